@@ -1,0 +1,33 @@
+import { dirname, join } from "node:path";
+import type { BunPlugin } from "bun";
+
+export interface CompileOptions {
+  outfile: string;
+}
+
+const root = join(import.meta.dir, "../..");
+
+/** Ink imports React's developer tools, which are not installed and would not bundle. */
+const withoutInkDevtools: BunPlugin = {
+  name: "without-ink-devtools",
+  setup(build) {
+    build.onLoad({ filter: /[\\/]ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "", loader: "js" }));
+  },
+};
+
+/** Writes the binary, and beside it the module graph that the start-up test reads. */
+export async function compile({ outfile }: CompileOptions): Promise<void> {
+  const { metafile } = await Bun.build({
+    entrypoints: [join(root, "src/cli/main.ts")],
+    format: "esm",
+    bytecode: true,
+    splitting: true,
+    minify: true,
+    metafile: true,
+    define: { "process.env.NODE_ENV": '"production"' },
+    plugins: [withoutInkDevtools],
+    // A project's .env or bunfig.toml would otherwise run before any trust check can.
+    compile: { outfile, autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true },
+  });
+  await Bun.write(join(dirname(outfile), "module-graph.json"), JSON.stringify(metafile));
+}

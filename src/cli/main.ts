@@ -1,0 +1,3 @@
+import { VERSION } from "../platform/product.ts";
+
+process.stdout.write(`${VERSION}\n`);

@@ -1,0 +1,29 @@
+/** A failure that the user (or the model) can put right. Its message names the cause and the remedy, and is shown without a stack. */
+export class UserError extends Error {
+  override readonly name: string = "UserError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as "ENOENT". */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+export function isMissingFile(error: unknown): boolean {
+  const code = errorCode(error);
+  return code === "ENOENT" || code === "ENOTDIR";
+}
+
+/** Something that was skipped or repaired while the work went on. */
+export interface Diagnostic {
+  type: "warning" | "error";
+  message: string;
+  path?: string;
+}
+
+export function describeDiagnostic({ path, message }: Diagnostic): string {
+  return path === undefined || message.includes(path) ? message : `${path}: ${message}`;
+}

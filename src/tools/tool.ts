@@ -1,0 +1,72 @@
+import * as z from "zod";
+import { UserError } from "../platform/errors.ts";
+import { describeIssues } from "../platform/json-file.ts";
+import {
+  type InputContent,
+  type JsonSchema,
+  type ToolDeclaration,
+  textBlock,
+  type Usage,
+} from "../providers/messages.ts";
+
+export type ToolInput = Record<string, unknown>;
+
+export interface ToolResult<Details = unknown> {
+  content: InputContent[];
+  /** Stored with the result for the interface and for extensions; never sent to the model. */
+  details?: Details;
+  /** The result as data, for a caller that is a program. */
+  structuredContent?: unknown;
+  isError?: boolean;
+  usage?: Usage;
+  /** Ends the run, if every result of the batch says so. */
+  terminate?: boolean;
+}
+
+export interface ToolInvocation {
+  toolCallId: string;
+  signal: AbortSignal;
+  /** Reports all the output so far. */
+  onUpdate(partial: ToolResult): void;
+}
+
+/** A tool as the agent loop runs it. Built-in tools are written in this shape, and extensions' are adapted to it. */
+export interface Tool<Input extends ToolInput = ToolInput> extends ToolDeclaration {
+  label: string;
+  /** One sequential call makes its whole batch run in order. */
+  executionMode?: "parallel" | "sequential";
+  /** Rules for the system prompt while the tool is active. */
+  promptGuidelines?: readonly string[];
+  /** Checks a model's arguments. What it throws is the model's result, so it says how to succeed. */
+  parse(raw: ToolInput): Input;
+  /** The inputs that guards judge, where the real one hides what they look for: one for each file that an edit touches. */
+  guardInputs?(input: Input): ToolInput[];
+  /** A throw becomes an error result. */
+  execute(input: Input, invocation: ToolInvocation): Promise<ToolResult>;
+}
+
+export function textResult<Details>(text: string, details?: Details): ToolResult<Details> {
+  return { content: [textBlock(text)], ...(details !== undefined && { details }) };
+}
+
+export function errorResult<Details>(text: string, details?: Details): ToolResult<Details> {
+  return { ...textResult(text, details), isError: true };
+}
+
+/** The JSON Schema that a model is shown for a zod schema, less the parts that only cost tokens. */
+export function parametersOf(schema: z.ZodType): JsonSchema {
+  const { $schema: _dialect, ...parameters } = z.toJSONSchema(schema, {
+    io: "input",
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return parameters;
+}
+
+export function parseArguments<Input>(toolName: string, schema: z.ZodType<Input>, raw: unknown): Input {
+  const parsed = schema.safeParse(raw);
+  if (parsed.success) return parsed.data;
+  throw new UserError(`Wrong arguments for ${toolName}: ${describeIssues(parsed.error)}. Correct them and call again.`);
+}
