@@ -1,0 +1,80 @@
+// Whether a project may configure the agent: its settings, extensions, skills and context files.
+
+import { join } from "node:path";
+import * as z from "zod";
+import { readJsonFile, updateJsonFile } from "../../platform/json-file.ts";
+import { ancestorsOf, canonicalPath } from "../../platform/paths.ts";
+import type { Settings } from "./settings.ts";
+
+const decisionsSchema = z.record(z.string(), z.boolean().nullable());
+
+export interface SavedTrust {
+  /** The project, or the ancestor that it inherits the decision from. */
+  directory: string;
+  trusted: boolean;
+}
+
+/** The decisions saved in trust.json. */
+export class TrustStore {
+  readonly #path: string;
+
+  constructor(agentDir: string) {
+    this.#path = join(agentDir, "trust.json");
+  }
+
+  /** The nearest decision at or above `cwd`. */
+  find(cwd: string): SavedTrust | undefined {
+    const decisions = readJsonFile(this.#path, decisionsSchema) ?? {};
+    for (const directory of ancestorsOf(canonicalPath(cwd))) {
+      const trusted = decisions[directory];
+      if (typeof trusted === "boolean") return { directory, trusted };
+    }
+    return undefined;
+  }
+
+  /** Saves a decision, or with undefined forgets it. */
+  save(directory: string, trusted: boolean | undefined): Promise<void> {
+    return updateJsonFile(this.#path, (decisions) => {
+      const entries = Object.entries({ ...decisions, [canonicalPath(directory)]: trusted });
+      return Object.fromEntries(entries.toSorted(([a], [b]) => (a < b ? -1 : 1)));
+    });
+  }
+}
+
+export interface TrustAnswer {
+  trusted: boolean;
+  /** The folder to save the answer for; without one it holds for this run. */
+  saveFor?: string;
+}
+
+/** Asks whether to load `gated`, the project's files that need trust. Undefined is no answer. */
+export type TrustPrompt = (cwd: string, gated: readonly string[]) => Promise<TrustAnswer | undefined>;
+
+export interface TrustQuestion {
+  cwd: string;
+  gated: readonly string[];
+  store: TrustStore;
+  policy: Settings["defaultProjectTrust"];
+  /** `--approve` or `--no-approve`. */
+  override?: boolean;
+  askExtensions?: TrustPrompt;
+  askUser?: TrustPrompt;
+}
+
+export async function decideTrust(question: TrustQuestion): Promise<boolean> {
+  const { cwd, gated, store, policy, override, askExtensions, askUser } = question;
+  if (override !== undefined) return override;
+
+  // An empty project is not thereby trusted: files could arrive in it before the next reload.
+  const saved = store.find(cwd)?.trusted;
+  if (gated.length === 0) return saved ?? policy === "always";
+
+  const settle = async (answer: TrustAnswer | undefined): Promise<boolean | undefined> => {
+    if (answer?.saveFor !== undefined) await store.save(answer.saveFor, answer.trusted);
+    return answer?.trusted;
+  };
+  const decided = (await settle(await askExtensions?.(cwd, gated))) ?? saved;
+  if (decided !== undefined) return decided;
+  if (policy !== "ask") return policy === "always";
+  return (await settle(await askUser?.(cwd, gated))) ?? false;
+}
