@@ -1,0 +1,188 @@
+// The records of a session file, one to a line. docs/session-format.md describes them.
+
+import type { InputContent, SystemMessage, Usage } from "../../providers/messages.ts";
+import type { AgentMessage } from "./messages.ts";
+
+/** The version that we store, since pi opens it. */
+export const SESSION_VERSION = 3;
+/** The version of an export, and the newest that we read. */
+export const EXPORT_VERSION = 4;
+
+export interface SessionHeader {
+  type: "session";
+  version?: number;
+  id: string;
+  timestamp: string;
+  cwd: string;
+  /** The file that this session was forked from. */
+  parentSession?: string;
+  parentSessionId?: string;
+  /** Run by the agent for itself: hidden from `-c` and the picker, but opened by its id. */
+  internal?: boolean;
+  workflow?: { runId: string; stageId: string; stageName: string };
+}
+
+/** An entry's place in the tree. */
+export interface EntryLink {
+  id: string;
+  parentId: string | null;
+  timestamp: string;
+}
+
+export interface MessageEntry extends EntryLink {
+  type: "message";
+  message: AgentMessage;
+}
+
+export interface ModelChangeEntry extends EntryLink {
+  type: "model_change";
+  provider: string;
+  modelId: string;
+}
+
+export interface ThinkingLevelChangeEntry extends EntryLink {
+  type: "thinking_level_change";
+  thinkingLevel: string;
+}
+
+export interface CompactionEntry<Details = unknown> extends EntryLink {
+  type: "compaction";
+  summary: string;
+  /** Where the messages that stay whole begin; null if there are none. */
+  firstKeptEntryId: string | null;
+  /** Atomic's: the last entry that `summary` accounts for. */
+  coveredThroughEntryId?: string;
+  tokensBefore: number;
+  details?: Details;
+  usage?: Usage;
+  /** An extension supplied it. */
+  fromHook?: boolean;
+  /** Every system patch before this entry, as one. */
+  systemMessage?: SystemMessage;
+}
+
+export interface BranchSummaryEntry<Details = unknown> extends EntryLink {
+  type: "branch_summary";
+  /** The leaf that was left, or "root". */
+  fromId: string;
+  summary: string;
+  details?: Details;
+  usage?: Usage;
+  fromHook?: boolean;
+}
+
+/** New content for a message, or null to leave it out. */
+export type Replacement = { content: string | InputContent[] } | null;
+
+/** Changes what the model sees of an earlier message. History, display and totals keep the original. */
+export interface ContextEditEntry extends EntryLink {
+  type: "context_edit";
+  targetId: string;
+  replacement: Replacement;
+}
+
+/** An extension's state, which the model never sees. */
+export interface CustomEntry<Data = unknown> extends EntryLink {
+  type: "custom";
+  customType: string;
+  data?: Data;
+}
+
+export interface CustomMessageEntry<Details = unknown> extends EntryLink {
+  type: "custom_message";
+  customType: string;
+  content: string | InputContent[];
+  display: boolean;
+  details?: Details;
+  excludeFromContext?: boolean;
+}
+
+export interface LabelEntry extends EntryLink {
+  type: "label";
+  targetId: string;
+  label?: string;
+}
+
+export interface SessionInfoEntry extends EntryLink {
+  type: "session_info";
+  name?: string;
+}
+
+/** Spending that belongs to no message. */
+export interface UsageEntry extends EntryLink {
+  type: "usage";
+  kind: string;
+  provider: string;
+  model: string;
+  usage: Usage;
+  note?: string;
+}
+
+/** How early Atomic compacted. It is read, never written. */
+export interface ContextCompactionEntry extends EntryLink {
+  type: "context_compaction";
+  deletedTargets: { kind: "entry" | "content_block"; entryId: string; blockIndex?: number }[];
+}
+
+/** A file may also hold types that are not listed here. They are kept, as links in the tree, so give a switch a default. */
+export type SessionEntry =
+  | MessageEntry
+  | ModelChangeEntry
+  | ThinkingLevelChangeEntry
+  | CompactionEntry
+  | BranchSummaryEntry
+  | ContextEditEntry
+  | CustomEntry
+  | CustomMessageEntry
+  | LabelEntry
+  | SessionInfoEntry
+  | UsageEntry
+  | ContextCompactionEntry;
+
+type Unlinked<Entry> = Entry extends EntryLink ? Omit<Entry, keyof EntryLink> : never;
+
+/** An entry that has no place in the tree yet. */
+export type EntryDraft = Unlinked<SessionEntry>;
+
+/** The `customType` of the entry that records a move in the tree. Its parent is the new leaf. */
+export const LEAF_MARKER = "atomic.leaf";
+
+export function isLeafMarker(entry: SessionEntry): boolean {
+  return entry.type === "custom" && entry.customType === LEAF_MARKER;
+}
+
+/** The `strategy` in the details of a compaction that only deleted lines. */
+export const VERBATIM_STRATEGY = "verbatim-lines";
+
+function isVerbatim({ details }: CompactionEntry): boolean {
+  return details instanceof Object && "strategy" in details && details.strategy === VERBATIM_STRATEGY;
+}
+
+/** The message that an entry adds to the conversation, if it adds one. */
+export function messageOfEntry(entry: SessionEntry): AgentMessage | undefined {
+  if (entry.type === "message") return entry.message;
+  const timestamp = Date.parse(entry.timestamp);
+  switch (entry.type) {
+    case "custom_message": {
+      const { customType, content, display, details, excludeFromContext } = entry;
+      const optional = { ...(details !== undefined && { details }), ...(excludeFromContext && { excludeFromContext }) };
+      return { role: "custom", customType, content, display, ...optional, timestamp };
+    }
+    case "branch_summary":
+      return entry.summary
+        ? { role: "branchSummary", summary: entry.summary, fromId: entry.fromId, timestamp }
+        : undefined;
+    case "compaction": {
+      const { summary, tokensBefore } = entry;
+      return {
+        role: "compactionSummary",
+        summary,
+        tokensBefore,
+        ...(isVerbatim(entry) && { verbatim: true }),
+        timestamp,
+      };
+    }
+    default:
+      return undefined;
+  }
+}
