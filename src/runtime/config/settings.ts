@@ -120,18 +120,18 @@ const resources = {
 };
 
 const terminalInterface = {
-  theme: z.string().default("dark"),
+  theme: z.string().default("light/dark"),
   quietStartup: z.union([z.boolean(), z.literal("header")]).default(false),
   collapseChangelog: flag(false),
   hideThinkingBlock: flag(false),
   showHardwareCursor: flag(false),
-  notifications: flag(true),
+  copyOnSelect: flag(true),
   externalEditor: text,
   doubleEscapeAction: oneOf(["tree", "fork", "none"]).default("tree"),
   treeFilterMode: oneOf(["default", "no-tools", "user-only", "labeled-only", "all"]).default("default"),
   fullscreenScrollbar: oneOf(["auto", "always", "hidden"]).default("auto"),
   fullscreenExitOutput: oneOf(["transcript", "resume-hint"]).default("transcript"),
-  dockEditor: flag(true),
+  editorDocking: oneOf(["fixed", "scroll"]).default("fixed"),
   editorMaxHeight: between(1, 100).default(12),
   wheelScrollLines: between(1, 50).default(3),
   editorPaddingX: between(0, 3).default(0),
@@ -143,6 +143,7 @@ const terminalInterface = {
       showImages: flag(true),
       imageWidthCells: between(1, 1_000).default(60),
       showTerminalProgress: flag(false),
+      notifications: flag(true),
     })
     .prefault({}),
 };

@@ -1,0 +1,125 @@
+// Written by hand because of two things that no option library has: `-nbt` is one option, not three,
+// and an unknown `--flag` may belong to an extension, so it can be judged only after they have loaded.
+
+import { UserError } from "../platform/errors.ts";
+import { OPTIONS, type OptionSpec, type Options } from "./options.ts";
+
+/** A word of the command line that is not one of our options. */
+export type Word = { kind: "text"; text: string } | { kind: "flag"; name: string; inline?: string } | { kind: "end" };
+
+export interface Arguments {
+  options: Options;
+  words: Word[];
+}
+
+export interface Inputs {
+  /** The values of extensions' flags. */
+  flags: Map<string, string | boolean>;
+  messages: string[];
+  /** The `@file` arguments, without the `@`. */
+  files: string[];
+}
+
+const SPECS = new Map<string, OptionSpec>(Object.entries(OPTIONS));
+const SEE_HELP = "See atomic --help.";
+
+const EXCLUSIVE: (keyof Options)[][] = [
+  ["continue", "resume", "session", "session-id", "fork", "import"],
+  ["approve", "no-approve"],
+];
+
+export function parseArguments(argv: readonly string[]): Arguments {
+  const values: Record<string, true | string | string[]> = {};
+  const words: Word[] = [];
+  const rest = [...argv];
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (word === "--") {
+      words.push({ kind: "end" }, ...rest.splice(0).map((text): Word => ({ kind: "text", text })));
+    } else if (!isOptionLike(word)) {
+      words.push({ kind: "text", text: word });
+    } else {
+      const { name, inline } = splitOption(word);
+      const spec = SPECS.get(name);
+      if (!spec) words.push({ kind: "flag", name, inline });
+      else if (spec.repeatable)
+        values[name] = [values[name] ?? [], takeValue(name, spec, inline, rest)].flat().map(String);
+      else values[name] = takeValue(name, spec, inline, rest);
+    }
+  }
+  for (const group of EXCLUSIVE) {
+    const [first, second] = group.filter((name) => name in values);
+    if (second) throw new UserError(`--${first} and --${second} cannot be used together. Choose one.`);
+  }
+  return { options: values as Options, words };
+}
+
+function isOptionLike(word: string): boolean {
+  return /^--?[a-z][\w-]*(=|$)/i.test(word);
+}
+
+function splitOption(word: string): { name: string; inline: string | undefined } {
+  const [spelling = "", inline] = word.split(/=(.*)/s);
+  if (spelling.startsWith("--")) return { name: spelling.slice(2), inline };
+  const name = SPECS.keys().find((candidate) => `-${SPECS.get(candidate)?.short}` === spelling);
+  if (!name)
+    throw new UserError(`Unknown option ${spelling}. Put -- before a prompt that starts with a dash. ${SEE_HELP}`);
+  return { name, inline };
+}
+
+function takeValue(name: string, spec: OptionSpec, inline: string | undefined, rest: string[]): string | true {
+  if (spec.value === undefined) {
+    if (inline !== undefined) throw new UserError(`--${name} takes no value. ${SEE_HELP}`);
+    return true;
+  }
+  const value = inline ?? (isOurOption(rest[0]) ? undefined : rest.shift());
+  if (value === undefined) {
+    if (spec.optional) return "";
+    throw new UserError(`--${name} needs a value: --${name} <${spec.value}>. ${SEE_HELP}`);
+  }
+  if (!spec.choices) return value;
+  if (spec.choices.includes(value.toLowerCase())) return value.toLowerCase();
+  throw new UserError(`--${name} cannot be "${value}". Use one of: ${spec.choices.join(", ")}.`);
+}
+
+/** `--model -p` lacks its value, but `--tools -bash` does not. */
+function isOurOption(word: string | undefined): boolean {
+  return word === "--" || SPECS.entries().some(([name, { short }]) => word === `--${name}` || word === `-${short}`);
+}
+
+/** Sorts the remaining words, now that the extensions' flags are known. */
+export function resolveInputs(
+  words: readonly Word[],
+  flagType: (name: string) => "boolean" | "string" | undefined,
+): Inputs {
+  const inputs: Inputs = { flags: new Map(), messages: [], files: [] };
+  const rest = [...words];
+  for (let word = rest.shift(); word; word = rest.shift()) {
+    if (word.kind === "flag") {
+      inputs.flags.set(word.name, flagValue(word, flagType(word.name), rest));
+    } else if (word.kind === "text") {
+      if (/^@./.test(word.text)) inputs.files.push(word.text.slice(1));
+      else inputs.messages.push(word.text);
+    }
+  }
+  return inputs;
+}
+
+function flagValue(
+  { name, inline }: Word & { kind: "flag" },
+  type: string | undefined,
+  rest: Word[],
+): string | boolean {
+  if (type === undefined) throw new UserError(`Unknown option --${name}. ${SEE_HELP}`);
+  if (type === "boolean") return inline !== "false";
+  if (inline !== undefined) return inline;
+  const next = rest.shift();
+  if (next?.kind !== "text") throw new UserError(`--${name} needs a value.`);
+  return next.text;
+}
+
+export function commaList(text: string | undefined): string[] | undefined {
+  return text
+    ?.split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
+}

@@ -1,0 +1,94 @@
+// The one table of options. The parser, --help and the shell completions are all made from it.
+
+import { THINKING_LEVELS } from "../providers/model.ts";
+
+export interface OptionSpec {
+  short?: string;
+  /** What it takes, as --help shows it. Without one, the option is a switch. */
+  value?: string;
+  /** The value may be left out. */
+  optional?: boolean;
+  repeatable?: boolean;
+  choices?: readonly string[];
+  summary: string;
+}
+
+export const MODES = ["text", "json", "rpc", "acp"] as const;
+
+const modes = {
+  print: { short: "p", summary: "Print the answer and exit" },
+  mode: { value: "mode", choices: MODES, summary: "text, json (events), rpc or acp (editors)" },
+  export: { value: "file", summary: "Write a session as HTML: --export <session> [out]" },
+} as const;
+
+const models = {
+  provider: { value: "name", summary: "The provider to use" },
+  model: { value: "pattern", summary: "A model, as id, provider/id or a part of one; :level may follow" },
+  "api-key": { value: "key", summary: "A key for that model's provider, for this run" },
+  thinking: { value: "level", choices: THINKING_LEVELS, summary: THINKING_LEVELS.join(", ") },
+  models: { value: "patterns", summary: "The models that Ctrl+P cycles through, comma-separated" },
+  "list-models": { value: "search", optional: true, summary: "List the models that you have credentials for" },
+} as const;
+
+const sessions = {
+  continue: { short: "c", summary: "Continue this project's latest session" },
+  resume: { short: "r", summary: "Choose a session to continue" },
+  session: { value: "id|file", summary: "Continue this session" },
+  "session-id": { value: "id", summary: "Continue this project's session of that id, or create it" },
+  fork: { value: "id|file", summary: "Continue in a copy of this session" },
+  import: { value: "file", summary: "Copy a JSONL export into storage, and continue it" },
+  "session-dir": { value: "dir", summary: "Keep sessions in this folder" },
+  name: { short: "n", value: "name", summary: "Name the session" },
+  "no-session": { summary: "Save nothing" },
+} as const;
+
+const tools = {
+  tools: { short: "t", value: "names", summary: "Only these tools; +name adds to the usual set, -name drops" },
+  "exclude-tools": { short: "xt", value: "names", summary: "Never these tools" },
+  "no-builtin-tools": { short: "nbt", summary: "Start with the built-in tools off" },
+  "no-tools": { short: "nt", summary: "No tools but intercom" },
+} as const;
+
+const resources = {
+  approve: { short: "a", summary: "Trust this project's files for this run" },
+  "no-approve": { short: "na", summary: "Ignore this project's files for this run" },
+  extension: { short: "e", value: "source", repeatable: true, summary: "Load an extension from a path, npm or git" },
+  "no-extensions": { short: "ne", summary: "Load only intercom and the extensions given with -e" },
+  skill: { value: "path", repeatable: true, summary: "Load a skill" },
+  "no-skills": { short: "ns", summary: "Do not look for skills" },
+  "prompt-template": { value: "path", repeatable: true, summary: "Load a prompt template" },
+  "no-prompt-templates": { short: "np", summary: "Do not look for prompt templates" },
+  theme: { value: "path", repeatable: true, summary: "Load a theme" },
+  "no-themes": { summary: "Do not look for themes" },
+  "no-context-files": { short: "nc", summary: "Do not load AGENTS.md or CLAUDE.md" },
+  "system-prompt": { value: "text|file", summary: "Replace the system prompt" },
+  "append-system-prompt": { value: "text|file", repeatable: true, summary: "Add to the system prompt" },
+} as const;
+
+const other = {
+  offline: { summary: "No traffic but what your request needs" },
+  verbose: { summary: "Show all that was loaded at start-up" },
+  help: { short: "h", summary: "Show this help" },
+  version: { short: "v", summary: "Show the version" },
+} as const;
+
+export const OPTION_GROUPS: Record<string, Record<string, OptionSpec>> = {
+  Modes: modes,
+  Models: models,
+  Sessions: sessions,
+  Tools: tools,
+  Resources: resources,
+  Other: other,
+};
+
+export const OPTIONS = { ...modes, ...models, ...sessions, ...tools, ...resources, ...other };
+
+type ValueOf<Spec> = Spec extends { choices: readonly (infer Choice)[] }
+  ? Choice
+  : Spec extends { repeatable: true }
+    ? string[]
+    : Spec extends { value: string }
+      ? string
+      : true;
+
+export type Options = { -readonly [Name in keyof typeof OPTIONS]?: ValueOf<(typeof OPTIONS)[Name]> };
