@@ -7,6 +7,9 @@ export interface CompileOptions {
 
 const root = join(import.meta.dir, "../..");
 
+/** A worker is started by its file name, so each is an entry point of its own. */
+const workers = [...new Bun.Glob("{src,plugins}/**/*.worker.ts").scanSync({ cwd: root, absolute: true })];
+
 /** Ink imports React's developer tools, which are not installed and would not bundle. */
 const withoutInkDevtools: BunPlugin = {
   name: "without-ink-devtools",
@@ -18,7 +21,8 @@ const withoutInkDevtools: BunPlugin = {
 /** Writes the binary, and beside it the module graph that the start-up test reads. */
 export async function compile({ outfile }: CompileOptions): Promise<void> {
   const { metafile } = await Bun.build({
-    entrypoints: [join(root, "src/cli/main.ts")],
+    entrypoints: [join(root, "src/cli/main.ts"), ...workers],
+    naming: { entry: "[name].[ext]" },
     format: "esm",
     bytecode: true,
     splitting: true,

@@ -1,0 +1,31 @@
+# Installs the real programs that test/servers drives, and puts them on PATH. Sourced by .ci/run.
+
+programs=${XDG_CACHE_HOME:-$HOME/.cache}/atomic-ci
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+install_debian_packages() {
+  dpkg -s "$@" >/dev/null 2>&1 && return
+  as_root apt-get update -qq && as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
+}
+
+# install_conda_package <folder> <program> <spec>
+install_conda_package() {
+  [ -x "$programs/$1/bin/$2" ] || micromamba create -y -q -p "$programs/$1" -c conda-forge "$3"
+}
+
+# pi needs a newer Node than the project does, so a wrapper gives it one.
+install_pi() {
+  [ -x "$programs/bin/pi" ] && return
+  install_conda_package node node 'nodejs=22' &&
+    npm install --prefix "$programs/pi" --ignore-scripts --loglevel=error @earendil-works/pi-coding-agent@1.11.0 &&
+    printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$programs/node/bin/node" "$programs/pi/node_modules/.bin/pi" >"$programs/bin/pi" &&
+    chmod +x "$programs/bin/pi"
+}
+
+mkdir -p "$programs/bin" &&
+  install_debian_packages bubblewrap busybox chromium postgresql &&
+  install_conda_package llama llama-server 'llama.cpp=*=cpu*' &&
+  ln -sf "$programs/llama/bin/llama-server" "$programs/bin/" &&
+  install_pi &&
+  export PATH="$programs/bin:$PATH"
