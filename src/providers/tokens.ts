@@ -1,0 +1,49 @@
+// Rough token counts, for decisions that must be made before a provider has counted anything.
+
+import type { AssistantContent, InputContent, Message } from "./messages.ts";
+import type { ModelContext } from "./stream.ts";
+
+const CHARACTERS_PER_TOKEN = 4;
+/** About what vendors charge for an image that fills their size limit. */
+const IMAGE_TOKENS = 1_200;
+
+export function estimateTextTokens(text: string): number {
+  return Math.ceil(text.length / CHARACTERS_PER_TOKEN);
+}
+
+export function estimateContentTokens(content: string | readonly (InputContent | AssistantContent)[]): number {
+  if (typeof content === "string") return estimateTextTokens(content);
+  return content.reduce((total, block) => total + estimateBlockTokens(block), 0);
+}
+
+export function estimateMessageTokens({ content }: Pick<Message, "content">): number {
+  return estimateContentTokens(content);
+}
+
+/** A whole request: prompt, tools and history. */
+export function estimateContextTokens({ systemPrompt = "", messages, tools = [] }: ModelContext): number {
+  const declarations = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  const fixed = estimateTextTokens(systemPrompt) + Math.ceil(jsonLength(declarations) / CHARACTERS_PER_TOKEN);
+  return messages.reduce((total, message) => total + estimateMessageTokens(message), fixed);
+}
+
+function estimateBlockTokens(block: InputContent | AssistantContent): number {
+  switch (block.type) {
+    case "text":
+      return estimateTextTokens(block.text);
+    case "thinking":
+      return estimateTextTokens(block.thinking);
+    case "image":
+      return IMAGE_TOKENS;
+    case "toolCall":
+      return Math.ceil((block.name.length + jsonLength(block.arguments)) / CHARACTERS_PER_TOKEN);
+  }
+}
+
+/** Close to the length of the value's JSON, without the cost of writing it. */
+function jsonLength(value: unknown): number {
+  if (typeof value === "string") return value.length + 2;
+  if (typeof value !== "object" || value === null) return String(value).length;
+  if (Array.isArray(value)) return value.reduce((total: number, item) => total + jsonLength(item) + 1, 1);
+  return Object.entries(value).reduce((total, [key, item]) => total + key.length + jsonLength(item) + 4, 1);
+}
