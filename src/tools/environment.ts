@@ -1,0 +1,30 @@
+import type { Model, ThinkingLevel } from "../providers/model.ts";
+import type { SpillStore } from "./output/spill-store.ts";
+import type { SchemeRouter } from "./targets/scheme-router.ts";
+
+/** What stands in tool output for a credential. */
+export const SECRET_MASK = "[credential masked]";
+
+export interface ToolSettings {
+  shellPath?: string | undefined;
+  shellCommandPrefix?: string | undefined;
+  bashInterceptor: { enabled: boolean };
+  search: { contextBefore: number; contextAfter: number };
+  images: { autoResize: boolean };
+}
+
+/** What the built-in tools need of their session. Members are read at each call, so they may be getters. */
+export interface ToolEnvironment {
+  readonly cwd: string;
+  readonly sessionId: string;
+  readonly model: Model | undefined;
+  readonly thinkingLevel: ThinkingLevel;
+  readonly settings: ToolSettings;
+  readonly spills: SpillStore;
+  readonly schemes: SchemeRouter;
+  /** Replaces known credentials with `SECRET_MASK`. Tools use it before they clip text or write a log. */
+  maskSecrets(text: string): string;
+  isToolActive(name: string): boolean;
+  /** The `details` of the tool results on the session's branch, oldest first. They let tags outlive the process. */
+  pastDetails(): Iterable<unknown>;
+}

@@ -1,0 +1,57 @@
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { isMissingFile } from "../../platform/errors.ts";
+import { isInside, resolvePath } from "../../platform/paths.ts";
+
+/** The absolute path for what a model wrote. A name that exists as written beats every other reading of it. */
+export function resolveToolPath(written: string, cwd: string): string {
+  const literal = resolvePath(nativeSpelling(written), cwd);
+  if (exists(literal)) return literal;
+  const bare = written.trim().replace(/^(["'`])(.*)\1$/s, "$2");
+  const unquoted = resolvePath(nativeSpelling(bare), cwd);
+  const lookalikes = [
+    unquoted,
+    resolvePath(nativeSpelling(bare.replace(/^@/, "")), cwd),
+    unquoted.normalize("NFC"),
+    unquoted.normalize("NFD"),
+    // macOS names screenshots with a narrow space, which models type as an ordinary one.
+    unquoted.replace(/ (?=[AP]M\.)/, "\u202f"),
+  ];
+  return lookalikes.find(exists) ?? unquoted;
+}
+
+function nativeSpelling(path: string): string {
+  if (path.startsWith("file://")) return fileURLToPath(path);
+  return process.platform === "win32" ? fromGitBashPath(path) : path;
+}
+
+/** Git Bash prints `C:\work` as `/c/work`, and models copy that. */
+export function fromGitBashPath(path: string): string {
+  return path.replace(/^\/([a-z])(?:\/|$)/i, (_, drive: string) => `${drive.toUpperCase()}:/`);
+}
+
+export function exists(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** The one name of a file, however it was spelled or linked to. The file need not exist yet. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (!isMissingFile(error) || dirname(path) === path) throw error;
+    const parent = realPathOf(dirname(path));
+    const isDanglingLink = exists(path) && lstatSync(path).isSymbolicLink();
+    return isDanglingLink ? realPathOf(resolve(parent, readlinkSync(path))) : join(parent, basename(path));
+  }
+}
+
+/** A path as results print it: relative inside `cwd`, absolute outside, and always with `/`. */
+export function displayPath(path: string, cwd: string): string {
+  return (isInside(cwd, path) ? relative(cwd, path) || "." : path).replaceAll(sep, "/");
+}

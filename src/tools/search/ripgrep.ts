@@ -1,0 +1,53 @@
+import { childEnvironment } from "../../platform/environment.ts";
+import { messageOf, UserError } from "../../platform/errors.ts";
+import { trackProcessTree } from "../../platform/process-tree.ts";
+import { rgPath } from "./ripgrep-path.ts";
+
+export interface RipgrepRun {
+  cwd: string;
+  separator: "\n" | "\0";
+  signal?: AbortSignal | undefined;
+  /** Text to search, in place of files. */
+  input?: string;
+}
+
+/** Streams ripgrep's output in batches of records. Leaving the loop, or the signal, ends the process quietly. */
+export async function* ripgrep(args: string[], run: RipgrepRun): AsyncGenerator<string[]> {
+  const child = start(["--no-config", "--no-messages", "--no-ignore-messages", ...args], run);
+  const untrack = trackProcessTree(child.pid);
+  const complaint = child.stderr.text();
+  try {
+    const decoder = new TextDecoder();
+    let pending = "";
+    for await (const chunk of child.stdout) {
+      const records = decoder.decode(chunk, { stream: true }).split(run.separator);
+      records[0] = pending + records[0];
+      pending = records.pop() ?? "";
+      yield records;
+    }
+    // An unreadable file also gives status 2, but says nothing under --no-messages.
+    const problem = (await child.exited) === 2 ? (await complaint).trim() : "";
+    if (problem && !problem.includes("No files were searched")) throw new UserError(problem.replace(/^rg: /, ""));
+  } finally {
+    child.kill();
+    untrack();
+  }
+}
+
+function start(args: string[], { cwd, signal, input }: RipgrepRun): Bun.Subprocess<"ignore" | Blob, "pipe", "pipe"> {
+  const failures: string[] = [];
+  // The embedded program is unpacked into the temporary directory, which may be missing or forbid execution.
+  for (const program of [rgPath, "rg"]) {
+    try {
+      const stdin = input === undefined ? "ignore" : new Blob([input]);
+      const options = { cwd, signal, env: childEnvironment(), windowsHide: true };
+      return Bun.spawn([program, ...args], { ...options, stdin, stdout: "pipe", stderr: "pipe" });
+    } catch (error) {
+      failures.push(messageOf(error));
+    }
+  }
+  throw new UserError(
+    `ripgrep could not start in ${cwd} (${failures[0]}). ` +
+      "Set TMPDIR to a writable directory that allows programs to run, or install rg.",
+  );
+}

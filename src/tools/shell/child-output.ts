@@ -1,0 +1,106 @@
+// The three ways to start a command so that its stdout and stderr reach us as one stream.
+
+import { dlopen } from "bun:ffi";
+import { closeSync } from "node:fs";
+import type { Environment } from "../../platform/environment.ts";
+import { OWN_PROCESS_GROUP } from "../../platform/process-tree.ts";
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: Environment;
+  onData(data: Uint8Array): void;
+}
+
+export interface Child {
+  process: Bun.Subprocess;
+  /** Settles once nothing holds the output open. */
+  drained: Promise<unknown>;
+  /** Stops listening. Whatever the command left running in the background is not disturbed. */
+  release(): void;
+}
+
+export function startInTerminal({ argv, cwd, env, onData }: Launch): Child {
+  const { promise: drained, resolve } = Promise.withResolvers<void>();
+  const child = Bun.spawn(argv, {
+    cwd,
+    env: { ...env, TERM: "xterm-256color" },
+    terminal: { cols: 120, rows: 40, data: (_, data) => onData(data), exit: () => resolve() },
+  });
+  return { process: child, drained, release: () => child.terminal?.close() };
+}
+
+export function startPiped(launch: Launch): Child {
+  const pipe = openPipe?.();
+  return pipe ? startOnPipe(launch, pipe) : startOnSockets(launch);
+}
+
+function startOnSockets({ argv, cwd, env, onData }: Launch): Child {
+  const child = Bun.spawn(argv, { cwd, env, stdio: ["ignore", "pipe", "pipe"], ...OWN_PROCESS_GROUP });
+  const drained = Promise.all([child.stdout, child.stderr].map((stream) => pump(stream.getReader(), onData)));
+  return { process: child, drained, release: () => child.unref() };
+}
+
+function startOnPipe({ argv, cwd, env, onData }: Launch, { readEnd, writeEnd }: Pipe): Child {
+  let child: Bun.Subprocess;
+  try {
+    child = Bun.spawn(argv, { cwd, env, stdio: ["ignore", writeEnd, writeEnd], ...OWN_PROCESS_GROUP });
+  } catch (error) {
+    closeSync(readEnd);
+    throw error;
+  } finally {
+    closeSync(writeEnd);
+  }
+  const reader = Bun.file(readEnd).stream().getReader();
+  let isOpen = true;
+  const drained = pump(reader, onData).then(() => {
+    isOpen = false;
+    closeSync(readEnd);
+  });
+  const release = (): void => {
+    if (!isOpen) return;
+    discardFrom(readEnd);
+    void reader.cancel();
+  };
+  return { process: child, drained, release };
+}
+
+/** A background job would die of SIGPIPE at its next print, so `cat` takes over the pipe until the job ends. */
+function discardFrom(readEnd: number): void {
+  const cat = Bun.which("cat");
+  if (cat) Bun.spawn([cat], { cwd: "/", stdio: [readEnd, "ignore", "ignore"], ...OWN_PROCESS_GROUP }).unref();
+}
+
+interface ChunkReader {
+  read(): Promise<{ value?: Uint8Array | undefined }>;
+}
+
+async function pump(reader: ChunkReader, onData: Launch["onData"]): Promise<void> {
+  for (let chunk = await reader.read(); chunk.value; chunk = await reader.read()) onData(chunk.value);
+}
+
+interface Pipe {
+  readEnd: number;
+  writeEnd: number;
+}
+
+const O_CLOEXEC = 0o2000000;
+
+/** Bun's own "pipes" are sockets, on which Linux fails every script that writes to /dev/stderr or /dev/stdout. */
+function loadPipeCall(): (() => Pipe | undefined) | undefined {
+  if (process.platform !== "linux") return undefined;
+  try {
+    // musl answers to this name too.
+    const { pipe2 } = dlopen("libc.so.6", { pipe2: { args: ["ptr", "i32"], returns: "i32" } }).symbols;
+    return () => {
+      const ends = new Int32Array(2);
+      if (pipe2(ends, O_CLOEXEC) !== 0) return undefined;
+      const [readEnd = -1, writeEnd = -1] = ends;
+      return { readEnd, writeEnd };
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+const openPipe = loadPipeCall();

@@ -1,0 +1,80 @@
+import { statSync } from "node:fs";
+import { childEnvironment, envFlag } from "../../platform/environment.ts";
+import { errorCode, UserError } from "../../platform/errors.ts";
+import { killProcessTree, trackProcessTree } from "../../platform/process-tree.ts";
+import { type Child, type Launch, startInTerminal, startPiped } from "./child-output.ts";
+import type { BashOperations, ExecOptions } from "./operations.ts";
+import { posixShell, type Shell } from "./shells.ts";
+
+/** How long output may still arrive after the shell has exited, if a background job holds the pipe open. */
+const DRAIN_MS = 150;
+
+export interface LocalShellOptions {
+  shellPath?: string | undefined;
+  /** Another shell than the POSIX one. */
+  shell?: Shell;
+  pty?: boolean | undefined;
+}
+
+/** Runs commands on this machine. */
+export function localShell({ shellPath, shell = posixShell(shellPath), pty }: LocalShellOptions = {}): BashOperations {
+  return {
+    async exec(command, cwd, options) {
+      if (options.signal?.aborted) throw new Error("aborted");
+      if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+        throw new UserError(`The working directory ${cwd} does not exist. Give a cwd that does.`);
+      }
+      let isListening = true;
+      const onData = (data: Uint8Array): void => {
+        if (isListening) options.onData(Buffer.from(data.buffer, data.byteOffset, data.length));
+      };
+      const child = start({ argv: shell(command), cwd, env: childEnvironment({}, options.env), onData }, pty);
+      try {
+        return { exitCode: await supervise(child, options) };
+      } finally {
+        isListening = false;
+        child.release();
+      }
+    },
+  };
+}
+
+function start(launch: Launch, pty = false): Child {
+  if (pty && !envFlag("NO_PTY")) {
+    try {
+      return startInTerminal(launch);
+    } catch {
+      // Some containers have no terminals to give out. Any other cause recurs below.
+    }
+  }
+  try {
+    return startPiped(launch);
+  } catch (error) {
+    if (errorCode(error) !== "E2BIG" && errorCode(error) !== "ENAMETOOLONG") throw error;
+    throw new UserError("The command is longer than the system allows. Write it to a file and run that.");
+  }
+}
+
+async function supervise({ process: child, drained }: Child, { signal, timeout }: ExecOptions): Promise<number> {
+  let stoppedBy: string | undefined;
+  const stop = (reason: string): void => {
+    stoppedBy ??= reason;
+    killProcessTree(child.pid);
+  };
+  const onAbort = (): void => stop("aborted");
+  const untrack = trackProcessTree(child.pid);
+  const deadline = timeout ? setTimeout(stop, timeout * 1_000, `timeout:${timeout}`) : undefined;
+  signal?.addEventListener("abort", onAbort);
+  await child.exited;
+  signal?.removeEventListener("abort", onAbort);
+  clearTimeout(deadline);
+  untrack();
+
+  const patience = Promise.withResolvers<void>();
+  // One more turn of the event loop, so that output which is waiting is read even if the timer came due first.
+  const timer = setTimeout(() => setImmediate(patience.resolve), DRAIN_MS);
+  await Promise.race([drained, patience.promise]);
+  clearTimeout(timer);
+  if (stoppedBy) throw new Error(stoppedBy);
+  return child.exited;
+}

@@ -1,0 +1,17 @@
+import type { Environment } from "../../platform/environment.ts";
+
+export interface ExecOptions {
+  onData(data: Buffer): void;
+  signal?: AbortSignal | undefined;
+  /** In seconds. */
+  timeout?: number | undefined;
+  env?: Environment | undefined;
+}
+
+/**
+ * Where commands run; an extension supplies its own to run them over SSH or in a sandbox.
+ * As in pi, `exec` rejects with the message `aborted` or `timeout:<seconds>` when it stops a command.
+ */
+export interface BashOperations {
+  exec(command: string, cwd: string, options: ExecOptions): Promise<{ exitCode: number | null }>;
+}

@@ -1,0 +1,54 @@
+// Lets the layers above give `read`, `search` and `write` addresses such as skill://name/file.
+
+import { resolve } from "node:path";
+import type { Unsubscribe } from "../../platform/emitter.ts";
+import { UserError } from "../../platform/errors.ts";
+import { canonicalPath, isInside } from "../../platform/paths.ts";
+import { realPathOf } from "../files/file-path.ts";
+
+export type Resource =
+  /** A local file or directory, which is then treated like any other. */
+  | { kind: "file"; path: string }
+  | { kind: "text"; text: string }
+  /** An image, a document or text, told apart by content and `mimeType`. */
+  | { kind: "bytes"; bytes: Uint8Array; mimeType?: string | undefined };
+
+export interface SchemeHandler {
+  /** `url` comes without its selector; `raw` asks for no conversion. Throw a UserError that lists what does exist. */
+  read(url: string, request: { signal: AbortSignal; raw: boolean }): Resource | Promise<Resource>;
+  /** Without this, the scheme is read-only. */
+  write?(url: string, content: string, request: { signal: AbortSignal }): void | Promise<void>;
+}
+
+export class SchemeRouter {
+  #registrations: readonly { scheme: string; handler: SchemeHandler }[] = [];
+
+  /** `scheme` is a bare name, such as "skill". The newest handler of a scheme wins. */
+  register(scheme: string, handler: SchemeHandler): Unsubscribe {
+    const registration = { scheme: scheme.toLowerCase(), handler };
+    this.#registrations = [registration, ...this.#registrations];
+    return () => {
+      this.#registrations = this.#registrations.filter((other) => other !== registration);
+    };
+  }
+
+  handlerFor(url: string): SchemeHandler {
+    const wanted = schemeOf(url);
+    const found = this.#registrations.find(({ scheme }) => scheme === wanted);
+    if (found) return found.handler;
+    const known = new Set(["local", ...this.#registrations.map(({ scheme }) => scheme)]);
+    throw new UserError(`Nothing handles ${wanted}:// here. Use a file path, or one of: ${[...known].join(", ")}.`);
+  }
+}
+
+/** Two letters at least, since `C://dir` is a Windows path. */
+export function schemeOf(address: string): string | undefined {
+  return /^([a-z][a-z\d+.-]+):\/\//i.exec(address)?.[1]?.toLowerCase();
+}
+
+/** `route` below `root`, for a scheme that serves a folder. It may not lead out, by `..` or through a symlink. */
+export function resolveInside(root: string, route: string): string {
+  const path = resolve(root, route);
+  if (isInside(canonicalPath(root), realPathOf(path))) return path;
+  throw new UserError(`${route} leads outside ${root}. Name a file inside it.`);
+}
