@@ -1,0 +1,44 @@
+// Text from a model, a tool or a file passes through here on its way to the terminal.
+
+/** Whole escape sequences. A string sequence must end on its own line, so that an open one hides nothing. */
+const ESCAPES =
+  /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|(?:\x1b[\]PX^_]|[\x90\x9d-\x9f])[^\x07\x1b\x90\x9c-\x9f\n]*(?:\x07|\x1b\\|\x9c)|\x1b[ -/]*[0-~]/;
+/** Control characters but LF and tab, and the marks that reorder text. */
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
+const STYLES = /\x1b\[[\d;:]*m|\x1b\]8;[ -:<-~]*;[^\x00-\x1f\x7f-\x9f]*(?:\x07|\x1b\\)/;
+
+const UNSAFE = new RegExp(`${ESCAPES.source}|${CONTROLS.source}`, "g");
+const STYLE_OR_UNSAFE = new RegExp(`(${STYLES.source})|${UNSAFE.source}|\\n`, "g");
+const EACH_CONTROL = new RegExp(CONTROLS.source, "g");
+const LINE_BREAKS = /\r\n?|[\u2028\u2029]/g;
+const TAB = "    ";
+const CONTROL_PICTURES = 0x2400;
+
+/** Printable text and LF only. */
+export function sanitize(text: string): string {
+  return text.replace(LINE_BREAKS, "\n").replace(UNSAFE, "").replaceAll("\t", TAB).toWellFormed();
+}
+
+/** `sanitize`, on one line. */
+export function sanitizeLine(text: string): string {
+  return sanitize(text).replaceAll("\n", " ");
+}
+
+/** `sanitize` for a program's output, where a carriage return starts the line again as in a progress bar. */
+export function sanitizeOutput(text: string): string {
+  if (!text.includes("\r")) return sanitize(text);
+  const lastDrawn = (line: string): string => line.split("\r").findLast((drawn) => sanitize(drawn) !== "") ?? "";
+  return sanitize(text.split("\n").map(lastDrawn).join("\n"));
+}
+
+/** `sanitize` for a command or a path, of which nothing may be hidden: controls are shown by their pictures. */
+export function showControls(text: string): string {
+  const picture = (control: string): string =>
+    control < " " ? String.fromCharCode(CONTROL_PICTURES + control.charCodeAt(0)) : "\ufffd";
+  return sanitize(text.replaceAll("\r\n", "\n").replace(EACH_CONTROL, picture));
+}
+
+/** One row that an extension drew: its colours and links stay, and nothing else that acts on the terminal does. */
+export function sanitizeStyledRow(row: string): string {
+  return row.replace(STYLE_OR_UNSAFE, "$1").replaceAll("\t", TAB);
+}

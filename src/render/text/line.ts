@@ -1,0 +1,40 @@
+import { textWidth } from "./width.ts";
+
+/** One row of styled text, with what copying needs to know about it. */
+export interface Line {
+  readonly text: string;
+  /** How many cells at its start are decoration. */
+  readonly margin?: number;
+  /** Set on a row that continues the one above: what wrapping took out between them. */
+  readonly joint?: string;
+  /** Set on a row that is decoration as a whole. */
+  readonly ornament?: boolean;
+}
+
+export const BLANK_LINE: Line = { text: "" };
+
+/** Puts decoration, which is never copied, before each row. */
+export function withGutter<T extends Line>(lines: readonly T[], first: string, rest?: string): T[] {
+  const width = textWidth(first);
+  const following = rest ?? " ".repeat(width);
+  return lines.map((line, index) => ({
+    ...line,
+    text: (index === 0 ? first : following) + line.text,
+    margin: width + (line.margin ?? 0),
+  }));
+}
+
+/** Hangs rows from a list marker. The marker is copied, and so is the indentation of what nests below it. */
+export function withMarker(lines: readonly Line[], marker: string): Line[] {
+  const indent = " ".repeat(textWidth(marker));
+  return lines.map((line, index) => ({
+    ...line,
+    text: (index === 0 ? marker : indent) + line.text,
+    margin: line.margin || line.joint !== undefined ? indent.length + (line.margin ?? 0) : 0,
+  }));
+}
+
+/** Groups of rows with an empty row between each two. */
+export function spaced(groups: readonly (readonly Line[])[]): Line[] {
+  return groups.filter((group) => group.length > 0).flatMap((group, index) => (index ? [BLANK_LINE, ...group] : group));
+}

@@ -1,0 +1,39 @@
+import type { Line } from "./line.ts";
+import { OpenStyles } from "./open-styles.ts";
+import { textWidth } from "./width.ts";
+
+/** Narrower than this, a wide character has nowhere to go. The screen clips what overflows. */
+const MIN_WIDTH = 2;
+const LEADING_SPACE = /^((?:\x1b\[[\d;:]*m)*) /;
+
+/** Wraps styled text at spaces, or anywhere in a word that is too long. Each row opens and closes its own styles. */
+export function wrapLines(text: string, width: number): Line[] {
+  const columns = Math.max(MIN_WIDTH, width);
+  if (!text.includes("\n") && textWidth(text) <= columns) return [{ text }];
+
+  const styles = text.includes("\x1b") ? new OpenStyles() : undefined;
+  const lines: Line[] = [];
+  for (const paragraph of text.split("\n")) {
+    for (const line of breakParagraph(paragraph, columns)) {
+      const opening = styles?.opening;
+      styles?.read(line.text);
+      lines.push(styles ? { ...line, text: opening + line.text + styles.closing } : line);
+    }
+  }
+  return lines;
+}
+
+export function wrap(text: string, width: number): string[] {
+  return wrapLines(text, width).map((line) => line.text);
+}
+
+function breakParagraph(text: string, columns: number): Line[] {
+  if (textWidth(text) <= columns) return [{ text }];
+  return Bun.wrapAnsi(text, columns, { hard: true, trim: false })
+    .split("\n")
+    .map((row, index) => {
+      if (index === 0) return { text: row };
+      const trimmed = row.replace(LEADING_SPACE, "$1");
+      return { text: trimmed, joint: trimmed === row ? "" : " " };
+    });
+}

@@ -1,0 +1,192 @@
+import { writeSync } from "node:fs";
+import { Emitter } from "../../platform/emitter.ts";
+import { errorCode } from "../../platform/errors.ts";
+import { type Appearance, appearanceOf } from "../../render/theme/color.ts";
+import type { InputEvent, Report } from "./input-event.ts";
+import { InputReader } from "./input-reader.ts";
+import { ENTER_MODES, LEAVE_MODES, QUERY_BACKGROUND, QUERY_CELL_SIZE, QUERY_KITTY_KEYBOARD } from "./modes.ts";
+import { notificationSequence, progressSequence, titleSequence } from "./notifications.ts";
+
+const STDOUT = 1;
+const LINE_FEED = 10;
+const CARRIAGE_RETURN = 13;
+/** What was typed before raw mode began is waiting to be read, so it comes at once. */
+const TYPE_AHEAD_MS = 250;
+
+/** The user's terminal: its modes, its input, and the only way to write to it. */
+export class Terminal {
+  /** The size changed, or another program has drawn: all must be painted afresh. */
+  readonly invalidated = new Emitter<void>();
+  /** The events of one read have all been handled. */
+  readonly inputHandled = new Emitter<void>();
+  readonly appearanceChanged = new Emitter<Appearance>();
+  /** The window was closed or the connection dropped. */
+  readonly lost = new Emitter<void>();
+
+  /** These are learnt from the terminal's reports, and unknown until then. */
+  appearance: Appearance | undefined;
+  focused: boolean | undefined;
+  kittyKeyboard = false;
+  cellSize = { width: 9, height: 18 };
+
+  #state: "stopped" | "running" | "lost" = "stopped";
+  #startedAt: number | undefined;
+  #title: string | undefined;
+  #busy = false;
+  #handler: ((event: InputEvent) => void) | undefined;
+  #queued: InputEvent[] = [];
+  readonly #reader = new InputReader({
+    input: (events) => this.#deliver(events),
+    report: (report) => this.#learn(report),
+  });
+
+  get columns(): number {
+    return process.stdout.columns || 80;
+  }
+
+  get rows(): number {
+    return process.stdout.rows || 24;
+  }
+
+  get isRunning(): boolean {
+    return this.#state === "running";
+  }
+
+  start(): void {
+    if (this.#state !== "stopped") return;
+    this.#state = "running";
+    this.#startedAt = performance.now();
+    process.prependListener("exit", this.stop);
+    process.on("uncaughtExceptionMonitor", this.#stopIfFatal);
+    process.stdout.on("resize", this.#onResize);
+    process.stdin.setRawMode(true);
+    process.stdin.on("data", this.#onData).on("end", this.#onLost).on("error", this.#onLost).resume();
+    this.write(ENTER_MODES + QUERY_BACKGROUND + QUERY_KITTY_KEYBOARD + QUERY_CELL_SIZE);
+    if (this.#title !== undefined) this.setTitle(this.#title);
+    this.invalidated.emit();
+  }
+
+  /** Leaves the terminal as it was found. */
+  readonly stop = (): void => {
+    if (!this.isRunning) return;
+    // Reports are turned off while the mode is still raw, or the shell would echo those on their way.
+    this.write((this.#busy ? progressSequence(false) : "") + LEAVE_MODES);
+    this.#busy = false;
+    this.#reader.dispose();
+    process.off("exit", this.stop).off("uncaughtExceptionMonitor", this.#stopIfFatal);
+    process.stdout.off("resize", this.#onResize);
+    process.stdin.off("data", this.#onData).off("end", this.#onLost).pause();
+    if (!this.isRunning) return;
+    this.#state = "stopped";
+    process.stdin.setRawMode(false).off("error", this.#onLost);
+  };
+
+  /** Sends input to `handler`, starting with what came while there was none. */
+  onInput(handler: ((event: InputEvent) => void) | undefined): void {
+    this.#handler = handler;
+    this.#deliver([]);
+  }
+
+  /** Writes at once and in full, so that nothing is left in a buffer when the process ends. */
+  write(text: string): void {
+    let bytes = Buffer.from(text);
+    while (bytes.length > 0 && this.#state !== "lost") {
+      try {
+        bytes = bytes.subarray(writeSync(STDOUT, bytes));
+      } catch (error) {
+        if (errorCode(error) === "EAGAIN") Bun.sleepSync(1);
+        else this.#onLost();
+      }
+    }
+  }
+
+  /** Gives the terminal to another program until `use` is done. */
+  async lend<T>(use: () => Promise<T> | T): Promise<T> {
+    // Ctrl+C is a signal again, and meant for that program.
+    const ignore = (): void => {};
+    process.on("SIGINT", ignore);
+    this.stop();
+    try {
+      return await use();
+    } finally {
+      this.start();
+      process.off("SIGINT", ignore);
+    }
+  }
+
+  /** Stops our process group as Ctrl+Z would, and returns when the shell has continued it. */
+  suspend(): void {
+    if (process.platform === "win32") return;
+    this.stop();
+    process.kill(0, "SIGTSTP");
+    this.start();
+  }
+
+  setTitle(title: string): void {
+    this.#title = title;
+    if (this.isRunning) this.write(titleSequence(title));
+  }
+
+  setProgress(busy: boolean): void {
+    if (busy === this.#busy || !this.isRunning) return;
+    this.#busy = busy;
+    this.write(progressSequence(busy));
+  }
+
+  /** Calls a user who is looking elsewhere. */
+  notify(message: string): void {
+    if (this.focused !== true && this.isRunning) this.write(notificationSequence(message));
+  }
+
+  readonly #onData = (bytes: Buffer): void => {
+    // Until raw mode began, the terminal turned Enter into a line feed.
+    const typedAhead = this.#startedAt !== undefined && performance.now() - this.#startedAt < TYPE_AHEAD_MS;
+    this.#startedAt = undefined;
+    this.#reader.read(typedAhead ? bytes.map((byte) => (byte === LINE_FEED ? CARRIAGE_RETURN : byte)) : bytes);
+  };
+
+  readonly #onResize = (): void => this.invalidated.emit();
+
+  readonly #onLost = (): void => {
+    if (this.#state === "lost") return;
+    this.#state = "lost";
+    process.stdin.pause();
+    this.lost.emit();
+  };
+
+  /** A crash is printed before the exit listeners run, and would vanish with the alternate screen. */
+  readonly #stopIfFatal = (): void => {
+    if (process.listenerCount("uncaughtException") === 0) this.stop();
+  };
+
+  #deliver(events: InputEvent[]): void {
+    const waiting = [...this.#queued, ...events];
+    this.#queued = [];
+    for (const event of waiting) {
+      if (this.#handler) this.#handler(event);
+      else this.#queued.push(event);
+    }
+    if (waiting.length > this.#queued.length) this.inputHandled.emit();
+  }
+
+  #learn(report: Report): void {
+    switch (report.type) {
+      case "focus":
+        this.focused = report.focused;
+        break;
+      case "kittyKeyboard":
+        this.kittyKeyboard = true;
+        break;
+      case "cellSize":
+        this.cellSize = { width: report.width, height: report.height };
+        break;
+      case "colorSchemeChanged":
+        this.write(QUERY_BACKGROUND);
+        break;
+      case "background":
+        this.appearance = appearanceOf(report);
+        this.appearanceChanged.emit(this.appearance);
+        break;
+    }
+  }
+}
