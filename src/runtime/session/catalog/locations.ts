@@ -1,0 +1,88 @@
+// Where session files live.
+
+import { type Dirent, readdirSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { agentDirsToRead, canonicalPath } from "../../../platform/paths.ts";
+import type { SessionHeader } from "../entries.ts";
+
+export interface SessionPlace {
+  cwd: string;
+  agentDir: string;
+  /** One flat folder for every project, in place of a folder for each under the agent directory. */
+  sessionDir?: string;
+}
+
+export type SessionScope = "project" | "all";
+
+export interface StoredFile {
+  path: string;
+  bytes: number;
+  modifiedMs: number;
+}
+
+/** File systems allow 255. */
+const MAX_FOLDER_BYTES = 250;
+const SHORTENED_FOLDER_CHARS = 56;
+
+export function projectSessionDir(cwd: string, agentDir: string): string {
+  const name = resolve(cwd)
+    .replace(/^[\\/]/, "")
+    .replace(/[\\/:]/g, "-");
+  const fits = Buffer.byteLength(name) <= MAX_FOLDER_BYTES;
+  const folder = fits
+    ? name
+    : `${name.slice(-SHORTENED_FOLDER_CHARS).toWellFormed()}-${Bun.SHA256.hash(name, "hex").slice(0, 16)}`;
+  return join(agentDir, "sessions", `--${folder}--`);
+}
+
+/** The folder that new sessions go in. */
+export function homeOf({ cwd, agentDir, sessionDir }: SessionPlace): string {
+  return sessionDir === undefined ? projectSessionDir(cwd, agentDir) : resolve(sessionDir);
+}
+
+/** The roots of other agents, which are read and never written. */
+export function borrowedRoots({ agentDir, sessionDir }: SessionPlace): string[] {
+  return sessionDir === undefined
+    ? agentDirsToRead(agentDir)
+        .slice(1)
+        .map((directory) => join(directory, "sessions"))
+    : [];
+}
+
+export function fileNameOf({ timestamp, id }: SessionHeader): string {
+  // An imported header may hold anything, a path included.
+  return `${`${timestamp.replace(/[:.]/g, "-")}_${id}`.replace(/[^\w.-]/g, "-").slice(0, 200)}.jsonl`;
+}
+
+/** Newest first. Folders are shared between projects, so `belongsTo` has the last word. */
+export function storedFiles(place: SessionPlace, scope: SessionScope): StoredFile[] {
+  const files = foldersOf(place, scope).flatMap((folder) =>
+    childrenOf(folder).flatMap(({ name }) => {
+      const path = join(folder, name);
+      const status = name.endsWith(".jsonl") ? statSync(path, { throwIfNoEntry: false }) : undefined;
+      return status?.isFile() ? [{ path, bytes: status.size, modifiedMs: status.mtimeMs }] : [];
+    }),
+  );
+  return files.sort((a, b) => b.modifiedMs - a.modifiedMs);
+}
+
+export function belongsTo(session: { cwd: string }, { cwd }: SessionPlace): boolean {
+  return session.cwd === cwd || session.cwd === "" || canonicalPath(session.cwd) === canonicalPath(cwd);
+}
+
+function foldersOf(place: SessionPlace, scope: SessionScope): string[] {
+  if (place.sessionDir !== undefined) return [homeOf(place)];
+  return agentDirsToRead(place.agentDir).flatMap((agentDir) => {
+    if (scope === "project") return [projectSessionDir(place.cwd, agentDir)];
+    const root = join(agentDir, "sessions");
+    return childrenOf(root).flatMap((child) => (child.isFile() ? [] : [join(root, child.name)]));
+  });
+}
+
+function childrenOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}

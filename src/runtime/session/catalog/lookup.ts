@@ -1,0 +1,51 @@
+// Finds a session's file from its header alone.
+
+import { UserError } from "../../../platform/errors.ts";
+import type { SessionHeader } from "../entries.ts";
+import { readHeader } from "../file/read.ts";
+import { belongsTo, type SessionPlace, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
+
+export interface FoundSession extends StoredFile {
+  header: SessionHeader;
+}
+
+const MATCHES_NAMED = 5;
+
+/** Newest first. */
+function* sessionsIn(place: SessionPlace, scope: SessionScope): Generator<FoundSession> {
+  for (const file of storedFiles(place, scope)) {
+    const header = readHeader(file.path);
+    if (header && (scope === "all" || belongsTo(header, place))) yield { ...file, header };
+  }
+}
+
+export function findRecent(place: SessionPlace): FoundSession | undefined {
+  return sessionsIn(place, "project").find(({ header }) => header.internal !== true);
+}
+
+/** Every file with exactly this id, newest first: there are two once a session of pi's has been continued here. */
+export function findById(place: SessionPlace, scope: SessionScope, id: string): FoundSession[] {
+  return [...sessionsIn(place, scope).filter(({ header }) => header.id === id)];
+}
+
+/** An exact id wins over a prefix, and this project over the others. */
+export function findByPrefix(place: SessionPlace, prefix: string): FoundSession {
+  const lowered = prefix.toLowerCase();
+  const matching = (scope: SessionScope): FoundSession[] => [
+    ...sessionsIn(place, scope).filter(({ header }) => lowered !== "" && header.id.toLowerCase().startsWith(lowered)),
+  ];
+  const isExact = ({ header }: FoundSession): boolean => header.id === prefix;
+  const here = matching("project");
+  const anywhere = here.some(isExact) ? here : matching("all");
+  const exact = anywhere.find(isExact);
+  if (exact) return exact;
+
+  const matches = here.length > 0 ? here : anywhere;
+  const ids = [...new Set(matches.map(({ header }) => header.id))];
+  const [match] = matches;
+  if (!match)
+    throw new UserError(`No session has the id "${prefix}". Choose one with atomic -r, or give the path of its file.`);
+  if (ids.length === 1) return match;
+  const named = ids.slice(0, MATCHES_NAMED).join(", ") + (ids.length > MATCHES_NAMED ? ", ..." : "");
+  throw new UserError(`${ids.length} sessions have an id that starts with "${prefix}": ${named}. Give more of it.`);
+}

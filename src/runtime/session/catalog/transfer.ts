@@ -1,0 +1,75 @@
+// Copies whole sessions into storage.
+
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.ts";
+import { type Diagnostic, messageOf, UserError } from "../../../platform/errors.ts";
+import { isInside } from "../../../platform/paths.ts";
+import { SESSION_VERSION, type SessionEntry, type SessionHeader } from "../entries.ts";
+import { toLine } from "../file/lines.ts";
+import { readSession } from "../file/read.ts";
+import { forkedHeader, newHeader } from "../header.ts";
+import { borrowedRoots, fileNameOf, homeOf, type SessionPlace } from "./locations.ts";
+import { findById } from "./lookup.ts";
+
+/** A session that has been read, and perhaps given a new header, but is not yet in storage. */
+export interface SessionCopy {
+  header: SessionHeader;
+  entries: Map<string, SessionEntry>;
+  diagnostics: Diagnostic[];
+}
+
+export class SessionExistsError extends UserError {
+  override readonly name = "SessionExistsError";
+}
+
+/** The session in a file, with its id, at the version that we store. */
+export function readCopy(path: string, cwd: string): SessionCopy {
+  const { header, entries, diagnostics } = readSession(path);
+  if (!header && entries.size === 0) throw new UserError(`${path} is empty: it holds no session. Check the path.`);
+  return { header: { ...(header ?? newHeader(cwd)), version: SESSION_VERSION }, entries, diagnostics };
+}
+
+/** Every branch of the session in a file, as a new session of the project at `cwd`. */
+export function readFork(path: string, cwd: string, id?: string): SessionCopy {
+  const copy = readCopy(path, cwd);
+  return { ...copy, header: forkedHeader(copy.header, path, cwd, id) };
+}
+
+export function isBorrowed(path: string, place: SessionPlace): boolean {
+  return borrowedRoots(place).some((root) => isInside(root, path));
+}
+
+export function refuseTakenId(place: SessionPlace, id: string): void {
+  const taken = findById(place, "all", id).find(({ path }) => !isBorrowed(path, place));
+  if (!taken) return;
+  throw new SessionExistsError(
+    `The session ${id} is already stored, in ${taken.path}. Open it with --session ${id}, or copy the file under a new id with --fork.`,
+  );
+}
+
+/** The file to continue in place of `path`. That is `path` itself, unless it is pi's. */
+export function adopt(path: string, place: SessionPlace): string {
+  if (!isBorrowed(path, place)) return path;
+  const copy = readCopy(path, place.cwd);
+  const home = { ...place, cwd: copy.header.cwd || place.cwd };
+  const versions = findById(home, "project", copy.header.id);
+  const ours = versions.find((version) => !isBorrowed(version.path, place));
+  if (!ours) return store(copy, homeOf(home));
+  // Once pi has gone on with its own file, the two are different sessions.
+  return ours === versions[0] ? ours.path : store(readFork(path, home.cwd), homeOf(home));
+}
+
+/** Writes a session whole, or not at all, and returns its path. */
+export function store({ header, entries }: Omit<SessionCopy, "diagnostics">, folder: string): string {
+  const path = join(folder, fileNameOf(header));
+  try {
+    mkdirSync(folder, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+    replaceFile(path, [header, ...entries.values()].map(toLine).join(""), PRIVATE_FILE_MODE);
+  } catch (error) {
+    throw new UserError(
+      `The session cannot be copied to ${path} (${messageOf(error)}). Make room there, or choose a place with --session-dir.`,
+    );
+  }
+  return path;
+}

@@ -1,0 +1,58 @@
+import { Database } from "bun:sqlite";
+import { rmSync, statSync } from "node:fs";
+import { errorCode, UserError } from "../../../platform/errors.ts";
+import { canonicalPath } from "../../../platform/paths.ts";
+
+export class SessionBusyError extends UserError {
+  override readonly name = "SessionBusyError";
+
+  constructor(path: string) {
+    super(
+      `The session ${path} is open in another atomic. Close that one, or work on a copy: atomic --fork ${JSON.stringify(path)}`,
+    );
+  }
+}
+
+/**
+ * The right to write one session file. Bun has no `flock`, but an empty SQLite database in an exclusive transaction
+ * is the same thing on every platform: the kernel holds it, and frees it however the process ends.
+ */
+export class SessionLock implements Disposable {
+  readonly #path: string;
+  readonly #database: Database;
+  readonly #release = (): void => this[Symbol.dispose]();
+
+  /** The session's directory must exist. */
+  constructor(sessionPath: string) {
+    this.#path = `${canonicalPath(sessionPath)}.lock`;
+    this.#database = new Database(this.#path);
+    if (!this.#tryLock()) {
+      this.#database.close();
+      throw new SessionBusyError(sessionPath);
+    }
+    process.on("exit", this.#release);
+  }
+
+  [Symbol.dispose](): void {
+    process.off("exit", this.#release);
+    try {
+      rmSync(this.#path);
+    } catch {
+      // Windows keeps a file that is open. One that is left behind locks nothing.
+    }
+    this.#database.close();
+  }
+
+  #tryLock(): boolean {
+    const inode = (): number | undefined => statSync(this.#path, { throwIfNoEntry: false })?.ino;
+    const opened = inode();
+    try {
+      this.#database.run("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    } catch (error) {
+      if (errorCode(error) === "SQLITE_BUSY") return false;
+      throw error;
+    }
+    // The last holder may have removed the file after we opened it, and a lock on that one would stop nobody.
+    return opened !== undefined && opened === inode();
+  }
+}

@@ -1,0 +1,112 @@
+import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, statSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
+import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "../../../platform/atomic-write.ts";
+import { errorCode, isMissingFile, messageOf, UserError } from "../../../platform/errors.ts";
+import { LINE_FEED, toLine } from "./lines.ts";
+import { SessionLock } from "./lock.ts";
+
+const APPEND = constants.O_RDWR | constants.O_APPEND;
+const CREATE = APPEND | constants.O_CREAT | constants.O_EXCL;
+
+/** Appends records to one session file. What the disk refuses is held, to the byte, until it can be written. */
+export class SessionWriter {
+  readonly path: string;
+  readonly #everyRecord: () => object[];
+  #lock: SessionLock | undefined;
+  #waiting: string[] = [];
+  /** The rest of a write that failed part of the way through. */
+  #unwritten: Buffer = Buffer.alloc(0);
+  /** The size of the file as we last knew it. */
+  #bytes: number;
+
+  /** `everyRecord` gives the whole session, header first, for when the file does not exist. */
+  constructor(path: string, bytes: number, everyRecord: () => object[]) {
+    this.path = path;
+    this.#bytes = bytes;
+    this.#everyRecord = everyRecord;
+  }
+
+  /** Takes the lock if we lack it. Returns whether somebody else wrote to the file while we did. */
+  lock(): boolean {
+    if (this.#lock) return false;
+    try {
+      mkdirSync(dirname(this.path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+      this.#lock = new SessionLock(this.path);
+    } catch (error) {
+      throw this.#explain(error);
+    }
+    const size = statSync(this.path, { throwIfNoEntry: false })?.size ?? this.#bytes;
+    const changed = size !== this.#bytes;
+    this.#bytes = size;
+    return changed;
+  }
+
+  unlock(): void {
+    this.#lock?.[Symbol.dispose]();
+    this.#lock = undefined;
+  }
+
+  enqueue(line: string): void {
+    this.#waiting.push(line);
+  }
+
+  /** Writes all that is waiting, or throws a UserError and keeps it. */
+  flush(): void {
+    if (this.#bytes > 0 && this.#waiting.length === 0 && this.#unwritten.length === 0) return;
+    this.lock();
+    try {
+      const descriptor = this.#open();
+      try {
+        this.#write(descriptor);
+      } finally {
+        closeSync(descriptor);
+      }
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  // Opened for each write: a descriptor that is kept would go on writing, unseen, to a file that has been deleted.
+  #open(): number {
+    try {
+      return openSync(this.path, APPEND);
+    } catch (error) {
+      if (!isMissingFile(error)) throw error;
+    }
+    mkdirSync(dirname(this.path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+    return openSync(this.path, CREATE, PRIVATE_FILE_MODE);
+  }
+
+  #write(descriptor: number): void {
+    const { size } = fstatSync(descriptor);
+    if (size === 0) {
+      this.#unwritten = Buffer.from(this.#everyRecord().map(toLine).join(""));
+    } else {
+      const fresh = this.#unwritten.length === 0 && endsMidLine(descriptor, size) ? "\n" : "";
+      this.#unwritten = Buffer.concat([this.#unwritten, Buffer.from(fresh + this.#waiting.join(""))]);
+    }
+    this.#waiting = [];
+    this.#bytes = size;
+    while (this.#unwritten.length > 0) {
+      const written = writeSync(descriptor, this.#unwritten);
+      this.#bytes += written;
+      this.#unwritten = this.#unwritten.subarray(written);
+    }
+  }
+
+  #explain(error: unknown): UserError {
+    if (error instanceof UserError) return error;
+    const full = ["ENOSPC", "EDQUOT", "EFBIG"].includes(errorCode(error) ?? "");
+    return new UserError(
+      full
+        ? `The session cannot be saved to ${this.path}: the disk is full. Make room and carry on; what is unsaved is kept until atomic exits.`
+        : `The session cannot be saved to ${this.path} (${messageOf(error)}). Make it writable, or choose a place with --session-dir.`,
+    );
+  }
+}
+
+function endsMidLine(descriptor: number, size: number): boolean {
+  const last = Buffer.alloc(1);
+  readSync(descriptor, last, 0, 1, size - 1);
+  return last[0] !== LINE_FEED;
+}

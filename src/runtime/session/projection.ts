@@ -1,0 +1,172 @@
+// What the model sees of one branch.
+
+import { textBlock } from "../../providers/messages.ts";
+import {
+  type CompactionEntry,
+  type ContextCompactionEntry,
+  messageOfEntry,
+  type Replacement,
+  type SessionEntry,
+} from "./entries.ts";
+import type { AgentMessage } from "./messages.ts";
+import { applySystemPatch, EMPTY_SYSTEM, type SystemState } from "./system-state.ts";
+
+export interface SessionContext {
+  messages: AgentMessage[];
+  thinkingLevel: string;
+  model: { provider: string; modelId: string } | null;
+}
+
+/** A message of the context, with the entry that it comes from. */
+export interface ContextItem {
+  readonly entry: SessionEntry;
+  readonly message: AgentMessage;
+}
+
+/** The live context. Its arrays grow as entries are appended, so copy them to keep them. */
+export interface ProjectedContext extends Readonly<Omit<SessionContext, "messages">> {
+  readonly messages: readonly AgentMessage[];
+  /** One for each of `messages`. */
+  readonly items: readonly ContextItem[];
+  readonly system: SystemState;
+  /** The token counts of the messages before this index were taken of a context that has since been changed. */
+  readonly measuredFrom: number;
+}
+
+export class Projection implements ProjectedContext {
+  readonly messages: AgentMessage[] = [];
+  readonly items: ContextItem[] = [];
+  system = EMPTY_SYSTEM;
+  thinkingLevel = "off";
+  model: SessionContext["model"] = null;
+  measuredFrom = 0;
+
+  /** `branch` runs from a root to the leaf. */
+  constructor(branch: readonly SessionEntry[]) {
+    for (const entry of branch) this.#trackChoices(entry);
+    const selected = selectEntries(branch);
+    const edits = collectEdits(selected);
+    const compaction = branch.findLast((entry) => entry.type === "compaction");
+    if (compaction) this.#startFrom(compaction, branch);
+    for (const entry of selected) {
+      if (rewritesContext(entry) && !isTrailingDrop(entry)) this.measuredFrom = this.messages.length;
+      if (entry.type === "compaction") continue;
+      const message = messageOfEntry(entry);
+      const edit = edits.get(entry.id);
+      this.#add(entry, message && edit ? applyEdit(message, edit) : message);
+    }
+  }
+
+  /** Takes in a new leaf. Returns false if it changes earlier messages, and the projection must be made anew. */
+  extend(entry: SessionEntry): boolean {
+    if (rewritesContext(entry)) return false;
+    this.#trackChoices(entry);
+    this.#add(entry, messageOfEntry(entry));
+    return true;
+  }
+
+  #startFrom(compaction: CompactionEntry, branch: readonly SessionEntry[]): void {
+    if (compaction.systemMessage) this.#add(compaction, compaction.systemMessage);
+    // An extension's compaction may carry no copy of the system prompt, which must not vanish with the history.
+    else
+      for (const entry of branch.slice(0, branch.lastIndexOf(compaction)).filter(isSystemEntry))
+        this.#add(entry, messageOfEntry(entry));
+    this.#add(compaction, messageOfEntry(compaction));
+  }
+
+  #trackChoices(entry: SessionEntry): void {
+    if (entry.type === "thinking_level_change") this.thinkingLevel = entry.thinkingLevel;
+    else if (entry.type === "model_change") this.model = { provider: entry.provider, modelId: entry.modelId };
+    else if (entry.type === "message" && entry.message.role === "assistant") {
+      this.model = { provider: entry.message.provider, modelId: entry.message.model };
+    }
+  }
+
+  #add(entry: SessionEntry, message: AgentMessage | undefined): void {
+    if (!message) return;
+    if (message.role === "system") this.system = applySystemPatch(this.system, message);
+    this.messages.push(message);
+    this.items.push({ entry, message });
+  }
+}
+
+function rewritesContext({ type }: SessionEntry): boolean {
+  return type === "compaction" || type === "context_edit" || type === "context_compaction";
+}
+
+/** Leaving out a failed attempt restores the very context that was measured before it. */
+function isTrailingDrop(entry: SessionEntry): boolean {
+  return entry.type === "context_edit" && entry.replacement === null && entry.targetId === entry.parentId;
+}
+
+function isSystemEntry(entry: SessionEntry): boolean {
+  return entry.type === "message" && entry.message.role === "system";
+}
+
+/** The entries that the last compaction leaves in view: its tail, itself, and all that follow. */
+function selectEntries(branch: readonly SessionEntry[]): readonly SessionEntry[] {
+  const at = branch.findLastIndex((entry) => entry.type === "compaction");
+  const compaction = branch[at];
+  if (compaction?.type !== "compaction") return branch;
+  const before = branch.slice(0, at);
+  const tail = before.slice(tailStart(before, compaction)).filter((entry) => !isSystemEntry(entry));
+  return [...tail, ...branch.slice(at)];
+}
+
+function tailStart(
+  before: readonly SessionEntry[],
+  { firstKeptEntryId, coveredThroughEntryId }: CompactionEntry,
+): number {
+  let start = before.findIndex(({ id }) => id === firstKeptEntryId);
+  if (start < 0) start = before.findIndex(({ id }) => id === coveredThroughEntryId) + 1 || before.length;
+  const first = before[start];
+  if (first?.type !== "message" || first.message.role !== "toolResult") return start;
+  // Atomic may cut between a call and its result, and a result without its call cannot be sent.
+  const call = before
+    .slice(0, start)
+    .findLastIndex((entry) => entry.type === "message" && entry.message.role === "assistant");
+  return call < 0 ? start : call;
+}
+
+type Edit = { replacement: Replacement } | { deletedBlocks: Set<number | undefined> };
+
+function collectEdits(entries: readonly SessionEntry[]): Map<string, Edit> {
+  const edits = new Map<string, Edit>();
+  for (const entry of entries) {
+    if (entry.type === "context_edit") edits.set(entry.targetId, entry);
+    else if (entry.type === "context_compaction") addDeletions(edits, entry);
+  }
+  return edits;
+}
+
+function addDeletions(edits: Map<string, Edit>, { deletedTargets }: ContextCompactionEntry): void {
+  for (const { kind, entryId, blockIndex } of deletedTargets) {
+    const earlier = edits.get(entryId);
+    if (kind === "entry") edits.set(entryId, { replacement: null });
+    else if (!earlier) edits.set(entryId, { deletedBlocks: new Set([blockIndex]) });
+    else if ("deletedBlocks" in earlier) earlier.deletedBlocks.add(blockIndex);
+  }
+}
+
+function applyEdit(message: AgentMessage, edit: Edit): AgentMessage | undefined {
+  if ("deletedBlocks" in edit) return withoutBlocks(message, edit.deletedBlocks);
+  if (edit.replacement === null) return undefined;
+  const { content } = edit.replacement;
+  const blocks = typeof content === "string" ? [textBlock(content)] : content;
+  switch (message.role) {
+    case "user":
+    case "custom":
+      return { ...message, content };
+    case "toolResult":
+      return { ...message, content: blocks };
+    case "assistant":
+      return { ...message, content: blocks.filter((block) => block.type !== "image") };
+    default:
+      return message;
+  }
+}
+
+function withoutBlocks<Edited extends AgentMessage>(message: Edited, deleted: Set<number | undefined>): Edited {
+  if (!("content" in message) || typeof message.content === "string") return message;
+  return { ...message, content: message.content.filter((_, index) => !deleted.has(index)) };
+}

@@ -1,0 +1,120 @@
+import { existsSync, rmSync } from "node:fs";
+import { UserError } from "../../platform/errors.ts";
+import { resolvePath } from "../../platform/paths.ts";
+import type { ListProgress } from "./catalog/listing.ts";
+import { homeOf, type SessionPlace, type SessionScope } from "./catalog/locations.ts";
+import { findById, findByPrefix, findRecent } from "./catalog/lookup.ts";
+import type { SessionInfo } from "./catalog/session-info.ts";
+import { adopt, isBorrowed, readCopy, readFork, refuseTakenId } from "./catalog/transfer.ts";
+import { SessionLock } from "./file/lock.ts";
+import type { NewSessionOptions } from "./header.ts";
+import { SessionManager } from "./session-manager.ts";
+
+export interface SessionStoreOptions extends SessionPlace {
+  /** False keeps every session that is opened or made in memory, as `--no-session` does. */
+  persist?: boolean;
+}
+
+/** The sessions of one project, as the command line and the picker name them. What it opens is already claimed. */
+export class SessionStore {
+  readonly #place: SessionPlace;
+  readonly #persist: boolean;
+
+  constructor({ persist = true, ...place }: SessionStoreOptions) {
+    this.#place = place;
+    this.#persist = persist;
+  }
+
+  create(options?: NewSessionOptions): SessionManager {
+    const { cwd } = this.#place;
+    return this.#persist
+      ? SessionManager.create(cwd, homeOf(this.#place), options)
+      : SessionManager.inMemory(cwd, options);
+  }
+
+  /** The newest session of this project, or a new one. */
+  continueRecent(): SessionManager {
+    const recent = findRecent(this.#place);
+    return recent ? this.resume(recent.path, this.#place.cwd) : this.create();
+  }
+
+  /** The session of this project with exactly this id, if there is one. */
+  openById(id: string): SessionManager | undefined {
+    const [found] = findById(this.#place, "project", id);
+    return found && this.resume(found.path, this.#place.cwd);
+  }
+
+  /** Opens a path in place, or else the session with that id or id prefix. `cwd` overrides the session's own. */
+  open(reference: string, cwd?: string): SessionManager {
+    const path = this.locate(reference);
+    return isPath(reference) ? this.#openInPlace(path, cwd) : this.resume(path, cwd);
+  }
+
+  /** Opens a file from `list`. One of pi's is copied first. */
+  resume(path: string, cwd?: string): SessionManager {
+    return this.#openInPlace(this.#persist ? adopt(path, this.#place) : path, cwd);
+  }
+
+  /** Copies every branch of a session into a new one of this project. */
+  fork(reference: string, id?: string): SessionManager {
+    if (id !== undefined) refuseTakenId(this.#place, id);
+    const fork = readFork(this.locate(reference), this.#place.cwd, id);
+    return claimed(SessionManager.fromCopy(fork, this.#persist ? homeOf(this.#place) : undefined));
+  }
+
+  /** Copies a file into storage under its own id. If its directory is not on this machine, it joins this project. */
+  import(file: string, cwdOverride?: string): SessionManager {
+    const copy = readCopy(resolvePath(file, this.#place.cwd), this.#place.cwd);
+    if (this.#persist) refuseTakenId(this.#place, copy.header.id);
+    const cwd = cwdOverride ?? (existsSync(copy.header.cwd) ? copy.header.cwd : this.#place.cwd);
+    const home = this.#persist ? homeOf({ ...this.#place, cwd }) : undefined;
+    return claimed(SessionManager.fromCopy({ ...copy, header: { ...copy.header, cwd } }, home));
+  }
+
+  /** The file that a path, an id or an id prefix names. */
+  locate(reference: string): string {
+    return isPath(reference) ? resolvePath(reference, this.#place.cwd) : findByPrefix(this.#place, reference).path;
+  }
+
+  async list(scope: SessionScope, onProgress?: ListProgress): Promise<SessionInfo[]> {
+    return (await import("./catalog/listing.ts")).listSessions(this.#place, scope, onProgress);
+  }
+
+  /** Names a session that is not open. */
+  rename(path: string, name: string): void {
+    const session = SessionManager.open(adopt(path, this.#place));
+    try {
+      session.appendSessionInfo(name);
+      session.flush();
+    } finally {
+      session.close();
+    }
+  }
+
+  /** Deletes a session that is not open. */
+  delete(path: string): void {
+    if (isBorrowed(path, this.#place))
+      throw new UserError(`${path} is pi's, and atomic never changes pi's files. Delete it in pi.`);
+    using _lock = new SessionLock(path);
+    rmSync(path, { force: true });
+  }
+
+  #openInPlace(path: string, cwdOverride: string | undefined): SessionManager {
+    const cwd = cwdOverride ?? (existsSync(path) ? undefined : this.#place.cwd);
+    if (this.#persist) {
+      // A fork of a file among pi's must not be written beside it.
+      return claimed(SessionManager.open(path, isBorrowed(path, this.#place) ? homeOf(this.#place) : undefined, cwd));
+    }
+    const copy = readCopy(path, this.#place.cwd);
+    return SessionManager.fromCopy({ ...copy, header: { ...copy.header, cwd: cwd ?? copy.header.cwd } });
+  }
+}
+
+function isPath(reference: string): boolean {
+  return /[\\/]|\.jsonl$/i.test(reference);
+}
+
+function claimed(session: SessionManager): SessionManager {
+  session.claim();
+  return session;
+}

@@ -1,0 +1,40 @@
+import type { Usage } from "../../providers/messages.ts";
+import type { SessionEntry } from "./entries.ts";
+
+/** What a session holds and has cost, over all of its branches. */
+export interface SessionTotals {
+  userMessages: number;
+  assistantMessages: number;
+  toolCalls: number;
+  toolResults: number;
+  totalMessages: number;
+  tokens: { input: number; output: number; cacheRead: number; cacheWrite: number; total: number };
+  cost: number;
+}
+
+export function emptyTotals(): SessionTotals {
+  const tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
+  return { userMessages: 0, assistantMessages: 0, toolCalls: 0, toolResults: 0, totalMessages: 0, tokens, cost: 0 };
+}
+
+export function addToTotals(totals: SessionTotals, entry: SessionEntry): void {
+  const spender = entry.type === "message" ? entry.message : entry;
+  if ("usage" in spender && spender.usage) addUsage(totals, spender.usage);
+  if (entry.type !== "message") return;
+  const { message } = entry;
+  totals.totalMessages++;
+  if (message.role === "user") totals.userMessages++;
+  if (message.role === "toolResult") totals.toolResults++;
+  if (message.role !== "assistant") return;
+  totals.assistantMessages++;
+  for (const block of message.content) if (block.type === "toolCall") totals.toolCalls++;
+}
+
+function addUsage(totals: SessionTotals, { input, output, cacheRead, cacheWrite, cost }: Usage): void {
+  totals.tokens.input += input;
+  totals.tokens.output += output;
+  totals.tokens.cacheRead += cacheRead;
+  totals.tokens.cacheWrite += cacheWrite;
+  totals.tokens.total += input + output + cacheRead + cacheWrite;
+  totals.cost += cost.total;
+}
