@@ -1,0 +1,59 @@
+// The one stream of events that every face of the agent follows. docs/rpc.md gives their order.
+
+import type { Diagnostic } from "../../platform/errors.ts";
+import type { AssistantMessage, ToolResultMessage } from "../../providers/messages.ts";
+import type { Model, ThinkingLevel } from "../../providers/model.ts";
+import type { ContentEvent } from "../../providers/stream.ts";
+import type { ToolInput, ToolResult } from "../../tools/tool.ts";
+import type { SessionEntry } from "../session/entries.ts";
+import type { AgentMessage } from "../session/messages.ts";
+
+export interface CallIdentity {
+  toolCallId: string;
+  toolName: string;
+  /** Set when another tool made the call. */
+  parentToolCallId?: string;
+}
+
+export type ToolEvent = CallIdentity &
+  (
+    | { type: "tool_execution_start"; args: ToolInput }
+    | { type: "tool_execution_update"; args: ToolInput; partialResult: ToolResult }
+    | { type: "tool_execution_end"; result: ToolResult; isError: boolean; durationMs: number }
+  );
+
+/** A message is on disk by the time of its `message_end`. */
+export type MessageEvent =
+  | { type: "message_start"; message: AgentMessage }
+  | { type: "message_update"; message: AssistantMessage; assistantMessageEvent: ContentEvent }
+  | { type: "message_end"; message: AgentMessage };
+
+export type RunEvent =
+  | { type: "agent_start" }
+  | { type: "turn_start" }
+  | { type: "turn_end"; message: AssistantMessage; toolResults: ToolResultMessage[] }
+  | { type: "agent_end"; messages: AgentMessage[]; willRetry: boolean }
+  /** Nothing is left to do: no retry, no compaction, no queued message. */
+  | { type: "agent_settled"; aborted: boolean };
+
+export type RecoveryEvent =
+  | { type: "auto_retry_start"; attempt: number; maxAttempts: number; delayMs: number; errorMessage: string }
+  | { type: "auto_retry_end"; success: boolean; attempt: number; finalError?: string }
+  | { type: "model_fallback_start"; from: string; to: string; reason: string; attempt: number }
+  | { type: "model_fallback_end"; success: boolean; from?: string; to?: string; finalError?: string };
+
+export type ModelSource = "set" | "cycle" | "restore" | "fallback";
+
+export type StateEvent =
+  | { type: "queue_update"; steering: string[]; followUp: string[] }
+  /** An entry that no message event announces: an extension's, or a `context_edit`. */
+  | { type: "entry_appended"; entry: SessionEntry }
+  | { type: "session_info_changed"; name?: string }
+  | { type: "thinking_level_changed"; level: ThinkingLevel }
+  | { type: "model_changed"; model: Model; previousModel?: Model; source: ModelSource }
+  /** Something that the user should know and that stops nothing, such as a full disk. */
+  | { type: "notice"; notice: Diagnostic };
+
+export type SessionEvent = RunEvent | MessageEvent | ToolEvent | RecoveryEvent | StateEvent;
+
+export type Announce = (event: SessionEvent) => void;
