@@ -1,0 +1,23 @@
+import type { Environment } from "../environment.ts";
+
+/**
+ * The proxy that the environment names for a URL with a host name. `fetch` decides this itself, but too late for a
+ * caller that replaces the name with an address that it has checked.
+ */
+export function proxyFor(url: URL, env: Environment): string | undefined {
+  const setting = (name: string): string | undefined => env[name] || env[name.toUpperCase()];
+  const proxy = setting(url.protocol === "https:" ? "https_proxy" : "http_proxy") || setting("all_proxy");
+  if (!proxy || /^socks/i.test(proxy)) return undefined;
+  const exemptions =
+    setting("no_proxy")
+      ?.toLowerCase()
+      .match(/[^\s,]+/g) ?? [];
+  return exemptions.some((exemption) => exempts(exemption, url)) ? undefined : proxy;
+}
+
+function exempts(exemption: string, url: URL): boolean {
+  if (exemption === "*") return true;
+  const [domain, port] = exemption.replace(/^\*?\./, "").split(":");
+  const portOfUrl = url.port || (url.protocol === "https:" ? "443" : "80");
+  return `.${url.hostname}`.endsWith(`.${domain}`) && (port === undefined || port === portOfUrl);
+}
