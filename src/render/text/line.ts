@@ -1,10 +1,12 @@
-import { textWidth } from "./width.ts";
+import { sliceColumns, textWidth } from "./width.ts";
 
 /** One row of styled text, with what copying needs to know about it. */
 export interface Line {
   readonly text: string;
   /** How many cells at its start are decoration. */
   readonly margin?: number;
+  /** How many spaces at its end only fill the row. */
+  readonly padding?: number;
   /** Set on a row that continues the one above: what wrapping took out between them. */
   readonly joint?: string;
   /** Set on a row that is decoration as a whole. */
@@ -37,4 +39,17 @@ export function withMarker(lines: readonly Line[], marker: string): Line[] {
 /** Groups of rows with an empty row between each two. */
 export function spaced(groups: readonly (readonly Line[])[]): Line[] {
   return groups.filter((group) => group.length > 0).flatMap((group, index) => (index ? [BLANK_LINE, ...group] : group));
+}
+
+/** Fills a row to `width`, for a background to be painted over all of it. */
+export function filled(line: Line, width: number, paint: (text: string) => string): Line {
+  const padding = Math.max(0, width - textWidth(line.text));
+  return { ...line, text: paint(line.text + " ".repeat(padding)), padding };
+}
+
+/** What a row says between two columns, without its styles and decoration. */
+export function contentOf(line: Line, start = 0, end = Number.POSITIVE_INFINITY): string {
+  if (line.ornament) return "";
+  const plain = Bun.stripANSI(line.text);
+  return sliceColumns(plain.slice(0, plain.length - (line.padding ?? 0)), Math.max(start, line.margin ?? 0), end);
 }

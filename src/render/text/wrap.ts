@@ -4,7 +4,9 @@ import { textWidth } from "./width.ts";
 
 /** Narrower than this, a wide character has nowhere to go. The screen clips what overflows. */
 const MIN_WIDTH = 2;
-const LEADING_SPACE = /^((?:\x1b\[[\d;:]*m)*) /;
+const LEADING_SPACE = /^((?:\x1b\[[\d;:]*m|\x1b\]8;[^\x07]*\x07)*) /;
+/** Bun will break between an ASCII letter and its accents. */
+const STRANDED_MARKS = /\n(\p{M}+)/gu;
 
 /** Wraps styled text at spaces, or anywhere in a word that is too long. Each row opens and closes its own styles. */
 export function wrapLines(text: string, width: number): Line[] {
@@ -30,6 +32,7 @@ export function wrap(text: string, width: number): string[] {
 function breakParagraph(text: string, columns: number): Line[] {
   if (textWidth(text) <= columns) return [{ text }];
   return Bun.wrapAnsi(text, columns, { hard: true, trim: false })
+    .replace(STRANDED_MARKS, "$1\n")
     .split("\n")
     .map((row, index) => {
       if (index === 0) return { text: row };

@@ -1,0 +1,59 @@
+import type { HLJSApi } from "highlight.js";
+import type { Theme } from "../theme/theme.ts";
+import type { ThemeToken } from "../theme/tokens.ts";
+import { findLanguage } from "./languages.ts";
+
+/** Grammars take quadratic time on minified code, so past these sizes it stays plain. */
+const MAX_LINE_LENGTH = 1000;
+const MAX_CODE_LENGTH = 100_000;
+
+const SCOPES: [ThemeToken, string][] = [
+  ["syntaxComment", "comment quote doctag meta"],
+  ["syntaxKeyword", "keyword name selector-tag template-tag"],
+  ["syntaxFunction", "title section attr attribute selector-id selector-class"],
+  ["syntaxVariable", "variable template-variable params subst"],
+  ["syntaxString", "string regexp link code char"],
+  ["syntaxNumber", "number literal symbol bullet"],
+  ["syntaxType", "type built_in class_ selector-pseudo selector-attr"],
+  ["syntaxOperator", "operator"],
+  ["syntaxPunctuation", "punctuation tag"],
+  ["toolDiffAdded", "addition"],
+  ["toolDiffRemoved", "deletion"],
+];
+const TOKEN_OF_SCOPE = new Map(SCOPES.flatMap(([token, scopes]) => scopes.split(" ").map((scope) => [scope, token])));
+
+const MARKUP = /<span class="(?:hljs-)?([^"]*)">|(<\/span>)|(\n)|[^<\n]+/g;
+const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
+
+/** Sanitised code as coloured lines, each complete in itself. An unknown language gives plain ones. */
+export function highlightCode(code: string, languageName: string | undefined, theme: Theme): string[] {
+  const lines = code.split("\n");
+  const affordable = code.length <= MAX_CODE_LENGTH && lines.every((line) => line.length <= MAX_LINE_LENGTH);
+  const language = affordable && theme.getColorMode() !== "none" ? findLanguage(languageName ?? "") : undefined;
+  if (!language) return lines.map((line) => theme.fg("mdCodeBlock", line));
+
+  const hljs: HLJSApi = require("highlight.js/lib/core");
+  if (!hljs.getLanguage(language.name)) hljs.registerLanguage(language.name, language.load());
+  return paintMarkup(hljs.highlight(code, { language: language.name, ignoreIllegals: true }).value, theme);
+}
+
+function paintMarkup(html: string, theme: Theme): string[] {
+  const lines: string[] = [];
+  const tokens: (ThemeToken | undefined)[] = [];
+  let line = "";
+  for (const [text, scopes, close, lineEnd] of html.matchAll(MARKUP)) {
+    if (scopes !== undefined) {
+      const [scope = "", detail = ""] = scopes.split(" ");
+      tokens.push(TOKEN_OF_SCOPE.get(detail) ?? TOKEN_OF_SCOPE.get(scope) ?? tokens.at(-1));
+    } else if (close) {
+      tokens.pop();
+    } else if (lineEnd) {
+      lines.push(line);
+      line = "";
+    } else {
+      const plain = text.replace(/&[^;]+;/g, (entity) => ENTITIES[entity] ?? entity);
+      line += theme.fg(tokens.at(-1) ?? "mdCodeBlock", plain);
+    }
+  }
+  return [...lines, line];
+}

@@ -1,0 +1,62 @@
+import { type Line, spaced } from "../text/line.ts";
+import { textWidth } from "../text/width.ts";
+import { wrap, wrapLines } from "../text/wrap.ts";
+import type { Theme } from "../theme/theme.ts";
+
+export interface Cell {
+  text: string;
+  align: string | undefined;
+}
+
+const GAP = "   ";
+/** When columns would have to be narrower than this, each row is listed as fields instead. */
+const MIN_COLUMN_WIDTH = 8;
+
+/** The first row is the heading. */
+export function layOutTable([head = [], ...body]: Cell[][], width: number, theme: Theme): Line[] {
+  const natural = head.map((title, column) =>
+    body.reduce((widest, row) => Math.max(widest, textWidth(row[column]?.text ?? "")), textWidth(title.text) || 1),
+  );
+  const limit = widestAllowed(natural, width - GAP.length * (head.length - 1));
+  if (limit < MIN_COLUMN_WIDTH) return asFields(head, body, width, theme);
+
+  const widths = natural.map((wanted) => Math.min(wanted, limit));
+  const titles = head.map((cell) => ({ ...cell, text: theme.bold(cell.text) }));
+  const rule = { text: theme.fg("mdHr", widths.map((cells) => "─".repeat(cells)).join(GAP)) };
+  const rows = body.map((row) => layOutRow(row, widths));
+  return [...layOutRow(titles, widths), rule, ...(rows.some((row) => row.length > 1) ? spaced(rows) : rows.flat())];
+}
+
+/** Narrow columns keep their width, and the wide ones share what is left. */
+function widestAllowed(natural: number[], room: number): number {
+  let left = room;
+  for (const [settled, wanted] of natural.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (natural.length - settled));
+    if (wanted > share) return share;
+    left -= wanted;
+  }
+  return Number.POSITIVE_INFINITY;
+}
+
+function layOutRow(cells: Cell[], widths: number[]): Line[] {
+  const columns = widths.map((width, column) => wrap(cells[column]?.text ?? "", width));
+  const height = Math.max(...columns.map((rows) => rows.length));
+  return Array.from({ length: height }, (_, row) => ({
+    text: widths
+      .map((width, column) => aligned(columns[column]?.[row] ?? "", width, cells[column]?.align))
+      .join(GAP)
+      .trimEnd(),
+  }));
+}
+
+function aligned(text: string, width: number, align: string | undefined): string {
+  const spare = Math.max(0, width - textWidth(text));
+  const before = align === "right" ? spare : align === "center" ? spare >> 1 : 0;
+  return " ".repeat(before) + text + " ".repeat(spare - before);
+}
+
+function asFields(head: Cell[], body: Cell[][], width: number, theme: Theme): Line[] {
+  const fields = (row: Cell[]): Line[] =>
+    head.flatMap((title, column) => wrapLines(`${theme.bold(title.text)}: ${row[column]?.text ?? ""}`, width));
+  return body.length > 0 ? spaced(body.map(fields)) : fields([]);
+}
