@@ -1,5 +1,6 @@
 // Draws an edit's diff: rows of `+N text`, `-N text` and ` N text`, with the words that changed picked out.
 
+import { diffWordsWithSpace } from "diff";
 import { sanitize } from "../sanitize.ts";
 import { filled, type Line, withGutter } from "../text/line.ts";
 import { wrapLines } from "../text/wrap.ts";
@@ -65,7 +66,6 @@ function markChangedWords(rows: readonly DiffRow[], theme: Theme): Map<DiffRow, 
 function compareWords(before: string, after: string, theme: Theme): { before: string; after: string } | undefined {
   const longest = Math.max(before.trim().length, after.trim().length);
   if (longest > MAX_COMPARED_LENGTH) return undefined;
-  const { diffWordsWithSpace }: typeof import("diff") = require("diff");
   const parts = diffWordsWithSpace(before, after, { maxEditLength: MAX_WORD_EDITS });
   const shared = parts?.flatMap(({ added, removed, value }) => (added || removed ? [] : [value])).join("");
   if (!parts || (shared?.trim().length ?? 0) < longest * MIN_SHARED) return undefined;

@@ -1,7 +1,13 @@
-import type { HLJSApi } from "highlight.js";
 import type { Theme } from "../theme/theme.ts";
 import type { ThemeToken } from "../theme/tokens.ts";
 import { findLanguage } from "./languages.ts";
+
+/** What we use of highlight.js. Its own types bring in the DOM's, which clash with Bun's. */
+interface Highlighter {
+  getLanguage(name: string): unknown;
+  registerLanguage(name: string, grammar: unknown): void;
+  highlight(code: string, options: { language: string; ignoreIllegals: boolean }): { value: string };
+}
 
 /** Grammars take quadratic time on minified code, so past these sizes it stays plain. */
 const MAX_LINE_LENGTH = 1000;
@@ -32,7 +38,7 @@ export function highlightCode(code: string, languageName: string | undefined, th
   const language = affordable && theme.getColorMode() !== "none" ? findLanguage(languageName ?? "") : undefined;
   if (!language) return lines.map((line) => theme.fg("mdCodeBlock", line));
 
-  const hljs: HLJSApi = require("highlight.js/lib/core");
+  const hljs: Highlighter = require("highlight.js/lib/core");
   if (!hljs.getLanguage(language.name)) hljs.registerLanguage(language.name, language.load());
   return paintMarkup(hljs.highlight(code, { language: language.name, ignoreIllegals: true }).value, theme);
 }

@@ -1,9 +1,7 @@
-import type { LanguageFn } from "highlight.js";
-
 interface Language {
   /** Its other names, and its file extensions. */
   aliases: string;
-  load(): LanguageFn;
+  load(): unknown;
 }
 
 // Each is required, not imported: rows are drawn synchronously, and a grammar costs nothing until it is used.
@@ -52,7 +50,7 @@ const LANGUAGES: Record<string, Language> = {
 };
 
 /** The language that goes by this name, alias or file extension. */
-export function findLanguage(written: string): { name: string; load(): LanguageFn } | undefined {
+export function findLanguage(written: string): { name: string; load(): unknown } | undefined {
   const wanted = written.toLowerCase();
   if (wanted === "") return undefined;
   for (const [name, { aliases, load }] of Object.entries(LANGUAGES)) {
