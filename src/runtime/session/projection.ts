@@ -1,13 +1,7 @@
 // What the model sees of one branch.
 
-import { textBlock } from "../../providers/messages.ts";
-import {
-  type CompactionEntry,
-  type ContextCompactionEntry,
-  messageOfEntry,
-  type Replacement,
-  type SessionEntry,
-} from "./entries.ts";
+import { collectEdits, editedMessage } from "./context-edits.ts";
+import { type CompactionEntry, messageOfEntry, type SessionEntry } from "./entries.ts";
 import type { AgentMessage } from "./messages.ts";
 import { applySystemPatch, EMPTY_SYSTEM, type SystemState } from "./system-state.ts";
 
@@ -50,10 +44,7 @@ export class Projection implements ProjectedContext {
     if (compaction) this.#startFrom(compaction, branch);
     for (const entry of selected) {
       if (rewritesContext(entry) && !isTrailingDrop(entry)) this.measuredFrom = this.messages.length;
-      if (entry.type === "compaction") continue;
-      const message = messageOfEntry(entry);
-      const edit = edits.get(entry.id);
-      this.#add(entry, message && edit ? applyEdit(message, edit) : message);
+      if (entry.type !== "compaction") this.#add(entry, editedMessage(entry, edits));
     }
   }
 
@@ -126,47 +117,4 @@ function tailStart(
     .slice(0, start)
     .findLastIndex((entry) => entry.type === "message" && entry.message.role === "assistant");
   return call < 0 ? start : call;
-}
-
-type Edit = { replacement: Replacement } | { deletedBlocks: Set<number | undefined> };
-
-function collectEdits(entries: readonly SessionEntry[]): Map<string, Edit> {
-  const edits = new Map<string, Edit>();
-  for (const entry of entries) {
-    if (entry.type === "context_edit") edits.set(entry.targetId, entry);
-    else if (entry.type === "context_compaction") addDeletions(edits, entry);
-  }
-  return edits;
-}
-
-function addDeletions(edits: Map<string, Edit>, { deletedTargets }: ContextCompactionEntry): void {
-  for (const { kind, entryId, blockIndex } of deletedTargets) {
-    const earlier = edits.get(entryId);
-    if (kind === "entry") edits.set(entryId, { replacement: null });
-    else if (!earlier) edits.set(entryId, { deletedBlocks: new Set([blockIndex]) });
-    else if ("deletedBlocks" in earlier) earlier.deletedBlocks.add(blockIndex);
-  }
-}
-
-function applyEdit(message: AgentMessage, edit: Edit): AgentMessage | undefined {
-  if ("deletedBlocks" in edit) return withoutBlocks(message, edit.deletedBlocks);
-  if (edit.replacement === null) return undefined;
-  const { content } = edit.replacement;
-  const blocks = typeof content === "string" ? [textBlock(content)] : content;
-  switch (message.role) {
-    case "user":
-    case "custom":
-      return { ...message, content };
-    case "toolResult":
-      return { ...message, content: blocks };
-    case "assistant":
-      return { ...message, content: blocks.filter((block) => block.type !== "image") };
-    default:
-      return message;
-  }
-}
-
-function withoutBlocks<Edited extends AgentMessage>(message: Edited, deleted: Set<number | undefined>): Edited {
-  if (!("content" in message) || typeof message.content === "string") return message;
-  return { ...message, content: message.content.filter((_, index) => !deleted.has(index)) };
 }

@@ -1,0 +1,94 @@
+// Splits a context into what is to be compacted and what stays, and works out how small the first must become.
+
+import { textOf } from "../../providers/messages.ts";
+import { toLlmMessage } from "../session/messages.ts";
+import type { ContextItem, ProjectedContext } from "../session/projection.ts";
+import { estimateContext, estimateSystem, indexOfLastTokens, type Limits } from "./context-size.ts";
+import type { CompactionReason } from "./ports.ts";
+import { chooseTail, type Tail } from "./tail.ts";
+import { protectLines } from "./verbatim/protection.ts";
+import { buildRegion, type Region, regionTokens, survivors } from "./verbatim/region.ts";
+
+export interface CompactionRequest {
+  reason: CompactionReason;
+  /** What the user wants kept. */
+  focus?: string;
+  signal: AbortSignal;
+  limits: Limits;
+  tokensBefore: number;
+}
+
+export interface Preparation extends CompactionRequest {
+  /** All that the model sees, but for the system prompt and the tools. */
+  items: readonly ContextItem[];
+  tail: Tail;
+  /** The items before the tail, as lines. */
+  region: Region;
+  protectedLines: ReadonlySet<number>;
+  /** The size at which the region leaves half of the budget free. */
+  targetTokens: number;
+  /** What the work in hand is about. */
+  query: string;
+  /** Compacting would free anything at all. */
+  possible: boolean;
+  /** It would free enough that the next turn need not do it again. */
+  worthwhile: boolean;
+}
+
+// Shares of the budget.
+const TARGET_SHARE = 0.5;
+const USER_TEXT_SHARE = 0.25;
+const TAIL_SHARE = 0.25;
+const WORTHWHILE_SHARE = 0.1;
+/** Four characters to a token is far out for digits and for Chinese, though no further than this. */
+const MAX_DENSITY = 4;
+/** For the sentences that introduce the compacted text. */
+const LEAD_IN_TOKENS = 80;
+
+export function prepare(context: ProjectedContext, request: CompactionRequest): Preparation {
+  const { limits, reason, tokensBefore } = request;
+  const estimate = estimateContext(context);
+  // From here on sizes are estimates, so the budget shrinks by as much as the estimate has proved too low.
+  const budget = limits.budget / Math.min(MAX_DENSITY, Math.max(1, tokensBefore / Math.max(1, estimate)));
+  const fixed = estimateSystem(context.system) + LEAD_IN_TOKENS;
+  const items = context.items.filter(({ message }) => toLlmMessage(message) !== undefined);
+
+  // A server that refuses a context which seemed to fit has a smaller window than we were told.
+  const results = TAIL_SHARE * (reason === "overflow" ? Math.min(budget, estimate) : budget);
+  const tail = chooseTail(items, wantedTailStart(items, limits, budget), {
+    results,
+    total: (1 - USER_TEXT_SHARE) * limits.budget - fixed,
+  });
+  const region = buildRegion(items.slice(0, tail.start));
+  const userRoom = Math.min(USER_TEXT_SHARE * budget, limits.window - fixed - tail.tokens);
+  const protectedLines = protectLines(region, userRoom);
+
+  const smallest = regionTokens(survivors(region, region.keys(), protectedLines));
+  const floor = fixed + smallest + tail.tokens;
+  const possible = smallest < regionTokens(region) || tail.cuts.length > 0;
+  return {
+    ...request,
+    items,
+    tail,
+    region,
+    protectedLines,
+    targetTokens: TARGET_SHARE * budget - fixed - tail.tokens,
+    query: request.focus ?? limits.query ?? lastUserText(items),
+    possible,
+    worthwhile:
+      possible &&
+      floor <= limits.window &&
+      (floor <= limits.budget || estimate > limits.window || estimate - floor > WORTHWHILE_SHARE * budget),
+  };
+}
+
+function wantedTailStart(items: readonly ContextItem[], limits: Limits, budget: number): number {
+  if (limits.strategy === "verbatim") return items.length - limits.preserve_recent;
+  const messages = items.map(({ message }) => message);
+  return indexOfLastTokens(messages, Math.min(limits.keepRecentTokens, TAIL_SHARE * budget));
+}
+
+function lastUserText(items: readonly ContextItem[]): string {
+  const message = items.findLast((item) => item.message.role === "user")?.message;
+  return message?.role === "user" ? textOf(message.content) : "";
+}

@@ -1,0 +1,205 @@
+// Requests beside the conversation, for plans and summaries. They never change the session's own model.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../platform/errors.ts";
+import { emptyUsage, textOf, type Usage } from "../../providers/messages.ts";
+import {
+  clampThinkingLevel,
+  type ModelChoice,
+  modelKey,
+  THINKING_LEVELS,
+  type ThinkingLevel,
+} from "../../providers/model.ts";
+import { retryDelay } from "../../providers/retry-delay.ts";
+import type { Completion, Failure, ModelContext } from "../../providers/stream.ts";
+import { estimateTextTokens } from "../../providers/tokens.ts";
+import type { CompactionPorts, RetrySource } from "./ports.ts";
+import type { Range } from "./verbatim/plan.ts";
+
+/** Work on a text that may be too long for one request. `shown` numbers the pieces from 1. */
+export interface ChunkedTask {
+  instructions: string;
+  prompt(text: string, shown: Range): string;
+  /** Takes in a reply, and says whether it was usable. */
+  accept(reply: string, truncated: boolean, shown: Range): boolean;
+}
+
+export interface ModelFailure {
+  model: string;
+  category: Failure["kind"] | "unusable" | "unknown-model";
+  /** The error, or the start of the reply. */
+  detail: string;
+}
+
+type Candidate = Required<ModelChoice>;
+
+// Shares of a model's window.
+const CHUNK_SHARE = 0.5;
+const OUTPUT_SHARE = 0.25;
+const MAX_OUTPUT_TOKENS = 16_384;
+const MAX_HALVINGS = 3;
+const MAX_DETAIL_CHARS = 300;
+/** A model that thinks harder than this may spend its whole output limit before it answers. */
+const DEFAULT_THINKING_LIMIT: ThinkingLevel = "low";
+
+/** The models that one compaction may use, each until it fails: `compactionModel`, the session's, then `fallbackModels`. */
+export class SideModels {
+  readonly failures: ModelFailure[] = [];
+  /** The total over every request; undefined if none was made. */
+  usage: Usage | undefined;
+  lastUsed: { provider: string; id: string; thinkingLevel: ThinkingLevel } | undefined;
+  readonly #ports: CompactionPorts;
+  readonly #source: RetrySource;
+  readonly #signal: AbortSignal;
+  readonly #sessionWindow: number;
+
+  /** `sessionWindow` is what the session's own model is really served with. */
+  constructor(ports: CompactionPorts, source: RetrySource, signal: AbortSignal, sessionWindow: number) {
+    this.#ports = ports;
+    this.#source = source;
+    this.#signal = signal;
+    this.#sessionWindow = sessionWindow;
+  }
+
+  /** Shows the pieces to a model in order, as many at a time as fit. Resolves with whether it got to the end. */
+  async workThrough(pieces: readonly string[], task: ChunkedTask): Promise<boolean> {
+    let done = 0;
+    for (const candidate of this.#candidates()) {
+      done = await this.#workWith(candidate, pieces, done, task);
+      if (done === pieces.length) return true;
+    }
+    return false;
+  }
+
+  describeFailures(): string {
+    return this.failures
+      .map(
+        ({ model, category, detail }) => `${model}: ${category === "unusable" ? "its reply was not usable" : detail}`,
+      )
+      .join("; ");
+  }
+
+  /** Returns the count of pieces that are done when the model finishes or fails. */
+  async #workWith(candidate: Candidate, pieces: readonly string[], from: number, task: ChunkedTask): Promise<number> {
+    const { model, thinkingLevel } = candidate;
+    let done = from;
+    let halvings = 0;
+    while (done < pieces.length) {
+      const shown = {
+        first: done + 1,
+        last: chunkEnd(pieces, done, (model.contextWindow * CHUNK_SHARE) / 2 ** halvings),
+      };
+      const content = task.prompt(pieces.slice(done, shown.last).join("\n"), shown);
+      const { message, failure } = await this.#ask(candidate, {
+        systemPrompt: task.instructions,
+        messages: [{ role: "user", content, timestamp: Date.now() }],
+      });
+      if (failure?.kind === "overflow" && halvings++ < MAX_HALVINGS) continue;
+      const reply = textOf(message.content);
+      if (failure || !task.accept(reply, message.stopReason === "length", shown)) {
+        this.#fail(modelKey(model), failure?.kind ?? "unusable", message.errorMessage ?? reply);
+        break;
+      }
+      this.lastUsed = { provider: model.provider, id: model.id, thinkingLevel };
+      done = shown.last;
+    }
+    return done;
+  }
+
+  async #ask(candidate: Candidate, context: ModelContext): Promise<Completion> {
+    const { emit, settings } = this.#ports;
+    const { retry } = settings();
+    let attempt = 0;
+    try {
+      for (;;) {
+        const completion = await this.#askOnce(candidate, context);
+        const delayMs = completion.failure && retryDelay(retry, completion.failure, attempt + 1);
+        if (delayMs === undefined) return completion;
+        const errorMessage = completion.message.errorMessage ?? "";
+        emit({
+          type: "summarization_retry_scheduled",
+          attempt: ++attempt,
+          maxAttempts: retry.maxRetries,
+          delayMs,
+          errorMessage,
+        });
+        await sleep(delayMs, undefined, { signal: this.#signal });
+        emit({ type: "summarization_retry_attempt_start", ...this.#source });
+      }
+    } finally {
+      if (attempt > 0) emit({ type: "summarization_retry_finished" });
+    }
+  }
+
+  async #askOnce({ model, thinkingLevel }: Candidate, context: ModelContext): Promise<Completion> {
+    const { httpIdleTimeoutMs, thinkingBudgets } = this.#ports.settings();
+    const completion = await this.#ports.models.complete(model, context, {
+      signal: this.#signal,
+      reasoning: thinkingLevel,
+      thinkingBudgets,
+      maxTokens: Math.floor(Math.min(model.maxTokens, MAX_OUTPUT_TOKENS, model.contextWindow * OUTPUT_SHARE)),
+      idleTimeoutMs: httpIdleTimeoutMs,
+      // Nothing here is sent twice, so it must neither pay for the cache nor disturb the session's.
+      sessionId: crypto.randomUUID(),
+      cacheRetention: "none",
+    });
+    this.#signal.throwIfAborted();
+    this.usage = sumUsage(this.usage ?? emptyUsage(), completion.message.usage);
+    return completion;
+  }
+
+  *#candidates(): Generator<Candidate> {
+    const { compactionModel, fallbackModels } = this.#ports.settings();
+    const usual =
+      THINKING_LEVELS.find((level) => level === this.#ports.thinkingLevel() || level === DEFAULT_THINKING_LIMIT) ??
+      "off";
+    const tried = new Set<string>();
+    for (const pattern of [compactionModel, "auto", ...fallbackModels]) {
+      const choice = this.#resolve(pattern);
+      if (!choice || tried.has(modelKey(choice.model))) continue;
+      tried.add(modelKey(choice.model));
+      yield { model: choice.model, thinkingLevel: clampThinkingLevel(choice.model, choice.thinkingLevel ?? usual) };
+    }
+  }
+
+  #resolve(pattern: string): ModelChoice | undefined {
+    if (pattern === "auto") {
+      const model = this.#ports.model();
+      return model && { model: { ...model, contextWindow: this.#sessionWindow } };
+    }
+    try {
+      return this.#ports.models.resolve(pattern);
+    } catch (error) {
+      this.#fail(pattern, "unknown-model", messageOf(error));
+      return undefined;
+    }
+  }
+
+  #fail(model: string, category: ModelFailure["category"], detail: string): void {
+    this.failures.push({ model, category, detail: detail.slice(0, MAX_DETAIL_CHARS).toWellFormed() });
+  }
+}
+
+/** The end of the longest run of pieces from `start` that fits. It holds one piece at least. */
+function chunkEnd(pieces: readonly string[], start: number, tokens: number): number {
+  let end = start;
+  for (let left = tokens; end < pieces.length; end++) {
+    left -= estimateTextTokens(`${pieces[end]}\n`);
+    if (left < 0) break;
+  }
+  return Math.max(end, start + 1);
+}
+
+function sumUsage(a: Usage, b: Usage): Usage {
+  const parts = (left: Usage | Usage["cost"], right: Usage | Usage["cost"]): Omit<Usage["cost"], "total"> => ({
+    input: left.input + right.input,
+    output: left.output + right.output,
+    cacheRead: left.cacheRead + right.cacheRead,
+    cacheWrite: left.cacheWrite + right.cacheWrite,
+  });
+  return {
+    ...parts(a, b),
+    totalTokens: a.totalTokens + b.totalTokens,
+    cost: { ...parts(a.cost, b.cost), total: a.cost.total + b.cost.total },
+  };
+}

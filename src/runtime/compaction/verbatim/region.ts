@@ -1,0 +1,125 @@
+// The lines that compaction may delete. Who said a line is data beside it, never inferred from what it says.
+
+import { estimateTextTokens } from "../../../providers/tokens.ts";
+import type { ContextItem } from "../../session/projection.ts";
+import { escapeLine, LABELS, passagesOf, type Speaker, unescapeLine } from "../../session/transcript.ts";
+
+/** One speaker's part of one message. Lines of the same section share the object. */
+export interface Section {
+  speaker: Speaker;
+  entryId: string;
+}
+
+export interface TextLine {
+  kind: "text";
+  text: string;
+  section: Section;
+  /** Counted from 1 in the section, or in the earlier compaction that the line comes from. */
+  number: number;
+}
+
+export type Line = TextLine | { kind: "gap"; count: number };
+export type Region = readonly Line[];
+
+const GAP = /^\(filtered (\d+) lines\)$/;
+const FILE_TAG = /^\[[^\n]+#[0-9A-F]{4}\]/i;
+const SPEAKERS = Object.keys(LABELS).filter((key): key is Speaker => key in LABELS);
+
+export function buildRegion(items: readonly ContextItem[]): Region {
+  return items.flatMap(({ entry, message }) => {
+    if (message.role === "compactionSummary" && message.verbatim) return parseRegion(message.summary, entry.id);
+    return passagesOf(message).flatMap(({ speaker, text }) => {
+      const section = { speaker, entryId: entry.id };
+      return text.split("\n").map((line, index): Line => ({ kind: "text", text: line, section, number: index + 1 }));
+    });
+  });
+}
+
+/** One string for each line: a section's first line bears its label, whichever line that now is. */
+export function labelledLines(region: Region): string[] {
+  let current: Section | undefined;
+  return region.map((line) => {
+    if (line.kind === "gap") return `(filtered ${line.count} lines)`;
+    const opens = line.section !== current;
+    current = line.section;
+    return opens ? LABELS[line.section.speaker] + line.text : escapeLine(line.text);
+  });
+}
+
+export function formatRegion(region: Region): string {
+  return labelledLines(region)
+    .map((text, index) => (index > 0 && speakerOf(text) ? `\n${text}` : text))
+    .join("\n");
+}
+
+/** The inverse of `formatRegion`. It also reads Atomic's compactions, whose thinking it leaves out. */
+export function parseRegion(text: string, entryId: string): Region {
+  const region: Line[] = [];
+  const lines = text === "" ? [] : text.split("\n");
+  let section: Section = { speaker: "context", entryId };
+  for (const [index, line] of lines.entries()) {
+    const speaker = speakerOf(line);
+    const gap = GAP.exec(line);
+    const isSeparator = line === "" && speakerOf(lines[index + 1] ?? "") !== undefined;
+    if (speaker) section = { speaker, entryId };
+    if (gap) region.push({ kind: "gap", count: Number(gap[1]) });
+    else if (!isSeparator && section.speaker !== "thinking") {
+      const content = speaker ? line.slice(LABELS[speaker].length) : unescapeLine(line);
+      region.push({ kind: "text", text: content, section, number: index + 1 });
+    }
+  }
+  return region;
+}
+
+/** The region without the lines at `deleted`, save those that are protected and the file tag above any survivor. */
+export function survivors(region: Region, deleted: Iterable<number>, protectedLines: ReadonlySet<number>): Region {
+  const gone = new Uint8Array(region.length);
+  for (const index of deleted) if (!protectedLines.has(index)) gone[index] = 1;
+  spareFileTags(region, gone);
+
+  const kept: Line[] = [];
+  let count = 0;
+  for (const [index, line] of region.entries()) {
+    if (line.kind === "gap") count += line.count;
+    else if (gone[index]) count++;
+    else {
+      if (count > 0) kept.push({ kind: "gap", count });
+      kept.push(line);
+      count = 0;
+    }
+  }
+  return count > 0 ? [...kept, { kind: "gap", count }] : kept;
+}
+
+export function regionTokens(region: Region): number {
+  return estimateTextTokens(formatRegion(region));
+}
+
+export function textLines(region: Region): TextLine[] {
+  return region.filter((line) => line.kind === "text");
+}
+
+/** Each section, oldest first, with the indexes of its lines. */
+export function sectionsOf(region: Region): Map<Section, { index: number; text: string }[]> {
+  const sections = new Map<Section, { index: number; text: string }[]>();
+  for (const [index, line] of region.entries()) {
+    if (line.kind === "gap") continue;
+    if (!sections.has(line.section)) sections.set(line.section, []);
+    sections.get(line.section)?.push({ index, text: line.text });
+  }
+  return sections;
+}
+
+/** A numbered line of a file is of no use for an edit without the `[path#TAG]` that it was shown under. */
+function spareFileTags(region: Region, gone: Uint8Array): void {
+  let tag: { index: number; section: Section } | undefined;
+  for (const [index, line] of region.entries()) {
+    if (line.kind === "gap" || line.section.speaker !== "result") continue;
+    if (FILE_TAG.test(line.text)) tag = { index, section: line.section };
+    else if (!gone[index] && tag?.section === line.section) gone[tag.index] = 0;
+  }
+}
+
+function speakerOf(line: string): Speaker | undefined {
+  return line.startsWith("[") ? SPEAKERS.find((speaker) => line.startsWith(LABELS[speaker])) : undefined;
+}

@@ -1,0 +1,32 @@
+// history:// gives the model back what compaction took out of its context.
+
+import { UserError } from "../../platform/errors.ts";
+import { textOf } from "../../providers/messages.ts";
+import { collectEdits, editedMessage } from "./context-edits.ts";
+import type { SessionEntry } from "./entries.ts";
+import { serializeConversation } from "./transcript.ts";
+
+export function historyAddress(entryId = ""): string {
+  return `history://${entryId}`;
+}
+
+/** The text of a whole branch, or of the one entry that the address names. */
+export function readHistory(branch: readonly SessionEntry[], address: string): string {
+  const wanted = address.replace(/^history:\/*|\/+$/gi, "");
+  const edits = collectEdits(branch.filter(hidesText));
+  const messages = branch
+    .filter(({ id, type }) => (wanted === "" ? type !== "compaction" : id === wanted))
+    .flatMap((entry) => editedMessage(entry, edits) ?? []);
+  if (wanted !== "" && messages.length === 0) {
+    throw new UserError(
+      `This conversation has no message "${wanted}". Read or search ${historyAddress()} for all of it.`,
+    );
+  }
+  return serializeConversation(messages);
+}
+
+/** What an extension hid from the model stays hidden. An edit that points here for the full text hides nothing. */
+function hidesText(entry: SessionEntry): boolean {
+  if (entry.type !== "context_edit") return false;
+  return entry.replacement === null || !textOf(entry.replacement.content).includes(historyAddress(entry.targetId));
+}
