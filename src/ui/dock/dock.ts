@@ -1,0 +1,96 @@
+import type { WidgetPlacement } from "../../runtime/extensions/api/ui.ts";
+import type { View } from "../screen/view.ts";
+
+/** On a screen with fewer rows than this, the editor or a dialog gets them all. */
+const MIN_ROWS_FOR_FOOTER = 6;
+const MIN_ROWS_FOR_FOOTER_UNDER_DIALOG = 18;
+
+/** The parts that come with a session. Before there is one, the dock holds only dialogs. */
+export interface DockFixtures {
+  queue: View;
+  editor: View;
+  footer: View;
+}
+
+/** The bottom of the screen: queued messages, widgets, the editor or a dialog in its place, and the footer. */
+export class Dock implements View {
+  readonly #requestRender: () => void;
+  readonly #widgets = new Map<string, { view: View; placement: WidgetPlacement }>();
+  #fixtures: DockFixtures | undefined;
+  #customFooter: View | undefined;
+  #dialogs: View[] = [];
+
+  constructor(requestRender: () => void) {
+    this.#requestRender = requestRender;
+  }
+
+  /** The dialog that has the keyboard, if any. */
+  get dialog(): View | undefined {
+    return this.#dialogs.at(-1);
+  }
+
+  furnish(fixtures: DockFixtures): void {
+    this.#fixtures = fixtures;
+    this.#requestRender();
+  }
+
+  /** Shows a view in the editor's place, over any other, until the returned function closes and disposes of it. */
+  present(view: View): () => void {
+    this.#refocus([...this.#dialogs, view]);
+    return () => {
+      if (!this.#dialogs.includes(view)) return;
+      this.#refocus(this.#dialogs.filter((other) => other !== view));
+      view.dispose?.();
+    };
+  }
+
+  /** Undefined removes it. A view that is replaced or removed is disposed of. */
+  setWidget(key: string, view: View | undefined, placement: WidgetPlacement = "aboveEditor"): void {
+    this.#widgets.get(key)?.view.dispose?.();
+    if (view) this.#widgets.set(key, { view, placement });
+    else this.#widgets.delete(key);
+    this.#requestRender();
+  }
+
+  /** Undefined brings ours back. */
+  setFooter(view: View | undefined): void {
+    this.#customFooter?.dispose?.();
+    this.#customFooter = view;
+    this.#requestRender();
+  }
+
+  clearExtensionViews(): void {
+    for (const key of [...this.#widgets.keys()]) this.setWidget(key, undefined);
+    this.setFooter(undefined);
+  }
+
+  /** Rows are dealt in order of need: the footer, whatever has the keyboard, the queue, the widgets. */
+  render(width: number, maxRows: number): string[] {
+    let room = maxRows;
+    const draw = (view: View | undefined, limit = room): readonly string[] => {
+      const rows = view && limit > 0 ? view.render(width, limit).slice(0, limit) : [];
+      room -= rows.length;
+      return rows;
+    };
+    const widgets = (wanted: WidgetPlacement): string[] =>
+      [...this.#widgets.values()].flatMap(({ view, placement }) => (placement === wanted ? draw(view) : []));
+
+    const hasFooter = maxRows >= (this.dialog ? MIN_ROWS_FOR_FOOTER_UNDER_DIALOG : MIN_ROWS_FOR_FOOTER);
+    const footer = hasFooter ? draw(this.#customFooter ?? this.#fixtures?.footer, Math.floor(maxRows / 2)) : [];
+    const focused = draw(this.#focused());
+    const queue = draw(this.#fixtures?.queue);
+    const above = widgets("aboveEditor");
+    return [...queue, ...above, ...focused, ...widgets("belowEditor"), ...footer];
+  }
+
+  #focused(): View | undefined {
+    return this.dialog ?? this.#fixtures?.editor;
+  }
+
+  #refocus(dialogs: View[]): void {
+    this.#focused()?.setFocused?.(false);
+    this.#dialogs = dialogs;
+    this.#focused()?.setFocused?.(true);
+    this.#requestRender();
+  }
+}

@@ -1,0 +1,78 @@
+// The few shapes that the dock and its dialogs are drawn from.
+
+import { sanitizeLine } from "../../render/sanitize.ts";
+import { padEnd, spread, textWidth, truncate } from "../../render/text/width.ts";
+import type { Paint, Theme } from "../../render/theme/theme.ts";
+
+/** A row starts with a margin, a glyph and a space. */
+export const GUTTER_WIDTH = 3;
+export const INDENT = " ".repeat(GUTTER_WIDTH);
+
+export function gutter(glyph: string): string {
+  return ` ${glyph} `;
+}
+
+/** A line across the screen, with a caption near each end. */
+export function rule(width: number, paint: Paint, left = "", right = ""): string {
+  const end = right && textWidth(right) < width / 2 ? ` ${right} ${paint("─")}` : "";
+  const room = Math.max(0, width - 2 - textWidth(end));
+  const start = left && room > 4 ? `${paint("─")} ${truncate(left, room - 4)} ` : "";
+  return ` ${start}${paint("─".repeat(Math.max(0, room - textWidth(start))))}${end}`;
+}
+
+/** The parts that are not empty, with a dot between them. */
+export function dotted(theme: Theme, parts: readonly (string | undefined | false)[]): string {
+  return parts.filter(Boolean).join(theme.fg("dim", " · "));
+}
+
+export type Hint = readonly [key: string, label: string];
+
+/** Key hints on as few rows as hold them. One whose action has no key is left out. */
+export function hintRows(theme: Theme, hints: readonly Hint[], width: number): string[] {
+  const rows: string[] = [];
+  for (const [key, label] of hints.filter(([bound]) => bound)) {
+    const hint = `${theme.fg("muted", key)} ${theme.fg("dim", label)}`;
+    const joined = dotted(theme, [rows.at(-1), hint]);
+    if (rows.length > 0 && textWidth(joined) <= width) rows[rows.length - 1] = joined;
+    else rows.push(hint);
+  }
+  return rows;
+}
+
+/** One line of a menu, in plain text. */
+export interface MenuItem {
+  label: string;
+  detail?: string;
+  /** At the right edge. */
+  aside?: string;
+  /** Ticks the one that is in use. */
+  current?: boolean;
+}
+
+/** The width of a menu's first column: its longest label, unless that would leave the details no room. */
+export function labelColumn(items: readonly MenuItem[], width: number): number {
+  const described = items.filter(({ detail }) => detail);
+  const longest = described.reduce(
+    (most, { label, current }) => Math.max(most, textWidth(label) + (current ? 2 : 0)),
+    0,
+  );
+  return Math.min(longest, Math.floor(width * 0.55));
+}
+
+export function pointer(theme: Theme, selected: boolean): string {
+  return selected ? gutter(theme.fg("accent", "›")) : INDENT;
+}
+
+export function emphasize(theme: Theme, text: string, selected: boolean): string {
+  return selected ? theme.bold(theme.fg("accent", text)) : text;
+}
+
+export function menuRow(theme: Theme, item: MenuItem, selected: boolean, column: number, width: number): string {
+  const { label, detail, aside, current } = item;
+  const name = emphasize(theme, sanitizeLine(label), selected) + (current ? theme.fg("success", " ✓") : "");
+  const secondary = (text: string): string => theme.fg(selected ? "muted" : "dim", sanitizeLine(text));
+  const left = detail ? `${padEnd(name, column)}  ${secondary(detail)}` : name;
+  const room = width - GUTTER_WIDTH - 1;
+  const fitsAside = aside && textWidth(aside) < room / 2;
+  return pointer(theme, selected) + (fitsAside ? spread(left, ` ${secondary(aside)}`, room) : truncate(left, room));
+}

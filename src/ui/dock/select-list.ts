@@ -1,0 +1,82 @@
+import { idsOf } from "../keys/actions.ts";
+import type { Keybindings } from "../keys/keybindings.ts";
+
+const MOVES = {
+  "tui.select.up": { direction: -1, page: false },
+  "tui.select.down": { direction: 1, page: false },
+  "tui.select.pageUp": { direction: -1, page: true },
+  "tui.select.pageDown": { direction: 1, page: true },
+};
+const MOVE_ACTIONS = idsOf(MOVES);
+
+export interface VisibleItem<Item> {
+  item: Item;
+  index: number;
+  selected: boolean;
+}
+
+/** A list, the item chosen in it, and the window that scrolls to keep that item in sight. */
+export class SelectList<Item> {
+  #items: readonly Item[];
+  #index = 0;
+  #top = 0;
+  #height = 1;
+
+  constructor(items: readonly Item[] = [], index = 0) {
+    this.#items = items;
+    this.select(index);
+  }
+
+  get items(): readonly Item[] {
+    return this.#items;
+  }
+
+  get index(): number {
+    return this.#index;
+  }
+
+  get selected(): Item | undefined {
+    return this.#items[this.#index];
+  }
+
+  /** Such as `3/40`; empty while the whole list is in sight. */
+  get position(): string {
+    return this.#items.length > this.#height ? `${this.#index + 1}/${this.#items.length}` : "";
+  }
+
+  /** Replaces the items, and selects the first that `keep` accepts, else the first. */
+  setItems(items: readonly Item[], keep?: (item: Item) => boolean): void {
+    this.#items = items;
+    this.select(keep ? items.findIndex(keep) : 0);
+  }
+
+  select(index: number): void {
+    this.#index = Math.max(0, Math.min(index, this.#items.length - 1));
+  }
+
+  page(direction: number): void {
+    this.select(this.#index + direction * this.#height);
+  }
+
+  /** Moves if the key is one of a list's. A step past either end goes round. */
+  navigate(key: string, keys: Keybindings): boolean {
+    const action = keys.find(key, MOVE_ACTIONS);
+    if (!action) return false;
+    const { direction, page } = MOVES[action];
+    const count = Math.max(1, this.#items.length);
+    if (page) this.page(direction);
+    else this.select((this.#index + direction + count) % count);
+    return true;
+  }
+
+  visible(height: number): VisibleItem<Item>[] {
+    this.#height = Math.max(1, height);
+    const context = this.#height > 4 ? 1 : 0;
+    const inSight = Math.max(Math.min(this.#top, this.#index - context), this.#index + context - this.#height + 1);
+    this.#top = Math.max(0, Math.min(inSight, this.#items.length - this.#height));
+    return this.#items.slice(this.#top, this.#top + this.#height).map((item, offset) => {
+      const index = this.#top + offset;
+      return { item, index, selected: index === this.#index };
+    });
+  }
+}

@@ -1,0 +1,76 @@
+// Large pastes and images stand in the editor as short markers, and are put back when the text is sent.
+
+import type { ImageContent } from "../../providers/messages.ts";
+import { formatCount } from "../../render/format.ts";
+import type { Span } from "./text-buffer.ts";
+
+const INLINE_LINE_LIMIT = 10;
+const INLINE_CHARACTER_LIMIT = 1_000;
+/** Markers outlive their prompt, in the history and the kill ring, until this much newer content is held. */
+const RETAINED_CHARACTERS = 64 * 1024 * 1024;
+
+const MARKER = /\[(?:paste|image) #\d+[^\]\n]*\]/g;
+
+export interface Draft {
+  text: string;
+  images: ImageContent[];
+}
+
+export class Attachments {
+  /** By marker, oldest first. */
+  readonly #held = new Map<string, string | ImageContent>();
+  readonly #counts = { paste: 0, image: 0 };
+
+  /** What to insert for pasted text: the text itself, or a marker if it is large. */
+  fold(text: string): string {
+    const lines = text.trimEnd().split("\n").length;
+    if (lines <= INLINE_LINE_LIMIT && text.length <= INLINE_CHARACTER_LIMIT) return text;
+    const size = lines > 1 ? `${lines} lines` : `${formatCount(text.length)} characters`;
+    return this.#hold(`[paste #${++this.#counts.paste} · ${size}]`, text);
+  }
+
+  attach(image: ImageContent): string {
+    return this.#hold(`[image #${++this.#counts.image}]`, image);
+  }
+
+  spansIn(text: string): Span[] {
+    return this.#markersIn(text).map(({ 0: marker, index }) => ({ start: index, end: index + marker.length }));
+  }
+
+  /** The text with its pastes in full. An image's marker stays, so that the prompt can refer to it. */
+  expand(text: string): Draft {
+    const held = new Set(this.#markersIn(text).map(([marker]) => this.#held.get(marker)));
+    return {
+      text: text.replace(MARKER, (marker) => {
+        const content = this.#held.get(marker);
+        return typeof content === "string" ? content : marker;
+      }),
+      images: [...held].filter((content) => typeof content === "object"),
+    };
+  }
+
+  /** The reverse of `expand`: text for the editor that has a marker for each of the draft's images. */
+  restore({ text, images }: Draft): string {
+    const marked = new Set(this.expand(text).images.map(({ data }) => data));
+    const markers = images.filter(({ data }) => !marked.has(data)).map((image) => this.attach(image));
+    return [text, ...markers].filter(Boolean).join(" ");
+  }
+
+  #markersIn(text: string): RegExpExecArray[] {
+    return this.#held.size === 0 ? [] : [...text.matchAll(MARKER)].filter(([marker]) => this.#held.has(marker));
+  }
+
+  /** Forgets the oldest content past the limit. Call it only while the editor is empty, so that no draft loses any. */
+  prune(): void {
+    let retained = 0;
+    for (const [marker, content] of [...this.#held].reverse()) {
+      if (retained > RETAINED_CHARACTERS) this.#held.delete(marker);
+      retained += typeof content === "string" ? content.length : content.data.length;
+    }
+  }
+
+  #hold(marker: string, content: string | ImageContent): string {
+    this.#held.set(marker, content);
+    return marker;
+  }
+}

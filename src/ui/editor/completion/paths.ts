@@ -1,0 +1,28 @@
+import { type Dirent, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { resolvePath } from "../../../platform/paths.ts";
+
+/** The paths that continue `typed`, spelled as it is: folders first, each with a closing slash. */
+export async function completePath(typed: string, cwd: string): Promise<string[]> {
+  if (typed === "~" || typed === "..") return [`${typed}/`];
+  const folder = typed.slice(0, Math.max(typed.lastIndexOf("/"), typed.lastIndexOf("\\")) + 1);
+  const start = typed.slice(folder.length).toLowerCase();
+  const directory = resolvePath(folder, cwd);
+  const entries = await readdir(directory, { withFileTypes: true }).catch((): Dirent[] => []);
+  const names = entries
+    .filter(({ name }) => name.toLowerCase().startsWith(start) && (start !== "" || !name.startsWith(".")))
+    .map((entry) => (isFolder(entry, directory) ? `${entry.name}/` : entry.name))
+    .sort();
+  const folders = names.filter((name) => name.endsWith("/"));
+  return [...folders, ...names.filter((name) => !name.endsWith("/"))].map((name) => folder + name);
+}
+
+function isFolder(entry: Dirent, directory: string): boolean {
+  if (!entry.isSymbolicLink()) return entry.isDirectory();
+  try {
+    return statSync(join(directory, entry.name)).isDirectory();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,101 @@
+import { Emitter } from "../../platform/emitter.ts";
+import type { ImageContent } from "../../providers/messages.ts";
+import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
+import type { ViewContext } from "../dock/view-context.ts";
+import type { View } from "../screen/view.ts";
+import { Attachments, type Draft } from "./attachments.ts";
+import type { Editor } from "./editor.ts";
+import { PromptEditor, type PromptEditorOptions } from "./prompt-editor.ts";
+
+/** The draft being written, whichever editor holds it. */
+export class EditorSlot implements View {
+  readonly submitted = new Emitter<Draft>();
+  readonly #attachments = new Attachments();
+  readonly #builtin: PromptEditor;
+  readonly #builtinCompletions: AutocompleteProvider;
+  #completions: AutocompleteProvider;
+  #editor: Editor;
+  #focused = true;
+
+  constructor(context: ViewContext, options: Omit<PromptEditorOptions, "attachments" | "onSubmit">) {
+    const onSubmit = (text: string): void => this.submit(text);
+    this.#builtin = new PromptEditor(context, { ...options, attachments: this.#attachments, onSubmit });
+    this.#editor = this.#builtin;
+    this.#builtinCompletions = options.completions;
+    this.#completions = options.completions;
+  }
+
+  get editor(): Editor {
+    return this.#editor;
+  }
+
+  get draft(): Draft {
+    return this.#attachments.expand(this.#editor.getText());
+  }
+
+  get isEmpty(): boolean {
+    return this.#editor.getText() === "";
+  }
+
+  /** Puts an extension's editor in place of ours, or with undefined ours back. The draft moves over. */
+  replace(editor: Editor = this.#builtin): void {
+    if (editor === this.#editor) return;
+    const { text } = this.draft;
+    this.#editor.dispose?.();
+    this.#editor = editor;
+    editor.setText(text);
+    editor.setCompletions(this.#completions);
+    editor.setFocused?.(this.#focused);
+  }
+
+  /** Lets an extension add to the completions, or with undefined takes every addition away. */
+  wrapCompletions(wrap?: (current: AutocompleteProvider) => AutocompleteProvider): void {
+    this.#completions = wrap?.(this.#completions) ?? this.#builtinCompletions;
+    this.#editor.setCompletions(this.#completions);
+  }
+
+  /** What an editor calls, once it has emptied itself, with the text that it held. */
+  submit(text: string): void {
+    const draft = this.#finish(text);
+    if (draft) this.submitted.emit(draft);
+  }
+
+  /** Empties the editor and gives its draft, unless that is blank. */
+  take(): Draft | undefined {
+    const text = this.#editor.getText();
+    this.#editor.setText("");
+    return this.#finish(text);
+  }
+
+  /** Puts drafts back for editing, ahead of anything that is being written. */
+  restore(...drafts: Draft[]): void {
+    const texts = [...drafts.map((draft) => this.#attachments.restore(draft)), this.#editor.getText()];
+    this.#editor.setText(texts.filter(Boolean).join("\n\n"));
+  }
+
+  attach(image: ImageContent): void {
+    this.#editor.insertText(`${this.#attachments.attach(image)} `);
+  }
+
+  addToHistory(text: string): void {
+    for (const editor of new Set([this.#builtin, this.#editor])) editor.addToHistory(text);
+  }
+
+  setFocused(focused: boolean): void {
+    this.#focused = focused;
+    this.#editor.setFocused?.(focused);
+  }
+
+  render(width: number, maxRows: number): readonly string[] {
+    return this.#editor.render(width, maxRows);
+  }
+
+  #finish(written: string): Draft | undefined {
+    const text = written.trim();
+    if (text === "") return undefined;
+    this.addToHistory(text);
+    const draft = this.#attachments.expand(text);
+    this.#attachments.prune();
+    return draft;
+  }
+}
