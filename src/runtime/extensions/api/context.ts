@@ -1,0 +1,107 @@
+// `ctx`, the second argument of every handler. Its properties are live.
+
+import type { Model, ModelChoice, ThinkingLevel } from "../../../providers/model.ts";
+import type { ContextFile } from "../../resources/context-files.ts";
+import type { Skill } from "../../resources/skills.ts";
+import type { ReadonlySessionManager, SessionManager } from "../../session/session-manager.ts";
+import type { Tasks } from "../../tasks/api.ts";
+import type { ModelRegistry } from "../model-registry.ts";
+import type { CompactionDraft } from "./events/session.ts";
+import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./messages.ts";
+import type { ExtensionUI } from "./ui.ts";
+
+export type ExtensionMode = "tui" | "rpc" | "print" | "json";
+
+export interface ContextUsage {
+  /** Null until the first answer after a compaction. */
+  tokens: number | null;
+  contextWindow: number;
+  percent: number | null;
+}
+
+/** What the system prompt is built from. A `before_agent_start` handler may change it in place, for that run. */
+export interface SystemPromptOptions {
+  cwd: string;
+  /** Stands in for the built-in prompt. */
+  customPrompt?: string;
+  selectedTools: string[];
+  promptGuidelines: string[];
+  /** Further parts of the prompt, by name. */
+  sections: Record<string, string>;
+  appendSystemPrompt: string;
+  contextFiles: ContextFile[];
+  skills: Skill[];
+}
+
+export interface CompactOptions {
+  customInstructions?: string;
+  onComplete?(result: CompactionDraft): void;
+  onError?(error: Error): void;
+}
+
+export interface ExtensionContext {
+  readonly ui: ExtensionUI;
+  readonly mode: ExtensionMode;
+  /** Whether anybody can answer a dialog. */
+  readonly hasUI: boolean;
+  readonly cwd: string;
+  readonly sessionManager: ReadonlySessionManager;
+  readonly modelRegistry: ModelRegistry;
+  readonly model: Model | undefined;
+  readonly thinkingLevel: ThinkingLevel;
+  readonly scopedModels: readonly ModelChoice[];
+  /** Aborted with the current run; undefined when there is none. */
+  readonly signal: AbortSignal | undefined;
+  /** Runs child sessions. */
+  readonly tasks: Tasks;
+  isIdle(): boolean;
+  isProjectTrusted(): boolean;
+  hasPendingMessages(): boolean;
+  abort(): void;
+  /** Quits once the agent is idle. */
+  shutdown(): void;
+  getSystemPrompt(): string;
+  getContextUsage(): ContextUsage | undefined;
+  compact(options?: CompactOptions): void;
+}
+
+export interface Cancellable {
+  cancelled: boolean;
+}
+
+export interface ReplacementOptions {
+  /** Runs in the new session, after its `session_start`. By then the old `pi` and `ctx` throw on use. */
+  withSession?(ctx: ReplacedSessionContext): Promise<void> | void;
+}
+
+export interface NewSessionOptions extends ReplacementOptions {
+  parentSession?: string;
+  /** Fills the new session before it starts. */
+  setup?(sessionManager: SessionManager): Promise<void> | void;
+}
+
+export interface NavigateOptions {
+  summarize?: boolean;
+  customInstructions?: string;
+  replaceInstructions?: boolean;
+  label?: string;
+}
+
+/** What only a command may do, since a handler that did it would wait for itself. */
+export interface SessionActions {
+  newSession(options?: NewSessionOptions): Promise<Cancellable>;
+  fork(entryId: string, options?: ReplacementOptions & { position?: "before" | "at" }): Promise<Cancellable>;
+  switchSession(sessionPath: string, options?: ReplacementOptions): Promise<Cancellable>;
+  navigateTree(targetId: string, options?: NavigateOptions): Promise<Cancellable>;
+  reload(): Promise<void>;
+}
+
+export interface ExtensionCommandContext extends ExtensionContext, SessionActions {
+  waitForIdle(): Promise<void>;
+  getSystemPromptOptions(): SystemPromptOptions;
+}
+
+export interface ReplacedSessionContext extends ExtensionCommandContext {
+  sendMessage(message: CustomMessageDraft, options?: SendMessageOptions): Promise<void>;
+  sendUserMessage(content: UserContent, options?: SendUserMessageOptions): Promise<void>;
+}

@@ -1,0 +1,35 @@
+// Events around a tool call, and around a command that the user runs with `!`.
+
+import type { BashOperations } from "../../../../tools/shell/operations.ts";
+import type { ToolInput, ToolResult } from "../../../../tools/tool.ts";
+import type { BashExecutionMessage } from "../../../session/messages.ts";
+
+interface Call {
+  toolCallId: string;
+  toolName: string;
+  /** Set when another tool made the call. */
+  parentToolCallId?: string;
+}
+
+type Outcome = Omit<ToolResult, "terminate">;
+
+export interface ToolPayloads {
+  tool_execution_start: Call & { args: ToolInput };
+  /** `input` may be changed in place, and is not checked again. An edit raises this once for each of its files. */
+  tool_call: Call & { input: ToolInput };
+  tool_execution_update: Call & { args: ToolInput; partialResult: ToolResult };
+  tool_result: Call & Outcome & { input: ToolInput; isError: boolean };
+  tool_execution_end: Call & { result: ToolResult; isError: boolean };
+  user_bash: { command: string; excludeFromContext: boolean; cwd: string };
+}
+
+export interface ToolResults {
+  /** The first block stops the call, and so does a handler that throws. */
+  tool_call: { block?: boolean; reason?: string; terminate?: boolean };
+  tool_result: Partial<Outcome>;
+  /** Where to run the command, or its result. */
+  user_bash: {
+    operations?: BashOperations;
+    result?: Pick<BashExecutionMessage, "output" | "exitCode" | "cancelled" | "truncated" | "fullOutputPath">;
+  };
+}

@@ -1,0 +1,49 @@
+import { messageOf, UserError } from "../../platform/errors.ts";
+import type { ExtensionUI } from "./api/ui.ts";
+import type { Extension } from "./extension.ts";
+import { describeExtensionError, type ExtensionError, type Frontend, type HostedSession } from "./hosted-session.ts";
+import { announcePrompts, type PromptEvent } from "./ui/announced-ui.ts";
+import { createHeadlessUI } from "./ui/headless-ui.ts";
+
+/** A host's link to its session and its frontend, both of which arrive after the extensions have loaded. */
+export class Connection {
+  session: HostedSession | undefined;
+  #frontend: Frontend = { mode: "print" };
+  #ui: ExtensionUI = createHeadlessUI();
+
+  get frontend(): Frontend {
+    return this.#frontend;
+  }
+
+  get ui(): ExtensionUI {
+    return this.#ui;
+  }
+
+  attach(frontend: Frontend, announce: (event: PromptEvent) => void): void {
+    this.#frontend = frontend;
+    this.#ui = frontend.ui ? announcePrompts(frontend.ui, announce) : createHeadlessUI();
+  }
+
+  /** The session, for an extension that may still use it. */
+  sessionFor(extension: Extension): HostedSession {
+    extension.assertNotRetired();
+    if (this.session) return this.session;
+    throw new UserError("There is no session yet. Move this call into a handler, such as that of session_start.");
+  }
+
+  report(extensionPath: string, event: string, error: unknown): void {
+    const report: ExtensionError = { extensionPath, event, error: messageOf(error) };
+    if (this.#frontend.onError) this.#frontend.onError(report);
+    else process.stderr.write(`${describeExtensionError(report)}\n`);
+  }
+
+  /** Runs an extension's code. What it throws is reported, and gives undefined. */
+  async attempt<Result>(extension: Extension, event: string, work: () => Result): Promise<Awaited<Result> | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      this.report(extension.path, event, error);
+      return undefined;
+    }
+  }
+}

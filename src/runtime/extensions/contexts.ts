@@ -1,0 +1,145 @@
+// The `ctx` of handlers, tools and commands. Each looks through to the session on every use, so none goes out of date.
+
+import { UserError } from "../../platform/errors.ts";
+import type { ToolInvocation } from "../../tools/tool.ts";
+import type {
+  CompactOptions,
+  ExtensionCommandContext,
+  ExtensionContext,
+  ReplacedSessionContext,
+  SessionActions,
+} from "./api/context.ts";
+import type { ExtensionToolContext } from "./api/tools.ts";
+import type { ExtensionUI } from "./api/ui.ts";
+import type { Connection } from "./connection.ts";
+import { checkMessageDraft, checkUserContent } from "./content-check.ts";
+import { extend } from "./extend.ts";
+import type { Extension } from "./extension.ts";
+import type { HostOptions } from "./host-options.ts";
+import type { HostedSession } from "./hosted-session.ts";
+import { ModelRegistry } from "./model-registry.ts";
+
+/** The contexts of one extension. */
+export class Contexts {
+  readonly handler: ExtensionContext;
+  readonly #extension: Extension;
+  readonly #connection: Connection;
+
+  constructor(extension: Extension, connection: Connection, options: HostOptions) {
+    this.#extension = extension;
+    this.#connection = connection;
+    this.handler = extend(extend(this.#surroundings(options), this.#sessionState()), this.#controls());
+  }
+
+  tool({ toolCallId, signal }: ToolInvocation): ExtensionToolContext {
+    const session = this.#session;
+    return extend<ExtensionContext, Omit<ExtensionToolContext, keyof ExtensionContext>>(this.handler, {
+      get tools() {
+        return session().getCallableTools();
+      },
+      executeTool: (name, args, options = {}) => {
+        const either = options.signal ? AbortSignal.any([signal, options.signal]) : signal;
+        return session().executeTool(toolCallId, name, args, { ...options, signal: either });
+      },
+      saveOutput: (output, fileExtension) => session().saveOutput(output, fileExtension),
+    });
+  }
+
+  command(): ExtensionCommandContext {
+    return extend<ExtensionContext, Omit<ExtensionCommandContext, keyof ExtensionContext>>(this.handler, {
+      waitForIdle: () => this.#session().waitForIdle(),
+      getSystemPromptOptions: () => this.#session().getSystemPromptOptions(),
+      newSession: async (options) => this.#actions().newSession(options),
+      fork: async (entryId, options) => this.#actions().fork(entryId, options),
+      switchSession: async (path, options) => this.#actions().switchSession(path, options),
+      navigateTree: async (targetId, options) => this.#actions().navigateTree(targetId, options),
+      reload: async () => this.#actions().reload(),
+    });
+  }
+
+  replacedSession(): ReplacedSessionContext {
+    return extend<ExtensionCommandContext, Omit<ReplacedSessionContext, keyof ExtensionCommandContext>>(
+      this.command(),
+      {
+        sendMessage: async (message, options) => this.#session().sendMessage(checkMessageDraft(message), options),
+        sendUserMessage: async (content, options) =>
+          this.#session().sendUserMessage(checkUserContent(content), options),
+      },
+    );
+  }
+
+  readonly #session = (): HostedSession => this.#connection.sessionFor(this.#extension);
+
+  #actions(): SessionActions {
+    this.#extension.assertNotRetired();
+    const { actions } = this.#connection.frontend;
+    if (actions) return actions;
+    throw new UserError("This session cannot be replaced or reloaded: whatever runs it offers no way to.");
+  }
+
+  /** The part that needs no session, and so serves `project_trust` too. */
+  #surroundings({ cwd, settings, models }: HostOptions) {
+    const [extension, connection] = [this.#extension, this.#connection];
+    return {
+      cwd,
+      modelRegistry: new ModelRegistry(models),
+      isProjectTrusted: () => settings.projectTrusted,
+      get ui(): ExtensionUI {
+        extension.assertNotRetired();
+        return connection.ui;
+      },
+      get mode() {
+        return connection.frontend.mode;
+      },
+      get hasUI() {
+        return connection.frontend.ui !== undefined;
+      },
+    } satisfies Partial<ExtensionContext>;
+  }
+
+  #sessionState() {
+    const session = this.#session;
+    return {
+      get sessionManager() {
+        return session().sessionManager;
+      },
+      get model() {
+        return session().model;
+      },
+      get thinkingLevel() {
+        return session().thinkingLevel;
+      },
+      get scopedModels() {
+        return session().scopedModels;
+      },
+      get signal() {
+        return session().signal;
+      },
+      get tasks() {
+        return session().tasks;
+      },
+    } satisfies Partial<ExtensionContext>;
+  }
+
+  #controls() {
+    const session = this.#session;
+    const inBackground = (name: string, work: Promise<unknown>): void =>
+      void this.#connection.attempt(this.#extension, name, () => work);
+    return {
+      isIdle: () => session().isIdle(),
+      hasPendingMessages: () => session().pendingMessages().length > 0,
+      abort: () => session().abort(),
+      getSystemPrompt: () => session().getSystemPrompt(),
+      getContextUsage: () => session().getContextUsage(),
+      shutdown: () => {
+        const idle = session().waitForIdle();
+        inBackground(
+          "shutdown",
+          idle.then(() => this.#connection.frontend.shutdown?.()),
+        );
+      },
+      compact: ({ customInstructions, onComplete, onError }: CompactOptions = {}) =>
+        inBackground("compact", session().compact(customInstructions).then(onComplete, onError)),
+    } satisfies Partial<ExtensionContext>;
+  }
+}

@@ -1,0 +1,46 @@
+// The end of a turn and the end of a run, where handlers may add entries and ask for one more request.
+
+import type { BoundaryDraft, BoundaryProposal } from "../api/events/run.ts";
+import type { ExtensionEvent } from "../api/events.ts";
+import type { HostedSession } from "../hosted-session.ts";
+import { checkDrafts, entryOf, previewDrafts } from "./drafts.ts";
+import type { Listener } from "./listener.ts";
+
+export type BoundaryType = "turn_end" | "agent_before_settle";
+
+/** A boundary event as the session raises it, before anything is proposed. */
+export type BoundaryFacts<Type extends BoundaryType> = { type: Type } & Omit<
+  ExtensionEvent<Type>,
+  keyof BoundaryProposal
+>;
+
+/** Gathers the handlers' proposals and stores the final one. True if it asks for another request, and may have one. */
+export async function crossBoundary<Type extends BoundaryType>(
+  facts: BoundaryFacts<Type>,
+  listeners: readonly Listener<Type>[],
+  session: HostedSession,
+): Promise<boolean> {
+  let entries: BoundaryDraft[] = [];
+  let author: Listener<Type> | undefined;
+  let asker: Listener<Type> | undefined;
+  for (const listener of listeners) {
+    const proposal = { entries: [...entries], continue: asker !== undefined, context: previewDrafts(session, entries) };
+    const result = await listener.attempt({ ...facts, ...proposal } as ExtensionEvent<Type>);
+    if (result?.continue !== undefined) asker = result.continue ? listener : undefined;
+    if (result?.entries === undefined) continue;
+    if (Array.isArray(result.entries)) [entries, author] = [result.entries, listener];
+    else listener.report("entries must be a list.");
+  }
+
+  const fault = checkDrafts(session.sessionManager, entries);
+  if (fault) {
+    author?.report(`${fault} No entry was stored.`);
+    return false;
+  }
+  for (const draft of entries) session.appendEntry(entryOf(draft, session));
+
+  if (!asker || facts.outcome !== "completed") return false;
+  if (previewDrafts(session, []).canContinue) return true;
+  asker.report("Cannot continue: the model had the last word. Add a custom_message entry for it to answer.");
+  return false;
+}

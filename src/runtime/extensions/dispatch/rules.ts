@@ -1,0 +1,195 @@
+// How the results of an event's handlers add up to one outcome. Undefined always means "carry on unchanged".
+
+import { messageOf } from "../../../platform/errors.ts";
+import type { AgentMessage } from "../../session/messages.ts";
+import type { EventResult, EventType, ExtensionEvent } from "../api/events.ts";
+import type { CustomMessageDraft } from "../api/messages.ts";
+import { checkContent, checkMessageDraft } from "../content-check.ts";
+import type { BoundaryType } from "./boundary.ts";
+import type { Listener } from "./listener.ts";
+
+interface MergedOutcomes {
+  before_agent_start: { messages: CustomMessageDraft[]; systemPrompt?: string };
+  context: { messages: AgentMessage[] };
+  context_with_system: { messages: AgentMessage[] };
+}
+
+export type PlainType = Exclude<EventType, BoundaryType>;
+export type Outcome<Type extends EventType> = Type extends keyof MergedOutcomes
+  ? MergedOutcomes[Type]
+  : EventResult<Type>;
+
+type Rule<Type extends EventType> = (
+  event: ExtensionEvent<Type>,
+  listeners: readonly Listener<Type>[],
+) => Promise<Outcome<Type> | undefined>;
+
+type CancellableType = Extract<EventType, `session_before_${string}`>;
+type ContextType = "context" | "context_with_system";
+
+async function inform<Type extends EventType>(
+  event: ExtensionEvent<Type>,
+  listeners: readonly Listener<Type>[],
+): Promise<undefined> {
+  for (const listener of listeners) await listener.attempt(event);
+}
+
+async function lastUnlessCancelled<Type extends CancellableType>(
+  event: ExtensionEvent<Type>,
+  listeners: readonly Listener<Type>[],
+): Promise<EventResult<Type> | undefined> {
+  let last: EventResult<Type> | undefined;
+  for (const listener of listeners) {
+    last = (await listener.attempt(event)) ?? last;
+    if (last?.cancel) break;
+  }
+  return last;
+}
+
+/** Handlers get a copy, which they may change in place without touching the session. */
+async function chainMessages<Type extends ContextType>(
+  event: ExtensionEvent<Type>,
+  listeners: readonly Listener<Type>[],
+): Promise<{ messages: AgentMessage[] }> {
+  let messages: AgentMessage[] = JSON.parse(JSON.stringify(event.messages));
+  for (const listener of listeners) {
+    const offered = { ...event, messages };
+    const result = await listener.attempt(offered);
+    messages = Array.isArray(result?.messages) ? result.messages : offered.messages;
+  }
+  return { messages };
+}
+
+const firstDecision: Rule<"project_trust"> = async (event, listeners) => {
+  for (const listener of listeners) {
+    const result = await listener.attempt(event);
+    if (result?.trusted === "yes" || result?.trusted === "no") return result;
+  }
+  return undefined;
+};
+
+const gatherPaths: Rule<"resources_discover"> = async (event, listeners) => {
+  const results: EventResult<"resources_discover">[] = [];
+  for (const listener of listeners) results.push((await listener.attempt(event)) ?? {});
+  return {
+    skillPaths: results.flatMap((result) => result.skillPaths ?? []),
+    promptPaths: results.flatMap((result) => result.promptPaths ?? []),
+    themePaths: results.flatMap((result) => result.themePaths ?? []),
+  };
+};
+
+const chainInput: Rule<"input"> = async (event, listeners) => {
+  let current = event;
+  for (const listener of listeners) {
+    const result = await listener.attempt(current);
+    if (result?.action === "handled") return result;
+    if (result?.action !== "transform") continue;
+    if (typeof result.text !== "string") listener.report('A "transform" result needs its text.');
+    else current = { ...current, text: result.text, images: result.images ?? current.images };
+  }
+  return current === event ? undefined : { action: "transform", text: current.text, images: current.images };
+};
+
+const prepareRun: Rule<"before_agent_start"> = async (event, listeners) => {
+  const outcome: Outcome<"before_agent_start"> = { messages: [] };
+  for (const listener of listeners) {
+    const result = await listener.attempt({ ...event, systemPrompt: outcome.systemPrompt ?? event.systemPrompt });
+    const message = result?.message;
+    if (message) checked(listener, () => outcome.messages.push(checkMessageDraft(message)));
+    if (typeof result?.systemPrompt === "string") outcome.systemPrompt = result.systemPrompt;
+  }
+  return outcome;
+};
+
+const chainMessage: Rule<"message_end"> = async (event, listeners) => {
+  let { message } = event;
+  for (const listener of listeners) {
+    const replacement = (await listener.attempt({ ...event, message }))?.message;
+    if (replacement?.role === message.role) message = replacement;
+    else if (replacement) listener.report(`A ${message.role} message can be replaced only by one of the same role.`);
+  }
+  return message === event.message ? undefined : { message };
+};
+
+const chainPayload: Rule<"before_provider_request"> = async (event, listeners) => {
+  let { payload } = event;
+  for (const listener of listeners) {
+    const replacement = await listener.attempt({ ...event, payload });
+    if (replacement !== undefined) payload = replacement;
+  }
+  return payload;
+};
+
+const firstBlock: Rule<"tool_call"> = async (event, listeners) => {
+  for (const listener of listeners) {
+    const result = await listener.run(event).catch((error) => ({ block: true, reason: guardFailure(listener, error) }));
+    if (result?.block) return result;
+  }
+  return undefined;
+};
+
+const patchResult: Rule<"tool_result"> = async (event, listeners) => {
+  let patch: Outcome<"tool_result"> | undefined;
+  for (const listener of listeners) {
+    const result = await listener.attempt({ ...event, ...patch });
+    if (!result) continue;
+    checked(listener, () => {
+      const { content, details, isError, structuredContent, usage } = result;
+      const given = Object.entries({ details, isError, structuredContent, usage }).filter(
+        ([, value]) => value !== undefined,
+      );
+      // Data that described the old content would outlive a redaction of it.
+      const replaced = content && { content: checkContent(content), structuredContent: undefined };
+      patch = { ...patch, ...replaced, ...Object.fromEntries(given) };
+    });
+  }
+  return patch;
+};
+
+const firstTaker: Rule<"user_bash"> = async (event, listeners) => {
+  for (const listener of listeners) {
+    const result = await listener.run(event).catch(
+      (error): Outcome<"user_bash"> => ({
+        result: { output: guardFailure(listener, error), exitCode: 1, cancelled: false, truncated: false },
+      }),
+    );
+    if (result?.operations || result?.result) return result;
+  }
+  return undefined;
+};
+
+/** A guard that fails has not said yes, so what it guards does not run. */
+function guardFailure(listener: Pick<Listener<EventType>, "extensionPath" | "report">, error: unknown): string {
+  listener.report(error);
+  return `Blocked, because the extension ${listener.extensionPath} failed while checking this: ${messageOf(error)}`;
+}
+
+function checked(listener: Pick<Listener<EventType>, "report">, accept: () => void): void {
+  try {
+    accept();
+  } catch (error) {
+    listener.report(error);
+  }
+}
+
+const RULES: { [Type in PlainType]?: Rule<Type> } = {
+  project_trust: firstDecision,
+  resources_discover: gatherPaths,
+  session_before_switch: lastUnlessCancelled,
+  session_before_fork: lastUnlessCancelled,
+  session_before_compact: lastUnlessCancelled,
+  session_before_tree: lastUnlessCancelled,
+  input: chainInput,
+  before_agent_start: prepareRun,
+  context: chainMessages,
+  context_with_system: chainMessages,
+  before_provider_request: chainPayload,
+  message_end: chainMessage,
+  tool_call: firstBlock,
+  tool_result: patchResult,
+  user_bash: firstTaker,
+};
+
+export function ruleFor<Type extends PlainType>(type: Type): Rule<Type> {
+  return RULES[type] ?? inform;
+}

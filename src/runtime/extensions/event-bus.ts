@@ -1,0 +1,36 @@
+import type { EventBus } from "./api/extension-api.ts";
+import type { Connection } from "./connection.ts";
+import type { Extension } from "./extension.ts";
+
+interface Subscription {
+  owner: Extension;
+  channel: string;
+  listener(data: unknown): unknown;
+}
+
+/** The one bus of a host. A listener lasts as long as its extension, and its faults are that extension's. */
+export class SharedBus {
+  readonly #subscriptions = new Set<Subscription>();
+  readonly #connection: Connection;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  viewFor(owner: Extension): EventBus {
+    return {
+      on: (channel, listener) => {
+        const subscription = { owner, channel, listener };
+        this.#subscriptions.add(subscription);
+        return () => void this.#subscriptions.delete(subscription);
+      },
+      emit: (channel, data) => this.#emit(channel, data),
+    };
+  }
+
+  #emit(channel: string, data: unknown): void {
+    const due = [...this.#subscriptions].filter((each) => each.channel === channel && each.owner.state !== "retired");
+    for (const { owner, listener } of due)
+      void this.#connection.attempt(owner, `events:${channel}`, () => listener(data));
+  }
+}

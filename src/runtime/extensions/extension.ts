@@ -1,0 +1,77 @@
+import type { ProviderRegistration } from "../../providers/catalog/provider-config.ts";
+import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
+import type { SourceInfo } from "../resources/source-info.ts";
+import type { EventHandler, EventType } from "./api/events.ts";
+import type {
+  CommandDefinition,
+  ExtensionFactory,
+  FlagDefinition,
+  PendingNamespace,
+  RegisteredMcpServer,
+  ShortcutDefinition,
+} from "./api/extension-api.ts";
+import type { EntryRenderer, MessageRenderer, ToolRendererResolver } from "./api/renderers.ts";
+import type { ParameterSchema, ToolDefinition } from "./api/tools.ts";
+
+/** An extension that is yet to be loaded. */
+export type ExtensionSource =
+  | { kind: "file"; sourceInfo: SourceInfo }
+  /** A bundled one gives way to any other that registers one of its names. */
+  | { kind: "inline" | "bundled"; sourceInfo: SourceInfo; factory: ExtensionFactory };
+
+export function inlineExtension(name: string, factory: ExtensionFactory): ExtensionSource {
+  return { kind: "inline", factory, sourceInfo: syntheticSource("inline", name) };
+}
+
+export function bundledExtension(name: string, factory: ExtensionFactory): ExtensionSource {
+  return { kind: "bundled", factory, sourceInfo: syntheticSource("builtin", name) };
+}
+
+function syntheticSource(source: string, name: string): SourceInfo {
+  return { path: `<${source}:${name}>`, source, scope: "temporary", origin: "top-level" };
+}
+
+export type AnyToolDefinition = ToolDefinition<ParameterSchema>;
+export type Handlers<Types extends EventType = EventType> = { [Type in Types]?: readonly EventHandler<Type>[] };
+
+/** All that one extension has registered. */
+export class Extension {
+  readonly source: ExtensionSource;
+  readonly handlers: Handlers = {};
+  readonly tools = new Map<string, AnyToolDefinition>();
+  readonly pendingNamespaces = new Map<string, PendingNamespace>();
+  readonly commands = new Map<string, CommandDefinition>();
+  readonly shortcuts = new Map<string, ShortcutDefinition>();
+  readonly flags = new Map<string, FlagDefinition>();
+  readonly messageRenderers = new Map<string, MessageRenderer>();
+  readonly entryRenderers = new Map<string, EntryRenderer>();
+  readonly toolRenderers: ToolRendererResolver[] = [];
+  readonly providers = new Map<string, ProviderRegistration>();
+  readonly mcpServers = new Map<string, RegisteredMcpServer>();
+  readonly schemes = new Map<string, SchemeHandler>();
+  readonly secrets = new Set<string>();
+  /** The files that were evaluated for it, which a reload evaluates again. */
+  modules: readonly string[] = [];
+  /** What it registers counts only while it is `active`, and its `pi` and `ctx` throw once it is `retired`. */
+  state: "loading" | "active" | "retired" = "loading";
+
+  constructor(source: ExtensionSource) {
+    this.source = source;
+  }
+
+  get path(): string {
+    return this.source.sourceInfo.path;
+  }
+
+  get bundled(): boolean {
+    return this.source.kind === "bundled";
+  }
+
+  assertNotRetired(): void {
+    if (this.state !== "retired") return;
+    throw new Error(
+      `The pi and ctx of ${this.path} belong to a session that has ended or been reloaded. ` +
+        "Stop background work in session_shutdown, and after a change of session use the ctx given to withSession.",
+    );
+  }
+}

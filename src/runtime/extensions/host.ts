@@ -1,0 +1,125 @@
+import type { Diagnostic } from "../../platform/errors.ts";
+import type { ReplacedSessionContext } from "./api/context.ts";
+import type { EventType, ExtensionEvent } from "./api/events.ts";
+import type { CommandInfo } from "./api/extension-api.ts";
+import { BackgroundWork } from "./background-work.ts";
+import { blame } from "./blame.ts";
+import { listCommands } from "./command-list.ts";
+import { Connection } from "./connection.ts";
+import { Contexts } from "./contexts.ts";
+import { type BoundaryFacts, type BoundaryType, crossBoundary } from "./dispatch/boundary.ts";
+import { type Listener, listenerOf } from "./dispatch/listener.ts";
+import { type Outcome, type PlainType, ruleFor } from "./dispatch/rules.ts";
+import { SharedBus } from "./event-bus.ts";
+import { Extension, type ExtensionSource, type Handlers, inlineExtension } from "./extension.ts";
+import type { HostOptions } from "./host-options.ts";
+import type { Frontend, HostedSession } from "./hosted-session.ts";
+import { ExtensionSet } from "./loading/extension-set.ts";
+import { Registry } from "./registry.ts";
+import { Renderers } from "./renderers.ts";
+import { SharedValues } from "./shared-values.ts";
+
+const NO_OUTCOME = Promise.resolve(undefined);
+
+/**
+ * The extensions of one session: `load` them, `bind` the session, `attach` a frontend, then raise `session_start`.
+ * A reload or a new session takes a new host.
+ */
+export class ExtensionHost {
+  readonly #connection = new Connection();
+  readonly registry = new Registry(this.#connection);
+  readonly renderers = new Renderers(this.registry, this.#connection);
+  readonly background = new BackgroundWork();
+  readonly shared: SharedValues;
+  readonly #options: HostOptions;
+  readonly #set: ExtensionSet;
+  /** Owns the contexts that belong to no extension of this host. */
+  readonly #guest = new Extension(inlineExtension("withSession", () => {}));
+
+  constructor(options: HostOptions) {
+    this.#options = options;
+    this.shared = options.shared ?? new SharedValues();
+    this.#set = new ExtensionSet({
+      options,
+      connection: this.#connection,
+      registry: this.registry,
+      bus: new SharedBus(this.#connection),
+      background: this.background,
+      shared: this.shared,
+      announceMcpServers: (servers) => void this.emit({ type: "mcp_servers_change", servers }),
+    });
+  }
+
+  /** In load order. */
+  get extensions(): Extension[] {
+    return this.registry.members.map(({ extension }) => extension);
+  }
+
+  /** From the last `load`. An error is an extension that was left out. */
+  get diagnostics(): readonly Diagnostic[] {
+    return this.#set.diagnostics;
+  }
+
+  /** Strongest first. It may be called again with a longer list, once the project is trusted. */
+  load(sources: readonly ExtensionSource[]): Promise<void> {
+    return this.#set.load(sources);
+  }
+
+  bind(session: HostedSession): void {
+    this.#connection.session = session;
+  }
+
+  attach(frontend: Frontend): void {
+    this.#connection.attach(frontend, (event) => void this.emit(event));
+  }
+
+  /** Ask first where building the event would cost something. */
+  has(type: EventType): boolean {
+    return this.registry.members.some(({ extension }) => extension.handlers[type]?.length);
+  }
+
+  /** Runs an event's handlers in turn and merges their results; undefined is no change. It never rejects. */
+  emit<Type extends PlainType>(event: ExtensionEvent<Type> & { type: Type }): Promise<Outcome<Type> | undefined> {
+    const type: Type = event.type;
+    return this.has(type) ? ruleFor(type)(event, this.#listeners(type)) : NO_OUTCOME;
+  }
+
+  /** Raises a boundary and stores the entries that its handlers propose. True asks for one more request. */
+  async emitBoundary<Type extends BoundaryType>(facts: BoundaryFacts<Type>): Promise<boolean> {
+    const { session } = this.#connection;
+    const type: Type = facts.type;
+    return session !== undefined && this.has(type) && crossBoundary(facts, this.#listeners(type), session);
+  }
+
+  /** Extensions' commands, prompt templates and skills. */
+  listCommands(): CommandInfo[] {
+    return listCommands(this.registry, this.#options);
+  }
+
+  /** What `withSession` is given, once this host's session has started. */
+  createReplacedContext(): ReplacedSessionContext {
+    return new Contexts(this.#guest, this.#connection, this.#options).replacedSession();
+  }
+
+  /** Reports an error that reached the top of the process, or the screen. False if no extension is to blame. */
+  reportStrayError(error: unknown, during = "background work"): boolean {
+    const culprit = blame(error, this.#set.all);
+    if (culprit) this.#connection.report(culprit, during, error);
+    return culprit !== undefined;
+  }
+
+  /** Call it after `session_shutdown`. With `forgetFiles`, the next host reads the extensions from disk again. */
+  dispose({ forgetFiles = false } = {}): void {
+    this.#set.retireAll();
+    this.#guest.state = "retired";
+    if (forgetFiles) this.#set.forgetFiles();
+  }
+
+  #listeners<Type extends EventType>(type: Type): Listener<Type>[] {
+    return this.registry.members.flatMap(({ extension, contexts }) => {
+      const handlers: Handlers<Type> = extension.handlers;
+      const subscriber = { extension, ctx: contexts.handler };
+      return handlers[type]?.map((handler) => listenerOf(type, handler, subscriber, this.#connection)) ?? [];
+    });
+  }
+}

@@ -1,0 +1,70 @@
+// The two things that a host is connected to: a session, and the interface that a person or a program drives it by.
+
+import type { Model, ModelChoice, ThinkingLevel } from "../../providers/model.ts";
+import type { ToolInput, ToolResult } from "../../tools/tool.ts";
+import type { EntryDraft } from "../session/entries.ts";
+import type { AgentMessage } from "../session/messages.ts";
+import type { SessionManager } from "../session/session-manager.ts";
+import type { Tasks } from "../tasks/api.ts";
+import type { ContextUsage, ExtensionMode, SessionActions, SystemPromptOptions } from "./api/context.ts";
+import type { CompactionDraft } from "./api/events/session.ts";
+import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./api/messages.ts";
+import type { NestedCallOptions, ToolInfo } from "./api/tools.ts";
+import type { ExtensionUI } from "./api/ui.ts";
+
+export interface HostedSession {
+  readonly sessionManager: SessionManager;
+  readonly model: Model | undefined;
+  readonly thinkingLevel: ThinkingLevel;
+  readonly scopedModels: readonly ModelChoice[];
+  /** The current run's. */
+  readonly signal: AbortSignal | undefined;
+  readonly tasks: Tasks;
+
+  isIdle(): boolean;
+  waitForIdle(): Promise<void>;
+  abort(): void;
+  /** The steering and follow-up messages that wait for delivery. */
+  pendingMessages(): readonly AgentMessage[];
+  sendMessage(message: CustomMessageDraft, options?: SendMessageOptions): Promise<void>;
+  sendUserMessage(content: UserContent, options?: SendUserMessageOptions): Promise<void>;
+  /** Stores an entry at once, and tells the session's listeners. */
+  appendEntry(draft: EntryDraft): void;
+  setSessionName(name: string): void;
+
+  getSystemPrompt(): string;
+  getSystemPromptOptions(): SystemPromptOptions;
+  getContextUsage(): ContextUsage | undefined;
+  compact(customInstructions?: string): Promise<CompactionDraft>;
+  setModel(model: Model): Promise<void>;
+  setThinkingLevel(level: ThinkingLevel): void;
+
+  getActiveTools(): string[];
+  setActiveTools(names: readonly string[]): void;
+  getAllTools(): ToolInfo[];
+  getCallableTools(): ToolInfo[];
+  executeTool(parentToolCallId: string, name: string, args: ToolInput, options: NestedCallOptions): Promise<ToolResult>;
+  saveOutput(output: string | Uint8Array, fileExtension: string): Promise<string | undefined>;
+}
+
+/** Something that an extension threw, or got wrong, once it was running. */
+export interface ExtensionError {
+  extensionPath: string;
+  /** The event's name, or what else was running, such as "command". */
+  event: string;
+  error: string;
+}
+
+/** What is left out falls back to that of a program with nobody to ask, which reports on stderr. */
+export interface Frontend {
+  mode: ExtensionMode;
+  ui?: ExtensionUI;
+  actions?: SessionActions;
+  /** Called once the agent is idle. */
+  shutdown?(): void;
+  onError?(error: ExtensionError): void;
+}
+
+export function describeExtensionError({ extensionPath, event, error }: ExtensionError): string {
+  return `Extension ${extensionPath} failed in ${event}: ${error}`;
+}

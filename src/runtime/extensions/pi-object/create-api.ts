@@ -1,0 +1,29 @@
+import type { ExtensionAPI, RegisteredMcpServer } from "../api/extension-api.ts";
+import type { BackgroundWork } from "../background-work.ts";
+import type { Connection } from "../connection.ts";
+import type { SharedBus } from "../event-bus.ts";
+import { extend } from "../extend.ts";
+import type { Extension } from "../extension.ts";
+import type { HostOptions } from "../host-options.ts";
+import type { Registry } from "../registry.ts";
+import type { SharedValues } from "../shared-values.ts";
+import { createRegistrations } from "./registrations.ts";
+import { createSessionControls } from "./session-controls.ts";
+import { createSurroundings } from "./surroundings.ts";
+
+/** The parts of a host that its extensions act on. */
+export interface HostParts {
+  options: HostOptions;
+  connection: Connection;
+  registry: Registry;
+  bus: SharedBus;
+  background: BackgroundWork;
+  shared: SharedValues;
+  announceMcpServers(servers: RegisteredMcpServer[]): void;
+}
+
+/** The `pi` that one extension is given. */
+export function createApi(extension: Extension, parts: HostParts): ExtensionAPI {
+  const methods = { ...createRegistrations(extension, parts), ...createSessionControls(extension, parts) };
+  return extend(createSurroundings(extension, parts), methods);
+}

@@ -1,0 +1,129 @@
+import { UserError } from "../../../platform/errors.ts";
+import type { EventHandler, EventType } from "../api/events.ts";
+import type { Registrations } from "../api/extension-api.ts";
+import type { EntryRenderer, MessageRenderer } from "../api/renderers.ts";
+import type { AnyToolDefinition, Extension, Handlers } from "../extension.ts";
+import type { RegistryChange } from "../registry.ts";
+import { checkToolDefinition } from "../tools/adapt-tool.ts";
+import type { HostParts } from "./create-api.ts";
+
+const MCP_SERVER_NAME = /^[\w-]+$/;
+
+export function createRegistrations(extension: Extension, parts: HostParts): Registrations {
+  const { registry } = parts;
+  const change = (kind: RegistryChange, apply: () => void): void => {
+    extension.assertNotRetired();
+    apply();
+    if (extension.state === "active") registry.changes.emit(kind);
+  };
+  return {
+    on: (type, handler) => subscribe(extension, type, handler),
+
+    registerTool(definition) {
+      // The schema has checked the arguments by the time that they reach the narrower type.
+      const tool = definition as AnyToolDefinition;
+      checkToolDefinition(tool);
+      change("tools", () => extension.tools.set(tool.name, tool));
+    },
+    unregisterTool: (name) => change("tools", () => extension.tools.delete(name)),
+    registerPendingNamespace(namespace, ready) {
+      const pending = { namespace, ready };
+      const drop = (): void => {
+        if (extension.pendingNamespaces.get(namespace.name) === pending)
+          extension.pendingNamespaces.delete(namespace.name);
+      };
+      extension.pendingNamespaces.set(namespace.name, pending);
+      ready.then(drop, drop);
+    },
+    getPendingNamespaces: () => registry.pendingNamespaces,
+
+    registerCommand(name, command) {
+      if (!/^[^\s/]\S*$/.test(name))
+        throw new UserError(`"${name}" cannot name a command. Leave out the slash and any spaces.`);
+      requireFunction(command?.handler, `The handler of /${name}`);
+      change("commands", () => extension.commands.set(name, command));
+    },
+    unregisterCommand: (name) => change("commands", () => extension.commands.delete(name)),
+    registerShortcut(key, shortcut) {
+      requireFunction(shortcut?.handler, `The handler of ${key}`);
+      change("shortcuts", () => extension.shortcuts.set(key.toLowerCase(), shortcut));
+    },
+    registerFlag: (name, flag) => void extension.flags.set(name, flag),
+    getFlag(name) {
+      const flag = extension.flags.get(name);
+      return flag && (registry.flagValues.get(name) ?? flag.default);
+    },
+
+    // An extension's own messages and entries are the only ones of their type, so it knows their details.
+    registerMessageRenderer: (type, renderer) => void extension.messageRenderers.set(type, renderer as MessageRenderer),
+    registerEntryRenderer: (type, renderer) => void extension.entryRenderers.set(type, renderer as EntryRenderer),
+    registerToolRenderer: (resolver) => void extension.toolRenderers.push(resolver),
+
+    registerResourceScheme: (scheme, handler) =>
+      change("schemes", () => extension.schemes.set(scheme.toLowerCase(), handler)),
+    registerSecret: (secret) => void extension.secrets.add(secret),
+    ...providerRegistrations(extension, parts),
+    ...mcpRegistrations(extension, parts),
+  };
+}
+
+function subscribe<Type extends EventType>(extension: Extension, type: Type, handler: EventHandler<Type>): () => void {
+  extension.assertNotRetired();
+  requireFunction(handler, `The handler of ${type}`);
+  const handlers: Handlers<Type> = extension.handlers;
+  // Its own identity, so that a function that is subscribed twice can be unsubscribed once.
+  const own: EventHandler<Type> = (event, ctx) => handler(event, ctx);
+  handlers[type] = [...(handlers[type] ?? []), own];
+  return () => {
+    handlers[type] = handlers[type]?.filter((other) => other !== own);
+  };
+}
+
+/** In a factory these only queue, so that one that goes on to throw leaves no provider behind. */
+function providerRegistrations(
+  extension: Extension,
+  { options: { models } }: HostParts,
+): Pick<Registrations, "registerProvider" | "unregisterProvider"> {
+  return {
+    registerProvider(name, config) {
+      extension.assertNotRetired();
+      const merged = { ...extension.providers.get(name), ...config };
+      if (extension.state === "active") models.registerProvider(name, merged);
+      extension.providers.set(name, merged);
+    },
+    unregisterProvider(name) {
+      extension.providers.delete(name);
+      if (extension.state === "active") models.unregisterProvider(name);
+    },
+  };
+}
+
+function mcpRegistrations(
+  extension: Extension,
+  { registry, announceMcpServers }: HostParts,
+): Pick<Registrations, "registerMcpServer" | "unregisterMcpServer" | "getMcpServers"> {
+  const announce = (): void => {
+    if (extension.state === "active") announceMcpServers(registry.mcpServers);
+  };
+  return {
+    registerMcpServer(name, config) {
+      if (!MCP_SERVER_NAME.test(name))
+        throw new UserError(`"${name}" cannot name an MCP server. Use letters, digits, "_" and "-".`);
+      const rival = registry.mcpServers.find(
+        (server) => server.name === name && server.extensionPath !== extension.path,
+      );
+      if (rival)
+        throw new UserError(`${rival.extensionPath} has registered the MCP server ${name}. Choose another name.`);
+      extension.mcpServers.set(name, { name, config, extensionPath: extension.path });
+      announce();
+    },
+    unregisterMcpServer(name) {
+      if (extension.mcpServers.delete(name)) announce();
+    },
+    getMcpServers: () => registry.mcpServers,
+  };
+}
+
+function requireFunction(value: unknown, what: string): void {
+  if (typeof value !== "function") throw new UserError(`${what} must be a function.`);
+}

@@ -1,0 +1,48 @@
+import type { SessionControls } from "../api/extension-api.ts";
+import { listCommands } from "../command-list.ts";
+import { checkMessageDraft, checkUserContent } from "../content-check.ts";
+import type { Extension } from "../extension.ts";
+import type { HostedSession } from "../hosted-session.ts";
+import type { HostParts } from "./create-api.ts";
+
+export function createSessionControls(extension: Extension, parts: HostParts): SessionControls {
+  const { connection, background, registry, options } = parts;
+  const session = (): HostedSession => connection.sessionFor(extension);
+  // The caller does not wait for the run that a message starts, so a headless mode must.
+  const deliver = (name: string, delivery: Promise<void>): void =>
+    background.add(connection.attempt(extension, name, () => delivery));
+  return {
+    sendMessage: (message, how) => deliver("sendMessage", session().sendMessage(checkMessageDraft(message), how)),
+    sendMessages(messages, how) {
+      const drafts = messages.map(checkMessageDraft);
+      const leading = session().isIdle() ? { ...how, triggerTurn: false } : how;
+      for (const [index, draft] of drafts.entries()) {
+        deliver("sendMessages", session().sendMessage(draft, index < drafts.length - 1 ? leading : how));
+      }
+    },
+    sendUserMessage: (content, how) =>
+      deliver("sendUserMessage", session().sendUserMessage(checkUserContent(content), how)),
+
+    appendEntry: (customType, data) => session().appendEntry({ type: "custom", customType, data }),
+    appendUsage: (record) => session().appendEntry({ ...record, type: "usage" }),
+    setLabel(targetId, label) {
+      if (!session().sessionManager.getEntry(targetId)) throw new Error(`There is no entry ${targetId} to label.`);
+      session().appendEntry({ type: "label", targetId, label });
+    },
+    getSessionName: () => session().sessionManager.getSessionName(),
+    setSessionName: (name) => session().setSessionName(name),
+
+    getActiveTools: () => session().getActiveTools(),
+    setActiveTools: (names) => session().setActiveTools(names),
+    getAllTools: () => session().getAllTools(),
+    getCommands: () => listCommands(registry, options),
+
+    async setModel(model) {
+      if (!options.models.hasConfiguredAuth(model)) return false;
+      await session().setModel(model);
+      return true;
+    },
+    getThinkingLevel: () => session().thinkingLevel,
+    setThinkingLevel: (level) => session().setThinkingLevel(level),
+  };
+}

@@ -1,0 +1,32 @@
+import { agentDirsToRead, projectDirsToRead, resolvePath } from "../../../platform/paths.ts";
+import type { Surroundings } from "../api/extension-api.ts";
+import { exec } from "../exec.ts";
+import type { Extension } from "../extension.ts";
+import { importUserModule } from "../loading/user-modules.ts";
+import type { HostParts } from "./create-api.ts";
+
+export function createSurroundings(extension: Extension, parts: HostParts): Surroundings {
+  const { cwd, agentDir, settings, resources, child, provideModules } = parts.options;
+  return {
+    cwd,
+    agentDir,
+    agentDirs: agentDirsToRead(agentDir),
+    get projectDirs() {
+      return settings.projectTrusted ? projectDirsToRead(cwd) : [];
+    },
+    child,
+    shared: (kind, create) => parts.shared.get(kind, create),
+    isProjectTrusted: () => settings.projectTrusted,
+    getSettings: () => structuredClone({ ...settings.raw, ...settings.values }),
+    getSkills: () => resources.current.skills,
+    getWorkflowPaths: () => resources.current.workflowPaths,
+    async importModule(path, options) {
+      await provideModules();
+      return importUserModule(resolvePath(path, cwd), options);
+    },
+    exec: (command, args = [], options = {}) =>
+      exec(command, args, { ...options, cwd: resolvePath(options.cwd ?? ".", cwd) }),
+    keepAlive: (work) => parts.background.add(parts.connection.attempt(extension, "keepAlive", () => work)),
+    events: parts.bus.viewFor(extension),
+  };
+}

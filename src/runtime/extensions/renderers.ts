@@ -1,0 +1,74 @@
+import type { EntryRenderer, MessageRenderer, ToolRenderers } from "./api/renderers.ts";
+import type { Connection } from "./connection.ts";
+import type { Extension } from "./extension.ts";
+import type { Registry } from "./registry.ts";
+
+/** Finds who draws what. A renderer that throws is reported once and gives undefined, so the usual drawing is used. */
+export class Renderers {
+  readonly #registry: Registry;
+  readonly #connection: Connection;
+  readonly #reported = new WeakSet<object>();
+
+  constructor(registry: Registry, connection: Connection) {
+    this.#registry = registry;
+    this.#connection = connection;
+  }
+
+  forMessage(customType: string): MessageRenderer | undefined {
+    const owner = this.#extensions.find((extension) => extension.messageRenderers.has(customType));
+    return owner && this.#guarded(owner, owner.messageRenderers.get(customType));
+  }
+
+  forEntry(customType: string): EntryRenderer | undefined {
+    const owner = this.#extensions.find((extension) => extension.entryRenderers.has(customType));
+    return owner && this.#guarded(owner, owner.entryRenderers.get(customType));
+  }
+
+  forTool(toolName: string): ToolRenderers | undefined {
+    const resolvers = this.#extensions.flatMap((owner) => owner.toolRenderers.map((resolve) => ({ owner, resolve })));
+    const from = (index: number): ToolRenderers | undefined => {
+      const resolver = resolvers[index];
+      if (!resolver) {
+        const owner = this.#extensions.find((extension) => extension.tools.has(toolName));
+        return owner && this.#guardedTool(owner, owner.tools.get(toolName));
+      }
+      const { owner, resolve } = resolver;
+      return this.#guardedTool(
+        owner,
+        this.#guarded(owner, resolve)?.(toolName, () => from(index + 1)),
+      );
+    };
+    return from(0);
+  }
+
+  get #extensions(): Extension[] {
+    return this.#registry.members.map(({ extension }) => extension);
+  }
+
+  #guardedTool(owner: Extension, renderers: ToolRenderers | undefined): ToolRenderers | undefined {
+    if (!renderers?.renderCall && !renderers?.renderResult) return undefined;
+    return {
+      renderCall: this.#guarded(owner, renderers.renderCall, renderers),
+      renderResult: this.#guarded(owner, renderers.renderResult, renderers),
+      renderShell: renderers.renderShell,
+    };
+  }
+
+  #guarded<Args extends unknown[], Result>(
+    owner: Extension,
+    render: ((...args: Args) => Result) | undefined,
+    receiver?: object,
+  ): ((...args: Args) => Result | undefined) | undefined {
+    if (!render) return undefined;
+    return (...args) => {
+      try {
+        return render.apply(receiver, args);
+      } catch (error) {
+        // Reporting draws a notice, which must not happen in the middle of drawing.
+        if (!this.#reported.has(render)) queueMicrotask(() => this.#connection.report(owner.path, "render", error));
+        this.#reported.add(render);
+        return undefined;
+      }
+    };
+  }
+}

@@ -1,0 +1,14 @@
+export type SharedKind<Value> = abstract new (...args: never[]) => Value;
+
+/** What a session's extensions share with those of its children: at most one instance of each class. */
+export class SharedValues {
+  readonly #values = new Map<SharedKind<unknown>, unknown>();
+
+  get<Value>(kind: SharedKind<Value>, create: () => Value): Value {
+    const known = this.#values.get(kind);
+    if (known instanceof kind) return known;
+    const created = create();
+    this.#values.set(kind, created);
+    return created;
+  }
+}

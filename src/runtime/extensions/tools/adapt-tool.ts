@@ -1,0 +1,56 @@
+import { messageOf, UserError } from "../../../platform/errors.ts";
+import { isJsonObject } from "../../../platform/json-file.ts";
+import type { Tool, ToolInvocation, ToolResult } from "../../../tools/tool.ts";
+import type { SourceInfo } from "../../resources/source-info.ts";
+import type { ExtensionToolContext, ToolTraits } from "../api/tools.ts";
+import { checkContent } from "../content-check.ts";
+import type { AnyToolDefinition } from "../extension.ts";
+import { parametersFrom } from "./parameters.ts";
+
+/** The widest name that every provider takes. */
+const TOOL_NAME = /^[\w-]{1,64}$/;
+
+export interface ExtensionTool extends Tool, ToolTraits {
+  sourceInfo: SourceInfo;
+}
+
+/** Refuses a definition that would fail every request, not just its own calls. */
+export function checkToolDefinition({ name, parameters, execute }: AnyToolDefinition): void {
+  if (typeof name !== "string" || !TOOL_NAME.test(name)) {
+    throw new UserError(`"${name}" cannot name a tool. Use at most 64 letters, digits, "_" and "-".`);
+  }
+  if (!isJsonObject(parameters)) throw new UserError(`The tool ${name} needs parameters, such as Type.Object({}).`);
+  if (typeof execute !== "function") throw new UserError(`The tool ${name} needs an execute function.`);
+}
+
+/** An extension's tool in the shape that the agent loop runs. */
+export function adaptTool(
+  definition: AnyToolDefinition,
+  sourceInfo: SourceInfo,
+  contextFor: (invocation: ToolInvocation) => ExtensionToolContext,
+): ExtensionTool {
+  const { name, label = name, description = label } = definition;
+  const parameters = parametersFrom(name, definition.parameters);
+  const { exposure = "direct", defaultActive, mandatory, namespace, annotations, outputSchema } = definition;
+  const { promptSnippet, promptGuidelines, executionMode, constrainedSampling } = definition;
+  return {
+    ...{ name, label, description, parameters: parameters.jsonSchema, sourceInfo },
+    ...{ exposure, defaultActive, mandatory, namespace, annotations, outputSchema },
+    ...{ promptSnippet, promptGuidelines, executionMode, constrainedSampling },
+    parse: (raw) => parameters.parse(definition.prepareArguments ? definition.prepareArguments(raw) : raw),
+    async execute(input, invocation) {
+      const { toolCallId, signal } = invocation;
+      const onUpdate = (partial: ToolResult): void => invocation.onUpdate(checkResult(name, partial));
+      return checkResult(name, await definition.execute(toolCallId, input, signal, onUpdate, contextFor(invocation)));
+    },
+  };
+}
+
+function checkResult(toolName: string, result: ToolResult | undefined): ToolResult {
+  try {
+    JSON.stringify(result?.details);
+    return { ...result, content: checkContent(result?.content ?? (isJsonObject(result) ? [] : undefined)) };
+  } catch (error) {
+    throw new UserError(`The tool ${toolName} ran, but its result cannot be used: ${messageOf(error)}`);
+  }
+}

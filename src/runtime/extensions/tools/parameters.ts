@@ -1,0 +1,46 @@
+import type * as z from "zod";
+import { UserError } from "../../../platform/errors.ts";
+import { isJsonObject } from "../../../platform/json-file.ts";
+import type { JsonSchema } from "../../../providers/messages.ts";
+import { parametersOf, parseArguments, type ToolInput } from "../../../tools/tool.ts";
+import type { ParameterSchema } from "../api/tools.ts";
+import { coerce } from "./coerce.ts";
+
+/** More would bury the first, which usually causes the rest. */
+const MOST_PROBLEMS_SHOWN = 5;
+
+/** A tool's parameters, whichever way they were written. */
+export interface Parameters {
+  readonly jsonSchema: JsonSchema;
+  parse(raw: unknown): ToolInput;
+}
+
+export function parametersFrom(toolName: string, schema: ParameterSchema): Parameters {
+  // The round trip drops TypeBox's hidden keys, which mean nothing to a provider or in a session file.
+  const jsonSchema: JsonSchema = isZod(schema) ? parametersOf(schema) : JSON.parse(JSON.stringify(schema));
+  return {
+    jsonSchema,
+    parse(raw) {
+      const mended = coerce(raw, jsonSchema);
+      const input = isZod(schema) ? parseArguments(toolName, schema, mended) : validate(toolName, jsonSchema, mended);
+      if (isJsonObject(input)) return input;
+      throw new UserError(`The arguments of ${toolName} must be an object. Correct them and call again.`);
+    },
+  };
+}
+
+function isZod(schema: ParameterSchema): schema is z.ZodType {
+  return "_zod" in schema;
+}
+
+function validate(toolName: string, schema: JsonSchema, input: unknown): unknown {
+  const { Errors } = require("typebox/schema") as typeof import("typebox/schema");
+  const [valid, errors] = Errors(schema, input);
+  if (valid) return input;
+  const problems = errors.slice(0, MOST_PROBLEMS_SHOWN).map((error) => {
+    const field = error.instancePath.slice(1).replaceAll("/", ".");
+    const allowed = error.keyword === "enum" ? ` (${error.params.allowedValues.join(", ")})` : "";
+    return `${field && `${field}: `}${error.message}${allowed}`;
+  });
+  throw new UserError(`Wrong arguments for ${toolName}: ${problems.join("; ")}. Correct them and call again.`);
+}

@@ -1,0 +1,143 @@
+// Every resource file that the settings, the standard folders and the packages offer, strongest first.
+
+import { join, relative } from "node:path";
+import type { SettingsLayer } from "../../config/settings-layer.ts";
+import { type ConfiguredPackage, configuredPackages, isEnabled } from "../packages/configured.ts";
+import { contentsOf } from "../packages/contents.ts";
+import type { Problems } from "../problems.ts";
+import { byKind, type Provenance, type ResourceKind, type SourceInfo } from "../source-info.ts";
+import { isDirectory } from "./directory.ts";
+import { adjust, isAdjustment } from "./patterns.ts";
+import { type Places, projectSharedSkills, userSharedSkills } from "./places.ts";
+import { scanFolder, scanItem } from "./scan.ts";
+import { findSkillFiles } from "./skill-files.ts";
+
+export interface Candidate {
+  sourceInfo: SourceInfo;
+  /** False when the settings turn it off. */
+  enabled: boolean;
+}
+
+export type Candidates = Record<ResourceKind, Candidate[]>;
+
+interface Scope {
+  name: "user" | "project";
+  /** Strongest first, as are the layers. */
+  folders: readonly string[];
+  layers: readonly SettingsLayer[];
+  sharedSkills(): string[];
+}
+
+export class Discovery {
+  readonly #places: Places;
+  readonly #layers: readonly SettingsLayer[];
+  readonly #problems: Problems;
+
+  constructor(places: Places, layers: readonly SettingsLayer[], problems: Problems) {
+    this.#places = places;
+    this.#layers = layers;
+    this.#problems = problems;
+  }
+
+  /** Only the `wanted` kinds are looked for, so that a fault among the others stops nothing. */
+  candidates(wanted: (kind: ResourceKind) => boolean = () => true): Candidates {
+    const packages = configuredPackages(this.#layers, this.#places, this.#problems);
+    const offers = packages.flatMap((each) => this.#offerOf(each, wanted("extensions") ? "error" : "warning") ?? []);
+    return byKind((kind) => {
+      if (!wanted(kind)) return [];
+      return [
+        ...this.#scopes().flatMap((scope) => this.#topLevel(kind, scope)),
+        ...offers.flatMap((offer) => offer[kind]),
+      ];
+    });
+  }
+
+  #scopes(): Scope[] {
+    const { cwd, trusted, projectDirs, agentDirs } = this.#places;
+    const layers = (scope: SettingsLayer["scope"]) =>
+      this.#layers.filter((layer) => layer.scope === scope).toReversed();
+    return [
+      {
+        name: "project",
+        folders: projectDirs,
+        layers: layers("project"),
+        sharedSkills: () => (trusted ? projectSharedSkills(cwd) : []),
+      },
+      { name: "user", folders: agentDirs, layers: layers("global"), sharedSkills: () => [userSharedSkills()] },
+    ];
+  }
+
+  #topLevel(kind: ResourceKind, scope: Scope): Candidate[] {
+    const from = (source: string, baseDir: string, paths: string[]): SourceInfo[] =>
+      paths.map((path) => ({ path, source, scope: scope.name, origin: "top-level", baseDir }));
+    const listed = scope.layers.flatMap(({ directory, values }) =>
+      values[kind]
+        .filter((item) => !isAdjustment(item))
+        .flatMap((item) =>
+          from(
+            "local",
+            directory,
+            this.#scan(kind, join(directory, "settings.json"), () => scanItem(kind, item, directory)),
+          ),
+        ),
+    );
+    const standard = scope.folders.flatMap((folder) =>
+      from(
+        "auto",
+        folder,
+        this.#scan(kind, join(folder, kind), () => scanFolder(kind, join(folder, kind))),
+      ),
+    );
+    const shared = (kind === "skills" ? scope.sharedSkills() : []).filter(isDirectory).flatMap((folder) =>
+      from(
+        "auto",
+        join(folder, ".."),
+        this.#scan(kind, folder, () => findSkillFiles(folder, "below")),
+      ),
+    );
+
+    return [...listed, ...withoutLegacyCopies(standard), ...shared].map((sourceInfo) => ({
+      sourceInfo,
+      enabled: scope.layers.reduceRight(
+        (enabled, { directory, values }) => adjust(sourceInfo.path, directory, values[kind], enabled),
+        true,
+      ),
+    }));
+  }
+
+  #offerOf(configured: ConfiguredPackage, severity: "error" | "warning"): Candidates | undefined {
+    const { root, scope, entry } = configured;
+    if (root === undefined) {
+      const install = `atomic install ${entry.source}${scope === "project" ? " -l" : ""}`;
+      this.#problems.add(
+        severity,
+        entry.source,
+        `The package ${entry.source} is not installed. Run "${install}", or remove it.`,
+      );
+      return undefined;
+    }
+    const contents = this.#problems.attempt(root, () => contentsOf(root), severity);
+    const provenance: Provenance = { source: entry.source, scope, origin: "package", baseDir: root };
+    return byKind((kind) =>
+      (contents?.[kind] ?? []).map((path) => ({
+        sourceInfo: { path, ...provenance },
+        enabled: isEnabled(configured, root, kind, path),
+      })),
+    );
+  }
+
+  #scan(kind: ResourceKind, path: string, scan: () => string[]): string[] {
+    return this.#problems.attempt(path, scan, severityOf(kind)) ?? [];
+  }
+}
+
+/** A missing extension may be a guard, so it is an error; anything else can be done without. */
+export function severityOf(kind: ResourceKind): "error" | "warning" {
+  return kind === "extensions" ? "error" : "warning";
+}
+
+/** Someone who has copied a file from pi's folder to ours means it to load once. */
+function withoutLegacyCopies(files: SourceInfo[]): SourceInfo[] {
+  const byRoute = Map.groupBy(files, ({ path, baseDir = "" }) => relative(baseDir, path));
+  return [...byRoute.values()].flatMap((copies) => copies.slice(0, 1));
+}

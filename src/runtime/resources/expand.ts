@@ -1,0 +1,25 @@
+import type { PromptTemplate } from "./prompt-templates.ts";
+import { quoteSkill } from "./skill-text.ts";
+import type { Skill } from "./skills.ts";
+import { fillTemplate } from "./template-arguments.ts";
+
+export const SKILL_COMMAND_PREFIX = "skill:";
+
+/** `/name args` in its two parts; undefined for text that is not of that form. */
+export function parseSlashCommand(text: string): { name: string; args: string } | undefined {
+  const name = /^\/(\S+)/.exec(text)?.[1];
+  return name === undefined ? undefined : { name, args: text.slice(name.length + 1).trim() };
+}
+
+/** The prompt that `/skill:name args` or `/template args` stands for. Any other text is returned as it is. */
+export function expandPrompt(
+  text: string,
+  from: { skills: readonly Skill[]; prompts: readonly PromptTemplate[] },
+): string {
+  const command = parseSlashCommand(text);
+  if (!command) return text;
+  const skill = from.skills.find(({ name }) => SKILL_COMMAND_PREFIX + name === command.name);
+  if (skill) return command.args ? `${quoteSkill(skill)}\n\n${command.args}` : quoteSkill(skill);
+  const template = from.prompts.find(({ name }) => name === command.name);
+  return template ? fillTemplate(template.content, command.args) : text;
+}

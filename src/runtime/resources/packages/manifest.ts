@@ -1,0 +1,17 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { readJsonFile } from "../../../platform/json-file.ts";
+import { statusOf } from "../discovery/directory.ts";
+import { byKind, type ResourceKind } from "../source-info.ts";
+
+export type Manifest = Partial<Record<ResourceKind, string[]>>;
+
+/** What a folder's package.json declares under `atomic`, or else under `pi`. */
+export function readManifest(root: string): Manifest | undefined {
+  const path = join(root, "package.json");
+  if (!statusOf(path)) return undefined;
+  const items = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string())).optional();
+  const manifest = z.object(byKind(() => items)).optional();
+  const { atomic, pi } = readJsonFile(path, z.object({ atomic: manifest, pi: manifest })) ?? {};
+  return atomic ?? pi;
+}

@@ -1,0 +1,148 @@
+import type { Diagnostic } from "../../platform/errors.ts";
+import { canonicalPath, getAgentDir } from "../../platform/paths.ts";
+import { SettingsManager } from "../config/settings-manager.ts";
+import type { EventResult } from "../extensions/api/events.ts";
+import type { ExtensionFactory } from "../extensions/api/extension-api.ts";
+import { type ExtensionSource, inlineExtension } from "../extensions/extension.ts";
+import { type ContextFile, loadContextFiles } from "./context-files.ts";
+import { Discovery } from "./discovery/candidates.ts";
+import { explicitResources } from "./discovery/explicit.ts";
+import { placesOf } from "./discovery/places.ts";
+import { Problems } from "./problems.ts";
+import { loadPromptTemplates, type PromptTemplate } from "./prompt-templates.ts";
+import { loadSkills, type Skill } from "./skills.ts";
+import { byKind, type ResourceKind, type SourceInfo } from "./source-info.ts";
+import { type CustomPrompts, loadCustomPrompts, type PromptOverrides } from "./system-prompt-files.ts";
+
+/** Every list is strongest first, except `contextFiles`, which is in the order of the prompt. */
+export interface Resources extends CustomPrompts {
+  extensions: ExtensionSource[];
+  skills: Skill[];
+  prompts: PromptTemplate[];
+  themePaths: SourceInfo[];
+  workflowPaths: SourceInfo[];
+  contextFiles: ContextFile[];
+  /** An error is something whose absence could be unsafe, such as an extension. */
+  diagnostics: Diagnostic[];
+}
+
+export interface ResourceLoader {
+  /** Empty until the first `reload`. */
+  readonly current: Resources;
+  reload(): Promise<void>;
+  /** Adds what extensions answered to `resources_discover`, until the next `reload`. */
+  extend(discovered: EventResult<"resources_discover">): void;
+}
+
+/** The `additional` paths load even where their kind is turned off. */
+export interface ResourceLoaderOptions extends PromptOverrides {
+  cwd?: string;
+  agentDir?: string;
+  /** It also says whether the project is trusted. Without one, the project is not. */
+  settingsManager?: SettingsManager;
+  additionalExtensionPaths?: readonly string[];
+  additionalSkillPaths?: readonly string[];
+  additionalPromptTemplatePaths?: readonly string[];
+  additionalThemePaths?: readonly string[];
+  extensionFactories?: readonly ExtensionFactory[];
+  noExtensions?: boolean;
+  noSkills?: boolean;
+  noPromptTemplates?: boolean;
+  noThemes?: boolean;
+  noContextFiles?: boolean;
+  /** Has the last word on what was found. */
+  override?(found: Resources): Resources;
+}
+
+export const NO_RESOURCES: Resources = {
+  extensions: [],
+  skills: [],
+  prompts: [],
+  themePaths: [],
+  workflowPaths: [],
+  contextFiles: [],
+  systemPrompt: undefined,
+  appendSystemPrompt: [],
+  diagnostics: [],
+};
+
+/** Finds resources in the user's folders, a trusted project's, the settings and the packages. It runs no code of theirs. */
+export class DefaultResourceLoader implements ResourceLoader {
+  readonly #options: ResourceLoaderOptions;
+  readonly #cwd: string;
+  readonly #agentDir: string;
+  readonly #settings: SettingsManager;
+  #current = NO_RESOURCES;
+
+  constructor(options: ResourceLoaderOptions = {}) {
+    this.#options = options;
+    this.#cwd = options.cwd ?? process.cwd();
+    this.#agentDir = options.agentDir ?? getAgentDir();
+    this.#settings = options.settingsManager ?? SettingsManager.create(this.#cwd, this.#agentDir);
+  }
+
+  get current(): Resources {
+    return this.#current;
+  }
+
+  async reload(): Promise<void> {
+    this.#load({});
+  }
+
+  extend(discovered: EventResult<"resources_discover">): void {
+    if (Object.values(discovered).some((paths) => paths.length > 0)) this.#load(discovered);
+  }
+
+  #load(discovered: EventResult<"resources_discover">): void {
+    const { extensionFactories = [], noContextFiles, override } = this.#options;
+    const problems = new Problems();
+    const places = placesOf(this.#cwd, this.#agentDir, this.#settings.projectTrusted);
+    const files = this.#findFiles(new Discovery(places, this.#settings.layers, problems), discovered, problems);
+    const found: Resources = {
+      extensions: [
+        ...files.extensions.map((sourceInfo): ExtensionSource => ({ kind: "file", sourceInfo })),
+        ...extensionFactories.map((factory, index) => inlineExtension(String(index + 1), factory)),
+      ],
+      skills: loadSkills(files.skills, problems),
+      prompts: loadPromptTemplates(files.prompts, problems),
+      themePaths: files.themes,
+      workflowPaths: files.workflows,
+      contextFiles: noContextFiles ? [] : loadContextFiles(places, problems),
+      ...loadCustomPrompts(places, this.#options, problems),
+      diagnostics: problems.diagnostics,
+    };
+    this.#current = override ? override(found) : found;
+  }
+
+  #findFiles(
+    discovery: Discovery,
+    discovered: EventResult<"resources_discover">,
+    problems: Problems,
+  ): Record<ResourceKind, SourceInfo[]> {
+    const options = this.#options;
+    const turnedOff: Partial<Record<ResourceKind, boolean>> = {
+      extensions: options.noExtensions,
+      skills: options.noSkills,
+      prompts: options.noPromptTemplates,
+      themes: options.noThemes,
+    };
+    const additional = {
+      extensions: options.additionalExtensionPaths,
+      skills: options.additionalSkillPaths,
+      prompts: options.additionalPromptTemplatePaths,
+      themes: options.additionalThemePaths,
+    };
+    const { skillPaths: skills, promptPaths: prompts, themePaths: themes } = discovered;
+    const given = explicitResources(additional, this.#cwd, "cli", problems);
+    const candidates = discovery.candidates((kind) => !turnedOff[kind]);
+    const added = explicitResources({ skills, prompts, themes }, this.#cwd, "extension", problems);
+    return byKind((kind) => {
+      const enabled = candidates[kind].filter((candidate) => candidate.enabled).map(({ sourceInfo }) => sourceInfo);
+      return onceEach([...given[kind], ...enabled, ...added[kind]]);
+    });
+  }
+}
+
+function onceEach(files: SourceInfo[]): SourceInfo[] {
+  return [...Map.groupBy(files, ({ path }) => canonicalPath(path)).values()].flatMap((aliases) => aliases.slice(0, 1));
+}
