@@ -1,5 +1,6 @@
 // Fetches a URL that a model or a page chose, which must not become a way into the user's own network.
 
+import { abortable } from "../concurrency.ts";
 import { messageOf, UserError } from "../errors.ts";
 import { USER_AGENT } from "../product.ts";
 import { ALLOW_PRIVATE_VARIABLE, publicRoutes, type Route, type Surroundings } from "./routes.ts";
@@ -72,13 +73,8 @@ function parseWebUrl(text: string, base?: URL): URL {
 }
 
 async function routesTo(url: URL, signal: AbortSignal, network: Network): Promise<Route[]> {
-  signal.throwIfAborted();
   if (/^(1|true|yes)$/i.test(network.env[ALLOW_PRIVATE_VARIABLE] ?? "")) return [{ url, init: {} }];
-  // A name lookup cannot be cancelled, only left behind.
-  return new Promise((resolve, reject) => {
-    signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-    publicRoutes(url, network).then(resolve, reject);
-  });
+  return abortable(publicRoutes(url, network), signal);
 }
 
 async function send(

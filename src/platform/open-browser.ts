@@ -1,0 +1,20 @@
+import { childEnvironment } from "./environment.ts";
+
+/** Shows a web page in the user's browser, if there is one. Show the address too, since this may silently fail. */
+export function openBrowser(address: string | URL): void {
+  const url = URL.parse(String(address));
+  // The system's opener would as readily run a file or another application's scheme.
+  if (url?.protocol !== "http:" && url?.protocol !== "https:") return;
+  try {
+    const options = { env: childEnvironment(), detached: process.platform !== "win32", windowsHide: true };
+    Bun.spawn([...opener(), url.href], { ...options, stdio: ["ignore", "ignore", "ignore"] }).unref();
+  } catch {
+    // No opener is installed, as is usual over SSH.
+  }
+}
+
+function opener(): string[] {
+  if (process.env.BROWSER) return [process.env.BROWSER];
+  if (process.platform === "darwin") return ["open"];
+  return process.platform === "win32" ? ["rundll32", "url.dll,FileProtocolHandler"] : ["xdg-open"];
+}
