@@ -145,3 +145,15 @@ export function emptyUsage(): Usage {
   const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
   return { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0, cost };
 }
+
+export function blocksOf(content: string | InputContent[]): InputContent[] {
+  return typeof content === "string" ? [textBlock(content)] : content;
+}
+
+export function imagesOf(content: readonly InputContent[]): ImageContent[] {
+  return content.filter((block) => block.type === "image");
+}
+
+export function dataUrlOf({ mimeType, data }: ImageContent): string {
+  return `data:${mimeType};base64,${data}`;
+}

@@ -1,3 +1,5 @@
+import type { Compat } from "./compat.ts";
+
 export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
 
@@ -27,7 +29,7 @@ export interface Model {
   editFormat?: "hashline" | "replace";
   headers?: Record<string, string>;
   samplingParams?: Record<string, unknown>;
-  compat?: Record<string, unknown>;
+  compat?: Compat;
 }
 
 /** A model with the thinking level that the user named beside it, as in `sonnet:high`. */

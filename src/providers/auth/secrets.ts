@@ -1,0 +1,66 @@
+import type { ModelCatalog } from "../catalog/model-catalog.ts";
+import type { ProviderEntry } from "../catalog/provider-models.ts";
+import { expandConfigValue } from "../config-value.ts";
+import type { Endpoint } from "../request/endpoint.ts";
+import type { Credentials } from "./credentials.ts";
+
+const SECRET_NAME = /auth|key|token|secret|cookie|password/i;
+const CLOUD_SECRETS = ["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+/** A command may give a new token for each request; older ones have expired by the time they are forgotten. */
+const MOST_REMEMBERED = 64;
+/** A local server's dummy key, which would match ordinary words. */
+const DUMMY_KEY = /^(.{0,7}|[a-z]{8,15})$/i;
+
+/** The credentials that must not be shown: those that are written down, and those that commands have given so far. */
+export class Secrets {
+  readonly #catalog: ModelCatalog;
+  readonly #credentials: Credentials;
+  readonly #resolved = new Set<string>();
+
+  constructor(catalog: ModelCatalog, credentials: Credentials) {
+    this.#catalog = catalog;
+    this.#credentials = credentials;
+  }
+
+  all(): string[] {
+    const known = this.#catalog.providers().flatMap((entry) => this.#writtenFor(entry));
+    const stored = [...this.#credentials.store.all().values()].flatMap(({ credential }) =>
+      credential.type === "oauth"
+        ? [credential.access, credential.refresh]
+        : [expandConfigValue(credential.key ?? ""), ...secretValues(credential.env)],
+    );
+    const all = [...known, ...stored, ...CLOUD_SECRETS.map((name) => process.env[name]), ...this.#resolved];
+    return [...new Set(all)].flatMap((secret) => secret || []);
+  }
+
+  remember({ access, configuredHeaders }: Endpoint): void {
+    for (const secret of [access.key ?? [], secretValues(configuredHeaders)].flat()) {
+      this.#resolved.delete(secret);
+      this.#resolved.add(secret);
+    }
+    for (const oldest of [...this.#resolved].slice(0, -MOST_REMEMBERED)) this.#resolved.delete(oldest);
+  }
+
+  mask(text: string): string {
+    return this.all()
+      .filter((secret) => !DUMMY_KEY.test(secret))
+      .sort((a, b) => b.length - a.length)
+      .reduce((masked, secret) => masked.replaceAll(secret, "[hidden]"), text);
+  }
+
+  #writtenFor({ id, builtIn, config }: ProviderEntry): (string | undefined)[] {
+    const templates = [config.apiKey ?? [], secretValues(config.headers)].flat();
+    return [
+      this.#credentials.runtimeKey(id),
+      ...templates.map((template) => expandConfigValue(template)),
+      ...(builtIn?.keyVariables.map((name) => process.env[name]?.trim()) ?? []),
+    ];
+  }
+}
+
+/** The values of the headers or variables whose names say that they are secret. */
+function secretValues(record: Record<string, string> = {}): string[] {
+  return Object.entries(record)
+    .filter(([name]) => SECRET_NAME.test(name))
+    .map(([, value]) => value.replace(/^(Bearer|Basic) /i, ""));
+}

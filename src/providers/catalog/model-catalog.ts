@@ -1,0 +1,154 @@
+import { join } from "node:path";
+import { Emitter } from "../../platform/emitter.ts";
+import { type Diagnostic, messageOf, UserError } from "../../platform/errors.ts";
+import type { Model } from "../model.ts";
+import type { ModelDefinition } from "./definition.ts";
+import { readDiscovered, saveDiscovered } from "./discovered.ts";
+import { Listing } from "./listing.ts";
+import {
+  type ProviderConfig,
+  type ProviderRegistration,
+  parseRegistration,
+  readModelsFile,
+} from "./provider-config.ts";
+import { buildModels, configuredModel, type ProviderEntry } from "./provider-models.ts";
+import { builtInProvider, canonicalProviderId, PROVIDERS } from "./providers.ts";
+
+/** Every provider and model that we know of, whether or not there is a credential for it. */
+export class ModelCatalog {
+  readonly changes = new Emitter<void>();
+  readonly agentDir: string;
+  diagnostics: Diagnostic[] = [];
+  #listing: Listing;
+  #configured = new Map<string, ProviderConfig>();
+  #discovered: Record<string, ModelDefinition[]> = {};
+  readonly #registered = new Map<string, ProviderRegistration>();
+  #entries = new Map<string, ProviderEntry>();
+  /** Built on first use, a provider at a time. */
+  readonly #models = new Map<string, Model[]>();
+
+  constructor(agentDir: string) {
+    this.agentDir = agentDir;
+    this.#listing = new Listing(agentDir);
+    this.reload();
+  }
+
+  get modelsFile(): string {
+    return join(this.agentDir, "models.json");
+  }
+
+  /**
+   * Reads the files again. A broken models.json throws and changes nothing: it may redirect a provider, and going on
+   * without it would send the user's code to the address that they meant to avoid.
+   */
+  reload(): void {
+    const configs = Object.entries(readModelsFile(this.modelsFile));
+    const configured = new Map(configs.map(([name, config]) => [canonicalProviderId(name), config]));
+    try {
+      for (const [id, config] of configured) buildModels(entryFor(id, this.#registered.get(id), config), []);
+    } catch (error) {
+      throw new UserError(`${this.modelsFile}: ${messageOf(error)}`);
+    }
+    this.#configured = configured;
+    this.#listing = new Listing(this.agentDir);
+    this.diagnostics = [];
+    try {
+      this.#discovered = readDiscovered(this.agentDir);
+    } catch (error) {
+      this.diagnostics.push({ type: "warning", message: messageOf(error) });
+    }
+    this.#rebuild();
+  }
+
+  /** The user's own providers come first. */
+  providers(): ProviderEntry[] {
+    return [...this.#entries.values()];
+  }
+
+  /** By id or alias, in any letter case. */
+  provider(name: string): ProviderEntry | undefined {
+    const lower = canonicalProviderId(name.toLowerCase());
+    return this.#entries.get(name) ?? this.providers().find(({ id }) => id.toLowerCase() === lower);
+  }
+
+  /** The SDK may be handed a model whose provider is registered nowhere. */
+  entryOf({ provider }: Pick<Model, "provider">): ProviderEntry {
+    return this.#entries.get(provider) ?? this.provider(provider) ?? entryFor(provider);
+  }
+
+  modelsOf(entry: ProviderEntry): Model[] {
+    const models = this.#models.get(entry.id) ?? buildModels(entry, this.#listed(entry));
+    this.#models.set(entry.id, models);
+    return models;
+  }
+
+  defaultModelOf(entry: ProviderEntry): Model | undefined {
+    const models = this.modelsOf(entry);
+    return models.find(({ id }) => id === entry.builtIn?.defaultModel) ?? models[0];
+  }
+
+  /** A model that nothing lists, taken to have the limits of the listed one whose id is most like its own. */
+  assume(entry: ProviderEntry, id: string): Model | undefined {
+    const likeness = (model: Model): number => [...id].findIndex((letter, at) => letter !== model.id[at]);
+    const [relative] = this.modelsOf(entry).toSorted((a, b) => likeness(b) - likeness(a));
+    if (!relative)
+      return entry.builtIn || (entry.config.api && entry.config.baseUrl) ? configuredModel(entry, { id }) : undefined;
+    const unpriced = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+    return { ...relative, id, name: id, cost: unpriced };
+  }
+
+  /** Believes a server that serves less than we thought. The model changes in place, for all who hold it. */
+  narrowWindow(model: Model, servedWindow: number): void {
+    const listed = this.modelsOf(this.entryOf(model)).filter(({ id }) => id === model.id);
+    for (const copy of [model, ...listed]) copy.contextWindow = Math.min(copy.contextWindow, servedWindow);
+  }
+
+  /** A second registration adds to the first. */
+  register(name: string, registration: ProviderRegistration): void {
+    const id = canonicalProviderId(name);
+    const merged = { ...this.#registered.get(id), ...parseRegistration(name, registration) };
+    buildModels(entryFor(id, merged, this.#configured.get(id)), []);
+    this.#registered.set(id, merged);
+    this.#rebuild();
+  }
+
+  unregister(name: string): void {
+    if (this.#registered.delete(canonicalProviderId(name))) this.#rebuild();
+  }
+
+  discoveredModels(provider: string): ModelDefinition[] {
+    return this.#discovered[provider] ?? [];
+  }
+
+  async remember(provider: string, models: ModelDefinition[]): Promise<void> {
+    if (Bun.deepEquals(this.discoveredModels(provider), models)) return;
+    this.#discovered = { ...this.#discovered, [provider]: models };
+    this.#rebuild();
+    await saveDiscovered(this.agentDir, provider, models);
+  }
+
+  #listed({ id, builtIn }: ProviderEntry): ModelDefinition[] {
+    if (!builtIn || this.#registered.get(id)?.models) return [];
+    return builtIn.discovery ? this.discoveredModels(id) : this.#listing.modelsOf(builtIn.listedAs ?? id);
+  }
+
+  #rebuild(): void {
+    const own = [...this.#configured.keys(), ...this.#registered.keys()].filter((id) => !builtInProvider(id));
+    const ids = [...own, ...PROVIDERS.map(({ id }) => id)];
+    this.#entries = new Map(ids.map((id) => [id, entryFor(id, this.#registered.get(id), this.#configured.get(id))]));
+    this.#models.clear();
+    this.changes.emit();
+  }
+}
+
+function entryFor(id: string, registered: ProviderRegistration = {}, configured: ProviderConfig = {}): ProviderEntry {
+  const builtIn = builtInProvider(id);
+  const config = {
+    ...registered,
+    ...configured,
+    headers: { ...registered.headers, ...configured.headers },
+    compat: { ...registered.compat, ...configured.compat },
+    models: [...(registered.models ?? []), ...(configured.models ?? [])],
+  };
+  return { id, name: config.name ?? builtIn?.name ?? id, builtIn, config };
+}

@@ -1,0 +1,127 @@
+// What `--model` and `--models` mean.
+
+import { UserError } from "../../platform/errors.ts";
+import { isThinkingLevel, type Model, type ModelChoice, modelKey, type ThinkingLevel } from "../model.ts";
+import type { ModelCatalog } from "./model-catalog.ts";
+import type { ProviderEntry } from "./provider-models.ts";
+
+export interface ModelScope {
+  choices: ModelChoice[];
+  /** Patterns that matched no model with a credential. */
+  unmatched: string[];
+}
+
+/**
+ * Reads `[provider/]id[:level]`, where the id may be a fragment. A model that can be used wins over one that
+ * cannot, and the newest wins among equals. An id that a named provider does not list is taken on trust.
+ */
+export function resolvePattern(
+  catalog: ModelCatalog,
+  isUsable: (entry: ProviderEntry) => boolean,
+  pattern: string,
+  providerName?: string,
+): ModelChoice {
+  const { name, thinkingLevel } = splitLevel(pattern.trim());
+  const choose = (model: Model): ModelChoice => (model.id === pattern ? { model } : { model, thinkingLevel });
+  const prefix = catalog.provider(/^([^/]+)\//.exec(name)?.[1] ?? "");
+  const named = providerName === undefined ? prefix : requireProvider(catalog, providerName);
+  const modelsOf = (entries: ProviderEntry[]): Model[] => entries.flatMap((entry) => catalog.modelsOf(entry));
+
+  if (named) {
+    // `openai/gpt-5` is also an id at the gateways, which is what it means to someone who has only a gateway's key.
+    const whole = providerName !== undefined ? [named] : isUsable(named) ? [] : catalog.providers().filter(isUsable);
+    const id = prefix === named ? name.slice(name.indexOf("/") + 1) : name;
+    const own = catalog.modelsOf(named);
+    const model =
+      exactMatch(modelsOf(whole), name) ??
+      exactMatch(own, `${id}:${thinkingLevel}`) ??
+      exactMatch(own, id) ??
+      (id ? (fuzzyMatch(own, id) ?? catalog.assume(named, id)) : catalog.defaultModelOf(named));
+    if (model) return choose(model);
+  } else {
+    for (const entries of [catalog.providers().filter(isUsable), catalog.providers()]) {
+      const models = modelsOf(entries);
+      const model = exactMatch(models, pattern) ?? exactMatch(models, name) ?? fuzzyMatch(models, name);
+      if (model) return choose(model);
+    }
+  }
+  throw new UserError(
+    `No model matches "${pattern}". See the choices with --list-models, or name an unlisted model as provider/id.`,
+  );
+}
+
+export function requireProvider(catalog: ModelCatalog, name: string): ProviderEntry {
+  const entry = catalog.provider(name);
+  if (entry) return entry;
+  const near = catalog.providers().filter(({ id }) => id.startsWith(name.toLowerCase().slice(0, 3)));
+  const hint = near.length > 0 ? `Did you mean ${near.map(({ id }) => id).join(" or ")}? Add` : "Add";
+  throw new UserError(`There is no provider "${name}". ${hint} your own in ${catalog.modelsFile}.`);
+}
+
+/** A glob takes every model that it matches, by id or by `provider/id`; any other pattern takes the best one. */
+export function resolveScope(available: Model[], patterns: readonly string[]): ModelScope {
+  const choices = new Map<string, ModelChoice>();
+  const unmatched: string[] = [];
+  for (const pattern of patterns.map((text) => text.trim()).filter(Boolean)) {
+    const { name, thinkingLevel } = splitLevel(pattern);
+    const matches = /[*?[{]/.test(name) ? globMatches(available, name) : bestMatch(available, name);
+    if (matches.length === 0) unmatched.push(pattern);
+    for (const model of matches) {
+      if (!choices.has(modelKey(model))) choices.set(modelKey(model), { model, thinkingLevel });
+    }
+  }
+  return { choices: [...choices.values()], unmatched };
+}
+
+/** The models in whose `provider/id` or name every word of the query occurs, whatever the punctuation. */
+export function searchModels(models: Model[], query: string): Model[] {
+  const words = query.split(/\s+/).map(squeeze);
+  return models.filter((model) => {
+    const text = `${squeeze(modelKey(model))} ${squeeze(model.name)}`;
+    return words.every((word) => text.includes(word));
+  });
+}
+
+/** Ids hold colons too, as in `qwen3:8b`, so only a known level is taken off. */
+function splitLevel(pattern: string): { name: string; thinkingLevel?: ThinkingLevel } {
+  const colon = pattern.lastIndexOf(":");
+  const suffix = pattern.slice(colon + 1).toLowerCase();
+  return colon > 0 && isThinkingLevel(suffix)
+    ? { name: pattern.slice(0, colon), thinkingLevel: suffix }
+    : { name: pattern };
+}
+
+function bestMatch(models: Model[], name: string): Model[] {
+  const lower = name.toLowerCase();
+  const model =
+    models.find((candidate) => modelKey(candidate).toLowerCase() === lower) ??
+    exactMatch(models, name) ??
+    fuzzyMatch(models, name) ??
+    searchModels(models, name.replace("/", " "))[0];
+  return model ? [model] : [];
+}
+
+function exactMatch(models: Model[], id: string): Model | undefined {
+  const lower = id.toLowerCase();
+  return models.find((model) => model.id === id) ?? models.find((model) => model.id.toLowerCase() === lower);
+}
+
+function fuzzyMatch(models: Model[], fragment: string): Model | undefined {
+  const wanted = squeeze(fragment);
+  if (!wanted) return undefined;
+  return (
+    models.find(({ id }) => squeeze(id).endsWith(wanted)) ??
+    models.find(({ id, name }) => squeeze(id).includes(wanted) || squeeze(name).includes(wanted))
+  );
+}
+
+/** Ids hold slashes, which a star must cross, so they are swapped for a character that globs do not treat apart. */
+function globMatches(models: Model[], pattern: string): Model[] {
+  const flatten = (text: string): string => text.toLowerCase().replaceAll("/", "\t");
+  const glob = new Bun.Glob(flatten(pattern));
+  return models.filter((model) => glob.match(flatten(model.id)) || glob.match(flatten(modelKey(model))));
+}
+
+function squeeze(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}

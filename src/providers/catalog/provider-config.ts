@@ -1,0 +1,91 @@
+// What the user's models.json or an extension says about a provider.
+
+import * as z from "zod";
+import { UserError } from "../../platform/errors.ts";
+import { describeIssues, isJsonObject, readJsonFile } from "../../platform/json-file.ts";
+import type { OAuthCredential } from "../auth/credential.ts";
+import type { LoginInteraction } from "../auth/login.ts";
+import { compatSchema } from "../compat.ts";
+import type { AssistantMessage } from "../messages.ts";
+import type { Model } from "../model.ts";
+import type { ModelContext, StreamOptions } from "../stream.ts";
+import { baseUrlSchema, headersSchema, modelDefinitionSchema, modelOverrideSchema } from "./definition.ts";
+
+/** pi's files may also list models that draw or classify. */
+function chatModelsOnly(models: unknown): unknown {
+  if (!Array.isArray(models)) return models;
+  return models.filter((model) => !isJsonObject(model) || (model.type ?? "chat") === "chat");
+}
+
+const text = z.string().min(1).optional();
+
+const providerConfigSchema = z.object({
+  name: text,
+  baseUrl: baseUrlSchema,
+  api: text,
+  apiKey: text,
+  headers: headersSchema,
+  authHeader: z.boolean().optional(),
+  compat: compatSchema.optional(),
+  models: z.preprocess(chatModelsOnly, z.array(modelDefinitionSchema)).optional(),
+  modelOverrides: z.record(z.string(), modelOverrideSchema).optional(),
+  oauthClientId: text,
+  oauthUrl: baseUrlSchema,
+  oauthPort: z.int().min(0).max(65_535).optional(),
+});
+
+const modelsFileSchema = z.object({ providers: z.record(z.string(), providerConfigSchema) });
+
+export type ProviderConfig = z.output<typeof providerConfigSchema>;
+
+export type OAuthTokens = Pick<OAuthCredential, "access" | "refresh" | "expires"> & Record<string, unknown>;
+
+/** A login that an extension brings. */
+export interface CustomOAuth {
+  name: string;
+  login(interaction: LoginInteraction): Promise<OAuthTokens>;
+  refreshToken(tokens: OAuthTokens, signal?: AbortSignal): Promise<OAuthTokens>;
+  getApiKey(tokens: OAuthTokens): string;
+}
+
+/** The events of pi's streams, as far as we read them. */
+export type CustomStreamEvent =
+  | { type: "start" }
+  | { type: "text_start" | "thinking_start"; contentIndex: number }
+  | { type: "toolcall_start"; contentIndex: number; id?: string; toolName?: string; partial?: AssistantMessage }
+  | { type: "text_delta" | "thinking_delta" | "toolcall_delta"; contentIndex: number; delta: string }
+  | { type: "text_end" | "thinking_end" | "toolcall_end"; contentIndex: number }
+  | { type: "done"; reason: string; message: AssistantMessage }
+  | { type: "error"; reason: string; error: AssistantMessage };
+
+/** A wire that an extension brings. */
+export type CustomStream = (
+  model: Model,
+  context: ModelContext,
+  options: StreamOptions & { apiKey?: string; headers: Record<string, string> },
+) => AsyncIterable<CustomStreamEvent>;
+
+export interface ProviderRegistration extends ProviderConfig {
+  oauth?: CustomOAuth;
+  streamSimple?: CustomStream;
+}
+
+export function readModelsFile(path: string): Record<string, ProviderConfig> {
+  const schema = z.preprocess((file) => (isEmptyFile(file) ? { providers: {} } : file), modelsFileSchema);
+  return readJsonFile(path, schema, { comments: true })?.providers ?? {};
+}
+
+/** Other keys without `providers` are a mistake worth reporting: most likely providers one level too high. */
+function isEmptyFile(file: unknown): boolean {
+  return isJsonObject(file) && Object.keys(file).every((key) => key === "$schema");
+}
+
+/** Extensions are not type-checked when they load, so what they register is checked like a file. */
+export function parseRegistration(
+  id: string,
+  { oauth, streamSimple, ...config }: ProviderRegistration,
+): ProviderRegistration {
+  const parsed = providerConfigSchema.safeParse(config);
+  if (!parsed.success) throw new UserError(`Provider "${id}" cannot be registered: ${describeIssues(parsed.error)}.`);
+  return { ...parsed.data, ...(oauth && { oauth }), ...(streamSimple && { streamSimple }) };
+}

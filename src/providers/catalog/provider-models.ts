@@ -1,0 +1,62 @@
+// Lays what extensions and models.json say about a provider over what is built in.
+
+import { UserError } from "../../platform/errors.ts";
+import type { Compat } from "../compat.ts";
+import type { Model } from "../model.ts";
+import { applyOverride, type ModelDefinition, plainModel } from "./definition.ts";
+import type { Provider } from "./provider.ts";
+import type { ProviderRegistration } from "./provider-config.ts";
+import { PROVIDERS } from "./providers.ts";
+
+export interface ProviderEntry {
+  id: string;
+  name: string;
+  builtIn?: Provider;
+  /** An extension's registration with models.json laid over it. */
+  config: ProviderRegistration;
+}
+
+/** `listed` comes from the catalogue or the provider's server; a configured model replaces one with its id. */
+export function buildModels(entry: ProviderEntry, listed: ModelDefinition[]): Model[] {
+  const { builtIn, config } = entry;
+  const models = new Map<string, Model>();
+  for (const definition of listed) {
+    if (builtIn?.route && !builtIn.route(definition)) continue;
+    models.set(definition.id, listedModel(entry, definition));
+  }
+  for (const definition of config.models ?? []) {
+    const served = builtIn?.discovery ? models.get(definition.id)?.contextWindow : undefined;
+    models.set(definition.id, configuredModel(entry, { contextWindow: served, ...definition }));
+  }
+  return [...models.values()].map((model) => {
+    const override = config.modelOverrides?.[model.id];
+    return override ? applyOverride(model, override) : model;
+  });
+}
+
+export function configuredModel(entry: ProviderEntry, definition: ModelDefinition): Model {
+  return applyOverride(placeModel(entry, definition), definition);
+}
+
+/** The user's flags for the provider outrank the catalogue's for the model. */
+function listedModel(entry: ProviderEntry, definition: ModelDefinition): Model {
+  return applyOverride(configuredModel(entry, definition), { compat: entry.config.compat });
+}
+
+function placeModel({ id: provider, builtIn, config }: ProviderEntry, definition: ModelDefinition): Model {
+  const route = builtIn?.route?.(definition);
+  const api = definition.api ?? config.api ?? route?.api ?? builtIn?.api;
+  const root = config.baseUrl ?? builtIn?.baseUrl;
+  const baseUrl = definition.baseUrl ?? (root && root.replace(/\/+$/, "") + (route?.path ?? ""));
+  if (!api || (!baseUrl && !config.streamSimple)) {
+    const missing = api ? '"baseUrl", such as "http://localhost:8000/v1"' : '"api", such as "openai-completions"';
+    throw new UserError(`Model "${definition.id}" of provider "${provider}" needs ${missing}.`);
+  }
+  const compat = { ...(builtIn?.compat ?? compatOfHost(baseUrl)), ...route?.compat, ...config.compat };
+  return plainModel({ id: definition.id, provider, api, baseUrl: baseUrl ?? "", compat });
+}
+
+/** A provider of the user's own that points at a service we know, as for a second account, has its quirks. */
+function compatOfHost(baseUrl = ""): Compat | undefined {
+  return PROVIDERS.find((provider) => !provider.discovery && baseUrl.startsWith(provider.baseUrl))?.compat;
+}

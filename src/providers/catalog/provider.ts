@@ -1,0 +1,60 @@
+import type { Environment } from "../../platform/environment.ts";
+import type { Compat } from "../compat.ts";
+import type { ModelContext } from "../stream.ts";
+import type { ModelDefinition } from "./definition.ts";
+
+export type Api =
+  | "anthropic-messages"
+  | "openai-completions"
+  | "openai-responses"
+  | "azure-openai-responses"
+  | "openai-codex-responses"
+  | "google-generative-ai"
+  | "google-vertex"
+  | "bedrock-converse-stream"
+  | "mistral-conversations"
+  | "pi-messages";
+
+/** How one model is reached, where that differs from its provider's usual way. */
+export interface Route {
+  api?: Api;
+  /** Added to the provider's base URL. */
+  path?: string;
+  compat?: Compat;
+}
+
+/** A built-in provider: a row of data over a wire. */
+export interface Provider {
+  id: string;
+  name: string;
+  aliases?: string[];
+  api: Api;
+  /** `{NAME}` stands for an environment variable, which the provider then cannot do without. */
+  baseUrl: string;
+  /** Environment variables that may hold the key, strongest first. With none, only a login will do. */
+  keyVariables: string[];
+  /** The header that carries the key, where it is not the wire's usual one. */
+  keyHeader?: string;
+  /** Variables that `/login` asks for beside the key. */
+  settings?: string[];
+  headers?: Record<string, string>;
+  compat?: Compat;
+  /** Its id at models.dev, where that differs. */
+  listedAs?: string;
+  /** Its models are whatever its server says they are. A local server also needs no key. */
+  discovery?: "local" | "remote";
+  /** Where this is missing or no longer listed, the newest model is the default. */
+  defaultModel?: string;
+  /** It answers an overlong prompt from a part of it, and reports nothing. */
+  truncatesSilently?: boolean;
+  login?: { name: string; needsClientId?: boolean; forbidden?: string };
+  /** Undefined leaves out a listed model that our wires cannot reach here. */
+  route?(model: ModelDefinition): Route | undefined;
+  /** The address to use in place of a model's `baseUrl`. */
+  address?(baseUrl: string, env: Environment, key?: string): string;
+  /** The name by which the server knows a model. */
+  deployment?(modelId: string, env: Environment): string;
+  requestHeaders?(request: { context: ModelContext; sessionId?: string }): Record<string, string>;
+  /** Names the cloud credentials that the wire's SDK would find by itself, without looking at the network. */
+  ambientCredentials?(env: Environment): string | undefined;
+}

@@ -1,0 +1,298 @@
+// Every built-in provider. Addresses, wires and quirks come from here alone, never from downloaded data.
+// Where several have credentials and the user has chosen none, the first one gives the default model.
+
+import type { Compat } from "../compat.ts";
+import { gptVersion, isClaude } from "../generations.ts";
+import {
+  AZURE_URL,
+  awsCredentials,
+  azureAddress,
+  azureDeployment,
+  COPILOT_URL,
+  copilotAddress,
+  googleCredentials,
+} from "./clouds.ts";
+import type { ModelDefinition } from "./definition.ts";
+import type { Api, Provider, Route } from "./provider.ts";
+
+const MESSAGES = "anthropic-messages";
+const CHAT = "openai-completions";
+const RESPONSES = "openai-responses";
+const GEMINI = "google-generative-ai";
+
+/** Chat Completions as it was before OpenAI added `store` and renamed `max_tokens`. */
+const OLDER_CHAT: Compat = { maxTokensField: "max_tokens", supportsStore: false };
+const NO_EFFORT: Compat = { supportsReasoningEffort: false };
+const REPLAYS_REASONING: Compat = { requiresReasoningContentOnAssistantMessages: true };
+const AFFINITY: Compat = { sendSessionAffinityHeaders: true };
+
+type Details = Partial<Provider>;
+
+function row(id: string, name: string, api: Api, address: string, key: string, details: Details = {}): Provider {
+  return { id, name, api, baseUrl: `https://${address}`, keyVariables: [key], ...details };
+}
+
+function openAiRoute({ id, structuredOutput }: ModelDefinition): Route {
+  const version = gptVersion(id) ?? 0;
+  return {
+    compat: {
+      supportsStrictMode: structuredOutput,
+      supportsOpenAIGrammarTools: version >= 5,
+      supportsExplicitPromptCacheMode: version >= 5.6,
+    },
+  };
+}
+
+const OPENCODE_ROUTES: Record<string, Route> = {
+  anthropic: { api: MESSAGES, path: "/anthropic" },
+  openai: { api: RESPONSES, path: "/openai/v1" },
+  google: { api: GEMINI, path: "/google/v1beta" },
+};
+
+const opencode: Details = {
+  compat: OLDER_CHAT,
+  route: ({ vendorApi = "" }) => OPENCODE_ROUTES[vendorApi] ?? { path: "/openai/v1" },
+  requestHeaders: ({ sessionId }) => ({ "x-opencode-session": sessionId ?? crypto.randomUUID() }),
+};
+const zai: Details = {
+  compat: { ...OLDER_CHAT, thinkingFormat: "zai", zaiToolStream: true },
+  truncatesSilently: true,
+  defaultModel: "glm-5.3",
+};
+const moonshot: Details = {
+  compat: OLDER_CHAT,
+  defaultModel: "kimi-k3.1-pro",
+  route: ({ id }) => ({ compat: /k2/.test(id) ? { ...NO_EFFORT, thinkingFormat: "deepseek" } : REPLAYS_REASONING }),
+};
+const qwen: Details = {
+  compat: { supportsStore: false, thinkingFormat: "qwen" },
+  listedAs: "alibaba-token-plan",
+  defaultModel: "qwen3.8-max",
+};
+const QWEN_ADDRESS = "token-plan.maas.qwencloudapi.com/compatible-mode/v1";
+const xiaomi: Details = { compat: { ...NO_EFFORT, ...REPLAYS_REASONING, thinkingFormat: "deepseek" } };
+
+function xiaomiPlan(region: string, place: string): Provider {
+  const key = `XIAOMI_TOKEN_PLAN_${region.toUpperCase()}_API_KEY`;
+  const address = `token-plan-${region}.xiaomimimo.com/v1`;
+  return row(`xiaomi-token-plan-${region}`, `Xiaomi MiMo Token Plan (${place})`, CHAT, address, key, xiaomi);
+}
+
+/** `variable` moves the server; it may be a bare host, as Ollama's own is. */
+function localServer(id: string, name: string, port: number, variable: string, key: string): Provider {
+  const usual = `http://127.0.0.1:${port}/v1`;
+  const address: Provider["address"] = (baseUrl, env) => {
+    const moved = env[variable]?.trim();
+    if (!moved || baseUrl !== usual) return baseUrl;
+    const url = moved.includes("://") ? moved : `http://${/:\d+(\/|$)/.test(moved) ? moved : `${moved}:${port}`}`;
+    return `${url.replace("//0.0.0.0", "//127.0.0.1").replace(/(\/v1)?\/*$/, "")}/v1`;
+  };
+  return { id, name, api: CHAT, baseUrl: usual, keyVariables: [key], compat: OLDER_CHAT, discovery: "local", address };
+}
+
+export const PROVIDERS: readonly Provider[] = [
+  row("anthropic", "Anthropic", MESSAGES, "api.anthropic.com", "ANTHROPIC_API_KEY", {
+    keyVariables: ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"],
+    defaultModel: "claude-opus-5-5",
+    login: { name: "Claude Pro/Max", forbidden: "Anthropic allows this login only in its own products." },
+    route: ({ structuredOutput }) => ({ compat: { supportsStrictTools: structuredOutput } }),
+  }),
+  row("openai", "OpenAI", RESPONSES, "api.openai.com/v1", "OPENAI_API_KEY", {
+    defaultModel: "gpt-6.1-sol",
+    login: { name: "ChatGPT plan" },
+    route: openAiRoute,
+  }),
+  row("openai-codex", "OpenAI Codex", "openai-codex-responses", "chatgpt.com/backend-api", "", {
+    keyVariables: [],
+    listedAs: "openai",
+    defaultModel: "gpt-6.1-sol",
+    login: { name: "ChatGPT plan (Codex endpoint)", needsClientId: true },
+    route: (model) =>
+      (gptVersion(model.id) ?? 0) >= 5.3 && !/-(pro|nano)/.test(model.id) ? openAiRoute(model) : undefined,
+  }),
+  row("google", "Google Gemini", GEMINI, "generativelanguage.googleapis.com/v1beta", "GEMINI_API_KEY", {
+    defaultModel: "gemini-4-argon",
+    login: { name: "Gemini CLI or Antigravity", forbidden: "Google allows these logins only in its own products." },
+  }),
+  row("openrouter", "OpenRouter", CHAT, "openrouter.ai/api/v1", "OPENROUTER_API_KEY", {
+    compat: { ...AFFINITY, sessionAffinityFormat: "openrouter", thinkingFormat: "openrouter" },
+    defaultModel: "anthropic/claude-opus-5.5",
+    keyHeader: "authorization",
+    login: { name: "OpenRouter" },
+    route: ({ id }) => (isClaude(id) ? { api: MESSAGES } : {}),
+  }),
+  row("github-copilot", "GitHub Copilot", CHAT, "", "COPILOT_GITHUB_TOKEN", {
+    baseUrl: COPILOT_URL,
+    compat: { supportsStore: false, supportsEagerToolInputStreaming: false },
+    defaultModel: "claude-sonnet-5.5",
+    keyHeader: "authorization",
+    login: { name: "GitHub Copilot", needsClientId: true },
+    address: copilotAddress,
+    route: ({ id }) => ({ api: isClaude(id) ? MESSAGES : gptVersion(id) ? RESPONSES : CHAT }),
+    requestHeaders: ({ context: { messages } }) => {
+      const hasImage = messages.some(
+        ({ content }) => Array.isArray(content) && content.some(({ type }) => type === "image"),
+      );
+      return {
+        "x-initiator": messages.at(-1)?.role === "user" ? "user" : "agent",
+        ...(hasImage && { "copilot-vision-request": "true" }),
+      };
+    },
+  }),
+  row("azure-openai-responses", "Azure OpenAI", "azure-openai-responses", "", "AZURE_OPENAI_API_KEY", {
+    aliases: ["azure"],
+    baseUrl: AZURE_URL,
+    listedAs: "azure",
+    defaultModel: "gpt-6.1-sol",
+    keyHeader: "api-key",
+    settings: ["AZURE_OPENAI_BASE_URL"],
+    address: azureAddress,
+    deployment: azureDeployment,
+    route: (model) => {
+      if (isClaude(model.id)) return undefined;
+      return /^(gpt-\d|o\d|codex)/.test(model.id) ? openAiRoute(model) : { api: CHAT, compat: OLDER_CHAT };
+    },
+  }),
+  row("google-vertex", "Google Vertex AI", "google-vertex", "aiplatform.googleapis.com", "GOOGLE_CLOUD_API_KEY", {
+    defaultModel: "gemini-4-argon",
+    ambientCredentials: googleCredentials,
+    route: ({ id }) => (id.startsWith("gemini") ? {} : undefined),
+  }),
+  row("deepseek", "DeepSeek", CHAT, "api.deepseek.com", "DEEPSEEK_API_KEY", {
+    compat: { ...OLDER_CHAT, ...REPLAYS_REASONING, thinkingFormat: "deepseek" },
+  }),
+  row("xai", "xAI", RESPONSES, "api.x.ai/v1", "XAI_API_KEY", {
+    compat: { supportsLongCacheRetention: false },
+    login: { name: "Grok or X subscription", needsClientId: true },
+  }),
+  row("mistral", "Mistral", "mistral-conversations", "api.mistral.ai", "MISTRAL_API_KEY"),
+  row("groq", "Groq", CHAT, "api.groq.com/openai/v1", "GROQ_API_KEY", { defaultModel: "openai/gpt-oss-120b" }),
+  row("cerebras", "Cerebras", CHAT, "api.cerebras.ai/v1", "CEREBRAS_API_KEY", { compat: { supportsStore: false } }),
+  row("nvidia", "NVIDIA NIM", CHAT, "integrate.api.nvidia.com/v1", "NVIDIA_API_KEY", {
+    compat: { ...OLDER_CHAT, ...NO_EFFORT },
+    headers: { "nvcf-poll-seconds": "3600" },
+  }),
+  row("ant-ling", "Ant Ling", CHAT, "api.ant-ling.com/v1", "ANT_LING_API_KEY", {
+    compat: { ...OLDER_CHAT, ...NO_EFFORT, thinkingFormat: "deepseek" },
+    listedAs: "bailing",
+  }),
+  row("vercel-ai-gateway", "Vercel AI Gateway", MESSAGES, "ai-gateway.vercel.sh", "AI_GATEWAY_API_KEY", {
+    compat: { allowEmptySignature: true },
+    listedAs: "vercel",
+    defaultModel: "anthropic/claude-opus-5.5",
+  }),
+  row("cloudflare-ai-gateway", "Cloudflare AI Gateway", CHAT, "", "CLOUDFLARE_API_KEY", {
+    baseUrl: "https://gateway.ai.cloudflare.com/v1/{CLOUDFLARE_ACCOUNT_ID}/{CLOUDFLARE_GATEWAY_ID}",
+    compat: AFFINITY,
+    defaultModel: "anthropic/claude-opus-5.5",
+    keyHeader: "cf-aig-authorization",
+    settings: ["CLOUDFLARE_ACCOUNT_ID", "CLOUDFLARE_GATEWAY_ID"],
+    // A vendor's own path takes the vendor's own id, and Anthropic's have no dots.
+    deployment: (id) => (isClaude(id) ? id.replaceAll(".", "-") : id).replace(/^(anthropic|openai)\//, ""),
+    route: ({ id }) => {
+      if (id.startsWith("anthropic/")) return { api: MESSAGES, path: "/anthropic" };
+      if (id.startsWith("openai/")) return { api: RESPONSES, path: "/openai" };
+      return { path: "/compat", compat: { ...OLDER_CHAT, ...NO_EFFORT } };
+    },
+  }),
+  row("cloudflare-workers-ai", "Cloudflare Workers AI", CHAT, "", "CLOUDFLARE_API_KEY", {
+    baseUrl: "https://api.cloudflare.com/client/v4/accounts/{CLOUDFLARE_ACCOUNT_ID}/ai/v1",
+    compat: { ...AFFINITY, supportsStore: false },
+    settings: ["CLOUDFLARE_ACCOUNT_ID"],
+  }),
+  row("zai", "ZAI", CHAT, "api.z.ai/api/coding/paas/v4", "ZAI_API_KEY", { ...zai, listedAs: "zai-coding-plan" }),
+  row(
+    "zai-coding-cn",
+    "ZAI Coding Plan (China)",
+    CHAT,
+    "open.bigmodel.cn/api/coding/paas/v4",
+    "ZAI_CODING_CN_API_KEY",
+    {
+      ...zai,
+      listedAs: "zhipuai-coding-plan",
+    },
+  ),
+  row("opencode", "OpenCode Zen", CHAT, "opencode.ai/inference", "OPENCODE_API_KEY", {
+    ...opencode,
+    defaultModel: "claude-opus-5-5",
+  }),
+  row("opencode-go", "OpenCode Go", CHAT, "opencode.ai/inference/go", "OPENCODE_API_KEY", {
+    ...opencode,
+    defaultModel: "kimi-k3.1-pro",
+  }),
+  row("radius", "Radius (experimental)", "pi-messages", "radius.pi.dev/v1", "RADIUS_API_KEY", {
+    discovery: "remote",
+    login: { name: "Radius (experimental)", needsClientId: true },
+  }),
+  row("fireworks", "Fireworks", MESSAGES, "api.fireworks.ai/inference/v1", "FIREWORKS_API_KEY", {
+    compat: {
+      ...AFFINITY,
+      supportsStore: false,
+      allowEmptySignature: true,
+      supportsEagerToolInputStreaming: false,
+      supportsCacheControlOnTools: false,
+    },
+    listedAs: "fireworks-ai",
+  }),
+  row("together", "Together AI", CHAT, "api.together.ai/v1", "TOGETHER_API_KEY", {
+    compat: { ...OLDER_CHAT, ...NO_EFFORT, thinkingFormat: "together" },
+    listedAs: "togetherai",
+  }),
+  row("baseten", "Baseten", CHAT, "inference.baseten.co/v1", "BASETEN_API_KEY", {
+    compat: { ...OLDER_CHAT, ...AFFINITY },
+  }),
+  row("kimi-coding", "Kimi For Coding", CHAT, "api.kimi.com/coding/v1", "KIMI_API_KEY", {
+    compat: { ...OLDER_CHAT, ...REPLAYS_REASONING },
+    listedAs: "kimi-code-plan-cn",
+    defaultModel: "kimi-for-coding",
+    login: { name: "Kimi Code", needsClientId: true },
+  }),
+  row("meta", "Meta", RESPONSES, "api.meta.ai/v1", "META_API_KEY", { login: { name: "Meta", needsClientId: true } }),
+  row("minimax", "MiniMax", MESSAGES, "api.minimax.io/anthropic", "MINIMAX_API_KEY"),
+  row("minimax-cn", "MiniMax (China)", MESSAGES, "api.minimaxi.com/anthropic", "MINIMAX_CN_API_KEY"),
+  row("moonshotai", "Moonshot AI", CHAT, "api.moonshot.ai/v1", "MOONSHOT_API_KEY", moonshot),
+  row("moonshotai-cn", "Moonshot AI (China)", CHAT, "api.moonshot.cn/v1", "MOONSHOT_API_KEY", moonshot),
+  row("qwen-token-plan", "Qwen Token Plan", CHAT, QWEN_ADDRESS, "QWEN_TOKEN_PLAN_API_KEY", qwen),
+  row(
+    "qwen-token-plan-individual",
+    "Qwen Token Plan (Individual)",
+    CHAT,
+    QWEN_ADDRESS,
+    "QWEN_TOKEN_PLAN_API_KEY",
+    qwen,
+  ),
+  row("qwen-token-plan-cn", "Qwen Token Plan (China)", CHAT, "", "QWEN_TOKEN_PLAN_CN_API_KEY", {
+    ...qwen,
+    baseUrl: "https://token-plan.maas.qianwenaiapi.com/compatible-mode/v1",
+    listedAs: "alibaba-token-plan-cn",
+  }),
+  row("xiaomi", "Xiaomi MiMo", CHAT, "api.xiaomimimo.com/v1", "XIAOMI_API_KEY", xiaomi),
+  xiaomiPlan("cn", "China"),
+  xiaomiPlan("ams", "Amsterdam"),
+  xiaomiPlan("sgp", "Singapore"),
+  localServer("llama.cpp", "llama.cpp", 8080, "LLAMA_BASE_URL", "LLAMA_API_KEY"),
+  localServer("ollama", "Ollama", 11434, "OLLAMA_HOST", "OLLAMA_API_KEY"),
+  localServer("lmstudio", "LM Studio", 1234, "LMSTUDIO_BASE_URL", "LMSTUDIO_API_KEY"),
+  // These two come last, since their variables are often set for other reasons.
+  row("huggingface", "Hugging Face", CHAT, "router.huggingface.co/v1", "HF_TOKEN"),
+  row("amazon-bedrock", "Amazon Bedrock", "bedrock-converse-stream", "", "AWS_BEARER_TOKEN_BEDROCK", {
+    baseUrl: "https://bedrock-runtime.us-east-1.amazonaws.com",
+    defaultModel: "global.anthropic.claude-opus-5-5",
+    ambientCredentials: awsCredentials,
+    // Those with OpenAI's API are served from another host, and not through Converse.
+    route: ({ vendorApi }) => (vendorApi === "openai" ? undefined : {}),
+  }),
+];
+
+const BY_NAME = new Map(
+  PROVIDERS.flatMap((provider) => [provider.id, ...(provider.aliases ?? [])].map((name) => [name, provider] as const)),
+);
+
+/** By id or alias. */
+export function builtInProvider(name: string): Provider | undefined {
+  return BY_NAME.get(name);
+}
+
+export function canonicalProviderId(name: string): string {
+  return BY_NAME.get(name)?.id ?? name;
+}

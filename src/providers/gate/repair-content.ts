@@ -1,0 +1,51 @@
+import { isJsonObject, type JsonObject } from "../../platform/json-file.ts";
+import { type ImageContent, type InputContent, textBlock } from "../messages.ts";
+import type { Model } from "../model.ts";
+
+/** The lowest limit among the vendors, counted in base64. */
+const LARGEST_IMAGE = 5 * 1024 * 1024;
+
+/** How the formats that every vendor takes begin, in base64. */
+const IMAGE_SIGNATURES = [
+  ["iVBORw0KGg", "image/png"],
+  ["/9j/", "image/jpeg"],
+  ["R0lGOD", "image/gif"],
+  ["UklGR", "image/webp"],
+] as const;
+
+/** Drops blank text, mends lone surrogates, and puts a note in the place of an image that would be refused. */
+export function repairInput(content: string | readonly InputContent[], model: Model): InputContent[] {
+  const repaired: InputContent[] = [];
+  for (const block of typeof content === "string" ? [textBlock(content)] : content) {
+    if (block.type === "image") repaired.push(repairImage(block, model));
+    else if (block.type === "text" && /\S/.test(block.text)) repaired.push(textBlock(block.text.toWellFormed()));
+  }
+  return repaired;
+}
+
+function repairImage({ data }: ImageContent, model: Model): InputContent {
+  if (!model.input.includes("image")) return textBlock("(An image was left out: this model cannot see images.)");
+  if (data.length > LARGEST_IMAGE) return textBlock("(An image was left out: it is too large to send.)");
+  // The bytes decide, since a provider rejects an image whose declared type is not its real one.
+  const mimeType = IMAGE_SIGNATURES.find(([signature]) => data.startsWith(signature))?.[1];
+  if (!mimeType) return textBlock("(An image was left out: it is not a PNG, JPEG, GIF or WebP file.)");
+  return { type: "image", data, mimeType };
+}
+
+export function wellFormedArguments(args: unknown): JsonObject {
+  if (!isJsonObject(args)) return {};
+  if (isWellFormed(args)) return args;
+  return Object.fromEntries(Object.entries(args).map(([key, value]) => [key.toWellFormed(), mend(value)]));
+}
+
+function mend(value: unknown): unknown {
+  if (typeof value === "string") return value.toWellFormed();
+  if (Array.isArray(value)) return value.map(mend);
+  return isJsonObject(value) ? wellFormedArguments(value) : value;
+}
+
+function isWellFormed(value: unknown): boolean {
+  if (typeof value === "string") return value.isWellFormed();
+  if (typeof value !== "object" || value === null) return true;
+  return Object.entries(value).every(([key, item]) => key.isWellFormed() && isWellFormed(item));
+}

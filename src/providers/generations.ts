@@ -1,0 +1,29 @@
+// What a model's id tells of its generation. It holds on every host, and for ids that no catalogue lists yet.
+
+/** The version in an id such as `us.anthropic.claude-opus-4-7`, `claude-3.5-haiku` or `claude-opus-4-20250514`. */
+export function claudeVersion(id: string): number | undefined {
+  return versionIn(id, /claude-(?:[a-z]+-)?(\d)(?:[.-](\d)(?!\d))?/i);
+}
+
+export function gptVersion(id: string): number | undefined {
+  return versionIn(id, /gpt-(\d)(?!\d)(?:\.(\d))?/i);
+}
+
+/** Aliases such as `gemini-pro-latest` follow the newest generation. */
+export function geminiVersion(id: string): number | undefined {
+  return /gemini-[a-z-]+-latest/.test(id) ? Number.POSITIVE_INFINITY : versionIn(id, /gemini-(\d)(?:\.(\d))?/i);
+}
+
+export function isClaude(id: string): boolean {
+  return /claude/i.test(id);
+}
+
+/** Fable, and Opus and Sonnet from 5.5 on, reject a request to stop thinking. */
+export function claudeAlwaysThinks(id: string): boolean {
+  return /fable/i.test(id) || (/opus|sonnet/i.test(id) && (claudeVersion(id) ?? 0) >= 5.5);
+}
+
+function versionIn(id: string, pattern: RegExp): number | undefined {
+  const match = pattern.exec(id);
+  return match ? Number(`${match[1]}.${match[2] ?? 0}`) : undefined;
+}

@@ -1,0 +1,137 @@
+import type { Diagnostic } from "../platform/errors.ts";
+import { getAgentDir } from "../platform/paths.ts";
+import { CredentialStore } from "./auth/credential-store.ts";
+import { Credentials } from "./auth/credentials.ts";
+import { Secrets } from "./auth/secrets.ts";
+import { ModelCatalog } from "./catalog/model-catalog.ts";
+import { type ModelScope, resolvePattern, resolveScope } from "./catalog/patterns.ts";
+import type { ProviderRegistration } from "./catalog/provider-config.ts";
+import type { ProviderEntry } from "./catalog/provider-models.ts";
+import { canonicalProviderId } from "./catalog/providers.ts";
+import type { Model, ModelChoice } from "./model.ts";
+import { Requests } from "./request/requests.ts";
+import type { Completion, ModelContext, StreamFunction, StreamOptions } from "./stream.ts";
+
+export interface ModelRuntimeOptions {
+  /** Where auth.json and models.json are; by default the user's agent directory. */
+  agentDir?: string;
+}
+
+/** The way in to models: which there are, which can be used, and requests to them. It only joins its parts. */
+export class ModelRuntime {
+  readonly catalog: ModelCatalog;
+  readonly credentials: Credentials;
+  readonly #secrets: Secrets;
+  readonly #requests: Requests;
+
+  /** Rejects with a UserError if auth.json or models.json is broken. */
+  static async create({ agentDir = getAgentDir() }: ModelRuntimeOptions = {}): Promise<ModelRuntime> {
+    return new ModelRuntime(agentDir);
+  }
+
+  constructor(agentDir: string) {
+    this.catalog = new ModelCatalog(agentDir);
+    this.credentials = new Credentials(new CredentialStore(agentDir));
+    this.#secrets = new Secrets(this.catalog, this.credentials);
+    this.#requests = new Requests(this.catalog, this.credentials, this.#secrets);
+  }
+
+  get diagnostics(): Diagnostic[] {
+    return [...this.catalog.diagnostics, ...this.credentials.store.diagnostics];
+  }
+
+  /** This parses the whole catalogue, which start-up should not. */
+  getAll(): Model[] {
+    return this.catalog.providers().flatMap((entry) => this.catalog.modelsOf(entry));
+  }
+
+  /** The models whose provider has a credential. */
+  getAvailable(): Model[] {
+    return this.#usableProviders().flatMap((entry) => this.catalog.modelsOf(entry));
+  }
+
+  find(provider: string, id: string): Model | undefined {
+    return this.catalog.modelsOf(this.catalog.entryOf({ provider })).find((model) => model.id === id);
+  }
+
+  /** For a saved choice: an id that nothing lists still works, as long as its provider is known. */
+  findOrAssume(provider: string, id: string): Model | undefined {
+    return this.find(provider, id) ?? this.catalog.assume(this.catalog.entryOf({ provider }), id);
+  }
+
+  /** Reads `--model` and `--provider`; an empty pattern gives the provider's default. Throws a UserError. */
+  resolve(pattern: string, provider?: string): ModelChoice {
+    return resolvePattern(this.catalog, (entry) => this.#isUsable(entry), pattern, provider);
+  }
+
+  /** Reads `--models`. */
+  resolveScope(patterns: readonly string[]): ModelScope {
+    return patterns.length === 0 ? { choices: [], unmatched: [] } : resolveScope(this.getAvailable(), patterns);
+  }
+
+  /** The model to start with when the user has chosen none: of this provider, or of the first that can be used. */
+  defaultModel(provider?: string): Model | undefined {
+    for (const entry of provider === undefined ? this.#usableProviders() : [this.catalog.entryOf({ provider })]) {
+      const model = this.catalog.defaultModelOf(entry);
+      if (model) return model;
+    }
+    return undefined;
+  }
+
+  hasConfiguredAuth(model: Pick<Model, "provider">): boolean {
+    return this.#isUsable(this.catalog.entryOf(model));
+  }
+
+  /** For this process only; undefined takes it away again. */
+  setRuntimeApiKey(provider: string, key: string | undefined): void {
+    this.credentials.setRuntimeKey(this.catalog.provider(provider)?.id ?? canonicalProviderId(provider), key);
+  }
+
+  /** For an extension that sends its own requests. Rejects with a UserError if there is no credential. */
+  async getApiKeyAndHeaders(model: Model): Promise<{ apiKey?: string; headers: Record<string, string> }> {
+    const { access, configuredHeaders } = await this.#requests.endpoint(this.catalog.entryOf(model), model);
+    return { apiKey: access.key, headers: configuredHeaders };
+  }
+
+  /** The credentials known without running a command, and those that commands have given so far. */
+  secrets(): string[] {
+    return this.#secrets.all();
+  }
+
+  registerProvider(name: string, registration: ProviderRegistration): void {
+    this.catalog.register(name, registration);
+  }
+
+  unregisterProvider(name: string): void {
+    this.catalog.unregister(name);
+  }
+
+  /** Reads models.json and auth.json again. A broken one throws a UserError and leaves what was loaded. */
+  reload(): void {
+    this.credentials.store.sync();
+    this.catalog.reload();
+  }
+
+  readonly stream: StreamFunction = (model, context, options) => this.#requests.stream(model, context, options);
+
+  async complete(model: Model, context: ModelContext, options?: StreamOptions): Promise<Completion> {
+    for await (const event of this.stream(model, context, options)) {
+      if (event.type === "done") return { message: event.message };
+      if (event.type === "error") return { message: event.error, failure: event.failure };
+    }
+    throw new Error("A stream ended without its last event");
+  }
+
+  /** Closes any connection that is kept between requests. */
+  close(): void {
+    this.#requests.close();
+  }
+
+  #isUsable(entry: ProviderEntry): boolean {
+    return this.credentials.status(entry) !== undefined;
+  }
+
+  #usableProviders(): ProviderEntry[] {
+    return this.catalog.providers().filter((entry) => this.#isUsable(entry));
+  }
+}

@@ -1,0 +1,98 @@
+// Turns whatever ended a request into its kind and one short message with the remedy.
+
+import { errorCode, messageOf, UserError } from "../../platform/errors.ts";
+import type { ProviderEntry } from "../catalog/provider-models.ts";
+import type { Model } from "../model.ts";
+import type { Failure } from "../stream.ts";
+import { classify, detailOf, requestedWait } from "./classify.ts";
+import { ProviderError, RequestError } from "./errors.ts";
+
+export interface Circumstances {
+  provider: ProviderEntry;
+  model: Model;
+  /** Unset if the request failed before these were known. */
+  baseUrl?: string;
+  credentialSource?: string;
+  /** Servers quote the keys that they refuse. */
+  mask(text: string): string;
+}
+
+export function explain(error: unknown, circumstances: Circumstances): RequestError {
+  const { failure, message } = toRequestError(error, circumstances);
+  return new RequestError(failure, circumstances.mask(message));
+}
+
+function toRequestError(error: unknown, circumstances: Circumstances): RequestError {
+  if (error instanceof RequestError) return error;
+  if (error instanceof UserError) return new RequestError({ kind: "invalid" }, error.message);
+  const report = reportIn(error);
+  if (report) return explainReport(report, circumstances);
+  const { provider, baseUrl = "" } = circumstances;
+  const host = URL.parse(baseUrl)?.host ?? provider.name;
+  const cause = errorCode(error) ?? "";
+  if (/CERT|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(cause)) {
+    const remedy =
+      "If your network has its own certificate authority, set NODE_EXTRA_CA_CERTS to its certificate file.";
+    return new RequestError({ kind: "invalid" }, `The certificate of ${host} is not trusted (${cause}). ${remedy}`);
+  }
+  if (/Refused|FailedToOpenSocket|ENOTFOUND|EAI_AGAIN|UNREACH|DNS/i.test(cause)) {
+    const remedy = "Check that the server is running, and your network, proxy and baseUrl.";
+    return new RequestError({ kind: "transient" }, `Cannot reach ${host} (${cause}). ${remedy}`);
+  }
+  // Bun's advice to pass `verbose: true` is for programmers.
+  const detail = messageOf(error).replace(/\.? For more information, pass.*/s, "");
+  return new RequestError({ kind: "transient" }, `The request to ${host} failed: ${sentence(detail)} Try again.`);
+}
+
+/** The vendors' SDKs throw an error event of the stream with its body under `error`. */
+function reportIn(error: unknown): ProviderError | undefined {
+  if (error instanceof ProviderError) return error;
+  return error instanceof Error && "error" in error && error.error ? new ProviderError(error.error) : undefined;
+}
+
+function explainReport(report: ProviderError, circumstances: Circumstances): RequestError {
+  const { body, status } = report;
+  // Cerebras reports overflow as a bare 400.
+  const isBareOverflow = circumstances.provider.id === "cerebras" && status === 400 && !body.trim();
+  const failure: Failure = isBareOverflow ? { kind: "overflow" } : classify(report);
+  const [headline, remedy] = wordingOf(failure, report, circumstances);
+  // Masked before it is shortened, which could cut a key in two.
+  const detail = detailOf(circumstances.mask(body));
+  const opening = status === undefined ? headline : `${headline} (${status})`;
+  return new RequestError(failure, `${sentence(detail ? `${opening}: ${detail}` : opening)} ${remedy}`.trim());
+}
+
+function wordingOf(failure: Failure, report: ProviderError, circumstances: Circumstances): [string, string] {
+  const { provider, model, credentialSource } = circumstances;
+  const { name } = provider;
+  const waitMs = requestedWait(report.body, report.headers);
+  const when = waitMs ? `in ${describeWait(waitMs)}` : "later";
+  switch (failure.kind) {
+    case "auth":
+      return [`${name} refused the credential from ${credentialSource}`, "Correct it, or run /login."];
+    case "quota":
+      return [`Your quota at ${name} is used up`, `Add credit, try again ${when}, or choose another model.`];
+    case "overflow":
+      return [`The conversation is too long for ${model.id}`, "Run /compact, or choose a larger model."];
+    case "refusal":
+      return [`${name} declined the request`, "Reword it, or choose another model."];
+    case "transient":
+      return [`${name} is ${report.status === 429 ? "limiting the rate" : "busy or failing"}`, `Try again ${when}.`];
+    default:
+      return report.status === 404 ||
+        /model.{0,80}(not.found|not exist|not supported)|(unknown|invalid) model/i.test(report.body)
+        ? [`${name} has no model "${model.id}" at this address`, "Check the id with --list-models, and any baseUrl."]
+        : [`${name} rejected the request`, ""];
+  }
+}
+
+function describeWait(ms: number): string {
+  const seconds = Math.ceil(ms / 1_000);
+  if (seconds < 120) return `${seconds} s`;
+  if (seconds < 7_200) return `${Math.ceil(seconds / 60)} minutes`;
+  return seconds < 172_800 ? `${Math.round(seconds / 3_600)} hours` : `${Math.round(seconds / 86_400)} days`;
+}
+
+function sentence(text: string): string {
+  return /[.!?…]$/.test(text) ? text : `${text}.`;
+}

@@ -1,0 +1,80 @@
+import { USER_AGENT } from "../../platform/product.ts";
+import type { StreamOptions } from "../stream.ts";
+import { ProviderError, RequestError } from "./errors.ts";
+import { fetchWithCredential, type HeaderMap } from "./http.ts";
+
+type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse">;
+type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** One request's way to its provider. Every wire and SDK sends through it, so all share its headers, hooks and checks. */
+export class Link {
+  readonly signal: AbortSignal;
+  /** What `send` threw, kept because SDKs wrap or replace the errors of their fetch. */
+  failure: unknown;
+  readonly #headers: HeaderMap;
+  readonly #hooks: Hooks;
+
+  constructor(headers: HeaderMap, hooks: Hooks, signal: AbortSignal) {
+    this.#headers = headers;
+    this.#hooks = hooks;
+    this.signal = signal;
+  }
+
+  /** The body to send. An extension that replaces it answers for its shape. */
+  async payload<Body>(body: Body): Promise<Body> {
+    return ((await this.#hooks.onPayload?.(body)) as Body | undefined) ?? body;
+  }
+
+  /** The wire's own headers, with the provider's and the user's over them. */
+  async headers(own: HeaderMap = {}): Promise<HeaderMap> {
+    const headers: Record<string, string | null> = { "user-agent": USER_AGENT, ...own, ...this.#headers };
+    const betas = [own["anthropic-beta"], this.#headers["anthropic-beta"]].filter(Boolean);
+    if (betas.length > 1) headers["anthropic-beta"] = betas.join(",");
+    await this.#hooks.onHeaders?.(headers);
+    const final = new Map(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+    return Object.fromEntries([...final].filter((header): header is [string, string] => typeof header[1] === "string"));
+  }
+
+  /**
+   * A fetch for an SDK. The SDK's own headers are dropped: it fills them from variables such as OPENAI_ORG_ID and
+   * ANTHROPIC_AUTH_TOKEN, which belong to one provider, and a wire serves many.
+   */
+  fetcher(own: HeaderMap = {}): Fetch {
+    return async (url, init) => {
+      const headers = await this.headers({ "content-type": "application/json", accept: "text/event-stream", ...own });
+      return this.send(url instanceof Request ? url.url : url, headers, init?.body);
+    };
+  }
+
+  /** Resolves only to a stream; any other answer is thrown. */
+  async send(url: string | URL, headers: HeaderMap, body: RequestInit["body"]): Promise<Response> {
+    try {
+      const response = await fetchWithCredential(url, { method: "POST", headers, body, signal: this.signal });
+      await this.#hooks.onResponse?.({ status: response.status, headers: response.headers.toJSON() });
+      return await requireStream(response);
+    } catch (error) {
+      this.failure = error;
+      throw error;
+    }
+  }
+}
+
+async function requireStream(response: Response): Promise<Response> {
+  const { status, headers, url } = response;
+  const invalid = (problem: string): RequestError =>
+    new RequestError({ kind: "invalid" }, `${new URL(url).host} ${problem}`);
+  if (status >= 300 && status < 400) {
+    const target = URL.parse(headers.get("location") ?? "", url)?.origin;
+    throw invalid(
+      `redirects to ${target}, and a credential never follows a redirect. If that is right, put it in baseUrl.`,
+    );
+  }
+  if (!response.ok) throw new ProviderError(await response.text(), status, headers);
+  const type = headers.get("content-type") ?? "";
+  if (type.startsWith("text/html")) throw invalid("answered with a web page. Check baseUrl, and any network sign-in.");
+  if (!type.startsWith("application/json")) return response;
+  const text = await response.text();
+  if (!/^\s*[{[]/.test(text)) return new Response(text, { headers });
+  if (/"(error|code)"\s*:/.test(text)) throw new ProviderError(text);
+  throw invalid("answered without a stream. Check baseUrl and api, and that the server can stream.");
+}

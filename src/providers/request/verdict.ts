@@ -1,0 +1,49 @@
+import { inputTokensOf } from "../cost.ts";
+import { textOf, toolCallsOf } from "../messages.ts";
+import type { Model } from "../model.ts";
+import type { Answer } from "./answer.ts";
+import { RequestError } from "./errors.ts";
+
+const FULL_WINDOW = 0.99;
+
+/**
+ * How a stream that reached its end went; throws if it did not give a usable answer. The content counts for more
+ * than the stop reason, which local servers often get wrong.
+ */
+export function verdictOn(
+  { message, ending }: Answer,
+  model: Model,
+  truncatesSilently = false,
+): "stop" | "length" | "toolUse" {
+  if (!ending) throw new RequestError({ kind: "transient" }, "The stream ended before the answer did. Try again.");
+  const reason = `${message.rawStopReason}${ending.detail ? `: ${ending.detail}` : ""}`;
+  const input = inputTokensOf(message.usage);
+  const hasNoRoom =
+    ending.kind === "length" && message.usage.output === 0 && input >= model.contextWindow * FULL_WINDOW;
+  if (hasNoRoom || (truncatesSilently && input > model.contextWindow)) {
+    throw new RequestError({ kind: "overflow" }, `The conversation is too long for ${model.id}. Run /compact.`);
+  }
+  switch (ending.kind) {
+    case "length":
+      return "length";
+    case "refusal":
+      throw new RequestError(
+        { kind: "refusal" },
+        `${model.id} declined to answer (${reason}). Reword the request, or choose another model.`,
+      );
+    case "glitch":
+      throw new RequestError({ kind: "transient" }, `${model.id} broke off its answer (${reason}). Try again.`);
+    case "unknown":
+      throw new RequestError(
+        { kind: "invalid" },
+        `${model.id} stopped for an unknown reason (${reason}). Try again, or choose another model.`,
+      );
+    case "stop":
+      if (toolCallsOf(message).length > 0) return "toolUse";
+      if (/\S/.test(textOf(message.content))) return "stop";
+      throw new RequestError(
+        { kind: "transient" },
+        `${model.id} gave an empty reply. Try again, or choose another model.`,
+      );
+  }
+}

@@ -1,0 +1,118 @@
+import type { ToolCall } from "../../messages.ts";
+import type { Answer, Ending } from "../../request/answer.ts";
+import { grammarArguments } from "../constrained-tools.ts";
+import type { Decoder, WireRequest } from "../wire.ts";
+import { type Chunk, type Delta, type Part, REASONING_FIELDS, type ToolCallDelta, type WireUsage } from "./format.ts";
+import { mergeDetail, type ReasoningRecord, toSignature } from "./reasoning.ts";
+
+const ENDINGS: Record<string, Ending> = {
+  stop: "stop",
+  end: "stop",
+  eos: "stop",
+  tool_calls: "stop",
+  function_call: "stop",
+  length: "length",
+  model_length: "length",
+  model_context_window_exceeded: "length",
+  content_filter: "refusal",
+  sensitive: "refusal",
+  error: "glitch",
+  network_error: "glitch",
+  insufficient_system_resource: "glitch",
+};
+
+export class ChatDecoder implements Decoder<Chunk> {
+  readonly #answer: Answer;
+  readonly #request: WireRequest;
+  readonly #calls: { index: number | undefined; block: ToolCall }[] = [];
+  readonly #reasoning: ReasoningRecord = {};
+  #refusal = "";
+
+  constructor(answer: Answer, request: WireRequest) {
+    this.#answer = answer;
+    this.#request = request;
+  }
+
+  accept(chunk: Chunk): void {
+    const choice = chunk.choices?.[0];
+    const usage = chunk.usage ?? choice?.usage;
+    if (!this.#answer.message.responseId) this.#answer.setOrigin(chunk.id, chunk.model);
+    if (usage) this.#acceptUsage(usage);
+    if (choice?.delta) this.#acceptDelta(choice.delta);
+    if (choice?.finish_reason) this.#answer.stop(choice.finish_reason, ENDINGS[choice.finish_reason]);
+  }
+
+  finish(): void {
+    const answer = this.#answer;
+    if (this.#refusal) answer.stop("refusal", "refusal", this.#refusal);
+    if (!answer.ending && this.#request.compat.supportsFinishReason === false) answer.stop("stop", "stop");
+    const signature = toSignature(this.#reasoning);
+    if (!signature) return;
+    const block = answer.message.content.find((candidate) => candidate.type === "thinking") ?? answer.startThinking();
+    block.thinkingSignature = signature;
+  }
+
+  #acceptDelta(delta: Delta): void {
+    // Some servers send the same reasoning under two names.
+    const field = REASONING_FIELDS.find((name) => delta[name]);
+    if (field) {
+      this.#reasoning.field ??= field;
+      this.#answer.write("thinking", delta[field] ?? "");
+    }
+    for (const piece of delta.reasoning_details ?? []) {
+      this.#reasoning.details ??= [];
+      mergeDetail(this.#reasoning.details, piece);
+    }
+    if (delta.reasoning_opaque) this.#reasoning.opaque = delta.reasoning_opaque;
+    if (delta.refusal) this.#refusal += delta.refusal;
+    if (Array.isArray(delta.content)) for (const part of delta.content) this.#acceptPart(part);
+    else if (delta.content) this.#answer.write("text", delta.content);
+    for (const call of delta.tool_calls ?? []) this.#acceptCall(call);
+  }
+
+  #acceptPart(part: Part): void {
+    if (part.type === "text" && part.text) this.#answer.write("text", part.text);
+    const thought = part.type === "thinking" && part.thinking.map(({ text = "" }) => text).join("");
+    if (thought) this.#answer.write("thinking", thought);
+  }
+
+  #acceptCall(delta: ToolCallDelta): void {
+    const name = delta.function?.name ?? delta.custom?.name ?? "";
+    const block = this.#continuedCall(delta, name) ?? this.#startCall(delta, name);
+    block.name ||= name;
+    const signature = delta.extra_content?.google?.thought_signature;
+    if (signature) block.thoughtSignature = signature;
+    const args = delta.function?.arguments ?? delta.custom?.input ?? "";
+    this.#answer.append(block, typeof args === "string" ? args : JSON.stringify(args));
+  }
+
+  /** Some servers leave the index out, and some number every call 0, so a new id with a name starts a new call. */
+  #continuedCall({ index, id }: ToolCallDelta, name: string): ToolCall | undefined {
+    const candidates = this.#calls.filter((call) => call.index === (index ?? undefined)).map(({ block }) => block);
+    const last = candidates.at(-1);
+    if (id) return candidates.findLast((block) => block.id === id) ?? (name && last?.name ? undefined : last);
+    return name && last?.name && (index ?? undefined) === undefined ? undefined : last;
+  }
+
+  #startCall({ index, id, custom }: ToolCallDelta, name: string): ToolCall {
+    const textArgument = custom && (grammarArguments(this.#request).get(name) ?? "input");
+    const block = this.#answer.startToolCall(id, name, textArgument);
+    this.#calls.push({ index: index ?? undefined, block });
+    return block;
+  }
+
+  #acceptUsage(usage: WireUsage): void {
+    const details = usage.prompt_tokens_details;
+    const cacheRead =
+      details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? usage.num_cached_tokens ?? 0;
+    const cacheWrite = details?.cache_write_tokens ?? 0;
+    const counts = {
+      input: Math.max(0, (usage.prompt_tokens ?? 0) - cacheRead - cacheWrite),
+      output: usage.completion_tokens ?? 0,
+      cacheRead,
+      cacheWrite,
+      reasoning: usage.completion_tokens_details?.reasoning_tokens || undefined,
+    };
+    this.#answer.setUsage(counts, typeof usage.cost === "number" ? usage.cost : undefined);
+  }
+}

@@ -1,0 +1,107 @@
+// Reasoning is no part of Chat Completions, so each server has its own switch for it and its own way to take it back.
+
+import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
+import type { ThinkingContent } from "../../messages.ts";
+import type { WireRequest } from "../wire.ts";
+import { REASONING_FIELDS, type Reasoning, type ReasoningDetail, type ReasoningField } from "./format.ts";
+
+/** The fields of the request that turn thinking on or off. */
+export function thinkingFields(request: WireRequest): JsonObject {
+  const { model, compat, thinking } = request;
+  if (!model.reasoning) return {};
+  const budgetField =
+    compat.thinkingTokenBudgetField ?? (compat.supportsThinkingTokenBudget ? "thinking_token_budget" : undefined);
+  return {
+    ...switchFields(request),
+    ...(budgetField && thinking?.budgetTokens ? { [budgetField]: thinking.budgetTokens } : {}),
+  };
+}
+
+function switchFields(request: WireRequest): JsonObject {
+  const { model, compat, thinking } = request;
+  const on = thinking !== undefined;
+  const offEffort = model.thinkingLevelMap?.off ?? undefined;
+  const takesEffort = compat.supportsReasoningEffort !== false;
+  const effort = takesEffort && on ? { reasoning_effort: thinking.effort } : {};
+  switch (compat.thinkingFormat ?? "openai") {
+    case "openai":
+      return takesEffort ? { reasoning_effort: thinking?.effort ?? offEffort } : {};
+    case "openrouter":
+      return { reasoning: { effort: thinking?.effort ?? offEffort ?? "none" } };
+    case "ant-ling":
+      return on ? { reasoning: { effort: thinking.effort } } : {};
+    case "deepseek":
+      return { thinking: { type: on ? "enabled" : "disabled" }, ...effort };
+    case "zai":
+      return { thinking: on ? { type: "enabled", clear_thinking: false } : { type: "disabled" }, ...effort };
+    case "together":
+      return { reasoning: { enabled: on }, ...effort };
+    case "qwen":
+      return { enable_thinking: on, ...effort };
+    case "qwen-chat-template":
+      return { chat_template_kwargs: { enable_thinking: on, preserve_thinking: true } };
+    case "chat-template":
+      return { chat_template_kwargs: fillTemplate(compat.chatTemplateKwargs, request) };
+    case "baseten":
+      return { chat_template_args: fillTemplate(compat.chatTemplateArgs, request), ...effort };
+    case "string-thinking":
+      return { thinking: thinking?.effort ?? offEffort ?? "none" };
+  }
+}
+
+function fillTemplate(template: JsonObject = {}, { thinking, model }: WireRequest): JsonObject {
+  const variables: JsonObject = {
+    "thinking.enabled": thinking !== undefined,
+    "thinking.effort": thinking?.effort ?? model.thinkingLevelMap?.off ?? undefined,
+    "thinking.budget": thinking?.budgetTokens,
+  };
+  const fill = (value: unknown): unknown => {
+    if (!isJsonObject(value) || typeof value.$var !== "string") return value;
+    return value.omitWhenOff && !thinking ? undefined : variables[value.$var];
+  };
+  return Object.fromEntries(Object.entries(template).map(([name, value]) => [name, fill(value)]));
+}
+
+/** What a thinking block's signature holds beside its text: the field that it came in, and anything opaque. */
+export interface ReasoningRecord {
+  field?: ReasoningField;
+  details?: ReasoningDetail[];
+  opaque?: string;
+}
+
+/** A field alone is stored as its bare name, as pi stores it. */
+export function toSignature(record: ReasoningRecord): string | undefined {
+  return record.details || record.opaque ? JSON.stringify(record) : record.field;
+}
+
+/** The fields that give an assistant message's thinking back in the form in which it came. */
+export function replayFields(blocks: ThinkingContent[]): Reasoning {
+  const { field, details, opaque } = fromSignature(
+    blocks.findLast((block) => block.thinkingSignature)?.thinkingSignature,
+  );
+  if (details) return { reasoning_details: details };
+  const text = blocks.map(({ thinking }) => thinking).join("");
+  return { ...(field && text ? { [field]: text } : {}), ...(opaque && { reasoning_opaque: opaque }) };
+}
+
+function fromSignature(signature = ""): ReasoningRecord {
+  if (!/^[{[]/.test(signature)) return { field: REASONING_FIELDS.find((field) => field === signature) };
+  try {
+    const stored: ReasoningRecord | ReasoningDetail[] = JSON.parse(signature);
+    return Array.isArray(stored) ? { details: stored } : stored;
+  } catch {
+    return {};
+  }
+}
+
+/** Text arrives in pieces that belong together; an encrypted entry arrives whole. */
+export function mergeDetail(details: ReasoningDetail[], piece: ReasoningDetail): void {
+  const last = details.at(-1);
+  const key = piece.type === "reasoning.summary" ? "summary" : "text";
+  if (last?.type !== piece.type || last.index !== piece.index || piece.type === "reasoning.encrypted") {
+    details.push({ ...piece });
+    return;
+  }
+  last[key] = (last[key] ?? "") + (piece[key] ?? "");
+  if (piece.signature) last.signature = piece.signature;
+}

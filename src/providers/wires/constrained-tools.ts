@@ -1,0 +1,97 @@
+// Decides how each tool is offered: with a strict schema, with a grammar, or plainly.
+
+import { UserError } from "../../platform/errors.ts";
+import { isJsonObject } from "../../platform/json-file.ts";
+import type { JsonSchema, ToolDeclaration } from "../messages.ts";
+import type { WireRequest } from "./wire.ts";
+
+export interface Grammar {
+  syntax: "lark" | "regex";
+  definition: string;
+  /** The one argument that the grammar's text becomes. */
+  argument: string;
+}
+
+export interface OfferedTool extends Omit<ToolDeclaration, "constrainedSampling"> {
+  strict: boolean;
+  grammar?: Grammar;
+}
+
+export interface ToolAbilities {
+  strict?: boolean;
+  /** Its strict mode wants every property required, so an optional one is made nullable. */
+  requiresAll?: boolean;
+  grammar?: boolean;
+}
+
+/** Keywords that a strict mode rejects, and that cannot be dropped without changing the shape. */
+const BEYOND_STRICT = ["allOf", "oneOf", "not", "if", "patternProperties", "prefixItems"];
+
+/** A preferred constraint that the model lacks is dropped; a required one is an error. */
+export function offerTools({ tools, model, avoidStrict }: WireRequest, abilities: ToolAbilities): OfferedTool[] {
+  return tools.map((tool) => {
+    const { name, description, parameters, constrainedSampling: constraint } = tool;
+    const plain = { name, description, parameters, strict: false };
+    if (!constraint) return plain;
+    if (constraint.type === "grammar") return { ...plain, grammar: abilities.grammar ? grammarOf(tool) : undefined };
+    const required = constraint.strict === "require";
+    const strict = abilities.strict && (required || !avoidStrict) ? strictSchema(parameters, abilities) : undefined;
+    if (strict) return { ...plain, parameters: strict, strict: true };
+    if (!required) return plain;
+    const cause = abilities.strict
+      ? "its schema has open objects or keywords that strict mode lacks"
+      : `${model.id} has none`;
+    throw new UserError(
+      `The tool ${name} requires strict sampling, but ${cause}. Choose another model, or leave the tool out.`,
+    );
+  });
+}
+
+/** The argument that takes each grammar tool's text, by tool name. */
+export function grammarArguments(request: WireRequest): Map<string, string> {
+  const tools = request.compat.supportsOpenAIGrammarTools ? request.tools : [];
+  return new Map(
+    tools.flatMap((tool) => {
+      const grammar = grammarOf(tool);
+      return grammar ? [[tool.name, grammar.argument]] : [];
+    }),
+  );
+}
+
+function grammarOf({ name, parameters, constrainedSampling: constraint }: ToolDeclaration): Grammar | undefined {
+  if (typeof constraint !== "object" || constraint.type !== "grammar") return undefined;
+  const { openai_lark: lark, openai_regex: regex } = constraint.variants;
+  const definition = lark ?? regex;
+  if (definition === undefined) return undefined;
+  const [argument, ...others] = Array.isArray(parameters.required) ? parameters.required : [];
+  if (typeof argument !== "string" || others.length > 0) {
+    throw new UserError(`The tool ${name} has a grammar, so it must have exactly one required argument, a string.`);
+  }
+  return { syntax: lark === undefined ? "regex" : "lark", definition, argument };
+}
+
+/** The schema with every object closed; undefined if that would change what it accepts. */
+function strictSchema(schema: JsonSchema, { requiresAll }: ToolAbilities): JsonSchema | undefined {
+  let possible = true;
+  const closeEach = (schemas: JsonSchema): JsonSchema =>
+    Object.fromEntries(Object.entries(schemas).map(([name, child]) => [name, close(child)]));
+  const close = (node: unknown): unknown => {
+    if (!isJsonObject(node)) return node;
+    if (node.additionalProperties || BEYOND_STRICT.some((keyword) => keyword in node)) possible = false;
+    const closed = { ...node };
+    if (node.items) closed.items = close(node.items);
+    if (Array.isArray(node.anyOf)) closed.anyOf = node.anyOf.map(close);
+    if (isJsonObject(node.$defs)) closed.$defs = closeEach(node.$defs);
+    if (node.type !== "object") return closed;
+    if (!isJsonObject(node.properties) && node !== schema) possible = false;
+    const properties = closeEach(isJsonObject(node.properties) ? node.properties : {});
+    if (!requiresAll) return { ...closed, properties, additionalProperties: false };
+    const names = Object.keys(properties);
+    for (const name of names.filter((name) => !(Array.isArray(node.required) && node.required.includes(name)))) {
+      properties[name] = { anyOf: [properties[name], { type: "null" }] };
+    }
+    return { ...closed, properties, required: names, additionalProperties: false };
+  };
+  const result = close(schema);
+  return possible && isJsonObject(result) ? result : undefined;
+}

@@ -1,0 +1,44 @@
+import type { Access } from "../auth/credentials.ts";
+import type { Compat } from "../compat.ts";
+import type { Message, ToolDeclaration } from "../messages.ts";
+import type { Model } from "../model.ts";
+import type { Answer } from "../request/answer.ts";
+import type { Limits } from "../request/limits.ts";
+import type { Link } from "../request/link.ts";
+import type { StreamOptions } from "../stream.ts";
+
+export interface WireRequest extends Limits {
+  model: Model;
+  compat: Compat;
+  /** The name by which the server knows the model. */
+  modelId: string;
+  baseUrl: string;
+  access: Access;
+  systemPrompt: string;
+  /** Already through the gate: a wire translates it and repairs nothing. */
+  messages: readonly Message[];
+  tools: readonly ToolDeclaration[];
+  /** Leave out strict schemas that are only preferred. */
+  avoidStrict: boolean;
+  temperature: number | undefined;
+  cacheRetention: "none" | "short" | "long";
+  options: StreamOptions;
+  link: Link;
+}
+
+/** Puts one stream's events into the answer. It throws a ProviderError for an event that reports a failure. */
+export interface Decoder<Event> {
+  accept(event: Event): void;
+  /** Called when the stream has ended. */
+  finish?(): void;
+}
+
+/** One API's format. Credentials, retries, limits and failures are dealt with around it, in the same way for all. */
+export interface Wire<Event = unknown> {
+  /** The tool call ids that it accepts from other models. */
+  toolIdPattern: RegExp;
+  open(request: WireRequest): Promise<AsyncIterable<Event>>;
+  decoder(answer: Answer, request: WireRequest): Decoder<Event>;
+  /** Closes any connection that outlives a request. */
+  close?(): void;
+}
