@@ -10,6 +10,9 @@ const root = join(import.meta.dir, "../..");
 /** A worker is started by its file name, so each is an entry point of its own. */
 const workers = [...new Bun.Glob("{src,plugins}/**/*.worker.ts").scanSync({ cwd: root, absolute: true })];
 
+/** The manual, which the model reads as atomic://docs/<page>.md. */
+const assets = ["docs", "examples"].map((folder) => join(root, folder));
+
 /** Ink imports React's developer tools, which are not installed and would not bundle. */
 const withoutInkDevtools: BunPlugin = {
   name: "without-ink-devtools",
@@ -31,7 +34,7 @@ export async function compile({ outfile }: CompileOptions): Promise<void> {
     define: { "process.env.NODE_ENV": '"production"' },
     plugins: [withoutInkDevtools],
     // A project's .env or bunfig.toml would otherwise run before any trust check can.
-    compile: { outfile, autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true },
+    compile: { outfile, autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true, assets },
   });
   await Bun.write(join(dirname(outfile), "module-graph.json"), JSON.stringify(metafile));
 }

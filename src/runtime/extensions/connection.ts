@@ -1,4 +1,5 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
+import { sanitize } from "../../render/sanitize.ts";
 import type { ExtensionUI } from "./api/ui.ts";
 import type { Extension } from "./extension.ts";
 import { describeExtensionError, type ExtensionError, type Frontend, type HostedSession } from "./hosted-session.ts";
@@ -34,7 +35,12 @@ export class Connection {
   report(extensionPath: string, event: string, error: unknown): void {
     const report: ExtensionError = { extensionPath, event, error: messageOf(error) };
     if (this.#frontend.onError) this.#frontend.onError(report);
-    else process.stderr.write(`${describeExtensionError(report)}\n`);
+    else process.stderr.write(`${sanitize(describeExtensionError(report))}\n`);
+  }
+
+  warn(message: string): void {
+    if (this.#frontend.ui) this.#frontend.ui.notify(message, "warning");
+    else process.stderr.write(`${sanitize(message)}\n`);
   }
 
   /** Runs an extension's code. What it throws is reported, and gives undefined. */

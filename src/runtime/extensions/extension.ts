@@ -50,6 +50,8 @@ export class Extension {
   readonly mcpServers = new Map<string, RegisteredMcpServer>();
   readonly schemes = new Map<string, SchemeHandler>();
   readonly secrets = new Set<string>();
+  /** What its factory warned of. */
+  readonly warnings: string[] = [];
   /** The files that were evaluated for it, which a reload evaluates again. */
   modules: readonly string[] = [];
   /** What it registers counts only while it is `active`, and its `pi` and `ctx` throw once it is `retired`. */

@@ -1,4 +1,4 @@
-// The manual and the example extensions, which travel inside the binary and open as atomic://docs/<page>.md.
+// The manual and the examples, which travel inside the binary and open as atomic://docs/<page>.md.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,7 +6,7 @@ import { UserError } from "../../platform/errors.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
 import { PRODUCT_ROOT } from "./product-root.ts";
 
-const FOLDERS = ["docs", "examples/extensions"];
+const FOLDERS = ["docs", "examples"];
 
 export const manualScheme: SchemeHandler = {
   read(url) {

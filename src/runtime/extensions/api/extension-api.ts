@@ -132,6 +132,8 @@ export interface Surroundings {
   importModule(path: string, options?: { fresh?: boolean }): Promise<Record<string, unknown>>;
   /** Runs a program without a shell. It never rejects. */
   exec(command: string, args?: readonly string[], options?: ExecOptions): Promise<ExecResult>;
+  /** Tells the user of something that was skipped: as a notice, or on stderr where there is no interface. */
+  warn(message: string): void;
   /** Print and JSON modes wait for `work`, and for any run that it starts, before they exit. */
   keepAlive(work: Promise<unknown>): void;
   readonly events: EventBus;

@@ -73,6 +73,7 @@ export class ExtensionSet {
       const { admitted, diagnostics } = judgeNewcomer(extension, earlier);
       this.diagnostics.push(...diagnostics);
       if (!admitted) return false;
+      this.diagnostics.push(...extension.warnings.map((message): Diagnostic => ({ type: "warning", message })));
       attempt.failure = this.#activate(extension);
     }
     if (attempt.failure) this.diagnostics.push(attempt.failure);

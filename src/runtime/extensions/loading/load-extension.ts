@@ -1,10 +1,11 @@
+import { envSetting } from "../../../platform/environment.ts";
 import { UserError } from "../../../platform/errors.ts";
 import type { ExtensionFactory } from "../api/extension-api.ts";
 import type { Extension } from "../extension.ts";
 import { createApi, type HostParts } from "../pi-object/create-api.ts";
 import { importUserModule, withLoadedFiles } from "./user-modules.ts";
 
-const LOAD_LIMIT_SECONDS = 30;
+const DEFAULT_LOAD_LIMIT_SECONDS = 20;
 
 /** Imports an extension and runs its factory. */
 export function loadExtension(extension: Extension, parts: HostParts): Promise<unknown> {
@@ -28,21 +29,17 @@ async function importFactory(extension: Extension, { options }: HostParts): Prom
   throw new UserError("It has no default export that is a function. Write: export default function (pi) { ... }");
 }
 
-/** The timer does not hold the process open, so a promise that nothing is left to settle is caught at once. */
 async function withinLimit(work: Promise<unknown>): Promise<unknown> {
+  const seconds = Number(envSetting("EXTENSION_LOAD_TIMEOUT")) || DEFAULT_LOAD_LIMIT_SECONDS;
   const { promise: overdue, reject } = Promise.withResolvers<never>();
-  const giveUp = (): void =>
-    reject(
-      new UserError(
-        `It did not finish loading (the limit is ${LOAD_LIMIT_SECONDS} s). Start long work in session_start.`,
-      ),
-    );
-  const timer = setTimeout(giveUp, LOAD_LIMIT_SECONDS * 1_000).unref();
-  process.once("beforeExit", giveUp);
+  const remedy = "Start long work in session_start, or raise ATOMIC_EXTENSION_LOAD_TIMEOUT.";
+  const timer = setTimeout(
+    () => reject(new UserError(`It did not finish within ${seconds} s. ${remedy}`)),
+    seconds * 1_000,
+  );
   try {
     return await Promise.race([work, overdue]);
   } finally {
     clearTimeout(timer);
-    process.off("beforeExit", giveUp);
   }
 }

@@ -26,6 +26,10 @@ export function createSurroundings(extension: Extension, parts: HostParts): Surr
     },
     exec: (command, args = [], options = {}) =>
       exec(command, args, { ...options, cwd: resolvePath(options.cwd ?? ".", cwd) }),
+    warn(message) {
+      if (extension.state === "loading") extension.warnings.push(message);
+      else if (extension.state === "active") parts.connection.warn(message);
+    },
     keepAlive: (work) => parts.background.add(parts.connection.attempt(extension, "keepAlive", () => work)),
     events: parts.bus.viewFor(extension),
   };
