@@ -31,16 +31,20 @@ const TOKEN_OF_SCOPE = new Map(SCOPES.flatMap(([token, scopes]) => scopes.split(
 const MARKUP = /<span class="(?:hljs-)?([^"]*)">|(<\/span>)|(\n)|[^<\n]+/g;
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
 
-/** Sanitised code as coloured lines, each complete in itself. An unknown language gives plain ones. */
-export function highlightCode(code: string, languageName: string | undefined, theme: Theme): string[] {
-  const lines = code.split("\n");
-  const affordable = code.length <= MAX_CODE_LENGTH && lines.every((line) => line.length <= MAX_LINE_LENGTH);
-  const language = affordable && theme.getColorMode() !== "none" ? findLanguage(languageName ?? "") : undefined;
-  if (!language) return lines.map((line) => theme.fg("mdCodeBlock", line));
-
+/** Code as highlight.js's HTML; undefined if the language is unknown or the code is past the limits. */
+export function highlightMarkup(code: string, languageName: string | undefined): string | undefined {
+  const language = findLanguage(languageName ?? "");
+  if (!language || code.length > MAX_CODE_LENGTH) return undefined;
+  if (code.split("\n").some((line) => line.length > MAX_LINE_LENGTH)) return undefined;
   const hljs: Highlighter = require("highlight.js/lib/core");
   if (!hljs.getLanguage(language.name)) hljs.registerLanguage(language.name, language.load());
-  return paintMarkup(hljs.highlight(code, { language: language.name, ignoreIllegals: true }).value, theme);
+  return hljs.highlight(code, { language: language.name, ignoreIllegals: true }).value;
+}
+
+/** Sanitised code as coloured lines, each complete in itself. An unknown language gives plain ones. */
+export function highlightCode(code: string, languageName: string | undefined, theme: Theme): string[] {
+  const html = theme.getColorMode() === "none" ? undefined : highlightMarkup(code, languageName);
+  return html === undefined ? code.split("\n").map((line) => theme.fg("mdCodeBlock", line)) : paintMarkup(html, theme);
 }
 
 function paintMarkup(html: string, theme: Theme): string[] {

@@ -1,0 +1,177 @@
+import { Emitter, type Unsubscribe } from "../../platform/emitter.ts";
+import { messageOf } from "../../platform/errors.ts";
+import { plural } from "../../render/format.ts";
+import type { Theme } from "../../render/theme/theme.ts";
+import type { Settings } from "../../runtime/config/settings.ts";
+import { copyText } from "../terminal/clipboard.ts";
+import { Differ, type Frame } from "../terminal/differ.ts";
+import type { InputEvent } from "../terminal/input-event.ts";
+import type { Terminal } from "../terminal/terminal.ts";
+import { type BrowseAction, Browser } from "../transcript/browse/browser.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { keepCaretInView, takeCaret, withoutCaret } from "./caret.ts";
+import { FrameClock } from "./frame-clock.ts";
+import { Overlays } from "./overlays.ts";
+import { scrollbackOf } from "./scrollback.ts";
+import { StatusRow } from "./status-row.ts";
+import type { View } from "./view.ts";
+
+/** In a window lower than this, the empty row above the status row is given to the transcript. */
+const ROOMY_HEIGHT = 20;
+/** What the dock must leave for the transcript and the status row, if the window has them to spare. */
+const RESERVED_ROWS = 2;
+const MIN_DOCK_ROWS = 4;
+
+/** Puts frames together: the transcript, the status row and the dock, with overlays above them. */
+export class Screen {
+  readonly status: StatusRow;
+  readonly overlays: Overlays;
+  /** The user clicked the right button with nothing selected. */
+  readonly pasteRequested = new Emitter<void>();
+  readonly #terminal: Terminal;
+  readonly #theme: Theme;
+  readonly #settings: () => Settings;
+  readonly #differ = new Differ();
+  readonly #clock = new FrameClock(() => this.#draw());
+  readonly #subscriptions: Unsubscribe[];
+  #dock: View | undefined;
+  #transcript: Transcript | undefined;
+  #currentBrowser: Browser | undefined;
+  #disposed = false;
+
+  constructor(terminal: Terminal, theme: Theme, settings: () => Settings) {
+    this.#terminal = terminal;
+    this.#theme = theme;
+    this.#settings = settings;
+    const { requestRender } = this;
+    const keyText = (action: string): string => this.#transcript?.keyText(action) ?? "";
+    this.status = new StatusRow({ theme, terminal, settings, keyText, requestRender });
+    this.overlays = new Overlays(terminal, requestRender);
+    this.#subscriptions = [
+      terminal.invalidated.subscribe(() => this.repaint()),
+      terminal.inputHandled.subscribe(() => this.#clock.hurry()),
+      theme.changed.subscribe(requestRender),
+    ];
+  }
+
+  readonly requestRender = (): void => this.#clock.request();
+
+  /** Paints the next frame whole, whatever the terminal is believed to show. */
+  repaint(): void {
+    this.#differ.reset();
+    this.requestRender();
+  }
+
+  setDock(view: View | undefined): void {
+    this.#dock = view;
+    this.#clock.hurry();
+  }
+
+  setTranscript(transcript: Transcript | undefined): void {
+    this.#transcript = transcript;
+    this.requestRender();
+  }
+
+  browse(action: BrowseAction): void {
+    this.#browser?.run(action);
+    this.requestRender();
+  }
+
+  /** Takes the mouse, and the keys while an overlay or the search bar has them. False leaves the event to the dock. */
+  handleInput(event: InputEvent): boolean {
+    const overlay = this.overlays.focused;
+    if (overlay && event.type !== "mouse") {
+      overlay.handleInput?.(event);
+      return true;
+    }
+    const browser = this.#browser;
+    if (browser?.handleInput(event)) return true;
+    if (event.type === "mouse") return true;
+    // Typing brings back a dock that has scrolled away.
+    if (event.text !== undefined && this.#settings().editorDocking === "scroll") browser?.run("bottom");
+    return false;
+  }
+
+  /** Stops drawing, and leaves the terminal running for another screen. */
+  dispose(): void {
+    this.#disposed = true;
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
+    this.#clock.cancel();
+    this.#currentBrowser?.dispose();
+  }
+
+  /** Gives the terminal back, with the conversation in its scrollback if the settings say so. */
+  close(): void {
+    if (this.#disposed) return;
+    this.dispose();
+    this.#terminal.stop();
+    if (!this.#transcript || this.#settings().fullscreenExitOutput !== "transcript") return;
+    this.#browser?.prepare(this.#terminal.rows);
+    this.#terminal.write(scrollbackOf(this.#transcript.blocks, this.#theme));
+  }
+
+  /** A new list of blocks, after a change of session or branch, is read from its end. */
+  get #browser(): Browser | undefined {
+    const transcript = this.#transcript;
+    if (this.#currentBrowser?.viewport.blocks === transcript?.blocks) return this.#currentBrowser;
+    this.#currentBrowser?.dispose();
+    this.#currentBrowser =
+      transcript &&
+      new Browser(transcript, {
+        theme: this.#theme,
+        terminal: this.#terminal,
+        settings: this.#settings,
+        requestRender: this.requestRender,
+        copy: (text) => void this.#copy(text),
+        paste: () => this.pasteRequested.emit(),
+      });
+    return this.#currentBrowser;
+  }
+
+  async #copy(text: string): Promise<void> {
+    try {
+      await copyText(this.#terminal, text);
+      const lines = text.split("\n").length;
+      this.status.flash(`Copied ${lines > 1 ? plural(lines, "line") : plural([...text].length, "character")}`);
+    } catch (error) {
+      this.status.flash(messageOf(error));
+    }
+  }
+
+  #draw(): void {
+    if (this.#disposed || !this.#terminal.isRunning) return;
+    const { columns, rows: height } = this.#terminal;
+    const browser = this.#browser;
+    const room = Math.max(Math.min(height, MIN_DOCK_ROWS), height - (browser ? RESERVED_ROWS : 0));
+    const dock = keepCaretInView(this.#dock?.render(columns, room) ?? [], room);
+    const { rows, scrollingRows, pictures } = browser
+      ? this.#stack(browser, browser.searchBar ? withoutCaret(dock) : dock)
+      : { rows: [...dock], scrollingRows: 0, pictures: [] };
+
+    const padded = Array.from({ length: height }, (_, y) => rows[y] ?? "");
+    const shown = this.overlays.focused ? withoutCaret(padded) : padded;
+    this.overlays.paint(shown);
+    const cursor = takeCaret(shown, this.#settings().showHardwareCursor);
+    const frame = { columns, rows: shown, scrollingRows, pictures: this.overlays.isShowing ? [] : pictures, cursor };
+    const output = this.#differ.update(frame);
+    if (output !== "") this.#terminal.write(output);
+  }
+
+  #stack(browser: Browser, dock: readonly string[]): Pick<Frame, "rows" | "scrollingRows" | "pictures"> {
+    const { columns, rows: height } = this.#terminal;
+    const { outputPad, editorDocking } = this.#settings();
+    const free = height - dock.length;
+    const between = Math.max(0, Math.min(height >= ROOMY_HEIGHT ? 2 : 1, free));
+    const viewportRows = free - between;
+    browser.prepare(viewportRows);
+
+    const docked = editorDocking === "fixed";
+    const transcript = viewportRows > 0 ? browser.render(docked ? 0 : dock.length) : { rows: [], pictures: [] };
+    const rows = docked ? Array.from({ length: viewportRows }, (_, y) => transcript.rows[y] ?? "") : transcript.rows;
+    const width = Math.max(1, columns - outputPad - 1);
+    const rowsBelow = Math.max(0, browser.viewport.rowsBelow - Math.max(0, rows.length - viewportRows));
+    const status = browser.searchBar?.render(width) ?? this.status.render(width, rowsBelow);
+    const statusRows = ["", status && " ".repeat(outputPad) + status].slice(2 - between);
+    return { rows: [...rows, ...statusRows, ...dock], scrollingRows: rows.length, pictures: transcript.pictures };
+  }
+}

@@ -1,0 +1,133 @@
+import { envFlag } from "../../platform/environment.ts";
+import { formatDuration } from "../../render/format.ts";
+import { sanitizeStyledRow } from "../../render/sanitize.ts";
+import { spread, truncate } from "../../render/text/width.ts";
+import type { Theme } from "../../render/theme/theme.ts";
+import type { SessionEvent } from "../../runtime/agent/events.ts";
+import type { Settings } from "../../runtime/config/settings.ts";
+import type { Terminal } from "../terminal/terminal.ts";
+import { Activity, wholeSeconds } from "./activity.ts";
+
+export interface Indicator {
+  /** Drawn as they are; none hides the indicator. */
+  frames?: readonly string[];
+  intervalMs?: number;
+}
+
+/** Two dots in orbit. */
+const ORBIT = [..."⠉⠘⠰⢠⣀⡄⠆⠃"];
+const STILL = "●";
+const ORBIT_INTERVAL_MS = 125;
+const CLOCK_INTERVAL_MS = 1000;
+const MIN_INTERVAL_MS = 30;
+const FLASH_MS = 2500;
+/** The user may have turned to something else during a run this long. */
+const LONG_RUN_MS = 15_000;
+
+export interface StatusHost {
+  theme: Theme;
+  terminal: Pick<Terminal, "notify" | "setProgress">;
+  settings(): Settings;
+  keyText(action: string): string;
+  requestRender(): void;
+}
+
+/** The row above the dock: what the agent is doing and for how long, or a passing hint. */
+export class StatusRow {
+  readonly #host: StatusHost;
+  readonly #reducedMotion = envFlag("REDUCED_MOTION") === true;
+  #activity = new Activity();
+  #working: { message?: string | undefined; hidden?: boolean; indicator?: Indicator | undefined } = {};
+  #flash: { text: string; timer: Timer } | undefined;
+  #tick: Timer | undefined;
+
+  constructor(host: StatusHost) {
+    this.#host = host;
+  }
+
+  handleEvent(event: SessionEvent): void {
+    const now = performance.now();
+    const { startedAt } = this.#activity;
+    this.#activity.follow(event, now);
+    if (event.type === "message_update") return;
+    if (event.type === "agent_settled" && !event.aborted && now - (startedAt ?? now) >= LONG_RUN_MS) {
+      this.callUser(`Finished after ${formatDuration(now - (startedAt ?? now))}`);
+    }
+    this.#activityChanged();
+  }
+
+  /** Forgets the work of a session that has been replaced. */
+  reset(): void {
+    this.#activity = new Activity();
+    this.#activityChanged();
+  }
+
+  /** Sends a terminal notification, unless the user is looking or has turned them off. */
+  callUser(message: string): void {
+    if (this.#host.settings().terminal.notifications) this.#host.terminal.notify(message);
+  }
+
+  /** Shows a hint for a moment; undefined takes it away. */
+  flash(text: string | undefined, durationMs = FLASH_MS): void {
+    clearTimeout(this.#flash?.timer);
+    this.#flash = text ? { text, timer: setTimeout(() => this.flash(undefined), durationMs).unref() } : undefined;
+    this.#host.requestRender();
+  }
+
+  /** Lets an extension change how ordinary work is shown. */
+  customize(change: { message?: string | undefined; hidden?: boolean; indicator?: Indicator | undefined }): void {
+    this.#working = { ...this.#working, ...change };
+    this.#host.requestRender();
+  }
+
+  render(width: number, rowsBelow: number): string {
+    const { theme, keyText } = this.#host;
+    const flash = this.#flash && `  ${theme.fg("muted", sanitizeStyledRow(this.#flash.text))}`;
+    const left = flash ?? this.#describeWork();
+    if (rowsBelow === 0) return truncate(left, width);
+    const key = keyText("tui.altScreen.bottom");
+    const below = theme.fg("accent", `↓ ${rowsBelow.toLocaleString("en")} ${rowsBelow === 1 ? "row" : "rows"} below`);
+    return spread(left, below + (key && width >= 60 ? theme.fg("dim", ` · ${key}`) : ""), width);
+  }
+
+  #activityChanged(): void {
+    const { terminal, settings, requestRender } = this.#host;
+    terminal.setProgress(this.#activity.startedAt !== undefined && settings().terminal.showTerminalProgress);
+    requestRender();
+  }
+
+  #describeWork(): string {
+    const { theme, keyText } = this.#host;
+    const { startedAt, isRetrying } = this.#activity;
+    if (startedAt === undefined || (this.#working.hidden && !isRetrying)) return "";
+    const now = performance.now();
+    const elapsed = now - startedAt;
+    const words = sanitizeStyledRow(this.#activity.describe(now, this.#working.message));
+    const stop = keyText("app.interrupt");
+    const notes = [elapsed >= 1000 && wholeSeconds(elapsed), stop && `${stop} to stop`].filter(Boolean);
+    const text = theme.fg(isRetrying ? "warning" : "muted", words) + theme.fg("dim", ["", ...notes].join(" · "));
+    return [this.#indicator(elapsed), text].filter(Boolean).join(" ");
+  }
+
+  /** Also asks for the frame in which it will next look different. */
+  #indicator(elapsed: number): string {
+    const { theme, requestRender } = this.#host;
+    const { frames, intervalMs = ORBIT_INTERVAL_MS } = this.#working.indicator ?? {};
+    const moving = !this.#reducedMotion && (frames ?? ORBIT).length > 1;
+    const interval = moving ? Math.max(MIN_INTERVAL_MS, intervalMs) : CLOCK_INTERVAL_MS;
+    this.#tick ??= setTimeout(
+      () => {
+        this.#tick = undefined;
+        requestRender();
+      },
+      Math.min(CLOCK_INTERVAL_MS, interval - (elapsed % interval)),
+    ).unref();
+
+    const step = moving ? Math.floor(elapsed / interval) : 0;
+    if (frames) return sanitizeStyledRow(frames[step % frames.length] ?? "");
+    if (!moving) return theme.fg("accent", STILL);
+    const { pulse } = theme.palette;
+    const shade = pulse[Math.abs((step % (2 * pulse.length - 2 || 1)) - pulse.length + 1)];
+    return theme.fg(shade ?? "accent", ORBIT[step % ORBIT.length] ?? STILL);
+  }
+}

@@ -1,0 +1,40 @@
+import { sanitizeStyledRow } from "../../../render/sanitize.ts";
+import { BLANK_LINE, withGutter } from "../../../render/text/line.ts";
+import { wrapLines } from "../../../render/text/wrap.ts";
+import type { Theme } from "../../../render/theme/theme.ts";
+import { type Block, estimateRows, GUTTER, type Row } from "../block.ts";
+
+export type NoticeLevel = "info" | "warning" | "error";
+
+const LOOKS = {
+  info: { mark: "· ", token: "muted" },
+  warning: { mark: "▲ ", token: "warning" },
+  error: { mark: "✗ ", token: "error" },
+} as const;
+
+/** A word from the program or an extension. It may carry colours, but nothing else that acts on the terminal. */
+export class NoticeBlock implements Block {
+  readonly #theme: Theme;
+  readonly #level: NoticeLevel;
+  readonly #text: string;
+
+  constructor(theme: Theme, level: NoticeLevel, text: string) {
+    this.#theme = theme;
+    this.#level = level;
+    this.#text = String(text).trimEnd().split("\n").map(sanitizeStyledRow).join("\n");
+  }
+
+  get estimatedRows(): number {
+    return estimateRows(this.#text);
+  }
+
+  searchText(): string {
+    return this.#text;
+  }
+
+  layOut(width: number): readonly Row[] {
+    const { mark, token } = LOOKS[this.#level] ?? LOOKS.info;
+    const lines = wrapLines(this.#theme.fg(token, this.#text), width - GUTTER.length);
+    return [BLANK_LINE, ...withGutter(lines, this.#theme.fg(token, mark))];
+  }
+}

@@ -1,0 +1,172 @@
+import { padEnd, truncate } from "../../../render/text/width.ts";
+import type { Theme } from "../../../render/theme/theme.ts";
+import type { Settings } from "../../../runtime/config/settings.ts";
+import type { InputEvent, MouseEvent } from "../../terminal/input-event.ts";
+import type { Placement } from "../../terminal/pictures.ts";
+import type { Terminal } from "../../terminal/terminal.ts";
+import type { PlacedRow } from "../block-list.ts";
+import type { Transcript } from "../transcript.ts";
+import { Pointer } from "./pointer.ts";
+import { thumbOf } from "./scrollbar.ts";
+import { SearchBar } from "./search-bar.ts";
+import { type Point, repaint } from "./selection.ts";
+import { Viewport } from "./viewport.ts";
+
+/** Rows that stay in view across a page, for the eye to hold on to. */
+const PAGE_OVERLAP = 2;
+
+const MOVES = {
+  pageUp: (viewport) => viewport.scrollBy(-Math.max(1, viewport.height - PAGE_OVERLAP)),
+  pageDown: (viewport) => viewport.scrollBy(Math.max(1, viewport.height - PAGE_OVERLAP)),
+  halfPageUp: (viewport) => viewport.scrollBy(-Math.ceil(viewport.height / 2)),
+  halfPageDown: (viewport) => viewport.scrollBy(Math.ceil(viewport.height / 2)),
+  lineUp: (viewport) => viewport.scrollBy(-1),
+  lineDown: (viewport) => viewport.scrollBy(1),
+  top: (viewport) => viewport.scrollToStart(),
+  bottom: (viewport) => viewport.follow(),
+  previousPrompt: (viewport) => viewport.jumpToPrompt(-1),
+  nextPrompt: (viewport) => viewport.jumpToPrompt(1),
+} satisfies Record<string, (viewport: Viewport) => void>;
+
+export type BrowseAction = keyof typeof MOVES | "search";
+
+export interface BrowserHost {
+  theme: Theme;
+  terminal: Pick<Terminal, "columns" | "cellSize">;
+  settings(): Settings;
+  requestRender(): void;
+  copy(text: string): void;
+  paste(): void;
+}
+
+/** The reader's view of one list of blocks: where it is scrolled to, what is selected and what is searched for. */
+export class Browser {
+  readonly viewport: Viewport;
+  searchBar: SearchBar | undefined;
+  readonly #transcript: Transcript;
+  readonly #host: BrowserHost;
+  readonly #pointer: Pointer;
+  #shown: readonly PlacedRow[] = [];
+  #width = 0;
+
+  constructor(transcript: Transcript, host: BrowserHost) {
+    this.#transcript = transcript;
+    this.#host = host;
+    this.viewport = new Viewport(transcript.blocks);
+    this.#pointer = new Pointer(this.viewport, {
+      shownRows: () => this.#shown,
+      columns: () => ({
+        text: host.settings().outputPad,
+        scrollbar: host.settings().fullscreenScrollbar === "hidden" ? undefined : host.terminal.columns - 1,
+      }),
+      selected: () => host.settings().copyOnSelect && this.#copySelection(),
+      clicked: (point) => this.#toggleAt(point),
+      requestRender: () => host.requestRender(),
+    });
+  }
+
+  run(action: BrowseAction): void {
+    if (action !== "search") MOVES[action](this.viewport);
+    else if (this.searchBar) this.searchBar = undefined;
+    else this.searchBar = new SearchBar(this.viewport, this.#host.theme, (block) => this.#transcript.toggle(block));
+  }
+
+  /** Whether the event was used up here. */
+  handleInput(event: InputEvent): boolean {
+    if (event.type === "mouse") {
+      this.#handleMouse(event);
+      return true;
+    }
+    if (!this.searchBar) {
+      if (event.text !== undefined) this.#pointer.cancel();
+      return false;
+    }
+    if (event.type === "paste" || (event.key !== "escape" && event.key !== "ctrl+c"))
+      return this.searchBar.handleInput(event);
+    this.searchBar.settle();
+    this.searchBar = undefined;
+    return true;
+  }
+
+  /** Fits the viewport to a frame, which is then drawn by `render`. */
+  prepare(height: number): void {
+    const { terminal, settings } = this.#host;
+    const width = Math.max(1, terminal.columns - settings().outputPad - 1);
+    const prepare = (): void => this.#transcript.prepare(width, terminal.cellSize);
+    if (width === this.#width) {
+      prepare();
+    } else {
+      this.#pointer.cancel();
+      this.viewport.keepPlace(prepare);
+    }
+    this.#width = width;
+    this.viewport.height = Math.max(1, height);
+    this.searchBar?.settle();
+  }
+
+  /** The rows in view, and `extra` more below them. */
+  render(extra: number): { rows: string[]; pictures: Placement[] } {
+    const { theme, settings } = this.#host;
+    const { outputPad, fullscreenScrollbar } = settings();
+    this.#shown = this.viewport.rows(extra);
+    const showBar = fullscreenScrollbar === "always" || (fullscreenScrollbar === "auto" && !this.viewport.isFollowing);
+    const thumb = showBar ? thumbOf(this.viewport) : undefined;
+    const rows = this.#shown.map((placed, y) => {
+      const text = this.#marked(placed);
+      const pad = " ".repeat(outputPad);
+      if (!thumb || y >= this.viewport.height) return text === "" ? "" : pad + text;
+      const onThumb = y >= thumb.top && y < thumb.top + thumb.size;
+      const bar = onThumb ? theme.fg("scrollbarThumb", "┃") : theme.fg("scrollbarTrack", "│");
+      return `${pad}${padEnd(truncate(text, this.#width, ""), this.#width)}\x1b[0m${bar}`;
+    });
+    return { rows, pictures: placementsIn(this.#shown, outputPad) };
+  }
+
+  dispose(): void {
+    this.#pointer.cancel();
+  }
+
+  #marked(placed: PlacedRow): string {
+    const text = this.searchBar?.mark(placed, placed.line.text) ?? placed.line.text;
+    const columns = this.#pointer.selection?.columnsOf(placed);
+    return columns ? repaint(text, columns.from, columns.to, (plain) => this.#host.theme.inverse(plain)) : text;
+  }
+
+  #handleMouse(event: MouseEvent): void {
+    if (event.action === "wheelUp" || event.action === "wheelDown") {
+      this.viewport.scrollBy(this.#host.settings().wheelScrollLines * (event.action === "wheelUp" ? -1 : 1));
+      this.#pointer.scrolled();
+    } else if (event.button === "left") {
+      this.#pointer.handle(event);
+    } else if (event.button === "right" && event.action === "press") {
+      if (this.#pointer.selection) this.#copySelection();
+      else this.#host.paste();
+      this.#pointer.cancel();
+    }
+  }
+
+  #copySelection(): void {
+    const text = this.#pointer.selection?.text();
+    if (text) this.#host.copy(text);
+  }
+
+  /** Only a block's first row and its hints are handles, so that clicking the window to focus it folds nothing. */
+  #toggleAt({ block: index, row }: Point): void {
+    const { blocks } = this.viewport;
+    const block = blocks.at(index);
+    const isHandle = row === 1 || blocks.rowsOf(index)[row]?.ornament;
+    if (block?.fold && isHandle) this.viewport.holdStill(() => this.#transcript.toggle(block));
+  }
+}
+
+function placementsIn(rows: readonly PlacedRow[], left: number): Placement[] {
+  const placements: Placement[] = [];
+  for (const [y, { line }] of rows.entries()) {
+    if (!line.strip) continue;
+    const last = placements.at(-1);
+    const { picture, row } = line.strip;
+    if (last?.picture === picture) last.rows++;
+    else placements.push({ picture, x: left + (line.margin ?? 0), y, firstRow: row, rows: 1 });
+  }
+  return placements;
+}

@@ -1,0 +1,187 @@
+import type { AssistantContent, AssistantMessage, ToolResultMessage } from "../../providers/messages.ts";
+import type { ContentEvent } from "../../providers/stream.ts";
+import { formatCount } from "../../render/format.ts";
+import { sanitize } from "../../render/sanitize.ts";
+import type { ToolEvent } from "../../runtime/agent/events.ts";
+import { isLeafMarker, messageOfEntry, type SessionEntry } from "../../runtime/session/entries.ts";
+import type { AgentMessage } from "../../runtime/session/messages.ts";
+import type { Block, BlockContext } from "./block.ts";
+import { type Aside, AsideBlock } from "./blocks/aside.ts";
+import { NoticeBlock } from "./blocks/notice.ts";
+import { PromptBlock } from "./blocks/prompt.ts";
+import { ProseBlock } from "./blocks/prose.ts";
+import { shellCard } from "./tools/shell-card.ts";
+import { ToolCard } from "./tools/tool-card.ts";
+
+const FOLDED_MESSAGE_LINES = 12;
+/** A streaming call's path is looked for in this much of its arguments. */
+const ARGUMENT_PREVIEW = 400;
+const PATH_ARGUMENT = /"path"\s*:\s*"([^"\\]*)"/;
+
+/** Turns what is said, stored or still arriving, into blocks. */
+export class Conversation {
+  readonly #context: BlockContext;
+  readonly #add: (block: Block) => void;
+  /** The blocks of the answer that is arriving, by the index of their content. */
+  readonly #arriving = new Map<number, ProseBlock | ToolCard>();
+  readonly #argumentPreviews = new Map<number, string>();
+  /** Calls that have no result yet, by id. */
+  readonly #openCalls = new Map<string, ToolCard>();
+
+  constructor(context: BlockContext, add: (block: Block) => void) {
+    this.#context = context;
+    this.#add = add;
+  }
+
+  addEntry(entry: SessionEntry): void {
+    const message = messageOfEntry(entry);
+    if (message) this.addMessage(message);
+    if (entry.type !== "custom" || isLeafMarker(entry)) return;
+    this.#aside({
+      content: "",
+      foldedLines: 0,
+      drawing: (changed) => this.#context.renderers?.forEntry(entry, changed),
+    });
+  }
+
+  addMessage(message: AgentMessage): void {
+    const context = this.#context;
+    switch (message.role) {
+      case "user":
+        this.#add(new PromptBlock(context, message.content ?? ""));
+        break;
+      case "assistant":
+        this.#finishAnswer(message);
+        break;
+      case "toolResult":
+        this.#finishCall(message);
+        break;
+      case "bashExecution": {
+        const { card, shell } = shellCard(context, message.command, message.excludeFromContext ?? false);
+        shell.finish(message);
+        this.#add(card);
+        break;
+      }
+      case "custom":
+        if (!message.display) break;
+        this.#aside({
+          label: message.customType,
+          content: message.content ?? "",
+          foldedLines: FOLDED_MESSAGE_LINES,
+          drawing: (changed) => context.renderers?.forMessage(message, changed),
+        });
+        break;
+      case "branchSummary":
+        this.#aside({ label: "Summary of the branch that was left", content: message.summary, foldedLines: 0 });
+        break;
+      case "compactionSummary": {
+        const label = `Context compacted from ${formatCount(message.tokensBefore)} tokens`;
+        this.#aside({ label, content: message.summary, literal: message.verbatim ?? false, foldedLines: 0 });
+        break;
+      }
+    }
+  }
+
+  receive(event: ContentEvent): void {
+    const index = event.contentIndex;
+    const block = this.#arriving.get(index);
+    switch (event.type) {
+      case "text_delta":
+      case "thinking_delta": {
+        const prose = block ?? this.#arrive(index, this.#proseFor(event.type === "text_delta" ? "text" : "thinking"));
+        if (prose instanceof ProseBlock) prose.append(event.delta);
+        break;
+      }
+      case "toolcall_start":
+        this.#arrive(
+          index,
+          new ToolCard(this.#context, { id: event.id, name: event.toolName, args: {}, phase: "writing" }),
+        );
+        break;
+      case "toolcall_delta":
+        if (block instanceof ToolCard) this.#receiveArguments(block, index, event.delta);
+        break;
+      case "toolcall_end":
+        if (block instanceof ToolCard) block.update({ args: event.toolCall.arguments, phase: "waiting" });
+        break;
+    }
+  }
+
+  follow(event: ToolEvent): void {
+    const card = event.parentToolCallId === undefined ? this.#openCalls.get(event.toolCallId) : undefined;
+    if (event.type === "tool_execution_start") card?.update({ phase: "running" });
+    else if (event.type === "tool_execution_update") card?.update({ result: event.partialResult });
+    else card?.update({ phase: "done", result: event.result, isError: event.isError, durationMs: event.durationMs });
+  }
+
+  #aside(aside: Aside): void {
+    this.#add(new AsideBlock(this.#context, aside));
+  }
+
+  #proseFor(kind: "text" | "thinking", text?: string): ProseBlock {
+    return new ProseBlock(this.#context, kind, text);
+  }
+
+  #arrive<Arrival extends ProseBlock | ToolCard>(index: number, block: Arrival): Arrival {
+    this.#arriving.set(index, block);
+    this.#add(block);
+    return block;
+  }
+
+  #receiveArguments(card: ToolCard, index: number, delta: string): void {
+    const preview = ((this.#argumentPreviews.get(index) ?? "") + delta).slice(0, ARGUMENT_PREVIEW);
+    this.#argumentPreviews.set(index, preview);
+    const path = PATH_ARGUMENT.exec(preview)?.[1];
+    card.update({ received: (card.call.received ?? 0) + delta.length, args: path === undefined ? {} : { path } });
+  }
+
+  /** The stored message has the last word over what was streamed. */
+  #finishAnswer(message: AssistantMessage): void {
+    this.#openCalls.clear();
+    for (const [index, content] of (message.content ?? []).entries()) this.#finishContent(index, content);
+    for (const block of this.#arriving.values()) {
+      if (block instanceof ProseBlock) block.finish("");
+      else block.update({ phase: "waiting" });
+    }
+    this.#arriving.clear();
+    this.#argumentPreviews.clear();
+
+    const { theme } = this.#context;
+    const { stopReason, errorMessage } = message;
+    if (stopReason === "aborted") this.#add(new NoticeBlock(theme, "info", "Interrupted"));
+    if (stopReason === "length")
+      this.#add(new NoticeBlock(theme, "warning", "The answer hit the model's output limit."));
+    if (stopReason === "error")
+      this.#add(new NoticeBlock(theme, "error", sanitize(errorMessage ?? "The request failed.")));
+  }
+
+  #finishContent(index: number, content: AssistantContent): void {
+    const streamed = this.#arriving.get(index);
+    if (content.type === "toolCall") {
+      const call = { id: content.id, name: content.name, args: content.arguments ?? {}, phase: "waiting" } as const;
+      const card = streamed instanceof ToolCard ? streamed : new ToolCard(this.#context, call);
+      if (card === streamed) card.update(call);
+      else this.#add(card);
+      this.#openCalls.set(content.id, card);
+      if (card === streamed) this.#arriving.delete(index);
+    } else {
+      const text = (content.type === "text" ? content.text : content.thinking) ?? "";
+      if (streamed instanceof ProseBlock && this.#arriving.delete(index)) streamed.finish(text);
+      else if (text !== "") this.#add(this.#proseFor(content.type, text));
+    }
+  }
+
+  #finishCall(message: ToolResultMessage): void {
+    const { toolCallId: id, toolName: name, isError } = message;
+    const card = this.#openCalls.get(id);
+    const ending = {
+      phase: "done",
+      result: message,
+      isError,
+      durationMs: message.durationMs ?? card?.call.durationMs,
+    } as const;
+    if (card) card.update(ending);
+    else this.#add(new ToolCard(this.#context, { id, name, args: {}, ...ending }));
+    this.#openCalls.delete(id);
+  }
+}

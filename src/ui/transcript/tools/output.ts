@@ -1,0 +1,111 @@
+// The ways in which a tool's output is shown, folded and unfolded.
+
+import { highlightCode } from "../../../render/code/highlight.ts";
+import { languageOfPath } from "../../../render/code/languages.ts";
+import { sanitize, sanitizeOutput } from "../../../render/sanitize.ts";
+import { type Line, withGutter } from "../../../render/text/line.ts";
+import { truncate } from "../../../render/text/width.ts";
+import { wrapLines } from "../../../render/text/wrap.ts";
+import type { BlockContext } from "../block.ts";
+import { foldHint } from "../blocks/fold-hint.ts";
+
+/** The room that a card gives its body. */
+export interface Panel {
+  context: BlockContext;
+  width: number;
+  expanded: boolean;
+}
+
+/** Lines that say what went wrong, in the words of compilers, test runners and shells. */
+const EXPLAINS_FAILURE =
+  /error|exception|\bfail(ed|ure|s)?\b|fatal|panic|assert|not found|no such|denied|cannot|[✗✖×]|^not ok/i;
+const FAILURE_LINES = 6;
+const CLOSING_LINES = 3;
+const ROWS_PER_FAILURE_LINE = 3;
+const NUMBERED_LINE = /^(\d+):(.*)$/;
+
+function linesOf(output: string): string[] {
+  const text = sanitizeOutput(output).trimEnd().replace(/^\n+/, "");
+  return text === "" ? [] : text.split("\n");
+}
+
+/** Folded, a line takes one row whatever its length. */
+function fit(styled: string, { width, expanded }: Panel): Line[] {
+  return expanded ? wrapLines(styled, width) : [{ text: truncate(styled, width) }];
+}
+
+function plain(lines: string[], panel: Panel): Line[] {
+  return lines.flatMap((line) => fit(panel.context.theme.fg("toolOutput", line), panel));
+}
+
+/** Draws the first `count` items, and a hint for the rest. */
+export function headOf<Item>(items: Item[], count: number, panel: Panel, draw: (shown: Item[]) => Line[]): Line[] {
+  // A hint would take as much room as the one line that it hid.
+  if (panel.expanded || items.length <= count + 1) return draw(items);
+  return [...draw(items.slice(0, count)), foldHint(panel.context, items.length - count, "more")];
+}
+
+export function outputHead(output: string, count: number, panel: Panel): Line[] {
+  return headOf(linesOf(output), count, panel, (lines) => plain(lines, panel));
+}
+
+export function outputTail(output: string, count: number, panel: Panel): Line[] {
+  const lines = linesOf(output);
+  if (panel.expanded || lines.length <= count + 1) return plain(lines, panel);
+  return [foldHint(panel.context, lines.length - count, "earlier"), ...plain(lines.slice(-count), panel)];
+}
+
+/** Folded, the first lines that name a failure with the line after each, and the closing lines. */
+export function failureOutput(output: string, panel: Panel): Line[] {
+  const { theme } = panel.context;
+  const lines = linesOf(output);
+  const draw = (line: string): Line[] => {
+    const rows = wrapLines(
+      theme.fg(lines.length === 1 || EXPLAINS_FAILURE.test(line) ? "error" : "toolOutput", line),
+      panel.width,
+    );
+    return panel.expanded ? rows : rows.slice(0, ROWS_PER_FAILURE_LINE);
+  };
+  if (panel.expanded || lines.length <= FAILURE_LINES + CLOSING_LINES + 1) return lines.flatMap(draw);
+
+  const chosen = chooseFailureLines(lines);
+  const gap = { text: theme.fg("dim", "⋮"), ornament: true };
+  const rows = chosen.flatMap((index, place) => {
+    const skipped = lines.slice((chosen[place - 1] ?? index) + 1, index).some((line) => line.trim() !== "");
+    return [...(skipped ? [gap] : []), ...draw(lines[index] ?? "")];
+  });
+  return [...rows, foldHint(panel.context, lines.length - chosen.length, "more")];
+}
+
+function chooseFailureLines(lines: string[]): number[] {
+  const written = lines.flatMap((line, index) => (line.trim() === "" ? [] : [index]));
+  const body = written.slice(0, -CLOSING_LINES);
+  const explains = (index: number | undefined): boolean =>
+    EXPLAINS_FAILURE.test(lines[index ?? -1] ?? "") && !passes(index);
+  const passes = (index: number | undefined): boolean => /^\s*(✓|✔|ok\b|\(pass\)|PASS)/.test(lines[index ?? -1] ?? "");
+  const telling = body.filter((index, place) => explains(index) || (explains(body[place - 1]) && !passes(index)));
+  const opening = telling.length > 0 ? telling.slice(0, FAILURE_LINES) : body.slice(-FAILURE_LINES);
+  return [...opening, ...written.slice(-CLOSING_LINES)];
+}
+
+/** A file's text, highlighted and numbered. */
+export function sourceLines(path: string, lines: string[], numbers: number[], panel: Panel): Line[] {
+  const { theme } = panel.context;
+  const digits = String(numbers.at(-1) ?? 0).length;
+  const inner = { ...panel, width: panel.width - digits - 1 };
+  return highlightCode(sanitize(lines.join("\n")), languageOfPath(path), theme).flatMap((line, index) =>
+    withGutter(fit(line, inner), `${theme.fg("dim", String(numbers[index] ?? "").padStart(digits))} `),
+  );
+}
+
+/** The `N:text` rows of a read, as a file; undefined for output of any other kind. */
+export function parseNumbered(output: string): { numbers: number[]; lines: string[]; notes: string } | undefined {
+  const [header = "", ...rows] = output.split("\n");
+  if (!/^\[.+#\w+\]$/.test(header)) return undefined;
+  const numbered = rows.map((row) => NUMBERED_LINE.exec(row)).filter((match) => match !== null);
+  return {
+    numbers: numbered.map((match) => Number(match[1])),
+    lines: numbered.map((match) => match[2] ?? ""),
+    notes: rows.filter((row) => !NUMBERED_LINE.test(row)).join("\n"),
+  };
+}

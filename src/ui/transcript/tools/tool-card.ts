@@ -1,0 +1,109 @@
+import { formatCount, formatDuration } from "../../../render/format.ts";
+import { sanitizeLine, showControls } from "../../../render/sanitize.ts";
+import { BLANK_LINE, type Line, withGutter } from "../../../render/text/line.ts";
+import { textWidth, truncate } from "../../../render/text/width.ts";
+import { wrapLines } from "../../../render/text/wrap.ts";
+import { type Block, type BlockContext, Fold, GUTTER, type Row } from "../block.ts";
+import { Pictures } from "../blocks/pictures.ts";
+import type { ToolDrawing } from "../renderers.ts";
+import type { ToolCallState } from "./call-state.ts";
+import { failureOutput } from "./output.ts";
+import { diffOf, outputOf, presentationOf } from "./presentations.ts";
+
+const FOLDED_TITLE_ROWS = 3;
+/** A call that was quicker than this does not say how long it took. */
+const NOTABLE_DURATION_MS = 1000;
+
+/** One tool call: a title row, and below it the output, live while the tool runs. */
+export class ToolCard implements Block {
+  readonly estimatedRows = 6;
+  readonly fold: Fold;
+  readonly #context: BlockContext;
+  #call: ToolCallState;
+  #drawing: ToolDrawing | undefined;
+  #pictures: Pictures | undefined;
+
+  constructor(context: BlockContext, call: ToolCallState) {
+    this.#context = context;
+    this.#call = call;
+    this.fold = new Fold(context.details);
+  }
+
+  get call(): ToolCallState {
+    return this.#call;
+  }
+
+  update(change: Partial<ToolCallState>): void {
+    this.#call = { ...this.#call, ...change };
+    this.#context.changed(this);
+  }
+
+  searchText(): string {
+    const { name, args } = this.#call;
+    const written = Object.values(args).map((value) => (typeof value === "string" ? value : JSON.stringify(value)));
+    return [name, ...written, outputOf(this.#call), diffOf(this.#call)].join("\n");
+  }
+
+  release(): void {
+    this.#drawing?.release();
+    this.#pictures = undefined;
+  }
+
+  layOut(width: number): readonly Row[] {
+    const call = this.#call;
+    const changed = (): void => this.#context.changed(this);
+    this.#drawing ??= this.#context.renderers?.forTool(call.name, changed);
+    this.#pictures ??= new Pictures(this.#context, changed);
+
+    const framed = this.#drawing?.framed ?? false;
+    const room = framed ? width : width - GUTTER.length;
+    const drawn = (rows: readonly string[] | undefined): Line[] | undefined => rows?.map((text) => ({ text }));
+    const title = drawn(this.#drawing?.drawCall(call, this.fold.isOpen, room)) ?? this.#title(room);
+    const body = drawn(this.#drawing?.drawResult(call, this.fold.isOpen, room)) ?? this.#body(room);
+    const rows: Row[] = [...title, ...body, ...this.#pictures.layOut(call.result?.content ?? [], room)];
+    return rows.length === 0 ? [] : [BLANK_LINE, ...(framed ? rows : withGutter(rows, this.#mark()))];
+  }
+
+  /** The shape differs as well as the colour, for those who see none. */
+  #mark(): string {
+    const { theme } = this.#context;
+    const { phase, isError } = this.#call;
+    if (phase !== "done") return theme.fg(phase === "running" ? "accent" : "dim", "○ ");
+    return isError ? theme.fg("error", "✗ ") : theme.fg("success", "● ");
+  }
+
+  #title(width: number): Line[] {
+    const { theme } = this.#context;
+    const { name } = this.#call;
+    const label = theme.fg(name.startsWith("!") ? "bashMode" : "toolTitle", theme.bold(sanitizeLine(name)));
+    const subject = presentationOf(name).subject(this.#call, this.#context).trim();
+    const shown = this.fold.isOpen ? subject : subject.slice(0, (FOLDED_TITLE_ROWS + 1) * width);
+    const all = wrapLines(`${label} ${theme.fg("text", showControls(shown))}`, width);
+    const lines = this.fold.isOpen ? all : all.slice(0, FOLDED_TITLE_ROWS);
+
+    const notes = this.#notes().map((note) => theme.fg("dim", ` · ${note}`));
+    const ending = (lines.length < all.length ? " …" : "") + notes.join("");
+    const last = lines.at(-1) ?? BLANK_LINE;
+    if (textWidth(last.text + ending) <= width) return lines.with(-1, { ...last, text: last.text + ending });
+    return [...lines, { text: truncate(ending.trimStart(), width), ornament: true }];
+  }
+
+  #notes(): string[] {
+    const { name, phase, isError, received = 0, durationMs = 0 } = this.#call;
+    if (phase === "writing") return received > 0 ? [`${formatCount(received)} characters so far`] : [];
+    if (phase !== "done") return [];
+    return [
+      isError ? "" : (presentationOf(name).outcome?.(this.#call, this.#context) ?? ""),
+      name === "!!" ? "not sent to the model" : "",
+      durationMs >= NOTABLE_DURATION_MS ? formatDuration(durationMs) : "",
+    ].filter(Boolean);
+  }
+
+  #body(width: number): Line[] {
+    const call = this.#call;
+    const bar = this.#context.theme.fg("borderMuted", "│ ");
+    const panel = { context: this.#context, width: width - textWidth(bar), expanded: this.fold.isOpen };
+    const lines = call.isError ? failureOutput(outputOf(call), panel) : presentationOf(call.name).body(call, panel);
+    return withGutter(lines, bar, bar);
+  }
+}
