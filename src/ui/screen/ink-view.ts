@@ -25,8 +25,10 @@ class FrameSink extends Writable {
 
   override _write(text: string, _encoding: string, done: () => void): void {
     // Ink also switches modes and hides the cursor through this stream; those are the screen's business.
-    if (!text.startsWith("\x1b[?")) this.frame = text === "" ? [] : text.split("\n");
-    this.#onFrame();
+    if (!text.startsWith("\x1b[?") && text !== this.frame.join("\n")) {
+      this.frame = text === "" ? [] : text.split("\n");
+      this.#onFrame();
+    }
     done();
   }
 }

@@ -33,6 +33,7 @@ export type Report =
   | { type: "background"; r: number; g: number; b: number }
   | { type: "colorSchemeChanged" }
   | { type: "kittyKeyboard" }
+  | { type: "keyRelease"; sequence: string }
   | { type: "cellSize"; width: number; height: number };
 
 export function pasteEvent(content: string): PasteEvent {

@@ -92,6 +92,18 @@ export class InputParser {
   }
 }
 
+/** The events in input that is complete. */
+export function parseInput(data: string): InputEvent[] {
+  const parser = new InputParser();
+  return [...parser.push(data), ...parser.flush()].filter((item) => "raw" in item);
+}
+
+/** The name of the key that a raw sequence stands for, such as `ctrl+c`; undefined if it is not one key. */
+export function keyOf(data: string): string | undefined {
+  const [event, ...more] = parseInput(data);
+  return event?.type === "key" && more.length === 0 ? event.key : undefined;
+}
+
 function readEscape(input: string, at: number): Step {
   const sequence = matchAt(SEQUENCE, input, at);
   if (sequence) {
@@ -117,6 +129,7 @@ function decodeKey([raw, alt, csi, csiFinal, ss3, ss3Final]: RegExpExecArray): P
 function decodeReport(parameters: string, final: string, raw: string): Parsed | undefined {
   const [first = 0, second = 0, third = 0] = parameters.replace(/^[<?]/, "").split(";").map(Number);
   if (parameters.startsWith("<") && /m/i.test(final)) return decodeMouse(first, second - 1, third - 1, final, raw);
+  if (/^[\d:]*;\d+:3$/.test(parameters)) return { type: "keyRelease", sequence: raw };
   if (parameters.startsWith("?") && final === "u") return { type: "kittyKeyboard" };
   if (parameters.startsWith("?997") && final === "n") return { type: "colorSchemeChanged" };
   if (raw === "\x1b[I" || raw === "\x1b[O") return { type: "focus", focused: final === "I" };

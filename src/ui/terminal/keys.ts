@@ -31,7 +31,6 @@ const KEYPAD = [
   ...["left", "right", "up", "down", "pageUp", "pageDown", "home", "end", "insert", "delete", "clear"],
 ];
 const FUNCTIONAL_KEY = /^[\ue000-\ue0ff]$/;
-const KITTY_RELEASE = "3";
 const MAX_CODE_POINT = 0x10ffff;
 
 /** The Latin letters on the keys of the usual Cyrillic layout, for terminals that do not name the physical key. */
@@ -49,8 +48,7 @@ export function decodeCharacter(character: string, raw: string, alt = false): Ke
 /** A CSI or SS3 sequence, by its parameters and last character; undefined if it is no key press that we know. */
 export function decodeSequence(parameters: string, final: string, raw: string, alt = false): KeyEvent | undefined {
   const [first = "", second = "", third] = parameters.split(";");
-  const [mask, action] = second.split(":");
-  if (action === KITTY_RELEASE) return undefined;
+  const [mask] = second.split(":");
   const modifiers = modifiersOf(Number(mask || 1) - 1, alt);
 
   if (final === "u") {

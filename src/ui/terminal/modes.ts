@@ -27,6 +27,11 @@ export const LEAVE_MODES =
     .reverse()
     .join("");
 
+/** Kitty's flag 2, beside our usual ones. */
+export function reportKeyReleases(wanted: boolean): string {
+  return `\x1b[=${wanted ? 7 : 5};1u`;
+}
+
 export const QUERY_BACKGROUND = "\x1b]11;?\x07";
 export const QUERY_KITTY_KEYBOARD = "\x1b[?u";
 export const QUERY_CELL_SIZE = "\x1b[16t";

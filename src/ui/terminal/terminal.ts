@@ -4,7 +4,14 @@ import { errorCode } from "../../platform/errors.ts";
 import { type Appearance, appearanceOf } from "../../render/theme/color.ts";
 import type { InputEvent, Report } from "./input-event.ts";
 import { InputReader } from "./input-reader.ts";
-import { ENTER_MODES, LEAVE_MODES, QUERY_BACKGROUND, QUERY_CELL_SIZE, QUERY_KITTY_KEYBOARD } from "./modes.ts";
+import {
+  ENTER_MODES,
+  LEAVE_MODES,
+  QUERY_BACKGROUND,
+  QUERY_CELL_SIZE,
+  QUERY_KITTY_KEYBOARD,
+  reportKeyReleases,
+} from "./modes.ts";
 import { notificationSequence, progressSequence, titleSequence } from "./notifications.ts";
 
 const STDOUT = 1;
@@ -34,6 +41,7 @@ export class Terminal {
   #title: string | undefined;
   #busy = false;
   #handler: ((event: InputEvent) => void) | undefined;
+  #releaseHandler: ((sequence: string) => void) | undefined;
   #queued: InputEvent[] = [];
   readonly #reader = new InputReader({
     input: (events) => this.#deliver(events),
@@ -85,6 +93,16 @@ export class Terminal {
   onInput(handler: ((event: InputEvent) => void) | undefined): void {
     this.#handler = handler;
     this.#deliver([]);
+  }
+
+  /** Asks a terminal that can to say when keys go up, as a game needs, until the returned function is called. */
+  onKeyRelease(handler: (sequence: string) => void): () => void {
+    const listen = (next: typeof handler | undefined): void => {
+      this.#releaseHandler = next;
+      if (this.kittyKeyboard && this.isRunning) this.write(reportKeyReleases(next !== undefined));
+    };
+    listen(handler);
+    return () => this.#releaseHandler === handler && listen(undefined);
   }
 
   /** Writes at once and in full, so that nothing is left in a buffer when the process ends. */
@@ -176,6 +194,9 @@ export class Terminal {
         break;
       case "kittyKeyboard":
         this.kittyKeyboard = true;
+        break;
+      case "keyRelease":
+        this.#releaseHandler?.(report.sequence);
         break;
       case "cellSize":
         this.cellSize = { width: report.width, height: report.height };

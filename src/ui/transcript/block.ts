@@ -73,7 +73,7 @@ export class Fold {
 export interface BlockContext {
   readonly theme: Theme;
   readonly cwd: string;
-  readonly renderers: Renderers | undefined;
+  renderers: Renderers | undefined;
   readonly details: FoldSwitch;
   readonly thinking: FoldSwitch;
   hiddenThinkingLabel: string | undefined;

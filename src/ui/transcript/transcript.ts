@@ -21,7 +21,6 @@ export interface TranscriptOptions {
   /** The key that runs an action, for a hint; empty if it has none. */
   keyText(action: string): string;
   requestRender(): void;
-  readonly renderers?: Renderers | undefined;
 }
 
 /** What the session has said, as blocks. It is fed entries and events, and knows nothing of what is in view. */
@@ -45,9 +44,7 @@ export class Transcript {
       get cwd() {
         return options.cwd;
       },
-      get renderers() {
-        return options.renderers;
-      },
+      renderers: undefined,
       details: new FoldSwitch(false),
       thinking: new FoldSwitch(!this.#settings.hideThinkingBlock),
       hiddenThinkingLabel: undefined,
@@ -81,6 +78,11 @@ export class Transcript {
 
   set thinkingHidden(hidden: boolean) {
     this.#context.thinking.open = !hidden;
+    this.refresh();
+  }
+
+  setRenderers(renderers: Renderers): void {
+    this.#context.renderers = renderers;
     this.refresh();
   }
 

@@ -1,12 +1,14 @@
 // How each built-in tool's card reads. Arguments and details come from a model or a file, so any may be missing.
 
 import { isAbsolute, relative } from "node:path";
-import { isJsonObject } from "../../../platform/json-file.ts";
+import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 import { abbreviateHome, isInside } from "../../../platform/paths.ts";
 import { textOf } from "../../../providers/messages.ts";
 import { parseDiff, renderDiff } from "../../../render/code/diff.ts";
 import { plural } from "../../../render/format.ts";
+import { sanitize } from "../../../render/sanitize.ts";
 import type { Line } from "../../../render/text/line.ts";
+import { wrapLines } from "../../../render/text/wrap.ts";
 import type { BlockContext } from "../block.ts";
 import type { ToolCallState } from "./call-state.ts";
 import { headOf, outputHead, outputTail, type Panel, parseNumbered, sourceLines } from "./output.ts";
@@ -137,13 +139,21 @@ const general: Presentation = {
   body: (call, panel) => outputHead(outputOf(call), FOLDED_LINES.output, panel),
 };
 
+function fieldsOf(list: unknown): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isJsonObject) : [];
+}
+
 const askUser: Presentation = {
   subject: ({ args }) =>
-    [args.questions]
-      .flat()
-      .flatMap((question) => (isJsonObject(question) ? strings(question.header) : []))
+    fieldsOf(args.questions)
+      .flatMap(({ header }) => strings(header))
       .join(", "),
-  body: (call, panel) => outputHead(outputOf(call), 0, { ...panel, expanded: true }),
+  outcome: (call) => (detail(call, "cancelled") ? "dismissed" : ""),
+  body: (call, { context: { theme }, width }) =>
+    fieldsOf(detail(call, "answers")).flatMap(({ question, answer, notes }) => {
+      const reply = sanitize(strings([answer, notes]).filter(Boolean).join(" · ") || "Chat about this");
+      return wrapLines(`${theme.fg("muted", `${sanitize(String(question))} →`)} ${theme.fg("text", reply)}`, width);
+    }),
 };
 
 const PRESENTATIONS = new Map<string, Presentation>([

@@ -46,6 +46,8 @@ export class ToolCard implements Block {
 
   release(): void {
     this.#drawing?.release();
+    // A running call's renderers keep their state; a finished one's may since have been reloaded.
+    if (this.#call.phase === "done") this.#drawing = undefined;
     this.#pictures = undefined;
   }
 

@@ -1,0 +1,90 @@
+import type { DialogFactory, View as ExtensionView } from "../../runtime/extensions/api/components.ts";
+import type { CustomDialogOptions } from "../../runtime/extensions/api/ui.ts";
+import type { Dock } from "../dock/dock.ts";
+import { keepCaretInView } from "../screen/caret.ts";
+import type { View } from "../screen/view.ts";
+import { extensionKeybindings } from "./ambient.ts";
+import { isElement, mount } from "./mount.ts";
+import type { MountContext } from "./mount-context.ts";
+import type { TuiFacade } from "./tui-facade.ts";
+
+/** A component may ignore every key. This many Ctrl+C in a row close it all the same. */
+const PRESSES_TO_FORCE = 3;
+
+export interface DialogHost {
+  tui: TuiFacade;
+  dock: Pick<Dock, "present">;
+  context: MountContext;
+  /** Aborted when the extensions are unloaded. */
+  signal: AbortSignal;
+}
+
+/** `ctx.ui.custom`. A view that throws is closed, and gives undefined. */
+export function showCustomDialog<Result>(
+  host: DialogHost,
+  factory: DialogFactory<Result>,
+  options: CustomDialogOptions = {},
+): Promise<Result | undefined> {
+  const { tui, dock, context, signal } = host;
+  const { promise, resolve, reject } = Promise.withResolvers<Result | undefined>();
+  let close: (() => void) | undefined;
+  let finished = false;
+
+  const dismiss = (): void => done(undefined);
+  function done(result: Result | undefined): void {
+    if (finished) return;
+    finished = true;
+    signal.removeEventListener("abort", dismiss);
+    close?.();
+    resolve(result);
+  }
+  function failed(error: unknown): void {
+    context.failed(error);
+    queueMicrotask(dismiss);
+  }
+
+  function show(content: ExtensionView): void {
+    const mounted = mount(content, { ...context, failed });
+    if (finished) {
+      mounted.dispose();
+    } else if (options.overlay) {
+      const { overlayOptions } = options;
+      const component = isElement(content) ? undefined : content;
+      const width =
+        component && "width" in component && typeof component.width === "number" ? { width: component.width } : {};
+      const chosen = typeof overlayOptions === "function" ? overlayOptions : () => overlayOptions ?? width;
+      const handle = tui.float(escapable(mounted, dismiss), component, chosen);
+      close = handle.hide;
+      options.onHandle?.(handle);
+    } else {
+      const view = escapable(mounted, dismiss);
+      close = dock.present({
+        ...view,
+        render: (width, maxRows) => keepCaretInView(view.render(width, maxRows), maxRows),
+      });
+    }
+  }
+
+  signal.addEventListener("abort", dismiss);
+  Promise.try(factory, tui, context.theme, extensionKeybindings, done)
+    .then(show)
+    .catch((error: unknown) => {
+      reject(error);
+      dismiss();
+    });
+  return promise;
+}
+
+function escapable(view: View, dismiss: () => void): View {
+  let presses = 0;
+  return {
+    render: (width, maxRows) => view.render(width, maxRows),
+    setFocused: (focused) => view.setFocused?.(focused),
+    dispose: () => view.dispose?.(),
+    handleInput(event) {
+      presses = event.type === "key" && event.key === "ctrl+c" ? presses + 1 : 0;
+      if (presses >= PRESSES_TO_FORCE) dismiss();
+      else view.handleInput?.(event);
+    },
+  };
+}

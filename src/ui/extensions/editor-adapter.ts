@@ -1,0 +1,62 @@
+import type { Paint, Theme } from "../../render/theme/theme.ts";
+import type { AutocompleteProvider, EditorComponent, EditorTheme } from "../../runtime/extensions/api/components.ts";
+import type { Editor } from "../editor/editor.ts";
+import type { Keybindings } from "../keys/keybindings.ts";
+import { keepCaretInView } from "../screen/caret.ts";
+import { type KeyEvent, pasteEvent } from "../terminal/input-event.ts";
+import { keyOf } from "../terminal/input-parser.ts";
+import { ComponentView } from "./component-view.ts";
+import type { MountContext } from "./mount-context.ts";
+
+/** An editor sees these before the application does, so that a modal one can keep Escape for itself. */
+const OFFERED_FIRST = ["app.interrupt", "app.exit"] as const;
+
+export interface EditorHost {
+  keys: Keybindings;
+  submit(text: string): void;
+  runAction(id: string): void;
+  borderColor: Paint;
+}
+
+export function editorTheme(theme: Theme): EditorTheme {
+  const accent: Paint = (text) => theme.fg("accent", text);
+  const muted: Paint = (text) => theme.fg("muted", text);
+  return {
+    borderColor: (text) => theme.fg("borderMuted", text),
+    selectList: { selectedPrefix: accent, selectedText: accent, description: muted, scrollInfo: muted, noMatch: muted },
+  };
+}
+
+/** Puts an extension's editor behind the interface that ours has. */
+export function adaptEditor(component: EditorComponent, host: EditorHost, context: MountContext): Editor {
+  const view = new ComponentView(component, context);
+  const passesKeysOn = "onAppKey" in component;
+  component.onSubmit = host.submit;
+  if (component.borderColor) component.borderColor = host.borderColor;
+  component.onAppKey = (data) => {
+    const action = host.keys.find(keyOf(data) ?? "", OFFERED_FIRST);
+    if (!action || (action === "app.exit" && component.getText() !== "")) return false;
+    host.runAction(action);
+    return true;
+  };
+
+  const change = (call: () => void): void => {
+    view.attempt(call);
+    context.changed();
+  };
+  return {
+    render: (width, maxRows) => keepCaretInView(view.render(width), maxRows),
+    handleInput: (event) => view.handleInput(event),
+    setFocused: (focused) => view.setFocused(focused),
+    dispose: () => view.dispose(),
+    claims: ({ key }: KeyEvent) => passesKeysOn && host.keys.find(key, OFFERED_FIRST) !== undefined,
+    getText: () => view.attempt(() => component.getExpandedText?.() ?? component.getText()) ?? "",
+    setText: (text) => change(() => component.setText(text)),
+    insertText: (text) =>
+      change(() =>
+        component.insertTextAtCursor ? component.insertTextAtCursor(text) : view.handleInput(pasteEvent(text)),
+      ),
+    addToHistory: (text) => change(() => component.addToHistory?.(text)),
+    setCompletions: (provider: AutocompleteProvider) => change(() => component.setAutocompleteProvider?.(provider)),
+  };
+}
