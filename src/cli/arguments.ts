@@ -24,7 +24,8 @@ const SPECS = new Map<string, OptionSpec>(Object.entries(OPTIONS));
 const SEE_HELP = "See atomic --help.";
 
 const EXCLUSIVE: (keyof Options)[][] = [
-  ["continue", "resume", "session", "session-id", "fork", "import"],
+  ["continue", "resume", "session", "session-id", "import"],
+  ["continue", "resume", "session", "fork", "import"],
   ["approve", "no-approve"],
 ];
 

@@ -1,3 +1,9 @@
-import { VERSION } from "../platform/product.ts";
+// The binary's entry point. It imports next to nothing, so that each command pays only for what it uses.
 
-process.stdout.write(`${VERSION}\n`);
+import { APP_NAME } from "../platform/product.ts";
+import { dispatch } from "./dispatch.ts";
+import { exit, reportFailure } from "./process.ts";
+
+process.env.AI_AGENT = APP_NAME;
+
+await exit(await dispatch(process.argv.slice(2)).catch(reportFailure));

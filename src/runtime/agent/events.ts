@@ -5,6 +5,7 @@ import type { AssistantMessage, ToolResultMessage } from "../../providers/messag
 import type { Model, ThinkingLevel } from "../../providers/model.ts";
 import type { ContentEvent } from "../../providers/stream.ts";
 import type { ToolInput, ToolResult } from "../../tools/tool.ts";
+import type { CompactionEvent } from "../compaction/ports.ts";
 import type { SessionEntry } from "../session/entries.ts";
 import type { AgentMessage } from "../session/messages.ts";
 
@@ -54,6 +55,6 @@ export type StateEvent =
   /** Something that the user should know and that stops nothing, such as a full disk. */
   | { type: "notice"; notice: Diagnostic };
 
-export type SessionEvent = RunEvent | MessageEvent | ToolEvent | RecoveryEvent | StateEvent;
+export type SessionEvent = RunEvent | MessageEvent | ToolEvent | RecoveryEvent | CompactionEvent | StateEvent;
 
 export type Announce = (event: SessionEvent) => void;

@@ -1,0 +1,35 @@
+// Decides what a command line asks for, and loads just that.
+
+import { VERSION } from "../platform/product.ts";
+import { type Arguments, parseArguments } from "./arguments.ts";
+import { SUBCOMMANDS } from "./subcommands.ts";
+
+/** Resolves with the exit code. */
+export async function dispatch(argv: readonly string[]): Promise<number> {
+  const [first = "", ...rest] = argv;
+  const subcommand = SUBCOMMANDS.get(first);
+  if (subcommand) {
+    if (rest.includes("--offline")) goOffline();
+    return (await subcommand.load()).run(rest.filter((word) => word !== "--offline"));
+  }
+
+  const args = parseArguments(argv);
+  const { options } = args;
+  if (options.offline) goOffline();
+  if (options.version) {
+    await Bun.stdout.write(`${VERSION}\n`);
+    return 0;
+  }
+  if (options.help) return (await import("./help.ts")).printHelp(args);
+  return runAgent(args);
+}
+
+async function runAgent(args: Arguments): Promise<number> {
+  const { mode } = args.options;
+  return (await import("./modes/print.ts")).runPrint(args, mode === "json" ? "json" : "print");
+}
+
+/** As a variable, so that it also reaches the agents that extensions start. */
+function goOffline(): void {
+  process.env.ATOMIC_OFFLINE = "1";
+}

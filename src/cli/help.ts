@@ -1,0 +1,78 @@
+import { APP_NAME } from "../platform/product.ts";
+import { sanitizeLine } from "../render/sanitize.ts";
+import { createAgentSessionServices } from "../sdk/services.ts";
+import type { Arguments } from "./arguments.ts";
+import { OPTION_GROUPS, type OptionSpec } from "./options.ts";
+import { servicesOptionsOf, trustOverrideOf } from "./startup/session-options.ts";
+import { SUBCOMMANDS } from "./subcommands.ts";
+
+type Row = [term: string, meaning: string];
+
+const TERM_WIDTH = 36;
+
+const EXAMPLES: Row[] = [
+  ["atomic", "Work in this folder, in the terminal interface"],
+  ['atomic -p "fix the failing test"', "Do one job and print the answer"],
+  ['git diff | atomic -p "review this"', "Piped input joins the prompt"],
+  ['atomic @shot.png "why is it blank?"', "Attach a file or an image"],
+  ["atomic -c", "Carry on with the latest session"],
+  ["atomic --model sonnet:high", "Choose a model and how hard it thinks"],
+  ["atomic -t read,search,find -p ...", "Let it look but not touch"],
+];
+
+const ENVIRONMENT: Row[] = [
+  ["ANTHROPIC_API_KEY, OPENAI_API_KEY...", "A provider's key; or type /login"],
+  ["ATOMIC_CODING_AGENT_DIR", "The configuration folder, by default ~/.atomic/agent"],
+  ["ATOMIC_OFFLINE=1", "As --offline"],
+];
+
+const EXIT_CODES: Row[] = [
+  ["0", "The work was done"],
+  ["1", "It failed, was cut short, or could not start"],
+  ["129, 130, 143", "Ended by SIGHUP, SIGINT or SIGTERM"],
+];
+
+export async function printHelp(args: Arguments): Promise<number> {
+  const groups = Object.entries(OPTION_GROUPS).map(([title, specs]) =>
+    section(title, Object.entries(specs).map(optionRow)),
+  );
+  const commands = [...SUBCOMMANDS].map(([name, { usage, summary }]): Row => [`${name} ${usage}`, summary]);
+  const page = [
+    `${APP_NAME}: a coding agent for the terminal\n\nUsage: ${APP_NAME} [options] [--] [@files...] [messages...]\n       ${APP_NAME} <command> [--help]\n`,
+    section("Examples", EXAMPLES),
+    section("Commands", commands),
+    ...groups,
+    section("From extensions", await extensionFlags(args)),
+    section("Environment", ENVIRONMENT),
+    section("Exit codes", EXIT_CODES),
+  ];
+  await Bun.stdout.write(page.filter(Boolean).join("\n"));
+  return 0;
+}
+
+/** Help must work when the configuration does not. */
+async function extensionFlags({ options }: Arguments): Promise<Row[]> {
+  try {
+    const services = await createAgentSessionServices({
+      ...servicesOptionsOf(options),
+      projectTrusted: trustOverrideOf(options),
+    });
+    const { flags } = (await services.takeHost()).registry;
+    return flags.map(({ name, type, description = "" }) => [
+      sanitizeLine(`    --${name}${type === "string" ? " <value>" : ""}`),
+      sanitizeLine(description),
+    ]);
+  } catch {
+    return [];
+  }
+}
+
+function optionRow([name, { short, value, optional, summary }]: [string, OptionSpec]): Row {
+  const placeholder = value === undefined ? "" : optional ? ` [${value}]` : ` <${value}>`;
+  return [`${short ? `-${short}, ` : "    "}--${name}${placeholder}`, summary];
+}
+
+function section(title: string, rows: readonly Row[]): string {
+  if (rows.length === 0) return "";
+  return `${title}:\n${rows.map(([term, meaning]) => `  ${term.padEnd(TERM_WIDTH)}  ${meaning}\n`).join("")}`;
+}

@@ -1,0 +1,55 @@
+// What the modes without a screen share: a stdout that only they write to, a checked start, and a clean end.
+
+import { constants } from "node:os";
+import { format } from "node:util";
+import { UserError } from "../../platform/errors.ts";
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import type { Arguments } from "../arguments.ts";
+import { reportDiagnostic, reportFailure } from "../process.ts";
+import { type Started, type StartOptions, start } from "../startup/start.ts";
+
+/** How long extensions and tools have to wind down after a signal. */
+const SHUTDOWN_LIMIT_MS = 5_000;
+
+/** Starts a session, says what was left out, and refuses to go on without something that may be a guard. */
+export async function startHeadless(args: Arguments, options?: StartOptions): Promise<Started> {
+  const started = await start(args, options);
+  const diagnostics = [...started.runtime.session.diagnostics, ...started.warnings];
+  for (const diagnostic of diagnostics) reportDiagnostic(diagnostic);
+  if (!diagnostics.some(({ type }) => type === "error")) return started;
+  await started.runtime.dispose();
+  throw new UserError("Not started, since what failed to load may be a guard. Fix it or remove it.");
+}
+
+/** Sends whatever extensions and libraries print to stderr, so that stdout carries nothing but our output. */
+export function divertPrinting(): void {
+  const toStderr = (...values: unknown[]): void => void process.stderr.write(`${format(...values)}\n`);
+  Object.assign(console, { log: toStderr, info: toStderr, debug: toStderr });
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+}
+
+export interface Guarded {
+  sessions(): readonly AgentSession[];
+  /** Resolves once all output has been taken. */
+  flush(): Promise<void>;
+}
+
+/** Winds down on a signal, and at once on a second. An extension's stray error is reported; one of ours is fatal. */
+export function guardProcess({ sessions, flush }: Guarded): void {
+  let ending = false;
+  const end = async (code: number): Promise<void> => {
+    if (ending) process.exit(code);
+    ending = true;
+    setTimeout(() => process.exit(code), SHUTDOWN_LIMIT_MS);
+    await Promise.allSettled(sessions().map((session) => session.dispose()));
+    await flush();
+    process.exit(code);
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => void end(128 + constants.signals[signal]));
+  }
+  const onStray = (error: unknown): void => {
+    if (!sessions().some((session) => session.extensionHost.reportStrayError(error))) void end(reportFailure(error));
+  };
+  process.on("uncaughtException", onStray).on("unhandledRejection", onStray);
+}

@@ -1,0 +1,109 @@
+// `-p` and `--mode json`: run the prompts, then print the answer or, as they happen, the events.
+
+import { isatty } from "node:tty";
+import { UserError } from "../../platform/errors.ts";
+import { APP_NAME } from "../../platform/product.ts";
+import type { AssistantMessage } from "../../providers/messages.ts";
+import { sanitize } from "../../render/sanitize.ts";
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import type { SessionEvent } from "../../runtime/agent/events.ts";
+import { NO_CREDENTIALS_HELP } from "../../runtime/agent/model-selection.ts";
+import { describeExtensionError, type ExtensionError } from "../../runtime/extensions/hosted-session.ts";
+import type { Arguments } from "../arguments.ts";
+import { reportDiagnostic, tellUser } from "../process.ts";
+import { initialPrompts, readPipedInput } from "../startup/initial-prompts.ts";
+import { divertPrinting, guardProcess, startHeadless } from "./headless.ts";
+import { Output, wireEvent } from "./output.ts";
+
+export async function runPrint(args: Arguments, mode: "print" | "json"): Promise<number> {
+  const output = new Output();
+  divertPrinting();
+  const piped = isatty(0) ? "" : await readPipedInput();
+  const { runtime, inputs } = await startHeadless(args);
+  guardProcess({ sessions: () => [runtime.session], flush: () => output.flush() });
+
+  const verdict = new Verdict();
+  const bind = (session: AgentSession): Promise<void> => {
+    session.subscribe((event) => verdict.observe(event));
+    if (mode === "json") {
+      output.writeRecord(session.sessionManager.getHeader());
+      session.subscribe((event) => output.writeRecord(wireEvent(event)));
+    }
+    return session.bindExtensions({ mode, actions: runtime.actions, onError: (error) => verdict.observeError(error) });
+  };
+  runtime.setRebindSession(bind);
+
+  try {
+    const prompts = await initialPrompts(inputs, runtime.session.settingsManager.values, piped);
+    if (prompts.length === 0) throw new UserError(runtime.session.model ? NO_PROMPT_HELP : NO_CREDENTIALS_HELP);
+    await bind(runtime.session);
+    for (const { text, images } of prompts) {
+      await runtime.session.waitForIdle();
+      await runtime.session.prompt(text, { images });
+      await runtime.session.waitForBackgroundWork();
+      if (verdict.failed(runtime.session)) break;
+    }
+    if (mode === "print") printAnswer(output, verdict.answer);
+    runtime.session.sessionManager.flush();
+    return verdict.report(runtime.session, mode);
+  } finally {
+    await runtime.dispose();
+    await output.flush();
+  }
+}
+
+const NO_PROMPT_HELP = `There is no prompt. Give one, as in: ${APP_NAME} -p "explain this project"`;
+
+function printAnswer(output: Output, answer: AssistantMessage | undefined): void {
+  if (!answer || answer.stopReason === "error" || answer.stopReason === "aborted") return;
+  // A program gets the text as it is; a terminal must not be driven by it.
+  const clean = isatty(1) ? sanitize : (text: string) => text;
+  for (const block of answer.content) if (block.type === "text") output.write(`${clean(block.text)}\n`);
+}
+
+/** Follows the events, says on stderr what the user should know, and decides the exit code. */
+class Verdict {
+  answer: AssistantMessage | undefined;
+  #commandFailed = false;
+
+  observe(event: SessionEvent): void {
+    if (event.type === "message_end" && event.message.role === "assistant") this.answer = event.message;
+    const message = event.type === "notice" ? event.notice : warningOf(event);
+    if (typeof message === "string") reportDiagnostic({ type: "warning", message });
+    else if (message) reportDiagnostic(message);
+  }
+
+  observeError(error: ExtensionError): void {
+    this.#commandFailed ||= error.event.startsWith("command");
+    tellUser(`${APP_NAME}: ${describeExtensionError(error)}`);
+  }
+
+  failed({ lastOutcome }: AgentSession): boolean {
+    return this.#commandFailed || lastOutcome === "error" || lastOutcome === "aborted";
+  }
+
+  report(session: AgentSession, mode: "print" | "json"): number {
+    const { errorMessage, stopReason } = this.answer ?? {};
+    if (session.lastOutcome === "aborted") tellUser(`${APP_NAME}: The run was stopped.`);
+    else if (stopReason === "error") tellUser(`${APP_NAME}: ${errorMessage}`);
+    if (this.failed(session)) return 1;
+    if (stopReason !== "length" || mode === "json") return 0;
+    tellUser(
+      `${APP_NAME}: The answer was cut off at the model's output limit. Ask it to go on with: ${APP_NAME} -c -p continue`,
+    );
+    return 1;
+  }
+}
+
+function warningOf(event: SessionEvent): string | undefined {
+  switch (event.type) {
+    case "auto_retry_start":
+      return `${event.errorMessage} Retry ${event.attempt} of ${event.maxAttempts} in ${Math.ceil(event.delayMs / 1000)} s.`;
+    case "model_fallback_start":
+      return `${event.from} failed, so ${event.to} takes over. ${event.reason}`;
+    case "compaction_end":
+      return event.errorMessage ?? event.result?.warning;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,40 @@
+// The process's own edges: what it tells the user on stderr, and how it ends.
+
+import { writeSync } from "node:fs";
+import { type Diagnostic, describeDiagnostic, errorCode, messageOf, UserError } from "../platform/errors.ts";
+import { APP_NAME } from "../platform/product.ts";
+import { sanitize } from "../render/sanitize.ts";
+
+const STDERR = 2;
+
+/** Messages quote files and servers, so they are cleaned like any other text that is not ours. */
+export function tellUser(text: string): void {
+  try {
+    writeSync(STDERR, `${sanitize(text)}\n`);
+  } catch {
+    // There is nowhere left to say that stderr is closed.
+  }
+}
+
+export function reportDiagnostic(diagnostic: Diagnostic): void {
+  tellUser(`${APP_NAME}: ${diagnostic.type}: ${describeDiagnostic(diagnostic)}`);
+}
+
+/** Returns the exit code. Only a fault of our own, and only with ATOMIC_DEBUG, shows a stack. */
+export function reportFailure(error: unknown): number {
+  const expected = error instanceof UserError || errorCode(error) !== undefined;
+  if (expected) tellUser(`${APP_NAME}: ${messageOf(error)}`);
+  else if (process.env.ATOMIC_DEBUG && error instanceof Error) tellUser(error.stack ?? error.message);
+  else tellUser(`${APP_NAME}: unexpected error: ${messageOf(error)}\nSet ATOMIC_DEBUG=1 to see where it came from.`);
+  return 1;
+}
+
+/** Ends the process whatever is still open, such as an extension's timer, once a pipe has taken what was printed. */
+export async function exit(code: number): Promise<never> {
+  await flushStdout();
+  process.exit(code);
+}
+
+async function flushStdout(): Promise<void> {
+  if (process.stdout.writableLength > 0) await new Promise((resolve) => process.stdout.write("", resolve));
+}

@@ -1,0 +1,68 @@
+// What the command line's options mean to the SDK.
+
+import { type Diagnostic, UserError } from "../../platform/errors.ts";
+import { resolvePath } from "../../platform/paths.ts";
+import type { ModelChoice } from "../../providers/model.ts";
+import type { ModelRuntime } from "../../providers/model-runtime.ts";
+import type { ModelWishes } from "../../runtime/agent/initial-model.ts";
+import type { ToolChoice } from "../../runtime/agent/tools/tool-policy.ts";
+import type { ServicesOptions } from "../../sdk/services.ts";
+import { commaList } from "../arguments.ts";
+import type { Options } from "../options.ts";
+
+/** Paths are made absolute here, since a resumed session may work in another folder. */
+export function servicesOptionsOf(options: Options): ServicesOptions {
+  const absolute = (paths: string[] | undefined): string[] | undefined =>
+    paths?.map((path) => resolvePath(path, process.cwd()));
+  return {
+    plugins: options["no-extensions"] ? false : { without: options["no-mcp"] ? ["mcp"] : [] },
+    resourceLoaderOptions: {
+      additionalExtensionPaths: absolute(options.extension),
+      additionalSkillPaths: absolute(options.skill),
+      additionalPromptTemplatePaths: absolute(options["prompt-template"]),
+      additionalThemePaths: absolute(options.theme),
+      noExtensions: options["no-extensions"],
+      noSkills: options["no-skills"],
+      noPromptTemplates: options["no-prompt-templates"],
+      noThemes: options["no-themes"],
+      noContextFiles: options["no-context-files"],
+      systemPrompt: options["system-prompt"],
+      appendSystemPrompt: options["append-system-prompt"],
+    },
+  };
+}
+
+export function trustOverrideOf(options: Options): boolean | undefined {
+  return options["no-approve"] ? false : options.approve;
+}
+
+export function toolChoiceOf(options: Options): ToolChoice {
+  const builtinsOff = options["no-builtin-tools"] && "builtin";
+  return {
+    tools: commaList(options.tools),
+    excludeTools: commaList(options["exclude-tools"]),
+    noTools: options["no-tools"] ? "all" : builtinsOff,
+  };
+}
+
+/** Call it once extensions have registered their providers. It also gives `--api-key` to the chosen one. */
+export function modelWishesOf(options: Options, models: ModelRuntime): ModelWishes & { diagnostics: Diagnostic[] } {
+  const { model: pattern, provider, "api-key": apiKey } = options;
+  const choice: ModelChoice | undefined =
+    (pattern ?? provider) === undefined ? undefined : models.resolve(pattern ?? "", provider);
+  if (apiKey !== undefined) {
+    if (!choice) throw new UserError("--api-key needs --model or --provider, to say whose key it is.");
+    models.setRuntimeApiKey(choice.model.provider, apiKey);
+  }
+  const patterns = commaList(options.models);
+  const scope = patterns && models.resolveScope(patterns);
+  return {
+    model: choice?.model,
+    thinkingLevel: options.thinking ?? choice?.thinkingLevel,
+    scopedModels: scope?.choices,
+    diagnostics: (scope?.unmatched ?? []).map((unmatched) => ({
+      type: "warning",
+      message: `--models: no model with credentials matches "${unmatched}". See atomic --list-models.`,
+    })),
+  };
+}

@@ -1,0 +1,387 @@
+import type { Unsubscribe } from "../../platform/emitter.ts";
+import { type Diagnostic, UserError } from "../../platform/errors.ts";
+import { type ImageContent, textOf } from "../../providers/messages.ts";
+import type { Model, ModelChoice, ThinkingLevel } from "../../providers/model.ts";
+import type { ModelRuntime } from "../../providers/model-runtime.ts";
+import type { NavigationResult } from "../compaction/navigate-tree.ts";
+import type { CompactionResult } from "../compaction/ports.ts";
+import type { SettingsManager } from "../config/settings-manager.ts";
+import type { ContextUsage, NavigateOptions } from "../extensions/api/context.ts";
+import type {
+  CustomMessageDraft,
+  SendMessageOptions,
+  SendUserMessageOptions,
+  UserContent,
+} from "../extensions/api/messages.ts";
+import type { ToolInfo } from "../extensions/api/tools.ts";
+import type { ExtensionHost } from "../extensions/host.ts";
+import type { Frontend } from "../extensions/hosted-session.ts";
+import type { ResourceLoader } from "../resources/resource-loader.ts";
+import type { AgentMessage } from "../session/messages.ts";
+import type { SessionManager } from "../session/session-manager.ts";
+import type { SessionTotals } from "../session/totals.ts";
+import type { Tasks } from "../tasks/api.ts";
+import type { SessionEvent } from "./events.ts";
+import type { ShutdownEvent } from "./extension-lifecycle.ts";
+import { hostedSessionOf } from "./hosted-session.ts";
+import type { Disposition, InputSource, PromptOptions } from "./inbox.ts";
+import type { ChangeOptions, CycleResult } from "./model-selection.ts";
+import { assembleParts, type PartsConfig, type SessionParts } from "./parts.ts";
+import type { Outcome } from "./run/loop.ts";
+import type { MessageQueues, QueueContents } from "./run/queues.ts";
+import { infoOf } from "./tools/tool-registry.ts";
+import type { BashOptions, BashResult } from "./user-shell.ts";
+
+export interface AgentSessionConfig extends PartsConfig {
+  createTasks(parent: AgentSession): Tasks;
+}
+
+export interface SessionStats extends SessionTotals {
+  sessionFile?: string;
+  sessionId: string;
+  contextUsage?: ContextUsage;
+}
+
+export interface AgentState {
+  model: Model | undefined;
+  thinkingLevel: ThinkingLevel;
+  systemPrompt: string;
+  tools: ToolInfo[];
+  messages: AgentMessage[];
+  isStreaming: boolean;
+}
+
+/** One conversation with the agent. The terminal interface, print, RPC, ACP and the SDK are all faces on this. */
+export class AgentSession {
+  readonly cwd: string;
+  readonly agentDir: string;
+  readonly sessionManager: SessionManager;
+  readonly settingsManager: SettingsManager;
+  readonly modelRuntime: ModelRuntime;
+  readonly resourceLoader: ResourceLoader;
+  readonly tasks: Tasks;
+  readonly #parts: SessionParts;
+  #disposed: Promise<void> | undefined;
+
+  constructor(config: AgentSessionConfig) {
+    this.cwd = config.cwd;
+    this.agentDir = config.agentDir;
+    this.sessionManager = config.log;
+    this.settingsManager = config.settings;
+    this.modelRuntime = config.models;
+    this.resourceLoader = config.resources;
+    this.#parts = assembleParts(config);
+    this.tasks = config.createTasks(this);
+    const { extensions, tools, selection } = this.#parts;
+    extensions.connect(hostedSessionOf(this, this.#parts, this.tasks), tools.environment.schemes);
+    if (config.log.getLeafId() === null) selection.record();
+  }
+
+  subscribe(listener: (event: SessionEvent) => void): Unsubscribe {
+    return this.#parts.events.subscribe(listener);
+  }
+
+  // Prompting
+
+  /** Resolves once the agent has settled. A failed request does not reject: it is an answer with a stop reason. */
+  async prompt(text: string, options?: PromptOptions): Promise<void> {
+    await this.#parts.extensions.start();
+    return this.#parts.inbox.prompt(text, options);
+  }
+
+  /** Queues a message for when this turn's tools have finished. */
+  async steer(text: string, images?: readonly ImageContent[], source?: InputSource): Promise<Disposition> {
+    await this.#parts.extensions.start();
+    return this.#parts.inbox.enqueue("steer", text, { images, source });
+  }
+
+  /** Queues a message for when the agent would stop. */
+  async followUp(text: string, images?: readonly ImageContent[], source?: InputSource): Promise<Disposition> {
+    await this.#parts.extensions.start();
+    return this.#parts.inbox.enqueue("followUp", text, { images, source });
+  }
+
+  async sendUserMessage(content: UserContent, options?: SendUserMessageOptions): Promise<void> {
+    await this.#parts.extensions.start();
+    return this.#parts.inbox.sendUserMessage(content, options);
+  }
+
+  async sendCustomMessage(message: CustomMessageDraft, options?: SendMessageOptions): Promise<void> {
+    await this.#parts.extensions.start();
+    return this.#parts.inbox.sendCustomMessage(message, options);
+  }
+
+  /** Stops the work in hand. Queued messages are held until the next prompt. */
+  abort(): Promise<void> {
+    this.#parts.runner.abort();
+    this.abortCompaction();
+    return this.waitForIdle();
+  }
+
+  abortRetry(): void {
+    this.#parts.retry.cancel();
+  }
+
+  waitForIdle(): Promise<void> {
+    return this.#parts.runner.waitForIdle();
+  }
+
+  /** Also waits for what extensions are doing in the background, such as subagents, and for the runs that they start. */
+  async waitForBackgroundWork(): Promise<void> {
+    do {
+      await this.extensionHost.background.settled();
+      await this.waitForIdle();
+    } while (this.extensionHost.background.pending);
+  }
+
+  get isStreaming(): boolean {
+    return this.#parts.runner.isRunning;
+  }
+
+  /** Neither running, nor compacting, nor summarizing a branch. */
+  get isIdle(): boolean {
+    return this.#parts.runner.isIdle;
+  }
+
+  get isRetrying(): boolean {
+    return this.#parts.retry.isRetrying;
+  }
+
+  get lastOutcome(): Outcome | undefined {
+    return this.#parts.runner.lastOutcome;
+  }
+
+  // The queue
+
+  get queue(): QueueContents & { held: boolean } {
+    return { ...this.#parts.queues.contents, held: this.#parts.queues.isHolding };
+  }
+
+  get pendingMessageCount(): number {
+    return this.#parts.queues.messages.filter(({ role }) => role === "user").length;
+  }
+
+  clearQueue(): ReturnType<MessageQueues["clear"]> {
+    return this.#parts.queues.clear();
+  }
+
+  pauseQueue(): void {
+    this.#parts.queues.pause();
+  }
+
+  /** Lets held messages go, starting a run if need be. Returns whether there were any. */
+  resumeQueue(): boolean {
+    const released = this.#parts.queues.release();
+    this.#parts.runner.startQueued();
+    return released;
+  }
+
+  // The model
+
+  get model(): Model | undefined {
+    return this.#parts.selection.model;
+  }
+
+  get scopedModels(): readonly ModelChoice[] {
+    return this.#parts.selection.scopedModels;
+  }
+
+  setScopedModels(models: readonly ModelChoice[]): void {
+    this.#parts.selection.scopedModels = models;
+  }
+
+  setModel(model: Model, options?: ChangeOptions): Promise<void> {
+    return this.#parts.selection.setModel(model, options);
+  }
+
+  cycleModel(direction?: "forward" | "backward"): Promise<CycleResult | undefined> {
+    return this.#parts.selection.cycleModel(direction);
+  }
+
+  get thinkingLevel(): ThinkingLevel {
+    return this.#parts.selection.thinkingLevel;
+  }
+
+  getAvailableThinkingLevels(): ThinkingLevel[] {
+    return this.#parts.selection.thinkingLevels;
+  }
+
+  setThinkingLevel(level: ThinkingLevel, options?: ChangeOptions): Promise<void> {
+    return this.#parts.selection.setThinkingLevel(level, options);
+  }
+
+  cycleThinkingLevel(): ThinkingLevel | undefined {
+    return this.#parts.selection.cycleThinkingLevel();
+  }
+
+  // Tools
+
+  getActiveToolNames(): string[] {
+    return this.#parts.tools.registry.active.map(({ name }) => name);
+  }
+
+  /** Every tool that this session is allowed, on or off. */
+  getAllTools(): ToolInfo[] {
+    return this.#parts.tools.registry.all.map(infoOf);
+  }
+
+  setActiveToolsByName(names: readonly string[]): void {
+    this.#parts.tools.registry.setActive(names);
+  }
+
+  /** Whether the session's tool options admit a name. */
+  isToolAllowed(name: string): boolean {
+    return this.#parts.tools.registry.policy.allows(name);
+  }
+
+  /** The names in the tool options that no tool has. */
+  get unknownToolNames(): string[] {
+    return this.#parts.tools.registry.unknownNames;
+  }
+
+  executeBash(command: string, onChunk?: (delta: string) => void, options?: BashOptions): Promise<BashResult> {
+    return this.#parts.shell.execute(command, onChunk, options);
+  }
+
+  abortBash(id?: string): void {
+    this.#parts.shell.abort(id);
+  }
+
+  get isBashRunning(): boolean {
+    return this.#parts.shell.isRunning;
+  }
+
+  // The conversation
+
+  get sessionId(): string {
+    return this.sessionManager.getSessionId();
+  }
+
+  get sessionFile(): string | undefined {
+    return this.sessionManager.getSessionFile();
+  }
+
+  get sessionName(): string | undefined {
+    return this.sessionManager.getSessionName();
+  }
+
+  setSessionName(name: string): void {
+    this.sessionManager.appendSessionInfo(name);
+    const event = { type: "session_info_changed", name: this.sessionName } as const;
+    this.#parts.scope.announce(event);
+    void this.extensionHost.emit(event);
+  }
+
+  /** What the model sees. */
+  get messages(): AgentMessage[] {
+    return [...this.sessionManager.context.messages];
+  }
+
+  get systemPrompt(): string {
+    return this.#parts.briefing.systemPrompt;
+  }
+
+  get state(): AgentState {
+    const { model, thinkingLevel, systemPrompt, messages, isStreaming } = this;
+    return {
+      model,
+      thinkingLevel,
+      systemPrompt,
+      messages,
+      isStreaming,
+      tools: this.#parts.tools.registry.active.map(infoOf),
+    };
+  }
+
+  /** pi keeps these on an object of their own. */
+  get agent(): Pick<AgentSession, "state" | "subscribe" | "abort" | "waitForIdle"> {
+    return this;
+  }
+
+  getLastAssistantText(): string | undefined {
+    const last = this.sessionManager.context.messages.findLast(
+      (message) => message.role === "assistant" && message.content.length > 0,
+    );
+    return (last?.role === "assistant" && textOf(last.content)) || undefined;
+  }
+
+  getContextUsage(): ContextUsage | undefined {
+    return this.#parts.compactor.contextUsage();
+  }
+
+  getSessionStats(): SessionStats {
+    const { sessionFile, sessionId } = this;
+    return {
+      sessionFile,
+      sessionId,
+      ...structuredClone(this.sessionManager.totals),
+      contextUsage: this.getContextUsage(),
+    };
+  }
+
+  /** Stops any run first. `focus` says what matters most. */
+  compact(focus?: string): Promise<CompactionResult> {
+    return this.#parts.runner.doChore(() => this.#parts.compactor.compact(focus));
+  }
+
+  abortCompaction(): void {
+    this.#parts.compactor.abort();
+  }
+
+  get isCompacting(): boolean {
+    return this.#parts.compactor.isCompacting;
+  }
+
+  /** Stops any run first. */
+  navigateTree(targetId: string, options: NavigateOptions = {}): Promise<NavigationResult> {
+    return this.#parts.runner.doChore(async (signal) => {
+      const { navigateTree } = await import("../compaction/navigate-tree.ts");
+      return navigateTree(this.#parts.compactionPorts, targetId, options, signal);
+    });
+  }
+
+  // Extensions, and the session's life
+
+  /** A reload replaces it. */
+  get extensionHost(): ExtensionHost {
+    return this.#parts.extensions.host;
+  }
+
+  /** Called on each reload, before the new extensions start. */
+  onExtensionsReplaced(listener: (host: ExtensionHost) => void): Unsubscribe {
+    return this.#parts.extensions.replaced.subscribe(listener);
+  }
+
+  /** What was left out or repaired while loading. An error is something whose absence could be unsafe. */
+  get diagnostics(): Diagnostic[] {
+    const { settingsManager, modelRuntime, resourceLoader, extensionHost, sessionManager } = this;
+    return [settingsManager, modelRuntime, resourceLoader.current, extensionHost, sessionManager].flatMap(
+      (source) => source.diagnostics,
+    );
+  }
+
+  /** Connects extensions to an interface, and raises `session_start`. Without this, the first prompt raises it. */
+  bindExtensions(frontend: Partial<Frontend> = {}): Promise<void> {
+    this.#parts.extensions.attach({ mode: "print", ...frontend });
+    return this.#parts.extensions.start();
+  }
+
+  /** Reads settings, resources and extensions again. */
+  async reload(): Promise<void> {
+    if (this.isStreaming) throw new UserError("The agent is working. Wait for it, or stop it, and then reload.");
+    return this.#parts.runner.doChore(() => this.#parts.extensions.reload());
+  }
+
+  /** Stops all work, shuts the extensions down and frees the session's file. */
+  dispose(event: ShutdownEvent = { reason: "quit" }): Promise<void> {
+    this.#disposed ??= this.#shutDown(event);
+    return this.#disposed;
+  }
+
+  async #shutDown(event: ShutdownEvent): Promise<void> {
+    this.abortBash();
+    await this.abort();
+    await this.#parts.extensions.shutDown(event);
+    this.sessionManager.close();
+  }
+}

@@ -1,0 +1,58 @@
+// The session as its extensions reach it.
+
+import type { HostedSession } from "../extensions/hosted-session.ts";
+import type { Tasks } from "../tasks/api.ts";
+import type { AgentSession } from "./agent-session.ts";
+import { isBookkeeping, type SessionParts } from "./parts.ts";
+import { infoOf } from "./tools/tool-registry.ts";
+
+export function hostedSessionOf(session: AgentSession, parts: SessionParts, tasks: Tasks): HostedSession {
+  const { scope, selection, runner, queues, inbox, briefing, tools } = parts;
+  return {
+    sessionManager: scope.log,
+    tasks,
+    get model() {
+      return selection.model;
+    },
+    get thinkingLevel() {
+      return selection.thinkingLevel;
+    },
+    get scopedModels() {
+      return selection.scopedModels;
+    },
+    get signal() {
+      return runner.signal;
+    },
+
+    isIdle: () => runner.isIdle,
+    waitForIdle: () => runner.waitForIdle(),
+    abort: () => void session.abort(),
+    pendingMessages: () => queues.messages,
+    sendMessage: (message, options) => inbox.sendCustomMessage(message, options),
+    sendUserMessage: (content, options) => inbox.sendUserMessage(content, options),
+    appendEntry(draft) {
+      const entry = scope.log.append(draft);
+      if (!isBookkeeping(entry)) scope.announce({ type: "entry_appended", entry });
+    },
+    setSessionName: (name) => session.setSessionName(name),
+
+    getSystemPrompt: () => briefing.systemPrompt,
+    getSystemPromptOptions: () => briefing.options,
+    getContextUsage: () => session.getContextUsage(),
+    compact: (focus) => session.compact(focus),
+    setModel: (model) => selection.setModel(model),
+    setThinkingLevel: (level) => void selection.setThinkingLevel(level),
+
+    getActiveTools: () => session.getActiveToolNames(),
+    setActiveTools: (names) => tools.registry.setActive(names),
+    getAllTools: () => session.getAllTools(),
+    getCallableTools: () => tools.registry.callable.map(infoOf),
+    saveOutput: async (output, extension) =>
+      tools.environment.spills.save(
+        "output",
+        typeof output === "string" ? tools.environment.maskSecrets(output) : output,
+        extension,
+      ),
+    executeTool: (parentId, name, args, options) => tools.executor.runNested(parentId, name, args, options),
+  };
+}

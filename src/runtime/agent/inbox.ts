@@ -1,0 +1,151 @@
+// Where all that is said to the agent arrives. Each message becomes a command, a new run, or an item in a queue.
+
+import { UserError } from "../../platform/errors.ts";
+import { type ImageContent, textBlock, textOf, type UserMessage } from "../../providers/messages.ts";
+import type {
+  CustomMessageDraft,
+  SendMessageOptions,
+  SendUserMessageOptions,
+  UserContent,
+} from "../extensions/api/messages.ts";
+import type { ExtensionCommand } from "../extensions/registry.ts";
+import { expandPrompt, parseSlashCommand } from "../resources/expand.ts";
+import type { AgentMessage, CustomMessage } from "../session/messages.ts";
+import type { ModelSelection } from "./model-selection.ts";
+import type { Lane, MessageQueues, QueuedMessage } from "./run/queues.ts";
+import type { Recorder } from "./run/recorder.ts";
+import type { Runner } from "./run/runner.ts";
+import type { SessionScope } from "./scope.ts";
+
+export type Disposition = "started" | "queued" | "handled";
+export type InputSource = "interactive" | "rpc" | "extension";
+
+export interface PromptOptions {
+  images?: readonly ImageContent[];
+  /** Which queue it joins if the agent is running. Without one, that is an error. */
+  streamingBehavior?: Lane;
+  /** False sends a leading `/name` as it is. */
+  expandPromptTemplates?: boolean;
+  source?: InputSource;
+  /** Called once the prompt's fate is known, and before any event of a run that it starts. */
+  onAccepted?(disposition: Disposition): void;
+}
+
+interface InboxParts {
+  selection: ModelSelection;
+  queues: MessageQueues;
+  runner: Runner;
+  recorder: Recorder;
+}
+
+export class Inbox {
+  readonly #scope: SessionScope;
+  readonly #parts: InboxParts;
+
+  constructor(scope: SessionScope, parts: InboxParts) {
+    this.#scope = scope;
+    this.#parts = parts;
+  }
+
+  /** Resolves once the command that it names has finished, it is queued, or the run that it starts has settled. */
+  async prompt(text: string, options: PromptOptions = {}): Promise<void> {
+    const { streamingBehavior, onAccepted, source } = options;
+    const { queues, runner, selection } = this.#parts;
+    const invocation = options.expandPromptTemplates === false ? undefined : this.#commandIn(text);
+    await invocation?.command.run(invocation.args);
+    const message = invocation ? undefined : await this.#compose(text, options);
+    if (!message) return onAccepted?.("handled");
+
+    while (!runner.isIdle && !streamingBehavior) {
+      if (runner.isRunning)
+        throw new UserError('The agent is busy. Set streamingBehavior to "steer" or "followUp" to queue the message.');
+      await runner.waitForIdle();
+    }
+    selection.requireModel();
+    const fromUser = source !== "extension";
+    if (fromUser) queues.release();
+    if (!runner.isIdle && streamingBehavior) {
+      queues.add(streamingBehavior, message);
+      return onAccepted?.("queued");
+    }
+    const settled = runner.start(message, fromUser ? queues.forNextPrompt.splice(0) : []);
+    onAccepted?.("started");
+    await settled;
+  }
+
+  /** Queues a message without starting a run. */
+  async enqueue(
+    lane: Lane,
+    text: string,
+    options: Pick<PromptOptions, "images" | "source"> = {},
+  ): Promise<Disposition> {
+    const invocation = this.#commandIn(text);
+    if (invocation)
+      throw new UserError(`/${invocation.command.name} is a command, and cannot be queued. Send it as a prompt.`);
+    const message = await this.#compose(text, { ...options, streamingBehavior: lane });
+    if (message) this.#parts.queues.add(lane, message);
+    return message ? "queued" : "handled";
+  }
+
+  sendUserMessage(
+    content: UserContent,
+    { deliverAs, expandPromptTemplates = false }: SendUserMessageOptions = {},
+  ): Promise<void> {
+    const { runner } = this.#parts;
+    return this.prompt(textOf(content), {
+      images: typeof content === "string" ? undefined : content.filter((block) => block.type === "image"),
+      streamingBehavior: deliverAs === "interrupt" ? "steer" : deliverAs,
+      expandPromptTemplates,
+      source: "extension",
+      onAccepted(disposition) {
+        if (disposition === "queued" && deliverAs === "interrupt") runner.interrupt();
+      },
+    });
+  }
+
+  async sendCustomMessage(
+    draft: CustomMessageDraft,
+    { triggerTurn, deliverAs = "steer" }: SendMessageOptions = {},
+  ): Promise<void> {
+    const { queues, runner, selection } = this.#parts;
+    const message: CustomMessage = { role: "custom", ...draft, timestamp: Date.now() };
+    const wantsAnswer = (triggerTurn ?? runner.isRunning) && selection.model !== undefined;
+    if (deliverAs === "nextTurn") queues.forNextPrompt.push(message);
+    else if (!wantsAnswer) this.note(message);
+    else if (runner.isIdle) await runner.start(message);
+    else this.#deliverWhileBusy(message, deliverAs);
+  }
+
+  /** Adds to the conversation without asking for an answer. */
+  note(message: AgentMessage): void {
+    const { queues, runner, recorder } = this.#parts;
+    if (runner.isIdle) recorder.note(message);
+    else queues.asides.push(message);
+  }
+
+  #deliverWhileBusy(message: QueuedMessage, deliverAs: Lane | "interrupt"): void {
+    const { queues, runner } = this.#parts;
+    const interrupts = deliverAs === "interrupt";
+    queues.add(interrupts ? "steer" : deliverAs, message, interrupts ? "first" : "last");
+    if (interrupts) runner.interrupt();
+  }
+
+  #commandIn(text: string): { command: ExtensionCommand; args: string } | undefined {
+    const typed = parseSlashCommand(text);
+    const command = typed && this.#scope.host.registry.commands.find(({ name }) => name === typed.name);
+    return command && { command, args: typed.args };
+  }
+
+  /** The message to send, once extensions, skills and templates have had their say; undefined if one took it over. */
+  async #compose(typed: string, options: PromptOptions): Promise<UserMessage | undefined> {
+    const { source = "interactive", expandPromptTemplates = true } = options;
+    const streamingBehavior = this.#parts.runner.isIdle ? undefined : options.streamingBehavior;
+    const input = { text: typed, images: options.images && [...options.images] };
+    const result = await this.#scope.host.emit({ type: "input", ...input, source, streamingBehavior });
+    if (result?.action === "handled") return undefined;
+    const { text, images = [] } = result?.action === "transform" ? result : input;
+    if (text.trim() === "" && images.length === 0) throw new UserError("The prompt is empty. Say what you want done.");
+    const expanded = expandPromptTemplates ? expandPrompt(text, this.#scope.resources.current) : text;
+    return { role: "user", content: [textBlock(expanded), ...images], timestamp: Date.now() };
+  }
+}

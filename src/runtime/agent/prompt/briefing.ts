@@ -1,0 +1,125 @@
+// What the model is told with each request: the system prompt, the tools and the conversation.
+
+import { type Message, type SystemMessage, textBlock } from "../../../providers/messages.ts";
+import type { ModelContext } from "../../../providers/stream.ts";
+import type { SystemPromptOptions } from "../../extensions/api/context.ts";
+import type { RunStarter } from "../../extensions/api/events/run.ts";
+import { type AgentMessage, type CustomMessage, convertToLlm } from "../../session/messages.ts";
+import {
+  collapseSystem,
+  replaySystem,
+  type SystemState,
+  systemPatch,
+  systemPromptOf,
+} from "../../session/system-state.ts";
+import type { SessionScope } from "../scope.ts";
+import { declarationOf, type ToolRegistry } from "../tools/tool-registry.ts";
+import { sessionDate } from "./date.ts";
+import { buildSections } from "./system-prompt.ts";
+
+/** What `before_agent_start` handlers changed, which holds until the run ends. */
+interface RunOverrides {
+  options: SystemPromptOptions;
+  systemPrompt?: string;
+}
+
+export class Briefing {
+  readonly #scope: SessionScope;
+  readonly #tools: ToolRegistry;
+  #overrides: RunOverrides | undefined;
+
+  constructor(scope: SessionScope, tools: ToolRegistry) {
+    this.#scope = scope;
+    this.#tools = tools;
+  }
+
+  get options(): SystemPromptOptions {
+    const { systemPrompt, appendSystemPrompt, contextFiles, skills } = this.#scope.resources.current;
+    return {
+      cwd: this.#scope.cwd,
+      customPrompt: systemPrompt,
+      selectedTools: this.#tools.active.map(({ name }) => name),
+      promptGuidelines: [],
+      sections: {},
+      appendSystemPrompt: appendSystemPrompt.join("\n\n"),
+      contextFiles: [...contextFiles],
+      skills: [...skills],
+    };
+  }
+
+  get systemPrompt(): string {
+    return this.#overrides?.systemPrompt ?? systemPromptOf({ content: "", ...this.#wanted() });
+  }
+
+  /** Lets extensions shape a run. Returns the messages that they add to its prompt. */
+  async beginRun(starter: RunStarter): Promise<CustomMessage[]> {
+    const { host } = this.#scope;
+    if (!host.has("before_agent_start")) return [];
+    const { options } = this;
+    const offered = [...options.selectedTools];
+    this.#overrides = { options };
+    const currentPrompt = (): string => this.systemPrompt;
+    const outcome = await host.emit({
+      type: "before_agent_start",
+      ...starter,
+      systemPromptOptions: options,
+      get systemPrompt() {
+        return currentPrompt();
+      },
+    });
+    this.#overrides = { options, systemPrompt: outcome?.systemPrompt };
+    if (!Bun.deepEquals(options.selectedTools, offered)) this.#tools.selectForRun(options.selectedTools);
+    return (outcome?.messages ?? []).map((draft) => ({ role: "custom", ...draft, timestamp: Date.now() }));
+  }
+
+  endRun(): void {
+    this.#overrides = undefined;
+    this.#tools.selectForRun(undefined);
+  }
+
+  /** The message that brings the stored prompt and tools up to date, if they are behind. */
+  pendingPatch(): SystemMessage | undefined {
+    return systemPatch(this.#scope.log.context.system, this.#wanted());
+  }
+
+  async modelContext(): Promise<ModelContext> {
+    const { system, messages } = await this.#throughHooks();
+    const llmMessages = convertToLlm(messages);
+    return {
+      systemPrompt: systemPromptOf(system),
+      tools: system.tools,
+      messages: this.#scope.settings.values.images.blockImages ? llmMessages.map(withoutImages) : llmMessages,
+    };
+  }
+
+  async #throughHooks(): Promise<{ system: SystemState; messages: readonly AgentMessage[] }> {
+    const { host, log } = this.#scope;
+    const content = this.#overrides?.systemPrompt;
+    const system =
+      content === undefined ? log.context.system : { content, sections: {}, tools: log.context.system.tools };
+    if (!host.has("context") && !host.has("context_with_system")) return { system, messages: log.context.messages };
+
+    const stored = log.context.messages.filter(({ role }) => role !== "system");
+    const messages = (await host.emit({ type: "context", messages: stored }))?.messages ?? stored;
+    const whole = await host.emit({
+      type: "context_with_system",
+      messages: [collapseSystem(system, Date.now()), ...messages],
+    });
+    return whole ? { system: replaySystem(whole.messages), messages: whole.messages } : { system, messages };
+  }
+
+  #wanted(): Omit<SystemState, "content"> {
+    const tools = this.#tools.active;
+    const date = sessionDate(this.#scope.log.context);
+    return {
+      sections: buildSections(this.#overrides?.options ?? this.options, tools, date),
+      tools: tools.map(declarationOf),
+    };
+  }
+}
+
+function withoutImages(message: Message): Message {
+  if (message.role === "assistant" || typeof message.content === "string") return message;
+  const note = textBlock("[An image is left out here: the images.blockImages setting is on.]");
+  return { ...message, content: message.content.map((block) => (block.type === "image" ? note : block)) };
+}

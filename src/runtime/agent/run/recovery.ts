@@ -1,0 +1,45 @@
+// Chooses between the three remedies for a failed answer: make room, wait and retry, or change model.
+
+import type { Compactor } from "../../compaction/compactor.ts";
+import type { Fallback } from "./fallback.ts";
+import type { Answer } from "./loop.ts";
+import type { Remedy, Retry } from "./retry.ts";
+
+export class Recovery {
+  readonly retry: Retry;
+  readonly fallback: Fallback;
+  readonly #compactor: Compactor;
+
+  constructor(compactor: Compactor, retry: Retry, fallback: Fallback) {
+    this.#compactor = compactor;
+    this.retry = retry;
+    this.fallback = fallback;
+  }
+
+  /** To be shown every answer, as soon as it is stored. */
+  judge(answer: Answer): Remedy | undefined {
+    const { stopReason, errorMessage = "The request was stopped." } = answer.message;
+    const error = stopReason === "error" || stopReason === "aborted" ? errorMessage : undefined;
+    const remedy = this.#makeRoom(answer) ?? this.retry.remedyFor(answer);
+    if (remedy) return remedy;
+    this.retry.finish(error);
+    const change = this.fallback.remedyFor(answer);
+    if (!change) this.fallback.finish(error);
+    return change;
+  }
+
+  /** Closes whatever is still open when a run ends without a good answer. */
+  abandon(): void {
+    const reason = "The run ended first.";
+    this.retry.finish(reason);
+    this.fallback.finish(reason);
+  }
+
+  #makeRoom(answer: Answer): Remedy | undefined {
+    if (!this.#compactor.needsRecovery(answer)) return undefined;
+    return async (signal) => {
+      if (await this.#compactor.recover(answer, answer.entryId, signal)) return true;
+      return !signal.aborted && ((await this.fallback.remedyFor(answer)?.(signal)) ?? false);
+    };
+  }
+}

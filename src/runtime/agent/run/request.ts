@@ -1,0 +1,97 @@
+// One request to the model, from making room for it to storing its answer.
+
+import { messageOf } from "../../../platform/errors.ts";
+import { type AssistantMessage, emptyUsage } from "../../../providers/messages.ts";
+import type { Model } from "../../../providers/model.ts";
+import type { Completion, ModelContext, StreamOptions } from "../../../providers/stream.ts";
+import type { Compactor } from "../../compaction/compactor.ts";
+import type { ModelSelection } from "../model-selection.ts";
+import type { Briefing } from "../prompt/briefing.ts";
+import type { SessionScope } from "../scope.ts";
+import type { Answer } from "./loop.ts";
+import type { Recorder } from "./recorder.ts";
+
+export interface RequestParts {
+  selection: ModelSelection;
+  briefing: Briefing;
+  compactor: Compactor;
+  recorder: Recorder;
+}
+
+/** Whatever goes wrong is an answer with a stop reason, so that every face reports it in one way. */
+export async function requestAnswer(scope: SessionScope, parts: RequestParts, signal: AbortSignal): Promise<Answer> {
+  const { selection, briefing, compactor, recorder } = parts;
+  const model = selection.requireModel();
+  let context: ModelContext;
+  try {
+    await compactor.prepareRequest(signal);
+    signal.throwIfAborted();
+    scope.log.flush();
+    context = await briefing.modelContext();
+  } catch (error) {
+    return recorder.record(unsentAnswer(model, signal.aborted ? "aborted" : "error", messageOf(error)));
+  }
+  const options = { ...streamOptions(scope, model), reasoning: selection.thinkingLevel, signal };
+  const startedAt = performance.now();
+  const { message, failure } = await relay(scope, recorder, scope.models.stream(model, context, options));
+  Object.assign(message, { thinkingLevel: options.reasoning, durationMs: Math.round(performance.now() - startedAt) });
+  return { ...(await recorder.finishAnswer(message)), failure };
+}
+
+async function relay(
+  scope: SessionScope,
+  recorder: Recorder,
+  events: ReturnType<SessionScope["models"]["stream"]>,
+): Promise<Completion> {
+  for await (const event of events) {
+    if (event.type === "done") return { message: event.message };
+    if (event.type === "error") return { message: event.error, failure: event.failure };
+    if (event.type === "start") {
+      await recorder.beginAnswer(event.partial);
+    } else {
+      const update = { type: "message_update", message: event.partial, assistantMessageEvent: event } as const;
+      if (scope.host.has("message_update")) await scope.host.emit(update);
+      scope.announce(update);
+    }
+  }
+  throw new Error("A model stream ended without a result.");
+}
+
+function streamOptions({ settings, log, host }: SessionScope, { provider, api, id }: Model): StreamOptions {
+  const { thinkingBudgets, transport, httpIdleTimeoutMs, websocketConnectTimeoutMs } = settings.values;
+  const options: StreamOptions = {
+    sessionId: log.getSessionId(),
+    idleTimeoutMs: httpIdleTimeoutMs,
+    thinkingBudgets,
+    transport,
+    websocketConnectTimeoutMs,
+    onHeaders: async (headers) => void (await host.emit({ type: "before_provider_headers", headers })),
+    onPayload: (payload) => host.emit({ type: "before_provider_request", payload }),
+    onResponse: async (response) => void (await host.emit({ type: "after_provider_response", ...response })),
+  };
+  // This one would cost something for every chunk.
+  if (host.has("provider_stream_event")) {
+    options.onProviderEvent = async (data) =>
+      void (await host.emit({ type: "provider_stream_event", provider, api, model: id, data }));
+  }
+  return options;
+}
+
+function unsentAnswer(
+  { api, provider, id }: Model,
+  stopReason: "error" | "aborted",
+  errorMessage: string,
+): AssistantMessage {
+  const timestamp = Date.now();
+  return {
+    role: "assistant",
+    content: [],
+    api,
+    provider,
+    model: id,
+    usage: emptyUsage(),
+    stopReason,
+    errorMessage,
+    timestamp,
+  };
+}

@@ -1,0 +1,138 @@
+// One run, from a prompt until the agent has nothing left to do: the loop, and each time that it must start again.
+
+import type { RunStarter } from "../../extensions/api/events/run.ts";
+import type { AgentMessage } from "../../session/messages.ts";
+import { dateNotice } from "../prompt/date.ts";
+import type { SessionScope } from "../scope.ts";
+import type { ToolExecutor } from "../tools/tool-executor.ts";
+import { type LoopPorts, type Outcome, runLoop, type Turn } from "./loop.ts";
+import type { MessageQueues } from "./queues.ts";
+import type { Recovery } from "./recovery.ts";
+import { type RequestParts, requestAnswer } from "./request.ts";
+import type { Remedy } from "./retry.ts";
+
+export interface RunParts extends RequestParts {
+  queues: MessageQueues;
+  executor: ToolExecutor;
+  recovery: Recovery;
+  /** Whether to make room after the last answer, which is wasted where no prompt will follow. */
+  compactsAhead(): boolean;
+}
+
+export interface Opening {
+  starter: RunStarter;
+  messages: readonly AgentMessage[];
+}
+
+export class Run {
+  readonly #scope: SessionScope;
+  readonly #parts: RunParts;
+  readonly #whole = new AbortController();
+  #attempt = new AbortController();
+  #remedy: Remedy | undefined;
+
+  constructor(scope: SessionScope, parts: RunParts) {
+    this.#scope = scope;
+    this.#parts = parts;
+  }
+
+  get signal(): AbortSignal {
+    return this.#whole.signal;
+  }
+
+  abort(): void {
+    this.#whole.abort();
+  }
+
+  /** Stops the turn in progress, but not the run, which goes on with what is queued. */
+  interrupt(): void {
+    this.#attempt.abort();
+  }
+
+  async perform({ starter, messages }: Opening): Promise<Outcome> {
+    const { briefing, recovery, selection } = this.#parts;
+    try {
+      await recovery.fallback.restore();
+      const added = await briefing.beginRun(starter);
+      selection.record();
+      const notice = dateNotice(this.#scope.log.context);
+      return await this.#untilSettled([...(notice ? [notice] : []), ...messages, ...added]);
+    } finally {
+      recovery.abandon();
+      briefing.endRun();
+    }
+  }
+
+  async #untilSettled(opening: readonly AgentMessage[]): Promise<Outcome> {
+    const { queues, compactor, compactsAhead } = this.#parts;
+    let incoming = [...opening, ...queues.take("steer")];
+    for (;;) {
+      const outcome = await this.#untilAnswered(incoming);
+      if (outcome === "completed" && compactsAhead()) await compactor.compactIfFull(this.signal);
+      const goesOn = (): boolean => !this.signal.aborted && (outcome === "completed" || this.#attempt.signal.aborted);
+      const settling = !goesOn() || !queues.hasDeliverable;
+      const asked = settling && (await this.#scope.host.emitBoundary({ type: "agent_before_settle", outcome }));
+      if (!goesOn() || !(asked || queues.hasDeliverable)) return this.signal.aborted ? "aborted" : outcome;
+      incoming = queues.takeNext();
+    }
+  }
+
+  /** Runs the loop, and again after each remedy that works. */
+  async #untilAnswered(opening: readonly AgentMessage[]): Promise<Outcome> {
+    const { host, announce } = this.#scope;
+    this.#attempt = new AbortController();
+    const signal = AbortSignal.any([this.signal, this.#attempt.signal]);
+    for (let incoming = opening; ; incoming = []) {
+      await host.emit({ type: "agent_start" });
+      announce({ type: "agent_start" });
+      const { outcome } = await runLoop(incoming, this.#ports(), signal);
+      const remedy = signal.aborted ? undefined : this.#remedy;
+      const messages = this.#parts.recorder.takeRecent();
+      await host.emit({ type: "agent_end", messages });
+      announce({ type: "agent_end", messages, willRetry: remedy !== undefined });
+      if (!remedy) return outcome;
+      if (!(await remedy(signal))) return signal.aborted ? "aborted" : outcome;
+    }
+  }
+
+  #ports(): LoopPorts {
+    const { queues, executor, recovery } = this.#parts;
+    return {
+      startTurn: (index, incoming) => this.#startTurn(index, incoming),
+      respond: async (signal) => {
+        const answer = await requestAnswer(this.#scope, this.#parts, signal);
+        this.#remedy = recovery.judge(answer);
+        return { ...answer, superseded: this.#remedy !== undefined };
+      },
+      runTools: (calls, signal) => executor.runBatch(calls, signal),
+      endTurn: (turn) => this.#endTurn(turn),
+      takeSteering: () => queues.take("steer"),
+      takeFollowUps: () => queues.take("followUp"),
+    };
+  }
+
+  async #startTurn(turnIndex: number, incoming: readonly AgentMessage[]): Promise<void> {
+    const { briefing, recorder } = this.#parts;
+    await this.#scope.host.emit({ type: "turn_start", turnIndex, timestamp: Date.now() });
+    this.#scope.announce({ type: "turn_start" });
+    const patch = briefing.pendingPatch();
+    if (patch) await recorder.record(patch);
+    for (const message of incoming) await recorder.record(message);
+  }
+
+  async #endTurn({ index, answer, results, outcome }: Turn): Promise<boolean> {
+    const { queues, recorder } = this.#parts;
+    const facts = { message: answer.message, toolResults: results.map(({ message }) => message) };
+    const entryIds = { messageEntryId: answer.entryId, toolResultEntryIds: results.map(({ entryId }) => entryId) };
+    const asked = await this.#scope.host.emitBoundary({
+      type: "turn_end",
+      turnIndex: index,
+      outcome,
+      ...facts,
+      ...entryIds,
+    });
+    this.#scope.announce({ type: "turn_end", ...facts });
+    for (const message of queues.asides.splice(0)) recorder.note(message);
+    return asked;
+  }
+}

@@ -1,0 +1,115 @@
+// Whether the agent is busy: with one run at a time, or with a chore such as a manual compaction.
+
+import { messageOf } from "../../../platform/errors.ts";
+import { textOf } from "../../../providers/messages.ts";
+import type { RunStarter } from "../../extensions/api/events/run.ts";
+import type { SessionScope } from "../scope.ts";
+import type { Outcome } from "./loop.ts";
+import type { QueuedMessage } from "./queues.ts";
+import { type Opening, Run, type RunParts } from "./run.ts";
+
+export class Runner {
+  /** How the latest run ended. */
+  lastOutcome: Outcome | undefined;
+  readonly #scope: SessionScope;
+  readonly #parts: RunParts;
+  #run: Run | undefined;
+  /** The latest run, up to and including its `agent_settled`. It never rejects. */
+  #settled: Promise<void> = Promise.resolve();
+  readonly #chores = new Map<AbortController, Promise<unknown>>();
+
+  constructor(scope: SessionScope, parts: RunParts) {
+    this.#scope = scope;
+    this.#parts = parts;
+  }
+
+  get isRunning(): boolean {
+    return this.#run !== undefined;
+  }
+
+  get isIdle(): boolean {
+    return !this.isRunning && this.#chores.size === 0;
+  }
+
+  get signal(): AbortSignal | undefined {
+    return this.#run?.signal;
+  }
+
+  /** The agent must be idle. `first` is what started it; resolves once it has settled. */
+  start(first: QueuedMessage, others: readonly QueuedMessage[] = []): Promise<void> {
+    const run = new Run(this.#scope, this.#parts);
+    this.#run = run;
+    // A run that an `agent_settled` handler starts waits for the other handlers.
+    this.#settled = this.#settled.then(() =>
+      this.#perform(run, { starter: starterOf(first), messages: [first, ...others] }),
+    );
+    return this.#settled;
+  }
+
+  /** Starts a run with what is queued, if the agent is idle and anything is. */
+  startQueued(): void {
+    const [first, ...others] = this.isIdle ? this.#parts.queues.takeNext() : [];
+    if (first) void this.start(first, others);
+  }
+
+  interrupt(): void {
+    this.#run?.interrupt();
+  }
+
+  /** Stops the work in hand, and holds what is queued. */
+  abort(): void {
+    this.#parts.queues.hold();
+    this.#run?.abort();
+    for (const controller of this.#chores.keys()) controller.abort();
+  }
+
+  /** Stops any run, and keeps new ones from starting until `work` is done. */
+  async doChore<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const controller = new AbortController();
+    const interrupted = this.#run;
+    if (interrupted) this.#parts.queues.hold();
+    interrupted?.abort();
+    const chore = interrupted ? this.#settled.then(() => work(controller.signal)) : work(controller.signal);
+    this.#chores.set(controller, chore);
+    try {
+      return await chore;
+    } finally {
+      this.#chores.delete(controller);
+      this.#storeAsides();
+      this.startQueued();
+    }
+  }
+
+  async waitForIdle(): Promise<void> {
+    do await Promise.allSettled([this.#settled, ...this.#chores.values()]);
+    while (!this.isIdle);
+  }
+
+  async #perform(run: Run, opening: Opening): Promise<void> {
+    const { host, announce } = this.#scope;
+    try {
+      this.lastOutcome = await run.perform(opening);
+    } catch (error) {
+      this.lastOutcome = "error";
+      announce({ type: "notice", notice: { type: "error", message: messageOf(error) } });
+    }
+    // Sent on after a failure, queued messages would each fail in turn.
+    if (this.lastOutcome === "error") this.#parts.queues.hold();
+    this.#run = undefined;
+    this.#storeAsides();
+    const settled = { type: "agent_settled", aborted: this.lastOutcome === "aborted" } as const;
+    await host.emit(settled);
+    announce(settled);
+    this.startQueued();
+  }
+
+  #storeAsides(): void {
+    for (const message of this.#parts.queues.asides.splice(0)) this.#parts.recorder.note(message);
+  }
+}
+
+function starterOf(message: QueuedMessage): RunStarter {
+  if (message.role === "custom") return { messageType: "custom", message };
+  const images = typeof message.content === "string" ? [] : message.content.filter((block) => block.type === "image");
+  return { messageType: "user", prompt: textOf(message.content), ...(images.length > 0 && { images }) };
+}

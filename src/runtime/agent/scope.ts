@@ -1,0 +1,18 @@
+import type { ModelRuntime } from "../../providers/model-runtime.ts";
+import type { SettingsManager } from "../config/settings-manager.ts";
+import type { ExtensionHost } from "../extensions/host.ts";
+import type { ResourceLoader } from "../resources/resource-loader.ts";
+import type { SessionManager } from "../session/session-manager.ts";
+import type { Announce } from "./events.ts";
+
+/** What the parts of one session have in common. None of them knows the `AgentSession` that holds it. */
+export interface SessionScope {
+  readonly cwd: string;
+  readonly settings: SettingsManager;
+  readonly models: ModelRuntime;
+  readonly resources: ResourceLoader;
+  readonly log: SessionManager;
+  /** A reload replaces it, so read it at each use. */
+  readonly host: ExtensionHost;
+  readonly announce: Announce;
+}

@@ -1,0 +1,171 @@
+// Runs tool calls in three stages: prepare (find, parse, ask the guards), execute, finalize (hooks, mask, size limit).
+
+import { messageOf } from "../../../platform/errors.ts";
+import type { ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
+import { spillOversized } from "../../../tools/output/oversized-result.ts";
+import type { SpillStore } from "../../../tools/output/spill-store.ts";
+import { errorResult, type Tool, type ToolInput, type ToolResult } from "../../../tools/tool.ts";
+import type { NestedCallOptions } from "../../extensions/api/tools.ts";
+import type { CallIdentity, ToolEvent } from "../events.ts";
+import type { Recorded, ToolBatch } from "../run/loop.ts";
+import type { SessionScope } from "../scope.ts";
+import type { ToolRegistry } from "./tool-registry.ts";
+
+/** How long an aborted tool has to say what it got done, before the run goes on without it. */
+const ABORT_GRACE_MS = 3_000;
+
+interface Call {
+  identity: CallIdentity;
+  args: ToolInput;
+  /** Why it cannot be run, if that is known from the start. */
+  fault?: string;
+  signal: AbortSignal;
+  onUpdate?(partial: ToolResult): void;
+}
+
+type Prepared = { call: Call } & ({ tool: Tool; input: ToolInput } | { refusal: ToolResult });
+
+interface Finished {
+  identity: CallIdentity;
+  result: ToolResult;
+  durationMs: number;
+}
+
+export interface ExecutorParts {
+  registry: ToolRegistry;
+  spills: SpillStore;
+  mask<Value>(value: Value): Value;
+  record(message: ToolResultMessage): Promise<Recorded<ToolResultMessage>>;
+}
+
+export class ToolExecutor {
+  readonly #scope: SessionScope;
+  readonly #parts: ExecutorParts;
+  #nestedCalls = 0;
+
+  constructor(scope: SessionScope, parts: ExecutorParts) {
+    this.#scope = scope;
+    this.#parts = parts;
+  }
+
+  /** Results are recorded in the model's order, each as soon as it can be, so that a crash loses the fewest. */
+  async runBatch(toolCalls: readonly ToolCall[], signal: AbortSignal): Promise<ToolBatch> {
+    const calls = toolCalls.map((toolCall) => callOf(toolCall, signal));
+    const inOrder = toolCalls.some(({ name }) => this.#parts.registry.isSequential(name));
+    const batch: ToolBatch = { results: [], terminate: true };
+    for (const group of inOrder ? calls.map((call) => [call]) : [calls]) {
+      const prepared: Prepared[] = [];
+      for (const call of group) prepared.push(await this.#prepare(call));
+      for (const running of prepared.map((each) => this.#run(each))) {
+        const finished = await running;
+        batch.terminate &&= finished.result.terminate === true;
+        batch.results.push(await this.#parts.record(resultMessage(finished)));
+      }
+    }
+    return batch;
+  }
+
+  /** A call made by another tool. It meets the same guards, but its result goes to that tool alone. */
+  async runNested(
+    parentToolCallId: string,
+    toolName: string,
+    args: ToolInput,
+    options: NestedCallOptions,
+  ): Promise<ToolResult> {
+    const identity = { toolCallId: `${parentToolCallId}/${++this.#nestedCalls}`, toolName, parentToolCallId };
+    const signal = options.signal ?? new AbortController().signal;
+    return (await this.#run(await this.#prepare({ identity, args, signal, onUpdate: options.onUpdate }))).result;
+  }
+
+  async #prepare(call: Call): Promise<Prepared> {
+    const { identity, args, fault, signal } = call;
+    await this.#emit({ type: "tool_execution_start", ...identity, args });
+    if (fault) return { call, refusal: errorResult(fault) };
+    try {
+      this.#scope.log.flush();
+      const tool = this.#parts.registry.require(identity.toolName, identity.parentToolCallId ? "tool" : "model");
+      // Guards may change the input in place, which must not rewrite history.
+      const input = tool.parse(structuredClone(args));
+      for (const guarded of this.#scope.host.has("tool_call") ? (tool.guardInputs?.(input) ?? [input]) : []) {
+        if (signal.aborted) break;
+        const verdict = await this.#scope.host.emit({ type: "tool_call", ...identity, input: guarded });
+        if (!verdict?.block) continue;
+        const refusal = errorResult(verdict.reason ?? "An extension blocked this call. Do not try it again.");
+        return { call, refusal: verdict.terminate ? { ...refusal, terminate: true } : refusal };
+      }
+      return { call, tool, input };
+    } catch (error) {
+      return { call, refusal: errorResult(messageOf(error)) };
+    }
+  }
+
+  async #run(prepared: Prepared): Promise<Finished> {
+    const { identity } = prepared.call;
+    const startedAt = performance.now();
+    const raw =
+      "refusal" in prepared ? prepared.refusal : await this.#execute(prepared.call, prepared.tool, prepared.input);
+    const durationMs = Math.round(performance.now() - startedAt);
+    const masked = this.#parts.mask(raw);
+    const result = identity.parentToolCallId ? masked : spillOversized(masked, identity.toolName, this.#parts.spills);
+    const { isError = false, ...shown } = result;
+    await this.#emit({ type: "tool_execution_end", ...identity, result: shown, isError, durationMs });
+    return { identity, result, durationMs };
+  }
+
+  async #execute({ identity, args, signal, onUpdate }: Call, tool: Tool, input: ToolInput): Promise<ToolResult> {
+    if (signal.aborted) return errorResult("Not run: the user stopped the agent first.");
+    let running = true;
+    const report = (partial: ToolResult): void => {
+      if (!running) return;
+      const event = {
+        type: "tool_execution_update",
+        ...identity,
+        args,
+        partialResult: this.#parts.mask(partial),
+      } as const;
+      onUpdate?.(event.partialResult);
+      void this.#scope.host.emit(event);
+      this.#scope.announce(event);
+    };
+    const invocation = { toolCallId: identity.toolCallId, signal, onUpdate: report };
+    const result = await unlessAbandoned(() => tool.execute(input, invocation), signal);
+    running = false;
+    const isError = result.isError ?? false;
+    const patch = await this.#scope.host.emit({ type: "tool_result", ...identity, ...result, input, isError });
+    return { ...result, ...patch };
+  }
+
+  async #emit(event: ToolEvent): Promise<void> {
+    await this.#scope.host.emit(event);
+    this.#scope.announce(event);
+  }
+}
+
+function callOf({ id, name, arguments: args, argumentsError }: ToolCall, signal: AbortSignal): Call {
+  return { identity: { toolCallId: id, toolName: name }, args, fault: argumentsError, signal };
+}
+
+/** A throw becomes an error result, and so does a tool that takes no notice of an abort. */
+async function unlessAbandoned(execute: () => Promise<ToolResult>, signal: AbortSignal): Promise<ToolResult> {
+  const abandoned = Promise.withResolvers<ToolResult>();
+  let timer: Timer | undefined;
+  const startGrace = (): void => {
+    const result = errorResult("The user stopped this call. It did not end, so its effects are unknown.");
+    timer = setTimeout(abandoned.resolve, ABORT_GRACE_MS, result);
+  };
+  signal.addEventListener("abort", startGrace, { once: true });
+  try {
+    return await Promise.race([execute(), abandoned.promise]);
+  } catch (error) {
+    return errorResult(messageOf(error));
+  } finally {
+    signal.removeEventListener("abort", startGrace);
+    clearTimeout(timer);
+  }
+}
+
+function resultMessage({ identity, result, durationMs }: Finished): ToolResultMessage {
+  const { content, details, usage, isError = false } = result;
+  const optional = { ...(details !== undefined && { details }), ...(usage && { usage }) };
+  return { role: "toolResult", ...identity, content, ...optional, isError, durationMs, timestamp: Date.now() };
+}

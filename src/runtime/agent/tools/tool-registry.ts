@@ -1,0 +1,122 @@
+// The tools of one session, built-in and registered, and which of them are on.
+
+import { UserError } from "../../../platform/errors.ts";
+import type { ToolDeclaration } from "../../../providers/messages.ts";
+import type { Tool } from "../../../tools/tool.ts";
+import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
+import type { SourceInfo } from "../../resources/source-info.ts";
+import type { SessionScope } from "../scope.ts";
+import type { ToolPolicy } from "./tool-policy.ts";
+
+export type RegisteredTool = Tool & ToolTraits & { sourceInfo?: SourceInfo };
+
+/** Tools that are off only to save tokens. A model that knows them from pi may call one while its equal is on. */
+const EQUIVALENTS = new Map([
+  ["grep", "search"],
+  ["ls", "read"],
+]);
+
+export class ToolRegistry {
+  readonly policy: ToolPolicy;
+  readonly #scope: Pick<SessionScope, "host" | "settings">;
+  readonly #builtins: readonly Tool[];
+  readonly #defaultNames: readonly string[];
+  /** What `setActive` has decided. A tool that is registered later is not in here, and starts as it would have. */
+  #switched = new Map<string, boolean>();
+  #selectedForRun: readonly string[] | undefined;
+
+  constructor(
+    scope: Pick<SessionScope, "host" | "settings">,
+    policy: ToolPolicy,
+    builtins: { tools: readonly Tool[]; defaultNames: readonly string[] },
+  ) {
+    this.#scope = scope;
+    this.policy = policy;
+    this.#builtins = builtins.tools;
+    this.#defaultNames = builtins.defaultNames;
+  }
+
+  /** Every tool that the session is allowed. */
+  get all(): RegisteredTool[] {
+    return this.#known().filter((tool) => tool.mandatory || this.policy.allows(tool.name));
+  }
+
+  /** The tools that the model is told of. */
+  get active(): RegisteredTool[] {
+    return this.all.filter((tool) => this.#isActive(tool));
+  }
+
+  /** The tools that another tool may call. */
+  get callable(): RegisteredTool[] {
+    return this.all.filter((tool) => isOnRequest(tool) || (this.#isActive(tool) && tool.exposure !== "model-only"));
+  }
+
+  get unknownNames(): string[] {
+    return this.policy.unknownNames(this.#known().map(({ name }) => name));
+  }
+
+  setActive(names: readonly string[]): void {
+    this.#switched = new Map(this.#known().map(({ name }) => [name, names.includes(name)]));
+  }
+
+  /** Overrules `setActive` until it is called with undefined. */
+  selectForRun(names: readonly string[] | undefined): void {
+    this.#selectedForRun = names;
+  }
+
+  isSequential(name: string): boolean {
+    return this.#known().find((tool) => tool.name === name)?.executionMode === "sequential";
+  }
+
+  /** The tool for a call. What this throws is the call's result. */
+  require(name: string, caller: "model" | "tool"): Tool {
+    const offered = caller === "model" ? this.active : this.callable;
+    const isOffered = (wanted: string | undefined): boolean => offered.some((tool) => tool.name === wanted);
+    const tool = this.all.find((candidate) => candidate.name === name);
+    if (tool && (isOffered(name) || isOnRequest(tool) || isOffered(EQUIVALENTS.get(name)))) return tool;
+    const names = offered.filter((other) => !isOnRequest(other)).map((other) => other.name);
+    throw new UserError(
+      `The tool "${name}" is not available. ${names.length > 0 ? `Use one of: ${names.join(", ")}.` : "Answer without tools."}`,
+    );
+  }
+
+  /** An extension's tool takes the place of a built-in one of its name. */
+  #known(): RegisteredTool[] {
+    const tools = [...this.#builtins, ...this.#scope.host.registry.tools];
+    return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
+  }
+
+  #isActive(tool: RegisteredTool): boolean {
+    const { name, exposure, mandatory, sourceInfo, defaultActive = true } = tool;
+    if (exposure === "hidden") return false;
+    if (mandatory) return true;
+    const switched = this.#selectedForRun?.includes(name) ?? this.#switched.get(name);
+    if (switched !== undefined) return switched;
+    if (isOnRequest(tool)) return this.policy.names(name);
+    const builtin = sourceInfo === undefined;
+    const onByDefault = builtin ? this.#defaultNames.includes(name) : defaultActive;
+    return this.policy.startsActive({ name, builtin, onByDefault }, this.#scope.settings.values.defaultTools);
+  }
+}
+
+/** Whether it is callable without being declared. */
+function isOnRequest({ exposure }: RegisteredTool): boolean {
+  return exposure === "deferred" || exposure === "codemode";
+}
+
+export function declarationOf({ name, description, parameters, constrainedSampling }: Tool): ToolDeclaration {
+  return { name, description, parameters, ...(constrainedSampling && { constrainedSampling }) };
+}
+
+export function infoOf(tool: RegisteredTool): ToolInfo {
+  const { name, description, parameters, promptGuidelines, promptSnippet, exposure = "direct", mandatory } = tool;
+  const { defaultActive, namespace, annotations, outputSchema } = tool;
+  const sourceInfo = tool.sourceInfo ?? {
+    path: `<builtin:${name}>`,
+    source: "builtin",
+    scope: "temporary",
+    origin: "top-level",
+  };
+  const traits = { exposure, mandatory, defaultActive, namespace, annotations, outputSchema };
+  return { name, description, parameters, promptGuidelines, promptSnippet, sourceInfo, ...traits };
+}

@@ -1,0 +1,87 @@
+// Fits the built-in tools to one session: its folder, its model, its credentials and its addresses.
+
+import { createAskUserTool } from "../../../tools/ask-user/ask-user-tool.ts";
+import { createBuiltinTools, DEFAULT_TOOL_NAMES } from "../../../tools/builtin-tools.ts";
+import type { ToolEnvironment } from "../../../tools/environment.ts";
+import { SpillStore } from "../../../tools/output/spill-store.ts";
+import { SchemeRouter } from "../../../tools/targets/scheme-router.ts";
+import type { Frontend } from "../../extensions/hosted-session.ts";
+import { manualScheme } from "../../resources/embedded-docs.ts";
+import { skillScheme } from "../../resources/skill-text.ts";
+import type { ModelSelection } from "../model-selection.ts";
+import type { Recorder } from "../run/recorder.ts";
+import type { SessionScope } from "../scope.ts";
+import { maskSecrets } from "./credential-mask.ts";
+import { ToolExecutor } from "./tool-executor.ts";
+import { type ToolChoice, ToolPolicy } from "./tool-policy.ts";
+import { ToolRegistry } from "./tool-registry.ts";
+
+export interface Toolbox {
+  environment: ToolEnvironment;
+  registry: ToolRegistry;
+  executor: ToolExecutor;
+}
+
+interface ToolboxParts {
+  choice: ToolChoice;
+  selection: ModelSelection;
+  recorder: Recorder;
+  frontend(): Frontend | undefined;
+}
+
+export function createToolbox(scope: SessionScope, { choice, selection, recorder, frontend }: ToolboxParts): Toolbox {
+  const { log } = scope;
+  const mask = <Value>(value: Value): Value =>
+    maskSecrets(value, [...scope.models.secrets(), ...scope.host.registry.secrets]);
+  const spills = new SpillStore(log.getSessionId(), log.isPersisted() ? log.getSessionDir() : undefined);
+
+  const environment: ToolEnvironment = {
+    cwd: scope.cwd,
+    spills,
+    schemes: createSchemeRouter(scope),
+    get sessionId() {
+      return log.getSessionId();
+    },
+    get model() {
+      return selection.model;
+    },
+    get thinkingLevel() {
+      return selection.thinkingLevel;
+    },
+    get settings() {
+      return scope.settings.values;
+    },
+    maskSecrets: mask,
+    isToolActive: (name) => registry.active.some((tool) => tool.name === name),
+    pastDetails: () =>
+      log
+        .getBranch()
+        .flatMap((entry) =>
+          entry.type === "message" && entry.message.role === "toolResult" ? [entry.message.details] : [],
+        ),
+  };
+
+  const askUser = createAskUserTool(() => frontend()?.ui);
+  const registry: ToolRegistry = new ToolRegistry(scope, new ToolPolicy(choice), {
+    tools: [...createBuiltinTools(environment), askUser],
+    defaultNames: [...DEFAULT_TOOL_NAMES, askUser.name],
+  });
+  const executor = new ToolExecutor(scope, { registry, spills, mask, record: (message) => recorder.record(message) });
+  return { environment, registry, executor };
+}
+
+function createSchemeRouter({ log, resources }: SessionScope): SchemeRouter {
+  const router = new SchemeRouter();
+  router.register("atomic", manualScheme);
+  router.register(
+    "skill",
+    skillScheme(() => resources.current.skills),
+  );
+  router.register("history", {
+    async read(url) {
+      const { readHistory } = await import("../../session/history.ts");
+      return { kind: "text", text: readHistory(log.getBranch(), url) };
+    },
+  });
+  return router;
+}

@@ -1,0 +1,100 @@
+// The one place where a session is assembled. The command line comes through here too.
+
+import { envSetting } from "../platform/environment.ts";
+import { type Diagnostic, UserError } from "../platform/errors.ts";
+import { resolvePath } from "../platform/paths.ts";
+import { AgentSession } from "../runtime/agent/agent-session.ts";
+import type { StartEvent } from "../runtime/agent/extension-lifecycle.ts";
+import { chooseInitialModel, type ModelWishes } from "../runtime/agent/initial-model.ts";
+import { AgentSessionRuntime, type SessionFactory, type SessionRequest } from "../runtime/agent/session-runtime.ts";
+import type { ToolChoice } from "../runtime/agent/tools/tool-policy.ts";
+import { type AnyToolDefinition, type Extension, inlineExtension } from "../runtime/extensions/extension.ts";
+import type { SessionManager } from "../runtime/session/session-manager.ts";
+import { SessionStore } from "../runtime/session/session-store.ts";
+import type { Tasks } from "../runtime/tasks/api.ts";
+import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "./services.ts";
+
+export interface SessionOptions extends ModelWishes, ToolChoice {
+  /** By default a new session, saved under the agent directory. */
+  sessionManager?: SessionManager;
+  customTools?: readonly AnyToolDefinition[];
+  /** Take the place of the `fallbackModels` setting. */
+  fallbackModels?: readonly string[];
+  sessionStartEvent?: StartEvent;
+}
+
+export type CreateAgentSessionOptions = ServicesOptions & SessionOptions;
+
+export interface CreateAgentSessionResult {
+  session: AgentSession;
+  services: AgentSessionServices;
+  extensionsResult: { extensions: Extension[]; errors: Diagnostic[] };
+  /** Set when the session's or the user's model could not be used, and another was chosen. */
+  modelFallbackMessage?: string;
+}
+
+export async function createAgentSession(options: CreateAgentSessionOptions = {}): Promise<CreateAgentSessionResult> {
+  const services = await createAgentSessionServices({
+    ...options,
+    cwd: options.cwd ?? options.sessionManager?.getCwd(),
+  });
+  return createAgentSessionFromServices({ ...options, services });
+}
+
+export async function createAgentSessionFromServices(
+  options: SessionOptions & { services: AgentSessionServices },
+): Promise<CreateAgentSessionResult> {
+  const { services, customTools = [], fallbackModels } = options;
+  const { cwd, agentDir, modelRuntime: models, settingsManager: settings, resourceLoader: resources } = services;
+  const log =
+    options.sessionManager ?? new SessionStore({ cwd, agentDir, sessionDir: configuredSessionDir(services) }).create();
+
+  const own = inlineExtension("sdk", (pi) => {
+    for (const tool of customTools) pi.registerTool(tool);
+  });
+  const loadHost = () => services.takeHost(customTools.length > 0 ? [own] : []);
+  const host = await loadHost();
+  const { fallbackMessage, ...selection } = chooseInitialModel(options, models, settings.values, log);
+
+  const session = new AgentSession({
+    ...{ cwd, agentDir, models, settings, resources, log, host, loadHost, selection, fallbackModels },
+    toolChoice: options,
+    startEvent: options.sessionStartEvent ?? { reason: "startup" },
+    createTasks,
+  });
+  const errors = host.diagnostics.filter(({ type }) => type === "error");
+  return {
+    session,
+    services,
+    extensionsResult: { extensions: host.extensions, errors },
+    modelFallbackMessage: fallbackMessage,
+  };
+}
+
+/** A session that can be replaced by a new one, another one or a fork. `factory` makes each of them. */
+export async function createAgentSessionRuntime<Made extends { session: AgentSession }>(
+  factory: SessionFactory<Made>,
+  first: SessionRequest,
+): Promise<AgentSessionRuntime<Made>> {
+  const made = await factory(first);
+  const { cwd, agentDir, sessionManager } = first;
+  const usual = new SessionStore({ cwd, agentDir }).create().getSessionDir();
+  const sessionDir = sessionManager.getSessionDir() === usual ? undefined : sessionManager.getSessionDir() || undefined;
+  return new AgentSessionRuntime(made, factory, { agentDir, sessionDir, persist: sessionManager.isPersisted() });
+}
+
+/** The folder that the environment or the settings name for sessions, if either does. */
+export function configuredSessionDir({
+  cwd,
+  settingsManager,
+}: Pick<AgentSessionServices, "cwd" | "settingsManager">): string | undefined {
+  const chosen = envSetting("CODING_AGENT_SESSION_DIR") ?? settingsManager.values.sessionDir;
+  return chosen ? resolvePath(chosen, cwd) : undefined;
+}
+
+function createTasks(_parent: AgentSession): Tasks {
+  const refuse = (): never => {
+    throw new UserError("Child sessions are not wired in yet.");
+  };
+  return { check: refuse, open: refuse };
+}

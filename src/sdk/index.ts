@@ -1,0 +1,28 @@
+// `atomic-agent`: the agent as a library. docs/sdk.md is the guide to it.
+
+export { ModelRuntime } from "../providers/model-runtime.ts";
+export { AgentSession, type AgentState, type SessionStats } from "../runtime/agent/agent-session.ts";
+export type { SessionEvent, SessionEvent as AgentSessionEvent } from "../runtime/agent/events.ts";
+export type { PromptOptions } from "../runtime/agent/inbox.ts";
+export { AgentSessionRuntime, type SessionFactory, type SessionRequest } from "../runtime/agent/session-runtime.ts";
+export type { BashResult } from "../runtime/agent/user-shell.ts";
+export type { CompactionResult } from "../runtime/compaction/ports.ts";
+export type { SettingsPatch } from "../runtime/config/settings.ts";
+export { SettingsManager } from "../runtime/config/settings-manager.ts";
+export {
+  DefaultResourceLoader,
+  type ResourceLoader,
+  type ResourceLoaderOptions,
+  type Resources,
+} from "../runtime/resources/resource-loader.ts";
+export type { SessionInfo } from "../runtime/session/catalog/session-info.ts";
+export { SessionManager } from "../runtime/session/session-manager.ts";
+export {
+  type CreateAgentSessionOptions,
+  type CreateAgentSessionResult,
+  createAgentSession,
+  createAgentSessionFromServices,
+  createAgentSessionRuntime,
+} from "./create-session.ts";
+export * from "./plugin.ts";
+export { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "./services.ts";
