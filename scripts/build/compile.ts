@@ -1,5 +1,7 @@
 import { dirname, join } from "node:path";
+import { rgPath } from "@vscode/ripgrep";
 import type { BunPlugin } from "bun";
+import { embedRipgrep } from "./embed-ripgrep.ts";
 
 export interface CompileOptions {
   outfile: string;
@@ -32,7 +34,7 @@ export async function compile({ outfile }: CompileOptions): Promise<void> {
     minify: true,
     metafile: true,
     define: { "process.env.NODE_ENV": '"production"' },
-    plugins: [withoutInkDevtools],
+    plugins: [withoutInkDevtools, embedRipgrep(rgPath)],
     // A project's .env or bunfig.toml would otherwise run before any trust check can.
     compile: { outfile, autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true, assets },
   });

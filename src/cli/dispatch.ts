@@ -11,7 +11,10 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   const subcommand = SUBCOMMANDS.get(first);
   if (subcommand) {
     if (rest.includes("--offline")) goOffline();
-    return (await subcommand.load()).run(rest.filter((word) => word !== "--offline"), commandHost);
+    return (await subcommand.load()).run(
+      rest.filter((word) => word !== "--offline"),
+      commandHost,
+    );
   }
 
   const args = parseArguments(argv);

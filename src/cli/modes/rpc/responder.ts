@@ -11,7 +11,13 @@ import { sessionCommands } from "./commands/sessions.ts";
 import { type Frame, MAX_RECORD_BYTES } from "./framing.ts";
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ ...promptingCommands, ...modelCommands, ...conversationCommands, ...sessionCommands, ...extensionCommands }),
+  Object.entries({
+    ...promptingCommands,
+    ...modelCommands,
+    ...conversationCommands,
+    ...sessionCommands,
+    ...extensionCommands,
+  }),
 );
 
 export type Incoming = JsonObject & { type: string };
@@ -21,7 +27,8 @@ export function decode(frame: Frame, { send }: RpcConnection): Incoming | undefi
   const refuse = (error: string, id?: unknown): undefined => {
     send({ id, type: "response", command: "parse", success: false, error });
   };
-  if (frame.kind === "oversized") return refuse(`A record may be at most ${MAX_RECORD_BYTES / 1024 ** 2} MB. This one is skipped.`);
+  if (frame.kind === "oversized")
+    return refuse(`A record may be at most ${MAX_RECORD_BYTES / 1024 ** 2} MB. This one is skipped.`);
   let record: unknown;
   try {
     record = JSON.parse(frame.text);
@@ -29,7 +36,9 @@ export function decode(frame: Frame, { send }: RpcConnection): Incoming | undefi
     return refuse(`Failed to parse command: ${messageOf(error)}`);
   }
   if (!isJsonObject(record)) return refuse('A command is a JSON object with a "type".');
-  return typeof record.type === "string" ? { ...record, type: record.type } : refuse('A command needs a "type".', record.id);
+  return typeof record.type === "string"
+    ? { ...record, type: record.type }
+    : refuse('A command needs a "type".', record.id);
 }
 
 /** Never rejects. */

@@ -15,7 +15,8 @@ export async function serveRpc(args: Arguments): Promise<number> {
   const output = new Output();
   divertPrinting();
   const { runtime, inputs } = await startHeadless(args);
-  if (inputs.files.length > 0) throw new UserError("--mode rpc takes no @file arguments. Send files in a prompt command.");
+  if (inputs.files.length > 0)
+    throw new UserError("--mode rpc takes no @file arguments. Send files in a prompt command.");
   guardProcess({ sessions: () => [runtime.session], flush: () => output.flush() });
 
   const send = (record: object): void => output.writeRecord(record);
@@ -56,7 +57,12 @@ export async function serveRpc(args: Arguments): Promise<number> {
 }
 
 /** Commands run concurrently, and `pending` holds those that have not finished. Resolves at the end of input. */
-async function readCommands(connection: RpcConnection, dialogs: RpcUI, output: Output, pending: Set<Promise<void>>): Promise<void> {
+async function readCommands(
+  connection: RpcConnection,
+  dialogs: RpcUI,
+  output: Output,
+  pending: Set<Promise<void>>,
+): Promise<void> {
   for await (const frame of frames(Bun.stdin.stream())) {
     const record = decode(frame, connection);
     if (record?.type === "extension_ui_response") {

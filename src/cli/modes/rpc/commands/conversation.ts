@@ -12,7 +12,8 @@ const flag = z.boolean().optional();
 const navigation = z.object({ summarize: flag, customInstructions: text, replaceInstructions: flag, label: text });
 
 export function stateOf(session: AgentSession) {
-  const { model, thinkingLevel, isStreaming, isCompacting, sessionFile, sessionId, sessionName, pendingMessageCount } = session;
+  const { model, thinkingLevel, isStreaming, isCompacting, sessionFile, sessionId, sessionName, pendingMessageCount } =
+    session;
   const { steeringMode, followUpMode, compaction } = session.settingsManager.values;
   return {
     ...{ model, thinkingLevel, isStreaming, isCompacting, steeringMode, followUpMode },
@@ -38,22 +39,40 @@ export const conversationCommands = {
     entries: entriesAfter(sessionManager.getEntries(), since),
     leafId: sessionManager.getLeafId(),
   })),
-  get_tree: command({}, (_, { session: { sessionManager } }) => ({ tree: sessionManager.getTree(), leafId: sessionManager.getLeafId() })),
+  get_tree: command({}, (_, { session: { sessionManager } }) => ({
+    tree: sessionManager.getTree(),
+    leafId: sessionManager.getLeafId(),
+  })),
   get_fork_messages: command({}, (_, { session }) => ({
     messages: session.sessionManager
       .getEntries()
-      .flatMap((entry) => (entry.type === "message" && entry.message.role === "user" ? [{ entryId: entry.id, text: textOf(entry.message.content) }] : [])),
+      .flatMap((entry) =>
+        entry.type === "message" && entry.message.role === "user"
+          ? [{ entryId: entry.id, text: textOf(entry.message.content) }]
+          : [],
+      ),
   })),
 
-  set_session_name: command({ name: z.string().trim().min(1, "a name cannot be blank") }, ({ name }, { session }) => session.setSessionName(name)),
+  set_session_name: command({ name: z.string().trim().min(1, "a name cannot be blank") }, ({ name }, { session }) =>
+    session.setSessionName(name),
+  ),
   set_label: command({ entryId: z.string(), label: text }, ({ entryId, label }, { session }) => {
     session.sessionManager.appendLabelChange(entryId, label);
   }),
-  navigate_tree: command({ targetId: z.string(), options: navigation.optional() }, ({ targetId, options }, { session }) => session.navigateTree(targetId, options)),
+  navigate_tree: command(
+    { targetId: z.string(), options: navigation.optional() },
+    ({ targetId, options }, { session }) => session.navigateTree(targetId, options),
+  ),
 
-  compact: command({ customInstructions: text }, ({ customInstructions }, { session }) => session.compact(customInstructions)),
+  compact: command({ customInstructions: text }, ({ customInstructions }, { session }) =>
+    session.compact(customInstructions),
+  ),
   abort_compaction: command({}, (_, { session }) => session.abortCompaction()),
-  set_auto_compaction: command({ enabled: z.boolean() }, (compaction, { session }) => session.settingsManager.save({ compaction })),
+  set_auto_compaction: command({ enabled: z.boolean() }, (compaction, { session }) =>
+    session.settingsManager.save({ compaction }),
+  ),
 
-  export_html: command({ outputPath: text }, async ({ outputPath }, { session }) => ({ path: await session.exportToHtml(outputPath) })),
+  export_html: command({ outputPath: text }, async ({ outputPath }, { session }) => ({
+    path: await session.exportToHtml(outputPath),
+  })),
 } satisfies Record<string, Command>;

@@ -6,10 +6,13 @@ import { type Command, command } from "../command.ts";
 
 export const extensionCommands = {
   get_commands: command({}, (_, { session }) => ({ commands: session.extensionHost.listCommands() })),
-  get_command_completions: command({ commandName: z.string(), argumentPrefix: z.string().default("") }, async ({ commandName, argumentPrefix }, { session }) => {
-    const found = session.extensionHost.registry.commands.find(({ name }) => name === commandName);
-    return { completions: (await found?.complete?.(argumentPrefix)) ?? [] };
-  }),
+  get_command_completions: command(
+    { commandName: z.string(), argumentPrefix: z.string().default("") },
+    async ({ commandName, argumentPrefix }, { session }) => {
+      const found = session.extensionHost.registry.commands.find(({ name }) => name === commandName);
+      return { completions: (await found?.complete?.(argumentPrefix)) ?? [] };
+    },
+  ),
   get_shortcuts: command({}, (_, { session }) => ({
     shortcuts: session.extensionHost.registry.shortcuts.map(({ key, description }) => ({ key, description })),
   })),
