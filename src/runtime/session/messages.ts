@@ -87,14 +87,19 @@ function quoted(leadIn: string, summary: string): string {
 }
 
 function describeCommand(run: BashExecutionMessage): string {
-  const longestRun = (run.output.match(/`{3,}/g) ?? []).reduce((longest, { length }) => Math.max(longest, length), 2);
-  const fence = "`".repeat(longestRun + 1);
   return [
     `The user ran: ${run.command}`,
-    run.output ? `${fence}\n${run.output.replace(/\n$/, "")}\n${fence}` : "It printed nothing.",
+    run.output ? fenced(run.output) : "It printed nothing.",
     run.cancelled ? "It was cancelled." : run.exitCode && `It exited with code ${run.exitCode}.`,
     run.truncated && `The output was cut${run.fullOutputPath ? `; all of it is in ${run.fullOutputPath}` : ""}.`,
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+/** A Markdown code block that nothing in the text can close. */
+export function fenced(text: string, language = ""): string {
+  const longestRun = (text.match(/`{3,}/g) ?? []).reduce((longest, { length }) => Math.max(longest, length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
 }

@@ -1,0 +1,74 @@
+import { parseDiff } from "../code/diff.ts";
+import { highlightMarkup } from "../code/highlight.ts";
+import { sanitize, sanitizeOutput, showControls } from "../sanitize.ts";
+import type { Block } from "./document.ts";
+import { html, Markup } from "./markup.ts";
+
+const MARKDOWN_OPTIONS = { noHtmlBlocks: true, noHtmlSpans: true, autolinks: { url: true } };
+const FENCED_CODE = /<pre><code class="language-([^"]*)">([^<]*)<\/code><\/pre>/g;
+const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"' };
+const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
+/** Not SVG, which is a document of its own. */
+const SAFE_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
+const DIFF_CLASSES = { "+": "added", "-": "removed", " ": "same" } as const;
+
+export function renderBlock(block: Block): Markup {
+  switch (block.kind) {
+    case "markdown":
+      return html`<div class="prose">${renderMarkdown(block.text)}</div>`;
+    case "text":
+      return html`<div class="plain">${sanitize(block.text)}</div>`;
+    case "code":
+      return renderCode(sanitizeOutput(block.text), block.language);
+    case "diff":
+      return renderDiff(block.text);
+    case "image":
+      return SAFE_IMAGE.test(block.mimeType)
+        ? html`<img alt="An image from the session" src="data:${block.mimeType};base64,${block.data}">`
+        : html`<div class="plain">[${block.mimeType}]</div>`;
+    case "fold": {
+      const summary = html`<summary><b>${block.title}</b> <code>${showControls(block.subject ?? "")}</code></summary>`;
+      return html`<details class="${block.state}"${block.state === "open" && " open"}>${summary}${block.blocks.map(renderBlock)}</details>`;
+    }
+  }
+}
+
+function renderCode(code: string, language: string | undefined): Markup {
+  const highlighted = highlightMarkup(code, language);
+  return html`<pre><code>${highlighted === undefined ? code : new Markup(highlighted)}</code></pre>`;
+}
+
+function renderDiff(diff: string): Markup {
+  const rows = parseDiff(diff).map(
+    ({ sign, number, text }) =>
+      html`<span class="${sign ? DIFF_CLASSES[sign] : "file"}" data-line="${number} ${sign ?? " "}">${text}\n</span>`,
+  );
+  return html`<pre class="diff">${rows}</pre>`;
+}
+
+/** Raw HTML stays text, an image becomes a link, so that opening the page fetches nothing, and a link must be to the web. */
+function renderMarkdown(text: string): Markup {
+  const rendered = Bun.markdown
+    .html(sanitize(text), MARKDOWN_OPTIONS)
+    .replace(FENCED_CODE, (_, language: string, code: string) => {
+      const plain = code.replace(/&\w+;/g, (entity) => ENTITIES[entity] ?? entity);
+      return renderCode(plain, language).source;
+    });
+  if (!/<(a|img) /.test(rendered)) return new Markup(rendered);
+  const rewriter = new HTMLRewriter()
+    .on("a", { element: (link) => restrictLink(link, link.getAttribute("href")) })
+    .on("img", {
+      element: (image) => {
+        // Attributes arrive still escaped.
+        const [address, description] = ["src", "alt"].map((name) => new Markup(image.getAttribute(name) ?? ""));
+        const label = html`[image: ${description}]`;
+        const link = SAFE_LINK.test(address?.source ?? "") ? html`<a href="${address}">${label}</a>` : label;
+        image.replace(link.source, { html: true });
+      },
+    });
+  return new Markup(rewriter.transform(rendered));
+}
+
+function restrictLink(link: HTMLRewriterTypes.Element, address: string | null): void {
+  if (!SAFE_LINK.test(address ?? "")) link.removeAndKeepContent();
+}

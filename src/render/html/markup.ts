@@ -1,0 +1,21 @@
+/** HTML that is safe to put in a page. A plain string never is. */
+export class Markup {
+  readonly source: string;
+
+  constructor(source: string) {
+    this.source = source;
+  }
+}
+
+type Value = Markup | string | number | false | undefined | readonly Value[];
+
+/** A template in which every value is escaped, unless it is Markup already. */
+export function html(parts: TemplateStringsArray, ...values: Value[]): Markup {
+  return new Markup(parts.map((part, index) => part + sourceOf(values[index])).join(""));
+}
+
+function sourceOf(value: Value): string {
+  if (value === undefined || value === false) return "";
+  if (value instanceof Markup) return value.source;
+  return Array.isArray(value) ? value.map(sourceOf).join("") : Bun.escapeHTML(String(value));
+}

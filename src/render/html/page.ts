@@ -1,0 +1,84 @@
+// A session as one HTML file that needs nothing else. It reads without script; script adds branches and search.
+
+import { sanitizeLine } from "../sanitize.ts";
+import { renderBlock } from "./blocks.ts";
+import { activeBranch, type Post, type SessionDocument } from "./document.ts";
+import { html, Markup } from "./markup.ts";
+import style from "./page.css" with { type: "text" };
+import script from "./viewer.js" with { type: "text" };
+
+const MAX_OUTLINE_DEPTH = 6;
+
+export function renderPage(session: SessionDocument): string {
+  const active = activeBranch(session);
+  const title = sanitizeLine(session.title);
+  // A second line of defence: were markup ever to get through, it could neither run nor fetch.
+  const policy = `default-src 'none'; img-src data:; style-src ${digest(style)}; script-src ${digest(script)}; base-uri 'none'; form-action 'none'`;
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta http-equiv="x-dns-prefetch-control" content="off">
+<meta name="referrer" content="no-referrer">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title}</title>
+<style>${new Markup(style)}</style>
+</head>
+<body>
+<nav aria-label="Session tree">
+<input id="search" type="search" placeholder="Search all branches" aria-label="Search all branches">
+<div class="controls"><button id="fold" type="button">Expand all</button><button id="theme" type="button">Light / dark</button><output id="found"></output></div>
+<ol id="outline">${renderOutline(session.posts, active)}</ol>
+</nav>
+<main>
+<header><h1>${title}</h1><dl>${session.facts.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl></header>
+${session.posts.map((post, index) => renderPost(post, index, active.has(index)))}
+</main>
+<script type="module">${new Markup(script)}</script>
+</body>
+</html>
+`.source;
+}
+
+function renderPost(
+  { parent, author, heading, time, label, footnote, blocks }: Post,
+  index: number,
+  active: boolean,
+): Markup {
+  return html`<article id="post-${index}" class="${author}" data-parent="${parent}"${!active && " hidden"}>
+<header><b>${heading}</b>${label !== undefined && html`<mark>${label}</mark>`}<span>${footnote}</span><time datetime="${time}">${time}</time></header>
+${blocks.map(renderBlock)}
+</article>
+`;
+}
+
+/** Depth first, stepping in only where the conversation forks. */
+function renderOutline(posts: readonly Post[], active: ReadonlySet<number>): Markup[] {
+  const children = Map.groupBy(posts.entries(), ([, post]) => post.parent);
+  const below = (parent: number, depth: number): { index: number; post: Post; depth: number; forks: boolean }[] => {
+    const siblings = children.get(parent) ?? [];
+    const forks = siblings.length > 1;
+    return siblings
+      .map(([index, post]) => ({ index, post, forks, depth: Math.min(MAX_OUTLINE_DEPTH, depth + Number(forks)) }))
+      .reverse();
+  };
+  const rows: Markup[] = [];
+  const waiting = below(-1, 0);
+  for (let next = waiting.pop(); next; next = waiting.pop()) {
+    const { index, post, depth, forks } = next;
+    const classes = [post.author, `depth-${depth}`, forks && "fork", active.has(index) && "shown"]
+      .filter(Boolean)
+      .join(" ");
+    const label = post.label !== undefined && html`<mark>${post.label}</mark> `;
+    rows.push(
+      html`<li id="row-${index}" class="${classes}"><a href="#post-${index}">${label}${sanitizeLine(post.preview)}</a></li>`,
+    );
+    waiting.push(...below(index, depth));
+  }
+  return rows;
+}
+
+function digest(source: string): string {
+  return `'sha256-${Bun.SHA256.hash(source, "base64")}'`;
+}

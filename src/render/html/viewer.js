@@ -1,0 +1,86 @@
+// Runs in the exported page. It only shows and hides what is already there.
+
+const MAX_HIGHLIGHTS = 2000;
+const SEARCH_DELAY_MS = 120;
+
+const posts = [...document.querySelectorAll("article")];
+const rows = posts.map((_, index) => document.getElementById(`row-${index}`));
+const parents = posts.map((post) => Number(post.dataset.parent));
+const newestChild = new Map(parents.map((parent, index) => [parent, index]));
+const search = document.getElementById("search");
+
+const query = () => search.value.trim().toLowerCase();
+const holds = (element, text) => element.textContent.toLowerCase().includes(text);
+
+function showBranchThrough(index) {
+  let leaf = index;
+  while (newestChild.has(leaf)) leaf = newestChild.get(leaf);
+  const branch = new Set();
+  for (let at = leaf; at >= 0; at = parents[at]) branch.add(at);
+  for (const [at, post] of posts.entries()) {
+    post.hidden = !branch.has(at);
+    rows[at].classList.toggle("shown", branch.has(at));
+  }
+}
+
+function goTo(hash) {
+  const index = posts.findIndex((post) => `#${post.id}` === hash);
+  if (index < 0) return;
+  if (posts[index].hidden) showBranchThrough(index);
+  for (const fold of posts[index].querySelectorAll("details")) fold.open ||= query() !== "" && holds(fold, query());
+  posts[index].scrollIntoView();
+}
+
+function* rangesOf(text, matches) {
+  for (const post of matches) {
+    const walker = document.createTreeWalker(post, NodeFilter.SHOW_TEXT);
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+      const content = node.data.toLowerCase();
+      for (let at = content.indexOf(text); at >= 0; at = content.indexOf(text, at + text.length)) {
+        yield new StaticRange({
+          startContainer: node,
+          startOffset: at,
+          endContainer: node,
+          endOffset: at + text.length,
+        });
+      }
+    }
+  }
+}
+
+function runSearch() {
+  const text = query();
+  const matches = new Set(text === "" ? [] : posts.filter((post) => holds(post, text)));
+  for (const [at, post] of posts.entries()) rows[at].hidden = text !== "" && !matches.has(post);
+  document.getElementById("found").value = text === "" ? "" : `${matches.size} found`;
+  CSS.highlights?.set("found", new Highlight(...rangesOf(text, matches).take(MAX_HIGHLIGHTS)));
+}
+
+let searchTimer;
+search.addEventListener("input", () => {
+  clearTimeout(searchTimer);
+  searchTimer = setTimeout(runSearch, SEARCH_DELAY_MS);
+});
+
+document.getElementById("outline").addEventListener("click", ({ target }) => goTo(target.closest("a")?.hash));
+addEventListener("hashchange", () => goTo(location.hash));
+
+document.getElementById("fold").addEventListener("click", ({ currentTarget: button }) => {
+  const open = button.classList.toggle("expanded");
+  button.textContent = open ? "Collapse all" : "Expand all";
+  for (const fold of document.querySelectorAll("details")) fold.open = open;
+});
+
+document.getElementById("theme").addEventListener("click", () => {
+  const { dataset } = document.documentElement;
+  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = dark ? "light" : "dark";
+});
+
+const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+for (const time of document.querySelectorAll("time")) {
+  const instant = Date.parse(time.dateTime);
+  if (!Number.isNaN(instant)) time.textContent = clock.format(instant);
+}
+
+goTo(location.hash);

@@ -1,0 +1,39 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.ts";
+import { messageOf, UserError } from "../../../platform/errors.ts";
+import { canonicalPath, resolvePath } from "../../../platform/paths.ts";
+import { APP_NAME } from "../../../platform/product.ts";
+import { fileNameOf } from "../catalog/locations.ts";
+import { EXPORT_VERSION } from "../entries.ts";
+import { readHeader } from "../file/read.ts";
+import type { ReadonlySessionManager } from "../session-manager.ts";
+
+/** Writes an export and returns its path. `target` may be a file or a folder, and is relative to where atomic runs. */
+export function writeExport(
+  session: ReadonlySessionManager,
+  target: string | undefined,
+  extension: string,
+  contents: string,
+): string {
+  const chosen = resolvePath(target ?? ".", process.cwd());
+  const name = `${APP_NAME}-session-${basename(fileNameOf(session.getHeader()), ".jsonl")}.${extension}`;
+  const path = statSync(chosen, { throwIfNoEntry: false })?.isDirectory() ? join(chosen, name) : chosen;
+  refuseToOverwriteSession(path, session, extension);
+  try {
+    replaceFile(path, contents, existsSync(path) ? undefined : PRIVATE_FILE_MODE);
+  } catch (error) {
+    throw new UserError(`The export cannot be written to ${path} (${messageOf(error)}). Choose another path.`);
+  }
+  return path;
+}
+
+/** An export holds one branch at most, so only an earlier export of the same session may give way to it. */
+function refuseToOverwriteSession(path: string, session: ReadonlySessionManager, extension: string): void {
+  const header = readHeader(path);
+  if (!header) return;
+  const isLive = canonicalPath(path) === canonicalPath(session.getSessionFile() ?? "");
+  if (extension === "jsonl" && header.id === session.getSessionId() && header.version === EXPORT_VERSION && !isLive)
+    return;
+  throw new UserError(`${path} holds a session, which the export would destroy. Choose another path.`);
+}

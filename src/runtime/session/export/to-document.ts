@@ -1,0 +1,135 @@
+// Chooses what an export shows of a session's entries.
+
+import { type ToolResultMessage, textOf, toolCallsOf, type Usage } from "../../../providers/messages.ts";
+import { formatCount, plural } from "../../../render/format.ts";
+import type { Block, Post, SessionDocument } from "../../../render/html/document.ts";
+import { messageOfEntry, type SessionEntry } from "../entries.ts";
+import type { AgentMessage } from "../messages.ts";
+import type { SessionManager } from "../session-manager.ts";
+import { assistantBlocks, commandBlock, contentBlocks, subjectLine } from "./message-blocks.ts";
+
+type Content = Pick<Post, "author" | "heading" | "preview" | "blocks" | "footnote">;
+
+const MAX_TITLE_CHARS = 90;
+
+export function toDocument(session: SessionManager): SessionDocument {
+  const entries = session.getEntries();
+  const results = resultsByAnswer(entries);
+  const posts: Post[] = [];
+  /** For each entry, its own post or else that of its nearest ancestor which has one. */
+  const postOf = new Map<string | null, number>();
+  for (const entry of entries) {
+    const parent = postOf.get(entry.parentId) ?? -1;
+    const content = describeEntry(entry, results.get(entry.id) ?? [], parent >= 0);
+    if (content) posts.push({ ...content, parent, time: entry.timestamp });
+    postOf.set(entry.id, content ? posts.length - 1 : parent);
+    const post = posts[postOf.get(entry.id) ?? -1];
+    if (post) post.label ??= session.getLabel(entry.id);
+  }
+  const opening = posts.find(({ author }) => author === "user")?.preview ?? "Empty session";
+  const title =
+    session.getSessionName() ?? (opening.length > MAX_TITLE_CHARS ? `${opening.slice(0, MAX_TITLE_CHARS)}…` : opening);
+  return { title, facts: factsOf(session, posts), posts, leaf: postOf.get(session.getLeafId()) ?? -1 };
+}
+
+/** Tool results are shown with their calls, so they are filed under the answer that made those. */
+function resultsByAnswer(entries: readonly SessionEntry[]): Map<string, ToolResultMessage[]> {
+  const results = new Map<string, ToolResultMessage[]>();
+  for (const entry of entries) {
+    const message = messageOfEntry(entry);
+    const list = message?.role === "assistant" ? [] : results.get(entry.parentId ?? "");
+    if (list) results.set(entry.id, list);
+    if (message?.role === "toolResult") list?.push(message);
+  }
+  return results;
+}
+
+function describeEntry(
+  entry: SessionEntry,
+  results: readonly ToolResultMessage[],
+  underWay: boolean,
+): Content | undefined {
+  if (entry.type === "model_change") return underWay ? note(`Model: ${entry.provider}/${entry.modelId}`) : undefined;
+  if (entry.type === "thinking_level_change") return underWay ? note(`Thinking: ${entry.thinkingLevel}`) : undefined;
+  const message = messageOfEntry(entry);
+  const content = message && describeMessage(message, results);
+  return content && "usage" in entry && entry.usage ? { ...content, footnote: describeUsage(entry.usage) } : content;
+}
+
+function describeMessage(message: AgentMessage, results: readonly ToolResultMessage[]): Content | undefined {
+  switch (message.role) {
+    case "user":
+      return {
+        author: "user",
+        heading: "User",
+        preview: subjectLine(textOf(message.content)) || "(image)",
+        blocks: contentBlocks(message.content, "text"),
+      };
+    case "assistant": {
+      const calls = toolCallsOf(message).map(({ name }) => name);
+      const preview = subjectLine(textOf(message.content)) || `[${calls.join(", ") || message.stopReason}]`;
+      return {
+        author: "assistant",
+        heading: String(message.model ?? "Assistant"),
+        preview,
+        footnote: describeUsage(message.usage),
+        blocks: assistantBlocks(message, results),
+      };
+    }
+    case "bashExecution":
+      return {
+        author: "user",
+        heading: "User",
+        preview: `! ${subjectLine(message.command)}`,
+        blocks: [commandBlock(message)],
+      };
+    case "custom":
+      return message.display ? note(String(message.customType), contentBlocks(message.content, "markdown")) : undefined;
+    case "branchSummary":
+      return note("Returned from another branch", [
+        { kind: "fold", title: "Summary", blocks: contentBlocks(message.summary, "markdown") },
+      ]);
+    case "compactionSummary": {
+      const blocks = contentBlocks(message.summary, message.verbatim ? "code" : "markdown");
+      return note(`Compacted from ${formatCount(message.tokensBefore)} tokens`, [
+        { kind: "fold", title: "What the model kept", blocks },
+      ]);
+    }
+    default:
+      return undefined;
+  }
+}
+
+function note(heading: string, blocks: Block[] = []): Content {
+  return { author: "note", heading, preview: heading, blocks };
+}
+
+function describeUsage({ input, output, cacheRead, cacheWrite, cost }: Usage): string | undefined {
+  const sent = input + cacheRead + cacheWrite;
+  if (sent + output === 0) return undefined;
+  return [`${formatCount(sent)} in`, `${formatCount(output)} out`, cost.total > 0 && dollars(cost.total)]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function factsOf(session: SessionManager, posts: readonly Post[]): SessionDocument["facts"] {
+  const { userMessages, assistantMessages, toolCalls, tokens, cost } = session.totals;
+  const models = new Set(posts.flatMap(({ author, heading }) => (author === "assistant" ? [heading] : [])));
+  const { id, timestamp, cwd } = session.getHeader();
+  return [
+    ["Started", timestamp.slice(0, "2000-01-01".length)],
+    ["Directory", cwd],
+    ["Models", [...models].join(", ") || "none"],
+    ["Messages", `${userMessages} user, ${assistantMessages} assistant, ${plural(toolCalls, "tool call")}`],
+    [
+      "Tokens",
+      `${formatCount(tokens.input + tokens.cacheWrite)} in, ${formatCount(tokens.cacheRead)} cached, ${formatCount(tokens.output)} out`,
+    ],
+    ["Cost", dollars(cost)],
+    ["Session", id],
+  ];
+}
+
+function dollars(amount: number): string {
+  return `$${Number(amount).toFixed(amount < 1 ? 4 : 2)}`;
+}
