@@ -1,0 +1,83 @@
+import { readdirSync, rmSync, statSync } from "node:fs";
+import { basename, join, relative, sep } from "node:path";
+import { canonicalPath } from "atomic-agent/plugin";
+import { Scanner } from "./snapshots/scanner.ts";
+import { CheckpointStore } from "./snapshots/store.ts";
+import { WorkTree } from "./snapshots/work-tree.ts";
+
+export interface CheckpointPlace {
+  root: string;
+  agentDir: string;
+  sessionFile: string | undefined;
+}
+
+export const KEPT_DAYS = 30;
+const KEPT_SNAPSHOTS = 2_000;
+const DAY_MS = 86_400_000;
+const SESSION_NAME = /(^|\/)\d{4}-\d\d-\d\dT[\d-]+Z_[^/]+\.jsonl$/;
+
+/** The checkpoints of one work tree. A span is a stretch of work, with a snapshot on either side of it. */
+export class Checkpoints {
+  readonly tree: WorkTree;
+  readonly store: CheckpointStore;
+  readonly #scanner: Scanner;
+  readonly #closing = new AbortController();
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(place: CheckpointPlace) {
+    const folder = join(place.agentDir, "checkpoints");
+    const expiry = Date.now() - KEPT_DAYS * DAY_MS;
+    this.tree = new WorkTree(place.root, ownFiles(place));
+    this.store = new CheckpointStore(join(folder, storeName(place.root)));
+    this.#scanner = new Scanner(this.tree, this.store);
+    this.store.prune(expiry, KEPT_SNAPSHOTS);
+    removeAbandonedStores(folder, expiry, storeName(place.root));
+  }
+
+  snapshot(alsoPaths: readonly string[] = []): Promise<number> {
+    const taken = this.#queue.then(() => this.#scanner.take(alsoPaths, this.#closing.signal));
+    this.#queue = Promise.allSettled([taken]);
+    return taken;
+  }
+
+  /** Resolves with the id of a new span. */
+  async beginSpan(alsoPaths?: readonly string[]): Promise<string> {
+    const id = crypto.randomUUID();
+    this.store.putSpan(id, { before: await this.snapshot(alsoPaths), after: null });
+    return id;
+  }
+
+  async endSpan(id: string, alsoPaths?: readonly string[]): Promise<void> {
+    const after = await this.snapshot(alsoPaths);
+    const span = this.store.getSpan(id);
+    if (span) this.store.putSpan(id, { ...span, after });
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#queue;
+    this.store[Symbol.dispose]();
+  }
+}
+
+function storeName(root: string): string {
+  return `${basename(root).replace(/\W+/g, "-").slice(0, 40)}-${Bun.SHA256.hash(root, "hex").slice(0, 16)}.sqlite`;
+}
+
+/** Picks out the agent directory's files and stored sessions, wherever the user has put them. */
+function ownFiles({ root, agentDir, sessionFile }: CheckpointPlace): (path: string) => boolean {
+  const fromRoot = (path: string): string => relative(root, canonicalPath(path)).replaceAll(sep, "/");
+  const agentFolder = `${fromRoot(agentDir)}/`;
+  const session = sessionFile && fromRoot(sessionFile);
+  const isSession = (path: string): boolean => path === session || SESSION_NAME.test(path);
+  return (path) => path.startsWith(agentFolder) || (path.includes(".jsonl") && isSession(path.replace(/\.lock$/, "")));
+}
+
+/** The stores of other projects in which nothing has happened since `expiry`. */
+function removeAbandonedStores(folder: string, expiry: number, ours: string): void {
+  for (const name of readdirSync(folder).filter((other) => other.endsWith(".sqlite") && other !== ours)) {
+    const files = ["", "-wal", "-shm"].map((suffix) => join(folder, name + suffix));
+    if (files.some((file) => (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= expiry)) continue;
+    for (const file of files) rmSync(file, { force: true });
+  }
+}

@@ -1,0 +1,158 @@
+// One work tree's checkpoints, in one SQLite file that every session in that tree shares.
+//
+// Snapshots are numbered in order of time. A version of a file is a row that lasts from one snapshot until another,
+// so a snapshot costs only what changed.
+
+import { Database } from "bun:sqlite";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, UserError } from "atomic-agent/plugin";
+import { type FileState, sameState } from "./file-state.ts";
+
+/** A file's state, with what `lstat` said then. While it says the same, the file need not be read again. */
+export interface Version extends FileState {
+  path: string;
+  size: number;
+  changedMs: number;
+}
+
+export interface Change {
+  path: string;
+  before: FileState | undefined;
+  after: FileState | undefined;
+}
+
+/** The snapshots on either side of some work. There is no `after` if the process died during it. */
+export interface Span {
+  before: number;
+  after: number | null;
+}
+
+const FORMAT_VERSION = 1;
+const BUSY_TIMEOUT_MS = 10_000;
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS blobs (hash TEXT PRIMARY KEY, usedAt INTEGER NOT NULL, data BLOB NOT NULL);
+  CREATE TABLE IF NOT EXISTS snapshots (id INTEGER PRIMARY KEY AUTOINCREMENT, takenAt INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS spans (id TEXT PRIMARY KEY, before INTEGER NOT NULL, after INTEGER);
+  CREATE TABLE IF NOT EXISTS versions (
+    path TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER,
+    kind TEXT NOT NULL, mode INTEGER NOT NULL, hash TEXT NOT NULL, size INTEGER NOT NULL, changedMs REAL NOT NULL,
+    PRIMARY KEY (path, since)
+  ) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS versionsBySince ON versions (since);
+  CREATE INDEX IF NOT EXISTS versionsByUntil ON versions (until) WHERE until IS NOT NULL;
+  PRAGMA user_version = ${FORMAT_VERSION};`;
+
+const VERSIONS = "SELECT path, kind, mode, hash, size, changedMs FROM versions";
+
+export class CheckpointStore implements Disposable {
+  readonly #database: Database;
+
+  constructor(path: string) {
+    mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+    if (!existsSync(path)) writeFileSync(path, "", { flag: "a", mode: PRIVATE_FILE_MODE });
+    this.#database = new Database(path);
+    this.#database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    const version = this.#number("PRAGMA user_version");
+    if (version > FORMAT_VERSION) throw new UserError(`${path} was written by a newer atomic. Update this one.`);
+    if (version === 0) this.#database.run(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; ${SCHEMA}`);
+    this.#database.run("PRAGMA synchronous = NORMAL");
+  }
+
+  [Symbol.dispose](): void {
+    this.#database.close();
+  }
+
+  /** The newest snapshot; 0 if there is none. */
+  get head(): number {
+    return this.#number("SELECT max(id) FROM snapshots");
+  }
+
+  /** Runs `work` as one write. */
+  transact<Result>(work: () => Result): Result {
+    return this.#database.transaction(work).immediate();
+  }
+
+  /** Stores the bytes and returns their hash. */
+  putBlob(bytes: Uint8Array): string {
+    const hash = Bun.SHA256.hash(bytes, "base64url");
+    const known = this.#database.query("UPDATE blobs SET usedAt = ? WHERE hash = ?").run(Date.now(), hash).changes > 0;
+    if (!known) this.#database.query("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)").run(hash, Date.now(), Bun.zstdCompressSync(bytes, { level: 1 }));
+    return hash;
+  }
+
+  getBlob(hash: string): Buffer {
+    const row = this.#database.query<{ data: Uint8Array }, [string]>("SELECT data FROM blobs WHERE hash = ?").get(hash);
+    if (!row) throw new UserError(`A file is missing from ${this.#database.filename}, so this checkpoint cannot be used.`);
+    return Bun.zstdDecompressSync(row.data);
+  }
+
+  newestVersions(): Version[] {
+    return this.#database.query<Version, []>(`${VERSIONS} WHERE until IS NULL`).all();
+  }
+
+  ignoreFilesAt(snapshot: number): Version[] {
+    const sql = `${VERSIONS} WHERE '/' || path GLOB '*/.gitignore' AND since <= ?1 AND (until IS NULL OR until > ?1)`;
+    return this.#database.query<Version, [number]>(sql).all(snapshot);
+  }
+
+  /** Records a snapshot as what differs from the head; undefined if `head` is no longer the head. */
+  addSnapshot(head: number, updated: readonly Version[], removed: readonly string[]): number | undefined {
+    const database = this.#database;
+    return this.transact(() => {
+      if (this.head !== head) return undefined;
+      const id = Number(database.query("INSERT INTO snapshots (takenAt) VALUES (?)").run(Date.now()).lastInsertRowid);
+      const end = database.query("UPDATE versions SET until = ? WHERE path = ? AND until IS NULL");
+      const begin = database.query("INSERT INTO versions VALUES (?, ?, NULL, ?, ?, ?, ?, ?)");
+      for (const path of removed) end.run(id, path);
+      for (const { path, kind, mode, hash, size, changedMs } of updated) {
+        end.run(id, path);
+        begin.run(path, id, kind, mode, hash, size, changedMs);
+      }
+      return id;
+    });
+  }
+
+  /** What differs between two snapshots, the earlier first. */
+  changesBetween(earlier: number, later: number): Change[] {
+    const byPath = (condition: string): Map<string, Version> => {
+      const rows = this.#database.query<Version, [number, number]>(`${VERSIONS} WHERE ${condition}`).all(earlier, later);
+      return new Map(rows.map((row) => [row.path, row]));
+    };
+    const ended = byPath("+since <= ?1 AND until > ?1 AND until <= ?2");
+    const begun = byPath("since > ?1 AND since <= ?2 AND (until IS NULL OR until > ?2)");
+    return [...new Set([...ended.keys(), ...begun.keys()])]
+      .map((path) => ({ path, before: ended.get(path), after: begun.get(path) }))
+      .filter(({ before, after }) => !sameState(before, after));
+  }
+
+  putSpan(id: string, { before, after }: Span): void {
+    this.#database.query("INSERT OR REPLACE INTO spans VALUES (?, ?, ?)").run(id, before, after);
+  }
+
+  getSpan(id: string): Span | undefined {
+    return this.#database.query<Span, [string]>("SELECT before, after FROM spans WHERE id = ?").get(id) ?? undefined;
+  }
+
+  /** Forgets the snapshots taken before `time`, and those more than `count` back, but never the head. */
+  prune(time: number, count: number): void {
+    const { head } = this;
+    const firstRecent = this.#number(`SELECT min(id) FROM snapshots WHERE takenAt >= ${time}`) || head;
+    const oldest = Math.max(firstRecent, head - count);
+    if (oldest <= this.#number("SELECT min(id) FROM snapshots")) return;
+    // Another process may be in the middle of a snapshot, with blobs stored that nothing refers to yet.
+    const settled = this.#number(`SELECT takenAt FROM snapshots WHERE id = ${oldest}`);
+    this.transact(() =>
+      this.#database.run(`
+        DELETE FROM snapshots WHERE id < ${oldest};
+        DELETE FROM spans WHERE before < ${oldest};
+        DELETE FROM versions WHERE until <= ${oldest};
+        DELETE FROM blobs WHERE usedAt <= ${settled} AND hash NOT IN (SELECT hash FROM versions);`),
+    );
+  }
+
+  #number(sql: string): number {
+    return Number(this.#database.query(sql).values()[0]?.[0] ?? 0);
+  }
+}

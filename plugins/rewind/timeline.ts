@@ -1,0 +1,56 @@
+// Which spans lie between two points of a session. The session holds only their ids; the store holds the rest.
+
+import { isJsonObject, type SessionEntry } from "atomic-agent/plugin";
+
+/** Appended once a prompt is about to change files. */
+export const CHECKPOINT_ENTRY = "atomic.checkpoint";
+/** Appended where an undo, or a restore from /tree, arrives. */
+export const REWIND_ENTRY = "atomic.rewind";
+
+export interface Rewind {
+  /** The leaf that was left. */
+  fromId: string;
+  /** The restore's own span; absent if it changed no file. */
+  span?: string;
+}
+
+export interface Step {
+  span: string;
+  direction: "back" | "forward";
+}
+
+type Branch = readonly SessionEntry[];
+
+export function spansOn(branch: Branch): string[] {
+  return branch.flatMap((entry) => stringField(entry, CHECKPOINT_ENTRY, "span") ?? []);
+}
+
+export function rewindOf(entry: SessionEntry): Rewind | undefined {
+  const fromId = stringField(entry, REWIND_ENTRY, "fromId");
+  return fromId === undefined ? undefined : { fromId, span: stringField(entry, REWIND_ENTRY, "span") };
+}
+
+export function isPrompt(entry: SessionEntry): boolean {
+  return entry.type === "message" && entry.message.role === "user";
+}
+
+/** What takes the files from the end of one branch to the end of another. A prompt counts whole, from its checkpoint on. */
+export function stepsBetween(from: Branch, to: Branch, branchTo: (id: string) => Branch): Step[] {
+  const shared = from.findLastIndex((entry, depth) => entry.id === to[depth]?.id) + 1;
+  const back = (branch: Branch): Step[] => spansOn(branch).reverse().map((span) => ({ span, direction: "back" }));
+  const forward = spansOn(to.slice(shared)).map((span): Step => ({ span, direction: "forward" }));
+
+  // To return to where a restore set out from, reverse that restore: it also brings back what it overwrote.
+  const wanted = spansOn(to).join();
+  for (const [depth, entry] of [...from.entries()].slice(shared).reverse()) {
+    const rewind = rewindOf(entry);
+    if (rewind?.span === undefined || spansOn(branchTo(rewind.fromId)).join() !== wanted) continue;
+    return [...back(from.slice(depth)), { span: rewind.span, direction: "back" }];
+  }
+  return [...back(from.slice(shared)), ...forward];
+}
+
+function stringField(entry: SessionEntry, customType: string, field: string): string | undefined {
+  const value = entry.type === "custom" && entry.customType === customType && isJsonObject(entry.data) ? entry.data[field] : undefined;
+  return typeof value === "string" ? value : undefined;
+}
