@@ -14,7 +14,8 @@ const MAX_DIFF_LINES = 20_000;
 export async function showDiff(checkpoints: Checkpoints, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const scope = args.trim().toLowerCase();
   const whole = scope === "session" || scope === "all";
-  if (!whole && scope !== "") throw new UserError("Use /diff for the last prompt, or /diff session for the whole session.");
+  if (!whole && scope !== "")
+    throw new UserError("Use /diff for the last prompt, or /diff session for the whole session.");
   const branch = ctx.sessionManager.getBranch();
   const spans = spansOn(whole ? branch : branch.slice(Math.max(0, branch.findLastIndex(isPrompt))));
   const all = await netChanges(checkpoints, spans);
@@ -23,8 +24,17 @@ export async function showDiff(checkpoints: Checkpoints, args: string, ctx: Exte
 
   const leftOut = all.filter(({ before, after }) => before?.kind === "left-out" || after?.kind === "left-out");
   const changes = all.filter((change) => !leftOut.includes(change));
-  const summary = [`${subject} changed ${plural(all.length, "file")}:`, listChanges(checkpoints.store, changes), leftOut.length > 0 && describeLeftOut(leftOut.map(({ path }) => path))];
-  const diff = [...changes.values().flatMap((change) => ["", ...diffLines(checkpoints.store, change)]).take(MAX_DIFF_LINES)];
+  const summary = [
+    `${subject} changed ${plural(all.length, "file")}:`,
+    listChanges(checkpoints.store, changes),
+    leftOut.length > 0 && describeLeftOut(leftOut.map(({ path }) => path)),
+  ];
+  const diff = [
+    ...changes
+      .values()
+      .flatMap((change) => ["", ...diffLines(checkpoints.store, change)])
+      .take(MAX_DIFF_LINES),
+  ];
   if (diff.length === MAX_DIFF_LINES) diff.push("", `The diff is cut here, at ${MAX_DIFF_LINES} lines.`);
   const lines = [...summary.filter(Boolean).join("\n").split("\n"), ...diff];
   if (ctx.mode === "tui") await ctx.ui.custom(diffPager(lines));
@@ -39,5 +49,7 @@ async function netChanges(checkpoints: Checkpoints, spans: readonly string[]): P
       net.set(change.path, { ...(net.get(change.path) ?? change), after: change.after });
     }
   }
-  return [...net.values()].filter(({ before, after }) => !sameState(before, after)).sort((a, b) => (a.path < b.path ? -1 : 1));
+  return [...net.values()]
+    .filter(({ before, after }) => !sameState(before, after))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -17,12 +17,23 @@ interface Exit {
 /** Every tracked path, and every untracked one that is not ignored. A repository inside this one is listed as a directory. */
 export async function listPaths(root: string): Promise<string[]> {
   // An ignore file that ignores itself is still needed, to know later what was ignored now.
-  const exit = await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=!.gitignore"]);
+  const exit = await git(root, [
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    "--exclude=!.gitignore",
+  ]);
   return pathsIn(exit, [0]);
 }
 
 /** Those of `paths` that the repository would ignore if its .gitignore files were these. */
-export async function ignoredUnder(root: string, ignoreFiles: ReadonlyMap<string, Uint8Array>, paths: readonly string[]): Promise<string[]> {
+export async function ignoredUnder(
+  root: string,
+  ignoreFiles: ReadonlyMap<string, Uint8Array>,
+  paths: readonly string[],
+): Promise<string[]> {
   using scratch = scratchFolder(ignoreFiles);
   const place = [`--git-dir=${join(root, ".git")}`, `--work-tree=${scratch.path}`];
   // "./" keeps a name that starts with a colon from being read as pathspec magic.
@@ -32,7 +43,11 @@ export async function ignoredUnder(root: string, ignoreFiles: ReadonlyMap<string
 }
 
 /** `current` with the change from `base` to `wanted` made in it; undefined if they overlap, or are not text. */
-export async function mergeText(current: Uint8Array, base: Uint8Array, wanted: Uint8Array): Promise<Buffer | undefined> {
+export async function mergeText(
+  current: Uint8Array,
+  base: Uint8Array,
+  wanted: Uint8Array,
+): Promise<Buffer | undefined> {
   const files = new Map(Object.entries({ current, base, wanted }));
   using scratch = scratchFolder(files);
   const { code, stdout } = await git(scratch.path, ["merge-file", "--stdout", ...files.keys()]);

@@ -2,7 +2,14 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { ancestorsOf, canonicalPath, type ExtensionAPI, type ExtensionCommandContext, type ExtensionContext, UserError } from "atomic-agent/plugin";
+import {
+  ancestorsOf,
+  canonicalPath,
+  type ExtensionAPI,
+  type ExtensionCommandContext,
+  type ExtensionContext,
+  UserError,
+} from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
 import { Recorder } from "./recorder.ts";
 import type { Rewinder } from "./rewinder.ts";
@@ -16,12 +23,19 @@ export default function rewind(pi: ExtensionAPI): void {
   if (pi.child) return;
   let checkpoints: Promise<Checkpoints> | undefined;
   let rewinder: Promise<Rewinder> | undefined;
-  const findRoot = (): string | undefined => ancestorsOf(canonicalPath(pi.cwd)).find((folder) => existsSync(join(folder, ".git")));
+  const findRoot = (): string | undefined =>
+    ancestorsOf(canonicalPath(pi.cwd)).find((folder) => existsSync(join(folder, ".git")));
 
   const open = async (ctx: ExtensionContext): Promise<Checkpoints> => {
     const root = findRoot();
-    if (root === undefined) throw new UserError(`Checkpoints need a git work tree, to know which files count, and ${pi.cwd} is not in one. Run git init; /tree moves the conversation without it.`);
-    if (!Bun.which("git")) throw new UserError("Checkpoints need git, which is not on PATH. Install it; /tree moves the conversation without it.");
+    if (root === undefined)
+      throw new UserError(
+        `Checkpoints need a git work tree, to know which files count, and ${pi.cwd} is not in one. Run git init; /tree moves the conversation without it.`,
+      );
+    if (!Bun.which("git"))
+      throw new UserError(
+        "Checkpoints need git, which is not on PATH. Install it; /tree moves the conversation without it.",
+      );
     const place = { root, agentDir: pi.agentDir, sessionFile: ctx.sessionManager.getSessionFile() };
     checkpoints ??= import("./checkpoints.ts").then(({ Checkpoints }) => new Checkpoints(place));
     return checkpoints;
@@ -33,7 +47,12 @@ export default function rewind(pi: ExtensionAPI): void {
   };
 
   record(pi, new Recorder(pi, open), () => findRoot() !== undefined);
-  pi.on("session_shutdown", () => checkpoints?.then((opened) => opened.close(), () => undefined));
+  pi.on("session_shutdown", () =>
+    checkpoints?.then(
+      (opened) => opened.close(),
+      () => undefined,
+    ),
+  );
   pi.on("session_tree", async ({ oldLeafId, newLeafId }, ctx) => {
     if (!ctx.hasUI || spansOn(ctx.sessionManager.getEntries()).length === 0) return;
     await explaining(ctx, async () => (await openRewinder(ctx)).offerRestore(ctx, oldLeafId, newLeafId));
@@ -49,7 +68,8 @@ export default function rewind(pi: ExtensionAPI): void {
   });
   pi.registerCommand("diff", {
     description: "Show what the last prompt, or the session, changed in files",
-    getArgumentCompletions: (prefix) => ("session".startsWith(prefix) ? [{ value: "session", label: "session" }] : null),
+    getArgumentCompletions: (prefix) =>
+      "session".startsWith(prefix) ? [{ value: "session", label: "session" }] : null,
     handler: whenIdle(async (args, ctx) => (await import("./diff-command.ts")).showDiff(await open(ctx), args, ctx)),
   });
 }

@@ -21,7 +21,7 @@ export class Recorder {
   /** Reads a project's files for the first time while the model is still thinking, so that no tool has to wait as long. */
   warmUp(ctx: ExtensionContext): void {
     this.#open(ctx)
-      .then((checkpoints) => checkpoints.store.head === 0 && checkpoints.snapshot())
+      .then((checkpoints) => (checkpoints.store.head === 0 ? checkpoints.snapshot() : undefined))
       .catch(() => undefined); // `begin` meets the same fault, and reports it.
   }
 
@@ -52,7 +52,8 @@ export class Recorder {
       await work(await this.#open(ctx));
     } catch (error) {
       const closed = error instanceof DOMException && error.name === "AbortError";
-      if (!this.#warned && !closed) say(ctx, `No checkpoint was taken, so /undo cannot restore files: ${messageOf(error)}`, "warning");
+      if (!this.#warned && !closed)
+        say(ctx, `No checkpoint was taken, so /undo cannot restore files: ${messageOf(error)}`, "warning");
       this.#warned = true;
     }
   }

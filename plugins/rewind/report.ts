@@ -20,7 +20,9 @@ export function listChanges(store: CheckpointStore, changes: readonly Change[]):
   return listed(changes, (change) => {
     const lines = hunksOf(store, change)?.flatMap((hunk) => hunk.lines);
     const count = (sign: string): string => sign + lines?.filter((line) => line.startsWith(sign)).length;
-    return [sanitizeLine(change.path), lines ? `${count("+")} ${count("-")}` : "binary", remarkOn(change)].filter(Boolean).join("  ");
+    return [sanitizeLine(change.path), lines ? `${count("+")} ${count("-")}` : "binary", remarkOn(change)]
+      .filter(Boolean)
+      .join("  ");
   });
 }
 
@@ -36,7 +38,11 @@ export function diffLines(store: CheckpointStore, change: Change): string[] {
     ...lines,
   ]);
   const name = sanitizeLine(path);
-  return [`--- ${before ? `a/${name}` : "/dev/null"}`, `+++ ${after ? `b/${name}` : "/dev/null"}`, ...(hunks ?? ["Binary files differ"])];
+  return [
+    `--- ${before ? `a/${name}` : "/dev/null"}`,
+    `+++ ${after ? `b/${name}` : "/dev/null"}`,
+    ...(hunks ?? ["Binary files differ"]),
+  ];
 }
 
 function listed<Item>(items: readonly Item[], describe: (item: Item) => string): string {
@@ -59,7 +65,8 @@ function hunksOf(store: CheckpointStore, { before, after }: Change): StructuredP
 }
 
 function wholeRewrite(old: string, next: string): StructuredPatchHunk {
-  const signed = (sign: string, text: string): string[] => (text.match(/[^\n]*\n|[^\n]+/g) ?? []).map((line) => sign + line.replace(/\n$/, ""));
+  const signed = (sign: string, text: string): string[] =>
+    (text.match(/[^\n]*\n|[^\n]+/g) ?? []).map((line) => sign + line.replace(/\n$/, ""));
   const [removed, added] = [signed("-", old), signed("+", next)];
   return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: removed.concat(added) };
 }

@@ -49,7 +49,10 @@ export class Rewinder {
     if (!rewind || !ctx.sessionManager.getEntry(rewind.fromId)) {
       throw new UserError("There is nothing to redo. After a new prompt, /tree goes back to what was undone.");
     }
-    const plan = await planRestore(this.#checkpoints, rewind.span === undefined ? [] : [{ span: rewind.span, direction: "back" }]);
+    const plan = await planRestore(
+      this.#checkpoints,
+      rewind.span === undefined ? [] : [{ span: rewind.span, direction: "back" }],
+    );
     if (!(await mayOverwrite(ctx, plan)) || !(await this.#move(ctx, rewind.fromId))) return;
     // A redo that overwrites something becomes a rewind of its own, so that this too can be had back.
     const report = await this.#restore(ctx, plan, plan.conflicts.length > 0 ? last.id : undefined);
@@ -64,8 +67,13 @@ export class Rewinder {
     const plan = await this.#plan(ctx, oldLeafId, newLeafId);
     if (plan.changes.length === 0) return;
     const options = ctx.mode === "rpc" ? { timeout: RPC_OFFER_TIMEOUT_MS } : undefined;
-    const accepted = await ctx.ui.confirm("Restore the files to this point too?", listChanges(this.#checkpoints.store, plan.changes), options);
-    if (accepted && (await mayOverwrite(ctx, plan))) say(ctx, `${await this.#restore(ctx, plan, oldLeafId)}\n/redo reverses this.`);
+    const accepted = await ctx.ui.confirm(
+      "Restore the files to this point too?",
+      listChanges(this.#checkpoints.store, plan.changes),
+      options,
+    );
+    if (accepted && (await mayOverwrite(ctx, plan)))
+      say(ctx, `${await this.#restore(ctx, plan, oldLeafId)}\n/redo reverses this.`);
   }
 
   #plan({ sessionManager }: ExtensionContext, fromId: string | null, toId: string | null): Promise<RestorePlan> {
@@ -90,7 +98,11 @@ export class Rewinder {
   }
 
   /** Writes the files between two snapshots of their own, and says what it did. With `fromId`, /redo can reverse it. */
-  async #restore(ctx: ExtensionContext, { changes, leftOut }: RestorePlan, fromId: string | undefined): Promise<string> {
+  async #restore(
+    ctx: ExtensionContext,
+    { changes, leftOut }: RestorePlan,
+    fromId: string | undefined,
+  ): Promise<string> {
     const checkpoints = this.#checkpoints;
     const paths = changes.map(({ path }) => path);
     const span = paths.length > 0 ? await checkpoints.beginSpan(paths) : undefined;
@@ -100,10 +112,15 @@ export class Rewinder {
 
     const made = changes.filter(({ path }) => !failures.has(path));
     return [
-      made.length > 0 ? `Restored ${plural(made.length, "file")}:\n${listChanges(checkpoints.store, made)}` : "No file was changed.",
-      failures.size > 0 && `Could not restore:\n${listPaths([...failures].map(([path, cause]) => `${path}: ${cause}`))}`,
+      made.length > 0
+        ? `Restored ${plural(made.length, "file")}:\n${listChanges(checkpoints.store, made)}`
+        : "No file was changed.",
+      failures.size > 0 &&
+        `Could not restore:\n${listPaths([...failures].map(([path, cause]) => `${path}: ${cause}`))}`,
       leftOut.length > 0 && describeLeftOut(leftOut),
-    ].filter(Boolean).join("\n");
+    ]
+      .filter(Boolean)
+      .join("\n");
   }
 }
 
@@ -111,7 +128,10 @@ export class Rewinder {
 async function mayOverwrite(ctx: ExtensionContext, { conflicts }: RestorePlan): Promise<boolean> {
   if (conflicts.length === 0) return true;
   const problem = `Changes made since the agent finished overlap with the restore in:\n${listPaths(conflicts)}`;
-  if (!ctx.hasUI) throw new UserError(`${problem}\nNothing was changed. Run the command in the terminal interface to overwrite them.`);
+  if (!ctx.hasUI)
+    throw new UserError(
+      `${problem}\nNothing was changed. Run the command in the terminal interface to overwrite them.`,
+    );
   const accepted = await ctx.ui.confirm("Overwrite your changes?", `${problem}\n/redo would bring them back.`);
   if (!accepted) say(ctx, "No file was changed.");
   return accepted;

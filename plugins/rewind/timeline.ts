@@ -37,7 +37,10 @@ export function isPrompt(entry: SessionEntry): boolean {
 /** What takes the files from the end of one branch to the end of another. A prompt counts whole, from its checkpoint on. */
 export function stepsBetween(from: Branch, to: Branch, branchTo: (id: string) => Branch): Step[] {
   const shared = from.findLastIndex((entry, depth) => entry.id === to[depth]?.id) + 1;
-  const back = (branch: Branch): Step[] => spansOn(branch).reverse().map((span) => ({ span, direction: "back" }));
+  const back = (branch: Branch): Step[] =>
+    spansOn(branch)
+      .reverse()
+      .map((span) => ({ span, direction: "back" }));
   const forward = spansOn(to.slice(shared)).map((span): Step => ({ span, direction: "forward" }));
 
   // To return to where a restore set out from, reverse that restore: it also brings back what it overwrote.
@@ -51,6 +54,9 @@ export function stepsBetween(from: Branch, to: Branch, branchTo: (id: string) =>
 }
 
 function stringField(entry: SessionEntry, customType: string, field: string): string | undefined {
-  const value = entry.type === "custom" && entry.customType === customType && isJsonObject(entry.data) ? entry.data[field] : undefined;
+  const value =
+    entry.type === "custom" && entry.customType === customType && isJsonObject(entry.data)
+      ? entry.data[field]
+      : undefined;
   return typeof value === "string" ? value : undefined;
 }

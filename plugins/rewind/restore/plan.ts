@@ -28,7 +28,11 @@ export async function planRestore(checkpoints: Checkpoints, steps: readonly Step
   for (const [path, history] of Map.groupBy(all.flat(), (change) => change.path)) {
     const status = look(path);
     const before = status && readState(tree.absolute(path), status, (bytes) => store.putBlob(bytes));
-    if ([before, ...history.flatMap((change) => [change.before, change.after])].some((state) => state?.kind === "left-out")) {
+    if (
+      [before, ...history.flatMap((change) => [change.before, change.after])].some(
+        (state) => state?.kind === "left-out",
+      )
+    ) {
       plan.leftOut.push(path);
       continue;
     }
@@ -41,7 +45,11 @@ export async function planRestore(checkpoints: Checkpoints, steps: readonly Step
   return plan;
 }
 
-async function replay(store: CheckpointStore, start: State, history: readonly Change[]): Promise<{ after: State; overwrites: boolean }> {
+async function replay(
+  store: CheckpointStore,
+  start: State,
+  history: readonly Change[],
+): Promise<{ after: State; overwrites: boolean }> {
   // A file that is already where the steps would leave it was rewound by hand, or never brought forward.
   if (sameState(start, history.at(-1)?.after)) return { after: start, overwrites: false };
   let state = start;

@@ -36,7 +36,9 @@ export function readState(path: string, status: Stats, keep: (bytes: Uint8Array)
   if (!status.isFile()) return undefined;
   const mode = status.mode & PERMISSION_BITS;
   const bytes = status.size > MAX_FILE_BYTES ? undefined : readIfAllowed(path);
-  return bytes ? { kind: "file", mode, hash: keep(bytes) } : { kind: "left-out", mode, hash: `${status.size}@${status.mtimeMs}` };
+  return bytes
+    ? { kind: "file", mode, hash: keep(bytes) }
+    : { kind: "left-out", mode, hash: `${status.size}@${status.mtimeMs}` };
 }
 
 function readIfAllowed(path: string): Uint8Array | undefined {

@@ -54,7 +54,8 @@ export class Scanner {
   /** The known files that may have changed. This runs while git is still listing. */
   async #findStale(signal: AbortSignal): Promise<Set<string>> {
     const { head } = this.#store;
-    if (head !== this.#head) this.#known = new Map(this.#store.newestVersions().map((version) => [version.path, version]));
+    if (head !== this.#head)
+      this.#known = new Map(this.#store.newestVersions().map((version) => [version.path, version]));
     this.#head = head;
     const look = this.#tree.looker();
     const stale = new Set<string>();
@@ -65,7 +66,11 @@ export class Scanner {
     return stale;
   }
 
-  async #examine(paths: string[], stale: Set<string>, signal: AbortSignal): Promise<{ toRead: [string, Stats][]; present: Set<string> }> {
+  async #examine(
+    paths: string[],
+    stale: Set<string>,
+    signal: AbortSignal,
+  ): Promise<{ toRead: [string, Stats][]; present: Set<string> }> {
     const look = this.#tree.looker();
     const toRead = new Map<string, Stats>();
     const present = new Set<string>();
@@ -107,7 +112,12 @@ function isSettled({ ctimeMs }: Stats): boolean {
 }
 
 /** Visits every item, letting input and streams through between slices. `around` runs each slice. */
-async function inSlices<Item>(items: readonly Item[], signal: AbortSignal, visit: (item: Item) => void, around = (slice: () => void): void => slice()): Promise<void> {
+async function inSlices<Item>(
+  items: readonly Item[],
+  signal: AbortSignal,
+  visit: (item: Item) => void,
+  around = (slice: () => void): void => slice(),
+): Promise<void> {
   for (let next = 0; next < items.length; ) {
     if (next > 0) await setImmediate();
     signal.throwIfAborted();

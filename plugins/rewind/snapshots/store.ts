@@ -78,13 +78,17 @@ export class CheckpointStore implements Disposable {
   putBlob(bytes: Uint8Array): string {
     const hash = Bun.SHA256.hash(bytes, "base64url");
     const known = this.#database.query("UPDATE blobs SET usedAt = ? WHERE hash = ?").run(Date.now(), hash).changes > 0;
-    if (!known) this.#database.query("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)").run(hash, Date.now(), Bun.zstdCompressSync(bytes, { level: 1 }));
+    if (!known)
+      this.#database
+        .query("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)")
+        .run(hash, Date.now(), Bun.zstdCompressSync(bytes, { level: 1 }));
     return hash;
   }
 
   getBlob(hash: string): Buffer {
     const row = this.#database.query<{ data: Uint8Array }, [string]>("SELECT data FROM blobs WHERE hash = ?").get(hash);
-    if (!row) throw new UserError(`A file is missing from ${this.#database.filename}, so this checkpoint cannot be used.`);
+    if (!row)
+      throw new UserError(`A file is missing from ${this.#database.filename}, so this checkpoint cannot be used.`);
     return Bun.zstdDecompressSync(row.data);
   }
 
@@ -117,7 +121,9 @@ export class CheckpointStore implements Disposable {
   /** What differs between two snapshots, the earlier first. */
   changesBetween(earlier: number, later: number): Change[] {
     const byPath = (condition: string): Map<string, Version> => {
-      const rows = this.#database.query<Version, [number, number]>(`${VERSIONS} WHERE ${condition}`).all(earlier, later);
+      const rows = this.#database
+        .query<Version, [number, number]>(`${VERSIONS} WHERE ${condition}`)
+        .all(earlier, later);
       return new Map(rows.map((row) => [row.path, row]));
     };
     const ended = byPath("+since <= ?1 AND until > ?1 AND until <= ?2");

@@ -64,7 +64,7 @@ export class SessionLog {
       timestamp: new Date().toISOString(),
     };
     // The type and the link come first in the line, where a listing can see them without parsing it.
-    const entry: SessionEntry = Object.assign({ type: draft.type }, link, draft);
+    const entry: SessionEntry = Object.assign({ type: draft.type }, link, draft, link);
     // Before the tree is touched, so that data which JSON cannot hold is refused whole.
     const line = this.#writer && toLine(entry);
     tree.add(entry);

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Unsubscribe } from "../../platform/emitter.ts";
 import { type Diagnostic, UserError } from "../../platform/errors.ts";
 import { getAgentDir } from "../../platform/paths.ts";
-import type { InputContent, Usage } from "../../providers/messages.ts";
+import type { InputContent, SystemMessage, Usage } from "../../providers/messages.ts";
 import { chain, copyBranch } from "./branch-copy.ts";
 import type { ListProgress } from "./catalog/listing.ts";
 import { fileNameOf, homeOf, type SessionPlace } from "./catalog/locations.ts";
@@ -225,16 +225,26 @@ export class SessionManager {
     return { messages: [...messages], thinkingLevel, model };
   }
 
+  append(draft: EntryDraft): SessionEntry {
+    if (draft.type === "context_edit") this.#requireEditable(draft.targetId);
+    const entry = this.#log.append(
+      draft.type === "compaction" ? { systemMessage: this.#systemSoFar(), ...draft } : draft,
+    );
+    // pi does not know this field, and would send the text.
+    if (entry.type === "custom_message" && entry.excludeFromContext) this.appendContextEdit(entry.id, null);
+    return entry;
+  }
+
   appendMessage(message: AgentMessage): string {
-    return this.#append({ type: "message", message });
+    return this.append({ type: "message", message }).id;
   }
 
   appendModelChange(provider: string, modelId: string): string {
-    return this.#append({ type: "model_change", provider, modelId });
+    return this.append({ type: "model_change", provider, modelId }).id;
   }
 
   appendThinkingLevelChange(thinkingLevel: string): string {
-    return this.#append({ type: "thinking_level_change", thinkingLevel });
+    return this.append({ type: "thinking_level_change", thinkingLevel }).id;
   }
 
   appendCompaction(
@@ -245,33 +255,15 @@ export class SessionManager {
     fromHook = false,
     usage?: Usage,
   ): string {
-    const { system } = this.context;
-    const systemMessage = system === EMPTY_SYSTEM ? undefined : collapseSystem(system, Date.now());
-    return this.#append({
-      type: "compaction",
-      summary,
-      firstKeptEntryId,
-      tokensBefore,
-      details,
-      usage,
-      fromHook,
-      systemMessage,
-    });
+    return this.append({ type: "compaction", summary, firstKeptEntryId, tokensBefore, details, usage, fromHook }).id;
   }
 
   appendContextEdit(targetId: string, replacement: Replacement): string {
-    const { tree } = this.#log;
-    const target = tree.lineage(tree.leafId).find(({ id }) => id === targetId);
-    if (!target || !EDITABLE_ROLES.includes(messageOfEntry(target)?.role)) {
-      throw new UserError(
-        `"${targetId}" cannot be edited: it must be a user, assistant, tool result or custom message on the active branch.`,
-      );
-    }
-    return this.#append({ type: "context_edit", targetId, replacement });
+    return this.append({ type: "context_edit", targetId, replacement }).id;
   }
 
   appendCustomEntry(customType: string, data?: unknown): string {
-    return this.#append({ type: "custom", customType, data });
+    return this.append({ type: "custom", customType, data }).id;
   }
 
   appendCustomMessageEntry(
@@ -281,30 +273,21 @@ export class SessionManager {
     details?: unknown,
     excludeFromContext = false,
   ): string {
-    const id = this.#append({
-      type: "custom_message",
-      customType,
-      content,
-      display,
-      details,
-      ...(excludeFromContext && { excludeFromContext }),
-    });
-    // pi does not know that field, and would send the text.
-    if (excludeFromContext) this.appendContextEdit(id, null);
-    return id;
+    const hidden = excludeFromContext && { excludeFromContext };
+    return this.append({ type: "custom_message", customType, content, display, details, ...hidden }).id;
   }
 
   appendLabelChange(targetId: string, label: string | undefined): string {
     this.#log.tree.require(targetId);
-    return this.#append({ type: "label", targetId, label: label?.trim() || undefined });
+    return this.append({ type: "label", targetId, label: label?.trim() || undefined }).id;
   }
 
   appendSessionInfo(name: string): string {
-    return this.#append({ type: "session_info", name: name.replace(/[\r\n]+/g, " ").trim() });
+    return this.append({ type: "session_info", name: name.replace(/[\r\n]+/g, " ").trim() }).id;
   }
 
   appendUsage(kind: string, provider: string, model: string, usage: Usage, note?: string): string {
-    return this.#append({ type: "usage", kind, provider, model, usage, note });
+    return this.append({ type: "usage", kind, provider, model, usage, note }).id;
   }
 
   /** Moves the leaf in memory only: the move is kept once something is appended there. */
@@ -344,8 +327,18 @@ export class SessionManager {
     return this.getSessionFile();
   }
 
-  #append(draft: EntryDraft): string {
-    return this.#log.append(draft).id;
+  #requireEditable(targetId: string): void {
+    const { tree } = this.#log;
+    const target = tree.lineage(tree.leafId).find(({ id }) => id === targetId);
+    if (target && EDITABLE_ROLES.includes(messageOfEntry(target)?.role)) return;
+    throw new UserError(
+      `"${targetId}" cannot be edited: it must be a user, assistant, tool result or custom message on the active branch.`,
+    );
+  }
+
+  #systemSoFar(): SystemMessage | undefined {
+    const { system } = this.context;
+    return system === EMPTY_SYSTEM ? undefined : collapseSystem(system, Date.now());
   }
 
   #appendUnder(parentId: string | null, draft: EntryDraft): string {

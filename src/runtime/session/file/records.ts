@@ -2,7 +2,7 @@
 // memory of opening a long session, so they are checked and completed in place.
 
 import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
-import { emptyUsage, textBlock } from "../../../providers/messages.ts";
+import { textBlock } from "../../../providers/messages.ts";
 import type { SessionEntry, SessionHeader } from "../entries.ts";
 
 /** The fields that must be strings, by entry type, message role and block type. Unknown kinds pass. */
@@ -24,6 +24,8 @@ const TEXT_FIELDS = new Map<unknown, readonly string[]>([
   ["toolCall", ["id", "name"]],
 ]);
 
+const TOKEN_FIELDS = ["input", "output", "cacheRead", "cacheWrite", "totalTokens"];
+const COST_FIELDS = ["input", "output", "cacheRead", "cacheWrite", "total"];
 const NO_TIME = new Date(0).toISOString();
 
 /** The header in today's spelling, whichever version wrote it; undefined if the record is not one. */
@@ -104,9 +106,10 @@ function completeBlock(block: unknown): boolean {
 function completeUsage(owner: JsonObject): void {
   const usage = isJsonObject(owner.usage) ? owner.usage : {};
   const cost = isJsonObject(usage.cost) ? usage.cost : {};
-  if (cost.total !== undefined && usage.totalTokens !== undefined && usage.cacheWrite !== undefined) return;
-  const empty = emptyUsage();
-  owner.usage = { ...empty, ...usage, cost: { ...empty.cost, ...cost } };
+  for (const field of TOKEN_FIELDS) if (typeof usage[field] !== "number") usage[field] = 0;
+  for (const field of COST_FIELDS) if (typeof cost[field] !== "number") cost[field] = 0;
+  usage.cost = cost;
+  owner.usage = usage;
 }
 
 function hasTextFields(record: JsonObject, kind: unknown): boolean {
