@@ -1,6 +1,7 @@
 // The `details` of the built-in tools' results. Sessions store them, so a stored one may lack any field.
 
 import type { Truncation } from "./output/truncate.ts";
+import type { LineRange } from "./text/line-ranges.ts";
 
 export type TruncationDetails = Omit<Truncation, "content">;
 
@@ -11,7 +12,9 @@ export interface SnapshotRecord {
   tag: string;
   hash: string;
   /** The line ranges that the model has been shown. */
-  shown: [number, number][];
+  shown: LineRange[];
+  /** The file holds changes that the model may not have seen, so `write` waits until every line has been shown. */
+  needsFullRead?: boolean | undefined;
 }
 
 interface Tagging {

@@ -23,9 +23,10 @@ export class SpillStore {
   }
 
   /** Keeps a whole result beside the session, and returns where. */
-  save(label: string, text: string): string | undefined {
-    const file = this.#create(this.#lasting, `${label}.txt`) ?? this.#create(this.#temporary, `${label}.txt`);
-    file?.append(text);
+  save(label: string, contents: string | Uint8Array, extension = "txt"): string | undefined {
+    const name = `${label}.${extension}`;
+    const file = this.#create(this.#lasting, name) ?? this.#create(this.#temporary, name);
+    file?.append(contents);
     return file?.close();
   }
 
@@ -64,9 +65,9 @@ export class SpillFile {
     return this.#room === 0 || this.#failed;
   }
 
-  append(text: string): void {
+  append(contents: string | Uint8Array): void {
     if (this.isFull) return;
-    const bytes = Buffer.from(text).subarray(0, this.#room);
+    const bytes = Buffer.from(contents).subarray(0, this.#room);
     this.#room -= bytes.length;
     try {
       writeFileSync(this.#descriptor, bytes);

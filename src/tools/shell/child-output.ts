@@ -1,9 +1,9 @@
 // The three ways to start a command so that its stdout and stderr reach us as one stream.
 
-import { dlopen } from "bun:ffi";
 import { closeSync } from "node:fs";
 import type { Environment } from "../../platform/environment.ts";
 import { OWN_PROCESS_GROUP } from "../../platform/process-tree.ts";
+import { openPipe, type Pipe } from "../libc.ts";
 
 export interface Launch {
   argv: string[];
@@ -30,8 +30,9 @@ export function startInTerminal({ argv, cwd, env, onData }: Launch): Child {
   return { process: child, drained, release: () => child.terminal?.close() };
 }
 
+/** Bun's own "pipes" are sockets, on which Linux fails every script that writes to /dev/stderr or /dev/stdout. */
 export function startPiped(launch: Launch): Child {
-  const pipe = openPipe?.();
+  const pipe = openPipe();
   return pipe ? startOnPipe(launch, pipe) : startOnSockets(launch);
 }
 
@@ -78,29 +79,3 @@ interface ChunkReader {
 async function pump(reader: ChunkReader, onData: Launch["onData"]): Promise<void> {
   for (let chunk = await reader.read(); chunk.value; chunk = await reader.read()) onData(chunk.value);
 }
-
-interface Pipe {
-  readEnd: number;
-  writeEnd: number;
-}
-
-const O_CLOEXEC = 0o2000000;
-
-/** Bun's own "pipes" are sockets, on which Linux fails every script that writes to /dev/stderr or /dev/stdout. */
-function loadPipeCall(): (() => Pipe | undefined) | undefined {
-  if (process.platform !== "linux") return undefined;
-  try {
-    // musl answers to this name too.
-    const { pipe2 } = dlopen("libc.so.6", { pipe2: { args: ["ptr", "i32"], returns: "i32" } }).symbols;
-    return () => {
-      const ends = new Int32Array(2);
-      if (pipe2(ends, O_CLOEXEC) !== 0) return undefined;
-      const [readEnd = -1, writeEnd = -1] = ends;
-      return { readEnd, writeEnd };
-    };
-  } catch {
-    return undefined;
-  }
-}
-
-const openPipe = loadPipeCall();

@@ -1,0 +1,81 @@
+// The last steps of every edit: new bytes, one commit for all the files, new tags, and the report.
+
+import { UserError } from "../../platform/errors.ts";
+import type { EditDetails, SnapshotRecord } from "../details.ts";
+import { commitWrites } from "../files/commit.ts";
+import { type EditableFile, type TextView, viewOf } from "../files/editable-file.ts";
+import { assertNoMask } from "../files/mask-guard.ts";
+import { headerOf, markShown, type Snapshot } from "../hashline/snapshots.ts";
+import { diffLines, narrowSplices } from "../text/line-diff.ts";
+import { intersectRanges, type LineRange, padRanges, subtractRanges } from "../text/line-ranges.ts";
+import { CONTEXT_ROW_BYTES, type RowPage } from "../text/row-page.ts";
+import { followRanges, spliceLines, writtenRanges } from "../text/splice.ts";
+import type { TextChange } from "../text/splice-bytes.ts";
+import { type ToolResult, textResult } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
+import { describeChanges } from "./change-details.ts";
+
+const CONTEXT_LINES = 4;
+/** Of a long run of new rows only the ends are echoed: the model has just written the rest. */
+const ECHOED_AT_EACH_END = 12;
+const MAX_NOTES = 20;
+
+export interface FileEdit extends TextChange {
+  file: EditableFile;
+  notes: string[];
+  /** Lines of `file` that the model knows from an older version. */
+  alreadyShown?: LineRange[] | undefined;
+}
+
+export interface PreparedEdit extends FileEdit {
+  bytes: Uint8Array;
+  after: TextView;
+}
+
+export async function prepareEdit(edit: FileEdit, session: ToolSession): Promise<PreparedEdit> {
+  const { file, splices, endsWithNewline } = edit;
+  const narrowed = narrowSplices(file.lines, splices);
+  assertNoMask(
+    narrowed.flatMap(({ rows }) => rows),
+    file.text,
+    session.environment,
+  );
+  const bytes = file.bytesAfter({ splices: narrowed, endsWithNewline });
+  const after = await viewOf(bytes, file.name);
+  if (!after)
+    throw new UserError(`Nothing was changed. A NUL character would make ${file.name} binary. Write it as an escape.`);
+  // A notebook's cells are renumbered, so its text is not always what the splices alone would give.
+  const isAsSpliced = Bun.deepEquals(after.lines, spliceLines(file.lines, splices));
+  return { ...edit, bytes, after, splices: isAsSpliced ? splices : diffLines(file.lines, after.lines) };
+}
+
+export function applyEdits(edits: readonly PreparedEdit[], session: ToolSession): ToolResult<EditDetails> {
+  commitWrites(
+    edits.map(({ file: { name, realPath, bytes: before }, bytes }) => ({ name, realPath, before, after: bytes })),
+  );
+  const page = session.newPage();
+  const snapshots = edits.map((edit) => report(edit, recordEdit(edit, session), page));
+  const changes = edits.map(({ file, after }) => ({ name: file.name, before: file.text, after: after.text }));
+  return textResult(page.text, { ...describeChanges(changes), snapshots });
+}
+
+function recordEdit({ file, after, splices, alreadyShown = [] }: PreparedEdit, { snapshots }: ToolSession): Snapshot {
+  const before = snapshots.observe(file.realPath, file.text, { isGlimpse: true });
+  const shown = followRanges([...before.shown, ...alreadyShown], splices);
+  const snapshot = snapshots.recordEdit(before, after.text, splices);
+  markShown(snapshot, intersectRanges([...shown, ...writtenRanges(splices)], [1, after.lines.length]));
+  return snapshot;
+}
+
+function report({ file, after, splices, notes }: PreparedEdit, snapshot: Snapshot, page: RowPage): SnapshotRecord {
+  page.note(headerOf(file.name, snapshot));
+  for (const note of notes.slice(0, MAX_NOTES)) page.note(note);
+  if (notes.length > MAX_NOTES) page.note(`[${notes.length - MAX_NOTES} more notes are left out.]`);
+  const written = writtenRanges(narrowSplices(file.lines, splices));
+  const middles = written.map(([first, last]): LineRange => [first + ECHOED_AT_EACH_END, last - ECHOED_AT_EACH_END]);
+  const echoed = subtractRanges(padRanges(written, CONTEXT_LINES, CONTEXT_LINES, after.lines.length), middles);
+  if (!page.addRanges(after.lines, echoed, () => ({ maxBytes: CONTEXT_ROW_BYTES }))) {
+    page.note("[The edit was applied in full; the rest of it is not shown.]");
+  }
+  return markShown(snapshot, page.takeShown());
+}

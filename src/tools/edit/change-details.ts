@@ -1,0 +1,93 @@
+// An edit as people and programs see it: rows for the interface, and a unified patch.
+
+import type { EditDetails } from "../details.ts";
+import { splitLines } from "../output/truncate.ts";
+import { diffLines } from "../text/line-diff.ts";
+import type { Splice } from "../text/splice.ts";
+
+const CONTEXT_LINES = 4;
+const NO_NEWLINE = "\n\\ No newline at end of file";
+
+export interface TextVersions {
+  name: string;
+  before: string;
+  after: string;
+}
+
+interface DiffRow {
+  sign: "+" | "-" | " ";
+  /** Where the row is, or would be, in each version. */
+  oldNumber: number;
+  newNumber: number;
+  text: string;
+}
+
+export function describeChanges(files: readonly TextVersions[]): Omit<EditDetails, "snapshots"> {
+  const described = files.map(({ name, before, after }) => ({
+    name,
+    hunks: hunksOf(patchLines(before), patchLines(after)),
+  }));
+  const diffOf = (hunks: DiffRow[][]): string => hunks.map((rows) => rows.map(displayRow).join("\n")).join("\n ...\n");
+  const firstChange = described[0]?.hunks[0]?.find(({ sign }) => sign !== " ");
+  return {
+    diff: described.map(({ name, hunks }) => (files.length > 1 ? `[${name}]\n` : "") + diffOf(hunks)).join("\n"),
+    patch: described.map(({ name, hunks }) => `--- ${name}\n+++ ${name}\n${hunks.map(patchHunk).join("")}`).join(""),
+    ...(firstChange && { firstChangedLine: firstChange.newNumber }),
+    paths: files.map(({ name }) => name),
+  };
+}
+
+/** An unended last line carries the patch format's remark, so that it differs from the same line with an ending. */
+function patchLines(text: string): string[] {
+  const lines = splitLines(text);
+  return text === "" || text.endsWith("\n") ? lines : lines.with(-1, lines.at(-1) + NO_NEWLINE);
+}
+
+function hunksOf(before: string[], after: string[]): DiffRow[][] {
+  let oldNumber = 1;
+  let newNumber = 1;
+  const take = (sign: DiffRow["sign"], texts: readonly string[]): DiffRow[] =>
+    texts.map((text) => ({
+      sign,
+      text,
+      oldNumber: sign === "+" ? oldNumber : oldNumber++,
+      newNumber: sign === "-" ? newNumber : newNumber++,
+    }));
+  const context = (end: number): DiffRow[] => take(" ", before.slice(oldNumber - 1, end));
+
+  return groupNearby(diffLines(before, after)).map((splices) => {
+    const skipped = Math.max(0, (splices[0]?.start ?? 0) - CONTEXT_LINES - (oldNumber - 1));
+    oldNumber += skipped;
+    newNumber += skipped;
+    const rows = splices.flatMap(({ start, removed, rows: added }) => [
+      ...context(start),
+      ...take("-", before.slice(start, start + removed)),
+      ...take("+", added),
+    ]);
+    return [...rows, ...context(oldNumber - 1 + CONTEXT_LINES)];
+  });
+}
+
+function groupNearby(splices: readonly Splice[]): Splice[][] {
+  const groups: Splice[][] = [];
+  for (const [index, splice] of splices.entries()) {
+    const previous = splices[index - 1];
+    const isNear = previous && splice.start - previous.start - previous.removed <= 2 * CONTEXT_LINES;
+    if (isNear) groups.at(-1)?.push(splice);
+    else groups.push([splice]);
+  }
+  return groups;
+}
+
+function displayRow({ sign, oldNumber, newNumber, text }: DiffRow): string {
+  return `${sign}${sign === "-" ? oldNumber : newNumber} ${text.replace(NO_NEWLINE, "")}`;
+}
+
+function patchHunk(rows: DiffRow[]): string {
+  const span = (first: number, without: DiffRow["sign"]): string => {
+    const length = rows.filter(({ sign }) => sign !== without).length;
+    return `${length === 0 ? first - 1 : first},${length}`;
+  };
+  const { oldNumber = 1, newNumber = 1 } = rows[0] ?? {};
+  return `@@ -${span(oldNumber, "+")} +${span(newNumber, "-")} @@\n${rows.map(({ sign, text }) => `${sign}${text}\n`).join("")}`;
+}

@@ -1,0 +1,157 @@
+// What the model knows of each file: the versions that it has tags for, and which of their lines it was shown.
+
+import * as z from "zod";
+import { isJsonObject } from "../../platform/json-file.ts";
+import type { SnapshotRecord } from "../details.ts";
+import { type LineRange, mergeRanges } from "../text/line-ranges.ts";
+import type { Splice } from "../text/splice.ts";
+
+/** Past this the oldest texts are dropped. Their tags still work while the file is unchanged. */
+const MAX_STORED_CHARS = 32 * 1024 ** 2;
+const MAX_STEPS = 64;
+const TAG_COUNT = 0x10000;
+
+export interface Snapshot extends SnapshotRecord {
+  /** Missing after a resume or an eviction, until the file is seen with this text again. */
+  text?: string | undefined;
+}
+
+/** One of our own edits, with its rows blanked: only their number matters. */
+interface Step {
+  from: Snapshot;
+  splices: Splice[];
+}
+
+interface History {
+  byTag: Map<string, Snapshot>;
+  latest?: Snapshot;
+  /** The unbroken run of our own edits that led to `latest`. */
+  steps: Step[];
+}
+
+export class SnapshotStore {
+  readonly #histories = new Map<string, History>();
+  /** Least recently used first. */
+  readonly #withText = new Set<Snapshot>();
+  #storedChars = 0;
+
+  constructor(pastDetails: Iterable<unknown> = []) {
+    const records = z.array(recordSchema());
+    for (const details of pastDetails) {
+      if (!isJsonObject(details) || !details.snapshots) continue;
+      for (const record of records.safeParse(details.snapshots).data ?? []) {
+        const history = this.#historyOf(record.path);
+        history.byTag.set(record.tag, record);
+        history.latest = record;
+      }
+    }
+  }
+
+  find(path: string, tag: string): Snapshot | undefined {
+    return this.#histories.get(path)?.byTag.get(tag);
+  }
+
+  latest(path: string): Snapshot | undefined {
+    return this.#histories.get(path)?.latest;
+  }
+
+  /** The snapshot of a file as it is now. `isGlimpse` says that the model did not ask to see it. */
+  observe(path: string, text: string, { isGlimpse = false } = {}): Snapshot {
+    const history = this.#historyOf(path);
+    const previous = history.latest;
+    const snapshot = this.#intern(path, text);
+    if (snapshot === previous) return snapshot;
+    history.steps = [];
+    if (previous || isGlimpse) snapshot.needsFullRead = true;
+    return snapshot;
+  }
+
+  /** The snapshot of what our own edit made of `before`. */
+  recordEdit(before: Snapshot, text: string, splices: readonly Splice[]): Snapshot {
+    const history = this.#historyOf(before.path);
+    const blanked = splices.map((splice) => ({ ...splice, rows: new Array<string>(splice.rows.length).fill("") }));
+    history.steps = [...history.steps.slice(1 - MAX_STEPS), { from: before, splices: blanked }];
+    const snapshot = this.#intern(before.path, text);
+    snapshot.needsFullRead = before.needsFullRead;
+    return snapshot;
+  }
+
+  /** Our own edits from `snapshot` to the latest version; undefined if anything else changed the file meanwhile. */
+  editsSince(snapshot: Snapshot): Splice[][] | undefined {
+    const { steps } = this.#historyOf(snapshot.path);
+    const first = steps.findLastIndex(({ from }) => from === snapshot);
+    return first < 0 ? undefined : steps.slice(first).map(({ splices }) => splices);
+  }
+
+  #historyOf(path: string): History {
+    const history = this.#histories.get(path) ?? { byTag: new Map(), steps: [] };
+    this.#histories.set(path, history);
+    return history;
+  }
+
+  #intern(path: string, text: string): Snapshot {
+    const history = this.#historyOf(path);
+    const snapshot = history.latest?.text === text ? history.latest : snapshotFor(path, text, history.byTag);
+    history.latest = snapshot;
+    if (!this.#withText.delete(snapshot)) this.#storedChars += text.length;
+    snapshot.text = text;
+    this.#withText.add(snapshot);
+    for (const oldest of this.#withText) {
+      if (this.#storedChars <= MAX_STORED_CHARS || oldest === snapshot) break;
+      this.#storedChars -= oldest.text?.length ?? 0;
+      this.#withText.delete(oldest);
+      oldest.text = undefined;
+    }
+    return snapshot;
+  }
+}
+
+/** Two texts of one file never share a tag: on a collision, the next free tag is taken. */
+function snapshotFor(path: string, text: string, byTag: Map<string, Snapshot>): Snapshot {
+  const hash = hashOf(text);
+  const preferred = Bun.hash.xxHash32(withoutTrailingBlanks(text));
+  for (let probe = 0; ; probe++) {
+    const tag = ((preferred + probe) % TAG_COUNT).toString(16).toUpperCase().padStart(4, "0");
+    const holder = byTag.get(tag);
+    if (holder?.hash === hash) return holder;
+    if (holder && probe < TAG_COUNT) continue;
+    const snapshot = { path, tag, hash, shown: [] };
+    byTag.set(tag, snapshot);
+    return snapshot;
+  }
+}
+
+function withoutTrailingBlanks(text: string): string {
+  // The look-behind keeps a long run of blanks from being scanned again at each of its positions.
+  return text.replace(/(?<![ \t])[ \t]+(?=\n|$)/g, "");
+}
+
+function hashOf(text: string): string {
+  return Bun.SHA256.hash(text, "base64url").slice(0, 22);
+}
+
+function recordSchema(): z.ZodType<SnapshotRecord> {
+  const shown = z.array(z.tuple([z.number(), z.number()]));
+  return z.object({
+    path: z.string(),
+    tag: z.string(),
+    hash: z.string(),
+    shown,
+    needsFullRead: z.boolean().optional(),
+  });
+}
+
+export function isSnapshotOf(snapshot: Snapshot, text: string): boolean {
+  return snapshot.text === undefined ? snapshot.hash === hashOf(text) : snapshot.text === text;
+}
+
+/** Notes that the model has seen these lines, and returns what the result's details must keep. */
+export function markShown(snapshot: Snapshot, ranges: readonly LineRange[]): SnapshotRecord {
+  snapshot.shown = mergeRanges([...snapshot.shown, ...ranges]);
+  const { path, tag, hash, shown, needsFullRead } = snapshot;
+  return { path, tag, hash, shown, ...(needsFullRead && { needsFullRead }) };
+}
+
+export function headerOf(name: string, { tag }: Snapshot): string {
+  return `[${name}#${tag}]`;
+}

@@ -1,0 +1,99 @@
+import { lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
+import type { LsDetails, ReadDetails } from "../details.ts";
+import { fileError } from "../files/file-errors.ts";
+import { formatSize, truncateHead } from "../output/truncate.ts";
+import { PRUNED_DIRECTORIES } from "../search/walk.ts";
+import type { Selector } from "../targets/selector.ts";
+import { type ToolResult, textResult } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
+import { LinePager } from "./line-pager.ts";
+
+const ENTRIES_PER_SUBDIRECTORY = 12;
+const DEFAULT_LS_LIMIT = 500;
+const AGE_UNITS: [unit: string, ms: number][] = [
+  ["y", 31_536_000_000],
+  ["d", 86_400_000],
+  ["h", 3_600_000],
+  ["m", 60_000],
+];
+
+interface Entry {
+  name: string;
+  status: Stats;
+}
+
+/** Two levels of a directory, newest first. */
+export function readDirectory(path: string, selector: Selector, session: ToolSession): ToolResult<ReadDetails> {
+  const name = session.nameOf(path);
+  const lines = newestFirst(path, namesIn(path, name)).flatMap((entry) => [
+    describe(entry),
+    ...(entry.status.isDirectory() ? childRows(join(path, entry.name)).map((row) => `  ${row}`) : []),
+  ]);
+  const page = session.newPage();
+  page.note(`${name.replace(/\/$/, "")}/`);
+  const pager = new LinePager(page, name, { ...selector, exact: true }, { bare: true });
+  pager.offerAll(lines);
+  const truncation = pager.finish({ lines: lines.length, bytes: Buffer.byteLength(lines.join("\n")) });
+  return textResult(page.text, {
+    meta: { source: "directory", sourcePath: path },
+    isDirectory: true,
+    ...(truncation && { truncation }),
+  });
+}
+
+export function ls(path: string, limit: number | undefined, session: ToolSession): ToolResult<LsDetails> {
+  const names = namesIn(path, session.nameOf(path)).sort(new Intl.Collator("en").compare);
+  const rows = names
+    .slice(0, limit || DEFAULT_LS_LIMIT)
+    .map((name) => (statusOf(join(path, name))?.isDirectory() ? `${name}/` : name));
+  const { content, outputLines } = truncateHead(rows.join("\n"));
+  if (outputLines >= names.length) return textResult(content || "[It is empty.]", {});
+  const notice = `[Showing ${outputLines} of ${names.length} entries. Raise limit, or use find with a glob.]`;
+  return textResult(`${content}\n${notice}`, { entryLimitReached: outputLines });
+}
+
+function namesIn(directory: string, name: string): string[] {
+  try {
+    return readdirSync(directory);
+  } catch (error) {
+    throw fileError("read", name, error);
+  }
+}
+
+function childRows(directory: string): string[] {
+  try {
+    const entries = newestFirst(directory, readdirSync(directory));
+    const more = entries.length - ENTRIES_PER_SUBDIRECTORY;
+    return [...entries.slice(0, ENTRIES_PER_SUBDIRECTORY).map(describe), ...(more > 0 ? [`… ${more} more`] : [])];
+  } catch {
+    return ["(cannot be read)"];
+  }
+}
+
+function newestFirst(directory: string, names: string[]): Entry[] {
+  return names
+    .filter((name) => !PRUNED_DIRECTORIES.includes(name))
+    .sort()
+    .flatMap((name) => {
+      const status = statusOf(join(directory, name));
+      return status ? [{ name, status }] : [];
+    })
+    .sort((a, b) => b.status.mtimeMs - a.status.mtimeMs);
+}
+
+/** A broken link is described by the link itself. */
+function statusOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return lstatSync(path, { throwIfNoEntry: false });
+  }
+}
+
+function describe({ name, status }: Entry): string {
+  const elapsed = Date.now() - status.mtimeMs;
+  const [unit, ms] = AGE_UNITS.find(([, length]) => elapsed >= length) ?? [];
+  const age = ms ? `${Math.floor(elapsed / ms)}${unit} ago` : "just now";
+  return status.isDirectory() ? `${name}/  ${age}` : `${name}  ${formatSize(status.size)}  ${age}`;
+}

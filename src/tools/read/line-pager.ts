@@ -1,0 +1,96 @@
+// Chooses the lines of a text that one read shows, and says how to get the rest.
+
+import type { TruncationDetails } from "../details.ts";
+import { MAX_OUTPUT_LINES, plural } from "../output/truncate.ts";
+import type { Selector } from "../targets/selector.ts";
+import { describeRanges, includesLine, intersectRanges, type LineRange, padRanges } from "../text/line-ranges.ts";
+import { CONTEXT_ROW_BYTES, type RowPage } from "../text/row-page.ts";
+
+const CONTEXT_BEFORE = 1;
+const CONTEXT_AFTER = 3;
+/** Room for a row's number and for the sign that it was clipped. */
+const ROW_OVERHEAD_BYTES = 64;
+const END = Number.POSITIVE_INFINITY;
+
+export interface Totals {
+  /** Undefined for a file that was not read to its end. */
+  lines: number | undefined;
+  bytes: number;
+}
+
+export class LinePager {
+  /** The requested lines with their context. */
+  readonly wanted: LineRange[];
+  readonly #page: RowPage;
+  readonly #name: string;
+  readonly #selector: Selector;
+  readonly #requested: LineRange[];
+  readonly #bare: boolean;
+  #first: number | undefined;
+  #last = 0;
+  #stoppedAt: number | undefined;
+  #clipped: number | undefined;
+
+  constructor(page: RowPage, name: string, selector: Selector, { bare = selector.raw ?? false } = {}) {
+    this.#page = page;
+    this.#name = name;
+    this.#selector = selector;
+    this.#bare = bare;
+    this.#requested = selector.ranges ?? [[1, END]];
+    this.wanted = selector.exact ? this.#requested : padRanges(this.#requested, CONTEXT_BEFORE, CONTEXT_AFTER, END);
+  }
+
+  /** Shows one of the wanted lines; false once the page is full. */
+  offer(number: number, line: string): boolean {
+    const isRequested = includesLine(this.#requested, number);
+    // Only the first requested line is ever clipped: a later one that does not fit opens the next page.
+    const room = this.#first === undefined ? this.#page.room - ROW_OVERHEAD_BYTES : END;
+    if (!this.#page.add(number, line, { bare: this.#bare, maxBytes: isRequested ? room : CONTEXT_ROW_BYTES })) {
+      this.#stoppedAt = number;
+      return false;
+    }
+    if (!isRequested) return true;
+    if (this.#first === undefined && Buffer.byteLength(line) > room) this.#clipped = number;
+    this.#first ??= number;
+    this.#last = number;
+    return true;
+  }
+
+  offerAll(lines: readonly string[]): void {
+    if ((this.#requested[0]?.[0] ?? 1) > lines.length) return;
+    for (const [first, last] of intersectRanges(this.wanted, [1, lines.length])) {
+      for (let number = first; number <= last; number++) if (!this.offer(number, lines[number - 1] ?? "")) return;
+    }
+  }
+
+  /** Adds the closing notices, and returns how the text was cut, if it was. */
+  finish({ lines, bytes }: Totals): TruncationDetails | undefined {
+    const page = this.#page;
+    const output = { outputLines: page.rowCount, outputBytes: Buffer.byteLength(page.text) };
+    const rest = intersectRanges(this.#requested, [this.#stoppedAt ?? END, END]).filter(
+      ([first]) => first <= (lines ?? Number.MAX_VALUE),
+    );
+    if (this.#clipped)
+      page.note(`[Line ${this.#clipped} is too long to show whole. Use bash (cut -c, jq) for the rest of it.]`);
+    if (rest.length > 0) {
+      const next = `${this.#name}:${describeRanges(rest)}${this.#selector.raw ? ":raw" : ""}`;
+      page.note(
+        `[Showing lines ${this.#first ?? 1}-${this.#last}${lines ? ` of ${lines}` : ""}. Continue with ${next}]`,
+      );
+    } else if (lines !== undefined) {
+      const notice = this.#lengthNotice(lines);
+      if (notice) page.note(notice);
+    }
+    if (rest.length === 0 && !this.#clipped) return undefined;
+    const truncatedBy = output.outputLines >= MAX_OUTPUT_LINES ? "lines" : "bytes";
+    return { truncated: true, truncatedBy, totalLines: lines ?? this.#last, totalBytes: bytes, ...output };
+  }
+
+  #lengthNotice(lines: number): string | undefined {
+    if (lines === 0) return "[It is empty.]";
+    const beyond = this.#requested.find(([first]) => first > lines);
+    if (beyond) return `[Line ${beyond[0]} is past the end: ${this.#name} has ${plural(lines, "line")}.]`;
+    const endsEarly = (this.wanted.at(-1)?.[1] ?? END) < lines;
+    return endsEarly && !this.#bare ? `[${plural(lines, "line")} in all.]` : undefined;
+  }
+}

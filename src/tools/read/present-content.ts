@@ -1,0 +1,73 @@
+// Shows content that has no tag: images, documents, archive members and resources.
+
+import { UserError } from "../../platform/errors.ts";
+import { textBlock } from "../../providers/messages.ts";
+import type { ReadDetails } from "../details.ts";
+import { documentToText, documentTypeOf } from "../documents/document-text.ts";
+import { prepareImage, sniffImageType } from "../images.ts";
+import { formatSize, splitLines } from "../output/truncate.ts";
+import type { Selector } from "../targets/selector.ts";
+import { decodeText } from "../text/encoding.ts";
+import { type ToolResult, textResult } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
+import { LinePager } from "./line-pager.ts";
+
+export type Content = { name: string } & ({ text: string } | { bytes: Uint8Array; mimeType?: string | undefined });
+
+interface Presentation {
+  selector: Selector;
+  source: ReadDetails["meta"]["source"];
+  /** Where no lines are selected, show only this many and save the whole text to a file. */
+  previewLines?: number | undefined;
+}
+
+export async function presentContent(
+  content: Content,
+  { selector, source, previewLines = Number.POSITIVE_INFINITY }: Presentation,
+  session: ToolSession,
+): Promise<ToolResult<ReadDetails>> {
+  const { name } = content;
+  if ("bytes" in content && sniffImageType(content.bytes)) return presentImage(content.bytes, name, session);
+  const lines = await linesOfContent(content, selector.raw);
+  if (!lines) throw binaryError(name);
+
+  const page = session.newPage();
+  const isPreview = !selector.ranges && lines.length > previewLines;
+  const shown: Selector = isPreview ? { ranges: [[1, previewLines]], exact: true } : selector;
+  const pager = new LinePager(page, name, shown, { bare: selector.raw || !selector.ranges });
+  pager.offerAll(lines);
+  const text = lines.join("\n");
+  const truncation = pager.finish({ lines: lines.length, bytes: Buffer.byteLength(text) });
+  if (isPreview) {
+    const { environment } = session;
+    const saved = environment.spills.save("page", environment.maskSecrets(text)) ?? name;
+    page.note(`[${lines.length} lines in all. Continue with ${saved}:${previewLines + 1}-]`);
+  }
+  return textResult(page.text, { meta: { source, sourcePath: name }, ...(truncation && { truncation }) });
+}
+
+/** Text or a document as lines; undefined for anything else. */
+export async function linesOfContent(content: Content, raw = false): Promise<string[] | undefined> {
+  if ("text" in content) return splitLines(content.text.replaceAll("\r\n", "\n"));
+  const { name, bytes, mimeType } = content;
+  const type = raw ? undefined : documentTypeOf(name, mimeType);
+  return type ? splitLines(await documentToText(bytes, type, name)) : decodeText(bytes)?.lines;
+}
+
+export function binaryError(name: string): UserError {
+  const older = /\.(doc|xls|ppt)$/i.exec(name)?.[1]?.toLowerCase();
+  const remedy = older
+    ? `Convert it first, for example with \`soffice --headless --convert-to ${older}x\`.`
+    : "Inspect it with bash (file, xxd, strings).";
+  return new UserError(`${name} is binary, and not an image or document that can be shown. ${remedy}`);
+}
+
+async function presentImage(bytes: Uint8Array, name: string, session: ToolSession): Promise<ToolResult<ReadDetails>> {
+  const { image, size, original } = await prepareImage(bytes, session.environment.settings.images).catch((error) => {
+    throw error instanceof UserError ? new UserError(`${name}: ${error.message}`) : error;
+  });
+  const scaled =
+    size.width * size.height < original.width * original.height ? `, shown at ${size.width}x${size.height}` : "";
+  const note = `Image ${name} (${original.width}x${original.height}, ${formatSize(bytes.length)}${scaled})`;
+  return { content: [textBlock(note), image], details: { meta: { source: "image", sourcePath: name } } };
+}

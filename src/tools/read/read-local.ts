@@ -1,0 +1,71 @@
+import type { ReadDetails } from "../details.ts";
+import { documentTypeOf } from "../documents/document-text.ts";
+import {
+  isNotebookName,
+  MAX_EDITABLE_BYTES,
+  readWholeFile,
+  statusOf,
+  type TextView,
+  viewOf,
+} from "../files/editable-file.ts";
+import { realPathOf } from "../files/file-path.ts";
+import { headerOf, markShown } from "../hashline/snapshots.ts";
+import { sniffImageType } from "../images.ts";
+import type { Selector } from "../targets/selector.ts";
+import type { TargetContext } from "../targets/target.ts";
+import { type ToolResult, textResult } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
+import { LinePager } from "./line-pager.ts";
+import { binaryError, presentContent } from "./present-content.ts";
+import { readConflicts } from "./read-conflicts.ts";
+
+/** Images and documents must be held whole to be converted. */
+const MAX_CONVERTED_BYTES = 128 * 1024 ** 2;
+
+export async function readLocal(
+  path: string,
+  selector: Selector,
+  context: TargetContext,
+): Promise<ToolResult<ReadDetails>> {
+  const { session } = context;
+  const name = session.nameOf(path);
+  const status = statusOf(path, name);
+  if (status.isDirectory()) return (await import("./directory.ts")).readDirectory(path, selector, session);
+
+  const isDocument = !selector.raw && documentTypeOf(path) !== undefined;
+  if (status.size > MAX_EDITABLE_BYTES && !isDocument && !sniffImageType(await Bun.file(path).slice(0, 32).bytes())) {
+    return (await import("./read-large.ts")).readLarge(path, selector, context);
+  }
+  const bytes = readWholeFile(path, name, MAX_CONVERTED_BYTES, status);
+  if (isDocument || sniffImageType(bytes))
+    return presentContent({ name, bytes }, { selector, source: "document" }, session);
+  const view = await viewOf(bytes, name);
+  if (!view) throw binaryError(name);
+  if (selector.raw && isNotebookName(name)) {
+    session.snapshots.observe(realPathOf(path), view.text);
+    return presentContent({ name, bytes }, { selector, source: "file" }, session);
+  }
+  return readText(path, view, selector, session);
+}
+
+function readText(
+  path: string,
+  { text, lines }: TextView,
+  selector: Selector,
+  session: ToolSession,
+): ToolResult<ReadDetails> {
+  const name = session.nameOf(path);
+  const meta = { source: "file", sourcePath: path } as const;
+  const snapshot = session.snapshots.observe(realPathOf(path), text);
+  if (selector.conflicts) {
+    const conflicts = readConflicts(path, lines, snapshot, session);
+    return textResult(conflicts.text, { meta, snapshots: [conflicts.record] });
+  }
+  const page = session.newPage();
+  if (!selector.raw) page.note(headerOf(name, snapshot));
+  const pager = new LinePager(page, name, selector);
+  pager.offerAll(lines);
+  const truncation = pager.finish({ lines: lines.length, bytes: Buffer.byteLength(text) });
+  const snapshots = [markShown(snapshot, page.takeShown())];
+  return textResult(page.text, { meta, snapshots, ...(truncation && { truncation }) });
+}

@@ -1,0 +1,70 @@
+import * as z from "zod";
+import { count, defineTool, flag, stringList, unquoting } from "../define-tool.ts";
+import type { Tool } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
+
+const findSchema = z.object({
+  paths: stringList,
+  hidden: flag,
+  gitignore: flag,
+  limit: count,
+  timeout: unquoting(z.number()).optional(),
+});
+const piFindSchema = z.object({ pattern: z.string().min(1), path: z.string().optional(), limit: count });
+
+export type FindInput = z.infer<typeof findSchema>;
+export type PiFindInput = z.infer<typeof piFindSchema>;
+
+export function createFindTool(session: ToolSession): Tool<FindInput | PiFindInput> {
+  return defineTool<FindInput | PiFindInput>({
+    name: "find",
+    description:
+      "List files by name. `paths` are directories, files or globs, such as src/**/*.test.ts; a bare *.ts matches at any depth. Includes hidden files and obeys .gitignore unless told otherwise. Up to `limit` (200) names; `timeout` is in seconds (5).",
+    schema: findSchema,
+    accepts: (raw) => ("pattern" in raw ? piFindSchema : findSchema),
+    async execute(input, { signal }) {
+      const { find, findByPattern } = await import("./find.ts");
+      return "pattern" in input ? findByPattern(input, { session, signal }) : find(input, { session, signal });
+    },
+  });
+}
+
+const pattern = z.string().refine((text) => text.trim() !== "", "it is blank; to match blanks, write \\s");
+const searchSchema = z.object({ pattern, paths: stringList.optional(), i: flag, gitignore: flag, skip: count });
+const searchInput = searchSchema.extend({ case: flag, path: z.string().optional() });
+
+export type SearchInput = z.infer<typeof searchInput>;
+
+export function createSearchTool(session: ToolSession): Tool<SearchInput> {
+  return defineTool({
+    name: "search",
+    description:
+      "Search file contents with a ripgrep regex. `paths` are directories, globs or anything that read takes (default: the working directory). `i` ignores case. Gives each file's [path#TAG], *N:hits and context, which is enough to edit those lines. 20 files a page; `skip` that many for the next.",
+    schema: searchSchema,
+    accepts: () => searchInput,
+    execute: async (input, { signal }) => (await import("./search.ts")).search(input, { session, signal }),
+  });
+}
+
+const grepSchema = z.object({
+  pattern: z.string().min(1),
+  path: z.string().optional(),
+  glob: z.string().optional(),
+  ignoreCase: flag,
+  literal: flag,
+  context: count,
+  limit: count,
+});
+
+export type GrepInput = z.infer<typeof grepSchema>;
+
+export function createGrepTool(session: ToolSession): Tool<GrepInput> {
+  return defineTool({
+    name: "grep",
+    description:
+      "Search file contents with a regex, or with plain text if `literal`. Gives up to `limit` (100) path:line: text rows, with `context` lines around each. `glob` narrows the files. Obeys .gitignore.",
+    schema: grepSchema,
+    accepts: () => grepSchema,
+    execute: async (input, { signal }) => (await import("./grep.ts")).grep(input, { session, signal }),
+  });
+}

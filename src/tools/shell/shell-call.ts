@@ -1,0 +1,114 @@
+// A model's call of bash or powershell, from its arguments to its result.
+
+import { UserError } from "../../platform/errors.ts";
+import type { ShellDetails } from "../details.ts";
+import type { ToolEnvironment } from "../environment.ts";
+import { resolveToolPath } from "../files/file-path.ts";
+import { MAX_SPILL_BYTES } from "../output/spill-store.ts";
+import { formatSize } from "../output/truncate.ts";
+import { type ToolInvocation, type ToolResult, textResult } from "../tool.ts";
+import { assertNotIntercepted } from "./interceptor.ts";
+import { localShell } from "./local-shell.ts";
+import type { BashOperations } from "./operations.ts";
+import { ProgramOutput } from "./program-output.ts";
+import { type CommandResult, commandEnvironment, runCommand, withCommandPrefix } from "./run-command.ts";
+import type { ShellInput, ShellToolOptions } from "./shell-tool.ts";
+import { powerShell } from "./shells.ts";
+
+const DEFAULT_TIMEOUT_SECONDS = 300;
+const MAX_TIMEOUT_SECONDS = 3_600;
+
+export function runBash(
+  input: ShellInput,
+  invocation: ToolInvocation,
+  environment: ToolEnvironment,
+  { operations, spawnHook }: ShellToolOptions,
+): Promise<ToolResult<ShellDetails>> {
+  const { shellPath, shellCommandPrefix, bashInterceptor } = environment.settings;
+  if (bashInterceptor.enabled) assertNotIntercepted(input.command, (name) => environment.isToolActive(name));
+  const command = withCommandPrefix(input.command, shellCommandPrefix);
+  const shell = { operations: operations ?? localShell({ shellPath, pty: input.pty }), spawnHook };
+  return run({ ...input, command }, invocation, environment, shell);
+}
+
+export function runPowerShell(
+  input: ShellInput,
+  invocation: ToolInvocation,
+  environment: ToolEnvironment,
+): Promise<ToolResult<ShellDetails>> {
+  return run(input, invocation, environment, { operations: localShell({ shell: powerShell, pty: input.pty }) });
+}
+
+async function run(
+  { command, cwd, env, timeout }: ShellInput,
+  { signal, onUpdate }: ToolInvocation,
+  environment: ToolEnvironment,
+  { operations, spawnHook = (request) => request }: ShellToolOptions & { operations: BashOperations },
+): Promise<ToolResult<ShellDetails>> {
+  const timeoutSeconds = checkedTimeout(timeout);
+  const forPrograms = new ProgramOutput();
+  const startedAt = performance.now();
+  const result = await runCommand({
+    ...spawnHook({
+      command,
+      cwd: cwd ? resolveToolPath(cwd, environment.cwd) : environment.cwd,
+      env: commandEnvironment(environment, env),
+    }),
+    operations,
+    timeoutSeconds,
+    signal,
+    spills: environment.spills,
+    maskSecrets: (text) => environment.maskSecrets(text),
+    onOutput: (delta) => forPrograms.append(delta),
+    onProgress: (output) => onUpdate(textResult(output)),
+  });
+
+  const wallTimeMs = Math.round(performance.now() - startedAt);
+  const { ending, exitCode, output, truncation, fullOutputPath } = result;
+  const failure = describeFailure(result, timeoutSeconds);
+  const text = [output.replace(/\n$/, ""), describeTruncation(result), failure].filter(Boolean).join("\n\n");
+  const details: ShellDetails = {
+    timeoutSeconds,
+    wallTimeMs,
+    ...(timeout !== undefined && timeout !== timeoutSeconds && { requestedTimeoutSeconds: timeout }),
+    ...(exitCode ? { exitCode } : {}),
+    ...(truncation && { truncation }),
+    ...(fullOutputPath && { fullOutputPath }),
+  };
+  const structuredContent = {
+    ...forPrograms.result(),
+    ...(fullOutputPath && { full_output_path: fullOutputPath }),
+    exit_code: exitCode,
+    wall_time_seconds: wallTimeMs / 1_000,
+  };
+  return {
+    ...textResult(text || "(no output)", details),
+    ...(ending === "exited" && { structuredContent }),
+    ...(failure && { isError: true }),
+  };
+}
+
+function checkedTimeout(timeout = DEFAULT_TIMEOUT_SECONDS): number {
+  if (timeout > 0 && timeout <= MAX_TIMEOUT_SECONDS) return Math.max(1, Math.floor(timeout));
+  throw new UserError(
+    `timeout is in seconds, above 0 and at most ${MAX_TIMEOUT_SECONDS}; ${timeout} is not. The command was not run.`,
+  );
+}
+
+function describeFailure({ ending, exitCode }: CommandResult, timeoutSeconds: number): string | undefined {
+  if (ending === "aborted") return "Command aborted";
+  if (ending === "timeout") {
+    return `Command timed out after ${timeoutSeconds} seconds and was killed. If it needs longer, raise timeout; if it waits for input, give it a flag that skips the question.`;
+  }
+  if (exitCode === undefined) return "Command ended without an exit code";
+  return exitCode === 0 ? undefined : `Command exited with code ${exitCode}`;
+}
+
+function describeTruncation({ truncation, fullOutputPath }: CommandResult): string | undefined {
+  if (!truncation) return undefined;
+  const { outputLines, totalLines, outputBytes, totalBytes } = truncation;
+  const shown = `Showing the end: ${outputLines} of ${totalLines} lines, ${formatSize(outputBytes)} of ${formatSize(totalBytes)}.`;
+  if (!fullOutputPath) return `[${shown} The rest could not be saved.]`;
+  const cap = totalBytes > MAX_SPILL_BYTES ? ` Only the first ${formatSize(MAX_SPILL_BYTES)} were saved.` : "";
+  return `[${shown}${cap}]\nFull output: ${fullOutputPath}`;
+}

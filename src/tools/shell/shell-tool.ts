@@ -1,0 +1,53 @@
+import * as z from "zod";
+import type { Environment } from "../../platform/environment.ts";
+import { defineTool, flag, unquoting } from "../define-tool.ts";
+import type { ToolEnvironment } from "../environment.ts";
+import type { Tool } from "../tool.ts";
+import type { BashOperations } from "./operations.ts";
+
+const schema = z.object({
+  command: z.string().min(1),
+  timeout: unquoting(z.number()).optional(),
+  cwd: z.string().optional(),
+  env: unquoting(z.record(z.string(), z.coerce.string())).optional(),
+  pty: flag,
+});
+
+export type ShellInput = z.infer<typeof schema>;
+
+export interface SpawnRequest {
+  command: string;
+  cwd: string;
+  env: Environment;
+}
+
+export interface ShellToolOptions {
+  operations?: BashOperations | undefined;
+  /** Has the last word on what is run. */
+  spawnHook?: ((request: SpawnRequest) => SpawnRequest) | undefined;
+}
+
+const BEHAVIOUR =
+  "Returns stdout and stderr together: the last 3000 lines or 48 KB, with the rest in a file. Each call is a new shell with no input. `timeout` is in seconds (default 300, at most 3600). `pty` gives the command a terminal.";
+
+export function createBashTool(environment: ToolEnvironment, options: ShellToolOptions = {}): Tool<ShellInput> {
+  return defineTool({
+    name: "bash",
+    description: `Run a shell command. ${BEHAVIOUR}`,
+    schema,
+    accepts: () => schema,
+    execute: async (input, invocation) =>
+      (await import("./shell-call.ts")).runBash(input, invocation, environment, options),
+  });
+}
+
+export function createPowerShellTool(environment: ToolEnvironment): Tool<ShellInput> {
+  return defineTool({
+    name: "powershell",
+    description: `Run a PowerShell command. ${BEHAVIOUR}`,
+    schema,
+    accepts: () => schema,
+    execute: async (input, invocation) =>
+      (await import("./shell-call.ts")).runPowerShell(input, invocation, environment),
+  });
+}

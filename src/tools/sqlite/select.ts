@@ -1,0 +1,56 @@
+// A SELECT can run for ever, and SQLite cannot be interrupted from JavaScript, so each one gets a process of its own.
+
+import { dirname } from "node:path";
+import { childEnvironment } from "../../platform/environment.ts";
+import { UserError } from "../../platform/errors.ts";
+import { trackProcessTree } from "../../platform/process-tree.ts";
+
+const TIME_LIMIT_MS = 30_000;
+const MAX_OUTPUT_BYTES = 32 * 1024 ** 2;
+
+export interface Select {
+  path: string;
+  sql: string;
+  parameters?: string[];
+  limit: number;
+}
+
+const WORKER = `
+const { path, sql, parameters = [], limit } = await Bun.stdin.json();
+const plain = (_, value) => {
+  if (typeof value === "bigint") return JSON.rawJSON(String(value));
+  if (value === Infinity || value === -Infinity) return String(value);
+  return value instanceof Uint8Array ? "<blob, " + value.length + " bytes>" : value;
+};
+try {
+  const database = new (require("bun:sqlite").Database)(path, { readonly: true, safeIntegers: true });
+  database.run("PRAGMA busy_timeout = 3000; PRAGMA query_only = ON");
+  const rows = [];
+  for (const row of database.query(sql).iterate(...parameters)) if (rows.push(JSON.stringify(row, plain)) >= limit) break;
+  await Bun.write(Bun.stdout, rows.join("\\n"));
+} catch (error) {
+  await Bun.write(Bun.stderr, error.message);
+  process.exit(1);
+}`;
+
+/** The rows as JSON lines, with integers exact and blobs as their size. */
+export async function select(request: Select, signal: AbortSignal): Promise<string[]> {
+  // Run as Bun, the binary would load a bunfig.toml or .env from its directory, so that is never the project's.
+  const child = Bun.spawn([process.execPath, "--no-env-file", "--eval", WORKER], {
+    cwd: dirname(process.execPath),
+    env: childEnvironment({ BUN_BE_BUN: "1" }),
+    stdio: [new Blob([JSON.stringify(request)]), "pipe", "pipe"],
+    timeout: TIME_LIMIT_MS,
+    maxBuffer: MAX_OUTPUT_BYTES,
+    killSignal: "SIGKILL",
+    windowsHide: true,
+    signal,
+  });
+  const untrack = trackProcessTree(child.pid);
+  const [output, complaint, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]).finally(
+    untrack,
+  );
+  signal.throwIfAborted();
+  if (code === 0) return output.split("\n").filter(Boolean);
+  throw new UserError(complaint || `the query took over ${TIME_LIMIT_MS / 1_000} s or gave too much. Narrow it`);
+}

@@ -1,0 +1,73 @@
+import { Database } from "bun:sqlite";
+import { messageOf, UserError } from "../../platform/errors.ts";
+import { withFilesLocked } from "../files/file-queue.ts";
+import { assertNoMask } from "../files/mask-guard.ts";
+import { truncateHead } from "../output/truncate.ts";
+import type { Haystack, Target, TargetContext } from "../targets/target.ts";
+import { textResult } from "../tool.ts";
+import { readRows } from "./read-rows.ts";
+import { select } from "./select.ts";
+import { locateRow, quoted, tablesOf } from "./table.ts";
+import { writeRow } from "./write-row.ts";
+
+const MAX_SEARCHED_ROWS = 200_000;
+const BUSY_TIMEOUT_MS = 3_000;
+
+export function sqliteTarget(path: string, inner: string, { session, signal }: TargetContext): Target {
+  const name = session.nameOf(path);
+
+  async function withDatabase<T>(
+    access: "readonly" | "readwrite",
+    work: (database: Database) => T | Promise<T>,
+  ): Promise<T> {
+    try {
+      using database = new Database(path, { [access]: true });
+      database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      return await work(database);
+    } catch (error) {
+      signal.throwIfAborted();
+      throw new UserError(`${name}: ${messageOf(error)}.${access === "readwrite" ? " Nothing was changed." : ""}`);
+    }
+  }
+
+  async function tableHaystack(table: string): Promise<Haystack> {
+    const lines = await select({ path, sql: `SELECT * FROM ${quoted(table)}`, limit: MAX_SEARCHED_ROWS + 1 }, signal);
+    if (lines.length > MAX_SEARCHED_ROWS)
+      throw new UserError(`${table} has too many rows to search. Read it with ?where= instead`);
+    return { kind: "text", name: `${name}:${table}`, lines };
+  }
+
+  return {
+    async read() {
+      const lines = await withDatabase("readonly", (database) => readRows(database, inner, signal));
+      const { content, ...truncation } = truncateHead(session.environment.maskSecrets(lines.join("\n")));
+      const meta = { source: "sqlite", sourcePath: path } as const;
+      if (!truncation.truncated) return textResult(content, { meta });
+      return textResult(`${content}\n[Cut after line ${truncation.outputLines}. Ask for fewer rows or columns.]`, {
+        meta,
+        truncation,
+      });
+    },
+
+    haystacks: () =>
+      withDatabase("readonly", async (database) => {
+        if (inner.includes("?") || (inner && locateRow(database, inner).key !== undefined)) {
+          return [{ kind: "text", name: `${name}:${inner}`, lines: await readRows(database, inner, signal) }];
+        }
+        const tables = inner
+          ? [locateRow(database, inner).table]
+          : tablesOf(database).filter(({ type }) => type === "table");
+        return Array.fromAsync(tables, (table) => tableHaystack(table.name));
+      }),
+
+    write(content) {
+      assertNoMask([content], "", session.environment);
+      return withFilesLocked([path], async () => {
+        signal.throwIfAborted();
+        return textResult(await withDatabase("readwrite", (database) => writeRow(database, inner, content)), {
+          resolvedPath: path,
+        });
+      });
+    },
+  };
+}

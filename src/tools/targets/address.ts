@@ -1,0 +1,64 @@
+// What the `path` of read, search or write refers to.
+
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { exists, resolveToolPath } from "../files/file-path.ts";
+import { resolveInside, schemeOf } from "./scheme-router.ts";
+import { type Selector, splitSelector } from "./selector.ts";
+
+export type Address =
+  | { kind: "file"; path: string; selector: Selector }
+  /** `inner` is what follows the file's name: a member and its selector, or a table and its query. */
+  | { kind: "archive" | "sqlite"; path: string; inner: string }
+  | { kind: "conflict"; reference: string }
+  | { kind: "resource"; url: string; selector: Selector };
+
+const ARCHIVE_ENDING = /\.(zip|jar|tar|tgz|gz)(?=:|$)/gi;
+const SQLITE_ENDING = /\.(db3?|sqlite3?)(?=[:?]|$)/gi;
+
+export function parseAddress(written: string, cwd: string): Address {
+  const scheme = schemeOf(written);
+  const route = written.slice(`${scheme}://`.length);
+  if (scheme === "conflict") return { kind: "conflict", reference: route };
+  if (scheme === "local") return localAddress(route, (name) => resolveInside(cwd, name));
+  if (scheme === undefined || scheme === "file") return localAddress(written, (name) => resolveToolPath(name, cwd));
+  // A bare number at the end of a web address is its port or a part of its path, as in /wiki/John_3:16.
+  const isWholeUrl = (url: string): boolean => scheme.startsWith("http") && /:\d+$/.test(url);
+  const { name: url, selector } = splitSelector(written, isWholeUrl);
+  return { kind: "resource", url, selector };
+}
+
+function localAddress(written: string, resolve: (name: string) => string): Address {
+  const isLiteral = exists(resolve(written));
+  const containers = (ending: RegExp): { path: string; inner: string }[] =>
+    [...written.matchAll(ending)]
+      .map(({ index, 0: { length } }) => ({
+        path: resolve(written.slice(0, index + length)),
+        inner: written.slice(index + length).replace(/^:/, ""),
+      }))
+      .filter(({ inner }) => !isLiteral || inner === "");
+
+  const database = containers(SQLITE_ENDING).find(({ path }) => isSqlite(path));
+  if (database) return { kind: "sqlite", ...database };
+  const archive = containers(ARCHIVE_ENDING).find(({ path, inner }) => (exists(path) ? isFile(path) : inner !== ""));
+  if (archive) return { kind: "archive", ...archive };
+  const { name, selector } = splitSelector(written, (candidate) => exists(resolve(candidate)));
+  return { kind: "file", path: resolve(name), selector };
+}
+
+function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+function isSqlite(path: string): boolean {
+  const signature = "SQLite format 3\0";
+  try {
+    if (!isFile(path)) return false;
+    const start = Buffer.alloc(signature.length);
+    const descriptor = openSync(path, "r");
+    readSync(descriptor, start);
+    closeSync(descriptor);
+    return start.toString() === signature;
+  } catch {
+    return false;
+  }
+}

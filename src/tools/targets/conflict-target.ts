@@ -1,0 +1,95 @@
+// conflict://ID names a region that `read file:conflicts` has shown. Writing to it is an edit of those lines.
+
+import { UserError } from "../../platform/errors.ts";
+import { applyEdits, type FileEdit, prepareEdit } from "../edit/apply-edits.ts";
+import { driftSince } from "../edit/drift.ts";
+import { openEditable } from "../files/editable-file.ts";
+import { withFilesLocked } from "../files/file-queue.ts";
+import { isSnapshotOf } from "../hashline/snapshots.ts";
+import { splitLines } from "../output/truncate.ts";
+import { presentContent } from "../read/present-content.ts";
+import { inApplyOrder, type Splice } from "../text/splice.ts";
+import type { ShownConflict, ToolSession } from "../tool-session.ts";
+import type { ConflictRegion } from "./conflict-regions.ts";
+import type { Target, TargetContext } from "./target.ts";
+
+const SIDES = ["ours", "base", "theirs"] as const;
+type Side = (typeof SIDES)[number];
+
+export function conflictTarget(reference: string, { session, signal }: TargetContext): Target {
+  const name = `conflict://${reference}`;
+  const [wanted, part] = reference.split("/");
+  const side = SIDES.find((candidate) => candidate === part);
+  if (part !== undefined && !side) throw new UserError(`${name} names no side. Use /ours, /theirs or /base.`);
+  const chosen = [...session.conflicts].filter(([id]) => wanted === "*" || wanted === `${id}`);
+  if (chosen.length === 0) {
+    throw new UserError(`${name} is not an open conflict that you have been shown. Read <file>:conflicts to get ids.`);
+  }
+  const lines = (): string[] =>
+    chosen.flatMap(([id, { region }]) =>
+      side
+        ? sideOf(region, side)
+        : SIDES.flatMap((each) => (region[each] ? [`[conflict://${id}/${each}]`, ...region[each]] : [])),
+    );
+
+  return {
+    read: async (window = {}) =>
+      presentContent({ name, text: lines().join("\n") }, { selector: window, source: "resource" }, session),
+    haystacks: async () => [{ kind: "text", name, lines: lines() }],
+
+    async write(content) {
+      if (side) throw new UserError(`${name} is read-only. To take that side, write @${side} to conflict://${wanted}.`);
+      const byFile = Map.groupBy(
+        chosen.map(([, conflict]) => conflict),
+        ({ path }) => path,
+      );
+      return withFilesLocked([...byFile.keys()], async () => {
+        const planned = [...byFile].map(async ([path, conflicts]) =>
+          prepareEdit(await plan(path, conflicts, content, session), session),
+        );
+        const edits = await Promise.all(planned);
+        signal.throwIfAborted();
+        const result = applyEdits(edits, session);
+        for (const [id] of chosen) session.conflicts.delete(id);
+        return { ...result, details: { ...result.details, resolvedPath: [...byFile.keys()].join(", ") } };
+      });
+    },
+  };
+}
+
+async function plan(
+  path: string,
+  conflicts: ShownConflict[],
+  content: string,
+  session: ToolSession,
+): Promise<FileEdit> {
+  const file = await openEditable(path, session.nameOf(path));
+  const splices = conflicts.map(({ snapshot, region }): Splice => {
+    const [first, last] = region.range;
+    const splice = { start: first - 1, removed: last - first + 1, rows: resolutionOf(region, content) };
+    const start = isSnapshotOf(snapshot, file.text)
+      ? splice.start
+      : driftSince(snapshot, file, session.snapshots)?.rebase(splice);
+    if (start !== undefined) return { ...splice, start };
+    throw new UserError(
+      `Nothing was changed. A conflict in ${file.name} is no longer as shown. Read ${file.name}:conflicts again.`,
+    );
+  });
+  return { file, splices: inApplyOrder(splices), notes: [] };
+}
+
+/** Content made only of side names, such as "@ours @theirs", stands for those sides in that order. */
+function resolutionOf(region: ConflictRegion, content: string): string[] {
+  const sides = content
+    .trim()
+    .split(/\s+/)
+    .map((word) => SIDES.find((side) => word === `@${side}`));
+  if (sides.every((side) => side !== undefined)) return sides.flatMap((side) => sideOf(region, side));
+  return splitLines(content.replaceAll("\r\n", "\n"));
+}
+
+function sideOf(region: ConflictRegion, side: Side): string[] {
+  const lines = region[side];
+  if (lines) return lines;
+  throw new UserError("This conflict has no base section. `git checkout --conflict=diff3 <file>` would add one.");
+}

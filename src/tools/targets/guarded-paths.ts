@@ -1,0 +1,29 @@
+import type { ToolInput } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
+import { parseAddress } from "./address.ts";
+import { isEmptySelector } from "./selector.ts";
+
+/** The inputs for guards, which judge `path` as a file's name: `.env:1-5` or `local://.env` must not slip past one. */
+export function guardedInputs(input: ToolInput & { path: string }, session: ToolSession): ToolInput[] {
+  const hidden = new Set(hiddenPaths(input.path, session));
+  return hidden.size === 0 ? [input] : [...hidden].map((path) => ({ ...input, path: session.nameOf(path) }));
+}
+
+function hiddenPaths(written: string, session: ToolSession): string[] {
+  const address = parseAddress(written, session.environment.cwd);
+  switch (address.kind) {
+    case "file": {
+      const isPlain = isEmptySelector(address.selector) && !/^\s*["'`]|^\w+:\/\//.test(written);
+      return isPlain ? [] : [address.path];
+    }
+    case "archive":
+    case "sqlite":
+      return address.inner ? [address.path] : [];
+    case "conflict":
+      return [...session.conflicts]
+        .filter(([id]) => address.reference === "*" || id === Number.parseInt(address.reference, 10))
+        .map(([, { path }]) => path);
+    case "resource":
+      return [];
+  }
+}

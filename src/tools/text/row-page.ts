@@ -1,0 +1,95 @@
+// The numbered rows of a result, within the output limits, and a record of the lines that were shown whole.
+
+import { cutToBytes, MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES } from "../output/truncate.ts";
+import { type LineRange, mergeRanges } from "./line-ranges.ts";
+
+export const CONTEXT_ROW_BYTES = 512;
+
+export interface RowStyle {
+  /** Goes before the number. */
+  marker?: string;
+  /** A longer line is clipped. */
+  maxBytes?: number;
+  /** No number, and no sign of a gap. */
+  bare?: boolean;
+}
+
+export class RowPage {
+  readonly #mask: (text: string) => string;
+  readonly #rows: string[] = [];
+  #whole: LineRange[] = [];
+  #previous: number | undefined;
+  #room = MAX_OUTPUT_BYTES;
+  #rowCount = 0;
+
+  /** Clipping could cut a credential so that it is no longer recognised, so such a line is masked first. */
+  constructor(mask: (text: string) => string) {
+    this.#mask = mask;
+  }
+
+  /** The bytes that are left. */
+  get room(): number {
+    return this.#room;
+  }
+
+  get rowCount(): number {
+    return this.#rowCount;
+  }
+
+  get isFull(): boolean {
+    return this.#rowCount >= MAX_OUTPUT_LINES;
+  }
+
+  /** The number of the last row, unless a note has followed it. */
+  get lastNumber(): number | undefined {
+    return this.#previous;
+  }
+
+  get text(): string {
+    return this.#rows.join("\n");
+  }
+
+  /** Adds a header or a notice, whatever room is left. */
+  note(text: string): void {
+    this.#rows.push(text);
+    this.#room -= Buffer.byteLength(text) + 1;
+    this.#previous = undefined;
+  }
+
+  /** False if the row does not fit. */
+  add(
+    number: number,
+    line: string,
+    { marker = "", maxBytes = Number.POSITIVE_INFINITY, bare }: RowStyle = {},
+  ): boolean {
+    const isClipped = Buffer.byteLength(line) > maxBytes;
+    const shown = isClipped ? `${cutToBytes(this.#mask(line), maxBytes)}… [clipped]` : line;
+    const isAfterGap = this.#previous !== undefined && number > this.#previous + 1;
+    const row = bare ? shown : `${isAfterGap ? "...\n" : ""}${marker}${number}:${shown}`;
+    const cost = Buffer.byteLength(row) + 1;
+    if (cost > this.#room || this.isFull) return false;
+    this.#rows.push(row);
+    this.#room -= cost;
+    this.#rowCount++;
+    this.#previous = number;
+    if (!isClipped) this.#whole.push([number, number]);
+    return true;
+  }
+
+  /** Adds the lines of `ranges`; false if they do not all fit. */
+  addRanges(lines: readonly string[], ranges: readonly LineRange[], styleOf?: (number: number) => RowStyle): boolean {
+    for (const [first, last] of ranges) {
+      for (let number = first; number <= last; number++) {
+        if (!this.add(number, lines[number - 1] ?? "", styleOf?.(number))) return false;
+      }
+    }
+    return true;
+  }
+
+  /** The lines shown whole since this was last asked. */
+  takeShown(): LineRange[] {
+    const shown = mergeRanges(this.#whole);
+    this.#whole = [];
+    return shown;
+  }
+}

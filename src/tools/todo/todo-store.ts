@@ -1,0 +1,77 @@
+// One Markdown file for each task: a JSON object, a blank line, then the body.
+
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { replaceFile } from "../../platform/atomic-write.ts";
+import { errorCode, UserError } from "../../platform/errors.ts";
+import { readTextFile } from "../../platform/text-file.ts";
+import type { Todo } from "../details.ts";
+
+const STALE_LOCK_MS = 30 * 60_000;
+
+/** Fields that another program added are kept. */
+const headSchema = z.looseObject({
+  title: z.string().default(""),
+  tags: z.array(z.string()).default([]),
+  status: z.string().default("open"),
+  created_at: z.string().default(""),
+  assigned_to_session: z.string().optional(),
+});
+
+export class TodoStore {
+  readonly #directory: string;
+
+  constructor(directory: string) {
+    this.#directory = directory;
+  }
+
+  ids(): string[] {
+    const names = existsSync(this.#directory) ? readdirSync(this.#directory) : [];
+    return names.filter((name) => /^[0-9a-f]{8}\.md$/.test(name)).map((name) => name.slice(0, -".md".length));
+  }
+
+  get(id: string): Todo {
+    const text = readTextFile(this.#pathOf(id));
+    if (text === undefined) throw new UserError(`TODO-${id} does not exist. Use list-all to see the ids.`);
+    const [, head = "", body = ""] = /^\s*(\{.*?\})[ \t]*(?:\n\s*?\n|\n?$|\n(?![\s}"]))(.*)$/s.exec(text) ?? [];
+    try {
+      return { ...headSchema.parse(JSON.parse(head)), id, body: body.trimEnd() };
+    } catch {
+      throw new UserError(
+        `${this.#pathOf(id)} must start with a JSON object of the task's fields and a blank line. Repair it.`,
+      );
+    }
+  }
+
+  put({ id, body, ...head }: Todo): void {
+    replaceFile(this.#pathOf(id), `${JSON.stringify({ id, ...head }, null, 2)}\n\n${body && `${body}\n`}`);
+  }
+
+  remove(id: string): void {
+    rmSync(this.#pathOf(id));
+  }
+
+  /** Runs `work` on the task as it is stored, while no other session may change it. */
+  withLocked<T>(id: string, work: (todo: Todo) => T): T {
+    this.get(id);
+    const lock = join(this.#directory, `${id}.lock`);
+    const heldSince = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
+    if (heldSince !== undefined && Date.now() - heldSince > STALE_LOCK_MS) rmSync(lock, { force: true });
+    try {
+      writeFileSync(lock, JSON.stringify({ pid: process.pid }), { flag: "wx" });
+    } catch (error) {
+      if (errorCode(error) !== "EEXIST") throw error;
+      throw new UserError(`TODO-${id} is locked by another session. Try again, or remove ${lock} if none is running.`);
+    }
+    try {
+      return work(this.get(id));
+    } finally {
+      rmSync(lock, { force: true });
+    }
+  }
+
+  #pathOf(id: string): string {
+    return join(this.#directory, `${id}.md`);
+  }
+}

@@ -1,0 +1,27 @@
+import * as z from "zod";
+import { defineTool, flag, stringList } from "../define-tool.ts";
+import type { ToolEnvironment } from "../environment.ts";
+import type { Tool } from "../tool.ts";
+
+const schema = z.object({
+  action: z.enum(["list", "list-all", "get", "create", "update", "append", "delete", "claim", "release"]),
+  id: z.string().optional(),
+  title: z.string().optional(),
+  status: z.string().optional(),
+  tags: stringList.optional(),
+  body: z.string().optional(),
+  force: flag,
+});
+
+export type TodoInput = z.infer<typeof schema>;
+
+export function createTodoTool(environment: ToolEnvironment): Tool<TodoInput> {
+  return defineTool({
+    name: "todo",
+    description:
+      "Keep tasks in the project, shared between sessions. update replaces the fields given; append adds to the body; status closed finishes one. claim a task before working on it; `force` overrides another session's claim.",
+    schema,
+    accepts: () => schema,
+    execute: async (input) => (await import("./todo-actions.ts")).runTodoAction(input, environment),
+  });
+}

@@ -1,0 +1,22 @@
+import * as z from "zod";
+import { defineTool } from "../define-tool.ts";
+import { guardedInputs } from "../targets/guarded-paths.ts";
+import type { Tool } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
+
+const schema = z.object({ path: z.string().min(1), content: z.string() });
+
+export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schema>> {
+  return defineTool({
+    name: "write",
+    description:
+      "Create a file and its folders, or replace the whole of one that you have read. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
+    schema,
+    accepts: () => schema,
+    guardInputs: (input) => guardedInputs(input, session),
+    async execute({ path, content }, { signal }) {
+      const { openTarget } = await import("../targets/open-target.ts");
+      return (await openTarget(path, { session, signal })).write(content);
+    },
+  });
+}
