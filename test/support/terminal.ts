@@ -13,9 +13,15 @@ export interface TerminalOptions {
   command?: string[];
 }
 
-const LETTER_KEYS = { up: "A", down: "B", right: "C", left: "D", end: "F", home: "H" };
-const TILDE_KEYS = { insert: 2, delete: 3, pageUp: 5, pageDown: 6 };
-const CHARACTER_KEYS = { enter: "\r", tab: "\t", escape: "\x1b", backspace: "\x7f", space: " " };
+const LETTER_KEYS: Record<string, string> = { up: "A", down: "B", right: "C", left: "D", end: "F", home: "H" };
+const TILDE_KEYS: Record<string, number> = { insert: 2, delete: 3, pageUp: 5, pageDown: 6 };
+const CHARACTER_KEYS: Record<string, string> = {
+  enter: "\r",
+  tab: "\t",
+  escape: "\x1b",
+  backspace: "\x7f",
+  space: " ",
+};
 
 /** A key as a terminal sends it. Where the legacy form is ambiguous (Escape, Enter) or missing, it is Kitty's. */
 export function encodeKey(key: string): string {

@@ -31,12 +31,19 @@ export function wrap(text: string, width: number): string[] {
 
 function breakParagraph(text: string, columns: number): Line[] {
   if (textWidth(text) <= columns) return [{ text }];
-  return Bun.wrapAnsi(text, columns, { hard: true, trim: false })
+  const [first = "", ...rest] = Bun.wrapAnsi(text, columns, { hard: true, trim: false })
     .replace(STRANDED_MARKS, "$1\n")
-    .split("\n")
-    .map((row, index) => {
-      if (index === 0) return { text: row };
-      const trimmed = row.replace(LEADING_SPACE, "$1");
-      return { text: trimmed, joint: trimmed === row ? "" : " " };
-    });
+    .split("\n");
+  const lines: Line[] = [{ text: first }];
+  let next = { text: "", joint: "" };
+  for (const row of rest) {
+    const trimmed = row.replace(LEADING_SPACE, "$1");
+    next = { text: next.text + trimmed, joint: next.joint + (trimmed === row ? "" : " ") };
+    // A row that held only the space between two full ones is no row at all.
+    if (textWidth(next.text) === 0) continue;
+    lines.push(next);
+    next = { text: "", joint: "" };
+  }
+  const last = lines.at(-1);
+  return last && next.text !== "" ? lines.with(-1, { ...last, text: last.text + next.text }) : lines;
 }
