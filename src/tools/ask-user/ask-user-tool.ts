@@ -89,20 +89,20 @@ function declined(): ToolResult<AskUserDetails> {
 function report(questions: readonly Question[], replies: Replies): ToolResult<AskUserDetails> {
   const answers = questions.flatMap(({ question }, questionIndex): Answer[] => {
     const reply = replies[questionIndex];
-    return reply ? [{ questionIndex, question, kind: reply.kind, ...answerOf(reply) }] : [];
+    return reply ? [{ questionIndex, question, kind: reply.kind, notes: reply.notes, ...answerOf(reply) }] : [];
   });
   const result = textResult(answers.map(describe).join("\n"), { answers, cancelled: false });
   const waitsForUser = answers.some(({ kind, answer }) => kind === "chat" && answer === "");
   return waitsForUser ? { ...result, terminate: true } : result;
 }
 
-function answerOf(reply: Reply): Omit<Answer, "questionIndex" | "question" | "kind"> {
+function answerOf(reply: Reply): Pick<Answer, "answer" | "selected" | "preview"> {
   switch (reply.kind) {
     case "option":
-      return { answer: reply.option.label, notes: reply.notes, preview: reply.option.preview };
+      return { answer: reply.option.label, preview: reply.option.preview };
     case "multi": {
       const selected = reply.options.map(({ label }) => label);
-      return { answer: selected.join(", "), selected, notes: reply.notes };
+      return { answer: selected.join(", "), selected };
     }
     case "custom":
     case "chat":

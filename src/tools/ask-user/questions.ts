@@ -23,12 +23,12 @@ export const CUSTOM_LABEL = "Type something.";
 export const CHAT_LABEL = "Chat about this";
 export const NEXT_LABEL = "Next";
 
-export type Reply =
-  | { kind: "option"; option: QuestionOption; notes?: string }
-  | { kind: "multi"; options: QuestionOption[]; notes?: string }
+export type Reply = { notes?: string } & (
+  | { kind: "option"; option: QuestionOption }
+  | { kind: "multi"; options: QuestionOption[] }
   | { kind: "custom"; text: string }
   /** The user would rather talk it over, which leaves the later questions unasked. */
-  | { kind: "chat"; text: string };
+  | { kind: "chat"; text: string });
 
 /** One reply for each question, in order, with a gap for each that a chat left unanswered. */
 export type Replies = (Reply | undefined)[];

@@ -1,0 +1,130 @@
+import { sanitize, sanitizeLine } from "../../../render/sanitize.ts";
+import { wrap } from "../../../render/text/wrap.ts";
+import {
+  CHAT_LABEL,
+  CUSTOM_LABEL,
+  NEXT_LABEL,
+  type Question,
+  type QuestionOption,
+  type Reply,
+} from "../../../tools/ask-user/questions.ts";
+import { emphasize, GUTTER_WIDTH, INDENT, pointer } from "../../dock/rows.ts";
+import { SelectList } from "../../dock/select-list.ts";
+import type { ViewContext } from "../../dock/view-context.ts";
+import { TextField } from "../../editor/text-field.ts";
+import type { DialogInput } from "../dialog.tsx";
+import type { Size } from "../panel.tsx";
+
+const FIELD_ROWS = 3;
+
+type Row =
+  | { kind: "option"; option: QuestionOption; number: number }
+  | { kind: "custom" | "chat"; field: TextField }
+  | { kind: "next" };
+
+/** One question's choices, and what the user has done with them. */
+export class QuestionPage {
+  readonly question: Question;
+  reply: Reply | undefined;
+  notes = "";
+  readonly #context: ViewContext;
+  readonly #list: SelectList<Row>;
+  readonly #ticked = new Set<QuestionOption>();
+
+  constructor(context: ViewContext, question: Question) {
+    this.question = question;
+    this.#context = context;
+    const field = (placeholder: string): TextField => new TextField(context, { placeholder });
+    this.#list = new SelectList<Row>([
+      ...question.options.map((option, index): Row => ({ kind: "option", option, number: index + 1 })),
+      question.multiSelect ? { kind: "next" } : { kind: "custom", field: field(CUSTOM_LABEL) },
+      { kind: "chat", field: field(CHAT_LABEL) },
+    ]);
+  }
+
+  get isTyping(): boolean {
+    return this.#field !== undefined;
+  }
+
+  get preview(): string | undefined {
+    const row = this.#list.selected;
+    return row?.kind === "option" ? row.option.preview : undefined;
+  }
+
+  /** True if the event settled the question. */
+  handleInput(event: DialogInput): boolean {
+    const { keys } = this.#context;
+    const key = event.type === "key" ? event.key : "";
+    if (this.#list.navigate(key, keys)) return false;
+    if (keys.matches(key, "tui.select.confirm")) return this.#choose();
+    if (this.#field) {
+      this.#field.handleInput(event);
+      return false;
+    }
+    const numbered = this.#list.items.findIndex((row) => row.kind === "option" && String(row.number) === key);
+    if (numbered >= 0) this.#list.select(numbered);
+    const ticks = key === "space" && this.question.multiSelect === true && this.#list.selected?.kind === "option";
+    return (numbered >= 0 || ticks) && this.#choose();
+  }
+
+  /** Where all does not fit, only the selected option is described; where that does not either, the rows scroll. */
+  rows({ width, height }: Size): string[] {
+    const draw = (describesAll: boolean): string[][] =>
+      this.#list.items.map((row, index) => this.#draw(row, index === this.#list.index, describesAll, width));
+    const full = draw(true).flat();
+    if (full.length <= height) return full;
+    const blocks = draw(false);
+    const start = blocks.slice(0, this.#list.index).flat().length;
+    const top = Math.max(0, Math.min(start, blocks.flat().length - height));
+    return blocks.flat().slice(top, top + height);
+  }
+
+  get #field(): TextField | undefined {
+    const row = this.#list.selected;
+    return row && "field" in row ? row.field : undefined;
+  }
+
+  #choose(): boolean {
+    const row = this.#list.selected;
+    if (row?.kind === "option" && this.question.multiSelect) {
+      if (!this.#ticked.delete(row.option)) this.#ticked.add(row.option);
+      this.reply = undefined;
+      return false;
+    }
+    this.reply = row && this.#replyOf(row);
+    return this.reply !== undefined;
+  }
+
+  #replyOf(row: Row): Reply | undefined {
+    switch (row.kind) {
+      case "option":
+        return { kind: "option", option: row.option };
+      case "next":
+        return { kind: "multi", options: this.question.options.filter((option) => this.#ticked.has(option)) };
+      case "custom":
+        return row.field.text.trim() === "" ? undefined : { kind: "custom", text: row.field.text.trim() };
+      case "chat":
+        return { kind: "chat", text: row.field.text.trim() };
+    }
+  }
+
+  #draw(row: Row, selected: boolean, describesAll: boolean, width: number): string[] {
+    const { theme } = this.#context;
+    const room = width - 2 * GUTTER_WIDTH - 1;
+    const hang = (marker: string, rows: string[]): string[] =>
+      rows.map((text, index) => (index === 0 ? pointer(theme, selected) + marker : INDENT + INDENT) + text);
+    if (row.kind === "next") return hang(INDENT, [emphasize(theme, NEXT_LABEL, selected)]);
+    if (row.kind !== "option") {
+      row.field.focused = selected;
+      return hang(INDENT, row.field.render(room, FIELD_ROWS).rows);
+    }
+    const { option, number } = row;
+    const chosen = this.#ticked.has(option) || (this.reply?.kind === "option" && this.reply.option === option);
+    const box = this.question.multiSelect ? (chosen ? theme.fg("success", "■ ") : theme.fg("dim", "□ ")) : "";
+    const tick = chosen && !this.question.multiSelect ? theme.fg("success", " ✓") : "";
+    const label = wrap(box + emphasize(theme, sanitizeLine(option.label), selected) + tick, room);
+    const described = option.description !== "" && (describesAll || selected);
+    const description = described ? wrap(theme.fg("muted", sanitize(option.description)), room) : [];
+    return hang(theme.fg("dim", `${number}. `), [...label, ...description]);
+  }
+}

@@ -1,0 +1,91 @@
+// A session's tree as a list of rows. Nothing here recurses, since a session is mostly one very long chain.
+
+import { type ToolCall, toolCallsOf } from "../../../providers/messages.ts";
+import type { Settings } from "../../../runtime/config/settings.ts";
+import type { SessionTreeNode } from "../../../runtime/session/tree.ts";
+import { type EntrySummary, summarizeEntry } from "./entry-summary.ts";
+
+export type TreeFilter = Settings["treeFilterMode"];
+
+export interface TreeItem extends EntrySummary {
+  id: string;
+  node: SessionTreeNode;
+  parent: TreeItem | undefined;
+  /** On the path to the session's position. */
+  active: boolean;
+}
+
+export interface OutlineRow {
+  item: TreeItem;
+  /** The lines that tie it to its branch. */
+  guides: string;
+  startsBranch: boolean;
+  hasChildren: boolean;
+}
+
+const FILTERS: Record<TreeFilter, (item: TreeItem) => boolean> = {
+  default: ({ kind, node }) => kind !== "bookkeeping" || node.label !== undefined,
+  "no-tools": ({ kind }) => kind !== "bookkeeping" && kind !== "tool",
+  "user-only": ({ kind }) => kind === "user",
+  "labeled-only": ({ node }) => node.label !== undefined,
+  all: () => true,
+};
+
+/** Every entry, each before its descendants and older branches first. */
+export function itemsOf(roots: readonly SessionTreeNode[], activeIds: ReadonlySet<string>): TreeItem[] {
+  const items: TreeItem[] = [];
+  const calls = new Map<string, ToolCall>();
+  const pending = roots.toReversed().map((node): [SessionTreeNode, TreeItem?] => [node]);
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [node, parent] = next;
+    const { entry } = node;
+    if (entry.type === "message" && entry.message.role === "assistant") {
+      for (const call of toolCallsOf(entry.message)) calls.set(call.id, call);
+    }
+    const item = { ...summarizeEntry(entry, calls), id: entry.id, node, parent, active: activeIds.has(entry.id) };
+    items.push(item);
+    for (const child of node.children.toReversed()) pending.push([child, item]);
+  }
+  return items;
+}
+
+export interface OutlineView {
+  filter: TreeFilter;
+  query: string;
+  /** Entries whose descendants are hidden, except from a search. */
+  folded: ReadonlySet<string>;
+}
+
+/** A hidden entry's children hang from its nearest ancestor that is shown. Only a fork indents. */
+export function outline(items: readonly TreeItem[], { filter, query, folded }: OutlineView): OutlineRow[] {
+  const words = query.split(/\s+/).filter(Boolean).map((word) => new RegExp(RegExp.escape(word), "i"));
+  const matches = ({ text, tag, node }: TreeItem): boolean =>
+    words.every((word) => word.test(text) || word.test(tag) || word.test(node.label ?? ""));
+
+  const nearestShown = new Map<TreeItem | undefined, TreeItem | undefined>();
+  const children = new Map<TreeItem | undefined, TreeItem[]>();
+  for (const item of items) {
+    const shown = FILTERS[filter](item) && matches(item);
+    const parent = nearestShown.get(item.parent);
+    nearestShown.set(item, shown ? item : parent);
+    if (shown) children.getOrInsert(parent, []).push(item);
+  }
+
+  const rows: OutlineRow[] = [];
+  const pending: { row: OutlineRow; guidesBelow: string }[] = [];
+  const descend = (parent: TreeItem | undefined, guides: string): void => {
+    const siblings = children.get(parent) ?? [];
+    const forks = siblings.length > 1;
+    for (const item of siblings.toReversed()) {
+      const [joint, below] = !forks ? ["", ""] : item === siblings.at(-1) ? ["└─ ", "   "] : ["├─ ", "│  "];
+      const row = { item, guides: guides + joint, startsBranch: forks || !parent, hasChildren: children.has(item) };
+      pending.push({ row, guidesBelow: guides + below });
+    }
+  };
+  descend(undefined, "");
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    rows.push(next.row);
+    if (words.length > 0 || !folded.has(next.row.item.id)) descend(next.row.item, next.guidesBelow);
+  }
+  return rows;
+}
