@@ -28,7 +28,8 @@ export type Reply = { notes?: string } & (
   | { kind: "multi"; options: QuestionOption[] }
   | { kind: "custom"; text: string }
   /** The user would rather talk it over, which leaves the later questions unasked. */
-  | { kind: "chat"; text: string });
+  | { kind: "chat"; text: string }
+);
 
 /** One reply for each question, in order, with a gap for each that a chat left unanswered. */
 export type Replies = (Reply | undefined)[];

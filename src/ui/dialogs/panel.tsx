@@ -45,7 +45,7 @@ export function Panel({ theme, size: { width, height }, content, hints }: PanelP
 /** Rows that are already styled. One that is too wide is clipped. */
 export function Rows({ rows }: { rows: readonly string[] }): ReactNode {
   return (
-    <Box flexDirection="column" flexShrink={0} flexGrow={1} flexBasis="auto" maxWidth="100%">
+    <Box flexDirection="column" width="100%">
       {rows.map((row, line) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a row is its line of the screen, and holds no state
         <Text key={line} wrap="truncate">

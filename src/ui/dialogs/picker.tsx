@@ -66,7 +66,12 @@ class Picker<Value> implements Dialog {
   }
 
   #find(query: string): PickerItem<Value>[] {
-    return fuzzyFilter(this.#items, query, ({ keywords, label }) => keywords ?? label, ({ detail }) => detail);
+    return fuzzyFilter(
+      this.#items,
+      query,
+      ({ keywords, label }) => keywords ?? label,
+      ({ detail }) => detail,
+    );
   }
 
   #replace(items: readonly PickerItem<Value>[]): void {

@@ -47,7 +47,10 @@ export class SearchList<Item> {
     if (this.query !== query) this.refresh();
   }
 
-  rows({ width, height }: Size, { row, empty = "Nothing matches.", maxRows = MAX_LIST_ROWS }: SearchListLook<Item>): string[] {
+  rows(
+    { width, height }: Size,
+    { row, empty = "Nothing matches.", maxRows = MAX_LIST_ROWS }: SearchListLook<Item>,
+  ): string[] {
     const { theme } = this.#context;
     const search = gutter(theme.fg("dim", "❯")) + this.#field.render(width - GUTTER_WIDTH - 1).rows.join("");
     const head = height > 4 ? [search, ""] : [search];

@@ -43,7 +43,10 @@ export class TextPane {
     const { theme, keys } = this.#context;
     const end = this.#top + this.#pageSize;
     const scrollKeys = `${keys.text("tui.select.pageUp")}/${keys.text("tui.select.pageDown")}`;
-    const position = theme.fg("warning", `lines ${this.#top + 1}-${end} of ${rows.length} · ${scrollKeys} for the rest`);
+    const position = theme.fg(
+      "warning",
+      `lines ${this.#top + 1}-${end} of ${rows.length} · ${scrollKeys} for the rest`,
+    );
     return [...rows.slice(this.#top, end), position].slice(0, height);
   }
 }

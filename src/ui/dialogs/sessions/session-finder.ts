@@ -56,7 +56,14 @@ export class SessionFinder {
   find(query: string): FoundSession[] {
     if (this.#scan?.query !== query) this.#startScan(query);
     const listed = this.#sessions.filter(({ name }) => name || !this.namedOnly).sort(ORDERS[this.order]);
-    const byTitle = new Set(fuzzyFilter(listed, query, ({ name = "" }) => name, ({ firstMessage, id }) => `${firstMessage} ${id}`));
+    const byTitle = new Set(
+      fuzzyFilter(
+        listed,
+        query,
+        ({ name = "" }) => name,
+        ({ firstMessage, id }) => `${firstMessage} ${id}`,
+      ),
+    );
     const byContent = listed.flatMap((session) => {
       const excerpt = this.#scan?.found.get(session);
       return excerpt === undefined || byTitle.has(session) ? [] : [{ session, excerpt }];

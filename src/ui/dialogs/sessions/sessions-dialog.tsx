@@ -42,7 +42,11 @@ class SessionsDialog implements Dialog {
   constructor(context: DialogContext<SessionInfo>, options: SessionsOptions) {
     this.#context = context;
     this.#options = options;
-    this.#finder = new SessionFinder(options.store, () => this.#refreshSoon(), (error) => this.#report(error));
+    this.#finder = new SessionFinder(
+      options.store,
+      () => this.#refreshSoon(),
+      (error) => this.#report(error),
+    );
     this.#search = new SearchList(context, (query) => this.#finder.find(query));
     void this.#finder.load();
   }
@@ -131,7 +135,8 @@ class SessionsDialog implements Dialog {
     const title = emphasize(theme, excerpt(session.name ?? session.firstMessage) || "(no messages)", selected);
     const tick = session.path === this.#options.current?.path ? theme.fg("success", " ✓") : "";
     const detail = match ? `…${match}` : session.name ? session.firstMessage : "";
-    const folder = this.#finder.scope === "all" && sanitizeLine(abbreviateHome(session.cwd)).slice(-Math.ceil(width / 4));
+    const folder =
+      this.#finder.scope === "all" && sanitizeLine(abbreviateHome(session.cwd)).slice(-Math.ceil(width / 4));
     const facts = [folder, plural(session.messageCount, "msg").padStart(8), formatAge(session.modified).padStart(8)];
     const left = `${title}${tick}  ${theme.fg("dim", excerpt(detail))}`.trimEnd();
     return pointer(theme, selected) + spread(left, theme.fg("dim", facts.filter(Boolean).join("  ")), width);

@@ -57,7 +57,11 @@ function summarizeMessage(message: AgentMessage, calls: ReadonlyMap<string, Tool
     case "bashExecution":
       return { kind: "tool", tag: "!", text: message.command };
     case "custom":
-      return { kind: message.display ? "event" : "bookkeeping", tag: message.customType, text: textOf(message.content) };
+      return {
+        kind: message.display ? "event" : "bookkeeping",
+        tag: message.customType,
+        text: textOf(message.content),
+      };
     default:
       return { kind: "bookkeeping", tag: message.role, text: "" };
   }

@@ -58,7 +58,10 @@ export interface OutlineView {
 
 /** A hidden entry's children hang from its nearest ancestor that is shown. Only a fork indents. */
 export function outline(items: readonly TreeItem[], { filter, query, folded }: OutlineView): OutlineRow[] {
-  const words = query.split(/\s+/).filter(Boolean).map((word) => new RegExp(RegExp.escape(word), "i"));
+  const words = query
+    .split(/\s+/)
+    .filter(Boolean)
+    .map((word) => new RegExp(RegExp.escape(word), "i"));
   const matches = ({ text, tag, node }: TreeItem): boolean =>
     words.every((word) => word.test(text) || word.test(tag) || word.test(node.label ?? ""));
 

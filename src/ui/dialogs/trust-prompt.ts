@@ -1,0 +1,38 @@
+import { homedir } from "node:os";
+import { dirname, relative } from "node:path";
+import { abbreviateHome, isInside } from "../../platform/paths.ts";
+import type { TrustAnswer } from "../../runtime/config/trust.ts";
+import { type Choice, choose } from "./choice.tsx";
+import type { DialogHost } from "./dialog.tsx";
+import { plainText } from "./text-pane.ts";
+
+/** Asks whether a project may configure the agent, listing the files that would then be loaded. */
+export function askTrust(
+  host: DialogHost,
+  cwd: string,
+  gated: readonly string[],
+  standing = "",
+): Promise<TrustAnswer | undefined> {
+  const { theme } = host;
+  const name = (path: string): string => plainText(path).replaceAll("\n", "␊");
+  const files = gated.map((path) => `  ${theme.fg("warning", name(isInside(cwd, path) ? relative(cwd, path) : abbreviateHome(path)))}`);
+  const stakes =
+    files.length > 0
+      ? ["These files can instruct the agent and run code as you. They load only if you trust the project:", ...files]
+      : ["It has no settings, extensions or context files yet. Those that it gains load only if you trust it."];
+  const text = [theme.bold(name(abbreviateHome(cwd))) + theme.fg("muted", standing && `  ${standing}`), "", ...stakes];
+  return choose(host, { title: "Trust this project?", text: text.join("\n"), choices: choicesFor(cwd) });
+}
+
+function choicesFor(cwd: string): Choice<TrustAnswer>[] {
+  const parent = dirname(cwd);
+  const wider = { label: "Trust its parent", detail: `all of ${abbreviateHome(parent)}, from now on` };
+  return [
+    { label: "Trust it", detail: "from now on", value: { trusted: true, saveFor: cwd } },
+    // Trusting the home folder, or one above it, would trust every download.
+    ...(isInside(parent, homedir()) ? [] : [{ ...wider, value: { trusted: true, saveFor: parent } }]),
+    { label: "Trust it once", detail: "until atomic exits", value: { trusted: true } },
+    { label: "Not now", detail: "work without its files, and ask next time", value: { trusted: false } },
+    { label: "Never", detail: "work without its files; /trust changes this", value: { trusted: false, saveFor: cwd } },
+  ];
+}
