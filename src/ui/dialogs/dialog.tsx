@@ -8,11 +8,12 @@ import type { InputEvent, KeyEvent, PasteEvent } from "../terminal/input-event.t
 import { Panel, type Size } from "./panel.tsx";
 
 export interface DialogHost extends ViewContext {
-  present(view: View): () => void;
+  readonly present: (view: View) => () => void;
 }
 
 export interface DialogContext<Result> extends DialogHost {
   done(result: Result | undefined): void;
+  fail(error: unknown): void;
   /** For a change that no key caused. */
   redraw(): void;
 }
@@ -51,7 +52,7 @@ export function openDialog<Result>(
   };
   const cancel = (): void => done(undefined);
   const redraw = (): void => view.invalidate();
-  const dialog = create({ ...host, done, redraw });
+  const dialog = create({ ...host, done, fail: reject, redraw });
   const view = new DialogView(host, dialog, { cancel, fail: reject, timeout });
   const close = host.present(view);
   signal?.addEventListener("abort", cancel);

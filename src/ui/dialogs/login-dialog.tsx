@@ -18,19 +18,15 @@ export interface LoginOptions {
 
 /** Shows a login for as long as it runs. Resolves false if the user closed it, and throws what the login throws. */
 export async function showLogin(host: DialogHost, options: LoginOptions): Promise<boolean> {
-  const outcome = await openDialog<{ failure?: unknown }>(host, (context) => {
+  const finished = await openDialog<true>(host, (context) => {
     const dialog = new LoginDialog(context, options);
     // Started once the dialog is on screen, so that a menu which it opens at once comes on top.
     Promise.resolve(dialog)
       .then(options.run)
-      .then(
-        () => context.done({}),
-        (failure) => context.done({ failure }),
-      );
+      .then(() => context.done(true), context.fail);
     return dialog;
   });
-  if (outcome && "failure" in outcome) throw outcome.failure;
-  return outcome !== undefined;
+  return finished === true;
 }
 
 interface OpenPrompt {
@@ -41,7 +37,7 @@ interface OpenPrompt {
 
 class LoginDialog implements Dialog, LoginInteraction {
   readonly title: string;
-  readonly #context: DialogContext<never>;
+  readonly #context: DialogContext<true>;
   readonly #options: LoginOptions;
   readonly #pane: TextPane;
   readonly #closed = new AbortController();
@@ -50,7 +46,7 @@ class LoginDialog implements Dialog, LoginInteraction {
   #progress = "Starting…";
   #prompt: OpenPrompt | undefined;
 
-  constructor(context: DialogContext<never>, options: LoginOptions) {
+  constructor(context: DialogContext<true>, options: LoginOptions) {
     this.title = options.title;
     this.#context = context;
     this.#options = options;

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
 import { fuzzyFilter } from "../dock/fuzzy.ts";
 import { type Hint, labelColumn, menuRow } from "../dock/rows.ts";
 import type { Choice } from "./choice.tsx";
@@ -17,13 +18,13 @@ export interface PickerOptions<Value> {
   query?: string;
   /** Shown when there are no items at all. */
   empty?: string;
-  /** The items as they are once a slow look-up has ended. */
-  later?: Promise<readonly PickerItem<Value>[]>;
+  /** The items as they are after each slow look-up. */
+  later?: readonly Promise<readonly PickerItem<Value>[]>[];
 }
 
 /** One item out of a long list, found by typing. */
-export function pick<Value>(host: DialogHost, options: PickerOptions<Value>): Promise<Value | undefined> {
-  return openDialog<Value>(host, (context) => new Picker(context, options));
+export function pick<Value>(host: DialogHost, options: PickerOptions<Value>, dialog?: DialogOptions): Promise<Value | undefined> {
+  return openDialog<Value>(host, (context) => new Picker(context, options), dialog);
 }
 
 class Picker<Value> implements Dialog {
@@ -42,7 +43,7 @@ class Picker<Value> implements Dialog {
     this.#items = items;
     this.#search = new SearchList(context, (typed) => this.#find(typed), query);
     this.#search.refresh(({ current }) => !query && current === true);
-    void later?.then((found) => this.#replace(found));
+    for (const lookUp of later ?? []) void lookUp.then((found) => this.#replace(found));
   }
 
   get aside(): string {

@@ -6,6 +6,6 @@ import type { Keybindings } from "../keys/keybindings.ts";
 export interface ViewContext {
   readonly theme: Theme;
   readonly keys: Keybindings;
-  settings(): Settings;
-  requestRender(): void;
+  readonly settings: () => Settings;
+  readonly requestRender: () => void;
 }

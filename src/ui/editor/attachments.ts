@@ -1,6 +1,6 @@
 // Large pastes and images stand in the editor as short markers, and are put back when the text is sent.
 
-import type { ImageContent } from "../../providers/messages.ts";
+import { type ImageContent, textOf, type UserMessage } from "../../providers/messages.ts";
 import { formatCount } from "../../render/format.ts";
 import type { Span } from "./text-buffer.ts";
 
@@ -14,6 +14,11 @@ const MARKER = /\[(?:paste|image) #\d+[^\]\n]*\]/g;
 export interface Draft {
   text: string;
   images: ImageContent[];
+}
+
+export function draftOf({ content }: Pick<UserMessage, "content">): Draft {
+  const images = typeof content === "string" ? [] : content.filter((block) => block.type === "image");
+  return { text: textOf(content), images };
 }
 
 export class Attachments {

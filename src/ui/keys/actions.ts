@@ -138,11 +138,12 @@ export function idsOf<Id extends ActionId>(table: Partial<Record<Id, unknown>>):
 
 export const APP_ACTIONS = idsOf<AppActionId>(general);
 export const BROWSE_ACTIONS = idsOf<BrowseActionId>(browsing);
+export const EDITOR_ACTIONS = idsOf<ActionId>(editing);
 
 export const ACTION_GROUPS: readonly { title: string; ids: readonly ActionId[] }[] = [
   { title: "General", ids: APP_ACTIONS },
   { title: "Transcript", ids: BROWSE_ACTIONS },
-  { title: "Editor", ids: idsOf(editing) },
+  { title: "Editor", ids: EDITOR_ACTIONS },
   { title: "Lists", ids: idsOf(lists) },
   { title: "In /resume", ids: idsOf(sessionList) },
   { title: "In /tree", ids: idsOf(tree) },

@@ -11,7 +11,7 @@ import { idsOf } from "../../keys/actions.ts";
 import { formatAge } from "../age.ts";
 import { confirm } from "../choice.tsx";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "../dialog.tsx";
-import { excerpt } from "../excerpt.ts";
+import { excerpt } from "../../dock/excerpt.ts";
 import { Rows, type Size } from "../panel.tsx";
 import { SearchList } from "../search-list.ts";
 import { TextPane } from "../text-pane.ts";

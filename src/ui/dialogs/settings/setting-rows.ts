@@ -27,7 +27,7 @@ function row(label: string, key: SettingKey, description: string, values: readon
 
 export function settingRows(themes: readonly string[]): SettingRow[] {
   return [
-    row("Theme", "theme", "system follows the terminal's light or dark background", [...themes, "system"]),
+    row("Theme", "theme", "light/dark follows the terminal's background", ["light/dark", ...themes]),
     row("Steering messages", "steeringMode", "How many queued steering messages go out at once", QUEUE_MODES),
     row("Follow-up messages", "followUpMode", "How many queued follow-ups go out at once", QUEUE_MODES),
     row("Automatic compaction", "compaction.enabled", "Make room when the context is nearly full"),
@@ -35,7 +35,7 @@ export function settingRows(themes: readonly string[]): SettingRow[] {
     row("Automatic retry", "retry.enabled", "Try again after an overload or a dropped connection"),
     row("Transport", "transport", "For providers with several", ["auto", "sse", "websocket", "websocket-cached"]),
     row("Fold thinking", "hideThinkingBlock", "Show a label in place of the model's reasoning"),
-    row("Notifications", "notifications", "Call you when a long run ends or needs an answer"),
+    row("Notifications", "terminal.notifications", "Call you when a long run ends or needs an answer"),
     row("Double Escape", "doubleEscapeAction", "What Escape twice opens", ["tree", "fork", "none"]),
     row("Tree filter", "treeFilterMode", "What /tree shows at first", [
       "default",
@@ -48,7 +48,8 @@ export function settingRows(themes: readonly string[]): SettingRow[] {
     row("Resize images", "images.autoResize", "Shrink large images to what providers accept"),
     row("Block images", "images.blockImages", "Never send an image to a model"),
     row("Skill commands", "enableSkillCommands", "Offer each skill as /skill:name"),
-    row("Dock the editor", "dockEditor", "Keep the editor in sight while the transcript scrolls"),
+    row("Copy on select", "copyOnSelect", "Copy text as soon as the mouse has selected it"),
+    row("Editor docking", "editorDocking", "Whether the editor scrolls away with the transcript", ["fixed", "scroll"]),
     row("Editor height", "editorMaxHeight", "Rows before the editor scrolls", [3, 6, 12, 20, 30]),
     row("Editor padding", "editorPaddingX", "Columns on each side of the editor", [0, 1, 2, 3]),
     row("Completion rows", "autocompleteMaxVisible", "Suggestions shown at once", [3, 5, 8, 12, 20]),

@@ -7,7 +7,7 @@ import { emphasize, GUTTER_WIDTH, type Hint, pointer } from "../../dock/rows.ts"
 import { idsOf } from "../../keys/actions.ts";
 import { formatAge } from "../age.ts";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "../dialog.tsx";
-import { excerpt } from "../excerpt.ts";
+import { excerpt } from "../../dock/excerpt.ts";
 import { Rows, type Size } from "../panel.tsx";
 import { SearchList } from "../search-list.ts";
 import { askText } from "../text-prompt.tsx";

@@ -1,0 +1,105 @@
+import { runCommand } from "../commands/builtin-commands.ts";
+import { draftOf } from "../editor/attachments.ts";
+import type { AppActionId, BrowseActionId } from "../keys/actions.ts";
+import type { App } from "./app.ts";
+import { Interrupts } from "./interrupts.ts";
+import { pasteFromClipboard } from "./paste.ts";
+import type { Submitter } from "./submitter.ts";
+
+type Handlers<Id extends string> = Record<Id, () => unknown>;
+
+/** What each of the application's actions does, whether a key, the palette or an extension's editor asks for it. */
+export class ActionRunner {
+  readonly #app: App;
+  readonly #handlers: ReadonlyMap<string, () => unknown>;
+
+  constructor(app: App, submitter: Submitter) {
+    this.#app = app;
+    const palette = async (): Promise<void> => {
+      const { openPalette } = await app.stage.input.hold(import("../commands/palette.ts"));
+      await openPalette(app, (id) => this.run(id));
+    };
+    const handlers = { ...appHandlers(app, submitter), ...browseHandlers(app), "app.palette": palette };
+    this.#handlers = new Map(Object.entries(handlers));
+  }
+
+  /** False if the action is not the application's. */
+  run(id: string): boolean {
+    const handler = this.#handlers.get(id);
+    if (handler) this.#app.attempt(handler);
+    return handler !== undefined;
+  }
+}
+
+function appHandlers(app: App, submitter: Submitter): Handlers<Exclude<AppActionId, "app.palette">> {
+  const { stage, transcript, editor } = app;
+  const interrupts = new Interrupts(app);
+  const command = (name: string) => () => runCommand(app, name);
+  return {
+    "app.interrupt": () => interrupts.escape(),
+    "app.clear": () => interrupts.clear(),
+    "app.exit": () => editor.isEmpty && app.quit(),
+    "app.suspend": () => stage.terminal.suspend(),
+    "app.model.select": command("model"),
+    "app.model.cycleForward": () => cycleModel(app, "forward"),
+    "app.model.cycleBackward": () => cycleModel(app, "backward"),
+    "app.thinking.select": command("thinking"),
+    "app.thinking.cycle": () => app.session.cycleThinkingLevel() ?? flash(app, "This model has one thinking level"),
+    "app.thinking.save": () => runCommand(app, "thinking", app.session.thinkingLevel),
+    "app.thinking.toggle": () => {
+      transcript.thinkingHidden = !transcript.thinkingHidden;
+      flash(app, transcript.thinkingHidden ? "Thinking is folded" : "Thinking is shown");
+    },
+    "app.tools.expand": () => {
+      transcript.toolsExpanded = !transcript.toolsExpanded;
+    },
+    "app.message.followUp": () => {
+      const draft = editor.take();
+      return draft && submitter.submit(draft, "followUp");
+    },
+    "app.message.dequeue": () => dequeue(app),
+    "app.message.copy": command("copy"),
+    "app.editor.external": () => editDraftExternally(app),
+    "app.clipboard.pasteImage": () => pasteFromClipboard(app),
+    "app.session.new": command("new"),
+    "app.session.resume": command("resume"),
+    "app.session.tree": command("tree"),
+    "app.session.fork": command("fork"),
+  };
+}
+
+function browseHandlers({ stage: { screen } }: App): Handlers<BrowseActionId> {
+  return {
+    "tui.altScreen.pageUp": () => screen.browse("pageUp"),
+    "tui.altScreen.pageDown": () => screen.browse("pageDown"),
+    "tui.altScreen.halfPageUp": () => screen.browse("halfPageUp"),
+    "tui.altScreen.halfPageDown": () => screen.browse("halfPageDown"),
+    "tui.altScreen.lineUp": () => screen.browse("lineUp"),
+    "tui.altScreen.lineDown": () => screen.browse("lineDown"),
+    "tui.altScreen.top": () => screen.browse("top"),
+    "tui.altScreen.bottom": () => screen.browse("bottom"),
+    "tui.altScreen.previousPrompt": () => screen.browse("previousPrompt"),
+    "tui.altScreen.nextPrompt": () => screen.browse("nextPrompt"),
+    "tui.altScreen.search": () => screen.browse("search"),
+  };
+}
+
+function flash({ stage }: App, text: string): void {
+  stage.screen.status.flash(text);
+}
+
+async function cycleModel(app: App, direction: "forward" | "backward"): Promise<void> {
+  if (!(await app.session.cycleModel(direction))) flash(app, "There is no other model; /login adds a provider");
+}
+
+function dequeue(app: App): void {
+  const { messages } = app.session.clearQueue();
+  if (messages.length === 0) flash(app, "No message is queued");
+  else app.editor.restore(...messages.map(draftOf));
+}
+
+async function editDraftExternally({ stage, editor }: App): Promise<void> {
+  const { editExternally } = await stage.input.hold(import("../editor/external-editor.ts"));
+  const edited = await editExternally(stage.terminal, editor.draft.text, stage.settings().externalEditor);
+  if (edited !== undefined) editor.editor.setText(edited);
+}

@@ -1,0 +1,20 @@
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
+import type { EditorSlot } from "../editor/editor-slot.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import type { SessionView } from "./session-view.ts";
+import type { Stage } from "./stage.ts";
+
+/** The parts of the running interface, as commands and keys are handed them. It has no behaviour of its own. */
+export interface App {
+  readonly stage: Stage;
+  readonly transcript: Transcript;
+  readonly editor: EditorSlot;
+  readonly runtime: AgentSessionRuntime;
+  /** The current one, so read it again after anything that may replace it. */
+  readonly session: AgentSession;
+  readonly view: SessionView;
+  /** Starts something that the user asked for. What it throws is shown in the transcript. */
+  attempt(work: () => unknown): void;
+  quit(): void;
+}

@@ -1,0 +1,44 @@
+import type { Diagnostic } from "../../platform/errors.ts";
+import type { ExtensionShortcut } from "../../runtime/extensions/registry.ts";
+import { ACTIONS, type ActionId } from "../keys/actions.ts";
+import type { Keybindings } from "../keys/keybindings.ts";
+import { normalizeChord } from "../keys/keybindings-file.ts";
+
+/** An extension may take any key but theirs. */
+const CORE_ACTIONS: readonly ActionId[] = [
+  "app.interrupt",
+  "app.clear",
+  "app.exit",
+  "app.suspend",
+  "app.palette",
+  "app.model.select",
+  "app.model.cycleForward",
+  "app.model.cycleBackward",
+  "app.thinking.cycle",
+  "app.thinking.toggle",
+  "app.tools.expand",
+  "app.editor.external",
+  "app.message.followUp",
+  "tui.input.submit",
+];
+
+/** The shortcuts that are in force, with their keys spelled as input is. Of two on one key, the later wins. */
+export function usableShortcuts(shortcuts: readonly ExtensionShortcut[], keys: Keybindings): ExtensionShortcut[] {
+  const usable = shortcuts.filter(({ key }) => objectionTo(key, keys) === undefined);
+  const spelled = usable.map((shortcut) => ({ ...shortcut, key: normalizeChord(shortcut.key) ?? shortcut.key }));
+  return [...new Map(spelled.map((shortcut) => [shortcut.key, shortcut])).values()];
+}
+
+export function refusedShortcuts(shortcuts: readonly ExtensionShortcut[], keys: Keybindings): Diagnostic[] {
+  return shortcuts.flatMap(({ key, extensionPath: path }): Diagnostic[] => {
+    const objection = objectionTo(key, keys);
+    return objection ? [{ type: "warning", path, message: `the shortcut "${key}" is off: ${objection}.` }] : [];
+  });
+}
+
+function objectionTo(written: string, keys: Keybindings): string | undefined {
+  const key = normalizeChord(written);
+  if (key === undefined) return 'it is not a key. Write it like "ctrl+alt+p"';
+  const holder = keys.find(key, CORE_ACTIONS) ?? keys.chordsAfter(key, CORE_ACTIONS)[0]?.id;
+  return holder && `the key belongs to "${ACTIONS[holder].description}". Choose another, or rebind ${holder}`;
+}

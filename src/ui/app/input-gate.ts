@@ -1,0 +1,60 @@
+import type { InputEvent } from "../terminal/input-event.ts";
+
+/** Long enough to tell a pause from the gap between two words. */
+const TYPING_PAUSE_MS = 700;
+
+/** Keeps keys from landing in the wrong place while what they are meant for is still on its way. */
+export class InputGate {
+  readonly #deliver: (event: InputEvent) => void;
+  readonly #afterRelease: () => void;
+  readonly #waiting: InputEvent[] = [];
+  #holds = 0;
+  #lastTypedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(deliver: (event: InputEvent) => void, afterRelease: () => void) {
+    this.#deliver = deliver;
+    this.#afterRelease = afterRelease;
+  }
+
+  readonly receive = (event: InputEvent): void => {
+    if (event.type === "key") this.#lastTypedAt = event.text === undefined ? Number.NEGATIVE_INFINITY : performance.now();
+    this.#waiting.push(event);
+    this.#drain();
+  };
+
+  /** Puts back events that came too early, to be delivered first. */
+  replay(events: readonly InputEvent[]): void {
+    this.#waiting.unshift(...events);
+    void this.hold(Promise.resolve());
+  }
+
+  /** Holds input until `work`, which must not itself need any, is done and whatever awaits it has had its turn. */
+  async hold<Result>(work: Promise<Result>): Promise<Result> {
+    this.#holds++;
+    try {
+      return await work;
+    } finally {
+      setImmediate(() => this.#release());
+    }
+  }
+
+  /** A question that nobody asked for waits for this, or the rest of a sentence would answer it. */
+  async typingPause(): Promise<void> {
+    for (let wait = 1; wait > 0; wait = this.#lastTypedAt + TYPING_PAUSE_MS - performance.now()) await Bun.sleep(wait);
+  }
+
+  #release(): void {
+    this.#holds--;
+    if (this.#waiting.length === 0) return;
+    this.#drain();
+    this.#afterRelease();
+  }
+
+  #drain(): void {
+    while (this.#holds === 0) {
+      const event = this.#waiting.shift();
+      if (!event) return;
+      this.#deliver(event);
+    }
+  }
+}

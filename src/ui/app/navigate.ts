@@ -1,0 +1,15 @@
+import type { Cancellable, NavigateOptions } from "../../runtime/extensions/api/context.ts";
+import { draftOf } from "../editor/attachments.ts";
+import type { App } from "./app.ts";
+
+/** Moves in the session's tree and shows the result. A prompt that was chosen goes into the editor, to be changed. */
+export async function navigate(app: App, targetId: string, options?: NavigateOptions): Promise<Cancellable> {
+  const { session, view, editor } = app;
+  const { cancelled, editorText } = await session.navigateTree(targetId, options);
+  if (cancelled) return { cancelled };
+  view.showBranch();
+  const entry = session.sessionManager.getEntry(targetId);
+  const prompt = entry?.type === "message" && entry.message.role === "user" ? entry.message : undefined;
+  if (editorText !== undefined) editor.restore(draftOf(prompt ?? { content: editorText }));
+  return { cancelled };
+}

@@ -1,0 +1,79 @@
+import { Emitter } from "../../platform/emitter.ts";
+import { Theme } from "../../render/theme/theme.ts";
+import { ThemePicker } from "../../render/theme/theme-picker.ts";
+import type { Settings } from "../../runtime/config/settings.ts";
+import type { DialogHost } from "../dialogs/dialog.tsx";
+import { Dock } from "../dock/dock.ts";
+import { Keybindings } from "../keys/keybindings.ts";
+import { Screen } from "../screen/screen.ts";
+import type { View } from "../screen/view.ts";
+import type { InputEvent } from "../terminal/input-event.ts";
+import { Terminal } from "../terminal/terminal.ts";
+import { InputGate } from "./input-gate.ts";
+
+/** What a session's interface adds to the stage. */
+export interface StageOccupant {
+  settings(): Settings;
+  /** Sees each event first, and gives those to go on with. */
+  intercept(event: InputEvent): readonly InputEvent[];
+  /** Gets what neither the screen nor a dialog took. */
+  handleInput(event: InputEvent): void;
+}
+
+/** The terminal and what draws on it. It is there before any session, so that start-up can ask questions. */
+export class Stage implements DialogHost {
+  readonly terminal = new Terminal();
+  readonly theme = new Theme();
+  readonly themes = new ThemePicker(this.theme);
+  readonly keys = new Keybindings();
+  readonly settings = (): Settings => this.#occupant?.settings() ?? this.#startupSettings;
+  readonly screen = new Screen(this.terminal, this.theme, this.settings);
+  readonly requestRender = this.screen.requestRender;
+  readonly dock = new Dock(this.requestRender);
+  readonly present = (view: View): (() => void) => this.dock.present(view);
+  readonly input = new InputGate(
+    (event) => this.#deliver(event),
+    () => this.terminal.inputHandled.emit(),
+  );
+  /** Ctrl+C while there is nothing else for it to stop. */
+  readonly startupInterrupted = new Emitter<void>();
+  readonly #startupSettings: Settings;
+  #occupant: StageOccupant | undefined;
+  #typedAhead: InputEvent[] = [];
+
+  constructor(startupSettings: Settings) {
+    this.#startupSettings = startupSettings;
+    this.themes.select(startupSettings.theme);
+    this.terminal.appearanceChanged.subscribe((appearance) => this.themes.setTerminalAppearance(appearance));
+  }
+
+  open(): void {
+    this.terminal.start();
+    this.terminal.onInput(this.input.receive);
+    this.screen.setDock(this.dock);
+  }
+
+  occupy(occupant: StageOccupant): void {
+    this.#occupant = occupant;
+    this.input.replay(this.#typedAhead.splice(0));
+  }
+
+  #deliver(received: InputEvent): void {
+    for (const event of this.#occupant?.intercept(received) ?? [received]) {
+      const { dialog } = this.dock;
+      const key = event.type === "key" ? event.key : "";
+      if (this.screen.handleInput(event)) continue;
+      if (this.keys.matches(key, "app.suspend")) this.terminal.suspend();
+      else if (dialog) this.#deliverToDialog(dialog, event);
+      else if (this.#occupant) this.#occupant.handleInput(event);
+      else if (this.keys.matches(key, "app.clear")) this.startupInterrupted.emit();
+      else this.#typedAhead.push(event);
+    }
+  }
+
+  #deliverToDialog(dialog: View, event: InputEvent): void {
+    dialog.handleInput?.(event);
+    // An answer often leads to the next dialog, which the following keys are for.
+    if (this.dock.dialog !== dialog) void this.input.hold(Promise.resolve());
+  }
+}

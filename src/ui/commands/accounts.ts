@@ -1,0 +1,74 @@
+import { UserError } from "../../platform/errors.ts";
+import { openBrowser } from "../../platform/open-browser.ts";
+import { type AuthType, LoginCancelled, type LoginOption } from "../../providers/auth/login.ts";
+import type { App } from "../app/app.ts";
+import { confirm } from "../dialogs/choice.tsx";
+import { showLogin } from "../dialogs/login-dialog.tsx";
+import { type PickerItem, pick } from "../dialogs/picker.tsx";
+import { useModel } from "./models.ts";
+import { copyToClipboard } from "./sharing.ts";
+
+const KIND_NAMES: Record<AuthType, string> = { api_key: "API key", oauth: "sign in" };
+
+/** `kind` narrows the list to keys or to subscriptions. */
+export async function login(app: App, search: string, kind?: AuthType): Promise<void> {
+  const options = app.session.modelRuntime.logins.options().filter(({ authType }) => authType === (kind ?? authType));
+  const chosen = await pickOption(app, "Log in to a provider", options, search);
+  const option = chosen?.unavailable ? await offerApiKey(app, chosen) : chosen;
+  if (option && (await runLogin(app, option))) await afterLogin(app, option);
+}
+
+export async function logout(app: App, search: string): Promise<void> {
+  const { logins } = app.session.modelRuntime;
+  const stored = logins.stored();
+  if (stored.length === 0) {
+    throw new UserError("/login has saved nothing. A key in the environment or in models.json is removed there.");
+  }
+  const option = await pickOption(app, "Log out of a provider", stored, search);
+  if (option) app.transcript.notice("info", await logins.logout(option.provider));
+}
+
+function pickOption({ stage }: App, title: string, options: LoginOption[], query: string): Promise<LoginOption | undefined> {
+  const named = options.filter(({ provider }) => provider === query.toLowerCase());
+  if (named.length === 1) return Promise.resolve(named[0]);
+  const items = (named.length > 0 ? named : options).map(
+    (option): PickerItem<LoginOption> => ({
+      value: option,
+      label: option.name,
+      detail: option.unavailable ? "not available" : KIND_NAMES[option.authType],
+      keywords: `${option.name} ${option.provider}`,
+      aside: option.source && `✓ ${option.source}`,
+    }),
+  );
+  return pick(stage, { title, items, query: named.length > 0 ? "" : query });
+}
+
+async function offerApiKey({ session, stage }: App, { provider, name, unavailable }: LoginOption): Promise<LoginOption | undefined> {
+  const options = session.modelRuntime.logins.options();
+  const byKey = options.find((option) => option.provider === provider && option.authType === "api_key" && !option.unavailable);
+  if (!byKey) throw new UserError(`${name}: ${unavailable}`);
+  const wanted = await confirm(stage, { title: name, text: `${unavailable}\n\nEnter an API key instead?` });
+  return wanted ? byKey : undefined;
+}
+
+async function runLogin(app: App, { provider, name, authType }: LoginOption): Promise<boolean> {
+  try {
+    return await showLogin(app.stage, {
+      title: `Log in: ${name}`,
+      run: (interaction) => app.session.modelRuntime.logins.login(provider, authType, interaction),
+      openLink: openBrowser,
+      copy: (address) => app.attempt(() => copyToClipboard(app, address, "the address")),
+    });
+  } catch (error) {
+    if (error instanceof LoginCancelled) return false;
+    throw error;
+  }
+}
+
+/** A model that already works is kept. */
+async function afterLogin(app: App, { provider, name }: LoginOption): Promise<void> {
+  const { model, modelRuntime } = app.session;
+  const suggested = model && modelRuntime.hasConfiguredAuth(model) ? undefined : modelRuntime.defaultModel(provider);
+  app.transcript.notice("info", `Logged in: ${name}. /model lists its models.`);
+  if (suggested) await useModel(app, { model: suggested });
+}

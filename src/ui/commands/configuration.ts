@@ -1,0 +1,36 @@
+import { UserError } from "../../platform/errors.ts";
+import { abbreviateHome } from "../../platform/paths.ts";
+import { TrustStore } from "../../runtime/config/trust.ts";
+import { gatedResources } from "../../runtime/resources/gated.ts";
+import type { App } from "../app/app.ts";
+
+export async function openSettings({ stage, session }: App): Promise<void> {
+  const { editSettings } = await stage.input.hold(import("../dialogs/settings/settings-dialog.tsx"));
+  await editSettings(stage, session.settingsManager, stage.themes.names());
+}
+
+export async function reload({ view, transcript }: App): Promise<void> {
+  await view.reload();
+  transcript.notice("info", "Reloaded settings, keys, extensions, skills, prompts, themes and context files.");
+}
+
+export async function trust(app: App): Promise<void> {
+  const { stage, session, transcript } = app;
+  const { cwd, agentDir, settingsManager } = session;
+  if (!session.isIdle) throw new UserError("The agent is working. Wait for it, or stop it, and then change the trust.");
+  const { askTrust } = await stage.input.hold(import("../dialogs/trust-prompt.ts"));
+  const store = new TrustStore(agentDir);
+  const standing = settingsManager.projectTrusted ? "is trusted now" : "is not trusted now";
+  const answer = await askTrust(stage, cwd, gatedResources(cwd, agentDir), standing);
+  if (!answer) return;
+
+  // The nearest saved decision wins, so the project's own must not outlive a new answer.
+  if (answer.saveFor !== cwd) await store.save(cwd, undefined);
+  if (answer.saveFor !== undefined) await store.save(answer.saveFor, answer.trusted);
+  if (answer.trusted !== settingsManager.projectTrusted) {
+    settingsManager.setProjectTrusted(answer.trusted);
+    await app.view.reload();
+  }
+  const verdict = `${abbreviateHome(answer.saveFor ?? cwd)} is ${answer.trusted ? "trusted" : "not trusted"}`;
+  transcript.notice("info", `${verdict} ${answer.saveFor === undefined ? "for this run" : "from now on"}.`);
+}

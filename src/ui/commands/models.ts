@@ -1,0 +1,119 @@
+import { UserError } from "../../platform/errors.ts";
+import { isThinkingLevel, type Model, type ModelChoice, modelKey, type ThinkingLevel } from "../../providers/model.ts";
+import { formatCount } from "../../render/format.ts";
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import { isSameModel } from "../../runtime/agent/model-selection.ts";
+import type { App } from "../app/app.ts";
+import { choose } from "../dialogs/choice.tsx";
+import { type PickerItem, pick } from "../dialogs/picker.tsx";
+import { editScopedModels } from "../dialogs/scoped-models-dialog.tsx";
+import { manageLocalModels } from "./local-models.ts";
+
+const LEVEL_DESCRIPTIONS: Record<ThinkingLevel, string> = {
+  off: "Answer at once",
+  minimal: "A moment's thought",
+  low: "Quick, for simple changes",
+  medium: "For everyday work",
+  high: "For hard problems",
+  xhigh: "Longer still, and dearer",
+  max: "As long as the model will",
+};
+
+const MANAGE_LOCAL = "manage-local-models";
+
+export async function chooseModel(app: App, search: string): Promise<void> {
+  const named = exactChoice(app.session, search);
+  const choice = named ?? (await pickModel(app, search));
+  if (choice) await useModel(app, choice);
+}
+
+/** Switches to a model, and saves it as the one to start with. */
+export async function useModel({ session, transcript }: App, { model, thinkingLevel }: ModelChoice): Promise<void> {
+  await session.setModel(model, { persist: true });
+  if (thinkingLevel) await session.setThinkingLevel(thinkingLevel, { persist: true });
+  transcript.notice("info", `Using ${modelKey(model)}, now and by default.`);
+}
+
+/** The one model that `id`, `provider/id` or either with `:level` names. */
+function exactChoice(session: AgentSession, search: string): ModelChoice | undefined {
+  const named = (name: string): Model | undefined => {
+    const available = session.modelRuntime.getAvailable();
+    const found = available.filter((model) => [model.id, modelKey(model)].some((id) => id.toLowerCase() === name));
+    return found.length === 1 ? found[0] : undefined;
+  };
+  const [whole = "", name = "", level = ""] = /^(.*?)(?::(\w+))?$/.exec(search.toLowerCase()) ?? [];
+  const model = named(whole);
+  if (model) return { model };
+  const withLevel = named(name);
+  return withLevel && isThinkingLevel(level) ? { model: withLevel, thinkingLevel: level } : undefined;
+}
+
+async function pickModel(app: App, query: string): Promise<ModelChoice | undefined> {
+  const { session, stage } = app;
+  const { modelRuntime } = session;
+  const local = modelRuntime.localServers.discover().then((servers): PickerItem<Model | typeof MANAGE_LOCAL>[] => {
+    const hasRouter = servers.some(({ models }) => models.some(({ canLoad }) => canLoad));
+    return hasRouter ? [{ value: MANAGE_LOCAL, label: "Load or unload a local model…" }] : [];
+  });
+  const everything = () => local.then((extra) => [...modelItems(session), ...extra]);
+  const picked = await pick(stage, {
+    title: "Model",
+    items: modelItems(session),
+    query,
+    empty: "No provider is set up. /login adds one.",
+    later: [everything(), modelRuntime.refresh().then(everything)],
+  });
+  if (picked !== MANAGE_LOCAL) return picked && { model: picked };
+  await manageLocalModels(app);
+  return undefined;
+}
+
+/** The models to cycle through come first. */
+function modelItems(session: AgentSession): PickerItem<Model>[] {
+  const isScoped = (model: Model): boolean => session.scopedModels.some((choice) => isSameModel(model, choice.model));
+  const models = session.modelRuntime.getAvailable().toSorted((a, b) => Number(isScoped(b)) - Number(isScoped(a)));
+  const dollars = (price: number): string => `$${Number(price.toPrecision(3))}`;
+  return models.map((model) => {
+    const { input, output } = model.cost;
+    const price = input + output > 0 ? `${dollars(input)} in ${dollars(output)} out` : "";
+    return {
+      value: model,
+      label: model.id,
+      detail: model.provider,
+      keywords: `${modelKey(model)} ${model.name}`,
+      aside: `${price}  ${formatCount(model.contextWindow).padStart(5)}`,
+      current: isSameModel(model, session.model),
+    };
+  });
+}
+
+export async function chooseThinkingLevel({ session, stage, transcript }: App, typed: string): Promise<void> {
+  const levels = session.getAvailableThinkingLevels();
+  const choices = levels.map((level) => ({
+    value: level,
+    label: level,
+    detail: LEVEL_DESCRIPTIONS[level],
+    current: level === session.thinkingLevel,
+  }));
+  const named = levels.find((level) => level === typed.toLowerCase());
+  if (!session.model?.reasoning) throw new UserError("This model does not think before it answers. /model chooses another.");
+  if (typed && !named) throw new UserError(`${session.model.id} has no level "${typed}". It has ${levels.join(", ")}.`);
+  const level = named ?? (await choose(stage, { title: "Thinking level", choices }));
+  if (!level) return;
+  await session.setThinkingLevel(level, { persist: true });
+  transcript.notice("info", `Thinking is ${level}, now and by default.`);
+}
+
+export async function chooseScopedModels({ session, stage, transcript }: App): Promise<void> {
+  const before = session.scopedModels;
+  const withLevel = (model: Model): ModelChoice => before.find((choice) => isSameModel(model, choice.model)) ?? { model };
+  const save = await editScopedModels(stage, {
+    available: session.modelRuntime.getAvailable(),
+    chosen: before.map(({ model }) => model),
+    onChange: (models) => session.setScopedModels(models.map(withLevel)),
+  });
+  if (!save) return;
+  const patterns = session.scopedModels.map(({ model, thinkingLevel }) => [modelKey(model), thinkingLevel].filter(Boolean).join(":"));
+  await session.settingsManager.save({ enabledModels: patterns.length > 0 ? patterns : undefined });
+  transcript.notice("info", "Saved the models to cycle through.");
+}

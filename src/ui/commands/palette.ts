@@ -1,0 +1,43 @@
+import type { App } from "../app/app.ts";
+import { usableShortcuts } from "../app/extension-shortcuts.ts";
+import { type PickerItem, pick } from "../dialogs/picker.tsx";
+import { ACTIONS, type ActionId, APP_ACTIONS, BROWSE_ACTIONS } from "../keys/actions.ts";
+import { formatKey } from "../keys/keybindings.ts";
+import { allCommands, type ListedCommand, runCommand } from "./builtin-commands.ts";
+
+/** These mean something only as a key. */
+const LEFT_OUT: readonly ActionId[] = ["app.palette", "app.interrupt", "app.clear"];
+
+/** Every command and action in one list, each with its key. The draft in the editor is left as it is. */
+export async function openPalette(app: App, runAction: (id: ActionId) => void): Promise<void> {
+  const { stage, session } = app;
+  const keysOf = (id: ActionId | undefined): string => (id ? stage.keys.keysOf(id).map(formatKey).join(", ") : "");
+  const commands = allCommands(session);
+  const actions = [...APP_ACTIONS, ...BROWSE_ACTIONS].filter(
+    (id) => !LEFT_OUT.includes(id) && !commands.some(({ action }) => action === id),
+  );
+  const items: PickerItem<() => unknown>[] = [
+    ...commands.map((command) => ({
+      label: `/${command.name}`,
+      detail: command.description,
+      aside: keysOf(command.action),
+      value: () => start(app, command),
+    })),
+    ...actions.map((id) => ({ label: ACTIONS[id].description, aside: keysOf(id), value: () => runAction(id) })),
+    ...usableShortcuts(session.extensionHost.registry.shortcuts, stage.keys).map((shortcut) => ({
+      label: shortcut.description ?? shortcut.extensionPath,
+      aside: formatKey(shortcut.key),
+      value: shortcut.run,
+    })),
+  ];
+  await (await pick(stage, { title: "Commands", items }))?.();
+}
+
+/** What needs more words is put before the draft, for the user to finish. */
+async function start(app: App, { name, source, argumentHint }: ListedCommand): Promise<void> {
+  const { editor } = app.editor;
+  const needsWords = source === "prompt" || source === "skill" || argumentHint?.startsWith("<");
+  if (needsWords) editor.setText(`/${name} ${editor.getText()}`);
+  else if (source === "builtin") await runCommand(app, name);
+  else await app.session.prompt(`/${name}`);
+}

@@ -1,0 +1,55 @@
+// The commands that only print.
+
+import changelog from "../../../CHANGELOG.md" with { type: "text" };
+import { abbreviateHome } from "../../platform/paths.ts";
+import { modelKey } from "../../providers/model.ts";
+import type { App } from "../app/app.ts";
+import { usableShortcuts } from "../app/extension-shortcuts.ts";
+import { ACTION_GROUPS, ACTIONS } from "../keys/actions.ts";
+import { formatKey } from "../keys/keybindings.ts";
+
+function escapeMarkdown(text: string): string {
+  return text.replace(/\s+/g, " ").replace(/[\\`*_~|<[\]&]/g, "\\$&");
+}
+
+function table(headings: readonly string[], rows: readonly (readonly string[])[]): string {
+  const cells = [headings, headings.map(() => "-"), ...rows.map((row) => row.map(escapeMarkdown))];
+  return cells.map((row) => `| ${row.join(" | ")} |`).join("\n");
+}
+
+export function showChangelog({ transcript }: App): void {
+  transcript.appendMarkdown(changelog);
+}
+
+export function showHotkeys({ stage: { keys }, session, transcript }: App): void {
+  const ours = ACTION_GROUPS.map(({ title, ids }) => ({
+    title,
+    rows: ids.map((id) => [keys.keysOf(id).map(formatKey).join(", "), ACTIONS[id].description, id]),
+  }));
+  const shortcuts = usableShortcuts(session.extensionHost.registry.shortcuts, keys);
+  const theirs = shortcuts.map(({ key, description = "", extensionPath }) => [formatKey(key), description, abbreviateHome(extensionPath)]);
+  // The transcript is read from its end, so the keys that matter most come last.
+  const sections = [...ours.toReversed(), { title: "Extensions", rows: theirs }]
+    .filter(({ rows }) => rows.length > 0)
+    .map(({ title, rows }) => table([title, "Does", "Id"], rows));
+  const file = escapeMarkdown(abbreviateHome(`${session.agentDir}/keybindings.json`));
+  transcript.appendMarkdown([...sections, `To change a key, set its id in ${file} and /reload.`].join("\n\n"));
+}
+
+export function showSession({ session, transcript }: App): void {
+  const { sessionFile, sessionId, tokens, cost, contextUsage, ...counts } = session.getSessionStats();
+  const number = (count: number): string => count.toLocaleString("en");
+  const facts = {
+    Name: session.sessionName,
+    Id: sessionId,
+    File: sessionFile ? abbreviateHome(sessionFile) : "not saved",
+    Model: session.model && modelKey(session.model),
+    Messages: `${number(counts.userMessages)} yours, ${number(counts.assistantMessages)} the agent's, ${number(counts.toolCalls)} tool calls`,
+    Tokens: `${number(tokens.input)} in, ${number(tokens.output)} out`,
+    Cache: `${number(tokens.cacheRead)} read, ${number(tokens.cacheWrite)} written`,
+    Context: contextUsage && `${contextUsage.tokens === null ? "?" : number(contextUsage.tokens)} of ${number(contextUsage.contextWindow)}`,
+    Cost: `$${cost.toFixed(4)}`,
+  };
+  const lines = Object.entries(facts).flatMap(([name, value]) => (value ? [`- **${name}** ${escapeMarkdown(value)}`] : []));
+  transcript.appendMarkdown(lines.join("\n"));
+}

@@ -1,0 +1,77 @@
+import { UserError } from "../../platform/errors.ts";
+import { abbreviateHome } from "../../platform/paths.ts";
+import { sanitizeLine } from "../../render/sanitize.ts";
+import { MissingCwdError } from "../../runtime/agent/session-runtime.ts";
+import type { Cancellable } from "../../runtime/extensions/api/context.ts";
+import type { App } from "../app/app.ts";
+import { draftOf } from "../editor/attachments.ts";
+import { fileArgument } from "./arguments.ts";
+
+/** Replaces the session. Messages that were still queued for the old one come back to the editor. */
+export async function replaceSession(app: App, replace: () => Promise<Cancellable>, outcome: string): Promise<boolean> {
+  const previous = app.session;
+  await app.view.change(replace);
+  if (app.session === previous) return false;
+  app.editor.restore(...previous.clearQueue().messages.map(draftOf));
+  app.stage.screen.status.flash(outcome);
+  return true;
+}
+
+export async function startNew(app: App): Promise<void> {
+  await replaceSession(app, () => app.runtime.newSession(), "Started a new session");
+}
+
+export async function clone(app: App): Promise<void> {
+  await replaceSession(app, () => app.runtime.clone(), "This is now a copy; /resume has the original");
+}
+
+export async function importSession(app: App, args: string): Promise<void> {
+  if (args === "") throw new UserError("Name the file, as in /import session.jsonl.");
+  await replaceSession(app, () => app.runtime.importFromJsonl(fileArgument(args)), "Imported the session");
+}
+
+export async function resume(app: App, args: string): Promise<void> {
+  const reference = fileArgument(args) || (await pickSessionFile(app));
+  if (!reference) return;
+  const open = (cwdOverride?: string): Promise<boolean> =>
+    replaceSession(app, () => app.runtime.switchSession(reference, { cwdOverride }), "Resumed the session");
+  try {
+    await open();
+  } catch (error) {
+    if (!(error instanceof MissingCwdError)) throw error;
+    const { confirm } = await import("../dialogs/choice.tsx");
+    const [gone, here] = [error.cwd, app.session.cwd].map((path) => sanitizeLine(abbreviateHome(path)));
+    const question = { title: "The session's folder is gone", text: `It was started in ${gone}.\nGo on with it in ${here}?` };
+    if (await confirm(app.stage, question)) await open(app.session.cwd);
+  }
+}
+
+async function pickSessionFile({ stage, runtime, session }: App): Promise<string | undefined> {
+  const { pickSession } = await stage.input.hold(import("../dialogs/sessions/sessions-dialog.tsx"));
+  const current = { path: session.sessionFile, rename: (name: string) => session.setSessionName(name) };
+  return (await pickSession(stage, { store: runtime.store, current }))?.path;
+}
+
+export async function rename({ session, stage }: App, args: string): Promise<void> {
+  const ask = async (): Promise<string | undefined> => {
+    const { askText } = await stage.input.hold(import("../dialogs/text-prompt.tsx"));
+    return askText(stage, { title: "Name this session", initial: session.sessionName });
+  };
+  const name = args || (await ask());
+  if (name !== undefined) session.setSessionName(name.replace(/\s+/g, " ").trim());
+}
+
+export async function compact({ session }: App, focus: string): Promise<void> {
+  let reported = false;
+  const unsubscribe = session.subscribe(({ type }) => {
+    reported ||= type === "compaction_end";
+  });
+  try {
+    await session.compact(focus);
+  } catch (error) {
+    // The transcript has already shown a failure that came as an event.
+    if (!reported) throw error;
+  } finally {
+    unsubscribe();
+  }
+}

@@ -1,0 +1,77 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { childEnvironment } from "../../platform/environment.ts";
+import { UserError } from "../../platform/errors.ts";
+import { abbreviateHome, resolvePath } from "../../platform/paths.ts";
+import { OWN_PROCESS_GROUP, trackProcessTree } from "../../platform/process-tree.ts";
+import { APP_NAME } from "../../platform/product.ts";
+import { sanitizeLine } from "../../render/sanitize.ts";
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import type { App } from "../app/app.ts";
+import { copyText } from "../terminal/clipboard.ts";
+import { fileArgument } from "./arguments.ts";
+
+const SHARE_WARNING =
+  "The whole session goes to your GitHub account, with every file and command output in it. " +
+  "A secret gist is unlisted, but anyone who has its address can read it.";
+
+export async function copyToClipboard({ stage }: App, text: string, what: string): Promise<void> {
+  await copyText(stage.terminal, text);
+  stage.screen.status.flash(`Copied ${what}`);
+}
+
+export async function copy(app: App): Promise<void> {
+  const text = app.session.getLastAssistantText();
+  if (text) await copyToClipboard(app, text, "the last answer");
+  else app.stage.screen.status.flash("There is no answer to copy yet");
+}
+
+export async function exportSession({ session, stage, transcript }: App, args: string): Promise<void> {
+  const path = args === "" ? undefined : resolvePath(fileArgument(args), session.cwd);
+  if (path && existsSync(path)) {
+    const { confirm } = await stage.input.hold(import("../dialogs/choice.tsx"));
+    const question = { title: "Replace this file?", text: sanitizeLine(abbreviateHome(path)), initial: false };
+    if (!(await confirm(stage, question))) return;
+  }
+  transcript.notice("info", `Exported to ${abbreviateHome(await writeExport(session, path))}`);
+}
+
+async function writeExport(session: AgentSession, path: string | undefined): Promise<string> {
+  if (path && /\.jsonl$/i.test(path)) return session.exportToJsonl(path);
+  if (!path || !/\.md$/i.test(path)) return session.exportToHtml(path);
+  const { renderSessionMarkdown } = await import("../../runtime/session/export/markdown.ts");
+  writeFileSync(path, renderSessionMarkdown(session.sessionManager));
+  return path;
+}
+
+export async function share({ session, stage, transcript }: App): Promise<void> {
+  if (session.sessionManager.totals.totalMessages === 0) throw new UserError("This session has no messages yet.");
+  if (!Bun.which("gh")) {
+    throw new UserError("/share needs GitHub's gh program. Install it and run `gh auth login`, or use /export.");
+  }
+  const dialogs = Promise.all([import("../dialogs/choice.tsx"), import("../dialogs/wait-dialog.tsx")]);
+  const [{ confirm }, { whileWaiting }] = await stage.input.hold(dialogs);
+  if (!(await confirm(stage, { title: "Share this session?", text: SHARE_WARNING, initial: false }))) return;
+  const address = await whileWaiting(stage, "Uploading the session", (signal) => createGist(session, signal));
+  if (address) transcript.notice("info", `Shared at ${sanitizeLine(address)}`);
+}
+
+/** GitHub displays the Markdown itself; the HTML is there to download. */
+async function createGist(session: AgentSession, signal: AbortSignal): Promise<string> {
+  const directory = mkdtempSync(join(tmpdir(), `${APP_NAME}-`));
+  try {
+    // A gist lists its files by name, and the Markdown is to come first.
+    const files = [await writeExport(session, join(directory, "conversation.md")), await writeExport(session, join(directory, "session.html"))];
+    const description = `--desc=${session.sessionName ?? `An ${APP_NAME} session`}`;
+    const options = { ...OWN_PROCESS_GROUP, env: childEnvironment(), signal };
+    const child = Bun.spawn(["gh", "gist", "create", description, ...files], { ...options, stdio: ["ignore", "pipe", "pipe"] });
+    const untrack = trackProcessTree(child.pid);
+    const [output, complaint, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]).finally(untrack);
+    const address = /https?:\/\/\S+/.exec(output)?.[0];
+    if (code === 0 && address) return address;
+    throw new UserError(`gh made no gist: ${complaint.trim() || `it ended with code ${code}`}\nCheck \`gh auth status\`.`);
+  } finally {
+    rmSync(directory, { recursive: true, force: true });
+  }
+}
