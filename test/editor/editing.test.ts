@@ -121,7 +121,9 @@ describe("layout", () => {
   });
 
   test("rows cover any text exactly, and none is too wide", () => {
-    const text = fc.array(fc.constantFrom("a", "word", " ", "\n", "\t", "漢", FAMILY, "e\u0301", "\x1b"), { maxLength: 60 });
+    const text = fc.array(fc.constantFrom("a", "word", " ", "\n", "\t", "漢", FAMILY, "e\u0301", "\x1b"), {
+      maxLength: 60,
+    });
     const property = fc.property(text, fc.integer({ min: 4, max: 30 }), (parts, width) => {
       const whole = parts.join("");
       const { rows } = new Layout(whole, width);

@@ -17,7 +17,8 @@ export class InputGate {
   }
 
   readonly receive = (event: InputEvent): void => {
-    if (event.type === "key") this.#lastTypedAt = event.text === undefined ? Number.NEGATIVE_INFINITY : performance.now();
+    if (event.type === "key")
+      this.#lastTypedAt = event.text === undefined ? Number.NEGATIVE_INFINITY : performance.now();
     this.#waiting.push(event);
     this.#drain();
   };

@@ -59,7 +59,9 @@ export class KeyRouter {
 
   #beginChord(leader: string): boolean {
     const { keys, theme, screen, terminal } = this.#app.stage;
-    const ours = keys.chordsAfter(leader, IN_REACH).map(({ key, id }) => ({ key, label: CHORD_LABELS[id] ?? ACTIONS[id].description }));
+    const ours = keys
+      .chordsAfter(leader, IN_REACH)
+      .map(({ key, id }) => ({ key, label: CHORD_LABELS[id] ?? ACTIONS[id].description }));
     const theirs = this.#shortcuts
       .filter(({ key }) => key.startsWith(`${leader} `))
       .map(({ key, description = "" }) => ({ key: key.slice(leader.length + 1), label: description }));

@@ -158,7 +158,8 @@ export class SessionView {
     const before = this.#settings;
     this.#settings = settings;
     if (settings.theme !== before?.theme) this.report([stage.themes.select(settings.theme)]);
-    if (settings.hideThinkingBlock !== before?.hideThinkingBlock) transcript.thinkingHidden = settings.hideThinkingBlock;
+    if (settings.hideThinkingBlock !== before?.hideThinkingBlock)
+      transcript.thinkingHidden = settings.hideThinkingBlock;
     stage.requestRender();
   }
 

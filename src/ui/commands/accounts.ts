@@ -5,7 +5,7 @@ import type { App } from "../app/app.ts";
 import { confirm } from "../dialogs/choice.tsx";
 import { showLogin } from "../dialogs/login-dialog.tsx";
 import { type PickerItem, pick } from "../dialogs/picker.tsx";
-import { useModel } from "./models.ts";
+import { adoptModel } from "./models.ts";
 import { copyToClipboard } from "./sharing.ts";
 
 const KIND_NAMES: Record<AuthType, string> = { api_key: "API key", oauth: "sign in" };
@@ -28,7 +28,12 @@ export async function logout(app: App, search: string): Promise<void> {
   if (option) app.transcript.notice("info", await logins.logout(option.provider));
 }
 
-function pickOption({ stage }: App, title: string, options: LoginOption[], query: string): Promise<LoginOption | undefined> {
+function pickOption(
+  { stage }: App,
+  title: string,
+  options: LoginOption[],
+  query: string,
+): Promise<LoginOption | undefined> {
   const named = options.filter(({ provider }) => provider === query.toLowerCase());
   if (named.length === 1) return Promise.resolve(named[0]);
   const items = (named.length > 0 ? named : options).map(
@@ -43,9 +48,14 @@ function pickOption({ stage }: App, title: string, options: LoginOption[], query
   return pick(stage, { title, items, query: named.length > 0 ? "" : query });
 }
 
-async function offerApiKey({ session, stage }: App, { provider, name, unavailable }: LoginOption): Promise<LoginOption | undefined> {
+async function offerApiKey(
+  { session, stage }: App,
+  { provider, name, unavailable }: LoginOption,
+): Promise<LoginOption | undefined> {
   const options = session.modelRuntime.logins.options();
-  const byKey = options.find((option) => option.provider === provider && option.authType === "api_key" && !option.unavailable);
+  const byKey = options.find(
+    (option) => option.provider === provider && option.authType === "api_key" && !option.unavailable,
+  );
   if (!byKey) throw new UserError(`${name}: ${unavailable}`);
   const wanted = await confirm(stage, { title: name, text: `${unavailable}\n\nEnter an API key instead?` });
   return wanted ? byKey : undefined;
@@ -70,5 +80,5 @@ async function afterLogin(app: App, { provider, name }: LoginOption): Promise<vo
   const { model, modelRuntime } = app.session;
   const suggested = model && modelRuntime.hasConfiguredAuth(model) ? undefined : modelRuntime.defaultModel(provider);
   app.transcript.notice("info", `Logged in: ${name}. /model lists its models.`);
-  if (suggested) await useModel(app, { model: suggested });
+  if (suggested) await adoptModel(app, { model: suggested });
 }

@@ -29,7 +29,9 @@ export async function browseTree(app: App): Promise<void> {
 /** Undefined goes back to the tree. */
 async function askAboutSummary({ session, stage }: App, targetId: string): Promise<NavigateOptions | undefined> {
   const kept = new Set(session.sessionManager.getBranch(targetId));
-  const leavesMessages = session.sessionManager.getBranch().some((entry) => entry.type === "message" && !kept.has(entry));
+  const leavesMessages = session.sessionManager
+    .getBranch()
+    .some((entry) => entry.type === "message" && !kept.has(entry));
   if (!leavesMessages || stage.settings().branchSummary.skipPrompt) return {};
   const answer = await choose(stage, {
     title: "Take a summary along?",
@@ -60,7 +62,9 @@ async function moveTo(app: App, targetId: string, options: NavigateOptions): Pro
 export async function fork(app: App): Promise<void> {
   const prompts = app.session.sessionManager
     .getBranch()
-    .flatMap((entry) => (entry.type === "message" && entry.message.role === "user" ? [{ entry, message: entry.message }] : []));
+    .flatMap((entry) =>
+      entry.type === "message" && entry.message.role === "user" ? [{ entry, message: entry.message }] : [],
+    );
   if (prompts.length === 0) throw new UserError("There is no prompt to fork from yet.");
   const items = prompts.toReversed().map((prompt) => ({
     value: prompt,

@@ -49,7 +49,11 @@ const COMMANDS = new Map<string, BuiltinCommand>(
       load: async () => (await models()).chooseThinkingLevel,
       choices: (session) => session.getAvailableThinkingLevels(),
     },
-    new: { description: "Start a new session", action: "app.session.new", load: async () => (await sessions()).startNew },
+    new: {
+      description: "Start a new session",
+      action: "app.session.new",
+      load: async () => (await sessions()).startNew,
+    },
     resume: {
       description: "Go on with an earlier session",
       argumentHint: "[id]",
@@ -73,7 +77,10 @@ const COMMANDS = new Map<string, BuiltinCommand>(
       load: async () => (await sessions()).compact,
     },
     name: { description: "Name this session", argumentHint: "[name]", load: async () => (await sessions()).rename },
-    session: { description: "Show this session's file, tokens and cost", load: async () => (await reports()).showSession },
+    session: {
+      description: "Show this session's file, tokens and cost",
+      load: async () => (await reports()).showSession,
+    },
     copy: { description: "Copy the last answer", action: "app.message.copy", load: async () => (await sharing()).copy },
     export: {
       description: "Save this session as HTML, Markdown or JSONL",
@@ -100,8 +107,14 @@ const COMMANDS = new Map<string, BuiltinCommand>(
       description: "Choose the models to cycle through",
       load: async () => (await models()).chooseScopedModels,
     },
-    settings: { description: "Change the theme and other settings", load: async () => (await configuration()).openSettings },
-    trust: { description: "Decide whether this project's files are loaded", load: async () => (await configuration()).trust },
+    settings: {
+      description: "Change the theme and other settings",
+      load: async () => (await configuration()).openSettings,
+    },
+    trust: {
+      description: "Decide whether this project's files are loaded",
+      load: async () => (await configuration()).trust,
+    },
     reload: {
       description: "Read settings, keys, extensions, skills and prompts again",
       load: async () => (await configuration()).reload,

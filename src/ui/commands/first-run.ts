@@ -18,21 +18,32 @@ export async function guideFirstRun(app: App): Promise<void> {
   let found = await localServers.discover();
   let note = "";
   const lookAgain: Step = async () => {
-    found = (await whileWaiting(app.stage, "Looking for a local server", (signal) => localServers.discover(signal))) ?? [];
+    found =
+      (await whileWaiting(app.stage, "Looking for a local server", (signal) => localServers.discover(signal))) ?? [];
     if (isOffline()) note = "Local servers are not looked for while atomic is offline.";
     else if (found.length === 0) note = "None answered. Start Ollama, llama-server or LM Studio, and try again.";
   };
 
   while (!app.session.model) {
-    const local = found.map(({ name, provider, baseUrl, models }): Choice<Step> => ({
-      label: `Use ${name}`,
-      detail: `${plural(models.length, "model")} at ${new URL(baseUrl).host}`,
-      value: () => chooseModel(app, models.length === 1 ? `${provider}/${models[0]?.id}` : ""),
-    }));
+    const local = found.map(
+      ({ name, provider, baseUrl, models }): Choice<Step> => ({
+        label: `Use ${name}`,
+        detail: `${plural(models.length, "model")} at ${new URL(baseUrl).host}`,
+        value: () => chooseModel(app, models.length === 1 ? `${provider}/${models[0]?.id}` : ""),
+      }),
+    );
     const choices: Choice<Step>[] = [
       ...local,
-      { label: "Enter an API key", detail: "Anthropic, OpenAI, Google and many more", value: () => login(app, "", "api_key") },
-      { label: "Sign in with a browser", detail: "ChatGPT, OpenRouter and others", value: () => login(app, "", "oauth") },
+      {
+        label: "Enter an API key",
+        detail: "Anthropic, OpenAI, Google and many more",
+        value: () => login(app, "", "api_key"),
+      },
+      {
+        label: "Sign in with a browser",
+        detail: "ChatGPT, OpenRouter and others",
+        value: () => login(app, "", "oauth"),
+      },
       { label: "Find a local server", detail: "Ollama, llama.cpp or LM Studio", value: lookAgain },
     ];
     const text = [INTRODUCTION, app.stage.theme.fg("warning", sanitize(note))].filter(Boolean).join("\n\n");

@@ -10,7 +10,11 @@ export async function manageLocalModels({ session, stage }: App): Promise<void> 
     const choices = servers.flatMap(({ provider, models }) =>
       models
         .filter(({ canLoad }) => canLoad)
-        .map(({ id, loaded }) => ({ value: { provider, id, loaded }, label: id, detail: loaded ? "loaded" : "not loaded" })),
+        .map(({ id, loaded }) => ({
+          value: { provider, id, loaded },
+          label: id,
+          detail: loaded ? "loaded" : "not loaded",
+        })),
     );
     const model = await choose(stage, { title: "Load or unload a local model", choices });
     if (!model) return;

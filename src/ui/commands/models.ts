@@ -24,11 +24,11 @@ const MANAGE_LOCAL = "manage-local-models";
 export async function chooseModel(app: App, search: string): Promise<void> {
   const named = exactChoice(app.session, search);
   const choice = named ?? (await pickModel(app, search));
-  if (choice) await useModel(app, choice);
+  if (choice) await adoptModel(app, choice);
 }
 
 /** Switches to a model, and saves it as the one to start with. */
-export async function useModel({ session, transcript }: App, { model, thinkingLevel }: ModelChoice): Promise<void> {
+export async function adoptModel({ session, transcript }: App, { model, thinkingLevel }: ModelChoice): Promise<void> {
   await session.setModel(model, { persist: true });
   if (thinkingLevel) await session.setThinkingLevel(thinkingLevel, { persist: true });
   transcript.notice("info", `Using ${modelKey(model)}, now and by default.`);
@@ -96,7 +96,8 @@ export async function chooseThinkingLevel({ session, stage, transcript }: App, t
     current: level === session.thinkingLevel,
   }));
   const named = levels.find((level) => level === typed.toLowerCase());
-  if (!session.model?.reasoning) throw new UserError("This model does not think before it answers. /model chooses another.");
+  if (!session.model?.reasoning)
+    throw new UserError("This model does not think before it answers. /model chooses another.");
   if (typed && !named) throw new UserError(`${session.model.id} has no level "${typed}". It has ${levels.join(", ")}.`);
   const level = named ?? (await choose(stage, { title: "Thinking level", choices }));
   if (!level) return;
@@ -106,14 +107,17 @@ export async function chooseThinkingLevel({ session, stage, transcript }: App, t
 
 export async function chooseScopedModels({ session, stage, transcript }: App): Promise<void> {
   const before = session.scopedModels;
-  const withLevel = (model: Model): ModelChoice => before.find((choice) => isSameModel(model, choice.model)) ?? { model };
+  const withLevel = (model: Model): ModelChoice =>
+    before.find((choice) => isSameModel(model, choice.model)) ?? { model };
   const save = await editScopedModels(stage, {
     available: session.modelRuntime.getAvailable(),
     chosen: before.map(({ model }) => model),
     onChange: (models) => session.setScopedModels(models.map(withLevel)),
   });
   if (!save) return;
-  const patterns = session.scopedModels.map(({ model, thinkingLevel }) => [modelKey(model), thinkingLevel].filter(Boolean).join(":"));
+  const patterns = session.scopedModels.map(({ model, thinkingLevel }) =>
+    [modelKey(model), thinkingLevel].filter(Boolean).join(":"),
+  );
   await session.settingsManager.save({ enabledModels: patterns.length > 0 ? patterns : undefined });
   transcript.notice("info", "Saved the models to cycle through.");
 }

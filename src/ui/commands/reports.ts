@@ -27,7 +27,11 @@ export function showHotkeys({ stage: { keys }, session, transcript }: App): void
     rows: ids.map((id) => [keys.keysOf(id).map(formatKey).join(", "), ACTIONS[id].description, id]),
   }));
   const shortcuts = usableShortcuts(session.extensionHost.registry.shortcuts, keys);
-  const theirs = shortcuts.map(({ key, description = "", extensionPath }) => [formatKey(key), description, abbreviateHome(extensionPath)]);
+  const theirs = shortcuts.map(({ key, description = "", extensionPath }) => [
+    formatKey(key),
+    description,
+    abbreviateHome(extensionPath),
+  ]);
   // The transcript is read from its end, so the keys that matter most come last.
   const sections = [...ours.toReversed(), { title: "Extensions", rows: theirs }]
     .filter(({ rows }) => rows.length > 0)
@@ -47,9 +51,13 @@ export function showSession({ session, transcript }: App): void {
     Messages: `${number(counts.userMessages)} yours, ${number(counts.assistantMessages)} the agent's, ${number(counts.toolCalls)} tool calls`,
     Tokens: `${number(tokens.input)} in, ${number(tokens.output)} out`,
     Cache: `${number(tokens.cacheRead)} read, ${number(tokens.cacheWrite)} written`,
-    Context: contextUsage && `${contextUsage.tokens === null ? "?" : number(contextUsage.tokens)} of ${number(contextUsage.contextWindow)}`,
+    Context:
+      contextUsage &&
+      `${contextUsage.tokens === null ? "?" : number(contextUsage.tokens)} of ${number(contextUsage.contextWindow)}`,
     Cost: `$${cost.toFixed(4)}`,
   };
-  const lines = Object.entries(facts).flatMap(([name, value]) => (value ? [`- **${name}** ${escapeMarkdown(value)}`] : []));
+  const lines = Object.entries(facts).flatMap(([name, value]) =>
+    value ? [`- **${name}** ${escapeMarkdown(value)}`] : [],
+  );
   transcript.appendMarkdown(lines.join("\n"));
 }

@@ -41,7 +41,10 @@ export async function resume(app: App, args: string): Promise<void> {
     if (!(error instanceof MissingCwdError)) throw error;
     const { confirm } = await import("../dialogs/choice.tsx");
     const [gone, here] = [error.cwd, app.session.cwd].map((path) => sanitizeLine(abbreviateHome(path)));
-    const question = { title: "The session's folder is gone", text: `It was started in ${gone}.\nGo on with it in ${here}?` };
+    const question = {
+      title: "The session's folder is gone",
+      text: `It was started in ${gone}.\nGo on with it in ${here}?`,
+    };
     if (await confirm(app.stage, question)) await open(app.session.cwd);
   }
 }

@@ -62,15 +62,27 @@ async function createGist(session: AgentSession, signal: AbortSignal): Promise<s
   const directory = mkdtempSync(join(tmpdir(), `${APP_NAME}-`));
   try {
     // A gist lists its files by name, and the Markdown is to come first.
-    const files = [await writeExport(session, join(directory, "conversation.md")), await writeExport(session, join(directory, "session.html"))];
+    const files = [
+      await writeExport(session, join(directory, "conversation.md")),
+      await writeExport(session, join(directory, "session.html")),
+    ];
     const description = `--desc=${session.sessionName ?? `An ${APP_NAME} session`}`;
     const options = { ...OWN_PROCESS_GROUP, env: childEnvironment(), signal };
-    const child = Bun.spawn(["gh", "gist", "create", description, ...files], { ...options, stdio: ["ignore", "pipe", "pipe"] });
+    const child = Bun.spawn(["gh", "gist", "create", description, ...files], {
+      ...options,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     const untrack = trackProcessTree(child.pid);
-    const [output, complaint, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]).finally(untrack);
+    const [output, complaint, code] = await Promise.all([
+      child.stdout.text(),
+      child.stderr.text(),
+      child.exited,
+    ]).finally(untrack);
     const address = /https?:\/\/\S+/.exec(output)?.[0];
     if (code === 0 && address) return address;
-    throw new UserError(`gh made no gist: ${complaint.trim() || `it ended with code ${code}`}\nCheck \`gh auth status\`.`);
+    throw new UserError(
+      `gh made no gist: ${complaint.trim() || `it ended with code ${code}`}\nCheck \`gh auth status\`.`,
+    );
   } finally {
     rmSync(directory, { recursive: true, force: true });
   }

@@ -1,7 +1,7 @@
 // The questions that extensions and the agent's own tool may put to the user.
 
-import type { DialogOptions, Dialogs } from "../../runtime/extensions/api/ui.ts";
 import { textWidth } from "../../render/text/width.ts";
+import type { DialogOptions, Dialogs } from "../../runtime/extensions/api/ui.ts";
 import { editExternally } from "../editor/external-editor.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { choose, confirm } from "./choice.tsx";

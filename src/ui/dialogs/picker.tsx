@@ -23,7 +23,11 @@ export interface PickerOptions<Value> {
 }
 
 /** One item out of a long list, found by typing. */
-export function pick<Value>(host: DialogHost, options: PickerOptions<Value>, dialog?: DialogOptions): Promise<Value | undefined> {
+export function pick<Value>(
+  host: DialogHost,
+  options: PickerOptions<Value>,
+  dialog?: DialogOptions,
+): Promise<Value | undefined> {
   return openDialog<Value>(host, (context) => new Picker(context, options), dialog);
 }
 

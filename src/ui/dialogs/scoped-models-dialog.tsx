@@ -39,7 +39,9 @@ class ScopedModelsDialog implements Dialog {
     ];
     this.#context = context;
     this.#options = options;
-    this.#chosen = options.chosen.flatMap((model) => options.available.find((one) => modelKey(one) === modelKey(model)) ?? []);
+    this.#chosen = options.chosen.flatMap(
+      (model) => options.available.find((one) => modelKey(one) === modelKey(model)) ?? [],
+    );
     this.#search = new SearchList(context, (query) =>
       fuzzyFilter([...new Set([...this.#chosen, ...options.available])], query, modelKey, ({ name }) => name),
     );

@@ -15,7 +15,9 @@ export function askTrust(
 ): Promise<TrustAnswer | undefined> {
   const { theme } = host;
   const name = (path: string): string => plainText(path).replaceAll("\n", "␊");
-  const files = gated.map((path) => `  ${theme.fg("warning", name(isInside(cwd, path) ? relative(cwd, path) : abbreviateHome(path)))}`);
+  const files = gated.map(
+    (path) => `  ${theme.fg("warning", name(isInside(cwd, path) ? relative(cwd, path) : abbreviateHome(path)))}`,
+  );
   const stakes =
     files.length > 0
       ? ["These files can instruct the agent and run code as you. They load only if you trust the project:", ...files]

@@ -21,7 +21,9 @@ export function whileWaiting<Result>(
       hints: [],
       body() {
         const elapsed = performance.now() - startedAt;
-        return <Rows rows={[INDENT + theme.fg("muted", `Working… ${elapsed < TICK_MS ? "" : formatDuration(elapsed)}`)]} />;
+        return (
+          <Rows rows={[INDENT + theme.fg("muted", `Working… ${elapsed < TICK_MS ? "" : formatDuration(elapsed)}`)]} />
+        );
       },
       handleInput() {},
       dispose() {

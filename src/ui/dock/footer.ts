@@ -27,7 +27,9 @@ export class Footer implements View {
   render(columns: number): string[] {
     const width = Math.max(1, columns - GUTTER_WIDTH - 1);
     const model = this.#model();
-    const statuses = [...this.#state.statuses.values()].map((status) => sanitizeStyledRow(status.replaceAll("\n", " ")));
+    const statuses = [...this.#state.statuses.values()].map((status) =>
+      sanitizeStyledRow(status.replaceAll("\n", " ")),
+    );
     const rows = [
       spread(this.#place(width - textWidth(model) - 2), model, width),
       spread(this.#spending(), this.#context(), width),
@@ -41,7 +43,10 @@ export class Footer implements View {
     const { cwd, sessionName } = this.#session();
     const theme = this.#theme;
     const details = [this.#state.branch.name, sessionName].map((text) => text && sanitizeLine(text));
-    const rest = dotted(theme, details.map((text) => theme.fg("muted", text ?? "")));
+    const rest = dotted(
+      theme,
+      details.map((text) => theme.fg("muted", text ?? "")),
+    );
     const path = sanitizeLine(abbreviateHome(cwd));
     const excess = textWidth(path) - Math.max(MIN_PATH_WIDTH, width - (rest ? textWidth(rest) + 3 : 0));
     return dotted(theme, [theme.fg("dim", excess > 0 ? `…${sliceColumns(path, excess + 1)}` : path), rest]);
@@ -51,7 +56,10 @@ export class Footer implements View {
     const { model, thinkingLevel } = this.#session();
     const theme = this.#theme;
     if (!model) return theme.fg("warning", "no model · /login");
-    const level = thinkingLevel === "off" ? theme.fg("dim", "thinking off") : theme.getThinkingBorderColor(thinkingLevel)(thinkingLevel);
+    const level =
+      thinkingLevel === "off"
+        ? theme.fg("dim", "thinking off")
+        : theme.getThinkingBorderColor(thinkingLevel)(thinkingLevel);
     return dotted(theme, [theme.fg("muted", sanitizeLine(model.id)), model.reasoning && level]);
   }
 
@@ -75,6 +83,9 @@ export class Footer implements View {
     const { percent, contextWindow } = usage;
     const level = percent ?? 0;
     const color = level >= CONTEXT_ALARM_PERCENT ? "error" : level >= CONTEXT_WARNING_PERCENT ? "warning" : "dim";
-    return this.#theme.fg(color, `${percent === null ? "?" : Math.round(percent)}% of ${formatCount(contextWindow)} context`);
+    return this.#theme.fg(
+      color,
+      `${percent === null ? "?" : Math.round(percent)}% of ${formatCount(contextWindow)} context`,
+    );
   }
 }

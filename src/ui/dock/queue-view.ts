@@ -21,7 +21,10 @@ export class QueueView implements View {
     const { steering, followUp, held } = this.#queue();
     const waiting = [
       ...steering.map((text) => ({ text, when: held ? "held for your next message" : "after this step" })),
-      ...followUp.map((text) => ({ text, when: held ? "held, then when the agent is done" : "when the agent is done" })),
+      ...followUp.map((text) => ({
+        text,
+        when: held ? "held, then when the agent is done" : "when the agent is done",
+      })),
     ];
     if (waiting.length === 0) return [];
     const { theme, keys } = this.#context;
@@ -32,7 +35,14 @@ export class QueueView implements View {
       return gutter(theme.fg("dim", "↳")) + spread(theme.fg("muted", excerpt(text)), label, width);
     });
     const more = waiting.length > shown.length ? `+${waiting.length - shown.length}` : "";
-    const [hint = ""] = hintRows(theme, [[more, "more"], [keys.text("app.message.dequeue"), "to edit"]], width);
+    const [hint = ""] = hintRows(
+      theme,
+      [
+        [more, "more"],
+        [keys.text("app.message.dequeue"), "to edit"],
+      ],
+      width,
+    );
     return [...rows, INDENT + hint];
   }
 }

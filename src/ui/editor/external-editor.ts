@@ -10,7 +10,11 @@ import type { Terminal } from "../terminal/terminal.ts";
 const COMMAND_NOT_FOUND = process.platform === "win32" ? 9009 : 127;
 
 /** The text as the user's own editor left it; undefined if that was quit with an error, as by Vim's `:cq`. */
-export async function editExternally(terminal: Terminal, text: string, configured?: string): Promise<string | undefined> {
+export async function editExternally(
+  terminal: Terminal,
+  text: string,
+  configured?: string,
+): Promise<string | undefined> {
   const editor = configured || process.env.VISUAL || process.env.EDITOR || platformEditor();
   const directory = mkdtempSync(join(tmpdir(), `${APP_NAME}-`));
   const file = join(directory, "prompt.md");

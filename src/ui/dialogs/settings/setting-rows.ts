@@ -14,9 +14,7 @@ export interface SettingRow {
 
 /** The dotted path of each setting that holds a single value. */
 type SettingKey = {
-  [Key in keyof Settings]-?: Settings[Key] extends Scalar
-    ? Key
-    : `${Key}.${Extract<keyof Settings[Key], string>}`;
+  [Key in keyof Settings]-?: Settings[Key] extends Scalar ? Key : `${Key}.${Extract<keyof Settings[Key], string>}`;
 }[keyof Settings];
 
 const ON_OFF = [true, false];

@@ -31,12 +31,24 @@ class SettingsDialog implements Dialog {
 
   constructor(context: DialogContext<never>, settings: SettingsManager, rows: SettingRow[]) {
     const { keys } = context;
-    this.hints = [[idsOf(STEPS).map((id) => keys.text(id)).join(" "), "change"]];
+    this.hints = [
+      [
+        idsOf(STEPS)
+          .map((id) => keys.text(id))
+          .join(" "),
+        "change",
+      ],
+    ];
     this.#context = context;
     this.#settings = settings;
     this.#rows = rows;
     this.#search = new SearchList(context, (query) =>
-      fuzzyFilter(rows, query, ({ label }) => label, ({ key, description }) => `${key} ${description}`),
+      fuzzyFilter(
+        rows,
+        query,
+        ({ label }) => label,
+        ({ key, description }) => `${key} ${description}`,
+      ),
     );
     this.#search.refresh();
   }
@@ -58,10 +70,16 @@ class SettingsDialog implements Dialog {
     const description = theme.fg("muted", this.#search.list.selected?.description ?? "");
     const note = wrap(this.#problem ? theme.fg("error", this.#problem) : description, width - GUTTER_WIDTH - 1);
     const below = height > note.length + 4 ? ["", ...note.map((text) => INDENT + text)] : [];
-    const column = labelColumn(this.#rows.map(({ label, key }) => ({ label, detail: key })), width);
+    const column = labelColumn(
+      this.#rows.map(({ label, key }) => ({ label, detail: key })),
+      width,
+    );
     const rows = this.#search.rows(
       { width, height: height - below.length },
-      { row: ({ item, selected }) => menuRow(theme, { label: item.label, detail: this.#shown(item) }, selected, column, width) },
+      {
+        row: ({ item, selected }) =>
+          menuRow(theme, { label: item.label, detail: this.#shown(item) }, selected, column, width),
+      },
     );
     return <Rows rows={[...rows, ...below]} />;
   }
