@@ -3,7 +3,7 @@
 import { settleWithin } from "../../platform/concurrency.ts";
 import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { sanitize, sanitizeLine } from "../../render/sanitize.ts";
-import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
 import type { Stage } from "./stage.ts";
 
 const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
@@ -11,7 +11,7 @@ const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143
 const SHUTDOWN_LIMIT_MS = 3_000;
 
 export interface Occupancy {
-  readonly session: AgentSession;
+  runtime: AgentSessionRuntime;
   report(error: unknown): void;
 }
 
@@ -41,7 +41,7 @@ export class Exits {
   async leave(code: number): Promise<void> {
     if (this.#leaving) return;
     this.#leaving = true;
-    const session = this.occupancy?.session;
+    const session = this.occupancy?.runtime.session;
     this.#stage.terminal.onInput(() => {});
     if (session) await settleWithin([session.dispose()], SHUTDOWN_LIMIT_MS);
     this.#stage.screen.close();
@@ -50,7 +50,7 @@ export class Exits {
   }
 
   #isExtensions(error: unknown): boolean {
-    return this.occupancy?.session.extensionHost.reportStrayError(error) ?? false;
+    return this.occupancy?.runtime.session.extensionHost.reportStrayError(error) ?? false;
   }
 
   #reportOrCrash(error: unknown): void {
@@ -70,7 +70,7 @@ export class Exits {
   }
 
   #printResumeHint(): void {
-    const session = this.occupancy?.session;
+    const session = this.occupancy?.runtime.session;
     if (!session?.sessionManager.isPersisted() || session.sessionManager.totals.userMessages === 0) return;
     const { terminal, theme } = this.#stage;
     terminal.write(`\n${theme.fg("dim", "To continue:")} ${APP_NAME} --session ${sanitizeLine(session.sessionId)}\n`);

@@ -39,7 +39,7 @@ export class InputGate {
     }
   }
 
-  /** A question that nobody asked for waits for this, or the rest of a sentence would answer it. */
+  /** Resolves once no text has been typed for a moment. It first lets what is waiting to be read come in. */
   async typingPause(): Promise<void> {
     for (let wait = 1; wait > 0; wait = this.#lastTypedAt + TYPING_PAUSE_MS - performance.now()) await Bun.sleep(wait);
   }

@@ -33,7 +33,7 @@ export class Stage implements DialogHost {
   readonly present = (view: View): (() => void) => this.dock.present(view);
   readonly input = new InputGate(
     (event) => this.#deliver(event),
-    () => this.terminal.inputHandled.emit(),
+    () => this.drawNow(),
   );
   /** Ctrl+C while there is nothing else for it to stop. */
   readonly startupInterrupted = new Emitter<void>();
@@ -53,9 +53,22 @@ export class Stage implements DialogHost {
     this.screen.setDock(this.dock);
   }
 
+  /** Draws a frame without waiting for its turn, as after a key. */
+  drawNow(): void {
+    this.terminal.inputHandled.emit();
+  }
+
   occupy(occupant: StageOccupant): void {
     this.#occupant = occupant;
     this.input.replay(this.#typedAhead.splice(0));
+  }
+
+  /** Loads a dialog that the user did not ask for. It must not open mid-sentence, and take the rest as its answer. */
+  async loadForQuestion<Module>(loading: Promise<Module>): Promise<Module> {
+    const module = await loading;
+    if (!this.dock.dialog) await this.input.typingPause();
+    this.screen.status.callUser("Waiting for your answer");
+    return module;
   }
 
   #deliver(received: InputEvent): void {

@@ -1,21 +1,24 @@
 // The questions that extensions and the agent's own tool may put to the user.
 
 import { textWidth } from "../../render/text/width.ts";
-import type { DialogOptions, Dialogs } from "../../runtime/extensions/api/ui.ts";
+import type { DialogOptions, Dialogs, ExtensionUI } from "../../runtime/extensions/api/ui.ts";
 import { editExternally } from "../editor/external-editor.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { choose, confirm } from "./choice.tsx";
 import type { DialogHost } from "./dialog.tsx";
 import { pick } from "./picker.tsx";
+import { askQuestions } from "./questions/questions-dialog.tsx";
 import { plainText } from "./text-pane.ts";
 import { askText } from "./text-prompt.tsx";
+
+export type Questions = Dialogs & Required<Pick<ExtensionUI, "askQuestions">>;
 
 /** A longer list gets a search field. */
 const LONGEST_PLAIN_LIST = 12;
 const TITLE_MARGIN = 16;
 
 /** Each dialog also closes when `retired` fires. */
-export function extensionDialogs(host: DialogHost & { terminal: Terminal }, retired: AbortSignal): Dialogs {
+export function extensionDialogs(host: DialogHost & { terminal: Terminal }, retired: AbortSignal): Questions {
   const ending = ({ signal, timeout }: DialogOptions = {}): DialogOptions => ({
     signal: signal ? AbortSignal.any([signal, retired]) : retired,
     timeout,
@@ -39,6 +42,7 @@ export function extensionDialogs(host: DialogHost & { terminal: Terminal }, reti
     },
     confirm: (title, message, dialog) => confirm(host, heading(title, message), ending(dialog)),
     input: (title, placeholder, dialog) => askText(host, { ...heading(title), placeholder }, ending(dialog)),
+    askQuestions: (questions, dialog) => askQuestions(host, questions, ending(dialog)),
     editor(title, initial) {
       const external = (text: string) => editExternally(host.terminal, text, host.settings().externalEditor);
       return askText(host, { ...heading(title), initial, editExternally: external }, ending());

@@ -1,0 +1,20 @@
+import { getAgentDir } from "../../platform/paths.ts";
+import { type Launch, runInteractive } from "../../ui/app/run-interactive.ts";
+import type { StartupPrompts } from "../../ui/app/startup-prompts.ts";
+import type { Arguments } from "../arguments.ts";
+import { initialPrompts } from "../startup/initial-prompts.ts";
+import { StartCancelled } from "../startup/open-session.ts";
+import { start } from "../startup/start.ts";
+
+export async function runInTerminal(args: Arguments): Promise<number> {
+  const launch = async ({ trustFrontend, ...prompts }: StartupPrompts): Promise<Launch> => {
+    const { runtime, inputs, warnings } = await start(args, { prompts, trustFrontend });
+    return { runtime, warnings, initialPrompts: await initialPrompts(inputs, runtime.session.settingsManager.values) };
+  };
+  try {
+    return await runInteractive({ agentDir: getAgentDir(), verbose: args.options.verbose === true, start: launch });
+  } catch (error) {
+    if (error instanceof StartCancelled) return 0;
+    throw error;
+  }
+}

@@ -1,0 +1,133 @@
+// The one place where the parts of the interface are made and joined.
+
+import { messageOf } from "../../platform/errors.ts";
+import { sanitize } from "../../render/sanitize.ts";
+import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
+import type { SessionActions } from "../../runtime/extensions/api/context.ts";
+import { describeExtensionError, type Frontend } from "../../runtime/extensions/hosted-session.ts";
+import { allCommands } from "../commands/builtin-commands.ts";
+import { Footer } from "../dock/footer.ts";
+import { FooterState } from "../dock/footer-state.ts";
+import { QueueView } from "../dock/queue-view.ts";
+import { BuiltinCompletions } from "../editor/completion/builtin-completions.ts";
+import { EditorSlot } from "../editor/editor-slot.ts";
+import { Surfaces } from "../extensions/surfaces.ts";
+import { Transcript } from "../transcript/transcript.ts";
+import { ActionRunner } from "./actions.ts";
+import type { App } from "./app.ts";
+import { createExtensionUI } from "./extension-ui.ts";
+import { KeyRouter } from "./key-router.ts";
+import { navigate } from "./navigate.ts";
+import { paste } from "./paste.ts";
+import { SessionView } from "./session-view.ts";
+import type { Stage } from "./stage.ts";
+import { Submitter } from "./submitter.ts";
+
+export interface AssemblyOptions {
+  stage: Stage;
+  runtime: AgentSessionRuntime;
+  verbose: boolean;
+  quit(): void;
+}
+
+export interface Assembly {
+  app: App;
+  submitter: Submitter;
+  /** What each session's extensions are connected to. */
+  frontend: Frontend;
+}
+
+export function assemble(options: AssemblyOptions): Assembly {
+  const { stage, runtime } = options;
+  const footer = new FooterState();
+  const app = createApp(options, footer);
+  const { transcript, editor } = app;
+  const submitter = new Submitter(app);
+  const actions = new ActionRunner(app, submitter);
+  const router = new KeyRouter(app, actions);
+  const surfaces = new Surfaces({
+    ...stage,
+    transcript,
+    editor,
+    footerData: footer,
+    runAction: (id) => actions.run(id),
+    extensions: () => runtime.session.extensionHost,
+    cwd: () => runtime.session.cwd,
+    thinkingLevel: () => runtime.session.thinkingLevel,
+  });
+
+  editor.submitted.subscribe((draft) => app.attempt(() => submitter.submit(draft)));
+  footer.branch.changed.subscribe(stage.requestRender);
+  stage.themes.problems.subscribe((problem) => app.view.report([problem]));
+  stage.screen.pasteRequested.subscribe(() => actions.run("app.clipboard.pasteImage"));
+  stage.screen.setTranscript(transcript);
+  stage.dock.furnish({
+    editor,
+    queue: new QueueView(stage, () => runtime.session.queue),
+    footer: new Footer(stage.theme, footer, () => runtime.session),
+  });
+  stage.occupy({
+    settings: () => runtime.session.settingsManager.values,
+    intercept: (event) => surfaces.filterInput(event),
+    handleInput(event) {
+      if (event.type === "key") app.attempt(() => router.handle(event));
+      else if (event.type === "paste") app.attempt(() => paste(app, event));
+    },
+  });
+
+  const frontend: Frontend = {
+    mode: "tui",
+    ui: createExtensionUI(app, footer, surfaces),
+    actions: sessionActions(app),
+    shutdown: app.quit,
+    onError: (error) => transcript.notice("error", sanitize(describeExtensionError(error))),
+  };
+  return { app, submitter, frontend };
+}
+
+function createApp({ stage, runtime, verbose, quit }: AssemblyOptions, footer: FooterState): App {
+  const transcript = new Transcript({
+    ...stage,
+    keyText: (action) => stage.keys.text(action),
+    get cwd() {
+      return runtime.session.cwd;
+    },
+  });
+  const report = (error: unknown): void => transcript.notice("error", sanitize(messageOf(error)));
+  const editor = new EditorSlot(stage, {
+    completions: new BuiltinCompletions({
+      cwd: () => runtime.session.cwd,
+      commands: () => allCommands(runtime.session),
+    }),
+    thinkingLevel: () => runtime.session.thinkingLevel,
+    onError: report,
+  });
+  return {
+    stage,
+    transcript,
+    editor,
+    runtime,
+    get session() {
+      return runtime.session;
+    },
+    view: new SessionView({ stage, transcript, editor, footer, runtime, verbose }),
+    attempt: (work) => void Promise.try(work).catch(report).finally(stage.requestRender),
+    quit,
+  };
+}
+
+/** What an extension's command may do to the session, done so that the screen follows. */
+function sessionActions(app: App): SessionActions {
+  const { runtime, view, editor } = app;
+  return {
+    newSession: (options) => view.change(() => runtime.newSession(options)),
+    switchSession: (path, options) => view.change(() => runtime.switchSession(path, options)),
+    async fork(entryId, options) {
+      const { cancelled, selectedText } = await view.change(() => runtime.fork(entryId, options));
+      if (selectedText && editor.isEmpty) editor.restore({ text: selectedText, images: [] });
+      return { cancelled };
+    },
+    navigateTree: (targetId, options) => navigate(app, targetId, options),
+    reload: () => view.reload(),
+  };
+}

@@ -1,0 +1,55 @@
+// What start-up may have to ask before there is a session.
+
+import { abbreviateHome } from "../../platform/paths.ts";
+import { sanitizeLine } from "../../render/sanitize.ts";
+import type { TrustPrompt } from "../../runtime/config/trust.ts";
+import { describeExtensionError, type Frontend } from "../../runtime/extensions/hosted-session.ts";
+import { createHeadlessUI } from "../../runtime/extensions/ui/headless-ui.ts";
+import type { SessionStore } from "../../runtime/session/session-store.ts";
+import { questionsOn } from "./extension-ui.ts";
+import type { Notices } from "./notices.ts";
+import type { Stage } from "./stage.ts";
+
+export interface StartupPrompts {
+  askTrust: TrustPrompt;
+  /** Gives a session's file. */
+  pickSession(store: SessionStore): Promise<string | undefined>;
+  chooseForMissingCwd(missingCwd: string): Promise<"continue" | "fork" | undefined>;
+  /** For extensions that have a say in trust. */
+  trustFrontend: Frontend;
+}
+
+export function startupPrompts(stage: Stage, notices: Notices): StartupPrompts {
+  const never = new AbortController().signal;
+  return {
+    async askTrust(cwd, gated) {
+      const { askTrust } = await stage.loadForQuestion(import("../dialogs/trust-prompt.ts"));
+      return askTrust(stage, cwd, gated);
+    },
+    async pickSession(store) {
+      const { pickSession } = await import("../dialogs/sessions/sessions-dialog.tsx");
+      return (await pickSession(stage, { store }))?.path;
+    },
+    async chooseForMissingCwd(missingCwd) {
+      const { choose } = await stage.loadForQuestion(import("../dialogs/choice.tsx"));
+      return choose<"continue" | "fork">(stage, {
+        title: "The session's folder is gone",
+        text: `It was started in ${sanitizeLine(abbreviateHome(missingCwd))}.`,
+        choices: [
+          { label: "Go on with it here", value: "continue" },
+          { label: "Copy it into a new session of this folder", value: "fork" },
+        ],
+      });
+    },
+    trustFrontend: {
+      mode: "tui",
+      ui: {
+        ...createHeadlessUI(),
+        ...questionsOn(stage, () => never),
+        theme: stage.theme,
+        notify: (message, type = "info") => notices.add(type, message),
+      },
+      onError: (error) => notices.add("error", describeExtensionError(error)),
+    },
+  };
+}
