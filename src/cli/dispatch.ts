@@ -2,7 +2,6 @@
 
 import { VERSION } from "../platform/product.ts";
 import { type Arguments, parseArguments } from "./arguments.ts";
-import { commandHost } from "./command-host.ts";
 import { SUBCOMMANDS } from "./subcommands.ts";
 
 /** Resolves with the exit code. */
@@ -11,10 +10,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   const subcommand = SUBCOMMANDS.get(first);
   if (subcommand) {
     if (rest.includes("--offline")) goOffline();
-    return (await subcommand.load()).run(
-      rest.filter((word) => word !== "--offline"),
-      commandHost,
-    );
+    return (await subcommand.load()).run(rest.filter((word) => word !== "--offline"));
   }
 
   const args = parseArguments(argv);
@@ -30,7 +26,6 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
 
 async function runAgent(args: Arguments): Promise<number> {
   const { mode } = args.options;
-  if (mode === "rpc") return (await import("./modes/rpc/serve.ts")).serveRpc(args);
   return (await import("./modes/print.ts")).runPrint(args, mode === "json" ? "json" : "print");
 }
 

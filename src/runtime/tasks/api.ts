@@ -1,9 +1,8 @@
 // What an extension sees as `ctx.tasks`: child sessions, each with its own context, model and tools.
 
-import type { Unsubscribe } from "../../platform/emitter.ts";
 import type { JsonSchema, Usage } from "../../providers/messages.ts";
 import type { ThinkingLevel } from "../../providers/model.ts";
-import type { ToolResult } from "../../tools/tool.ts";
+import type { ParameterSchema, ToolDefinition } from "../extensions/api/tools.ts";
 import type { AgentMessage } from "../session/messages.ts";
 
 /** What the extensions of a child session are told of it, as `pi.child`. */
@@ -14,15 +13,6 @@ export interface ChildInfo {
   group?: string;
   /** Whether the parent's model is free to answer its questions. */
   supervised: boolean;
-}
-
-/** A tool that only one task has. Any definition that `registerTool` takes will do. */
-export interface TaskTool {
-  name: string;
-  label?: string;
-  description: string;
-  parameters: object;
-  execute(toolCallId: string, params: never, signal: AbortSignal): Promise<ToolResult>;
 }
 
 /** Tool names may end in `*`. No choice here gives a task a tool that its parent is denied. */
@@ -36,7 +26,7 @@ export interface TaskToolChoice {
 }
 
 export type WorktreeChoice =
-  /** Made from HEAD, and removed once its changes are saved as a patch in `patchDir`. */
+  /** Made from HEAD, and removed once its changes are saved in `patchDir`. The same choice later brings them back. */
   | { kind: "temporary"; name: string; patchDir: string }
   /** Made if it is missing, and left in place. */
   | { kind: "reusable"; path: string; baseBranch?: string };
@@ -49,6 +39,8 @@ export interface TaskOptions extends TaskToolChoice {
   forkFromSessionFile?: string;
   /** Where the transcript is kept. If the file is there already, its conversation goes on. */
   sessionFile?: string;
+  /** The `messages` of a closed task that had no file, for this one to go on from. */
+  history?: readonly AgentMessage[];
   /** `provider/id[:thinking]`, or `auto` for the user's default. Absent means the parent's model. */
   model?: string;
   /** Tried in order, and then the parent's model, when a provider fails. */
@@ -63,7 +55,8 @@ export interface TaskOptions extends TaskToolChoice {
   skills?: readonly string[];
   /** The extensions whose tools it gets, by name or path; absent means all. Guards always apply. */
   extensions?: readonly string[];
-  customTools?: readonly TaskTool[];
+  /** Tools that only this task has. */
+  customTools?: readonly ToolDefinition<ParameterSchema>[];
   /** Makes the task end each turn with a value of this shape. */
   schema?: JsonSchema;
   worktree?: WorktreeChoice;
@@ -114,10 +107,8 @@ export interface Task {
   prompt(text: string, options?: TurnOptions): Promise<TurnOutcome>;
   /** Hands the running turn a message, which it reads after its current tool calls. */
   steer(text: string): Promise<void>;
-  /** Calls back when `activity`, `usage` or `messages` change. */
-  subscribe(listener: () => void): Unsubscribe;
-  /** Stops it and frees its session. A temporary worktree is saved and removed, unless it is kept for a later `open`. */
-  close(options?: { keepWorktree?: boolean }): Promise<WorktreeChanges | undefined>;
+  /** Stops it and frees its session. A temporary worktree is saved and removed. It may be called again. */
+  close(): Promise<WorktreeChanges | undefined>;
 }
 
 export interface Tasks {

@@ -43,11 +43,7 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
       return log.getSessionId();
     },
     get model() {
-      const { model } = selection;
-      // An extension's own `read` prints no tags, and line edits cannot do without them.
-      return model && scope.host.registry.tools.some(({ name }) => name === "read")
-        ? { ...model, editFormat: "replace" as const }
-        : model;
+      return selection.model;
     },
     get thinkingLevel() {
       return selection.thinkingLevel;

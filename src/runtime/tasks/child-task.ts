@@ -1,0 +1,135 @@
+import { messageOf, UserError } from "../../platform/errors.ts";
+import { type AssistantMessage, textOf, type Usage } from "../../providers/messages.ts";
+import { modelKey } from "../../providers/model.ts";
+import type { SessionEvent } from "../agent/events.ts";
+import type { AgentMessage } from "../session/messages.ts";
+import type { SessionManager } from "../session/session-manager.ts";
+import { activityAfter } from "./activity.ts";
+import type { Task, TurnOptions, TurnOutcome, WorktreeChanges } from "./api.ts";
+import type { ChildSession } from "./ports.ts";
+import type { Spending } from "./spending.ts";
+import type { StructuredOutput } from "./structured-output.ts";
+import { checkTurn, deliver, readingList } from "./turn-files.ts";
+
+export interface TaskParts {
+  session: ChildSession;
+  log: SessionManager;
+  cwd: string;
+  /** Where its `reads` and `output` are. That is outside a temporary worktree, which would take them with it. */
+  filesDir: string;
+  spending: Spending;
+  structured: StructuredOutput | undefined;
+  warnings: readonly string[];
+  leaveWorktree(): Promise<WorktreeChanges | undefined>;
+}
+
+export class ChildTask implements Task {
+  readonly sessionId: string;
+  readonly sessionFile: string | undefined;
+  readonly cwd: string;
+  readonly usage: Usage;
+  readonly warnings: readonly string[];
+  activity = "starting";
+  readonly #parts: TaskParts;
+  #lastAnswer: AssistantMessage | undefined;
+  #turn: Promise<TurnOutcome> | undefined;
+  #closing: Promise<WorktreeChanges | undefined> | undefined;
+
+  constructor(parts: TaskParts) {
+    this.#parts = parts;
+    this.sessionId = parts.log.getSessionId();
+    this.sessionFile = parts.log.getSessionFile();
+    this.cwd = parts.cwd;
+    this.usage = parts.spending.total;
+    this.warnings = parts.warnings;
+    parts.session.subscribe((event) => this.#observe(event));
+  }
+
+  get model(): string {
+    const { model } = this.#parts.session;
+    return model ? modelKey(model) : "";
+  }
+
+  get messages(): readonly AgentMessage[] {
+    return this.#parts.log.context.messages;
+  }
+
+  async prompt(text: string, options: TurnOptions = {}): Promise<TurnOutcome> {
+    if (this.#closing) throw new UserError("The task is closed. Open it again with its sessionFile.");
+    if (this.#turn) throw new UserError("The task is in a turn. Wait for it, or steer it.");
+    checkTurn(options, this.#parts.filesDir);
+    const abort = (): void => void this.#parts.session.abort();
+    options.signal?.addEventListener("abort", abort);
+    this.#turn = this.#takeTurn(text, options).catch((error) => ({ status: "failed", error: messageOf(error) }));
+    const outcome = await this.#turn;
+    this.#turn = undefined;
+    options.signal?.removeEventListener("abort", abort);
+    this.#parts.spending.flush();
+    return outcome;
+  }
+
+  async steer(text: string): Promise<void> {
+    if (!this.#turn) throw new UserError("The task is not at work, so there is nothing to steer.");
+    await this.#parts.session.steer(text);
+  }
+
+  close(): Promise<WorktreeChanges | undefined> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #takeTurn(text: string, options: TurnOptions): Promise<TurnOutcome> {
+    const { session, structured, filesDir } = this.#parts;
+    const stopped = (): boolean => options.signal?.aborted === true || this.#closing !== undefined;
+    structured?.reset();
+    this.#lastAnswer = undefined;
+    let prompt: string | undefined = [readingList(options, filesDir), text, structured?.instruction]
+      .filter(Boolean)
+      .join("\n\n");
+    while (prompt && !stopped()) {
+      await session.prompt(prompt);
+      prompt = structured && !structured.result && !this.#trouble() ? structured.remind() : undefined;
+    }
+
+    const trouble = structured?.failure ?? (structured?.result ? undefined : this.#trouble());
+    if (stopped() && (trouble || (structured && !structured.result))) return { status: "aborted" };
+    if (trouble) return { status: "failed", error: trouble };
+    const value = structured?.result?.value;
+    const answer = structured ? JSON.stringify(value, null, 2) : this.#answerText();
+    const place = { cwd: filesDir, sessionFile: this.sessionFile };
+    return { status: "completed", structured: value, ...deliver(answer, options, place) };
+  }
+
+  #answerText(): string {
+    return textOf(this.#lastAnswer?.content ?? "");
+  }
+
+  /** Why the last answer is not finished work. */
+  #trouble(): string | undefined {
+    const answer = this.#lastAnswer;
+    if (!answer) return "The model gave no answer.";
+    if (answer.stopReason === "error" || answer.stopReason === "aborted")
+      return answer.errorMessage ?? "It was stopped.";
+    if (answer.stopReason === "length") return "Its answer was cut off at the model's output limit.";
+    if (answer.stopReason === "toolUse") return "It was stopped in the middle of its work.";
+    return undefined;
+  }
+
+  #observe(event: SessionEvent): void {
+    const { structured, session } = this.#parts;
+    this.activity = activityAfter(event) ?? this.activity;
+    if (event.type === "message_end" && event.message.role === "assistant") this.#lastAnswer = event.message;
+    structured?.observe(event);
+    if (event.type === "tool_execution_end" && structured?.failure) void session.abort();
+  }
+
+  async #close(): Promise<WorktreeChanges | undefined> {
+    const { session, log, spending, leaveWorktree } = this.#parts;
+    await session.abort();
+    await this.#turn;
+    await session.dispose();
+    log.close();
+    spending.flush();
+    return leaveWorktree();
+  }
+}

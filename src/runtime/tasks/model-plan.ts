@@ -1,0 +1,34 @@
+import { messageOf, UserError } from "../../platform/errors.ts";
+import { type ModelChoice, modelKey } from "../../providers/model.ts";
+import type { TaskOptions } from "./api.ts";
+import type { ModelPlan, ParentSession } from "./ports.ts";
+
+/** The task's model, then its fallbacks, then the parent's, less those that cannot be used here. */
+export function planModels(parent: ParentSession, options: TaskOptions, warnings: string[]): ModelPlan {
+  const { model, fallbackModels = [], thinkingLevel } = options;
+  const inherited = parent.choice && { ...parent.choice, thinkingLevel: undefined };
+  const usable = (pattern: string): ModelChoice[] => {
+    try {
+      const choice = parent.findModel(pattern);
+      if (parent.hasCredentials(choice.model)) return [choice];
+      warnings.push(`The model ${pattern} is passed over, since there are no credentials for it.`);
+    } catch (error) {
+      // With nothing named to fall back on, a misspelt name must not quietly become another model.
+      if (fallbackModels.length === 0) throw error;
+      warnings.push(`The model ${pattern} is passed over. ${messageOf(error)}`);
+    }
+    return [];
+  };
+  const own = inherited ? [inherited] : [];
+  const candidates = [...(model ? usable(model) : own), ...fallbackModels.flatMap(usable), ...own];
+  const [first, ...rest] = candidates.filter(
+    (choice, index) => candidates.findIndex((other) => modelKey(other.model) === modelKey(choice.model)) === index,
+  );
+  if (!first) throw new UserError("There is no model to run the task with. Log in, or choose one with --model.");
+  const levelOf = (choice: ModelChoice) => choice.thinkingLevel ?? thinkingLevel ?? parent.choice?.thinkingLevel;
+  return {
+    model: first.model,
+    thinkingLevel: levelOf(first),
+    fallbackModels: rest.map((choice) => [modelKey(choice.model), levelOf(choice)].filter(Boolean).join(":")),
+  };
+}

@@ -1,0 +1,99 @@
+// The one runner behind subagents, workflow tasks and any extension's `ctx.tasks`.
+
+import { statSync } from "node:fs";
+import { UserError } from "../../platform/errors.ts";
+import { resolvePath } from "../../platform/paths.ts";
+import type { Skill } from "../resources/skills.ts";
+import type { SessionManager } from "../session/session-manager.ts";
+import type { Task, TaskOptions, Tasks, TurnOptions, WorktreeChanges } from "./api.ts";
+import { openChildLog, startingBranch } from "./child-log.ts";
+import { ChildTask } from "./child-task.ts";
+import { planModels } from "./model-plan.ts";
+import type { ModelPlan, ParentSession } from "./ports.ts";
+import { Spending } from "./spending.ts";
+import { StructuredOutput } from "./structured-output.ts";
+import { missingTools } from "./tool-choice.ts";
+import { checkTurn } from "./turn-files.ts";
+import { ReusableWorktree } from "./worktrees/reusable.ts";
+import { TemporaryWorktree } from "./worktrees/temporary.ts";
+
+interface Worktree {
+  readonly cwd: string;
+  enter(): Promise<void>;
+  leave(): Promise<WorktreeChanges | undefined>;
+}
+
+/** A task's options, checked and resolved. */
+interface Plan {
+  cwd: string;
+  filesDir: string;
+  worktree: Worktree | undefined;
+  models: ModelPlan;
+  skills: Skill[];
+  warnings: string[];
+}
+
+export class TaskRunner implements Tasks {
+  readonly #parent: ParentSession;
+
+  constructor(parent: ParentSession) {
+    this.#parent = parent;
+  }
+
+  async check(options: TaskOptions, turn: TurnOptions = {}): Promise<void> {
+    const { filesDir } = await this.#plan(options);
+    startingBranch(this.#parent.sessionManager, options);
+    checkTurn(turn, filesDir);
+  }
+
+  async open(options: TaskOptions): Promise<Task> {
+    const plan = await this.#plan(options);
+    await plan.worktree?.enter();
+    let log: SessionManager | undefined;
+    try {
+      log = openChildLog(this.#parent.sessionManager, options, plan.cwd);
+      return await this.#start(options, plan, log);
+    } catch (error) {
+      log?.close();
+      await plan.worktree?.leave();
+      throw error;
+    }
+  }
+
+  async #plan(options: TaskOptions): Promise<Plan> {
+    const origin = resolvePath(options.cwd ?? ".", this.#parent.cwd);
+    if (!statSync(origin, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new UserError(`The task's directory, ${origin}, does not exist.`);
+    }
+    const warnings: string[] = [];
+    const models = planModels(this.#parent, options, warnings);
+    const skills = (options.skills ?? []).flatMap((name) => {
+      const skill = this.#parent.skills.find((candidate) => candidate.name === name);
+      if (!skill) warnings.push(`There is no skill "${name}", so the task runs without it.`);
+      return skill ?? [];
+    });
+    const choice = options.worktree;
+    const temporary = choice?.kind === "temporary" ? await TemporaryWorktree.plan(origin, choice) : undefined;
+    const reusable = choice?.kind === "reusable" ? await ReusableWorktree.plan(origin, choice) : undefined;
+    const worktree = temporary ?? reusable;
+    return { cwd: worktree?.cwd ?? origin, filesDir: reusable?.cwd ?? origin, worktree, models, skills, warnings };
+  }
+
+  async #start(options: TaskOptions, plan: Plan, log: SessionManager): Promise<Task> {
+    const { cwd, filesDir, worktree, models, skills, warnings } = plan;
+    const structured = options.schema && new StructuredOutput(options.schema);
+    const ownTools = [...(options.customTools ?? []), ...(structured ? [structured.tool] : [])];
+    const session = await this.#parent.createChild({ ...models, options, cwd, sessionManager: log, skills, ownTools });
+    const missing = missingTools(options, session.toolNames);
+    if (missing.length > 0)
+      warnings.push(`It runs without ${missing.join(", ")}, which this session does not offer it.`);
+
+    const spending = new Spending((usage) => {
+      const { provider, id } = session.model ?? models.model;
+      this.#parent.appendUsage({ kind: "task", provider, model: id, usage, note: options.name });
+    });
+    log.onAppend((entry) => spending.count(entry));
+    const leaveWorktree = async (): Promise<WorktreeChanges | undefined> => worktree?.leave();
+    return new ChildTask({ session, log, cwd, filesDir, spending, structured, warnings, leaveWorktree });
+  }
+}

@@ -1,0 +1,41 @@
+import { emptyUsage, type Usage } from "../../providers/messages.ts";
+import type { SessionEntry } from "../session/entries.ts";
+
+/** Often enough for the footer to follow, and seldom enough that fifty children do not swell the parent's file. */
+const REPORT_INTERVAL_MS = 5_000;
+
+/** What a child spends, which it passes on to its parent's totals. */
+export class Spending {
+  readonly total = emptyUsage();
+  readonly #report: (usage: Usage) => void;
+  #unreported = emptyUsage();
+  #timer: Timer | undefined;
+
+  constructor(report: (usage: Usage) => void) {
+    this.#report = report;
+  }
+
+  count(entry: SessionEntry): void {
+    const spender = entry.type === "message" ? entry.message : entry;
+    if (!("usage" in spender) || !spender.usage) return;
+    add(this.total, spender.usage);
+    add(this.#unreported, spender.usage);
+    this.#timer ??= setTimeout(() => this.flush(), REPORT_INTERVAL_MS).unref();
+  }
+
+  flush(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (this.#unreported.totalTokens > 0 || this.#unreported.cost.total > 0) this.#report(this.#unreported);
+    this.#unreported = emptyUsage();
+  }
+}
+
+function add(sum: Usage, usage: Usage): void {
+  for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) {
+    sum[kind] += usage[kind];
+    sum.totalTokens += usage[kind];
+    sum.cost[kind] += usage.cost[kind];
+  }
+  sum.cost.total += usage.cost.total;
+}

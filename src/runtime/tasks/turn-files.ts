@@ -1,0 +1,42 @@
+// The files around a turn: those that it is told to read, and the one that its answer goes to.
+
+import { existsSync, statSync } from "node:fs";
+import { replaceFile } from "../../platform/atomic-write.ts";
+import { UserError } from "../../platform/errors.ts";
+import { resolvePath } from "../../platform/paths.ts";
+import { formatSize, truncateHead } from "../../tools/output/truncate.ts";
+import type { TurnOptions } from "./api.ts";
+
+const MAX_REPORT = { bytes: 204_800, lines: 5_000 };
+
+export function checkTurn({ reads = [], output, outputMode }: TurnOptions, cwd: string): void {
+  const missing = reads.map((path) => resolvePath(path, cwd)).filter((path) => !existsSync(path));
+  if (missing.length > 0) throw new UserError(`The task is to read ${missing.join(", ")}, which does not exist.`);
+  if (outputMode === "file-only" && !output) throw new UserError('The outputMode "file-only" needs an output file.');
+  if (output && statSync(resolvePath(output, cwd), { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UserError(`The output, ${output}, is a folder. Name a file.`);
+  }
+}
+
+export function readingList({ reads = [] }: TurnOptions, cwd: string): string | undefined {
+  if (reads.length === 0) return undefined;
+  return ["Read these first:", ...reads.map((path) => `- ${resolvePath(path, cwd)}`)].join("\n");
+}
+
+/** Writes the output file, if there is one, and gives what the caller is to see of the answer. */
+export function deliver(
+  answer: string,
+  { output, outputMode, maxOutput }: TurnOptions,
+  place: { cwd: string; sessionFile: string | undefined },
+): { text: string; outputFile?: string } {
+  const outputFile = output && resolvePath(output, place.cwd);
+  if (outputFile) replaceFile(outputFile, answer);
+  if (outputFile && outputMode === "file-only") {
+    return { text: `The answer (${formatSize(Buffer.byteLength(answer))}) is in ${outputFile}`, outputFile };
+  }
+  const limits = { maxBytes: maxOutput?.bytes ?? MAX_REPORT.bytes, maxLines: maxOutput?.lines ?? MAX_REPORT.lines };
+  const { content, truncated, totalBytes } = truncateHead(answer, limits);
+  const whole = outputFile ?? place.sessionFile;
+  const cut = `${content}\n\n[Cut short: the answer is ${formatSize(totalBytes)}${whole ? `; all of it is in ${whole}` : ""}.]`;
+  return { text: truncated ? cut : answer, ...(outputFile && { outputFile }) };
+}

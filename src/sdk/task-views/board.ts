@@ -1,0 +1,62 @@
+import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
+import { bodyHeight, framed, live } from "./live.ts";
+import { drawRows, type WorkRow } from "./rows.ts";
+
+export interface WorkBoard {
+  title(): string;
+  rows(): WorkRow[];
+  /** What else can be done, by the letter that does it. */
+  actions: Record<string, string>;
+  /** The row to start on. */
+  selected?: string;
+}
+
+export interface BoardChoice {
+  /** One of the board's actions, or "open". */
+  action: string;
+  rowId: string | undefined;
+}
+
+/** Shows a live list in the editor's place, until the user acts on a row or closes it. */
+export function showBoard(ui: ExtensionUI, board: WorkBoard): Promise<BoardChoice | undefined> {
+  const letters = Object.entries(board.actions).map(([letter, action]) => `${letter} ${action}`);
+  const hints = ["↑↓ choose", "enter open", ...letters, "esc close"];
+  let selected = board.selected;
+  /** Until the user chooses a row, the choice follows the work. */
+  const indexIn = (rows: WorkRow[]): number => {
+    const candidates = [
+      rows.findIndex(({ id }) => id === selected),
+      rows.findIndex(({ state }) => state === "asking"),
+      rows.findIndex(({ state }) => state === "running"),
+    ];
+    return candidates.find((index) => index >= 0) ?? rows.length - 1;
+  };
+
+  return ui.custom<BoardChoice | undefined>((tui, theme, keys, done) =>
+    live(tui, {
+      render(width) {
+        const rows = board.rows();
+        const index = indexIn(rows);
+        const height = bodyHeight(tui);
+        const first = Math.max(0, Math.min(index - Math.floor(height / 2), rows.length - height));
+        const body = drawRows(rows.slice(first, first + height), width - 2, theme).map(
+          (row, offset) => `${first + offset === index ? theme.fg("accent", "›") : " "} ${row}`,
+        );
+        return framed({ title: board.title(), body, hints }, width, theme);
+      },
+      handleInput(data) {
+        const rows = board.rows();
+        const index = indexIn(rows);
+        const action = keys.matches(data, "tui.select.confirm") ? "open" : board.actions[letterOf(data)];
+        if (keys.matches(data, "tui.select.cancel")) done(undefined);
+        else if (action) done({ action, rowId: rows[index]?.id });
+        else if (keys.matches(data, "tui.select.up")) selected = rows.at(index - 1)?.id;
+        else if (keys.matches(data, "tui.select.down")) selected = rows[(index + 1) % rows.length]?.id;
+      },
+    }),
+  );
+}
+
+function letterOf(data: string): string {
+  return data.length === 1 ? data.toLowerCase() : "";
+}

@@ -1,0 +1,38 @@
+import { sanitizeLine } from "../../render/sanitize.ts";
+import { padEnd, spread, textWidth, truncate } from "../../render/text/width.ts";
+import type { Theme } from "../../render/theme/theme.ts";
+
+/** One piece of work in a live list. Its text may come from anywhere; it is made safe here. */
+export interface WorkRow {
+  id: string;
+  state: keyof typeof MARKS;
+  name: string;
+  detail?: string;
+  /** At the right edge, such as a duration. */
+  figures?: string;
+}
+
+const MARKS = {
+  waiting: ["○", "dim"],
+  running: ["●", "accent"],
+  asking: ["?", "warning"],
+  done: ["✓", "success"],
+  failed: ["✗", "error"],
+  stopped: ["■", "muted"],
+} as const;
+
+const MAX_NAME_WIDTH = 32;
+
+export function drawRows(rows: readonly WorkRow[], width: number, theme: Theme): string[] {
+  const nameWidth = Math.min(MAX_NAME_WIDTH, Math.max(...rows.map(({ name }) => textWidth(sanitizeLine(name)))));
+  return rows.map(({ state, name, detail = "", figures = "" }) => {
+    const [mark, colour] = MARKS[state];
+    const title = padEnd(truncate(sanitizeLine(name), nameWidth), nameWidth);
+    const left = `${theme.fg(colour, mark)} ${title}  ${theme.fg(state === "asking" ? colour : "muted", sanitizeLine(detail))}`;
+    return spread(left, theme.fg("dim", sanitizeLine(figures)), width);
+  });
+}
+
+export function plainRow({ state, name, detail = "" }: WorkRow): string {
+  return sanitizeLine(`${MARKS[state][0]} ${name}  ${detail}`).trimEnd();
+}
