@@ -60,3 +60,8 @@ async function runCommand(command: string, what: string, env: Environment): Prom
     clearTimeout(timer);
   }
 }
+
+/** A value that stands for exactly this text. What a server or a paste gives us must never run as a command. */
+export function escapeConfigValue(text: string): string {
+  return text.replace(/\$|^!/g, (special) => `$${special}`);
+}

@@ -1,14 +1,19 @@
-import type { Diagnostic } from "../platform/errors.ts";
+import { isOffline } from "../platform/environment.ts";
+import { type Diagnostic, messageOf } from "../platform/errors.ts";
 import { getAgentDir } from "../platform/paths.ts";
 import { CredentialStore } from "./auth/credential-store.ts";
 import { Credentials } from "./auth/credentials.ts";
+import { Logins } from "./auth/logins.ts";
 import { Secrets } from "./auth/secrets.ts";
 import { ModelCatalog } from "./catalog/model-catalog.ts";
 import { type ModelScope, resolvePattern, resolveScope } from "./catalog/patterns.ts";
 import type { ProviderRegistration } from "./catalog/provider-config.ts";
 import type { ProviderEntry } from "./catalog/provider-models.ts";
 import { canonicalProviderId } from "./catalog/providers.ts";
+import type { RefreshOptions, RefreshOutcome } from "./catalog/refresh.ts";
+import { LocalServers } from "./local/local-servers.ts";
 import type { Model, ModelChoice } from "./model.ts";
+import { Endpoints } from "./request/endpoint.ts";
 import { Requests } from "./request/requests.ts";
 import type { Completion, ModelContext, StreamFunction, StreamOptions } from "./stream.ts";
 
@@ -21,7 +26,10 @@ export interface ModelRuntimeOptions {
 export class ModelRuntime {
   readonly catalog: ModelCatalog;
   readonly credentials: Credentials;
+  readonly logins: Logins;
+  readonly localServers: LocalServers;
   readonly #secrets: Secrets;
+  readonly #endpoints: Endpoints;
   readonly #requests: Requests;
 
   /** Rejects with a UserError if auth.json or models.json is broken. */
@@ -33,7 +41,15 @@ export class ModelRuntime {
     this.catalog = new ModelCatalog(agentDir);
     this.credentials = new Credentials(new CredentialStore(agentDir));
     this.#secrets = new Secrets(this.catalog, this.credentials);
-    this.#requests = new Requests(this.catalog, this.credentials, this.#secrets);
+    this.logins = new Logins(this.catalog, this.credentials);
+    this.#endpoints = new Endpoints(this.credentials, this.#secrets);
+    this.localServers = new LocalServers(this.catalog, this.#endpoints);
+    this.#requests = new Requests({
+      catalog: this.catalog,
+      endpoints: this.#endpoints,
+      secrets: this.#secrets,
+      localServers: this.localServers,
+    });
   }
 
   get diagnostics(): Diagnostic[] {
@@ -89,7 +105,7 @@ export class ModelRuntime {
 
   /** For an extension that sends its own requests. Rejects with a UserError if there is no credential. */
   async getApiKeyAndHeaders(model: Model): Promise<{ apiKey?: string; headers: Record<string, string> }> {
-    const { access, configuredHeaders } = await this.#requests.endpoint(this.catalog.entryOf(model), model);
+    const { access, configuredHeaders } = await this.#endpoints.ofModel(this.catalog.entryOf(model), model);
     return { apiKey: access.key, headers: configuredHeaders };
   }
 
@@ -110,6 +126,18 @@ export class ModelRuntime {
   reload(): void {
     this.credentials.store.sync();
     this.catalog.reload();
+  }
+
+  /** Reads the files again, and updates the model lists from the network. It never rejects. */
+  async refresh(options: RefreshOptions = {}): Promise<RefreshOutcome> {
+    try {
+      this.reload();
+    } catch (error) {
+      return { updated: false, errors: [messageOf(error)] };
+    }
+    if (!(options.allowNetwork ?? !isOffline())) return { updated: false, errors: [] };
+    const { refreshModels } = await import("./catalog/refresh.ts");
+    return refreshModels(this.catalog, this.#endpoints, this.#usableProviders(), options);
   }
 
   readonly stream: StreamFunction = (model, context, options) => this.#requests.stream(model, context, options);

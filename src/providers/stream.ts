@@ -22,6 +22,9 @@ export interface StreamOptions {
   /** Routes requests to one prompt cache. */
   sessionId?: string;
   cacheRetention?: "none" | "short" | "long";
+  /** Used in place of the provider's own credential. */
+  apiKey?: string;
+  headers?: Record<string, string>;
   transport?: Transport;
   /** Ends the stream as a retryable failure after this long without a real event; 0 turns the limit off. */
   idleTimeoutMs?: number;

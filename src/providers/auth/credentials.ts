@@ -9,6 +9,7 @@ import type { AuthType } from "./login.ts";
 
 /** A token this close to its end is renewed before it is used. */
 const RENEWAL_MARGIN_MS = 5 * 60_000;
+const NO_KEY = "nowhere (none is set)";
 
 /** Where a provider's credential comes from. `label` says so to the user. */
 type Source = { label: string } & (
@@ -55,11 +56,20 @@ export class Credentials {
   }
 
   /** What would be used, found without running a command or using the network; undefined if nothing would. */
-  status(entry: ProviderEntry): Pick<Access, "authType" | "source"> | undefined {
+  status(entry: ProviderEntry): (Pick<Access, "authType" | "source"> & { isKeyless: boolean }) | undefined {
     const source = this.#sourceOf(entry);
     if (!source) return undefined;
-    if ("value" in source && missingVariables(source.value, this.environmentOf(entry)).length > 0) return undefined;
-    return { authType: source.kind === "oauth" ? "oauth" : "api_key", source: source.label };
+    if ("value" in source && missingVariables(source.value, this.#environmentOf(entry)).length > 0) return undefined;
+    return {
+      authType: source.kind === "oauth" ? "oauth" : "api_key",
+      source: source.label,
+      isKeyless: source.label === NO_KEY,
+    };
+  }
+
+  /** Whether a credential is named anywhere, even if it cannot be had. */
+  isConfigured(entry: ProviderEntry): boolean {
+    return this.#sourceOf(entry) !== undefined;
   }
 
   /** A credential that fails is an error, and never a reason to try the next one. */
@@ -67,7 +77,7 @@ export class Credentials {
     this.store.sync();
     const source = this.#sourceOf(entry);
     if (!source) throw new UserError(describeMissing(entry));
-    const env = this.environmentOf(entry);
+    const env = this.#environmentOf(entry);
     const access = { authType: "api_key", source: source.label, env } as const;
     const what = `The key for ${entry.id} in ${source.label}`;
     switch (source.kind) {
@@ -86,7 +96,7 @@ export class Credentials {
     }
   }
 
-  environmentOf({ id }: ProviderEntry): Environment {
+  #environmentOf({ id }: ProviderEntry): Environment {
     const credential = this.store.get(id)?.credential;
     return credential?.type === "api_key" && credential.env ? { ...process.env, ...credential.env } : process.env;
   }
@@ -105,12 +115,12 @@ export class Credentials {
       if (credential.type === "oauth" && usable) return { kind: "oauth", tokens: credential, label };
     }
     if (config.apiKey) return { kind: "configured", value: config.apiKey, label: "models.json" };
-    const env = this.environmentOf(entry);
+    const env = this.#environmentOf(entry);
     for (const name of builtIn?.keyVariables ?? []) {
       const key = env[name]?.trim();
       if (key) return { kind: "literal", key, label: name };
     }
-    const label = builtIn?.discovery === "local" ? "no key" : builtIn?.ambientCredentials?.(env);
+    const label = builtIn?.discovery === "local" ? NO_KEY : builtIn?.ambientCredentials?.(env);
     return label === undefined ? undefined : { kind: "keyless", label };
   }
 
@@ -125,6 +135,12 @@ export class Credentials {
 
   async #freshTokens(entry: ProviderEntry, tokens: OAuthCredential, options: AccessOptions): Promise<OAuthCredential> {
     const { refresh = true, minValidityMs = RENEWAL_MARGIN_MS } = options;
+    const gateway = URL.parse(entry.config.baseUrl ?? entry.builtIn?.baseUrl ?? "")?.origin;
+    if (tokens.gateway !== undefined && tokens.gateway !== gateway) {
+      throw new UserError(
+        `The login to ${entry.name} belongs to ${tokens.gateway}, not to ${gateway}. Run /login in atomic.`,
+      );
+    }
     if (!refresh || tokens.expires - Date.now() > minValidityMs) return tokens;
     const { renewTokens } = await import("./renewal.ts");
     return renewTokens(this.store, entry, tokens);

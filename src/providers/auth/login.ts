@@ -45,3 +45,18 @@ export class LoginCancelled extends Error {
     super("The login was cancelled.");
   }
 }
+
+/** The answer to a prompt or a choice; a dismissal cancels the login. */
+export async function answerTo(question: Promise<string | undefined>): Promise<string> {
+  const answer = await question;
+  if (answer === undefined) throw new LoginCancelled();
+  return answer.trim();
+}
+
+export async function prefersDeviceCode(interaction: LoginInteraction): Promise<boolean> {
+  const options = [
+    { id: "browser", label: "In a browser on this machine" },
+    { id: "device", label: "With a code, on any device" },
+  ];
+  return (await answerTo(interaction.onSelect({ message: "How do you want to log in?", options }))) === "device";
+}

@@ -1,7 +1,6 @@
 import type { ModelCatalog } from "../catalog/model-catalog.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { expandConfigValue } from "../config-value.ts";
-import type { Endpoint } from "../request/endpoint.ts";
 import type { Credentials } from "./credentials.ts";
 
 const SECRET_NAME = /auth|key|token|secret|cookie|password/i;
@@ -33,8 +32,8 @@ export class Secrets {
     return [...new Set(all)].flatMap((secret) => secret || []);
   }
 
-  remember({ access, configuredHeaders }: Endpoint): void {
-    for (const secret of [access.key ?? [], secretValues(configuredHeaders)].flat()) {
+  remember(key: string | undefined, headers: Record<string, string>): void {
+    for (const secret of [key ?? [], secretValues(headers)].flat()) {
       this.#resolved.delete(secret);
       this.#resolved.add(secret);
     }

@@ -6,6 +6,8 @@ import { join } from "node:path";
 import type { Environment } from "../../platform/environment.ts";
 
 export const AZURE_URL = "https://{AZURE_OPENAI_RESOURCE_NAME}.openai.azure.com/openai/v1";
+export const BEDROCK_URL = "https://bedrock-runtime.us-east-1.amazonaws.com";
+export const VERTEX_URL = "https://aiplatform.googleapis.com";
 export const COPILOT_URL = "https://api.githubcopilot.com";
 
 export function azureAddress(baseUrl: string, env: Environment): string {

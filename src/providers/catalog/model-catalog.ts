@@ -50,14 +50,13 @@ export class ModelCatalog {
       throw new UserError(`${this.modelsFile}: ${messageOf(error)}`);
     }
     this.#configured = configured;
-    this.#listing = new Listing(this.agentDir);
     this.diagnostics = [];
     try {
       this.#discovered = readDiscovered(this.agentDir);
     } catch (error) {
       this.diagnostics.push({ type: "warning", message: messageOf(error) });
     }
-    this.#rebuild();
+    this.relist();
   }
 
   /** The user's own providers come first. */
@@ -97,10 +96,23 @@ export class ModelCatalog {
     return { ...relative, id, name: id, cost: unpriced };
   }
 
-  /** Believes a server that serves less than we thought. The model changes in place, for all who hold it. */
-  narrowWindow(model: Model, servedWindow: number): void {
-    const listed = this.modelsOf(this.entryOf(model)).filter(({ id }) => id === model.id);
-    for (const copy of [model, ...listed]) copy.contextWindow = Math.min(copy.contextWindow, servedWindow);
+  /**
+   * Believes a server about its window, though never beyond a size that the user has set.
+   * The model changes in place, so that all who hold it see the change.
+   */
+  setServedWindow(model: Model, servedWindow: number): void {
+    const entry = this.entryOf(model);
+    const { models, modelOverrides } = entry.config;
+    const chosen =
+      modelOverrides?.[model.id]?.contextWindow ?? models?.findLast(({ id }) => id === model.id)?.contextWindow;
+    const listed = this.modelsOf(entry).filter(({ id }) => id === model.id);
+    for (const copy of [model, ...listed]) copy.contextWindow = Math.min(servedWindow, chosen ?? servedWindow);
+  }
+
+  /** Takes in a new download of the catalogue. */
+  relist(): void {
+    this.#listing = new Listing(this.agentDir);
+    this.#rebuild();
   }
 
   /** A second registration adds to the first. */
@@ -120,11 +132,13 @@ export class ModelCatalog {
     return this.#discovered[provider] ?? [];
   }
 
-  async remember(provider: string, models: ModelDefinition[]): Promise<void> {
-    if (Bun.deepEquals(this.discoveredModels(provider), models)) return;
+  /** Resolves to whether the list is new. */
+  async remember(provider: string, models: ModelDefinition[]): Promise<boolean> {
+    if (Bun.deepEquals(this.discoveredModels(provider), models)) return false;
     this.#discovered = { ...this.#discovered, [provider]: models };
     this.#rebuild();
     await saveDiscovered(this.agentDir, provider, models);
+    return true;
   }
 
   #listed({ id, builtIn }: ProviderEntry): ModelDefinition[] {

@@ -6,9 +6,7 @@ import { describeIssues, isJsonObject, readJsonFile } from "../../platform/json-
 import type { OAuthCredential } from "../auth/credential.ts";
 import type { LoginInteraction } from "../auth/login.ts";
 import { compatSchema } from "../compat.ts";
-import type { AssistantMessage } from "../messages.ts";
-import type { Model } from "../model.ts";
-import type { ModelContext, StreamOptions } from "../stream.ts";
+import type { CustomStream } from "../wires/pi-events/extension-wire.ts";
 import { baseUrlSchema, headersSchema, modelDefinitionSchema, modelOverrideSchema } from "./definition.ts";
 
 /** pi's files may also list models that draw or classify. */
@@ -47,23 +45,6 @@ export interface CustomOAuth {
   refreshToken(tokens: OAuthTokens, signal?: AbortSignal): Promise<OAuthTokens>;
   getApiKey(tokens: OAuthTokens): string;
 }
-
-/** The events of pi's streams, as far as we read them. */
-export type CustomStreamEvent =
-  | { type: "start" }
-  | { type: "text_start" | "thinking_start"; contentIndex: number }
-  | { type: "toolcall_start"; contentIndex: number; id?: string; toolName?: string; partial?: AssistantMessage }
-  | { type: "text_delta" | "thinking_delta" | "toolcall_delta"; contentIndex: number; delta: string }
-  | { type: "text_end" | "thinking_end" | "toolcall_end"; contentIndex: number }
-  | { type: "done"; reason: string; message: AssistantMessage }
-  | { type: "error"; reason: string; error: AssistantMessage };
-
-/** A wire that an extension brings. */
-export type CustomStream = (
-  model: Model,
-  context: ModelContext,
-  options: StreamOptions & { apiKey?: string; headers: Record<string, string> },
-) => AsyncIterable<CustomStreamEvent>;
 
 export interface ProviderRegistration extends ProviderConfig {
   oauth?: CustomOAuth;

@@ -8,9 +8,11 @@ import {
   awsCredentials,
   azureAddress,
   azureDeployment,
+  BEDROCK_URL,
   COPILOT_URL,
   copilotAddress,
   googleCredentials,
+  VERTEX_URL,
 } from "./clouds.ts";
 import type { ModelDefinition } from "./definition.ts";
 import type { Api, Provider, Route } from "./provider.ts";
@@ -153,7 +155,8 @@ export const PROVIDERS: readonly Provider[] = [
       return /^(gpt-\d|o\d|codex)/.test(model.id) ? openAiRoute(model) : { api: CHAT, compat: OLDER_CHAT };
     },
   }),
-  row("google-vertex", "Google Vertex AI", "google-vertex", "aiplatform.googleapis.com", "GOOGLE_CLOUD_API_KEY", {
+  row("google-vertex", "Google Vertex AI", "google-vertex", "", "GOOGLE_CLOUD_API_KEY", {
+    baseUrl: VERTEX_URL,
     defaultModel: "gemini-4-argon",
     ambientCredentials: googleCredentials,
     route: ({ id }) => (id.startsWith("gemini") ? {} : undefined),
@@ -276,7 +279,7 @@ export const PROVIDERS: readonly Provider[] = [
   // These two come last, since their variables are often set for other reasons.
   row("huggingface", "Hugging Face", CHAT, "router.huggingface.co/v1", "HF_TOKEN"),
   row("amazon-bedrock", "Amazon Bedrock", "bedrock-converse-stream", "", "AWS_BEARER_TOKEN_BEDROCK", {
-    baseUrl: "https://bedrock-runtime.us-east-1.amazonaws.com",
+    baseUrl: BEDROCK_URL,
     defaultModel: "global.anthropic.claude-opus-5-5",
     ambientCredentials: awsCredentials,
     // Those with OpenAI's API are served from another host, and not through Converse.

@@ -2,7 +2,8 @@
 
 import type { Environment } from "../../platform/environment.ts";
 import { UserError } from "../../platform/errors.ts";
-import type { Access } from "../auth/credentials.ts";
+import type { Access, Credentials } from "../auth/credentials.ts";
+import type { Secrets } from "../auth/secrets.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { resolveConfigValue } from "../config-value.ts";
 import type { Model } from "../model.ts";
@@ -26,19 +27,36 @@ export interface Endpoint {
   configuredHeaders: HeaderMap;
 }
 
-/** `model` may be a provider's own address and wire, for a request that concerns no one model. */
-export async function endpointFor(
-  entry: ProviderEntry,
-  model: Pick<Model, "id" | "api" | "baseUrl">,
-  access: Access,
-): Promise<Endpoint> {
-  const address = entry.builtIn?.address?.(model.baseUrl, access.env, access.key) ?? model.baseUrl;
-  const baseUrl = fillPlaceholders(address, entry, access.env);
-  if (!URL.canParse(baseUrl) && !entry.config.streamSimple) {
-    throw new UserError(`The address of ${entry.name}, "${baseUrl}", is not valid. Write it in full, from https://.`);
+type Place = Pick<Model, "id" | "api" | "baseUrl">;
+
+export class Endpoints {
+  readonly #credentials: Credentials;
+  readonly #secrets: Secrets;
+
+  constructor(credentials: Credentials, secrets: Secrets) {
+    this.#credentials = credentials;
+    this.#secrets = secrets;
   }
-  const configuredHeaders = await resolveHeaders(entry, model.id, access.env);
-  return { baseUrl, access, keyHeaders: keyHeadersFor(entry, model.api, access), configuredHeaders };
+
+  /** A caller's own key takes the place of the provider's credential. */
+  async ofModel(entry: ProviderEntry, model: Place, ownKey?: string): Promise<Endpoint> {
+    const access: Access = ownKey
+      ? { authType: "api_key", source: "the caller", key: ownKey, env: process.env }
+      : await this.#credentials.resolve(entry);
+    const address = entry.builtIn?.address?.(model.baseUrl, access.env, access.key) ?? model.baseUrl;
+    const baseUrl = fillPlaceholders(address, entry, access.env);
+    if (!URL.canParse(baseUrl) && !entry.config.streamSimple) {
+      throw new UserError(`The address of ${entry.name}, "${baseUrl}", is not valid. Write it in full, from https://.`);
+    }
+    const configuredHeaders = await resolveHeaders(entry, model.id, access.env);
+    this.#secrets.remember(access.key, configuredHeaders);
+    return { baseUrl, access, keyHeaders: keyHeadersFor(entry, model.api, access), configuredHeaders };
+  }
+
+  /** For a request that concerns no one model. */
+  ofProvider(entry: ProviderEntry, baseUrl = entry.config.baseUrl ?? entry.builtIn?.baseUrl ?? ""): Promise<Endpoint> {
+    return this.ofModel(entry, { id: "", api: entry.builtIn?.api ?? "", baseUrl });
+  }
 }
 
 function fillPlaceholders(address: string, { name }: ProviderEntry, env: Environment): string {

@@ -1,45 +1,41 @@
 import { abortable } from "../../platform/concurrency.ts";
-import { envSetting } from "../../platform/environment.ts";
 import { UserError } from "../../platform/errors.ts";
-import type { Credentials } from "../auth/credentials.ts";
 import type { Secrets } from "../auth/secrets.ts";
 import type { ModelCatalog } from "../catalog/model-catalog.ts";
-import type { ProviderEntry } from "../catalog/provider-models.ts";
-import { repairHistory } from "../gate/repair-history.ts";
+import type { LocalServers } from "../local/local-servers.ts";
+import type { AssistantMessage } from "../messages.ts";
 import { type Model, modelKey } from "../model.ts";
 import type { AssistantMessageEvent, ModelContext, StreamOptions } from "../stream.ts";
 import type { Wire, WireRequest } from "../wires/wire.ts";
 import { Wires } from "../wires/wires.ts";
 import { Answer } from "./answer.ts";
-import { type Endpoint, endpointFor } from "./endpoint.ts";
+import type { Endpoints } from "./endpoint.ts";
 import { RequestError } from "./errors.ts";
 import { explain } from "./explain.ts";
 import { IdleLimit } from "./idle-limit.ts";
-import { limitsFor } from "./limits.ts";
-import { Link } from "./link.ts";
+import { type Order, prepareRequest } from "./prepare.ts";
 import { verdictOn } from "./verdict.ts";
 
 const DEFAULT_IDLE_MS = 300_000;
 
-/** Runs a request from start to end: credential, gate, wire, idle limit and verdict. */
+type LastEvent = Extract<AssistantMessageEvent, { type: "done" | "error" }>;
+
+interface Parts {
+  catalog: ModelCatalog;
+  endpoints: Endpoints;
+  secrets: Secrets;
+  localServers: LocalServers;
+}
+
+/** Runs a request from start to end: credential, gate, wire, idle limit and verdict. It never retries. */
 export class Requests {
-  readonly #catalog: ModelCatalog;
-  readonly #credentials: Credentials;
-  readonly #secrets: Secrets;
+  readonly #parts: Parts;
   readonly #wires = new Wires();
   /** Models that failed to keep to a strict schema, whose next request goes without. */
   readonly #strictFailed = new Set<string>();
 
-  constructor(catalog: ModelCatalog, credentials: Credentials, secrets: Secrets) {
-    this.#catalog = catalog;
-    this.#credentials = credentials;
-    this.#secrets = secrets;
-  }
-
-  async endpoint(entry: ProviderEntry, model: Pick<Model, "id" | "api" | "baseUrl">): Promise<Endpoint> {
-    const endpoint = await endpointFor(entry, model, await this.#credentials.resolve(entry));
-    this.#secrets.remember(endpoint);
-    return endpoint;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   async *stream(
@@ -48,18 +44,25 @@ export class Requests {
     options: StreamOptions = {},
   ): AsyncGenerator<AssistantMessageEvent> {
     const answer = new Answer(model);
-    const { message } = answer;
-    yield { type: "start", partial: message };
+    yield { type: "start", partial: answer.message };
 
-    const provider = this.#catalog.entryOf(model);
     const idle = new IdleLimit(options.idleTimeoutMs ?? DEFAULT_IDLE_MS);
     const abandoned = new AbortController();
     const signal = AbortSignal.any([idle.signal, abandoned.signal, ...(options.signal ? [options.signal] : [])]);
+    const provider = this.#parts.catalog.entryOf(model);
+    const order = {
+      provider,
+      model,
+      context,
+      options,
+      signal,
+      avoidStrict: this.#strictFailed.delete(modelKey(model)),
+    };
     let request: WireRequest | undefined;
-    let last: AssistantMessageEvent;
+    let last: LastEvent;
     try {
-      const [wire, endpoint] = await abortable(this.#connect(provider, model), signal);
-      request = this.#prepare(provider, model, context, options, { wire, endpoint, signal });
+      let wire: Wire;
+      [wire, request] = await abortable(this.#prepare(order), signal);
       const decoder = wire.decoder(answer, request);
       for await (const event of await abortable(wire.open(request), signal)) {
         if (options.onProviderEvent) await options.onProviderEvent(event);
@@ -73,21 +76,20 @@ export class Requests {
       // An SDK may end its stream quietly when it is aborted.
       if (!answer.ending) signal.throwIfAborted();
       decoder.finish?.();
-      last = { type: "done", reason: verdictOn(answer, model, provider.builtIn?.truncatesSilently), message };
+      last = {
+        type: "done",
+        reason: verdictOn(answer, model, provider.builtIn?.truncatesSilently),
+        message: answer.message,
+      };
     } catch (error) {
-      const cause = signal.aborted ? signal.reason : (request?.link.failure ?? error);
-      last = this.#fail(
-        answer,
-        options.signal?.aborted ? aborted() : this.#explain(cause, provider, model, request),
-        model,
-      );
+      last = this.#fail(answer.message, this.#explain(error, order, request), model);
     } finally {
       idle.stop();
       // Only an unfinished stream is cut, since cutting costs the connection that the next request would reuse.
       if (!answer.ending) abandoned.abort();
     }
     answer.close();
-    message.stopReason = last.type === "done" || last.type === "error" ? last.reason : "error";
+    answer.message.stopReason = last.reason;
     yield* answer.takeEvents();
     yield last;
   }
@@ -97,53 +99,24 @@ export class Requests {
     this.#wires.close();
   }
 
-  #connect(provider: ProviderEntry, model: Model): Promise<[Wire, Endpoint]> {
-    const endpoint = this.endpoint(provider, model).catch((error: unknown) => {
+  async #prepare(order: Order): Promise<[Wire, WireRequest]> {
+    const { provider, model, options, signal } = order;
+    const locating = this.#parts.endpoints.ofModel(provider, model, options.apiKey).catch((error: unknown) => {
       throw error instanceof UserError ? new RequestError({ kind: "auth" }, error.message) : error;
     });
-    return Promise.all([this.#wires.for(provider, model), endpoint]);
+    const [wire, endpoint] = await Promise.all([this.#wires.for(provider, model), locating]);
+    await this.#parts.localServers.prepare(model, signal);
+    return [wire, prepareRequest(order, wire, endpoint)];
   }
 
-  #prepare(
-    { builtIn }: ProviderEntry,
-    model: Model,
-    stored: ModelContext,
-    options: StreamOptions,
-    { wire, endpoint, signal }: { wire: Wire; endpoint: Endpoint; signal: AbortSignal },
-  ): WireRequest {
-    const context = {
-      systemPrompt: stored.systemPrompt?.toWellFormed() ?? "",
-      messages: repairHistory(stored.messages, model, wire.toolIdPattern),
-      tools: stored.tools ?? [],
-    };
-    const { baseUrl, access } = endpoint;
-    const cacheRetention = options.cacheRetention ?? (envSetting("CACHE_RETENTION") === "long" ? "long" : "short");
-    const headers = {
-      ...affinityHeaders(model, options.sessionId),
-      ...builtIn?.headers,
-      ...builtIn?.requestHeaders?.({ context, sessionId: options.sessionId }),
-      ...endpoint.keyHeaders,
-      ...endpoint.configuredHeaders,
-    };
-    return {
-      ...context,
-      ...limitsFor(model, context, options),
-      model,
-      compat: model.compat ?? {},
-      modelId: builtIn?.deployment?.(model.id, access.env) ?? model.id,
-      baseUrl,
-      access,
-      options,
-      temperature: model.compat?.supportsTemperature === false ? undefined : options.temperature,
-      cacheRetention:
-        cacheRetention === "long" && model.compat?.supportsLongCacheRetention === false ? "short" : cacheRetention,
-      avoidStrict: this.#strictFailed.delete(modelKey(model)),
-      link: new Link(headers, options, signal),
-    };
-  }
-
-  #explain(cause: unknown, provider: ProviderEntry, model: Model, request: WireRequest | undefined): RequestError {
-    const mask = (text: string): string => this.#secrets.mask(text);
+  #explain(
+    error: unknown,
+    { provider, model, options, signal }: Order,
+    request: WireRequest | undefined,
+  ): RequestError {
+    if (options.signal?.aborted) return new RequestError({ kind: "aborted" }, "The request was aborted.");
+    const cause = signal.aborted ? signal.reason : (request?.link.failure ?? error);
+    const mask = (text: string): string => this.#parts.secrets.mask(text);
     return explain(cause, {
       provider,
       model,
@@ -153,20 +126,11 @@ export class Requests {
     });
   }
 
-  #fail({ message }: Answer, { failure, message: errorMessage }: RequestError, model: Model): AssistantMessageEvent {
+  #fail(message: AssistantMessage, { failure, message: errorMessage }: RequestError, model: Model): LastEvent {
     message.errorMessage = errorMessage;
     if (message.rawStopReason === "schema_enforcement_failed") this.#strictFailed.add(modelKey(model));
-    if (failure.kind === "overflow" && failure.servedWindow) this.#catalog.narrowWindow(model, failure.servedWindow);
+    const servedWindow = failure.kind === "overflow" ? failure.servedWindow : undefined;
+    if (servedWindow && servedWindow < model.contextWindow) this.#parts.catalog.setServedWindow(model, servedWindow);
     return { type: "error", reason: failure.kind === "aborted" ? "aborted" : "error", error: message, failure };
   }
-}
-
-function aborted(): RequestError {
-  return new RequestError({ kind: "aborted" }, "The request was aborted.");
-}
-
-/** Sends a session's requests to the replica that holds its cache. */
-function affinityHeaders({ compat }: Model, sessionId: string | undefined): Record<string, string> {
-  if (!sessionId || !compat?.sendSessionAffinityHeaders) return {};
-  return { [compat.sessionAffinityFormat === "openrouter" ? "x-session-id" : "x-session-affinity"]: sessionId };
 }

@@ -1,0 +1,50 @@
+import { searchModels } from "../../providers/catalog/patterns.ts";
+import type { Model } from "../../providers/model.ts";
+import type { ModelRuntime } from "../../providers/model-runtime.ts";
+import { sanitizeLine } from "../../render/sanitize.ts";
+
+const HEADINGS = ["provider", "model", "context", "max-out", "thinking", "images"];
+const COUNT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+/** `--list-models [search]`: the models that can be used now, local servers included. */
+export async function listModels(runtime: ModelRuntime, search = ""): Promise<number> {
+  await runtime.localServers.discover();
+  const available = runtime.getAvailable();
+  const models = searchModels(available, search);
+  if (models.length > 0) process.stdout.write(table([HEADINGS, ...models.map(rowOf)]));
+  else process.stderr.write(`${describeNone(runtime, search, available)}\n`);
+  return 0;
+}
+
+function describeNone(runtime: ModelRuntime, search: string, available: Model[]): string {
+  if (available.length === 0)
+    return "No models are available. Set a key such as ANTHROPIC_API_KEY, run /login in atomic, or start a local server.";
+  const others = [...new Set(searchModels(runtime.getAll(), search).map(({ provider }) => provider))];
+  const hint = others.length > 0 ? ` These providers have one, but no credential: ${others.join(", ")}.` : "";
+  return `No available model matches "${search}".${hint}`;
+}
+
+function rowOf({ provider, id, contextWindow, maxTokens, reasoning, input }: Model): string[] {
+  const yesOrNo = (flag: boolean): string => (flag ? "yes" : "no");
+  return [
+    provider,
+    sanitizeLine(id),
+    COUNT.format(contextWindow),
+    COUNT.format(maxTokens),
+    yesOrNo(reasoning),
+    yesOrNo(input.includes("image")),
+  ];
+}
+
+function table(rows: string[][]): string {
+  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  return rows
+    .map(
+      (row) =>
+        `${row
+          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+          .join("  ")
+          .trimEnd()}\n`,
+    )
+    .join("");
+}

@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { UserError } from "../../../../platform/errors.ts";
+import type { OAuthCredential } from "../../credential.ts";
+import { answerTo } from "../../login.ts";
+import { authorizeDevice } from "../device.ts";
+import { exchange } from "../exchange.ts";
+import { endpoint, type Flow, type FlowSettings } from "../flow.ts";
+
+const PUBLIC_HOST = "github.com";
+
+const sessionSchema = z.object({ token: z.string(), expires_at: z.number() });
+
+/** GitHub's token is kept as `refresh`, and buys short-lived Copilot tokens. */
+export const copilotFlow: Flow = {
+  async login(interaction, settings) {
+    const message = "Your GitHub Enterprise domain, or nothing for github.com:";
+    const host = hostOf(await answerTo(interaction.onPrompt({ message, placeholder: "company.ghe.com" })));
+    const { access_token } = await authorizeDevice(interaction, {
+      codeUrl: endpoint(settings, `https://${host}`, "/login/device/code"),
+      tokenUrl: endpoint(settings, `https://${host}`, "/login/oauth/access_token"),
+      clientId: settings.clientId,
+      scope: "read:user",
+    });
+    const enterpriseUrl = host === PUBLIC_HOST ? undefined : host;
+    return startSession({ type: "oauth", access: "", expires: 0, refresh: access_token, enterpriseUrl }, settings);
+  },
+
+  refresh: startSession,
+};
+
+async function startSession(tokens: OAuthCredential, settings: FlowSettings): Promise<OAuthCredential> {
+  const url = endpoint(
+    settings,
+    `https://api.${hostOf(String(tokens.enterpriseUrl ?? ""))}`,
+    "/copilot_internal/v2/token",
+  );
+  const session = await exchange(url, sessionSchema, { headers: { authorization: `Bearer ${tokens.refresh}` } });
+  return { ...tokens, access: session.token, expires: session.expires_at * 1_000 };
+}
+
+function hostOf(domain: string): string {
+  const host = domain ? URL.parse(domain.includes("://") ? domain : `https://${domain}`)?.host : PUBLIC_HOST;
+  if (!host) throw new UserError(`"${domain}" is not a domain. Give one such as company.ghe.com.`);
+  return host;
+}

@@ -1,0 +1,111 @@
+// Brings the model lists up to date: models.dev's catalogue, and the gateways that list their own.
+
+import { statSync } from "node:fs";
+import * as z from "zod";
+import { replaceFile } from "../../platform/atomic-write.ts";
+import { envSetting } from "../../platform/environment.ts";
+import { errorCode, messageOf } from "../../platform/errors.ts";
+import { USER_AGENT } from "../../platform/product.ts";
+import type { Endpoints } from "../request/endpoint.ts";
+import { fetchWithCredential, joinUrl } from "../request/http.ts";
+import { modelDefinitionSchema } from "./definition.ts";
+import { downloadPath, downloadText, readDownload } from "./listing.ts";
+import type { ModelCatalog } from "./model-catalog.ts";
+import { toListing } from "./models-dev.ts";
+import type { ProviderEntry } from "./provider-models.ts";
+
+const CATALOG_URL = "https://models.dev/api.json";
+const CHECK_INTERVAL_MS = 3_600_000;
+const REQUEST_LIMIT_MS = 30_000;
+
+export interface RefreshOptions {
+  /** Ask even if the catalogue was checked within the hour, or no provider needs it. */
+  force?: boolean;
+  /** False only reads the files again. By default it is true unless offline. */
+  allowNetwork?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface RefreshOutcome {
+  updated: boolean;
+  /** What failed. The lists that were there are kept. */
+  errors: string[];
+}
+
+/** A gateway says which models it has, and never where a credential should go. */
+const gatewaySchema = z.object({
+  models: z.array(modelDefinitionSchema.omit({ api: true, baseUrl: true, headers: true })),
+});
+
+export async function refreshModels(
+  catalog: ModelCatalog,
+  endpoints: Endpoints,
+  usable: ProviderEntry[],
+  { force = false, signal }: RefreshOptions,
+): Promise<RefreshOutcome> {
+  const deadline = AbortSignal.any([AbortSignal.timeout(REQUEST_LIMIT_MS), ...(signal ? [signal] : [])]);
+  const outcome: RefreshOutcome = { updated: false, errors: [] };
+  const attempt = async (what: string, work: Promise<boolean>): Promise<void> => {
+    try {
+      if (await work) outcome.updated = true;
+    } catch (error) {
+      outcome.errors.push(
+        `${what} was not updated: ${errorCode(error) ?? messageOf(error)}. The last list is still in use.`,
+      );
+    }
+  };
+  const isNeeded = usable.some(({ builtIn }) => builtIn && !builtIn.discovery);
+  const gateways = usable.filter(({ builtIn }) => builtIn?.discovery === "remote");
+  await Promise.all([
+    (force || (isNeeded && isDue(catalog.agentDir))) && attempt("The model catalogue", download(catalog, deadline)),
+    ...gateways.map((entry) =>
+      attempt(`The model list of ${entry.name}`, askGateway(catalog, endpoints, entry, deadline)),
+    ),
+  ]);
+  return outcome;
+}
+
+/** Its time of change is that of the last attempt, so that failures too are an hour apart. */
+function stampPath(agentDir: string): string {
+  return `${downloadPath(agentDir)}.checked`;
+}
+
+function isDue(agentDir: string): boolean {
+  const checkedAt = statSync(stampPath(agentDir), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Math.abs(Date.now() - checkedAt) >= CHECK_INTERVAL_MS;
+}
+
+async function download(catalog: ModelCatalog, signal: AbortSignal): Promise<boolean> {
+  const { agentDir } = catalog;
+  replaceFile(stampPath(agentDir), "");
+  const etag = readDownload(agentDir)?.etag;
+  const url = envSetting("CATALOG_URL") ?? CATALOG_URL;
+  const response = await fetch(url, {
+    headers: { "user-agent": USER_AGENT, ...(etag && { "if-none-match": etag }) },
+    signal,
+  });
+  if (response.status === 304) return false;
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  const lines = toListing(await response.json().catch(() => undefined));
+  if (!lines) throw new Error(`${url} did not send a catalogue`);
+  replaceFile(downloadPath(agentDir), downloadText(lines, response.headers.get("etag") ?? undefined));
+  catalog.relist();
+  return true;
+}
+
+async function askGateway(
+  catalog: ModelCatalog,
+  endpoints: Endpoints,
+  entry: ProviderEntry,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { baseUrl, keyHeaders, configuredHeaders } = await endpoints.ofProvider(entry);
+  const response = await fetchWithCredential(joinUrl(baseUrl, "/config"), {
+    headers: { ...keyHeaders, ...configuredHeaders },
+    signal,
+  });
+  if (!response.ok) throw new Error(`it answered ${response.status}`);
+  const listed = gatewaySchema.safeParse(await response.json());
+  if (!listed.success) throw new Error("its answer is not a model list");
+  return catalog.remember(entry.id, listed.data.models);
+}

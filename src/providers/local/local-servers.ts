@@ -1,0 +1,134 @@
+import { isOffline } from "../../platform/environment.ts";
+import { errorCode, messageOf, UserError } from "../../platform/errors.ts";
+import type { ModelCatalog } from "../catalog/model-catalog.ts";
+import type { ProviderEntry } from "../catalog/provider-models.ts";
+import { type Model, modelKey } from "../model.ts";
+import type { Endpoints } from "../request/endpoint.ts";
+import { type Probe, type ServedModel, ServerClient } from "./probe.ts";
+
+const DISCOVERY_LIMIT_MS = 3_000;
+
+export interface LocalModel {
+  id: string;
+  /** What is served, if it is loaded; else what was last served, or a cautious guess. */
+  contextWindow: number;
+  loaded: boolean;
+  /** Whether `load` and `unload` apply. */
+  canLoad: boolean;
+}
+
+export interface LocalServer {
+  provider: string;
+  name: string;
+  baseUrl: string;
+  models: LocalModel[];
+}
+
+type ModelName = Pick<Model, "provider" | "id">;
+
+/** Ollama, llama.cpp and LM Studio: what they serve, and with how much context. */
+export class LocalServers {
+  readonly #catalog: ModelCatalog;
+  readonly #endpoints: Endpoints;
+  /** The models whose served window this process has asked for. */
+  readonly #measured = new Set<string>();
+
+  constructor(catalog: ModelCatalog, endpoints: Endpoints) {
+    this.#catalog = catalog;
+    this.#endpoints = endpoints;
+  }
+
+  /** The servers that answer. Their models are remembered; a server that is down keeps those that it had. */
+  async discover(signal?: AbortSignal): Promise<LocalServer[]> {
+    if (isOffline()) return [];
+    const deadline = AbortSignal.any([AbortSignal.timeout(DISCOVERY_LIMIT_MS), ...(signal ? [signal] : [])]);
+    const local = this.#catalog.providers().filter(({ builtIn }) => builtIn?.discovery === "local");
+    const surveys = await Promise.allSettled(
+      local.map(async (entry) => this.#survey(await this.#connect(entry.id, deadline))),
+    );
+    return surveys.flatMap((survey) => (survey.status === "fulfilled" ? survey.value : []));
+  }
+
+  load(model: ModelName, signal?: AbortSignal): Promise<void> {
+    return this.#command("load", model, signal);
+  }
+
+  unload(model: ModelName, signal?: AbortSignal): Promise<void> {
+    this.#measured.delete(modelKey(model));
+    return this.#command("unload", model, signal);
+  }
+
+  /** Before a model's first request, has it loaded and corrects its window in place. A failure is left to the request. */
+  async prepare(model: Model, signal: AbortSignal): Promise<void> {
+    if (this.#catalog.entryOf(model).builtIn?.discovery !== "local" || this.#measured.has(modelKey(model))) return;
+    try {
+      const connection = await this.#connect(model.provider, signal, model.baseUrl);
+      const served = async (): Promise<LocalModel | undefined> =>
+        (await this.#survey(connection)).models.find(({ id }) => id === model.id || id === `${model.id}:latest`);
+      let live = await served();
+      if (live && !live.loaded) {
+        await connection.probe.load?.(connection.client, live.id);
+        live = await served();
+      }
+      if (live && !live.loaded) return;
+      if (live) this.#catalog.setServedWindow(model, live.contextWindow);
+    } catch {
+      // The request that follows meets the same fault, and words it better.
+      return;
+    }
+    this.#measured.add(modelKey(model));
+  }
+
+  async #command(
+    action: "load" | "unload",
+    { provider, id }: ModelName,
+    signal: AbortSignal | undefined,
+  ): Promise<void> {
+    const connection = await this.#connect(provider, signal);
+    const { entry, probe, client } = connection;
+    const command = probe[action];
+    if (!command) throw new UserError(`${entry.name} does not ${action} models on request.`);
+    try {
+      await command(client, id);
+      await this.#survey(connection);
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw new UserError(
+        `${entry.name} at ${client.root} could not ${action} ${id}: ${errorCode(error) ?? messageOf(error)}. Check that it runs with --models-dir.`,
+      );
+    }
+  }
+
+  async #connect(provider: string, signal: AbortSignal | undefined, baseUrl?: string): Promise<Connection> {
+    const entry = this.#catalog.entryOf({ provider });
+    const probe = (await import("./probes.ts")).PROBES[entry.id];
+    if (!probe) throw new UserError(`${entry.name} is not a local server.`);
+    const endpoint = await this.#endpoints.ofProvider(entry, baseUrl);
+    return {
+      entry,
+      probe,
+      client: new ServerClient(endpoint.baseUrl, { ...endpoint.keyHeaders, ...endpoint.configuredHeaders }, signal),
+    };
+  }
+
+  async #survey({ entry, probe, client }: Connection): Promise<LocalServer> {
+    const remembered = new Map(this.#catalog.discoveredModels(entry.id).map((model) => [model.id, model]));
+    const complete = (model: ServedModel): ServedModel & LocalModel => {
+      const known = remembered.get(model.id);
+      const contextWindow = model.contextWindow ?? known?.contextWindow ?? probe.assumedWindow;
+      return { ...(!model.loaded && known), ...model, contextWindow, canLoad: model.canLoad ?? false };
+    };
+    const models = (await probe.list(client)).map(complete);
+    await this.#catalog.remember(
+      entry.id,
+      models.map(({ loaded: _loaded, canLoad: _canLoad, ...definition }) => definition),
+    );
+    return { provider: entry.id, name: entry.name, baseUrl: client.root, models };
+  }
+}
+
+interface Connection {
+  entry: ProviderEntry;
+  probe: Probe;
+  client: ServerClient;
+}

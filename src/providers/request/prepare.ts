@@ -1,0 +1,73 @@
+import { envSetting } from "../../platform/environment.ts";
+import type { ProviderEntry } from "../catalog/provider-models.ts";
+import { repairHistory } from "../gate/repair-history.ts";
+import type { Model } from "../model.ts";
+import type { ModelContext, StreamOptions } from "../stream.ts";
+import type { Wire, WireRequest } from "../wires/wire.ts";
+import type { Endpoint } from "./endpoint.ts";
+import type { HeaderMap } from "./http.ts";
+import { limitsFor } from "./limits.ts";
+import { Link } from "./link.ts";
+
+/** What a caller asked for. */
+export interface Order {
+  provider: ProviderEntry;
+  model: Model;
+  context: ModelContext;
+  options: StreamOptions;
+  /** Fires on the caller's abort and on the idle limit. */
+  signal: AbortSignal;
+  avoidStrict: boolean;
+}
+
+/** Settles everything about a request that does not depend on the wire's format. */
+export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): WireRequest {
+  const {
+    provider: { builtIn },
+    model,
+    options,
+    signal,
+    avoidStrict,
+  } = order;
+  const { baseUrl, access } = endpoint;
+  const { compat = {} } = model;
+  const context = {
+    systemPrompt: order.context.systemPrompt?.toWellFormed() ?? "",
+    messages: repairHistory(order.context.messages, model, wire.toolIdPattern),
+    tools: order.context.tools ?? [],
+  };
+  const headers = {
+    ...affinityHeaders(order),
+    ...builtIn?.headers,
+    ...builtIn?.requestHeaders?.({ context, sessionId: options.sessionId }),
+    ...endpoint.keyHeaders,
+    ...endpoint.configuredHeaders,
+    ...options.headers,
+  };
+  return {
+    ...context,
+    ...limitsFor(model, context, options),
+    model,
+    compat,
+    modelId: builtIn?.deployment?.(model.id, access.env) ?? model.id,
+    baseUrl,
+    access,
+    options,
+    avoidStrict,
+    temperature: compat.supportsTemperature === false ? undefined : options.temperature,
+    cacheRetention: cacheRetentionOf(order, endpoint),
+    link: new Link(headers, options, signal),
+  };
+}
+
+function cacheRetentionOf({ model, options }: Order, { access }: Endpoint): WireRequest["cacheRetention"] {
+  const configured = envSetting("CACHE_RETENTION") ?? access.env.PI_CACHE_RETENTION;
+  const wanted = options.cacheRetention ?? (configured?.toLowerCase() === "long" ? "long" : "short");
+  return wanted === "long" && model.compat?.supportsLongCacheRetention === false ? "short" : wanted;
+}
+
+/** Sends a session's requests to the replica that holds its cache. */
+function affinityHeaders({ model: { compat }, options: { sessionId } }: Order): HeaderMap {
+  if (!sessionId || !compat?.sendSessionAffinityHeaders) return {};
+  return { [compat.sessionAffinityFormat === "openrouter" ? "x-session-id" : "x-session-affinity"]: sessionId };
+}

@@ -1,0 +1,119 @@
+import type {
+  ContentBlock,
+  ConverseStreamRequest,
+  ImageBlock,
+  ImageFormat,
+  Message,
+  Tool,
+  ToolUseBlock,
+} from "@aws-sdk/client-bedrock-runtime";
+import { isClaude } from "../../generations.ts";
+import { type AssistantContent, type InputContent, imagesOf, type ToolResultMessage } from "../../messages.ts";
+import { claudeThinking } from "../anthropic/thinking.ts";
+import { offerTools } from "../constrained-tools.ts";
+import { type Turn, toTurns } from "../turns.ts";
+import type { WireRequest } from "../wire.ts";
+
+const IMAGE_FORMATS: Record<string, ImageFormat> = {
+  "image/png": "png",
+  "image/jpeg": "jpeg",
+  "image/gif": "gif",
+  "image/webp": "webp",
+};
+
+/** The SDK's name for any JSON value. */
+function asDocument(value: object | undefined): ToolUseBlock["input"] {
+  return value as ToolUseBlock["input"];
+}
+
+/** An inference profile's ARN does not say what is behind it, but the model's name may. */
+function servesClaude({ model }: WireRequest): boolean {
+  return isClaude(model.id) || isClaude(model.name);
+}
+
+export function encodeRequest(request: WireRequest): ConverseStreamRequest {
+  const { systemPrompt, cacheRetention } = request;
+  const messages = toTurns(request.messages).map((turn) => encodeTurn(turn, request));
+  const cachePoint = { type: "default", ...(cacheRetention === "long" && { ttl: "1h" as const }) } as const;
+  const mark = servesClaude(request) && cacheRetention !== "none" ? [{ cachePoint }] : [];
+  messages.findLast(({ role }) => role === "user")?.content?.push(...mark);
+  const { fields, temperature } = modelFields(request);
+  const tools = encodeTools(request);
+  return {
+    modelId: request.modelId,
+    system: systemPrompt.trim() ? [{ text: systemPrompt }, ...mark] : undefined,
+    messages,
+    inferenceConfig: { maxTokens: request.maxTokens, temperature },
+    toolConfig: tools.length > 0 ? { tools } : undefined,
+    additionalModelRequestFields: asDocument(fields),
+  };
+}
+
+function modelFields(request: WireRequest): { fields?: object; temperature?: number } {
+  const { model, thinking, temperature } = request;
+  if (servesClaude(request)) {
+    const { fields, betas, temperature } = claudeThinking(request);
+    return { fields: { ...fields, ...(betas.length > 0 && { anthropic_beta: betas }) }, temperature };
+  }
+  const effort = thinking?.effort ?? model.thinkingLevelMap?.off;
+  if (!effort || !model.id.includes("gpt")) return { temperature };
+  return {
+    fields: model.id.includes("gpt-oss") ? { reasoning_effort: effort } : { reasoning: { effort } },
+    temperature,
+  };
+}
+
+/** Bedrock rejects a history with calls unless some tool is declared, so one with none left names those it used. */
+function encodeTools(request: WireRequest): Tool[] {
+  const offered = offerTools(request, { strict: request.compat.supportsStrictMode });
+  if (offered.length > 0) {
+    return offered.map(({ name, description, parameters, strict }) => ({
+      toolSpec: {
+        name,
+        description: description || undefined,
+        inputSchema: { json: asDocument(parameters) ?? {} },
+        strict: strict || undefined,
+      },
+    }));
+  }
+  const used = new Set(request.messages.flatMap((message) => (message.role === "toolResult" ? message.toolName : [])));
+  return [...used].map((name) => ({
+    toolSpec: { name, description: "No longer available.", inputSchema: { json: { type: "object" } } },
+  }));
+}
+
+function encodeTurn(turn: Turn, request: WireRequest): Message {
+  if (turn.role === "assistant")
+    return { role: "assistant", content: turn.content.flatMap((block) => encodeOutput(block, request)) };
+  // An error result may hold only text, so its images follow the results.
+  const errorImages = turn.results.flatMap(({ isError, content }) => (isError ? imagesOf(content) : []));
+  return {
+    role: "user",
+    content: [...turn.results.map(encodeResult), ...[...errorImages, ...turn.content].map(encodeInput)],
+  };
+}
+
+function encodeResult({ toolCallId, content, isError }: ToolResultMessage): ContentBlock {
+  const blocks = content.filter(({ type }) => !isError || type === "text").map(encodeInput);
+  const status = isError ? "error" : undefined;
+  return {
+    toolResult: { toolUseId: toolCallId, content: blocks.length > 0 ? blocks : [{ text: "(see the image)" }], status },
+  };
+}
+
+function encodeInput(block: InputContent): { text: string } | { image: ImageBlock } {
+  if (block.type === "text") return { text: block.text };
+  return { image: { format: IMAGE_FORMATS[block.mimeType], source: { bytes: Uint8Array.fromBase64(block.data) } } };
+}
+
+function encodeOutput(block: AssistantContent, request: WireRequest): ContentBlock[] {
+  if (block.type === "text") return [{ text: block.text }];
+  if (block.type === "toolCall")
+    return [{ toolUse: { toolUseId: block.id, name: block.name, input: asDocument(block.arguments) } }];
+  const { thinking: text, thinkingSignature: signature, redacted } = block;
+  if (request.compat.supportsReasoningReplay === false) return [];
+  if (redacted) return signature ? [{ reasoningContent: { redactedContent: Uint8Array.fromBase64(signature) } }] : [];
+  if (servesClaude(request) && signature) return [{ reasoningContent: { reasoningText: { text, signature } } }];
+  if (!text.trim()) return [];
+  return [servesClaude(request) ? { text } : { reasoningContent: { reasoningText: { text } } }];
+}

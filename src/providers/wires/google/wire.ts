@@ -1,0 +1,72 @@
+// Gemini and Vertex AI. Only the types of Google's SDK are used: its client reads keys from the environment by
+// itself and prints notices about them to stdout, which would corrupt the screen and the JSON modes.
+
+import type { GoogleAuth } from "google-auth-library";
+import { messageOf } from "../../../platform/errors.ts";
+import { googleProject, VERTEX_URL } from "../../catalog/clouds.ts";
+import type { Answer } from "../../request/answer.ts";
+import { RequestError } from "../../request/errors.ts";
+import { type HeaderMap, joinUrl } from "../../request/http.ts";
+import { postForEvents } from "../server-events.ts";
+import type { Decoder, Wire, WireRequest } from "../wire.ts";
+import { type Chunk, decodeContent } from "./decode.ts";
+import { encodeRequest } from "./encode.ts";
+
+const CLOUD_SCOPE = "https://www.googleapis.com/auth/cloud-platform";
+
+export class GoogleWire implements Wire<Chunk> {
+  readonly toolIdPattern = /^[\w-]{1,64}$/;
+  /** Kept, since it holds the access token between requests. */
+  #auth: { keyFile: string | undefined; client: GoogleAuth } | undefined;
+
+  async open(request: WireRequest): Promise<AsyncIterable<Chunk>> {
+    const isVertex = request.model.api === "google-vertex";
+    const models = isVertex ? vertexModelsUrl(request) : joinUrl(request.baseUrl, "/models");
+    const url = new URL(joinUrl(models, `/${request.modelId.replace(/^models\//, "")}:streamGenerateContent`));
+    url.searchParams.set("alt", "sse");
+    const headers = isVertex && request.access.key === undefined ? await this.#cloudHeaders(request) : {};
+    return postForEvents(request.link, url.href, encodeRequest(request), headers);
+  }
+
+  decoder(answer: Answer): Decoder<Chunk> {
+    return decodeContent(answer);
+  }
+
+  async #cloudHeaders({ access: { env } }: WireRequest): Promise<HeaderMap> {
+    const keyFile = env.GOOGLE_APPLICATION_CREDENTIALS;
+    try {
+      if (!this.#auth || this.#auth.keyFile !== keyFile) {
+        const { GoogleAuth } = await import("google-auth-library");
+        this.#auth = {
+          keyFile,
+          client: new GoogleAuth({ scopes: CLOUD_SCOPE, projectId: googleProject(env), keyFile }),
+        };
+      }
+      return Object.fromEntries(await this.#auth.client.getRequestHeaders());
+    } catch (error) {
+      this.#auth = undefined;
+      const remedy = "Run `gcloud auth application-default login`, or set GOOGLE_CLOUD_API_KEY.";
+      throw new RequestError(
+        { kind: "auth" },
+        `Google's default credentials gave no token (${messageOf(error)}). ${remedy}`,
+      );
+    }
+  }
+}
+
+/** An API key belongs to its project, so only default credentials name a project and a location. */
+function vertexModelsUrl({ baseUrl, access: { key, env } }: WireRequest): string {
+  const location = key === undefined ? env.GOOGLE_CLOUD_LOCATION || "global" : "global";
+  const scope = key === undefined ? `/projects/${googleProject(env)}/locations/${location}` : "";
+  const root = baseUrl === VERTEX_URL ? vertexHost(location) : baseUrl.replace(/\/v1\/*$/, "");
+  return joinUrl(root, `/v1${scope}/publishers/google/models`);
+}
+
+function vertexHost(location: string): string {
+  if (location === "global") return VERTEX_URL;
+  const isMultiRegion = !location.includes("-");
+  const label = encodeURIComponent(location);
+  return isMultiRegion
+    ? `https://aiplatform.${label}.rep.googleapis.com`
+    : `https://${label}-aiplatform.googleapis.com`;
+}

@@ -1,0 +1,40 @@
+// Mistral speaks Chat Completions, but rejects fields that it does not know and keeps thinking inside the content.
+
+import { ChatDecoder } from "../chat-completions/decode.ts";
+import { encodeRequest } from "../chat-completions/encode.ts";
+import type { Chunk } from "../chat-completions/format.ts";
+import { openAiClient } from "../openai-client.ts";
+import type { Wire, WireRequest } from "../wire.ts";
+
+function withMistralFlags(request: WireRequest): WireRequest {
+  const compat: WireRequest["compat"] = {
+    maxTokensField: "max_tokens",
+    supportsStore: false,
+    supportsUsageInStreaming: false,
+    supportsReasoningEffort: request.model.thinkingLevelMap !== undefined,
+    promptCacheKeyMode: "enabled",
+    requiresToolResultName: true,
+    requiresAssistantAfterToolResult: true,
+    ...request.compat,
+  };
+  return { ...request, compat };
+}
+
+export const mistralWire: Wire<Chunk> = {
+  toolIdPattern: /^[a-zA-Z0-9]{9}$/,
+
+  async open(original) {
+    const request = withMistralFlags(original);
+    const { link, baseUrl, thinking, compat, options } = request;
+    const promptMode = thinking && !compat.supportsReasoningEffort ? { prompt_mode: "reasoning" } : {};
+    const body = await link.payload({ ...promptMode, ...encodeRequest(request, { richContent: true }) });
+    const client = openAiClient(
+      request,
+      baseUrl.replace(/\/v1\/*$/, ""),
+      options.sessionId ? { "x-affinity": options.sessionId } : {},
+    );
+    return client.post<AsyncIterable<Chunk>>("/v1/chat/completions", { body, stream: true });
+  },
+
+  decoder: (answer, request) => new ChatDecoder(answer, request),
+};
