@@ -49,12 +49,17 @@ export class Screen {
     this.overlays = new Overlays(terminal, requestRender);
     this.#subscriptions = [
       terminal.invalidated.subscribe(() => this.repaint()),
-      terminal.inputHandled.subscribe(() => this.#clock.hurry()),
+      terminal.inputHandled.subscribe(() => this.drawNow()),
       theme.changed.subscribe(requestRender),
     ];
   }
 
   readonly requestRender = (): void => this.#clock.request();
+
+  /** Draws without waiting for the next frame's turn, as after a key. */
+  drawNow(): void {
+    this.#clock.hurry();
+  }
 
   /** Paints the next frame whole, whatever the terminal is believed to show. */
   repaint(): void {
@@ -64,7 +69,7 @@ export class Screen {
 
   setDock(view: View | undefined): void {
     this.#dock = view;
-    this.#clock.hurry();
+    this.drawNow();
   }
 
   setTranscript(transcript: Transcript | undefined): void {
