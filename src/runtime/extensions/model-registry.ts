@@ -1,35 +1,77 @@
-import type { AssistantMessage } from "../../providers/messages.ts";
+import { messageOf } from "../../platform/errors.ts";
+import type { AssistantMessage, Message, SystemMessage } from "../../providers/messages.ts";
 import type { Model } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ModelContext, StreamOptions } from "../../providers/stream.ts";
+import { replaySystem, systemPromptOf } from "../session/system-state.ts";
+import { AssistantMessageEventStream } from "./event-stream.ts";
+
+/** The prompt and the tools may be given as fields, or as system messages. */
+export type Transcript = Omit<ModelContext, "messages"> & { messages: readonly (Message | SystemMessage)[] };
+
+export type RequestAuth = { ok: true; apiKey?: string; headers: Record<string, string> } | { ok: false; error: string };
 
 /** `ctx.modelRegistry`: the session's models, and a way to ask them with the user's credentials. */
 export class ModelRegistry {
-  readonly #runtime: ModelRuntime;
+  readonly runtime: ModelRuntime;
 
   constructor(runtime: ModelRuntime) {
-    this.#runtime = runtime;
+    this.runtime = runtime;
   }
 
   find(provider: string, id: string): Model | undefined {
-    return this.#runtime.find(provider, id);
+    return this.runtime.find(provider, id);
   }
 
-  getAll(): readonly Model[] {
-    return this.#runtime.getAll();
+  getAll(): Model[] {
+    return this.runtime.getAll();
   }
 
   /** Those that there are credentials for. */
-  getAvailable(): readonly Model[] {
-    return this.#runtime.getAvailable();
+  getAvailable(): Model[] {
+    return this.runtime.getAvailable();
   }
 
   hasConfiguredAuth(model: Model): boolean {
-    return this.#runtime.hasConfiguredAuth(model);
+    return this.runtime.hasConfiguredAuth(model);
+  }
+
+  /** Reads models.json and auth.json again. */
+  async refresh(): Promise<void> {
+    this.runtime.reload();
+  }
+
+  async getApiKeyAndHeaders(model: Model): Promise<RequestAuth> {
+    try {
+      return { ok: true, ...(await this.runtime.getApiKeyAndHeaders(model)) };
+    } catch (error) {
+      return { ok: false, error: messageOf(error) };
+    }
+  }
+
+  async getApiKey(model: Model): Promise<string | undefined> {
+    const auth = await this.getApiKeyAndHeaders(model);
+    return auth.ok ? auth.apiKey : undefined;
+  }
+
+  async getApiKeyForProvider(provider: string): Promise<string | undefined> {
+    const model = this.runtime.defaultModel(provider);
+    return model && this.getApiKey(model);
+  }
+
+  streamSimple(model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream {
+    return AssistantMessageEventStream.from(this.runtime.stream(model, contextOf(transcript), options));
   }
 
   /** A failure is a message whose stop reason is `error` or `aborted`. */
-  async complete(model: Model, context: ModelContext, options?: StreamOptions): Promise<AssistantMessage> {
-    return (await this.#runtime.complete(model, context, options)).message;
+  async complete(model: Model, transcript: Transcript, options?: StreamOptions): Promise<AssistantMessage> {
+    return (await this.runtime.complete(model, contextOf(transcript), options)).message;
   }
+}
+
+export function contextOf(transcript: Transcript): ModelContext {
+  const messages = transcript.messages.filter((message) => message.role !== "system");
+  if (messages.length === transcript.messages.length) return { ...transcript, messages };
+  const system = replaySystem(transcript.messages);
+  return { systemPrompt: systemPromptOf(system), tools: system.tools, messages };
 }

@@ -112,12 +112,14 @@ export interface EditorTheme {
   selectList: Record<"selectedPrefix" | "selectedText" | "description" | "scrollInfo" | "noMatch", Style>;
 }
 
-/** A replacement for the prompt editor. The host moves the draft into it and sets the two callbacks. */
+/** A replacement for the prompt editor. The host moves the draft into it and sets the three callbacks. */
 export interface EditorComponent extends Component {
   getText(): string;
   setText(text: string): void;
   onSubmit?(text: string): void;
   onChange?(text: string): void;
+  /** Offers a key to the app, as for interrupting or changing the model. True if the app took it. */
+  onAppKey?(data: string): boolean;
   /** The text with pastes in place of their markers. */
   getExpandedText?(): string;
   insertTextAtCursor?(text: string): void;

@@ -45,6 +45,8 @@ export interface ToolTraits {
   defaultActive?: boolean;
   /** Stays on whatever `--tools`, `--exclude-tools`, `--no-tools` or `setActiveTools` say. */
   mandatory?: boolean;
+  /** While this tool is active, the tools that it can call are not declared to the model. */
+  hidesCallableTools?: boolean;
   /** One line for the system prompt while the tool is active. */
   promptSnippet?: string;
   namespace?: ToolNamespace;

@@ -5,11 +5,14 @@ import type { SharedBus } from "../event-bus.ts";
 import { extend } from "../extend.ts";
 import type { Extension } from "../extension.ts";
 import type { HostOptions } from "../host-options.ts";
+import { refusals } from "../refusals.ts";
 import type { Registry } from "../registry.ts";
 import type { SharedValues } from "../shared-values.ts";
 import { createRegistrations } from "./registrations.ts";
 import { createSessionControls } from "./session-controls.ts";
 import { createSurroundings } from "./surroundings.ts";
+
+const NOT_OFFERED = refusals("registerMarkdownTransformer registerVirtualModel unregisterVirtualModel");
 
 /** The parts of a host that its extensions act on. */
 export interface HostParts {
@@ -24,6 +27,6 @@ export interface HostParts {
 
 /** The `pi` that one extension is given. */
 export function createApi(extension: Extension, parts: HostParts): ExtensionAPI {
-  const methods = { ...createRegistrations(extension, parts), ...createSessionControls(extension, parts) };
+  const methods = { ...NOT_OFFERED, ...createRegistrations(extension, parts), ...createSessionControls(extension, parts) };
   return extend(createSurroundings(extension, parts), methods);
 }

@@ -31,11 +31,19 @@ export function adaptTool(
 ): ExtensionTool {
   const { name, label = name, description = label } = definition;
   const parameters = parametersFrom(name, definition.parameters);
-  const { exposure = "direct", defaultActive, mandatory, namespace, annotations, outputSchema } = definition;
+  const {
+    exposure = "direct",
+    defaultActive,
+    mandatory,
+    hidesCallableTools,
+    namespace,
+    annotations,
+    outputSchema,
+  } = definition;
   const { promptSnippet, promptGuidelines, executionMode, constrainedSampling } = definition;
   return {
     ...{ name, label, description, parameters: parameters.jsonSchema, sourceInfo },
-    ...{ exposure, defaultActive, mandatory, namespace, annotations, outputSchema },
+    ...{ exposure, defaultActive, mandatory, hidesCallableTools, namespace, annotations, outputSchema },
     ...{ promptSnippet, promptGuidelines, executionMode, constrainedSampling },
     parse: (raw) => parameters.parse(definition.prepareArguments ? definition.prepareArguments(raw) : raw),
     async execute(input, invocation) {

@@ -1,0 +1,94 @@
+// `atomic-agent/pi`, which an extension also gets as `@earendil-works/pi-coding-agent` and `@bastani/atomic`:
+// our SDK, with pi's names added.
+
+import { parseFrontmatter } from "../plugin.ts";
+import { deferredExports } from "./deferred.ts";
+
+export { estimateMessage as estimateTokens } from "../../runtime/compaction/context-size.ts";
+export { formatSkillsForPrompt } from "../../runtime/resources/skill-text.ts";
+export { SESSION_VERSION as CURRENT_SESSION_VERSION } from "../../runtime/session/entries.ts";
+export { convertToLlm } from "../../runtime/session/messages.ts";
+export * from "../index.ts";
+export * from "./conversation.ts";
+export { AuthStorage, createAgentSession, DefaultResourceLoader, ModelRegistry } from "./sdk-shapes.ts";
+export { StringEnum } from "./string-enum.ts";
+export { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, truncateHead, truncateTail } from "./tools/limits.ts";
+
+export const { BorderedLoader, CustomEditor } = deferredExports<typeof import("./widgets.ts")>(() =>
+  require("./widgets.ts"),
+);
+
+export const { copyToClipboard, resizeImage } = deferredExports<typeof import("./media.ts")>(() =>
+  require("./media.ts"),
+);
+
+export const {
+  DynamicBorder,
+  Theme,
+  getLanguageFromPath,
+  getMarkdownTheme,
+  getSelectListTheme,
+  getSettingsListTheme,
+  highlightCode,
+  keyHint,
+  keyText,
+  rawKeyHint,
+  renderDiff,
+} = deferredExports<typeof import("./styles.ts")>(() => require("./styles.ts"));
+
+export const {
+  createBashTool,
+  createBashTool: createBashToolDefinition,
+  createEditTool,
+  createEditTool: createEditToolDefinition,
+  createFindTool,
+  createFindTool: createFindToolDefinition,
+  createGrepTool,
+  createGrepTool: createGrepToolDefinition,
+  createLsTool,
+  createLsTool: createLsToolDefinition,
+  createReadTool,
+  createReadTool: createReadToolDefinition,
+  createWriteTool,
+  createWriteTool: createWriteToolDefinition,
+  createCodingTools,
+  createReadOnlyTools,
+  createLocalBashOperations,
+  createStructuredOutputTool,
+} = deferredExports<typeof import("./tools/factories.ts")>(() => require("./tools/factories.ts"));
+
+export function isToolCallEventType(name: string, event: { toolName: string }): boolean {
+  return event.toolName === name;
+}
+
+const isResultOf =
+  (name: string) =>
+  (event: { toolName: string }): boolean =>
+    event.toolName === name;
+export const isBashToolResult = isResultOf("bash");
+export const isEditToolResult = isResultOf("edit");
+export const isFindToolResult = isResultOf("find");
+export const isGrepToolResult = isResultOf("grep");
+export const isLsToolResult = isResultOf("ls");
+export const isPowerShellToolResult = isResultOf("powershell");
+export const isReadToolResult = isResultOf("read");
+export const isSearchToolResult = isResultOf("search");
+export const isWriteToolResult = isResultOf("write");
+
+export function defineTool<Definition>(definition: Definition): Definition {
+  return definition;
+}
+
+export function stripFrontmatter(markdown: string): string {
+  return parseFrontmatter(markdown).body;
+}
+
+/** The suffix that shows which lines a `read` asks for, such as ":10-29". */
+export function formatReadLineRange(offset: unknown, limit: unknown): string {
+  const first = typeof offset === "number" ? offset : undefined;
+  if (typeof limit === "number") return `:${first ?? 1}-${(first ?? 1) + limit - 1}`;
+  return first === undefined ? "" : `:${first}`;
+}
+
+/** pi must be told to load a theme outside its terminal interface. Ours is always there. */
+export function initTheme(): void {}

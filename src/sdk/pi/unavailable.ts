@@ -1,0 +1,51 @@
+// A named import that does not exist fails its whole extension, so what we cannot offer exists and fails only when used.
+
+/** docs/pi-compatibility.md lists the same names. */
+export const UNAVAILABLE = {
+  agent: `
+    ArminComponent AssistantMessageComponent BashExecutionComponent BranchSummaryMessageComponent
+    CompactionSummaryMessageComponent CredentialSynchronizationError CustomMessageComponent DefaultPackageManager
+    ExtensionEditorComponent ExtensionInputComponent ExtensionRunner ExtensionSelectorComponent FooterComponent
+    InteractiveMode LoginDialogComponent ModelSelectorComponent OAuthSelectorComponent ProjectTrustStore
+    SessionSelectorComponent SettingsSelectorComponent ShowImagesSelectorComponent SkillInvocationMessageComponent
+    ThemeSelectorComponent ThinkingSelectorComponent ToolExecutionComponent TreeSelectorComponent
+    UserMessageComponent UserMessageSelectorComponent buildContextEntries buildSessionProjection
+    collectEntriesForBranchSummary compact convertToPng createCodemodeExtension createEventBus
+    createExtensionRuntime createLocalPowerShellOperations createMcpExtension createPowerShellTool
+    createPowerShellToolDefinition createSyntheticSourceInfo createToolSearchExtension
+    detectSupportedImageMimeTypeFromFile discoverAndLoadExtensions findCutPoint findTurnStartIndex
+    formatDimensionNote generateBranchSummary generateDiffString generateSummary generateSummaryWithUsage
+    generateUnifiedPatch getDocsPath getExamplesPath getLastAssistantUsage getPackageDir getPowerShellConfig
+    getReadmePath getShellConfig hasTrustRequiringProjectResources loadProjectContextFiles loadSkills
+    loadSkillsFromDir main migrateSessionEntries parseArgs parseSessionEntries parseSkillBlock prepareBranchEntries
+    readStoredCredential resolveCliModel resolveModelScopeWithDiagnostics runPrintMode runRpcMode
+    sessionEntryToContextMessages shouldCompact truncateToVisualLines wrapRegisteredTool wrapRegisteredTools`,
+  ai: `
+    EventStream InMemoryCredentialStore InMemoryModelsStore ModelsError StreamingJsonParser
+    appendAssistantMessageDiagnostic azureOpenAIResponsesApi bedrockConverseStreamApi builtinModels builtinProviders
+    cleanupSessionResources createAssistantMessageDiagnostic createFauxCore createInitialSystemMessage createModels
+    createProvider defaultProviderAuthContext envApiKeyAuth evaluateCacheWarming extractDiagnosticError
+    fauxAssistantMessage fauxProvider fauxText fauxThinking fauxToolCall findEnvKeys formatThrownValue
+    formatUserAgent generateChatImagesOpenRouter generateImages generateImagesOpenRouter getAllBuiltinModels
+    getApiProvider getApiProviders getAttributionHeaders getBuiltinClassifierModel getBuiltinClassifierModels
+    getBuiltinImageModel getBuiltinImageModels getBuiltinModelDataGeneratedAt getCacheWarmingDelayMs
+    getCacheWarmingRequestOptions getClassifierApiProvider getClientVersion getDeclaredTools getEnvApiKey
+    getIdentityHeaders getImageModel getImageModels getImageProviders getImagesApiProvider getInitialSystemMessage
+    getModelType getOAuthApiKey getOAuthProvider getOAuthProviders getOpenCodeSessionHeaders getOverflowPatterns
+    getPromptCacheTtlMs getSystemMessageText getToolStateChanges googleAiUltraProvider googleInteractionsApi
+    googleVertexApi hasApi hasNonAdditiveToolChanges hasToolRedefinitions isCacheWarmingReplayable isContextOverflow
+    isModelType isRecoverableLength isRetryableAssistantError lazyApi lazyOAuth lazyStream mergeClientIdentity
+    mergeHeaders mistralConversationsApi normalizeContext openAICodexResponsesApi parseJsonWithRepair
+    parseStreamingJson parseToolCallArguments piMessagesApi radiusProvider registerApiProvider
+    registerBuiltInApiProviders registerBuiltInClassifierApiProviders registerBuiltInImagesApiProviders
+    registerClassifierApiProvider registerFauxProvider registerImagesApiProvider registerSessionResourceCleanup
+    renderSystemMessageUpdate repairJson resetApiProviders resolveTranscript resolveTranscriptTools
+    retryAssistantCall retryDelayMs setBedrockProviderLoader setBedrockProviderModule streamAnthropic
+    streamAzureOpenAIResponses streamGoogle streamGoogleVertex streamMistral streamOpenAICodexResponses
+    streamOpenAICompletions streamOpenAIResponses streamSimpleAzureOpenAIResponses streamSimpleGoogleVertex
+    streamSimpleMistral streamSimpleOpenAICodexResponses unregisterApiProviders validateToolArguments
+    validateToolCall withClientIdentity withoutInitialSystemMessage`,
+  core: `
+    Agent agentLoop agentLoopContinue runAgentLoop runAgentLoopContinue runToolCall setDefaultStreamFn streamProxy`,
+};
+

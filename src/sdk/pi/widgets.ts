@@ -1,0 +1,66 @@
+// pi's own components, on top of its widget library.
+
+import type { Paint, Theme } from "../../render/theme/theme.ts";
+import type { ThemeToken } from "../../render/theme/tokens.ts";
+import type { Keybindings, Tui } from "../../runtime/extensions/api/components.ts";
+import { DynamicBorder, keyHint } from "./styles.ts";
+import {
+  CancellableLoader,
+  Container,
+  Editor,
+  type EditorOptions,
+  type EditorTheme,
+  Text,
+  type TUI,
+} from "./tui-module.ts";
+
+/** The widgets are typed for pi's whole screen, but use only the part of it that ours has. */
+function asLibraryTui(tui: Tui): TUI {
+  return tui as Tui & TUI;
+}
+
+/** The base of a replacement editor: a key that reaches `super.handleInput` goes to the app first, then to the text. */
+export class CustomEditor extends Editor {
+  onAppKey: ((data: string) => boolean) | undefined = undefined;
+
+  constructor(tui: Tui, theme: EditorTheme, _keybindings: Keybindings, options?: EditorOptions) {
+    super(asLibraryTui(tui), theme, options);
+  }
+
+  override handleInput(data: string): void {
+    if (this.isShowingAutocomplete() || !this.onAppKey?.(data)) super.handleInput(data);
+  }
+}
+
+/** A spinner between two rules, which Escape cancels. */
+export class BorderedLoader extends Container {
+  onAbort?: () => void;
+  readonly #loader: CancellableLoader;
+  readonly #cancellable: boolean;
+
+  constructor(tui: Tui, theme: Theme, message: string, { cancellable = true } = {}) {
+    super();
+    const paint =
+      (token: ThemeToken): Paint =>
+      (text) =>
+        theme.fg(token, text);
+    this.#cancellable = cancellable;
+    this.#loader = new CancellableLoader(asLibraryTui(tui), paint("accent"), paint("muted"), message);
+    this.#loader.onAbort = () => this.onAbort?.();
+    const rule = new DynamicBorder(paint("border"));
+    const hint = cancellable ? [new Text(keyHint("tui.select.cancel", "cancel"), 1, 1)] : [];
+    for (const child of [rule, this.#loader, ...hint, rule]) this.addChild(child);
+  }
+
+  get signal(): AbortSignal {
+    return this.#loader.signal;
+  }
+
+  handleInput(data: string): void {
+    if (this.#cancellable) this.#loader.handleInput(data);
+  }
+
+  dispose(): void {
+    this.#loader.dispose();
+  }
+}
