@@ -2,6 +2,7 @@
 // heavy is loaded when it is first called.
 
 export { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, replaceFile } from "../platform/atomic-write.ts";
+export { Limiter } from "../platform/concurrency.ts";
 export { Emitter, type Unsubscribe } from "../platform/emitter.ts";
 export { childEnvironment, type Environment, envFlag, envSetting, isOffline } from "../platform/environment.ts";
 export {
@@ -69,10 +70,15 @@ export { formatSize, truncateHead, truncateLine, truncateTail } from "../tools/o
 export type { BashOperations } from "../tools/shell/operations.ts";
 export type { Resource, SchemeHandler } from "../tools/targets/scheme-router.ts";
 export { errorResult, parseArguments, type ToolInput, type ToolResult, textResult } from "../tools/tool.ts";
+export type { WorkRow } from "./task-views/rows.ts";
 
 export const fetchGuarded = lazily(async () => (await import("../platform/fetch/guarded-fetch.ts")).fetchGuarded);
 export const documentToText = lazily(async () => (await import("../tools/documents/document-text.ts")).documentToText);
 export const prepareImage = lazily(async () => (await import("../tools/images.ts")).prepareImage);
+export const showPanel = lazily(async () => (await import("./task-views/panel.ts")).showPanel);
+export const showBoard = lazily(async () => (await import("./task-views/board.ts")).showBoard);
+export const attachToTask = lazily(async () => (await import("./task-views/attach.ts")).attachToTask);
+export const readTranscript = lazily(async () => (await import("./task-views/transcript.ts")).readTranscript);
 
 function lazily<Args extends unknown[], Result>(
   load: () => Promise<(...args: Args) => Promise<Result>>,

@@ -19,7 +19,16 @@ export function gatedResources(cwd: string, agentDir: string, { contextFiles = t
     ]);
   return [
     ...[...inFolders, join(cwd, ".mcp.json")].filter((path) => statusOf(path)),
+    ...sharedAgentFiles(cwd),
     ...projectSharedSkills(cwd),
     ...(contextFiles ? projectContextPaths(cwd, agentDirsToRead(agentDir)) : []),
   ];
+}
+
+/** Subagent definitions in the folder that several agents share. */
+function sharedAgentFiles(cwd: string): string[] {
+  const folder = join(cwd, ".agents");
+  return isDirectory(folder)
+    ? [...new Bun.Glob("*.md").scanSync({ cwd: folder, absolute: true, onlyFiles: false })]
+    : [];
 }

@@ -48,4 +48,3 @@ export const UNAVAILABLE = {
   core: `
     Agent agentLoop agentLoopContinue runAgentLoop runAgentLoopContinue runToolCall setDefaultStreamFn streamProxy`,
 };
-

@@ -27,6 +27,10 @@ export interface HostParts {
 
 /** The `pi` that one extension is given. */
 export function createApi(extension: Extension, parts: HostParts): ExtensionAPI {
-  const methods = { ...NOT_OFFERED, ...createRegistrations(extension, parts), ...createSessionControls(extension, parts) };
+  const methods = {
+    ...NOT_OFFERED,
+    ...createRegistrations(extension, parts),
+    ...createSessionControls(extension, parts),
+  };
   return extend(createSurroundings(extension, parts), methods);
 }
