@@ -2,6 +2,7 @@
 
 import { VERSION } from "../platform/product.ts";
 import { type Arguments, parseArguments } from "./arguments.ts";
+import { commandHost } from "./command-host.ts";
 import { SUBCOMMANDS } from "./subcommands.ts";
 
 /** Resolves with the exit code. */
@@ -10,7 +11,10 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   const subcommand = SUBCOMMANDS.get(first);
   if (subcommand) {
     if (rest.includes("--offline")) goOffline();
-    return (await subcommand.load()).run(rest.filter((word) => word !== "--offline"));
+    return (await subcommand.load()).run(
+      rest.filter((word) => word !== "--offline"),
+      commandHost,
+    );
   }
 
   const args = parseArguments(argv);
@@ -26,6 +30,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
 
 async function runAgent(args: Arguments): Promise<number> {
   const { mode } = args.options;
+  if (mode === "rpc") return (await import("./modes/rpc/serve.ts")).serveRpc(args);
   return (await import("./modes/print.ts")).runPrint(args, mode === "json" ? "json" : "print");
 }
 

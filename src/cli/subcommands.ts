@@ -1,11 +1,13 @@
 // The words that name a subcommand when they come first. Each is loaded only when it is run.
 
+import type { CommandHost } from "../sdk/command-host.ts";
+
 export interface Subcommand {
   usage: string;
   summary: string;
   /** The words that may come next, for shell completion. */
   verbs?: readonly string[];
-  load(): Promise<{ run(args: string[]): Promise<number> }>;
+  load(): Promise<{ run(args: string[], host: CommandHost): Promise<number> }>;
 }
 
 export const SUBCOMMANDS = new Map<string, Subcommand>(Object.entries({}));

@@ -17,6 +17,7 @@ export {
 } from "../runtime/resources/resource-loader.ts";
 export type { SessionInfo } from "../runtime/session/catalog/session-info.ts";
 export { SessionManager } from "../runtime/session/session-manager.ts";
+export type { CommandHost } from "./command-host.ts";
 export {
   type CreateAgentSessionOptions,
   type CreateAgentSessionResult,

@@ -9,7 +9,7 @@ import { reportDiagnostic, reportFailure } from "../process.ts";
 import { type Started, type StartOptions, start } from "../startup/start.ts";
 
 /** How long extensions and tools have to wind down after a signal. */
-const SHUTDOWN_LIMIT_MS = 5_000;
+export const SHUTDOWN_LIMIT_MS = 5_000;
 
 /** Starts a session, says what was left out, and refuses to go on without something that may be a guard. */
 export async function startHeadless(args: Arguments, options?: StartOptions): Promise<Started> {

@@ -1,8 +1,9 @@
 // Standard output for programs: in order, never dropped, and never faster than it is read.
 
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { SessionEvent } from "../../runtime/agent/events.ts";
 
-/** With more than this waiting for a slow reader, `drained` holds the agent back. */
+/** With more than this waiting for a slow reader, the agent is held back. */
 const HIGH_WATER_BYTES = 1024 ** 2;
 /** What a shell gives a program whose reader has gone. */
 const BROKEN_PIPE_EXIT = 141;
@@ -53,8 +54,17 @@ export class Output {
   }
 }
 
-/** An event as JSON and RPC clients get it. They rebuild a streaming message from its deltas. */
-export function wireEvent(event: SessionEvent): object {
+/** Writes a session's events, and slows the session to the pace of the reader. */
+export function forwardEvents(session: AgentSession, output: Output): void {
+  session.paceBy(() => output.backpressure());
+  session.subscribe((event) => {
+    // Each update holds all the output so far, so a reader who is behind loses nothing by missing one.
+    if (event.type !== "tool_execution_update" || !output.backpressure()) output.writeRecord(wireEvent(event));
+  });
+}
+
+/** Clients rebuild a streaming message from its deltas, so the copies of the whole of it stay behind. */
+function wireEvent(event: SessionEvent): object {
   if (event.type !== "message_update") return event;
   const { partial: _whole, ...assistantMessageEvent } = event.assistantMessageEvent;
   return { type: event.type, usage: event.message.usage, assistantMessageEvent };

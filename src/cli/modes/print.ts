@@ -13,7 +13,7 @@ import type { Arguments } from "../arguments.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
 import { initialPrompts, readPipedInput } from "../startup/initial-prompts.ts";
 import { divertPrinting, guardProcess, startHeadless } from "./headless.ts";
-import { Output, wireEvent } from "./output.ts";
+import { forwardEvents, Output } from "./output.ts";
 
 export async function runPrint(args: Arguments, mode: "print" | "json"): Promise<number> {
   const output = new Output();
@@ -27,7 +27,7 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
     session.subscribe((event) => verdict.observe(event));
     if (mode === "json") {
       output.writeRecord(session.sessionManager.getHeader());
-      session.subscribe((event) => output.writeRecord(wireEvent(event)));
+      forwardEvents(session, output);
     }
     return session.bindExtensions({ mode, actions: runtime.actions, onError: (error) => verdict.observeError(error) });
   };

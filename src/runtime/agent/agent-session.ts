@@ -81,6 +81,11 @@ export class AgentSession {
     return this.#parts.events.subscribe(listener);
   }
 
+  /** While `wait` gives a promise, the model's stream is not read. A listener that cannot keep up uses this. */
+  paceBy(wait: () => Promise<void> | undefined): void {
+    this.#parts.scope.pace = wait;
+  }
+
   // Prompting
 
   /** Resolves once the agent has settled. A failed request does not reject: it is an answer with a stop reason. */

@@ -15,4 +15,6 @@ export interface SessionScope {
   /** A reload replaces it, so read it at each use. */
   readonly host: ExtensionHost;
   readonly announce: Announce;
+  /** Gives a promise while those who listen are behind. */
+  pace?(): Promise<void> | undefined;
 }

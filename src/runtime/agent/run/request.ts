@@ -53,6 +53,8 @@ async function relay(
       if (scope.host.has("message_update")) await scope.host.emit(update);
       scope.announce(update);
     }
+    const behind = scope.pace?.();
+    if (behind) await behind;
   }
   throw new Error("A model stream ended without a result.");
 }

@@ -43,7 +43,11 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
       return log.getSessionId();
     },
     get model() {
-      return selection.model;
+      const { model } = selection;
+      // An extension's own `read` prints no tags, and line edits cannot do without them.
+      return model && scope.host.registry.tools.some(({ name }) => name === "read")
+        ? { ...model, editFormat: "replace" as const }
+        : model;
     },
     get thinkingLevel() {
       return selection.thinkingLevel;

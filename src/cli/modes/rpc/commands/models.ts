@@ -1,0 +1,34 @@
+// Commands that choose a model, and how hard it thinks.
+
+import * as z from "zod";
+import { UserError } from "../../../../platform/errors.ts";
+import { THINKING_LEVELS } from "../../../../providers/model.ts";
+import { type Command, command } from "../command.ts";
+
+const persist = z.boolean().optional();
+
+export const modelCommands = {
+  get_available_models: command({}, (_, { session }) => ({ models: session.modelRuntime.getAvailable() })),
+  set_model: command(
+    { provider: z.string(), modelId: z.string(), persist },
+    async ({ provider, modelId, ...options }, { session }) => {
+      const model = session.modelRuntime.find(provider, modelId);
+      if (!model) throw new UserError(`Model not found: ${provider}/${modelId}`);
+      await session.setModel(model, options);
+      return model;
+    },
+  ),
+  cycle_model: command(
+    { direction: z.enum(["forward", "backward"]).optional() },
+    async ({ direction }, { session }) => (await session.cycleModel(direction)) ?? null,
+  ),
+
+  get_available_thinking_levels: command({}, (_, { session }) => ({ levels: session.getAvailableThinkingLevels() })),
+  set_thinking_level: command({ level: z.enum(THINKING_LEVELS), persist }, ({ level, ...options }, { session }) =>
+    session.setThinkingLevel(level, options),
+  ),
+  cycle_thinking_level: command({}, (_, { session }) => {
+    const level = session.cycleThinkingLevel();
+    return level ? { level } : null;
+  }),
+} satisfies Record<string, Command>;

@@ -1,0 +1,10 @@
+import type { AgentSession } from "../runtime/agent/agent-session.ts";
+
+/** What the command line lends to a plugin's subcommand. */
+export interface CommandHost {
+  /**
+   * Makes a session as `atomic -p` does, with the user's trust decisions, extensions and plugins, and starts its
+   * extensions. `args` are options of the command line, such as `--approve`. Dispose of it when done.
+   */
+  startSession(options?: { cwd?: string; args?: readonly string[] }): Promise<AgentSession>;
+}
