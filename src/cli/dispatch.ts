@@ -30,6 +30,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
 
 async function runAgent(args: Arguments): Promise<number> {
   const { mode } = args.options;
+  if (mode === "acp") return (await import("./modes/acp/serve.ts")).serveAcp(args);
   if (mode === "rpc") return (await import("./modes/rpc/serve.ts")).serveRpc(args);
   return (await import("./modes/print.ts")).runPrint(args, mode === "json" ? "json" : "print");
 }

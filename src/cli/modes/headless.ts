@@ -2,7 +2,7 @@
 
 import { constants } from "node:os";
 import { format } from "node:util";
-import { UserError } from "../../platform/errors.ts";
+import { describeDiagnostic, UserError } from "../../platform/errors.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { Arguments } from "../arguments.ts";
 import { reportDiagnostic, reportFailure } from "../process.ts";
@@ -15,10 +15,11 @@ export const SHUTDOWN_LIMIT_MS = 5_000;
 export async function startHeadless(args: Arguments, options?: StartOptions): Promise<Started> {
   const started = await start(args, options);
   const diagnostics = [...started.runtime.session.diagnostics, ...started.warnings];
-  for (const diagnostic of diagnostics) reportDiagnostic(diagnostic);
-  if (!diagnostics.some(({ type }) => type === "error")) return started;
+  const errors = diagnostics.filter(({ type }) => type === "error");
+  for (const diagnostic of diagnostics) if (diagnostic.type === "warning") reportDiagnostic(diagnostic);
+  if (errors.length === 0) return started;
   await started.runtime.dispose();
-  throw new UserError("Not started, since what failed to load may be a guard. Fix it or remove it.");
+  throw new UserError([...errors.map(describeDiagnostic), "Not started, since what failed to load may be a guard."].join("\n"));
 }
 
 /** Sends whatever extensions and libraries print to stderr, so that stdout carries nothing but our output. */

@@ -13,9 +13,9 @@ export class Output {
   #waitingBytes = 0;
   #flushed: Promise<void> | undefined;
 
-  write(text: string): void {
-    this.#waitingBytes += text.length;
-    const pending = this.#attempt(() => this.#sink.write(text));
+  write(data: string | Uint8Array): void {
+    this.#waitingBytes += data.length;
+    const pending = this.#attempt(() => this.#sink.write(data));
     this.#flushed ??= this.#flush(pending);
   }
 

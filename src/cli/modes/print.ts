@@ -14,6 +14,7 @@ import { reportDiagnostic, tellUser } from "../process.ts";
 import { initialPrompts, readPipedInput } from "../startup/initial-prompts.ts";
 import { divertPrinting, guardProcess, startHeadless } from "./headless.ts";
 import { forwardEvents, Output } from "./output.ts";
+import { remarkOn } from "./remarks.ts";
 
 export async function runPrint(args: Arguments, mode: "print" | "json"): Promise<number> {
   const output = new Output();
@@ -68,9 +69,8 @@ class Verdict {
 
   observe(event: SessionEvent): void {
     if (event.type === "message_end" && event.message.role === "assistant") this.answer = event.message;
-    const message = event.type === "notice" ? event.notice : warningOf(event);
-    if (typeof message === "string") reportDiagnostic({ type: "warning", message });
-    else if (message) reportDiagnostic(message);
+    const remark = remarkOn(event);
+    if (remark) reportDiagnostic(remark);
   }
 
   observeError(error: ExtensionError): void {
@@ -95,15 +95,3 @@ class Verdict {
   }
 }
 
-function warningOf(event: SessionEvent): string | undefined {
-  switch (event.type) {
-    case "auto_retry_start":
-      return `${event.errorMessage} Retry ${event.attempt} of ${event.maxAttempts} in ${Math.ceil(event.delayMs / 1000)} s.`;
-    case "model_fallback_start":
-      return `${event.from} failed, so ${event.to} takes over. ${event.reason}`;
-    case "compaction_end":
-      return event.errorMessage ?? event.result?.warning;
-    default:
-      return undefined;
-  }
-}

@@ -2,14 +2,13 @@
 
 import { relative } from "node:path";
 import type { Diagnostic } from "../../platform/errors.ts";
-import { getAgentDir, resolvePath } from "../../platform/paths.ts";
+import { getAgentDir } from "../../platform/paths.ts";
 import { AgentSessionRuntime, type SessionRequest } from "../../runtime/agent/session-runtime.ts";
-import { SettingsManager } from "../../runtime/config/settings-manager.ts";
-import { decideTrust, type TrustPrompt, TrustStore } from "../../runtime/config/trust.ts";
-import { SessionStore, type SessionStoreOptions } from "../../runtime/session/session-store.ts";
+import type { SettingsManager } from "../../runtime/config/settings-manager.ts";
+import type { TrustPrompt } from "../../runtime/config/trust.ts";
+import { SessionStore } from "../../runtime/session/session-store.ts";
 import {
   type CreateAgentSessionResult,
-  configuredSessionDir,
   createAgentSessionFromServices,
 } from "../../sdk/create-session.ts";
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
@@ -17,6 +16,7 @@ import { type Arguments, type Inputs, resolveInputs } from "../arguments.ts";
 import type { Options } from "../options.ts";
 import { openNamedSession, type SessionPrompts } from "./open-session.ts";
 import { modelWishesOf, servicesOptionsOf, toolChoiceOf, trustOverrideOf } from "./session-options.ts";
+import { storageOf, storeBeforeTrust } from "./storage.ts";
 
 export interface StartOptions extends Pick<ServicesOptions, "extensions" | "trustFrontend"> {
   cwd?: string;
@@ -44,14 +44,7 @@ export async function start(
   const agentDir = getAgentDir();
   const servicesFor = servicesMaker(options, cwd, { ...more, agentDir, askTrust: prompts?.askTrust });
 
-  const stored = namesStoredSession(options)
-    ? await openNamedSession(
-        options,
-        new SessionStore({ cwd, ...storageOf(options, await settingsSoFar(options, cwd, agentDir)) }),
-        cwd,
-        prompts,
-      )
-    : undefined;
+  const stored = namesStoredSession(options) ? await openNamedSession(options, await storeBeforeTrust(options, cwd), cwd, prompts) : undefined;
   const services = await servicesFor(stored?.getCwd() ?? cwd);
   applyProxy(services.settingsManager.values.httpProxy);
   const storage = storageOf(options, services);
@@ -131,23 +124,6 @@ async function makeSession(
 
 function namesStoredSession(options: Options): boolean {
   return (["continue", "resume", "session", "session-id", "fork", "import"] as const).some((name) => name in options);
-}
-
-/** Settings are needed to find a session before its project is known. Only trust that was granted earlier counts here. */
-async function settingsSoFar(options: Options, cwd: string, agentDir: string): Promise<StoragePlace> {
-  const settingsManager = SettingsManager.create(cwd, agentDir);
-  const policy = settingsManager.values.defaultProjectTrust;
-  const question = { cwd, gated: [], store: new TrustStore(agentDir), policy, override: trustOverrideOf(options) };
-  settingsManager.setProjectTrusted(await decideTrust(question));
-  return { cwd, agentDir, settingsManager };
-}
-
-type StoragePlace = Pick<AgentSessionServices, "cwd" | "agentDir" | "settingsManager">;
-
-function storageOf(options: Options, place: StoragePlace): Omit<SessionStoreOptions, "cwd"> {
-  const given = options["session-dir"];
-  const sessionDir = given === undefined ? configuredSessionDir(place) : resolvePath(given, process.cwd());
-  return { agentDir: place.agentDir, sessionDir, persist: !options["no-session"] };
 }
 
 function applyProxy(proxy: string | undefined): void {

@@ -1,0 +1,118 @@
+// One conversation in an editor.
+
+import * as acp from "@agentclientprotocol/sdk";
+import { describeDiagnostic, UserError } from "../../../platform/errors.ts";
+import type { AssistantMessage } from "../../../providers/messages.ts";
+import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
+import type { ExtensionUI } from "../../../runtime/extensions/api/ui.ts";
+import { describeExtensionError } from "../../../runtime/extensions/hosted-session.ts";
+import { parseSlashCommand } from "../../../runtime/resources/expand.ts";
+import type { Started } from "../../startup/start.ts";
+import { availableCommands, EDITOR_COMMANDS } from "./commands.ts";
+import { applyConfigOption, configOptionsOf } from "./config-options.ts";
+import { createPermissionUI } from "./permissions.ts";
+import { promptOf } from "./prompt-content.ts";
+import { aside, UpdateTranslator } from "./updates.ts";
+
+const { session: clientMethods } = acp.methods.client;
+
+interface Turn {
+  cancelled: boolean;
+  answer?: AssistantMessage;
+}
+
+export class EditorSession {
+  readonly id: string;
+  readonly #runtime: Started["runtime"];
+  readonly #client: acp.AgentContext;
+  readonly #ui: ExtensionUI;
+  readonly #started: Promise<void>;
+  /** The last update that was sent. They go out in order. */
+  #sent: Promise<unknown> = Promise.resolve();
+  #turn: Turn = { cancelled: false };
+
+  constructor({ runtime, warnings }: Started, client: acp.AgentContext) {
+    this.id = runtime.session.sessionId;
+    this.#runtime = runtime;
+    this.#client = client;
+    this.#ui = createPermissionUI({
+      request: (question) => client.request(clientMethods.requestPermission, { sessionId: this.id, ...question }),
+      send: (update) => this.#send(update),
+      notify: (message) => this.#send(aside(message)),
+    });
+    runtime.setRebindSession((session) => this.#bind(session));
+    // An editor drops whatever comes before the response that tells it the session's id.
+    this.#started = Bun.sleep(1).then(() => {
+      for (const warning of warnings) this.#send(aside(describeDiagnostic(warning)));
+      return this.#bind(runtime.session);
+    });
+  }
+
+  get agent(): AgentSession {
+    return this.#runtime.session;
+  }
+
+  async replay(): Promise<void> {
+    for (const update of new UpdateTranslator(this.agent).history()) this.#send(update);
+    await this.#sent;
+  }
+
+  async prompt(blocks: readonly acp.ContentBlock[]): Promise<acp.PromptResponse> {
+    const turn: Turn = { cancelled: false };
+    this.#turn = turn;
+    await this.#started;
+    try {
+      if (!turn.cancelled) await this.#submit(promptOf(blocks));
+    } catch (error) {
+      if (!turn.cancelled) throw error;
+    }
+    await this.#sent;
+    if (turn.cancelled || turn.answer?.stopReason === "aborted") return { stopReason: "cancelled" };
+    if (turn.answer?.stopReason === "error") throw new UserError(turn.answer.errorMessage);
+    return { stopReason: turn.answer?.stopReason === "length" ? "max_tokens" : "end_turn" };
+  }
+
+  cancel(): Promise<void> {
+    this.#turn.cancelled = true;
+    return this.agent.abort();
+  }
+
+  async configure(id: string, value: string): Promise<acp.SetSessionConfigOptionResponse> {
+    await applyConfigOption(this.agent, id, value);
+    return { configOptions: configOptionsOf(this.agent) };
+  }
+
+  async #submit({ text, images }: ReturnType<typeof promptOf>): Promise<void> {
+    const typed = parseSlashCommand(text);
+    const command = typed && EDITOR_COMMANDS.get(typed.name);
+    if (command) this.#send(aside(await command.run(this.agent, typed.args)));
+    else await this.agent.prompt(text, { images, source: "rpc", streamingBehavior: "steer" });
+    await this.agent.waitForIdle();
+  }
+
+  async #bind(session: AgentSession): Promise<void> {
+    const translator = new UpdateTranslator(session);
+    session.subscribe((event) => {
+      if (event.type === "message_end" && event.message.role === "assistant") this.#turn.answer = event.message;
+      for (const update of translator.live(event)) this.#send(update);
+    });
+    const announceCommands = (): void => this.#send({ sessionUpdate: "available_commands_update", availableCommands: availableCommands(session) });
+    const followCommands = (): void => {
+      session.extensionHost.registry.changes.subscribe((change) => change === "commands" && announceCommands());
+      announceCommands();
+    };
+    session.onExtensionsReplaced(followCommands);
+    await session.bindExtensions({
+      mode: "rpc",
+      ui: this.#ui,
+      actions: this.#runtime.actions,
+      onError: (error) => this.#send(aside(describeExtensionError(error))),
+    });
+    followCommands();
+  }
+
+  #send(update: acp.SessionUpdate): void {
+    // A failure means that the editor has gone, which ends the process anyway.
+    this.#sent = Promise.allSettled([this.#client.notify(clientMethods.update, { sessionId: this.id, update })]);
+  }
+}

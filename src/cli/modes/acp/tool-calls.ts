@@ -1,0 +1,93 @@
+// Tool calls in the terms that an editor draws: a title, a kind, the places touched, and diffs.
+
+import { existsSync } from "node:fs";
+import type * as acp from "@agentclientprotocol/sdk";
+import { parsePatch } from "diff";
+import * as z from "zod";
+import { resolvePath } from "../../../platform/paths.ts";
+import type { InputContent } from "../../../providers/messages.ts";
+import type { ToolInput, ToolResult } from "../../../tools/tool.ts";
+
+const KINDS = new Map<string, acp.ToolKind>(
+  Object.entries({
+    ...{ read: "read", ls: "read", edit: "edit", write: "edit", bash: "execute", powershell: "execute" },
+    ...{ find: "search", search: "search", grep: "search", web_search: "fetch", fetch_content: "fetch" },
+  } as const),
+);
+
+const patched = z.object({ patch: z.string() });
+
+export interface CallFacts {
+  toolCallId: string;
+  toolName: string;
+  args: ToolInput;
+}
+
+export function startedCall({ toolCallId, toolName, args }: CallFacts, cwd: string): acp.ToolCall {
+  const paths = pathsIn(args);
+  const subject = [args.command, args.pattern, args.query, paths.join(", ")].find((value) => typeof value === "string" && value);
+  return {
+    toolCallId,
+    title: subject ? `${toolName} ${subject}` : toolName,
+    kind: KINDS.get(toolName) ?? "other",
+    status: "in_progress",
+    locations: paths.filter((path) => !path.includes("://")).map((path) => locationOf(path, cwd)),
+    rawInput: args,
+  };
+}
+
+export function finishedCall(call: CallFacts, result: ToolResult, isError: boolean, cwd: string): acp.ToolCallUpdate {
+  const { toolCallId } = call;
+  const changes = isError ? [] : changesOf(call, result, cwd);
+  if (changes.length === 0) return { toolCallId, status: isError ? "failed" : "completed", content: contentOf(result.content) };
+  return {
+    toolCallId,
+    status: "completed",
+    content: changes.map(({ path, oldText, newText }) => ({ type: "diff", path, oldText, newText })),
+    locations: changes.map(({ path, line }) => ({ path, line })),
+  };
+}
+
+export function contentOf(blocks: readonly InputContent[]): acp.ToolCallContent[] {
+  return blocks.map((block) => ({ type: "content", content: block.type === "text" ? { type: "text", text: fenced(block.text) } : block }));
+}
+
+/** Editors draw text as Markdown, which output is not. */
+function fenced(text: string): string {
+  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length + 1), 3));
+  return `${fence}\n${text.trimEnd()}\n${fence}`;
+}
+
+function pathsIn({ path, input }: ToolInput): string[] {
+  if (typeof path === "string") return [path];
+  const headers = typeof input === "string" ? input.matchAll(/^\[(.+)#[\da-f]+\]\s*$/gim) : [];
+  return [...new Set([...headers].flatMap(([, name]) => name ?? []))];
+}
+
+function locationOf(path: string, cwd: string): acp.ToolCallLocation {
+  const literal = resolvePath(path, cwd);
+  const [, file, line] = existsSync(literal) ? [] : (/^(.+?):L?(\d+)/.exec(path) ?? []);
+  return file ? { path: resolvePath(file, cwd), line: Number(line) } : { path: literal };
+}
+
+/** Made from the stored patch, hunk by hunk, so that a loaded session shows what a live one did. */
+function changesOf({ toolName, args }: CallFacts, { details }: ToolResult, cwd: string): (acp.Diff & { line?: number })[] {
+  const patch = KINDS.get(toolName) === "edit" ? patched.safeParse(details).data?.patch : undefined;
+  if (patch === undefined) {
+    const { path, content } = args;
+    const creates = toolName === "write" && typeof path === "string" && typeof content === "string" && !path.includes("://");
+    return creates ? [{ path: resolvePath(path, cwd), oldText: null, newText: content }] : [];
+  }
+  return parsePatch(patch).flatMap(({ newFileName = "", hunks }) =>
+    hunks.map(({ lines, newStart }) => ({
+      path: resolvePath(newFileName, cwd),
+      line: newStart + lines.findIndex((row) => !row.startsWith(" ")),
+      oldText: side(lines, "-"),
+      newText: side(lines, "+"),
+    })),
+  );
+}
+
+function side(rows: readonly string[], sign: "-" | "+"): string {
+  return rows.flatMap((row) => (row.startsWith(" ") || row.startsWith(sign) ? `${row.slice(1)}\n` : [])).join("");
+}
