@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
-import type { BunPlugin } from "bun";
 import { embedRipgrep } from "./embed-ripgrep.ts";
+import { inkPlugin } from "./ink.ts";
 
 export interface CompileOptions {
   outfile: string;
@@ -15,14 +15,6 @@ const workers = [...new Bun.Glob("{src,plugins}/**/*.worker.ts").scanSync({ cwd:
 /** The manual, which the model reads as atomic://docs/<page>.md. */
 const assets = ["docs", "examples"].map((folder) => join(root, folder));
 
-/** Ink imports React's developer tools, which are not installed and would not bundle. */
-const withoutInkDevtools: BunPlugin = {
-  name: "without-ink-devtools",
-  setup(build) {
-    build.onLoad({ filter: /[\\/]ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "", loader: "js" }));
-  },
-};
-
 /** Writes the binary, and beside it the module graph that the start-up test reads. */
 export async function compile({ outfile }: CompileOptions): Promise<void> {
   const { metafile } = await Bun.build({
@@ -34,7 +26,7 @@ export async function compile({ outfile }: CompileOptions): Promise<void> {
     minify: true,
     metafile: true,
     define: { "process.env.NODE_ENV": '"production"' },
-    plugins: [withoutInkDevtools, embedRipgrep(rgPath)],
+    plugins: [inkPlugin, embedRipgrep(rgPath)],
     // A project's .env or bunfig.toml would otherwise run before any trust check can.
     compile: { outfile, autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true, assets },
   });

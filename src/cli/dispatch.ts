@@ -1,5 +1,6 @@
 // Decides what a command line asks for, and loads just that.
 
+import { isatty } from "node:tty";
 import { VERSION } from "../platform/product.ts";
 import { type Arguments, parseArguments } from "./arguments.ts";
 import { commandHost } from "./command-host.ts";
@@ -25,13 +26,16 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
     return 0;
   }
   if (options.help) return (await import("./help.ts")).printHelp(args);
+  if (options.export !== undefined) return (await import("./commands/export.ts")).exportSession(options.export, args);
   return runAgent(args);
 }
 
 async function runAgent(args: Arguments): Promise<number> {
-  const { mode } = args.options;
+  const { mode, print } = args.options;
   if (mode === "acp") return (await import("./modes/acp/serve.ts")).serveAcp(args);
   if (mode === "rpc") return (await import("./modes/rpc/serve.ts")).serveRpc(args);
+  const inTerminal = mode !== "json" && !print && isatty(0) && isatty(1);
+  if (inTerminal) return (await import("./modes/interactive.ts")).runInTerminal(args);
   return (await import("./modes/print.ts")).runPrint(args, mode === "json" ? "json" : "print");
 }
 

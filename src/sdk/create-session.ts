@@ -60,7 +60,7 @@ export async function createAgentSessionFromServices(
     ...{ cwd, agentDir, models, settings, resources, log, host, loadHost, selection, fallbackModels },
     toolChoice: options,
     startEvent: options.sessionStartEvent ?? { reason: "startup" },
-    createTasks,
+    createTasks: (parent) => lazyTasks(parent, services.isChild),
   });
   const errors = host.diagnostics.filter(({ type }) => type === "error");
   return {
@@ -92,9 +92,16 @@ export function configuredSessionDir({
   return chosen ? resolvePath(chosen, cwd) : undefined;
 }
 
-function createTasks(_parent: AgentSession): Tasks {
-  const refuse = (): never => {
-    throw new UserError("Child sessions are not wired in yet.");
+/** The task runner is loaded when it is first used. */
+function lazyTasks(parent: AgentSession, isChild: boolean): Tasks {
+  let loading: Promise<Tasks> | undefined;
+  const load = async (): Promise<Tasks> => {
+    if (isChild) throw new UserError("A child session cannot start children of its own. Do the work here.");
+    loading ??= import("./child-session.ts").then(({ createTasks }) => createTasks(parent, createAgentSession));
+    return loading;
   };
-  return { check: refuse, open: refuse };
+  return {
+    check: async (options, turn) => (await load()).check(options, turn),
+    open: async (options) => (await load()).open(options),
+  };
 }

@@ -45,6 +45,7 @@ export interface AgentSessionServices {
   resourceLoader: ResourceLoader;
   /** The project's files that were left out because it is not trusted. */
   withheld: string[];
+  isChild: boolean;
   /** A host with every extension loaded. Each session, and each reload, takes one of its own. */
   takeHost(extra?: readonly ExtensionSource[]): Promise<ExtensionHost>;
 }
@@ -75,7 +76,7 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
     await host.load([...extra, ...resourceLoader.current.extensions, ...extensions, ...bundled]);
     return host;
   }
-  return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, withheld, takeHost };
+  return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, withheld, isChild: child !== undefined, takeHost };
 }
 
 type TrustSubjects = Pick<AgentSessionServices, "cwd" | "agentDir" | "settingsManager" | "resourceLoader"> & {

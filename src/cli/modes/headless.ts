@@ -1,7 +1,6 @@
-// What the modes without a screen share: a stdout that only they write to, a checked start, and a clean end.
+// What the modes without a screen share: a checked start and a clean end.
 
 import { constants } from "node:os";
-import { format } from "node:util";
 import { describeDiagnostic, UserError } from "../../platform/errors.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { Arguments } from "../arguments.ts";
@@ -20,13 +19,6 @@ export async function startHeadless(args: Arguments, options?: StartOptions): Pr
   if (errors.length === 0) return started;
   await started.runtime.dispose();
   throw new UserError([...errors.map(describeDiagnostic), "Not started, since what failed to load may be a guard."].join("\n"));
-}
-
-/** Sends whatever extensions and libraries print to stderr, so that stdout carries nothing but our output. */
-export function divertPrinting(): void {
-  const toStderr = (...values: unknown[]): void => void process.stderr.write(`${format(...values)}\n`);
-  Object.assign(console, { log: toStderr, info: toStderr, debug: toStderr });
-  process.stdout.write = process.stderr.write.bind(process.stderr);
 }
 
 export interface Guarded {

@@ -54,6 +54,13 @@ export class Output {
   }
 }
 
+/** Sends whatever extensions and libraries print to stderr, so that stdout carries nothing but what is written here. */
+export function takeStdout(): Output {
+  Object.assign(console, { log: console.error, info: console.error, debug: console.error });
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  return new Output();
+}
+
 /** Writes a session's events, and slows the session to the pace of the reader. */
 export function forwardEvents(session: AgentSession, output: Output): void {
   session.paceBy(() => output.backpressure());

@@ -12,13 +12,12 @@ import { describeExtensionError, type ExtensionError } from "../../runtime/exten
 import type { Arguments } from "../arguments.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
 import { initialPrompts, readPipedInput } from "../startup/initial-prompts.ts";
-import { divertPrinting, guardProcess, startHeadless } from "./headless.ts";
-import { forwardEvents, Output } from "./output.ts";
+import { guardProcess, startHeadless } from "./headless.ts";
+import { forwardEvents, type Output, takeStdout } from "./output.ts";
 import { remarkOn } from "./remarks.ts";
 
 export async function runPrint(args: Arguments, mode: "print" | "json"): Promise<number> {
-  const output = new Output();
-  divertPrinting();
+  const output = takeStdout();
   const piped = isatty(0) ? "" : await readPipedInput();
   const { runtime, inputs } = await startHeadless(args);
   guardProcess({ sessions: () => [runtime.session], flush: () => output.flush() });
@@ -46,7 +45,8 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
     }
     if (mode === "print") printAnswer(output, verdict.answer);
     runtime.session.sessionManager.flush();
-    return verdict.report(runtime.session, mode);
+    // An extension may set the exit code, as a workflow does that stops to wait for approval.
+    return verdict.report(runtime.session, mode) || Number(process.exitCode ?? 0);
   } finally {
     await runtime.dispose();
     await output.flush();

@@ -17,6 +17,7 @@ import type { ToolInfo } from "../extensions/api/tools.ts";
 import type { ExtensionHost } from "../extensions/host.ts";
 import type { Frontend } from "../extensions/hosted-session.ts";
 import type { ResourceLoader } from "../resources/resource-loader.ts";
+import { exportJsonl } from "../session/export/jsonl.ts";
 import type { AgentMessage } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import type { SessionTotals } from "../session/totals.ts";
@@ -343,6 +344,15 @@ export class AgentSession {
       const { navigateTree } = await import("../compaction/navigate-tree.ts");
       return navigateTree(this.#parts.compactionPorts, targetId, options, signal);
     });
+  }
+
+  /** Returns the path that was written. */
+  async exportToHtml(outputPath?: string): Promise<string> {
+    return (await import("../session/export/html.ts")).exportHtml(this.sessionManager, outputPath);
+  }
+
+  exportToJsonl(outputPath?: string): string {
+    return exportJsonl(this.sessionManager, outputPath);
   }
 
   // Extensions, and the session's life

@@ -4,8 +4,8 @@ import * as acp from "@agentclientprotocol/sdk";
 import { messageOf } from "../../../platform/errors.ts";
 import { APP_NAME, VERSION } from "../../../platform/product.ts";
 import type { Arguments } from "../../arguments.ts";
-import { divertPrinting, guardProcess } from "../headless.ts";
-import { Output } from "../output.ts";
+import { guardProcess } from "../headless.ts";
+import { takeStdout } from "../output.ts";
 import { EditorSessions } from "./editor-sessions.ts";
 
 const { agent: agentMethods } = acp.methods;
@@ -13,8 +13,7 @@ const { agent: agentMethods } = acp.methods;
 const FAILED = -32603;
 
 export async function serveAcp(args: Arguments): Promise<number> {
-  const output = new Output();
-  divertPrinting();
+  const output = takeStdout();
   const sessions = new EditorSessions(args);
   guardProcess({ sessions: () => sessions.agents, flush: () => output.flush() });
 

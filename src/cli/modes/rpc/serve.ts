@@ -5,15 +5,14 @@ import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import { RpcUI } from "../../../runtime/extensions/ui/rpc-ui.ts";
 import type { Arguments } from "../../arguments.ts";
 import { reportDiagnostic } from "../../process.ts";
-import { divertPrinting, guardProcess, SHUTDOWN_LIMIT_MS, startHeadless } from "../headless.ts";
-import { forwardEvents, Output } from "../output.ts";
+import { guardProcess, SHUTDOWN_LIMIT_MS, startHeadless } from "../headless.ts";
+import { forwardEvents, type Output, takeStdout } from "../output.ts";
 import type { RpcConnection } from "./command.ts";
 import { frames } from "./framing.ts";
 import { decode, respond } from "./responder.ts";
 
 export async function serveRpc(args: Arguments): Promise<number> {
-  const output = new Output();
-  divertPrinting();
+  const output = takeStdout();
   const { runtime, inputs } = await startHeadless(args);
   if (inputs.files.length > 0)
     throw new UserError("--mode rpc takes no @file arguments. Send files in a prompt command.");
