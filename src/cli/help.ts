@@ -1,9 +1,8 @@
 import { APP_NAME } from "../platform/product.ts";
 import { sanitizeLine } from "../render/sanitize.ts";
-import { createAgentSessionServices } from "../sdk/services.ts";
 import type { Arguments } from "./arguments.ts";
 import { OPTION_GROUPS, type OptionSpec } from "./options.ts";
-import { servicesOptionsOf, trustOverrideOf } from "./startup/session-options.ts";
+import { servicesWithoutSession } from "./startup/session-options.ts";
 import { SUBCOMMANDS } from "./subcommands.ts";
 
 type Row = [term: string, meaning: string];
@@ -53,10 +52,7 @@ export async function printHelp(args: Arguments): Promise<number> {
 /** Help must work when the configuration does not. */
 async function extensionFlags({ options }: Arguments): Promise<Row[]> {
   try {
-    const services = await createAgentSessionServices({
-      ...servicesOptionsOf(options),
-      projectTrusted: trustOverrideOf(options),
-    });
+    const services = await servicesWithoutSession(options);
     const { flags } = (await services.takeHost()).registry;
     return flags.map(({ name, type, description = "" }) => [
       sanitizeLine(`    --${name}${type === "string" ? " <value>" : ""}`),

@@ -10,4 +10,13 @@ export interface Subcommand {
   load(): Promise<{ run(args: string[], host: CommandHost): Promise<number> }>;
 }
 
-export const SUBCOMMANDS = new Map<string, Subcommand>(Object.entries({}));
+export const SUBCOMMANDS = new Map<string, Subcommand>(
+  Object.entries({
+    auth: {
+      usage: "<verb>",
+      summary: "Check or print a provider's credential",
+      verbs: ["check", "print-api-key", "print-bearer-token"],
+      load: () => import("./commands/auth.ts"),
+    },
+  } satisfies Record<string, Subcommand>),
+);

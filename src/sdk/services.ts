@@ -76,7 +76,16 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
     await host.load([...extra, ...resourceLoader.current.extensions, ...extensions, ...bundled]);
     return host;
   }
-  return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, withheld, isChild: child !== undefined, takeHost };
+  return {
+    cwd,
+    agentDir,
+    modelRuntime,
+    settingsManager,
+    resourceLoader,
+    withheld,
+    isChild: child !== undefined,
+    takeHost,
+  };
 }
 
 type TrustSubjects = Pick<AgentSessionServices, "cwd" | "agentDir" | "settingsManager" | "resourceLoader"> & {

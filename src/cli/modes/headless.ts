@@ -18,7 +18,9 @@ export async function startHeadless(args: Arguments, options?: StartOptions): Pr
   for (const diagnostic of diagnostics) if (diagnostic.type === "warning") reportDiagnostic(diagnostic);
   if (errors.length === 0) return started;
   await started.runtime.dispose();
-  throw new UserError([...errors.map(describeDiagnostic), "Not started, since what failed to load may be a guard."].join("\n"));
+  throw new UserError(
+    [...errors.map(describeDiagnostic), "Not started, since what failed to load may be a guard."].join("\n"),
+  );
 }
 
 export interface Guarded {

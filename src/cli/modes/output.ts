@@ -56,7 +56,8 @@ export class Output {
 
 /** Sends whatever extensions and libraries print to stderr, so that stdout carries nothing but what is written here. */
 export function takeStdout(): Output {
-  Object.assign(console, { log: console.error, info: console.error, debug: console.error });
+  const { error } = console;
+  Object.assign(console, { log: error, info: error, debug: error });
   process.stdout.write = process.stderr.write.bind(process.stderr);
   return new Output();
 }

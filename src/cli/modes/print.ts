@@ -94,4 +94,3 @@ class Verdict {
     return 1;
   }
 }
-

@@ -6,7 +6,7 @@ import type { ModelChoice } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ModelWishes } from "../../runtime/agent/initial-model.ts";
 import type { ToolChoice } from "../../runtime/agent/tools/tool-policy.ts";
-import type { ServicesOptions } from "../../sdk/services.ts";
+import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
 import { commaList } from "../arguments.ts";
 import type { Options } from "../options.ts";
 
@@ -34,6 +34,11 @@ export function servicesOptionsOf(options: Options): ServicesOptions {
 
 export function trustOverrideOf(options: Options): boolean | undefined {
   return options["no-approve"] ? false : options.approve;
+}
+
+/** For a command that only looks. Extensions are loaded, since they may add providers and flags. */
+export function servicesWithoutSession(options: Options): Promise<AgentSessionServices> {
+  return createAgentSessionServices({ ...servicesOptionsOf(options), projectTrusted: trustOverrideOf(options) });
 }
 
 export function toolChoiceOf(options: Options): ToolChoice {

@@ -7,10 +7,7 @@ import { AgentSessionRuntime, type SessionRequest } from "../../runtime/agent/se
 import type { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import type { TrustPrompt } from "../../runtime/config/trust.ts";
 import { SessionStore } from "../../runtime/session/session-store.ts";
-import {
-  type CreateAgentSessionResult,
-  createAgentSessionFromServices,
-} from "../../sdk/create-session.ts";
+import { type CreateAgentSessionResult, createAgentSessionFromServices } from "../../sdk/create-session.ts";
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
 import { type Arguments, type Inputs, resolveInputs } from "../arguments.ts";
 import type { Options } from "../options.ts";
@@ -44,7 +41,9 @@ export async function start(
   const agentDir = getAgentDir();
   const servicesFor = servicesMaker(options, cwd, { ...more, agentDir, askTrust: prompts?.askTrust });
 
-  const stored = namesStoredSession(options) ? await openNamedSession(options, await storeBeforeTrust(options, cwd), cwd, prompts) : undefined;
+  const stored = namesStoredSession(options)
+    ? await openNamedSession(options, await storeBeforeTrust(options, cwd), cwd, prompts)
+    : undefined;
   const services = await servicesFor(stored?.getCwd() ?? cwd);
   applyProxy(services.settingsManager.values.httpProxy);
   const storage = storageOf(options, services);

@@ -48,7 +48,11 @@ export const EDITOR_COMMANDS = new Map<string, EditorCommand>(
 );
 
 export function availableCommands(session: AgentSession): acp.AvailableCommand[] {
-  const ours = [...EDITOR_COMMANDS].map(([name, { description, hint }]) => ({ name, description, ...(hint && { input: { hint } }) }));
+  const ours = [...EDITOR_COMMANDS].map(([name, { description, hint }]) => ({
+    name,
+    description,
+    ...(hint && { input: { hint } }),
+  }));
   const added = session.extensionHost.listCommands().filter(({ name }) => !EDITOR_COMMANDS.has(name));
   return [...ours, ...added.map(({ name, description = name }) => ({ name, description, input: { hint: "" } }))];
 }

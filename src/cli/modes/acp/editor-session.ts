@@ -96,7 +96,8 @@ export class EditorSession {
       if (event.type === "message_end" && event.message.role === "assistant") this.#turn.answer = event.message;
       for (const update of translator.live(event)) this.#send(update);
     });
-    const announceCommands = (): void => this.#send({ sessionUpdate: "available_commands_update", availableCommands: availableCommands(session) });
+    const announceCommands = (): void =>
+      this.#send({ sessionUpdate: "available_commands_update", availableCommands: availableCommands(session) });
     const followCommands = (): void => {
       session.extensionHost.registry.changes.subscribe((change) => change === "commands" && announceCommands());
       announceCommands();

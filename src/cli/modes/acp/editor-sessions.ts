@@ -63,12 +63,19 @@ export class EditorSessions {
     await Promise.allSettled([...this.#open.keys()].map((id) => this.close(id)));
   }
 
-  async #start({ cwd, mcpServers }: acp.NewSessionRequest, client: acp.AgentContext, stored?: string): Promise<EditorSession> {
+  async #start(
+    { cwd, mcpServers }: acp.NewSessionRequest,
+    client: acp.AgentContext,
+    stored?: string,
+  ): Promise<EditorSession> {
     if (!isAbsolute(cwd) || !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new UserError(`${cwd} is not the absolute path of a folder.`);
     }
     const options = { ...this.#args.options, ...(stored !== undefined && { session: stored }) };
-    const started = await startHeadless({ ...this.#args, options }, { cwd, extensions: [editorMcpServers(mcpServers)] });
+    const started = await startHeadless(
+      { ...this.#args, options },
+      { cwd, extensions: [editorMcpServers(mcpServers)] },
+    );
     if (!started.runtime.session.model) {
       await started.runtime.dispose();
       throw acp.RequestError.authRequired(undefined, NO_CREDENTIALS_HELP);

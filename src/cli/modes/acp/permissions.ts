@@ -21,14 +21,23 @@ const REFUSAL = /^(no|deny|reject|block|cancel|don't|do not)\b/i;
 
 export function createPermissionUI({ request, send, notify }: PermissionPorts): ExtensionUI {
   /** The chosen option's id. Anything else, a failure included, is no answer. */
-  async function ask(title: string, detail: string, options: acp.PermissionOption[], dialog: DialogOptions = {}): Promise<string | undefined> {
+  async function ask(
+    title: string,
+    detail: string,
+    options: acp.PermissionOption[],
+    dialog: DialogOptions = {},
+  ): Promise<string | undefined> {
     const toolCallId = crypto.randomUUID();
     const content: acp.ToolCallContent[] = detail ? [{ type: "content", content: textBlock(detail) }] : [];
     const toolCall = { toolCallId, title, kind: "other", status: "pending", content } as const;
     send({ sessionUpdate: "tool_call", ...toolCall });
     const response = await Promise.race([request({ toolCall, options }).catch(() => undefined), dismissal(dialog)]);
     const chosen = response?.outcome.outcome === "selected" ? response.outcome.optionId : undefined;
-    send({ sessionUpdate: "tool_call_update", toolCallId, status: chosen === undefined || chosen === "reject" ? "failed" : "completed" });
+    send({
+      sessionUpdate: "tool_call_update",
+      toolCallId,
+      status: chosen === undefined || chosen === "reject" ? "failed" : "completed",
+    });
     return chosen;
   }
 
@@ -36,7 +45,13 @@ export function createPermissionUI({ request, send, notify }: PermissionPorts): 
     notify,
     confirm: async (title, message, dialog) => (await ask(title, message, YES_OR_NO, dialog)) === "allow",
     async select(title, choices, dialog) {
-      const options = choices.map((name, index): acp.PermissionOption => ({ optionId: String(index), name, kind: REFUSAL.test(name) ? "reject_once" : "allow_once" }));
+      const options = choices.map(
+        (name, index): acp.PermissionOption => ({
+          optionId: String(index),
+          name,
+          kind: REFUSAL.test(name) ? "reject_once" : "allow_once",
+        }),
+      );
       return choices[Number(await ask(title, "", options, dialog))];
     },
   };
@@ -45,5 +60,7 @@ export function createPermissionUI({ request, send, notify }: PermissionPorts): 
 
 function dismissal({ signal, timeout }: DialogOptions): Promise<undefined> {
   const either = AbortSignal.any([...(signal ? [signal] : []), ...(timeout ? [AbortSignal.timeout(timeout)] : [])]);
-  return new Promise((resolve) => (either.aborted ? resolve(undefined) : either.addEventListener("abort", () => resolve(undefined))));
+  return new Promise((resolve) =>
+    either.aborted ? resolve(undefined) : either.addEventListener("abort", () => resolve(undefined)),
+  );
 }

@@ -16,10 +16,14 @@ export function promptOf(blocks: readonly acp.ContentBlock[]): { text: string; i
       const name = nameOf(resource.uri);
       sentence.push(name);
       if ("text" in resource) attachments.push(`<file name=${JSON.stringify(name)}>\n${resource.text}\n</file>`);
-      else if (resource.mimeType?.startsWith("image/")) images.push({ type: "image", data: resource.blob, mimeType: resource.mimeType });
+      else if (resource.mimeType?.startsWith("image/"))
+        images.push({ type: "image", data: resource.blob, mimeType: resource.mimeType });
     }
   }
-  const spaced = sentence.reduce((text, part) => (/\S$/.test(text) && /^[^\s,.;:?!)]/.test(part) ? `${text} ${part}` : text + part), "");
+  const spaced = sentence.reduce(
+    (text, part) => (/\S$/.test(text) && /^[^\s,.;:?!)]/.test(part) ? `${text} ${part}` : text + part),
+    "",
+  );
   return { text: [spaced, ...attachments].join("\n\n"), images };
 }
 

@@ -31,7 +31,9 @@ export async function serveAcp(args: Arguments): Promise<number> {
     .onRequest(agentMethods.session.load, ({ params, client }) => explained(() => sessions.load(params, client)))
     .onRequest(agentMethods.session.list, ({ params }) => explained(() => sessions.list(params)))
     .onRequest(agentMethods.session.close, ({ params }) => explained(() => sessions.close(params.sessionId)))
-    .onRequest(agentMethods.session.prompt, ({ params }) => explained(() => sessions.get(params.sessionId).prompt(params.prompt)))
+    .onRequest(agentMethods.session.prompt, ({ params }) =>
+      explained(() => sessions.get(params.sessionId).prompt(params.prompt)),
+    )
     .onRequest(agentMethods.session.setConfigOption, ({ params }) =>
       explained(() => sessions.get(params.sessionId).configure(params.configId, String(params.value))),
     )
@@ -45,11 +47,17 @@ export async function serveAcp(args: Arguments): Promise<number> {
 }
 
 function capabilities({ clientCapabilities }: acp.InitializeRequest): acp.InitializeResponse {
-  const login = { id: "login", name: "Log in to a model provider", description: `Run ${APP_NAME} in a terminal, and type /login.` };
+  const login = {
+    id: "login",
+    name: "Log in to a model provider",
+    description: `Run ${APP_NAME} in a terminal, and type /login.`,
+  };
   return {
     protocolVersion: acp.PROTOCOL_VERSION,
     agentInfo: { name: APP_NAME, version: VERSION },
-    authMethods: [clientCapabilities?.auth?.terminal ? { ...login, type: "terminal", args: ["--mode", "text"] } : login],
+    authMethods: [
+      clientCapabilities?.auth?.terminal ? { ...login, type: "terminal", args: ["--mode", "text"] } : login,
+    ],
     agentCapabilities: {
       loadSession: true,
       promptCapabilities: { image: true, embeddedContext: true },

@@ -25,7 +25,9 @@ export interface CallFacts {
 
 export function startedCall({ toolCallId, toolName, args }: CallFacts, cwd: string): acp.ToolCall {
   const paths = pathsIn(args);
-  const subject = [args.command, args.pattern, args.query, paths.join(", ")].find((value) => typeof value === "string" && value);
+  const subject = [args.command, args.pattern, args.query, paths.join(", ")].find(
+    (value) => typeof value === "string" && value,
+  );
   return {
     toolCallId,
     title: subject ? `${toolName} ${subject}` : toolName,
@@ -39,7 +41,8 @@ export function startedCall({ toolCallId, toolName, args }: CallFacts, cwd: stri
 export function finishedCall(call: CallFacts, result: ToolResult, isError: boolean, cwd: string): acp.ToolCallUpdate {
   const { toolCallId } = call;
   const changes = isError ? [] : changesOf(call, result, cwd);
-  if (changes.length === 0) return { toolCallId, status: isError ? "failed" : "completed", content: contentOf(result.content) };
+  if (changes.length === 0)
+    return { toolCallId, status: isError ? "failed" : "completed", content: contentOf(result.content) };
   return {
     toolCallId,
     status: "completed",
@@ -49,7 +52,10 @@ export function finishedCall(call: CallFacts, result: ToolResult, isError: boole
 }
 
 export function contentOf(blocks: readonly InputContent[]): acp.ToolCallContent[] {
-  return blocks.map((block) => ({ type: "content", content: block.type === "text" ? { type: "text", text: fenced(block.text) } : block }));
+  return blocks.map((block) => ({
+    type: "content",
+    content: block.type === "text" ? { type: "text", text: fenced(block.text) } : block,
+  }));
 }
 
 /** Editors draw text as Markdown, which output is not. */
@@ -71,11 +77,16 @@ function locationOf(path: string, cwd: string): acp.ToolCallLocation {
 }
 
 /** Made from the stored patch, hunk by hunk, so that a loaded session shows what a live one did. */
-function changesOf({ toolName, args }: CallFacts, { details }: ToolResult, cwd: string): (acp.Diff & { line?: number })[] {
+function changesOf(
+  { toolName, args }: CallFacts,
+  { details }: ToolResult,
+  cwd: string,
+): (acp.Diff & { line?: number })[] {
   const patch = KINDS.get(toolName) === "edit" ? patched.safeParse(details).data?.patch : undefined;
   if (patch === undefined) {
     const { path, content } = args;
-    const creates = toolName === "write" && typeof path === "string" && typeof content === "string" && !path.includes("://");
+    const creates =
+      toolName === "write" && typeof path === "string" && typeof content === "string" && !path.includes("://");
     return creates ? [{ path: resolvePath(path, cwd), oldText: null, newText: content }] : [];
   }
   return parsePatch(patch).flatMap(({ newFileName = "", hunks }) =>

@@ -48,7 +48,9 @@ export class UpdateTranslator {
   history(): acp.SessionUpdate[] {
     const messages = this.#session.sessionManager.getBranch().flatMap((entry) => messageOfEntry(entry) ?? []);
     const updates = messages.flatMap((message) => this.#stored(message));
-    const interrupted = [...this.#open.keys()].map((toolCallId): acp.SessionUpdate => ({ sessionUpdate: "tool_call_update", toolCallId, status: "failed" }));
+    const interrupted = [...this.#open.keys()].map(
+      (toolCallId): acp.SessionUpdate => ({ sessionUpdate: "tool_call_update", toolCallId, status: "failed" }),
+    );
     return [...updates, ...interrupted, ...this.#usage()];
   }
 
@@ -61,7 +63,12 @@ export class UpdateTranslator {
       case "assistant":
         return message.content.flatMap((block) => {
           if (block.type !== "toolCall") return block.type === "text" ? said(block.text) : thought(block.thinking);
-          return this.#tool({ type: "tool_execution_start", toolCallId: block.id, toolName: block.name, args: block.arguments });
+          return this.#tool({
+            type: "tool_execution_start",
+            toolCallId: block.id,
+            toolName: block.name,
+            args: block.arguments,
+          });
         });
       case "toolResult":
         return this.#tool({ ...message, type: "tool_execution_end", result: message, durationMs: 0 });
@@ -88,7 +95,14 @@ export class UpdateTranslator {
   #usage(): acp.SessionUpdate[] {
     const { contextUsage, cost } = this.#session.getSessionStats();
     if (!contextUsage?.tokens) return [];
-    return [{ sessionUpdate: "usage_update", used: contextUsage.tokens, size: contextUsage.contextWindow, cost: { amount: cost, currency: "USD" } }];
+    return [
+      {
+        sessionUpdate: "usage_update",
+        used: contextUsage.tokens,
+        size: contextUsage.contextWindow,
+        cost: { amount: cost, currency: "USD" },
+      },
+    ];
   }
 }
 

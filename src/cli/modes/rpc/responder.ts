@@ -5,6 +5,7 @@ import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 import type { Command, RpcConnection } from "./command.ts";
 import { conversationCommands } from "./commands/conversation.ts";
 import { extensionCommands } from "./commands/extensions.ts";
+import { loginCommands } from "./commands/logins.ts";
 import { modelCommands } from "./commands/models.ts";
 import { promptingCommands } from "./commands/prompting.ts";
 import { sessionCommands } from "./commands/sessions.ts";
@@ -14,6 +15,7 @@ const COMMANDS = new Map<string, Command>(
   Object.entries({
     ...promptingCommands,
     ...modelCommands,
+    ...loginCommands,
     ...conversationCommands,
     ...sessionCommands,
     ...extensionCommands,

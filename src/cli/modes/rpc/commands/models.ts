@@ -5,12 +5,22 @@ import { UserError } from "../../../../platform/errors.ts";
 import { THINKING_LEVELS } from "../../../../providers/model.ts";
 import { type Command, command } from "../command.ts";
 
-const persist = z.boolean().optional();
+const flag = z.boolean().optional();
 
 export const modelCommands = {
   get_available_models: command({}, (_, { session }) => ({ models: session.modelRuntime.getAvailable() })),
+  refresh_models: command(
+    { timeoutMs: z.int().positive().optional(), force: flag, allowNetwork: flag },
+    async ({ timeoutMs, ...options }, { session }) => {
+      const outcome = await session.modelRuntime.refresh({
+        ...options,
+        signal: timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined,
+      });
+      return { ...outcome, models: session.modelRuntime.getAvailable() };
+    },
+  ),
   set_model: command(
-    { provider: z.string(), modelId: z.string(), persist },
+    { provider: z.string(), modelId: z.string(), persist: flag },
     async ({ provider, modelId, ...options }, { session }) => {
       const model = session.modelRuntime.find(provider, modelId);
       if (!model) throw new UserError(`Model not found: ${provider}/${modelId}`);
@@ -24,7 +34,7 @@ export const modelCommands = {
   ),
 
   get_available_thinking_levels: command({}, (_, { session }) => ({ levels: session.getAvailableThinkingLevels() })),
-  set_thinking_level: command({ level: z.enum(THINKING_LEVELS), persist }, ({ level, ...options }, { session }) =>
+  set_thinking_level: command({ level: z.enum(THINKING_LEVELS), persist: flag }, ({ level, ...options }, { session }) =>
     session.setThinkingLevel(level, options),
   ),
   cycle_thinking_level: command({}, (_, { session }) => {
