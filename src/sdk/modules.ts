@@ -11,12 +11,15 @@ const below = (packages: string[], ...subpaths: string[]): string[] =>
   packages.flatMap((name) => subpaths.map((subpath) => name + subpath));
 
 const TYPEBOX = ["typebox", "@sinclair/typebox"];
+const WORKFLOWS = ["atomic-agent/workflows", "@bastani/atomic/workflows", "@bastani/workflows"];
 const PI_AI = below([...inPiScopes("pi-ai"), "@bastani/pi-ai"], "", "/compat", "/oauth", "/models", "/providers/all");
 
 const MODULES: readonly [names: string[], load: Load][] = [
   [["atomic-agent"], () => require("./index.ts")],
   [["atomic-agent/plugin"], () => require("./plugin.ts")],
   [["atomic-agent/ui"], () => import("./ui.ts")],
+  [WORKFLOWS, () => require("../../plugins/workflows/authoring.ts")],
+  [below(WORKFLOWS, "/builtin"), () => require("../../plugins/workflows/builtin/index.ts")],
 
   [
     ["atomic-agent/pi", "@bastani/atomic", ...inPiScopes("pi-coding-agent")],

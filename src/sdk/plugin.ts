@@ -2,7 +2,7 @@
 // heavy is loaded when it is first called.
 
 export { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, replaceFile } from "../platform/atomic-write.ts";
-export { Limiter } from "../platform/concurrency.ts";
+export { abortable, Limiter, settleWithin } from "../platform/concurrency.ts";
 export { Emitter, type Unsubscribe } from "../platform/emitter.ts";
 export { childEnvironment, type Environment, envFlag, envSetting, isOffline } from "../platform/environment.ts";
 export {
@@ -23,6 +23,7 @@ export {
   readJsonObject,
   updateJsonFile,
 } from "../platform/json-file.ts";
+export { openBrowser } from "../platform/open-browser.ts";
 export {
   abbreviateHome,
   ancestorsOf,
@@ -66,22 +67,27 @@ export type * from "../runtime/session/entries.ts";
 export type * from "../runtime/session/messages.ts";
 export type { ReadonlySessionManager } from "../runtime/session/session-manager.ts";
 export type * from "../runtime/tasks/api.ts";
+export { clipMiddle } from "../tools/output/clip-middle.ts";
 export { formatSize, truncateHead, truncateLine, truncateTail } from "../tools/output/truncate.ts";
 export type { BashOperations } from "../tools/shell/operations.ts";
 export type { Resource, SchemeHandler } from "../tools/targets/scheme-router.ts";
 export { errorResult, parseArguments, type ToolInput, type ToolResult, textResult } from "../tools/tool.ts";
+export type { Places } from "./places.ts";
 export type { WorkRow } from "./task-views/rows.ts";
 
 export const fetchGuarded = lazily(async () => (await import("../platform/fetch/guarded-fetch.ts")).fetchGuarded);
 export const documentToText = lazily(async () => (await import("../tools/documents/document-text.ts")).documentToText);
 export const prepareImage = lazily(async () => (await import("../tools/images.ts")).prepareImage);
+export const documentTypeOf = lazily(async () => (await import("../tools/documents/document-text.ts")).documentTypeOf);
+export const findPlaces = lazily(async () => (await import("./places.ts")).findPlaces);
+export const rankTools = lazily(async () => (await import("../runtime/extensions/tools/ranking.ts")).rankTools);
 export const showPanel = lazily(async () => (await import("./task-views/panel.ts")).showPanel);
 export const showBoard = lazily(async () => (await import("./task-views/board.ts")).showBoard);
 export const attachToTask = lazily(async () => (await import("./task-views/attach.ts")).attachToTask);
 export const readTranscript = lazily(async () => (await import("./task-views/transcript.ts")).readTranscript);
 
 function lazily<Args extends unknown[], Result>(
-  load: () => Promise<(...args: Args) => Promise<Result>>,
+  load: () => Promise<(...args: Args) => Result | Promise<Result>>,
 ): (...args: Args) => Promise<Result> {
   return async (...args) => (await load())(...args);
 }

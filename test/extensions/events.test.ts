@@ -7,7 +7,7 @@ const texts = (w: Workspace) => w.model.last.messages.map(({ text }) => text);
 test("events come in the documented order", async () => {
   using w = new Workspace();
   const turn =
-    "turn_start context context_with_system before_provider_headers before_provider_request after_provider_response";
+    "turn_start context context_with_system before_provider_request before_provider_headers after_provider_response";
   const order = `session_start resources_discover input before_agent_start agent_start
     ${turn} tool_execution_start tool_call tool_result tool_execution_end turn_end
     ${turn} turn_end agent_end agent_before_settle agent_settled session_shutdown`.split(/\s+/);

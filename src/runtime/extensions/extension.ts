@@ -50,6 +50,8 @@ export class Extension {
   readonly mcpServers = new Map<string, RegisteredMcpServer>();
   readonly schemes = new Map<string, SchemeHandler>();
   readonly secrets = new Set<string>();
+  /** How long its import and its factory took. */
+  loadMs = 0;
   /** What its factory warned of. */
   readonly warnings: string[] = [];
   /** The files that were evaluated for it, which a reload evaluates again. */

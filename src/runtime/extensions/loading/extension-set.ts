@@ -58,11 +58,13 @@ export class ExtensionSet {
       contexts: new Contexts(extension, this.#parts.connection, this.#parts.options),
     };
     this.#attempts.set(extension.path, attempt);
+    const began = performance.now();
     try {
       await loadExtension(extension, this.#parts);
     } catch (error) {
       attempt.failure = failureOf(extension, error);
     }
+    extension.loadMs = performance.now() - began;
     return attempt;
   }
 
