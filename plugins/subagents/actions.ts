@@ -1,0 +1,84 @@
+// What the `subagent` tool does.
+
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  parseArguments,
+  plural,
+  type ToolInput,
+  UserError,
+} from "atomic-agent/plugin";
+import * as z from "zod";
+import type { Crew } from "./crew.ts";
+import type { Agent } from "./definitions/agent.ts";
+import { AgentCatalog } from "./definitions/catalog.ts";
+import { reportsOf, statusLine } from "./reports.ts";
+import { LaunchRequest } from "./requests.ts";
+
+const Arguments = LaunchRequest.extend({
+  action: z.enum(["list", "get", "status", "wait", "pause", "quit", "resume"]).optional(),
+  id: z.string().optional(),
+  message: z.string().optional(),
+  budgetMs: z.number().nonnegative().default(30_000),
+});
+
+export interface Call {
+  pi: ExtensionAPI;
+  ctx: ExtensionContext;
+  crew: Crew;
+  signal: AbortSignal;
+}
+
+export async function perform(input: ToolInput, call: Call): Promise<string> {
+  const { pi, ctx, crew } = call;
+  const { action, id, message, budgetMs, ...request } = parseArguments("subagent", Arguments, input);
+  const named = (): string => {
+    if (!id) throw new UserError(`The action ${action} needs the id of a child.`);
+    return id;
+  };
+  switch (action) {
+    case undefined: {
+      const children = await crew.launch(request, ctx);
+      const ids = children.map((child) => `${child.id} (${child.agent})`).join(", ");
+      return `Started ${plural(children.length, "child", "children")}: ${ids}. A message will bring the reports.`;
+    }
+    case "list":
+      return listAgents(new AgentCatalog(pi));
+    case "get":
+      return describeAgent(new AgentCatalog(pi).get(request.agent ?? ""));
+    case "status":
+      return (id ? [crew.find(id)] : crew.children).map(statusLine).join("\n") || "No child has been started.";
+    case "wait":
+      return wait(id, budgetMs, call);
+    case "pause":
+    case "quit": {
+      const child = crew.find(named());
+      child.reported = true;
+      await child.stop(action === "pause" ? "paused" : "cancelled");
+      return reportsOf([child]);
+    }
+    case "resume":
+      await crew.resume(crew.find(named()), message, ctx);
+      return `${id} is at work. A message will bring its report.`;
+  }
+}
+
+export function listAgents({ agents, problems }: AgentCatalog): string {
+  const lines = agents.map(({ name, scope, description }) => `${name} (${scope}): ${description}`);
+  return [...lines, ...problems.map(({ message }) => message)].join("\n") || "There are no agents.";
+}
+
+export function describeAgent({ systemPrompt, ...traits }: Agent): string {
+  const lines = Object.entries(traits).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${value}`));
+  return [...lines, "", systemPrompt].join("\n");
+}
+
+async function wait(id: string | undefined, budgetMs: number, { crew, ctx, signal }: Call): Promise<string> {
+  const children = id ? [crew.find(id)] : crew.children.filter(({ reported }) => !reported);
+  if (children.length === 0) return "No child is at work, and every report has been delivered.";
+  await crew.wait(children, budgetMs, () => signal.aborted || ctx.hasPendingMessages());
+  const { busy = [], done = [] } = Object.groupBy(children, (child) => (child.busy ? "busy" : "done"));
+  const pending =
+    busy.length > 0 && ["Still at work; a message will bring the reports:", ...busy.map(statusLine)].join("\n");
+  return [reportsOf(done), pending].filter(Boolean).join("\n\n");
+}

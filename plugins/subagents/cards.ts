@@ -1,0 +1,44 @@
+// How the tool's calls and the children's notices look in the transcript.
+
+import {
+  type Component,
+  type CustomMessage,
+  plural,
+  sanitize,
+  sanitizeLine,
+  type Theme,
+  type ToolInput,
+  textOf,
+  truncate,
+  wrap,
+} from "atomic-agent/plugin";
+
+export const NOTICE_TYPE = "subagent-report";
+const COLLAPSED_ROWS = 8;
+
+export interface NoticeDetails {
+  children: { id: string; agent: string; status: string; figures: string; preview: string }[];
+}
+
+export function renderCall({ action, id, agent, task, tasks }: ToolInput, theme: Theme): Component {
+  const launch = Array.isArray(tasks) && tasks.length > 0 ? [plural(tasks.length, "task")] : [agent, task];
+  const subject = (action ? [action, id ?? agent] : launch).filter((part) => typeof part === "string").join(" ");
+  const line = `${theme.fg("toolTitle", theme.bold("subagent"))} ${theme.fg("accent", sanitizeLine(subject))}`;
+  return { render: (width) => [truncate(line, width)] };
+}
+
+export function renderNotice(
+  { content, details }: CustomMessage<NoticeDetails>,
+  { expanded }: { expanded: boolean },
+  theme: Theme,
+): Component {
+  if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
+  const rows = details.children.slice(0, COLLAPSED_ROWS).map(({ id, agent, status, figures, preview }) => {
+    const colour = status === "completed" ? "success" : status === "failed" ? "error" : "muted";
+    const head = `${sanitizeLine(agent)} ${id} ${theme.fg(colour, status)}${figures && theme.fg("dim", ` (${figures})`)}`;
+    return `${head}  ${theme.fg("muted", sanitizeLine(preview))}`;
+  });
+  const hidden = details.children.length - rows.length;
+  if (hidden > 0) rows.push(theme.fg("dim", `and ${hidden} more`));
+  return { render: (width) => rows.map((row) => truncate(row, width)) };
+}

@@ -1,0 +1,67 @@
+// `/agents`, `/tasks` and `/run`.
+
+import {
+  attachToTask,
+  type ExtensionAPI,
+  type ExtensionContext,
+  messageOf,
+  plural,
+  showBoard,
+  UserError,
+} from "atomic-agent/plugin";
+import { describeAgent, listAgents } from "./actions.ts";
+import type { Child } from "./child.ts";
+import type { Crew } from "./crew.ts";
+import { AgentCatalog } from "./definitions/catalog.ts";
+import { rowOf, statusLine } from "./reports.ts";
+
+const FORK_FLAG = /^--fork\s+|\s+--fork$|(?<=^\S+)\s+--fork(?=\s)/;
+
+export function showAgents(pi: ExtensionAPI, name: string, { ui }: ExtensionContext): void {
+  const catalog = new AgentCatalog(pi);
+  ui.notify(name.trim() ? describeAgent(catalog.get(name)) : listAgents(catalog));
+}
+
+export async function runAgent(crew: Crew, line: string, ctx: ExtensionContext): Promise<void> {
+  const context = FORK_FLAG.test(line.trim()) ? "fork" : undefined;
+  const [, agent, given] = /^(\S+)\s*(.*)$/s.exec(line.trim().replace(FORK_FLAG, "")) ?? [];
+  if (!agent) throw new UserError("Name an agent: /run <agent> [task] [--fork]. /agents lists them.");
+  const task = given || (ctx.hasUI ? await ctx.ui.input(`What is ${agent} to do?`) : "");
+  if (task !== undefined) await crew.launch({ agent, task, context }, ctx);
+}
+
+export async function showTasks(crew: Crew, id: string, ctx: ExtensionContext): Promise<void> {
+  const { ui } = ctx;
+  if (crew.children.length === 0) return ui.notify("No subagent has been started in this session. /run starts one.");
+  if (ctx.mode !== "tui") return ui.notify(crew.children.map(statusLine).join("\n"));
+  if (id.trim()) return attach(crew.find(id), ctx);
+  const board = {
+    title: () => `Subagents · ${plural(crew.children.filter(({ busy }) => busy).length, "child", "children")} at work`,
+    rows: () => crew.children.map(rowOf),
+    actions: { p: "pause", r: "resume", q: "quit" },
+  };
+  for (
+    let choice = await showBoard(ui, board);
+    choice?.rowId;
+    choice = await showBoard(ui, { ...board, selected: choice.rowId })
+  ) {
+    await act(choice.action, crew.find(choice.rowId), crew, ctx).catch((error) =>
+      ui.notify(messageOf(error), "warning"),
+    );
+  }
+}
+
+async function act(action: string, child: Child, crew: Crew, ctx: ExtensionContext): Promise<void> {
+  if (action === "open") return attach(child, ctx);
+  if (action === "pause") return child.stop("paused");
+  if (action === "resume") {
+    const message = await ctx.ui.input(`What is ${child.agent} to do next?`, "Leave it empty to go on as before");
+    if (message !== undefined) await crew.resume(child, message.trim() || undefined, ctx);
+  } else if (await ctx.ui.confirm(`Quit ${child.agent} ${child.id}?`, "It cannot be resumed afterwards.")) {
+    await child.stop("cancelled");
+  }
+}
+
+function attach(child: Child, { ui }: ExtensionContext): Promise<void> {
+  return attachToTask(ui, { title: `${child.agent} ${child.id}`, task: () => child.task, record: child.record });
+}

@@ -1,0 +1,67 @@
+// An agent's definition: the front matter of its Markdown file, and the prompt after it.
+
+import { describeIssues, type JsonObject, THINKING_LEVELS, UserError } from "atomic-agent/plugin";
+import * as z from "zod";
+
+const text = z.string().trim().min(1);
+const word = z.string().trim().toLowerCase();
+const flag = z.union([z.boolean(), z.stringbool()], { error: "expected true or false" });
+/** A key with nothing after it is an empty list, and `false` takes a list away. */
+const list = z
+  .union([z.array(z.string()), z.string(), z.null(), z.literal(false)], { error: "expected a list of names" })
+  .transform((value) => (typeof value === "string" ? value.split(",") : value || []))
+  .transform((items) => items.map((item) => item.trim()).filter(Boolean));
+
+/** What a file may say, and what the settings may say in its place. */
+export const Traits = z
+  .object({
+    tools: list,
+    model: text.nullable().transform((model) => (model === null || model === "inherit" ? undefined : model)),
+    fallbackModels: list,
+    thinking: z.union([z.literal(false).transform(() => "off" as const), word.pipe(z.enum(THINKING_LEVELS))], {
+      error: `expected one of ${THINKING_LEVELS.join(", ")}`,
+    }),
+    systemPromptMode: word.pipe(z.enum(["replace", "append"])),
+    inheritProjectContext: flag,
+    inheritSkills: flag,
+    skills: list,
+    extensions: list,
+    defaultContext: word.pipe(z.enum(["fresh", "fork"])),
+    output: z.union([text, z.literal(false).transform(() => undefined)]),
+    defaultReads: list,
+  })
+  .partial();
+
+const Header = Traits.extend({ name: text, description: text, package: text.optional() });
+const KEYS = new Map(Object.keys(Header.shape).map((key) => [foldKey(key), key]));
+
+export type AgentScope = "builtin" | "user" | "project";
+
+export interface Agent extends z.output<typeof Traits> {
+  name: string;
+  description: string;
+  systemPrompt: string;
+  scope: AgentScope;
+  path?: string;
+}
+
+export function parseAgent(
+  file: { frontmatter: JsonObject; body: string },
+  origin: Pick<Agent, "scope" | "path">,
+): { agent: Agent; unsupported: string[] } {
+  const fields = Object.entries(file.frontmatter).map(
+    ([key, value]) => [KEYS.get(foldKey(key)) ?? key, value] as const,
+  );
+  const parsed = Header.safeParse(Object.fromEntries(fields));
+  if (!parsed.success) throw new UserError(`Its front matter is wrong (${describeIssues(parsed.error)}). Correct it.`);
+  const { package: owner, name, ...traits } = parsed.data;
+  return {
+    agent: { ...traits, ...origin, name: owner ? `${owner}.${name}` : name, systemPrompt: file.body },
+    unsupported: fields.map(([key]) => key).filter((key) => !(key in Header.shape)),
+  };
+}
+
+/** `Tools`, and `fallback-models`, mean what they look like. A limit on tools must not be lost to its spelling. */
+function foldKey(key: string): string {
+  return key.toLowerCase().replace(/[-_]/g, "");
+}

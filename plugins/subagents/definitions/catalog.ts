@@ -1,0 +1,91 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import {
+  type Diagnostic,
+  describeIssues,
+  type ExtensionAPI,
+  messageOf,
+  parseFrontmatter,
+  readTextFile,
+  UserError,
+} from "atomic-agent/plugin";
+import * as z from "zod";
+import { type Agent, parseAgent, Traits } from "./agent.ts";
+import { BUILTIN_AGENTS } from "./builtin.ts";
+import { type AgentFolder, agentFolders } from "./folders.ts";
+
+/** Also what ends a loop of symbolic links. */
+const MAX_DEPTH = 8;
+const SKIPPED_FOLDERS = ["node_modules", ".git"];
+
+const Override = Traits.extend({ systemPrompt: z.string().optional(), disabled: z.boolean().optional() });
+const Settings = z.object({
+  subagents: z
+    .object({ disableBuiltins: z.boolean().default(false), agentOverrides: z.record(z.string(), Override).default({}) })
+    .prefault({}),
+});
+
+/** The agents that can be run here. It is read afresh for each use, so that a new file needs no reload. */
+export class AgentCatalog {
+  readonly problems: Diagnostic[] = [];
+  readonly #agents = new Map<string, Agent>();
+
+  /** Wrong settings throw, since they may be what takes a tool away from an agent. */
+  constructor(pi: ExtensionAPI) {
+    const settings = Settings.safeParse(pi.getSettings());
+    if (!settings.success) throw new UserError(`settings.json: ${describeIssues(settings.error)}. Correct that value.`);
+    const { disableBuiltins, agentOverrides } = settings.data.subagents;
+
+    for (const markdown of disableBuiltins ? [] : Object.values(BUILTIN_AGENTS)) {
+      this.#add(parseAgent(parseFrontmatter(markdown), { scope: "builtin" }).agent);
+    }
+    for (const folder of agentFolders(pi)) this.#readFolder(folder, folder.path, 0);
+    for (const [name, { disabled, ...traits }] of Object.entries(agentOverrides)) {
+      const agent = this.#agents.get(name.toLowerCase());
+      if (disabled) this.#agents.delete(name.toLowerCase());
+      else if (agent) this.#add({ ...agent, ...traits });
+    }
+  }
+
+  get agents(): Agent[] {
+    return [...this.#agents.values()];
+  }
+
+  get(name: string): Agent {
+    const agent = this.#agents.get(name.trim().toLowerCase());
+    if (agent) return agent;
+    const names = this.agents.map((known) => known.name).join(", ") || "none";
+    const broken = this.problems.filter(({ type }) => type === "error").map(({ message }) => `\n${message}`);
+    throw new UserError(`There is no agent "${name}". The agents are: ${names}.${broken.join("")}`);
+  }
+
+  #add(agent: Agent): void {
+    this.#agents.set(agent.name.toLowerCase(), agent);
+  }
+
+  #readFolder(folder: AgentFolder, directory: string, depth: number): void {
+    for (const item of readdirSync(directory, { withFileTypes: true }).sort((a, b) => a.name.localeCompare(b.name))) {
+      const path = join(directory, item.name);
+      const skipped = SKIPPED_FOLDERS.includes(item.name) || (folder.shared && item.name === "skills");
+      try {
+        if (/\.md$/i.test(item.name)) this.#readFile(folder, path);
+        else if (!skipped && !item.isFile() && depth < MAX_DEPTH) this.#readFolder(folder, path, depth + 1);
+      } catch (error) {
+        this.problems.push({ type: "error", path, message: `The agent in ${path} is skipped. ${messageOf(error)}` });
+      }
+    }
+  }
+
+  #readFile({ scope, shared }: AgentFolder, path: string): void {
+    const file = parseFrontmatter(readTextFile(path) ?? "");
+    if (Object.keys(file.frontmatter).length === 0 && (shared || /readme\.md$/i.test(path))) return;
+    const { agent, unsupported } = parseAgent(file, { scope, path });
+    this.#add(agent);
+    if (unsupported.length === 0) return;
+    this.problems.push({
+      type: "warning",
+      path,
+      message: `${path}: not supported, so ignored: ${unsupported.join(", ")}.`,
+    });
+  }
+}

@@ -1,0 +1,20 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { ExtensionAPI } from "atomic-agent/plugin";
+
+export interface AgentFolder {
+  path: string;
+  scope: "user" | "project";
+  /** Other programs keep files here too, so one that is no agent is no mistake. */
+  shared?: boolean;
+}
+
+/** The folders of agent files that exist, weakest first. */
+export function agentFolders(pi: ExtensionAPI): AgentFolder[] {
+  const folders: AgentFolder[] = [
+    ...pi.projectDirs.map((folder) => ({ path: join(folder, "agents"), scope: "project" }) as const),
+    ...(pi.isProjectTrusted() ? [{ path: join(pi.cwd, ".agents"), scope: "project", shared: true } as const] : []),
+    ...pi.agentDirs.map((folder) => ({ path: join(folder, "agents"), scope: "user" }) as const),
+  ];
+  return folders.filter(({ path }) => existsSync(path)).reverse();
+}

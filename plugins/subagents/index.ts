@@ -1,0 +1,72 @@
+// Subagents: the `subagent` tool, and /agents, /tasks and /run. All but their names loads on first use.
+
+import { type ExtensionAPI, type ExtensionContext, messageOf, textResult } from "atomic-agent/plugin";
+import { NOTICE_TYPE, renderCall, renderNotice } from "./cards.ts";
+import type { Crew } from "./crew.ts";
+import { describeTool, PARAMETERS } from "./declaration.ts";
+import { BUILTIN_AGENTS } from "./definitions/builtin.ts";
+import { agentFolders } from "./definitions/folders.ts";
+
+/** A user's agents are described to the model, since their names alone may not say what they are for. */
+const DESCRIPTION_LENGTH = 160;
+
+export default function subagents(pi: ExtensionAPI): void {
+  if (pi.child) return;
+  let assembled: Promise<Crew> | undefined;
+  const crew = (): Promise<Crew> => (assembled ??= import("./crew.ts").then(({ Crew }) => new Crew(pi)));
+  const commands = () => import("./commands.ts");
+  let names = Object.keys(BUILTIN_AGENTS);
+
+  const offerTool = (agents: readonly string[]): void =>
+    pi.registerTool({
+      name: "subagent",
+      label: "Subagent",
+      description: describeTool(agents),
+      parameters: PARAMETERS,
+      renderCall,
+      async execute(_id, input, signal, _onUpdate, ctx) {
+        const { perform } = await import("./actions.ts");
+        return textResult(await perform(input, { pi, ctx, signal, crew: await crew() }));
+      },
+    });
+
+  const offerOwnAgents = async ({ ui }: ExtensionContext): Promise<void> => {
+    const { AgentCatalog } = await import("./definitions/catalog.ts");
+    try {
+      const { agents, problems } = new AgentCatalog(pi);
+      for (const { message } of problems) ui.notify(message, "warning");
+      names = agents.map(({ name }) => name);
+      offerTool(
+        agents.map(({ name, scope, description }) =>
+          scope === "builtin" ? name : `${name} (${description.slice(0, DESCRIPTION_LENGTH)})`,
+        ),
+      );
+    } catch (error) {
+      ui.notify(messageOf(error), "error");
+    }
+  };
+
+  const getArgumentCompletions = (prefix: string) =>
+    names.filter((name) => name.startsWith(prefix)).map((name) => ({ value: name, label: name }));
+
+  offerTool(names);
+  pi.registerMessageRenderer(NOTICE_TYPE, renderNotice);
+  pi.registerCommand("agents", {
+    description: "List the subagents, or show one",
+    getArgumentCompletions,
+    handler: async (name, ctx) => (await commands()).showAgents(pi, name, ctx),
+  });
+  pi.registerCommand("run", {
+    description: "Start a subagent: <agent> [task] [--fork]",
+    getArgumentCompletions,
+    handler: async (line, ctx) => (await commands()).runAgent(await crew(), line, ctx),
+  });
+  pi.registerCommand("tasks", {
+    description: "Watch, steer or stop this session's subagents",
+    handler: async (id, ctx) => (await commands()).showTasks(await crew(), id, ctx),
+  });
+  pi.on("session_start", async (_event, ctx) => {
+    if (agentFolders(pi).length > 0 || pi.getSettings().subagents) await offerOwnAgents(ctx);
+  });
+  pi.on("session_shutdown", async () => (await assembled)?.disband());
+}

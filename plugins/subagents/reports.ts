@@ -1,0 +1,61 @@
+// Children put into words: for the parent's model, and as rows for the user.
+
+import { formatCount, formatDuration, truncateHead, type WorkRow } from "atomic-agent/plugin";
+import type { Child, ChildState } from "./child.ts";
+
+/** For the reports of several children together. Each gets an equal share, and `wait` gives any one of them whole. */
+const SHARED_REPORT_BYTES = 200_000;
+
+const ROW_STATES: Record<ChildState["status"], WorkRow["state"]> = {
+  queued: "waiting",
+  running: "running",
+  completed: "done",
+  failed: "failed",
+  paused: "stopped",
+  cancelled: "stopped",
+};
+
+export function reportsOf(children: readonly Child[]): string {
+  const share = children.length > 1 ? Math.floor(SHARED_REPORT_BYTES / children.length) : Number.POSITIVE_INFINITY;
+  return children.map((child) => reportOf(child, share)).join("\n\n");
+}
+
+export function statusLine(child: Child): string {
+  const { detail, figures } = rowOf(child);
+  return `${child.id} ${child.agent}: ${child.state.status}${figures && ` (${figures})`}. ${detail}`;
+}
+
+export function rowOf(child: Child): WorkRow {
+  const { tokens, ms } = child.used;
+  const subject = child.task?.activity ?? (child.state.status === "failed" ? child.state.error : undefined);
+  return {
+    id: child.id,
+    state: ROW_STATES[child.state.status],
+    name: `${child.agent} ${child.id}`,
+    detail: [firstLine(child.assignment.prompt), subject && firstLine(subject)].filter(Boolean).join(" · "),
+    figures: ms > 0 ? `${formatDuration(ms)}, ${formatCount(tokens)} tokens` : "",
+  };
+}
+
+function reportOf(child: Child, maxBytes: number): string {
+  const { id, agent, state, changes, warnings } = child;
+  const whole = state.status === "completed" ? state.report : state.status === "failed" ? state.error : "";
+  const { content, truncated } = truncateHead(whole, { maxBytes, maxLines: Number.POSITIVE_INFINITY });
+  return [
+    `<subagent id="${id}" agent=${JSON.stringify(agent)} status="${state.status}">`,
+    `Task: ${firstLine(child.assignment.prompt)}`,
+    // So that a report cannot end its own frame and go on in another voice.
+    content.replace(/<(\/?subagent)/gi, "&lt;$1"),
+    truncated && `[Cut short. The action wait, with this id alone, gives all of it.]`,
+    changes && `Its changes (${changes.summary}) are not applied. To take them: git apply --3way ${changes.patchFile}`,
+    ...warnings.map((warning) => `Note: ${warning}`),
+    "</subagent>",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function firstLine(text: string): string {
+  const line = text.trim().split("\n", 1)[0] ?? "";
+  return line.length > 80 ? `${line.slice(0, 79).toWellFormed()}…` : line;
+}
