@@ -1,0 +1,137 @@
+import { basename, extname } from "node:path";
+import { type Diagnostic, describeLoadFailure, type ExtensionAPI, readTextFile, UserError } from "atomic-agent/plugin";
+import type { Workflow } from "../authoring.ts";
+import * as builtins from "../builtin/index.ts";
+import { type Budget, FORMAT_VERSION, type Launch, type Values } from "../engine/records.ts";
+import { type Config, readConfig } from "./config.ts";
+import { isWorkflow, parseWorkflow, unsupportedKeys } from "./definition.ts";
+import { checkInputs } from "./fields.ts";
+import { normalizeName } from "./names.ts";
+
+const SCOPES: readonly Launch["scope"][] = ["project", "user", "package"];
+
+export interface Listed extends Pick<Launch, "name" | "scope" | "source" | "sourceHash"> {
+  definition: Workflow;
+}
+
+interface Source {
+  path: string;
+  scope: Launch["scope"];
+  /** What the configuration calls its default export. */
+  name?: string;
+}
+
+/** The hash that each file had when it was last imported. A file is evaluated again only when that changes. */
+export type ImportedFiles = Map<string, string>;
+
+/** The workflows that can be run from one directory. */
+export class Catalog {
+  readonly config: Config;
+  readonly problems: Diagnostic[] = [];
+  readonly #cwd: string;
+  readonly #listed = new Map<string, Listed>();
+
+  private constructor(cwd: string, config: Config) {
+    this.#cwd = cwd;
+    this.config = config;
+  }
+
+  /** A broken file is noted in `problems`, and the rest load. */
+  static async load(pi: ExtensionAPI, imported: ImportedFiles = new Map()): Promise<Catalog> {
+    const catalog = new Catalog(pi.cwd, readConfig(pi));
+    for (const source of sourcesOf(pi, catalog.config)) {
+      try {
+        await catalog.#read(pi, source, imported);
+      } catch (error) {
+        const message = `The workflow file ${source.path} is skipped: ${describeLoadFailure(error, source.path)}`;
+        catalog.problems.push({ type: "error", path: source.path, message });
+      }
+    }
+    for (const builtin of Object.values(builtins)) {
+      catalog.#add(parseWorkflow(builtin, "A built-in"), builtin.name ?? "", { scope: "builtin" });
+    }
+    return catalog;
+  }
+
+  get workflows(): Listed[] {
+    return [...this.#listed.values()];
+  }
+
+  get(name: string): Listed {
+    const wanted = normalizeName(name);
+    // A broken file of this name must not let another workflow run in its place.
+    const broken = this.problems.find(({ type, path }) => type === "error" && nameOfFile(path ?? "") === wanted);
+    const listed = this.#listed.get(wanted);
+    if (broken) throw new UserError(broken.message);
+    if (listed) return listed;
+    const skipped = this.problems.filter(({ type }) => type === "error").map(({ message }) => `\n${message}`);
+    throw new UserError(
+      `There is no workflow "${name}". There are: ${[...this.#listed.keys()].join(", ")}.${skipped.join("")}`,
+    );
+  }
+
+  /** Checks the inputs, and gives what is stored to start a run. */
+  launchOf(workflowName: string, given: Values, options: { budget?: Budget; model?: string } = {}): Launch {
+    const { definition, ...origin } = this.get(workflowName);
+    return { version: FORMAT_VERSION, ...origin, ...options, inputs: checkInputs(definition, given), cwd: this.#cwd };
+  }
+
+  /** The code for a stored run. It is found by name, since the file may be elsewhere on another machine. */
+  definitionFor(launch: Launch, warn: (message: string) => void): Workflow {
+    const { name, scope, source, sourceHash } = launch;
+    if (scope === "project" && this.#listed.get(name)?.scope !== scope && this.problems.length === 0) {
+      throw new UserError(
+        `${source} is not loaded. Check that it is there, and that the project is trusted (--approve).`,
+      );
+    }
+    const listed = this.get(name);
+    if (listed.scope !== scope) {
+      throw new UserError(
+        `The run began with the ${scope} workflow "${name}", and that name now means ${listed.source ?? "a built-in"}.`,
+      );
+    }
+    if (listed.sourceHash !== sourceHash)
+      warn(`${listed.source} has changed since the run began. Finished steps stay as they are.`);
+    return listed.definition;
+  }
+
+  async #read(pi: ExtensionAPI, { path, scope, name }: Source, imported: ImportedFiles): Promise<void> {
+    const text = readTextFile(path);
+    if (text === undefined) throw new UserError("It does not exist.");
+    const sourceHash = Bun.hash(text).toString(16);
+    const exports = await pi.importModule(path, { fresh: imported.get(path) !== sourceHash });
+    imported.set(path, sourceHash);
+
+    // The default export first: where it is also exported by name, it is one workflow.
+    const found = Object.entries({ default: exports.default, ...exports }).filter(([, value]) => isWorkflow(value));
+    if (found.length === 0 && exports.default !== undefined) parseWorkflow(exports.default, "Its default export");
+    for (const [index, [key, value]] of found.entries()) {
+      if (found.findIndex(([, other]) => other === value) < index) continue;
+      const definition = parseWorkflow(value, key === "default" ? "Its default export" : `Its export ${key}`);
+      const own = index === 0 ? (name ?? definition.name ?? nameOfFile(path)) : (definition.name ?? key);
+      this.#add(definition, own, { scope, source: path, sourceHash });
+      const ignored = unsupportedKeys(definition).join(", ");
+      if (ignored)
+        this.problems.push({ type: "warning", path, message: `${path}: not supported, so ignored: ${ignored}.` });
+    }
+  }
+
+  #add(definition: Workflow, rawName: string, origin: Omit<Listed, "name" | "definition">): void {
+    const name = normalizeName(rawName);
+    if (!name) throw new UserError(`"${rawName}" cannot name a workflow. Use letters or digits.`);
+    if (!this.#listed.has(name)) this.#listed.set(name, { ...origin, name, definition: { ...definition, name } });
+  }
+}
+
+/** Strongest first. */
+function sourcesOf(pi: ExtensionAPI, { named }: Config): Source[] {
+  const found = pi.getWorkflowPaths().map(({ path, origin, scope }): Source => {
+    return { path, scope: origin === "package" ? "package" : scope === "project" ? "project" : "user" };
+  });
+  const sources = [...named, ...found.filter(({ path }) => !named.some((other) => other.path === path))];
+  return sources.sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope));
+}
+
+function nameOfFile(path: string): string {
+  return normalizeName(basename(path, extname(path)));
+}

@@ -1,0 +1,44 @@
+// How the tool's calls and a run's notice look in the transcript.
+
+import {
+  type Component,
+  type CustomMessage,
+  sanitize,
+  sanitizeLine,
+  type Theme,
+  type ToolInput,
+  textOf,
+  truncate,
+  wrap,
+} from "atomic-agent/plugin";
+
+export const NOTICE_TYPE = "workflow-notice";
+
+export interface NoticeDetails {
+  id: string;
+  name: string;
+  status: string;
+  reason?: string;
+  outputs?: Record<string, unknown>;
+}
+
+export function renderCall({ action, workflow, runId }: ToolInput, theme: Theme): Component {
+  const subject = [action, workflow ?? runId].filter((part) => typeof part === "string").join(" ");
+  const line = `${theme.fg("toolTitle", theme.bold("workflow"))} ${theme.fg("accent", sanitizeLine(subject))}`;
+  return { render: (width) => [truncate(line, width)] };
+}
+
+export function renderNotice(
+  { content, details }: CustomMessage<NoticeDetails>,
+  { expanded }: { expanded: boolean },
+  theme: Theme,
+): Component {
+  if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
+  const { id, name, status, reason, outputs = {} } = details;
+  const colour = status === "completed" ? "success" : status === "failed" ? "error" : "warning";
+  const head = `Workflow ${sanitizeLine(name)} ${id.slice(0, 8)} ${theme.fg(colour, status)} ${sanitize(reason ?? "")}`;
+  const rows = Object.entries(outputs).map(([key, value]) =>
+    theme.fg("muted", sanitizeLine(`${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`)),
+  );
+  return { render: (width) => [...wrap(head, width), ...rows.map((row) => truncate(row, width))] };
+}

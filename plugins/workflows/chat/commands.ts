@@ -1,0 +1,137 @@
+// `/workflow` and `/workflows`.
+
+import { type AutocompleteItem, type ExtensionAPI, type ExtensionContext, UserError } from "atomic-agent/plugin";
+import { parseAssignments, splitAssignments } from "../catalog/assignments.ts";
+import { describeWorkflow, describeWorkflows } from "../catalog/describe.ts";
+import { describeRun, describeStanding, findStage, runLine, stageLine } from "../runs/describe.ts";
+import { parseResumption } from "../runs/resumption.ts";
+import type { Run } from "../runs/run.ts";
+import type { RunView } from "../runs/view.ts";
+import { browseRuns, monitorRun, openStage } from "./monitor.ts";
+import { askMissingInputs, askOpenQuestions } from "./questions.ts";
+import type { SessionRuns } from "./session-runs.ts";
+
+const HISTORY_LENGTH = 50;
+const RUN_ID = /^[0-9a-f]{8}[0-9a-f-]*$/i;
+
+export interface Chat {
+  pi: ExtensionAPI;
+  ctx: ExtensionContext;
+  runs: SessionRuns;
+}
+
+type Verb = (chat: Chat, rest: string) => Promise<unknown>;
+
+const VERBS: Record<string, Verb> = {
+  list: (chat) => list(chat, false),
+  reload: (chat) => list(chat, true),
+  inputs: async (chat, name) => say(chat, describeWorkflow((await chat.runs.catalog()).get(name))),
+  run: launch,
+  status: (chat, id) => (id ? onRun(showStatus)(chat, id) : listRuns(chat)),
+  connect,
+  attach: onRun(attach),
+  answer: onRun(answer),
+  pause: onRun(({ runs }, run) => runs.pause(run)),
+  interrupt: onRun(({ runs }, run) => runs.pause(run)),
+  quit: onRun(({ runs }, run) => runs.quit(run)),
+  resume: onRun(async (chat, run, rest) => conclude(chat, await chat.runs.resume(run, parseResumption(rest), "user"))),
+};
+
+export async function runCommand(chat: Chat, line: string): Promise<void> {
+  const [word, rest] = firstWord(line);
+  const verb = Object.entries(VERBS).find(([name]) => name === (word.toLowerCase() || "list"))?.[1];
+  await (verb ? verb(chat, rest) : launch(chat, line));
+}
+
+export async function complete(runs: SessionRuns, prefix: string): Promise<AutocompleteItem[]> {
+  if (/\s/.test(prefix)) return [];
+  const workflows = (await runs.catalog()).workflows.map(({ name, definition }) => ({
+    name,
+    description: definition.description,
+  }));
+  return [...workflows, ...Object.keys(VERBS).map((name) => ({ name, description: undefined }))]
+    .filter(({ name }) => name.startsWith(prefix.toLowerCase()))
+    .map(({ name, description }) => ({ value: name, label: name, description }));
+}
+
+export async function showHistory(chat: Chat): Promise<void> {
+  const views = chat.ctx.mode === "tui" ? await chat.runs.store.list(HISTORY_LENGTH) : [];
+  await (views.length > 0 ? browseRuns(chat.runs, chat.ctx.ui, views) : listRuns(chat));
+}
+
+/** With no id it shows this session's run, or else a list to choose from. */
+export async function connect(chat: Chat, id: string): Promise<void> {
+  const { runs, ctx } = chat;
+  if (!id && runs.current.length === 0) return showHistory(chat);
+  if (!id && runs.current.length > 1 && ctx.mode === "tui") return browseRuns(runs, ctx.ui, runs.current);
+  await onRun((_chat, run) => (ctx.mode === "tui" ? monitorRun(runs, ctx.ui, run) : showStatus(chat, run)))(chat, id);
+}
+
+async function list(chat: Chat, reload: boolean): Promise<void> {
+  const catalog = await chat.runs.catalog({ reload });
+  say(chat, describeWorkflows(catalog));
+  for (const { message } of catalog.problems) chat.pi.warn(message);
+}
+
+async function listRuns(chat: Chat): Promise<void> {
+  const views = await chat.runs.store.list(HISTORY_LENGTH);
+  say(chat, views.map(runLine).join("\n") || "No workflow has been run yet. /workflow lists those that can be.");
+}
+
+async function launch(chat: Chat, line: string): Promise<void> {
+  const { runs, ctx } = chat;
+  const [name, rest] = firstWord(line);
+  const catalog = await runs.catalog();
+  const { definition } = catalog.get(name);
+  const given = parseAssignments(definition, splitAssignments(rest));
+  const inputs = ctx.hasUI ? await askMissingInputs(ctx.ui, definition, given) : given;
+  if (inputs) conclude(chat, await runs.start(catalog.launchOf(name, inputs), "user"));
+}
+
+async function showStatus(chat: Chat, run: Run): Promise<void> {
+  const view = await run.view();
+  say(chat, [describeRun(view), ...view.stages.map(stageLine)].join("\n"));
+}
+
+async function attach({ runs, ctx }: Chat, run: Run, reference: string): Promise<void> {
+  const view = await run.view();
+  const tasks = view.stages.filter(({ kind }) => kind === "task");
+  const stage = reference
+    ? findStage(view, reference)
+    : (tasks.find(({ status }) => status === "running") ?? tasks.at(-1));
+  if (!stage) throw new UserError("The run has started no agent yet.");
+  await openStage(runs, ctx.ui, run, stage);
+}
+
+async function answer({ runs, ctx }: Chat, run: Run, response: string): Promise<void> {
+  if (response) return runs.answer(run, response, undefined, "user");
+  await askOpenQuestions(ctx.ui, await run.view(), (given, id) => runs.answer(run, given, id, "user"));
+}
+
+/** With nobody at the screen the run has been waited for, and anything but its completion fails the command. */
+function conclude(chat: Chat, view: RunView): void {
+  if (chat.ctx.hasUI) return void (view.status === "running" || say(chat, describeStanding(view)));
+  if (view.status !== "completed") throw new UserError(describeRun(view));
+  say(chat, describeRun(view));
+}
+
+/** A verb that takes a run's id first. The id may be left out where this session has just one run. */
+function onRun(act: (chat: Chat, run: Run, rest: string) => Promise<unknown>): Verb {
+  return async (chat, line) => {
+    const [word, rest] = firstWord(line);
+    const [only, other] = chat.runs.current;
+    if (RUN_ID.test(word)) return act(chat, await chat.runs.store.find(word), rest);
+    if (!only || other) throw new UserError("Give the id of a run, or its first 8 characters. /workflows lists them.");
+    return act(chat, await chat.runs.store.find(only.id), line);
+  };
+}
+
+function firstWord(line: string): [word: string, rest: string] {
+  const [, word = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
+  return [word, rest];
+}
+
+function say({ pi, ctx }: Chat, text: string): void {
+  if (ctx.hasUI) ctx.ui.notify(text);
+  else pi.warn(text);
+}

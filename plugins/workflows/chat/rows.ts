@@ -1,0 +1,56 @@
+// Runs and their stages as rows of a live list.
+
+import { formatDuration, plural, type Task, type WorkRow } from "atomic-agent/plugin";
+import { describeSpending, describeStatus } from "../runs/describe.ts";
+import {
+  openQuestions,
+  type RunStatus,
+  type RunView,
+  type StageStatus,
+  type StageView,
+  shortId,
+} from "../runs/view.ts";
+
+const STATES: Record<RunStatus | StageStatus, WorkRow["state"]> = {
+  queued: "waiting",
+  running: "running",
+  awaiting_input: "asking",
+  completed: "done",
+  failed: "failed",
+  crashed: "failed",
+  skipped: "stopped",
+  cancelled: "stopped",
+  paused: "stopped",
+  blocked: "stopped",
+  interrupted: "stopped",
+};
+
+type AgentOf = (sessionFile: string) => Task | undefined;
+
+export function runRow(run: RunView, agentOf: AgentOf): WorkRow {
+  const working = run.stages.filter(({ status }) => status === "running");
+  const [only, other] = working;
+  const doing =
+    only && !other
+      ? [only.name, activityOf(only, agentOf)].filter(Boolean).join(" · ")
+      : working.map(({ name }) => name).join(", ");
+  const standing = [describeStatus(run.status), run.reason].filter(Boolean).join(": ");
+  return {
+    id: run.id,
+    state: STATES[run.status],
+    name: `${run.name} ${shortId(run.id)}`,
+    detail: openQuestions(run)[0]?.question.prompt ?? (doing || standing),
+    figures: `${plural(run.stages.length, "step")}, ${describeSpending(run)}`,
+  };
+}
+
+export function stageRow(stage: StageView, agentOf: AgentOf): WorkRow {
+  const { id, name, status, durationMs, question, error, value } = stage;
+  const asked = question && (status === "completed" ? `${question.prompt} → ${value}` : question.prompt);
+  const detail = asked ?? error ?? activityOf(stage, agentOf);
+  return { id, state: STATES[status], name, detail, figures: question ? "" : formatDuration(durationMs) };
+}
+
+function activityOf({ status, sessionFile }: StageView, agentOf: AgentOf): string | undefined {
+  return status === "running" && sessionFile ? agentOf(sessionFile)?.activity : undefined;
+}

@@ -1,0 +1,142 @@
+// The adapter for OpenWorkflow; nothing outside this folder knows of it.
+//
+// Its backends give us the queue, the leases, a step log that only the lease's owner can write, and signals. Its
+// Worker is not used: that parks a run by throwing through the user's code, fixes the lease at 30 seconds and a run
+// at 1,000 steps, logs to the console, and loses a step that ends while the database is away.
+
+import type { Backend, WorkflowRun } from "openworkflow/internal";
+import type { Connection } from "./connect.ts";
+import { type Entry, readJournal } from "./journal.ts";
+import { Lease, type LeaseTerms } from "./lease.ts";
+import { Link } from "./link.ts";
+import { isKnownDead, newOwner } from "./owner.ts";
+import { decode, encode, Launch, Result } from "./records.ts";
+
+const PAGE_SIZE = 100;
+const PATIENCE_MS = 60_000;
+/** A time that every machine's clock has passed. */
+const LONG_AGO = new Date(0);
+const PARKED_AFTER = new Date("9000-01-01");
+
+export type RunState =
+  | { kind: "due" }
+  | { kind: "owned"; owner: string; lost: boolean }
+  | { kind: "parked" }
+  | { kind: "ended"; result: Result };
+
+export interface RunRow {
+  id: string;
+  createdAt: Date;
+  launch: Launch;
+  state: RunState;
+}
+
+export interface Claim {
+  row: RunRow;
+  lease: Lease;
+}
+
+export class Database {
+  readonly #link: Link;
+  readonly close: () => Promise<void>;
+
+  constructor({ backend, close }: Connection) {
+    this.#link = new Link(backend);
+    this.close = close;
+  }
+
+  async create(launch: Launch): Promise<RunRow> {
+    const run = {
+      workflowName: launch.name,
+      version: null,
+      // So that a request which is repeated after a lost reply makes no second run.
+      idempotencyKey: crypto.randomUUID(),
+      config: {},
+      context: null,
+      input: encode(launch),
+      parentStepAttemptNamespaceId: null,
+      parentStepAttemptId: null,
+      availableAt: null,
+      deadlineAt: null,
+    };
+    return toRow(await this.#ask((backend) => backend.createWorkflowRun(run)));
+  }
+
+  async get(workflowRunId: string): Promise<RunRow | undefined> {
+    const run = await this.#ask((backend) => backend.getWorkflowRun({ workflowRunId }));
+    return run ? toRow(run) : undefined;
+  }
+
+  /** Newest first. */
+  async *list(): AsyncGenerator<RunRow> {
+    let after: string | undefined;
+    do {
+      const { data, pagination } = await this.#ask((backend) => backend.listWorkflowRuns({ limit: PAGE_SIZE, after }));
+      for (const run of data) yield toRow(run);
+      after = pagination.next ?? undefined;
+    } while (after);
+  }
+
+  journal(runId: string): Promise<Entry[]> {
+    return this.#ask((backend) => readJournal(backend, runId));
+  }
+
+  /** Hands a waiting entry its value and wakes its run. False if the entry has ended, or has a value already. */
+  async signal({ signal }: Entry, value: unknown): Promise<boolean> {
+    if (!signal) return false;
+    const message = { signal, data: encode({ value }), idempotencyKey: crypto.randomUUID() };
+    const { workflowRunIds } = await this.#ask((backend) => backend.sendSignal(message));
+    return workflowRunIds.length > 0;
+  }
+
+  async cancel(workflowRunId: string): Promise<void> {
+    await this.#ask((backend) => backend.cancelWorkflowRun({ workflowRunId }));
+  }
+
+  /** Takes a run from an owner that is gone, so that nobody waits for its lease. */
+  async free(workflowRunId: string, workerId: string): Promise<void> {
+    try {
+      await this.#ask((backend) => backend.sleepWorkflowRun({ workflowRunId, workerId, availableAt: LONG_AGO }));
+    } catch (error) {
+      const state = (await this.get(workflowRunId))?.state;
+      if (state?.kind === "owned" && state.owner === workerId) throw error;
+    }
+  }
+
+  /** Takes the next run that is due, if there is one. */
+  claim(terms: LeaseTerms): Promise<Claim | undefined> {
+    return this.#claim(terms, PATIENCE_MS);
+  }
+
+  /** The same among rivals: it throws during an outage, and just after one leaves the runs to their owners. */
+  async claimFairly(terms: LeaseTerms): Promise<Claim | undefined> {
+    if (!this.#link.recovering) return this.#claim(terms, 0);
+    await this.#link.ask(0, (backend) => backend.listWorkflowRuns({ limit: 1 }));
+    return undefined;
+  }
+
+  async #claim(terms: LeaseTerms, patienceMs: number): Promise<Claim | undefined> {
+    const workerId = newOwner();
+    const request = { workerId, leaseDurationMs: terms.durationMs };
+    const run = await this.#link.ask(patienceMs, (backend) => backend.claimWorkflowRun(request));
+    if (!run) return undefined;
+    const row = toRow(run);
+    const journal = await this.journal(run.id);
+    return { row, lease: new Lease(this.#link, { workflowRunId: run.id, workerId }, terms, journal) };
+  }
+
+  #ask<T>(request: (backend: Backend) => Promise<T>): Promise<T> {
+    return this.#link.ask(PATIENCE_MS, request);
+  }
+}
+
+function toRow(run: WorkflowRun): RunRow {
+  return { id: run.id, createdAt: run.createdAt, launch: decode(Launch, run.input), state: stateOf(run) };
+}
+
+function stateOf({ status, output, workerId, availableAt }: WorkflowRun): RunState {
+  if (status === "canceled") return { kind: "ended", result: { status: "cancelled", reason: "It was quit." } };
+  if (!availableAt) return { kind: "ended", result: decode(Result, output) };
+  if (workerId) return { kind: "owned", owner: workerId, lost: isKnownDead(workerId) || availableAt < new Date() };
+  return { kind: availableAt > PARKED_AFTER ? "parked" : "due" };
+}

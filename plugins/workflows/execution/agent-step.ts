@@ -1,0 +1,167 @@
+// `ctx.task` and `ctx.stage`: turns of an agent, each one step.
+
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import {
+  resolvePath,
+  type TaskOptions as SessionOptions,
+  type Task,
+  type TurnOptions,
+  UserError,
+  type WorktreeChoice,
+} from "atomic-agent/plugin";
+import type { AgentOptions, Previous, Stage, TaskOptions, TaskResult } from "../authoring.ts";
+import { normalizeName } from "../catalog/names.ts";
+import type { Opening } from "../engine/records.ts";
+import { AgentSettings, checkOptions } from "./options.ts";
+import { fingerprint } from "./replay.ts";
+import { labelIn, type Scope } from "./scope.ts";
+import type { Attempt } from "./steps.ts";
+import { Interruption } from "./stops.ts";
+
+const SLUG_LENGTH = 40;
+const TAKING_OVER =
+  "Your work on the request below was cut short. See what is already done, then finish it and answer in full.";
+
+type TaskOpening = Extract<Opening, { kind: "task" }>;
+
+interface Turn {
+  name: string;
+  prompt: string;
+  options: TaskOptions;
+  /** The session of a stage's earlier turns. */
+  session?: string;
+}
+
+export async function runTask(scope: Scope, name: string, options: TaskOptions, task?: string): Promise<TaskResult> {
+  checkOptions(scope, `The task "${labelIn(scope, name)}"`, AgentSettings, options);
+  const prompt = fill(options.prompt ?? options.task ?? "", options.previous, task);
+  return (await runTurn(scope, { name, prompt, options })).result;
+}
+
+export function openStage(scope: Scope, name: string, options: AgentOptions): Stage<unknown> {
+  checkOptions(scope, `The stage "${labelIn(scope, name)}"`, AgentSettings, options);
+  let session: string | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+  return {
+    name,
+    prompt(prompt, output) {
+      const takeTurn = async (): Promise<unknown> => {
+        checkOptions(scope, `The stage "${labelIn(scope, name)}"`, AgentSettings, { ...output, prompt });
+        const turn = await runTurn(scope, { name, prompt, options: { ...options, ...output }, session });
+        session = turn.session;
+        return options.schema ? turn.result.structured : turn.result.text;
+      };
+      const reply = queue.then(takeTurn, takeTurn);
+      queue = reply;
+      return reply;
+    },
+  };
+}
+
+/** In one pass, so that what is filled in is not searched for placeholders in its turn. */
+function fill(template: string, previous: Previous | undefined, task: string | undefined): string {
+  const earlier = previous === undefined ? undefined : textOfPrevious(previous);
+  const filled = template.replace(/\{(previous|task)\}/g, (mark, key) => (key === "task" ? task : earlier) ?? mark);
+  return earlier && !template.includes("{previous}") ? `${filled}\n\n${earlier}` : filled;
+}
+
+function textOfPrevious(previous: Previous): string {
+  if (typeof previous === "string") return previous;
+  if ("text" in previous) return previous.text;
+  return previous.map((item) => (typeof item === "string" ? item : `## ${item.name}\n\n${item.text}`)).join("\n\n");
+}
+
+async function runTurn(scope: Scope, turn: Turn): Promise<{ result: TaskResult; session?: string }> {
+  const label = labelIn(scope, turn.name);
+  if (!turn.prompt.trim()) throw new UserError(`The task "${label}" has no prompt. Give it one.`);
+  const key = { name: fingerprint(scope.key, "task", turn.name), print: fingerprint(turn.prompt) };
+  const { opening, value } = await scope.run.steps.run<TaskOpening>(
+    {
+      ...key,
+      open: (earlier) => ({
+        kind: "task",
+        ...key,
+        label,
+        session: turn.session ?? sessionOf(earlier) ?? newSession(label),
+      }),
+      run: (attempt) => perform(scope, turn, attempt),
+    },
+    scope.signal,
+  );
+  // It is what `perform` returned, now or in an earlier execution.
+  return { result: value as TaskResult, session: sessionOf(opening) };
+}
+
+function sessionOf(opening: Opening | undefined): string | undefined {
+  return opening?.kind === "task" ? opening.session : undefined;
+}
+
+function newSession(label: string): string {
+  const slug = normalizeName(label.replaceAll("/", " ")).slice(0, SLUG_LENGTH) || "task";
+  return `sessions/${slug}-${crypto.randomUUID().slice(0, 8)}.jsonl`;
+}
+
+async function perform(scope: Scope, turn: Turn, attempt: Attempt<TaskOpening>): Promise<TaskResult> {
+  const { run } = scope;
+  const sessionFile = join(run.directory, attempt.opening.session);
+  const begun = existsSync(sessionFile);
+  if (turn.session && !begun) {
+    throw new UserError(
+      `The stage's earlier turns are not at ${sessionFile}. Every worker must reach the runs folder.`,
+    );
+  }
+  const note = run.note && `The user resumed this workflow, saying: ${run.note}`;
+  const prompt = [attempt.repeated && begun && TAKING_OVER, turn.prompt, note].filter(Boolean).join("\n\n");
+  const { reads, output, outputMode, maxOutput } = turn.options;
+
+  const task = await run.tasks.open(sessionOptions(scope, attempt.opening.label, turn.options, sessionFile));
+  for (const warning of task.warnings) run.warn(warning);
+  run.agents.set(sessionFile, task);
+  try {
+    return await converse(task, turn.name, prompt, { reads, output, outputMode, maxOutput, signal: attempt.signal });
+  } finally {
+    if (!attempt.signal.aborted) run.note = undefined;
+    run.agents.delete(sessionFile);
+    attempt.spent = {
+      tokens: task.usage.input + task.usage.cacheWrite + task.usage.output,
+      cost: task.usage.cost.total,
+    };
+    await task.close();
+  }
+}
+
+async function converse(task: Task, name: string, prompt: string, options: TurnOptions): Promise<TaskResult> {
+  const outcome = await task.prompt(prompt, options);
+  if (outcome.status === "aborted") throw new Interruption("The task was stopped.");
+  if (outcome.status === "failed") throw new UserError(outcome.error);
+  const changes = await task.close();
+  const artifacts: TaskResult["artifacts"] = [];
+  if (outcome.outputFile) artifacts.push({ kind: "output", path: outcome.outputFile });
+  if (changes) artifacts.push({ kind: "patch", path: changes.patchFile });
+  const { sessionId, sessionFile, model } = task;
+  const { text, structured } = outcome;
+  return { name, stageName: name, text, structured, sessionId, sessionFile, model, artifacts, changes };
+}
+
+function sessionOptions(scope: Scope, name: string, own: TaskOptions, sessionFile: string): SessionOptions {
+  const options = { ...(own.worktree ? {} : scope.agentDefaults), ...own };
+  const { context, forkFromSessionFile, model, fallbackModels, thinkingLevel } = options;
+  const { tools, excludedTools, noTools, customTools, mcp } = options;
+  return {
+    ...{ name, sessionFile, context, forkFromSessionFile, model, fallbackModels, thinkingLevel },
+    ...{ tools, excludedTools, noTools, customTools, mcp },
+    cwd: resolvePath(options.cwd ?? ".", scope.run.cwd),
+    schema: options.schema && { ...options.schema },
+    worktree: worktreeOf(scope, options, basename(sessionFile, ".jsonl")),
+    group: options.group ?? `workflow:${scope.run.runId}`,
+    supervised: false,
+  };
+}
+
+function worktreeOf({ run }: Scope, options: AgentOptions, name: string): WorktreeChoice | undefined {
+  const { worktree, gitWorktreeDir, baseBranch } = options;
+  if (worktree && gitWorktreeDir) throw new UserError("Give a task either worktree or gitWorktreeDir, not both.");
+  if (worktree) return { kind: "temporary", name, patchDir: join(run.directory, "patches") };
+  return gitWorktreeDir ? { kind: "reusable", path: resolvePath(gitWorktreeDir, run.cwd), baseBranch } : undefined;
+}

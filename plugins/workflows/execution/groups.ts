@@ -1,0 +1,58 @@
+// `ctx.chain` and `ctx.parallel`.
+
+import { messageOf } from "atomic-agent/plugin";
+import type { ParallelOptions, TaskOptions, TaskResult, TaskStep } from "../authoring.ts";
+import { runTask } from "./agent-step.ts";
+import { checkOptions, GroupSettings } from "./options.ts";
+import type { Scope } from "./scope.ts";
+import { Interruption } from "./stops.ts";
+
+export async function runChain(scope: Scope, steps: readonly TaskStep[], shared: TaskOptions): Promise<TaskResult[]> {
+  const results: TaskResult[] = [];
+  for (const step of steps) {
+    const previous = results.at(-1);
+    const defaults = previous ? { prompt: "{previous}", ...shared, previous } : { prompt: "{task}", ...shared };
+    results.push(await runMember(scope, step, defaults));
+  }
+  return results;
+}
+
+export async function runParallel(
+  scope: Scope,
+  steps: readonly TaskStep[],
+  { concurrency, failFast, ...shared }: ParallelOptions,
+): Promise<TaskResult[]> {
+  const settings = checkOptions(scope, "ctx.parallel", GroupSettings, { concurrency, failFast });
+  const group = new AbortController();
+  const inner = { ...scope, signal: AbortSignal.any([scope.signal, group.signal]) };
+  const queue = steps.entries();
+  const results: TaskResult[] = [];
+  const errors: unknown[] = [];
+
+  const workThroughQueue = async (): Promise<void> => {
+    for (const [index, step] of queue) {
+      if (inner.signal.aborted) return;
+      try {
+        results[index] = await runMember(inner, step, { prompt: "{task}", ...shared });
+      } catch (error) {
+        errors.push(error);
+        if (settings.failFast && !(error instanceof Interruption)) group.abort();
+      }
+    }
+  };
+  const lanes = Math.min(settings.concurrency ?? scope.run.config.defaultConcurrency, steps.length);
+  await Promise.all(Array.from({ length: lanes }, workThroughQueue));
+
+  const failures = errors.filter((error) => !(error instanceof Interruption));
+  if (settings.failFast && failures.length > 0) throw failures[0];
+  if (scope.signal.aborted || failures.length < errors.length) throw new Interruption();
+  if (failures.length === 0) return results;
+  const summary = `${failures.length} of ${steps.length} parallel tasks failed: ${failures.map(messageOf).join("; ")}`;
+  // The others' results are not lost with them.
+  throw Object.assign(new AggregateError(failures, summary), { results: results.filter(Boolean) });
+}
+
+function runMember(scope: Scope, { name, ...own }: TaskStep, { task, ...defaults }: TaskOptions): Promise<TaskResult> {
+  const prompt = own.prompt ?? own.task ?? (defaults.prompt === "{task}" && task === undefined ? "" : defaults.prompt);
+  return runTask(scope, name, { ...defaults, ...own, prompt }, task);
+}

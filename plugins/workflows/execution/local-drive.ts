@@ -1,0 +1,44 @@
+import type { Task } from "atomic-agent/plugin";
+import type { LeaseTerms } from "../engine/lease.ts";
+import type { Run } from "../runs/run.ts";
+import type { RunView } from "../runs/view.ts";
+import { Execution, type OpenWorkbench } from "./execution.ts";
+
+const TERMS: LeaseTerms = { durationMs: 30_000, pollMs: 100 };
+
+/** Executes a local run in this process, for as long as it has anything to do. */
+export class LocalDrive {
+  /** The run as it is left. */
+  readonly done: Promise<RunView>;
+  #execution: Execution | undefined;
+  #pause: { reason?: string } | undefined;
+
+  constructor(run: Run, openWorkbench: OpenWorkbench, warn: (message: string) => void) {
+    this.done = this.#drive(run, openWorkbench, warn);
+  }
+
+  /** Undefined until the run has been claimed. */
+  view(): RunView | undefined {
+    return this.#execution?.view();
+  }
+
+  agentOf(sessionFile: string): Task | undefined {
+    return this.#execution?.agents.get(sessionFile);
+  }
+
+  pause(reason?: string): Promise<RunView> {
+    this.#pause = { reason };
+    this.#execution?.pause(reason);
+    return this.done;
+  }
+
+  async #drive(run: Run, openWorkbench: OpenWorkbench, warn: (message: string) => void): Promise<RunView> {
+    // It is due again at once if an answer came just as it was being parked.
+    for (let claim = await run.database.claim(TERMS); claim; claim = await run.database.claim(TERMS)) {
+      this.#execution = new Execution(run, claim, warn);
+      if (this.#pause) this.#execution.pause(this.#pause.reason);
+      await this.#execution.perform(openWorkbench);
+    }
+    return run.view();
+  }
+}

@@ -1,0 +1,13 @@
+import { Interruption } from "./stops.ts";
+
+/**
+ * The promise that a workflow's code is given for a call. If the run stops it never settles, so that no `catch` or
+ * `finally` mistakes a pause for a failure. It may be awaited late, or not at all, without ending the process.
+ */
+export function shielded<T>(call: () => Promise<T>): Promise<T> {
+  const promise = new Promise<T>((resolve, reject) => {
+    Promise.try(call).then(resolve, (error) => error instanceof Interruption || reject(error));
+  });
+  promise.catch(() => {});
+  return promise;
+}

@@ -1,0 +1,49 @@
+// Workflows in a session: the `workflow` tool, /workflow, /workflows and F2. All but their names loads on first use.
+
+import { type ExtensionAPI, type ExtensionContext, textResult } from "atomic-agent/plugin";
+import { NOTICE_TYPE, renderCall, renderNotice } from "./chat/cards.ts";
+import type { Chat } from "./chat/commands.ts";
+import { DESCRIPTION, PARAMETERS } from "./chat/declaration.ts";
+import type { SessionRuns } from "./chat/session-runs.ts";
+
+export default function workflows(pi: ExtensionAPI): void {
+  if (pi.child) return;
+  let session: ExtensionContext | undefined;
+  let opened: Promise<SessionRuns> | undefined;
+  const commands = () => import("./chat/commands.ts");
+  const chatIn = async (ctx: ExtensionContext): Promise<Chat> => {
+    opened ??= import("./chat/session-runs.ts").then(({ SessionRuns }) => new SessionRuns(pi, ctx));
+    return { pi, ctx, runs: await opened };
+  };
+
+  pi.registerTool({
+    name: "workflow",
+    label: "Workflow",
+    description: DESCRIPTION,
+    parameters: PARAMETERS,
+    renderCall,
+    async execute(_id, input, signal, _onUpdate, ctx) {
+      const { perform } = await import("./chat/actions.ts");
+      return textResult(await perform(input, { ...(await chatIn(ctx)), signal }));
+    },
+  });
+  pi.registerMessageRenderer(NOTICE_TYPE, renderNotice);
+  pi.registerCommand("workflow", {
+    description: "Run a workflow: <name> [key=value ...], or list, status, connect, answer, pause, resume, quit",
+    getArgumentCompletions: async (prefix) =>
+      session ? (await commands()).complete((await chatIn(session)).runs, prefix) : null,
+    handler: async (line, ctx) => (await commands()).runCommand(await chatIn(ctx), line),
+  });
+  pi.registerCommand("workflows", {
+    description: "Browse past and present workflow runs",
+    handler: async (_line, ctx) => (await commands()).showHistory(await chatIn(ctx)),
+  });
+  pi.registerShortcut("f2", {
+    description: "Show a workflow's stages",
+    handler: async (ctx) => (await commands()).connect(await chatIn(ctx), ""),
+  });
+  pi.on("session_start", (_event, ctx) => {
+    session = ctx;
+  });
+  pi.on("session_shutdown", async () => (await opened)?.close());
+}

@@ -1,0 +1,47 @@
+// Runs put into words, for the model, the chat and the command line.
+
+import { formatCount, formatDuration, plural, UserError } from "atomic-agent/plugin";
+import { describeQuestion } from "./answers.ts";
+import { openQuestions, type RunView, type StageView, shortId } from "./view.ts";
+
+export function describeStatus(status: string): string {
+  return status.replace("_", " ");
+}
+
+export function describeSpending({ tokens, cost }: RunView): string {
+  return `${formatCount(tokens)} tokens${cost > 0 ? `, $${cost.toFixed(2)}` : ""}`;
+}
+
+export function runLine(run: RunView): string {
+  const age = formatDuration(Date.now() - Date.parse(run.createdAt));
+  const figures = `${plural(run.stages.length, "step")}, ${describeSpending(run)}, begun ${age} ago`;
+  return `${shortId(run.id)} ${run.name}: ${describeStatus(run.status)} (${figures})`;
+}
+
+export function stageLine({ id, name, kind, status, durationMs, question, error }: StageView): string {
+  const detail = question ? describeQuestion(question) : error;
+  return `${id} ${name} (${kind}): ${describeStatus(status)}, ${formatDuration(durationMs)}${detail ? `. ${detail}` : ""}`;
+}
+
+/** Where a run stands and why, without its outputs. */
+export function describeStanding(run: RunView): string {
+  const questions = openQuestions(run).map(({ id, question }) => `Question ${id}: ${describeQuestion(question)}`);
+  const head = `Workflow ${run.name}, run ${run.id}: ${describeStatus(run.status)}.`;
+  return [[head, run.reason].filter(Boolean).join(" "), ...questions].join("\n");
+}
+
+export function describeRun(run: RunView): string {
+  const hasOutputs = run.outputs && Object.keys(run.outputs).length > 0;
+  return hasOutputs
+    ? `${describeStanding(run)}\nOutputs: ${JSON.stringify(run.outputs, null, 2)}`
+    : describeStanding(run);
+}
+
+/** By its id, or else the latest of that name. */
+export function findStage(run: RunView, reference: string): StageView {
+  const stage = run.stages.find(({ id }) => id === reference) ?? run.stages.findLast(({ name }) => name === reference);
+  if (stage) return stage;
+  throw new UserError(
+    `Run ${shortId(run.id)} has no stage "${reference}". It has:\n${run.stages.map(stageLine).join("\n")}`,
+  );
+}

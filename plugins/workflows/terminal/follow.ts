@@ -1,0 +1,43 @@
+// Seeing a run through from the command line, until it ends or needs somebody.
+
+import { LocalDrive } from "../execution/local-drive.ts";
+import type { Run } from "../runs/run.ts";
+import type { RunView } from "../runs/view.ts";
+import { Progress, tell } from "./progress.ts";
+import type { Project } from "./project.ts";
+import { onStopRequests } from "./signals.ts";
+
+const LOCAL_POLL_MS = 100;
+const POOL_POLL_MS = 250;
+/** The longer a journal takes to read, the less often it is read. */
+const REST_PER_READ = 20;
+const UNCLAIMED_WARNING_MS = 10_000;
+
+export async function driveHere(run: Run, project: Project): Promise<RunView> {
+  const progress = new Progress(await run.view());
+  const drive = new LocalDrive(run, async (launch, warn) => project.workbenchFor(launch, warn), tell);
+  const timer = setInterval(() => progress.show(drive.view()), LOCAL_POLL_MS);
+  onStopRequests(() => drive.pause("It was interrupted."));
+  const view = await drive.done.finally(() => clearInterval(timer));
+  progress.show(view);
+  return view;
+}
+
+/** Stopping this process leaves the run to its pool. */
+export async function watchInPool(run: Run): Promise<RunView> {
+  let view = await run.view();
+  const progress = new Progress(view);
+  const timer = setTimeout(() => {
+    if (view.status === "queued") tell("No worker has taken the run yet. One is started with: atomic worker start");
+  }, UNCLAIMED_WARNING_MS);
+  let readMs = 0;
+  while (view.live || view.status === "queued" || view.status === "crashed") {
+    await Bun.sleep(Math.max(POOL_POLL_MS, Math.min(readMs * REST_PER_READ, UNCLAIMED_WARNING_MS)));
+    const began = performance.now();
+    view = await run.view();
+    readMs = performance.now() - began;
+    progress.show(view);
+  }
+  clearTimeout(timer);
+  return view;
+}

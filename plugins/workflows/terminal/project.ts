@@ -1,0 +1,43 @@
+// Outside a chat, a run's tasks are the children of a session that is made for the purpose and never prompted.
+
+import { existsSync } from "node:fs";
+import type { AgentSession, CommandHost } from "atomic-agent";
+import { type ExtensionAPI, UserError } from "atomic-agent/plugin";
+import { Catalog, type ImportedFiles } from "../catalog/catalog.ts";
+import type { Launch } from "../engine/records.ts";
+import type { Workbench } from "../execution/execution.ts";
+
+export class Project implements AsyncDisposable {
+  readonly catalog: Catalog;
+  readonly #session: AgentSession;
+
+  private constructor(catalog: Catalog, session: AgentSession) {
+    this.catalog = catalog;
+    this.#session = session;
+  }
+
+  static async open(host: CommandHost, cwd: string, args: string[], imported?: ImportedFiles): Promise<Project> {
+    if (!existsSync(cwd))
+      throw new UserError(`The run's directory, ${cwd}, is not on this machine. Check it out there.`);
+    const api = Promise.withResolvers<ExtensionAPI>();
+    const session = await host.startSession({ cwd, args, extensionFactories: [api.resolve] });
+    try {
+      return new Project(await Catalog.load(await api.promise, imported), session);
+    } catch (error) {
+      await session.dispose();
+      throw error;
+    }
+  }
+
+  workbenchFor(launch: Launch, warn: (message: string) => void): Workbench {
+    return {
+      definition: this.catalog.definitionFor(launch, warn),
+      config: this.catalog.config,
+      tasks: this.#session.tasks,
+    };
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#session.dispose();
+  }
+}
