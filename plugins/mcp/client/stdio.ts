@@ -1,0 +1,154 @@
+// The official stdio transport signals only the process that it started, which is often just `npx`.
+
+import { existsSync } from "node:fs";
+import { deserializeMessage, type JSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
+import {
+  childEnvironment,
+  errorCode,
+  killProcessTree,
+  messageOf,
+  OWN_PROCESS_GROUP,
+  settleWithin,
+  trackProcessTree,
+  UserError,
+} from "atomic-agent/plugin";
+import { bounded, paced } from "./paced.ts";
+
+const LOG_TAIL_CHARS = 2_000;
+const MAX_NOISE_LINES = 10_000;
+const GRACE_MS = 500;
+
+export interface Launch {
+  command: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+type Child = Bun.Subprocess<"pipe", "pipe", "pipe">;
+
+export class StdioTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  #child: Child | undefined;
+  #ended: Promise<void> = Promise.resolve();
+  #fault: string | undefined;
+  #log = "";
+  /** The lines that it has printed since its last message. */
+  #noise = 0;
+
+  constructor(private readonly launch: Launch) {}
+
+  /** Why the server ended, with the last of what it logged; undefined while it runs. */
+  get fault(): string | undefined {
+    return this.#fault && [this.#fault, this.#log.trim()].filter(Boolean).join(". Its last output:\n");
+  }
+
+  async start(): Promise<void> {
+    this.#child = spawn(this.launch);
+    this.#ended = this.#supervise(this.#child);
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    try {
+      await this.#child?.stdin.write(`${JSON.stringify(message)}\n`);
+      await this.#child?.stdin.flush();
+    } catch (error) {
+      // A broken pipe says less than the exit that is about to be seen.
+      await settleWithin([this.#ended], GRACE_MS);
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    const child = this.#child;
+    if (child && child.exitCode === null && child.signalCode === null) {
+      Promise.try(() => child.stdin.end()).catch(() => {});
+      killProcessTree(child.pid, "SIGTERM");
+      await settleWithin([child.exited], GRACE_MS);
+      killProcessTree(child.pid);
+    }
+    await this.#ended;
+  }
+
+  async #supervise(child: Child): Promise<void> {
+    const untrack = trackProcessTree(child.pid);
+    const watchdog = startWatchdog(child.pid);
+    const reading = [this.#readMessages(child), this.#readLog(child)].map((reader) =>
+      reader.catch((error) => {
+        this.#fault ??= messageOf(error);
+        killProcessTree(child.pid);
+      }),
+    );
+    const code = await child.exited;
+    killProcessTree(child.pid);
+    watchdog?.kill();
+    untrack();
+    await settleWithin(reading, GRACE_MS);
+    this.#fault ??= child.signalCode ? `it was ended by ${child.signalCode}` : `it exited with code ${code}`;
+    this.onclose?.();
+  }
+
+  async #readMessages({ stdout }: Child): Promise<void> {
+    const decoder = new TextDecoder();
+    let partial = "";
+    for await (const chunk of paced(bounded(stdout, /\n/))) {
+      const lines = decoder.decode(chunk, { stream: true }).split("\n");
+      lines[0] = partial + lines[0];
+      partial = lines.pop() ?? "";
+      for (const line of lines) this.#take(line);
+    }
+  }
+
+  #take(line: string): void {
+    const message = parseMessage(line);
+    if (message) {
+      this.#noise = 0;
+      this.onmessage?.(message);
+      return;
+    }
+    // Many servers print a banner or a log line on stdout, against the protocol.
+    if (++this.#noise > MAX_NOISE_LINES) throw new UserError("it floods its output with text that is not MCP");
+    this.#remember(`${line}\n`);
+  }
+
+  async #readLog({ stderr }: Child): Promise<void> {
+    const decoder = new TextDecoder();
+    for await (const chunk of paced(stderr)) this.#remember(decoder.decode(chunk, { stream: true }));
+  }
+
+  #remember(text: string): void {
+    this.#log = (this.#log + text).slice(-LOG_TAIL_CHARS);
+  }
+}
+
+function parseMessage(line: string): JSONRPCMessage | undefined {
+  try {
+    return line.trimStart().startsWith("{") ? deserializeMessage(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function spawn({ command, env, cwd }: Launch): Child {
+  if (!existsSync(cwd)) throw new UserError(`its cwd, ${cwd}, does not exist`);
+  try {
+    return Bun.spawn(command, {
+      ...OWN_PROCESS_GROUP,
+      cwd,
+      env: childEnvironment(env),
+      stdio: ["pipe", "pipe", "pipe"],
+    });
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+    const remedy = command[0]?.includes(" ") ? 'Put its arguments in "args"' : "Install it, or give its full path";
+    throw new UserError(`the command "${command[0]}" was not found. ${remedy}`);
+  }
+}
+
+/** No exit handler runs when we are killed outright. This shell then sees its input close, and ends the group. */
+function startWatchdog(group: number): Bun.Subprocess | undefined {
+  const shell = process.platform === "win32" ? null : Bun.which("sh");
+  if (!shell) return undefined;
+  const script = `read -r _; kill -s KILL -- -${group}`;
+  return Bun.spawn([shell, "-c", script], { ...OWN_PROCESS_GROUP, stdio: ["pipe", "ignore", "ignore"] });
+}

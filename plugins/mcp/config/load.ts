@@ -1,0 +1,74 @@
+import { isJsonObject, messageOf, type RegisteredMcpServer, readJsonObject, UserError } from "atomic-agent/plugin";
+import { namespaceOf } from "../names.ts";
+import { modernize, serversOf } from "./dialects.ts";
+import { isPatch, parseEntry, parsePatch, type ServerConfig } from "./entry.ts";
+
+export interface ServerDefinition {
+  name: string;
+  config: ServerConfig;
+  /** The file, or the extension, that had the last word on it. */
+  source: string;
+}
+
+export interface Configuration {
+  servers: ServerDefinition[];
+  /** Files and entries that were skipped. */
+  errors: string[];
+  warnings: string[];
+}
+
+/** Merges extensions' servers and then `files`, weakest first. A bad file or entry costs only itself. */
+export function loadConfiguration(files: readonly string[], registered: RegisteredMcpServer[] = []): Configuration {
+  const servers = new Map<string, ServerDefinition>();
+  const errors: string[] = [];
+  const warnings: string[] = [];
+
+  const add = (name: string, written: unknown, source: string): void => {
+    const key = namespaceOf(name);
+    try {
+      const { definition, ignored } = define(name, written, source, servers.get(key));
+      if (definition) servers.set(key, definition);
+      if (ignored.length > 0) warnings.push(`${source}: MCP server "${name}": ignoring ${ignored.join(", ")}.`);
+    } catch (error) {
+      // The broken entry may have been meant to turn off, or to hide the tools of, the one that it replaces.
+      if (servers.get(key)?.source !== source) servers.delete(key);
+      errors.push(`${source}: MCP server "${name}" is skipped: ${messageOf(error)}. Correct its entry.`);
+    }
+  };
+
+  for (const { name, config, extensionPath } of registered) add(name, config, extensionPath);
+  for (const file of files) {
+    try {
+      const entries = serversOf(readJsonObject(file, { comments: true }) ?? {}, file);
+      for (const [name, entry] of Object.entries(entries)) add(name, entry, file);
+    } catch (error) {
+      errors.push(messageOf(error));
+    }
+  }
+  return { servers: [...servers.values()], errors, warnings };
+}
+
+export function checkName(name: string): void {
+  if (!/^[\w-]+$/.test(name)) throw new UserError('a name may hold only letters, digits, "_" and "-"');
+}
+
+function define(
+  name: string,
+  written: unknown,
+  source: string,
+  earlier: ServerDefinition | undefined,
+): { definition: ServerDefinition | undefined; ignored: string[] } {
+  checkName(name);
+  if (!isJsonObject(written)) throw new UserError("its entry must be an object");
+  if (earlier?.source === source) throw new UserError(`its tools would be named like those of "${earlier.name}"`);
+  const entry = modernize(written);
+  if (!isPatch(entry)) {
+    const { config, ignored } = parseEntry(entry);
+    return { definition: { name, config, source }, ignored };
+  }
+  // A project may patch a server that only some of its people have.
+  const patch = parsePatch(entry);
+  if (!earlier) return { definition: undefined, ignored: [] };
+  const toolExposure = { ...earlier.config.toolExposure, ...patch.toolExposure };
+  return { definition: { ...earlier, config: { ...earlier.config, ...patch, toolExposure }, source }, ignored: [] };
+}

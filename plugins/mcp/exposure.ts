@@ -1,0 +1,27 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { Exposure, ServerConfig } from "./config/entry.ts";
+
+const PORTABLE_PARAMETER = /^[\w.-]{1,64}$/;
+
+/** An exact name wins, then the first pattern that matches, then the server's own setting. */
+export function exposureOf(tool: Tool, { exposure, toolExposure }: ServerConfig): Exposure {
+  const rules = Object.entries(toolExposure);
+  const rule = rules.find(([key]) => key === tool.name) ?? rules.find(([key]) => matches(key, tool.name));
+  const wanted = rule?.[1] ?? exposure;
+  return wanted === "direct" && !canBeDeclared(tool) ? "deferred" : wanted;
+}
+
+/** The exposures that a server's tools may have, before they are known. */
+export function possibleExposures({ exposure, toolExposure }: ServerConfig): Set<Exposure> {
+  return new Set([exposure, ...Object.values(toolExposure)]);
+}
+
+function matches(pattern: string, name: string): boolean {
+  return new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}$`).test(name);
+}
+
+/** Some providers refuse the whole request over one such tool, and would refuse every later one too. */
+function canBeDeclared({ inputSchema }: Tool): boolean {
+  const isUnion = ["anyOf", "oneOf", "allOf"].some((keyword) => keyword in inputSchema);
+  return !isUnion && Object.keys(inputSchema.properties ?? {}).every((name) => PORTABLE_PARAMETER.test(name));
+}

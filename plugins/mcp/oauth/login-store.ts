@@ -1,0 +1,52 @@
+// mcp-auth.json: `{version: 1, logins: {"<server name> <url>": Login}}`.
+
+import { join } from "node:path";
+import { isJsonObject, type JsonObject, PRIVATE_FILE_MODE, readJsonObject, updateJsonFile } from "atomic-agent/plugin";
+import * as z from "zod";
+
+const VERSION = 1;
+const text = z.string().optional();
+
+const loginSchema = z.object({
+  client: z.looseObject({ client_id: z.string(), client_secret: text, issuer: text }).optional(),
+  tokens: z
+    .looseObject({ access_token: z.string(), token_type: z.string(), refresh_token: text, scope: text, issuer: text })
+    .optional(),
+  redirectUrl: text,
+  /** All that the server has asked for so far. */
+  scope: text,
+});
+export type Login = z.infer<typeof loginSchema>;
+
+/** The stored login of one server. */
+export class LoginStore {
+  readonly #file: string;
+  readonly #key: string;
+
+  constructor(agentDir: string, server: string, url: URL) {
+    this.#file = join(agentDir, "mcp-auth.json");
+    this.#key = `${server} ${url.href}`;
+  }
+
+  read(): Login {
+    return this.#loginIn(readJsonObject(this.#file) ?? {});
+  }
+
+  /** `change` runs under a lock that other processes respect. Undefined removes the login. */
+  update(change: (login: Login) => Login | undefined | Promise<Login | undefined>): Promise<void> {
+    const edit = async (contents: JsonObject): Promise<JsonObject> => ({
+      ...contents,
+      version: VERSION,
+      logins: { ...loginsIn(contents), [this.#key]: await change(this.#loginIn(contents)) },
+    });
+    return updateJsonFile(this.#file, edit, PRIVATE_FILE_MODE);
+  }
+
+  #loginIn(contents: JsonObject): Login {
+    return loginSchema.catch({}).parse(loginsIn(contents)[this.#key]);
+  }
+}
+
+function loginsIn({ logins }: JsonObject): JsonObject {
+  return isJsonObject(logins) ? logins : {};
+}

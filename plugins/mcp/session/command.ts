@@ -1,0 +1,98 @@
+// The /mcp command.
+
+import { type AutocompleteItem, type ExtensionContext, messageOf, UserError } from "atomic-agent/plugin";
+import { editEntry } from "../config/edit.ts";
+import { EXPOSURES, type ServerPatch } from "../config/entry.ts";
+import { configFileIn, configFiles } from "../config/locations.ts";
+import { logIn, logOut } from "../oauth/login.ts";
+import type { ServerPool } from "../pool.ts";
+import type { Server } from "../server.ts";
+import { describeInFull, headline, NO_SERVERS, reportOn, serverNamed } from "../status.ts";
+import type { McpSession } from "./mcp-session.ts";
+
+/** Gives what to tell the user. */
+type Action = (server: Server, ctx: ExtensionContext, session: McpSession) => Promise<string | undefined>;
+
+const ACTIONS = new Map<string, Action>(
+  Object.entries<Action>({
+    show: async (server) => describeInFull(reportOn(server)),
+    async reconnect(server) {
+      await server.reconnect();
+      return headline(reportOn(server));
+    },
+    async login(server, { ui, hasUI }) {
+      if (!hasUI) throw new UserError(`Nobody can log in here. In a shell, run: atomic mcp login ${server.name}`);
+      await logIn(server, {
+        show: (url) => ui.notify(`Log in to "${server.name}" at:\n${url}`),
+        askForRedirect: (signal) =>
+          ui.input("Waiting for the browser. If it is on another machine, paste the address it ends at.", "", {
+            signal,
+          }),
+      });
+      return headline(reportOn(server));
+    },
+    async logout(server) {
+      if (!(await logOut(server))) return `You are not logged in to "${server.name}".`;
+      await server.reconnect().catch(() => {});
+      return `Logged out of "${server.name}".`;
+    },
+    enable: (server, _ctx, session) => save(server, { enabled: true }, session),
+    disable: (server, _ctx, session) => save(server, { enabled: false }, session),
+    async exposure(server, { ui }, session) {
+      const choice = await ui.select(`How should the tools of "${server.name}" be offered?`, EXPOSURES);
+      const exposure = EXPOSURES.find((candidate) => candidate === choice);
+      return exposure && save(server, { exposure }, session);
+    },
+  }),
+);
+
+export async function runCommand(args: string, ctx: ExtensionContext, session: McpSession): Promise<void> {
+  const [verb, name] = args.trim().split(/\s+/);
+  const tell = (text: string | undefined): void => {
+    if (text) ctx.hasUI ? ctx.ui.notify(text) : session.pi.warn(text);
+  };
+  await session.configure();
+  const { servers } = session.pool;
+  if (servers.length === 0) return tell(NO_SERVERS);
+  if (!verb && ctx.mode !== "tui") return tell(servers.map((server) => describeInFull(reportOn(server))).join("\n"));
+  try {
+    if (verb && !ACTIONS.has(verb)) throw new UserError(`Use /mcp, or /mcp ${[...ACTIONS.keys()].join("|")} <server>.`);
+    const server = name ? serverNamed(name, servers) : await pickServer(servers, ctx);
+    const action = server && ACTIONS.get(verb || (await pickAction(server, ctx)));
+    if (server && action) tell(await action(server, ctx, session));
+  } catch (error) {
+    session.pi.warn(messageOf(error));
+  }
+}
+
+export function complete(prefix: string, { servers }: ServerPool): AutocompleteItem[] {
+  const verbs = [...ACTIONS.keys()];
+  const lines = prefix.includes(" ") ? verbs.flatMap((verb) => servers.map(({ name }) => `${verb} ${name}`)) : verbs;
+  return lines.filter((line) => line.startsWith(prefix)).map((line) => ({ value: line, label: line }));
+}
+
+async function pickServer(servers: readonly Server[], { ui }: ExtensionContext): Promise<Server | undefined> {
+  const labels = servers.map((server) => headline(reportOn(server)));
+  const choice = await ui.select("MCP servers", labels);
+  return servers.find((_, index) => labels[index] === choice);
+}
+
+async function pickAction(server: Server, { ui }: ExtensionContext): Promise<string> {
+  const { enabled, type } = server.definition.config;
+  const logins = type === "stdio" ? [] : ["login", "logout"];
+  const usual = ["show", "reconnect", ...logins, "exposure", "disable"];
+  const verbs = new Set(server.state.status === "needs-login" ? ["login", ...usual] : usual);
+  return (await ui.select(headline(reportOn(server)), enabled ? [...verbs] : ["enable"])) ?? "";
+}
+
+/** Saves in the file that defines the server if that is ours to write, else as a patch in the next one that is. */
+async function save({ name, definition }: Server, patch: ServerPatch, session: McpSession): Promise<string> {
+  const { agentDir, projectDirs } = session.pi;
+  const files = configFiles(session.pi);
+  const ours = [agentDir, ...projectDirs.slice(0, 1)].map(configFileIn);
+  const file =
+    ours.find((candidate) => files.indexOf(candidate) >= files.indexOf(definition.source)) ?? definition.source;
+  await editEntry(file, name, (entry) => ({ ...entry, ...patch }));
+  await session.configure();
+  return `Saved in ${file}.`;
+}

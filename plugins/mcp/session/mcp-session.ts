@@ -1,0 +1,89 @@
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  messageOf,
+  settleWithin,
+  type Unsubscribe,
+} from "atomic-agent/plugin";
+import { loadConfiguration } from "../config/load.ts";
+import { configFiles } from "../config/locations.ts";
+import { possibleExposures } from "../exposure.ts";
+import { namespaceOf } from "../names.ts";
+import type { ServerPool } from "../pool.ts";
+import type { Server, ServerHost } from "../server.ts";
+import { elicitThrough } from "./elicitation.ts";
+import { PromptCommands } from "./prompts.ts";
+import { ResourceTools } from "./resources.ts";
+import { ServerTools } from "./tools.ts";
+
+const DIRECT_TOOLS_WAIT_MS = 10_000;
+
+/** Offers a pool's servers to one session. A top-level session also starts and stops them; a child only borrows. */
+export class McpSession {
+  readonly #host: ServerHost;
+  readonly #offers: { update(): void }[];
+  readonly #unsubscribe: Unsubscribe;
+  readonly #reported = new Set<string>();
+  #closed = false;
+
+  private constructor(
+    readonly pi: ExtensionAPI,
+    ctx: ExtensionContext,
+    readonly pool: ServerPool,
+  ) {
+    const { cwd, agentDir, registerSecret } = pi;
+    this.#host = { cwd, agentDir, registerSecret, elicit: ctx.hasUI && !pi.child ? elicitThrough(ctx) : undefined };
+    this.#offers = [new ServerTools(pi, pool), new ResourceTools(pi, pool)];
+    if (!pi.child) this.#offers.push(new PromptCommands(pi, pool));
+    this.#unsubscribe = pool.changes.subscribe(() => this.#updateOffers());
+  }
+
+  static async start(pi: ExtensionAPI, ctx: ExtensionContext, pool: ServerPool): Promise<McpSession> {
+    const session = new McpSession(pi, ctx, pool);
+    if (!pi.child) await session.configure();
+    else for (const server of pool.servers) session.#announce(server);
+    session.#updateOffers();
+
+    // Tools that are declared late change the tool list, and so lose the prompt cache.
+    const stopWaiting = pi.on("before_agent_start", (_event, { signal }) => {
+      stopWaiting();
+      const direct = pool.servers.filter(({ definition }) => possibleExposures(definition.config).has("direct"));
+      const arriving = direct.flatMap(({ state }) => (state.status === "connecting" ? [state.ready] : []));
+      return settleWithin(arriving, DIRECT_TOOLS_WAIT_MS, signal).catch(() => undefined);
+    });
+    return session;
+  }
+
+  /** Reads the configuration again, and connects what is new in it, in the background. */
+  async configure(): Promise<void> {
+    const { servers, errors, warnings } = loadConfiguration(configFiles(this.pi), this.pi.getMcpServers());
+    for (const problem of [...errors, ...warnings]) this.#report(problem);
+    const added = await this.pool.configure(servers, this.#host);
+    for (const server of added.filter(({ definition }) => definition.config.enabled && !this.#closed)) {
+      server.connect().catch((error) => server.state.status !== "disabled" && this.#report(messageOf(error)));
+      this.#announce(server);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#unsubscribe();
+    if (!this.pi.child) await this.pool.close();
+  }
+
+  #announce({ name, definition: { config }, state }: Server): void {
+    const exposures = possibleExposures(config);
+    if (state.status !== "connecting" || !(exposures.has("deferred") || exposures.has("codemode"))) return;
+    this.pi.registerPendingNamespace({ name: namespaceOf(name), description: config.description }, state.ready);
+  }
+
+  #updateOffers(): void {
+    for (const offer of this.#offers) offer.update();
+  }
+
+  #report(problem: string): void {
+    if (this.#closed || this.#reported.has(problem)) return;
+    this.#reported.add(problem);
+    this.pi.warn(problem);
+  }
+}

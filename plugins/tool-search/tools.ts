@@ -1,0 +1,102 @@
+import {
+  type ExtensionAPI,
+  plural,
+  rankTools,
+  settleWithin,
+  type ToolInfo,
+  type ToolInput,
+  textResult,
+} from "atomic-agent/plugin";
+import * as z from "zod";
+
+const DEFAULT_HITS = 5;
+const MAX_HITS = 20;
+const MAX_OTHER_NAMES = 40;
+const MAX_DESCRIPTION_CHARS = 4_000;
+const ARRIVAL_WAIT_MS = 30_000;
+/** When there is already something to show, a slow server is not worth a long wait. */
+const STRAGGLER_WAIT_MS = 3_000;
+
+/** `failures` says, by namespace, why its tools never came. */
+export function registerTools(pi: ExtensionAPI, failures: ReadonlyMap<string, string>): void {
+  /** Waits for the groups that are on their way, until `isEnough` or a limit. */
+  const awaitArrivals = async (signal: AbortSignal, isEnough: () => Promise<boolean> | boolean): Promise<void> => {
+    const deadline = Date.now() + ARRIVAL_WAIT_MS;
+    const pending = (): Promise<unknown>[] => pi.getPendingNamespaces().map(({ ready }) => ready);
+    while (pending().length > 0 && Date.now() < deadline && !(await isEnough())) {
+      await settleWithin([Promise.race(pending())], deadline - Date.now(), signal);
+    }
+  };
+
+  pi.registerTool({
+    name: "tool_search",
+    label: "Tool search",
+    description: "Find more tools, by keywords or by name. Gives their schemas; run one with call_tool.",
+    parameters: z.object({ query: z.string(), limit: z.int().min(1).max(MAX_HITS).optional() }),
+    exposure: "model-only",
+    annotations: { readOnlyHint: true },
+    async execute(_id, { query, limit = DEFAULT_HITS }, signal, _onUpdate, ctx) {
+      const undeclared = (): ToolInfo[] => ctx.tools.filter(({ exposure }) => exposure !== "direct");
+      await awaitArrivals(signal, async () => (await rankTools(undeclared(), query)).length > 0);
+      await settleWithin(
+        pi.getPendingNamespaces().map(({ ready }) => ready),
+        STRAGGLER_WAIT_MS,
+        signal,
+      );
+
+      const tools = undeclared();
+      const hits = await rankTools(tools, query);
+      const found = hits.length > 0 ? describeHits(hits, limit) : [`No tool fits "${query}".`, ...listNames(tools)];
+      const present = new Set(tools.map(({ namespace }) => namespace?.name));
+      const absent = [
+        ...pi.getPendingNamespaces().map(({ namespace }) => `${namespace.name} is still connecting.`),
+        ...[...failures].filter(([name]) => !present.has(name)).map(([, reason]) => reason),
+      ];
+      return textResult([...found, ...absent].join("\n\n"), { tools: hits.slice(0, limit).map(({ name }) => name) });
+    },
+  });
+
+  pi.registerTool({
+    name: "call_tool",
+    label: "Call tool",
+    description: "Run a tool that tool_search found.",
+    parameters: z.object({ name: z.string(), arguments: z.looseObject({}).optional() }),
+    exposure: "model-only",
+    prepareArguments: withParsedArguments,
+    async execute(_id, { name, arguments: args = {} }, signal, onUpdate, ctx) {
+      await awaitArrivals(signal, () => ctx.tools.some((tool) => tool.name === name));
+      return ctx.executeTool(name, args, { signal, onUpdate });
+    },
+  });
+}
+
+/** Given an object with no declared fields, many models send it as JSON text. */
+function withParsedArguments(raw: ToolInput): ToolInput {
+  try {
+    return typeof raw.arguments === "string" ? { ...raw, arguments: JSON.parse(raw.arguments) } : raw;
+  } catch {
+    return raw;
+  }
+}
+
+function describeHits(hits: readonly ToolInfo[], limit: number): string[] {
+  const shown = hits.slice(0, limit);
+  const instructions = new Map(shown.map(({ namespace }) => [namespace?.name, namespace?.instructions]));
+  return [
+    ...shown.map(({ name, description, parameters }) =>
+      [`## ${name}`, description.slice(0, MAX_DESCRIPTION_CHARS), `Arguments: ${JSON.stringify(parameters)}`].join(
+        "\n",
+      ),
+    ),
+    ...[...instructions].flatMap(([name, text]) =>
+      text ? `From ${name}:\n${text.slice(0, MAX_DESCRIPTION_CHARS)}` : [],
+    ),
+    ...listNames(hits.slice(limit)),
+  ];
+}
+
+function listNames(tools: readonly ToolInfo[]): string[] {
+  const names = tools.slice(0, MAX_OTHER_NAMES).map(({ name }) => name);
+  const rest = tools.length > names.length ? ", …" : "";
+  return names.length > 0 ? [`${plural(tools.length, "other tool")}: ${names.join(", ")}${rest}`] : [];
+}

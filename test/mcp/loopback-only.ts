@@ -1,0 +1,8 @@
+// Preloaded into the reference servers, which would otherwise listen on every interface.
+
+import { Server } from "node:http";
+
+const { listen } = Server.prototype;
+Server.prototype.listen = function (port, ...rest) {
+  return listen.call(this, Number(port), "127.0.0.1", ...rest.filter((argument) => typeof argument === "function"));
+};
