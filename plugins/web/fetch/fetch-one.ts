@@ -1,0 +1,64 @@
+// Chooses how to read a URL: as a repository, a video, a document, an image or a page.
+
+import {
+  documentToText,
+  documentTypeOf,
+  formatSize,
+  type ImageContent,
+  messageOf,
+  prepareImage,
+  UserError,
+} from "atomic-agent/plugin";
+import type { WebConfig } from "../config.ts";
+import type { Checkouts } from "./checkouts.ts";
+import { gitHubTargetOf, readFromClone } from "./github.ts";
+import { download } from "./page.ts";
+import { watch, youTubeVideoOf } from "./video.ts";
+
+export interface FetchJob {
+  config: WebConfig;
+  signal: AbortSignal;
+  checkouts: Checkouts;
+  cloning: "never" | "if-small" | "always";
+  /** What to ask of a video. */
+  prompt?: string | undefined;
+}
+
+interface Content {
+  text: string;
+  image?: ImageContent;
+}
+
+export async function fetchOne(address: string, job: FetchJob): Promise<Content> {
+  const url = URL.parse(address);
+  const video = url && youTubeVideoOf(url);
+  if (video) return { text: await watch(video, job.prompt, job) };
+
+  const target = url && job.cloning !== "never" && gitHubTargetOf(url, job.config);
+  if (!target) return readPage(address, job);
+  try {
+    return { text: await readFromClone(target, { ...job, force: job.cloning === "always" }) };
+  } catch (error) {
+    // Many of GitHub's own pages have addresses like a repository's.
+    job.signal.throwIfAborted();
+    const note = `It was not cloned: ${messageOf(error)}.`;
+    const page = await readPage(address, job).catch((failure) => {
+      throw new UserError(`${note} ${messageOf(failure)}`);
+    });
+    return { ...page, text: `${note} This is its web page.\n\n${page.text}` };
+  }
+}
+
+async function readPage(address: string, job: FetchJob): Promise<Content> {
+  const found = await download(address, job);
+  if (found.kind === "text") return { text: found.text };
+  const { url, bytes, mimeType = "" } = found;
+  const type = await documentTypeOf(url.pathname, mimeType);
+  if (type) return { text: await documentToText(bytes, type, address) };
+  if (mimeType.startsWith("image/"))
+    return { text: "An image, shown below.", image: (await prepareImage(bytes)).image };
+  if (mimeType.startsWith("video/")) return { text: await watch({ bytes, mimeType }, job.prompt, job) };
+  throw new UserError(
+    `It is ${formatSize(bytes.length)} of ${mimeType || "binary data"}. Download it to a file instead.`,
+  );
+}

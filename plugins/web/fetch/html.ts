@@ -1,0 +1,43 @@
+import { abortable, UserError } from "atomic-agent/plugin";
+import type { HtmlJob } from "./html.worker.ts";
+
+const CONVERSION_LIMIT_MS = 15_000;
+const UNSEEN = "script, style, noscript, template, svg";
+const BLOCKS = "p, div, br, li, tr, pre, h1, h2, h3, h4, h5, h6";
+
+/** The main content of a page as Markdown, or failing that all of its text. */
+export async function htmlToMarkdown(html: string, url: URL, signal: AbortSignal): Promise<string> {
+  const markdown = await convertInWorker({ html, url: url.href }, signal).catch(() => signal.throwIfAborted());
+  const text = markdown || plainTextOf(html);
+  if (!text) throw new UserError("The page has no text. It may need JavaScript; look for another source.");
+  return text;
+}
+
+/** A large page takes seconds, for which the interface must not freeze, and a hostile one takes for ever. */
+async function convertInWorker(job: HtmlJob, signal: AbortSignal): Promise<string> {
+  const worker = new Worker(new URL("./html.worker.ts", import.meta.url));
+  const converted = new Promise<string>((resolve, reject) => {
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = reject;
+  });
+  worker.postMessage(job);
+  try {
+    return await abortable(converted, AbortSignal.any([signal, AbortSignal.timeout(CONVERSION_LIMIT_MS)]));
+  } finally {
+    worker.terminate();
+  }
+}
+
+function plainTextOf(html: string): string {
+  const text = new HTMLRewriter()
+    .on(UNSEEN, { element: (element) => void element.remove() })
+    .on(BLOCKS, { element: (element) => void element.before("\n") })
+    .on("*", { element: (element) => void (element.removed || element.removeAndKeepContent()) })
+    .onDocument({ comments: (comment) => void comment.remove() })
+    .transform(html);
+  const lines = text.replace(/<!doctype[^>]*>/i, "").split("\n");
+  return lines
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .join("\n");
+}

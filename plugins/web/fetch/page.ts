@@ -1,0 +1,55 @@
+// Downloads a URL through the guard, and says what it holds.
+
+import { type Fetched, fetchGuarded, type Resource, UserError } from "atomic-agent/plugin";
+
+const READ_TIMEOUT_MS = 10_000;
+const ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8";
+const SNIFFED_BYTES = 1024;
+const TEXT_TYPE = /^text\/|[/+](json|xml|javascript|x?-?yaml|toml|x-sh|x-ndjson)$/;
+
+export type Download = Exclude<Resource, { kind: "file" }> & { url: URL };
+
+interface DownloadOptions {
+  signal: AbortSignal;
+  /** Leaves HTML as it is. */
+  raw?: boolean;
+  timeoutMs?: number;
+}
+
+/** For the `read` tool. */
+export function readUrl(url: string, options: DownloadOptions): Promise<Resource> {
+  return download(url, { ...options, timeoutMs: READ_TIMEOUT_MS });
+}
+
+export async function download(address: string, { signal, raw, timeoutMs }: DownloadOptions): Promise<Download> {
+  const fetched = await fetchGuarded(address, { signal, timeoutMs, accept: raw ? undefined : ACCEPT });
+  const { url, status, headers, body } = fetched;
+  if (status >= 300) throw new UserError(`${url.host} answered HTTP ${status}. ${adviceFor(status)}`);
+  const mimeType = headers.get("content-type")?.split(";")[0]?.trim().toLowerCase() ?? "";
+  const start = Buffer.from(body.subarray(0, SNIFFED_BYTES)).toString("latin1");
+  if (start.startsWith("%PDF-")) return { kind: "bytes", url, bytes: body, mimeType: "application/pdf" };
+
+  const isVague = mimeType === "" || mimeType === "application/octet-stream";
+  if (!(TEXT_TYPE.test(mimeType) || (isVague && !start.includes("\0"))))
+    return { kind: "bytes", url, bytes: body, mimeType };
+  const isHtml = /html/.test(mimeType) || (isVague && /^\s*<(!doctype )?html/i.test(start));
+  const text = decode(fetched, isHtml ? start : "");
+  if (raw || !isHtml) return { kind: "text", url, text };
+  const { htmlToMarkdown } = await import("./html.ts");
+  return { kind: "text", url, text: await htmlToMarkdown(text, url, signal) };
+}
+
+/** The header names the encoding, or else a page does so near its start. */
+function decode({ headers, body }: Fetched, htmlStart: string): string {
+  const label = /charset=["']?([\w-]+)/i.exec(`${headers.get("content-type")} ${htmlStart}`)?.[1];
+  try {
+    return new TextDecoder(label as Bun.Encoding | undefined).decode(body);
+  } catch {
+    return new TextDecoder().decode(body);
+  }
+}
+
+function adviceFor(status: number): string {
+  if (status === 401 || status === 403) return "It wants a login or a browser; look for another source.";
+  return status === 429 || status >= 500 ? "Try again later." : "Check the URL.";
+}
