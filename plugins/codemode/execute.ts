@@ -1,0 +1,59 @@
+import {
+  clipMiddle,
+  type ExtensionAPI,
+  type ExtensionToolContext,
+  formatDuration,
+  type InputContent,
+  messageOf,
+  prepareImage,
+  type ToolResult,
+  textBlock,
+} from "atomic-agent/plugin";
+import { optionsOf } from "./options.ts";
+import { ScriptServices, summaryOf } from "./requests.ts";
+import { runScript } from "./sandbox/run-script.ts";
+import { loadStore, saveChanges } from "./store.ts";
+
+const BYTES_PER_TOKEN = 4;
+const MAX_IMAGES = 20;
+const MAX_ERROR_CHARS = 4_000;
+
+interface Invocation {
+  pi: ExtensionAPI;
+  ctx: ExtensionToolContext;
+  signal: AbortSignal;
+}
+
+export async function execute(written: string, { pi, ctx, signal }: Invocation): Promise<ToolResult> {
+  const code = /^\s*```\w*\n(.*)\n```\s*$/s.exec(written)?.[1] ?? written;
+  const options = optionsOf(code);
+  const services = new ScriptServices(pi, ctx);
+  const startedAt = performance.now();
+  const { output, ending } = await runScript(
+    { code, tools: services.tools.map(summaryOf), store: loadStore(ctx.sessionManager) },
+    { serve: (request, ended) => services.serve(request, ended), signal, timeoutMs: options.timeout_ms },
+  );
+  const wallTimeMs = Math.round(performance.now() - startedAt);
+  if (ending.type === "completed") saveChanges(pi, ending.changes);
+
+  const printed = output.flatMap((item) => (item.type === "text" ? item.text : [])).join("\n");
+  const report = [
+    `Script ${ending.type} in ${formatDuration(wallTimeMs)}.`,
+    await clipMiddle(printed, options.max_output_tokens * BYTES_PER_TOKEN, (whole) => ctx.saveOutput(whole, "txt")),
+    ending.type === "failed" && `${ending.error.slice(0, MAX_ERROR_CHARS)}\nThe calls that it made are not undone.`,
+  ];
+  const images = await imageBlocks(output.flatMap((item) => (item.type === "image" ? item.data : [])));
+  const content = [textBlock(report.filter(Boolean).join("\n")), ...images];
+  return { content, details: { wallTimeMs }, isError: ending.type === "failed" };
+}
+
+async function imageBlocks(images: readonly string[]): Promise<InputContent[]> {
+  const blocks = images.slice(0, MAX_IMAGES).map((data) =>
+    prepareImage(Buffer.from(data, "base64")).then(
+      ({ image }) => image,
+      (error) => textBlock(messageOf(error)),
+    ),
+  );
+  const rest = images.length > MAX_IMAGES ? [textBlock(`Only the first ${MAX_IMAGES} images are shown.`)] : [];
+  return [...(await Promise.all(blocks)), ...rest];
+}

@@ -1,0 +1,56 @@
+// Runs a script on a thread of its own, so that the interface stays alive and Escape can end it.
+
+import { messageOf } from "atomic-agent/plugin";
+import type { FromSandbox, ScriptJob, ScriptRequest, Settlement, ToSandbox } from "./protocol.ts";
+
+export type OutputItem = Extract<FromSandbox, { type: "text" | "image" }>;
+export type Ending = Extract<FromSandbox, { type: "completed" | "failed" }>;
+
+export interface ScriptRun {
+  output: OutputItem[];
+  ending: Ending;
+}
+
+export interface RunOptions {
+  /** Answers a request of the script. `signal` is aborted when the script ends. */
+  serve(request: ScriptRequest, signal: AbortSignal): Promise<unknown>;
+  signal: AbortSignal;
+  timeoutMs?: number | undefined;
+}
+
+export async function runScript(job: ScriptJob, { serve, signal, timeoutMs }: RunOptions): Promise<ScriptRun> {
+  signal.throwIfAborted();
+  const worker = new Worker(new URL("./script.worker.ts", import.meta.url));
+  const send = (message: ToSandbox): void => worker.postMessage(message);
+  const ended = new AbortController();
+  const { promise: ending, resolve: end } = Promise.withResolvers<Ending>();
+  const fail = (error: string): void => end({ type: "failed", error });
+  const output: OutputItem[] = [];
+
+  const answer = async (id: number, request: ScriptRequest): Promise<void> => {
+    const settlement = await serve(request, ended.signal).then<Settlement, Settlement>(
+      (value) => ({ id, value }),
+      (error) => ({ id, error: messageOf(error) }),
+    );
+    if (!ended.signal.aborted) send({ type: "settle", settlement });
+  };
+
+  worker.onerror = ({ message }) => fail(message);
+  worker.onmessage = ({ data }: MessageEvent<FromSandbox>) => {
+    if (ended.signal.aborted) return;
+    if (data.type === "request") void answer(data.id, data.request);
+    else if (data.type === "text" || data.type === "image") output.push(data);
+    else end(data);
+  };
+  signal.addEventListener("abort", () => fail("It was aborted."), { signal: ended.signal });
+  const timer = timeoutMs && setTimeout(() => fail(`It passed its timeout_ms of ${timeoutMs}.`), timeoutMs);
+
+  send({ type: "start", job });
+  try {
+    return { output, ending: await ending };
+  } finally {
+    clearTimeout(timer);
+    ended.abort();
+    worker.terminate();
+  }
+}
