@@ -1,0 +1,23 @@
+import { type ExtensionContext, messageOf } from "atomic-agent/plugin";
+import type { Member } from "./member.ts";
+import { reachableContacts, send } from "./send.ts";
+import { describePeer, nameOf } from "./wording.ts";
+
+/** Lets the user pick a peer and write to it. */
+export async function compose(member: Member, { ui }: ExtensionContext): Promise<void> {
+  const contacts = await reachableContacts(member);
+  if (contacts.length === 0) {
+    ui.notify(`No other session is running in ${[...member.groups].join(" or ")}.`);
+    return;
+  }
+  const labels = contacts.map(({ peer }) => describePeer(peer));
+  const choice = await ui.select("Write to which session?", labels);
+  const contact = contacts.find((_, index) => labels[index] === choice);
+  const text = contact && (await ui.editor(`Message to ${nameOf(contact.peer)}`));
+  if (!contact || !text?.trim()) return;
+  try {
+    ui.notify(await send(member, contact, { text }));
+  } catch (error) {
+    ui.notify(`${messageOf(error)}\nYour message was:\n${text}`, "error");
+  }
+}

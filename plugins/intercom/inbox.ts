@@ -1,0 +1,73 @@
+import type { Answer, Envelope, Peer } from "./transport/protocol.ts";
+
+const REMEMBERED_SENDERS = 200;
+
+interface OpenQuestion {
+  envelope: Envelope;
+  /** Whether the model has been shown it. */
+  seen: boolean;
+  settle(answer: Answer): void;
+}
+
+export interface Received {
+  id: string;
+  from: Peer;
+  at: number;
+}
+
+/** What a session has been sent lately, and the questions that still wait for its answer. */
+export class Inbox {
+  #recent: Received[] = [];
+  readonly #open = new Map<string, OpenQuestion>();
+  #runOpener: string | undefined;
+
+  get recent(): readonly Received[] {
+    return this.#recent;
+  }
+
+  get questions(): Envelope[] {
+    return [...this.#open.values()].map(({ envelope }) => envelope);
+  }
+
+  /** The id of the first message that the model was shown in the current run. */
+  get runOpener(): string | undefined {
+    return this.#runOpener;
+  }
+
+  remember({ id, from }: Envelope): void {
+    this.#recent = [...this.#recent, { id, from, at: Date.now() }].slice(-REMEMBERED_SENDERS);
+  }
+
+  openQuestion(envelope: Envelope, withdrawn: AbortSignal): Promise<Answer> {
+    const withdraw = (): boolean => this.answer(envelope.id, { status: "unanswered", reason: "it was withdrawn" });
+    const answer = new Promise<Answer>((settle) => this.#open.set(envelope.id, { envelope, seen: false, settle }));
+    if (withdrawn.aborted) withdraw();
+    withdrawn.addEventListener("abort", withdraw);
+    return answer.finally(() => withdrawn.removeEventListener("abort", withdraw));
+  }
+
+  /** False if no such question is open. */
+  answer(id: string, answer: Answer): boolean {
+    this.#open.get(id)?.settle(answer);
+    return this.#open.delete(id);
+  }
+
+  markSeen(id: string): void {
+    this.#runOpener ??= id;
+    const question = this.#open.get(id);
+    if (question) question.seen = true;
+  }
+
+  /** Without a user to take it up, a question that the model passed over will never be answered. */
+  endRun({ hasUser }: { hasUser: boolean }): void {
+    this.#runOpener = undefined;
+    if (hasUser) return;
+    for (const [id, { seen }] of this.#open) {
+      if (seen) this.answer(id, { status: "unanswered", reason: "it ended its turn without replying" });
+    }
+  }
+
+  close(): void {
+    for (const id of this.#open.keys()) this.answer(id, { status: "unanswered", reason: "it went away" });
+  }
+}

@@ -1,0 +1,87 @@
+import { abbreviateHome, type ExtensionAPI, type ExtensionContext, envSetting } from "atomic-agent/plugin";
+import type { IntercomConfig } from "./config.ts";
+import type { Exchange } from "./exchange.ts";
+import { Inbox } from "./inbox.ts";
+import { projectOf } from "./project.ts";
+import type { Peer } from "./transport/protocol.ts";
+
+/** Tools that change nothing, or that reach only tools which are counted themselves. */
+const POWERLESS_TOOLS = new Set([
+  "ask_user_question",
+  "call_tool",
+  "codemode",
+  "contact_supervisor",
+  "intercom",
+  "structured_output",
+  "tool_search",
+]);
+
+/** One session on the intercom: who it is, where it belongs and what it can do. */
+export class Member {
+  readonly id: string;
+  readonly inbox = new Inbox();
+  /** The names of its running tools, by call. */
+  readonly runningTools = new Map<string, string>();
+  /** The peers whose answer it is waiting for. */
+  readonly awaited: string[] = [];
+  #groups: Set<string> | undefined;
+  #project: string | undefined;
+
+  constructor(
+    readonly pi: ExtensionAPI,
+    readonly ctx: ExtensionContext,
+    readonly exchange: Exchange,
+    readonly config: IntercomConfig,
+  ) {
+    this.id = ctx.sessionManager.getSessionId();
+  }
+
+  get parent(): Member | undefined {
+    return this.pi.child && this.exchange.member(this.pi.child.parentSessionId);
+  }
+
+  get project(): string {
+    this.#project ??= this.parent?.project ?? projectOf(this.pi.cwd);
+    return this.#project;
+  }
+
+  get homeGroup(): string {
+    const chosen = this.pi.child?.group ?? this.parent?.homeGroup ?? envSetting("INTERCOM_GROUP") ?? this.config.group;
+    return chosen?.trim() || `project:${abbreviateHome(this.project)}`;
+  }
+
+  get groups(): Set<string> {
+    this.#groups ??= new Set([this.homeGroup]);
+    return this.#groups;
+  }
+
+  /** A parent and its children reach each other whatever their groups. */
+  canReach(peer: Peer): boolean {
+    return this.isFamily(peer) || peer.groups.some((group) => this.groups.has(group));
+  }
+
+  isFamily(peer: Peer): boolean {
+    return peer.parentId === this.id || peer.id === this.pi.child?.parentSessionId;
+  }
+
+  tools(): string[] {
+    const deferred = this.pi.getAllTools().filter(({ exposure }) => exposure === "deferred" || exposure === "codemode");
+    const names = [...this.pi.getActiveTools(), ...deferred.map(({ name }) => name)];
+    return names.filter((name) => !POWERLESS_TOOLS.has(name));
+  }
+
+  describe(): Peer {
+    const [tool] = this.runningTools.values();
+    const activity = tool ? `tool:${tool}` : this.ctx.isIdle() ? "idle" : "thinking";
+    return {
+      id: this.id,
+      name: this.pi.child?.name ?? this.pi.getSessionName(),
+      cwd: this.pi.cwd,
+      project: this.project,
+      model: this.ctx.model?.id,
+      state: this.config.status ? `${activity} (${this.config.status})` : activity,
+      groups: [...this.groups],
+      parentId: this.pi.child?.parentSessionId,
+    };
+  }
+}

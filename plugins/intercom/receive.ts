@@ -1,0 +1,54 @@
+// Decides what an incoming message may do to a session, and hands it over.
+
+import { MESSAGE_TYPE, type MessageDetails } from "./card.ts";
+import type { Member } from "./member.ts";
+import type { Delivery, Envelope } from "./transport/protocol.ts";
+import { incomingText, nameOf, withAttachments } from "./wording.ts";
+
+/** From one sender. Two models that thank each other would otherwise never stop. */
+const MAX_MESSAGES_PER_MINUTE = 30;
+const MINUTE_MS = 60_000;
+
+export function receive(member: Member, envelope: Envelope, withdrawn: AbortSignal): Delivery {
+  const { pi, ctx, inbox } = member;
+  const doubt = reasonToHold(member, envelope);
+  const reason = reasonToRefuse(member, envelope, doubt);
+  if (reason) return { receipt: { status: "refused", reason } };
+
+  const status = doubt ? "held" : ctx.isIdle() ? "started" : "queued";
+  const answer = envelope.expectsAnswer ? inbox.openQuestion(envelope, withdrawn) : undefined;
+  const { id, from, text, attachments, expectsAnswer, delivery } = envelope;
+  const details: MessageDetails = { id, from: nameOf(from), text: withAttachments(text, attachments), expectsAnswer };
+  const message = { customType: MESSAGE_TYPE, content: incomingText(envelope, member.config), display: true, details };
+
+  inbox.remember(envelope);
+  pi.appendEntry("intercom_received", { messageId: id, from: from.id, name: from.name, text, held: status === "held" });
+  if (doubt) {
+    pi.sendMessage(message, { deliverAs: "nextTurn" });
+    ctx.ui.notify(
+      `Intercom: ${details.from} ${doubt}, so this waits for your next prompt:\n${details.text}`,
+      "warning",
+    );
+  } else {
+    pi.sendMessage(message, { triggerTurn: true, deliverAs: delivery });
+    pi.events.emit("intercom:message", details);
+  }
+  return { receipt: { status }, answer };
+}
+
+/** A session must not get done through another what it was not allowed to do itself. */
+function reasonToHold(member: Member, { from, tools }: Envelope): string | undefined {
+  if (member.isFamily(from)) return undefined;
+  if (from.project !== member.project) return "is outside this project";
+  const held = new Set(tools);
+  return member.tools().every((tool) => held.has(tool)) ? undefined : "has fewer tools than this session";
+}
+
+function reasonToRefuse(member: Member, { from, expectsAnswer }: Envelope, doubt?: string): string | undefined {
+  if (!member.canReach(from)) return "you share no group with it";
+  if (doubt && !member.ctx.hasUI) return "it has more tools than you or another project, and no user to let you in";
+  if (expectsAnswer && member.awaited.includes(from.id)) return "it is waiting for your answer; reply to it first";
+  const lately = member.inbox.recent.filter((other) => other.from.id === from.id && other.at > Date.now() - MINUTE_MS);
+  if (lately.length < MAX_MESSAGES_PER_MINUTE) return undefined;
+  return `you have sent it ${MAX_MESSAGES_PER_MINUTE} messages in a minute, which is the limit`;
+}

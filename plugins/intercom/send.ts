@@ -1,0 +1,99 @@
+// Finds a recipient, sends to it, and waits for the answer to a question.
+
+import { settleWithin, UserError } from "atomic-agent/plugin";
+import type { Contact } from "./exchange.ts";
+import type { Member } from "./member.ts";
+import type { Attachment } from "./parameters.ts";
+import type { Envelope, Receipt } from "./transport/protocol.ts";
+import { describePeer, nameOf, quoted, withAttachments } from "./wording.ts";
+
+const MAX_MESSAGE_CHARS = 200_000;
+const ANSWER_LIMIT_MINUTES = 10;
+const TOOLS_WAIT_MS = 5_000;
+const MIN_ID_CHARS = 8;
+
+const OUTCOMES: Record<Exclude<Receipt["status"], "refused">, string> = {
+  started: "It has started a turn.",
+  queued: "It is busy, and has the message queued.",
+  held: "It is held until that session's user next prompts, since you have fewer tools or are outside its project.",
+};
+
+export interface Letter {
+  text: string;
+  attachments?: Attachment[];
+  delivery?: Envelope["delivery"];
+  expectsAnswer?: boolean;
+  replyTo?: string;
+}
+
+export async function reachableContacts(member: Member): Promise<Contact[]> {
+  return (await member.exchange.contacts()).filter(({ peer }) => peer.id !== member.id && member.canReach(peer));
+}
+
+export async function findContact(member: Member, to: string): Promise<Contact> {
+  const wanted = to.trim().toLowerCase();
+  const isNamed = ({ id, name }: Contact["peer"]): boolean =>
+    name?.toLowerCase() === wanted ||
+    id.toLowerCase() === wanted ||
+    (wanted.length >= MIN_ID_CHARS && (id.startsWith(wanted) || id.endsWith(wanted)));
+  const contacts = await reachableContacts(member);
+  const [match, ...others] = contacts.filter(({ peer }) => isNamed(peer));
+  if (match && others.length === 0) return match;
+  if (match) throw new UserError(`"${to}" fits several sessions. Use the id of one:\n${listOf([match, ...others])}`);
+  if (isNamed(member.describe())) throw new UserError(`"${to}" is this session, which cannot write to itself.`);
+  const known = contacts.length > 0 ? `These can be reached:\n${listOf(contacts)}` : "No other session is in them.";
+  throw new UserError(`There is no session "${to}" in your groups. ${known}`);
+}
+
+export function listOf(contacts: readonly Contact[]): string {
+  return contacts.map(({ peer }) => `- ${describePeer(peer)}`).join("\n");
+}
+
+export function checkSize({ text, attachments = [] }: Letter): void {
+  if (withAttachments(text, attachments).length <= MAX_MESSAGE_CHARS) return;
+  throw new UserError(`A message holds at most ${MAX_MESSAGE_CHARS} characters. Write it to a file and send the path.`);
+}
+
+/** What came of the letter: its receipt, or the answer to a question. A failure is a UserError. */
+export async function send(member: Member, contact: Contact, letter: Letter, signal?: AbortSignal): Promise<string> {
+  checkSize(letter);
+  const { peer } = contact;
+  // The recipient compares our tools with its own, so those that are still on their way must be counted.
+  const arriving = member.isFamily(peer) ? [] : member.pi.getPendingNamespaces().map(({ ready }) => ready);
+  await settleWithin(arriving, TOOLS_WAIT_MS, signal);
+  const envelope = envelopeOf(member, peer.id, letter);
+  const deadline = AbortSignal.timeout(ANSWER_LIMIT_MINUTES * 60_000);
+
+  const { receipt, answer } = await contact.deliver(envelope, signal ? AbortSignal.any([signal, deadline]) : deadline);
+  if (receipt.status === "refused") throw new UserError(`Not delivered to ${nameOf(peer)}: ${receipt.reason}.`);
+  member.pi.appendEntry("intercom_sent", { messageId: envelope.id, to: peer.id, name: peer.name, text: letter.text });
+  if (!answer) return `Message ${envelope.id} reached ${nameOf(peer)}. ${OUTCOMES[receipt.status]}`;
+
+  member.awaited.push(peer.id);
+  const outcome = await answer;
+  member.awaited.splice(member.awaited.indexOf(peer.id), 1);
+  signal?.throwIfAborted();
+  if (outcome.status === "unanswered") {
+    const reason = deadline.aborted ? `${ANSWER_LIMIT_MINUTES} minutes passed` : outcome.reason;
+    throw new UserError(`No answer from ${nameOf(peer)}: ${reason}. Go on by your own judgement, and say so.`);
+  }
+  const { text, attachments } = outcome;
+  member.pi.appendEntry("intercom_received", { replyTo: envelope.id, from: peer.id, name: peer.name, text });
+  return `${nameOf(peer)} answered:\n${quoted(withAttachments(text, attachments))}`;
+}
+
+function envelopeOf(member: Member, to: string, letter: Letter): Envelope {
+  const { text, attachments = [], delivery = "steer", expectsAnswer = false, replyTo } = letter;
+  const id = crypto.randomUUID().slice(0, 8);
+  return {
+    id,
+    from: member.describe(),
+    tools: member.tools(),
+    to,
+    text,
+    attachments,
+    delivery,
+    expectsAnswer,
+    replyTo,
+  };
+}

@@ -1,0 +1,104 @@
+// How processes find each other: each listens on a private socket, and leaves its address in a file.
+
+import { lstatSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { hostname, tmpdir } from "node:os";
+import { join } from "node:path";
+import { APP_NAME, errorCode, PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, readJsonObject } from "atomic-agent/plugin";
+import { Link } from "./link.ts";
+
+/** macOS allows 103 and Linux 107. */
+const MAX_SOCKET_PATH_BYTES = 100;
+const PRESENCE_FILE = /^[\da-f]{12}\.json$/;
+
+export interface Presence {
+  file: string;
+  address: string;
+  pid: number;
+}
+
+export interface Listener {
+  address: string;
+  close(): void;
+}
+
+/** Makes this process reachable by the same user alone. Throws if no socket can be made. */
+export function listen(directory: string, onOpen: (link: Link) => void): Listener {
+  const name = crypto.randomUUID().slice(-12);
+  const presence = { file: join(directory, `${name}.json`), address: socketAddress(name), pid: process.pid };
+  const server = Bun.listen({ unix: presence.address, socket: Link.handlers(onOpen) });
+  server.unref();
+  const close = (): void => {
+    process.off("exit", close);
+    server.stop(true);
+    remove(presence);
+  };
+  try {
+    mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+    const record = { address: presence.address, pid: presence.pid, host: hostname() };
+    writeFileSync(presence.file, JSON.stringify(record), { mode: PRIVATE_FILE_MODE });
+  } catch (error) {
+    server.stop(true);
+    throw error;
+  }
+  process.on("exit", close);
+  return { address: presence.address, close };
+}
+
+/** The live processes of this machine. What a killed one left behind is removed. */
+export function findProcesses(directory: string): Presence[] {
+  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const files = readdirSync(directory).filter((name) => PRESENCE_FILE.test(name));
+  return files.flatMap((name) => {
+    const presence = readPresence(join(directory, name));
+    if (!presence || isRunning(presence.pid)) return presence ?? [];
+    remove(presence);
+    return [];
+  });
+}
+
+function readPresence(file: string): Presence | undefined {
+  try {
+    const { address, pid, host } = readJsonObject(file) ?? {};
+    // A home directory may be shared between machines.
+    if (host === hostname() && typeof address === "string" && typeof pid === "number") return { file, address, pid };
+  } catch {
+    // It is being written, or is not ours.
+  }
+  return undefined;
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "EPERM";
+  }
+}
+
+function remove({ file, address }: Presence): void {
+  rmSync(file, { force: true });
+  if (process.platform !== "win32" && lstatSync(address, { throwIfNoEntry: false })?.isSocket()) {
+    rmSync(address, { force: true });
+  }
+}
+
+function socketAddress(name: string): string {
+  if (process.platform === "win32") return `\\\\.\\pipe\\${APP_NAME}-${name}`;
+  for (const root of [process.env.XDG_RUNTIME_DIR || tmpdir(), tmpdir(), "/tmp"]) {
+    const directory = join(root, `${APP_NAME}-${process.getuid?.()}`);
+    const address = join(directory, `${name}.sock`);
+    if (Buffer.byteLength(address) <= MAX_SOCKET_PATH_BYTES && makePrivateDirectory(directory)) return address;
+  }
+  throw new Error("there is no private runtime directory with a short enough path; set XDG_RUNTIME_DIR to one");
+}
+
+/** In a shared directory, another user could have put a link or a folder of their own in our place. */
+function makePrivateDirectory(directory: string): boolean {
+  try {
+    mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+    const status = lstatSync(directory);
+    return status.isDirectory() && status.uid === process.getuid?.() && (status.mode & 0o077) === 0;
+  } catch {
+    return false;
+  }
+}

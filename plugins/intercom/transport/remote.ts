@@ -1,0 +1,64 @@
+// Both ends of a conversation with another process.
+
+import type { Exchange } from "../exchange.ts";
+import { Link } from "./link.ts";
+import {
+  type Answer,
+  answerSchema,
+  type Delivery,
+  type Envelope,
+  type Peer,
+  peersSchema,
+  type Request,
+  receiptSchema,
+  requestSchema,
+} from "./protocol.ts";
+
+/** A process that is suspended accepts connections and never answers. */
+const RESPONSE_LIMIT_MS = 5_000;
+const GONE: Answer = { status: "unanswered", reason: "it went away" };
+
+export async function serve(link: Link, exchange: Exchange): Promise<void> {
+  const { data: request } = requestSchema.safeParse(await link.next());
+  if (!request) return link.send({ status: "refused", reason: "it runs another version of atomic" });
+  if (request.type === "peers") return link.send({ peers: exchange.peers() });
+  const { receipt, answer } = await exchange.deliver(request.envelope, link.closed);
+  link.send(receipt);
+  if (answer) link.send(await answer);
+}
+
+/** The sessions of the process at `address`; none if it does not answer. */
+export async function peersAt(address: string): Promise<Peer[]> {
+  try {
+    const { link, response } = await call(address, { type: "peers" });
+    link.close();
+    return peersSchema.parse(response).peers;
+  } catch {
+    return [];
+  }
+}
+
+/** Aborting `signal` withdraws a question. */
+export async function deliverTo(address: string, envelope: Envelope, signal: AbortSignal): Promise<Delivery> {
+  const { link, response } = await call(address, { type: "deliver", envelope }).catch(() => ({
+    link: undefined,
+    response: undefined,
+  }));
+  const receipt = receiptSchema.catch({ status: "refused", reason: "it does not respond" }).parse(response);
+  if (!link || receipt.status === "refused" || !envelope.expectsAnswer || signal.aborted) {
+    link?.close();
+    return { receipt };
+  }
+  signal.addEventListener("abort", () => link.close(), { signal: link.closed });
+  const answer = link.next().then(answerSchema.catch(GONE).parse, () => GONE);
+  return { receipt, answer: answer.finally(() => link.close()) };
+}
+
+async function call(address: string, request: Request): Promise<{ link: Link; response: unknown }> {
+  const link = await Link.connect(address);
+  const timer = setTimeout(() => link.close(), RESPONSE_LIMIT_MS);
+  link.send(request);
+  const response = await link.next().catch(() => undefined);
+  clearTimeout(timer);
+  return { link, response };
+}
