@@ -1,19 +1,15 @@
 import { dirname, sep } from "node:path";
 import { canonicalPath } from "../../platform/paths.ts";
+import { PRODUCT_ROOT } from "../resources/product-root.ts";
 import type { Extension } from "./extension.ts";
 
-const FRAME_WITH_FILE = /^\s+at .*[\\/].*:\d+/m;
-
-/** Which extension an error that nobody caught came from, going by its stack. Undefined means that it is ours. */
+/** Which extensions an error that nobody caught may have come from, going by its stack. Undefined means that it is ours. */
 export function blame(error: unknown, extensions: readonly Extension[]): string | undefined {
-  const suspects = extensions.filter(({ source }) => source.kind === "file");
   const stack = error instanceof Error ? (error.stack ?? "") : "";
-  const culprit =
-    suspects.find(({ path, modules }) =>
-      [canonicalPath(path), ...modules].some((file) => stack.includes(`${file}:`)),
-    ) ?? suspects.find(({ path }) => stack.includes(dirname(canonicalPath(path)) + sep));
-  if (culprit) return culprit.path;
-  // A rejected string, or a failed system call, has no frames. Our own code leaves no promise unwatched.
-  if (suspects.length === 0 || FRAME_WITH_FILE.test(stack)) return undefined;
-  return suspects.map(({ path }) => path).join(" or ");
+  const suspects = extensions.filter(({ source }) => source.kind === "file").map(({ path }) => path);
+  const byFile = suspects.filter((path) => stack.includes(`${canonicalPath(path)}:`));
+  const byFolder = suspects.filter((path) => stack.includes(dirname(canonicalPath(path)) + sep));
+  // A rejected string or a failed system call names no file at all, and our own code leaves no promise unwatched.
+  const byElimination = stack.includes(PRODUCT_ROOT) ? [] : suspects;
+  return [byFile, byFolder, byElimination].find(({ length }) => length > 0)?.join(" or ");
 }

@@ -54,8 +54,6 @@ export class Extension {
   loadMs = 0;
   /** What its factory warned of. */
   readonly warnings: string[] = [];
-  /** The files that were evaluated for it, which a reload evaluates again. */
-  modules: readonly string[] = [];
   /** What it registers counts only while it is `active`, and its `pi` and `ctx` throw once it is `retired`. */
   state: "loading" | "active" | "retired" = "loading";
 

@@ -47,7 +47,7 @@ export class ExtensionSet {
 
   forgetFiles(): void {
     for (const { extension } of this.#attempts.values()) {
-      if (extension.source.kind === "file") forgetModules(extension.path, extension.modules);
+      if (extension.source.kind === "file") forgetModules(extension.path);
     }
   }
 

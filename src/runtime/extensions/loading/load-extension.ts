@@ -3,7 +3,7 @@ import { UserError } from "../../../platform/errors.ts";
 import type { ExtensionFactory } from "../api/extension-api.ts";
 import type { Extension } from "../extension.ts";
 import { createApi, type HostParts } from "../pi-object/create-api.ts";
-import { importUserModule, withLoadedFiles } from "./user-modules.ts";
+import { importUserModule } from "./user-modules.ts";
 
 const DEFAULT_LOAD_LIMIT_SECONDS = 20;
 
@@ -19,12 +19,7 @@ export function loadExtension(extension: Extension, parts: HostParts): Promise<u
 
 async function importFactory(extension: Extension, { options }: HostParts): Promise<ExtensionFactory> {
   await options.provideModules();
-  const { default: factory } = await withLoadedFiles(
-    () => importUserModule(extension.path),
-    (files) => {
-      extension.modules = files;
-    },
-  );
+  const { default: factory } = await importUserModule(extension.path);
   if (typeof factory === "function") return (pi) => factory(pi);
   throw new UserError("It has no default export that is a function. Write: export default function (pi) { ... }");
 }

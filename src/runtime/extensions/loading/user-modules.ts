@@ -1,6 +1,7 @@
 // Importing users' files, and making the runtime forget them so that a reload reads them again.
 
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
 import { canonicalPath, isInside } from "../../../platform/paths.ts";
 import { PRODUCT_ROOT } from "../../resources/product-root.ts";
 
@@ -12,23 +13,31 @@ export async function importUserModule(path: string, { fresh = false } = {}): Pr
   return import(canonicalPath(path));
 }
 
-/** Runs `work`, and also gives the files that were first evaluated meanwhile. */
-export async function withLoadedFiles<Result>(
-  work: () => Promise<Result>,
-  record: (files: string[]) => void,
-): Promise<Result> {
-  const before = new Set(Object.keys(require.cache));
-  try {
-    return await work();
-  } finally {
-    record(Object.keys(require.cache).filter((file) => !before.has(file)));
-  }
+/** Forgets `entry`, what it imports, and whatever else came from its folder. Libraries stay, since few bear reloading. */
+export function forgetModules(entry: string): void {
+  const folder = dirname(canonicalPath(entry));
+  const isReloadable = (file: string): boolean =>
+    !(isInside(folder, file) ? file.slice(folder.length) : file).includes("node_modules") &&
+    !OWN_CODE.some((own) => isInside(own, file));
+
+  // A module that failed is remembered too, but not listed in the cache, so the imports have to be followed.
+  const files = new Set([canonicalPath(entry)]);
+  for (const file of files) for (const imported of importsOf(file).filter(isReloadable)) files.add(imported);
+  const neighbours = Object.keys(require.cache).filter((file) => isAbsolute(file) && isInside(folder, file));
+  for (const file of [...files, ...neighbours.filter(isReloadable)]) delete require.cache[file];
 }
 
-/** Forgets `entry`, whatever was imported from its folder, and `others`. Libraries stay, since they rarely bear reloading. */
-export function forgetModules(entry: string, others: readonly string[] = []): void {
-  const folder = dirname(canonicalPath(entry));
-  const own = (file: string): boolean => isInside(folder, file) && !file.slice(folder.length).includes("node_modules");
-  const files = [...Object.keys(require.cache).filter(own), ...others.filter((file) => !file.includes("node_modules"))];
-  for (const file of files) if (!OWN_CODE.some((folder) => isInside(folder, file))) delete require.cache[file];
+/** Nothing for a file that does not parse or an import that does not resolve; loading it will report those. */
+function importsOf(file: string): string[] {
+  const transpiler = new Bun.Transpiler({ loader: /\.[cm]?ts$/.test(file) ? "ts" : "tsx" });
+  const imports = orNothing(() => transpiler.scanImports(readFileSync(file)));
+  return imports.flatMap(({ path }) => orNothing(() => [Bun.resolveSync(path, dirname(file))])).filter(isAbsolute);
+}
+
+function orNothing<Item>(find: () => Item[]): Item[] {
+  try {
+    return find();
+  } catch {
+    return [];
+  }
 }

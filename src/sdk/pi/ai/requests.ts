@@ -8,15 +8,10 @@ import type { AssistantMessageEvent, StreamOptions } from "../../../providers/st
 import { AssistantMessageEventStream } from "../../../runtime/extensions/event-stream.ts";
 import { contextOf, type Transcript } from "../../../runtime/extensions/model-registry.ts";
 
-interface RequestOptions extends StreamOptions {
-  apiKey?: string;
-  headers?: Record<string, string | null>;
-}
+type Stream = (model: Model, transcript: Transcript, options?: StreamOptions) => AssistantMessageEventStream;
 
-type Stream = (model: Model, transcript: Transcript, options?: RequestOptions) => AssistantMessageEventStream;
-
-export const stream: Stream = (model, transcript, options = {}) =>
-  AssistantMessageEventStream.from(request(new ModelRuntime(getAgentDir()), model, transcript, options));
+export const stream: Stream = (model, transcript, options) =>
+  AssistantMessageEventStream.from(request(model, transcript, options));
 
 export async function complete(...args: Parameters<Stream>): Promise<AssistantMessage> {
   return stream(...args).result();
@@ -40,18 +35,13 @@ export function getProviders(): string[] {
 }
 
 async function* request(
-  runtime: ModelRuntime,
   model: Model,
   transcript: Transcript,
-  { apiKey, headers: extra = {}, ...options }: RequestOptions,
+  options?: StreamOptions,
 ): AsyncGenerator<AssistantMessageEvent> {
-  if (apiKey) runtime.setRuntimeApiKey(model.provider, apiKey);
-  const onHeaders = async (headers: Record<string, string | null>): Promise<void> => {
-    for (const [name, value] of Object.entries(extra)) headers[name.toLowerCase()] = value;
-    await options.onHeaders?.(headers);
-  };
+  const runtime = new ModelRuntime(getAgentDir());
   try {
-    yield* runtime.stream(model, contextOf(transcript), { ...options, onHeaders });
+    yield* runtime.stream(model, contextOf(transcript), options);
   } finally {
     runtime.close();
   }
