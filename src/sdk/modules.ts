@@ -3,7 +3,7 @@
 import { refusals } from "../runtime/extensions/refusals.ts";
 import { UNAVAILABLE } from "./pi/unavailable.ts";
 
-/** A package that is synchronous can also be `require`d by an extension's CommonJS dependencies. */
+/** A module that loads synchronously can also be `require`d by an extension's CommonJS dependencies. */
 type Load = () => object | Promise<object>;
 
 const inPiScopes = (name: string): string[] => [`@earendil-works/${name}`, `@mariozechner/${name}`];
@@ -12,36 +12,67 @@ const below = (packages: string[], ...subpaths: string[]): string[] =>
 
 const TYPEBOX = ["typebox", "@sinclair/typebox"];
 const WORKFLOWS = ["atomic-agent/workflows", "@bastani/atomic/workflows", "@bastani/workflows"];
+const PI_AGENT = ["atomic-agent/pi", "@bastani/atomic", ...inPiScopes("pi-coding-agent")];
 const PI_AI = below([...inPiScopes("pi-ai"), "@bastani/pi-ai"], "", "/compat", "/oauth", "/models", "/providers/all");
 
-const MODULES: readonly [names: string[], load: Load][] = [
+type Table = [names: string[], load: Load][];
+
+const OURS: Table = [
   [["atomic-agent"], () => require("./index.ts")],
   [["atomic-agent/plugin"], () => require("./plugin.ts")],
   [["atomic-agent/ui"], () => import("./ui.ts")],
   [WORKFLOWS, () => require("../../plugins/workflows/authoring.ts")],
   [below(WORKFLOWS, "/builtin"), () => require("../../plugins/workflows/builtin/index.ts")],
-
-  [
-    ["atomic-agent/pi", "@bastani/atomic", ...inPiScopes("pi-coding-agent")],
-    () => ({ ...refusals(UNAVAILABLE.agent), ...require("./pi/agent-module.ts") }),
-  ],
+  [PI_AGENT, () => ({ ...refusals(UNAVAILABLE.agent), ...require("./pi/agent-module.ts") })],
   [PI_AI, () => ({ ...refusals(UNAVAILABLE.ai), ...require("./pi/ai-module.ts") })],
   [inPiScopes("pi-agent-core"), () => refusals(UNAVAILABLE.core)],
-  [inPiScopes("pi-tui"), () => require("./pi/tui-module.ts")],
-  [inPiScopes("pi-tui/dist/layout.js"), () => require("@earendil-works/pi-tui/dist/layout.js")],
-
-  [["zod"], () => require("zod")],
-  [TYPEBOX, () => require("typebox")],
-  [below(TYPEBOX, "/value"), () => require("typebox/value")],
-  [below(TYPEBOX, "/compile", "/compiler"), () => require("typebox/compile")],
-  [["ink"], () => import("ink")],
-  [["react"], () => require("react")],
-  [["react/jsx-runtime", "react/jsx-dev-runtime"], jsxRuntime],
 ];
 
+function libraries(): Table {
+  const piTui = library("@earendil-works/pi-tui", () => require("@earendil-works/pi-tui"));
+  const layout = library("@earendil-works/pi-tui/dist/layout.js", () =>
+    require("@earendil-works/pi-tui/dist/layout.js"),
+  );
+  const jsx = library("react/jsx-runtime", () => require("react/jsx-runtime"));
+  return [
+    [inPiScopes("pi-tui"), () => adopted(piTui())],
+    [inPiScopes("pi-tui/dist/layout.js"), layout],
+    [["zod"], library("zod", () => require("zod"))],
+    [TYPEBOX, library("typebox", () => require("typebox"))],
+    [below(TYPEBOX, "/value"), library("typebox/value", () => require("typebox/value"))],
+    [below(TYPEBOX, "/compile", "/compiler"), library("typebox/compile", () => require("typebox/compile"))],
+    [
+      ["ink"],
+      library(
+        "ink",
+        () => import("ink"),
+        (path) => import(path),
+      ),
+    ],
+    [["react"], library("react", () => require("react"))],
+    [["react/jsx-runtime", "react/jsx-dev-runtime"], () => withDevelopmentJsx(jsx())],
+  ];
+}
+
+/** Outside the binary, a library's name would lead back to this table, so it is loaded by its path. */
+function library<Module>(
+  name: string,
+  bundled: () => Module,
+  byPath: (path: string) => Module = require,
+): () => Module {
+  if (Bun.isStandaloneExecutable) return bundled;
+  const path = Bun.resolveSync(name, import.meta.dir);
+  return () => byPath(path);
+}
+
+function adopted(piTui: typeof import("@earendil-works/pi-tui")): object {
+  const { adoptPiTui } = require("../ui/extensions/ambient.ts") as typeof import("../ui/extensions/ambient.ts");
+  adoptPiTui(piTui);
+  return piTui;
+}
+
 /** Bun compiles JSX at run time for React's development build, and we carry only the production one. */
-function jsxRuntime(): object {
-  const runtime = require("react/jsx-runtime") as typeof import("react/jsx-runtime");
+function withDevelopmentJsx(runtime: typeof import("react/jsx-runtime")): object {
   type Element = Parameters<typeof runtime.jsx>;
   const jsxDEV = (type: Element[0], props: Element[1], key: Element[2], hasStaticChildren: boolean): unknown =>
     (hasStaticChildren ? runtime.jsxs : runtime.jsx)(type, props, key);
@@ -56,10 +87,11 @@ export function provideModules(): void {
   if (provided) return;
   provided = true;
   const asModule = (exports: object) => ({ loader: "object", exports: { default: exports, ...exports } }) as const;
+  const table = [...OURS, ...libraries()];
   Bun.plugin({
     name: "atomic-modules",
     setup(build) {
-      for (const [names, load] of MODULES) {
+      for (const [names, load] of table) {
         for (const name of names) {
           build.module(name, () => {
             const loaded = load();

@@ -1,18 +1,14 @@
 // pi's own components, on top of its widget library.
 
+import type { EditorOptions, EditorTheme, TUI } from "@earendil-works/pi-tui";
+import * as piTui from "@earendil-works/pi-tui";
 import type { Paint, Theme } from "../../render/theme/theme.ts";
 import type { ThemeToken } from "../../render/theme/tokens.ts";
 import type { Keybindings, Tui } from "../../runtime/extensions/api/components.ts";
+import { adoptPiTui } from "../../ui/extensions/ambient.ts";
 import { DynamicBorder, keyHint } from "./styles.ts";
-import {
-  CancellableLoader,
-  Container,
-  Editor,
-  type EditorOptions,
-  type EditorTheme,
-  Text,
-  type TUI,
-} from "./tui-module.ts";
+
+adoptPiTui(piTui);
 
 /** The widgets are typed for pi's whole screen, but use only the part of it that ours has. */
 function asLibraryTui(tui: Tui): TUI {
@@ -20,7 +16,7 @@ function asLibraryTui(tui: Tui): TUI {
 }
 
 /** The base of a replacement editor: a key that reaches `super.handleInput` goes to the app first, then to the text. */
-export class CustomEditor extends Editor {
+export class CustomEditor extends piTui.Editor {
   onAppKey: ((data: string) => boolean) | undefined = undefined;
 
   constructor(tui: Tui, theme: EditorTheme, _keybindings: Keybindings, options?: EditorOptions) {
@@ -33,9 +29,9 @@ export class CustomEditor extends Editor {
 }
 
 /** A spinner between two rules, which Escape cancels. */
-export class BorderedLoader extends Container {
+export class BorderedLoader extends piTui.Container {
   onAbort?: () => void;
-  readonly #loader: CancellableLoader;
+  readonly #loader: piTui.CancellableLoader;
   readonly #cancellable: boolean;
 
   constructor(tui: Tui, theme: Theme, message: string, { cancellable = true } = {}) {
@@ -45,10 +41,10 @@ export class BorderedLoader extends Container {
       (text) =>
         theme.fg(token, text);
     this.#cancellable = cancellable;
-    this.#loader = new CancellableLoader(asLibraryTui(tui), paint("accent"), paint("muted"), message);
+    this.#loader = new piTui.CancellableLoader(asLibraryTui(tui), paint("accent"), paint("muted"), message);
     this.#loader.onAbort = () => this.onAbort?.();
     const rule = new DynamicBorder(paint("border"));
-    const hint = cancellable ? [new Text(keyHint("tui.select.cancel", "cancel"), 1, 1)] : [];
+    const hint = cancellable ? [new piTui.Text(keyHint("tui.select.cancel", "cancel"), 1, 1)] : [];
     for (const child of [rule, this.#loader, ...hint, rule]) this.addChild(child);
   }
 
