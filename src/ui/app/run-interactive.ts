@@ -52,7 +52,7 @@ async function begin({ app, submitter, frontend }: Assembly, launch: Launch, not
   const bound = view.bind(frontend);
   view.report(launch.warnings);
   notices.showIn(transcript);
-  stage.drawNow();
+  stage.screen.drawNow();
   setTimeout(() => app.attempt(() => app.session.modelRuntime.refresh()), BACKGROUND_DELAY_MS).unref();
   await bound;
 

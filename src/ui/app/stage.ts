@@ -33,7 +33,7 @@ export class Stage implements DialogHost {
   readonly present = (view: View): (() => void) => this.dock.present(view);
   readonly input = new InputGate(
     (event) => this.#deliver(event),
-    () => this.drawNow(),
+    () => this.screen.drawNow(),
   );
   /** Ctrl+C while there is nothing else for it to stop. */
   readonly startupInterrupted = new Emitter<void>();
@@ -51,11 +51,6 @@ export class Stage implements DialogHost {
     this.terminal.start();
     this.terminal.onInput(this.input.receive);
     this.screen.setDock(this.dock);
-  }
-
-  /** Draws a frame without waiting for its turn, as after a key. */
-  drawNow(): void {
-    this.terminal.inputHandled.emit();
   }
 
   occupy(occupant: StageOccupant): void {

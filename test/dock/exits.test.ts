@@ -1,0 +1,97 @@
+import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { TestTerminal } from "../support/terminal.ts";
+import { call, until, Workspace } from "../support/workspace.ts";
+import { converse, editorHolds, launch, open } from "./drive.ts";
+
+function expectRestored({ emulator }: TestTerminal): void {
+  const { mouseTrackingMode, bracketedPasteMode, sendFocusMode } = emulator.modes;
+  expect([emulator.buffer.active.type, mouseTrackingMode, bracketedPasteMode, sendFocusMode]).toEqual([
+    "normal",
+    "none",
+    false,
+    false,
+  ]);
+}
+
+function isAlive(pid: number): boolean {
+  const state = Bun.spawnSync([
+    "sh",
+    "-c",
+    `cat /proc/${pid}/stat 2>/dev/null || ps -o stat= -p ${pid}`,
+  ]).stdout.toString();
+  return state !== "" && !/(^|\) )Z/.test(state);
+}
+
+/** Starts a tool whose grandchild would run for a minute, and gives that one's process id. */
+async function startSleeper(w: Workspace): Promise<[TestTerminal, number]> {
+  w.model.play([call("bash", { command: "sleep 60 & echo $! > pid; wait" })]);
+  const t = await open(w, ["go"]);
+  return [t, (await t.until("the tool", () => existsSync(join(w.project, "pid")) && Number(w.text("pid")))) as number];
+}
+
+test("Ctrl+D deletes while there is text, then quits and says how to go on", async () => {
+  using w = new Workspace();
+  const t = await open(w);
+  await converse(t, "hello", "done");
+  t.type("x");
+  t.press("home", "ctrl+d");
+  t.type("y");
+  await editorHolds(t, "y");
+  t.press("backspace", "ctrl+d");
+  expect(await t.exited).toBe(0);
+  expectRestored(t);
+  const [, id] = /atomic --session (\S+)/.exec(t.scrollback())!;
+  await w.run(["--session", id!, "-p", "again"]);
+  expect(w.model.last.messages[0]!.text).toBe("hello");
+});
+
+test("SIGTERM restores the terminal and stops a running tool", async () => {
+  using w = new Workspace();
+  const [t, pid] = await startSleeper(w);
+  t.child.kill("SIGTERM");
+  expect(await t.exited).toBe(143);
+  expectRestored(t);
+  await until("the tool to end", () => !isAlive(pid));
+});
+
+test("a closed terminal ends the agent and its tools", async () => {
+  using w = new Workspace();
+  const [t, pid] = await startSleeper(w);
+  t.child.terminal!.close();
+  expect(await t.child.exited).toBe(129);
+  await until("the tool to end", () => !isAlive(pid));
+});
+
+test("a crash restores the terminal, and is printed where it can be read", async () => {
+  using w = new Workspace();
+  const crash = `const error = new Error("boom"); error.stack = "Error: boom"; setTimeout(() => { throw error; });`;
+  w.config("extensions/crash.ts", `export default (pi) => pi.registerCommand("crash", { handler() { ${crash} } });`);
+  const t = await open(w);
+  await t.submit("/crash");
+  expect(await t.exited).toBe(1);
+  expectRestored(t);
+  expect(t.screen()).toContain("Error: boom");
+});
+
+test("a failure to start is printed on the restored terminal", async () => {
+  using w = new Workspace();
+  const t = launch(w, ["--model", "no-such-model"]);
+  expect(await t.exited).toBe(1);
+  expectRestored(t);
+  expect(t.screen()).toContain("no-such-model");
+});
+
+test("Ctrl+C ends a start-up that hangs", async () => {
+  using w = new Workspace();
+  w.config(
+    "extensions/hang.ts",
+    `export default async () => { await Bun.write("hanging", ""); await Bun.sleep(60_000); };`,
+  );
+  const t = launch(w);
+  await t.until("the extension", () => existsSync(join(w.project, "hanging")));
+  t.press("ctrl+c");
+  expect(await t.exited).toBe(130);
+  expectRestored(t);
+});

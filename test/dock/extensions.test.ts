@@ -1,0 +1,120 @@
+import { expect, test } from "bun:test";
+import { Workspace } from "../support/workspace.ts";
+import { converse, dialog, editorHolds, open } from "./drive.ts";
+
+function extension(w: Workspace, body: string): void {
+  w.config("extensions/sample.ts", `export default function (pi) { ${body} }`);
+}
+
+test("an extension's dialogs give their answers, and the draft comes back", async () => {
+  using w = new Workspace();
+  extension(
+    w,
+    `pi.registerShortcut("Alt+Ctrl+K", { async handler({ ui }) {
+      const answers = [
+        await ui.select("Pick a colour", ["red", "green"]),
+        await ui.confirm("Run this?", "rm -rf \\x1b[8mbuild\\x1b[0m\\r# harmless"),
+        await ui.input("Your name", "Ada"),
+        await ui.editor("Notes", "one"),
+        await ui.select("Dismissed", ["a"]),
+        await ui.confirm("Timed out", "", { timeout: 1 }),
+      ];
+      ui.notify(JSON.stringify(answers));
+    } });`,
+  );
+  const t = await open(w);
+  t.type("draft");
+  t.press("ctrl+alt+k");
+  const steps = [
+    ["Pick a colour", "down", "enter"],
+    ["Run this?", "n"],
+    ["Your name", "b", "o", "enter"],
+    ["Notes", "shift+enter", "2", "enter"],
+    ["Dismissed", "escape"],
+  ];
+  const shown = [];
+  for (const [title, ...keys] of steps) {
+    shown.push(await dialog(t, title!));
+    t.press(...keys);
+  }
+  await t.shows('["green",false,"bo","one\\n2",null,false]');
+  expect(shown.slice(0, 4).join("\n")).toMatchSnapshot();
+  await editorHolds(t, "draft");
+});
+
+test("a question that opens while the user types does not take their keys for an answer", async () => {
+  using w = new Workspace();
+  extension(
+    w,
+    `pi.on("session_start", (_event, { ui }) => {
+      const stop = ui.onTerminalInput(() => { stop(); ui.confirm("Allow it?", "").then((yes) => ui.notify("answer " + yes)); });
+    });`,
+  );
+  const t = await open(w);
+  t.type("ma");
+  await editorHolds(t, "ma");
+  t.type("ybe");
+  await dialog(t, "Allow it?");
+  t.press("n");
+  await t.shows("answer false");
+  await editorHolds(t, "maybe");
+});
+
+test("/reload takes down what the old code showed, and runs the new", async () => {
+  using w = new Workspace();
+  extension(
+    w,
+    `pi.on("session_start", (_event, { ui }) => { ui.setStatus("s", "OLD-STATUS"); ui.setWidget("w", ["OLD-WIDGET"]); });
+     pi.registerShortcut("ctrl+c", { handler() {} });`,
+  );
+  const t = await open(w);
+  await t.shows(/OLD-WIDGET[\s\S]*OLD-STATUS/);
+  await t.shows('"ctrl+c" is off');
+  extension(
+    w,
+    `pi.registerCommand("greet", {
+      getArgumentCompletions: () => [{ value: "world", label: "the world" }],
+      handler: (who) => console.log("hello", who),
+    });`,
+  );
+  await t.submit("/reload");
+  await t.shows("Reloaded");
+  await t.hides("OLD-");
+  t.type("/greet ");
+  await t.shows("the world");
+  t.press("tab");
+  await editorHolds(t, "/greet world");
+  t.press("enter");
+  await t.shows("· hello world");
+});
+
+test("a broken extension, a throwing command and a stray rejection are reported, and the app goes on", async () => {
+  using w = new Workspace();
+  w.config("extensions/broken.ts", "export default (");
+  extension(
+    w,
+    `pi.registerCommand("fail", { handler() { throw new Error("on purpose"); } });
+     pi.registerCommand("stray", { handler() { Promise.reject(new Error("left behind")); } });`,
+  );
+  const t = await open(w, [], { columns: 160 });
+  await t.shows("broken.ts");
+  await t.submit("/fail");
+  await t.shows(/sample\.ts failed .*on purpose/);
+  await t.submit("/stray");
+  await t.shows(/sample\.ts failed .*left behind/);
+  await converse(t, "still there?", "done");
+});
+
+test("a command can replace the session, and the screen follows", async () => {
+  using w = new Workspace();
+  extension(
+    w,
+    `pi.registerCommand("handoff", { handler: (_args, ctx) => ctx.newSession({ withSession: (next) => next.sendUserMessage("carried over") }) });`,
+  );
+  w.model.play([{ text: "old answer" }, { text: "new answer" }]);
+  const t = await open(w);
+  await converse(t, "old prompt", "old answer");
+  await t.submit("/handoff");
+  await t.shows("new answer");
+  expect(t.screen()).not.toContain("old answer");
+});

@@ -1,0 +1,132 @@
+import { expect, test } from "bun:test";
+import { until, Workspace } from "../support/workspace.ts";
+import { converse, dialog, editorHolds, fakeProgram, lastPrompts, launch, open } from "./drive.ts";
+
+const PIXEL = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==",
+  "base64",
+);
+
+test("the first screen shows what was loaded, the editor and the footer", async () => {
+  using w = new Workspace({ contextWindow: 200_000 });
+  w.write(".git/HEAD", "ref: refs/heads/main\n");
+  w.config("prompts/review.md", "Review $1");
+  const t = await open(w, ["--name", "Parser work"]);
+  await t.shows("context");
+  expect(t.screen().replace(/atomic \d\S+/, "atomic <version>")).toMatchSnapshot();
+  expect(t.title).toBe("atomic · Parser work");
+
+  w.write(".git/HEAD", "ref: refs/heads/fix/crlf\n");
+  await t.shows("~/project · fix/crlf · Parser work");
+  t.type("/re");
+  await t.shows("/review");
+  expect(t.rows().slice(-10).join("\n")).toMatchSnapshot();
+});
+
+test("keys typed during start-up are kept, and the real cursor sits at the caret", async () => {
+  using w = new Workspace();
+  const t = launch(w);
+  t.type("early 日本");
+  await editorHolds(t, "early 日本");
+  t.press("left");
+  await t.until("the cursor", () => Bun.deepEquals(t.cursor, t.locate("本")));
+});
+
+test("a long paste is folded, and sent whole only on Enter", async () => {
+  using w = new Workspace();
+  const t = await open(w);
+  const text = Array.from({ length: 300 }, (_, line) => `줄 ${line} 👩‍💻`).join("\n");
+  t.paste(text);
+  await editorHolds(t, "[paste #1 · 300 lines]");
+  expect(w.model.requests).toHaveLength(0);
+  t.press("enter");
+  await t.shows("done");
+  expect(lastPrompts(w)).toEqual([text]);
+});
+
+test("a dropped image goes with the prompt, and a broken one is refused by name", async () => {
+  using w = new Workspace();
+  w.config("models.json", w.text(`${w.agentDir}/models.json`).replace('"maxTokens"', '"input":["text","image"],$&'));
+  const t = await open(w, [], { columns: 120 });
+  t.paste(w.write("broken.png", "not a picture"));
+  await t.shows("broken.png was not attached");
+  t.press("ctrl+u");
+  t.paste(`'${w.write("my shot.png", PIXEL)}'`);
+  t.press("enter");
+  await t.shows("done");
+  expect(lastPrompts(w)[0]).toContain("[image #1]");
+  expect(w.model.last.raw).toContain(`data:image/png;base64,${PIXEL.toString("base64")}`);
+});
+
+test("! sends a command's output to the model, !! does not, and Escape stops one", async () => {
+  using w = new Workspace();
+  const t = await open(w);
+  await t.submit("!echo shared-$((1+1))");
+  await t.shows("shared-2");
+  await t.submit("!!echo private-$((1+2)); sleep 60");
+  await t.shows("private-3");
+  t.press("escape");
+  await until(
+    "both to be stored",
+    () =>
+      w.sessionFiles().some((file) => w.text(file).includes('"cancelled":true')) ||
+      /stopped|cancelled/i.test(t.screen()),
+  );
+  await converse(t, "well?", "done");
+  expect(w.model.last.raw).toContain("shared-2");
+  expect(w.model.last.raw).not.toContain("private");
+  expect(t.screen().match(/shared-2/g)).toHaveLength(1);
+});
+
+test("a prompt on the command line is sent, and is never a shell command", async () => {
+  using w = new Workspace();
+  const t = await open(w, ["!touch ran"]);
+  await t.shows("done");
+  expect(lastPrompts(w)).toEqual(["!touch ran"]);
+});
+
+test("a mistyped command is queried, and sent as text if it is entered again", async () => {
+  using w = new Workspace();
+  const t = await open(w);
+  await t.submit("/zzz");
+  await t.shows("There is no command /zzz");
+  await editorHolds(t, "/zzz");
+  t.press("enter");
+  await t.shows("done");
+  expect(lastPrompts(w)).toEqual(["/zzz"]);
+});
+
+test("Ctrl+G edits the draft in an external editor, and a failed one keeps it", async () => {
+  using w = new Workspace();
+  const script = 'grep -q edited "$2" && { : > "$2"; exit 1; }; printf " and $1\\r\\n" >> "$2"';
+  const t = await open(w, [], { env: { ...fakeProgram(w, "ed it", script), EDITOR: '"ed it" edited' } });
+  t.type("typed");
+  t.press("ctrl+g");
+  await editorHolds(t, "typed and edited");
+  const before = t.output.length;
+  t.press("ctrl+g");
+  await t.until("the screen to come back", () => t.output.slice(before).includes("\x1b[?1049h"));
+  t.type("!");
+  await editorHolds(t, "typed and edited!");
+});
+
+test("chords and the palette show their keys, and follow keybindings.json", async () => {
+  using w = new Workspace();
+  w.config("keybindings.json", { "app.session.new": "ctrl+x n", "app.nonsense": "f1" });
+  w.model.play([{ text: "the answer" }]);
+  const t = await open(w);
+  await t.shows('"app.nonsense" is not an action');
+  await converse(t, "question", "the answer");
+  t.press("ctrl+x");
+  await t.shows("p palette · m model");
+  t.press("y");
+  await t.until("the copy", () => t.clipboard === "the answer");
+
+  t.type("draft");
+  t.press("ctrl+x", "p");
+  expect(await dialog(t, "Commands")).toMatchSnapshot();
+  t.type("hotk");
+  t.press("enter");
+  await t.shows(/ctrl\+x n .* Start a new session/);
+  await editorHolds(t, "draft");
+});
