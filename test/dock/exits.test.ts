@@ -66,7 +66,7 @@ test("a closed terminal ends the agent and its tools", async () => {
 
 test("a crash restores the terminal, and is printed where it can be read", async () => {
   using w = new Workspace();
-  const crash = `const error = new Error("boom"); error.stack = "Error: boom"; setTimeout(() => { throw error; });`;
+  const crash = `const error = new Error("boom"); error.stack = "Error: boom\\n    at draw (/atomic/ui.ts:1:1)"; setTimeout(() => { throw error; });`;
   w.config("extensions/crash.ts", `export default (pi) => pi.registerCommand("crash", { handler() { ${crash} } });`);
   const t = await open(w);
   await t.submit("/crash");

@@ -56,7 +56,7 @@ test("Alt+Up takes the queue back into the editor", async () => {
   const t = await startStalled(w);
   t.type("draft");
   t.press("alt+up");
-  await editorHolds(t, "steer it\n\nafterwards\n\ndraft");
+  await editorHolds(t, "afterwards\n\nsteer it\n\ndraft");
   await t.hides("↳");
 });
 
