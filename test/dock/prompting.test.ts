@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { until, Workspace } from "../support/workspace.ts";
+import { Workspace } from "../support/workspace.ts";
 import { converse, dialog, editorHolds, fakeProgram, lastPrompts, launch, open } from "./drive.ts";
 
 const PIXEL = Buffer.from(
@@ -18,9 +18,9 @@ test("the first screen shows what was loaded, the editor and the footer", async 
 
   w.write(".git/HEAD", "ref: refs/heads/fix/crlf\n");
   await t.shows("~/project · fix/crlf · Parser work");
-  t.type("/re");
-  await t.shows("/review");
-  expect(t.rows().slice(-10).join("\n")).toMatchSnapshot();
+  t.type("/revie");
+  await t.shows("› /review");
+  expect(t.rows().slice(-6).join("\n")).toMatchSnapshot();
 });
 
 test("keys typed during start-up are kept, and the real cursor sits at the caret", async () => {
@@ -66,12 +66,7 @@ test("! sends a command's output to the model, !! does not, and Escape stops one
   await t.submit("!!echo private-$((1+2)); sleep 60");
   await t.shows("private-3");
   t.press("escape");
-  await until(
-    "both to be stored",
-    () =>
-      w.sessionFiles().some((file) => w.text(file).includes('"cancelled":true')) ||
-      /stopped|cancelled/i.test(t.screen()),
-  );
+  await t.shows(/stopped|cancelled/i);
   await converse(t, "well?", "done");
   expect(w.model.last.raw).toContain("shared-2");
   expect(w.model.last.raw).not.toContain("private");
@@ -124,7 +119,7 @@ test("chords and the palette show their keys, and follow keybindings.json", asyn
 
   t.type("draft");
   t.press("ctrl+x", "p");
-  expect(await dialog(t, "Commands")).toMatchSnapshot();
+  expect((await dialog(t, "Commands")).replace(/1\/\d\d/, "1/NN")).toMatchSnapshot();
   t.type("hotk");
   t.press("enter");
   await t.shows(/ctrl\+x n .* Start a new session/);

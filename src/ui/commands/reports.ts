@@ -3,6 +3,7 @@
 import changelog from "../../../CHANGELOG.md" with { type: "text" };
 import { abbreviateHome } from "../../platform/paths.ts";
 import { modelKey } from "../../providers/model.ts";
+import { plural } from "../../render/format.ts";
 import type { App } from "../app/app.ts";
 import { usableShortcuts } from "../app/extension-shortcuts.ts";
 import { ACTION_GROUPS, ACTIONS } from "../keys/actions.ts";
@@ -48,7 +49,7 @@ export function showSession({ session, transcript }: App): void {
     Id: sessionId,
     File: sessionFile ? abbreviateHome(sessionFile) : "not saved",
     Model: session.model && modelKey(session.model),
-    Messages: `${number(counts.userMessages)} yours, ${number(counts.assistantMessages)} the agent's, ${number(counts.toolCalls)} tool calls`,
+    Messages: `${number(counts.userMessages)} yours, ${number(counts.assistantMessages)} the agent's, ${plural(counts.toolCalls, "tool call")}`,
     Tokens: `${number(tokens.input)} in, ${number(tokens.output)} out`,
     Cache: `${number(tokens.cacheRead)} read, ${number(tokens.cacheWrite)} written`,
     Context:

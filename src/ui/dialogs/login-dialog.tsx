@@ -56,7 +56,7 @@ class LoginDialog implements Dialog, LoginInteraction {
   get hints(): Hint[] {
     const { keys } = this.#context;
     return [
-      [this.#prompt ? keys.text("tui.select.confirm") : "", "done"],
+      [this.#prompt ? keys.text("tui.select.confirm") : "", "accept"],
       [this.#page ? keys.text("tui.input.tab") : "", "copy the address"],
     ];
   }

@@ -48,7 +48,7 @@ class TextPromptDialog implements Dialog {
       [keys.text("app.editor.external"), "external editor"],
     ];
     this.title = prompt.title;
-    this.hints = [[keys.text("tui.select.confirm"), "done"], ...(multiline ? editorHints : [])];
+    this.hints = [[keys.text("tui.select.confirm"), "accept"], ...(multiline ? editorHints : [])];
     this.#context = context;
     this.#prompt = prompt;
     this.#pane = new TextPane(context);

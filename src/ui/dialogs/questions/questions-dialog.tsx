@@ -108,9 +108,9 @@ class QuestionsDialog implements Dialog {
     const { theme } = this.#context;
     const draw = (markdown = ""): string[] => renderMarkdown(markdown, width - GUTTER_WIDTH - 1, theme);
     const tallest = Math.max(...page.question.options.map(({ preview }) => draw(preview).length));
-    const rows = this.#previewPane.window(draw(page.preview), height);
-    const edge = theme.fg("borderMuted", " │ ");
-    return Array.from({ length: Math.min(height, tallest) }, (_, index) => edge + (rows[index] ?? ""));
+    const caption = theme.fg("dim", page.preview ? "Preview" : "");
+    const rows = [caption, ...this.#previewPane.window(draw(page.preview), height - 1)];
+    return Array.from({ length: Math.min(height, tallest + 1) }, (_, index) => INDENT + (rows[index] ?? ""));
   }
 
   #tabs(): string {
