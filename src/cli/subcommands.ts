@@ -18,5 +18,10 @@ export const SUBCOMMANDS = new Map<string, Subcommand>(
       verbs: ["check", "print-api-key", "print-bearer-token"],
       load: () => import("./commands/auth.ts"),
     },
+    doctor: {
+      usage: "",
+      summary: "Show what is set up, and what is wrong",
+      load: () => import("./commands/doctor.ts"),
+    },
   } satisfies Record<string, Subcommand>),
 );

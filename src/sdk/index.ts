@@ -26,4 +26,5 @@ export {
   createAgentSessionRuntime,
 } from "./create-session.ts";
 export * from "./plugin.ts";
+export { RpcClient, type RpcClientOptions, type RpcEvent, type RpcState } from "./rpc-client.ts";
 export { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "./services.ts";

@@ -1,7 +1,7 @@
 // Standard output for programs: in order, never dropped, and never faster than it is read.
 
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
-import type { SessionEvent } from "../../runtime/agent/events.ts";
+import { wireEvent } from "../../runtime/agent/events.ts";
 
 /** With more than this waiting for a slow reader, the agent is held back. */
 const HIGH_WATER_BYTES = 1024 ** 2;
@@ -69,11 +69,4 @@ export function forwardEvents(session: AgentSession, output: Output): void {
     // Each update holds all the output so far, so a reader who is behind loses nothing by missing one.
     if (event.type !== "tool_execution_update" || !output.backpressure()) output.writeRecord(wireEvent(event));
   });
-}
-
-/** Clients rebuild a streaming message from its deltas, so the copies of the whole of it stay behind. */
-function wireEvent(event: SessionEvent): object {
-  if (event.type !== "message_update") return event;
-  const { partial: _whole, ...assistantMessageEvent } = event.assistantMessageEvent;
-  return { type: event.type, usage: event.message.usage, assistantMessageEvent };
 }

@@ -1,7 +1,7 @@
 // The one stream of events that every face of the agent follows. docs/rpc.md gives their order.
 
 import type { Diagnostic } from "../../platform/errors.ts";
-import type { AssistantMessage, ToolResultMessage } from "../../providers/messages.ts";
+import type { AssistantMessage, ToolResultMessage, Usage } from "../../providers/messages.ts";
 import type { Model, ThinkingLevel } from "../../providers/model.ts";
 import type { ContentEvent } from "../../providers/stream.ts";
 import type { ToolInput, ToolResult } from "../../tools/tool.ts";
@@ -58,3 +58,17 @@ export type StateEvent =
 export type SessionEvent = RunEvent | MessageEvent | ToolEvent | RecoveryEvent | CompactionEvent | StateEvent;
 
 export type Announce = (event: SessionEvent) => void;
+
+type WithoutPartial<Event> = Event extends ContentEvent ? Omit<Event, "partial"> : never;
+
+/** An event as another process gets it. */
+export type WireEvent =
+  | Exclude<SessionEvent, { type: "message_update" }>
+  | { type: "message_update"; usage: Usage; assistantMessageEvent: WithoutPartial<ContentEvent> };
+
+/** Clients rebuild a streaming message from its deltas, so the copies of the whole of it stay behind. */
+export function wireEvent(event: SessionEvent): WireEvent {
+  if (event.type !== "message_update") return event;
+  const { partial: _whole, ...assistantMessageEvent } = event.assistantMessageEvent;
+  return { type: event.type, usage: event.message.usage, assistantMessageEvent };
+}

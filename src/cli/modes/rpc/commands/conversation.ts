@@ -5,13 +5,14 @@ import { UserError } from "../../../../platform/errors.ts";
 import { textOf } from "../../../../providers/messages.ts";
 import type { AgentSession } from "../../../../runtime/agent/agent-session.ts";
 import type { SessionEntry } from "../../../../runtime/session/entries.ts";
+import type { RpcState } from "../../../../sdk/rpc-client.ts";
 import { type Command, command } from "../command.ts";
 
 const text = z.string().optional();
 const flag = z.boolean().optional();
 const navigation = z.object({ summarize: flag, customInstructions: text, replaceInstructions: flag, label: text });
 
-export function stateOf(session: AgentSession) {
+function stateOf(session: AgentSession): RpcState {
   const { model, thinkingLevel, isStreaming, isCompacting, sessionFile, sessionId, sessionName, pendingMessageCount } =
     session;
   const { steeringMode, followUpMode, compaction } = session.settingsManager.values;

@@ -1,0 +1,114 @@
+// The user's and the project's set-up, read as a real start would read it.
+
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { readJsonObject } from "../../platform/json-file.ts";
+import { abbreviateHome, getAgentDir, projectDir } from "../../platform/paths.ts";
+import { modelKey } from "../../providers/model.ts";
+import { ModelRuntime } from "../../providers/model-runtime.ts";
+import { readThemeFile } from "../../render/theme/theme-file.ts";
+import { chooseInitialModel } from "../../runtime/agent/initial-model.ts";
+import { SettingsManager } from "../../runtime/config/settings-manager.ts";
+import { TrustStore } from "../../runtime/config/trust.ts";
+import { SessionManager } from "../../runtime/session/session-manager.ts";
+import type { AgentSessionServices } from "../../sdk/services.ts";
+import { readKeybindingsFile } from "../../ui/keys/keybindings-file.ts";
+import type { Options } from "../options.ts";
+import { servicesWithoutSession } from "../startup/session-options.ts";
+import { absent, attempt, type Finding, findingOf, good, type Topic } from "./finding.ts";
+
+export async function examineConfiguration(options: Options): Promise<Topic[]> {
+  // What stops the services from loading is a broken file, and the first topic names it.
+  const services = await servicesWithoutSession(options).catch(() => undefined);
+  const files = { title: "Configuration", findings: await examineFiles(getAgentDir(), services) };
+  if (!services) return [files];
+  return [
+    files,
+    { title: "Credentials", findings: await attempt(() => examineCredentials(services)) },
+    { title: "Trust", findings: await attempt(() => examineTrust(services)) },
+    { title: "Extensions and resources", findings: await attempt(() => examineExtensions(services)) },
+  ];
+}
+
+async function examineFiles(agentDir: string, services: AgentSessionServices | undefined): Promise<Finding[]> {
+  const cwd = process.cwd();
+  const settings = services?.settingsManager ?? SettingsManager.create(cwd, agentDir);
+  const inAgentDir = (name: string): string => join(agentDir, name);
+  const mcpFiles = [
+    inAgentDir("mcp.json"),
+    ...(settings.projectTrusted ? [join(cwd, ".mcp.json"), join(projectDir(cwd), "mcp.json")] : []),
+  ];
+  const problems = await Promise.all([
+    attempt(() => settings.diagnostics.map(findingOf)),
+    attempt(async () => (await ModelRuntime.create({ agentDir })).diagnostics.map(findingOf)),
+    attempt(() => readKeybindingsFile(inAgentDir("keybindings.json")).diagnostics.map(findingOf)),
+    attempt(() => silently(() => new TrustStore(agentDir).find(cwd))),
+    ...mcpFiles.map((path) => attempt(() => silently(() => readJsonObject(path, { comments: true })))),
+  ]).then((lists) => lists.flat());
+
+  const present = [
+    ...settings.layers.map(({ directory }) => join(directory, "settings.json")),
+    ...["models.json", "auth.json", "keybindings.json", "trust.json"].map(inAgentDir),
+    ...mcpFiles,
+  ].filter((path) => existsSync(path));
+  const sound = present.filter((path) => !problems.some(({ text }) => text.includes(path)));
+  if (present.length === 0) return [absent(`no files yet in ${abbreviateHome(agentDir)}`), ...problems];
+  return [...sound.map((path) => good(abbreviateHome(path))), ...problems];
+}
+
+/** For a check that only throws. */
+function silently(check: () => unknown): Finding[] {
+  check();
+  return [];
+}
+
+function examineCredentials({ cwd, modelRuntime, settingsManager }: AgentSessionServices): Finding[] {
+  const { catalog, credentials } = modelRuntime;
+  const present = catalog.providers().flatMap((entry) => {
+    const status = credentials.status(entry);
+    return status ? [good(`${entry.id}: ${status.authType === "oauth" ? "login" : "key"} from ${status.source}`)] : [];
+  });
+  const { model, fallbackMessage } = chooseInitialModel(
+    {},
+    modelRuntime,
+    settingsManager.values,
+    SessionManager.inMemory(cwd),
+  );
+  if (!model)
+    return [
+      ...present,
+      { status: "warning", text: "No model is ready. Set a provider's key, or run atomic and type /login." },
+    ];
+  return [
+    ...present,
+    fallbackMessage ? { status: "warning", text: fallbackMessage } : good(`starts with ${modelKey(model)}`),
+  ];
+}
+
+function examineTrust({ cwd, settingsManager, withheld }: AgentSessionServices): Finding[] {
+  const project = abbreviateHome(cwd);
+  if (settingsManager.projectTrusted) return [good(`${project} is trusted`)];
+  if (withheld.length === 0) return [absent(`${project} is not trusted, and holds nothing that needs it`)];
+  const names = withheld.map((path) => relative(cwd, path)).join(", ");
+  return [
+    { status: "warning", text: `${project} is not trusted, so these are left out: ${names}. Use /trust or --approve.` },
+  ];
+}
+
+async function examineExtensions(services: AgentSessionServices): Promise<Finding[]> {
+  const host = await services.takeHost();
+  const { skills, prompts, themePaths, contextFiles, diagnostics } = services.resourceLoader.current;
+  const timed = (name: string, loadMs: number): string => `${name} (${loadMs.toFixed(1)} ms)`;
+  const bundled = host.extensions.filter((extension) => extension.bundled);
+  const installed = host.extensions.filter((extension) => !extension.bundled);
+  const themes = await Promise.all(themePaths.map(({ path }) => attempt(() => silently(() => readThemeFile(path)))));
+  return [
+    good(`bundled: ${bundled.map(({ path, loadMs }) => timed(path.replace(/^<builtin:|>$/g, ""), loadMs)).join(", ")}`),
+    ...installed.map(({ path, loadMs }) => good(timed(abbreviateHome(path), loadMs))),
+    good(
+      `skills: ${skills.length}, prompt templates: ${prompts.length}, themes: ${themePaths.length}, context files: ${contextFiles.length}`,
+    ),
+    ...[...host.diagnostics, ...diagnostics].map(findingOf),
+    ...themes.flat(),
+  ];
+}

@@ -1,0 +1,27 @@
+import { type Diagnostic, describeDiagnostic, messageOf } from "../../platform/errors.ts";
+
+export interface Finding {
+  status: "good" | "absent" | "warning" | "error";
+  text: string;
+}
+
+export interface Topic {
+  title: string;
+  findings: Finding[];
+}
+
+export const good = (text: string): Finding => ({ status: "good", text });
+export const absent = (text: string): Finding => ({ status: "absent", text });
+
+export function findingOf(diagnostic: Diagnostic): Finding {
+  return { status: diagnostic.type, text: describeDiagnostic(diagnostic) };
+}
+
+/** One broken thing must not hide the rest, so what a check throws is its finding. */
+export async function attempt(check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+  try {
+    return await check();
+  } catch (error) {
+    return [{ status: "error", text: messageOf(error) }];
+  }
+}

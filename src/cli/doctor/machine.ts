@@ -1,0 +1,63 @@
+// The terminal, and the programs that the tools rely on.
+
+import { isatty } from "node:tty";
+import { childEnvironment } from "../../platform/environment.ts";
+import { UserError } from "../../platform/errors.ts";
+import { detectColorMode } from "../../render/theme/color-support.ts";
+import { SettingsManager } from "../../runtime/config/settings-manager.ts";
+import { rgPath } from "../../tools/search/ripgrep-path.ts";
+import { posixShell } from "../../tools/shell/shells.ts";
+import { detectPictureProtocol } from "../../ui/terminal/pictures.ts";
+import { absent, attempt, type Finding, good, type Topic } from "./finding.ts";
+
+const PROBE_TIMEOUT_MS = 5_000;
+const COLORS = { truecolor: "true colour", "256color": "256 colours", none: "no colour" };
+
+export function examineTerminal(): Topic {
+  const { TERM = "unknown", TERM_PROGRAM, TMUX } = process.env;
+  const pictures = detectPictureProtocol();
+  const size = isatty(1) ? `${process.stdout.columns}x${process.stdout.rows}` : "output is not a terminal";
+  const findings = [
+    good([TERM_PROGRAM, TERM, size, COLORS[detectColorMode()]].filter(Boolean).join(", ")),
+    pictures ? good(`images by the ${pictures} protocol`) : absent("no inline images"),
+  ];
+  if (TMUX && firstLineOf(["tmux", "show-options", "-sv", "extended-keys"]) === "off") {
+    findings.push({
+      status: "warning",
+      text: "tmux cannot tell Shift+Enter from Enter. Add `set -s extended-keys on` to tmux.conf.",
+    });
+  }
+  return { title: "Terminal", findings };
+}
+
+export async function examinePrograms(): Promise<Topic> {
+  const shell = await attempt(() => {
+    const command = posixShell(SettingsManager.create().values.shellPath)("echo works");
+    if (firstLineOf(command) !== "works")
+      throw new UserError(`The shell ${command[0]} does not run. Set shellPath in settings.json.`);
+    return [good(`shell: ${command[0]}`)];
+  });
+  const findings = [
+    ...shell,
+    versionOf(rgPath, {
+      status: "error",
+      text: "ripgrep does not run. The temporary directory must exist, and allow programs to run.",
+    }),
+    versionOf("git", absent("no git: /undo, worktrees and git packages need it")),
+  ];
+  return { title: "Programs", findings };
+}
+
+function versionOf(program: string, otherwise: Finding): Finding {
+  const version = firstLineOf([program, "--version"]);
+  return version ? good(version) : otherwise;
+}
+
+function firstLineOf(command: string[]): string | undefined {
+  try {
+    const { success, stdout } = Bun.spawnSync(command, { env: childEnvironment(), timeout: PROBE_TIMEOUT_MS });
+    return success ? stdout.toString().split("\n")[0]?.trim() : undefined;
+  } catch {
+    return undefined;
+  }
+}
