@@ -1,4 +1,4 @@
-import { mkdirSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
 import { isInside, messageOf, replaceFile, UserError } from "atomic-agent/plugin";
 import type { Checkpoints } from "../checkpoints.ts";
 import { readState, sameState, statusOf } from "../snapshots/file-state.ts";
@@ -31,7 +31,7 @@ function applyChange({ tree, store }: Checkpoints, { path, before, after }: Chan
   }
   const bytes = store.getBlob(after.hash);
   makeFolder(tree, parentOf(path));
-  if (status?.isDirectory()) rmdirSync(file);
+  if (status?.isDirectory()) removeIfHollow(file);
   else if (status && (after.kind === "link" || before?.kind !== "file")) rmSync(file);
   if (after.kind === "link") symlinkSync(bytes, file);
   else replaceFile(file, bytes, after.mode);
@@ -53,4 +53,13 @@ function removeEmptyFolders(tree: WorkTree, folder: string, cwd: string): void {
   } catch {
     // The first folder that still holds something ends the climb.
   }
+}
+
+/** Removes a directory that holds nothing but directories, and throws if it holds more. */
+function removeIfHollow(directory: string): void {
+  for (const child of readdirSync(directory, { withFileTypes: true })) {
+    if (!child.isDirectory()) throw new UserError("a directory with other files in it has taken its place");
+    removeIfHollow(`${directory}/${child.name}`);
+  }
+  rmdirSync(directory);
 }

@@ -1,0 +1,207 @@
+import { expect, test } from "bun:test";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import * as fc from "fast-check";
+import { Checkpoints } from "../../plugins/rewind/checkpoints.ts";
+import { applyChanges } from "../../plugins/rewind/restore/apply.ts";
+import { planRestore } from "../../plugins/rewind/restore/plan.ts";
+import { scratch } from "../sessions/support.ts";
+import { git, treeOf } from "./support.ts";
+
+function project(files: Record<string, string> = {}, agentFolder = "agent") {
+  const folder = scratch();
+  const root = join(folder.path, "project");
+  const at = (path: string) => join(root, path);
+  const write = (path: string, content: string | Uint8Array) => {
+    mkdirSync(dirname(at(path)), { recursive: true });
+    writeFileSync(at(path), content);
+  };
+  mkdirSync(root);
+  git(root, "init", "-q");
+  for (const [path, content] of Object.entries(files)) write(path, content);
+  const place = { root, agentDir: join(folder.path, agentFolder), sessionFile: at("live.jsonl") };
+  const checkpoints = new Checkpoints(place);
+  return {
+    root,
+    at,
+    write,
+    place,
+    checkpoints,
+    read: (path: string) => readFileSync(at(path), "utf8"),
+    async record(work: () => unknown) {
+      const span = await checkpoints.beginSpan();
+      await work();
+      await checkpoints.endSpan(span);
+      return span;
+    },
+    async restore(span: string, direction = "back") {
+      const plan = await planRestore(checkpoints, [{ span, direction }]);
+      return { ...plan, failures: [...applyChanges(checkpoints, plan.changes, root)] };
+    },
+    async [Symbol.asyncDispose]() {
+      await checkpoints.close();
+      folder[Symbol.dispose]();
+    },
+  };
+}
+
+test("random changes are undone and redone exactly, whatever git would convert, and .git is untouched", async () => {
+  await using p = project({
+    ".gitattributes": "* text=auto eol=crlf ident filter=upper\n",
+    a: "one\r\ntwo\n$Id$\n",
+    "d/b": "b",
+  });
+  git(p.root, "add", "-A");
+  git(p.root, "commit", "-qm", "start");
+  appendFileSync(
+    p.at(".git/config"),
+    '[core]\nautocrlf = true\nfilemode = false\nfsmonitor = touch .git/ran\n[filter "upper"]\nclean = tr a-z A-Z\n',
+  );
+  const repository = treeOf(p.at(".git"), { times: true });
+
+  const path = fc.constantFrom("a", "d", "d/b", "d/e/f", "a/g", "sp ace", ":(top)*", "-ü\n");
+  const bytes = fc.oneof(fc.uint8Array(), fc.constantFrom("x\r\ny\n", "y\r\nx\n", ""));
+  const clear = (target: string) => {
+    for (const prefix of target.split("/").map((_, depth, parts) => parts.slice(0, depth + 1).join("/"))) {
+      if (prefix === target || !lstatSync(p.at(prefix), { throwIfNoEntry: false })?.isDirectory())
+        rmSync(p.at(prefix), { recursive: true, force: true });
+    }
+    mkdirSync(dirname(p.at(target)), { recursive: true });
+  };
+  const isFile = (target: string) => treeOf(p.root)[target]?.startsWith("10");
+  const actions = {
+    replace: ({ path, bytes }) => clear(path) ?? p.write(path, bytes),
+    edit: ({ path, bytes }) => isFile(path) && p.write(path, bytes),
+    remove: ({ path }) => clear(path),
+    link: ({ path, other }) => clear(path) ?? symlinkSync(other, p.at(path)),
+    chmod: ({ path, mode }) => isFile(path) && chmodSync(p.at(path), mode),
+  };
+  const change = fc.record({
+    action: fc.constantFrom(...Object.keys(actions)),
+    path,
+    other: path,
+    bytes,
+    mode: fc.constantFrom(0o600, 0o644, 0o755, 0o664),
+  });
+
+  const property = fc.asyncProperty(
+    fc.array(fc.array(change, { maxLength: 6 }), { minLength: 1, maxLength: 3 }),
+    async (prompts) => {
+      const [trees, spans] = [[treeOf(p.root)], []];
+      for (const changes of prompts) {
+        spans.push(await p.record(() => changes.map((each) => actions[each.action](each))));
+        trees.push(treeOf(p.root));
+      }
+      const visits = [...spans.entries()].map(([index, span]) => ({
+        span,
+        direction: "forward",
+        tree: trees[index + 1],
+      }));
+      for (const { span, direction, tree } of [
+        ...visits.map(({ span }, index) => ({ span, direction: "back", tree: trees[index] })).reverse(),
+        ...visits,
+      ]) {
+        expect(await p.restore(span, direction)).toMatchObject({ conflicts: [], failures: [] });
+        expect(treeOf(p.root)).toEqual(tree);
+      }
+    },
+  );
+  await fc.assert(property, { seed: 9, numRuns: Number(process.env.RUNS ?? 30) });
+  expect(treeOf(p.at(".git"), { times: true })).toEqual(repository);
+});
+
+test("ignored files are left alone, even when the rules changed, but a tracked one is covered", async () => {
+  await using p = project({
+    ".gitignore": ".env\n*.gen\n",
+    ".env": "SECRET=1",
+    "kept.gen": "old",
+    "build/out": "built",
+    "venv/.gitignore": "*\n",
+    "venv/lib": "lib",
+  });
+  git(p.root, "add", "-f", "kept.gen");
+  const before = treeOf(p.root);
+  const span = await p.record(() => {
+    p.write(".gitignore", "build/\n*.gen\n");
+    p.write("kept.gen", "new");
+    rmSync(p.at("venv/.gitignore"));
+    for (const [path, text] of [
+      ["cache/.gitignore", "*\n"],
+      ["cache/data", "data"],
+    ])
+      p.write(path, text);
+  });
+  await p.restore(span);
+  expect(treeOf(p.root)).toEqual({ ...before, "cache/.gitignore": expect.anything(), "cache/data": expect.anything() });
+  await p.restore(span, "forward");
+  expect(["build/out", ".env", "kept.gen"].map(p.read)).toEqual(["built", "SECRET=1", "new"]);
+});
+
+test("a repository inside the project is covered", async () => {
+  await using p = project({ "vendor/lib/a.txt": "old" });
+  git(p.at("vendor/lib"), "init", "-q");
+  await p.restore(await p.record(() => p.write("vendor/lib/a.txt", "new")));
+  expect(p.read("vendor/lib/a.txt")).toBe("old");
+});
+
+test("a file over the limit is named and never touched", async () => {
+  await using p = project({ "grows.bin": "small" });
+  const span = await p.record(() => p.write("grows.bin", new Uint8Array(11 * 1024 * 1024)));
+  expect(await p.restore(span)).toMatchObject({ changes: [], leftOut: ["grows.bin"] });
+});
+
+test("a restore never writes through a symlink that has taken a folder's place", async () => {
+  await using p = project({ "src/a.txt": "old" });
+  git(p.root, "add", "-A");
+  const span = await p.record(() => p.write("src/a.txt", "new"));
+  renameSync(p.at("src"), p.at("../outside"));
+  symlinkSync("../outside", p.at("src"));
+  expect((await p.restore(span)).failures).toEqual([["src/a.txt", "src is no longer a directory"]]);
+  expect(p.read("../outside/a.txt")).toBe("new");
+});
+
+test("the agent's own files are not rewound, even inside the repository", async () => {
+  await using p = project({ "live.jsonl": "one\n" }, "project/.agent");
+  const span = await p.record(() =>
+    ["live.jsonl", ".agent/auth.json", "s/2026-01-01T00-00-00-000Z_x.jsonl"].map((path) => p.write(path, "two\n")),
+  );
+  expect((await p.restore(span)).changes).toEqual([]);
+});
+
+test("two sessions in one work tree share a store", async () => {
+  await using p = project({ a: "1" });
+  const other = new Checkpoints(p.place);
+  const span = await p.record(async () => {
+    p.write("a", "2");
+    await Promise.all([other.snapshot(), p.checkpoints.snapshot()]);
+    p.write("b", "3");
+    await other.snapshot();
+  });
+  await other.close();
+  await p.restore(span);
+  expect([p.read("a"), existsSync(p.at("b"))]).toEqual(["1", false]);
+});
+
+test("pruning drops old checkpoints with their contents, and keeps the rest usable", async () => {
+  await using p = project({ a: "1" });
+  const old = await p.record(() => p.write("a", "2"));
+  const [oldest] = (await planRestore(p.checkpoints, [{ span: old, direction: "back" }])).changes;
+  const recent = await p.record(() => p.write("a", "3"));
+  p.checkpoints.store.prune(0, 1);
+
+  await expect(p.restore(old)).rejects.toThrow("That checkpoint is gone");
+  expect(() => p.checkpoints.store.getBlob(oldest.after.hash)).toThrow();
+  await p.restore(recent);
+  expect(p.read("a")).toBe("2");
+});
