@@ -57,7 +57,7 @@ export async function start(
     storage,
   );
 
-  const warnings = [...first.warnings, ...trustWarning(services, prompts !== undefined)];
+  const warnings = [...first.warnings, ...trustWarning(services, prompts !== undefined || options.mode === "acp")];
   if (options["session-id"] !== undefined && !stored) {
     warnings.push({
       type: "warning",
@@ -117,6 +117,10 @@ async function makeSession(
   );
   registry.flagValues = inputs.flags;
 
+  // MCP servers connect later, so their tools' names cannot be checked yet.
+  for (const name of made.session.unknownToolNames.filter((unknown) => !unknown.startsWith("mcp__"))) {
+    warnings.push({ type: "warning", message: `There is no tool named "${name}". Check its spelling in the tool options.` });
+  }
   if (made.modelFallbackMessage) warnings.push({ type: "warning", message: made.modelFallbackMessage });
   return { ...made, inputs, warnings };
 }
@@ -131,9 +135,9 @@ function applyProxy(proxy: string | undefined): void {
   process.env.HTTPS_PROXY ??= proxy;
 }
 
-function trustWarning({ cwd, withheld }: AgentSessionServices, interactive: boolean): Diagnostic[] {
+function trustWarning({ cwd, withheld }: AgentSessionServices, hasTrustCommand: boolean): Diagnostic[] {
   if (withheld.length === 0) return [];
   const names = withheld.map((path) => relative(cwd, path)).join(", ");
-  const remedy = interactive ? "Use /trust to change that." : "Pass --approve to load them.";
+  const remedy = hasTrustCommand ? "Use /trust to change that." : "Pass --approve to load them.";
   return [{ type: "warning", message: `This project is not trusted, so these were left out: ${names}. ${remedy}` }];
 }

@@ -1,0 +1,116 @@
+// The ACP SDK's own client, in the place of an editor.
+
+import { expect, test } from "bun:test";
+import { existsSync, rmSync } from "node:fs";
+import * as acp from "@agentclientprotocol/sdk";
+import { call, header, until, Workspace } from "../support/workspace.ts";
+
+async function openEditor(w, answer = (options) => options[0].optionId) {
+  const child = w.spawn(["--mode", "acp"]);
+  const updates = [];
+  const toAgent = new WritableStream({ write: async (bytes) => void (await child.stdin.write(bytes), await child.stdin.flush()) });
+  const { agent } = acp
+    .client({ name: "editor" })
+    .onNotification("session/update", ({ params }) => void updates.push(params.update))
+    .onRequest("session/request_permission", ({ params }) => ({ outcome: { outcome: "selected", optionId: answer(params.options) } }))
+    .connect(acp.ndJsonStream(toAgent, child.stdout));
+  await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION });
+  const place = { cwd: w.project, mcpServers: [] };
+  return {
+    agent,
+    updates,
+    place,
+    text: (kind = "agent_message_chunk") => updates.flatMap((update) => (update.sessionUpdate === kind ? update.content.text : [])).join(""),
+    prompt: (sessionId, text) => agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] }),
+    quit: async () => (await child.stdin.end(), child.exited),
+  };
+}
+
+test("an edit, a cancellation and a reload", async () => {
+  using w = new Workspace();
+  const path = w.write("a.txt", "one\ntwo\n");
+  w.model.play([
+    call("read", { path: "a.txt" }),
+    ({ result }) => call("edit", { input: `${header(result)}\nreplace 2..2:\n+2` }),
+    { text: "Edited." },
+    { text: "stalling ".repeat(20), fault: "stall" },
+  ]);
+  const editor = await openEditor(w);
+  const { sessionId } = await editor.agent.request("session/new", editor.place);
+  expect(await editor.prompt(sessionId, "change it")).toEqual({ stopReason: "end_turn" });
+  const edited = expect.objectContaining({
+    status: "completed",
+    content: [{ type: "diff", path, oldText: "one\ntwo\n", newText: "one\n2\n" }],
+    locations: [{ path, line: 2 }],
+  });
+  expect(editor.updates).toContainEqual(edited);
+  expect([w.text("a.txt"), editor.text()]).toEqual(["one\n2\n", "Edited."]);
+
+  const stalled = editor.prompt(sessionId, "and then?");
+  await until("the stream", () => editor.text().includes("stalling"));
+  await editor.agent.notify("session/cancel", { sessionId });
+  expect(await stalled).toEqual({ stopReason: "cancelled" });
+  expect(await editor.quit()).toBe(0);
+
+  const again = await openEditor(w);
+  expect((await again.agent.request("session/list", { cwd: w.project })).sessions).toMatchObject([{ sessionId, title: "change it" }]);
+  await again.agent.request("session/load", { sessionId, ...again.place });
+  expect(again.text("user_message_chunk")).toBe("change itand then?");
+  expect(again.updates).toContainEqual(edited);
+  await again.prompt(sessionId, "go on");
+  expect(w.model.last.raw).toContain("Edited.");
+  expect(w.model.rejections).toEqual([]);
+});
+
+test.each([[0, true], [1, false]])("a guard's confirmation is a permission request: option %d", async (choice, runs) => {
+  using w = new Workspace();
+  w.config("extensions/gate.ts", 'export default (pi) => pi.on("tool_call", async (_, { ui }) => ({ block: !(await ui.confirm("Run?", "Really")) }));');
+  w.model.play([call("bash", { command: "touch ran" })]);
+  const editor = await openEditor(w, (options) => options[choice].optionId);
+  await editor.prompt((await editor.agent.request("session/new", editor.place)).sessionId, "go");
+  expect(existsSync(`${w.project}/ran`)).toBe(runs);
+});
+
+test("models are a choice, commands are offered, mentions are attached, and /trust loads the project", async () => {
+  using w = new Workspace();
+  const models = [{ id: "scripted-1" }, { id: "other" }];
+  w.config("models.json", { providers: { scripted: { baseUrl: `${w.model.url}/v1`, api: "openai-completions", apiKey: "k", models } } });
+  w.config("prompts/review.md", "Review $1");
+  w.write("AGENTS.md", "PROJECT_RULES");
+  const editor = await openEditor(w);
+  const { sessionId, configOptions } = await editor.agent.request("session/new", editor.place);
+  expect(configOptions[0]).toMatchObject({ category: "model", currentValue: "scripted/scripted-1" });
+  await editor.agent.request("session/set_config_option", { sessionId, configId: "model", value: "scripted/other" });
+
+  const resource = { uri: `file://${w.project}/a%20b.ts`, text: "UNSAVED" };
+  await editor.agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text: "see" }, { type: "resource", resource }] });
+  expect(w.model.last.raw).toMatch(/"model":"other"/);
+  expect(w.model.last.messages[0]!.text).toMatch(/^see \S+a b\.ts\n.*UNSAVED/s);
+  expect(editor.updates.findLast(({ availableCommands }) => availableCommands).availableCommands).toContainEqual(expect.objectContaining({ name: "review" }));
+
+  expect([editor.text().includes("/trust"), w.model.last.raw.includes("PROJECT_RULES")]).toEqual([true, false]);
+  await editor.prompt(sessionId, "/trust");
+  await editor.prompt(sessionId, "/review x");
+  expect(w.model.last.system).toContain("PROJECT_RULES");
+  expect(w.model.last.messages.at(-1)!.text).toBe("Review x");
+});
+
+test("the editor's MCP servers are connected, with their values taken literally", async () => {
+  using w = new Workspace();
+  const editor = await openEditor(w);
+  const env = [{ name: "VALUE", value: "!echo $HOME" }];
+  const server = { name: "from editor", command: "sh", args: ["-c", `printenv VALUE > ${w.project}/tmp; mv ${w.project}/tmp ${w.project}/seen`], env };
+  await editor.prompt((await editor.agent.request("session/new", { cwd: w.project, mcpServers: [server] })).sessionId, "go");
+  await until("the server to start", () => existsSync(`${w.project}/seen`));
+  expect(w.text("seen")).toBe("!echo $HOME\n");
+});
+
+test("failures reach the editor in our own words", async () => {
+  using w = new Workspace();
+  w.model.play([{ error: { status: 401, message: "invalid api key" } }]);
+  const editor = await openEditor(w);
+  const { sessionId } = await editor.agent.request("session/new", editor.place);
+  await expect(editor.prompt(sessionId, "go")).rejects.toThrow("invalid api key");
+  rmSync(`${w.agentDir}/models.json`);
+  await expect(editor.agent.request("session/new", editor.place)).rejects.toMatchObject({ code: -32000 });
+});

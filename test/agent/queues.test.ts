@@ -1,0 +1,80 @@
+import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { Rpc } from "../support/rpc.ts";
+import { call, until, Workspace } from "../support/workspace.ts";
+
+/** A run that stays inside a tool until `release` is called. */
+async function busy(w) {
+  const rpc = new Rpc(w);
+  w.model.play([call("bash", { command: "touch started; until [ -e go ]; do sleep 0.02; done" })]);
+  await rpc.send("prompt", { message: "start" });
+  await until("the tool to start", () => existsSync(`${w.project}/started`));
+  const release = () => {
+    w.write("go", "");
+    return rpc.event("agent_settled");
+  };
+  return { rpc, release };
+}
+
+/** The user messages that each request added. */
+function deliveries(w) {
+  const said = w.model.requests.map(({ messages }) => messages.filter(({ role }) => role === "user").map(({ text }) => text));
+  return said.map((texts, index) => texts.slice(said[index - 1]?.length ?? 0));
+}
+
+test.each([
+  ["one-at-a-time", [["start"], ["s1"], ["s2"], ["f1"], ["f2"]]],
+  ["all", [["start"], ["s1", "s2"], ["f1", "f2"]]],
+])("steering comes after the tool and follow-ups after the answer: %s", async (mode, expected) => {
+  using w = new Workspace({ settings: { steeringMode: mode, followUpMode: mode } });
+  const { rpc, release } = await busy(w);
+  for (const [type, message] of [["follow_up", "f1"], ["steer", "s1"], ["follow_up", "f2"], ["steer", "s2"]]) await rpc.send(type, { message });
+  await release();
+  expect(deliveries(w)).toEqual(expected);
+});
+
+test("an abort holds the queue, and the next prompt lets it go once", async () => {
+  using w = new Workspace();
+  const { rpc } = await busy(w);
+  await rpc.send("steer", { message: "s" });
+  await rpc.send("follow_up", { message: "f" });
+  await rpc.send("abort");
+  expect((await rpc.send("get_state")).data).toMatchObject({ isStreaming: false, pendingMessageCount: 2 });
+  await rpc.prompt("next");
+  expect(deliveries(w)).toEqual([["start"], ["next", "s"], ["f"]]);
+});
+
+test("a paused queue outlasts the run, and resuming it starts another", async () => {
+  using w = new Workspace();
+  const { rpc, release } = await busy(w);
+  await rpc.send("pause_queued_messages");
+  await rpc.send("follow_up", { message: "f" });
+  await release();
+  const from = rpc.records.length;
+  expect((await rpc.send("resume_queued_messages")).data).toEqual({ released: true });
+  await rpc.event("agent_settled", from);
+  expect(deliveries(w)).toEqual([["start"], [], ["f"]]);
+});
+
+test("a command that the user runs meanwhile never comes between a call and its result", async () => {
+  using w = new Workspace();
+  const { rpc, release } = await busy(w);
+  await rpc.send("bash", { command: "echo SHOWN" });
+  await rpc.send("bash", { command: "echo HIDDEN", excludeFromContext: true });
+  await release();
+  expect(w.model.last.messages.map(({ role }) => role)).toEqual(["user", "assistant", "tool", "user"]);
+  expect(w.model.last.raw).toContain("SHOWN");
+  expect(w.model.last.raw).not.toContain("HIDDEN");
+});
+
+test("an interrupt stops the turn and is answered in the same run", async () => {
+  using w = new Workspace();
+  w.config(
+    "extensions/urgent.ts",
+    `export default (pi) => pi.registerCommand("urgent", { handler: () => pi.sendMessage({ customType: "x", content: "NOW", display: true }, { deliverAs: "interrupt" }) });`,
+  );
+  const { rpc } = await busy(w);
+  await rpc.send("prompt", { message: "/urgent" });
+  expect(await rpc.event("agent_settled")).toMatchObject({ aborted: false });
+  expect(deliveries(w)).toEqual([["start"], ["NOW"]]);
+});
