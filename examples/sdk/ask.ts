@@ -2,7 +2,10 @@
 
 import { createAgentSession, SessionManager } from "atomic-agent";
 
-const { session } = await createAgentSession({ sessionManager: SessionManager.inMemory(), tools: ["read", "find", "search"] });
+const { session } = await createAgentSession({
+  sessionManager: SessionManager.inMemory(),
+  tools: ["read", "find", "search"],
+});
 
 session.subscribe((event) => {
   if (event.type === "message_update" && event.assistantMessageEvent.type === "text_delta") {

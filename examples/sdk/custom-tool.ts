@@ -12,7 +12,11 @@ const countStock = defineTool({
   execute: (_id, { part }) => textResult(String(stock.get(part) ?? 0)),
 });
 
-const { session } = await createAgentSession({ sessionManager: SessionManager.inMemory(), customTools: [countStock], tools: [countStock.name] });
+const { session } = await createAgentSession({
+  sessionManager: SessionManager.inMemory(),
+  customTools: [countStock],
+  tools: [countStock.name],
+});
 
 await session.prompt("How many bolts do we have?");
 console.log(session.getLastAssistantText());

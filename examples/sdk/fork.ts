@@ -3,7 +3,11 @@
 import { createAgentSession, createAgentSessionRuntime, getAgentDir, SessionManager } from "atomic-agent";
 
 const cwd = process.cwd();
-const runtime = await createAgentSessionRuntime(createAgentSession, { cwd, agentDir: getAgentDir(), sessionManager: SessionManager.create(cwd) });
+const runtime = await createAgentSessionRuntime(createAgentSession, {
+  cwd,
+  agentDir: getAgentDir(),
+  sessionManager: SessionManager.create(cwd),
+});
 
 await runtime.session.prompt("Read the README.");
 const briefed = runtime.session.sessionManager.getLeafId() ?? "";

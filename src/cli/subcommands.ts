@@ -18,6 +18,24 @@ export const SUBCOMMANDS = new Map<string, Subcommand>(
       verbs: ["check", "print-api-key", "print-bearer-token"],
       load: () => import("./commands/auth.ts"),
     },
+    mcp: {
+      usage: "<verb>",
+      summary: "Add, list or log in to MCP servers",
+      verbs: ["add", "remove", "list", "login", "logout"],
+      load: () => import("../../plugins/mcp/cli.ts"),
+    },
+    workflow: {
+      usage: "<verb>",
+      summary: "Run and manage durable workflows",
+      verbs: ["list", "inputs", "run", "status", "resume", "answer", "pause", "quit"],
+      load: () => import("../../plugins/workflows/cli.ts"),
+    },
+    worker: {
+      usage: "start --db <url>",
+      summary: "Work for a pool of workflow runners",
+      verbs: ["start"],
+      load: () => import("../../plugins/workflows/worker-cli.ts"),
+    },
     doctor: {
       usage: "",
       summary: "Show what is set up, and what is wrong",

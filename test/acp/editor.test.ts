@@ -8,11 +8,18 @@ import { call, header, until, Workspace } from "../support/workspace.ts";
 async function openEditor(w, answer = (options) => options[0].optionId) {
   const child = w.spawn(["--mode", "acp"]);
   const updates = [];
-  const toAgent = new WritableStream({ write: async (bytes) => void (await child.stdin.write(bytes), await child.stdin.flush()) });
+  const toAgent = new WritableStream({
+    async write(bytes) {
+      await child.stdin.write(bytes);
+      await child.stdin.flush();
+    },
+  });
   const { agent } = acp
     .client({ name: "editor" })
     .onNotification("session/update", ({ params }) => void updates.push(params.update))
-    .onRequest("session/request_permission", ({ params }) => ({ outcome: { outcome: "selected", optionId: answer(params.options) } }))
+    .onRequest("session/request_permission", ({ params }) => ({
+      outcome: { outcome: "selected", optionId: answer(params.options) },
+    }))
     .connect(acp.ndJsonStream(toAgent, child.stdout));
   await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION });
   const place = { cwd: w.project, mcpServers: [] };
@@ -20,9 +27,13 @@ async function openEditor(w, answer = (options) => options[0].optionId) {
     agent,
     updates,
     place,
-    text: (kind = "agent_message_chunk") => updates.flatMap((update) => (update.sessionUpdate === kind ? update.content.text : [])).join(""),
+    text: (kind = "agent_message_chunk") =>
+      updates.flatMap((update) => (update.sessionUpdate === kind ? update.content.text : [])).join(""),
     prompt: (sessionId, text) => agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] }),
-    quit: async () => (await child.stdin.end(), child.exited),
+    async quit() {
+      await child.stdin.end();
+      return child.exited;
+    },
   };
 }
 
@@ -53,7 +64,9 @@ test("an edit, a cancellation and a reload", async () => {
   expect(await editor.quit()).toBe(0);
 
   const again = await openEditor(w);
-  expect((await again.agent.request("session/list", { cwd: w.project })).sessions).toMatchObject([{ sessionId, title: "change it" }]);
+  expect((await again.agent.request("session/list", { cwd: w.project })).sessions).toMatchObject([
+    { sessionId, title: "change it" },
+  ]);
   await again.agent.request("session/load", { sessionId, ...again.place });
   expect(again.text("user_message_chunk")).toBe("change itand then?");
   expect(again.updates).toContainEqual(edited);
@@ -62,9 +75,15 @@ test("an edit, a cancellation and a reload", async () => {
   expect(w.model.rejections).toEqual([]);
 });
 
-test.each([[0, true], [1, false]])("a guard's confirmation is a permission request: option %d", async (choice, runs) => {
+test.each([
+  [0, true],
+  [1, false],
+])("a guard's confirmation is a permission request: option %d", async (choice, runs) => {
   using w = new Workspace();
-  w.config("extensions/gate.ts", 'export default (pi) => pi.on("tool_call", async (_, { ui }) => ({ block: !(await ui.confirm("Run?", "Really")) }));');
+  w.config(
+    "extensions/gate.ts",
+    'export default (pi) => pi.on("tool_call", async (_, { ui }) => ({ block: !(await ui.confirm("Run?", "Really")) }));',
+  );
   w.model.play([call("bash", { command: "touch ran" })]);
   const editor = await openEditor(w, (options) => options[choice].optionId);
   await editor.prompt((await editor.agent.request("session/new", editor.place)).sessionId, "go");
@@ -74,7 +93,9 @@ test.each([[0, true], [1, false]])("a guard's confirmation is a permission reque
 test("models are a choice, commands are offered, mentions are attached, and /trust loads the project", async () => {
   using w = new Workspace();
   const models = [{ id: "scripted-1" }, { id: "other" }];
-  w.config("models.json", { providers: { scripted: { baseUrl: `${w.model.url}/v1`, api: "openai-completions", apiKey: "k", models } } });
+  w.config("models.json", {
+    providers: { scripted: { baseUrl: `${w.model.url}/v1`, api: "openai-completions", apiKey: "k", models } },
+  });
   w.config("prompts/review.md", "Review $1");
   w.write("AGENTS.md", "PROJECT_RULES");
   const editor = await openEditor(w);
@@ -83,10 +104,18 @@ test("models are a choice, commands are offered, mentions are attached, and /tru
   await editor.agent.request("session/set_config_option", { sessionId, configId: "model", value: "scripted/other" });
 
   const resource = { uri: `file://${w.project}/a%20b.ts`, text: "UNSAVED" };
-  await editor.agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text: "see" }, { type: "resource", resource }] });
+  await editor.agent.request("session/prompt", {
+    sessionId,
+    prompt: [
+      { type: "text", text: "see" },
+      { type: "resource", resource },
+    ],
+  });
   expect(w.model.last.raw).toMatch(/"model":"other"/);
   expect(w.model.last.messages[0]!.text).toMatch(/^see \S+a b\.ts\n.*UNSAVED/s);
-  expect(editor.updates.findLast(({ availableCommands }) => availableCommands).availableCommands).toContainEqual(expect.objectContaining({ name: "review" }));
+  expect(editor.updates.findLast(({ availableCommands }) => availableCommands).availableCommands).toContainEqual(
+    expect.objectContaining({ name: "review" }),
+  );
 
   expect([editor.text().includes("/trust"), w.model.last.raw.includes("PROJECT_RULES")]).toEqual([true, false]);
   await editor.prompt(sessionId, "/trust");
@@ -99,8 +128,16 @@ test("the editor's MCP servers are connected, with their values taken literally"
   using w = new Workspace();
   const editor = await openEditor(w);
   const env = [{ name: "VALUE", value: "!echo $HOME" }];
-  const server = { name: "from editor", command: "sh", args: ["-c", `printenv VALUE > ${w.project}/tmp; mv ${w.project}/tmp ${w.project}/seen`], env };
-  await editor.prompt((await editor.agent.request("session/new", { cwd: w.project, mcpServers: [server] })).sessionId, "go");
+  const server = {
+    name: "from editor",
+    command: "sh",
+    args: ["-c", `printenv VALUE > ${w.project}/tmp; mv ${w.project}/tmp ${w.project}/seen`],
+    env,
+  };
+  await editor.prompt(
+    (await editor.agent.request("session/new", { cwd: w.project, mcpServers: [server] })).sessionId,
+    "go",
+  );
   await until("the server to start", () => existsSync(`${w.project}/seen`));
   expect(w.text("seen")).toBe("!echo $HOME\n");
 });

@@ -18,7 +18,9 @@ async function busy(w) {
 
 /** The user messages that each request added. */
 function deliveries(w) {
-  const said = w.model.requests.map(({ messages }) => messages.filter(({ role }) => role === "user").map(({ text }) => text));
+  const said = w.model.requests.map(({ messages }) =>
+    messages.filter(({ role }) => role === "user").map(({ text }) => text),
+  );
   return said.map((texts, index) => texts.slice(said[index - 1]?.length ?? 0));
 }
 
@@ -28,7 +30,13 @@ test.each([
 ])("steering comes after the tool and follow-ups after the answer: %s", async (mode, expected) => {
   using w = new Workspace({ settings: { steeringMode: mode, followUpMode: mode } });
   const { rpc, release } = await busy(w);
-  for (const [type, message] of [["follow_up", "f1"], ["steer", "s1"], ["follow_up", "f2"], ["steer", "s2"]]) await rpc.send(type, { message });
+  for (const [type, message] of [
+    ["follow_up", "f1"],
+    ["steer", "s1"],
+    ["follow_up", "f2"],
+    ["steer", "s2"],
+  ])
+    await rpc.send(type, { message });
   await release();
   expect(deliveries(w)).toEqual(expected);
 });

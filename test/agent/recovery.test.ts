@@ -7,15 +7,28 @@ const quickRetries = { retry: { baseDelayMs: 1 } };
 
 function withSpareModel(w) {
   const models = [{ id: "scripted-1" }, { id: "spare" }];
-  w.config("models.json", { providers: { scripted: { baseUrl: `${w.model.url}/v1`, api: "openai-completions", apiKey: "k", models } } });
+  w.config("models.json", {
+    providers: { scripted: { baseUrl: `${w.model.url}/v1`, api: "openai-completions", apiKey: "k", models } },
+  });
 }
 const modelOf = ({ raw }) => JSON.parse(raw).model;
 
 test("a retry's events come in pi's order, and the failed attempt stays in the file but not in the context", async () => {
   using w = new Workspace({ settings: quickRetries });
   const { stdout } = await w.run(["--mode", "json", "go"], [overloaded, { text: "ok" }]);
-  const types = jsonLines(stdout).map(({ type }) => type).filter((type) => /^(agent|auto|entry)/.test(type));
-  expect(types).toEqual(["agent_start", "agent_end", "auto_retry_start", "entry_appended", "agent_start", "auto_retry_end", "agent_end", "agent_settled"]);
+  const types = jsonLines(stdout)
+    .map(({ type }) => type)
+    .filter((type) => /^(agent|auto|entry)/.test(type));
+  expect(types).toEqual([
+    "agent_start",
+    "agent_end",
+    "auto_retry_start",
+    "entry_appended",
+    "agent_start",
+    "auto_retry_end",
+    "agent_end",
+    "agent_settled",
+  ]);
   expect(w.text(w.sessionFiles()[0]!)).toContain("overloaded");
   expect(w.model.last.messages).toHaveLength(1);
 });
@@ -73,7 +86,11 @@ test("a fallback model carries the run on, and the next prompt tries the user's 
   await rpc.prompt("one");
   await rpc.prompt("two");
   expect(w.model.requests.map(modelOf)).toEqual(["scripted-1", "spare", "scripted-1"]);
-  expect(await rpc.event("model_fallback_end")).toMatchObject({ success: true, from: "scripted/scripted-1", to: "scripted/spare" });
+  expect(await rpc.event("model_fallback_end")).toMatchObject({
+    success: true,
+    from: "scripted/scripted-1",
+    to: "scripted/spare",
+  });
 });
 
 test("each fallback is tried once", async () => {

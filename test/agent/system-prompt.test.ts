@@ -38,7 +38,9 @@ test("--system-prompt replaces the prompt, and context files and appended text s
 test("images.blockImages keeps images from the provider", async () => {
   using w = new Workspace({ settings: { images: { blockImages: true } } });
   const models = [{ id: "scripted-1", input: ["text", "image"] }];
-  w.config("models.json", { providers: { scripted: { baseUrl: `${w.model.url}/v1`, api: "openai-completions", apiKey: "k", models } } });
+  w.config("models.json", {
+    providers: { scripted: { baseUrl: `${w.model.url}/v1`, api: "openai-completions", apiKey: "k", models } },
+  });
   const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==";
   w.write("dot.png", Buffer.from(pixel, "base64"));
   await w.run(["-p", "@dot.png", "look"]);

@@ -18,7 +18,9 @@ test("a finished call's result is on disk while its sibling still runs", async (
   w.model.play([{ calls: [bash("echo FIN''ISHED"), bash("until [ -e never ]; do sleep 0.05; done")] }]);
   const rpc = new Rpc(w);
   await rpc.send("prompt", { message: "go" });
-  await until("the first result", () => rpc.records.find(({ type, message }) => type === "message_end" && message.role === "toolResult"));
+  await until("the first result", () =>
+    rpc.records.find(({ type, message }) => type === "message_end" && message.role === "toolResult"),
+  );
   expect(w.text(w.sessionFiles()[0]!)).toContain("FINISHED");
   await rpc.send("abort");
 });
@@ -35,13 +37,22 @@ test.each([
 });
 
 test.each([
-  [["--tools", "read, bash"], ["bash", "read"]],
-  [["-t", "re*,ls"], ["ls", "read"]],
+  [
+    ["--tools", "read, bash"],
+    ["bash", "read"],
+  ],
+  [
+    ["-t", "re*,ls"],
+    ["ls", "read"],
+  ],
   [["-t", "read,bash", "-xt", "bash"], ["read"]],
   [["--no-tools"], []],
   [["-nt", "-t", "+read"], ["read"]],
   [["-ne", "-nbt"], []],
-  [["-ne", "--tools", "+ls,-bash,-todo"], ["ask_user_question", "edit", "find", "ls", "read", "search", "write"]],
+  [
+    ["-ne", "--tools", "+ls,-bash,-todo"],
+    ["ask_user_question", "edit", "find", "ls", "read", "search", "write"],
+  ],
 ])("the tool options %j offer %j", async (options, tools) => {
   using w = new Workspace();
   await w.run([...options, "-p", "go"]);
@@ -91,7 +102,10 @@ test("a credential is masked in an extension's text, details and progress", asyn
 
 test("abort does not wait for ever on a tool that ignores it", async () => {
   using w = new Workspace();
-  w.config("extensions/deaf.ts", `export default (pi) => pi.registerTool({ name: "deaf", description: "x", parameters: { type: "object" }, execute: () => new Promise(() => {}) });`);
+  w.config(
+    "extensions/deaf.ts",
+    `export default (pi) => pi.registerTool({ name: "deaf", description: "x", parameters: { type: "object" }, execute: () => new Promise(() => {}) });`,
+  );
   w.model.play([call("deaf", {})]);
   const rpc = new Rpc(w);
   await rpc.send("prompt", { message: "go" });

@@ -88,7 +88,11 @@ test("a session whose folder is gone is refused, with the way out", async () => 
   expect(w.model.last.raw).toContain("FIRST");
 });
 
-test.each([["SIGINT", 130], ["SIGTERM", 143], ["SIGHUP", 129]])("%s stops the running command's whole tree and exits %d", async (signal, code) => {
+test.each([
+  ["SIGINT", 130],
+  ["SIGTERM", 143],
+  ["SIGHUP", 129],
+])("%s stops the running command's whole tree and exits %d", async (signal, code) => {
   using w = new Workspace();
   w.model.play([call("bash", { command: "sleep 60 & echo $! > pid.tmp; mv pid.tmp pid; wait" })]);
   const child = w.spawn(["-p", "go"]);

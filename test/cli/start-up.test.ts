@@ -6,12 +6,21 @@ const { outputs } = await Bun.file(`${import.meta.dir}/../../dist/module-graph.j
 
 /** The packages whose code is loaded together with these source files. */
 function packagesLoadedBy(...sources) {
-  const chunks = new Set(sources.map((source) => Object.keys(outputs).find((name) => Object.keys(outputs[name].inputs).some((input) => input.endsWith(source)))));
+  const chunks = new Set(
+    sources.map((source) =>
+      Object.keys(outputs).find((name) => Object.keys(outputs[name].inputs).some((input) => input.endsWith(source))),
+    ),
+  );
   for (const chunk of chunks) {
-    for (const { path, kind } of outputs[chunk].imports) if (kind === "import-statement" && path in outputs) chunks.add(path);
+    for (const { path, kind } of outputs[chunk].imports)
+      if (kind === "import-statement" && path in outputs) chunks.add(path);
   }
-  const inputs = [...chunks].flatMap((chunk) => Object.entries(outputs[chunk].inputs).filter(([, { bytesInOutput }]) => bytesInOutput > 0));
-  return [...new Set(inputs.flatMap(([input]) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? []))].sort();
+  const inputs = [...chunks].flatMap((chunk) =>
+    Object.entries(outputs[chunk].inputs).filter(([, { bytesInOutput }]) => bytesInOutput > 0),
+  );
+  return [
+    ...new Set(inputs.flatMap(([input]) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? [])),
+  ].sort();
 }
 
 test("--version loads no library but the smallest", () => {
@@ -25,6 +34,7 @@ test("no heavy library is on the way to the first request", () => {
 });
 
 test("the terminal interface starts without any plugin's or vendor's library", () => {
-  const heavy = /openai|anthropic|aws-sdk|google|modelcontextprotocol|pi-tui|highlight\.js|tree-sitter|typebox|openworkflow|quickjs|defuddle|unpdf/;
+  const heavy =
+    /openai|anthropic|aws-sdk|google|modelcontextprotocol|pi-tui|highlight\.js|tree-sitter|typebox|openworkflow|quickjs|defuddle|unpdf/;
   expect(packagesLoadedBy("src/cli/modes/interactive.ts").filter((name) => heavy.test(name))).toEqual([]);
 });

@@ -30,7 +30,9 @@ test("a trailing comma is named with its line, the settings still apply, and the
   const file = w.config("settings.json", text);
   const rpc = new Rpc(w);
   expect((await rpc.send("get_state")).data.followUpMode).toBe("all");
-  expect((await rpc.send("set_steering_mode", { mode: "all" })).error).toContain(`${file} is not valid JSON: a trailing comma at line 2`);
+  expect((await rpc.send("set_steering_mode", { mode: "all" })).error).toContain(
+    `${file} is not valid JSON: a trailing comma at line 2`,
+  );
   expect(w.text(file)).toBe(text);
 });
 
@@ -47,9 +49,18 @@ test("processes that save at once lose no key, and a symlinked file stays a link
   const real = w.write("../dotfiles/settings.json", '{"mine": 1}');
   await Bun.file(`${w.agentDir}/settings.json`).delete();
   symlinkSync(real, `${w.agentDir}/settings.json`);
-  const changes = [["set_steering_mode", { mode: "all" }], ["set_follow_up_mode", { mode: "all" }], ["set_auto_retry", { enabled: false }]];
+  const changes = [
+    ["set_steering_mode", { mode: "all" }],
+    ["set_follow_up_mode", { mode: "all" }],
+    ["set_auto_retry", { enabled: false }],
+  ];
   await Promise.all(changes.map(([type, fields]) => new Rpc(w).send(type, fields)));
-  expect(JSON.parse(w.text(real))).toEqual({ mine: 1, steeringMode: "all", followUpMode: "all", retry: { enabled: false } });
+  expect(JSON.parse(w.text(real))).toEqual({
+    mine: 1,
+    steeringMode: "all",
+    followUpMode: "all",
+    retry: { enabled: false },
+  });
   expect(lstatSync(`${w.agentDir}/settings.json`).isSymbolicLink()).toBe(true);
 });
 

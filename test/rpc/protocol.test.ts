@@ -6,14 +6,18 @@ import { Rpc } from "../support/rpc.ts";
 import { call, jsonLines, until, Workspace } from "../support/workspace.ts";
 
 test("records are the same in any chunking, and an oversized one costs only itself", async () => {
-  const line = fc.string({ unit: fc.constantFrom("a", "é", "😀", "\u2028", "{"), maxLength: 12 }).map((text) => `<${text}>`);
+  const line = fc
+    .string({ unit: fc.constantFrom("a", "é", "😀", "\u2028", "{"), maxLength: 12 })
+    .map((text) => `<${text}>`);
   await fc.assert(
     fc.asyncProperty(fc.array(line), fc.integer({ min: 1, max: 9 }), async (lines, size) => {
       const bytes = Buffer.from(lines.join("\n"));
       async function* chunks() {
         for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
       }
-      const expected = lines.map((text) => (Buffer.byteLength(text) > 20 ? { kind: "oversized" } : { kind: "record", text }));
+      const expected = lines.map((text) =>
+        Buffer.byteLength(text) > 20 ? { kind: "oversized" } : { kind: "record", text },
+      );
       expect(await Array.fromAsync(frames(chunks(), 20))).toEqual(expected);
     }),
     { seed: 1 },
@@ -55,21 +59,29 @@ test("a reader who falls behind holds the agent back, and loses nothing", async 
   using w = new Workspace();
   const text = "0123456789".repeat(800_000);
   w.model.play([{ text, chunkChars: 20_000, calls: [{ name: "bash", args: { command: "touch ran" } }] }]);
-  const reader = 'until [ -e read ]; do sleep 0.02; done; cat > events.jsonl';
-  const pipeline = Bun.spawn(["sh", "-c", `"$@" --mode json go </dev/null | (${reader})`, "sh", ...w.agent], { cwd: w.project, env: w.env });
+  const reader = "until [ -e read ]; do sleep 0.02; done; cat > events.jsonl";
+  const pipeline = Bun.spawn(["sh", "-c", `"$@" --mode json go </dev/null | (${reader})`, "sh", ...w.agent], {
+    cwd: w.project,
+    env: w.env,
+  });
   await until("the request", () => w.model.requests.length);
   await Bun.sleep(500);
   expect(existsSync(`${w.project}/ran`)).toBe(false);
   w.write("read", "");
   await pipeline.exited;
-  const deltas = jsonLines(w.text("events.jsonl")).filter(({ assistantMessageEvent: event }) => event?.type === "text_delta");
+  const deltas = jsonLines(w.text("events.jsonl")).filter(
+    ({ assistantMessageEvent: event }) => event?.type === "text_delta",
+  );
   expect(deltas.map(({ assistantMessageEvent }) => assistantMessageEvent.delta).join("") === `${text}done`).toBe(true);
 });
 
 test("fork, clone, new, switch and import each replace the session", async () => {
   using w = new Workspace();
   const rpc = new Rpc(w);
-  const said = async () => (await rpc.send("get_messages")).data.messages.filter(({ role }) => role === "user").map(({ content }) => content[0].text);
+  const said = async () =>
+    (await rpc.send("get_messages")).data.messages
+      .filter(({ role }) => role === "user")
+      .map(({ content }) => content[0].text);
   await rpc.prompt("one");
   await rpc.prompt("two");
   const { sessionFile, sessionId } = (await rpc.send("get_state")).data;
@@ -97,10 +109,15 @@ test("the tree can be read, labelled and moved in, and the position survives a r
   const { leafId } = (await rpc.send("get_entries")).data;
   await rpc.prompt("LEFT");
   const [, left] = (await rpc.send("get_fork_messages")).data.messages;
-  expect((await rpc.send("get_entries", { since: leafId })).data.entries).toContainEqual(expect.objectContaining({ id: left.entryId }));
+  expect((await rpc.send("get_entries", { since: leafId })).data.entries).toContainEqual(
+    expect.objectContaining({ id: left.entryId }),
+  );
   await rpc.send("set_label", { entryId: leafId, label: "good" });
   expect(JSON.stringify((await rpc.send("get_tree")).data.tree)).toContain('"label":"good"');
-  expect((await rpc.send("navigate_tree", { targetId: left.entryId })).data).toEqual({ cancelled: false, editorText: "LEFT" });
+  expect((await rpc.send("navigate_tree", { targetId: left.entryId })).data).toEqual({
+    cancelled: false,
+    editorText: "LEFT",
+  });
   await rpc.child.stdin.end();
   await rpc.child.exited;
   await w.run(["-c", "-p", "go"]);
@@ -110,7 +127,8 @@ test("the tree can be read, labelled and moved in, and the position survives a r
 test("a login asks through the dialog records, and can be cancelled", async () => {
   using w = new Workspace();
   const rpc = new Rpc(w);
-  const providers = async () => new Set((await rpc.send("get_available_models")).data.models.map(({ provider }) => provider));
+  const providers = async () =>
+    new Set((await rpc.send("get_available_models")).data.models.map(({ provider }) => provider));
   const cancelled = rpc.send("login_provider", { provider: "groq" });
   await rpc.event("extension_ui_request");
   await rpc.send("cancel_login_provider", { provider: "groq" });
@@ -137,7 +155,9 @@ test("an extension's shortcuts, completions and errors cross RPC", async () => {
   );
   const rpc = new Rpc(w);
   expect((await rpc.send("get_shortcuts")).data.shortcuts).toContainEqual({ key: "ctrl+alt+j", description: "Jump" });
-  expect((await rpc.send("get_command_completions", { commandName: "go", argumentPrefix: "nor" })).data.completions[0].value).toBe("north");
+  expect(
+    (await rpc.send("get_command_completions", { commandName: "go", argumentPrefix: "nor" })).data.completions[0].value,
+  ).toBe("north");
   await rpc.send("invoke_shortcut", { key: "Ctrl+Alt+J" });
   expect(await rpc.event("extension_error")).toMatchObject({ error: "fell" });
 });

@@ -25,13 +25,22 @@ test("example: a streamed answer", async () => {
 
 test("example: a custom tool", async () => {
   using w = new Workspace();
-  expect(await runProgram(w, example("custom-tool.ts"), [call("count_stock", { part: "bolt" }), ({ result }) => ({ text: result })])).toBe("120\n");
+  expect(
+    await runProgram(w, example("custom-tool.ts"), [
+      call("count_stock", { part: "bolt" }),
+      ({ result }) => ({ text: result }),
+    ]),
+  ).toBe("120\n");
 });
 
 test("example: a fork", async () => {
   using w = new Workspace();
   await runProgram(w, example("fork.ts"));
-  expect(w.model.last.messages.map(({ text }) => text)).toEqual(["Read the README.", "done", "Explain it to an expert."]);
+  expect(w.model.last.messages.map(({ text }) => text)).toEqual([
+    "Read the README.",
+    "done",
+    "Explain it to an expert.",
+  ]);
   expect(w.sessionFiles()).toHaveLength(2);
 });
 
@@ -48,14 +57,27 @@ test("sessions in one process share no folder, model, setting, tag or tool", asy
   using left = new Workspace();
   using right = new Workspace();
   const open = async (w, options) =>
-    (await createAgentSession({ agentDir: w.agentDir, sessionManager: SessionManager.inMemory(w.project), plugins: false, ...options })).session;
-  const settingsManager = SettingsManager.inMemory({ defaultProvider: "scripted", shellCommandPrefix: "echo PREFIXED" });
+    (
+      await createAgentSession({
+        agentDir: w.agentDir,
+        sessionManager: SessionManager.inMemory(w.project),
+        plugins: false,
+        ...options,
+      })
+    ).session;
+  const settingsManager = SettingsManager.inMemory({
+    defaultProvider: "scripted",
+    shellCommandPrefix: "echo PREFIXED",
+  });
   const sessions = [await open(left, { settingsManager }), await open(right, { excludeTools: ["write"] })];
   for (const w of [left, right]) w.model.play([call("bash", { command: "pwd" })]);
   await Promise.all(sessions.map((session, index) => session.prompt(`prompt ${index}`)));
   await Promise.all(sessions.map((session) => session.dispose()));
 
-  expect([left.model.last.result.trim(), right.model.last.result.trim()]).toEqual([`PREFIXED\n${left.project}`, right.project]);
+  expect([left.model.last.result.trim(), right.model.last.result.trim()]).toEqual([
+    `PREFIXED\n${left.project}`,
+    right.project,
+  ]);
   expect([left, right].map((w) => w.model.last.tools.includes("write"))).toEqual([true, false]);
   expect(right.model.last.raw).not.toContain("prompt 0");
 });
@@ -73,7 +95,9 @@ test("RpcClient drives the agent from Node", async () => {
     console.log(JSON.stringify([events.at(-1).type, await client.getLastAssistantText(), refusal]));
     await client.stop();
     await new RpcClient({ cliPath: "/nonexistent" }).start().catch((error) => console.log(error.message));`;
-  const [answers, failure] = (await runProgram(w, ["node", w.write("../main.mjs", program)], [{ text: "a\u2028b" }])).split("\n");
+  const [answers, failure] = (
+    await runProgram(w, ["node", w.write("../main.mjs", program)], [{ text: "a\u2028b" }])
+  ).split("\n");
   expect(JSON.parse(answers)).toEqual(["agent_settled", "a\u2028b", "Model not found: no/such"]);
   expect(failure).toContain("/nonexistent could not be started");
 });

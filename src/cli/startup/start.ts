@@ -119,7 +119,10 @@ async function makeSession(
 
   // MCP servers connect later, so their tools' names cannot be checked yet.
   for (const name of made.session.unknownToolNames.filter((unknown) => !unknown.startsWith("mcp__"))) {
-    warnings.push({ type: "warning", message: `There is no tool named "${name}". Check its spelling in the tool options.` });
+    warnings.push({
+      type: "warning",
+      message: `There is no tool named "${name}". Check its spelling in the tool options.`,
+    });
   }
   if (made.modelFallbackMessage) warnings.push({ type: "warning", message: made.modelFallbackMessage });
   return { ...made, inputs, warnings };

@@ -113,7 +113,7 @@ export class Briefing {
     const date = sessionDate(this.#scope.log.context);
     return {
       sections: buildSections(this.#overrides?.options ?? this.options, tools, date),
-      tools: tools.map(declarationOf),
+      tools: this.#tools.declared.map(declarationOf),
     };
   }
 }

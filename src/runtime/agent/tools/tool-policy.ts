@@ -13,6 +13,9 @@ export interface ToolChoice {
   allowTool?(name: string): boolean;
 }
 
+/** These only lead to other tools, so a list that allows an MCP tool allows them too. */
+const GATEWAY_TOOLS = ["tool_search", "call_tool"];
+
 export class ToolPolicy {
   readonly #choice: ToolChoice;
   readonly #chosen: readonly string[];
@@ -25,7 +28,10 @@ export class ToolPolicy {
   allows(name: string): boolean {
     const { tools, excludeTools = [], noTools, allowTool } = this.#choice;
     if (allowTool?.(name) === false || excludeTools.some((pattern) => matches(pattern, name))) return false;
-    return verdict(this.#chosen, name) ?? !(noTools === "all" || (tools !== undefined && isAllowlist(tools)));
+    const reachesMcp = GATEWAY_TOOLS.includes(name) && this.#chosen.some((item) => /^\+?mcp__/.test(item));
+    return (
+      verdict(this.#chosen, name) ?? (reachesMcp || !(noTools === "all" || (tools !== undefined && isAllowlist(tools))))
+    );
   }
 
   /** Whether the user asked for this very tool, and not just for a pattern that covers it. */

@@ -41,9 +41,15 @@ export class ToolRegistry {
     return this.#known().filter((tool) => tool.mandatory || this.policy.allows(tool.name));
   }
 
-  /** The tools that the model is told of. */
   get active(): RegisteredTool[] {
     return this.all.filter((tool) => this.#isActive(tool));
+  }
+
+  /** The tools that the model is told of: the active ones, less any that it is meant to reach through a script. */
+  get declared(): RegisteredTool[] {
+    const { active } = this;
+    if (!active.some((tool) => tool.hidesCallableTools)) return active;
+    return active.filter((tool) => tool.hidesCallableTools || tool.exposure === "model-only");
   }
 
   /** The tools that another tool may call. */
