@@ -30,6 +30,8 @@ export interface ReadDetails extends Tagging {
 export interface WriteDetails extends Tagging {
   resolvedPath: string;
   madeExecutable?: boolean;
+  /** A unified diff, where existing text was replaced and the diff is not huge. */
+  patch?: string;
 }
 
 export interface EditDetails extends Tagging {

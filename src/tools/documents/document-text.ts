@@ -6,8 +6,14 @@ interface DocumentFormat {
   load(): Promise<{ toMarkdown(bytes: Uint8Array): string | Promise<string> }>;
 }
 
+const OFFICE = "application/vnd.openxmlformats-officedocument";
 const FORMATS = {
   pdf: { mimeType: "application/pdf", load: () => import("./pdf.ts") },
+  docx: { mimeType: `${OFFICE}.wordprocessingml.document`, load: () => import("./docx.ts") },
+  xlsx: { mimeType: `${OFFICE}.spreadsheetml.sheet`, load: () => import("./xlsx.ts") },
+  pptx: { mimeType: `${OFFICE}.presentationml.presentation`, load: () => import("./pptx.ts") },
+  epub: { mimeType: "application/epub+zip", load: () => import("./epub.ts") },
+  rtf: { mimeType: "application/rtf", load: () => import("./rtf.ts") },
 } satisfies Record<string, DocumentFormat>;
 
 export type DocumentType = keyof typeof FORMATS;

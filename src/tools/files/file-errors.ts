@@ -18,7 +18,7 @@ const EXPLANATIONS: Record<string, string> = {
 };
 
 /** A system error as something that the model can act on. */
-export function fileError(action: "read" | "write", name: string, error: unknown): UserError {
+export function fileError(action: "open" | "read" | "write", name: string, error: unknown): UserError {
   if (error instanceof UserError) return error;
   return new UserError(`Cannot ${action} ${name}: ${EXPLANATIONS[errorCode(error) ?? ""] ?? messageOf(error)}.`);
 }

@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isMissingFile } from "../../platform/errors.ts";
 import { isInside, resolvePath } from "../../platform/paths.ts";
+import { fileError } from "./file-errors.ts";
 
 /** The absolute path for what a model wrote. A name that exists as written beats every other reading of it. */
 export function resolveToolPath(written: string, cwd: string): string {
@@ -44,7 +45,7 @@ export function realPathOf(path: string): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if (!isMissingFile(error) || dirname(path) === path) throw error;
+    if (!isMissingFile(error) || dirname(path) === path) throw fileError("open", path, error);
     const parent = realPathOf(dirname(path));
     const isDanglingLink = exists(path) && lstatSync(path).isSymbolicLink();
     return isDanglingLink ? realPathOf(resolve(parent, readlinkSync(path))) : join(parent, basename(path));

@@ -27,11 +27,17 @@ export async function* ripgrep(args: string[], run: RipgrepRun): AsyncGenerator<
     }
     // An unreadable file also gives status 2, but says nothing under --no-messages.
     const problem = (await child.exited) === 2 ? (await complaint).trim() : "";
-    if (problem && !problem.includes("No files were searched")) throw new UserError(problem.replace(/^rg: /, ""));
+    if (problem && !problem.includes("No files were searched")) throw explained(problem);
   } finally {
     child.kill();
     untrack();
   }
+}
+
+function explained(complaint: string): UserError {
+  const regexFault = /^error: (.*)/m.exec(complaint)?.[1];
+  if (!regexFault) return new UserError(complaint.replace(/^rg: /, ""));
+  return new UserError(`The pattern is not a valid regex: ${regexFault}. To match ( [ { . * + or ? itself, put a backslash before it.`);
 }
 
 function start(args: string[], { cwd, signal, input }: RipgrepRun): Bun.Subprocess<"ignore" | Blob, "pipe", "pipe"> {

@@ -39,7 +39,7 @@ function localAddress(written: string, resolve: (name: string) => string): Addre
 
   const database = containers(SQLITE_ENDING).find(({ path }) => isSqlite(path));
   if (database) return { kind: "sqlite", ...database };
-  const archive = containers(ARCHIVE_ENDING).find(({ path, inner }) => (exists(path) ? isFile(path) : inner !== ""));
+  const archive = containers(ARCHIVE_ENDING).find(({ path }) => !exists(path) || isFile(path));
   if (archive) return { kind: "archive", ...archive };
   const { name, selector } = splitSelector(written, (candidate) => exists(resolve(candidate)));
   return { kind: "file", path: resolve(name), selector };

@@ -1,7 +1,6 @@
 import { UserError } from "../../platform/errors.ts";
 import { documentTypeOf } from "../documents/document-text.ts";
 import { MAX_EDITABLE_BYTES, readWholeFile } from "../files/editable-file.ts";
-import { exists } from "../files/file-path.ts";
 import { linesOfContent } from "../read/present-content.ts";
 import { readLocal } from "../read/read-local.ts";
 import { isEmptySelector, type Selector } from "./selector.ts";
@@ -21,7 +20,7 @@ export function fileTarget(path: string, selector: Selector, context: TargetCont
 
     async haystacks() {
       const { ranges } = selector;
-      if (!documentTypeOf(path) || !exists(path)) return [{ kind: "path", name, path, ranges }];
+      if (!documentTypeOf(path)) return [{ kind: "path", name, path, ranges }];
       const lines = await linesOfContent({ name, bytes: readWholeFile(path, name, MAX_EDITABLE_BYTES) });
       return [{ kind: "text", name, lines: lines ?? [], ranges }];
     },

@@ -1,7 +1,7 @@
+import { resolvePath } from "../../platform/paths.ts";
 import type { ToolInput } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { parseAddress } from "./address.ts";
-import { isEmptySelector } from "./selector.ts";
 
 /** The inputs for guards, which judge `path` as a file's name: `.env:1-5` or `local://.env` must not slip past one. */
 export function guardedInputs(input: ToolInput & { path: string }, session: ToolSession): ToolInput[] {
@@ -10,15 +10,13 @@ export function guardedInputs(input: ToolInput & { path: string }, session: Tool
 }
 
 function hiddenPaths(written: string, session: ToolSession): string[] {
-  const address = parseAddress(written, session.environment.cwd);
+  const { cwd } = session.environment;
+  const address = parseAddress(written, cwd);
   switch (address.kind) {
-    case "file": {
-      const isPlain = isEmptySelector(address.selector) && !/^\s*["'`]|^\w+:\/\//.test(written);
-      return isPlain ? [] : [address.path];
-    }
+    case "file":
     case "archive":
     case "sqlite":
-      return address.inner ? [address.path] : [];
+      return address.path === resolvePath(written, cwd) ? [] : [address.path];
     case "conflict":
       return [...session.conflicts]
         .filter(([id]) => address.reference === "*" || id === Number.parseInt(address.reference, 10))

@@ -3,15 +3,16 @@ import { basename } from "node:path";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import type { WriteDetails } from "../details.ts";
 import { documentTypeOf } from "../documents/document-text.ts";
+import { describeChanges } from "../edit/change-details.ts";
 import { commitWrites } from "../files/commit.ts";
-import { type EditableFile, isNotebookName, openEditable, viewOf } from "../files/editable-file.ts";
+import { type EditableFile, isNotebookName, openEditable, type TextView, viewOf } from "../files/editable-file.ts";
 import { mutationConflict } from "../files/file-errors.ts";
 import { realPathOf } from "../files/file-path.ts";
 import { withFilesLocked } from "../files/file-queue.ts";
 import { assertNoMask } from "../files/mask-guard.ts";
 import { headerOf, markShown } from "../hashline/snapshots.ts";
 import { isCellText } from "../notebook/cell-text.ts";
-import { formatSize, plural } from "../output/truncate.ts";
+import { formatSize } from "../output/truncate.ts";
 import type { TargetContext } from "../targets/target.ts";
 import { decodeText } from "../text/encoding.ts";
 import { rewriteText } from "../text/rewrite.ts";
@@ -20,6 +21,10 @@ import { assertMayOverwrite } from "./overwrite-check.ts";
 import { withoutPastedRows } from "./pasted-rows.ts";
 
 const WINDOWS_DEVICE = /^(nul|con|prn|aux|com\d|lpt\d)(\.|$)/i;
+/** Not Rust's `#![attribute]`. */
+const SHEBANG = /^#!(?!\[)/;
+/** Details are stored in the session. */
+const MAX_PATCH_CHARS = 256 * 1024;
 
 export function writeFile(
   path: string,
@@ -36,26 +41,24 @@ export function writeFile(
     if (existing) assertMayOverwrite(existing, session.snapshots);
     const content = withoutPastedRows(written, existing, session);
     assertNoMask([content], existing?.text ?? "", session.environment);
-    const after = await bytesFor(content, name, existing);
+    const after = isNotebookName(name) ? await notebookBytes(content, name, existing) : textBytes(content, existing);
     const view = await viewOf(after, name);
-    const makeExecutable = content.startsWith("#!") && !content.startsWith("#![") && !existing?.text.startsWith("#!");
+    // A script that the user left without the bit, such as one that is only sourced, stays so.
+    const makeExecutable = SHEBANG.test(content) && !SHEBANG.test(existing?.text ?? "");
     signal.throwIfAborted();
     commitWrites([{ name, realPath, before: existing?.bytes, after, makeExecutable }]);
 
     const snapshot = view && session.snapshots.observe(realPath, view.text);
-    const size = view ? `${plural(view.lines.length, "line")}, ${formatSize(after.length)}` : formatSize(after.length);
     const report = [
       snapshot && headerOf(name, snapshot),
-      `${existing ? "Replaced" : "Created"} ${name} (${size})${makeExecutable ? ", executable" : ""}.`,
+      `${existing ? "Replaced" : "Created"} ${name} (${formatSize(after.length)}${makeExecutable ? ", executable" : ""}).`,
       content !== written && "The content was read output, so its header and N: prefixes were stripped.",
-      existing &&
-        !Buffer.from(content).equals(after) &&
-        !isNotebookName(name) &&
-        "It keeps its encoding and line ends.",
+      !Buffer.from(content).equals(after) && !isNotebookName(name) && "The file keeps its encoding and line ends.",
     ];
     return textResult(report.filter(Boolean).join("\n"), {
       resolvedPath: path,
       ...(makeExecutable && { madeExecutable: true }),
+      ...(existing && view && patchOf(existing, view)),
       ...(snapshot && { snapshots: [markShown(snapshot, [[1, view.lines.length]])] }),
     });
   });
@@ -64,18 +67,19 @@ export function writeFile(
 async function openExisting(path: string, name: string): Promise<EditableFile | undefined> {
   if (!existsSync(path)) return undefined;
   try {
-    if (documentTypeOf(path)) throw new UserError(`${name} is a document, which text would destroy.`);
+    if (documentTypeOf(path)) throw new UserError(`${name} is a document. To replace it with text, remove it first.`);
     return await openEditable(path, name);
   } catch (error) {
-    throw mutationConflict("target_unreadable", `${messageOf(error)} To replace it all the same, remove it first.`);
+    throw mutationConflict("target_unreadable", messageOf(error));
   }
 }
 
-async function bytesFor(content: string, name: string, existing: EditableFile | undefined): Promise<Uint8Array> {
-  if (isNotebookName(name)) return notebookBytes(content, name, existing);
+function textBytes(content: string, existing: EditableFile | undefined): Uint8Array {
+  if (!existing) return Buffer.from(content);
+  const stored = /\r|^\ufeff/.test(content) ? decodeText(existing.bytes) : undefined;
+  if (stored?.encoding !== "utf-8") return rewriteText(existing, content);
   // Content that spells out its own CRs or BOM is meant byte for byte.
-  const isExplicit = existing && /\r|^\ufeff/.test(content) && decodeText(existing.bytes)?.encoding === "utf-8";
-  return existing && !isExplicit ? rewriteText(existing, content) : Buffer.from(content);
+  return Buffer.from(stored.bomLength > 0 ? content.replace(/^\ufeff?/, "\ufeff") : content);
 }
 
 async function notebookBytes(content: string, name: string, existing: EditableFile | undefined): Promise<Uint8Array> {
@@ -86,4 +90,9 @@ async function notebookBytes(content: string, name: string, existing: EditableFi
   throw new UserError(
     `${name} is a notebook. Start each cell with a line such as "# %% [code]", or send its whole JSON.`,
   );
+}
+
+function patchOf({ name, text }: EditableFile, after: TextView): Pick<WriteDetails, "patch"> {
+  const { patch } = describeChanges([{ name, before: text, after: after.text }]);
+  return patch.length <= MAX_PATCH_CHARS ? { patch } : {};
 }

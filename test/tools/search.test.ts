@@ -1,0 +1,160 @@
+import { describe, expect, test } from "bun:test";
+import { appendFileSync } from "node:fs";
+import { headerIn, latin1, numbered, Toolbox } from "./toolbox.ts";
+
+const TREE = {
+  ".gitignore": "dist/\n*.log\n",
+  ".hidden.ts": "needle\n",
+  "a.log": "needle\n",
+  "top.ts": "needle\n",
+  "dist/out.ts": "needle\n",
+  "node_modules/pkg/index.ts": "needle\n",
+  "src/.gitignore": "made.ts\n",
+  "src/made.ts": "needle\n",
+  "src/z.js": "needle\n",
+  "src/app/[id]/page.ts": "needle\n",
+  "my docs/a,b.md": "needle\n",
+};
+
+describe("find and search agree on what is in scope", () => {
+  test.each([
+    [["*.ts"], [".hidden.ts", "top.ts", "src/app/[id]/page.ts"]],
+    [["src/*.{js,ts}"], ["src/z.js"]],
+    [["src/app/[id]/*.ts"], ["src/app/[id]/page.ts"]],
+    [
+      ["dist", "a.log"],
+      ["a.log", "dist/out.ts"],
+    ],
+    [["node_modules/pkg"], ["node_modules/pkg/index.ts"]],
+    [["**/node_modules/**/*.ts"], ["node_modules/pkg/index.ts"]],
+    [["top.ts, src/z.js; gone"], ["top.ts", "src/z.js"]],
+    [["top.ts dist"], ["top.ts", "dist/out.ts"]],
+    [["my docs/a,b.md"], ["my docs/a,b.md"]],
+    [['"my docs/*.md"'], ["my docs/a,b.md"]],
+  ])("%j", async (paths, files) => {
+    using box = new Toolbox(TREE);
+    expect((await box.call("find", { paths })).details.files).toEqual(files);
+    expect((await box.call("search", { pattern: "needle", paths })).details.files).toEqual(files);
+  });
+
+  test("an ignore file above the repository does not hide it", async () => {
+    using box = new Toolbox({ "../.gitignore": "*\n", ".git/HEAD": "", "a.ts": "needle\n" });
+    expect((await box.call("find", { paths: ["."] })).details.files).toEqual(["a.ts"]);
+  });
+
+  test("a missing path is an error alone, and a notice among others", async () => {
+    using box = new Toolbox(TREE);
+    for (const tool of ["find", "search"]) {
+      const call = (paths: string[]) => box.call(tool, tool === "find" ? { paths } : { paths, pattern: "needle" });
+      expect(await call(["gone/*.ts"])).toMatchObject({ isError: true });
+      expect((await call(["gone", "top.ts"])).text).toEndWith("[Not found: gone]");
+    }
+  });
+});
+
+describe("find", () => {
+  test("prints names under headings, and can widen or narrow the walk", async () => {
+    using box = new Toolbox(TREE);
+    const { text } = await box.call("find", { paths: ["."], hidden: false, gitignore: false });
+    expect(text).toBe(
+      "a.log\ntop.ts\n# dist/\nout.ts\n# my docs/\na,b.md\n# src/\nmade.ts\nz.js\n## app/\n### [id]/\npage.ts",
+    );
+  });
+
+  test("finds a directory by name, and says when it stops short", async () => {
+    using box = new Toolbox(TREE);
+    expect((await box.call("find", { paths: "**/app" })).details.files).toEqual(["src/app/"]);
+    expect((await box.call("find", { paths: ["."], limit: 2 })).text).toEndWith(
+      "[Showing 2 of 7. Narrow the path or the glob.]",
+    );
+  });
+
+  test("takes pi's arguments, and answers as pi does", async () => {
+    using box = new Toolbox(TREE);
+    expect((await box.call("find", { pattern: "*.{ts,js}", path: "src" })).text).toBe("z.js\napp/[id]/page.ts");
+  });
+});
+
+describe("search", () => {
+  test("shows hits with context under a tag that edits them", async () => {
+    using box = new Toolbox({ "src/f.txt": numbered(30) });
+    const { text, details } = await box.call("search", { pattern: "LINE (2|20)$", i: true });
+    const header = headerIn(text);
+    expect(text).toBe(
+      `# src/\n${header}\n 1:line 1\n*2:line 2\n 3:line 3\n 4:line 4\n 5:line 5\n...\n 19:line 19\n*20:line 20\n 21:line 21\n 22:line 22\n 23:line 23`,
+    );
+    expect(details).toMatchObject({ matchCount: 2, fileMatches: { "src/f.txt": 2 } });
+    expect((await box.script(header, "delete 20")).isError).toBe(false);
+  });
+
+  test.each([
+    ["^two$", [2]],
+    ["one\\ntwo", [1, 2]],
+    ["(?i)^ONE", [1]],
+    ["(?<=t)wo", [2]],
+    ["-?three", [3]],
+  ])("%s matches the same however a file is saved", async (pattern, lines) => {
+    const text = "one\ntwo\nthree\n";
+    const crlf = `\ufeff${text.replaceAll("\n", "\r\n")}`;
+    using box = new Toolbox({ lf: text, crlf, utf16: Buffer.from(crlf, "utf16le"), latin: latin1(`${text}\xE9`) });
+    const hits = [...(await box.call("search", { pattern })).text.matchAll(/^\*(\d+):/gm)].map(([, line]) =>
+      Number(line),
+    );
+    expect(hits).toEqual([...lines, ...lines, ...lines, ...lines]);
+  });
+
+  test("pages by file, and reaches each file once", async () => {
+    const names = Array.from({ length: 45 }, (_, index) => `d${index % 3}/f${index}`);
+    using box = new Toolbox(Object.fromEntries(names.map((name) => [name, `${"needle ".repeat(60)}\n`.repeat(9)])));
+    const seen: string[] = [];
+    for (let skip: string | null | undefined = null; skip !== undefined; ) {
+      const { text, details } = await box.call("search", { pattern: "needle", skip });
+      expect(text.length).toBeLessThan(50_000);
+      seen.push(...details.files);
+      skip = /Use skip=(\d+)/.exec(text)?.[1];
+    }
+    expect(seen.toSorted()).toEqual(names.toSorted());
+  });
+
+  test("caps the hits of one file, and a selector takes up the rest", async () => {
+    using box = new Toolbox({ a: numbered(300), b: "line\n" });
+    expect((await box.call("search", { pattern: "line" })).text).toContain("[More matches in this file: search a:24-]");
+    const { text } = await box.call("search", { pattern: "line", paths: "a:24-" });
+    expect(text).toContain(" 23:line 23\n*24:line 24");
+    expect(text).toEndWith("search a:227-]");
+  });
+
+  test("a big file is skipped in a walk, and searched when named", async () => {
+    using box = new Toolbox();
+    appendFileSync(box.put("big.log", "filler filler filler filler\n".repeat(1_250_000)), "needle\n");
+    expect((await box.call("search", { pattern: "needle" })).text).toContain("searched only if named");
+    expect((await box.call("search", { pattern: "needle", paths: "big.log" })).text).toEndWith(
+      "filler\n*1250001:needle",
+    );
+  });
+
+  test("a bad pattern, a blank one and a pipe are explained", async () => {
+    using box = new Toolbox({ a: "x\n" });
+    Bun.spawnSync(["mkfifo", box.path("pipe")]);
+    expect(await box.call("search", { pattern: "f(" })).toMatchObject({
+      isError: true,
+      text: expect.stringMatching(/unclosed group[\s\S]*backslash/),
+    });
+    expect((await box.call("search", { pattern: " " })).text).toContain("blank");
+    expect((await box.call("search", { pattern: "x", paths: "pipe" })).text).toContain("may never end");
+  });
+});
+
+describe("grep", () => {
+  test("prints pi's rows", async () => {
+    using box = new Toolbox({ "src/a.ts": "one\r\nA.b(\r\nthree\r\n", "src/a.md": "a.b(\n", "src/b.ts": "axb(\n" });
+    const args = { pattern: "a.b(", path: "src", glob: "*.ts", literal: true, ignoreCase: true, context: 1 };
+    expect((await box.call("grep", args)).text).toBe("a.ts-1- one\na.ts:2: A.b(\na.ts-3- three");
+  });
+
+  test("stops at its limit, and clips long rows", async () => {
+    using box = new Toolbox({ a: `${"x".repeat(20_000)}\n`.repeat(9) });
+    const { text, details } = await box.call("grep", { pattern: "x", path: "a", limit: 2 });
+    expect([text.length < 1_200, details]).toEqual([true, { matchLimitReached: 2, linesTruncated: true }]);
+  });
+});
