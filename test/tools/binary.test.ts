@@ -20,7 +20,13 @@ test("on a real npm package, a search, an edit of several files and a check chan
   const renameHits = (found: string) =>
     found
       .split("\n")
-      .map((row) => (header(row) ? row : row.replace(/^\*(\d+):(.*)|.*/, (_, line, text) => (line ? `replace ${line}:\n+${text.replace(name, "unescape")}` : ""))))
+      .map((row) =>
+        header(row)
+          ? row
+          : row.replace(/^\*(\d+):(.*)|.*/, (_, line, text) =>
+              line ? `replace ${line}:\n+${text.replace(name, "unescape")}` : "",
+            ),
+      )
       .filter(Boolean)
       .join("\n");
   const check = String.raw`const p = require("./"); console.log(p.isMatch("a.js", "*.js"), p.scan("a\\!b/*", { unescape: true }).base)`;
@@ -35,7 +41,11 @@ test("on a real npm package, a search, an edit of several files and a check chan
 
   expect(w.model.last.result).toBe("true a!b");
   expect(git("diff", "--name-only")).toBe("lib/scan.js\nlib/utils.js\n");
-  const changed = (sign: string) => git("diff", "-U0").split("\n").filter((row) => row[0] === sign && row[1] !== sign).map((row) => row.slice(1));
+  const changed = (sign: string) =>
+    git("diff", "-U0")
+      .split("\n")
+      .filter((row) => row[0] === sign && row[1] !== sign)
+      .map((row) => row.slice(1));
   expect([changed("-"), changed("+")]).toEqual([intended, intended.map((line) => line.replace(name, "unescape"))]);
 });
 
@@ -47,7 +57,9 @@ test("ripgrep, the grammars, SQLite and the document readers need nothing on PAT
   w.write("planted.js", 'require("fs").writeFileSync("ran", "")');
   const { Database } = await import("bun:sqlite");
   new Database(join(w.project, "a.db")).run("CREATE TABLE t AS SELECT 'from sqlite' AS a");
-  const documents = ["pdf", "docx", "xlsx", "epub"].map((type) => join(import.meta.dir, `../fixtures/documents/sample.${type}`));
+  const documents = ["pdf", "docx", "xlsx", "epub"].map((type) =>
+    join(import.meta.dir, `../fixtures/documents/sample.${type}`),
+  );
   await w.run(
     ["-p", "go"],
     [
@@ -60,7 +72,9 @@ test("ripgrep, the grammars, SQLite and the document readers need nothing on PAT
   );
   expect([w.text("a.py"), existsSync(join(w.project, "ran"))]).toEqual(["b = 1\n", false]);
   const expected = ["from sqlite", "from the shell", "Harbour", "Harbour", "Oslo", "Harbour"];
-  expect(w.model.requests.slice(3).map(({ result }) => result)).toEqual(expected.map((part) => expect.stringContaining(part)));
+  expect(w.model.requests.slice(3).map(({ result }) => result)).toEqual(
+    expected.map((part) => expect.stringContaining(part)),
+  );
 });
 
 test("a tag from the last run still edits after -c", async () => {
@@ -74,7 +88,9 @@ test("a tag from the last run still edits after -c", async () => {
 test("a disk that fills in mid-write leaves every file whole", async () => {
   const big = numbered(20_000);
   // A limit on file size fails a write just as a full disk does: part of the way through.
-  using w = new Workspace({ agent: ["sh", "-c", `trap '' XFSZ; ulimit -f ${Math.ceil(big.length / 512) + 1}; exec "$@"`, "sh", ...AGENT] });
+  using w = new Workspace({
+    agent: ["sh", "-c", `trap '' XFSZ; ulimit -f ${Math.ceil(big.length / 512) + 1}; exec "$@"`, "sh", ...AGENT],
+  });
   w.write("small", "a\n");
   w.write("renamed", big);
   linkSync(w.write("linked", big), join(w.root, "other-name"));
@@ -84,18 +100,28 @@ test("a disk that fills in mid-write leaves every file whole", async () => {
     ["--no-session", "-p", "go"],
     [
       ...["small", "renamed:1-1", "linked:1-1"].map((path) => call("read", { path })),
-      ...[1, 2].map((index) => () => call("edit", { input: `${headers()[0]}\ndelete 1\n${headers()[index]}\n${grow}` })),
+      ...[1, 2].map(
+        (index) => () => call("edit", { input: `${headers()[0]}\ndelete 1\n${headers()[index]}\n${grow}` }),
+      ),
       call("write", { path: "new", content: big.repeat(3) }),
     ],
   );
-  expect(w.model.requests.slice(4).map(({ result }) => result)).toEqual(Array(3).fill(expect.stringContaining("Nothing was changed")));
+  expect(w.model.requests.slice(4).map(({ result }) => result)).toEqual(
+    Array(3).fill(expect.stringContaining("Nothing was changed")),
+  );
   const files = readdirSync(w.project).sort();
-  expect(files.map((name) => [name, w.text(name)])).toEqual([["linked", big], ["renamed", big], ["small", "a\n"]]);
+  expect(files.map((name) => [name, w.text(name)])).toEqual([
+    ["linked", big],
+    ["renamed", big],
+    ["small", "a\n"],
+  ]);
 });
 
 test("a hang-up in mid-command ends the whole process tree", async () => {
   using w = new Workspace();
-  w.model.play([call("bash", { command: "trap '' HUP TERM; sleep 60 & echo $$ $! >pids.tmp; mv pids.tmp pids; wait" })]);
+  w.model.play([
+    call("bash", { command: "trap '' HUP TERM; sleep 60 & echo $$ $! >pids.tmp; mv pids.tmp pids; wait" }),
+  ]);
   const agent = w.spawn(["-p", "go"]);
   void agent.stdin.end();
   await until("the command to start", () => existsSync(join(w.project, "pids")));
@@ -108,9 +134,17 @@ test("a hang-up in mid-command ends the whole process tree", async () => {
 test("150 MB on one line and a 2 GB file cost neither memory nor context", async () => {
   using w = new Workspace();
   truncateSync(w.write("huge.log", numbered(10_000)), 2 ** 31);
-  const script = [call("bash", { command: "head -c 150000000 /dev/zero | tr '\\0' x" }), call("read", { path: "huge.log:1-5" })];
-  const { peakMb } = await w.run(["-p", "go"], script);
+  // The child's own peak would count the memory of this process, from which it was forked.
+  const kilobytesUsed = "grep VmHWM /proc/$PPID/status 2>/dev/null || ps -o rss= -p $PPID";
+  await w.run(
+    ["-p", "go"],
+    [
+      call("bash", { command: "head -c 150000000 /dev/zero | tr '\\0' x" }),
+      call("read", { path: "huge.log:1-5" }),
+      call("bash", { command: kilobytesUsed }),
+    ],
+  );
   expect(w.model.requests[1]!.result).toContain("of 143.1MB. Only the first 64.0MB were saved.");
   expect(w.model.last.raw.length).toBeLessThan(100_000);
-  expect(peakMb).toBeLessThan(200);
+  expect(Number(/\d+/.exec(w.model.last.result))).toBeLessThan(180_000);
 });

@@ -197,7 +197,9 @@ describe("schemes", () => {
     let stored = numbered(9);
     box.environment.schemes.register("memo", {
       read: () => ({ kind: "text", text: stored }),
-      write: (_, content) => void (stored = content),
+      write: (_, content) => {
+        stored = content;
+      },
     });
     expect(rowNumbers(await box.read("memo://a:7-8"))).toEqual(span(6, 9));
     expect((await box.call("search", { pattern: "9", paths: "memo://a" })).text).toBe(

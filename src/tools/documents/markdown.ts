@@ -18,11 +18,11 @@ export function htmlToMarkdown(html: string): string {
     .remove(["script", "style", "title"])
     .addRule("table", {
       filter: "table",
-      replacement: (_, table: DomElement) => `\n\n${markdownTable(Array.from(table.rows, cellsOf))}\n\n`,
+      replacement: (_, table) => `\n\n${markdownTable(Array.from((table as DomElement).rows, cellsOf))}\n\n`,
     })
     .addRule("image", {
       filter: "img",
-      replacement: (_, image: DomElement) => `[${["image", image.getAttribute("alt")].filter(Boolean).join(": ")}]`,
+      replacement: (_, image) => `[${["image", (image as DomElement).getAttribute("alt")].filter(Boolean).join(": ")}]`,
     })
     .turndown(html);
 }

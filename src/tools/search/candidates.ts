@@ -41,7 +41,9 @@ export async function findCandidates(query: Query, context: TargetContext): Prom
 
 /** A file may be named twice, with different lines. */
 function joinRanges(same: Haystack[]): Haystack[] {
-  const ranges = same.every((haystack) => haystack.ranges) ? same.flatMap((haystack) => haystack.ranges ?? []) : undefined;
+  const ranges = same.every((haystack) => haystack.ranges)
+    ? same.flatMap((haystack) => haystack.ranges ?? [])
+    : undefined;
   return same.slice(0, 1).map((haystack) => ({ ...haystack, ranges }));
 }
 
@@ -59,7 +61,11 @@ async function haystacksAt(written: string, query: Query, context: TargetContext
   return isDirectory ? matchingFiles(globScope(first.path, "**"), query, context) : haystacks;
 }
 
-async function matchingFiles({ root, walk, matches }: GlobScope, query: Query, { session, signal }: TargetContext): Promise<Haystack[]> {
+async function matchingFiles(
+  { root, walk, matches }: GlobScope,
+  query: Query,
+  { session, signal }: TargetContext,
+): Promise<Haystack[]> {
   const matching = [`--max-filesize=${MAX_WALKED_FILE_BYTES}`, ...patternArguments(query.pattern), ANY_NOTEBOOK];
   const batches = await Array.fromAsync(listFiles(root, { ...walk, gitignore: query.gitignore, matching, signal }));
   return batches
@@ -70,7 +76,11 @@ async function matchingFiles({ root, walk, matches }: GlobScope, query: Query, {
 }
 
 /** Drops the texts and notebooks that have no hit, so that they take up no place on a page. */
-async function withoutMisses(haystacks: Haystack[], pattern: Pattern, { session, signal }: TargetContext): Promise<Haystack[]> {
+async function withoutMisses(
+  haystacks: Haystack[],
+  pattern: Pattern,
+  { session, signal }: TargetContext,
+): Promise<Haystack[]> {
   const unsure = haystacks.filter(({ kind, name }) => kind === "text" || isNotebookName(name));
   if (unsure.length === 0) return haystacks;
   const texts = await Array.fromAsync(unsure, async (haystack) =>

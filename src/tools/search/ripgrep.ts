@@ -37,7 +37,9 @@ export async function* ripgrep(args: string[], run: RipgrepRun): AsyncGenerator<
 function explained(complaint: string): UserError {
   const regexFault = /^error: (.*)/m.exec(complaint)?.[1];
   if (!regexFault) return new UserError(complaint.replace(/^rg: /, ""));
-  return new UserError(`The pattern is not a valid regex: ${regexFault}. To match ( [ { . * + or ? itself, put a backslash before it.`);
+  return new UserError(
+    `The pattern is not a valid regex: ${regexFault}. To match ( [ { . * + or ? itself, put a backslash before it.`,
+  );
 }
 
 function start(args: string[], { cwd, signal, input }: RipgrepRun): Bun.Subprocess<"ignore" | Blob, "pipe", "pipe"> {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import type { SearchDetails, SnapshotRecord } from "../details.ts";
-import { MAX_EDITABLE_BYTES, openEditable } from "../files/editable-file.ts";
+import { MAX_EDITABLE_BYTES, openEditable, statusOf } from "../files/editable-file.ts";
 import { headerOf, markShown } from "../hashline/snapshots.ts";
 import { formatSize, plural } from "../output/truncate.ts";
 import type { Haystack, TargetContext } from "../targets/target.ts";
@@ -87,8 +87,8 @@ async function searchEach(haystacks: Haystack[], pattern: Pattern, context: Targ
 async function load(haystack: Haystack, pattern: Pattern, context: TargetContext): Promise<Searched> {
   const { name } = haystack;
   if (haystack.kind === "text") return { name, lines: haystack.lines, hits: [] };
-  if (Bun.file(haystack.path).size > MAX_EDITABLE_BYTES) return searchLarge(haystack, pattern, context);
   try {
+    if (statusOf(haystack.path, name).size > MAX_EDITABLE_BYTES) return await searchLarge(haystack, pattern, context);
     const file = await openEditable(haystack.path, name);
     return { name, lines: file.lines, hits: [], editable: file };
   } catch (error) {

@@ -55,7 +55,9 @@ export function withoutNulRedirects(command: string): string {
 }
 
 export function findPowerShell(): string | undefined {
-  return ["pwsh.exe", "powershell.exe", "pwsh"].map((name) => Bun.which(name, { PATH: process.env.PATH })).find((path) => path !== null);
+  return ["pwsh.exe", "powershell.exe", "pwsh"]
+    .map((name) => Bun.which(name, { PATH: process.env.PATH }))
+    .find((path) => path !== null);
 }
 
 const UTF8_OUTPUT = "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false);";
