@@ -129,6 +129,8 @@ function sentenceIn(value: unknown): string | undefined {
   const relayed = isJsonObject(value.metadata) ? value.metadata.raw : undefined;
   if (typeof relayed === "string") return detailOf(relayed);
   return sentenceIn(
-    isJsonObject(value.error) ? value.error : (value.message ?? value.Message ?? value.detail ?? value.error),
+    isJsonObject(value.error)
+      ? value.error
+      : (value.message ?? value.Message ?? value.errorMessage ?? value.detail ?? value.error),
   );
 }

@@ -4,6 +4,7 @@ import {
   ConverseStreamCommand,
   type ConverseStreamOutput,
 } from "@aws-sdk/client-bedrock-runtime";
+import { loadConfig, NODE_REGION_CONFIG_OPTIONS } from "@smithy/core/config";
 import { BEDROCK_URL } from "../../catalog/clouds.ts";
 import type { Answer } from "../../request/answer.ts";
 import { ProviderError, RequestError } from "../../request/errors.ts";
@@ -15,8 +16,8 @@ import { encodeRequest } from "./encode.ts";
 
 const FALLBACK_REGION = "us-east-1";
 
-/** The SDK's HTTP request, once it has been signed. */
-interface SignedRequest {
+/** The SDK's HTTP request, which its middleware types leave unknown. */
+interface SdkRequest {
   protocol: string;
   hostname: string;
   port?: number;
@@ -33,15 +34,7 @@ export class BedrockWire implements Wire<ConverseStreamOutput> {
   async open(request: WireRequest): Promise<AsyncIterable<ConverseStreamOutput>> {
     const { link } = request;
     const command = new ConverseStreamCommand(await link.payload(encodeRequest(request)));
-    // The innermost step sends through our link. A request handler would also be handed the SDK's calls to STS.
-    command.middlewareStack.add(
-      () =>
-        async ({ request: signed }) => ({ response: await send(link, signed as SignedRequest) }),
-      {
-        step: "deserialize",
-        priority: "low",
-      },
-    );
+    sendThrough(link, command);
     try {
       const { stream = [] } = await (await this.#clientFor(request)).send(command);
       return reportingFaults(stream);
@@ -57,12 +50,17 @@ export class BedrockWire implements Wire<ConverseStreamOutput> {
   async #clientFor(request: WireRequest): Promise<BedrockRuntimeClient> {
     const config = configFor(request);
     if (!this.#current || !Bun.deepEquals(this.#current.config, config)) {
-      const region =
-        config.region ?? (await new BedrockRuntimeClient(config).config.region().catch(() => FALLBACK_REGION));
+      const region = config.region ?? (await profileRegion(config.profile));
       this.#current = { config, client: new BedrockRuntimeClient({ ...structuredClone(config), region }) };
     }
     return this.#current.client;
   }
+}
+
+/** Left to itself, the SDK would wait on the instance metadata service when no profile names a region. */
+function profileRegion(profile: string | undefined): Promise<string> {
+  const selectors = { ...NODE_REGION_CONFIG_OPTIONS, default: FALLBACK_REGION };
+  return loadConfig(selectors, { profile, preferredFile: "credentials" })();
 }
 
 function configFor({ baseUrl, modelId, access: { key, env } }: WireRequest): BedrockRuntimeClientConfig {
@@ -86,7 +84,25 @@ function configFor({ baseUrl, modelId, access: { key, env } }: WireRequest): Bed
   return { ...common, ...(credentials && { credentials }), authSchemePreference: ["sigv4"] };
 }
 
-async function send(link: Link, { protocol, hostname, port, path, headers, body }: SignedRequest): Promise<object> {
+/** By middleware, since a request handler of ours would also be handed the SDK's calls for credentials. */
+function sendThrough(link: Link, { middlewareStack }: ConverseStreamCommand): void {
+  middlewareStack.add(
+    (next) => (args) => {
+      // The SDK expects to use HTTP/2, and would sign a header that fetch cannot send.
+      const request = args.request as SdkRequest;
+      const { ":authority": host = request.hostname, ...others } = request.headers;
+      request.headers = { host, ...others };
+      return next(args);
+    },
+    { step: "build", priority: "low" },
+  );
+  middlewareStack.add(() => async (args) => ({ response: await send(link, args.request as SdkRequest) }), {
+    step: "deserialize",
+    priority: "low",
+  });
+}
+
+async function send(link: Link, { protocol, hostname, port, path, headers, body }: SdkRequest): Promise<object> {
   const { "user-agent": _sdk, ...signed } = headers;
   const url = `${protocol}//${hostname}${port ? `:${port}` : ""}${path}`;
   const response = await link.send(url, await link.headers(signed), body);

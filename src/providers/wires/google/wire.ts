@@ -56,6 +56,7 @@ export class GoogleWire implements Wire<Chunk> {
 
 /** An API key belongs to its project, so only default credentials name a project and a location. */
 function vertexModelsUrl({ baseUrl, access: { key, env } }: WireRequest): string {
+  if (baseUrl.includes("/projects/")) return joinUrl(baseUrl, "/publishers/google/models");
   const location = key === undefined ? env.GOOGLE_CLOUD_LOCATION || "global" : "global";
   const scope = key === undefined ? `/projects/${googleProject(env)}/locations/${location}` : "";
   const root = baseUrl === VERTEX_URL ? vertexHost(location) : baseUrl.replace(/\/v1\/*$/, "");
