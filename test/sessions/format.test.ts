@@ -62,3 +62,13 @@ test.each([
   expect(() => SessionManager.open(path)).toThrow(path);
   expect(readFileSync(path)).toEqual(Buffer.from(content));
 });
+
+test("a session stored by 0.1 opens whole", () => {
+  const session = SessionManager.open(fixture("sessions/atomic-0.1.jsonl"));
+  const summary = expect.stringMatching(/^\[User\]: Make the failing test pass.*\(filtered 33 lines\)/s);
+  expect([contextTexts(session), session.diagnostics]).toEqual([
+    [summary, "Add a comment instead", "done", "Thanks", "done"],
+    [],
+  ]);
+  expect(session.totals).toMatchObject({ userMessages: 4, toolCalls: 3 });
+});

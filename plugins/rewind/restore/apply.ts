@@ -21,7 +21,7 @@ export function applyChanges(checkpoints: Checkpoints, changes: readonly Change[
 
 function applyChange({ tree, store }: Checkpoints, { path, before, after }: Change, cwd: string): void {
   const file = tree.absolute(path);
-  const status = tree.looker()(path);
+  const status = tree.statusOf(path);
   if (!sameState(status && readState(file, status, (bytes) => store.putBlob(bytes)), before))
     throw new UserError("it has just been changed again");
   if (!after) {

@@ -22,11 +22,10 @@ export async function planRestore(checkpoints: Checkpoints, steps: readonly Step
   const { tree, store } = checkpoints;
   const all: Change[][] = [];
   for (const step of steps) all.push(await changesOf(checkpoints, step));
-  const look = tree.looker();
   const plan: RestorePlan = { changes: [], conflicts: [], leftOut: [] };
 
   for (const [path, history] of Map.groupBy(all.flat(), (change) => change.path)) {
-    const status = look(path);
+    const status = tree.statusOf(path);
     const before = status && readState(tree.absolute(path), status, (bytes) => store.putBlob(bytes));
     if (
       [before, ...history.flatMap((change) => [change.before, change.after])].some(

@@ -1,9 +1,9 @@
 import type { Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { formatSize, UserError } from "atomic-agent/plugin";
-import { MAX_FILE_BYTES, readState } from "./file-state.ts";
+import { MAX_FILE_BYTES, readState, statusOf } from "./file-state.ts";
 import type { CheckpointStore, Version } from "./store.ts";
-import type { WorkTree } from "./work-tree.ts";
+import { parentOf, type WorkTree } from "./work-tree.ts";
 
 const MAX_FILES = 500_000;
 const MAX_NEW_BYTES = 2 * 1024 ** 3;
@@ -15,13 +15,24 @@ const FINE_TICK_MS = 50;
 const COARSE_TICK_MS = 2_000;
 const UNTRUSTED_TIME = -1;
 
+/** A file of the newest snapshot, with what one pass over a large tree would otherwise work out again for each. */
+interface Known {
+  version: Version;
+  absolute: string;
+  folder: string;
+  /** The last pass that found it unchanged, and the last in which git listed it. */
+  freshIn: number;
+  listedIn: number;
+}
+
 /** Takes snapshots of a work tree. Like `git status`, it reads only the files whose `lstat` has changed. */
 export class Scanner {
   readonly #tree: WorkTree;
   readonly #store: CheckpointStore;
-  /** The store's head as we last saw it, and the files in it. */
+  readonly #known = new Map<string, Known>();
+  /** The snapshot that `#known` describes. */
   #head = 0;
-  #known = new Map<string, Version>();
+  #pass = 0;
 
   constructor(tree: WorkTree, store: CheckpointStore) {
     this.#tree = tree;
@@ -38,72 +49,83 @@ export class Scanner {
 
   /** Undefined if another process took a snapshot in the meantime. */
   async #attempt(alsoPaths: readonly string[], signal: AbortSignal): Promise<number | undefined> {
-    const [listed, stale] = await Promise.all([this.#tree.list(), this.#findStale(signal)]);
-    const { toRead, present } = await this.#examine(listed.concat(alsoPaths), stale, signal);
-    const updated = await this.#read(toRead, present, signal);
-    const removed = [...this.#known.keys().filter((path) => !present.has(path))];
+    const pass = ++this.#pass;
+    const [listed] = await Promise.all([this.#tree.list(), this.#markFresh(signal)]);
+    const updated = await this.#read(await this.#findUnknown(listed.concat(alsoPaths), signal), signal);
+    const outdated: string[] = [];
+    for (const { version, freshIn, listedIn } of this.#known.values()) {
+      if (freshIn !== pass || listedIn !== pass) outdated.push(version.path);
+    }
 
-    const id = this.#store.addSnapshot(this.#head, updated, removed);
+    const id = this.#store.addSnapshot(this.#head, outdated, updated);
     if (id === undefined) return undefined;
     this.#head = id;
-    for (const path of removed) this.#known.delete(path);
-    for (const version of updated) this.#known.set(version.path, version);
+    for (const path of outdated) this.#known.delete(path);
+    this.#remember(updated);
     return id;
   }
 
-  /** The known files that may have changed. This runs while git is still listing. */
-  async #findStale(signal: AbortSignal): Promise<Set<string>> {
+  /** Runs while git is still listing. */
+  async #markFresh(signal: AbortSignal): Promise<void> {
     const { head } = this.#store;
-    if (head !== this.#head)
-      this.#known = new Map(this.#store.newestVersions().map((version) => [version.path, version]));
-    this.#head = head;
-    const look = this.#tree.looker();
-    const stale = new Set<string>();
-    await inSlices([...this.#known.values()], signal, ({ path, size, changedMs }) => {
-      const status = look(path);
-      if (status?.ctimeMs !== changedMs || status.size !== size) stale.add(path);
-    });
-    return stale;
-  }
-
-  async #examine(
-    paths: string[],
-    stale: Set<string>,
-    signal: AbortSignal,
-  ): Promise<{ toRead: [string, Stats][]; present: Set<string> }> {
-    const look = this.#tree.looker();
-    const toRead = new Map<string, Stats>();
-    const present = new Set<string>();
-    for (let batch = paths; batch.length > 0; ) {
-      if (present.size + batch.length > MAX_FILES) throw tooLarge(`more than ${MAX_FILES} files`);
-      const repositories = new Set<string>();
-      await inSlices(batch, signal, (listed) => {
-        if (this.#known.has(listed) && !stale.has(listed)) return void present.add(listed);
-        const path = listed.replace(/\/$/, "");
-        const status = look(path);
-        if (status?.isDirectory() && this.#tree.isRepository(path)) repositories.add(path);
-        else if (status) toRead.set(path, status);
-      });
-      batch = [];
-      for (const folder of repositories) batch = batch.concat(await this.#tree.list(folder));
+    if (head !== this.#head) {
+      this.#known.clear();
+      this.#remember(this.#store.newestVersions());
+      this.#head = head;
     }
-    return { toRead: [...toRead], present };
+    const isReal = this.#tree.realFolders();
+    await inSlices([...this.#known.values()], signal, (known) => {
+      const status = isReal(known.folder) ? statusOf(known.absolute) : undefined;
+      if (status?.ctimeMs === known.version.changedMs && status.size === known.version.size) known.freshIn = this.#pass;
+    });
   }
 
-  /** Stores the files' bytes, and adds those that are really there to `present`. */
-  async #read(files: [string, Stats][], present: Set<string>, signal: AbortSignal): Promise<Version[]> {
+  /** Those of the paths that are new or changed, with the same from any repository among them. */
+  async #findUnknown(paths: readonly string[], signal: AbortSignal): Promise<[string, Stats][]> {
+    if (paths.length > MAX_FILES) throw tooLarge(`more than ${MAX_FILES} files`);
+    const isReal = this.#tree.realFolders();
+    const unknown = new Map<string, Stats>();
+    const repositories = new Set<string>();
+    await inSlices(paths, signal, (listed) => {
+      const known = this.#known.get(listed);
+      if (known) known.listedIn = this.#pass;
+      if (known?.freshIn === this.#pass) return;
+      const path = listed.replace(/\/$/, "");
+      const status = this.#tree.isOurs(path) ? undefined : this.#tree.statusOf(path, isReal);
+      if (status?.isDirectory() && this.#tree.isRepository(path)) repositories.add(path);
+      else if (status) unknown.set(path, status);
+    });
+    for (const folder of repositories) {
+      for (const [path, status] of await this.#findUnknown(await this.#tree.list(folder), signal))
+        unknown.set(path, status);
+    }
+    return [...unknown];
+  }
+
+  async #read(files: [string, Stats][], signal: AbortSignal): Promise<Version[]> {
     const bytes = files.reduce((total, [, { size }]) => total + (size > MAX_FILE_BYTES ? 0 : size), 0);
     if (bytes > MAX_NEW_BYTES) throw tooLarge(`more than ${formatSize(MAX_NEW_BYTES)} of new files`);
-    const updated: Version[] = [];
+    const versions: Version[] = [];
     const readOne = ([path, status]: [string, Stats]): void => {
       const changedMs = isSettled(status) ? status.ctimeMs : UNTRUSTED_TIME;
       const state = readState(this.#tree.absolute(path), status, (content) => this.#store.putBlob(content));
-      if (!state) return;
-      present.add(path);
-      updated.push({ path, ...state, size: status.size, changedMs });
+      if (state) versions.push({ path, ...state, size: status.size, changedMs });
     };
     await inSlices(files, signal, readOne, (slice) => this.#store.transact(slice));
-    return updated;
+    return versions;
+  }
+
+  #remember(versions: readonly Version[]): void {
+    for (const version of versions) {
+      const { path } = version;
+      this.#known.set(path, {
+        version,
+        absolute: this.#tree.absolute(path),
+        folder: parentOf(path),
+        freshIn: 0,
+        listedIn: 0,
+      });
+    }
   }
 }
 

@@ -102,16 +102,15 @@ export class CheckpointStore implements Disposable {
   }
 
   /** Records a snapshot as what differs from the head; undefined if `head` is no longer the head. */
-  addSnapshot(head: number, updated: readonly Version[], removed: readonly string[]): number | undefined {
+  addSnapshot(head: number, outdated: readonly string[], updated: readonly Version[]): number | undefined {
     const database = this.#database;
     return this.transact(() => {
       if (this.head !== head) return undefined;
       const id = Number(database.query("INSERT INTO snapshots (takenAt) VALUES (?)").run(Date.now()).lastInsertRowid);
       const end = database.query("UPDATE versions SET until = ? WHERE path = ? AND until IS NULL");
       const begin = database.query("INSERT INTO versions VALUES (?, ?, NULL, ?, ?, ?, ?, ?)");
-      for (const path of removed) end.run(id, path);
+      for (const path of outdated) end.run(id, path);
       for (const { path, kind, mode, hash, size, changedMs } of updated) {
-        end.run(id, path);
         begin.run(path, id, kind, mode, hash, size, changedMs);
       }
       return id;

@@ -5,12 +5,12 @@ import { statusOf } from "./file-state.ts";
 /** A repository's files, by their paths from its root, with "/" between the parts. */
 export class WorkTree {
   readonly root: string;
-  readonly #isOurs: (path: string) => boolean;
+  /** Picks out the agent's own files, should they lie in the repository: an undo must never rewind those. */
+  readonly isOurs: (path: string) => boolean;
 
-  /** `isOurs` picks out the agent's own files, should they lie in the repository: an undo must never rewind those. */
   constructor(root: string, isOurs: (path: string) => boolean) {
     this.root = root;
-    this.#isOurs = isOurs;
+    this.isOurs = isOurs;
   }
 
   absolute(path: string): string {
@@ -20,22 +20,29 @@ export class WorkTree {
   /** The paths of the repository at `folder`, which is the root or one inside it. */
   async list(folder = ""): Promise<string[]> {
     const paths = await listPaths(this.absolute(folder));
-    return (folder === "" ? paths : paths.map((path) => `${folder}/${path}`)).filter((path) => !this.#isOurs(path));
+    return folder === "" ? paths : paths.map((path) => `${folder}/${path}`);
   }
 
   isRepository(folder: string): boolean {
     return existsSync(this.absolute(`${folder}/.git`));
   }
 
-  /** A function that gives a path's status, or undefined if the way to it leads through a symlink. It remembers folders, so use it for one pass. */
-  looker(): (path: string) => Stats | undefined {
-    const real = new Map([["", true]]);
-    const look = (path: string): Stats | undefined => {
-      const folder = parentOf(path);
-      if (!real.has(folder)) real.set(folder, look(folder)?.isDirectory() === true);
-      return real.get(folder) ? statusOf(this.absolute(path)) : undefined;
+  /** Undefined if there is nothing there, or the way to it leads through a symlink. */
+  statusOf(path: string, isReal = this.realFolders()): Stats | undefined {
+    return isReal(parentOf(path)) ? statusOf(this.absolute(path)) : undefined;
+  }
+
+  /** A test for a folder that is reached by no symlink. It remembers its answers, so use it for one pass. */
+  realFolders(): (folder: string) => boolean {
+    const answers = new Map([["", true]]);
+    const isReal = (folder: string): boolean => {
+      const known = answers.get(folder);
+      if (known !== undefined) return known;
+      const answer = this.statusOf(folder, isReal)?.isDirectory() === true;
+      answers.set(folder, answer);
+      return answer;
     };
-    return look;
+    return isReal;
   }
 }
 

@@ -328,8 +328,7 @@ export class SessionManager {
   }
 
   #requireEditable(targetId: string): void {
-    const { tree } = this.#log;
-    const target = tree.lineage(tree.leafId).find(({ id }) => id === targetId);
+    const target = this.#log.tree.onBranch(targetId);
     if (target && EDITABLE_ROLES.includes(messageOfEntry(target)?.role)) return;
     throw new UserError(
       `"${targetId}" cannot be edited: it must be a user, assistant, tool result or custom message on the active branch.`,

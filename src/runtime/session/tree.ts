@@ -59,13 +59,17 @@ export class SessionTree {
     return this.entries.has(id) ? this.unusedId() : id;
   }
 
-  /** The entry and then each of its ancestors. */
-  *lineage(id: string | null): Generator<SessionEntry> {
-    for (let entry = this.#find(id); entry; entry = this.#find(entry.parentId)) yield entry;
+  pathTo(id: string | null): SessionEntry[] {
+    const path: SessionEntry[] = [];
+    for (let entry = this.#find(id); entry; entry = this.#find(entry.parentId)) path.push(entry);
+    return path.reverse();
   }
 
-  pathTo(id: string | null): SessionEntry[] {
-    return [...this.lineage(id)].reverse();
+  /** The entry with this id, if it is the leaf or one of its ancestors. */
+  onBranch(id: string): SessionEntry | undefined {
+    let entry = this.#find(this.#leafId);
+    while (entry && entry.id !== id) entry = this.#find(entry.parentId);
+    return entry;
   }
 
   /** Leaf markers are bookkeeping, so they are left out, and their children take their place. */

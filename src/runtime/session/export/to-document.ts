@@ -67,7 +67,8 @@ function describeMessage(message: AgentMessage, results: readonly ToolResultMess
       };
     case "assistant": {
       const calls = toolCallsOf(message).map(({ name }) => name);
-      const preview = subjectLine(textOf(message.content)) || `[${calls.join(", ") || message.stopReason}]`;
+      const preview =
+        subjectLine(textOf(message.content)).replace(/[#*`]/g, "") || `[${calls.join(", ") || message.stopReason}]`;
       return {
         author: "assistant",
         heading: String(message.model ?? "Assistant"),
