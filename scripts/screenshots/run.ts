@@ -33,7 +33,7 @@ async function tour(browser: Browser, folder: string, size: string, theme: strin
   await terminal.shows("Find never waits");
   await shoot("search");
   terminal.press("escape", "ctrl+end", "ctrl+x", "p");
-  await terminal.shows("Choose a model");
+  await terminal.shows("Type to search");
   await shoot("palette");
 }
 

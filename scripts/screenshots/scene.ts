@@ -31,7 +31,7 @@ const ANSWER = `The delay **doubled without a limit**: \`MAX_MS\` was never appl
 To keep clients from retrying in step, you could add jitter as well:
 
 \`\`\`ts
-const delay = backoff(attempt) * (0.5 + Math.random() / 2); // between half and all
+const delay = backoff(attempt) * (0.5 + Math.random() / 2); // 50-100%
 \`\`\`
 
 Both tests pass, including the one ${LAST_WORDS}.`;

@@ -13,6 +13,7 @@ export interface TerminalOptions {
   command?: string[];
 }
 
+const [BEGIN_UPDATE, END_UPDATE] = ["\x1b[?2026h", "\x1b[?2026l"];
 const LETTER_KEYS: Record<string, string> = { up: "A", down: "B", right: "C", left: "D", end: "F", home: "H" };
 const TILDE_KEYS: Record<string, number> = { insert: 2, delete: 3, pageUp: 5, pageDown: 6 };
 const CHARACTER_KEYS: Record<string, string> = {
@@ -67,11 +68,17 @@ export class TestTerminal {
     });
 
     const decoder = new TextDecoder();
+    let held = "";
     const closed = Promise.withResolvers<void>();
     const data = (_terminal: Bun.Terminal, bytes: Uint8Array) => {
       const text = decoder.decode(bytes, { stream: true });
       this.output += text;
-      this.emulator.write(text);
+      // As a terminal does, it holds a synchronized update until it is whole, so no test sees half a frame.
+      held += text;
+      const begun = held.lastIndexOf(BEGIN_UPDATE);
+      const whole = begun > held.lastIndexOf(END_UPDATE) ? begun : held.length;
+      this.emulator.write(held.slice(0, whole));
+      held = held.slice(whole);
     };
     this.child = Bun.spawn([...(options.command ?? workspace.agent), ...args], {
       cwd: workspace.project,

@@ -74,12 +74,16 @@ export class Conversation {
       case "branchSummary":
         this.#aside({ label: "Summary of the branch that was left", content: message.summary, foldedLines: 0 });
         break;
-      case "compactionSummary": {
-        const label = `Context compacted from ${formatCount(message.tokensBefore)} tokens`;
-        this.#aside({ label, content: message.summary, literal: message.verbatim ?? false, foldedLines: 0 });
+      case "compactionSummary":
+        this.addCompaction(message.summary, message.verbatim ?? false, message.tokensBefore);
         break;
-      }
     }
+  }
+
+  addCompaction(summary: string, verbatim: boolean, tokensBefore: number, tokensAfter?: number): void {
+    const after = tokensAfter === undefined ? "" : ` to about ${formatCount(tokensAfter)}`;
+    const label = `Context compacted from ${formatCount(tokensBefore)}${after} tokens`;
+    this.#aside({ label, content: summary, literal: verbatim, foldedLines: 0 });
   }
 
   receive(event: ContentEvent): void {

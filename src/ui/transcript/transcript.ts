@@ -135,6 +135,9 @@ export class Transcript {
       case "entry_appended":
         this.#conversation.addEntry(event.entry);
         break;
+      case "compaction_end":
+        this.#showCompaction(event);
+        break;
       case "model_fallback_start":
         this.notice("warning", sanitize(`Trying ${event.to} in place of ${event.from}.`));
         break;
@@ -178,6 +181,16 @@ export class Transcript {
     this.#settings = settings;
     this.#context.cellSize = cellSize;
     this.#blocks.prepare(width);
+  }
+
+  #showCompaction({ result, aborted, errorMessage }: SessionEvent & { type: "compaction_end" }): void {
+    if (result) {
+      const { summary, tokensBefore, estimatedTokensAfter, compactedText } = result;
+      this.#conversation.addCompaction(summary, compactedText !== undefined, tokensBefore, estimatedTokensAfter);
+    }
+    if (result?.warning) this.notice("warning", sanitize(result.warning));
+    if (aborted) this.notice("info", "Compaction cancelled");
+    else if (errorMessage) this.notice("error", sanitize(errorMessage));
   }
 
   #add(block: Block): void {
