@@ -63,6 +63,7 @@ describe("find", () => {
 
   test("finds a directory by name, and says when it stops short", async () => {
     using box = new Toolbox(TREE);
+    expect((await box.call("find", { paths: "src/app" })).text).toBe("# src/app/[id]/\npage.ts");
     expect((await box.call("find", { paths: "**/app" })).details.files).toEqual(["src/app/"]);
     expect((await box.call("find", { paths: ["."], limit: 2 })).text).toEndWith(
       "[Showing 2 of 7. Narrow the path or the glob.]",

@@ -1,6 +1,6 @@
 // What can be told of code's shape without a parser.
 
-const STRING_OR_COMMENT = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|\/\/.*|\/\*.*?\*\//g;
+const STRING_OR_COMMENT = /"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|\/\/.*|\/\*.*?(?:\*\/|$)/g;
 
 /** Opening brackets less closing ones, outside strings and comments. */
 export function bracketBalance(lines: readonly string[]): number {

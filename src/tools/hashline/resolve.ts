@@ -5,7 +5,7 @@ import { plural } from "../output/truncate.ts";
 import type { LineRange } from "../text/line-ranges.ts";
 import { inApplyOrder, type Splice } from "../text/splice.ts";
 import type { Hunk } from "./script.ts";
-import type { Syntax } from "./syntax.ts";
+import type { BlockEnds, Syntax } from "./syntax.ts";
 
 export interface ResolvedHunk extends Splice {
   hunk: Hunk;
@@ -21,6 +21,10 @@ export async function resolveHunks(
   lines: readonly string[],
   syntax: Syntax,
 ): Promise<Resolution> {
+  const openers = hunks.flatMap(({ place }) =>
+    place.kind === "block" || place.kind === "after block" ? [place.line] : [],
+  );
+  const blockEnds = await syntax.blockEnds(lines, openers);
   const notes: string[] = [];
   const splices: ResolvedHunk[] = [];
   for (const hunk of hunks) {
@@ -31,7 +35,7 @@ export async function resolveHunks(
         `\`${hunk.label}\` is past the end of the file, which has ${plural(lines.length, "line")}. ${remedy}`,
       );
     }
-    splices.push({ ...(await locate(hunk, lines, syntax, notes)), rows: hunk.rows, hunk });
+    splices.push({ ...locate(hunk, lines.length, blockEnds, notes), rows: hunk.rows, hunk });
   }
   // Head and tail rows go outside any others that are inserted at the ends.
   const outwardness = ({ hunk }: ResolvedHunk): number => (hunk.place.kind === "tail" ? 1 : 0);
@@ -61,18 +65,13 @@ export function findOverlap<T extends Splice>(ordered: readonly T[]): [T, T] | u
   return undefined;
 }
 
-async function locate(
-  hunk: Hunk,
-  lines: readonly string[],
-  syntax: Syntax,
-  notes: string[],
-): Promise<Omit<Splice, "rows">> {
+function locate(hunk: Hunk, lineCount: number, blockEnds: BlockEnds, notes: string[]): Omit<Splice, "rows"> {
   const { place, label } = hunk;
   switch (place.kind) {
     case "head":
       return { start: 0, removed: 0 };
     case "tail":
-      return { start: lines.length, removed: 0 };
+      return { start: lineCount, removed: 0 };
     case "before":
       return { start: place.line - 1, removed: 0, leadsNext: true };
     case "after":
@@ -81,7 +80,7 @@ async function locate(
       return { start: place.first - 1, removed: place.last - place.first + 1 };
     case "block":
     case "after block": {
-      const end = await syntax.blockEnd(lines, place.line);
+      const end = blockEnds.get(place.line);
       if (end !== undefined) {
         const length = end - place.line + 1;
         notes.push(`${label} → resolved lines ${place.line}-${end} (${plural(length, "line")})`);

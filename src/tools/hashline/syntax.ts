@@ -4,9 +4,11 @@ import { extname } from "node:path";
 import { guessBlockEnd, isCloser } from "./brackets.ts";
 import type { Grammar } from "./tree-sitter.ts";
 
+export type BlockEnds = Map<number, number | undefined>;
+
 export interface Syntax {
-  /** The last line of the block that opens on `opener`; undefined if no sound one does. */
-  blockEnd(lines: readonly string[], opener: number): Promise<number | undefined>;
+  /** The last line of the block that opens on each of these lines, for those on which a sound one does. */
+  blockEnds(lines: readonly string[], openers: number[]): Promise<BlockEnds>;
   /** Undefined where we have no parser. */
   parses(lines: readonly string[]): Promise<boolean | undefined>;
 }
@@ -33,11 +35,14 @@ export function syntaxOf(path: string): Syntax {
   const isAmong = (extensions: string): boolean => extensions.split(" ").includes(extname(path).slice(1).toLowerCase());
   const grammar = EXTENSIONS.find(([, extensions]) => isAmong(extensions))?.[0];
   return {
-    async blockEnd(lines, opener) {
-      const line = lines[opener - 1];
-      if (!line?.trim() || isCloser(line)) return undefined;
-      if (grammar) return (await import("./tree-sitter.ts")).blockEnd(grammar, lines, opener);
-      return isAmong(JSON_EXTENSIONS) || isAmong(STRUCTURED_EXTENSIONS) ? guessBlockEnd(lines, opener) : undefined;
+    async blockEnds(lines, named) {
+      const openers = named.filter((opener) => lines[opener - 1]?.trim() && !isCloser(lines[opener - 1]));
+      if (grammar && openers.length > 0) {
+        const ends = await (await import("./tree-sitter.ts")).blockEnds(grammar, lines, openers);
+        return new Map(openers.map((opener, index) => [opener, ends?.[index]]));
+      }
+      const isStructured = isAmong(JSON_EXTENSIONS) || isAmong(STRUCTURED_EXTENSIONS);
+      return new Map(isStructured ? openers.map((opener) => [opener, guessBlockEnd(lines, opener)]) : []);
     },
     async parses(lines) {
       if (grammar) return (await import("./tree-sitter.ts")).parses(grammar, lines);

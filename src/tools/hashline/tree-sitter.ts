@@ -45,13 +45,19 @@ export function parses(grammar: Grammar, lines: readonly string[]): Promise<bool
   return inspect(grammar, lines, (root) => !root.hasError);
 }
 
-export function blockEnd(grammar: Grammar, lines: readonly string[], opener: number): Promise<number | undefined> {
-  return inspect(grammar, lines, (root) => {
-    const node = outermostNodeAt(root, opener - 1, indentOf(lines[opener - 1] ?? ""));
-    if (!node || node.hasError) return undefined;
-    const { row, column } = lastNodeOfBlock(node).endPosition;
-    return column === 0 ? row : row + 1;
-  });
+export function blockEnds(
+  grammar: Grammar,
+  lines: readonly string[],
+  openers: number[],
+): Promise<(number | undefined)[] | undefined> {
+  return inspect(grammar, lines, (root) =>
+    openers.map((opener) => {
+      const node = outermostNodeAt(root, opener - 1, indentOf(lines[opener - 1] ?? ""));
+      if (!node || node.hasError) return undefined;
+      const { row, column } = lastNodeOfBlock(node).endPosition;
+      return column === 0 ? row : row + 1;
+    }),
+  );
 }
 
 function outermostNodeAt(root: Node, row: number, column: number): Node | undefined {

@@ -120,14 +120,18 @@ function resultOf(
 
 /** Names under `# dir/` and `## sub/` headings, so that no directory is spelled out twice. */
 function underHeadings(files: string[]): string[] {
+  const entries = files.map((file) => file.split(/(?<=\/)(?=.)/s));
+  const [first = []] = entries;
+  const commonDepth = first.findIndex((part, depth) =>
+    entries.some((parts) => parts[depth] !== part || depth === parts.length - 1),
+  );
+  const common = commonDepth > 0 ? [first.slice(0, commonDepth).join("")] : [];
   let open: string[] = [];
-  return files.flatMap((file) => {
-    const [, directory = "", name = file] = /^(.*\/)([^/]+\/?)$/s.exec(file) ?? [];
-    const folders = directory.match(/\/?[^/]+\/|^\/$/g) ?? [];
-    const shared = folders.findIndex((folder, depth) => folder !== open[depth]);
+  return entries.flatMap((parts) => {
+    const folders = [...common, ...parts.slice(commonDepth, -1)];
+    const firstNew = folders.findIndex((folder, depth) => folder !== open[depth]);
     open = folders;
-    const headings =
-      shared < 0 ? [] : folders.slice(shared).map((folder, index) => `${"#".repeat(shared + index + 1)} ${folder}`);
-    return [...headings, name];
+    const headings = folders.map((folder, depth) => `${"#".repeat(depth + 1)} ${folder}`);
+    return [...(firstNew < 0 ? [] : headings.slice(firstNew)), ...parts.slice(-1)];
   });
 }

@@ -10,7 +10,12 @@ const findSchema = z.object({
   limit: count,
   timeout: unquoting(z.number()).optional(),
 });
-const piFindSchema = z.object({ pattern: z.string().min(1), path: z.string().optional(), limit: count });
+const piFindSchema = z.object({
+  pattern: z.string().min(1),
+  path: z.string().optional(),
+  limit: count,
+  paths: z.never("put the glob in paths, and send no pattern").optional(),
+});
 
 export type FindInput = z.infer<typeof findSchema>;
 export type PiFindInput = z.infer<typeof piFindSchema>;
@@ -31,7 +36,7 @@ export function createFindTool(session: ToolSession): Tool<FindInput | PiFindInp
 
 const pattern = z.string().refine((text) => text.trim() !== "", "it is blank; to match blanks, write \\s");
 const searchSchema = z.object({ pattern, paths: stringList.optional(), i: flag, gitignore: flag, skip: count });
-const searchInput = searchSchema.extend({ case: flag, path: z.string().optional() });
+const searchInput = searchSchema.extend({ case: flag, ignoreCase: flag, path: z.string().optional() });
 
 export type SearchInput = z.infer<typeof searchInput>;
 

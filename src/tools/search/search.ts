@@ -35,7 +35,7 @@ interface Searched {
 export async function search(input: SearchInput, context: TargetContext): Promise<ToolResult<SearchDetails>> {
   const { session, signal } = context;
   const { skip = 0, gitignore } = input;
-  const pattern = { source: input.pattern, ignoreCase: input.i || input.case === false };
+  const pattern = { source: input.pattern, ignoreCase: input.i || input.ignoreCase || input.case === false };
   const paths = splitPaths([...(input.paths ?? []), input.path ?? ""].filter(Boolean), session);
   const { candidates, missing } = await findCandidates({ pattern, paths, gitignore }, context);
   if (missing.length === paths.length)

@@ -34,9 +34,7 @@ export class CapturedOutput {
     this.#bytes += data.length;
     for (let at = data.indexOf(10); at >= 0; at = data.indexOf(10, at + 1)) this.#newlines++;
     const text = this.#unfinishedWord + this.#decoder.decode(data, { stream: true });
-    const end = text.slice(-LONGEST_SECRET);
-    const wordStart = Math.max(...[" ", "\n", "\r"].map((space) => end.lastIndexOf(space))) + 1;
-    this.#unfinishedWord = wordStart === 0 && text.length > LONGEST_SECRET ? "" : end.slice(wordStart);
+    this.#unfinishedWord = unfinishedWordOf(text);
     this.#accept(text.slice(0, text.length - this.#unfinishedWord.length));
   }
 
@@ -80,6 +78,13 @@ export class CapturedOutput {
   #masked(text: string): string {
     return text && (this.#options.maskSecrets?.(text) ?? text);
   }
+}
+
+function unfinishedWordOf(text: string): string {
+  const end = text.slice(-LONGEST_SECRET);
+  const start = Math.max(...[..." \n\r\"'"].map((separator) => end.lastIndexOf(separator))) + 1;
+  // Leading dots are left out, or a test runner's row of them would not show until it ended.
+  return start === 0 && text.length > end.length ? "" : end.slice(start).replace(/^\.+/, "");
 }
 
 /** Roughly what a terminal would be left showing: no escape sequences, and only the last state of a progress line. */

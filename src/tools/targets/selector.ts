@@ -12,6 +12,8 @@ export interface Selector {
   conflicts?: boolean;
 }
 
+/** Enough for several ranges in the form A:B. */
+const MAX_COLONS = 16;
 const RANGE = /^L?(\d+)(?:(-|\.\.|:|\+)L?(\d*))?$/i;
 
 /** Splits a selector off `address`. A name that exists beats a selector, and a longer name a shorter one. */
@@ -20,6 +22,7 @@ export function splitSelector(
   exists: (name: string) => boolean,
 ): { name: string; selector: Selector } {
   const readings = [...address.matchAll(/:/g)]
+    .slice(-MAX_COLONS)
     .map(({ index }) => ({ name: address.slice(0, index), suffix: address.slice(index + 1) }))
     .filter(({ suffix }) => isSelector(suffix));
   if (readings.length === 0 || exists(address)) return { name: address, selector: {} };

@@ -2,7 +2,7 @@
 
 import { UserError } from "../../platform/errors.ts";
 import { codeUnitsOf, type DecodedText } from "./encoding.ts";
-import { type Splice, spliceItems } from "./splice.ts";
+import type { Splice } from "./splice.ts";
 
 export interface TextChange {
   splices: readonly Splice[];
@@ -10,43 +10,65 @@ export interface TextChange {
   endsWithNewline?: boolean | undefined;
 }
 
-interface RawLine {
-  units: string;
-  ending: string;
-}
-
 export function spliceBytes(file: DecodedText, { splices, endsWithNewline }: TextChange, name: string): Buffer {
   const { body, encode, toBytes } = codeUnitsOf(file);
-  const original = rawLines(body, file.endsLinesWithCr);
+  const original = new StoredLines(body, file.endsLinesWithCr ? "\r" : "\n");
   const refuse = (character: string): never => {
     throw new UserError(whyUnstorable(character, file, name));
   };
-  const lines = spliceItems(original, splices, ({ start, removed, rows, leadsNext }) =>
-    rows.map((row, index): RawLine => {
-      const replaced = index < removed ? original[start + index] : undefined;
-      if (replaced && row === file.lines[start + index]) return replaced;
+
+  let result = "";
+  let next = 0;
+  for (const { start, removed, rows, leadsNext } of splices) {
+    result += original.slice(next, start);
+    for (const [index, row] of rows.entries()) {
       const neighbour = removed > 0 ? start + Math.min(index, removed - 1) : leadsNext ? start : start - 1;
-      const { ending = "\n" } = original[Math.max(0, neighbour)] ?? original.at(-1) ?? {};
-      return { units: encode(row, refuse), ending };
-    }),
-  );
-  const last = lines.at(-1);
-  const keepsLastEnding = endsWithNewline ?? (file.text === "" || file.text.endsWith("\n"));
+      const isUnchanged = index < removed && row === file.lines[neighbour];
+      result += isUnchanged
+        ? original.slice(neighbour, neighbour + 1)
+        : encode(row, refuse) + original.endingOf(neighbour);
+    }
+    next = start + removed;
+  }
+  const rest = original.slice(next, original.count);
+  if (endsWithNewline ?? (file.text === "" || file.text.endsWith("\n"))) return toBytes(result + rest);
+  // The ending that the last line was lent is known; a pattern could take a CR of the line's own with it.
   return toBytes(
-    lines.map((line) => (line === last && !keepsLastEnding ? line.units : line.units + line.ending)).join(""),
+    rest ? result + rest.slice(0, -original.endingOf(original.count).length) : result.replace(/(\r?\n|\r)$/, ""),
   );
 }
 
-/** A last line without an ending is given its neighbour's, in case lines are added after it. */
-function rawLines(body: string, endsLinesWithCr: boolean): RawLine[] {
-  const pieces = body.split(endsLinesWithCr ? "\r" : "\n");
-  const unended = pieces.pop();
-  const lines = pieces.map((piece): RawLine => {
-    if (endsLinesWithCr) return { units: piece, ending: "\r" };
-    return piece.endsWith("\r") ? { units: piece.slice(0, -1), ending: "\r\n" } : { units: piece, ending: "\n" };
-  });
-  if (unended) lines.push({ units: unended, ending: lines.at(-1)?.ending ?? "\n" });
-  return lines;
+/** A file's lines with their endings. A last line without one is lent its neighbour's, in case lines follow it. */
+class StoredLines {
+  readonly #separator: string;
+  readonly #endings: string[] = [];
+  readonly #starts = [0];
+  readonly #body: string;
+
+  constructor(body: string, separator: "\n" | "\r") {
+    this.#separator = separator;
+    for (let at = body.indexOf(separator); at >= 0; at = body.indexOf(separator, at + 1)) {
+      this.#endings.push(separator === "\n" && body[at - 1] === "\r" ? "\r\n" : separator);
+      this.#starts.push(at + 1);
+    }
+    const isUnended = this.#starts.at(-1) !== body.length;
+    this.#body = isUnended ? body + this.endingOf(this.count) : body;
+    if (isUnended) this.#starts.push(this.#body.length);
+  }
+
+  get count(): number {
+    return this.#starts.length - 1;
+  }
+
+  /** Counted from 0, without line `to`. */
+  slice(from: number, to: number): string {
+    return this.#body.slice(this.#starts[from], this.#starts[to]);
+  }
+
+  /** The ending of this line, or of the nearest one that has its own. */
+  endingOf(line: number): string {
+    return this.#endings[Math.max(0, line)] ?? this.#endings.at(-1) ?? this.#separator;
+  }
 }
 
 function whyUnstorable(character: string, { encoding }: DecodedText, name: string): string {

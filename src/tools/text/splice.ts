@@ -24,23 +24,14 @@ export function inApplyOrder<T extends Splice>(splices: readonly T[]): T[] {
   return splices.toSorted((a, b) => a.start - b.start || rank(a) - rank(b));
 }
 
-/** `lines` after the splices, with `itemsOf` giving what each splice puts in. */
-export function spliceItems<T>(
-  lines: readonly T[],
-  splices: readonly Splice[],
-  itemsOf: (splice: Splice) => readonly T[],
-): T[] {
-  const parts: (readonly T[])[] = [];
+export function spliceLines(lines: readonly string[], splices: readonly Splice[]): string[] {
+  const parts: (readonly string[])[] = [];
   let next = 0;
-  for (const splice of splices) {
-    parts.push(lines.slice(next, splice.start), itemsOf(splice));
-    next = splice.start + splice.removed;
+  for (const { start, removed, rows } of splices) {
+    parts.push(lines.slice(next, start), rows);
+    next = start + removed;
   }
   return [...parts, lines.slice(next)].flat();
-}
-
-export function spliceLines(lines: readonly string[], splices: readonly Splice[]): string[] {
-  return spliceItems(lines, splices, ({ rows }) => rows);
 }
 
 export function removedRange({ start, removed }: Splice): LineRange {
