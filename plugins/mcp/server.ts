@@ -4,6 +4,7 @@ import { type Catalog, Connection, type ServerRequest } from "./client/connectio
 import { classifyFailure, type Failure } from "./client/failure.ts";
 import type { ServerDefinition } from "./config/load.ts";
 import type { Challenge } from "./oauth/auth-provider.ts";
+import { rememberScope } from "./oauth/login.ts";
 
 /** However often a server announces a change, its lists are read again no more often than this. */
 const RELIST_PAUSE_MS = 250;
@@ -72,9 +73,7 @@ export class Server {
     } catch (error) {
       signal.throwIfAborted();
       const failure = classifyFailure(error);
-      if (failure.kind !== "request" && this.#holds(connection)) {
-        await this.#leave(failure.kind === "login" ? stateAfter(failure) : { ...failure, status: "disconnected" });
-      }
+      if (this.#holds(connection)) await this.#recoverFrom(failure);
       throw this.#errorFor(failure);
     }
   }
@@ -106,6 +105,15 @@ export class Server {
     }
     this.#enter({ status: "connected", connection });
     return connection;
+  }
+
+  async #recoverFrom(failure: Failure): Promise<void> {
+    if (failure.kind === "request") return;
+    await this.#leave(
+      failure.kind === "link" ? { status: "disconnected", reason: failure.reason } : stateAfter(failure),
+    );
+    if (failure.kind === "login" && failure.challenge.scope)
+      await rememberScope(this, failure.challenge.scope).catch(() => {});
   }
 
   async #relist(signal: AbortSignal): Promise<void> {

@@ -14,7 +14,12 @@ export default function toolSearch(pi: ExtensionAPI): void {
     for (const { namespace } of [...pending, ...undeclared]) {
       if (namespace && !groups.has(namespace.name)) groups.set(namespace.name, namespace);
     }
-    for (const { namespace, ready } of pending) ready.catch((error) => failures.set(namespace.name, messageOf(error)));
+    for (const { namespace, ready } of pending) {
+      ready.then(
+        () => failures.delete(namespace.name),
+        (error) => failures.set(namespace.name, messageOf(error)),
+      );
+    }
     if (registered || undeclared.length + pending.length === 0) return;
     registered = true;
     (await import("./tools.ts")).registerTools(pi, failures);

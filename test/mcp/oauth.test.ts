@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { checkIssuer } from "../../plugins/mcp/oauth/draft.ts";
 import { Rpc } from "../support/rpc.ts";
-import { until, Workspace } from "../support/workspace.ts";
+import { call, until, Workspace } from "../support/workspace.ts";
 import { withBrowser, withServers } from "./servers.ts";
 
 const FIXTURE = readFileSync(join(import.meta.dir, "../fixtures/mcp/mcp-auth-v1.json"), "utf8");
@@ -113,4 +114,29 @@ test("a refresh that fails deletes nothing", async () => {
   Object.assign(state, { expired: true, tokenStatus: 400 });
   expect((await w.run(["mcp", "list"])).stdout).toContain("needs login");
   expect(w.text(file)).toBe(stored);
+});
+
+test("a session picks up a login that was made in a shell", async () => {
+  using w = new Workspace();
+  const { storeLogin } = protectedServer(w);
+  const rpc = new Rpc(w);
+  const search = async () => {
+    w.model.play([call("tool_search", { query: "x" })]);
+    await rpc.prompt("go");
+    return w.model.last.result;
+  };
+  expect(await search()).toContain("log in");
+  storeLogin();
+  expect(await search()).not.toContain("log in");
+});
+
+test.each([
+  ["https://a.example/", "https://a.example", true],
+  ["https://a.example/", "https://a.example/oauth", true],
+  ["https://a.example/one", "https://a.example/two", false],
+  ["https://a.example/one", "https://a.example", false],
+  ["https://a.example/", "https://b.example/", false],
+])("metadata asked of %s may name the issuer %s: %p", (authorizationServerUrl, issuer, allowed) => {
+  const check = expect(() => checkIssuer({ authorizationServerUrl, authorizationServerMetadata: { issuer } }));
+  (allowed ? check.not : check).toThrow(/calls itself/);
 });

@@ -21,9 +21,6 @@ const FAREWELL_MS = 500;
 /** The longest that a timer can wait. The client's own deadline would run on while the user answers a question. */
 const NEVER_MS = 2 ** 31 - 1;
 
-/** The client would otherwise write to the console, over the interface. */
-export const SILENT_LOGGER = {};
-
 export interface Catalog {
   tools: Tool[];
   prompts: Prompt[];
@@ -87,6 +84,8 @@ export class Connection {
       hasResources: offers.resources !== undefined,
       instructions: this.#client.getInstructions(),
     };
+    signal.throwIfAborted();
+    if (this.#fault) throw new UserError(this.#fault);
     if (catalog.tools.length > MAX_LISTED) throw new UserError(`it lists over ${MAX_LISTED} tools`);
     return catalog;
   }
@@ -137,7 +136,8 @@ export class Connection {
       capabilities: { roots: {}, elicitation },
       listChanged: { tools: onChange, prompts: onChange },
       listMaxPages: MAX_LIST_PAGES,
-      logger: SILENT_LOGGER,
+      // It would otherwise write to the console, over the interface.
+      logger: {},
     };
   }
 }

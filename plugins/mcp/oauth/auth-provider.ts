@@ -2,11 +2,9 @@
 
 import {
   type AuthProvider,
-  auth,
   ClientCredentialsProvider,
   CrossAppAccessProvider,
   extractWWWAuthenticateParams,
-  type FetchLike,
   type OAuthClientProvider,
   OAuthError,
   PrivateKeyJwtProvider,
@@ -18,9 +16,6 @@ import type { ValueResolver } from "../config/values.ts";
 import type { ServerHost } from "../server.ts";
 import { LoginDraft } from "./draft.ts";
 import { type Login, LoginStore } from "./login-store.ts";
-
-/** Other processes wait on the lock while a refresh runs. */
-const REQUEST_LIMIT_MS = 20_000;
 
 /** What a server said that it wants, when it turned a request away. */
 export interface Challenge {
@@ -42,9 +37,6 @@ export interface OAuthTarget {
   host: ServerHost;
 }
 
-export const oauthFetch: FetchLike = (url, init) =>
-  fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_LIMIT_MS) });
-
 export async function authProviderFor(target: OAuthTarget): Promise<AuthProvider | OAuthClientProvider> {
   return target.oauth.grantType === "authorization_code" ? storedLogin(target) : machineLogin(target);
 }
@@ -62,7 +54,7 @@ function storedLogin({ name, url, oauth, resolver, host }: OAuthTarget): AuthPro
   const refresh = async (login: Login, challenge: Challenge): Promise<Login> => {
     if (!login.tokens?.refresh_token) throw new LoginRequired(challenge);
     const draft = await LoginDraft.from(login, oauth, resolver);
-    const result = await auth(draft, { ...challenge, serverUrl: url, fetchFn: oauthFetch }).catch((error) => {
+    const result = await draft.advance({ ...challenge, serverUrl: url }).catch((error) => {
       if (!(error instanceof OAuthError)) throw error;
     });
     if (result !== "AUTHORIZED") throw new LoginRequired(challenge);

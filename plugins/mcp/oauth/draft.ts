@@ -1,14 +1,23 @@
-import type {
-  OAuthClientMetadata,
-  OAuthClientProvider,
-  OAuthDiscoveryState,
-  StoredOAuthClientInformation,
-  StoredOAuthTokens,
+import {
+  type AuthOptions,
+  type AuthResult,
+  auth,
+  type FetchLike,
+  type OAuthClientMetadata,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+  type StoredOAuthClientInformation,
+  type StoredOAuthTokens,
 } from "@modelcontextprotocol/client";
-import { APP_NAME } from "atomic-agent/plugin";
+import { APP_NAME, UserError } from "atomic-agent/plugin";
 import type { OAuthConfig } from "../config/entry.ts";
 import type { ValueResolver } from "../config/values.ts";
 import type { Login } from "./login-store.ts";
+
+/** Other processes wait on the lock while a refresh runs. */
+const REQUEST_LIMIT_MS = 20_000;
+
+const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_LIMIT_MS) });
 
 /** One run of the official OAuth flow, in memory. Only a run that succeeds is stored, so a failure loses nothing. */
 export class LoginDraft implements OAuthClientProvider {
@@ -31,6 +40,12 @@ export class LoginDraft implements OAuthClientProvider {
       issuer: oauth.issuer ?? login.tokens?.issuer,
     };
     return new LoginDraft({ ...login }, oauth, client || undefined);
+  }
+
+  /** Takes the flow as far as it can go without the user. */
+  advance(options: AuthOptions): Promise<AuthResult> {
+    // The issuer is checked in saveDiscoveryState instead, before any credential is sent.
+    return auth(this, { ...options, fetchFn, skipIssuerMetadataValidation: true });
   }
 
   get redirectUrl(): string | undefined {
@@ -69,7 +84,7 @@ export class LoginDraft implements OAuthClientProvider {
   saveClientInformation(client: StoredOAuthClientInformation): void {
     // A configured client's secret stays wherever the user keeps it.
     if (!this.configuredClient) this.login.client = client;
-    else if (client.client_id !== this.configuredClient.client_id) throw new Error("its OAuth issuer has changed");
+    else if (client.client_id !== this.configuredClient.client_id) throw new UserError("its OAuth issuer has changed");
   }
 
   tokens(): StoredOAuthTokens | undefined {
@@ -97,6 +112,20 @@ export class LoginDraft implements OAuthClientProvider {
   }
 
   saveDiscoveryState(discovery: OAuthDiscoveryState): void {
+    checkIssuer(discovery);
     this.#discovery = discovery;
   }
+}
+
+/**
+ * Metadata must name the issuer that it was asked of, or one server could pose as another. Older servers answer for
+ * a path of their own at their root, which RFC 8414 forbids but which is safe, since the root speaks for the origin.
+ */
+export function checkIssuer({ authorizationServerUrl, authorizationServerMetadata }: OAuthDiscoveryState): void {
+  if (!authorizationServerMetadata) return;
+  const asked = new URL(authorizationServerUrl);
+  const named = URL.parse(authorizationServerMetadata.issuer);
+  const withoutSlash = (url: URL): string => url.href.replace(/\/$/, "");
+  if (named && [withoutSlash(named), named.origin].includes(withoutSlash(asked))) return;
+  throw new UserError(`the authorization server ${asked} calls itself ${authorizationServerMetadata.issuer}`);
 }

@@ -1,11 +1,11 @@
 // Logging in to a server through the user's browser.
 
-import { auth, computeScopeUnion } from "@modelcontextprotocol/client";
+import { computeScopeUnion } from "@modelcontextprotocol/client";
 import { abortable, messageOf, openBrowser, UserError } from "atomic-agent/plugin";
 import type { OAuthConfig } from "../config/entry.ts";
 import { ValueResolver } from "../config/values.ts";
 import type { Server } from "../server.ts";
-import { type OAuthTarget, oauthFetch } from "./auth-provider.ts";
+import type { OAuthTarget } from "./auth-provider.ts";
 import { LoginDraft } from "./draft.ts";
 import { LoginStore } from "./login-store.ts";
 
@@ -24,7 +24,7 @@ export async function logIn(server: Server, prompt: LoginPrompt): Promise<void> 
   if (server.state.status !== "needs-login") await server.connect().catch(() => {});
   const challenge = server.state.status === "needs-login" ? server.state.challenge : {};
   const scope = computeScopeUnion(oauth.scope, store.read().scope, challenge.scope);
-  const options = { ...challenge, scope, serverUrl: url, fetchFn: oauthFetch };
+  const options = { ...challenge, scope, serverUrl: url };
 
   const redirect = Promise.withResolvers<URLSearchParams>();
   let expectedState: string | undefined;
@@ -38,7 +38,7 @@ export async function logIn(server: Server, prompt: LoginPrompt): Promise<void> 
   try {
     const draft = await LoginDraft.from({ redirectUrl: callback.url, scope }, oauth, resolver);
     expectedState = draft.expectedState;
-    await auth(draft, options);
+    await draft.advance(options);
     if (!draft.authorizationUrl) throw new UserError("it names no page to log in at");
     prompt.show(draft.authorizationUrl);
     openBrowser(draft.authorizationUrl);
@@ -47,7 +47,7 @@ export async function logIn(server: Server, prompt: LoginPrompt): Promise<void> 
     const query = await abortable(redirect.promise, AbortSignal.timeout(LOGIN_LIMIT_MINUTES * 60_000));
     const authorizationCode = query.get("code");
     if (!authorizationCode) throw new UserError(query.get("error_description") ?? query.get("error") ?? "no code came");
-    await auth(draft, { ...options, authorizationCode, iss: query.get("iss") ?? undefined });
+    await draft.advance({ ...options, authorizationCode, iss: query.get("iss") ?? undefined });
     await store.update(() => draft.login);
   } catch (error) {
     throw new UserError(`The login to "${server.name}" failed: ${messageOf(error)}`);
@@ -56,6 +56,11 @@ export async function logIn(server: Server, prompt: LoginPrompt): Promise<void> 
     callback.stop();
   }
   await server.reconnect();
+}
+
+/** Keeps a scope that a server has asked for, so that the next login, in whichever process, includes it. */
+export async function rememberScope(server: Server, scope: string): Promise<void> {
+  await targetOf(server).store.update((login) => ({ ...login, scope: computeScopeUnion(login.scope, scope) }));
 }
 
 /** False if there was no login. */

@@ -24,6 +24,7 @@ export class McpSession {
   readonly #offers: { update(): void }[];
   readonly #unsubscribe: Unsubscribe;
   readonly #reported = new Set<string>();
+  #hasRun = false;
   #closed = false;
 
   private constructor(
@@ -44,13 +45,7 @@ export class McpSession {
     else for (const server of pool.servers) session.#announce(server);
     session.#updateOffers();
 
-    // Tools that are declared late change the tool list, and so lose the prompt cache.
-    const stopWaiting = pi.on("before_agent_start", (_event, { signal }) => {
-      stopWaiting();
-      const direct = pool.servers.filter(({ definition }) => possibleExposures(definition.config).has("direct"));
-      const arriving = direct.flatMap(({ state }) => (state.status === "connecting" ? [state.ready] : []));
-      return settleWithin(arriving, DIRECT_TOOLS_WAIT_MS, signal).catch(() => undefined);
-    });
+    pi.on("before_agent_start", (_event, { signal }) => session.#prepareRun(signal));
     return session;
   }
 
@@ -59,16 +54,34 @@ export class McpSession {
     const { servers, errors, warnings } = loadConfiguration(configFiles(this.pi), this.pi.getMcpServers());
     for (const problem of [...errors, ...warnings]) this.#report(problem);
     const added = await this.pool.configure(servers, this.#host);
-    for (const server of added.filter(({ definition }) => definition.config.enabled && !this.#closed)) {
-      server.connect().catch((error) => server.state.status !== "disabled" && this.#report(messageOf(error)));
-      this.#announce(server);
-    }
+    for (const server of added) if (server.definition.config.enabled) this.#connect(server);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     this.#unsubscribe();
     if (!this.pi.child) await this.pool.close();
+  }
+
+  async #prepareRun(signal: AbortSignal | undefined): Promise<undefined> {
+    const { servers } = this.pool;
+    if (this.#hasRun) {
+      // The network may be back, or the user may have logged in from a shell.
+      const absent = servers.filter(({ state }) => state.status === "failed" || state.status === "needs-login");
+      for (const server of absent) if (server.definition.config.type !== "stdio") this.#connect(server);
+      return;
+    }
+    this.#hasRun = true;
+    // Tools that are declared late change the tool list, and so lose the prompt cache.
+    const direct = servers.filter(({ definition }) => possibleExposures(definition.config).has("direct"));
+    const arriving = direct.flatMap(({ state }) => (state.status === "connecting" ? [state.ready] : []));
+    await settleWithin(arriving, DIRECT_TOOLS_WAIT_MS, signal).catch(() => {});
+  }
+
+  #connect(server: Server): void {
+    if (this.#closed) return;
+    server.connect().catch((error) => server.state.status !== "disabled" && this.#report(messageOf(error)));
+    this.#announce(server);
   }
 
   #announce({ name, definition: { config }, state }: Server): void {
