@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fake, withServers } from "../mcp/servers.ts";
 import { Rpc } from "../support/rpc.ts";
+import { toolResults } from "../support/tool-results.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 
 const ON = { settings: { defaultTools: ["+codemode"] } };
@@ -12,8 +13,8 @@ async function runScripts(w, scripts, args = []) {
     [...args, "-p", "go"],
     scripts.map((code) => call("codemode", { code })),
   );
-  const results = w.model.last.messages.filter(({ role }) => role === "tool").slice(-scripts.length);
-  return results.map(({ text }) => text.replace(/ in [^\n]*\.(\n|$)/, ": "));
+  const results = toolResults(w.model.last).slice(-scripts.length);
+  return results.map((text) => text.replace(/ in [^\n]*\.(\n|$)/, ": "));
 }
 
 test("it is off until it is asked for", async () => {
@@ -65,6 +66,7 @@ test("a script that goes wrong is stopped, and says how", async () => {
     ["\nlet = = 1", /SyntaxError.*\(line 2\)/],
     ['// @options: {"timeout_ms": 300}\nwhile (true) {}', /timeout_ms of 300/],
     ["const kept = []; while (true) kept.push(new Uint8Array(2e7))", /out of memory/],
+    ["const kept = []; while (true) kept.push([kept.length])", /out of memory/],
     ["const f = () => f() + 1; f()", /stack/i],
     ["await new Promise(() => {})", /nothing will settle/],
     ['while (true) text("x".repeat(1e6))', /sent out over/],

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { projectOf } from "../../plugins/intercom/project.ts";
 import { Rpc } from "../support/rpc.ts";
+import { toolResults } from "../support/tool-results.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 
 const intercom = (action, fields = {}) => call("intercom", { action, ...fields });
@@ -22,8 +23,7 @@ async function runSender(w, steps, { args = [], listen = () => ({ text: "noted" 
   await w.run([...args, "-p", "go"], (request) =>
     isListener(request) ? listen(request) : (left.shift() ?? { text: "done" }),
   );
-  const { messages } = w.model.requests.findLast((request) => !isListener(request));
-  return messages.filter(({ role }) => role === "tool").map(({ text }) => text);
+  return toolResults(w.model.requests.findLast((request) => !isListener(request)));
 }
 
 test("a question wakes another process, which answers it; both record the exchange", async () => {

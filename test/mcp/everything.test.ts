@@ -3,6 +3,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { Rpc } from "../support/rpc.ts";
+import { toolResults } from "../support/tool-results.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 import { answerDialogs, EVERYTHING, withServers } from "./servers.ts";
 
@@ -37,9 +38,8 @@ test.each([
       call("mcp__all__get_tiny_image", {}),
     ],
   );
-  const [prompt, ...rest] = w.model.last.messages;
-  expect(prompt.text).toMatch(/weather in New York/);
-  expect(rest.filter(({ role }) => role === "tool").map(({ text }) => text)).toEqual(
+  expect(w.model.last.messages[0].text).toMatch(/weather in New York/);
+  expect(toolResults(w.model.last)).toEqual(
     [/is 5/, /"uri":"demo:/, /Everything Server/, /uriTemplate/, /image/].map(expect.stringMatching),
   );
   expect(stdout).toContain('"mimeType":"image/png"');

@@ -2,11 +2,11 @@ import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Rpc } from "../support/rpc.ts";
+import { toolResults } from "../support/tool-results.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 import { fake, isAlive, pidsIn, withServers } from "./servers.ts";
 
 const DIRECT = { exposure: "direct" };
-const results = (w) => w.model.last.messages.filter(({ role }) => role === "tool").map(({ text }) => text);
 
 test("with no server, MCP adds nothing to the request", async () => {
   using w = new Workspace();
@@ -29,7 +29,7 @@ test("200 deferred tools are searched and called without changing the prompt or 
     ],
   );
   const [first, ...later] = w.model.requests.slice(1);
-  expect(results(w)).toEqual([
+  expect(toolResults(w.model.last)).toEqual([
     expect.stringMatching(/^## mcp__calc__twice.*"n".*Mind the gap/s),
     "twice=42",
     "twice=8",
@@ -50,7 +50,7 @@ test("hidden tools, excluded tools and guards hold through call_tool", async () 
     call("call_tool", { name: `mcp__s__${name}`, arguments: { n: 1 } }),
   );
   await w.run(["--tools", "read,mcp__s__*", "--exclude-tools", "mcp__s__env", "-p", "go"], calls);
-  expect(results(w)).toEqual([
+  expect(toolResults(w.model.last)).toEqual([
     expect.stringContaining("not available"),
     expect.stringContaining("not available"),
     "GUARDED",
@@ -66,7 +66,7 @@ test("a long result loses its middle to a file, an error stays an error, and a s
     ["--mode", "json", "go"],
     [call("mcp__s__big", {}), call("mcp__s__refuse", {}), call("mcp__s__env", { name: "API_KEY" })],
   );
-  const [big] = results(w);
+  const [big] = toolResults(w.model.last);
   expect(big).toMatch(/^STARTx+\n.*left out.*\nx+END$/);
   expect(readFileSync(/Full output: (.*)\]/.exec(big)[1], "utf8")).toContain("MIDDLE");
   expect(stdout).toMatch(/no such row.*"isError":true/);
@@ -78,7 +78,7 @@ test("a server that dies says why, is not asked again, and is restarted by the n
   const pidFile = join(w.root, "pids");
   withServers(w, { s: fake({ pidFile }, DIRECT) });
   await w.run(["-p", "go"], [call("mcp__s__die", {}), call("mcp__s__twice", { n: 2 })]);
-  expect(results(w)).toEqual([expect.stringMatching(/exited with code 3.*out of cheese/s), "twice=4"]);
+  expect(toolResults(w.model.last)).toEqual([expect.stringMatching(/exited with code 3.*out of cheese/s), "twice=4"]);
   expect(pidsIn(pidFile)).toHaveLength(2);
 });
 
@@ -86,7 +86,7 @@ test("a call ends at its timeout, unless it reports progress", async () => {
   using w = new Workspace();
   withServers(w, { s: fake({}, { ...DIRECT, timeout: 2 }) });
   await w.run(["-p", "go"], [{ calls: ["hang", "slow"].map((name) => ({ name: `mcp__s__${name}`, args: {} })) }]);
-  expect(results(w)).toEqual([expect.stringContaining("no answer in 2 s"), "finished"]);
+  expect(toolResults(w.model.last)).toEqual([expect.stringContaining("no answer in 2 s"), "finished"]);
 });
 
 test("missing, silent and flooding servers leave the session and the other servers working", async () => {

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { youTubeVideoOf } from "../../plugins/web/fetch/video.ts";
+import { toolResults } from "../support/tool-results.ts";
 import { call, Workspace } from "../support/workspace.ts";
 import { fakeWeb, typed } from "./fake-web.ts";
 
@@ -19,8 +20,6 @@ BT /F 12 Tf 10 50 Td (PDF WORDS) Tj ET
 endstream endobj
 trailer<</Root 1 0 R>>`;
 
-const results = (w) => w.model.last.messages.filter(({ role }) => role === "tool").map(({ text }) => text);
-
 test("pages, PDFs and data are read in one batch, where a failure costs only itself", async () => {
   using w = new Workspace();
   const routes = {
@@ -28,6 +27,7 @@ test("pages, PDFs and data are read in one batch, where a failure costs only its
     "/paper": typed("application/octet-stream", PDF),
     "/data": typed("application/json", '{"a": "<b>"}'),
     "/latin": typed("text/html", Buffer.from('<meta charset="iso-8859-1"><title>Menu</title><p>caf\xe9</p>', "latin1")),
+    "/deep": typed("text/html", `<style>p {}</style>${"<div>".repeat(100_000)}deep &amp; plain`),
     "/blob": typed("application/zip", new Uint8Array(9)),
   };
   const { url } = fakeWeb(w, routes);
@@ -40,6 +40,7 @@ test("pages, PDFs and data are read in one batch, where a failure costs only its
     "PDF WORDS",
     '{"a": "<b>"}',
     "café",
+    "---\ndeep & plain",
     "of application/zip",
     "HTTP 404",
   ]) {
@@ -53,7 +54,7 @@ test("loopback is refused by default, for read as for fetch_content", async () =
   const { url, requests } = fakeWeb(w, { "/": typed("text/plain", "inside") });
   delete w.env.ATOMIC_ALLOW_PRIVATE_URL_READS;
   await w.run(["-p", "go"], [call("fetch_content", { url }), call("read", { path: url })]);
-  expect(results(w)).toEqual([expect.stringContaining("loopback"), expect.stringContaining("loopback")]);
+  expect(toolResults(w.model.last)).toEqual([expect.stringContaining("loopback"), expect.stringContaining("loopback")]);
   expect(requests).toEqual([]);
 });
 
@@ -64,7 +65,7 @@ test("read opens a URL as Markdown, or as it is with :raw", async () => {
     ["-p", "go"],
     [url, `${url}/:raw`, `${url}/paper`].map((path) => call("read", { path })),
   );
-  expect(results(w)).toEqual(["# Guide", "<nav>MENU</nav>", "PDF WORDS"].map(expect.stringContaining));
+  expect(toolResults(w.model.last)).toEqual(["# Guide", "<nav>MENU</nav>", "PDF WORDS"].map(expect.stringContaining));
 });
 
 test("the rest of a long page is fetched once, and can be read after a resume", async () => {
@@ -136,7 +137,7 @@ test("a GitHub repository is cloned, at a branch with a slash too, and nothing i
   ];
   const calls = paths.map((path) => call("fetch_content", { urls: [`${githubUrl}/${path}`] }));
   await w.run(["-p", "go"], [...calls, call("fetch_content", { urls: [`${githubUrl}/o/huge`], forceClone: true })]);
-  expect(results(w)).toEqual(
+  expect(toolResults(w.model.last)).toEqual(
     [
       /cloned at.*README\.md.*ABOUT IT/s,
       /FIXED/,

@@ -34,6 +34,8 @@ export const PRELUDE = String.raw`(post, jobJson, limitsJson) => {
 
   const complete = () => send({ type: "completed", changes: Object.fromEntries(changes) });
   const fail = (error) => {
+    // With no room left for an error, QuickJS throws null.
+    if (error === null) return post('{"type":"failed","error":"It ran out of memory, or threw null."}');
     const line = /script:(\d+)/.exec(error?.stack ?? "")?.[1];
     send({ type: "failed", error: show(error) + (line ? " (line " + line + ")" : "") });
   };

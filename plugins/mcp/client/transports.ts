@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import {
   type FetchLike,
+  isJSONRPCRequest,
+  ProtocolErrorCode,
   SdkHttpError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
@@ -51,7 +53,7 @@ async function httpTransports(
   const options = { authProvider, fetch: serverFetch(url, headers) };
   if (config.type === "sse") return { first: new SSEClientTransport(url, options) };
   return {
-    first: new StreamableHTTPClientTransport(url, options),
+    first: new HttpTransport(url, options),
     fallback: (failure) =>
       failure instanceof SdkHttpError && NOT_STREAMABLE.has(failure.status)
         ? new SSEClientTransport(url, options)
@@ -71,4 +73,15 @@ function serverFetch(server: URL, configured: Headers): FetchLike {
     const body = isStream ? paced(bounded(response.body, END_OF_EVENT)) : bounded(response.body);
     return new Response(body, response);
   };
+}
+
+/** Fails a request whose stream ends unanswered, which the official transport leaves to wait for its timeout. */
+class HttpTransport extends StreamableHTTPClientTransport {
+  override send(...[message, options]: Parameters<StreamableHTTPClientTransport["send"]>): Promise<void> {
+    if (!isJSONRPCRequest(message)) return super.send(message, options);
+    const error = { code: ProtocolErrorCode.InternalError, message: "it hung up without answering" };
+    // After a real answer, the client has forgotten the id and ignores this.
+    const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: "2.0", id: message.id, error });
+    return super.send(message, { onRequestStreamEnd, ...options });
+  }
 }

@@ -1,13 +1,18 @@
 import { abortable, UserError } from "atomic-agent/plugin";
+import { decodeHTML } from "entities";
 import type { HtmlJob } from "./html.worker.ts";
 
 const CONVERSION_LIMIT_MS = 15_000;
+/** Above this, building the tree alone takes longer than the limit, and hundreds of megabytes. */
+const MAX_TAGS = 80_000;
 const UNSEEN = "script, style, noscript, template, svg";
 const BLOCKS = "p, div, br, li, tr, pre, h1, h2, h3, h4, h5, h6";
 
 /** The main content of a page as Markdown, or failing that all of its text. */
 export async function htmlToMarkdown(html: string, url: URL, signal: AbortSignal): Promise<string> {
-  const markdown = await convertInWorker({ html, url: url.href }, signal).catch(() => signal.throwIfAborted());
+  const isTractable = html.matchAll(/</g).drop(MAX_TAGS).next().done;
+  const markdown =
+    isTractable && (await convertInWorker({ html, url: url.href }, signal).catch(() => signal.throwIfAborted()));
   const text = markdown || plainTextOf(html);
   if (!text) throw new UserError("The page has no text. It may need JavaScript; look for another source.");
   return text;
@@ -35,7 +40,7 @@ function plainTextOf(html: string): string {
     .on("*", { element: (element) => void (element.removed || element.removeAndKeepContent()) })
     .onDocument({ comments: (comment) => void comment.remove() })
     .transform(html);
-  const lines = text.replace(/<!doctype[^>]*>/i, "").split("\n");
+  const lines = decodeHTML(text.replace(/<!doctype[^>]*>/i, "")).split("\n");
   return lines
     .map((line) => line.trim())
     .filter(Boolean)
