@@ -1,5 +1,8 @@
-// The names under which a user's file imports us and our libraries. They win over that file's own node_modules.
+// The names under which a user's file imports us and our libraries. All but zod win over its own node_modules.
 
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ancestorsOf } from "../platform/paths.ts";
 import { refusals } from "../runtime/extensions/refusals.ts";
 import { UNAVAILABLE } from "./pi/unavailable.ts";
 
@@ -37,7 +40,7 @@ function libraries(): Table {
   return [
     [inPiScopes("pi-tui"), () => adopted(piTui())],
     [inPiScopes("pi-tui/dist/layout.js"), layout],
-    [["zod"], library("zod", () => require("zod"))],
+    [["atomic:zod"], library("zod", () => require("zod"))],
     [TYPEBOX, library("typebox", () => require("typebox"))],
     [below(TYPEBOX, "/value"), library("typebox/value", () => require("typebox/value"))],
     [below(TYPEBOX, "/compile", "/compiler"), library("typebox/compile", () => require("typebox/compile"))],
@@ -63,6 +66,10 @@ function library<Module>(
   if (Bun.isStandaloneExecutable) return bundled;
   const path = Bun.resolveSync(name, import.meta.dir);
   return () => byPath(path);
+}
+
+function hasOwnZod(file: string): boolean {
+  return ancestorsOf(dirname(file)).some((folder) => existsSync(join(folder, "node_modules", "zod")));
 }
 
 function adopted(piTui: typeof import("@earendil-works/pi-tui")): object {
@@ -91,6 +98,10 @@ export function provideModules(): void {
   Bun.plugin({
     name: "atomic-modules",
     setup(build) {
+      // Nothing of ours depends on sharing zod, and a library that needs another release of it would break on ours.
+      build.onResolve({ filter: /^zod(\/v4)?$/ }, ({ importer }) =>
+        hasOwnZod(importer) ? undefined : { namespace: "atomic", path: "zod" },
+      );
       for (const [names, load] of table) {
         for (const name of names) {
           build.module(name, () => {

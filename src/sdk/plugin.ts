@@ -60,6 +60,7 @@ export type * from "../runtime/extensions/api/tools.ts";
 export type * from "../runtime/extensions/api/ui.ts";
 export { withFileMutationQueue } from "../runtime/extensions/file-mutation-queue.ts";
 export { describeLoadFailure } from "../runtime/extensions/loading/describe-failure.ts";
+export { defineTool } from "../runtime/extensions/tools/define-tool.ts";
 export { parseFrontmatter } from "../runtime/resources/frontmatter.ts";
 export type { Skill } from "../runtime/resources/skills.ts";
 export type { SourceInfo } from "../runtime/resources/source-info.ts";

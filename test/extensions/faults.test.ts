@@ -15,6 +15,11 @@ test.each([
     'export default (pi) => pi.registerTool({ name: "a b" });',
     /"a b" cannot name a tool/,
   ],
+  [
+    "parameters that are no object",
+    'export default (pi) => pi.registerTool({ name: "a", parameters: { type: "string" }, execute() {} });',
+    /must be an object/,
+  ],
   ["a factory that never settles", "export default () => new Promise(() => {});", /did not finish within 2 s/],
 ])("%s stops a headless run, naming the file and the cause", async (_fault, source, cause) => {
   using w = new Workspace();

@@ -156,3 +156,11 @@ test("an extension asks a model, by itself or in a session of its own", async ()
   expect((await w.run(["-p", "/ask"], ({ index }) => ({ text: `a${index}` }))).stderr).toBe("a0\na1\na2\na3\n");
   expect(w.model.last.system).toStartWith("INNER");
 });
+
+test("a library keeps the zod that was installed for it", async () => {
+  using w = new Workspace();
+  w.config("extensions/own/node_modules/zod/index.js", 'exports.object = "installed";');
+  for (const name of ["own/index", "plain"])
+    install(w, name, "console.error(typeof z.object);", 'import * as z from "zod";');
+  expect((await w.run(["-p", "go"])).stderr).toBe("string\nfunction\n");
+});

@@ -149,6 +149,16 @@ test("a missing extension or package is an error, and a missing skill a warning"
   ]);
 });
 
+test("a broken package.json costs only its own extension", async () => {
+  using w = new Workspace();
+  w.config("extensions/a/package.json", "{");
+  w.config("extensions/b.ts", "");
+  expect(await load(w)).toMatchObject({
+    extensions: ["~/extensions/b.ts"],
+    problems: [expect.stringMatching(/^error: .*a\/package\.json/)],
+  });
+});
+
 test("skills are found below a root, but not inside a skill, an ignored folder or a loop of links", async () => {
   using w = new Workspace({ settings: { skills: ["!off"] } });
   for (const folder of ["a", "a/inner", "group/b", "ignored/c", "node_modules/d", ".hidden/e", "off"])

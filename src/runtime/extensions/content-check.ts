@@ -3,7 +3,8 @@
 import { UserError } from "../../platform/errors.ts";
 import { isJsonObject } from "../../platform/json-file.ts";
 import { type InputContent, textBlock } from "../../providers/messages.ts";
-import type { CustomMessageDraft, UserContent } from "./api/messages.ts";
+import type { AgentMessage } from "../session/messages.ts";
+import type { CustomMessageDraft, SendMessageOptions, UserContent } from "./api/messages.ts";
 
 export function checkContent(content: unknown): InputContent[] {
   if (typeof content === "string") return [textBlock(content)];
@@ -15,9 +16,21 @@ export function checkUserContent(content: unknown): UserContent {
   return typeof content === "string" ? content : checkContent(content);
 }
 
-export function checkMessageDraft(message: CustomMessageDraft): CustomMessageDraft {
+export function checkMessageDraft(message: CustomMessageDraft, options?: SendMessageOptions): CustomMessageDraft {
   if (typeof message.customType !== "string") throw new UserError("A custom message needs a customType.");
-  return { ...message, content: checkUserContent(message.content), display: message.display === true };
+  const hidden = options?.excludeFromContext && { excludeFromContext: true };
+  return { ...message, ...hidden, content: checkUserContent(message.content), display: message.display === true };
+}
+
+export function checkReplacement(original: AgentMessage, replacement: AgentMessage): AgentMessage {
+  if (replacement.role !== original.role)
+    throw new UserError(`The replacement must be a ${original.role} message too.`);
+  if (replacement.role === "user" || replacement.role === "custom") checkUserContent(replacement.content);
+  if (replacement.role === "toolResult") return { ...replacement, content: checkContent(replacement.content) };
+  if (replacement.role === "assistant" && !(Array.isArray(replacement.content) && replacement.usage)) {
+    throw new UserError("An assistant message needs its usage and a list of blocks. Start from { ...event.message }.");
+  }
+  return replacement;
 }
 
 function isInputContent(block: unknown): block is InputContent {

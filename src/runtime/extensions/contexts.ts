@@ -61,7 +61,8 @@ export class Contexts {
     return extend<ExtensionCommandContext, Omit<ReplacedSessionContext, keyof ExtensionCommandContext>>(
       this.command(),
       {
-        sendMessage: async (message, options) => this.#session().sendMessage(checkMessageDraft(message), options),
+        sendMessage: async (message, options) =>
+          this.#session().sendMessage(checkMessageDraft(message, options), options),
         sendUserMessage: async (content, options) =>
           this.#session().sendUserMessage(checkUserContent(content), options),
       },

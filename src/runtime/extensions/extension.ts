@@ -12,6 +12,7 @@ import type {
 } from "./api/extension-api.ts";
 import type { EntryRenderer, MessageRenderer, ToolRendererResolver } from "./api/renderers.ts";
 import type { ParameterSchema, ToolDefinition } from "./api/tools.ts";
+import type { ExtensionTool } from "./tools/adapt-tool.ts";
 
 /** An extension that is yet to be loaded. */
 export type ExtensionSource =
@@ -39,6 +40,8 @@ export class Extension {
   readonly source: ExtensionSource;
   readonly handlers: Handlers = {};
   readonly tools = new Map<string, AnyToolDefinition>();
+  /** The same tools, as the agent loop runs them. */
+  readonly adaptedTools = new Map<string, ExtensionTool>();
   readonly pendingNamespaces = new Map<string, PendingNamespace>();
   readonly commands = new Map<string, CommandDefinition>();
   readonly shortcuts = new Map<string, ShortcutDefinition>();

@@ -7,8 +7,8 @@ import type { AutocompleteItem } from "./api/components.ts";
 import type { FlagDefinition, FlagValue, PendingNamespace, RegisteredMcpServer } from "./api/extension-api.ts";
 import type { Connection } from "./connection.ts";
 import type { Contexts } from "./contexts.ts";
-import type { AnyToolDefinition, Extension } from "./extension.ts";
-import { adaptTool, type ExtensionTool } from "./tools/adapt-tool.ts";
+import type { Extension } from "./extension.ts";
+import type { ExtensionTool } from "./tools/adapt-tool.ts";
 
 export interface Member {
   extension: Extension;
@@ -48,7 +48,6 @@ export class Registry {
   /** In load order. */
   members: readonly Member[] = [];
   readonly #connection: Connection;
-  readonly #adapted = new WeakMap<AnyToolDefinition, ExtensionTool>();
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -56,9 +55,7 @@ export class Registry {
 
   /** One for each name. A tool is the same object for as long as it stays registered. */
   get tools(): ExtensionTool[] {
-    const tools = this.members.flatMap((member) =>
-      [...member.extension.tools.values()].map((tool) => this.#adapt(tool, member)),
-    );
+    const tools = this.members.flatMap(({ extension }) => [...extension.adaptedTools.values()]);
     return firstOfEach(tools, (tool) => tool.name);
   }
 
@@ -107,14 +104,6 @@ export class Registry {
 
   get schemes(): ReadonlyMap<string, SchemeHandler> {
     return new Map(this.members.toReversed().flatMap(({ extension }) => [...extension.schemes]));
-  }
-
-  #adapt(definition: AnyToolDefinition, { extension, contexts }: Member): ExtensionTool {
-    const tool =
-      this.#adapted.get(definition) ??
-      adaptTool(definition, extension.source.sourceInfo, (invocation) => contexts.tool(invocation));
-    this.#adapted.set(definition, tool);
-    return tool;
   }
 
   #commandsOf({ extension, contexts }: Member): ExtensionCommand[] {

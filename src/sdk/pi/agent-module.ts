@@ -75,10 +75,6 @@ export const isReadToolResult = isResultOf("read");
 export const isSearchToolResult = isResultOf("search");
 export const isWriteToolResult = isResultOf("write");
 
-export function defineTool<Definition>(definition: Definition): Definition {
-  return definition;
-}
-
 export function stripFrontmatter(markdown: string): string {
   return parseFrontmatter(markdown).body;
 }

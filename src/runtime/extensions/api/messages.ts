@@ -13,6 +13,8 @@ export interface SendMessageOptions {
    * `interrupt` stops the turn and delivers it at once. `nextTurn` always waits for the user's next prompt.
    */
   deliverAs?: "steer" | "followUp" | "interrupt" | "nextTurn";
+  /** Stores and shows the message, but keeps it from the model. */
+  excludeFromContext?: boolean;
 }
 
 export interface SendUserMessageOptions {

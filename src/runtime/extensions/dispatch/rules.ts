@@ -4,7 +4,7 @@ import { messageOf } from "../../../platform/errors.ts";
 import type { AgentMessage } from "../../session/messages.ts";
 import type { EventResult, EventType, ExtensionEvent } from "../api/events.ts";
 import type { CustomMessageDraft } from "../api/messages.ts";
-import { checkContent, checkMessageDraft } from "../content-check.ts";
+import { checkContent, checkMessageDraft, checkReplacement } from "../content-check.ts";
 import type { BoundaryType } from "./boundary.ts";
 import type { Listener } from "./listener.ts";
 
@@ -105,8 +105,7 @@ const chainMessage: Rule<"message_end"> = async (event, listeners) => {
   let { message } = event;
   for (const listener of listeners) {
     const replacement = (await listener.attempt({ ...event, message }))?.message;
-    if (replacement?.role === message.role) message = replacement;
-    else if (replacement) listener.report(`A ${message.role} message can be replaced only by one of the same role.`);
+    if (replacement) message = checked(listener, () => checkReplacement(message, replacement)) ?? message;
   }
   return message === event.message ? undefined : { message };
 };
@@ -132,19 +131,26 @@ const patchResult: Rule<"tool_result"> = async (event, listeners) => {
   let patch: Outcome<"tool_result"> | undefined;
   for (const listener of listeners) {
     const result = await listener.attempt({ ...event, ...patch });
-    if (!result) continue;
-    checked(listener, () => {
-      const { content, details, isError, structuredContent, usage } = result;
-      const given = Object.entries({ details, isError, structuredContent, usage }).filter(
-        ([, value]) => value !== undefined,
-      );
-      // Data that described the old content would outlive a redaction of it.
-      const replaced = content && { content: checkContent(content), structuredContent: undefined };
-      patch = { ...patch, ...replaced, ...Object.fromEntries(given) };
-    });
+    const own = result && checked(listener, () => patchOf(result));
+    if (own) patch = { ...patch, ...own };
   }
   return patch;
 };
+
+function patchOf({
+  content,
+  details,
+  isError,
+  structuredContent,
+  usage,
+}: Outcome<"tool_result">): Outcome<"tool_result"> {
+  const given = Object.entries({ details, isError, structuredContent, usage }).filter(
+    ([, value]) => value !== undefined,
+  );
+  // Data that described the old content would outlive a redaction of it.
+  const replaced = content && { content: checkContent(content), structuredContent: undefined };
+  return { ...replaced, ...Object.fromEntries(given) };
+}
 
 const firstTaker: Rule<"user_bash"> = async (event, listeners) => {
   for (const listener of listeners) {
@@ -164,11 +170,13 @@ function guardFailure(listener: Pick<Listener<EventType>, "extensionPath" | "rep
   return `Blocked, because the extension ${listener.extensionPath} failed while checking this: ${messageOf(error)}`;
 }
 
-function checked(listener: Pick<Listener<EventType>, "report">, accept: () => void): void {
+/** What `check` gives, unless it finds a fault in a handler's result, which is then reported. */
+function checked<Value>(listener: Pick<Listener<EventType>, "report">, check: () => Value): Value | undefined {
   try {
-    accept();
+    return check();
   } catch (error) {
     listener.report(error);
+    return undefined;
   }
 }
 

@@ -2,6 +2,7 @@ import type { Diagnostic } from "../../../platform/errors.ts";
 import { Contexts } from "../contexts.ts";
 import { Extension, type ExtensionSource } from "../extension.ts";
 import type { HostParts } from "../pi-object/create-api.ts";
+import { claimProvider, releaseProviders } from "../provider-claims.ts";
 import type { Member } from "../registry.ts";
 import { judgeNewcomer } from "./conflicts.ts";
 import { describeLoadFailure } from "./describe-failure.ts";
@@ -34,7 +35,9 @@ export class ExtensionSet {
     for (const source of sources) {
       const attempt = this.#attempts.get(source.sourceInfo.path) ?? (await this.#attempt(source));
       if (this.#admit(attempt)) registry.members = [...registry.members, attempt];
+      else this.#retire(attempt.extension);
     }
+    // What an earlier list had and this one lacks, such as a user's package that the project turns off.
     for (const attempt of this.#attempts.values()) {
       if (!registry.members.includes(attempt)) this.#retire(attempt.extension);
     }
@@ -60,7 +63,7 @@ export class ExtensionSet {
     this.#attempts.set(extension.path, attempt);
     const began = performance.now();
     try {
-      await loadExtension(extension, this.#parts);
+      await loadExtension(attempt, this.#parts);
     } catch (error) {
       attempt.failure = failureOf(extension, error);
     }
@@ -86,7 +89,8 @@ export class ExtensionSet {
     if (extension.state !== "loading") return undefined;
     extension.state = "active";
     try {
-      for (const [name, config] of extension.providers) this.#parts.options.models.registerProvider(name, config);
+      for (const [name, config] of extension.providers)
+        claimProvider(this.#parts.options.models, extension, name, config);
       return undefined;
     } catch (error) {
       return failureOf(extension, error);
@@ -94,8 +98,7 @@ export class ExtensionSet {
   }
 
   #retire(extension: Extension): void {
-    const registered = extension.state === "active" ? [...extension.providers.keys()] : [];
-    for (const name of registered) this.#parts.options.models.unregisterProvider(name);
+    releaseProviders(this.#parts.options.models, extension);
     extension.state = "retired";
   }
 }

@@ -3,16 +3,18 @@ import { UserError } from "../../../platform/errors.ts";
 import type { ExtensionFactory } from "../api/extension-api.ts";
 import type { Extension } from "../extension.ts";
 import { createApi, type HostParts } from "../pi-object/create-api.ts";
+import type { Member } from "../registry.ts";
 import { importUserModule } from "./user-modules.ts";
 
 const DEFAULT_LOAD_LIMIT_SECONDS = 20;
 
 /** Imports an extension and runs its factory. */
-export function loadExtension(extension: Extension, parts: HostParts): Promise<unknown> {
+export function loadExtension(member: Member, parts: HostParts): Promise<unknown> {
+  const { extension } = member;
   const { source } = extension;
   const start = async (): Promise<unknown> => {
     const factory = source.kind === "file" ? await importFactory(extension, parts) : source.factory;
-    return factory(createApi(extension, parts));
+    return factory(createApi(member, parts));
   };
   return source.kind === "file" ? withinLimit(start()) : start();
 }

@@ -3,10 +3,9 @@ import type { BackgroundWork } from "../background-work.ts";
 import type { Connection } from "../connection.ts";
 import type { SharedBus } from "../event-bus.ts";
 import { extend } from "../extend.ts";
-import type { Extension } from "../extension.ts";
 import type { HostOptions } from "../host-options.ts";
 import { refusals } from "../refusals.ts";
-import type { Registry } from "../registry.ts";
+import type { Member, Registry } from "../registry.ts";
 import type { SharedValues } from "../shared-values.ts";
 import { createRegistrations } from "./registrations.ts";
 import { createSessionControls } from "./session-controls.ts";
@@ -26,10 +25,11 @@ export interface HostParts {
 }
 
 /** The `pi` that one extension is given. */
-export function createApi(extension: Extension, parts: HostParts): ExtensionAPI {
+export function createApi(member: Member, parts: HostParts): ExtensionAPI {
+  const { extension } = member;
   const methods = {
     ...NOT_OFFERED,
-    ...createRegistrations(extension, parts),
+    ...createRegistrations(member, parts),
     ...createSessionControls(extension, parts),
   };
   return extend(createSurroundings(extension, parts), methods);

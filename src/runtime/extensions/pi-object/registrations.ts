@@ -3,39 +3,25 @@ import type { EventHandler, EventType } from "../api/events.ts";
 import type { Registrations } from "../api/extension-api.ts";
 import type { EntryRenderer, MessageRenderer } from "../api/renderers.ts";
 import type { AnyToolDefinition, Extension, Handlers } from "../extension.ts";
-import type { RegistryChange } from "../registry.ts";
-import { checkToolDefinition } from "../tools/adapt-tool.ts";
+import { claimProvider } from "../provider-claims.ts";
+import type { Member, RegistryChange } from "../registry.ts";
+import { adaptTool } from "../tools/adapt-tool.ts";
 import type { HostParts } from "./create-api.ts";
 
 const MCP_SERVER_NAME = /^[\w-]+$/;
 
-export function createRegistrations(extension: Extension, parts: HostParts): Registrations {
+type Change = (kind: RegistryChange, apply: () => void) => void;
+
+export function createRegistrations(member: Member, parts: HostParts): Registrations {
+  const { extension } = member;
   const { registry } = parts;
-  const change = (kind: RegistryChange, apply: () => void): void => {
+  const change: Change = (kind, apply) => {
     extension.assertNotRetired();
     apply();
     if (extension.state === "active") registry.changes.emit(kind);
   };
   return {
     on: (type, handler) => subscribe(extension, type, handler),
-
-    registerTool(definition) {
-      // The schema has checked the arguments by the time that they reach the narrower type.
-      const tool = definition as AnyToolDefinition;
-      checkToolDefinition(tool);
-      change("tools", () => extension.tools.set(tool.name, tool));
-    },
-    unregisterTool: (name) => change("tools", () => extension.tools.delete(name)),
-    registerPendingNamespace(namespace, ready) {
-      const pending = { namespace, ready };
-      const drop = (): void => {
-        if (extension.pendingNamespaces.get(namespace.name) === pending)
-          extension.pendingNamespaces.delete(namespace.name);
-      };
-      extension.pendingNamespaces.set(namespace.name, pending);
-      ready.then(drop, drop);
-    },
-    getPendingNamespaces: () => registry.pendingNamespaces,
 
     registerCommand(name, command) {
       if (!/^[^\s/]\S*$/.test(name))
@@ -62,6 +48,7 @@ export function createRegistrations(extension: Extension, parts: HostParts): Reg
     registerResourceScheme: (scheme, handler) =>
       change("schemes", () => extension.schemes.set(scheme.toLowerCase(), handler)),
     registerSecret: (secret) => void extension.secrets.add(secret),
+    ...toolRegistrations(member, parts, change),
     ...providerRegistrations(extension, parts),
     ...mcpRegistrations(extension, parts),
   };
@@ -79,6 +66,40 @@ function subscribe<Type extends EventType>(extension: Extension, type: Type, han
   };
 }
 
+function toolRegistrations(
+  { extension, contexts }: Member,
+  { registry }: HostParts,
+  change: Change,
+): Pick<Registrations, "registerTool" | "unregisterTool" | "registerPendingNamespace" | "getPendingNamespaces"> {
+  const { tools, adaptedTools, pendingNamespaces, source } = extension;
+  return {
+    registerTool: (typed) =>
+      change("tools", () => {
+        // The schema has checked the arguments by the time that they reach the narrower type.
+        const definition = typed as AnyToolDefinition;
+        adaptedTools.set(
+          definition.name,
+          adaptTool(definition, source.sourceInfo, (invocation) => contexts.tool(invocation)),
+        );
+        tools.set(definition.name, definition);
+      }),
+    unregisterTool: (name) =>
+      change("tools", () => {
+        adaptedTools.delete(name);
+        tools.delete(name);
+      }),
+    registerPendingNamespace(namespace, ready) {
+      const pending = { namespace, ready };
+      const drop = (): void => {
+        if (pendingNamespaces.get(namespace.name) === pending) pendingNamespaces.delete(namespace.name);
+      };
+      pendingNamespaces.set(namespace.name, pending);
+      ready.then(drop, drop);
+    },
+    getPendingNamespaces: () => registry.pendingNamespaces,
+  };
+}
+
 /** In a factory these only queue, so that one that goes on to throw leaves no provider behind. */
 function providerRegistrations(
   extension: Extension,
@@ -88,7 +109,7 @@ function providerRegistrations(
     registerProvider(name, config) {
       extension.assertNotRetired();
       const merged = { ...extension.providers.get(name), ...config };
-      if (extension.state === "active") models.registerProvider(name, merged);
+      if (extension.state === "active") claimProvider(models, extension, name, merged);
       extension.providers.set(name, merged);
     },
     unregisterProvider(name) {

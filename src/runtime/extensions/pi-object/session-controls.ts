@@ -12,9 +12,9 @@ export function createSessionControls(extension: Extension, parts: HostParts): S
   const deliver = (name: string, delivery: Promise<void>): void =>
     background.add(connection.attempt(extension, name, () => delivery));
   return {
-    sendMessage: (message, how) => deliver("sendMessage", session().sendMessage(checkMessageDraft(message), how)),
+    sendMessage: (message, how) => deliver("sendMessage", session().sendMessage(checkMessageDraft(message, how), how)),
     sendMessages(messages, how) {
-      const drafts = messages.map(checkMessageDraft);
+      const drafts = messages.map((message) => checkMessageDraft(message, how));
       const leading = session().isIdle() ? { ...how, triggerTurn: false } : how;
       for (const [index, draft] of drafts.entries()) {
         deliver("sendMessages", session().sendMessage(draft, index < drafts.length - 1 ? leading : how));

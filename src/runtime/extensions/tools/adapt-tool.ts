@@ -15,7 +15,7 @@ export interface ExtensionTool extends Tool, ToolTraits {
 }
 
 /** Refuses a definition that would fail every request, not just its own calls. */
-export function checkToolDefinition({ name, parameters, execute }: AnyToolDefinition): void {
+function checkDefinition({ name, parameters, execute }: AnyToolDefinition): void {
   if (typeof name !== "string" || !TOOL_NAME.test(name)) {
     throw new UserError(`"${name}" cannot name a tool. Use at most 64 letters, digits, "_" and "-".`);
   }
@@ -29,6 +29,7 @@ export function adaptTool(
   sourceInfo: SourceInfo,
   contextFor: (invocation: ToolInvocation) => ExtensionToolContext,
 ): ExtensionTool {
+  checkDefinition(definition);
   const { name, label = name, description = label } = definition;
   const parameters = parametersFrom(name, definition.parameters);
   const {

@@ -1,3 +1,4 @@
+import type { TLocalizedValidationError } from "typebox/error";
 import type * as z from "zod";
 import { UserError } from "../../../platform/errors.ts";
 import { isJsonObject } from "../../../platform/json-file.ts";
@@ -16,8 +17,7 @@ export interface Parameters {
 }
 
 export function parametersFrom(toolName: string, schema: ParameterSchema): Parameters {
-  // The round trip drops TypeBox's hidden keys, which mean nothing to a provider or in a session file.
-  const jsonSchema: JsonSchema = isZod(schema) ? parametersOf(schema) : JSON.parse(JSON.stringify(schema));
+  const jsonSchema = jsonSchemaOf(toolName, schema);
   return {
     jsonSchema,
     parse(raw) {
@@ -29,18 +29,37 @@ export function parametersFrom(toolName: string, schema: ParameterSchema): Param
   };
 }
 
+/** Providers refuse a whole request over one tool whose parameters are not an object. */
+function jsonSchemaOf(toolName: string, schema: ParameterSchema): JsonSchema {
+  if (!isZod(schema) && "_def" in schema)
+    throw new UserError(`The parameters of ${toolName} are from zod 3. Use zod 4.`);
+  // The round trip drops TypeBox's hidden keys, which mean nothing to a provider or in a session file.
+  const given: JsonSchema = isZod(schema) ? parametersOf(schema) : JSON.parse(JSON.stringify(schema));
+  if (given.type === undefined || given.type === "object") return { type: "object", ...given };
+  throw new UserError(`The parameters of ${toolName} must be an object. Wrap them in one, as in z.object({ value }).`);
+}
+
 function isZod(schema: ParameterSchema): schema is z.ZodType {
   return "_zod" in schema;
 }
 
 function validate(toolName: string, schema: JsonSchema, input: unknown): unknown {
-  const { Errors } = require("typebox/schema") as typeof import("typebox/schema");
-  const [valid, errors] = Errors(schema, input);
-  if (valid) return input;
+  const errors = errorsIn(input, schema);
+  if (errors.length === 0) return input;
   const problems = errors.slice(0, MOST_PROBLEMS_SHOWN).map((error) => {
     const field = error.instancePath.slice(1).replaceAll("/", ".");
     const allowed = error.keyword === "enum" ? ` (${error.params.allowedValues.join(", ")})` : "";
     return `${field && `${field}: `}${error.message}${allowed}`;
   });
   throw new UserError(`Wrong arguments for ${toolName}: ${problems.join("; ")}. Correct them and call again.`);
+}
+
+/** A schema that the validator cannot use, such as one with another language's regex, leaves the check to the tool. */
+function errorsIn(input: unknown, schema: JsonSchema): TLocalizedValidationError[] {
+  const { Errors } = require("typebox/schema") as typeof import("typebox/schema");
+  try {
+    return Errors(schema, input)[1];
+  } catch {
+    return [];
+  }
 }

@@ -9,7 +9,7 @@ import { byKind, type Provenance, type ResourceKind, type SourceInfo } from "../
 import { isDirectory } from "./directory.ts";
 import { adjust, isAdjustment } from "./patterns.ts";
 import { type Places, projectSharedSkills, userSharedSkills } from "./places.ts";
-import { scanFolder, scanItem } from "./scan.ts";
+import { Scanner } from "./scan.ts";
 import { findSkillFiles } from "./skill-files.ts";
 
 export interface Candidate {
@@ -70,31 +70,16 @@ export class Discovery {
   #topLevel(kind: ResourceKind, scope: Scope): Candidate[] {
     const from = (source: string, baseDir: string, paths: string[]): SourceInfo[] =>
       paths.map((path) => ({ path, source, scope: scope.name, origin: "top-level", baseDir }));
+    const scanner = new Scanner(kind, this.#problems);
     const listed = scope.layers.flatMap(({ directory, values }) =>
-      values[kind]
-        .filter((item) => !isAdjustment(item))
-        .flatMap((item) =>
-          from(
-            "local",
-            directory,
-            this.#scan(kind, join(directory, "settings.json"), () => scanItem(kind, item, directory)),
-          ),
-        ),
-    );
-    const standard = scope.folders.flatMap((folder) =>
-      from(
-        "auto",
-        folder,
-        this.#scan(kind, join(folder, kind), () => scanFolder(kind, join(folder, kind))),
+      values[kind].flatMap((item) =>
+        isAdjustment(item) ? [] : from("local", directory, scanner.item(item, directory)),
       ),
     );
-    const shared = (kind === "skills" ? scope.sharedSkills() : []).filter(isDirectory).flatMap((folder) =>
-      from(
-        "auto",
-        join(folder, ".."),
-        this.#scan(kind, folder, () => findSkillFiles(folder, "below")),
-      ),
-    );
+    const standard = scope.folders.flatMap((folder) => from("auto", folder, scanner.folder(join(folder, kind))));
+    const shared = (kind === "skills" ? scope.sharedSkills() : [])
+      .filter(isDirectory)
+      .flatMap((folder) => from("auto", join(folder, ".."), findSkillFiles(folder, "below", this.#problems)));
 
     return [...listed, ...withoutLegacyCopies(standard), ...shared].map((sourceInfo) => ({
       sourceInfo,
@@ -116,7 +101,7 @@ export class Discovery {
       );
       return undefined;
     }
-    const contents = this.#problems.attempt(root, () => contentsOf(root), severity);
+    const contents = this.#problems.attempt(root, () => contentsOf(root, this.#problems), severity);
     const provenance: Provenance = { source: entry.source, scope, origin: "package", baseDir: root };
     return byKind((kind) =>
       (contents?.[kind] ?? []).map((path) => ({
@@ -125,15 +110,6 @@ export class Discovery {
       })),
     );
   }
-
-  #scan(kind: ResourceKind, path: string, scan: () => string[]): string[] {
-    return this.#problems.attempt(path, scan, severityOf(kind)) ?? [];
-  }
-}
-
-/** A missing extension may be a guard, so it is an error; anything else can be done without. */
-export function severityOf(kind: ResourceKind): "error" | "warning" {
-  return kind === "extensions" ? "error" : "warning";
 }
 
 /** Someone who has copied a file from pi's folder to ours means it to load once. */

@@ -1,11 +1,11 @@
-// Which files of each kind a folder, or a list of paths, stands for.
+// Which files of each kind a folder, or a list of paths, stands for. A part that cannot be read costs only itself.
 
 import { join } from "node:path";
-import { UserError } from "../../../platform/errors.ts";
 import { expandHome, resolvePath } from "../../../platform/paths.ts";
 import { readManifest } from "../packages/manifest.ts";
+import type { Problems } from "../problems.ts";
 import type { ResourceKind } from "../source-info.ts";
-import { childrenOf, isDirectory, statusOf } from "./directory.ts";
+import { type Child, childrenOf, isDirectory, statusOf } from "./directory.ts";
 import { adjust, isAdjustment, isGlob } from "./patterns.ts";
 import { findSkillFiles } from "./skill-files.ts";
 
@@ -19,52 +19,76 @@ const FILE_TYPES: Record<ResourceKind, RegExp> = {
   themes: /\.json$/i,
 };
 
-/** Nothing, if there is no such folder. */
-export function scanFolder(kind: ResourceKind, folder: string): string[] {
-  if (!isDirectory(folder)) return [];
-  if (kind === "skills") return findSkillFiles(folder);
-  const own = kind === "extensions" ? entryPointsOf(folder) : undefined;
-  return (
-    own ??
-    childrenOf(folder).flatMap((child) => {
-      if (!child.isDirectory) return FILE_TYPES[kind].test(child.name) ? [child.path] : [];
-      return kind === "extensions" ? (entryPointsOf(child.path) ?? []) : [];
-    })
-  );
-}
+export class Scanner {
+  readonly #kind: ResourceKind;
+  readonly #problems: Problems;
+  /** A missing extension may be a guard; anything else can be done without. */
+  readonly #severity: "error" | "warning";
 
-/** The files that a path or a glob names. A path that names nothing is an error; a glob may match nothing. */
-export function scanItem(kind: ResourceKind, item: string, baseDir: string): string[] {
-  const path = resolvePath(item, baseDir);
-  if (statusOf(path)) return isDirectory(path) ? scanFolder(kind, path) : [path];
-  if (!isGlob(item)) throw new UserError(`${path} does not exist. Correct the path, or remove it.`);
-  const matches = new Bun.Glob(expandHome(item)).scanSync({ cwd: baseDir, absolute: true, onlyFiles: false });
-  return [...matches].sort().flatMap((match) => {
-    if (isDirectory(match)) return scanFolder(kind, match);
-    return FILE_TYPES[kind].test(match) ? [match] : [];
-  });
-}
+  constructor(kind: ResourceKind, problems: Problems) {
+    this.#kind = kind;
+    this.#problems = problems;
+    this.#severity = kind === "extensions" ? "error" : "warning";
+  }
 
-/** The files that a manifest lists. Published packages often name a folder that they do not ship. */
-export function scanManifest(kind: ResourceKind, items: readonly string[], root: string): string[] {
-  const files = items.flatMap((item) => {
-    const path = resolvePath(item, root);
-    if (isAdjustment(item) || (!isGlob(item) && !statusOf(path) && !CODE.test(item))) return [];
-    return kind === "extensions" && path === root ? indexOf(root) : scanItem(kind, item, root);
-  });
-  return files.filter((file) => adjust(file, root, items));
+  /** Nothing, if there is no such folder. */
+  folder(folder: string): string[] {
+    if (!isDirectory(folder)) return [];
+    if (this.#kind === "skills") return findSkillFiles(folder, "top", this.#problems);
+    return this.#attempt(
+      folder,
+      () => this.#entryPoints(folder) ?? childrenOf(folder).flatMap((child) => this.#child(child)),
+    );
+  }
+
+  /** The files that a path or a glob names. A glob may match nothing, but a path must exist. */
+  item(item: string, baseDir: string): string[] {
+    const path = resolvePath(item, baseDir);
+    if (statusOf(path)) return isDirectory(path) ? this.folder(path) : [path];
+    if (isGlob(item)) return this.#attempt(path, () => this.#glob(item, baseDir));
+    this.#problems.add(this.#severity, path, `${path} does not exist. Correct the path, or remove it.`);
+    return [];
+  }
+
+  /** The files that a manifest lists. Published packages often name a folder that they do not ship. */
+  manifest(items: readonly string[], root: string): string[] {
+    const files = items.flatMap((item) => {
+      const path = resolvePath(item, root);
+      if (isAdjustment(item) || (!isGlob(item) && !statusOf(path) && !CODE.test(item))) return [];
+      return this.#kind === "extensions" && path === root ? indexOf(root) : this.item(item, root);
+    });
+    return files.filter((file) => adjust(file, root, items));
+  }
+
+  #child({ path, isDirectory }: Child): string[] {
+    if (isDirectory) return this.#attempt(path, () => this.#entryPoints(path) ?? []);
+    return FILE_TYPES[this.#kind].test(path) ? [path] : [];
+  }
+
+  #glob(pattern: string, baseDir: string): string[] {
+    const matches = new Bun.Glob(expandHome(pattern)).scanSync({ cwd: baseDir, absolute: true, onlyFiles: false });
+    return [...matches].sort().flatMap((path) => {
+      if (isDirectory(path)) return this.folder(path);
+      return FILE_TYPES[this.#kind].test(path) ? [path] : [];
+    });
+  }
+
+  /** The extensions of a folder that says what they are, by a manifest or an index file. */
+  #entryPoints(folder: string): string[] | undefined {
+    if (this.#kind !== "extensions") return undefined;
+    const listed = readManifest(folder)?.extensions;
+    if (listed) return this.manifest(listed, folder);
+    const index = indexOf(folder);
+    return index.length > 0 ? index : undefined;
+  }
+
+  #attempt(path: string, scan: () => string[]): string[] {
+    return this.#problems.attempt(path, scan, this.#severity) ?? [];
+  }
 }
 
 export function indexOf(folder: string): string[] {
   return INDEX_FILES.map((name) => join(folder, name))
     .filter((path) => statusOf(path)?.isFile())
     .slice(0, 1);
-}
-
-/** The extensions of a folder that says what they are, by a manifest or an index file. */
-function entryPointsOf(folder: string): string[] | undefined {
-  const listed = readManifest(folder)?.extensions;
-  if (listed) return scanManifest("extensions", listed, folder);
-  const index = indexOf(folder);
-  return index.length > 0 ? index : undefined;
 }

@@ -2,6 +2,7 @@ import { basename, join, relative } from "node:path";
 import type { Ignore } from "ignore";
 import { canonicalPath } from "../../../platform/paths.ts";
 import { readTextFile } from "../../../platform/text-file.ts";
+import type { Problems } from "../problems.ts";
 import { type Child, childrenOf } from "./directory.ts";
 
 const IGNORE_FILES = [".gitignore", ".ignore", ".fdignore"];
@@ -18,17 +19,17 @@ export function isSkillFile(path: string): boolean {
 }
 
 /** Each SKILL.md below `root`, with the loose Markdown files that may be skills: those at the top, or else those below it. */
-export function findSkillFiles(root: string, loose: "top" | "below" = "top"): string[] {
+export function findSkillFiles(root: string, loose: "top" | "below", problems: Problems): string[] {
   const visited = new Set<string>();
   const visit = (folder: string, depth: number, inherited: IgnoreRules[]): string[] => {
     const real = canonicalPath(folder);
     if (visited.has(real) || depth > DEEPEST) return [];
     visited.add(real);
-    const children = childrenOf(folder);
+    const children = problems.attempt(folder, () => childrenOf(folder)) ?? [];
     const own = children.find((child) => !child.isDirectory && isSkillFile(child.name));
     if (own) return isIgnored(own, inherited) ? [] : [own.path];
 
-    const rules = [...inherited, ...ignoreRulesIn(folder)];
+    const rules = [...inherited, ...(problems.attempt(folder, () => ignoreRulesIn(folder)) ?? [])];
     const takesLoose = (depth === 0) === (loose === "top");
     return children.flatMap((child) => {
       if (isIgnored(child, rules)) return [];
