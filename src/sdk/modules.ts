@@ -36,6 +36,7 @@ function libraries(): Table {
   const layout = library("@earendil-works/pi-tui/dist/layout.js", () =>
     require("@earendil-works/pi-tui/dist/layout.js"),
   );
+  const ink = library("ink", () => import("ink"), importPath);
   const jsx = library("react/jsx-runtime", () => require("react/jsx-runtime"));
   return [
     [inPiScopes("pi-tui"), () => adopted(piTui())],
@@ -44,14 +45,7 @@ function libraries(): Table {
     [TYPEBOX, library("typebox", () => require("typebox"))],
     [below(TYPEBOX, "/value"), library("typebox/value", () => require("typebox/value"))],
     [below(TYPEBOX, "/compile", "/compiler"), library("typebox/compile", () => require("typebox/compile"))],
-    [
-      ["ink"],
-      library(
-        "ink",
-        () => import("ink"),
-        (path) => import(path),
-      ),
-    ],
+    [["ink"], ink],
     [["react"], library("react", () => require("react"))],
     [["react/jsx-runtime", "react/jsx-dev-runtime"], () => withDevelopmentJsx(jsx())],
   ];
@@ -66,6 +60,11 @@ function library<Module>(
   if (Bun.isStandaloneExecutable) return bundled;
   const path = Bun.resolveSync(name, import.meta.dir);
   return () => byPath(path);
+}
+
+/** Ink awaits at its top level, so it cannot be required. */
+function importPath(path: string): Promise<typeof import("ink")> {
+  return import(path);
 }
 
 function hasOwnZod(file: string): boolean {

@@ -8,6 +8,7 @@ import type {
   ExtensionContext,
   ReplacedSessionContext,
   SessionActions,
+  SessionView,
 } from "./api/context.ts";
 import type { ExtensionToolContext } from "./api/tools.ts";
 import type { ExtensionUI } from "./api/ui.ts";
@@ -19,6 +20,9 @@ import type { HostOptions } from "./host-options.ts";
 import type { HostedSession } from "./hosted-session.ts";
 import { ModelRegistry } from "./model-registry.ts";
 
+/** The members that need no session, and so serve `project_trust` too. */
+type Standing = "cwd" | "modelRegistry" | "isProjectTrusted" | "ui" | "mode" | "hasUI";
+
 /** The contexts of one extension. */
 export class Contexts {
   readonly handler: ExtensionContext;
@@ -28,7 +32,7 @@ export class Contexts {
   constructor(extension: Extension, connection: Connection, options: HostOptions) {
     this.#extension = extension;
     this.#connection = connection;
-    this.handler = extend(extend(this.#surroundings(options), this.#sessionState()), this.#controls());
+    this.handler = extend(extend(this.#surroundings(options), this.#sessionView()), this.#controls());
   }
 
   tool({ toolCallId, signal }: ToolInvocation): ExtensionToolContext {
@@ -78,8 +82,7 @@ export class Contexts {
     throw new UserError("This session cannot be replaced or reloaded: whatever runs it offers no way to.");
   }
 
-  /** The part that needs no session, and so serves `project_trust` too. */
-  #surroundings({ cwd, settings, models }: HostOptions) {
+  #surroundings({ cwd, settings, models }: HostOptions): Pick<ExtensionContext, Standing> {
     const [extension, connection] = [this.#extension, this.#connection];
     return {
       cwd,
@@ -95,10 +98,10 @@ export class Contexts {
       get hasUI() {
         return connection.frontend.ui !== undefined;
       },
-    } satisfies Partial<ExtensionContext>;
+    };
   }
 
-  #sessionState() {
+  #sessionView(): SessionView {
     const session = this.#session;
     return {
       get sessionManager() {
@@ -119,10 +122,10 @@ export class Contexts {
       get tasks() {
         return session().tasks;
       },
-    } satisfies Partial<ExtensionContext>;
+    };
   }
 
-  #controls() {
+  #controls(): Omit<ExtensionContext, Standing | keyof SessionView> {
     const session = this.#session;
     const inBackground = (name: string, work: Promise<unknown>): void =>
       void this.#connection.attempt(this.#extension, name, () => work);
@@ -141,6 +144,6 @@ export class Contexts {
       },
       compact: ({ customInstructions, onComplete, onError }: CompactOptions = {}) =>
         inBackground("compact", session().compact(customInstructions).then(onComplete, onError)),
-    } satisfies Partial<ExtensionContext>;
+    };
   }
 }

@@ -1,25 +1,18 @@
 // The two things that a host is connected to: a session, and the interface that a person or a program drives it by.
 
-import type { Model, ModelChoice, ThinkingLevel } from "../../providers/model.ts";
+import type { Model, ThinkingLevel } from "../../providers/model.ts";
 import type { ToolInput, ToolResult } from "../../tools/tool.ts";
 import type { EntryDraft } from "../session/entries.ts";
 import type { AgentMessage } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
-import type { Tasks } from "../tasks/api.ts";
-import type { ContextUsage, ExtensionMode, SessionActions, SystemPromptOptions } from "./api/context.ts";
+import type { ContextUsage, ExtensionMode, SessionActions, SessionView, SystemPromptOptions } from "./api/context.ts";
 import type { CompactionDraft } from "./api/events/session.ts";
 import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./api/messages.ts";
 import type { NestedCallOptions, ToolInfo } from "./api/tools.ts";
 import type { ExtensionUI } from "./api/ui.ts";
 
-export interface HostedSession {
+export interface HostedSession extends SessionView {
   readonly sessionManager: SessionManager;
-  readonly model: Model | undefined;
-  readonly thinkingLevel: ThinkingLevel;
-  readonly scopedModels: readonly ModelChoice[];
-  /** The current run's. */
-  readonly signal: AbortSignal | undefined;
-  readonly tasks: Tasks;
 
   isIdle(): boolean;
   waitForIdle(): Promise<void>;

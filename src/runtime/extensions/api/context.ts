@@ -39,14 +39,9 @@ export interface CompactOptions {
   onError?(error: Error): void;
 }
 
-export interface ExtensionContext {
-  readonly ui: ExtensionUI;
-  readonly mode: ExtensionMode;
-  /** Whether anybody can answer a dialog. */
-  readonly hasUI: boolean;
-  readonly cwd: string;
+/** The state of a session, as an extension reads it. */
+export interface SessionView {
   readonly sessionManager: ReadonlySessionManager;
-  readonly modelRegistry: ModelRegistry;
   readonly model: Model | undefined;
   readonly thinkingLevel: ThinkingLevel;
   readonly scopedModels: readonly ModelChoice[];
@@ -54,6 +49,15 @@ export interface ExtensionContext {
   readonly signal: AbortSignal | undefined;
   /** Runs child sessions. */
   readonly tasks: Tasks;
+}
+
+export interface ExtensionContext extends SessionView {
+  readonly ui: ExtensionUI;
+  readonly mode: ExtensionMode;
+  /** Whether anybody can answer a dialog. */
+  readonly hasUI: boolean;
+  readonly cwd: string;
+  readonly modelRegistry: ModelRegistry;
   isIdle(): boolean;
   isProjectTrusted(): boolean;
   hasPendingMessages(): boolean;

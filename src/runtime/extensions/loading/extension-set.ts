@@ -1,10 +1,10 @@
-import type { Diagnostic } from "../../../platform/errors.ts";
+import { type Diagnostic, UserError } from "../../../platform/errors.ts";
 import { Contexts } from "../contexts.ts";
 import { Extension, type ExtensionSource } from "../extension.ts";
 import type { HostParts } from "../pi-object/create-api.ts";
 import { claimProvider, releaseProviders } from "../provider-claims.ts";
 import type { Member } from "../registry.ts";
-import { judgeNewcomer } from "./conflicts.ts";
+import { clashes } from "./conflicts.ts";
 import { describeLoadFailure } from "./describe-failure.ts";
 import { loadExtension } from "./load-extension.ts";
 import { forgetModules } from "./user-modules.ts";
@@ -34,10 +34,14 @@ export class ExtensionSet {
     this.diagnostics = [];
     for (const source of sources) {
       const attempt = this.#attempts.get(source.sourceInfo.path) ?? (await this.#attempt(source));
-      if (this.#admit(attempt)) registry.members = [...registry.members, attempt];
-      else this.#retire(attempt.extension);
+      try {
+        if (!attempt.failure) this.#admit(attempt);
+      } catch (error) {
+        this.#fail(attempt, error);
+      }
+      if (attempt.failure) this.diagnostics.push(attempt.failure);
     }
-    // What an earlier list had and this one lacks, such as a user's package that the project turns off.
+    // Those that gave way, and those that only an earlier list had, such as a package that the project turns off.
     for (const attempt of this.#attempts.values()) {
       if (!registry.members.includes(attempt)) this.#retire(attempt.extension);
     }
@@ -65,44 +69,43 @@ export class ExtensionSet {
     try {
       await loadExtension(attempt, this.#parts);
     } catch (error) {
-      attempt.failure = failureOf(extension, error);
+      this.#fail(attempt, error);
     }
     extension.loadMs = performance.now() - began;
     return attempt;
   }
 
-  #admit(attempt: Attempt): boolean {
-    const { extension } = attempt;
-    if (!attempt.failure) {
-      const earlier = this.#parts.registry.members.map((member) => member.extension);
-      const { admitted, diagnostics } = judgeNewcomer(extension, earlier);
-      this.diagnostics.push(...diagnostics);
-      if (!admitted) return false;
-      this.diagnostics.push(...extension.warnings.map((message): Diagnostic => ({ type: "warning", message })));
-      attempt.failure = this.#activate(extension);
-    }
-    if (attempt.failure) this.diagnostics.push(attempt.failure);
-    return extension.state === "active" && !attempt.failure;
+  /** Adds an extension to the active ones, unless it gives way to one of them. Throws if it cannot join them. */
+  #admit(member: Member): void {
+    const { extension } = member;
+    const { registry, options } = this.#parts;
+    const earlier = registry.members.map((each) => each.extension);
+    const givesWay = extension.bundled && clashes(extension, earlier, ["tools", "commands", "flags"]).length > 0;
+    if (givesWay || extension.state === "retired") return;
+    const [fatal] = clashes(extension, earlier, ["tools", "flags"]);
+    if (fatal) throw new UserError(`${fatal} Remove one of the two, or rename it.`);
+
+    for (const [name, config] of extension.providers) claimProvider(options.models, extension, name, config);
+    extension.state = "active";
+    registry.members = [...registry.members, member];
+
+    const takenKeys = extension.bundled ? [] : clashes(extension, earlier, ["shortcuts"]);
+    const warnings = [
+      ...extension.warnings,
+      ...takenKeys.map((clash) => `${clash} The one in ${extension.path} is used.`),
+    ];
+    this.diagnostics.push(...warnings.map((message): Diagnostic => ({ type: "warning", message })));
   }
 
-  #activate(extension: Extension): Diagnostic | undefined {
-    if (extension.state !== "loading") return undefined;
-    extension.state = "active";
-    try {
-      for (const [name, config] of extension.providers)
-        claimProvider(this.#parts.options.models, extension, name, config);
-      return undefined;
-    } catch (error) {
-      return failureOf(extension, error);
-    }
+  #fail(attempt: Attempt, error: unknown): void {
+    const { path } = attempt.extension;
+    const message = `Extension ${path} failed to load: ${describeLoadFailure(error, path)}`;
+    attempt.failure = { type: "error", path, message };
+    this.#retire(attempt.extension);
   }
 
   #retire(extension: Extension): void {
     releaseProviders(this.#parts.options.models, extension);
     extension.state = "retired";
   }
-}
-
-function failureOf({ path }: Extension, error: unknown): Diagnostic {
-  return { type: "error", path, message: `Extension ${path} failed to load: ${describeLoadFailure(error, path)}` };
 }
