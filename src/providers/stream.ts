@@ -24,7 +24,8 @@ export interface StreamOptions {
   cacheRetention?: "none" | "short" | "long";
   /** Used in place of the provider's own credential. */
   apiKey?: string;
-  headers?: Record<string, string>;
+  /** Laid over the provider's; null removes one. */
+  headers?: Record<string, string | null>;
   transport?: Transport;
   /** Ends the stream as a retryable failure after this long without a real event; 0 turns the limit off. */
   idleTimeoutMs?: number;

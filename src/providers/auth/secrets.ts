@@ -48,7 +48,8 @@ export class Secrets {
   }
 
   #writtenFor({ id, builtIn, config }: ProviderEntry): (string | undefined)[] {
-    const templates = [config.apiKey ?? [], secretValues(config.headers)].flat();
+    const places = [config, ...(config.models ?? []), ...Object.values(config.modelOverrides ?? {})];
+    const templates = [config.apiKey ?? [], ...places.map(({ headers }) => secretValues(headers))].flat();
     return [
       this.#credentials.runtimeKey(id),
       ...templates.map((template) => expandConfigValue(template)),

@@ -6,7 +6,7 @@ import { type Model, THINKING_LEVELS } from "../model.ts";
 
 const DEFAULT_CONTEXT_WINDOW = 128_000;
 const DEFAULT_MAX_TOKENS = 16_384;
-const FREE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+export const FREE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 const text = z.string().min(1);
 const tokens = z.int().positive().optional();

@@ -6,10 +6,10 @@ import { join } from "node:path";
 import * as z from "zod";
 import { VERSION } from "../../platform/product.ts";
 import { readTextFile } from "../../platform/text-file.ts";
-import { type ModelDefinition, modelDefinitionSchema } from "./definition.ts";
+import type { ModelDefinition } from "./definition.ts";
 import snapshotPath from "./snapshot.generated.txt" with { type: "file" };
 
-const headerSchema = z.object({ version: z.literal(VERSION), etag: z.string().optional() });
+const headerSchema = z.object({ version: z.literal(VERSION), etag: z.string().optional(), checksum: z.number() });
 
 export interface DownloadedListing {
   etag?: string;
@@ -25,30 +25,30 @@ export function downloadPath(agentDir: string): string {
 }
 
 export function downloadText(lines: string, etag: string | undefined): string {
-  return `${JSON.stringify({ version: VERSION, etag })}${lines}\n`;
+  const body = `${lines}\n`;
+  return JSON.stringify({ version: VERSION, etag, checksum: Bun.hash.crc32(body) }) + body;
 }
 
 /** Undefined if there is none, if it is damaged, or if another release wrote it: ours may embed newer data. */
 export function readDownload(agentDir: string): DownloadedListing | undefined {
   try {
     const text = readTextFile(downloadPath(agentDir)) ?? "";
-    return { text, etag: headerSchema.parse(JSON.parse(text.slice(0, text.indexOf("\n")))).etag };
+    const bodyStart = text.indexOf("\n");
+    const { etag, checksum } = headerSchema.parse(JSON.parse(text.slice(0, bodyStart)));
+    return Bun.hash.crc32(text.slice(bodyStart)) === checksum ? { text, etag } : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** One provider's models in a listing; undefined if it has none, or a damaged line. */
-export function modelsIn(text: string, provider: string): ModelDefinition[] | undefined {
+/** One provider's models in a listing; undefined if it has none. */
+function modelsIn(text: string, provider: string): ModelDefinition[] | undefined {
   const prefix = `\n${provider}\t`;
   const start = text.indexOf(prefix);
   if (start < 0) return undefined;
   const lines = text.slice(start + prefix.length, text.indexOf("\n", text.lastIndexOf(prefix) + 1)).split(prefix);
-  try {
-    return lines.map((line) => modelDefinitionSchema.parse(JSON.parse(line)));
-  } catch {
-    return undefined;
-  }
+  // Only scripts/catalog.ts and our own refresh write these lines, and both have checked them.
+  return lines.map((line): ModelDefinition => JSON.parse(line));
 }
 
 /** The last download, with the embedded snapshot behind it. Neither is read until it is needed. */

@@ -11,7 +11,7 @@ import {
   parseRegistration,
   readModelsFile,
 } from "./provider-config.ts";
-import { buildModels, configuredModel, type ProviderEntry } from "./provider-models.ts";
+import { assumedModel, buildModels, type ProviderEntry } from "./provider-models.ts";
 import { builtInProvider, canonicalProviderId, PROVIDERS } from "./providers.ts";
 
 /** Every provider and model that we know of, whether or not there is a credential for it. */
@@ -24,6 +24,8 @@ export class ModelCatalog {
   #discovered: Record<string, ModelDefinition[]> = {};
   readonly #registered = new Map<string, ProviderRegistration>();
   #entries = new Map<string, ProviderEntry>();
+  /** By provider, then by model. */
+  readonly #servedWindows = new Map<string, Map<string, number>>();
   /** Built on first use, a provider at a time. */
   readonly #models = new Map<string, Model[]>();
 
@@ -76,9 +78,12 @@ export class ModelCatalog {
   }
 
   modelsOf(entry: ProviderEntry): Model[] {
-    const models = this.#models.get(entry.id) ?? buildModels(entry, this.#listed(entry));
-    this.#models.set(entry.id, models);
-    return models;
+    return this.#models.getOrInsertComputed(entry.id, () =>
+      buildModels(entry, this.#listed(entry)).map((model) => {
+        const contextWindow = this.#servedWindows.get(entry.id)?.get(model.id);
+        return contextWindow ? { ...model, contextWindow } : model;
+      }),
+    );
   }
 
   defaultModelOf(entry: ProviderEntry): Model | undefined {
@@ -86,14 +91,8 @@ export class ModelCatalog {
     return models.find(({ id }) => id === entry.builtIn?.defaultModel) ?? models[0];
   }
 
-  /** A model that nothing lists, taken to have the limits of the listed one whose id is most like its own. */
   assume(entry: ProviderEntry, id: string): Model | undefined {
-    const likeness = (model: Model): number => [...id].findIndex((letter, at) => letter !== model.id[at]);
-    const [relative] = this.modelsOf(entry).toSorted((a, b) => likeness(b) - likeness(a));
-    if (!relative)
-      return entry.builtIn || (entry.config.api && entry.config.baseUrl) ? configuredModel(entry, { id }) : undefined;
-    const unpriced = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-    return { ...relative, id, name: id, cost: unpriced };
+    return assumedModel(entry, id, this.modelsOf(entry));
   }
 
   /**
@@ -106,7 +105,9 @@ export class ModelCatalog {
     const chosen =
       modelOverrides?.[model.id]?.contextWindow ?? models?.findLast(({ id }) => id === model.id)?.contextWindow;
     const listed = this.modelsOf(entry).filter(({ id }) => id === model.id);
-    for (const copy of [model, ...listed]) copy.contextWindow = Math.min(servedWindow, chosen ?? servedWindow);
+    const contextWindow = Math.min(servedWindow, chosen ?? servedWindow);
+    this.#servedWindows.getOrInsert(entry.id, new Map()).set(model.id, contextWindow);
+    for (const copy of [model, ...listed]) copy.contextWindow = contextWindow;
   }
 
   /** Takes in a new download of the catalogue. */
@@ -136,6 +137,7 @@ export class ModelCatalog {
   async remember(provider: string, models: ModelDefinition[]): Promise<boolean> {
     if (Bun.deepEquals(this.discoveredModels(provider), models)) return false;
     this.#discovered = { ...this.#discovered, [provider]: models };
+    this.#servedWindows.delete(provider);
     this.#rebuild();
     await saveDiscovered(this.agentDir, provider, models);
     return true;

@@ -22,7 +22,8 @@ export function resolvePattern(
   providerName?: string,
 ): ModelChoice {
   const { name, thinkingLevel } = splitLevel(pattern.trim());
-  const choose = (model: Model): ModelChoice => (model.id === pattern ? { model } : { model, thinkingLevel });
+  const choose = (model: Model): ModelChoice =>
+    model.id.endsWith(`:${thinkingLevel}`) ? { model } : { model, thinkingLevel };
   const prefix = catalog.provider(/^([^/]+)\//.exec(name)?.[1] ?? "");
   const named = providerName === undefined ? prefix : requireProvider(catalog, providerName);
   const modelsOf = (entries: ProviderEntry[]): Model[] => entries.flatMap((entry) => catalog.modelsOf(entry));

@@ -3,10 +3,13 @@
 import { UserError } from "../../platform/errors.ts";
 import type { Compat } from "../compat.ts";
 import type { Model } from "../model.ts";
-import { applyOverride, type ModelDefinition, plainModel } from "./definition.ts";
+import { applyOverride, FREE, type ModelDefinition, plainModel } from "./definition.ts";
 import type { Provider } from "./provider.ts";
 import type { ProviderRegistration } from "./provider-config.ts";
 import { PROVIDERS } from "./providers.ts";
+
+/** Ids that share this many letters, such as "gpt-", are of one family. */
+const FAMILY_PREFIX = 4;
 
 export interface ProviderEntry {
   id: string;
@@ -34,7 +37,18 @@ export function buildModels(entry: ProviderEntry, listed: ModelDefinition[]): Mo
   });
 }
 
-export function configuredModel(entry: ProviderEntry, definition: ModelDefinition): Model {
+/** A model that nothing lists. It is taken to be like the listed one whose id begins most like its own, but unpriced. */
+export function assumedModel(entry: ProviderEntry, id: string, listed: Model[]): Model | undefined {
+  const { builtIn, config } = entry;
+  const shared = (model: Model): number => [...`${id}\n`].findIndex((letter, at) => letter !== model.id[at]);
+  const [nearest] = listed.toSorted((a, b) => shared(b) - shared(a) || a.id.length - b.id.length);
+  const canStandAlone = builtIn !== undefined || (config.api !== undefined && config.baseUrl !== undefined);
+  const isRelative = nearest && (!canStandAlone || (shared(nearest) >= FAMILY_PREFIX && !builtIn?.discovery));
+  if (isRelative) return { ...nearest, id, name: id, cost: FREE };
+  return canStandAlone ? configuredModel(entry, { id }) : undefined;
+}
+
+function configuredModel(entry: ProviderEntry, definition: ModelDefinition): Model {
   return applyOverride(placeModel(entry, definition), definition);
 }
 

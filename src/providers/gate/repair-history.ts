@@ -85,7 +85,7 @@ function repairAnswer(answer: AssistantMessage, results: ToolResultMessage[], mo
   return saysSomething ? [{ ...answer, content }, ...paired] : [];
 }
 
-/** Removes it, since some servers give two calls of one answer the same id. */
+/** Removes it, since a stored answer may have two calls with one id. */
 function takeResult(results: ToolResultMessage[], callId: string): ToolResultMessage | undefined {
   const index = results.findIndex(({ toolCallId }) => toolCallId === callId);
   return index < 0 ? undefined : results.splice(index, 1)[0];

@@ -71,7 +71,8 @@ export class Answer {
   }
 
   startToolCall(givenId: string | null | undefined, name: string, textArgument?: string): ToolCall {
-    const id = givenId || inventToolId();
+    const isTaken = this.message.content.some((other) => other.type === "toolCall" && other.id === givenId);
+    const id = givenId && !isTaken ? givenId : inventToolId();
     const block: ToolCall = { type: "toolCall", id, name, arguments: {} };
     const contentIndex = this.#add(block, textArgument);
     this.#bareCall = block;

@@ -39,6 +39,10 @@ function toRequestError(error: unknown, circumstances: Circumstances): RequestEr
     const remedy = "Check that the server is running, and your network, proxy and baseUrl.";
     return new RequestError({ kind: "transient" }, `Cannot reach ${host} (${cause}). ${remedy}`);
   }
+  if (!cause && (error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError)) {
+    const remedy = "That is a fault in atomic or in an extension; try with --no-extensions.";
+    return new RequestError({ kind: "invalid" }, `The request to ${host} failed: ${sentence(error.message)} ${remedy}`);
+  }
   // Bun's advice to pass `verbose: true` is for programmers.
   const detail = messageOf(error).replace(/\.? For more information, pass.*/s, "");
   return new RequestError({ kind: "transient" }, `The request to ${host} failed: ${sentence(detail)} Try again.`);

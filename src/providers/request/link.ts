@@ -4,6 +4,8 @@ import { ProviderError, RequestError } from "./errors.ts";
 import { fetchWithCredential, type HeaderMap } from "./http.ts";
 
 type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse">;
+/** Null removes a header. */
+type HeaderEdits = Record<string, string | null>;
 type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
 /** One request's way to its provider. Every wire and SDK sends through it, so all share its headers, hooks and checks. */
@@ -11,10 +13,10 @@ export class Link {
   readonly signal: AbortSignal;
   /** What `send` threw, kept because SDKs wrap or replace the errors of their fetch. */
   failure: unknown;
-  readonly #headers: HeaderMap;
+  readonly #headers: HeaderEdits;
   readonly #hooks: Hooks;
 
-  constructor(headers: HeaderMap, hooks: Hooks, signal: AbortSignal) {
+  constructor(headers: HeaderEdits, hooks: Hooks, signal: AbortSignal) {
     this.#headers = headers;
     this.#hooks = hooks;
     this.signal = signal;
@@ -27,7 +29,7 @@ export class Link {
 
   /** The wire's own headers, with the provider's and the user's over them. */
   async headers(own: HeaderMap = {}): Promise<HeaderMap> {
-    const headers: Record<string, string | null> = { "user-agent": USER_AGENT, ...own, ...this.#headers };
+    const headers: HeaderEdits = { "user-agent": USER_AGENT, ...own, ...this.#headers };
     const betas = [own["anthropic-beta"], this.#headers["anthropic-beta"]].filter(Boolean);
     if (betas.length > 1) headers["anthropic-beta"] = betas.join(",");
     await this.#hooks.onHeaders?.(headers);
