@@ -91,6 +91,9 @@ export class Crew {
     this.#disbanded = true;
     this.#panel?.abort();
     await Promise.all(this.children.map((child) => child.stop("cancelled")));
+    for (const { agent, changes, reported } of this.children) {
+      if (changes && !reported) this.#pi.warn(`The subagent ${agent} left changes, which are saved in ${changes.patchFile}`);
+    }
   }
 
   #follow(children: readonly Child[], ctx: ExtensionContext): void {

@@ -1,0 +1,86 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { ReusableWorktree } from "../../src/runtime/tasks/worktrees/reusable.ts";
+import { TemporaryWorktree } from "../../src/runtime/tasks/worktrees/temporary.ts";
+import { call, until } from "../support/workspace.ts";
+import { calls, Family, taskOf } from "./support.ts";
+
+async function entered(w: Family): Promise<TemporaryWorktree> {
+  const worktree = await TemporaryWorktree.plan(w.project, { name: "one", patchDir: join(w.root, "patches") });
+  await worktree.enter();
+  return worktree;
+}
+
+describe.concurrent("a temporary worktree", () => {
+  test("keeps each child's changes out of the checkout, and returns them as a patch that applies", async () => {
+    using w = new Family();
+    w.commit({ "a.txt": "before\r\n" });
+    const commit = "git -c user.name=x -c user.email=x@example.com commit -qam x";
+    const tasks = [`printf 'after\\r\\n' > a.txt; ${commit}`, "printf '\\000\\351' > new.bin"].map((task) => ({ task }));
+    await w.delegate({ agent: "scout", tasks, worktree: true }, (request) => calls("bash", { command: taskOf(request) })(request));
+    expect([w.git("status", "--porcelain"), w.git("branch", "--list", "worktree-*")]).toEqual(["", ""]);
+    expect(readdirSync(join(w.project, ".atomic/worktrees"))).toEqual([".gitignore"]);
+
+    for (const [, patch] of w.notice.matchAll(/git apply --3way (\S+)/g)) w.git("apply", "--3way", patch);
+    expect([w.text("a.txt"), [...w.bytes("new.bin")]]).toEqual(["after\r\n", [0, 0xe9]]);
+  });
+
+  test("is saved when the process is told to stop", async () => {
+    using w = new Family();
+    w.commit({ "a.txt": "a\n" });
+    const parent = [call("subagent", { agent: "scout", task: "x", worktree: true })];
+    w.model.play(w.script(parent, ({ messages }) => (messages.length > 1 ? new Promise(() => {}) : call("write", { path: "b.txt", content: "HALF_DONE" }))));
+    const child = w.spawn(["-p", "go"]);
+    await child.stdin.end();
+    await until("the write", () => w.children.length === 2);
+    child.kill("SIGTERM");
+    await child.exited;
+    const [, patch] = (await child.stderr.text()).match(/(\S+\.patch)/)!;
+    expect(w.text(patch)).toContain("HALF_DONE");
+  });
+
+  test("is refused for a checkout with changes, which stay", async () => {
+    using w = new Family();
+    w.commit({ "a.txt": "a\n" });
+    w.write("a.txt", "mine\n");
+    w.write(".atomic/workflows/new.ts", "");
+    await expect(entered(w)).rejects.toThrow("lack the changes to a.txt. Commit");
+    expect(w.text("a.txt")).toBe("mine\n");
+  });
+
+  test("comes back with its changes, after a clean end or a crash", async () => {
+    using w = new Family();
+    w.commit({ "a.txt": "a\n" });
+    const first = await entered(w);
+    w.write(join(first.cwd, "one.txt"), "1\n");
+    await first.leave();
+    w.commit({ "a.txt": "moved on\n" });
+    w.write(join((await entered(w)).cwd, "two.txt"), "2\n");
+    expect((await (await entered(w)).leave())?.summary).toBe("2 files changed, 2 insertions(+)");
+  });
+
+  test("that has lost its .git is kept, and the user's own changes are not staged in its place", async () => {
+    using w = new Family();
+    w.commit({ "a.txt": "a\n" });
+    const worktree = await entered(w);
+    w.write("a.txt", "mine\n");
+    rmSync(join(worktree.cwd, ".git"));
+    await expect(worktree.leave()).rejects.toThrow("could not be saved, so it is kept");
+    expect([existsSync(worktree.cwd), w.git("status", "--porcelain")]).toEqual([true, " M a.txt\n"]);
+  });
+});
+
+test("a reusable worktree is made once, keeps its changes, and must be outside the checkout", async () => {
+  using w = new Family();
+  w.commit({ "a.txt": "a\n" });
+  const enter = async (path: string, baseBranch?: string) => (await ReusableWorktree.plan(w.project, { path, baseBranch })).enter();
+  const path = join(w.root, "elsewhere");
+  await expect(enter(path, "origin/main")).rejects.toThrow('no branch "origin/main"');
+  await Promise.all([enter(path), enter(path)]);
+  w.write(join(path, "a.txt"), "kept\n");
+  await enter(path);
+  expect(w.text(join(path, "a.txt"))).toBe("kept\n");
+  await expect(enter(join(w.project, "inside"))).rejects.toThrow("is inside the checkout");
+  await expect(enter(w.home)).rejects.toThrow("is not a worktree of");
+});

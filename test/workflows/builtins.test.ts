@@ -1,0 +1,89 @@
+import { describe, expect, test } from "bun:test";
+import type { ModelRequest, Reply } from "../support/scripted-model.ts";
+import { Flows, promptOf, REFUSED, structured } from "./support.ts";
+
+/** Plays the judges, who are those with a schema, with each verdict in turn and then the last for good. */
+function judges(...verdicts: Record<string, unknown>[]): (request: ModelRequest) => Reply {
+  return ({ tools }) =>
+    tools.includes("structured_output")
+      ? structured(verdicts.length > 1 ? verdicts.shift()! : verdicts[0])
+      : { text: "WORKED" };
+}
+
+const approve = { verdict: "approve", findings: [] };
+const revise = { verdict: "revise", findings: ["ADD_TESTS"] };
+const blocked = { verdict: "blocked", findings: ["NEEDS_KEY"] };
+
+describe.concurrent("goal", () => {
+  test("goes on until two reviewers approve, and opens a pull request only when asked", async () => {
+    using w = new Flows();
+    w.model.play(judges(approve, revise, revise, approve, approve, revise));
+    const { code, json } = await w.cli("run", "goal", "objective=Ship it", "create_pr=true");
+    expect(code).toBe(0);
+    expect(json).toMatchObject({ status: "complete", approved: true, turns_completed: 2, pull_request: "WORKED" });
+    expect(JSON.parse(w.text(json.ledger_path)).turns).toHaveLength(2);
+    expect(w.prompts("ADD_TESTS")).toHaveLength(1);
+    expect(w.model.requests[1].tools).not.toContain("edit");
+  });
+
+  test.each([
+    [revise, "needs_human", "- ADD_TESTS"],
+    [blocked, "blocked", "- NEEDS_KEY"],
+  ])("gives up on %j", async (vote, status, remaining_work) => {
+    using w = new Flows();
+    w.model.play(judges(vote));
+    const { code, json, stderr } = await w.cli("run", "goal", "objective=x", "max_turns=2", "create_pr=true");
+    expect(code).toBe(3);
+    expect(json).toMatchObject({ status, approved: false, remaining_work });
+    expect(stderr).toContain(`blocked. ${remaining_work}`);
+    expect(w.prompts("has asked for a pull request")).toEqual([]);
+  });
+});
+
+describe.concurrent("the others", () => {
+  test.each([true, false])("ralph, when the second review's approval is %p", async (approved) => {
+    using w = new Flows();
+    w.model.play(judges({ approved: false, findings: ["FIX_IT"] }, { approved, findings: ["STILL"] }));
+    const { json } = await w.cli("run", "ralph", "prompt=x", "max_loops=2");
+    expect(json).toMatchObject({ approved, iterations_completed: 2, remaining_work: approved ? "" : "- STILL" });
+    expect(json.pull_request).toBeUndefined();
+    expect(w.prompts("FIX_IT")).toHaveLength(2);
+  });
+
+  test.each([true, false])("loop-until-done, when the second evaluation's done is %p", async (done) => {
+    using w = new Flows();
+    w.model.play(judges({ done: false, remaining_work: "MORE" }, { done, remaining_work: "LEFT" }));
+    const { code, json } = await w.cli("run", "Loop_Until Done", "prompt=x", "max_iterations=2");
+    expect([code, json.status, json.remaining_work]).toEqual(done ? [0, "complete", ""] : [1, "failed", "LEFT"]);
+  });
+
+  const verdict = (score: number, veto: boolean) => ({ scores: [{ score, evidence: "SEEN" }], veto, objections: [] });
+  test.each([
+    [verdict(14, false), true],
+    [verdict(13, false), false],
+    [verdict(20, true), false],
+  ])("adversarial-verification, when the verdict after a repair is %j", async (last, approved) => {
+    using w = new Flows();
+    w.model.play(judges(verdict(2, false), verdict(4, false), last));
+    const inputs = ["task=x", "criteria=Works", "verifier_count=2", "max_repairs=1"];
+    const { json } = await w.cli("run", "adversarial-verification", ...inputs);
+    expect(json).toMatchObject({ approved, mean_score: last.scores[0].score, repairs_completed: 1 });
+    expect(w.prompts("- SEEN")).toHaveLength(1);
+  });
+
+  test("fan-out-and-synthesize fails with a branch, keeps the others, and merges after a resume", async () => {
+    using w = new Flows();
+    const script = judges({ partitions: ["PART_A", "PART_B"] });
+    w.model.play((request) => (promptOf(request).includes("PART_A") ? REFUSED : script(request)));
+    const { id, code, stderr } = await w.cli("run", "fan-out-and-synthesize", "prompt=x");
+    expect([code, stderr]).toEqual([1, expect.stringContaining("1 of 2 parallel tasks failed")]);
+
+    w.model.play(script);
+    const { json } = await w.cli("resume", id);
+    expect(json.partitions).toEqual(["PART_A", "PART_B"]);
+    expect([...json.branch_artifact_paths, json.synthesis_path].map((path) => w.text(path))).toEqual(
+      Array(3).fill("WORKED"),
+    );
+    expect(w.prompts("<your_part>\nPART_B")).toHaveLength(1);
+  });
+});
