@@ -50,5 +50,7 @@ console.log(`${SLOTS} slots a worker, ${TASKS_PER_RUN} tasks a run, ${LATENCY_MS
 for (const workers of POOL_SIZES) {
   const rate = await runsPerSecond(await cluster.createDatabase(), workers);
   const ceiling = (workers * SLOTS) / ((TASKS_PER_RUN * LATENCY_MS) / 1_000);
-  console.log(`${workers} workers: ${rate.toFixed(1)} runs/s, ${Math.round((100 * rate) / ceiling)}% of what the model allows`);
+  console.log(
+    `${workers} workers: ${rate.toFixed(1)} runs/s, ${Math.round((100 * rate) / ceiling)}% of what the model allows`,
+  );
 }

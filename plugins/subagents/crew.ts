@@ -92,7 +92,8 @@ export class Crew {
     this.#panel?.abort();
     await Promise.all(this.children.map((child) => child.stop("cancelled")));
     for (const { agent, changes, reported } of this.children) {
-      if (changes && !reported) this.#pi.warn(`The subagent ${agent} left changes, which are saved in ${changes.patchFile}`);
+      if (changes && !reported)
+        this.#pi.warn(`The subagent ${agent} left changes, which are saved in ${changes.patchFile}`);
     }
   }
 

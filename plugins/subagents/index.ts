@@ -1,6 +1,6 @@
 // Subagents: the `subagent` tool, and /agents, /tasks and /run. All but their names loads on first use.
 
-import { type ExtensionAPI, type ExtensionContext, messageOf, textResult } from "atomic-agent/plugin";
+import { type ExtensionAPI, messageOf, textResult } from "atomic-agent/plugin";
 import { NOTICE_TYPE, renderCall, renderNotice } from "./cards.ts";
 import type { Crew } from "./crew.ts";
 import { describeTool, PARAMETERS } from "./declaration.ts";
@@ -30,11 +30,11 @@ export default function subagents(pi: ExtensionAPI): void {
       },
     });
 
-  const offerOwnAgents = async ({ ui }: ExtensionContext): Promise<void> => {
+  const offerOwnAgents = async (): Promise<void> => {
     const { AgentCatalog } = await import("./definitions/catalog.ts");
     try {
       const { agents, problems } = new AgentCatalog(pi);
-      for (const { message } of problems) ui.notify(message, "warning");
+      for (const { message } of problems) pi.warn(message);
       names = agents.map(({ name }) => name);
       offerTool(
         agents.map(({ name, scope, description }) =>
@@ -42,7 +42,7 @@ export default function subagents(pi: ExtensionAPI): void {
         ),
       );
     } catch (error) {
-      ui.notify(messageOf(error), "error");
+      pi.warn(messageOf(error));
     }
   };
 
@@ -65,8 +65,8 @@ export default function subagents(pi: ExtensionAPI): void {
     description: "Watch, steer or stop this session's subagents",
     handler: async (id, ctx) => (await commands()).showTasks(await crew(), id, ctx),
   });
-  pi.on("session_start", async (_event, ctx) => {
-    if (agentFolders(pi).length > 0 || pi.getSettings().subagents) await offerOwnAgents(ctx);
+  pi.on("session_start", async () => {
+    if (agentFolders(pi).length > 0 || pi.getSettings().subagents) await offerOwnAgents();
   });
   pi.on("session_shutdown", async () => (await assembled)?.disband());
 }

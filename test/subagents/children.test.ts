@@ -105,12 +105,15 @@ describe.concurrent("several children", () => {
     using w = new Family();
     const together = Promise.withResolvers<void>();
     w.write("notes.txt", "some line of text\n".repeat(2_000));
-    const { code, peakMb } = await w.delegate({ tasks: [{ ...SCOUT, count: 50 }], concurrency: 50 }, async ({ result }) => {
-      if (!result) return call("read", { path: "notes.txt" });
-      if (w.children.length === 100) together.resolve();
-      await together.promise;
-      return { text: "finding ".repeat(250) };
-    });
+    const { code, peakMb } = await w.delegate(
+      { tasks: [{ ...SCOUT, count: 50 }], concurrency: 50 },
+      async ({ result }) => {
+        if (!result) return call("read", { path: "notes.txt" });
+        if (w.children.length === 100) together.resolve();
+        await together.promise;
+        return { text: "finding ".repeat(250) };
+      },
+    );
     expect(code).toBe(0);
     expect(w.notice.match(/status="completed"/g)).toHaveLength(50);
     expect(w.parent.length).toBeLessThanOrEqual(3);
@@ -123,7 +126,10 @@ describe.concurrent("looking after a child", () => {
     using w = new Family();
     const waiting = Promise.withResolvers<void>();
     const wait = () => (setTimeout(waiting.resolve, 300), call("subagent", { action: "wait" }));
-    await w.run(["-p", "go"], w.script([call("subagent", SCOUT), wait], () => waiting.promise.then(() => ({ text: "REPORT" }))));
+    await w.run(
+      ["-p", "go"],
+      w.script([call("subagent", SCOUT), wait], () => waiting.promise.then(() => ({ text: "REPORT" }))),
+    );
     expect(w.parent.at(-1)!.raw.match(/REPORT/g)).toHaveLength(1);
   });
 
@@ -152,7 +158,10 @@ describe.concurrent("looking after a child", () => {
       },
       (request) => call("subagent", { action: "resume", id: idIn(request), message: "GO_ON" }),
     ];
-    await w.run([...flags, "-p", "go"], w.script(parent, (request) => (taskOf(request) === "look" ? STALL : { text: "REPORT" })));
+    await w.run(
+      [...flags, "-p", "go"],
+      w.script(parent, (request) => (taskOf(request) === "look" ? STALL : { text: "REPORT" })),
+    );
     expect(w.parent[2].result).toContain('status="paused"');
     expect(w.children[1].raw).toMatch(/look.*GO_ON/s);
     expect(w.notice).toContain("REPORT");

@@ -10,7 +10,9 @@ describe.concurrent("agent files", () => {
     w.config("agents/broken.md", "---\nname: broken\ndescription: x\nthinking: very\n---\n");
     w.config("agents/deep/er/other.MD", agent("other", "Use when: needed").replace("name:", "package: team\nname:"));
     const { stderr } = await w.run(["-p", "go"], [call("subagent", { action: "list" })]);
-    expect(stderr).toMatch(/broken\.md is skipped.*thinking: expected one of.*scout\.md: not supported, so ignored: progress/s);
+    expect(stderr).toMatch(
+      /broken\.md is skipped.*thinking: expected one of.*scout\.md: not supported, so ignored: progress/s,
+    );
     expect(w.model.last.result).toMatch(/worker \(builtin\).*team\.other \(user\): Use when: needed.*scout \(user\)/s);
     expect(w.model.requests[0].raw).toContain("scout (Looks)");
   });
@@ -19,7 +21,15 @@ describe.concurrent("agent files", () => {
     using w = new Family();
     w.config("AGENTS.md", "HOUSE_RULES");
     w.config("skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies\n---\nSKILL_BODY");
-    const lines = ["\uFEFF", "---", "Name: Win", "Description: x", "Tools:", "  - Read", "inherit-project-context: True"];
+    const lines = [
+      "\uFEFF",
+      "---",
+      "Name: Win",
+      "Description: x",
+      "Tools:",
+      "  - Read",
+      "inherit-project-context: True",
+    ];
     w.config("agents/win.md", [...lines, "skills: tidy, gone", "---", "CHILD_PROMPT"].join("\r\n"));
     await w.delegate({ agent: "win", task: "x" });
     expect(w.children[0].tools).not.toContain("bash");
@@ -38,7 +48,10 @@ describe.concurrent("agent files", () => {
   });
 
   test("the settings override and disable them", async () => {
-    const agentOverrides = { scout: { tools: ["find"], systemPrompt: "CHILD_PROMPT OVERRIDDEN" }, other: { disabled: true } };
+    const agentOverrides = {
+      scout: { tools: ["find"], systemPrompt: "CHILD_PROMPT OVERRIDDEN" },
+      other: { disabled: true },
+    };
     using w = new Family("tools: bash", { subagents: { disableBuiltins: true, agentOverrides } });
     w.agentFile("other");
     await w.delegate({ agent: "scout", task: "x" });
@@ -52,8 +65,11 @@ describe.concurrent("agent files", () => {
     const readers = ["codebase-locator", "codebase-analyzer", "codebase-pattern-finder", "codebase-online-researcher"];
     const names = [...readers, "debugger", "code-simplifier", "worker"];
     await w.run(["-p", "go"], [call("subagent", { tasks: names.map((agent) => ({ agent, task: `TASK ${agent}` })) })]);
-    const requestOf = (name: string) => w.model.requests.find(({ messages }) => messages.at(-1)!.text === `TASK ${name}`)!;
-    expect(names.filter((name) => !requestOf(name).tools.some((tool) => /^(edit|write|bash)$/.test(tool)))).toEqual(readers);
+    const requestOf = (name: string) =>
+      w.model.requests.find(({ messages }) => messages.at(-1)!.text === `TASK ${name}`)!;
+    expect(names.filter((name) => !requestOf(name).tools.some((tool) => /^(edit|write|bash)$/.test(tool)))).toEqual(
+      readers,
+    );
     expect(names.filter((name) => requestOf(name).messages.length > 1)).toEqual(["worker"]);
   });
 });

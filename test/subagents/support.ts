@@ -11,7 +11,10 @@ export class Family extends Workspace {
   }
 
   agentFile(name: string, frontMatter = ""): string {
-    return this.config(`agents/${name}.md`, `---\nname: ${name}\ndescription: Looks\n${frontMatter}\n---\n${CHILD_MARK}\n`);
+    return this.config(
+      `agents/${name}.md`,
+      `---\nname: ${name}\ndescription: Looks\n${frontMatter}\n---\n${CHILD_MARK}\n`,
+    );
   }
 
   get children(): ModelRequest[] {
@@ -24,7 +27,10 @@ export class Family extends Workspace {
 
   /** The newest report that the parent was sent as a message. */
   get notice(): string {
-    return this.parent.at(-1)?.messages.findLast(({ role, text }) => role === "user" && text.includes("<subagent"))?.text ?? "";
+    return (
+      this.parent.at(-1)?.messages.findLast(({ role, text }) => role === "user" && text.includes("<subagent"))?.text ??
+      ""
+    );
   }
 
   script(parent: Step[], child: (request: ModelRequest) => Reply | Promise<Reply> = () => ({ text: "REPORT" })) {

@@ -17,8 +17,12 @@ describe.concurrent("a temporary worktree", () => {
     using w = new Family();
     w.commit({ "a.txt": "before\r\n" });
     const commit = "git -c user.name=x -c user.email=x@example.com commit -qam x";
-    const tasks = [`printf 'after\\r\\n' > a.txt; ${commit}`, "printf '\\000\\351' > new.bin"].map((task) => ({ task }));
-    await w.delegate({ agent: "scout", tasks, worktree: true }, (request) => calls("bash", { command: taskOf(request) })(request));
+    const tasks = [`printf 'after\\r\\n' > a.txt; ${commit}`, "printf '\\000\\351' > new.bin"].map((task) => ({
+      task,
+    }));
+    await w.delegate({ agent: "scout", tasks, worktree: true }, (request) =>
+      calls("bash", { command: taskOf(request) })(request),
+    );
     expect([w.git("status", "--porcelain"), w.git("branch", "--list", "worktree-*")]).toEqual(["", ""]);
     expect(readdirSync(join(w.project, ".atomic/worktrees"))).toEqual([".gitignore"]);
 
@@ -30,7 +34,11 @@ describe.concurrent("a temporary worktree", () => {
     using w = new Family();
     w.commit({ "a.txt": "a\n" });
     const parent = [call("subagent", { agent: "scout", task: "x", worktree: true })];
-    w.model.play(w.script(parent, ({ messages }) => (messages.length > 1 ? new Promise(() => {}) : call("write", { path: "b.txt", content: "HALF_DONE" }))));
+    w.model.play(
+      w.script(parent, ({ messages }) =>
+        messages.length > 1 ? new Promise(() => {}) : call("write", { path: "b.txt", content: "HALF_DONE" }),
+      ),
+    );
     const child = w.spawn(["-p", "go"]);
     await child.stdin.end();
     await until("the write", () => w.children.length === 2);
@@ -74,7 +82,8 @@ describe.concurrent("a temporary worktree", () => {
 test("a reusable worktree is made once, keeps its changes, and must be outside the checkout", async () => {
   using w = new Family();
   w.commit({ "a.txt": "a\n" });
-  const enter = async (path: string, baseBranch?: string) => (await ReusableWorktree.plan(w.project, { path, baseBranch })).enter();
+  const enter = async (path: string, baseBranch?: string) =>
+    (await ReusableWorktree.plan(w.project, { path, baseBranch })).enter();
   const path = join(w.root, "elsewhere");
   await expect(enter(path, "origin/main")).rejects.toThrow('no branch "origin/main"');
   await Promise.all([enter(path), enter(path)]);

@@ -55,7 +55,9 @@ describe.concurrent("workflows in a chat", () => {
 
   test("/workflow asks for missing inputs and for answers, and notifies the chat once without a turn", async () => {
     using w = new Flows();
-    w.define("flow", `return { out: [ctx.inputs.what, await ctx.ui.confirm("Ship it?")] };`, { spec: "inputs: { what: Type.String() }," });
+    w.define("flow", `return { out: [ctx.inputs.what, await ctx.ui.confirm("Ship it?")] };`, {
+      spec: "inputs: { what: Type.String() },",
+    });
     const rpc = new Rpc(w);
     const sent = rpc.send("prompt", { message: "/workflow flow" });
     reply(rpc, await dialog(rpc, "input"), { value: "this" });

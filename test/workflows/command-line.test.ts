@@ -14,7 +14,9 @@ const plain = (name: string, out: string) =>
 describe.concurrent("atomic workflow", () => {
   test("prints only the outputs on stdout, and lists runs newest first", async () => {
     using w = new Flows();
-    w.define("flow", `console.log("noise"); await ctx.tool("step", {}, () => {}); return { out: ctx.inputs };`, { spec: INPUTS });
+    w.define("flow", `console.log("noise"); await ctx.tool("step", {}, () => {}); return { out: ctx.inputs };`, {
+      spec: INPUTS,
+    });
     const older = await w.cli("run", "flow", "text=123");
     expect(older.json).toEqual({ out: { text: "123", n: 1 } });
     expect(older.stderr).toContain("[step] done");
@@ -28,7 +30,9 @@ describe.concurrent("atomic workflow", () => {
     w.define("flow", `await ctx.task("a", { prompt: "P" });`, { spec: INPUTS });
     const { code, stderr } = await w.cli("run", "flow", 'n="2"', "mode=c", "txet=x");
     expect(code).toBe(1);
-    expect(stderr).toContain('"txet" is not declared; "text" is missing; "n" must be integer; "mode" must be one of "a" | "b"');
+    expect(stderr).toContain(
+      '"txet" is not declared; "text" is missing; "n" must be integer; "mode" must be one of "a" | "b"',
+    );
     expect(await w.runs()).toEqual([]);
     expect(w.model.requests).toEqual([]);
   });
@@ -36,7 +40,10 @@ describe.concurrent("atomic workflow", () => {
   test("reports a broken file, loads the rest, and runs nothing in its place", async () => {
     using w = new Flows();
     w.config("workflows/goal.ts", "export default workflow({");
-    w.config("workflows/no-outputs.js", `import { workflow } from "atomic-agent/workflows"; export default workflow({ run() {} });`);
+    w.config(
+      "workflows/no-outputs.js",
+      `import { workflow } from "atomic-agent/workflows"; export default workflow({ run() {} });`,
+    );
     w.config("workflows/saved-on-windows.mjs", `\uFEFF${plain("Good One", "x").replaceAll("\n", "\r\n")}`);
     w.config(
       "workflows/several.ts",
@@ -45,15 +52,25 @@ describe.concurrent("atomic workflow", () => {
        export const second = workflow({ outputs: {}, run() {} });`,
     );
     const { json, stderr } = await w.cli("list", "--json");
-    expect(json.filter(({ scope }) => scope === "user").map(({ name }) => name)).toEqual(["good-one", "several", "second"]);
+    expect(json.filter(({ scope }) => scope === "user").map(({ name }) => name)).toEqual([
+      "good-one",
+      "several",
+      "second",
+    ]);
     expect(stderr).toMatch(/goal\.ts is skipped.*no-outputs\.js is skipped.*outputs.*ignored: autoAttach/s);
-    expect(await w.cli("run", "goal", "objective=x")).toMatchObject({ code: 1, stderr: expect.stringContaining("goal.ts") });
+    expect(await w.cli("run", "goal", "objective=x")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("goal.ts"),
+    });
   });
 
   test("a project's workflow needs trust, to start and to resume, and then comes first", async () => {
     using w = new Flows();
     w.config("workflows/flow.ts", plain("flow", "user"));
-    w.write(".atomic/workflows/flow.ts", plain("flow", "project").replace("() => (", `async (ctx) => (await ctx.ui.input("?"), `));
+    w.write(
+      ".atomic/workflows/flow.ts",
+      plain("flow", "project").replace("() => (", `async (ctx) => (await ctx.ui.input("?"), `),
+    );
     expect((await w.cli("run", "flow")).json).toEqual({ out: "user" });
     const { id } = await w.cli("run", "flow", "--approve");
     await w.cli("answer", id, "x");
@@ -73,7 +90,7 @@ describe.concurrent("atomic workflow", () => {
     using w = new Flows();
     w.define("flow", "");
     const { id } = await w.cli("run", "flow");
-    w.config("workflows/runs/00000000-dead/run.db", "not a database, and long enough to be taken for one".repeat(9));
+    w.config("../workflows/runs/00000000-dead/run.db", "not a database, and long enough to be taken for one".repeat(9));
     const { json, stderr } = await w.cli("status", "--json");
     expect(json.map((run) => run.id)).toEqual([id]);
     expect(stderr).toContain("00000000-dead/run.db cannot be opened");
@@ -83,7 +100,7 @@ describe.concurrent("atomic workflow", () => {
     using w = new Flows();
     const fixture = join(import.meta.dir, "../fixtures/workflow-run-v1");
     const id = "11111111-2222-4333-8444-555555555555";
-    const directory = join(w.agentDir, "workflows/runs", id);
+    const directory = join(w.home, ".atomic/workflows/runs", id);
     mkdirSync(directory, { recursive: true });
     const database = new Database(join(directory, "run.db"));
     database.run(readFileSync(join(fixture, "run.sql"), "utf8").replaceAll("/project", w.project));
@@ -100,7 +117,13 @@ describe.concurrent("atomic workflow", () => {
 describe("a typed line of inputs", () => {
   test("keeps unquoted words, quotes and JSON together", () => {
     const line = `prompt=don't break it n=3 quoted='a b=c' list=["x y=1", 2] path="C:\\dir x=1"`;
-    expect(splitAssignments(line)).toEqual(["prompt=don't break it", "n=3", "quoted=a b=c", 'list=["x y=1", 2]', "path=C:\\dir x=1"]);
+    expect(splitAssignments(line)).toEqual([
+      "prompt=don't break it",
+      "n=3",
+      "quoted=a b=c",
+      'list=["x y=1", 2]',
+      "path=C:\\dir x=1",
+    ]);
   });
 
   test("gives back any values that are written as JSON", () => {

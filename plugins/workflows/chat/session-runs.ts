@@ -82,7 +82,7 @@ export class SessionRuns {
     }
     if (this.#followed.has(run.id)) return run.view();
     await run.release(resumption);
-    return this.#setGoing(run, starter, signal);
+    return this.#setGoing(run, starter, signal, resumption);
   }
 
   async answer(run: Run, answer: Answer, stageId: string | undefined, starter: Starter): Promise<void> {
@@ -109,9 +109,9 @@ export class SessionRuns {
     await this.store[Symbol.asyncDispose]();
   }
 
-  async #setGoing(run: Run, starter: Starter, signal: AbortSignal | undefined): Promise<RunView> {
+  async #setGoing(run: Run, starter: Starter, signal?: AbortSignal, resumption?: Resumption): Promise<RunView> {
     const ended = Promise.withResolvers<RunView>();
-    const followed: Followed = { drive: this.#drive(run), done: ended.promise };
+    const followed: Followed = { drive: this.#drive(run, resumption), done: ended.promise };
     this.#followed.set(run.id, followed);
     this.#showPanel();
     ended.resolve(this.#follow(run, followed).finally(() => this.#forget(run)));
@@ -126,13 +126,14 @@ export class SessionRuns {
     return { ...(await run.view()), status: "running", reason: undefined };
   }
 
-  #drive(run: Run): LocalDrive {
+  #drive(run: Run, resumption?: Resumption): LocalDrive {
     const openWorkbench = async (launch: Launch, warn: (message: string) => void): Promise<Workbench> => {
       const catalog = await this.catalog();
       const definition = catalog.definitionFor(launch, warn);
       return { definition, config: catalog.config, tasks: this.#ctx.tasks };
     };
-    return new LocalDrive(run, openWorkbench, (message) => this.#pi.warn(`Workflow ${run.launch.name}: ${message}`));
+    const warn = (message: string): void => this.#pi.warn(`Workflow ${run.launch.name}: ${message}`);
+    return new LocalDrive(run, { openWorkbench, warn, resumption });
   }
 
   /** Sees a run through its questions, until it stops for another reason. */

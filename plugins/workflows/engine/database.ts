@@ -7,16 +7,13 @@
 import type { Backend, WorkflowRun } from "openworkflow/internal";
 import type { Connection } from "./connect.ts";
 import { type Entry, readJournal } from "./journal.ts";
-import { Lease, type LeaseTerms } from "./lease.ts";
-import { Link } from "./link.ts";
+import { Lease, type LeaseTerms, LONG_AGO, NEVER } from "./lease.ts";
+import { isOutage, Link } from "./link.ts";
 import { isKnownDead, newOwner } from "./owner.ts";
 import { decode, encode, Launch, Result } from "./records.ts";
 
 const PAGE_SIZE = 100;
 const PATIENCE_MS = 60_000;
-/** A time that every machine's clock has passed. */
-const LONG_AGO = new Date(0);
-const PARKED_AFTER = new Date("9000-01-01");
 
 export type RunState =
   | { kind: "due" }
@@ -59,11 +56,11 @@ export class Database {
       availableAt: null,
       deadlineAt: null,
     };
-    return toRow(await this.#ask((backend) => backend.createWorkflowRun(run)));
+    return toRow(await this.#write((backend) => backend.createWorkflowRun(run)));
   }
 
   async get(workflowRunId: string): Promise<RunRow | undefined> {
-    const run = await this.#ask((backend) => backend.getWorkflowRun({ workflowRunId }));
+    const run = await this.#read((backend) => backend.getWorkflowRun({ workflowRunId }));
     return run ? toRow(run) : undefined;
   }
 
@@ -71,32 +68,33 @@ export class Database {
   async *list(): AsyncGenerator<RunRow> {
     let after: string | undefined;
     do {
-      const { data, pagination } = await this.#ask((backend) => backend.listWorkflowRuns({ limit: PAGE_SIZE, after }));
+      const { data, pagination } = await this.#read((backend) => backend.listWorkflowRuns({ limit: PAGE_SIZE, after }));
       for (const run of data) yield toRow(run);
       after = pagination.next ?? undefined;
     } while (after);
   }
 
   journal(runId: string): Promise<Entry[]> {
-    return this.#ask((backend) => readJournal(backend, runId));
+    return this.#read((backend) => readJournal(backend, runId));
   }
 
   /** Hands a waiting entry its value and wakes its run. False if the entry has ended, or has a value already. */
   async signal({ signal }: Entry, value: unknown): Promise<boolean> {
     if (!signal) return false;
     const message = { signal, data: encode({ value }), idempotencyKey: crypto.randomUUID() };
-    const { workflowRunIds } = await this.#ask((backend) => backend.sendSignal(message));
+    const { workflowRunIds } = await this.#write((backend) => backend.sendSignal(message));
     return workflowRunIds.length > 0;
   }
 
   async cancel(workflowRunId: string): Promise<void> {
-    await this.#ask((backend) => backend.cancelWorkflowRun({ workflowRunId }));
+    await this.#write((backend) => backend.cancelWorkflowRun({ workflowRunId }));
   }
 
-  /** Takes a run from an owner that is gone, so that nobody waits for its lease. */
+  /** Takes a run from an owner that is known to be dead, so that nobody waits for its lease. */
   async free(workflowRunId: string, workerId: string): Promise<void> {
+    if (!isKnownDead(workerId)) return;
     try {
-      await this.#ask((backend) => backend.sleepWorkflowRun({ workflowRunId, workerId, availableAt: LONG_AGO }));
+      await this.#write((backend) => backend.sleepWorkflowRun({ workflowRunId, workerId, availableAt: LONG_AGO }));
     } catch (error) {
       const state = (await this.get(workflowRunId))?.state;
       if (state?.kind === "owned" && state.owner === workerId) throw error;
@@ -111,23 +109,34 @@ export class Database {
   /** The same among rivals: it throws during an outage, and just after one leaves the runs to their owners. */
   async claimFairly(terms: LeaseTerms): Promise<Claim | undefined> {
     if (!this.#link.recovering) return this.#claim(terms, 0);
-    await this.#link.ask(0, (backend) => backend.listWorkflowRuns({ limit: 1 }));
+    await this.#link.write(0, touch);
     return undefined;
   }
 
   async #claim(terms: LeaseTerms, patienceMs: number): Promise<Claim | undefined> {
     const workerId = newOwner();
     const request = { workerId, leaseDurationMs: terms.durationMs };
-    const run = await this.#link.ask(patienceMs, (backend) => backend.claimWorkflowRun(request));
+    const run = await this.#link.write(patienceMs, (backend) => backend.claimWorkflowRun(request));
     if (!run) return undefined;
     const row = toRow(run);
     const journal = await this.journal(run.id);
     return { row, lease: new Lease(this.#link, { workflowRunId: run.id, workerId }, terms, journal) };
   }
 
-  #ask<T>(request: (backend: Backend) => Promise<T>): Promise<T> {
-    return this.#link.ask(PATIENCE_MS, request);
+  #read<T>(request: (backend: Backend) => Promise<T>): Promise<T> {
+    return this.#link.read(PATIENCE_MS, request);
   }
+
+  #write<T>(request: (backend: Backend) => Promise<T>): Promise<T> {
+    return this.#link.write(PATIENCE_MS, request);
+  }
+}
+
+/** A write that changes nothing. */
+async function touch(backend: Backend): Promise<void> {
+  await backend.extendWorkflowRunLease({ workflowRunId: "", workerId: "", leaseDurationMs: 0 }).catch((error) => {
+    if (isOutage(error)) throw error;
+  });
 }
 
 function toRow(run: WorkflowRun): RunRow {
@@ -138,5 +147,5 @@ function stateOf({ status, output, workerId, availableAt }: WorkflowRun): RunSta
   if (status === "canceled") return { kind: "ended", result: { status: "cancelled", reason: "It was quit." } };
   if (!availableAt) return { kind: "ended", result: decode(Result, output) };
   if (workerId) return { kind: "owned", owner: workerId, lost: isKnownDead(workerId) || availableAt < new Date() };
-  return { kind: availableAt > PARKED_AFTER ? "parked" : "due" };
+  return { kind: availableAt >= NEVER ? "parked" : "due" };
 }

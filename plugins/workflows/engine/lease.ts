@@ -7,7 +7,9 @@ import { type Ending, encode, type Opening, type Result } from "./records.ts";
 /** A result may have cost hours, so it is offered to an absent database for a long time. */
 const PATIENCE_MS = 60 * 60_000;
 const RENEWALS_PER_LEASE = 3;
-const NEVER = new Date("9999-01-01");
+/** Times for a run to come due at, on which all machines' clocks agree. */
+export const LONG_AGO = new Date(0);
+export const NEVER = new Date("9999-01-01");
 
 export interface LeaseTerms {
   durationMs: number;
@@ -77,7 +79,7 @@ export class Lease {
 
   /** Gives the run up for another worker to take at once. */
   handBack(): Promise<void> {
-    return this.#giveUp((backend) => backend.sleepWorkflowRun({ ...this.#holder, availableAt: new Date(0) }));
+    return this.#giveUp((backend) => backend.sleepWorkflowRun({ ...this.#holder, availableAt: LONG_AGO }));
   }
 
   finish(result: Result): Promise<void> {
@@ -113,7 +115,7 @@ export class Lease {
   async #write<T>(request: (backend: Backend) => Promise<T>): Promise<T> {
     this.lost.throwIfAborted();
     try {
-      return await this.#link.ask(PATIENCE_MS, request);
+      return await this.#link.write(PATIENCE_MS, request);
     } catch (error) {
       this.#lost.abort(error);
       throw error;
@@ -124,7 +126,7 @@ export class Lease {
     const interval = Math.min(this.#terms.pollMs, this.#terms.durationMs / RENEWALS_PER_LEASE);
     this.#timer = setTimeout(async () => {
       try {
-        await this.#link.ask(PATIENCE_MS, (backend) => this.#poll(backend));
+        await this.#link.read(PATIENCE_MS, (backend) => this.#poll(backend));
         if (this.#timer) this.#schedule();
       } catch (error) {
         if (this.#timer) this.#lost.abort(error);

@@ -28,20 +28,25 @@ export class Link {
     return this.#awaySince !== undefined || performance.now() - this.#recoveredAt < RECOVERY_MS;
   }
 
-  ask<T>(patienceMs: number, request: (backend: Backend) => Promise<T>): Promise<T> {
+  read<T>(patienceMs: number, request: (backend: Backend) => Promise<T>): Promise<T> {
     return outlast(patienceMs, async () => {
       const askedAt = performance.now();
       try {
-        const answer = await request(this.#backend);
-        if (performance.now() - (this.#awaySince ?? Number.POSITIVE_INFINITY) > BLIP_MS)
-          this.#recoveredAt = performance.now();
-        this.#awaySince = undefined;
-        return answer;
+        return await request(this.#backend);
       } catch (error) {
         if (isOutage(error)) this.#awaySince ??= askedAt;
         throw error;
       }
     });
+  }
+
+  /** Only a write shows that an outage is over: a locked file, or a standby, can still be read. */
+  async write<T>(patienceMs: number, request: (backend: Backend) => Promise<T>): Promise<T> {
+    const answer = await this.read(patienceMs, request);
+    const now = performance.now();
+    if (now - (this.#awaySince ?? now) > BLIP_MS) this.#recoveredAt = now;
+    this.#awaySince = undefined;
+    return answer;
   }
 }
 
@@ -58,7 +63,7 @@ export async function outlast<T>(patienceMs: number, request: () => T | Promise<
   }
 }
 
-function isOutage(error: unknown): boolean {
+export function isOutage(error: unknown): boolean {
   const code = errorCode(error) ?? "";
   if ([NETWORK_CODES, DRIVER_CODES, SERVER_CODES].some((codes) => codes.test(code))) return true;
   return error instanceof Error && isOutage(error.cause);

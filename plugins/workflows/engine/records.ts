@@ -48,8 +48,8 @@ export const Opening = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("task"), ...call, session: z.string(), follows: z.string().optional() }),
   z.object({ kind: z.literal("tool"), ...call, follows: z.string().optional() }),
   z.object({ kind: z.literal("gate"), ...call, question: Question }),
-  /** One process's time with the run. A signal to it asks for a pause. */
-  z.object({ kind: z.literal("shift") }),
+  /** One process's time with the run. A signal to it asks for a pause. Its `budget` holds from then on. */
+  z.object({ kind: z.literal("shift"), budget: Budget.optional() }),
   /** A stop that a signal lifts. `retry` lists the failed entries to try again then. */
   z.object({
     kind: z.literal("halt"),

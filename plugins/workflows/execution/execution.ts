@@ -74,13 +74,14 @@ export class Execution {
     this.#interrupted.resolve();
   }
 
-  async perform(openWorkbench: OpenWorkbench): Promise<void> {
+  /** `given` is for a run that had no halt to lift, as after a crash. */
+  async perform(openWorkbench: OpenWorkbench, given?: Resumption): Promise<void> {
     using lease = this.#lease;
     try {
-      const resumption = await this.#catchUp();
+      const resumption = (await this.#catchUp()) ?? given;
       if (entriesOf(lease.journal, "halt").some(isOpen)) return await lease.park();
-      const crashes = resumption ? 0 : crashesInARow(lease.journal);
-      const shift = await lease.wait({ kind: "shift" });
+      const crashes = crashesInARow(lease.journal);
+      const shift = await lease.wait({ kind: "shift", budget: resumption?.budget });
       const stop =
         crashes >= MAX_CRASHES && this.#run.pooled
           ? halted("failed", `${crashes} workers in a row died while running it. Find out why before you resume it.`)
@@ -174,10 +175,7 @@ function stopAfterError(error: unknown, latest: readonly StepFailure[]): Stop {
 }
 
 function raisedBudget(journal: readonly Entry[]): Budget {
-  const raises = entriesOf(journal, "halt").map(({ ending }) =>
-    ending?.outcome === "value" ? decode(Resumption, ending.value).budget : undefined,
-  );
-  return Object.assign({}, ...raises);
+  return Object.assign({}, ...entriesOf(journal, "shift").map(({ opening }) => opening.budget));
 }
 
 function crashesInARow(journal: readonly Entry[]): number {

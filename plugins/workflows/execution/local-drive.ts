@@ -1,10 +1,17 @@
 import type { Task } from "atomic-agent/plugin";
 import type { LeaseTerms } from "../engine/lease.ts";
+import type { Resumption } from "../engine/records.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunView } from "../runs/view.ts";
 import { Execution, type OpenWorkbench } from "./execution.ts";
 
 const TERMS: LeaseTerms = { durationMs: 30_000, pollMs: 100 };
+
+interface DriveOptions {
+  openWorkbench: OpenWorkbench;
+  warn(message: string): void;
+  resumption?: Resumption;
+}
 
 /** Executes a local run in this process, for as long as it has anything to do. */
 export class LocalDrive {
@@ -13,8 +20,8 @@ export class LocalDrive {
   #execution: Execution | undefined;
   #pause: { reason?: string } | undefined;
 
-  constructor(run: Run, openWorkbench: OpenWorkbench, warn: (message: string) => void) {
-    this.done = this.#drive(run, openWorkbench, warn);
+  constructor(run: Run, options: DriveOptions) {
+    this.done = this.#drive(run, options);
   }
 
   /** Undefined until the run has been claimed. */
@@ -32,12 +39,12 @@ export class LocalDrive {
     return this.done;
   }
 
-  async #drive(run: Run, openWorkbench: OpenWorkbench, warn: (message: string) => void): Promise<RunView> {
+  async #drive(run: Run, { openWorkbench, warn, resumption }: DriveOptions): Promise<RunView> {
     // It is due again at once if an answer came just as it was being parked.
     for (let claim = await run.database.claim(TERMS); claim; claim = await run.database.claim(TERMS)) {
       this.#execution = new Execution(run, claim, warn);
       if (this.#pause) this.#execution.pause(this.#pause.reason);
-      await this.#execution.perform(openWorkbench);
+      await this.#execution.perform(openWorkbench, resumption);
     }
     return run.view();
   }

@@ -65,6 +65,11 @@ export class Run implements RunPlace {
     const { state } = row;
     const halt = entriesOf(journal, "halt").find(isOpen);
     if (halt) await this.database.signal(halt, resumption);
+    else if (this.pooled && (resumption.message || resumption.budget)) {
+      throw new UserError(
+        `Run ${shortId(this.id)} takes a message or a budget only once it has stopped. Pause it first.`,
+      );
+    }
     if (state.kind !== "owned") return;
     if (state.lost) await this.database.free(row.id, state.owner);
     else if (!this.pooled) {

@@ -1,5 +1,7 @@
 // Seeing a run through from the command line, until it ends or needs somebody.
 
+import type { Resumption } from "../engine/records.ts";
+import type { OpenWorkbench } from "../execution/execution.ts";
 import { LocalDrive } from "../execution/local-drive.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunView } from "../runs/view.ts";
@@ -13,9 +15,10 @@ const POOL_POLL_MS = 250;
 const REST_PER_READ = 20;
 const UNCLAIMED_WARNING_MS = 10_000;
 
-export async function driveHere(run: Run, project: Project): Promise<RunView> {
+export async function driveHere(run: Run, project: Project, resumption?: Resumption): Promise<RunView> {
   const progress = new Progress(await run.view());
-  const drive = new LocalDrive(run, async (launch, warn) => project.workbenchFor(launch, warn), tell);
+  const openWorkbench: OpenWorkbench = async (launch, warn) => project.workbenchFor(launch, warn);
+  const drive = new LocalDrive(run, { openWorkbench, warn: tell, resumption });
   const timer = setInterval(() => progress.show(drive.view()), LOCAL_POLL_MS);
   onStopRequests(() => drive.pause("It was interrupted."));
   const view = await drive.done.finally(() => clearInterval(timer));

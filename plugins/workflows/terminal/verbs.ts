@@ -86,7 +86,7 @@ async function resume(invocation: Invocation): Promise<number> {
   // Before the run is touched, so that a forgotten --approve leaves it as it was.
   project.workbenchFor(found.launch, () => {});
   await found.release(resumption);
-  return conclude(invocation, await driveHere(found, project));
+  return conclude(invocation, await driveHere(found, project, resumption));
 }
 
 async function status(invocation: Invocation): Promise<number> {
