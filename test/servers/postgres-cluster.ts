@@ -1,6 +1,6 @@
 // A PostgreSQL cluster of our own, on loopback and in a temporary folder.
 
-import { chmodSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -77,7 +77,7 @@ function findBinaries(): string {
     : [];
   const initdb = Bun.which("initdb") ?? installed.sort().at(-1);
   if (!initdb) throw new Error("PostgreSQL is not installed. On Debian: apt-get install postgresql");
-  return dirname(initdb);
+  return dirname(realpathSync(initdb));
 }
 
 function freePort(): number {
