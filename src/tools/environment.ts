@@ -5,7 +5,7 @@ import type { SchemeRouter } from "./targets/scheme-router.ts";
 /** What stands in tool output for a credential. */
 export const SECRET_MASK = "[credential masked]";
 
-export interface ToolSettings {
+interface ToolSettings {
   shellPath?: string | undefined;
   shellCommandPrefix?: string | undefined;
   bashInterceptor: { enabled: boolean };

@@ -18,7 +18,7 @@ const SIGNATURES: [mimeType: string, start: RegExp][] = [
   ["image/bmp", /^BM.{4}\0{4}/s],
 ];
 
-export interface Size {
+interface Size {
   width: number;
   height: number;
 }
@@ -41,8 +41,9 @@ export async function prepareImage(bytes: Uint8Array, { autoResize = true } = {}
   const original = await decodedSize(bytes);
   const edge = Math.max(original.width, original.height);
   const fits = bytes.length <= MAX_BYTES && edge <= (autoResize ? MAX_EDGE : MAX_EDGE_UNRESIZED);
-  if (fits && mimeType && mimeType !== "image/bmp")
+  if (fits && mimeType && mimeType !== "image/bmp") {
     return { image: contentOf(bytes, mimeType), size: original, original };
+  }
   if (!fits && !autoResize) {
     throw new UserError(
       `The image (${original.width}x${original.height}, ${formatSize(bytes.length)}) is over the providers' limits. ` +

@@ -1,21 +1,13 @@
 import type { ToolEnvironment } from "./environment.ts";
 import { displayPath, resolveToolPath } from "./files/file-path.ts";
-import { type Snapshot, SnapshotStore } from "./hashline/snapshots.ts";
-import type { ConflictRegion } from "./targets/conflict-regions.ts";
+import { SnapshotStore } from "./hashline/snapshots.ts";
+import { ShownConflicts } from "./targets/shown-conflicts.ts";
 import { RowPage } from "./text/row-page.ts";
-
-export interface ShownConflict {
-  path: string;
-  snapshot: Snapshot;
-  region: ConflictRegion;
-}
 
 /** What the file tools of one session share. */
 export class ToolSession {
   readonly environment: ToolEnvironment;
-  /** Merge conflicts that the model has been shown whole, by id. */
-  readonly conflicts = new Map<number, ShownConflict>();
-  lastConflictId = 0;
+  readonly conflicts = new ShownConflicts();
   /** The latest edit that changed nothing, and how many times running it has been sent. */
   idleEdit: { request: string; count: number } | undefined;
   #snapshots: SnapshotStore | undefined;

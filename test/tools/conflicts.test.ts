@@ -37,6 +37,13 @@ test("conflict://* resolves only the regions that were shown", async () => {
   ]);
 });
 
+test("a region whose divider is ambiguous gets no id", async () => {
+  using box = new Toolbox({ "a.rst": "<<<<<<< HEAD\nHeading\n=======\n=======\ntheirs\n>>>>>>> topic\n" });
+  expect(await box.read("a.rst:conflicts")).toEndWith(
+    "]\n[Some markers are incomplete or ambiguous. Search for ^<<<<<<< and use edit.]",
+  );
+});
+
 test("a region that has changed, or lacks the side, is left alone with all the others", async () => {
   const twoWay = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n";
   using box = new Toolbox({ one: conflict("a"), two: twoWay });

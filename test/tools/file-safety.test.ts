@@ -219,6 +219,8 @@ describe("write", () => {
     ]) {
       expect((await box.write("f", pasted)).text).toContain("is read output");
     }
+    box.put("long", numbered(4_000));
+    expect((await box.write("long", await box.read("long:raw"))).text).toContain("is read output");
     expect(box.text("f")).toBe(numbered(30));
     await box.write("notes", "[x#ABCD]\n1:one\n");
     expect(box.text("notes")).toBe("[x#ABCD]\n1:one\n");

@@ -70,8 +70,9 @@ export function openTar(bytes: Buffer): Archive {
 function withMember(bytes: Buffer, entries: Entry[], end: number, name: string, content: Uint8Array): Buffer {
   const old = entries.findLast((entry) => entry.name === name);
   if (old?.isSizedElsewhere) throw new Error("its size is kept in an extended header");
-  if (old)
+  if (old) {
     return Buffer.concat([bytes.subarray(0, old.from), ...blocksOf(old.header, content), bytes.subarray(old.to)]);
+  }
   const needsPax = !/^[ -~]{1,100}$/.test(name);
   const longName = needsPax ? blocksOf(newHeader("PaxHeader", PAX), paxRecord("path", name)) : [];
   const trailer = end < bytes.length ? bytes.subarray(end) : Buffer.alloc(2 * BLOCK);

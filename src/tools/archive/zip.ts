@@ -83,8 +83,9 @@ function entryOf(bytes: Buffer, record: Buffer, prefix: number): Entry {
     const start = header + LOCAL_HEADER.size + bytes.readUInt16LE(header + 26) + bytes.readUInt16LE(header + 28);
     const packed = bytes.subarray(start, start + packedSize);
     const plain = method === STORED ? packed : unpackWithin(size, (limit) => inflateRawSync(packed, limit));
-    if (plain.length !== size || Bun.hash.crc32(plain) !== record.readUInt32LE(16))
+    if (plain.length !== size || Bun.hash.crc32(plain) !== record.readUInt32LE(16)) {
       throw new Error("its checksum is wrong");
+    }
     return plain;
   };
   const kind = /[\\/]$/.test(storedName) ? "directory" : isLink ? "link" : "file";

@@ -6,10 +6,11 @@ import { ZipPackage } from "./zip-package.ts";
 const MAX_GRID_CELLS = 20_000_000;
 
 export async function toMarkdown(bytes: Uint8Array): Promise<string> {
-  for (const [name, content] of new ZipPackage(bytes).parts()) {
-    if (name.includes("worksheets/") && gridSize(content.toString("latin1")) > MAX_GRID_CELLS) {
-      throw new Error(`a sheet spans more than ${MAX_GRID_CELLS} cells`);
-    }
+  const workbook = new ZipPackage(bytes);
+  workbook.verify();
+  const sheetParts = workbook.names.filter((name) => name.includes("worksheets/"));
+  if (sheetParts.some((name) => gridSize(workbook.bytes(name).toString("latin1")) > MAX_GRID_CELLS)) {
+    throw new Error(`a sheet spans more than ${MAX_GRID_CELLS} cells`);
   }
   const sheets = await readWorkbook(new Blob([bytes]));
   return sheets

@@ -15,8 +15,9 @@ export class ZipPackage {
 
   constructor(content: Uint8Array) {
     const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
-    if (bytes.toString("hex", 0, 4) === COMPOUND_FILE)
+    if (bytes.toString("hex", 0, 4) === COMPOUND_FILE) {
       throw new Error("it has a password, or is in the 1997-2003 format");
+    }
     const { members } = openZip(bytes);
     if (members.reduce((total, { size }) => total + size, 0) > MAX_ARCHIVE_BYTES) {
       throw new Error(`it unpacks to more than ${formatSize(MAX_ARCHIVE_BYTES)}`);
@@ -24,9 +25,13 @@ export class ZipPackage {
     this.#parts = new Map(members.map((member) => [member.name, member]));
   }
 
-  /** Unpacks each part within its declared size, which a library with an unzipper of its own may not do. */
-  *parts(): Generator<[name: string, content: Buffer]> {
-    for (const [name, part] of this.#parts) yield [name, part.content()];
+  get names(): string[] {
+    return [...this.#parts.keys()];
+  }
+
+  /** Checks that each part keeps to its declared size, before a library with an unzipper of its own gets the file. */
+  verify(): void {
+    for (const part of this.#parts.values()) part.content();
   }
 
   has(name: string): boolean {

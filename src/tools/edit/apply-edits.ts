@@ -3,7 +3,7 @@
 import { UserError } from "../../platform/errors.ts";
 import type { EditDetails, SnapshotRecord } from "../details.ts";
 import { commitWrites } from "../files/commit.ts";
-import { type EditableFile, type TextView, viewOf } from "../files/editable-file.ts";
+import { type EditableFile, viewOf } from "../files/editable-file.ts";
 import { assertNoMask } from "../files/mask-guard.ts";
 import { headerOf, markShown, type Snapshot } from "../hashline/snapshots.ts";
 import { diffLines, narrowSplices } from "../text/line-diff.ts";
@@ -11,6 +11,7 @@ import { intersectRanges, type LineRange, padRanges, subtractRanges } from "../t
 import { CONTEXT_ROW_BYTES, type RowPage } from "../text/row-page.ts";
 import { followRanges, spliceLines, writtenRanges } from "../text/splice.ts";
 import type { TextChange } from "../text/splice-bytes.ts";
+import type { TextView } from "../text/text-view.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { describeChanges } from "./change-details.ts";
@@ -42,8 +43,9 @@ export async function prepareEdit(edit: FileEdit, session: ToolSession): Promise
   );
   const bytes = file.bytesAfter({ splices: narrowed, endsWithNewline });
   const after = await viewOf(bytes, file.name);
-  if (!after)
+  if (!after) {
     throw new UserError(`Nothing was changed. A NUL character would make ${file.name} binary. Write it as an escape.`);
+  }
   // A notebook's cells are renumbered, so its text is not always what the splices alone would give.
   const isAsSpliced = Bun.deepEquals(after.lines, spliceLines(file.lines, splices));
   return { ...edit, bytes, after, splices: isAsSpliced ? splices : diffLines(file.lines, after.lines) };

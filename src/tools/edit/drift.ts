@@ -1,7 +1,6 @@
 import type { EditableFile } from "../files/editable-file.ts";
 import { type Rebase, rebaseOverDrift, rebaseOverEdits } from "../hashline/rebase.ts";
-import { isSnapshotOf, type Snapshot, type SnapshotStore } from "../hashline/snapshots.ts";
-import { splitLines } from "../output/truncate.ts";
+import { isSnapshotOf, linesOf, type Snapshot, type SnapshotStore } from "../hashline/snapshots.ts";
 import { diffLines } from "../text/line-diff.ts";
 import { type LineRange, subtractRanges } from "../text/line-ranges.ts";
 import { followRanges, writtenRanges } from "../text/splice.ts";
@@ -17,9 +16,9 @@ export function driftSince(base: Snapshot, file: EditableFile, snapshots: Snapsh
   const latest = snapshots.latest(file.realPath);
   const ownEdits = latest && isSnapshotOf(latest, file.text) ? snapshots.editsSince(base) : undefined;
   if (ownEdits) return { rebase: rebaseOverEdits(ownEdits), stillShown: ownEdits.reduce(followRanges, base.shown) };
-  if (base.text === undefined) return undefined;
+  const old = linesOf(base);
+  if (!old) return undefined;
 
-  const old = splitLines(base.text);
   const changes = diffLines(old, file.lines);
   // A deletion leaves no line that could count as unseen, so the line beside it stands in.
   const seams = writtenRanges(changes)

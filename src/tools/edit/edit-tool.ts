@@ -69,8 +69,9 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
 function parseEdit(raw: ToolInput, offered: keyof typeof OFFERS): EditInput {
   const { edits, oldText = raw.old_string, newText = raw.new_string } = raw;
   const hasReplacements = edits !== undefined || oldText !== undefined;
-  if (hasReplacements && raw.input)
+  if (hasReplacements && raw.input) {
     throw new UserError("Send either `input` or `edits`, not both. Nothing was changed.");
+  }
   if (hasReplacements || (raw.input === undefined && offered === "replace")) {
     const listed = unquote(edits) ?? [];
     const list = isJsonObject(listed) ? [listed] : listed;

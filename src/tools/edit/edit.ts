@@ -46,10 +46,11 @@ async function planSections(
   for (const section of sections) {
     const file = await openEditable(section.path, session.nameOf(section.path));
     const twin = identities.get(identityOf(file));
-    if (twin)
+    if (twin) {
       throw new UserError(
         `Nothing was changed. ${twin} and ${file.name} are one file. Put its hunks under one header.`,
       );
+    }
     identities.set(identityOf(file), file.name);
     const plan = await planSection(section, file, session.snapshots);
     if ("problem" in plan) rejections.push(plan);
@@ -72,8 +73,9 @@ async function commitUnlessIdle(edits: FileEdit[], request: string, session: Too
   if (idle.length === 0) return applyEdits(prepared, session);
 
   const notice = `No change: ${idle.join(", ")} already reads as the edit would leave it.`;
-  if (idle.length < prepared.length)
+  if (idle.length < prepared.length) {
     throw new UserError(`${notice} Nothing was written; send the other files again without it.`);
+  }
   if (count >= IDLE_EDITS_TO_ERROR) throw new UserError(`${notice} Stop sending this edit: the cause lies elsewhere.`);
   return textResult(`${notice} If you expected a change, read the file and check the lines.`);
 }

@@ -2,13 +2,13 @@
 
 import { messageOf, UserError } from "../../platform/errors.ts";
 import type { EditableFile } from "../files/editable-file.ts";
+import type { Rebase } from "../hashline/rebase.ts";
 import { repairSlips } from "../hashline/repair.ts";
 import { findOverlap, namedRange, type Resolution, type ResolvedHunk, resolveHunks } from "../hashline/resolve.ts";
 import type { Hunk, Section } from "../hashline/script.ts";
-import { isSnapshotOf, type Snapshot, type SnapshotStore } from "../hashline/snapshots.ts";
+import { isSnapshotOf, linesOf, type Snapshot, type SnapshotStore } from "../hashline/snapshots.ts";
 import { syntaxOf } from "../hashline/syntax.ts";
-import { splitLines } from "../output/truncate.ts";
-import { describeRanges, type LineRange, subtractRanges } from "../text/line-ranges.ts";
+import { type LineRange, subtractRanges } from "../text/line-ranges.ts";
 import { inApplyOrder, removedRange } from "../text/splice.ts";
 import type { FileEdit } from "./apply-edits.ts";
 import { driftSince } from "./drift.ts";
@@ -32,8 +32,7 @@ export async function planSection(
   const base = snapshots.find(file.realPath, tag);
   if (!base) return stale(`${tag} is not a tag that this session gave for ${file.name}.`);
   const isCurrent = isSnapshotOf(base, file.text);
-  const needsNoNumbers = hunks.every(isAtAnEnd);
-  const lines = isCurrent || needsNoNumbers ? file.lines : base.text === undefined ? undefined : splitLines(base.text);
+  const lines = isCurrent || hunks.every(isAtAnEnd) ? file.lines : linesOf(base);
   if (!lines) return stale(`${changed}.`);
 
   const { splices, notes } = await resolve(hunks, lines, file.name);
@@ -42,17 +41,23 @@ export async function planSection(
   if (isCurrent) return { file, splices, notes: [...warnings, ...notes] };
 
   const drift = driftSince(base, file, snapshots);
-  const moved = splices.flatMap((splice) => {
-    const { kind } = splice.hunk.place;
-    const start = kind === "head" ? 0 : kind === "tail" ? file.lines.length : drift?.rebase(splice);
-    return start === undefined ? [] : [{ ...splice, start }];
-  });
-  const rebased = inApplyOrder(moved);
-  if (moved.length < splices.length || findOverlap(rebased)) {
+  const rebased = rebaseAll(splices, drift?.rebase, file.lines.length);
+  if (!rebased) {
     return stale(`${changed}: the lines that you name are different, or can no longer be told from others like them.`);
   }
   const warning = `Warning: ${changed}. Your hunks were moved to the same lines as they now stand; use the new tag and numbers.`;
   return { file, splices: rebased, notes: [...warnings, ...notes, warning], alreadyShown: drift?.stillShown };
+}
+
+/** Undefined if any of them has lost its place. */
+function rebaseAll(splices: ResolvedHunk[], rebase: Rebase | undefined, lineCount: number): ResolvedHunk[] | undefined {
+  const moved = splices.flatMap((splice) => {
+    const { kind } = splice.hunk.place;
+    const start = kind === "head" ? 0 : kind === "tail" ? lineCount : rebase?.(splice);
+    return start === undefined ? [] : [{ ...splice, start }];
+  });
+  const ordered = inApplyOrder(moved);
+  return moved.length === splices.length && !findOverlap(ordered) ? ordered : undefined;
 }
 
 function isAtAnEnd({ place }: Hunk): boolean {
@@ -78,7 +83,7 @@ function linesToHaveSeen(splice: ResolvedHunk): LineRange {
 
 function unseenRejection(name: string, snapshot: Snapshot, lines: string[], unseen: LineRange[]): Rejection {
   const problem =
-    `The edit removes lines of ${name} that you have not been shown in full (${describeRanges(unseen)}). ` +
+    `The edit removes lines of ${name} that you have not been shown in full. ` +
     "They are marked below. If they should go, send the same edit again:";
   return { name, lines, snapshot, problem, marked: unseen };
 }

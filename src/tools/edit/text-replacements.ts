@@ -1,11 +1,11 @@
 // pi's shape of edit: each names its place by quoting it.
 
 import { UserError } from "../../platform/errors.ts";
-import type { TextView } from "../files/editable-file.ts";
 import { splitLines } from "../output/truncate.ts";
 import { narrowSplices } from "../text/line-diff.ts";
 import type { Splice } from "../text/splice.ts";
 import type { TextChange } from "../text/splice-bytes.ts";
+import type { TextView } from "../text/text-view.ts";
 
 export interface Replacement {
   oldText: string;
@@ -65,9 +65,9 @@ function wholeLineMatches(text: string, matches: readonly Match[]): Match[] {
   for (const { from, to, newText } of matches) {
     const lineStart = from === 0 ? 0 : text.lastIndexOf("\n", from - 1) + 1;
     const open = joined.at(-1);
-    if (open && open.to >= lineStart)
+    if (open && open.to >= lineStart) {
       Object.assign(open, { to, newText: open.newText + text.slice(open.to, from) + newText });
-    else joined.push({ from: lineStart, to, newText: text.slice(lineStart, from) + newText });
+    } else joined.push({ from: lineStart, to, newText: text.slice(lineStart, from) + newText });
   }
   return joined.map(({ from, to, newText }) => {
     const newline = text.indexOf("\n", to);

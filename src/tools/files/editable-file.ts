@@ -2,19 +2,12 @@ import { readFileSync, type Stats, statSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
 import { formatSize } from "../output/truncate.ts";
 import { decodeText } from "../text/encoding.ts";
-import { spliceBytes, type TextChange } from "../text/splice-bytes.ts";
+import { plainView, type TextView } from "../text/text-view.ts";
 import { fileError } from "./file-errors.ts";
 import { realPathOf } from "./file-path.ts";
 
 /** A larger file is read in a stream, gets no tag and cannot be edited. */
 export const MAX_EDITABLE_BYTES = 32 * 1024 ** 2;
-
-/** A file as the model sees it. For a notebook that is its cells, not its JSON. */
-export interface TextView {
-  text: string;
-  lines: string[];
-  bytesAfter(change: TextChange): Uint8Array;
-}
 
 export interface EditableFile extends TextView {
   name: string;
@@ -30,21 +23,19 @@ export function isNotebookName(name: string): boolean {
 export async function viewOf(bytes: Uint8Array, name: string): Promise<TextView | undefined> {
   const decoded = decodeText(bytes);
   if (!decoded) return undefined;
-  const notebook = isNotebookName(name)
-    ? (await import("../notebook/notebook-view.ts")).notebookView(decoded, name)
-    : undefined;
-  return (
-    notebook ?? { text: decoded.text, lines: decoded.lines, bytesAfter: (change) => spliceBytes(decoded, change, name) }
-  );
+  const plain = plainView(decoded, name);
+  if (!isNotebookName(name)) return plain;
+  return (await import("../notebook/notebook-view.ts")).notebookView(plain, name) ?? plain;
 }
 
 export async function openEditable(path: string, name: string): Promise<EditableFile> {
   const bytes = readWholeFile(path, name, MAX_EDITABLE_BYTES);
   const view = await viewOf(bytes, name);
-  if (!view)
+  if (!view) {
     throw new UserError(
       `${name} is a binary file, which cannot be edited as text. Use a program that knows its format.`,
     );
+  }
   return { ...view, name, realPath: realPathOf(path), bytes };
 }
 

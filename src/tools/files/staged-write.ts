@@ -33,8 +33,9 @@ export function stageWrite(write: FileWrite): StagedWrite {
   if (!before) return creation(write);
   const status = fs.statSync(realPath);
   // A rename would get round the file's own permissions, and root may write to anything.
-  if ((status.mode & 0o222) === 0)
+  if ((status.mode & 0o222) === 0) {
     throw new UserError(`${name} is read-only. If it is meant to change, chmod it first.`);
+  }
   fs.accessSync(realPath, fs.constants.W_OK);
 
   const inPlace = overwriting(write, before, status);

@@ -1,6 +1,6 @@
 const MAX_RANGE_LINES = 100_000;
 
-export type Place =
+type Place =
   | { kind: "lines"; first: number; last: number }
   | { kind: "block" | "before" | "after" | "after block"; line: number }
   | { kind: "head" | "tail" };

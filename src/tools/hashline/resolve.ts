@@ -87,8 +87,9 @@ function locate(hunk: Hunk, lineCount: number, blockEnds: BlockEnds, notes: stri
         return place.kind === "block" ? { start: place.line - 1, removed: length } : { start: end, removed: 0 };
       }
       const problem = `no block opens on line ${place.line} (it is blank or a closer, has a syntax error, or the language is unknown)`;
-      if (place.kind === "block")
+      if (place.kind === "block") {
         throw new UserError(`\`${label}\`: ${problem}. Give the range, as in \`${hunk.verb} N..M\`.`);
+      }
       notes.push(`Warning: ${label}: ${problem}, so the rows went directly after that line.`);
       return { start: place.line, removed: 0 };
     }

@@ -41,8 +41,9 @@ export function parseScript(script: string): Section[] {
     .replace(/^\ufeff/, "")
     .split(/\r?\n/)
     .entries()) {
-    if (ABORT.test(text.trim()))
+    if (ABORT.test(text.trim())) {
       return parser.finish(`The script was read only as far as *** Abort, on line ${index + 1}.`);
+    }
     parser.take({ number: index + 1, text });
   }
   return parser.finish();
@@ -91,8 +92,9 @@ class ScriptParser {
 
   #takeRow(line: BodyLine): void {
     if (this.#open) this.#open.body.push(line);
-    else if (line.text.trim())
+    else if (line.text.trim()) {
       fail(line, this.#section ? "A row needs a hunk above it, such as `replace 3..3:`." : HEADER_ADVICE);
+    }
   }
 
   #openSection(path: string, tag: string, line: BodyLine): void {
@@ -122,8 +124,9 @@ class ScriptParser {
     this.#open = undefined;
     const label = line.text.trim().replace(/\s*:$/, "");
     const { rows, warnings } = readBody(body, fail);
-    if (header.verb === "delete" && rows.length > 0)
+    if (header.verb === "delete" && rows.length > 0) {
       fail(line, "delete takes no rows. To put new lines there, use replace.");
+    }
     if (header.verb !== "delete" && rows.length === 0) {
       fail(line, `${header.verb} needs at least one + row (a lone + is a blank line). To remove lines, use delete.`);
     }

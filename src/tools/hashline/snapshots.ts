@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { isJsonObject } from "../../platform/json-file.ts";
 import type { SnapshotRecord } from "../details.ts";
+import { splitLines } from "../output/truncate.ts";
 import { type LineRange, mergeRanges } from "../text/line-ranges.ts";
 import type { Splice } from "../text/splice.ts";
 
@@ -143,6 +144,10 @@ function recordSchema(): z.ZodType<SnapshotRecord> {
 
 export function isSnapshotOf(snapshot: Snapshot, text: string): boolean {
   return snapshot.text === undefined ? snapshot.hash === hashOf(text) : snapshot.text === text;
+}
+
+export function linesOf({ text }: Snapshot): string[] | undefined {
+  return text === undefined ? undefined : splitLines(text);
 }
 
 /** Notes that the model has seen these lines, and returns what the result's details must keep. */

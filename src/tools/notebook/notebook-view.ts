@@ -3,11 +3,8 @@
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import * as z from "zod";
 import { UserError } from "../../platform/errors.ts";
-import type { TextView } from "../files/editable-file.ts";
-import type { DecodedText } from "../text/encoding.ts";
-import { rewriteText } from "../text/rewrite.ts";
 import { spliceLines } from "../text/splice.ts";
-import { spliceBytes, type TextChange } from "../text/splice-bytes.ts";
+import { rewriteText, type TextView } from "../text/text-view.ts";
 import { cellsToLines, linesToCells, type TextCell } from "./cell-text.ts";
 
 const BLANK_NOTEBOOK = `${JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 }, null, 1)}\n`;
@@ -23,14 +20,13 @@ type Notebook = z.infer<typeof notebookSchema>;
 type Cell = z.infer<typeof cellSchema>;
 
 /** Undefined unless the file is a sound notebook, so that a broken one can be repaired as plain text. */
-export function notebookView(file: DecodedText, name: string): TextView | undefined {
-  const json = file.text.trim() ? file.text : BLANK_NOTEBOOK;
+export function notebookView(stored: TextView, name: string): TextView | undefined {
+  const json = stored.text.trim() ? stored.text : BLANK_NOTEBOOK;
   const notebook = parseNotebook(json);
   if (!notebook) return undefined;
   const lines = cellsToLines(
     notebook.cells.map((cell, index) => ({ type: cell.cell_type, index, source: sourceOf(cell) })),
   );
-  const stored = { lines: file.lines, bytesAfter: (change: TextChange) => spliceBytes(file, change, name) };
   return {
     lines,
     text: lines.map((line) => `${line}\n`).join(""),

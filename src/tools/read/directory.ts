@@ -32,9 +32,7 @@ export function readDirectory(path: string, selector: Selector, session: ToolSes
   ]);
   const page = session.newPage();
   page.note(`${name.replace(/\/$/, "")}/`);
-  const pager = new LinePager(page, name, { ...selector, exact: true }, { bare: true });
-  pager.offerAll(lines);
-  const truncation = pager.finish({ lines: lines.length, bytes: Buffer.byteLength(lines.join("\n")) });
+  const truncation = new LinePager(page, name, { ...selector, exact: true }, { bare: true }).show(lines);
   return textResult(page.text, {
     meta: { source: "directory", sourcePath: path },
     isDirectory: true,

@@ -12,7 +12,7 @@ const CONTEXT_AFTER = 3;
 const ROW_OVERHEAD_BYTES = 64;
 const END = Number.POSITIVE_INFINITY;
 
-export interface Totals {
+interface Totals {
   /** Undefined for a file that was not read to its end. */
   lines: number | undefined;
   bytes: number;
@@ -56,7 +56,16 @@ export class LinePager {
     return true;
   }
 
-  offerAll(lines: readonly string[]): void {
+  /** Pages a text that is held whole, and finishes. */
+  show(lines: readonly string[]): TruncationDetails | undefined {
+    this.#offerAll(lines);
+    return this.finish({
+      lines: lines.length,
+      bytes: lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0),
+    });
+  }
+
+  #offerAll(lines: readonly string[]): void {
     if ((this.#requested[0]?.[0] ?? 1) > lines.length) return;
     for (const [first, last] of intersectRanges(this.wanted, [1, lines.length])) {
       for (let number = first; number <= last; number++) if (!this.offer(number, lines[number - 1] ?? "")) return;
@@ -70,8 +79,9 @@ export class LinePager {
     const rest = intersectRanges(this.#requested, [this.#stoppedAt ?? END, END]).filter(
       ([first]) => first <= (lines ?? Number.MAX_VALUE),
     );
-    if (this.#clipped)
+    if (this.#clipped) {
       page.note(`[Line ${this.#clipped} is too long to show whole. Use bash (cut -c, jq) for the rest of it.]`);
+    }
     if (rest.length > 0) {
       const next = `${this.#name}:${describeRanges(rest)}${this.#selector.raw ? ":raw" : ""}`;
       page.note(

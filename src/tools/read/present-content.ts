@@ -34,13 +34,10 @@ export async function presentContent(
   const page = session.newPage();
   const isPreview = !selector.ranges && lines.length > previewLines;
   const shown: Selector = isPreview ? { ranges: [[1, previewLines]], exact: true } : selector;
-  const pager = new LinePager(page, name, shown, { bare: selector.raw || !selector.ranges });
-  pager.offerAll(lines);
-  const text = lines.join("\n");
-  const truncation = pager.finish({ lines: lines.length, bytes: Buffer.byteLength(text) });
+  const truncation = new LinePager(page, name, shown, { bare: selector.raw || !selector.ranges }).show(lines);
   if (isPreview) {
     const { environment } = session;
-    const saved = environment.spills.save("page", environment.maskSecrets(text)) ?? name;
+    const saved = environment.spills.save("page", environment.maskSecrets(lines.join("\n"))) ?? name;
     page.note(`[${lines.length} lines in all. Continue with ${saved}:${previewLines + 1}-]`);
   }
   return textResult(page.text, { meta: { source, sourcePath: name }, ...(truncation && { truncation }) });

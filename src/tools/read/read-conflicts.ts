@@ -1,42 +1,36 @@
-import type { SnapshotRecord } from "../details.ts";
-import { headerOf, markShown, type Snapshot } from "../hashline/snapshots.ts";
+import type { Snapshot } from "../hashline/snapshots.ts";
 import { findConflicts } from "../targets/conflict-regions.ts";
-import type { ToolSession } from "../tool-session.ts";
+import type { ShownConflict, ShownConflicts } from "../targets/shown-conflicts.ts";
+import type { RowPage } from "../text/row-page.ts";
 
-/** Shows a file's merge conflicts, and gives an id to each one that fits whole. */
-export function readConflicts(
-  path: string,
-  lines: readonly string[],
-  snapshot: Snapshot,
-  session: ToolSession,
-): { text: string; record: SnapshotRecord } {
-  const earlier = [...session.conflicts].filter(([, conflict]) => conflict.snapshot.path === snapshot.path);
-  for (const [id] of earlier) session.conflicts.delete(id);
+const HOW_TO_RESOLVE =
+  "[To resolve one, write its new lines, or @ours, @theirs or @base, to conflict://ID; conflict://* takes all shown.]";
 
-  const page = session.newPage();
-  page.note(headerOf(session.nameOf(path), snapshot));
+interface ReadFile {
+  path: string;
+  lines: readonly string[];
+  snapshot: Snapshot;
+}
+
+/** Puts a file's merge conflicts on the page, and registers each one that fits whole. */
+export function showConflicts({ path, lines, snapshot }: ReadFile, page: RowPage, registry: ShownConflicts): void {
   const regions = findConflicts(lines);
-  let shown = 0;
+  const shown: ShownConflict[] = [];
   for (const region of regions) {
-    const known = earlier.find(
-      ([, conflict]) => conflict.snapshot === snapshot && conflict.region.range[0] === region.range[0],
-    );
-    const id = known?.[0] ?? ++session.lastConflictId;
+    const id = registry.idFor(snapshot, region);
     page.note(`conflict://${id}`);
     if (!page.addRanges(lines, [region.range])) break;
-    session.conflicts.set(id, { path, snapshot, region });
-    shown++;
+    shown.push({ id, path, snapshot, region });
   }
-  if (regions.length === 0) page.note("[No merge conflicts.]");
-  if (shown > 0) {
-    page.note(
-      "[To resolve one, write its new lines, or @ours, @theirs or @base, to conflict://ID; conflict://* takes all shown.]",
-    );
+  registry.setForFile(snapshot.path, shown);
+
+  const openers = lines.filter((line) => /^<{7}( |$)/.test(line)).length;
+  if (shown.length > 0) page.note(HOW_TO_RESOLVE);
+  if (regions.length === 0 && openers === 0) page.note("[No merge conflicts.]");
+  if (shown.length < regions.length) {
+    page.note(`[${regions.length - shown.length} more did not fit. Resolve these and read again, or use edit.]`);
   }
-  if (shown < regions.length) {
-    page.note(
-      `[${regions.length - shown} more did not fit. Resolve these and read again, or use line ranges and edit.]`,
-    );
+  if (regions.length < openers) {
+    page.note("[Some markers are incomplete or ambiguous. Search for ^<<<<<<< and use edit.]");
   }
-  return { text: page.text, record: markShown(snapshot, page.takeShown()) };
 }

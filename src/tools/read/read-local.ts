@@ -1,23 +1,17 @@
-import type { ReadDetails } from "../details.ts";
+import type { ReadDetails, TruncationDetails } from "../details.ts";
 import { documentTypeOf } from "../documents/document-text.ts";
-import {
-  isNotebookName,
-  MAX_EDITABLE_BYTES,
-  readWholeFile,
-  statusOf,
-  type TextView,
-  viewOf,
-} from "../files/editable-file.ts";
+import { isNotebookName, MAX_EDITABLE_BYTES, readWholeFile, statusOf, viewOf } from "../files/editable-file.ts";
 import { realPathOf } from "../files/file-path.ts";
 import { headerOf, markShown } from "../hashline/snapshots.ts";
 import { sniffImageType } from "../images.ts";
 import type { Selector } from "../targets/selector.ts";
 import type { TargetContext } from "../targets/target.ts";
+import type { TextView } from "../text/text-view.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { LinePager } from "./line-pager.ts";
 import { binaryError, presentContent } from "./present-content.ts";
-import { readConflicts } from "./read-conflicts.ts";
+import { showConflicts } from "./read-conflicts.ts";
 
 /** Images and documents must be held whole to be converted. */
 const MAX_CONVERTED_BYTES = 128 * 1024 ** 2;
@@ -37,8 +31,9 @@ export async function readLocal(
     return (await import("./read-large.ts")).readLarge(path, selector, context);
   }
   const bytes = readWholeFile(path, name, MAX_CONVERTED_BYTES, status);
-  if (isDocument || sniffImageType(bytes))
+  if (isDocument || sniffImageType(bytes)) {
     return presentContent({ name, bytes }, { selector, source: "document" }, session);
+  }
   const view = await viewOf(bytes, name);
   if (!view) throw binaryError(name);
   if (selector.raw && isNotebookName(name)) {
@@ -57,15 +52,14 @@ function readText(
   const name = session.nameOf(path);
   const meta = { source: "file", sourcePath: path } as const;
   const snapshot = session.snapshots.observe(realPathOf(path), text);
-  if (selector.conflicts) {
-    const conflicts = readConflicts(path, lines, snapshot, session);
-    return textResult(conflicts.text, { meta, snapshots: [conflicts.record] });
-  }
   const page = session.newPage();
   if (!selector.raw) page.note(headerOf(name, snapshot));
-  const pager = new LinePager(page, name, selector);
-  pager.offerAll(lines);
-  const truncation = pager.finish({ lines: lines.length, bytes: Buffer.byteLength(text) });
+  let truncation: TruncationDetails | undefined;
+  if (selector.conflicts) {
+    showConflicts({ path, lines, snapshot }, page, session.conflicts);
+  } else {
+    truncation = new LinePager(page, name, selector).show(lines);
+  }
   const snapshots = [markShown(snapshot, page.takeShown())];
   return textResult(page.text, { meta, snapshots, ...(truncation && { truncation }) });
 }

@@ -41,8 +41,9 @@ export async function find(input: FindInput, { session, signal }: TargetContext)
     }
   }
   signal.throwIfAborted();
-  if (missing.length === paths.length)
+  if (missing.length === paths.length) {
     throw new UserError(`${missing.join(", ")} does not exist. Try a glob such as **/name*.`);
+  }
   const listing = {
     names: [...names],
     limit: Math.min(limit || MAX_NAMES, MAX_NAMES),
@@ -59,8 +60,9 @@ export async function findByPattern(
 ): Promise<ToolResult<FindDetails>> {
   const root = session.resolve(path);
   const scopePath = session.nameOf(root);
-  if (!statusOf(root, scopePath).isDirectory())
+  if (!statusOf(root, scopePath).isDirectory()) {
     throw new UserError(`${scopePath} is not a directory. Name one as path.`);
+  }
   const deadline = AbortSignal.timeout(TIMEOUT_SECONDS.most * 1_000);
   const names = await routesIn(anyDepthScope(root, pattern), {}, AbortSignal.any([signal, deadline]));
   signal.throwIfAborted();

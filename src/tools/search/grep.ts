@@ -65,8 +65,9 @@ function printRow({ file, number, isHit, text }: GrepRow): string {
 export async function grepRows(query: GrepQuery, { session, signal }: TargetContext): Promise<GrepRow[]> {
   const { path, pattern, context, limit, accepts } = query;
   const status = statusOf(path, session.nameOf(path));
-  if (!status.isDirectory() && !status.isFile())
+  if (!status.isDirectory() && !status.isFile()) {
     throw new UserError(`${session.nameOf(path)} is not a file or a directory.`);
+  }
   const [cwd, operand] = status.isDirectory() ? [path, "."] : [dirname(path), `./${basename(path)}`];
   const format = [
     "--null",

@@ -1,7 +1,7 @@
 // The `paths` of find and search: files, directories and globs, sometimes several to a string.
 
 import { exists } from "../files/file-path.ts";
-import { splitSelector } from "../targets/selector.ts";
+import { parseAddress } from "../targets/address.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { PRUNED_DIRECTORIES, type WalkOptions } from "./walk.ts";
 
@@ -17,10 +17,10 @@ const SEPARATOR_OUTSIDE_BRACES = /[,;](?![^{]*\})/;
 
 /** One path for each that the model meant. A name that exists is never split. */
 export function splitPaths(written: readonly string[], session: ToolSession): string[] {
-  const isLiteral = (path: string): boolean => exists(session.resolve(path));
   const isReal = (path: string): boolean => exists(globScopeOf(path, session)?.root ?? session.resolve(path));
   const paths = written.flatMap((path) => {
-    if (isLiteral(splitSelector(path, isLiteral).name)) return [path];
+    const address = parseAddress(path, session.environment.cwd);
+    if (!("path" in address) || exists(address.path)) return [path];
     const listed = path
       .split(SEPARATOR_OUTSIDE_BRACES)
       .map((part) => part.trim())

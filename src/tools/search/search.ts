@@ -38,8 +38,9 @@ export async function search(input: SearchInput, context: TargetContext): Promis
   const pattern = { source: input.pattern, ignoreCase: input.i || input.ignoreCase || input.case === false };
   const paths = splitPaths([...(input.paths ?? []), input.path ?? ""].filter(Boolean), session);
   const { candidates, missing } = await findCandidates({ pattern, paths, gitignore }, context);
-  if (missing.length === paths.length)
+  if (missing.length === paths.length) {
     throw new UserError(`${missing.join(", ")} does not exist. Check the path with find.`);
+  }
   const searched = await searchEach(candidates.slice(skip, skip + FILES_PER_PAGE), pattern, context);
   signal.throwIfAborted();
 
@@ -51,9 +52,9 @@ export async function search(input: SearchInput, context: TargetContext): Promis
     session,
   );
   const hasMore = skip + taken < candidates.length;
-  if (hasMore)
+  if (hasMore) {
     page.note(`\n[Files ${skip + 1}-${skip + taken} of ${candidates.length}. Use skip=${skip + taken} for more.]`);
-  else if (matched.length === 0) page.note(whyNothing(skip, candidates.length));
+  } else if (matched.length === 0) page.note(whyNothing(skip, candidates.length));
   if (missing.length > 0) page.note(`[Not found: ${missing.join(", ")}]`);
   return textResult(page.text.trimStart(), {
     scopePath: paths.join(", "),

@@ -15,8 +15,9 @@ export function assertNotIntercepted(command: string, isToolActive: (name: strin
   const unquoted = command.replace(/'[^']*'|"(?:\\.|[^"\\])*"/g, "''");
   const steps = unquoted.split(/&&|\|\||[;\n]/).map((step) => step.trim());
   const tool = RULES.find(([idiom, name]) => isToolActive(name) && steps.some((step) => idiom.test(step)))?.[1];
-  if (tool)
+  if (tool) {
     throw new UserError(
       `The command was not run: the bashInterceptor setting asks you to use the ${tool} tool for this.`,
     );
+  }
 }

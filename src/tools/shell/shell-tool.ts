@@ -15,7 +15,7 @@ const schema = z.object({
 
 export type ShellInput = z.infer<typeof schema>;
 
-export interface SpawnRequest {
+interface SpawnRequest {
   command: string;
   cwd: string;
   env: Environment;

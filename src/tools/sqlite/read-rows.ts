@@ -29,8 +29,9 @@ export async function readRows(database: Database, inner: string, signal: AbortS
   if (key !== undefined) {
     const { sql, parameters } = keyCondition(database, table, key);
     const rows = await select({ path, sql: `${all} WHERE ${sql}`, parameters, limit: 1 }, signal);
-    if (rows.length === 0)
+    if (rows.length === 0) {
       throw new UserError(`${table.name} has no row with the key ${key}. Read the table to see its keys`);
+    }
     return rows;
   }
   const { where, order, limit, offset, schema } = options;
@@ -82,8 +83,9 @@ function parseOptions(query: string): Record<string, string | undefined> {
     .filter(Boolean)
     .map((pair) => {
       const [name = "", ...value] = pair.split("=");
-      if (!OPTIONS.includes(name))
+      if (!OPTIONS.includes(name)) {
         throw new UserError(`${name} is not an option. Use ${OPTIONS.join(", ")}, or ?q=SELECT… with no table`);
+      }
       return [name, decoded(value.join("="))];
     });
   return Object.fromEntries(pairs);
@@ -111,9 +113,11 @@ function checkedQuery(sql: string): string {
     .replace(/'(?:[^']|'')*'|--.*|\/\*[\s\S]*?\*\//g, " ")
     .trim()
     .replace(/;+$/, "");
-  if (!/^(select|with|values)\b/i.test(code) || code.includes(";"))
+  if (!/^(select|with|values)\b/i.test(code) || code.includes(";")) {
     throw new UserError("only one SELECT can be read. Use write to change rows");
-  if (/\b(sqlite_|pragma_)\w/i.test(code))
+  }
+  if (/\b(sqlite_|pragma_)\w/i.test(code)) {
     throw new UserError("SQLite's own tables are not offered. Read a table to see its schema");
+  }
   return sql;
 }

@@ -32,8 +32,9 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
 
   async function tableHaystack(table: string): Promise<Haystack> {
     const lines = await select({ path, sql: `SELECT * FROM ${quoted(table)}`, limit: MAX_SEARCHED_ROWS + 1 }, signal);
-    if (lines.length > MAX_SEARCHED_ROWS)
+    if (lines.length > MAX_SEARCHED_ROWS) {
       throw new UserError(`${table} has too many rows to search. Read it with ?where= instead`);
+    }
     return { kind: "text", name: `${name}:${table}`, lines };
   }
 

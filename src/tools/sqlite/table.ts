@@ -44,8 +44,9 @@ export function locateRow(database: Database, reference: string): { table: Table
 /** The condition that picks one row, and its parameters. */
 export function keyCondition(database: Database, table: Table, key: string): { sql: string; parameters: string[] } {
   const [first, second] = columnsOf(database, table).filter(({ pk }) => pk > 0);
-  if (second || table.type === "view")
+  if (second || table.type === "view") {
     throw new UserError(`${table.name} has no one-column key. Use ?where= to read it, and bash to change it`);
+  }
   const column = first ? quoted(first.name) : "rowid";
   // A column without a declared type converts nothing, so a key that is stored as a number must be sought as one.
   const alsoAsNumber = /^(0|-?[1-9]\d*)$/.test(key) ? ` OR ${column} = ${key}` : "";

@@ -8,8 +8,9 @@ type Row = z.infer<typeof rowSchema>;
 
 /** Inserts, updates or deletes exactly one row, and says which. */
 export function writeRow(database: Database, reference: string, content: string): string {
-  if (reference === "" || reference.includes("?"))
+  if (reference === "" || reference.includes("?")) {
     throw new UserError("write takes a.db:table to insert, or a.db:table:key to update or delete");
+  }
   const { table, key } = locateRow(database, reference);
   const row = key !== undefined && content.trim() === "" ? undefined : parseRow(database, table, content);
   const names = Object.keys(row ?? {}).map(quoted);
@@ -21,8 +22,9 @@ export function writeRow(database: Database, reference: string, content: string)
     const { lastInsertRowid } = database.run(`INSERT OR ABORT INTO ${quoted(table.name)} ${source}`, values);
     return `Inserted a row into ${table.name}${lastInsertRowid ? ` (rowid ${lastInsertRowid})` : ""}.`;
   }
-  if (row && names.length === 0)
+  if (row && names.length === 0) {
     throw new UserError("an update needs at least one column. To delete the row, send empty content");
+  }
 
   const { sql, parameters } = keyCondition(database, table, key);
   const change = row
@@ -31,10 +33,11 @@ export function writeRow(database: Database, reference: string, content: string)
   database
     .transaction(() => {
       const matches = database.query(`SELECT 1 FROM ${quoted(table.name)} WHERE ${sql} LIMIT 2`).all(...parameters);
-      if (matches.length !== 1)
+      if (matches.length !== 1) {
         throw new UserError(
           `${table.name} has ${matches.length > 0 ? "more than one row" : "no row"} with the key ${key}. Read the table to see its keys`,
         );
+      }
       database.run(`${change} WHERE ${sql}`, [...values, ...parameters]);
     })
     .immediate();
@@ -43,17 +46,19 @@ export function writeRow(database: Database, reference: string, content: string)
 
 function parseRow(database: Database, table: Table, content: string): Row {
   const row = rowSchema.safeParse(parseJson5(content)).data;
-  if (!row)
+  if (!row) {
     throw new UserError(
       'the content must be one JSON object of strings, numbers, booleans or nulls, such as {"name": "Ada"}',
     );
+  }
   const known = columnsOf(database, table).map(({ name }) => name);
   for (const [name, value] of Object.entries(row)) {
     if (!known.some((column) => column.toLowerCase() === name.toLowerCase())) {
       throw new UserError(`${table.name} has no column ${name}. Its columns are: ${known.join(", ")}`);
     }
-    if (Number.isInteger(value) && !Number.isSafeInteger(value))
+    if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
       throw new UserError(`${name} is too large to stay exact. Send it as a string`);
+    }
   }
   return row;
 }

@@ -1,6 +1,7 @@
 // conflict://ID names a region that `read file:conflicts` has shown. Writing to it is an edit of those lines.
 
 import { UserError } from "../../platform/errors.ts";
+import type { WriteDetails } from "../details.ts";
 import { applyEdits, type FileEdit, prepareEdit } from "../edit/apply-edits.ts";
 import { driftSince } from "../edit/drift.ts";
 import { openEditable } from "../files/editable-file.ts";
@@ -9,52 +10,59 @@ import { isSnapshotOf } from "../hashline/snapshots.ts";
 import { splitLines } from "../output/truncate.ts";
 import { presentContent } from "../read/present-content.ts";
 import { inApplyOrder, type Splice } from "../text/splice.ts";
-import type { ShownConflict, ToolSession } from "../tool-session.ts";
+import type { ToolResult } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
 import type { ConflictRegion } from "./conflict-regions.ts";
+import type { ShownConflict } from "./shown-conflicts.ts";
 import type { Target, TargetContext } from "./target.ts";
 
 const SIDES = ["ours", "base", "theirs"] as const;
 type Side = (typeof SIDES)[number];
 
-export function conflictTarget(reference: string, { session, signal }: TargetContext): Target {
+export function conflictTarget(reference: string, context: TargetContext): Target {
+  const { session } = context;
   const name = `conflict://${reference}`;
   const [wanted, part] = reference.split("/");
   const side = SIDES.find((candidate) => candidate === part);
   if (part !== undefined && !side) throw new UserError(`${name} names no side. Use /ours, /theirs or /base.`);
-  const chosen = [...session.conflicts].filter(([id]) => wanted === "*" || wanted === `${id}`);
+  const chosen = session.conflicts.select(reference);
   if (chosen.length === 0) {
     throw new UserError(`${name} is not an open conflict that you have been shown. Read <file>:conflicts to get ids.`);
   }
-  const lines = (): string[] =>
-    chosen.flatMap(([id, { region }]) =>
-      side
-        ? sideOf(region, side)
-        : SIDES.flatMap((each) => (region[each] ? [`[conflict://${id}/${each}]`, ...region[each]] : [])),
-    );
+  const lines = chosen.flatMap((conflict) => (side ? sideOf(conflict.region, side) : allSides(conflict)));
+  const shown = { name, text: lines.join("\n") };
 
   return {
-    read: async (window = {}) =>
-      presentContent({ name, text: lines().join("\n") }, { selector: window, source: "resource" }, session),
-    haystacks: async () => [{ kind: "text", name, lines: lines() }],
-
-    async write(content) {
+    read: (selector = {}) => presentContent(shown, { selector, source: "resource" }, session),
+    haystacks: async () => [{ kind: "text", name, lines }],
+    write(content) {
       if (side) throw new UserError(`${name} is read-only. To take that side, write @${side} to conflict://${wanted}.`);
-      const byFile = Map.groupBy(
-        chosen.map(([, conflict]) => conflict),
-        ({ path }) => path,
-      );
-      return withFilesLocked([...byFile.keys()], async () => {
-        const planned = [...byFile].map(async ([path, conflicts]) =>
-          prepareEdit(await plan(path, conflicts, content, session), session),
-        );
-        const edits = await Promise.all(planned);
-        signal.throwIfAborted();
-        const result = applyEdits(edits, session);
-        for (const [id] of chosen) session.conflicts.delete(id);
-        return { ...result, details: { ...result.details, resolvedPath: [...byFile.keys()].join(", ") } };
-      });
+      return resolve(chosen, content, context);
     },
   };
+}
+
+function allSides({ id, region }: ShownConflict): string[] {
+  return SIDES.flatMap((side) => (region[side] ? [`[conflict://${id}/${side}]`, ...region[side]] : []));
+}
+
+function resolve(
+  conflicts: ShownConflict[],
+  content: string,
+  context: TargetContext,
+): Promise<ToolResult<WriteDetails>> {
+  const { session, signal } = context;
+  const byFile = Map.groupBy(conflicts, ({ path }) => path);
+  const paths = [...byFile.keys()];
+  return withFilesLocked(paths, async () => {
+    const edits = await Array.fromAsync(byFile, async ([path, own]) =>
+      prepareEdit(await plan(path, own, content, session), session),
+    );
+    signal.throwIfAborted();
+    const result = applyEdits(edits, session);
+    session.conflicts.forget(conflicts);
+    return { ...result, details: { ...result.details, resolvedPath: paths.join(", ") } };
+  });
 }
 
 async function plan(

@@ -18,9 +18,7 @@ function hiddenPaths(written: string, session: ToolSession): string[] {
     case "sqlite":
       return address.path === resolvePath(written, cwd) ? [] : [address.path];
     case "conflict":
-      return [...session.conflicts]
-        .filter(([id]) => address.reference === "*" || id === Number.parseInt(address.reference, 10))
-        .map(([, { path }]) => path);
+      return session.conflicts.select(address.reference).map(({ path }) => path);
     case "resource":
       return [];
   }

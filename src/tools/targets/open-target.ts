@@ -8,7 +8,7 @@ export async function openTarget(written: string, context: TargetContext): Promi
     case "file":
       return fileTarget(address.path, address.selector, context);
     case "archive":
-      return (await import("../archive/archive-target.ts")).archiveTarget(address.path, address.inner, context);
+      return new (await import("../archive/archive-target.ts")).ArchiveTarget(address.path, address.inner, context);
     case "sqlite":
       return (await import("../sqlite/sqlite-target.ts")).sqliteTarget(address.path, address.inner, context);
     case "conflict":

@@ -3,7 +3,7 @@
 import { splitLines } from "../output/truncate.ts";
 
 /** `legacy` is any other ASCII-compatible encoding. We cannot know which, so it is shown as Windows-1252. */
-export type Encoding = "utf-8" | "damaged-utf-8" | "utf-16le" | "utf-16be" | "legacy";
+type Encoding = "utf-8" | "damaged-utf-8" | "utf-16le" | "utf-16be" | "legacy";
 
 export interface DecodedText {
   bytes: Buffer;
@@ -35,6 +35,8 @@ function decodeBytes(bytes: Buffer): Pick<DecodedText, "encoding" | "bomLength" 
   if (utf16) {
     return bytes.length % 2 ? undefined : { encoding: utf16, bomLength: 2, text: new TextDecoder(utf16).decode(bytes) };
   }
+  // Spares decoding megabytes of what is plainly not text.
+  if (bytes.subarray(0, SNIFFED_BYTES).includes(0)) return undefined;
   const bomLength = start === "efbbbf" ? 3 : 0;
   const text = bytes.toString("utf8", bomLength);
   if (!text.includes("\ufffd") || Buffer.from(text).equals(bytes.subarray(bomLength))) {

@@ -72,8 +72,9 @@ class StoredLines {
 }
 
 function whyUnstorable(character: string, { encoding }: DecodedText, name: string): string {
-  if (!character.isWellFormed())
+  if (!character.isWellFormed()) {
     return `The new text for ${name} holds half of a surrogate pair. Send whole characters.`;
+  }
   if (encoding === "damaged-utf-8") {
     return `${name} has bytes that are not UTF-8, shown as \ufffd, and writing that sign would destroy them. Leave those lines out of the edit, or write the character that is meant.`;
   }

@@ -89,8 +89,9 @@ function changeFor(
     if (!body?.trim()) throw new UserError("append needs a body.");
     return { body: [todo.body, body].filter(Boolean).join("\n\n") };
   }
-  if (action === "claim" && isClosed(todo.status))
+  if (action === "claim" && isClosed(todo.status)) {
     throw new UserError(`TODO-${todo.id} is closed. Update its status to reopen it.`);
+  }
   const holder = todo.assigned_to_session;
   if (holder && holder !== sessionId && !force) {
     throw new UserError(`TODO-${todo.id} is claimed by session ${holder}. Pass force to ${action} it all the same.`);

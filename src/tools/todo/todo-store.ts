@@ -34,7 +34,7 @@ export class TodoStore {
   get(id: string): Todo {
     const text = readTextFile(this.#pathOf(id));
     if (text === undefined) throw new UserError(`TODO-${id} does not exist. Use list-all to see the ids.`);
-    const [, head = "", body = ""] = /^\s*(\{.*?\})[ \t]*(?:\n\s*?\n|\n?$|\n(?![\s}"]))(.*)$/s.exec(text) ?? [];
+    const [head = "", body = ""] = text.trimStart().split(/\n[ \t]*\n(.*)/s);
     try {
       return { ...headSchema.parse(JSON.parse(head)), id, body: body.trimEnd() };
     } catch {

@@ -1,8 +1,8 @@
 import { UserError } from "../../platform/errors.ts";
 import type { EditableFile } from "../files/editable-file.ts";
 import { mutationConflict } from "../files/file-errors.ts";
-import { isSnapshotOf, type Snapshot, type SnapshotStore } from "../hashline/snapshots.ts";
-import { splitLines, truncateLine } from "../output/truncate.ts";
+import { isSnapshotOf, linesOf, type Snapshot, type SnapshotStore } from "../hashline/snapshots.ts";
+import { truncateLine } from "../output/truncate.ts";
 import { describeRanges, subtractRanges } from "../text/line-ranges.ts";
 
 const GENERATED_MARK = /@generated|auto-generated|do not edit/i;
@@ -13,8 +13,9 @@ const MARK_WITHIN_LINES = 40;
 export function assertMayOverwrite(file: EditableFile, snapshots: SnapshotStore): void {
   const { name, text, lines } = file;
   const mark = GENERATED_MARK.exec(lines.slice(0, MARK_WITHIN_LINES).join("\n").slice(0, MARK_WITHIN_CHARS))?.[0];
-  if (mark)
+  if (mark) {
     throw new UserError(`${name} is marked "${mark}". Change what it is generated from, and generate it again.`);
+  }
 
   const seen = snapshots.latest(file.realPath);
   if (!seen) {
@@ -35,9 +36,9 @@ export function assertMayOverwrite(file: EditableFile, snapshots: SnapshotStore)
   }
 }
 
-function firstDifference({ text }: Snapshot, lines: readonly string[]): string {
-  if (text === undefined) return "";
-  const old = splitLines(text);
+function firstDifference(seen: Snapshot, lines: readonly string[]): string {
+  const old = linesOf(seen);
+  if (!old) return "";
   const index = lines.findIndex((line, at) => line !== old[at]);
   if (index < 0) return `: it now ends after line ${lines.length}`;
   return `: line ${index + 1} is now ${JSON.stringify(truncateLine(lines[index] ?? "").text)}`;

@@ -5,7 +5,7 @@ import type { WriteDetails } from "../details.ts";
 import { documentTypeOf } from "../documents/document-text.ts";
 import { describeChanges } from "../edit/change-details.ts";
 import { commitWrites } from "../files/commit.ts";
-import { type EditableFile, isNotebookName, openEditable, type TextView, viewOf } from "../files/editable-file.ts";
+import { type EditableFile, isNotebookName, openEditable, viewOf } from "../files/editable-file.ts";
 import { mutationConflict } from "../files/file-errors.ts";
 import { realPathOf } from "../files/file-path.ts";
 import { withFilesLocked } from "../files/file-queue.ts";
@@ -15,7 +15,7 @@ import { isCellText } from "../notebook/cell-text.ts";
 import { formatSize } from "../output/truncate.ts";
 import type { TargetContext } from "../targets/target.ts";
 import { decodeText } from "../text/encoding.ts";
-import { rewriteText } from "../text/rewrite.ts";
+import { rewriteText, type TextView } from "../text/text-view.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import { assertMayOverwrite } from "./overwrite-check.ts";
 import { withoutPastedRows } from "./pasted-rows.ts";
@@ -39,7 +39,7 @@ export function writeFile(
     const realPath = realPathOf(path);
     const existing = await openExisting(path, name);
     if (existing) assertMayOverwrite(existing, session.snapshots);
-    const content = withoutPastedRows(written, existing, session);
+    const content = withoutPastedRows(written, existing?.lines ?? [], session);
     assertNoMask([content], existing?.text ?? "", session.environment);
     const after = isNotebookName(name) ? await notebookBytes(content, name, existing) : textBytes(content, existing);
     const view = await viewOf(after, name);
@@ -76,9 +76,9 @@ async function openExisting(path: string, name: string): Promise<EditableFile | 
 
 function textBytes(content: string, existing: EditableFile | undefined): Uint8Array {
   if (!existing) return Buffer.from(content);
-  const stored = /\r|^\ufeff/.test(content) ? decodeText(existing.bytes) : undefined;
+  const stored = /\r\n|^\ufeff/.test(content) ? decodeText(existing.bytes) : undefined;
   if (stored?.encoding !== "utf-8") return rewriteText(existing, content);
-  // Content that spells out its own CRs or BOM is meant byte for byte.
+  // Content that spells out its own CRLFs or BOM is meant byte for byte.
   return Buffer.from(stored.bomLength > 0 ? content.replace(/^\ufeff?/, "\ufeff") : content);
 }
 
