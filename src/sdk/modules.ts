@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { OnLoadResultObject, PluginBuilder } from "bun";
 import { ancestorsOf } from "../platform/paths.ts";
 import { refusals } from "../runtime/extensions/refusals.ts";
 import { UNAVAILABLE } from "./pi/unavailable.ts";
@@ -31,59 +32,17 @@ const OURS: Table = [
   [inPiScopes("pi-agent-core"), () => refusals(UNAVAILABLE.core)],
 ];
 
-function libraries(): Table {
-  const piTui = library("@earendil-works/pi-tui", () => require("@earendil-works/pi-tui"));
-  const layout = library("@earendil-works/pi-tui/dist/layout.js", () =>
-    require("@earendil-works/pi-tui/dist/layout.js"),
-  );
-  const ink = library("ink", () => import("ink"), importPath);
-  const jsx = library("react/jsx-runtime", () => require("react/jsx-runtime"));
-  return [
-    [inPiScopes("pi-tui"), () => adopted(piTui())],
-    [inPiScopes("pi-tui/dist/layout.js"), layout],
-    [["atomic:zod"], library("zod", () => require("zod"))],
-    [TYPEBOX, library("typebox", () => require("typebox"))],
-    [below(TYPEBOX, "/value"), library("typebox/value", () => require("typebox/value"))],
-    [below(TYPEBOX, "/compile", "/compiler"), library("typebox/compile", () => require("typebox/compile"))],
-    [["ink"], ink],
-    [["react"], library("react", () => require("react"))],
-    [["react/jsx-runtime", "react/jsx-dev-runtime"], () => withDevelopmentJsx(jsx())],
-  ];
-}
-
-/** Outside the binary, a library's name would lead back to this table, so it is loaded by its path. */
-function library<Module>(
-  name: string,
-  bundled: () => Module,
-  byPath: (path: string) => Module = require,
-): () => Module {
-  if (Bun.isStandaloneExecutable) return bundled;
-  const path = Bun.resolveSync(name, import.meta.dir);
-  return () => byPath(path);
-}
-
-/** Ink awaits at its top level, so it cannot be required. */
-function importPath(path: string): Promise<typeof import("ink")> {
-  return import(path);
-}
-
-function hasOwnZod(file: string): boolean {
-  return ancestorsOf(dirname(file)).some((folder) => existsSync(join(folder, "node_modules", "zod")));
-}
-
-function adopted(piTui: typeof import("@earendil-works/pi-tui")): object {
-  const { adoptPiTui } = require("../ui/extensions/ambient.ts") as typeof import("../ui/extensions/ambient.ts");
-  adoptPiTui(piTui);
-  return piTui;
-}
-
-/** Bun compiles JSX at run time for React's development build, and we carry only the production one. */
-function withDevelopmentJsx(runtime: typeof import("react/jsx-runtime")): object {
-  type Element = Parameters<typeof runtime.jsx>;
-  const jsxDEV = (type: Element[0], props: Element[1], key: Element[2], hasStaticChildren: boolean): unknown =>
-    (hasStaticChildren ? runtime.jsxs : runtime.jsx)(type, props, key);
-  return { ...runtime, jsxDEV };
-}
+/** The first name of each is the library's own. */
+const LIBRARIES: Table = [
+  [TYPEBOX, () => require("typebox")],
+  [below(TYPEBOX, "/value"), () => require("typebox/value")],
+  [below(TYPEBOX, "/compile", "/compiler"), () => require("typebox/compile")],
+  [inPiScopes("pi-tui/dist/layout.js"), () => require("@earendil-works/pi-tui/dist/layout.js")],
+  [["ink"], () => import("ink")],
+  [["react"], () => require("react")],
+  [["react/jsx-runtime"], () => require("react/jsx-runtime")],
+  [["react/jsx-dev-runtime"], developmentJsx],
+];
 
 /** Bun's plugins belong to the process, so every session shares this one. */
 let provided = false;
@@ -92,23 +51,65 @@ let provided = false;
 export function provideModules(): void {
   if (provided) return;
   provided = true;
-  const asModule = (exports: object) => ({ loader: "object", exports: { default: exports, ...exports } }) as const;
-  const table = [...OURS, ...libraries()];
   Bun.plugin({
     name: "atomic-modules",
     setup(build) {
-      // Nothing of ours depends on sharing zod, and a library that needs another release of it would break on ours.
-      build.onResolve({ filter: /^zod(\/v4)?$/ }, ({ importer }) =>
-        hasOwnZod(importer) ? undefined : { namespace: "atomic", path: "zod" },
-      );
-      for (const [names, load] of table) {
-        for (const name of names) {
-          build.module(name, () => {
-            const loaded = load();
-            return loaded instanceof Promise ? loaded.then(asModule) : asModule(loaded);
-          });
-        }
+      provideZod(build);
+      providePiTui(build);
+      for (const [names, load] of OURS) serve(build, names, load);
+      for (const [names, load] of LIBRARIES) {
+        if (Bun.isStandaloneExecutable) serve(build, names, load);
+        else redirect(build, names);
       }
     },
   });
+}
+
+function serve(build: PluginBuilder, names: string[], load: Load): void {
+  const asModule = (exports: object): OnLoadResultObject => ({
+    loader: "object",
+    exports: { default: exports, ...exports },
+  });
+  for (const name of names) {
+    build.module(name, () => {
+      const loaded = load();
+      return loaded instanceof Promise ? loaded.then(asModule) : asModule(loaded);
+    });
+  }
+}
+
+/** Outside the binary a library is a file, and a virtual module of its name would be asked to load itself. */
+function redirect(build: PluginBuilder, names: string[]): void {
+  const path = Bun.resolveSync(names[0] ?? "", import.meta.dir);
+  build.onResolve({ filter: new RegExp(`^(${names.map(RegExp.escape).join("|")})$`) }, () => ({ path }));
+}
+
+/** Nothing of ours depends on sharing zod, and a library that needs another release of it would break on ours. */
+function provideZod(build: PluginBuilder): void {
+  const hasOwnCopy = (file: string): boolean =>
+    ancestorsOf(dirname(file)).some((folder) => existsSync(join(folder, "node_modules", "zod")));
+  serve(build, ["atomic:zod"], () => require("zod"));
+  build.onResolve({ filter: /^zod(\/v4)?$/ }, ({ importer }) =>
+    hasOwnCopy(importer) ? undefined : { namespace: "atomic", path: "zod" },
+  );
+}
+
+/** The real library, told of our keys and our terminal when it is first imported. */
+function providePiTui(build: PluginBuilder): void {
+  const path = Bun.isStandaloneExecutable ? undefined : Bun.resolveSync("@earendil-works/pi-tui", import.meta.dir);
+  serve(build, inPiScopes("pi-tui"), () => {
+    const piTui: typeof import("@earendil-works/pi-tui") = path ? require(path) : require("@earendil-works/pi-tui");
+    const { adoptPiTui } = require("../ui/extensions/ambient.ts") as typeof import("../ui/extensions/ambient.ts");
+    adoptPiTui(piTui);
+    return piTui;
+  });
+}
+
+/** Bun compiles JSX at run time for React's development build, and the binary carries only the production one. */
+function developmentJsx(): object {
+  const runtime = require("react/jsx-runtime") as typeof import("react/jsx-runtime");
+  type Element = Parameters<typeof runtime.jsx>;
+  const jsxDEV = (type: Element[0], props: Element[1], key: Element[2], hasStaticChildren: boolean): unknown =>
+    (hasStaticChildren ? runtime.jsxs : runtime.jsx)(type, props, key);
+  return { ...runtime, jsxDEV };
 }

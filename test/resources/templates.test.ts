@@ -40,6 +40,7 @@ test("a megabyte of pasted arguments with an open quote is kept whole", () => {
 test.each([
   "---\nname: a\n---\nbody",
   "\uFEFF---\r\nname: a\r\n---\r\nbody\r\n",
+  "---\rname: a\r---\rbody",
   "\n\n--- \nname: a\n\n---\t\n\nbody\n\n",
 ])("front matter reads the same however it was saved: %p", (text) => {
   expect(parseFrontmatter(text)).toEqual({ frontmatter: { name: "a" }, body: "body" });

@@ -13,7 +13,7 @@ const PLAIN_FIELD = /^([\w-]+):[ \t]+([^\s"'|>].*)$/gm;
 
 /** Splits a Markdown file into its YAML header, which may be absent, and its text. */
 export function parseFrontmatter(markdown: string): Frontmatter {
-  const text = markdown.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  const text = markdown.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const opening = OPENING.exec(text);
   if (!opening) return { frontmatter: {}, body: text.trim() };
   const rest = text.slice(opening[0].length);
