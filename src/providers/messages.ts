@@ -134,7 +134,12 @@ export function textBlock(text: string): TextContent {
 /** The text blocks of some content, one after another. */
 export function textOf(content: string | readonly (InputContent | AssistantContent)[]): string {
   if (typeof content === "string") return content;
-  return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+  const [only] = content;
+  if (content.length === 1 && only?.type === "text") return only.text;
+  return content
+    .filter((block) => block.type === "text")
+    .map(({ text }) => text)
+    .join("\n");
 }
 
 export function toolCallsOf(message: AssistantMessage): ToolCall[] {

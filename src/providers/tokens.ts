@@ -45,5 +45,7 @@ function jsonLength(value: unknown): number {
   if (typeof value === "string") return value.length + 2;
   if (typeof value !== "object" || value === null) return String(value).length;
   if (Array.isArray(value)) return value.reduce((total: number, item) => total + jsonLength(item) + 1, 1);
-  return Object.entries(value).reduce((total, [key, item]) => total + key.length + jsonLength(item) + 4, 1);
+  let length = 1;
+  for (const key in value) length += key.length + jsonLength(Reflect.get(value, key)) + 4;
+  return length;
 }

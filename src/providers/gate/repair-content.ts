@@ -1,7 +1,8 @@
 import { isJsonObject, type JsonObject } from "../../platform/json-file.ts";
-import { type ImageContent, type InputContent, textBlock } from "../messages.ts";
+import { type ImageContent, type InputContent, type TextContent, textBlock } from "../messages.ts";
 import type { Model } from "../model.ts";
 
+const NOT_BLANK = /\S/;
 /** The lowest limit among the vendors, counted in base64. */
 const LARGEST_IMAGE = 5 * 1024 * 1024;
 
@@ -18,9 +19,13 @@ export function repairInput(content: string | readonly InputContent[], model: Mo
   const repaired: InputContent[] = [];
   for (const block of typeof content === "string" ? [textBlock(content)] : content) {
     if (block.type === "image") repaired.push(repairImage(block, model));
-    else if (block.type === "text" && /\S/.test(block.text)) repaired.push(textBlock(block.text.toWellFormed()));
+    else if (block.type === "text" && hasText(block)) repaired.push(textBlock(block.text.toWellFormed()));
   }
   return repaired;
+}
+
+export function hasText({ text }: TextContent): boolean {
+  return NOT_BLANK.test(text);
 }
 
 function repairImage({ data }: ImageContent, model: Model): InputContent {
@@ -47,5 +52,6 @@ function mend(value: unknown): unknown {
 function isWellFormed(value: unknown): boolean {
   if (typeof value === "string") return value.isWellFormed();
   if (typeof value !== "object" || value === null) return true;
-  return Object.entries(value).every(([key, item]) => key.isWellFormed() && isWellFormed(item));
+  for (const key in value) if (!key.isWellFormed() || !isWellFormed(Reflect.get(value, key))) return false;
+  return true;
 }

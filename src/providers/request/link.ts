@@ -2,11 +2,12 @@ import { USER_AGENT } from "../../platform/product.ts";
 import type { StreamOptions } from "../stream.ts";
 import { ProviderError, RequestError } from "./errors.ts";
 import { fetchWithCredential, type HeaderMap } from "./http.ts";
+import { pacedBody } from "./paced-body.ts";
 
 type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse">;
 /** Null removes a header. */
 type HeaderEdits = Record<string, string | null>;
-type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
+export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
 /** One request's way to its provider. Every wire and SDK sends through it, so all share its headers, hooks and checks. */
 export class Link {
@@ -74,7 +75,7 @@ async function requireStream(response: Response): Promise<Response> {
   if (!response.ok) throw new ProviderError(await response.text(), status, headers);
   const type = headers.get("content-type") ?? "";
   if (type.startsWith("text/html")) throw invalid("answered with a web page. Check baseUrl, and any network sign-in.");
-  if (!type.startsWith("application/json")) return response;
+  if (!type.startsWith("application/json")) return new Response(response.body && pacedBody(response.body), { headers });
   const text = await response.text();
   if (!/^\s*[{[]/.test(text)) return new Response(text, { headers });
   if (/"(error|code)"\s*:/.test(text)) throw new ProviderError(text);

@@ -1,5 +1,6 @@
 import { BaseAnthropic } from "@anthropic-ai/sdk/client";
 import type { RawMessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
+import { LONGEST_TIMER_MS } from "../../request/idle-limit.ts";
 import type { Wire } from "../wire.ts";
 import { decodeMessages } from "./decode.ts";
 import { encodeRequest } from "./encode.ts";
@@ -20,6 +21,7 @@ export const anthropicWire: Wire<RawMessageStreamEvent> = {
         ...(betas.length > 0 && { "anthropic-beta": betas.join(",") }),
       }),
       maxRetries: 0,
+      timeout: LONGEST_TIMER_MS,
       logLevel: "off",
     });
     return client.post<AsyncIterable<RawMessageStreamEvent>>("/v1/messages", {

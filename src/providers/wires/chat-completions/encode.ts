@@ -1,6 +1,6 @@
 import type { ChatCompletionTool } from "openai/resources/chat/completions";
 import { offerTools } from "../constrained-tools.ts";
-import { isOpenAiHost, promptCacheKey } from "../openai-client.ts";
+import { promptCacheKey } from "../prompt-cache.ts";
 import type { WireRequest } from "../wire.ts";
 import type { Body, CacheMark, WireMessage } from "./format.ts";
 import { type Dialect, encodeHistory } from "./history.ts";
@@ -8,7 +8,7 @@ import { thinkingFields } from "./reasoning.ts";
 
 export function encodeRequest(request: WireRequest, dialect: Dialect = {}): Body {
   const { model, compat, systemPrompt, cacheRetention } = request;
-  const isOpenAi = isOpenAiHost(request.baseUrl);
+  const isOpenAi = /^https:\/\/(\w+\.)?api\.openai\.com\b/.test(request.baseUrl);
   const role = model.reasoning && (compat.supportsDeveloperRole ?? isOpenAi) ? "developer" : "system";
   const system: WireMessage[] = systemPrompt ? [{ role, content: systemPrompt }] : [];
   const messages = system.concat(encodeHistory(request, dialect));

@@ -36,7 +36,7 @@ export function encodeHistory(request: WireRequest, dialect: Dialect): WireMessa
   };
   // A tool message holds only text, so images wait until the answer's last result has been given.
   let waitingImages: InputContent[] = [];
-  for (const [index, message] of messages.entries()) {
+  messages.forEach((message, index) => {
     if (message.role === "user") pushUser(blocksOf(message.content));
     else if (message.role === "assistant") encoded.push(encodeAnswer(message, request, grammars, dialect));
     else {
@@ -47,7 +47,7 @@ export function encodeHistory(request: WireRequest, dialect: Dialect): WireMessa
         waitingImages = [];
       }
     }
-  }
+  });
   return encoded;
 }
 

@@ -1,4 +1,5 @@
-import { openAiClient } from "../openai-client.ts";
+import { joinUrl } from "../../request/http.ts";
+import { postForEvents } from "../server-events.ts";
 import type { Wire } from "../wire.ts";
 import { ChatDecoder } from "./decode.ts";
 import { encodeRequest } from "./encode.ts";
@@ -8,11 +9,8 @@ export const chatCompletionsWire: Wire<Chunk> = {
   toolIdPattern: /^[\w-]{1,40}$/,
 
   async open(request) {
-    const body = await request.link.payload(encodeRequest(request));
-    return openAiClient(request, request.baseUrl).post<AsyncIterable<Chunk>>("/chat/completions", {
-      body,
-      stream: true,
-    });
+    const { link, baseUrl } = request;
+    return postForEvents(link, joinUrl(baseUrl, "/chat/completions"), await link.payload(encodeRequest(request)));
   },
 
   decoder: (answer, request) => new ChatDecoder(answer, request),

@@ -25,7 +25,7 @@ export class GoogleWire implements Wire<Chunk> {
     const url = new URL(joinUrl(models, `/${request.modelId.replace(/^models\//, "")}:streamGenerateContent`));
     url.searchParams.set("alt", "sse");
     const headers = isVertex && request.access.key === undefined ? await this.#cloudHeaders(request) : {};
-    return postForEvents(request.link, url.href, encodeRequest(request), headers);
+    return postForEvents(request.link, url.href, await request.link.payload(encodeRequest(request)), headers);
   }
 
   decoder(answer: Answer): Decoder<Chunk> {

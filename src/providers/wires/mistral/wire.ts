@@ -1,9 +1,10 @@
 // Mistral speaks Chat Completions, but rejects fields that it does not know and keeps thinking inside the content.
 
+import { joinUrl } from "../../request/http.ts";
 import { ChatDecoder } from "../chat-completions/decode.ts";
 import { encodeRequest } from "../chat-completions/encode.ts";
 import type { Chunk } from "../chat-completions/format.ts";
-import { openAiClient } from "../openai-client.ts";
+import { postForEvents } from "../server-events.ts";
 import type { Wire, WireRequest } from "../wire.ts";
 
 function withMistralFlags(request: WireRequest): WireRequest {
@@ -28,12 +29,8 @@ export const mistralWire: Wire<Chunk> = {
     const { link, baseUrl, thinking, compat, options } = request;
     const promptMode = thinking && !compat.supportsReasoningEffort ? { prompt_mode: "reasoning" } : {};
     const body = await link.payload({ ...promptMode, ...encodeRequest(request, { richContent: true }) });
-    const client = openAiClient(
-      request,
-      baseUrl.replace(/\/v1\/*$/, ""),
-      options.sessionId ? { "x-affinity": options.sessionId } : {},
-    );
-    return client.post<AsyncIterable<Chunk>>("/v1/chat/completions", { body, stream: true });
+    const url = joinUrl(baseUrl.replace(/\/v1\/*$/, ""), "/v1/chat/completions");
+    return postForEvents(link, url, body, options.sessionId ? { "x-affinity": options.sessionId } : {});
   },
 
   decoder: (answer, request) => new ChatDecoder(answer, request),

@@ -6,13 +6,14 @@ import { decodePiEvents, type PiEvent, transcriptOf } from "./decode.ts";
 export const radiusWire: Wire<PiEvent> = {
   toolIdPattern: /^[\w-]{1,64}$/,
 
-  open(request) {
+  async open(request) {
     const { link, baseUrl, modelId, maxTokens, thinking, options } = request;
-    return postForEvents(link, joinUrl(baseUrl, "/messages"), {
+    const body = await link.payload({
       model: modelId,
       context: { messages: transcriptOf(request) },
       options: { maxTokens, reasoning: thinking?.level, sessionId: options.sessionId },
     });
+    return postForEvents(link, joinUrl(baseUrl, "/messages"), body);
   },
 
   decoder: decodePiEvents,

@@ -1,6 +1,6 @@
 import type { ResponseCreateParamsStreaming, ResponseInputItem, Tool } from "openai/resources/responses/responses";
 import { offerTools } from "../constrained-tools.ts";
-import { promptCacheKey } from "../openai-client.ts";
+import { promptCacheKey } from "../prompt-cache.ts";
 import type { WireRequest } from "../wire.ts";
 import { encodeHistory } from "./history.ts";
 

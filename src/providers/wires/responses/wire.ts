@@ -2,7 +2,7 @@ import type { ResponseStreamEvent } from "openai/resources/responses/responses";
 import { APP_NAME } from "../../../platform/product.ts";
 import type { Answer } from "../../request/answer.ts";
 import { type HeaderMap, joinUrl } from "../../request/http.ts";
-import { openAiClient } from "../openai-client.ts";
+import { postForEvents } from "../server-events.ts";
 import type { Wire, WireRequest } from "../wire.ts";
 import { ResponsesDecoder } from "./decode.ts";
 import { encodeRequest, isCodex } from "./encode.ts";
@@ -16,14 +16,13 @@ export class ResponsesWire implements Wire<ResponseStreamEvent> {
   async open(request: WireRequest): Promise<AsyncIterable<ResponseStreamEvent>> {
     const { link } = request;
     const body = await link.payload(encodeRequest(request));
-    const baseUrl = baseUrlOf(request);
+    const url = urlOf(request);
     if (wantsSocket(request)) {
       const headers = await link.headers(codexHeaders(request, "responses_websockets=2026-02-06"));
-      const events = await this.#sockets.open(request, joinUrl(baseUrl, "/responses"), headers, body);
+      const events = await this.#sockets.open(request, url, headers, body);
       if (events) return events;
     }
-    const client = openAiClient(request, baseUrl, codexHeaders(request, "responses=experimental"));
-    return client.post<AsyncIterable<ResponseStreamEvent>>("/responses", { body, stream: true });
+    return postForEvents(link, url, body, codexHeaders(request, "responses=experimental"));
   }
 
   decoder(answer: Answer, request: WireRequest): ResponsesDecoder {
@@ -41,13 +40,13 @@ function wantsSocket(request: WireRequest): boolean {
   return transport === "auto" ? isCodex(request) : transport !== "sse";
 }
 
-function baseUrlOf(request: WireRequest): string {
+function urlOf(request: WireRequest): string {
   const url = new URL(request.baseUrl);
   if (isCodex(request)) url.pathname = url.pathname.replace(/(\/codex)?\/*$/, "/codex");
   if (request.model.api === "azure-openai-responses" && !url.searchParams.has("api-version")) {
     url.searchParams.set("api-version", request.access.env.AZURE_OPENAI_API_VERSION || "v1");
   }
-  return url.href;
+  return joinUrl(url.href, "/responses");
 }
 
 function codexHeaders(request: WireRequest, beta: string): HeaderMap {
