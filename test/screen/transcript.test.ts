@@ -63,7 +63,7 @@ test("a folded failure shows the lines that explain it", async () => {
   using w = new Workspace();
   const command = "seq 1 50; echo 'a.c:3: error: no such type'; echo '  foo x;'; seq 51 100; exit 2";
   const t = await answered(w, "it broke", [call("bash", { command })]);
-  expect(t.screen()).toMatch(/✗ bash.*│ a\.c:3: error: no such type\n.*│ {3}foo x;\n.*⋮.*code 2.*more lines/s);
+  expect(t.screen()).toMatch(/✗ bash.*· exit 2.*│ a\.c:3: error: no such type\n.*│ {3}foo x;\n.*⋮.*│ 100.*more lines/s);
 });
 
 test("thinking is shown, and Ctrl+T folds it", async () => {

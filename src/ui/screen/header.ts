@@ -15,6 +15,7 @@ export interface HeaderContent {
 const EMBLEM = ["╭───∘", "│ ● │", "╰───╯"];
 const INDENT = "  ";
 const MIN_WIDTH_FOR_EMBLEM = 40;
+const MAX_HINTS_WIDTH = 50;
 const ROWS_PER_RESOURCE = 2;
 
 export function startupHeader(content: HeaderContent): View {
@@ -36,7 +37,7 @@ function drawHeader({ theme, hints, resources }: HeaderContent, width: number): 
     .map(({ key, label }) => `${theme.fg("muted", key)} ${theme.fg("dim", label)}`);
   const beside = [
     `${theme.fg("text", theme.bold(APP_NAME))} ${theme.fg("dim", VERSION)}`,
-    ...pack(keys, theme.fg("dim", " · "), width - indent).map(({ text }) => text),
+    ...pack(keys, theme.fg("dim", " · "), Math.min(width - indent, MAX_HINTS_WIDTH)).map(({ text }) => text),
   ];
   const height = Math.max(emblem.length, beside.length);
   const top = Array.from({ length: height }, (_, row) => (emblem[row] ?? " ".repeat(indent)) + (beside[row] ?? ""));

@@ -32,7 +32,11 @@ export class Screen {
   readonly #theme: Theme;
   readonly #settings: () => Settings;
   readonly #differ = new Differ();
-  readonly #clock = new FrameClock(() => this.#draw());
+  readonly #clock = new FrameClock(() => {
+    const before = this.#transcript?.blocks.totalRows ?? 0;
+    this.#draw();
+    return { rowsAdded: (this.#transcript?.blocks.totalRows ?? 0) - before };
+  });
   readonly #subscriptions: Unsubscribe[];
   #dock: View | undefined;
   #transcript: Transcript | undefined;

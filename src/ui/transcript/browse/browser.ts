@@ -24,6 +24,7 @@ const MOVES = {
   lineDown: (viewport) => viewport.scrollBy(1),
   top: (viewport) => viewport.scrollToStart(),
   bottom: (viewport) => viewport.follow(),
+  lastBlock: (viewport) => viewport.scrollTo({ block: viewport.blocks.length - 1, row: 0 }),
   previousPrompt: (viewport) => viewport.jumpToPrompt(-1),
   nextPrompt: (viewport) => viewport.jumpToPrompt(1),
 } satisfies Record<string, (viewport: Viewport) => void>;

@@ -10,7 +10,7 @@ import { repaint } from "./selection.ts";
 import type { Viewport } from "./viewport.ts";
 
 const MAX_QUERY_LENGTH = 200;
-const LABEL = "Find ";
+const LABEL = "  Find ";
 const HELP = "↑ older · ↓ newer · esc close";
 
 const STEPS: Record<string, Direction> = { enter: -1, up: -1, "ctrl+p": -1, "shift+enter": 1, down: 1, "ctrl+n": 1 };

@@ -19,8 +19,11 @@ export interface Presentation {
   /** A few words on a call that succeeded. */
   outcome?(call: ToolCallState, context: BlockContext): string;
   body(call: ToolCallState, panel: Panel): Line[];
+  /** A call that failed: a few words for its title, and the rest of its output. */
+  failure?(output: string): { outcome: string; output: string };
 }
 
+const EXIT_STATUS = /Command exited with code (\d+)$/;
 const FOLDED_LINES = { output: 5, ownCommand: 20, written: 8, diff: 24 };
 
 export function outputOf({ result }: ToolCallState): string {
@@ -53,6 +56,10 @@ function shell(foldedLines: number): Presentation {
   return {
     subject: ({ args }) => strings(args.command).join(),
     body: (call, panel) => outputTail(outputOf(call), foldedLines, panel),
+    failure(output) {
+      const status = EXIT_STATUS.exec(output);
+      return { outcome: status ? `exit ${status[1]}` : "", output: output.slice(0, status?.index) };
+    },
   };
 }
 

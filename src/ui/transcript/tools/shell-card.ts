@@ -34,7 +34,7 @@ export function shellCard(
       const text = [
         whole.trimEnd(),
         truncated && `[Only the end is shown${fullOutputPath ? `; all of it is in ${fullOutputPath}` : ""}]`,
-        cancelled ? "Cancelled" : exitCode && `Exit code ${exitCode}`,
+        cancelled ? "Cancelled" : exitCode && `Command exited with code ${exitCode}`,
       ].filter(Boolean);
       output = "";
       card.update({

@@ -95,17 +95,22 @@ export class ToolCard implements Block {
     if (phase === "writing") return received > 0 ? [`${formatCount(received)} characters so far`] : [];
     if (phase !== "done") return [];
     return [
-      isError ? "" : (presentationOf(name).outcome?.(this.#call, this.#context) ?? ""),
+      isError ? this.#failure().outcome : (presentationOf(name).outcome?.(this.#call, this.#context) ?? ""),
       name === "!!" ? "not sent to the model" : "",
       durationMs >= NOTABLE_DURATION_MS ? formatDuration(durationMs) : "",
     ].filter(Boolean);
+  }
+
+  #failure(): { outcome: string; output: string } {
+    const output = outputOf(this.#call);
+    return presentationOf(this.#call.name).failure?.(output) ?? { outcome: "", output };
   }
 
   #body(width: number): Line[] {
     const call = this.#call;
     const bar = this.#context.theme.fg("borderMuted", "│ ");
     const panel = { context: this.#context, width: width - textWidth(bar), expanded: this.fold.isOpen };
-    const lines = call.isError ? failureOutput(outputOf(call), panel) : presentationOf(call.name).body(call, panel);
+    const lines = call.isError ? failureOutput(this.#failure().output, panel) : presentationOf(call.name).body(call, panel);
     return withGutter(lines, bar, bar);
   }
 }
