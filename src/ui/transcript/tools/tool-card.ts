@@ -110,7 +110,9 @@ export class ToolCard implements Block {
     const call = this.#call;
     const bar = this.#context.theme.fg("borderMuted", "│ ");
     const panel = { context: this.#context, width: width - textWidth(bar), expanded: this.fold.isOpen };
-    const lines = call.isError ? failureOutput(this.#failure().output, panel) : presentationOf(call.name).body(call, panel);
+    const lines = call.isError
+      ? failureOutput(this.#failure().output, panel)
+      : presentationOf(call.name).body(call, panel);
     return withGutter(lines, bar, bar);
   }
 }
