@@ -17,6 +17,8 @@ export interface Received {
 
 /** What a session has been sent lately, and the questions that still wait for its answer. */
 export class Inbox {
+  /** The ids of the messages that wait for the user's next prompt. */
+  readonly held = new Set<string>();
   #recent: Received[] = [];
   readonly #open = new Map<string, OpenQuestion>();
   #runOpener: string | undefined;
@@ -53,6 +55,7 @@ export class Inbox {
   }
 
   markSeen(id: string): void {
+    this.held.delete(id);
     this.#runOpener ??= id;
     const question = this.#open.get(id);
     if (question) question.seen = true;

@@ -7,6 +7,7 @@ import { incomingText, nameOf, withAttachments } from "./wording.ts";
 
 /** From one sender. Two models that thank each other would otherwise never stop. */
 const MAX_MESSAGES_PER_MINUTE = 30;
+const MAX_HELD = 20;
 const MINUTE_MS = 60_000;
 
 export function receive(member: Member, envelope: Envelope, withdrawn: AbortSignal): Delivery {
@@ -24,6 +25,7 @@ export function receive(member: Member, envelope: Envelope, withdrawn: AbortSign
   inbox.remember(envelope);
   pi.appendEntry("intercom_received", { messageId: id, from: from.id, name: from.name, text, held: status === "held" });
   if (doubt) {
+    inbox.held.add(id);
     pi.sendMessage(message, { deliverAs: "nextTurn" });
     ctx.ui.notify(
       `Intercom: ${details.from} ${doubt}, so this waits for your next prompt:\n${details.text}`,
@@ -40,13 +42,14 @@ export function receive(member: Member, envelope: Envelope, withdrawn: AbortSign
 function reasonToHold(member: Member, { from, tools }: Envelope): string | undefined {
   if (member.isFamily(from)) return undefined;
   if (from.project !== member.project) return "is outside this project";
-  const held = new Set(tools);
-  return member.tools().every((tool) => held.has(tool)) ? undefined : "has fewer tools than this session";
+  const [lacked, ...others] = new Set(member.tools()).difference(new Set(tools));
+  return lacked && `has fewer tools than this session (no ${lacked}${others.length > 0 ? ", among others" : ""})`;
 }
 
 function reasonToRefuse(member: Member, { from, expectsAnswer }: Envelope, doubt?: string): string | undefined {
   if (!member.canReach(from)) return "you share no group with it";
   if (doubt && !member.ctx.hasUI) return "it has more tools than you or another project, and no user to let you in";
+  if (doubt && member.inbox.held.size >= MAX_HELD) return `${MAX_HELD} messages already wait for its user`;
   if (expectsAnswer && member.awaited.includes(from.id)) return "it is waiting for your answer; reply to it first";
   const lately = member.inbox.recent.filter((other) => other.from.id === from.id && other.at > Date.now() - MINUTE_MS);
   if (lately.length < MAX_MESSAGES_PER_MINUTE) return undefined;

@@ -5,7 +5,7 @@ import type { Attachment } from "./parameters.ts";
 import type { Envelope, Peer } from "./transport/protocol.ts";
 
 /** Session ids begin with their time, so it is the end that tells two apart. */
-export function shortId({ id }: Peer): string {
+function shortId({ id }: Peer): string {
   return id.slice(-8);
 }
 

@@ -110,6 +110,22 @@ test("a question fails at once when its peer is killed, which leaves no ghost", 
   expect([presenceFiles(w), statSync(address, { throwIfNoEntry: false })]).toEqual([[], undefined]);
 });
 
+test("confirmSend asks the user first, and with no user nothing leaves", async () => {
+  using w = new Workspace();
+  w.config("intercom/config.json", '\ufeff{"confirmSend": true}\r\n');
+  await startListener(w);
+  expect(await runSender(w, [intercom("send", { to: "listener", message: "PING" })])).toEqual([
+    expect.stringContaining("Not sent"),
+  ]);
+  const sender = new Rpc(w);
+  w.model.play([intercom("send", { to: "listener", message: "PING" })]);
+  await sender.send("prompt", { message: "go" });
+  const { id, title } = await sender.event("extension_ui_request");
+  expect([title, listenerRequests(w).length]).toEqual([expect.stringContaining("Listener"), 1]);
+  sender.write(JSON.stringify({ type: "extension_ui_response", id, confirmed: true }));
+  await until("the listener's turn", () => listenerRequests(w)[1]);
+});
+
 test("an interrupt stops the recipient's turn", async () => {
   using w = new Workspace();
   const listener = await startListener(w);

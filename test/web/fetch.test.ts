@@ -26,6 +26,7 @@ test("pages, PDFs and data are read in one batch, where a failure costs only its
     "/page": typed("text/html", ARTICLE),
     "/paper": typed("application/octet-stream", PDF),
     "/data": typed("application/json", '{"a": "<b>"}'),
+    "/a.ts": typed("video/mp2t", "export {};"),
     "/latin": typed("text/html", Buffer.from('<meta charset="iso-8859-1"><title>Menu</title><p>caf\xe9</p>', "latin1")),
     "/deep": typed("text/html", `<style>p {}</style>${"<div>".repeat(100_000)}deep &amp; plain`),
     "/blob": typed("application/zip", new Uint8Array(9)),
@@ -38,8 +39,9 @@ test("pages, PDFs and data are read in one batch, where a failure costs only its
     "```ts\nconst a = 1;",
     "| x | y |",
     "PDF WORDS",
+    "export {};",
     '{"a": "<b>"}',
-    "café",
+    "---\n# Menu\n\ncafé",
     "---\ndeep & plain",
     "of application/zip",
     "HTTP 404",
@@ -91,7 +93,7 @@ test("a video is watched by Gemini, and needs its key", async () => {
   using w = new Workspace();
   const answer = () => ({ candidates: [{ content: { parts: [{ text: "A CAT" }] } }] });
   const { url, requests } = fakeWeb(w, {
-    "/clip": typed("video/mp4", "frames"),
+    "/clip": typed("video/mp4", "\0frames"),
     "/gemini/v1beta/models/gemini-flash-latest:generateContent": answer,
   });
   const args = { urls: [`${url}/clip`], prompt: "Who?" };
@@ -99,7 +101,7 @@ test("a video is watched by Gemini, and needs its key", async () => {
   w.env.GEMINI_API_KEY = "key";
   expect(await w.tool("fetch_content", args)).toContain("A CAT");
   expect(requests.at(-1).body.contents[0].parts).toEqual([
-    { inlineData: { mimeType: "video/mp4", data: btoa("frames") } },
+    { inlineData: { mimeType: "video/mp4", data: btoa("\0frames") } },
     { text: "Who?" },
   ]);
 });

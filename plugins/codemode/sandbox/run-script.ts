@@ -3,8 +3,8 @@
 import { messageOf } from "atomic-agent/plugin";
 import type { FromSandbox, ScriptJob, ScriptRequest, Settlement, ToSandbox } from "./protocol.ts";
 
-export type OutputItem = Extract<FromSandbox, { type: "text" | "image" }>;
-export type Ending = Extract<FromSandbox, { type: "completed" | "failed" }>;
+type OutputItem = Extract<FromSandbox, { type: "text" | "image" }>;
+type Ending = Extract<FromSandbox, { type: "completed" | "failed" }>;
 
 export interface ScriptRun {
   output: OutputItem[];

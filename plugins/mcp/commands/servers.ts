@@ -26,7 +26,7 @@ export function list({ options }: CommandLine, places: Places): Promise<number> 
 export function login(line: CommandLine, places: Places): Promise<number> {
   return withServers(places, async (servers) => {
     const server = serverNamed(requireName(line), servers);
-    await logIn(server, { show: (url) => print(`Log in at:\n${url}`), askForRedirect });
+    await logIn(server, { show: (url) => print(`Log in at:\n${url}`), askForAddress });
     print(headline(reportOn(server)));
     return 0;
   });
@@ -63,11 +63,11 @@ function untrustedFiles(places: Places): string[] {
 }
 
 /** Without a terminal nobody can paste, and the browser is the only way. */
-async function askForRedirect(signal: AbortSignal): Promise<string | undefined> {
+async function askForAddress(question: string, signal: AbortSignal): Promise<string | undefined> {
   if (!process.stdin.isTTY) return new Promise(() => {});
   const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
   try {
-    return await terminal.question("If the browser is on another machine, paste the address that it ends at: ", {
+    return await terminal.question(`${question} `, {
       signal,
     });
   } catch {

@@ -22,7 +22,6 @@ const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal: AbortSig
 /** One run of the official OAuth flow, in memory. Only a run that succeeds is stored, so a failure loses nothing. */
 export class LoginDraft implements OAuthClientProvider {
   readonly sdkLogger = {};
-  readonly expectedState = crypto.randomUUID();
   authorizationUrl: URL | undefined;
   #verifier = "";
   #discovery: OAuthDiscoveryState | undefined;
@@ -71,10 +70,6 @@ export class LoginDraft implements OAuthClientProvider {
     const supported = this.#discovery?.authorizationServerMetadata?.token_endpoint_auth_methods_supported ?? ["none"];
     const preferred = ["none", "client_secret_basic", "client_secret_post"];
     return preferred.find((method) => supported.includes(method)) ?? "none";
-  }
-
-  state(): string {
-    return this.expectedState;
   }
 
   clientInformation(): StoredOAuthClientInformation | undefined {

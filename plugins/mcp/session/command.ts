@@ -24,10 +24,7 @@ const ACTIONS = new Map<string, Action>(
       if (!hasUI) throw new UserError(`Nobody can log in here. In a shell, run: atomic mcp login ${server.name}`);
       await logIn(server, {
         show: (url) => ui.notify(`Log in to "${server.name}" at:\n${url}`),
-        askForRedirect: (signal) =>
-          ui.input("Waiting for the browser. If it is on another machine, paste the address it ends at.", "", {
-            signal,
-          }),
+        askForAddress: (question, signal) => ui.input(question, "", { signal }),
       });
       return headline(reportOn(server));
     },

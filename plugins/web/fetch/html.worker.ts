@@ -14,6 +14,7 @@ Object.assign(console, { log() {}, warn() {}, error() {} });
 self.onmessage = async ({ data: { html, url } }: MessageEvent<HtmlJob>): Promise<void> => {
   // Unlike a browser, linkedom does not supply the tags that HTML lets a page leave out.
   const { document } = parseHTML(/<body[\s>]/i.test(html) ? html : `<html><body>${html}</body></html>`);
+  document.head.append(...document.querySelectorAll("body > title, body > head > title"));
   // Its asynchronous extractors call third parties.
   const { title, content } = await Defuddle(document, url, { markdown: true, useAsync: false });
   const body = content.trim();

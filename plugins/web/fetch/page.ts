@@ -5,7 +5,6 @@ import { type Fetched, fetchGuarded, type Resource, UserError } from "atomic-age
 const READ_TIMEOUT_MS = 10_000;
 const ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8";
 const SNIFFED_BYTES = 1024;
-const TEXT_TYPE = /^text\/|[/+](json|xml|javascript|x?-?yaml|toml|x-sh|x-ndjson)$/;
 
 export type Download = Exclude<Resource, { kind: "file" }> & { url: URL };
 
@@ -29,10 +28,10 @@ export async function download(address: string, { signal, raw, timeoutMs }: Down
   const start = Buffer.from(body.subarray(0, SNIFFED_BYTES)).toString("latin1");
   if (start.startsWith("%PDF-")) return { kind: "bytes", url, bytes: body, mimeType: "application/pdf" };
 
-  const isVague = mimeType === "" || mimeType === "application/octet-stream";
-  if (!(TEXT_TYPE.test(mimeType) || (isVague && !start.includes("\0"))))
-    return { kind: "bytes", url, bytes: body, mimeType };
-  const isHtml = /html/.test(mimeType) || (isVague && /^\s*<(!doctype )?html/i.test(start));
+  // Servers guess types from file names, and so call TypeScript a video.
+  const isText = mimeType.startsWith("text/") || !/[\0-\x08]/.test(start);
+  if (!isText) return { kind: "bytes", url, bytes: body, mimeType };
+  const isHtml = mimeType ? mimeType.includes("html") : /^\s*<(!doctype )?html/i.test(start);
   const text = decode(fetched, isHtml ? start : "");
   if (raw || !isHtml) return { kind: "text", url, text };
   const { htmlToMarkdown } = await import("./html.ts");
