@@ -189,3 +189,15 @@ test("/mcp disable stops a server and withdraws its tools", async () => {
   expect(w.model.requests.map(({ tools }) => tools.includes("mcp__s__twice"))).toEqual([true, false]);
   expect(w.text(join(w.agentDir, "mcp.json"))).toContain('"enabled": false');
 });
+
+test("a new session leaves one server running, and has its tools", async () => {
+  using w = new Workspace();
+  const pidFile = join(w.root, "pids");
+  withServers(w, { s: fake({ pidFile }, DIRECT) });
+  const rpc = new Rpc(w);
+  await rpc.prompt("go");
+  await rpc.send("new_session");
+  w.model.play([call("mcp__s__twice", { n: 1 })]);
+  await rpc.prompt("again");
+  expect([w.model.last.result, pidsIn(pidFile).filter(isAlive).length]).toEqual(["twice=2", 1]);
+});
