@@ -67,6 +67,14 @@ test("a handler, a bus listener, a timer and a promise may each fail while the r
   ]);
 });
 
+test("a stray error in a file that an extension imported from elsewhere names that file", async () => {
+  using w = new Workspace();
+  const file = w.write("flow.ts", 'export function run() { Promise.reject(new Error("forgotten")); }');
+  install(w, "a", 'const { run } = await pi.importModule("flow.ts"); pi.on("turn_start", () => void setTimeout(run));');
+  const { code, stderr } = await w.run(["-p", "go"], [call("bash", { command: "true" }), { text: "fine" }]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining(`${file} failed in background work: forgotten`)]);
+});
+
 test("a guard that throws blocks a tool call and a user's command", async () => {
   using w = new Workspace();
   const path = install(

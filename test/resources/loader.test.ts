@@ -147,6 +147,7 @@ test("a missing extension or package is an error, and a missing skill a warning"
     expect.stringMatching(/^error: .*gone\.ts does not exist/),
     expect.stringMatching(/^warning: .*lost does not exist/),
   ]);
+  expect((await load(w, { noExtensions: true })).problems.filter((text) => text.startsWith("error"))).toEqual([]);
 });
 
 test("a broken package.json costs only its own extension", async () => {

@@ -1,15 +1,21 @@
-import { dirname, sep } from "node:path";
-import { canonicalPath } from "../../platform/paths.ts";
-import { PRODUCT_ROOT } from "../resources/product-root.ts";
+import { dirname } from "node:path";
+import { canonicalPath, isInside } from "../../platform/paths.ts";
+import { isOwnCode } from "../resources/product-root.ts";
 import type { Extension } from "./extension.ts";
 
-/** Which extensions an error that nobody caught may have come from, going by its stack. Undefined means that it is ours. */
+const FILE_IN_FRAME = /^\s+at (?:.*? \()?(?:async )?((?:[a-z]:)?[\\/].*?):\d+(?::\d+)?\)?$/gim;
+
+/** Whose code an error that nobody caught came from, going by its stack. Undefined means that it is ours. */
 export function blame(error: unknown, extensions: readonly Extension[]): string | undefined {
   const stack = error instanceof Error ? (error.stack ?? "") : "";
+  const files = [...stack.matchAll(FILE_IN_FRAME)].flatMap(([, file]) => file ?? []);
   const suspects = extensions.filter(({ source }) => source.kind === "file").map(({ path }) => path);
-  const byFile = suspects.filter((path) => stack.includes(`${canonicalPath(path)}:`));
-  const byFolder = suspects.filter((path) => stack.includes(dirname(canonicalPath(path)) + sep));
   // A rejected string or a failed system call names no file at all, and our own code leaves no promise unwatched.
-  const byElimination = stack.includes(PRODUCT_ROOT) ? [] : suspects;
-  return [byFile, byFolder, byElimination].find(({ length }) => length > 0)?.join(" or ");
+  if (files.length === 0) return suspects.join(" or ") || undefined;
+
+  const foreign = files.filter((file) => !isOwnCode(file));
+  const named = suspects.find((path) => foreign.includes(canonicalPath(path)));
+  const near = suspects.filter((path) => foreign.some((file) => isInside(dirname(canonicalPath(path)), file)));
+  // The file itself is named if no extension is its clear owner: a workflow, say, or an extension since removed.
+  return named ?? (near.length === 1 ? near[0] : foreign[0]);
 }

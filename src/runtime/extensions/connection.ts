@@ -1,6 +1,7 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
 import { sanitize } from "../../render/sanitize.ts";
 import type { ExtensionUI } from "./api/ui.ts";
+import { BackgroundWork } from "./background-work.ts";
 import type { Extension } from "./extension.ts";
 import { describeExtensionError, type ExtensionError, type Frontend, type HostedSession } from "./hosted-session.ts";
 import { announcePrompts, type PromptEvent } from "./ui/announced-ui.ts";
@@ -8,6 +9,7 @@ import { createHeadlessUI } from "./ui/headless-ui.ts";
 
 /** A host's link to its session and its frontend, both of which arrive after the extensions have loaded. */
 export class Connection {
+  readonly background = new BackgroundWork();
   session: HostedSession | undefined;
   #frontend: Frontend = { mode: "print" };
   #ui: ExtensionUI = createHeadlessUI();
@@ -33,7 +35,10 @@ export class Connection {
   }
 
   report(extensionPath: string, event: string, error: unknown): void {
-    const report: ExtensionError = { extensionPath, event, error: messageOf(error) };
+    this.#deliver({ extensionPath, event, error: messageOf(error) });
+  }
+
+  #deliver(report: ExtensionError): void {
     if (this.#frontend.onError) this.#frontend.onError(report);
     else process.stderr.write(`${sanitize(describeExtensionError(report))}\n`);
   }
@@ -43,12 +48,18 @@ export class Connection {
     else process.stderr.write(`${sanitize(message)}\n`);
   }
 
+  /** Work that an extension has started and does not wait for. Its failure is reported, and a headless mode waits for it. */
+  watch(extension: Extension, name: string, work: Promise<unknown>): void {
+    this.background.add(this.attempt(extension, name, () => work));
+  }
+
   /** Runs an extension's code. What it throws is reported, and gives undefined. */
   async attempt<Result>(extension: Extension, event: string, work: () => Result): Promise<Awaited<Result> | undefined> {
     try {
       return await work();
     } catch (error) {
-      this.report(extension.path, event, error);
+      const refusal = extension.bundled && error instanceof UserError;
+      this.#deliver({ extensionPath: extension.path, event, error: messageOf(error), ...(refusal && { refusal }) });
       return undefined;
     }
   }

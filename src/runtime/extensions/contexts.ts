@@ -128,20 +128,15 @@ export class Contexts {
   #controls(): Omit<ExtensionContext, Standing | keyof SessionView> {
     const session = this.#session;
     const inBackground = (name: string, work: Promise<unknown>): void =>
-      void this.#connection.attempt(this.#extension, name, () => work);
+      this.#connection.watch(this.#extension, name, work);
+    const quitAfter = (idle: Promise<void>): Promise<void> => idle.then(() => this.#connection.frontend.shutdown?.());
     return {
       isIdle: () => session().isIdle(),
       hasPendingMessages: () => session().pendingMessages().length > 0,
       abort: () => session().abort(),
       getSystemPrompt: () => session().getSystemPrompt(),
       getContextUsage: () => session().getContextUsage(),
-      shutdown: () => {
-        const idle = session().waitForIdle();
-        inBackground(
-          "shutdown",
-          idle.then(() => this.#connection.frontend.shutdown?.()),
-        );
-      },
+      shutdown: () => inBackground("shutdown", quitAfter(session().waitForIdle())),
       compact: ({ customInstructions, onComplete, onError }: CompactOptions = {}) =>
         inBackground("compact", session().compact(customInstructions).then(onComplete, onError)),
     };

@@ -2,7 +2,7 @@ import type { Diagnostic } from "../../platform/errors.ts";
 import type { ReplacedSessionContext } from "./api/context.ts";
 import type { EventType, ExtensionEvent } from "./api/events.ts";
 import type { CommandInfo } from "./api/extension-api.ts";
-import { BackgroundWork } from "./background-work.ts";
+import type { BackgroundWork } from "./background-work.ts";
 import { blame } from "./blame.ts";
 import { listCommands } from "./command-list.ts";
 import { Connection } from "./connection.ts";
@@ -29,7 +29,7 @@ export class ExtensionHost {
   readonly #connection = new Connection();
   readonly registry = new Registry(this.#connection);
   readonly renderers = new Renderers(this.registry, this.#connection);
-  readonly background = new BackgroundWork();
+  readonly background: BackgroundWork = this.#connection.background;
   readonly shared: SharedValues;
   readonly #options: HostOptions;
   readonly #set: ExtensionSet;
@@ -44,7 +44,6 @@ export class ExtensionHost {
       connection: this.#connection,
       registry: this.registry,
       bus: new SharedBus(this.#connection),
-      background: this.background,
       shared: this.shared,
       announceMcpServers: (servers) => void this.emit({ type: "mcp_servers_change", servers }),
     });

@@ -46,6 +46,8 @@ export interface ExtensionError {
   /** The event's name, or what else was running, such as "command". */
   event: string;
   error: string;
+  /** A bundled plugin refused what the user asked, so the message says all that there is to say. */
+  refusal?: true;
 }
 
 /** What is left out falls back to that of a program with nobody to ask, which reports on stderr. */
@@ -58,6 +60,6 @@ export interface Frontend {
   onError?(error: ExtensionError): void;
 }
 
-export function describeExtensionError({ extensionPath, event, error }: ExtensionError): string {
-  return `Extension ${extensionPath} failed in ${event}: ${error}`;
+export function describeExtensionError({ extensionPath, event, error, refusal }: ExtensionError): string {
+  return refusal ? error : `Extension ${extensionPath} failed in ${event}: ${error}`;
 }

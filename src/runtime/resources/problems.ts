@@ -2,12 +2,21 @@ import { type Diagnostic, messageOf } from "../../platform/errors.ts";
 
 /** Collects what goes wrong with single resources, so that one bad file costs only itself. */
 export class Problems {
-  readonly diagnostics: Diagnostic[] = [];
+  readonly diagnostics: Diagnostic[];
+  readonly #lenient: boolean;
+
+  constructor(diagnostics: Diagnostic[] = [], lenient = false) {
+    this.diagnostics = diagnostics;
+    this.#lenient = lenient;
+  }
+
+  /** The same collection, to which errors are added as warnings. */
+  asWarnings(): Problems {
+    return new Problems(this.diagnostics, true);
+  }
 
   add(type: Diagnostic["type"], path: string, message: string): void {
-    if (!this.diagnostics.some((known) => known.path === path && known.message === message)) {
-      this.diagnostics.push({ type, path, message });
-    }
+    this.diagnostics.push({ type: this.#lenient ? "warning" : type, path, message });
   }
 
   /** What `read` gives, or undefined and a diagnostic if it throws. */

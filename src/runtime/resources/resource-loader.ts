@@ -7,7 +7,7 @@ import { type ExtensionSource, inlineExtension } from "../extensions/extension.t
 import { type ContextFile, loadContextFiles } from "./context-files.ts";
 import { Discovery } from "./discovery/candidates.ts";
 import { explicitResources } from "./discovery/explicit.ts";
-import { placesOf } from "./discovery/places.ts";
+import { type Places, placesOf } from "./discovery/places.ts";
 import { Problems } from "./problems.ts";
 import { loadPromptTemplates, type PromptTemplate } from "./prompt-templates.ts";
 import { loadSkills, type Skill } from "./skills.ts";
@@ -97,7 +97,7 @@ export class DefaultResourceLoader implements ResourceLoader {
     const { extensionFactories = [], noContextFiles, override } = this.#options;
     const problems = new Problems();
     const places = placesOf(this.#cwd, this.#agentDir, this.#settings.projectTrusted);
-    const files = this.#findFiles(new Discovery(places, this.#settings.layers, problems), discovered, problems);
+    const files = this.#findFiles(places, discovered, problems);
     const found: Resources = {
       extensions: [
         ...files.extensions.map((sourceInfo): ExtensionSource => ({ kind: "file", sourceInfo })),
@@ -115,7 +115,7 @@ export class DefaultResourceLoader implements ResourceLoader {
   }
 
   #findFiles(
-    discovery: Discovery,
+    places: Places,
     discovered: EventResult<"resources_discover">,
     problems: Problems,
   ): Record<ResourceKind, SourceInfo[]> {
@@ -134,7 +134,9 @@ export class DefaultResourceLoader implements ResourceLoader {
     };
     const { skillPaths: skills, promptPaths: prompts, themePaths: themes } = discovered;
     const given = explicitResources(additional, this.#cwd, "cli", problems);
-    const candidates = discovery.candidates((kind) => !turnedOff[kind]);
+    // Turning extensions off is the way past a broken package, so then nothing that is found may stop the start.
+    const reporter = options.noExtensions ? problems.asWarnings() : problems;
+    const candidates = new Discovery(places, this.#settings.layers, reporter).candidates((kind) => !turnedOff[kind]);
     const added = explicitResources({ skills, prompts, themes }, this.#cwd, "extension", problems);
     return byKind((kind) => {
       const enabled = candidates[kind].filter((candidate) => candidate.enabled).map(({ sourceInfo }) => sourceInfo);

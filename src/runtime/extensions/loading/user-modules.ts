@@ -1,12 +1,9 @@
 // Importing users' files, and making the runtime forget them so that a reload reads them again.
 
 import { readFileSync } from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import { canonicalPath, isInside } from "../../../platform/paths.ts";
-import { PRODUCT_ROOT } from "../../resources/product-root.ts";
-
-/** Our own modules are never evaluated twice. */
-const OWN_CODE = ["src", "plugins"].map((folder) => join(PRODUCT_ROOT, folder));
+import { isOwnCode } from "../../resources/product-root.ts";
 
 export async function importUserModule(path: string, { fresh = false } = {}): Promise<Record<string, unknown>> {
   if (fresh) forgetModules(path);
@@ -17,8 +14,7 @@ export async function importUserModule(path: string, { fresh = false } = {}): Pr
 export function forgetModules(entry: string): void {
   const folder = dirname(canonicalPath(entry));
   const isReloadable = (file: string): boolean =>
-    !(isInside(folder, file) ? file.slice(folder.length) : file).includes("node_modules") &&
-    !OWN_CODE.some((own) => isInside(own, file));
+    !(isInside(folder, file) ? file.slice(folder.length) : file).includes("node_modules") && !isOwnCode(file);
 
   // A module that failed is remembered too, but not listed in the cache, so the imports have to be followed.
   const files = new Set([canonicalPath(entry)]);

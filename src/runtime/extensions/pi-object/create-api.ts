@@ -1,5 +1,4 @@
 import type { ExtensionAPI, RegisteredMcpServer } from "../api/extension-api.ts";
-import type { BackgroundWork } from "../background-work.ts";
 import type { Connection } from "../connection.ts";
 import type { SharedBus } from "../event-bus.ts";
 import { extend } from "../extend.ts";
@@ -19,7 +18,6 @@ export interface HostParts {
   connection: Connection;
   registry: Registry;
   bus: SharedBus;
-  background: BackgroundWork;
   shared: SharedValues;
   announceMcpServers(servers: RegisteredMcpServer[]): void;
 }

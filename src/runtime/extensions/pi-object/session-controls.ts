@@ -6,11 +6,9 @@ import type { HostedSession } from "../hosted-session.ts";
 import type { HostParts } from "./create-api.ts";
 
 export function createSessionControls(extension: Extension, parts: HostParts): SessionControls {
-  const { connection, background, registry, options } = parts;
+  const { connection, registry, options } = parts;
   const session = (): HostedSession => connection.sessionFor(extension);
-  // The caller does not wait for the run that a message starts, so a headless mode must.
-  const deliver = (name: string, delivery: Promise<void>): void =>
-    background.add(connection.attempt(extension, name, () => delivery));
+  const deliver = (name: string, delivery: Promise<void>): void => connection.watch(extension, name, delivery);
   return {
     sendMessage: (message, how) => deliver("sendMessage", session().sendMessage(checkMessageDraft(message, how), how)),
     sendMessages(messages, how) {

@@ -30,7 +30,7 @@ export function createSurroundings(extension: Extension, parts: HostParts): Surr
       if (extension.state === "loading") extension.warnings.push(message);
       else if (extension.state === "active") parts.connection.warn(message);
     },
-    keepAlive: (work) => parts.background.add(parts.connection.attempt(extension, "keepAlive", () => work)),
+    keepAlive: (work) => parts.connection.watch(extension, "keepAlive", work),
     events: parts.bus.viewFor(extension),
   };
 }

@@ -30,22 +30,16 @@ export function adaptTool(
   contextFor: (invocation: ToolInvocation) => ExtensionToolContext,
 ): ExtensionTool {
   checkDefinition(definition);
-  const { name, label = name, description = label } = definition;
+  const { name, label = name, description = label, exposure = "direct" } = definition;
   const parameters = parametersFrom(name, definition.parameters);
-  const {
-    exposure = "direct",
-    defaultActive,
-    mandatory,
-    hidesCallableTools,
-    namespace,
-    annotations,
-    outputSchema,
-  } = definition;
-  const { promptSnippet, promptGuidelines, executionMode, constrainedSampling } = definition;
   return {
-    ...{ name, label, description, parameters: parameters.jsonSchema, sourceInfo },
-    ...{ exposure, defaultActive, mandatory, hidesCallableTools, namespace, annotations, outputSchema },
-    ...{ promptSnippet, promptGuidelines, executionMode, constrainedSampling },
+    ...definition,
+    name,
+    label,
+    description,
+    exposure,
+    sourceInfo,
+    parameters: parameters.jsonSchema,
     parse: (raw) => parameters.parse(definition.prepareArguments ? definition.prepareArguments(raw) : raw),
     async execute(input, invocation) {
       const { toolCallId, signal } = invocation;

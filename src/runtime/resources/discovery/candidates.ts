@@ -42,7 +42,7 @@ export class Discovery {
   /** Only the `wanted` kinds are looked for, so that a fault among the others stops nothing. */
   candidates(wanted: (kind: ResourceKind) => boolean = () => true): Candidates {
     const packages = configuredPackages(this.#layers, this.#places, this.#problems);
-    const offers = packages.flatMap((each) => this.#offerOf(each, wanted("extensions") ? "error" : "warning") ?? []);
+    const offers = packages.flatMap((each) => this.#offerOf(each) ?? []);
     return byKind((kind) => {
       if (!wanted(kind)) return [];
       return [
@@ -90,18 +90,15 @@ export class Discovery {
     }));
   }
 
-  #offerOf(configured: ConfiguredPackage, severity: "error" | "warning"): Candidates | undefined {
+  #offerOf(configured: ConfiguredPackage): Candidates | undefined {
     const { root, scope, entry } = configured;
     if (root === undefined) {
       const install = `atomic install ${entry.source}${scope === "project" ? " -l" : ""}`;
-      this.#problems.add(
-        severity,
-        entry.source,
-        `The package ${entry.source} is not installed. Run "${install}", or remove it.`,
-      );
+      const message = `The package ${entry.source} is not installed. Run "${install}", or remove it.`;
+      this.#problems.add("error", entry.source, message);
       return undefined;
     }
-    const contents = this.#problems.attempt(root, () => contentsOf(root, this.#problems), severity);
+    const contents = this.#problems.attempt(root, () => contentsOf(root, this.#problems), "error");
     const provenance: Provenance = { source: entry.source, scope, origin: "package", baseDir: root };
     return byKind((kind) =>
       (contents?.[kind] ?? []).map((path) => ({
