@@ -31,7 +31,7 @@ test("the dialog takes an option with a note, several ticks, or the user's own w
   t.press("n");
   t.type("for now");
   t.press("enter", "2", "space", "3", "down");
-  expect(await dialog(t, "Questions", "›    Next")).toMatchSnapshot();
+  expect(await dialog(t, "Questions", "› 4. Next")).toMatchSnapshot();
   t.press("enter");
   await dialog(t, "Database");
   expect(w.model.last.result).toBe(

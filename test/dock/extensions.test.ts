@@ -72,13 +72,14 @@ test("/reload takes down what the old code showed, and runs the new", async () =
   await t.shows('"ctrl+c" is off');
   extension(
     w,
-    `pi.registerCommand("greet", {
+    `pi.on("session_start", (_event, { ui }) => ui.notify("NEW-NOTICE"));
+    pi.registerCommand("greet", {
       getArgumentCompletions: () => [{ value: "world", label: "the world" }],
       handler: (who) => console.log("hello", who),
     });`,
   );
   await t.submit("/reload");
-  await t.shows("Reloaded");
+  await t.shows(/NEW-NOTICE[\s\S]*Reloaded/);
   await t.hides("OLD-");
   t.type("/greet ");
   await t.shows("the world");
@@ -117,4 +118,15 @@ test("a command can replace the session, and the screen follows", async () => {
   await t.submit("/handoff");
   await t.shows("new answer");
   expect(t.screen()).not.toContain("old answer");
+});
+
+test("what an extension says of a move in the tree outlasts the redrawing", async () => {
+  using w = new Workspace({ settings: { branchSummary: { skipPrompt: true } } });
+  extension(w, `pi.on("session_tree", (_event, { ui }) => ui.notify("files restored"));`);
+  const t = await open(w);
+  await converse(t, "question", "done");
+  t.press("escape", "escape", "up", "enter");
+  await editorHolds(t, "question");
+  await t.hides("done");
+  expect(t.screen()).toContain("files restored");
 });

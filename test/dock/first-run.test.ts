@@ -116,3 +116,17 @@ test("a browser login shows, opens and copies its address, and takes a pasted co
   await t.shows("Logged in: Corp SSO");
   expect(JSON.parse(w.text(join(w.agentDir, "auth.json"))).corp).toMatchObject({ type: "oauth", access: "code-123" });
 });
+
+test("a prompt with no model to go to opens the guide again, and is kept", async () => {
+  using w = new Workspace();
+  forgetModels(w);
+  const t = launch(w);
+  await dialog(t, "Welcome");
+  t.press("escape");
+  await t.submit("my question");
+  await dialog(t, "Welcome");
+  t.press("up", "enter");
+  await dialog(t, "Welcome", "while atomic is offline");
+  t.press("escape");
+  await editorHolds(t, "my question");
+});

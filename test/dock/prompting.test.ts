@@ -58,6 +58,18 @@ test("a dropped image goes with the prompt, and a broken one is refused by name"
   expect(w.model.last.raw).toContain(`data:image/png;base64,${PIXEL.toString("base64")}`);
 });
 
+test("Ctrl+V attaches the clipboard's picture, or else pastes its text", async () => {
+  using w = new Workspace();
+  const paste = 'case "$*" in *image/png) cat picture;; *) printf "copied words";; esac';
+  w.write("picture", PIXEL);
+  const t = await open(w, [], { env: { ...fakeProgram(w, "wl-paste", paste), WAYLAND_DISPLAY: "none" } });
+  t.press("ctrl+v");
+  await t.shows("scripted-1 cannot see images");
+  w.write("picture", "");
+  t.press("ctrl+v");
+  await editorHolds(t, "[image #1] copied words");
+});
+
 test("! sends a command's output to the model, !! does not, and Escape stops one", async () => {
   using w = new Workspace();
   const t = await open(w);
@@ -122,6 +134,9 @@ test("chords and the palette show their keys, and follow keybindings.json", asyn
   expect((await dialog(t, "Commands")).replace(/1\/\d\d/, "1/NN")).toMatchSnapshot();
   t.type("hotk");
   t.press("enter");
-  await t.shows(/ctrl\+x n .* Start a new session/);
+  await t.shows(/ctrl\+x m +Choose a model/);
   await editorHolds(t, "draft");
+  t.press("ctrl+u");
+  await t.submit("/changelog");
+  await t.shows("Changelog");
 });

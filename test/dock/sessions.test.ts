@@ -1,21 +1,19 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { TestTerminal } from "../support/terminal.ts";
+import { SessionManager } from "../../src/runtime/session/session-manager.ts";
+import type { TerminalOptions, TestTerminal } from "../support/terminal.ts";
 import { call, Workspace } from "../support/workspace.ts";
 import { converse, dialog, editorHolds, fakeProgram, lastPrompts, launch, open } from "./drive.ts";
 
-async function twoExchanges(
-  w: Workspace,
-  ...rest: Parameters<typeof open> extends [Workspace, ...infer R] ? R : never
-): Promise<TestTerminal> {
+async function twoExchanges(w: Workspace, args?: string[], options?: TerminalOptions): Promise<TestTerminal> {
   w.model.play([
     call("bash", { command: "echo hi" }),
     { text: "First answer" },
     { text: "Second answer" },
     { text: "Third answer" },
   ]);
-  const t = await open(w, ...rest);
+  const t = await open(w, args, options);
   await converse(t, "first question", "First answer");
   await converse(t, "second question", "Second answer");
   return t;
@@ -140,4 +138,44 @@ test("/share asks first, then hands gh a secret gist of Markdown and HTML", asyn
   await t.shows("Shared at https://gist.example/abc");
   expect(w.text("arguments")).toMatch(/^gist create --desc=An atomic session \S+\.md \S+\.html\n$/);
   expect(w.text("uploaded").match(/Second answer/g)!.length).toBeGreaterThanOrEqual(2);
+});
+
+test("the footer totals a resumed session: tokens, cache, cost with its children's, median speed and context", async () => {
+  using w = new Workspace({ contextWindow: 200_000 });
+  const usage = (total: number) => ({
+    ...{ input: 10_000, output: 1_000, cacheRead: 30_000, cacheWrite: 0, totalTokens: 41_000 },
+    cost: { input: total, output: 0, cacheRead: 0, cacheWrite: 0, total },
+  });
+  const log = SessionManager.create(w.project, w.root);
+  log.appendMessage({ role: "user", content: "question", timestamp: 0 });
+  for (const durationMs of [1_000, 20_000, 100_000]) {
+    const model = { api: "openai-completions", provider: "scripted", model: "scripted-1" };
+    const content = [{ type: "text" as const, text: "answer" }];
+    log.appendMessage({
+      role: "assistant",
+      ...model,
+      content,
+      usage: usage(0.25),
+      stopReason: "stop",
+      durationMs,
+      timestamp: 0,
+    });
+  }
+  log.appendUsage("subagent", "scripted", "scripted-1", usage(0.5));
+  log.close();
+  const t = await open(w, ["--session", log.getSessionFile()!]);
+  await t.shows(/↑160k ↓4k · 75% cached · \$1\.25 · 50 tok\/s +21% of 200k context/);
+});
+
+test("/compact makes room, and says once why it cannot", async () => {
+  using w = new Workspace();
+  const t = await open(w);
+  await t.submit("/compact");
+  await t.shows("✗");
+  w.model.play(Array.from({ length: 3 }, (_, n) => ({ text: `${"a line to lose\n\n".repeat(100)}end-${n}` })));
+  expect(t.screen().match(/✗/g)).toHaveLength(1);
+  for (const n of [0, 1, 2]) await converse(t, `question ${n}`, `end-${n}`);
+  await t.submit("/compact the ending");
+  await t.until("the compaction", () => w.text(w.sessionFiles()[0]!).includes('"type":"compaction"'));
+  await t.shows(/compacted/i);
 });

@@ -16,6 +16,13 @@ test("every default is spelled as the terminal's input is", () => {
   expect(defaults.map(normalizeChord)).toEqual(defaults);
 });
 
+test("the manual lists every action with its defaults", async () => {
+  const manual = await Bun.file(`${import.meta.dir}/../../docs/keybindings.md`).text();
+  for (const [id, { keys, description }] of Object.entries(ACTIONS)) {
+    expect(manual).toContain(`| \`${id}\` | ${keys.map((key) => `\`${key}\``).join(", ")} | ${description} |`);
+  }
+});
+
 test("a binding replaces the defaults, and an empty list unbinds", () => {
   const { keys, problems } = load({ "app.model.select": ["F2", "Ctrl+X  K"], "app.exit": [] });
   expect(problems).toEqual([]);

@@ -1,6 +1,7 @@
 // Every way out of the interface. Each restores the terminal; the process's own exit then ends the children.
 
 import { settleWithin } from "../../platform/concurrency.ts";
+import { isInside } from "../../platform/paths.ts";
 import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { sanitize, sanitizeLine } from "../../render/sanitize.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
@@ -73,6 +74,9 @@ export class Exits {
     const session = this.occupancy?.runtime.session;
     if (!session?.sessionManager.isPersisted() || session.sessionManager.totals.userMessages === 0) return;
     const { terminal, theme } = this.#stage;
-    terminal.write(`\n${theme.fg("dim", "To continue:")} ${APP_NAME} --session ${sanitizeLine(session.sessionId)}\n`);
+    const { sessionFile = "", sessionId, agentDir } = session;
+    // An id is looked for only where sessions are usually kept.
+    const reference = isInside(agentDir, sessionFile) ? sessionId : Bun.$.escape(sessionFile);
+    terminal.write(`\n${theme.fg("dim", "To continue:")} ${APP_NAME} --session ${sanitizeLine(reference)}\n`);
   }
 }

@@ -60,6 +60,8 @@ async function begin({ app, submitter, frontend }: Assembly, launch: Launch, not
   for (const { text, images = [] } of launch.initialPrompts) {
     await app.session.waitForIdle();
     // A script may be passing on text that is not its own, which must never reach the shell as a "!" command.
-    await (text.startsWith("/") ? submitter.submit({ text, images }) : submitter.prompt({ text, images }, "steer"));
+    if (text.startsWith("/")) await submitter.submit({ text, images });
+    else if (app.session.model) await submitter.prompt({ text, images }, "steer");
+    else app.editor.restore({ text, images });
   }
 }

@@ -11,7 +11,9 @@ import type { SessionEvent } from "../../runtime/agent/events.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
 import type { Frontend } from "../../runtime/extensions/hosted-session.ts";
-import type { SessionEntry } from "../../runtime/session/entries.ts";
+import type { Resources } from "../../runtime/resources/resource-loader.ts";
+import { isLeafMarker, type SessionEntry } from "../../runtime/session/entries.ts";
+import { hiddenCommands } from "../commands/builtin-commands.ts";
 import type { FooterState } from "../dock/footer-state.ts";
 import type { EditorSlot } from "../editor/editor-slot.ts";
 import type { Transcript } from "../transcript/transcript.ts";
@@ -39,6 +41,8 @@ export class SessionView {
   readonly #parts: SessionViewParts;
   #subscriptions: Unsubscribe[] = [];
   #settings: Settings | undefined;
+  #resources: Resources | undefined;
+  #themeIsMissing = false;
   /** What the transcript has been told of, so that a problem is not repeated at each new session. */
   readonly #reported = new Set<string>();
   #change: PromiseWithResolvers<void> | undefined;
@@ -69,32 +73,23 @@ export class SessionView {
     this.#subscriptions = [
       session.subscribe((event) => this.#follow(event)),
       session.settingsManager.subscribe((settings) => this.#applySettings(settings)),
-      session.onExtensionsReplaced(() => this.extensionsReplaced.emit()),
+      session.onExtensionsReplaced(() => this.#startAfresh()),
+      // At once, and not when the move has ended, or what extensions say of it would be wiped.
+      session.sessionManager.onAppend((entry) => isMove(entry) && this.#showBranch()),
     ];
-    this.extensionsReplaced.emit();
     this.#parts.stage.screen.status.reset();
-    this.#recall(this.showBranch().slice(-RECALLED_ENTRIES));
-    this.#showResources();
-    const { current } = session.resourceLoader;
+    this.#recall(this.#startAfresh().slice(-RECALLED_ENTRIES));
     const started = session.bindExtensions(frontend);
     this.#endChange();
     await started;
-    if (session === this.#session && session.resourceLoader.current !== current) this.#showResources();
-  }
-
-  /** Draws the conversation afresh, as after a move in the tree. */
-  showBranch(): SessionEntry[] {
-    const entries = this.#session.sessionManager.getBranch();
-    this.#parts.transcript.showEntries(entries);
-    return entries;
+    if (session === this.#session) this.#showDiscovered();
   }
 
   async reload(): Promise<void> {
-    await this.change(() => this.#session.reload());
     this.#reported.clear();
-    this.#settings = undefined;
-    this.showBranch();
-    this.#showResources();
+    this.#session.modelRuntime.reload();
+    await this.change(() => this.#session.reload());
+    this.#showDiscovered();
   }
 
   report(diagnostics: readonly (Diagnostic | undefined)[]): void {
@@ -113,6 +108,30 @@ export class SessionView {
   #endChange(): void {
     this.#change?.resolve();
     this.#change = undefined;
+  }
+
+  /** Clears the screen for extensions that are about to start, and gives the entries that it now shows. */
+  #startAfresh(): SessionEntry[] {
+    const { stage } = this.#parts;
+    this.extensionsReplaced.emit();
+    const entries = this.#showBranch();
+    this.#showResources();
+    this.#themeIsMissing = stage.themes.select(stage.settings().theme) !== undefined;
+    this.#applySettings(stage.settings());
+    return entries;
+  }
+
+  /** Once they have started, extensions may have added resources, the chosen theme among them. */
+  #showDiscovered(): void {
+    const { stage } = this.#parts;
+    if (this.#session.resourceLoader.current !== this.#resources) this.#showResources();
+    if (this.#themeIsMissing) this.report([stage.themes.select(stage.settings().theme)]);
+  }
+
+  #showBranch(): SessionEntry[] {
+    const entries = this.#session.sessionManager.getBranch();
+    this.#parts.transcript.showEntries(entries);
+    return entries;
   }
 
   #follow(event: SessionEvent): void {
@@ -139,14 +158,15 @@ export class SessionView {
   #showResources(): void {
     const { stage, transcript, footer, verbose } = this.#parts;
     const session = this.#session;
-    const themePaths = session.resourceLoader.current.themePaths.map(({ path }) => path);
+    this.#resources = session.resourceLoader.current;
+    const themePaths = this.#resources.themePaths.map(({ path }) => path);
     this.report([
       ...session.diagnostics,
       ...stage.keys.load(join(session.agentDir, "keybindings.json")),
       ...stage.themes.setPaths(themePaths),
+      ...hiddenCommands(session),
       ...refusedShortcuts(session.extensionHost.registry.shortcuts, stage.keys),
     ]);
-    this.#applySettings(session.settingsManager.values);
     transcript.setHeader(headerFor(session, stage, verbose));
     footer.branch.follow(session.cwd);
     this.#showTitle();
@@ -157,7 +177,7 @@ export class SessionView {
     const { stage, transcript } = this.#parts;
     const before = this.#settings;
     this.#settings = settings;
-    if (settings.theme !== before?.theme) this.report([stage.themes.select(settings.theme)]);
+    if (before && settings.theme !== before.theme) this.report([stage.themes.select(settings.theme)]);
     if (settings.hideThinkingBlock !== before?.hideThinkingBlock)
       transcript.thinkingHidden = settings.hideThinkingBlock;
     stage.requestRender();
@@ -167,4 +187,8 @@ export class SessionView {
     const { sessionName, cwd } = this.#session;
     this.#parts.stage.terminal.setTitle(`${APP_NAME} · ${sessionName ?? basename(cwd)}`);
   }
+}
+
+function isMove(entry: SessionEntry): boolean {
+  return isLeafMarker(entry) || entry.type === "branch_summary";
 }

@@ -27,8 +27,12 @@ export class Submitter {
     else if (!this.#queryUnknownCommand(draft)) await this.prompt(draft, lane);
   }
 
-  /** A prompt that is refused goes back into the editor. */
+  /** A prompt that is refused, or that has no model to go to, goes back into the editor. */
   async prompt(draft: Draft, lane: Lane): Promise<void> {
+    if (!this.#app.session.model && !draft.text.startsWith("/")) {
+      this.#app.editor.restore(draft);
+      return (await import("../commands/first-run.ts")).guideFirstRun(this.#app);
+    }
     let accepted = false;
     const onAccepted = (): void => {
       accepted = true;

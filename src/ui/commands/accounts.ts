@@ -36,7 +36,10 @@ function pickOption(
 ): Promise<LoginOption | undefined> {
   const named = options.filter(({ provider }) => provider === query.toLowerCase());
   if (named.length === 1) return Promise.resolve(named[0]);
-  const items = (named.length > 0 ? named : options).map(
+  const usableFirst = (named.length > 0 ? named : options).toSorted(
+    (a, b) => Number(!b.unavailable) - Number(!a.unavailable),
+  );
+  const items = usableFirst.map(
     (option): PickerItem<LoginOption> => ({
       value: option,
       label: option.name,

@@ -1,5 +1,6 @@
 // The terminal's own slash commands. Each loads its code, and any dialog, when it is first run.
 
+import type { Diagnostic } from "../../platform/errors.ts";
 import { modelKey } from "../../providers/model.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { AutocompleteItem } from "../../runtime/extensions/api/components.ts";
@@ -152,6 +153,15 @@ export function allCommands(session: AgentSession): ListedCommand[] {
     getArgumentCompletions: extensionHost.registry.commands.find((command) => command.name === name)?.complete,
   }));
   return [...ours, ...theirs.filter(({ name }) => !COMMANDS.has(name))];
+}
+
+export function hiddenCommands(session: AgentSession): Diagnostic[] {
+  const hidden = session.extensionHost.listCommands().filter(({ name }) => COMMANDS.has(name));
+  return hidden.map(({ name, sourceInfo: { path } }) => ({
+    type: "warning",
+    path,
+    message: `/${name} is a built-in command, which hides this one. Rename it.`,
+  }));
 }
 
 async function matching(values: string[], typed: string): Promise<AutocompleteItem[]> {

@@ -16,6 +16,8 @@ const INTRODUCTION = "atomic needs a model to work with. Choose how to connect o
 export async function guideFirstRun(app: App): Promise<void> {
   const { localServers } = app.session.modelRuntime;
   let found = await localServers.discover();
+  await app.stage.input.typingPause();
+  if (app.stage.dock.dialog) return;
   let note = "";
   const lookAgain: Step = async () => {
     found =

@@ -22,6 +22,7 @@ const LEVEL_DESCRIPTIONS: Record<ThinkingLevel, string> = {
 const MANAGE_LOCAL = "manage-local-models";
 
 export async function chooseModel(app: App, search: string): Promise<void> {
+  app.session.modelRuntime.reload();
   const named = exactChoice(app.session, search);
   const choice = named ?? (await pickModel(app, search));
   if (choice) await adoptModel(app, choice);
@@ -72,7 +73,7 @@ async function pickModel(app: App, query: string): Promise<ModelChoice | undefin
 function modelItems(session: AgentSession): PickerItem<Model>[] {
   const isScoped = (model: Model): boolean => session.scopedModels.some((choice) => isSameModel(model, choice.model));
   const models = session.modelRuntime.getAvailable().toSorted((a, b) => Number(isScoped(b)) - Number(isScoped(a)));
-  const dollars = (price: number): string => `$${Number(price.toPrecision(3))}`;
+  const dollars = (price: number): string => `$${Number.isInteger(price) ? price : price.toFixed(2)}`;
   return models.map((model) => {
     const { input, output } = model.cost;
     const price = input + output > 0 ? `${dollars(input)} in ${dollars(output)} out` : "";

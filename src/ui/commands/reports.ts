@@ -1,5 +1,6 @@
 // The commands that only print.
 
+import { join } from "node:path";
 import changelog from "../../../CHANGELOG.md" with { type: "text" };
 import { abbreviateHome } from "../../platform/paths.ts";
 import { modelKey } from "../../providers/model.ts";
@@ -18,27 +19,31 @@ function table(headings: readonly string[], rows: readonly (readonly string[])[]
   return cells.map((row) => `| ${row.join(" | ")} |`).join("\n");
 }
 
-export function showChangelog({ transcript }: App): void {
-  transcript.appendMarkdown(changelog);
+function showFromStart({ transcript, stage }: App, markdown: string): void {
+  transcript.appendMarkdown(markdown);
+  stage.screen.browse("lastBlock");
 }
 
-export function showHotkeys({ stage: { keys }, session, transcript }: App): void {
-  const ours = ACTION_GROUPS.map(({ title, ids }) => ({
-    title,
-    rows: ids.map((id) => [keys.keysOf(id).map(formatKey).join(", "), ACTIONS[id].description, id]),
-  }));
-  const shortcuts = usableShortcuts(session.extensionHost.registry.shortcuts, keys);
-  const theirs = shortcuts.map(({ key, description = "", extensionPath }) => [
-    formatKey(key),
-    description,
-    abbreviateHome(extensionPath),
-  ]);
-  // The transcript is read from its end, so the keys that matter most come last.
-  const sections = [...ours.toReversed(), { title: "Extensions", rows: theirs }]
+export function showChangelog(app: App): void {
+  showFromStart(app, changelog);
+}
+
+export function showHotkeys(app: App): void {
+  const { keys } = app.stage;
+  const shortcuts = usableShortcuts(app.session.extensionHost.registry.shortcuts, keys);
+  const groups = [
+    ...ACTION_GROUPS.map(({ title, ids }) => ({
+      title,
+      rows: ids.map((id) => [keys.keysOf(id).map(formatKey).join(", "), ACTIONS[id].description]),
+    })),
+    { title: "Extensions", rows: shortcuts.map(({ key, description = "" }) => [formatKey(key), description]) },
+  ];
+  const tables = groups
+    .map(({ title, rows }) => ({ title, rows: rows.filter(([bound]) => bound) }))
     .filter(({ rows }) => rows.length > 0)
-    .map(({ title, rows }) => table([title, "Does", "Id"], rows));
-  const file = escapeMarkdown(abbreviateHome(`${session.agentDir}/keybindings.json`));
-  transcript.appendMarkdown([...sections, `To change a key, set its id in ${file} and /reload.`].join("\n\n"));
+    .map(({ title, rows }) => table([title, ""], rows));
+  const file = escapeMarkdown(abbreviateHome(join(app.session.agentDir, "keybindings.json")));
+  showFromStart(app, [...tables, `To change a key, edit ${file} as docs/keybindings.md describes.`].join("\n\n"));
 }
 
 export function showSession({ session, transcript }: App): void {

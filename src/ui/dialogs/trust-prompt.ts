@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, relative } from "node:path";
 import { abbreviateHome, isInside } from "../../platform/paths.ts";
@@ -5,6 +6,8 @@ import type { TrustAnswer } from "../../runtime/config/trust.ts";
 import { type Choice, choose } from "./choice.tsx";
 import type { DialogHost } from "./dialog.tsx";
 import { plainText } from "./text-pane.ts";
+
+const LISTED_NAMES = 6;
 
 /** Asks whether a project may configure the agent, listing the files that would then be loaded. */
 export function askTrust(
@@ -15,15 +18,27 @@ export function askTrust(
 ): Promise<TrustAnswer | undefined> {
   const { theme } = host;
   const name = (path: string): string => plainText(path).replaceAll("\n", "␊");
-  const files = gated.map(
-    (path) => `  ${theme.fg("warning", name(isInside(cwd, path) ? relative(cwd, path) : abbreviateHome(path)))}`,
-  );
+  const files = gated.map((path) => {
+    const shown = name(isInside(cwd, path) ? relative(cwd, path) : abbreviateHome(path));
+    return `  ${theme.fg("warning", shown)}  ${theme.fg("muted", name(contentsOf(path)))}`;
+  });
   const stakes =
     files.length > 0
       ? ["These files can instruct the agent and run code as you. They load only if you trust the project:", ...files]
       : ["It has no settings, extensions or context files yet. Those that it gains load only if you trust it."];
   const text = [theme.bold(name(abbreviateHome(cwd))) + theme.fg("muted", standing && `  ${standing}`), "", ...stakes];
   return choose(host, { title: "Trust this project?", text: text.join("\n"), choices: choicesFor(cwd) });
+}
+
+/** The first few names in a folder; nothing for a file. */
+function contentsOf(path: string): string {
+  try {
+    const names = readdirSync(path).sort();
+    const more = names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : "";
+    return names.slice(0, LISTED_NAMES).join(", ") + more;
+  } catch {
+    return "";
+  }
 }
 
 function choicesFor(cwd: string): Choice<TrustAnswer>[] {

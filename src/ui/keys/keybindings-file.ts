@@ -48,7 +48,7 @@ export function readKeybindingsFile(path: string): KeybindingsFile {
       if (IGNORED.test(name)) continue;
       const id = actionNamed(name);
       const keys = [value].flat().map((key) => (typeof key === "string" ? normalizeChord(key) : undefined));
-      if (!id) warn(`"${name}" is not an action. /hotkeys lists them.`);
+      if (!id) warn(`"${name}" is not an action. docs/keybindings.md lists them.`);
       else if (keys.every((key) => key !== undefined)) file.overrides.set(id, keys);
       else warn(`${name}: ${JSON.stringify(value)} is not a key. Write keys like "ctrl+shift+p" or "ctrl+x m".`);
     }

@@ -18,9 +18,7 @@ import type { Size } from "../panel.tsx";
 const FIELD_ROWS = 3;
 
 type Row =
-  | { kind: "option"; option: QuestionOption; number: number }
-  | { kind: "custom" | "chat"; field: TextField }
-  | { kind: "next" };
+  { kind: "option"; option: QuestionOption } | { kind: "custom" | "chat"; field: TextField } | { kind: "next" };
 
 /** One question's choices, and what the user has done with them. */
 export class QuestionPage {
@@ -36,7 +34,7 @@ export class QuestionPage {
     this.#context = context;
     const field = (placeholder: string): TextField => new TextField(context, { placeholder });
     this.#list = new SelectList<Row>([
-      ...question.options.map((option, index): Row => ({ kind: "option", option, number: index + 1 })),
+      ...question.options.map((option): Row => ({ kind: "option", option })),
       question.multiSelect ? { kind: "next" } : { kind: "custom", field: field(CUSTOM_LABEL) },
       { kind: "chat", field: field(CHAT_LABEL) },
     ]);
@@ -61,16 +59,16 @@ export class QuestionPage {
       this.#field.handleInput(event);
       return false;
     }
-    const numbered = this.#list.items.findIndex((row) => row.kind === "option" && String(row.number) === key);
+    const numbered = this.#list.items.findIndex((_, index) => String(index + 1) === key);
     if (numbered >= 0) this.#list.select(numbered);
     const ticks = key === "space" && this.question.multiSelect === true && this.#list.selected?.kind === "option";
-    return (numbered >= 0 || ticks) && this.#choose();
+    return (numbered >= 0 || ticks) && !this.isTyping && this.#choose();
   }
 
   /** Where all does not fit, only the selected option is described; where that does not either, the rows scroll. */
   rows({ width, height }: Size): string[] {
     const draw = (describesAll: boolean): string[][] =>
-      this.#list.items.map((row, index) => this.#draw(row, index === this.#list.index, describesAll, width));
+      this.#list.items.map((row, index) => this.#draw(row, index, describesAll, width));
     const full = draw(true).flat();
     if (full.length <= height) return full;
     const blocks = draw(false);
@@ -108,23 +106,24 @@ export class QuestionPage {
     }
   }
 
-  #draw(row: Row, selected: boolean, describesAll: boolean, width: number): string[] {
+  #draw(row: Row, index: number, describesAll: boolean, width: number): string[] {
     const { theme } = this.#context;
     const room = width - 2 * GUTTER_WIDTH - 1;
-    const hang = (marker: string, rows: string[]): string[] =>
-      rows.map((text, index) => (index === 0 ? pointer(theme, selected) + marker : INDENT + INDENT) + text);
-    if (row.kind === "next") return hang(INDENT, [emphasize(theme, NEXT_LABEL, selected)]);
+    const selected = index === this.#list.index;
+    const marker = pointer(theme, selected) + theme.fg("dim", `${index + 1}. `);
+    const hang = (rows: string[]): string[] => rows.map((text, line) => (line === 0 ? marker : INDENT + INDENT) + text);
+    if (row.kind === "next") return hang([emphasize(theme, NEXT_LABEL, selected)]);
     if (row.kind !== "option") {
       row.field.focused = selected;
-      return hang(INDENT, row.field.render(room, FIELD_ROWS).rows);
+      return hang(row.field.render(room, FIELD_ROWS).rows);
     }
-    const { option, number } = row;
+    const { option } = row;
     const chosen = this.#ticked.has(option) || (this.reply?.kind === "option" && this.reply.option === option);
     const box = this.question.multiSelect ? (chosen ? theme.fg("success", "■ ") : theme.fg("dim", "□ ")) : "";
     const tick = chosen && !this.question.multiSelect ? theme.fg("success", " ✓") : "";
     const label = wrap(box + emphasize(theme, sanitizeLine(option.label), selected) + tick, room);
     const described = option.description !== "" && (describesAll || selected);
     const description = described ? wrap(theme.fg("muted", sanitize(option.description)), room) : [];
-    return hang(theme.fg("dim", `${number}. `), [...label, ...description]);
+    return hang([...label, ...description]);
   }
 }
