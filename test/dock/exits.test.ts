@@ -66,13 +66,14 @@ test("a closed terminal ends the agent and its tools", async () => {
 
 test("a crash restores the terminal, and is printed where it can be read", async () => {
   using w = new Workspace();
-  const crash = `const error = new Error("boom"); error.stack = "Error: boom\\n    at draw (/atomic/ui.ts:1:1)"; setTimeout(() => { throw error; });`;
+  // Drawing needs it, so the next frame fails in our own code.
+  const crash = "Array.from = null;";
   w.config("extensions/crash.ts", `export default (pi) => pi.registerCommand("crash", { handler() { ${crash} } });`);
   const t = await open(w);
   await t.submit("/crash");
   expect(await t.exited).toBe(1);
   expectRestored(t);
-  expect(t.screen()).toContain("Error: boom");
+  expect(t.screen()).toContain("TypeError");
 });
 
 test("a failure to start is printed on the restored terminal", async () => {
