@@ -57,7 +57,7 @@ describe("sending", () => {
   test("Shift+Enter, Ctrl+J and a lone backslash before Enter each start a line", () => {
     const editor = new EditorHarness().type("a").press("shift+enter").type("b").press("ctrl+j").type("c \\");
     editor.press("enter").type("C:\\dir\\").press("enter");
-    expect(editor.sent).toEqual([{ text: "a\nb\nc \nC:\\dir\\", images: [] }]);
+    expect(editor.sent).toEqual([{ kind: "prompt", text: "a\nb\nc \nC:\\dir\\", images: [] }]);
   });
 
   test("a blank prompt is not sent", () => {
@@ -79,6 +79,13 @@ describe("pastes and images", () => {
     expect(editor.sent.map(({ text }) => text)).toEqual([`see ${manyLines}`, `see ${manyLines}`]);
   });
 
+  test("only what visibly starts with ! or / is a command", () => {
+    const editor = new EditorHarness();
+    for (const start of ["![logo](a.png)", "/quit"]) editor.paste(`${start}\n${manyLines}`).press("enter");
+    for (const text of [" !ls", "!ls", "/quit"]) editor.type(text).press("enter");
+    expect(editor.sent.map(({ kind }) => kind)).toEqual(["prompt", "prompt", "prompt", "shell", "command"]);
+  });
+
   test("a marker is crossed and deleted whole", () => {
     const editor = new EditorHarness().paste(manyLines).type("x");
     expect(editor.press("left", "left").shown).toBe("|[paste #1 · 50 lines]x");
@@ -95,7 +102,9 @@ describe("pastes and images", () => {
     const editor = new EditorHarness();
     editor.slot.attach({ ...PNG, data: "GONE" });
     editor.press("backspace", "backspace").slot.attach(PNG);
-    expect(editor.type("what?").press("enter").sent).toEqual([{ text: "[image #2] what?", images: [PNG] }]);
+    expect(editor.type("what?").press("enter").sent).toEqual([
+      { kind: "prompt", text: "[image #2] what?", images: [PNG] },
+    ]);
   });
 
   test("a draft that is put back keeps its images, ahead of what is being written", () => {

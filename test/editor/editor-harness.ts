@@ -2,15 +2,14 @@
 
 import { Theme } from "../../src/render/theme/theme.ts";
 import { settingsSchema } from "../../src/runtime/config/settings.ts";
-import type { Draft } from "../../src/ui/editor/attachments.ts";
 import { BuiltinCompletions, type CompletableCommand } from "../../src/ui/editor/completion/builtin-completions.ts";
-import { EditorSlot } from "../../src/ui/editor/editor-slot.ts";
+import { EditorSlot, type Submission } from "../../src/ui/editor/editor-slot.ts";
 import { Keybindings } from "../../src/ui/keys/keybindings.ts";
 import { splitAtCaret } from "../../src/ui/screen/view.ts";
 import { pasteEvent } from "../../src/ui/terminal/input-event.ts";
 
 export class EditorHarness {
-  readonly sent: Draft[] = [];
+  readonly sent: Submission[] = [];
   readonly slot: EditorSlot;
   width = 40;
 

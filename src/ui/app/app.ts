@@ -2,6 +2,8 @@ import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
 import type { EditorSlot } from "../editor/editor-slot.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import type { ConfigurationView } from "./configuration-view.ts";
+import type { SessionChanges } from "./session-changes.ts";
 import type { SessionView } from "./session-view.ts";
 import type { Stage } from "./stage.ts";
 
@@ -14,6 +16,8 @@ export interface App {
   /** The current one, so read it again after anything that may replace it. */
   readonly session: AgentSession;
   readonly view: SessionView;
+  readonly configuration: ConfigurationView;
+  readonly changes: SessionChanges;
   /** Starts something that the user asked for. What it throws is shown in the transcript. */
   attempt(work: () => unknown): void;
   quit(): void;

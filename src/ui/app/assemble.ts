@@ -15,10 +15,12 @@ import { Surfaces } from "../extensions/surfaces.ts";
 import { Transcript } from "../transcript/transcript.ts";
 import { ActionRunner } from "./actions.ts";
 import type { App } from "./app.ts";
+import { ConfigurationView } from "./configuration-view.ts";
 import { createExtensionUI } from "./extension-ui.ts";
 import { KeyRouter } from "./key-router.ts";
 import { navigate } from "./navigate.ts";
 import { paste } from "./paste.ts";
+import { SessionChanges } from "./session-changes.ts";
 import { SessionView } from "./session-view.ts";
 import type { Stage } from "./stage.ts";
 import { Submitter } from "./submitter.ts";
@@ -58,7 +60,7 @@ export function assemble(options: AssemblyOptions): Assembly {
 
   editor.submitted.subscribe((draft) => app.attempt(() => submitter.submit(draft)));
   footer.branch.changed.subscribe(stage.requestRender);
-  stage.themes.problems.subscribe((problem) => app.view.report([problem]));
+  stage.themes.problems.subscribe((problem) => app.configuration.report([problem]));
   stage.screen.pasteRequested.subscribe(() => actions.run("app.clipboard.pasteImage"));
   stage.screen.setTranscript(transcript);
   stage.dock.furnish({
@@ -102,15 +104,14 @@ function createApp({ stage, runtime, verbose, quit }: AssemblyOptions, footer: F
     thinkingLevel: () => runtime.session.thinkingLevel,
     onError: report,
   });
+  const configuration = new ConfigurationView(stage, transcript, verbose);
+  const parts = { stage, transcript, editor, runtime, configuration, changes: new SessionChanges() };
   return {
-    stage,
-    transcript,
-    editor,
-    runtime,
+    ...parts,
     get session() {
       return runtime.session;
     },
-    view: new SessionView({ stage, transcript, editor, footer, runtime, verbose }),
+    view: new SessionView({ ...parts, footer }),
     attempt: (work) => void Promise.try(work).catch(report).finally(stage.requestRender),
     quit,
   };
@@ -118,12 +119,12 @@ function createApp({ stage, runtime, verbose, quit }: AssemblyOptions, footer: F
 
 /** What an extension's command may do to the session, done so that the screen follows. */
 function sessionActions(app: App): SessionActions {
-  const { runtime, view, editor } = app;
+  const { runtime, view, changes, editor } = app;
   return {
-    newSession: (options) => view.change(() => runtime.newSession(options)),
-    switchSession: (path, options) => view.change(() => runtime.switchSession(path, options)),
+    newSession: (options) => changes.run(() => runtime.newSession(options)),
+    switchSession: (path, options) => changes.run(() => runtime.switchSession(path, options)),
     async fork(entryId, options) {
-      const { cancelled, selectedText } = await view.change(() => runtime.fork(entryId, options));
+      const { cancelled, selectedText } = await changes.run(() => runtime.fork(entryId, options));
       if (selectedText && editor.isEmpty) editor.restore({ text: selectedText, images: [] });
       return { cancelled };
     },

@@ -50,7 +50,7 @@ async function begin({ app, submitter, frontend }: Assembly, launch: Launch, not
   const { runtime, view, transcript, stage } = app;
   runtime.setRebindSession(() => view.bind(frontend));
   const bound = view.bind(frontend);
-  view.report(launch.warnings);
+  app.configuration.report(launch.warnings);
   notices.showIn(transcript);
   stage.screen.drawNow();
   setTimeout(() => app.attempt(() => app.session.modelRuntime.refresh()), BACKGROUND_DELAY_MS).unref();
@@ -60,8 +60,8 @@ async function begin({ app, submitter, frontend }: Assembly, launch: Launch, not
   for (const { text, images = [] } of launch.initialPrompts) {
     await app.session.waitForIdle();
     // A script may be passing on text that is not its own, which must never reach the shell as a "!" command.
-    if (text.startsWith("/")) await submitter.submit({ text, images });
-    else if (app.session.model) await submitter.prompt({ text, images }, "steer");
+    if (text.startsWith("/")) await submitter.submit({ kind: "command", text, images });
+    else if (app.session.model) await submitter.submit({ kind: "prompt", text, images });
     else app.editor.restore({ text, images });
   }
 }

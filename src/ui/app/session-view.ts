@@ -1,24 +1,19 @@
 // Keeps the screen true to the current session: through its events, a move in its tree, a reload, or its replacement.
 
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { Emitter, type Unsubscribe } from "../../platform/emitter.ts";
-import { type Diagnostic, describeDiagnostic } from "../../platform/errors.ts";
 import { APP_NAME } from "../../platform/product.ts";
 import { textOf } from "../../providers/messages.ts";
-import { sanitize } from "../../render/sanitize.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { SessionEvent } from "../../runtime/agent/events.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
-import type { Settings } from "../../runtime/config/settings.ts";
 import type { Frontend } from "../../runtime/extensions/hosted-session.ts";
-import type { Resources } from "../../runtime/resources/resource-loader.ts";
 import { isLeafMarker, type SessionEntry } from "../../runtime/session/entries.ts";
-import { hiddenCommands } from "../commands/builtin-commands.ts";
 import type { FooterState } from "../dock/footer-state.ts";
 import type { EditorSlot } from "../editor/editor-slot.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { refusedShortcuts } from "./extension-shortcuts.ts";
-import { headerFor } from "./header.ts";
+import type { ConfigurationView } from "./configuration-view.ts";
+import type { SessionChanges } from "./session-changes.ts";
 import type { Stage } from "./stage.ts";
 
 /** How far back a resumed session fills the editor's history and the footer's speed. */
@@ -32,7 +27,8 @@ export interface SessionViewParts {
   editor: EditorSlot;
   footer: FooterState;
   runtime: AgentSessionRuntime;
-  verbose: boolean;
+  configuration: ConfigurationView;
+  changes: SessionChanges;
 }
 
 export class SessionView {
@@ -40,92 +36,52 @@ export class SessionView {
   readonly extensionsReplaced = new Emitter<void>();
   readonly #parts: SessionViewParts;
   #subscriptions: Unsubscribe[] = [];
-  #settings: Settings | undefined;
-  #resources: Resources | undefined;
-  #themeIsMissing = false;
-  /** What the transcript has been told of, so that a problem is not repeated at each new session. */
-  readonly #reported = new Set<string>();
-  #change: PromiseWithResolvers<void> | undefined;
 
   constructor(parts: SessionViewParts) {
     this.#parts = parts;
   }
 
-  /** Set while the session is being replaced or reloaded, when a prompt would go to the one that is ending. */
-  get changing(): Promise<void> | undefined {
-    return this.#change?.promise;
-  }
-
-  /** Runs something that may replace the session. */
-  async change<Result>(work: () => Promise<Result>): Promise<Result> {
-    this.#change ??= Promise.withResolvers();
-    try {
-      return await work();
-    } finally {
-      this.#endChange();
-    }
-  }
-
   /** Shows the runtime's current session, and starts its extensions. */
   async bind(frontend: Frontend): Promise<void> {
+    const { stage, configuration, changes } = this.#parts;
     const session = this.#session;
     for (const unsubscribe of this.#subscriptions) unsubscribe();
     this.#subscriptions = [
       session.subscribe((event) => this.#follow(event)),
-      session.settingsManager.subscribe((settings) => this.#applySettings(settings)),
+      session.settingsManager.subscribe((settings) => configuration.followSettings(settings)),
       session.onExtensionsReplaced(() => this.#startAfresh()),
       // At once, and not when the move has ended, or what extensions say of it would be wiped.
       session.sessionManager.onAppend((entry) => isMove(entry) && this.#showBranch()),
     ];
-    this.#parts.stage.screen.status.reset();
+    stage.screen.status.reset();
     this.#recall(this.#startAfresh().slice(-RECALLED_ENTRIES));
     const started = session.bindExtensions(frontend);
-    this.#endChange();
+    changes.end();
     await started;
-    if (session === this.#session) this.#showDiscovered();
+    if (session === this.#session) configuration.showDiscovered(session);
   }
 
   async reload(): Promise<void> {
-    this.#reported.clear();
-    this.#session.modelRuntime.reload();
-    await this.change(() => this.#session.reload());
-    this.#showDiscovered();
-  }
-
-  report(diagnostics: readonly (Diagnostic | undefined)[]): void {
-    for (const diagnostic of diagnostics) {
-      const text = diagnostic && sanitize(describeDiagnostic(diagnostic));
-      if (!diagnostic || !text || this.#reported.has(text)) continue;
-      this.#reported.add(text);
-      this.#parts.transcript.notice(diagnostic.type, text);
-    }
+    const { configuration, changes } = this.#parts;
+    const session = this.#session;
+    configuration.forgetReported();
+    session.modelRuntime.reload();
+    await changes.run(() => session.reload());
+    configuration.showDiscovered(session);
   }
 
   get #session(): AgentSession {
     return this.#parts.runtime.session;
   }
 
-  #endChange(): void {
-    this.#change?.resolve();
-    this.#change = undefined;
-  }
-
   /** Clears the screen for extensions that are about to start, and gives the entries that it now shows. */
   #startAfresh(): SessionEntry[] {
-    const { stage } = this.#parts;
     this.extensionsReplaced.emit();
     const entries = this.#showBranch();
-    this.#showResources();
-    this.#themeIsMissing = stage.themes.select(stage.settings().theme) !== undefined;
-    this.#applySettings(stage.settings());
+    this.#parts.configuration.showLoaded(this.#session);
+    this.#parts.footer.branch.follow(this.#session.cwd);
+    this.#showTitle();
     return entries;
-  }
-
-  /** Once they have started, extensions may have added resources, the chosen theme among them. */
-  #showDiscovered(): void {
-    const { stage } = this.#parts;
-    if (this.#session.resourceLoader.current !== this.#resources) this.#showResources();
-    if (this.#themeIsMissing) this.report([stage.themes.select(stage.settings().theme)]);
   }
 
   #showBranch(): SessionEntry[] {
@@ -153,34 +109,6 @@ export class SessionView {
       const prompt = message?.role === "user" ? textOf(message.content) : "";
       if (prompt !== "" && prompt.length <= LONGEST_RECALLED_PROMPT) editor.addToHistory(prompt);
     }
-  }
-
-  #showResources(): void {
-    const { stage, transcript, footer, verbose } = this.#parts;
-    const session = this.#session;
-    this.#resources = session.resourceLoader.current;
-    const themePaths = this.#resources.themePaths.map(({ path }) => path);
-    this.report([
-      ...session.diagnostics,
-      ...stage.keys.load(join(session.agentDir, "keybindings.json")),
-      ...stage.themes.setPaths(themePaths),
-      ...hiddenCommands(session),
-      ...refusedShortcuts(session.extensionHost.registry.shortcuts, stage.keys),
-    ]);
-    transcript.setHeader(headerFor(session, stage, verbose));
-    footer.branch.follow(session.cwd);
-    this.#showTitle();
-  }
-
-  /** Only what has changed is applied, so that a theme or a fold chosen for this run outlasts an unrelated save. */
-  #applySettings(settings: Settings): void {
-    const { stage, transcript } = this.#parts;
-    const before = this.#settings;
-    this.#settings = settings;
-    if (before && settings.theme !== before.theme) this.report([stage.themes.select(settings.theme)]);
-    if (settings.hideThinkingBlock !== before?.hideThinkingBlock)
-      transcript.thinkingHidden = settings.hideThinkingBlock;
-    stage.requestRender();
   }
 
   #showTitle(): void {

@@ -2,6 +2,7 @@ import type { Lane } from "../../runtime/agent/run/queues.ts";
 import { parseSlashCommand } from "../../runtime/resources/expand.ts";
 import { allCommands, isBuiltinCommand, runCommand } from "../commands/builtin-commands.ts";
 import type { Draft } from "../editor/attachments.ts";
+import type { Submission } from "../editor/editor-slot.ts";
 import type { App } from "./app.ts";
 
 /** Takes what leaves the editor to where it belongs: a command of ours, the shell, or the agent. */
@@ -15,21 +16,22 @@ export class Submitter {
   }
 
   /** `lane` is the queue that a prompt joins if the agent is busy. */
-  async submit(draft: Draft, lane: Lane = "steer"): Promise<void> {
+  async submit(draft: Submission, lane: Lane = "steer"): Promise<void> {
     const app = this.#app;
-    const command = parseSlashCommand(draft.text);
+    const command = draft.kind === "command" ? parseSlashCommand(draft.text) : undefined;
     app.stage.screen.status.flash(undefined);
     app.stage.screen.browse("bottom");
     // Quitting must work even if the change never ends.
-    if (app.view.changing && command?.name !== "quit" && command?.name !== "exit") await app.view.changing;
+    if (app.changes.pending && command?.name !== "quit" && command?.name !== "exit") await app.changes.pending;
     if (command && isBuiltinCommand(command.name)) await runCommand(app, command.name, command.args);
-    else if (draft.text.startsWith("!")) await this.#runShell(draft.text);
-    else if (!this.#queryUnknownCommand(draft)) await this.prompt(draft, lane);
+    else if (draft.kind === "shell") await this.#runShell(draft.text);
+    else if (!this.#queryUnknownCommand(draft)) await this.#prompt(draft, lane);
   }
 
   /** A prompt that is refused, or that has no model to go to, goes back into the editor. */
-  async prompt(draft: Draft, lane: Lane): Promise<void> {
-    if (!this.#app.session.model && !draft.text.startsWith("/")) {
+  async #prompt(draft: Submission, lane: Lane): Promise<void> {
+    const { text, images, kind } = draft;
+    if (!this.#app.session.model && kind === "prompt") {
       this.#app.editor.restore(draft);
       return (await import("../commands/first-run.ts")).guideFirstRun(this.#app);
     }
@@ -38,7 +40,8 @@ export class Submitter {
       accepted = true;
     };
     try {
-      await this.#app.session.prompt(draft.text, { images: draft.images, streamingBehavior: lane, onAccepted });
+      const expandPromptTemplates = kind === "command";
+      await this.#app.session.prompt(text, { images, expandPromptTemplates, streamingBehavior: lane, onAccepted });
     } finally {
       if (!accepted) this.#app.editor.restore(draft);
     }

@@ -10,7 +10,7 @@ import { fileArgument } from "./arguments.ts";
 /** Replaces the session. Messages that were still queued for the old one come back to the editor. */
 export async function replaceSession(app: App, replace: () => Promise<Cancellable>, outcome: string): Promise<boolean> {
   const previous = app.session;
-  await app.view.change(replace);
+  await app.changes.run(replace);
   if (app.session === previous) return false;
   app.editor.restore(...previous.clearQueue().messages.map(draftOf));
   app.stage.screen.status.flash(outcome);

@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { childEnvironment } from "../../platform/environment.ts";
@@ -34,15 +34,15 @@ export async function exportSession({ session, stage, transcript }: App, args: s
     const question = { title: "Replace this file?", text: sanitizeLine(abbreviateHome(path)), initial: false };
     if (!(await confirm(stage, question))) return;
   }
-  transcript.notice("info", `Exported to ${abbreviateHome(await writeExport(session, path))}`);
+  transcript.notice("info", `Exported to ${abbreviateHome(await save(session, path))}`);
 }
 
-async function writeExport(session: AgentSession, path: string | undefined): Promise<string> {
+async function save(session: AgentSession, path: string | undefined): Promise<string> {
   if (path && /\.jsonl$/i.test(path)) return session.exportToJsonl(path);
   if (!path || !/\.md$/i.test(path)) return session.exportToHtml(path);
   const { renderSessionMarkdown } = await import("../../runtime/session/export/markdown.ts");
-  writeFileSync(path, renderSessionMarkdown(session.sessionManager));
-  return path;
+  const { writeExport } = await import("../../runtime/session/export/destination.ts");
+  return writeExport(session.sessionManager, path, "md", renderSessionMarkdown(session.sessionManager));
 }
 
 export async function share({ session, stage, transcript }: App): Promise<void> {
@@ -63,8 +63,8 @@ async function createGist(session: AgentSession, signal: AbortSignal): Promise<s
   try {
     // A gist lists its files by name, and the Markdown is to come first.
     const files = [
-      await writeExport(session, join(directory, "conversation.md")),
-      await writeExport(session, join(directory, "session.html")),
+      await save(session, join(directory, "conversation.md")),
+      await save(session, join(directory, "session.html")),
     ];
     const description = `--desc=${session.sessionName ?? `An ${APP_NAME} session`}`;
     const options = { ...OWN_PROCESS_GROUP, env: childEnvironment(), signal };

@@ -6,6 +6,8 @@ import type { Span } from "./text-buffer.ts";
 
 const INLINE_LINE_LIMIT = 10;
 const INLINE_CHARACTER_LIMIT = 1_000;
+/** A draft that comes back is there to be edited, so only a huge one is folded. */
+const RESTORED_CHARACTER_LIMIT = 20_000;
 /** Markers outlive their prompt, in the history and the kill ring, until this much newer content is held. */
 const RETAINED_CHARACTERS = 64 * 1024 * 1024;
 
@@ -55,7 +57,8 @@ export class Attachments {
   }
 
   /** The reverse of `expand`: text for the editor that has a marker for each of the draft's images. */
-  restore({ text, images }: Draft): string {
+  restore({ text: whole, images }: Draft): string {
+    const text = whole.length > RESTORED_CHARACTER_LIMIT ? this.fold(whole) : whole;
     const marked = new Set(this.expand(text).images.map(({ data }) => data));
     const markers = images.filter(({ data }) => !marked.has(data)).map((image) => this.attach(image));
     return [text, ...markers].filter(Boolean).join(" ");

@@ -7,9 +7,14 @@ import { Attachments, type Draft } from "./attachments.ts";
 import type { Editor } from "./editor.ts";
 import { PromptEditor, type PromptEditorOptions } from "./prompt-editor.ts";
 
+export interface Submission extends Draft {
+  /** By how it began on screen. A folded paste that happens to start with "!" or "/" is a prompt like any other. */
+  kind: "prompt" | "command" | "shell";
+}
+
 /** The draft being written, whichever editor holds it. */
 export class EditorSlot implements View {
-  readonly submitted = new Emitter<Draft>();
+  readonly submitted = new Emitter<Submission>();
   readonly #attachments = new Attachments();
   readonly #builtin: PromptEditor;
   readonly #builtinCompletions: AutocompleteProvider;
@@ -61,7 +66,7 @@ export class EditorSlot implements View {
   }
 
   /** Empties the editor and gives its draft, unless that is blank. */
-  take(): Draft | undefined {
+  take(): Submission | undefined {
     const text = this.#editor.getText();
     this.#editor.setText("");
     return this.#finish(text);
@@ -90,12 +95,12 @@ export class EditorSlot implements View {
     return this.#editor.render(width, maxRows);
   }
 
-  #finish(written: string): Draft | undefined {
+  #finish(written: string): Submission | undefined {
     const text = written.trim();
     if (text === "") return undefined;
     this.addToHistory(text);
     const draft = this.#attachments.expand(text);
     this.#attachments.prune();
-    return draft;
+    return { ...draft, kind: written.startsWith("!") ? "shell" : text.startsWith("/") ? "command" : "prompt" };
   }
 }

@@ -3,6 +3,7 @@ import type { Paint } from "../../render/theme/theme.ts";
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
 import { GUTTER_WIDTH, gutter, INDENT, rule } from "../dock/rows.ts";
 import type { ViewContext } from "../dock/view-context.ts";
+import type { ActionId } from "../keys/actions.ts";
 import type { InputEvent, KeyEvent } from "../terminal/input-event.ts";
 import type { Attachments } from "./attachments.ts";
 import { CompletionMenu } from "./completion/completion-menu.ts";
@@ -96,19 +97,23 @@ export class PromptEditor implements Editor {
   #mode(): { paint: Paint; caption: string } {
     const { theme } = this.#context;
     const { text } = this.#field;
-    if (!text.startsWith("!"))
-      return { paint: theme.getThinkingBorderColor(this.#options.thinkingLevel()), caption: "" };
-    const caption = text.startsWith("!!") ? "shell · kept from the model" : "shell";
-    return { paint: theme.getBashModeBorderColor(), caption };
+    if (text.startsWith("!")) {
+      return {
+        paint: theme.getBashModeBorderColor(),
+        caption: text.startsWith("!!") ? "shell · kept from the model" : "shell",
+      };
+    }
+    return { paint: theme.getThinkingBorderColor(this.#options.thinkingLevel()), caption: "" };
   }
 
   #handleOwnKey(key: string): boolean {
-    const is = this.#context.keys.matches.bind(this.#context.keys, key);
+    const { keys } = this.#context;
+    const is = (id: ActionId): boolean => keys.matches(key, id);
+    const submits = keys.find(key, ["tui.input.submit", "tui.input.newLine"]) === "tui.input.submit";
     if (this.#menu.navigate(key)) return true;
     if (this.#menu.isOpen && is("tui.select.cancel")) this.#menu.close();
     else if (is("tui.input.tab")) this.#menu.complete().catch(this.#options.onError);
-    else if (this.#context.keys.find(key, ["tui.input.submit", "tui.input.newLine"]) === "tui.input.submit")
-      this.#enter();
+    else if (submits) this.#enter();
     else if (is("tui.editor.historyPrevious")) return this.#recall("older");
     else if (is("tui.editor.historyNext")) return this.#recall("newer");
     else if (is("tui.editor.cursorUp")) return this.#field.isOnFirstRow && this.#recall("older");

@@ -1,0 +1,85 @@
+// Applies what a session has loaded to the screen (keys, themes, the header) and reports what is wrong with it.
+
+import { join } from "node:path";
+import { type Diagnostic, describeDiagnostic } from "../../platform/errors.ts";
+import { sanitize } from "../../render/sanitize.ts";
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import type { Settings } from "../../runtime/config/settings.ts";
+import type { Resources } from "../../runtime/resources/resource-loader.ts";
+import { hiddenCommands } from "../commands/builtin-commands.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { refusedShortcuts } from "./extension-shortcuts.ts";
+import { headerFor } from "./header.ts";
+import type { Stage } from "./stage.ts";
+
+export class ConfigurationView {
+  readonly #stage: Stage;
+  readonly #transcript: Transcript;
+  readonly #verbose: boolean;
+  /** So that a problem is not repeated at each new session. */
+  readonly #reported = new Set<string>();
+  #settings: Settings | undefined;
+  #resources: Resources | undefined;
+  #themeIsMissing = false;
+
+  constructor(stage: Stage, transcript: Transcript, verbose: boolean) {
+    this.#stage = stage;
+    this.#transcript = transcript;
+    this.#verbose = verbose;
+  }
+
+  /** Before the session's extensions start. */
+  showLoaded(session: AgentSession): void {
+    const { values } = session.settingsManager;
+    this.#showResources(session);
+    this.#themeIsMissing = this.#stage.themes.select(values.theme) !== undefined;
+    this.#transcript.thinkingHidden = values.hideThinkingBlock;
+    this.#settings = values;
+  }
+
+  /** After they have started, and perhaps added resources, the chosen theme among them. */
+  showDiscovered(session: AgentSession): void {
+    if (session.resourceLoader.current !== this.#resources) this.#showResources(session);
+    if (this.#themeIsMissing) this.#selectTheme(session.settingsManager.values.theme);
+  }
+
+  /** Only what has changed is applied, so that a theme or a fold chosen for this run outlasts an unrelated save. */
+  followSettings(settings: Settings): void {
+    const { theme, hideThinkingBlock } = settings;
+    if (theme !== this.#settings?.theme) this.#selectTheme(theme);
+    if (hideThinkingBlock !== this.#settings?.hideThinkingBlock) this.#transcript.thinkingHidden = hideThinkingBlock;
+    this.#settings = settings;
+    this.#stage.requestRender();
+  }
+
+  report(diagnostics: readonly Diagnostic[]): void {
+    for (const diagnostic of diagnostics) {
+      const text = sanitize(describeDiagnostic(diagnostic));
+      if (!this.#reported.has(text)) this.#transcript.notice(diagnostic.type, text);
+      this.#reported.add(text);
+    }
+  }
+
+  /** After a reload, the user wants to hear whether a problem is still there. */
+  forgetReported(): void {
+    this.#reported.clear();
+  }
+
+  #selectTheme(name: string): void {
+    const problem = this.#stage.themes.select(name);
+    if (problem) this.report([problem]);
+  }
+
+  #showResources(session: AgentSession): void {
+    const { keys, themes } = this.#stage;
+    this.#resources = session.resourceLoader.current;
+    this.report([
+      ...session.diagnostics,
+      ...keys.load(join(session.agentDir, "keybindings.json")),
+      ...themes.setPaths(this.#resources.themePaths.map(({ path }) => path)),
+      ...hiddenCommands(session),
+      ...refusedShortcuts(session.extensionHost.registry.shortcuts, keys),
+    ]);
+    this.#transcript.setHeader(headerFor(session, this.#stage, this.#verbose));
+  }
+}
