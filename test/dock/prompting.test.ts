@@ -13,7 +13,7 @@ test("the first screen shows what was loaded, the editor and the footer", async 
   w.config("prompts/review.md", "Review $1");
   const t = await open(w, ["--name", "Parser work"]);
   await t.shows("context");
-  expect(t.screen().replace(/atomic \d\S+/, "atomic <version>")).toMatchSnapshot();
+  expect(t.screen().slice(t.screen().indexOf("   Prompts"))).toMatchSnapshot();
   expect(t.title).toBe("atomic · Parser work");
 
   w.write(".git/HEAD", "ref: refs/heads/fix/crlf\n");

@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { childEnvironment } from "../../platform/environment.ts";
@@ -29,7 +29,7 @@ export async function copy(app: App): Promise<void> {
 
 export async function exportSession({ session, stage, transcript }: App, args: string): Promise<void> {
   const path = args === "" ? undefined : resolvePath(fileArgument(args), session.cwd);
-  if (path && existsSync(path)) {
+  if (path && statSync(path, { throwIfNoEntry: false })?.isFile()) {
     const { confirm } = await stage.input.hold(import("../dialogs/choice.tsx"));
     const question = { title: "Replace this file?", text: sanitizeLine(abbreviateHome(path)), initial: false };
     if (!(await confirm(stage, question))) return;
