@@ -19,6 +19,7 @@ describe("a block", () => {
     ["a.rs", "#[test]\nfn a() {\n}\nfn b() {}", 1, 1],
     ["a.rs", "/// doc\nfn a() {\n    '}';\n}\nfn b() {}", 2, 4],
     ["a.go", "package a\nfunc a() {\n\tif b {\n\t}\n\tc()\n}", 3, 4],
+    ["a.go", "package a\nfunc a() {\n\tswitch {\n\tcase b:\n\t\tc()\n\n\tcase d:\n\t}\n}", 4, 5],
     ["a.rb", "def a\n  if b\n    c\n  end\n  d\nend", 2, 4],
     ["a.rb", "if a\n  b\n  c\nend", 2, 2],
     ["a.css", "a,\nb {\n  color: red;\n}\nc {}", 1, 4],

@@ -3,8 +3,8 @@
 import { diffLines } from "../text/line-diff.ts";
 import { type KeptRun, keptRuns, type Splice } from "../text/splice.ts";
 
-/** How near to its target a change must be to hide an edited twin of it. */
-const NEARBY_LINES = 3;
+/** How many lines on each side of a target count as its passage. */
+const NEARBY_LINES = 2;
 
 /** The splice's new `start`, or undefined if its target changed or cannot be told from another passage. */
 export type Rebase = (splice: Splice) => number | undefined;
@@ -41,6 +41,7 @@ export function rebaseOverDrift(old: readonly string[], live: readonly string[],
       length,
     }),
   );
+  const wasCopied = copyDetector(old, drift);
   const texts = [old, live].map(asPassage);
   const isUnique = ({ oldStart, length }: KeptRun): boolean => {
     const passage = asPassage(old.slice(oldStart, oldStart + length));
@@ -55,7 +56,7 @@ export function rebaseOverDrift(old: readonly string[], live: readonly string[],
     if (!run || !runFromEnd) return undefined;
     const shift = run.newStart - run.oldStart;
     if (shift !== runFromEnd.newStart - runFromEnd.oldStart) return undefined;
-    return isUnique(run) && !mayHaveEditedTwin(old, drift, from, to) ? start + shift : undefined;
+    return isUnique(run) && !wasCopied(from, to) ? start + shift : undefined;
   };
 }
 
@@ -64,16 +65,20 @@ function asPassage(lines: readonly string[]): string {
 }
 
 /**
- * If a passage is copied and the original then edited, the shortest diff pairs the old lines with the copy.
- * The sign of it is that new lines on one side of the target hold its neighbour from the other side.
+ * Of a passage and its copy, a diff cannot know which is the original, however either has been edited since.
+ * The sign of a copy is that a line in or beside the target occurs more often than it did.
  */
-function mayHaveEditedTwin(old: readonly string[], drift: readonly Splice[], from: number, to: number): boolean {
-  return drift.some(({ start, removed, rows }) => {
-    const isAbove = start + removed <= from;
-    const distance = isAbove ? from - start - removed : start - to;
-    const farNeighbour = isAbove ? old[to] : old[from - 1];
-    return (
-      distance < NEARBY_LINES && farNeighbour !== undefined && farNeighbour.trim() !== "" && rows.includes(farNeighbour)
-    );
-  });
+function copyDetector(old: readonly string[], drift: readonly Splice[]): (from: number, to: number) => boolean {
+  const gains = new Map<string, number>();
+  for (const { start, removed, rows } of drift) {
+    for (const line of rows) gains.set(line, (gains.get(line) ?? 0) + 1);
+    for (const line of old.slice(start, start + removed)) gains.set(line, (gains.get(line) ?? 0) - 1);
+  }
+  return (from, to) => {
+    const [top, bottom] = [Math.max(0, from - NEARBY_LINES), to + NEARBY_LINES];
+    // Closing brackets multiply with any new code, so they count only if a change is close by.
+    const isChangeNear = drift.some(({ start, removed }) => start + removed > from - NEARBY_LINES && start < bottom);
+    const telling = isChangeNear ? /\S/ : /[\p{L}\p{N}]/u;
+    return old.slice(top, bottom).some((line) => (gains.get(line) ?? 0) > 0 && telling.test(line));
+  };
 }

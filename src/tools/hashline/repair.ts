@@ -1,6 +1,6 @@
 // Models often miscount the edges of a range. A likely slip is put right only when a parser proves it to be one.
 
-import { plural } from "../output/truncate.ts";
+import { plural } from "../../platform/plural.ts";
 import { inApplyOrder, type Splice, spliceLines } from "../text/splice.ts";
 import { bracketBalance, indentOf, isCloser } from "./brackets.ts";
 import type { Resolution, ResolvedHunk } from "./resolve.ts";

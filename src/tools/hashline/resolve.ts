@@ -1,7 +1,7 @@
 // Turns a section's hunks into splices of the snapshot that its tag names.
 
 import { UserError } from "../../platform/errors.ts";
-import { plural } from "../output/truncate.ts";
+import { plural } from "../../platform/plural.ts";
 import type { LineRange } from "../text/line-ranges.ts";
 import { inApplyOrder, type Splice } from "../text/splice.ts";
 import type { Hunk } from "./script.ts";

@@ -55,7 +55,9 @@ export function blockEnds(
       const node = outermostNodeAt(root, opener - 1, indentOf(lines[opener - 1] ?? ""));
       if (!node || node.hasError) return undefined;
       const { row, column } = lastNodeOfBlock(node).endPosition;
-      return column === 0 ? row : row + 1;
+      let end = column === 0 ? row : row + 1;
+      while (end > opener && !lines[end - 1]?.trim()) end--;
+      return end;
     }),
   );
 }
