@@ -39,7 +39,12 @@ describe("after someone else's change", () => {
       `${fn("a", 2)}${fn("b", 1)}end\n`,
     ],
     ["an edited copy was put after it", `${fn("a", 1)}end\n`, "replace 2:\n+mine", `${fn("a", 1)}${fn("a", 2)}end\n`],
-    ["a copy was put above it, and another of its lines edited", FILE, MINE, FILE.replace("line 4\n", `line 4\n${numbered(11).slice(28)}`).replace(/line 11(?=\nline 12)/, "edited")],
+    [
+      "a copy was put above it, and another of its lines edited",
+      FILE,
+      MINE,
+      FILE.replace("line 4\n", `line 4\n${numbered(11).slice(28)}`).replace(/line 11(?=\nline 12)/, "edited"),
+    ],
     ["one of two twins was deleted", "top\nx\nx\nend\n", "replace 2:\n+mine", "top\nx\nend\n"],
   ])("an edit is refused when %s", async (_, before, hunks, theirs) => {
     using box = new Toolbox({ "f.txt": before });

@@ -1,7 +1,7 @@
 // Chooses the lines of a text that one read shows, and says how to get the rest.
 
-import type { TruncationDetails } from "../details.ts";
 import { plural } from "../../platform/plural.ts";
+import type { TruncationDetails } from "../details.ts";
 import { MAX_OUTPUT_LINES } from "../output/truncate.ts";
 import type { Selector } from "../targets/selector.ts";
 import { describeRanges, includesLine, intersectRanges, type LineRange, padRanges } from "../text/line-ranges.ts";

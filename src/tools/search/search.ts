@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { messageOf, UserError } from "../../platform/errors.ts";
+import { plural } from "../../platform/plural.ts";
 import type { SearchDetails, SnapshotRecord } from "../details.ts";
 import { MAX_EDITABLE_BYTES, openEditable, statusOf } from "../files/editable-file.ts";
 import { headerOf, markShown } from "../hashline/snapshots.ts";
-import { plural } from "../../platform/plural.ts";
 import { formatSize } from "../output/truncate.ts";
 import type { Haystack, TargetContext } from "../targets/target.ts";
 import { includesLine, type LineRange, padRanges } from "../text/line-ranges.ts";
@@ -71,7 +71,7 @@ export async function search(input: SearchInput, context: TargetContext): Promis
 
 function whyNothing(skip: number, total: number): string {
   if (skip > 0 && skip >= total) return `No more matches: skip=${skip} is past all ${plural(total, "file")}.`;
-  return `No matches. Ignored files, and files over ${formatSize(MAX_WALKED_FILE_BYTES)}, are searched only if named.`;
+  return `No matches. Ignored files need gitignore=false; files over ${formatSize(MAX_WALKED_FILE_BYTES)} are searched only if named.`;
 }
 
 async function searchEach(haystacks: Haystack[], pattern: Pattern, context: TargetContext): Promise<Searched[]> {

@@ -1,7 +1,7 @@
 // Which files ripgrep visits below a directory.
 
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { ancestorsOf, canonicalPath } from "../../platform/paths.ts";
 
 export interface WalkOptions {
@@ -20,9 +20,11 @@ export function walkArguments(
   root: string,
   { hidden = true, gitignore = true, enter = [], maxDepth }: WalkOptions,
 ): string[] {
+  // A project that ignores its own `dist` does not mean that of a dependency.
+  const isInPruned = enter.length > 0 || root.split(sep).some((name) => PRUNED_DIRECTORIES.includes(name));
   return [
     ...(hidden ? ["--hidden"] : []),
-    ...ignoreArguments(root, gitignore && enter.length === 0),
+    ...ignoreArguments(root, gitignore && !isInPruned),
     ...PRUNED_DIRECTORIES.filter((name) => !enter.includes(name)).map((name) => `--glob=!${name}`),
     ...(maxDepth === undefined ? [] : [`--max-depth=${maxDepth}`]),
   ];
