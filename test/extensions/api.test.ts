@@ -66,6 +66,25 @@ test("a tool calls another past the guards, and may replace a built-in", async (
   expect(await w.tool("find", {})).toBe("hi|nested true");
 });
 
+test("a tool may ask for strict sampling, reshape its arguments and end the run", async () => {
+  using w = new Workspace();
+  const models = JSON.parse(w.text(`${w.agentDir}/models.json`));
+  models.providers.scripted.compat = { supportsStrictMode: true };
+  w.config("models.json", models);
+  install(
+    w,
+    "finish",
+    `pi.registerTool({ name: "finish", description: "d", parameters: z.object({ verdict: z.string() }),
+       constrainedSampling: { type: "json_schema", strict: "require" },
+       prepareArguments: ({ answer }) => ({ verdict: answer }),
+       execute(_id, { verdict }) { console.error(verdict); return { ...text("ok"), terminate: true }; } });`,
+    'import * as z from "zod";',
+  );
+  expect((await w.run(["-p", "go"], [call("finish", { answer: "yes" })])).stderr).toStartWith("yes\n");
+  expect(w.model.requests).toHaveLength(1);
+  expect(JSON.parse(w.model.last.raw).tools.find((tool) => tool.function.name === "finish").function.strict).toBe(true);
+});
+
 test("a flag has its default in the factory and its value afterwards", async () => {
   using w = new Workspace();
   install(

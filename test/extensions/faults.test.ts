@@ -116,21 +116,26 @@ test("a command that throws makes print mode exit with 1", async () => {
   expect(await w.run(["-p", "/fail"])).toMatchObject({ code: 1, stderr: expect.stringContaining("no good") });
 });
 
-test.each([["-p", "go"], ["--mode", "json", "go"], ["--mode", "rpc"], ["--list-models"], ["--help"]])(
-  "an untrusted project's code does not run under %s",
-  async (...args) => {
-    using w = new Workspace();
-    const marker = 'await Bun.write("ran", ""); export default () => {};';
-    for (const path of [".atomic/extensions/a.ts", ".pi/extensions/b.ts", "listed.ts", "pack/index.ts"])
-      w.write(path, marker);
-    w.write(
-      ".atomic/settings.json",
-      '{"extensions":["../listed.ts"],"packages":["../pack"],"defaultProjectTrust":"always"}',
-    );
-    await w.run(args.filter((arg) => typeof arg === "string"));
-    expect(existsSync(`${w.project}/ran`)).toBe(false);
-  },
-);
+test.each([
+  ["-p", "go"],
+  ["--mode", "json", "go"],
+  ["--mode", "rpc"],
+  ["--list-models"],
+  ["--help"],
+  ["doctor"],
+  ["mcp", "list"],
+])("an untrusted project's code does not run under %s", async (...args) => {
+  using w = new Workspace();
+  const marker = 'await Bun.write("ran", ""); export default () => {};';
+  for (const path of [".atomic/extensions/a.ts", ".pi/extensions/b.ts", "listed.ts", "pack/index.ts"])
+    w.write(path, marker);
+  w.write(
+    ".atomic/settings.json",
+    '{"extensions":["../listed.ts"],"packages":["../pack"],"defaultProjectTrust":"always"}',
+  );
+  await w.run(args.filter((arg) => typeof arg === "string"));
+  expect(existsSync(`${w.project}/ran`)).toBe(false);
+});
 
 test("the user's extension may decide trust, and its factory still runs once", async () => {
   using w = new Workspace();
