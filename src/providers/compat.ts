@@ -15,6 +15,7 @@ export const compatSchema = z.looseObject({
   supportsMaxOutputTokens: flag,
   supportsTemperature: flag,
   maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).optional(),
+  vllmPriority: z.number().optional(),
   zaiToolStream: flag,
   openRouterRouting: object,
   vercelGatewayRouting: object,

@@ -29,6 +29,8 @@ export interface Model {
   editFormat?: "hashline" | "replace";
   headers?: Record<string, string>;
   samplingParams?: Record<string, unknown>;
+  /** Laid over `samplingParams`. */
+  samplingParamsByThinkingLevel?: Partial<Record<ThinkingLevel, Record<string, unknown>>>;
   compat?: Compat;
 }
 

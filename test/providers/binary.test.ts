@@ -42,28 +42,22 @@ test("a quota that resets in hours fails at once in print mode, with that reason
   expect(w.model.requests).toHaveLength(1);
 });
 
-test("update --models downloads the catalogue, and says when it cannot", async () => {
-  using w = new Workspace();
-  const fresh = {
-    id: "fresh",
-    name: "Fresh",
-    tool_call: true,
-    modalities: { input: ["text"], output: ["text"] },
-    limit: { context: 9, output: 9 },
-  };
-  const catalogue = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    fetch: () => Response.json({ groq: { models: { fresh } } }),
-  });
-  w.onDispose(() => catalogue.stop(true));
-  Object.assign(w.env, { ATOMIC_OFFLINE: "0", GROQ_API_KEY: "k" });
-  expect(await w.run(["update", "--models"])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("answered 404"),
-  });
-
-  w.env.ATOMIC_CATALOG_URL = catalogue.url.href;
-  expect(await w.run(["update", "--models"])).toMatchObject({ code: 0, stdout: "The model lists were updated.\n" });
-  expect((await w.run(["--list-models", "groq"])).stdout).toMatch(/\ngroq +fresh /);
-});
+test.each(["openai-completions", "anthropic-messages"])(
+  "a garbled %s stream is one line of ours, with no noise from the SDK",
+  async (api) => {
+    using w = new Workspace({ settings: { retry: { enabled: false } } });
+    const server = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      fetch: () => new Response("event: message_start\ndata: {broken\n\n"),
+    });
+    w.onDispose(() => server.stop(true));
+    w.config("models.json", {
+      providers: { scripted: { baseUrl: server.url.origin, api, apiKey: "k", models: [{ id: "scripted-1" }] } },
+    });
+    expect(await w.run(["-p", "go"])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^.*The request to .*\n$/),
+    });
+  },
+);

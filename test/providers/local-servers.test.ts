@@ -1,7 +1,7 @@
 // Ollama and LM Studio as their documentation describes them. llama.cpp itself is run in test/servers.
 
 import { expect, test } from "bun:test";
-import { HELLO, Sandbox, sse } from "./sandbox.ts";
+import { HELLO, Sandbox, sse, user } from "./sandbox.ts";
 
 const REPLY = { choices: [{ delta: { content: "hi" }, finish_reason: "stop" }] };
 
@@ -66,6 +66,17 @@ test.each([
   const model = runtime.find("ollama", "coder")!;
   await runtime.complete(model, HELLO);
   expect(model.contextWindow).toBe(expected);
+});
+
+test("a prompt that Ollama would cut without a word is an overflow, and is not sent", async () => {
+  using sandbox = new Sandbox();
+  const paths = serveOllama(sandbox);
+  const runtime = sandbox.runtime();
+  const { failure } = await runtime.complete(runtime.resolve("ollama/coder").model, {
+    messages: [user("word ".repeat(8_000))],
+  });
+  expect(failure?.kind).toBe("overflow");
+  expect(paths).not.toContain("/v1/chat/completions");
 });
 
 test("LM Studio's language models are listed, at an address from models.json", async () => {

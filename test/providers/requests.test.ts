@@ -170,7 +170,7 @@ test("samplingParams have the last word, and routing goes where each gateway rea
   };
   const { body } = await capture(
     "mine",
-    { compat, samplingParams: { temperature: 0.1, top_k: 5 } },
+    { compat, samplingParams: { temperature: 0.1, top_k: 1 }, samplingParamsByThinkingLevel: { off: { top_k: 5 } } },
     { options: { temperature: 1 } },
   );
   expect(body).toMatchObject({
@@ -351,7 +351,12 @@ test("hooks see and change the headers, the body, the response and each event", 
 });
 
 describe("constrained tools", () => {
-  const parameters = { type: "object", properties: { a: { const: "x" }, const: { type: "number" } }, required: ["a"] };
+  const parameters = {
+    type: "object",
+    properties: { a: { const: "x" }, const: { type: "number" } },
+    minProperties: 1,
+    required: ["a"],
+  };
   const strict = (need: string, schema: object = parameters) => ({
     context: {
       tools: [{ ...WEATHER, parameters: schema, constrainedSampling: { type: "json_schema", strict: need } }],
@@ -372,6 +377,9 @@ describe("constrained tools", () => {
       strict: true,
       input_schema: { required: ["a"], additionalProperties: false },
     });
+    expect(JSON.stringify((await capture("anthropic", { compat }, strict("prefer"))).body)).not.toContain(
+      "minProperties",
+    );
     const { tools, toolConfig } = (await capture("google", { id: "gemini-3" }, strict("prefer"))).body;
     expect(toolConfig.functionCallingConfig.mode).toBe("VALIDATED");
     expect(tools[0].functionDeclarations[0].parametersJsonSchema.properties).toEqual({

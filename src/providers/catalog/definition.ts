@@ -11,6 +11,8 @@ export const FREE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const text = z.string().min(1);
 const tokens = z.int().positive().optional();
 const price = z.number().nonnegative().optional();
+const level = z.enum(THINKING_LEVELS);
+const parameters = z.record(z.string(), z.unknown());
 const prices = { input: price, output: price, cacheRead: price, cacheWrite: price };
 
 export const headersSchema = z.record(z.string(), z.string()).optional();
@@ -31,10 +33,11 @@ const fields = {
   cost: z
     .object({ ...prices, tiers: z.array(z.object({ ...prices, inputTokensAbove: z.int() })).optional() })
     .optional(),
-  thinkingLevelMap: z.partialRecord(z.enum(THINKING_LEVELS), z.string().nullable()).optional(),
+  thinkingLevelMap: z.partialRecord(level, z.string().nullable()).optional(),
   editFormat: z.enum(["hashline", "replace"]).optional(),
   headers: headersSchema,
-  samplingParams: z.record(z.string(), z.unknown()).optional(),
+  samplingParams: parameters.optional(),
+  samplingParamsByThinkingLevel: z.partialRecord(level, parameters).optional(),
   compat: compatSchema.optional(),
 };
 
@@ -74,6 +77,7 @@ export function applyOverride(model: Model, override: ModelOverride): Model {
     thinkingLevelMap: merge(model.thinkingLevelMap, override.thinkingLevelMap),
     editFormat: override.editFormat ?? model.editFormat,
     samplingParams: merge(model.samplingParams, override.samplingParams),
+    samplingParamsByThinkingLevel: merge(model.samplingParamsByThinkingLevel, override.samplingParamsByThinkingLevel),
     compat: merge(model.compat, override.compat),
   };
 }

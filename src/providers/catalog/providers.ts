@@ -274,7 +274,7 @@ export const PROVIDERS: readonly Provider[] = [
   xiaomiPlan("ams", "Amsterdam"),
   xiaomiPlan("sgp", "Singapore"),
   localServer("llama.cpp", "llama.cpp", 8080, "LLAMA_BASE_URL", "LLAMA_API_KEY"),
-  localServer("ollama", "Ollama", 11434, "OLLAMA_HOST", "OLLAMA_API_KEY"),
+  { ...localServer("ollama", "Ollama", 11434, "OLLAMA_HOST", "OLLAMA_API_KEY"), truncatesSilently: true },
   localServer("lmstudio", "LM Studio", 1234, "LMSTUDIO_BASE_URL", "LMSTUDIO_API_KEY"),
   // These two come last, since their variables are often set for other reasons.
   row("huggingface", "Hugging Face", CHAT, "router.huggingface.co/v1", "HF_TOKEN"),
@@ -283,7 +283,8 @@ export const PROVIDERS: readonly Provider[] = [
     defaultModel: "global.anthropic.claude-opus-5-5",
     ambientCredentials: awsCredentials,
     // Those with OpenAI's API are served from another host, and not through Converse.
-    route: ({ vendorApi }) => (vendorApi === "openai" ? undefined : {}),
+    route: ({ id, vendorApi }) =>
+      vendorApi === "openai" ? undefined : { compat: id.includes("kimi-k3") ? { supportsReasoningReplay: false } : {} },
   }),
 ];
 

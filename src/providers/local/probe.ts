@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { ModelDefinition } from "../catalog/definition.ts";
-import { fetchWithCredential, type HeaderMap } from "../request/http.ts";
+import { fetchWithCredential, type HeaderMap, withoutVersion } from "../request/http.ts";
 
 export interface ServedModel extends ModelDefinition {
   /** Undefined where the server will not say before it has loaded the model. */
@@ -28,7 +28,7 @@ export class ServerClient {
   readonly #headers: HeaderMap;
 
   constructor(baseUrl: string, headers: HeaderMap, signal: AbortSignal | undefined) {
-    this.root = baseUrl.replace(/(\/v1)?\/*$/, "");
+    this.root = withoutVersion(baseUrl);
     this.#headers = headers;
     this.signal = signal;
   }

@@ -29,3 +29,8 @@ export function joinUrl(baseUrl: string, path: string): string {
   url.pathname = url.pathname.replace(/\/+$/, "") + path;
   return url.href;
 }
+
+/** Addresses are written both with and without their `/v1`. */
+export function withoutVersion(baseUrl: string): string {
+  return baseUrl.replace(/(\/v1)?\/*$/, "");
+}

@@ -1,7 +1,7 @@
 import { RequestError } from "./errors.ts";
 
 /** The most that a timer can be set to. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Aborts when an answer has made no progress for too long. Pings are not progress, so the socket cannot tell. */
 export class IdleLimit {

@@ -7,13 +7,14 @@ import { pacedBody } from "./paced-body.ts";
 type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse">;
 /** Null removes a header. */
 type HeaderEdits = Record<string, string | null>;
-export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
-/** One request's way to its provider. Every wire and SDK sends through it, so all share its headers, hooks and checks. */
+/**
+ * One request's way to its provider, with the same headers, hooks and checks on every wire. It takes the place of
+ * the vendors' SDK clients, which are slow to load and add headers from variables such as OPENAI_ORG_ID and
+ * ANTHROPIC_AUTH_TOKEN. Those belong to one provider, and a wire serves many.
+ */
 export class Link {
   readonly signal: AbortSignal;
-  /** What `send` threw, kept because SDKs wrap or replace the errors of their fetch. */
-  failure: unknown;
   readonly #headers: HeaderEdits;
   readonly #hooks: Hooks;
 
@@ -38,27 +39,16 @@ export class Link {
     return Object.fromEntries([...final].filter((header): header is [string, string] => typeof header[1] === "string"));
   }
 
-  /**
-   * A fetch for an SDK. The SDK's own headers are dropped: it fills them from variables such as OPENAI_ORG_ID and
-   * ANTHROPIC_AUTH_TOKEN, which belong to one provider, and a wire serves many.
-   */
-  fetcher(own: HeaderMap = {}): Fetch {
-    return async (url, init) => {
-      const headers = await this.headers({ "content-type": "application/json", accept: "text/event-stream", ...own });
-      return this.send(url instanceof Request ? url.url : url, headers, init?.body);
-    };
+  async post(url: string, body: object, own: HeaderMap = {}): Promise<Response> {
+    const headers = await this.headers({ "content-type": "application/json", accept: "text/event-stream", ...own });
+    return this.send(url, headers, JSON.stringify(body));
   }
 
   /** Resolves only to a stream; any other answer is thrown. */
-  async send(url: string | URL, headers: HeaderMap, body: RequestInit["body"]): Promise<Response> {
-    try {
-      const response = await fetchWithCredential(url, { method: "POST", headers, body, signal: this.signal });
-      await this.#hooks.onResponse?.({ status: response.status, headers: response.headers.toJSON() });
-      return await requireStream(response);
-    } catch (error) {
-      this.failure = error;
-      throw error;
-    }
+  async send(url: string, headers: HeaderMap, body: string | Uint8Array): Promise<Response> {
+    const response = await fetchWithCredential(url, { method: "POST", headers, body, signal: this.signal });
+    await this.#hooks.onResponse?.({ status: response.status, headers: response.headers.toJSON() });
+    return requireStream(response);
   }
 }
 

@@ -3,8 +3,10 @@ import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { repairHistory } from "../gate/repair-history.ts";
 import type { Model } from "../model.ts";
 import type { ModelContext, StreamOptions } from "../stream.ts";
+import { estimateContextTokens } from "../tokens.ts";
 import type { Wire, WireRequest } from "../wires/wire.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { RequestError } from "./errors.ts";
 import type { HeaderMap } from "./http.ts";
 import { limitsFor } from "./limits.ts";
 import { Link } from "./link.ts";
@@ -36,6 +38,10 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
     messages: repairHistory(order.context.messages, model, wire.toolIdPattern),
     tools: order.context.tools ?? [],
   };
+  if (builtIn?.truncatesSilently && estimateContextTokens(context) > model.contextWindow) {
+    const problem = `The conversation is too long for ${model.id}, which is served with ${model.contextWindow} tokens of context.`;
+    throw new RequestError({ kind: "overflow" }, `${problem} Run /compact, or serve it with more.`);
+  }
   const headers = {
     ...affinityHeaders(order),
     ...builtIn?.headers,
@@ -44,9 +50,10 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
     ...endpoint.configuredHeaders,
     ...options.headers,
   };
+  const limits = limitsFor(model, context, options);
   return {
     ...context,
-    ...limitsFor(model, context, options),
+    ...limits,
     model,
     compat,
     modelId: builtIn?.deployment?.(model.id, access.env) ?? model.id,
@@ -55,6 +62,10 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
     options,
     avoidStrict,
     temperature: compat.supportsTemperature === false ? undefined : options.temperature,
+    samplingParams: {
+      ...model.samplingParams,
+      ...model.samplingParamsByThinkingLevel?.[limits.thinking?.level ?? "off"],
+    },
     cacheRetention: cacheRetentionOf(order, endpoint),
     link: new Link(headers, options, signal),
   };

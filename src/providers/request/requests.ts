@@ -115,7 +115,7 @@ export class Requests {
     request: WireRequest | undefined,
   ): RequestError {
     if (options.signal?.aborted) return new RequestError({ kind: "aborted" }, "The request was aborted.");
-    const cause = signal.aborted ? signal.reason : (request?.link.failure ?? error);
+    const cause = signal.aborted ? signal.reason : error;
     const mask = (text: string): string => this.#parts.secrets.mask(text);
     return explain(cause, {
       provider,

@@ -21,11 +21,14 @@ export interface ToolAbilities {
   strict?: boolean;
   /** Its strict mode wants every property required, so an optional one is made nullable. */
   requiresAll?: boolean;
+  /** Its strict mode rejects bounds on numbers, strings and arrays. Arguments are checked against them anyway. */
+  rejectsBounds?: boolean;
   grammar?: boolean;
 }
 
 /** Keywords that a strict mode rejects, and that cannot be dropped without changing the shape. */
 const BEYOND_STRICT = ["allOf", "oneOf", "not", "if", "patternProperties", "prefixItems"];
+const BOUND = /^(min|max|exclusiveM|multipleOf|uniqueItems)/;
 
 /** A preferred constraint that the model lacks is dropped; a required one is an error. */
 export function offerTools({ tools, model, avoidStrict }: WireRequest, abilities: ToolAbilities): OfferedTool[] {
@@ -71,14 +74,16 @@ function grammarOf({ name, parameters, constrainedSampling: constraint }: ToolDe
 }
 
 /** The schema with every object closed; undefined if that would change what it accepts. */
-function strictSchema(schema: JsonSchema, { requiresAll }: ToolAbilities): JsonSchema | undefined {
+function strictSchema(schema: JsonSchema, { requiresAll, rejectsBounds }: ToolAbilities): JsonSchema | undefined {
   let possible = true;
   const closeEach = (schemas: JsonSchema): JsonSchema =>
     Object.fromEntries(Object.entries(schemas).map(([name, child]) => [name, close(child)]));
   const close = (node: unknown): unknown => {
     if (!isJsonObject(node)) return node;
     if (node.additionalProperties || BEYOND_STRICT.some((keyword) => keyword in node)) possible = false;
-    const closed = { ...node };
+    const closed = Object.fromEntries(
+      Object.entries(node).filter(([keyword]) => !(rejectsBounds && BOUND.test(keyword))),
+    );
     if (node.items) closed.items = close(node.items);
     if (Array.isArray(node.anyOf)) closed.anyOf = node.anyOf.map(close);
     if (isJsonObject(node.$defs)) closed.$defs = closeEach(node.$defs);

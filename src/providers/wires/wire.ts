@@ -21,6 +21,8 @@ export interface WireRequest extends Limits {
   /** Leave out strict schemas that are only preferred. */
   avoidStrict: boolean;
   temperature: number | undefined;
+  /** The model's own fields for an OpenAI-style body, which outrank ours. */
+  samplingParams: Record<string, unknown>;
   cacheRetention: "none" | "short" | "long";
   options: StreamOptions;
   link: Link;

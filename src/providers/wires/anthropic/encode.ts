@@ -51,13 +51,15 @@ export function encodeRequest(request: WireRequest): { body: Body; betas: string
 
 function encodeTools(request: WireRequest): Tool[] {
   const { supportsStrictTools, supportsEagerToolInputStreaming = true } = request.compat;
-  return offerTools(request, { strict: supportsStrictTools }).map(({ name, description, parameters, strict }) => ({
-    name,
-    description,
-    input_schema: { ...parameters, type: "object" },
-    ...(strict && { strict }),
-    ...(supportsEagerToolInputStreaming && { eager_input_streaming: true }),
-  }));
+  return offerTools(request, { strict: supportsStrictTools, rejectsBounds: true }).map(
+    ({ name, description, parameters, strict }) => ({
+      name,
+      description,
+      input_schema: { ...parameters, type: "object" },
+      ...(strict && { strict }),
+      ...(supportsEagerToolInputStreaming && { eager_input_streaming: true }),
+    }),
+  );
 }
 
 function encodeTurn(turn: Turn, compat: Compat): WireTurn {

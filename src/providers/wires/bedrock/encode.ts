@@ -65,7 +65,7 @@ function modelFields(request: WireRequest): { fields?: object; temperature?: num
 
 /** Bedrock rejects a history with calls unless some tool is declared, so one with none left names those it used. */
 function encodeTools(request: WireRequest): Tool[] {
-  const offered = offerTools(request, { strict: request.compat.supportsStrictMode });
+  const offered = offerTools(request, { strict: request.compat.supportsStrictMode, rejectsBounds: true });
   if (offered.length > 0) {
     return offered.map(({ name, description, parameters, strict }) => ({
       toolSpec: {
@@ -89,13 +89,17 @@ function encodeTurn(turn: Turn, request: WireRequest): Message {
   const errorImages = turn.results.flatMap(({ isError, content }) => (isError ? imagesOf(content) : []));
   return {
     role: "user",
-    content: [...turn.results.map(encodeResult), ...[...errorImages, ...turn.content].map(encodeInput)],
+    content: [
+      ...turn.results.map((result) => encodeResult(result, request)),
+      ...[...errorImages, ...turn.content].map(encodeInput),
+    ],
   };
 }
 
-function encodeResult({ toolCallId, content, isError }: ToolResultMessage): ContentBlock {
+function encodeResult({ toolCallId, content, isError }: ToolResultMessage, request: WireRequest): ContentBlock {
   const blocks = content.filter(({ type }) => !isError || type === "text").map(encodeInput);
-  const status = isError ? "error" : undefined;
+  // Only Claude and Nova take a status.
+  const status = isError && (servesClaude(request) || request.model.id.includes("nova")) ? "error" : undefined;
   return {
     toolResult: { toolUseId: toolCallId, content: blocks.length > 0 ? blocks : [{ text: "(see the image)" }], status },
   };

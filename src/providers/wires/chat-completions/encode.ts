@@ -29,10 +29,11 @@ export function encodeRequest(request: WireRequest, dialect: Dialect = {}): Body
     prompt_cache_retention:
       cacheRetention === "long" && (compat.supportsLongCacheRetention ?? isOpenAi) ? "24h" : undefined,
     tool_stream: (compat.zaiToolStream && tools.length > 0) || undefined,
+    priority: compat.vllmPriority,
     provider: compat.openRouterRouting,
     providerOptions: compat.vercelGatewayRouting && { gateway: compat.vercelGatewayRouting },
     ...thinkingFields(request),
-    ...model.samplingParams,
+    ...request.samplingParams,
   };
 }
 

@@ -1,12 +1,9 @@
-// Gemini and Vertex AI. Only the types of Google's SDK are used: its client reads keys from the environment by
-// itself and prints notices about them to stdout, which would corrupt the screen and the JSON modes.
-
 import type { GoogleAuth } from "google-auth-library";
 import { messageOf } from "../../../platform/errors.ts";
 import { googleProject, VERTEX_URL } from "../../catalog/clouds.ts";
 import type { Answer } from "../../request/answer.ts";
 import { RequestError } from "../../request/errors.ts";
-import { type HeaderMap, joinUrl } from "../../request/http.ts";
+import { type HeaderMap, joinUrl, withoutVersion } from "../../request/http.ts";
 import { postForEvents } from "../server-events.ts";
 import type { Decoder, Wire, WireRequest } from "../wire.ts";
 import { type Chunk, decodeContent } from "./decode.ts";
@@ -59,7 +56,7 @@ function vertexModelsUrl({ baseUrl, access: { key, env } }: WireRequest): string
   if (baseUrl.includes("/projects/")) return joinUrl(baseUrl, "/publishers/google/models");
   const location = key === undefined ? env.GOOGLE_CLOUD_LOCATION || "global" : "global";
   const scope = key === undefined ? `/projects/${googleProject(env)}/locations/${location}` : "";
-  const root = baseUrl === VERTEX_URL ? vertexHost(location) : baseUrl.replace(/\/v1\/*$/, "");
+  const root = baseUrl === VERTEX_URL ? vertexHost(location) : withoutVersion(baseUrl);
   return joinUrl(root, `/v1${scope}/publishers/google/models`);
 }
 

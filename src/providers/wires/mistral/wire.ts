@@ -1,6 +1,6 @@
 // Mistral speaks Chat Completions, but rejects fields that it does not know and keeps thinking inside the content.
 
-import { joinUrl } from "../../request/http.ts";
+import { joinUrl, withoutVersion } from "../../request/http.ts";
 import { ChatDecoder } from "../chat-completions/decode.ts";
 import { encodeRequest } from "../chat-completions/encode.ts";
 import type { Chunk } from "../chat-completions/format.ts";
@@ -29,7 +29,7 @@ export const mistralWire: Wire<Chunk> = {
     const { link, baseUrl, thinking, compat, options } = request;
     const promptMode = thinking && !compat.supportsReasoningEffort ? { prompt_mode: "reasoning" } : {};
     const body = await link.payload({ ...promptMode, ...encodeRequest(request, { richContent: true }) });
-    const url = joinUrl(baseUrl.replace(/\/v1\/*$/, ""), "/v1/chat/completions");
+    const url = joinUrl(withoutVersion(baseUrl), "/v1/chat/completions");
     return postForEvents(link, url, body, options.sessionId ? { "x-affinity": options.sessionId } : {});
   },
 

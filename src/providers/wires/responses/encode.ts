@@ -32,7 +32,7 @@ export function encodeRequest(request: WireRequest): Body {
     include: model.reasoning ? ["reasoning.encrypted_content"] : undefined,
     prompt_cache_key: promptCacheKey(request),
     ...(isChatGptPlan ? {} : meteredFields(request)),
-    ...model.samplingParams,
+    ...request.samplingParams,
   };
 }
 
