@@ -158,6 +158,6 @@ test("the router loads and unloads, and a request loads the model that it needs"
   expect(await listed()).toMatchObject([{ loaded: false }]);
 
   const { message } = await runtime.complete(model, { messages: [user("hello")] }, { maxTokens: 8 });
-  expect(message.usage.output).toBeGreaterThan(0);
+  expect(message).toMatchObject({ rawStopReason: expect.stringMatching(/stop|length/) });
   await runtime.localServers.unload(model);
 });
