@@ -1,4 +1,7 @@
-import { describe, expect, test } from "bun:test";
+import { describe, expect, spyOn, test } from "bun:test";
+import { Theme } from "../../src/render/theme/theme.ts";
+import { settingsSchema } from "../../src/runtime/config/settings.ts";
+import { StatusRow } from "../../src/ui/screen/status-row.ts";
 import { notificationSequence } from "../../src/ui/terminal/notifications.ts";
 import { TestTerminal } from "../support/terminal.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
@@ -7,8 +10,8 @@ import { answered } from "./session.ts";
 /** The agent under a shell, which then reports the exit code and whether the terminal echoes again. */
 function underShell(w: Workspace, args: string[] = []): TestTerminal {
   const script =
-    'sh -c \'echo $$ > ../pid; exec "$@"\' sh "$@"; echo "EXIT=$? $(stty -a | grep -o -- "-*icanon")"; read x';
-  return new TestTerminal(w, args, { command: ["sh", "-c", script, "sh", ...w.agent] });
+    'sh -c \'echo $$ > ../pid; exec "$@"\' sh "$@"; echo "EXIT=$? $(stty -a | grep -o -- "-*icanon")"; read x; echo "read <$x>"; read x';
+  return new TestTerminal(w, args, { command: ["sh", "-c", script, "sh", ...w.agent], background: "0000/0000/0000" });
 }
 
 async function expectRestored(t: TestTerminal, code: number): Promise<void> {
@@ -52,12 +55,15 @@ describe("every way out restores the terminal and stops running tools", () => {
   test("a crash, whose message stays on the screen", async () => {
     using w = new Workspace();
     // No frame of this failure is the extension's, so it counts as the program's own.
-    const crash = w.write("../crash.ts", 'export default () => { process.on("SIGUSR2", JSON.parse); };');
+    const crash = w.write(
+      "../crash.ts",
+      'import { parseFrontmatter } from "@earendil-works/pi-coding-agent"; export default () => { process.on("SIGUSR2", parseFrontmatter.bind(null, null)); };',
+    );
     const t = underShell(w, ["-e", crash]);
     const toolEnded = await startEndlessTool(w, t);
     process.kill(Number(w.text("../pid")), "SIGUSR2");
     await expectRestored(t, 1);
-    expect(t.scrollback()).toContain("JSON Parse error");
+    expect(t.scrollback()).toContain("TypeError");
     await until("the tool to end", toolEnded);
   });
 
@@ -75,8 +81,20 @@ describe("every way out restores the terminal and stops running tools", () => {
     const t = underShell(w);
     await t.ready();
     await t.submit("/quit");
-    t.mouse("drag");
+    // A terminal goes on reporting until it has read the sequence that turns reports off.
+    const moving = setInterval(() => t.emulator.modes.mouseTrackingMode !== "none" && t.mouse("drag"), 0);
+    w.onDispose(() => clearInterval(moving));
     await expectRestored(t, 0);
+    t.type("\r");
+    await t.shows("read <>");
+  });
+
+  test("a start-up that fails, which leaves no answer to its queries for the shell", async () => {
+    using w = new Workspace();
+    const t = underShell(w, ["--session", "no-such-session"]);
+    await t.shows(/no-such-session.*EXIT=1 icanon/s);
+    t.type("\r");
+    await t.shows("read <>");
   });
 });
 
@@ -131,6 +149,29 @@ test("reduced motion leaves the working indicator still", async () => {
   await t.submit("go");
   await t.shows(/● (Working|Writing)/);
   expect(t.output).not.toMatch(/[\u2800-\u28ff]/);
+});
+
+test("the end of a long run is announced, but not that of a short or an interrupted one", () => {
+  const sent: string[] = [];
+  const status = new StatusRow({
+    theme: new Theme(),
+    terminal: { notify: (message) => void sent.push(message), setProgress() {} },
+    settings: () => settingsSchema.parse({}),
+    keyText: () => "",
+    requestRender() {},
+  });
+  using now = spyOn(performance, "now");
+  for (const [durationMs, aborted] of [
+    [2000, false],
+    [90_000, true],
+    [75_000, false],
+  ] as const) {
+    now.mockReturnValue(0);
+    status.handleEvent({ type: "agent_start" });
+    now.mockReturnValue(durationMs);
+    status.handleEvent({ type: "agent_settled", aborted });
+  }
+  expect(sent).toEqual(["Finished after 1m 15s"]);
 });
 
 test("a question calls a user who is looking elsewhere, in the terminal's dialect", async () => {

@@ -34,6 +34,13 @@ export class Activity {
       case "message_update":
         this.#verb = event.assistantMessageEvent.type.startsWith("thinking") ? "Thinking" : "Writing";
         return;
+      case "message_end":
+        this.#verb = "Working";
+        break;
+      case "turn_end":
+      case "agent_end":
+        this.#lastHeardAt = Number.POSITIVE_INFINITY; // whatever takes time now, it is not the model
+        break;
       case "agent_start":
       case "turn_start":
         this.#running = true;

@@ -22,6 +22,11 @@ const ROOMY_HEIGHT = 20;
 const RESERVED_ROWS = 2;
 const MIN_DOCK_ROWS = 4;
 
+interface DockView extends View {
+  /** Set while a dialog has the keys. */
+  readonly dialog?: View | undefined;
+}
+
 /** Puts frames together: the transcript, the status row and the dock, with overlays above them. */
 export class Screen {
   readonly status: StatusRow;
@@ -38,7 +43,7 @@ export class Screen {
     return { rowsAdded: (this.#transcript?.blocks.totalRows ?? 0) - before };
   });
   readonly #subscriptions: Unsubscribe[];
-  #dock: View | undefined;
+  #dock: DockView | undefined;
   #transcript: Transcript | undefined;
   #currentBrowser: Browser | undefined;
   #disposed = false;
@@ -71,7 +76,7 @@ export class Screen {
     this.requestRender();
   }
 
-  setDock(view: View | undefined): void {
+  setDock(view: DockView | undefined): void {
     this.#dock = view;
     this.drawNow();
   }
@@ -179,7 +184,8 @@ export class Screen {
     const rows = docked ? Array.from({ length: viewportRows }, (_, y) => transcript.rows[y] ?? "") : transcript.rows;
     const width = Math.max(1, columns - outputPad - 1);
     const rowsBelow = Math.max(0, browser.viewport.rowsBelow - Math.max(0, rows.length - viewportRows));
-    const status = browser.searchBar?.render(width) ?? this.status.render(width, rowsBelow);
+    const interruptible = !this.#dock?.dialog && !this.overlays.focused;
+    const status = browser.searchBar?.render(width) ?? this.status.render(width, { rowsBelow, interruptible });
     const statusRows = ["", status && " ".repeat(outputPad) + status].slice(2 - between);
     return { rows: [...rows, ...statusRows, ...dock], scrollingRows: rows.length, pictures: transcript.pictures };
   }

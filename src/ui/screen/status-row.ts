@@ -80,10 +80,10 @@ export class StatusRow {
     this.#host.requestRender();
   }
 
-  render(width: number, rowsBelow: number): string {
+  render(width: number, { rowsBelow, interruptible }: { rowsBelow: number; interruptible: boolean }): string {
     const { theme, keyText } = this.#host;
     const flash = this.#flash && `  ${theme.fg("muted", sanitizeStyledRow(this.#flash.text))}`;
-    const left = flash ?? this.#describeWork();
+    const left = flash ?? this.#describeWork(interruptible);
     if (rowsBelow === 0) return truncate(left, width);
     const key = keyText("tui.altScreen.bottom");
     const below = theme.fg("accent", `↓ ${rowsBelow.toLocaleString("en")} ${rowsBelow === 1 ? "row" : "rows"} below`);
@@ -96,14 +96,14 @@ export class StatusRow {
     requestRender();
   }
 
-  #describeWork(): string {
+  #describeWork(interruptible: boolean): string {
     const { theme, keyText } = this.#host;
     const { startedAt, isRetrying } = this.#activity;
     if (startedAt === undefined || (this.#working.hidden && !isRetrying)) return "";
     const now = performance.now();
     const elapsed = now - startedAt;
     const words = sanitizeStyledRow(this.#activity.describe(now, this.#working.message));
-    const stop = keyText("app.interrupt");
+    const stop = interruptible && keyText("app.interrupt");
     const notes = [elapsed >= 1000 && wholeSeconds(elapsed), stop && `${stop} to stop`].filter(Boolean);
     const text = theme.fg(isRetrying ? "warning" : "muted", words) + theme.fg("dim", ["", ...notes].join(" · "));
     return [this.#indicator(elapsed), text].filter(Boolean).join(" ");

@@ -2,6 +2,7 @@ import { writeSync } from "node:fs";
 import { Emitter } from "../../platform/emitter.ts";
 import { errorCode } from "../../platform/errors.ts";
 import { type Appearance, appearanceOf } from "../../render/theme/color.ts";
+import { drainInput } from "./drain.ts";
 import type { InputEvent, Report } from "./input-event.ts";
 import { InputReader } from "./input-reader.ts";
 import {
@@ -86,6 +87,7 @@ export class Terminal {
     process.stdin.off("data", this.#onData).off("end", this.#onLost).pause();
     if (!this.isRunning) return;
     this.#state = "stopped";
+    drainInput((text) => this.write(text));
     process.stdin.setRawMode(false).off("error", this.#onLost);
   };
 

@@ -16,22 +16,27 @@ export interface Match extends Position {
 
 export type Direction = -1 | 1;
 
+/** What laying out Markdown may add or take away. */
+const MARKUP = /[\s*_~`#>|\\[\]()•◦+-]+/g;
+
 /** Finds text as it is shown, across soft wraps. Case counts only if the query has a capital. */
 export class Search {
   readonly #blocks: BlockList;
   readonly #toggle: (block: Block) => void;
   readonly #pattern: RegExp;
-  /** The query's words. Markup may lie between them in a block's source, but each is there. */
-  readonly #words: RegExp[];
+  /** Finds the query in a block's source, once both are without markup. Only such a block is laid out. */
+  readonly #sift: (source: string) => boolean;
+  /** The rows of one wrapped line are asked about one after another. */
+  #lastLine: { first: Line | undefined; matches: Span[][] } | undefined;
 
   constructor(blocks: BlockList, query: string, toggle: (block: Block) => void) {
     this.#blocks = blocks;
     this.#toggle = toggle;
     const flags = query === query.toLowerCase() ? "i" : "";
     this.#pattern = new RegExp(RegExp.escape(query), `g${flags}`);
-    this.#words = (query.match(/[\p{L}\p{N}]+|[^\p{L}\p{N}\s•◦]/gu) ?? []).map(
-      (word) => new RegExp(RegExp.escape(word), flags),
-    );
+    const bare = query.replace(MARKUP, "");
+    const sought = new RegExp(RegExp.escape(bare || query), flags);
+    this.#sift = (source) => sought.test(bare ? source.replace(MARKUP, "") : source);
   }
 
   /** The nearest match beyond `origin`, going round at the ends. A fold that hides one is opened. */
@@ -53,13 +58,16 @@ export class Search {
     const rows = this.#blocks.rowsOf(block);
     let first = row;
     while (first > 0 && rows[first]?.joint !== undefined) first--;
-    return this.#matchesInLine(rows, first);
+    if (!this.#lastLine || this.#lastLine.first !== rows[first]) {
+      this.#lastLine = { first: rows[first], matches: this.#matchesInLine(rows, first) };
+    }
+    return this.#lastLine.matches;
   }
 
   #matchesIn(index: number): Match[] {
     const block = this.#blocks.at(index);
     const source = block?.searchText() ?? "";
-    if (!block || !this.#words.every((word) => word.test(source))) return [];
+    if (!block || !this.#sift(source)) return [];
     const shown = this.#shownMatches(index);
     const hidden = block.fold?.isOpen === false && (source.match(this.#pattern)?.length ?? 0) > shown.length;
     if (!hidden) return shown;
