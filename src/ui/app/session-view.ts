@@ -65,9 +65,9 @@ export class SessionView {
     const { configuration, changes } = this.#parts;
     const session = this.#session;
     configuration.forgetReported();
-    session.modelRuntime.reload();
     await changes.run(() => session.reload());
     configuration.showDiscovered(session);
+    session.modelRuntime.reload();
   }
 
   get #session(): AgentSession {

@@ -22,7 +22,8 @@ const LEVEL_DESCRIPTIONS: Record<ThinkingLevel, string> = {
 const MANAGE_LOCAL = "manage-local-models";
 
 export async function chooseModel(app: App, search: string): Promise<void> {
-  app.session.modelRuntime.reload();
+  // A broken models.json is reported, and leaves the models that are already known to choose from.
+  app.attempt(() => app.session.modelRuntime.reload());
   const named = exactChoice(app.session, search);
   const choice = named ?? (await pickModel(app, search));
   if (choice) await adoptModel(app, choice);

@@ -1,8 +1,7 @@
-import { spread } from "../../render/text/width.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { View } from "../screen/view.ts";
 import { excerpt } from "./excerpt.ts";
-import { GUTTER_WIDTH, gutter, hintRows, INDENT } from "./rows.ts";
+import { GUTTER_WIDTH, gutter, hintRows, INDENT, withAside } from "./rows.ts";
 import type { ViewContext } from "./view-context.ts";
 
 const MAX_ROWS = 6;
@@ -32,7 +31,7 @@ export class QueueView implements View {
     const shown = waiting.slice(0, Math.max(1, Math.min(maxRows, MAX_ROWS) - 1));
     const rows = shown.map(({ text, when }) => {
       const label = theme.fg(held ? "warning" : "dim", when);
-      return gutter(theme.fg("dim", "↳")) + spread(theme.fg("muted", excerpt(text)), label, width);
+      return gutter(theme.fg("dim", "↳")) + withAside(theme.fg("muted", excerpt(text)), label, width);
     });
     const more = waiting.length > shown.length ? `+${waiting.length - shown.length}` : "";
     const [hint = ""] = hintRows(

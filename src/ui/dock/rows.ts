@@ -7,6 +7,7 @@ import type { Paint, Theme } from "../../render/theme/theme.ts";
 /** A row starts with a margin, a glyph and a space. */
 export const GUTTER_WIDTH = 3;
 export const INDENT = " ".repeat(GUTTER_WIDTH);
+const ASIDE_EDGE = 100;
 
 export function gutter(glyph: string): string {
   return ` ${glyph} `;
@@ -59,6 +60,12 @@ export function labelColumn(items: readonly MenuItem[], width: number): number {
   return Math.min(longest, Math.floor(width * 0.55));
 }
 
+/** `aside` at the right, but in a wide window no further from `text` than the eye can follow. */
+export function withAside(text: string, aside: string, width: number): string {
+  const needed = textWidth(text) + textWidth(aside) + 1;
+  return spread(text, aside, Math.min(width, Math.max(ASIDE_EDGE, needed)));
+}
+
 export function pointer(theme: Theme, selected: boolean): string {
   return selected ? gutter(theme.fg("accent", "›")) : INDENT;
 }
@@ -74,5 +81,5 @@ export function menuRow(theme: Theme, item: MenuItem, selected: boolean, column:
   const left = detail ? `${padEnd(name, column)}  ${secondary(detail)}` : name;
   const room = width - GUTTER_WIDTH - 1;
   const fitsAside = aside && textWidth(aside) < room / 2;
-  return pointer(theme, selected) + (fitsAside ? spread(left, ` ${secondary(aside)}`, room) : truncate(left, room));
+  return pointer(theme, selected) + (fitsAside ? withAside(left, ` ${secondary(aside)}`, room) : truncate(left, room));
 }
