@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { VERSION } from "../../src/platform/product.ts";
 import { Workspace } from "../support/workspace.ts";
 import { addModels, converse, dialog, editorHolds, launch, open, savedSettings } from "./drive.ts";
 
@@ -104,4 +105,11 @@ test("every dialog survives a tiny window", async () => {
   t.type("alive");
   await editorHolds(t, "alive");
   expect(t.screen()).not.toContain("✗");
+});
+
+test("the first launch after an update shows what changed, and records the version", async () => {
+  using w = new Workspace({ settings: { lastChangelogVersion: "0.0.1" } });
+  const t = await open(w, [], { rows: 200 });
+  await t.shows(new RegExp(`Updated to ${VERSION}\\.\\s+.*${VERSION}`));
+  await t.until("the version to be saved", () => savedSettings(w).lastChangelogVersion === VERSION);
 });

@@ -1,16 +1,18 @@
 import { join } from "node:path";
 import { type Diagnostic, messageOf } from "../../platform/errors.ts";
+import { VERSION } from "../../platform/product.ts";
 import type { ImageContent } from "../../providers/messages.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
+import type { App } from "./app.ts";
 import { type Assembly, assemble } from "./assemble.ts";
 import { Exits } from "./exits.ts";
 import { Notices } from "./notices.ts";
 import { Stage } from "./stage.ts";
 import { type StartupPrompts, startupPrompts } from "./startup-prompts.ts";
 
-/** The catalogue is refreshed once the launch, and a prompt typed straight away, have had the processor. */
-const BACKGROUND_DELAY_MS = 2_000;
+/** Chores wait until the launch, and a prompt typed straight away, have had the processor. */
+const CHORE_DELAY_MS = 2_000;
 
 export interface Launch {
   runtime: AgentSessionRuntime;
@@ -53,7 +55,9 @@ async function begin({ app, submitter, frontend }: Assembly, launch: Launch, not
   app.configuration.report(launch.warnings);
   notices.showIn(transcript);
   stage.screen.drawNow();
-  setTimeout(() => app.attempt(() => app.session.modelRuntime.refresh()), BACKGROUND_DELAY_MS).unref();
+  setTimeout(() => app.attempt(() => doChores(app)), CHORE_DELAY_MS).unref();
+  const { lastChangelogVersion = VERSION } = stage.settings();
+  if (lastChangelogVersion !== VERSION) (await import("./whats-new.ts")).showWhatsNew(app, lastChangelogVersion);
   await bound;
 
   if (!app.session.model) await (await import("../commands/first-run.ts")).guideFirstRun(app);
@@ -64,4 +68,12 @@ async function begin({ app, submitter, frontend }: Assembly, launch: Launch, not
     else if (app.session.model) await submitter.submit({ kind: "prompt", text, images });
     else app.editor.restore({ text, images });
   }
+}
+
+async function doChores({ session: { settingsManager, modelRuntime } }: App): Promise<void> {
+  if (settingsManager.values.lastChangelogVersion !== VERSION) {
+    // Settings may be read-only, as under Nix, and the user has asked for nothing here.
+    await settingsManager.save({ lastChangelogVersion: VERSION }).catch(() => {});
+  }
+  await modelRuntime.refresh();
 }
