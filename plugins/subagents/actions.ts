@@ -2,7 +2,7 @@
 
 import {
   type ExtensionAPI,
-  type ExtensionContext,
+  type ExtensionToolContext,
   parseArguments,
   plural,
   type ToolInput,
@@ -12,6 +12,7 @@ import * as z from "zod";
 import type { Crew } from "./crew.ts";
 import type { Agent } from "./definitions/agent.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
+import { enforceLimits } from "./limits.ts";
 import { reportsOf, statusLine } from "./reports.ts";
 import { LaunchRequest } from "./requests.ts";
 
@@ -24,7 +25,7 @@ const Arguments = LaunchRequest.extend({
 
 export interface Call {
   pi: ExtensionAPI;
-  ctx: ExtensionContext;
+  ctx: ExtensionToolContext;
   crew: Crew;
   signal: AbortSignal;
 }
@@ -38,7 +39,9 @@ export async function perform(input: ToolInput, call: Call): Promise<string> {
   };
   switch (action) {
     case undefined: {
-      const children = await crew.launch(request, ctx);
+      const launch = await crew.plan(request, ctx);
+      await enforceLimits(launch.assignments, ctx);
+      const children = crew.launch(launch, ctx);
       const ids = children.map((child) => `${child.id} (${child.agent})`).join(", ");
       return `Started ${plural(children.length, "child", "children")}: ${ids}. A message will bring the reports.`;
     }

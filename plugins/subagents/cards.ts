@@ -21,7 +21,7 @@ export interface NoticeDetails {
 }
 
 export function renderCall({ action, id, agent, task, tasks }: ToolInput, theme: Theme): Component {
-  const launch = Array.isArray(tasks) && tasks.length > 0 ? [plural(tasks.length, "task")] : [agent, task];
+  const launch = Array.isArray(tasks) && tasks.length > 0 ? [plural(tasks.length, "task"), agent] : [agent, task];
   const subject = (action ? [action, id ?? agent] : launch).filter((part) => typeof part === "string").join(" ");
   const line = `${theme.fg("toolTitle", theme.bold("subagent"))} ${theme.fg("accent", sanitizeLine(subject))}`;
   return { render: (width) => [truncate(line, width)] };
@@ -35,7 +35,7 @@ export function renderNotice(
   if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
   const rows = details.children.slice(0, COLLAPSED_ROWS).map(({ id, agent, status, figures, preview }) => {
     const colour = status === "completed" ? "success" : status === "failed" ? "error" : "muted";
-    const head = `${sanitizeLine(agent)} ${id} ${theme.fg(colour, status)}${figures && theme.fg("dim", ` (${figures})`)}`;
+    const head = `${theme.fg(colour, "●")} ${sanitizeLine(agent)} ${id} ${theme.fg(colour, status)}${figures && theme.fg("dim", ` (${figures})`)}`;
     return `${head}  ${theme.fg("muted", sanitizeLine(preview))}`;
   });
   const hidden = details.children.length - rows.length;

@@ -27,7 +27,7 @@ export async function runAgent(crew: Crew, line: string, ctx: ExtensionContext):
   const [, agent, given] = /^(\S+)\s*(.*)$/s.exec(line.trim().replace(FORK_FLAG, "")) ?? [];
   if (!agent) throw new UserError("Name an agent: /run <agent> [task] [--fork]. /agents lists them.");
   const task = given || (ctx.hasUI ? await ctx.ui.input(`What is ${agent} to do?`) : "");
-  if (task !== undefined) await crew.launch({ agent, task, context }, ctx);
+  if (task !== undefined) crew.launch(await crew.plan({ agent, task, context }, ctx), ctx);
 }
 
 export async function showTasks(crew: Crew, id: string, ctx: ExtensionContext): Promise<void> {

@@ -3,7 +3,7 @@ import { NOTICE_TYPE, type NoticeDetails } from "./cards.ts";
 import { Child } from "./child.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
 import { reportsOf, rowOf } from "./reports.ts";
-import { type LaunchRequest, planLaunch } from "./requests.ts";
+import { type Launch, type LaunchRequest, planLaunch } from "./requests.ts";
 
 /** Over all launches. It stops a model that launches in a loop. */
 const MAX_BUSY_CHILDREN = 200;
@@ -17,7 +17,7 @@ export class Crew {
   readonly #pi: ExtensionAPI;
   readonly #children = new Map<string, Child>();
   /** The children whose reports a `wait` is about to return, once for each wait. */
-  #awaited: Child[] = [];
+  readonly #awaited: Child[] = [];
   #panel: AbortController | undefined;
   #disbanded = false;
 
@@ -35,8 +35,8 @@ export class Crew {
     throw new UserError(`There is no child ${id} in this session. The action status lists those that there are.`);
   }
 
-  /** Starts all of them or, if any is wrong, none. */
-  async launch(request: LaunchRequest, ctx: ExtensionContext): Promise<Child[]> {
+  /** Checks every child before any is started. */
+  async plan(request: LaunchRequest, ctx: ExtensionContext): Promise<Launch> {
     const canFork = ctx.sessionManager
       .getBranch()
       .some((entry) => entry.type === "message" && entry.message.role === "user");
@@ -48,7 +48,10 @@ export class Crew {
       throw new UserError(`At most ${MAX_BUSY_CHILDREN} children may be unfinished. Wait for some to finish.`);
     }
     for (const { session, turn } of assignments) await ctx.tasks.check(session, turn);
+    return { assignments, concurrency };
+  }
 
+  launch({ assignments, concurrency }: Launch, ctx: ExtensionContext): Child[] {
     const limiter = new Limiter(concurrency);
     const children = assignments.map((assignment) => new Child(assignment));
     for (const child of children) {

@@ -16,7 +16,7 @@ export const PARAMETERS: JsonSchema = {
     tasks: { type: "array", items: { type: "object", properties: { agent: string, task: string } } },
     context: { type: "string", enum: ["fresh", "fork"], description: "fork copies this conversation" },
     model: string,
-    output: { type: "string", description: "File for the report" },
+    output: { type: "string", description: "A new file for the report" },
     concurrency: { type: "integer" },
     worktree: { type: "boolean", description: "Isolate each child's edits; returns patches" },
     action: { type: "string", enum: ["list", "get", "status", "wait", "pause", "quit", "resume"] },

@@ -50,6 +50,8 @@ export interface Assignment {
   prompt: string;
   session: TaskOptions;
   turn: TurnOptions;
+  /** Whether the caller named the output file, and not the agent's author. */
+  namesOutput: boolean;
 }
 
 export interface Launch {
@@ -89,6 +91,7 @@ function assign(choices: Choices, { catalog, canFork }: Circumstances, patchDir:
     id,
     agent: agent.name,
     prompt: choices.task,
+    namesOutput: Boolean(choices.output),
     session: {
       ...sessionOf(agent),
       name,

@@ -1,7 +1,7 @@
 // `atomic workflow`: workflows for scripts and CI.
 
 import type { CommandHost } from "atomic-agent";
-import { getAgentDir, UserError } from "atomic-agent/plugin";
+import { getAgentDir, messageOf, UserError } from "atomic-agent/plugin";
 import { runsDirectory } from "./catalog/config.ts";
 import { LocalStore } from "./runs/local-store.ts";
 import { PoolStore } from "./runs/pool-store.ts";
@@ -38,6 +38,7 @@ export async function run(args: string[], host: CommandHost): Promise<number> {
   const [name, ...words] = positionals;
   const stdout = await host.takeStdout();
   const print = (text: string): void => stdout.write(`${text}\n`);
+  process.on("unhandledRejection", (error) => tell(`Something failed that nothing awaited: ${messageOf(error)}`));
   try {
     if (flags.help || name === undefined || name === "help") {
       print(HELP);

@@ -53,7 +53,8 @@ async function createChild(parent: AgentSession, spec: ChildSpec, create: Create
   const mandatory = bundledPlugins(false).map(({ sourceInfo }) => sourceInfo.path);
   const { name, group, supervised = false } = options;
   const { session } = await create({
-    ...{ cwd, agentDir, modelRuntime, settingsManager, sessionManager, model, thinkingLevel, fallbackModels },
+    ...{ cwd, agentDir, modelRuntime, settingsManager, sessionManager, model, thinkingLevel },
+    fallbackModels: [...fallbackModels, ...settingsManager.values.fallbackModels],
     projectTrusted: settingsManager.projectTrusted,
     resourceLoader: resourcesFor(parent, spec),
     // The parent's plugins, and no others but the one that every session has.

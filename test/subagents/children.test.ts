@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { Rpc } from "../support/rpc.ts";
 import { call, jsonLines, until } from "../support/workspace.ts";
 import { calls, Family, idIn, taskOf } from "./support.ts";
@@ -69,6 +69,21 @@ describe.concurrent("a child", () => {
     expect(w.notice).toMatch(/GUARDED starts=1 ui=false A child session cannot start children/);
     expect(w.children[0].tools).not.toContain("extra");
     expect(existsSync(`${w.project}/ran`)).toBe(false);
+  });
+
+  test.each([
+    [{ cwd: ".." }, [], "must be inside"],
+    [{ output: "mine.txt" }, [], "mine.txt exists"],
+    [{ output: "new.txt" }, ["--tools", "read,subagent"], "cannot go to"],
+    [{ output: ".env" }, [], "PROTECTED"],
+  ])("is no way round its parent's limits: %j %j", async (args, flags, message) => {
+    using w = new Family();
+    w.write("mine.txt", "mine");
+    const guard = `({ input }) => input.path?.endsWith(".env") ? { block: true, reason: "PROTECTED" } : undefined`;
+    w.config("extensions/guard.ts", `export default (pi) => pi.on("tool_call", ${guard});`);
+    await w.delegate({ ...SCOUT, ...args }, undefined, flags);
+    expect(w.model.last.result).toContain(message);
+    expect([w.children, readdirSync(w.project), w.text("mine.txt")]).toEqual([[], ["mine.txt"], "mine"]);
   });
 
   test("cannot end its report's frame and speak as the user", async () => {

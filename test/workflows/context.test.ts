@@ -246,6 +246,8 @@ describe.concurrent("tools and endings", () => {
   });
 
   test.each([
+    ['await ctx.tool("outer", {}, () => ctx.ui.confirm("?"));', 'within the step "outer"'],
+    ["null.oops;", "(line 7)"],
     ["return { extra: 1 };", '"extra" is not declared'],
     ["await ctx.workflow(deep);", "more than 4 deep"],
     ['await ctx.task("a", { prompt: "P", tools: "read" });', "tools: expected array"],

@@ -36,9 +36,9 @@ export function renderNotice(
   if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
   const { id, name, status, reason, outputs = {} } = details;
   const colour = status === "completed" ? "success" : status === "failed" ? "error" : "warning";
-  const head = `Workflow ${sanitizeLine(name)} ${id.slice(0, 8)} ${theme.fg(colour, status)} ${sanitize(reason ?? "")}`;
+  const head = `${theme.fg(colour, "●")} Workflow ${sanitizeLine(name)} ${id.slice(0, 8)} ${theme.fg(colour, status)} ${sanitize(reason ?? "")}`;
   const rows = Object.entries(outputs).map(([key, value]) =>
-    theme.fg("muted", sanitizeLine(`${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`)),
+    theme.fg("muted", `  ${sanitizeLine(`${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`)}`),
   );
   return { render: (width) => [...wrap(head, width), ...rows.map((row) => truncate(row, width))] };
 }

@@ -4,6 +4,7 @@ import {
   messageOf,
   showPanel,
   type Task,
+  truncateHead,
   UserError,
 } from "atomic-agent/plugin";
 import { Catalog, type ImportedFiles } from "../catalog/catalog.ts";
@@ -178,11 +179,13 @@ export class SessionRuns {
   }
 
   #announce(view: RunView, starter: Starter): void {
-    if (this.#closing.signal.aborted) return;
+    // A run that is still live has been taken up by another process, which will report it.
+    if (this.#closing.signal.aborted || view.live) return;
     const { id, name, status, reason, outputs } = view;
     const details: NoticeDetails = { id, name, status, reason, outputs };
     const triggerTurn = starter === "model" && ["completed", "skipped", "failed", "blocked"].includes(status);
-    const content = `${NOTICE_LEAD_IN}\n\n${describeRun(view)}`;
+    const { content: report, truncated } = truncateHead(describeRun(view));
+    const content = `${NOTICE_LEAD_IN}\n\n${report}${truncated ? "\n[Cut short. The action status gives all of it.]" : ""}`;
     this.#pi.sendMessage({ customType: NOTICE_TYPE, content, display: true, details }, { triggerTurn });
   }
 }

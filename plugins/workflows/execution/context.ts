@@ -75,7 +75,11 @@ function contextOf(scope: Scope, inputs: Values, exit: WorkflowContext["exit"]):
     exit,
     cwd: scope.run.cwd,
     runId: scope.run.runId,
-    artifactsDir: join(scope.run.directory, "artifacts", scope.key),
+    get artifactsDir() {
+      const directory = join(scope.run.directory, "artifacts", scope.key);
+      mkdirSync(directory, { recursive: true });
+      return directory;
+    },
     ui: gatesOf(scope),
     task: (name: string, options: TaskOptions = {}) => shielded(() => runTask(scope, name, options)),
     chain: (steps: TaskStep[], options: TaskOptions = {}) => shielded(() => runChain(scope, steps, options)),
@@ -89,7 +93,6 @@ function contextOf(scope: Scope, inputs: Values, exit: WorkflowContext["exit"]):
       return { name, prompt: (...turn: Parameters<typeof stage.prompt>) => shielded(() => stage.prompt(...turn)) };
     },
   };
-  mkdirSync(context.artifactsDir, { recursive: true });
   // The precise result types follow from the schemas, which every value has been checked against.
   return context as WorkflowContext;
 }

@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { messageOf, PRIVATE_DIRECTORY_MODE, type Task, type Tasks } from "atomic-agent/plugin";
+import { describeLoadFailure, messageOf, PRIVATE_DIRECTORY_MODE, type Task, type Tasks } from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
 import type { Config } from "../catalog/config.ts";
 import type { Claim, RunRow } from "../engine/database.ts";
@@ -133,7 +133,7 @@ export class Execution {
     const root = { run, key: "", path: [], agentDefaults: {}, signal: new AbortController().signal };
     runWorkflow(root, definition, structuredClone(launch.inputs)).then(
       (conclusion) => steps.stop(stopAfter(conclusion, steps.latestFailures)),
-      (error) => steps.stop(stopAfterError(error, steps.latestFailures)),
+      (error) => steps.stop(stopAfterError(error, steps.latestFailures, launch.source)),
     );
     const stop = await steps.stopped;
     await steps.settle();
@@ -168,8 +168,9 @@ function stopAfter({ status, reason, outputs, resumable }: Conclusion, failures:
 }
 
 /** A resume tries again the failures that ended the run. Those that its code dealt with stay as they are. */
-function stopAfterError(error: unknown, latest: readonly StepFailure[]): Stop {
-  const reason = error instanceof StepFailure ? `"${error.label}" failed: ${error.message}` : messageOf(error);
+function stopAfterError(error: unknown, latest: readonly StepFailure[], source: string | undefined): Stop {
+  const located = source && !(error instanceof AggregateError) ? describeLoadFailure(error, source) : messageOf(error);
+  const reason = error instanceof StepFailure ? `"${error.label}" failed: ${error.message}` : located;
   const retry = new Set([...failuresBehind(error), ...latest].map(({ entryId }) => entryId));
   return halted("failed", reason, { retry: [...retry] });
 }

@@ -5,8 +5,13 @@ import { Interruption } from "./stops.ts";
  * `finally` mistakes a pause for a failure. It may be awaited late, or not at all, without ending the process.
  */
 export function shielded<T>(call: () => Promise<T>): Promise<T> {
+  const callSite = new Error("Called from");
   const promise = new Promise<T>((resolve, reject) => {
-    Promise.try(call).then(resolve, (error) => error instanceof Interruption || reject(error));
+    Promise.try(call).then(resolve, (error) => {
+      // So that the failure can be traced to a line of the workflow's file.
+      if (error instanceof Error) error.stack = `${error.stack}\n${callSite.stack}`;
+      if (!(error instanceof Interruption)) reject(error);
+    });
   });
   promise.catch(() => {});
   return promise;

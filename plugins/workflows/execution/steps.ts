@@ -1,4 +1,5 @@
-import { messageOf } from "atomic-agent/plugin";
+import { AsyncLocalStorage } from "node:async_hooks";
+import { messageOf, UserError } from "atomic-agent/plugin";
 import { type Entry, entriesOf, isOpen } from "../engine/journal.ts";
 import type { Lease } from "../engine/lease.ts";
 import type { Ending, Opening, Question, Spent } from "../engine/records.ts";
@@ -47,6 +48,7 @@ export class Steps {
   readonly #stopped = Promise.withResolvers<Stop>();
   readonly #interrupt = new AbortController();
   readonly #active = new Set<Promise<unknown>>();
+  readonly #withinStep = new AsyncLocalStorage<string>();
   #stopping = false;
   #openQuestions = 0;
   #quietTimer: Timer | undefined;
@@ -88,9 +90,7 @@ export class Steps {
 
   /** Closes the questions of earlier executions that this one no longer asks. */
   async withdrawStaleQuestions(): Promise<void> {
-    for (const gate of entriesOf(this.#replay.leftovers(), "gate").filter(isOpen)) {
-      await this.#lease.end(gate, { outcome: "interrupted", clock: this.#meter.clock });
-    }
+    for (const gate of entriesOf(this.#replay.leftovers(), "gate").filter(isOpen)) await this.#withdraw(gate);
   }
 
   run<Head extends WorkOpening>(work: Work<Head>, scope: AbortSignal): Promise<Saved> {
@@ -125,6 +125,10 @@ export class Steps {
   }
 
   async #claim(key: CallKey, signal: AbortSignal): Promise<StepEntry | undefined> {
+    const outer = this.#withinStep.getStore();
+    // A replay skips the outer step, and a stop would leave it waiting for the inner one for ever.
+    if (outer !== undefined)
+      throw new UserError(`ctx cannot be called from within the step "${outer}". Call it after that.`);
     this.#latestFailures = [];
     const record = await this.#replay.claim(key);
     if (signal.aborted || this.#stopping) throw new Interruption();
@@ -149,14 +153,16 @@ export class Steps {
   }
 
   async #perform<Head extends WorkOpening>(work: Work<Head>, attempt: Attempt<Head>): Promise<Ending> {
-    const outcome = await work.run(attempt).then(
-      (value) => ({ outcome: "value", value }) as const,
-      (error) => {
-        if (attempt.signal.aborted) return { outcome: "interrupted" } as const;
-        const name = error instanceof Error ? error.name : "Error";
-        return { outcome: "error", error: { name, message: messageOf(error) } } as const;
-      },
-    );
+    const outcome = await this.#withinStep
+      .run(attempt.opening.label, () => work.run(attempt))
+      .then(
+        (value) => ({ outcome: "value", value }) as const,
+        (error) => {
+          if (attempt.signal.aborted) return { outcome: "interrupted" } as const;
+          const name = error instanceof Error ? error.name : "Error";
+          return { outcome: "error", error: { name, message: messageOf(error) } } as const;
+        },
+      );
     const { spent, attempts } = attempt;
     if (spent) this.#meter.add(spent);
     return { ...outcome, spent, attempts, clock: this.#meter.clock };
@@ -181,8 +187,14 @@ export class Steps {
     if (!gate.delivery && !scope.aborted) await promise;
     this.#openQuestions--;
     unsubscribe();
-    if (!gate.delivery) throw new Interruption();
-    return gate.delivery.value;
+    if (gate.delivery) return gate.delivery.value;
+    // The workflow that asked has ended, and its parent may go on.
+    if (!this.#stopping) await this.#track(() => this.#write(this.#withdraw(gate)));
+    throw new Interruption();
+  }
+
+  #withdraw(gate: Entry): Promise<void> {
+    return this.#lease.end(gate, { outcome: "interrupted", clock: this.#meter.clock });
   }
 
   async #track<T>(job: () => Promise<T>): Promise<T> {

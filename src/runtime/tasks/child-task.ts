@@ -1,10 +1,11 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
-import { type AssistantMessage, textOf, type Usage } from "../../providers/messages.ts";
+import type { Usage } from "../../providers/messages.ts";
 import { modelKey } from "../../providers/model.ts";
 import type { SessionEvent } from "../agent/events.ts";
 import type { AgentMessage } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import { activityAfter } from "./activity.ts";
+import { Answers } from "./answers.ts";
 import type { Task, TurnOptions, TurnOutcome, WorktreeChanges } from "./api.ts";
 import type { ChildSession } from "./ports.ts";
 import type { Spending } from "./spending.ts";
@@ -31,7 +32,7 @@ export class ChildTask implements Task {
   readonly warnings: readonly string[];
   activity = "starting";
   readonly #parts: TaskParts;
-  #lastAnswer: AssistantMessage | undefined;
+  #answers = new Answers();
   #turn: Promise<TurnOutcome> | undefined;
   #closing: Promise<WorktreeChanges | undefined> | undefined;
 
@@ -82,43 +83,28 @@ export class ChildTask implements Task {
     const { session, structured, filesDir } = this.#parts;
     const stopped = (): boolean => options.signal?.aborted === true || this.#closing !== undefined;
     structured?.reset();
-    this.#lastAnswer = undefined;
+    this.#answers = new Answers();
     let prompt: string | undefined = [readingList(options, filesDir), text, structured?.instruction]
       .filter(Boolean)
       .join("\n\n");
     while (prompt && !stopped()) {
       await session.prompt(prompt);
-      prompt = structured && !structured.result && !this.#trouble() ? structured.remind() : undefined;
+      prompt = structured && !structured.result && !this.#answers.trouble ? structured.remind() : undefined;
     }
 
-    const trouble = structured?.failure ?? (structured?.result ? undefined : this.#trouble());
+    const trouble = structured?.failure ?? (structured?.result ? undefined : this.#answers.trouble);
     if (stopped() && (trouble || (structured && !structured.result))) return { status: "aborted" };
     if (trouble) return { status: "failed", error: trouble };
     const value = structured?.result?.value;
-    const answer = structured ? JSON.stringify(value, null, 2) : this.#answerText();
+    const answer = structured ? JSON.stringify(value, null, 2) : this.#answers.text;
     const place = { cwd: filesDir, sessionFile: this.sessionFile };
     return { status: "completed", structured: value, ...deliver(answer, options, place) };
-  }
-
-  #answerText(): string {
-    return textOf(this.#lastAnswer?.content ?? "");
-  }
-
-  /** Why the last answer is not finished work. */
-  #trouble(): string | undefined {
-    const answer = this.#lastAnswer;
-    if (!answer) return "The model gave no answer.";
-    if (answer.stopReason === "error" || answer.stopReason === "aborted")
-      return answer.errorMessage ?? "It was stopped.";
-    if (answer.stopReason === "length") return "Its answer was cut off at the model's output limit.";
-    if (answer.stopReason === "toolUse") return "It was stopped in the middle of its work.";
-    return undefined;
   }
 
   #observe(event: SessionEvent): void {
     const { structured, session } = this.#parts;
     this.activity = activityAfter(event) ?? this.activity;
-    if (event.type === "message_end" && event.message.role === "assistant") this.#lastAnswer = event.message;
+    this.#answers.observe(event);
     structured?.observe(event);
     if (event.type === "tool_execution_end" && structured?.failure) void session.abort();
   }

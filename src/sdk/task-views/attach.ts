@@ -21,13 +21,12 @@ export interface Attachment {
 /** Shows a task's conversation as it goes on, and lets the user steer it, until the user leaves. */
 export async function attachToTask(ui: ExtensionUI, attachment: Attachment): Promise<void> {
   const { title, task, record } = attachment;
-  let messages = task()?.messages ?? (typeof record === "string" ? await readSessionMessages(record) : record);
+  const stored = typeof record === "string" ? await readSessionMessages(record) : record;
   // The last task seen is held, so that its closing words are still shown after it has ended.
   let followed = task();
   const latest = (): readonly AgentMessage[] => {
     followed = task() ?? followed;
-    messages = followed?.messages ?? messages;
-    return messages;
+    return followed?.messages ?? stored;
   };
   while (await ui.custom(conversationView(attachment, latest))) {
     const text = await ui.input(`Steer ${title}`, "It reads this after its current tool calls");
@@ -54,12 +53,15 @@ function conversationView(
     let pinned: number | undefined;
     let lastTop = 0;
 
+    const body = (width: number): string[] => {
+      const rows = messages().flatMap((message) => rowsOf(message, width));
+      lastTop = Math.max(0, rows.length - bodyHeight(tui));
+      const top = Math.min(pinned ?? lastTop, lastTop);
+      return rows.slice(top, top + bodyHeight(tui));
+    };
+
     return live(tui, {
       render(width) {
-        const rows = messages().flatMap((message) => rowsOf(message, width));
-        lastTop = Math.max(0, rows.length - bodyHeight(tui));
-        const top = Math.min(pinned ?? lastTop, lastTop);
-        const body = rows.slice(top, top + bodyHeight(tui));
         const activity = task()?.activity;
         const hints = ["↑↓ scroll", ...(activity ? ["enter steer"] : []), "esc back"];
         return framed({ title: `${title} · ${activity ?? "not running"}`, body, hints }, width, theme);
@@ -83,7 +85,7 @@ function drawItem({ speaker, text }: TranscriptItem, width: number, theme: Theme
     case "user":
       return [...wrap(safe, width - 2).map((row) => `${theme.fg("accent", "│")} ${row}`), ""];
     case "agent":
-      return wrap(safe, width);
+      return wrap(safe, width - 2).map((row) => `  ${row}`);
     case "call":
       return [theme.fg("toolTitle", truncate(`● ${safe}`, width))];
     case "result":

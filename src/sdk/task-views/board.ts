@@ -39,15 +39,18 @@ export function showBoard(ui: ExtensionUI, board: WorkBoard): Promise<BoardChoic
         const index = indexIn(rows);
         const height = bodyHeight(tui);
         const first = Math.max(0, Math.min(index - Math.floor(height / 2), rows.length - height));
-        const body = drawRows(rows.slice(first, first + height), width - 2, theme).map(
-          (row, offset) => `${first + offset === index ? theme.fg("accent", "›") : " "} ${row}`,
-        );
+        const body = (room: number): string[] =>
+          drawRows(rows.slice(first, first + height), room - 2, theme).map(
+            (row, offset) => `${first + offset === index ? theme.fg("accent", "›") : " "} ${row}`,
+          );
         return framed({ title: board.title(), body, hints }, width, theme);
       },
       handleInput(data) {
         const rows = board.rows();
         const index = indexIn(rows);
-        const action = keys.matches(data, "tui.select.confirm") ? "open" : board.actions[letterOf(data)];
+        const action = keys.matches(data, "tui.select.confirm")
+          ? "open"
+          : board.actions[data.length === 1 ? data.toLowerCase() : ""];
         if (keys.matches(data, "tui.select.cancel")) done(undefined);
         else if (action) done({ action, rowId: rows[index]?.id });
         else if (keys.matches(data, "tui.select.up")) selected = rows.at(index - 1)?.id;
@@ -55,8 +58,4 @@ export function showBoard(ui: ExtensionUI, board: WorkBoard): Promise<BoardChoic
       },
     }),
   );
-}
-
-function letterOf(data: string): string {
-  return data.length === 1 ? data.toLowerCase() : "";
 }

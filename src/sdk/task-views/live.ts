@@ -1,5 +1,5 @@
 import { sanitizeLine } from "../../render/sanitize.ts";
-import { truncate } from "../../render/text/width.ts";
+import { textWidth, truncate } from "../../render/text/width.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { Component, Tui } from "../../runtime/extensions/api/components.ts";
 
@@ -18,12 +18,20 @@ export function bodyHeight(tui: Tui): number {
   return Math.max(MIN_BODY_ROWS, tui.terminal.rows - RESERVED_ROWS);
 }
 
+/** Draws rows between the margins that the rest of the dock keeps. */
+export function withMargins(width: number, draw: (room: number) => string[]): string[] {
+  return draw(Math.max(1, width - 2)).map((row) => ` ${row}`);
+}
+
 export function framed(
-  parts: { title: string; body: string[]; hints: string[] },
+  { title, hints, body }: { title: string; hints: string[]; body(room: number): string[] },
   width: number,
   theme: Theme,
 ): string[] {
-  const rule = theme.fg("border", "─".repeat(width));
-  const title = theme.bold(truncate(sanitizeLine(parts.title), width));
-  return [rule, title, "", ...parts.body, "", theme.fg("dim", truncate(parts.hints.join(" · "), width)), rule];
+  const rule = (length: number): string => theme.fg("border", "─".repeat(Math.max(0, length)));
+  return withMargins(width, (room) => {
+    const heading = truncate(` ${sanitizeLine(title)} `, room - 1);
+    const top = `${rule(1)}${theme.bold(heading)}${rule(room - 1 - textWidth(heading))}`;
+    return [top, ...body(room), "", theme.fg("dim", truncate(`  ${hints.join(" · ")}`, room)), rule(room)];
+  });
 }

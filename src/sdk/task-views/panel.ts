@@ -1,6 +1,7 @@
 import { truncate } from "../../render/text/width.ts";
+import type { Theme } from "../../render/theme/theme.ts";
 import type { ExtensionContext } from "../../runtime/extensions/api/context.ts";
-import { live, REFRESH_MS } from "./live.ts";
+import { live, REFRESH_MS, withMargins } from "./live.ts";
 import { drawRows, plainRow, type WorkRow } from "./rows.ts";
 
 const MAX_ROWS = 5;
@@ -22,17 +23,16 @@ export async function showPanel(ctx: ExtensionContext, panel: WorkPanel, signal:
   if (ctx.mode !== "tui") return mirrorAsLines(ctx, panel, signal);
   ui.setWidget(
     panel.key,
-    (tui, theme) =>
-      live(tui, {
-        render(width) {
-          const rows = panel.rows();
-          const more = rows.length > MAX_ROWS ? `${rows.length - MAX_ROWS} more · ` : "";
-          const hint = theme.fg("dim", truncate(`  ${more}${panel.hint}`, width));
-          return rows.length > 0 ? [...drawRows(rows.slice(0, MAX_ROWS), width, theme), hint] : [];
-        },
-      }),
+    (tui, theme) => live(tui, { render: (width) => withMargins(width, (room) => draw(panel, room, theme)) }),
     PLACEMENT,
   );
+}
+
+function draw(panel: WorkPanel, width: number, theme: Theme): string[] {
+  const rows = panel.rows();
+  const more = rows.length > MAX_ROWS ? `${rows.length - MAX_ROWS} more · ` : "";
+  const hint = theme.fg("dim", truncate(`  ${more}${panel.hint}`, width));
+  return rows.length > 0 ? [...drawRows(rows.slice(0, MAX_ROWS), width, theme), hint] : [];
 }
 
 function mirrorAsLines({ ui }: ExtensionContext, panel: WorkPanel, signal: AbortSignal): void {
