@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, setDefaultTimeout, test } from "bun:test";
 import { until } from "../support/workspace.ts";
-import { type Database, durabilitySuite, Pool } from "../workflows/durability-suite.ts";
+import { type Database, DOOMED, durabilitySuite, Pool } from "../workflows/durability-suite.ts";
 import { PostgresCluster } from "./postgres-cluster.ts";
 
 setDefaultTimeout(90_000);
@@ -40,7 +40,7 @@ describe("a pool on PostgreSQL", () => {
       "flow",
       `await ctx.tool("a", {}, () => (mark("a"), fileAppears("go"))); await ctx.tool("b", {}, () => mark("b"));`,
     );
-    const frozen = w.worker();
+    const frozen = w.worker(DOOMED);
     const id = await w.enqueue("flow");
     await until("the step", () => w.marks.length === 1);
     frozen.child.kill("SIGSTOP");
@@ -58,9 +58,9 @@ describe("a pool on PostgreSQL", () => {
     using w = await Pool.on(postgres);
     w.define("flow", `await ctx.tool("fatal", {}, () => process.kill(process.pid, "SIGKILL"));`);
     const id = await w.enqueue("flow");
-    for (const _ of [1, 2, 3]) await w.worker({ lease: 1 }).child.exited;
+    for (const _ of [1, 2, 3]) await w.worker(DOOMED).child.exited;
     w.worker();
-    expect((await w.reaches(id, "failed")).reason).toContain("3 workers in a row died");
+    expect((await w.reaches(id, "failed")).reason).toContain("3 workers in a row died or stalled");
   });
 
   test("pools in one database do not see each other's runs", async () => {

@@ -4,6 +4,9 @@ import { expect, test } from "bun:test";
 import { until } from "../support/workspace.ts";
 import { echo, eventually, Flows, promptOf, STALL } from "./support.ts";
 
+/** A short lease, so that its runs are soon taken over, and no free slot to take one over from itself. */
+export const DOOMED = { slots: 1, lease: 1 };
+
 export interface Database {
   /** The URL of a database that nobody has used yet. */
   fresh(root: string): Promise<string>;
@@ -22,7 +25,7 @@ export class Pool extends Flows {
     return pool;
   }
 
-  worker({ slots = 4, lease = 2 } = {}) {
+  worker({ slots = 4, lease = 600 } = {}) {
     const child = this.spawn(["worker", "start", "--db", this.url, "--slots", `${slots}`, "--lease", `${lease}`]);
     const worker = { child, log: "", kill: (signal: NodeJS.Signals = "SIGKILL") => (child.kill(signal), child.exited) };
     void (async () => {
@@ -56,7 +59,7 @@ export function durabilitySuite(database: Database, { concurrent }: { concurrent
        return { out: [Object.entries(odd), two.text.includes("TWO <ONE>")] };`,
     );
     w.model.play([echo, STALL, echo]);
-    const first = w.worker();
+    const first = w.worker(DOOMED);
     const outcome = w.cli("run", "flow");
     await until("the second task", () => w.prompts("TWO").length);
     await first.kill();
@@ -74,7 +77,7 @@ export function durabilitySuite(database: Database, { concurrent }: { concurrent
       "flow",
       `await ctx.tool("a", {}, () => mark("a")); return { out: await ctx.ui.select("Which?", ["x", "y"]) };`,
     );
-    const first = w.worker();
+    const first = w.worker(DOOMED);
     const { id, code } = await w.cli("run", "flow");
     expect(code).toBe(3);
     await first.kill();
@@ -96,7 +99,7 @@ export function durabilitySuite(database: Database, { concurrent }: { concurrent
        return { out: all.map(({ text }) => text.match(/FAST\\d|SLOW/)[0]) };`,
     );
     w.model.play((request) => (promptOf(request) === "SLOW" ? STALL : echo(request)));
-    const first = w.worker();
+    const first = w.worker(DOOMED);
     const id = await w.enqueue("flow");
     await eventually("three tasks to finish, and one to hang", async () => {
       const finished = (await w.runs(id)).stages.filter(({ status }) => status === "completed");
@@ -118,7 +121,7 @@ export function durabilitySuite(database: Database, { concurrent }: { concurrent
        await ctx.tool("held", {}, () => (mark("held " + process.pid), fileAppears("go")));
        return { out: (await ctx.task("last", { prompt: "LAST " + ctx.runId })).text };`,
     );
-    const workers = [1, 2, 3].map(() => w.worker({ slots: 2, lease: 4 }));
+    const workers = [4, 600, 600].map((lease) => w.worker({ slots: 2, lease }));
     const ids = await Promise.all(Array.from({ length: 6 }, () => w.enqueue("flow")));
     const held = () => w.marks.filter((mark) => mark.startsWith("held"));
     await until("every slot to be busy", () => held().length === 6);
@@ -139,7 +142,7 @@ export function durabilitySuite(database: Database, { concurrent }: { concurrent
       `await ctx.tool("slow", {}, async () => { mark("begun"); await fileAppears("go"); mark("ended"); });
        return { out: (await ctx.task("after", { prompt: "AFTER" })).text };`,
     );
-    const workers = [w.worker(), w.worker()];
+    const workers = [w.worker({ lease: 2 }), w.worker({ lease: 2 })];
     await until("both workers", () => workers.every(({ log }) => log.includes("Working for")));
     const id = await w.enqueue("flow");
     await until("the step", () => w.marks.length);
@@ -161,7 +164,7 @@ export function durabilitySuite(database: Database, { concurrent }: { concurrent
       `await ctx.tool("a", {}, () => (mark("a " + process.pid), fileAppears("go")));
        await ctx.tool("b", {}, () => mark("b " + process.pid));`,
     );
-    const first = w.worker({ lease: 600 });
+    const first = w.worker();
     const id = await w.enqueue("flow");
     await until("the step", () => w.marks.length);
     const exited = first.kill("SIGTERM");

@@ -35,7 +35,7 @@ export const Traits = z
 const Header = Traits.extend({ name: text, description: text, package: text.optional() });
 const KEYS = new Map(Object.keys(Header.shape).map((key) => [foldKey(key), key]));
 
-export type AgentScope = "builtin" | "user" | "project";
+type AgentScope = "builtin" | "user" | "project";
 
 export interface Agent extends z.output<typeof Traits> {
   name: string;

@@ -15,7 +15,7 @@ import { decode, encode, Launch, Result } from "./records.ts";
 const PAGE_SIZE = 100;
 const PATIENCE_MS = 60_000;
 
-export type RunState =
+type RunState =
   | { kind: "due" }
   | { kind: "owned"; owner: string; lost: boolean }
   | { kind: "parked" }

@@ -84,7 +84,7 @@ export class Execution {
       const shift = await lease.wait({ kind: "shift", budget: resumption?.budget });
       const stop =
         crashes >= MAX_CRASHES && this.#run.pooled
-          ? halted("failed", `${crashes} workers in a row died while running it. Find out why before you resume it.`)
+          ? halted("failed", `${crashes} workers in a row died or stalled on it. Find out why before you resume it.`)
           : await this.#work(openWorkbench, resumption?.message);
       await lease.end(shift, { outcome: "value", clock: lastClock(lease.journal) });
       await this.#record(stop);

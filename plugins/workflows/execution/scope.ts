@@ -4,7 +4,7 @@ import type { Config } from "../catalog/config.ts";
 import type { Steps } from "./steps.ts";
 
 /** What every workflow of one execution shares. */
-export interface RunResources {
+interface RunResources {
   readonly runId: string;
   readonly directory: string;
   readonly cwd: string;
