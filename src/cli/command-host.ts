@@ -6,7 +6,7 @@ export const commandHost: CommandHost = {
     const { startHeadless } = await import("./modes/headless.ts");
     const { inlineExtension } = await import("../runtime/extensions/extension.ts");
     const extensions = extensionFactories.map((factory, index) => inlineExtension(`command-${index + 1}`, factory));
-    const { runtime } = await startHeadless(parseArguments(args), { cwd, extensions });
+    const { runtime } = await startHeadless(parseArguments(args), { cwd, extensions, internal: true });
     await runtime.session.bindExtensions({ mode: "print" });
     return runtime.session;
   },

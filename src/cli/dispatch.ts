@@ -28,7 +28,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   if (options.help) return (await import("./help.ts")).printHelp(args);
   if (options.export !== undefined) return (await import("./commands/export.ts")).exportSession(options.export, args);
   if (options["list-models"] !== undefined) {
-    const { modelRuntime } = await (await import("./startup/session-options.ts")).servicesWithoutSession(options);
+    const { modelRuntime } = await (await import("./startup/inspect.ts")).inspectSetUp(options);
     return (await import("./commands/list-models.ts")).listModels(modelRuntime, options["list-models"]);
   }
   return runAgent(args);

@@ -2,7 +2,7 @@ import { APP_NAME } from "../platform/product.ts";
 import { sanitizeLine } from "../render/sanitize.ts";
 import type { Arguments } from "./arguments.ts";
 import { OPTION_GROUPS, type OptionSpec } from "./options.ts";
-import { servicesWithoutSession } from "./startup/session-options.ts";
+import { inspectSetUp } from "./startup/inspect.ts";
 import { SUBCOMMANDS } from "./subcommands.ts";
 
 type Row = [term: string, meaning: string];
@@ -52,8 +52,7 @@ export async function printHelp(args: Arguments): Promise<number> {
 /** Help must work when the configuration does not. */
 async function extensionFlags({ options }: Arguments): Promise<Row[]> {
   try {
-    const services = await servicesWithoutSession(options);
-    const { flags } = (await services.takeHost()).registry;
+    const { flags } = (await inspectSetUp(options)).host.registry;
     return flags.map(({ name, type, description = "" }) => [
       sanitizeLine(`    --${name}${type === "string" ? " <value>" : ""}`),
       sanitizeLine(description),

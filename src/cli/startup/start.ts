@@ -17,6 +17,8 @@ import { storageOf, storeBeforeTrust } from "./storage.ts";
 
 export interface StartOptions extends Pick<ServicesOptions, "extensions" | "trustFrontend"> {
   cwd?: string;
+  /** Nobody converses with the session: it is there to lend its extensions and models to a subcommand. */
+  internal?: boolean;
   /** Left out when there is nobody to ask. */
   prompts?: SessionPrompts & { askTrust: TrustPrompt };
 }
@@ -35,7 +37,7 @@ export interface Started {
 
 export async function start(
   args: Arguments,
-  { cwd = process.cwd(), prompts, ...more }: StartOptions = {},
+  { cwd = process.cwd(), internal, prompts, ...more }: StartOptions = {},
 ): Promise<Started> {
   const { options } = args;
   const agentDir = getAgentDir();
@@ -47,7 +49,8 @@ export async function start(
   const services = await servicesFor(stored?.getCwd() ?? cwd);
   applyProxy(services.settingsManager.values.httpProxy);
   const storage = storageOf(options, services);
-  const sessionManager = stored ?? new SessionStore({ cwd, ...storage }).create({ id: options["session-id"] });
+  const sessionManager =
+    stored ?? new SessionStore({ cwd, ...storage }).create({ id: options["session-id"], internal });
 
   const first = await makeSession(args, services, { cwd: services.cwd, agentDir, sessionManager });
   if (options.name !== undefined) first.session.setSessionName(options.name);
