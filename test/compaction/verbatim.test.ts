@@ -88,8 +88,8 @@ test("a plan deletes what it names, and a survivor keeps its label and its file 
     usage: { output: 7 },
   });
   expect(result.details.deletedRanges.slice(1)).toMatchObject([
-    { speaker: "result", first: 2, last: 10 },
-    { first: 12, last: 31 },
+    { from: { speaker: "result", line: 2 }, to: { line: 10 } },
+    { from: { line: 12 }, to: { line: 31 } },
   ]);
   expect(requests[0].prompt).toContain("the parser");
   expect(requests[0].prompt).not.toContain("private thoughts");

@@ -3,7 +3,7 @@
 import { VERBATIM_STRATEGY } from "../../session/entries.ts";
 import type { Speaker } from "../../session/transcript.ts";
 import type { ModelFailure } from "../side-models.ts";
-import { type Region, regionTokens, textLines } from "./region.ts";
+import { type Region, regionTokens, type TextLine, textLines } from "./region.ts";
 
 export interface VerbatimDetails {
   strategy: typeof VERBATIM_STRATEGY;
@@ -26,11 +26,16 @@ export interface VerbatimDetails {
   deletedRanges?: DeletedRange[];
 }
 
+/** A run of deleted lines, both ends included. It may span several messages. */
 interface DeletedRange {
+  from: LinePlace;
+  to: LinePlace;
+}
+
+interface LinePlace {
   entryId: string;
   speaker: Speaker;
-  first: number;
-  last: number;
+  line: number;
 }
 
 /** The version of Atomic's transcript grammar that our text follows. */
@@ -57,12 +62,16 @@ export function describeCompaction(
 
 export function deletedRanges(before: Region, after: Region): DeletedRange[] {
   const kept = new Set(after);
-  const ranges: DeletedRange[] = [];
-  for (const { section, number } of textLines(before).filter((line) => !kept.has(line))) {
-    const open = ranges.at(-1);
-    if (open?.entryId === section.entryId && open.speaker === section.speaker && open.last === number - 1)
-      open.last = number;
-    else ranges.push({ ...section, first: number, last: number });
+  const runs: { from: TextLine; to: TextLine }[] = [];
+  let open: (typeof runs)[number] | undefined;
+  for (const line of textLines(before)) {
+    if (kept.has(line)) open = undefined;
+    else if (open) open.to = line;
+    else {
+      open = { from: line, to: line };
+      runs.push(open);
+    }
   }
-  return ranges;
+  const placeOf = ({ section, number }: TextLine): LinePlace => ({ ...section, line: number });
+  return runs.map(({ from, to }) => ({ from: placeOf(from), to: placeOf(to) }));
 }

@@ -3,7 +3,7 @@
 import { type ToolCall, textOf, toolCallsOf } from "../../../providers/messages.ts";
 import type { ContextItem } from "../../session/projection.ts";
 import type { Speaker } from "../../session/transcript.ts";
-import { type Region, regionTokens, sectionsOf, survivors } from "./region.ts";
+import { type Region, regionTokens, sectionsBy, survivors } from "./region.ts";
 
 /** What goes first: output can be had again, and the user's words cannot. */
 const DELETION_ORDER: readonly Speaker[] = ["result", "context", "calls", "assistant", "summary", "user"];
@@ -35,15 +35,15 @@ export function topUp(
   protectedLines: ReadonlySet<number>,
   targetTokens: number,
 ): readonly number[] {
+  const fitsWithout = (lines: readonly number[]): boolean =>
+    regionTokens(survivors(region, lines, protectedLines)) <= targetTokens;
+  if (fitsWithout(deleted)) return deleted;
   const candidates = deletionOrder(region);
   const withFirst = (count: number): number[] => deleted.concat(candidates.slice(0, count));
-  const fits = (count: number): boolean =>
-    regionTokens(survivors(region, withFirst(count), protectedLines)) <= targetTokens;
-  if (fits(0)) return deleted;
   let [tooFew, enough] = [0, candidates.length];
   while (enough - tooFew > 1) {
     const middle = (tooFew + enough) >> 1;
-    if (fits(middle)) enough = middle;
+    if (fitsWithout(withFirst(middle))) enough = middle;
     else tooFew = middle;
   }
   return withFirst(enough);
@@ -51,11 +51,8 @@ export function topUp(
 
 /** Oldest first within each speaker, and each section from its end, since its opening says what it is. */
 function deletionOrder(region: Region): number[] {
-  const sections = [...sectionsOf(region)];
-  return DELETION_ORDER.flatMap((speaker) =>
-    sections.flatMap(([section, lines]) =>
-      section.speaker === speaker ? lines.map(({ index }) => index).reverse() : [],
-    ),
+  return DELETION_ORDER.flatMap((speaker) => sectionsBy(region, speaker)).flatMap((lines) =>
+    lines.map(({ index }) => index).reverse(),
   );
 }
 

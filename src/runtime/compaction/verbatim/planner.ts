@@ -2,11 +2,11 @@
 
 import type { SideModels } from "../side-models.ts";
 import { parsePlan, type Range, toRanges } from "./plan.ts";
-import { type Line, labelledLines, type Region } from "./region.ts";
+import { labelledLines, type Region } from "./region.ts";
 
 export interface PlanRequest {
   region: Region;
-  isProtected(line: Line): boolean;
+  protectedLines: ReadonlySet<number>;
   /** The share of the lines to keep. */
   keep: number;
   query: string;
@@ -30,17 +30,18 @@ Answer with ranges to delete and nothing else: one "first,last" on each line, bo
 120,120
 If nothing can go, answer: none`;
 
-/** The lines that the planner chose. If every model failed, these are what it had chosen by then. */
+/** The indexes of the lines that the planner chose and may delete. If every model failed, those chosen by then. */
 export async function planDeletions(
   models: SideModels,
-  { region, isProtected, keep, query }: PlanRequest,
-): Promise<Set<Line>> {
+  { region, protectedLines, keep, query }: PlanRequest,
+): Promise<number[]> {
   const numbered = labelledLines(region).map((text, index) => `${index + 1}→${clip(text, MAX_LINE_CHARS)}`);
-  const chosen = new Set<Line>();
+  const chosen: number[] = [];
   const protectedIn = ({ first, last }: Range): string => {
-    const numbers = region
-      .slice(first - 1, last)
-      .flatMap((line, offset) => (isProtected(line) ? [first + offset] : []));
+    const numbers = [...protectedLines]
+      .map((index) => index + 1)
+      .filter((number) => number >= first && number <= last)
+      .sort((a, b) => a - b);
     return (
       toRanges(numbers)
         .map((range) => `${range.first}-${range.last}`)
@@ -61,7 +62,7 @@ export async function planDeletions(
     },
     accept: (reply, truncated, shown) => {
       const numbers = parsePlan(reply, truncated, shown);
-      for (const line of numbers?.flatMap((number) => region[number - 1] ?? []) ?? []) chosen.add(line);
+      for (const number of numbers ?? []) if (!protectedLines.has(number - 1)) chosen.push(number - 1);
       return numbers !== undefined;
     },
   });

@@ -1,19 +1,17 @@
 // The lines that no compaction deletes.
 
 import { estimateTextTokens } from "../../../providers/tokens.ts";
-import { type Region, sectionsOf } from "./region.ts";
+import { type IndexedLine, type Region, sectionsBy } from "./region.ts";
 
-type Lines = readonly { index: number; text: string }[];
+type Lines = readonly IndexedLine[];
 
 /** What a message costs beside its text: its label, and the marker of the gap after it. */
 const MESSAGE_OVERHEAD_TOKENS = 8;
 
 /** Every `<keepContext>` span, and as much of the user's text as fits in `userTokens`. */
 export function protectLines(region: Region, userTokens: number): Set<number> {
-  const sections = [...sectionsOf(region)];
-  const saidBy = (...speakers: string[]): Lines[] =>
-    sections.flatMap(([{ speaker }, lines]) => (speakers.includes(speaker) ? [lines] : []));
-  return new Set([...saidBy("user", "assistant").flatMap(keepContextSpans), ...userText(saidBy("user"), userTokens)]);
+  const spans = sectionsBy(region, "user", "assistant").flatMap(keepContextSpans);
+  return new Set([...spans, ...userText(sectionsBy(region, "user"), userTokens)]);
 }
 
 /** A span that is not closed runs to the end of its message. */
@@ -32,7 +30,7 @@ function userText(messages: Lines[], allowance: number): number[] {
   const waiting = [...messages.slice(0, 1), ...messages.slice(1).reverse()].map((lines) => [...lines]);
   const chosen: number[] = [];
   let left = allowance;
-  const takeLeading = (lines: Lines[number][], limit: number): void => {
+  const takeLeading = (lines: IndexedLine[], limit: number): void => {
     let spent = MESSAGE_OVERHEAD_TOKENS;
     let count = 0;
     for (const { text } of lines) {

@@ -1,6 +1,5 @@
 // The lines that compaction may delete. Who said a line is data beside it, never inferred from what it says.
 
-import { estimateTextTokens } from "../../../providers/tokens.ts";
 import type { ContextItem } from "../../session/projection.ts";
 import { escapeLine, LABELS, passagesOf, type Speaker, unescapeLine } from "../../session/transcript.ts";
 
@@ -18,9 +17,15 @@ export interface TextLine {
   number: number;
 }
 
+export interface IndexedLine {
+  index: number;
+  text: string;
+}
+
 export type Line = TextLine | { kind: "gap"; count: number };
 export type Region = readonly Line[];
 
+const CHARACTERS_PER_TOKEN = 4;
 const GAP = /^\(filtered (\d+) lines\)$/;
 const FILE_TAG = /^\[[^\n]+#[0-9A-F]{4}\]/i;
 const SPEAKERS = Object.keys(LABELS).filter((key): key is Speaker => key in LABELS);
@@ -39,7 +44,7 @@ export function buildRegion(items: readonly ContextItem[]): Region {
 export function labelledLines(region: Region): string[] {
   let current: Section | undefined;
   return region.map((line) => {
-    if (line.kind === "gap") return `(filtered ${line.count} lines)`;
+    if (line.kind === "gap") return gapMarker(line.count);
     const opens = line.section !== current;
     current = line.section;
     return opens ? LABELS[line.section.speaker] + line.text : escapeLine(line.text);
@@ -79,7 +84,7 @@ export function survivors(region: Region, deleted: Iterable<number>, protectedLi
 
   const kept: Line[] = [];
   let count = 0;
-  for (const [index, line] of region.entries()) {
+  region.forEach((line, index) => {
     if (line.kind === "gap") count += line.count;
     else if (gone[index]) count++;
     else {
@@ -87,37 +92,53 @@ export function survivors(region: Region, deleted: Iterable<number>, protectedLi
       kept.push(line);
       count = 0;
     }
-  }
-  return count > 0 ? [...kept, { kind: "gap", count }] : kept;
+  });
+  if (count > 0) kept.push({ kind: "gap", count });
+  return kept;
 }
 
+/** About the size of `formatRegion`, without the cost of writing it: this is asked of many candidates. */
 export function regionTokens(region: Region): number {
-  return estimateTextTokens(formatRegion(region));
+  let current: Section | undefined;
+  let characters = 0;
+  for (const line of region) {
+    characters += 1 + (line.kind === "gap" ? gapMarker(line.count) : line.text).length;
+    if (line.kind === "gap" || line.section === current) continue;
+    current = line.section;
+    characters += 1 + LABELS[current.speaker].length;
+  }
+  return Math.ceil(characters / CHARACTERS_PER_TOKEN);
 }
 
 export function textLines(region: Region): TextLine[] {
   return region.filter((line) => line.kind === "text");
 }
 
-/** Each section, oldest first, with the indexes of its lines. */
-export function sectionsOf(region: Region): Map<Section, { index: number; text: string }[]> {
-  const sections = new Map<Section, { index: number; text: string }[]>();
-  for (const [index, line] of region.entries()) {
-    if (line.kind === "gap") continue;
-    if (!sections.has(line.section)) sections.set(line.section, []);
-    sections.get(line.section)?.push({ index, text: line.text });
-  }
+/** Each section of these speakers, oldest first, as its lines with their indexes. */
+export function sectionsBy(region: Region, ...speakers: Speaker[]): IndexedLine[][] {
+  const sections: IndexedLine[][] = [];
+  let current: Section | undefined;
+  region.forEach((line, index) => {
+    if (line.kind === "gap" || !speakers.includes(line.section.speaker)) return;
+    if (line.section !== current) sections.push([]);
+    current = line.section;
+    sections.at(-1)?.push({ index, text: line.text });
+  });
   return sections;
 }
 
 /** A numbered line of a file is of no use for an edit without the `[path#TAG]` that it was shown under. */
 function spareFileTags(region: Region, gone: Uint8Array): void {
   let tag: { index: number; section: Section } | undefined;
-  for (const [index, line] of region.entries()) {
-    if (line.kind === "gap" || line.section.speaker !== "result") continue;
-    if (FILE_TAG.test(line.text)) tag = { index, section: line.section };
+  region.forEach((line, index) => {
+    if (line.kind === "gap" || line.section.speaker !== "result") return;
+    if (line.text[0] === "[" && FILE_TAG.test(line.text)) tag = { index, section: line.section };
     else if (!gone[index] && tag?.section === line.section) gone[tag.index] = 0;
-  }
+  });
+}
+
+function gapMarker(count: number): string {
+  return `(filtered ${count} lines)`;
 }
 
 function speakerOf(line: string): Speaker | undefined {

@@ -20,21 +20,37 @@ const MAX_STORED_QUERY_CHARS = 500;
 
 /** Always succeeds, whatever the models do. Without `models`, none is asked. */
 export async function compactVerbatim(preparation: Preparation, models?: SideModels): Promise<VerbatimOutcome> {
-  const { region, protectedLines, items, limits, targetTokens, reason } = preparation;
-  const keptWithout = (deleted: readonly number[]): Region => survivors(region, deleted, protectedLines);
+  const { region, protectedLines, items, limits, targetTokens, reason, query } = preparation;
   const wantedTokens = Math.min(targetTokens, regionTokens(region) * limits.compression_ratio);
 
   const unseen = topUp(region, supersededLines(region, items), protectedLines, MAX_PLANNED_WINDOWS * limits.window);
-  const planned = models ? await plan(preparation, keptWithout(unseen), wantedTokens, models) : [];
+  const shown = survivors(region, unseen, protectedLines);
+  const guarded = new Set([...protectedLines].map((index) => region[index]));
+  const stillProtected = new Set(shown.keys().filter((index) => guarded.has(shown[index])));
+
+  const keep = Math.max(0, wantedTokens) / regionTokens(shown);
+  const worthAsking = models && shown.length >= MIN_PLANNED_LINES && keep < 1;
+  const planned = worthAsking
+    ? await planDeletions(models, { region: shown, protectedLines: stillProtected, keep, query })
+    : [];
   // A plan is trusted to keep more than was asked, provided that the result fits. After an overflow, nobody knows what fits.
   const goal = planned.length > 0 && reason !== "overflow" ? targetTokens : wantedTokens;
-  const kept = keptWithout(topUp(region, [...unseen, ...planned], protectedLines, goal));
+  const kept = survivors(shown, topUp(shown, planned, stillProtected, goal), stillProtected);
+  return describeOutcome(preparation, kept, planned.length > 0, models);
+}
 
+function describeOutcome(
+  preparation: Preparation,
+  kept: Region,
+  planned: boolean,
+  models?: SideModels,
+): VerbatimOutcome {
+  const { region, protectedLines } = preparation;
   const failures = models?.failures ?? [];
-  const fresh = planned.length === 0 && textLines(kept).length === protectedLines.size && failures.length > 0;
+  const fresh = !planned && textLines(kept).length === protectedLines.size && failures.length > 0;
   const details = {
     ...describeCompaction(region, kept, { rung: fresh ? "fresh" : "planned", parameters: parametersOf(preparation) }),
-    ...(planned.length > 0 && { plannerModel: models?.lastUsed }),
+    ...(planned && { plannerModel: models?.lastUsed }),
     ...(failures.length > 0 && { plannerFailures: failures }),
     deletedRanges: deletedRanges(region, kept),
   };
@@ -42,7 +58,7 @@ export async function compactVerbatim(preparation: Preparation, models?: SideMod
     ? "only your messages and the newest turn were kept"
     : "the oldest tool output was deleted first";
   const warning =
-    planned.length === 0 && failures.length > 0
+    !planned && failures.length > 0
       ? `No model could plan the compaction (${models?.describeFailures()}), so ${fallback}.`
       : undefined;
   return { summary: formatRegion(kept), details, warning };
@@ -52,21 +68,6 @@ export async function compactVerbatim(preparation: Preparation, models?: SideMod
 export function acceptCompactedText(preparation: Preparation, summary: string): VerbatimOutcome {
   const facts = { rung: "extension", parameters: parametersOf(preparation) } as const;
   return { summary, details: describeCompaction(preparation.region, parseRegion(summary, ""), facts) };
-}
-
-/** The indexes in the whole region of the lines of `shown` that a model would delete. */
-async function plan(
-  { region, protectedLines, query }: Preparation,
-  shown: Region,
-  wantedTokens: number,
-  models: SideModels,
-): Promise<number[]> {
-  const size = regionTokens(shown);
-  if (shown.length < MIN_PLANNED_LINES || size <= wantedTokens) return [];
-  const guarded = new Set(region.filter((_, index) => protectedLines.has(index)));
-  const keep = Math.max(0, wantedTokens) / size;
-  const chosen = await planDeletions(models, { region: shown, isProtected: (line) => guarded.has(line), keep, query });
-  return region.flatMap((line, index) => (chosen.has(line) && !guarded.has(line) ? [index] : []));
 }
 
 function parametersOf({
