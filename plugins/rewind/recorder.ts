@@ -1,43 +1,35 @@
 import { type ExtensionAPI, type ExtensionContext, messageOf } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
+import type { Project } from "./project.ts";
 import { say } from "./say.ts";
 import { CHECKPOINT_ENTRY } from "./timeline.ts";
-
-type Open = (ctx: ExtensionContext) => Promise<Checkpoints>;
 
 /** Keeps a span open while a prompt's tools run. A checkpoint that fails is reported once, and never stops the work. */
 export class Recorder {
   readonly #pi: ExtensionAPI;
-  readonly #open: Open;
-  #beginning: Promise<void> | undefined;
+  readonly #project: Project;
+  /** Made by a prompt's first tool alone: a span that began after others had run would miss their changes. */
+  #beginning: Promise<unknown> | undefined;
   #span: string | undefined;
   #warned = false;
 
-  constructor(pi: ExtensionAPI, open: Open) {
+  constructor(pi: ExtensionAPI, project: Project) {
     this.#pi = pi;
-    this.#open = open;
+    this.#project = project;
   }
 
-  /** Reads a project's files for the first time while the model is still thinking, so that no tool has to wait as long. */
+  /** Reads a project's files for the first time while the model is answering, so that no tool has to wait as long. */
   warmUp(ctx: ExtensionContext): void {
-    this.#open(ctx)
+    this.#project
+      .checkpoints(ctx)
       .then((checkpoints) => (checkpoints.store.head === 0 ? checkpoints.snapshot() : undefined))
-      .catch(() => undefined); // `begin` meets the same fault, and reports it.
+      .catch(() => undefined); // If the fault matters, `begin` meets it too, and reports it.
   }
 
   /** Resolves once the files are safe, or the run is interrupted. */
   async begin(ctx: ExtensionContext): Promise<void> {
-    const { signal } = ctx;
-    this.#beginning ??= this.#attempt(ctx, async (checkpoints) => {
-      const span = await checkpoints.beginSpan();
-      if (signal?.aborted) return;
-      this.#pi.appendEntry(CHECKPOINT_ENTRY, { span });
-      this.#span = span;
-    });
-    const interrupted = Promise.withResolvers<unknown>();
-    signal?.addEventListener("abort", interrupted.resolve, { once: true });
-    await Promise.race([this.#beginning, interrupted.promise]);
-    signal?.removeEventListener("abort", interrupted.resolve);
+    this.#beginning ??= this.#project.root === undefined ? Promise.resolve() : this.#beginSpan(ctx);
+    await this.#beginning;
   }
 
   async end(ctx: ExtensionContext): Promise<void> {
@@ -47,9 +39,20 @@ export class Recorder {
     if (span !== undefined) await this.#attempt(ctx, (checkpoints) => checkpoints.endSpan(span));
   }
 
+  #beginSpan(ctx: ExtensionContext): Promise<unknown> {
+    const { signal } = ctx;
+    const begun = this.#attempt(ctx, async (checkpoints) => {
+      const span = await checkpoints.beginSpan();
+      if (signal?.aborted) return;
+      this.#pi.appendEntry(CHECKPOINT_ENTRY, { span });
+      this.#span = span;
+    });
+    return Promise.race([begun, new Promise((resolve) => signal?.addEventListener("abort", resolve, { once: true }))]);
+  }
+
   async #attempt(ctx: ExtensionContext, work: (checkpoints: Checkpoints) => Promise<void>): Promise<void> {
     try {
-      await work(await this.#open(ctx));
+      await work(await this.#project.checkpoints(ctx));
     } catch (error) {
       const closed = error instanceof DOMException && error.name === "AbortError";
       if (!this.#warned && !closed)

@@ -132,6 +132,13 @@ test("there is nothing to compact in one exchange", async () => {
   await expect(compactor.compact()).rejects.toThrow("Nothing to compact");
 });
 
+test("one prompt with one long result can be compacted", async () => {
+  const { session, compactor } = busy({}, 1);
+  session.appendMessage(assistant("finished"));
+  await compactor.compact();
+  expect(contextTexts(session)).toEqual([expect.stringContaining("(filtered"), "finished"]);
+});
+
 test("the summary strategy keeps recent messages whole, and carries its file lists forward", async () => {
   const { session, compactor, requests } = busy(
     { settings: { compaction: { strategy: "summary", keepRecentTokens: 1 } }, reply: () => "A note." },

@@ -16,7 +16,8 @@ import * as fc from "fast-check";
 import { Checkpoints } from "../../plugins/rewind/checkpoints.ts";
 import { applyChanges } from "../../plugins/rewind/restore/apply.ts";
 import { planRestore } from "../../plugins/rewind/restore/plan.ts";
-import { scratch } from "../sessions/support.ts";
+import { CheckpointStore } from "../../plugins/rewind/snapshots/store.ts";
+import { fixture, scratch } from "../sessions/support.ts";
 import { git, treeOf } from "./support.ts";
 
 function project(files: Record<string, string> = {}, agentFolder = "agent") {
@@ -204,4 +205,34 @@ test("pruning drops old checkpoints with their contents, and keeps the rest usab
   expect(() => p.checkpoints.store.getBlob(oldest.after.hash)).toThrow();
   await p.restore(recent);
   expect(p.read("a")).toBe("2");
+});
+
+test("a linked work tree, whose .git is a file, is covered", async () => {
+  await using p = project({ a: "1" });
+  git(p.root, "add", "-A");
+  git(p.root, "commit", "-qm", "start");
+  git(p.root, "worktree", "add", "-q", "../linked");
+  const linked = new Checkpoints({ ...p.place, root: p.at("../linked") });
+  const span = await linked.beginSpan();
+  p.write("../linked/new", "2");
+  await linked.endSpan(span);
+  const { changes } = await planRestore(linked, [{ span, direction: "back" }]);
+  await linked.close();
+  expect(changes).toMatchObject([{ path: "new", after: undefined }]);
+});
+
+test("a store written by 0.1 opens, and a damaged one is named with the remedy", () => {
+  using folder = scratch();
+  const path = join(folder.path, "store.sqlite");
+  writeFileSync(path, Bun.gunzipSync(readFileSync(fixture("checkpoints-version-1.sqlite.gz"))));
+  {
+    using store = new CheckpointStore(path);
+    const { before, after } = store.getSpan("span");
+    const texts = store
+      .changesBetween(before, after)
+      .map((change) => [change.before, change.after].map(({ hash }) => `${store.getBlob(hash)}`));
+    expect(texts).toEqual([["before\n", "after\n"]]);
+  }
+  writeFileSync(path, "damaged".repeat(100));
+  expect(() => new CheckpointStore(path)).toThrow(/store.sqlite cannot be opened.*Delete it/);
 });

@@ -6,8 +6,8 @@ import { git } from "./support.ts";
 
 const LINES = "1\n2\n3\n4\n5\n6\n7\n";
 
-function repository() {
-  const w = new Workspace();
+function repository(settings = {}) {
+  const w = new Workspace({ settings });
   w.write("a.txt", LINES);
   git(w.project, "init", "-q");
   return w;
@@ -122,5 +122,11 @@ test("outside git nothing is stored, and the commands say why", async () => {
   const rpc = new Rpc(w);
   await work(w, rpc, "go", "touch a.txt");
   for (const name of ["/undo", "/redo", "/diff"]) expect(await command(rpc, name)).toContain("need a git work tree");
+  expect(existsSync(`${w.agentDir}/checkpoints`)).toBe(false);
+});
+
+test("a setting turns checkpoints off", async () => {
+  using w = repository({ rewind: { enabled: false } });
+  expect((await w.run(["-p", "go"], [call("bash", { command: "touch b.txt" })])).code).toBe(0);
   expect(existsSync(`${w.agentDir}/checkpoints`)).toBe(false);
 });

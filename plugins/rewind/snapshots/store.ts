@@ -6,7 +6,7 @@
 import { Database } from "bun:sqlite";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, UserError } from "atomic-agent/plugin";
+import { messageOf, PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, UserError } from "atomic-agent/plugin";
 import { type FileState, sameState } from "./file-state.ts";
 
 /** A file's state, with what `lstat` said then. While it says the same, the file need not be read again. */
@@ -53,11 +53,15 @@ export class CheckpointStore implements Disposable {
     mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
     if (!existsSync(path)) writeFileSync(path, "", { flag: "a", mode: PRIVATE_FILE_MODE });
     this.#database = new Database(path);
-    this.#database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-    const version = this.#number("PRAGMA user_version");
-    if (version > FORMAT_VERSION) throw new UserError(`${path} was written by a newer atomic. Update this one.`);
-    if (version === 0) this.#database.run(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; ${SCHEMA}`);
-    this.#database.run("PRAGMA synchronous = NORMAL");
+    try {
+      this.#database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL`);
+      const version = this.#number("PRAGMA user_version");
+      if (version > FORMAT_VERSION) throw new Error("a newer atomic wrote it");
+      if (version === 0) this.#database.run(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; ${SCHEMA}`);
+    } catch (error) {
+      this.#database.close();
+      throw new UserError(`${path} cannot be opened (${messageOf(error)}). Delete it to start afresh.`);
+    }
   }
 
   [Symbol.dispose](): void {

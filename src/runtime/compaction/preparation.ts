@@ -35,6 +35,15 @@ export interface Preparation extends CompactionRequest {
   worthwhile: boolean;
 }
 
+/** In estimated tokens. */
+interface Sizes {
+  estimate: number;
+  /** The budget, shrunk by as much as the estimate has proved too low. */
+  budget: number;
+  /** What no compaction touches: the system prompt and the tools. */
+  fixed: number;
+}
+
 // Shares of the budget.
 const TARGET_SHARE = 0.5;
 const USER_TEXT_SHARE = 0.25;
@@ -46,26 +55,39 @@ const MAX_DENSITY = 4;
 const LEAD_IN_TOKENS = 80;
 
 export function prepare(context: ProjectedContext, request: CompactionRequest): Preparation {
-  const { limits, reason, tokensBefore } = request;
+  const { limits, tokensBefore } = request;
   const estimate = estimateContext(context);
-  // From here on sizes are estimates, so the budget shrinks by as much as the estimate has proved too low.
-  const budget = limits.budget / Math.min(MAX_DENSITY, Math.max(1, tokensBefore / Math.max(1, estimate)));
-  const fixed = estimateSystem(context.system) + LEAD_IN_TOKENS;
+  const sizes = {
+    estimate,
+    budget: limits.budget / Math.min(MAX_DENSITY, Math.max(1, tokensBefore / Math.max(1, estimate))),
+    fixed: estimateSystem(context.system) + LEAD_IN_TOKENS,
+  };
   const items = context.items.filter(({ message }) => toLlmMessage(message) !== undefined);
+  const wanted = wantedTailStart(items, limits, sizes.budget);
+  const preparation = splitAt(wanted, items, sizes, request);
+  if (preparation.possible || items[wanted]?.message.role !== "toolResult") return preparation;
+  // The tail reached back to a call, and took in all that could be deleted. It can start after the results instead.
+  const afterResults = items.findIndex(({ message }, index) => index > wanted && message.role !== "toolResult");
+  return afterResults < 0 ? preparation : splitAt(afterResults, items, sizes, request);
+}
 
+function splitAt(
+  wanted: number,
+  items: readonly ContextItem[],
+  { estimate, budget, fixed }: Sizes,
+  request: CompactionRequest,
+): Preparation {
+  const { limits, reason } = request;
   // A server that refuses a context which seemed to fit has a smaller window than we were told.
   const results = TAIL_SHARE * (reason === "overflow" ? Math.min(budget, estimate) : budget);
-  const tail = chooseTail(items, wantedTailStart(items, limits, budget), {
-    results,
-    total: (1 - USER_TEXT_SHARE) * limits.budget - fixed,
-  });
+  const tail = chooseTail(items, wanted, { results, total: (1 - USER_TEXT_SHARE) * limits.budget - fixed });
   const region = buildRegion(items.slice(0, tail.start));
-  const userRoom = Math.min(USER_TEXT_SHARE * budget, limits.window - fixed - tail.tokens);
-  const protectedLines = protectLines(region, userRoom);
+  const protectedLines = protectLines(region, Math.min(USER_TEXT_SHARE * budget, limits.window - fixed - tail.tokens));
 
   const smallest = regionTokens(survivors(region, region.keys(), protectedLines));
   const floor = fixed + smallest + tail.tokens;
   const possible = smallest < regionTokens(region) || tail.cuts.length > 0;
+  const gainsRoom = floor <= limits.budget || estimate > limits.window || estimate - floor > WORTHWHILE_SHARE * budget;
   return {
     ...request,
     items,
@@ -75,10 +97,7 @@ export function prepare(context: ProjectedContext, request: CompactionRequest): 
     targetTokens: TARGET_SHARE * budget - fixed - tail.tokens,
     query: request.focus ?? limits.query ?? lastUserText(items),
     possible,
-    worthwhile:
-      possible &&
-      floor <= limits.window &&
-      (floor <= limits.budget || estimate > limits.window || estimate - floor > WORTHWHILE_SHARE * budget),
+    worthwhile: possible && gainsRoom && floor <= limits.window,
   };
 }
 

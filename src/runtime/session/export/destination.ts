@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.ts";
 import { messageOf, UserError } from "../../../platform/errors.ts";
@@ -19,9 +19,12 @@ export function writeExport(
   const chosen = resolvePath(target ?? ".", process.cwd());
   const name = `${APP_NAME}-session-${basename(fileNameOf(session.getHeader()), ".jsonl")}.${extension}`;
   const path = statSync(chosen, { throwIfNoEntry: false })?.isDirectory() ? join(chosen, name) : chosen;
-  refuseToOverwriteSession(path, session, extension);
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing?.isFile()) refuseToOverwriteSession(path, session, extension);
   try {
-    replaceFile(path, contents, existsSync(path) ? undefined : PRIVATE_FILE_MODE);
+    // A pipe or a device, such as /dev/stdout, is written to and never replaced.
+    if (existing && !existing.isFile()) writeFileSync(path, contents);
+    else replaceFile(path, contents, existing ? undefined : PRIVATE_FILE_MODE);
   } catch (error) {
     throw new UserError(`The export cannot be written to ${path} (${messageOf(error)}). Choose another path.`);
   }

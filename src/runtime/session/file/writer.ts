@@ -26,7 +26,7 @@ export class SessionWriter {
     this.#everyRecord = everyRecord;
   }
 
-  /** Takes the lock if we lack it. Returns whether somebody else wrote to the file while we did. */
+  /** Takes the lock if we lack it. Returns whether the file was written to while it was unlocked. */
   lock(): boolean {
     if (this.#lock) return false;
     try {

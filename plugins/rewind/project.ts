@@ -1,0 +1,48 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ancestorsOf, canonicalPath, type ExtensionAPI, type ExtensionContext, UserError } from "atomic-agent/plugin";
+import type { Checkpoints } from "./checkpoints.ts";
+
+const WITHOUT_CHECKPOINTS = "/tree moves the conversation without it.";
+
+/** The git work tree that a session runs in. Its checkpoints, and all the code for them, are loaded on first use. */
+export class Project {
+  readonly #pi: ExtensionAPI;
+  #checkpoints: Promise<Checkpoints> | undefined;
+
+  constructor(pi: ExtensionAPI) {
+    this.#pi = pi;
+  }
+
+  /** Looked up each time, since the user may run `git init` at any moment. */
+  get root(): string | undefined {
+    return ancestorsOf(canonicalPath(this.#pi.cwd)).find((folder) => existsSync(join(folder, ".git")));
+  }
+
+  checkpoints(ctx: ExtensionContext): Promise<Checkpoints> {
+    this.#checkpoints ??= this.#open(ctx).catch((error: unknown) => {
+      this.#checkpoints = undefined;
+      throw error;
+    });
+    return this.#checkpoints;
+  }
+
+  async close(): Promise<void> {
+    const checkpoints = await this.#checkpoints?.catch(() => undefined);
+    await checkpoints?.close();
+  }
+
+  async #open({ sessionManager }: ExtensionContext): Promise<Checkpoints> {
+    const { root } = this;
+    const { cwd, agentDir } = this.#pi;
+    if (root === undefined) {
+      throw new UserError(
+        `Checkpoints need a git work tree, to know which files count, and ${cwd} is not in one. Run git init; ${WITHOUT_CHECKPOINTS}`,
+      );
+    }
+    if (!Bun.which("git"))
+      throw new UserError(`Checkpoints need git, which is not on PATH. Install it; ${WITHOUT_CHECKPOINTS}`);
+    const { Checkpoints } = await import("./checkpoints.ts");
+    return new Checkpoints({ root, agentDir, sessionFile: sessionManager.getSessionFile() });
+  }
+}
