@@ -45,7 +45,9 @@ test(
         .filter(({ role }) => role !== "system");
       expect(stored.slice(0, announced.length)).toEqual(announced.map(({ message }) => message));
       expect((await w.run(["-c", "-p", "again"])).stdout).toBe("done\n");
-      expect([w.model.rejections, w.sessionFiles().length]).toEqual([[], 1]);
+      // A kill between creating the file and its first write leaves an empty one, which is passed over.
+      const sessions = w.sessionFiles().filter((file) => w.bytes(file).length > 0);
+      expect([w.model.rejections, sessions.length]).toEqual([[], 1]);
     }
   },
   KILLS * 10_000,
