@@ -14,7 +14,10 @@ interface Exit {
   stderr: string;
 }
 
-/** Every tracked path, and every untracked one that is not ignored. A repository inside this one is listed as a directory. */
+/**
+ * Every tracked path, and every untracked one that is not ignored. A repository inside this one is
+ * listed as a directory.
+ */
 export async function listPaths(root: string): Promise<string[]> {
   // An ignore file that ignores itself is still needed, to know later what was ignored now.
   const exit = await git(root, [

@@ -34,7 +34,10 @@ export function isPrompt(entry: SessionEntry): boolean {
   return entry.type === "message" && entry.message.role === "user";
 }
 
-/** What takes the files from the end of one branch to the end of another. A prompt counts whole, from its checkpoint on. */
+/**
+ * What takes the files from the end of one branch to the end of another. A prompt counts whole, from
+ * its checkpoint on.
+ */
 export function stepsBetween(from: Branch, to: Branch, branchTo: (id: string) => Branch): Step[] {
   const shared = from.findLastIndex((entry, depth) => entry.id === to[depth]?.id) + 1;
   const back = (branch: Branch): Step[] =>

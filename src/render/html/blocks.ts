@@ -46,7 +46,10 @@ function renderDiff(diff: string): Markup {
   return html`<pre class="diff">${rows}</pre>`;
 }
 
-/** Raw HTML stays text, an image becomes a link, so that opening the page fetches nothing, and a link must be to the web. */
+/**
+ * Raw HTML stays text, an image becomes a link, so that opening the page fetches nothing, and a link
+ * must be to the web.
+ */
 function renderMarkdown(text: string): Markup {
   const rendered = Bun.markdown
     .html(sanitize(text), MARKDOWN_OPTIONS)

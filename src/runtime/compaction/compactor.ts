@@ -16,7 +16,7 @@ import type { CompactionPorts, CompactionReason, CompactionResult } from "./port
 import type { CompactionRequest } from "./preparation.ts";
 
 /** No compaction can make the next request fit. */
-export class ContextTooLargeError extends UserError {
+class ContextTooLargeError extends UserError {
   override readonly name = "ContextTooLargeError";
 
   constructor(context: ProjectedContext, window: number) {
@@ -41,7 +41,10 @@ interface Run {
   outcome: Promise<CompactionResult | undefined>;
 }
 
-/** Keeps one session's context inside its model's window. It decides when to compact, and runs one compaction at a time. */
+/**
+ * Keeps one session's context inside its model's window. It decides when to compact, and runs one
+ * compaction at a time.
+ */
 export class Compactor {
   readonly #ports: CompactionPorts;
   /** What servers have said of their windows, by model. */
@@ -96,7 +99,10 @@ export class Compactor {
     if (estimateContext(context) > limits.window) throw new ContextTooLargeError(context, limits.window);
   }
 
-  /** To be shown every answer. True means that it failed for lack of room, and that `recover` should follow; never twice in a row. */
+  /**
+   * To be shown every answer. True means that it failed for lack of room, and that `recover` should
+   * follow; never twice in a row.
+   */
   needsRecovery(completion: Completion): boolean {
     const model = this.#ports.model();
     const { failure } = completion;
@@ -107,7 +113,10 @@ export class Compactor {
     return !wasRetry && this.#shortfallOf(completion) !== undefined;
   }
 
-  /** Hides the failed answer, which is stored as `entryId`, and makes room. Resolves with whether to send the request again. */
+  /**
+   * Hides the failed answer, which is stored as `entryId`, and makes room. Resolves with whether to send
+   * the request again.
+   */
   async recover(completion: Completion, entryId: string, signal: AbortSignal): Promise<boolean> {
     const shortfall = this.#shortfallOf(completion);
     const crowded = this.#size().tokens > this.#limits().budget / 2;

@@ -56,7 +56,7 @@ export function estimateMessage(message: AgentMessage): number {
   return sent ? estimateMessageTokens(sent) : 0;
 }
 
-export function estimateMessages(messages: readonly AgentMessage[]): number {
+function estimateMessages(messages: readonly AgentMessage[]): number {
   return messages.reduce((total, message) => total + estimateMessage(message), 0);
 }
 

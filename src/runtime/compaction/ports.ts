@@ -49,7 +49,7 @@ export type CompactionEvent =
 type Hook =
   "session_before_compact" | "session_compact" | "session_compact_failed" | "session_before_tree" | "session_tree";
 
-export interface CompactionHooks {
+interface CompactionHooks {
   has(type: Hook): boolean;
   emit<Type extends Hook>(event: ExtensionEvent<Type> & { type: Type }): Promise<EventResult<Type> | undefined>;
 }

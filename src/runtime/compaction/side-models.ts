@@ -14,9 +14,14 @@ import { retryDelay } from "../../providers/retry-delay.ts";
 import type { Completion, Failure, ModelContext } from "../../providers/stream.ts";
 import { estimateTextTokens } from "../../providers/tokens.ts";
 import type { CompactionPorts, RetrySource } from "./ports.ts";
-import type { Range } from "./verbatim/plan.ts";
 
-/** Work on a text that may be too long for one request. `shown` numbers the pieces from 1. */
+/** Counted from 1, with both ends included. */
+export interface Range {
+  first: number;
+  last: number;
+}
+
+/** Work on a text that may be too long for one request. `shown` says which pieces a request holds. */
 export interface ChunkedTask {
   instructions: string;
   prompt(text: string, shown: Range): string;
@@ -42,7 +47,10 @@ const MAX_DETAIL_CHARS = 300;
 /** A model that thinks harder than this may spend its whole output limit before it answers. */
 const DEFAULT_THINKING_LIMIT: ThinkingLevel = "low";
 
-/** The models that one compaction may use, each until it fails: `compactionModel`, the session's, then `fallbackModels`. */
+/**
+ * The models that one compaction may use, each until it fails: `compactionModel`, the session's, then
+ * `fallbackModels`.
+ */
 export class SideModels {
   readonly failures: ModelFailure[] = [];
   /** The total over every request; undefined if none was made. */

@@ -6,7 +6,10 @@ export function chain(entries: readonly SessionEntry[]): Map<string, SessionEntr
   return new Map(entries.map((entry, index) => [entry.id, { ...entry, parentId: entries[index - 1]?.id ?? null }]));
 }
 
-/** The path to `leafId` as a session of its own. Labels belong to a whole file, so those in force are set again at its end. */
+/**
+ * The path to `leafId` as a session of its own. Labels belong to a whole file, so those in force are
+ * set again at its end.
+ */
 export function copyBranch(tree: SessionTree, leafId: string | null): Map<string, SessionEntry> {
   const path = tree.pathTo(leafId);
   const isKept = (entry: SessionEntry): boolean => entry.type !== "label" && !isLeafMarker(entry);

@@ -124,7 +124,10 @@ export interface ContextCompactionEntry extends EntryLink {
   deletedTargets: { kind: "entry" | "content_block"; entryId: string; blockIndex?: number }[];
 }
 
-/** A file may also hold types that are not listed here. They are kept, as links in the tree, so give a switch a default. */
+/**
+ * A file may also hold types that are not listed here. They are kept, as links in the tree, so give a
+ * switch a default.
+ */
 export type SessionEntry =
   | MessageEntry
   | ModelChangeEntry

@@ -1,4 +1,4 @@
-import { statSync, truncateSync } from "node:fs";
+import { existsSync, truncateSync } from "node:fs";
 import { Emitter } from "../../platform/emitter.ts";
 import { type Diagnostic, messageOf } from "../../platform/errors.ts";
 import type { EntryDraft, SessionEntry, SessionHeader } from "./entries.ts";
@@ -30,7 +30,13 @@ export class SessionLog {
 
   /** A file that is missing or empty is a new session of the project at `cwd`. */
   static read(path: string, cwd: string): SessionLog {
-    if (!statSync(path, { throwIfNoEntry: false })) return new SessionLog(newHeader(cwd), undefined, path);
+    if (!existsSync(path)) {
+      const started = new SessionLog(newHeader(cwd), undefined, path);
+      started.diagnostics = [
+        { type: "warning", path, message: "There is no such file, so a new session starts there." },
+      ];
+      return started;
+    }
     const { header, entries, diagnostics, bytes } = readSession(path);
     const log = new SessionLog(header ?? newHeader(cwd), entries, path, bytes);
     log.diagnostics = diagnostics;
@@ -54,7 +60,10 @@ export class SessionLog {
     this.#stage = "stored";
   }
 
-  /** Adds an entry under `parentId`, or else under the leaf. A write that fails is reported, and tried again with the next. */
+  /**
+   * Adds an entry under `parentId`, or else under the leaf. A write that fails is reported, and tried
+   * again with the next.
+   */
   append(draft: EntryDraft, parentId?: string | null): SessionEntry {
     this.claim();
     const tree = this.#tree;

@@ -72,7 +72,10 @@ export class SessionManager {
     return new SessionManager(log, cwd);
   }
 
-  /** Opens a file in place, or starts a session there. `sessionDir` is where its forks go, and `cwd` overrides the header's. */
+  /**
+   * Opens a file in place, or starts a session there. `sessionDir` is where its forks go, and `cwd`
+   * overrides the header's.
+   */
   static open(path: string, sessionDir?: string, cwd?: string): SessionManager {
     const log = SessionLog.read(resolve(path), cwd ?? process.cwd());
     return new SessionManager(log, cwd ?? log.header.cwd, sessionDir);

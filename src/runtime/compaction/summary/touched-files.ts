@@ -1,4 +1,5 @@
-// The files that a stretch of conversation read and changed. They are listed under its summary, where no model can forget them.
+// The files that a stretch of conversation read and changed. They are listed under its summary, where
+// no model can forget them.
 
 import * as z from "zod";
 import { toolCallsOf } from "../../../providers/messages.ts";

@@ -10,7 +10,10 @@ const DELETION_ORDER: readonly Speaker[] = ["result", "context", "calls", "assis
 /** A short result, such as "ok", says something new each time that it recurs. */
 const MIN_DUPLICATE_CHARS = 200;
 
-/** The lines of each result that a later one has made worthless: the same read again, a rewrite of its file, or the same text. */
+/**
+ * The lines of each result that a later one has made worthless: the same read again, a rewrite of its
+ * file, or the same text.
+ */
 export function supersededLines(region: Region, items: readonly ContextItem[]): number[] {
   const superseded = new Set<string>();
   const later = new Set<string>();

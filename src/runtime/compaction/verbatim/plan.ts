@@ -1,8 +1,4 @@
-/** Line numbers, both included. */
-export interface Range {
-  first: number;
-  last: number;
-}
+import type { Range } from "../side-models.ts";
 
 const RECORD = /^(\d+)\s*[,-]\s*(\d+)$/;
 const FILLER = /^(```\w*|none)?$/i;

@@ -1,7 +1,7 @@
 // Asks a model which lines to delete. It only proposes: nothing that it writes reaches the context.
 
-import type { SideModels } from "../side-models.ts";
-import { parsePlan, type Range, toRanges } from "./plan.ts";
+import type { Range, SideModels } from "../side-models.ts";
+import { parsePlan, toRanges } from "./plan.ts";
 import { labelledLines, type Region } from "./region.ts";
 
 export interface PlanRequest {

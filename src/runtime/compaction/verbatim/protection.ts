@@ -25,7 +25,10 @@ function keepContextSpans(lines: Lines): number[] {
   });
 }
 
-/** The first message sets the task and the newest steers it, so they come first; then the rest, from the newest back. */
+/**
+ * The first message sets the task and the newest steers it, so they come first; then the rest, from
+ * the newest back.
+ */
 function userText(messages: Lines[], allowance: number): number[] {
   const waiting = [...messages.slice(0, 1), ...messages.slice(1).reverse()].map((lines) => [...lines]);
   const chosen: number[] = [];

@@ -4,7 +4,7 @@ import type { ContextItem } from "../../session/projection.ts";
 import { escapeLine, LABELS, passagesOf, type Speaker, unescapeLine } from "../../session/transcript.ts";
 
 /** One speaker's part of one message. Lines of the same section share the object. */
-export interface Section {
+interface Section {
   speaker: Speaker;
   entryId: string;
 }
@@ -22,7 +22,7 @@ export interface IndexedLine {
   text: string;
 }
 
-export type Line = TextLine | { kind: "gap"; count: number };
+type Line = TextLine | { kind: "gap"; count: number };
 export type Region = readonly Line[];
 
 const CHARACTERS_PER_TOKEN = 4;

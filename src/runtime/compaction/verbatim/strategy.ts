@@ -1,5 +1,6 @@
 // Verbatim compaction: superseded results go first, then what a model proposes, then the oldest of what is left.
 
+import type { Draft } from "../draft.ts";
 import type { Preparation } from "../preparation.ts";
 import type { SideModels } from "../side-models.ts";
 import { deletedRanges, describeCompaction, type VerbatimDetails } from "./details.ts";
@@ -7,19 +8,13 @@ import { supersededLines, topUp } from "./mechanical.ts";
 import { planDeletions } from "./planner.ts";
 import { formatRegion, parseRegion, type Region, regionTokens, survivors, textLines } from "./region.ts";
 
-export interface VerbatimOutcome {
-  summary: string;
-  details: VerbatimDetails;
-  warning?: string;
-}
-
 const MIN_PLANNED_LINES = 20;
 /** A history of many windows, such as an imported one, is cut down to this many before a model is paid to read it. */
 const MAX_PLANNED_WINDOWS = 1.5;
 const MAX_STORED_QUERY_CHARS = 500;
 
 /** Always succeeds, whatever the models do. Without `models`, none is asked. */
-export async function compactVerbatim(preparation: Preparation, models?: SideModels): Promise<VerbatimOutcome> {
+export async function compactVerbatim(preparation: Preparation, models?: SideModels): Promise<Draft> {
   const { region, protectedLines, items, limits, targetTokens, reason, query } = preparation;
   const wantedTokens = Math.min(targetTokens, regionTokens(region) * limits.compression_ratio);
 
@@ -33,22 +28,18 @@ export async function compactVerbatim(preparation: Preparation, models?: SideMod
   const planned = worthAsking
     ? await planDeletions(models, { region: shown, protectedLines: stillProtected, keep, query })
     : [];
-  // A plan is trusted to keep more than was asked, provided that the result fits. After an overflow, nobody knows what fits.
+  // A plan is trusted to keep more than was asked, provided that the result fits. After an overflow,
+  // nobody knows what fits.
   const goal = planned.length > 0 && reason !== "overflow" ? targetTokens : wantedTokens;
   const kept = survivors(shown, topUp(shown, planned, stillProtected, goal), stillProtected);
   return describeOutcome(preparation, kept, planned.length > 0, models);
 }
 
-function describeOutcome(
-  preparation: Preparation,
-  kept: Region,
-  planned: boolean,
-  models?: SideModels,
-): VerbatimOutcome {
+function describeOutcome(preparation: Preparation, kept: Region, planned: boolean, models?: SideModels): Draft {
   const { region, protectedLines } = preparation;
   const failures = models?.failures ?? [];
   const fresh = !planned && textLines(kept).length === protectedLines.size && failures.length > 0;
-  const details = {
+  const verbatim = {
     ...describeCompaction(region, kept, { rung: fresh ? "fresh" : "planned", parameters: parametersOf(preparation) }),
     ...(planned && { plannerModel: models?.lastUsed }),
     ...(failures.length > 0 && { plannerFailures: failures }),
@@ -61,13 +52,13 @@ function describeOutcome(
     !planned && failures.length > 0
       ? `No model could plan the compaction (${models?.describeFailures()}), so ${fallback}.`
       : undefined;
-  return { summary: formatRegion(kept), details, warning };
+  return { summary: formatRegion(kept), verbatim, warning };
 }
 
 /** Takes an extension's word for what survives. */
-export function acceptCompactedText(preparation: Preparation, summary: string): VerbatimOutcome {
+export function acceptCompactedText(preparation: Preparation, summary: string): Draft {
   const facts = { rung: "extension", parameters: parametersOf(preparation) } as const;
-  return { summary, details: describeCompaction(preparation.region, parseRegion(summary, ""), facts) };
+  return { summary, verbatim: describeCompaction(preparation.region, parseRegion(summary, ""), facts) };
 }
 
 function parametersOf({

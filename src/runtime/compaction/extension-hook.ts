@@ -1,0 +1,50 @@
+// Extensions may cancel a compaction or supply it, in pi's terms or in Atomic's.
+
+import type { CompactionPreparation } from "../extensions/api/events/session.ts";
+import type { Draft } from "./draft.ts";
+import type { CompactionPorts } from "./ports.ts";
+import type { Preparation } from "./preparation.ts";
+import { labelledLines } from "./verbatim/region.ts";
+import { acceptCompactedText } from "./verbatim/strategy.ts";
+
+export async function askExtensions(
+  { hooks, session }: CompactionPorts,
+  preparation: Preparation,
+): Promise<Draft | "cancel" | undefined> {
+  if (!hooks().has("session_before_compact")) return undefined;
+  const { reason, signal, focus, query, limits } = preparation;
+  const answer = await hooks().emit({
+    type: "session_before_compact",
+    reason,
+    willRetry: reason === "overflow",
+    preparation: describeForExtensions(preparation),
+    parameters: { compression_ratio: limits.compression_ratio, preserve_recent: limits.preserve_recent, query },
+    branchEntries: session.getBranch(),
+    customInstructions: focus,
+    signal,
+  });
+  if (answer?.cancel) return "cancel";
+  if (answer?.compaction?.summary?.trim()) {
+    const { summary, firstKeptEntryId, details, usage } = answer.compaction;
+    return { summary, firstKeptEntryId, details, usage, fromExtension: true };
+  }
+  if (!answer?.compactedText?.trim()) return undefined;
+  return { ...acceptCompactedText(preparation, answer.compactedText), fromExtension: true };
+}
+
+function describeForExtensions({ items, tail, region, tokensBefore }: Preparation): CompactionPreparation {
+  const older = items.slice(0, tail.start).map(({ message }) => message);
+  const previousSummary = older.find((message) => message.role === "compactionSummary")?.summary;
+  const messages = older.filter(({ role }) => role !== "compactionSummary");
+  const first = items[tail.start];
+  const turnStart = first?.message.role === "assistant" ? messages.findLastIndex(({ role }) => role === "user") : -1;
+  const split = turnStart < 0 ? messages.length : turnStart;
+  return {
+    messagesToSummarize: messages.slice(0, split),
+    turnPrefixMessages: messages.slice(split),
+    previousSummary,
+    firstKeptEntryId: first?.entry.id ?? null,
+    tokensBefore,
+    region: { lines: labelledLines(region) },
+  };
+}
