@@ -3,7 +3,7 @@ import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { downloadText } from "../../src/providers/catalog/listing.ts";
 import { toListing } from "../../src/providers/catalog/models-dev.ts";
-import { PROVIDERS } from "../../src/providers/catalog/providers.ts";
+import { builtInProvider, PROVIDERS } from "../../src/providers/catalog/providers.ts";
 import { calculateCost } from "../../src/providers/cost.ts";
 import { modelKey, supportedThinkingLevels } from "../../src/providers/model.ts";
 import { Workspace } from "../support/workspace.ts";
@@ -73,6 +73,22 @@ describe("the catalogue", () => {
     });
     expect(calculateCost(model, { ...counts, cacheRead: 2e6 })).toMatchObject({ input: 10, output: 20, cacheRead: 2 });
   });
+});
+
+test.each([
+  ["ollama", { OLLAMA_HOST: "0.0.0.0" }, "http://127.0.0.1:11434/v1"],
+  ["ollama", { OLLAMA_HOST: ":9" }, "http://127.0.0.1:9/v1"],
+  ["llama.cpp", { LLAMA_BASE_URL: "https://box.test/v1/" }, "https://box.test/v1"],
+  [
+    "azure",
+    { AZURE_OPENAI_BASE_URL: "https://mine.cognitiveservices.azure.com/" },
+    "https://mine.cognitiveservices.azure.com/openai/v1",
+  ],
+  ["github-copilot", {}, "https://api.business.githubcopilot.com"],
+  ["github-copilot", { COPILOT_API_TARGET: "copilot.test" }, "https://copilot.test"],
+])("the address of %s with %j is %s", (id, env, expected) => {
+  const { baseUrl, address } = builtInProvider(id)!;
+  expect(address?.(baseUrl, env, "tid=1;proxy-ep=proxy.business.githubcopilot.com;exp=2")).toBe(expected);
 });
 
 describe("refresh", () => {

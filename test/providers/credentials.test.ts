@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { builtInProvider } from "../../src/providers/catalog/providers.ts";
 import { escapeConfigValue, expandConfigValue, resolveConfigValue } from "../../src/providers/config-value.ts";
 import { Workspace } from "../support/workspace.ts";
 import { vertexProject } from "./fakes/google.ts";
@@ -112,6 +113,21 @@ describe("which credential is used", () => {
 });
 
 describe("on the wire", () => {
+  test.each([
+    ["anthropic", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL"],
+    ["openai", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
+  ])("%s: %s goes to %s, and a stored key does not", async (provider, keyVariable, urlVariable) => {
+    using sandbox = new Sandbox({ [keyVariable]: KEY });
+    let arrivals = 0;
+    process.env[urlVariable] = sandbox.serve(() => new Response(String(++arrivals), { status: 400 }));
+    const runtime = sandbox.runtime();
+    const model = runtime.defaultModel(provider)!;
+    const addressFor = (key: string) => builtInProvider(provider)?.address?.(model.baseUrl, process.env, key);
+    expect([addressFor(KEY), addressFor("stored")]).toEqual([process.env[urlVariable], model.baseUrl]);
+    await runtime.complete(model, HELLO);
+    expect(arrivals).toBe(1);
+  });
+
   test("ANTHROPIC_AUTH_TOKEN goes as a bearer token alone", async () => {
     using sandbox = new Sandbox({ ANTHROPIC_AUTH_TOKEN: KEY, ANTHROPIC_API_KEY: "unused-key" });
     const { vendor, complete } = connect(sandbox, targetNamed("Anthropic Messages"), null);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { createServer } from "node:net";
 import { classify } from "../../src/providers/request/classify.ts";
 import { ProviderError } from "../../src/providers/request/errors.ts";
 import { retryDelay } from "../../src/providers/retry-delay.ts";
@@ -56,6 +57,8 @@ test.each([
   [400, "API key not valid. Please pass a valid API key.", { kind: "auth" }],
   [403, "Forbidden", { kind: "auth" }],
   [400, '{"error":{"code":"content_filter"}}', { kind: "refusal" }],
+  [400, "Too much media: 0 document pages + 101 images > 100", { kind: "overflow" }],
+  [400, "[{'msg': 'Field required', 'input': {'content': 'fix the rate limit and billing'}}]", { kind: "invalid" }],
   [400, "Unknown parameter: 'store'", { kind: "invalid" }],
 ])("%i %p is %j", (status, body, expected) => {
   expect(classify(new ProviderError(body, status))).toEqual(expected);
@@ -251,6 +254,25 @@ describe("servers that bend Chat Completions", () => {
     const { message } = await ask(sandbox, () => sse(chunk({ content: "a" }, "stop", usage)));
     expect(message.usage).toMatchObject({ input: 5, cacheRead: 3, cacheWrite: 2, cost: { total: 0.5 } });
   });
+});
+
+test.each([
+  [1, undefined],
+  [2, "transient"],
+])("a connection that is closed on the request is tried once more: %i closed gives %p", async (closings, kind) => {
+  using sandbox = new Sandbox();
+  const body = await sse(chunk({ content: "a" }, "stop")).text();
+  let connections = 0;
+  const server = createServer((socket) => {
+    const answer = ++connections > closings ? `HTTP/1.1 200 OK\r\ncontent-length: ${body.length}\r\n\r\n${body}` : "";
+    socket.on("error", () => {}).once("data", () => socket.end(answer));
+  });
+  await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+  sandbox.onDispose(() => server.close());
+  const { failure } = await ask(sandbox, () => sse(), {
+    model: { baseUrl: `http://127.0.0.1:${server.address().port}` },
+  });
+  expect([failure?.kind, connections]).toEqual([kind, 2]);
 });
 
 test("time that the caller spends on an event does not count as idle", async () => {

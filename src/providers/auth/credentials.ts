@@ -114,7 +114,7 @@ export class Credentials {
       const usable = config.oauth !== undefined || !builtIn?.login?.forbidden;
       if (credential.type === "oauth" && usable) return { kind: "oauth", tokens: credential, label };
     }
-    if (config.apiKey) return { kind: "configured", value: config.apiKey, label: "models.json" };
+    if (config.apiKey) return { kind: "configured", value: config.apiKey, label: entry.keyOrigin };
     const env = this.#environmentOf(entry);
     for (const name of builtIn?.keyVariables ?? []) {
       const key = env[name]?.trim();

@@ -166,5 +166,11 @@ function entryFor(id: string, registered: ProviderRegistration = {}, configured:
     compat: { ...registered.compat, ...configured.compat },
     models: [...(registered.models ?? []), ...(configured.models ?? [])],
   };
-  return { id, name: config.name ?? builtIn?.name ?? id, builtIn, config };
+  return {
+    id,
+    name: config.name ?? builtIn?.name ?? id,
+    builtIn,
+    config,
+    keyOrigin: configured.apiKey ? "models.json" : "its extension",
+  };
 }

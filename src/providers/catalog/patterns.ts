@@ -27,28 +27,33 @@ export function resolvePattern(
   const prefix = catalog.provider(/^([^/]+)\//.exec(name)?.[1] ?? "");
   const named = providerName === undefined ? prefix : requireProvider(catalog, providerName);
   const modelsOf = (entries: ProviderEntry[]): Model[] => entries.flatMap((entry) => catalog.modelsOf(entry));
+  const usable = (): Model[] => modelsOf(catalog.providers().filter(isUsable));
 
   if (named) {
     // `openai/gpt-5` is also an id at the gateways, which is what it means to someone who has only a gateway's key.
-    const whole = providerName !== undefined ? [named] : isUsable(named) ? [] : catalog.providers().filter(isUsable);
+    const takenWhole = providerName === undefined && !isUsable(named) ? usable() : catalog.modelsOf(named);
     const id = prefix === named ? name.slice(name.indexOf("/") + 1) : name;
-    const own = catalog.modelsOf(named);
-    const model =
-      exactMatch(modelsOf(whole), name) ??
-      exactMatch(own, `${id}:${thinkingLevel}`) ??
-      exactMatch(own, id) ??
-      (id ? (fuzzyMatch(own, id) ?? catalog.assume(named, id)) : catalog.defaultModelOf(named));
-    if (model) return choose(model);
-  } else {
-    for (const entries of [catalog.providers().filter(isUsable), catalog.providers()]) {
-      const models = modelsOf(entries);
-      const model = exactMatch(models, pattern) ?? exactMatch(models, name) ?? fuzzyMatch(models, name);
-      if (model) return choose(model);
-    }
+    return choose(exactMatch(takenWhole, name) ?? modelOfProvider(catalog, named, id, thinkingLevel));
   }
+  const bestOf = (models: Model[]): Model | undefined =>
+    exactMatch(models, pattern) ?? exactMatch(models, name) ?? fuzzyMatch(models, name);
+  const model = bestOf(usable()) ?? bestOf(modelsOf(catalog.providers()));
+  if (model) return choose(model);
   throw new UserError(
     `No model matches "${pattern}". See the choices with --list-models, or name an unlisted model as provider/id.`,
   );
+}
+
+function modelOfProvider(catalog: ModelCatalog, entry: ProviderEntry, id: string, level?: ThinkingLevel): Model {
+  const models = catalog.modelsOf(entry);
+  const model = id
+    ? (exactMatch(models, `${id}:${level}`) ??
+      exactMatch(models, id) ??
+      fuzzyMatch(models, id) ??
+      catalog.assume(entry, id))
+    : catalog.defaultModelOf(entry);
+  if (model) return model;
+  throw new UserError(`${entry.name} has no known model. Look for some with --list-models, or add one to models.json.`);
 }
 
 export function requireProvider(catalog: ModelCatalog, name: string): ProviderEntry {

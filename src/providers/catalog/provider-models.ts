@@ -17,6 +17,8 @@ export interface ProviderEntry {
   builtIn?: Provider;
   /** An extension's registration with models.json laid over it. */
   config: ProviderRegistration;
+  /** Where `config.apiKey` was written, for the user. */
+  keyOrigin: string;
 }
 
 /** `listed` comes from the catalogue or the provider's server; a configured model replaces one with its id. */

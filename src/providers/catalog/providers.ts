@@ -12,8 +12,10 @@ import {
   COPILOT_URL,
   copilotAddress,
   googleCredentials,
+  localAddress,
+  pairedAddress,
   VERTEX_URL,
-} from "./clouds.ts";
+} from "./addresses.ts";
 import type { ModelDefinition } from "./definition.ts";
 import type { Api, Provider, Route } from "./provider.ts";
 
@@ -27,9 +29,11 @@ const OLDER_CHAT: Compat = { maxTokensField: "max_tokens", supportsStore: false 
 const NO_EFFORT: Compat = { supportsReasoningEffort: false };
 const REPLAYS_REASONING: Compat = { requiresReasoningContentOnAssistantMessages: true };
 const AFFINITY: Compat = { sendSessionAffinityHeaders: true };
+const ANTHROPIC_KEYS = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"];
 
 type Details = Partial<Provider>;
 
+/** A row whose address is not a plain one passes "" and sets `baseUrl` among its details. */
 function row(id: string, name: string, api: Api, address: string, key: string, details: Details = {}): Provider {
   return { id, name, api, baseUrl: `https://${address}`, keyVariables: [key], ...details };
 }
@@ -80,27 +84,23 @@ function xiaomiPlan(region: string, place: string): Provider {
   return row(`xiaomi-token-plan-${region}`, `Xiaomi MiMo Token Plan (${place})`, CHAT, address, key, xiaomi);
 }
 
-/** `variable` moves the server; it may be a bare host, as Ollama's own is. */
 function localServer(id: string, name: string, port: number, variable: string, key: string): Provider {
-  const usual = `http://127.0.0.1:${port}/v1`;
-  const address: Provider["address"] = (baseUrl, env) => {
-    const moved = env[variable]?.trim();
-    if (!moved || baseUrl !== usual) return baseUrl;
-    const url = moved.includes("://") ? moved : `http://${/:\d+(\/|$)/.test(moved) ? moved : `${moved}:${port}`}`;
-    return `${url.replace("//0.0.0.0", "//127.0.0.1").replace(/(\/v1)?\/*$/, "")}/v1`;
-  };
-  return { id, name, api: CHAT, baseUrl: usual, keyVariables: [key], compat: OLDER_CHAT, discovery: "local", address };
+  const baseUrl = `http://127.0.0.1:${port}/v1`;
+  const address = localAddress(baseUrl, variable);
+  return { id, name, api: CHAT, baseUrl, address, keyVariables: [key], compat: OLDER_CHAT, discovery: "local" };
 }
 
 export const PROVIDERS: readonly Provider[] = [
   row("anthropic", "Anthropic", MESSAGES, "api.anthropic.com", "ANTHROPIC_API_KEY", {
-    keyVariables: ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"],
+    keyVariables: ANTHROPIC_KEYS,
+    address: pairedAddress("https://api.anthropic.com", "ANTHROPIC_BASE_URL", ANTHROPIC_KEYS),
     defaultModel: "claude-opus-5-5",
     login: { name: "Claude Pro/Max", forbidden: "Anthropic allows this login only in its own products." },
     route: ({ structuredOutput }) => ({ compat: { supportsStrictTools: structuredOutput } }),
   }),
   row("openai", "OpenAI", RESPONSES, "api.openai.com/v1", "OPENAI_API_KEY", {
     defaultModel: "gpt-6.1-sol",
+    address: pairedAddress("https://api.openai.com/v1", "OPENAI_BASE_URL", ["OPENAI_API_KEY"]),
     login: { name: "ChatGPT plan" },
     route: openAiRoute,
   }),

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { ModelDefinition } from "../catalog/definition.ts";
-import { fetchWithCredential, type HeaderMap, withoutVersion } from "../request/http.ts";
+import { fetchOnLiveConnection, type HeaderMap, withoutVersion } from "../request/http.ts";
 
 export interface ServedModel extends ModelDefinition {
   /** Undefined where the server will not say before it has loaded the model. */
@@ -35,7 +35,7 @@ export class ServerClient {
 
   /** A POST if it has a body, else a GET. */
   async call<T>(path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
-    const response = await fetchWithCredential(this.root + path, {
+    const response = await fetchOnLiveConnection(this.root + path, {
       method: body ? "POST" : "GET",
       body: body && JSON.stringify(body),
       headers: { "content-type": "application/json", ...this.#headers },

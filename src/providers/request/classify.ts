@@ -12,6 +12,8 @@ function anyOf(...patterns: string[]): RegExp {
   return new RegExp(patterns.join("|"), "i");
 }
 
+/** A validation error may go on to quote the conversation, whose words say nothing about the failure. */
+const ECHOED_REQUEST = /['"]input\\?['"]: ?[[{'"\\]/;
 const SPENT_QUOTA = anyOf(
   "insufficient_quota",
   "usage_limit_(reached|exceeded)",
@@ -59,6 +61,8 @@ const OVERFLOW = anyOf(
   "exceeds? (the )?context (length|limit)",
   "greater than the context length",
   "context length of only",
+  // Compaction is also the way out of these.
+  "too many images|too much media|many-image requests",
   "too many tokens",
   "token limit exceeded",
 );
@@ -70,7 +74,8 @@ const UNIT_MS: Record<string, number> = { ms: 1, s: 1e3, m: 6e4, h: 3.6e6, d: 8.
 const NAMED_WAIT =
   /(?:(?:again|retry|resets?) (?:in|after) (?:about |~)?|"retryDelay": ?")((?:\d[\d.]* ?[a-z]+[ ,]*)+)/i;
 
-export function classify({ body, status, headers }: ProviderError): Failure {
+export function classify({ body: wholeBody, status, headers }: ProviderError): Failure {
+  const body = wholeBody.split(ECHOED_REQUEST, 1)[0] ?? "";
   const waitMs = requestedWait(body, headers);
   const throttled = status === 429 || (status !== 413 && THROTTLING.test(body));
   if (status === 402 || SPENT_QUOTA.test(body)) return { kind: "quota" };

@@ -1,7 +1,7 @@
 import { USER_AGENT } from "../../platform/product.ts";
 import type { StreamOptions } from "../stream.ts";
 import { ProviderError, RequestError } from "./errors.ts";
-import { fetchWithCredential, type HeaderMap } from "./http.ts";
+import { fetchOnLiveConnection, type HeaderMap } from "./http.ts";
 import { pacedBody } from "./paced-body.ts";
 
 type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse">;
@@ -46,7 +46,7 @@ export class Link {
 
   /** Resolves only to a stream; any other answer is thrown. */
   async send(url: string, headers: HeaderMap, body: string | Uint8Array): Promise<Response> {
-    const response = await fetchWithCredential(url, { method: "POST", headers, body, signal: this.signal });
+    const response = await fetchOnLiveConnection(url, { method: "POST", headers, body, signal: this.signal });
     await this.#hooks.onResponse?.({ status: response.status, headers: response.headers.toJSON() });
     return requireStream(response);
   }

@@ -5,7 +5,7 @@ import {
   type ConverseStreamOutput,
 } from "@aws-sdk/client-bedrock-runtime";
 import { loadConfig, NODE_REGION_CONFIG_OPTIONS } from "@smithy/core/config";
-import { BEDROCK_URL } from "../../catalog/clouds.ts";
+import { BEDROCK_URL } from "../../catalog/addresses.ts";
 import type { Answer } from "../../request/answer.ts";
 import { ProviderError, RequestError } from "../../request/errors.ts";
 import type { HeaderMap } from "../../request/http.ts";

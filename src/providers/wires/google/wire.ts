@@ -1,6 +1,6 @@
 import type { GoogleAuth } from "google-auth-library";
 import { messageOf } from "../../../platform/errors.ts";
-import { googleProject, VERTEX_URL } from "../../catalog/clouds.ts";
+import { googleProject, VERTEX_URL } from "../../catalog/addresses.ts";
 import type { Answer } from "../../request/answer.ts";
 import { RequestError } from "../../request/errors.ts";
 import { type HeaderMap, joinUrl, withoutVersion } from "../../request/http.ts";

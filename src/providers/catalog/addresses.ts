@@ -1,14 +1,40 @@
-// Where the cloud platforms' rows find their addresses and credentials.
+// Where providers find their addresses and credentials, beyond a fixed URL and a key.
 
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../platform/environment.ts";
+import { withoutVersion } from "../request/http.ts";
+import type { Provider } from "./provider.ts";
 
 export const AZURE_URL = "https://{AZURE_OPENAI_RESOURCE_NAME}.openai.azure.com/openai/v1";
 export const BEDROCK_URL = "https://bedrock-runtime.us-east-1.amazonaws.com";
 export const VERTEX_URL = "https://aiplatform.googleapis.com";
 export const COPILOT_URL = "https://api.githubcopilot.com";
+
+/**
+ * The vendors' own tools pair a key in the environment with a base URL there. Such a key belongs to that address,
+ * and no other key does.
+ */
+export function pairedAddress(usual: string, variable: string, keyVariables: string[]): Provider["address"] {
+  return (baseUrl, env, key) => {
+    const isPaired = baseUrl === usual && keyVariables.some((name) => env[name]?.trim() === key);
+    return (isPaired && env[variable]?.trim()) || baseUrl;
+  };
+}
+
+/** `variable` moves a local server. It may be a bare host, as Ollama's own is. */
+export function localAddress(usual: string, variable: string): Provider["address"] {
+  return (baseUrl, env) => {
+    const moved = env[variable]?.trim();
+    if (!moved || baseUrl !== usual) return baseUrl;
+    const hasPort = /:\d+(\/|$)/.test(moved);
+    const url = moved.includes("://")
+      ? moved
+      : `http://${moved.replace(/^:/, "127.0.0.1:")}${hasPort ? "" : `:${new URL(usual).port}`}`;
+    return `${withoutVersion(url.replace("//0.0.0.0", "//127.0.0.1"))}/v1`;
+  };
+}
 
 export function azureAddress(baseUrl: string, env: Environment): string {
   const address = (baseUrl === AZURE_URL && env.AZURE_OPENAI_BASE_URL) || baseUrl;
