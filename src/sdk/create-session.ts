@@ -59,6 +59,7 @@ export async function createAgentSessionFromServices(
   const session = new AgentSession({
     ...{ cwd, agentDir, models, settings, resources, log, host, loadHost, selection, fallbackModels },
     toolChoice: options,
+    notices: fallbackMessage ? [{ type: "warning", message: fallbackMessage }] : [],
     startEvent: options.sessionStartEvent ?? { reason: "startup" },
     createTasks: (parent) => lazyTasks(parent, services.isChild),
   });

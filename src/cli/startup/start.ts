@@ -31,7 +31,7 @@ interface Made extends CreateAgentSessionResult {
 export interface Started {
   runtime: AgentSessionRuntime<Made>;
   inputs: Inputs;
-  /** What the options and the choice of model gave cause to say. The session has diagnostics of its own. */
+  /** What the options gave cause to say. The session has diagnostics of its own. */
   warnings: Diagnostic[];
 }
 
@@ -127,7 +127,6 @@ async function makeSession(
       message: `There is no tool named "${name}". Check its spelling in the tool options.`,
     });
   }
-  if (made.modelFallbackMessage) warnings.push({ type: "warning", message: made.modelFallbackMessage });
   return { ...made, inputs, warnings };
 }
 

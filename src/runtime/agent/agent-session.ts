@@ -35,6 +35,8 @@ import type { BashOptions, BashResult } from "./user-shell.ts";
 
 export interface AgentSessionConfig extends PartsConfig {
   createTasks(parent: AgentSession): Tasks;
+  /** What came up while the session was being made. */
+  notices: readonly Diagnostic[];
 }
 
 export interface SessionStats extends SessionTotals {
@@ -62,6 +64,7 @@ export class AgentSession {
   readonly resourceLoader: ResourceLoader;
   readonly tasks: Tasks;
   readonly #parts: SessionParts;
+  readonly #notices: readonly Diagnostic[];
   #disposed: Promise<void> | undefined;
 
   constructor(config: AgentSessionConfig) {
@@ -72,6 +75,7 @@ export class AgentSession {
     this.modelRuntime = config.models;
     this.resourceLoader = config.resources;
     this.#parts = assembleParts(config);
+    this.#notices = config.notices;
     this.tasks = config.createTasks(this);
     const { extensions, tools, selection } = this.#parts;
     extensions.connect(hostedSessionOf(this, this.#parts, this.tasks), tools.environment.schemes);
@@ -370,9 +374,8 @@ export class AgentSession {
   /** What was left out or repaired while loading. An error is something whose absence could be unsafe. */
   get diagnostics(): Diagnostic[] {
     const { settingsManager, modelRuntime, resourceLoader, extensionHost, sessionManager } = this;
-    return [settingsManager, modelRuntime, resourceLoader.current, extensionHost, sessionManager].flatMap(
-      (source) => source.diagnostics,
-    );
+    const sources = [settingsManager, modelRuntime, resourceLoader.current, extensionHost, sessionManager];
+    return [...sources.flatMap((source) => source.diagnostics), ...this.#notices];
   }
 
   /** Connects extensions to an interface, and raises `session_start`. Without this, the first prompt raises it. */
@@ -381,10 +384,11 @@ export class AgentSession {
     return this.#parts.extensions.start();
   }
 
-  /** Reads settings, resources and extensions again. */
+  /** Reads settings, resources, extensions and models again. */
   async reload(): Promise<void> {
     if (this.isStreaming) throw new UserError("The agent is working. Wait for it, or stop it, and then reload.");
-    return this.#parts.runner.doChore(() => this.#parts.extensions.reload());
+    await this.#parts.runner.doChore(() => this.#parts.extensions.reload());
+    this.modelRuntime.reload();
   }
 
   /** Stops all work, shuts the extensions down and frees the session's file. */

@@ -14,8 +14,8 @@ import type { SessionScope } from "./scope.ts";
 
 export const NO_CREDENTIALS_HELP = [
   "No model is ready: atomic has found no credentials.",
-  "Set a key, as in `export ANTHROPIC_API_KEY=...`, or run `atomic` and type /login.",
-  "For a local server such as Ollama, start it and run `atomic`; for a tour, see `atomic --help`.",
+  "Set a key, as in `export ANTHROPIC_API_KEY=...`, or use /login in the `atomic` terminal interface.",
+  "A local Ollama, LM Studio or llama.cpp server needs no key: start it, and choose it with /model.",
 ].join("\n");
 
 export interface InitialSelection {
@@ -138,7 +138,7 @@ export class ModelSelection {
   #requireCredentials(model: Model): void {
     if (this.#scope.models.hasConfiguredAuth(model)) return;
     throw new UserError(
-      `There are no credentials for ${model.provider}. Set its key, or run \`atomic\` and type /login.`,
+      `There are no credentials for ${model.provider}. Set its key, or use /login in the terminal interface.`,
     );
   }
 }
