@@ -33,8 +33,7 @@ export class Exchange {
   }
 
   remove(member: Member): void {
-    this.#members.delete(member.id);
-    if (this.#members.size === 0) this.#listener?.close();
+    if (this.#members.delete(member.id) && this.#members.size === 0) this.#listener?.close();
   }
 
   member(id: string): Member | undefined {

@@ -41,7 +41,9 @@ function followSession(pi: ExtensionAPI, config: IntercomConfig): () => Member {
 
   pi.on("session_start", (_event, ctx) => {
     member = new Member(pi, ctx, exchange, config);
-    exchange.add(member);
+    // A workflow's worker has a session only to be the parent of its tasks, and it must never take a turn.
+    const isFigurehead = ctx.sessionManager.getHeader().internal && !pi.child && !ctx.hasUI;
+    if (!isFigurehead) exchange.add(member);
   });
   pi.on("session_shutdown", () => {
     if (!member) return;

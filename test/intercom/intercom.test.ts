@@ -214,3 +214,12 @@ test("a repository's folders and worktrees are one project, but not a folder tha
     impostor,
   ]);
 });
+
+test("a workflow run's own session is not a peer, though its task is", async () => {
+  using w = new Workspace();
+  const source = `import { workflow } from "atomic-agent/workflows";
+    export default workflow({ description: "x", inputs: {}, outputs: {}, run: async (ctx) => { await ctx.task("t", { prompt: "go" }); return {}; } });`;
+  w.config("workflows/one.ts", source);
+  await w.run(["workflow", "run", "one"], [intercom("groups")]);
+  expect(w.model.last.result).toMatch(/^- workflow:\S+: 1 session, joined$/);
+});
