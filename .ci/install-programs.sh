@@ -24,7 +24,7 @@ install_pi() {
 }
 
 mkdir -p "$programs/bin" &&
-  install_debian_packages bubblewrap busybox chromium postgresql &&
+  install_debian_packages bubblewrap busybox chromium openssl postgresql &&
   install_conda_package llama llama-server 'llama.cpp=*=cpu*' &&
   ln -sf "$programs/llama/bin/llama-server" "$programs/bin/" &&
   install_pi &&
