@@ -1,3 +1,5 @@
+export { plural } from "../platform/plural.ts";
+
 /** `0.4s`, `12s`, `3m 05s`, `1h 02m`. */
 export function formatDuration(ms: number): string {
   if (ms < 950) return `${(ms / 1000).toFixed(1)}s`;
@@ -13,9 +15,4 @@ export function formatCount(count: number): string {
   if (count < 1000) return String(Math.round(count));
   const [value, unit] = count < 999_500 ? [count / 1000, "k"] : [count / 1_000_000, "M"];
   return `${Number(value.toFixed(value < 100 ? 1 : 0))}${unit}`;
-}
-
-/** `1 line`, `3 lines`. */
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count} ${count === 1 ? one : many}`;
 }

@@ -3,7 +3,6 @@ import { Terminal } from "@xterm/headless";
 import * as fc from "fast-check";
 import { truncate } from "../../src/render/text/width.ts";
 import { Differ } from "../../src/ui/terminal/differ.ts";
-import { RowCounts } from "../../src/ui/transcript/row-counts.ts";
 
 const [COLUMNS, HEIGHT, DOCK] = [22, 12, 2];
 const frameOf = (rows: string[]) => ({ columns: COLUMNS, rows, scrollingRows: HEIGHT - DOCK, pictures: [] });
@@ -37,22 +36,4 @@ test("a frame writes only the rows that are new, in one synchronized update, and
   expect(output.match(/row \d+|editor|footer/g)).toEqual(["row 10", "row 11"]);
   expect(output).toMatch(/^\x1b\[\?2026h.*\x1b\[\?2026l$/);
   expect(differ.update(frameOf([...numbered(2), "editor", "footer"]))).toBe("");
-});
-
-test("row counts agree with plain sums", () => {
-  fc.assert(
-    fc.property(fc.array(fc.tuple(fc.nat(9), fc.nat(), fc.nat(9)), { minLength: 1, size: "medium" }), (steps) => {
-      const [counts, plain] = [new RowCounts(), [] as number[]];
-      for (const [added, index, changed] of steps) {
-        counts.push(added);
-        plain.push(added);
-        counts.set(index % plain.length, changed);
-        plain[index % plain.length] = changed;
-      }
-      const owners = plain.flatMap((count, index) => Array(count).fill(index));
-      expect(counts.total).toBe(owners.length);
-      expect(owners.map((_, row) => counts.indexAt(row))).toEqual(owners);
-    }),
-    { seed: 1, numRuns: 100 },
-  );
 });

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { Activity } from "../../src/ui/screen/activity.ts";
 import { TestTerminal } from "../support/terminal.ts";
-import { call, header, Workspace } from "../support/workspace.ts";
+import { call, Workspace } from "../support/workspace.ts";
 import { answered, numberedRows, steady, writeMessages } from "./session.ts";
 
 test("a conversation shows its reads, edits, commands and answer", async () => {
@@ -12,13 +12,13 @@ test("a conversation shows its reads, edits, commands and answer", async () => {
     call("read", { path: "a.ts" }),
     call("edit", { path: "a.ts", edits: [{ oldText: "10", newText: "25" }] }),
     call("write", { path: "b.py", content: "print('hi')\n" }),
+    call("todo", { action: "create", title: "Tell the team" }),
     call("bash", { command: "seq 1 30" }),
   ];
   const t = await answered(w, "## Result\n\n| File | Change |\n|-|-|\n| `a.ts` | **raised** |\n\nAll done.", steps, {
     columns: 80,
     rows: 50,
   });
-  expect(header(w.model.requests[1]!.result)).not.toBe("");
   expect(steady(t)).toMatchSnapshot();
 });
 

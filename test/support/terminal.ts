@@ -25,7 +25,7 @@ const CHARACTER_KEYS: Record<string, string> = {
 };
 
 /** A key as a terminal sends it. Where the legacy form is ambiguous (Escape, Enter) or missing, it is Kitty's. */
-export function encodeKey(key: string): string {
+function encodeKey(key: string): string {
   const base = key.match(/[^+]+$|\+$/)![0];
   const has = (modifier: string) => key.slice(0, -base.length).includes(modifier);
   const mask = 1 + (has("shift") ? 1 : 0) + (has("alt") ? 2 : 0) + (has("ctrl") ? 4 : 0) + (has("super") ? 8 : 0);

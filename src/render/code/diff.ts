@@ -71,7 +71,9 @@ function compareWords(before: string, after: string, theme: Theme): { before: st
   if (!parts || (shared?.trim().length ?? 0) < longest * MIN_SHARED) return undefined;
 
   const mark = (sign: "+" | "-", words: string): string =>
-    theme.getColorMode() === "truecolor" ? theme.wash(TOKENS[sign], WORD_WASH, words) : theme.inverse(words);
+    theme.getColorMode() === "truecolor"
+      ? theme.wash(TOKENS[sign], WORD_WASH, theme.fg("userMessageText", words))
+      : theme.inverse(words);
   return {
     before: parts.map(({ added, removed, value }) => (added ? "" : removed ? mark("-", value) : value)).join(""),
     after: parts.map(({ added, removed, value }) => (removed ? "" : added ? mark("+", value) : value)).join(""),

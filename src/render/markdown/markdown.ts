@@ -23,7 +23,7 @@ export class MarkdownLayout {
   #partialLine = "";
 
   constructor(width: number, style: MarkdownStyle, gutter = "") {
-    this.#width = width - Bun.stringWidth(gutter);
+    this.#width = Math.max(1, width - Bun.stringWidth(gutter));
     this.#style = style;
     this.#gutter = gutter;
   }

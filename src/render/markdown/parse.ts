@@ -17,35 +17,50 @@ const MAX_DEPTH = 24;
 const LINKABLE = /^(https?|mailto|file):$/;
 const OPTIONS = { noHtmlBlocks: true, noHtmlSpans: true, autolinks: { url: true } };
 
+/** Bun's parser passes only strings from child to parent, so a block goes up as its number between NULs. */
+class NodeStore {
+  readonly #held: { node: MarkdownNode; depth: number }[] = [];
+
+  leaf(node: MarkdownNode, depth = 0): string {
+    return `\0${this.#held.push({ node, depth }) - 1}\0`;
+  }
+
+  parent(content: string, make: (children: MarkdownNode[]) => MarkdownNode): string {
+    const children = this.#collect(content);
+    const depth = children.reduce((deepest, child) => Math.max(deepest, child.depth), 0);
+    return depth >= MAX_DEPTH ? content : this.leaf(make(children.map(({ node }) => node)), depth + 1);
+  }
+
+  nodesIn(content: string): MarkdownNode[] {
+    return this.#collect(content).map(({ node }) => node);
+  }
+
+  #collect(content: string): { node: MarkdownNode; depth: number }[] {
+    return content.split("\0").flatMap((part, place) => {
+      if (place % 2 === 1) return this.#held[Number(part)] ?? [];
+      return part === "" ? [] : { node: { type: "text", text: part }, depth: 0 };
+    });
+  }
+}
+
 /** Parses sanitised Markdown. */
 export function parseMarkdown(source: string, theme: Theme): MarkdownNode[] {
-  // Bun's parser passes strings from child to parent, so a block goes up as its number between two NULs.
-  const nodes: MarkdownNode[] = [];
-  const depths: number[] = [];
-  const leaf = (node: MarkdownNode, depth = 0): string => {
-    depths.push(depth);
-    return `\0${nodes.push(node) - 1}\0`;
-  };
-  const childrenOf = (content: string): MarkdownNode[] =>
-    content.split("\0").flatMap((part, place) => {
-      if (place % 2 === 1) return nodes[Number(part)] ?? [];
-      return part === "" ? [] : { type: "text", text: part };
-    });
-  const parent = (content: string, make: (children: MarkdownNode[]) => MarkdownNode): string => {
-    const numbers = content.split("\0").filter((_, place) => place % 2 === 1);
-    const depth = numbers.reduce((deepest, number) => Math.max(deepest, depths[Number(number)] ?? 0), 0);
-    return depth >= MAX_DEPTH ? content : leaf(make(childrenOf(content)), depth + 1);
-  };
-  const group = (type: "quote" | "list" | "table" | "row") => (content: string) =>
-    parent(content, (children) => ({ type, children }));
-  const cell = (text: string, meta?: { align?: string }): string => leaf({ type: "cell", align: meta?.align, text });
+  const store = new NodeStore();
+  return store.nodesIn(Bun.markdown.render(source, { ...blockBuilders(store), ...inlineStyles(theme) }, OPTIONS));
+}
 
-  const blocks: Bun.markdown.RenderCallbacks = {
-    paragraph: (text) => leaf({ type: "paragraph", text }),
-    heading: (text, { level }) => leaf({ type: "heading", level, text }),
-    code: (text, meta) => leaf({ type: "code", language: meta?.language, text: text.replace(/\n$/, "") }),
-    hr: () => leaf({ type: "rule" }),
-    listItem: (content, meta) => parent(content, (children) => ({ type: "item", marker: markerOf(meta), children })),
+function blockBuilders(store: NodeStore): Bun.markdown.RenderCallbacks {
+  const group = (type: "quote" | "list" | "table" | "row") => (content: string) =>
+    store.parent(content, (children) => ({ type, children }));
+  const cell = (text: string, meta?: { align?: string }): string =>
+    store.leaf({ type: "cell", align: meta?.align, text });
+  return {
+    paragraph: (text) => store.leaf({ type: "paragraph", text }),
+    heading: (text, { level }) => store.leaf({ type: "heading", level, text }),
+    code: (text, meta) => store.leaf({ type: "code", language: meta?.language, text: text.replace(/\n$/, "") }),
+    hr: () => store.leaf({ type: "rule" }),
+    listItem: (content, meta) =>
+      store.parent(content, (children) => ({ type: "item", marker: markerOf(meta), children })),
     blockquote: group("quote"),
     list: group("list"),
     table: group("table"),
@@ -53,7 +68,6 @@ export function parseMarkdown(source: string, theme: Theme): MarkdownNode[] {
     th: cell,
     td: cell,
   };
-  return childrenOf(Bun.markdown.render(source, { ...blocks, ...inlineStyles(theme) }, OPTIONS));
 }
 
 function markerOf({ ordered, start = 1, index, depth, checked }: Bun.markdown.ListItemMeta): string {

@@ -1,4 +1,4 @@
-import { plural } from "../../render/format.ts";
+import { plural } from "../../platform/plural.ts";
 import { sanitizeStyledRow } from "../../render/sanitize.ts";
 import { wrap } from "../../render/text/wrap.ts";
 import type { Theme } from "../../render/theme/theme.ts";

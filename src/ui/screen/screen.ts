@@ -1,6 +1,6 @@
 import { Emitter, type Unsubscribe } from "../../platform/emitter.ts";
 import { messageOf } from "../../platform/errors.ts";
-import { plural } from "../../render/format.ts";
+import { plural } from "../../platform/plural.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
 import { copyText } from "../terminal/clipboard.ts";

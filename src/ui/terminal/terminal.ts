@@ -140,6 +140,8 @@ export class Terminal {
     this.stop();
     process.kill(0, "SIGTSTP");
     this.start();
+    // A job in the background is not told when the window changes size.
+    process.kill(process.pid, "SIGWINCH");
   }
 
   setTitle(title: string): void {

@@ -17,8 +17,9 @@ export function comparePositions(a: Position, b: Position): number {
   return a.block - b.block || a.row - b.row;
 }
 
-/** Blocks whose rows are kept: several screens' worth. */
-const MAX_LAID_OUT = 300;
+/** How much is kept laid out, besides what is in view. */
+const MAX_KEPT_BLOCKS = 300;
+const MAX_KEPT_ROWS = 10_000;
 
 /** The transcript's blocks in order, and the rows of those that were seen last. */
 export class BlockList {
@@ -28,6 +29,8 @@ export class BlockList {
   /** Oldest first. Undefined rows mark a block that has changed. */
   readonly #laidOut = new Map<Block, readonly Row[] | undefined>();
   readonly #changed = new Set<Block>();
+  /** The blocks whose rows the last frame asked for. */
+  readonly #inUse = new Set<Block>();
   #width = 80;
 
   get length(): number {
@@ -64,14 +67,16 @@ export class BlockList {
   prepare(width: number): void {
     if (width !== this.#width) this.release();
     this.#width = width;
-    const changed = [...this.#changed].slice(-MAX_LAID_OUT);
+    const changed = [...this.#changed];
     this.#changed.clear();
     for (const block of changed) this.rowsOf(this.#indexes.get(block) ?? -1);
+    this.#evict();
   }
 
   rowsOf(index: number): readonly Row[] {
     const block = this.#blocks[index];
     if (!block) return [];
+    this.#inUse.add(block);
     const kept = this.#laidOut.get(block);
     if (kept && !block.isVolatile) return kept;
 
@@ -79,11 +84,6 @@ export class BlockList {
     this.#laidOut.delete(block);
     this.#laidOut.set(block, rows);
     this.#counts.set(index, rows.length);
-    for (const oldest of this.#laidOut.keys()) {
-      if (this.#laidOut.size <= MAX_LAID_OUT) break;
-      this.#laidOut.delete(oldest);
-      oldest.release?.();
-    }
     return rows;
   }
 
@@ -119,6 +119,18 @@ export class BlockList {
     const block = this.#counts.indexAt(offset);
     const row = offset - this.#counts.before(block);
     return { block, row: Math.max(0, Math.min(row, this.rowsOf(block).length - 1)) };
+  }
+
+  #evict(): void {
+    let keptRows = this.#laidOut.values().reduce((sum, rows) => sum + (rows?.length ?? 0), 0);
+    for (const [block, rows] of this.#laidOut) {
+      if (this.#laidOut.size <= MAX_KEPT_BLOCKS && keptRows <= MAX_KEPT_ROWS) break;
+      if (this.#inUse.has(block)) continue;
+      keptRows -= rows?.length ?? 0;
+      this.#laidOut.delete(block);
+      block.release?.();
+    }
+    this.#inUse.clear();
   }
 }
 

@@ -1,4 +1,4 @@
-import type { AssistantContent, AssistantMessage, ToolResultMessage } from "../../providers/messages.ts";
+import type { AssistantMessage, ToolCall, ToolResultMessage } from "../../providers/messages.ts";
 import type { ContentEvent } from "../../providers/stream.ts";
 import { formatCount } from "../../render/format.ts";
 import { sanitize } from "../../render/sanitize.ts";
@@ -48,7 +48,7 @@ export class Conversation {
     const context = this.#context;
     switch (message.role) {
       case "user":
-        this.#add(new PromptBlock(context, message.content ?? ""));
+        this.#add(new PromptBlock(context, message.content));
         break;
       case "assistant":
         this.#finishAnswer(message);
@@ -66,7 +66,7 @@ export class Conversation {
         if (!message.display) break;
         this.#aside({
           label: message.customType,
-          content: message.content ?? "",
+          content: message.content,
           foldedLines: FOLDED_MESSAGE_LINES,
           drawing: (changed) => context.renderers?.forMessage(message, changed),
         });
@@ -92,7 +92,9 @@ export class Conversation {
     switch (event.type) {
       case "text_delta":
       case "thinking_delta": {
-        const prose = block ?? this.#arrive(index, this.#proseFor(event.type === "text_delta" ? "text" : "thinking"));
+        const prose =
+          block ??
+          this.#arrive(index, new ProseBlock(this.#context, event.type === "text_delta" ? "text" : "thinking"));
         if (prose instanceof ProseBlock) prose.append(event.delta);
         break;
       }
@@ -122,10 +124,6 @@ export class Conversation {
     this.#add(new AsideBlock(this.#context, aside));
   }
 
-  #proseFor(kind: "text" | "thinking", text?: string): ProseBlock {
-    return new ProseBlock(this.#context, kind, text);
-  }
-
   #arrive<Arrival extends ProseBlock | ToolCard>(index: number, block: Arrival): Arrival {
     this.#arriving.set(index, block);
     this.#add(block);
@@ -142,7 +140,11 @@ export class Conversation {
   /** The stored message has the last word over what was streamed. */
   #finishAnswer(message: AssistantMessage): void {
     this.#openCalls.clear();
-    for (const [index, content] of (message.content ?? []).entries()) this.#finishContent(index, content);
+    for (const [index, content] of message.content.entries()) {
+      if (content.type === "toolCall") this.#finishToolCall(index, content);
+      else if (content.type === "text") this.#finishProse(index, "text", content.text);
+      else if (content.type === "thinking") this.#finishProse(index, "thinking", content.thinking);
+    }
     for (const block of this.#arriving.values()) {
       if (block instanceof ProseBlock) block.finish("");
       else block.update({ phase: "waiting" });
@@ -159,20 +161,27 @@ export class Conversation {
       this.#add(new NoticeBlock(theme, "error", sanitize(errorMessage ?? "The request failed.")));
   }
 
-  #finishContent(index: number, content: AssistantContent): void {
-    const streamed = this.#arriving.get(index);
-    if (content.type === "toolCall") {
-      const call = { id: content.id, name: content.name, args: content.arguments ?? {}, phase: "waiting" } as const;
-      const card = streamed instanceof ToolCard ? streamed : new ToolCard(this.#context, call);
-      if (card === streamed) card.update(call);
-      else this.#add(card);
-      this.#openCalls.set(content.id, card);
-      if (card === streamed) this.#arriving.delete(index);
-    } else {
-      const text = (content.type === "text" ? content.text : content.thinking) ?? "";
-      if (streamed instanceof ProseBlock && this.#arriving.delete(index)) streamed.finish(text);
-      else if (text !== "") this.#add(this.#proseFor(content.type, text));
-    }
+  #finishToolCall(index: number, { id, name, arguments: args }: ToolCall): void {
+    const call = { id, name, args, phase: "waiting" } as const;
+    const streamed = this.#claim(index, ToolCard);
+    const card = streamed ?? new ToolCard(this.#context, call);
+    if (streamed) streamed.update(call);
+    else this.#add(card);
+    this.#openCalls.set(id, card);
+  }
+
+  #finishProse(index: number, kind: "text" | "thinking", text: string): void {
+    const streamed = this.#claim(index, ProseBlock);
+    if (streamed) streamed.finish(text);
+    else if (text !== "") this.#add(new ProseBlock(this.#context, kind, text));
+  }
+
+  /** Takes the block that was streamed at an index, if it is of the kind that the stored message has there. */
+  #claim<Kind>(index: number, kind: abstract new (...args: never[]) => Kind): Kind | undefined {
+    const block = this.#arriving.get(index);
+    if (!(block instanceof kind)) return undefined;
+    this.#arriving.delete(index);
+    return block;
   }
 
   #finishCall(message: ToolResultMessage): void {

@@ -142,7 +142,7 @@ export class Transcript {
         this.notice("warning", sanitize(`Trying ${event.to} in place of ${event.from}.`));
         break;
       case "notice":
-        this.notice(event.notice.type, describeDiagnostic(event.notice));
+        this.notice(event.notice.type, sanitize(describeDiagnostic(event.notice)));
         break;
     }
   }

@@ -1,4 +1,4 @@
-import { plural } from "../../../render/format.ts";
+import { plural } from "../../../platform/plural.ts";
 import type { Line } from "../../../render/text/line.ts";
 import type { BlockContext } from "../block.ts";
 

@@ -19,7 +19,7 @@ export class ProseBlock implements Block {
   }
 
   get estimatedRows(): number {
-    return estimateRows(this.#text ?? "");
+    return estimateRows(this.#text);
   }
 
   append(delta: string): void {

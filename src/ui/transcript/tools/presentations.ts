@@ -3,9 +3,9 @@
 import { isAbsolute, relative } from "node:path";
 import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 import { abbreviateHome, isInside } from "../../../platform/paths.ts";
+import { plural } from "../../../platform/plural.ts";
 import { textOf } from "../../../providers/messages.ts";
 import { parseDiff, renderDiff } from "../../../render/code/diff.ts";
-import { plural } from "../../../render/format.ts";
 import { sanitize } from "../../../render/sanitize.ts";
 import type { Line } from "../../../render/text/line.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
@@ -163,6 +163,16 @@ const askUser: Presentation = {
     }),
 };
 
+const todo: Presentation = {
+  subject: ({ args }) => strings([args.action, args.id]).join(" "),
+  body(call, panel) {
+    const todos = fieldsOf(detail(call, "todos") ?? [detail(call, "todo")]);
+    if (todos.length === 0 || panel.expanded) return general.body(call, panel);
+    const lines = todos.map(({ title, status }) => `${status === "closed" || status === "done" ? "☑" : "☐"} ${title}`);
+    return outputHead(lines.join("\n"), FOLDED_LINES.written, panel);
+  },
+};
+
 const PRESENTATIONS = new Map<string, Presentation>([
   ["bash", shell(FOLDED_LINES.output)],
   ["powershell", shell(FOLDED_LINES.output)],
@@ -175,6 +185,7 @@ const PRESENTATIONS = new Map<string, Presentation>([
   ["grep", search],
   ["find", search],
   ["ls", search],
+  ["todo", todo],
   ["ask_user_question", askUser],
 ]);
 
