@@ -10,7 +10,7 @@ export interface ModelContext {
   tools?: readonly ToolDeclaration[];
 }
 
-export type Transport = "auto" | "sse" | "websocket" | "websocket-cached";
+type Transport = "auto" | "sse" | "websocket" | "websocket-cached";
 
 export interface StreamOptions {
   signal?: AbortSignal;

@@ -3,7 +3,7 @@
 import type { AssistantContent, InputContent, Message } from "./messages.ts";
 import type { ModelContext } from "./stream.ts";
 
-const CHARACTERS_PER_TOKEN = 4;
+export const CHARACTERS_PER_TOKEN = 4;
 /** About what vendors charge for an image that fills their size limit. */
 const IMAGE_TOKENS = 1_200;
 

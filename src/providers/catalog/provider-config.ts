@@ -36,10 +36,10 @@ const modelsFileSchema = z.object({ providers: z.record(z.string(), providerConf
 
 export type ProviderConfig = z.output<typeof providerConfigSchema>;
 
-export type OAuthTokens = Pick<OAuthCredential, "access" | "refresh" | "expires"> & Record<string, unknown>;
+type OAuthTokens = Pick<OAuthCredential, "access" | "refresh" | "expires"> & Record<string, unknown>;
 
 /** A login that an extension brings. */
-export interface CustomOAuth {
+interface CustomOAuth {
   name: string;
   login(interaction: LoginInteraction): Promise<OAuthTokens>;
   refreshToken(tokens: OAuthTokens, signal?: AbortSignal): Promise<OAuthTokens>;

@@ -8,7 +8,7 @@ import { type Probe, type ServedModel, ServerClient } from "./probe.ts";
 
 const DISCOVERY_LIMIT_MS = 3_000;
 
-export interface LocalModel {
+interface LocalModel {
   id: string;
   /** What is served, if it is loaded; else what was last served, or a cautious guess. */
   contextWindow: number;

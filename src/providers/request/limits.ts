@@ -11,7 +11,7 @@ const ESTIMATE_ALLOWANCE = 1.1;
 /** However full the window looks, this much is asked for, and the server decides whether it fits. */
 const LEAST_OUTPUT = 2_048;
 
-export interface Thinking {
+interface Thinking {
   level: Exclude<ThinkingLevel, "off">;
   /** The level in the model's own words. */
   effort: string;

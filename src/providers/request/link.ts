@@ -8,11 +8,7 @@ type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse">;
 /** Null removes a header. */
 type HeaderEdits = Record<string, string | null>;
 
-/**
- * One request's way to its provider, with the same headers, hooks and checks on every wire. It takes the place of
- * the vendors' SDK clients, which are slow to load and add headers from variables such as OPENAI_ORG_ID and
- * ANTHROPIC_AUTH_TOKEN. Those belong to one provider, and a wire serves many.
- */
+/** One request's way to its provider. Every wire and SDK sends through it, so all share its headers, hooks and checks. */
 export class Link {
   readonly signal: AbortSignal;
   readonly #headers: HeaderEdits;
@@ -37,11 +33,6 @@ export class Link {
     await this.#hooks.onHeaders?.(headers);
     const final = new Map(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
     return Object.fromEntries([...final].filter((header): header is [string, string] => typeof header[1] === "string"));
-  }
-
-  async post(url: string, body: object, own: HeaderMap = {}): Promise<Response> {
-    const headers = await this.headers({ "content-type": "application/json", accept: "text/event-stream", ...own });
-    return this.send(url, headers, JSON.stringify(body));
   }
 
   /** Resolves only to a stream; any other answer is thrown. */

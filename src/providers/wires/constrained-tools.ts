@@ -5,7 +5,7 @@ import { isJsonObject } from "../../platform/json-file.ts";
 import type { JsonSchema, ToolDeclaration } from "../messages.ts";
 import type { WireRequest } from "./wire.ts";
 
-export interface Grammar {
+interface Grammar {
   syntax: "lark" | "regex";
   definition: string;
   /** The one argument that the grammar's text becomes. */

@@ -1,17 +1,18 @@
-import type { OpenAI } from "openai/client";
-import { Stream } from "openai/core/streaming";
+import { OpenAI } from "openai/client";
 import type { HeaderMap } from "../request/http.ts";
 import type { Link } from "../request/link.ts";
+import { callThrough, ROUTED_CLIENT } from "./sdk-route.ts";
 
-/** The decoder looks at its client only for a logger, and without a client it writes to the console. */
-const NO_LOGGER = {} as OpenAI;
+const client = new OpenAI(ROUTED_CLIENT);
 
-/** Posts JSON, and has OpenAI's SDK read the answer. It reads any stream of server-sent JSON events. */
-export async function postForEvents<Event>(
+/** Posts JSON through OpenAI's SDK, which reads any stream of server-sent JSON events. */
+export function postForEvents<Event>(
   link: Link,
   url: string,
   body: object,
-  headers?: HeaderMap,
+  headers: HeaderMap = {},
 ): Promise<AsyncIterable<Event>> {
-  return Stream.fromSSEResponse<Event>(await link.post(url, body, headers), new AbortController(), NO_LOGGER);
+  return callThrough(link, headers, (fetchOptions) =>
+    client.post<AsyncIterable<Event>>(url, { body, stream: true, fetchOptions }),
+  );
 }

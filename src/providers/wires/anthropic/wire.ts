@@ -1,30 +1,28 @@
-import type { BaseAnthropic } from "@anthropic-ai/sdk/client";
-import { Stream } from "@anthropic-ai/sdk/core/streaming";
+import { BaseAnthropic } from "@anthropic-ai/sdk/client";
 import type { RawMessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
 import { joinUrl, withoutVersion } from "../../request/http.ts";
+import { callThrough, ROUTED_CLIENT } from "../sdk-route.ts";
 import type { Wire } from "../wire.ts";
 import { decodeMessages } from "./decode.ts";
 import { encodeRequest } from "./encode.ts";
 
-/** The decoder looks at its client only for a logger, and without a client it writes to the console. */
-const NO_LOGGER = {} as BaseAnthropic;
+const client = new BaseAnthropic(ROUTED_CLIENT);
 
 export const anthropicWire: Wire<RawMessageStreamEvent> = {
   toolIdPattern: /^[\w-]{1,64}$/,
 
   async open(request) {
     const { link, baseUrl } = request;
-    const { body, betas } = encodeRequest(request);
+    const { body: encoded, betas } = encodeRequest(request);
+    const body = await link.payload(encoded);
+    const url = joinUrl(withoutVersion(baseUrl), "/v1/messages");
     const headers = {
       "anthropic-version": "2023-06-01",
       ...(betas.length > 0 && { "anthropic-beta": betas.join(",") }),
     };
-    const response = await link.post(
-      joinUrl(withoutVersion(baseUrl), "/v1/messages"),
-      await link.payload(body),
-      headers,
+    return callThrough(link, headers, (fetchOptions) =>
+      client.post<AsyncIterable<RawMessageStreamEvent>>(url, { body, stream: true, fetchOptions }),
     );
-    return Stream.fromSSEResponse(response, new AbortController(), NO_LOGGER);
   },
 
   decoder: decodeMessages,

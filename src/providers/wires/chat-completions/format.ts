@@ -13,7 +13,7 @@ export interface CacheMark {
 }
 
 /** Mistral's. */
-export interface ThinkingPart {
+interface ThinkingPart {
   type: "thinking";
   thinking: { type: string; text?: string }[];
 }

@@ -1,3 +1,6 @@
+// Gemini and Vertex AI. Only the types of Google's SDK are used: its client reads keys from the environment by
+// itself and prints notices about them, which would corrupt the screen and the JSON modes.
+
 import type { GoogleAuth } from "google-auth-library";
 import { messageOf } from "../../../platform/errors.ts";
 import { googleProject, VERTEX_URL } from "../../catalog/addresses.ts";

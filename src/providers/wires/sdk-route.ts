@@ -1,0 +1,45 @@
+// A vendor's SDK client is costly to build, so one serves every request, and each request brings its own link.
+
+import type { HeaderMap } from "../request/http.ts";
+import type { Link } from "../request/link.ts";
+
+interface Route {
+  /** The SDKs pass their `fetchOptions` on to their fetch, whatever these hold. */
+  via?: (url: string, body: string) => Promise<Response>;
+  redirect?: RequestInit["redirect"];
+}
+
+/** The link adds the real key, and the idle limit and the agent see to timeouts and retries. */
+export const ROUTED_CLIENT = {
+  apiKey: "unused",
+  maxRetries: 0,
+  timeout: 2 ** 31 - 1,
+  logLevel: "off",
+  fetch(url: string | URL | Request, { via, body }: RequestInit & Route = {}): Promise<Response> {
+    return via?.(String(url), String(body)) ?? Promise.reject(new Error("A request has no link"));
+  },
+} as const;
+
+/**
+ * Runs one call of such a client. The SDK's own headers are dropped: it fills them from variables such as
+ * OPENAI_ORG_ID and ANTHROPIC_AUTH_TOKEN, which belong to one provider, and a wire serves many.
+ */
+export async function callThrough<T>(
+  link: Link,
+  own: HeaderMap,
+  call: (fetchOptions: Route) => Promise<T>,
+): Promise<T> {
+  const headers = await link.headers({ "content-type": "application/json", accept: "text/event-stream", ...own });
+  let sending: Promise<Response> | undefined;
+  const via: Route["via"] = (url, body) => {
+    sending = link.send(url, headers, body);
+    return sending;
+  };
+  try {
+    return await call({ via });
+  } catch (error) {
+    // An SDK wraps or replaces the error of its fetch, which is the one that says what happened.
+    await sending;
+    throw error;
+  }
+}
