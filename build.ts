@@ -2,4 +2,5 @@
 
 import { compile } from "./scripts/build/compile.ts";
 
-await compile({ outfile: "dist/atomic" });
+// The start-up test reads the graph.
+await Bun.write("dist/module-graph.json", JSON.stringify(await compile({ outfile: "dist/atomic" })));

@@ -1,34 +1,48 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
+import type { BuildFacts } from "../../src/runtime/updates/build.ts";
 import { embedRipgrep } from "./embed-ripgrep.ts";
 import { inkPlugin } from "./ink.ts";
+import { ROOT } from "./root.ts";
+import { hostTargetName } from "./targets.ts";
 
-export interface CompileOptions {
+/** Bun's own compile options pass through. Without the others, the binary is for this machine. */
+export interface CompileOptions extends Bun.CompileBuildOptions {
   outfile: string;
+  targetName?: string;
+  ripgrep?: string;
 }
 
-const root = join(import.meta.dir, "../..");
-
 /** A worker is started by its file name, so each is an entry point of its own. */
-const workers = [...new Bun.Glob("{src,plugins}/**/*.worker.ts").scanSync({ cwd: root, absolute: true })];
+const workers = [...new Bun.Glob("{src,plugins}/**/*.worker.ts").scanSync({ cwd: ROOT, absolute: true })];
 
 /** The manual, which the model reads as atomic://docs/<page>.md. */
-const assets = ["docs", "examples"].map((folder) => join(root, folder));
+const assets = ["docs", "examples"].map((folder) => join(ROOT, folder));
 
-/** Writes the binary, and beside it the module graph that the start-up test reads. */
-export async function compile({ outfile }: CompileOptions): Promise<void> {
+/** Writes the binary, and returns the graph of the modules in it. */
+export async function compile({
+  targetName = hostTargetName(),
+  ripgrep = rgPath,
+  ...options
+}: CompileOptions): Promise<Bun.BuildMetafile> {
+  const facts: BuildFacts = {
+    target: targetName,
+    releasesUrl: process.env.ATOMIC_RELEASES_URL,
+    versionPingUrl: process.env.ATOMIC_VERSION_PING_URL,
+  };
   const { metafile } = await Bun.build({
-    entrypoints: [join(root, "src/cli/main.ts"), ...workers],
+    entrypoints: [join(ROOT, "src/cli/main.ts"), ...workers],
     naming: { entry: "[name].[ext]" },
     format: "esm",
     bytecode: true,
     splitting: true,
     minify: true,
     metafile: true,
-    define: { "process.env.NODE_ENV": '"production"' },
-    plugins: [inkPlugin, embedRipgrep(rgPath)],
+    define: { "process.env.NODE_ENV": '"production"', BUILD_FACTS: JSON.stringify(facts) },
+    plugins: [inkPlugin, embedRipgrep(ripgrep)],
     // A project's .env or bunfig.toml would otherwise run before any trust check can.
-    compile: { outfile, autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true, assets },
+    compile: { autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true, assets, ...options },
   });
-  await Bun.write(join(dirname(outfile), "module-graph.json"), JSON.stringify(metafile));
+  if (!metafile) throw new Error("Bun gave no module graph");
+  return metafile;
 }

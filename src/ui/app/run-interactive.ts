@@ -70,10 +70,8 @@ async function begin({ app, submitter, frontend }: Assembly, launch: Launch, not
   }
 }
 
-async function doChores({ session: { settingsManager, modelRuntime } }: App): Promise<void> {
-  if (settingsManager.values.lastChangelogVersion !== VERSION) {
-    // Settings may be read-only, as under Nix, and the user has asked for nothing here.
-    await settingsManager.save({ lastChangelogVersion: VERSION }).catch(() => {});
-  }
-  await modelRuntime.refresh();
+async function doChores({ session: { settingsManager, modelRuntime }, transcript }: App): Promise<void> {
+  const { afterLaunch } = await import("../../runtime/updates/after-launch.ts");
+  const announced = afterLaunch(settingsManager).then((notice) => notice && transcript.notice("info", notice));
+  await Promise.all([announced, modelRuntime.refresh()]);
 }
