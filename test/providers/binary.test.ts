@@ -1,13 +1,19 @@
 // Each wire, with the SDK that it loads, inside the compiled binary.
 
 import { expect, test } from "bun:test";
-import { Workspace } from "../support/workspace.ts";
+import { Rpc } from "../support/rpc.ts";
+import { until, Workspace } from "../support/workspace.ts";
+import { bedrock } from "./fakes/bedrock.ts";
+import { vertexProject } from "./fakes/google.ts";
+import { OAuthServer } from "./fakes/oauth-server.ts";
 import { TARGETS, targetNamed } from "./fakes/targets.ts";
 import { FakeVendor, KEY } from "./fakes/vendor.ts";
 
+const NO_CLOUD_METADATA = { AWS_EC2_METADATA_DISABLED: "true", METADATA_SERVER_DETECTION: "none" };
+
 test("one session moves through every wire, with thinking and a tool call on each", async () => {
   using w = new Workspace();
-  Object.assign(w.env, { AWS_EC2_METADATA_DISABLED: "true", METADATA_SERVER_DETECTION: "none" });
+  Object.assign(w.env, NO_CLOUD_METADATA);
   w.write("note.txt", "the note");
   const tokens = { type: "oauth", access: KEY, refresh: "r", expires: Date.now() + 3_600_000, accountId: "account-1" };
   w.config("auth.json", { "openai-codex": tokens });
@@ -61,3 +67,66 @@ test.each(["openai-completions", "anthropic-messages"])(
     });
   },
 );
+
+test("Vertex uses application default credentials, with their project and location", async () => {
+  using w = new Workspace();
+  const vendor = new FakeVendor(vertexProject);
+  const issuer = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: () => Response.json({ access_token: KEY, token_type: "Bearer", expires_in: 3_600 }),
+  });
+  w.onDispose(() => void [vendor.stop(), issuer.stop(true)]);
+  const credentials = w.config("adc.json", {
+    type: "external_account",
+    audience: "//iam.googleapis.com/locations/global/workforcePools/p/providers/q",
+    subject_token_type: "urn:ietf:params:oauth:token-type:jwt",
+    token_url: issuer.url.href,
+    credential_source: { file: w.config("subject", "subject-token") },
+  });
+  const place = { GOOGLE_CLOUD_PROJECT: "project-1", GOOGLE_CLOUD_LOCATION: "europe-west4" };
+  Object.assign(w.env, NO_CLOUD_METADATA, place, { GOOGLE_APPLICATION_CREDENTIALS: credentials });
+  w.config("models.json", { providers: { "google-vertex": { baseUrl: vendor.url } } });
+  expect(await w.run(["--provider", "google-vertex", "-p", "go"])).toMatchObject({
+    code: 0,
+    stdout: "done\n",
+    stderr: "",
+  });
+});
+
+test("Bedrock signs with the credentials and region of an AWS profile", async () => {
+  using w = new Workspace();
+  const vendor = new FakeVendor(bedrock);
+  w.onDispose(() => vendor.stop());
+  const profile = w.config(
+    "aws",
+    `[profile work]\nregion = ap-south-1\naws_access_key_id = AKIATEST\naws_secret_access_key = ${KEY}\n`,
+  );
+  Object.assign(w.env, NO_CLOUD_METADATA, { AWS_PROFILE: "work", AWS_CONFIG_FILE: profile });
+  w.config("models.json", { providers: { "amazon-bedrock": { baseUrl: vendor.url } } });
+  expect(await w.run(["--provider", "amazon-bedrock", "-p", "go"])).toMatchObject({
+    code: 0,
+    stdout: "done\n",
+    stderr: "",
+  });
+  expect(vendor.last.headers.get("authorization")).toContain("/ap-south-1/bedrock/");
+});
+
+test("an RPC client logs in by pasting the address that its browser ended on", async () => {
+  using w = new Workspace();
+  using server = new OAuthServer();
+  w.config("models.json", { providers: { openai: { baseUrl: server.url, oauthUrl: server.url, oauthPort: 0 } } });
+  const rpc = new Rpc(w);
+  const login = rpc.send("login_provider", { provider: "openai" });
+  const request = (method: string) => until(method, () => rpc.records.find((record) => record.method === method));
+  const consent = await fetch((await request("notify")).message.split("\n").at(-1), { redirect: "manual" });
+  rpc.write(
+    JSON.stringify({
+      type: "extension_ui_response",
+      id: (await request("input")).id,
+      value: consent.headers.get("location"),
+    }),
+  );
+  expect(await login).toMatchObject({ success: true, data: { cancelled: false } });
+  expect((await rpc.send("get_available_models")).data.models[0].provider).toBe("openai");
+});

@@ -5,7 +5,6 @@ import * as fc from "fast-check";
 import { builtInProvider } from "../../src/providers/catalog/providers.ts";
 import { escapeConfigValue, expandConfigValue, resolveConfigValue } from "../../src/providers/config-value.ts";
 import { Workspace } from "../support/workspace.ts";
-import { vertexProject } from "./fakes/google.ts";
 import { connect, targetNamed } from "./fakes/targets.ts";
 import { KEY } from "./fakes/vendor.ts";
 import { HELLO, Sandbox } from "./sandbox.ts";
@@ -157,13 +156,8 @@ describe("on the wire", () => {
   test.each([
     [{ AWS_ACCESS_KEY_ID: "AKIATEST", AWS_SECRET_ACCESS_KEY: KEY, AWS_DEFAULT_REGION: "eu-west-1" }, "eu-west-1"],
     [{ AWS_ACCESS_KEY_ID: "AKIATEST", AWS_SECRET_ACCESS_KEY: KEY }, "us-east-1"],
-    [{ AWS_PROFILE: "work" }, "ap-south-1"],
   ])("Bedrock signs with %j", async (env, region) => {
     using sandbox = new Sandbox(env);
-    sandbox.write(
-      "aws-config",
-      `[profile work]\nregion = ap-south-1\naws_access_key_id = AKIATEST\naws_secret_access_key = ${KEY}\n`,
-    );
     const { vendor, complete } = connect(sandbox, targetNamed("Bedrock"), null);
     expect((await complete(HELLO)).message.errorMessage).toBeUndefined();
     expect(vendor.last.headers.get("authorization")).toContain(`/${region}/bedrock/aws4_request`);
@@ -174,20 +168,6 @@ describe("on the wire", () => {
     const { message, failure } = await connect(sandbox, targetNamed("Bedrock"), null).complete(HELLO);
     expect(failure).toEqual({ kind: "auth" });
     expect(message.errorMessage).toContain("aws sso login");
-  });
-
-  test("Vertex uses application default credentials with their project and location", async () => {
-    using sandbox = new Sandbox({ GOOGLE_CLOUD_PROJECT: "project-1", GOOGLE_CLOUD_LOCATION: "europe-west4" });
-    process.env.GOOGLE_APPLICATION_CREDENTIALS = sandbox.write("adc.json", {
-      type: "external_account",
-      audience: "//iam.googleapis.com/locations/global/workforcePools/p/providers/q",
-      subject_token_type: "urn:ietf:params:oauth:token-type:jwt",
-      token_url: sandbox.serve(() => Response.json({ access_token: KEY, token_type: "Bearer", expires_in: 3_600 })),
-      credential_source: { file: sandbox.write("subject", "subject-token") },
-    });
-    const { vendor, complete } = connect(sandbox, { ...targetNamed("Vertex"), dialect: vertexProject }, null);
-    expect((await complete(HELLO)).message.errorMessage).toBeUndefined();
-    expect(vendor.requests).toHaveLength(1);
   });
 });
 

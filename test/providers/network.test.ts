@@ -66,3 +66,15 @@ test("a model on this machine is reached directly, even if NO_PROXY forgets it",
   expect(await w.run(["-p", "go"], [{ text: "direct" }])).toMatchObject({ code: 0, stdout: "direct\n" });
   expect(greetings).toEqual([]);
 });
+
+test("the httpProxy setting stands in for the variables", async () => {
+  using w = new Workspace();
+  const greetings = await behindProxy(w);
+  useRemoteModel(w);
+  w.config("settings.json", { httpProxy: w.env.HTTPS_PROXY });
+  delete w.env.HTTPS_PROXY;
+  delete w.env.HTTP_PROXY;
+  w.env.NODE_EXTRA_CA_CERTS = CERTIFICATE;
+  expect((await w.run(["-p", "go"])).code).toBe(0);
+  expect(greetings).toHaveLength(1);
+});

@@ -3,6 +3,7 @@
 import { describe, expect, test } from "bun:test";
 import { toolCallsOf } from "../../src/providers/messages.ts";
 import { connect, targetNamed } from "./fakes/targets.ts";
+import { KEY } from "./fakes/vendor.ts";
 import { HELLO, PNG, result, Sandbox, sse, stored, user, WEATHER } from "./sandbox.ts";
 
 /** Sends one request to a server that only records it. */
@@ -537,4 +538,12 @@ describe("an extension's stream", () => {
     }));
     expect((await hanging(HELLO, { idleTimeoutMs: 20 })).failure?.kind).toBe("transient");
   });
+});
+
+test("a model that the caller made needs no provider, only an address and a key", async () => {
+  using sandbox = new Sandbox();
+  const { vendor, runtime, model } = connect(sandbox, targetNamed("Anthropic Messages"));
+  const own = { ...model, provider: "unknown", headers: { "X-Team": "a" } };
+  expect((await runtime.complete(own, HELLO, { apiKey: KEY })).failure).toBeUndefined();
+  expect(vendor.last.headers.get("x-team")).toBe("a");
 });

@@ -2,6 +2,8 @@
 const UNPACED_READS = 20;
 /** About one frame: nobody can see more updates than this. */
 const READ_INTERVAL_MS = 25;
+/** A read this large is no trickle, and waiting after it would only slow the stream down. */
+const BULK_BYTES = 32 * 1024;
 /** How long a server gets to end its response after its last event. */
 const CLOSING_MS = 1_000;
 
@@ -18,7 +20,8 @@ export function pacedBody(body: ReadableStream<Uint8Array>): ReadableStream<Uint
       const waitMs = nextReadAt - performance.now();
       if (waitMs > 0) await Bun.sleep(waitMs);
       const { done, value } = await reader.read();
-      if (++reads >= UNPACED_READS) nextReadAt = performance.now() + READ_INTERVAL_MS;
+      if (++reads >= UNPACED_READS && value && value.length < BULK_BYTES)
+        nextReadAt = performance.now() + READ_INTERVAL_MS;
       if (done) controller.close();
       else controller.enqueue(value);
     },

@@ -1,4 +1,3 @@
-import { envSetting } from "../../platform/environment.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { repairHistory } from "../gate/repair-history.ts";
 import type { Model } from "../model.ts";
@@ -48,6 +47,7 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
     ...builtIn?.requestHeaders?.({ context, sessionId: options.sessionId }),
     ...endpoint.keyHeaders,
     ...endpoint.configuredHeaders,
+    ...model.headers,
     ...options.headers,
   };
   const limits = limitsFor(model, context, options);
@@ -72,8 +72,7 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
 }
 
 function cacheRetentionOf({ model, options }: Order, { access }: Endpoint): WireRequest["cacheRetention"] {
-  const configured = envSetting("CACHE_RETENTION") ?? access.env.PI_CACHE_RETENTION;
-  const wanted = options.cacheRetention ?? (configured?.toLowerCase() === "long" ? "long" : "short");
+  const wanted = options.cacheRetention ?? (access.env.PI_CACHE_RETENTION?.toLowerCase() === "long" ? "long" : "short");
   return wanted === "long" && model.compat?.supportsLongCacheRetention === false ? "short" : wanted;
 }
 

@@ -69,9 +69,10 @@ export interface ReasoningRecord {
   opaque?: string;
 }
 
-/** A field alone is stored as its bare name, as pi stores it. */
-export function toSignature(record: ReasoningRecord): string | undefined {
-  return record.details || record.opaque ? JSON.stringify(record) : record.field;
+/** Details, or a field alone, are stored as pi stores them. */
+export function toSignature({ field, details, opaque }: ReasoningRecord): string | undefined {
+  if (details) return JSON.stringify(details);
+  return opaque ? JSON.stringify({ field, opaque }) : field;
 }
 
 /** The fields that give an assistant message's thinking back in the form in which it came. */
