@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { parseDiff, renderDiff } from "../../src/render/code/diff.ts";
 import { highlightCode } from "../../src/render/code/highlight.ts";
 import { MarkdownLayout, plainStyle, renderMarkdown } from "../../src/render/markdown/markdown.ts";
+import { shownText } from "../../src/render/text/line.ts";
 import { textWidth } from "../../src/render/text/width.ts";
 import { Theme } from "../../src/render/theme/theme.ts";
 
@@ -24,6 +25,16 @@ describe("Markdown", () => {
     expect(plain("1. Run:\n   ```sh\n   make\n\n   make test\n   ```\n   Then wait.\n2. Done")).toEqual([
       ...["1. Run:", "", "   │ make", "   │", "   │ make test", "", "   Then wait.", "", "2. Done"],
     ]);
+  });
+
+  test("fenced code is coloured, and colouring it moves no word to another row", () => {
+    const code = `const text = "${"some words ".repeat(4)}" + call(1, 2); // ${"漢字 and more ".repeat(3)}`;
+    expect(renderMarkdown(`\`\`\`ts\n${code}`, 200, theme)[0]).toContain(theme.fg("syntaxKeyword", "const"));
+    for (let width = 4; width < 60; width++) {
+      for (const line of new MarkdownLayout(width, plainStyle(theme)).append(`\`\`\`ts\n${code}`)) {
+        expect(Bun.stripANSI(shownText(line))).toBe(Bun.stripANSI(line.text));
+      }
+    }
   });
 
   test("a longer fence holds a shorter one, and CRLF changes nothing", () => {
@@ -89,7 +100,8 @@ describe("Markdown", () => {
         const streamed = new MarkdownLayout(60, plainStyle(theme));
         for (let at = 0; at < source.length; at += size) streamed.append(source.slice(at, at + size));
         const whole = new MarkdownLayout(60, plainStyle(theme)).append(source);
-        expect(streamed.append("")).toEqual(whole);
+        expect(streamed.append("").map(shownText)).toEqual(whole.map(shownText));
+        for (const line of whole) expect(Bun.stripANSI(shownText(line))).toBe(Bun.stripANSI(line.text));
         for (const { text } of whole) expect(textWidth(text)).toBeLessThanOrEqual(60);
       }),
       { seed: 9, numRuns: 150 },

@@ -58,13 +58,33 @@ export class MarkdownLayout {
   }
 
   #draw(section: Section): void {
-    const gutter = this.#gutter + " ".repeat(Math.min(section.indent, this.#width >> 1));
-    const width = this.#width - Math.min(section.indent, this.#width >> 1);
-    const [first, ...rest] = withGutter(layOutSection(section, width, this.#style), gutter, gutter);
+    const [first, ...rest] = section.fence ? this.#code(section) : this.#layOut(section);
     if (!first) return;
     if (section.seam === "gap") this.#lines.push(BLANK_LINE);
     this.#lines.push(section.seam === "word" ? { ...first, joint: section.fence ? "" : " " } : first);
     for (const line of rest) this.#lines.push(line);
+  }
+
+  /** Colours change no row's width, so code is measured plain and coloured when one of its rows is first shown. */
+  #code(section: Section): Line[] {
+    let colored: Line[] | undefined;
+    return this.#layOut(section).map((line, row) => ({
+      ...line,
+      colored: () => {
+        colored ??= this.#layOut(section, section.fence?.language);
+        return colored[row]?.text ?? line.text;
+      },
+    }));
+  }
+
+  #layOut({ fence, text, indent }: Section, language?: string): Line[] {
+    if (fence ? text === "" : text.trim() === "") return [];
+    const inset = Math.min(indent, this.#width >> 1);
+    const [width, gutter] = [this.#width - inset, this.#gutter + " ".repeat(inset)];
+    const lines = fence
+      ? layOutCode(text.slice(0, -1), language, width, this.#style)
+      : layOutProse(text, width, this.#style);
+    return withGutter(lines, gutter, gutter);
   }
 }
 
@@ -76,9 +96,7 @@ function wholeCharacters(text: string): number {
   return /[\ud800-\udbff]$/.test(text) ? text.length - 1 : text.length;
 }
 
-function layOutSection({ fence, text }: Section, width: number, style: MarkdownStyle): Line[] {
-  if (fence) return text === "" ? [] : layOutCode(text.slice(0, -1), fence.language, width, style);
-  if (text.trim() === "") return [];
+function layOutProse(text: string, width: number, style: MarkdownStyle): Line[] {
   const nodes = parseMarkdown(text, style.theme);
   // Link definitions parse to nothing, and their uses are in other sections: the reader needs to see them.
   return nodes.length > 0 ? layOutNodes(nodes, width, style) : wrapLines(style.prose(text.trim()), width);
@@ -90,7 +108,10 @@ export function plainStyle(theme: Theme, codeIndent = "  "): MarkdownStyle {
 
 /** Finished Markdown as rows. */
 export function markdownLines(text: string, width: number, style: MarkdownStyle): Line[] {
-  return new MarkdownLayout(width, style).append(`${text}\n`).slice(1);
+  return new MarkdownLayout(width, style)
+    .append(`${text}\n`)
+    .slice(1)
+    .map(({ colored, ...line }) => ({ ...line, text: colored?.() ?? line.text }));
 }
 
 export function renderMarkdown(text: string, width: number, theme: Theme): string[] {

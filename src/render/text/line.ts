@@ -11,6 +11,12 @@ export interface Line {
   readonly joint?: string;
   /** Set on a row that is decoration as a whole. */
   readonly ornament?: boolean;
+  /** `text` with its syntax colours, which are costly and so worked out only for rows that are shown. */
+  readonly colored?: () => string;
+}
+
+export function shownText(line: Line): string {
+  return line.colored?.() ?? line.text;
 }
 
 export const BLANK_LINE: Line = { text: "" };

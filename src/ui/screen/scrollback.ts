@@ -1,3 +1,4 @@
+import { shownText } from "../../render/text/line.ts";
 import { END_LINK, RESET } from "../../render/text/open-styles.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { BlockList } from "../transcript/block-list.ts";
@@ -13,9 +14,8 @@ export function scrollbackOf(blocks: BlockList, theme: Theme): string {
   const whole = start.block < FIRST_MESSAGE.block;
   const rows = [...blocks.rowsFrom(whole ? FIRST_MESSAGE : start)]
     .filter(({ line }) => !line.strip)
-    .map(
-      ({ line: { text } }) => text + (text.includes("\x1b]8") ? END_LINK : "") + (text.includes("\x1b") ? RESET : ""),
-    );
+    .map(({ line }) => shownText(line))
+    .map((text) => text + (text.includes("\x1b]8") ? END_LINK : "") + (text.includes("\x1b") ? RESET : ""));
   if (rows.length === 0) return "";
   return `${[...(whole ? [] : [theme.fg("dim", "… the rest is in the session")]), ...rows].join("\n")}\n\n`;
 }

@@ -79,25 +79,25 @@ function disturbs(frame: Frame, shown: readonly (string | undefined)[]): boolean
 }
 
 /** Has the terminal move the rows that only moved, and moves them in `shown` to match. */
-function scroll(shown: (string | undefined)[], { rows, scrollingRows: height }: Frame): string {
-  const matches = (shift: number): number => {
-    let count = 0;
-    for (let y = 0; y < height; y++) {
-      if (rows[y] === (y + shift >= 0 && y + shift < height ? shown[y + shift] : "")) count++;
-    }
-    return count;
-  };
-  let best = { shift: 0, count: matches(0) + MIN_ROWS_SAVED - 1 };
-  for (let distance = 1; distance < height && best.count < height - distance; distance++) {
-    for (const shift of [distance, -distance]) {
-      const count = matches(shift);
-      if (count > best.count) best = { shift, count };
-    }
-  }
-  const { shift } = best;
-  if (shift === 0) return "";
-  const region = shown.slice(0, height);
-  for (let y = 0; y < height; y++) shown[y] = y + shift >= 0 && y + shift < height ? region[y + shift] : "";
+function scroll(shown: (string | undefined)[], frame: Frame): string {
+  const height = frame.scrollingRows;
+  const [before, after] = [shown.slice(0, height), frame.rows.slice(0, height)];
+  const shifted = (shift: number): (string | undefined)[] => before.map((_, y) => before[y + shift] ?? "");
+  const kept = (shift: number): number => shifted(shift).filter((row, y) => row === after[y]).length;
+  const shift = likeliestShift(before, after);
+  if (shift === 0 || kept(shift) < kept(0) + MIN_ROWS_SAVED) return "";
+  shown.splice(0, height, ...shifted(shift));
   // Deleting and inserting lines, unlike scrolling, never feeds a terminal's own scrollback.
   return `\x1b[1;${height}r\x1b[H\x1b[${Math.abs(shift)}${shift > 0 ? "M" : "L"}\x1b[r`;
+}
+
+/** Each row that was on screen exactly once votes for the distance that it has moved up. */
+function likeliestShift(before: readonly (string | undefined)[], after: readonly string[]): number {
+  const places = Map.groupBy(before.keys(), (y) => before[y]);
+  const moves = after.flatMap((row, y) => {
+    const [from, ...others] = places.get(row) ?? [];
+    return from === undefined || others.length > 0 ? [] : from - y;
+  });
+  const [winner] = [...Map.groupBy(moves, (move) => move)].sort(([, a], [, b]) => b.length - a.length);
+  return winner?.[0] ?? 0;
 }

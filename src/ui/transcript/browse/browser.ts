@@ -1,3 +1,4 @@
+import { shownText } from "../../../render/text/line.ts";
 import { padEnd, truncate } from "../../../render/text/width.ts";
 import type { Theme } from "../../../render/theme/theme.ts";
 import type { Settings } from "../../../runtime/config/settings.ts";
@@ -128,7 +129,8 @@ export class Browser {
   }
 
   #marked(placed: PlacedRow): string {
-    const text = this.searchBar?.mark(placed, placed.line.text) ?? placed.line.text;
+    const shown = shownText(placed.line);
+    const text = this.searchBar?.mark(placed, shown) ?? shown;
     const columns = this.#pointer.selection?.columnsOf(placed);
     return columns ? repaint(text, columns.from, columns.to, (plain) => this.#host.theme.inverse(plain)) : text;
   }
