@@ -212,6 +212,15 @@ describe("models.json", () => {
     expect(runtime.find("groq", "kept")).toBeDefined();
   });
 
+  test("it may add models to a provider that an extension registers later", () => {
+    using sandbox = new Sandbox();
+    const runtime = sandbox.runtime({ corp: { models: [{ id: "added" }] } });
+    expect(runtime.diagnostics).toMatchObject([{ message: expect.stringContaining('no "baseUrl" and "api"') }]);
+    runtime.registerProvider("corp", { baseUrl: "http://127.0.0.1:1", api: "openai-completions", apiKey: "k" });
+    expect(runtime.getAvailable()).toMatchObject([{ id: "added" }]);
+    expect(runtime.diagnostics).toEqual([]);
+  });
+
   test("an extension's models replace the provider's until it is unregistered", () => {
     using sandbox = new Sandbox();
     const runtime = sandbox.runtime();

@@ -101,6 +101,16 @@ test("another program on a server's port is not taken for it", async () => {
   expect(await sandbox.runtime().localServers.discover()).toEqual([]);
 });
 
+test("a server is still found when what was remembered is broken, and that file is left alone", async () => {
+  using sandbox = new Sandbox();
+  serveOllama(sandbox);
+  sandbox.write("discovered-models.json", "{broken");
+  const runtime = sandbox.runtime();
+  expect(await runtime.localServers.discover()).toHaveLength(1);
+  expect(runtime.diagnostics).toMatchObject([{ message: expect.stringContaining("discovered-models.json") }]);
+  expect(sandbox.read("discovered-models.json")).toBe("{broken");
+});
+
 test("nothing is looked for offline", async () => {
   using sandbox = new Sandbox({ ATOMIC_OFFLINE: "1" });
   const paths = serveOllama(sandbox);

@@ -11,17 +11,18 @@ import {
   parseRegistration,
   readModelsFile,
 } from "./provider-config.ts";
-import { assumedModel, buildModels, type ProviderEntry } from "./provider-models.ts";
+import { assumedModel, awaitsExtension, buildModels, type ProviderEntry } from "./provider-models.ts";
 import { builtInProvider, canonicalProviderId, PROVIDERS } from "./providers.ts";
 
 /** Every provider and model that we know of, whether or not there is a credential for it. */
 export class ModelCatalog {
   readonly changes = new Emitter<void>();
   readonly agentDir: string;
-  diagnostics: Diagnostic[] = [];
   #listing: Listing;
   #configured = new Map<string, ProviderConfig>();
   #discovered: Record<string, ModelDefinition[]> = {};
+  /** Why the discovered models could not be read or saved. */
+  #discoveryProblem: string | undefined;
   readonly #registered = new Map<string, ProviderRegistration>();
   #entries = new Map<string, ProviderEntry>();
   /** By provider, then by model. */
@@ -33,6 +34,13 @@ export class ModelCatalog {
     this.agentDir = agentDir;
     this.#listing = new Listing(agentDir);
     this.reload();
+  }
+
+  get diagnostics(): Diagnostic[] {
+    const unplaced = this.providers()
+      .filter(awaitsExtension)
+      .map(({ id }) => `Provider "${id}" has models but no "baseUrl" and "api". Add them in ${this.modelsFile}.`);
+    return [this.#discoveryProblem ?? [], unplaced].flat().map((message) => ({ type: "warning", message }));
   }
 
   get modelsFile(): string {
@@ -52,11 +60,11 @@ export class ModelCatalog {
       throw new UserError(`${this.modelsFile}: ${messageOf(error)}`);
     }
     this.#configured = configured;
-    this.diagnostics = [];
+    this.#discoveryProblem = undefined;
     try {
       this.#discovered = readDiscovered(this.agentDir);
     } catch (error) {
-      this.diagnostics.push({ type: "warning", message: messageOf(error) });
+      this.#discoveryProblem = messageOf(error);
     }
     this.relist();
   }
@@ -139,7 +147,9 @@ export class ModelCatalog {
     this.#discovered = { ...this.#discovered, [provider]: models };
     this.#servedWindows.delete(provider);
     this.#rebuild();
-    await saveDiscovered(this.agentDir, provider, models);
+    await saveDiscovered(this.agentDir, provider, models).catch((error: unknown) => {
+      this.#discoveryProblem = `The models of ${provider} could not be saved: ${messageOf(error)}`;
+    });
     return true;
   }
 

@@ -29,7 +29,7 @@ export function buildModels(entry: ProviderEntry, listed: ModelDefinition[]): Mo
     if (builtIn?.route && !builtIn.route(definition)) continue;
     models.set(definition.id, listedModel(entry, definition));
   }
-  for (const definition of config.models ?? []) {
+  for (const definition of awaitsExtension(entry) ? [] : (config.models ?? [])) {
     const served = builtIn?.discovery ? models.get(definition.id)?.contextWindow : undefined;
     models.set(definition.id, configuredModel(entry, { contextWindow: served, ...definition }));
   }
@@ -37,6 +37,12 @@ export function buildModels(entry: ProviderEntry, listed: ModelDefinition[]): Mo
     const override = config.modelOverrides?.[model.id];
     return override ? applyOverride(model, override) : model;
   });
+}
+
+/** Models with neither a wire nor an address may be meant for a provider that an extension has yet to register. */
+export function awaitsExtension({ builtIn, config }: ProviderEntry): boolean {
+  const { models = [] } = config;
+  return !builtIn && models.length > 0 && [config, ...models].every(({ api, baseUrl }) => !api && !baseUrl);
 }
 
 /** A model that nothing lists. It is taken to be like the listed one whose id begins most like its own, but unpriced. */
