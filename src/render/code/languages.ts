@@ -49,14 +49,18 @@ const LANGUAGES: Record<string, Language> = {
   yaml: { aliases: "yml", load: () => require("highlight.js/lib/languages/yaml") },
 };
 
+const BY_SPELLING = new Map(
+  Object.entries(LANGUAGES).flatMap(([name, { aliases, load }]) =>
+    `${name} ${aliases}`
+      .trim()
+      .split(" ")
+      .map((spelling) => [spelling, { name, load }]),
+  ),
+);
+
 /** The language that goes by this name, alias or file extension. */
 export function findLanguage(written: string): { name: string; load(): unknown } | undefined {
-  const wanted = written.toLowerCase();
-  if (wanted === "") return undefined;
-  for (const [name, { aliases, load }] of Object.entries(LANGUAGES)) {
-    if (name === wanted || aliases.split(" ").includes(wanted)) return { name, load };
-  }
-  return undefined;
+  return BY_SPELLING.get(written.toLowerCase());
 }
 
 /** Goes by the extension, or for a file such as `Makefile` by the whole name. */

@@ -1,8 +1,8 @@
 /** Output is drawn at most this often. What the user does is drawn at once. */
 const FRAME_INTERVAL_MS = 33;
-/** Text that adds this many rows in a frame is too fast to read, and gains nothing from a full frame rate. */
-const FLOOD_ROWS = 10;
-const FLOOD_INTERVAL_MS = 100;
+/** Text that comes faster than a row in this time cannot be read, so frames slow down for it, up to a limit. */
+const FLOOD_MS_PER_ROW = 3;
+const MAX_FRAME_INTERVAL_MS = 160;
 
 /** Decides when to draw. With nothing to draw it has no timer, so an idle screen costs nothing. */
 export class FrameClock {
@@ -34,7 +34,10 @@ export class FrameClock {
 
   #tick(): void {
     this.#timer = undefined;
-    this.#nextFrameAt = performance.now() + FRAME_INTERVAL_MS;
-    if (this.#draw().rowsAdded >= FLOOD_ROWS) this.#nextFrameAt = performance.now() + FLOOD_INTERVAL_MS;
+    const startedAt = performance.now();
+    // Set before drawing too, since a view may ask for the next frame while it draws.
+    this.#nextFrameAt = startedAt + FRAME_INTERVAL_MS;
+    const floodInterval = Math.min(this.#draw().rowsAdded * FLOOD_MS_PER_ROW, MAX_FRAME_INTERVAL_MS);
+    this.#nextFrameAt = startedAt + Math.max(FRAME_INTERVAL_MS, floodInterval);
   }
 }
