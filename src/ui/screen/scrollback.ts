@@ -17,5 +17,5 @@ export function scrollbackOf(blocks: BlockList, theme: Theme): string {
     .map(({ line }) => shownText(line))
     .map((text) => text + (text.includes("\x1b]8") ? END_LINK : "") + (text.includes("\x1b") ? RESET : ""));
   if (rows.length === 0) return "";
-  return `${[...(whole ? [] : [theme.fg("dim", "… the rest is in the session")]), ...rows].join("\n")}\n\n`;
+  return `${[...(whole ? [] : [theme.fg("dim", "… the rest is in the session")]), ...rows].join("\n")}\n`;
 }
