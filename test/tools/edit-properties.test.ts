@@ -5,7 +5,9 @@ import { applyPatch } from "diff";
 import * as fc from "fast-check";
 import { UserError } from "../../src/platform/errors.ts";
 import { replaceInBytes } from "../../src/tools/edit/replace-bytes.ts";
+import { rebaseOverDrift } from "../../src/tools/hashline/rebase.ts";
 import { parseScript } from "../../src/tools/hashline/script.ts";
+import { diffLines } from "../../src/tools/text/line-diff.ts";
 import { Toolbox } from "./toolbox.ts";
 
 const RUNS = { seed: 20_270_101, numRuns: 150 };
@@ -144,6 +146,51 @@ test("a stale edit changes the very line that was meant, or nothing", async () =
       expect(box.text("f.txt")).toBe(theirs.replace(`line ${target}\n`, "mine\n"));
     }),
     RUNS,
+  );
+});
+
+test("among lines that repeat, a stale edit never lands on a twin of its target", () => {
+  const functions = (prefix: string, count: number) =>
+    Array.from({ length: count }, (_, n) => [
+      `${prefix}${n}() {`,
+      "  setUp();",
+      `  ${prefix}Body${n};`,
+      "}",
+      "",
+    ]).flat();
+  const old = functions("old", 4);
+  const place = fc.nat(old.length - 1);
+  fc.assert(
+    fc.property(place, place, fc.nat(8), fc.nat(2), (target, start, removed, added) => {
+      const rows = functions("new", added);
+      const live = old.toSpliced(start, removed, ...rows);
+      const moved = rebaseOverDrift(old, live, diffLines(old, live))({ start: target, removed: 1, rows: ["mine"] });
+      if (moved === undefined) return;
+      expect(target < start || target >= start + removed).toBe(true);
+      expect(moved).toBe(target < start ? target : target + live.length - old.length);
+    }),
+    { ...RUNS, numRuns: 3_000 },
+  );
+});
+
+test("a folded match takes exactly the characters that it stands for", () => {
+  const pair = fc.constantFrom(
+    ["a", "a"],
+    ["\ufb01", "fi"],
+    ["e\u0301", "é"],
+    ["’", "'"],
+    [". \t\n", ".\n"],
+    ["😀", "😀"],
+  );
+  const pairs = fc.array(pair, { maxLength: 5 });
+  fc.assert(
+    fc.property(fc.tuple(pairs, pairs, pairs), (parts) => {
+      const [left, middle, right] = parts.map((part) => part.map(([stored]) => stored).join(""));
+      const oldText = `"${parts[1].map(([, typed]) => typed).join("")}"`;
+      const { bytes } = replaceInBytes(Buffer.from(`${left}“${middle}”${right}`), [{ oldText, newText: "X" }], "f");
+      expect(Buffer.from(bytes).toString()).toBe(`${left}X${right}`);
+    }),
+    { ...RUNS, numRuns: 500 },
   );
 });
 

@@ -18,6 +18,13 @@ describe("after someone else's change", () => {
     expect(box.text("f.txt")).toBe(theirs.replace("line 6", "mine"));
   });
 
+  test("an edit of a common line is rebased over a new function that has many lines like its own", async () => {
+    const before = fn("a", 1) + fn("b", 2) + fn("c", 3);
+    using box = new Toolbox({ "f.txt": before });
+    await box.edit("f.txt", "insert after 8:\n+mine", fn("added", 4) + before);
+    expect(box.text("f.txt")).toBe(`${fn("added", 4)}${fn("a", 1)}${fn("b", 2)}mine\n${fn("c", 3)}`);
+  });
+
   test("an edit is rebased over thousands of scattered changes", async () => {
     using box = new Toolbox({ "f.txt": numbered(2_900) });
     const theirs = numbered(2_900).replace(/[13579]\n/g, "odd\n");
@@ -44,6 +51,18 @@ describe("after someone else's change", () => {
       FILE,
       MINE,
       FILE.replace("line 4\n", `line 4\n${numbered(11).slice(28)}`).replace(/line 11(?=\nline 12)/, "edited"),
+    ],
+    [
+      "a deletion joined the top of one function to the rest of the next",
+      "a() {\n  one;\n}\nb() {\n  two;\n}\nc() {\n  three;\n}\n",
+      "insert after 3:\n+mine",
+      "a() {\n  one;\n  three;\n}\n",
+    ],
+    [
+      "a like line has come to stand in its place",
+      "kinds = [\n  object({\n    a,\n  }),\n  object({\n    b,\n  }),\n  object({\n    c,\n  }),\n]\n",
+      "replace 5:\n+  mine({",
+      "kinds = [\n  object({\n    a,\n  }),\n  object({\n    changed,\n  }),\n]\n",
     ],
     ["one of two twins was deleted", "top\nx\nx\nend\n", "replace 2:\n+mine", "top\nx\nend\n"],
   ])("an edit is refused when %s", async (_, before, hunks, theirs) => {

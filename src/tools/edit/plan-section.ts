@@ -22,7 +22,8 @@ export async function planSection(
   const { tag, hunks } = section;
   const warnings = section.warnings.map((warning) => `Warning: ${warning}`);
   const stale = (cause: string): Rejection => ({
-    ...file,
+    name: file.name,
+    lines: file.lines,
     problem: `${cause} Check the current lines below, or read the file, and send the edit again with this tag:`,
     snapshot: snapshots.observe(file.realPath, file.text, { isGlimpse: true }),
     marked: hunks.map(namedRange).filter((range) => range !== undefined),
@@ -51,9 +52,13 @@ export async function planSection(
 
 /** Undefined if any of them has lost its place. */
 function rebaseAll(splices: ResolvedHunk[], rebase: Rebase | undefined, lineCount: number): ResolvedHunk[] | undefined {
-  const moved = splices.flatMap((splice) => {
+  const startOf = (splice: ResolvedHunk): number | undefined => {
     const { kind } = splice.hunk.place;
-    const start = kind === "head" ? 0 : kind === "tail" ? lineCount : rebase?.(splice);
+    if (kind === "head") return 0;
+    return kind === "tail" ? lineCount : rebase?.(splice);
+  };
+  const moved = splices.flatMap((splice) => {
+    const start = startOf(splice);
     return start === undefined ? [] : [{ ...splice, start }];
   });
   const ordered = inApplyOrder(moved);

@@ -6,20 +6,19 @@ import { narrowSplices } from "../text/line-diff.ts";
 import type { Splice } from "../text/splice.ts";
 import type { TextChange } from "../text/splice-bytes.ts";
 import type { TextView } from "../text/text-view.ts";
+import { fold, type Span } from "./fold.ts";
 
 export interface Replacement {
   oldText: string;
   newText: string;
 }
 
-interface Match {
-  from: number;
-  to: number;
+interface Match extends Span {
   newText: string;
 }
 
 export function replacementChange(
-  { text, lines }: Omit<TextView, "bytesAfter">,
+  { text, lines }: Pick<TextView, "text" | "lines">,
   edits: readonly Replacement[],
   name: string,
 ): TextChange {
@@ -66,8 +65,11 @@ function wholeLineMatches(text: string, matches: readonly Match[]): Match[] {
     const lineStart = from === 0 ? 0 : text.lastIndexOf("\n", from - 1) + 1;
     const open = joined.at(-1);
     if (open && open.to >= lineStart) {
-      Object.assign(open, { to, newText: open.newText + text.slice(open.to, from) + newText });
-    } else joined.push({ from: lineStart, to, newText: text.slice(lineStart, from) + newText });
+      open.newText += text.slice(open.to, from) + newText;
+      open.to = to;
+    } else {
+      joined.push({ from: lineStart, to, newText: text.slice(lineStart, from) + newText });
+    }
   }
   return joined.map(({ from, to, newText }) => {
     const newline = text.indexOf("\n", to);
@@ -76,7 +78,7 @@ function wholeLineMatches(text: string, matches: readonly Match[]): Match[] {
   });
 }
 
-function locate(text: string, wanted: string, fail: (problem: string) => never): Omit<Match, "newText"> {
+function locate(text: string, wanted: string, fail: (problem: string) => never): Span {
   if (wanted === "") fail("oldText is empty. Quote the text beside the place, and repeat it in newText.");
   const onlyPosition = (haystack: string, needle: string): number => {
     const at = haystack.indexOf(needle);
@@ -86,37 +88,9 @@ function locate(text: string, wanted: string, fail: (problem: string) => never):
   const exact = onlyPosition(text, wanted);
   if (exact >= 0) return { from: exact, to: exact + wanted.length };
 
-  const { folded, origins } = fold(text);
-  const needle = fold(wanted).folded;
-  const at = needle ? onlyPosition(folded, needle) : -1;
-  const [first, last] = [origins[at], origins[at + needle.length - 1]];
-  // A match that begins or ends inside one character, such as a ligature, would take more than was quoted.
-  const isWhole = first !== origins[at - 1] && last !== origins[at + needle.length];
-  if (at >= 0 && first && last && isWhole) return { from: first.from, to: last.to };
-  return fail("oldText is not in the file. Read the file and copy the text exactly, without the N: prefixes.");
-}
-
-const LOOKALIKES: [RegExp, string][] = [
-  [/[\u2018-\u201b]/g, "'"],
-  [/[\u201c-\u201f]/g, '"'],
-  [/[\u2010-\u2015\u2212]/g, "-"],
-];
-
-/** Text without the differences that models cannot see, and the span of the original behind each of its units. */
-function fold(text: string): { folded: string; origins: Omit<Match, "newText">[] } {
-  const origins: Omit<Match, "newText">[] = [];
-  const folded = text.replace(
-    /((?<![ \t])[ \t]+(?=\n))|\P{M}\p{M}*|\p{M}+/gu,
-    (cluster, trailingBlanks: string | undefined, from: number) => {
-      if (trailingBlanks) return "";
-      const isAscii = cluster.length === 1 && cluster < "\x80";
-      const plain = isAscii
-        ? cluster
-        : LOOKALIKES.reduce((form, [like, as]) => form.replace(like, as), cluster.normalize("NFKC"));
-      const origin = { from, to: from + cluster.length };
-      for (let unit = 0; unit < plain.length; unit++) origins.push(origin);
-      return plain;
-    },
-  );
-  return { folded, origins };
+  const folded = fold(text);
+  const needle = fold(wanted).text;
+  const at = needle ? onlyPosition(folded.text, needle) : -1;
+  const span = at >= 0 ? folded.originalOf({ from: at, to: at + needle.length }) : undefined;
+  return span ?? fail("oldText is not in the file. Read the file and copy the text exactly, without the N: prefixes.");
 }
