@@ -1,5 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
 import { Toolbox } from "./toolbox.ts";
 
 function withDatabase(): Toolbox {
@@ -32,6 +33,9 @@ test.each([
   ],
   ["a.db?q=SELECT id + 1 AS n FROM users WHERE name LIKE '%20%';", '{"n":3}'],
   ["a.db?q=SELECT%20count(*)%20AS%20n%20FROM%20users", '{"n":3}'],
+  ["a.db?q=SELECT a.id, b.id FROM users a JOIN users b ON b.id = a.id + 2; -- a pair", '{"id":1,"id:1":3}'],
+  ["a.db?q=SELECT '--;' AS \"it's\" FROM users ORDER BY id LIMIT 1", '{"it\'s":"--;"}'],
+  ["a.db?q=SELECT id FROM users ORDER BY id DESC", '{"id":3}\n{"id":2}\n{"id":1}'],
 ])("read %s", async (path, rows) => {
   using box = withDatabase();
   expect(await box.read(path)).toBe(rows);
@@ -56,6 +60,18 @@ test("reading changes nothing, whatever the query", async () => {
   const outcomes = await Promise.all(queries.map((query) => box.call("read", { path: `a.db${query}` })));
   expect(outcomes.filter(({ isError, text }) => !isError || !text.startsWith("a.db: "))).toEqual([]);
   expect(box.bytes("a.db")).toEqual(before);
+});
+
+test("reading a database in WAL mode leaves no files, and sees what an open connection has written", async () => {
+  using box = withDatabase();
+  rowsOf(box, "PRAGMA journal_mode = WAL");
+  const before = box.bytes("a.db");
+  expect(await box.read("a.db:users:1")).toContain("Ada");
+  expect([readdirSync(box.cwd), box.bytes("a.db")]).toEqual([["a.db"], before]);
+
+  using application = new Database(box.path("a.db"));
+  application.run("UPDATE users SET name = 'Grace' WHERE id = 1");
+  expect(await box.read("a.db:users:1")).toContain("Grace");
 });
 
 test("a query without end is cut off, or can be aborted", async () => {

@@ -9,16 +9,15 @@ const QUERY_ROWS = 1_000;
 const PAGE_ROWS = { usual: 20, most: 500 };
 const SAMPLE_ROWS = { usual: 5, most: 100 };
 const OPTIONS = ["limit", "offset", "where", "order", "schema", "id", "sampleRows"];
+const QUOTED_OR_COMMENT = /('[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\])|--.*|\/\*[\s\S]*?\*\//g;
 
 /** What `inner` selects, as lines: "" for the tables, `?q=SQL`, `table`, `table:key` or `table?options`. */
 export async function readRows(database: Database, inner: string, signal: AbortSignal): Promise<string[]> {
   if (inner === "") return tableSummaries(database);
   const path = database.filename;
   if (inner.startsWith("?q=")) {
-    const rows = await select(
-      { path, sql: checkedQuery(decoded(inner.slice("?q=".length))), limit: QUERY_ROWS + 1 },
-      signal,
-    );
+    const sql = withDistinctColumns(checkedQuery(decoded(inner.slice("?q=".length))));
+    const rows = await select({ path, sql, limit: QUERY_ROWS + 1 }, signal);
     return paged(rows, QUERY_ROWS, "Add LIMIT and OFFSET");
   }
 
@@ -107,17 +106,22 @@ function bounded(text: string | undefined, { usual, most }: { usual: number; mos
   throw new UserError(`${text} is not a number of rows. Give a whole number`);
 }
 
-/** The connection is read-only as well; this check is what gives a clear answer. */
+/** A row is an object, in which a join's second `id` would hide the first. A subquery renames it `id:1`. */
+function withDistinctColumns(sql: string): string {
+  return `SELECT * FROM (${sql})`;
+}
+
+/** The bare statement. The connection is read-only as well; this check is what gives a clear answer. */
 function checkedQuery(sql: string): string {
-  const code = sql
-    .replace(/'(?:[^']|'')*'|--.*|\/\*[\s\S]*?\*\//g, " ")
-    .trim()
-    .replace(/;+$/, "");
-  if (!/^(select|with|values)\b/i.test(code) || code.includes(";")) {
+  const statement = sql
+    .replace(QUOTED_OR_COMMENT, (_, text: string | undefined) => text ?? " ")
+    .replace(/;[;\s]*$/, "")
+    .trim();
+  if (!/^(select|with|values)\b/i.test(statement) || statement.replace(QUOTED_OR_COMMENT, "").includes(";")) {
     throw new UserError("only one SELECT can be read. Use write to change rows");
   }
-  if (/\b(sqlite_|pragma_)\w/i.test(code)) {
+  if (/\b(sqlite_|pragma_)\w/i.test(statement.replace(/'[^']*'/g, ""))) {
     throw new UserError("SQLite's own tables are not offered. Read a table to see its schema");
   }
-  return sql;
+  return statement;
 }

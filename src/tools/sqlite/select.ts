@@ -1,5 +1,6 @@
 // A SELECT can run for ever, and SQLite cannot be interrupted from JavaScript, so each one gets a process of its own.
 
+import { devNull } from "node:os";
 import { dirname } from "node:path";
 import { childEnvironment } from "../../platform/environment.ts";
 import { UserError } from "../../platform/errors.ts";
@@ -35,8 +36,8 @@ try {
 
 /** The rows as JSON lines, with integers exact and blobs as their size. */
 export async function select(request: Select, signal: AbortSignal): Promise<string[]> {
-  // Run as Bun, the binary would load a bunfig.toml or .env from its directory, so that is never the project's.
-  const child = Bun.spawn([process.execPath, "--no-env-file", "--eval", WORKER], {
+  // Run as Bun, the binary would otherwise load the bunfig.toml and .env of its directory.
+  const child = Bun.spawn([process.execPath, `--config=${devNull}`, "--no-env-file", "--eval", WORKER], {
     cwd: dirname(process.execPath),
     env: childEnvironment({ BUN_BE_BUN: "1" }),
     stdio: [new Blob([JSON.stringify(request)]), "pipe", "pipe"],

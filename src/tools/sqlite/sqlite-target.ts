@@ -1,5 +1,7 @@
 import { Database } from "bun:sqlite";
+import { existsSync } from "node:fs";
 import { messageOf, UserError } from "../../platform/errors.ts";
+import { realPathOf } from "../files/file-path.ts";
 import { withFilesLocked } from "../files/file-queue.ts";
 import { assertNoMask } from "../files/mask-guard.ts";
 import { truncateHead } from "../output/truncate.ts";
@@ -13,20 +15,28 @@ import { writeRow } from "./write-row.ts";
 const MAX_SEARCHED_ROWS = 200_000;
 const BUSY_TIMEOUT_MS = 3_000;
 
+type Access = "read" | "write";
+
+/**
+ * A read-only connection cannot remove the -wal and -shm files that it makes. One that may write does, but would also
+ * merge a log that it finds into the database, so reading takes one only if there is none.
+ */
+function openMode(path: string, access: Access): { readonly: true } | { readwrite: true } {
+  const hasLog = ["-wal", "-journal"].some((suffix) => existsSync(realPathOf(path) + suffix));
+  return access === "read" && hasLog ? { readonly: true } : { readwrite: true };
+}
+
 export function sqliteTarget(path: string, inner: string, { session, signal }: TargetContext): Target {
   const name = session.nameOf(path);
 
-  async function withDatabase<T>(
-    access: "readonly" | "readwrite",
-    work: (database: Database) => T | Promise<T>,
-  ): Promise<T> {
+  async function withDatabase<T>(access: Access, work: (database: Database) => T | Promise<T>): Promise<T> {
     try {
-      using database = new Database(path, { [access]: true });
-      database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      using database = new Database(path, openMode(path, access));
+      database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA query_only = ${access === "read"}`);
       return await work(database);
     } catch (error) {
       signal.throwIfAborted();
-      throw new UserError(`${name}: ${messageOf(error)}.${access === "readwrite" ? " Nothing was changed." : ""}`);
+      throw new UserError(`${name}: ${messageOf(error)}.${access === "write" ? " Nothing was changed." : ""}`);
     }
   }
 
@@ -40,7 +50,7 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
 
   return {
     async read() {
-      const lines = await withDatabase("readonly", (database) => readRows(database, inner, signal));
+      const lines = await withDatabase("read", (database) => readRows(database, inner, signal));
       const { content, ...truncation } = truncateHead(session.environment.maskSecrets(lines.join("\n")));
       const meta = { source: "sqlite", sourcePath: path } as const;
       if (!truncation.truncated) return textResult(content, { meta });
@@ -51,7 +61,7 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
     },
 
     haystacks: () =>
-      withDatabase("readonly", async (database) => {
+      withDatabase("read", async (database) => {
         if (inner.includes("?") || (inner && locateRow(database, inner).key !== undefined)) {
           return [{ kind: "text", name: `${name}:${inner}`, lines: await readRows(database, inner, signal) }];
         }
@@ -65,7 +75,7 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
       assertNoMask([content], "", session.environment);
       return withFilesLocked([path], async () => {
         signal.throwIfAborted();
-        return textResult(await withDatabase("readwrite", (database) => writeRow(database, inner, content)), {
+        return textResult(await withDatabase("write", (database) => writeRow(database, inner, content)), {
           resolvedPath: path,
         });
       });
