@@ -13,7 +13,13 @@ import { createWriteTool } from "./write/write-tool.ts";
 
 /** The built-in tools that are on unless the user chooses others. */
 export const DEFAULT_TOOL_NAMES: readonly string[] = [
-  ...["read", "bash", "edit", "write", "find", "search", "todo"],
+  "read",
+  "bash",
+  "edit",
+  "write",
+  "find",
+  "search",
+  "todo",
   ...(process.platform === "win32" && findPowerShell() ? ["powershell"] : []),
 ];
 

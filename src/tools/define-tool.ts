@@ -2,12 +2,16 @@ import * as z from "zod";
 import type { JsonSchema } from "../providers/messages.ts";
 import { parametersOf, parseArguments, type Tool, type ToolInput } from "./tool.ts";
 
-interface Definition<Input extends ToolInput> extends Omit<Tool<Input>, "label" | "parameters" | "parse"> {
-  /** What the model is offered. */
-  schema: z.ZodType;
-  /** What is understood, which may be more. It may depend on the arguments, so that an error speaks of one shape. */
-  accepts(raw: ToolInput): z.ZodType<Input>;
-}
+type Arguments<Input> =
+  | { schema: z.ZodType<Input>; accepts?: undefined }
+  | {
+      /** What the model is offered. */
+      schema: z.ZodType;
+      /** What is understood, which is more. It may depend on the arguments, so that an error speaks of one shape. */
+      accepts(raw: ToolInput): z.ZodType<Input>;
+    };
+
+type Definition<Input extends ToolInput> = Omit<Tool<Input>, "label" | "parameters" | "parse"> & Arguments<Input>;
 
 export function defineTool<Input extends ToolInput>({ schema, accepts, ...tool }: Definition<Input>): Tool<Input> {
   let parameters: JsonSchema | undefined;
@@ -20,7 +24,7 @@ export function defineTool<Input extends ToolInput>({ schema, accepts, ...tool }
     },
     parse(raw) {
       const tidied = tidyArguments(raw);
-      return parseArguments(tool.name, accepts(tidied), tidied);
+      return parseArguments(tool.name, accepts ? accepts(tidied) : schema, tidied);
     },
   };
 }
@@ -48,5 +52,6 @@ export const flag = unquoting(z.boolean()).optional();
 export const count = unquoting(z.int().nonnegative()).optional();
 export const stringList = z.preprocess((value) => {
   const list = unquote(value);
-  return Array.isArray(list) ? list : [value];
+  if (Array.isArray(list)) return list;
+  return typeof value === "string" ? [value] : value;
 }, z.array(z.string()));

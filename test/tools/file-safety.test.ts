@@ -161,6 +161,19 @@ describe("write", () => {
     expect(box.bytes("f").toString("latin1")).toBe(after);
   });
 
+  test("takes @ for a mention only if no folder has that name, and refuses a folder's path", async () => {
+    using box = new Toolbox({ "types/a.ts": "kept\n", "@types/b.ts": "", "src/c.ts": "old\n" });
+    await box.read("types/a.ts");
+    await box.read("@src/c.ts");
+    for (const path of ["@types/a.ts", "@src/c.ts"]) await box.write(path, "new\n");
+    expect(["types/a.ts", "@types/a.ts", "src/c.ts"].map((name) => box.text(name))).toEqual([
+      "kept\n",
+      "new\n",
+      "new\n",
+    ]);
+    expect((await box.write("folder/", "")).text).toContain("names a folder");
+  });
+
   test("refuses what it has not seen, what is generated, and what is not text", async () => {
     const files = {
       unread: "a\n",

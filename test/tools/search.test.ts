@@ -104,6 +104,18 @@ describe("search", () => {
     expect(hits).toEqual([...lines, ...lines, ...lines, ...lines]);
   });
 
+  test("a match across lines never runs from one file into the next", async () => {
+    using box = new Toolbox({ a: "start\nend\nstart\n", b: "other\nstart\nend\n" });
+    const { details } = await box.call("search", { pattern: String.raw`start\n[\s\S]*?end` });
+    expect(details.fileMatches).toEqual({ a: 2, b: 2 });
+  });
+
+  test("paths in one string may each have a selector", async () => {
+    using box = new Toolbox({ a: "x\nx\n", b: "x\nx\nx\n" });
+    const { details } = await box.call("search", { pattern: "x", paths: "a:1-1, b:2-3" });
+    expect(details.fileMatches).toEqual({ a: 1, b: 2 });
+  });
+
   test("pages by file, and reaches each file once", async () => {
     const names = Array.from({ length: 45 }, (_, index) => `d${index % 3}/f${index}`);
     using box = new Toolbox(Object.fromEntries(names.map((name) => [name, `${"needle ".repeat(60)}\n`.repeat(9)])));

@@ -60,6 +60,12 @@ describe("bash", () => {
     ]);
   });
 
+  test("an escape sequence that never ends does not hide the output after it", async () => {
+    using box = new Toolbox();
+    const { text } = await box.call("bash", { command: String.raw`printf '\033]0;title\n'; echo it failed` });
+    expect(text).toEndWith("\nit failed");
+  });
+
   test("nothing waits for an editor, a pager, input or a password", async () => {
     using box = new Toolbox();
     const git = "git -c user.name=a -c user.email=a@b -c core.editor=vi -c core.pager=less -c commit.gpgsign=false";

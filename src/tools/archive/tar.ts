@@ -20,6 +20,7 @@ const USTAR_MAGIC = "ustar\x0000";
 const PAX = "x";
 const LONG_NAME = "L";
 const DESCRIBING_TYPES = [PAX, LONG_NAME, "K", "g"];
+const KINDS: Record<string, Member["kind"]> = { "": "file", 0: "file", 5: "directory", 7: "file" };
 
 interface Entry extends Member {
   header: Buffer;
@@ -47,11 +48,10 @@ export function openTar(bytes: Buffer): Archive {
     if (type === LONG_NAME) described.path = data.toString().replace(/\0.*/s, "");
     if (DESCRIBING_TYPES.includes(type)) continue;
 
-    const kind = type === "5" ? "directory" : ["", "0", "7"].includes(type) ? "file" : "link";
     const isSizedElsewhere = Object.keys(described).some((key) => key === "size" || key.startsWith("GNU.sparse"));
     entries.push({
       name: memberName(described.path ?? nameIn(header)),
-      kind,
+      kind: KINDS[type] ?? "link",
       size,
       content: () => data,
       header,
@@ -140,5 +140,6 @@ function paxRecords(data: Buffer): Record<string, string> {
 function paxRecord(key: string, value: string): Buffer {
   const body = ` ${key}=${value}\n`;
   const bare = Buffer.byteLength(body);
-  return Buffer.from(`${bare + `${bare + `${bare}`.length}`.length}${body}`);
+  const withDigitsOf = (length: number): number => bare + String(length).length;
+  return Buffer.from(withDigitsOf(withDigitsOf(bare)) + body);
 }

@@ -74,7 +74,6 @@ function entryOf(bytes: Buffer, record: Buffer, prefix: number): Entry {
   const [size = 0, packedSize = 0, offset = 0] = [24, 20, 42]
     .map((at) => record.readUInt32LE(at))
     .map((value) => (value === IN_ZIP64_FIELD ? wide.shift() : value));
-  const isLink = (record.readUInt16LE(40) & 0o170000) === 0o120000;
   const content = (): Buffer => {
     const method = record.readUInt16LE(10);
     if (record.readUInt16LE(8) & ENCRYPTED_FLAG) throw new Error("it is encrypted");
@@ -88,8 +87,13 @@ function entryOf(bytes: Buffer, record: Buffer, prefix: number): Entry {
     }
     return plain;
   };
-  const kind = /[\\/]$/.test(storedName) ? "directory" : isLink ? "link" : "file";
-  return { name: memberName(storedName), kind, size, content, record, offset };
+  return { name: memberName(storedName), kind: kindOf(storedName, record), size, content, record, offset };
+}
+
+function kindOf(storedName: string, record: Buffer): Member["kind"] {
+  if (/[\\/]$/.test(storedName)) return "directory";
+  const unixMode = record.readUInt16LE(40);
+  return (unixMode & 0o170000) === 0o120000 ? "link" : "file";
 }
 
 function zip64Values(record: Buffer): number[] {

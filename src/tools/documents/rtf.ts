@@ -3,24 +3,28 @@
 const TOKEN = /((?:\\'[0-9a-f]{2})+)|\\([a-z]+)(-?\d+)? ?|\\([\s\S])|([{}])|([^\\{}\r\n]+)/gi;
 /** Groups that hold no text of the document. */
 const HIDDEN_GROUPS = new Set(["*", "fonttbl", "colortbl", "stylesheet", "info", "pict", "object", "listtable"]);
-const CHARACTERS = new Map(
-  Object.entries({
-    ...{
-      par: "\n",
-      line: "\n",
-      row: "\n",
-      page: "\n",
-      "\n": "\n",
-      "\r": "\n",
-      tab: "\t",
-      cell: "\t",
-      "~": " ",
-      _: "-",
-    },
-    ...{ emdash: "—", endash: "–", bullet: "•", lquote: "‘", rquote: "’", ldblquote: "“", rdblquote: "”" },
-    ...{ "\\": "\\", "{": "{", "}": "}" },
-  }),
-);
+const CHARACTERS = new Map([
+  ["par", "\n"],
+  ["line", "\n"],
+  ["row", "\n"],
+  ["page", "\n"],
+  ["\n", "\n"],
+  ["\r", "\n"],
+  ["tab", "\t"],
+  ["cell", "\t"],
+  ["~", " "],
+  ["_", "-"],
+  ["emdash", "—"],
+  ["endash", "–"],
+  ["bullet", "•"],
+  ["lquote", "‘"],
+  ["rquote", "’"],
+  ["ldblquote", "“"],
+  ["rdblquote", "”"],
+  ["\\", "\\"],
+  ["{", "{"],
+  ["}", "}"],
+]);
 const DOUBLE_BYTE_PAGES: Record<string, string> = { 932: "shift_jis", 936: "gbk", 949: "euc-kr", 950: "big5" };
 
 export function toMarkdown(bytes: Uint8Array): string {
@@ -42,7 +46,8 @@ export function toMarkdown(bytes: Uint8Array): string {
         ? String.fromCharCode(Number(number))
         : (CHARACTERS.get(control) ?? decoder.decode(run.subarray(toSkip)));
     if (!group.isHidden) text += piece;
-    toSkip = control === "u" ? group.standIns : brace ? 0 : Math.max(0, toSkip - run.length);
+    toSkip = brace ? 0 : Math.max(0, toSkip - run.length);
+    if (control === "u") toSkip = group.standIns;
     if (brace === "{") outer.push({ ...group });
     if (brace === "}") group = outer.pop() ?? group;
     if (control === "uc") group.standIns = Number(number);

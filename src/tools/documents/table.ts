@@ -7,7 +7,6 @@ export function markdownTable(rows: readonly (readonly string[])[]): string {
     const cells = Array.from({ length: width }, (_, column) => (cellAt(column) ?? "").trim());
     return `| ${cells.map((cell) => cell.replaceAll("|", "\\|").replace(/[\r\n]+/g, "<br>")).join(" | ")} |`;
   };
-  return [line((column) => heading[column]), line(() => "-"), ...body.map((row) => line((column) => row[column]))].join(
-    "\n",
-  );
+  const rule = line(() => "-");
+  return [line((column) => heading[column]), rule, ...body.map((row) => line((column) => row[column]))].join("\n");
 }

@@ -13,13 +13,19 @@ export function resolveToolPath(written: string, cwd: string): string {
   const unquoted = resolvePath(nativeSpelling(bare), cwd);
   const lookalikes = [
     unquoted,
-    resolvePath(nativeSpelling(bare.replace(/^@/, "")), cwd),
+    resolvePath(nativeSpelling(withoutMention(bare, cwd)), cwd),
     unquoted.normalize("NFC"),
     unquoted.normalize("NFD"),
     // macOS names screenshots with a narrow space, which models type as an ordinary one.
     unquoted.replace(/ (?=[AP]M\.)/, "\u202f"),
   ];
   return lookalikes.find(exists) ?? unquoted;
+}
+
+/** Users mention a file as `@src/a.ts`, but `@types/a.ts` may be a new file in a folder of that name. */
+function withoutMention(path: string, cwd: string): string {
+  const [first = ""] = path.split(/[\\/]/);
+  return first.startsWith("@") && !exists(join(cwd, first)) ? path.slice(1) : path;
 }
 
 function nativeSpelling(path: string): string {

@@ -61,7 +61,10 @@ async function scanLines(
       const isEnded = index < pieces.length - 1;
       // A line that already overflows the page is offered without waiting for its end, which may be gigabytes away.
       if ((isEnded || line.length > MAX_OUTPUT_BYTES) && !offer()) return undefined;
-      if (isEnded) [number, line, isOffered] = [number + 1, "", false];
+      if (!isEnded) continue;
+      number++;
+      line = "";
+      isOffered = false;
     }
   }
   if (line === "") return number - 1;

@@ -8,8 +8,10 @@ import type { ToolSession } from "../tool-session.ts";
 const readSchema = z.object({ path: z.string().min(1) });
 const readInput = readSchema.extend({ offset: count, limit: count });
 
-export function createReadTool(session: ToolSession): Tool<z.infer<typeof readInput>> {
-  return defineTool({
+type ReadInput = z.infer<typeof readInput>;
+
+export function createReadTool(session: ToolSession): Tool<ReadInput> {
+  return defineTool<ReadInput>({
     name: "read",
     description: `Read a file, directory, image, notebook, document (PDF, Office, EPUB) or URL. Text comes as a [path#TAG] header and N:text rows, up to 3000 lines or 48 KB at a time.
 Add to the path: :50-80 or :5-9,40+10 or :200- for lines; :raw for bare text; :conflicts for merge conflicts.
@@ -39,7 +41,6 @@ export function createLsTool(session: ToolSession): Tool<z.infer<typeof lsSchema
     name: "ls",
     description: "List a directory by name, dotfiles included, with / after directories. Up to `limit` (500) entries.",
     schema: lsSchema,
-    accepts: () => lsSchema,
     execute: async ({ path = ".", limit }) =>
       (await import("./directory.ts")).ls(session.resolve(path), limit, session),
   });

@@ -89,7 +89,9 @@ export async function grepRows(query: GrepQuery, { session, signal }: TargetCont
       if (hits >= limit && (row.isHit || !followsLastHit)) return rows;
       if (!accepts(row.file, row.number)) continue;
       rows.push(row);
-      if (row.isHit) [hits, lastHit] = [hits + 1, row];
+      if (!row.isHit) continue;
+      hits++;
+      lastHit = row;
     }
   }
   signal.throwIfAborted();

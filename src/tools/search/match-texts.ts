@@ -1,15 +1,20 @@
-import { type Pattern, patternArguments } from "./pattern.ts";
+import { type Pattern, patternArguments, spansLines } from "./pattern.ts";
 import { type RipgrepRun, ripgrep } from "./ripgrep.ts";
+
+type Lines = readonly string[];
+type Run = Pick<RipgrepRun, "cwd" | "signal">;
 
 /**
  * The numbers of the matching lines of each text. ripgrep is given the very text that will be shown, so hits are right
  * in any encoding, in notebooks, and in a file that changed a moment ago.
  */
-export async function matchTexts(
-  texts: readonly (readonly string[])[],
-  pattern: Pattern,
-  run: Pick<RipgrepRun, "cwd" | "signal">,
-): Promise<number[][]> {
+export async function matchTexts(texts: readonly Lines[], pattern: Pattern, run: Run): Promise<number[][]> {
+  // One process serves them all, unless a match could run from the end of one text into the next.
+  const batches = spansLines(pattern) ? texts.map((lines) => [lines]) : [texts];
+  return (await Array.fromAsync(batches, (batch) => matchJoined(batch, pattern, run))).flat();
+}
+
+async function matchJoined(texts: readonly Lines[], pattern: Pattern, run: Run): Promise<number[][]> {
   const hits = texts.map((): number[] => []);
   const input = texts.map((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : "")).join("");
   const args = ["--line-number", "--text", "--max-columns=1", ...patternArguments(pattern), "-"];

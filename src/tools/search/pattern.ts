@@ -4,18 +4,29 @@ export interface Pattern {
   literal?: boolean | undefined;
 }
 
+const CLASS_ESCAPE_OR_NEWLINE = /\[(?:\\.|[^\]\\])*\]|\\.|\n/gs;
+
 /** ripgrep's arguments for a pattern, which matches the same in files with LF and with CRLF. */
-export function patternArguments({ source, ignoreCase, literal }: Pattern): string[] {
-  const regex = literal ? source.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&") : source;
-  const eitherEnding = regex.replace(/\[(?:\\.|[^\]\\])*\]|\\.|\n/gs, (token) =>
-    token === "\\n" || token === "\n" ? "(?:\\r?\\n)" : token,
-  );
+export function patternArguments(pattern: Pattern): string[] {
   return [
     // Look-around and back-references need PCRE2, which is chosen only when the faster engine refuses the pattern.
     "--engine=auto",
     "--crlf",
-    ...(ignoreCase ? ["--ignore-case"] : []),
-    ...(eitherEnding === regex ? [] : ["--multiline"]),
-    `--regexp=${eitherEnding}`,
+    ...(pattern.ignoreCase ? ["--ignore-case"] : []),
+    ...(spansLines(pattern) ? ["--multiline"] : []),
+    `--regexp=${withEitherEnding(regexOf(pattern))}`,
   ];
+}
+
+export function spansLines(pattern: Pattern): boolean {
+  const regex = regexOf(pattern);
+  return withEitherEnding(regex) !== regex;
+}
+
+function regexOf({ source, literal }: Pattern): string {
+  return literal ? source.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&") : source;
+}
+
+function withEitherEnding(regex: string): string {
+  return regex.replace(CLASS_ESCAPE_OR_NEWLINE, (token) => (token === "\\n" || token === "\n" ? "(?:\\r?\\n)" : token));
 }

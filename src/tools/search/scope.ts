@@ -17,10 +17,16 @@ const SEPARATOR_OUTSIDE_BRACES = /[,;](?![^{]*\})/;
 
 /** One path for each that the model meant. A name that exists is never split. */
 export function splitPaths(written: readonly string[], session: ToolSession): string[] {
-  const isReal = (path: string): boolean => exists(globScopeOf(path, session)?.root ?? session.resolve(path));
-  const paths = written.flatMap((path) => {
+  const isThere = (path: string): boolean => {
     const address = parseAddress(path, session.environment.cwd);
-    if (!("path" in address) || exists(address.path)) return [path];
+    return !("path" in address) || exists(address.path);
+  };
+  const isReal = (path: string): boolean => {
+    const scope = globScopeOf(path, session);
+    return scope ? exists(scope.root) : isThere(path);
+  };
+  const paths = written.flatMap((path) => {
+    if (isThere(path)) return [path];
     const listed = path
       .split(SEPARATOR_OUTSIDE_BRACES)
       .map((part) => part.trim())

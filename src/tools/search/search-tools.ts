@@ -69,7 +69,6 @@ export function createGrepTool(session: ToolSession): Tool<GrepInput> {
     description:
       "Search file contents with a regex, or with plain text if `literal`. Gives up to `limit` (100) path:line: text rows, with `context` lines around each. `glob` narrows the files. Obeys .gitignore.",
     schema: grepSchema,
-    accepts: () => grepSchema,
     execute: async (input, { signal }) => (await import("./grep.ts")).grep(input, { session, signal }),
   });
 }

@@ -1,5 +1,6 @@
 // A command's output: a bounded tail in memory, and the whole of it in a log once the tail is not enough.
 
+import stripAnsi from "strip-ansi";
 import type { SpillFile, SpillStore } from "../output/spill-store.ts";
 import { MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES, type Truncation, truncateTail } from "../output/truncate.ts";
 
@@ -89,7 +90,8 @@ function unfinishedWordOf(text: string): string {
 
 /** Roughly what a terminal would be left showing: no escape sequences, and only the last state of a progress line. */
 function plainText(output: string): string {
-  const text = Bun.stripANSI(output).replace(/[\0-\x08\x0b\x0c\x0e-\x1f\x7f]/g, "");
+  // Bun.stripANSI would drop all that follows an unfinished sequence, and the error is usually at the end.
+  const text = stripAnsi(output).replace(/[\0-\x08\x0b\x0c\x0e-\x1f\x7f]/g, "");
   if (!text.includes("\r")) return text;
   return text
     .split("\n")

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { childEnvironment, envFlag } from "../../platform/environment.ts";
 import { errorCode, UserError } from "../../platform/errors.ts";
 import { killProcessTree, trackProcessTree } from "../../platform/process-tree.ts";
@@ -21,8 +21,8 @@ export function localShell({ shellPath, shell = posixShell(shellPath), pty }: Lo
   return {
     async exec(command, cwd, options) {
       if (options.signal?.aborted) throw new Error("aborted");
-      if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-        throw new UserError(`The working directory ${cwd} does not exist. Give a cwd that does.`);
+      if (!existsSync(cwd) || !statSync(cwd).isDirectory()) {
+        throw new UserError(`The working directory ${cwd} does not exist, or is not a directory. Give another cwd.`);
       }
       let isListening = true;
       const onData = (data: Uint8Array): void => {

@@ -35,7 +35,6 @@ export function createBashTool(environment: ToolEnvironment, options: ShellToolO
     name: "bash",
     description: `Run a shell command. ${BEHAVIOUR}`,
     schema,
-    accepts: () => schema,
     execute: async (input, invocation) =>
       (await import("./shell-call.ts")).runBash(input, invocation, environment, options),
   });
@@ -46,7 +45,6 @@ export function createPowerShellTool(environment: ToolEnvironment): Tool<ShellIn
     name: "powershell",
     description: `Run a PowerShell command. ${BEHAVIOUR}`,
     schema,
-    accepts: () => schema,
     execute: async (input, invocation) =>
       (await import("./shell-call.ts")).runPowerShell(input, invocation, environment),
   });

@@ -18,6 +18,7 @@ export interface DecodedText {
 
 /** As far as git looks for the NUL that marks a binary file. */
 const SNIFFED_BYTES = 8_000;
+const UTF16_BOMS: Record<string, "utf-16le" | "utf-16be"> = { fffe: "utf-16le", feff: "utf-16be" };
 
 /** Undefined for a binary file. */
 export function decodeText(content: Uint8Array): DecodedText | undefined {
@@ -31,7 +32,7 @@ export function decodeText(content: Uint8Array): DecodedText | undefined {
 
 function decodeBytes(bytes: Buffer): Pick<DecodedText, "encoding" | "bomLength" | "text"> | undefined {
   const start = bytes.toString("hex", 0, 3);
-  const utf16 = start.startsWith("fffe") ? "utf-16le" : start.startsWith("feff") ? "utf-16be" : undefined;
+  const utf16 = UTF16_BOMS[start.slice(0, 4)];
   if (utf16) {
     return bytes.length % 2 ? undefined : { encoding: utf16, bomLength: 2, text: new TextDecoder(utf16).decode(bytes) };
   }

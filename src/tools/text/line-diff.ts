@@ -48,7 +48,8 @@ function splicesBetweenLandmarks(before: string[], after: string[], offset: numb
     const newAt = inAfter.get(line);
     if (newAt === undefined || newAt < newNext) continue;
     stretches.push(diffLines(before.slice(oldNext, oldAt), after.slice(newNext, newAt), offset + oldNext));
-    [oldNext, newNext] = [oldAt + 1, newAt + 1];
+    oldNext = oldAt + 1;
+    newNext = newAt + 1;
   }
   if (oldNext === 0) return undefined;
   return [...stretches.flat(), ...diffLines(before.slice(oldNext), after.slice(newNext), offset + oldNext)];

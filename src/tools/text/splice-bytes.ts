@@ -21,8 +21,9 @@ export function spliceBytes(file: DecodedText, { splices, endsWithNewline }: Tex
   let next = 0;
   for (const { start, removed, rows, leadsNext } of splices) {
     result += original.slice(next, start);
+    const anchor = leadsNext ? start : start - 1;
     for (const [index, row] of rows.entries()) {
-      const neighbour = removed > 0 ? start + Math.min(index, removed - 1) : leadsNext ? start : start - 1;
+      const neighbour = removed > 0 ? start + Math.min(index, removed - 1) : anchor;
       const isUnchanged = index < removed && row === file.lines[neighbour];
       result += isUnchanged
         ? original.slice(neighbour, neighbour + 1)

@@ -20,7 +20,10 @@ export interface KeptRun {
 
 /** At one place: insertions after the line above, insertions before the line below, then its replacement. */
 export function inApplyOrder<T extends Splice>(splices: readonly T[]): T[] {
-  const rank = ({ removed, leadsNext }: Splice): number => (removed > 0 ? 2 : leadsNext ? 1 : 0);
+  const rank = ({ removed, leadsNext }: Splice): number => {
+    if (removed > 0) return 2;
+    return leadsNext ? 1 : 0;
+  };
   return splices.toSorted((a, b) => a.start - b.start || rank(a) - rank(b));
 }
 

@@ -21,7 +21,6 @@ export function createTodoTool(environment: ToolEnvironment): Tool<TodoInput> {
     description:
       "Keep tasks in the project, shared between sessions. update replaces the fields given; append adds to the body; status closed finishes one. claim a task before working on it; `force` overrides another session's claim.",
     schema,
-    accepts: () => schema,
     execute: async (input) => (await import("./todo-actions.ts")).runTodoAction(input, environment),
   });
 }

@@ -4,7 +4,11 @@ import { guardedInputs } from "../targets/guarded-paths.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 
-const schema = z.object({ path: z.string().min(1), content: z.string() });
+const path = z
+  .string()
+  .min(1)
+  .refine((text) => !text.endsWith("/") || text.includes("://"), "it names a folder; add the file's name");
+const schema = z.object({ path, content: z.string() });
 
 export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schema>> {
   return defineTool({
@@ -12,7 +16,6 @@ export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schem
     description:
       "Create a file and its folders, or replace the whole of one that you have read. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
     schema,
-    accepts: () => schema,
     guardInputs: (input) => guardedInputs(input, session),
     async execute({ path, content }, { signal }) {
       const { openTarget } = await import("../targets/open-target.ts");
