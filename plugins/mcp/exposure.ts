@@ -1,10 +1,10 @@
-import type { Tool } from "@modelcontextprotocol/client";
+import type { ServerTool } from "./client/tool-list.ts";
 import type { Exposure, ServerConfig } from "./config/entry.ts";
 
 const PORTABLE_PARAMETER = /^[\w.-]{1,64}$/;
 
 /** An exact name wins, then the first pattern that matches, then the server's own setting. */
-export function exposureOf(tool: Tool, { exposure, toolExposure }: ServerConfig): Exposure {
+export function exposureOf(tool: ServerTool, { exposure, toolExposure }: ServerConfig): Exposure {
   const rules = Object.entries(toolExposure);
   const rule = rules.find(([key]) => key === tool.name) ?? rules.find(([key]) => matches(key, tool.name));
   const wanted = rule?.[1] ?? exposure;
@@ -21,7 +21,7 @@ function matches(pattern: string, name: string): boolean {
 }
 
 /** Some providers refuse the whole request over one such tool, and would refuse every later one too. */
-function canBeDeclared({ inputSchema }: Tool): boolean {
+function canBeDeclared({ inputSchema }: ServerTool): boolean {
   const isUnion = ["anyOf", "oneOf", "allOf"].some((keyword) => keyword in inputSchema);
-  return !isUnion && Object.keys(inputSchema.properties ?? {}).every((name) => PORTABLE_PARAMETER.test(name));
+  return !isUnion && Object.keys(inputSchema.properties).every((name) => PORTABLE_PARAMETER.test(name));
 }

@@ -14,6 +14,7 @@ export class ServerPool {
 
   /** Stops the servers that are gone or changed, and gives those that are new. None is connected yet. */
   async configure(definitions: readonly ServerDefinition[], host: ServerHost): Promise<Server[]> {
+    if (definitions.length + this.#servers.length === 0) return [];
     const { Server } = await import("./server.ts");
     const before = this.#servers;
     this.#servers = definitions.map(

@@ -109,11 +109,9 @@ export class Server {
 
   async #recoverFrom(failure: Failure): Promise<void> {
     if (failure.kind === "request") return;
-    await this.#leave(
-      failure.kind === "link" ? { status: "disconnected", reason: failure.reason } : stateAfter(failure),
-    );
-    if (failure.kind === "login" && failure.challenge.scope)
-      await rememberScope(this, failure.challenge.scope).catch(() => {});
+    if (failure.kind === "link") return this.#leave({ status: "disconnected", reason: failure.reason });
+    await this.#leave(stateAfter(failure));
+    if (failure.challenge.scope) await rememberScope(this, failure.challenge.scope).catch(() => {});
   }
 
   async #relist(signal: AbortSignal): Promise<void> {

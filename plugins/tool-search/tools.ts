@@ -19,10 +19,10 @@ const STRAGGLER_WAIT_MS = 3_000;
 
 /** `failures` says, by namespace, why its tools never came. */
 export function registerTools(pi: ExtensionAPI, failures: ReadonlyMap<string, string>): void {
+  const pending = (): Promise<unknown>[] => pi.getPendingNamespaces().map(({ ready }) => ready);
   /** Waits for the groups that are on their way, until `isEnough` or a limit. */
   const awaitArrivals = async (signal: AbortSignal, isEnough: () => Promise<boolean> | boolean): Promise<void> => {
     const deadline = Date.now() + ARRIVAL_WAIT_MS;
-    const pending = (): Promise<unknown>[] => pi.getPendingNamespaces().map(({ ready }) => ready);
     while (pending().length > 0 && Date.now() < deadline && !(await isEnough())) {
       await settleWithin([Promise.race(pending())], deadline - Date.now(), signal);
     }
@@ -38,11 +38,7 @@ export function registerTools(pi: ExtensionAPI, failures: ReadonlyMap<string, st
     async execute(_id, { query, limit = DEFAULT_HITS }, signal, _onUpdate, ctx) {
       const undeclared = (): ToolInfo[] => ctx.tools.filter(({ exposure }) => exposure !== "direct");
       await awaitArrivals(signal, async () => (await rankTools(undeclared(), query)).length > 0);
-      await settleWithin(
-        pi.getPendingNamespaces().map(({ ready }) => ready),
-        STRAGGLER_WAIT_MS,
-        signal,
-      );
+      await settleWithin(pending(), STRAGGLER_WAIT_MS, signal);
 
       const tools = undeclared();
       const hits = await rankTools(tools, query);
@@ -83,16 +79,16 @@ function describeHits(hits: readonly ToolInfo[], limit: number): string[] {
   const shown = hits.slice(0, limit);
   const instructions = new Map(shown.map(({ namespace }) => [namespace?.name, namespace?.instructions]));
   return [
-    ...shown.map(({ name, description, parameters }) =>
-      [`## ${name}`, description.slice(0, MAX_DESCRIPTION_CHARS), `Arguments: ${JSON.stringify(parameters)}`].join(
-        "\n",
-      ),
-    ),
+    ...shown.map(describeTool),
     ...[...instructions].flatMap(([name, text]) =>
       text ? `From ${name}:\n${text.slice(0, MAX_DESCRIPTION_CHARS)}` : [],
     ),
     ...listNames(hits.slice(limit)),
   ];
+}
+
+function describeTool({ name, description, parameters }: ToolInfo): string {
+  return `## ${name}\n${description.slice(0, MAX_DESCRIPTION_CHARS)}\nArguments: ${JSON.stringify(parameters)}`;
 }
 
 function listNames(tools: readonly ToolInfo[]): string[] {

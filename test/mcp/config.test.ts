@@ -67,6 +67,12 @@ test("a later file replaces a server whole, or patches only how it is offered", 
   expect([configs.b.env, Object.keys(configs), errors]).toEqual([{}, ["a", "b"], []]);
 });
 
+test("a patch's patterns come before those of the server that it patches", () => {
+  const user = { mcpServers: { a: { command: "a", toolExposure: { "*": "direct" } } } };
+  const { configs } = load(user, { mcpServers: { a: { toolExposure: { "drop_*": "hidden" } } } });
+  expect(exposureOf({ name: "drop_table", inputSchema: { properties: {} } }, configs.a)).toBe("hidden");
+});
+
 test("a bad entry or file is named, and costs only itself", () => {
   const mcpServers = {
     good: { command: "x" },

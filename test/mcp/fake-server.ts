@@ -1,8 +1,8 @@
-// An MCP server on stdio. Its argument is JSON: {tools?: names, fault?, pidFile?, delayMs?}.
+// An MCP server on stdio. Its argument is JSON: {tools?: names, fault?, pidFile?, delayMs?, overrides?}.
 
 import { appendFileSync } from "node:fs";
 
-const { tools: extraTools = [], fault, pidFile, delayMs = 0, schemas = {} } = JSON.parse(process.argv[2] ?? "{}");
+const { tools: extraTools = [], fault, pidFile, delayMs = 0, overrides = {} } = JSON.parse(process.argv[2] ?? "{}");
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 const text = (value) => ({ content: [{ type: "text", text: String(value) }] });
 
@@ -42,7 +42,8 @@ const methods = {
     tools: names.map((name) => ({
       name,
       description: name === "twice" ? "Doubles a number" : `The tool ${name}`,
-      inputSchema: schemas[name] ?? { type: "object", properties: { n: { type: "number" } } },
+      inputSchema: { type: "object", properties: { n: { type: "number" } } },
+      ...overrides[name],
     })),
   }),
   "tools/call": ({ name, arguments: args, _meta }) => handlers[name]?.(args, _meta) ?? text(`called ${name}`),

@@ -201,3 +201,41 @@ test("a new session leaves one server running, and has its tools", async () => {
   await rpc.prompt("again");
   expect([w.model.last.result, pidsIn(pidFile).filter(isAlive).length]).toEqual(["twice=2", 1]);
 });
+
+test("a tool that is called by name before its server has connected is waited for", async () => {
+  using w = new Workspace();
+  withServers(w, { s: fake({ delayMs: 500 }) });
+  expect(await w.tool("mcp__s__twice", { n: 2 })).toBe("twice=4");
+});
+
+test("a sloppy schema costs a server nothing, and a call that ran is not reported as failed", async () => {
+  using w = new Workspace();
+  const overrides = {
+    pid: { inputSchema: {}, description: null },
+    env: { name: null },
+    twice: { outputSchema: { type: "object", required: ["absent"] } },
+  };
+  withServers(w, { s: fake({ overrides }, DIRECT) });
+  await w.run(["-p", "go"], [call("mcp__s__pid", {}), call("mcp__s__twice", { n: 2 })]);
+  expect(toolResults(w.model.last)).toEqual([expect.stringMatching(/^pid=/), "twice=4"]);
+});
+
+test("adding and removing servers keeps a file's comments", async () => {
+  using w = new Workspace();
+  const file = w.config("mcp.json", '{\n  // Mine.\n  "mcpServers": {\n    "a": { "command": "a" },\n  },\n}\n');
+  await w.run(["mcp", "add", "b", "--url", "${B_URL}"]);
+  await w.run(["mcp", "remove", "a"]);
+  expect(w.text(file)).toContain("// Mine.");
+  expect(Bun.JSONC.parse(w.text(file))).toEqual({ mcpServers: { b: { url: "${B_URL}" } } });
+  await w.run(["mcp", "remove", "b"]);
+  expect(Bun.JSONC.parse(w.text(file))).toEqual({ mcpServers: {} });
+});
+
+test("a file that names a server twice is not edited", async () => {
+  using w = new Workspace();
+  const text =
+    '{"mcpServers": {"a": {"command": "one"}, "a": {"command": "two"}}, "mcpServers": {"a": {"command": "x"}}}';
+  const file = w.config("mcp.json", text);
+  expect((await w.run(["mcp", "remove", "a"])).stderr).toContain("by hand");
+  expect(w.text(file)).toBe(text);
+});

@@ -6,23 +6,21 @@ import {
   type Prompt,
   type RequestOptions,
   StreamableHTTPClientTransport,
-  type Tool,
   type Transport,
 } from "@modelcontextprotocol/client";
 import { APP_NAME, abortable, settleWithin, UserError, VERSION } from "atomic-agent/plugin";
 import type { ServerDefinition } from "../config/load.ts";
 import type { ServerHost } from "../server.ts";
 import { StdioTransport } from "./stdio.ts";
+import { listTools, MAX_LIST_PAGES, MAX_LISTED, type ServerTool } from "./tool-list.ts";
 import { transportsFor } from "./transports.ts";
 
-const MAX_LISTED = 5_000;
-const MAX_LIST_PAGES = 500;
 const FAREWELL_MS = 500;
 /** The longest that a timer can wait. The client's own deadline would run on while the user answers a question. */
 const NEVER_MS = 2 ** 31 - 1;
 
 export interface Catalog {
-  tools: Tool[];
+  tools: ServerTool[];
   prompts: Prompt[];
   hasResources: boolean;
   instructions?: string;
@@ -75,18 +73,17 @@ export class Connection {
 
   async readCatalog(signal: AbortSignal): Promise<Catalog> {
     const offers = this.#client.getServerCapabilities() ?? {};
-    const tools = this.request((client, options) => client.listTools({}, options), signal);
+    const tools = this.request(listTools, signal);
     // A server whose prompts are broken still has its tools to offer.
     const prompts = this.request((client, options) => client.listPrompts({}, options), signal).catch(() => undefined);
     const catalog = {
-      tools: (await tools).tools,
+      tools: await tools,
       prompts: (await prompts)?.prompts.slice(0, MAX_LISTED) ?? [],
       hasResources: offers.resources !== undefined,
       instructions: this.#client.getInstructions(),
     };
     signal.throwIfAborted();
     if (this.#fault) throw new UserError(this.#fault);
-    if (catalog.tools.length > MAX_LISTED) throw new UserError(`it lists over ${MAX_LISTED} tools`);
     return catalog;
   }
 

@@ -16,6 +16,7 @@ import { bounded, paced } from "./paced.ts";
 
 const LOG_TAIL_CHARS = 2_000;
 const MAX_NOISE_LINES = 10_000;
+const SAVE_MS = 250;
 const GRACE_MS = 500;
 
 export interface Launch {
@@ -63,6 +64,8 @@ export class StdioTransport implements Transport {
     const child = this.#child;
     if (child && child.exitCode === null && child.signalCode === null) {
       Promise.try(() => child.stdin.end()).catch(() => {});
+      // The end of its input is a server's cue to save its state.
+      await settleWithin([child.exited], SAVE_MS);
       killProcessTree(child.pid, "SIGTERM");
       await settleWithin([child.exited], GRACE_MS);
       killProcessTree(child.pid);

@@ -53,9 +53,11 @@ function entryOf({ rest: [command, ...args], options }: CommandLine): JsonObject
   const isForUrl = (option: string): boolean => /^(header|bearer|oauth)/.test(option);
   const misplaced = Object.keys(options).find(url === undefined ? isForUrl : isForCommand);
   if (misplaced) throw new UserError(`--${misplaced} does not go with ${url === undefined ? "a command" : "--url"}.`);
-  if (command !== undefined)
-    return { command, args, env: unlessEmpty(pairsOf(options.env)), cwd, exposure, description };
+  const target = url === undefined ? { command, args, env: unlessEmpty(pairsOf(options.env)), cwd } : remoteOf(options);
+  return { ...target, exposure, description };
+}
 
+function remoteOf(options: CommandLine["options"]): JsonObject {
   const variable = options["bearer-token-env-var"];
   const headers = { ...pairsOf(options.header), ...(variable && { Authorization: `Bearer \${${variable}}` }) };
   const port = options["oauth-callback-port"];
@@ -64,7 +66,7 @@ function entryOf({ rest: [command, ...args], options }: CommandLine): JsonObject
     clientSecret: options["oauth-client-secret"],
     callbackPort: port && Number(port),
   };
-  return { url, headers: unlessEmpty(headers), oauth: unlessEmpty(oauth), exposure, description };
+  return { url: options.url, headers: unlessEmpty(headers), oauth: unlessEmpty(oauth) };
 }
 
 function pairsOf(items: readonly string[] = []): Record<string, string> {

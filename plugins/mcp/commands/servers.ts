@@ -67,9 +67,7 @@ async function askForAddress(question: string, signal: AbortSignal): Promise<str
   if (!process.stdin.isTTY) return new Promise(() => {});
   const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
   try {
-    return await terminal.question(`${question} `, {
-      signal,
-    });
+    return await terminal.question(`${question} `, { signal });
   } catch {
     return undefined;
   } finally {

@@ -69,6 +69,7 @@ function define(
   // A project may patch a server that only some of its people have.
   const patch = parsePatch(entry);
   if (!earlier) return { definition: undefined, ignored: [] };
-  const toolExposure = { ...earlier.config.toolExposure, ...patch.toolExposure };
+  // The first pattern that matches wins, so the patch's rules go first as well as last.
+  const toolExposure = { ...patch.toolExposure, ...earlier.config.toolExposure, ...patch.toolExposure };
   return { definition: { ...earlier, config: { ...earlier.config, ...patch, toolExposure }, source }, ignored: [] };
 }

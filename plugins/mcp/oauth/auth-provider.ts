@@ -88,16 +88,17 @@ async function machineLogin({ oauth, resolver }: OAuthTarget): Promise<OAuthClie
     return new PrivateKeyJwtProvider({ ...common, scope, privateKey, algorithm });
   }
   const clientSecret = await required(oauth.clientSecret, "clientSecret");
-  if (oauth.grantType === "client_credentials")
+  if (oauth.grantType === "client_credentials") {
     return new ClientCredentialsProvider({ ...common, scope, clientSecret });
+  }
   if (!identity) throw new UserError(`oauth.grantType "${oauth.grantType}" needs oauth.identity`);
   return new CrossAppAccessProvider({
     ...common,
     clientSecret,
     async assertion({ authorizationServerUrl: audience, resourceUrl: resource, ...request }) {
       const idToken = await required(identity.idToken, "identity.idToken");
-      return (await requestJwtAuthorizationGrant({ ...request, ...identity, idToken, audience, resource }))
-        .jwtAuthGrant;
+      const grant = await requestJwtAuthorizationGrant({ ...request, ...identity, idToken, audience, resource });
+      return grant.jwtAuthGrant;
     },
   });
 }

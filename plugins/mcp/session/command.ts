@@ -46,7 +46,9 @@ const ACTIONS = new Map<string, Action>(
 export async function runCommand(args: string, ctx: ExtensionContext, session: McpSession): Promise<void> {
   const [verb, name] = args.trim().split(/\s+/);
   const tell = (text: string | undefined): void => {
-    if (text) ctx.hasUI ? ctx.ui.notify(text) : session.pi.warn(text);
+    if (!text) return;
+    if (ctx.hasUI) ctx.ui.notify(text);
+    else session.pi.warn(text);
   };
   await session.configure();
   const { servers } = session.pool;

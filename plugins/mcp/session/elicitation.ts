@@ -7,6 +7,7 @@ import type { ServerHost } from "../server.ts";
 
 const [ANSWER, OPEN, DECLINE] = ["Answer", "Open it", "Decline"];
 const [SKIP, DONE] = ["(leave it out)", "(done)"];
+const YES_OR_NO = new Map(Object.entries({ Yes: true, No: false }));
 
 type Value = NonNullable<ElicitResult["content"]>[string];
 /** What the user made of one field. Undefined is a dismissed dialog. */
@@ -86,14 +87,7 @@ async function askUntilValid(question: Question): Promise<Entry> {
 
 function ask(question: Question): Promise<Entry> {
   const { type, enum: values, enumNames, oneOf, items } = question.field;
-  if (type === "boolean")
-    return pickOne(
-      question,
-      new Map([
-        ["Yes", true],
-        ["No", false],
-      ]),
-    );
+  if (type === "boolean") return pickOne(question, YES_OR_NO);
   const titled = (oneOf ?? items?.anyOf)?.map((option): [string, string] => [option.title, option.const]);
   const plain = (values ?? items?.enum)?.map((value, index): [string, string] => [enumNames?.[index] ?? value, value]);
   const options = titled ?? plain;
@@ -111,9 +105,8 @@ async function typeIn({ ui, signal, title, field }: Question): Promise<Entry> {
 async function pickOne({ ui, signal, title, field, required }: Question, options: Map<string, Value>): Promise<Entry> {
   const isDefault = (label: string): number => Number(options.get(label) === field.default);
   const labels = [...options.keys()].sort((a, b) => isDefault(b) - isDefault(a));
-  const choice = await ui.select(title, required || field.default !== undefined ? labels : [...labels, SKIP], {
-    signal,
-  });
+  const canSkip = !required && field.default === undefined;
+  const choice = await ui.select(title, canSkip ? [...labels, SKIP] : labels, { signal });
   return choice === undefined ? undefined : { value: options.get(choice) };
 }
 

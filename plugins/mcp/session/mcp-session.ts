@@ -13,10 +13,11 @@ import type { ServerPool } from "../pool.ts";
 import type { Server, ServerHost } from "../server.ts";
 import { elicitThrough } from "./elicitation.ts";
 import { PromptCommands } from "./prompts.ts";
-import { ResourceTools } from "./resources.ts";
+import { RESOURCE_TOOLS, ResourceTools } from "./resources.ts";
 import { ServerTools } from "./tools.ts";
 
 const DIRECT_TOOLS_WAIT_MS = 10_000;
+const CALLED_TOOL_WAIT_MS = 30_000;
 
 /** Offers a pool's servers to one session. A top-level session also starts and stops them; a child only borrows. */
 export class McpSession {
@@ -46,6 +47,7 @@ export class McpSession {
     session.#updateOffers();
 
     pi.on("before_agent_start", (_event, { signal }) => session.#prepareRun(signal));
+    pi.on("tool_execution_start", ({ toolName }, { signal }) => session.#awaitTool(toolName, signal));
     return session;
   }
 
@@ -74,8 +76,17 @@ export class McpSession {
     this.#hasRun = true;
     // Tools that are declared late change the tool list, and so lose the prompt cache.
     const direct = servers.filter(({ definition }) => possibleExposures(definition.config).has("direct"));
-    const arriving = direct.flatMap(({ state }) => (state.status === "connecting" ? [state.ready] : []));
-    await settleWithin(arriving, DIRECT_TOOLS_WAIT_MS, signal).catch(() => {});
+    await awaitConnections(direct, DIRECT_TOOLS_WAIT_MS, signal);
+  }
+
+  /** A model that knows a tool, as after a resume, may call it before its server has connected. */
+  async #awaitTool(toolName: string, signal: AbortSignal | undefined): Promise<undefined> {
+    const unlisted = this.pool.servers.filter(({ catalog }) => !catalog);
+    const needed = RESOURCE_TOOLS.includes(toolName)
+      ? unlisted
+      : unlisted.filter(({ name }) => toolName.startsWith(`${namespaceOf(name)}__`));
+    if (needed.length === 0 || this.pi.getAllTools().some(({ name }) => name === toolName)) return;
+    await awaitConnections(needed, CALLED_TOOL_WAIT_MS, signal);
   }
 
   #connect(server: Server): void {
@@ -99,4 +110,10 @@ export class McpSession {
     this.#reported.add(problem);
     this.pi.warn(problem);
   }
+}
+
+async function awaitConnections(servers: readonly Server[], limitMs: number, signal?: AbortSignal): Promise<void> {
+  const arriving = servers.flatMap(({ state }) => (state.status === "connecting" ? [state.ready] : []));
+  // An abort is for the run to act on.
+  await settleWithin(arriving, limitMs, signal).catch(() => {});
 }

@@ -42,6 +42,8 @@ const LISTINGS: Listing[] = [
   },
 ];
 
+export const RESOURCE_TOOLS = [READ_TOOL, ...LISTINGS.map(({ tool }) => tool)];
+
 /** The tools that reach resources, which exist while some server has any. */
 export class ResourceTools {
   #exposure: ToolExposure | undefined;
@@ -57,7 +59,7 @@ export class ResourceTools {
     if (exposure === this.#exposure) return;
     this.#exposure = exposure;
     if (exposure) this.#register(exposure);
-    else for (const name of [READ_TOOL, ...LISTINGS.map(({ tool }) => tool)]) this.pi.unregisterTool(name);
+    else for (const name of RESOURCE_TOOLS) this.pi.unregisterTool(name);
   }
 
   #register(exposure: ToolExposure): void {
@@ -129,7 +131,7 @@ async function listAll(
       return { server: server.name, ...page };
     }),
   );
-  const more = pages.flatMap(({ server, nextCursor }) => (nextCursor ? { server, cursor: nextCursor } : []));
+  const more = pages.flatMap(({ server, nextCursor }) => (nextCursor ? { server, nextCursor } : []));
   return {
     [key]: pages.flatMap(({ server, items }) =>
       items.map(({ icons: _icons, _meta, ...item }) => ({ server, ...item })),

@@ -1,5 +1,6 @@
-import type { Progress, Tool } from "@modelcontextprotocol/client";
+import type { Progress } from "@modelcontextprotocol/client";
 import { type ExtensionAPI, type ToolDefinition, textResult } from "atomic-agent/plugin";
+import type { ServerTool } from "../client/tool-list.ts";
 import { exposureOf } from "../exposure.ts";
 import { byOfferedName, namespaceOf } from "../names.ts";
 import type { ServerPool } from "../pool.ts";
@@ -10,7 +11,7 @@ interface Offer {
   server: string;
   name: string;
   owner: Server;
-  tool: Tool;
+  tool: ServerTool;
 }
 
 /** Keeps the session's tools the same as the servers'. */
@@ -42,7 +43,7 @@ function definitionOf(name: string, { owner, tool }: Offer): ToolDefinition {
     name,
     label: `${owner.name}: ${tool.title ?? tool.name}`,
     description: tool.description ?? tool.title ?? tool.name,
-    parameters: { ...schema, properties: schema.properties ?? {} },
+    parameters: { ...schema, type: "object" },
     exposure: exposureOf(tool, config),
     annotations: tool.annotations,
     namespace: {
