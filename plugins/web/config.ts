@@ -1,8 +1,8 @@
-import { describeIssues, type JsonObject, resolveConfigValue, UserError } from "atomic-agent/plugin";
+import { describeIssues, resolveConfigValue, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import { KEY_VARIABLES, PROVIDERS, type ProviderName, readConfigFile } from "./config-file.ts";
 
-const address = (byDefault: string) =>
+const address = (byDefault: string): z.ZodType<string> =>
   z
     .url({ protocol: /^https?$/ })
     .default(byDefault)
@@ -42,7 +42,7 @@ export function loadConfig(agentDir: string, registerSecret: (secret: string) =>
   return {
     ...data,
     file,
-    ignored: ignoredKeys(contents),
+    ignored: Object.keys(contents).filter((name) => !(name in configSchema.shape)),
     async keyFor(provider) {
       const written = data[`${provider}ApiKey`];
       const found =
@@ -52,8 +52,4 @@ export function loadConfig(agentDir: string, registerSecret: (secret: string) =>
       return found || undefined;
     },
   };
-}
-
-function ignoredKeys(contents: JsonObject): string[] {
-  return Object.keys(contents).filter((name) => !(name in configSchema.shape));
 }

@@ -1,34 +1,50 @@
+// Calls a service that the user configured, and so not through the guard for URLs that a model chose.
+
 import { describeIssues, messageOf, USER_AGENT, UserError } from "atomic-agent/plugin";
 import type * as z from "zod";
+import type { WebConfig } from "./config.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_ERROR_CHARS = 300;
 
-export interface ServiceCall<Answer> {
-  url: string;
-  headers: Record<string, string>;
-  body: object;
-  answer: z.ZodType<Answer>;
+export interface Access {
+  key: string;
+  config: WebConfig;
   signal: AbortSignal;
+}
+
+interface ServiceRequest {
+  url: string;
+  /** POST by default. */
+  method?: "GET" | "POST" | "DELETE";
+  headers: Record<string, string>;
+  /** Sent as JSON, unless it is a Blob. */
+  body?: object;
+  signal?: AbortSignal;
   timeoutMs?: number;
 }
 
-/** Posts JSON to a service that the user configured, and so not through the guard for URLs that a model chose. */
-export async function callService<Answer>(call: ServiceCall<Answer>): Promise<Answer> {
-  const { url, headers, body, answer, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = call;
+/** A status other than success is a UserError. */
+export async function requestService(request: ServiceRequest): Promise<Response> {
+  const { url, method = "POST", headers, body, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
+  const isBlob = body instanceof Blob;
+  const deadline = AbortSignal.timeout(timeoutMs);
   const response = await fetch(url, {
-    method: "POST",
-    headers: { "content-type": "application/json", "user-agent": USER_AGENT, ...headers },
-    body: JSON.stringify(body),
-    signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
+    method,
+    headers: { "content-type": isBlob ? body.type : "application/json", "user-agent": USER_AGENT, ...headers },
+    body: isBlob ? body : JSON.stringify(body),
+    signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
     // A key in a header of the service's own would follow a redirect to another host.
     redirect: "manual",
   });
-  if (!response.ok) {
-    const remedy = [401, 403].includes(response.status) ? " (check its key)" : "";
-    throw new UserError(`HTTP ${response.status}${remedy}: ${(await response.text()).slice(0, MAX_ERROR_CHARS)}`);
-  }
-  const { data, error } = answer.safeParse(await response.json().catch(messageOf));
+  if (response.ok) return response;
+  const remedy = [401, 403].includes(response.status) ? " (check its key)" : "";
+  throw new UserError(`HTTP ${response.status}${remedy}: ${(await response.text()).slice(0, MAX_ERROR_CHARS)}`);
+}
+
+export async function callService<Answer>(call: ServiceRequest & { answer: z.ZodType<Answer> }): Promise<Answer> {
+  const response = await requestService(call);
+  const { data, error } = call.answer.safeParse(await response.json().catch(messageOf));
   if (error) throw new UserError(`its answer was not understood (${describeIssues(error).slice(0, MAX_ERROR_CHARS)})`);
   return data;
 }

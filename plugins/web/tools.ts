@@ -49,16 +49,18 @@ export async function webSearch(input: SearchInput, invocation: Invocation): Pro
   return resultOf([...searches, ...pages], invocation);
 }
 
-export async function fetchContent(
-  { urls, prompt, forceClone }: FetchInput,
-  invocation: Invocation,
-): Promise<ToolResult> {
-  const { signal, checkouts } = invocation;
-  const job = { config: configOf(invocation), signal, checkouts, prompt };
-  return resultOf(
-    await fetchAll(batchOf(urls, "urls"), { ...job, cloning: forceClone ? "always" : "if-small" }),
-    invocation,
-  );
+export async function fetchContent(input: FetchInput, invocation: Invocation): Promise<ToolResult> {
+  const { ctx, signal, checkouts } = invocation;
+  const job: FetchJob = {
+    config: configOf(invocation),
+    signal,
+    checkouts,
+    cloning: input.forceClone ? "always" : "if-small",
+    // A session that may not read files may not upload them either.
+    cwd: ctx.tools.some(({ name }) => name === "read") ? ctx.cwd : undefined,
+    prompt: input.prompt,
+  };
+  return resultOf(await fetchAll(batchOf(input.urls, "urls"), job), invocation);
 }
 
 /** Read for each call, so that a key that the user has just added works at once. */
@@ -101,7 +103,8 @@ function runBatch(
 
 async function resultOf(outcomes: readonly Outcome[], { pi, ctx }: Invocation): Promise<ToolResult> {
   const items = outcomes.map(({ item }) => item);
-  if (outcomes.every(({ failed }) => failed))
+  if (outcomes.every(({ failed }) => failed)) {
     throw new UserError(items.map(({ key, text }) => `${key}: ${text}`).join("\n"));
+  }
   return { content: [textBlock(await present(items, pi, ctx)), ...outcomes.flatMap(({ image }) => image ?? [])] };
 }

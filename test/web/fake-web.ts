@@ -16,7 +16,7 @@ export function fakeWeb(w: Workspace, routes, config: object = {}) {
               .json()
               .catch(() => undefined)
           : undefined;
-      requests.push({ path: pathname, headers: request.headers.toJSON(), body });
+      requests.push({ method: request.method, path: pathname, headers: request.headers.toJSON(), body });
       const route = routes[pathname] ?? routes["*"];
       const answer = (await route?.(body, request)) ?? new Response("absent", { status: 404 });
       return answer instanceof Response ? answer : Response.json(answer);

@@ -25,6 +25,7 @@ test("pages, PDFs and data are read in one batch, where a failure costs only its
   const routes = {
     "/page": typed("text/html", ARTICLE),
     "/paper": typed("application/octet-stream", PDF),
+    "/memo": typed("application/rtf", "{\\rtf1 RTF \\b WORDS}"),
     "/data": typed("application/json", '{"a": "<b>"}'),
     "/a.ts": typed("video/mp2t", "export {};"),
     "/latin": typed("text/html", Buffer.from('<meta charset="iso-8859-1"><title>Menu</title><p>caf\xe9</p>', "latin1")),
@@ -39,6 +40,7 @@ test("pages, PDFs and data are read in one batch, where a failure costs only its
     "```ts\nconst a = 1;",
     "| x | y |",
     "PDF WORDS",
+    "RTF WORDS",
     "export {};",
     '{"a": "<b>"}',
     "---\n# Menu\n\ncafé",
@@ -106,6 +108,45 @@ test("a video is watched by Gemini, and needs its key", async () => {
   ]);
 });
 
+test("a video file is sent inside the request, or if large is uploaded and then deleted", async () => {
+  using w = new Workspace();
+  const file = { name: "files/1", uri: "uri-1" };
+  const { url, requests } = fakeWeb(
+    w,
+    {
+      "/gemini/upload/v1beta/files": () => new Response("", { headers: { "x-goog-upload-url": `${url}/slot` } }),
+      "/slot": () => ({ file: { ...file, state: "PROCESSING" } }),
+      "/gemini/v1beta/files/1": () => ({ ...file, state: "ACTIVE" }),
+      "*": ({ contents }) => ({
+        candidates: [{ content: { parts: [{ text: JSON.stringify(contents[0].parts[0]) }] } }],
+      }),
+    },
+    { geminiApiKey: "key" },
+  );
+  w.write("small.MP4", "frames");
+  const large = w.write("large one.webm", new Uint8Array(11 * 1024 ** 2));
+  const result = await w.tool("fetch_content", { urls: ["small.MP4", Bun.pathToFileURL(large).href] });
+  expect(result).toContain(`{"inlineData":{"mimeType":"video/mp4","data":"${btoa("frames")}"}}`);
+  expect(result).toContain('{"fileData":{"fileUri":"uri-1","mimeType":"video/webm"}}');
+  expect(requests.find(({ path }) => path === "/slot").headers["content-length"]).toBe(`${11 * 1024 ** 2}`);
+  expect(requests.filter(({ path }) => path.endsWith("files/1")).map(({ method }) => method)).toEqual([
+    "GET",
+    "DELETE",
+  ]);
+});
+
+test("no other file leaves as a video, and none does from a session that cannot read", async () => {
+  using w = new Workspace();
+  const { requests } = fakeWeb(w, {}, { geminiApiKey: "key" });
+  symlinkSync(w.write("notes.txt", "PRIVATE"), join(w.project, "link.mp4"));
+  expect(await w.tool("fetch_content", { urls: ["link.mp4", "notes.txt", "absent.mp4"] })).toMatch(
+    /not a video file.*not an http.*does not exist/s,
+  );
+  w.write("clip.mp4", "frames");
+  await w.run(["--tools", "fetch_content", "-p", "go"], [call("fetch_content", { urls: ["clip.mp4"] })]);
+  expect([w.model.last.result, requests]).toEqual([expect.stringContaining("not an http"), []]);
+});
+
 test("a GitHub repository is cloned, at a branch with a slash too, and nothing is left behind", async () => {
   using w = new Workspace();
   const git = (...args) =>
@@ -155,7 +196,7 @@ test("a GitHub repository is cloned, at a branch with a slash too, and nothing i
 });
 
 test("YouTube's spellings of a video are one video, and its other pages are none", () => {
-  const videoOf = (url) => youTubeVideoOf(new URL(url))?.url;
+  const videoOf = (url) => youTubeVideoOf(new URL(url))?.href;
   for (const url of [
     "https://youtu.be/abcdefghijk?t=1",
     "https://m.youtube.com/watch?v=abcdefghijk",

@@ -13,13 +13,15 @@ import type { WebConfig } from "../config.ts";
 import type { Checkouts } from "./checkouts.ts";
 import { gitHubTargetOf, readFromClone } from "./github.ts";
 import { download } from "./page.ts";
-import { watch, youTubeVideoOf } from "./video.ts";
+import { namesLocalVideo, openLocalVideo, watch, youTubeVideoOf } from "./video.ts";
 
 export interface FetchJob {
   config: WebConfig;
   signal: AbortSignal;
   checkouts: Checkouts;
   cloning: "never" | "if-small" | "always";
+  /** Where a video's path starts. Absent if the job may open no file. */
+  cwd?: string | undefined;
   /** What to ask of a video. */
   prompt?: string | undefined;
 }
@@ -31,7 +33,7 @@ interface Content {
 
 export async function fetchOne(address: string, job: FetchJob): Promise<Content> {
   const url = URL.parse(address);
-  const video = url && youTubeVideoOf(url);
+  const video = job.cwd && namesLocalVideo(address) ? openLocalVideo(address, job.cwd) : url && youTubeVideoOf(url);
   if (video) return { text: await watch(video, job.prompt, job) };
 
   const target = url && job.cloning !== "never" && gitHubTargetOf(url, job.config);
@@ -55,10 +57,12 @@ async function readPage(address: string, job: FetchJob): Promise<Content> {
   const { url, bytes, mimeType = "" } = found;
   const type = await documentTypeOf(url.pathname, mimeType);
   if (type) return { text: await documentToText(bytes, type, address) };
-  if (mimeType.startsWith("image/"))
-    return { text: "An image, shown below.", image: (await prepareImage(bytes)).image };
-  if (mimeType.startsWith("video/")) return { text: await watch({ bytes, mimeType }, job.prompt, job) };
-  throw new UserError(
-    `It is ${formatSize(bytes.length)} of ${mimeType || "binary data"}. Download it to a file instead.`,
-  );
+  if (mimeType.startsWith("image/")) {
+    const { image } = await prepareImage(bytes);
+    return { text: "An image, shown below.", image };
+  }
+  if (mimeType.startsWith("video/"))
+    return { text: await watch(new Blob([bytes], { type: mimeType }), job.prompt, job) };
+  const size = formatSize(bytes.length);
+  throw new UserError(`It is ${size} of ${mimeType || "binary data"}. Download it to a file instead.`);
 }

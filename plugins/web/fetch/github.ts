@@ -3,6 +3,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import querystring from "node:querystring";
 import { formatSize, isInside, USER_AGENT, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import type { WebConfig } from "../config.ts";
@@ -32,7 +33,7 @@ interface CloneJob {
 export function gitHubTargetOf(url: URL, { githubUrl }: WebConfig): GitHubTarget | undefined {
   if (url.host.replace(/^www\./, "") !== new URL(githubUrl).host) return undefined;
   const [, repository, route = ""] = REPOSITORY_PATH.exec(url.pathname) ?? [];
-  return repository ? { repository, route: decodeURIComponent(route) } : undefined;
+  return repository ? { repository, route: querystring.unescape(route) } : undefined;
 }
 
 export async function readFromClone({ repository, route }: GitHubTarget, job: CloneJob): Promise<string> {

@@ -1,6 +1,6 @@
 // Downloads a URL through the guard, and says what it holds.
 
-import { type Fetched, fetchGuarded, type Resource, UserError } from "atomic-agent/plugin";
+import { documentTypeOf, type Fetched, fetchGuarded, type Resource, UserError } from "atomic-agent/plugin";
 
 const READ_TIMEOUT_MS = 10_000;
 const ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8";
@@ -27,6 +27,7 @@ export async function download(address: string, { signal, raw, timeoutMs }: Down
   const mimeType = headers.get("content-type")?.split(";")[0]?.trim().toLowerCase() ?? "";
   const start = Buffer.from(body.subarray(0, SNIFFED_BYTES)).toString("latin1");
   if (start.startsWith("%PDF-")) return { kind: "bytes", url, bytes: body, mimeType: "application/pdf" };
+  if (!raw && (await documentTypeOf("", mimeType))) return { kind: "bytes", url, bytes: body, mimeType };
 
   // Servers guess types from file names, and so call TypeScript a video.
   const isText = mimeType.startsWith("text/") || !/[\0-\x08]/.test(start);

@@ -1,4 +1,4 @@
-import { askGemini } from "../gemini.ts";
+import { askGemini } from "../gemini/ask.ts";
 import { queryWithFilters, type SearchProvider } from "./provider.ts";
 
 export const searchGemini: SearchProvider = async (request, access) => {

@@ -1,5 +1,5 @@
-import type { WebConfig } from "../config.ts";
 import type { SearchInput } from "../parameters.ts";
+import type { Access } from "../service.ts";
 
 export type Recency = NonNullable<SearchInput["recencyFilter"]>;
 
@@ -25,12 +25,6 @@ export interface Findings {
   /** Prose from a provider that answers as well as lists. */
   answer?: string;
   hits: Hit[];
-}
-
-export interface Access {
-  key: string;
-  config: WebConfig;
-  signal: AbortSignal;
 }
 
 export type SearchProvider = (request: SearchRequest, access: Access) => Promise<Findings>;

@@ -10,6 +10,7 @@ import type { Findings, Hit, SearchProvider, SearchRequest } from "./provider.ts
 const DEFAULT_RESULTS = 5;
 const MAX_RESULTS = 20;
 const MAX_SNIPPET_CHARS = 700;
+const AROUND_DOMAIN = /^-?(https?:\/\/)?(\*?\.)?|\/$/g;
 
 const SEARCHERS: Record<ProviderName, SearchProvider> = {
   exa: searchExa,
@@ -18,18 +19,15 @@ const SEARCHERS: Record<ProviderName, SearchProvider> = {
 };
 
 export function requestOf(query: string, { numResults, recencyFilter, domainFilter = [] }: SearchInput): SearchRequest {
-  const domains = (excluded: boolean): string[] =>
-    domainFilter
-      .filter((item) => item.startsWith("-") === excluded)
-      .map((item) =>
-        item
-          .replace(/^-?(https?:\/\/)?(\*?\.)?|\/$/g, "")
-          .trim()
-          .toLowerCase(),
-      )
-      .filter(Boolean);
+  const { include = [], exclude = [] } = Object.groupBy(domainFilter, (item) =>
+    item.trim().startsWith("-") ? "exclude" : "include",
+  );
   const count = Math.min(Math.max(numResults ?? DEFAULT_RESULTS, 1), MAX_RESULTS);
-  return { query, count, recency: recencyFilter, include: domains(false), exclude: domains(true) };
+  return { query, count, recency: recencyFilter, include: domainsOf(include), exclude: domainsOf(exclude) };
+}
+
+function domainsOf(items: readonly string[]): string[] {
+  return items.flatMap((item) => item.trim().toLowerCase().replace(AROUND_DOMAIN, "") || []);
 }
 
 /** With `auto`, each provider is tried until one answers. A provider that the user chose is never left for another. */

@@ -1,7 +1,6 @@
 import { UserError } from "atomic-agent/plugin";
 import * as z from "zod";
-import type { WebConfig } from "./config.ts";
-import { callService } from "./service.ts";
+import { type Access, callService } from "../service.ts";
 
 /** Watching a long video takes it minutes. */
 const TIMEOUT_MS = 180_000;
@@ -25,7 +24,7 @@ export interface GeminiAnswer {
 
 export async function askGemini(
   request: { parts: object[]; tools?: object[] },
-  { key, config, signal }: { key: string; config: WebConfig; signal: AbortSignal },
+  { key, config, signal }: Access,
 ): Promise<GeminiAnswer> {
   const { candidates } = await callService({
     url: `${config.geminiUrl}/v1beta/models/${encodeURIComponent(config.geminiModel)}:generateContent`,
