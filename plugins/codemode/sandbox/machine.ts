@@ -2,6 +2,7 @@
 
 import singleFileVariant from "@jitl/quickjs-singlefile-mjs-release-sync";
 import { newQuickJSWASMModuleFromVariant, newVariant } from "quickjs-emscripten-core";
+import type { SharedFlags } from "./flags.ts";
 import { PRELUDE } from "./prelude.ts";
 import { type FromSandbox, fromSandbox, type ScriptJob, type Settlement, STORE_LIMITS } from "./protocol.ts";
 
@@ -9,7 +10,6 @@ const MEMORY_MIB = 256;
 const PAGES_PER_MIB = 16;
 const INITIAL_MEMORY_MIB = 16;
 const STACK_BYTES = 256 * 1024;
-const MAX_COMPUTE_MS = 10_000;
 const MAX_REQUESTS = 5_000;
 const MAX_MESSAGES = 100_000;
 const MAX_SENT_CHARS = 32 * 1024 * 1024;
@@ -19,7 +19,11 @@ export interface Machine {
 }
 
 /** Starts the script. `emit` gets its messages, the last of which is `completed` or `failed`. */
-export async function startMachine(job: ScriptJob, emit: (message: FromSandbox) => void): Promise<Machine> {
+export async function startMachine(
+  job: ScriptJob,
+  flags: SharedFlags,
+  emit: (message: FromSandbox) => void,
+): Promise<Machine> {
   // QuickJS's own memory limit misses most allocations under WebAssembly, so the memory itself is capped.
   const wasmMemory = new WebAssembly.Memory({
     initial: INITIAL_MEMORY_MIB * PAGES_PER_MIB,
@@ -27,12 +31,9 @@ export async function startMachine(job: ScriptJob, emit: (message: FromSandbox) 
   });
   const quickJs = await newQuickJSWASMModuleFromVariant(newVariant(singleFileVariant, { wasmMemory }));
   const outlet = new Outlet(emit);
-  const clock = new ComputeClock();
   const runtime = quickJs.newRuntime({ maxStackSizeBytes: STACK_BYTES });
-  runtime.setInterruptHandler(() => {
-    if (clock.spentMs > MAX_COMPUTE_MS) outlet.fail(`It computed for over ${MAX_COMPUTE_MS / 1000} s and was stopped.`);
-    return outlet.closed;
-  });
+  // Terminating a worker does not stop the WebAssembly that it is running.
+  runtime.setInterruptHandler(() => outlet.closed || flags.stopped);
 
   const vm = runtime.newContext();
   const post = vm.newFunction("post", (json) => outlet.pass(vm.getString(json)));
@@ -41,14 +42,14 @@ export async function startMachine(job: ScriptJob, emit: (message: FromSandbox) 
 
   const advance = (input: () => typeof step): void => {
     if (outlet.closed) return;
+    flags.computing = true;
     try {
-      clock.measure(() => {
-        input().consume((handle) => vm.callFunction(step, vm.undefined, handle).unwrap());
-        runtime.executePendingJobs().unwrap();
-      });
+      input().consume((handle) => vm.callFunction(step, vm.undefined, handle).unwrap());
+      runtime.executePendingJobs().unwrap();
     } catch (error) {
       outlet.fail(describeFault(error));
     }
+    flags.computing = false;
     if (outlet.unsettled === 0) outlet.fail("It waits for a promise that nothing will settle, or ran out of memory.");
   };
 
@@ -94,23 +95,6 @@ class Outlet {
     if (this.closed) return;
     this.closed = message.type === "completed" || message.type === "failed";
     this.emit(message);
-  }
-}
-
-/** The time that a script has computed, without the time that it waited for tools. */
-class ComputeClock {
-  #earlierMs = 0;
-  #startedAt: number | undefined;
-
-  get spentMs(): number {
-    return this.#earlierMs + (this.#startedAt === undefined ? 0 : performance.now() - this.#startedAt);
-  }
-
-  measure(work: () => void): void {
-    this.#startedAt = performance.now();
-    work();
-    this.#earlierMs = this.spentMs;
-    this.#startedAt = undefined;
   }
 }
 

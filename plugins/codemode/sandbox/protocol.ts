@@ -13,7 +13,8 @@ export interface ScriptJob {
 
 export type Settlement = { id: number; value: unknown } | { id: number; error: string };
 
-export type ToSandbox = { type: "start"; job: ScriptJob } | { type: "settle"; settlement: Settlement };
+export type ToSandbox =
+  { type: "start"; job: ScriptJob; flags: SharedArrayBuffer } | { type: "settle"; settlement: Settlement };
 
 const scriptRequest = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("tool"), name: z.string(), args: z.record(z.string(), z.unknown()) }),

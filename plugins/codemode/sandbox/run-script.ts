@@ -1,7 +1,11 @@
 // Runs a script on a thread of its own, so that the interface stays alive and Escape can end it.
 
 import { messageOf } from "atomic-agent/plugin";
+import { SharedFlags } from "./flags.ts";
 import type { FromSandbox, ScriptJob, ScriptRequest, Settlement, ToSandbox } from "./protocol.ts";
+
+const DEFAULT_COMPUTE_MS = 10_000;
+const SAMPLE_MS = 100;
 
 type OutputItem = Extract<FromSandbox, { type: "text" | "image" }>;
 type Ending = Extract<FromSandbox, { type: "completed" | "failed" }>;
@@ -43,14 +47,28 @@ export async function runScript(job: ScriptJob, { serve, signal, timeoutMs }: Ru
     else end(data);
   };
   signal.addEventListener("abort", () => fail("It was aborted."), { signal: ended.signal });
-  const timer = timeoutMs && setTimeout(() => fail(`It passed its timeout_ms of ${timeoutMs}.`), timeoutMs);
+  const flags = new SharedFlags();
+  const timer = timeoutMs
+    ? setTimeout(() => fail(`It passed its timeout_ms of ${timeoutMs}.`), timeoutMs)
+    : limitComputing(flags, fail);
 
-  send({ type: "start", job });
+  send({ type: "start", job, flags: flags.buffer });
   try {
     return { output, ending: await ending };
   } finally {
     clearTimeout(timer);
     ended.abort();
+    flags.stop();
     worker.terminate();
   }
+}
+
+/** Counted on this thread, since QuickJS looks at no clock while one of its built-in functions loops. */
+function limitComputing(flags: SharedFlags, fail: (error: string) => void): Timer {
+  let spentMs = 0;
+  return setInterval(() => {
+    if (flags.computing) spentMs += SAMPLE_MS;
+    if (spentMs < DEFAULT_COMPUTE_MS) return;
+    fail(`It computed for over ${DEFAULT_COMPUTE_MS / 1000} s and was stopped. If it needs longer, set timeout_ms.`);
+  }, SAMPLE_MS);
 }

@@ -1,3 +1,4 @@
+import { SharedFlags } from "./flags.ts";
 import { type Machine, startMachine } from "./machine.ts";
 import type { ToSandbox } from "./protocol.ts";
 
@@ -6,6 +7,6 @@ declare const self: Worker;
 let machine: Promise<Machine> | undefined;
 
 self.onmessage = async ({ data }: MessageEvent<ToSandbox>): Promise<void> => {
-  if (data.type === "start") machine = startMachine(data.job, (message) => self.postMessage(message));
-  else (await machine)?.settle(data.settlement);
+  if (data.type === "settle") (await machine)?.settle(data.settlement);
+  else machine = startMachine(data.job, new SharedFlags(data.flags), (message) => self.postMessage(message));
 };
