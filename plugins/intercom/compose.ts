@@ -1,7 +1,7 @@
-import { type ExtensionContext, messageOf } from "atomic-agent/plugin";
+import { abbreviateHome, type ExtensionContext, messageOf } from "atomic-agent/plugin";
 import type { Member } from "./member.ts";
 import { reachableContacts, send } from "./send.ts";
-import { describePeer, nameOf } from "./wording.ts";
+import { nameOf } from "./wording.ts";
 
 /** Lets the user pick a peer and write to it. */
 export async function compose(member: Member, { ui }: ExtensionContext): Promise<void> {
@@ -10,7 +10,7 @@ export async function compose(member: Member, { ui }: ExtensionContext): Promise
     ui.notify(`No other session is running in ${[...member.groups].join(" or ")}.`);
     return;
   }
-  const labels = contacts.map(({ peer }) => describePeer(peer));
+  const labels = contacts.map(({ peer }) => `${nameOf(peer)} · ${abbreviateHome(peer.cwd)} · ${peer.state}`);
   const choice = await ui.select("Write to which session?", labels);
   const contact = contacts.find((_, index) => labels[index] === choice);
   const text = contact && (await ui.editor(`Message to ${nameOf(contact.peer)}`));

@@ -1,6 +1,6 @@
 import type { Answer, Envelope, Peer } from "./transport/protocol.ts";
 
-const REMEMBERED_SENDERS = 200;
+const REMEMBERED_MESSAGES = 200;
 
 interface OpenQuestion {
   envelope: Envelope;
@@ -37,7 +37,7 @@ export class Inbox {
   }
 
   remember({ id, from }: Envelope): void {
-    this.#recent = [...this.#recent, { id, from, at: Date.now() }].slice(-REMEMBERED_SENDERS);
+    this.#recent = [...this.#recent, { id, from, at: Date.now() }].slice(-REMEMBERED_MESSAGES);
   }
 
   openQuestion(envelope: Envelope, withdrawn: AbortSignal): Promise<Answer> {

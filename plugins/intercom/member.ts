@@ -71,8 +71,7 @@ export class Member {
   }
 
   describe(): Peer {
-    const [tool] = this.runningTools.values();
-    const activity = tool ? `tool:${tool}` : this.ctx.isIdle() ? "idle" : "thinking";
+    const activity = this.#activity();
     return {
       id: this.id,
       name: this.pi.child?.name ?? this.pi.getSessionName(),
@@ -83,5 +82,11 @@ export class Member {
       groups: [...this.groups],
       parentId: this.pi.child?.parentSessionId,
     };
+  }
+
+  #activity(): string {
+    const [tool] = this.runningTools.values();
+    if (tool) return `tool:${tool}`;
+    return this.ctx.isIdle() ? "idle" : "thinking";
   }
 }

@@ -16,7 +16,8 @@ export function receive(member: Member, envelope: Envelope, withdrawn: AbortSign
   const reason = reasonToRefuse(member, envelope, doubt);
   if (reason) return { receipt: { status: "refused", reason } };
 
-  const status = doubt ? "held" : ctx.isIdle() ? "started" : "queued";
+  const unhindered = ctx.isIdle() ? "started" : "queued";
+  const status = doubt ? "held" : unhindered;
   const answer = envelope.expectsAnswer ? inbox.openQuestion(envelope, withdrawn) : undefined;
   const { id, from, text, attachments, expectsAnswer, delivery } = envelope;
   const details: MessageDetails = { id, from: nameOf(from), text: withAttachments(text, attachments), expectsAnswer };

@@ -57,10 +57,22 @@ export function checkSize({ text, attachments = [] }: Letter): void {
 /** What came of the letter: its receipt, or the answer to a question. A failure is a UserError. */
 export async function send(member: Member, contact: Contact, letter: Letter, signal?: AbortSignal): Promise<string> {
   checkSize(letter);
-  const { peer } = contact;
   // The recipient compares our tools with its own, so those that are still on their way must be counted.
-  const arriving = member.isFamily(peer) ? [] : member.pi.getPendingNamespaces().map(({ ready }) => ready);
+  const arriving = member.isFamily(contact.peer) ? [] : member.pi.getPendingNamespaces().map(({ ready }) => ready);
   await settleWithin(arriving, TOOLS_WAIT_MS, signal);
+  if (!letter.expectsAnswer) return post(member, contact, letter, signal);
+
+  // Noted before the question leaves, or two that cross would each wait for the other.
+  member.awaited.push(contact.peer.id);
+  try {
+    return await post(member, contact, letter, signal);
+  } finally {
+    member.awaited.splice(member.awaited.indexOf(contact.peer.id), 1);
+  }
+}
+
+async function post(member: Member, contact: Contact, letter: Letter, signal?: AbortSignal): Promise<string> {
+  const { peer } = contact;
   const envelope = envelopeOf(member, peer.id, letter);
   const deadline = AbortSignal.timeout(ANSWER_LIMIT_MINUTES * 60_000);
 
@@ -69,9 +81,7 @@ export async function send(member: Member, contact: Contact, letter: Letter, sig
   member.pi.appendEntry("intercom_sent", { messageId: envelope.id, to: peer.id, name: peer.name, text: letter.text });
   if (!answer) return `Message ${envelope.id} reached ${nameOf(peer)}. ${OUTCOMES[receipt.status]}`;
 
-  member.awaited.push(peer.id);
   const outcome = await answer;
-  member.awaited.splice(member.awaited.indexOf(peer.id), 1);
   signal?.throwIfAborted();
   if (outcome.status === "unanswered") {
     const reason = deadline.aborted ? `${ANSWER_LIMIT_MINUTES} minutes passed` : outcome.reason;

@@ -13,8 +13,8 @@ export function nameOf(peer: Peer): string {
   return peer.name ? `${JSON.stringify(peer.name)} (${shortId(peer)})` : shortId(peer);
 }
 
-export function describePeer(peer: Peer): string {
-  return [nameOf(peer), abbreviateHome(peer.cwd), peer.model ?? "no model", peer.state].join(" · ");
+export function describePeer({ id, name, cwd, model = "no model", state }: Peer): string {
+  return [name ? JSON.stringify(name) : "unnamed", id, abbreviateHome(cwd), model, state].join(" · ");
 }
 
 export function withAttachments(text: string, attachments: readonly Attachment[]): string {
@@ -32,8 +32,8 @@ export function quoted(text: string): string {
 }
 
 export function incomingText(envelope: Envelope, { replyHint }: { replyHint: boolean }): string {
-  const { id, from, text, attachments, expectsAnswer, replyTo } = envelope;
-  const kind = expectsAnswer ? "question" : replyTo ? "reply" : "message";
+  const { id, from, text, attachments, expectsAnswer } = envelope;
+  const kind = kindOf(envelope);
   const sender = `${from.parentId ? "the subagent" : "the agent session"} ${nameOf(from)}`;
   const reply = `intercom {action: "reply", replyTo: "${id}", message}`;
   const hint = expectsAnswer ? `It is waiting. Answer with ${reply}.` : `If it needs a reply, use ${reply}.`;
@@ -42,4 +42,9 @@ export function incomingText(envelope: Envelope, { replyHint }: { replyHint: boo
     quoted(withAttachments(text, attachments)),
     ...(replyHint ? [hint] : []),
   ].join("\n");
+}
+
+function kindOf({ expectsAnswer, replyTo }: Envelope): string {
+  if (expectsAnswer) return "question";
+  return replyTo ? "reply" : "message";
 }

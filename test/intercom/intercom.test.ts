@@ -36,7 +36,7 @@ test("a question wakes another process, which answers it; both record the exchan
     [intercom("list"), intercom("ask", { to: "listener", message: "HOW MANY", attachments })],
     { listen },
   );
-  expect(list).toMatch(/"Listener" \([\da-f]{8}\) · .*project · scripted-1 · idle/);
+  expect(list).toMatch(/"Listener" · [\da-f-]{36} · .*project · scripted-1 · idle/);
   expect(answer).toContain("FORTY-TWO");
   expect(listenerRequests(w)[1].messages.at(-1).text).toMatch(/not from the user.*HOW MANY.*é{150000}/s);
   for (const file of w.sessionFiles())
@@ -222,4 +222,12 @@ test("a workflow run's own session is not a peer, though its task is", async () 
   w.config("workflows/one.ts", source);
   await w.run(["workflow", "run", "one"], [intercom("groups")]);
   expect(w.model.last.result).toMatch(/^- workflow:\S+: 1 session, joined$/);
+});
+
+test("a peer stays reachable when the machine's name changes", async () => {
+  using w = new Workspace();
+  await startListener(w);
+  const file = join(w.agentDir, "intercom", presenceFiles(w)[0]);
+  w.write(file, JSON.stringify({ ...JSON.parse(w.text(file)), host: "its-old-name" }));
+  expect(await runSender(w, [intercom("list")])).toEqual([expect.stringContaining("Listener")]);
 });

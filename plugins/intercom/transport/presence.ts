@@ -14,6 +14,7 @@ export interface Presence {
   file: string;
   address: string;
   pid: number;
+  host: string;
 }
 
 export interface Listener {
@@ -24,7 +25,8 @@ export interface Listener {
 /** Makes this process reachable by the same user alone. Throws if no socket can be made. */
 export function listen(directory: string, onOpen: (link: Link) => void): Listener {
   const name = crypto.randomUUID().slice(-12);
-  const presence = { file: join(directory, `${name}.json`), address: socketAddress(name), pid: process.pid };
+  const record = { address: socketAddress(name), pid: process.pid, host: hostname() };
+  const presence = { file: join(directory, `${name}.json`), ...record };
   const server = Bun.listen({ unix: presence.address, socket: Link.handlers(onOpen) });
   server.unref();
   const close = (): void => {
@@ -34,7 +36,6 @@ export function listen(directory: string, onOpen: (link: Link) => void): Listene
   };
   try {
     mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-    const record = { address: presence.address, pid: presence.pid, host: hostname() };
     writeFileSync(presence.file, JSON.stringify(record), { mode: PRIVATE_FILE_MODE });
   } catch (error) {
     server.stop(true);
@@ -44,13 +45,15 @@ export function listen(directory: string, onOpen: (link: Link) => void): Listene
   return { address: presence.address, close };
 }
 
-/** The live processes of this machine. What a killed one left behind is removed. */
+/** The processes that may be listening. What a killed one left behind is removed. */
 export function findProcesses(directory: string): Presence[] {
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return [];
   const files = readdirSync(directory).filter((name) => PRESENCE_FILE.test(name));
   return files.flatMap((name) => {
     const presence = readPresence(join(directory, name));
-    if (!presence || isRunning(presence.pid)) return presence ?? [];
+    if (!presence) return [];
+    // Another host name is a machine that shares this home, or this one on another network. Connecting will tell.
+    if (presence.host !== hostname() || isRunning(presence.pid)) return presence;
     remove(presence);
     return [];
   });
@@ -59,8 +62,8 @@ export function findProcesses(directory: string): Presence[] {
 function readPresence(file: string): Presence | undefined {
   try {
     const { address, pid, host } = readJsonObject(file) ?? {};
-    // A home directory may be shared between machines.
-    if (host === hostname() && typeof address === "string" && typeof pid === "number") return { file, address, pid };
+    const isWhole = typeof address === "string" && typeof pid === "number" && typeof host === "string";
+    if (isWhole) return { file, address, pid, host };
   } catch {
     // It is being written, or is not ours.
   }

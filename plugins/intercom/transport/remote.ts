@@ -9,6 +9,7 @@ import {
   type Envelope,
   type Peer,
   peersSchema,
+  type Receipt,
   type Request,
   receiptSchema,
   requestSchema,
@@ -16,6 +17,7 @@ import {
 
 /** A process that is suspended accepts connections and never answers. */
 const RESPONSE_LIMIT_MS = 5_000;
+const SILENT: Receipt = { status: "refused", reason: "it does not respond" };
 const GONE: Answer = { status: "unanswered", reason: "it went away" };
 
 export async function serve(link: Link, exchange: Exchange): Promise<void> {
@@ -40,13 +42,12 @@ export async function peersAt(address: string): Promise<Peer[]> {
 
 /** Aborting `signal` withdraws a question. */
 export async function deliverTo(address: string, envelope: Envelope, signal: AbortSignal): Promise<Delivery> {
-  const { link, response } = await call(address, { type: "deliver", envelope }).catch(() => ({
-    link: undefined,
-    response: undefined,
-  }));
-  const receipt = receiptSchema.catch({ status: "refused", reason: "it does not respond" }).parse(response);
-  if (!link || receipt.status === "refused" || !envelope.expectsAnswer || signal.aborted) {
-    link?.close();
+  const called = await call(address, { type: "deliver", envelope }).catch(() => undefined);
+  if (!called) return { receipt: SILENT };
+  const { link, response } = called;
+  const receipt = receiptSchema.catch(SILENT).parse(response);
+  if (receipt.status === "refused" || !envelope.expectsAnswer || signal.aborted) {
+    link.close();
     return { receipt };
   }
   signal.addEventListener("abort", () => link.close(), { signal: link.closed });
