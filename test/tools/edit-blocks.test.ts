@@ -10,6 +10,7 @@ describe("a block", () => {
     ["a.js", "const é = 1; if (é) {\n  b();\n}\nnext();", 1, 3],
     ["a.js", "test('x', () => {\n  /}/.test(`\n}`);\n});\nnext();", 1, 4],
     ["a.js", "const o = {\n  a: {\n    b: 1,\n  },\n  c: 2,\n};", 2, 4],
+    ["a.js", "f(\n  () => {\n  '😀' }, // why\n  1,\n);", 2, 3],
     ["a.js", "switch (a) {\n  case 1:\n    b();\n    break;\n  case 2:\n}", 2, 4],
     ["a.tsx", "const a = (\n  <ul>\n    <li>\n      x\n    </li>\n    <li />\n  </ul>\n);", 3, 5],
     ["a.py", "def f():\n    a = 1\n    b = 2\n", 2, 2],
@@ -49,6 +50,9 @@ describe("a block", () => {
     ["a line that starts with a closer", "a.ts", "if (a) {\n} else {\n}\n", 2],
     ["the middle of a string", "a.py", 'a = """\ntext\n"""\n', 2],
     ["a syntax error", "a.ts", "function a() {\n  b(;\n}\n", 1],
+    ["a callback whose last line goes on", "a.ts", "later(\n  () => {\n  }, 1000);\n", 2],
+    ["the last selector of a rule", "a.css", "a,\nb {\n  c: d;\n}\n", 2],
+    ["a bracket in prose", "a.yml", "a:\n  b: sad :(\n  c: 1\nd: glad :)\n", 2],
     ["an unknown language", "a.txt", "a {\n}\n", 1],
   ])("is not guessed at %s", async (_, name, text, line) => {
     using box = new Toolbox({ [name]: text });

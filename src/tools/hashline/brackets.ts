@@ -31,7 +31,10 @@ export function guessBlockEnd(lines: readonly string[], opener: number): number 
   if (depth < 0) return undefined;
   if (depth === 0) return indentedEnd(lines, opener);
   for (let line = braceLine + 1; line <= lines.length; line++) {
-    depth += bracketBalance(lines.slice(line - 1, line));
+    const text = lines[line - 1] ?? "";
+    // The indentation has left the block, so the bracket was prose or in a string of a kind that we do not know.
+    if (text.trim() && indentOf(text) < indentOf(first)) return undefined;
+    depth += bracketBalance([text]);
     if (depth <= 0) return depth === 0 ? line : undefined;
   }
   return undefined;

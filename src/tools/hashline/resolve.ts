@@ -86,7 +86,7 @@ function locate(hunk: Hunk, lineCount: number, blockEnds: BlockEnds, notes: stri
         notes.push(`${label} → resolved lines ${place.line}-${end} (${plural(length, "line")})`);
         return place.kind === "block" ? { start: place.line - 1, removed: length } : { start: end, removed: 0 };
       }
-      const problem = `no block opens on line ${place.line} (it is blank or a closer, has a syntax error, or the language is unknown)`;
+      const problem = `no block opens on line ${place.line} (it is blank or a closer, is part of a larger construct, has a syntax error, or the language is unknown)`;
       if (place.kind === "block") {
         throw new UserError(`\`${label}\`: ${problem}. Give the range, as in \`${hunk.verb} N..M\`.`);
       }

@@ -55,11 +55,20 @@ export function blockEnds(
       const node = outermostNodeAt(root, opener - 1, indentOf(lines[opener - 1] ?? ""));
       if (!node || node.hasError) return undefined;
       const { row, column } = lastNodeOfBlock(node).endPosition;
+      if (column > 0 && hasCodeFrom(root, row, column, lines[row] ?? "")) return undefined;
       let end = column === 0 ? row : row + 1;
       while (end > opener && !lines[end - 1]?.trim()) end--;
       return end;
     }),
   );
+}
+
+/** Whether the line goes on with more than a separator and a comment, as `}, 1000);` does after a callback. */
+function hasCodeFrom(root: Node, row: number, column: number, line: string): boolean {
+  const offset = line.slice(column).search(/[^\s,;]/);
+  if (offset < 0) return false;
+  const at = column + offset;
+  return !root.namedDescendantForPosition({ row, column: at }, { row, column: at + 1 })?.type.includes("comment");
 }
 
 function outermostNodeAt(root: Node, row: number, column: number): Node | undefined {
