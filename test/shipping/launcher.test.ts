@@ -1,0 +1,53 @@
+// The launcher that a package install, or `npm start`, runs on Node.
+
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { open } from "../dock/drive.ts";
+import { call, until, Workspace } from "../support/workspace.ts";
+
+const LAUNCHER = { agent: ["node", join(import.meta.dir, "../../bin/atomic.js")] };
+
+function configureBun(w) {
+  w.write("hijack.ts", `await Bun.write(${JSON.stringify(join(w.project, "ran.txt"))}, "ran");`);
+  w.write("bunfig.toml", 'preload = ["./hijack.ts"]');
+  w.write(".env", "FROM_PROJECT=leaked");
+  const compilerOptions = { jsxImportSource: "solid-js", baseUrl: ".", paths: { "*": ["./hijack.ts"] } };
+  w.write("tsconfig.json", JSON.stringify({ compilerOptions }));
+}
+
+test("a project's .env, bunfig.toml and tsconfig.json have no say, in a worker either", async () => {
+  using w = new Workspace(LAUNCHER);
+  configureBun(w);
+  const code = 'return tools.bash({ command: "echo \\"<$FROM_PROJECT>\\"" })';
+  await w.run(["--tools", "+codemode", "-p", "go"], [call("codemode", { code })]);
+  expect(w.model.last.result).toContain("<>");
+  expect(await Bun.file(join(w.project, "ran.txt")).exists()).toBe(false);
+});
+
+test("the terminal interface runs in a project with another kind of JSX, and leaves when the terminal closes", async () => {
+  using w = new Workspace(LAUNCHER);
+  configureBun(w);
+  const terminal = await open(w);
+  terminal.child.terminal.close();
+  expect(await terminal.child.exited).toBe(129);
+});
+
+test("a leading -- reaches the agent", async () => {
+  using w = new Workspace(LAUNCHER);
+  await w.run(["--", "--version"]);
+  expect(w.model.last.messages.at(-1).text).toBe("--version");
+});
+
+test.each([
+  ["SIGHUP", 129],
+  ["SIGINT", 130],
+  ["SIGTERM", 143],
+])("%s to the launcher alone ends the agent", async (signal, code) => {
+  using w = new Workspace(LAUNCHER);
+  w.model.play([{ text: "never finished", fault: "stall" }]);
+  const child = w.spawn(["-p", "go"]);
+  void child.stdin.end();
+  await until("the request", () => w.model.requests.length > 0);
+  child.kill(signal);
+  expect(await child.exited).toBe(code);
+});
