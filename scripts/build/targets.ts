@@ -1,24 +1,20 @@
-export interface Target {
-  /** As the archive is named. */
-  name: string;
-  /** The npm packages that hold this system's Bun and ripgrep. Ripgrep's Linux builds are static, so musl shares them. */
-  bun: string;
-  ripgrep: string;
-}
+/** Each system that a release has an archive for, and how the npm packages of its Bun and its ripgrep end. */
+export const TARGETS = {
+  "linux-x64": { bun: "linux-x64", ripgrep: "linux-x64" },
+  "linux-arm64": { bun: "linux-aarch64", ripgrep: "linux-arm64" },
+  // Ripgrep's Linux builds are static, so musl shares them.
+  "linux-x64-musl": { bun: "linux-x64-musl", ripgrep: "linux-x64" },
+  "linux-arm64-musl": { bun: "linux-aarch64-musl", ripgrep: "linux-arm64" },
+  "darwin-x64": { bun: "darwin-x64", ripgrep: "darwin-x64" },
+  "darwin-arm64": { bun: "darwin-aarch64", ripgrep: "darwin-arm64" },
+  "windows-x64": { bun: "windows-x64", ripgrep: "win32-x64" },
+} as const;
 
-function target(name: string, bun: string, ripgrep: string): Target {
-  return { name, bun: `@oven/bun-${bun}`, ripgrep: `@vscode/ripgrep-${ripgrep}` };
-}
+export type Target = keyof typeof TARGETS;
 
-export const TARGETS: readonly Target[] = [
-  target("linux-x64", "linux-x64", "linux-x64"),
-  target("linux-arm64", "linux-aarch64", "linux-arm64"),
-  target("linux-x64-musl", "linux-x64-musl", "linux-x64"),
-  target("linux-arm64-musl", "linux-aarch64-musl", "linux-arm64"),
-  target("darwin-x64", "darwin-x64", "darwin-x64"),
-  target("darwin-arm64", "darwin-aarch64", "darwin-arm64"),
-  target("windows-x64", "windows-x64", "win32-x64"),
-];
+export function isTarget(name: string): name is Target {
+  return Object.hasOwn(TARGETS, name);
+}
 
 /** This machine, named as a target is. */
 export function hostTargetName(): string {
