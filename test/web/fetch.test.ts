@@ -7,7 +7,7 @@ import { call, Workspace } from "../support/workspace.ts";
 import { fakeWeb, typed } from "./fake-web.ts";
 
 const ARTICLE = `<!doctype html><html><head><title>Guide</title><script>track()</script></head><body><nav>MENU</nav><article>
-<p>${"Words of the guide. ".repeat(30)} See <a href="/next">the next page</a>.</p>
+<p>${"Words of the guide. ".repeat(30)} Set max_tokens, not <code>a\\_b</code>. See <a href="/next">the next page</a>.</p>
 <pre><code class="language-ts">const a = 1;</code></pre>
 <table><tr><th>Key</th><th>Use</th></tr><tr><td>x</td><td>y</td></tr></table></article></body></html>`;
 
@@ -36,6 +36,7 @@ test("pages, PDFs and data are read in one batch, where a failure costs only its
   const result = await w.tool("fetch_content", { urls: [...Object.keys(routes), "/absent"].map((path) => url + path) });
   for (const part of [
     "# Guide",
+    "max_tokens, not `a\\_b`",
     `[the next page](${url}/next)`,
     "```ts\nconst a = 1;",
     "| x | y |",

@@ -8,6 +8,8 @@ export interface HtmlJob {
   url: string;
 }
 
+const CODE_OR_INNER_UNDERSCORES = /\\`|(`+)[\s\S]*?\1|(?<=[\p{L}\p{N}])((?:\\_)+)(?=[\p{L}\p{N}])/gu;
+
 // Defuddle reports odd pages on the console, which is the user's screen.
 Object.assign(console, { log() {}, warn() {}, error() {} });
 
@@ -17,6 +19,13 @@ self.onmessage = async ({ data: { html, url } }: MessageEvent<HtmlJob>): Promise
   document.head.append(...document.querySelectorAll("body > title, body > head > title"));
   // Its asynchronous extractors call third parties.
   const { title, content } = await Defuddle(document, url, { markdown: true, useAsync: false });
-  const body = content.trim();
+  const body = withPlainIdentifiers(content.trim());
   self.postMessage(body && title ? `# ${title}\n\n${body}` : body);
 };
+
+/** The converter writes max_tokens as max\_tokens, which Markdown does not need and which no search would find. */
+function withPlainIdentifiers(markdown: string): string {
+  return markdown.replace(CODE_OR_INNER_UNDERSCORES, (whole, _fence, underscores?: string) =>
+    underscores ? underscores.replaceAll("\\", "") : whole,
+  );
+}
