@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { runScript } from "../../plugins/codemode/sandbox/run-script.ts";
 import { fake, withServers } from "../mcp/servers.ts";
 import { Rpc } from "../support/rpc.ts";
 import { toolResults } from "../support/tool-results.ts";
@@ -41,6 +42,14 @@ test("a script calls tools, and the model gets only what it keeps", async () => 
   );
 });
 
+test("errors, maps and sets inside a value are shown", async () => {
+  using w = new Workspace(ON);
+  const code = 'return [await Promise.allSettled([Promise.reject(new Error("no"))]), new Map([[1, 2n]]), new Set([3])]';
+  expect(await runScripts(w, [code])).toEqual([
+    'Script completed: [[{"status":"rejected","reason":"Error: no"}],[[1,"2"]],[3]]',
+  ]);
+});
+
 test("nested calls obey the allowlist and the guards, and cannot start agents", async () => {
   using w = new Workspace();
   w.config(
@@ -78,6 +87,15 @@ test("a script that goes wrong is stopped, and says how", async () => {
       cases.map(([code]) => code),
     ),
   ).toEqual(cases.map(([, cause]) => expect.stringMatching(cause)));
+});
+
+test("a loop is stopped without a timeout_ms, and a wait for a tool is not", async () => {
+  const options = { serve: () => Bun.sleep(1_500), signal: new AbortController().signal, computeMs: 1_000 };
+  const run = async (code) => (await runScript({ code, tools: [], store: {} }, options)).ending;
+  expect(await Promise.all(["while (true) {}", "await tools.slow()"].map(run))).toEqual([
+    { type: "failed", error: expect.stringContaining("set timeout_ms") },
+    { type: "completed", changes: {} },
+  ]);
 });
 
 test("long output keeps both ends, and all of it is in a file", async () => {

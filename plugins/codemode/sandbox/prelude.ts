@@ -23,8 +23,13 @@ export const PRELUDE = String.raw`(post, jobJson, limitsJson) => {
     return ask({ kind: "tool", name, args });
   };
 
+  // JSON would show each of these as {}, or refuse it.
+  const readable = (_key, value) => {
+    if (value instanceof Map || value instanceof Set) return [...value];
+    return value instanceof Error || typeof value === "bigint" ? String(value) : value;
+  };
   const show = (value) =>
-    typeof value === "object" && !(value instanceof Error) ? stringify(value) : String(value);
+    typeof value === "object" && !(value instanceof Error) ? stringify(value, readable) : String(value);
   const text = (...values) => send({ type: "text", text: values.map(show).join(" ") });
 
   const stored = new Map(Object.entries(job.store));

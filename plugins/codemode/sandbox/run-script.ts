@@ -20,9 +20,12 @@ export interface RunOptions {
   serve(request: ScriptRequest, signal: AbortSignal): Promise<unknown>;
   signal: AbortSignal;
   timeoutMs?: number | undefined;
+  /** The limit without `timeoutMs`. Time spent waiting for an answer does not count. */
+  computeMs?: number;
 }
 
-export async function runScript(job: ScriptJob, { serve, signal, timeoutMs }: RunOptions): Promise<ScriptRun> {
+export async function runScript(job: ScriptJob, options: RunOptions): Promise<ScriptRun> {
+  const { serve, signal, timeoutMs, computeMs = DEFAULT_COMPUTE_MS } = options;
   signal.throwIfAborted();
   const worker = new Worker(new URL("./script.worker.ts", import.meta.url));
   const send = (message: ToSandbox): void => worker.postMessage(message);
@@ -50,7 +53,7 @@ export async function runScript(job: ScriptJob, { serve, signal, timeoutMs }: Ru
   const flags = new SharedFlags();
   const timer = timeoutMs
     ? setTimeout(() => fail(`It passed its timeout_ms of ${timeoutMs}.`), timeoutMs)
-    : limitComputing(flags, fail);
+    : limitComputing(flags, computeMs, fail);
 
   send({ type: "start", job, flags: flags.buffer });
   try {
@@ -64,11 +67,11 @@ export async function runScript(job: ScriptJob, { serve, signal, timeoutMs }: Ru
 }
 
 /** Counted on this thread, since QuickJS looks at no clock while one of its built-in functions loops. */
-function limitComputing(flags: SharedFlags, fail: (error: string) => void): Timer {
+function limitComputing(flags: SharedFlags, limitMs: number, fail: (error: string) => void): Timer {
   let spentMs = 0;
   return setInterval(() => {
     if (flags.computing) spentMs += SAMPLE_MS;
-    if (spentMs < DEFAULT_COMPUTE_MS) return;
-    fail(`It computed for over ${DEFAULT_COMPUTE_MS / 1000} s and was stopped. If it needs longer, set timeout_ms.`);
+    if (spentMs < limitMs) return;
+    fail(`It computed for over ${limitMs / 1000} s and was stopped. If it needs longer, set timeout_ms.`);
   }, SAMPLE_MS);
 }
