@@ -42,7 +42,7 @@ test.each([
 
 test("older keys become today's", () => {
   const a = {
-    url: "u",
+    url: "${URL}",
     directTools: ["get"],
     excludeTools: ["drop"],
     timeoutMs: 5000,
@@ -78,14 +78,19 @@ test("a bad entry or file is named, and costs only itself", () => {
     good: { command: "x" },
     "a b": { command: "x" },
     empty: {},
+    host: { url: "localhost:3000" },
     typo: { command: "x", exposure: "dirct" },
   };
   const { configs, errors } = load("{", { mcpServers });
   expect(Object.keys(configs)).toEqual(["good"]);
   expect(errors).toEqual(
-    [/0\.json is not valid JSON/, /"a b".*letters/, /"empty".*"command" or a "url"/, /"typo".*exposure/].map(
-      expect.stringMatching,
-    ),
+    [
+      /0\.json is not valid JSON/,
+      /"a b".*letters/,
+      /"empty".*"command" or a "url"/,
+      /"host".*must begin with http/,
+      /"typo".*exposure/,
+    ].map(expect.stringMatching),
   );
 });
 

@@ -34,6 +34,7 @@ export class StdioTransport implements Transport {
   #ended: Promise<void> = Promise.resolve();
   #fault: string | undefined;
   #log = "";
+  #hasSpoken = false;
   /** The lines that it has printed since its last message. */
   #noise = 0;
 
@@ -65,7 +66,7 @@ export class StdioTransport implements Transport {
     if (child && child.exitCode === null && child.signalCode === null) {
       Promise.try(() => child.stdin.end()).catch(() => {});
       // The end of its input is a server's cue to save its state.
-      await settleWithin([child.exited], SAVE_MS);
+      if (this.#hasSpoken) await settleWithin([child.exited], SAVE_MS);
       killProcessTree(child.pid, "SIGTERM");
       await settleWithin([child.exited], GRACE_MS);
       killProcessTree(child.pid);
@@ -106,6 +107,7 @@ export class StdioTransport implements Transport {
     const message = parseMessage(line);
     if (message) {
       this.#noise = 0;
+      this.#hasSpoken = true;
       this.onmessage?.(message);
       return;
     }

@@ -64,7 +64,7 @@ export type StdioConfig = z.infer<typeof stdioSchema>;
 
 const httpSchema = commonSchema.extend({
   type: z.enum(["http", "sse"]).default("http"),
-  url: z.string().min(1),
+  url: z.string().regex(/^(https?:\/\/|\$|\{env:)/i, "must begin with http:// or https://"),
   headers: values,
   oauth: z.preprocess((value) => (typeof value === "boolean" ? {} : value), oauthSchema).prefault({}),
 });
