@@ -53,3 +53,10 @@ test("a region that has changed, or lacks the side, is left alone with all the o
   expect((await box.write("conflict://*", "@ours")).text).toContain("no longer as shown");
   expect(box.text("one")).toBe(conflict("a"));
 });
+
+test("@both is not written as text", async () => {
+  using box = new Toolbox({ f: conflict("a") });
+  await box.read("f:conflicts");
+  await box.write("conflict://1", "@both");
+  expect(box.text("f")).toBe("our a\ntheir a\n");
+});

@@ -219,6 +219,15 @@ describe("write", () => {
     }
   });
 
+  test("a read that showed no line, or only a part of one, is no ground for replacing the file", async () => {
+    const long = `${"x".repeat(100_000)}\n`;
+    using box = new Toolbox({ "a.txt": "kept\n", "long.txt": long });
+    await box.read("a.txt:99");
+    expect((await box.write("a.txt", "new\n")).text).toContain("FILE_MUTATION_CONFLICT");
+    expect((await box.write("long.txt", await box.read("long.txt:raw"))).text).toContain("read output");
+    expect([box.text("a.txt"), box.text("long.txt")]).toEqual(["kept\n", long]);
+  });
+
   test("strips a complete copy of read's output, and refuses any other", async () => {
     using box = new Toolbox({ f: numbered(30), unended: "a\n\nb" });
     const whole = await box.read("f");

@@ -110,6 +110,15 @@ describe("search", () => {
     expect(details.fileMatches).toEqual({ a: 2, b: 2 });
   });
 
+  test.each([
+    [String.raw`a[\r\n]+b`, 2],
+    ["(?s)a.*b", 2],
+    [String.raw`a[^\n]*\s*b`, 0],
+  ])("%s matches %i lines of two", async (pattern, count) => {
+    using box = new Toolbox({ f: "a\r\nb\r\n" });
+    expect((await box.call("search", { pattern })).details.matchCount).toBe(count);
+  });
+
   test("paths in one string may each have a selector", async () => {
     using box = new Toolbox({ a: "x\nx\n", b: "x\nx\nx\n" });
     const { details } = await box.call("search", { pattern: "x", paths: "a:1-1, b:2-3" });

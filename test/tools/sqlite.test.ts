@@ -74,6 +74,12 @@ test("reading a database in WAL mode leaves no files, and sees what an open conn
   expect(await box.read("a.db:users:1")).toContain("Grace");
 });
 
+test("a row for a database that is missing does not become a file", async () => {
+  using box = new Toolbox();
+  expect((await box.write("a.db:users", "{}")).text).toContain("a.db does not exist");
+  expect(readdirSync(box.cwd)).toEqual([]);
+});
+
 test("a query without end is cut off, or can be aborted", async () => {
   using box = withDatabase();
   const endless = "a.db?q=WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT";

@@ -32,9 +32,7 @@ export async function openEditable(path: string, name: string): Promise<Editable
   const bytes = readWholeFile(path, name, MAX_EDITABLE_BYTES);
   const view = await viewOf(bytes, name);
   if (!view) {
-    throw new UserError(
-      `${name} is a binary file, which cannot be edited as text. Use a program that knows its format.`,
-    );
+    throw new UserError(`${name} is a binary file, not text. Use a program that knows its format.`);
   }
   return { ...view, name, realPath: realPathOf(path), bytes };
 }

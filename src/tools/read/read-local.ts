@@ -60,6 +60,8 @@ function readText(
   } else {
     truncation = new LinePager(page, name, selector).show(lines);
   }
+  // A selector that matched nothing has not shown the model what a write would destroy.
+  if (page.rowCount === 0 && snapshot.shown.length === 0) snapshot.needsFullRead = true;
   const snapshots = [markShown(snapshot, page.takeShown())];
   return textResult(page.text, { meta, snapshots, ...(truncation && { truncation }) });
 }

@@ -18,9 +18,11 @@ export function patternArguments(pattern: Pattern): string[] {
   ];
 }
 
+/** Whether the pattern names a newline, alone or in a class, or has the flag by which a dot matches one. */
 export function spansLines(pattern: Pattern): boolean {
   const regex = regexOf(pattern);
-  return withEitherEnding(regex) !== regex;
+  const allowsNewline = (token: string): boolean => /^\n|^\\n|^\[(?!\^)(?:\\.|[^\\])*?\\n/s.test(token);
+  return /\(\?[a-z]*s[a-z]*[:)]/.test(regex) || (regex.match(CLASS_ESCAPE_OR_NEWLINE) ?? []).some(allowsNewline);
 }
 
 function regexOf({ source, literal }: Pattern): string {

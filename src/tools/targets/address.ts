@@ -37,7 +37,7 @@ function localAddress(written: string, resolve: (name: string) => string): Addre
       }))
       .filter(({ inner }) => !isLiteral || inner === "");
 
-  const database = containers(SQLITE_ENDING).find(({ path }) => isSqlite(path));
+  const database = containers(SQLITE_ENDING).find(({ path, inner }) => (exists(path) ? isSqlite(path) : inner !== ""));
   if (database) return { kind: "sqlite", ...database };
   const archive = containers(ARCHIVE_ENDING).find(({ path }) => !exists(path) || isFile(path));
   if (archive) return { kind: "archive", ...archive };

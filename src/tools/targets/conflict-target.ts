@@ -90,6 +90,7 @@ async function plan(
 function resolutionOf(region: ConflictRegion, content: string): string[] {
   const sides = content
     .trim()
+    .replace(/^@both$/, "@ours @theirs")
     .split(/\s+/)
     .map((word) => SIDES.find((side) => word === `@${side}`));
   if (sides.every((side) => side !== undefined)) return sides.flatMap((side) => sideOf(region, side));

@@ -9,7 +9,7 @@ import type { ToolSession } from "../tool-session.ts";
 const HEADER = /^\[(.+)#([0-9A-F]{4})\]$/i;
 const ROW = /^[ *]?(\d+):(.*)$/s;
 const NOTICE = /^(\[.*\]|\.\.\.|\s*)$/;
-const PAGE_FOOTER = /^\[Showing lines \d+-\d+.*Continue with .*\]$/;
+const PAGE_FOOTER = /^\[(Showing lines \d+-\d+.*Continue with |Line \d+ is too long to show whole).*\]$/;
 
 /** The file behind a complete copy of read's output. Any other copy of it is refused, and plain content passes. */
 export function withoutPastedRows(content: string, oldLines: readonly string[], session: ToolSession): string {
