@@ -47,7 +47,8 @@ test("an overflow is recovered from once, and the window that the server named i
 
   expect(events.at(-1)).toMatchObject({ type: "compaction_end", reason: "overflow", willRetry: true });
   expect(session.context.messages.at(-1).role).toBe("toolResult");
-  expect(estimateContext(session.context)).toBeLessThan(4096 / 2);
+  // Small enough for a tokenizer that gives every character a token.
+  expect(4 * estimateContext(session.context)).toBeLessThan(4096);
   expect(compactor.contextUsage()).toEqual({ tokens: null, contextWindow: 4096, percent: null });
   expect(compactor.needsRecovery(overflow(parts)[0])).toBe(false);
 });

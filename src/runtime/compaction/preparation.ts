@@ -51,15 +51,18 @@ const TAIL_SHARE = 0.25;
 const WORTHWHILE_SHARE = 0.1;
 /** Four characters to a token is far out for digits and for Chinese, though no further than this. */
 const MAX_DENSITY = 4;
+/** An overflow shows that the estimate is wrong, but not by how much, and the request gets only one more try. */
+const OVERFLOW_DENSITY = 2;
 /** For the sentences that introduce the compacted text. */
 const LEAD_IN_TOKENS = 80;
 
 export function prepare(context: ProjectedContext, request: CompactionRequest): Preparation {
-  const { limits, tokensBefore } = request;
+  const { limits, reason, tokensBefore } = request;
   const estimate = estimateContext(context);
+  const real = reason === "overflow" ? Math.max(tokensBefore, limits.window, OVERFLOW_DENSITY * estimate) : tokensBefore;
   const sizes = {
     estimate,
-    budget: limits.budget / Math.min(MAX_DENSITY, Math.max(1, tokensBefore / Math.max(1, estimate))),
+    budget: limits.budget / Math.min(MAX_DENSITY, Math.max(1, real / Math.max(1, estimate))),
     fixed: estimateSystem(context.system) + LEAD_IN_TOKENS,
   };
   const items = context.items.filter(({ message }) => toLlmMessage(message) !== undefined);
