@@ -18,11 +18,11 @@ export class Recorder {
     this.#project = project;
   }
 
-  /** Reads a project's files for the first time while the model is answering, so that no tool has to wait as long. */
+  /** A process's first snapshot is the slow one. This takes it while the model is answering, before a tool waits. */
   warmUp(ctx: ExtensionContext): void {
     this.#project
       .checkpoints(ctx)
-      .then((checkpoints) => (checkpoints.store.head === 0 ? checkpoints.snapshot() : undefined))
+      .then((checkpoints) => checkpoints.snapshot())
       .catch(() => undefined); // If the fault matters, `begin` meets it too, and reports it.
   }
 

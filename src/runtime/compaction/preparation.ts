@@ -59,7 +59,8 @@ const LEAD_IN_TOKENS = 80;
 export function prepare(context: ProjectedContext, request: CompactionRequest): Preparation {
   const { limits, reason, tokensBefore } = request;
   const estimate = estimateContext(context);
-  const real = reason === "overflow" ? Math.max(tokensBefore, limits.window, OVERFLOW_DENSITY * estimate) : tokensBefore;
+  const real =
+    reason === "overflow" ? Math.max(tokensBefore, limits.window, OVERFLOW_DENSITY * estimate) : tokensBefore;
   const sizes = {
     estimate,
     budget: limits.budget / Math.min(MAX_DENSITY, Math.max(1, real / Math.max(1, estimate))),

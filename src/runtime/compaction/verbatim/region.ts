@@ -1,5 +1,6 @@
 // The lines that compaction may delete. Who said a line is data beside it, never inferred from what it says.
 
+import { CHARACTERS_PER_TOKEN } from "../../../providers/tokens.ts";
 import type { ContextItem } from "../../session/projection.ts";
 import { escapeLine, LABELS, passagesOf, type Speaker, unescapeLine } from "../../session/transcript.ts";
 
@@ -25,7 +26,6 @@ export interface IndexedLine {
 type Line = TextLine | { kind: "gap"; count: number };
 export type Region = readonly Line[];
 
-const CHARACTERS_PER_TOKEN = 4;
 const GAP = /^\(filtered (\d+) lines\)$/;
 const FILE_TAG = /^\[[^\n]+#[0-9A-F]{4}\]/i;
 const SPEAKERS = Object.keys(LABELS).filter((key): key is Speaker => key in LABELS);

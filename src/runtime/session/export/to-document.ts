@@ -1,7 +1,8 @@
 // Chooses what an export shows of a session's entries.
 
+import { plural } from "../../../platform/plural.ts";
 import { type ToolResultMessage, textOf, toolCallsOf, type Usage } from "../../../providers/messages.ts";
-import { formatCount, plural } from "../../../render/format.ts";
+import { formatCount } from "../../../render/format.ts";
 import type { Block, Post, SessionDocument } from "../../../render/html/document.ts";
 import { messageOfEntry, type SessionEntry } from "../entries.ts";
 import type { AgentMessage } from "../messages.ts";
