@@ -11,6 +11,7 @@ import { type CreateAgentSessionResult, createAgentSessionFromServices } from ".
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
 import { type Arguments, type Inputs, resolveInputs } from "../arguments.ts";
 import type { Options } from "../options.ts";
+import { applyProxy } from "../proxy.ts";
 import { openNamedSession, type SessionPrompts } from "./open-session.ts";
 import { modelWishesOf, servicesOptionsOf, toolChoiceOf, trustOverrideOf } from "./session-options.ts";
 import { storageOf, storeBeforeTrust } from "./storage.ts";
@@ -132,12 +133,6 @@ async function makeSession(
 
 function namesStoredSession(options: Options): boolean {
   return (["continue", "resume", "session", "session-id", "fork", "import"] as const).some((name) => name in options);
-}
-
-function applyProxy(proxy: string | undefined): void {
-  if (!proxy) return;
-  process.env.HTTP_PROXY ??= proxy;
-  process.env.HTTPS_PROXY ??= proxy;
 }
 
 function trustWarning({ cwd, withheld }: AgentSessionServices, hasTrustCommand: boolean): Diagnostic[] {
