@@ -10,8 +10,35 @@ export interface Subcommand {
   load(): Promise<{ run(args: string[], host: CommandHost): Promise<number> }>;
 }
 
+const REMOVE = { usage: "<source> [-l]", verbs: ["-l", "--approve"], load: () => import("./commands/remove.ts") };
+
 export const SUBCOMMANDS = new Map<string, Subcommand>(
   Object.entries({
+    install: {
+      usage: "<source> [-l]",
+      summary: "Install a package from npm, git or a folder",
+      verbs: ["-l", "--approve"],
+      load: () => import("./commands/install.ts"),
+    },
+    remove: { ...REMOVE, summary: "Remove a package" },
+    uninstall: { ...REMOVE, summary: "The same as remove" },
+    list: {
+      usage: "",
+      summary: "List the packages",
+      load: () => import("./commands/list.ts"),
+    },
+    update: {
+      usage: "[source]",
+      summary: "Update atomic, packages or the model lists",
+      verbs: ["self", "--all", "--extensions", "--extension", "--models", "--self", "--force"],
+      load: () => import("./commands/update.ts"),
+    },
+    config: {
+      usage: "[-l]",
+      summary: "Turn extensions, skills, prompts and themes on or off",
+      verbs: ["-l", "--approve"],
+      load: () => import("./commands/config.ts"),
+    },
     auth: {
       usage: "<verb>",
       summary: "Check or print a provider's credential",
@@ -40,6 +67,15 @@ export const SUBCOMMANDS = new Map<string, Subcommand>(
       usage: "",
       summary: "Show what is set up, and what is wrong",
       load: () => import("./commands/doctor.ts"),
+    },
+    completions: {
+      usage: "<shell>",
+      summary: "Print the completion script for bash, zsh or fish",
+      verbs: ["bash", "zsh", "fish"],
+      load: async () => {
+        const { printCompletions } = await import("./commands/completions.ts");
+        return { run: (args): Promise<number> => printCompletions(args, SUBCOMMANDS) };
+      },
     },
   } satisfies Record<string, Subcommand>),
 );

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { isInside } from "../../src/platform/paths.ts";
-import { identityOf, installPathOf, parsePackageSource } from "../../src/runtime/resources/packages/source.ts";
+import { installPathOf } from "../../src/runtime/resources/packages/locations.ts";
+import { identityOf, parsePackageSource } from "../../src/runtime/resources/packages/source.ts";
 
 const parse = (text: string) => parsePackageSource(text, "/base");
 

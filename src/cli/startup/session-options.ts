@@ -6,21 +6,27 @@ import type { ModelChoice } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ModelWishes } from "../../runtime/agent/initial-model.ts";
 import type { ToolChoice } from "../../runtime/agent/tools/tool-policy.ts";
+import { isRemote } from "../../runtime/resources/packages/source.ts";
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
 import { commaList } from "../arguments.ts";
 import type { Options } from "../options.ts";
+import { tellUser } from "../process.ts";
 
 /** Paths are made absolute here, since a resumed session may work in another folder. */
-export function servicesOptionsOf(options: Options): ServicesOptions {
+export function servicesOptionsOf(options: Options, onPackageProgress = printProgress): ServicesOptions {
   const absolute = (paths: string[] | undefined): string[] | undefined =>
     paths?.map((path) => resolvePath(path, process.cwd()));
   return {
     plugins: options["no-extensions"] ? false : { without: options["no-mcp"] ? ["mcp"] : [] },
     resourceLoaderOptions: {
-      additionalExtensionPaths: absolute(options.extension),
+      additionalExtensionPaths: options.extension?.map((source) =>
+        isRemote(source) ? source : resolvePath(source, process.cwd()),
+      ),
       additionalSkillPaths: absolute(options.skill),
       additionalPromptTemplatePaths: absolute(options["prompt-template"]),
       additionalThemePaths: absolute(options.theme),
+      installPackages: true,
+      onPackageProgress,
       noExtensions: options["no-extensions"],
       noSkills: options["no-skills"],
       noPromptTemplates: options["no-prompt-templates"],
@@ -32,13 +38,23 @@ export function servicesOptionsOf(options: Options): ServicesOptions {
   };
 }
 
+function printProgress(step: string | undefined): void {
+  if (step) tellUser(step);
+}
+
 export function trustOverrideOf(options: Options): boolean | undefined {
   return options["no-approve"] ? false : options.approve;
 }
 
 /** For a command that only looks. Extensions are loaded, since they may add providers and flags. */
 export function servicesWithoutSession(options: Options): Promise<AgentSessionServices> {
-  return createAgentSessionServices({ ...servicesOptionsOf(options), projectTrusted: trustOverrideOf(options) });
+  const { plugins, resourceLoaderOptions } = servicesOptionsOf(options);
+  return createAgentSessionServices({
+    plugins,
+    // What -e names is wanted now, for its flags or its models.
+    resourceLoaderOptions: { ...resourceLoaderOptions, installPackages: options.extension?.some(isRemote) },
+    projectTrusted: trustOverrideOf(options),
+  });
 }
 
 export function toolChoiceOf(options: Options): ToolChoice {

@@ -1,6 +1,6 @@
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { SettingsManager } from "../config/settings-manager.ts";
-import type { Resources } from "../resources/resource-loader.ts";
+import type { ResourceLoader, Resources } from "../resources/resource-loader.ts";
 import type { ChildInfo } from "../tasks/api.ts";
 import type { SharedValues } from "./shared-values.ts";
 
@@ -9,7 +9,9 @@ export interface HostOptions {
   agentDir: string;
   settings: SettingsManager;
   models: ModelRuntime;
-  resources: { readonly current: Pick<Resources, "skills" | "prompts" | "workflowPaths"> };
+  resources: Pick<ResourceLoader, "findWorkflows"> & {
+    readonly current: Pick<Resources, "skills" | "prompts" | "workflowPaths">;
+  };
   /** Makes the names of our SDK importable from a user's file. Called before each import of one. */
   provideModules(): void | Promise<void>;
   /** Set for a child session, which also shares its parent's values. */

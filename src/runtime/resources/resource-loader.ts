@@ -1,3 +1,4 @@
+import { isOffline } from "../../platform/environment.ts";
 import type { Diagnostic } from "../../platform/errors.ts";
 import { canonicalPath, getAgentDir } from "../../platform/paths.ts";
 import { SettingsManager } from "../config/settings-manager.ts";
@@ -8,6 +9,7 @@ import { type ContextFile, loadContextFiles } from "./context-files.ts";
 import { Discovery } from "./discovery/candidates.ts";
 import { explicitResources } from "./discovery/explicit.ts";
 import { type Places, placesOf } from "./discovery/places.ts";
+import { Provisioner } from "./packages/provisioner.ts";
 import { Problems } from "./problems.ts";
 import { loadPromptTemplates, type PromptTemplate } from "./prompt-templates.ts";
 import { loadSkills, type Skill } from "./skills.ts";
@@ -30,6 +32,8 @@ export interface ResourceLoader {
   /** Empty until the first `reload`. */
   readonly current: Resources;
   reload(): Promise<void>;
+  /** Looks at the disk again, for a workflow that was written since the last `reload`. */
+  findWorkflows?(): SourceInfo[];
   /** Adds what extensions answered to `resources_discover`, until the next `reload`. */
   extend(discovered: EventResult<"resources_discover">): void;
 }
@@ -50,6 +54,10 @@ export interface ResourceLoaderOptions extends PromptOverrides {
   noPromptTemplates?: boolean;
   noThemes?: boolean;
   noContextFiles?: boolean;
+  /** Unless offline, installs the settings' packages that are missing, and the remote `additionalExtensionPaths`. */
+  installPackages?: boolean;
+  /** Told what is being installed, and then undefined. */
+  onPackageProgress?(step: string | undefined): void;
   /** Has the last word on what was found. */
   override?(found: Resources): Resources;
 }
@@ -66,12 +74,13 @@ export const NO_RESOURCES: Resources = {
   diagnostics: [],
 };
 
-/** Finds resources in the user's folders, a trusted project's, the settings and the packages. It runs no code of theirs. */
+/** Finds resources in the user's folders, a trusted project's, the settings and the packages. */
 export class DefaultResourceLoader implements ResourceLoader {
   readonly #options: ResourceLoaderOptions;
   readonly #cwd: string;
   readonly #agentDir: string;
   readonly #settings: SettingsManager;
+  readonly #provisioner: Provisioner;
   #current = NO_RESOURCES;
 
   constructor(options: ResourceLoaderOptions = {}) {
@@ -79,6 +88,7 @@ export class DefaultResourceLoader implements ResourceLoader {
     this.#cwd = options.cwd ?? process.cwd();
     this.#agentDir = options.agentDir ?? getAgentDir();
     this.#settings = options.settingsManager ?? SettingsManager.create(this.#cwd, this.#agentDir);
+    this.#provisioner = new Provisioner(this.#settings, options.onPackageProgress);
   }
 
   get current(): Resources {
@@ -86,17 +96,29 @@ export class DefaultResourceLoader implements ResourceLoader {
   }
 
   async reload(): Promise<void> {
+    const { installPackages, noExtensions, additionalExtensionPaths = [] } = this.#options;
+    if (installPackages && !isOffline()) {
+      await this.#provisioner.provide(this.#places, { configured: !noExtensions, given: additionalExtensionPaths });
+    }
     this.#load({});
+  }
+
+  findWorkflows(): SourceInfo[] {
+    return this.#findFiles(this.#places, {}, new Problems()).workflows;
   }
 
   extend(discovered: EventResult<"resources_discover">): void {
     if (Object.values(discovered).some((paths) => paths.length > 0)) this.#load(discovered);
   }
 
+  get #places(): Places {
+    return placesOf(this.#cwd, this.#agentDir, this.#settings.projectTrusted);
+  }
+
   #load(discovered: EventResult<"resources_discover">): void {
     const { extensionFactories = [], noContextFiles, override } = this.#options;
-    const problems = new Problems();
-    const places = placesOf(this.#cwd, this.#agentDir, this.#settings.projectTrusted);
+    const problems = new Problems(this.#provisioner.failures);
+    const places = this.#places;
     const files = this.#findFiles(places, discovered, problems);
     const found: Resources = {
       extensions: [
@@ -133,11 +155,11 @@ export class DefaultResourceLoader implements ResourceLoader {
       themes: options.additionalThemePaths,
     };
     const { skillPaths: skills, promptPaths: prompts, themePaths: themes } = discovered;
-    const given = explicitResources(additional, this.#cwd, "cli", problems);
+    const given = explicitResources(additional, places, "cli", problems);
     // Turning extensions off is the way past a broken package, so then nothing that is found may stop the start.
     const reporter = options.noExtensions ? problems.asWarnings() : problems;
     const candidates = new Discovery(places, this.#settings.layers, reporter).candidates((kind) => !turnedOff[kind]);
-    const added = explicitResources({ skills, prompts, themes }, this.#cwd, "extension", problems);
+    const added = explicitResources({ skills, prompts, themes }, places, "extension", problems);
     return byKind((kind) => {
       const enabled = candidates[kind].filter((candidate) => candidate.enabled).map(({ sourceInfo }) => sourceInfo);
       return onceEach([...given[kind], ...enabled, ...added[kind]]);

@@ -19,7 +19,7 @@ export function createSurroundings(extension: Extension, parts: HostParts): Surr
     isProjectTrusted: () => settings.projectTrusted,
     getSettings: () => structuredClone({ ...settings.raw, ...settings.values }),
     getSkills: () => resources.current.skills,
-    getWorkflowPaths: () => resources.current.workflowPaths,
+    getWorkflowPaths: () => resources.findWorkflows?.() ?? resources.current.workflowPaths,
     async importModule(path, options) {
       await provideModules();
       return importUserModule(resolvePath(path, cwd), options);

@@ -2,8 +2,15 @@
 
 import { join, relative } from "node:path";
 import type { SettingsLayer } from "../../config/settings-layer.ts";
-import { type ConfiguredPackage, configuredPackages, isEnabled } from "../packages/configured.ts";
+import {
+  type ConfiguredPackage,
+  configuredPackages,
+  describeLack,
+  isEnabled,
+  mayLoad,
+} from "../packages/configured.ts";
 import { contentsOf } from "../packages/contents.ts";
+import { withoutCredentials } from "../packages/source.ts";
 import type { Problems } from "../problems.ts";
 import { byKind, type Provenance, type ResourceKind, type SourceInfo } from "../source-info.ts";
 import { isDirectory } from "./directory.ts";
@@ -91,15 +98,20 @@ export class Discovery {
   }
 
   #offerOf(configured: ConfiguredPackage): Candidates | undefined {
-    const { root, scope, entry } = configured;
-    if (root === undefined) {
-      const install = `atomic install ${entry.source}${scope === "project" ? " -l" : ""}`;
-      const message = `The package ${entry.source} is not installed. Run "${install}", or remove it.`;
-      this.#problems.add("error", entry.source, message);
-      return undefined;
+    const { installed, scope, entry } = configured;
+    if (!installed?.fits && mayLoad(configured)) {
+      const severity = !installed && mayLoad(configured, ["extensions"]) ? "error" : "warning";
+      this.#problems.add(severity, withoutCredentials(entry.source), describeLack(configured));
     }
+    if (!installed) return undefined;
+    const { root } = installed;
     const contents = this.#problems.attempt(root, () => contentsOf(root, this.#problems), "error");
-    const provenance: Provenance = { source: entry.source, scope, origin: "package", baseDir: root };
+    const provenance: Provenance = {
+      source: withoutCredentials(entry.source),
+      scope,
+      origin: "package",
+      baseDir: root,
+    };
     return byKind((kind) =>
       (contents?.[kind] ?? []).map((path) => ({
         sourceInfo: { path, ...provenance },

@@ -2,10 +2,12 @@
 
 import { UserError } from "../../../platform/errors.ts";
 import { contentsOf, type PackageContents } from "../packages/contents.ts";
-import { parsePackageSource } from "../packages/source.ts";
+import { installedIn, trialHomeOf } from "../packages/locations.ts";
+import { parsePackageSource, withoutCredentials } from "../packages/source.ts";
 import type { Problems } from "../problems.ts";
 import { byKind, type ResourceKind, type SourceInfo } from "../source-info.ts";
 import { statusOf } from "./directory.ts";
+import type { Places } from "./places.ts";
 import { Scanner } from "./scan.ts";
 
 export type ExplicitPaths = Partial<Record<ResourceKind, readonly string[]>>;
@@ -13,31 +15,40 @@ export type ExplicitPaths = Partial<Record<ResourceKind, readonly string[]>>;
 /** Each of `paths.extensions` may be a whole package, with resources of every kind. */
 export function explicitResources(
   paths: ExplicitPaths,
-  cwd: string,
+  places: Places,
   source: string,
   problems: Problems,
 ): Record<ResourceKind, SourceInfo[]> {
   const packages = (paths.extensions ?? []).flatMap(
-    (item) => problems.attempt(item, () => packageAt(item, cwd, problems), "error") ?? [],
+    (item) => problems.attempt(withoutCredentials(item), () => packageAt(item, places, problems), "error") ?? [],
   );
   return byKind((kind) => {
     const named = kind === "extensions" ? [] : (paths[kind] ?? []);
     const files = [
-      ...named.flatMap((item) => new Scanner(kind, problems).item(item, cwd)),
+      ...named.flatMap((item) => new Scanner(kind, problems).item(item, places.cwd)),
       ...packages.flatMap((contents) => contents[kind]),
     ];
     return files.map((path) => ({ path, source, scope: "temporary", origin: "top-level" }));
   });
 }
 
-function packageAt(item: string, cwd: string, problems: Problems): PackageContents {
-  const source = parsePackageSource(item, cwd);
-  if (source.kind !== "local") throw new UserError(`${item} is not installed. Run "atomic install ${item}".`);
-  if (!statusOf(source.path)) throw new UserError(`There is no extension at ${source.path}. Check the path.`);
-  const contents = contentsOf(source.path, problems);
+function packageAt(item: string, places: Places, problems: Problems): PackageContents {
+  const root = rootOf(item, places);
+  const contents = contentsOf(root, problems);
   if (Object.values(contents).some((files) => files.length > 0)) return contents;
-  const extensions = new Scanner("extensions", problems).folder(source.path);
+  const extensions = new Scanner("extensions", problems).folder(root);
   if (extensions.length === 0)
-    throw new UserError(`${source.path} holds no extension. Name a .ts or .js file, or its folder.`);
+    throw new UserError(`${root} holds no extension. Name a .ts or .js file, or its folder.`);
   return { ...contents, extensions };
+}
+
+function rootOf(item: string, { cwd, agentDir }: Places): string {
+  const source = parsePackageSource(item, cwd);
+  if (source.kind === "local") {
+    if (statusOf(source.path)) return source.path;
+    throw new UserError(`There is no extension at ${source.path}. Check the path.`);
+  }
+  const fetched = installedIn(trialHomeOf(source, agentDir), source);
+  if (fetched) return fetched.root;
+  throw new UserError(`${withoutCredentials(item)} has not been fetched. Its first use needs the network.`);
 }

@@ -15,10 +15,15 @@ export function isGlob(item: string): boolean {
 /** Applies adjustments to one file, in the order `!`, `+`, `-`. Without one that applies, `enabled` stands. */
 export function adjust(path: string, baseDir: string, items: readonly string[], enabled = true): boolean {
   const marked = (mark: string): string[] => items.filter((item) => item.startsWith(mark)).map((item) => item.slice(1));
-  const isNamed = (item: string): boolean => identitiesOf(path).includes(resolve(baseDir, expandHome(item)));
+  const isNamed = (item: string): boolean => namesFile(item, path, baseDir);
   if (marked("-").some(isNamed)) return false;
   if (marked("+").some(isNamed)) return true;
   return enabled && !marked("!").some((glob) => matches(glob, path, baseDir));
+}
+
+/** Whether the path in a `+path` or `-path` stands for this file. */
+export function namesFile(item: string, path: string, baseDir: string): boolean {
+  return identitiesOf(path).includes(resolve(baseDir, expandHome(item)));
 }
 
 /** A package's filter. An empty one lets nothing through, and one of only adjustments starts from everything. */

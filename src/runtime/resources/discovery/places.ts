@@ -8,6 +8,8 @@ const SHARED_SKILLS = join(".agents", "skills");
 /** The folders that resources come from. Every list is strongest first. */
 export interface Places {
   cwd: string;
+  /** The one of `agentDirs` that we write to. */
+  agentDir: string;
   agentDirs: readonly string[];
   trusted: boolean;
   /** Empty unless the project is trusted. */
@@ -15,7 +17,13 @@ export interface Places {
 }
 
 export function placesOf(cwd: string, agentDir: string, trusted: boolean): Places {
-  return { cwd, trusted, agentDirs: agentDirsToRead(agentDir), projectDirs: trusted ? projectDirsToRead(cwd) : [] };
+  return {
+    cwd,
+    trusted,
+    agentDir,
+    agentDirs: agentDirsToRead(agentDir),
+    projectDirs: trusted ? projectDirsToRead(cwd) : [],
+  };
 }
 
 /** The skills folder that several agents share. */

@@ -1,25 +1,37 @@
 import { join } from "node:path";
+import { projectDir } from "../../../platform/paths.ts";
 import type { PackageEntry } from "../../config/settings.ts";
 import type { SettingsLayer } from "../../config/settings-layer.ts";
-import { statusOf } from "../discovery/directory.ts";
 import { adjust, passesFilter } from "../discovery/patterns.ts";
 import type { Places } from "../discovery/places.ts";
 import type { Problems } from "../problems.ts";
-import type { ResourceKind } from "../source-info.ts";
-import { identityOf, installPathOf, type PackageSource, parsePackageSource } from "./source.ts";
+import { RESOURCE_KINDS, type ResourceKind } from "../source-info.ts";
+import { findInstalled, type Installed } from "./locations.ts";
+import { identityOf, type PackageSource, parsePackageSource, withoutCredentials } from "./source.ts";
 
-type Filters = Exclude<PackageEntry, string>;
+export type PackageScope = "user" | "project";
+export type FullEntry = Exclude<PackageEntry, string>;
 
 /** A package that the settings name. */
 export interface ConfiguredPackage {
   source: PackageSource;
-  scope: "user" | "project";
+  scope: PackageScope;
   /** Its item in the settings. */
-  entry: Filters;
-  /** A stronger item with `autoload: false`, which only turns some of its files on or off. */
-  delta?: Filters;
-  /** Undefined when it is not installed. */
-  root: string | undefined;
+  entry: FullEntry;
+  /** The folder of the settings file that holds the item. */
+  listedIn: string;
+  /** Stronger items with `autoload: false`, which only turn some of its files on or off. Weakest first. */
+  deltas: FullEntry[];
+  installed: Installed | undefined;
+}
+
+/** The folder that a scope's settings are saved in, and its packages installed under. */
+export function homeOf(scope: PackageScope, { cwd, agentDir }: Places): string {
+  return scope === "project" ? projectDir(cwd) : agentDir;
+}
+
+export function fullEntryOf(item: PackageEntry): FullEntry {
+  return typeof item === "string" ? { source: item } : item;
 }
 
 /** Strongest first, and one for each identity. */
@@ -29,26 +41,19 @@ export function configuredPackages(
   problems: Problems,
 ): ConfiguredPackage[] {
   const packages = new Map<string, ConfiguredPackage>();
-  for (const { scope, directory, values } of layers.toReversed()) {
-    for (const item of values.packages) {
-      const entry = typeof item === "string" ? { source: item } : item;
-      const source = problems.attempt(
-        join(directory, "settings.json"),
-        () => parsePackageSource(entry.source, directory),
-        "error",
-      );
-      if (!source) continue;
+  for (const { scope: layerScope, directory, values } of layers.toReversed()) {
+    const scope = layerScope === "project" ? "project" : "user";
+    const homes = scope === "project" ? places.projectDirs : places.agentDirs;
+    const add = (entry: FullEntry): void => {
+      const source = parsePackageSource(entry.source, directory);
       const stronger = packages.get(identityOf(source));
-      if (stronger && stronger.entry.autoload !== false) continue;
-      const homes = scope === "project" ? places.projectDirs : places.agentDirs;
-      const root = homes.map((home) => installPathOf(source, home)).find((path) => statusOf(path));
-      packages.set(identityOf(source), {
-        source,
-        scope: scope === "project" ? scope : "user",
-        entry,
-        delta: stronger?.entry,
-        root,
-      });
+      if (stronger && stronger.entry.autoload !== false) return;
+      const deltas = stronger ? [stronger.entry, ...stronger.deltas] : [];
+      const installed = findInstalled(source, homes, { global: scope === "user" });
+      packages.set(identityOf(source), { source, scope, entry, listedIn: directory, deltas, installed });
+    };
+    for (const item of values.packages) {
+      problems.attempt(join(directory, "settings.json"), () => add(fullEntryOf(item)), "error");
     }
   }
   return [...packages.values()];
@@ -56,7 +61,7 @@ export function configuredPackages(
 
 /** Whether the settings let one of a package's files load. */
 export function isEnabled(
-  { entry, delta }: ConfiguredPackage,
+  { entry, deltas }: ConfiguredPackage,
   root: string,
   kind: ResourceKind,
   path: string,
@@ -64,5 +69,28 @@ export function isEnabled(
   const filter = entry[kind];
   const byDefault = entry.autoload !== false;
   const enabled = filter && byDefault ? passesFilter(path, root, filter) : adjust(path, root, filter ?? [], byDefault);
-  return adjust(path, root, delta?.[kind] ?? [], enabled);
+  return deltas.reduce((soFar, delta) => adjust(path, root, delta[kind] ?? [], soFar), enabled);
+}
+
+/** False when the settings rule out every file of these kinds, whatever the package holds. */
+export function mayLoad(
+  { entry, deltas }: ConfiguredPackage,
+  kinds: readonly ResourceKind[] = RESOURCE_KINDS,
+): boolean {
+  return kinds.some(
+    (kind) =>
+      (entry.autoload !== false && entry[kind]?.length !== 0) ||
+      [entry, ...deltas].some((each) => each[kind]?.some((item) => item.startsWith("+"))),
+  );
+}
+
+/** For a package that is missing, or installed at another version. */
+export function describeLack({ source, entry, scope, installed }: ConfiguredPackage): string {
+  const name = withoutCredentials(entry.source);
+  const command = (verb: string, what: string): string => `"atomic ${verb} ${what}${scope === "project" ? " -l" : ""}"`;
+  if (source.kind === "local") {
+    return `The package ${source.path} does not exist. Put it back, or run ${command("remove", source.path)}.`;
+  }
+  if (installed) return `Another version than ${name} is installed, and was loaded. Run ${command("install", name)}.`;
+  return `The package ${name} is not installed. Run ${command("install", name)}, or ${command("remove", name)}.`;
 }

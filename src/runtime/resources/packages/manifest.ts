@@ -6,6 +6,15 @@ import { byKind, type ResourceKind } from "../source-info.ts";
 
 export type Manifest = Partial<Record<ResourceKind, string[]>>;
 
+/** The `version` in a folder's package.json. Whatever is wrong with that file is reported with its manifest. */
+export function versionOf(root: string): string | undefined {
+  try {
+    return readJsonFile(join(root, "package.json"), z.object({ version: z.string() }))?.version;
+  } catch {
+    return undefined;
+  }
+}
+
 /** What a folder's package.json declares under `atomic`, or else under `pi`. */
 export function readManifest(root: string): Manifest | undefined {
   const path = join(root, "package.json");

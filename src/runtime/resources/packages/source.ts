@@ -1,14 +1,26 @@
-// Where a package comes from, and where it lives once installed.
+// Where a package comes from.
 
-import { join } from "node:path";
 import { UserError } from "../../../platform/errors.ts";
 import { resolvePath } from "../../../platform/paths.ts";
 
-export type PackageSource =
-  | { kind: "npm"; name: string; version?: string }
-  /** `url` is what git clones; it never starts with "-", and neither does `ref`. */
-  | { kind: "git"; url: string; host: string; path: string; ref?: string }
-  | { kind: "local"; path: string };
+export interface NpmSource {
+  kind: "npm";
+  name: string;
+  /** An exact version, a range or a tag. */
+  version?: string;
+}
+
+export interface GitSource {
+  kind: "git";
+  /** What git clones. It never starts with "-", and neither does `ref`. */
+  url: string;
+  host: string;
+  path: string;
+  ref?: string;
+}
+
+export type RemoteSource = NpmSource | GitSource;
+export type PackageSource = RemoteSource | { kind: "local"; path: string };
 
 const NPM_SOURCE = /^npm:(?<name>(?:@\w[\w.-]*\/)?\w[\w.-]*)(?:@(?<version>[\w^~<>=*][\w.+^~<>=*| -]*))?$/i;
 const GIT_URL =
@@ -16,6 +28,12 @@ const GIT_URL =
 const GIT_SCP = /^(?<origin>\w[\w.-]*@(?<host>\w[\w.-]*):)(?<rest>.+)$/;
 const GIT_PATH = /^(?<path>[^@#]+?)\/?(?:[@#](?<ref>\w[\w./+@-]*))?$/;
 const PATH_SEGMENT = /^[\w~.][\w.~+-]*$/;
+const EXACT_VERSION = /^[=v]?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
+
+/** Whether a source, as written, names something other than a path. */
+export function isRemote(written: string): boolean {
+  return /^\s*(npm:|git:|(https?|ssh):\/\/)/i.test(written);
+}
 
 /** `baseDir` is where a relative path starts. */
 export function parsePackageSource(written: string, baseDir: string): PackageSource {
@@ -52,8 +70,12 @@ export function identityOf(source: PackageSource): string {
   return source.kind === "git" ? `git:${source.host}/${source.path}` : source.path;
 }
 
-/** The package's folder, when it is installed under an agent or project folder. */
-export function installPathOf(source: PackageSource, configDir: string): string {
-  if (source.kind === "npm") return join(configDir, "npm", "node_modules", source.name);
-  return source.kind === "git" ? join(configDir, "git", source.host, source.path) : source.path;
+/** A pinned package stays where it is when the others are updated. */
+export function isPinned(source: RemoteSource): boolean {
+  return source.kind === "git" ? source.ref !== undefined : EXACT_VERSION.test(source.version ?? "");
+}
+
+/** Text that may quote a source, without the password or token that an address in it holds. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/(https?:\/\/)[^@/\s]+@/gi, "$1");
 }

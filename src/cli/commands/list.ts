@@ -1,0 +1,44 @@
+import { abbreviateHome } from "../../platform/paths.ts";
+import { type ConfiguredPackage, mayLoad } from "../../runtime/resources/packages/configured.ts";
+import { versionOf } from "../../runtime/resources/packages/manifest.ts";
+import { identityOf, isPinned } from "../../runtime/resources/packages/source.ts";
+import { RESOURCE_KINDS } from "../../runtime/resources/source-info.ts";
+import { type Invocation, runPackageCommand, say } from "../packages/invocation.ts";
+
+const HELP = "list\nLists your packages and a trusted project's, with where each is.\n";
+
+export function run(argv: string[]): Promise<number> {
+  return runPackageCommand({ help: HELP, flags: [], sources: "none", run: list }, argv);
+}
+
+async function list(invocation: Invocation): Promise<number> {
+  const [user, project] = [invocation.packagesOf("user"), invocation.packagesOf("project")];
+  const twinOf = ({ source }: ConfiguredPackage, among: ConfiguredPackage[]): ConfiguredPackage | undefined =>
+    among.find((other) => identityOf(other.source) === identityOf(source));
+  const userRows = user.map((each) => {
+    const twin = twinOf(each, project);
+    return describe(each, twin && `${twin.entry.autoload === false ? "adjusted" : "replaced"} by the project`);
+  });
+  const projectRows = project
+    .filter((each) => each.entry.autoload !== false || !twinOf(each, user))
+    .map((each) => describe(each));
+
+  if (userRows.length > 0) say(`User packages:\n${userRows.join("\n")}`);
+  if (projectRows.length > 0) say(`Project packages:\n${projectRows.join("\n")}`);
+  if (userRows.length + projectRows.length === 0) say('Nothing is installed. See "atomic install --help".');
+  return invocation.reportProblems();
+}
+
+function describe(configured: ConfiguredPackage, remark?: string): string {
+  const { source, entry, deltas, installed } = configured;
+  const filtered = [entry, ...deltas].some((each) => RESOURCE_KINDS.some((kind) => each[kind]));
+  const notes = [
+    installed ? versionOf(installed.root) : "not installed",
+    installed?.fits === false && "not the version asked for",
+    source.kind !== "local" && isPinned(source) && "pinned",
+    mayLoad(configured) ? filtered && "filtered" : "turned off",
+    remark,
+  ].filter(Boolean);
+  const place = installed && installed.root !== entry.source ? `\n    ${abbreviateHome(installed.root)}` : "";
+  return `  ${entry.source}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}${place}`;
+}

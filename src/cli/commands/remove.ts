@@ -1,0 +1,43 @@
+import { abbreviateHome } from "../../platform/paths.ts";
+import type { ConfiguredPackage } from "../../runtime/resources/packages/configured.ts";
+import { PackageList } from "../../runtime/resources/packages/package-list.ts";
+import { byKind } from "../../runtime/resources/source-info.ts";
+import { type Invocation, runPackageCommand, say } from "../packages/invocation.ts";
+import { noSuchPackage, packagesNamed } from "../packages/lookup.ts";
+
+const HELP = `remove <source>... [-l]
+Takes packages out of the settings, and deletes what was installed for them. A local folder is left where it is.
+
+  -l, --local        From this project
+  --force            Delete a clone even if it has been edited`;
+
+export function run(argv: string[]): Promise<number> {
+  return runPackageCommand({ help: HELP, flags: ["local", "force"], sources: "some", run: removeAll }, argv);
+}
+
+async function removeAll(invocation: Invocation): Promise<number> {
+  const list = new PackageList(invocation.settings, invocation.scope(), invocation.places);
+  list.check();
+  const targets = invocation.sources.map((word) => find(word, list, invocation));
+  for (const target of targets) await remove(target, list, invocation);
+  return 0;
+}
+
+function find(word: string, { scope }: PackageList, invocation: Invocation): ConfiguredPackage {
+  const { cwd } = invocation.places;
+  const [found] = packagesNamed(word, invocation.packagesOf(scope), cwd);
+  if (found) return found;
+  const other = scope === "user" ? "project" : "user";
+  if (packagesNamed(word, invocation.packagesOf(other), cwd).length === 0) throw noSuchPackage(word);
+  throw noSuchPackage(word, other === "project" ? "It is the project's: add -l." : "It is your own: drop -l.");
+}
+
+async function remove({ source, entry }: ConfiguredPackage, list: PackageList, invocation: Invocation): Promise<void> {
+  if (source.kind !== "local") await invocation.installerFor(list.scope).remove(source);
+  await list.change(source, () => undefined);
+  const written = list.spell(source, entry.source);
+  const [inherited] = packagesNamed(written, invocation.packagesOf(list.scope), list.home);
+  if (!inherited) return say(`Removed ${entry.source}`);
+  await list.change(source, () => ({ source: written, ...byKind(() => []) }));
+  say(`Turned off ${entry.source}. It stays in ${abbreviateHome(inherited.listedIn)}, which is pi's to change.`);
+}

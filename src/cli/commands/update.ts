@@ -1,0 +1,88 @@
+import { messageOf, UserError } from "../../platform/errors.ts";
+import { APP_NAME } from "../../platform/product.ts";
+import { type ConfiguredPackage, mayLoad } from "../../runtime/resources/packages/configured.ts";
+import {
+  identityOf,
+  isPinned,
+  parsePackageSource,
+  withoutCredentials,
+} from "../../runtime/resources/packages/source.ts";
+import { type Invocation, runPackageCommand, say } from "../packages/invocation.ts";
+import { noSuchPackage, packagesNamed } from "../packages/lookup.ts";
+import { reportFailure, tellUser } from "../process.ts";
+import { applyProxy } from "../proxy.ts";
+
+const HELP = `update [<source> | self] [--all | --extensions | --models] [--force]
+With nothing named, updates ${APP_NAME} itself.
+
+  <source>, --extension <source>   One package
+  --extensions       Every package that is not pinned
+  --self, self       ${APP_NAME} itself
+  --all              The packages, then ${APP_NAME}
+  --models           The providers' model lists
+  --force            Reinstall what is current, and drop edits to a clone`;
+
+const OWN_NAMES = ["self", APP_NAME];
+
+export function run(argv: string[]): Promise<number> {
+  const flags = ["all", "self", "models", "extensions", "extension", "force"] as const;
+  return runPackageCommand({ help: HELP, flags, sources: "any", run: update }, argv);
+}
+
+/** One part that fails does not keep the others from being tried. */
+async function update(invocation: Invocation): Promise<number> {
+  const { flags, sources, settings } = invocation;
+  const named = [...sources.filter((word) => !OWN_NAMES.includes(word)), ...(flags.extension ?? [])];
+  const every = flags.all || flags.extensions;
+  const askedForSelf = flags.all || flags.self || sources.some((word) => OWN_NAMES.includes(word));
+  applyProxy(settings.values.httpProxy);
+
+  const codes: number[] = [];
+  if (every || named.length > 0) codes.push(await updatePackages(every ? [] : named, invocation));
+  if (flags.models) codes.push(await (await import("./update-models.ts")).updateModels().catch(reportFailure));
+  if (askedForSelf || codes.length === 0) {
+    const { updateSelf } = await import("./update-self.ts");
+    codes.push(await updateSelf({ force: flags.force === true }).catch(reportFailure));
+  }
+  return Math.max(...codes);
+}
+
+async function updatePackages(named: readonly string[], invocation: Invocation): Promise<number> {
+  const all = [...invocation.packagesOf("user"), ...invocation.packagesOf("project")].filter(
+    (each) => each.installed || mayLoad(each),
+  );
+  const codes = [invocation.reportProblems()];
+  const chosen = named.length === 0 ? all : named.flatMap((word) => choose(word, all, invocation.places.cwd));
+  if (chosen.length === 0) say("There are no packages to update.");
+  for (const each of chosen) codes.push(await updatePackage(each, invocation).then(() => 0, reportFailure));
+  return Math.max(...codes);
+}
+
+function choose(word: string, among: readonly ConfiguredPackage[], cwd: string): ConfiguredPackage[] {
+  const found = packagesNamed(word, among, cwd);
+  if (found.length === 0) throw noSuchPackage(word);
+  const asked = parsePackageSource(word, cwd);
+  if (asked.kind !== "local" && isPinned(asked) && !found.some(({ entry }) => entry.source === word)) {
+    throw new UserError(
+      withoutCredentials(`update keeps to the version in the settings. Run "atomic install ${word}".`),
+    );
+  }
+  return found;
+}
+
+async function updatePackage(configured: ConfiguredPackage, invocation: Invocation): Promise<void> {
+  const { source, entry, scope, installed } = configured;
+  const name = withoutCredentials(entry.source);
+  if (source.kind === "local") return say(`${name} is used where it is, so there is nothing to fetch.`);
+  if (isPinned(source) && installed?.fits && !invocation.flags.force) {
+    return say(`${name} is pinned. To move it, run "atomic install ${identityOf(source)}@<version>".`);
+  }
+  tellUser(`Checking ${name}…`);
+  const updating = invocation.installerFor(scope).update(source);
+  const { from, to } = await updating.catch((error: unknown) => {
+    throw new UserError(`${name} was not updated, and stays as it was. ${messageOf(error)}`);
+  });
+  if (from === undefined) say(`Installed ${name} (${to}).`);
+  else if (from !== to) say(`Updated ${name} from ${from} to ${to}.`);
+  else say(invocation.flags.force ? `Reinstalled ${name} (${to}).` : `${name} is up to date (${to}).`);
+}

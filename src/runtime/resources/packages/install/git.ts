@@ -1,0 +1,57 @@
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { UserError } from "../../../../platform/errors.ts";
+import { REF_RECORD } from "../locations.ts";
+import type { GitSource } from "../source.ts";
+import { type InstallContext, runProgram } from "./program.ts";
+
+/** Git sets these for its hooks. Left in place, they would turn our commands on the user's own repository. */
+const NO_REPOSITORY = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+};
+
+/** What installing dependencies leaves in a clone. */
+const INSTALL_TRACES = ["node_modules/**", "package-lock.json", "bun.lock*", "pnpm-lock.yaml", "yarn.lock"];
+
+export async function clone({ url, ref }: GitSource, folder: string, context: InstallContext): Promise<void> {
+  await git(["clone", "--quiet", "--origin=origin", "--filter=blob:none", "--", url, folder], dirname(folder), context);
+  if (ref !== undefined) await git(["checkout", "--quiet", ref, "--"], folder, context);
+  writeFileSync(join(folder, REF_RECORD), ref ?? "");
+}
+
+export async function commitOf(folder: string, context: InstallContext): Promise<string> {
+  return git(["rev-parse", "HEAD"], folder, context);
+}
+
+/** The commit that a fresh clone would be at. */
+export async function latestCommit({ url }: GitSource, cwd: string, context: InstallContext): Promise<string> {
+  const [commit = ""] = (await git(["ls-remote", "--", url, "HEAD"], cwd, context)).split(/\s/);
+  return commit;
+}
+
+/** Throws unless all that `folder` holds could be fetched again. */
+export async function requireNoLocalWork(folder: string, context: InstallContext): Promise<void> {
+  const traces = INSTALL_TRACES.map((pattern) => `:(exclude,glob)**/${pattern}`);
+  const edits = await git(["status", "--porcelain", "--untracked-files=all", "--", ...traces], folder, context);
+  const commits = await git(["rev-list", "-1", "HEAD", "--branches", "--not", "--remotes", "--tags"], folder, context);
+  if (edits || commits) {
+    throw new UserError(`${folder} holds changes that would be lost. Push or move them, or pass --force to drop them.`);
+  }
+}
+
+function git(args: readonly string[], cwd: string, context: InstallContext): Promise<string> {
+  return runProgram(
+    {
+      name: `git ${args[0]}`,
+      command: ["git", ...args],
+      cwd,
+      env: { ...NO_REPOSITORY, ...(!context.mayAsk && { GIT_TERMINAL_PROMPT: "0" }) },
+      ifMissing: "Install git to use packages from a repository.",
+    },
+    context,
+  );
+}

@@ -1,0 +1,56 @@
+import { childEnvironment, type Environment } from "../../../../platform/environment.ts";
+import { UserError } from "../../../../platform/errors.ts";
+import { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../../../../platform/process-tree.ts";
+import type { Settings } from "../../../config/settings.ts";
+import { withoutCredentials } from "../source.ts";
+
+const QUOTED_LINES = 12;
+
+export interface InstallContext {
+  settings: Pick<Settings, "npmCommand" | "httpProxy">;
+  signal: AbortSignal;
+  /** Whether git and ssh may use the terminal to ask for a password. */
+  mayAsk: boolean;
+  /** Told each step, and whatever else the user should know. */
+  report?(line: string): void;
+}
+
+export interface Program {
+  /** What the user knows it as. */
+  name: string;
+  command: readonly string[];
+  cwd: string;
+  env?: Environment;
+  /** What to do if there is no such program. */
+  ifMissing: string;
+}
+
+/** Resolves with what the program printed. If it fails, the error quotes the end of what it said. */
+export async function runProgram(program: Program, { settings, signal, mayAsk }: InstallContext): Promise<string> {
+  const { name, command, cwd, env, ifMissing } = program;
+  const [word = "", ...args] = command;
+  const path = Bun.which(word);
+  if (!path) throw new UserError(`${word} was not found. ${ifMissing}`);
+  const proxy = settings.httpProxy ? { HTTP_PROXY: settings.httpProxy, HTTPS_PROXY: settings.httpProxy } : {};
+  signal.throwIfAborted();
+  const child = Bun.spawn([path, ...args], {
+    cwd,
+    env: childEnvironment({ NO_COLOR: "1", ...env }, { ...proxy, ...process.env }),
+    stdio: ["ignore", "pipe", "pipe"],
+    ...(mayAsk ? {} : OWN_PROCESS_GROUP),
+  });
+  const stop = (): void => killProcessTree(child.pid);
+  const untrack = trackProcessTree(child.pid);
+  signal.addEventListener("abort", stop);
+  try {
+    const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+    if (code === 0) return stdout.trim();
+    if (signal.aborted) throw new UserError(`${name} was stopped before it had finished.`);
+    const said = (stderr.trim() || stdout.trim()).split("\n").filter((line) => line.trim());
+    const quoted = said.slice(-QUOTED_LINES).map((line) => `\n  ${withoutCredentials(line)}`);
+    throw new UserError(`${name} failed with exit code ${code}.${quoted.join("")}`);
+  } finally {
+    signal.removeEventListener("abort", stop);
+    untrack();
+  }
+}

@@ -1,0 +1,86 @@
+// Before resources are looked for: installs what the settings name and the disk lacks, and fetches what `-e` names.
+
+import { type Diagnostic, messageOf } from "../../../platform/errors.ts";
+import type { SettingsManager } from "../../config/settings-manager.ts";
+import type { Places } from "../discovery/places.ts";
+import { Problems } from "../problems.ts";
+import { configuredPackages, homeOf, mayLoad } from "./configured.ts";
+import { installedIn, installPathOf, trialHomeOf } from "./locations.ts";
+import { isPinned, parsePackageSource, type RemoteSource, withoutCredentials } from "./source.ts";
+
+/** For one package. Somebody is waiting to start work. */
+const TIME_LIMIT_MS = 180_000;
+/** For one that is there already, and would do as it is. */
+const REFRESH_LIMIT_MS = 20_000;
+
+interface Need {
+  written: string;
+  source: RemoteSource;
+  home: string;
+  /** A copy that fits is there, but there may be a newer one. */
+  refresh: boolean;
+}
+
+export class Provisioner {
+  readonly #settings: SettingsManager;
+  readonly #onProgress: ((step: string | undefined) => void) | undefined;
+  /** By install path, with what went wrong. */
+  readonly #attempts = new Map<string, Diagnostic | undefined>();
+  #wasTrusted: boolean | undefined;
+
+  constructor(settings: SettingsManager, onProgress?: (step: string | undefined) => void) {
+    this.#settings = settings;
+    this.#onProgress = onProgress;
+  }
+
+  get failures(): Diagnostic[] {
+    return [...this.#attempts.values()].flatMap((failure) => failure ?? []);
+  }
+
+  async provide(places: Places, wanted: { configured: boolean; given: readonly string[] }): Promise<void> {
+    // Start-up comes here before trust is settled and again after, and should not wait twice for one package.
+    if (places.trusted === this.#wasTrusted) this.#attempts.clear();
+    this.#wasTrusted = places.trusted;
+    const needs = [...trialNeeds(wanted.given, places), ...(wanted.configured ? this.#configuredNeeds(places) : [])];
+    for (const need of needs) {
+      const path = installPathOf(need.source, need.home);
+      if (!this.#attempts.has(path)) this.#attempts.set(path, await this.#meet(need));
+    }
+  }
+
+  #configuredNeeds(places: Places): Need[] {
+    return configuredPackages(this.#settings.layers, places, new Problems()).flatMap((configured) => {
+      const { source, installed, entry, scope } = configured;
+      if (source.kind === "local" || installed?.fits || !mayLoad(configured)) return [];
+      return { written: entry.source, source, home: homeOf(scope, places), refresh: false };
+    });
+  }
+
+  async #meet({ written, source, home, refresh }: Need): Promise<Diagnostic | undefined> {
+    const name = withoutCredentials(written);
+    this.#onProgress?.(refresh ? `Looking for a newer ${name}…` : `Installing ${name}…`);
+    try {
+      const { Installer } = await import("./install/installer.ts");
+      const signal = AbortSignal.timeout(refresh ? REFRESH_LIMIT_MS : TIME_LIMIT_MS);
+      const installer = new Installer(home, { settings: this.#settings.values, signal, mayAsk: false });
+      await (refresh ? installer.update(source) : installer.ensure(source));
+      return undefined;
+    } catch (error) {
+      const outcome = refresh ? "could not be updated, so the copy at hand is used" : "could not be installed";
+      return { type: "warning", message: `${name} ${outcome}: ${messageOf(error)}` };
+    } finally {
+      this.#onProgress?.(undefined);
+    }
+  }
+}
+
+/** A source that cannot be parsed is reported when resources are looked for. */
+function trialNeeds(given: readonly string[], { cwd, agentDir }: Places): Need[] {
+  return given.flatMap((written) => {
+    const source = new Problems().attempt(written, () => parsePackageSource(written, cwd));
+    if (!source || source.kind === "local") return [];
+    const home = trialHomeOf(source, agentDir);
+    const refresh = installedIn(home, source) !== undefined;
+    return refresh && isPinned(source) ? [] : { written, source, home, refresh };
+  });
+}
