@@ -3,7 +3,7 @@ import { messageOf, UserError } from "../../platform/errors.ts";
 import { readJsonFile } from "../../platform/json-file.ts";
 import { type Palette, resolvePalette, type ThemeFile } from "./palette.ts";
 
-function themeFileSchema(): z.ZodType<ThemeFile> {
+export function themeFileSchema(): z.ZodType<ThemeFile> {
   const colors = z.record(z.string(), z.union([z.string(), z.number()], "expected a colour or the name of a var"));
   return z.object({
     name: z.string().regex(/^[^/]+$/, 'a name cannot be empty or hold "/"'),
