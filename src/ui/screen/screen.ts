@@ -33,6 +33,8 @@ export class Screen {
   readonly overlays: Overlays;
   /** The user clicked the right button with nothing selected. */
   readonly pasteRequested = new Emitter<void>();
+  /** The row of the screen at which the dock was last drawn. */
+  dockTop = 0;
   readonly #terminal: Terminal;
   readonly #theme: Theme;
   readonly #settings: () => Settings;
@@ -161,6 +163,7 @@ export class Screen {
     const { rows, scrollingRows, pictures } = browser
       ? this.#stack(browser, browser.searchBar ? withoutCaret(dock) : dock)
       : { rows: [...dock], scrollingRows: 0, pictures: [] };
+    this.dockTop = rows.length - dock.length;
 
     const padded = Array.from({ length: height }, (_, y) => rows[y] ?? "");
     const shown = this.overlays.focused ? withoutCaret(padded) : padded;
