@@ -38,6 +38,20 @@ describe.concurrent("workflows in a chat", () => {
     expect(w.model.last.result).toContain("[user] INNER\n[agent] INNER_DONE");
   });
 
+  test("a workflow that is written or changed during the session is found as it now is", async () => {
+    using w = new Flows();
+    const writeAndRun = (out: string) => () => {
+      w.define("fresh", `return { out: "${out}" };`);
+      return call("workflow", { action: "run", workflow: "fresh" });
+    };
+    await w.run(["-p", "go"], [writeAndRun("FIRST"), writeAndRun("SECOND")]);
+    expect(w.model.requests.map(({ result }) => result.match(/FIRST|SECOND/)?.[0])).toEqual([
+      undefined,
+      "FIRST",
+      "SECOND",
+    ]);
+  });
+
   test("with nobody to ask, a gate parks the run, the model cannot answer it, and the exit code says so", async () => {
     using w = new Flows();
     w.define("flow", GATED);

@@ -54,7 +54,7 @@ describe.concurrent("atomic workflow", () => {
     const { json, stderr } = await w.cli("list", "--json");
     expect(json.filter(({ scope }) => scope === "user").map(({ name }) => name)).toEqual([
       "good-one",
-      "several",
+      "first",
       "second",
     ]);
     expect(stderr).toMatch(/goal\.ts is skipped.*no-outputs\.js is skipped.*outputs.*ignored: autoAttach/s);

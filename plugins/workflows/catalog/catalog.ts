@@ -1,5 +1,13 @@
-import { basename, extname } from "node:path";
-import { type Diagnostic, describeLoadFailure, type ExtensionAPI, readTextFile, UserError } from "atomic-agent/plugin";
+import { existsSync } from "node:fs";
+import { basename, extname, join } from "node:path";
+import {
+  CONFIG_DIR_NAME,
+  type Diagnostic,
+  describeLoadFailure,
+  type ExtensionAPI,
+  readTextFile,
+  UserError,
+} from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
 import * as builtins from "../builtin/index.ts";
 import { type Budget, FORMAT_VERSION, type Launch, type Values } from "../engine/records.ts";
@@ -31,6 +39,9 @@ export class Catalog {
   readonly #cwd: string;
   readonly #listed = new Map<string, Listed>();
 
+  /** A broken file keeps its name, so that no weaker workflow runs in its place. */
+  readonly #broken = new Map<string, string>();
+
   private constructor(cwd: string, config: Config) {
     this.#cwd = cwd;
     this.config = config;
@@ -45,7 +56,13 @@ export class Catalog {
       } catch (error) {
         const message = `The workflow file ${source.path} is skipped: ${describeLoadFailure(error, source.path)}`;
         catalog.problems.push({ type: "error", path: source.path, message });
+        const name = normalizeName(source.name ?? nameOfFile(source.path));
+        if (!catalog.#listed.has(name)) catalog.#broken.set(name, message);
       }
+    }
+    if (!pi.isProjectTrusted() && existsSync(join(pi.cwd, CONFIG_DIR_NAME, "workflows"))) {
+      const message = "This project's own workflows are not loaded, since it is not trusted. Use /trust, or --approve.";
+      catalog.problems.push({ type: "warning", message });
     }
     for (const builtin of Object.values(builtins)) {
       catalog.#add(parseWorkflow(builtin, "A built-in"), builtin.name ?? "", { scope: "builtin" });
@@ -59,12 +76,11 @@ export class Catalog {
 
   get(name: string): Listed {
     const wanted = normalizeName(name);
-    // A broken file of this name must not let another workflow run in its place.
-    const broken = this.problems.find(({ type, path }) => type === "error" && nameOfFile(path ?? "") === wanted);
+    const broken = this.#broken.get(wanted);
     const listed = this.#listed.get(wanted);
-    if (broken) throw new UserError(broken.message);
+    if (broken) throw new UserError(broken);
     if (listed) return listed;
-    const skipped = this.problems.filter(({ type }) => type === "error").map(({ message }) => `\n${message}`);
+    const skipped = this.problems.map(({ message }) => `\n${message}`);
     throw new UserError(
       `There is no workflow "${name}". There are: ${[...this.#listed.keys()].join(", ")}.${skipped.join("")}`,
     );
@@ -79,7 +95,7 @@ export class Catalog {
   /** The code for a stored run. It is found by name, since the file may be elsewhere on another machine. */
   definitionFor(launch: Launch, warn: (message: string) => void): Workflow {
     const { name, scope, source, sourceHash } = launch;
-    if (scope === "project" && this.#listed.get(name)?.scope !== scope && this.problems.length === 0) {
+    if (scope === "project" && this.#listed.get(name)?.scope !== scope && !this.#broken.has(name)) {
       throw new UserError(
         `${source} is not loaded. Check that it is there, and that the project is trusted (--approve).`,
       );
@@ -102,13 +118,7 @@ export class Catalog {
     const exports = await pi.importModule(path, { fresh: imported.get(path) !== sourceHash });
     imported.set(path, sourceHash);
 
-    // The default export first: where it is also exported by name, it is one workflow.
-    const found = Object.entries({ default: exports.default, ...exports }).filter(([, value]) => isWorkflow(value));
-    if (found.length === 0 && exports.default !== undefined) parseWorkflow(exports.default, "Its default export");
-    for (const [index, [key, value]] of found.entries()) {
-      if (found.findIndex(([, other]) => other === value) < index) continue;
-      const definition = parseWorkflow(value, key === "default" ? "Its default export" : `Its export ${key}`);
-      const own = index === 0 ? (name ?? definition.name ?? nameOfFile(path)) : (definition.name ?? key);
+    for (const { definition, name: own } of workflowsIn(exports, nameOfFile(path), name)) {
       this.#add(definition, own, { scope, source: path, sourceHash });
       const ignored = unsupportedKeys(definition).join(", ");
       if (ignored)
@@ -121,6 +131,22 @@ export class Catalog {
     if (!name) throw new UserError(`"${rawName}" cannot name a workflow. Use letters or digits.`);
     if (!this.#listed.has(name)) this.#listed.set(name, { ...origin, name, definition: { ...definition, name } });
   }
+}
+
+/** One with no name of its own is called after its file, if it is the default or only export, and else after its export. */
+function workflowsIn(
+  exports: Record<string, unknown>,
+  fileName: string,
+  alias?: string,
+): { name: string; definition: Workflow }[] {
+  const named = Object.entries(exports).filter(([, value]) => value !== exports.default && isWorkflow(value));
+  const hasDefault = isWorkflow(exports.default) || (named.length === 0 && exports.default !== undefined);
+  const found = hasDefault ? [["default", exports.default] as const, ...named] : named;
+  return found.map(([key, value]) => {
+    const definition = parseWorkflow(value, `Its export "${key}"`);
+    const main = key === "default" || found.length === 1;
+    return { definition, name: main ? (alias ?? definition.name ?? fileName) : (definition.name ?? key) };
+  });
 }
 
 /** Strongest first. */

@@ -7,7 +7,7 @@ import { Execution, type OpenWorkbench } from "./execution.ts";
 
 const TERMS: LeaseTerms = { durationMs: 30_000, pollMs: 100 };
 
-interface DriveOptions {
+export interface DriveOptions {
   openWorkbench: OpenWorkbench;
   warn(message: string): void;
   resumption?: Resumption;
@@ -33,10 +33,9 @@ export class LocalDrive {
     return this.#execution?.agents.get(sessionFile);
   }
 
-  pause(reason?: string): Promise<RunView> {
+  pause(reason?: string): void {
     this.#pause = { reason };
     this.#execution?.pause(reason);
-    return this.done;
   }
 
   async #drive(run: Run, { openWorkbench, warn, resumption }: DriveOptions): Promise<RunView> {
