@@ -1,7 +1,7 @@
 // Workflows in a session: the `workflow` tool, /workflow, /workflows and F2. All but their names loads on first use.
 
 import { type ExtensionAPI, type ExtensionContext, textResult } from "atomic-agent/plugin";
-import { NOTICE_TYPE, renderCall, renderNotice } from "./chat/cards.ts";
+import { NOTICE_TYPE, renderNotice } from "./chat/cards.ts";
 import type { Chat } from "./chat/commands.ts";
 import { DESCRIPTION, PARAMETERS } from "./chat/declaration.ts";
 import type { SessionRuns } from "./chat/session-runs.ts";
@@ -21,7 +21,6 @@ export default function workflows(pi: ExtensionAPI): void {
     label: "Workflow",
     description: DESCRIPTION,
     parameters: PARAMETERS,
-    renderCall,
     async execute(_id, input, signal, _onUpdate, ctx) {
       const { perform } = await import("./chat/actions.ts");
       return textResult(await perform(input, { ...(await chatIn(ctx)), signal }));

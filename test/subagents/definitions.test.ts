@@ -9,7 +9,11 @@ describe.concurrent("agent files", () => {
     using w = new Family("progress: true");
     w.config("agents/broken.md", "---\nname: broken\ndescription: x\nthinking: very\n---\n");
     w.config("agents/deep/er/other.MD", agent("other", "Use when: needed").replace("name:", "package: team\nname:"));
+    w.config("agents/._scout.md", "\0\x05\x16\x07");
+    w.config("agents/twin.md", agent("Scout", "x"));
     const { stderr } = await w.run(["-p", "go"], [call("subagent", { action: "list" })]);
+    expect(stderr).not.toContain("._scout");
+    expect(stderr).toMatch(/twin\.md is skipped.*scout\.md has the name/);
     expect(stderr).toMatch(
       /broken\.md is skipped.*thinking: expected one of.*scout\.md: not supported, so ignored: progress/s,
     );

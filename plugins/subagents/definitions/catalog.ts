@@ -1,9 +1,10 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Diagnostic,
   describeIssues,
   type ExtensionAPI,
+  isInside,
   messageOf,
   parseFrontmatter,
   readTextFile,
@@ -16,7 +17,8 @@ import { type AgentFolder, agentFolders } from "./folders.ts";
 
 /** Also what ends a loop of symbolic links. */
 const MAX_DEPTH = 8;
-const SKIPPED_FOLDERS = ["node_modules", ".git"];
+/** Hidden names are those of editors' lock files and of macOS's `._` companions, too. */
+const SKIPPED = /^(\.|node_modules$)/;
 
 const Override = Traits.extend({ systemPrompt: z.string().optional(), disabled: z.boolean().optional() });
 const Settings = z.object({
@@ -66,20 +68,22 @@ export class AgentCatalog {
   #readFolder(folder: AgentFolder, directory: string, depth: number): void {
     for (const item of readdirSync(directory, { withFileTypes: true }).sort((a, b) => a.name.localeCompare(b.name))) {
       const path = join(directory, item.name);
-      const skipped = SKIPPED_FOLDERS.includes(item.name) || (folder.shared && item.name === "skills");
+      if (SKIPPED.test(item.name) || (folder.shared && item.name === "skills")) continue;
       try {
         if (/\.md$/i.test(item.name)) this.#readFile(folder, path);
-        else if (!skipped && !item.isFile() && depth < MAX_DEPTH) this.#readFolder(folder, path, depth + 1);
+        else if (depth < MAX_DEPTH && statSync(path).isDirectory()) this.#readFolder(folder, path, depth + 1);
       } catch (error) {
         this.problems.push({ type: "error", path, message: `The agent in ${path} is skipped. ${messageOf(error)}` });
       }
     }
   }
 
-  #readFile({ scope, shared }: AgentFolder, path: string): void {
+  #readFile({ path: root, scope, shared }: AgentFolder, path: string): void {
     const file = parseFrontmatter(readTextFile(path) ?? "");
     if (Object.keys(file.frontmatter).length === 0 && (shared || /readme\.md$/i.test(path))) return;
     const { agent, unsupported } = parseAgent(file, { scope, path });
+    const namesake = this.#agents.get(agent.name.toLowerCase())?.path;
+    if (namesake && isInside(root, namesake)) throw new UserError(`${namesake} has the name "${agent.name}" already.`);
     this.#add(agent);
     if (unsupported.length === 0) return;
     this.problems.push({

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionAPI } from "atomic-agent/plugin";
 
@@ -16,5 +16,5 @@ export function agentFolders(pi: ExtensionAPI): AgentFolder[] {
     ...(pi.isProjectTrusted() ? [{ path: join(pi.cwd, ".agents"), scope: "project", shared: true } as const] : []),
     ...pi.agentDirs.map((folder) => ({ path: join(folder, "agents"), scope: "user" }) as const),
   ];
-  return folders.filter(({ path }) => existsSync(path)).reverse();
+  return folders.filter(({ path }) => statSync(path, { throwIfNoEntry: false })?.isDirectory()).reverse();
 }

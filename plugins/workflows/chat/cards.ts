@@ -1,4 +1,4 @@
-// How the tool's calls and a run's notice look in the transcript.
+// How a run's notice looks in the transcript.
 
 import {
   type Component,
@@ -6,7 +6,6 @@ import {
   sanitize,
   sanitizeLine,
   type Theme,
-  type ToolInput,
   textOf,
   truncate,
   wrap,
@@ -20,12 +19,6 @@ export interface NoticeDetails {
   status: string;
   reason?: string;
   outputs?: Record<string, unknown>;
-}
-
-export function renderCall({ action, workflow, runId }: ToolInput, theme: Theme): Component {
-  const subject = [action, workflow ?? runId].filter((part) => typeof part === "string").join(" ");
-  const line = `${theme.fg("toolTitle", theme.bold("workflow"))} ${theme.fg("accent", sanitizeLine(subject))}`;
-  return { render: (width) => [truncate(line, width)] };
 }
 
 export function renderNotice(
