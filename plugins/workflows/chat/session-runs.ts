@@ -100,7 +100,12 @@ export class SessionRuns {
   /** Pauses what is at work, so that a later session can resume it. */
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.allSettled([...this.#followed.values()].map((followed) => followed.drop("Its session ended.")));
+    const stopping: Promise<RunView>[] = [];
+    for (const [id, followed] of [...this.#followed]) {
+      this.#pi.warn(`A workflow is left unfinished. Go on with: /workflow resume ${shortId(id)}`);
+      stopping.push(followed.drop("Its session ended."));
+    }
+    await Promise.allSettled(stopping);
     await this.store[Symbol.asyncDispose]();
   }
 
