@@ -1,4 +1,4 @@
-import { type ExtensionAPI, type ExtensionContext, Limiter, showPanel, UserError } from "atomic-agent/plugin";
+import { type ExtensionAPI, type ExtensionContext, Limiter, plural, showPanel, UserError } from "atomic-agent/plugin";
 import { NOTICE_TYPE, type NoticeDetails } from "./cards.ts";
 import { Child } from "./child.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
@@ -87,6 +87,13 @@ export class Crew {
       child.reported ||= !child.busy;
       this.#awaited.splice(this.#awaited.indexOf(child), 1);
     }
+  }
+
+  async confirmLeaving({ mode, ui }: ExtensionContext): Promise<{ cancel: true } | undefined> {
+    const count = this.children.filter(({ busy }) => busy).length;
+    if (mode !== "tui" || count === 0) return undefined;
+    const leave = await ui.confirm("Leave this session?", `That stops ${plural(count, "subagent")} for good.`);
+    return leave ? undefined : { cancel: true };
   }
 
   /** Stops every child, and waits until its worktree is saved. */

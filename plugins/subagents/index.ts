@@ -68,5 +68,7 @@ export default function subagents(pi: ExtensionAPI): void {
   pi.on("session_start", async () => {
     if (agentFolders(pi).length > 0 || pi.getSettings().subagents) await offerOwnAgents();
   });
+  pi.on("session_before_switch", async (_event, ctx) => (await assembled)?.confirmLeaving(ctx));
+  pi.on("session_before_fork", async (_event, ctx) => (await assembled)?.confirmLeaving(ctx));
   pi.on("session_shutdown", async () => (await assembled)?.disband());
 }

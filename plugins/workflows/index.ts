@@ -44,5 +44,7 @@ export default function workflows(pi: ExtensionAPI): void {
   pi.on("session_start", (_event, ctx) => {
     session = ctx;
   });
+  pi.on("session_before_switch", async () => (await opened)?.confirmLeaving());
+  pi.on("session_before_fork", async () => (await opened)?.confirmLeaving());
   pi.on("session_shutdown", async () => (await opened)?.close());
 }

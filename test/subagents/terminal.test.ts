@@ -19,6 +19,11 @@ test("a child shows below the editor, and can be attached to and steered without
   await terminal.submit("/run scout look around");
   await terminal.shows(/● scout \w{8} {2}look around · thinking/);
 
+  await terminal.submit("/new");
+  await terminal.shows("That stops 1 subagent");
+  terminal.press("escape");
+  await terminal.hides("That stops");
+
   await terminal.submit("/tasks");
   await terminal.shows("1 child at work");
   terminal.press("enter");

@@ -97,6 +97,14 @@ export class SessionRuns {
     await this.#followed.get(run.id)?.done;
   }
 
+  async confirmLeaving(): Promise<{ cancel: true } | undefined> {
+    const { mode, ui } = this.#ctx;
+    const names = this.current.filter(({ live }) => live).map(({ name }) => name);
+    if (mode !== "tui" || names.length === 0) return undefined;
+    const leave = await ui.confirm("Leave this session?", `That pauses ${names.join(", ")}. /workflows can resume it.`);
+    return leave ? undefined : { cancel: true };
+  }
+
   /** Pauses what is at work, so that a later session can resume it. */
   async close(): Promise<void> {
     this.#closed = true;

@@ -1,5 +1,6 @@
 import { sanitizeLine } from "../../render/sanitize.ts";
 import { textWidth, truncate } from "../../render/text/width.ts";
+import { wrap } from "../../render/text/wrap.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { Component, Tui } from "../../runtime/extensions/api/components.ts";
 
@@ -32,6 +33,12 @@ export function framed(
   return withMargins(width, (room) => {
     const heading = truncate(` ${sanitizeLine(title)} `, room - 1);
     const top = `${rule(1)}${theme.bold(heading)}${rule(room - 1 - textWidth(heading))}`;
-    return [top, ...body(room), "", theme.fg("dim", truncate(`  ${hints.join(" · ")}`, room)), rule(room)];
+    return [
+      top,
+      ...body(room),
+      "",
+      ...wrap(hints.join(" · "), room - 2).map((row) => theme.fg("dim", `  ${row}`)),
+      rule(room),
+    ];
   });
 }

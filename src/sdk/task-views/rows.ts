@@ -22,6 +22,7 @@ const MARKS = {
 } as const;
 
 const MAX_NAME_WIDTH = 32;
+const MIN_WIDTH_FOR_FIGURES = 60;
 
 export function drawRows(rows: readonly WorkRow[], width: number, theme: Theme): string[] {
   const nameWidth = Math.min(MAX_NAME_WIDTH, Math.max(...rows.map(({ name }) => textWidth(sanitizeLine(name)))));
@@ -29,7 +30,7 @@ export function drawRows(rows: readonly WorkRow[], width: number, theme: Theme):
     const [mark, colour] = MARKS[state];
     const title = padEnd(truncate(sanitizeLine(name), nameWidth), nameWidth);
     const left = `${theme.fg(colour, mark)} ${title}  ${theme.fg(state === "asking" ? colour : "muted", sanitizeLine(detail))}`;
-    return spread(left, theme.fg("dim", sanitizeLine(figures)), width);
+    return spread(left, width < MIN_WIDTH_FOR_FIGURES ? "" : theme.fg("dim", sanitizeLine(figures)), width);
   });
 }
 
