@@ -1,5 +1,6 @@
 // Rough token counts, for decisions that must be made before a provider has counted anything.
 
+import { isJsonObject } from "../platform/json-file.ts";
 import type { AssistantContent, InputContent, Message } from "./messages.ts";
 import type { ModelContext } from "./stream.ts";
 
@@ -22,8 +23,11 @@ export function estimateMessageTokens({ content }: Pick<Message, "content">): nu
 
 /** A whole request: prompt, tools and history. */
 export function estimateContextTokens({ systemPrompt = "", messages, tools = [] }: ModelContext): number {
-  const declarations = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
-  const fixed = estimateTextTokens(systemPrompt) + Math.ceil(jsonLength(declarations) / CHARACTERS_PER_TOKEN);
+  const fixed = tools.reduce(
+    (total, { name, description, parameters }) =>
+      total + estimateTextTokens(name) + estimateTextTokens(description) + estimateJsonTokens(parameters),
+    estimateTextTokens(systemPrompt),
+  );
   return messages.reduce((total, message) => total + estimateMessageTokens(message), fixed);
 }
 
@@ -36,8 +40,16 @@ function estimateBlockTokens(block: InputContent | AssistantContent): number {
     case "image":
       return IMAGE_TOKENS;
     case "toolCall":
-      return Math.ceil((block.name.length + jsonLength(block.arguments)) / CHARACTERS_PER_TOKEN);
+      return estimateTextTokens(block.name) + estimateJsonTokens(block.arguments);
   }
+}
+
+/** Every request counts the same schemas and arguments again. An entry lives as long as its object does. */
+const jsonTokens = new WeakMap<object, number>();
+
+function estimateJsonTokens(value: object): number {
+  if (!isJsonObject(value)) return 0;
+  return jsonTokens.getOrInsertComputed(value, () => Math.ceil(jsonLength(value) / CHARACTERS_PER_TOKEN));
 }
 
 /** Close to the length of the value's JSON, without the cost of writing it. */

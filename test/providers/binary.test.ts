@@ -130,3 +130,29 @@ test("an RPC client logs in by pasting the address that its browser ended on", a
   expect(await login).toMatchObject({ success: true, data: { cancelled: false } });
   expect((await rpc.send("get_available_models")).data.models[0].provider).toBe("openai");
 });
+
+test("update --models downloads the catalogue, and says when it cannot", async () => {
+  using w = new Workspace();
+  const fresh = {
+    id: "fresh",
+    name: "Fresh",
+    tool_call: true,
+    modalities: { input: ["text"], output: ["text"] },
+    limit: { context: 9, output: 9 },
+  };
+  const catalogue = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: () => Response.json({ groq: { models: { fresh } } }),
+  });
+  w.onDispose(() => catalogue.stop(true));
+  Object.assign(w.env, { ATOMIC_OFFLINE: "0", GROQ_API_KEY: "k" });
+  expect(await w.run(["update", "--models"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("answered 404"),
+  });
+
+  w.env.ATOMIC_CATALOG_URL = catalogue.url.href;
+  expect(await w.run(["update", "--models"])).toMatchObject({ code: 0, stdout: "The model lists were updated.\n" });
+  expect((await w.run(["--list-models", "groq"])).stdout).toMatch(/\ngroq +fresh /);
+});

@@ -81,6 +81,16 @@ describe("which credential is used", () => {
     );
   });
 
+  test("a credential is known as a secret as soon as it is given", async () => {
+    using sandbox = new Sandbox();
+    const runtime = sandbox.runtime();
+    expect(runtime.secrets()).toEqual([]);
+    await runtime.logins.save("groq", { type: "api_key", key: "saved" });
+    runtime.registerProvider("xai", { apiKey: "registered" });
+    runtime.setRuntimeApiKey("meta", "passed");
+    expect(runtime.secrets().sort()).toEqual(["passed", "registered", "saved"]);
+  });
+
   test("secret headers are known as secrets, and are not listed with the model", () => {
     using sandbox = new Sandbox({ TEAM: "header-secret-0123456789" });
     const models = [{ id: "m", headers: { "x-api-token": "model-secret-0123456789" } }];

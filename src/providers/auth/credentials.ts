@@ -46,8 +46,8 @@ export class Credentials {
     this.store = store;
   }
 
-  runtimeKey(provider: string): string | undefined {
-    return this.#runtimeKeys.get(provider);
+  runtimeKeys(): Iterable<string> {
+    return this.#runtimeKeys.values();
   }
 
   setRuntimeKey(provider: string, key: string | undefined): void {

@@ -1,6 +1,7 @@
 import type { ModelCatalog } from "../catalog/model-catalog.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { expandConfigValue } from "../config-value.ts";
+import type { StoredCredential } from "./credential-store.ts";
 import type { Credentials } from "./credentials.ts";
 
 const SECRET_NAME = /auth|key|token|secret|cookie|password/i;
@@ -15,25 +16,32 @@ export class Secrets {
   readonly #catalog: ModelCatalog;
   readonly #credentials: Credentials;
   readonly #resolved = new Set<string>();
+  /** Asked for on every tool result, so kept until the providers or the stored credentials change. */
+  #written: { stored: ReadonlyMap<string, StoredCredential>; secrets: string[] } | undefined;
 
   constructor(catalog: ModelCatalog, credentials: Credentials) {
     this.#catalog = catalog;
     this.#credentials = credentials;
+    catalog.changes.subscribe(() => {
+      this.#written = undefined;
+    });
   }
 
   all(): string[] {
-    const known = this.#catalog.providers().flatMap((entry) => this.#writtenFor(entry));
-    const stored = [...this.#credentials.store.all().values()].flatMap(({ credential }) =>
-      credential.type === "oauth"
-        ? [credential.access, credential.refresh]
-        : [expandConfigValue(credential.key ?? ""), ...secretValues(credential.env)],
-    );
-    const all = [...known, ...stored, ...CLOUD_SECRETS.map((name) => process.env[name]), ...this.#resolved];
-    return [...new Set(all)].flatMap((secret) => secret || []);
+    const stored = this.#credentials.store.all();
+    if (this.#written?.stored !== stored) {
+      const secrets = [
+        ...this.#catalog.providers().flatMap(writtenFor),
+        ...[...stored.values()].flatMap(secretsIn),
+        ...CLOUD_SECRETS.map((name) => process.env[name]),
+      ];
+      this.#written = { stored, secrets: secrets.flatMap((secret) => secret || []) };
+    }
+    return [...new Set([...this.#written.secrets, ...this.#credentials.runtimeKeys(), ...this.#resolved])];
   }
 
   remember(key: string | undefined, headers: Record<string, string>): void {
-    for (const secret of [key ?? [], secretValues(headers)].flat()) {
+    for (const secret of [key ?? [], secretValues(headers)].flat().filter(Boolean)) {
       this.#resolved.delete(secret);
       this.#resolved.add(secret);
     }
@@ -46,16 +54,23 @@ export class Secrets {
       .sort((a, b) => b.length - a.length)
       .reduce((masked, secret) => masked.replaceAll(secret, "[hidden]"), text);
   }
+}
 
-  #writtenFor({ id, builtIn, config }: ProviderEntry): (string | undefined)[] {
-    const places = [config, ...(config.models ?? []), ...Object.values(config.modelOverrides ?? {})];
-    const templates = [config.apiKey ?? [], ...places.map(({ headers }) => secretValues(headers))].flat();
-    return [
-      this.#credentials.runtimeKey(id),
-      ...templates.map((template) => expandConfigValue(template)),
-      ...(builtIn?.keyVariables.map((name) => process.env[name]?.trim()) ?? []),
-    ];
-  }
+function writtenFor({ builtIn, config }: ProviderEntry): (string | undefined)[] {
+  const places = [config, ...(config.models ?? []), ...Object.values(config.modelOverrides ?? {})];
+  const templates = [config.apiKey ?? [], ...places.map(({ headers }) => secretValues(headers))].flat();
+  return [
+    ...templates.map((template) => expandConfigValue(template)),
+    ...(builtIn?.keyVariables.map((name) => process.env[name]?.trim()) ?? []),
+  ];
+}
+
+function secretsIn({ credential }: StoredCredential): (string | undefined)[] {
+  if (credential.type === "oauth") return [credential.access, credential.refresh];
+  return [
+    expandConfigValue(credential.key ?? "", { ...process.env, ...credential.env }),
+    ...secretValues(credential.env),
+  ];
 }
 
 /** The values of the headers or variables whose names say that they are secret. */

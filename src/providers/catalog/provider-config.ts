@@ -32,7 +32,7 @@ const providerConfigSchema = z.object({
   oauthPort: z.int().min(0).max(65_535).optional(),
 });
 
-const modelsFileSchema = z.object({ providers: z.record(z.string(), providerConfigSchema) });
+export const modelsFileSchema = z.object({ providers: z.record(z.string(), providerConfigSchema) });
 
 export type ProviderConfig = z.output<typeof providerConfigSchema>;
 
