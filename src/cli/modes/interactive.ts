@@ -6,7 +6,11 @@ import { initialPrompts } from "../startup/initial-prompts.ts";
 import { StartCancelled } from "../startup/open-session.ts";
 import { start } from "../startup/start.ts";
 
+/** Drawing is brief and spread thin, so at the usual thresholds the optimising compilers cost more than they save. */
+const JIT_THRESHOLD_SCALE = 20;
+
 export async function runInTerminal(args: Arguments): Promise<number> {
+  Bun.unsafe.setJITPolicy(JIT_THRESHOLD_SCALE);
   const launch = async ({ trustFrontend, ...prompts }: StartupPrompts): Promise<Launch> => {
     const { runtime, inputs, warnings } = await start(args, { prompts, trustFrontend });
     return { runtime, warnings, initialPrompts: await initialPrompts(inputs, runtime.session.settingsManager.values) };

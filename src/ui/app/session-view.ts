@@ -67,7 +67,6 @@ export class SessionView {
     configuration.forgetReported();
     await changes.run(() => session.reload());
     configuration.showDiscovered(session);
-    session.modelRuntime.reload();
   }
 
   get #session(): AgentSession {

@@ -10,11 +10,15 @@ import { questionsOn } from "./extension-ui.ts";
 import type { Notices } from "./notices.ts";
 import type { Stage } from "./stage.ts";
 
+const LONGEST_STEP_MS = 180_000;
+
 export interface StartupPrompts {
   askTrust: TrustPrompt;
   /** Gives a session's file. */
   pickSession(store: SessionStore): Promise<string | undefined>;
   chooseForMissingCwd(missingCwd: string): Promise<"continue" | "fork" | undefined>;
+  /** Says what start-up or a reload is busy with; undefined once it is done. */
+  showProgress(step: string | undefined): void;
   /** For extensions that have a say in trust. */
   trustFrontend: Frontend;
 }
@@ -41,6 +45,7 @@ export function startupPrompts(stage: Stage, notices: Notices): StartupPrompts {
         ],
       });
     },
+    showProgress: (step) => stage.screen.status.flash(step && sanitizeLine(step), LONGEST_STEP_MS),
     trustFrontend: {
       mode: "tui",
       ui: {

@@ -1,7 +1,7 @@
 import { isOffline } from "../../platform/environment.ts";
 import { messageOf, UserError } from "../../platform/errors.ts";
+import { plural } from "../../platform/plural.ts";
 import type { LocalServer } from "../../providers/local/local-servers.ts";
-import { plural } from "../../render/format.ts";
 import { sanitize } from "../../render/sanitize.ts";
 import type { App } from "../app/app.ts";
 import { type Choice, choose } from "../dialogs/choice.tsx";

@@ -3,8 +3,8 @@
 import { join } from "node:path";
 import changelog from "../../../CHANGELOG.md" with { type: "text" };
 import { abbreviateHome } from "../../platform/paths.ts";
+import { plural } from "../../platform/plural.ts";
 import { modelKey } from "../../providers/model.ts";
-import { plural } from "../../render/format.ts";
 import type { App } from "../app/app.ts";
 import { usableShortcuts } from "../app/extension-shortcuts.ts";
 import { ACTION_GROUPS, ACTIONS } from "../keys/actions.ts";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { messageOf, UserError } from "../../../platform/errors.ts";
 import { abbreviateHome } from "../../../platform/paths.ts";
-import { plural } from "../../../render/format.ts";
+import { plural } from "../../../platform/plural.ts";
 import { sanitize, sanitizeLine } from "../../../render/sanitize.ts";
 import { spread } from "../../../render/text/width.ts";
 import type { SessionInfo } from "../../../runtime/session/catalog/session-info.ts";
