@@ -39,8 +39,8 @@ const LIBRARIES: Table = [
   [below(TYPEBOX, "/compile", "/compiler"), () => require("typebox/compile")],
   [inPiScopes("pi-tui/dist/layout.js"), () => require("@earendil-works/pi-tui/dist/layout.js")],
   [["ink"], () => import("ink")],
-  [["react"], () => require("react")],
-  [["react/jsx-runtime"], () => require("react/jsx-runtime")],
+  [["react"], () => react().react],
+  [["react/jsx-runtime"], () => react().jsxRuntime],
   [["react/jsx-dev-runtime"], developmentJsx],
 ];
 
@@ -105,9 +105,13 @@ function providePiTui(build: PluginBuilder): void {
   });
 }
 
+function react(): typeof import("./react.ts") {
+  return require("./react.ts");
+}
+
 /** Bun compiles JSX at run time for React's development build, and the binary carries only the production one. */
 function developmentJsx(): object {
-  const runtime = require("react/jsx-runtime") as typeof import("react/jsx-runtime");
+  const runtime = react().jsxRuntime;
   type Element = Parameters<typeof runtime.jsx>;
   const jsxDEV = (type: Element[0], props: Element[1], key: Element[2], hasStaticChildren: boolean): unknown =>
     (hasStaticChildren ? runtime.jsxs : runtime.jsx)(type, props, key);

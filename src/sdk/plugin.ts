@@ -34,6 +34,7 @@ export {
   isInside,
   resolvePath,
 } from "../platform/paths.ts";
+export { plural } from "../platform/plural.ts";
 export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
 export { APP_NAME, USER_AGENT, VERSION } from "../platform/product.ts";
 export { readTextFile } from "../platform/text-file.ts";
@@ -43,7 +44,7 @@ export type * from "../providers/messages.ts";
 export { emptyUsage, textBlock, textOf, toolCallsOf } from "../providers/messages.ts";
 export { type Model, type ModelChoice, THINKING_LEVELS, type ThinkingLevel } from "../providers/model.ts";
 export type { AssistantMessageEvent, ModelContext, StreamOptions } from "../providers/stream.ts";
-export { formatCount, formatDuration, plural } from "../render/format.ts";
+export { formatCount, formatDuration } from "../render/format.ts";
 export { sanitize, sanitizeLine } from "../render/sanitize.ts";
 export { textWidth, truncate } from "../render/text/width.ts";
 export { wrap } from "../render/text/wrap.ts";

@@ -10,7 +10,13 @@ import type {
   RegisteredMcpServer,
   ShortcutDefinition,
 } from "./api/extension-api.ts";
-import type { EntryRenderer, MessageRenderer, ToolRendererResolver } from "./api/renderers.ts";
+import type {
+  EntryRenderer,
+  MarkdownSurface,
+  MarkdownTransformer,
+  MessageRenderer,
+  ToolRendererResolver,
+} from "./api/renderers.ts";
 import type { ParameterSchema, ToolDefinition } from "./api/tools.ts";
 import type { ExtensionTool } from "./tools/adapt-tool.ts";
 
@@ -49,6 +55,7 @@ export class Extension {
   readonly messageRenderers = new Map<string, MessageRenderer>();
   readonly entryRenderers = new Map<string, EntryRenderer>();
   readonly toolRenderers: ToolRendererResolver[] = [];
+  markdown: { transform: MarkdownTransformer; surfaces: readonly MarkdownSurface[] } | undefined;
   readonly providers = new Map<string, ProviderRegistration>();
   readonly mcpServers = new Map<string, RegisteredMcpServer>();
   readonly schemes = new Map<string, SchemeHandler>();

@@ -1,4 +1,10 @@
-import type { EntryRenderer, MessageRenderer, ToolRenderers } from "./api/renderers.ts";
+import type {
+  EntryRenderer,
+  MarkdownSurface,
+  MarkdownTransformer,
+  MessageRenderer,
+  ToolRenderers,
+} from "./api/renderers.ts";
 import type { Connection } from "./connection.ts";
 import type { Extension } from "./extension.ts";
 import type { Registry } from "./registry.ts";
@@ -22,6 +28,15 @@ export class Renderers {
   forEntry(customType: string): EntryRenderer | undefined {
     const owner = this.#extensions.find((extension) => extension.entryRenderers.has(customType));
     return owner && this.#guarded(owner, owner.entryRenderers.get(customType));
+  }
+
+  /** Every transformer of a surface as one, in load order. Undefined if it has none. */
+  forMarkdown(surface: MarkdownSurface): MarkdownTransformer | undefined {
+    const chain = this.#extensions.flatMap((owner) =>
+      owner.markdown?.surfaces.includes(surface) ? (this.#guarded(owner, owner.markdown.transform) ?? []) : [],
+    );
+    if (chain.length === 0) return undefined;
+    return (markdown, context) => chain.reduce((text, transform) => String(transform(text, context) ?? text), markdown);
   }
 
   forTool(toolName: string): ToolRenderers | undefined {

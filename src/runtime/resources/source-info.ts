@@ -1,3 +1,5 @@
+import { basename, dirname } from "node:path";
+
 export const RESOURCE_KINDS = ["extensions", "skills", "prompts", "themes", "workflows"] as const;
 export type ResourceKind = (typeof RESOURCE_KINDS)[number];
 
@@ -22,4 +24,12 @@ export function byKind<Value>(make: (kind: ResourceKind) => Value): Record<Resou
     themes: make("themes"),
     workflows: make("workflows"),
   };
+}
+
+const UNTELLING_NAME = /^(index|main|skill|src|lib|dist|build|bundle|extensions?)$/i;
+
+/** What to call a resource in a list: its file, or else the nearest folder whose name says something. */
+export function displayNameOf(path: string): string {
+  const name = basename(path).replace(/\.([cm]?[jt]sx?|md|json)$/i, "");
+  return UNTELLING_NAME.test(name) ? displayNameOf(dirname(path)) : name;
 }

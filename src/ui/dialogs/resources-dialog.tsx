@@ -1,8 +1,8 @@
-import { basename, dirname, parse } from "node:path";
 import type { ReactNode } from "react";
 import { Limiter } from "../../platform/concurrency.ts";
 import { abbreviateHome } from "../../platform/paths.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
+import { displayNameOf } from "../../runtime/resources/source-info.ts";
 import { isSameSwitch, type Switch, type Switchboard } from "../../runtime/resources/switchboard.ts";
 import { fuzzyFilter } from "../dock/fuzzy.ts";
 import { type Hint, INDENT, labelColumn, type MenuItem, menuRow } from "../dock/rows.ts";
@@ -107,9 +107,8 @@ function menuItemOf(each: Switch): MenuItem {
   };
 }
 
-function nameOf({ sourceInfo: { path } }: Switch): string {
-  const { name } = parse(path);
-  return /^(index|skill)$/i.test(name) ? basename(dirname(path)) : name;
+function nameOf({ sourceInfo }: Switch): string {
+  return displayNameOf(sourceInfo.path);
 }
 
 function originOf({ sourceInfo: { origin, source, baseDir = "" } }: Switch): string {

@@ -15,7 +15,13 @@ import type { AutocompleteItem } from "./components.ts";
 import type { ExtensionCommandContext, ExtensionContext } from "./context.ts";
 import type { EventHandler, EventType } from "./events.ts";
 import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./messages.ts";
-import type { EntryRenderer, MessageRenderer, ToolRendererResolver } from "./renderers.ts";
+import type {
+  EntryRenderer,
+  MarkdownSurface,
+  MarkdownTransformer,
+  MessageRenderer,
+  ToolRendererResolver,
+} from "./renderers.ts";
 import type { ParameterSchema, ToolDefinition, ToolInfo, ToolNamespace } from "./tools.ts";
 
 /** An extension's default export. It runs once for each session, so keep a session's state inside it. */
@@ -97,6 +103,11 @@ export interface Registrations {
   registerMessageRenderer<Details = unknown>(customType: string, renderer: MessageRenderer<Details>): void;
   registerEntryRenderer<Data = unknown>(customType: string, renderer: EntryRenderer<Data>): void;
   registerToolRenderer(resolver: ToolRendererResolver): void;
+  /** An extension has one. By default it is given the user's messages, and the model's answers and thinking. */
+  registerMarkdownTransformer(
+    transform: MarkdownTransformer,
+    options?: { messageTypes?: readonly MarkdownSurface[] },
+  ): void;
   registerProvider(name: string, config: ProviderRegistration): void;
   unregisterProvider(name: string): void;
   registerMcpServer(name: string, config: JsonObject): void;

@@ -48,3 +48,14 @@ type ItemRenderer<Item> = (item: Item, options: { expanded: boolean }, theme: Th
 
 export type MessageRenderer<Details = unknown> = ItemRenderer<CustomMessage<Details>>;
 export type EntryRenderer<Data = unknown> = ItemRenderer<CustomEntry<Data>>;
+
+export type MarkdownSurface = "user" | "assistant" | "assistant-thinking" | "custom" | "summary" | "changelog";
+
+export interface MarkdownContext {
+  messageType: MarkdownSurface;
+  isStreaming: boolean;
+  availableWidth: number;
+}
+
+/** Changes what is drawn, and never what is stored or sent. */
+export type MarkdownTransformer = (markdown: string, context: MarkdownContext) => string;

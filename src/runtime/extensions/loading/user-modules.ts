@@ -13,14 +13,19 @@ export async function importUserModule(path: string, { fresh = false } = {}): Pr
 /** Forgets `entry`, what it imports, and whatever else came from its folder. Libraries stay, since few bear reloading. */
 export function forgetModules(entry: string): void {
   const folder = dirname(canonicalPath(entry));
-  const isReloadable = (file: string): boolean =>
-    !(isInside(folder, file) ? file.slice(folder.length) : file).includes("node_modules") && !isOwnCode(file);
+  const ownLibrary = libraryOf(canonicalPath(entry));
+  const isReloadable = (file: string): boolean => [undefined, ownLibrary].includes(libraryOf(file)) && !isOwnCode(file);
 
   // A module that failed is remembered too, but not listed in the cache, so the imports have to be followed.
   const files = new Set([canonicalPath(entry)]);
   for (const file of files) for (const imported of importsOf(file).filter(isReloadable)) files.add(imported);
   const neighbours = Object.keys(require.cache).filter((file) => isAbsolute(file) && isInside(folder, file));
   for (const file of [...files, ...neighbours.filter(isReloadable)]) delete require.cache[file];
+}
+
+/** The folder of the installed package that a file is part of. An extension from npm is itself one. */
+function libraryOf(file: string): string | undefined {
+  return /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
 }
 
 /** Nothing for a file that does not parse or an import that does not resolve; loading it will report those. */

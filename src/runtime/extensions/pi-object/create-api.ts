@@ -10,7 +10,7 @@ import { createRegistrations } from "./registrations.ts";
 import { createSessionControls } from "./session-controls.ts";
 import { createSurroundings } from "./surroundings.ts";
 
-const NOT_OFFERED = refusals("registerMarkdownTransformer registerVirtualModel unregisterVirtualModel");
+const NOT_OFFERED = refusals("registerVirtualModel unregisterVirtualModel");
 
 /** The parts of a host that its extensions act on. */
 export interface HostParts {

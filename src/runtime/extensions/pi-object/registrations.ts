@@ -44,6 +44,10 @@ export function createRegistrations(member: Member, parts: HostParts): Registrat
     registerMessageRenderer: (type, renderer) => void extension.messageRenderers.set(type, renderer as MessageRenderer),
     registerEntryRenderer: (type, renderer) => void extension.entryRenderers.set(type, renderer as EntryRenderer),
     registerToolRenderer: (resolver) => void extension.toolRenderers.push(resolver),
+    registerMarkdownTransformer(transform, { messageTypes = ["user", "assistant", "assistant-thinking"] } = {}) {
+      requireFunction(transform, "A Markdown transformer");
+      extension.markdown = { transform, surfaces: messageTypes };
+    },
 
     registerResourceScheme: (scheme, handler) =>
       change("schemes", () => extension.schemes.set(scheme.toLowerCase(), handler)),
