@@ -21,6 +21,17 @@ describe("Markdown", () => {
     ]);
   });
 
+  test("ranges and Python's special names are not taken for markup", () => {
+    expect(plain("10~20 or 30~40 in __init__.py")).toEqual(["10~20 or 30~40 in __init__.py"]);
+    expect(plain("~~gone~~ and __two words__")).toEqual(["gone and two words"]);
+  });
+
+  test("a fence that names a file is coloured by its extension", () => {
+    for (const info of ["src/a.ts", "12:15:src/a.ts", "ts title=a"]) {
+      expect(renderMarkdown(`\`\`\`${info}\nconst a`, 40, theme)[0]).toContain(theme.fg("syntaxKeyword", "const"));
+    }
+  });
+
   test("code inside a list item stays inside it, and the numbering goes on", () => {
     expect(plain("1. Run:\n   ```sh\n   make\n\n   make test\n   ```\n   Then wait.\n2. Done")).toEqual([
       ...["1. Run:", "", "   │ make", "   │", "   │ make test", "", "   Then wait.", "", "2. Done"],
@@ -129,6 +140,11 @@ describe("code", () => {
     expect(first).toContain(theme.fg("syntaxString", '"""a <b>'));
     expect(second).toBe(theme.fg("syntaxString", 'c"""'));
     expect(highlightCode("a & b", "no-such-language", theme)).toEqual(["a & b"]);
+  });
+
+  test("a changed line is compared with its own old self, though a new line comes between", () => {
+    const rows = renderDiff(parseDiff("-1 def f(x):\n+1 @cache\n+2 def f(x, y):"), 30, new Theme(undefined, "none"));
+    expect(rows[2]!.text).toContain("def f(x\x1b[7m, y\x1b[27m):");
   });
 
   test("a diff picks out the words that changed, but not in a line that was rewritten", () => {

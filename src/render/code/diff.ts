@@ -23,6 +23,8 @@ const WORD_WASH = 0.3;
 const MAX_WORD_EDITS = 40;
 const MIN_SHARED = 0.4;
 const MAX_COMPARED_LENGTH = 2000;
+/** How many removed lines an added one is compared with. */
+const MAX_CANDIDATES = 4;
 
 export function parseDiff(diff: string): DiffRow[] {
   return sanitize(diff)
@@ -49,16 +51,21 @@ export function renderDiff(rows: readonly DiffRow[], width: number, theme: Theme
   });
 }
 
-/** Pairs each run of removed lines with the added lines that follow it. */
+/** Pairs each added line with the first like it among the lines removed just above, keeping their order. */
 function markChangedWords(rows: readonly DiffRow[], theme: Theme): Map<DiffRow, string> {
   const marked = new Map<DiffRow, string>();
   let removed: DiffRow[] = [];
   for (const [index, row] of rows.entries()) {
     if (row.sign === "-" && rows[index - 1]?.sign === "-") removed.push(row);
     else if (row.sign !== "+") removed = row.sign === "-" ? [row] : [];
-    const before = row.sign === "+" ? removed.shift() : undefined;
-    const pair = before && compareWords(before.text, row.text, theme);
-    if (pair) marked.set(before, pair.before).set(row, pair.after);
+    if (row.sign !== "+") continue;
+    for (const [place, candidate] of removed.slice(0, MAX_CANDIDATES).entries()) {
+      const pair = compareWords(candidate.text, row.text, theme);
+      if (!pair) continue;
+      marked.set(candidate, pair.before).set(row, pair.after);
+      removed = removed.slice(place + 1);
+      break;
+    }
   }
   return marked;
 }

@@ -1,13 +1,6 @@
 import type { Theme } from "../theme/theme.ts";
 import type { ThemeToken } from "../theme/tokens.ts";
-import { findLanguage } from "./languages.ts";
-
-/** What we use of highlight.js. Its own types bring in the DOM's, which clash with Bun's. */
-interface Highlighter {
-  getLanguage(name: string): unknown;
-  registerLanguage(name: string, grammar: unknown): void;
-  highlight(code: string, options: { language: string; ignoreIllegals: boolean }): { value: string };
-}
+import { languageOfPath } from "./languages.ts";
 
 /** Grammars take quadratic time on minified code, so past these sizes it stays plain. */
 const MAX_LINE_LENGTH = 1000;
@@ -33,15 +26,15 @@ const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">
 
 /** Code as highlight.js's HTML; undefined if the language is unknown or the code is past the limits. */
 export function highlightMarkup(code: string, languageName: string | undefined): string | undefined {
-  const language = findLanguage(languageName ?? "");
+  const language = languageOfPath(languageName ?? "");
   if (!language || code.length > MAX_CODE_LENGTH) return undefined;
   if (code.split("\n").some((line) => line.length > MAX_LINE_LENGTH)) return undefined;
-  const hljs: Highlighter = require("highlight.js/lib/core");
-  if (!hljs.getLanguage(language.name)) hljs.registerLanguage(language.name, language.load());
-  return hljs.highlight(code, { language: language.name, ignoreIllegals: true }).value;
+  // The bundler gives a required ES module a chunk of its own, which keeps the grammars out of start-up.
+  const { markUp }: typeof import("./grammars.ts") = require("./grammars.ts");
+  return markUp(code, language);
 }
 
-/** Sanitised code as coloured lines, each complete in itself. An unknown language gives plain ones. */
+/** Sanitised code as coloured lines, each complete in itself. The language is a name or a path; an unknown one is plain. */
 export function highlightCode(code: string, languageName: string | undefined, theme: Theme): string[] {
   const html = theme.getColorMode() === "none" ? undefined : highlightMarkup(code, languageName);
   return html === undefined ? code.split("\n").map((line) => theme.fg("mdCodeBlock", line)) : paintMarkup(html, theme);

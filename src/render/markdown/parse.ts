@@ -46,7 +46,9 @@ class NodeStore {
 /** Parses sanitised Markdown. */
 export function parseMarkdown(source: string, theme: Theme): MarkdownNode[] {
   const store = new NodeStore();
-  return store.nodesIn(Bun.markdown.render(source, { ...blockBuilders(store), ...inlineStyles(theme) }, OPTIONS));
+  const callbacks = { ...blockBuilders(store), ...inlineStyles(source, theme) };
+  // The parser also strikes through between single tildes, which would turn `10~20 or 30~40` into `1020 or 3040`.
+  return store.nodesIn(Bun.markdown.render(source, callbacks, { ...OPTIONS, strikethrough: source.includes("~~") }));
 }
 
 function blockBuilders(store: NodeStore): Bun.markdown.RenderCallbacks {
@@ -76,7 +78,7 @@ function markerOf({ ordered, start = 1, index, depth, checked }: Bun.markdown.Li
   return box || (depth % 2 === 0 ? "• " : "◦ ");
 }
 
-function inlineStyles(theme: Theme): Bun.markdown.RenderCallbacks {
+function inlineStyles(source: string, theme: Theme): Bun.markdown.RenderCallbacks {
   // The address is always shown, so a link cannot claim to lead somewhere else.
   const link = (label: string, address: string): string => {
     const url = URL.parse(address);
@@ -85,10 +87,12 @@ function inlineStyles(theme: Theme): Bun.markdown.RenderCallbacks {
     const implied = label === "" || address === "" || Bun.stripANSI(label) === address;
     return implied ? text : `${text} ${theme.fg("mdLinkUrl", `(${address})`)}`;
   };
+  // `__init__` is a name far more often than it is emphasis.
+  const isDunder = (text: string): boolean => /^[a-z_]+$/i.test(text) && source.includes(`__${text}__`);
   return {
     // An entity such as &#27; has only now become a control character.
     text: sanitize,
-    strong: (text) => theme.bold(text),
+    strong: (text) => (isDunder(text) ? `__${text}__` : theme.bold(text)),
     emphasis: (text) => theme.italic(text),
     strikethrough: (text) => theme.strikethrough(text),
     codespan: (text) => (theme.getColorMode() === "none" ? `\`${text}\`` : theme.fg("mdCode", text)),
