@@ -91,6 +91,37 @@ test("a retry shows its cause and counts down", async () => {
   await t.hides("Retry 1");
 });
 
+test("failures that were retried are told once, and quietly, live and when the session is resumed", async () => {
+  using w = new Workspace({ settings: { retry: { baseDelayMs: 1 } } });
+  const busy = { error: { status: 503, message: "overloaded" } };
+  const live = await answered(w, "finished", [busy, busy]);
+  const resumed = new TestTerminal(w, ["--fork", w.sessionFiles()[0]!]);
+  await resumed.shows("finished");
+  for (const t of [live, resumed]) {
+    expect(t.rows().filter((row) => row.includes("overloaded"))).toEqual([
+      expect.stringContaining("· Retried after 2 failures:"),
+    ]);
+  }
+});
+
+test("reads and searches in a row are listed without gaps, and each still unfolds by a click", async () => {
+  using w = new Workspace();
+  w.write("a.txt", "alpha\n");
+  w.write("b.txt", "beta\n");
+  const t = await answered(w, "finished", [call("read", { path: "a.txt" }), call("read", { path: "b.txt" })]);
+  expect(t.screen()).toMatch(/read a\.txt.*\n.*read b\.txt/);
+  t.click(t.locate("b.txt"));
+  await t.shows("1 beta");
+});
+
+test("a folded edit of a minified file stays short", async () => {
+  using w = new Workspace();
+  w.write("min.js", `first();${"x();".repeat(5000)}\n`);
+  const edit = call("edit", { path: "min.js", edits: [{ oldText: "first", newText: "second" }] });
+  const t = await answered(w, "finished", [edit]);
+  expect(t.screen()).toMatch(/edit min\.js.*first\(\).*second\(\)/s);
+});
+
 test("a silent model and a slow tool each get a timer", () => {
   const activity = new Activity();
   activity.follow({ type: "agent_start" }, 0);

@@ -31,6 +31,8 @@ export class BlockList {
   readonly #changed = new Set<Block>();
   /** The blocks whose rows the last frame asked for. */
   readonly #inUse = new Set<Block>();
+  /** Extensions' stored entries lie between the others, and most take no rows. */
+  #lastVisible: Block | undefined;
   #width = 80;
 
   get length(): number {
@@ -47,6 +49,8 @@ export class BlockList {
   }
 
   push(block: Block): void {
+    if (this.#lastVisible) block.placeAfter?.(this.#lastVisible);
+    if (block.estimatedRows > 0) this.#lastVisible = block;
     this.#indexes.set(block, this.#blocks.push(block) - 1);
     this.#counts.push(block.estimatedRows);
   }

@@ -11,7 +11,7 @@ export interface Row extends Line {
 
 /** One item of the transcript. It is laid out only when it comes into view. */
 export interface Block {
-  /** Its rows, starting with the empty one that sets it off from the block above. */
+  /** Its rows, starting with an empty one if that sets it off from the block above. */
   layOut(width: number): readonly Row[];
   /** A guess that costs nothing, for the scrollbar to go by until the block has been seen. */
   readonly estimatedRows: number;
@@ -21,6 +21,8 @@ export interface Block {
   readonly isPrompt?: boolean;
   /** Laid out again for every frame in which it shows. */
   readonly isVolatile?: boolean;
+  /** Told once, when it is added, what stands above it. */
+  placeAfter?(above: Block): void;
   /** Drops what it keeps for drawing: it is far out of view, or the width or the theme has changed. */
   release?(): void;
 }

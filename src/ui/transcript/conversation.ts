@@ -1,13 +1,13 @@
 import type { AssistantMessage, ToolCall, ToolResultMessage } from "../../providers/messages.ts";
 import type { ContentEvent } from "../../providers/stream.ts";
 import { formatCount } from "../../render/format.ts";
-import { sanitize } from "../../render/sanitize.ts";
 import type { ToolEvent } from "../../runtime/agent/events.ts";
 import { isLeafMarker, messageOfEntry, type SessionEntry } from "../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../runtime/session/messages.ts";
 import type { Block, BlockContext } from "./block.ts";
 import { type Aside, AsideBlock } from "./blocks/aside.ts";
-import { NoticeBlock } from "./blocks/notice.ts";
+import { FailureBlock } from "./blocks/failure.ts";
+import { NoticeBlock, type NoticeLevel } from "./blocks/notice.ts";
 import { PromptBlock } from "./blocks/prompt.ts";
 import { ProseBlock } from "./blocks/prose.ts";
 import { shellCard } from "./tools/shell-card.ts";
@@ -18,6 +18,11 @@ const FOLDED_MESSAGE_LINES = 12;
 const ARGUMENT_PREVIEW = 400;
 const PATH_ARGUMENT = /"path"\s*:\s*"([^"\\]*)"/;
 
+const ENDINGS: Partial<Record<AssistantMessage["stopReason"], { level: NoticeLevel; text: string }>> = {
+  aborted: { level: "info", text: "Interrupted" },
+  length: { level: "warning", text: "The answer hit the model's output limit." },
+};
+
 /** Turns what is said, stored or still arriving, into blocks. */
 export class Conversation {
   readonly #context: BlockContext;
@@ -27,6 +32,8 @@ export class Conversation {
   readonly #argumentPreviews = new Map<number, string>();
   /** Calls that have no result yet, by id. */
   readonly #openCalls = new Map<string, ToolCard>();
+  /** Set while the newest answer to the newest prompt is a failure. */
+  #lastFailure: FailureBlock | undefined;
 
   constructor(context: BlockContext, add: (block: Block) => void) {
     this.#context = context;
@@ -48,6 +55,7 @@ export class Conversation {
     const context = this.#context;
     switch (message.role) {
       case "user":
+        this.#lastFailure = undefined;
         this.#add(new PromptBlock(context, message.content));
         break;
       case "assistant":
@@ -151,14 +159,16 @@ export class Conversation {
     }
     this.#arriving.clear();
     this.#argumentPreviews.clear();
+    this.#showEnding(message);
+  }
 
-    const { theme } = this.#context;
-    const { stopReason, errorMessage } = message;
-    if (stopReason === "aborted") this.#add(new NoticeBlock(theme, "info", "Interrupted"));
-    if (stopReason === "length")
-      this.#add(new NoticeBlock(theme, "warning", "The answer hit the model's output limit."));
-    if (stopReason === "error")
-      this.#add(new NoticeBlock(theme, "error", sanitize(errorMessage ?? "The request failed.")));
+  #showEnding({ stopReason, errorMessage = "The request failed." }: AssistantMessage): void {
+    const failure = stopReason === "error" ? new FailureBlock(this.#context, errorMessage) : undefined;
+    this.#lastFailure?.retried(failure);
+    this.#lastFailure = failure;
+    if (failure) this.#add(failure);
+    const notice = ENDINGS[stopReason];
+    if (notice) this.#add(new NoticeBlock(this.#context.theme, notice.level, notice.text));
   }
 
   #finishToolCall(index: number, { id, name, arguments: args }: ToolCall): void {

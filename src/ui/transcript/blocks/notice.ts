@@ -33,8 +33,12 @@ export class NoticeBlock implements Block {
   }
 
   layOut(width: number): readonly Row[] {
-    const { mark, token } = LOOKS[this.#level] ?? LOOKS.info;
-    const lines = wrapLines(this.#theme.fg(token, this.#text), width - GUTTER.length);
-    return [BLANK_LINE, ...withGutter(lines, this.#theme.fg(token, mark))];
+    return noticeRows(this.#theme, this.#level, this.#text, width);
   }
+}
+
+export function noticeRows(theme: Theme, level: NoticeLevel, text: string, width: number): Row[] {
+  const { mark, token } = LOOKS[level] ?? LOOKS.info;
+  const lines = wrapLines(theme.fg(token, text), width - GUTTER.length);
+  return [BLANK_LINE, ...withGutter(lines, theme.fg(token, mark))];
 }

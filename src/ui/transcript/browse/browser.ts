@@ -157,7 +157,8 @@ export class Browser {
   #toggleAt({ block: index, row }: Point): void {
     const { blocks } = this.viewport;
     const block = blocks.at(index);
-    const isHandle = row === 1 || blocks.rowsOf(index)[row]?.ornament;
+    const rows = blocks.rowsOf(index);
+    const isHandle = row === rows.findIndex(({ text }) => text !== "") || rows[row]?.ornament;
     if (block?.fold && isHandle) this.viewport.holdStill(() => this.#transcript.toggle(block));
   }
 }

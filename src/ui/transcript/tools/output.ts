@@ -1,7 +1,6 @@
 // The ways in which a tool's output is shown, folded and unfolded.
 
 import { highlightCode } from "../../../render/code/highlight.ts";
-import { languageOfPath } from "../../../render/code/languages.ts";
 import { sanitize, sanitizeOutput } from "../../../render/sanitize.ts";
 import { type Line, withGutter } from "../../../render/text/line.ts";
 import { truncate } from "../../../render/text/width.ts";
@@ -19,6 +18,7 @@ export interface Panel {
 /** Lines that say what went wrong, in the words of compilers, test runners and shells. */
 const EXPLAINS_FAILURE =
   /error|exception|\bfail(ed|ure|s)?\b|fatal|panic|assert|not found|no such|denied|cannot|[✗✖×]|^not ok/i;
+const PASSED_TEST = /^\s*(✓|✔|ok\b|\(pass\)|PASS)/;
 const FAILURE_LINES = 6;
 const CLOSING_LINES = 3;
 const ROWS_PER_FAILURE_LINE = 3;
@@ -61,7 +61,7 @@ export function failureOutput(output: string, panel: Panel): Line[] {
   const lines = linesOf(output);
   const draw = (line: string): Line[] => {
     const rows = wrapLines(
-      theme.fg(lines.length === 1 || EXPLAINS_FAILURE.test(line) ? "error" : "toolOutput", line),
+      theme.fg(lines.length === 1 || explainsFailure(line) ? "error" : "toolOutput", line),
       panel.width,
     );
     return panel.expanded ? rows : rows.slice(0, ROWS_PER_FAILURE_LINE);
@@ -69,23 +69,31 @@ export function failureOutput(output: string, panel: Panel): Line[] {
   if (panel.expanded || lines.length <= FAILURE_LINES + CLOSING_LINES + 1) return lines.flatMap(draw);
 
   const chosen = chooseFailureLines(lines);
+  const hidden = lines.length - chosen.length;
   const gap = { text: theme.fg("dim", "⋮"), ornament: true };
   const rows = chosen.flatMap((index, place) => {
     const skipped = lines.slice((chosen[place - 1] ?? index) + 1, index).some((line) => line.trim() !== "");
     return [...(skipped ? [gap] : []), ...draw(lines[index] ?? "")];
   });
-  return [...rows, foldHint(panel.context, lines.length - chosen.length, "more")];
+  const onlyTheEnd = chosen[0] !== 0 && !rows.includes(gap);
+  return onlyTheEnd
+    ? [foldHint(panel.context, hidden, "earlier"), ...rows]
+    : [...rows, foldHint(panel.context, hidden, "more")];
 }
 
+/** The indexes of the lines to show. */
 function chooseFailureLines(lines: string[]): number[] {
-  const written = lines.flatMap((line, index) => (line.trim() === "" ? [] : [index]));
+  const written = lines.flatMap((text, index) => (text.trim() === "" ? [] : [{ text, index }]));
   const body = written.slice(0, -CLOSING_LINES);
-  const explains = (index: number | undefined): boolean =>
-    EXPLAINS_FAILURE.test(lines[index ?? -1] ?? "") && !passes(index);
-  const passes = (index: number | undefined): boolean => /^\s*(✓|✔|ok\b|\(pass\)|PASS)/.test(lines[index ?? -1] ?? "");
-  const telling = body.filter((index, place) => explains(index) || (explains(body[place - 1]) && !passes(index)));
+  const telling = body.filter(
+    ({ text }, place) => !PASSED_TEST.test(text) && (explainsFailure(text) || explainsFailure(body[place - 1]?.text)),
+  );
   const opening = telling.length > 0 ? telling.slice(0, FAILURE_LINES) : body.slice(-FAILURE_LINES);
-  return [...opening, ...written.slice(-CLOSING_LINES)];
+  return [...opening, ...written.slice(-CLOSING_LINES)].map(({ index }) => index);
+}
+
+function explainsFailure(line = ""): boolean {
+  return EXPLAINS_FAILURE.test(line) && !PASSED_TEST.test(line);
 }
 
 /** A file's text, highlighted and numbered. */
@@ -93,7 +101,7 @@ export function sourceLines(path: string, lines: string[], numbers: number[], pa
   const { theme } = panel.context;
   const digits = String(numbers.at(-1) ?? 0).length;
   const inner = { ...panel, width: panel.width - digits - 1 };
-  return highlightCode(sanitize(lines.join("\n")), languageOfPath(path), theme).flatMap((line, index) =>
+  return highlightCode(sanitize(lines.join("\n")), path, theme).flatMap((line, index) =>
     withGutter(fit(line, inner), `${theme.fg("dim", String(numbers[index] ?? "").padStart(digits))} `),
   );
 }

@@ -8,12 +8,15 @@ import { textOf } from "../../../providers/messages.ts";
 import { parseDiff, renderDiff } from "../../../render/code/diff.ts";
 import { sanitize } from "../../../render/sanitize.ts";
 import type { Line } from "../../../render/text/line.ts";
+import { truncate } from "../../../render/text/width.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
 import type { BlockContext } from "../block.ts";
 import type { ToolCallState } from "./call-state.ts";
 import { headOf, outputHead, outputTail, type Panel, parseNumbered, sourceLines } from "./output.ts";
 
 export interface Presentation {
+  /** It only looks around, and is one row while folded: a run of such calls reads as a list. */
+  isGlance?: boolean;
   /** What the call is about. It is shown after the tool's name. */
   subject(call: ToolCallState, context: BlockContext): string;
   /** A few words on a call that succeeded. */
@@ -25,6 +28,8 @@ export interface Presentation {
 
 const EXIT_STATUS = /Command exited with code (\d+)$/;
 const FOLDED_LINES = { output: 5, ownCommand: 20, written: 8, diff: 24 };
+/** One line of a minified file would otherwise fill many screens. */
+const FOLDED_ROWS_PER_DIFF_LINE = 6;
 
 export function outputOf({ result }: ToolCallState): string {
   return textOf(result?.content ?? []);
@@ -64,6 +69,7 @@ function shell(foldedLines: number): Presentation {
 }
 
 const read: Presentation = {
+  isGlance: true,
   subject: ({ args }, context) => pathsIn(args.path, context),
   outcome(call) {
     const { numbers = [] } = parseNumbered(outputOf(call)) ?? {};
@@ -118,12 +124,14 @@ const edit: Presentation = {
   },
   body(call, panel) {
     if (diffOf(call) === "") return outputHead(outputOf(call), FOLDED_LINES.output, panel);
-    const rows = parseDiff(diffOf(call));
+    const longest = panel.expanded ? Number.POSITIVE_INFINITY : FOLDED_ROWS_PER_DIFF_LINE * panel.width;
+    const rows = parseDiff(diffOf(call)).map((row) => ({ ...row, text: truncate(row.text, longest) }));
     return headOf(rows, FOLDED_LINES.diff, panel, (shown) => renderDiff(shown, panel.width, panel.context.theme));
   },
 };
 
 const search: Presentation = {
+  isGlance: true,
   subject: ({ args }, context) =>
     [strings(args.pattern).join(), pathsIn(args.paths ?? args.path, context)].filter(Boolean).join(" in "),
   outcome(call) {

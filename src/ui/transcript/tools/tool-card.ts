@@ -22,6 +22,7 @@ export class ToolCard implements Block {
   #call: ToolCallState;
   #drawing: ToolDrawing | undefined;
   #pictures: Pictures | undefined;
+  #continuesList = false;
 
   constructor(context: BlockContext, call: ToolCallState) {
     this.#context = context;
@@ -31,6 +32,11 @@ export class ToolCard implements Block {
 
   get call(): ToolCallState {
     return this.#call;
+  }
+
+  placeAfter(above: Block): void {
+    const isGlance = ({ call }: ToolCard): boolean => presentationOf(call.name).isGlance ?? false;
+    this.#continuesList = above instanceof ToolCard && isGlance(above) && isGlance(this);
   }
 
   update(change: Partial<ToolCallState>): void {
@@ -63,7 +69,9 @@ export class ToolCard implements Block {
     const title = drawn(this.#drawing?.drawCall(call, this.fold.isOpen, room)) ?? this.#title(room);
     const body = drawn(this.#drawing?.drawResult(call, this.fold.isOpen, room)) ?? this.#body(room);
     const rows: Row[] = [...title, ...body, ...this.#pictures.layOut(call.result?.content ?? [], room)];
-    return rows.length === 0 ? [] : [BLANK_LINE, ...(framed ? rows : withGutter(rows, this.#mark()))];
+    if (rows.length === 0) return [];
+    const closeUp = this.#continuesList && !this.#drawing && !this.#context.details.open;
+    return [...(closeUp ? [] : [BLANK_LINE]), ...(framed ? rows : withGutter(rows, this.#mark()))];
   }
 
   /** The shape differs as well as the colour, for those who see none. */
