@@ -1,7 +1,7 @@
 import { UserError } from "../../../platform/errors.ts";
 import type { EventHandler, EventType } from "../api/events.ts";
 import type { Registrations } from "../api/extension-api.ts";
-import type { EntryRenderer, MessageRenderer } from "../api/renderers.ts";
+import type { EntryRenderer, MarkdownSurface, MessageRenderer } from "../api/renderers.ts";
 import type { AnyToolDefinition, Extension, Handlers } from "../extension.ts";
 import { claimProvider } from "../provider-claims.ts";
 import type { Member, RegistryChange } from "../registry.ts";
@@ -9,6 +9,7 @@ import { adaptTool } from "../tools/adapt-tool.ts";
 import type { HostParts } from "./create-api.ts";
 
 const MCP_SERVER_NAME = /^[\w-]+$/;
+const CONVERSATION: readonly MarkdownSurface[] = ["user", "assistant", "assistant-thinking"];
 
 type Change = (kind: RegistryChange, apply: () => void) => void;
 
@@ -44,7 +45,7 @@ export function createRegistrations(member: Member, parts: HostParts): Registrat
     registerMessageRenderer: (type, renderer) => void extension.messageRenderers.set(type, renderer as MessageRenderer),
     registerEntryRenderer: (type, renderer) => void extension.entryRenderers.set(type, renderer as EntryRenderer),
     registerToolRenderer: (resolver) => void extension.toolRenderers.push(resolver),
-    registerMarkdownTransformer(transform, { messageTypes = ["user", "assistant", "assistant-thinking"] } = {}) {
+    registerMarkdownTransformer(transform, { messageTypes = CONVERSATION } = {}) {
       requireFunction(transform, "A Markdown transformer");
       extension.markdown = { transform, surfaces: messageTypes };
     },
