@@ -47,17 +47,44 @@ test("a question that opens while the user types does not take their keys for an
   extension(
     w,
     `pi.on("session_start", (_event, { ui }) => {
-      const stop = ui.onTerminalInput(() => { stop(); ui.confirm("Allow it?", "").then((yes) => ui.notify("answer " + yes)); });
+      ui.onTerminalInput((data) => {
+        if (data === "\\x7f") ui.confirm("Allow it?", "").then((yes) => ui.notify("answer " + yes));
+      });
     });`,
   );
   const t = await open(w);
-  t.type("ma");
+  t.type("max\x7f");
   await editorHolds(t, "ma");
   t.type("ybe");
   await dialog(t, "Allow it?");
   t.press("n");
   await t.shows("answer false");
   await editorHolds(t, "maybe");
+
+  t.press("ctrl+l");
+  t.type("x\x7fs");
+  await dialog(t, "Model", "❯ s");
+  t.type("y");
+  await dialog(t, "Allow it?");
+  t.press("escape");
+  await dialog(t, "Model", "❯ sy");
+});
+
+test("questions that are asked at once are answered in their order", async () => {
+  using w = new Workspace();
+  extension(
+    w,
+    `pi.registerCommand("both", { async handler(_args, { ui }) {
+      ui.notify(JSON.stringify(await Promise.all([ui.confirm("First?", ""), ui.confirm("Second?", "")])));
+    } });`,
+  );
+  const t = await open(w);
+  await t.submit("/both");
+  await dialog(t, "First?");
+  t.press("y");
+  await dialog(t, "Second?");
+  t.press("n");
+  await t.shows("[true,false]");
 });
 
 test("/reload takes down what the old code showed, and runs the new", async () => {
@@ -106,17 +133,20 @@ test("a broken extension, a throwing command and a stray rejection are reported,
   await converse(t, "still there?", "done");
 });
 
-test("a command can replace the session, and the screen follows", async () => {
+test("a command can replace the session; the screen follows, and what was queued comes back", async () => {
   using w = new Workspace();
   extension(
     w,
     `pi.registerCommand("handoff", { handler: (_args, ctx) => ctx.newSession({ withSession: (next) => next.sendUserMessage("carried over") }) });`,
   );
-  w.model.play([{ text: "old answer" }, { text: "new answer" }]);
+  w.model.play([{ text: "old answer ".repeat(9), fault: "stall" }, { text: "new answer" }]);
   const t = await open(w);
-  await converse(t, "old prompt", "old answer");
+  await t.submit("old prompt");
+  await t.shows("old answer");
+  await t.submit("still queued");
   await t.submit("/handoff");
   await t.shows("new answer");
+  await editorHolds(t, "still queued");
   expect(t.screen()).not.toContain("old answer");
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { Workspace } from "../support/workspace.ts";
-import { converse, dialog, editorHolds, fakeProgram, lastPrompts, launch, open } from "./drive.ts";
+import { addModels, converse, dialog, editorHolds, fakeProgram, lastPrompts, launch, open } from "./drive.ts";
 
 const PIXEL = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==",
@@ -92,7 +92,7 @@ test("a prompt on the command line is sent, and is never a shell command", async
   expect(lastPrompts(w)).toEqual(["!touch ran"]);
 });
 
-test("a mistyped command is queried, and sent as text if it is entered again", async () => {
+test("a mistyped command, or one with words that it would drop, is queried, and sent as text if it is entered again", async () => {
   using w = new Workspace();
   const t = await open(w);
   await t.submit("/zzz");
@@ -101,6 +101,12 @@ test("a mistyped command is queried, and sent as text if it is entered again", a
   t.press("enter");
   await t.shows("done");
   expect(lastPrompts(w)).toEqual(["/zzz"]);
+
+  await t.submit("/exit codes are wrong");
+  await t.shows("/exit takes nothing after it");
+  t.press("enter");
+  await t.until("the second request", () => w.model.requests.length === 2);
+  expect(lastPrompts(w)).toEqual(["/zzz", "/exit codes are wrong"]);
 });
 
 test("Ctrl+G edits the draft in an external editor, and a failed one keeps it", async () => {
@@ -139,4 +145,29 @@ test("chords and the palette show their keys, and follow keybindings.json", asyn
   t.press("ctrl+u");
   await t.submit("/changelog");
   await t.shows("Changelog");
+});
+
+test("a click moves the caret or takes a suggestion; in a list it selects, and two choose", async () => {
+  using w = new Workspace();
+  addModels(w);
+  const t = await open(w);
+  t.type("漢字 three");
+  await editorHolds(t, "漢字 three");
+  t.click(t.locate("three"));
+  t.type("two ");
+  await editorHolds(t, "漢字 two three");
+
+  t.press("ctrl+c");
+  t.type("/mo");
+  await t.shows("/scoped-models");
+  t.click(t.locate("/model [search]"));
+  await t.shows("❯ /model");
+  t.press("enter");
+  await dialog(t, "Model");
+  t.click(t.locate("deep-thinker"));
+  await dialog(t, "Model", "› deep-thinker");
+  t.mouse("wheelUp", t.locate("deep-thinker"));
+  await dialog(t, "Model", "› scripted-1");
+  t.click(t.locate("quick-mini"), 2);
+  await t.shows("Using scripted/quick-mini");
 });

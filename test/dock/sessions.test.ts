@@ -65,6 +65,13 @@ test("/fork, /clone and /new each start a session of their own", async () => {
   await t.shows("done");
   expect(lastPrompts(w)).toEqual(["fresh"]);
   expect(w.sessionFiles()).toHaveLength(4);
+
+  await t.submit("/resume");
+  await dialog(t, "Resume a session", "first question");
+  t.press("ctrl+s");
+  expect(await dialog(t, "Resume a session", "threaded")).toMatch(
+    /fresh ✓.*\n {3}first question.*\n {3}└ first question +fork.*\n {5}└ first question +fork/,
+  );
 });
 
 test("-r and /resume search, rename, delete and open sessions", async () => {

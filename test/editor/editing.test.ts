@@ -113,6 +113,24 @@ describe("pastes and images", () => {
     expect(editor.slot.draft).toEqual({ text: "earlier [image #1]\n\nlater", images: [PNG] });
   });
 
+  test("a marker from another run never brings this run's image of the same number", () => {
+    const editor = new EditorHarness();
+    const earlier = { ...PNG, data: "BBBB" };
+    editor.slot.attach(PNG);
+    editor.press("enter");
+    editor.slot.restore({ text: "see [image #1] here", images: [earlier] });
+    expect(editor.slot.draft).toEqual({ text: "see [image #2] here", images: [earlier] });
+  });
+
+  test("a huge text from the external editor is folded again, and keeps its image", () => {
+    const editor = new EditorHarness();
+    editor.slot.attach(PNG);
+    const text = `[image #1]\n${"line\n".repeat(10_000)}`;
+    editor.slot.rewrite(text);
+    expect(editor.slot.editor.getText()).toBe("[paste #1 · 10001 lines] [image #1]");
+    expect(editor.slot.draft).toEqual({ text: `${text} [image #1]`, images: [PNG] });
+  });
+
   test("pasted escape sequences are shown, and never reach the terminal", () => {
     expect(new EditorHarness().paste("a\x1b]2;x\x07").shown).toBe("a␛]2;x␇|");
   });

@@ -101,5 +101,5 @@ function dequeue(app: App): void {
 async function editDraftExternally({ stage, editor }: App): Promise<void> {
   const { editExternally } = await stage.input.hold(import("../editor/external-editor.ts"));
   const edited = await editExternally(stage.terminal, editor.draft.text, stage.settings().externalEditor);
-  if (edited !== undefined) editor.editor.setText(edited);
+  if (edited !== undefined) editor.rewrite(edited);
 }

@@ -124,8 +124,9 @@ function sessionActions(app: App): SessionActions {
     newSession: (options) => changes.run(() => runtime.newSession(options)),
     switchSession: (path, options) => changes.run(() => runtime.switchSession(path, options)),
     async fork(entryId, options) {
+      const hadDraft = !editor.isEmpty;
       const { cancelled, selectedText } = await changes.run(() => runtime.fork(entryId, options));
-      if (selectedText && editor.isEmpty) editor.restore({ text: selectedText, images: [] });
+      if (selectedText && !hadDraft) editor.restore({ text: selectedText, images: [] });
       return { cancelled };
     },
     navigateTree: (targetId, options) => navigate(app, targetId, options),

@@ -40,18 +40,26 @@ export function createExtensionUI(app: App, footer: FooterState, surfaces: Surfa
   };
 }
 
-/** The dialogs, which load on first use. An open one closes when the signal that `retired` gave for it fires. */
+/**
+ * The dialogs, which load on first use. They open one at a time, so that a key meant for the question being read never
+ * answers a newer one. Each closes when the signal that `retired` gave for it fires.
+ */
 export function questionsOn(stage: Stage, retired: () => AbortSignal): Questions {
-  const load = async (): Promise<Questions> => {
+  let previous: Promise<unknown> = Promise.resolve();
+  const inTurn = <Answer>(ask: (questions: Questions) => Promise<Answer>): Promise<Answer> => {
     const signal = retired();
-    const { extensionDialogs } = await stage.loadForQuestion(import("../dialogs/extension-dialogs.ts"));
-    return extensionDialogs(stage, signal);
+    const answer = previous.then(async () => {
+      const { extensionDialogs } = await stage.loadForQuestion(import("../dialogs/extension-dialogs.ts"));
+      return ask(extensionDialogs(stage, signal));
+    });
+    previous = Promise.allSettled([answer]);
+    return answer;
   };
   return {
-    select: async (...args) => (await load()).select(...args),
-    confirm: async (...args) => (await load()).confirm(...args),
-    input: async (...args) => (await load()).input(...args),
-    editor: async (...args) => (await load()).editor(...args),
-    askQuestions: async (...args) => (await load()).askQuestions(...args),
+    select: (...args) => inTurn((questions) => questions.select(...args)),
+    confirm: (...args) => inTurn((questions) => questions.confirm(...args)),
+    input: (...args) => inTurn((questions) => questions.input(...args)),
+    editor: (...args) => inTurn((questions) => questions.editor(...args)),
+    askQuestions: (...args) => inTurn((questions) => questions.askQuestions(...args)),
   };
 }

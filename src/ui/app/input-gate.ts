@@ -1,15 +1,11 @@
 import type { InputEvent } from "../terminal/input-event.ts";
 
-/** Long enough to tell a pause from the gap between two words. */
-const TYPING_PAUSE_MS = 700;
-
 /** Keeps keys from landing in the wrong place while what they are meant for is still on its way. */
 export class InputGate {
   readonly #deliver: (event: InputEvent) => void;
   readonly #afterRelease: () => void;
   readonly #waiting: InputEvent[] = [];
   #holds = 0;
-  #lastTypedAt = Number.NEGATIVE_INFINITY;
 
   constructor(deliver: (event: InputEvent) => void, afterRelease: () => void) {
     this.#deliver = deliver;
@@ -17,8 +13,6 @@ export class InputGate {
   }
 
   readonly receive = (event: InputEvent): void => {
-    if (event.type === "key")
-      this.#lastTypedAt = event.text === undefined ? Number.NEGATIVE_INFINITY : performance.now();
     this.#waiting.push(event);
     this.#drain();
   };
@@ -37,11 +31,6 @@ export class InputGate {
     } finally {
       setImmediate(() => this.#release());
     }
-  }
-
-  /** Resolves once no text has been typed for a moment. It first lets what is waiting to be read come in. */
-  async typingPause(): Promise<void> {
-    for (let wait = 1; wait > 0; wait = this.#lastTypedAt + TYPING_PAUSE_MS - performance.now()) await Bun.sleep(wait);
   }
 
   #release(): void {

@@ -15,6 +15,7 @@ export class Interrupts {
 
   async escape(): Promise<void> {
     if (this.#stopWork() || !this.#app.editor.isEmpty || !this.#isRepeat("escape", DOUBLE_ESCAPE_MS)) return;
+    this.#pressedAt.clear();
     const { doubleEscapeAction } = this.#app.stage.settings();
     if (doubleEscapeAction !== "none") await runCommand(this.#app, doubleEscapeAction);
   }

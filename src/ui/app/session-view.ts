@@ -3,13 +3,13 @@
 import { basename } from "node:path";
 import { Emitter, type Unsubscribe } from "../../platform/emitter.ts";
 import { APP_NAME } from "../../platform/product.ts";
-import { textOf } from "../../providers/messages.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { SessionEvent } from "../../runtime/agent/events.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
 import type { Frontend } from "../../runtime/extensions/hosted-session.ts";
 import { isLeafMarker, type SessionEntry } from "../../runtime/session/entries.ts";
 import type { FooterState } from "../dock/footer-state.ts";
+import { draftOf } from "../editor/attachments.ts";
 import type { EditorSlot } from "../editor/editor-slot.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { ConfigurationView } from "./configuration-view.ts";
@@ -36,15 +36,18 @@ export class SessionView {
   readonly extensionsReplaced = new Emitter<void>();
   readonly #parts: SessionViewParts;
   #subscriptions: Unsubscribe[] = [];
+  #shown: AgentSession | undefined;
 
   constructor(parts: SessionViewParts) {
     this.#parts = parts;
   }
 
-  /** Shows the runtime's current session, and starts its extensions. */
+  /** Shows the runtime's current session, and starts its extensions. What the last one had queued is given back. */
   async bind(frontend: Frontend): Promise<void> {
-    const { stage, configuration, changes } = this.#parts;
+    const { stage, editor, configuration, changes } = this.#parts;
     const session = this.#session;
+    if (this.#shown) editor.restore(...this.#shown.clearQueue().messages.map(draftOf));
+    this.#shown = session;
     for (const unsubscribe of this.#subscriptions) unsubscribe();
     this.#subscriptions = [
       session.subscribe((event) => this.#follow(event)),
@@ -105,8 +108,8 @@ export class SessionView {
     for (const entry of entries) {
       const message = entry.type === "message" ? entry.message : undefined;
       if (message?.role === "assistant") footer.speed.record(message);
-      const prompt = message?.role === "user" ? textOf(message.content) : "";
-      if (prompt !== "" && prompt.length <= LONGEST_RECALLED_PROMPT) editor.addToHistory(prompt);
+      const prompt = message?.role === "user" ? draftOf(message) : undefined;
+      if (prompt?.text && prompt.text.length <= LONGEST_RECALLED_PROMPT) editor.remember(prompt);
     }
   }
 

@@ -7,9 +7,10 @@ import { Dock } from "../dock/dock.ts";
 import { Keybindings } from "../keys/keybindings.ts";
 import { Screen } from "../screen/screen.ts";
 import type { View } from "../screen/view.ts";
-import type { InputEvent } from "../terminal/input-event.ts";
+import type { InputEvent, MouseEvent } from "../terminal/input-event.ts";
 import { Terminal } from "../terminal/terminal.ts";
 import { InputGate } from "./input-gate.ts";
+import { Typing } from "./typing.ts";
 
 /** What a session's interface adds to the stage. */
 export interface StageOccupant {
@@ -35,6 +36,7 @@ export class Stage implements DialogHost {
     (event) => this.#deliver(event),
     () => this.screen.drawNow(),
   );
+  readonly typing = new Typing(this.keys);
   /** Ctrl+C while there is nothing else for it to stop. */
   readonly startupInterrupted = new Emitter<void>();
   readonly #startupSettings: Settings;
@@ -61,7 +63,7 @@ export class Stage implements DialogHost {
   /** Loads a dialog that the user did not ask for. It must not open mid-sentence, and take the rest as its answer. */
   async loadForQuestion<Module>(loading: Promise<Module>): Promise<Module> {
     const module = await loading;
-    if (!this.dock.dialog) await this.input.typingPause();
+    await this.typing.pause();
     this.screen.status.callUser("Waiting for your answer");
     return module;
   }
@@ -70,6 +72,8 @@ export class Stage implements DialogHost {
     for (const event of this.#occupant?.intercept(received) ?? [received]) {
       const { dialog } = this.dock;
       const key = event.type === "key" ? event.key : "";
+      this.typing.notice(event);
+      if (event.type === "mouse" && this.#pointAtDock(event)) continue;
       if (this.screen.handleInput(event)) continue;
       if (this.keys.matches(key, "app.suspend")) this.terminal.suspend();
       else if (dialog) this.#deliverToDialog(dialog, event);
@@ -81,7 +85,14 @@ export class Stage implements DialogHost {
 
   #deliverToDialog(dialog: View, event: InputEvent): void {
     dialog.handleInput?.(event);
+    if (this.dock.dialog === dialog) return;
     // An answer often leads to the next dialog, which the following keys are for.
-    if (this.dock.dialog !== dialog) void this.input.hold(Promise.resolve());
+    this.typing.end();
+    void this.input.hold(Promise.resolve());
+  }
+
+  #pointAtDock(event: MouseEvent): boolean {
+    const { overlays, dockTop } = this.screen;
+    return !overlays.focused && this.dock.point({ ...event, y: event.y - dockTop });
   }
 }

@@ -1,14 +1,14 @@
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { Lane } from "../../runtime/agent/run/queues.ts";
 import { parseSlashCommand } from "../../runtime/resources/expand.ts";
 import { allCommands, isBuiltinCommand, runCommand } from "../commands/builtin-commands.ts";
-import type { Draft } from "../editor/attachments.ts";
 import type { Submission } from "../editor/editor-slot.ts";
 import type { App } from "./app.ts";
 
 /** Takes what leaves the editor to where it belongs: a command of ours, the shell, or the agent. */
 export class Submitter {
   readonly #app: App;
-  /** The unknown command that the user has just been told of. */
+  /** The text that the user has just been asked about. */
   #queried: string | undefined;
 
   constructor(app: App) {
@@ -23,9 +23,9 @@ export class Submitter {
     app.stage.screen.browse("bottom");
     // Quitting must work even if the change never ends.
     if (app.changes.pending && command?.name !== "quit" && command?.name !== "exit") await app.changes.pending;
-    if (command && isBuiltinCommand(command.name)) await runCommand(app, command.name, command.args);
+    if (command && isBuiltinCommand(command.name, command.args)) await runCommand(app, command.name, command.args);
     else if (draft.kind === "shell") await this.#runShell(draft.text);
-    else if (!this.#queryUnknownCommand(draft)) await this.#prompt(draft, lane);
+    else if (!this.#querySlip(draft)) await this.#prompt(draft, lane);
   }
 
   /** A prompt that is refused, or that has no model to go to, goes back into the editor. */
@@ -47,15 +47,15 @@ export class Submitter {
     }
   }
 
-  /** A lone `/word` is far more often a slip than a message, so it is sent only if it is entered twice. */
-  #queryUnknownCommand(draft: Draft): boolean {
-    const { editor, stage } = this.#app;
-    const name = /^\/([\w:-]+)$/.exec(draft.text)?.[1];
-    const unknown = name !== undefined && !allCommands(this.#app.session).some((command) => command.name === name);
-    this.#queried = unknown && name !== this.#queried ? name : undefined;
-    if (this.#queried === undefined) return false;
+  /** What looks like a command and is none is more often a slip than a message, so it has to be entered twice. */
+  #querySlip(draft: Submission): boolean {
+    const { editor, stage, session } = this.#app;
+    const doubt =
+      draft.kind === "command" && draft.text !== this.#queried ? doubtAbout(draft.text, session) : undefined;
+    this.#queried = doubt && draft.text;
+    if (!doubt) return false;
     editor.restore(draft);
-    stage.screen.status.flash(`There is no command /${name}; ${stage.keys.text("tui.input.submit")} sends it as text`);
+    stage.screen.status.flash(`${doubt}; ${stage.keys.text("tui.input.submit")} sends it as text`);
     return true;
   }
 
@@ -72,4 +72,11 @@ export class Submitter {
       throw error;
     }
   }
+}
+
+function doubtAbout(text: string, session: AgentSession): string | undefined {
+  const [, name, more] = /^\/([\w:-]+)(?:$|(\s))/.exec(text) ?? [];
+  const command = allCommands(session).find((listed) => listed.name === name);
+  if (command?.source === "builtin") return `/${name} takes nothing after it`;
+  return name && !command && !more ? `There is no command /${name}` : undefined;
 }

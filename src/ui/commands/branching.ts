@@ -69,6 +69,7 @@ export async function fork(app: App): Promise<void> {
   const items = prompts.toReversed().map((prompt) => ({
     value: prompt,
     label: excerpt(textOf(prompt.message.content)) || "(an image)",
+    keywords: "",
     aside: formatAge(new Date(prompt.entry.timestamp)),
   }));
   const chosen = await pick(app.stage, { title: "Fork from a prompt", items });

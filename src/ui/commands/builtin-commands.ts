@@ -127,8 +127,10 @@ const COMMANDS = new Map<string, BuiltinCommand>(
   }),
 );
 
-export function isBuiltinCommand(name: string): boolean {
-  return COMMANDS.has(name);
+/** Whether this is one of ours, written as it takes: with words after it only if it has a use for them. */
+export function isBuiltinCommand(name: string, args: string): boolean {
+  const command = COMMANDS.get(name);
+  return command !== undefined && (args === "" || command.argumentHint !== undefined);
 }
 
 /** Keys that are pressed while the command loads are kept for the dialog that it opens. */

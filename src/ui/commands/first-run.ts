@@ -22,7 +22,7 @@ const STANDING_ROUTES: Choice<Route>[] = [
 /** Leads a user without credentials to a working model, or until they would rather look around. */
 export async function guideFirstRun(app: App): Promise<void> {
   let servers = await app.session.modelRuntime.localServers.discover();
-  await app.stage.input.typingPause();
+  await app.stage.typing.pause();
   if (app.stage.dock.dialog) return;
   let problem = "";
   while (!app.session.model) {

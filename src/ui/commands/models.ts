@@ -57,7 +57,7 @@ async function pickModel(app: App, query: string): Promise<ModelChoice | undefin
     const hasRouter = servers.some(({ models }) => models.some(({ canLoad }) => canLoad));
     return hasRouter ? [{ value: MANAGE_LOCAL, label: "Load or unload a local model…" }] : [];
   });
-  const everything = () => local.then((extra) => [...modelItems(session), ...extra]);
+  const everything = (): typeof local => local.then((extra) => [...modelItems(session), ...extra]);
   const picked = await pick(stage, {
     title: "Model",
     items: modelItems(session),

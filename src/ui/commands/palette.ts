@@ -23,9 +23,15 @@ export async function openPalette(app: App, runAction: (id: ActionId) => void): 
       aside: keysOf(command.action),
       value: () => start(app, command),
     })),
-    ...actions.map((id) => ({ label: ACTIONS[id].description, aside: keysOf(id), value: () => runAction(id) })),
+    ...actions.map((id) => ({
+      label: ACTIONS[id].description,
+      keywords: "",
+      aside: keysOf(id),
+      value: () => runAction(id),
+    })),
     ...usableShortcuts(session.extensionHost.registry.shortcuts, stage.keys).map((shortcut) => ({
       label: shortcut.description ?? shortcut.extensionPath,
+      keywords: "",
       aside: formatKey(shortcut.key),
       value: shortcut.run,
     })),

@@ -4,15 +4,13 @@ import { sanitizeLine } from "../../render/sanitize.ts";
 import { MissingCwdError } from "../../runtime/agent/session-runtime.ts";
 import type { Cancellable } from "../../runtime/extensions/api/context.ts";
 import type { App } from "../app/app.ts";
-import { draftOf } from "../editor/attachments.ts";
 import { fileArgument } from "./arguments.ts";
 
-/** Replaces the session. Messages that were still queued for the old one come back to the editor. */
+/** False if an extension refused the change, or the session asked for is the open one. */
 export async function replaceSession(app: App, replace: () => Promise<Cancellable>, outcome: string): Promise<boolean> {
   const previous = app.session;
   await app.changes.run(replace);
   if (app.session === previous) return false;
-  app.editor.restore(...previous.clearQueue().messages.map(draftOf));
   app.stage.screen.status.flash(outcome);
   return true;
 }

@@ -47,10 +47,10 @@ export async function confirm(
 
 class ChoiceDialog<Value> implements Dialog {
   readonly title: string;
+  readonly list: SelectList<Choice<Value>>;
   readonly #context: DialogContext<Value>;
   readonly #text: string;
   readonly #pane: TextPane;
-  readonly #list: SelectList<Choice<Value>>;
 
   constructor(context: DialogContext<Value>, { title, text = "", choices, initial }: ChoiceQuestion<Value>) {
     this.title = title;
@@ -58,34 +58,34 @@ class ChoiceDialog<Value> implements Dialog {
     this.#text = text;
     this.#pane = new TextPane(context);
     const first = choices.findIndex(({ value, current }) => (initial === undefined ? current : value === initial));
-    this.#list = new SelectList(choices, first);
+    this.list = new SelectList(choices, first);
   }
 
   get aside(): string {
-    return this.#list.position;
+    return this.list.position;
   }
 
   get hints(): Hint[] {
-    const shortcuts = this.#list.items.map(({ shortcut = "", label }): Hint => [shortcut, label.toLowerCase()]);
+    const shortcuts = this.list.items.map(({ shortcut = "", label }): Hint => [shortcut, label.toLowerCase()]);
     return [[this.#context.keys.text("tui.select.confirm"), "choose"], ...shortcuts];
   }
 
   handleInput(event: DialogInput): void {
     const { keys, done } = this.#context;
-    if (event.type !== "key" || this.#pane.scroll(event.key) || this.#list.navigate(event.key, keys)) return;
+    if (event.type !== "key" || this.#pane.scroll(event.key) || this.list.navigate(event.key, keys)) return;
     const chosen = keys.matches(event.key, "tui.select.confirm")
-      ? this.#list.selected
-      : this.#list.items.find(({ shortcut }) => shortcut === event.key);
+      ? this.list.selected
+      : this.list.items.find(({ shortcut }) => shortcut === event.key);
     if (chosen) done(chosen.value);
   }
 
   body({ width, height }: Size): ReactNode {
-    const { items } = this.#list;
+    const { items } = this.list;
     const reserved = Math.min(items.length, MAX_LIST_ROWS, Math.ceil(height / 2));
     const text = this.#pane.paragraph(this.#text, { width, height: height - reserved });
     const column = labelColumn(items, width);
-    const rows = this.#list
-      .visible(Math.min(MAX_LIST_ROWS, height - text.length))
+    const rows = this.list
+      .visible(Math.min(MAX_LIST_ROWS, height - text.length), text.length)
       .map(({ item, selected }) => menuRow(this.#context.theme, item, selected, column, width));
     return <Rows rows={[...text, ...rows]} />;
   }

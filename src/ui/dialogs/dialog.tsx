@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
+import { isClick, type PointableView } from "../dock/pointable.ts";
 import type { Hint } from "../dock/rows.ts";
+import type { SelectList } from "../dock/select-list.ts";
 import type { ViewContext } from "../dock/view-context.ts";
 import { type InkView, mountInk } from "../screen/ink-view.ts";
 import type { View } from "../screen/view.ts";
-import type { InputEvent, KeyEvent, PasteEvent } from "../terminal/input-event.ts";
-import { Panel, type Size } from "./panel.tsx";
+import type { InputEvent, KeyEvent, MouseEvent, PasteEvent } from "../terminal/input-event.ts";
+import { Panel, type Size, TITLE_ROWS } from "./panel.tsx";
 
 export interface DialogHost extends ViewContext {
   readonly present: (view: View) => () => void;
@@ -30,6 +32,8 @@ export interface Dialog {
   readonly aside?: string;
   /** The hint for the cancel key is added. */
   readonly hints: readonly Hint[];
+  /** What the mouse selects and scrolls in. */
+  readonly list?: SelectList<unknown>;
   body(size: Size): ReactNode;
   /** The cancel key never comes here. */
   handleInput(event: DialogInput): void;
@@ -37,6 +41,7 @@ export interface Dialog {
 }
 
 const COUNTDOWN_TICK_MS = 1_000;
+const DOUBLE_CLICK_MS = 400;
 
 /** Shows a dialog in the editor's place. It resolves undefined if it is cancelled, aborted or timed out. */
 export function openDialog<Result>(
@@ -68,7 +73,7 @@ interface Ending {
   timeout: number | undefined;
 }
 
-class DialogView implements View {
+class DialogView implements PointableView {
   readonly #host: DialogHost;
   readonly #dialog: Dialog;
   readonly #ending: Ending;
@@ -77,6 +82,7 @@ class DialogView implements View {
   readonly #timers: Timer[] = [];
   /** The size and theme of the last layout; empty once the dialog has changed. */
   #drawnFor = "";
+  #lastClick: { y: number; at: number } | undefined;
 
   constructor(host: DialogHost, dialog: Dialog, ending: Ending) {
     this.#host = host;
@@ -113,9 +119,29 @@ class DialogView implements View {
     this.#drawnFor = "";
   }
 
+  point(event: MouseEvent): boolean {
+    const { list } = this.#dialog;
+    if (!list) return false;
+    if (event.action === "wheelUp") list.select(list.index - 1);
+    else if (event.action === "wheelDown") list.select(list.index + 1);
+    else if (isClick(event) && list.selectRow(event.y - TITLE_ROWS)) this.#confirmIfRepeated(event.y);
+    else return false;
+    this.#drawnFor = "";
+    return true;
+  }
+
   dispose(): void {
     for (const timer of this.#timers) clearTimeout(timer);
     this.#ink.dispose();
     this.#dialog.dispose?.();
+  }
+
+  /** One click only selects, since it may have been meant to bring the window forward. */
+  #confirmIfRepeated(y: number): void {
+    const at = performance.now();
+    const repeated = this.#lastClick?.y === y && at - this.#lastClick.at < DOUBLE_CLICK_MS;
+    this.#lastClick = repeated ? undefined : { y, at };
+    const [key] = this.#host.keys.keysOf("tui.select.confirm");
+    if (repeated && key) this.#dialog.handleInput({ type: "key", key, raw: "" });
   }
 }

@@ -44,7 +44,8 @@ export function extensionDialogs(host: DialogHost & { terminal: Terminal }, reti
     input: (title, placeholder, dialog) => askText(host, { ...heading(title), placeholder }, ending(dialog)),
     askQuestions: (questions, dialog) => askQuestions(host, questions, ending(dialog)),
     editor(title, initial) {
-      const external = (text: string) => editExternally(host.terminal, text, host.settings().externalEditor);
+      const external = (text: string): Promise<string | undefined> =>
+        editExternally(host.terminal, text, host.settings().externalEditor);
       return askText(host, { ...heading(title), initial, editExternally: external }, ending());
     },
   };

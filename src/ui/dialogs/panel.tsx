@@ -9,6 +9,9 @@ export interface Size {
   height: number;
 }
 
+export const TITLE_ROWS = 1;
+/** The empty row above the hints, and the closing rule. */
+const CLOSING_ROWS = 2;
 /** Below this height a dialog does without its hints and its closing rule. */
 const ROOMY_HEIGHT = 10;
 
@@ -24,7 +27,10 @@ export function Panel({ theme, size: { width, height }, content, hints }: PanelP
   const line = (text: string): string => theme.fg("borderAccent", text);
   const roomy = height >= ROOMY_HEIGHT;
   const help = roomy ? hintRows(theme, hints, width - GUTTER_WIDTH - 1) : [];
-  const body = content.body({ width, height: Math.max(1, height - (roomy ? help.length + 3 : 1)) });
+  const body = content.body({
+    width,
+    height: Math.max(1, height - TITLE_ROWS - (roomy ? help.length + CLOSING_ROWS : 0)),
+  });
   const title = theme.bold(sanitizeLine(content.title));
   return (
     <Box flexDirection="column" width={width}>

@@ -2,13 +2,14 @@ import type { ReactNode } from "react";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
 import { fuzzyFilter } from "../dock/fuzzy.ts";
 import { type Hint, labelColumn, menuRow } from "../dock/rows.ts";
+import type { SelectList } from "../dock/select-list.ts";
 import type { Choice } from "./choice.tsx";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
 import { Rows, type Size } from "./panel.tsx";
 import { SearchList } from "./search-list.ts";
 
 export interface PickerItem<Value> extends Choice<Value> {
-  /** What a search is matched against, where that is more than the label. */
+  /** What a search is matched against loosely, in place of the label. Empty for prose, in which it finds only words. */
   keywords?: string;
 }
 
@@ -50,19 +51,23 @@ class Picker<Value> implements Dialog {
     for (const lookUp of later ?? []) void lookUp.then((found) => this.#replace(found));
   }
 
+  get list(): SelectList<PickerItem<Value>> {
+    return this.#search.list;
+  }
+
   get aside(): string {
-    return this.#search.list.position;
+    return this.list.position;
   }
 
   handleInput(event: DialogInput): void {
-    const { selected } = this.#search.list;
+    const { selected } = this.list;
     const confirms = event.type === "key" && this.#context.keys.matches(event.key, "tui.select.confirm");
     if (!confirms) this.#search.handleInput(event);
     else if (selected) this.#context.done(selected.value);
   }
 
   body(size: Size): ReactNode {
-    const column = labelColumn(this.#search.list.items, size.width);
+    const column = labelColumn(this.list.items, size.width);
     const rows = this.#search.rows(size, {
       row: ({ item, selected }) => menuRow(this.#context.theme, item, selected, column, size.width),
       empty: this.#items.length === 0 ? this.#empty : undefined,
@@ -75,12 +80,12 @@ class Picker<Value> implements Dialog {
       this.#items,
       query,
       ({ keywords, label }) => keywords ?? label,
-      ({ detail }) => detail,
+      ({ label, detail = "" }) => `${label} ${detail}`,
     );
   }
 
   #replace(items: readonly PickerItem<Value>[]): void {
-    const { selected } = this.#search.list;
+    const { selected } = this.list;
     this.#items = items;
     this.#search.refresh(({ label, keywords }) => label === selected?.label && keywords === selected.keywords);
     this.#context.redraw();

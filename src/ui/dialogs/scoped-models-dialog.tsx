@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { type Model, modelKey } from "../../providers/model.ts";
 import { fuzzyFilter } from "../dock/fuzzy.ts";
 import { type Hint, labelColumn, type MenuItem, menuRow } from "../dock/rows.ts";
+import type { SelectList } from "../dock/select-list.ts";
 import { idsOf } from "../keys/actions.ts";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
 import { Rows, type Size } from "./panel.tsx";
@@ -48,6 +49,10 @@ class ScopedModelsDialog implements Dialog {
     this.#search.refresh();
   }
 
+  get list(): SelectList<Model> {
+    return this.#search.list;
+  }
+
   get aside(): string {
     const { length } = this.#chosen;
     return length === 0 ? "none ticked: all are used" : `${length} of ${this.#options.available.length}`;
@@ -57,8 +62,8 @@ class ScopedModelsDialog implements Dialog {
     "tui.select.confirm": (model: Model) => this.#toggle([model]),
     "app.models.toggleProvider": ({ provider }: Model) =>
       this.#toggle(this.#options.available.filter((model) => model.provider === provider)),
-    "app.models.enableAll": () => this.#set([...this.#chosen, ...this.#search.list.items]),
-    "app.models.clearAll": () => this.#set(this.#chosen.filter((model) => !this.#search.list.items.includes(model))),
+    "app.models.enableAll": () => this.#set([...this.#chosen, ...this.list.items]),
+    "app.models.clearAll": () => this.#set(this.#chosen.filter((model) => !this.list.items.includes(model))),
     "app.models.reorderUp": (model: Model) => this.#move(model, -1),
     "app.models.reorderDown": (model: Model) => this.#move(model, 1),
     "app.models.save": () => this.#context.done(true),
@@ -66,7 +71,7 @@ class ScopedModelsDialog implements Dialog {
 
   handleInput(event: DialogInput): void {
     const action = event.type === "key" ? this.#context.keys.find(event.key, idsOf(this.#actions)) : undefined;
-    const { selected } = this.#search.list;
+    const { selected } = this.list;
     if (action && selected) this.#actions[action](selected);
     else this.#search.handleInput(event);
   }
@@ -76,7 +81,7 @@ class ScopedModelsDialog implements Dialog {
       const place = this.#chosen.indexOf(model) + 1;
       return { label: `${place ? "■" : "□"} ${model.id}`, detail: model.provider, aside: place ? `#${place}` : "" };
     };
-    const column = labelColumn(this.#search.list.items.map(describe), size.width);
+    const column = labelColumn(this.list.items.map(describe), size.width);
     const rows = this.#search.rows(size, {
       row: ({ item, selected }) => menuRow(this.#context.theme, describe(item), selected, column, size.width),
     });

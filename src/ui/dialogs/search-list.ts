@@ -12,6 +12,8 @@ interface SearchListLook<Item> {
   /** Shown in place of an empty list. */
   empty?: string;
   maxRows?: number;
+  /** How many rows the dialog draws above the search field. */
+  rowsAbove?: number;
 }
 
 /** A search field over a list of what it finds. */
@@ -49,13 +51,13 @@ export class SearchList<Item> {
 
   rows(
     { width, height }: Size,
-    { row, empty = "Nothing matches.", maxRows = MAX_LIST_ROWS }: SearchListLook<Item>,
+    { row, empty = "Nothing matches.", maxRows = MAX_LIST_ROWS, rowsAbove = 0 }: SearchListLook<Item>,
   ): string[] {
     const { theme } = this.#context;
     const search = gutter(theme.fg("dim", "❯")) + this.#field.render(width - GUTTER_WIDTH - 1).rows.join("");
     const head = height > 4 ? [search, ""] : [search];
     const listHeight = Math.max(1, Math.min(height - head.length, maxRows, this.#mostItems));
-    const found = this.list.visible(listHeight).map(row);
+    const found = this.list.visible(listHeight, rowsAbove + head.length).map(row);
     const rows = found.length > 0 ? found : [INDENT + theme.fg("muted", empty)];
     return [...head, ...Array.from({ length: listHeight }, (_, index) => rows[index] ?? "")];
   }

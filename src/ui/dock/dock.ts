@@ -1,5 +1,7 @@
 import type { WidgetPlacement } from "../../runtime/extensions/api/ui.ts";
 import type { View } from "../screen/view.ts";
+import type { MouseEvent } from "../terminal/input-event.ts";
+import type { PointableView } from "./pointable.ts";
 
 /** On a screen with fewer rows than this, the editor or a dialog gets them all. */
 const MIN_ROWS_FOR_FOOTER = 6;
@@ -8,17 +10,19 @@ const MIN_ROWS_FOR_FOOTER_UNDER_DIALOG = 18;
 /** The parts that come with a session. Before there is one, the dock holds only dialogs. */
 export interface DockFixtures {
   queue: View;
-  editor: View;
+  editor: PointableView;
   footer: View;
 }
 
 /** The bottom of the screen: queued messages, widgets, the editor or a dialog in its place, and the footer. */
-export class Dock implements View {
+export class Dock implements PointableView {
   readonly #requestRender: () => void;
   readonly #widgets = new Map<string, { view: View; placement: WidgetPlacement }>();
   #fixtures: DockFixtures | undefined;
   #customFooter: View | undefined;
-  #dialogs: View[] = [];
+  #dialogs: PointableView[] = [];
+  /** Where the view with the keyboard was last drawn, which is what a click aims at. */
+  #drawn: { view: PointableView | undefined; top: number; height: number } = { view: undefined, top: 0, height: 0 };
 
   constructor(requestRender: () => void) {
     this.#requestRender = requestRender;
@@ -64,6 +68,12 @@ export class Dock implements View {
     this.setFooter(undefined);
   }
 
+  point(event: MouseEvent): boolean {
+    const { view, top, height } = this.#drawn;
+    const y = event.y - top;
+    return view === this.#focused() && y >= 0 && y < height && (view?.point?.({ ...event, y }) ?? false);
+  }
+
   /** Rows are dealt in order of need: the footer, whatever has the keyboard, the queue, the widgets. */
   render(width: number, maxRows: number): string[] {
     let room = maxRows;
@@ -80,10 +90,11 @@ export class Dock implements View {
     const focused = draw(this.#focused());
     const queue = draw(this.#fixtures?.queue);
     const above = widgets("aboveEditor");
+    this.#drawn = { view: this.#focused(), top: queue.length + above.length, height: focused.length };
     return [...queue, ...above, ...focused, ...widgets("belowEditor"), ...footer];
   }
 
-  #focused(): View | undefined {
+  #focused(): PointableView | undefined {
     return this.dialog ?? this.#fixtures?.editor;
   }
 

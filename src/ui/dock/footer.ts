@@ -3,6 +3,7 @@ import { formatCount } from "../../render/format.ts";
 import { sanitizeLine, sanitizeStyledRow } from "../../render/sanitize.ts";
 import { sliceColumns, spread, textWidth, truncate } from "../../render/text/width.ts";
 import type { Theme } from "../../render/theme/theme.ts";
+import type { ThemeToken } from "../../render/theme/tokens.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { View } from "../screen/view.ts";
 import type { FooterState } from "./footer-state.ts";
@@ -81,11 +82,12 @@ export class Footer implements View {
     const usage = this.#session().getContextUsage();
     if (!usage) return "";
     const { percent, contextWindow } = usage;
-    const level = percent ?? 0;
-    const color = level >= CONTEXT_ALARM_PERCENT ? "error" : level >= CONTEXT_WARNING_PERCENT ? "warning" : "dim";
-    return this.#theme.fg(
-      color,
-      `${percent === null ? "?" : Math.round(percent)}% of ${formatCount(contextWindow)} context`,
-    );
+    const share = percent === null ? "?" : Math.round(percent);
+    return this.#theme.fg(contextColor(percent ?? 0), `${share}% of ${formatCount(contextWindow)} context`);
   }
+}
+
+function contextColor(percent: number): ThemeToken {
+  if (percent >= CONTEXT_ALARM_PERCENT) return "error";
+  return percent >= CONTEXT_WARNING_PERCENT ? "warning" : "dim";
 }

@@ -1,7 +1,7 @@
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { View } from "../screen/view.ts";
 import { excerpt } from "./excerpt.ts";
-import { GUTTER_WIDTH, gutter, hintRows, INDENT, withAside } from "./rows.ts";
+import { GUTTER_WIDTH, gutter, type Hint, hintRows, INDENT, withAside } from "./rows.ts";
 import type { ViewContext } from "./view-context.ts";
 
 const MAX_ROWS = 6;
@@ -34,14 +34,11 @@ export class QueueView implements View {
       return gutter(theme.fg("dim", "↳")) + withAside(theme.fg("muted", excerpt(text)), label, width);
     });
     const more = waiting.length > shown.length ? `+${waiting.length - shown.length}` : "";
-    const [hint = ""] = hintRows(
-      theme,
-      [
-        [more, "more"],
-        [keys.text("app.message.dequeue"), "to edit"],
-      ],
-      width,
-    );
+    const hints: Hint[] = [
+      [more, "more"],
+      [keys.text("app.message.dequeue"), "to edit"],
+    ];
+    const [hint = ""] = hintRows(theme, hints, width);
     return [...rows, INDENT + hint];
   }
 }

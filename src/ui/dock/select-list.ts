@@ -21,6 +21,9 @@ export class SelectList<Item> {
   #index = 0;
   #top = 0;
   #height = 1;
+  #firstRow = 0;
+  /** The window holds still under the mouse, so that the second click of two finds the same item. */
+  #clicked = false;
 
   constructor(items: readonly Item[] = [], index = 0) {
     this.#items = items;
@@ -52,6 +55,7 @@ export class SelectList<Item> {
 
   select(index: number): void {
     this.#index = Math.max(0, Math.min(index, this.#items.length - 1));
+    this.#clicked = false;
   }
 
   page(direction: number): void {
@@ -69,9 +73,21 @@ export class SelectList<Item> {
     return true;
   }
 
-  visible(height: number): VisibleItem<Item>[] {
+  /** Selects the item that was drawn on a row, and says whether there was one. */
+  selectRow(row: number): boolean {
+    const offset = row - this.#firstRow;
+    const hit = offset >= 0 && offset < Math.min(this.#height, this.#items.length);
+    if (!hit) return false;
+    this.select(this.#top + offset);
+    this.#clicked = true;
+    return true;
+  }
+
+  /** The items in the window, which is drawn from `firstRow` of its view on. */
+  visible(height: number, firstRow = 0): VisibleItem<Item>[] {
+    this.#firstRow = firstRow;
     this.#height = Math.max(1, height);
-    const context = this.#height > 4 ? 1 : 0;
+    const context = this.#height > 4 && !this.#clicked ? 1 : 0;
     const inSight = Math.max(Math.min(this.#top, this.#index - context), this.#index + context - this.#height + 1);
     this.#top = Math.max(0, Math.min(inSight, this.#items.length - this.#height));
     return this.#items.slice(this.#top, this.#top + this.#height).map((item, offset) => {

@@ -12,6 +12,7 @@ const RESTORED_CHARACTER_LIMIT = 20_000;
 const RETAINED_CHARACTERS = 64 * 1024 * 1024;
 
 const MARKER = /\[(?:paste|image) #\d+[^\]\n]*\]/g;
+const IMAGE_MARKER = /\[image #\d+\]/g;
 
 export interface Draft {
   text: string;
@@ -56,16 +57,16 @@ export class Attachments {
     };
   }
 
-  /** The reverse of `expand`: text for the editor that has a marker for each of the draft's images. */
-  restore({ text: whole, images }: Draft): string {
+  /**
+   * The reverse of `expand`: text for the editor that has a marker for each of the draft's images. Its own markers may
+   * date from another run, and stand for other images in this one, so they are matched to its images by their order.
+   */
+  restore({ text: written, images }: Draft): string {
+    const before = [...new Set(written.match(IMAGE_MARKER))];
+    const after = images.map((image) => this.#markerOf(image) ?? this.attach(image));
+    const whole = written.replace(IMAGE_MARKER, (marker) => after[before.indexOf(marker)] ?? marker);
     const text = whole.length > RESTORED_CHARACTER_LIMIT ? this.fold(whole) : whole;
-    const marked = new Set(this.expand(text).images.map(({ data }) => data));
-    const markers = images.filter(({ data }) => !marked.has(data)).map((image) => this.attach(image));
-    return [text, ...markers].filter(Boolean).join(" ");
-  }
-
-  #markersIn(text: string): RegExpExecArray[] {
-    return this.#held.size === 0 ? [] : [...text.matchAll(MARKER)].filter(([marker]) => this.#held.has(marker));
+    return [text, ...after.filter((marker) => !text.includes(marker))].filter(Boolean).join(" ");
   }
 
   /** Forgets the oldest content past the limit. Call it only while the editor is empty, so that no draft loses any. */
@@ -75,6 +76,14 @@ export class Attachments {
       if (retained > RETAINED_CHARACTERS) this.#held.delete(marker);
       retained += typeof content === "string" ? content.length : content.data.length;
     }
+  }
+
+  #markersIn(text: string): RegExpExecArray[] {
+    return this.#held.size === 0 ? [] : [...text.matchAll(MARKER)].filter(([marker]) => this.#held.has(marker));
+  }
+
+  #markerOf({ data }: ImageContent): string | undefined {
+    return this.#held.entries().find(([, content]) => typeof content === "object" && content.data === data)?.[0];
   }
 
   #hold(marker: string, content: string | ImageContent): string {

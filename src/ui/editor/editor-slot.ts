@@ -1,8 +1,9 @@
 import { Emitter } from "../../platform/emitter.ts";
 import type { ImageContent } from "../../providers/messages.ts";
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
+import type { PointableView } from "../dock/pointable.ts";
 import type { ViewContext } from "../dock/view-context.ts";
-import type { View } from "../screen/view.ts";
+import type { MouseEvent } from "../terminal/input-event.ts";
 import { Attachments, type Draft } from "./attachments.ts";
 import type { Editor } from "./editor.ts";
 import { PromptEditor, type PromptEditorOptions } from "./prompt-editor.ts";
@@ -13,7 +14,7 @@ export interface Submission extends Draft {
 }
 
 /** The draft being written, whichever editor holds it. */
-export class EditorSlot implements View {
+export class EditorSlot implements PointableView {
   readonly submitted = new Emitter<Submission>();
   readonly #attachments = new Attachments();
   readonly #builtin: PromptEditor;
@@ -78,12 +79,18 @@ export class EditorSlot implements View {
     this.#editor.setText(texts.filter(Boolean).join("\n\n"));
   }
 
+  /** Replaces the draft with its text as it was edited elsewhere, folded again if it is huge. */
+  rewrite(text: string): void {
+    this.#editor.setText(this.#attachments.restore({ text, images: this.#attachments.expand(text).images }));
+  }
+
   attach(image: ImageContent): void {
     this.#editor.insertText(`${this.#attachments.attach(image)} `);
   }
 
-  addToHistory(text: string): void {
-    for (const editor of new Set([this.#builtin, this.#editor])) editor.addToHistory(text);
+  /** Makes an earlier prompt, with its images, one that the history offers. */
+  remember(draft: Draft): void {
+    this.#addToHistory(this.#attachments.restore(draft));
   }
 
   setFocused(focused: boolean): void {
@@ -91,16 +98,29 @@ export class EditorSlot implements View {
     this.#editor.setFocused?.(focused);
   }
 
+  point(event: MouseEvent): boolean {
+    return this.#editor.point?.(event) ?? false;
+  }
+
   render(width: number, maxRows: number): readonly string[] {
     return this.#editor.render(width, maxRows);
+  }
+
+  #addToHistory(text: string): void {
+    for (const editor of new Set([this.#builtin, this.#editor])) editor.addToHistory(text);
   }
 
   #finish(written: string): Submission | undefined {
     const text = written.trim();
     if (text === "") return undefined;
-    this.addToHistory(text);
+    this.#addToHistory(text);
     const draft = this.#attachments.expand(text);
     this.#attachments.prune();
-    return { ...draft, kind: written.startsWith("!") ? "shell" : text.startsWith("/") ? "command" : "prompt" };
+    return { ...draft, kind: kindOf(written) };
   }
+}
+
+function kindOf(written: string): Submission["kind"] {
+  if (written.startsWith("!")) return "shell";
+  return written.trimStart().startsWith("/") ? "command" : "prompt";
 }

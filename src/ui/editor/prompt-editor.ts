@@ -1,10 +1,11 @@
 import type { ThinkingLevel } from "../../providers/model.ts";
 import type { Paint } from "../../render/theme/theme.ts";
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
+import { isClick } from "../dock/pointable.ts";
 import { GUTTER_WIDTH, gutter, INDENT, rule } from "../dock/rows.ts";
 import type { ViewContext } from "../dock/view-context.ts";
 import type { ActionId } from "../keys/actions.ts";
-import type { InputEvent, KeyEvent } from "../terminal/input-event.ts";
+import type { InputEvent, KeyEvent, MouseEvent } from "../terminal/input-event.ts";
 import type { Attachments } from "./attachments.ts";
 import { CompletionMenu } from "./completion/completion-menu.ts";
 import type { Editor } from "./editor.ts";
@@ -29,6 +30,8 @@ export class PromptEditor implements Editor {
   readonly #field: TextField;
   readonly #menu: CompletionMenu;
   readonly #history = new History();
+  /** Where the text was last drawn. */
+  #textRows = { top: 0, height: 0 };
 
   constructor(context: ViewContext, options: PromptEditorOptions) {
     this.#context = context;
@@ -74,6 +77,15 @@ export class PromptEditor implements Editor {
     else if (event.type === "key" && (this.#field.isJumping || !this.#handleOwnKey(event.key))) this.#edit(event);
   }
 
+  point(event: MouseEvent): boolean {
+    if (!isClick(event)) return false;
+    const row = event.y - this.#textRows.top;
+    if (row < 0 || row >= this.#textRows.height) return this.#menu.acceptRow(event.y);
+    this.#menu.close();
+    this.#field.placeCaret(row, event.x - GUTTER_WIDTH - this.#context.settings().editorPaddingX);
+    return true;
+  }
+
   render(width: number, maxRows: number): string[] {
     const { theme, settings } = this.#context;
     const { editorMaxHeight, editorPaddingX } = settings();
@@ -84,10 +96,12 @@ export class PromptEditor implements Editor {
     const prompt = gutter(caption ? paint("❯") : theme.fg("accent", "❯"));
     const padding = " ".repeat(editorPaddingX);
     const body = rows.map((row, index) => padding + (index + hiddenAbove === 0 ? prompt : INDENT) + row);
+    const menu = this.#menu.render(width, maxRows - RULE_ROWS - body.length);
+    this.#textRows = { top: hasRules ? menu.length + 1 : 0, height: body.length };
     if (!hasRules) return body;
     const more = (arrow: string, count: number): string => (count > 0 ? theme.fg("dim", `${arrow} ${count} more`) : "");
     return [
-      ...this.#menu.render(width, maxRows - RULE_ROWS - body.length),
+      ...menu,
       rule(width, paint, paint(caption), more("↑", hiddenAbove)),
       ...body,
       rule(width, paint, "", more("↓", hiddenBelow)),

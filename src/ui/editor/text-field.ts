@@ -74,6 +74,11 @@ export class TextField {
     return true;
   }
 
+  /** Puts the caret at a cell of the rows that were last drawn. */
+  placeCaret(row: number, column: number): void {
+    this.buffer.moveTo(this.#laidOut().offsetAt(this.#firstRow + row, column));
+  }
+
   /** At most `maxRows` rows, among them the caret's. */
   render(width: number, maxRows = 1): FieldRows {
     const layout = this.#laidOut(Math.max(1, width - 1));

@@ -119,9 +119,10 @@ export class QuestionPage {
     }
     const { option } = row;
     const chosen = this.#ticked.has(option) || (this.reply?.kind === "option" && this.reply.option === option);
-    const box = this.question.multiSelect ? (chosen ? theme.fg("success", "■ ") : theme.fg("dim", "□ ")) : "";
-    const tick = chosen && !this.question.multiSelect ? theme.fg("success", " ✓") : "";
-    const label = wrap(box + emphasize(theme, sanitizeLine(option.label), selected) + tick, room);
+    const name = emphasize(theme, sanitizeLine(option.label), selected);
+    const box = chosen ? theme.fg("success", "■ ") : theme.fg("dim", "□ ");
+    const tick = chosen ? theme.fg("success", " ✓") : "";
+    const label = wrap(this.question.multiSelect ? box + name : name + tick, room);
     const described = option.description !== "" && (describesAll || selected);
     const description = described ? wrap(theme.fg("muted", sanitize(option.description)), room) : [];
     return hang([...label, ...description]);

@@ -3,24 +3,34 @@ import { searchSessions } from "../../../runtime/session/catalog/search.ts";
 import type { SessionInfo } from "../../../runtime/session/catalog/session-info.ts";
 import type { SessionStore } from "../../../runtime/session/session-store.ts";
 import { fuzzyFilter } from "../../dock/fuzzy.ts";
+import { inThreads } from "./threads.ts";
 
-const ORDERS = {
-  recent: (a, b) => b.modified.getTime() - a.modified.getTime(),
-  oldest: (a, b) => a.created.getTime() - b.created.getTime(),
-  longest: (a, b) => b.messageCount - a.messageCount,
-} satisfies Record<string, (a: SessionInfo, b: SessionInfo) => number>;
-const NEXT_ORDER = { recent: "oldest", oldest: "longest", longest: "recent" } as const;
+interface Order {
+  name: string;
+  compare(a: SessionInfo, b: SessionInfo): number;
+}
+
+const RECENT: Order = { name: "recent first", compare: (a, b) => b.modified.getTime() - a.modified.getTime() };
+const THREADED: Order = { ...RECENT, name: "threaded" };
+const ORDERS: readonly Order[] = [
+  RECENT,
+  THREADED,
+  { name: "oldest first", compare: (a, b) => a.created.getTime() - b.created.getTime() },
+  { name: "longest first", compare: (a, b) => b.messageCount - a.messageCount },
+];
 
 export interface FoundSession {
   session: SessionInfo;
   /** Where the search was found, if not in the name or the first message. */
   excerpt?: string;
+  /** Its depth in a thread of forks. */
+  depth?: number;
 }
 
 /** The stored sessions that match a search: at once by their titles, and by and by through their contents. */
 export class SessionFinder {
   scope: SessionScope = "project";
-  order: keyof typeof ORDERS = "recent";
+  order = RECENT;
   namedOnly = false;
   loading = true;
   readonly #store: SessionStore;
@@ -50,12 +60,13 @@ export class SessionFinder {
   }
 
   cycleOrder(): void {
-    this.order = NEXT_ORDER[this.order];
+    this.order = ORDERS[ORDERS.indexOf(this.order) + 1] ?? RECENT;
   }
 
   find(query: string): FoundSession[] {
     if (this.#scan?.query !== query) this.#startScan(query);
-    const listed = this.#sessions.filter(({ name }) => name || !this.namedOnly).sort(ORDERS[this.order]);
+    const listed = this.#sessions.filter(({ name }) => name || !this.namedOnly).sort(this.order.compare);
+    if (this.order === THREADED && query === "") return inThreads(listed);
     const byTitle = new Set(
       fuzzyFilter(
         listed,

@@ -8,6 +8,7 @@ import type { SessionInfo } from "../../../runtime/session/catalog/session-info.
 import type { SessionStore } from "../../../runtime/session/session-store.ts";
 import { excerpt } from "../../dock/excerpt.ts";
 import { emphasize, GUTTER_WIDTH, type Hint, pointer } from "../../dock/rows.ts";
+import type { SelectList } from "../../dock/select-list.ts";
 import { idsOf } from "../../keys/actions.ts";
 import { formatAge } from "../age.ts";
 import { confirm } from "../choice.tsx";
@@ -19,6 +20,7 @@ import { askText } from "../text-prompt.tsx";
 import { type FoundSession, SessionFinder } from "./session-finder.ts";
 
 const NOTE_ROWS = 4;
+const DEEPEST_INDENT = 8;
 
 export interface SessionsOptions {
   store: SessionStore;
@@ -55,9 +57,13 @@ class SessionsDialog implements Dialog {
     return this.#finder.scope === "project" ? "Resume a session of this folder" : "Resume any session";
   }
 
+  get list(): SelectList<FoundSession> {
+    return this.#search.list;
+  }
+
   get aside(): string {
     const { order, namedOnly } = this.#finder;
-    return [namedOnly && "named", `${order} first`, this.#search.list.position].filter(Boolean).join(" · ");
+    return [namedOnly && "named", order.name, this.list.position].filter(Boolean).join(" · ");
   }
 
   get hints(): Hint[] {
@@ -111,7 +117,11 @@ class SessionsDialog implements Dialog {
     const noteRows = new TextPane(this.#context).paragraph(note, { width, height: Math.min(NOTE_ROWS, height - 2) });
     const rows = this.#search.rows(
       { width, height: height - noteRows.length },
-      { row: ({ item, selected }) => this.#draw(item, selected, width - GUTTER_WIDTH - 1), empty: this.#emptyText() },
+      {
+        row: ({ item, selected }) => this.#draw(item, selected, width - GUTTER_WIDTH - 1),
+        empty: this.#emptyText(),
+        rowsAbove: noteRows.length,
+      },
     );
     return <Rows rows={[...noteRows, ...rows]} />;
   }
@@ -122,7 +132,7 @@ class SessionsDialog implements Dialog {
   }
 
   get #selected(): SessionInfo | undefined {
-    return this.#search.list.selected?.session;
+    return this.list.selected?.session;
   }
 
   #emptyText(): string | undefined {
@@ -130,15 +140,22 @@ class SessionsDialog implements Dialog {
     return this.#search.query || this.#finder.namedOnly ? undefined : "No sessions yet.";
   }
 
-  #draw({ session, excerpt: match }: FoundSession, selected: boolean, width: number): string {
+  #draw({ session, excerpt: match, depth = 0 }: FoundSession, selected: boolean, width: number): string {
     const { theme } = this.#context;
     const title = emphasize(theme, excerpt(session.name ?? session.firstMessage) || "(no messages)", selected);
     const tick = session.path === this.#options.current?.path ? theme.fg("success", " ✓") : "";
-    const detail = match ? `…${match}` : session.name ? session.firstMessage : "";
+    const opening = session.name ? session.firstMessage : "";
+    const detail = match ? `…${match}` : opening;
+    const joint = depth > 0 ? theme.fg("dim", `${"  ".repeat(Math.min(depth, DEEPEST_INDENT) - 1)}└ `) : "";
     const folder =
       this.#finder.scope === "all" && sanitizeLine(abbreviateHome(session.cwd)).slice(-Math.ceil(width / 4));
-    const facts = [folder, plural(session.messageCount, "msg").padStart(8), formatAge(session.modified).padStart(8)];
-    const left = `${title}${tick}  ${theme.fg("dim", excerpt(detail))}`.trimEnd();
+    const facts = [
+      session.parentSessionPath && "fork",
+      folder,
+      plural(session.messageCount, "msg").padStart(8),
+      formatAge(session.modified).padStart(8),
+    ];
+    const left = `${joint}${title}${tick}  ${theme.fg("dim", excerpt(detail))}`.trimEnd();
     return pointer(theme, selected) + spread(left, theme.fg("dim", facts.filter(Boolean).join("  ")), width);
   }
 

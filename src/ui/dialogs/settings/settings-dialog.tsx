@@ -5,13 +5,14 @@ import { wrap } from "../../../render/text/wrap.ts";
 import type { SettingsManager } from "../../../runtime/config/settings-manager.ts";
 import { fuzzyFilter } from "../../dock/fuzzy.ts";
 import { GUTTER_WIDTH, type Hint, INDENT, labelColumn, menuRow } from "../../dock/rows.ts";
+import type { SelectList } from "../../dock/select-list.ts";
 import { idsOf } from "../../keys/actions.ts";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "../dialog.tsx";
 import { Rows, type Size } from "../panel.tsx";
 import { SearchList } from "../search-list.ts";
 import { type SettingRow, settingPatch, settingRows, settingValue } from "./setting-rows.ts";
 
-const STEPS = { "tui.select.confirm": 1, "tui.editor.cursorRight": 1, "tui.editor.cursorLeft": -1 };
+const STEPS = { "tui.editor.cursorLeft": -1, "tui.editor.cursorRight": 1, "tui.select.confirm": 1 };
 
 /** Each change is saved, and so takes effect, as it is made. */
 export async function editSettings(host: DialogHost, settings: SettingsManager, themes: string[]): Promise<void> {
@@ -31,14 +32,8 @@ class SettingsDialog implements Dialog {
 
   constructor(context: DialogContext<never>, settings: SettingsManager, rows: SettingRow[]) {
     const { keys } = context;
-    this.hints = [
-      [
-        idsOf(STEPS)
-          .map((id) => keys.text(id))
-          .join(" "),
-        "change",
-      ],
-    ];
+    const changeKeys = idsOf(STEPS).map((id) => keys.text(id));
+    this.hints = [[changeKeys.join(" "), "change"]];
     this.#context = context;
     this.#settings = settings;
     this.#rows = rows;
@@ -53,13 +48,17 @@ class SettingsDialog implements Dialog {
     this.#search.refresh();
   }
 
+  get list(): SelectList<SettingRow> {
+    return this.#search.list;
+  }
+
   get aside(): string {
-    return this.#search.list.position;
+    return this.list.position;
   }
 
   handleInput(event: DialogInput): void {
     const action = event.type === "key" ? this.#context.keys.find(event.key, idsOf(STEPS)) : undefined;
-    const row = this.#search.list.selected;
+    const row = this.list.selected;
     this.#problem = "";
     if (action && row) this.#saving = this.#saving.then(() => this.#change(row, STEPS[action]));
     else this.#search.handleInput(event);
@@ -67,7 +66,7 @@ class SettingsDialog implements Dialog {
 
   body({ width, height }: Size): ReactNode {
     const { theme } = this.#context;
-    const description = theme.fg("muted", this.#search.list.selected?.description ?? "");
+    const description = theme.fg("muted", this.list.selected?.description ?? "");
     const note = wrap(this.#problem ? theme.fg("error", this.#problem) : description, width - GUTTER_WIDTH - 1);
     const below = height > note.length + 4 ? ["", ...note.map((text) => INDENT + text)] : [];
     const column = labelColumn(
@@ -86,7 +85,8 @@ class SettingsDialog implements Dialog {
 
   #shown(row: SettingRow): string {
     const value = settingValue(this.#settings.values, row);
-    return typeof value === "boolean" ? (value ? "on" : "off") : String(value);
+    if (typeof value !== "boolean") return String(value);
+    return value ? "on" : "off";
   }
 
   async #change(row: SettingRow, step: number): Promise<void> {

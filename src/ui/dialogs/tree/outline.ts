@@ -31,6 +31,12 @@ const FILTERS: Record<TreeFilter, (item: TreeItem) => boolean> = {
   all: () => true,
 };
 
+const GUIDES = {
+  trunk: { joint: "", below: "" },
+  branch: { joint: "├─ ", below: "│  " },
+  lastBranch: { joint: "└─ ", below: "   " },
+};
+
 /** Every entry, each before its descendants and older branches first. */
 export function itemsOf(roots: readonly SessionTreeNode[], activeIds: ReadonlySet<string>): TreeItem[] {
   const items: TreeItem[] = [];
@@ -80,7 +86,8 @@ export function outline(items: readonly TreeItem[], { filter, query, folded }: O
     const siblings = children.get(parent) ?? [];
     const forks = siblings.length > 1;
     for (const item of siblings.toReversed()) {
-      const [joint, below] = !forks ? ["", ""] : item === siblings.at(-1) ? ["└─ ", "   "] : ["├─ ", "│  "];
+      const branch = item === siblings.at(-1) ? GUIDES.lastBranch : GUIDES.branch;
+      const { joint, below } = forks ? branch : GUIDES.trunk;
       const row = { item, guides: guides + joint, startsBranch: forks || !parent, hasChildren: children.has(item) };
       pending.push({ row, guidesBelow: guides + below });
     }

@@ -5,6 +5,7 @@ import type { ThemeToken } from "../../../render/theme/tokens.ts";
 import type { ReadonlySessionManager } from "../../../runtime/session/session-manager.ts";
 import { excerpt } from "../../dock/excerpt.ts";
 import { emphasize, GUTTER_WIDTH, type Hint, pointer } from "../../dock/rows.ts";
+import type { SelectList } from "../../dock/select-list.ts";
 import { idsOf } from "../../keys/actions.ts";
 import { formatAge } from "../age.ts";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "../dialog.tsx";
@@ -69,8 +70,12 @@ class TreeDialog implements Dialog {
     this.#refresh();
   }
 
+  get list(): SelectList<OutlineRow> {
+    return this.#search.list;
+  }
+
   get aside(): string {
-    return [this.#filter !== "default" && this.#filter, this.#search.list.position].filter(Boolean).join(" · ");
+    return [this.#filter !== "default" && this.#filter, this.list.position].filter(Boolean).join(" · ");
   }
 
   get hints(): Hint[] {
@@ -84,9 +89,9 @@ class TreeDialog implements Dialog {
   }
 
   readonly #actions = {
-    "tui.select.confirm": () => this.#search.list.selected && this.#context.done(this.#search.list.selected.item.id),
-    "tui.editor.cursorLeft": () => this.#search.list.page(-1),
-    "tui.editor.cursorRight": () => this.#search.list.page(1),
+    "tui.select.confirm": () => this.list.selected && this.#context.done(this.list.selected.item.id),
+    "tui.editor.cursorLeft": () => this.list.page(-1),
+    "tui.editor.cursorRight": () => this.list.page(1),
     "app.tree.foldOrUp": () => this.#foldOrGoUp(),
     "app.tree.unfoldOrDown": () => this.#unfoldOrGoDown(),
     "app.tree.editLabel": () => void this.#editLabel(),
@@ -102,7 +107,7 @@ class TreeDialog implements Dialog {
     const key = event.type === "key" ? event.key : "";
     const action = keys.find(key, idsOf(this.#actions));
     const filter = keys.find(key, idsOf(FILTER_KEYS));
-    this.#anchor = this.#search.list.selected?.item ?? this.#anchor;
+    this.#anchor = this.list.selected?.item ?? this.#anchor;
     if (action) this.#actions[action]();
     else if (filter) this.#setFilter(this.#filter === FILTER_KEYS[filter] ? "default" : FILTER_KEYS[filter]);
     else this.#searchOrMove(event);
@@ -120,7 +125,8 @@ class TreeDialog implements Dialog {
     const { theme } = this.#context;
     const { label, labelTimestamp } = item.node;
     const isFolded = hasChildren && this.#folded.has(item.id) && !this.#search.query;
-    const mark = theme.fg(item.active ? "accent" : "dim", isFolded ? "▸" : item.active ? "●" : "○");
+    const dot = item.active ? "●" : "○";
+    const mark = theme.fg(item.active ? "accent" : "dim", isFolded ? "▸" : dot);
     const bookmark = label ? theme.fg("warning", `[${sanitizeLine(label)}] `) : "";
     const plain = excerpt(item.text);
     const prominent = selected || (item.active && (item.kind === "user" || item.kind === "assistant"));
@@ -141,10 +147,10 @@ class TreeDialog implements Dialog {
   /** Selects the anchor, or its nearest ancestor that is shown. */
   #refresh(): void {
     this.#search.refresh();
-    const indexes = new Map(this.#search.list.items.map(({ item }, index) => [item, index]));
+    const indexes = new Map(this.list.items.map(({ item }, index) => [item, index]));
     let shown = this.#anchor;
     while (shown && !indexes.has(shown)) shown = shown.parent;
-    this.#search.list.select((shown && indexes.get(shown)) ?? 0);
+    this.list.select((shown && indexes.get(shown)) ?? 0);
   }
 
   #setFilter(filter: TreeFilter): void {
@@ -158,7 +164,7 @@ class TreeDialog implements Dialog {
   }
 
   #foldOrGoUp(): void {
-    const { list } = this.#search;
+    const { list } = this;
     const row = list.selected;
     if (row?.startsBranch && row.hasChildren && !this.#folded.has(row.item.id)) {
       this.#folded.add(row.item.id);
@@ -169,7 +175,7 @@ class TreeDialog implements Dialog {
   }
 
   #unfoldOrGoDown(): void {
-    const { list } = this.#search;
+    const { list } = this;
     if (list.selected && this.#folded.delete(list.selected.item.id)) {
       this.#refresh();
     } else {
@@ -179,7 +185,7 @@ class TreeDialog implements Dialog {
   }
 
   async #editLabel(): Promise<void> {
-    const item = this.#search.list.selected?.item;
+    const item = this.list.selected?.item;
     if (!item) return;
     const prompt = { title: "Label", initial: item.node.label, placeholder: "Leave empty for no label" };
     const answer = await askText(this.#context, prompt);

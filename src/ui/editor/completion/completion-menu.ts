@@ -48,6 +48,14 @@ export class CompletionMenu {
     return this.#menu?.list.navigate(key, this.#context.keys) ?? false;
   }
 
+  /** Takes the suggestion that was drawn on a row. */
+  acceptRow(row: number): boolean {
+    const menu = this.#currentMenu();
+    if (!menu?.list.selectRow(row)) return false;
+    this.#accept(menu);
+    return true;
+  }
+
   /** Follows a change to the text. */
   update(): void {
     const before = this.#buffer.text.slice(0, this.#buffer.cursor);
