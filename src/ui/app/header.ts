@@ -1,6 +1,7 @@
-import { basename, dirname, relative } from "node:path";
+import { relative } from "node:path";
 import { abbreviateHome, isInside } from "../../platform/paths.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import { displayNameOf } from "../../runtime/resources/source-info.ts";
 import type { ViewContext } from "../dock/view-context.ts";
 import { startupHeader } from "../screen/header.ts";
 import type { View } from "../screen/view.ts";
@@ -30,12 +31,7 @@ function loadedResources(session: AgentSession, verbose: boolean): { label: stri
     { label: "Context", names: contextFiles.map(({ path }) => locate(path)) },
     { label: "Skills", names: skills.map(({ name }) => name) },
     { label: "Prompts", names: prompts.map(({ name }) => `/${name}`) },
-    { label: "Extensions", names: extensions.map(({ path }) => (verbose ? locate(path) : extensionName(path))) },
+    { label: "Extensions", names: extensions.map(({ path }) => (verbose ? locate(path) : displayNameOf(path))) },
     { label: "Models", names: scopedModels.map(({ model }) => model.id) },
   ];
-}
-
-function extensionName(path: string): string {
-  const name = basename(path).replace(/\.[cm]?[jt]sx?$/, "");
-  return ["index", "src", "dist", "extensions"].includes(name) ? extensionName(dirname(path)) : name;
 }
