@@ -1,8 +1,10 @@
 // The manual and the examples, which travel inside the binary and open as atomic://docs/<page>.md.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { envSetting } from "../../platform/environment.ts";
 import { UserError } from "../../platform/errors.ts";
+import { resolvePath } from "../../platform/paths.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
 import { PRODUCT_ROOT } from "./product-root.ts";
 
@@ -11,9 +13,10 @@ const FOLDERS = ["docs", "examples"];
 export const manualScheme: SchemeHandler = {
   read(url) {
     const route = url.replace(/^\w+:\/\//, "").replace(/\/$/, "");
-    const pages = listPages();
+    const root = manualRoot();
+    const pages = listPages(root);
     const page = pages.find((each) => each === route || each === `${route}.md`);
-    if (page) return { kind: "text", text: readFileSync(join(PRODUCT_ROOT, page), "utf8") };
+    if (page) return { kind: "text", text: readFileSync(join(root, page), "utf8") };
     const addresses = (routes: string[]): string => routes.map((each) => `atomic://${each}`).join("\n");
     const below = pages.filter((each) => route === "" || each.startsWith(`${route}/`));
     if (below.length > 0) return { kind: "text", text: addresses(below) };
@@ -21,9 +24,20 @@ export const manualScheme: SchemeHandler = {
   },
 };
 
-function listPages(): string[] {
-  return FOLDERS.flatMap((folder) =>
-    readdirSync(join(PRODUCT_ROOT, folder), { recursive: true, encoding: "utf8" })
+/** A packager may keep the manual elsewhere. */
+function manualRoot(): string {
+  const chosen = envSetting("PACKAGE_DIR");
+  if (!chosen) return PRODUCT_ROOT;
+  const root = resolvePath(chosen, process.cwd());
+  if (existsSync(join(root, "docs"))) return root;
+  throw new UserError(
+    `ATOMIC_PACKAGE_DIR or PI_PACKAGE_DIR names ${root}, which has no docs folder. Correct or unset it.`,
+  );
+}
+
+function listPages(root: string): string[] {
+  return FOLDERS.filter((folder) => existsSync(join(root, folder))).flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true, encoding: "utf8" })
       .filter((name) => /\.(md|tsx?)$/.test(name))
       .map((name) => `${folder}/${name.replaceAll("\\", "/")}`)
       .sort(),
