@@ -1,5 +1,3 @@
-export { plural } from "../platform/plural.ts";
-
 /** `0.4s`, `12s`, `3m 05s`, `1h 02m`. */
 export function formatDuration(ms: number): string {
   if (ms < 950) return `${(ms / 1000).toFixed(1)}s`;

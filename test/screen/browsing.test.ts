@@ -76,8 +76,9 @@ describe("search", () => {
     t.type("needle her");
     await t.shows("second needle");
     expect(t.cellOf("needle here").isBold()).toBeTruthy();
+    expect(t.screen()).toContain("1 of 2");
     t.press("enter");
-    await t.shows("first needle");
+    await t.shows(/first needle.*2 of 2/s);
     t.type("zz");
     await t.shows("no match");
     t.press("escape");
@@ -93,6 +94,34 @@ describe("search", () => {
     t.press("ctrl+x", "f");
     t.type("7013");
     await t.shows("│ 7013");
+  });
+
+  test("counts the matches inside folds, and closes each fold behind it", async () => {
+    using w = new Workspace();
+    const steps = [call("bash", { command: "seq 7001 7012" }), call("bash", { command: "seq 17001 17012" })];
+    const t = await answered(w, "finished", steps, { rows: 50 });
+    t.press("ctrl+x", "f");
+    t.type("7003");
+    await t.shows(/│ 17003.*1 of 2/s);
+    expect(t.screen()).not.toContain("│ 7003");
+    t.press("up");
+    await t.shows(/│ 7003.*2 of 2/s);
+    expect(t.screen()).not.toContain("│ 17003");
+  });
+
+  test("goes by keybindings.json, and keeps other keys from the editor", async () => {
+    using w = new Workspace();
+    w.config("keybindings.json", { "tui.altScreen.searchNext": "ctrl+r", "tui.altScreen.searchClose": "ctrl+q" });
+    const t = await answered(w, numberedRows(150));
+    t.type("draft");
+    t.press("ctrl+x", "f");
+    t.type("row-");
+    await t.shows(/1 of 100\+ .*ctrl\+r older/);
+    t.press("enter", "ctrl+a", "ctrl+k", "ctrl+x", "ctrl+r");
+    await t.shows("2 of 100+");
+    t.press("ctrl+q");
+    t.type("ed");
+    await t.shows("❯ drafted");
   });
 });
 

@@ -28,7 +28,7 @@ export class Stage implements DialogHost {
   readonly themes = new ThemePicker(this.theme);
   readonly keys = new Keybindings();
   readonly settings = (): Settings => this.#occupant?.settings() ?? this.#startupSettings;
-  readonly screen = new Screen(this.terminal, this.theme, this.settings);
+  readonly screen = new Screen(this.terminal, this.theme, this.settings, this.keys);
   readonly requestRender = this.screen.requestRender;
   readonly dock = new Dock(this.requestRender);
   readonly present = (view: View): (() => void) => this.dock.present(view);

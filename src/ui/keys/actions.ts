@@ -51,6 +51,12 @@ const browsing = {
   "tui.altScreen.search": action("Search the transcript", "ctrl+x f", "ctrl+shift+f"),
 };
 
+const searching = {
+  "tui.altScreen.searchNext": action("Go to an older match", "up", "enter", "ctrl+p", "ctrl+g"),
+  "tui.altScreen.searchPrevious": action("Go to a newer match", "down", "shift+enter", "ctrl+n", "ctrl+shift+g"),
+  "tui.altScreen.searchClose": action("Close the search", "escape", "ctrl+c"),
+};
+
 const editing = {
   "tui.input.submit": action("Send", "enter"),
   "tui.input.newLine": action("New line", "shift+enter", "ctrl+j", "ctrl+enter"),
@@ -121,7 +127,16 @@ const scopedModels = {
   "app.models.reorderDown": action("Move down", "alt+down"),
 };
 
-export const ACTIONS = { ...general, ...browsing, ...editing, ...lists, ...sessionList, ...tree, ...scopedModels };
+export const ACTIONS = {
+  ...general,
+  ...browsing,
+  ...searching,
+  ...editing,
+  ...lists,
+  ...sessionList,
+  ...tree,
+  ...scopedModels,
+};
 
 export type ActionId = keyof typeof ACTIONS;
 export type AppActionId = keyof typeof general;
@@ -143,6 +158,7 @@ export const EDITOR_ACTIONS = idsOf<ActionId>(editing);
 export const ACTION_GROUPS: readonly { title: string; ids: readonly ActionId[] }[] = [
   { title: "General", ids: APP_ACTIONS },
   { title: "Transcript", ids: BROWSE_ACTIONS },
+  { title: "While searching", ids: idsOf(searching) },
   { title: "Editor", ids: EDITOR_ACTIONS },
   { title: "Lists", ids: idsOf(lists) },
   { title: "In /resume", ids: idsOf(sessionList) },

@@ -32,7 +32,7 @@ const RENAMED: Record<string, ActionId> = {
 };
 
 /** Accepted so that pi's files load quietly, though their keys are fixed here. */
-const IGNORED = /^(\$schema|copy|tui\.input\.copy|tui\.altScreen\.search(Next|Previous|Close))$/;
+const IGNORED = /^(\$schema|copy|tui\.input\.copy)$/;
 
 export interface KeybindingsFile {
   overrides: Map<ActionId, string[]>;

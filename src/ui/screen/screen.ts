@@ -3,6 +3,7 @@ import { messageOf } from "../../platform/errors.ts";
 import { plural } from "../../platform/plural.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
+import type { Keybindings } from "../keys/keybindings.ts";
 import { copyText } from "../terminal/clipboard.ts";
 import { Differ, type Frame } from "../terminal/differ.ts";
 import type { InputEvent } from "../terminal/input-event.ts";
@@ -38,6 +39,7 @@ export class Screen {
   readonly #terminal: Terminal;
   readonly #theme: Theme;
   readonly #settings: () => Settings;
+  readonly #keys: Keybindings;
   readonly #differ = new Differ();
   readonly #clock = new FrameClock(() => {
     const before = this.#transcript?.blocks.totalRows ?? 0;
@@ -50,13 +52,13 @@ export class Screen {
   #currentBrowser: Browser | undefined;
   #disposed = false;
 
-  constructor(terminal: Terminal, theme: Theme, settings: () => Settings) {
+  constructor(terminal: Terminal, theme: Theme, settings: () => Settings, keys: Keybindings) {
     this.#terminal = terminal;
     this.#theme = theme;
     this.#settings = settings;
+    this.#keys = keys;
     const { requestRender } = this;
-    const keyText = (action: string): string => this.#transcript?.keyText(action) ?? "";
-    this.status = new StatusRow({ theme, terminal, settings, keyText, requestRender });
+    this.status = new StatusRow({ theme, terminal, settings, keys, requestRender });
     this.overlays = new Overlays(terminal, requestRender);
     this.#subscriptions = [
       terminal.invalidated.subscribe(() => this.repaint()),
@@ -137,6 +139,7 @@ export class Screen {
         theme: this.#theme,
         terminal: this.#terminal,
         settings: this.#settings,
+        keys: this.#keys,
         requestRender: this.requestRender,
         copy: (text) => void this.#copy(text),
         paste: () => this.pasteRequested.emit(),

@@ -5,6 +5,7 @@ import { spread, truncate } from "../../render/text/width.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { SessionEvent } from "../../runtime/agent/events.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
+import type { Keybindings } from "../keys/keybindings.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { Activity, wholeSeconds } from "./activity.ts";
 
@@ -14,6 +15,13 @@ export interface Indicator {
   intervalMs?: number;
 }
 
+/** How an extension has ordinary work shown. */
+interface WorkingLook {
+  message?: string | undefined;
+  hidden?: boolean;
+  indicator?: Indicator | undefined;
+}
+
 /** Two dots in orbit. */
 const ORBIT = [..."⠉⠘⠰⢠⣀⡄⠆⠃"];
 const STILL = "●";
@@ -21,6 +29,7 @@ const ORBIT_INTERVAL_MS = 125;
 const CLOCK_INTERVAL_MS = 1000;
 const MIN_INTERVAL_MS = 30;
 const FLASH_MS = 2500;
+const MIN_WIDTH_FOR_KEY_HINT = 60;
 /** The user may have turned to something else during a run this long. */
 const LONG_RUN_MS = 15_000;
 
@@ -28,7 +37,7 @@ export interface StatusHost {
   theme: Theme;
   terminal: Pick<Terminal, "notify" | "setProgress">;
   settings(): Settings;
-  keyText(action: string): string;
+  keys: Pick<Keybindings, "text">;
   requestRender(): void;
 }
 
@@ -37,7 +46,7 @@ export class StatusRow {
   readonly #host: StatusHost;
   readonly #reducedMotion = envFlag("REDUCED_MOTION") === true;
   #activity = new Activity();
-  #working: { message?: string | undefined; hidden?: boolean; indicator?: Indicator | undefined } = {};
+  #working: WorkingLook = {};
   #flash: { text: string; timer: Timer } | undefined;
   #tick: Timer | undefined;
 
@@ -47,11 +56,11 @@ export class StatusRow {
 
   handleEvent(event: SessionEvent): void {
     const now = performance.now();
-    const { startedAt } = this.#activity;
+    const ranMs = now - (this.#activity.startedAt ?? now);
     this.#activity.follow(event, now);
     if (event.type === "message_update") return;
-    if (event.type === "agent_settled" && !event.aborted && now - (startedAt ?? now) >= LONG_RUN_MS) {
-      this.callUser(`Finished after ${formatDuration(now - (startedAt ?? now))}`);
+    if (event.type === "agent_settled" && !event.aborted && ranMs >= LONG_RUN_MS) {
+      this.callUser(`Finished after ${formatDuration(ranMs)}`);
     }
     this.#activityChanged();
   }
@@ -74,20 +83,19 @@ export class StatusRow {
     this.#host.requestRender();
   }
 
-  /** Lets an extension change how ordinary work is shown. */
-  customize(change: { message?: string | undefined; hidden?: boolean; indicator?: Indicator | undefined }): void {
+  customize(change: WorkingLook): void {
     this.#working = { ...this.#working, ...change };
     this.#host.requestRender();
   }
 
   render(width: number, { rowsBelow, interruptible }: { rowsBelow: number; interruptible: boolean }): string {
-    const { theme, keyText } = this.#host;
+    const { theme, keys } = this.#host;
     const flash = this.#flash && `  ${theme.fg("muted", sanitizeStyledRow(this.#flash.text))}`;
     const left = flash ?? this.#describeWork(interruptible);
     if (rowsBelow === 0) return truncate(left, width);
-    const key = keyText("tui.altScreen.bottom");
+    const key = keys.text("tui.altScreen.bottom");
     const below = theme.fg("accent", `↓ ${rowsBelow.toLocaleString("en")} ${rowsBelow === 1 ? "row" : "rows"} below`);
-    return spread(left, below + (key && width >= 60 ? theme.fg("dim", ` · ${key}`) : ""), width);
+    return spread(left, below + (key && width >= MIN_WIDTH_FOR_KEY_HINT ? theme.fg("dim", ` · ${key}`) : ""), width);
   }
 
   #activityChanged(): void {
@@ -97,13 +105,13 @@ export class StatusRow {
   }
 
   #describeWork(interruptible: boolean): string {
-    const { theme, keyText } = this.#host;
+    const { theme, keys } = this.#host;
     const { startedAt, isRetrying } = this.#activity;
     if (startedAt === undefined || (this.#working.hidden && !isRetrying)) return "";
     const now = performance.now();
     const elapsed = now - startedAt;
     const words = sanitizeStyledRow(this.#activity.describe(now, this.#working.message));
-    const stop = interruptible && keyText("app.interrupt");
+    const stop = interruptible && keys.text("app.interrupt");
     const notes = [elapsed >= 1000 && wholeSeconds(elapsed), stop && `${stop} to stop`].filter(Boolean);
     const text = theme.fg(isRetrying ? "warning" : "muted", words) + theme.fg("dim", ["", ...notes].join(" · "));
     return [this.#indicator(elapsed), text].filter(Boolean).join(" ");
@@ -127,7 +135,7 @@ export class StatusRow {
     if (frames) return sanitizeStyledRow(frames[step % frames.length] ?? "");
     if (!moving) return theme.fg("accent", STILL);
     const { pulse } = theme.palette;
-    const shade = pulse[Math.abs((step % (2 * pulse.length - 2 || 1)) - pulse.length + 1)];
-    return theme.fg(shade ?? "accent", ORBIT[step % ORBIT.length] ?? STILL);
+    const fadeAndRise = [...pulse.toReversed(), ...pulse.slice(1, -1)];
+    return theme.fg(fadeAndRise[step % fadeAndRise.length] ?? "accent", ORBIT[step % ORBIT.length] ?? STILL);
   }
 }

@@ -86,10 +86,6 @@ export class Transcript {
     this.refresh();
   }
 
-  keyText(action: string): string {
-    return this.#options.keyText(action);
-  }
-
   setHiddenThinkingLabel(label: string | undefined): void {
     this.#context.hiddenThinkingLabel = label;
     this.refresh();

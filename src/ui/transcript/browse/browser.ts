@@ -2,6 +2,7 @@ import { shownText } from "../../../render/text/line.ts";
 import { padEnd, truncate } from "../../../render/text/width.ts";
 import type { Theme } from "../../../render/theme/theme.ts";
 import type { Settings } from "../../../runtime/config/settings.ts";
+import type { Keybindings } from "../../keys/keybindings.ts";
 import type { InputEvent, MouseEvent } from "../../terminal/input-event.ts";
 import type { Placement } from "../../terminal/pictures.ts";
 import type { Terminal } from "../../terminal/terminal.ts";
@@ -36,6 +37,7 @@ export interface BrowserHost {
   theme: Theme;
   terminal: Pick<Terminal, "columns" | "cellSize">;
   settings(): Settings;
+  keys: Keybindings;
   requestRender(): void;
   copy(text: string): void;
   paste(): void;
@@ -69,8 +71,8 @@ export class Browser {
 
   run(action: BrowseAction): void {
     if (action !== "search") MOVES[action](this.viewport);
-    else if (this.searchBar) this.searchBar = undefined;
-    else this.searchBar = new SearchBar(this.viewport, this.#host.theme, (block) => this.#transcript.toggle(block));
+    else if (this.searchBar) this.#closeSearch();
+    else this.#openSearch();
   }
 
   /** Whether the event was used up here. */
@@ -79,15 +81,9 @@ export class Browser {
       this.#handleMouse(event);
       return true;
     }
-    if (!this.searchBar) {
-      if (event.text !== undefined) this.#pointer.cancel();
-      return false;
-    }
-    if (event.type === "paste" || (event.key !== "escape" && event.key !== "ctrl+c"))
-      return this.searchBar.handleInput(event);
-    this.searchBar.settle();
-    this.searchBar = undefined;
-    return true;
+    if (this.searchBar) return this.searchBar.handleInput(event);
+    if (event.text !== undefined) this.#pointer.cancel();
+    return false;
   }
 
   /** Fits the viewport to a frame, which is then drawn by `render`. */
@@ -126,6 +122,20 @@ export class Browser {
 
   dispose(): void {
     this.#pointer.cancel();
+  }
+
+  #openSearch(): void {
+    this.searchBar = new SearchBar(this.viewport, {
+      theme: this.#host.theme,
+      keys: this.#host.keys,
+      toggle: (block) => this.#transcript.toggle(block),
+      close: () => this.#closeSearch(),
+    });
+  }
+
+  #closeSearch(): void {
+    this.searchBar?.settle();
+    this.searchBar = undefined;
   }
 
   #marked(placed: PlacedRow): string {

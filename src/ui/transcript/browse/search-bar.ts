@@ -1,91 +1,88 @@
 import { sanitizeLine } from "../../../render/sanitize.ts";
 import { sliceColumns, spread, textWidth } from "../../../render/text/width.ts";
-import type { Theme } from "../../../render/theme/theme.ts";
+import type { TextStyle, Theme } from "../../../render/theme/theme.ts";
+import { type ActionId, BROWSE_ACTIONS } from "../../keys/actions.ts";
+import type { Keybindings } from "../../keys/keybindings.ts";
 import { markCaret } from "../../screen/view.ts";
 import type { KeyEvent, PasteEvent } from "../../terminal/input-event.ts";
 import type { Block } from "../block.ts";
 import type { PlacedRow } from "../block-list.ts";
-import { type Direction, type Match, Search } from "./search.ts";
+import { type Direction, type Match, Search, type Tally } from "./search.ts";
 import { repaint } from "./selection.ts";
 import type { Viewport } from "./viewport.ts";
 
 const MAX_QUERY_LENGTH = 200;
 const LABEL = "  Find ";
-const HELP = "↑ older · ↓ newer · esc close";
 
-const STEPS: Record<string, Direction> = { enter: -1, up: -1, "ctrl+p": -1, "shift+enter": 1, down: 1, "ctrl+n": 1 };
-const DELETIONS: Record<string, RegExp> = {
-  backspace: /\P{M}\p{M}*$/u,
-  "ctrl+w": /\S*\s*$/,
-  "alt+backspace": /\S*\s*$/,
-  "ctrl+u": /.*/,
-};
+/** Every other key is kept from the editor, which is out of the reader's mind. */
+const PASSED_ON: readonly ActionId[] = [...BROWSE_ACTIONS, "app.suspend", "app.tools.expand"];
+
+const OTHER_MATCH: TextStyle = { fg: "text", bg: "selectedBg", underline: true };
+const CURRENT_MATCH: TextStyle = { fg: "searchMatchText", bg: "searchMatchBg", bold: true };
+
+export interface SearchHost {
+  theme: Theme;
+  keys: Keybindings;
+  toggle(block: Block): void;
+  close(): void;
+}
 
 /** Incremental search: each key looks back from where the reader was. */
 export class SearchBar {
   readonly #viewport: Viewport;
-  readonly #theme: Theme;
-  readonly #toggle: (block: Block) => void;
+  readonly #host: SearchHost;
   /** Just below the rows that were in view. */
   readonly #origin: Match;
+  readonly #actions = new Map<ActionId, () => void>([
+    ["tui.altScreen.searchClose", () => this.#host.close()],
+    ["tui.altScreen.searchNext", () => this.#step(-1)],
+    ["tui.altScreen.searchPrevious", () => this.#step(1)],
+    ["tui.editor.deleteCharBackward", () => this.#setQuery(this.#query.replace(/\P{M}\p{M}*$/u, ""))],
+    ["tui.editor.deleteWordBackward", () => this.#setQuery(this.#query.replace(/\S*\s*$/, ""))],
+    ["tui.editor.deleteToLineStart", () => this.#setQuery("")],
+  ]);
   #query = "";
   #search: Search | undefined;
-  #current: Match | undefined;
+  #found: { match: Match; tally: Tally } | undefined;
   /** The query changed, and is looked for by the next frame: a burst of keys costs one search. */
   #stale = false;
   /** What was unfolded to show the current match. */
   #unfolded: Block | undefined;
 
-  constructor(viewport: Viewport, theme: Theme, toggle: (block: Block) => void) {
+  constructor(viewport: Viewport, host: SearchHost) {
     this.#viewport = viewport;
-    this.#theme = theme;
-    this.#toggle = toggle;
+    this.#host = host;
     this.#origin = { ...viewport.blocks.move(viewport.top, viewport.height), column: 0 };
   }
 
-  /** Whether the event meant something here. */
+  /** Whether the event was used up here. */
   handleInput(event: KeyEvent | PasteEvent): boolean {
-    const step = event.type === "key" ? STEPS[event.key] : undefined;
-    const deletion = event.type === "key" ? DELETIONS[event.key] : undefined;
-    if (step) {
-      this.settle();
-      this.#go(this.#current ?? this.#origin, step);
-    } else if (deletion || event.text !== undefined) {
-      const query = deletion ? this.#query.replace(deletion, "") : this.#query + sanitizeLine(event.text ?? "");
-      this.#query = query.slice(0, MAX_QUERY_LENGTH);
-      this.#stale = true;
-    }
-    return Boolean(step || deletion) || event.text !== undefined;
+    const { keys } = this.#host;
+    const key = event.type === "key" ? event.key : "";
+    const action = keys.find(key, [...this.#actions.keys()]);
+    if (action) this.#actions.get(action)?.();
+    else if (event.text !== undefined) this.#setQuery(this.#query + sanitizeLine(event.text));
+    else return keys.find(key, PASSED_ON) === undefined;
+    return true;
   }
 
   settle(): void {
     if (!this.#stale) return;
     this.#stale = false;
     this.#refold();
-    const toggle = (block: Block): void => {
-      this.#toggle(block);
-      this.#unfolded = block.fold?.isOpen ? block : undefined;
-    };
-    this.#search = this.#query === "" ? undefined : new Search(this.#viewport.blocks, this.#query, toggle);
+    this.#search = this.#query === "" ? undefined : new Search(this.#viewport.blocks, this.#query, this.#host.toggle);
     this.#go(this.#origin, -1);
   }
 
   /** A row's text with its matches marked. */
   mark(placed: PlacedRow, text: string): string {
-    const theme = this.#theme;
+    const { theme } = this.#host;
+    const current = this.#found?.match;
     let marked = text;
     for (const spans of this.#search?.matchesAt(placed) ?? []) {
-      const current = this.#current;
       const isCurrent =
         current?.block === placed.block && current.row === spans[0]?.row && current.column === spans[0].from;
-      const style = isCurrent
-        ? ({
-            fg: "searchMatchText",
-            bg: "searchMatchBg",
-            bold: true,
-            inverse: theme.getColorMode() === "none",
-          } as const)
-        : ({ fg: "text", bg: "selectedBg", underline: true } as const);
+      const style = isCurrent ? { ...CURRENT_MATCH, inverse: theme.getColorMode() === "none" } : OTHER_MATCH;
       const span = spans.find(({ row }) => row === placed.row);
       if (span) marked = repaint(marked, span.from, span.to, (plain) => theme.style(plain, style));
     }
@@ -93,23 +90,62 @@ export class SearchBar {
   }
 
   render(width: number): string {
-    const theme = this.#theme;
-    const missing = this.#query !== "" && !this.#current;
+    const { theme } = this.#host;
+    const missing = this.#query !== "" && !this.#found;
     const room = Math.max(1, width - LABEL.length - 1);
     const query = sliceColumns(this.#query, Math.max(0, textWidth(this.#query) - room));
     const field = theme.fg("accent", LABEL) + theme.fg(missing ? "error" : "text", query) + markCaret(" ");
-    const note = missing ? "no match" : HELP;
-    return textWidth(field) + note.length < width ? spread(field, theme.fg("dim", note), width) : field;
+    const count = theme.fg("muted", missing ? "no match" : describeTally(this.#found?.tally));
+    const notes = [`${count}   ${theme.fg("dim", this.#help())}`, count];
+    const note = notes.find((text) => textWidth(field + text) < width);
+    return note ? spread(field, note, width) : field;
+  }
+
+  #help(): string {
+    const { keys } = this.#host;
+    const hints = {
+      older: keys.text("tui.altScreen.searchNext"),
+      newer: keys.text("tui.altScreen.searchPrevious"),
+      close: keys.text("tui.altScreen.searchClose"),
+    };
+    return Object.entries(hints)
+      .flatMap(([label, key]) => (key ? `${key} ${label}` : []))
+      .join(" · ");
+  }
+
+  #setQuery(query: string): void {
+    this.#query = query.slice(0, MAX_QUERY_LENGTH);
+    this.#stale = true;
+  }
+
+  #step(direction: Direction): void {
+    this.settle();
+    this.#go(this.#found?.match ?? this.#origin, direction);
   }
 
   #go(origin: Match, direction: Direction): void {
-    this.#current = this.#search?.next(origin, direction);
-    if (this.#current) this.#viewport.reveal(this.#current);
+    const search = this.#search;
+    const match = search?.next(origin, direction);
+    this.#found = search && match && { match, tally: search.tally(match) };
+    if (!match) return;
+    const block = this.#viewport.blocks.at(match.block);
+    if (block !== this.#unfolded) this.#refold();
+    if (block && match.folded) {
+      this.#host.toggle(block);
+      this.#unfolded = block;
+    }
+    this.#viewport.reveal(match);
   }
 
-  /** Half a word matches much that the whole word will not. */
+  /** A search leaves open only the fold at which it ends. */
   #refold(): void {
-    if (this.#unfolded?.fold?.isOpen) this.#toggle(this.#unfolded);
+    if (this.#unfolded?.fold?.isOpen) this.#host.toggle(this.#unfolded);
     this.#unfolded = undefined;
   }
+}
+
+function describeTally(tally: Tally | undefined): string {
+  if (!tally) return "";
+  const total = `${tally.total}${tally.isPartial ? "+" : ""}`;
+  return tally.place === undefined ? `${total} matches` : `${tally.place} of ${total}`;
 }

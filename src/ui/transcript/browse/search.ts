@@ -12,12 +12,29 @@ export interface Span {
 
 export interface Match extends Position {
   column: number;
+  /** Its block must be unfolded first, and it is placed for then. */
+  folded?: boolean;
+}
+
+/** How many matches there are, and which of them one is, counted from the newest. */
+export interface Tally {
+  total: number;
+  /** Counting stopped at `total`. */
+  isPartial: boolean;
+  place: number | undefined;
 }
 
 export type Direction = -1 | 1;
 
+/** Counting lays out each block that matches, so it stops here. */
+const MAX_COUNTED = 100;
+
 /** What laying out Markdown may add or take away. */
 const MARKUP = /[\s*_~`#>|\\[\]()•◦+-]+/g;
+
+function compareMatches(a: Match, b: Match): number {
+  return comparePositions(a, b) || a.column - b.column;
+}
 
 /** Finds text as it is shown, across soft wraps. Case counts only if the query has a capital. */
 export class Search {
@@ -39,18 +56,31 @@ export class Search {
     this.#sift = (source) => sought.test(bare ? source.replace(MARKUP, "") : source);
   }
 
-  /** The nearest match beyond `origin`, going round at the ends. A fold that hides one is opened. */
+  /** The nearest match beyond `origin`, going round at the ends. */
   next(origin: Match, direction: Direction): Match | undefined {
     const count = this.#blocks.length;
     for (let step = 0; step <= count; step++) {
       const index = (Math.min(origin.block, count - 1) + direction * step + count * 2) % count;
       const matches = this.#matchesIn(index);
-      const beyond = (match: Match): boolean =>
-        step > 0 || direction * (comparePositions(match, origin) || match.column - origin.column) > 0;
+      const beyond = (match: Match): boolean => step > 0 || direction * compareMatches(match, origin) > 0;
       const found = direction > 0 ? matches.find(beyond) : matches.findLast(beyond);
       if (found) return found;
     }
     return undefined;
+  }
+
+  tally(current: Match): Tally {
+    const newestFirst: Match[] = [];
+    for (let index = this.#blocks.length - 1; index >= 0 && newestFirst.length <= MAX_COUNTED; index--) {
+      for (const match of this.#matchesIn(index).toReversed()) newestFirst.push(match);
+    }
+    const counted = newestFirst.slice(0, MAX_COUNTED);
+    const index = counted.findIndex((match) => compareMatches(match, current) === 0);
+    return {
+      total: counted.length,
+      isPartial: newestFirst.length > MAX_COUNTED,
+      place: index < 0 ? undefined : index + 1,
+    };
   }
 
   /** Each match that touches a row, as its spans. */
@@ -74,9 +104,8 @@ export class Search {
 
     this.#toggle(block);
     const all = this.#shownMatches(index);
-    if (all.length > shown.length) return all;
     this.#toggle(block);
-    return shown;
+    return all.length > shown.length ? all.map((match) => ({ ...match, folded: true })) : shown;
   }
 
   #shownMatches(block: number): Match[] {
