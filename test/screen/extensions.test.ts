@@ -46,6 +46,57 @@ describe("line components", () => {
     expect(t.screen()).not.toMatch(/my header|widget (above|below)|my footer/);
   });
 
+  test("a dialog taller than the window starts at its top, follows the chosen row, and pages", async () => {
+    using w = new Workspace();
+    const t = await afterCommand(
+      w,
+      "ts",
+      `let chosen = 0;
+      await ui.custom(() => ({
+        render: () => ["The title", ...Array.from({ length: 60 }, (_, n) => (n === chosen ? "> " : "  ") + "item " + n + "."), "The end"],
+        handleInput: (data) => { chosen += matchesKey(data, "down") ? 30 : -30; },
+      }));`,
+    );
+    await t.shows(/The title\n> item 0\..*↓ \d+ below/s);
+    t.press("down");
+    await t.shows("> item 30.");
+    t.press("up");
+    await t.shows("> item 0.");
+    t.press("pageDown", "pageDown");
+    await t.shows("The end");
+  });
+
+  test("a message's component that changes by itself is drawn again", async () => {
+    using w = new Workspace();
+    const t = await afterCommand(
+      w,
+      "js",
+      `globalThis.state = "thinking";
+      pi.registerMessageRenderer("card", () => ({ render: () => ["card is " + globalThis.state] }));
+      pi.sendMessage({ customType: "card", content: "", display: true });
+      ui.onTerminalInput(() => { globalThis.state = "ready"; });`,
+    );
+    await t.shows("card is thinking");
+    t.type("x");
+    await t.shows("card is ready");
+  });
+
+  test("a Markdown transformer changes what is shown of a prompt and of an answer, and not what is sent", async () => {
+    using w = new Workspace();
+    install(
+      w,
+      "js",
+      `pi.registerMarkdownTransformer((text, { messageType, isStreaming }) =>
+        text.replace("secret", "hidden") + (isStreaming ? "" : " (" + messageType + ")"));`,
+    );
+    w.model.play([{ text: "a secret answer", chunkChars: 3, chunkDelayMs: 20 }]);
+    const t = new TestTerminal(w);
+    await t.ready();
+    await t.submit("a secret prompt");
+    await t.shows(/a hidden prompt \(user\).*a hidden answer \(assistant\)/s);
+    expect(w.model.last.messages.at(-1)!.text).toBe("a secret prompt");
+  });
+
   test("a dialog gets the keys and the real cursor, and the draft comes back after it", async () => {
     using w = new Workspace();
     const t = await afterCommand(

@@ -1,11 +1,11 @@
-import type { DialogFactory, View as ExtensionView } from "../../runtime/extensions/api/components.ts";
+import type { DialogFactory, View as ExtensionView, OverlayOptions } from "../../runtime/extensions/api/components.ts";
 import type { CustomDialogOptions } from "../../runtime/extensions/api/ui.ts";
 import type { Dock } from "../dock/dock.ts";
-import { keepCaretInView } from "../screen/caret.ts";
 import type { View } from "../screen/view.ts";
 import { extensionKeybindings } from "./ambient.ts";
 import { isElement, mount } from "./mount.ts";
 import type { MountContext } from "./mount-context.ts";
+import { TallView } from "./tall-view.ts";
 import type { TuiFacade } from "./tui-facade.ts";
 
 /** A component may ignore every key. This many Ctrl+C in a row close it all the same. */
@@ -48,20 +48,12 @@ export function showCustomDialog<Result>(
     if (finished) {
       mounted.dispose();
     } else if (options.overlay) {
-      const { overlayOptions } = options;
       const component = isElement(content) ? undefined : content;
-      const width =
-        component && "width" in component && typeof component.width === "number" ? { width: component.width } : {};
-      const chosen = typeof overlayOptions === "function" ? overlayOptions : () => overlayOptions ?? width;
-      const handle = tui.float(escapable(mounted, dismiss), component, chosen);
+      const handle = tui.float(escapable(mounted, dismiss), component, placement(options, content));
       close = handle.hide;
       options.onHandle?.(handle);
     } else {
-      const view = escapable(mounted, dismiss);
-      close = dock.present({
-        ...view,
-        render: (width, maxRows) => keepCaretInView(view.render(width, maxRows), maxRows),
-      });
+      close = dock.present(new TallView(escapable(mounted, dismiss), context.theme));
     }
   }
 
@@ -73,6 +65,16 @@ export function showCustomDialog<Result>(
       dismiss();
     });
   return promise;
+}
+
+/** Without options, a component's own `width` counts. */
+function placement({ overlayOptions }: CustomDialogOptions, content: ExtensionView): () => OverlayOptions {
+  if (typeof overlayOptions === "function") return overlayOptions;
+  const ownWidth =
+    content instanceof Object && "width" in content && typeof content.width === "number"
+      ? { width: content.width }
+      : {};
+  return () => overlayOptions ?? ownWidth;
 }
 
 function escapable(view: View, dismiss: () => void): View {

@@ -9,7 +9,7 @@ import { type MountedView, remount } from "./mount.ts";
 import type { MountContext } from "./mount-context.ts";
 
 export interface DrawingHost {
-  renderers(): Pick<ExtensionRenderers, "forTool" | "forMessage" | "forEntry">;
+  renderers(): Pick<ExtensionRenderers, "forTool" | "forMessage" | "forEntry" | "forMarkdown">;
   mountContext(changed: () => void): MountContext;
   cwd(): string;
   keyText(action: string): string;
@@ -80,6 +80,7 @@ export function transcriptRenderers(host: DrawingHost): Renderers {
       const render = host.renderers().forEntry(entry.customType);
       return render && item((expanded, { theme }) => render(entry, { expanded }, theme), changed);
     },
+    forMarkdown: (surface) => host.renderers().forMarkdown(surface),
   };
 }
 

@@ -80,9 +80,9 @@ export class BlockList {
   rowsOf(index: number): readonly Row[] {
     const block = this.#blocks[index];
     if (!block) return [];
+    const kept = block.isVolatile && !this.#inUse.has(block) ? undefined : this.#laidOut.get(block);
     this.#inUse.add(block);
-    const kept = this.#laidOut.get(block);
-    if (kept && !block.isVolatile) return kept;
+    if (kept) return kept;
 
     const rows = layOutSafely(block, this.#width);
     this.#laidOut.delete(block);

@@ -1,6 +1,7 @@
 import type { Line } from "../../render/text/line.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
+import type { MarkdownSurface } from "../../runtime/extensions/api/renderers.ts";
 import type { Picture } from "../terminal/pictures.ts";
 import type { Renderers } from "./renderers.ts";
 
@@ -19,7 +20,7 @@ export interface Block {
   searchText(): string;
   readonly fold?: Fold;
   readonly isPrompt?: boolean;
-  /** Laid out again for every frame in which it shows. */
+  /** Laid out again, once, for every frame in which it shows. */
   readonly isVolatile?: boolean;
   /** Told once, when it is added, what stands above it. */
   placeAfter?(above: Block): void;
@@ -84,6 +85,17 @@ export interface BlockContext {
   /** The key that runs an action, for a hint. */
   keyText(action: string): string;
   changed(block: Block): void;
+}
+
+/** A finished message's text as extensions would have it shown. */
+export function transformed(
+  { renderers }: BlockContext,
+  text: string,
+  surface: MarkdownSurface,
+  width: number,
+): string {
+  const transform = renderers?.forMarkdown(surface);
+  return transform?.(text, { messageType: surface, isStreaming: false, availableWidth: width }) ?? text;
 }
 
 /** The cells before a block's text, in which its mark stands. */

@@ -46,6 +46,7 @@ export class Conversation {
     if (entry.type !== "custom" || isLeafMarker(entry)) return;
     this.#aside({
       content: "",
+      source: "custom",
       foldedLines: 0,
       drawing: (changed) => this.#context.renderers?.forEntry(entry, changed),
     });
@@ -75,12 +76,18 @@ export class Conversation {
         this.#aside({
           label: message.customType,
           content: message.content,
+          source: "custom",
           foldedLines: FOLDED_MESSAGE_LINES,
           drawing: (changed) => context.renderers?.forMessage(message, changed),
         });
         break;
       case "branchSummary":
-        this.#aside({ label: "Summary of the branch that was left", content: message.summary, foldedLines: 0 });
+        this.#aside({
+          label: "Summary of the branch that was left",
+          content: message.summary,
+          source: "summary",
+          foldedLines: 0,
+        });
         break;
       case "compactionSummary":
         this.addCompaction(message.summary, message.verbatim ?? false, message.tokensBefore);
@@ -91,7 +98,7 @@ export class Conversation {
   addCompaction(summary: string, verbatim: boolean, tokensBefore: number, tokensAfter?: number): void {
     const after = tokensAfter === undefined ? "" : ` to about ${formatCount(tokensAfter)}`;
     const label = `Context compacted from ${formatCount(tokensBefore)}${after} tokens`;
-    this.#aside({ label, content: summary, literal: verbatim, foldedLines: 0 });
+    this.#aside({ label, content: summary, source: verbatim ? "literal" : "summary", foldedLines: 0 });
   }
 
   receive(event: ContentEvent): void {

@@ -1,5 +1,6 @@
 // What the transcript needs in order to let an extension draw an item, in terms of rows alone.
 
+import type { MarkdownSurface, MarkdownTransformer } from "../../runtime/extensions/api/renderers.ts";
 import type { CustomEntry } from "../../runtime/session/entries.ts";
 import type { CustomMessage } from "../../runtime/session/messages.ts";
 import type { ToolCallState } from "./tools/call-state.ts";
@@ -26,4 +27,5 @@ export interface Renderers {
   forTool(name: string, changed: () => void): ToolDrawing | undefined;
   forMessage(message: CustomMessage, changed: () => void): ItemDrawing | undefined;
   forEntry(entry: CustomEntry, changed: () => void): ItemDrawing | undefined;
+  forMarkdown(surface: MarkdownSurface): MarkdownTransformer | undefined;
 }

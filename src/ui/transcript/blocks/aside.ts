@@ -4,7 +4,7 @@ import { sanitize, sanitizeLine } from "../../../render/sanitize.ts";
 import { BLANK_LINE, type Line, withGutter } from "../../../render/text/line.ts";
 import { truncate } from "../../../render/text/width.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
-import { type Block, type BlockContext, Fold, GUTTER, type Row } from "../block.ts";
+import { type Block, type BlockContext, Fold, GUTTER, type Row, transformed } from "../block.ts";
 import type { ItemDrawing } from "../renderers.ts";
 import { foldHint } from "./fold-hint.ts";
 import { Pictures } from "./pictures.ts";
@@ -13,8 +13,8 @@ export interface Aside {
   /** Without one there is nothing to show unless an extension draws it. */
   label?: string;
   content: string | InputContent[];
-  /** The content is not Markdown. */
-  literal?: boolean;
+  /** Where its Markdown comes from; `literal` if it is not Markdown. */
+  source: "custom" | "summary" | "literal";
   /** How many lines show while it is folded. */
   foldedLines: number;
   drawing?(changed: () => void): ItemDrawing | undefined;
@@ -36,6 +36,11 @@ export class AsideBlock implements Block {
 
   get estimatedRows(): number {
     return this.#aside.label === undefined ? 0 : 3;
+  }
+
+  /** An extension's component may change by itself, and has no way to say so. */
+  get isVolatile(): boolean {
+    return this.#drawing !== undefined;
   }
 
   searchText(): string {
@@ -66,8 +71,10 @@ export class AsideBlock implements Block {
 
   #body(width: number): Line[] {
     const { theme } = this.#context;
-    const { content, literal, foldedLines } = this.#aside;
-    const all = textOf(content).trimEnd().split("\n");
+    const { content, source, foldedLines } = this.#aside;
+    const literal = source === "literal";
+    const whole = literal ? textOf(content) : transformed(this.#context, textOf(content), source, width);
+    const all = whole.trimEnd().split("\n");
     const shown = this.fold.isOpen ? all : all.slice(0, foldedLines);
     const text = shown.join("\n");
     const prose = (part: string): string => theme.fg("customMessageText", part);

@@ -2,7 +2,7 @@ import { type InputContent, textOf } from "../../../providers/messages.ts";
 import { sanitize } from "../../../render/sanitize.ts";
 import { BLANK_LINE, filled, withGutter } from "../../../render/text/line.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
-import { type Block, type BlockContext, estimateRows, Fold, GUTTER, type Row } from "../block.ts";
+import { type Block, type BlockContext, estimateRows, Fold, GUTTER, type Row, transformed } from "../block.ts";
 import { foldHint } from "./fold-hint.ts";
 import { Pictures } from "./pictures.ts";
 
@@ -39,7 +39,7 @@ export class PromptBlock implements Block {
   layOut(width: number): readonly Row[] {
     const { theme, changed } = this.#context;
     const room = width - GUTTER.length;
-    const { shown, hiddenLines } = this.#visibleText();
+    const { shown, hiddenLines } = this.#visibleText(room);
     const lines = wrapLines(theme.fg("userMessageText", sanitize(shown)), room - 1);
     if (hiddenLines > 0) lines.push(foldHint(this.#context, hiddenLines, "more"));
     const band = (text: string): string => theme.bg("userMessageBg", text);
@@ -51,8 +51,8 @@ export class PromptBlock implements Block {
     ];
   }
 
-  #visibleText(): { shown: string; hiddenLines: number } {
-    const whole = this.searchText().trimEnd();
+  #visibleText(width: number): { shown: string; hiddenLines: number } {
+    const whole = transformed(this.#context, this.searchText(), "user", width).trimEnd();
     if (this.fold.isOpen) return { shown: whole, hiddenLines: 0 };
     const text = whole.replace(SKILL, "/skill:$1 ");
     const shown = text.slice(0, FOLDED_CHARACTERS).split("\n", FOLDED_LINES).join("\n");

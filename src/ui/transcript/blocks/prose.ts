@@ -11,6 +11,9 @@ export class ProseBlock implements Block {
   #layout: MarkdownLayout | undefined;
   /** What `#layout` has yet to be given. */
   #unseen = "";
+  #isStreaming = false;
+  /** What `#layout` has been given, where an extension transforms the text. */
+  #transformed = "";
 
   constructor(context: BlockContext, kind: "text" | "thinking", text = "") {
     this.#context = context;
@@ -24,6 +27,7 @@ export class ProseBlock implements Block {
 
   append(delta: string): void {
     this.#text += delta;
+    this.#isStreaming = true;
     if (this.#layout) this.#unseen += delta;
     this.#context.changed(this);
   }
@@ -32,6 +36,7 @@ export class ProseBlock implements Block {
   finish(text: string): void {
     if (text !== this.#text) this.release();
     this.#text = text;
+    this.#isStreaming = false;
     this.#context.changed(this);
   }
 
@@ -45,10 +50,23 @@ export class ProseBlock implements Block {
 
   layOut(width: number): readonly Row[] {
     if (this.fold && !this.fold.isOpen) return this.#text === "" ? [] : [BLANK_LINE, this.#label()];
-    const unseen = this.#layout ? this.#unseen : this.#text;
+    const unseen = this.#takeTransformed(width) ?? (this.#layout ? this.#unseen : this.#text);
     this.#layout ??= this.#startLayout(width);
     this.#unseen = "";
     return this.#layout.append(unseen);
+  }
+
+  /** What the layout lacks of the text as extensions would have it shown; undefined if none has a say. */
+  #takeTransformed(width: number): string | undefined {
+    const messageType = this.fold ? "assistant-thinking" : "assistant";
+    const transform = this.#context.renderers?.forMarkdown(messageType);
+    if (!transform) return undefined;
+    const availableWidth = width - GUTTER.length;
+    const text = transform(this.#text, { messageType, isStreaming: this.#isStreaming, availableWidth });
+    if (!text.startsWith(this.#transformed)) this.release();
+    const unseen = this.#layout ? text.slice(this.#transformed.length) : text;
+    this.#transformed = text;
+    return unseen;
   }
 
   #startLayout(width: number): MarkdownLayout {

@@ -1,0 +1,95 @@
+import { truncate } from "../../render/text/width.ts";
+import type { Theme } from "../../render/theme/theme.ts";
+import { splitAtCaret, type View } from "../screen/view.ts";
+import type { InputEvent } from "../terminal/input-event.ts";
+
+const PAGE_KEYS: Record<string, number> = { pageUp: -1, pageDown: 1 };
+/** With fewer rows than this, none is spent on saying how many are out of view. */
+const MIN_ROWS_FOR_HINT = 4;
+/** A key that changes more rows than this did more than move a choice, and the place is kept. */
+const MAX_FOLLOWED_ROWS = 4;
+
+/**
+ * Scrolls a view that may be taller than its room, since a component is told only its width.
+ * It starts at the top, and follows what each key changes: the caret, or a list's chosen row.
+ */
+export class TallView implements View {
+  readonly #view: View;
+  readonly #theme: Theme;
+  #rows: readonly string[] = [];
+  #top = 0;
+  /** How many rows show; undefined while all do. */
+  #height: number | undefined;
+  /** A key has come, and its effect has yet to be seen. An animation alone moves nothing. */
+  #awaitingEffect = false;
+
+  constructor(view: View, theme: Theme) {
+    this.#view = view;
+    this.#theme = theme;
+  }
+
+  render(width: number, maxRows: number): readonly string[] {
+    const before = this.#rows;
+    const rows = this.#view.render(width, maxRows);
+    this.#rows = rows;
+    if (rows.length <= maxRows) {
+      this.#height = undefined;
+      return rows;
+    }
+    const hasHint = maxRows >= MIN_ROWS_FOR_HINT;
+    const height = hasHint ? maxRows - 1 : maxRows;
+    if (height !== this.#height) this.#reveal(rows.findIndex(hasCaret), height);
+    if (this.#awaitingEffect) this.#followChange(before, height);
+    this.#height = height;
+    this.#top = Math.max(0, Math.min(this.#top, rows.length - height));
+    const shown = rows.slice(this.#top, this.#top + height);
+    return hasHint ? [...shown, truncate(this.#hint(rows.length - this.#top - height), width)] : shown;
+  }
+
+  handleInput(event: InputEvent): void {
+    const pages = event.type === "key" ? PAGE_KEYS[event.key] : undefined;
+    if (pages && this.#height) {
+      this.#top += pages * this.#height;
+      this.#awaitingEffect = false;
+      return;
+    }
+    this.#awaitingEffect = event.type !== "mouse";
+    this.#view.handleInput?.(event);
+  }
+
+  setFocused(focused: boolean): void {
+    this.#view.setFocused?.(focused);
+  }
+
+  dispose(): void {
+    this.#view.dispose?.();
+  }
+
+  #followChange(before: readonly string[], height: number): void {
+    const rows = this.#rows;
+    const changed = [...rows.keys()].filter((y) => rows[y] !== before[y]);
+    if (changed.length === 0) return;
+    this.#awaitingEffect = false;
+    const caret = rows.findIndex(hasCaret);
+    if (caret >= 0) {
+      this.#reveal(caret, height);
+      return;
+    }
+    // The row that was chosen before is in view, so the one to show is one that is not.
+    const outside = changed.filter((y) => y < this.#top || y >= this.#top + height);
+    if (changed.length <= MAX_FOLLOWED_ROWS) this.#reveal(outside[0] ?? -1, height);
+  }
+
+  #reveal(row: number, height: number): void {
+    if (row >= 0) this.#top = Math.min(row, Math.max(this.#top, row - height + 1));
+  }
+
+  #hint(below: number): string {
+    const parts = [this.#top > 0 && `↑ ${this.#top} above`, below > 0 && `↓ ${below} below`, "pgup pgdn scroll"];
+    return this.#theme.fg("dim", `   ${parts.filter(Boolean).join(" · ")}`);
+  }
+}
+
+function hasCaret(row: string): boolean {
+  return splitAtCaret(row) !== undefined;
+}
