@@ -1,22 +1,16 @@
 // Decides what a command line asks for, and loads just that.
 
-import { isatty } from "node:tty";
 import { VERSION } from "../platform/product.ts";
 import { type Arguments, parseArguments } from "./arguments.ts";
 import { commandHost } from "./command-host.ts";
-import { SUBCOMMANDS } from "./subcommands.ts";
+import { flushStdout, isTerminal, STDIN, STDOUT } from "./process.ts";
+import { SUBCOMMANDS, type Subcommand } from "./subcommands.ts";
 
 /** Resolves with the exit code. */
 export async function dispatch(argv: readonly string[]): Promise<number> {
   const [first = "", ...rest] = argv;
   const subcommand = SUBCOMMANDS.get(first);
-  if (subcommand) {
-    if (rest.includes("--offline")) goOffline();
-    return (await subcommand.load()).run(
-      rest.filter((word) => word !== "--offline"),
-      commandHost,
-    );
-  }
+  if (subcommand) return runSubcommand(subcommand, rest).finally(flushStdout);
 
   const args = parseArguments(argv);
   const { options } = args;
@@ -27,19 +21,28 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   }
   if (options.help) return (await import("./help.ts")).printHelp(args);
   if (options.export !== undefined) return (await import("./commands/export.ts")).exportSession(options.export, args);
-  if (options["list-models"] !== undefined) {
-    const { modelRuntime } = await (await import("./startup/inspect.ts")).inspectSetUp(options);
-    return (await import("./commands/list-models.ts")).listModels(modelRuntime, options["list-models"]);
-  }
+  if (options["list-models"] !== undefined) return listModels(options["list-models"], args).finally(flushStdout);
   return runAgent(args);
+}
+
+async function runSubcommand(subcommand: Subcommand, words: readonly string[]): Promise<number> {
+  if (words.includes("--offline")) goOffline();
+  const own = words.filter((word) => word !== "--offline");
+  return (await subcommand.load()).run(own, commandHost);
+}
+
+async function listModels(search: string, { options }: Arguments): Promise<number> {
+  const { modelRuntime } = await (await import("./startup/inspect.ts")).inspectSetUp(options);
+  return (await import("./commands/list-models.ts")).listModels(modelRuntime, search);
 }
 
 async function runAgent(args: Arguments): Promise<number> {
   const { mode, print } = args.options;
+  await import("./configure-zod.ts");
   if (mode === "acp") return (await import("./modes/acp/serve.ts")).serveAcp(args);
   if (mode === "rpc") return (await import("./modes/rpc/serve.ts")).serveRpc(args);
-  const inTerminal = mode !== "json" && !print && isatty(0) && isatty(1);
-  if (inTerminal) return (await import("./modes/interactive.ts")).runInTerminal(args);
+  const inTerminal = mode !== "json" && !print && isTerminal(STDIN) && isTerminal(STDOUT);
+  if (inTerminal) return (await import("./modes/interactive.ts")).runInTerminal(args).finally(flushStdout);
   return (await import("./modes/print.ts")).runPrint(args, mode === "json" ? "json" : "print");
 }
 

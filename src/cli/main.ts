@@ -2,8 +2,9 @@
 
 import { APP_NAME } from "../platform/product.ts";
 import { dispatch } from "./dispatch.ts";
-import { exit, reportFailure } from "./process.ts";
+import { reportFailure } from "./process.ts";
 
 process.env.AI_AGENT = APP_NAME;
 
-await exit(await dispatch(process.argv.slice(2)).catch(reportFailure));
+// Whatever is still open, such as an extension's timer, must not keep the process alive.
+process.exit(await dispatch(process.argv.slice(2)).catch(reportFailure));

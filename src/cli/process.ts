@@ -1,11 +1,18 @@
 // The process's own edges: what it tells the user on stderr, and how it ends.
 
-import { writeSync } from "node:fs";
+import { fstatSync, writeSync } from "node:fs";
 import { type Diagnostic, describeDiagnostic, errorCode, messageOf, UserError } from "../platform/errors.ts";
 import { APP_NAME } from "../platform/product.ts";
 import { sanitize } from "../render/sanitize.ts";
 
+export const STDIN = 0;
+export const STDOUT = 1;
 const STDERR = 2;
+
+/** A pipe or a file is told apart without loading `node:tty`. */
+export function isTerminal(descriptor: number): boolean {
+  return fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor);
+}
 
 /** Messages quote files and servers, so they are cleaned like any other text that is not ours. */
 export function tellUser(text: string): void {
@@ -29,12 +36,7 @@ export function reportFailure(error: unknown): number {
   return 1;
 }
 
-/** Ends the process whatever is still open, such as an extension's timer, once a pipe has taken what was printed. */
-export async function exit(code: number): Promise<never> {
-  await flushStdout();
-  process.exit(code);
-}
-
-async function flushStdout(): Promise<void> {
+/** Resolves once a pipe has taken what was written to `process.stdout`. Merely reading that property costs 9 ms. */
+export async function flushStdout(): Promise<void> {
   if (process.stdout.writableLength > 0) await new Promise((resolve) => process.stdout.write("", resolve));
 }

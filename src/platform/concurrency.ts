@@ -44,3 +44,9 @@ export async function settleWithin(
     clearTimeout(timer);
   }
 }
+
+/** Waits, unless the signal ends the wait by throwing its reason. */
+export async function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  const { promise: never } = Promise.withResolvers<never>();
+  await settleWithin([never], milliseconds, signal);
+}

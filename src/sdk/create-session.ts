@@ -3,12 +3,15 @@
 import { envSetting } from "../platform/environment.ts";
 import { type Diagnostic, UserError } from "../platform/errors.ts";
 import { resolvePath } from "../platform/paths.ts";
+import type { ModelChoice } from "../providers/model.ts";
 import { AgentSession } from "../runtime/agent/agent-session.ts";
 import type { StartEvent } from "../runtime/agent/extension-lifecycle.ts";
 import { chooseInitialModel, type ModelWishes } from "../runtime/agent/initial-model.ts";
+import { upToDate } from "../runtime/agent/model-selection.ts";
 import { AgentSessionRuntime, type SessionFactory, type SessionRequest } from "../runtime/agent/session-runtime.ts";
 import type { ToolChoice } from "../runtime/agent/tools/tool-policy.ts";
 import { type AnyToolDefinition, type Extension, inlineExtension } from "../runtime/extensions/extension.ts";
+import type { ExtensionHost } from "../runtime/extensions/host.ts";
 import type { SessionManager } from "../runtime/session/session-manager.ts";
 import { SessionStore } from "../runtime/session/session-store.ts";
 import type { Tasks } from "../runtime/tasks/api.ts";
@@ -21,6 +24,8 @@ export interface SessionOptions extends ModelWishes, ToolChoice {
   /** Take the place of the `fallbackModels` setting. */
   fallbackModels?: readonly string[];
   sessionStartEvent?: StartEvent;
+  /** Given by `AgentSessionRuntime`. It takes the place of `model` and `thinkingLevel`. */
+  carriedModel?: ModelChoice;
 }
 
 export type CreateAgentSessionOptions = ServicesOptions & SessionOptions;
@@ -44,7 +49,7 @@ export async function createAgentSession(options: CreateAgentSessionOptions = {}
 export async function createAgentSessionFromServices(
   options: SessionOptions & { services: AgentSessionServices },
 ): Promise<CreateAgentSessionResult> {
-  const { services, customTools = [], fallbackModels } = options;
+  const { services, customTools = [], fallbackModels, carriedModel } = options;
   const { cwd, agentDir, modelRuntime: models, settingsManager: settings, resourceLoader: resources } = services;
   const log =
     options.sessionManager ?? new SessionStore({ cwd, agentDir, sessionDir: configuredSessionDir(services) }).create();
@@ -52,12 +57,22 @@ export async function createAgentSessionFromServices(
   const own = inlineExtension("sdk", (pi) => {
     for (const tool of customTools) pi.registerTool(tool);
   });
-  const loadHost = () => services.takeHost(customTools.length > 0 ? [own] : []);
+  const loadHost = (): Promise<ExtensionHost> => services.takeHost(customTools.length > 0 ? [own] : []);
   const host = await loadHost();
-  const { fallbackMessage, ...selection } = chooseInitialModel(options, models, settings.values, log);
+  const wishes = carriedModel ? { ...options, ...upToDate(carriedModel, models) } : options;
+  const { fallbackMessage, ...selection } = chooseInitialModel(wishes, models, settings.values, log);
 
   const session = new AgentSession({
-    ...{ cwd, agentDir, models, settings, resources, log, host, loadHost, selection, fallbackModels },
+    cwd,
+    agentDir,
+    models,
+    settings,
+    resources,
+    log,
+    host,
+    loadHost,
+    selection,
+    fallbackModels,
     toolChoice: options,
     notices: fallbackMessage ? [{ type: "warning", message: fallbackMessage }] : [],
     startEvent: options.sessionStartEvent ?? { reason: "startup" },

@@ -4,7 +4,12 @@ export { ModelRuntime } from "../providers/model-runtime.ts";
 export { AgentSession, type AgentState, type SessionStats } from "../runtime/agent/agent-session.ts";
 export type { SessionEvent, SessionEvent as AgentSessionEvent } from "../runtime/agent/events.ts";
 export type { PromptOptions } from "../runtime/agent/inbox.ts";
-export { AgentSessionRuntime, type SessionFactory, type SessionRequest } from "../runtime/agent/session-runtime.ts";
+export {
+  AgentSessionRuntime,
+  MissingCwdError,
+  type SessionFactory,
+  type SessionRequest,
+} from "../runtime/agent/session-runtime.ts";
 export type { BashResult } from "../runtime/agent/user-shell.ts";
 export type { CompactionResult } from "../runtime/compaction/ports.ts";
 export type { SettingsPatch } from "../runtime/config/settings.ts";
@@ -16,6 +21,8 @@ export {
   type Resources,
 } from "../runtime/resources/resource-loader.ts";
 export type { SessionInfo } from "../runtime/session/catalog/session-info.ts";
+export { SessionExistsError } from "../runtime/session/catalog/transfer.ts";
+export { SessionBusyError } from "../runtime/session/file/lock.ts";
 export { SessionManager } from "../runtime/session/session-manager.ts";
 export type { CommandHost } from "./command-host.ts";
 export {

@@ -22,17 +22,22 @@ const MARKS: Record<Finding["status"], string> = {
 export async function run(argv: string[]): Promise<number> {
   const { options, words } = parseArguments(argv);
   if (words.length > 0) throw new UserError(USAGE.trimEnd());
+  if (options.help) {
+    await Bun.stdout.write(USAGE);
+    return 0;
+  }
+  // Both look at the real stdout, which is then kept from extensions.
+  const stream = process.stdout;
+  const terminal = examineTerminal();
   const output = takeStdout();
-  const topics = options.help
-    ? []
-    : [...(await examineConfiguration(options)), examineTerminal(), await examinePrograms()];
-  const heading = `${APP_NAME} ${VERSION}, ${process.platform} ${process.arch}, Bun ${Bun.version}\n`;
-  output.write(options.help ? USAGE : heading + topics.map(describe).join(""));
+  const topics = [...(await examineConfiguration(options)), terminal, await examinePrograms()];
+  output.write(`${APP_NAME} ${VERSION}, ${process.platform} ${process.arch}, Bun ${Bun.version}\n`);
+  for (const topic of topics) output.write(describe(topic, stream));
   await output.flush();
   return topics.some(({ findings }) => findings.some(({ status }) => status === "error")) ? 1 : 0;
 }
 
-function describe({ title, findings }: Topic): string {
+function describe({ title, findings }: Topic, stream: NodeJS.WriteStream): string {
   const rows = findings.map(({ status, text }) => `  ${MARKS[status]} ${sanitizeLine(text)}\n`);
-  return `\n${styleText("bold", title)}\n${rows.join("")}`;
+  return `\n${styleText("bold", title, { stream })}\n${rows.join("")}`;
 }

@@ -1,22 +1,16 @@
 import { existsSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
-import { getAgentDir } from "../../platform/paths.ts";
 import { exportHtml } from "../../runtime/session/export/html.ts";
 import { exportJsonl } from "../../runtime/session/export/jsonl.ts";
-import { SessionStore } from "../../runtime/session/session-store.ts";
 import { type Arguments, resolveInputs } from "../arguments.ts";
 import { reportDiagnostic } from "../process.ts";
+import { storeBeforeTrust } from "../startup/storage.ts";
 
 /** `--export <session> [out]`. It takes no lock, so it works on a session that is in use. */
 export async function exportSession(reference: string, { options, words }: Arguments): Promise<number> {
   const [outputPath, extra] = resolveInputs(words, () => undefined).messages;
   if (extra !== undefined) throw new UserError("--export takes a session and at most one output file.");
-  const store = new SessionStore({
-    cwd: process.cwd(),
-    agentDir: getAgentDir(),
-    sessionDir: options["session-dir"],
-    persist: false,
-  });
+  const store = await storeBeforeTrust({ ...options, "no-session": true }, process.cwd());
   const path = store.locate(reference);
   if (!existsSync(path)) throw new UserError(`There is no session at ${path}. Check the path.`);
 

@@ -5,22 +5,24 @@ import { describeDiagnostic, UserError } from "../../platform/errors.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { Arguments } from "../arguments.ts";
 import { reportDiagnostic, reportFailure } from "../process.ts";
+import type { Made } from "../startup/session-maker.ts";
 import { type Started, type StartOptions, start } from "../startup/start.ts";
 
 /** How long extensions and tools have to wind down after a signal. */
 export const SHUTDOWN_LIMIT_MS = 5_000;
 
-/** Starts a session, says what was left out, and refuses to go on without something that may be a guard. */
-export async function startHeadless(args: Arguments, options?: StartOptions): Promise<Started> {
-  const started = await start(args, options);
-  const diagnostics = [...started.runtime.session.diagnostics, ...started.warnings];
-  const errors = diagnostics.filter(({ type }) => type === "error");
+export function startHeadless(args: Arguments, options?: StartOptions): Promise<Started> {
+  return start(args, { ...options, admit });
+}
+
+/** Says what was left out, and refuses to go on without something that may be a guard. */
+async function admit({ session, warnings }: Made): Promise<void> {
+  const diagnostics = [...session.diagnostics, ...warnings];
   for (const diagnostic of diagnostics) if (diagnostic.type === "warning") reportDiagnostic(diagnostic);
-  if (errors.length === 0) return started;
-  await started.runtime.dispose();
-  throw new UserError(
-    [...errors.map(describeDiagnostic), "Not started, since what failed to load may be a guard."].join("\n"),
-  );
+  const errors = diagnostics.filter(({ type }) => type === "error").map(describeDiagnostic);
+  if (errors.length === 0) return;
+  await session.dispose();
+  throw new UserError([...errors, "Not started, since what failed to load may be a guard."].join("\n"));
 }
 
 export interface Guarded {
@@ -35,6 +37,10 @@ export function guardProcess({ sessions, flush }: Guarded): void {
   const end = async (code: number): Promise<void> => {
     if (ending) process.exit(code);
     ending = true;
+    // The mode sees its run stop, and may be the first to exit.
+    process.on("exit", () => {
+      process.exitCode = code;
+    });
     setTimeout(() => process.exit(code), SHUTDOWN_LIMIT_MS);
     await Promise.allSettled(sessions().map((session) => session.dispose()));
     await flush();

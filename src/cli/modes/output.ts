@@ -1,5 +1,6 @@
 // Standard output for programs: in order, never dropped, and never faster than it is read.
 
+import type { Console as NodeConsole } from "node:console";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import { wireEvent } from "../../runtime/agent/events.ts";
 
@@ -7,6 +8,21 @@ import { wireEvent } from "../../runtime/agent/events.ts";
 const HIGH_WATER_BYTES = 1024 ** 2;
 /** What a shell gives a program whose reader has gone. */
 const BROKEN_PIPE_EXIT = 141;
+
+const PRINTING_METHODS = [
+  "log",
+  "info",
+  "debug",
+  "dir",
+  "dirxml",
+  "table",
+  "trace",
+  "count",
+  "countReset",
+  "group",
+  "groupCollapsed",
+  "groupEnd",
+] as const;
 
 export class Output {
   readonly #sink = Bun.stdout.writer();
@@ -21,9 +37,8 @@ export class Output {
 
   /** One line of JSON. Two separators are escaped, since some clients' line readers split on them. */
   writeRecord(record: object): void {
-    this.write(
-      `${JSON.stringify(record).replace(/[\u2028\u2029]/g, (separator) => `\\u${separator.charCodeAt(0).toString(16)}`)}\n`,
-    );
+    const line = JSON.stringify(record).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+    this.write(`${line}\n`);
   }
 
   /** A promise while too much is waiting, else undefined. */
@@ -56,9 +71,16 @@ export class Output {
 
 /** Sends whatever extensions and libraries print to stderr, so that stdout carries nothing but what is written here. */
 export function takeStdout(): Output {
-  const { error } = console;
-  Object.assign(console, { log: error, info: error, debug: error });
-  process.stdout.write = process.stderr.write.bind(process.stderr);
+  // Neither touches a stream until something is printed: making one costs a fifth of start-up.
+  let diverted: NodeConsole | undefined;
+  const divert =
+    (method: (typeof PRINTING_METHODS)[number]) =>
+    (...values: unknown[]): void => {
+      diverted ??= new (process.getBuiltinModule("node:console").Console)(process.stderr);
+      Reflect.apply(diverted[method], diverted, values);
+    };
+  Object.assign(console, Object.fromEntries(PRINTING_METHODS.map((method) => [method, divert(method)])));
+  Object.defineProperty(process, "stdout", { get: () => process.stderr, configurable: true });
   return new Output();
 }
 

@@ -1,6 +1,5 @@
 // `-p` and `--mode json`: run the prompts, then print the answer or, as they happen, the events.
 
-import { isatty } from "node:tty";
 import { UserError } from "../../platform/errors.ts";
 import { APP_NAME } from "../../platform/product.ts";
 import type { AssistantMessage } from "../../providers/messages.ts";
@@ -10,15 +9,17 @@ import type { SessionEvent } from "../../runtime/agent/events.ts";
 import { NO_CREDENTIALS_HELP } from "../../runtime/agent/model-selection.ts";
 import { describeExtensionError, type ExtensionError } from "../../runtime/extensions/hosted-session.ts";
 import type { Arguments } from "../arguments.ts";
-import { reportDiagnostic, tellUser } from "../process.ts";
+import { isTerminal, reportDiagnostic, STDIN, STDOUT, tellUser } from "../process.ts";
 import { initialPrompts, readPipedInput } from "../startup/initial-prompts.ts";
 import { guardProcess, startHeadless } from "./headless.ts";
 import { forwardEvents, type Output, takeStdout } from "./output.ts";
 import { remarkOn } from "./remarks.ts";
 
+const NO_PROMPT_HELP = `There is no prompt. Give one, as in: ${APP_NAME} -p "explain this project"`;
+
 export async function runPrint(args: Arguments, mode: "print" | "json"): Promise<number> {
   const output = takeStdout();
-  const piped = isatty(0) ? "" : await readPipedInput();
+  const piped = isTerminal(STDIN) ? "" : await readPipedInput();
   const { runtime, inputs } = await startHeadless(args);
   guardProcess({ sessions: () => [runtime.session], flush: () => output.flush() });
 
@@ -53,13 +54,11 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
   }
 }
 
-const NO_PROMPT_HELP = `There is no prompt. Give one, as in: ${APP_NAME} -p "explain this project"`;
-
 function printAnswer(output: Output, answer: AssistantMessage | undefined): void {
   if (!answer || answer.stopReason === "error" || answer.stopReason === "aborted") return;
   // A program gets the text as it is; a terminal must not be driven by it.
-  const clean = isatty(1) ? sanitize : (text: string) => text;
-  for (const block of answer.content) if (block.type === "text") output.write(`${clean(block.text)}\n`);
+  const text = answer.content.map((block) => (block.type === "text" ? `${block.text}\n` : "")).join("");
+  output.write(isTerminal(STDOUT) ? sanitize(text) : text);
 }
 
 /** Follows the events, says on stderr what the user should know, and decides the exit code. */

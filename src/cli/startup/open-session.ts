@@ -16,6 +16,10 @@ export interface SessionPrompts {
 /** The user backed out of starting. */
 export class StartCancelled extends Error {}
 
+export function namesStoredSession(options: Options): boolean {
+  return (["continue", "resume", "session", "session-id", "fork", "import"] as const).some((name) => name in options);
+}
+
 export async function openNamedSession(
   options: Options,
   store: SessionStore,

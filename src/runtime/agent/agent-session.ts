@@ -82,6 +82,7 @@ export class AgentSession {
     if (config.log.getLeafId() === null) selection.record();
   }
 
+  /** What a listener throws is announced as a `notice`. */
   subscribe(listener: (event: SessionEvent) => void): Unsubscribe {
     return this.#parts.events.subscribe(listener);
   }
@@ -192,6 +193,11 @@ export class AgentSession {
     return this.#parts.selection.model;
   }
 
+  /** What a session that follows this one starts with. */
+  get modelChoice(): ModelChoice | undefined {
+    return this.#parts.selection.choice;
+  }
+
   get scopedModels(): readonly ModelChoice[] {
     return this.#parts.selection.scopedModels;
   }
@@ -249,7 +255,8 @@ export class AgentSession {
     return this.#parts.tools.registry.unknownNames;
   }
 
-  executeBash(command: string, onChunk?: (delta: string) => void, options?: BashOptions): Promise<BashResult> {
+  async executeBash(command: string, onChunk?: (delta: string) => void, options?: BashOptions): Promise<BashResult> {
+    this.#parts.runner.requireOpen();
     return this.#parts.shell.execute(command, onChunk, options);
   }
 
@@ -293,14 +300,8 @@ export class AgentSession {
 
   get state(): AgentState {
     const { model, thinkingLevel, systemPrompt, messages, isStreaming } = this;
-    return {
-      model,
-      thinkingLevel,
-      systemPrompt,
-      messages,
-      isStreaming,
-      tools: this.#parts.tools.registry.active.map(infoOf),
-    };
+    const tools = this.#parts.tools.registry.active.map(infoOf);
+    return { model, thinkingLevel, systemPrompt, tools, messages, isStreaming };
   }
 
   /** pi keeps these on an object of their own. */
@@ -398,9 +399,11 @@ export class AgentSession {
   }
 
   async #shutDown(event: ShutdownEvent): Promise<void> {
-    this.abortBash();
-    await this.abort();
-    await this.#parts.extensions.shutDown(event);
+    const { runner, shell, extensions, subscriptions } = this.#parts;
+    runner.close();
+    await Promise.all([this.abort(), shell.close()]);
+    await extensions.shutDown(event);
     this.sessionManager.close();
+    for (const unsubscribe of subscriptions) unsubscribe();
   }
 }

@@ -70,12 +70,20 @@ export class ExtensionLifecycle {
   }
 
   async reload(): Promise<void> {
-    const { settings, resources, loadHost } = this.#parts;
-    const { flagValues } = this.#host.registry;
+    const { settings, resources } = this.#parts;
     await this.shutDown({ reason: "reload" });
-    settings.reload();
-    await resources.reload();
-    this.#host = await loadHost();
+    try {
+      settings.reload();
+      await resources.reload();
+    } finally {
+      // Whatever could not be read, the session must not go on without its extensions.
+      await this.#replaceHost();
+    }
+  }
+
+  async #replaceHost(): Promise<void> {
+    const { flagValues } = this.#host.registry;
+    this.#host = await this.#parts.loadHost();
     this.#host.registry.flagValues = flagValues;
     this.#connect(this.#host);
     if (this.#frontend) this.#host.attach(this.#frontend);

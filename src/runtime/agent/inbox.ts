@@ -49,28 +49,14 @@ export class Inbox {
 
   /** Resolves once the command that it names has finished, it is queued, or the run that it starts has settled. */
   async prompt(text: string, options: PromptOptions = {}): Promise<void> {
-    const { streamingBehavior, onAccepted, source } = options;
-    const { queues, runner, selection } = this.#parts;
+    this.#parts.runner.requireOpen();
     const invocation = options.expandPromptTemplates === false ? undefined : this.#commandIn(text);
-    await invocation?.command.run(invocation.args);
-    const message = invocation ? undefined : await this.#compose(text, options);
-    if (!message) return onAccepted?.("handled");
-
-    while (!runner.isIdle && !streamingBehavior) {
-      if (runner.isRunning)
-        throw new UserError('The agent is busy. Set streamingBehavior to "steer" or "followUp" to queue the message.');
-      await runner.waitForIdle();
+    if (invocation) {
+      await invocation.command.run(invocation.args);
+      return options.onAccepted?.("handled");
     }
-    selection.requireModel();
-    const fromUser = source !== "extension";
-    if (fromUser) queues.release();
-    if (!runner.isIdle && streamingBehavior) {
-      queues.add(streamingBehavior, message);
-      return onAccepted?.("queued");
-    }
-    const settled = runner.start(message, fromUser ? queues.forNextPrompt.splice(0) : []);
-    onAccepted?.("started");
-    await settled;
+    const message = await this.#compose(text, options);
+    return message ? this.#submit(message, options) : options.onAccepted?.("handled");
   }
 
   /** Queues a message without starting a run. */
@@ -79,9 +65,9 @@ export class Inbox {
     text: string,
     options: Pick<PromptOptions, "images" | "source"> = {},
   ): Promise<Disposition> {
-    const invocation = this.#commandIn(text);
-    if (invocation)
-      throw new UserError(`/${invocation.command.name} is a command, and cannot be queued. Send it as a prompt.`);
+    this.#parts.runner.requireOpen();
+    const command = this.#commandIn(text)?.command;
+    if (command) throw new UserError(`/${command.name} is a command, and cannot be queued. Send it as a prompt.`);
     const message = await this.#compose(text, { ...options, streamingBehavior: lane });
     if (message) this.#parts.queues.add(lane, message);
     return message ? "queued" : "handled";
@@ -109,7 +95,8 @@ export class Inbox {
   ): Promise<void> {
     const { queues, runner, selection } = this.#parts;
     const message: CustomMessage = { role: "custom", ...draft, timestamp: Date.now() };
-    const wantsAnswer = (triggerTurn ?? runner.isRunning) && selection.model !== undefined;
+    const canAnswer = selection.model !== undefined && !runner.isClosed;
+    const wantsAnswer = (triggerTurn ?? runner.isRunning) && canAnswer;
     if (deliverAs === "nextTurn") queues.forNextPrompt.push(message);
     else if (!wantsAnswer) this.note(message);
     else if (runner.isIdle) await runner.start(message);
@@ -121,6 +108,26 @@ export class Inbox {
     const { queues, runner, recorder } = this.#parts;
     if (runner.isIdle) recorder.note(message);
     else queues.asides.push(message);
+  }
+
+  async #submit(message: UserMessage, { streamingBehavior, onAccepted, source }: PromptOptions): Promise<void> {
+    const { queues, runner, selection } = this.#parts;
+    while (!runner.isIdle && !streamingBehavior) {
+      if (runner.isRunning) {
+        throw new UserError('The agent is busy. Set streamingBehavior to "steer" or "followUp" to queue the message.');
+      }
+      await runner.waitForIdle();
+    }
+    selection.requireModel();
+    const fromUser = source !== "extension";
+    if (fromUser) queues.release();
+    if (!runner.isIdle && streamingBehavior) {
+      queues.add(streamingBehavior, message);
+      return onAccepted?.("queued");
+    }
+    const settled = runner.start(message, fromUser ? queues.forNextPrompt.splice(0) : []);
+    onAccepted?.("started");
+    await settled;
   }
 
   #deliverWhileBusy(message: QueuedMessage, deliverAs: Lane | "interrupt"): void {
@@ -146,6 +153,13 @@ export class Inbox {
     const { text, images = [] } = result?.action === "transform" ? result : input;
     if (text.trim() === "" && images.length === 0) throw new UserError("The prompt is empty. Say what you want done.");
     const expanded = expandPromptTemplates ? expandPrompt(text, this.#scope.resources.current) : text;
-    return { role: "user", content: [textBlock(expanded), ...images], timestamp: Date.now() };
+    const prepared = await Promise.all(images.map((image) => this.#prepare(image)));
+    return { role: "user", content: [textBlock(expanded), ...prepared], timestamp: Date.now() };
+  }
+
+  /** An image that a provider refuses would fail every later request, so it is shrunk or refused before it is stored. */
+  async #prepare({ data }: ImageContent): Promise<ImageContent> {
+    const { prepareImage } = await import("../../tools/images.ts");
+    return (await prepareImage(Buffer.from(data, "base64"), this.#scope.settings.values.images)).image;
   }
 }

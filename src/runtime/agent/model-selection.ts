@@ -9,6 +9,7 @@ import {
   supportedThinkingLevels,
   type ThinkingLevel,
 } from "../../providers/model.ts";
+import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ModelSource } from "./events.ts";
 import type { SessionScope } from "./scope.ts";
 
@@ -40,33 +41,51 @@ export class ModelSelection {
   scopedModels: readonly ModelChoice[];
   readonly #scope: SessionScope;
   #model: Model | undefined;
+  /** The catalogue's entry for the model when it was last looked at. A program may have chosen an altered copy. */
+  #listed: Model | undefined;
   /** Kept apart from the level in force, so that passing through a model that cannot think does not lose it. */
   #wantedLevel: ThinkingLevel;
 
   constructor(scope: SessionScope, { model, thinkingLevel, scopedModels }: InitialSelection) {
     this.#scope = scope;
     this.#model = model;
+    this.#listed = model && this.#lookUp(model);
     this.#wantedLevel = thinkingLevel;
     this.scopedModels = scopedModels;
   }
 
+  /** It follows the catalogue, where an extension, a reload or a refresh may give it a new address or new limits. */
   get model(): Model | undefined {
+    const listed = this.#model && this.#lookUp(this.#model);
+    if (listed && !Bun.deepEquals(listed, this.#listed)) {
+      this.#model = listed;
+      this.#listed = listed;
+    }
     return this.#model;
   }
 
   get thinkingLevel(): ThinkingLevel {
-    return this.#model ? clampThinkingLevel(this.#model, this.#wantedLevel) : "off";
+    const { model } = this;
+    return model ? clampThinkingLevel(model, this.#wantedLevel) : "off";
+  }
+
+  /** With the level that was asked for, even if this model cannot give it. */
+  get choice(): ModelChoice | undefined {
+    const { model } = this;
+    return model && { model, thinkingLevel: this.#wantedLevel };
   }
 
   get thinkingLevels(): ThinkingLevel[] {
-    return this.#model ? supportedThinkingLevels(this.#model) : ["off"];
+    const { model } = this;
+    return model ? supportedThinkingLevels(model) : ["off"];
   }
 
   /** The model, if a request to it could succeed. */
   requireModel(): Model {
-    if (!this.#model) throw new UserError(NO_CREDENTIALS_HELP);
-    this.#requireCredentials(this.#model);
-    return this.#model;
+    const { model } = this;
+    if (!model) throw new UserError(NO_CREDENTIALS_HELP);
+    this.#requireCredentials(model);
+    return model;
   }
 
   async setModel(model: Model, { persist }: ChangeOptions = {}): Promise<void> {
@@ -84,13 +103,15 @@ export class ModelSelection {
     const at = choices.findIndex(({ model }) => isSameModel(model, this.#model));
     const next = direction === "forward" ? choices[(at + 1) % choices.length] : choices.at(Math.max(at, 0) - 1);
     if (!next || isSameModel(next.model, this.#model)) return undefined;
-    await this.switchTo(next, "cycle");
-    return { model: next.model, thinkingLevel: this.thinkingLevel, isScoped };
+    const choice = upToDate(next, models);
+    await this.switchTo(choice, "cycle");
+    return { model: choice.model, thinkingLevel: this.thinkingLevel, isScoped };
   }
 
   async switchTo({ model, thinkingLevel }: ModelChoice, source: ModelSource): Promise<void> {
-    const [previousModel, previousLevel] = [this.#model, this.thinkingLevel];
+    const { model: previousModel, thinkingLevel: previousLevel } = this;
     this.#model = model;
+    this.#listed = this.#lookUp(model);
     this.#wantedLevel =
       thinkingLevel ?? this.#scope.settings.values.modelThinkingLevels[modelKey(model)] ?? this.#wantedLevel;
     this.record();
@@ -128,6 +149,10 @@ export class ModelSelection {
     if (isFresh || thinkingLevel !== this.thinkingLevel) log.appendThinkingLevelChange(this.thinkingLevel);
   }
 
+  #lookUp({ provider, id }: Model): Model | undefined {
+    return this.#scope.models.findOrAssume(provider, id);
+  }
+
   #announceLevel(previousLevel: ThinkingLevel): void {
     const level = this.thinkingLevel;
     if (level === previousLevel) return;
@@ -145,4 +170,9 @@ export class ModelSelection {
 
 export function isSameModel(model: Model, other: Model | undefined): boolean {
   return model.provider === other?.provider && model.id === other.id;
+}
+
+/** A choice that was made earlier, with the model as the catalogue has it now. */
+export function upToDate(choice: ModelChoice, models: ModelRuntime): ModelChoice {
+  return { ...choice, model: models.findOrAssume(choice.model.provider, choice.model.id) ?? choice.model };
 }

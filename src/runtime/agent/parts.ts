@@ -1,11 +1,12 @@
 // Puts the parts of a session together. Each owns its state; `AgentSession` is only the face on them.
 
-import { Emitter } from "../../platform/emitter.ts";
+import type { Unsubscribe } from "../../platform/emitter.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import { Compactor } from "../compaction/compactor.ts";
 import type { CompactionPorts } from "../compaction/ports.ts";
 import { isLeafMarker, type SessionEntry } from "../session/entries.ts";
 import type { SessionManager } from "../session/session-manager.ts";
+import { EventStream } from "./event-stream.ts";
 import type { SessionEvent } from "./events.ts";
 import { ExtensionLifecycle, type LifecycleParts } from "./extension-lifecycle.ts";
 import { Inbox } from "./inbox.ts";
@@ -34,7 +35,7 @@ export interface PartsConfig extends LifecycleParts {
 
 export interface SessionParts {
   scope: SessionScope;
-  events: Emitter<SessionEvent>;
+  events: EventStream;
   extensions: ExtensionLifecycle;
   selection: ModelSelection;
   tools: Toolbox;
@@ -46,21 +47,30 @@ export interface SessionParts {
   runner: Runner;
   inbox: Inbox;
   shell: UserShell;
+  /** To the log, which may outlive the session. */
+  subscriptions: Unsubscribe[];
 }
 
 export function assembleParts(config: PartsConfig): SessionParts {
   const { cwd, settings, models, resources, log } = config;
-  const events = new Emitter<SessionEvent>();
+  const events = new EventStream();
   const announce = (event: SessionEvent): void => events.emit(event);
   const extensions = new ExtensionLifecycle(config);
   const scope: SessionScope = {
-    ...{ cwd, settings, models, resources, log, announce },
+    cwd,
+    settings,
+    models,
+    resources,
+    log,
+    announce,
     get host() {
       return extensions.host;
     },
   };
-  log.onAppend((entry) => isBookkeeping(entry) && announce({ type: "entry_appended", entry }));
-  log.onSaveError((notice) => announce({ type: "notice", notice }));
+  const subscriptions = [
+    log.onAppend((entry) => isBookkeeping(entry) && announce({ type: "entry_appended", entry })),
+    log.onSaveError((notice) => announce({ type: "notice", notice })),
+  ];
 
   const selection = new ModelSelection(scope, config.selection);
   const recorder = new Recorder(scope);
@@ -113,6 +123,7 @@ export function assembleParts(config: PartsConfig): SessionParts {
     runner,
     inbox,
     shell,
+    subscriptions,
   };
 }
 

@@ -1,7 +1,7 @@
 // Holds the current session, and replaces it with a new one, another one or a fork.
 
 import { existsSync } from "node:fs";
-import { UserError } from "../../platform/errors.ts";
+import { messageOf, UserError } from "../../platform/errors.ts";
 import { canonicalPath } from "../../platform/paths.ts";
 import { textOf } from "../../providers/messages.ts";
 import type { ModelChoice } from "../../providers/model.ts";
@@ -50,6 +50,15 @@ export function requireCwd(log: SessionManager): SessionManager {
 }
 
 type ReplacementReason = "new" | "resume" | "fork";
+
+interface Swap {
+  session: AgentSession;
+  /** Later commands do not wait for this: a `session_start` handler may be waiting for the user. */
+  bound: Promise<void> | void;
+  /** Why `session` is the old one again. */
+  failure: UserError | undefined;
+}
+
 const CANCELLED: Cancellable = { cancelled: true };
 
 export class AgentSessionRuntime<
@@ -74,6 +83,11 @@ export class AgentSessionRuntime<
 
   get services(): Made["services"] {
     return this.#current.services;
+  }
+
+  /** Resolves once no replacement is under way, so that `session` is one that can be used. */
+  async whenReady(): Promise<void> {
+    await this.#replacing;
   }
 
   /** The sessions of the current project. */
@@ -130,8 +144,9 @@ export class AgentSessionRuntime<
     const entry = sessionManager.getEntry(entryId);
     if (!entry) throw new UserError(`This session has no entry with the id "${entryId}".`);
     const prompt = entry.type === "message" && entry.message.role === "user" ? entry.message : undefined;
-    if (position === "before" && !prompt)
+    if (position === "before" && !prompt) {
       throw new UserError(`"${entryId}" is not a user message. Fork from one that is.`);
+    }
     if ((await extensionHost.emit({ type: "session_before_fork", entryId, position }))?.cancel) return CANCELLED;
     const leafId = position === "at" ? entryId : entry.parentId;
     await this.#replace("fork", () => sessionManager.forkBranch(leafId), withSession);
@@ -145,6 +160,7 @@ export class AgentSessionRuntime<
   }
 
   async dispose(): Promise<void> {
+    await this.whenReady();
     await this.session.dispose();
   }
 
@@ -158,27 +174,43 @@ export class AgentSessionRuntime<
     open: () => SessionManager,
     withSession?: ReplacementOptions["withSession"],
   ): Promise<Cancellable> {
-    const swapped = this.#replacing.then(() => this.#swap(reason, open));
-    this.#replacing = Promise.allSettled([swapped]);
-    const session = await swapped;
-    await (this.#rebind ? this.#rebind(session) : withSession && session.bindExtensions({ actions: this.actions }));
-    await withSession?.(session.extensionHost.createReplacedContext());
+    const swapping = this.#replacing.then(() => this.#swap(reason, open));
+    this.#replacing = Promise.allSettled([swapping]);
+    const { session, bound, failure } = await swapping;
+    await bound;
+    if (failure) throw failure;
+    if (withSession) {
+      if (!this.#rebind) await session.bindExtensions({ actions: this.actions });
+      await withSession(session.extensionHost.createReplacedContext());
+    }
     return { cancelled: false };
   }
 
-  async #swap(reason: ReplacementReason, open: () => SessionManager): Promise<AgentSession> {
+  /** The old session must end before the new one is made. If the new one cannot be, the old one is opened again. */
+  async #swap(reason: ReplacementReason, open: () => SessionManager): Promise<Swap> {
     const previous = this.session;
     await previous.abort();
-    const sessionManager = open();
-    await previous.dispose({ reason, targetSessionFile: sessionManager.getSessionFile() });
-    const { agentDir, model, thinkingLevel, sessionFile: previousSessionFile } = previous;
-    this.#current = await this.#factory({
-      cwd: sessionManager.getCwd(),
-      agentDir,
-      sessionManager,
-      sessionStartEvent: { reason, previousSessionFile },
-      carriedModel: reason === "resume" || !model ? undefined : { model, thinkingLevel },
-    });
-    return this.session;
+    const log = open();
+    const { agentDir, modelChoice, sessionFile: previousSessionFile } = previous;
+    await previous.dispose({ reason, targetSessionFile: log.getSessionFile() });
+
+    const make = (sessionManager: SessionManager, why: ReplacementReason, carriedModel?: ModelChoice): Promise<Made> =>
+      this.#factory({
+        cwd: sessionManager.getCwd(),
+        agentDir,
+        sessionManager,
+        sessionStartEvent: { reason: why, previousSessionFile },
+        carriedModel,
+      });
+    let failure: UserError | undefined;
+    try {
+      this.#current = await make(log, reason, reason === "resume" ? undefined : modelChoice);
+    } catch (error) {
+      log.close();
+      previous.sessionManager.claim();
+      failure = new UserError(`${messageOf(error)}\nThe session has not been changed.`);
+      this.#current = await make(previous.sessionManager, "resume", modelChoice);
+    }
+    return { session: this.session, bound: this.#rebind?.(this.session), failure };
   }
 }

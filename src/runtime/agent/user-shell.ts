@@ -18,11 +18,17 @@ export interface BashOptions {
   operations?: BashOperations;
 }
 
+interface Job extends BashOptions {
+  command: string;
+  signal: AbortSignal;
+  onChunk?(delta: string): void;
+}
+
 export class UserShell {
   readonly #scope: SessionScope;
   readonly #environment: ToolEnvironment;
   readonly #note: (message: BashExecutionMessage) => void;
-  readonly #running = new Map<AbortController, string | undefined>();
+  readonly #running = new Map<AbortController, { id: string | undefined; done: Promise<unknown> }>();
 
   constructor(scope: SessionScope, environment: ToolEnvironment, note: (message: BashExecutionMessage) => void) {
     this.#scope = scope;
@@ -34,45 +40,42 @@ export class UserShell {
     return this.#running.size > 0;
   }
 
-  async execute(command: string, onChunk?: (delta: string) => void, options: BashOptions = {}): Promise<BashResult> {
-    const { excludeFromContext = false, id } = options;
+  execute(command: string, onChunk?: (delta: string) => void, options: BashOptions = {}): Promise<BashResult> {
     const controller = new AbortController();
-    this.#running.set(controller, id);
-    try {
-      const taken = await this.#scope.host.emit({
-        type: "user_bash",
-        command,
-        excludeFromContext,
-        cwd: this.#scope.cwd,
-      });
-      const raw =
-        taken?.result ??
-        (await this.#run(command, taken?.operations ?? options.operations, controller.signal, onChunk));
-      const result = { ...raw, output: this.#environment.maskSecrets(raw.output) };
-      this.#note({
-        role: "bashExecution",
-        command,
-        ...result,
-        ...(excludeFromContext && { excludeFromContext }),
-        timestamp: Date.now(),
-      });
-      return result;
-    } finally {
-      this.#running.delete(controller);
-    }
+    const job = { ...options, command, onChunk, signal: controller.signal };
+    const done = this.#perform(job).finally(() => this.#running.delete(controller));
+    this.#running.set(controller, { id: options.id, done });
+    return done;
   }
 
   /** Stops the command of that id, or every one. */
   abort(id?: string): void {
-    for (const [controller, own] of this.#running) if (id === undefined || id === own) controller.abort();
+    for (const [controller, job] of this.#running) if (id === undefined || id === job.id) controller.abort();
   }
 
-  async #run(
-    command: string,
-    operations: BashOperations | undefined,
-    signal: AbortSignal,
-    onOutput?: (delta: string) => void,
-  ): Promise<BashResult> {
+  /** Stops every command, and waits until what each printed has been noted. */
+  async close(): Promise<void> {
+    this.abort();
+    await Promise.allSettled(this.#running.values().map(({ done }) => done));
+  }
+
+  async #perform(job: Job): Promise<BashResult> {
+    const { command, excludeFromContext = false } = job;
+    const { host, cwd } = this.#scope;
+    const taken = await host.emit({ type: "user_bash", command, excludeFromContext, cwd });
+    const raw = taken?.result ?? (await this.#run({ ...job, operations: taken?.operations ?? job.operations }));
+    const result = { ...raw, output: this.#environment.maskSecrets(raw.output) };
+    this.#note({
+      role: "bashExecution",
+      command,
+      ...result,
+      ...(excludeFromContext && { excludeFromContext }),
+      timestamp: Date.now(),
+    });
+    return result;
+  }
+
+  async #run({ command, operations, signal, onChunk }: Job): Promise<BashResult> {
     const { localShell } = await import("../../tools/shell/local-shell.ts");
     const { commandEnvironment, runCommand, withCommandPrefix } = await import("../../tools/shell/run-command.ts");
     const { cwd, settings, spills, maskSecrets } = this.#environment;
@@ -84,7 +87,7 @@ export class UserShell {
       signal,
       spills,
       maskSecrets,
-      onOutput,
+      onOutput: onChunk,
     });
     return { output, exitCode, cancelled: ending === "aborted", truncated: truncation !== undefined, fullOutputPath };
   }

@@ -62,7 +62,7 @@ export class EditorSession {
     this.#turn = turn;
     await this.#started;
     try {
-      if (!turn.cancelled) await this.#submit(promptOf(blocks));
+      if (!turn.cancelled) await this.#submit(promptOf(blocks), turn);
     } catch (error) {
       if (!turn.cancelled) throw error;
     }
@@ -82,11 +82,15 @@ export class EditorSession {
     return { configOptions: configOptionsOf(this.agent) };
   }
 
-  async #submit({ text, images }: ReturnType<typeof promptOf>): Promise<void> {
+  async #submit({ text, images }: ReturnType<typeof promptOf>, turn: Turn): Promise<void> {
     const typed = parseSlashCommand(text);
     const command = typed && EDITOR_COMMANDS.get(typed.name);
+    // A cancellation that came while extensions were reading the prompt found no run to stop.
+    const onAccepted = (): void => {
+      if (turn.cancelled) void this.agent.abort();
+    };
     if (command) this.#send(aside(await command.run(this.agent, typed.args)));
-    else await this.agent.prompt(text, { images, source: "rpc", streamingBehavior: "steer" });
+    else await this.agent.prompt(text, { images, source: "rpc", streamingBehavior: "steer", onAccepted });
     await this.agent.waitForIdle();
   }
 
@@ -110,6 +114,12 @@ export class EditorSession {
       onError: (error) => this.#send(aside(describeExtensionError(error))),
     });
     followCommands();
+    void this.#refreshModels(session);
+  }
+
+  async #refreshModels(session: AgentSession): Promise<void> {
+    const { updated } = await session.modelRuntime.refresh();
+    if (updated) this.#send({ sessionUpdate: "config_option_update", configOptions: configOptionsOf(session) });
   }
 
   #send(update: acp.SessionUpdate): void {

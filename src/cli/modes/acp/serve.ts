@@ -1,10 +1,11 @@
 // `--mode acp`: the Agent Client Protocol, by which Zed, JetBrains and Neovim drive an agent.
 
 import * as acp from "@agentclientprotocol/sdk";
+import { settleWithin } from "../../../platform/concurrency.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import { APP_NAME, VERSION } from "../../../platform/product.ts";
 import type { Arguments } from "../../arguments.ts";
-import { guardProcess } from "../headless.ts";
+import { guardProcess, SHUTDOWN_LIMIT_MS } from "../headless.ts";
 import { takeStdout } from "../output.ts";
 import { EditorSessions } from "./editor-sessions.ts";
 
@@ -41,7 +42,7 @@ export async function serveAcp(args: Arguments): Promise<number> {
     .connect(acp.ndJsonStream(outgoing, Bun.stdin.stream()));
 
   await Promise.allSettled([connection.closed]);
-  await sessions.closeAll();
+  await settleWithin([sessions.closeAll()], SHUTDOWN_LIMIT_MS);
   await output.flush();
   return 0;
 }

@@ -8,12 +8,19 @@ import { resolvePath } from "../../../platform/paths.ts";
 import type { InputContent } from "../../../providers/messages.ts";
 import type { ToolInput, ToolResult } from "../../../tools/tool.ts";
 
-const KINDS = new Map<string, acp.ToolKind>(
-  Object.entries({
-    ...{ read: "read", ls: "read", edit: "edit", write: "edit", bash: "execute", powershell: "execute" },
-    ...{ find: "search", search: "search", grep: "search", web_search: "fetch", fetch_content: "fetch" },
-  } as const),
-);
+const KINDS = new Map<string, acp.ToolKind>([
+  ["read", "read"],
+  ["ls", "read"],
+  ["edit", "edit"],
+  ["write", "edit"],
+  ["bash", "execute"],
+  ["powershell", "execute"],
+  ["find", "search"],
+  ["search", "search"],
+  ["grep", "search"],
+  ["web_search", "fetch"],
+  ["fetch_content", "fetch"],
+]);
 
 const patched = z.object({ patch: z.string() });
 

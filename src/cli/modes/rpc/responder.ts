@@ -1,7 +1,6 @@
 // Gives each record that arrives exactly one response.
 
 import { messageOf } from "../../../platform/errors.ts";
-import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 import type { Command, RpcConnection } from "./command.ts";
 import { conversationCommands } from "./commands/conversation.ts";
 import { extensionCommands } from "./commands/extensions.ts";
@@ -9,7 +8,7 @@ import { loginCommands } from "./commands/logins.ts";
 import { modelCommands } from "./commands/models.ts";
 import { promptingCommands } from "./commands/prompting.ts";
 import { sessionCommands } from "./commands/sessions.ts";
-import { type Frame, MAX_RECORD_BYTES } from "./framing.ts";
+import type { Request } from "./decode.ts";
 
 const COMMANDS = new Map<string, Command>(
   Object.entries({
@@ -22,40 +21,59 @@ const COMMANDS = new Map<string, Command>(
   }),
 );
 
-export type Incoming = JsonObject & { type: string };
+/** Commands start in the order that they arrive, and then run concurrently. */
+export class Responder {
+  readonly #connection: RpcConnection;
+  readonly #backpressure: () => Promise<void> | undefined;
+  readonly #running = new Set<Promise<unknown>>();
+  #lastStarted: Promise<void> = Promise.resolve();
 
-/** The record in a frame. If it holds none, the client is told why. */
-export function decode(frame: Frame, { send }: RpcConnection): Incoming | undefined {
-  const refuse = (error: string, id?: unknown): undefined => {
-    send({ id, type: "response", command: "parse", success: false, error });
-  };
-  if (frame.kind === "oversized")
-    return refuse(`A record may be at most ${MAX_RECORD_BYTES / 1024 ** 2} MB. This one is skipped.`);
-  let record: unknown;
-  try {
-    record = JSON.parse(frame.text);
-  } catch (error) {
-    return refuse(`Failed to parse command: ${messageOf(error)}`);
+  constructor(connection: RpcConnection, backpressure: () => Promise<void> | undefined) {
+    this.#connection = connection;
+    this.#backpressure = backpressure;
   }
-  if (!isJsonObject(record)) return refuse('A command is a JSON object with a "type".');
-  return typeof record.type === "string"
-    ? { ...record, type: record.type }
-    : refuse('A command needs a "type".', record.id);
+
+  accept(request: Request): void {
+    this.#lastStarted = this.#lastStarted.then(() => this.#start(request));
+  }
+
+  allStarted(): Promise<void> {
+    return this.#lastStarted;
+  }
+
+  async allFinished(): Promise<void> {
+    await Promise.all(this.#running);
+  }
+
+  async #start(request: Request): Promise<void> {
+    await this.#backpressure();
+    // A `prompt` written straight after `new_session` is meant for the new session.
+    await this.#connection.runtime.whenReady();
+    const work: Promise<unknown> = respond(request, this.#connection).then(() => this.#running.delete(work));
+    this.#running.add(work);
+    // Lets it get as far as it can at once, so that a `steer` written together with its `prompt` finds the run started.
+    await new Promise(setImmediate);
+  }
 }
 
+type Result = { success: true; data: unknown } | { success: false; error: string };
+
 /** Never rejects. */
-export async function respond(record: Incoming, connection: RpcConnection): Promise<void> {
-  const { id, type } = record;
+async function respond(request: Request, connection: RpcConnection): Promise<void> {
+  const { id } = request;
+  const command = request.kind === "command" ? request.type : "parse";
   let answered = false;
-  const answer = (outcome: { success: true; data: unknown } | { success: false; error: string }): void => {
-    if (!answered) connection.send({ id, type: "response", command: type, ...outcome });
+  const answer = (result: Result): void => {
+    if (!answered) connection.send({ id, type: "response", command, ...result });
     answered = true;
   };
+  if (request.kind === "unreadable") return answer({ success: false, error: request.error });
+  const handle = COMMANDS.get(command);
+  if (!handle) return answer({ success: false, error: `Unknown command: ${command}` });
+
   const reply = (data: unknown): void => answer({ success: true, data });
   try {
-    const handle = COMMANDS.get(type);
-    if (!handle) throw new Error(`Unknown command: ${type}`);
-    reply(await handle(record, { ...connection, session: connection.runtime.session, id, reply }));
+    reply(await handle(request.record, { ...connection, session: connection.runtime.session, id, reply }));
   } catch (error) {
     answer({ success: false, error: messageOf(error) });
   }

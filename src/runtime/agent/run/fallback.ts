@@ -2,7 +2,7 @@
 
 import { messageOf } from "../../../platform/errors.ts";
 import { type ModelChoice, modelKey } from "../../../providers/model.ts";
-import { isSameModel, type ModelSelection } from "../model-selection.ts";
+import { isSameModel, type ModelSelection, upToDate } from "../model-selection.ts";
 import type { SessionScope } from "../scope.ts";
 import type { Answer } from "./loop.ts";
 import type { Remedy } from "./retry.ts";
@@ -31,11 +31,13 @@ export class Fallback {
     const next = this.#candidates().find((choice) => !failed.some((other) => isSameModel(other.model, choice.model)));
     if (!next) return undefined;
     return async () => {
-      [this.#failed, this.#standIn, this.#awaitingVerdict] = [failed, next, true];
-      const route = { from: modelKey(model), to: modelKey(next.model) };
+      this.#failed = failed;
+      this.#standIn = next;
+      this.#awaitingVerdict = true;
       this.#scope.announce({
         type: "model_fallback_start",
-        ...route,
+        from: modelKey(model),
+        to: modelKey(next.model),
         reason: message.errorMessage ?? failure.kind,
         attempt: failed.length,
       });
@@ -58,7 +60,7 @@ export class Fallback {
   async restore(): Promise<void> {
     const [own] = this.#failed.splice(0);
     if (own && this.#standIn && isSameModel(this.#standIn.model, this.#selection.model)) {
-      await this.#selection.switchTo(own, "restore");
+      await this.#selection.switchTo(upToDate(own, this.#scope.models), "restore");
     }
   }
 

@@ -1,6 +1,6 @@
 // The one retry layer: SDKs and wires never try twice.
 
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../../../platform/concurrency.ts";
 import { retryDelay } from "../../../providers/retry-delay.ts";
 import type { SessionScope } from "../scope.ts";
 import type { Answer } from "./loop.ts";
@@ -38,7 +38,7 @@ export class Retry {
         errorMessage,
       });
       log.appendContextEdit(entryId, null);
-      await Promise.allSettled([sleep(delayMs, undefined, { signal: cancelled })]);
+      await Promise.allSettled([sleep(delayMs, cancelled)]);
       if (cancelled.aborted) this.finish("The retry was cancelled.");
       return !cancelled.aborted;
     };

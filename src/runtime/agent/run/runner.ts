@@ -1,6 +1,6 @@
 // Whether the agent is busy: with one run at a time, or with a chore such as a manual compaction.
 
-import { messageOf } from "../../../platform/errors.ts";
+import { messageOf, UserError } from "../../../platform/errors.ts";
 import { textOf } from "../../../providers/messages.ts";
 import type { RunStarter } from "../../extensions/api/events/run.ts";
 import type { SessionScope } from "../scope.ts";
@@ -17,6 +17,7 @@ export class Runner {
   /** The latest run, up to and including its `agent_settled`. It never rejects. */
   #settled: Promise<void> = Promise.resolve();
   readonly #chores = new Map<AbortController, Promise<unknown>>();
+  #closed = false;
 
   constructor(scope: SessionScope, parts: RunParts) {
     this.#scope = scope;
@@ -37,6 +38,7 @@ export class Runner {
 
   /** The agent must be idle. `first` is what started it; resolves once it has settled. */
   start(first: QueuedMessage, others: readonly QueuedMessage[] = []): Promise<void> {
+    this.requireOpen();
     const run = new Run(this.#scope, this.#parts);
     this.#run = run;
     // A run that an `agent_settled` handler starts waits for the other handlers.
@@ -48,7 +50,7 @@ export class Runner {
 
   /** Starts a run with what is queued, if the agent is idle and anything is. */
   startQueued(): void {
-    const [first, ...others] = this.isIdle ? this.#parts.queues.takeNext() : [];
+    const [first, ...others] = this.isIdle && !this.#closed ? this.#parts.queues.takeNext() : [];
     if (first) void this.start(first, others);
   }
 
@@ -63,13 +65,33 @@ export class Runner {
     for (const controller of this.#chores.keys()) controller.abort();
   }
 
-  /** Stops any run, and keeps new ones from starting until `work` is done. */
+  /** No work starts after this: it would run without the extensions, which may be guards. */
+  close(): void {
+    this.#closed = true;
+  }
+
+  get isClosed(): boolean {
+    return this.#closed;
+  }
+
+  requireOpen(): void {
+    if (this.#closed) throw new UserError("This session has ended. Use the one that took its place, or start another.");
+  }
+
+  /** Stops any run, waits for earlier chores, and keeps new runs from starting until `work` is done. */
   async doChore<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    this.requireOpen();
+    const earlier = [...this.#chores.values()];
+    if (this.#run) {
+      this.#parts.queues.hold();
+      this.#run.abort();
+      earlier.push(this.#settled);
+    }
     const controller = new AbortController();
-    const interrupted = this.#run;
-    if (interrupted) this.#parts.queues.hold();
-    interrupted?.abort();
-    const chore = interrupted ? this.#settled.then(() => work(controller.signal)) : work(controller.signal);
+    const chore = Promise.allSettled(earlier).then(() => {
+      if (controller.signal.aborted) throw new UserError("It was stopped before it began.");
+      return work(controller.signal);
+    });
     this.#chores.set(controller, chore);
     try {
       return await chore;
@@ -111,5 +133,5 @@ export class Runner {
 function starterOf(message: QueuedMessage): RunStarter {
   if (message.role === "custom") return { messageType: "custom", message };
   const images = typeof message.content === "string" ? [] : message.content.filter((block) => block.type === "image");
-  return { messageType: "user", prompt: textOf(message.content), ...(images.length > 0 && { images }) };
+  return { messageType: "user", prompt: textOf(message.content), images: images.length > 0 ? images : undefined };
 }

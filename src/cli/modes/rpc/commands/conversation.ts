@@ -13,12 +13,19 @@ const flag = z.boolean().optional();
 const navigation = z.object({ summarize: flag, customInstructions: text, replaceInstructions: flag, label: text });
 
 function stateOf(session: AgentSession): RpcState {
-  const { model, thinkingLevel, isStreaming, isCompacting, sessionFile, sessionId, sessionName, pendingMessageCount } =
-    session;
   const { steeringMode, followUpMode, compaction } = session.settingsManager.values;
   return {
-    ...{ model, thinkingLevel, isStreaming, isCompacting, steeringMode, followUpMode },
-    ...{ sessionFile, sessionLocation: sessionFile, sessionId, sessionName, pendingMessageCount },
+    model: session.model,
+    thinkingLevel: session.thinkingLevel,
+    isStreaming: session.isStreaming,
+    isCompacting: session.isCompacting,
+    steeringMode,
+    followUpMode,
+    sessionFile: session.sessionFile,
+    sessionLocation: session.sessionFile,
+    sessionId: session.sessionId,
+    sessionName: session.sessionName,
+    pendingMessageCount: session.pendingMessageCount,
     autoCompactionEnabled: compaction.enabled,
     messageCount: session.sessionManager.context.messages.length,
   };

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { QUEUE_MODES } from "../../../../runtime/config/settings.ts";
 import { type Command, command } from "../command.ts";
 
-const image = z.object({ type: z.literal("image").default("image"), data: z.base64(), mimeType: z.string() });
+const image = z.object({ type: z.literal("image").default("image"), data: z.string(), mimeType: z.string() });
 const message = { message: z.string(), images: z.array(image).optional() };
 const mode = z.enum(QUEUE_MODES);
 

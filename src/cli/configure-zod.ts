@@ -1,0 +1,5 @@
+// Loaded before any schema is made. Most are used once or twice, so compiling them costs more than it saves.
+
+import * as z from "zod";
+
+z.config({ jitless: true });
