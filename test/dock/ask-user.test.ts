@@ -37,7 +37,8 @@ test("the dialog takes an option with a note, several ticks, or the user's own w
   expect(w.model.last.result).toBe(
     '"Which database should the service use?"="PostgreSQL" (note: "for now")\n"Which checks should run?"="Lint, Tests"',
   );
-  t.press("down", "down", "enter");
+  t.click(t.locate("Type something."));
+  t.press("enter");
   t.type("none, 1 file");
   t.press("enter");
   await t.shows("thanks");

@@ -61,6 +61,9 @@ test("/settings saves and applies each change, and never overwrites a broken fil
   const file = w.config("settings.json", '{"mine": 1,}');
   t.press("enter");
   await t.shows("trailing");
+  t.press("escape");
+  await t.submit("/model scripted-1");
+  await t.shows("Using scripted/scripted-1, for this session only.");
   expect(w.text(file)).toBe('{"mine": 1,}');
 });
 

@@ -5,9 +5,14 @@ import { dirname } from "node:path";
 import { type TerminalOptions, TestTerminal } from "../support/terminal.ts";
 import type { Workspace } from "../support/workspace.ts";
 
-/** The agent at 80x24, with the project at `~/project` so that no temporary path shows. */
+/** The agent at 80x24, with the project at `~/project` so that no temporary path shows, and with no real browser. */
 export function launch(w: Workspace, args: string[] = [], options: TerminalOptions = {}): TestTerminal {
-  return new TestTerminal(w, args, { columns: 80, rows: 24, ...options, env: { HOME: w.root, ...options.env } });
+  return new TestTerminal(w, args, {
+    columns: 80,
+    rows: 24,
+    ...options,
+    env: { HOME: w.root, BROWSER: "true", ...options.env },
+  });
 }
 
 export async function open(...args: Parameters<typeof launch>): Promise<TestTerminal> {

@@ -1,5 +1,6 @@
 import { afterAll, expect, test } from "bun:test";
 import { pathToFileURL } from "node:url";
+import { BuiltinCompletions } from "../../src/ui/editor/completion/builtin-completions.ts";
 import { droppedImages } from "../../src/ui/editor/dropped-images.ts";
 import { until, Workspace } from "../support/workspace.ts";
 import { EditorHarness } from "./editor-harness.ts";
@@ -37,6 +38,12 @@ test("@ matches letters in order, and quotes a path with spaces", async () => {
 test("an address is not a file reference", async () => {
   const editor = open().type("me@src").press("enter");
   expect(editor.sent[0]!.text).toBe("me@src");
+});
+
+test("an @ in a shell command is left alone", async () => {
+  const completions = new BuiltinCompletions({ cwd: () => w.project, commands: () => [] });
+  const { signal } = new AbortController();
+  expect(await completions.getSuggestions(["!npm i @pars"], 0, 12, { signal })).toBeNull();
 });
 
 test("Tab completes the only path, then lists its folder", async () => {

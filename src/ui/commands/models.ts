@@ -1,8 +1,9 @@
-import { UserError } from "../../platform/errors.ts";
+import { messageOf, UserError } from "../../platform/errors.ts";
 import { isThinkingLevel, type Model, type ModelChoice, modelKey, type ThinkingLevel } from "../../providers/model.ts";
 import { formatCount } from "../../render/format.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import { isSameModel } from "../../runtime/agent/model-selection.ts";
+import type { SettingsPatch } from "../../runtime/config/settings.ts";
 import type { App } from "../app/app.ts";
 import { choose } from "../dialogs/choice.tsx";
 import { type PickerItem, pick } from "../dialogs/picker.tsx";
@@ -30,10 +31,25 @@ export async function chooseModel(app: App, search: string): Promise<void> {
 }
 
 /** Switches to a model, and saves it as the one to start with. */
-export async function adoptModel({ session, transcript }: App, { model, thinkingLevel }: ModelChoice): Promise<void> {
-  await session.setModel(model, { persist: true });
-  if (thinkingLevel) await session.setThinkingLevel(thinkingLevel, { persist: true });
-  transcript.notice("info", `Using ${modelKey(model)}, now and by default.`);
+export async function adoptModel(app: App, { model, thinkingLevel }: ModelChoice): Promise<void> {
+  await app.session.setModel(model);
+  if (thinkingLevel) await app.session.setThinkingLevel(thinkingLevel);
+  const level = thinkingLevel && { defaultThinkingLevel: thinkingLevel };
+  await saveDefault(app, `Using ${modelKey(model)}`, {
+    defaultProvider: model.provider,
+    defaultModel: model.id,
+    ...level,
+  });
+}
+
+/** The change is in force already, which the user must hear even if it cannot be saved. */
+async function saveDefault({ session, transcript }: App, change: string, patch: SettingsPatch): Promise<void> {
+  try {
+    await session.settingsManager.save(patch);
+  } catch (error) {
+    throw new UserError(`${change}, for this session only. ${messageOf(error)}`);
+  }
+  transcript.notice("info", `${change}, now and by default.`);
 }
 
 /** The one model that `id`, `provider/id` or either with `:level` names. */
@@ -89,7 +105,11 @@ function modelItems(session: AgentSession): PickerItem<Model>[] {
   });
 }
 
-export async function chooseThinkingLevel({ session, stage, transcript }: App, typed: string): Promise<void> {
+export async function chooseThinkingLevel(app: App, typed: string): Promise<void> {
+  const { session, stage } = app;
+  const { model } = session;
+  if (!model) throw new UserError("There is no model yet. /login connects one.");
+  if (!model.reasoning) throw new UserError(`${model.id} does not think before it answers. /model chooses another.`);
   const levels = session.getAvailableThinkingLevels();
   const choices = levels.map((level) => ({
     value: level,
@@ -98,13 +118,11 @@ export async function chooseThinkingLevel({ session, stage, transcript }: App, t
     current: level === session.thinkingLevel,
   }));
   const named = levels.find((level) => level === typed.toLowerCase());
-  if (!session.model?.reasoning)
-    throw new UserError("This model does not think before it answers. /model chooses another.");
-  if (typed && !named) throw new UserError(`${session.model.id} has no level "${typed}". It has ${levels.join(", ")}.`);
+  if (typed && !named) throw new UserError(`${model.id} has no level "${typed}". It has ${levels.join(", ")}.`);
   const level = named ?? (await choose(stage, { title: "Thinking level", choices }));
   if (!level) return;
-  await session.setThinkingLevel(level, { persist: true });
-  transcript.notice("info", `Thinking is ${level}, now and by default.`);
+  await session.setThinkingLevel(level);
+  await saveDefault(app, `Thinking is ${level}`, { defaultThinkingLevel: level });
 }
 
 export async function chooseScopedModels({ session, stage, transcript }: App): Promise<void> {

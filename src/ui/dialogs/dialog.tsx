@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
-import { isClick, type PointableView } from "../dock/pointable.ts";
+import { isClick, type PointableList, type PointableView } from "../dock/pointable.ts";
 import type { Hint } from "../dock/rows.ts";
-import type { SelectList } from "../dock/select-list.ts";
 import type { ViewContext } from "../dock/view-context.ts";
 import { type InkView, mountInk } from "../screen/ink-view.ts";
 import type { View } from "../screen/view.ts";
@@ -33,7 +32,7 @@ export interface Dialog {
   /** The hint for the cancel key is added. */
   readonly hints: readonly Hint[];
   /** What the mouse selects and scrolls in. */
-  readonly list?: SelectList<unknown>;
+  readonly list?: PointableList;
   body(size: Size): ReactNode;
   /** The cancel key never comes here. */
   handleInput(event: DialogInput): void;
@@ -122,8 +121,8 @@ class DialogView implements PointableView {
   point(event: MouseEvent): boolean {
     const { list } = this.#dialog;
     if (!list) return false;
-    if (event.action === "wheelUp") list.select(list.index - 1);
-    else if (event.action === "wheelDown") list.select(list.index + 1);
+    if (event.action === "wheelUp") list.step(-1);
+    else if (event.action === "wheelDown") list.step(1);
     else if (isClick(event) && list.selectRow(event.y - TITLE_ROWS)) this.#confirmIfRepeated(event.y);
     else return false;
     this.#drawnFor = "";

@@ -12,7 +12,7 @@ export function fuzzyFilter<Item>(
 ): Item[] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   if (words.length === 0) return [...items];
-  const candidates = items.map((item) => ({ item, name: nameOf(item) }));
+  const candidates = items.map((item) => ({ item, name: nameOf(item) })).filter(({ name }) => name !== "");
   const finder = new Fzf(candidates, {
     selector: ({ name }) => name,
     casing: "case-insensitive",

@@ -7,6 +7,13 @@ export interface PointableView extends View {
   point?(event: MouseEvent): boolean;
 }
 
+export interface PointableList {
+  /** Moves the selection, and stops at either end. */
+  step(count: number): void;
+  /** Selects the item that was drawn on a row, and says whether there was one. */
+  selectRow(row: number): boolean;
+}
+
 export function isClick({ action, button }: MouseEvent): boolean {
   return action === "press" && button === "left";
 }

@@ -1,5 +1,6 @@
 import { idsOf } from "../keys/actions.ts";
 import type { Keybindings } from "../keys/keybindings.ts";
+import type { PointableList } from "./pointable.ts";
 
 const MOVES = {
   "tui.select.up": { direction: -1, page: false },
@@ -16,7 +17,7 @@ export interface VisibleItem<Item> {
 }
 
 /** A list, the item chosen in it, and the window that scrolls to keep that item in sight. */
-export class SelectList<Item> {
+export class SelectList<Item> implements PointableList {
   #items: readonly Item[];
   #index = 0;
   #top = 0;
@@ -58,8 +59,12 @@ export class SelectList<Item> {
     this.#clicked = false;
   }
 
+  step(count: number): void {
+    this.select(this.#index + count);
+  }
+
   page(direction: number): void {
-    this.select(this.#index + direction * this.#height);
+    this.step(direction * this.#height);
   }
 
   /** Moves if the key is one of a list's. A step past either end goes round. */
@@ -73,7 +78,6 @@ export class SelectList<Item> {
     return true;
   }
 
-  /** Selects the item that was drawn on a row, and says whether there was one. */
   selectRow(row: number): boolean {
     const offset = row - this.#firstRow;
     const hit = offset >= 0 && offset < Math.min(this.#height, this.#items.length);

@@ -8,6 +8,7 @@ import {
   type QuestionOption,
   type Reply,
 } from "../../../tools/ask-user/questions.ts";
+import type { PointableList } from "../../dock/pointable.ts";
 import { emphasize, GUTTER_WIDTH, INDENT, pointer } from "../../dock/rows.ts";
 import { SelectList } from "../../dock/select-list.ts";
 import type { ViewContext } from "../../dock/view-context.ts";
@@ -20,14 +21,21 @@ const FIELD_ROWS = 3;
 type Row =
   { kind: "option"; option: QuestionOption } | { kind: "custom" | "chat"; field: TextField } | { kind: "next" };
 
+interface Line {
+  text: string;
+  /** Of the choice that it is part of. */
+  index: number;
+}
+
 /** One question's choices, and what the user has done with them. */
-export class QuestionPage {
+export class QuestionPage implements PointableList {
   readonly question: Question;
   reply: Reply | undefined;
   notes = "";
   readonly #context: ViewContext;
   readonly #list: SelectList<Row>;
   readonly #ticked = new Set<QuestionOption>();
+  #drawn: { firstRow: number; lines: Line[] } = { firstRow: 0, lines: [] };
 
   constructor(context: ViewContext, question: Question) {
     this.question = question;
@@ -66,15 +74,27 @@ export class QuestionPage {
   }
 
   /** Where all does not fit, only the selected option is described; where that does not either, the rows scroll. */
-  rows({ width, height }: Size): string[] {
-    const draw = (describesAll: boolean): string[][] =>
-      this.#list.items.map((row, index) => this.#draw(row, index, describesAll, width));
-    const full = draw(true).flat();
-    if (full.length <= height) return full;
-    const blocks = draw(false);
-    const start = blocks.slice(0, this.#list.index).flat().length;
-    const top = Math.max(0, Math.min(start, blocks.flat().length - height));
-    return blocks.flat().slice(top, top + height);
+  rows({ width, height }: Size, firstRow: number): string[] {
+    const draw = (describesAll: boolean): Line[] =>
+      this.#list.items.flatMap((row, index) =>
+        this.#draw(row, index, describesAll, width).map((text) => ({ text, index })),
+      );
+    const full = draw(true);
+    const lines = full.length <= height ? full : draw(false);
+    const start = lines.findIndex(({ index }) => index === this.#list.index);
+    const top = Math.max(0, Math.min(start, lines.length - height));
+    this.#drawn = { firstRow, lines: lines.slice(top, top + height) };
+    return this.#drawn.lines.map(({ text }) => text);
+  }
+
+  step(count: number): void {
+    this.#list.step(count);
+  }
+
+  selectRow(row: number): boolean {
+    const line = this.#drawn.lines[row - this.#drawn.firstRow];
+    if (line) this.#list.select(line.index);
+    return line !== undefined;
   }
 
   get #field(): TextField | undefined {

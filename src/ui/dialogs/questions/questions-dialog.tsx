@@ -43,6 +43,10 @@ class QuestionsDialog implements Dialog {
     return this.#pages.length > 1 ? "Questions" : this.#page?.question.header || "Question";
   }
 
+  get list(): QuestionPage | undefined {
+    return this.#page;
+  }
+
   get hints(): Hint[] {
     const { keys } = this.#context;
     const choosing = !this.#page?.isTyping;
@@ -76,7 +80,7 @@ class QuestionsDialog implements Dialog {
     return (
       <>
         <Rows rows={head} />
-        {this.#choicesAndPreview(page, { width, height: height - head.length })}
+        {this.#choicesAndPreview(page, { width, height: height - head.length }, head.length)}
       </>
     );
   }
@@ -85,11 +89,12 @@ class QuestionsDialog implements Dialog {
     return this.#pages[this.#index];
   }
 
-  #choicesAndPreview(page: QuestionPage, { width, height }: Size): ReactNode {
-    if (!page.question.options.some(({ preview }) => preview)) return <Rows rows={page.rows({ width, height })} />;
+  #choicesAndPreview(page: QuestionPage, { width, height }: Size, firstRow: number): ReactNode {
+    const hasPreviews = page.question.options.some(({ preview }) => preview);
+    if (!hasPreviews) return <Rows rows={page.rows({ width, height }, firstRow)} />;
     const beside = width >= SIDE_BY_SIDE_WIDTH;
     const choicesWidth = beside ? Math.min(MAX_CHOICES_WIDTH, Math.floor(width * 0.45)) : width;
-    const choices = page.rows({ width: choicesWidth, height: beside ? height : Math.ceil(height / 2) });
+    const choices = page.rows({ width: choicesWidth, height: beside ? height : Math.ceil(height / 2) }, firstRow);
     const previewSize = beside ? { width: width - choicesWidth, height } : { width, height: height - choices.length };
     return (
       <Box flexDirection={beside ? "row" : "column"}>

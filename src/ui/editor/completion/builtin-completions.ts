@@ -38,6 +38,8 @@ export class BuiltinCompletions implements AutocompleteProvider {
     { signal, force }: { signal: AbortSignal; force?: boolean },
   ): Promise<Suggestions> {
     const before = lines[line]?.slice(0, column) ?? "";
+    // To a shell, as in `!npm i @types/node`, an @ is no reference to a file.
+    if (lines[0]?.startsWith("!") && !force) return null;
     const { name, argument } = (line === 0 && COMMAND.exec(before)?.groups) || {};
     const forCommand = name === undefined ? null : await this.#suggestForCommand(name, argument);
     return forCommand?.items.length ? forCommand : this.#suggestFiles(before, force === true, signal);
