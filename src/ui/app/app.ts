@@ -2,9 +2,9 @@ import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
 import type { EditorSlot } from "../editor/editor-slot.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import type { ConfigurationView } from "./configuration-view.ts";
-import type { SessionChanges } from "./session-changes.ts";
-import type { SessionView } from "./session-view.ts";
+import type { ConfigurationView } from "./session/configuration-view.ts";
+import type { SessionChanges } from "./session/session-changes.ts";
+import type { SessionView } from "./session/session-view.ts";
 import type { Stage } from "./stage.ts";
 
 /** The parts of the running interface, as commands and keys are handed them. It has no behaviour of its own. */

@@ -13,17 +13,17 @@ import { BuiltinCompletions } from "../editor/completion/builtin-completions.ts"
 import { EditorSlot } from "../editor/editor-slot.ts";
 import { Surfaces } from "../extensions/surfaces.ts";
 import { Transcript } from "../transcript/transcript.ts";
-import { ActionRunner } from "./actions.ts";
 import type { App } from "./app.ts";
-import { ConfigurationView } from "./configuration-view.ts";
 import { createExtensionUI } from "./extension-ui.ts";
-import { KeyRouter } from "./key-router.ts";
-import { navigate } from "./navigate.ts";
-import { paste } from "./paste.ts";
-import { SessionChanges } from "./session-changes.ts";
-import { SessionView } from "./session-view.ts";
+import { ActionRunner } from "./input/action-runner.ts";
+import { KeyRouter } from "./input/key-router.ts";
+import { paste } from "./input/paste.ts";
+import { Submitter } from "./input/submitter.ts";
+import { ConfigurationView } from "./session/configuration-view.ts";
+import { navigate } from "./session/navigate.ts";
+import { SessionChanges } from "./session/session-changes.ts";
+import { SessionView } from "./session/session-view.ts";
 import type { Stage } from "./stage.ts";
-import { Submitter } from "./submitter.ts";
 
 export interface AssemblyOptions {
   stage: Stage;

@@ -9,8 +9,8 @@ import { Screen } from "../screen/screen.ts";
 import type { View } from "../screen/view.ts";
 import type { InputEvent, MouseEvent } from "../terminal/input-event.ts";
 import { Terminal } from "../terminal/terminal.ts";
-import { InputGate } from "./input-gate.ts";
-import { Typing } from "./typing.ts";
+import { InputGate } from "./input/input-gate.ts";
+import { Typing } from "./input/typing.ts";
 
 /** What a session's interface adds to the stage. */
 export interface StageOccupant {

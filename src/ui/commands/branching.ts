@@ -2,7 +2,7 @@ import { UserError } from "../../platform/errors.ts";
 import { textOf } from "../../providers/messages.ts";
 import type { NavigateOptions } from "../../runtime/extensions/api/context.ts";
 import type { App } from "../app/app.ts";
-import { navigate } from "../app/navigate.ts";
+import { navigate } from "../app/session/navigate.ts";
 import { formatAge } from "../dialogs/age.ts";
 import { choose } from "../dialogs/choice.tsx";
 import { pick } from "../dialogs/picker.tsx";

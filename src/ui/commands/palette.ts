@@ -1,5 +1,5 @@
 import type { App } from "../app/app.ts";
-import { usableShortcuts } from "../app/extension-shortcuts.ts";
+import { usableShortcuts } from "../app/input/extension-shortcuts.ts";
 import { type PickerItem, pick } from "../dialogs/picker.tsx";
 import { ACTIONS, type ActionId, APP_ACTIONS, BROWSE_ACTIONS } from "../keys/actions.ts";
 import { formatKey } from "../keys/keybindings.ts";

@@ -6,7 +6,7 @@ import { abbreviateHome } from "../../platform/paths.ts";
 import { plural } from "../../platform/plural.ts";
 import { modelKey } from "../../providers/model.ts";
 import type { App } from "../app/app.ts";
-import { usableShortcuts } from "../app/extension-shortcuts.ts";
+import { usableShortcuts } from "../app/input/extension-shortcuts.ts";
 import { ACTION_GROUPS, ACTIONS } from "../keys/actions.ts";
 import { formatKey } from "../keys/keybindings.ts";
 

@@ -1,20 +1,20 @@
 // Keeps the screen true to the current session: through its events, a move in its tree, a reload, or its replacement.
 
 import { basename } from "node:path";
-import { Emitter, type Unsubscribe } from "../../platform/emitter.ts";
-import { APP_NAME } from "../../platform/product.ts";
-import type { AgentSession } from "../../runtime/agent/agent-session.ts";
-import type { SessionEvent } from "../../runtime/agent/events.ts";
-import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
-import type { Frontend } from "../../runtime/extensions/hosted-session.ts";
-import { isLeafMarker, type SessionEntry } from "../../runtime/session/entries.ts";
-import type { FooterState } from "../dock/footer-state.ts";
-import { draftOf } from "../editor/attachments.ts";
-import type { EditorSlot } from "../editor/editor-slot.ts";
-import type { Transcript } from "../transcript/transcript.ts";
+import { Emitter, type Unsubscribe } from "../../../platform/emitter.ts";
+import { APP_NAME } from "../../../platform/product.ts";
+import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
+import type { SessionEvent } from "../../../runtime/agent/events.ts";
+import type { AgentSessionRuntime } from "../../../runtime/agent/session-runtime.ts";
+import type { Frontend } from "../../../runtime/extensions/hosted-session.ts";
+import { isLeafMarker, type SessionEntry } from "../../../runtime/session/entries.ts";
+import type { FooterState } from "../../dock/footer-state.ts";
+import { draftOf } from "../../editor/attachments.ts";
+import type { EditorSlot } from "../../editor/editor-slot.ts";
+import type { Transcript } from "../../transcript/transcript.ts";
+import type { Stage } from "../stage.ts";
 import type { ConfigurationView } from "./configuration-view.ts";
 import type { SessionChanges } from "./session-changes.ts";
-import type { Stage } from "./stage.ts";
 
 /** How far back a resumed session fills the editor's history and the footer's speed. */
 const RECALLED_ENTRIES = 1_000;

@@ -1,9 +1,9 @@
-import type { AgentSession } from "../../runtime/agent/agent-session.ts";
-import type { Lane } from "../../runtime/agent/run/queues.ts";
-import { parseSlashCommand } from "../../runtime/resources/expand.ts";
-import { allCommands, isBuiltinCommand, runCommand } from "../commands/builtin-commands.ts";
-import type { Submission } from "../editor/editor-slot.ts";
-import type { App } from "./app.ts";
+import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
+import type { Lane } from "../../../runtime/agent/run/queues.ts";
+import { parseSlashCommand } from "../../../runtime/resources/expand.ts";
+import { allCommands, isBuiltinCommand, runCommand } from "../../commands/builtin-commands.ts";
+import type { Submission } from "../../editor/editor-slot.ts";
+import type { App } from "../app.ts";
 
 /** Takes what leaves the editor to where it belongs: a command of ours, the shell, or the agent. */
 export class Submitter {
@@ -33,7 +33,7 @@ export class Submitter {
     const { text, images, kind } = draft;
     if (!this.#app.session.model && kind === "prompt") {
       this.#app.editor.restore(draft);
-      return (await import("../commands/first-run.ts")).guideFirstRun(this.#app);
+      return (await import("../../commands/first-run.ts")).guideFirstRun(this.#app);
     }
     let accepted = false;
     const onAccepted = (): void => {

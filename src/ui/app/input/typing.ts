@@ -1,6 +1,6 @@
-import { EDITOR_ACTIONS } from "../keys/actions.ts";
-import type { Keybindings } from "../keys/keybindings.ts";
-import type { InputEvent } from "../terminal/input-event.ts";
+import { EDITOR_ACTIONS } from "../../keys/actions.ts";
+import type { Keybindings } from "../../keys/keybindings.ts";
+import type { InputEvent } from "../../terminal/input-event.ts";
 
 /** Long enough to tell a pause from the gap between two words. */
 const PAUSE_MS = 700;

@@ -1,8 +1,8 @@
-import { messageOf, UserError } from "../../platform/errors.ts";
-import { droppedImages } from "../editor/dropped-images.ts";
-import { readClipboardImage, readClipboardText } from "../terminal/clipboard.ts";
-import { type PasteEvent, pasteEvent } from "../terminal/input-event.ts";
-import type { App } from "./app.ts";
+import { messageOf, UserError } from "../../../platform/errors.ts";
+import { droppedImages } from "../../editor/dropped-images.ts";
+import { readClipboardImage, readClipboardText } from "../../terminal/clipboard.ts";
+import { type PasteEvent, pasteEvent } from "../../terminal/input-event.ts";
+import type { App } from "../app.ts";
 
 const LARGEST_IMAGE_BYTES = 100 * 1024 * 1024;
 
@@ -36,7 +36,7 @@ async function attachFiles(app: App, paths: readonly string[]): Promise<void> {
 }
 
 async function attach({ editor, stage, session }: App, bytes: Uint8Array): Promise<void> {
-  const { prepareImage } = await import("../../tools/images.ts");
+  const { prepareImage } = await import("../../../tools/images.ts");
   editor.attach((await prepareImage(bytes, stage.settings().images)).image);
   if (session.model?.input.includes("image") === false) {
     stage.screen.status.flash(`${session.model.id} cannot see images; /model chooses another`);

@@ -1,16 +1,16 @@
 // Applies what a session has loaded to the screen (keys, themes, the header) and reports what is wrong with it.
 
 import { join } from "node:path";
-import { type Diagnostic, describeDiagnostic } from "../../platform/errors.ts";
-import { sanitize } from "../../render/sanitize.ts";
-import type { AgentSession } from "../../runtime/agent/agent-session.ts";
-import type { Settings } from "../../runtime/config/settings.ts";
-import type { Resources } from "../../runtime/resources/resource-loader.ts";
-import { hiddenCommands } from "../commands/builtin-commands.ts";
-import type { Transcript } from "../transcript/transcript.ts";
-import { refusedShortcuts } from "./extension-shortcuts.ts";
+import { type Diagnostic, describeDiagnostic } from "../../../platform/errors.ts";
+import { sanitize } from "../../../render/sanitize.ts";
+import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
+import type { Settings } from "../../../runtime/config/settings.ts";
+import type { Resources } from "../../../runtime/resources/resource-loader.ts";
+import { hiddenCommands } from "../../commands/builtin-commands.ts";
+import type { Transcript } from "../../transcript/transcript.ts";
+import { refusedShortcuts } from "../input/extension-shortcuts.ts";
+import type { Stage } from "../stage.ts";
 import { headerFor } from "./header.ts";
-import type { Stage } from "./stage.ts";
 
 export class ConfigurationView {
   readonly #stage: Stage;

@@ -1,8 +1,8 @@
-import type { Diagnostic } from "../../platform/errors.ts";
-import type { ExtensionShortcut } from "../../runtime/extensions/registry.ts";
-import { ACTIONS, type ActionId } from "../keys/actions.ts";
-import type { Keybindings } from "../keys/keybindings.ts";
-import { normalizeChord } from "../keys/keybindings-file.ts";
+import type { Diagnostic } from "../../../platform/errors.ts";
+import type { ExtensionShortcut } from "../../../runtime/extensions/registry.ts";
+import { ACTIONS, type ActionId } from "../../keys/actions.ts";
+import type { Keybindings } from "../../keys/keybindings.ts";
+import { normalizeChord } from "../../keys/keybindings-file.ts";
 
 /** An extension may take any key but theirs. */
 const CORE_ACTIONS: readonly ActionId[] = [

@@ -1,5 +1,5 @@
-import { runCommand } from "../commands/builtin-commands.ts";
-import type { App } from "./app.ts";
+import { runCommand } from "../../commands/builtin-commands.ts";
+import type { App } from "../app.ts";
 
 const DOUBLE_ESCAPE_MS = 500;
 const QUIT_WINDOW_MS = 1_500;

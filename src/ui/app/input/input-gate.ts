@@ -1,4 +1,4 @@
-import type { InputEvent } from "../terminal/input-event.ts";
+import type { InputEvent } from "../../terminal/input-event.ts";
 
 /** Keeps keys from landing in the wrong place while what they are meant for is still on its way. */
 export class InputGate {

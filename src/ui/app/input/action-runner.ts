@@ -1,7 +1,7 @@
-import { runCommand } from "../commands/builtin-commands.ts";
-import { draftOf } from "../editor/attachments.ts";
-import type { AppActionId, BrowseActionId } from "../keys/actions.ts";
-import type { App } from "./app.ts";
+import { runCommand } from "../../commands/builtin-commands.ts";
+import { draftOf } from "../../editor/attachments.ts";
+import type { AppActionId, BrowseActionId } from "../../keys/actions.ts";
+import type { App } from "../app.ts";
 import { Interrupts } from "./interrupts.ts";
 import { pasteFromClipboard } from "./paste.ts";
 import type { Submitter } from "./submitter.ts";
@@ -16,7 +16,7 @@ export class ActionRunner {
   constructor(app: App, submitter: Submitter) {
     this.#app = app;
     const palette = async (): Promise<void> => {
-      const { openPalette } = await app.stage.input.hold(import("../commands/palette.ts"));
+      const { openPalette } = await app.stage.input.hold(import("../../commands/palette.ts"));
       await openPalette(app, (id) => this.run(id));
     };
     const handlers = { ...appHandlers(app, submitter), ...browseHandlers(app), "app.palette": palette };
@@ -99,7 +99,7 @@ function dequeue(app: App): void {
 }
 
 async function editDraftExternally({ stage, editor }: App): Promise<void> {
-  const { editExternally } = await stage.input.hold(import("../editor/external-editor.ts"));
+  const { editExternally } = await stage.input.hold(import("../../editor/external-editor.ts"));
   const edited = await editExternally(stage.terminal, editor.draft.text, stage.settings().externalEditor);
   if (edited !== undefined) editor.rewrite(edited);
 }

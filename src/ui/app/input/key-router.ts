@@ -1,10 +1,10 @@
-import type { ExtensionShortcut } from "../../runtime/extensions/registry.ts";
-import { hintRows } from "../dock/rows.ts";
-import { ACTIONS, type ActionId, APP_ACTIONS, BROWSE_ACTIONS, EDITOR_ACTIONS } from "../keys/actions.ts";
-import { formatKey } from "../keys/keybindings.ts";
-import type { KeyEvent } from "../terminal/input-event.ts";
-import type { ActionRunner } from "./actions.ts";
-import type { App } from "./app.ts";
+import type { ExtensionShortcut } from "../../../runtime/extensions/registry.ts";
+import { hintRows } from "../../dock/rows.ts";
+import { ACTIONS, type ActionId, APP_ACTIONS, BROWSE_ACTIONS, EDITOR_ACTIONS } from "../../keys/actions.ts";
+import { formatKey } from "../../keys/keybindings.ts";
+import type { KeyEvent } from "../../terminal/input-event.ts";
+import type { App } from "../app.ts";
+import type { ActionRunner } from "./action-runner.ts";
 import { usableShortcuts } from "./extension-shortcuts.ts";
 
 /** What a key may mean while the editor has the focus. */

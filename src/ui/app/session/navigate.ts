@@ -1,6 +1,6 @@
-import type { Cancellable, NavigateOptions } from "../../runtime/extensions/api/context.ts";
-import { draftOf } from "../editor/attachments.ts";
-import type { App } from "./app.ts";
+import type { Cancellable, NavigateOptions } from "../../../runtime/extensions/api/context.ts";
+import { draftOf } from "../../editor/attachments.ts";
+import type { App } from "../app.ts";
 
 /** Moves in the session's tree. A prompt that was chosen goes into the editor, to be changed. */
 export async function navigate(app: App, targetId: string, options?: NavigateOptions): Promise<Cancellable> {
