@@ -82,7 +82,13 @@ function compareWords(before: string, after: string, theme: Theme): { before: st
       ? theme.wash(TOKENS[sign], WORD_WASH, theme.fg("userMessageText", words))
       : theme.inverse(words);
   return {
-    before: parts.map(({ added, removed, value }) => (added ? "" : removed ? mark("-", value) : value)).join(""),
-    after: parts.map(({ added, removed, value }) => (removed ? "" : added ? mark("+", value) : value)).join(""),
+    before: parts
+      .filter(({ added }) => !added)
+      .map(({ removed, value }) => (removed ? mark("-", value) : value))
+      .join(""),
+    after: parts
+      .filter(({ removed }) => !removed)
+      .map(({ added, value }) => (added ? mark("+", value) : value))
+      .join(""),
   };
 }

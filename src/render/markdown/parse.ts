@@ -73,7 +73,8 @@ function blockBuilders(store: NodeStore): Bun.markdown.RenderCallbacks {
 }
 
 function markerOf({ ordered, start = 1, index, depth, checked }: Bun.markdown.ListItemMeta): string {
-  const box = checked === undefined ? "" : checked ? "☑ " : "☐ ";
+  const tick = checked ? "☑ " : "☐ ";
+  const box = checked === undefined ? "" : tick;
   if (ordered) return `${start + index}. ${box}`;
   return box || (depth % 2 === 0 ? "• " : "◦ ");
 }

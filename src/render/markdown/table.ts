@@ -9,6 +9,8 @@ export interface Cell {
 }
 
 const GAP = "   ";
+/** How much of a cell's spare room goes before its text. */
+const SHARE_BEFORE: Record<string, number> = { center: 0.5, right: 1 };
 /** When columns would have to be narrower than this, each row is listed as fields instead. */
 const MIN_COLUMN_WIDTH = 8;
 
@@ -51,7 +53,7 @@ function layOutRow(cells: Cell[], widths: number[]): Line[] {
 
 function aligned(text: string, width: number, align: string | undefined): string {
   const spare = Math.max(0, width - textWidth(text));
-  const before = align === "right" ? spare : align === "center" ? spare >> 1 : 0;
+  const before = Math.floor(spare * (SHARE_BEFORE[align ?? ""] ?? 0));
   return " ".repeat(before) + text + " ".repeat(spare - before);
 }
 

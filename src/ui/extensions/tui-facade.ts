@@ -95,7 +95,8 @@ export class TuiFacade implements Tui {
 
   getFocusedComponent(): Component | null {
     const focused = this.#overlays.values().find(({ handle }) => handle.isFocused());
-    return (focused ? focused.component : this.#host.dock.dialog ? undefined : this.#host.editorComponent()) ?? null;
+    if (focused) return focused.component ?? null;
+    return this.#host.dock.dialog ? null : (this.#host.editorComponent() ?? null);
   }
 
   addInputListener(listener: TerminalInputHandler): () => void {

@@ -56,13 +56,12 @@ function drawResources(resources: HeaderContent["resources"], theme: Theme, widt
   const kinds = resources.filter(({ names }) => names.length > 0);
   const indent = Math.max(0, ...kinds.map(({ label }) => label.length)) + 2;
   return kinds.flatMap(({ label, names }) => {
-    const rows = pack(names.map(sanitizeLine), ", ", width - indent - " and 999 more".length).slice(
-      0,
-      ROWS_PER_RESOURCE,
-    );
+    const room = width - indent - " and 999 more".length;
+    const rows = pack(names.map(sanitizeLine), ", ", room).slice(0, ROWS_PER_RESOURCE);
     const left = names.length - rows.reduce((shown, { count }) => shown + count, 0);
+    const closing = left > 0 ? ` and ${left} more` : "";
     return rows.map(({ text }, row) => {
-      const ending = row < rows.length - 1 ? "," : left > 0 ? ` and ${left} more` : "";
+      const ending = row < rows.length - 1 ? "," : closing;
       return theme.fg("dim", (row === 0 ? label : "").padEnd(indent)) + theme.fg("muted", text + ending);
     });
   });

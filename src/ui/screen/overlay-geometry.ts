@@ -36,17 +36,29 @@ export function overlaySize(
 
 export function placeOverlay(options: OverlayOptions, area: Bounds, width: number, height: number): Bounds {
   const { anchor = "center", offsetX = 0, offsetY = 0 } = options;
-  const place = (at: Size | undefined, [near, far]: string[], start: number, spare: number, offset: number): number => {
-    const share = near && anchor.includes(near) ? 0 : far && anchor.includes(far) ? 1 : 0.5;
-    const wanted = typeof at === "number" ? at : start + (cellsOf(at, spare) ?? Math.floor(spare * share));
-    return clamp(wanted + offset, start, start + spare);
-  };
+  const vertical = shareOf(anchor, "top", "bottom");
+  const horizontal = shareOf(anchor, "left", "right");
   return {
-    row: place(options.row, ["top", "bottom"], area.row, area.height - height, offsetY),
-    col: place(options.col, ["left", "right"], area.col, area.width - width, offsetX),
+    row: area.row + offsetIn(area.height - height, relativeTo(area.row, options.row), vertical, offsetY),
+    col: area.col + offsetIn(area.width - width, relativeTo(area.col, options.col), horizontal, offsetX),
     width,
     height,
   };
+}
+
+/** A position in cells is given from the screen's edge; a percentage is of the room to spare. */
+function relativeTo(start: number, position: Size | undefined): Size | undefined {
+  return typeof position === "number" ? position - start : position;
+}
+
+function offsetIn(spare: number, position: Size | undefined, share: number, shift: number): number {
+  return clamp((cellsOf(position, spare) ?? Math.floor(spare * share)) + shift, 0, spare);
+}
+
+/** How much of the room to spare lies before an overlay with this anchor. */
+function shareOf(anchor: string, near: string, far: string): number {
+  if (anchor.includes(near)) return 0;
+  return anchor.includes(far) ? 1 : 0.5;
 }
 
 function cellsOf(size: Size | undefined, whole: number): number | undefined {

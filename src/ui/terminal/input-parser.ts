@@ -150,7 +150,8 @@ function decodeMouse(code: number, x: number, y: number, final: string, raw: str
       ? undefined
       : { type: "mouse", action: code & 1 ? "wheelDown" : "wheelUp", button: "none", x, y, raw };
   }
-  return { type: "mouse", action: final === "m" ? "release" : code & MOTION_BIT ? "drag" : "press", button, x, y, raw };
+  const held = code & MOTION_BIT ? "drag" : "press";
+  return { type: "mouse", action: final === "m" ? "release" : held, button, x, y, raw };
 }
 
 function decodeBackground(raw: string): Report | undefined {

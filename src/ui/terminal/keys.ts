@@ -11,17 +11,46 @@ const CONTROL_KEYS: Record<string, string> = {
   " ": "space",
 };
 
+/** Ctrl with these sends a control character that is usually written with another key. */
+const CTRL_SYMBOLS: Record<string, string> = { "\x00": " ", "\x1f": "-" };
+
 /** By the last character of `CSI 1 ; modifiers X` or `SS3 X`. */
 const LETTER_KEYS: Record<string, string> = {
-  ...{ A: "up", B: "down", C: "right", D: "left", E: "clear", F: "end", H: "home" },
-  ...{ P: "f1", Q: "f2", R: "f3", S: "f4" },
+  A: "up",
+  B: "down",
+  C: "right",
+  D: "left",
+  E: "clear",
+  F: "end",
+  H: "home",
+  P: "f1",
+  Q: "f2",
+  R: "f3",
+  S: "f4",
 };
 
 /** By the number in `CSI number ; modifiers ~`. */
 const TILDE_KEYS: Record<string, string> = {
-  ...{ 1: "home", 2: "insert", 3: "delete", 4: "end", 5: "pageUp", 6: "pageDown", 7: "home", 8: "end" },
-  ...{ 11: "f1", 12: "f2", 13: "f3", 14: "f4", 15: "f5", 17: "f6" },
-  ...{ 18: "f7", 19: "f8", 20: "f9", 21: "f10", 23: "f11", 24: "f12" },
+  1: "home",
+  2: "insert",
+  3: "delete",
+  4: "end",
+  5: "pageUp",
+  6: "pageDown",
+  7: "home",
+  8: "end",
+  11: "f1",
+  12: "f2",
+  13: "f3",
+  14: "f4",
+  15: "f5",
+  17: "f6",
+  18: "f7",
+  19: "f8",
+  20: "f9",
+  21: "f10",
+  23: "f11",
+  24: "f12",
 };
 
 /** Kitty numbers the keypad from here, in the private use area where its other functional keys are too. */
@@ -40,8 +69,7 @@ const QWERTY = "qwertyuiopasdfghjklzxcvbnm";
 /** One character, perhaps after the ESC that stands for Alt. */
 export function decodeCharacter(character: string, raw: string, alt = false): KeyEvent {
   if (character >= " " || character in CONTROL_KEYS) return characterKey(character, { alt }, raw);
-  const code = character.charCodeAt(0);
-  const base = code === 0 ? " " : character === "\x1f" ? "-" : String.fromCharCode(code + 64).toLowerCase();
+  const base = CTRL_SYMBOLS[character] ?? String.fromCharCode(character.charCodeAt(0) + 64).toLowerCase();
   return characterKey(base, { ctrl: true, alt }, raw);
 }
 

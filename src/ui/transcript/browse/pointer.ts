@@ -6,6 +6,8 @@ import type { Viewport } from "./viewport.ts";
 
 const MULTI_CLICK_MS = 400;
 const EDGE_SCROLL_MS = 40;
+/** The column of a pointer that is below the last row. */
+const PAST_ANY_ROW = 10_000;
 const UNITS: SelectionUnit[] = ["character", "word", "line"];
 
 export interface PointerHost {
@@ -106,8 +108,7 @@ export class Pointer {
 
   #pointAt(x: number, y: number, rows: readonly PlacedRow[]): Point | undefined {
     const placed = rows[Math.max(0, Math.min(y, rows.length - 1))];
-    const column =
-      y >= rows.length ? (this.#host.columns().scrollbar ?? 10_000) : Math.max(0, x - this.#host.columns().text);
+    const column = y >= rows.length ? PAST_ANY_ROW : Math.max(0, x - this.#host.columns().text);
     return placed && { block: placed.block, row: placed.row, column };
   }
 }

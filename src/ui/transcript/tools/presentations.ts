@@ -48,8 +48,10 @@ function counted(count: unknown, one: string, many?: string): string {
 }
 
 function pathsIn(value: unknown, { cwd }: BlockContext): string {
-  const shorten = (path: string): string =>
-    !isAbsolute(path) ? path : isInside(cwd, path) ? relative(cwd, path) || "." : abbreviateHome(path);
+  const shorten = (path: string): string => {
+    if (!isAbsolute(path)) return path;
+    return isInside(cwd, path) ? relative(cwd, path) || "." : abbreviateHome(path);
+  };
   return strings(value).map(shorten).join(", ");
 }
 
