@@ -12,11 +12,18 @@ const STYLE_OR_UNSAFE = new RegExp(`(${STYLES.source})|${UNSAFE.source}|\\n`, "g
 const EACH_CONTROL = new RegExp(CONTROLS.source, "g");
 const LINE_BREAKS = /\r\n?|[\u2028\u2029]/g;
 const TAB = "    ";
+const TAB_STOP = 8;
+/** What stands between a tab and the one before it, or the start of its line. */
+const TABBED_FIELD = /(?<=^|[\t\n])([^\t\n]*)\t/g;
 const CONTROL_PICTURES = 0x2400;
 
 /** Printable text and LF only. */
 export function sanitize(text: string): string {
-  return text.replace(LINE_BREAKS, "\n").replace(UNSAFE, "").replaceAll("\t", TAB).toWellFormed();
+  return withoutControls(text).replaceAll("\t", TAB);
+}
+
+function withoutControls(text: string): string {
+  return text.replace(LINE_BREAKS, "\n").replace(UNSAFE, "").toWellFormed();
 }
 
 /** `sanitize`, on one line. */
@@ -24,11 +31,14 @@ export function sanitizeLine(text: string): string {
   return sanitize(text).replaceAll("\n", " ");
 }
 
-/** `sanitize` for a program's output, where a carriage return starts the line again as in a progress bar. */
+/** `sanitize` for a program's output: a carriage return starts the line again, as in a progress bar, and tabs line up. */
 export function sanitizeOutput(text: string): string {
-  if (!text.includes("\r")) return sanitize(text);
   const lastDrawn = (line: string): string => line.split("\r").findLast((drawn) => sanitize(drawn) !== "") ?? "";
-  return sanitize(text.split("\n").map(lastDrawn).join("\n"));
+  const drawn = text.includes("\r") ? text.split("\n").map(lastDrawn).join("\n") : text;
+  return withoutControls(drawn).replace(
+    TABBED_FIELD,
+    (_all, field: string) => field + " ".repeat(TAB_STOP - (Bun.stringWidth(field) % TAB_STOP)),
+  );
 }
 
 /** `sanitize` for a command or a path, of which nothing may be hidden: controls are shown by their pictures. */

@@ -93,3 +93,11 @@ test("durations and counts are short", () => {
   ]);
   expect([950, 12_340, 128_000, 999_900, 1_500_000].map(formatCount)).toEqual(["950", "12.3k", "128k", "1M", "1.5M"]);
 });
+
+test("the columns that a program made with tabs line up", () => {
+  expect(sanitizeOutput("a\tb\t\tc\n\x1b[1m漢字\x1b[0m\tx")).toBe("a       b               c\n漢字    x");
+});
+
+test("an ellipsis has the colour of the text that it ends", () => {
+  expect(truncate("\x1b[31mabcdef\x1b[39m", 4)).toBe("\x1b[31mabc…\x1b[39m");
+});

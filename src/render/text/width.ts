@@ -1,12 +1,16 @@
 // Measuring and cutting styled text in terminal cells.
 
+const CLOSING_STYLES = /(?:\x1b\[[\d;:]*m)*$/;
+
 export const textWidth: (text: string) => number = Bun.stringWidth;
 
 /** At most `width` cells, with an ellipsis if something was cut. */
 export function truncate(text: string, width: number, ellipsis = "…"): string {
   if (textWidth(text) <= width) return text;
   const room = width - textWidth(ellipsis);
-  return room < 0 ? "" : head(text, room) + ellipsis;
+  if (room < 0) return "";
+  // The ellipsis goes inside the styles that the cut closed.
+  return head(text, room).replace(CLOSING_STYLES, (closing) => ellipsis + closing);
 }
 
 /** The cells from `start` up to `end`. Half of a wide character becomes a space, so that columns stay in line. */
