@@ -20,6 +20,8 @@ export interface Inputs {
   files: string[];
 }
 
+type Value = true | string | string[];
+
 const SPECS = new Map<string, OptionSpec>(Object.entries(OPTIONS));
 const SEE_HELP = "See atomic --help.";
 
@@ -30,7 +32,7 @@ const EXCLUSIVE: (keyof Options)[][] = [
 ];
 
 export function parseArguments(argv: readonly string[]): Arguments {
-  const values: Record<string, true | string | string[]> = {};
+  const values: Record<string, Value> = {};
   const words: Word[] = [];
   const rest = [...argv];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
@@ -41,10 +43,8 @@ export function parseArguments(argv: readonly string[]): Arguments {
     } else {
       const { name, inline } = splitOption(word);
       const spec = SPECS.get(name);
-      if (!spec) words.push({ kind: "flag", name, inline });
-      else if (spec.repeatable)
-        values[name] = [values[name] ?? [], takeValue(name, spec, inline, rest)].flat().map(String);
-      else values[name] = takeValue(name, spec, inline, rest);
+      if (spec) values[name] = combine(spec, values[name], takeValue(name, spec, inline, rest));
+      else words.push({ kind: "flag", name, inline });
     }
   }
   for (const group of EXCLUSIVE) {
@@ -52,6 +52,12 @@ export function parseArguments(argv: readonly string[]): Arguments {
     if (second) throw new UserError(`--${first} and --${second} cannot be used together. Choose one.`);
   }
   return { options: values as Options, words };
+}
+
+/** An option that is given again adds to its list, or else the last one counts. */
+function combine({ repeatable }: OptionSpec, earlier: Value | undefined, value: string | true): Value {
+  if (!repeatable || value === true) return value;
+  return Array.isArray(earlier) ? [...earlier, value] : [value];
 }
 
 function isOptionLike(word: string): boolean {

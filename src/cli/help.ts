@@ -63,8 +63,9 @@ async function extensionFlags({ options }: Arguments): Promise<Row[]> {
 }
 
 function optionRow([name, { short, value, optional, summary }]: [string, OptionSpec]): Row {
-  const placeholder = value === undefined ? "" : optional ? ` [${value}]` : ` <${value}>`;
-  return [`${short ? `-${short}, ` : "    "}--${name}${placeholder}`, summary];
+  const spellings = short ? `-${short}, --${name}` : `    --${name}`;
+  if (value === undefined) return [spellings, summary];
+  return [optional ? `${spellings} [${value}]` : `${spellings} <${value}>`, summary];
 }
 
 function section(title: string, rows: readonly Row[]): string {

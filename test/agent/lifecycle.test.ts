@@ -193,3 +193,17 @@ test("nothing that an extension prints reaches the protocol", async () => {
   expect(jsonLines(stdout).at(-1).type).toBe("agent_settled");
   expect(stderr).toContain("f\ng\n");
 });
+
+test("an answer begins after the provider's events, and a prompt without images has none", async () => {
+  using w = new Workspace();
+  w.config(
+    "extensions/trace.ts",
+    `export default (pi) => {
+      pi.on("input", ({ images }) => console.log(String(images)));
+      for (const type of ["before_provider_request", "after_provider_response"]) pi.on(type, () => console.log(type));
+      pi.on("message_start", ({ message }) => message.role === "assistant" && console.log(JSON.stringify(message.content)));
+    };`,
+  );
+  const { stderr } = await w.run(["-p", "go"]);
+  expect(stderr).toBe("undefined\nbefore_provider_request\nafter_provider_response\n[]\n");
+});

@@ -59,8 +59,9 @@ async function attach(file: string, settings: Settings): Promise<InitialPrompt> 
     return { text: quoted("(attached as an image)"), images: [image] };
   }
   const text = new TextDecoder().decode(bytes);
-  if (text.includes("\0"))
+  if (text.includes("\0")) {
     throw new UserError(`@${file} is not UTF-8 text, an image or a document. Convert it, or name it in your prompt.`);
+  }
   return { text: quoted(text) };
 }
 

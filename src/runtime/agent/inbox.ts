@@ -147,7 +147,7 @@ export class Inbox {
   async #compose(typed: string, options: PromptOptions): Promise<UserMessage | undefined> {
     const { source = "interactive", expandPromptTemplates = true } = options;
     const streamingBehavior = this.#parts.runner.isIdle ? undefined : options.streamingBehavior;
-    const input = { text: typed, images: options.images && [...options.images] };
+    const input = { text: typed, images: options.images?.length ? [...options.images] : undefined };
     const result = await this.#scope.host.emit({ type: "input", ...input, source, streamingBehavior });
     if (result?.action === "handled") return undefined;
     const { text, images = [] } = result?.action === "transform" ? result : input;

@@ -27,13 +27,11 @@ export function buildSections(
 ): Record<string, string> {
   const { cwd, customPrompt, promptGuidelines, appendSystemPrompt, contextFiles, skills, sections } = options;
   const canRead = tools.some(({ name }) => name === "read");
-  const standard = customPrompt === undefined && {
-    preamble: PREAMBLE,
-    rules: bullets([...tools.flatMap(rulesOf), ...promptGuidelines]),
-    docs: canRead ? MANUAL_POINTER : "",
-  };
+  const isStandard = customPrompt === undefined;
   const all = {
-    ...(standard || { preamble: customPrompt }),
+    preamble: customPrompt ?? PREAMBLE,
+    rules: isStandard ? bullets([...tools.flatMap(rulesOf), ...promptGuidelines]) : "",
+    docs: isStandard && canRead ? MANUAL_POINTER : "",
     appended: appendSystemPrompt,
     context: contextFiles.map(quoteContextFile).join("\n\n"),
     skills: canRead || tools.some(({ name }) => name === "bash") ? formatSkillsForPrompt(skills) : "",

@@ -3,7 +3,7 @@
 import { messageOf } from "../../../platform/errors.ts";
 import { type AssistantMessage, emptyUsage } from "../../../providers/messages.ts";
 import type { Model } from "../../../providers/model.ts";
-import type { Completion, ModelContext, StreamOptions } from "../../../providers/stream.ts";
+import type { AssistantMessageEvent, Completion, ModelContext, StreamOptions } from "../../../providers/stream.ts";
 import type { Compactor } from "../../compaction/compactor.ts";
 import type { ModelSelection } from "../model-selection.ts";
 import type { Briefing } from "../prompt/briefing.ts";
@@ -41,18 +41,23 @@ export async function requestAnswer(scope: SessionScope, parts: RequestParts, si
 async function relay(
   scope: SessionScope,
   recorder: Recorder,
-  events: ReturnType<SessionScope["models"]["stream"]>,
+  events: AsyncIterable<AssistantMessageEvent>,
 ): Promise<Completion> {
+  // A stream starts before its request is sent, but an answer has not begun until something has come back.
+  let unannounced: AssistantMessage | undefined;
   for await (const event of events) {
+    if (event.type === "start") {
+      unannounced = structuredClone(event.partial);
+      continue;
+    }
+    if (unannounced) await recorder.beginAnswer(unannounced);
+    unannounced = undefined;
     if (event.type === "done") return { message: event.message };
     if (event.type === "error") return { message: event.error, failure: event.failure };
-    if (event.type === "start") {
-      await recorder.beginAnswer(event.partial);
-    } else {
-      const update = { type: "message_update", message: event.partial, assistantMessageEvent: event } as const;
-      if (scope.host.has("message_update")) await scope.host.emit(update);
-      scope.announce(update);
-    }
+
+    const update = { type: "message_update", message: event.partial, assistantMessageEvent: event } as const;
+    if (scope.host.has("message_update")) await scope.host.emit(update);
+    scope.announce(update);
     const behind = scope.pace?.();
     if (behind) await behind;
   }

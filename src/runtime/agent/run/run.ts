@@ -69,12 +69,22 @@ export class Run {
     for (;;) {
       const outcome = await this.#untilAnswered(incoming);
       if (outcome === "completed" && compactsAhead()) await compactor.compactIfFull(this.signal);
-      const goesOn = (): boolean => !this.signal.aborted && (outcome === "completed" || this.#attempt.signal.aborted);
-      const settling = !goesOn() || !queues.hasDeliverable;
-      const asked = settling && (await this.#scope.host.emitBoundary({ type: "agent_before_settle", outcome }));
-      if (!goesOn() || !(asked || queues.hasDeliverable)) return this.signal.aborted ? "aborted" : outcome;
+      if (!(await this.#hasMoreToDo(outcome))) return this.signal.aborted ? "aborted" : outcome;
       incoming = queues.takeNext();
     }
+  }
+
+  /** Extensions hear `agent_before_settle` only if the queue gives the run no reason to go on. */
+  async #hasMoreToDo(outcome: Outcome): Promise<boolean> {
+    const { queues } = this.#parts;
+    if (this.#mayGoOn(outcome) && queues.hasDeliverable) return true;
+    const asked = await this.#scope.host.emitBoundary({ type: "agent_before_settle", outcome });
+    return this.#mayGoOn(outcome) && (asked || queues.hasDeliverable);
+  }
+
+  /** A failure or an abort ends a run; an interruption does not. */
+  #mayGoOn(outcome: Outcome): boolean {
+    return !this.signal.aborted && (outcome === "completed" || this.#attempt.signal.aborted);
   }
 
   /** Runs the loop, and again after each remedy that works. */
@@ -122,17 +132,19 @@ export class Run {
 
   async #endTurn({ index, answer, results, outcome }: Turn): Promise<boolean> {
     const { queues, recorder } = this.#parts;
-    const facts = { message: answer.message, toolResults: results.map(({ message }) => message) };
-    const entryIds = { messageEntryId: answer.entryId, toolResultEntryIds: results.map(({ entryId }) => entryId) };
+    const { message } = answer;
+    const toolResults = results.map((result) => result.message);
     const asked = await this.#scope.host.emitBoundary({
       type: "turn_end",
       turnIndex: index,
       outcome,
-      ...facts,
-      ...entryIds,
+      message,
+      toolResults,
+      messageEntryId: answer.entryId,
+      toolResultEntryIds: results.map(({ entryId }) => entryId),
     });
-    this.#scope.announce({ type: "turn_end", ...facts });
-    for (const message of queues.asides.splice(0)) recorder.note(message);
+    this.#scope.announce({ type: "turn_end", message, toolResults });
+    for (const aside of queues.asides.splice(0)) recorder.note(aside);
     return asked;
   }
 }

@@ -78,7 +78,7 @@ export class ToolExecutor {
   }
 
   async #prepare(call: Call): Promise<Prepared> {
-    const { identity, args, fault, signal } = call;
+    const { identity, args, fault } = call;
     await this.#emit({ type: "tool_execution_start", ...identity, args });
     if (fault) return { call, refusal: errorResult(fault) };
     try {
@@ -86,17 +86,25 @@ export class ToolExecutor {
       const tool = this.#parts.registry.require(identity.toolName, identity.parentToolCallId ? "tool" : "model");
       // Guards may change the input in place, which must not rewrite history.
       const input = tool.parse(structuredClone(args));
-      for (const guarded of this.#scope.host.has("tool_call") ? (tool.guardInputs?.(input) ?? [input]) : []) {
-        if (signal.aborted) break;
-        const verdict = await this.#scope.host.emit({ type: "tool_call", ...identity, input: guarded });
-        if (!verdict?.block) continue;
-        const refusal = errorResult(verdict.reason ?? "An extension blocked this call. Do not try it again.");
-        return { call, refusal: verdict.terminate ? { ...refusal, terminate: true } : refusal };
-      }
-      return { call, tool, input };
+      const refusal = await this.#askGuards(call, tool, input);
+      return refusal ? { call, refusal } : { call, tool, input };
     } catch (error) {
       return { call, refusal: errorResult(messageOf(error)) };
     }
+  }
+
+  /** The result of a call that an extension blocks. A call that changes several files is shown once for each. */
+  async #askGuards({ identity, signal }: Call, tool: Tool, input: ToolInput): Promise<ToolResult | undefined> {
+    const { host } = this.#scope;
+    if (!host.has("tool_call")) return undefined;
+    for (const guarded of tool.guardInputs?.(input) ?? [input]) {
+      if (signal.aborted) break;
+      const verdict = await host.emit({ type: "tool_call", ...identity, input: guarded });
+      if (!verdict?.block) continue;
+      const refusal = errorResult(verdict.reason ?? "An extension blocked this call. Do not try it again.");
+      return verdict.terminate ? { ...refusal, terminate: true } : refusal;
+    }
+    return undefined;
   }
 
   async #run(prepared: Prepared): Promise<Finished> {

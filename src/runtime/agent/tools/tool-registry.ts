@@ -1,9 +1,11 @@
 // The tools of one session, built-in and registered, and which of them are on.
 
+import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { UserError } from "../../../platform/errors.ts";
 import type { ToolDeclaration } from "../../../providers/messages.ts";
 import type { Tool } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
+import type { Member } from "../../extensions/registry.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { SessionScope } from "../scope.ts";
 import type { ToolPolicy } from "./tool-policy.ts";
@@ -24,6 +26,9 @@ export class ToolRegistry {
   /** What `setActive` has decided. A tool that is registered later is not in here, and starts as it would have. */
   #switched = new Map<string, boolean>();
   #selectedForRun: readonly string[] | undefined;
+  /** Asked for several times in each turn, so kept until the extensions or their tools change. */
+  #allowed: { members: readonly Member[]; tools: readonly RegisteredTool[] } | undefined;
+  #unwatch: Unsubscribe | undefined;
 
   constructor(
     scope: Pick<SessionScope, "host" | "settings">,
@@ -37,8 +42,16 @@ export class ToolRegistry {
   }
 
   /** Every tool that the session is allowed. */
-  get all(): RegisteredTool[] {
-    return this.#known().filter((tool) => tool.mandatory || this.policy.allows(tool.name));
+  get all(): readonly RegisteredTool[] {
+    const { members, changes } = this.#scope.host.registry;
+    if (this.#allowed?.members === members) return this.#allowed.tools;
+    this.#unwatch?.();
+    this.#unwatch = changes.subscribe(() => {
+      this.#allowed = undefined;
+    });
+    const tools = this.#known().filter((tool) => tool.mandatory || this.policy.allows(tool.name));
+    this.#allowed = { members, tools };
+    return tools;
   }
 
   get active(): RegisteredTool[] {
@@ -71,7 +84,7 @@ export class ToolRegistry {
   }
 
   isSequential(name: string): boolean {
-    return this.#known().find((tool) => tool.name === name)?.executionMode === "sequential";
+    return this.all.find((tool) => tool.name === name)?.executionMode === "sequential";
   }
 
   /** The tool for a call. What this throws is the call's result. */
@@ -115,14 +128,24 @@ export function declarationOf({ name, description, parameters, constrainedSampli
 }
 
 export function infoOf(tool: RegisteredTool): ToolInfo {
-  const { name, description, parameters, promptGuidelines, promptSnippet, exposure = "direct", mandatory } = tool;
-  const { defaultActive, namespace, annotations, outputSchema } = tool;
-  const sourceInfo = tool.sourceInfo ?? {
-    path: `<builtin:${name}>`,
-    source: "builtin",
-    scope: "temporary",
-    origin: "top-level",
+  const { name } = tool;
+  return {
+    name,
+    description: tool.description,
+    parameters: tool.parameters,
+    promptGuidelines: tool.promptGuidelines,
+    promptSnippet: tool.promptSnippet,
+    sourceInfo: tool.sourceInfo ?? {
+      path: `<builtin:${name}>`,
+      source: "builtin",
+      scope: "temporary",
+      origin: "top-level",
+    },
+    exposure: tool.exposure ?? "direct",
+    mandatory: tool.mandatory,
+    defaultActive: tool.defaultActive,
+    namespace: tool.namespace,
+    annotations: tool.annotations,
+    outputSchema: tool.outputSchema,
   };
-  const traits = { exposure, mandatory, defaultActive, namespace, annotations, outputSchema };
-  return { name, description, parameters, promptGuidelines, promptSnippet, sourceInfo, ...traits };
 }

@@ -45,9 +45,8 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
     get model() {
       const { model } = selection;
       // An extension's own `read` prints no tags, and line edits cannot do without them.
-      return model && scope.host.registry.tools.some(({ name }) => name === "read")
-        ? { ...model, editFormat: "replace" as const }
-        : model;
+      const hasOwnRead = registry.all.some(({ name, sourceInfo }) => name === "read" && sourceInfo !== undefined);
+      return model && hasOwnRead ? { ...model, editFormat: "replace" as const } : model;
     },
     get thinkingLevel() {
       return selection.thinkingLevel;
