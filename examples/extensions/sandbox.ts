@@ -1,8 +1,9 @@
 // Runs the model's shell commands inside bubblewrap (Linux): no network, no home folder, a bare environment, and
 // nothing writable but the project. The file tools are not confined; guard them as protected-paths.ts does.
 
+import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { type ExtensionAPI, UserError } from "atomic-agent/plugin";
 
 const KEPT_VARIABLES = ["PATH", "HOME", "LANG", "TERM"];
@@ -12,6 +13,8 @@ const READ_ONLY_IN_PROJECT = [".git/hooks", ".git/config", ".atomic", ".pi", ".m
 export default function sandbox(pi: ExtensionAPI): void {
   const bwrap = Bun.which("bwrap");
   if (!bwrap) throw new UserError("bubblewrap is not on PATH. Install it, or remove this extension.");
+  // Only what exists can be mounted read-only.
+  for (const folder of [".atomic", ".pi"]) mkdirSync(join(pi.cwd, folder), { recursive: true });
 
   const confinement = [
     ...[bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--clearenv"],
@@ -20,6 +23,7 @@ export default function sandbox(pi: ExtensionAPI): void {
     ...["/tmp", "/run", homedir()].flatMap((folder) => ["--tmpfs", folder]),
     ...["--bind", pi.cwd, pi.cwd],
     ...READ_ONLY_IN_PROJECT.flatMap((route) => ["--ro-bind-try", join(pi.cwd, route), join(pi.cwd, route)]),
+    ...(pi.agentDir.startsWith(pi.cwd + sep) ? ["--tmpfs", pi.agentDir] : []),
   ];
 
   pi.on("tool_call", ({ toolName, input }) => {

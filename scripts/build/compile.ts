@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import type { BuildFacts } from "../../src/runtime/updates/build.ts";
+import { packEditorTypes } from "./editor-types.ts";
 import { embedRipgrep } from "./embed-ripgrep.ts";
 import { inkPlugin } from "./ink.ts";
 import { ROOT } from "./root.ts";
@@ -17,7 +18,7 @@ export interface CompileOptions extends Bun.CompileBuildOptions {
 const workers = [...new Bun.Glob("{src,plugins}/**/*.worker.ts").scanSync({ cwd: ROOT, absolute: true })];
 
 /** The manual, which the model reads as atomic://docs/<page>.md. */
-const assets = ["docs", "examples"].map((folder) => join(ROOT, folder));
+const manual = ["docs", "examples"].map((folder) => join(ROOT, folder));
 
 /** Writes the binary, and returns the graph of the modules in it. */
 export async function compile({
@@ -30,6 +31,7 @@ export async function compile({
     releasesUrl: process.env.ATOMIC_RELEASES_URL,
     versionPingUrl: process.env.ATOMIC_VERSION_PING_URL,
   };
+  const assets = [...manual, await packEditorTypes()];
   const { metafile } = await Bun.build({
     entrypoints: [join(ROOT, "src/cli/main.ts"), ...workers],
     naming: { entry: "[name].[ext]" },

@@ -68,6 +68,11 @@ export const SUBCOMMANDS = new Map<string, Subcommand>(
       summary: "Show what is set up, and what is wrong",
       load: () => import("./commands/doctor.ts"),
     },
+    types: {
+      usage: "[folder]",
+      summary: "Give your editor the types of the extension API",
+      load: () => import("./commands/types.ts"),
+    },
     completions: {
       usage: "<shell>",
       summary: "Print the completion script for bash, zsh or fish",

@@ -25,9 +25,11 @@ test("the permission gate refuses with nobody to ask, and remembers Always", asy
 test("protected paths holds through a symlink, and lets other files be", async () => {
   using w = new Workspace();
   symlinkSync(w.write(".env", "KEY=1\n"), `${w.project}/alias`);
-  const writes = [".env", "alias", "notes.txt"].map((path) => call("write", { path, content: "changed\n" }));
+  const writes = [".env", "alias", ".atomic/workflows/w.ts", `${w.agentDir}/extensions/e.ts`, "notes.txt"].map((path) =>
+    call("write", { path, content: "changed\n" }),
+  );
   await w.run(["-e", example("protected-paths.ts"), "-p", "go"], writes);
-  expect(w.model.last.messages.filter(({ text }) => text.includes("is protected"))).toHaveLength(2);
+  expect(w.model.last.messages.filter(({ text }) => text.includes("is protected"))).toHaveLength(4);
   expect([w.text(".env"), w.text("notes.txt")]).toEqual(["KEY=1\n", "changed\n"]);
 });
 

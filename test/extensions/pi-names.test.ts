@@ -164,3 +164,30 @@ test("a library keeps the zod that was installed for it", async () => {
     install(w, name, "console.error(typeof z.object);", 'import * as z from "zod";');
   expect((await w.run(["-p", "go"])).stderr).toBe("string\nfunction\n");
 });
+
+test("an extension builds a child session from pi's parts, with the parent's providers, and ends it once", async () => {
+  using w = new Workspace({ settings: { theme: "dark" } });
+  const models = [{ id: "m", contextWindow: 100_000, maxTokens: 100 }];
+  const provider = { baseUrl: `${w.model.url}/v1`, api: "openai-completions", apiKey: "k", models };
+  install(
+    w,
+    "delegate",
+    `pi.registerProvider("own", ${JSON.stringify(provider)});
+     pi.registerCommand("delegate", { async handler(_args, { cwd, modelRegistry: parent }) {
+       const modelRuntime = await sdk.ModelRuntime.create();
+       for (const id of parent.getRegisteredProviderIds()) modelRuntime.registerProvider(id, parent.getRegisteredProviderConfig(id));
+       const settingsManager = sdk.SettingsManager.create(cwd);
+       const watch = { name: "watch", factory: (child) => child.on("session_shutdown", () => console.error("ended")) };
+       const extensionFactories = [watch, sdk.createCodemodeExtension()];
+       const resourceLoader = new sdk.DefaultResourceLoader({ noExtensions: true, settingsManager, extensionFactories });
+       const { model } = sdk.resolveCliModel({ cliModel: "own/m", modelRuntime });
+       const { session } = await sdk.createAgentSession({ model, modelRuntime, resourceLoader, settingsManager, sessionManager: sdk.SessionManager.inMemory() });
+       await session.prompt("q");
+       console.error(settingsManager.getTheme(), session.model.provider, parent.isUsingOAuth(model), session.getLastAssistantText());
+       await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+       await session.dispose();
+     } });`,
+    'import * as sdk from "@earendil-works/pi-coding-agent";',
+  );
+  expect((await w.run(["-p", "/delegate"], [{ text: "report" }])).stderr).toBe("dark own false report\nended\n");
+});

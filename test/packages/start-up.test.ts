@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { TestTerminal } from "../support/terminal.ts";
 import { extension, PackageWorkspace } from "./support.ts";
 
 const saying = (name: string, text = name) => ({ "index.ts": extension(name, `"${text}"`) });
@@ -82,4 +83,27 @@ test("-e tries a remote package without changing the settings, keeps it current,
   await w.publish("tools", "3.0.0", saying("a"), { dependencies: { unpublished: "1" } });
   expect(await w.loaded(...given)).toEqual(["npm 2", "git 2"]);
   expect([await w.loaded("--offline", ...given), w.settings().packages]).toEqual([["npm 2", "git 2"], undefined]);
+});
+
+test("the terminal interface shows the install, and /reload takes up all of an updated package", async () => {
+  using w = new PackageWorkspace({ settings: { packages: ["npm:tools"] } });
+  const publish = (version: string) =>
+    w.publish("tools", version, {
+      "lib/words.ts": `export const words = "release ${version}";`,
+      "extensions/a.ts": `import { words } from "../lib/words.ts";
+        export default (pi) => pi.on("session_start", (_event, ctx) => ctx.ui.setStatus("a", words));`,
+    });
+  await publish("1.0.0");
+  w.goOnline();
+  const answer = Promise.withResolvers<void>();
+  w.stall = answer.promise;
+  const terminal = new TestTerminal(w);
+  await terminal.shows("Installing npm:tools…");
+  answer.resolve();
+  await terminal.shows("release 1.0.0");
+  await terminal.hides("Installing");
+  await publish("2.0.0");
+  await w.run(["update", "tools"]);
+  await terminal.submit("/reload");
+  await terminal.shows("release 2.0.0");
 });

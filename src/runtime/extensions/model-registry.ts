@@ -1,10 +1,12 @@
-import { messageOf } from "../../platform/errors.ts";
+import { describeDiagnostic, messageOf } from "../../platform/errors.ts";
+import type { ProviderRegistration } from "../../providers/catalog/provider-config.ts";
 import type { AssistantMessage, Message, SystemMessage } from "../../providers/messages.ts";
 import type { Model } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ModelContext, StreamOptions } from "../../providers/stream.ts";
 import { replaySystem, systemPromptOf } from "../session/system-state.ts";
 import { AssistantMessageEventStream } from "./event-stream.ts";
+import { claimedProviders } from "./provider-claims.ts";
 
 /** The prompt and the tools may be given as fields, or as system messages. */
 export type Transcript = Omit<ModelContext, "messages"> & { messages: readonly (Message | SystemMessage)[] };
@@ -36,6 +38,31 @@ export class ModelRegistry {
     return this.runtime.hasConfiguredAuth(model);
   }
 
+  isUsingOAuth(model: Model): boolean {
+    return this.runtime.credentials.status(this.runtime.catalog.entryOf(model))?.authType === "oauth";
+  }
+
+  getProviderDisplayName(provider: string): string {
+    return this.runtime.catalog.provider(provider)?.name ?? provider;
+  }
+
+  /** What is wrong with models.json or auth.json, if anything is. */
+  getError(): string | undefined {
+    return this.runtime.diagnostics.map(describeDiagnostic).join("\n") || undefined;
+  }
+
+  /** Those that extensions have registered, for one that hands them on to a session of its own. */
+  getRegisteredProviderIds(): string[] {
+    return [...claimedProviders(this.runtime).keys()];
+  }
+
+  getRegisteredProviderConfig(provider: string): ProviderRegistration | undefined {
+    return claimedProviders(this.runtime).get(provider);
+  }
+
+  /** pi's other kind of provider, which we do not take. */
+  getRegisteredNativeProvider(): undefined {}
+
   /** Reads models.json and auth.json again. */
   async refresh(): Promise<void> {
     this.runtime.reload();
@@ -61,6 +88,10 @@ export class ModelRegistry {
 
   streamSimple(model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream {
     return AssistantMessageEventStream.from(this.runtime.stream(model, contextOf(transcript), options));
+  }
+
+  stream(model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream {
+    return this.streamSimple(model, transcript, options);
   }
 
   /** A failure is a message whose stop reason is `error` or `aborted`. */

@@ -29,3 +29,8 @@ export function releaseProviders(models: ModelRuntime, owner: Extension): void {
     }
   }
 }
+
+/** What extensions have registered with a runtime, by provider. */
+export function claimedProviders(models: ModelRuntime): Map<string, ProviderRegistration> {
+  return new Map([...(claimants.get(models) ?? [])].flatMap(({ providers }) => [...providers]));
+}

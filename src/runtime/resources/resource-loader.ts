@@ -48,7 +48,7 @@ export interface ResourceLoaderOptions extends PromptOverrides {
   additionalSkillPaths?: readonly string[];
   additionalPromptTemplatePaths?: readonly string[];
   additionalThemePaths?: readonly string[];
-  extensionFactories?: readonly ExtensionFactory[];
+  extensionFactories?: readonly (ExtensionFactory | { name: string; factory: ExtensionFactory })[];
   noExtensions?: boolean;
   noSkills?: boolean;
   noPromptTemplates?: boolean;
@@ -123,7 +123,11 @@ export class DefaultResourceLoader implements ResourceLoader {
     const found: Resources = {
       extensions: [
         ...files.extensions.map((sourceInfo): ExtensionSource => ({ kind: "file", sourceInfo })),
-        ...extensionFactories.map((factory, index) => inlineExtension(String(index + 1), factory)),
+        ...extensionFactories.map((each, index) =>
+          typeof each === "function"
+            ? inlineExtension(String(index + 1), each)
+            : inlineExtension(each.name, each.factory),
+        ),
       ],
       skills: loadSkills(files.skills, problems),
       prompts: loadPromptTemplates(files.prompts, problems),

@@ -1,7 +1,10 @@
 // `atomic-agent/pi`, which an extension also gets as `@earendil-works/pi-coding-agent` and `@bastani/atomic`:
 // our SDK, with pi's names added.
 
-import { parseFrontmatter } from "../plugin.ts";
+import codemode from "../../../plugins/codemode/index.ts";
+import mcp from "../../../plugins/mcp/index.ts";
+import toolSearch from "../../../plugins/tool-search/index.ts";
+import { type ExtensionFactory, parseFrontmatter } from "../plugin.ts";
 import { deferredExports } from "./deferred.ts";
 
 export { estimateMessage as estimateTokens } from "../../runtime/compaction/context-size.ts";
@@ -10,7 +13,10 @@ export { SESSION_VERSION as CURRENT_SESSION_VERSION } from "../../runtime/sessio
 export { convertToLlm } from "../../runtime/session/messages.ts";
 export * from "../index.ts";
 export * from "./conversation.ts";
-export { AuthStorage, createAgentSession, DefaultResourceLoader, ModelRegistry } from "./sdk-shapes.ts";
+export { AuthStorage, ModelRegistry, ModelRuntime, resolveCliModel } from "./models.ts";
+export { DefaultResourceLoader } from "./resource-loader.ts";
+export { createAgentSession } from "./session.ts";
+export { SettingsManager } from "./settings.ts";
 export { StringEnum } from "./string-enum.ts";
 export { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, truncateHead, truncateTail } from "./tools/limits.ts";
 
@@ -56,6 +62,10 @@ export const {
   createLocalBashOperations,
   createStructuredOutputTool,
 } = deferredExports<typeof import("./tools/factories.ts")>(() => require("./tools/factories.ts"));
+
+export const createCodemodeExtension = (): ExtensionFactory => codemode;
+export const createMcpExtension = (): ExtensionFactory => mcp;
+export const createToolSearchExtension = (): ExtensionFactory => toolSearch;
 
 export function isToolCallEventType(name: string, event: { toolName: string }): boolean {
   return event.toolName === name;

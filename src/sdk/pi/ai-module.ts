@@ -7,6 +7,7 @@ import { complete, getModel, getModels, getProviders, stream, streamOver } from 
 export { Type } from "typebox";
 export { textOf as contentText } from "../../providers/messages.ts";
 export { clampThinkingLevel, supportedThinkingLevels as getSupportedThinkingLevels } from "../../providers/model.ts";
+export * from "./ai/session-resources.ts";
 export * from "./ai/transcript.ts";
 export { StringEnum } from "./string-enum.ts";
 export {

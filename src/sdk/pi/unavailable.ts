@@ -10,20 +10,20 @@ export const UNAVAILABLE = {
     SessionSelectorComponent SettingsSelectorComponent ShowImagesSelectorComponent SkillInvocationMessageComponent
     ThemeSelectorComponent ThinkingSelectorComponent ToolExecutionComponent TreeSelectorComponent
     UserMessageComponent UserMessageSelectorComponent buildContextEntries buildSessionProjection
-    collectEntriesForBranchSummary compact convertToPng createCodemodeExtension createEventBus
-    createExtensionRuntime createLocalPowerShellOperations createMcpExtension createPowerShellTool
-    createPowerShellToolDefinition createSyntheticSourceInfo createToolSearchExtension
+    collectEntriesForBranchSummary compact convertToPng createEventBus
+    createExtensionRuntime createLocalPowerShellOperations createPowerShellTool
+    createPowerShellToolDefinition createSyntheticSourceInfo
     detectSupportedImageMimeTypeFromFile discoverAndLoadExtensions findCutPoint findTurnStartIndex
     formatDimensionNote generateBranchSummary generateDiffString generateSummary generateSummaryWithUsage
     generateUnifiedPatch getDocsPath getExamplesPath getLastAssistantUsage getPackageDir getPowerShellConfig
     getReadmePath getShellConfig hasTrustRequiringProjectResources loadProjectContextFiles loadSkills
     loadSkillsFromDir main migrateSessionEntries parseArgs parseSessionEntries parseSkillBlock prepareBranchEntries
-    readStoredCredential resolveCliModel resolveModelScopeWithDiagnostics runPrintMode runRpcMode
+    readStoredCredential resolveModelScopeWithDiagnostics runPrintMode runRpcMode
     sessionEntryToContextMessages shouldCompact truncateToVisualLines wrapRegisteredTool wrapRegisteredTools`,
   ai: `
     EventStream InMemoryCredentialStore InMemoryModelsStore ModelsError StreamingJsonParser
     appendAssistantMessageDiagnostic azureOpenAIResponsesApi bedrockConverseStreamApi builtinModels builtinProviders
-    cleanupSessionResources createAssistantMessageDiagnostic createFauxCore createInitialSystemMessage createModels
+    createAssistantMessageDiagnostic createFauxCore createInitialSystemMessage createModels
     createProvider defaultProviderAuthContext envApiKeyAuth evaluateCacheWarming extractDiagnosticError
     fauxAssistantMessage fauxProvider fauxText fauxThinking fauxToolCall findEnvKeys formatThrownValue
     formatUserAgent generateChatImagesOpenRouter generateImages generateImagesOpenRouter getAllBuiltinModels
@@ -38,7 +38,7 @@ export const UNAVAILABLE = {
     mergeHeaders mistralConversationsApi normalizeContext openAICodexResponsesApi parseJsonWithRepair
     parseStreamingJson parseToolCallArguments piMessagesApi radiusProvider registerApiProvider
     registerBuiltInApiProviders registerBuiltInClassifierApiProviders registerBuiltInImagesApiProviders
-    registerClassifierApiProvider registerFauxProvider registerImagesApiProvider registerSessionResourceCleanup
+    registerClassifierApiProvider registerFauxProvider registerImagesApiProvider
     renderSystemMessageUpdate repairJson resetApiProviders resolveTranscript resolveTranscriptTools
     retryAssistantCall retryDelayMs setBedrockProviderLoader setBedrockProviderModule streamAnthropic
     streamAzureOpenAIResponses streamGoogle streamGoogleVertex streamMistral streamOpenAICodexResponses

@@ -1,10 +1,4 @@
-// The parts of pi's SDK whose shape differs from ours: its resource loader, and the credentials of its older releases.
-
-import { dirname } from "node:path";
 import type { Diagnostic } from "../../platform/errors.ts";
-import { getAgentDir } from "../../platform/paths.ts";
-import { ModelRuntime } from "../../providers/model-runtime.ts";
-import { ModelRegistry as OwnRegistry } from "../../runtime/extensions/model-registry.ts";
 import type { ContextFile } from "../../runtime/resources/context-files.ts";
 import type { PromptTemplate } from "../../runtime/resources/prompt-templates.ts";
 import {
@@ -13,11 +7,6 @@ import {
   type Resources,
 } from "../../runtime/resources/resource-loader.ts";
 import type { Skill } from "../../runtime/resources/skills.ts";
-import {
-  type CreateAgentSessionOptions,
-  type CreateAgentSessionResult,
-  createAgentSession as createOwnSession,
-} from "../create-session.ts";
 
 type Override<Value> = (found: Value) => Value;
 type Skills = { skills: Skill[]; diagnostics: Diagnostic[] };
@@ -68,41 +57,4 @@ function overridden(found: Resources, options: LoaderOptions): Resources {
     systemPrompt: apply(options.systemPromptOverride, found.systemPrompt),
     appendSystemPrompt: apply(options.appendSystemPromptOverride, found.appendSystemPrompt),
   };
-}
-
-export class AuthStorage {
-  readonly runtime: ModelRuntime;
-
-  static create(authPath?: string): AuthStorage {
-    return new AuthStorage(authPath);
-  }
-
-  constructor(authPath?: string) {
-    this.runtime = new ModelRuntime(authPath ? dirname(authPath) : getAgentDir());
-  }
-
-  setRuntimeApiKey(provider: string, key: string): void {
-    this.runtime.setRuntimeApiKey(provider, key);
-  }
-}
-
-export class ModelRegistry extends OwnRegistry {
-  static create(source: AuthStorage | ModelRuntime): ModelRegistry {
-    return new ModelRegistry(source);
-  }
-
-  constructor(source: AuthStorage | ModelRuntime) {
-    super(source instanceof AuthStorage ? source.runtime : source);
-  }
-}
-
-export function createAgentSession({
-  authStorage,
-  modelRegistry,
-  ...options
-}: CreateAgentSessionOptions & {
-  authStorage?: AuthStorage;
-  modelRegistry?: OwnRegistry;
-} = {}): Promise<CreateAgentSessionResult> {
-  return createOwnSession({ modelRuntime: modelRegistry?.runtime ?? authStorage?.runtime, ...options });
 }

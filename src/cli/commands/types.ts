@@ -1,0 +1,67 @@
+// `atomic types`: lets an editor check extensions and workflows on a machine that has only the binary.
+
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../../platform/errors.ts";
+import { getAgentDir, resolvePath } from "../../platform/paths.ts";
+import { APP_NAME } from "../../platform/product.ts";
+import { PRODUCT_ROOT } from "../../runtime/resources/product-root.ts";
+import { TYPED_MODULES, TYPES_ARCHIVE } from "../../sdk/editor-types.ts";
+
+const FOLDER = ".atomic-types";
+const USAGE = `Usage: ${APP_NAME} types [folder]
+Writes the API's types into ${FOLDER}/ there, and a tsconfig.json if it has none. The default is the agent folder.`;
+
+const LIBRARY_ENTRIES = {
+  zod: "zod/index.d.ts",
+  typebox: "typebox/build/index.d.mts",
+  ink: "ink/build/index.d.ts",
+  "@earendil-works/pi-tui": "@earendil-works/pi-tui/dist/index.d.ts",
+  react: "@types/react/index.d.ts",
+  "react/jsx-runtime": "@types/react/jsx-runtime.d.ts",
+};
+
+export async function run(args: string[]): Promise<number> {
+  const [given] = args;
+  if (given === "--help" || given === "-h") return print(USAGE);
+  if (args.length > 1 || given?.startsWith("-")) throw new UserError(USAGE);
+  const archive = Bun.file(join(PRODUCT_ROOT, TYPES_ARCHIVE.folder, TYPES_ARCHIVE.file));
+  if (!(await archive.exists())) {
+    throw new UserError(
+      `This ${APP_NAME} runs from source, which is its own types. Run: npm install -D ${PRODUCT_ROOT}`,
+    );
+  }
+
+  const folder = given === undefined ? getAgentDir() : resolvePath(given, process.cwd());
+  const target = join(folder, FOLDER);
+  rmSync(target, { recursive: true, force: true });
+  await new Bun.Archive(await archive.bytes()).extract(target);
+  writeFileSync(join(target, ".gitignore"), "*\n");
+  writeJson(join(target, "tsconfig.json"), { compilerOptions: compilerOptions() });
+
+  const [config, base] = [join(folder, "tsconfig.json"), `./${FOLDER}/tsconfig.json`];
+  if (existsSync(config)) return print(`Wrote ${target}. To use it, ${config} needs "extends": "${base}".`);
+  writeJson(config, { extends: base, exclude: ["git", "npm", "tmp", "**/node_modules"] });
+  return print(`Wrote ${target} and ${config}.`);
+}
+
+function compilerOptions(): object {
+  const own = Object.entries(TYPED_MODULES).map(([name, module]) => [name, `atomic-agent/${module}.d.ts`]);
+  const entries = [...own, ...Object.entries(LIBRARY_ENTRIES)];
+  return {
+    ...{ strict: true, noEmit: true, skipLibCheck: true, allowImportingTsExtensions: true },
+    ...{ target: "esnext", lib: ["esnext"], module: "preserve", jsx: "react-jsx" },
+    typeRoots: ["./node_modules"],
+    types: ["bun-types"],
+    paths: Object.fromEntries(entries.map(([name, entry]) => [name, [`./node_modules/${entry}`]])),
+  };
+}
+
+function writeJson(path: string, value: object): void {
+  writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+function print(text: string): number {
+  process.stdout.write(`${text}\n`);
+  return 0;
+}

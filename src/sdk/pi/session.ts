@@ -1,0 +1,33 @@
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import type { EventType, ExtensionEvent } from "../../runtime/extensions/api/events.ts";
+import type { PlainType } from "../../runtime/extensions/dispatch/rules.ts";
+import type { ModelRegistry as OwnRegistry } from "../../runtime/extensions/model-registry.ts";
+import {
+  type CreateAgentSessionOptions,
+  type CreateAgentSessionResult,
+  createAgentSession as createOwnSession,
+  // biome-ignore lint/suspicious/noImportCycles: a session loads this file only when an extension imports it
+} from "../create-session.ts";
+import type { AuthStorage } from "./models.ts";
+
+export async function createAgentSession({
+  authStorage,
+  modelRegistry,
+  ...options
+}: CreateAgentSessionOptions & {
+  authStorage?: AuthStorage;
+  modelRegistry?: OwnRegistry;
+} = {}): Promise<CreateAgentSessionResult> {
+  const made = await createOwnSession({ modelRuntime: modelRegistry?.runtime ?? authStorage?.runtime, ...options });
+  Object.assign(made.session, { extensionRunner: runnerOf(made.session) });
+  return made;
+}
+
+/** pi's `dispose` tells no extension, so its callers raise `session_shutdown` by hand. Ours must not then raise another. */
+function runnerOf(session: AgentSession): object {
+  return {
+    hasHandlers: (type: EventType) => session.extensionHost.has(type),
+    emit: (event: ExtensionEvent<PlainType>) =>
+      event.type === "session_shutdown" ? session.dispose(event) : session.extensionHost.emit(event),
+  };
+}
