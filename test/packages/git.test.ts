@@ -35,7 +35,7 @@ test("work done in a clone is dropped only with --force", async () => {
   await w.run(["install", "git:git.test/u/r"]);
   w.commit("u/r", saying("two"));
   w.write(join(clone, "extensions/a.ts"), extension("a", '"mine"'));
-  expect((await w.run(["update", "--extensions"])).stderr).toContain("holds changes that would be lost");
+  expect((await w.run(["update", "--all", "--force"])).stderr).toContain("holds changes that would be lost");
   w.git(clone, "commit", "-qam", "mine");
   expect((await w.run(["remove", "git:git.test/u/r"])).stderr).toContain("holds changes that would be lost");
   expect(await w.loaded()).toEqual(["mine"]);

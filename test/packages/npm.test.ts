@@ -101,3 +101,13 @@ test("npmCommand does the installing, but not an untrusted project's", async () 
   expect(w.text("../home/calls")).toBe("user install tools@latest\n".repeat(2));
   expect(existsSync(join(w.project, "ran"))).toBe(false);
 });
+
+test("installing in a project leaves the project's own workspace alone", async () => {
+  using w = new PackageWorkspace();
+  const manifest = '{"workspaces":["**", ".atomic/**"],"dependencies":{"theirs":"1"}}';
+  w.write("package.json", manifest);
+  await w.publish("tools", "1.0.0", saying("one"));
+  expect((await w.run(["install", "-l", "npm:tools"])).code).toBe(0);
+  expect([readdirSync(w.project).sort(), w.text("package.json")]).toEqual([[".atomic", "package.json"], manifest]);
+  expect(await w.loaded("--approve")).toEqual(["one"]);
+});

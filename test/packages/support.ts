@@ -6,7 +6,7 @@ import { type Options, Workspace } from "../support/workspace.ts";
 
 type Files = Record<string, string | object>;
 
-export const GIT_HOST = "git.test";
+const GIT_HOST = "git.test";
 
 /** An extension with one tool, whose description tells the model the value of `answer`. */
 export function extension(name: string, answer = `"${name}"`, imports = ""): string {

@@ -20,7 +20,7 @@ With nothing named, updates ${APP_NAME} itself.
   --self, self       ${APP_NAME} itself
   --all              The packages, then ${APP_NAME}
   --models           The providers' model lists
-  --force            Reinstall what is current, and drop edits to a clone`;
+  --force            Reinstall ${APP_NAME}, or a named package even if it has been edited`;
 
 const OWN_NAMES = ["self", APP_NAME];
 
@@ -54,7 +54,9 @@ async function updatePackages(named: readonly string[], invocation: Invocation):
   const codes = [invocation.reportProblems()];
   const chosen = named.length === 0 ? all : named.flatMap((word) => choose(word, all, invocation.places.cwd));
   if (chosen.length === 0) say("There are no packages to update.");
-  for (const each of chosen) codes.push(await updatePackage(each, invocation).then(() => 0, reportFailure));
+  // `--all --force` is meant for the program, and must not cost the edits in every clone.
+  const force = named.length > 0 && invocation.flags.force === true;
+  for (const each of chosen) codes.push(await updatePackage(each, force, invocation).then(() => 0, reportFailure));
   return Math.max(...codes);
 }
 
@@ -70,19 +72,19 @@ function choose(word: string, among: readonly ConfiguredPackage[], cwd: string):
   return found;
 }
 
-async function updatePackage(configured: ConfiguredPackage, invocation: Invocation): Promise<void> {
+async function updatePackage(configured: ConfiguredPackage, force: boolean, invocation: Invocation): Promise<void> {
   const { source, entry, scope, installed } = configured;
   const name = withoutCredentials(entry.source);
   if (source.kind === "local") return say(`${name} is used where it is, so there is nothing to fetch.`);
-  if (isPinned(source) && installed?.fits && !invocation.flags.force) {
+  if (isPinned(source) && installed?.fits && !force) {
     return say(`${name} is pinned. To move it, run "atomic install ${identityOf(source)}@<version>".`);
   }
   tellUser(`Checking ${name}…`);
-  const updating = invocation.installerFor(scope).update(source);
+  const updating = invocation.installerFor(scope, force).update(source);
   const { from, to } = await updating.catch((error: unknown) => {
     throw new UserError(`${name} was not updated, and stays as it was. ${messageOf(error)}`);
   });
   if (from === undefined) say(`Installed ${name} (${to}).`);
   else if (from !== to) say(`Updated ${name} from ${from} to ${to}.`);
-  else say(invocation.flags.force ? `Reinstalled ${name} (${to}).` : `${name} is up to date (${to}).`);
+  else say(force ? `Reinstalled ${name} (${to}).` : `${name} is up to date (${to}).`);
 }

@@ -124,12 +124,12 @@ export class Invocation {
     return problems.diagnostics.some(({ type }) => type === "error") ? 1 : 0;
   }
 
-  installerFor(scope: PackageScope): Installer {
+  installerFor(scope: PackageScope, force = this.flags.force): Installer {
     this.#interruption ??= interruption();
     return new Installer(homeOf(scope, this.places), {
       settings: this.settings.values,
       signal: this.#interruption,
-      force: this.flags.force,
+      force,
       mayAsk: process.stdin.isTTY === true,
       report: tellUser,
     });

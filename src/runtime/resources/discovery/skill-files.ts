@@ -43,7 +43,7 @@ export function findSkillFiles(root: string, loose: "top" | "below", problems: P
 function ignoreRulesIn(folder: string): IgnoreRules[] {
   const texts = IGNORE_FILES.flatMap((name) => readTextFile(join(folder, name)) ?? []);
   if (texts.length === 0) return [];
-  const ignore = require("ignore") as typeof import("ignore");
+  const { ignore } = require("./ignore-library.ts") as typeof import("./ignore-library.ts");
   return [{ folder, matcher: ignore().add(texts.join("\n")) }];
 }
 

@@ -39,7 +39,9 @@ export async function requireNoLocalWork(folder: string, context: InstallContext
   const edits = await git(["status", "--porcelain", "--untracked-files=all", "--", ...traces], folder, context);
   const commits = await git(["rev-list", "-1", "HEAD", "--branches", "--not", "--remotes", "--tags"], folder, context);
   if (edits || commits) {
-    throw new UserError(`${folder} holds changes that would be lost. Push or move them, or pass --force to drop them.`);
+    throw new UserError(
+      `${folder} holds changes that would be lost. Push or move them, or name the package with --force to drop them.`,
+    );
   }
 }
 
