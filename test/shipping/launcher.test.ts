@@ -2,7 +2,7 @@
 
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { open } from "../dock/drive.ts";
+import { fakeProgram, open } from "../dock/drive.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 
 const LAUNCHER = { agent: ["node", join(import.meta.dir, "../../bin/atomic.js")] };
@@ -50,4 +50,10 @@ test.each([
   await until("the request", () => w.model.requests.length > 0);
   child.kill(signal);
   expect(await child.exited).toBe(code);
+});
+
+test("on a system that the ripgrep package has no build for, rg on PATH is used", async () => {
+  using w = new Workspace(LAUNCHER);
+  Object.assign(w.env, fakeProgram(w, "rg", "echo 'rg: the one on PATH' >&2; exit 2"), { npm_config_arch: "other" });
+  expect(await w.tool("search", { pattern: "x" })).toContain("the one on PATH");
 });
