@@ -74,8 +74,8 @@ export { formatSize, truncateHead, truncateLine, truncateTail } from "../tools/o
 export type { BashOperations } from "../tools/shell/operations.ts";
 export type { Resource, SchemeHandler } from "../tools/targets/scheme-router.ts";
 export { errorResult, parseArguments, type ToolInput, type ToolResult, textResult } from "../tools/tool.ts";
+export type { WorkRow } from "../ui/tasks/rows.ts";
 export type { Places } from "./places.ts";
-export type { WorkRow } from "./task-views/rows.ts";
 
 export const fetchGuarded = lazily(async () => (await import("../platform/fetch/guarded-fetch.ts")).fetchGuarded);
 export const documentToText = lazily(async () => (await import("../tools/documents/document-text.ts")).documentToText);
@@ -83,10 +83,10 @@ export const prepareImage = lazily(async () => (await import("../tools/images.ts
 export const documentTypeOf = lazily(async () => (await import("../tools/documents/document-text.ts")).documentTypeOf);
 export const findPlaces = lazily(async () => (await import("./places.ts")).findPlaces);
 export const rankTools = lazily(async () => (await import("../runtime/extensions/tools/ranking.ts")).rankTools);
-export const showPanel = lazily(async () => (await import("./task-views/panel.ts")).showPanel);
-export const showBoard = lazily(async () => (await import("./task-views/board.ts")).showBoard);
-export const attachToTask = lazily(async () => (await import("./task-views/attach.ts")).attachToTask);
-export const readTranscript = lazily(async () => (await import("./task-views/transcript.ts")).readTranscript);
+export const showPanel = lazily(async () => (await import("../ui/tasks/panel.ts")).showPanel);
+export const showBoard = lazily(async () => (await import("../ui/tasks/board.ts")).showBoard);
+export const attachToTask = lazily(async () => (await import("../ui/tasks/attach.ts")).attachToTask);
+export const readTranscript = lazily(async () => (await import("../ui/tasks/transcript.ts")).readTranscript);
 
 function lazily<Args extends unknown[], Result>(
   load: () => Promise<(...args: Args) => Result | Promise<Result>>,
