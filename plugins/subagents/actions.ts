@@ -12,7 +12,7 @@ import * as z from "zod";
 import type { Crew } from "./crew.ts";
 import type { Agent } from "./definitions/agent.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
-import { enforceLimits } from "./limits.ts";
+import { reserveOutputs } from "./output-files.ts";
 import { reportsOf, statusLine } from "./reports.ts";
 import { LaunchRequest } from "./requests.ts";
 
@@ -40,7 +40,10 @@ export async function perform(input: ToolInput, call: Call): Promise<string> {
   switch (action) {
     case undefined: {
       const launch = await crew.plan(request, ctx);
-      await enforceLimits(launch.assignments, ctx);
+      await reserveOutputs(
+        launch.assignments.flatMap(({ namedOutput }) => namedOutput ?? []),
+        ctx,
+      );
       const children = crew.launch(launch, ctx);
       const ids = children.map((child) => `${child.id} (${child.agent})`).join(", ");
       return `Started ${plural(children.length, "child", "children")}: ${ids}. A message will bring the reports.`;

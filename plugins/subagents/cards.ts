@@ -15,6 +15,7 @@ import {
 
 export const NOTICE_TYPE = "subagent-report";
 const COLLAPSED_ROWS = 8;
+const COLOURS: Record<string, "success" | "error"> = { completed: "success", failed: "error" };
 
 export interface NoticeDetails {
   children: { id: string; agent: string; status: string; figures: string; preview: string }[];
@@ -34,7 +35,7 @@ export function renderNotice(
 ): Component {
   if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
   const rows = details.children.slice(0, COLLAPSED_ROWS).map(({ id, agent, status, figures, preview }) => {
-    const colour = status === "completed" ? "success" : status === "failed" ? "error" : "muted";
+    const colour = COLOURS[status] ?? "muted";
     const head = `${theme.fg(colour, "●")} ${sanitizeLine(agent)} ${id} ${theme.fg(colour, status)}${figures && theme.fg("dim", ` (${figures})`)}`;
     return `${head}  ${theme.fg("muted", sanitizeLine(preview))}`;
   });

@@ -1,7 +1,8 @@
 import { type AgentMessage, messageOf, type Task, type Tasks, type WorktreeChanges } from "atomic-agent/plugin";
+import { releaseOutput } from "./output-files.ts";
 import type { Assignment } from "./requests.ts";
 
-export type Stopped = "paused" | "cancelled";
+type Stopped = "paused" | "cancelled";
 
 export type ChildState =
   | { status: "queued" }
@@ -39,6 +40,12 @@ export class Child {
 
   get task(): Task | undefined {
     return this.state.status === "running" ? this.state.task : undefined;
+  }
+
+  /** Its report, or why it failed. */
+  get lastWords(): string {
+    if (this.state.status === "completed") return this.state.report;
+    return this.state.status === "failed" ? this.state.error : "";
   }
 
   /** Resolves once it is no longer busy. */
@@ -102,6 +109,7 @@ export class Child {
   }
 
   #settle(state: ChildState): void {
+    if (this.assignment.namedOutput) releaseOutput(this.assignment.namedOutput);
     this.state = state;
     this.#settled.resolve();
   }

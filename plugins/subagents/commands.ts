@@ -40,14 +40,11 @@ export async function showTasks(crew: Crew, id: string, ctx: ExtensionContext): 
     rows: () => crew.children.map(rowOf),
     actions: { p: "pause", r: "resume", q: "quit" },
   };
-  for (
-    let choice = await showBoard(ui, board);
-    choice?.rowId;
-    choice = await showBoard(ui, { ...board, selected: choice.rowId })
-  ) {
-    await act(choice.action, crew.find(choice.rowId), crew, ctx).catch((error) =>
-      ui.notify(messageOf(error), "warning"),
-    );
+  let choice = await showBoard(ui, board);
+  while (choice?.rowId) {
+    const child = crew.find(choice.rowId);
+    await act(choice.action, child, crew, ctx).catch((error) => ui.notify(messageOf(error), "warning"));
+    choice = await showBoard(ui, { ...board, selected: child.id });
   }
 }
 

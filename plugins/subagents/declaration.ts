@@ -13,14 +13,20 @@ export const PARAMETERS: JsonSchema = {
   properties: {
     agent: string,
     task: string,
-    tasks: { type: "array", items: { type: "object", properties: { agent: string, task: string } } },
+    tasks: {
+      type: "array",
+      items: { type: "object", properties: { agent: string, task: string, count: { type: "integer" } } },
+    },
     context: { type: "string", enum: ["fresh", "fork"], description: "fork copies this conversation" },
     model: string,
+    cwd: string,
+    reads: { type: "array", items: string },
     output: { type: "string", description: "A new file for the report" },
     concurrency: { type: "integer" },
     worktree: { type: "boolean", description: "Isolate each child's edits; returns patches" },
     action: { type: "string", enum: ["list", "get", "status", "wait", "pause", "quit", "resume"] },
     id: string,
+    budgetMs: { type: "integer", description: "For wait" },
     message: { type: "string", description: "For resume; steers a running child" },
   },
 };

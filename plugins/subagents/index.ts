@@ -1,6 +1,6 @@
 // Subagents: the `subagent` tool, and /agents, /tasks and /run. All but their names loads on first use.
 
-import { type ExtensionAPI, messageOf, textResult } from "atomic-agent/plugin";
+import { type AutocompleteItem, type ExtensionAPI, messageOf, textResult } from "atomic-agent/plugin";
 import { NOTICE_TYPE, renderCall, renderNotice } from "./cards.ts";
 import type { Crew } from "./crew.ts";
 import { describeTool, PARAMETERS } from "./declaration.ts";
@@ -14,7 +14,7 @@ export default function subagents(pi: ExtensionAPI): void {
   if (pi.child) return;
   let assembled: Promise<Crew> | undefined;
   const crew = (): Promise<Crew> => (assembled ??= import("./crew.ts").then(({ Crew }) => new Crew(pi)));
-  const commands = () => import("./commands.ts");
+  const commands = (): Promise<typeof import("./commands.ts")> => import("./commands.ts");
   let names = Object.keys(BUILTIN_AGENTS);
 
   const offerTool = (agents: readonly string[]): void =>
@@ -46,7 +46,7 @@ export default function subagents(pi: ExtensionAPI): void {
     }
   };
 
-  const getArgumentCompletions = (prefix: string) =>
+  const getArgumentCompletions = (prefix: string): AutocompleteItem[] =>
     names.filter((name) => name.startsWith(prefix)).map((name) => ({ value: name, label: name }));
 
   offerTool(names);

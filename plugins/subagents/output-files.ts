@@ -1,34 +1,27 @@
-// The model chooses a child's directory and its output file. Neither may take it past the limits on its own tools.
+// The model may name a file for a child's report. That must be no way round the limits on its own `write` tool.
 
-import { existsSync } from "node:fs";
-import {
-  canonicalPath,
-  type ExtensionToolContext,
-  isInside,
-  resolvePath,
-  textOf,
-  UserError,
-} from "atomic-agent/plugin";
-import type { Assignment } from "./requests.ts";
+import { existsSync, rmSync } from "node:fs";
+import { type ExtensionToolContext, readTextFile, textOf, UserError } from "atomic-agent/plugin";
 
-export async function enforceLimits(assignments: readonly Assignment[], ctx: ExtensionToolContext): Promise<void> {
-  const outputs = assignments.flatMap(({ session, turn, namesOutput }) => {
-    const cwd = resolvePath(session.cwd ?? ".", ctx.cwd);
-    // Guards and sandboxes confine a session to its own directory, whichever that is.
-    if (!isInside(canonicalPath(ctx.cwd), canonicalPath(cwd))) {
-      throw new UserError(`A child's cwd must be inside ${ctx.cwd}. Name other paths in its task.`);
-    }
-    return namesOutput && turn.output ? resolvePath(turn.output, cwd) : [];
-  });
-  const taken = outputs.find((path) => existsSync(path));
+const PLACEHOLDER = "A subagent's report is to go here.\n";
+
+/** Makes the files with the `write` tool, so that they pass the same guards as any other. It makes all or none. */
+export async function reserveOutputs(paths: readonly string[], ctx: ExtensionToolContext): Promise<void> {
+  const taken = paths.find((path) => existsSync(path));
   if (taken) throw new UserError(`${taken} exists, and a report would overwrite it. Name a new file as the output.`);
+  for (const path of paths) {
+    const { isError, content } = await ctx.executeTool("write", { path, content: PLACEHOLDER });
+    if (!isError) continue;
+    paths.forEach(releaseOutput);
+    throw new UserError(`The output cannot go to ${path}. ${textOf(content)}`);
+  }
+}
 
-  // Made by the `write` tool, so that the file passes the same guards as any other.
-  for (const path of outputs) {
-    const { isError, content } = await ctx.executeTool("write", {
-      path,
-      content: "A subagent's report is to go here.\n",
-    });
-    if (isError) throw new UserError(`The output cannot go to ${path}. ${textOf(content)}`);
+/** Removes a file that no report has reached, so that it does not pass for one, and its name can be used again. */
+export function releaseOutput(path: string): void {
+  try {
+    if (readTextFile(path) === PLACEHOLDER) rmSync(path);
+  } catch {
+    // Something else has been put there, which is not ours to remove.
   }
 }

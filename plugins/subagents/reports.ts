@@ -5,6 +5,7 @@ import type { Child, ChildState } from "./child.ts";
 
 /** For the reports of several children together. Each gets an equal share, and `wait` gives any one of them whole. */
 const SHARED_REPORT_BYTES = 200_000;
+const LINE_LENGTH = 80;
 
 const ROW_STATES: Record<ChildState["status"], WorkRow["state"]> = {
   queued: "waiting",
@@ -39,8 +40,7 @@ export function rowOf(child: Child): WorkRow {
 
 function reportOf(child: Child, maxBytes: number): string {
   const { id, agent, state, changes, warnings } = child;
-  const whole = state.status === "completed" ? state.report : state.status === "failed" ? state.error : "";
-  const { content, truncated } = truncateHead(whole, { maxBytes, maxLines: Number.POSITIVE_INFINITY });
+  const { content, truncated } = truncateHead(child.lastWords, { maxBytes, maxLines: Number.POSITIVE_INFINITY });
   return [
     `<subagent id="${id}" agent=${JSON.stringify(agent)} status="${state.status}">`,
     `Task: ${firstLine(child.assignment.prompt)}`,
@@ -57,5 +57,5 @@ function reportOf(child: Child, maxBytes: number): string {
 
 function firstLine(text: string): string {
   const line = text.trim().split("\n", 1)[0] ?? "";
-  return line.length > 80 ? `${line.slice(0, 79).toWellFormed()}…` : line;
+  return line.length > LINE_LENGTH ? `${line.slice(0, LINE_LENGTH - 1).toWellFormed()}…` : line;
 }

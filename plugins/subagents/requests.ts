@@ -1,7 +1,14 @@
 // From what the model or the user asks for to what the task runner is given.
 
 import { join } from "node:path";
-import { type ExtensionAPI, readJsonFile, type TaskOptions, type TurnOptions, UserError } from "atomic-agent/plugin";
+import {
+  type ExtensionAPI,
+  readJsonFile,
+  resolvePath,
+  type TaskOptions,
+  type TurnOptions,
+  UserError,
+} from "atomic-agent/plugin";
 import * as z from "zod";
 import type { Agent } from "./definitions/agent.ts";
 import type { AgentCatalog } from "./definitions/catalog.ts";
@@ -50,8 +57,8 @@ export interface Assignment {
   prompt: string;
   session: TaskOptions;
   turn: TurnOptions;
-  /** Whether the caller named the output file, and not the agent's author. */
-  namesOutput: boolean;
+  /** The full path of its output file, if the caller named that, and not the agent's author. */
+  namedOutput?: string;
 }
 
 export interface Launch {
@@ -59,7 +66,7 @@ export interface Launch {
   concurrency: number;
 }
 
-export interface Circumstances {
+interface Circumstances {
   catalog: AgentCatalog;
   /** Whether there is a conversation to fork. */
   canFork: boolean;
@@ -76,26 +83,34 @@ export function planLaunch(pi: ExtensionAPI, request: LaunchRequest, circumstanc
   }
 
   const patchDir = worktree ? join(pi.agentDir, "subagents", "patches") : undefined;
-  const assignments = wanted.flatMap(({ count, ...own }) =>
-    Array.from({ length: count }, () => assign({ ...shared, ...own }, circumstances, patchDir)),
-  );
+  const assignments = wanted.flatMap(({ count, ...own }) => {
+    const choices = { ...shared, ...own, cwd: resolvePath(own.cwd ?? shared.cwd ?? ".", pi.cwd) };
+    return Array.from({ length: count }, () => assign(choices, circumstances, patchDir));
+  });
   return { assignments: withOwnOutputs(assignments), concurrency: concurrency ?? limits.concurrency };
 }
 
-function assign(choices: Choices, { catalog, canFork }: Circumstances, patchDir: string | undefined): Assignment {
+function assign(
+  choices: Choices & { cwd: string },
+  { catalog, canFork }: Circumstances,
+  patchDir: string | undefined,
+): Assignment {
   if (!choices.agent || !choices.task?.trim()) throw new UserError("Give each child an agent and a task.");
   const agent = catalog.get(choices.agent);
   const id = crypto.randomUUID().slice(0, 8);
   const name = `${agent.name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-/, "")}-${id}`;
+  const wantedOutput = choices.output ?? agent.output;
+  const output = wantedOutput ? resolvePath(wantedOutput, choices.cwd) : undefined;
   return {
     id,
     agent: agent.name,
     prompt: choices.task,
-    namesOutput: Boolean(choices.output),
+    namedOutput: choices.output ? output : undefined,
     session: {
       ...sessionOf(agent),
       name,
       cwd: choices.cwd,
+      confined: true,
       group: choices.group,
       model: choices.model || agent.model,
       context: choices.context ?? (canFork ? agent.defaultContext : undefined),
@@ -104,7 +119,7 @@ function assign(choices: Choices, { catalog, canFork }: Circumstances, patchDir:
     },
     turn: {
       reads: choices.reads ?? agent.defaultReads,
-      output: (choices.output ?? agent.output) || undefined,
+      output,
       outputMode: choices.outputMode,
       maxOutput: choices.maxOutput,
     },
@@ -130,8 +145,9 @@ function sessionOf(agent: Agent): Omit<TaskOptions, "name"> {
 function withOwnOutputs(assignments: Assignment[]): Assignment[] {
   const users = Map.groupBy(assignments, ({ turn }) => turn.output);
   return assignments.map((assignment) => {
-    const { id, turn } = assignment;
+    const { id, turn, namedOutput } = assignment;
     if (!turn.output || users.get(turn.output)?.length === 1) return assignment;
-    return { ...assignment, turn: { ...turn, output: turn.output.replace(/(\.\w+)?$/, `-${id}$&`) } };
+    const output = turn.output.replace(/(\.\w+)?$/, `-${id}$&`);
+    return { ...assignment, turn: { ...turn, output }, namedOutput: namedOutput && output };
   });
 }

@@ -3,6 +3,7 @@
 import { UserError } from "../platform/errors.ts";
 import type { ModelChoice } from "../providers/model.ts";
 import type { AgentSession } from "../runtime/agent/agent-session.ts";
+import type { Extension } from "../runtime/extensions/extension.ts";
 import type { ResourceLoader } from "../runtime/resources/resource-loader.ts";
 import { quoteSkill } from "../runtime/resources/skill-text.ts";
 import type { Tasks } from "../runtime/tasks/api.ts";
@@ -30,12 +31,19 @@ export function createTasks(parent: AgentSession, create: CreateSession): Tasks 
     get skills() {
       return parent.resourceLoader.current.skills;
     },
+    get guarded() {
+      return parent.extensionHost.extensions.some(isGuard);
+    },
     findModel: (pattern) => findModel(parent, pattern),
     hasCredentials: (model) => parent.modelRuntime.hasConfiguredAuth(model),
     appendUsage: ({ kind, provider, model, usage, note }) =>
       parent.sessionManager.appendUsage(kind, provider, model, usage, note),
     createChild: (spec) => createChild(parent, spec, create),
   });
+}
+
+function isGuard({ bundled, handlers, tools }: Extension): boolean {
+  return !bundled && (Boolean(handlers.tool_call?.length) || DEFAULT_TOOL_NAMES.some((name) => tools.has(name)));
 }
 
 function findModel({ modelRuntime, settingsManager }: AgentSession, pattern: string): ModelChoice {
@@ -53,7 +61,13 @@ async function createChild(parent: AgentSession, spec: ChildSpec, create: Create
   const mandatory = bundledPlugins(false).map(({ sourceInfo }) => sourceInfo.path);
   const { name, group, supervised = false } = options;
   const { session } = await create({
-    ...{ cwd, agentDir, modelRuntime, settingsManager, sessionManager, model, thinkingLevel },
+    cwd,
+    agentDir,
+    modelRuntime,
+    settingsManager,
+    sessionManager,
+    model,
+    thinkingLevel,
     fallbackModels: [...fallbackModels, ...settingsManager.values.fallbackModels],
     projectTrusted: settingsManager.projectTrusted,
     resourceLoader: resourcesFor(parent, spec),

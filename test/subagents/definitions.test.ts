@@ -21,7 +21,7 @@ describe.concurrent("agent files", () => {
     expect(w.model.requests[0].raw).toContain("scout (Looks)");
   });
 
-  test("one saved with a BOM, CRLF and other letter case keeps its limits", async () => {
+  test("one saved with a BOM, CRLF, blank keys and other letter case keeps its limits", async () => {
     using w = new Family();
     w.config("AGENTS.md", "HOUSE_RULES");
     w.config("skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies\n---\nSKILL_BODY");
@@ -30,6 +30,8 @@ describe.concurrent("agent files", () => {
       "---",
       "Name: Win",
       "Description: x",
+      "Thinking:",
+      "Output:",
       "Tools:",
       "  - Read",
       "inherit-project-context: True",

@@ -53,8 +53,23 @@ describe.concurrent("a temporary worktree", () => {
     w.commit({ "a.txt": "a\n" });
     w.write("a.txt", "mine\n");
     w.write(".atomic/workflows/new.ts", "");
-    await expect(entered(w)).rejects.toThrow("lack the changes to a.txt. Commit");
-    expect(w.text("a.txt")).toBe("mine\n");
+    await w.delegate({ agent: "scout", task: "x", worktree: true });
+    expect(w.model.last.result).toContain("lack the changes to a.txt. Commit");
+    expect([w.children, w.text("a.txt")]).toEqual([[], "mine\n"]);
+  });
+
+  test("is still made for a child that waited its turn while the checkout changed", async () => {
+    using w = new Family();
+    w.commit({ "a.txt": "a\n" });
+    await w.delegate({
+      agent: "scout",
+      tasks: [{ task: "x", count: 2 }],
+      output: "r.md",
+      worktree: true,
+      concurrency: 1,
+    });
+    expect(w.notice.match(/status="\w+"/g)).toEqual(['status="completed"', 'status="completed"']);
+    expect(w.notice).toContain("lacks the changes to r-");
   });
 
   test("comes back with its changes, after a clean end or a crash", async () => {

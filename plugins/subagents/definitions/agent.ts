@@ -27,12 +27,14 @@ export const Traits = z
     skills: list,
     extensions: list,
     defaultContext: word.pipe(z.enum(["fresh", "fork"])),
-    output: z.union([text, z.literal(false).transform(() => undefined)]),
+    output: z.union([text, z.literal(false).transform(() => undefined)], { error: "expected a file's name" }),
     defaultReads: list,
   })
   .partial();
 
 const Header = Traits.extend({ name: text, description: text, package: text.optional() });
+/** Left blank, these allow nothing. Any other blank key is as good as absent. */
+const ALLOWLISTS = ["tools", "extensions"];
 const KEYS = new Map(Object.keys(Header.shape).map((key) => [foldKey(key), key]));
 
 type AgentScope = "builtin" | "user" | "project";
@@ -52,7 +54,8 @@ export function parseAgent(
   const fields = Object.entries(file.frontmatter).map(
     ([key, value]) => [KEYS.get(foldKey(key)) ?? key, value] as const,
   );
-  const parsed = Header.safeParse(Object.fromEntries(fields));
+  const given = fields.filter(([key, value]) => (value !== null && value !== "") || ALLOWLISTS.includes(key));
+  const parsed = Header.safeParse(Object.fromEntries(given));
   if (!parsed.success) throw new UserError(`Its front matter is wrong (${describeIssues(parsed.error)}). Correct it.`);
   const { package: owner, name, ...traits } = parsed.data;
   return {

@@ -34,6 +34,11 @@ export type WorktreeChoice =
 export interface TaskOptions extends TaskToolChoice {
   name: string;
   cwd?: string;
+  /**
+   * Set it where a model chose `cwd`. Guards and sandboxes hold a session to its own directory, whichever that is, so
+   * under them one outside the parent's is refused.
+   */
+  confined?: boolean;
   /** `fork` starts from a copy of the parent's conversation, or of `forkFromSessionFile`. */
   context?: "fresh" | "fork";
   forkFromSessionFile?: string;
@@ -101,7 +106,7 @@ export interface Task {
   /** A few words on what it is doing now. */
   readonly activity: string;
   readonly messages: readonly AgentMessage[];
-  /** Options that were passed over, such as a skill that does not exist. */
+  /** What did not go as asked, such as a skill that does not exist, or a model that gave way to another. */
   readonly warnings: readonly string[];
   /** Runs one turn to its end. */
   prompt(text: string, options?: TurnOptions): Promise<TurnOutcome>;
@@ -112,7 +117,10 @@ export interface Task {
 }
 
 export interface Tasks {
-  /** Throws what `open` and `prompt` would refuse, and starts nothing. */
+  /**
+   * Throws what `open` and `prompt` would refuse, and starts nothing. It also refuses a temporary worktree of a
+   * checkout with changes. `open` only warns of that, since a task may wait its turn while others work.
+   */
   check(options: TaskOptions, turn?: TurnOptions): Promise<void>;
   /** Makes a child session, which the caller must close. A child cannot open children of its own. */
   open(options: TaskOptions): Promise<Task>;

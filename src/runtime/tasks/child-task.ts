@@ -29,7 +29,7 @@ export class ChildTask implements Task {
   readonly sessionFile: string | undefined;
   readonly cwd: string;
   readonly usage: Usage;
-  readonly warnings: readonly string[];
+  readonly warnings: string[];
   activity = "starting";
   readonly #parts: TaskParts;
   #answers = new Answers();
@@ -42,7 +42,7 @@ export class ChildTask implements Task {
     this.sessionFile = parts.log.getSessionFile();
     this.cwd = parts.cwd;
     this.usage = parts.spending.total;
-    this.warnings = parts.warnings;
+    this.warnings = [...parts.warnings];
     parts.session.subscribe((event) => this.#observe(event));
   }
 
@@ -106,6 +106,9 @@ export class ChildTask implements Task {
     this.activity = activityAfter(event) ?? this.activity;
     this.#answers.observe(event);
     structured?.observe(event);
+    if (event.type === "model_fallback_start") {
+      this.warnings.push(`${event.from} failed, so ${event.to} took over. ${event.reason}`);
+    }
     if (event.type === "tool_execution_end" && structured?.failure) void session.abort();
   }
 

@@ -1,5 +1,5 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
-import { type ModelChoice, modelKey } from "../../providers/model.ts";
+import { type ModelChoice, modelKey, type ThinkingLevel } from "../../providers/model.ts";
 import type { TaskOptions } from "./api.ts";
 import type { ModelPlan, ParentSession } from "./ports.ts";
 
@@ -25,7 +25,8 @@ export function planModels(parent: ParentSession, options: TaskOptions, warnings
     (choice, index) => candidates.findIndex((other) => modelKey(other.model) === modelKey(choice.model)) === index,
   );
   if (!first) throw new UserError("There is no model to run the task with. Log in, or choose one with --model.");
-  const levelOf = (choice: ModelChoice) => choice.thinkingLevel ?? thinkingLevel ?? parent.choice?.thinkingLevel;
+  const levelOf = (choice: ModelChoice): ThinkingLevel | undefined =>
+    choice.thinkingLevel ?? thinkingLevel ?? parent.choice?.thinkingLevel;
   return {
     model: first.model,
     thinkingLevel: levelOf(first),

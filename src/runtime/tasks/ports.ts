@@ -39,6 +39,8 @@ export interface ParentSession {
   readonly sessionManager: SessionManager;
   readonly choice: ModelChoice | undefined;
   readonly skills: readonly Skill[];
+  /** Whether an extension of the user's vets its tool calls, or stands in for a built-in tool. */
+  readonly guarded: boolean;
   /** Throws if there is no such model. */
   findModel(pattern: string): ModelChoice;
   hasCredentials(model: Model): boolean;

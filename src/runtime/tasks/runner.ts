@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
-import { resolvePath } from "../../platform/paths.ts";
+import { canonicalPath, isInside, resolvePath } from "../../platform/paths.ts";
 import type { Skill } from "../resources/skills.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import type { Task, TaskOptions, Tasks, TurnOptions, WorktreeChanges } from "./api.ts";
@@ -31,6 +31,8 @@ interface Plan {
   models: ModelPlan;
   skills: Skill[];
   warnings: string[];
+  /** The changed files that its temporary worktree would lack. */
+  uncommitted: string[];
 }
 
 export class TaskRunner implements Tasks {
@@ -41,13 +43,21 @@ export class TaskRunner implements Tasks {
   }
 
   async check(options: TaskOptions, turn: TurnOptions = {}): Promise<void> {
-    const { filesDir } = await this.#plan(options);
+    const { filesDir, uncommitted } = await this.#plan(options);
+    if (uncommitted.length > 0) {
+      throw new UserError(
+        `A worktree needs a clean checkout, since it would lack the changes to ${uncommitted.join(", ")}. Commit or stash them.`,
+      );
+    }
     startingBranch(this.#parent.sessionManager, options);
     checkTurn(turn, filesDir);
   }
 
   async open(options: TaskOptions): Promise<Task> {
     const plan = await this.#plan(options);
+    if (plan.uncommitted.length > 0) {
+      plan.warnings.push(`A worktree starts from HEAD, so it lacks the changes to ${plan.uncommitted.join(", ")}.`);
+    }
     await plan.worktree?.enter();
     let log: SessionManager | undefined;
     try {
@@ -61,10 +71,7 @@ export class TaskRunner implements Tasks {
   }
 
   async #plan(options: TaskOptions): Promise<Plan> {
-    const origin = resolvePath(options.cwd ?? ".", this.#parent.cwd);
-    if (!statSync(origin, { throwIfNoEntry: false })?.isDirectory()) {
-      throw new UserError(`The task's directory, ${origin}, does not exist.`);
-    }
+    const origin = this.#directoryOf(options);
     const warnings: string[] = [];
     const models = planModels(this.#parent, options, warnings);
     const skills = (options.skills ?? []).flatMap((name) => {
@@ -76,7 +83,21 @@ export class TaskRunner implements Tasks {
     const temporary = choice?.kind === "temporary" ? await TemporaryWorktree.plan(origin, choice) : undefined;
     const reusable = choice?.kind === "reusable" ? await ReusableWorktree.plan(origin, choice) : undefined;
     const worktree = temporary ?? reusable;
-    return { cwd: worktree?.cwd ?? origin, filesDir: reusable?.cwd ?? origin, worktree, models, skills, warnings };
+    const uncommitted = (await temporary?.uncommittedFiles()) ?? [];
+    const cwd = worktree?.cwd ?? origin;
+    return { cwd, filesDir: reusable?.cwd ?? origin, worktree, models, skills, warnings, uncommitted };
+  }
+
+  #directoryOf({ cwd = ".", confined }: TaskOptions): string {
+    const { cwd: home, guarded } = this.#parent;
+    const directory = resolvePath(cwd, home);
+    if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new UserError(`The task's directory, ${directory}, does not exist.`);
+    }
+    if (confined && guarded && !isInside(canonicalPath(home), canonicalPath(directory))) {
+      throw new UserError(`An extension guards this session's tools, so a child's cwd must be inside ${home}.`);
+    }
+    return directory;
   }
 
   async #start(options: TaskOptions, plan: Plan, log: SessionManager): Promise<Task> {
@@ -85,8 +106,9 @@ export class TaskRunner implements Tasks {
     const ownTools = [...(options.customTools ?? []), ...(structured ? [structured.tool] : [])];
     const session = await this.#parent.createChild({ ...models, options, cwd, sessionManager: log, skills, ownTools });
     const missing = missingTools(options, session.toolNames);
-    if (missing.length > 0)
+    if (missing.length > 0) {
       warnings.push(`It runs without ${missing.join(", ")}, which this session does not offer it.`);
+    }
 
     const spending = new Spending((usage) => {
       const { provider, id } = session.model ?? models.model;

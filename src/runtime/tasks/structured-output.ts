@@ -1,5 +1,4 @@
-import type { JsonSchema } from "../../providers/messages.ts";
-import { textOf } from "../../providers/messages.ts";
+import { type JsonSchema, textOf } from "../../providers/messages.ts";
 import { textResult } from "../../tools/tool.ts";
 import type { SessionEvent } from "../agent/events.ts";
 import type { AnyToolDefinition } from "../extensions/extension.ts";

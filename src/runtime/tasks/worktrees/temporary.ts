@@ -48,6 +48,14 @@ export class TemporaryWorktree {
     return worktree;
   }
 
+  /** The first few files with uncommitted changes, which a new worktree would lack. */
+  async uncommittedFiles(): Promise<string[]> {
+    if (existsSync(this.#baseFile)) return [];
+    const ours = projectDirsToRead(".").map((folder) => `:(exclude,glob)**/${folder}/**`);
+    const status = await git(this.#root, "--no-optional-locks", "status", "--porcelain", "--", ".", ...ours);
+    return status ? status.split("\n", DIRTY_FILES_NAMED).map((line) => line.slice(3)) : [];
+  }
+
   /** Makes it, with the changes of its earlier life. One that a crash left behind is taken as it is. */
   async enter(): Promise<void> {
     const known = existsSync(this.#baseFile);
@@ -84,13 +92,6 @@ export class TemporaryWorktree {
     if (existsSync(this.#path) || (await askGit(this.#root, "rev-parse", "--verify", `refs/heads/${this.#branch}`))) {
       throw new UserError(`${this.#path} or the branch ${this.#branch} exists already. Choose another name.`);
     }
-    const ours = projectDirsToRead(".").map((folder) => `:(exclude,glob)**/${folder}/**`);
-    const status = await git(this.#root, "--no-optional-locks", "status", "--porcelain", "--", ".", ...ours);
-    if (!status) return;
-    const files = status.split("\n", DIRTY_FILES_NAMED).map((line) => line.slice(3));
-    throw new UserError(
-      `A worktree needs a clean checkout, since it would lack the changes to ${files.join(", ")}. Commit or stash them.`,
-    );
   }
 
   /** Without this check, git would climb from a broken worktree to the user's own checkout, and act on that. */
