@@ -43,7 +43,7 @@ export interface AgentOptions<Schema extends TSchema | undefined = TSchema | und
 
 export type OutputOptions = Omit<TurnOptions, "signal">;
 
-export type Previous = string | TaskResult | readonly (string | TaskResult)[];
+export type Previous = string | TaskResult | object | null;
 
 export interface TaskOptions<Schema extends TSchema | undefined = TSchema | undefined>
   extends AgentOptions<Schema>,
@@ -51,7 +51,7 @@ export interface TaskOptions<Schema extends TSchema | undefined = TSchema | unde
   prompt?: string;
   /** Stands for `prompt`. In the options of a chain or a parallel group, it fills `{task}`. */
   task?: string;
-  /** Fills `{previous}` in the prompt, or else is appended to it. */
+  /** Text, a result, other data, or a list of them. It fills `{previous}` in the prompt, or else is appended to it. */
   previous?: Previous;
 }
 

@@ -49,7 +49,8 @@ export async function run(args: string[], host: CommandHost): Promise<number> {
     const root = runsDirectory(getAgentDir());
     const address = poolAddressOf(flags);
     await using store = address ? await PoolStore.open(address, root) : new LocalStore(root, tell);
-    const openProject = (cwd: string, model?: string) => Project.open(host, cwd, sessionArguments(flags, model));
+    const openProject = (cwd: string, model?: string): Promise<Project> =>
+      Project.open(host, cwd, sessionArguments(flags, model));
     return await verb({ words, flags, store, pooled: address !== undefined, openProject, print });
   } finally {
     await stdout.flush();

@@ -10,7 +10,7 @@ export default function workflows(pi: ExtensionAPI): void {
   if (pi.child) return;
   let session: ExtensionContext | undefined;
   let opened: Promise<SessionRuns> | undefined;
-  const commands = () => import("./chat/commands.ts");
+  const commands = (): Promise<typeof import("./chat/commands.ts")> => import("./chat/commands.ts");
   const chatIn = async (ctx: ExtensionContext): Promise<Chat> => {
     opened ??= import("./chat/session-runs.ts").then(({ SessionRuns }) => new SessionRuns(pi, ctx));
     return { pi, ctx, runs: await opened };

@@ -98,6 +98,25 @@ describe.concurrent("workflows in a chat", () => {
     await until("the model to be told", () => /not from the user.*"out": true/s.test(promptOf(w.model.last)));
   });
 
+  test("a verb with no id means this session's run, and one with a wrong id never does", async () => {
+    using w = new Flows();
+    w.define("flow", `await ctx.task("a", { prompt: "A" });`);
+    w.model.play([STALL]);
+    const rpc = new Rpc(w);
+    await rpc.send("prompt", { message: "/workflow flow" });
+    await until("the task", () => w.model.requests.length);
+    for (const verb of ["quit abc123", "pause", "resume"]) await rpc.send("prompt", { message: `/workflow ${verb}` });
+    await until("both notices", () => notices(rpc).length === 2);
+    expect(notices(rpc).map(({ message }) => message.details.status)).toEqual(["paused", "completed"]);
+  });
+
+  test("a prompt that follows /workflow in print mode is told its outputs", async () => {
+    using w = new Flows();
+    w.define("flow", `return { out: "THE_OUTPUT" };`);
+    await w.run(["-p", "/workflow flow", "explain"]);
+    expect(w.model.requests.map(({ raw }) => raw.includes("THE_OUTPUT"))).toEqual([true]);
+  });
+
   test("a run is paused when its session ends, and another session resumes it", async () => {
     using w = new Flows();
     w.define("flow", `await ctx.task("a", { prompt: "A" });`);

@@ -21,6 +21,25 @@ describe.concurrent("tasks", () => {
     expect(w.model.last.messages.map(({ text }) => text)).toEqual(["FIRST", "<FIRST>", "SECOND"]);
   });
 
+  test("previous may be data or nothing, and a task must have a name", async () => {
+    using w = new Flows();
+    w.define(
+      "flow",
+      `const given = [{ previous: { risk: 1 } }, { previous: null }, { previous: undefined }, {}];
+       const results = await ctx.parallel(given.map((own) => ({ name: "t", prompt: "P{previous}", ...own })));
+       return { out: [...results.map(({ text }) => text), await ctx.chain([{ prompt: "P" }]).catch((error) => error.message)] };`,
+    );
+    w.model.play(echo);
+    const { json } = await w.cli("run", "flow");
+    expect(json.out).toEqual([
+      '<P{\n  "risk": 1\n}>',
+      "<P>",
+      "<P>",
+      "<P{previous}>",
+      expect.stringContaining("no name"),
+    ]);
+  });
+
   test("a schema gets up to three corrections", async () => {
     using w = new Flows();
     w.define(
@@ -71,7 +90,9 @@ describe.concurrent("tasks", () => {
       `return { out: (await ctx.task("a", { prompt: "P", model: "scripted/first", fallbackModels: ["scripted/second"] })).model };`,
     );
     w.model.play([{ error: { status: 401, message: "invalid api key" } }]);
-    expect((await w.cli("run", "flow")).json).toEqual({ out: "scripted/second" });
+    const { json, stderr } = await w.cli("run", "flow");
+    expect(json).toEqual({ out: "scripted/second" });
+    expect(stderr).toContain("scripted/first failed, so scripted/second took over");
   });
 
   test("the first failure of a group stops the rest, unless failFast is off", async () => {

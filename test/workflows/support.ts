@@ -60,7 +60,8 @@ export async function eventually<T>(what: string, probe: () => Promise<T>): Prom
   while (performance.now() < deadline) {
     const found = await probe();
     if (found) return found;
-    await Bun.sleep(100);
+    // A probe is a whole process, so frequent ones would starve what they wait for.
+    await Bun.sleep(400);
   }
   throw new Error(`timed out waiting for ${what}`);
 }

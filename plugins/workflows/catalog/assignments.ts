@@ -13,13 +13,8 @@ export function parseAssignments({ inputs }: Workflow, words: readonly string[])
   const pairs = words.map((word) => {
     const [, key, text] = /^([^=\s]+)=(.*)$/s.exec(word) ?? [];
     if (key === undefined || text === undefined) throw new UserError(`Write "${word}" as key=value.`);
-    return [
-      key,
-      parseValue(
-        fields.find(({ name }) => name === key),
-        text,
-      ),
-    ] as const;
+    const field = fields.find(({ name }) => name === key);
+    return [key, parseValue(field, text)] as const;
   });
   const twice = pairs.find(([key], index) => pairs.findIndex(([other]) => other === key) < index);
   if (twice) throw new UserError(`The input "${twice[0]}" is given twice. Give it once.`);
@@ -31,7 +26,7 @@ export function splitAssignments(line: string): string[] {
   const words: string[] = [];
   let word = "";
   for (const piece of line.trim().split(NEXT_KEY)) {
-    if (piece.trim() || isUnclosed(valueOf(word))) word += piece;
+    if (piece.trim() || isUnclosed(valueIn(word))) word += piece;
     else {
       words.push(word);
       word = "";
@@ -40,7 +35,7 @@ export function splitAssignments(line: string): string[] {
   return [...words, word].filter(Boolean).map(unquoted);
 }
 
-function valueOf(word: string): string {
+function valueIn(word: string): string {
   return word.slice(word.indexOf("=") + 1);
 }
 
@@ -51,7 +46,7 @@ function isUnclosed(value: string): boolean {
 
 /** Double quotes are left to the JSON parser, where it would take them. */
 function unquoted(word: string): string {
-  const value = valueOf(word);
+  const value = valueIn(word);
   const [, quote, text] = /^(['"])(.*)\1$/s.exec(value) ?? [];
   if (text === undefined || (quote === '"' && isJson(value))) return word;
   return word.slice(0, -value.length) + text;

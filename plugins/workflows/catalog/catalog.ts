@@ -1,13 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, extname, join } from "node:path";
-import {
-  CONFIG_DIR_NAME,
-  type Diagnostic,
-  describeLoadFailure,
-  type ExtensionAPI,
-  readTextFile,
-  UserError,
-} from "atomic-agent/plugin";
+import { CONFIG_DIR_NAME, describeLoadFailure, type ExtensionAPI, readTextFile, UserError } from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
 import * as builtins from "../builtin/index.ts";
 import { type Budget, FORMAT_VERSION, type Launch, type Values } from "../engine/records.ts";
@@ -35,7 +28,8 @@ export type ImportedFiles = Map<string, string>;
 /** The workflows that can be run from one directory. */
 export class Catalog {
   readonly config: Config;
-  readonly problems: Diagnostic[] = [];
+  /** Why files were left out. */
+  readonly problems: string[] = [];
   readonly #cwd: string;
   readonly #listed = new Map<string, Listed>();
 
@@ -55,14 +49,15 @@ export class Catalog {
         await catalog.#read(pi, source, imported);
       } catch (error) {
         const message = `The workflow file ${source.path} is skipped: ${describeLoadFailure(error, source.path)}`;
-        catalog.problems.push({ type: "error", path: source.path, message });
+        catalog.problems.push(message);
         const name = normalizeName(source.name ?? nameOfFile(source.path));
         if (!catalog.#listed.has(name)) catalog.#broken.set(name, message);
       }
     }
     if (!pi.isProjectTrusted() && existsSync(join(pi.cwd, CONFIG_DIR_NAME, "workflows"))) {
-      const message = "This project's own workflows are not loaded, since it is not trusted. Use /trust, or --approve.";
-      catalog.problems.push({ type: "warning", message });
+      catalog.problems.push(
+        "This project's own workflows are not loaded, since it is not trusted. Use /trust, or --approve.",
+      );
     }
     for (const builtin of Object.values(builtins)) {
       catalog.#add(parseWorkflow(builtin, "A built-in"), builtin.name ?? "", { scope: "builtin" });
@@ -74,13 +69,18 @@ export class Catalog {
     return [...this.#listed.values()];
   }
 
+  /** All that is amiss, for a listing. A run is warned only of its own definition. */
+  get remarks(): string[] {
+    return [...this.problems, ...this.workflows.flatMap(remarksOn)];
+  }
+
   get(name: string): Listed {
     const wanted = normalizeName(name);
     const broken = this.#broken.get(wanted);
     const listed = this.#listed.get(wanted);
     if (broken) throw new UserError(broken);
     if (listed) return listed;
-    const skipped = this.problems.map(({ message }) => `\n${message}`);
+    const skipped = this.problems.map((message) => `\n${message}`);
     throw new UserError(
       `There is no workflow "${name}". There are: ${[...this.#listed.keys()].join(", ")}.${skipped.join("")}`,
     );
@@ -106,8 +106,10 @@ export class Catalog {
         `The run began with the ${scope} workflow "${name}", and that name now means ${listed.source ?? "a built-in"}.`,
       );
     }
-    if (listed.sourceHash !== sourceHash)
+    if (listed.sourceHash !== sourceHash) {
       warn(`${listed.source} has changed since the run began. Finished steps stay as they are.`);
+    }
+    for (const remark of remarksOn(listed)) warn(remark);
     return listed.definition;
   }
 
@@ -120,9 +122,6 @@ export class Catalog {
 
     for (const { definition, name: own } of workflowsIn(exports, nameOfFile(path), name)) {
       this.#add(definition, own, { scope, source: path, sourceHash });
-      const ignored = unsupportedKeys(definition).join(", ");
-      if (ignored)
-        this.problems.push({ type: "warning", path, message: `${path}: not supported, so ignored: ${ignored}.` });
     }
   }
 
@@ -131,6 +130,11 @@ export class Catalog {
     if (!name) throw new UserError(`"${rawName}" cannot name a workflow. Use letters or digits.`);
     if (!this.#listed.has(name)) this.#listed.set(name, { ...origin, name, definition: { ...definition, name } });
   }
+}
+
+function remarksOn({ source, definition }: Listed): string[] {
+  const ignored = unsupportedKeys(definition);
+  return ignored.length > 0 ? [`${source}: not supported, so ignored: ${ignored.join(", ")}.`] : [];
 }
 
 /** One with no name of its own is called after its file, if it is the default or only export, and else after its export. */

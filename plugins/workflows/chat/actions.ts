@@ -49,7 +49,7 @@ export async function perform(input: ToolInput, call: Call): Promise<string> {
     case "list":
     case "reload": {
       const catalog = await runs.catalog({ reload: action === "reload" });
-      return [describeWorkflows(catalog), ...catalog.problems.map(({ message }) => message)].join("\n");
+      return [describeWorkflows(catalog), ...catalog.remarks].join("\n");
     }
     case "get":
     case "inputs":

@@ -12,6 +12,7 @@ import {
 } from "atomic-agent/plugin";
 
 export const NOTICE_TYPE = "workflow-notice";
+const COLOURS: Record<string, "success" | "error"> = { completed: "success", failed: "error" };
 
 export interface NoticeDetails {
   id: string;
@@ -28,7 +29,7 @@ export function renderNotice(
 ): Component {
   if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
   const { id, name, status, reason, outputs = {} } = details;
-  const colour = status === "completed" ? "success" : status === "failed" ? "error" : "warning";
+  const colour = COLOURS[status] ?? "warning";
   const head = `${theme.fg(colour, "●")} Workflow ${sanitizeLine(name)} ${id.slice(0, 8)} ${theme.fg(colour, status)} ${sanitize(reason ?? "")}`;
   const rows = Object.entries(outputs).map(([key, value]) =>
     theme.fg("muted", `  ${sanitizeLine(`${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`)}`),

@@ -27,13 +27,13 @@ const VERBS: Record<string, Verb> = {
   reload: (chat) => list(chat, true),
   inputs: async (chat, name) => say(chat, describeWorkflow((await chat.runs.catalog()).get(name))),
   run: launch,
-  status: (chat, id) => (id ? onRun(showStatus)(chat, id) : listRuns(chat)),
+  status: async (chat, id) => (id ? showStatus(chat, await chat.runs.find(id)) : listRuns(chat)),
   connect,
   attach: onRun(attach),
   answer: onRun(answer),
-  pause: onRun(({ runs }, run) => runs.pause(run)),
-  interrupt: onRun(({ runs }, run) => runs.pause(run)),
-  quit: onRun(({ runs }, run) => runs.quit(run)),
+  pause,
+  interrupt: pause,
+  quit,
   resume: onRun(async (chat, run, rest) => conclude(chat, await chat.runs.resume(run, parseResumption(rest), "user"))),
 };
 
@@ -64,13 +64,14 @@ export async function connect(chat: Chat, id: string): Promise<void> {
   const { runs, ctx } = chat;
   if (!id && runs.current.length === 0) return showHistory(chat);
   if (!id && runs.current.length > 1 && ctx.mode === "tui") return browseRuns(runs, ctx.ui, runs.current);
-  await onRun((_chat, run) => (ctx.mode === "tui" ? monitorRun(runs, ctx.ui, run) : showStatus(chat, run)))(chat, id);
+  const run = await runs.find(id);
+  await (ctx.mode === "tui" ? monitorRun(runs, ctx.ui, run) : showStatus(chat, run));
 }
 
 async function list(chat: Chat, reload: boolean): Promise<void> {
   const catalog = await chat.runs.catalog({ reload });
   say(chat, describeWorkflows(catalog));
-  for (const { message } of catalog.problems) chat.pi.warn(message);
+  for (const remark of catalog.remarks) chat.pi.warn(remark);
 }
 
 async function listRuns(chat: Chat): Promise<void> {
@@ -93,6 +94,18 @@ async function showStatus(chat: Chat, run: Run): Promise<void> {
   say(chat, [describeRun(view), ...view.stages.map(stageLine)].join("\n"));
 }
 
+async function pause({ runs }: Chat, id: string): Promise<void> {
+  await runs.pause(await runs.find(id));
+}
+
+async function quit(chat: Chat, id: string): Promise<void> {
+  const run = await chat.runs.find(id);
+  const followed = chat.runs.liveView(run.id) !== undefined;
+  await chat.runs.quit(run);
+  // A run that this session follows leaves a notice of its own.
+  if (!followed) say(chat, describeStanding(await run.view()));
+}
+
 async function attach({ runs, ctx }: Chat, run: Run, reference: string): Promise<void> {
   const view = await run.view();
   const tasks = view.stages.filter(({ kind }) => kind === "task");
@@ -110,19 +123,16 @@ async function answer({ runs, ctx }: Chat, run: Run, response: string): Promise<
 
 /** With nobody at the screen the run has been waited for, and anything but its completion fails the command. */
 function conclude(chat: Chat, view: RunView): void {
-  if (chat.ctx.hasUI) return void (view.status === "running" || say(chat, describeStanding(view)));
-  if (view.status !== "completed") throw new UserError(describeRun(view));
-  say(chat, describeRun(view));
+  if (!chat.ctx.hasUI && view.status !== "completed") throw new UserError(describeRun(view));
+  if (view.status !== "running") say(chat, describeRun(view));
 }
 
-/** A verb that takes a run's id first. The id may be left out where this session has just one run. */
+/** A verb that takes a run's id, which may be left out, and then other words. */
 function onRun(act: (chat: Chat, run: Run, rest: string) => Promise<unknown>): Verb {
   return async (chat, line) => {
     const [word, rest] = firstWord(line);
-    const [only, other] = chat.runs.current;
-    if (RUN_ID.test(word)) return act(chat, await chat.runs.store.find(word), rest);
-    if (!only || other) throw new UserError("Give the id of a run, or its first 8 characters. /workflows lists them.");
-    return act(chat, await chat.runs.store.find(only.id), line);
+    const named = RUN_ID.test(word);
+    return act(chat, await chat.runs.find(named ? word : ""), named ? rest : line);
   };
 }
 

@@ -1,6 +1,6 @@
 // The live stage list of a run, and the list of past runs.
 
-import { attachToTask, type ExtensionUI, messageOf, showBoard } from "atomic-agent/plugin";
+import { attachToTask, type ExtensionUI, messageOf, showBoard, type WorkRow } from "atomic-agent/plugin";
 import { describeSpending, describeStatus, findStage, stageLine } from "../runs/describe.ts";
 import type { Run } from "../runs/run.ts";
 import { type RunView, type StageView, shortId } from "../runs/view.ts";
@@ -13,7 +13,8 @@ const VALUE_PREVIEW_LENGTH = 2_000;
 
 /** Lets the user pick one of `views`, and shows it. */
 export async function browseRuns(runs: SessionRuns, ui: ExtensionUI, views: readonly RunView[]): Promise<void> {
-  const rows = () => views.map((view) => runRow(runs.liveView(view.id) ?? view, (file) => runs.agentOf(view.id, file)));
+  const rows = (): WorkRow[] =>
+    views.map((view) => runRow(runs.liveView(view.id) ?? view, (file) => runs.agentOf(view.id, file)));
   const choice = await showBoard(ui, { title: () => "Workflow runs", rows, actions: {}, selected: views[0]?.id });
   if (choice?.rowId) await monitorRun(runs, ui, await runs.store.find(choice.rowId));
 }
@@ -50,8 +51,9 @@ export async function monitorRun(runs: SessionRuns, ui: ExtensionUI, run: Run): 
 /** A task shows its conversation, an open question is asked, and anything else shows its result. */
 export async function openStage(runs: SessionRuns, ui: ExtensionUI, run: Run, stage: StageView): Promise<void> {
   const { sessionFile, name, status, value } = stage;
-  if (sessionFile)
+  if (sessionFile) {
     return attachToTask(ui, { title: name, task: () => runs.agentOf(run.id, sessionFile), record: sessionFile });
+  }
   if (status !== "awaiting_input") {
     return ui.notify(`${stageLine(stage)}\n${(JSON.stringify(value) ?? "").slice(0, VALUE_PREVIEW_LENGTH)}`.trim());
   }

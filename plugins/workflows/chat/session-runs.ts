@@ -6,6 +6,7 @@ import {
   type Task,
   truncateHead,
   UserError,
+  type WorkRow,
 } from "atomic-agent/plugin";
 import { Catalog, type ImportedFiles } from "../catalog/catalog.ts";
 import { runsDirectory } from "../catalog/config.ts";
@@ -40,6 +41,7 @@ export class SessionRuns {
   readonly #ctx: ExtensionContext;
   readonly #imported: ImportedFiles = new Map();
   readonly #followed = new Map<string, FollowedRun>();
+  #latestId: string | undefined;
   #closed = false;
   #panel: AbortController | undefined;
 
@@ -57,6 +59,14 @@ export class SessionRuns {
   catalog({ reload = false } = {}): Promise<Catalog> {
     if (reload) this.#imported.clear();
     return Catalog.load(this.#pi, this.#imported);
+  }
+
+  /** With no `reference`, the one run that is under way here, or else the last that was. */
+  find(reference: string): Promise<Run> {
+    const [only = this.#latestId, other] = this.#followed.keys();
+    const id = reference || (other ? undefined : only);
+    if (!id) throw new UserError("Give the id of a run, or its first 8 characters. /workflows lists them.");
+    return this.store.find(id);
   }
 
   liveView(id: string): RunView | undefined {
@@ -131,7 +141,10 @@ export class SessionRuns {
     const done = followed.done.finally(() => this.#forget(run));
     if (!hasUI) {
       signal?.addEventListener("abort", () => void followed.drop());
-      return done;
+      const view = await done;
+      // The model learns of its own runs from its tool's result.
+      if (starter === "user") this.#announce(view, starter);
+      return view;
     }
     done.then((view) => this.#announce(view, starter)).catch((error) => warn(`It has stopped. ${messageOf(error)}`));
     return { ...(await run.view()), status: "running", reason: undefined };
@@ -152,12 +165,13 @@ export class SessionRuns {
   #showPanel(): void {
     if (this.#panel) return;
     this.#panel = new AbortController();
-    const rows = () => this.current.map((view) => runRow(view, (file) => this.agentOf(view.id, file)));
+    const rows = (): WorkRow[] => this.current.map((view) => runRow(view, (file) => this.agentOf(view.id, file)));
     void showPanel(this.#ctx, { key: "workflows", rows, hint: "F2 to watch, answer or pause" }, this.#panel.signal);
   }
 
   #forget({ id }: Run): void {
     this.#followed.delete(id);
+    this.#latestId = id;
     if (this.#followed.size > 0) return;
     this.#panel?.abort();
     this.#panel = undefined;

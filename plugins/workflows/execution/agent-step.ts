@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import {
+  isJsonObject,
   resolvePath,
   type TaskOptions as SessionOptions,
   type Task,
@@ -10,7 +11,7 @@ import {
   UserError,
   type WorktreeChoice,
 } from "atomic-agent/plugin";
-import type { AgentOptions, Previous, Stage, TaskOptions, TaskResult } from "../authoring.ts";
+import type { AgentOptions, Stage, TaskOptions, TaskResult } from "../authoring.ts";
 import { normalizeName } from "../catalog/names.ts";
 import type { Opening } from "../engine/records.ts";
 import { AgentSettings, checkOptions } from "./options.ts";
@@ -34,20 +35,21 @@ interface Turn {
 }
 
 export async function runTask(scope: Scope, name: string, options: TaskOptions, task?: string): Promise<TaskResult> {
-  checkOptions(scope, `The task "${labelIn(scope, name)}"`, AgentSettings, options);
-  const prompt = fill(options.prompt ?? options.task ?? "", options.previous, task);
+  checkCall(scope, "task", name, options);
+  const earlier = "previous" in options ? textOfPrevious(options.previous) : undefined;
+  const prompt = fill(options.prompt ?? options.task ?? "", earlier, task);
   return (await runTurn(scope, { name, prompt, options })).result;
 }
 
 export function openStage(scope: Scope, name: string, options: AgentOptions): Stage<unknown> {
-  checkOptions(scope, `The stage "${labelIn(scope, name)}"`, AgentSettings, options);
+  checkCall(scope, "stage", name, options);
   let session: string | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   return {
     name,
     prompt(prompt, output) {
       const takeTurn = async (): Promise<unknown> => {
-        checkOptions(scope, `The stage "${labelIn(scope, name)}"`, AgentSettings, { ...output, prompt });
+        checkCall(scope, "stage", name, { ...output, prompt });
         const turn = await runTurn(scope, { name, prompt, options: { ...options, ...output }, session });
         session = turn.session;
         return options.schema ? turn.result.structured : turn.result.text;
@@ -59,17 +61,30 @@ export function openStage(scope: Scope, name: string, options: AgentOptions): St
   };
 }
 
+function checkCall(scope: Scope, kind: "task" | "stage", name: unknown, options: object): void {
+  if (typeof name !== "string" || !name) throw new UserError(`A ${kind} has no name. Give it one, such as "review".`);
+  checkOptions(scope, `The ${kind} "${labelIn(scope, name)}"`, AgentSettings, options);
+}
+
 /** In one pass, so that what is filled in is not searched for placeholders in its turn. */
-function fill(template: string, previous: Previous | undefined, task: string | undefined): string {
-  const earlier = previous === undefined ? undefined : textOfPrevious(previous);
+function fill(template: string, earlier: string | undefined, task: string | undefined): string {
   const filled = template.replace(/\{(previous|task)\}/g, (mark, key) => (key === "task" ? task : earlier) ?? mark);
   return earlier && !template.includes("{previous}") ? `${filled}\n\n${earlier}` : filled;
 }
 
-function textOfPrevious(previous: Previous): string {
+/** Nothing, as in the first round of a loop, is no text. Data, such as a `structured` value, is given as JSON. */
+function textOfPrevious(previous: unknown): string {
+  if (previous === undefined || previous === null) return "";
   if (typeof previous === "string") return previous;
-  if ("text" in previous) return previous.text;
-  return previous.map((item) => (typeof item === "string" ? item : `## ${item.name}\n\n${item.text}`)).join("\n\n");
+  if (isResult(previous)) return previous.text;
+  if (!Array.isArray(previous)) return JSON.stringify(previous, null, 2);
+  return previous
+    .map((item) => (isResult(item) ? `## ${item.name}\n\n${item.text}` : textOfPrevious(item)))
+    .join("\n\n");
+}
+
+function isResult(value: unknown): value is Pick<TaskResult, "name" | "text"> {
+  return isJsonObject(value) && typeof value.name === "string" && typeof value.text === "string";
 }
 
 async function runTurn(scope: Scope, turn: Turn): Promise<{ result: TaskResult; session?: string }> {
@@ -116,13 +131,13 @@ async function perform(scope: Scope, turn: Turn, attempt: Attempt<TaskOpening>):
   const { reads, output, outputMode, maxOutput } = turn.options;
 
   const task = await run.tasks.open(sessionOptions(scope, attempt.opening.label, turn.options, sessionFile));
-  for (const warning of task.warnings) run.warn(warning);
   run.agents.set(sessionFile, task);
   try {
     return await converse(task, turn.name, prompt, { reads, output, outputMode, maxOutput, signal: attempt.signal });
   } finally {
     if (!attempt.signal.aborted) run.note = undefined;
     run.agents.delete(sessionFile);
+    for (const warning of task.warnings) run.warn(warning);
     attempt.spent = {
       tokens: task.usage.input + task.usage.cacheWrite + task.usage.output,
       cost: task.usage.cost.total,
@@ -146,11 +161,19 @@ async function converse(task: Task, name: string, prompt: string, options: TurnO
 
 function sessionOptions(scope: Scope, name: string, own: TaskOptions, sessionFile: string): SessionOptions {
   const options = { ...(own.worktree ? {} : scope.agentDefaults), ...own };
-  const { context, forkFromSessionFile, model, fallbackModels, thinkingLevel } = options;
-  const { tools, excludedTools, noTools, customTools, mcp } = options;
   return {
-    ...{ name, sessionFile, context, forkFromSessionFile, model, fallbackModels, thinkingLevel },
-    ...{ tools, excludedTools, noTools, customTools, mcp },
+    name,
+    sessionFile,
+    context: options.context,
+    forkFromSessionFile: options.forkFromSessionFile,
+    model: options.model,
+    fallbackModels: options.fallbackModels,
+    thinkingLevel: options.thinkingLevel,
+    tools: options.tools,
+    excludedTools: options.excludedTools,
+    noTools: options.noTools,
+    customTools: options.customTools,
+    mcp: options.mcp,
     cwd: resolvePath(options.cwd ?? ".", scope.run.cwd),
     schema: options.schema && { ...options.schema },
     worktree: worktreeOf(scope, options, basename(sessionFile, ".jsonl")),

@@ -36,8 +36,9 @@ export class Meter {
       const limit = this.#budget[field];
       if (!limit) continue;
       const standing = `${Number(used[field].toFixed(4))} of ${limit}`;
-      if (used[field] >= limit)
+      if (used[field] >= limit) {
         return `The budget is used up: ${field} is at ${standing}. Resume with a higher ${field}.`;
+      }
       if (warnAt > 0 && used[field] >= limit * warnAt && !this.#warned.has(field)) {
         this.#warned.add(field);
         this.#warn(`The budget is running out: ${field} is at ${standing}.`);

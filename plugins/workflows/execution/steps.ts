@@ -127,8 +127,9 @@ export class Steps {
   async #claim(key: CallKey, signal: AbortSignal): Promise<StepEntry | undefined> {
     const outer = this.#withinStep.getStore();
     // A replay skips the outer step, and a stop would leave it waiting for the inner one for ever.
-    if (outer !== undefined)
+    if (outer !== undefined) {
       throw new UserError(`ctx cannot be called from within the step "${outer}". Call it after that.`);
+    }
     this.#latestFailures = [];
     const record = await this.#replay.claim(key);
     if (signal.aborted || this.#stopping) throw new Interruption();

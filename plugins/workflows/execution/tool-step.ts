@@ -17,8 +17,9 @@ export async function runTool(
   call: { name: string; args: unknown; fn: ToolFunction<unknown>; options?: ToolOptions },
 ): Promise<unknown> {
   const label = labelIn(scope, call.name);
-  if (typeof call.fn !== "function")
+  if (typeof call.fn !== "function") {
     throw new UserError(`ctx.tool("${label}") takes a name, arguments and a function.`);
+  }
   assertJson(call.args, `The arguments of ctx.tool("${label}")`);
   const settings = checkOptions(scope, `ctx.tool("${label}")`, ToolSettings, call.options ?? {});
   const key = { name: fingerprint(scope.key, "tool", call.name, call.args), print: "" };

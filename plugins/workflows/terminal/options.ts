@@ -32,7 +32,12 @@ export function parseCommandLine<const Options extends ParseArgsOptionsConfig>(
   options: Options,
 ): Parsed<Options> {
   try {
-    return parseArgs({ args, options, allowPositionals: true });
+    // The parser would read the main command's `-na` as two letters.
+    return parseArgs({
+      args: args.map((arg) => (arg === "-na" ? "--no-approve" : arg)),
+      options,
+      allowPositionals: true,
+    });
   } catch (error) {
     throw new UserError(`${messageOf(error).split(". ", 1)[0]}. See: atomic ${command} --help`);
   }

@@ -17,8 +17,9 @@ export class Project implements AsyncDisposable {
   }
 
   static async open(host: CommandHost, cwd: string, args: string[], imported?: ImportedFiles): Promise<Project> {
-    if (!existsSync(cwd))
+    if (!existsSync(cwd)) {
       throw new UserError(`The run's directory, ${cwd}, is not on this machine. Check it out there.`);
+    }
     const api = Promise.withResolvers<ExtensionAPI>();
     const session = await host.startSession({ cwd, args, extensionFactories: [api.resolve] });
     try {

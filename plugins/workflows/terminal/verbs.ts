@@ -42,12 +42,12 @@ export const VERBS = new Map<string, (invocation: Invocation) => Promise<number>
 
 async function list(invocation: Invocation): Promise<number> {
   await using project = await invocation.openProject(process.cwd());
-  const { workflows, problems } = project.catalog;
+  const { workflows, remarks } = project.catalog;
   const records = workflows.map(({ name, scope, source, definition: { description, inputs } }) => {
     return { name, description, scope, source, inputs: fieldsOf(inputs) };
   });
   show(invocation, records, describeWorkflows(project.catalog));
-  for (const { message } of problems) tell(message);
+  for (const remark of remarks) tell(remark);
   return 0;
 }
 
@@ -66,7 +66,7 @@ async function run(invocation: Invocation): Promise<number> {
   const { catalog } = project;
   const given = parseAssignments(catalog.get(name).definition, words.slice(1));
   const launch = catalog.launchOf(name, given, { budget: parseBudget(flags.budget ?? []), model: flags.model });
-  for (const { message } of catalog.problems) tell(message);
+  for (const problem of catalog.problems) tell(problem);
   const started = await store.create(launch);
   tell(`Started ${launch.name}, run ${started.id}`);
   return pooled ? leaveToPool(invocation, started) : conclude(invocation, await driveHere(started, project));
@@ -104,8 +104,9 @@ async function status(invocation: Invocation): Promise<number> {
 async function answer(invocation: Invocation): Promise<number> {
   const found = await findRun(invocation);
   const response = invocation.words.slice(1);
-  if (response.length === 0)
+  if (response.length === 0) {
     throw new UserError(`Give the response after the id.\n${describeStanding(await found.view())}`);
+  }
   const ready = await found.answer(response.join(" "), invocation.flags.stage);
   tell(ready && !found.pooled ? `Answered. Go on with: atomic workflow resume ${shortId(found.id)}` : "Answered.");
   return 0;
