@@ -18,9 +18,14 @@ export function isClaude(id: string): boolean {
   return /claude/i.test(id);
 }
 
-/** Fable, and Opus and Sonnet from 5.5 on, reject a request to stop thinking. */
+/** Fable, Mythos, and Opus and Sonnet from 5.5 on, reject a request to stop thinking. */
 export function claudeAlwaysThinks(id: string): boolean {
-  return /fable/i.test(id) || (/opus|sonnet/i.test(id) && (claudeVersion(id) ?? 0) >= 5.5);
+  return /fable|mythos/i.test(id) || (/opus|sonnet/i.test(id) && (claudeVersion(id) ?? 0) >= 5.5);
+}
+
+/** Pro never had the level "minimal". Flash, but not Flash-Lite, lost it at 3.7. */
+export function geminiThinksMinimally(id: string): boolean {
+  return id.includes("-lite") || (!id.includes("-pro") && (geminiVersion(id) ?? 0) < 3.7);
 }
 
 function versionIn(id: string, pattern: RegExp): number | undefined {

@@ -6,7 +6,7 @@ import { until, Workspace } from "../support/workspace.ts";
 import { bedrock } from "./fakes/bedrock.ts";
 import { vertexProject } from "./fakes/google.ts";
 import { OAuthServer } from "./fakes/oauth-server.ts";
-import { TARGETS, targetNamed } from "./fakes/targets.ts";
+import { TARGETS } from "./fakes/targets.ts";
 import { FakeVendor, KEY } from "./fakes/vendor.ts";
 
 const NO_CLOUD_METADATA = { AWS_EC2_METADATA_DISABLED: "true", METADATA_SERVER_DETECTION: "none" };
@@ -18,7 +18,7 @@ test("one session moves through every wire, with thinking and a tool call on eac
   const tokens = { type: "oauth", access: KEY, refresh: "r", expires: Date.now() + 3_600_000, accountId: "account-1" };
   w.config("auth.json", { "openai-codex": tokens });
 
-  const targets = TARGETS.filter((target) => target !== targetNamed("Codex") && target !== targetNamed("Vertex"));
+  const targets = TARGETS.filter(({ name }) => !["Codex", "Vertex", "ChatGPT plan", "Claude on Azure"].includes(name));
   for (const [turn, { provider, id, dialect }] of targets.entries()) {
     const vendor = new FakeVendor(dialect);
     w.onDispose(() => vendor.stop());

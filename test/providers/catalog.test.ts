@@ -87,8 +87,21 @@ test.each([
   ["github-copilot", {}, "https://api.business.githubcopilot.com"],
   ["github-copilot", { COPILOT_API_TARGET: "copilot.test" }, "https://copilot.test"],
 ])("the address of %s with %j is %s", (id, env, expected) => {
-  const { baseUrl, address } = builtInProvider(id)!;
-  expect(address?.(baseUrl, env, "tid=1;proxy-ep=proxy.business.githubcopilot.com;exp=2")).toBe(expected);
+  const provider = builtInProvider(id)!;
+  const key = "tid=1;proxy-ep=proxy.business.githubcopilot.com;exp=2";
+  expect(provider.address?.(provider, { env, key })).toBe(expected);
+});
+
+test.each([
+  [
+    "openai-responses",
+    "https://mine.openai.azure.com/openai/responses?api-version=2025-04-01-preview",
+    "https://mine.openai.azure.com/openai/v1",
+  ],
+  ["anthropic-messages", "https://mine.openai.azure.com", "https://mine.services.ai.azure.com/anthropic"],
+])("%s on the Azure resource %s is at %s", (api, given, expected) => {
+  const { baseUrl, address } = builtInProvider("azure")!;
+  expect(address?.({ api, baseUrl }, { env: { AZURE_OPENAI_BASE_URL: given } })).toBe(expected);
 });
 
 describe("refresh", () => {
@@ -153,6 +166,26 @@ describe("refresh", () => {
     const server = serveCatalogue(sandbox);
     await sandbox.runtime().refresh();
     expect(server.tags).toEqual([]);
+  });
+
+  test("Copilot's list is narrowed to the account's models, with their limits and the catalogue's prices", async () => {
+    using sandbox = new Sandbox({ COPILOT_GITHUB_TOKEN: "k" });
+    const capabilities = { supports: { tool_calls: true }, limits: { max_prompt_tokens: 777 } };
+    const data = [
+      { id: "unlisted", capabilities, model_picker_enabled: true, supported_endpoints: ["/responses"] },
+      { id: "claude-9", capabilities, model_picker_enabled: true, policy: { state: "enabled" } },
+      { id: "barred", capabilities, model_picker_enabled: true, policy: { state: "disabled" } },
+      { id: "internal", capabilities },
+    ];
+    sandbox.write("models.json", {
+      providers: { "github-copilot": { baseUrl: sandbox.serve(() => Response.json({ data })) } },
+    });
+    const listed = upstream({ "claude-9": { cost: { input: 3 } }, barred: {}, "other-plan": {} });
+    await withCatalogue(sandbox, { "github-copilot": listed }).refresh();
+    expect(sandbox.runtime().getAvailable()).toMatchObject([
+      { id: "claude-9", api: "anthropic-messages", contextWindow: 777, cost: { input: 3 } },
+      { id: "unlisted", api: "openai-responses" },
+    ]);
   });
 
   test("Radius lists its own models, but cannot send the key elsewhere", async () => {

@@ -85,6 +85,18 @@ describe.each(TARGETS)("$name", (target) => {
     expect(vendor.last.seen?.results.map((text) => text.includes("interrupted"))).toEqual([true, false, true, true]);
   });
 
+  test("offers tools whose schemas are a choice or empty, and answers with thinking off", async () => {
+    using sandbox = new Sandbox();
+    const { vendor, complete } = connect(sandbox, target);
+    const tools = [
+      { name: "either", description: "Cut \ud83d", parameters: { anyOf: [WEATHER.parameters, { type: "object" }] } },
+      { name: "bare", description: "Takes nothing", parameters: { type: "object" } },
+    ];
+    const { failure } = await complete({ ...HELLO, tools }, { reasoning: "off", temperature: 0 });
+    expect(vendor.rejections).toEqual([]);
+    expect(failure).toBeUndefined();
+  });
+
   test("an abort ends the stream, keeps what was said, and hangs up", async () => {
     using sandbox = new Sandbox();
     const { vendor, stream } = connect(sandbox, target);

@@ -131,7 +131,7 @@ describe("on the wire", () => {
     process.env[urlVariable] = sandbox.serve(() => new Response(String(++arrivals), { status: 400 }));
     const runtime = sandbox.runtime();
     const model = runtime.defaultModel(provider)!;
-    const addressFor = (key: string) => builtInProvider(provider)?.address?.(model.baseUrl, process.env, key);
+    const addressFor = (key: string) => builtInProvider(provider)?.address?.(model, { env: process.env, key });
     expect([addressFor(KEY), addressFor("stored")]).toEqual([process.env[urlVariable], model.baseUrl]);
     await runtime.complete(model, HELLO);
     expect(arrivals).toBe(1);
@@ -199,6 +199,19 @@ describe("atomic auth", () => {
     const { code, stdout } = await w.run(["auth", "check", "--json", ...args]);
     expect([code, JSON.parse(stdout)]).toEqual([expectedCode, expected]);
     expect(w.model.requests).toEqual([]);
+  });
+
+  test("an extension's provider is known, and what the extension prints stays off stdout", async () => {
+    using w = new Workspace();
+    const provider = { baseUrl: w.model.url, api: "openai-completions", apiKey: "its-key", models: [{ id: "m" }] };
+    w.write(
+      join(w.agentDir, "extensions/mine.ts"),
+      `export default (pi) => { console.log("noise"); pi.registerProvider("mine", ${JSON.stringify(provider)}); };`,
+    );
+    expect(await w.run(["auth", "print-api-key", "--provider", "mine"])).toMatchObject({
+      code: 0,
+      stdout: "its-key\n",
+    });
   });
 
   test("a usage error goes to stderr", async () => {

@@ -28,6 +28,8 @@ test.each([
   [429, "Rate limit exceeded: free-models-per-day", { kind: "quota" }],
   [429, "Your limit resets at 2031-01-01 00:00", { kind: "quota" }],
   [400, "Your credit balance is too low to access the API", { kind: "quota" }],
+  [413, "Request too large for model `m` on tokens per minute (TPM): Limit 8000, Requested 70000", { kind: "quota" }],
+  [undefined, '{"code":"subscription_sharing_unsupported_capability"}', { kind: "invalid" }],
   [402, "", { kind: "quota" }],
   [
     429,
@@ -60,7 +62,7 @@ test.each([
   [400, "Too much media: 0 document pages + 101 images > 100", { kind: "overflow" }],
   [400, "[{'msg': 'Field required', 'input': {'content': 'fix the rate limit and billing'}}]", { kind: "invalid" }],
   [400, "Unknown parameter: 'store'", { kind: "invalid" }],
-])("%i %p is %j", (status, body, expected) => {
+])("%p %p is %j", (status, body, expected) => {
   expect(classify(new ProviderError(body, status))).toEqual(expected);
 });
 
@@ -116,6 +118,7 @@ describe("what the user is told", () => {
       json(429, "Slow down", { "retry-after": "300" }),
       "mine is limiting the rate (429): Slow down. Try again in 5 minutes.",
     ],
+    [json(429, "Request too large for m on tokens per min (TPM): Limit 30000"), "Lower the model's maxTokens"],
     [page(502), "mine is busy or failing (502). Try again later."],
     [
       json(404, "no\n\u001b[31msuch"),
@@ -257,22 +260,29 @@ describe("servers that bend Chat Completions", () => {
 });
 
 test.each([
-  [1, undefined],
-  [2, "transient"],
-])("a connection that is closed on the request is tried once more: %i closed gives %p", async (closings, kind) => {
+  ["a kept connection is replaced unseen", "answer close answer", [undefined, undefined]],
+  ["its replacement is a failure", "answer close close", [undefined, "transient"]],
+  ["a first connection is a failure", "close answer", ["transient", undefined]],
+])("when the server closes on a request, %s", async (_, script, expected) => {
   using sandbox = new Sandbox();
   const body = await sse(chunk({ content: "a" }, "stop")).text();
-  let connections = 0;
+  const steps = script.split(" ");
   const server = createServer((socket) => {
-    const answer = ++connections > closings ? `HTTP/1.1 200 OK\r\ncontent-length: ${body.length}\r\n\r\n${body}` : "";
-    socket.on("error", () => {}).once("data", () => socket.end(answer));
+    socket
+      .on("error", () => {})
+      .on("data", (data) => {
+        if (!data.toString().endsWith("}")) return;
+        if (steps.shift() === "close") socket.end();
+        else socket.write(`HTTP/1.1 200 OK\r\ncontent-length: ${body.length}\r\n\r\n${body}`);
+      });
   });
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
   sandbox.onDispose(() => server.close());
-  const { failure } = await ask(sandbox, () => sse(), {
-    model: { baseUrl: `http://127.0.0.1:${server.address().port}` },
-  });
-  expect([failure?.kind, connections]).toEqual([kind, 2]);
+  const baseUrl = `http://127.0.0.1:${server.address().port}`;
+  const runtime = sandbox.runtime({ mine: { baseUrl, api: "openai-completions", apiKey: "k", models: [{ id: "m" }] } });
+  const failureKind = async () => (await runtime.complete(runtime.find("mine", "m")!, HELLO)).failure?.kind;
+  expect([await failureKind(), await failureKind()]).toEqual(expected);
+  expect(steps).toEqual([]);
 });
 
 test("time that the caller spends on an event does not count as idle", async () => {

@@ -117,3 +117,15 @@ test("nothing is looked for offline", async () => {
   expect(await sandbox.runtime().localServers.discover()).toEqual([]);
   expect(paths).toEqual([]);
 });
+
+test("a server that will not say what it serves is asked only once", async () => {
+  using sandbox = new Sandbox();
+  let questions = 0;
+  process.env.LLAMA_BASE_URL = sandbox.serve(({ method }) =>
+    method === "POST" ? sse(REPLY) : new Response(String(++questions), { status: 404 }),
+  );
+  const runtime = sandbox.runtime();
+  const model = runtime.findOrAssume("llama.cpp", "m")!;
+  for (const _ of [1, 2]) expect((await runtime.complete(model, HELLO)).failure).toBeUndefined();
+  expect(questions).toBe(1);
+});

@@ -80,6 +80,17 @@ describe("subscription logins", () => {
     },
   );
 
+  test("Copilot uses GitHub's own token where it gives no session token, but never an enterprise's", async () => {
+    using sandbox = new Sandbox();
+    using server = Object.assign(new OAuthServer(), { grantsSessions: false });
+    const { logins } = sandbox.runtime(configFor("github-copilot", server));
+    const employee = person("device", { onPrompt: async () => "company.test" });
+    await expect(logins.login("github-copilot", "oauth", employee)).rejects.toThrow("403");
+    await logins.login("github-copilot", "oauth", person("device"));
+    const { access, refresh } = JSON.parse(sandbox.read("auth.json"))["github-copilot"];
+    expect(access).toBe(refresh);
+  });
+
   test("ChatGPT registers a client once, and keeps one host id", async () => {
     using sandbox = new Sandbox();
     using server = new OAuthServer();

@@ -186,7 +186,62 @@ test("samplingParams have the last word, and routing goes where each gateway rea
 test("the output cap leaves room for the input", async () => {
   const context = { messages: [user("x".repeat(40_000))] };
   const { body } = await capture("mine", { contextWindow: 32_000, maxTokens: 32_000 }, { context });
-  expect(body.max_completion_tokens).toBeWithin(16_000, 32_000 - 10_000 - 4_096);
+  expect(body.max_completion_tokens).toBeWithin(8_000, 32_000 - 10_000 - 4_096);
+});
+
+test("a model whose output limit is its whole window is not asked for more than fits, however dense the text", async () => {
+  const context = { messages: [user("x".repeat(200_000))] };
+  const { body } = await capture("mine", { contextWindow: 1e6, maxTokens: 1e6 }, { context });
+  expect(body.max_completion_tokens).toBeWithin(500_000, 1e6 - 150_000);
+});
+
+test("a choice of objects is offered as one object that takes any of them", async () => {
+  const branch = (verb: string, own: string) => ({
+    properties: { verb: { const: verb }, [own]: { type: "string" } },
+    required: ["verb", own],
+  });
+  const tools = [{ ...WEATHER, parameters: { oneOf: [branch("get", "id"), branch("put", "text")] } }];
+  expect((await capture("mine", {}, { context: { tools } })).body.tools[0].function.parameters).toEqual({
+    type: "object",
+    properties: {
+      verb: { anyOf: [{ const: "get" }, { const: "put" }] },
+      id: { type: "string" },
+      text: { type: "string" },
+    },
+    required: ["verb"],
+  });
+});
+
+test("a ChatGPT plan is given its tools as the first item", async () => {
+  using sandbox = new Sandbox();
+  const { vendor, runtime, model } = connect(sandbox, targetNamed("ChatGPT plan"));
+  await runtime.complete({ ...model, reasoning: false }, { ...HELLO, tools: [WEATHER] });
+  expect(vendor.rejections).toEqual([]);
+  expect(vendor.last.body.input).toMatchObject([{ tools: [WEATHER] }, { role: "developer" }, { role: "user" }]);
+});
+
+test("Bedrock's other models get results in a turn of their own, with no image or status", async () => {
+  using sandbox = new Sandbox();
+  const { vendor, complete } = connect(sandbox, {
+    ...targetNamed("Bedrock"),
+    id: "us.mistral.pixtral-large-2502-v1:0",
+  });
+  const calls = ["a", "b"].map((id) => ({ type: "toolCall", id, name: "weather", arguments: {} }));
+  const results = [result(calls[0], [PNG]), result(calls[1], "no", true)];
+  await complete({ messages: [user("a"), answerFrom("other", "other", calls), ...results, user("b")] });
+  expect(vendor.rejections).toEqual([]);
+  expect(vendor.last.seen?.images).toBe(1);
+});
+
+test("a Claude that binds its thinking is sent none back while thinking is off, since it could be stale", async () => {
+  const content = [
+    { type: "thinking", thinking: "Hm.", thinkingSignature: "sig" },
+    { type: "text", text: "a" },
+  ];
+  const id = "claude-haiku-5-5";
+  const messages = [user("a"), { ...answerFrom("anthropic", "anthropic-messages", content), model: id }, user("b")];
+  const { body } = await capture("anthropic", { id, reasoning: true }, { context: { messages } });
+  expect(body.messages[1].content).toEqual([content[1]]);
 });
 
 test.each([
@@ -215,6 +270,15 @@ test.each([
       },
     },
   ],
+  ["anthropic", "claude-mythos-preview", "off", { thinking: { type: "adaptive" }, output_config: { effort: "low" } }],
+  [
+    "amazon-bedrock",
+    "us.anthropic.claude-opus-5-5",
+    "high",
+    { additionalModelRequestFields: { anthropic_beta: ["thinking-binding-controls-2026-08-01"] } },
+  ],
+  ["google", "gemini-3.1-pro", "off", { generationConfig: { thinkingConfig: { thinkingLevel: "LOW" } } }],
+  ["google", "gemini-3.5-flash", "off", { generationConfig: { thinkingConfig: { thinkingLevel: "MINIMAL" } } }],
   ["amazon-bedrock", "openai.gpt-oss-120b-1:0", "low", { additionalModelRequestFields: { reasoning_effort: "low" } }],
   ["amazon-bedrock", "us.openai.gpt-6", "low", { additionalModelRequestFields: { reasoning: { effort: "low" } } }],
   ["openai", "gpt-6", "off", { reasoning: { effort: "none" } }],

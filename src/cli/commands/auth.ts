@@ -2,17 +2,17 @@
 
 import { parseArgs } from "node:util";
 import { messageOf, UserError } from "../../platform/errors.ts";
-import type { Access, AccessOptions } from "../../providers/auth/credentials.ts";
-import { describeMissing } from "../../providers/auth/credentials.ts";
-import { ModelRuntime } from "../../providers/model-runtime.ts";
+import { type Access, type AccessOptions, describeMissing } from "../../providers/auth/credentials.ts";
+import type { ModelRuntime } from "../../providers/model-runtime.ts";
+import { takeStdout } from "../modes/output.ts";
+import { servicesWithoutSession } from "../startup/session-options.ts";
 
 const USAGE = `Usage:
   atomic auth check [--provider <id>] [--model <pattern>] [--json] [--credentials] [--no-refresh]
   atomic auth print-api-key [--provider <id>] [--model <pattern>]
   atomic auth print-bearer-token [--provider <id>] [--model <pattern>] [--min-expiry 30m]
 
-Give --provider or --model. check prints ready (exit 0), not_ready (1) or invalid (2).
-`;
+Give --provider or --model. check prints ready (exit 0), not_ready (1) or invalid (2).`;
 
 const TARGET = { provider: { type: "string" }, model: { type: "string" } } as const;
 const FLAG = { type: "boolean" } as const;
@@ -30,45 +30,57 @@ type Finding = { provider?: string } & (
   | { status: "not_ready" | "invalid"; reason: string; explanation: string }
 );
 
-export async function run([command, ...args]: string[]): Promise<number> {
-  if (command === undefined || [command, ...args].some((word) => word === "--help" || word === "-h")) {
-    process.stdout.write(USAGE);
-    return 0;
-  }
-  try {
-    if (command === "check") return await check(args);
-    if (command === "print-api-key") return await printApiKey(args);
-    if (command === "print-bearer-token") return await printBearerToken(args);
-    throw new UserError(`There is no command "auth ${command}".`);
-  } catch (error) {
-    process.stderr.write(`${messageOf(error)}\n\n${USAGE}`);
-    return USAGE_ERROR;
-  }
+/** What a command prints, and its exit code. */
+interface Report {
+  code: number;
+  stdout?: string;
+  stderr?: string;
 }
 
-async function check(args: string[]): Promise<number> {
+export async function run(words: string[]): Promise<number> {
+  // Scripts capture stdout, so what an extension prints must not reach it.
+  const output = takeStdout();
+  const { code, stdout, stderr } = await runCommand(words).catch(
+    (error: unknown): Report => ({ code: USAGE_ERROR, stderr: `${messageOf(error)}\n\n${USAGE}` }),
+  );
+  if (stdout !== undefined) output.write(`${stdout}\n`);
+  if (stderr !== undefined) process.stderr.write(`${stderr}\n`);
+  await output.flush();
+  return code;
+}
+
+async function runCommand(words: string[]): Promise<Report> {
+  const [command, ...args] = words;
+  if (command === undefined || words.includes("--help") || words.includes("-h")) return { code: 0, stdout: USAGE };
+  if (command === "check") return check(args);
+  if (command === "print-api-key") return printApiKey(args);
+  if (command === "print-bearer-token") return printBearerToken(args);
+  throw new UserError(`There is no command "auth ${command}".`);
+}
+
+async function check(args: string[]): Promise<Report> {
   const { values } = parseArgs({ args, options: { ...TARGET, json: FLAG, credentials: FLAG, "no-refresh": FLAG } });
   const finding = await inspect(values, { refresh: !values["no-refresh"] });
   const { status, provider } = finding;
   const credentials = values.credentials && status === "ready" ? finding.access.key : undefined;
   const detail = status === "ready" ? { authType: finding.access.authType, credentials } : { reason: finding.reason };
-  process.stdout.write(`${values.json ? JSON.stringify({ status, provider, ...detail }) : (credentials ?? status)}\n`);
-  if (status !== "ready" && !values.json) process.stderr.write(`${finding.explanation}\n`);
-  return EXIT_CODES[status];
+  const code = EXIT_CODES[status];
+  if (values.json) return { code, stdout: JSON.stringify({ status, provider, ...detail }) };
+  return { code, stdout: credentials ?? status, stderr: status === "ready" ? undefined : finding.explanation };
 }
 
-async function printApiKey(args: string[]): Promise<number> {
+async function printApiKey(args: string[]): Promise<Report> {
   const { values } = parseArgs({ args, options: TARGET });
-  return printSecret(await inspect(values, { refresh: false }), ({ authType }) =>
+  return reportSecret(await inspect(values, { refresh: false }), ({ authType }) =>
     authType === "oauth" ? "This provider uses a login. Use print-bearer-token." : undefined,
   );
 }
 
-async function printBearerToken(args: string[]): Promise<number> {
+async function printBearerToken(args: string[]): Promise<Report> {
   const { values } = parseArgs({ args, options: { ...TARGET, "min-expiry": { type: "string" } } });
   const wanted = values["min-expiry"];
   const minValidityMs = parseDuration(wanted ?? "30m");
-  return printSecret(await inspect(values, { minValidityMs }), ({ tokens }) => {
+  return reportSecret(await inspect(values, { minValidityMs }), ({ tokens }) => {
     if (!tokens) return "This provider uses an API key. Use print-api-key.";
     return wanted && tokens.expires - Date.now() < minValidityMs
       ? `No token that lasts ${wanted} could be had. Ask for less.`
@@ -76,21 +88,18 @@ async function printBearerToken(args: string[]): Promise<number> {
   });
 }
 
-function printSecret(finding: Finding, objection: (access: Access) => string | undefined): number {
-  const key = finding.status === "ready" ? finding.access.key : undefined;
-  const problem = finding.status === "ready" ? objection(finding.access) : finding.explanation;
-  if (key !== undefined && problem === undefined) {
-    process.stdout.write(`${key}\n`);
-    return 0;
-  }
-  process.stderr.write(`${problem ?? "This provider is used without a key."}\n`);
-  return EXIT_CODES[finding.status] || 1;
+function reportSecret(finding: Finding, objection: (access: Access) => string | undefined): Report {
+  if (finding.status !== "ready") return { code: EXIT_CODES[finding.status], stderr: finding.explanation };
+  const { key } = finding.access;
+  const problem = key === undefined ? "This provider is used without a key." : objection(finding.access);
+  return problem ? { code: EXIT_CODES.not_ready, stderr: problem } : { code: 0, stdout: key };
 }
 
 async function inspect(target: Target, options: AccessOptions): Promise<Finding> {
   if (!target.provider && !target.model) throw new UserError("Name a provider or a model.");
   try {
-    return await inspectWith(await ModelRuntime.create(), target, options);
+    const { modelRuntime } = await servicesWithoutSession({});
+    return await inspectWith(modelRuntime, target, options);
   } catch (error) {
     return { status: "invalid", provider: target.provider, reason: "invalid_state", explanation: messageOf(error) };
   }

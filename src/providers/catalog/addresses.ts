@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../platform/environment.ts";
 import { withoutVersion } from "../request/http.ts";
-import type { Provider } from "./provider.ts";
+import type { Holder, Place, Provider } from "./provider.ts";
 
 export const AZURE_URL = "https://{AZURE_OPENAI_RESOURCE_NAME}.openai.azure.com/openai/v1";
 export const BEDROCK_URL = "https://bedrock-runtime.us-east-1.amazonaws.com";
@@ -17,7 +17,7 @@ export const COPILOT_URL = "https://api.githubcopilot.com";
  * and no other key does.
  */
 export function pairedAddress(usual: string, variable: string, keyVariables: string[]): Provider["address"] {
-  return (baseUrl, env, key) => {
+  return ({ baseUrl }, { env, key }) => {
     const isPaired = baseUrl === usual && keyVariables.some((name) => env[name]?.trim() === key);
     return (isPaired && env[variable]?.trim()) || baseUrl;
   };
@@ -25,7 +25,7 @@ export function pairedAddress(usual: string, variable: string, keyVariables: str
 
 /** `variable` moves a local server. It may be a bare host, as Ollama's own is. */
 export function localAddress(usual: string, variable: string): Provider["address"] {
-  return (baseUrl, env) => {
+  return ({ baseUrl }, { env }) => {
     const moved = env[variable]?.trim();
     if (!moved || baseUrl !== usual) return baseUrl;
     const hasPort = /:\d+(\/|$)/.test(moved);
@@ -36,9 +36,14 @@ export function localAddress(usual: string, variable: string): Provider["address
   };
 }
 
-export function azureAddress(baseUrl: string, env: Environment): string {
-  const address = (baseUrl === AZURE_URL && env.AZURE_OPENAI_BASE_URL) || baseUrl;
-  return address.replace(/(\.azure\.com)(\/openai)?\/*$/i, "$1/openai/v1");
+/** The portal shows a resource as a bare host or as the whole address of a call. Claude lies beside OpenAI's models. */
+export function azureAddress({ baseUrl, api }: Place, { env }: Holder): string {
+  const given = (baseUrl === AZURE_URL && env.AZURE_OPENAI_BASE_URL?.trim()) || baseUrl;
+  const address = given.replace(/(\.azure\.com)(\/openai(\/v1)?(\/responses(\?.*)?)?)?\/*$/i, "$1/openai/v1");
+  if (api !== "anthropic-messages") return address;
+  return address
+    .replace(/\.(openai|cognitiveservices)\.azure\.com/i, ".services.ai.azure.com")
+    .replace(/\/openai\/v1\/*$/, "/anthropic");
 }
 
 export function azureDeployment(modelId: string, env: Environment): string {
@@ -47,7 +52,7 @@ export function azureDeployment(modelId: string, env: Environment): string {
 }
 
 /** A Copilot session token names the host that serves its plan. */
-export function copilotAddress(baseUrl: string, env: Environment, key = ""): string {
+export function copilotAddress({ baseUrl }: Place, { env, key = "" }: Holder): string {
   if (baseUrl !== COPILOT_URL) return baseUrl;
   const host = env.COPILOT_API_TARGET || /proxy-ep=([\w.-]+)/.exec(key)?.[1]?.replace(/^proxy\./, "api.");
   if (!host) return baseUrl;

@@ -155,7 +155,10 @@ export class ModelCatalog {
 
   #listed({ id, builtIn }: ProviderEntry): ModelDefinition[] {
     if (!builtIn || this.#registered.get(id)?.models) return [];
-    return builtIn.discovery ? this.discoveredModels(id) : this.#listing.modelsOf(builtIn.listedAs ?? id);
+    const discovered = this.discoveredModels(id);
+    if (builtIn.discovery) return discovered;
+    const listed = builtIn.models ?? this.#listing.modelsOf(builtIn.listedAs ?? id);
+    return discovered.length > 0 ? narrowedTo(discovered, listed) : listed;
   }
 
   #rebuild(): void {
@@ -165,6 +168,13 @@ export class ModelCatalog {
     this.#models.clear();
     this.changes.emit();
   }
+}
+
+/** The models that an account says it has, with what the catalogue adds about them. Those that it lists come first. */
+function narrowedTo(offered: ModelDefinition[], listed: ModelDefinition[]): ModelDefinition[] {
+  const byId = new Map(offered.map((model) => [model.id, model]));
+  const known = listed.filter(({ id }) => byId.has(id)).map((model) => ({ ...model, ...byId.get(model.id) }));
+  return [...known, ...offered.filter(({ id }) => !known.some((model) => model.id === id))];
 }
 
 function entryFor(id: string, registered: ProviderRegistration = {}, configured: ProviderConfig = {}): ProviderEntry {

@@ -35,7 +35,9 @@ type Entry = z.infer<typeof entrySchema>;
 /** Each of our providers' chat models that can call tools, newest first. Entries of any other shape are left out. */
 export function toListing(source: unknown): string {
   const providers = sourceSchema.safeParse(source).data ?? {};
-  const ids = new Set(PROVIDERS.filter(({ discovery }) => !discovery).map(({ id, listedAs }) => listedAs ?? id));
+  const ids = new Set(
+    PROVIDERS.filter(({ discovery, models }) => !discovery && !models).map(({ id, listedAs }) => listedAs ?? id),
+  );
   return [...ids].flatMap((id) => definitionsOf(providers[id]).map((model) => listingLine(id, model))).join("");
 }
 

@@ -1,5 +1,6 @@
 import type { Environment } from "../../platform/environment.ts";
 import type { Compat } from "../compat.ts";
+import type { Model } from "../model.ts";
 import type { ModelContext } from "../stream.ts";
 import type { ModelDefinition } from "./definition.ts";
 
@@ -23,6 +24,14 @@ export interface Route {
   compat?: Compat;
 }
 
+export type Place = Pick<Model, "api" | "baseUrl">;
+
+/** Whoever sends a request: the variables that apply to the provider, and the key. */
+export interface Holder {
+  env: Environment;
+  key?: string;
+}
+
 /** A built-in provider: a row of data over a wire. */
 export interface Provider {
   id: string;
@@ -34,13 +43,15 @@ export interface Provider {
   /** Environment variables that may hold the key, strongest first. With none, only a login will do. */
   keyVariables: string[];
   /** The header that carries the key, where it is not the wire's usual one. */
-  keyHeader?: string;
+  keyHeader?(api: string): string;
   /** Variables that `/login` asks for beside the key. */
   settings?: string[];
   headers?: Record<string, string>;
   compat?: Compat;
   /** Its id at models.dev, where that differs. */
   listedAs?: string;
+  /** For a provider that models.dev does not keep up with. */
+  models?: ModelDefinition[];
   /** Its models are whatever its server says they are. A local server also needs no key. */
   discovery?: "local" | "remote";
   /** Where this is missing or no longer listed, the newest model is the default. */
@@ -51,7 +62,7 @@ export interface Provider {
   /** Undefined leaves out a listed model that our wires cannot reach here. */
   route?(model: ModelDefinition): Route | undefined;
   /** The address to use in place of a model's `baseUrl`. */
-  address?(baseUrl: string, env: Environment, key?: string): string;
+  address?(place: Place, holder: Holder): string;
   /** The name by which the server knows a model. */
   deployment?(modelId: string, env: Environment): string;
   requestHeaders?(request: { context: ModelContext; sessionId?: string }): Record<string, string>;

@@ -1,14 +1,14 @@
-// Brings the model lists up to date: models.dev's catalogue, and the gateways that list their own.
+// Brings the model lists up to date: models.dev's catalogue, and the providers that list an account's own.
 
 import { statSync } from "node:fs";
-import * as z from "zod";
 import { replaceFile } from "../../platform/atomic-write.ts";
 import { envSetting } from "../../platform/environment.ts";
 import { errorCode, messageOf } from "../../platform/errors.ts";
 import { USER_AGENT } from "../../platform/product.ts";
-import type { Endpoints } from "../request/endpoint.ts";
+import type { Endpoint, Endpoints } from "../request/endpoint.ts";
 import { fetchWithCredential, joinUrl } from "../request/http.ts";
-import { modelDefinitionSchema } from "./definition.ts";
+import { MODEL_LISTS, type ModelList } from "./account-models.ts";
+import type { ModelDefinition } from "./definition.ts";
 import { downloadPath, downloadText, readDownload } from "./listing.ts";
 import type { ModelCatalog } from "./model-catalog.ts";
 import { toListing } from "./models-dev.ts";
@@ -32,11 +32,6 @@ export interface RefreshOutcome {
   errors: string[];
 }
 
-/** A gateway says which models it has, and never where a credential should go. */
-const gatewaySchema = z.object({
-  models: z.array(modelDefinitionSchema.omit({ api: true, baseUrl: true, headers: true })),
-});
-
 export async function refreshModels(
   catalog: ModelCatalog,
   endpoints: Endpoints,
@@ -55,12 +50,14 @@ export async function refreshModels(
     }
   };
   const isNeeded = usable.some(({ builtIn }) => builtIn && !builtIn.discovery);
-  const gateways = usable.filter(({ builtIn }) => builtIn?.discovery === "remote");
+  const askAccount = async (entry: ProviderEntry, list: ModelList): Promise<boolean> =>
+    catalog.remember(entry.id, await fetchList(await endpoints.ofProvider(entry), list, deadline));
   await Promise.all([
     (force || (isNeeded && isDue(catalog.agentDir))) && attempt("The model catalogue", download(catalog, deadline)),
-    ...gateways.map((entry) =>
-      attempt(`The model list of ${entry.name}`, askGateway(catalog, endpoints, entry, deadline)),
-    ),
+    ...usable.map((entry) => {
+      const list = MODEL_LISTS.get(entry.id);
+      return list && attempt(`The model list of ${entry.name}`, askAccount(entry, list));
+    }),
   ]);
   return outcome;
 }
@@ -93,19 +90,15 @@ async function download(catalog: ModelCatalog, signal: AbortSignal): Promise<boo
   return true;
 }
 
-async function askGateway(
-  catalog: ModelCatalog,
-  endpoints: Endpoints,
-  entry: ProviderEntry,
+async function fetchList(
+  { baseUrl, keyHeaders, configuredHeaders }: Endpoint,
+  { path, schema }: ModelList,
   signal: AbortSignal,
-): Promise<boolean> {
-  const { baseUrl, keyHeaders, configuredHeaders } = await endpoints.ofProvider(entry);
-  const response = await fetchWithCredential(joinUrl(baseUrl, "/config"), {
-    headers: { ...keyHeaders, ...configuredHeaders },
-    signal,
-  });
+): Promise<ModelDefinition[]> {
+  const headers = { ...keyHeaders, ...configuredHeaders };
+  const response = await fetchWithCredential(joinUrl(baseUrl, path), { headers, signal });
   if (!response.ok) throw new Error(`it answered ${response.status}`);
-  const listed = gatewaySchema.safeParse(await response.json());
+  const listed = schema.safeParse(await response.json().catch(() => undefined));
   if (!listed.success) throw new Error("its answer is not a model list");
-  return catalog.remember(entry.id, listed.data.models);
+  return listed.data;
 }

@@ -24,6 +24,12 @@ export interface LocalServer {
   models: LocalModel[];
 }
 
+interface Connection {
+  entry: ProviderEntry;
+  probe: Probe;
+  client: ServerClient;
+}
+
 type ModelName = Pick<Model, "provider" | "id">;
 
 /** Ollama, llama.cpp and LM Studio: what they serve, and with how much context. */
@@ -72,9 +78,9 @@ export class LocalServers {
       }
       if (live && !live.loaded) return;
       if (live) this.#catalog.setServedWindow(model, live.contextWindow);
-    } catch {
-      // The request that follows meets the same fault, and words it better.
-      return;
+    } catch (error) {
+      // A server that is down may be up next time. One that answers in another way, as behind a proxy, always will.
+      if (signal.aborted || errorCode(error) !== undefined) return;
     }
     this.#measured.add(modelKey(model));
   }
@@ -103,12 +109,7 @@ export class LocalServers {
     const entry = this.#catalog.entryOf({ provider });
     const probe = (await import("./probes.ts")).PROBES[entry.id];
     if (!probe) throw new UserError(`${entry.name} is not a local server.`);
-    const endpoint = await this.#endpoints.ofProvider(entry, baseUrl);
-    return {
-      entry,
-      probe,
-      client: new ServerClient(endpoint.baseUrl, { ...endpoint.keyHeaders, ...endpoint.configuredHeaders }, signal),
-    };
+    return { entry, probe, client: new ServerClient(await this.#endpoints.ofProvider(entry, baseUrl), signal) };
   }
 
   async #survey({ entry, probe, client }: Connection): Promise<LocalServer> {
@@ -125,10 +126,4 @@ export class LocalServers {
     );
     return { provider: entry.id, name: entry.name, baseUrl: client.root, models };
   }
-}
-
-interface Connection {
-  entry: ProviderEntry;
-  probe: Probe;
-  client: ServerClient;
 }

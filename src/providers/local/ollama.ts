@@ -19,17 +19,10 @@ export const ollama: Probe = {
       server.call("/api/ps", runningSchema),
     ]);
     const described = models.map(async ({ name, remote_host }): Promise<ServedModel[]> => {
-      const live = running.models.find((model) => model.name === name);
       const model = await describe(server, name, remote_host !== undefined);
-      return model
-        ? [
-            {
-              ...model,
-              loaded: model.loaded || live !== undefined,
-              contextWindow: live?.context_length || model.contextWindow,
-            },
-          ]
-        : [];
+      const live = running.models.find((candidate) => candidate.name === name);
+      if (!model) return [];
+      return [live ? { ...model, loaded: true, contextWindow: live.context_length || model.contextWindow } : model];
     });
     return (await Promise.all(described)).flat();
   },

@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { ModelDefinition } from "../catalog/definition.ts";
-import { fetchOnLiveConnection, type HeaderMap, withoutVersion } from "../request/http.ts";
+import type { Endpoint } from "../request/endpoint.ts";
+import { withoutVersion } from "../request/http.ts";
 
 export interface ServedModel extends ModelDefinition {
   /** Undefined where the server will not say before it has loaded the model. */
@@ -25,20 +26,21 @@ export interface Probe {
 export class ServerClient {
   readonly root: string;
   readonly signal: AbortSignal | undefined;
-  readonly #headers: HeaderMap;
+  readonly #endpoint: Endpoint;
 
-  constructor(baseUrl: string, headers: HeaderMap, signal: AbortSignal | undefined) {
-    this.root = withoutVersion(baseUrl);
-    this.#headers = headers;
+  constructor(endpoint: Endpoint, signal: AbortSignal | undefined) {
+    this.root = withoutVersion(endpoint.baseUrl);
+    this.#endpoint = endpoint;
     this.signal = signal;
   }
 
   /** A POST if it has a body, else a GET. */
   async call<T>(path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
-    const response = await fetchOnLiveConnection(this.root + path, {
+    const { connections, keyHeaders, configuredHeaders } = this.#endpoint;
+    const response = await connections.fetch(this.root + path, {
       method: body ? "POST" : "GET",
       body: body && JSON.stringify(body),
-      headers: { "content-type": "application/json", ...this.#headers },
+      headers: { "content-type": "application/json", ...keyHeaders, ...configuredHeaders },
       signal: this.signal,
     });
     if (!response.ok) throw new Error(`${path} answered ${response.status}`);

@@ -30,13 +30,23 @@ const QUOTA_WORDS = anyOf(
   "per[ -](day|week|month)",
   "resets? (at|on|tomorrow)",
 );
+/** One request is more than the plan allows in a minute. Waiting cannot help, and the output limit may count too. */
+export const BEYOND_RATE = /request too large.{0,200}tokens per min/i;
 const THROTTLING = anyOf("throttl", "rate.?limit", "too many requests", "wait before trying again");
 const BAD_CREDENTIAL = anyOf(
   "api.key.(not.valid|invalid|expired)",
   "(invalid|incorrect).api.key",
   "authentication_error",
+  "user_not_eligible",
 );
-const BAD_REQUEST = anyOf("invalid_request", "invalid_argument", "invalid_prompt", "ValidationException", "not_found");
+const BAD_REQUEST = anyOf(
+  "invalid_request",
+  "invalid_argument",
+  "invalid_prompt",
+  "ValidationException",
+  "not_found",
+  "unsupported_",
+);
 const REFUSAL = anyOf("content_filter", "content_policy_violation", "content management policy");
 const OVERFLOW = anyOf(
   "prompt (is )?too long",
@@ -78,7 +88,7 @@ export function classify({ body: wholeBody, status, headers }: ProviderError): F
   const body = wholeBody.split(ECHOED_REQUEST, 1)[0] ?? "";
   const waitMs = requestedWait(body, headers);
   const throttled = status === 429 || (status !== 413 && THROTTLING.test(body));
-  if (status === 402 || SPENT_QUOTA.test(body)) return { kind: "quota" };
+  if (status === 402 || SPENT_QUOTA.test(body) || BEYOND_RATE.test(body)) return { kind: "quota" };
   if (status === 401) return { kind: "auth" };
   // Throttling is ruled out before overflow, since Bedrock's also says "too many tokens".
   if (throttled) {

@@ -7,6 +7,7 @@ import type { Secrets } from "../auth/secrets.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { resolveConfigValue } from "../config-value.ts";
 import type { Model } from "../model.ts";
+import { Connections } from "./connections.ts";
 import type { HeaderMap } from "./http.ts";
 
 const PLACEHOLDER = /\{([A-Z_]+)\}/g;
@@ -25,13 +26,13 @@ export interface Endpoint {
   keyHeaders: HeaderMap;
   /** From models.json and extensions. */
   configuredHeaders: HeaderMap;
+  connections: Connections;
 }
-
-type Place = Pick<Model, "id" | "api" | "baseUrl">;
 
 export class Endpoints {
   readonly #credentials: Credentials;
   readonly #secrets: Secrets;
+  readonly #connections = new Connections();
 
   constructor(credentials: Credentials, secrets: Secrets) {
     this.#credentials = credentials;
@@ -39,18 +40,23 @@ export class Endpoints {
   }
 
   /** A caller's own key takes the place of the provider's credential. */
-  async ofModel(entry: ProviderEntry, model: Place, ownKey?: string): Promise<Endpoint> {
+  async ofModel(
+    entry: ProviderEntry,
+    model: Pick<Model, "id" | "api" | "baseUrl">,
+    ownKey?: string,
+  ): Promise<Endpoint> {
     const access: Access = ownKey
       ? { authType: "api_key", source: "the caller", key: ownKey, env: process.env }
       : await this.#credentials.resolve(entry);
-    const address = entry.builtIn?.address?.(model.baseUrl, access.env, access.key) ?? model.baseUrl;
+    const address = entry.builtIn?.address?.(model, access) ?? model.baseUrl;
     const baseUrl = fillPlaceholders(address, entry, access.env);
     if (!URL.canParse(baseUrl) && !entry.config.streamSimple) {
       throw new UserError(`The address of ${entry.name}, "${baseUrl}", is not valid. Write it in full, from https://.`);
     }
     const configuredHeaders = await resolveHeaders(entry, model.id, access.env);
     this.#secrets.remember(access.key, configuredHeaders);
-    return { baseUrl, access, keyHeaders: keyHeadersFor(entry, model.api, access), configuredHeaders };
+    const keyHeaders = keyHeadersFor(entry, model.api, access);
+    return { baseUrl, access, keyHeaders, configuredHeaders, connections: this.#connections };
   }
 
   /** For a request that concerns no one model. */
@@ -71,7 +77,7 @@ function keyHeadersFor({ id, builtIn, config }: ProviderEntry, api: string, acce
   if (access.key === undefined) return {};
   const key = headerValue(access.key, `The key for ${id} from ${access.source}`);
   const isBearerToken = access.source === "ANTHROPIC_AUTH_TOKEN" || (access.authType === "oauth" && !config.oauth);
-  const name = isBearerToken ? "authorization" : (builtIn?.keyHeader ?? KEY_HEADERS[api] ?? "authorization");
+  const name = isBearerToken ? "authorization" : (builtIn?.keyHeader?.(api) ?? KEY_HEADERS[api] ?? "authorization");
   const bearer = `Bearer ${key}`;
   return { [name]: name.endsWith("authorization") ? bearer : key, ...(config.authHeader && { authorization: bearer }) };
 }

@@ -4,10 +4,12 @@ import { errorCode, messageOf, UserError } from "../../platform/errors.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import type { Model } from "../model.ts";
 import type { Failure } from "../stream.ts";
-import { classify, detailOf, requestedWait } from "./classify.ts";
+import { BEYOND_RATE, classify, detailOf, requestedWait } from "./classify.ts";
 import { ProviderError, RequestError } from "./errors.ts";
 
-export interface Circumstances {
+const UNKNOWN_MODEL = /model.{0,80}(not.found|not exist|not supported)|(unknown|invalid) model/i;
+
+interface Circumstances {
   provider: ProviderEntry;
   model: Model;
   /** Unset if the request failed before these were known. */
@@ -63,7 +65,7 @@ function explainReport(report: ProviderError, circumstances: Circumstances): Req
   // Masked before it is shortened, which could cut a key in two.
   const detail = detailOf(circumstances.mask(body));
   const opening = status === undefined ? headline : `${headline} (${status})`;
-  return new RequestError(failure, `${sentence(detail ? `${opening}: ${detail}` : opening)} ${remedy}`.trim());
+  return new RequestError(failure, `${sentence(detail ? `${opening}: ${detail}` : opening)} ${remedy}`);
 }
 
 function wordingOf(failure: Failure, report: ProviderError, circumstances: Circumstances): [string, string] {
@@ -75,6 +77,10 @@ function wordingOf(failure: Failure, report: ProviderError, circumstances: Circu
     case "auth":
       return [`${name} refused the credential from ${credentialSource}`, "Correct it, or run /login."];
     case "quota":
+      if (BEYOND_RATE.test(report.body)) {
+        const remedy = "Lower the model's maxTokens in models.json, run /compact, or move to a higher plan.";
+        return [`The request is larger than your plan at ${name} allows`, remedy];
+      }
       return [`Your quota at ${name} is used up`, `Add credit, try again ${when}, or choose another model.`];
     case "overflow":
       return [`The conversation is too long for ${model.id}`, "Run /compact, or choose a larger model."];
@@ -83,10 +89,9 @@ function wordingOf(failure: Failure, report: ProviderError, circumstances: Circu
     case "transient":
       return [`${name} is ${report.status === 429 ? "limiting the rate" : "busy or failing"}`, `Try again ${when}.`];
     default:
-      return report.status === 404 ||
-        /model.{0,80}(not.found|not exist|not supported)|(unknown|invalid) model/i.test(report.body)
+      return report.status === 404 || UNKNOWN_MODEL.test(report.body)
         ? [`${name} has no model "${model.id}" at this address`, "Check the id with --list-models, and any baseUrl."]
-        : [`${name} rejected the request`, ""];
+        : [`${name} rejected the request`, "Check the model's entry in models.json, or choose another."];
   }
 }
 

@@ -1,11 +1,7 @@
-import { errorCode } from "../../platform/errors.ts";
 import { USER_AGENT } from "../../platform/product.ts";
 
-/** A reset that comes later than this is the server giving up on the request. */
-const STALE_CONNECTION_MS = 2_000;
-
 export type HeaderMap = Record<string, string>;
-type Init = RequestInit & { headers?: HeaderMap };
+export type Init = RequestInit & { headers?: HeaderMap };
 
 export function isLoopback(url: string | URL): boolean {
   return /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
@@ -24,20 +20,6 @@ export function fetchWithCredential(url: string | URL, init: Init = {}): Promise
     timeout: false,
     ...(isLoopback(url) && { proxy: false }),
   });
-}
-
-/**
- * Servers close a kept connection without notice, as llama.cpp's does after a stream. A request that meets that
- * has not been read, so it is sent once more, on a new connection, with no wait and nothing to report.
- */
-export async function fetchOnLiveConnection(url: string, init: Init): Promise<Response> {
-  const sentAt = performance.now();
-  try {
-    return await fetchWithCredential(url, init);
-  } catch (error) {
-    if (errorCode(error) !== "ECONNRESET" || performance.now() - sentAt > STALE_CONNECTION_MS) throw error;
-    return fetchWithCredential(url, { ...init, keepalive: false });
-  }
 }
 
 export function joinUrl(baseUrl: string, path: string): string {

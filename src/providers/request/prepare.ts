@@ -1,5 +1,6 @@
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { repairHistory } from "../gate/repair-history.ts";
+import { repairTool } from "../gate/repair-tools.ts";
 import type { Model } from "../model.ts";
 import type { ModelContext, StreamOptions } from "../stream.ts";
 import { estimateContextTokens } from "../tokens.ts";
@@ -23,21 +24,17 @@ export interface Order {
 
 /** Settles everything about a request that does not depend on the wire's format. */
 export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): WireRequest {
-  const {
-    provider: { builtIn },
-    model,
-    options,
-    signal,
-    avoidStrict,
-  } = order;
+  const { model, options, signal, avoidStrict } = order;
+  const { builtIn } = order.provider;
   const { baseUrl, access } = endpoint;
   const { compat = {} } = model;
   const context = {
     systemPrompt: order.context.systemPrompt?.toWellFormed() ?? "",
     messages: repairHistory(order.context.messages, model, wire.toolIdPattern),
-    tools: order.context.tools ?? [],
+    tools: order.context.tools?.map(repairTool) ?? [],
   };
-  if (builtIn?.truncatesSilently && estimateContextTokens(context) > model.contextWindow) {
+  const inputTokens = estimateContextTokens(context);
+  if (builtIn?.truncatesSilently && inputTokens > model.contextWindow) {
     const problem = `The conversation is too long for ${model.id}, which is served with ${model.contextWindow} tokens of context.`;
     throw new RequestError({ kind: "overflow" }, `${problem} Run /compact, or serve it with more.`);
   }
@@ -50,7 +47,7 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
     ...model.headers,
     ...options.headers,
   };
-  const limits = limitsFor(model, context, options);
+  const limits = limitsFor(model, inputTokens, options);
   return {
     ...context,
     ...limits,
@@ -67,7 +64,7 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
       ...model.samplingParamsByThinkingLevel?.[limits.thinking?.level ?? "off"],
     },
     cacheRetention: cacheRetentionOf(order, endpoint),
-    link: new Link(headers, options, signal),
+    link: new Link(endpoint.connections, headers, options, signal),
   };
 }
 

@@ -6,6 +6,9 @@ import {
   type ToolResultMessage,
 } from "../messages.ts";
 
+/** Said for the model where a server will not let the user speak straight after a result. */
+export const BRIDGE = "I have the results.";
+
 /** For APIs in which the two sides strictly alternate. On the user's side, results come before anything else. */
 export type Turn =
   | { role: "assistant"; content: AssistantMessage["content"] }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Dialect, KEY, must, Pairing, pieces, Seen, sign, USAGE } from "./vendor.ts";
+import { type Dialect, KEY, must, Pairing, pieces, Seen, sign, toolSchema, USAGE } from "./vendor.ts";
 
 const mark = {
   cache_control: z.strictObject({ type: z.literal("ephemeral"), ttl: z.literal("1h").optional() }).optional(),
@@ -51,7 +51,7 @@ const schema = z.strictObject({
       z.strictObject({
         name: id,
         description: z.string(),
-        input_schema: z.object({ type: z.literal("object") }),
+        input_schema: toolSchema,
         strict: z.boolean().optional(),
         eager_input_streaming: z.boolean().optional(),
         ...mark,
@@ -65,6 +65,17 @@ const schema = z.strictObject({
     ]),
   ),
 });
+
+/** Which models take which kind of thinking, on any host. */
+export function checkThinking({ model, thinking, temperature }): void {
+  const isRecent = /-(4-[78]|[a-z]+-5)/.test(model) && !/-4-5/.test(model);
+  must(!isRecent || thinking?.type !== "enabled", "thinking.type.enabled is not supported for this model");
+  must(!isRecent || temperature === undefined, "temperature is not supported for this model");
+  must(
+    !/fable|mythos|(opus|sonnet)-5-5/.test(model) || thinking?.type !== "disabled",
+    "thinking.type.disabled is not supported for this model",
+  );
+}
 
 export const anthropic: Dialect = {
   isAuthorized: ({ headers }) =>
@@ -81,6 +92,7 @@ export const anthropic: Dialect = {
       !body.thinking?.block_binding || headers.get("anthropic-beta")?.includes("thinking-binding"),
       "block_binding needs its beta",
     );
+    checkThinking(body);
     must(messages.at(-1)?.role === "user", "the conversation must end with the user");
     const seen = Object.assign(new Seen(), { system: system?.[0]?.text ?? "" });
     const pairing = new Pairing();
@@ -158,3 +170,6 @@ export const anthropic: Dialect = {
     error: { type: "rate_limit_error", message: "This request would exceed your rate limit" },
   },
 };
+
+/** Azure serves Claude with a key header other than that of its own models. */
+export const foundry: Dialect = { ...anthropic, isAuthorized: ({ headers }) => headers.get("x-api-key") === KEY };

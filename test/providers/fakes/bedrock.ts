@@ -1,6 +1,19 @@
 import { createHash, createHmac } from "node:crypto";
 import * as z from "zod";
-import { type Dialect, type Incoming, isBearer, KEY, must, Pairing, pieces, Seen, sign, USAGE } from "./vendor.ts";
+import { checkThinking } from "./anthropic.ts";
+import {
+  type Dialect,
+  type Incoming,
+  isBearer,
+  KEY,
+  must,
+  Pairing,
+  pieces,
+  Seen,
+  sign,
+  toolSchema,
+  USAGE,
+} from "./vendor.ts";
 
 const id = z.string().regex(/^[a-zA-Z0-9_-]{1,64}$/);
 const text = z.strictObject({ text: z.string().regex(/\S/) });
@@ -33,7 +46,17 @@ const schema = z.strictObject({
   inferenceConfig: z.strictObject({ maxTokens: z.int().positive(), temperature: z.number().optional() }),
   toolConfig: z
     .strictObject({
-      tools: z.array(z.object({ toolSpec: z.object({ name: id, description: z.string().min(1).optional() }) })).min(1),
+      tools: z
+        .array(
+          z.object({
+            toolSpec: z.object({
+              name: id,
+              description: z.string().min(1).optional(),
+              inputSchema: z.object({ json: toolSchema }),
+            }),
+          }),
+        )
+        .min(1),
     })
     .optional(),
   additionalModelRequestFields: z.object({}).optional(),
@@ -86,6 +109,10 @@ export const bedrock: Dialect = {
   read({ url, body }) {
     schema.parse(body);
     must(/^\/model\/[^/]+\/converse-stream$/.test(url.pathname), "wrong path");
+    const { thinking } = body.additionalModelRequestFields ?? {};
+    const isRich = /claude|nova/.test(url.pathname);
+    if (url.pathname.includes("claude")) checkThinking({ model: url.pathname, thinking, ...body.inferenceConfig });
+    must(!thinking?.block_binding || /-5-[1-9]/.test(url.pathname), "block_binding: Extra inputs are not permitted");
     const seen = Object.assign(new Seen(), { system: body.system?.[0].text ?? "" });
     const pairing = new Pairing();
     for (const [index, { role, content }] of body.messages.entries()) {
@@ -107,6 +134,11 @@ export const bedrock: Dialect = {
         }
         if (toolResult) {
           const images = toolResult.content.filter((part) => part.image).length;
+          must(isRich || (!toolResult.status && images === 0), "this model takes no status or image in a result");
+          must(
+            isRich || content.every((other) => other.toolResult),
+            "Conversation blocks and tool result blocks cannot be provided in the same turn",
+          );
           must(!toolResult.status || images === 0, "an error result may hold only text");
           pairing.result(toolResult.toolUseId);
           seen.images += images;

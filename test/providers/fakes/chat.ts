@@ -1,7 +1,7 @@
 // Chat Completions as DeepSeek and as Mistral serve it.
 
 import * as z from "zod";
-import { type Dialect, isBearer, must, Pairing, pieces, type Reply, Seen, USAGE } from "./vendor.ts";
+import { type Dialect, isBearer, must, Pairing, pieces, type Reply, Seen, toolSchema, USAGE } from "./vendor.ts";
 
 const text = z.strictObject({ type: z.literal("text"), text: z.string() });
 const image = z.strictObject({
@@ -25,7 +25,7 @@ function schemaFor(id: z.ZodString, own: { request: object; assistant: object; t
     temperature: z.number().optional(),
     reasoning_effort: z.string().optional(),
     tools: z
-      .array(z.strictObject({ type: z.literal("function"), function: z.object({ name, parameters: z.object({}) }) }))
+      .array(z.strictObject({ type: z.literal("function"), function: z.object({ name, parameters: toolSchema }) }))
       .min(1)
       .optional(),
     messages: z.array(

@@ -21,6 +21,8 @@ export class OAuthServer implements Disposable {
   /** Runs before a refresh is answered, and may answer in its place. */
   onRefresh: () => Promise<Response | undefined> | Response | undefined = () => undefined;
   rotates = true;
+  /** Whether GitHub gives this client Copilot's session tokens. */
+  grantsSessions = true;
   #serial = 0;
   #polls = 0;
   readonly #codes = new Map<string, Record<string, string>>();
@@ -59,6 +61,7 @@ export class OAuthServer implements Disposable {
       case "/api/v1/auth/keys":
         return this.#redeem(fields) ? Response.json({ key: "!sk-or-$minted" }) : refuse("invalid_grant");
       case "/copilot_internal/v2/token":
+        if (!this.grantsSessions) return refuse("forbidden", 403);
         return holder.startsWith("e30.")
           ? Response.json({ token: `session-${++this.#serial}`, expires_at: Date.now() / 1e3 + 1_800 })
           : refuse("bad");

@@ -1,7 +1,19 @@
 // The Responses API as OpenAI, Azure and the Codex endpoint serve it.
 
 import * as z from "zod";
-import { type Dialect, type Incoming, isBearer, KEY, must, Pairing, pieces, Seen, sign, USAGE } from "./vendor.ts";
+import {
+  type Dialect,
+  type Incoming,
+  isBearer,
+  KEY,
+  must,
+  Pairing,
+  pieces,
+  Seen,
+  sign,
+  toolSchema,
+  USAGE,
+} from "./vendor.ts";
 
 const callId = z.string().regex(/^[a-zA-Z0-9_-]{1,64}$/);
 const parts = z.array(
@@ -14,7 +26,11 @@ const parts = z.array(
     }),
   ]),
 );
+const tools = z.array(
+  z.object({ type: z.literal("function"), name: callId, parameters: toolSchema, strict: z.boolean() }),
+);
 const item = z.union([
+  z.strictObject({ type: z.literal("additional_tools"), role: z.literal("developer"), tools }),
   z.strictObject({ role: z.enum(["system", "developer", "user"]), content: z.union([z.string(), parts]) }),
   z.strictObject({
     type: z.literal("message"),
@@ -45,7 +61,7 @@ const shared = {
   stream: z.literal(true),
   store: z.literal(false),
   input: z.array(item).min(1),
-  tools: z.array(z.object({ type: z.literal("function"), name: callId, strict: z.boolean() })).optional(),
+  tools: tools.optional(),
   reasoning: z.strictObject({ effort: z.string(), summary: z.literal("auto").optional() }).optional(),
   include: z.tuple([z.literal("reasoning.encrypted_content")]).optional(),
   prompt_cache_key: z.string().max(64).optional(),
@@ -67,6 +83,7 @@ function readItems(vendor: string, input): Seen {
   };
   let reasoned = false;
   for (const [index, { type, role, id, ...rest }] of input.entries()) {
+    if (type === "additional_tools") continue;
     if (type === "reasoning") {
       must(
         rest.encrypted_content === sign(vendor, rest.summary[0].text),
@@ -184,6 +201,13 @@ function dialect(vendor: string, isAuthorized: Dialect["isAuthorized"], check: (
 export const openAi = dialect("openai", isBearer, ({ url, body }) => {
   must(url.pathname === "/responses", "wrong path");
   meteredSchema.parse(body);
+});
+
+export const chatGptPlan = dialect("openai", isBearer, ({ url, body }) => {
+  must(url.pathname === "/responses", "wrong path");
+  z.strictObject(shared).parse(body);
+  must(!body.tools, "function tools must be in a namespace or an additional_tools item");
+  must(!body.input.some(({ role }) => role === "system"), "system messages are rejected");
 });
 
 export const azure = dialect(

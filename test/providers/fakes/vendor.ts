@@ -1,6 +1,7 @@
 // A strict stand-in for a vendor's API: it rejects what the vendor's documentation says is rejected.
 
 import type { ServerWebSocket } from "bun";
+import * as z from "zod";
 
 export const KEY = "sk-test-0123456789abcdef";
 /** What every answer reports, in our terms. */
@@ -66,6 +67,11 @@ export function pieces(text = ""): string[] {
 export function isBearer({ headers }: Incoming): boolean {
   return headers.get("authorization") === `Bearer ${KEY}`;
 }
+
+/** What OpenAI and Anthropic ask of the root of a tool's schema. */
+export const toolSchema = z
+  .looseObject({ type: z.literal("object"), properties: z.object({}) })
+  .refine((schema) => !(schema.anyOf || schema.oneOf || schema.allOf), "no anyOf, oneOf or allOf at the top level");
 
 /** Holds a conversation to the rule that each call has its one result before anything else is said. */
 export class Pairing {
@@ -191,8 +197,14 @@ export class FakeVendor {
       send({ type: "error", status: 400, error: { code: "previous_response_not_found", message: "Not found" } });
       return;
     }
+    if ("stream" in body) this.rejections.push("stream is implicit on a socket");
     const input = [...(previous ? last!.items : []), ...body.input];
-    const reply = this.#decide({ url, headers, raw, body }, "socket", { url, headers, raw, body: { ...rest, input } });
+    const reply = this.#decide({ url, headers, raw, body }, "socket", {
+      url,
+      headers,
+      raw,
+      body: { ...rest, stream: true, input },
+    });
     if ("status" in reply) {
       send({ type: "error", status: reply.status, headers: { "retry-after": "7" }, ...reply.body });
       return;

@@ -22,8 +22,8 @@ type Body = Omit<MessageCreateParamsStreaming, "messages" | keyof ClaudeThinking
 
 export function encodeRequest(request: WireRequest): { body: Body; betas: string[] } {
   const { compat, systemPrompt, cacheRetention } = request;
-  const { fields, betas, temperature } = claudeThinking(request);
-  const messages = toTurns(request.messages).map((turn) => encodeTurn(turn, compat));
+  const { fields, betas, temperature, messages: history } = claudeThinking(request);
+  const messages = toTurns(history).map((turn) => encodeTurn(turn, compat));
   const system: TextBlockParam[] = systemPrompt.trim() ? [{ type: "text", text: systemPrompt }] : [];
   const tools = encodeTools(request);
 

@@ -1,33 +1,61 @@
 // How Claude is asked to think, here and on Bedrock.
 
 import type { BetaThinkingConfigParam } from "@anthropic-ai/sdk/resources/beta/messages";
-import { claudeVersion } from "../../generations.ts";
+import { claudeAlwaysThinks, claudeVersion } from "../../generations.ts";
+import type { Message } from "../../messages.ts";
 import type { WireRequest } from "../wire.ts";
 
 const LEAST_BUDGET = 1_024;
+/** The first version to think by effort, and the first to take no temperature. */
+const ADAPTIVE_FROM = 4.6;
+const NO_TEMPERATURE_FROM = 4.7;
+/** From here on thinking is bound to the history before it, so that every request after a compaction could fail. */
+const BOUND_FROM = 5.1;
+/** Anthropic takes the field that prevents this for older models too. Other hosts reject it there. */
+const BINDING_FIELD_AT_ANTHROPIC_FROM = 4.7;
 
 export interface ClaudeThinking {
   fields: { thinking?: BetaThinkingConfigParam; output_config?: { effort: string } };
   betas: string[];
   /** Undefined where the model would reject one. */
   temperature?: number;
+  /** The history, less any thinking that would be rejected. */
+  messages: readonly Message[];
 }
 
-export function claudeThinking({ model, compat, thinking, temperature }: WireRequest): ClaudeThinking {
-  const version = claudeVersion(model.id) ?? claudeVersion(model.name.replaceAll(" ", "-")) ?? 0;
-  const adaptive = compat.forceAdaptiveThinking ?? version >= 4.6;
-  if (!thinking || (!adaptive && thinking.budgetTokens < LEAST_BUDGET)) {
-    const fields: ClaudeThinking["fields"] = model.reasoning ? { thinking: { type: "disabled" } } : {};
-    return { fields, betas: [], temperature: version >= 4.7 ? undefined : temperature };
-  }
-  if (!adaptive) {
+export function claudeThinking(request: WireRequest): ClaudeThinking {
+  const { model, compat, thinking, messages } = request;
+  // An ARN or a deployment's name does not say what is behind it, but the model's name may.
+  const id = claudeVersion(model.id) ? model.id : `${model.id} ${model.name.replaceAll(" ", "-")}`;
+  const version = claudeVersion(id) ?? 0;
+  const mustThink = model.reasoning && claudeAlwaysThinks(id);
+  const isAdaptive = compat.forceAdaptiveThinking ?? (mustThink || version >= ADAPTIVE_FROM);
+
+  if (isAdaptive && (thinking || mustThink)) return adaptive(request, version);
+  if (thinking && thinking.budgetTokens >= LEAST_BUDGET) {
     const fields = { thinking: { type: "enabled", budget_tokens: thinking.budgetTokens } } as const;
-    return { fields, betas: ["interleaved-thinking-2025-05-14"] };
+    return { fields, betas: ["interleaved-thinking-2025-05-14"], messages };
   }
-  const base = { type: "adaptive", display: "summarized" } as const;
-  const output_config = { effort: thinking.effort === "minimal" ? "low" : thinking.effort };
-  if (version < 4.7) return { fields: { thinking: base, output_config }, betas: [] };
-  // These models bind thinking to the history before it, and would reject every request after a compaction.
-  const bound = { ...base, block_binding: { prefix_mismatch_behavior: "drop_block" } } as const;
-  return { fields: { thinking: bound, output_config }, betas: ["thinking-binding-controls-2026-08-01"] };
+  return {
+    fields: model.reasoning ? { thinking: { type: "disabled" } } : {},
+    betas: [],
+    temperature: version >= NO_TEMPERATURE_FROM ? undefined : request.temperature,
+    // Only a request that thinks can ask for stale thinking to be dropped.
+    messages: model.reasoning && version >= BOUND_FROM ? messages.map(withoutThinking) : messages,
+  };
+}
+
+function adaptive({ model, thinking, messages }: WireRequest, version: number): ClaudeThinking {
+  const output_config = { effort: !thinking || thinking.effort === "minimal" ? "low" : thinking.effort };
+  const plain = { type: "adaptive", display: "summarized" } as const;
+  if (version < (model.provider === "anthropic" ? BINDING_FIELD_AT_ANTHROPIC_FROM : BOUND_FROM)) {
+    return { fields: { thinking: plain, output_config }, betas: [], messages };
+  }
+  const bound = { ...plain, block_binding: { prefix_mismatch_behavior: "drop_block" } } as const;
+  return { fields: { thinking: bound, output_config }, betas: ["thinking-binding-controls-2026-08-01"], messages };
+}
+
+function withoutThinking(message: Message): Message {
+  if (message.role !== "assistant") return message;
+  return { ...message, content: message.content.filter(({ type }) => type !== "thinking") };
 }

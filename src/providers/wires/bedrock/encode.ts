@@ -11,7 +11,7 @@ import { isClaude } from "../../generations.ts";
 import { type AssistantContent, type InputContent, imagesOf, type ToolResultMessage } from "../../messages.ts";
 import { claudeThinking } from "../anthropic/thinking.ts";
 import { offerTools } from "../constrained-tools.ts";
-import { type Turn, toTurns } from "../turns.ts";
+import { BRIDGE, type Turn, toTurns } from "../turns.ts";
 import type { WireRequest } from "../wire.ts";
 
 const IMAGE_FORMATS: Record<string, ImageFormat> = {
@@ -31,13 +31,18 @@ function servesClaude({ model }: WireRequest): boolean {
   return isClaude(model.id) || isClaude(model.name);
 }
 
+/** Only Claude and Nova take a result with a status or an image, or with anything else in its turn. */
+function takesRichResults(request: WireRequest): boolean {
+  return servesClaude(request) || request.model.id.includes("nova");
+}
+
 export function encodeRequest(request: WireRequest): ConverseStreamRequest {
   const { systemPrompt, cacheRetention } = request;
-  const messages = toTurns(request.messages).map((turn) => encodeTurn(turn, request));
+  const { fields, temperature, history = request.messages } = modelFields(request);
+  const messages = toTurns(history).flatMap((turn) => encodeTurn(turn, request));
   const cachePoint = { type: "default", ...(cacheRetention === "long" && { ttl: "1h" as const }) } as const;
   const mark = servesClaude(request) && cacheRetention !== "none" ? [{ cachePoint }] : [];
   messages.findLast(({ role }) => role === "user")?.content?.push(...mark);
-  const { fields, temperature } = modelFields(request);
   const tools = encodeTools(request);
   return {
     modelId: request.modelId,
@@ -49,11 +54,15 @@ export function encodeRequest(request: WireRequest): ConverseStreamRequest {
   };
 }
 
-function modelFields(request: WireRequest): { fields?: object; temperature?: number } {
+function modelFields(request: WireRequest): {
+  fields?: object;
+  temperature?: number;
+  history?: WireRequest["messages"];
+} {
   const { model, thinking, temperature } = request;
   if (servesClaude(request)) {
-    const { fields, betas, temperature } = claudeThinking(request);
-    return { fields: { ...fields, ...(betas.length > 0 && { anthropic_beta: betas }) }, temperature };
+    const { fields, betas, temperature, messages: history } = claudeThinking(request);
+    return { fields: { ...fields, ...(betas.length > 0 && { anthropic_beta: betas }) }, temperature, history };
   }
   const effort = thinking?.effort ?? model.thinkingLevelMap?.off;
   if (!effort || !model.id.includes("gpt")) return { temperature };
@@ -78,30 +87,38 @@ function encodeTools(request: WireRequest): Tool[] {
   }
   const used = new Set(request.messages.flatMap((message) => (message.role === "toolResult" ? message.toolName : [])));
   return [...used].map((name) => ({
-    toolSpec: { name, description: "No longer available.", inputSchema: { json: { type: "object" } } },
+    toolSpec: { name, description: "No longer available.", inputSchema: { json: { type: "object", properties: {} } } },
   }));
 }
 
-function encodeTurn(turn: Turn, request: WireRequest): Message {
+function encodeTurn(turn: Turn, request: WireRequest): Message[] {
   if (turn.role === "assistant")
-    return { role: "assistant", content: turn.content.flatMap((block) => encodeOutput(block, request)) };
-  // An error result may hold only text, so its images follow the results.
-  const errorImages = turn.results.flatMap(({ isError, content }) => (isError ? imagesOf(content) : []));
-  return {
-    role: "user",
-    content: [
-      ...turn.results.map((result) => encodeResult(result, request)),
-      ...[...errorImages, ...turn.content].map(encodeInput),
-    ],
-  };
+    return [{ role: "assistant", content: turn.content.flatMap((block) => encodeOutput(block, request)) }];
+  const isRich = takesRichResults(request);
+  const results = turn.results.map((result) => encodeResult(result, isRich));
+  const movedImages = turn.results.flatMap((result) => (holdsImages(result, isRich) ? [] : imagesOf(result.content)));
+  const said = [...movedImages, ...turn.content].map(encodeInput);
+  if (isRich || results.length === 0 || said.length === 0) return [{ role: "user", content: [...results, ...said] }];
+  return [
+    { role: "user", content: results },
+    { role: "assistant", content: [{ text: BRIDGE }] },
+    { role: "user", content: said },
+  ];
 }
 
-function encodeResult({ toolCallId, content, isError }: ToolResultMessage, request: WireRequest): ContentBlock {
-  const blocks = content.filter(({ type }) => !isError || type === "text").map(encodeInput);
-  // Only Claude and Nova take a status.
-  const status = isError && (servesClaude(request) || request.model.id.includes("nova")) ? "error" : undefined;
+/** An error result may hold only text. */
+function holdsImages({ isError }: ToolResultMessage, isRich: boolean): boolean {
+  return isRich && !isError;
+}
+
+function encodeResult(result: ToolResultMessage, isRich: boolean): ContentBlock {
+  const blocks = result.content.filter(({ type }) => type === "text" || holdsImages(result, isRich)).map(encodeInput);
   return {
-    toolResult: { toolUseId: toolCallId, content: blocks.length > 0 ? blocks : [{ text: "(see the image)" }], status },
+    toolResult: {
+      toolUseId: result.toolCallId,
+      content: blocks.length > 0 ? blocks : [{ text: "(see the image)" }],
+      status: isRich && result.isError ? "error" : undefined,
+    },
   };
 }
 

@@ -12,6 +12,7 @@ import {
   toolCallsOf,
 } from "../../messages.ts";
 import { grammarArguments } from "../constrained-tools.ts";
+import { BRIDGE } from "../turns.ts";
 import type { WireRequest } from "../wire.ts";
 import type { Part, WireMessage, WireToolCall } from "./format.ts";
 import { replayFields } from "./reasoning.ts";
@@ -21,8 +22,6 @@ export interface Dialect {
   /** Thinking is a part of the content, and tool messages may hold images. */
   richContent?: boolean;
 }
-
-const BRIDGE = "I have the results.";
 
 export function encodeHistory(request: WireRequest, dialect: Dialect): WireMessage[] {
   const { compat, messages } = request;

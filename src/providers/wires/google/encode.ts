@@ -1,6 +1,6 @@
 import type { Content, FunctionDeclaration, Part } from "@google/genai";
 import { isJsonObject } from "../../../platform/json-file.ts";
-import { geminiVersion } from "../../generations.ts";
+import { geminiThinksMinimally, geminiVersion } from "../../generations.ts";
 import { type AssistantContent, type InputContent, imagesOf, type ToolResultMessage, textOf } from "../../messages.ts";
 import { offerTools } from "../constrained-tools.ts";
 import { type Turn, toTurns } from "../turns.ts";
@@ -55,9 +55,12 @@ function thinkingConfig({ model, compat, thinking }: WireRequest, isRecent: bool
   if (dial === "budget")
     return thinking ? { includeThoughts: true, thinkingBudget: thinking.budgetTokens } : { thinkingBudget: 0 };
   // A model that thinks by level cannot stop, so "off" is its lowest level.
-  return thinking
-    ? { includeThoughts: true, thinkingLevel: thinking.effort.toUpperCase() }
-    : { thinkingLevel: "MINIMAL" };
+  const lowest = geminiThinksMinimally(model.id) ? "MINIMAL" : "LOW";
+  if (!thinking) return { thinkingLevel: lowest };
+  return {
+    includeThoughts: true,
+    thinkingLevel: thinking.effort === "minimal" ? lowest : thinking.effort.toUpperCase(),
+  };
 }
 
 /** Gemini ignores `const`. The values of `properties` are schemas, but its keys are names and may be "const". */

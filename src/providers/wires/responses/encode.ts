@@ -1,10 +1,17 @@
-import type { ResponseCreateParamsStreaming, ResponseInputItem, Tool } from "openai/resources/responses/responses";
+import type {
+  CustomTool,
+  FunctionTool,
+  ResponseCreateParamsStreaming,
+  ResponseInputItem,
+} from "openai/resources/responses/responses";
 import { offerTools } from "../constrained-tools.ts";
 import { promptCacheKey } from "../prompt-cache.ts";
 import type { WireRequest } from "../wire.ts";
 import { encodeHistory } from "./history.ts";
 
 const LEAST_OUTPUT_TOKENS = 16;
+
+type Tool = FunctionTool | CustomTool;
 
 export type Body = Omit<ResponseCreateParamsStreaming, "input" | "reasoning"> & {
   input: ResponseInputItem[];
@@ -15,25 +22,38 @@ export function isCodex({ model }: WireRequest): boolean {
   return model.api === "openai-codex-responses";
 }
 
+/** Signed in with ChatGPT at OpenAI's usual address, which then takes only a part of the API. */
+function isSignedIn({ model, access }: WireRequest): boolean {
+  return model.provider === "openai" && access.authType === "oauth";
+}
+
 export function encodeRequest(request: WireRequest): Body {
-  const { model, compat, systemPrompt, access } = request;
-  const role = model.reasoning && compat.supportsDeveloperRole !== false ? "developer" : "system";
-  const system: ResponseInputItem[] = systemPrompt && !isCodex(request) ? [{ role, content: systemPrompt }] : [];
-  const isChatGptPlan = isCodex(request) || (model.provider === "openai" && access.authType === "oauth");
+  const { model, systemPrompt } = request;
   const tools = encodeTools(request);
   return {
     model: request.modelId,
     instructions: isCodex(request) ? systemPrompt : undefined,
-    input: system.concat(encodeHistory(request)),
-    tools: tools.length > 0 ? tools : undefined,
+    input: openingItems(request, tools).concat(encodeHistory(request)),
+    tools: tools.length > 0 && !isSignedIn(request) ? tools : undefined,
     stream: true,
     store: false,
     reasoning: reasoningOf(request),
     include: model.reasoning ? ["reasoning.encrypted_content"] : undefined,
     prompt_cache_key: promptCacheKey(request),
-    ...(isChatGptPlan ? {} : meteredFields(request)),
+    ...(isCodex(request) || isSignedIn(request) ? {} : meteredFields(request)),
     ...request.samplingParams,
   };
+}
+
+/** A ChatGPT sign-in rejects the system role, and takes tools outside a namespace only as an input item. */
+function openingItems(request: WireRequest, tools: Tool[]): ResponseInputItem[] {
+  const { model, compat, systemPrompt } = request;
+  const isDeveloper = isSignedIn(request) || (model.reasoning && compat.supportsDeveloperRole !== false);
+  const items: ResponseInputItem[] = [];
+  if (isSignedIn(request) && tools.length > 0) items.push({ type: "additional_tools", role: "developer", tools });
+  if (systemPrompt && !isCodex(request))
+    items.push({ role: isDeveloper ? "developer" : "system", content: systemPrompt });
+  return items;
 }
 
 /** The fields that a ChatGPT plan rejects. */

@@ -50,7 +50,8 @@ export class ResponseSocket {
     const output: ResponseOutputItem[] = [];
     this.#last = undefined;
     this.#frames = [];
-    this.#socket.send(JSON.stringify({ type: "response.create", ...(shortened ?? body) }));
+    // A socket always streams, and is not to be asked to.
+    this.#socket.send(JSON.stringify({ type: "response.create", ...(shortened ?? body), stream: undefined }));
     try {
       while (!this.#last) {
         const event = await this.#next(signal);

@@ -3,10 +3,11 @@ import { UserError } from "../../../../platform/errors.ts";
 import type { OAuthCredential } from "../../credential.ts";
 import { answerTo } from "../../login.ts";
 import { authorizeDevice } from "../device.ts";
-import { exchange } from "../exchange.ts";
+import { exchange, OAuthError } from "../exchange.ts";
 import { endpoint, type Flow, type FlowSettings } from "../flow.ts";
 
 const PUBLIC_HOST = "github.com";
+const ASK_AGAIN_MS = 3_600_000;
 
 const sessionSchema = z.object({ token: z.string(), expires_at: z.number() });
 
@@ -29,13 +30,18 @@ export const copilotFlow: Flow = {
 };
 
 async function startSession(tokens: OAuthCredential, settings: FlowSettings): Promise<OAuthCredential> {
-  const url = endpoint(
-    settings,
-    `https://api.${hostOf(String(tokens.enterpriseUrl ?? ""))}`,
-    "/copilot_internal/v2/token",
-  );
-  const session = await exchange(url, sessionSchema, { headers: { authorization: `Bearer ${tokens.refresh}` } });
-  return { ...tokens, access: session.token, expires: session.expires_at * 1_000 };
+  const host = hostOf(String(tokens.enterpriseUrl ?? ""));
+  const url = endpoint(settings, `https://api.${host}`, "/copilot_internal/v2/token");
+  try {
+    const session = await exchange(url, sessionSchema, { headers: { authorization: `Bearer ${tokens.refresh}` } });
+    return { ...tokens, access: session.token, expires: session.expires_at * 1_000 };
+  } catch (error) {
+    // GitHub keeps that exchange for its own editors, and Copilot takes other clients' tokens as they are.
+    // An enterprise's token is not for the public host.
+    const isWithheld = error instanceof OAuthError && (error.status === 403 || error.status === 404);
+    if (!isWithheld || host !== PUBLIC_HOST) throw error;
+    return { ...tokens, access: tokens.refresh, expires: Date.now() + ASK_AGAIN_MS };
+  }
 }
 
 function hostOf(domain: string): string {

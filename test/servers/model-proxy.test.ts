@@ -1,20 +1,22 @@
-// The binary behind a company's proxy and certificate authority, all on loopback.
+// The binary behind a company's proxy and certificate authority, all on loopback. Needs openssl.
 
 import { expect, test } from "bun:test";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { sse } from "../providers/sandbox.ts";
 import { Workspace } from "../support/workspace.ts";
-import { sse } from "./sandbox.ts";
 
-const CERTIFICATE = join(import.meta.dir, "../fixtures/providers/tls/certificate.pem");
-const PRIVATE_KEY = join(import.meta.dir, "../fixtures/providers/tls/test-only.key");
+const certificateOf = (w: Workspace) => join(w.root, "cert.pem");
 
 /** Only the proxy knows where the host "models.test" is, so that name is never looked up. */
 async function behindProxy(w: Workspace) {
+  const [key, cert] = [join(w.root, "key.pem"), certificateOf(w)];
+  const subject = ["-subj", "/CN=models.test", "-addext", "subjectAltName=DNS:models.test"];
+  Bun.spawnSync(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...subject]);
   const model = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
-    tls: { cert: Bun.file(CERTIFICATE), key: Bun.file(PRIVATE_KEY) },
+    tls: { cert: Bun.file(cert), key: Bun.file(key) },
     fetch: () => sse({ choices: [{ delta: { content: "through the tunnel" }, finish_reason: "stop" }] }),
   });
   const greetings: string[] = [];
@@ -46,7 +48,7 @@ test("a remote model is reached through the proxy, with the extra CA, and the pr
   using w = new Workspace();
   const greetings = await behindProxy(w);
   useRemoteModel(w);
-  Object.assign(w.env, { NODE_EXTRA_CA_CERTS: CERTIFICATE, NO_PROXY: "localhost" });
+  Object.assign(w.env, { NODE_EXTRA_CA_CERTS: certificateOf(w), NO_PROXY: "localhost" });
   expect(await w.run(["-p", "go"])).toMatchObject({ code: 0, stdout: "through the tunnel\n" });
   expect(greetings).toEqual([expect.stringMatching(/^CONNECT models\.test:443 /)]);
   expect(greetings[0]).not.toContain("sk-proxied");
@@ -74,7 +76,7 @@ test("the httpProxy setting stands in for the variables", async () => {
   w.config("settings.json", { httpProxy: w.env.HTTPS_PROXY });
   delete w.env.HTTPS_PROXY;
   delete w.env.HTTP_PROXY;
-  w.env.NODE_EXTRA_CA_CERTS = CERTIFICATE;
+  w.env.NODE_EXTRA_CA_CERTS = certificateOf(w);
   expect((await w.run(["-p", "go"])).code).toBe(0);
   expect(greetings).toHaveLength(1);
 });
