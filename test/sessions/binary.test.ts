@@ -6,7 +6,7 @@ import { projectSessionDir } from "../../src/runtime/session/catalog/locations.t
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
 import { Rpc } from "../support/rpc.ts";
 import { AGENT, call, jsonLines, Workspace } from "../support/workspace.ts";
-import { fixture } from "./support.ts";
+import { fixture, user } from "./support.ts";
 
 /** `KILLS=200` is the long version. */
 const KILLS = Number(process.env.KILLS ?? 5);
@@ -107,10 +107,18 @@ test("a session among pi's is continued in a copy, and what pi adds later is not
   expect(w.model.last.raw).toMatch(/Anything left.*OURS/);
   expect([w.text(theirs), readdirSync(dirname(theirs)), w.sessionFiles().length]).toEqual([text, ["theirs.jsonl"], 1]);
 
-  w.write(theirs, text.replace("Nothing left.", "Said later in pi."));
-  utimesSync(theirs, new Date(), new Date(Date.now() + 5000));
-  await w.run(["-c", "-p", "once more"]);
-  expect([w.model.last.raw.includes("Said later in pi."), w.sessionFiles().length]).toEqual([true, 2]);
+  const { id } = jsonLines(text)[0];
+  utimesSync(theirs, new Date(), new Date(Date.now() + 60_000));
+  await w.run(["--session", id, "-p", "after a mere touch"]);
+  expect([w.model.last.raw.includes("OURS"), w.sessionFiles().length]).toEqual([true, 1]);
+
+  const later = { type: "message", id: "later", parentId: jsonLines(text).at(-1).id, message: user("LATER IN PI") };
+  w.write(theirs, `${text}torn\n${JSON.stringify(later)}\n`);
+  utimesSync(theirs, new Date(), new Date(Date.now() + 60_000));
+  expect((await w.run(["-c", "-p", "ONCE MORE"])).stderr).toContain("could not be read");
+  await w.run(["-c", "-p", "last"]);
+  expect(w.model.last.raw).toMatch(/LATER IN PI.*ONCE MORE/);
+  expect(w.sessionFiles()).toHaveLength(2);
 });
 
 test("work several times the window ends with the user's words in view and the rest within reach", async () => {

@@ -119,3 +119,34 @@ test("a file that is deleted under a running session is written again, whole", (
   session.close();
   expect(SessionManager.open(session.getSessionFile()!).getEntries()).toEqual(session.getEntries());
 });
+
+test("a whole entry that was written onto the end of a torn one is recovered", () => {
+  using folder = scratch();
+  const session = SessionManager.create(folder.path, folder.path);
+  exchange(session, "a");
+  exchange(session, "b");
+  session.close();
+  const path = session.getSessionFile()!;
+  const [header, a, torn, b, answer] = linesOf(path);
+  writeFileSync(path, [header, a, torn.slice(0, 90) + b, answer].join("\n"));
+  expect(contextTexts(SessionManager.open(path))).toEqual(["a", "b", "re: b"]);
+});
+
+test("some other program's log is not taken for a session that has lost its header", () => {
+  using folder = scratch();
+  const path = `${folder.path}/events.jsonl`;
+  writeFileSync(path, 'starting up\n{"type":"click"}\n');
+  expect(() => SessionManager.open(path)).toThrow("is not a session file");
+});
+
+test("continuing names a newer session that it passes over for want of a header", () => {
+  using folder = scratch();
+  const lost = SessionManager.create(folder.path, folder.path);
+  exchange(lost, "a");
+  lost.close();
+  const path = lost.getSessionFile()!;
+  writeFileSync(path, readFileSync(path).fill(0, 0, 60));
+  expect(SessionManager.continueRecent(folder.path, folder.path).diagnostics).toMatchObject([
+    { path, message: expect.stringContaining("--session") },
+  ]);
+});

@@ -115,3 +115,12 @@ test("after any run of operations, the live projection equals that of the reopen
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
 });
+
+test("a session that turns into a fork of itself keeps its listeners", () => {
+  const session = SessionManager.inMemory();
+  const leafId = exchange(session, "one");
+  const seen = [];
+  session.onAppend(({ id }) => seen.push(id));
+  session.createBranchedSession(leafId);
+  expect(seen).toEqual([session.appendSessionInfo("fork")]);
+});

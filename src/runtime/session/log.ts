@@ -11,19 +11,22 @@ import { SessionTree } from "./tree.ts";
 /** One session's tree, kept in step with its file if it has one. */
 export class SessionLog {
   readonly header: SessionHeader;
-  readonly appended = new Emitter<SessionEntry>();
-  readonly saveFailed = new Emitter<Diagnostic>();
+  events = { appended: new Emitter<SessionEntry>(), saveFailed: new Emitter<Diagnostic>() };
   diagnostics: readonly Diagnostic[] = [];
   #tree: SessionTree;
   readonly #writer: SessionWriter | undefined;
-  /** A draft, in which nobody has spoken, leaves no file behind. A stub is a file cut short inside its header. */
+  /**
+   * A draft, in which nobody has spoken, leaves no file behind; once somebody has, its file is due. A stub is a file
+   * cut short inside its header.
+   */
   #stage: "draft" | "due" | "stub" | "stored";
   #failing = false;
 
   constructor(header: SessionHeader, entries?: Map<string, SessionEntry>, path?: string, bytes = 0) {
     this.header = header;
     this.#tree = new SessionTree(entries);
-    this.#stage = bytes > 0 ? "stored" : entries?.values().some(isSpeech) ? "due" : "draft";
+    if (bytes > 0) this.#stage = "stored";
+    else this.#stage = entries?.values().some(isSpeech) ? "due" : "draft";
     this.#writer =
       path === undefined ? undefined : new SessionWriter(path, bytes, () => [header, ...this.#tree.entries.values()]);
   }
@@ -80,7 +83,7 @@ export class SessionLog {
     if (line) this.#writer?.enqueue(line);
     if (this.#stage === "draft" && isSpeech(entry)) this.#stage = "due";
     this.#trySave();
-    this.appended.emit(entry);
+    this.events.appended.emit(entry);
     return entry;
   }
 
@@ -101,7 +104,7 @@ export class SessionLog {
     try {
       this.flush();
     } catch (error) {
-      if (!this.#failing) this.saveFailed.emit({ type: "error", message: messageOf(error), path: this.path });
+      if (!this.#failing) this.events.saveFailed.emit({ type: "error", message: messageOf(error), path: this.path });
       this.#failing = true;
     }
   }

@@ -57,11 +57,13 @@ export class Projection implements ProjectedContext {
   }
 
   #startFrom(compaction: CompactionEntry, branch: readonly SessionEntry[]): void {
-    if (compaction.systemMessage) this.#add(compaction, compaction.systemMessage);
-    // An extension's compaction may carry no copy of the system prompt, which must not vanish with the history.
-    else
-      for (const entry of branch.slice(0, branch.lastIndexOf(compaction)).filter(isSystemEntry))
-        this.#add(entry, messageOfEntry(entry));
+    if (compaction.systemMessage) {
+      this.#add(compaction, compaction.systemMessage);
+    } else {
+      // Another writer's compaction may carry no copy of the system prompt, which must not vanish with the history.
+      const patches = branch.slice(0, branch.lastIndexOf(compaction)).filter(isSystemEntry);
+      for (const entry of patches) this.#add(entry, messageOfEntry(entry));
+    }
     this.#add(compaction, messageOfEntry(compaction));
   }
 

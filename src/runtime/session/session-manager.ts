@@ -83,10 +83,10 @@ export class SessionManager {
 
   static continueRecent(cwd: string, sessionDir?: string): SessionManager {
     const place = placeOf(cwd, sessionDir);
-    const recent = findRecent(place);
-    return recent
-      ? SessionManager.open(adopt(recent.path, place), undefined, cwd)
-      : SessionManager.create(cwd, sessionDir);
+    const { recent, diagnostics } = findRecent(place);
+    if (!recent) return SessionManager.create(cwd, sessionDir).report(diagnostics);
+    const adopted = adopt(recent.path, place);
+    return SessionManager.open(adopted.path, undefined, cwd).report([...diagnostics, ...adopted.diagnostics]);
   }
 
   static inMemory(
@@ -137,6 +137,12 @@ export class SessionManager {
     return this.#log.diagnostics;
   }
 
+  /** Adds to `diagnostics` what was noticed while the file was being found. */
+  report(diagnostics: readonly Diagnostic[]): this {
+    this.#log.diagnostics = [...diagnostics, ...this.#log.diagnostics];
+    return this;
+  }
+
   /** Takes the lock now, so that a session which is open elsewhere is refused before any work is done. */
   claim(): void {
     this.#log.claim();
@@ -152,12 +158,12 @@ export class SessionManager {
   }
 
   onAppend(listener: (entry: SessionEntry) => void): Unsubscribe {
-    return this.#log.appended.subscribe(listener);
+    return this.#log.events.appended.subscribe(listener);
   }
 
   /** Called when writing starts to fail, and not again until it has worked. */
   onSaveError(listener: (diagnostic: Diagnostic) => void): Unsubscribe {
-    return this.#log.saveFailed.subscribe(listener);
+    return this.#log.events.saveFailed.subscribe(listener);
   }
 
   isPersisted(): boolean {
@@ -322,10 +328,11 @@ export class SessionManager {
     return new SessionManager(log, this.#cwd);
   }
 
-  /** Turns this session into `forkBranch(leafId)`, and returns its file. */
+  /** Turns this session into `forkBranch(leafId)`, with the same listeners, and returns its file. */
   createBranchedSession(leafId: string): string | undefined {
     const fork = this.forkBranch(leafId);
     this.close();
+    fork.#log.events = this.#log.events;
     this.#log = fork.#log;
     return this.getSessionFile();
   }

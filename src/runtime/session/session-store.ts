@@ -34,8 +34,8 @@ export class SessionStore {
 
   /** The newest session of this project, or a new one. */
   continueRecent(): SessionManager {
-    const recent = findRecent(this.#place);
-    return recent ? this.resume(recent.path, this.#place.cwd) : this.create();
+    const { recent, diagnostics } = findRecent(this.#place);
+    return (recent ? this.resume(recent.path, this.#place.cwd) : this.create()).report(diagnostics);
   }
 
   /** The session of this project with exactly this id, if there is one. */
@@ -52,7 +52,9 @@ export class SessionStore {
 
   /** Opens a file from `list`. One of pi's is copied first. */
   resume(path: string, cwd?: string): SessionManager {
-    return this.#openInPlace(this.#persist ? adopt(path, this.#place) : path, cwd);
+    if (!this.#persist) return this.#openInPlace(path, cwd);
+    const adopted = adopt(path, this.#place);
+    return this.#openInPlace(adopted.path, cwd).report(adopted.diagnostics);
   }
 
   /** Copies every branch of a session into a new one of this project. */
@@ -82,7 +84,7 @@ export class SessionStore {
 
   /** Names a session that is not open. */
   rename(path: string, name: string): void {
-    const session = SessionManager.open(adopt(path, this.#place));
+    const session = SessionManager.open(adopt(path, this.#place).path);
     try {
       session.appendSessionInfo(name);
       session.flush();

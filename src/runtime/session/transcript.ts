@@ -47,8 +47,9 @@ export function passagesOf(message: AgentMessage): Passage[] {
   const sent = toLlmMessage(message);
   if (!sent) return [];
   if (sent.role === "assistant") return assistantPassages(sent);
-  const speaker = sent.role === "toolResult" ? "result" : message.role === "user" ? "user" : "context";
-  return [{ speaker, text: describeContent(sent.content) }];
+  const text = describeContent(sent.content);
+  if (sent.role === "toolResult") return [{ speaker: "result", text }];
+  return [{ speaker: message.role === "user" ? "user" : "context", text }];
 }
 
 export function formatPassage({ speaker, text }: Passage): string {

@@ -1,6 +1,6 @@
 // Finds a session's file from its header alone.
 
-import { UserError } from "../../../platform/errors.ts";
+import { type Diagnostic, UserError } from "../../../platform/errors.ts";
 import type { SessionHeader } from "../entries.ts";
 import { readHeader } from "../file/read.ts";
 import { belongsTo, type SessionPlace, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
@@ -10,6 +10,8 @@ export interface FoundSession extends StoredFile {
 }
 
 const MATCHES_NAMED = 5;
+const PASSED_OVER =
+  "This newer file has no readable header, so it was passed over. Give its path to --session to open what is left of it.";
 
 /** Newest first. */
 function* sessionsIn(place: SessionPlace, scope: SessionScope): Generator<FoundSession> {
@@ -19,8 +21,15 @@ function* sessionsIn(place: SessionPlace, scope: SessionScope): Generator<FoundS
   }
 }
 
-export function findRecent(place: SessionPlace): FoundSession | undefined {
-  return sessionsIn(place, "project").find(({ header }) => header.internal !== true);
+/** The newest of the user's sessions in this project, and a warning for each newer file that has lost its header. */
+export function findRecent(place: SessionPlace): { recent: StoredFile | undefined; diagnostics: Diagnostic[] } {
+  const diagnostics: Diagnostic[] = [];
+  for (const file of storedFiles(place, "project")) {
+    const header = readHeader(file.path);
+    if (header && header.internal !== true && belongsTo(header, place)) return { recent: file, diagnostics };
+    if (!header && file.bytes > 0) diagnostics.push({ type: "warning", path: file.path, message: PASSED_OVER });
+  }
+  return { recent: undefined, diagnostics };
 }
 
 /** Every file with exactly this id, newest first: there are two once a session of pi's has been continued here. */

@@ -48,16 +48,30 @@ export function refuseTakenId(place: SessionPlace, id: string): void {
   );
 }
 
-/** The file to continue in place of `path`. That is `path` itself, unless it is pi's. */
-export function adopt(path: string, place: SessionPlace): string {
-  if (!isBorrowed(path, place)) return path;
-  const copy = readCopy(path, place.cwd);
-  const home = { ...place, cwd: copy.header.cwd || place.cwd };
-  const versions = findById(home, "project", copy.header.id);
-  const ours = versions.find((version) => !isBorrowed(version.path, place));
-  if (!ours) return store(copy, homeOf(home));
-  // Once pi has gone on with its own file, the two are different sessions.
-  return ours === versions[0] ? ours.path : store(readFork(path, home.cwd), homeOf(home));
+/**
+ * The file to continue in place of `path`. That is `path` itself, unless it is pi's; then it is our copy, and
+ * `diagnostics` say what was left out in making one.
+ */
+export function adopt(path: string, place: SessionPlace): { path: string; diagnostics: Diagnostic[] } {
+  if (!isBorrowed(path, place)) return { path, diagnostics: [] };
+  const theirs = readCopy(path, place.cwd);
+  const home = { ...place, cwd: theirs.header.cwd || place.cwd };
+  const ourFile = (id: string): string | undefined =>
+    findById(home, "project", id).find((found) => !isBorrowed(found.path, place))?.path;
+  const storeAs = (header: SessionHeader): ReturnType<typeof adopt> => ({
+    path: store({ header, entries: theirs.entries }, homeOf(home)),
+    diagnostics: theirs.diagnostics,
+  });
+
+  const copy = ourFile(theirs.header.id);
+  if (copy === undefined) return storeAs(theirs.header);
+  const newestId = [...theirs.entries.keys()].at(-1);
+  if (newestId === undefined || readSession(copy).entries.has(newestId)) return { path: copy, diagnostics: [] };
+
+  // pi has gone on with its own file, so the two are different sessions. The id leads back to the same one next time.
+  const forkId = Bun.randomUUIDv5(`${theirs.header.id}/${newestId}`, "url");
+  const fork = ourFile(forkId);
+  return fork ? { path: fork, diagnostics: [] } : storeAs(forkedHeader(theirs.header, path, home.cwd, forkId));
 }
 
 /** Writes a session whole, or not at all, and returns its path. */

@@ -18,17 +18,18 @@ export function writeExport(
 ): string {
   const chosen = resolvePath(target ?? ".", process.cwd());
   const name = `${APP_NAME}-session-${basename(fileNameOf(session.getHeader()), ".jsonl")}.${extension}`;
-  const path = statSync(chosen, { throwIfNoEntry: false })?.isDirectory() ? join(chosen, name) : chosen;
-  const existing = statSync(path, { throwIfNoEntry: false });
-  if (existing?.isFile()) refuseToOverwriteSession(path, session, extension);
   try {
+    const path = statSync(chosen, { throwIfNoEntry: false })?.isDirectory() ? join(chosen, name) : chosen;
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing?.isFile()) refuseToOverwriteSession(path, session, extension);
     // A pipe or a device, such as /dev/stdout, is written to and never replaced.
     if (existing && !existing.isFile()) writeFileSync(path, contents);
     else replaceFile(path, contents, existing ? undefined : PRIVATE_FILE_MODE);
+    return path;
   } catch (error) {
-    throw new UserError(`The export cannot be written to ${path} (${messageOf(error)}). Choose another path.`);
+    if (error instanceof UserError) throw error;
+    throw new UserError(`The export cannot be written to ${chosen} (${messageOf(error)}). Choose another path.`);
   }
-  return path;
 }
 
 /** An export holds one branch at most, so only an earlier export of the same session may give way to it. */

@@ -21,29 +21,25 @@ export function contentBlocks(content: string | InputContent[], textKind: "text"
 
 export function assistantBlocks(message: AssistantMessage, results: readonly ToolResultMessage[]): Block[] {
   const blocks = message.content.flatMap((block): Block[] => {
-    if (block.type === "toolCall")
-      return [
-        callBlock(
-          block,
-          results.find(({ toolCallId }) => toolCallId === block.id),
-        ),
-      ];
-    if (block.type === "thinking" && block.thinking)
-      return [{ kind: "fold", title: "Thinking", blocks: [{ kind: "markdown", text: block.thinking }] }];
-    return block.type === "text" ? [{ kind: "markdown", text: block.text }] : [];
+    switch (block.type) {
+      case "text":
+        return contentBlocks(block.text, "markdown");
+      case "thinking":
+        if (!block.thinking) return [];
+        return [{ kind: "fold", title: "Thinking", blocks: contentBlocks(block.thinking, "markdown") }];
+      case "toolCall": {
+        const result = results.find(({ toolCallId }) => toolCallId === block.id);
+        return [callBlock(block, result)];
+      }
+      default:
+        return [];
+    }
   });
   if (message.stopReason !== "error" && message.stopReason !== "aborted") return blocks;
   const text = String(message.errorMessage ?? "");
-  return [
-    ...blocks,
-    {
-      kind: "fold",
-      title: message.stopReason === "error" ? "Error" : "Interrupted",
-      subject: subjectLine(text),
-      state: "failed",
-      blocks: [{ kind: "code", text }],
-    },
-  ];
+  const title = message.stopReason === "error" ? "Error" : "Interrupted";
+  const cause = contentBlocks(text, "code");
+  return [...blocks, { kind: "fold", title, subject: subjectLine(text), state: "failed", blocks: cause }];
 }
 
 export function commandBlock({ command, output, exitCode, cancelled }: BashExecutionMessage): Block {

@@ -3,6 +3,10 @@ import { rmSync, statSync } from "node:fs";
 import { errorCode, UserError } from "../../../platform/errors.ts";
 import { canonicalPath } from "../../../platform/paths.ts";
 
+/** SQLite locks in steps, so two processes that start together can each be in the other's way. */
+const ATTEMPTS = 4;
+const MAX_PAUSE_MS = 20;
+
 export class SessionBusyError extends UserError {
   override readonly name = "SessionBusyError";
 
@@ -25,11 +29,7 @@ export class SessionLock implements Disposable {
   /** The session's directory must exist. */
   constructor(sessionPath: string) {
     this.#path = `${canonicalPath(sessionPath)}.lock`;
-    this.#database = new Database(this.#path);
-    if (!this.#tryLock()) {
-      this.#database.close();
-      throw new SessionBusyError(sessionPath);
-    }
+    this.#database = acquire(this.#path, sessionPath);
     process.on("exit", this.#release);
   }
 
@@ -42,17 +42,27 @@ export class SessionLock implements Disposable {
     }
     this.#database.close();
   }
+}
 
-  #tryLock(): boolean {
-    const inode = (): number | undefined => statSync(this.#path, { throwIfNoEntry: false })?.ino;
-    const opened = inode();
-    try {
-      this.#database.run("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-    } catch (error) {
-      if (errorCode(error) === "SQLITE_BUSY") return false;
-      throw error;
-    }
-    // The last holder may have removed the file after we opened it, and a lock on that one would stop nobody.
-    return opened !== undefined && opened === inode();
+function acquire(path: string, sessionPath: string): Database {
+  for (let attempt = 1; ; attempt++) {
+    const database = new Database(path);
+    if (tryLock(database, path)) return database;
+    database.close();
+    if (attempt === ATTEMPTS) throw new SessionBusyError(sessionPath);
+    Bun.sleepSync(Math.random() * MAX_PAUSE_MS);
   }
+}
+
+function tryLock(database: Database, path: string): boolean {
+  const inode = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino;
+  const opened = inode();
+  try {
+    database.run("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+  } catch (error) {
+    if (errorCode(error) === "SQLITE_BUSY") return false;
+    throw error;
+  }
+  // The last holder may have removed the file after we opened it, and a lock on that one would stop nobody.
+  return opened !== undefined && opened === inode();
 }

@@ -19,13 +19,14 @@ export interface SessionContents {
 const HEADER_START = '{"type":"session"';
 const HEADER_CHUNK_BYTES = 2048;
 const LINES_NAMED = 5;
+/** What can stand where a line break was: zeros after a power cut, or nothing if a writer went on from a torn line. */
+const LOST_LINE_BREAK = /\0+|(?=\{"type":"\w+","id":"[^"]*","parentId":)/;
 
 export function readSession(path: string): SessionContents {
   const reader = new SessionReader(path);
   try {
-    return reader.finish(
-      forEachLine(path, (bytes, start, end) => void reader.readLine(bytes.toString("utf8", start, end))),
-    );
+    const size = forEachLine(path, (bytes, start, end) => void reader.readLine(bytes.toString("utf8", start, end)));
+    return reader.finish(size);
   } catch (error) {
     if (isMissingFile(error)) throw new UserError(`There is no session file at ${path}. Check the path.`);
     if (errorCode(error) === undefined) throw error;
@@ -68,12 +69,11 @@ class SessionReader {
     this.#firstText ||= line.trim();
     if (this.#accept(parseLine(line)) || line.trim() === "") return;
     this.#faults.damaged.add(this.#lineNumber);
-    // After a power cut, a block of zeros can stand where the line breaks were, with whole entries on either side.
-    if (line.includes("\0")) for (const piece of line.split(/\0+/)) this.#accept(parseLine(piece));
+    for (const piece of line.split(LOST_LINE_BREAK)) this.#accept(parseLine(piece));
   }
 
   finish(bytes: number): SessionContents {
-    if (!this.#header && this.#entries.size === 0 && !this.#isBlankOrCutInHeader()) throw this.#notASession();
+    if (!this.#header && !this.#holdsMessages() && !this.#isBlankOrCutInHeader()) throw this.#notASession();
     const { damaged, orphaned, repeated } = this.#faults;
     const diagnostics = [
       this.#report(damaged, "could not be read, and was skipped. The rest of the session is intact"),
@@ -81,6 +81,11 @@ class SessionReader {
       this.#report(repeated, "repeats an earlier id, and was given a new one"),
     ].flat();
     return { header: this.#header, entries: this.#entries, diagnostics, bytes };
+  }
+
+  /** Many a log has lines with a `type`, and must not be taken for a session that has lost its header. */
+  #holdsMessages(): boolean {
+    return this.#entries.values().some(({ type }) => type === "message");
   }
 
   #isBlankOrCutInHeader(): boolean {

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, statSync, writeSync } from "node:fs";
+import { closeSync, constants, fstatSync, mkdirSync, openSync, promises, readSync, statSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "../../../platform/atomic-write.ts";
 import { errorCode, isMissingFile, messageOf, UserError } from "../../../platform/errors.ts";
@@ -7,6 +7,8 @@ import { SessionLock } from "./lock.ts";
 
 const APPEND = constants.O_RDWR | constants.O_APPEND;
 const CREATE = APPEND | constants.O_CREAT | constants.O_EXCL;
+/** The most that a power cut can take from a session that stays open. */
+const SYNC_DELAY_MS = 1_000;
 
 /** Appends records to one session file. What the disk refuses is held, to the byte, until it can be written. */
 export class SessionWriter {
@@ -18,6 +20,7 @@ export class SessionWriter {
   #unwritten: Buffer = Buffer.alloc(0);
   /** The size of the file as we last knew it. */
   #bytes: number;
+  #syncTimer: Timer | undefined;
 
   /** `everyRecord` gives the whole session, header first, for when the file does not exist. */
   constructor(path: string, bytes: number, everyRecord: () => object[]) {
@@ -63,6 +66,18 @@ export class SessionWriter {
       }
     } catch (error) {
       throw this.#explain(error);
+    }
+    this.#syncTimer ??= setTimeout(() => this.#sync(), SYNC_DELAY_MS).unref();
+  }
+
+  /** Forces what is written onto the disk, in the background: waiting for each entry would slow every tool call. */
+  async #sync(): Promise<void> {
+    this.#syncTimer = undefined;
+    try {
+      await using file = await promises.open(this.path, APPEND);
+      await file.datasync();
+    } catch {
+      // The file has been deleted, or its file system cannot do this. A write that fails is reported by `flush`.
     }
   }
 
