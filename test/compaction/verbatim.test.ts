@@ -157,3 +157,23 @@ test("Atomic's compacted text is read back by speaker, without its thinking", ()
   const region = parseRegion("[User]: a\nb\n\n[Assistant thinking]: hmm\n\n[Tool result]: c\n(filtered 4 lines)", "");
   expect(formatRegion(region)).toBe("[User]: a\nb\n\n[Tool result]: c\n(filtered 4 lines)");
 });
+
+test("a task written as one line that is over the user's share keeps its beginning, through every pass", async () => {
+  const { session, compactor } = rig({ reply: () => "1,99999" });
+  const task = Array.from({ length: 4000 }, (_, n) => `rule${n}`).join(" ");
+  session.appendMessage(user(task));
+  for (const pass of ["first", "second"]) {
+    work(session, 10, pass);
+    const { summary } = await compactor.compact();
+    expect(summary).toStartWith(`[User]: ${task.slice(0, 20_000)}`);
+    expect(summary).not.toContain("rule3999");
+  }
+});
+
+test("a long line of the user's that survives is unchanged", async () => {
+  const { session, compactor } = rig({ reply: () => "1,99999" });
+  const task = "[User]: 𝒳".repeat(1500);
+  session.appendMessage(user(task));
+  work(session, 10);
+  expect((await compactor.compact()).summary).toStartWith(`[User]: ${task}\n(filtered`);
+});

@@ -7,7 +7,7 @@ import { estimateContext, estimateSystem, indexOfLastTokens, type Limits } from 
 import type { CompactionReason } from "./ports.ts";
 import { chooseTail, type Tail } from "./tail.ts";
 import { protectLines } from "./verbatim/protection.ts";
-import { buildRegion, type Region, regionTokens, survivors } from "./verbatim/region.ts";
+import { buildRegion, divideLongUserLines, type Region, regionTokens, survivors } from "./verbatim/region.ts";
 
 export interface CompactionRequest {
   reason: CompactionReason;
@@ -85,8 +85,9 @@ function splitAt(
   // A server that refuses a context which seemed to fit has a smaller window than we were told.
   const results = TAIL_SHARE * (reason === "overflow" ? Math.min(budget, estimate) : budget);
   const tail = chooseTail(items, wanted, { results, total: (1 - USER_TEXT_SHARE) * limits.budget - fixed });
-  const region = buildRegion(items.slice(0, tail.start));
-  const protectedLines = protectLines(region, Math.min(USER_TEXT_SHARE * budget, limits.window - fixed - tail.tokens));
+  const userTokens = Math.min(USER_TEXT_SHARE * budget, limits.window - fixed - tail.tokens);
+  const region = divideLongUserLines(buildRegion(items.slice(0, tail.start)), userTokens / 2);
+  const protectedLines = protectLines(region, userTokens);
 
   const smallest = regionTokens(survivors(region, region.keys(), protectedLines));
   const floor = fixed + smallest + tail.tokens;

@@ -158,9 +158,7 @@ export class SideModels {
 
   *#candidates(): Generator<Candidate> {
     const { compactionModel, fallbackModels } = this.#ports.settings();
-    const usual =
-      THINKING_LEVELS.find((level) => level === this.#ports.thinkingLevel() || level === DEFAULT_THINKING_LIMIT) ??
-      "off";
+    const usual = lowerOf(this.#ports.thinkingLevel(), DEFAULT_THINKING_LIMIT);
     const tried = new Set<string>();
     for (const pattern of [compactionModel, "auto", ...fallbackModels]) {
       const choice = this.#resolve(pattern);
@@ -186,6 +184,10 @@ export class SideModels {
   #fail(model: string, category: ModelFailure["category"], detail: string): void {
     this.failures.push({ model, category, detail: detail.slice(0, MAX_DETAIL_CHARS).toWellFormed() });
   }
+}
+
+function lowerOf(a: ThinkingLevel, b: ThinkingLevel): ThinkingLevel {
+  return THINKING_LEVELS.indexOf(a) < THINKING_LEVELS.indexOf(b) ? a : b;
 }
 
 /** The end of the longest run of pieces from `start` that fits. It holds one piece at least. */

@@ -18,17 +18,24 @@ export function supersededLines(region: Region, items: readonly ContextItem[]): 
   const superseded = new Set<string>();
   const later = new Set<string>();
   for (const { entryId, call, text } of successfulResults(items).reverse()) {
-    const path = JSON.stringify(call?.arguments.path);
-    const repeated = text.length >= MIN_DUPLICATE_CHARS ? [`text ${text}`] : [];
-    const read = call?.name === "read" ? [`read ${JSON.stringify(call.arguments)}`] : [];
-    const outdatedBy = [...repeated, ...read, ...(call?.name === "read" ? [`write ${path}`] : [])];
-    if (outdatedBy.some((key) => later.has(key))) superseded.add(entryId);
-    for (const key of [...repeated, ...read, ...(call?.name === "write" ? [`write ${path}`] : [])]) later.add(key);
+    const { outdatedBy, outdates } = factsOf(call, text);
+    if (outdatedBy.some((fact) => later.has(fact))) superseded.add(entryId);
+    for (const fact of outdates) later.add(fact);
   }
   return [...region.keys()].filter((index) => {
     const line = region[index];
     return line?.kind === "text" && superseded.has(line.section.entryId);
   });
+}
+
+/** A result is superseded if a later one `outdates` something that it is `outdatedBy`. */
+function factsOf(call: ToolCall | undefined, text: string): { outdatedBy: string[]; outdates: string[] } {
+  const sameText = text.length >= MIN_DUPLICATE_CHARS ? [`text ${text}`] : [];
+  const rewrite = `write ${JSON.stringify(call?.arguments.path)}`;
+  if (call?.name === "write") return { outdatedBy: sameText, outdates: [...sameText, rewrite] };
+  if (call?.name !== "read") return { outdatedBy: sameText, outdates: sameText };
+  const sameRead = `read ${JSON.stringify(call.arguments)}`;
+  return { outdatedBy: [...sameText, sameRead, rewrite], outdates: [...sameText, sameRead] };
 }
 
 /** `deleted`, and as few further lines as bring the region down to `targetTokens`; all that may go, if nothing does. */

@@ -37,17 +37,7 @@ export async function planDeletions(
 ): Promise<number[]> {
   const numbered = labelledLines(region).map((text, index) => `${index + 1}→${clip(text, MAX_LINE_CHARS)}`);
   const chosen: number[] = [];
-  const protectedIn = ({ first, last }: Range): string => {
-    const numbers = [...protectedLines]
-      .map((index) => index + 1)
-      .filter((number) => number >= first && number <= last)
-      .sort((a, b) => a - b);
-    return (
-      toRanges(numbers)
-        .map((range) => `${range.first}-${range.last}`)
-        .join(", ") || "none"
-    );
-  };
+  const protectedNumbers = [...protectedLines].map((index) => index + 1).sort((a, b) => a - b);
 
   await models.workThrough(numbered, {
     instructions: INSTRUCTIONS,
@@ -56,7 +46,7 @@ export async function planDeletions(
       return [
         `<transcript>\n${text}\n</transcript>`,
         `The work in hand:\n<focus>\n${clip(query, MAX_QUERY_CHARS)}\n</focus>`,
-        `Lines that cannot be deleted: ${protectedIn(shown)}.`,
+        `Lines that cannot be deleted: ${describeRanges(protectedNumbers, shown)}.`,
         `Keep about ${Math.ceil(count * keep)} of these ${count} lines. List the ranges to delete.`,
       ].join("\n\n");
     },
@@ -67,6 +57,11 @@ export async function planDeletions(
     },
   });
   return chosen;
+}
+
+function describeRanges(numbers: readonly number[], shown: Range): string {
+  const ranges = toRanges(numbers.filter((number) => number >= shown.first && number <= shown.last));
+  return ranges.map(({ first, last }) => `${first}-${last}`).join(", ") || "none";
 }
 
 function clip(text: string, limit: number): string {

@@ -16,6 +16,8 @@ export interface TextLine {
   section: Section;
   /** Counted from 1 in the section, or in the earlier compaction that the line comes from. */
   number: number;
+  /** A later piece of a line that was too long to protect whole. It is joined on again if the piece before survives. */
+  continues?: true;
 }
 
 export interface IndexedLine {
@@ -28,6 +30,8 @@ export type Region = readonly Line[];
 
 const GAP = /^\(filtered (\d+) lines\)$/;
 const FILE_TAG = /^\[[^\n]+#[0-9A-F]{4}\]/i;
+/** A few sentences, ending at a space where there is one. */
+const PIECE = /.{1,400}(?:\s|$)|.{1,400}/gsu;
 const SPEAKERS = Object.keys(LABELS).filter((key): key is Speaker => key in LABELS);
 
 export function buildRegion(items: readonly ContextItem[]): Region {
@@ -37,6 +41,18 @@ export function buildRegion(items: readonly ContextItem[]): Region {
       const section = { speaker, entryId: entry.id };
       return text.split("\n").map((line, index): Line => ({ kind: "text", text: line, section, number: index + 1 }));
     });
+  });
+}
+
+/** Divides each of the user's lines that is over `maxTokens`, or a task written as one paragraph could only go whole. */
+export function divideLongUserLines(region: Region, maxTokens: number): Region {
+  const isLong = (line: Line): line is TextLine =>
+    line.kind === "text" && line.section.speaker === "user" && line.text.length > maxTokens * CHARACTERS_PER_TOKEN;
+  if (!region.some(isLong)) return region;
+  return region.flatMap((line) => {
+    if (!isLong(line)) return line;
+    const [opening = "", ...rest] = line.text.match(PIECE) ?? [];
+    return [{ ...line, text: opening }, ...rest.map((text): Line => ({ ...line, text, continues: true }))];
   });
 }
 
@@ -53,8 +69,13 @@ export function labelledLines(region: Region): string[] {
 
 export function formatRegion(region: Region): string {
   return labelledLines(region)
-    .map((text, index) => (index > 0 && speakerOf(text) ? `\n${text}` : text))
-    .join("\n");
+    .map((text, index) => {
+      const line = region[index];
+      if (index === 0) return text;
+      if (line?.kind === "text" && line.continues && region[index - 1]?.kind === "text") return line.text;
+      return speakerOf(text) ? `\n\n${text}` : `\n${text}`;
+    })
+    .join("");
 }
 
 /** The inverse of `formatRegion`. It also reads Atomic's compactions, whose thinking it leaves out. */
