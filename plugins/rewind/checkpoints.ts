@@ -13,6 +13,7 @@ export interface CheckpointPlace {
 
 export const KEPT_DAYS = 30;
 const KEPT_SNAPSHOTS = 2_000;
+const KEPT_BYTES = 1024 ** 3;
 const DAY_MS = 86_400_000;
 const SESSION_NAME = /(^|\/)\d{4}-\d\d-\d\dT[\d-]+Z_[^/]+\.jsonl$/;
 
@@ -30,7 +31,12 @@ export class Checkpoints {
     this.tree = new WorkTree(place.root, ownFiles(place));
     this.store = new CheckpointStore(join(folder, storeName(place.root)));
     this.#scanner = new Scanner(this.tree, this.store);
-    this.store.prune(expiry, KEPT_SNAPSHOTS);
+    try {
+      this.store.prune({ since: expiry, count: KEPT_SNAPSHOTS, bytes: KEPT_BYTES });
+    } catch (error) {
+      this.store[Symbol.dispose]();
+      throw this.store.explain(error);
+    }
     removeAbandonedStores(folder, expiry, storeName(place.root));
   }
 

@@ -42,31 +42,33 @@ function recordPrompts(pi: ExtensionAPI, project: Project): void {
 
 function offerRewinds(pi: ExtensionAPI, project: Project): void {
   let loaded: Rewinder | undefined;
-  const rewinder = async (ctx: ExtensionContext): Promise<Rewinder> => {
-    const [checkpoints, { Rewinder }] = await Promise.all([project.checkpoints(ctx), import("./rewinder.ts")]);
-    loaded ??= new Rewinder(pi, checkpoints);
-    return loaded;
-  };
+  const withRewinder = (ctx: ExtensionContext, work: (rewinder: Rewinder) => Promise<void>): Promise<void> =>
+    project.withCheckpoints(ctx, async (checkpoints) => {
+      const { Rewinder } = await import("./rewinder.ts");
+      loaded ??= new Rewinder(pi, checkpoints);
+      await work(loaded);
+    });
 
   pi.on("session_tree", async ({ oldLeafId, newLeafId }, ctx) => {
     if (!ctx.hasUI || spansOn(ctx.sessionManager.getEntries()).length === 0) return;
-    await explaining(ctx, async () => (await rewinder(ctx)).offerRestore(ctx, oldLeafId, newLeafId));
+    await explaining(ctx, () => withRewinder(ctx, (rewinder) => rewinder.offerRestore(ctx, oldLeafId, newLeafId)));
   });
   pi.registerCommand("undo", {
     description: "Take back the last prompt, and its changes to files",
-    handler: whenIdle(async (_, ctx) => (await rewinder(ctx)).undo(ctx)),
+    handler: whenIdle((_, ctx) => withRewinder(ctx, (rewinder) => rewinder.undo(ctx))),
   });
   pi.registerCommand("redo", {
     description: "Bring back what /undo took",
-    handler: whenIdle(async (_, ctx) => (await rewinder(ctx)).redo(ctx)),
+    handler: whenIdle((_, ctx) => withRewinder(ctx, (rewinder) => rewinder.redo(ctx))),
   });
   pi.registerCommand("diff", {
     description: "Show what the last prompt, or the session, changed in files",
     getArgumentCompletions: (prefix) =>
       "session".startsWith(prefix) ? [{ value: "session", label: "session" }] : null,
-    handler: whenIdle(async (args, ctx) =>
-      (await import("./diff-command.ts")).showDiff(await project.checkpoints(ctx), args, ctx),
-    ),
+    handler: whenIdle(async (args, ctx) => {
+      const { showDiff } = await import("./diff-command.ts");
+      await project.withCheckpoints(ctx, (checkpoints) => showDiff(checkpoints, args, ctx));
+    }),
   });
 }
 

@@ -19,12 +19,18 @@ export class Project {
     return ancestorsOf(canonicalPath(this.#pi.cwd)).find((folder) => existsSync(join(folder, ".git")));
   }
 
-  checkpoints(ctx: ExtensionContext): Promise<Checkpoints> {
+  /** Does some work with the checkpoints. A failure of their store becomes a UserError. */
+  async withCheckpoints(ctx: ExtensionContext, work: (checkpoints: Checkpoints) => Promise<unknown>): Promise<void> {
     this.#checkpoints ??= this.#open(ctx).catch((error: unknown) => {
       this.#checkpoints = undefined;
       throw error;
     });
-    return this.#checkpoints;
+    const checkpoints = await this.#checkpoints;
+    try {
+      await work(checkpoints);
+    } catch (error) {
+      throw checkpoints.store.explain(error);
+    }
   }
 
   async close(): Promise<void> {

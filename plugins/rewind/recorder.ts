@@ -20,10 +20,8 @@ export class Recorder {
 
   /** A process's first snapshot is the slow one. This takes it while the model is answering, before a tool waits. */
   warmUp(ctx: ExtensionContext): void {
-    this.#project
-      .checkpoints(ctx)
-      .then((checkpoints) => checkpoints.snapshot())
-      .catch(() => undefined); // If the fault matters, `begin` meets it too, and reports it.
+    // If a fault matters, `begin` meets it too, and reports it.
+    this.#project.withCheckpoints(ctx, (checkpoints) => checkpoints.snapshot()).catch(() => undefined);
   }
 
   /** Resolves once the files are safe, or the run is interrupted. */
@@ -52,7 +50,7 @@ export class Recorder {
 
   async #attempt(ctx: ExtensionContext, work: (checkpoints: Checkpoints) => Promise<void>): Promise<void> {
     try {
-      await work(await this.#project.checkpoints(ctx));
+      await this.#project.withCheckpoints(ctx, work);
     } catch (error) {
       const closed = error instanceof DOMException && error.name === "AbortError";
       if (!this.#warned && !closed)

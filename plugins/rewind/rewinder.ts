@@ -19,6 +19,12 @@ import { isPrompt, REWIND_ENTRY, type Rewind, rewindOf, stepsBetween } from "./t
 const RPC_OFFER_TIMEOUT_MS = 30_000;
 const BOOKMARK_ENTRY = "atomic.bookmark";
 
+/** A plan that is ready to be carried out. It has no span of its own if it changes no file. */
+interface Restore extends RestorePlan {
+  paths: string[];
+  span: string | undefined;
+}
+
 /** Moves the files along with the conversation. */
 export class Rewinder {
   readonly #pi: ExtensionAPI;
@@ -35,10 +41,11 @@ export class Rewinder {
     const prompt = ctx.sessionManager.getBranch().findLast(isPrompt);
     if (!prompt) throw new UserError("There is no prompt to undo.");
     const plan = await this.#plan(ctx, ctx.sessionManager.getLeafId(), prompt.parentId);
-    if (!(await mayOverwrite(ctx, plan))) return;
+    const restore = await this.#approve(ctx, plan);
+    if (!restore) return;
     const fromId = this.#returnPoint(ctx);
     if (!(await this.#move(ctx, prompt.id))) return;
-    const report = await this.#restore(ctx, plan, fromId);
+    const report = await this.#restore(ctx, restore, fromId);
     ctx.ui.setEditorText(promptText(prompt));
     say(ctx, `Undid the last prompt; /redo brings it back. ${report}`);
   }
@@ -53,9 +60,10 @@ export class Rewinder {
       this.#checkpoints,
       rewind.span === undefined ? [] : [{ span: rewind.span, direction: "back" }],
     );
-    if (!(await mayOverwrite(ctx, plan)) || !(await this.#move(ctx, rewind.fromId))) return;
+    const restore = await this.#approve(ctx, plan);
+    if (!restore || !(await this.#move(ctx, rewind.fromId))) return;
     // A redo that overwrites something becomes a rewind of its own, so that this too can be had back.
-    const report = await this.#restore(ctx, plan, plan.conflicts.length > 0 ? last.id : undefined);
+    const report = await this.#restore(ctx, restore, plan.conflicts.length > 0 ? last.id : undefined);
     const returned = ctx.sessionManager.getBranch().findLast(isPrompt);
     if (returned && ctx.ui.getEditorText() === promptText(returned)) ctx.ui.setEditorText("");
     say(ctx, `Redone. ${report}`);
@@ -72,8 +80,15 @@ export class Rewinder {
       listChanges(this.#checkpoints.store, plan.changes),
       options,
     );
-    if (accepted && (await mayOverwrite(ctx, plan)))
-      say(ctx, `${await this.#restore(ctx, plan, oldLeafId)}\n/redo reverses this.`);
+    const restore = accepted && (await this.#approve(ctx, plan));
+    if (restore) say(ctx, `${await this.#restore(ctx, restore, oldLeafId)}\n/redo reverses this.`);
+  }
+
+  /** Asks about conflicts, then checkpoints the files: if that fails, the conversation has not moved without them. */
+  async #approve(ctx: ExtensionContext, plan: RestorePlan): Promise<Restore | undefined> {
+    if (!(await mayOverwrite(ctx, plan))) return undefined;
+    const paths = plan.changes.map(({ path }) => path);
+    return { ...plan, paths, span: paths.length > 0 ? await this.#checkpoints.beginSpan(paths) : undefined };
   }
 
   #plan({ sessionManager }: ExtensionContext, fromId: string | null, toId: string | null): Promise<RestorePlan> {
@@ -97,15 +112,13 @@ export class Rewinder {
     }
   }
 
-  /** Writes the files between two snapshots of their own, and says what it did. With `fromId`, /redo can reverse it. */
+  /** Writes the files, and says what it did. With `fromId`, /redo can reverse it. */
   async #restore(
     ctx: ExtensionContext,
-    { changes, leftOut }: RestorePlan,
+    { changes, leftOut, paths, span }: Restore,
     fromId: string | undefined,
   ): Promise<string> {
     const checkpoints = this.#checkpoints;
-    const paths = changes.map(({ path }) => path);
-    const span = paths.length > 0 ? await checkpoints.beginSpan(paths) : undefined;
     if (fromId !== undefined) this.#pi.appendEntry(REWIND_ENTRY, { fromId, span } satisfies Rewind);
     const failures = applyChanges(checkpoints, changes, canonicalPath(ctx.cwd));
     if (span !== undefined) await checkpoints.endSpan(span, paths);

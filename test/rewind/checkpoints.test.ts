@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import {
   appendFileSync,
@@ -5,6 +6,7 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -199,7 +201,7 @@ test("pruning drops old checkpoints with their contents, and keeps the rest usab
   const old = await p.record(() => p.write("a", "2"));
   const [oldest] = (await planRestore(p.checkpoints, [{ span: old, direction: "back" }])).changes;
   const recent = await p.record(() => p.write("a", "3"));
-  p.checkpoints.store.prune(0, 1);
+  p.checkpoints.store.prune({ since: 0, count: 1, bytes: Number.POSITIVE_INFINITY });
 
   await expect(p.restore(old)).rejects.toThrow("That checkpoint is gone");
   expect(() => p.checkpoints.store.getBlob(oldest.after.hash)).toThrow();
@@ -234,5 +236,30 @@ test("a store written by 0.1 opens, and a damaged one is named with the remedy",
     expect(texts).toEqual([["before\n", "after\n"]]);
   }
   writeFileSync(path, "damaged".repeat(100));
-  expect(() => new CheckpointStore(path)).toThrow(/store.sqlite cannot be opened.*Delete it/);
+  expect(() => new CheckpointStore(path)).toThrow(/store.sqlite is damaged.*Delete it/);
+});
+
+test("a history that outgrows its room loses its oldest checkpoints, however recent they are", async () => {
+  await using p = project();
+  const { store } = p.checkpoints;
+  const spans = [];
+  for (let prompt = 0; prompt < 12; prompt++) {
+    spans.push(await p.record(() => p.write("noise", crypto.getRandomValues(new Uint8Array(10_000)))));
+  }
+  const keptWithin = (bytes: number) => {
+    store.prune({ since: 0, count: 40, bytes });
+    return spans.filter((span) => store.getSpan(span));
+  };
+  expect(keptWithin(120_000)).toEqual(spans);
+  expect(keptWithin(60_000)).toEqual(spans.slice(-5));
+});
+
+test("contents that were damaged in the store are never restored", async () => {
+  await using p = project({ a: "1" });
+  const span = await p.record(() => p.write("a", "2"));
+  const folder = join(p.place.agentDir, "checkpoints");
+  using database = new Database(join(folder, readdirSync(folder).sort()[0]));
+  database.run("UPDATE blobs SET data = ?", [Bun.zstdCompressSync("other")]);
+  await expect(p.restore(span)).rejects.toThrow(/sqlite is damaged.*Delete it/);
+  expect(p.read("a")).toBe("2");
 });

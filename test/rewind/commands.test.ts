@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { Rpc } from "../support/rpc.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 import { git } from "./support.ts";
@@ -129,4 +129,18 @@ test("a setting turns checkpoints off", async () => {
   using w = repository({ rewind: { enabled: false } });
   expect((await w.run(["-p", "go"], [call("bash", { command: "touch b.txt" })])).code).toBe(0);
   expect(existsSync(`${w.agentDir}/checkpoints`)).toBe(false);
+});
+
+test("a store with ruined pages is named with the remedy, and neither moves the conversation nor stops the work", async () => {
+  using w = repository();
+  await w.run(["-p", "KEPT"], [call("bash", { command: "echo agent > a.txt" })]);
+  const store = `${w.agentDir}/checkpoints/${readdirSync(`${w.agentDir}/checkpoints`).sort()[0]}`;
+  w.write(store, w.bytes(store).fill(7, 8192));
+  const stderr = expect.stringContaining(`${store} is damaged`);
+  expect(await w.run(["-c", "-p", "/undo"])).toMatchObject({ code: 1, stderr });
+  expect(await w.run(["-c", "-p", "go"], [call("bash", { command: "touch b.txt" })])).toMatchObject({
+    code: 0,
+    stderr,
+  });
+  expect([w.model.last.raw.includes("KEPT"), existsSync(`${w.project}/b.txt`)]).toEqual([true, true]);
 });

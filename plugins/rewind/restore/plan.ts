@@ -27,16 +27,15 @@ export async function planRestore(checkpoints: Checkpoints, steps: readonly Step
   for (const [path, history] of Map.groupBy(all.flat(), (change) => change.path)) {
     const status = tree.statusOf(path);
     const before = status && readState(tree.absolute(path), status, (bytes) => store.putBlob(bytes));
-    if (
-      [before, ...history.flatMap((change) => [change.before, change.after])].some(
-        (state) => state?.kind === "left-out",
-      )
-    ) {
+    const states = [before, ...history.flatMap((change) => [change.before, change.after])];
+    if (states.some((state) => state?.kind === "left-out")) {
       plan.leftOut.push(path);
       continue;
     }
     const { after, overwrites } = await replay(store, before, history);
     if (sameState(before, after)) continue;
+    // Throws if the store is damaged, which must be known before any file is written.
+    if (after) store.getBlob(after.hash);
     plan.changes.push({ path, before, after });
     if (overwrites) plan.conflicts.push(path);
   }

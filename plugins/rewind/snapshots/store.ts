@@ -3,10 +3,10 @@
 // Snapshots are numbered in order of time. A version of a file is a row that lasts from one snapshot until another,
 // so a snapshot costs only what changed.
 
-import { Database } from "bun:sqlite";
+import { Database, SQLiteError } from "bun:sqlite";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, UserError } from "atomic-agent/plugin";
+import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, UserError } from "atomic-agent/plugin";
 import { type FileState, sameState } from "./file-state.ts";
 
 /** A file's state, with what `lstat` said then. While it says the same, the file need not be read again. */
@@ -28,7 +28,17 @@ export interface Span {
   after: number | null;
 }
 
+export interface Retention {
+  /** The time of the oldest snapshot to keep. */
+  since: number;
+  count: number;
+  /** Of stored contents that the newest snapshot does not need. */
+  bytes: number;
+}
+
 const FORMAT_VERSION = 1;
+/** However large they are, the last few prompts can be undone. */
+const MIN_KEPT_SNAPSHOTS = 10;
 const BUSY_TIMEOUT_MS = 10_000;
 
 const SCHEMA = `
@@ -56,11 +66,11 @@ export class CheckpointStore implements Disposable {
     try {
       this.#database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL`);
       const version = this.#number("PRAGMA user_version");
-      if (version > FORMAT_VERSION) throw new Error("a newer atomic wrote it");
+      if (version > FORMAT_VERSION) throw new UserError(`A newer atomic wrote ${path}. Update this one.`);
       if (version === 0) this.#database.run(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; ${SCHEMA}`);
     } catch (error) {
       this.#database.close();
-      throw new UserError(`${path} cannot be opened (${messageOf(error)}). Delete it to start afresh.`);
+      throw this.explain(error);
     }
   }
 
@@ -73,6 +83,15 @@ export class CheckpointStore implements Disposable {
     return this.#number("SELECT max(id) FROM snapshots");
   }
 
+  /** SQLite's own errors name neither the file nor a remedy. Any other error is returned as it is. */
+  explain(error: unknown): unknown {
+    if (!(error instanceof SQLiteError)) return error;
+    if (/^SQLITE_(CORRUPT|NOTADB)/.test(error.code ?? "")) return this.#damaged(error.message);
+    return new UserError(
+      `${this.#database.filename} cannot be used (${error.message}). Check that it is writable and its disk has room, then try again.`,
+    );
+  }
+
   /** Runs `work` as one write. */
   transact<Result>(work: () => Result): Result {
     return this.#database.transaction(work).immediate();
@@ -80,7 +99,7 @@ export class CheckpointStore implements Disposable {
 
   /** Stores the bytes and returns their hash. */
   putBlob(bytes: Uint8Array): string {
-    const hash = Bun.SHA256.hash(bytes, "base64url");
+    const hash = hashOf(bytes);
     const known = this.#database.query("UPDATE blobs SET usedAt = ? WHERE hash = ?").run(Date.now(), hash).changes > 0;
     if (!known)
       this.#database
@@ -91,9 +110,11 @@ export class CheckpointStore implements Disposable {
 
   getBlob(hash: string): Buffer {
     const row = this.#database.query<{ data: Uint8Array }, [string]>("SELECT data FROM blobs WHERE hash = ?").get(hash);
-    if (!row)
-      throw new UserError(`A file is missing from ${this.#database.filename}, so this checkpoint cannot be used.`);
-    return Bun.zstdDecompressSync(row.data);
+    if (!row) throw this.#damaged("a file is missing");
+    const bytes = decompress(row.data);
+    // SQLite checks its own structure, but not what a row holds.
+    if (!bytes || hashOf(bytes) !== hash) throw this.#damaged("a file's contents have changed");
+    return bytes;
   }
 
   newestVersions(): Version[] {
@@ -144,8 +165,21 @@ export class CheckpointStore implements Disposable {
     return this.#database.query<Span, [string]>("SELECT before, after FROM spans WHERE id = ?").get(id) ?? undefined;
   }
 
-  /** Forgets the snapshots taken before `time`, and those more than `count` back, but never the head. */
-  prune(time: number, count: number): void {
+  /** Forgets the oldest snapshots until the rest are within every limit, but never the head. */
+  prune({ since, count, bytes }: Retention): void {
+    this.#forget(since, count);
+    for (let kept = count >> 1; kept >= MIN_KEPT_SNAPSHOTS && this.#historyExceeds(bytes); kept >>= 1) {
+      this.#forget(since, kept);
+    }
+  }
+
+  #historyExceeds(bytes: number): boolean {
+    if (this.#number("PRAGMA page_count") * this.#number("PRAGMA page_size") <= bytes) return false;
+    const inHead = "SELECT hash FROM versions WHERE until IS NULL";
+    return this.#number(`SELECT sum(length(data)) FROM blobs WHERE hash NOT IN (${inHead})`) > bytes;
+  }
+
+  #forget(time: number, count: number): void {
     const { head } = this;
     const firstRecent = this.#number(`SELECT min(id) FROM snapshots WHERE takenAt >= ${time}`) || head;
     const oldest = Math.max(firstRecent, head - count);
@@ -161,7 +195,25 @@ export class CheckpointStore implements Disposable {
     );
   }
 
+  #damaged(cause: string): UserError {
+    return new UserError(
+      `${this.#database.filename} is damaged (${cause}). Delete it and restart atomic; only this project's checkpoints are lost.`,
+    );
+  }
+
   #number(sql: string): number {
     return Number(this.#database.query(sql).values()[0]?.[0] ?? 0);
+  }
+}
+
+function hashOf(bytes: Uint8Array): string {
+  return Bun.SHA256.hash(bytes, "base64url");
+}
+
+function decompress(data: Uint8Array): Buffer | undefined {
+  try {
+    return Bun.zstdDecompressSync(data);
+  } catch {
+    return undefined;
   }
 }
