@@ -4,6 +4,10 @@ import { APP_NAME } from "../platform/product.ts";
 import { dispatch } from "./dispatch.ts";
 import { reportFailure } from "./process.ts";
 
+/** Most of our code runs too few times to repay compiling it. What is really hot still gets there. */
+const JIT_THRESHOLD_SCALE = 100;
+
+Bun.unsafe.setJITPolicy(JIT_THRESHOLD_SCALE);
 process.env.AI_AGENT = APP_NAME;
 
 // Whatever is still open, such as an extension's timer, must not keep the process alive.
