@@ -96,3 +96,15 @@ test("Ctrl+C ends a start-up that hangs", async () => {
   expect(await t.exited).toBe(130);
   expectRestored(t);
 });
+
+test("an extension's question on the way out can be answered", async () => {
+  using w = new Workspace();
+  const ask = 'async (_event, { ui }) => Bun.write("answer", String(await ui.confirm("Keep it?", "")))';
+  w.config("extensions/last.ts", `export default (pi) => pi.on("session_shutdown", ${ask});`);
+  const t = await open(w);
+  await t.submit("/quit");
+  await t.shows("Keep it?");
+  t.press("y");
+  expect(await t.exited).toBe(0);
+  expect(w.text("answer")).toBe("true");
+});

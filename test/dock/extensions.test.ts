@@ -42,7 +42,7 @@ test("an extension's dialogs give their answers, and the draft comes back", asyn
   await editorHolds(t, "draft");
 });
 
-test("a question that opens while the user types does not take their keys for an answer", async () => {
+test("a question waits for a pause in the writing, in the editor or in a dialog", async () => {
   using w = new Workspace();
   extension(
     w,
@@ -53,21 +53,23 @@ test("a question that opens while the user types does not take their keys for an
     });`,
   );
   const t = await open(w);
-  t.type("max\x7f");
-  await editorHolds(t, "ma");
-  t.type("ybe");
-  await dialog(t, "Allow it?");
+  // Only the least wait is checked, which load cannot shorten.
+  const waitAfter = async (keys: string) => {
+    const typedAt = performance.now();
+    t.type(keys);
+    await dialog(t, "Allow it?");
+    return performance.now() - typedAt;
+  };
+  expect(await waitAfter("max\x7f")).toBeGreaterThan(650);
   t.press("n");
   await t.shows("answer false");
-  await editorHolds(t, "maybe");
+  await editorHolds(t, "ma");
 
   t.press("ctrl+l");
-  t.type("x\x7fs");
-  await dialog(t, "Model", "❯ s");
-  t.type("y");
-  await dialog(t, "Allow it?");
+  await dialog(t, "Model");
+  expect(await waitAfter("sx\x7f")).toBeGreaterThan(650);
   t.press("escape");
-  await dialog(t, "Model", "❯ sy");
+  await dialog(t, "Model", "❯ s");
 });
 
 test("questions that are asked at once are answered in their order", async () => {

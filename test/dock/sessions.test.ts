@@ -101,6 +101,12 @@ test("-r and /resume search, rename, delete and open sessions", async () => {
   await t.shows("~/project · Palette");
   t.press("up");
   await editorHolds(t, "about colours");
+
+  const other = launch(w, ["-r"]);
+  await dialog(other, "Resume a session", "Palette");
+  other.press("ctrl+d", "y");
+  await dialog(other, "Resume a session", "open in another atomic");
+  expect(w.sessionFiles()).toHaveLength(2);
 });
 
 test("/name, /session, /export and /import", async () => {

@@ -43,7 +43,7 @@ export class Exits {
     if (this.#leaving) return;
     this.#leaving = true;
     const session = this.occupancy?.runtime.session;
-    this.#stage.terminal.onInput(() => {});
+    this.#stage.vacate();
     if (session) await settleWithin([session.dispose()], SHUTDOWN_LIMIT_MS);
     this.#stage.screen.close();
     this.#printResumeHint();

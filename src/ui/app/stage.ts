@@ -60,6 +60,11 @@ export class Stage implements DialogHost {
     this.input.replay(this.#typedAhead.splice(0));
   }
 
+  /** On the way out only a dialog still takes keys, such as an extension's last question. */
+  vacate(): void {
+    this.#occupant &&= { ...this.#occupant, handleInput() {} };
+  }
+
   /** Loads a dialog that the user did not ask for. It must not open mid-sentence, and take the rest as its answer. */
   async loadForQuestion<Module>(loading: Promise<Module>): Promise<Module> {
     const module = await loading;

@@ -2,15 +2,15 @@
 
 import { abbreviateHome } from "../../platform/paths.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
+import { truncate } from "../../render/text/width.ts";
 import type { TrustPrompt } from "../../runtime/config/trust.ts";
 import { describeExtensionError, type Frontend } from "../../runtime/extensions/hosted-session.ts";
 import { createHeadlessUI } from "../../runtime/extensions/ui/headless-ui.ts";
 import type { SessionStore } from "../../runtime/session/session-store.ts";
+import { INDENT } from "../dock/rows.ts";
 import { questionsOn } from "./extension-ui.ts";
 import type { Notices } from "./notices.ts";
 import type { Stage } from "./stage.ts";
-
-const LONGEST_STEP_MS = 180_000;
 
 export interface StartupPrompts {
   askTrust: TrustPrompt;
@@ -45,7 +45,10 @@ export function startupPrompts(stage: Stage, notices: Notices): StartupPrompts {
         ],
       });
     },
-    showProgress: (step) => stage.screen.status.flash(step && sanitizeLine(step), LONGEST_STEP_MS),
+    showProgress(step) {
+      const row = INDENT + stage.theme.fg("muted", sanitizeLine(step ?? ""));
+      stage.dock.setWidget("start-up progress", step ? { render: (width) => [truncate(row, width)] } : undefined);
+    },
     trustFrontend: {
       mode: "tui",
       ui: {

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { childEnvironment } from "../../platform/environment.ts";
@@ -29,7 +29,7 @@ export async function copy(app: App): Promise<void> {
 
 export async function exportSession({ session, stage, transcript }: App, args: string): Promise<void> {
   const path = args === "" ? undefined : resolvePath(fileArgument(args), session.cwd);
-  if (path && statSync(path, { throwIfNoEntry: false })?.isFile()) {
+  if (path && (await stage.input.hold(Bun.file(path).exists()))) {
     const { confirm } = await stage.input.hold(import("../dialogs/choice.tsx"));
     const question = { title: "Replace this file?", text: sanitizeLine(abbreviateHome(path)), initial: false };
     if (!(await confirm(stage, question))) return;

@@ -31,6 +31,7 @@ export class TextPane {
 
   /** A paragraph above a dialog's controls: wrapped, indented, and followed by an empty row. */
   paragraph(text: string, { width, height }: Size): string[] {
+    this.#pageSize = 0;
     if (text === "" || height < 1) return [];
     const rows = this.window(wrap(text, width - GUTTER_WIDTH - 1), Math.max(1, height - 1));
     return [...rows.map((row) => INDENT + row), ""].slice(0, height);

@@ -5,6 +5,7 @@ import { plural } from "../../../platform/plural.ts";
 import { sanitize, sanitizeLine } from "../../../render/sanitize.ts";
 import { spread } from "../../../render/text/width.ts";
 import type { SessionInfo } from "../../../runtime/session/catalog/session-info.ts";
+import { SessionBusyError } from "../../../runtime/session/file/lock.ts";
 import type { SessionStore } from "../../../runtime/session/session-store.ts";
 import { excerpt } from "../../dock/excerpt.ts";
 import { emphasize, GUTTER_WIDTH, type Hint, pointer } from "../../dock/rows.ts";
@@ -19,6 +20,7 @@ import { TextPane } from "../text-pane.ts";
 import { askText } from "../text-prompt.tsx";
 import { type FoundSession, SessionFinder } from "./session-finder.ts";
 
+const BUSY = "This session is open in another atomic. Close that one first.";
 const NOTE_ROWS = 4;
 const DEEPEST_INDENT = 8;
 
@@ -37,6 +39,7 @@ class SessionsDialog implements Dialog {
   readonly #options: SessionsOptions;
   readonly #finder: SessionFinder;
   readonly #search: SearchList<FoundSession>;
+  readonly #note: TextPane;
   #showsPaths = false;
   #problem = "";
   #scheduled: Timer | undefined;
@@ -50,6 +53,7 @@ class SessionsDialog implements Dialog {
       (error) => this.#report(error),
     );
     this.#search = new SearchList(context, (query) => this.#finder.find(query));
+    this.#note = new TextPane(context);
     void this.#finder.load();
   }
 
@@ -103,6 +107,7 @@ class SessionsDialog implements Dialog {
   handleInput(event: DialogInput): void {
     const { keys } = this.#context;
     const key = event.type === "key" ? event.key : "";
+    if (this.#note.scroll(key)) return;
     const deletes = this.#search.query === "" && keys.matches(key, "app.session.deleteNoninvasive");
     const action = deletes ? "app.session.delete" : keys.find(key, idsOf(this.#actions));
     this.#problem = "";
@@ -114,7 +119,7 @@ class SessionsDialog implements Dialog {
     const { theme } = this.#context;
     const path = this.#showsPaths && this.#selected ? sanitizeLine(abbreviateHome(this.#selected.path)) : "";
     const note = this.#problem ? theme.fg("error", this.#problem) : theme.fg("dim", path);
-    const noteRows = new TextPane(this.#context).paragraph(note, { width, height: Math.min(NOTE_ROWS, height - 2) });
+    const noteRows = this.#note.paragraph(note, { width, height: Math.min(NOTE_ROWS, height - 2) });
     const rows = this.#search.rows(
       { width, height: height - noteRows.length },
       {
@@ -170,7 +175,7 @@ class SessionsDialog implements Dialog {
   }
 
   #report(error: unknown): void {
-    this.#problem = sanitize(messageOf(error));
+    this.#problem = error instanceof SessionBusyError ? BUSY : sanitize(messageOf(error));
     this.#context.redraw();
   }
 
