@@ -58,11 +58,11 @@ test("-l installs in the project, keeps the clone out of its repository, and wri
   w.write("tools/b.ts", extension("b"));
   w.git(w.project, "init", "-q");
   w.env.GIT_DIR = join(w.project, ".git");
-  expect((await w.run(["install", "-l", "git:git.test/u/r", "tools/b.ts"])).stderr).toContain("once you trust");
-  expect(w.settings(join(w.project, ".atomic"))).toEqual({ packages: ["git:git.test/u/r", "../tools/b.ts"] });
+  expect((await w.run(["install", "-l", "git:git.test/u/r", "./tools"])).stderr).toContain("once you trust");
+  expect(w.settings(join(w.project, ".atomic"))).toEqual({ packages: ["git:git.test/u/r", "../tools"] });
   expect(w.git(w.project, "status", "--porcelain", "-uall")).toBe("?? .atomic/settings.json\n?? tools/b.ts");
   expect([await w.loaded(), await w.loaded("--approve")]).toEqual([[], ["one", "b"]]);
-  expect((await w.run(["remove", "tools/b.ts", "-a"])).stderr).toContain("add -l");
+  expect((await w.run(["remove", "tools", "-a"])).stderr).toContain("add -l");
 });
 
 test.each([

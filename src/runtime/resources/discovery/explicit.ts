@@ -1,7 +1,7 @@
 // Resources named for this run alone: on the command line, through the SDK, or by an extension.
 
 import { UserError } from "../../../platform/errors.ts";
-import { contentsOf, type PackageContents } from "../packages/contents.ts";
+import { contentsOf, isEmpty, type PackageContents } from "../packages/contents.ts";
 import { installedIn, trialHomeOf } from "../packages/locations.ts";
 import { parsePackageSource, withoutCredentials } from "../packages/source.ts";
 import type { Problems } from "../problems.ts";
@@ -35,7 +35,7 @@ export function explicitResources(
 function packageAt(item: string, places: Places, problems: Problems): PackageContents {
   const root = rootOf(item, places);
   const contents = contentsOf(root, problems);
-  if (Object.values(contents).some((files) => files.length > 0)) return contents;
+  if (!isEmpty(contents)) return contents;
   const extensions = new Scanner("extensions", problems).folder(root);
   if (extensions.length === 0)
     throw new UserError(`${root} holds no extension. Name a .ts or .js file, or its folder.`);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isDirectory } from "../discovery/directory.ts";
+import { isDirectory, statusOf } from "../discovery/directory.ts";
 import { indexOf, Scanner } from "../discovery/scan.ts";
 import type { Problems } from "../problems.ts";
 import { byKind, type ResourceKind } from "../source-info.ts";
@@ -12,6 +12,17 @@ export function contentsOf(root: string, problems: Problems): PackageContents {
   if (!isDirectory(root)) return { ...byKind(() => []), extensions: [root] };
   const manifest = readManifest(root);
   if (manifest) return byKind((kind) => new Scanner(kind, problems).manifest(manifest[kind] ?? [], root));
+  const usual = inUsualFolders(root, problems);
+  // Beside a package.json, loose scripts are as likely to be its build tools.
+  if (!isEmpty(usual) || statusOf(join(root, "package.json"))) return usual;
+  return { ...usual, extensions: new Scanner("extensions", problems).folder(root) };
+}
+
+export function isEmpty(contents: PackageContents): boolean {
+  return Object.values(contents).every((files) => files.length === 0);
+}
+
+function inUsualFolders(root: string, problems: Problems): PackageContents {
   const contents = byKind((kind) => new Scanner(kind, problems).folder(join(root, kind)));
   return {
     ...contents,
