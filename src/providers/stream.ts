@@ -41,7 +41,8 @@ export interface StreamOptions {
 
 /** Why a request failed, in the terms that decide what to do next. */
 export type Failure =
-  | { kind: "transient"; retryAfterMs?: number }
+  /** `staleThinking` means that earlier thinking was refused, and that the next request goes without it. */
+  | { kind: "transient"; retryAfterMs?: number; staleThinking?: true }
   /** `servedWindow` is the context size that the server says it has. */
   | { kind: "overflow"; servedWindow?: number }
   | { kind: "quota" | "auth" | "refusal" | "aborted" | "invalid" };

@@ -327,6 +327,26 @@ test("redacted thinking goes back in its place, and thinking without a signature
   ]);
 });
 
+test.each([
+  ["Anthropic Messages", "anthropic"],
+  ["Responses", "openai"],
+  ["Gemini", "gemini"],
+])("%s: thinking that is refused, as after a change of account, is left out from then on", async (name, signer) => {
+  using sandbox = new Sandbox();
+  const { vendor, complete } = connect(sandbox, targetNamed(name));
+  const reply = (thinking: string) => ({ thinking, calls: [{ name: "weather", json: "{}" }] });
+  const answered = (message) => [message, result(toolCallsOf(message)[0], "cold")];
+  vendor.replies = [reply("Old."), reply("New.")];
+  const { message } = await complete(HELLO);
+  const elsewhere = JSON.parse(JSON.stringify(message).replaceAll(btoa(signer), btoa("others")));
+  const messages = [...HELLO.messages, ...answered({ ...elsewhere, timestamp: 1 })];
+  expect((await complete({ messages })).failure?.kind).toBe("transient");
+
+  messages.push(...answered((await complete({ messages })).message));
+  expect((await complete({ messages })).failure).toBeUndefined();
+  expect(vendor.last.seen?.thinking).toEqual(["New."]);
+});
+
 describe("prompt caching", () => {
   const context = { tools: [WEATHER, { ...WEATHER, name: "other" }], messages: [user("a"), user("b")] };
   const env = { PI_CACHE_RETENTION: "long" };
@@ -377,6 +397,7 @@ test.each([
     "/anthropic/v1/messages",
     { "cf-aig-authorization": "Bearer key" },
   ],
+  ["cloudflare-ai-gateway", "gpt-6", "/openai/responses", { "cf-aig-authorization": "Bearer key" }],
   ["opencode", "m", "/openai/v1/chat/completions", { "x-opencode-session": "session-1" }],
   ["nvidia", "m", "/chat/completions", { "nvcf-poll-seconds": "3600" }],
   ["azure", "deepseek", "/chat/completions", { "api-key": "key" }],

@@ -227,9 +227,10 @@ export const PROVIDERS: readonly Provider[] = [
     settings: ["CLOUDFLARE_ACCOUNT_ID", "CLOUDFLARE_GATEWAY_ID"],
     // A vendor's own path takes the vendor's own id, and Anthropic's have no dots.
     deployment: (id) => (isClaude(id) ? id.replaceAll(".", "-") : id).replace(/^(anthropic|openai)\//, ""),
+    // The catalogue puts the vendor before an id, and pi's settings do not.
     route: ({ id }) => {
-      if (id.startsWith("anthropic/")) return { api: MESSAGES, path: "/anthropic" };
-      if (id.startsWith("openai/")) return { api: RESPONSES, path: "/openai" };
+      if (/^(anthropic\/|claude-)/.test(id)) return { api: MESSAGES, path: "/anthropic" };
+      if (/^(openai\/|gpt-|o\d)/.test(id)) return { api: RESPONSES, path: "/openai" };
       return { path: "/compat", compat: { ...OLDER_CHAT, ...NO_EFFORT } };
     },
   },

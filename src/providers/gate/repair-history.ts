@@ -20,9 +20,15 @@ const TOOL_NAME = /^[\w-]{1,64}$/;
 
 /**
  * A history that `model` will accept: it opens with the user, no message is empty, and each tool call is followed
- * at once by its one result. Thinking and signatures are left only where this same model made them.
+ * at once by its one result. Thinking and signatures are left only where this same model made them, and not
+ * before `thinkingValidFrom`.
  */
-export function repairHistory(history: readonly Message[], model: Model, toolIdPattern: RegExp): Message[] {
+export function repairHistory(
+  history: readonly Message[],
+  model: Model,
+  toolIdPattern: RegExp,
+  thinkingValidFrom = 0,
+): Message[] {
   const ids = new ToolIds(toolIdPattern);
   const repaired: Message[] = [];
   history.forEach((message, index) => {
@@ -30,12 +36,18 @@ export function repairHistory(history: readonly Message[], model: Model, toolIdP
       const content = repairInput(message.content, model);
       if (content.length > 0) repaired.push({ role: "user", content, timestamp: message.timestamp });
     } else if (message.role === "assistant" && isFinished(message)) {
-      repaired.push(...repairAnswer(message, resultsAfter(history, index), model, ids));
+      const isStale = message.timestamp < thinkingValidFrom;
+      const isOwn = isFrom(model, message) && !isStale;
+      repaired.push(...repairAnswer(message, resultsAfter(history, index), model, ids, isOwn));
     }
   });
   if (repaired[0]?.role === "assistant")
     repaired.unshift({ role: "user", content: [textBlock(OPENING)], timestamp: 0 });
   return repaired;
+}
+
+function isFrom({ provider, api, id }: Model, answer: AssistantMessage): boolean {
+  return answer.provider === provider && answer.api === api && answer.model === id;
 }
 
 function isFinished({ stopReason }: AssistantMessage): boolean {
@@ -54,9 +66,14 @@ function resultsAfter(history: readonly Message[], answerIndex: number): ToolRes
 }
 
 /** The answer, then a result for each of its calls; nothing if it says nothing. */
-function repairAnswer(answer: AssistantMessage, results: ToolResultMessage[], model: Model, ids: ToolIds): Message[] {
+function repairAnswer(
+  answer: AssistantMessage,
+  results: ToolResultMessage[],
+  model: Model,
+  ids: ToolIds,
+  isOwn: boolean,
+): Message[] {
   const { provider, api, usage, stopReason, timestamp } = answer;
-  const isOwn = provider === model.provider && api === model.api && answer.model === model.id;
   const content: AssistantContent[] = [];
   const messages: Message[] = [
     { role: "assistant", content, provider, api, model: answer.model, usage, stopReason, timestamp },

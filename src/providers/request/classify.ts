@@ -47,6 +47,14 @@ const BAD_REQUEST = anyOf(
   "not_found",
   "unsupported_",
 );
+/** Signed thinking can be tied to the account, key or region that got it. */
+const STALE_THINKING = anyOf(
+  "invalid_encrypted_content",
+  "encrypted content.{0,200}could not be verified",
+  "invalid .?signature.? in .?thinking",
+  "bound to a different conversation",
+  "corrupted thought signature",
+);
 const REFUSAL = anyOf("content_filter", "content_policy_violation", "content management policy");
 const OVERFLOW = anyOf(
   "prompt (is )?too long",
@@ -98,6 +106,7 @@ export function classify({ body: wholeBody, status, headers }: ProviderError): F
   if (status === 413 || OVERFLOW.test(body)) {
     return { kind: "overflow", servedWindow: Number(SERVED_WINDOW.exec(body)?.[1]) || undefined };
   }
+  if (STALE_THINKING.test(body)) return { kind: "transient", staleThinking: true };
   if (REFUSAL.test(body)) return { kind: "refusal" };
   if (status !== undefined && status < 500 && QUOTA_WORDS.test(body)) return { kind: "quota" };
   if (status === 403 || BAD_CREDENTIAL.test(body)) return { kind: "auth" };

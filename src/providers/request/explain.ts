@@ -87,6 +87,7 @@ function wordingOf(failure: Failure, report: ProviderError, circumstances: Circu
     case "refusal":
       return [`${name} declined the request`, "Reword it, or choose another model."];
     case "transient":
+      if (failure.staleThinking) return [`${name} refused the earlier thinking`, "Try again; it will be left out."];
       return [`${name} is ${report.status === 429 ? "limiting the rate" : "busy or failing"}`, `Try again ${when}.`];
     default:
       return report.status === 404 || UNKNOWN_MODEL.test(report.body)

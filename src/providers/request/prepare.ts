@@ -20,6 +20,8 @@ export interface Order {
   /** Fires on the caller's abort and on the idle limit. */
   signal: AbortSignal;
   avoidStrict: boolean;
+  /** The model's answers from before this time go without their thinking. */
+  thinkingValidFrom: number | undefined;
 }
 
 /** Settles everything about a request that does not depend on the wire's format. */
@@ -30,7 +32,7 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
   const { compat = {} } = model;
   const context = {
     systemPrompt: order.context.systemPrompt?.toWellFormed() ?? "",
-    messages: repairHistory(order.context.messages, model, wire.toolIdPattern),
+    messages: repairHistory(order.context.messages, model, wire.toolIdPattern, order.thinkingValidFrom),
     tools: order.context.tools?.map(repairTool) ?? [],
   };
   const inputTokens = estimateContextTokens(context);

@@ -33,6 +33,8 @@ export class Requests {
   readonly #wires = new Wires();
   /** Models that failed to keep to a strict schema, whose next request goes without. */
   readonly #strictFailed = new Set<string>();
+  /** When each model last refused its own earlier thinking, as it may after a change of account. */
+  readonly #thinkingRefusedAt = new Map<string, number>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -57,6 +59,7 @@ export class Requests {
       options,
       signal,
       avoidStrict: this.#strictFailed.delete(modelKey(model)),
+      thinkingValidFrom: this.#thinkingRefusedAt.get(modelKey(model)),
     };
     let request: WireRequest | undefined;
     let last: LastEvent;
@@ -129,6 +132,7 @@ export class Requests {
   #fail(message: AssistantMessage, { failure, message: errorMessage }: RequestError, model: Model): LastEvent {
     message.errorMessage = errorMessage;
     if (message.rawStopReason === "schema_enforcement_failed") this.#strictFailed.add(modelKey(model));
+    if (failure.kind === "transient" && failure.staleThinking) this.#thinkingRefusedAt.set(modelKey(model), Date.now());
     const servedWindow = failure.kind === "overflow" ? failure.servedWindow : undefined;
     if (servedWindow && servedWindow < model.contextWindow) this.#parts.catalog.setServedWindow(model, servedWindow);
     return { type: "error", reason: failure.kind === "aborted" ? "aborted" : "error", error: message, failure };

@@ -7,10 +7,13 @@ const thoughtSignature = z.string().optional();
 const part = z.union([
   z.strictObject({ text: z.string(), thought: z.literal(true).optional(), thoughtSignature }),
   z.strictObject({ inlineData }),
-  z.strictObject({ functionCall: z.strictObject({ id, name: id, args: z.object({}).loose() }), thoughtSignature }),
+  z.strictObject({
+    functionCall: z.strictObject({ id: id.optional(), name: id, args: z.object({}).loose() }),
+    thoughtSignature,
+  }),
   z.strictObject({
     functionResponse: z.strictObject({
-      id,
+      id: id.optional(),
       name: id,
       response: z.object({}).loose(),
       parts: z.array(z.strictObject({ inlineData })).optional(),
@@ -59,6 +62,11 @@ function dialect(
       must(body.contents[0].role === "user", "the conversation must start with the user");
       const seen = Object.assign(new Seen(), { system: body.systemInstruction?.parts[0].text ?? "" });
       const pairing = new Pairing();
+      let [calls, results] = [0, 0];
+      const identify = ({ id }, place: number) => {
+        must((id === undefined) === (vendor === "vertex"), "Gemini needs a call's id, and Vertex knows no such field");
+        return id ?? String(place);
+      };
       for (const { parts } of body.contents) {
         const firstCall = parts.find(({ functionCall }) => functionCall);
         must(!firstCall || firstCall.thoughtSignature, "Function call is missing a thought_signature");
@@ -75,12 +83,12 @@ function dialect(
             parts.every((other) => other.functionResponse),
             "a function response turn may hold nothing else",
           );
-          pairing.result(functionResponse.id);
+          pairing.result(identify(functionResponse, results++));
           seen.results.push(functionResponse.response.output ?? functionResponse.response.error);
         }
         pairing.settled();
         for (const { functionCall } of parts.filter(({ functionCall }) => functionCall)) {
-          pairing.call(functionCall.id);
+          pairing.call(identify(functionCall, calls++));
           seen.calls.push(JSON.stringify(functionCall.args));
         }
       }

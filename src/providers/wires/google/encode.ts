@@ -33,7 +33,9 @@ interface Features {
 export function encodeRequest(request: WireRequest): Body {
   const { model, compat, systemPrompt, maxTokens, temperature } = request;
   const isRecent = (geminiVersion(model.id) ?? 0) >= 3;
-  const features = { signedCalls: isRecent, callIds: compat.requiresToolCallId ?? isRecent, imagesInResults: isRecent };
+  // Vertex's v1 rejects a call's id, and pairs calls with results by their order.
+  const callIds = compat.requiresToolCallId ?? (isRecent && model.api !== "google-vertex");
+  const features = { signedCalls: isRecent, callIds, imagesInResults: isRecent };
   const tools = offerTools(request, { strict: compat.supportsStrictMode ?? isRecent });
   const functionDeclarations = tools.map(({ name, description, parameters }) => ({
     name,
