@@ -51,7 +51,9 @@ export function parseArguments(argv: readonly string[]): Arguments {
     const [first, second] = group.filter((name) => name in values);
     if (second) throw new UserError(`--${first} and --${second} cannot be used together. Choose one.`);
   }
-  return { options: values as Options, words };
+  const options = values as Options;
+  if (options.name?.trim() === "") throw new UserError("--name cannot be blank. Give a name, or leave it out.");
+  return { options, words };
 }
 
 /** An option that is given again adds to its list, or else the last one counts. */

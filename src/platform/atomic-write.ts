@@ -9,7 +9,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { canonicalPath } from "./paths.ts";
 
 export const PRIVATE_FILE_MODE = 0o600;
@@ -22,7 +22,8 @@ export const PRIVATE_DIRECTORY_MODE = 0o700;
 export function replaceFile(path: string, contents: string | Uint8Array, mode?: number): void {
   const target = canonicalPath(path);
   const finalMode = mode ?? statSync(target, { throwIfNoEntry: false })?.mode;
-  const staged = `${target}.${crypto.randomUUID().slice(0, 8)}.tmp`;
+  // Not named after the target, whose name may already be as long as names can be.
+  const staged = join(dirname(target), `.atomic-${crypto.randomUUID().slice(0, 8)}.tmp`);
   mkdirSync(dirname(target), { recursive: true });
   try {
     const descriptor = openSync(staged, "wx", finalMode);

@@ -207,3 +207,14 @@ test("an answer begins after the provider's events, and a prompt without images 
   const { stderr } = await w.run(["-p", "go"]);
   expect(stderr).toBe("undefined\nbefore_provider_request\nafter_provider_response\n[]\n");
 });
+
+test("a new session keeps the thinking level that was asked for, though the model cannot think", async () => {
+  using w = new Workspace();
+  const { providers } = JSON.parse(w.text(join(w.agentDir, "models.json")));
+  providers.scripted.models.push({ id: "thinker", reasoning: true });
+  w.config("models.json", { providers });
+  const rpc = new Rpc(w, ["--thinking", "high"]);
+  await rpc.send("new_session");
+  await rpc.send("set_model", { provider: "scripted", modelId: "thinker" });
+  expect((await rpc.send("get_state")).data.thinkingLevel).toBe("high");
+});

@@ -127,3 +127,10 @@ test("doctor names what is broken and where a key comes from, but never the key"
   expect(broken.code).toBe(1);
   expect(broken.stdout).toMatch(/models\.json is not valid JSON: .* line 2.*Programs/s);
 });
+
+test("a session that cannot be saved is an error, told once", async () => {
+  using w = new Workspace();
+  const { code, stderr } = await w.run(["--session-dir", w.write("file", ""), "-p", "go"]);
+  expect(code).toBe(1);
+  expect(stderr.match(/cannot be saved/g)).toHaveLength(1);
+});

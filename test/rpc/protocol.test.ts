@@ -161,3 +161,11 @@ test("an extension's shortcuts, completions and errors cross RPC", async () => {
   await rpc.send("invoke_shortcut", { key: "Ctrl+Alt+J" });
   expect(await rpc.event("extension_error")).toMatchObject({ error: "fell" });
 });
+
+test("a setter takes effect even where the project's settings say otherwise", async () => {
+  using w = new Workspace();
+  w.write(".atomic/settings.json", JSON.stringify({ compaction: { enabled: true } }));
+  const rpc = new Rpc(w, ["--approve"]);
+  await rpc.send("set_auto_compaction", { enabled: false });
+  expect((await rpc.send("get_state")).data.autoCompactionEnabled).toBe(false);
+});

@@ -1,6 +1,6 @@
 // `-p` and `--mode json`: run the prompts, then print the answer or, as they happen, the events.
 
-import { UserError } from "../../platform/errors.ts";
+import { messageOf, UserError } from "../../platform/errors.ts";
 import { APP_NAME } from "../../platform/product.ts";
 import type { AssistantMessage } from "../../providers/messages.ts";
 import { sanitize } from "../../render/sanitize.ts";
@@ -16,6 +16,7 @@ import { forwardEvents, type Output, takeStdout } from "./output.ts";
 import { remarkOn } from "./remarks.ts";
 
 const NO_PROMPT_HELP = `There is no prompt. Give one, as in: ${APP_NAME} -p "explain this project"`;
+const CUT_OFF_HELP = `The answer was cut off at the model's output limit. Ask it to go on with: ${APP_NAME} -c -p continue`;
 
 export async function runPrint(args: Arguments, mode: "print" | "json"): Promise<number> {
   const output = takeStdout();
@@ -45,7 +46,6 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
       if (verdict.failed(runtime.session)) break;
     }
     if (mode === "print") printAnswer(output, verdict.answer);
-    runtime.session.sessionManager.flush();
     // An extension may set the exit code, as a workflow does that stops to wait for approval.
     return verdict.report(runtime.session, mode) || Number(process.exitCode ?? 0);
   } finally {
@@ -65,11 +65,14 @@ function printAnswer(output: Output, answer: AssistantMessage | undefined): void
 class Verdict {
   answer: AssistantMessage | undefined;
   #commandFailed = false;
+  /** A failure to save comes as a notice first, and need not be told again at the end. */
+  #lastError: string | undefined;
 
   observe(event: SessionEvent): void {
     if (event.type === "message_end" && event.message.role === "assistant") this.answer = event.message;
     const remark = remarkOn(event);
     if (remark) reportDiagnostic(remark);
+    if (remark?.type === "error") this.#lastError = remark.message;
   }
 
   observeError(error: ExtensionError): void {
@@ -82,14 +85,25 @@ class Verdict {
   }
 
   report(session: AgentSession, mode: "print" | "json"): number {
-    const { errorMessage, stopReason } = this.answer ?? {};
-    if (session.lastOutcome === "aborted") tellUser(`${APP_NAME}: The run was stopped.`);
-    else if (stopReason === "error") tellUser(`${APP_NAME}: ${errorMessage}`);
-    if (this.failed(session)) return 1;
-    if (stopReason !== "length" || mode === "json") return 0;
-    tellUser(
-      `${APP_NAME}: The answer was cut off at the model's output limit. Ask it to go on with: ${APP_NAME} -c -p continue`,
+    const problems = new Set(
+      [this.#answerProblem(session, mode), savingProblem(session)].flatMap((text) => text ?? []),
     );
-    return 1;
+    for (const problem of problems) if (problem !== this.#lastError) tellUser(`${APP_NAME}: ${problem}`);
+    return problems.size > 0 || this.failed(session) ? 1 : 0;
+  }
+
+  #answerProblem({ lastOutcome }: AgentSession, mode: "print" | "json"): string | undefined {
+    if (lastOutcome === "aborted") return "The run was stopped.";
+    if (this.answer?.stopReason === "error") return this.answer.errorMessage;
+    return this.answer?.stopReason === "length" && mode === "print" ? CUT_OFF_HELP : undefined;
+  }
+}
+
+function savingProblem({ sessionManager }: AgentSession): string | undefined {
+  try {
+    sessionManager.flush();
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
   }
 }

@@ -46,7 +46,7 @@ export async function start(args: Arguments, startOptions: StartOptions = {}): P
   const sessionManager = stored ?? new SessionStore({ cwd, ...storage }).create({ id, internal });
 
   const first = await maker.make(services, { cwd: services.cwd, agentDir, sessionManager });
-  if (id !== undefined && !stored) {
+  if (id !== undefined && !stored && storage.persist) {
     first.warnings.push({ type: "warning", message: `This project has no session ${id}, so it has been started.` });
   }
   await admit?.(first);

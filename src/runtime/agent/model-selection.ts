@@ -163,7 +163,7 @@ export class ModelSelection {
   #requireCredentials(model: Model): void {
     if (this.#scope.models.hasConfiguredAuth(model)) return;
     throw new UserError(
-      `There are no credentials for ${model.provider}. Set its key, or use /login in the terminal interface.`,
+      `There are no credentials for ${model.provider}, which ${model.id} needs. Set its key, or use /login in the terminal interface.`,
     );
   }
 }

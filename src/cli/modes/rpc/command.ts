@@ -3,6 +3,7 @@ import { UserError } from "../../../platform/errors.ts";
 import { describeIssues, type JsonObject } from "../../../platform/json-file.ts";
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import type { AgentSessionRuntime } from "../../../runtime/agent/session-runtime.ts";
+import type { SettingsPatch } from "../../../runtime/config/settings.ts";
 import type { ExtensionUI } from "../../../runtime/extensions/api/ui.ts";
 
 /** What lasts for as long as the client is connected. */
@@ -36,4 +37,10 @@ export function command<Shape extends z.ZodRawShape>(
     if (!parsed.success) throw new UserError(`Wrong parameters: ${describeIssues(parsed.error)}.`);
     return handle(parsed.data, context);
   };
+}
+
+/** Saves to the user's file. The override makes it hold for this session even where the project says otherwise. */
+export function changeSettings({ settingsManager }: AgentSession, patch: SettingsPatch): Promise<void> {
+  settingsManager.applyOverrides(patch);
+  return settingsManager.save(patch);
 }

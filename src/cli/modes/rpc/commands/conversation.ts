@@ -6,7 +6,7 @@ import { textOf } from "../../../../providers/messages.ts";
 import type { AgentSession } from "../../../../runtime/agent/agent-session.ts";
 import type { SessionEntry } from "../../../../runtime/session/entries.ts";
 import type { RpcState } from "../../../../sdk/rpc-client.ts";
-import { type Command, command } from "../command.ts";
+import { type Command, changeSettings, command } from "../command.ts";
 
 const text = z.string().optional();
 const flag = z.boolean().optional();
@@ -77,7 +77,7 @@ export const conversationCommands = {
   ),
   abort_compaction: command({}, (_, { session }) => session.abortCompaction()),
   set_auto_compaction: command({ enabled: z.boolean() }, (compaction, { session }) =>
-    session.settingsManager.save({ compaction }),
+    changeSettings(session, { compaction }),
   ),
 
   export_html: command({ outputPath: text }, async ({ outputPath }, { session }) => ({

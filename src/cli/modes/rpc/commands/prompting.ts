@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { QUEUE_MODES } from "../../../../runtime/config/settings.ts";
-import { type Command, command } from "../command.ts";
+import { type Command, changeSettings, command } from "../command.ts";
 
 const image = z.object({ type: z.literal("image").default("image"), data: z.string(), mimeType: z.string() });
 const message = { message: z.string(), images: z.array(image).optional() };
@@ -34,7 +34,7 @@ export const promptingCommands = {
   })),
   abort: command({}, (_, { session }) => session.abort()),
   abort_retry: command({}, (_, { session }) => session.abortRetry()),
-  set_auto_retry: command({ enabled: z.boolean() }, (retry, { session }) => session.settingsManager.save({ retry })),
+  set_auto_retry: command({ enabled: z.boolean() }, (retry, { session }) => changeSettings(session, { retry })),
 
   clear_queue: command({}, (_, { session }) => {
     const { steering, followUp } = session.clearQueue();
@@ -43,10 +43,10 @@ export const promptingCommands = {
   pause_queued_messages: command({}, (_, { session }) => session.pauseQueue()),
   resume_queued_messages: command({}, (_, { session }) => ({ released: session.resumeQueue() })),
   set_steering_mode: command({ mode }, ({ mode: steeringMode }, { session }) =>
-    session.settingsManager.save({ steeringMode }),
+    changeSettings(session, { steeringMode }),
   ),
   set_follow_up_mode: command({ mode }, ({ mode: followUpMode }, { session }) =>
-    session.settingsManager.save({ followUpMode }),
+    changeSettings(session, { followUpMode }),
   ),
 
   bash,
