@@ -3,6 +3,7 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { open } from "../dock/drive.ts";
+import { FakeReleases } from "../shipping/release-server.ts";
 import { smokeSuite } from "../shipping/smoke-suite.ts";
 import { call, Workspace } from "../support/workspace.ts";
 import { BINARY, contained } from "./container.ts";
@@ -19,6 +20,15 @@ describe("with only BusyBox and the C library", () => {
   test("doctor finds nothing broken", async () => {
     using w = contained(new Workspace(), [BINARY]);
     expect(await w.run(["doctor"])).toMatchObject({ code: 0, stdout: expect.stringContaining("git") });
+  });
+
+  test("a binary in a read-only folder says so before it downloads an update", async () => {
+    using w = contained(new Workspace(), [BINARY]);
+    const releases = new FakeReleases(w);
+    releases.publish("99.0.0");
+    Object.assign(w.env, { ATOMIC_OFFLINE: "", PI_OFFLINE: "" });
+    expect(await w.run(["update"])).toMatchObject({ code: 1, stderr: expect.stringContaining("cannot be written") });
+    expect(releases.paths.filter((path) => !path.endsWith("version.txt"))).toEqual([]);
   });
 });
 
