@@ -26,7 +26,7 @@ interface Answer {
 
 type ErrorCode = "no_ui" | "duplicate_question" | "duplicate_option_label" | "reserved_label";
 
-export interface AskUserDetails {
+interface AskUserDetails {
   answers: Answer[];
   cancelled: boolean;
   error?: ErrorCode;
