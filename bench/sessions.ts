@@ -7,6 +7,7 @@ import { projectSessionDir } from "../src/runtime/session/catalog/locations.ts";
 import { searchSessions } from "../src/runtime/session/catalog/search.ts";
 import { SessionManager } from "../src/runtime/session/session-manager.ts";
 import { SessionStore } from "../src/runtime/session/session-store.ts";
+import { git } from "../test/rewind/support.ts";
 import { Workspace } from "../test/support/workspace.ts";
 import { median } from "./median.ts";
 import { writeLongSession } from "./samples.ts";
@@ -60,25 +61,14 @@ const scenarios: Record<string, (w: Workspace) => Promise<void>> = {
   },
 
   async checkpoints(w) {
-    const git = (...args: string[]): unknown => Bun.spawnSync(["git", ...args], { cwd: w.project });
     for (let n = 0; n < 50_000; n++)
       w.write(`package${n % 40}/module${n % 2_000}/${n}.ts`, `export const value = ${n};\n`.repeat(40));
-    git("init");
-    git("add", "--all");
-    git(
-      "-c",
-      "user.name=bench",
-      "-c",
-      "user.email=bench@example.com",
-      "-c",
-      "gc.auto=0",
-      "commit",
-      "--quiet",
-      "--message=all",
-    );
+    git(w.project, "init");
+    git(w.project, "add", "--all");
+    git(w.project, "-c", "gc.auto=0", "commit", "--quiet", "--message=all");
     const checkpoints = new Checkpoints({ root: w.project, agentDir: w.agentDir, sessionFile: undefined });
     await report("first checkpoint of 50,000 files", () => checkpoints.snapshot(), 1);
-    await report("git status", () => git("status", "--porcelain"));
+    await report("git status", () => git(w.project, "status", "--porcelain"));
     await report("each later checkpoint", () => {
       w.write("changed.txt", `${performance.now()}`);
       return checkpoints.snapshot();

@@ -18,11 +18,9 @@ export function listPaths(paths: readonly string[]): string {
 /** A line for each file, with its count of lines added and removed. */
 export function listChanges(store: CheckpointStore, changes: readonly Change[]): string {
   return listed(changes, (change) => {
-    const lines = hunksOf(store, change)?.flatMap((hunk) => hunk.lines);
-    const count = (sign: string): string => sign + lines?.filter((line) => line.startsWith(sign)).length;
-    return [sanitizeLine(change.path), lines ? `${count("+")} ${count("-")}` : "binary", remarkOn(change)]
-      .filter(Boolean)
-      .join("  ");
+    const hunks = hunksOf(store, change);
+    const size = hunks ? `+${countLines(hunks, "+")} -${countLines(hunks, "-")}` : "binary";
+    return [sanitizeLine(change.path), size, remarkOn(change)].filter(Boolean).join("  ");
   });
 }
 
@@ -48,6 +46,10 @@ export function diffLines(store: CheckpointStore, change: Change): string[] {
 function listed<Item>(items: readonly Item[], describe: (item: Item) => string): string {
   const more = items.length > FILES_LISTED ? [`and ${plural(items.length - FILES_LISTED, "more file")}`] : [];
   return [...items.slice(0, FILES_LISTED).map(describe), ...more].map((line) => `  ${line}`).join("\n");
+}
+
+function countLines(hunks: readonly StructuredPatchHunk[], sign: "+" | "-"): number {
+  return hunks.flatMap(({ lines }) => lines).filter((line) => line.startsWith(sign)).length;
 }
 
 function remarkOn({ before, after }: Change): string {

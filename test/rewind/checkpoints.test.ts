@@ -19,6 +19,8 @@ import { Checkpoints } from "../../plugins/rewind/checkpoints.ts";
 import { applyChanges } from "../../plugins/rewind/restore/apply.ts";
 import { planRestore } from "../../plugins/rewind/restore/plan.ts";
 import { CheckpointStore } from "../../plugins/rewind/snapshots/store.ts";
+import { rewindOf, spansOn } from "../../plugins/rewind/timeline.ts";
+import { SessionManager } from "../../src/runtime/session/session-manager.ts";
 import { fixture, scratch } from "../sessions/support.ts";
 import { git, treeOf } from "./support.ts";
 
@@ -262,4 +264,14 @@ test("contents that were damaged in the store are never restored", async () => {
   database.run("UPDATE blobs SET data = ?", [Bun.zstdCompressSync("other")]);
   await expect(p.restore(span)).rejects.toThrow(/sqlite is damaged.*Delete it/);
   expect(p.read("a")).toBe("2");
+});
+
+test("an undo that 0.1 recorded in a session still leads back to its prompt's checkpoint", () => {
+  const session = SessionManager.open(fixture("sessions/atomic-0.1-undone.jsonl"));
+  const { fromId, span } = rewindOf(session.getLeafEntry());
+  expect([span, spansOn(session.getBranch()), spansOn(session.getBranch(fromId))]).toEqual([
+    "6f366ba9-1449-4f6a-b22b-1b039a499083",
+    [],
+    ["7815d20b-e0a5-4bd4-8e06-3eeb6142e22c"],
+  ]);
 });
