@@ -37,6 +37,12 @@ describe.concurrent("atomic workflow", () => {
     expect(w.model.requests).toEqual([]);
   });
 
+  test("does not exit 0 for a run whose code ends the process", async () => {
+    using w = new Flows();
+    w.define("flow", "process.exit(0);");
+    expect(await w.cli("run", "flow")).toMatchObject({ code: 1, stderr: expect.stringContaining("ctx.exit") });
+  });
+
   test("reports a broken file, loads the rest, and runs nothing in its place", async () => {
     using w = new Flows();
     w.config("workflows/goal.ts", "export default workflow({");

@@ -1,6 +1,6 @@
 // Opens OpenWorkflow's two backends. Each migrates under a lock, since two processes doing it at once collide.
 
-import { errorCode, messageOf, resolvePath, UserError, withFileLock } from "atomic-agent/plugin";
+import { abortable, errorCode, messageOf, resolvePath, UserError, withFileLock } from "atomic-agent/plugin";
 import type { Backend } from "openworkflow/internal";
 import { outlast } from "./link.ts";
 
@@ -56,6 +56,8 @@ async function connectPostgres(url: string, pool: string): Promise<Connection> {
   });
   const close = (): Promise<void> => sql.end({ timeout: CLOSE_TIMEOUT_SECONDS });
   try {
+    // The driver dials for ever if something accepts the connection and drops it, as a tunnel to a dead server does.
+    await abortable(sql`SELECT 1`.execute(), AbortSignal.timeout(CONNECT_TIMEOUT_SECONDS * 1_000));
     await sql.begin(async (lock) => {
       await lock`SELECT pg_advisory_xact_lock(hashtext(${MIGRATION_LOCK}))`;
       await (await BackendPostgres.connect(url)).stop();

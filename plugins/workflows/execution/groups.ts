@@ -1,6 +1,6 @@
 // `ctx.chain` and `ctx.parallel`.
 
-import { messageOf } from "atomic-agent/plugin";
+import { isJsonObject, messageOf, UserError } from "atomic-agent/plugin";
 import type { ParallelOptions, TaskOptions, TaskResult, TaskStep } from "../authoring.ts";
 import { runTask } from "./agent-step.ts";
 import { checkOptions, GroupSettings } from "./options.ts";
@@ -8,6 +8,7 @@ import type { Scope } from "./scope.ts";
 import { Interruption } from "./stops.ts";
 
 export async function runChain(scope: Scope, steps: readonly TaskStep[], shared: TaskOptions): Promise<TaskResult[]> {
+  assertList("ctx.chain", steps);
   const results: TaskResult[] = [];
   for (const step of steps) {
     const previous = results.at(-1);
@@ -22,6 +23,7 @@ export async function runParallel(
   steps: readonly TaskStep[],
   { concurrency, failFast, ...shared }: ParallelOptions,
 ): Promise<TaskResult[]> {
+  assertList("ctx.parallel", steps);
   const settings = checkOptions(scope, "ctx.parallel", GroupSettings, { concurrency, failFast });
   const group = new AbortController();
   const inner = { ...scope, signal: AbortSignal.any([scope.signal, group.signal]) };
@@ -50,6 +52,11 @@ export async function runParallel(
   const summary = `${failures.length} of ${steps.length} parallel tasks failed: ${failures.map(messageOf).join("; ")}`;
   // The others' results are not lost with them.
   throw Object.assign(new AggregateError(failures, summary), { results: results.filter(Boolean) });
+}
+
+function assertList(call: string, steps: unknown): void {
+  if (Array.isArray(steps) && steps.every(isJsonObject)) return;
+  throw new UserError(`${call} takes a list of steps, such as [{ name: "review", prompt: "..." }].`);
 }
 
 function runMember(scope: Scope, { name, ...own }: TaskStep, { task, ...defaults }: TaskOptions): Promise<TaskResult> {

@@ -21,9 +21,20 @@ export async function driveHere(run: Run, project: Project, resumption?: Resumpt
   const drive = new LocalDrive(run, { openWorkbench, warn: tell, resumption });
   const timer = setInterval(() => progress.show(drive.view()), LOCAL_POLL_MS);
   onStopRequests(() => drive.pause("It was interrupted."));
-  const view = await drive.done.finally(() => clearInterval(timer));
+  process.on("exit", failEarlyExit);
+  const view = await drive.done.finally(() => {
+    clearInterval(timer);
+    process.off("exit", failEarlyExit);
+  });
   progress.show(view);
   return view;
+}
+
+/** A workflow that calls `process.exit(0)` must not pass for one that completed. */
+function failEarlyExit(code: number): void {
+  if (code !== 0) return;
+  tell("The workflow's code ended the process before the run had ended. Have it call ctx.exit instead.");
+  process.exitCode = 1;
 }
 
 /** Stopping this process leaves the run to its pool. */

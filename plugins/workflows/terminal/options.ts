@@ -39,7 +39,8 @@ export function parseCommandLine<const Options extends ParseArgsOptionsConfig>(
       allowPositionals: true,
     });
   } catch (error) {
-    throw new UserError(`${messageOf(error).split(". ", 1)[0]}. See: atomic ${command} --help`);
+    const [cause] = messageOf(error).split(". ", 1);
+    throw new UserError(`${cause}. Put -- before text that starts with a dash, or see: atomic ${command} --help`);
   }
 }
 
