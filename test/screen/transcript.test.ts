@@ -59,6 +59,16 @@ test("output shows while the tool runs, and Ctrl+O or a click unfolds it", async
   await t.hides("│ 101");
 });
 
+test("code that arrived faster than it can be read is coloured once it comes to rest", async () => {
+  using w = new Workspace();
+  w.model.play([{ text: `\`\`\`ts\n${"let a;\n".repeat(3000)}const last = 1;`, chunkChars: 700, chunkDelayMs: 15 }]);
+  const t = new TestTerminal(w);
+  await t.ready();
+  await t.submit("go");
+  await t.shows("const last");
+  await t.until("the keyword's colour", () => t.cellOf("const last").getFgColor() !== t.cellOf("last").getFgColor());
+});
+
 test("a folded failure shows the lines that explain it", async () => {
   using w = new Workspace();
   const command = "seq 1 50; echo 'a.c:3: error: no such type'; echo '  foo x;'; seq 51 100; exit 2";

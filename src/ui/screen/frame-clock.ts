@@ -35,9 +35,12 @@ export class FrameClock {
   #tick(): void {
     this.#timer = undefined;
     const startedAt = performance.now();
-    // Set before drawing too, since a view may ask for the next frame while it draws.
-    this.#nextFrameAt = startedAt + FRAME_INTERVAL_MS;
     const floodInterval = Math.min(this.#draw().rowsAdded * FLOOD_MS_PER_ROW, MAX_FRAME_INTERVAL_MS);
     this.#nextFrameAt = startedAt + Math.max(FRAME_INTERVAL_MS, floodInterval);
+    // A view that asked for the next frame while it drew did so before that frame's time was known.
+    if (this.#timer) {
+      this.cancel();
+      this.request();
+    }
   }
 }

@@ -52,6 +52,8 @@ export class Browser {
   readonly #pointer: Pointer;
   #shown: readonly PlacedRow[] = [];
   #width = 0;
+  /** How many frames in succession have each added more rows than are in view. */
+  #floodedFrames = 0;
 
   constructor(transcript: Transcript, host: BrowserHost) {
     this.#transcript = transcript;
@@ -90,6 +92,7 @@ export class Browser {
   prepare(height: number): void {
     const { terminal, settings } = this.#host;
     const width = Math.max(1, terminal.columns - settings().outputPad - 1);
+    const rowsBefore = this.viewport.blocks.totalRows;
     const prepare = (): void => this.#transcript.prepare(width, terminal.cellSize);
     if (width === this.#width) {
       prepare();
@@ -99,6 +102,8 @@ export class Browser {
     }
     this.#width = width;
     this.viewport.height = Math.max(1, height);
+    const flooded = this.viewport.isFollowing && this.viewport.blocks.totalRows - rowsBefore > height;
+    this.#floodedFrames = flooded ? this.#floodedFrames + 1 : 0;
     this.searchBar?.settle();
   }
 
@@ -109,8 +114,11 @@ export class Browser {
     this.#shown = this.viewport.rows(extra);
     const showBar = fullscreenScrollbar === "always" || (fullscreenScrollbar === "auto" && !this.viewport.isFollowing);
     const thumb = showBar ? thumbOf(this.viewport) : undefined;
+    // Code that is gone by the next frame is not worth its colours. If it stays, that frame gives them.
+    const fleeting = this.#floodedFrames > 1;
+    if (fleeting) this.#host.requestRender();
     const rows = this.#shown.map((placed, y) => {
-      const text = this.#marked(placed);
+      const text = fleeting ? placed.line.text : this.#marked(placed);
       const pad = " ".repeat(outputPad);
       if (!thumb || y >= this.viewport.height) return text === "" ? "" : pad + text;
       const onThumb = y >= thumb.top && y < thumb.top + thumb.size;
