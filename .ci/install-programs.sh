@@ -23,9 +23,22 @@ install_pi() {
     chmod +x "$programs/bin/pi"
 }
 
+# Neither Debian nor conda-forge has a C++ runtime for musl. conda-forge's loads there once it is given three symbols.
+install_musl_cxx_runtime() {
+  export MUSL_CXX_RUNTIME=$programs/musl-cxx
+  [ -e "$MUSL_CXX_RUNTIME/ld-linux-x86-64.so.2" ] && return
+  micromamba create -y -q -p "$programs/cxx" -c conda-forge libstdcxx libgcc &&
+    mkdir -p "$MUSL_CXX_RUNTIME" &&
+    cp -L "$programs"/cxx/lib/{libstdc++.so.6,libgcc_s.so.1} "$MUSL_CXX_RUNTIME" &&
+    echo 'int __cpu_model[4]; void __cpu_indicator_init(void) {} void __strftime_l(void) { __builtin_trap(); }' |
+    gcc -shared -fPIC -nostdlib -x c - -o "$MUSL_CXX_RUNTIME/ld-linux-x86-64.so.2"
+}
+
 mkdir -p "$programs/bin" &&
-  install_debian_packages bubblewrap busybox chromium openssl postgresql &&
+  install_debian_packages bubblewrap busybox chromium curl fish gcc musl openssl postgresql shellcheck zsh &&
   install_conda_package llama llama-server 'llama.cpp=*=cpu*' &&
-  ln -sf "$programs/llama/bin/llama-server" "$programs/bin/" &&
+  install_conda_package actionlint actionlint actionlint &&
+  ln -sf "$programs/llama/bin/llama-server" "$programs/actionlint/bin/actionlint" "$programs/bin/" &&
+  install_musl_cxx_runtime &&
   install_pi &&
   export PATH="$programs/bin:$PATH"

@@ -32,6 +32,7 @@ test("all of the AWS SDK's packages are pinned, as the lockfile has them", () =>
 });
 
 // Given one of these, npm first installs inside its temporary clone, and `npm install -g git+...` is left linked to that.
-test("no script has a name that breaks a global install from git", () => {
-  expect(Object.keys(scripts).filter((name) => /^(build|prepare|prepack|(pre|post)?install)$/.test(name))).toEqual([]);
+test("there is no script that breaks a global install from git; an empty one does not", () => {
+  const breaking = ["build", "prepare", "prepack", "preinstall", "install", "postinstall"];
+  expect(breaking.filter((name) => scripts[name])).toEqual([]);
 });
