@@ -39,8 +39,8 @@ export interface Tool<Input extends ToolInput = ToolInput> extends ToolDeclarati
   promptGuidelines?: readonly string[];
   /** Checks a model's arguments. What it throws is the model's result, so it says how to succeed. */
   parse(raw: ToolInput): Input;
-  /** The inputs that guards judge, where the real one hides what they look for: one for each file that an edit touches. */
-  guardInputs?(input: Input): ToolInput[];
+  /** The inputs that guards judge, where the real one hides what they look for: one for each path that a call names. */
+  guardInputs?(input: Input): Iterable<ToolInput>;
   /** A throw becomes an error result. */
   execute(input: Input, invocation: ToolInvocation): Promise<ToolResult>;
 }

@@ -263,11 +263,18 @@ test("guards are given the name of each file that a call touches", async () => {
   using box = new Toolbox({ ".env": "<<<<<<< a\n=======\n>>>>>>> b\n", "a.zip": "" });
   await box.read(".env:conflicts");
   const guarded = (name: string, args: object) =>
-    box.tool(name).guardInputs!(box.tool(name).parse({ ...args })).map(({ path }) => path);
+    Array.from(box.tool(name).guardInputs!(box.tool(name).parse({ ...args })), ({ path }) => path);
   expect(guarded("edit", { input: "[a#0000]\ndelete 1\n[.env#0000]\ndelete 1" })).toEqual(["a", ".env"]);
   expect(guarded("edit", { path: "harmless", input: "[.env#0000]\ndelete 1" })).toEqual([".env"]);
   for (const path of [".env:1-2", "local://.env", '".env"', "@.env", ".env "])
     expect(guarded("read", { path })).toEqual([".env"]);
   expect(guarded("write", { path: "conflict://*", content: "" })).toEqual([".env"]);
   expect(guarded("write", { path: "a.zip:b", content: "" })).toEqual(["a.zip"]);
+  for (const path of ["@.env", '".env"']) {
+    expect(guarded("edit", { input: `[${path}#0000]\ndelete 1` })).toEqual([".env"]);
+    expect(guarded("edit", { path, edits: [{ oldText: "a", newText: "b" }] })).toEqual([".env"]);
+    for (const name of ["grep", "find", "search"]) expect(guarded(name, { pattern: "a", path })).toEqual([".env"]);
+  }
+  expect(guarded("search", { pattern: "a", paths: ["a.zip, .env:1-2", "*.ts"] })).toEqual(["a.zip", ".env", "*.ts"]);
+  expect(guarded("find", { paths: ["a.zip", "@.env"] })).toEqual(["a.zip", ".env"]);
 });

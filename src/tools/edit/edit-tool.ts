@@ -4,6 +4,7 @@ import { isJsonObject } from "../../platform/json-file.ts";
 import type { JsonSchema } from "../../providers/messages.ts";
 import { tidyArguments, unquote } from "../define-tool.ts";
 import { parseScript } from "../hashline/script.ts";
+import { fileNamed, oncePerPath } from "../targets/guarded-paths.ts";
 import { parametersOf, parseArguments, type Tool, type ToolInput } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 
@@ -60,10 +61,17 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
     },
     promptGuidelines: ["Change existing files with edit, not with write, sed or scripts."],
     parse: (raw) => parseEdit(tidyArguments(raw), format()),
-    guardInputs: (input) =>
-      "edits" in input || input.path ? [input] : parseScript(input.input).map(({ path }) => ({ ...input, path })),
+    guardInputs(input) {
+      const files = pathsOf(input).map((path) => fileNamed(path, session));
+      return oncePerPath(input, files);
+    },
     execute: async (input, { signal }) => (await import("./edit.ts")).edit(input, session, signal),
   };
+}
+
+function pathsOf(input: EditInput): string[] {
+  if ("edits" in input) return [input.path];
+  return input.path ? [input.path] : parseScript(input.input).map(({ path }) => path);
 }
 
 function parseEdit(raw: ToolInput, offered: keyof typeof OFFERS): EditInput {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { count, defineTool } from "../define-tool.ts";
-import { guardedInputs } from "../targets/guarded-paths.ts";
+import { fileNamed, filesAddressed, oncePerPath } from "../targets/guarded-paths.ts";
 import type { Selector } from "../targets/selector.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
@@ -19,7 +19,7 @@ Also a.zip:member, a.tar.gz:member, a.db (SQLite tables), a.db:table, a.db:table
     promptGuidelines: ["Look at files with read, search and find, not with cat, grep or ls in bash."],
     schema: readSchema,
     accepts: () => readInput,
-    guardInputs: (input) => guardedInputs(input, session),
+    guardInputs: (input) => oncePerPath(input, filesAddressed(input.path, session)),
     async execute({ path, offset, limit }, { signal }) {
       const { openTarget } = await import("../targets/open-target.ts");
       return (await openTarget(path, { session, signal })).read(windowOf(offset, limit));
@@ -41,6 +41,7 @@ export function createLsTool(session: ToolSession): Tool<z.infer<typeof lsSchema
     name: "ls",
     description: "List a directory by name, dotfiles included, with / after directories. Up to `limit` (500) entries.",
     schema: lsSchema,
+    guardInputs: (input) => oncePerPath(input, [fileNamed(input.path ?? ".", session)]),
     execute: async ({ path = ".", limit }) =>
       (await import("./directory.ts")).ls(session.resolve(path), limit, session),
   });

@@ -38,6 +38,14 @@ export function splitPaths(written: readonly string[], session: ToolSession): st
   return paths.length > 0 ? [...new Set(paths)] : ["."];
 }
 
+/** A search takes pi's `path` as well as its own `paths`. */
+export function searchedPaths(
+  { paths = [], path = "" }: { paths?: string[]; path?: string },
+  session: ToolSession,
+): string[] {
+  return splitPaths([...paths, path].filter(Boolean), session);
+}
+
 /** Undefined unless `written` is a glob. Folders that exist are taken literally, as in `app/[id]/*.ts`. */
 export function globScopeOf(written: string, session: ToolSession): GlobScope | undefined {
   if (!GLOB_SIGN.test(written) || /^\w\w+:\/\//.test(written) || exists(session.resolve(written))) return undefined;

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { count, defineTool, flag, stringList, unquoting } from "../define-tool.ts";
+import { fileNamed, filesAddressed, oncePerPath } from "../targets/guarded-paths.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
+import { searchedPaths, splitPaths } from "./scope.ts";
 
 const findSchema = z.object({
   paths: stringList,
@@ -27,6 +29,11 @@ export function createFindTool(session: ToolSession): Tool<FindInput | PiFindInp
       "List files by name. `paths` are directories, files or globs, such as src/**/*.test.ts; a bare *.ts matches at any depth. Includes hidden files and obeys .gitignore unless told otherwise. Up to `limit` (200) names; `timeout` is in seconds (5).",
     schema: findSchema,
     accepts: (raw) => ("pattern" in raw ? piFindSchema : findSchema),
+    guardInputs(input) {
+      const paths = "pattern" in input ? [input.path ?? "."] : splitPaths(input.paths, session);
+      const files = paths.map((path) => fileNamed(path, session));
+      return oncePerPath(input, files);
+    },
     async execute(input, { signal }) {
       const { find, findByPattern } = await import("./find.ts");
       return "pattern" in input ? findByPattern(input, { session, signal }) : find(input, { session, signal });
@@ -47,6 +54,10 @@ export function createSearchTool(session: ToolSession): Tool<SearchInput> {
       "Search file contents with a ripgrep regex. `paths` are directories, globs or anything that read takes (default: the working directory). `i` ignores case. Gives each file's [path#TAG], *N:hits and context, which is enough to edit those lines. 20 files a page; `skip` that many for the next.",
     schema: searchSchema,
     accepts: () => searchInput,
+    guardInputs(input) {
+      const files = searchedPaths(input, session).flatMap((path) => filesAddressed(path, session));
+      return oncePerPath(input, files);
+    },
     execute: async (input, { signal }) => (await import("./search.ts")).search(input, { session, signal }),
   });
 }
@@ -69,6 +80,7 @@ export function createGrepTool(session: ToolSession): Tool<GrepInput> {
     description:
       "Search file contents with a regex, or with plain text if `literal`. Gives up to `limit` (100) path:line: text rows, with `context` lines around each. `glob` narrows the files. Obeys .gitignore.",
     schema: grepSchema,
+    guardInputs: (input) => oncePerPath(input, [fileNamed(input.path ?? ".", session)]),
     execute: async (input, { signal }) => (await import("./grep.ts")).grep(input, { session, signal }),
   });
 }

@@ -14,7 +14,7 @@ import { findCandidates, MAX_WALKED_FILE_BYTES } from "./candidates.ts";
 import { grepRows } from "./grep.ts";
 import { matchTexts } from "./match-texts.ts";
 import type { Pattern } from "./pattern.ts";
-import { splitPaths } from "./scope.ts";
+import { searchedPaths } from "./scope.ts";
 import type { SearchInput } from "./search-tools.ts";
 
 const FILES_PER_PAGE = 20;
@@ -37,7 +37,7 @@ export async function search(input: SearchInput, context: TargetContext): Promis
   const { session, signal } = context;
   const { skip = 0, gitignore } = input;
   const pattern = { source: input.pattern, ignoreCase: input.i || input.ignoreCase || input.case === false };
-  const paths = splitPaths([...(input.paths ?? []), input.path ?? ""].filter(Boolean), session);
+  const paths = searchedPaths(input, session);
   const { candidates, missing } = await findCandidates({ pattern, paths, gitignore }, context);
   if (missing.length === paths.length) {
     throw new UserError(`${missing.join(", ")} does not exist. Check the path with find.`);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { defineTool } from "../define-tool.ts";
-import { guardedInputs } from "../targets/guarded-paths.ts";
+import { filesAddressed, oncePerPath } from "../targets/guarded-paths.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 
@@ -16,7 +16,7 @@ export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schem
     description:
       "Create a file and its folders, or replace the whole of one that you have read. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
     schema,
-    guardInputs: (input) => guardedInputs(input, session),
+    guardInputs: (input) => oncePerPath(input, filesAddressed(input.path, session)),
     async execute({ path, content }, { signal }) {
       const { openTarget } = await import("../targets/open-target.ts");
       return (await openTarget(path, { session, signal })).write(content);
