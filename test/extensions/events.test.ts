@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { Rpc } from "../support/rpc.ts";
 import { call, header, jsonLines, Workspace } from "../support/workspace.ts";
 import { install } from "./support.ts";
 
@@ -7,7 +8,7 @@ const texts = (w: Workspace) => w.model.last.messages.map(({ text }) => text);
 test("events come in the documented order", async () => {
   using w = new Workspace();
   const turn =
-    "turn_start context context_with_system before_provider_request before_provider_headers after_provider_response";
+    "turn_start context context_with_system before_provider_headers before_provider_request after_provider_response";
   const order = `session_start resources_discover input before_agent_start agent_start
     ${turn} tool_execution_start tool_call tool_result tool_execution_end turn_end
     ${turn} turn_end agent_end agent_before_settle agent_settled session_shutdown`.split(/\s+/);
@@ -27,8 +28,8 @@ test("each handler sees what the one before it made of the prompt, the request a
       w,
       mark,
       `pi.on("input", ({ text }) => ({ action: "transform", text: text + "${mark}" }));
-       pi.on("before_agent_start", ({ systemPrompt }) => ({
-         systemPrompt: systemPrompt + "${mark}",
+       pi.on("before_agent_start", ({ systemPrompt }, ctx) => ({
+         systemPrompt: systemPrompt === ctx.getSystemPrompt() ? systemPrompt + "${mark}" : "they differ",
          message: { customType: "t", content: "note ${mark}", display: false },
        }));
        pi.on("context", ({ messages }) => { messages.at(-1).content += " passing${mark}"; });
@@ -93,6 +94,35 @@ test("a path guard sees every file of one edit, and one block stops them all", a
     "old\n",
     "old\n",
   ]);
+});
+
+test("a guard sees each path of a search, and its changes to the other arguments count", async () => {
+  using w = new Workspace();
+  install(
+    w,
+    "guard",
+    `pi.on("tool_call", ({ input }) => {
+       input.pattern = "kept";
+       if (input.path.includes("secret")) return { block: true, reason: "protected" };
+     });`,
+  );
+  for (const path of ["a.txt", "secret.txt"]) w.write(path, "kept\n");
+  expect(await w.tool("search", { pattern: "absent", paths: ["a.txt", "secret.txt"] })).toBe("protected");
+  expect(await w.tool("search", { pattern: "absent", paths: ["a.txt"] })).toContain("1:kept");
+});
+
+test.each([
+  "{ compaction: { summary: 'ask0', firstKeptEntryId: preparation.firstKeptEntryId, tokensBefore: 1 } }",
+  "{ compactedText: preparation.region.lines.find((line) => line.includes('ask0')) }",
+])("a compaction hook may answer %s", async (answer) => {
+  using w = new Workspace();
+  install(w, "compact", `pi.on("session_before_compact", ({ preparation }) => (${answer}));`);
+  const rpc = new Rpc(w);
+  w.model.play(({ index }) => ({ text: `answer${index}\n`.repeat(40) }));
+  for (const index of [0, 1, 2]) await rpc.prompt(`ask${index}`);
+  await rpc.send("compact");
+  await rpc.prompt("ask3");
+  expect(texts(w).join().match(/ask\d/g)).toEqual(["ask0", "ask2", "ask3"]);
 });
 
 test("a boundary handler sees the proposal before it, and one more request follows", async () => {

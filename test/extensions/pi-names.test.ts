@@ -191,3 +191,29 @@ test("an extension builds a child session from pi's parts, with the parent's pro
   );
   expect((await w.run(["-p", "/delegate"], [{ text: "report" }])).stderr).toBe("dark own false report\nended\n");
 });
+
+test("a child session takes a hand-written resource loader, and only the extensions that an override keeps", async () => {
+  using w = new Workspace();
+  for (const name of ["kept", "dropped"])
+    install(w, name, `pi.on("input", ({ text }) => ({ action: "transform", text: text + " ${name}" }));`);
+  install(
+    w,
+    "aside",
+    `pi.registerCommand("aside", { async handler() {
+       const extensionsOverride = (found) => ({ ...found, extensions: found.extensions.filter(({ path }) => path.endsWith("kept.ts")) });
+       const usual = new sdk.DefaultResourceLoader({ extensionsOverride });
+       await usual.reload();
+       const resourceLoader = {
+         getExtensions: () => ({ ...usual.getExtensions(), runtime: sdk.createExtensionRuntime() }),
+         getSkills: () => ({ skills: [] }), getPrompts: () => ({ prompts: [] }), getAgentsFiles: () => ({ agentsFiles: [] }),
+         getSystemPrompt: () => "OWN", getAppendSystemPrompt: () => [], reload: async () => {},
+       };
+       const { session } = await sdk.createAgentSession({ resourceLoader, sessionManager: sdk.SessionManager.inMemory() });
+       await session.prompt("q");
+       await session.dispose();
+     } });`,
+    'import * as sdk from "@earendil-works/pi-coding-agent";',
+  );
+  expect((await w.run(["-p", "/aside"])).stderr).toBe("");
+  expect([w.model.last.system.slice(0, 3), w.model.last.messages.at(-1)!.text]).toEqual(["OWN", "q kept"]);
+});

@@ -49,8 +49,14 @@ function compilerOptions(): object {
   const own = Object.entries(TYPED_MODULES).map(([name, module]) => [name, `atomic-agent/${module}.d.ts`]);
   const entries = [...own, ...Object.entries(LIBRARY_ENTRIES)];
   return {
-    ...{ strict: true, noEmit: true, skipLibCheck: true, allowImportingTsExtensions: true },
-    ...{ target: "esnext", lib: ["esnext"], module: "preserve", jsx: "react-jsx" },
+    strict: true,
+    noEmit: true,
+    skipLibCheck: true,
+    allowImportingTsExtensions: true,
+    target: "esnext",
+    lib: ["esnext"],
+    module: "preserve",
+    jsx: "react-jsx",
     typeRoots: ["./node_modules"],
     types: ["bun-types"],
     paths: Object.fromEntries(entries.map(([name, entry]) => [name, [`./node_modules/${entry}`]])),

@@ -15,25 +15,27 @@ export class Link {
   readonly #connections: Connections;
   readonly #headers: HeaderEdits;
   readonly #hooks: Hooks;
+  #editing: Promise<void> | undefined;
 
   constructor(connections: Connections, headers: HeaderEdits, hooks: Hooks, signal: AbortSignal) {
     this.#connections = connections;
-    this.#headers = headers;
+    this.#headers = { ...headers };
     this.#hooks = hooks;
     this.signal = signal;
   }
 
   /** The body to send. An extension that replaces it answers for its shape. */
   async payload<Body>(body: Body): Promise<Body> {
+    await this.#letHookEditHeaders();
     return ((await this.#hooks.onPayload?.(body)) as Body | undefined) ?? body;
   }
 
   /** The wire's own headers, with the provider's and the user's over them. */
   async headers(own: HeaderMap = {}): Promise<HeaderMap> {
+    await this.#letHookEditHeaders();
     const headers: HeaderEdits = { "user-agent": USER_AGENT, ...own, ...this.#headers };
     const betas = [own["anthropic-beta"], this.#headers["anthropic-beta"]].filter(Boolean);
     if (betas.length > 1) headers["anthropic-beta"] = betas.join(",");
-    await this.#hooks.onHeaders?.(headers);
     const final = new Map(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
     return Object.fromEntries([...final].filter((header): header is [string, string] => typeof header[1] === "string"));
   }
@@ -43,6 +45,12 @@ export class Link {
     const response = await this.#connections.fetch(url, { method: "POST", headers, body, signal: this.signal });
     await this.#hooks.onResponse?.({ status: response.status, headers: response.headers.toJSON() });
     return requireStream(response);
+  }
+
+  /** Once for a request, however many ways of sending it a wire tries, and before its body is shown. */
+  async #letHookEditHeaders(): Promise<void> {
+    this.#editing ??= this.#hooks.onHeaders?.(this.#headers);
+    await this.#editing;
   }
 }
 

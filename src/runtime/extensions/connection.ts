@@ -11,6 +11,8 @@ import { createHeadlessUI } from "./ui/headless-ui.ts";
 export class Connection {
   readonly background = new BackgroundWork();
   session: HostedSession | undefined;
+  /** What `before_agent_start` handlers have returned so far. The session is told only once they have all run. */
+  proposedSystemPrompt: string | undefined;
   #frontend: Frontend = { mode: "print" };
   #ui: ExtensionUI = createHeadlessUI();
 

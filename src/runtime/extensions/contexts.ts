@@ -134,7 +134,7 @@ export class Contexts {
       isIdle: () => session().isIdle(),
       hasPendingMessages: () => session().pendingMessages().length > 0,
       abort: () => session().abort(),
-      getSystemPrompt: () => session().getSystemPrompt(),
+      getSystemPrompt: () => this.#connection.proposedSystemPrompt ?? session().getSystemPrompt(),
       getContextUsage: () => session().getContextUsage(),
       shutdown: () => inBackground("shutdown", quitAfter(session().waitForIdle())),
       compact: ({ customInstructions, onComplete, onError }: CompactOptions = {}) =>

@@ -80,7 +80,7 @@ export class ExtensionHost {
   /** Runs an event's handlers in turn and merges their results; undefined is no change. It never rejects. */
   emit<Type extends PlainType>(event: ExtensionEvent<Type> & { type: Type }): Promise<Outcome<Type> | undefined> {
     const type: Type = event.type;
-    return this.has(type) ? ruleFor(type)(event, this.#listeners(type)) : NO_OUTCOME;
+    return this.has(type) ? ruleFor(type)(event, this.#listeners(type), this.#connection) : NO_OUTCOME;
   }
 
   /** Raises a boundary and stores the entries that its handlers propose. True asks for one more request. */

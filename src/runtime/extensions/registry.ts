@@ -1,6 +1,7 @@
 // The active extensions taken together, with the rules for a name that two of them use.
 
 import { Emitter } from "../../platform/emitter.ts";
+import { uniqueBy } from "../../platform/unique.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
 import type { SourceInfo } from "../resources/source-info.ts";
 import type { AutocompleteItem } from "./api/components.ts";
@@ -56,7 +57,7 @@ export class Registry {
   /** One for each name. A tool is the same object for as long as it stays registered. */
   get tools(): ExtensionTool[] {
     const tools = this.members.flatMap(({ extension }) => [...extension.adaptedTools.values()]);
-    return firstOfEach(tools, (tool) => tool.name);
+    return uniqueBy(tools, (tool) => tool.name);
   }
 
   get commands(): ExtensionCommand[] {
@@ -81,7 +82,7 @@ export class Registry {
         run: () => this.#connection.attempt(extension, `shortcut ${key}`, () => shortcut.handler(contexts.handler)),
       })),
     );
-    return firstOfEach(all, (shortcut) => shortcut.key);
+    return uniqueBy(all, (shortcut) => shortcut.key);
   }
 
   get flags(): ExtensionFlag[] {
@@ -108,7 +109,8 @@ export class Registry {
 
   #commandsOf({ extension, contexts }: Member): ExtensionCommand[] {
     return [...extension.commands].map(([name, command]) => {
-      const attempt = <Result>(work: () => Result) => this.#connection.attempt(extension, `command /${name}`, work);
+      const attempt = <Result>(work: () => Result): Promise<Awaited<Result> | undefined> =>
+        this.#connection.attempt(extension, `command /${name}`, work);
       const run = async (args: string): Promise<true> => {
         await command.handler(args, contexts.command());
         return true;
@@ -124,8 +126,4 @@ export class Registry {
       };
     });
   }
-}
-
-function firstOfEach<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
-  return [...Map.groupBy(items, keyOf).values()].flatMap((group) => group.slice(0, 1));
 }

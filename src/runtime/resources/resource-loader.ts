@@ -1,6 +1,7 @@
 import { isOffline } from "../../platform/environment.ts";
 import type { Diagnostic } from "../../platform/errors.ts";
 import { canonicalPath, getAgentDir } from "../../platform/paths.ts";
+import { uniqueBy } from "../../platform/unique.ts";
 import { SettingsManager } from "../config/settings-manager.ts";
 import type { EventResult } from "../extensions/api/events.ts";
 import type { ExtensionFactory } from "../extensions/api/extension-api.ts";
@@ -166,11 +167,7 @@ export class DefaultResourceLoader implements ResourceLoader {
     const added = explicitResources({ skills, prompts, themes }, places, "extension", problems);
     return byKind((kind) => {
       const enabled = candidates[kind].filter((candidate) => candidate.enabled).map(({ sourceInfo }) => sourceInfo);
-      return onceEach([...given[kind], ...enabled, ...added[kind]]);
+      return uniqueBy([...given[kind], ...enabled, ...added[kind]], ({ path }) => canonicalPath(path));
     });
   }
-}
-
-function onceEach(files: SourceInfo[]): SourceInfo[] {
-  return [...Map.groupBy(files, ({ path }) => canonicalPath(path)).values()].flatMap((aliases) => aliases.slice(0, 1));
 }

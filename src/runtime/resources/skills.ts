@@ -27,14 +27,17 @@ export function loadSkills(sources: readonly SourceInfo[], problems: Problems): 
     const skill = problems.attempt(source.path, () => readSkill(source, problems));
     if (!skill) continue;
     const winner = skills.get(skill.name);
-    const name = winner ? `${skill.name}@${source.scope}` : skill.name;
-    if (winner)
-      problems.add(
-        "warning",
-        source.path,
-        `The skill ${skill.name} is hidden by ${winner.filePath}. Rename one of them.`,
-      );
-    if (!skills.has(name)) skills.set(name, winner ? { ...skill, name, disableModelInvocation: true } : skill);
+    if (!winner) {
+      skills.set(skill.name, skill);
+      continue;
+    }
+    const name = `${skill.name}@${source.scope}`;
+    if (!skills.has(name)) skills.set(name, { ...skill, name, disableModelInvocation: true });
+    problems.add(
+      "warning",
+      source.path,
+      `The skill ${skill.name} is hidden by ${winner.filePath}. Rename one of them.`,
+    );
   }
   return [...skills.values()];
 }

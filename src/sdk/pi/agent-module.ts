@@ -14,7 +14,7 @@ export { convertToLlm } from "../../runtime/session/messages.ts";
 export * from "../index.ts";
 export * from "./conversation.ts";
 export { AuthStorage, ModelRegistry, ModelRuntime, resolveCliModel } from "./models.ts";
-export { DefaultResourceLoader } from "./resource-loader.ts";
+export { createExtensionRuntime, DefaultResourceLoader } from "./resource-loader.ts";
 export { createAgentSession } from "./session.ts";
 export { SettingsManager } from "./settings.ts";
 export { StringEnum } from "./string-enum.ts";

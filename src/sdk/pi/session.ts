@@ -2,6 +2,7 @@ import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { EventType, ExtensionEvent } from "../../runtime/extensions/api/events.ts";
 import type { PlainType } from "../../runtime/extensions/dispatch/rules.ts";
 import type { ModelRegistry as OwnRegistry } from "../../runtime/extensions/model-registry.ts";
+import type { ResourceLoader } from "../../runtime/resources/resource-loader.ts";
 import {
   type CreateAgentSessionOptions,
   type CreateAgentSessionResult,
@@ -9,16 +10,21 @@ import {
   // biome-ignore lint/suspicious/noImportCycles: a session loads this file only when an extension imports it
 } from "../create-session.ts";
 import type { AuthStorage } from "./models.ts";
+import { asOwnLoader, type PiResourceLoader } from "./resource-loader.ts";
 
-export async function createAgentSession({
-  authStorage,
-  modelRegistry,
-  ...options
-}: CreateAgentSessionOptions & {
+interface Options extends Omit<CreateAgentSessionOptions, "resourceLoader"> {
   authStorage?: AuthStorage;
   modelRegistry?: OwnRegistry;
-} = {}): Promise<CreateAgentSessionResult> {
-  const made = await createOwnSession({ modelRuntime: modelRegistry?.runtime ?? authStorage?.runtime, ...options });
+  resourceLoader?: ResourceLoader | PiResourceLoader;
+}
+
+export async function createAgentSession(given: Options = {}): Promise<CreateAgentSessionResult> {
+  const { authStorage, modelRegistry, resourceLoader, ...options } = given;
+  const made = await createOwnSession({
+    modelRuntime: modelRegistry?.runtime ?? authStorage?.runtime,
+    resourceLoader: resourceLoader && asOwnLoader(resourceLoader),
+    ...options,
+  });
   Object.assign(made.session, { extensionRunner: runnerOf(made.session) });
   return made;
 }

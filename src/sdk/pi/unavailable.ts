@@ -11,7 +11,7 @@ export const UNAVAILABLE = {
     ThemeSelectorComponent ThinkingSelectorComponent ToolExecutionComponent TreeSelectorComponent
     UserMessageComponent UserMessageSelectorComponent buildContextEntries buildSessionProjection
     collectEntriesForBranchSummary compact convertToPng createEventBus
-    createExtensionRuntime createLocalPowerShellOperations createPowerShellTool
+    createLocalPowerShellOperations createPowerShellTool
     createPowerShellToolDefinition createSyntheticSourceInfo
     detectSupportedImageMimeTypeFromFile discoverAndLoadExtensions findCutPoint findTurnStartIndex
     formatDimensionNote generateBranchSummary generateDiffString generateSummary generateSummaryWithUsage

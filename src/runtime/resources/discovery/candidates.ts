@@ -1,6 +1,7 @@
 // Every resource file that the settings, the standard folders and the packages offer, strongest first.
 
 import { join, relative } from "node:path";
+import { uniqueBy } from "../../../platform/unique.ts";
 import type { SettingsLayer } from "../../config/settings-layer.ts";
 import {
   type ConfiguredPackage,
@@ -61,7 +62,7 @@ export class Discovery {
 
   #scopes(): Scope[] {
     const { cwd, trusted, projectDirs, agentDirs } = this.#places;
-    const layers = (scope: SettingsLayer["scope"]) =>
+    const layers = (scope: SettingsLayer["scope"]): SettingsLayer[] =>
       this.#layers.filter((layer) => layer.scope === scope).toReversed();
     return [
       {
@@ -123,6 +124,5 @@ export class Discovery {
 
 /** Someone who has copied a file from pi's folder to ours means it to load once. */
 function withoutLegacyCopies(files: SourceInfo[]): SourceInfo[] {
-  const byRoute = Map.groupBy(files, ({ path, baseDir = "" }) => relative(baseDir, path));
-  return [...byRoute.values()].flatMap((copies) => copies.slice(0, 1));
+  return uniqueBy(files, ({ path, baseDir = "" }) => relative(baseDir, path));
 }

@@ -17,7 +17,10 @@ const WITHOUT_PEERS = {
 };
 
 const HOST_PACKAGES = [
-  ...["atomic-agent", "@bastani/atomic", "@bastani/pi-ai", "@bastani/workflows"],
+  "atomic-agent",
+  "@bastani/atomic",
+  "@bastani/pi-ai",
+  "@bastani/workflows",
   ...["@earendil-works", "@mariozechner"].flatMap((scope) =>
     ["pi-coding-agent", "pi-agent-core", "pi-ai", "pi-tui"].map((name) => `${scope}/${name}`),
   ),
