@@ -86,3 +86,31 @@ test("an interrupt stops the turn and is answered in the same run", async () => 
   expect(await rpc.event("agent_settled")).toMatchObject({ aborted: false });
   expect(deliveries(w)).toEqual([["start"], ["NOW"]]);
 });
+
+/** An extension that reads each message until the file `read` exists. */
+function slowReader(w) {
+  const source = `import { existsSync } from "node:fs";
+    export default (pi) => pi.on("input", async () => { while (!existsSync("read")) await Bun.sleep(10); });`;
+  return ["-e", w.write("slow.ts", source)];
+}
+
+test("an abort reaches a prompt and a follow-up that an extension is still reading", async () => {
+  using w = new Workspace();
+  const rpc = new Rpc(w, slowReader(w));
+  const accepted = [rpc.send("prompt", { message: "start" }), rpc.send("follow_up", { message: "f" })];
+  await rpc.send("abort");
+  w.write("read", "");
+  await Promise.all(accepted);
+  expect(await rpc.event("agent_settled")).toMatchObject({ aborted: true });
+  expect((await rpc.send("get_state")).data).toMatchObject({ isStreaming: false, pendingMessageCount: 1 });
+  expect(w.model.requests).toEqual([]);
+
+  await rpc.prompt("again");
+  expect(deliveries(w).flat().join()).toContain("again");
+});
+
+test("an input handler that aborts does not stop its own prompt", async () => {
+  using w = new Workspace();
+  w.config("extensions/stop.ts", `export default (pi) => pi.on("input", (_, ctx) => ctx.abort());`);
+  expect(await w.run(["-p", "go"])).toMatchObject({ code: 0, stdout: "done\n" });
+});

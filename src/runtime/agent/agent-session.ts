@@ -124,6 +124,7 @@ export class AgentSession {
 
   /** Stops the work in hand. Queued messages are held until the next prompt. */
   abort(): Promise<void> {
+    this.#parts.inbox.abort();
     this.#parts.runner.abort();
     this.abortCompaction();
     return this.waitForIdle();

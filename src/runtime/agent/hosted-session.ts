@@ -26,7 +26,11 @@ export function hostedSessionOf(session: AgentSession, parts: SessionParts, task
 
     isIdle: () => runner.isIdle,
     waitForIdle: () => runner.waitForIdle(),
-    abort: () => void session.abort(),
+    // Not the session's abort: an `input` handler that stops the run means its own prompt to go through.
+    abort() {
+      runner.abort();
+      session.abortCompaction();
+    },
     pendingMessages: () => queues.messages,
     sendMessage: (message, options) => inbox.sendCustomMessage(message, options),
     sendUserMessage: (content, options) => inbox.sendUserMessage(content, options),

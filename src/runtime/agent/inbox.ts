@@ -41,6 +41,8 @@ interface InboxParts {
 export class Inbox {
   readonly #scope: SessionScope;
   readonly #parts: InboxParts;
+  /** For the messages that are on their way to a run or a queue, perhaps held up by an extension. */
+  #inTransit = new AbortController();
 
   constructor(scope: SessionScope, parts: InboxParts) {
     this.#scope = scope;
@@ -55,8 +57,15 @@ export class Inbox {
       await invocation.command.run(invocation.args);
       return options.onAccepted?.("handled");
     }
+    const { signal } = this.#inTransit;
     const message = await this.#compose(text, options);
-    return message ? this.#submit(message, options) : options.onAccepted?.("handled");
+    return message ? this.#submit(message, options, signal) : options.onAccepted?.("handled");
+  }
+
+  /** What is still on its way will arrive as if it had come just before the stop: held, or with its run aborted. */
+  abort(): void {
+    this.#inTransit.abort();
+    this.#inTransit = new AbortController();
   }
 
   /** Queues a message without starting a run. */
@@ -68,9 +77,12 @@ export class Inbox {
     this.#parts.runner.requireOpen();
     const command = this.#commandIn(text)?.command;
     if (command) throw new UserError(`/${command.name} is a command, and cannot be queued. Send it as a prompt.`);
+    const { signal } = this.#inTransit;
     const message = await this.#compose(text, { ...options, streamingBehavior: lane });
-    if (message) this.#parts.queues.add(lane, message);
-    return message ? "queued" : "handled";
+    if (!message) return "handled";
+    this.#parts.queues.add(lane, message);
+    if (signal.aborted) this.#parts.queues.hold();
+    return "queued";
   }
 
   sendUserMessage(
@@ -110,7 +122,8 @@ export class Inbox {
     else queues.asides.push(message);
   }
 
-  async #submit(message: UserMessage, { streamingBehavior, onAccepted, source }: PromptOptions): Promise<void> {
+  async #submit(message: UserMessage, options: PromptOptions, signal: AbortSignal): Promise<void> {
+    const { streamingBehavior, onAccepted, source } = options;
     const { queues, runner, selection } = this.#parts;
     while (!runner.isIdle && !streamingBehavior) {
       if (runner.isRunning) {
@@ -123,9 +136,11 @@ export class Inbox {
     if (fromUser) queues.release();
     if (!runner.isIdle && streamingBehavior) {
       queues.add(streamingBehavior, message);
+      if (signal.aborted) queues.hold();
       return onAccepted?.("queued");
     }
     const settled = runner.start(message, fromUser ? queues.forNextPrompt.splice(0) : []);
+    if (signal.aborted) runner.abort();
     onAccepted?.("started");
     await settled;
   }

@@ -62,7 +62,7 @@ export class EditorSession {
     this.#turn = turn;
     await this.#started;
     try {
-      if (!turn.cancelled) await this.#submit(promptOf(blocks), turn);
+      if (!turn.cancelled) await this.#submit(promptOf(blocks));
     } catch (error) {
       if (!turn.cancelled) throw error;
     }
@@ -82,15 +82,11 @@ export class EditorSession {
     return { configOptions: configOptionsOf(this.agent) };
   }
 
-  async #submit({ text, images }: ReturnType<typeof promptOf>, turn: Turn): Promise<void> {
+  async #submit({ text, images }: ReturnType<typeof promptOf>): Promise<void> {
     const typed = parseSlashCommand(text);
     const command = typed && EDITOR_COMMANDS.get(typed.name);
-    // A cancellation that came while extensions were reading the prompt found no run to stop.
-    const onAccepted = (): void => {
-      if (turn.cancelled) void this.agent.abort();
-    };
     if (command) this.#send(aside(await command.run(this.agent, typed.args)));
-    else await this.agent.prompt(text, { images, source: "rpc", streamingBehavior: "steer", onAccepted });
+    else await this.agent.prompt(text, { images, source: "rpc", streamingBehavior: "steer" });
     await this.agent.waitForIdle();
   }
 
