@@ -17,7 +17,8 @@ const RENAMED_TYPES: Record<string, string> = {
 
 /** The key that holds a file's servers; undefined if the file is the bare list. VS Code calls it `servers`. */
 export function serversKeyOf(file: JsonObject): string | undefined {
-  const key = ["mcpServers", "servers", "mcp-servers"].find((candidate) => candidate in file);
+  const key =
+    "mcpServers" in file ? "mcpServers" : Object.keys(file).find((name) => /^(mcp[-_]?)?servers$/i.test(name));
   const isBare = Object.values(file).some((value) => isJsonObject(value) && ("command" in value || "url" in value));
   return key ?? (isBare ? undefined : "mcpServers");
 }

@@ -1,10 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { childEnvironment } from "../../platform/environment.ts";
 import { UserError } from "../../platform/errors.ts";
 import { APP_NAME } from "../../platform/product.ts";
-import { readTextFile } from "../../platform/text-file.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 
 const COMMAND_NOT_FOUND = process.platform === "win32" ? 9009 : 127;
@@ -24,7 +23,8 @@ export async function editExternally(
     if (code === COMMAND_NOT_FOUND) {
       throw new UserError(`The editor "${editor}" was not found. Set EDITOR, or externalEditor in settings.json.`);
     }
-    return code === 0 ? readTextFile(file)?.replace(/\n$/, "") : undefined;
+    if (code !== 0 || !existsSync(file)) return undefined;
+    return (await Bun.file(file).text()).replaceAll("\r\n", "\n").replace(/\n$/, "");
   } finally {
     rmSync(directory, { recursive: true, force: true });
   }
