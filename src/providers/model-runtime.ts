@@ -53,7 +53,7 @@ export class ModelRuntime {
   }
 
   get diagnostics(): Diagnostic[] {
-    return [...this.catalog.diagnostics, ...this.credentials.store.diagnostics];
+    return [...this.catalog.diagnostics, ...this.credentials.store.diagnostics, ...this.#misspeltCredentials()];
   }
 
   /** This parses the whole catalogue, which start-up should not. */
@@ -153,6 +153,13 @@ export class ModelRuntime {
   /** Closes any connection that is kept between requests. */
   close(): void {
     this.#requests.close();
+  }
+
+  #misspeltCredentials(): Diagnostic[] {
+    return [...this.credentials.store.all()].flatMap(([written, { path }]) => {
+      const id = this.catalog.provider(written)?.id ?? written;
+      return id === written ? [] : { type: "warning", path, message: `"${written}" is not a provider. Write "${id}".` };
+    });
   }
 
   #isUsable(entry: ProviderEntry): boolean {

@@ -276,6 +276,7 @@ describe("patterns", () => {
   test.each([
     ["ANTHROPIC", "sonnet:HIGH", undefined, "anthropic/claude-sonnet-9 high"],
     ["ANTHROPIC", "opus", undefined, "anthropic/claude-opus-9"],
+    ["ANTHROPIC", "onnet", undefined, "anthropic/claude-sonnet-9"],
     ["ANTHROPIC", "opus 8", undefined, "anthropic/claude-opus-8"],
     ["ANTHROPIC", "Opus-8.5", undefined, "anthropic/claude-opus-8-5"],
     ["ANTHROPIC", "gpt-9", undefined, "openai/gpt-9"],
@@ -305,6 +306,8 @@ describe("patterns", () => {
   test("an unknown model or provider is an error with a remedy", () => {
     using sandbox = new Sandbox();
     expect(() => sandbox.runtime().resolve("zzz-9")).toThrow("--list-models");
+    expect(() => sandbox.runtime().resolve("nope")).toThrow('No model matches "nope"');
+    expect(() => sandbox.runtime().resolve("nope/nope")).toThrow('There is no provider "nope"');
     expect(() => sandbox.runtime().resolve("x", "antropic")).toThrow("Did you mean anthropic");
   });
 

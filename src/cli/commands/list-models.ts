@@ -2,6 +2,7 @@ import { searchModels } from "../../providers/catalog/patterns.ts";
 import type { Model } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
+import { reportDiagnostic } from "../process.ts";
 
 const HEADINGS = ["provider", "model", "context", "max-out", "thinking", "images"];
 const COUNT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
@@ -9,6 +10,7 @@ const COUNT = new Intl.NumberFormat("en", { notation: "compact", maximumFraction
 /** `--list-models [search]`: the models that can be used now, local servers included. */
 export async function listModels(runtime: ModelRuntime, search = ""): Promise<number> {
   await runtime.localServers.discover();
+  for (const diagnostic of runtime.diagnostics) reportDiagnostic(diagnostic);
   const available = runtime.getAvailable();
   const models = searchModels(available, search);
   if (models.length > 0) process.stdout.write(table([HEADINGS, ...models.map(rowOf)]));

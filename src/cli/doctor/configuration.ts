@@ -8,6 +8,7 @@ import { modelKey } from "../../providers/model.ts";
 import { ModelRuntime } from "../../providers/model-runtime.ts";
 import { readThemeFile } from "../../render/theme/theme-file.ts";
 import { chooseInitialModel } from "../../runtime/agent/initial-model.ts";
+import { leftWithPi } from "../../runtime/config/left-with-pi.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { TrustStore } from "../../runtime/config/trust.ts";
 import { SessionManager } from "../../runtime/session/session-manager.ts";
@@ -40,7 +41,10 @@ async function examineFiles(agentDir: string, services: AgentSessionServices | u
   ];
   const problems = await Promise.all([
     attempt(() => settings.diagnostics.map(findingOf)),
-    attempt(async () => (await ModelRuntime.create({ agentDir })).diagnostics.map(findingOf)),
+    attempt(async () => {
+      const models = await ModelRuntime.create({ agentDir });
+      return [...models.diagnostics, ...leftWithPi(agentDir, models)].map(findingOf);
+    }),
     attempt(() => readKeybindingsFile(inAgentDir("keybindings.json")).diagnostics.map(findingOf)),
     attempt(() => silently(() => new TrustStore(agentDir).find(cwd))),
     ...mcpFiles.map((path) => attempt(() => silently(() => readJsonObject(path, { comments: true })))),
@@ -66,7 +70,8 @@ function examineCredentials({ cwd, modelRuntime, settingsManager }: AgentSession
   const { catalog, credentials } = modelRuntime;
   const present = catalog.providers().flatMap((entry) => {
     const status = credentials.status(entry);
-    return status ? [good(`${entry.id}: ${status.authType === "oauth" ? "login" : "key"} from ${status.source}`)] : [];
+    if (!status || status.isKeyless) return [];
+    return good(`${entry.id}: ${status.authType === "oauth" ? "login" : "key"} from ${status.source}`);
   });
   const { model, fallbackMessage } = chooseInitialModel(
     {},

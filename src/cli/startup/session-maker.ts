@@ -61,7 +61,12 @@ export class SessionMaker {
     const { extensionHost, unknownToolNames } = made.session;
     const inputs = this.#inputs(extensionHost, request);
     extensionHost.registry.flagValues = inputs.flags;
-    const warnings = [...diagnostics, ...toolWarnings(unknownToolNames), ...this.#trustWarnings(services)];
+    const warnings = [
+      ...diagnostics,
+      ...toolWarnings(unknownToolNames),
+      ...this.#trustWarnings(services),
+      ...loginWarnings(made),
+    ];
     return { ...made, inputs, warnings };
   }
 
@@ -100,6 +105,17 @@ export class SessionMaker {
     const remedy = hasTrustCommand ? "Use /trust to change that." : "Pass --approve to load them.";
     return [{ type: "warning", message: `This project is not trusted, so these were left out: ${names}. ${remedy}` }];
   }
+}
+
+/** A login that only pi has may be why the user lacks the model that they expect. */
+function loginWarnings({
+  session: { model, modelRuntime },
+  modelFallbackMessage,
+}: CreateAgentSessionResult): Diagnostic[] {
+  const message = modelRuntime.credentials.store.piAdvice;
+  if (!message) return [];
+  const isAsExpected = model && modelRuntime.hasConfiguredAuth(model) && !modelFallbackMessage;
+  return isAsExpected ? [] : [{ type: "warning", message }];
 }
 
 /** MCP servers connect later, so their tools' names cannot be checked yet. */

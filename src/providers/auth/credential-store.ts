@@ -18,6 +18,8 @@ export class CredentialStore {
   diagnostics: Diagnostic[] = [];
   readonly #legacyPaths: string[];
   #credentials = new Map<string, StoredCredential>();
+  /** The providers that the user has logged in to with pi, and not here. */
+  #piLogins: string[] = [];
   #stamp = "";
 
   /** A broken file throws, since falling back on the environment could bill another account. */
@@ -37,6 +39,11 @@ export class CredentialStore {
     return this.#credentials;
   }
 
+  get piAdvice(): string | undefined {
+    if (this.#piLogins.length === 0) return undefined;
+    return `pi's logins (${this.#piLogins.join(", ")}) are not used, since renewing one would log pi out. Use /login in atomic.`;
+  }
+
   /** Takes in what other processes have saved since we last looked. */
   sync(): void {
     const status = statSync(this.path, { throwIfNoEntry: false });
@@ -44,7 +51,9 @@ export class CredentialStore {
     if (stamp === this.#stamp) return;
     const own = this.#read(this.path);
     this.diagnostics = [];
-    this.#credentials = new Map([...this.#legacyPaths.flatMap((path) => this.#readLegacy(path)), ...own]);
+    const legacy = this.#legacyPaths.flatMap((path) => this.#readLegacy(path));
+    this.#credentials = new Map([...legacy.filter(([, { credential }]) => credential.type === "api_key"), ...own]);
+    this.#piLogins = legacy.map(([provider]) => provider).filter((provider) => !this.#credentials.has(provider));
     this.#stamp = stamp;
   }
 
@@ -77,7 +86,7 @@ export class CredentialStore {
 
   #readLegacy(path: string): [string, StoredCredential][] {
     try {
-      return this.#read(path).filter(([, { credential }]) => credential.type === "api_key");
+      return this.#read(path);
     } catch (error) {
       this.diagnostics.push({ type: "warning", path, message: messageOf(error) });
       return [];

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Emitter } from "../../platform/emitter.ts";
 import { type Diagnostic, messageOf, UserError } from "../../platform/errors.ts";
+import { adviceOnPiFile } from "../../platform/pi-files.ts";
 import type { Model } from "../model.ts";
 import type { ModelDefinition } from "./definition.ts";
 import { readDiscovered, saveDiscovered } from "./discovered.ts";
@@ -40,7 +41,13 @@ export class ModelCatalog {
     const unplaced = this.providers()
       .filter(awaitsExtension)
       .map(({ id }) => `Provider "${id}" has models but no "baseUrl" and "api". Add them in ${this.modelsFile}.`);
-    return [this.#discoveryProblem ?? [], unplaced].flat().map((message) => ({ type: "warning", message }));
+    const messages = [this.piAdvice ?? [], this.#discoveryProblem ?? [], unplaced].flat();
+    return messages.map((message) => ({ type: "warning", message }));
+  }
+
+  /** Given at every start until it is heeded: pi's file may send a provider's requests to another address. */
+  get piAdvice(): string | undefined {
+    return adviceOnPiFile(this.agentDir, "models.json");
   }
 
   get modelsFile(): string {

@@ -5,6 +5,8 @@ import { isThinkingLevel, type Model, type ModelChoice, modelKey, type ThinkingL
 import type { ModelCatalog } from "./model-catalog.ts";
 import type { ProviderEntry } from "./provider-models.ts";
 
+const PUNCTUATION = /[^\p{L}\p{N}]/gu;
+
 export interface ModelScope {
   choices: ModelChoice[];
   /** Patterns that matched no model with a credential. */
@@ -24,7 +26,8 @@ export function resolvePattern(
   const { name, thinkingLevel } = splitLevel(pattern.trim());
   const choose = (model: Model): ModelChoice =>
     model.id.endsWith(`:${thinkingLevel}`) ? { model } : { model, thinkingLevel };
-  const prefix = catalog.provider(/^([^/]+)\//.exec(name)?.[1] ?? "");
+  const prefixName = /^([^/]+)\//.exec(name)?.[1];
+  const prefix = catalog.provider(prefixName ?? "");
   const named = providerName === undefined ? prefix : requireProvider(catalog, providerName);
   const modelsOf = (entries: ProviderEntry[]): Model[] => entries.flatMap((entry) => catalog.modelsOf(entry));
   const usable = (): Model[] => modelsOf(catalog.providers().filter(isUsable));
@@ -39,9 +42,9 @@ export function resolvePattern(
     exactMatch(models, pattern) ?? exactMatch(models, name) ?? fuzzyMatch(models, name);
   const model = bestOf(usable()) ?? bestOf(modelsOf(catalog.providers()));
   if (model) return choose(model);
-  throw new UserError(
-    `No model matches "${pattern}". See the choices with --list-models, or name an unlisted model as provider/id.`,
-  );
+  if (prefixName !== undefined) throw unknownProvider(catalog, prefixName);
+  const remedy = "See the choices with --list-models, or name an unlisted model as provider/id.";
+  throw new UserError(`No model matches "${pattern}". ${catalog.piAdvice ?? remedy}`);
 }
 
 function modelOfProvider(catalog: ModelCatalog, entry: ProviderEntry, id: string, level?: ThinkingLevel): Model {
@@ -59,9 +62,14 @@ function modelOfProvider(catalog: ModelCatalog, entry: ProviderEntry, id: string
 export function requireProvider(catalog: ModelCatalog, name: string): ProviderEntry {
   const entry = catalog.provider(name);
   if (entry) return entry;
+  throw unknownProvider(catalog, name);
+}
+
+function unknownProvider(catalog: ModelCatalog, name: string): UserError {
   const near = catalog.providers().filter(({ id }) => id.startsWith(name.toLowerCase().slice(0, 3)));
   const hint = near.length > 0 ? `Did you mean ${near.map(({ id }) => id).join(" or ")}? Add` : "Add";
-  throw new UserError(`There is no provider "${name}". ${hint} your own in ${catalog.modelsFile}.`);
+  const remedy = catalog.piAdvice ?? `${hint} your own in ${catalog.modelsFile}.`;
+  return new UserError(`There is no provider "${name}". ${remedy}`);
 }
 
 /** A glob takes every model that it matches, by id or by `provider/id`; any other pattern takes the best one. */
@@ -81,11 +89,8 @@ export function resolveScope(available: Model[], patterns: readonly string[]): M
 
 /** The models in whose `provider/id` or name every word of the query occurs, whatever the punctuation. */
 export function searchModels(models: Model[], query: string): Model[] {
-  const words = query.split(/\s+/).map(squeeze);
-  return models.filter((model) => {
-    const text = `${squeeze(modelKey(model))} ${squeeze(model.name)}`;
-    return words.every((word) => text.includes(word));
-  });
+  const words = query.split(/\s+/);
+  return models.filter((model) => words.every((word) => holds(modelKey(model), word) || holds(model.name, word)));
 }
 
 /** Ids hold colons too, as in `qwen3:8b`, so only a known level is taken off. */
@@ -115,9 +120,17 @@ function exactMatch(models: Model[], id: string): Model | undefined {
 function fuzzyMatch(models: Model[], fragment: string): Model | undefined {
   const wanted = squeeze(fragment);
   if (!wanted) return undefined;
+  const matches = models.filter(({ id, name }) => holds(id, fragment) || holds(name, fragment));
+  return matches.find(({ id }) => squeeze(id).endsWith(wanted)) ?? matches[0];
+}
+
+/** Punctuation may differ only if the fragment starts where a word does, or "nope" would be found in "in.openai". */
+function holds(text: string, fragment: string): boolean {
+  const words = text.split(PUNCTUATION);
+  const wanted = squeeze(fragment);
   return (
-    models.find(({ id }) => squeeze(id).endsWith(wanted)) ??
-    models.find(({ id, name }) => squeeze(id).includes(wanted) || squeeze(name).includes(wanted))
+    text.toLowerCase().includes(fragment.toLowerCase()) ||
+    words.some((_, first) => squeeze(words.slice(first).join("")).startsWith(wanted))
   );
 }
 
@@ -129,5 +142,5 @@ function globMatches(models: Model[], pattern: string): Model[] {
 }
 
 function squeeze(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  return text.toLowerCase().replace(PUNCTUATION, "");
 }

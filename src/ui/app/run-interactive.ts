@@ -70,7 +70,15 @@ async function begin({ app, submitter, frontend }: Assembly, launch: Launch, not
   }
 }
 
-async function doChores({ session: { settingsManager, modelRuntime }, transcript }: App): Promise<void> {
+async function doChores({ session, transcript, configuration }: App): Promise<void> {
+  const { agentDir, settingsManager, modelRuntime } = session;
+  const hasRunBefore = settingsManager.layers.some(
+    ({ directory, raw }) => directory === agentDir && "lastChangelogVersion" in raw,
+  );
+  if (!hasRunBefore) {
+    const { leftWithPi } = await import("../../runtime/config/left-with-pi.ts");
+    configuration.report(leftWithPi(agentDir, modelRuntime));
+  }
   const { afterLaunch } = await import("../../runtime/updates/after-launch.ts");
   const announced = afterLaunch(settingsManager).then((notice) => notice && transcript.notice("info", notice));
   await Promise.all([announced, modelRuntime.refresh()]);
