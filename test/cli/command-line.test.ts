@@ -133,4 +133,5 @@ test("a session that cannot be saved is an error, told once", async () => {
   const { code, stderr } = await w.run(["--session-dir", w.write("file", ""), "-p", "go"]);
   expect(code).toBe(1);
   expect(stderr.match(/cannot be saved/g)).toHaveLength(1);
+  expect(stderr).toContain("--no-session");
 });

@@ -38,3 +38,11 @@ test("the terminal interface starts without any plugin's or vendor's library", (
     /openai|anthropic|aws-sdk|google|modelcontextprotocol|pi-tui|highlight\.js|tree-sitter|typebox|openworkflow|quickjs|defuddle|unpdf/;
   expect(packagesLoadedBy("src/cli/modes/interactive.ts").filter((name) => heavy.test(name))).toEqual([]);
 });
+
+test("React is built for production, since its development build keeps a timing entry for every render", () => {
+  const inputs = Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  const builds = inputs.flatMap(
+    (input) => /node_modules\/react.*\.(development|production)\.js$/.exec(input)?.[1] ?? [],
+  );
+  expect(new Set(builds)).toEqual(new Set(["production"]));
+});

@@ -1,6 +1,5 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { fileURLToPath } from "node:url";
 import { isMissingFile } from "../../platform/errors.ts";
 import { isInside, resolvePath } from "../../platform/paths.ts";
 import { fileError } from "./file-errors.ts";
@@ -29,7 +28,7 @@ function withoutMention(path: string, cwd: string): string {
 }
 
 function nativeSpelling(path: string): string {
-  if (path.startsWith("file://")) return fileURLToPath(path);
+  if (path.startsWith("file://")) return Bun.fileURLToPath(path);
   return process.platform === "win32" ? fromGitBashPath(path) : path;
 }
 

@@ -115,7 +115,7 @@ export class SessionWriter {
     return new UserError(
       full
         ? `The session cannot be saved to ${this.path}: the disk is full. Make room and carry on; what is unsaved is kept until atomic exits.`
-        : `The session cannot be saved to ${this.path} (${messageOf(error)}). Make it writable, or choose a place with --session-dir.`,
+        : `The session cannot be saved to ${this.path} (${messageOf(error)}). Make it writable, choose a place with --session-dir, or save nothing with --no-session.`,
     );
   }
 }

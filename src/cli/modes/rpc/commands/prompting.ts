@@ -11,7 +11,8 @@ const mode = z.enum(QUEUE_MODES);
 const bash = command(
   { command: z.string(), excludeFromContext: z.boolean().optional() },
   (parameters, { session, id, send }) => {
-    const onChunk = (delta: string): void => send({ type: "bash_execution_update", id, delta });
+    // A command's stderr is joined to its stdout, which keeps the two in order.
+    const onChunk = (delta: string): void => send({ type: "bash_execution_update", id, delta, channel: "stdout" });
     const options = {
       excludeFromContext: parameters.excludeFromContext,
       id: id === undefined ? undefined : String(id),
