@@ -88,7 +88,7 @@ function redirect(build: PluginBuilder, names: string[]): void {
 function provideZod(build: PluginBuilder): void {
   const hasOwnCopy = (file: string): boolean =>
     ancestorsOf(dirname(file)).some((folder) => existsSync(join(folder, "node_modules", "zod")));
-  serve(build, ["atomic:zod"], () => require("zod"));
+  serve(build, ["atomic:zod"], () => require("./zod.ts").zod);
   build.onResolve({ filter: /^zod(\/v4)?$/ }, ({ importer }) =>
     hasOwnCopy(importer) ? undefined : { namespace: "atomic", path: "zod" },
   );

@@ -17,7 +17,6 @@ import {
   type ResourceLoaderOptions,
 } from "../runtime/resources/resource-loader.ts";
 import { bundledPlugins, type PluginChoice } from "./bundled-plugins.ts";
-import { provideModules } from "./modules.ts";
 
 export interface ServicesOptions extends Pick<HostOptions, "child" | "shared"> {
   cwd?: string;
@@ -86,6 +85,11 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
     isChild: child !== undefined,
     takeHost,
   };
+}
+
+/** Only a user's own file needs the module table. */
+async function provideModules(): Promise<void> {
+  (await import("./modules.ts")).provideModules();
 }
 
 type TrustSubjects = Pick<AgentSessionServices, "cwd" | "agentDir" | "settingsManager" | "resourceLoader"> & {

@@ -4,8 +4,8 @@ import { expect, test } from "bun:test";
 
 const { outputs } = await Bun.file(`${import.meta.dir}/../../dist/module-graph.json`).json();
 
-/** The packages whose code is loaded together with these source files. */
-function packagesLoadedBy(...sources) {
+/** The files whose code is loaded together with these source files. */
+function inputsLoadedBy(...sources) {
   const chunks = new Set(
     sources.map((source) =>
       Object.keys(outputs).find((name) => Object.keys(outputs[name].inputs).some((input) => input.endsWith(source))),
@@ -15,9 +15,13 @@ function packagesLoadedBy(...sources) {
     for (const { path, kind } of outputs[chunk].imports)
       if (kind === "import-statement" && path in outputs) chunks.add(path);
   }
-  const inputs = [...chunks].flatMap((chunk) =>
+  return [...chunks].flatMap((chunk) =>
     Object.entries(outputs[chunk].inputs).filter(([, { bytesInOutput }]) => bytesInOutput > 0),
   );
+}
+
+function packagesLoadedBy(...sources) {
+  const inputs = inputsLoadedBy(...sources);
   return [
     ...new Set(inputs.flatMap(([input]) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? [])),
   ].sort();
@@ -31,6 +35,11 @@ test("no heavy library is on the way to the first request", () => {
   const loaded = packagesLoadedBy("src/cli/main.ts", "src/cli/modes/print.ts", "src/cli/modes/rpc/serve.ts");
   expect(loaded).toContain("zod");
   expect(["ansi-regex", "strip-ansi", "zod"]).toEqual(expect.arrayContaining(loaded));
+});
+
+test("start-up carries only the part of zod that it uses", () => {
+  const zod = inputsLoadedBy("src/cli/main.ts", "src/cli/modes/print.ts").filter(([input]) => input.includes("/zod/"));
+  expect(zod.reduce((total, [, { bytesInOutput }]) => total + bytesInOutput, 0)).toBeLessThan(160_000);
 });
 
 test("the terminal interface starts without any plugin's or vendor's library", () => {

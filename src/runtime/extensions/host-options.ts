@@ -13,7 +13,7 @@ export interface HostOptions {
     readonly current: Pick<Resources, "skills" | "prompts" | "workflowPaths">;
   };
   /** Makes the names of our SDK importable from a user's file. Called before each import of one. */
-  provideModules(): void | Promise<void>;
+  provideModules(): Promise<void>;
   /** Set for a child session, which also shares its parent's values. */
   child?: ChildInfo;
   shared?: SharedValues;
