@@ -267,3 +267,17 @@ test("exec never rejects, stops a whole tree on timeout, and does not wait for a
   const { stdout, code } = await exec("sh", ["-c", "sleep 100 & echo $!; exit 3"], {});
   expect([code, process.kill(Number(stdout))]).toEqual([3, true]);
 });
+
+test("--api-key goes with --models only when they are all one provider's", async () => {
+  using w = new Workspace();
+  const provider = { baseUrl: `${w.model.url}/v1`, api: "openai-completions", models: [{ id: "m" }] };
+  install(
+    w,
+    "own",
+    `pi.registerProvider("own", ${JSON.stringify(provider)});
+     pi.on("before_provider_headers", ({ headers }) => console.error(headers.authorization));`,
+  );
+  const run = (models: string) => w.run(["--models", models, "--api-key", "given", "-p", "go"]);
+  expect((await run("own/*")).stderr).toBe("Bearer given\n");
+  expect((await run("own/*,scripted/*")).stderr).toContain("whose key it is");
+});

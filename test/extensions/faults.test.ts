@@ -147,3 +147,25 @@ test("the user's extension may decide trust, and its factory still runs once", a
   });
   expect(JSON.parse(w.text(`${w.agentDir}/trust.json`))).toEqual({ [w.project]: true });
 });
+
+test.each([
+  ['pi.on("resources_discover", () => ({ skillPaths: [undefined] }))', "lists of paths"],
+  ['pi.on("context", () => ({ messages: [null] }))', "each with a role"],
+  ['pi.on("input", () => ({ action: "transform", text: "x", images: "none" }))', "must be a list"],
+  ['pi.on("session_start", () => pi.appendEntry({ state: 1 }))', "needs a customType"],
+])("%s is reported with its file, and the run goes on", async (body, cause) => {
+  using w = new Workspace();
+  const path = install(w, "wrong", body);
+  const { code, stdout, stderr } = await w.run(["-p", "go"]);
+  expect([code, stdout, stderr.includes(path), stderr]).toEqual([0, "done\n", true, expect.stringContaining(cause)]);
+});
+
+test("an unset secret is passed over, and an error may be the reason for a block", async () => {
+  using w = new Workspace();
+  install(
+    w,
+    "loose",
+    'pi.registerSecret(process.env.UNSET); pi.on("tool_call", () => ({ block: true, reason: new Error("no") }));',
+  );
+  expect(await w.tool("bash", { command: "true" })).toBe("no");
+});

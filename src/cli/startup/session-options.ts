@@ -2,6 +2,7 @@
 
 import { type Diagnostic, UserError } from "../../platform/errors.ts";
 import { resolvePath } from "../../platform/paths.ts";
+import { resolveScope } from "../../providers/catalog/patterns.ts";
 import type { ModelChoice } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ModelWishes } from "../../runtime/agent/initial-model.ts";
@@ -71,11 +72,8 @@ export function modelWishesOf(options: Options, models: ModelRuntime): ModelWish
   const { model: pattern, provider, "api-key": apiKey } = options;
   const choice: ModelChoice | undefined =
     (pattern ?? provider) === undefined ? undefined : models.resolve(pattern ?? "", provider);
-  if (apiKey !== undefined) {
-    if (!choice) throw new UserError("--api-key needs --model or --provider, to say whose key it is.");
-    models.setRuntimeApiKey(choice.model.provider, apiKey);
-  }
   const patterns = commaList(options.models);
+  if (apiKey !== undefined) models.setRuntimeApiKey(choice?.model.provider ?? onlyProviderOf(patterns, models), apiKey);
   const scope = patterns && models.resolveScope(patterns);
   return {
     model: choice?.model,
@@ -86,4 +84,12 @@ export function modelWishesOf(options: Options, models: ModelRuntime): ModelWish
       message: `--models: no model with credentials matches "${unmatched}". See atomic --list-models.`,
     })),
   };
+}
+
+/** A key is never sent to a provider that was only guessed at. */
+function onlyProviderOf(patterns: string[] | undefined, models: ModelRuntime): string {
+  const { choices } = resolveScope(models.getAll(), patterns ?? []);
+  const [provider, ...others] = new Set(choices.map(({ model }) => model.provider));
+  if (provider !== undefined && others.length === 0) return provider;
+  throw new UserError("--api-key needs --model, --provider or the --models of one provider, to say whose key it is.");
 }

@@ -33,6 +33,17 @@ export function checkReplacement(original: AgentMessage, replacement: AgentMessa
   return replacement;
 }
 
+export function checkMessages(messages: AgentMessage[]): AgentMessage[] {
+  if (Array.isArray(messages) && messages.every((message) => typeof message?.role === "string")) return messages;
+  throw new UserError("messages must be a list of messages, each with a role.");
+}
+
+export function checkPaths(paths: string | string[] | undefined): string[] {
+  const list = [paths ?? []].flat();
+  if (list.every((path) => typeof path === "string")) return list;
+  throw new UserError("skillPaths, promptPaths and themePaths must be lists of paths.");
+}
+
 function isInputContent(block: unknown): block is InputContent {
   if (!isJsonObject(block)) return false;
   if (block.type === "text") return typeof block.text === "string";

@@ -5,7 +5,7 @@ import type { AgentMessage } from "../../session/messages.ts";
 import type { EventResult, EventType, ExtensionEvent } from "../api/events.ts";
 import type { CustomMessageDraft } from "../api/messages.ts";
 import type { Connection } from "../connection.ts";
-import { checkContent, checkMessageDraft, checkReplacement } from "../content-check.ts";
+import { checkContent, checkMessageDraft, checkMessages, checkPaths, checkReplacement } from "../content-check.ts";
 import type { BoundaryType } from "./boundary.ts";
 import type { Listener } from "./listener.ts";
 
@@ -28,6 +28,9 @@ type Rule<Type extends EventType> = (
 
 type CancellableType = Extract<EventType, `session_before_${string}`>;
 type ContextType = "context" | "context_with_system";
+type PathKind = (typeof PATH_KINDS)[number];
+
+const PATH_KINDS = ["skillPaths", "promptPaths", "themePaths"] as const;
 
 async function inform<Type extends EventType>(
   event: ExtensionEvent<Type>,
@@ -56,8 +59,8 @@ async function chainMessages<Type extends ContextType>(
   let messages: AgentMessage[] = JSON.parse(JSON.stringify(event.messages));
   for (const listener of listeners) {
     const offered = { ...event, messages };
-    const result = await listener.attempt(offered);
-    messages = Array.isArray(result?.messages) ? result.messages : offered.messages;
+    const returned = (await listener.attempt(offered))?.messages;
+    messages = (returned && checked(listener, () => checkMessages(returned))) ?? offered.messages;
   }
   return { messages };
 }
@@ -71,13 +74,12 @@ const firstDecision: Rule<"project_trust"> = async (event, listeners) => {
 };
 
 const gatherPaths: Rule<"resources_discover"> = async (event, listeners) => {
-  const results: EventResult<"resources_discover">[] = [];
-  for (const listener of listeners) results.push((await listener.attempt(event)) ?? {});
-  return {
-    skillPaths: results.flatMap((result) => result.skillPaths ?? []),
-    promptPaths: results.flatMap((result) => result.promptPaths ?? []),
-    themePaths: results.flatMap((result) => result.themePaths ?? []),
-  };
+  const gathered: Record<PathKind, string[]> = { skillPaths: [], promptPaths: [], themePaths: [] };
+  for (const listener of listeners) {
+    const result = await listener.attempt(event);
+    for (const kind of PATH_KINDS) checked(listener, () => gathered[kind].push(...checkPaths(result?.[kind])));
+  }
+  return gathered;
 };
 
 const chainInput: Rule<"input"> = async (event, listeners) => {
@@ -86,8 +88,10 @@ const chainInput: Rule<"input"> = async (event, listeners) => {
     const result = await listener.attempt(current);
     if (result?.action === "handled") return result;
     if (result?.action !== "transform") continue;
-    if (typeof result.text !== "string") listener.report('A "transform" result needs its text.');
-    else current = { ...current, text: result.text, images: result.images ?? current.images };
+    const { text } = result;
+    const images = result.images ?? current.images;
+    if (typeof text === "string" && Array.isArray(images ?? [])) current = { ...current, text, images };
+    else listener.report('A "transform" result needs its text, and its images must be a list.');
   }
   return current === event ? undefined : { action: "transform", text: current.text, images: current.images };
 };
@@ -126,7 +130,8 @@ const chainPayload: Rule<"before_provider_request"> = async (event, listeners) =
 const firstBlock: Rule<"tool_call"> = async (event, listeners) => {
   for (const listener of listeners) {
     const result = await listener.run(event).catch((error) => ({ block: true, reason: guardFailure(listener, error) }));
-    if (result?.block) return result;
+    if (!result?.block) continue;
+    return { ...result, reason: result.reason ? messageOf(result.reason) : undefined };
   }
   return undefined;
 };

@@ -32,6 +32,7 @@ export function createRegistrations(member: Member, parts: HostParts): Registrat
     },
     unregisterCommand: (name) => change("commands", () => extension.commands.delete(name)),
     registerShortcut(key, shortcut) {
+      if (typeof key !== "string") throw new UserError('A shortcut needs its key, such as "ctrl+alt+p".');
       requireFunction(shortcut?.handler, `The handler of ${key}`);
       change("shortcuts", () => extension.shortcuts.set(key.toLowerCase(), shortcut));
     },
@@ -52,7 +53,10 @@ export function createRegistrations(member: Member, parts: HostParts): Registrat
 
     registerResourceScheme: (scheme, handler) =>
       change("schemes", () => extension.schemes.set(scheme.toLowerCase(), handler)),
-    registerSecret: (secret) => void extension.secrets.add(secret),
+    registerSecret(secret) {
+      // Most often it is an environment variable, which may be unset.
+      if (typeof secret === "string") extension.secrets.add(secret);
+    },
     ...toolRegistrations(member, parts, change),
     ...providerRegistrations(extension, parts),
     ...mcpRegistrations(extension, parts),

@@ -1,3 +1,4 @@
+import { UserError } from "../../../platform/errors.ts";
 import type { SessionControls } from "../api/extension-api.ts";
 import { listCommands } from "../command-list.ts";
 import { checkMessageDraft, checkUserContent } from "../content-check.ts";
@@ -21,10 +22,14 @@ export function createSessionControls(extension: Extension, parts: HostParts): S
     sendUserMessage: (content, how) =>
       deliver("sendUserMessage", session().sendUserMessage(checkUserContent(content), how)),
 
-    appendEntry: (customType, data) => session().appendEntry({ type: "custom", customType, data }),
+    appendEntry(customType, data) {
+      if (typeof customType !== "string")
+        throw new UserError("An entry needs a customType: appendEntry(customType, data).");
+      return session().appendEntry({ type: "custom", customType, data });
+    },
     appendUsage: (record) => session().appendEntry({ ...record, type: "usage" }),
     setLabel(targetId, label) {
-      if (!session().sessionManager.getEntry(targetId)) throw new Error(`There is no entry ${targetId} to label.`);
+      if (!session().sessionManager.getEntry(targetId)) throw new UserError(`There is no entry ${targetId} to label.`);
       session().appendEntry({ type: "label", targetId, label });
     },
     getSessionName: () => session().sessionManager.getSessionName(),
