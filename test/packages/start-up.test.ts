@@ -107,3 +107,12 @@ test("the terminal interface shows the install, and /reload takes up all of an u
   await terminal.submit("/reload");
   await terminal.shows("release 2.0.0");
 });
+
+test("offline, the remedy that is named for one of pi's packages that is missing lets runs start again", async () => {
+  using w = new PackageWorkspace();
+  w.readPiFolders();
+  w.write("../home/.pi/agent/settings.json", '{"packages":["npm:absent"]}');
+  await expect(w.loaded()).rejects.toThrow('"atomic remove npm:absent"');
+  await w.run(["remove", "npm:absent"]);
+  expect([await w.loaded(), w.requests]).toEqual([[], []]);
+});
