@@ -3,9 +3,9 @@
 // With --check it exits 1 where a ratio is over its goal.
 
 import { parseArgs } from "node:util";
-import { AGENT, Workspace } from "../test/support/workspace.ts";
+import { AGENT } from "../test/support/workspace.ts";
 import { median } from "./median.ts";
-import { type Figures, type Scenario, scenarios } from "./scenarios.ts";
+import { type Figures, scenarios } from "./scenarios.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -14,9 +14,8 @@ const { values, positionals } = parseArgs({
 const peer = process.env.PEER?.split(" ");
 if (!peer) throw new Error("set PEER to the command to compare against");
 
-async function measureOnce(scenario: Scenario, agent: string[]): Promise<Figures> {
-  using w = new Workspace({ agent });
-  return await scenario.measure(w);
+function measureOnce(scenario: string, agent: string[]): Promise<Figures> {
+  return Bun.$`${process.execPath} ${import.meta.dir}/measure.ts ${scenario} ${agent}`.json();
 }
 
 const misses: string[] = [];
@@ -26,7 +25,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(scenarios)
   if (!scenario) throw new Error(`no scenario ${name}; there are ${Object.keys(scenarios).join(", ")}`);
   const pairs: [Figures, Figures][] = [];
   for (let run = 0; run < Number(values.runs); run++) {
-    pairs.push([await measureOnce(scenario, AGENT), await measureOnce(scenario, peer)]);
+    pairs.push([await measureOnce(name, AGENT), await measureOnce(name, peer)]);
   }
   for (const [figure, goal] of Object.entries(scenario.goals)) {
     const medianOf = (side: 0 | 1): number => median(pairs.map((pair) => pair[side][figure] ?? Number.NaN));

@@ -20,6 +20,9 @@ const workers = [...new Bun.Glob("{src,plugins}/**/*.worker.ts").scanSync({ cwd:
 /** The manual, which the model reads as atomic://docs/<page>.md. */
 const manual = ["docs", "examples"].map((folder) => join(ROOT, folder));
 
+/** Made by scripts/profile.ts. With it, a start touches fewer pages of the binary. */
+export const START_UP_PROFILE = join(ROOT, "scripts/build/start-up.order");
+
 /** Writes the binary, and returns the graph of the modules in it. */
 export async function compile({
   targetName = hostTargetName(),
@@ -43,7 +46,14 @@ export async function compile({
     define: { "process.env.NODE_ENV": '"production"', BUILD_FACTS: JSON.stringify(facts) },
     plugins: [inkPlugin, embedRipgrep(ripgrep)],
     // A project's .env or bunfig.toml would otherwise run before any trust check can.
-    compile: { autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true, assets, ...options },
+    compile: {
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+      autoloadPackageJson: true,
+      assets,
+      bytecodeOrder: START_UP_PROFILE,
+      ...options,
+    },
   });
   if (!metafile) throw new Error("Bun gave no module graph");
   return metafile;
