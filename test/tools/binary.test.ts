@@ -1,7 +1,7 @@
 // The tools as a model meets them in the program itself.
 
 import { expect, test } from "bun:test";
-import { cpSync, existsSync, linkSync, readdirSync, readFileSync, truncateSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, linkSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { AGENT, call, header, until, Workspace } from "../support/workspace.ts";
 import { isRunning } from "./processes.ts";
@@ -47,6 +47,17 @@ test("on a real npm package, a search, an edit of several files and a check chan
       .filter((row) => row[0] === sign && row[1] !== sign)
       .map((row) => row.slice(1));
   expect([changed("-"), changed("+")]).toEqual([intended, intended.map((line) => line.replace(name, "unescape"))]);
+});
+
+test.each([
+  ["kill -SEGV $$", "SIGSEGV"],
+  ["echo libc is missing >&2; exit 127", "libc is missing"],
+])("a ripgrep that fails is not taken for a search without matches: %s", async (script, cause) => {
+  using w = new Workspace();
+  chmodSync(w.write("../bin/rg", `#!/bin/sh\n${script}\n`), 0o755);
+  // With nowhere to unpack its own, the program takes the one on PATH.
+  Object.assign(w.env, { TMPDIR: w.write("../file", ""), PATH: join(w.root, "bin") });
+  expect(await w.tool("search", { pattern: "a" })).toContain(`ripgrep failed (${cause})`);
 });
 
 test("ripgrep, the grammars, SQLite and the document readers need nothing on PATH", async () => {

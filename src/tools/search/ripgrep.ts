@@ -3,6 +3,9 @@ import { messageOf, UserError } from "../../platform/errors.ts";
 import { trackProcessTree } from "../../platform/process-tree.ts";
 import { rgPath } from "./ripgrep-path.ts";
 
+/** Below it, the search was whole. Above it, ripgrep crashed or could not load. */
+const ERROR_STATUS = 2;
+
 export interface RipgrepRun {
   cwd: string;
   separator: "\n" | "\0";
@@ -25,8 +28,16 @@ export async function* ripgrep(args: string[], run: RipgrepRun): AsyncGenerator<
       pending = records.pop() ?? "";
       yield records;
     }
-    // An unreadable file also gives status 2, but says nothing under --no-messages.
-    const problem = (await child.exited) === 2 ? (await complaint).trim() : "";
+    const status = await child.exited;
+    if (status < ERROR_STATUS || run.signal?.aborted) return;
+    const problem = (await complaint).trim();
+    if (status !== ERROR_STATUS) {
+      const ending = child.signalCode ?? `exit code ${status}`;
+      throw new UserError(
+        `ripgrep failed (${problem || ending}), so nothing is known of the matches. Use bash instead.`,
+      );
+    }
+    // An unreadable file also gives that status, but says nothing under --no-messages.
     if (problem && !problem.includes("No files were searched")) throw explained(problem);
   } finally {
     child.kill();
