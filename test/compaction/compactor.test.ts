@@ -178,6 +178,7 @@ test.each([
     }),
     "19 messages",
   ],
+  ["a summary with an unknown start", () => ({ compaction: { summary: "S", firstKeptEntryId: "nope" } }), "S"],
   ["Atomic's text", ({ preparation }) => ({ compactedText: preparation.region.lines[0] }), "[User]: go"],
 ])("an extension may supply %s", async (_, answer, summary) => {
   const seen = [];

@@ -169,3 +169,12 @@ test("a setter takes effect even where the project's settings say otherwise", as
   await rpc.send("set_auto_compaction", { enabled: false });
   expect((await rpc.send("get_state")).data.autoCompactionEnabled).toBe(false);
 });
+
+test("a command's output arrives in order, on one channel", async () => {
+  using w = new Workspace();
+  const rpc = new Rpc(w);
+  const { id } = await rpc.send("bash", { command: "echo out; echo err >&2; echo out" });
+  const updates = rpc.records.filter(({ type }) => type === "bash_execution_update");
+  expect(updates.map(({ delta }) => delta).join("")).toBe("out\nerr\nout\n");
+  for (const update of updates) expect(update).toMatchObject({ id, channel: "stdout" });
+});

@@ -127,7 +127,8 @@ export class Inbox {
     const { queues, runner, selection } = this.#parts;
     while (!runner.isIdle && !streamingBehavior) {
       if (runner.isRunning) {
-        throw new UserError('The agent is busy. Set streamingBehavior to "steer" or "followUp" to queue the message.');
+        const option = source === "extension" ? "deliverAs" : "streamingBehavior";
+        throw new UserError(`The agent is busy. Set ${option} to "steer" or "followUp" to queue the message.`);
       }
       await runner.waitForIdle();
     }

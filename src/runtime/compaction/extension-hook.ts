@@ -26,10 +26,21 @@ export async function askExtensions(
   if (answer?.cancel) return "cancel";
   if (answer?.compaction?.summary?.trim()) {
     const { summary, firstKeptEntryId, details, usage } = answer.compaction;
-    return { summary, firstKeptEntryId, details, usage, fromExtension: true };
+    return { summary, details, usage, fromExtension: true, ...tailStart(session, firstKeptEntryId) };
   }
   if (!answer?.compactedText?.trim()) return undefined;
   return { ...acceptCompactedText(preparation, answer.compactedText), fromExtension: true };
+}
+
+/** An id that is not on the branch would drop the recent messages too. Only an empty one means that. */
+function tailStart(
+  session: CompactionPorts["session"],
+  id: string | null,
+): Pick<Draft, "firstKeptEntryId" | "warning"> {
+  if (!id || session.getBranch().some((entry) => entry.id === id)) return { firstKeptEntryId: id };
+  return {
+    warning: `An extension's firstKeptEntryId, "${id}", is not an entry of this branch, so the usual recent messages were kept.`,
+  };
 }
 
 function describeForExtensions({ items, tail, region, tokensBefore }: Preparation): CompactionPreparation {
