@@ -13,7 +13,7 @@ export interface OptionSpec {
   summary: string;
 }
 
-export const MODES = ["text", "json", "rpc", "acp"] as const;
+const MODES = ["text", "json", "rpc", "acp"] as const;
 
 const modes = {
   print: { short: "p", summary: "Print the answer and exit" },

@@ -24,12 +24,12 @@ export type ToolEvent = CallIdentity &
   );
 
 /** A message is on disk by the time of its `message_end`. */
-export type MessageEvent =
+type MessageEvent =
   | { type: "message_start"; message: AgentMessage }
   | { type: "message_update"; message: AssistantMessage; assistantMessageEvent: ContentEvent }
   | { type: "message_end"; message: AgentMessage };
 
-export type RunEvent =
+type RunEvent =
   | { type: "agent_start" }
   | { type: "turn_start" }
   | { type: "turn_end"; message: AssistantMessage; toolResults: ToolResultMessage[] }
@@ -37,7 +37,7 @@ export type RunEvent =
   /** Nothing is left to do: no retry, no compaction, no queued message. */
   | { type: "agent_settled"; aborted: boolean };
 
-export type RecoveryEvent =
+type RecoveryEvent =
   | { type: "auto_retry_start"; attempt: number; maxAttempts: number; delayMs: number; errorMessage: string }
   | { type: "auto_retry_end"; success: boolean; attempt: number; finalError?: string }
   | { type: "model_fallback_start"; from: string; to: string; reason: string; attempt: number }
@@ -45,7 +45,7 @@ export type RecoveryEvent =
 
 export type ModelSource = "set" | "cycle" | "restore" | "fallback";
 
-export type StateEvent =
+type StateEvent =
   | { type: "queue_update"; steering: string[]; followUp: string[] }
   /** An entry that no message event announces: an extension's, or a `context_edit`. */
   | { type: "entry_appended"; entry: SessionEntry }

@@ -9,7 +9,7 @@ import type { Keybindings } from "../keys/keybindings.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { Activity, wholeSeconds } from "./activity.ts";
 
-export interface Indicator {
+interface Indicator {
   /** Drawn as they are; none hides the indicator. */
   frames?: readonly string[];
   intervalMs?: number;

@@ -5,10 +5,7 @@ import type { BashExecutionMessage } from "../../../runtime/session/messages.ts"
 import type { BlockContext } from "../block.ts";
 import { ToolCard } from "./tool-card.ts";
 
-export type ShellOutcome = Pick<
-  BashExecutionMessage,
-  "output" | "exitCode" | "cancelled" | "truncated" | "fullOutputPath"
->;
+type ShellOutcome = Pick<BashExecutionMessage, "output" | "exitCode" | "cancelled" | "truncated" | "fullOutputPath">;
 
 export interface LiveShell {
   append(delta: string): void;
