@@ -272,7 +272,7 @@ describe.concurrent("tools and endings", () => {
     ["return { extra: 1 };", '"extra" is not declared'],
     ["await ctx.workflow(deep);", "more than 4 deep"],
     ['await ctx.task("a", { prompt: "P", tools: "read" });', "tools: expected array"],
-    ['await ctx.task("a", { prompt: "P", model: "no/such" });', "no/such"],
+    ['await ctx.task("a", { prompt: "P", model: "no/such" });', 'no provider "no"'],
   ])("%s fails the run, before any model call", async (body, reason) => {
     using w = new Flows();
     w.define("flow", body, { before: "const deep = workflow({ outputs: {}, run: (ctx) => ctx.workflow(deep) });" });
