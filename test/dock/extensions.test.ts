@@ -162,3 +162,20 @@ test("what an extension says of a move in the tree outlasts the redrawing", asyn
   await t.hides("done");
   expect(t.screen()).toContain("files restored");
 });
+
+test("a prompt that an extension is still reading shows as work, and Escape stops it", async () => {
+  using w = new Workspace();
+  extension(
+    w,
+    `const read = Promise.withResolvers();
+    pi.on("input", ({ text }) => (text === "slow" ? read.promise : undefined));
+    pi.on("agent_settled", ({ aborted }, { ui }) => ui.notify(aborted ? "was stopped" : "went through"));
+    pi.registerShortcut("ctrl+alt+k", { handler: () => read.resolve() });`,
+  );
+  const t = await open(w);
+  await t.submit("slow");
+  await t.shows("esc to stop");
+  t.press("escape", "ctrl+alt+k");
+  await t.shows("was stopped");
+  expect(w.model.requests).toEqual([]);
+});

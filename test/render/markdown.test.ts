@@ -72,7 +72,19 @@ describe("Markdown", () => {
     ]);
     expect(renderMarkdown("[a](https://a.example)", 40, theme)[0]).toContain("\x1b]8;;https://a.example/\x07");
     expect(renderMarkdown("[a](javascript:x) [b](atomic:caret)", 60, theme)[0]).not.toContain("\x1b]8");
-    expect(plain("See [it][1].\n\n[1]: https://a.example").at(-1)).toBe("[1]: https://a.example");
+  });
+
+  test("a reference link finds its address, before or after it, however the text arrives", () => {
+    const source =
+      "[b]: https://b.example\n\nSee [it][1] or [B].\n\n- m[i][j] `[1]`\n\nAnd [1][].\n\n[1]: https://a.example\n";
+    const rows = [
+      ...["[b]: https://b.example", "", "See it (https://a.example) or", "B (https://b.example).", ""],
+      ...["• m[i][j] [1]", "", "And 1 (https://a.example).", "", "[1]: https://a.example"],
+    ];
+    expect(plain(source, 30)).toEqual(rows);
+    const layout = new MarkdownLayout(30, plainStyle(theme));
+    for (const character of source) layout.append(character);
+    expect(layout.append("").map(({ text }) => Bun.stripANSI(text).trimEnd())).toEqual(["", ...rows]);
   });
 
   test("an entity cannot smuggle in an escape", () => {

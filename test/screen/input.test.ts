@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { normalizeKey } from "../../src/ui/terminal/input-event.ts";
 import { InputParser, keyOf, parseInput } from "../../src/ui/terminal/input-parser.ts";
+import { InputReader } from "../../src/ui/terminal/input-reader.ts";
 import { PasteBurst } from "../../src/ui/terminal/paste-burst.ts";
 
 const KEYS = {
@@ -127,6 +128,17 @@ test("the same bytes give the same events however they are cut into reads", () =
     }),
     { seed: 25, numRuns: 600 },
   );
+});
+
+test("Escape and a key that follows at once are two keys, though a sequence may be cut after its ESC", () => {
+  const keys: string[] = [];
+  const reader = new InputReader({
+    input: (events) => keys.push(...events.map(({ raw }) => keyOf(raw)!)),
+    report() {},
+  });
+  for (const read of ["\x1b", "a", "\x1b", "\r", "\x1b", "\x1b[A", "\x1b", "[A", "\x1ba"])
+    reader.read(Buffer.from(read));
+  expect(keys).toEqual(["escape", "a", "escape", "enter", "escape", "up", "up", "alt+a"]);
 });
 
 describe("a paste", () => {

@@ -4,6 +4,7 @@ import { wrapLines } from "../text/wrap.ts";
 import type { Theme } from "../theme/theme.ts";
 import { layOutCode, layOutNodes, type MarkdownStyle } from "./layout.ts";
 import { parseMarkdown } from "./parse.ts";
+import { labelsIn, References } from "./references.ts";
 import { type Advance, advance, cutWithinLine, FIRST_SECTION, type Section } from "./sections.ts";
 
 /** A line longer than this is laid out in pieces. */
@@ -11,13 +12,26 @@ const MAX_LINE_LENGTH = 6000;
 /** Shown, the start of a fence would flicker. */
 const FENCE_BEGINNING = /^\s*(`{1,2}|~{1,2})?$/;
 
+/** Only this many of the latest sections with brackets in them are drawn again when a link is defined. */
+const MAX_CITING_SECTIONS = 200;
+
+/** A closed section that may use a link which is yet to be defined, and the rows that it has. */
+interface CitingSection {
+  section: Section;
+  labels: ReadonlySet<string>;
+  firstRow: number;
+  rowCount: number;
+}
+
 /** Lays out Markdown at one width as it arrives. Each call works only on the section that is still open. */
 export class MarkdownLayout {
   readonly #width: number;
   readonly #style: MarkdownStyle;
   readonly #gutter: string;
   readonly #lines: Line[] = [];
-  /** How many of `#lines` are final. */
+  readonly #references = new References();
+  readonly #citing: CitingSection[] = [];
+  /** How many of `#lines` belong to closed sections. */
   #settled = 0;
   #open = FIRST_SECTION;
   #partialLine = "";
@@ -40,6 +54,8 @@ export class MarkdownLayout {
       const length = lineEnd >= 0 ? lineEnd + 1 : window.lastIndexOf(" ") + 1 || wholeCharacters(window);
       const line = window.slice(0, length);
       this.#take(lineEnd >= 0 ? advance(this.#open, clean(line)) : cutWithinLine(this.#open, clean(line)));
+      const defined = this.#open.fence ? undefined : this.#references.learn(clean(line));
+      if (defined !== undefined) this.#redrawUsesOf(defined);
       start += length;
     }
     this.#partialLine = pending.slice(start);
@@ -48,21 +64,39 @@ export class MarkdownLayout {
     const { closed, open } = FENCE_BEGINNING.test(this.#partialLine)
       ? { closed: [], open: this.#open }
       : advance(this.#open, clean(this.#partialLine));
-    for (const section of [...closed, open]) this.#draw(section);
+    for (const line of [...closed, open].flatMap((section) => this.#draw(section))) this.#lines.push(line);
     return this.#lines;
   }
 
   #take({ closed, open }: Advance): void {
-    for (const section of closed) this.#draw(section);
+    for (const section of closed) this.#close(section);
     this.#open = open;
   }
 
-  #draw(section: Section): void {
+  #close(section: Section): void {
+    const [rows, labels] = [this.#draw(section), labelsIn(section)];
+    if (labels.size > 0) this.#citing.push({ section, labels, firstRow: this.#lines.length, rowCount: rows.length });
+    if (this.#citing.length > MAX_CITING_SECTIONS) this.#citing.shift();
+    for (const row of rows) this.#lines.push(row);
+  }
+
+  #redrawUsesOf(label: string): void {
+    let shift = 0;
+    for (const citing of this.#citing) {
+      citing.firstRow += shift;
+      if (!citing.labels.has(label)) continue;
+      const rows = this.#draw(citing.section);
+      this.#lines.splice(citing.firstRow, citing.rowCount, ...rows);
+      shift += rows.length - citing.rowCount;
+      citing.rowCount = rows.length;
+    }
+  }
+
+  #draw(section: Section): Line[] {
     const [first, ...rest] = section.fence ? this.#code(section) : this.#layOut(section);
-    if (!first) return;
-    if (section.seam === "gap") this.#lines.push(BLANK_LINE);
-    this.#lines.push(section.seam === "word" ? { ...first, joint: section.fence ? "" : " " } : first);
-    for (const line of rest) this.#lines.push(line);
+    if (!first) return [];
+    if (section.seam === "gap") return [BLANK_LINE, first, ...rest];
+    return [section.seam === "word" ? { ...first, joint: section.fence ? "" : " " } : first, ...rest];
   }
 
   /** Colours change no row's width, so code is measured plain and coloured when one of its rows is first shown. */
@@ -77,13 +111,14 @@ export class MarkdownLayout {
     }));
   }
 
-  #layOut({ fence, text, indent }: Section, language?: string): Line[] {
+  #layOut(section: Section, language?: string): Line[] {
+    const { fence, text, indent } = section;
     if (fence ? text === "" : text.trim() === "") return [];
     const inset = Math.min(indent, this.#width >> 1);
     const [width, gutter] = [this.#width - inset, this.#gutter + " ".repeat(inset)];
     const lines = fence
       ? layOutCode(text.slice(0, -1), language, width, this.#style)
-      : layOutProse(text, width, this.#style);
+      : layOutProse(text, this.#references.definitionsFor(section), width, this.#style);
     return withGutter(lines, gutter, gutter);
   }
 }
@@ -96,9 +131,9 @@ function wholeCharacters(text: string): number {
   return /[\ud800-\udbff]$/.test(text) ? text.length - 1 : text.length;
 }
 
-function layOutProse(text: string, width: number, style: MarkdownStyle): Line[] {
-  const nodes = parseMarkdown(text, style.theme);
-  // Link definitions parse to nothing, and their uses are in other sections: the reader needs to see them.
+function layOutProse(text: string, definitions: string, width: number, style: MarkdownStyle): Line[] {
+  const nodes = parseMarkdown(text + definitions, style.theme);
+  // Link definitions parse to nothing, but may be a list of sources that no link uses.
   return nodes.length > 0 ? layOutNodes(nodes, width, style) : wrapLines(style.prose(text.trim()), width);
 }
 

@@ -17,6 +17,7 @@ interface Retry {
 export class Activity {
   /** When the work began; undefined while the session is idle. */
   startedAt: number | undefined;
+  #prompted = false;
   #running = false;
   #compacting = false;
   #retry: Retry | undefined;
@@ -73,7 +74,14 @@ export class Activity {
         this.#retry = undefined;
         break;
     }
-    this.startedAt = this.#running || this.#compacting || this.#retry ? (this.startedAt ?? now) : undefined;
+    this.#time(now);
+  }
+
+  /** A prompt raises no event while extensions are still reading it. */
+  setPrompted(prompted: boolean, now: number): void {
+    this.#prompted = prompted;
+    if (prompted && !this.#running) this.#lastHeardAt = Number.POSITIVE_INFINITY;
+    this.#time(now);
   }
 
   /** `usual` replaces the words for ordinary work, but never those for a retry or a compaction. */
@@ -93,6 +101,11 @@ export class Activity {
     }
     const silence = now - this.#lastHeardAt;
     return silence >= LONG_SILENCE_MS ? `No word from the model for ${wholeSeconds(silence)}` : this.#verb;
+  }
+
+  #time(now: number): void {
+    const busy = this.#prompted || this.#running || this.#compacting || this.isRetrying;
+    this.startedAt = busy ? (this.startedAt ?? now) : undefined;
   }
 }
 

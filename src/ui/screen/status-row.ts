@@ -65,6 +65,12 @@ export class StatusRow {
     this.#activityChanged();
   }
 
+  /** Counts a prompt as work from when it is sent, and not only once its run has begun. */
+  setPrompted(prompted: boolean): void {
+    this.#activity.setPrompted(prompted, performance.now());
+    this.#activityChanged();
+  }
+
   /** Forgets the work of a session that has been replaced. */
   reset(): void {
     this.#activity = new Activity();

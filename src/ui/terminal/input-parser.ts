@@ -37,6 +37,11 @@ export class InputParser {
     return this.#rest.length > 2 ? "sequence" : "key";
   }
 
+  /** Whether all that it holds is an ESC, and `text` does not go on to make a sequence of that. */
+  holdsEscapeBefore(text: string): boolean {
+    return !this.#paste && this.#rest === ESC && /^[^[O\]P_]/.test(text);
+  }
+
   push(text: string): Parsed[] {
     return this.#parse(this.#rest + text, false);
   }

@@ -25,7 +25,10 @@ export class InputReader {
 
   read(bytes: Uint8Array): void {
     this.dispose();
-    const events = this.#sort(this.#parser.push(this.#decoder.decode(bytes, { stream: true })));
+    const text = this.#decoder.decode(bytes, { stream: true });
+    // A terminal sends Alt and its key together, so an ESC that ended the last read was the Escape key.
+    const escapeKey = this.#parser.holdsEscapeBefore(text) ? this.#sort(this.#parser.flush()) : [];
+    const events = [...escapeKey, ...this.#sort(this.#parser.push(text))];
     const waitingFor = this.#parser.waitingFor ?? (this.#burst.isHolding ? "burst" : undefined);
     if (waitingFor) this.#flushAfter(PATIENCE_MS[waitingFor]);
     if (events.length > 0) this.#sink.input(events);

@@ -33,7 +33,7 @@ export class ActionRunner {
 
 function appHandlers(app: App, submitter: Submitter): Handlers<Exclude<AppActionId, "app.palette">> {
   const { stage, transcript, editor } = app;
-  const interrupts = new Interrupts(app);
+  const interrupts = new Interrupts(app, submitter);
   const command = (name: string) => () => runCommand(app, name);
   return {
     "app.interrupt": () => interrupts.escape(),

@@ -1,5 +1,6 @@
 import { runCommand } from "../../commands/builtin-commands.ts";
 import type { App } from "../app.ts";
+import type { Submitter } from "./submitter.ts";
 
 const DOUBLE_ESCAPE_MS = 500;
 const QUIT_WINDOW_MS = 1_500;
@@ -7,10 +8,12 @@ const QUIT_WINDOW_MS = 1_500;
 /** Escape and Ctrl+C: each stops the work in hand, and means something else when pressed twice with none. */
 export class Interrupts {
   readonly #app: App;
+  readonly #submitter: Submitter;
   readonly #pressedAt = new Map<"escape" | "clear", number>();
 
-  constructor(app: App) {
+  constructor(app: App, submitter: Submitter) {
     this.#app = app;
+    this.#submitter = submitter;
   }
 
   async escape(): Promise<void> {
@@ -34,7 +37,8 @@ export class Interrupts {
 
   #stopWork(): boolean {
     const { session, attempt } = this.#app;
-    if (session.isIdle && !session.isBashRunning) return false;
+    const hadPrompt = this.#submitter.abandon();
+    if (!hadPrompt && session.isIdle && !session.isBashRunning) return false;
     this.#pressedAt.clear();
     session.abortBash();
     attempt(() => session.abort());

@@ -10,6 +10,8 @@ export class Submitter {
   readonly #app: App;
   /** The text that the user has just been asked about. */
   #queried: string | undefined;
+  /** The prompts that the session is still busy with. It counts as idle while extensions are reading one. */
+  readonly #inHand = new Set<Submission>();
 
   constructor(app: App) {
     this.#app = app;
@@ -28,23 +30,40 @@ export class Submitter {
     else if (!this.#querySlip(draft)) await this.#prompt(draft, lane);
   }
 
+  /** Stops waiting for the prompts that were sent, and says whether there were any. */
+  abandon(): boolean {
+    const hadAny = this.#inHand.size > 0;
+    this.#inHand.clear();
+    this.#showWork();
+    return hadAny;
+  }
+
   /** A prompt that is refused, or that has no model to go to, goes back into the editor. */
   async #prompt(draft: Submission, lane: Lane): Promise<void> {
     const { text, images, kind } = draft;
-    if (!this.#app.session.model && kind === "prompt") {
-      this.#app.editor.restore(draft);
+    const { session, editor } = this.#app;
+    if (!session.model && kind === "prompt") {
+      editor.restore(draft);
       return (await import("../../commands/first-run.ts")).guideFirstRun(this.#app);
     }
     let accepted = false;
     const onAccepted = (): void => {
       accepted = true;
     };
+    if (!isExtensionCommand(draft, session)) this.#inHand.add(draft);
+    this.#showWork();
     try {
       const expandPromptTemplates = kind === "command";
-      await this.#app.session.prompt(text, { images, expandPromptTemplates, streamingBehavior: lane, onAccepted });
+      await session.prompt(text, { images, expandPromptTemplates, streamingBehavior: lane, onAccepted });
     } finally {
-      if (!accepted) this.#app.editor.restore(draft);
+      if (!accepted) editor.restore(draft);
+      this.#inHand.delete(draft);
+      this.#showWork();
     }
+  }
+
+  #showWork(): void {
+    this.#app.stage.screen.status.setPrompted(this.#inHand.size > 0);
   }
 
   /** What looks like a command and is none is more often a slip than a message, so it has to be entered twice. */
@@ -72,6 +91,11 @@ export class Submitter {
       throw error;
     }
   }
+}
+
+function isExtensionCommand({ kind, text }: Submission, session: AgentSession): boolean {
+  const typed = kind === "command" ? parseSlashCommand(text) : undefined;
+  return session.extensionHost.registry.commands.some(({ name }) => name === typed?.name);
 }
 
 function doubtAbout(text: string, session: AgentSession): string | undefined {
