@@ -176,7 +176,9 @@ test("a reload reads changed imports, recovers from a broken file, and retires t
      globalThis.previous = pi;
      pi.on("session_start", ({ reason }, ctx) => {
        ctx.ui.notify(reason + " " + words);
-       try { old?.getActiveTools(); } catch (error) { ctx.ui.notify(error.message.includes("reloaded") ? "stale" : "?"); }
+       const refuses = (use) => { try { use(); } catch (error) { return error.message.includes("reloaded"); } };
+       const uses = old && [old.getActiveTools, () => old.exec("true"), () => old.events.emit("x"), () => old.events.on("x", refuses)];
+       if (uses?.every(refuses)) ctx.ui.notify("stale");
      });`,
     'import { words } from "../lib/words.ts";',
   );

@@ -20,6 +20,7 @@ test.each([
     'export default (pi) => pi.registerTool({ name: "a", parameters: { type: "string" }, execute() {} });',
     /must be an object/,
   ],
+  ["a provider object", 'export default (pi) => pi.registerProvider({ id: "p" });', /registerProvider\(name, config\)/],
   ["a factory that never settles", "export default () => new Promise(() => {});", /did not finish within 2 s/],
 ])("%s stops a headless run, naming the file and the cause", async (_fault, source, cause) => {
   using w = new Workspace();
@@ -151,12 +152,17 @@ test("the user's extension may decide trust, and its factory still runs once", a
 test.each([
   ['pi.on("resources_discover", () => ({ skillPaths: [undefined] }))', "lists of paths"],
   ['pi.on("context", () => ({ messages: [null] }))', "each with a role"],
+  ['pi.on("context", () => ({ messages: [{ role: "user" }] }))', "and its content"],
+  ['pi.on("message_end", ({ message: { role } }) => ({ message: { role } }))', "content must be a list"],
+  ['pi.on("message_end", ({ message }) => ({ message: { ...message, content: [{ type: "text" }] } }))', "its usage"],
+  ['pi.on("before_agent_start", () => ({ message: { customType: "c", content: "x", details: 1n } }))', "BigInt"],
+  ['pi.on("tool_result", () => ({ details: 1n }))', "BigInt"],
   ['pi.on("input", () => ({ action: "transform", text: "x", images: "none" }))', "must be a list"],
   ['pi.on("session_start", () => pi.appendEntry({ state: 1 }))', "needs a customType"],
 ])("%s is reported with its file, and the run goes on", async (body, cause) => {
   using w = new Workspace();
   const path = install(w, "wrong", body);
-  const { code, stdout, stderr } = await w.run(["-p", "go"]);
+  const { code, stdout, stderr } = await w.run(["-p", "go"], [call("bash", { command: "true" })]);
   expect([code, stdout, stderr.includes(path), stderr]).toEqual([0, "done\n", true, expect.stringContaining(cause)]);
 });
 

@@ -67,3 +67,21 @@ test("the terminal starts without a broken extension, keeps nothing of it, and o
   await terminal.shows("plain result");
   await terminal.shows(/drawing\.ts[\s\S]*no\s+ink/);
 });
+
+test("a renderer that returns no view is named, and the later of two spellings of a key wins", async () => {
+  using w = new Workspace();
+  install(w, "a", 'pi.registerShortcut("ctrl+alt+p", { handler() {} });');
+  install(
+    w,
+    "b",
+    `pi.registerMessageRenderer("note", () => "a bare string");
+     pi.registerShortcut("alt+ctrl+p", {
+       handler: () => pi.sendMessage({ customType: "note", content: "drawn as usual", display: true }),
+     });`,
+  );
+  const terminal = new TestTerminal(w, [], { columns: 250 });
+  await terminal.ready();
+  terminal.press("ctrl+alt+p");
+  await terminal.shows("drawn as usual");
+  await terminal.shows("b.ts failed in render: A renderer must return");
+});

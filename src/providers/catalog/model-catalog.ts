@@ -40,7 +40,10 @@ export class ModelCatalog {
   get diagnostics(): Diagnostic[] {
     const unplaced = this.providers()
       .filter(awaitsExtension)
-      .map(({ id }) => `Provider "${id}" has models but no "baseUrl" and "api". Add them in ${this.modelsFile}.`);
+      .map(({ id }) => {
+        const place = this.#configured.has(id) ? this.modelsFile : "the extension that registers it";
+        return `Provider "${id}" has models but no "baseUrl" and "api". Add them in ${place}.`;
+      });
     const messages = [this.piAdvice ?? [], this.#discoveryProblem ?? [], unplaced].flat();
     return messages.map((message) => ({ type: "warning", message }));
   }

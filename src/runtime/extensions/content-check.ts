@@ -6,6 +6,8 @@ import { type InputContent, textBlock } from "../../providers/messages.ts";
 import type { AgentMessage } from "../session/messages.ts";
 import type { CustomMessageDraft, SendMessageOptions, UserContent } from "./api/messages.ts";
 
+const ROLES_WITH_CONTENT = new Set(["system", "user", "assistant", "toolResult", "custom"]);
+
 export function checkContent(content: unknown): InputContent[] {
   if (typeof content === "string") return [textBlock(content)];
   if (Array.isArray(content) && content.every(isInputContent)) return content;
@@ -18,6 +20,7 @@ export function checkUserContent(content: unknown): UserContent {
 
 export function checkMessageDraft(message: CustomMessageDraft, options?: SendMessageOptions): CustomMessageDraft {
   if (typeof message.customType !== "string") throw new UserError("A custom message needs a customType.");
+  checkStorable(message.details);
   const hidden = options?.excludeFromContext && { excludeFromContext: true };
   return { ...message, ...hidden, content: checkUserContent(message.content), display: message.display === true };
 }
@@ -25,23 +28,57 @@ export function checkMessageDraft(message: CustomMessageDraft, options?: SendMes
 export function checkReplacement(original: AgentMessage, replacement: AgentMessage): AgentMessage {
   if (replacement.role !== original.role)
     throw new UserError(`The replacement must be a ${original.role} message too.`);
-  if (replacement.role === "user" || replacement.role === "custom") checkUserContent(replacement.content);
-  if (replacement.role === "toolResult") return { ...replacement, content: checkContent(replacement.content) };
-  if (replacement.role === "assistant" && !(Array.isArray(replacement.content) && replacement.usage)) {
-    throw new UserError("An assistant message needs its usage and a list of blocks. Start from { ...event.message }.");
+  checkStorable(replacement);
+  switch (replacement.role) {
+    case "system":
+    case "user":
+    case "custom":
+      checkUserContent(replacement.content);
+      return replacement;
+    case "toolResult":
+      return { ...replacement, content: checkContent(replacement.content) };
+    case "assistant":
+      if (replacement.usage && isListOf(replacement.content, isAssistantContent)) return replacement;
+      throw new UserError(
+        "An assistant message needs its usage and a list of blocks. Start from { ...event.message }.",
+      );
+    default:
+      return replacement;
   }
-  return replacement;
 }
 
 export function checkMessages(messages: AgentMessage[]): AgentMessage[] {
-  if (Array.isArray(messages) && messages.every((message) => typeof message?.role === "string")) return messages;
-  throw new UserError("messages must be a list of messages, each with a role.");
+  if (isListOf(messages, isMessage)) return messages;
+  throw new UserError("messages must be a list of messages, each with a role and its content.");
+}
+
+/** Throws for what a session's file cannot hold, such as a cycle or a BigInt. */
+export function checkStorable(value: unknown): void {
+  JSON.stringify(value);
 }
 
 export function checkPaths(paths: string | string[] | undefined): string[] {
   const list = [paths ?? []].flat();
   if (list.every((path) => typeof path === "string")) return list;
   throw new UserError("skillPaths, promptPaths and themePaths must be lists of paths.");
+}
+
+function isListOf(list: unknown, isItem: (item: unknown) => boolean): boolean {
+  return Array.isArray(list) && list.every(isItem);
+}
+
+/** Loose about the kinds of block, since a stored session may hold those of a later version. */
+function isMessage(message: unknown): boolean {
+  if (!isJsonObject(message) || typeof message.role !== "string") return false;
+  const { role, content } = message;
+  return !ROLES_WITH_CONTENT.has(role) || typeof content === "string" || isListOf(content, isJsonObject);
+}
+
+function isAssistantContent(block: unknown): boolean {
+  if (!isJsonObject(block)) return false;
+  if (block.type === "text") return typeof block.text === "string";
+  if (block.type === "thinking") return typeof block.thinking === "string";
+  return block.type === "toolCall" && typeof block.id === "string" && typeof block.name === "string";
 }
 
 function isInputContent(block: unknown): block is InputContent {

@@ -20,11 +20,15 @@ export class SharedBus {
   viewFor(owner: Extension): EventBus {
     return {
       on: (channel, listener) => {
+        owner.assertNotRetired();
         const subscription = { owner, channel, listener };
         this.#subscriptions.add(subscription);
         return () => void this.#subscriptions.delete(subscription);
       },
-      emit: (channel, data) => this.#emit(channel, data),
+      emit: (channel, data) => {
+        owner.assertNotRetired();
+        this.#emit(channel, data);
+      },
     };
   }
 

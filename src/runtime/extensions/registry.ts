@@ -69,12 +69,13 @@ export class Registry {
     );
   }
 
-  /** Of two on one key the later wins, but a bundled one never does. */
+  /**
+   * Of two on one key the later wins, but a bundled one never does.
+   * The strongest come last, which also settles it where one key is spelled in two ways.
+   */
   get shortcuts(): ExtensionShortcut[] {
-    const strongestFirst = this.members
-      .toReversed()
-      .toSorted((a, b) => Number(a.extension.bundled) - Number(b.extension.bundled));
-    const all = strongestFirst.flatMap(({ extension, contexts }) =>
+    const weakestFirst = this.members.toSorted((a, b) => Number(b.extension.bundled) - Number(a.extension.bundled));
+    const all = weakestFirst.flatMap(({ extension, contexts }) =>
       [...extension.shortcuts].map(([key, shortcut]) => ({
         key,
         description: shortcut.description,
@@ -82,7 +83,7 @@ export class Registry {
         run: () => this.#connection.attempt(extension, `shortcut ${key}`, () => shortcut.handler(contexts.handler)),
       })),
     );
-    return uniqueBy(all, (shortcut) => shortcut.key);
+    return uniqueBy(all.toReversed(), (shortcut) => shortcut.key).toReversed();
   }
 
   get flags(): ExtensionFlag[] {

@@ -1,3 +1,4 @@
+import type { View } from "./api/components.ts";
 import type {
   EntryRenderer,
   MarkdownSurface,
@@ -22,21 +23,25 @@ export class Renderers {
 
   forMessage(customType: string): MessageRenderer | undefined {
     const owner = this.#extensions.find((extension) => extension.messageRenderers.has(customType));
-    return owner && this.#guarded(owner, owner.messageRenderers.get(customType));
+    return owner && this.#guardedView(owner, owner.messageRenderers.get(customType));
   }
 
   forEntry(customType: string): EntryRenderer | undefined {
     const owner = this.#extensions.find((extension) => extension.entryRenderers.has(customType));
-    return owner && this.#guarded(owner, owner.entryRenderers.get(customType));
+    return owner && this.#guardedView(owner, owner.entryRenderers.get(customType));
   }
 
   /** Every transformer of a surface as one, in load order. Undefined if it has none. */
   forMarkdown(surface: MarkdownSurface): MarkdownTransformer | undefined {
     const chain = this.#extensions.flatMap((owner) =>
-      owner.markdown?.surfaces.includes(surface) ? (this.#guarded(owner, owner.markdown.transform) ?? []) : [],
+      owner.markdown?.surfaces.includes(surface) ? { owner, transform: owner.markdown.transform } : [],
     );
     if (chain.length === 0) return undefined;
-    return (markdown, context) => chain.reduce((text, transform) => String(transform(text, context) ?? text), markdown);
+    return (markdown, context) =>
+      chain.reduce(
+        (text, { owner, transform }) => String(this.#attempt(owner, transform, () => transform(text, context)) ?? text),
+        markdown,
+      );
   }
 
   forTool(toolName: string): ToolRenderers | undefined {
@@ -48,10 +53,8 @@ export class Renderers {
         return owner && this.#guardedTool(owner, owner.tools.get(toolName));
       }
       const { owner, resolve } = resolver;
-      return this.#guardedTool(
-        owner,
-        this.#guarded(owner, resolve)?.(toolName, () => from(index + 1)),
-      );
+      const chosen = this.#attempt(owner, resolve, () => resolve(toolName, () => from(index + 1)));
+      return this.#guardedTool(owner, chosen);
     };
     return from(0);
   }
@@ -63,27 +66,34 @@ export class Renderers {
   #guardedTool(owner: Extension, renderers: ToolRenderers | undefined): ToolRenderers | undefined {
     if (!renderers?.renderCall && !renderers?.renderResult) return undefined;
     return {
-      renderCall: this.#guarded(owner, renderers.renderCall, renderers),
-      renderResult: this.#guarded(owner, renderers.renderResult, renderers),
+      renderCall: this.#guardedView(owner, renderers.renderCall, renderers),
+      renderResult: this.#guardedView(owner, renderers.renderResult, renderers),
       renderShell: renderers.renderShell,
     };
   }
 
-  #guarded<Args extends unknown[], Result>(
+  #guardedView<Args extends unknown[]>(
     owner: Extension,
-    render: ((...args: Args) => Result) | undefined,
+    render: ((...args: Args) => View | undefined) | undefined,
     receiver?: object,
-  ): ((...args: Args) => Result | undefined) | undefined {
-    if (!render) return undefined;
-    return (...args) => {
-      try {
-        return render.apply(receiver, args);
-      } catch (error) {
-        // Reporting draws a notice, which must not happen in the middle of drawing.
-        if (!this.#reported.has(render)) queueMicrotask(() => this.#connection.report(owner.path, "render", error));
-        this.#reported.add(render);
-        return undefined;
-      }
-    };
+  ): ((...args: Args) => View | undefined) | undefined {
+    return render && ((...args) => this.#attempt(owner, render, () => checkView(render.apply(receiver, args))));
   }
+
+  #attempt<Result>(owner: Extension, renderer: object, draw: () => Result): Result | undefined {
+    try {
+      return draw();
+    } catch (error) {
+      // Reporting draws a notice, which must not happen in the middle of drawing.
+      if (!this.#reported.has(renderer)) queueMicrotask(() => this.#connection.report(owner.path, "render", error));
+      this.#reported.add(renderer);
+      return undefined;
+    }
+  }
+}
+
+/** Checked here, where it is still known whose renderer it is. */
+function checkView(view: View | undefined): View | undefined {
+  if (!view || (view instanceof Object && ("render" in view || "$$typeof" in view))) return view;
+  throw new TypeError("A renderer must return a React element, or an object with a render(width) method.");
 }

@@ -5,7 +5,14 @@ import type { AgentMessage } from "../../session/messages.ts";
 import type { EventResult, EventType, ExtensionEvent } from "../api/events.ts";
 import type { CustomMessageDraft } from "../api/messages.ts";
 import type { Connection } from "../connection.ts";
-import { checkContent, checkMessageDraft, checkMessages, checkPaths, checkReplacement } from "../content-check.ts";
+import {
+  checkContent,
+  checkMessageDraft,
+  checkMessages,
+  checkPaths,
+  checkReplacement,
+  checkStorable,
+} from "../content-check.ts";
 import type { BoundaryType } from "./boundary.ts";
 import type { Listener } from "./listener.ts";
 
@@ -146,16 +153,11 @@ const patchResult: Rule<"tool_result"> = async (event, listeners) => {
   return patch;
 };
 
-function patchOf({
-  content,
-  details,
-  isError,
-  structuredContent,
-  usage,
-}: Outcome<"tool_result">): Outcome<"tool_result"> {
-  const given = Object.entries({ details, isError, structuredContent, usage }).filter(
-    ([, value]) => value !== undefined,
-  );
+function patchOf(result: Outcome<"tool_result">): Outcome<"tool_result"> {
+  const { content, details, isError, structuredContent, usage } = result;
+  const fields = { details, isError, structuredContent, usage };
+  checkStorable(fields);
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   // Data that described the old content would outlive a redaction of it.
   const replaced = content && { content: checkContent(content), structuredContent: undefined };
   return { ...replaced, ...Object.fromEntries(given) };

@@ -45,7 +45,10 @@ export function createRegistrations(member: Member, parts: HostParts): Registrat
     // An extension's own messages and entries are the only ones of their type, so it knows their details.
     registerMessageRenderer: (type, renderer) => void extension.messageRenderers.set(type, renderer as MessageRenderer),
     registerEntryRenderer: (type, renderer) => void extension.entryRenderers.set(type, renderer as EntryRenderer),
-    registerToolRenderer: (resolver) => void extension.toolRenderers.push(resolver),
+    registerToolRenderer(resolver) {
+      requireFunction(resolver, "A tool renderer");
+      extension.toolRenderers.push(resolver);
+    },
     registerMarkdownTransformer(transform, { messageTypes = CONVERSATION } = {}) {
       requireFunction(transform, "A Markdown transformer");
       extension.markdown = { transform, surfaces: messageTypes };
@@ -117,11 +120,14 @@ function providerRegistrations(
   return {
     registerProvider(name, config) {
       extension.assertNotRetired();
+      if (typeof name !== "string")
+        throw new UserError("A provider object is not supported. Write registerProvider(name, config).");
       const merged = { ...extension.providers.get(name), ...config };
       if (extension.state === "active") claimProvider(models, extension, name, merged);
       extension.providers.set(name, merged);
     },
     unregisterProvider(name) {
+      extension.assertNotRetired();
       extension.providers.delete(name);
       if (extension.state === "active") models.unregisterProvider(name);
     },

@@ -24,8 +24,10 @@ export function createSurroundings(extension: Extension, parts: HostParts): Surr
       await provideModules();
       return importUserModule(resolvePath(path, cwd), options);
     },
-    exec: (command, args = [], options = {}) =>
-      exec(command, args, { ...options, cwd: resolvePath(options.cwd ?? ".", cwd) }),
+    exec(command, args = [], options = {}) {
+      extension.assertNotRetired();
+      return exec(command, args, { ...options, cwd: resolvePath(options.cwd ?? ".", cwd) });
+    },
     warn(message) {
       if (extension.state === "loading") extension.warnings.push(message);
       else if (extension.state === "active") parts.connection.warn(message);
