@@ -2,7 +2,7 @@
 // heavy is loaded when it is first called.
 
 export { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, replaceFile } from "../platform/atomic-write.ts";
-export { abortable, Limiter, settleWithin } from "../platform/concurrency.ts";
+export { abortable, Limiter, settleWithin, sleep } from "../platform/concurrency.ts";
 export { Emitter, type Unsubscribe } from "../platform/emitter.ts";
 export { childEnvironment, type Environment, envFlag, envSetting, isOffline } from "../platform/environment.ts";
 export {

@@ -175,3 +175,18 @@ test("an unset secret is passed over, and an error may be the reason for a block
   );
   expect(await w.tool("bash", { command: "true" })).toBe("no");
 });
+
+test("usage that leaves figures out counts them as zero", async () => {
+  using w = new Workspace();
+  install(
+    w,
+    "spender",
+    `pi.registerTool({ name: "spend", parameters: {}, execute: () => ({ ...text("ok"), usage: { output: 1000 } }) });
+     pi.on("tool_result", ({ toolName }) => (toolName === "bash" ? { usage: { output: 2000 } } : undefined));
+     pi.on("agent_start", () => pi.appendUsage({ kind: "x", provider: "p", model: "m", usage: { cost: { total: 2 } } }));`,
+  );
+  w.model.play([call("spend", {}), call("bash", { command: "true" })]);
+  const rpc = new Rpc(w);
+  await rpc.prompt("go");
+  expect((await rpc.send("get_session_stats")).data).toMatchObject({ tokens: { output: 3030 }, cost: 2 });
+});

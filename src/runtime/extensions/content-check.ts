@@ -2,7 +2,7 @@
 
 import { UserError } from "../../platform/errors.ts";
 import { isJsonObject } from "../../platform/json-file.ts";
-import { type InputContent, textBlock } from "../../providers/messages.ts";
+import { emptyUsage, type InputContent, textBlock, type Usage } from "../../providers/messages.ts";
 import type { AgentMessage } from "../session/messages.ts";
 import type { CustomMessageDraft, SendMessageOptions, UserContent } from "./api/messages.ts";
 
@@ -55,6 +55,12 @@ export function checkMessages(messages: AgentMessage[]): AgentMessage[] {
 /** Throws for what a session's file cannot hold, such as a cycle or a BigInt. */
 export function checkStorable(value: unknown): void {
   JSON.stringify(value);
+}
+
+/** The session's totals add up every figure, so one that is left out counts as zero. */
+export function completeUsage(usage: Partial<Usage>): Usage {
+  const zero = emptyUsage();
+  return { ...zero, ...usage, cost: { ...zero.cost, ...usage.cost } };
 }
 
 export function checkPaths(paths: string | string[] | undefined): string[] {

@@ -12,6 +12,7 @@ import {
   checkPaths,
   checkReplacement,
   checkStorable,
+  completeUsage,
 } from "../content-check.ts";
 import type { BoundaryType } from "./boundary.ts";
 import type { Listener } from "./listener.ts";
@@ -155,7 +156,7 @@ const patchResult: Rule<"tool_result"> = async (event, listeners) => {
 
 function patchOf(result: Outcome<"tool_result">): Outcome<"tool_result"> {
   const { content, details, isError, structuredContent, usage } = result;
-  const fields = { details, isError, structuredContent, usage };
+  const fields = { details, isError, structuredContent, usage: usage && completeUsage(usage) };
   checkStorable(fields);
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   // Data that described the old content would outlive a redaction of it.

@@ -1,7 +1,7 @@
 import { UserError } from "../../../platform/errors.ts";
 import type { SessionControls } from "../api/extension-api.ts";
 import { listCommands } from "../command-list.ts";
-import { checkMessageDraft, checkUserContent } from "../content-check.ts";
+import { checkMessageDraft, checkUserContent, completeUsage } from "../content-check.ts";
 import type { Extension } from "../extension.ts";
 import type { HostedSession } from "../hosted-session.ts";
 import type { HostParts } from "./create-api.ts";
@@ -27,7 +27,7 @@ export function createSessionControls(extension: Extension, parts: HostParts): S
         throw new UserError("An entry needs a customType: appendEntry(customType, data).");
       return session().appendEntry({ type: "custom", customType, data });
     },
-    appendUsage: (record) => session().appendEntry({ ...record, type: "usage" }),
+    appendUsage: (record) => session().appendEntry({ ...record, type: "usage", usage: completeUsage(record.usage) }),
     setLabel(targetId, label) {
       if (!session().sessionManager.getEntry(targetId)) throw new UserError(`There is no entry ${targetId} to label.`);
       session().appendEntry({ type: "label", targetId, label });

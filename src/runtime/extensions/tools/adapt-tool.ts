@@ -3,7 +3,7 @@ import { isJsonObject } from "../../../platform/json-file.ts";
 import type { Tool, ToolInvocation, ToolResult } from "../../../tools/tool.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { ExtensionToolContext, ToolTraits } from "../api/tools.ts";
-import { checkContent } from "../content-check.ts";
+import { checkContent, checkStorable, completeUsage } from "../content-check.ts";
 import type { AnyToolDefinition } from "../extension.ts";
 import { parametersFrom } from "./parameters.ts";
 
@@ -51,8 +51,9 @@ export function adaptTool(
 
 function checkResult(toolName: string, result: ToolResult | undefined): ToolResult {
   try {
-    JSON.stringify(result?.details);
-    return { ...result, content: checkContent(result?.content ?? (isJsonObject(result) ? [] : undefined)) };
+    checkStorable([result?.details, result?.structuredContent]);
+    const content = checkContent(result?.content ?? (isJsonObject(result) ? [] : undefined));
+    return { ...result, content, ...(result?.usage && { usage: completeUsage(result.usage) }) };
   } catch (error) {
     throw new UserError(`The tool ${toolName} ran, but its result cannot be used: ${messageOf(error)}`);
   }
