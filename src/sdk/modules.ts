@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { OnLoadResultObject, PluginBuilder } from "bun";
 import { ancestorsOf } from "../platform/paths.ts";
-import { refusals } from "../runtime/extensions/refusals.ts";
+import { refusals } from "../runtime/extensions/pi-object/refusals.ts";
 import { UNAVAILABLE } from "./pi/unavailable.ts";
 
 /** A module that loads synchronously can also be `require`d by an extension's CommonJS dependencies. */

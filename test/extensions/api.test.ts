@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { exec } from "../../src/runtime/extensions/exec.ts";
+import { exec } from "../../src/runtime/extensions/pi-object/exec.ts";
 import { parametersFrom } from "../../src/runtime/extensions/tools/parameters.ts";
 import { Rpc } from "../support/rpc.ts";
 import { call, until, Workspace } from "../support/workspace.ts";

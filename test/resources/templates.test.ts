@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { parseFrontmatter } from "../../src/runtime/resources/frontmatter.ts";
-import { fillTemplate, splitArguments } from "../../src/runtime/resources/template-arguments.ts";
+import { parseFrontmatter } from "../../src/runtime/resources/prompts/frontmatter.ts";
+import { fillTemplate, splitArguments } from "../../src/runtime/resources/prompts/template-arguments.ts";
 
 test.each([
   ["$1 and $2, not $3.", "a b", "a and b, not ."],

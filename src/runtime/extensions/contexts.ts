@@ -18,7 +18,7 @@ import { extend } from "./extend.ts";
 import type { Extension } from "./extension.ts";
 import type { HostOptions } from "./host-options.ts";
 import type { HostedSession } from "./hosted-session.ts";
-import { ModelRegistry } from "./model-registry.ts";
+import { ModelRegistry } from "./models/model-registry.ts";
 
 /** The members that need no session, and so serve `project_trust` too. */
 type Standing = "cwd" | "modelRegistry" | "isProjectTrusted" | "ui" | "mode" | "hasUI";

@@ -3,7 +3,7 @@ import { ancestorsOf } from "../../platform/paths.ts";
 import { findFile } from "./discovery/directory.ts";
 import type { Places } from "./discovery/places.ts";
 import type { Problems } from "./problems.ts";
-import { readPromptFile } from "./prompt-file.ts";
+import { readPromptFile } from "./prompts/prompt-file.ts";
 
 /** A folder gives only the first of these that it has. */
 const NAMES = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];

@@ -1,7 +1,7 @@
-import type { PromptTemplate } from "./prompt-templates.ts";
+import type { PromptTemplate } from "./prompts/prompt-templates.ts";
+import { fillTemplate } from "./prompts/template-arguments.ts";
 import { quoteSkill } from "./skill-text.ts";
 import type { Skill } from "./skills.ts";
-import { fillTemplate } from "./template-arguments.ts";
 
 export const SKILL_COMMAND_PREFIX = "skill:";
 

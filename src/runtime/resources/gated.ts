@@ -3,8 +3,8 @@ import { agentDirsToRead, projectDirsToRead } from "../../platform/paths.ts";
 import { projectContextPaths } from "./context-files.ts";
 import { findFile, isDirectory, statusOf } from "./discovery/directory.ts";
 import { projectSharedSkills } from "./discovery/places.ts";
+import { APPEND_SYSTEM_FILE, SYSTEM_FILE } from "./prompts/system-prompt-files.ts";
 import { RESOURCE_KINDS } from "./source-info.ts";
-import { APPEND_SYSTEM_FILE, SYSTEM_FILE } from "./system-prompt-files.ts";
 
 /** With those that the bundled plugins read. */
 const IN_PROJECT_FOLDER = ["settings.json", "mcp.json", "agents", ...RESOURCE_KINDS];

@@ -12,10 +12,10 @@ import { explicitResources } from "./discovery/explicit.ts";
 import { type Places, placesOf } from "./discovery/places.ts";
 import { Provisioner } from "./packages/provisioner.ts";
 import { Problems } from "./problems.ts";
-import { loadPromptTemplates, type PromptTemplate } from "./prompt-templates.ts";
+import { loadPromptTemplates, type PromptTemplate } from "./prompts/prompt-templates.ts";
+import { type CustomPrompts, loadCustomPrompts, type PromptOverrides } from "./prompts/system-prompt-files.ts";
 import { loadSkills, type Skill } from "./skills.ts";
 import { byKind, type ResourceKind, type SourceInfo } from "./source-info.ts";
-import { type CustomPrompts, loadCustomPrompts, type PromptOverrides } from "./system-prompt-files.ts";
 
 /** Every list is strongest first, except `contextFiles`, which is in the order of the prompt. */
 export interface Resources extends CustomPrompts {

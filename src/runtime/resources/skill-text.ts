@@ -2,8 +2,8 @@
 
 import { UserError } from "../../platform/errors.ts";
 import { resolveInside, type SchemeHandler } from "../../tools/targets/scheme-router.ts";
-import { parseFrontmatter } from "./frontmatter.ts";
-import { readPromptFile } from "./prompt-file.ts";
+import { parseFrontmatter } from "./prompts/frontmatter.ts";
+import { readPromptFile } from "./prompts/prompt-file.ts";
 import type { Skill } from "./skills.ts";
 
 const LEAD_IN =

@@ -1,9 +1,9 @@
 import { basename, dirname, extname } from "node:path";
 import { UserError } from "../../platform/errors.ts";
 import { isSkillFile } from "./discovery/skill-files.ts";
-import { parseFrontmatter, textField } from "./frontmatter.ts";
 import type { Problems } from "./problems.ts";
-import { readPromptFile } from "./prompt-file.ts";
+import { parseFrontmatter, textField } from "./prompts/frontmatter.ts";
+import { readPromptFile } from "./prompts/prompt-file.ts";
 import type { SourceInfo } from "./source-info.ts";
 
 const LONGEST_DESCRIPTION = 1_024;

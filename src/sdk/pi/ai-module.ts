@@ -1,7 +1,7 @@
 // What `@earendil-works/pi-ai` and its subpaths give an extension.
 
 import { type Model, modelKey } from "../../providers/model.ts";
-import { AssistantMessageEventStream } from "../../runtime/extensions/event-stream.ts";
+import { AssistantMessageEventStream } from "../../runtime/extensions/models/event-stream.ts";
 import { complete, getModel, getModels, getProviders, stream, streamOver } from "./ai/requests.ts";
 
 export { Type } from "typebox";

@@ -5,8 +5,8 @@ import { messageOf } from "../../platform/errors.ts";
 import { getAgentDir } from "../../platform/paths.ts";
 import type { Model, ModelChoice } from "../../providers/model.ts";
 import { ModelRuntime as OwnRuntime } from "../../providers/model-runtime.ts";
-import { ModelRegistry as OwnRegistry } from "../../runtime/extensions/model-registry.ts";
-import { claimedProviders } from "../../runtime/extensions/provider-claims.ts";
+import { ModelRegistry as OwnRegistry } from "../../runtime/extensions/models/model-registry.ts";
+import { claimedProviders } from "../../runtime/extensions/models/provider-claims.ts";
 
 export class AuthStorage {
   readonly runtime: ModelRuntime;

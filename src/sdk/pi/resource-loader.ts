@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../platform/errors.ts";
 import type { ExtensionSource } from "../../runtime/extensions/extension.ts";
 import type { ContextFile } from "../../runtime/resources/context-files.ts";
-import type { PromptTemplate } from "../../runtime/resources/prompt-templates.ts";
+import type { PromptTemplate } from "../../runtime/resources/prompts/prompt-templates.ts";
 import {
   NO_RESOURCES,
   DefaultResourceLoader as OwnLoader,

@@ -5,7 +5,7 @@ import type { ContextFile } from "../../resources/context-files.ts";
 import type { Skill } from "../../resources/skills.ts";
 import type { ReadonlySessionManager, SessionManager } from "../../session/session-manager.ts";
 import type { Tasks } from "../../tasks/api.ts";
-import type { ModelRegistry } from "../model-registry.ts";
+import type { ModelRegistry } from "../models/model-registry.ts";
 import type { CompactionDraft } from "./events/session.ts";
 import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./messages.ts";
 import type { ExtensionUI } from "./ui.ts";

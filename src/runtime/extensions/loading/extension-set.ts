@@ -1,8 +1,8 @@
 import { type Diagnostic, UserError } from "../../../platform/errors.ts";
 import { Contexts } from "../contexts.ts";
 import { Extension, type ExtensionSource } from "../extension.ts";
+import { claimProvider, releaseProviders } from "../models/provider-claims.ts";
 import type { HostParts } from "../pi-object/create-api.ts";
-import { claimProvider, releaseProviders } from "../provider-claims.ts";
 import type { Member } from "../registry.ts";
 import { clashes } from "./conflicts.ts";
 import { describeLoadFailure } from "./describe-failure.ts";

@@ -1,11 +1,11 @@
 import type { ExtensionAPI, RegisteredMcpServer } from "../api/extension-api.ts";
 import type { Connection } from "../connection.ts";
-import type { SharedBus } from "../event-bus.ts";
 import { extend } from "../extend.ts";
 import type { HostOptions } from "../host-options.ts";
-import { refusals } from "../refusals.ts";
 import type { Member, Registry } from "../registry.ts";
 import type { SharedValues } from "../shared-values.ts";
+import type { SharedBus } from "./event-bus.ts";
+import { refusals } from "./refusals.ts";
 import { createRegistrations } from "./registrations.ts";
 import { createSessionControls } from "./session-controls.ts";
 import { createSurroundings } from "./surroundings.ts";

@@ -3,7 +3,7 @@ import type { EventHandler, EventType } from "../api/events.ts";
 import type { Registrations } from "../api/extension-api.ts";
 import type { EntryRenderer, MarkdownSurface, MessageRenderer } from "../api/renderers.ts";
 import type { AnyToolDefinition, Extension, Handlers } from "../extension.ts";
-import { claimProvider } from "../provider-claims.ts";
+import { claimProvider } from "../models/provider-claims.ts";
 import type { Member, RegistryChange } from "../registry.ts";
 import { adaptTool } from "../tools/adapt-tool.ts";
 import type { HostParts } from "./create-api.ts";

@@ -1,9 +1,9 @@
 import { agentDirsToRead, projectDirsToRead, resolvePath } from "../../../platform/paths.ts";
 import type { Surroundings } from "../api/extension-api.ts";
-import { exec } from "../exec.ts";
 import type { Extension } from "../extension.ts";
 import { importUserModule } from "../loading/user-modules.ts";
 import type { HostParts } from "./create-api.ts";
+import { exec } from "./exec.ts";
 
 export function createSurroundings(extension: Extension, parts: HostParts): Surroundings {
   const { cwd, agentDir, settings, resources, child, provideModules } = parts.options;

@@ -5,8 +5,8 @@ import type { AssistantMessage } from "../../../providers/messages.ts";
 import type { Model } from "../../../providers/model.ts";
 import { ModelRuntime } from "../../../providers/model-runtime.ts";
 import type { AssistantMessageEvent, StreamOptions } from "../../../providers/stream.ts";
-import { AssistantMessageEventStream } from "../../../runtime/extensions/event-stream.ts";
-import { contextOf, type Transcript } from "../../../runtime/extensions/model-registry.ts";
+import { AssistantMessageEventStream } from "../../../runtime/extensions/models/event-stream.ts";
+import { contextOf, type Transcript } from "../../../runtime/extensions/models/model-registry.ts";
 
 type Stream = (model: Model, transcript: Transcript, options?: StreamOptions) => AssistantMessageEventStream;
 

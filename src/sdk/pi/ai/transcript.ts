@@ -4,7 +4,7 @@ import { isJsonObject } from "../../../platform/json-file.ts";
 import { calculateCost as costOf } from "../../../providers/cost.ts";
 import type { Cost, SystemMessage, ToolCall, ToolDeclaration, Usage } from "../../../providers/messages.ts";
 import type { Model } from "../../../providers/model.ts";
-import { contextOf, type Transcript } from "../../../runtime/extensions/model-registry.ts";
+import { contextOf, type Transcript } from "../../../runtime/extensions/models/model-registry.ts";
 import { collapseSystem, replaySystem, systemPromptOf } from "../../../runtime/session/system-state.ts";
 
 type Messages = Transcript["messages"];

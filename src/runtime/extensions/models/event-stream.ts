@@ -1,5 +1,5 @@
-import type { AssistantMessage } from "../../providers/messages.ts";
-import type { AssistantMessageEvent } from "../../providers/stream.ts";
+import type { AssistantMessage } from "../../../providers/messages.ts";
+import type { AssistantMessageEvent } from "../../../providers/stream.ts";
 
 /** A model's answer as pi's extensions make and read it: pushed into at one end, iterated or awaited at the other. */
 export class AssistantMessageEventStream implements AsyncIterable<AssistantMessageEvent> {

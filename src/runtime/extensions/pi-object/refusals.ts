@@ -1,4 +1,4 @@
-import { UserError } from "../../platform/errors.ts";
+import { UserError } from "../../../platform/errors.ts";
 
 /** A function for each of pi's names, separated by white space, that says why it cannot run. */
 export function refusals(names: string): Record<string, () => never> {

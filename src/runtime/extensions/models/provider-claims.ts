@@ -1,8 +1,8 @@
 // Sessions may share one ModelRuntime, and the end of one must not take a provider away from another.
 
-import type { ProviderRegistration } from "../../providers/catalog/provider-config.ts";
-import type { ModelRuntime } from "../../providers/model-runtime.ts";
-import type { Extension } from "./extension.ts";
+import type { ProviderRegistration } from "../../../providers/catalog/provider-config.ts";
+import type { ModelRuntime } from "../../../providers/model-runtime.ts";
+import type { Extension } from "../extension.ts";
 
 /** The active extensions that have registered providers with each runtime. */
 const claimants = new WeakMap<ModelRuntime, Set<Extension>>();

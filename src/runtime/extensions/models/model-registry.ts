@@ -1,10 +1,10 @@
-import { describeDiagnostic, messageOf } from "../../platform/errors.ts";
-import type { ProviderRegistration } from "../../providers/catalog/provider-config.ts";
-import type { AssistantMessage, Message, SystemMessage } from "../../providers/messages.ts";
-import type { Model } from "../../providers/model.ts";
-import type { ModelRuntime } from "../../providers/model-runtime.ts";
-import type { ModelContext, StreamOptions } from "../../providers/stream.ts";
-import { replaySystem, systemPromptOf } from "../session/system-state.ts";
+import { describeDiagnostic, messageOf } from "../../../platform/errors.ts";
+import type { ProviderRegistration } from "../../../providers/catalog/provider-config.ts";
+import type { AssistantMessage, Message, SystemMessage } from "../../../providers/messages.ts";
+import type { Model } from "../../../providers/model.ts";
+import type { ModelRuntime } from "../../../providers/model-runtime.ts";
+import type { ModelContext, StreamOptions } from "../../../providers/stream.ts";
+import { replaySystem, systemPromptOf } from "../../session/system-state.ts";
 import { AssistantMessageEventStream } from "./event-stream.ts";
 import { claimedProviders } from "./provider-claims.ts";
 

@@ -1,6 +1,6 @@
-import type { EventBus } from "./api/extension-api.ts";
-import type { Connection } from "./connection.ts";
-import type { Extension } from "./extension.ts";
+import type { EventBus } from "../api/extension-api.ts";
+import type { Connection } from "../connection.ts";
+import type { Extension } from "../extension.ts";
 
 interface Subscription {
   owner: Extension;

@@ -2,13 +2,13 @@
 
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { envSetting } from "../../platform/environment.ts";
-import { UserError } from "../../platform/errors.ts";
-import { readJsonFile } from "../../platform/json-file.ts";
-import { resolvePath } from "../../platform/paths.ts";
-import { findFile } from "./discovery/directory.ts";
-import type { Places } from "./discovery/places.ts";
-import type { Problems } from "./problems.ts";
+import { envSetting } from "../../../platform/environment.ts";
+import { UserError } from "../../../platform/errors.ts";
+import { readJsonFile } from "../../../platform/json-file.ts";
+import { resolvePath } from "../../../platform/paths.ts";
+import { findFile } from "../discovery/directory.ts";
+import type { Places } from "../discovery/places.ts";
+import type { Problems } from "../problems.ts";
 import { readPromptFile } from "./prompt-file.ts";
 
 export const SYSTEM_FILE = "SYSTEM.md";

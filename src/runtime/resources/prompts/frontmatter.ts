@@ -1,5 +1,5 @@
-import { messageOf, UserError } from "../../platform/errors.ts";
-import { isJsonObject, type JsonObject } from "../../platform/json-file.ts";
+import { messageOf, UserError } from "../../../platform/errors.ts";
+import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 
 export interface Frontmatter {
   frontmatter: JsonObject;

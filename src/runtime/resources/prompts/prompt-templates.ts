@@ -1,9 +1,9 @@
 import { basename, extname } from "node:path";
-import { UserError } from "../../platform/errors.ts";
+import { UserError } from "../../../platform/errors.ts";
+import type { Problems } from "../problems.ts";
+import type { SourceInfo } from "../source-info.ts";
 import { parseFrontmatter, textField } from "./frontmatter.ts";
-import type { Problems } from "./problems.ts";
 import { readPromptFile } from "./prompt-file.ts";
-import type { SourceInfo } from "./source-info.ts";
 
 const LONGEST_DERIVED_DESCRIPTION = 60;
 

@@ -1,7 +1,7 @@
-import { childEnvironment } from "../../platform/environment.ts";
-import { messageOf } from "../../platform/errors.ts";
-import { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../../platform/process-tree.ts";
-import type { ExecOptions, ExecResult } from "./api/extension-api.ts";
+import { childEnvironment } from "../../../platform/environment.ts";
+import { messageOf } from "../../../platform/errors.ts";
+import { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../../../platform/process-tree.ts";
+import type { ExecOptions, ExecResult } from "../api/extension-api.ts";
 
 /** How long the pipes may stay open after the program ends, which they do if it left a child behind. */
 const DRAIN_MS = 250;
