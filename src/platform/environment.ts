@@ -18,6 +18,15 @@ export function isOffline(): boolean {
   return envFlag("OFFLINE") === true;
 }
 
+/** Git sets these for its hooks. Left in a child's environment, they would aim its git at the user's own repository. */
+export const NO_GIT_REPOSITORY: Environment = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+};
+
 /** The environment for every process that we start. */
 export function childEnvironment(extra: Environment = {}, base: Environment = process.env): Environment {
   return { ...base, ...extra, AI_AGENT: APP_NAME };
