@@ -77,3 +77,24 @@ test("data that JSON cannot hold is refused whole", () => {
   session.close();
   expect([session.getLeafId(), session.getEntries().length]).toEqual([leafId, 2]);
 });
+
+test.each([
+  ["deleted", (path) => fs.rmSync(path)],
+  ["emptied", (path) => fs.truncateSync(path)],
+  ["left with a torn line", (path) => fs.appendFileSync(path, '{"type":"mess')],
+  [
+    "replaced by a copy",
+    (path) => {
+      fs.copyFileSync(path, `${path}.new`);
+      fs.renameSync(`${path}.new`, path);
+    },
+  ],
+])("a file that is %s while it is open ends up with every entry", (_, disturb) => {
+  using folder = scratch();
+  const session = SessionManager.create(folder.path, folder.path);
+  exchange(session, "before");
+  disturb(session.getSessionFile());
+  exchange(session, "after");
+  session.close();
+  expect(SessionManager.open(session.getSessionFile()!).getEntries()).toEqual(session.getEntries());
+});

@@ -97,7 +97,7 @@ export class SessionLog {
 
   close(): void {
     this.#trySave();
-    this.#writer?.unlock();
+    this.#writer?.release();
   }
 
   #trySave(): void {

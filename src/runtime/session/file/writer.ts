@@ -1,12 +1,11 @@
 import { closeSync, constants, fstatSync, mkdirSync, openSync, promises, readSync, statSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "../../../platform/atomic-write.ts";
-import { errorCode, isMissingFile, messageOf, UserError } from "../../../platform/errors.ts";
+import { errorCode, messageOf, UserError } from "../../../platform/errors.ts";
 import { LINE_FEED, toLine } from "./lines.ts";
 import { SessionLock } from "./lock.ts";
 
 const APPEND = constants.O_RDWR | constants.O_APPEND;
-const CREATE = APPEND | constants.O_CREAT | constants.O_EXCL;
 /** The most that a power cut can take from a session that stays open. */
 const SYNC_DELAY_MS = 1_000;
 
@@ -15,6 +14,7 @@ export class SessionWriter {
   readonly path: string;
   readonly #everyRecord: () => object[];
   #lock: SessionLock | undefined;
+  #file: { descriptor: number; inode: number } | undefined;
   #waiting: string[] = [];
   /** The rest of a write that failed part of the way through. */
   #unwritten: Buffer = Buffer.alloc(0);
@@ -44,7 +44,9 @@ export class SessionWriter {
     return changed;
   }
 
-  unlock(): void {
+  /** Lets go of the file and its lock. A later write takes them again. */
+  release(): void {
+    this.#closeFile();
     this.#lock?.[Symbol.dispose]();
     this.#lock = undefined;
   }
@@ -58,12 +60,7 @@ export class SessionWriter {
     if (this.#bytes > 0 && this.#waiting.length === 0 && this.#unwritten.length === 0) return;
     this.lock();
     try {
-      const descriptor = this.#open();
-      try {
-        this.#write(descriptor);
-      } finally {
-        closeSync(descriptor);
-      }
+      this.#write(this.#intactFile() ?? this.#openFile());
     } catch (error) {
       throw this.#explain(error);
     }
@@ -81,27 +78,38 @@ export class SessionWriter {
     }
   }
 
-  // Opened for each write: a descriptor that is kept would go on writing, unseen, to a file that has been deleted.
-  #open(): number {
-    try {
-      return openSync(this.path, APPEND);
-    } catch (error) {
-      if (!isMissingFile(error)) throw error;
+  /** The open descriptor, unless the file has been deleted, replaced or changed since our last write. */
+  #intactFile(): number | undefined {
+    if (!this.#file) return undefined;
+    const now = statSync(this.path, { throwIfNoEntry: false });
+    return now?.ino === this.#file.inode && now.size === this.#bytes ? this.#file.descriptor : undefined;
+  }
+
+  /** An empty file gets the whole session, and a line that somebody else left torn is ended first. */
+  #openFile(): number {
+    this.#closeFile();
+    const descriptor = openOrCreate(this.path);
+    const { ino, size } = fstatSync(descriptor);
+    this.#file = { descriptor, inode: ino };
+    this.#bytes = size;
+    if (size === 0) {
+      this.#unwritten = Buffer.alloc(0);
+      this.#waiting = this.#everyRecord().map(toLine);
+    } else if (this.#unwritten.length === 0 && endsMidLine(descriptor, size)) {
+      this.#waiting.unshift("\n");
     }
-    mkdirSync(dirname(this.path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-    return openSync(this.path, CREATE, PRIVATE_FILE_MODE);
+    return descriptor;
+  }
+
+  #closeFile(): void {
+    const file = this.#file;
+    this.#file = undefined;
+    if (file) closeSync(file.descriptor);
   }
 
   #write(descriptor: number): void {
-    const { size } = fstatSync(descriptor);
-    if (size === 0) {
-      this.#unwritten = Buffer.from(this.#everyRecord().map(toLine).join(""));
-    } else {
-      const fresh = this.#unwritten.length === 0 && endsMidLine(descriptor, size) ? "\n" : "";
-      this.#unwritten = Buffer.concat([this.#unwritten, Buffer.from(fresh + this.#waiting.join(""))]);
-    }
-    this.#waiting = [];
-    this.#bytes = size;
+    const lines = Buffer.from(this.#waiting.splice(0).join(""));
+    this.#unwritten = this.#unwritten.length === 0 ? lines : Buffer.concat([this.#unwritten, lines]);
     while (this.#unwritten.length > 0) {
       const written = writeSync(descriptor, this.#unwritten);
       this.#bytes += written;
@@ -118,6 +126,11 @@ export class SessionWriter {
         : `The session cannot be saved to ${this.path} (${messageOf(error)}). Make it writable, choose a place with --session-dir, or save nothing with --no-session.`,
     );
   }
+}
+
+function openOrCreate(path: string): number {
+  mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+  return openSync(path, APPEND | constants.O_CREAT, PRIVATE_FILE_MODE);
 }
 
 function endsMidLine(descriptor: number, size: number): boolean {
