@@ -128,6 +128,18 @@ test("doctor names what is broken and where a key comes from, but never the key"
   expect(broken.stdout).toMatch(/models\.json is not valid JSON: .* line 2.*Programs/s);
 });
 
+test.each([[["auth.json"]], [["auth.json", "models.json"]]])(
+  "doctor names each of %j once when it is broken",
+  async (names) => {
+    using w = new Workspace();
+    for (const name of names) w.config(name, "{,");
+    const { stdout } = await w.run(["doctor"]);
+    const rows = stdout.split("\n").filter((row) => names.some((name) => row.includes(name)));
+    expect(rows).toEqual(names.map(() => expect.stringContaining("is not valid JSON")));
+    expect(stdout).toContain("extensions cannot be checked");
+  },
+);
+
 test("a session that cannot be saved is an error, told once", async () => {
   using w = new Workspace();
   const { code, stderr } = await w.run(["--session-dir", w.write("file", ""), "-p", "go"]);

@@ -2,8 +2,10 @@
 
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
+import { messageOf } from "../../platform/errors.ts";
 import { readJsonObject } from "../../platform/json-file.ts";
 import { abbreviateHome, getAgentDir, projectDir } from "../../platform/paths.ts";
+import { uniqueBy } from "../../platform/unique.ts";
 import { modelKey } from "../../providers/model.ts";
 import { ModelRuntime } from "../../providers/model-runtime.ts";
 import { readThemeFile } from "../../render/theme/theme-file.ts";
@@ -18,11 +20,12 @@ import type { Options } from "../options.ts";
 import { servicesWithoutSession } from "../startup/session-options.ts";
 import { absent, attempt, type Finding, findingOf, good, type Topic } from "./finding.ts";
 
+const FILES_TITLE = "Configuration";
+
 export async function examineConfiguration(options: Options): Promise<Topic[]> {
-  // What stops the services from loading is a broken file, and the first topic names it.
-  const services = await servicesWithoutSession(options).catch(() => undefined);
-  const files = { title: "Configuration", findings: await examineFiles(getAgentDir(), services) };
-  if (!services) return [files];
+  const services = await servicesWithoutSession(options).catch(messageOf);
+  if (typeof services === "string") return [await examineFailure(services)];
+  const files = { title: FILES_TITLE, findings: await examineFiles(services.settingsManager) };
   return [
     files,
     { title: "Credentials", findings: await attempt(() => examineCredentials(services)) },
@@ -31,9 +34,17 @@ export async function examineConfiguration(options: Options): Promise<Topic[]> {
   ];
 }
 
-async function examineFiles(agentDir: string, services: AgentSessionServices | undefined): Promise<Finding[]> {
+/** When atomic cannot start, only its files can be examined. One of them is the usual cause. */
+async function examineFailure(cause: string): Promise<Topic> {
+  const findings = await examineFiles(SettingsManager.create());
+  if (!findings.some(({ text }) => text === cause)) findings.push({ status: "error", text: cause });
+  findings.push(absent("credentials, trust and extensions cannot be checked until that is fixed"));
+  return { title: FILES_TITLE, findings };
+}
+
+async function examineFiles(settings: SettingsManager): Promise<Finding[]> {
   const cwd = process.cwd();
-  const settings = services?.settingsManager ?? SettingsManager.create(cwd, agentDir);
+  const agentDir = getAgentDir();
   const inAgentDir = (name: string): string => join(agentDir, name);
   const mcpFiles = [
     inAgentDir("mcp.json"),
@@ -45,10 +56,12 @@ async function examineFiles(agentDir: string, services: AgentSessionServices | u
       const models = await ModelRuntime.create({ agentDir });
       return [...models.diagnostics, ...leftWithPi(agentDir, models)].map(findingOf);
     }),
+    // Loading the models stops at a broken models.json, before it has read this.
+    attempt(() => silently(() => readJsonObject(inAgentDir("auth.json")))),
     attempt(() => readKeybindingsFile(inAgentDir("keybindings.json")).diagnostics.map(findingOf)),
     attempt(() => silently(() => new TrustStore(agentDir).find(cwd))),
     ...mcpFiles.map((path) => attempt(() => silently(() => readJsonObject(path, { comments: true })))),
-  ]).then((lists) => lists.flat());
+  ]).then((lists) => uniqueBy(lists.flat(), ({ text }) => text));
 
   const present = [
     ...settings.layers.map(({ directory }) => join(directory, "settings.json")),
