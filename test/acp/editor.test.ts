@@ -151,3 +151,16 @@ test("failures reach the editor in our own words", async () => {
   rmSync(`${w.agentDir}/models.json`);
   await expect(editor.agent.request("session/new", editor.place)).rejects.toMatchObject({ code: -32000 });
 });
+
+test("a cancellation is reported to every prompt that is waiting", async () => {
+  using w = new Workspace();
+  w.model.play([{ text: "stalling ".repeat(20), fault: "stall" }]);
+  const editor = await openEditor(w);
+  const { sessionId } = await editor.agent.request("session/new", editor.place);
+  const first = editor.prompt(sessionId, "one");
+  await until("the stream", () => editor.text().includes("stalling"));
+  const second = editor.prompt(sessionId, "two");
+  await editor.agent.request("session/list", { cwd: w.project });
+  await editor.agent.notify("session/cancel", { sessionId });
+  expect(await Promise.all([first, second])).toEqual([{ stopReason: "cancelled" }, { stopReason: "cancelled" }]);
+});

@@ -29,7 +29,8 @@ export class EditorSession {
   readonly #started: Promise<void>;
   /** The last update that was sent. They go out in order. */
   #sent: Promise<unknown> = Promise.resolve();
-  #turn: Turn = { cancelled: false };
+  /** The prompts that await a response. One that comes while the agent works steers it, and ends with the first. */
+  readonly #turns = new Set<Turn>();
 
   constructor({ runtime, warnings }: Started, client: acp.AgentContext) {
     this.id = runtime.session.sessionId;
@@ -59,12 +60,14 @@ export class EditorSession {
 
   async prompt(blocks: readonly acp.ContentBlock[]): Promise<acp.PromptResponse> {
     const turn: Turn = { cancelled: false };
-    this.#turn = turn;
+    this.#turns.add(turn);
     await this.#started;
     try {
       if (!turn.cancelled) await this.#submit(promptOf(blocks));
     } catch (error) {
       if (!turn.cancelled) throw error;
+    } finally {
+      this.#turns.delete(turn);
     }
     await this.#sent;
     if (turn.cancelled || turn.answer?.stopReason === "aborted") return { stopReason: "cancelled" };
@@ -73,7 +76,7 @@ export class EditorSession {
   }
 
   cancel(): Promise<void> {
-    this.#turn.cancelled = true;
+    for (const turn of this.#turns) turn.cancelled = true;
     return this.agent.abort();
   }
 
@@ -93,7 +96,9 @@ export class EditorSession {
   async #bind(session: AgentSession): Promise<void> {
     const translator = new UpdateTranslator(session);
     session.subscribe((event) => {
-      if (event.type === "message_end" && event.message.role === "assistant") this.#turn.answer = event.message;
+      if (event.type === "message_end" && event.message.role === "assistant") {
+        for (const turn of this.#turns) turn.answer = event.message;
+      }
       for (const update of translator.live(event)) this.#send(update);
     });
     const announceCommands = (): void =>
