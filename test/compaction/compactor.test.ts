@@ -105,19 +105,6 @@ test("cancelling writes nothing", async () => {
   expect([session.getEntries(), compactor.isCompacting, events.at(-1).aborted]).toEqual([before, false, true]);
 });
 
-test("manual calls join each other and replace an automatic run", async () => {
-  const { session, compactor, events } = busy({}, 35);
-  const [, first, second] = await Promise.all([compactor.compactIfFull(), compactor.compact(), compactor.compact()]);
-  expect(first).toBe(second);
-  expect(
-    events.filter(({ type }) => type === "compaction_end").map(({ reason, aborted }) => [reason, aborted]),
-  ).toEqual([
-    ["threshold", true],
-    ["manual", false],
-  ]);
-  expect(session.getEntries().filter(({ type }) => type === "compaction")).toHaveLength(1);
-});
-
 test("a message that arrives while the planner works is kept", async () => {
   const { session, compactor } = busy({
     settings: { compaction: { preserve_recent: 0 } },

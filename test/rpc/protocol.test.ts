@@ -178,3 +178,35 @@ test("a command's output arrives in order, on one channel", async () => {
   expect(updates.map(({ delta }) => delta).join("")).toBe("out\nerr\nout\n");
   for (const update of updates) expect(update).toMatchObject({ id, channel: "stdout" });
 });
+
+test("compact commands that overlap share one compaction, which replaces an automatic one", async () => {
+  using w = new Workspace({ contextWindow: 32_000 });
+  const long = { text: "a line of the model's own words\n".repeat(1500) };
+  w.model.play([long, long, { text: "ok" }, { text: "thinking ".repeat(20), fault: "stall" }, { text: "5,900\n" }]);
+  const rpc = new Rpc(w);
+  await rpc.prompt("one");
+  await rpc.prompt("two");
+  await rpc.send("prompt", { message: "three" });
+  await until("the automatic compaction", () => w.model.requests.length === 4);
+  const [first, second] = await Promise.all([rpc.send("compact"), rpc.send("compact")]);
+  expect([first.success, second.data]).toEqual([true, first.data]);
+  expect(rpc.records.filter(({ type }) => type === "compaction_end")).toMatchObject([
+    { reason: "threshold", aborted: true },
+    { reason: "manual", aborted: false },
+  ]);
+});
+
+test("a tree too deep for JSON is refused, with the command to use instead", async () => {
+  using w = new Workspace();
+  const entries = Array.from({ length: 50_000 }, (_, n) => ({
+    type: "x",
+    id: `${n + 1}`,
+    parentId: n ? `${n}` : null,
+  }));
+  const records = [{ type: "session", version: 3, id: "deep", cwd: w.project }, ...entries];
+  const rpc = new Rpc(w, [
+    "--session",
+    w.write("deep.jsonl", records.map((record) => JSON.stringify(record)).join("\n")),
+  ]);
+  expect((await rpc.send("get_tree")).error).toContain("Use get_entries");
+});

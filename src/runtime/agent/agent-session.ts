@@ -65,6 +65,7 @@ export class AgentSession {
   readonly tasks: Tasks;
   readonly #parts: SessionParts;
   readonly #notices: readonly Diagnostic[];
+  #manualCompaction: Promise<CompactionResult> | undefined;
   #disposed: Promise<void> | undefined;
 
   constructor(config: AgentSessionConfig) {
@@ -331,9 +332,15 @@ export class AgentSession {
     };
   }
 
-  /** Stops any run first. `focus` says what matters most. */
+  /** Stops any run first. `focus` says what matters most. A call made before this one has ended shares its result. */
   compact(focus?: string): Promise<CompactionResult> {
-    return this.#parts.runner.doChore(() => this.#parts.compactor.compact(focus));
+    const { runner, compactor } = this.#parts;
+    this.#manualCompaction ??= runner
+      .doChore(() => compactor.compact(focus))
+      .finally(() => {
+        this.#manualCompaction = undefined;
+      });
+    return this.#manualCompaction;
   }
 
   abortCompaction(): void {

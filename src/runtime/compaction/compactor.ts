@@ -1,4 +1,5 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
+import { Memo } from "../../platform/memo.ts";
 import { type Model, modelKey } from "../../providers/model.ts";
 import type { Completion } from "../../providers/stream.ts";
 import type { ContextUsage } from "../extensions/api/context.ts";
@@ -36,7 +37,6 @@ interface Ending {
 }
 
 interface Run {
-  reason: CompactionReason;
   controller: AbortController;
   outcome: Promise<CompactionResult | undefined>;
 }
@@ -49,7 +49,7 @@ export class Compactor {
   readonly #ports: CompactionPorts;
   /** What servers have said of their windows, by model. */
   readonly #servedWindows = new Map<string, number>();
-  #measured: { context: ProjectedContext; length: number; size: ContextSize } | undefined;
+  readonly #measured = new Memo<ContextSize>();
   #run: Run | undefined;
   #retrying = false;
 
@@ -72,20 +72,17 @@ export class Compactor {
       : { tokens, contextWindow, percent: (100 * tokens) / contextWindow };
   }
 
-  /** Compacts on request, joining a manual run and replacing an automatic one. Rejects if it fails or is cancelled. */
+  /** Compacts on request, once any other run has ended. Rejects if it fails or is cancelled. */
   async compact(focus?: string): Promise<CompactionResult> {
-    while (this.#run && this.#run.reason !== "manual") {
-      this.abort();
-      await this.waitForIdle();
-    }
-    const result = await (this.#run?.outcome ?? this.#start({ reason: "manual", focus: focus?.trim() || undefined }));
+    while (this.#run) await this.#runEnded();
+    const result = await this.#start({ reason: "manual", focus: focus?.trim() || undefined });
     if (!result) throw new UserError("Compaction was cancelled.");
     return result;
   }
 
   /** Compacts if the context has outgrown its budget. A failure is reported as an event, and is not thrown. */
   async compactIfFull(signal?: AbortSignal): Promise<void> {
-    if (this.#run) await this.waitForIdle();
+    while (this.#run) await this.#runEnded();
     const limits = this.#automaticLimits();
     if (limits && this.#size().tokens > limits.budget) await this.#automatic({ reason: "threshold" }, signal);
   }
@@ -131,12 +128,12 @@ export class Compactor {
     this.#run?.controller.abort();
   }
 
-  async waitForIdle(): Promise<void> {
-    while (this.#run) await Promise.allSettled([this.#run.outcome]);
+  async #runEnded(): Promise<void> {
+    await Promise.allSettled([this.#run?.outcome]);
   }
 
   async #automatic(cause: Pick<CompactionRequest, "reason">, signal: AbortSignal | undefined): Promise<boolean> {
-    while (this.#run) await this.waitForIdle();
+    while (this.#run) await this.#runEnded();
     const [outcome] = await Promise.allSettled([this.#start(cause, signal)]);
     return outcome.status === "fulfilled" && outcome.value !== undefined;
   }
@@ -146,7 +143,7 @@ export class Compactor {
     const signal = outer ? AbortSignal.any([outer, controller.signal]) : controller.signal;
     const request = { ...cause, signal, limits: this.#limits(), tokensBefore: this.#size().tokens };
     const outcome = this.#perform(request);
-    this.#run = { reason: cause.reason, controller, outcome };
+    this.#run = { controller, outcome };
     return outcome;
   }
 
@@ -207,10 +204,6 @@ export class Compactor {
   /** Remembered, since a footer asks on every frame. */
   #size(): ContextSize {
     const { context } = this.#ports.session;
-    const { length } = context.messages;
-    if (this.#measured?.context !== context || this.#measured.length !== length) {
-      this.#measured = { context, length, size: measureContext(context) };
-    }
-    return this.#measured.size;
+    return this.#measured.get([context, context.messages.length], () => measureContext(context));
   }
 }

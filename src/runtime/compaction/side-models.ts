@@ -1,6 +1,6 @@
 // Requests beside the conversation, for plans and summaries. They never change the session's own model.
 
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../../platform/concurrency.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { emptyUsage, textOf, type Usage } from "../../providers/messages.ts";
 import {
@@ -131,7 +131,7 @@ export class SideModels {
           delayMs,
           errorMessage,
         });
-        await sleep(delayMs, undefined, { signal: this.#signal });
+        await sleep(delayMs, this.#signal);
         emit({ type: "summarization_retry_attempt_start", ...this.#source });
       }
     } finally {

@@ -47,10 +47,15 @@ export const conversationCommands = {
     entries: entriesAfter(sessionManager.getEntries(), since),
     leafId: sessionManager.getLeafId(),
   })),
-  get_tree: command({}, (_, { session: { sessionManager } }) => ({
-    tree: sessionManager.getTree(),
-    leafId: sessionManager.getLeafId(),
-  })),
+  get_tree: command({}, (_, { session: { sessionManager }, reply }) => {
+    try {
+      reply({ tree: sessionManager.getTree(), leafId: sessionManager.getLeafId() });
+    } catch (error) {
+      // Each entry nests inside its parent, and JSON can be neither written nor parsed to any depth.
+      if (!(error instanceof RangeError)) throw error;
+      throw new UserError("This session is too long to send as a nested tree. Use get_entries, and follow parentId.");
+    }
+  }),
   get_fork_messages: command({}, (_, { session }) => ({
     messages: session.sessionManager
       .getEntries()
