@@ -114,3 +114,19 @@ test("an input handler that aborts does not stop its own prompt", async () => {
   w.config("extensions/stop.ts", `export default (pi) => pi.on("input", (_, ctx) => ctx.abort());`);
   expect(await w.run(["-p", "go"])).toMatchObject({ code: 0, stdout: "done\n" });
 });
+
+test.concurrent.each(["before_agent_start", "context", "tool_call"])(
+  "an abort ends a run whose %s handler never returns",
+  async (event) => {
+    using w = new Workspace();
+    const hang = `(_, ctx) => new Promise(() => ctx.ui.notify("hanging"))`;
+    w.config("extensions/hang.ts", `export default (pi) => pi.on("${event}", ${hang});`);
+    w.model.play([call("write", { path: "unguarded", content: "" })]);
+    const rpc = new Rpc(w);
+    await rpc.send("prompt", { message: "go" });
+    await rpc.event("extension_ui_request");
+    await rpc.send("abort");
+    expect(await rpc.event("agent_settled")).toMatchObject({ aborted: true });
+    expect(() => w.text("unguarded")).toThrow();
+  },
+);

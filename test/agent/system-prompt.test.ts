@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { Rpc } from "../support/rpc.ts";
 import { Workspace } from "../support/workspace.ts";
 
 test.each([
@@ -48,4 +49,18 @@ test("images.blockImages keeps images from the provider", async () => {
   w.config("settings.json", {});
   await w.run(["-c", "-p", "again"]);
   expect(w.model.last.raw).toContain(pixel);
+});
+
+test("the edit tool follows a change of model in the middle of a session", async () => {
+  using w = new Workspace();
+  const models = [{ id: "scripted-1" }, { id: "plain", editFormat: "replace" }];
+  w.config("models.json", {
+    providers: { scripted: { baseUrl: `${w.model.url}/v1`, api: "openai-completions", apiKey: "k", models } },
+  });
+  const rpc = new Rpc(w);
+  for (const modelId of ["scripted-1", "scripted-1", "plain", "scripted-1"]) {
+    await rpc.send("set_model", { provider: "scripted", modelId });
+    await rpc.prompt("go");
+  }
+  expect(w.model.requests.map(({ raw }) => raw.includes("oldText"))).toEqual([false, false, true, false]);
 });

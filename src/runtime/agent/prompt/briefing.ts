@@ -1,5 +1,6 @@
 // What the model is told with each request: the system prompt, the tools and the conversation.
 
+import { Memo } from "../../../platform/memo.ts";
 import { type Message, type SystemMessage, textBlock } from "../../../providers/messages.ts";
 import type { ModelContext } from "../../../providers/stream.ts";
 import type { SystemPromptOptions } from "../../extensions/api/context.ts";
@@ -12,6 +13,7 @@ import {
   systemPatch,
   systemPromptOf,
 } from "../../session/system-state.ts";
+import { unlessAbandoned } from "../run/abort-grace.ts";
 import type { SessionScope } from "../scope.ts";
 import { declarationOf, type ToolRegistry } from "../tools/tool-registry.ts";
 import { sessionDate } from "./date.ts";
@@ -26,6 +28,7 @@ interface RunOverrides {
 export class Briefing {
   readonly #scope: SessionScope;
   readonly #tools: ToolRegistry;
+  readonly #patch = new Memo<SystemMessage | undefined>();
   #overrides: RunOverrides | undefined;
 
   constructor(scope: SessionScope, tools: ToolRegistry) {
@@ -52,14 +55,14 @@ export class Briefing {
   }
 
   /** Lets extensions shape a run. Returns the messages that they add to its prompt. */
-  async beginRun(starter: RunStarter): Promise<CustomMessage[]> {
+  async beginRun(starter: RunStarter, signal: AbortSignal): Promise<CustomMessage[]> {
     const { host } = this.#scope;
     if (!host.has("before_agent_start")) return [];
     const { options } = this;
     const offered = [...options.selectedTools];
     this.#overrides = { options };
     const currentPrompt = (): string => this.systemPrompt;
-    const outcome = await host.emit({
+    const handled = host.emit({
       type: "before_agent_start",
       ...starter,
       systemPromptOptions: options,
@@ -67,6 +70,7 @@ export class Briefing {
         return currentPrompt();
       },
     });
+    const outcome = await unlessAbandoned(handled, signal);
     this.#overrides = { options, systemPrompt: outcome?.systemPrompt };
     if (!Bun.deepEquals(options.selectedTools, offered)) this.#tools.selectForRun(options.selectedTools);
     return (outcome?.messages ?? []).map((draft) => ({ role: "custom", ...draft, timestamp: Date.now() }));
@@ -79,7 +83,12 @@ export class Briefing {
 
   /** The message that brings the stored prompt and tools up to date, if they are behind. */
   pendingPatch(): SystemMessage | undefined {
-    return systemPatch(this.#scope.log.context.system, this.#wanted());
+    const { system } = this.#scope.log.context;
+    const { active } = this.#tools;
+    // A tool may describe itself differently to each model, as `edit` does.
+    const descriptions = active.map(({ description }) => description);
+    const inputs = [system, this.#scope.resources.current, this.#overrides, active, ...descriptions];
+    return this.#patch.get(inputs, () => systemPatch(system, this.#wanted()));
   }
 
   async modelContext(): Promise<ModelContext> {

@@ -1,5 +1,6 @@
 // One request to the model, from making room for it to storing its answer.
 
+import { abortable } from "../../../platform/concurrency.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import { type AssistantMessage, emptyUsage } from "../../../providers/messages.ts";
 import type { Model } from "../../../providers/model.ts";
@@ -27,7 +28,7 @@ export async function requestAnswer(scope: SessionScope, parts: RequestParts, si
     await compactor.prepareRequest(signal);
     signal.throwIfAborted();
     scope.log.flush();
-    context = await briefing.modelContext();
+    context = await abortable(briefing.modelContext(), signal);
   } catch (error) {
     return recorder.record(unsentAnswer(model, signal.aborted ? "aborted" : "error", messageOf(error)));
   }

@@ -7,12 +7,10 @@ import type { SpillStore } from "../../../tools/output/spill-store.ts";
 import { errorResult, type Tool, type ToolInput, type ToolResult } from "../../../tools/tool.ts";
 import type { NestedCallOptions } from "../../extensions/api/tools.ts";
 import type { CallIdentity, ToolEvent } from "../events.ts";
+import { unlessAbandoned } from "../run/abort-grace.ts";
 import type { Recorded, ToolBatch } from "../run/loop.ts";
 import type { SessionScope } from "../scope.ts";
 import type { ToolRegistry } from "./tool-registry.ts";
-
-/** How long an aborted tool has to say what it got done, before the run goes on without it. */
-const ABORT_GRACE_MS = 3_000;
 
 interface Call {
   identity: CallIdentity;
@@ -99,7 +97,7 @@ export class ToolExecutor {
     if (!host.has("tool_call")) return undefined;
     for (const guarded of tool.guardInputs?.(input) ?? [input]) {
       if (signal.aborted) break;
-      const verdict = await host.emit({ type: "tool_call", ...identity, input: guarded });
+      const verdict = await unlessAbandoned(host.emit({ type: "tool_call", ...identity, input: guarded }), signal);
       if (!verdict?.block) continue;
       const refusal = errorResult(verdict.reason ?? "An extension blocked this call. Do not try it again.");
       return verdict.terminate ? { ...refusal, terminate: true } : refusal;
@@ -136,7 +134,7 @@ export class ToolExecutor {
       this.#scope.announce(event);
     };
     const invocation = { toolCallId: identity.toolCallId, signal, onUpdate: report };
-    const result = await unlessAbandoned(() => tool.execute(input, invocation), signal);
+    const result = await resultOf(() => tool.execute(input, invocation), signal);
     running = false;
     const isError = result.isError ?? false;
     const patch = await this.#scope.host.emit({ type: "tool_result", ...identity, ...result, input, isError });
@@ -154,21 +152,12 @@ function callOf({ id, name, arguments: args, argumentsError }: ToolCall, signal:
 }
 
 /** A throw becomes an error result, and so does a tool that takes no notice of an abort. */
-async function unlessAbandoned(execute: () => Promise<ToolResult>, signal: AbortSignal): Promise<ToolResult> {
-  const abandoned = Promise.withResolvers<ToolResult>();
-  let timer: Timer | undefined;
-  const startGrace = (): void => {
-    const result = errorResult("The user stopped this call. It did not end, so its effects are unknown.");
-    timer = setTimeout(abandoned.resolve, ABORT_GRACE_MS, result);
-  };
-  signal.addEventListener("abort", startGrace, { once: true });
+async function resultOf(execute: () => Promise<ToolResult>, signal: AbortSignal): Promise<ToolResult> {
   try {
-    return await Promise.race([execute(), abandoned.promise]);
+    const result = await unlessAbandoned(execute(), signal);
+    return result ?? errorResult("The user stopped this call. It did not end, so its effects are unknown.");
   } catch (error) {
     return errorResult(messageOf(error));
-  } finally {
-    signal.removeEventListener("abort", startGrace);
-    clearTimeout(timer);
   }
 }
 

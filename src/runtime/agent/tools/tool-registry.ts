@@ -2,6 +2,7 @@
 
 import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { UserError } from "../../../platform/errors.ts";
+import { Memo } from "../../../platform/memo.ts";
 import type { ToolDeclaration } from "../../../providers/messages.ts";
 import type { Tool } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
@@ -29,6 +30,7 @@ export class ToolRegistry {
   /** Asked for several times in each turn, so kept until the extensions or their tools change. */
   #allowed: { members: readonly Member[]; tools: readonly RegisteredTool[] } | undefined;
   #unwatch: Unsubscribe | undefined;
+  readonly #active = new Memo<readonly RegisteredTool[]>();
 
   constructor(
     scope: Pick<SessionScope, "host" | "settings">,
@@ -54,12 +56,15 @@ export class ToolRegistry {
     return tools;
   }
 
-  get active(): RegisteredTool[] {
-    return this.all.filter((tool) => this.#isActive(tool));
+  /** The same array for as long as nothing changes. */
+  get active(): readonly RegisteredTool[] {
+    const { all } = this;
+    const inputs = [all, this.#switched, this.#selectedForRun, this.#scope.settings.values];
+    return this.#active.get(inputs, () => all.filter((tool) => this.#isActive(tool)));
   }
 
   /** The tools that the model is told of: the active ones, less any that it is meant to reach through a script. */
-  get declared(): RegisteredTool[] {
+  get declared(): readonly RegisteredTool[] {
     const { active } = this;
     if (!active.some((tool) => tool.hidesCallableTools)) return active;
     return active.filter((tool) => tool.hidesCallableTools || tool.exposure === "model-only");
@@ -80,7 +85,7 @@ export class ToolRegistry {
 
   /** Overrules `setActive` until it is called with undefined. */
   selectForRun(names: readonly string[] | undefined): void {
-    this.#selectedForRun = names;
+    this.#selectedForRun = names && [...names];
   }
 
   isSequential(name: string): boolean {
