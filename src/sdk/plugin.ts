@@ -4,7 +4,14 @@
 export { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, replaceFile } from "../platform/atomic-write.ts";
 export { abortable, Limiter, settleWithin, sleep } from "../platform/concurrency.ts";
 export { Emitter, type Unsubscribe } from "../platform/emitter.ts";
-export { childEnvironment, type Environment, envFlag, envSetting, isOffline } from "../platform/environment.ts";
+export {
+  childEnvironment,
+  type Environment,
+  envFlag,
+  envSetting,
+  isOffline,
+  NO_GIT_REPOSITORY,
+} from "../platform/environment.ts";
 export {
   type Diagnostic,
   describeDiagnostic,

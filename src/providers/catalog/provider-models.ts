@@ -48,12 +48,18 @@ export function awaitsExtension({ builtIn, config }: ProviderEntry): boolean {
 /** A model that nothing lists. It is taken to be like the listed one whose id begins most like its own, but unpriced. */
 export function assumedModel(entry: ProviderEntry, id: string, listed: Model[]): Model | undefined {
   const { builtIn, config } = entry;
-  const shared = (model: Model): number => [...`${id}\n`].findIndex((letter, at) => letter !== model.id[at]);
+  const shared = (model: Model): number => commonPrefixLength(id, model.id);
   const [nearest] = listed.toSorted((a, b) => shared(b) - shared(a) || a.id.length - b.id.length);
   const canStandAlone = builtIn !== undefined || (config.api !== undefined && config.baseUrl !== undefined);
   const isRelative = nearest && (!canStandAlone || (shared(nearest) >= FAMILY_PREFIX && !builtIn?.discovery));
   if (isRelative) return { ...nearest, id, name: id, cost: FREE };
   return canStandAlone ? configuredModel(entry, { id }) : undefined;
+}
+
+function commonPrefixLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
 }
 
 function configuredModel(entry: ProviderEntry, definition: ModelDefinition): Model {

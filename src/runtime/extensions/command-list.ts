@@ -6,17 +6,17 @@ import type { Registry } from "./registry.ts";
 /** What may follow a slash, apart from the terminal's own commands, in the order in which a name is looked up. */
 export function listCommands(registry: Registry, { resources, settings }: HostOptions): CommandInfo[] {
   const { prompts, skills } = resources.current;
-  const as =
-    (source: CommandInfo["source"], prefix = "") =>
-    ({ name, description, sourceInfo }: Omit<CommandInfo, "source">): CommandInfo => ({
-      name: prefix + name,
-      description,
-      source,
-      sourceInfo,
-    });
+  const skillCommands = settings.values.enableSkillCommands ? skills : [];
   return [
-    ...registry.commands.map(as("extension")),
-    ...prompts.map(as("prompt")),
-    ...(settings.values.enableSkillCommands ? skills.map(as("skill", SKILL_COMMAND_PREFIX)) : []),
+    ...registry.commands.map((command) => infoOf("extension", command)),
+    ...prompts.map((prompt) => infoOf("prompt", prompt)),
+    ...skillCommands.map((skill) => infoOf("skill", { ...skill, name: SKILL_COMMAND_PREFIX + skill.name })),
   ];
+}
+
+function infoOf(
+  source: CommandInfo["source"],
+  { name, description, sourceInfo }: Omit<CommandInfo, "source">,
+): CommandInfo {
+  return { name, description, source, sourceInfo };
 }

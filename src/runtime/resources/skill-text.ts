@@ -17,12 +17,10 @@ export function formatSkillsForPrompt(skills: readonly Skill[]): string {
   const element = (tag: string, text: string): string => `<${tag}>${escapeXml(text, /[&<>]/g)}</${tag}>`;
   const items = skills
     .filter((skill) => !skill.disableModelInvocation)
-    .map(({ name, description, filePath }) => [
-      element("name", name),
-      element("description", description),
-      element("location", filePath),
-    ])
-    .map((fields) => `<skill>${fields.join("")}</skill>`);
+    .map(({ name, description, filePath }) => {
+      const fields = element("name", name) + element("description", description) + element("location", filePath);
+      return `<skill>${fields}</skill>`;
+    });
   return items.length === 0 ? "" : [LEAD_IN, "<available_skills>", ...items, "</available_skills>"].join("\n");
 }
 

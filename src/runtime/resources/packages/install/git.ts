@@ -1,18 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { NO_GIT_REPOSITORY } from "../../../../platform/environment.ts";
 import { UserError } from "../../../../platform/errors.ts";
 import { REF_RECORD } from "../locations.ts";
 import type { GitSource } from "../source.ts";
 import { type InstallContext, runProgram } from "./program.ts";
-
-/** Git sets these for its hooks. Left in place, they would turn our commands on the user's own repository. */
-const NO_REPOSITORY = {
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_INDEX_FILE: undefined,
-  GIT_COMMON_DIR: undefined,
-  GIT_OBJECT_DIRECTORY: undefined,
-};
 
 /** What installing dependencies leaves in a clone. */
 const INSTALL_TRACES = ["node_modules/**", "package-lock.json", "bun.lock*", "pnpm-lock.yaml", "yarn.lock"];
@@ -51,7 +43,7 @@ function git(args: readonly string[], cwd: string, context: InstallContext): Pro
       name: `git ${args[0]}`,
       command: ["git", ...args],
       cwd,
-      env: { ...NO_REPOSITORY, ...(!context.mayAsk && { GIT_TERMINAL_PROMPT: "0" }) },
+      env: { ...NO_GIT_REPOSITORY, ...(!context.mayAsk && { GIT_TERMINAL_PROMPT: "0" }) },
       ifMissing: "Install git to use packages from a repository.",
     },
     context,
