@@ -25,6 +25,35 @@ describe.concurrent("atomic workflow", () => {
     expect(await w.runs()).toMatchObject([newer, older].map(({ id }) => ({ id, name: "flow", status: "completed" })));
   });
 
+  test.if(process.platform === "linux")("keeps what a workflow's programs print out of its JSON", async () => {
+    using w = new Flows();
+    const spawn = `Bun.spawnSync(["echo", "SPAWNED"], { stdout: "inherit" })`;
+    w.define("flow", `await Bun.$\`echo SHELL\`; ${spawn}; return { out: 1 };`);
+    const { stdout, stderr } = await w.cli("run", "flow");
+    expect(JSON.parse(stdout)).toEqual({ out: 1 });
+    expect(stderr).toContain("SHELL\nSPAWNED");
+  });
+
+  test("of two resumes at once, one does the work and the other fails", async () => {
+    using w = new Flows();
+    w.define("flow", `await ctx.ui.confirm("Go?"); await ctx.tool("t", {}, () => (mark("t"), fileAppears("go")));`);
+    const { id } = await w.cli("run", "flow");
+    await w.cli("answer", id, "yes");
+    const both = [w.cli("resume", id), w.cli("resume", id)];
+    expect(await Promise.race(both)).toMatchObject({ code: 1, stderr: expect.stringContaining("is at work") });
+    w.release("go");
+    expect((await Promise.all(both)).map(({ code }) => code).sort()).toEqual([0, 1]);
+    expect(w.marks).toEqual(["t"]);
+  });
+
+  test("refuses a word that it would have no use for, and does nothing", async () => {
+    using w = new Flows();
+    w.define("flow", `await ctx.ui.confirm("Go?");`);
+    const { id } = await w.cli("run", "flow");
+    expect(await w.cli("quit", id, "0badc0de")).toMatchObject({ code: 1, stderr: expect.stringContaining("0badc0de") });
+    expect(await w.runs()).toMatchObject([{ status: "awaiting_input" }]);
+  });
+
   test("refuses wrong inputs, all at once, and starts no run", async () => {
     using w = new Flows();
     w.define("flow", `await ctx.task("a", { prompt: "P" });`, { spec: INPUTS });

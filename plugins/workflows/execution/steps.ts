@@ -143,7 +143,7 @@ export class Steps {
 
   #admit(signal: AbortSignal): void {
     const count = this.#lease.journal.length;
-    if (count === WARN_AT_ENTRIES) this.#warn(`The run is nearing its limit of ${MAX_JOURNAL_ENTRIES} steps.`);
+    if (count >= WARN_AT_ENTRIES) this.#warn(`The run is nearing its limit of ${MAX_JOURNAL_ENTRIES} steps.`);
     if (count >= MAX_JOURNAL_ENTRIES) {
       const reason = `The run has reached the limit of ${MAX_JOURNAL_ENTRIES} steps. Split the work over several runs.`;
       this.stop({ kind: "end", result: { status: "failed", reason } });

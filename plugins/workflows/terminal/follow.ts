@@ -1,13 +1,15 @@
 // Seeing a run through from the command line, until it ends or needs somebody.
 
+import { UserError } from "atomic-agent/plugin";
 import type { Resumption } from "../engine/records.ts";
 import type { OpenWorkbench } from "../execution/execution.ts";
 import { LocalDrive } from "../execution/local-drive.ts";
 import type { Run } from "../runs/run.ts";
-import type { RunView } from "../runs/view.ts";
+import { type RunView, shortId } from "../runs/view.ts";
 import { Progress, tell } from "./progress.ts";
 import type { Project } from "./project.ts";
 import { onStopRequests } from "./signals.ts";
+import { divertStdout } from "./stdout.ts";
 
 const LOCAL_POLL_MS = 100;
 const POOL_POLL_MS = 250;
@@ -16,6 +18,7 @@ const REST_PER_READ = 20;
 const UNCLAIMED_WARNING_MS = 10_000;
 
 export async function driveHere(run: Run, project: Project, resumption?: Resumption): Promise<RunView> {
+  using _diverted = divertStdout();
   const progress = new Progress(await run.view());
   const openWorkbench: OpenWorkbench = async (launch, warn) => project.workbenchFor(launch, warn);
   const drive = new LocalDrive(run, { openWorkbench, warn: tell, resumption });
@@ -26,6 +29,7 @@ export async function driveHere(run: Run, project: Project, resumption?: Resumpt
     clearInterval(timer);
     process.off("exit", failEarlyExit);
   });
+  if (view.live) throw new UserError(`Another process has taken up run ${shortId(run.id)}, and is at work on it.`);
   progress.show(view);
   return view;
 }

@@ -53,7 +53,7 @@ async function list(invocation: Invocation): Promise<number> {
 
 async function inputs(invocation: Invocation): Promise<number> {
   await using project = await invocation.openProject(process.cwd());
-  const listed = project.catalog.get(first(invocation, "the name of a workflow"));
+  const listed = project.catalog.get(only(invocation, "the name of a workflow"));
   show(invocation, fieldsOf(listed.definition.inputs), describeWorkflow(listed));
   return 0;
 }
@@ -102,7 +102,7 @@ async function status(invocation: Invocation): Promise<number> {
 }
 
 async function answer(invocation: Invocation): Promise<number> {
-  const found = await findRun(invocation);
+  const found = await invocation.store.find(first(invocation, "the id of a run"));
   const response = invocation.words.slice(1);
   if (response.length === 0) {
     throw new UserError(`Give the response after the id.\n${describeStanding(await found.view())}`);
@@ -146,10 +146,16 @@ function show({ flags, print }: Invocation, data: unknown, text: string): void {
 }
 
 function findRun(invocation: Invocation): Promise<Run> {
-  return invocation.store.find(first(invocation, "the id of a run"));
+  return invocation.store.find(only(invocation, "the id of a run"));
 }
 
 function first({ words: [word] }: Invocation, what: string): string {
   if (word === undefined) throw new UserError(`Give ${what}. See: atomic workflow --help`);
   return word;
+}
+
+function only(invocation: Invocation, what: string): string {
+  const [, extra] = invocation.words;
+  if (extra === undefined) return first(invocation, what);
+  throw new UserError(`Give only ${what}, and not also "${extra}". For the options, see: atomic workflow --help`);
 }
