@@ -28,6 +28,7 @@ export async function execute(written: string, { pi, ctx, signal }: Invocation):
   const code = /^\s*```\w*\n(.*)\n```\s*$/s.exec(written)?.[1] ?? written;
   const options = optionsOf(code);
   const services = new ScriptServices(pi, ctx);
+  await services.prepareFor(code, signal);
   const startedAt = performance.now();
   const { output, ending } = await runScript(
     { code, tools: services.tools.map(summaryOf), store: loadStore(ctx.sessionManager) },

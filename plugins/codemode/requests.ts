@@ -38,6 +38,11 @@ export class ScriptServices {
     return this.ctx.tools.filter(({ name }) => !NOT_CALLABLE.has(name));
   }
 
+  /** `ALL_TOOLS` is fixed when a script starts, so one that reads it waits for the servers that are connecting. */
+  async prepareFor(code: string, signal: AbortSignal): Promise<void> {
+    if (code.includes("ALL_TOOLS")) await this.#awaitArrivals(undefined, signal);
+  }
+
   async serve(request: ScriptRequest, signal: AbortSignal): Promise<unknown> {
     await this.#awaitArrivals(request.kind === "searchTools" ? request.namespace : request.name, signal);
     switch (request.kind) {

@@ -42,6 +42,13 @@ test("a script calls tools, and the model gets only what it keeps", async () => 
   );
 });
 
+test("ALL_TOOLS has the tools of a server that was still connecting", async () => {
+  using w = new Workspace(ON);
+  withServers(w, { calc: fake({ delayMs: 300 }) });
+  const [names] = await runScripts(w, ["return ALL_TOOLS.map(({ name }) => name)"]);
+  expect(names).toContain("mcp__calc__twice");
+});
+
 test("errors, maps and sets inside a value are shown", async () => {
   using w = new Workspace(ON);
   const code = 'return [await Promise.allSettled([Promise.reject(new Error("no"))]), new Map([[1, 2n]]), new Set([3])]';
