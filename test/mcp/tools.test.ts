@@ -177,6 +177,13 @@ test("atomic mcp adds, lists and removes servers, and keeps the rest of the file
   });
 });
 
+test("a /mcp command that fails makes print mode fail", async () => {
+  using w = new Workspace();
+  withServers(w, { s: fake() });
+  const { code, stderr } = await w.run(["-p", "/mcp show other"]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('There is no MCP server "other"')]);
+});
+
 test("/mcp disable stops a server and withdraws its tools", async () => {
   using w = new Workspace();
   const pidFile = join(w.root, "pids");

@@ -12,6 +12,7 @@ export const USAGE = `Usage:
 Options:
   -l, --local                      Change the project's .atomic/mcp.json, not your own
   -a, --approve                    Trust this project's servers for this run
+      --no-approve                 Leave them out, even if it is trusted
   -e, --env <NAME=value>           For a command; may be repeated
       --cwd <directory>            For a command
   -H, --header <Name=value>        For a URL; may be repeated
@@ -49,7 +50,7 @@ export interface CommandLine {
 
 export function parseCommandLine(args: string[]): CommandLine & { verb: string | undefined } {
   try {
-    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true, allowNegative: true });
     const [verb, name, ...rest] = positionals;
     return { verb, name, rest, options: values };
   } catch (error) {

@@ -1,6 +1,6 @@
 // The /mcp command.
 
-import { type AutocompleteItem, type ExtensionContext, messageOf, UserError } from "atomic-agent/plugin";
+import { type AutocompleteItem, type ExtensionContext, UserError } from "atomic-agent/plugin";
 import { editEntry } from "../config/edit.ts";
 import { EXPOSURES, type ServerPatch } from "../config/entry.ts";
 import { configFileIn, configFiles } from "../config/locations.ts";
@@ -54,14 +54,11 @@ export async function runCommand(args: string, ctx: ExtensionContext, session: M
   const { servers } = session.pool;
   if (servers.length === 0) return tell(NO_SERVERS);
   if (!verb && ctx.mode !== "tui") return tell(servers.map((server) => describeInFull(reportOn(server))).join("\n"));
-  try {
-    if (verb && !ACTIONS.has(verb)) throw new UserError(`Use /mcp, or /mcp ${[...ACTIONS.keys()].join("|")} <server>.`);
-    const server = name ? serverNamed(name, servers) : await pickServer(servers, ctx);
-    const action = server && ACTIONS.get(verb || (await pickAction(server, ctx)));
-    if (server && action) tell(await action(server, ctx, session));
-  } catch (error) {
-    session.pi.warn(messageOf(error));
-  }
+  if (verb && !ACTIONS.has(verb)) throw new UserError(`Use /mcp, or /mcp ${[...ACTIONS.keys()].join("|")} <server>.`);
+  const server = name ? serverNamed(name, servers) : await pickServer(servers, ctx);
+  if (!server) return;
+  const action = ACTIONS.get(verb || (await pickAction(server, ctx)));
+  tell(await action?.(server, ctx, session));
 }
 
 export function complete(prefix: string, { servers }: ServerPool): AutocompleteItem[] {

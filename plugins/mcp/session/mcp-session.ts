@@ -12,9 +12,9 @@ import { namespaceOf } from "../names.ts";
 import type { ServerPool } from "../pool.ts";
 import type { Server, ServerHost } from "../server.ts";
 import { elicitThrough } from "./elicitation.ts";
-import { PromptCommands } from "./prompts.ts";
+import { offerPrompts } from "./prompts.ts";
 import { RESOURCE_TOOLS, ResourceTools } from "./resources.ts";
-import { ServerTools } from "./tools.ts";
+import { offerTools } from "./tools.ts";
 
 const DIRECT_TOOLS_WAIT_MS = 10_000;
 const CALLED_TOOL_WAIT_MS = 30_000;
@@ -22,7 +22,7 @@ const CALLED_TOOL_WAIT_MS = 30_000;
 /** Offers a pool's servers to one session. A top-level session also starts and stops them; a child only borrows. */
 export class McpSession {
   readonly #host: ServerHost;
-  readonly #offers: { update(): void }[];
+  readonly #offers: { update(servers: readonly Server[]): void }[];
   readonly #unsubscribe: Unsubscribe;
   readonly #reported = new Set<string>();
   #hasRun = false;
@@ -35,8 +35,8 @@ export class McpSession {
   ) {
     const { cwd, agentDir, registerSecret } = pi;
     this.#host = { cwd, agentDir, registerSecret, elicit: ctx.hasUI && !pi.child ? elicitThrough(ctx) : undefined };
-    this.#offers = [new ServerTools(pi, pool), new ResourceTools(pi, pool)];
-    if (!pi.child) this.#offers.push(new PromptCommands(pi, pool));
+    this.#offers = [offerTools(pi), new ResourceTools(pi, pool)];
+    if (!pi.child) this.#offers.push(offerPrompts(pi, pool));
     this.#unsubscribe = pool.changes.subscribe(() => this.#updateOffers());
   }
 
@@ -102,7 +102,7 @@ export class McpSession {
   }
 
   #updateOffers(): void {
-    for (const offer of this.#offers) offer.update();
+    for (const offer of this.#offers) offer.update(this.pool.servers);
   }
 
   #report(problem: string): void {

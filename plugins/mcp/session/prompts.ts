@@ -11,69 +11,50 @@ import {
   textOf,
   UserError,
 } from "atomic-agent/plugin";
-import { byOfferedName, NAME_PREFIX, namespaceOf } from "../names.ts";
+import { NAME_PREFIX, namespaceOf } from "../names.ts";
 import type { ServerPool } from "../pool.ts";
-import type { Server } from "../server.ts";
 import { convertBlocks } from "./content.ts";
+import { type Offer, Offers } from "./offers.ts";
 
 const ARRIVAL_WAIT_MS = 30_000;
 const WORD = /(?:([\w-]+)=)?(?:"([^"]*)"|'([^']*)'|(\S+))/g;
 
-interface Offer {
-  server: string;
-  name: string;
-  owner: Server;
-  prompt: Prompt;
-}
-
-export class PromptCommands {
-  #offered = new Map<string, Offer>();
-
-  constructor(
-    private readonly pi: ExtensionAPI,
-    private readonly pool: ServerPool,
-  ) {
-    pi.on("input", ({ text, source }, ctx) =>
-      source !== "extension" && text.startsWith(`/${NAME_PREFIX}`) ? this.#expandEarly(text, ctx) : undefined,
-    );
-  }
-
-  update(): void {
-    const offers = this.pool.servers.flatMap((owner) =>
-      (owner.catalog?.prompts ?? []).map((prompt): Offer => ({ server: owner.name, name: prompt.name, owner, prompt })),
-    );
-    const before = this.#offered;
-    this.#offered = byOfferedName(offers);
-    for (const name of before.keys()) if (!this.#offered.has(name)) this.pi.unregisterCommand(name);
-    for (const [name, offer] of this.#offered) {
-      if (before.get(name)?.prompt === offer.prompt) continue;
-      const hints = (offer.prompt.arguments ?? []).map(({ name, required }) => (required ? `<${name}>` : `[${name}]`));
-      this.pi.registerCommand(name, {
-        description: [...hints, offer.prompt.description ?? ""].join(" ").trim(),
-        handler: async (args, ctx) => {
+export function offerPrompts(pi: ExtensionAPI, pool: ServerPool): Offers<Prompt> {
+  const offers = new Offers<Prompt>({
+    itemsOf: ({ catalog }) => catalog?.prompts,
+    register: (name, offer) =>
+      pi.registerCommand(name, {
+        description: describePrompt(offer.item),
+        async handler(args, ctx) {
           const content = await expand(offer, args, ctx);
-          if (content) this.pi.sendUserMessage(content, { deliverAs: "followUp" });
+          if (content) pi.sendUserMessage(content, { deliverAs: "followUp" });
         },
-      });
-    }
-  }
+      }),
+    unregister: (name) => pi.unregisterCommand(name),
+  });
 
   /** On a command line, a prompt is named before its server has connected and made it a command. */
-  async #expandEarly(text: string, ctx: ExtensionContext): Promise<EventResult<"input">> {
+  const expandEarly = async (text: string, ctx: ExtensionContext): Promise<EventResult<"input">> => {
     const [command = ""] = text.slice(1).split(/\s/, 1);
-    const named = this.pool.servers.filter(({ name }) => command.startsWith(namespaceOf(name)));
-    await settleWithin(
-      named.map((server) => server.connect()),
-      ARRIVAL_WAIT_MS,
-    );
-    const offer = this.#offered.get(command);
+    const named = pool.servers.filter(({ name }) => command.startsWith(namespaceOf(name)));
+    const connecting = named.map((server) => server.connect());
+    await settleWithin(connecting, ARRIVAL_WAIT_MS);
+    const offer = offers.get(command);
     if (!offer) return { action: "continue" };
-    const content = await expand(offer, text.slice(command.length + 1), ctx).catch((error) =>
-      this.pi.warn(messageOf(error)),
-    );
+    const args = text.slice(command.length + 1);
+    const content = await expand(offer, args, ctx).catch((error) => pi.warn(messageOf(error)));
     if (!content) return { action: "handled" };
     return { action: "transform", text: textOf(content), images: content.filter((block) => block.type === "image") };
-  }
+  };
+  pi.on("input", ({ text, source }, ctx) =>
+    source !== "extension" && text.startsWith(`/${NAME_PREFIX}`) ? expandEarly(text, ctx) : undefined,
+  );
+  return offers;
+}
+
+function describePrompt({ arguments: declared = [], description = "" }: Prompt): string {
+  const hints = declared.map(({ name, required }) => (required ? `<${name}>` : `[${name}]`));
+  return [...hints, description].join(" ").trim();
 }
 
 /** Values come as `name=value` or in order; the last argument takes all the words that are left. */
@@ -95,27 +76,23 @@ export function parsePromptArguments(text: string, names: readonly string[]): Re
 
 /** Undefined if the user declines to give an argument. */
 async function expand(
-  { owner, prompt }: Offer,
+  { server, item: prompt }: Offer<Prompt>,
   text: string,
   ctx: ExtensionContext,
 ): Promise<InputContent[] | undefined> {
   const declared = prompt.arguments ?? [];
-  const values = parsePromptArguments(
-    text,
-    declared.map(({ name }) => name),
-  );
+  const names = declared.map(({ name }) => name);
+  const values = parsePromptArguments(text, names);
   for (const { name, description } of declared.filter(({ name, required }) => required && !(name in values))) {
     if (!ctx.hasUI) throw new UserError(`The prompt ${prompt.name} needs ${name}. Add ${name}=<value>.`);
     const value = await ctx.ui.input(`${prompt.name}: ${name}`, description);
     if (value === undefined) return undefined;
     values[name] = value;
   }
-  const { messages } = await owner.request(
+  const { messages } = await server.request(
     (client, options) => client.getPrompt({ name: prompt.name, arguments: values }, options),
     new AbortController().signal,
   );
-  return convertBlocks(
-    messages.map(({ content }) => content),
-    owner.name,
-  );
+  const blocks = messages.map(({ content }) => content);
+  return convertBlocks(blocks, server.name);
 }
