@@ -36,8 +36,9 @@ export function renderNotice(
   if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
   const rows = details.children.slice(0, COLLAPSED_ROWS).map(({ id, agent, status, figures, preview }) => {
     const colour = COLOURS[status] ?? "muted";
-    const head = `${theme.fg(colour, "●")} ${sanitizeLine(agent)} ${id} ${theme.fg(colour, status)}${figures && theme.fg("dim", ` (${figures})`)}`;
-    return `${head}  ${theme.fg("muted", sanitizeLine(preview))}`;
+    const parts = [theme.fg(colour, "●"), sanitizeLine(agent), id, theme.fg(colour, status)];
+    if (figures) parts.push(theme.fg("dim", `(${figures})`));
+    return `${parts.join(" ")}  ${theme.fg("muted", sanitizeLine(preview))}`;
   });
   const hidden = details.children.length - rows.length;
   if (hidden > 0) rows.push(theme.fg("dim", `and ${hidden} more`));

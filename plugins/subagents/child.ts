@@ -1,4 +1,11 @@
-import { type AgentMessage, messageOf, type Task, type Tasks, type WorktreeChanges } from "atomic-agent/plugin";
+import {
+  type AgentMessage,
+  messageOf,
+  type Task,
+  type TaskOptions,
+  type Tasks,
+  type WorktreeChanges,
+} from "atomic-agent/plugin";
 import { releaseOutput } from "./output-files.ts";
 import type { Assignment } from "./requests.ts";
 
@@ -89,9 +96,8 @@ export class Child {
 
   async #work(tasks: Tasks, prompt: string): Promise<ChildState> {
     const { session, turn } = this.assignment;
-    const { record } = this;
     const { signal } = this.#stop;
-    const earlier = typeof record === "string" ? { sessionFile: record } : record.length > 0 && { history: record };
+    const earlier = this.#earlierTurns();
     const task = await tasks.open({ ...session, ...earlier });
     this.state = { status: "running", task };
     this.warnings = task.warnings;
@@ -106,6 +112,12 @@ export class Child {
       });
       if (task.messages.length > 0) this.record = task.sessionFile ?? [...task.messages];
     }
+  }
+
+  #earlierTurns(): Pick<TaskOptions, "sessionFile" | "history"> | undefined {
+    const { record } = this;
+    if (record.length === 0) return undefined;
+    return typeof record === "string" ? { sessionFile: record } : { history: record };
   }
 
   #settle(state: ChildState): void {

@@ -17,9 +17,9 @@ import { rowOf, statusLine } from "./reports.ts";
 
 const FORK_FLAG = /^--fork\s+|\s+--fork$|(?<=^\S+)\s+--fork(?=\s)/;
 
-export function showAgents(pi: ExtensionAPI, name: string, { ui }: ExtensionContext): void {
+export function showAgents(pi: ExtensionAPI, name: string, ctx: ExtensionContext): void {
   const catalog = new AgentCatalog(pi);
-  ui.notify(name.trim() ? describeAgent(catalog.get(name)) : listAgents(catalog));
+  tell(pi, ctx, name.trim() ? describeAgent(catalog.get(name)) : listAgents(catalog));
 }
 
 export async function runAgent(crew: Crew, line: string, ctx: ExtensionContext): Promise<void> {
@@ -30,13 +30,14 @@ export async function runAgent(crew: Crew, line: string, ctx: ExtensionContext):
   if (task !== undefined) crew.launch(await crew.plan({ agent, task, context }, ctx), ctx);
 }
 
-export async function showTasks(crew: Crew, id: string, ctx: ExtensionContext): Promise<void> {
+export async function showTasks(pi: ExtensionAPI, crew: Crew, id: string, ctx: ExtensionContext): Promise<void> {
   const { ui } = ctx;
-  if (crew.children.length === 0) return ui.notify("No subagent has been started in this session. /run starts one.");
-  if (ctx.mode !== "tui") return ui.notify(crew.children.map(statusLine).join("\n"));
+  if (crew.children.length === 0)
+    return tell(pi, ctx, "No subagent has been started in this session. /run starts one.");
+  if (ctx.mode !== "tui") return tell(pi, ctx, crew.children.map(statusLine).join("\n"));
   if (id.trim()) return attach(crew.find(id), ctx);
   const board = {
-    title: () => `Subagents · ${plural(crew.children.filter(({ busy }) => busy).length, "child", "children")} at work`,
+    title: () => `Subagents · ${plural(crew.busy.length, "child", "children")} at work`,
     rows: () => crew.children.map(rowOf),
     actions: { p: "pause", r: "resume", q: "quit" },
   };
@@ -61,4 +62,10 @@ async function act(action: string, child: Child, crew: Crew, ctx: ExtensionConte
 
 function attach(child: Child, { ui }: ExtensionContext): Promise<void> {
   return attachToTask(ui, { title: `${child.agent} ${child.id}`, task: () => child.task, record: child.record });
+}
+
+/** Print and JSON modes show no notifications, so there it goes to stderr. */
+function tell(pi: ExtensionAPI, ctx: ExtensionContext, text: string): void {
+  if (ctx.hasUI) ctx.ui.notify(text);
+  else pi.warn(text);
 }

@@ -38,6 +38,10 @@ export class Crew {
     return [...this.#children.values()];
   }
 
+  get busy(): Child[] {
+    return this.children.filter(({ busy }) => busy);
+  }
+
   find(id: string): Child {
     const child = this.#children.get(id.trim().slice(-8));
     if (child) return child;
@@ -53,7 +57,7 @@ export class Crew {
       catalog: new AgentCatalog(this.#pi),
       canFork,
     });
-    if (this.children.filter(({ busy }) => busy).length + assignments.length > MAX_BUSY_CHILDREN) {
+    if (this.busy.length + assignments.length > MAX_BUSY_CHILDREN) {
       throw new UserError(`At most ${MAX_BUSY_CHILDREN} children may be unfinished. Wait for some to finish.`);
     }
     for (const { session, turn } of assignments) await ctx.tasks.check(session, turn);
@@ -100,7 +104,7 @@ export class Crew {
   }
 
   async confirmLeaving({ mode, ui }: ExtensionContext): Promise<{ cancel: true } | undefined> {
-    const count = this.children.filter(({ busy }) => busy).length;
+    const count = this.busy.length;
     if (mode !== "tui" || count === 0) return undefined;
     const leave = await ui.confirm("Leave this session?", `That stops ${plural(count, "subagent")} for good.`);
     return leave ? undefined : { cancel: true };
@@ -120,7 +124,7 @@ export class Crew {
   #follow(children: readonly Child[], ctx: ExtensionContext): void {
     if (!this.#panel) {
       this.#panel = new AbortController();
-      const rows = (): WorkRow[] => this.children.filter(({ busy }) => busy).map(rowOf);
+      const rows = (): WorkRow[] => this.busy.map(rowOf);
       void showPanel(ctx, { key: "subagents", rows, hint: "/tasks to watch, steer or stop" }, this.#panel.signal);
     }
     this.#pi.keepAlive(Promise.all(children.map(({ settled }) => settled)).then(() => this.#announce(children)));
@@ -129,7 +133,7 @@ export class Crew {
   /** One notice for a launch, so that fifty children cost the parent one turn. */
   #announce(launched: readonly Child[]): void {
     if (this.#disbanded) return;
-    if (!this.children.some(({ busy }) => busy)) {
+    if (this.busy.length === 0) {
       this.#panel?.abort();
       this.#panel = undefined;
     }

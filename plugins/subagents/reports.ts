@@ -1,6 +1,6 @@
 // Children put into words: for the parent's model, and as rows for the user.
 
-import { formatCount, formatDuration, truncateHead, type WorkRow } from "atomic-agent/plugin";
+import { formatCount, formatDuration, truncateHead, type WorkRow, type WorktreeChanges } from "atomic-agent/plugin";
 import type { Child, ChildState } from "./child.ts";
 
 /** For the reports of several children together. Each gets an equal share, and `wait` gives any one of them whole. */
@@ -46,13 +46,19 @@ function reportOf(child: Child, maxBytes: number): string {
     `Task: ${firstLine(child.assignment.prompt)}`,
     // So that a report cannot end its own frame and go on in another voice.
     content.replace(/<(\/?subagent)/gi, "&lt;$1"),
-    truncated && `[Cut short. The action wait, with this id alone, gives all of it.]`,
-    changes && `Its changes (${changes.summary}) are not applied. To take them: git apply --3way ${changes.patchFile}`,
+    truncated && "[Cut short. The action wait, with this id alone, gives all of it.]",
+    changes && describeChanges(changes),
     ...warnings.map((warning) => `Note: ${warning}`),
     "</subagent>",
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+function describeChanges({ summary, patchFile }: WorktreeChanges): string {
+  // The model will hand this to a shell, and a home folder's name may hold a space.
+  const path = /^[\w/.-]+$/.test(patchFile) ? patchFile : `'${patchFile.replaceAll("'", "'\\''")}'`;
+  return `Its changes (${summary}) are not applied. To take them: git apply --3way ${path}`;
 }
 
 function firstLine(text: string): string {

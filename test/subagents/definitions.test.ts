@@ -21,6 +21,11 @@ describe.concurrent("agent files", () => {
     expect(w.model.requests[0].raw).toContain("scout (Looks)");
   });
 
+  test("are listed by /agents in print mode too", async () => {
+    using w = new Family();
+    expect((await w.run(["-p", "/agents"])).stderr).toContain("scout (user): Looks");
+  });
+
   test("one saved with a BOM, CRLF, blank keys and other letter case keeps its limits", async () => {
     using w = new Family();
     w.config("AGENTS.md", "HOUSE_RULES");

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { ReusableWorktree } from "../../src/runtime/tasks/worktrees/reusable.ts";
 import { TemporaryWorktree } from "../../src/runtime/tasks/worktrees/temporary.ts";
@@ -15,6 +15,8 @@ async function entered(w: Family): Promise<TemporaryWorktree> {
 describe.concurrent("a temporary worktree", () => {
   test("keeps each child's changes out of the checkout, and returns them as a patch that applies", async () => {
     using w = new Family();
+    w.env.PI_CODING_AGENT_DIR = join(w.root, "Jo O'Neil");
+    symlinkSync(w.agentDir, w.env.PI_CODING_AGENT_DIR);
     w.commit({ "a.txt": "before\r\n" });
     const commit = "git -c user.name=x -c user.email=x@example.com commit -qam x";
     const tasks = [`printf 'after\\r\\n' > a.txt; ${commit}`, "printf '\\000\\351' > new.bin"].map((task) => ({
@@ -26,7 +28,8 @@ describe.concurrent("a temporary worktree", () => {
     expect([w.git("status", "--porcelain"), w.git("branch", "--list", "worktree-*")]).toEqual(["", ""]);
     expect(readdirSync(join(w.project, ".atomic/worktrees"))).toEqual([".gitignore"]);
 
-    for (const [, patch] of w.notice.matchAll(/git apply --3way (\S+)/g)) w.git("apply", "--3way", patch);
+    for (const command of w.notice.match(/git apply .*/g))
+      Bun.spawnSync(["sh", "-c", command], { cwd: w.project, env: w.env });
     expect([w.text("a.txt"), [...w.bytes("new.bin")]]).toEqual(["after\r\n", [0, 0xe9]]);
   });
 
