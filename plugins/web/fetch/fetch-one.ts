@@ -61,8 +61,9 @@ async function readPage(address: string, job: FetchJob): Promise<Content> {
     const { image } = await prepareImage(bytes);
     return { text: "An image, shown below.", image };
   }
-  if (mimeType.startsWith("video/"))
+  if (mimeType.startsWith("video/")) {
     return { text: await watch(new Blob([bytes], { type: mimeType }), job.prompt, job) };
+  }
   const size = formatSize(bytes.length);
   throw new UserError(`It is ${size} of ${mimeType || "binary data"}. Download it to a file instead.`);
 }

@@ -1,6 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, extname, join } from "node:path";
-import { CONFIG_DIR_NAME, describeLoadFailure, type ExtensionAPI, readTextFile, UserError } from "atomic-agent/plugin";
+import {
+  CONFIG_DIR_NAME,
+  describeLoadFailure,
+  type ExtensionAPI,
+  readTextFile,
+  type SourceInfo,
+  UserError,
+} from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
 import * as builtins from "../builtin/index.ts";
 import { type Budget, FORMAT_VERSION, type Launch, type Values } from "../engine/records.ts";
@@ -155,11 +162,14 @@ function workflowsIn(
 
 /** Strongest first. */
 function sourcesOf(pi: ExtensionAPI, { named }: Config): Source[] {
-  const found = pi.getWorkflowPaths().map(({ path, origin, scope }): Source => {
-    return { path, scope: origin === "package" ? "package" : scope === "project" ? "project" : "user" };
-  });
+  const found = pi.getWorkflowPaths().map((info) => ({ path: info.path, scope: scopeOf(info) }));
   const sources = [...named, ...found.filter(({ path }) => !named.some((other) => other.path === path))];
   return sources.sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope));
+}
+
+function scopeOf({ origin, scope }: SourceInfo): Launch["scope"] {
+  if (origin === "package") return "package";
+  return scope === "project" ? "project" : "user";
 }
 
 function nameOfFile(path: string): string {

@@ -39,8 +39,8 @@ export function fieldsOf(properties: TProperties = {}): Field[] {
 }
 
 export function describeField({ name, type, description, required, default: fallback }: Field): string {
-  const need = required ? "required" : fallback === undefined ? "optional" : `default ${JSON.stringify(fallback)}`;
-  return `${name}: ${type} (${need})${description ? `. ${description}` : ""}`;
+  const whenAbsent = fallback === undefined ? "optional" : `default ${JSON.stringify(fallback)}`;
+  return `${name}: ${type} (${required ? "required" : whenAbsent})${description ? `. ${description}` : ""}`;
 }
 
 /** The inputs with their defaults. Nothing is coerced. */

@@ -72,7 +72,8 @@ async function actOn(run: Run, args: Arguments, call: Call): Promise<string> {
   if (action === "stages") return (await run.view()).stages.map(stageLine).join("\n") || "It has no stages yet.";
   if (action === "stage" || action === "transcript") {
     const stage = findStage(await run.view(), needed(args, "stageId"));
-    return `${stageLine(stage)}\n${action === "stage" ? (JSON.stringify(stage.value) ?? "") : await transcriptOf(stage, tail)}`;
+    const body = action === "stage" ? JSON.stringify(stage.value) : await transcriptOf(stage, tail);
+    return `${stageLine(stage)}\n${body ?? ""}`;
   }
   if (action === "resume") return reportStart(await runs.resume(run, { message, budget }, "model", call.signal), call);
   if (action === "answer") return answerWithConsent(run, args, call);
@@ -108,12 +109,8 @@ function reportStart(view: RunView, { pi, ctx }: Call): string {
 
 async function transcriptOf({ sessionFile }: StageView, tail: number): Promise<string> {
   const items = sessionFile ? await readTranscript(sessionFile) : [];
-  return (
-    items
-      .slice(-tail)
-      .map(({ speaker, text }) => `[${speaker}] ${text}`)
-      .join("\n") || "It has no transcript."
-  );
+  const lines = items.slice(-tail).map(({ speaker, text }) => `[${speaker}] ${text}`);
+  return lines.join("\n") || "It has no transcript.";
 }
 
 function needed<Key extends keyof Arguments>(args: Arguments, key: Key): NonNullable<Arguments[Key]> {

@@ -30,9 +30,11 @@ export function renderNotice(
   if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
   const { id, name, status, reason, outputs = {} } = details;
   const colour = COLOURS[status] ?? "warning";
-  const head = `${theme.fg(colour, "●")} Workflow ${sanitizeLine(name)} ${id.slice(0, 8)} ${theme.fg(colour, status)} ${sanitize(reason ?? "")}`;
-  const rows = Object.entries(outputs).map(([key, value]) =>
-    theme.fg("muted", `  ${sanitizeLine(`${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`)}`),
-  );
+  const title = `Workflow ${sanitizeLine(name)} ${id.slice(0, 8)}`;
+  const head = [theme.fg(colour, "●"), title, theme.fg(colour, status), sanitize(reason ?? "")].join(" ");
+  const rows = Object.entries(outputs).map(([key, value]) => {
+    const text = typeof value === "string" ? value : JSON.stringify(value);
+    return theme.fg("muted", `  ${sanitizeLine(`${key}: ${text}`)}`);
+  });
   return { render: (width) => [...wrap(head, width), ...rows.map((row) => truncate(row, width))] };
 }

@@ -22,36 +22,39 @@ export interface Chat {
 
 type Verb = (chat: Chat, rest: string) => Promise<unknown>;
 
-const VERBS: Record<string, Verb> = {
-  list: (chat) => list(chat, false),
-  reload: (chat) => list(chat, true),
-  inputs: async (chat, name) => say(chat, describeWorkflow((await chat.runs.catalog()).get(name))),
-  run: launch,
-  status: async (chat, id) => (id ? showStatus(chat, await chat.runs.find(id)) : listRuns(chat)),
-  connect,
-  attach: onRun(attach),
-  answer: onRun(answer),
-  pause,
-  interrupt: pause,
-  quit,
-  resume: onRun(async (chat, run, rest) => conclude(chat, await chat.runs.resume(run, parseResumption(rest), "user"))),
-};
+const VERBS = new Map(
+  Object.entries<Verb>({
+    list: (chat) => list(chat, false),
+    reload: (chat) => list(chat, true),
+    inputs: async (chat, name) => say(chat, describeWorkflow((await chat.runs.catalog()).get(name))),
+    run: launch,
+    status: async (chat, id) => (id ? showStatus(chat, await chat.runs.find(id)) : listRuns(chat)),
+    connect,
+    attach: onRun(attach),
+    answer: onRun(answer),
+    pause,
+    interrupt: pause,
+    quit,
+    resume: onRun(async (chat, run, rest) =>
+      conclude(chat, await chat.runs.resume(run, parseResumption(rest), "user")),
+    ),
+  }),
+);
 
 export async function runCommand(chat: Chat, line: string): Promise<void> {
   const [word, rest] = firstWord(line);
-  const verb = Object.entries(VERBS).find(([name]) => name === (word.toLowerCase() || "list"))?.[1];
+  const verb = VERBS.get(word.toLowerCase() || "list");
   await (verb ? verb(chat, rest) : launch(chat, line));
 }
 
 export async function complete(runs: SessionRuns, prefix: string): Promise<AutocompleteItem[]> {
   if (/\s/.test(prefix)) return [];
-  const workflows = (await runs.catalog()).workflows.map(({ name, definition }) => ({
-    name,
-    description: definition.description,
-  }));
-  return [...workflows, ...Object.keys(VERBS).map((name) => ({ name, description: undefined }))]
-    .filter(({ name }) => name.startsWith(prefix.toLowerCase()))
-    .map(({ name, description }) => ({ value: name, label: name, description }));
+  const { workflows } = await runs.catalog();
+  const items = [
+    ...workflows.map(({ name, definition }) => ({ value: name, label: name, description: definition.description })),
+    ...VERBS.keys().map((verb) => ({ value: verb, label: verb })),
+  ];
+  return items.filter(({ value }) => value.startsWith(prefix.toLowerCase()));
 }
 
 export async function showHistory(chat: Chat): Promise<void> {

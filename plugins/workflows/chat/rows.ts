@@ -28,18 +28,12 @@ const STATES: Record<RunStatus | StageStatus, WorkRow["state"]> = {
 type AgentOf = (sessionFile: string) => Task | undefined;
 
 export function runRow(run: RunView, agentOf: AgentOf): WorkRow {
-  const working = run.stages.filter(({ status }) => status === "running");
-  const [only, other] = working;
-  const doing =
-    only && !other
-      ? [only.name, activityOf(only, agentOf)].filter(Boolean).join(" · ")
-      : working.map(({ name }) => name).join(", ");
   const standing = [describeStatus(run.status), run.reason].filter(Boolean).join(": ");
   return {
     id: run.id,
     state: STATES[run.status],
     name: `${run.name} ${shortId(run.id)}`,
-    detail: openQuestions(run)[0]?.question.prompt ?? (doing || standing),
+    detail: openQuestions(run)[0]?.question.prompt ?? (describeWork(run, agentOf) || standing),
     figures: `${plural(run.stages.length, "step")}, ${describeSpending(run)}`,
   };
 }
@@ -49,6 +43,14 @@ export function stageRow(stage: StageView, agentOf: AgentOf): WorkRow {
   const asked = question && (status === "completed" ? `${question.prompt} → ${value}` : question.prompt);
   const detail = asked ?? error ?? activityOf(stage, agentOf);
   return { id, state: STATES[status], name, detail, figures: question ? "" : formatDuration(durationMs) };
+}
+
+/** The steps at work, and for a single one what its agent is doing. */
+function describeWork({ stages }: RunView, agentOf: AgentOf): string {
+  const working = stages.filter(({ status }) => status === "running");
+  const [only] = working;
+  if (only && working.length === 1) return [only.name, activityOf(only, agentOf)].filter(Boolean).join(" · ");
+  return working.map(({ name }) => name).join(", ");
 }
 
 function activityOf({ status, sessionFile }: StageView, agentOf: AgentOf): string | undefined {

@@ -63,8 +63,9 @@ export class SessionRuns {
 
   /** With no `reference`, the one run that is under way here, or else the last that was. */
   find(reference: string): Promise<Run> {
-    const [only = this.#latestId, other] = this.#followed.keys();
-    const id = reference || (other ? undefined : only);
+    const underWay = [...this.#followed.keys()];
+    const implied = underWay.length > 1 ? undefined : (underWay[0] ?? this.#latestId);
+    const id = reference || implied;
     if (!id) throw new UserError("Give the id of a run, or its first 8 characters. /workflows lists them.");
     return this.store.find(id);
   }

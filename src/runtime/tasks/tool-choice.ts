@@ -27,9 +27,10 @@ export function missingTools({ tools = [] }: TaskToolChoice, given: readonly str
 
 function covers(items: readonly string[], name: string): boolean {
   const lowered = name.toLowerCase();
-  return items.map(toPattern).some((pattern) => {
-    return pattern.endsWith("*") ? lowered.startsWith(pattern.slice(0, -1)) : pattern === lowered;
-  });
+  const patterns = items.map(toPattern);
+  return patterns.some((pattern) =>
+    pattern.endsWith("*") ? lowered.startsWith(pattern.slice(0, -1)) : pattern === lowered,
+  );
 }
 
 function toPattern(item: string): string {

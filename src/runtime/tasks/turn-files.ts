@@ -29,14 +29,15 @@ export function deliver(
   { output, outputMode, maxOutput }: TurnOptions,
   place: { cwd: string; sessionFile: string | undefined },
 ): { text: string; outputFile?: string } {
-  const outputFile = output && resolvePath(output, place.cwd);
+  const outputFile = output ? resolvePath(output, place.cwd) : undefined;
   if (outputFile) replaceFile(outputFile, answer);
   if (outputFile && outputMode === "file-only") {
     return { text: `The answer (${formatSize(Buffer.byteLength(answer))}) is in ${outputFile}`, outputFile };
   }
   const limits = { maxBytes: maxOutput?.bytes ?? MAX_REPORT.bytes, maxLines: maxOutput?.lines ?? MAX_REPORT.lines };
   const { content, truncated, totalBytes } = truncateHead(answer, limits);
+  if (!truncated) return { text: answer, outputFile };
   const whole = outputFile ?? place.sessionFile;
-  const cut = `${content}\n\n[Cut short: the answer is ${formatSize(totalBytes)}${whole ? `; all of it is in ${whole}` : ""}.]`;
-  return { text: truncated ? cut : answer, ...(outputFile && { outputFile }) };
+  const pointer = whole ? `; all of it is in ${whole}` : "";
+  return { text: `${content}\n\n[Cut short: the answer is ${formatSize(totalBytes)}${pointer}.]`, outputFile };
 }
