@@ -21,7 +21,8 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   }
   if (options.help) return (await import("./help.ts")).printHelp(args);
   if (options.export !== undefined) return (await import("./commands/export.ts")).exportSession(options.export, args);
-  if (options["list-models"] !== undefined) return listModels(options["list-models"], args).finally(flushStdout);
+  const search = options["list-models"];
+  if (search !== undefined) return (await import("./commands/list-models.ts")).listModels(search, options);
   return runAgent(args);
 }
 
@@ -29,11 +30,6 @@ async function runSubcommand(subcommand: Subcommand, words: readonly string[]): 
   if (words.includes("--offline")) goOffline();
   const own = words.filter((word) => word !== "--offline");
   return (await subcommand.load()).run(own, commandHost);
-}
-
-async function listModels(search: string, { options }: Arguments): Promise<number> {
-  const { modelRuntime } = await (await import("./startup/inspect.ts")).inspectSetUp(options);
-  return (await import("./commands/list-models.ts")).listModels(modelRuntime, search);
 }
 
 async function runAgent(args: Arguments): Promise<number> {

@@ -1,6 +1,7 @@
 import { APP_NAME } from "../platform/product.ts";
 import { sanitizeLine } from "../render/sanitize.ts";
 import type { Arguments } from "./arguments.ts";
+import { takeStdout } from "./modes/output.ts";
 import { OPTION_GROUPS, type OptionSpec } from "./options.ts";
 import { inspectSetUp } from "./startup/inspect.ts";
 import { SUBCOMMANDS } from "./subcommands.ts";
@@ -32,6 +33,7 @@ const EXIT_CODES: Row[] = [
 ];
 
 export async function printHelp(args: Arguments): Promise<number> {
+  const output = takeStdout();
   const groups = Object.entries(OPTION_GROUPS).map(([title, specs]) =>
     section(title, Object.entries(specs).map(optionRow)),
   );
@@ -45,7 +47,8 @@ export async function printHelp(args: Arguments): Promise<number> {
     section("Environment", ENVIRONMENT),
     section("Exit codes", EXIT_CODES),
   ];
-  await Bun.stdout.write(page.filter(Boolean).join("\n"));
+  output.write(page.filter(Boolean).join("\n"));
+  await output.flush();
   return 0;
 }
 

@@ -113,6 +113,16 @@ test("stdout holds only the answer, whatever an extension prints, however long i
   expect(stderr).toMatch(/LOGGED\s+WRITTEN/);
 });
 
+test.each([
+  ["--list-models", "provider"],
+  ["--help", "atomic: "],
+])("what an extension prints stays out of %s", async (option, opening) => {
+  using w = new Workspace();
+  w.config("extensions/noisy.ts", 'export default () => console.log("LOGGED");');
+  const { stdout, stderr } = await w.run([option]);
+  expect([stdout.slice(0, opening.length), stderr]).toEqual([opening, "LOGGED\n"]);
+});
+
 test("doctor names what is broken and where a key comes from, but never the key", async () => {
   using w = new Workspace();
   w.env.GROQ_API_KEY = "made-up-credential-0123456789";

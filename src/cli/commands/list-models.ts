@@ -2,19 +2,25 @@ import { searchModels } from "../../providers/catalog/patterns.ts";
 import type { Model } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
-import { reportDiagnostic } from "../process.ts";
+import { takeStdout } from "../modes/output.ts";
+import type { Options } from "../options.ts";
+import { reportDiagnostic, tellUser } from "../process.ts";
+import { inspectSetUp } from "../startup/inspect.ts";
 
 const HEADINGS = ["provider", "model", "context", "max-out", "thinking", "images"];
 const COUNT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 /** `--list-models [search]`: the models that can be used now, local servers included. */
-export async function listModels(runtime: ModelRuntime, search = ""): Promise<number> {
+export async function listModels(search: string, options: Options): Promise<number> {
+  const output = takeStdout();
+  const { modelRuntime: runtime } = await inspectSetUp(options);
   await runtime.localServers.discover();
   for (const diagnostic of runtime.diagnostics) reportDiagnostic(diagnostic);
   const available = runtime.getAvailable();
   const models = searchModels(available, search);
-  if (models.length > 0) process.stdout.write(table([HEADINGS, ...models.map(rowOf)]));
-  else process.stderr.write(`${describeNone(runtime, search, available)}\n`);
+  if (models.length > 0) output.write(table([HEADINGS, ...models.map(rowOf)]));
+  else tellUser(describeNone(runtime, search, available));
+  await output.flush();
   return 0;
 }
 
