@@ -321,9 +321,11 @@ export const PROVIDERS: readonly Provider[] = [
   row("amazon-bedrock", "Amazon Bedrock", "bedrock-converse-stream", BEDROCK_URL, "AWS_BEARER_TOKEN_BEDROCK", {
     defaultModel: "global.anthropic.claude-opus-5-5",
     ambientCredentials: awsCredentials,
-    // Those with OpenAI's API are served from another host, and not through Converse.
-    route: ({ id, vendorApi }) =>
-      vendorApi === "openai" ? undefined : { compat: id.includes("kimi-k3") ? { supportsReasoningReplay: false } : {} },
+    route({ id, vendorApi }) {
+      // Those with OpenAI's API are served from another host, and not through Converse.
+      if (vendorApi === "openai") return undefined;
+      return { compat: id.includes("kimi-k3") ? { supportsReasoningReplay: false } : {} };
+    },
   }),
 ];
 

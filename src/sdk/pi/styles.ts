@@ -20,9 +20,12 @@ export function highlightCode(code: string, language?: string): string[] {
 
 /** Colours a `details.diff` by the sign that each row starts with. */
 export function renderDiff(diff: string): string {
-  const tokenOf = (row: string): ThemeToken =>
-    row[0] === "+" ? "toolDiffAdded" : row[0] === "-" ? "toolDiffRemoved" : "toolDiffContext";
-  return sanitize(diff).replace(/^.+$/gm, (row) => paint(tokenOf(row))(row));
+  return sanitize(diff).replace(/^.+$/gm, (row) => paint(diffTokenOf(row))(row));
+}
+
+function diffTokenOf(row: string): ThemeToken {
+  if (row.startsWith("+")) return "toolDiffAdded";
+  return row.startsWith("-") ? "toolDiffRemoved" : "toolDiffContext";
 }
 
 export function rawKeyHint(key: string, description: string): string {
