@@ -93,6 +93,19 @@ test("a fallback model carries the run on, and the next prompt tries the user's 
   });
 });
 
+test("a fallback model does not outlast its session, whether that is resumed or replaced", async () => {
+  using w = new Workspace({ settings: { fallbackModels: ["scripted/spare"] } });
+  withSpareModel(w);
+  const outage = [{ error: { status: 401, message: "bad key" } }];
+  await w.run(["-p", "one"], outage);
+  const rpc = new Rpc(w, ["-c"]);
+  w.model.play(outage);
+  await rpc.prompt("two");
+  await rpc.send("new_session");
+  await rpc.prompt("three");
+  expect(w.model.requests.map(modelOf)).toEqual(["scripted-1", "spare", "scripted-1", "spare", "scripted-1"]);
+});
+
 test("each fallback is tried once", async () => {
   using w = new Workspace({ settings: { fallbackModels: ["scripted/spare", "scripted/scripted-1"] } });
   withSpareModel(w);

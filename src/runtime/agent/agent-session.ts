@@ -197,7 +197,7 @@ export class AgentSession {
 
   /** What a session that follows this one starts with. */
   get modelChoice(): ModelChoice | undefined {
-    return this.#parts.selection.choice;
+    return this.#parts.fallback.displaced ?? this.#parts.selection.choice;
   }
 
   get scopedModels(): readonly ModelChoice[] {
@@ -407,10 +407,11 @@ export class AgentSession {
   }
 
   async #shutDown(event: ShutdownEvent): Promise<void> {
-    const { runner, shell, extensions, subscriptions } = this.#parts;
+    const { runner, shell, extensions, fallback, subscriptions } = this.#parts;
     runner.close();
     await Promise.all([this.abort(), shell.close()]);
     await extensions.shutDown(event);
+    fallback.recordDisplaced();
     this.sessionManager.close();
     for (const unsubscribe of subscriptions) unsubscribe();
   }

@@ -44,6 +44,7 @@ export interface SessionParts {
   compactionPorts: CompactionPorts;
   queues: MessageQueues;
   retry: Retry;
+  fallback: Fallback;
   runner: Runner;
   inbox: Inbox;
   shell: UserShell;
@@ -94,7 +95,8 @@ export function assembleParts(config: PartsConfig): SessionParts {
   };
   const compactor = new Compactor(compactionPorts);
   const retry = new Retry(scope);
-  const recovery = new Recovery(compactor, retry, new Fallback(scope, selection, config.fallbackModels));
+  const fallback = new Fallback(scope, selection, config.fallbackModels);
+  const recovery = new Recovery(compactor, retry, fallback);
   const compactsAhead = (): boolean => extensions.frontend?.ui !== undefined;
 
   const runner = new Runner(scope, {
@@ -120,6 +122,7 @@ export function assembleParts(config: PartsConfig): SessionParts {
     compactionPorts,
     queues,
     retry,
+    fallback,
     runner,
     inbox,
     shell,

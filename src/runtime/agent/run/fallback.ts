@@ -56,12 +56,25 @@ export class Fallback {
     this.#scope.announce({ type: "model_fallback_end", success: finalError === undefined, ...route, finalError });
   }
 
+  /** The user's own choice, while a stand-in has its place. */
+  get displaced(): ModelChoice | undefined {
+    return this.#standIn && isSameModel(this.#standIn.model, this.#selection.model) ? this.#failed[0] : undefined;
+  }
+
   /** Each prompt tries the user's own model first, unless they have since chosen another. */
   async restore(): Promise<void> {
-    const [own] = this.#failed.splice(0);
-    if (own && this.#standIn && isSameModel(this.#standIn.model, this.#selection.model)) {
-      await this.#selection.switchTo(upToDate(own, this.#scope.models), "restore");
-    }
+    const own = this.displaced;
+    this.#failed = [];
+    if (own) await this.#selection.switchTo(upToDate(own, this.#scope.models), "restore");
+  }
+
+  /** For the end of a session, which would otherwise be resumed on the stand-in. */
+  recordDisplaced(): void {
+    const own = this.displaced;
+    if (!own) return;
+    const { log } = this.#scope;
+    log.appendModelChange(own.model.provider, own.model.id);
+    if (own.thinkingLevel) log.appendThinkingLevelChange(own.thinkingLevel);
   }
 
   #candidates(): ModelChoice[] {
