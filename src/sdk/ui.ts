@@ -8,6 +8,6 @@ export { padEnd, sliceColumns, spread, textWidth, truncate } from "../render/tex
 export { wrap } from "../render/text/wrap.ts";
 export type { TextStyle, Theme } from "../render/theme/theme.ts";
 export type { ThemeToken } from "../render/theme/tokens.ts";
-export { useTheme } from "../ui/extensions/react-host.tsx";
+export { useTheme } from "../ui/extensions/views/react-host.tsx";
 export { markCaret } from "../ui/screen/view.ts";
 export { keyOf } from "../ui/terminal/input-parser.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { showControls } from "../../src/render/sanitize.ts";
-import { Layout } from "../../src/ui/editor/layout.ts";
+import { Layout } from "../../src/ui/editor/text/layout.ts";
 import { EditorHarness } from "./editor-harness.ts";
 
 const FAMILY = "👨‍👩‍👧";

@@ -6,8 +6,8 @@ import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts
 import type { SessionActions } from "../../runtime/extensions/api/context.ts";
 import { describeExtensionError, type Frontend } from "../../runtime/extensions/hosted-session.ts";
 import { allCommands } from "../commands/builtin-commands.ts";
-import { Footer } from "../dock/footer.ts";
-import { FooterState } from "../dock/footer-state.ts";
+import { Footer } from "../dock/footer/footer.ts";
+import { FooterState } from "../dock/footer/footer-state.ts";
 import { QueueView } from "../dock/queue-view.ts";
 import { BuiltinCompletions } from "../editor/completion/builtin-completions.ts";
 import { EditorSlot } from "../editor/editor-slot.ts";

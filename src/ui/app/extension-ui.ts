@@ -1,6 +1,6 @@
 import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
 import type { Questions } from "../dialogs/extension-dialogs.ts";
-import type { FooterState } from "../dock/footer-state.ts";
+import type { FooterState } from "../dock/footer/footer-state.ts";
 import type { Surfaces } from "../extensions/surfaces.ts";
 import { pasteEvent } from "../terminal/input-event.ts";
 import type { App } from "./app.ts";

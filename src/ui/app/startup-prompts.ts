@@ -7,7 +7,7 @@ import type { TrustPrompt } from "../../runtime/config/trust.ts";
 import { describeExtensionError, type Frontend } from "../../runtime/extensions/hosted-session.ts";
 import { createHeadlessUI } from "../../runtime/extensions/ui/headless-ui.ts";
 import type { SessionStore } from "../../runtime/session/session-store.ts";
-import { INDENT } from "../dock/rows.ts";
+import { INDENT } from "../widgets/rows.ts";
 import { questionsOn } from "./extension-ui.ts";
 import type { Notices } from "./notices.ts";
 import type { Stage } from "./stage.ts";

@@ -9,8 +9,8 @@ import { pick } from "../dialogs/picker.tsx";
 import { askText } from "../dialogs/text-prompt.tsx";
 import { pickTreeEntry } from "../dialogs/tree/tree-dialog.tsx";
 import { whileWaiting } from "../dialogs/wait-dialog.tsx";
-import { excerpt } from "../dock/excerpt.ts";
 import { draftOf } from "../editor/attachments.ts";
+import { excerpt } from "../widgets/excerpt.ts";
 import { replaceSession } from "./sessions.ts";
 
 export async function browseTree(app: App): Promise<void> {

@@ -167,6 +167,6 @@ export function hiddenCommands(session: AgentSession): Diagnostic[] {
 }
 
 async function matching(values: string[], typed: string): Promise<AutocompleteItem[]> {
-  const { fuzzyFilter } = await import("../dock/fuzzy.ts");
+  const { fuzzyFilter } = await import("../widgets/fuzzy.ts");
   return fuzzyFilter(values, typed, (value) => value).map((value) => ({ value, label: value }));
 }

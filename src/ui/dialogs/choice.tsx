@@ -2,8 +2,8 @@
 
 import type { ReactNode } from "react";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
-import { type Hint, labelColumn, type MenuItem, menuRow } from "../dock/rows.ts";
-import { SelectList } from "../dock/select-list.ts";
+import { type Hint, labelColumn, type MenuItem, menuRow } from "../widgets/rows.ts";
+import { SelectList } from "../widgets/select-list.ts";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
 import { Rows, type Size } from "./panel.tsx";
 import { TextPane } from "./text-pane.ts";

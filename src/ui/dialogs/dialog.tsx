@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
-import { isClick, type PointableList, type PointableView } from "../dock/pointable.ts";
-import type { Hint } from "../dock/rows.ts";
-import type { ViewContext } from "../dock/view-context.ts";
 import { type InkView, mountInk } from "../screen/ink-view.ts";
 import type { View } from "../screen/view.ts";
 import type { InputEvent, KeyEvent, MouseEvent, PasteEvent } from "../terminal/input-event.ts";
+import { isClick, type PointableList, type PointableView } from "../widgets/pointable.ts";
+import type { Hint } from "../widgets/rows.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 import { Panel, type Size, TITLE_ROWS } from "./panel.tsx";
 
 export interface DialogHost extends ViewContext {

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { LoginInteraction, LoginPrompt } from "../../providers/auth/login.ts";
 import { sanitize, sanitizeLine } from "../../render/sanitize.ts";
-import type { Hint } from "../dock/rows.ts";
-import { TextField } from "../editor/text-field.ts";
+import { TextField } from "../editor/text/text-field.ts";
+import type { Hint } from "../widgets/rows.ts";
 import { choose } from "./choice.tsx";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
 import { Rows, type Size } from "./panel.tsx";

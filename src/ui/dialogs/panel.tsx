@@ -2,7 +2,7 @@ import { Box, Text } from "ink";
 import type { ReactNode } from "react";
 import { sanitizeLine } from "../../render/sanitize.ts";
 import type { Theme } from "../../render/theme/theme.ts";
-import { GUTTER_WIDTH, type Hint, hintRows, rule } from "../dock/rows.ts";
+import { GUTTER_WIDTH, type Hint, hintRows, rule } from "../widgets/rows.ts";
 
 export interface Size {
   width: number;

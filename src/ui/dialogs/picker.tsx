@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
-import { fuzzyFilter } from "../dock/fuzzy.ts";
-import { type Hint, labelColumn, menuRow } from "../dock/rows.ts";
-import type { SelectList } from "../dock/select-list.ts";
+import { fuzzyFilter } from "../widgets/fuzzy.ts";
+import { type Hint, labelColumn, menuRow } from "../widgets/rows.ts";
+import type { SelectList } from "../widgets/select-list.ts";
 import type { Choice } from "./choice.tsx";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
 import { Rows, type Size } from "./panel.tsx";

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { type Model, modelKey } from "../../providers/model.ts";
-import { fuzzyFilter } from "../dock/fuzzy.ts";
-import { type Hint, labelColumn, type MenuItem, menuRow } from "../dock/rows.ts";
-import type { SelectList } from "../dock/select-list.ts";
 import { idsOf } from "../keys/actions.ts";
+import { fuzzyFilter } from "../widgets/fuzzy.ts";
+import { type Hint, labelColumn, type MenuItem, menuRow } from "../widgets/rows.ts";
+import type { SelectList } from "../widgets/select-list.ts";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
 import { Rows, type Size } from "./panel.tsx";
 import { SearchList } from "./search-list.ts";

@@ -1,7 +1,7 @@
-import { GUTTER_WIDTH, gutter, INDENT } from "../dock/rows.ts";
-import { SelectList, type VisibleItem } from "../dock/select-list.ts";
-import type { ViewContext } from "../dock/view-context.ts";
-import { TextField } from "../editor/text-field.ts";
+import { TextField } from "../editor/text/text-field.ts";
+import { GUTTER_WIDTH, gutter, INDENT } from "../widgets/rows.ts";
+import { SelectList, type VisibleItem } from "../widgets/select-list.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 import type { DialogInput } from "./dialog.tsx";
 import type { Size } from "./panel.tsx";
 

@@ -1,7 +1,7 @@
 import { showControls } from "../../render/sanitize.ts";
 import { wrap } from "../../render/text/wrap.ts";
-import { GUTTER_WIDTH, INDENT } from "../dock/rows.ts";
-import type { ViewContext } from "../dock/view-context.ts";
+import { GUTTER_WIDTH, INDENT } from "../widgets/rows.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 import type { Size } from "./panel.tsx";
 
 const STYLES = /\x1b\[[\d;:]*m/g;

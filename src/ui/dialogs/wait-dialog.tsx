@@ -1,5 +1,5 @@
 import { formatDuration } from "../../render/format.ts";
-import { INDENT } from "../dock/rows.ts";
+import { INDENT } from "../widgets/rows.ts";
 import { type DialogHost, openDialog } from "./dialog.tsx";
 import { Rows } from "./panel.tsx";
 

@@ -1,7 +1,7 @@
 import type { WidgetPlacement } from "../../runtime/extensions/api/ui.ts";
 import type { View } from "../screen/view.ts";
 import type { MouseEvent } from "../terminal/input-event.ts";
-import type { PointableView } from "./pointable.ts";
+import type { PointableView } from "../widgets/pointable.ts";
 
 /** On a screen with fewer rows than this, the editor or a dialog gets them all. */
 const MIN_ROWS_FOR_FOOTER = 6;

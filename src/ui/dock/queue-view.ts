@@ -1,8 +1,8 @@
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { View } from "../screen/view.ts";
-import { excerpt } from "./excerpt.ts";
-import { GUTTER_WIDTH, gutter, type Hint, hintRows, INDENT, withAside } from "./rows.ts";
-import type { ViewContext } from "./view-context.ts";
+import { excerpt } from "../widgets/excerpt.ts";
+import { GUTTER_WIDTH, gutter, type Hint, hintRows, INDENT, withAside } from "../widgets/rows.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 
 const MAX_ROWS = 6;
 

@@ -2,7 +2,7 @@
 
 import { type ImageContent, textOf, type UserMessage } from "../../providers/messages.ts";
 import { formatCount } from "../../render/format.ts";
-import type { Span } from "./text-buffer.ts";
+import type { Span } from "./text/text-buffer.ts";
 
 const INLINE_LINE_LIMIT = 10;
 const INLINE_CHARACTER_LIMIT = 1_000;

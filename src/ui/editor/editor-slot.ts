@@ -1,9 +1,9 @@
 import { Emitter } from "../../platform/emitter.ts";
 import type { ImageContent } from "../../providers/messages.ts";
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
-import type { PointableView } from "../dock/pointable.ts";
-import type { ViewContext } from "../dock/view-context.ts";
 import type { MouseEvent } from "../terminal/input-event.ts";
+import type { PointableView } from "../widgets/pointable.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 import { Attachments, type Draft } from "./attachments.ts";
 import type { Editor } from "./editor.ts";
 import { PromptEditor, type PromptEditorOptions } from "./prompt-editor.ts";

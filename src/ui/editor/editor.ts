@@ -1,6 +1,6 @@
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
-import type { PointableView } from "../dock/pointable.ts";
 import type { InputEvent, KeyEvent } from "../terminal/input-event.ts";
+import type { PointableView } from "../widgets/pointable.ts";
 
 /** Where prompts are written: our own editor, or an extension's. */
 export interface Editor extends PointableView {

@@ -1,16 +1,16 @@
 import type { ThinkingLevel } from "../../providers/model.ts";
 import type { Paint } from "../../render/theme/theme.ts";
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
-import { isClick } from "../dock/pointable.ts";
-import { GUTTER_WIDTH, gutter, INDENT, rule } from "../dock/rows.ts";
-import type { ViewContext } from "../dock/view-context.ts";
 import type { ActionId } from "../keys/actions.ts";
 import type { InputEvent, KeyEvent, MouseEvent } from "../terminal/input-event.ts";
+import { isClick } from "../widgets/pointable.ts";
+import { GUTTER_WIDTH, gutter, INDENT, rule } from "../widgets/rows.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 import type { Attachments } from "./attachments.ts";
 import { CompletionMenu } from "./completion/completion-menu.ts";
 import type { Editor } from "./editor.ts";
 import { History } from "./history.ts";
-import { TextField } from "./text-field.ts";
+import { TextField } from "./text/text-field.ts";
 
 const RULE_ROWS = 2;
 

@@ -3,10 +3,10 @@ import type { CustomDialogOptions } from "../../runtime/extensions/api/ui.ts";
 import type { Dock } from "../dock/dock.ts";
 import type { View } from "../screen/view.ts";
 import { extensionKeybindings } from "./ambient.ts";
-import { isElement, mount } from "./mount.ts";
-import type { MountContext } from "./mount-context.ts";
-import { TallView } from "./tall-view.ts";
 import type { TuiFacade } from "./tui-facade.ts";
+import { isElement, mount } from "./views/mount.ts";
+import type { MountContext } from "./views/mount-context.ts";
+import { TallView } from "./views/tall-view.ts";
 
 /** A component may ignore every key. This many Ctrl+C in a row close it all the same. */
 const PRESSES_TO_FORCE = 3;

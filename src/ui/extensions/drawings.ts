@@ -5,8 +5,8 @@ import type { ToolRenderContext, ToolRenderers } from "../../runtime/extensions/
 import type { Renderers as ExtensionRenderers } from "../../runtime/extensions/renderers.ts";
 import type { ItemDrawing, Renderers, ToolDrawing } from "../transcript/renderers.ts";
 import type { ToolCallState } from "../transcript/tools/call-state.ts";
-import { type MountedView, remount } from "./mount.ts";
-import type { MountContext } from "./mount-context.ts";
+import { type MountedView, remount } from "./views/mount.ts";
+import type { MountContext } from "./views/mount-context.ts";
 
 export interface DrawingHost {
   renderers(): Pick<ExtensionRenderers, "forTool" | "forMessage" | "forEntry" | "forMarkdown">;

@@ -5,8 +5,8 @@ import type { Keybindings } from "../keys/keybindings.ts";
 import { keepCaretInView } from "../screen/caret.ts";
 import { type KeyEvent, pasteEvent } from "../terminal/input-event.ts";
 import { keyOf } from "../terminal/input-parser.ts";
-import { ComponentView } from "./component-view.ts";
-import type { MountContext } from "./mount-context.ts";
+import { ComponentView } from "./views/component-view.ts";
+import type { MountContext } from "./views/mount-context.ts";
 
 /** An editor sees these before the application does, so that a modal one can keep Escape for itself. */
 const OFFERED_FIRST = ["app.interrupt", "app.exit"] as const;

@@ -17,11 +17,11 @@ import { extensionKeybindings, setAmbient } from "./ambient.ts";
 import { showCustomDialog } from "./custom-dialog.ts";
 import { transcriptRenderers } from "./drawings.ts";
 import { adaptEditor, editorTheme } from "./editor-adapter.ts";
-import { linesWidget } from "./lines-widget.ts";
-import { isElement, mount } from "./mount.ts";
-import type { MountContext } from "./mount-context.ts";
 import { type ThemeCalls, themeCalls } from "./theme-calls.ts";
 import { TuiFacade } from "./tui-facade.ts";
+import { linesWidget } from "./views/lines-widget.ts";
+import { isElement, mount } from "./views/mount.ts";
+import type { MountContext } from "./views/mount-context.ts";
 
 export interface SurfaceHost {
   terminal: Terminal;

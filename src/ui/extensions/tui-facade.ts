@@ -5,8 +5,8 @@ import type { Overlay } from "../screen/overlays.ts";
 import type { Screen } from "../screen/screen.ts";
 import type { View } from "../screen/view.ts";
 import type { Terminal } from "../terminal/terminal.ts";
-import { ComponentView } from "./component-view.ts";
-import type { MountContext } from "./mount-context.ts";
+import { ComponentView } from "./views/component-view.ts";
+import type { MountContext } from "./views/mount-context.ts";
 
 export interface FacadeHost {
   screen: Screen;

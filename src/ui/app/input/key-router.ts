@@ -1,8 +1,8 @@
 import type { ExtensionShortcut } from "../../../runtime/extensions/registry.ts";
-import { hintRows } from "../../dock/rows.ts";
 import { ACTIONS, type ActionId, APP_ACTIONS, BROWSE_ACTIONS, EDITOR_ACTIONS } from "../../keys/actions.ts";
 import { formatKey } from "../../keys/keybindings.ts";
 import type { KeyEvent } from "../../terminal/input-event.ts";
+import { hintRows } from "../../widgets/rows.ts";
 import type { App } from "../app.ts";
 import type { ActionRunner } from "./action-runner.ts";
 import { usableShortcuts } from "./extension-shortcuts.ts";

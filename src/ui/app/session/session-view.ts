@@ -8,7 +8,7 @@ import type { SessionEvent } from "../../../runtime/agent/events.ts";
 import type { AgentSessionRuntime } from "../../../runtime/agent/session-runtime.ts";
 import type { Frontend } from "../../../runtime/extensions/hosted-session.ts";
 import { isLeafMarker, type SessionEntry } from "../../../runtime/session/entries.ts";
-import type { FooterState } from "../../dock/footer-state.ts";
+import type { FooterState } from "../../dock/footer/footer-state.ts";
 import { draftOf } from "../../editor/attachments.ts";
 import type { EditorSlot } from "../../editor/editor-slot.ts";
 import type { Transcript } from "../../transcript/transcript.ts";

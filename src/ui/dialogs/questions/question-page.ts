@@ -8,11 +8,11 @@ import {
   type QuestionOption,
   type Reply,
 } from "../../../tools/ask-user/questions.ts";
-import type { PointableList } from "../../dock/pointable.ts";
-import { emphasize, GUTTER_WIDTH, INDENT, pointer } from "../../dock/rows.ts";
-import { SelectList } from "../../dock/select-list.ts";
-import type { ViewContext } from "../../dock/view-context.ts";
-import { TextField } from "../../editor/text-field.ts";
+import { TextField } from "../../editor/text/text-field.ts";
+import type { PointableList } from "../../widgets/pointable.ts";
+import { emphasize, GUTTER_WIDTH, INDENT, pointer } from "../../widgets/rows.ts";
+import { SelectList } from "../../widgets/select-list.ts";
+import type { ViewContext } from "../../widgets/view-context.ts";
 import type { DialogInput } from "../dialog.tsx";
 import type { Size } from "../panel.tsx";
 

@@ -4,7 +4,7 @@ import { renderMarkdown } from "../../../render/markdown/markdown.ts";
 import { sanitize, sanitizeLine } from "../../../render/sanitize.ts";
 import type { DialogOptions } from "../../../runtime/extensions/api/ui.ts";
 import type { Question, Replies } from "../../../tools/ask-user/questions.ts";
-import { emphasize, GUTTER_WIDTH, type Hint, INDENT } from "../../dock/rows.ts";
+import { emphasize, GUTTER_WIDTH, type Hint, INDENT } from "../../widgets/rows.ts";
 import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "../dialog.tsx";
 import { Rows, type Size } from "../panel.tsx";
 import { TextPane } from "../text-pane.ts";

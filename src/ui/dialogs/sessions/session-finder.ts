@@ -2,7 +2,7 @@ import type { SessionScope } from "../../../runtime/session/catalog/locations.ts
 import { searchSessions } from "../../../runtime/session/catalog/search.ts";
 import type { SessionInfo } from "../../../runtime/session/catalog/session-info.ts";
 import type { SessionStore } from "../../../runtime/session/session-store.ts";
-import { fuzzyFilter } from "../../dock/fuzzy.ts";
+import { fuzzyFilter } from "../../widgets/fuzzy.ts";
 import { inThreads } from "./threads.ts";
 
 interface Order {

@@ -66,7 +66,7 @@ export class BuiltinCompletions implements AutocompleteProvider {
       const items = await commands.find((command) => command.name === name)?.getArgumentCompletions?.(argument);
       return items ? { items, prefix: argument } : null;
     }
-    const { fuzzyFilter } = await import("../../dock/fuzzy.ts");
+    const { fuzzyFilter } = await import("../../widgets/fuzzy.ts");
     const items = fuzzyFilter(commands, name, (command) => command.name).map((command) => ({
       value: `/${command.name}`,
       label: `/${command.name}${command.argumentHint ? ` ${command.argumentHint}` : ""}`,

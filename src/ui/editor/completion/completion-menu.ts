@@ -1,8 +1,8 @@
 import type { AutocompleteItem, AutocompleteProvider } from "../../../runtime/extensions/api/components.ts";
-import { labelColumn, menuRow } from "../../dock/rows.ts";
-import { SelectList } from "../../dock/select-list.ts";
-import type { ViewContext } from "../../dock/view-context.ts";
-import type { TextBuffer } from "../text-buffer.ts";
+import { labelColumn, menuRow } from "../../widgets/rows.ts";
+import { SelectList } from "../../widgets/select-list.ts";
+import type { ViewContext } from "../../widgets/view-context.ts";
+import type { TextBuffer } from "../text/text-buffer.ts";
 
 interface Menu {
   list: SelectList<AutocompleteItem>;

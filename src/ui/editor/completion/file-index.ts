@@ -1,5 +1,5 @@
 import { listFiles } from "../../../tools/search/list-files.ts";
-import { fuzzyFilter } from "../../dock/fuzzy.ts";
+import { fuzzyFilter } from "../../widgets/fuzzy.ts";
 
 const FILE_LIMIT = 500_000;
 /** A home directory may take minutes to walk. What was found by then is offered. */

@@ -1,5 +1,5 @@
-import type { Theme } from "../../render/theme/theme.ts";
-import type { Terminal } from "../terminal/terminal.ts";
+import type { Theme } from "../../../render/theme/theme.ts";
+import type { Terminal } from "../../terminal/terminal.ts";
 
 /** What an extension's view is mounted with. */
 export interface MountContext {

@@ -1,8 +1,8 @@
-import { showControls } from "../../render/sanitize.ts";
-import type { ViewContext } from "../dock/view-context.ts";
-import { idsOf } from "../keys/actions.ts";
-import { markCaret } from "../screen/view.ts";
-import type { InputEvent, KeyEvent } from "../terminal/input-event.ts";
+import { showControls } from "../../../render/sanitize.ts";
+import { idsOf } from "../../keys/actions.ts";
+import { markCaret } from "../../screen/view.ts";
+import type { InputEvent, KeyEvent } from "../../terminal/input-event.ts";
+import type { ViewContext } from "../../widgets/view-context.ts";
 import { graphemeAfter } from "./boundaries.ts";
 import { EDIT_ACTIONS, EDITS } from "./editing-actions.ts";
 import { Layout, type Row } from "./layout.ts";

@@ -1,8 +1,8 @@
-import { plural } from "../../platform/plural.ts";
-import { sanitizeStyledRow } from "../../render/sanitize.ts";
-import { wrap } from "../../render/text/wrap.ts";
-import type { Theme } from "../../render/theme/theme.ts";
-import type { View } from "../screen/view.ts";
+import { plural } from "../../../platform/plural.ts";
+import { sanitizeStyledRow } from "../../../render/sanitize.ts";
+import { wrap } from "../../../render/text/wrap.ts";
+import type { Theme } from "../../../render/theme/theme.ts";
+import type { View } from "../../screen/view.ts";
 
 const MAX_LINES = 10;
 

@@ -1,9 +1,9 @@
-import { sanitizeStyledRow } from "../../render/sanitize.ts";
-import { truncate } from "../../render/text/width.ts";
-import type { Component } from "../../runtime/extensions/api/components.ts";
-import { markCaret, type View } from "../screen/view.ts";
-import type { InputEvent } from "../terminal/input-event.ts";
-import { announceKittyKeyboard } from "./ambient.ts";
+import { sanitizeStyledRow } from "../../../render/sanitize.ts";
+import { truncate } from "../../../render/text/width.ts";
+import type { Component } from "../../../runtime/extensions/api/components.ts";
+import { markCaret, type View } from "../../screen/view.ts";
+import type { InputEvent } from "../../terminal/input-event.ts";
+import { announceKittyKeyboard } from "../ambient.ts";
 import type { MountContext } from "./mount-context.ts";
 
 // pi-tui marks the caret's place, and encloses the cell that it would invert.

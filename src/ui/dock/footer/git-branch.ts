@@ -1,7 +1,7 @@
 import { type FSWatcher, readFileSync, statSync, watch } from "node:fs";
 import { join, resolve } from "node:path";
-import { Emitter } from "../../platform/emitter.ts";
-import { ancestorsOf } from "../../platform/paths.ts";
+import { Emitter } from "../../../platform/emitter.ts";
+import { ancestorsOf } from "../../../platform/paths.ts";
 
 const SHORT_HASH_LENGTH = 7;
 

@@ -1,4 +1,4 @@
-import { idsOf } from "../keys/actions.ts";
+import { idsOf } from "../../keys/actions.ts";
 import { graphemeAfter, graphemeBefore, lineEnd, lineStart, wordAfter, wordBefore } from "./boundaries.ts";
 import type { TextBuffer } from "./text-buffer.ts";
 

@@ -1,8 +1,8 @@
 import { createContext, isValidElement, type ReactNode, use, useSyncExternalStore } from "react";
-import type { Theme } from "../../render/theme/theme.ts";
-import type { InkElement } from "../../runtime/extensions/api/components.ts";
-import { type InkView, mountInk } from "../screen/ink-view.ts";
-import { ambient } from "./ambient.ts";
+import type { Theme } from "../../../render/theme/theme.ts";
+import type { InkElement } from "../../../runtime/extensions/api/components.ts";
+import { type InkView, mountInk } from "../../screen/ink-view.ts";
+import { ambient } from "../ambient.ts";
 import type { MountContext } from "./mount-context.ts";
 
 const ThemeContext = createContext<Theme | undefined>(undefined);

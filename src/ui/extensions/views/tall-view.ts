@@ -1,7 +1,7 @@
-import { truncate } from "../../render/text/width.ts";
-import type { Theme } from "../../render/theme/theme.ts";
-import { splitAtCaret, type View } from "../screen/view.ts";
-import type { InputEvent } from "../terminal/input-event.ts";
+import { truncate } from "../../../render/text/width.ts";
+import type { Theme } from "../../../render/theme/theme.ts";
+import { splitAtCaret, type View } from "../../screen/view.ts";
+import type { InputEvent } from "../../terminal/input-event.ts";
 
 const PAGE_KEYS: Record<string, number> = { pageUp: -1, pageDown: 1 };
 /** With fewer rows than this, none is spent on saying how many are out of view. */

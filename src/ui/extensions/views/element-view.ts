@@ -1,7 +1,7 @@
-import { sanitizeStyledRow } from "../../render/sanitize.ts";
-import type { InkElement } from "../../runtime/extensions/api/components.ts";
-import type { View } from "../screen/view.ts";
-import type { InputEvent } from "../terminal/input-event.ts";
+import { sanitizeStyledRow } from "../../../render/sanitize.ts";
+import type { InkElement } from "../../../runtime/extensions/api/components.ts";
+import type { View } from "../../screen/view.ts";
+import type { InputEvent } from "../../terminal/input-event.ts";
 import type { MountContext } from "./mount-context.ts";
 import type { MountedElement } from "./react-host.tsx";
 

@@ -1,4 +1,4 @@
-import type { Component, View as ExtensionView, InkElement } from "../../runtime/extensions/api/components.ts";
+import type { Component, View as ExtensionView, InkElement } from "../../../runtime/extensions/api/components.ts";
 import { ComponentView } from "./component-view.ts";
 import { ElementView } from "./element-view.ts";
 import type { MountContext } from "./mount-context.ts";

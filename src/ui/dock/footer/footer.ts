@@ -1,13 +1,13 @@
-import { abbreviateHome } from "../../platform/paths.ts";
-import { formatCount } from "../../render/format.ts";
-import { sanitizeLine, sanitizeStyledRow } from "../../render/sanitize.ts";
-import { sliceColumns, spread, textWidth, truncate } from "../../render/text/width.ts";
-import type { Theme } from "../../render/theme/theme.ts";
-import type { ThemeToken } from "../../render/theme/tokens.ts";
-import type { AgentSession } from "../../runtime/agent/agent-session.ts";
-import type { View } from "../screen/view.ts";
+import { abbreviateHome } from "../../../platform/paths.ts";
+import { formatCount } from "../../../render/format.ts";
+import { sanitizeLine, sanitizeStyledRow } from "../../../render/sanitize.ts";
+import { sliceColumns, spread, textWidth, truncate } from "../../../render/text/width.ts";
+import type { Theme } from "../../../render/theme/theme.ts";
+import type { ThemeToken } from "../../../render/theme/tokens.ts";
+import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
+import type { View } from "../../screen/view.ts";
+import { dotted, GUTTER_WIDTH, INDENT } from "../../widgets/rows.ts";
 import type { FooterState } from "./footer-state.ts";
-import { dotted, GUTTER_WIDTH, INDENT } from "./rows.ts";
 
 const CONTEXT_WARNING_PERCENT = 70;
 const CONTEXT_ALARM_PERCENT = 90;

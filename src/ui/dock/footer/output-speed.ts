@@ -1,4 +1,4 @@
-import type { AssistantMessage } from "../../providers/messages.ts";
+import type { AssistantMessage } from "../../../providers/messages.ts";
 
 const SAMPLE_COUNT = 25;
 /** Anything shorter measures the network's latency more than the model. */

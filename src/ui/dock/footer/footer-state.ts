@@ -1,5 +1,5 @@
-import type { Unsubscribe } from "../../platform/emitter.ts";
-import type { FooterData } from "../../runtime/extensions/api/components.ts";
+import type { Unsubscribe } from "../../../platform/emitter.ts";
+import type { FooterData } from "../../../runtime/extensions/api/components.ts";
 import { GitBranch } from "./git-branch.ts";
 import { OutputSpeed } from "./output-speed.ts";
 

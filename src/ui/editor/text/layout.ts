@@ -1,7 +1,7 @@
 // Wraps editable text into rows while keeping each row's place in the text.
 
-import { showControls } from "../../render/sanitize.ts";
-import { textWidth } from "../../render/text/width.ts";
+import { showControls } from "../../../render/sanitize.ts";
+import { textWidth } from "../../../render/text/width.ts";
 import { graphemesOf } from "./boundaries.ts";
 import type { Span } from "./text-buffer.ts";
 
