@@ -41,6 +41,9 @@ function run(editor: string, file: string): Promise<number> {
     process.platform === "win32"
       ? ["cmd.exe", "/d", "/s", "/c", `"${editor} "${file}""`]
       : ["sh", "-c", `${editor} "$1"`, "sh", file];
-  const stdio: ["inherit", "inherit", "inherit"] = ["inherit", "inherit", "inherit"];
-  return Bun.spawn(command, { stdio, env: childEnvironment(), windowsVerbatimArguments: true }).exited;
+  return Bun.spawn(command, {
+    stdio: ["inherit", "inherit", "inherit"],
+    env: childEnvironment(),
+    windowsVerbatimArguments: true,
+  }).exited;
 }

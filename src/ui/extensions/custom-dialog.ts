@@ -11,7 +11,7 @@ import { TallView } from "./views/tall-view.ts";
 /** A component may ignore every key. This many Ctrl+C in a row close it all the same. */
 const PRESSES_TO_FORCE = 3;
 
-export interface DialogHost {
+interface CustomDialogHost {
   tui: TuiFacade;
   dock: Pick<Dock, "present">;
   context: MountContext;
@@ -21,7 +21,7 @@ export interface DialogHost {
 
 /** `ctx.ui.custom`. A view that throws is closed, and gives undefined. */
 export function showCustomDialog<Result>(
-  host: DialogHost,
+  host: CustomDialogHost,
   factory: DialogFactory<Result>,
   options: CustomDialogOptions = {},
 ): Promise<Result | undefined> {

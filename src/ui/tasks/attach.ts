@@ -7,7 +7,8 @@ import type { DialogFactory } from "../../runtime/extensions/api/components.ts";
 import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
 import type { AgentMessage } from "../../runtime/session/messages.ts";
 import type { Task } from "../../runtime/tasks/api.ts";
-import { bodyHeight, framed, live } from "./live.ts";
+import type { Hint } from "../widgets/rows.ts";
+import { bodyHeight, framed, keyFor, live } from "./live.ts";
 import { itemsOf, readSessionMessages, type TranscriptItem } from "./transcript.ts";
 
 export interface Attachment {
@@ -53,7 +54,7 @@ function conversationView(
     let pinned: number | undefined;
     let lastTop = 0;
 
-    const body = (width: number): string[] => {
+    const visibleRows = (width: number): string[] => {
       const rows = messages().flatMap((message) => rowsOf(message, width));
       lastTop = Math.max(0, rows.length - bodyHeight(tui));
       const top = Math.min(pinned ?? lastTop, lastTop);
@@ -63,7 +64,12 @@ function conversationView(
     return live(tui, {
       render(width) {
         const activity = task()?.activity;
-        const hints = ["↑↓ scroll", ...(activity ? ["enter steer"] : []), "esc back"];
+        const body = visibleRows(Math.max(1, width - 2)).map((row) => ` ${row}`);
+        const hints: Hint[] = [
+          [keyFor(keys, "up") + keyFor(keys, "down"), "scroll"],
+          [activity ? keyFor(keys, "confirm") : "", "steer"],
+          [keyFor(keys, "cancel"), "back"],
+        ];
         return framed({ title: `${title} · ${activity ?? "not running"}`, body, hints }, width, theme);
       },
       handleInput(data) {

@@ -1,5 +1,6 @@
 import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
-import { bodyHeight, framed, live } from "./live.ts";
+import { GUTTER_WIDTH, type Hint, pointer } from "../widgets/rows.ts";
+import { bodyHeight, framed, keyFor, live } from "./live.ts";
 import { drawRows, type WorkRow } from "./rows.ts";
 
 export interface WorkBoard {
@@ -19,8 +20,6 @@ export interface BoardChoice {
 
 /** Shows a live list in the editor's place, until the user acts on a row or closes it. */
 export function showBoard(ui: ExtensionUI, board: WorkBoard): Promise<BoardChoice | undefined> {
-  const letters = Object.entries(board.actions).map(([letter, action]) => `${letter} ${action}`);
-  const hints = ["↑↓ choose", "enter open", ...letters, "esc close"];
   let selected = board.selected;
   /** Until the user chooses a row, the choice follows the work. */
   const indexIn = (rows: WorkRow[]): number => {
@@ -39,10 +38,13 @@ export function showBoard(ui: ExtensionUI, board: WorkBoard): Promise<BoardChoic
         const index = indexIn(rows);
         const height = bodyHeight(tui);
         const first = Math.max(0, Math.min(index - Math.floor(height / 2), rows.length - height));
-        const body = (room: number): string[] =>
-          drawRows(rows.slice(first, first + height), room - 2, theme).map(
-            (row, offset) => `${first + offset === index ? theme.fg("accent", "›") : " "} ${row}`,
-          );
+        const shown = drawRows(rows.slice(first, first + height), width - GUTTER_WIDTH - 1, theme);
+        const body = shown.map((row, offset) => pointer(theme, first + offset === index) + row);
+        const hints: Hint[] = [
+          [keyFor(keys, "confirm"), "open"],
+          ...Object.entries(board.actions),
+          [keyFor(keys, "cancel"), "close"],
+        ];
         return framed({ title: board.title(), body, hints }, width, theme);
       },
       handleInput(data) {

@@ -1,13 +1,19 @@
 import { sanitizeLine } from "../../render/sanitize.ts";
-import { textWidth, truncate } from "../../render/text/width.ts";
-import { wrap } from "../../render/text/wrap.ts";
 import type { Theme } from "../../render/theme/theme.ts";
-import type { Component, Tui } from "../../runtime/extensions/api/components.ts";
+import type { Component, Keybindings, Tui } from "../../runtime/extensions/api/components.ts";
+import { formatKey } from "../keys/keybindings.ts";
+import { GUTTER_WIDTH, type Hint, hintRows, INDENT, rule } from "../widgets/rows.ts";
 
 export const REFRESH_MS = 250;
 /** The rows that a dialog leaves to the rest of the screen, with its own frame. */
 const RESERVED_ROWS = 12;
 const MIN_BODY_ROWS = 3;
+
+interface Framed {
+  title: string;
+  body: readonly string[];
+  hints: readonly Hint[];
+}
 
 /** A component that shows state which changes by itself. */
 export function live(tui: Tui, component: Component): Component {
@@ -19,26 +25,14 @@ export function bodyHeight(tui: Tui): number {
   return Math.max(MIN_BODY_ROWS, tui.terminal.rows - RESERVED_ROWS);
 }
 
-/** Draws rows between the margins that the rest of the dock keeps. */
-export function withMargins(width: number, draw: (room: number) => string[]): string[] {
-  return draw(Math.max(1, width - 2)).map((row) => ` ${row}`);
+/** The first key of a list action such as `confirm`, as a hint spells it. */
+export function keyFor(keys: Keybindings, action: string): string {
+  return formatKey(keys.getKeys(`tui.select.${action}`)[0] ?? "");
 }
 
-export function framed(
-  { title, hints, body }: { title: string; hints: string[]; body(room: number): string[] },
-  width: number,
-  theme: Theme,
-): string[] {
-  const rule = (length: number): string => theme.fg("border", "─".repeat(Math.max(0, length)));
-  return withMargins(width, (room) => {
-    const heading = truncate(` ${sanitizeLine(title)} `, room - 1);
-    const top = `${rule(1)}${theme.bold(heading)}${rule(room - 1 - textWidth(heading))}`;
-    return [
-      top,
-      ...body(room),
-      "",
-      ...wrap(hints.join(" · "), room - 2).map((row) => theme.fg("dim", `  ${row}`)),
-      rule(room),
-    ];
-  });
+/** The frame that the built-in dialogs have, drawn without Ink. */
+export function framed({ title, body, hints }: Framed, width: number, theme: Theme): string[] {
+  const line = (text: string): string => theme.fg("borderAccent", text);
+  const help = hintRows(theme, hints, width - GUTTER_WIDTH - 1).map((row) => INDENT + row);
+  return [rule(width, line, theme.bold(sanitizeLine(title))), ...body, "", ...help, rule(width, line)];
 }

@@ -1,7 +1,7 @@
 import { truncate } from "../../render/text/width.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { ExtensionContext } from "../../runtime/extensions/api/context.ts";
-import { live, REFRESH_MS, withMargins } from "./live.ts";
+import { live, REFRESH_MS } from "./live.ts";
 import { drawRows, plainRow, type WorkRow } from "./rows.ts";
 
 const MAX_ROWS = 5;
@@ -23,7 +23,8 @@ export async function showPanel(ctx: ExtensionContext, panel: WorkPanel, signal:
   if (ctx.mode !== "tui") return mirrorAsLines(ctx, panel, signal);
   ui.setWidget(
     panel.key,
-    (tui, theme) => live(tui, { render: (width) => withMargins(width, (room) => draw(panel, room, theme)) }),
+    (tui, theme) =>
+      live(tui, { render: (width) => draw(panel, Math.max(1, width - 2), theme).map((row) => ` ${row}`) }),
     PLACEMENT,
   );
 }

@@ -107,9 +107,8 @@ export class Conversation {
     switch (event.type) {
       case "text_delta":
       case "thinking_delta": {
-        const prose =
-          block ??
-          this.#arrive(index, new ProseBlock(this.#context, event.type === "text_delta" ? "text" : "thinking"));
+        const kind = event.type === "text_delta" ? "text" : "thinking";
+        const prose = block ?? this.#arrive(index, new ProseBlock(this.#context, kind));
         if (prose instanceof ProseBlock) prose.append(event.delta);
         break;
       }

@@ -8,8 +8,8 @@ import type { App } from "../app.ts";
 /** Takes what leaves the editor to where it belongs: a command of ours, the shell, or the agent. */
 export class Submitter {
   readonly #app: App;
-  /** The text that the user has just been asked about. */
-  #queried: string | undefined;
+  /** The text that was last held back as a likely typo. */
+  #heldBack: string | undefined;
   /** The prompts that the session is still busy with. It counts as idle while extensions are reading one. */
   readonly #inHand = new Set<Submission>();
 
@@ -27,7 +27,7 @@ export class Submitter {
     if (app.changes.pending && command?.name !== "quit" && command?.name !== "exit") await app.changes.pending;
     if (command && isBuiltinCommand(command.name, command.args)) await runCommand(app, command.name, command.args);
     else if (draft.kind === "shell") await this.#runShell(draft.text);
-    else if (!this.#querySlip(draft)) await this.#prompt(draft, lane);
+    else if (!this.#holdBackTypo(draft)) await this.#prompt(draft, lane);
   }
 
   /** Stops waiting for the prompts that were sent, and says whether there were any. */
@@ -66,12 +66,12 @@ export class Submitter {
     this.#app.stage.screen.status.setPrompted(this.#inHand.size > 0);
   }
 
-  /** What looks like a command and is none is more often a slip than a message, so it has to be entered twice. */
-  #querySlip(draft: Submission): boolean {
+  /** An unknown `/name` is more often a typo than a message, so it goes back to the editor until it is entered again. */
+  #holdBackTypo(draft: Submission): boolean {
     const { editor, stage, session } = this.#app;
     const doubt =
-      draft.kind === "command" && draft.text !== this.#queried ? doubtAbout(draft.text, session) : undefined;
-    this.#queried = doubt && draft.text;
+      draft.kind === "command" && draft.text !== this.#heldBack ? doubtAbout(draft.text, session) : undefined;
+    this.#heldBack = doubt && draft.text;
     if (!doubt) return false;
     editor.restore(draft);
     stage.screen.status.flash(`${doubt}; ${stage.keys.text("tui.input.submit")} sends it as text`);

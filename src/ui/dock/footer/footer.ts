@@ -43,11 +43,8 @@ export class Footer implements View {
   #place(width: number): string {
     const { cwd, sessionName } = this.#session();
     const theme = this.#theme;
-    const details = [this.#state.branch.name, sessionName].map((text) => text && sanitizeLine(text));
-    const rest = dotted(
-      theme,
-      details.map((text) => theme.fg("muted", text ?? "")),
-    );
+    const details = [this.#state.branch.name, sessionName].map((text) => theme.fg("muted", sanitizeLine(text ?? "")));
+    const rest = dotted(theme, details);
     const path = sanitizeLine(abbreviateHome(cwd));
     const excess = textWidth(path) - Math.max(MIN_PATH_WIDTH, width - (rest ? textWidth(rest) + 3 : 0));
     return dotted(theme, [theme.fg("dim", excess > 0 ? `…${sliceColumns(path, excess + 1)}` : path), rest]);

@@ -30,11 +30,7 @@ export class FileIndex {
   /** Names that start with the query, names that hold it, paths that hold it, then paths with its letters in order. */
   async search(query: string, signal: AbortSignal): Promise<string[]> {
     const paths = await this.#current(query === "");
-    if (query === "")
-      return paths
-        .filter(({ path }) => nameStart(path) === 0)
-        .map(({ path }) => path)
-        .sort();
+    if (query === "") return paths.flatMap(({ path }) => (nameStart(path) === 0 ? path : [])).sort();
     const folded = query.toLowerCase();
     const close: string[][] = [[], [], []];
     const loose: string[] = [];
