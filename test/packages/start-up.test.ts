@@ -103,7 +103,7 @@ test("the terminal interface shows the install, and /reload takes up all of an u
   await terminal.shows("release 1.0.0");
   await terminal.hides("Installing");
   await publish("2.0.0");
-  await w.run(["update", "tools"]);
+  expect(await w.run(["update", "tools"])).toMatchObject({ code: 0 });
   await terminal.submit("/reload");
   await terminal.shows("release 2.0.0");
 });

@@ -51,7 +51,7 @@ export class Stage implements DialogHost {
 
   open(): void {
     this.terminal.start();
-    this.terminal.onInput(this.input.receive);
+    this.terminal.input.subscribe(this.input.receive);
     this.screen.setDock(this.dock);
   }
 

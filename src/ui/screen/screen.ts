@@ -80,12 +80,12 @@ export class Screen {
     this.requestRender();
   }
 
-  setDock(view: DockView | undefined): void {
+  setDock(view: DockView): void {
     this.#dock = view;
     this.drawNow();
   }
 
-  setTranscript(transcript: Transcript | undefined): void {
+  setTranscript(transcript: Transcript): void {
     this.#transcript = transcript;
     this.requestRender();
   }
@@ -110,7 +110,7 @@ export class Screen {
     return false;
   }
 
-  /** Stops drawing, and leaves the terminal running for another screen. */
+  /** Stops drawing. */
   dispose(): void {
     this.#disposed = true;
     for (const unsubscribe of this.#subscriptions) unsubscribe();

@@ -23,6 +23,7 @@ const TYPE_AHEAD_MS = 250;
 
 /** The user's terminal: its modes, its input, and the only way to write to it. */
 export class Terminal {
+  readonly input = new Emitter<InputEvent>();
   /** The size changed, or another program has drawn: all must be painted afresh. */
   readonly invalidated = new Emitter<void>();
   /** The events of one read have all been handled. */
@@ -41,9 +42,7 @@ export class Terminal {
   #startedAt: number | undefined;
   #title: string | undefined;
   #busy = false;
-  #handler: ((event: InputEvent) => void) | undefined;
   #releaseHandler: ((sequence: string) => void) | undefined;
-  #queued: InputEvent[] = [];
   readonly #reader = new InputReader({
     input: (events) => this.#deliver(events),
     report: (report) => this.#learn(report),
@@ -66,7 +65,6 @@ export class Terminal {
     this.#state = "running";
     this.#startedAt = performance.now();
     process.prependListener("exit", this.stop);
-    process.on("uncaughtExceptionMonitor", this.#stopIfFatal);
     process.stdout.on("resize", this.#onResize);
     process.stdin.setRawMode(true);
     process.stdin.on("data", this.#onData).on("end", this.#onLost).on("error", this.#onLost).resume();
@@ -82,20 +80,15 @@ export class Terminal {
     this.write((this.#busy ? progressSequence(false) : "") + LEAVE_MODES);
     this.#busy = false;
     this.#reader.dispose();
-    process.off("exit", this.stop).off("uncaughtExceptionMonitor", this.#stopIfFatal);
+    process.off("exit", this.stop);
     process.stdout.off("resize", this.#onResize);
     process.stdin.off("data", this.#onData).off("end", this.#onLost).pause();
+    // The write may have found the terminal gone.
     if (!this.isRunning) return;
     this.#state = "stopped";
     drainInput((text) => this.write(text));
     process.stdin.setRawMode(false).off("error", this.#onLost);
   };
-
-  /** Sends input to `handler`, starting with what came while there was none. */
-  onInput(handler: ((event: InputEvent) => void) | undefined): void {
-    this.#handler = handler;
-    this.#deliver([]);
-  }
 
   /** Asks a terminal that can to say when keys go up, as a game needs, until the returned function is called. */
   onKeyRelease(handler: (sequence: string) => void): () => void {
@@ -122,15 +115,11 @@ export class Terminal {
 
   /** Gives the terminal to another program until `use` is done. */
   async lend<T>(use: () => Promise<T> | T): Promise<T> {
-    // Ctrl+C is a signal again, and meant for that program.
-    const ignore = (): void => {};
-    process.on("SIGINT", ignore);
     this.stop();
     try {
       return await use();
     } finally {
       this.start();
-      process.off("SIGINT", ignore);
     }
   }
 
@@ -176,19 +165,9 @@ export class Terminal {
     this.lost.emit();
   };
 
-  /** A crash is printed before the exit listeners run, and would vanish with the alternate screen. */
-  readonly #stopIfFatal = (): void => {
-    if (process.listenerCount("uncaughtException") === 0) this.stop();
-  };
-
   #deliver(events: InputEvent[]): void {
-    const waiting = [...this.#queued, ...events];
-    this.#queued = [];
-    for (const event of waiting) {
-      if (this.#handler) this.#handler(event);
-      else this.#queued.push(event);
-    }
-    if (waiting.length > this.#queued.length) this.inputHandled.emit();
+    for (const event of events) this.input.emit(event);
+    this.inputHandled.emit();
   }
 
   #learn(report: Report): void {
