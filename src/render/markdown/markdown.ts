@@ -23,7 +23,10 @@ interface CitingSection {
   rowCount: number;
 }
 
-/** Lays out Markdown at one width as it arrives. Each call works only on the section that is still open. */
+/**
+ * Lays out Markdown at one width as it arrives. Each call works only on the section that is still open, and on those
+ * that use a link which has just been defined.
+ */
 export class MarkdownLayout {
   readonly #width: number;
   readonly #style: MarkdownStyle;
@@ -52,9 +55,9 @@ export class MarkdownLayout {
       const lineEnd = window.indexOf("\n");
       if (lineEnd < 0 && window.length < MAX_LINE_LENGTH) break;
       const length = lineEnd >= 0 ? lineEnd + 1 : window.lastIndexOf(" ") + 1 || wholeCharacters(window);
-      const line = window.slice(0, length);
-      this.#take(lineEnd >= 0 ? advance(this.#open, clean(line)) : cutWithinLine(this.#open, clean(line)));
-      const defined = this.#open.fence ? undefined : this.#references.learn(clean(line));
+      const line = clean(window.slice(0, length));
+      this.#take(lineEnd >= 0 ? advance(this.#open, line) : cutWithinLine(this.#open, line));
+      const defined = this.#open.fence ? undefined : this.#references.learn(line);
       if (defined !== undefined) this.#redrawUsesOf(defined);
       start += length;
     }

@@ -1,5 +1,5 @@
 // Cuts Markdown, line by line, into sections that can each be drawn alone. A section that has been
-// closed never changes, and an open one is bounded, so streaming costs the same however long the text.
+// closed keeps its text, and an open one is bounded, so streaming costs the same however long the text.
 
 export interface Section {
   /** Set on fenced code. */
