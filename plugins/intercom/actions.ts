@@ -1,6 +1,7 @@
 // What each action of the `intercom` and `contact_supervisor` tools does. Each gives the text of its result.
 
 import { plural, UserError } from "atomic-agent/plugin";
+import type { Inbox } from "./inbox.ts";
 import type { Member } from "./member.ts";
 import type { IntercomInput, SupervisorInput } from "./parameters.ts";
 import { checkSize, findContact, type Letter, listOf, reachableContacts, send } from "./send.ts";
@@ -86,19 +87,22 @@ async function reply(member: Member, input: IntercomInput, signal: AbortSignal):
 }
 
 function repliedTo({ inbox }: Member, { replyTo, to }: IntercomInput): { id: string; from: Peer } {
-  const isAddressed = ({ from }: { from: Peer }): boolean =>
-    !to || from.name?.toLowerCase() === to.toLowerCase() || from.id.includes(to);
   const known = [...inbox.questions, ...inbox.recent];
-  const [question, ...others] = inbox.questions.filter(isAddressed);
-  const opener = known.filter(isAddressed).find(({ id }) => id === inbox.runOpener);
-  const only = others.length === 0 ? question : undefined;
-  // A question that is waiting matters more than an opener that has had its answer or never wanted one.
-  const implied = inbox.questions.find((other) => other === opener) ?? (question ? only : opener);
-  const found = replyTo ? known.find(({ id }) => id === replyTo) : implied;
+  const found = replyTo ? known.find(({ id }) => id === replyTo) : impliedMessage(inbox, to);
   if (found) return found;
   const open = inbox.questions.map(({ id, from }) => `${id} from ${nameOf(from)}`).join(", ");
   const problem = replyTo ? `There is no message ${replyTo}.` : "It is not clear what you are replying to.";
   throw new UserError(`${problem} ${open ? `Set replyTo to one of: ${open}.` : "No question is open; use send."}`);
+}
+
+/** The message that began this run, else the only open question. An open question comes before a message that is none. */
+function impliedMessage(inbox: Inbox, to: string | undefined): { id: string; from: Peer } | undefined {
+  const isFromRecipient = ({ from }: { from: Peer }): boolean =>
+    !to || from.name?.toLowerCase() === to.toLowerCase() || from.id.includes(to);
+  const beganRun = ({ id }: { id: string }): boolean => id === inbox.runOpener;
+  const questions = inbox.questions.filter(isFromRecipient);
+  if (questions.length === 0) return inbox.recent.filter(isFromRecipient).find(beganRun);
+  return questions.length === 1 ? questions[0] : questions.find(beganRun);
 }
 
 async function confirm(member: Member, peer: Peer, letter: Letter, signal: AbortSignal): Promise<void> {

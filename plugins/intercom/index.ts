@@ -42,8 +42,8 @@ function followSession(pi: ExtensionAPI, config: IntercomConfig): () => Member {
   pi.on("session_start", (_event, ctx) => {
     member = new Member(pi, ctx, exchange, config);
     // A workflow's worker has a session only to be the parent of its tasks, and it must never take a turn.
-    const isFigurehead = ctx.sessionManager.getHeader().internal && !pi.child && !ctx.hasUI;
-    if (!isFigurehead) exchange.add(member);
+    const isOnlyAParent = ctx.sessionManager.getHeader().internal && !pi.child && !ctx.hasUI;
+    if (!isOnlyAParent) exchange.add(member);
   });
   pi.on("session_shutdown", () => {
     if (!member) return;

@@ -12,12 +12,12 @@ const MINUTE_MS = 60_000;
 
 export function receive(member: Member, envelope: Envelope, withdrawn: AbortSignal): Delivery {
   const { pi, ctx, inbox } = member;
-  const doubt = reasonToHold(member, envelope);
-  const reason = reasonToRefuse(member, envelope, doubt);
+  const holdReason = reasonToHold(member, envelope);
+  const reason = reasonToRefuse(member, envelope, holdReason);
   if (reason) return { receipt: { status: "refused", reason } };
 
-  const unhindered = ctx.isIdle() ? "started" : "queued";
-  const status = doubt ? "held" : unhindered;
+  const ifDelivered = ctx.isIdle() ? "started" : "queued";
+  const status = holdReason ? "held" : ifDelivered;
   const answer = envelope.expectsAnswer ? inbox.openQuestion(envelope, withdrawn) : undefined;
   const { id, from, text, attachments, expectsAnswer, delivery } = envelope;
   const details: MessageDetails = { id, from: nameOf(from), text: withAttachments(text, attachments), expectsAnswer };
@@ -25,11 +25,11 @@ export function receive(member: Member, envelope: Envelope, withdrawn: AbortSign
 
   inbox.remember(envelope);
   pi.appendEntry("intercom_received", { messageId: id, from: from.id, name: from.name, text, held: status === "held" });
-  if (doubt) {
+  if (holdReason) {
     inbox.held.add(id);
     pi.sendMessage(message, { deliverAs: "nextTurn" });
     ctx.ui.notify(
-      `Intercom: ${details.from} ${doubt}, so this waits for your next prompt:\n${details.text}`,
+      `Intercom: ${details.from} ${holdReason}, so this waits for your next prompt:\n${details.text}`,
       "warning",
     );
   } else {
@@ -47,10 +47,11 @@ function reasonToHold(member: Member, { from, tools }: Envelope): string | undef
   return lacked && `has fewer tools than this session (no ${lacked}${others.length > 0 ? ", among others" : ""})`;
 }
 
-function reasonToRefuse(member: Member, { from, expectsAnswer }: Envelope, doubt?: string): string | undefined {
+function reasonToRefuse(member: Member, { from, expectsAnswer }: Envelope, holdReason?: string): string | undefined {
   if (!member.canReach(from)) return "you share no group with it";
-  if (doubt && !member.ctx.hasUI) return "it has more tools than you or another project, and no user to let you in";
-  if (doubt && member.inbox.held.size >= MAX_HELD) return `${MAX_HELD} messages already wait for its user`;
+  if (holdReason && !member.ctx.hasUI)
+    return "it has more tools than you or another project, and no user to let you in";
+  if (holdReason && member.inbox.held.size >= MAX_HELD) return `${MAX_HELD} messages already wait for its user`;
   if (expectsAnswer && member.awaited.includes(from.id)) return "it is waiting for your answer; reply to it first";
   const lately = member.inbox.recent.filter((other) => other.from.id === from.id && other.at > Date.now() - MINUTE_MS);
   if (lately.length < MAX_MESSAGES_PER_MINUTE) return undefined;

@@ -1,5 +1,5 @@
 import type { ElicitRequestParams, ElicitResult, Progress } from "@modelcontextprotocol/client";
-import { abortable, UserError } from "atomic-agent/plugin";
+import { abortable, sleep, UserError } from "atomic-agent/plugin";
 import { type Catalog, Connection, type ServerRequest } from "./client/connection.ts";
 import { classifyFailure, type Failure } from "./client/failure.ts";
 import type { ServerDefinition } from "./config/load.ts";
@@ -125,7 +125,7 @@ export class Server {
         if (state.status !== "connected" && state.status !== "connecting") break;
         this.#catalog = await (await this.connect()).readCatalog(signal);
         this.onChange(this);
-        await new Promise((resume) => setTimeout(resume, RELIST_PAUSE_MS).unref());
+        await sleep(RELIST_PAUSE_MS, signal);
       }
     } catch {
       // The old lists stand, and the next use will meet whatever went wrong.

@@ -49,12 +49,8 @@ async function loadItems(id: string, { sessionManager }: ExtensionToolContext): 
     .getEntries()
     .flatMap((entry) => (entry.type === "custom" && entry.customType === ENTRY_TYPE ? [entry.data] : []));
   const file = pointers.map((data) => pointerSchema.safeParse(data).data).find((pointer) => pointer?.id === id)?.file;
-  const stored =
-    file &&
-    (await Bun.file(file)
-      .json()
-      .catch(() => undefined));
-  const { data: items } = z.array(itemSchema).safeParse(stored);
+  const stored = file ? Bun.file(file).json() : undefined;
+  const { data: items } = z.array(itemSchema).safeParse(await stored?.catch(() => undefined));
   if (!items) throw new UserError(`Nothing is stored under "${id}". Search or fetch again.`);
   return items;
 }

@@ -66,9 +66,9 @@ export async function fetchContent(input: FetchInput, invocation: Invocation): P
 /** Read for each call, so that a key that the user has just added works at once. */
 function configOf({ pi, warned }: Invocation): WebConfig {
   const config = loadConfig(pi.agentDir, pi.registerSecret);
-  const unheard = config.ignored.filter((key) => !warned.has(key));
-  if (unheard.length > 0) pi.warn(`${config.file}: ignoring ${unheard.join(", ")}.`);
-  for (const key of unheard) warned.add(key);
+  const unreported = config.ignored.filter((key) => !warned.has(key));
+  if (unreported.length > 0) pi.warn(`${config.file}: ignoring ${unreported.join(", ")}.`);
+  for (const key of unreported) warned.add(key);
   return config;
 }
 

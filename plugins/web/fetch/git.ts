@@ -1,20 +1,24 @@
-import { childEnvironment, killProcessTree, OWN_PROCESS_GROUP, trackProcessTree, UserError } from "atomic-agent/plugin";
+import {
+  childEnvironment,
+  killProcessTree,
+  NO_GIT_REPOSITORY,
+  OWN_PROCESS_GROUP,
+  trackProcessTree,
+  UserError,
+} from "atomic-agent/plugin";
 
 const TIME_LIMIT_MS = 180_000;
-
-/** With these set, as they are inside a git hook, git would act on the user's repository and not on ours. */
-const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+const UNATTENDED = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", GIT_LFS_SKIP_SMUDGE: "1" };
 
 /** Runs git on a stranger's repository: no prompts, no hooks, and no symlinks by which a read could leave it. */
 export async function git(args: readonly string[], cwd: string, signal: AbortSignal): Promise<string> {
   const program = Bun.which("git");
   if (!program) throw new UserError("git is not installed");
   signal.throwIfAborted();
-  const unset = Object.fromEntries(REPOSITORY_VARIABLES.map((name) => [name, undefined]));
   const child = Bun.spawn([program, "-c", "core.symlinks=false", "-c", "core.hooksPath=/dev/null", ...args], {
     ...OWN_PROCESS_GROUP,
     cwd,
-    env: childEnvironment({ ...unset, GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", GIT_LFS_SKIP_SMUDGE: "1" }),
+    env: childEnvironment({ ...NO_GIT_REPOSITORY, ...UNATTENDED }),
     stdio: ["ignore", "pipe", "pipe"],
   });
   const untrack = trackProcessTree(child.pid);

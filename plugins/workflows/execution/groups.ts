@@ -60,6 +60,8 @@ function assertList(call: string, steps: unknown): void {
 }
 
 function runMember(scope: Scope, { name, ...own }: TaskStep, { task, ...defaults }: TaskOptions): Promise<TaskResult> {
-  const prompt = own.prompt ?? own.task ?? (defaults.prompt === "{task}" && task === undefined ? "" : defaults.prompt);
+  // With no task to fill it, the placeholder is no prompt, and must not reach the model as one.
+  const sharedPrompt = defaults.prompt === "{task}" && task === undefined ? "" : defaults.prompt;
+  const prompt = own.prompt ?? own.task ?? sharedPrompt;
   return runTask(scope, name, { ...defaults, ...own, prompt }, task);
 }

@@ -1,6 +1,6 @@
 // `ctx.tool`: the workflow's own code, run once and remembered.
 
-import { UserError } from "atomic-agent/plugin";
+import { sleep, UserError } from "atomic-agent/plugin";
 import type { ToolFunction, ToolOptions, ToolOutcome } from "../authoring.ts";
 import { assertJson } from "../catalog/json.ts";
 import { checkOptions, ToolSettings } from "./options.ts";
@@ -54,8 +54,7 @@ async function withRetries(
       value = await callOnce(fn, timeoutMs, attempt.signal);
     } catch (error) {
       if (!retriesAllowed || count >= maxAttempts) throw error;
-      const { setTimeout: sleep } = await import("node:timers/promises");
-      await sleep(intervalMs * backoffRate ** (count - 1), undefined, { signal: attempt.signal });
+      await sleep(intervalMs * backoffRate ** (count - 1), attempt.signal);
       continue;
     }
     assertJson(value, "Its result");

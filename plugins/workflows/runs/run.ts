@@ -88,10 +88,10 @@ export class Run implements RunPlace {
     return { row, journal: await this.database.journal(row.id) };
   }
 
-  async #readUnended(deed: string): Promise<{ row: RunRow; journal: Entry[] }> {
+  async #readUnended(action: string): Promise<{ row: RunRow; journal: Entry[] }> {
     const stored = await this.#read();
     const { state } = stored.row;
     if (state.kind !== "ended") return stored;
-    throw new UserError(`Run ${shortId(this.id)} has ended (${state.result.status}), so it cannot be ${deed}.`);
+    throw new UserError(`Run ${shortId(this.id)} has ended (${state.result.status}), so it cannot be ${action}.`);
   }
 }

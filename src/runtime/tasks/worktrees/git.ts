@@ -1,8 +1,5 @@
-import { childEnvironment } from "../../../platform/environment.ts";
+import { childEnvironment, NO_GIT_REPOSITORY } from "../../../platform/environment.ts";
 import { errorCode, UserError } from "../../../platform/errors.ts";
-
-/** Set when we are run from a git hook, where they would point every command at the user's own checkout. */
-const REPOSITORY_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 /** What a git command prints, less its last newline. A failure is a UserError in git's own words. */
 export async function git(cwd: string, ...args: string[]): Promise<string> {
@@ -26,7 +23,7 @@ export async function checkoutRoot(cwd: string): Promise<string> {
 
 async function run(cwd: string, args: string[]): Promise<{ code: number; stdout: string; stderr: string }> {
   try {
-    const env = childEnvironment(REPOSITORY_VARIABLES);
+    const env = childEnvironment(NO_GIT_REPOSITORY);
     const child = Bun.spawn(["git", "-C", cwd, ...args], { env, stdio: ["ignore", "pipe", "pipe"] });
     const [code, stdout, stderr] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()]);
     return { code, stdout, stderr };
