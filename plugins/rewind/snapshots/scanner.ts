@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { formatSize, UserError } from "atomic-agent/plugin";
 import { MAX_FILE_BYTES, readState, statusOf } from "./file-state.ts";
-import type { CheckpointStore, Version } from "./store.ts";
+import type { CheckpointStore, Stamp, Version } from "./store.ts";
 import { parentOf, type WorkTree } from "./work-tree.ts";
 
 const MAX_FILES = 500_000;
@@ -16,8 +16,7 @@ const COARSE_TICK_MS = 2_000;
 const UNTRUSTED_TIME = -1;
 
 /** A file of the newest snapshot, with what one pass over a large tree would otherwise work out again for each. */
-interface Known {
-  version: Version;
+interface Known extends Stamp {
   absolute: string;
   folder: string;
   /** The last pass that found it unchanged, and the last in which git listed it. */
@@ -53,8 +52,8 @@ export class Scanner {
     const [listed] = await Promise.all([this.#tree.list(), this.#markFresh(signal)]);
     const updated = await this.#read(await this.#findUnknown(listed.concat(alsoPaths), signal), signal);
     const outdated: string[] = [];
-    for (const { version, freshIn, listedIn } of this.#known.values()) {
-      if (freshIn !== pass || listedIn !== pass) outdated.push(version.path);
+    for (const { path, freshIn, listedIn } of this.#known.values()) {
+      if (freshIn !== pass || listedIn !== pass) outdated.push(path);
     }
 
     const id = this.#store.addSnapshot(this.#head, outdated, updated);
@@ -70,13 +69,13 @@ export class Scanner {
     const { head } = this.#store;
     if (head !== this.#head) {
       this.#known.clear();
-      this.#remember(this.#store.newestVersions());
+      this.#remember(this.#store.newestStamps());
       this.#head = head;
     }
     const isReal = this.#tree.realFolders();
     await inSlices([...this.#known.values()], signal, (known) => {
       const status = isReal(known.folder) ? statusOf(known.absolute) : undefined;
-      if (status?.ctimeMs === known.version.changedMs && status.size === known.version.size) known.freshIn = this.#pass;
+      if (status?.ctimeMs === known.changedMs && status.size === known.size) known.freshIn = this.#pass;
     });
   }
 
@@ -115,11 +114,12 @@ export class Scanner {
     return versions;
   }
 
-  #remember(versions: readonly Version[]): void {
-    for (const version of versions) {
-      const { path } = version;
+  #remember(stamps: readonly Stamp[]): void {
+    for (const { path, size, changedMs } of stamps) {
       this.#known.set(path, {
-        version,
+        path,
+        size,
+        changedMs,
         absolute: this.#tree.absolute(path),
         folder: parentOf(path),
         freshIn: 0,

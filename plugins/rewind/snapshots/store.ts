@@ -9,12 +9,14 @@ import { dirname } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, UserError } from "atomic-agent/plugin";
 import { type FileState, sameState } from "./file-state.ts";
 
-/** A file's state, with what `lstat` said then. While it says the same, the file need not be read again. */
-export interface Version extends FileState {
+/** What `lstat` said of a file. While it says the same, the file need not be read again. */
+export interface Stamp {
   path: string;
   size: number;
   changedMs: number;
 }
+
+export type Version = FileState & Stamp;
 
 export interface Change {
   path: string;
@@ -117,8 +119,8 @@ export class CheckpointStore implements Disposable {
     return bytes;
   }
 
-  newestVersions(): Version[] {
-    return this.#database.query<Version, []>(`${VERSIONS} WHERE until IS NULL`).all();
+  newestStamps(): Stamp[] {
+    return this.#database.query<Stamp, []>("SELECT path, size, changedMs FROM versions WHERE until IS NULL").all();
   }
 
   ignoreFilesAt(snapshot: number): Version[] {
