@@ -45,7 +45,8 @@ export async function showDiff(checkpoints: Checkpoints, args: string, ctx: Exte
 async function netChanges(checkpoints: Checkpoints, spans: readonly string[]): Promise<Change[]> {
   const net = new Map<string, Change>();
   for (const span of spans) {
-    for (const change of await changesOf(checkpoints, { span, direction: "forward" })) {
+    const { changes } = await changesOf(checkpoints, { span, direction: "forward" });
+    for (const change of changes) {
       net.set(change.path, { ...(net.get(change.path) ?? change), after: change.after });
     }
   }

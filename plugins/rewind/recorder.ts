@@ -2,7 +2,7 @@ import { type ExtensionAPI, type ExtensionContext, messageOf } from "atomic-agen
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Project } from "./project.ts";
 import { say } from "./say.ts";
-import { CHECKPOINT_ENTRY } from "./timeline.ts";
+import { CHECKPOINT_ENTRY, HEARTBEAT_MS } from "./timeline.ts";
 
 /** Keeps a span open while a prompt's tools run. A checkpoint that fails is reported once, and never stops the work. */
 export class Recorder {
@@ -11,6 +11,7 @@ export class Recorder {
   /** Made by a prompt's first tool alone: a span that began after others had run would miss their changes. */
   #beginning: Promise<unknown> | undefined;
   #span: string | undefined;
+  #heartbeat: Timer | undefined;
   #warned = false;
 
   constructor(pi: ExtensionAPI, project: Project) {
@@ -32,6 +33,7 @@ export class Recorder {
 
   async end(ctx: ExtensionContext): Promise<void> {
     const span = this.#span;
+    clearInterval(this.#heartbeat);
     this.#beginning = undefined;
     this.#span = undefined;
     if (span !== undefined) await this.#attempt(ctx, (checkpoints) => checkpoints.endSpan(span));
@@ -44,6 +46,9 @@ export class Recorder {
       if (signal?.aborted) return;
       this.#pi.appendEntry(CHECKPOINT_ENTRY, { span });
       this.#span = span;
+      const beat = (): Promise<void> => this.#attempt(ctx, async ({ store }) => store.putHeartbeat(span));
+      this.#heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+      await beat();
     });
     return Promise.race([begun, new Promise((resolve) => signal?.addEventListener("abort", resolve, { once: true }))]);
   }

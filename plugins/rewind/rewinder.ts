@@ -115,7 +115,7 @@ export class Rewinder {
   /** Writes the files, and says what it did. With `fromId`, /redo can reverse it. */
   async #restore(
     ctx: ExtensionContext,
-    { changes, leftOut, paths, span }: Restore,
+    { changes, leftOut, changedLater, paths, span }: Restore,
     fromId: string | undefined,
   ): Promise<string> {
     const checkpoints = this.#checkpoints;
@@ -131,6 +131,7 @@ export class Rewinder {
       failures.size > 0 &&
         `Could not restore:\n${listPaths([...failures].map(([path, cause]) => `${path}: ${cause}`))}`,
       leftOut.length > 0 && describeLeftOut(leftOut),
+      changedLater.length > 0 && `Kept, since they changed after atomic crashed:\n${listPaths(changedLater)}`,
     ]
       .filter(Boolean)
       .join("\n");

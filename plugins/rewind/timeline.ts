@@ -7,6 +7,9 @@ export const CHECKPOINT_ENTRY = "atomic.checkpoint";
 /** Appended where an undo, or a restore from /tree, arrives. */
 export const REWIND_ENTRY = "atomic.rewind";
 
+/** How often a running prompt notes that it is alive, so that its end is known even after a crash. */
+export const HEARTBEAT_MS = 1_000;
+
 export interface Rewind {
   /** The leaf that was left. */
   fromId: string;

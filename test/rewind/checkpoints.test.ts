@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { expect, test } from "bun:test";
+import { expect, setSystemTime, test } from "bun:test";
 import {
   appendFileSync,
   chmodSync,
@@ -19,9 +19,10 @@ import { Checkpoints } from "../../plugins/rewind/checkpoints.ts";
 import { applyChanges } from "../../plugins/rewind/restore/apply.ts";
 import { planRestore } from "../../plugins/rewind/restore/plan.ts";
 import { CheckpointStore } from "../../plugins/rewind/snapshots/store.ts";
-import { rewindOf, spansOn } from "../../plugins/rewind/timeline.ts";
+import { HEARTBEAT_MS, rewindOf, spansOn } from "../../plugins/rewind/timeline.ts";
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
 import { fixture, scratch } from "../sessions/support.ts";
+import { until } from "../support/workspace.ts";
 import { git, treeOf } from "./support.ts";
 
 function project(files: Record<string, string> = {}, agentFolder = "agent") {
@@ -254,6 +255,22 @@ test("a history that outgrows its room loses its oldest checkpoints, however rec
   };
   expect(keptWithin(120_000)).toEqual(spans);
   expect(keptWithin(60_000)).toEqual(spans.slice(-5));
+});
+
+test("files written after a crash are kept, and the rest of the cut-off work is undone", async () => {
+  await using p = project({ agents: "1", users: "1" });
+  const span = await p.checkpoints.beginSpan();
+  p.write("agents", "2");
+  await until("the clock to tick", () => Date.now() > lstatSync(p.at("agents")).ctimeMs + 60);
+  const diedAt = Date.now();
+  setSystemTime(diedAt - 2 * HEARTBEAT_MS);
+  p.checkpoints.store.putHeartbeat(span);
+  setSystemTime();
+  await until("the clock to tick", () => Date.now() > diedAt + 60);
+  p.write("users", "2");
+  p.write("new", "2");
+  expect((await p.restore(span)).changedLater.sort()).toEqual(["new", "users"]);
+  expect(["agents", "users", "new"].map(p.read)).toEqual(["1", "2", "2"]);
 });
 
 test("contents that were damaged in the store are never restored", async () => {

@@ -14,17 +14,20 @@ export interface RestorePlan {
   conflicts: string[];
   /** Files that should change, but that no checkpoint holds. */
   leftOut: string[];
+  /** Files that were written after a crash, so that the agent's part in them is unknown. */
+  changedLater: string[];
 }
 
 type State = FileState | undefined;
 
 export async function planRestore(checkpoints: Checkpoints, steps: readonly Step[]): Promise<RestorePlan> {
   const { tree, store } = checkpoints;
-  const all: Change[][] = [];
-  for (const step of steps) all.push(await changesOf(checkpoints, step));
-  const plan: RestorePlan = { changes: [], conflicts: [], leftOut: [] };
+  const taken = await Array.fromAsync(steps, (step) => changesOf(checkpoints, step));
+  const all = taken.flatMap((step) => step.changes);
+  const changedLater = [...new Set(taken.flatMap((step) => step.changedLater))];
+  const plan: RestorePlan = { changes: [], conflicts: [], leftOut: [], changedLater };
 
-  for (const [path, history] of Map.groupBy(all.flat(), (change) => change.path)) {
+  for (const [path, history] of Map.groupBy(all, (change) => change.path)) {
     const status = tree.statusOf(path);
     const before = status && readState(tree.absolute(path), status, (bytes) => store.putBlob(bytes));
     const states = [before, ...history.flatMap((change) => [change.before, change.after])];

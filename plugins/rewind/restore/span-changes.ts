@@ -1,16 +1,34 @@
 import { UserError } from "atomic-agent/plugin";
 import { type Checkpoints, KEPT_DAYS } from "../checkpoints.ts";
 import { ignoredUnder } from "../git.ts";
-import type { Change } from "../snapshots/store.ts";
-import type { Step } from "../timeline.ts";
+import { type Change, JUST_CHANGED, type Stamp } from "../snapshots/store.ts";
+import { HEARTBEAT_MS, type Step } from "../timeline.ts";
+
+export interface StepChanges {
+  changes: Change[];
+  /** Paths that are left out of `changes`, since they were written after the process that did the work had died. */
+  changedLater: string[];
+}
 
 /** What taking a step does to the files. */
-export async function changesOf(checkpoints: Checkpoints, step: Step): Promise<Change[]> {
-  const { before, after } = await boundsOf(checkpoints, step.span);
-  const forward = checkpoints.store.changesBetween(before, after);
-  if (step.direction === "forward") return withoutFalseDeletions(checkpoints, forward, after);
-  const back = forward.map((change) => ({ ...change, before: change.after, after: change.before }));
-  return withoutFalseDeletions(checkpoints, back, before);
+export async function changesOf(checkpoints: Checkpoints, step: Step): Promise<StepChanges> {
+  const { before, after, endedBy } = await boundsOf(checkpoints, step.span);
+  const { own = [], later = [] } = Object.groupBy(checkpoints.store.changesBetween(before, after), (change) =>
+    change.after && writtenAt(change.after) > endedBy ? "later" : "own",
+  );
+  const changes =
+    step.direction === "forward"
+      ? await withoutFalseDeletions(checkpoints, own, after)
+      : await withoutFalseDeletions(checkpoints, own.map(reversed), before);
+  return { changes, changedLater: later.map(({ path }) => path) };
+}
+
+function writtenAt({ changedMs }: Stamp): number {
+  return changedMs === JUST_CHANGED ? Date.now() : changedMs;
+}
+
+function reversed({ path, before, after }: Change): Change {
+  return { path, before: after, after: before };
 }
 
 /** A file that a snapshot lacks may only have been ignored then, as .env is until somebody edits .gitignore. */
@@ -33,16 +51,24 @@ async function withoutFalseDeletions(
   return changes.filter((change) => change.after || !(ignored.has(change.path) || hidesItself(change)));
 }
 
-async function boundsOf(checkpoints: Checkpoints, id: string): Promise<{ before: number; after: number }> {
-  const span = checkpoints.store.getSpan(id);
-  if (!span)
+interface Bounds {
+  before: number;
+  after: number;
+  /** A time by which the work had stopped. It matters only where `after` was taken long after that. */
+  endedBy: number;
+}
+
+async function boundsOf(checkpoints: Checkpoints, id: string): Promise<Bounds> {
+  const { store } = checkpoints;
+  const span = store.getSpan(id);
+  if (!span) {
     throw new UserError(
       `That checkpoint is gone: they are kept for ${KEPT_DAYS} days, on the machine and in the folder where they were taken. /tree still moves the conversation.`,
     );
-  if (span.after !== null) return { before: span.before, after: span.after };
+  }
+  const { before, after } = span;
+  if (after !== null) return { before, after, endedBy: Number.POSITIVE_INFINITY };
   // The work is still going on, or its process died. The next snapshot after it is the nearest thing to its end.
-  return {
-    before: span.before,
-    after: checkpoints.store.head > span.before ? span.before + 1 : await checkpoints.snapshot(),
-  };
+  const next = store.head > before ? before + 1 : await checkpoints.snapshot();
+  return { before, after: next, endedBy: (store.lastHeartbeat(id) ?? Number.POSITIVE_INFINITY) + 2 * HEARTBEAT_MS };
 }

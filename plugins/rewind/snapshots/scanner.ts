@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { formatSize, UserError } from "atomic-agent/plugin";
 import { MAX_FILE_BYTES, readState, statusOf } from "./file-state.ts";
-import type { CheckpointStore, Stamp, Version } from "./store.ts";
+import { type CheckpointStore, JUST_CHANGED, type Stamp, type Version } from "./store.ts";
 import { parentOf, type WorkTree } from "./work-tree.ts";
 
 const MAX_FILES = 500_000;
@@ -10,10 +10,9 @@ const MAX_NEW_BYTES = 2 * 1024 ** 3;
 /** How long the event loop may be held at a time. */
 const SLICE_MS = 8;
 const ITEMS_PER_CLOCK_READ = 32;
-/** A file can change again within one tick of the file system's clock, and `lstat` would not show it. */
+/** The longest tick of a file system's clock, where it keeps fractions of a second and where it does not. */
 const FINE_TICK_MS = 50;
 const COARSE_TICK_MS = 2_000;
-const UNTRUSTED_TIME = -1;
 
 /** A file of the newest snapshot, with what one pass over a large tree would otherwise work out again for each. */
 interface Known extends Stamp {
@@ -106,7 +105,7 @@ export class Scanner {
     if (bytes > MAX_NEW_BYTES) throw tooLarge(`more than ${formatSize(MAX_NEW_BYTES)} of new files`);
     const versions: Version[] = [];
     const readOne = ([path, status]: [string, Stats]): void => {
-      const changedMs = isSettled(status) ? status.ctimeMs : UNTRUSTED_TIME;
+      const changedMs = isSettled(status) ? status.ctimeMs : JUST_CHANGED;
       const state = readState(this.#tree.absolute(path), status, (content) => this.#store.putBlob(content));
       if (state) versions.push({ path, ...state, size: status.size, changedMs });
     };

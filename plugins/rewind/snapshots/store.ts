@@ -13,8 +13,12 @@ import { type FileState, sameState } from "./file-state.ts";
 export interface Stamp {
   path: string;
   size: number;
+  /** The file's ctime, or `JUST_CHANGED`. */
   changedMs: number;
 }
+
+/** A file can change again within one tick of the file system's clock, so a time that recent is not recorded. */
+export const JUST_CHANGED = -1;
 
 export type Version = FileState & Stamp;
 
@@ -22,6 +26,12 @@ export interface Change {
   path: string;
   before: FileState | undefined;
   after: FileState | undefined;
+}
+
+/** A change as two snapshots hold it. */
+export interface StoredChange extends Change {
+  before: Version | undefined;
+  after: Version | undefined;
 }
 
 /** The snapshots on either side of some work. There is no `after` if the process died during it. */
@@ -43,18 +53,19 @@ const FORMAT_VERSION = 1;
 const MIN_KEPT_SNAPSHOTS = 10;
 const BUSY_TIMEOUT_MS = 10_000;
 
+const NEW_FILE_SETTINGS = `PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA user_version = ${FORMAT_VERSION}`;
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS blobs (hash TEXT PRIMARY KEY, usedAt INTEGER NOT NULL, data BLOB NOT NULL);
   CREATE TABLE IF NOT EXISTS snapshots (id INTEGER PRIMARY KEY AUTOINCREMENT, takenAt INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS spans (id TEXT PRIMARY KEY, before INTEGER NOT NULL, after INTEGER);
+  CREATE TABLE IF NOT EXISTS heartbeats (span TEXT PRIMARY KEY, at INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS versions (
     path TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER,
     kind TEXT NOT NULL, mode INTEGER NOT NULL, hash TEXT NOT NULL, size INTEGER NOT NULL, changedMs REAL NOT NULL,
     PRIMARY KEY (path, since)
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS versionsBySince ON versions (since);
-  CREATE INDEX IF NOT EXISTS versionsByUntil ON versions (until) WHERE until IS NOT NULL;
-  PRAGMA user_version = ${FORMAT_VERSION};`;
+  CREATE INDEX IF NOT EXISTS versionsByUntil ON versions (until) WHERE until IS NOT NULL;`;
 
 const VERSIONS = "SELECT path, kind, mode, hash, size, changedMs FROM versions";
 
@@ -69,7 +80,8 @@ export class CheckpointStore implements Disposable {
       this.#database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL`);
       const version = this.#number("PRAGMA user_version");
       if (version > FORMAT_VERSION) throw new UserError(`A newer atomic wrote ${path}. Update this one.`);
-      if (version === 0) this.#database.run(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; ${SCHEMA}`);
+      if (version === 0) this.#database.run(NEW_FILE_SETTINGS);
+      this.#database.run(SCHEMA);
     } catch (error) {
       this.#database.close();
       throw this.explain(error);
@@ -145,7 +157,7 @@ export class CheckpointStore implements Disposable {
   }
 
   /** What differs between two snapshots, the earlier first. */
-  changesBetween(earlier: number, later: number): Change[] {
+  changesBetween(earlier: number, later: number): StoredChange[] {
     const byPath = (condition: string): Map<string, Version> => {
       const rows = this.#database
         .query<Version, [number, number]>(`${VERSIONS} WHERE ${condition}`)
@@ -165,6 +177,15 @@ export class CheckpointStore implements Disposable {
 
   getSpan(id: string): Span | undefined {
     return this.#database.query<Span, [string]>("SELECT before, after FROM spans WHERE id = ?").get(id) ?? undefined;
+  }
+
+  /** Notes that the work of a span is still going on. */
+  putHeartbeat(span: string): void {
+    this.#database.query("INSERT OR REPLACE INTO heartbeats VALUES (?, ?)").run(span, Date.now());
+  }
+
+  lastHeartbeat(span: string): number | undefined {
+    return this.#database.query<{ at: number }, [string]>("SELECT at FROM heartbeats WHERE span = ?").get(span)?.at;
   }
 
   /** Forgets the oldest snapshots until the rest are within every limit, but never the head. */
@@ -192,6 +213,7 @@ export class CheckpointStore implements Disposable {
       this.#database.run(`
         DELETE FROM snapshots WHERE id < ${oldest};
         DELETE FROM spans WHERE before < ${oldest};
+        DELETE FROM heartbeats WHERE span NOT IN (SELECT id FROM spans);
         DELETE FROM versions WHERE until <= ${oldest};
         DELETE FROM blobs WHERE usedAt <= ${settled} AND hash NOT IN (SELECT hash FROM versions);`),
     );
