@@ -72,6 +72,7 @@ describe("bash", () => {
     const command = `git init -q && ${git} commit -q --allow-empty -m first && ${git} commit -q --allow-empty --amend && ${git} log --format=%s`;
     expect((await bash(box, command, { pty: true })).text).toBe("first");
     expect((await bash(box, "cat; (: </dev/tty) 2>/dev/null || echo no terminal")).text).toBe("no terminal");
+    expect((await bash(box, "read answer </dev/tty || echo no answer", { pty: true })).text).toBe("no answer");
   });
 
   test.each(["sleep 0.02", "echo tick; sleep 0.02"])(

@@ -5,6 +5,12 @@ import type { Environment } from "../../platform/environment.ts";
 import { OWN_PROCESS_GROUP } from "../../platform/process-tree.ts";
 import { openPipe, type Pipe } from "../libc.ts";
 
+/** Ctrl+D. */
+const END_OF_INPUT = "\x04";
+const END_OF_INPUT_INTERVAL_MS = 500;
+/** The terminal flag, which has this value on Linux and on macOS. */
+const ECHO = 0x8;
+
 export interface Launch {
   argv: string[];
   cwd: string;
@@ -27,7 +33,15 @@ export function startInTerminal({ argv, cwd, env, onData }: Launch): Child {
     env: { ...env, TERM: "xterm-256color" },
     terminal: { cols: 120, rows: 40, data: (_, data) => onData(data), exit: () => resolve() },
   });
-  return { process: child, drained, release: () => child.terminal?.close() };
+  const { terminal } = child;
+  if (terminal) terminal.localFlags &= ~ECHO;
+  // Nobody will type, so each prompt gets the end of input. One is not enough: a password prompt drops what is waiting.
+  const typist = setInterval(() => terminal?.closed || terminal?.write(END_OF_INPUT), END_OF_INPUT_INTERVAL_MS);
+  const release = (): void => {
+    clearInterval(typist);
+    terminal?.close();
+  };
+  return { process: child, drained, release };
 }
 
 /** Bun's own "pipes" are sockets, on which Linux fails every script that writes to /dev/stderr or /dev/stdout. */
