@@ -189,6 +189,11 @@ describe("documents", () => {
     expect((await box.call("search", { pattern: "Harbour|Oslo", paths: sample(extension) })).details.fileCount).toBe(1);
     expect(await box.read(`broken.${extension}`)).toStartWith(`broken.${extension} cannot be read as`);
   });
+
+  test("a double-byte character of RTF may be half escaped", async () => {
+    using box = new Toolbox({ "a.rtf": "{\\rtf1\\ansicpg932 \\'83A\\'83C}" });
+    expect(await box.read("a.rtf")).toBe("アイ");
+  });
 });
 
 describe("schemes", () => {

@@ -1,3 +1,5 @@
+// Read with Bun's XML parser: pptxtojson orders slides by their parts' names, and officeparser brings an OCR engine.
+
 import { posix } from "node:path";
 import { markdownTable } from "./table.ts";
 import { elementsNamed, localName, partAt, type XmlNode, ZipPackage } from "./zip-package.ts";
