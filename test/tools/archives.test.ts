@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
+import { MAX_MEMBER_BYTES } from "../../src/tools/archive/archive.ts";
 import { openArchive } from "../../src/tools/archive/open-archive.ts";
 import { Toolbox } from "./toolbox.ts";
 
@@ -125,4 +126,12 @@ test("a damaged archive gives its content or an explanation, never wrong text", 
     }),
     { seed: 7, numRuns: 300 },
   );
+});
+
+test("a search passes over a member that is too large, and reads a document that it names", async () => {
+  const document = readFileSync(join(import.meta.dir, "../fixtures/documents/sample.docx"));
+  const members = { "a.txt": "needle", "huge.bin": new Uint8Array(MAX_MEMBER_BYTES + 1), "a.docx": document };
+  using box = new Toolbox({ "a.tar": await new Bun.Archive(members).bytes() });
+  expect((await box.call("search", { pattern: "needle", paths: "a.tar" })).text).toBe("[a.tar:a.txt]\n*1:needle");
+  expect((await box.call("search", { pattern: "Harbour", paths: "a.tar:a.docx" })).text).toContain("# Harbour report");
 });

@@ -159,3 +159,14 @@ test("150 MB on one line and a 2 GB file cost neither memory nor context", async
   expect(w.model.last.raw.length).toBeLessThan(100_000);
   expect(Number(/\d+/.exec(w.model.last.result))).toBeLessThan(180_000);
 });
+
+test("writes and edits that are sent together take effect in their order, whichever tool is still loading", async () => {
+  using w = new Workspace();
+  const calls = [
+    { name: "write", args: { path: "a.txt", content: "first\n" } },
+    { name: "write", args: { path: "./a.txt", content: "second\n" } },
+    { name: "edit", args: { path: "a.txt", edits: [{ oldText: "second", newText: "third" }] } },
+  ];
+  await w.run(["-p", "go"], [{ calls }]);
+  expect(w.text("a.txt")).toBe("third\n");
+});

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, symlinkSync } from "node:fs";
 import { headerIn, latin1, numbered, Toolbox } from "./toolbox.ts";
 
 const TREE = {
@@ -17,6 +17,18 @@ const TREE = {
 };
 
 describe("find and search agree on what is in scope", () => {
+  test("a broken link among the paths is reported, and the others are still searched", async () => {
+    using box = new Toolbox({ "a.txt": "needle\n" });
+    symlinkSync("gone", box.path("link"));
+    const paths = ["link", "a.txt"];
+    for (const { text } of [
+      await box.call("find", { paths }),
+      await box.call("search", { pattern: "needle", paths }),
+    ]) {
+      expect(text).toMatch(/a\.txt.*\[Not found: link\]/s);
+    }
+  });
+
   test.each([
     [["*.ts"], [".hidden.ts", "top.ts", "src/app/[id]/page.ts"]],
     [["src/*.{js,ts}"], ["src/z.js"]],

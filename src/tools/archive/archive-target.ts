@@ -6,10 +6,9 @@ import type { ReadDetails, WriteDetails } from "../details.ts";
 import { commitWrites } from "../files/commit.ts";
 import { readWholeFile } from "../files/editable-file.ts";
 import { realPathOf } from "../files/file-path.ts";
-import { withFilesLocked } from "../files/file-queue.ts";
 import { assertNoMask } from "../files/mask-guard.ts";
 import { formatSize } from "../output/truncate.ts";
-import { presentContent } from "../read/present-content.ts";
+import { linesOfContent, presentContent } from "../read/present-content.ts";
 import { isEmptySelector, type Selector } from "../targets/selector.ts";
 import type { Haystack, Target, TargetContext } from "../targets/target.ts";
 import { decodeText } from "../text/encoding.ts";
@@ -45,35 +44,41 @@ export class ArchiveTarget implements Target {
 
   async haystacks(): Promise<Haystack[]> {
     const address = this.#locate(this.#load());
-    const files = address.member ? [address.member] : this.#membersAt(address).filter(({ kind }) => kind === "file");
+    const haystack = (file: Member, lines: string[] = []): Haystack => ({
+      kind: "text",
+      name: `${this.#name}:${file.name}`,
+      lines,
+      ranges: address.selector.ranges,
+    });
+    const { member } = address;
+    if (member) {
+      const content = { name: `${this.#name}:${member.name}`, bytes: this.#contentOf(member) };
+      return [haystack(member, await linesOfContent(content))];
+    }
+    const files = this.#membersAt(address).filter(({ kind, size }) => kind === "file" && size <= MAX_MEMBER_BYTES);
     if (files.reduce((total, { size }) => total + size, 0) > MAX_ARCHIVE_BYTES) {
       throw new UserError(`${this.#name} unpacks to more than ${formatSize(MAX_ARCHIVE_BYTES)}. Search a part of it.`);
     }
-    return files.map((file) => {
-      const lines = decodeText(this.#contentOf(file))?.lines ?? [];
-      return { kind: "text", name: `${this.#name}:${file.name}`, lines, ranges: address.selector.ranges };
-    });
+    return files.map((file) => haystack(file, decodeText(this.#contentOf(file))?.lines));
   }
 
-  write(content: string): Promise<ToolResult<WriteDetails>> {
-    return withFilesLocked([this.#path], () => {
-      const before = existsSync(this.#path) ? this.#load() : undefined;
-      const address = this.#locate(before ?? Buffer.of());
-      const { archive, wanted, member, selector } = address;
-      const label = `${this.#name}:${wanted}`;
-      if (!wanted || !isEmptySelector(selector)) {
-        throw new UserError(`${this.#name} is an archive. Write one whole member, as in ${this.#name}:docs/a.txt.`);
-      }
-      const obstacle = obstacleTo(address);
-      if (obstacle) throw new UserError(`${label} clashes with the member ${obstacle.name}. Choose another name.`);
+  async write(content: string): Promise<ToolResult<WriteDetails>> {
+    const before = existsSync(this.#path) ? this.#load() : undefined;
+    const address = this.#locate(before ?? Buffer.of());
+    const { archive, wanted, member, selector } = address;
+    const label = `${this.#name}:${wanted}`;
+    if (!wanted || !isEmptySelector(selector)) {
+      throw new UserError(`${this.#name} is an archive. Write one whole member, as in ${this.#name}:docs/a.txt.`);
+    }
+    const obstacle = obstacleTo(address);
+    if (obstacle) throw new UserError(`${label} clashes with the member ${obstacle.name}. Choose another name.`);
 
-      const bytes = this.#bytesFor(content, member, label);
-      const after = explained(label, () => archive.with(wanted, bytes));
-      this.#context.signal.throwIfAborted();
-      commitWrites([{ name: this.#name, realPath: realPathOf(this.#path), before, after }]);
-      const report = `${member ? "Replaced" : "Added"} ${label} (${formatSize(bytes.length)}).`;
-      return textResult(report, { resolvedPath: this.#path });
-    });
+    const bytes = this.#bytesFor(content, member, label);
+    const after = explained(label, () => archive.with(wanted, bytes));
+    this.#context.signal.throwIfAborted();
+    commitWrites([{ name: this.#name, realPath: realPathOf(this.#path), before, after }]);
+    const report = `${member ? "Replaced" : "Added"} ${label} (${formatSize(bytes.length)}).`;
+    return textResult(report, { resolvedPath: this.#path });
   }
 
   #bytesFor(written: string, member: Member | undefined, label: string): Uint8Array {

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
 import { type EditableFile, openEditable } from "../files/editable-file.ts";
-import { withFilesLocked } from "../files/file-queue.ts";
 import { parseScript, type Section } from "../hashline/script.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
@@ -14,26 +13,20 @@ import { replacementChange } from "./text-replacements.ts";
 /** A model that sends the same idle edit this many times is stuck, and a mere notice has not moved it. */
 const IDLE_EDITS_TO_ERROR = 3;
 
-export function edit(input: EditInput, session: ToolSession, signal: AbortSignal): Promise<ToolResult> {
+/** The caller holds the lock of every file. */
+export async function edit(input: EditInput, session: ToolSession, signal: AbortSignal): Promise<ToolResult> {
   const finish = (edits: FileEdit[]): Promise<ToolResult> => {
     signal.throwIfAborted();
     return commitUnlessIdle(edits, JSON.stringify(input), session);
   };
   if ("edits" in input) {
     const path = session.resolve(input.path);
-    return withFilesLocked([path], async () => {
-      const file = await openEditable(path, session.nameOf(path));
-      return finish([{ file, ...replacementChange(file, input.edits, file.name), notes: [] }]);
-    });
+    const file = await openEditable(path, session.nameOf(path));
+    return finish([{ file, ...replacementChange(file, input.edits, file.name), notes: [] }]);
   }
   const sections = parseScript(input.input).map((section) => ({ ...section, path: session.resolve(section.path) }));
-  return withFilesLocked(
-    sections.map(({ path }) => path),
-    async () => {
-      const { edits, rejections } = await planSections(sections, session);
-      return rejections.length > 0 ? rejectionResult(rejections, session) : finish(edits);
-    },
-  );
+  const { edits, rejections } = await planSections(sections, session);
+  return rejections.length > 0 ? rejectionResult(rejections, session) : finish(edits);
 }
 
 async function planSections(

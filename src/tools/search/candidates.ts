@@ -1,8 +1,8 @@
 // The first step of a search: the sorted list of everything that may hold a hit, from which one page is taken.
 
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isNotebookName, openEditable, statusOf } from "../files/editable-file.ts";
-import { exists } from "../files/file-path.ts";
 import { parseAddress } from "../targets/address.ts";
 import { openTarget } from "../targets/open-target.ts";
 import type { Haystack, TargetContext } from "../targets/target.ts";
@@ -51,9 +51,9 @@ function joinRanges(same: Haystack[]): Haystack[] {
 async function haystacksAt(written: string, query: Query, context: TargetContext): Promise<Haystack[] | undefined> {
   const { session } = context;
   const address = parseAddress(written, session.environment.cwd);
-  if ("path" in address && !exists(address.path)) {
+  if ("path" in address && !existsSync(address.path)) {
     const scope = globScopeOf(written, session);
-    return scope && exists(scope.root) ? matchingFiles(scope, query, context) : undefined;
+    return scope && existsSync(scope.root) ? matchingFiles(scope, query, context) : undefined;
   }
   const haystacks = await (await openTarget(written, context)).haystacks();
   const [first] = haystacks;

@@ -1,8 +1,8 @@
+import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { UserError } from "../../platform/errors.ts";
 import type { FindDetails } from "../details.ts";
 import { statusOf } from "../files/editable-file.ts";
-import { exists } from "../files/file-path.ts";
 import { truncateHead } from "../output/truncate.ts";
 import type { TargetContext } from "../targets/target.ts";
 import { type ToolResult, textResult } from "../tool.ts";
@@ -14,6 +14,7 @@ import type { WalkOptions } from "./walk.ts";
 const MAX_NAMES = 200;
 const PI_DEFAULT_LIMIT = 1_000;
 const TIMEOUT_SECONDS = { least: 0.5, usual: 5, most: 60 };
+const NOTHING_FOUND = "No files found. Symlinks are left out, and so are ignored files unless gitignore is false.";
 
 interface Listing {
   names: string[];
@@ -33,7 +34,7 @@ export async function find(input: FindInput, { session, signal }: TargetContext)
   for (const written of paths) {
     const scope = globScopeOf(written, session) ?? globScope(session.resolve(written), "**");
     const rootName = session.nameOf(scope.root);
-    if (!exists(scope.root)) missing.push(written);
+    if (!existsSync(scope.root)) missing.push(written);
     else if (!statusOf(scope.root, rootName).isDirectory()) names.add(rootName);
     else {
       const routes = await routesIn(scope, { hidden, gitignore }, AbortSignal.any([signal, deadline]));
@@ -105,7 +106,7 @@ function resultOf(
   const files = sorted.slice(0, truncateHead(sorted.slice(0, limit).join("\n")).outputLines);
   const isCut = files.length < names.length;
   const rows = [
-    ...(files.length > 0 ? layOut(files) : ["No files found. Ignored files are left out unless gitignore is false."]),
+    ...(files.length > 0 ? layOut(files) : [NOTHING_FOUND]),
     ...(isCut ? [`[Showing ${files.length} of ${names.length}. Narrow the path or the glob.]`] : []),
     ...(timedOut ? ["[Timed out, so the list is incomplete. Narrow the path, or raise timeout.]"] : []),
     ...notices,

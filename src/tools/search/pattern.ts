@@ -26,7 +26,9 @@ export function spansLines(pattern: Pattern): boolean {
 }
 
 function regexOf({ source, literal }: Pattern): string {
-  return literal ? source.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&") : source;
+  const regex = literal ? source.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&") : source;
+  // A program's arguments cannot hold a NUL.
+  return regex.replaceAll("\0", "\\x00");
 }
 
 function withEitherEnding(regex: string): string {

@@ -2,7 +2,6 @@ import { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import { realPathOf } from "../files/file-path.ts";
-import { withFilesLocked } from "../files/file-queue.ts";
 import { assertNoMask } from "../files/mask-guard.ts";
 import { truncateHead } from "../output/truncate.ts";
 import type { Haystack, Target, TargetContext } from "../targets/target.ts";
@@ -73,14 +72,11 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
         return Array.fromAsync(tables, (table) => tableHaystack(table.name));
       }),
 
-    write(content) {
+    async write(content) {
       assertNoMask([content], "", session.environment);
-      return withFilesLocked([path], async () => {
-        signal.throwIfAborted();
-        return textResult(await withDatabase("write", (database) => writeRow(database, inner, content)), {
-          resolvedPath: path,
-        });
-      });
+      signal.throwIfAborted();
+      const report = await withDatabase("write", (database) => writeRow(database, inner, content));
+      return textResult(report, { resolvedPath: path });
     },
   };
 }

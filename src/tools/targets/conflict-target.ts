@@ -5,7 +5,6 @@ import type { WriteDetails } from "../details.ts";
 import { applyEdits, type FileEdit, prepareEdit } from "../edit/apply-edits.ts";
 import { driftSince } from "../edit/drift.ts";
 import { openEditable } from "../files/editable-file.ts";
-import { withFilesLocked } from "../files/file-queue.ts";
 import { isSnapshotOf } from "../hashline/snapshots.ts";
 import { splitLines } from "../output/truncate.ts";
 import { presentContent } from "../read/present-content.ts";
@@ -46,7 +45,7 @@ function allSides({ id, region }: ShownConflict): string[] {
   return SIDES.flatMap((side) => (region[side] ? [`[conflict://${id}/${side}]`, ...region[side]] : []));
 }
 
-function resolve(
+async function resolve(
   conflicts: ShownConflict[],
   content: string,
   context: TargetContext,
@@ -54,15 +53,13 @@ function resolve(
   const { session, signal } = context;
   const byFile = Map.groupBy(conflicts, ({ path }) => path);
   const paths = [...byFile.keys()];
-  return withFilesLocked(paths, async () => {
-    const edits = await Array.fromAsync(byFile, async ([path, own]) =>
-      prepareEdit(await plan(path, own, content, session), session),
-    );
-    signal.throwIfAborted();
-    const result = applyEdits(edits, session);
-    session.conflicts.forget(conflicts);
-    return { ...result, details: { ...result.details, resolvedPath: paths.join(", ") } };
-  });
+  const edits = await Array.fromAsync(byFile, async ([path, own]) =>
+    prepareEdit(await plan(path, own, content, session), session),
+  );
+  signal.throwIfAborted();
+  const result = applyEdits(edits, session);
+  session.conflicts.forget(conflicts);
+  return { ...result, details: { ...result.details, resolvedPath: paths.join(", ") } };
 }
 
 async function plan(

@@ -24,20 +24,24 @@ export function fileNamed(written: string, session: ToolSession): string {
   return nameFor(session.resolve(written), written, session);
 }
 
-/** The files behind an address such as `.env:1-5`, `local://.env` or `conflict://*`. */
+/** `pathsBehind`, as guards are shown them. An address with no file behind it is shown as it was written. */
 export function filesAddressed(written: string, session: ToolSession): string[] {
+  const paths = pathsBehind(written, session);
+  return paths.length > 0 ? paths.map((path) => nameFor(path, written, session)) : [written];
+}
+
+/** The absolute paths of the files behind an address such as `.env:1-5`, `local://.env` or `conflict://*`. */
+export function pathsBehind(written: string, session: ToolSession): string[] {
   const address = parseAddress(written, session.environment.cwd);
   switch (address.kind) {
     case "file":
     case "archive":
     case "sqlite":
-      return [nameFor(address.path, written, session)];
-    case "conflict": {
-      const files = session.conflicts.select(address.reference).map(({ path }) => session.nameOf(path));
-      return files.length > 0 ? files : [written];
-    }
+      return [address.path];
+    case "conflict":
+      return session.conflicts.select(address.reference).map(({ path }) => path);
     case "resource":
-      return [written];
+      return [];
   }
 }
 

@@ -8,7 +8,6 @@ import { commitWrites } from "../files/commit.ts";
 import { type EditableFile, isNotebookName, openEditable, viewOf } from "../files/editable-file.ts";
 import { mutationConflict } from "../files/file-errors.ts";
 import { realPathOf } from "../files/file-path.ts";
-import { withFilesLocked } from "../files/file-queue.ts";
 import { assertNoMask } from "../files/mask-guard.ts";
 import { headerOf, markShown } from "../hashline/snapshots.ts";
 import { isCellText } from "../notebook/cell-text.ts";
@@ -26,7 +25,7 @@ const SHEBANG = /^#!(?!\[)/;
 /** Details are stored in the session. */
 const MAX_PATCH_CHARS = 256 * 1024;
 
-export function writeFile(
+export async function writeFile(
   path: string,
   written: string,
   { session, signal }: TargetContext,
@@ -35,32 +34,30 @@ export function writeFile(
   if (process.platform === "win32" && WINDOWS_DEVICE.test(basename(path))) {
     throw new UserError(`${name} is the name of a device on Windows. Choose another name.`);
   }
-  return withFilesLocked([path], async () => {
-    const realPath = realPathOf(path);
-    const existing = await openExisting(path, name);
-    if (existing) assertMayOverwrite(existing, session.snapshots);
-    const content = withoutPastedRows(written, existing?.lines ?? [], session);
-    assertNoMask([content], existing?.text ?? "", session.environment);
-    const after = isNotebookName(name) ? await notebookBytes(content, name, existing) : textBytes(content, existing);
-    const view = await viewOf(after, name);
-    // A script that the user left without the bit, such as one that is only sourced, stays so.
-    const makeExecutable = SHEBANG.test(content) && !SHEBANG.test(existing?.text ?? "");
-    signal.throwIfAborted();
-    commitWrites([{ name, realPath, before: existing?.bytes, after, makeExecutable }]);
+  const realPath = realPathOf(path);
+  const existing = await openExisting(path, name);
+  if (existing) assertMayOverwrite(existing, session.snapshots);
+  const content = withoutPastedRows(written, existing?.lines ?? [], session);
+  assertNoMask([content], existing?.text ?? "", session.environment);
+  const after = isNotebookName(name) ? await notebookBytes(content, name, existing) : textBytes(content, existing);
+  const view = await viewOf(after, name);
+  // A script that the user left without the bit, such as one that is only sourced, stays so.
+  const makeExecutable = SHEBANG.test(content) && !SHEBANG.test(existing?.text ?? "");
+  signal.throwIfAborted();
+  commitWrites([{ name, realPath, before: existing?.bytes, after, makeExecutable }]);
 
-    const snapshot = view && session.snapshots.observe(realPath, view.text);
-    const report = [
-      snapshot && headerOf(name, snapshot),
-      `${existing ? "Replaced" : "Created"} ${name} (${formatSize(after.length)}${makeExecutable ? ", executable" : ""}).`,
-      content !== written && "The content was read output, so its header and N: prefixes were stripped.",
-      !Buffer.from(content).equals(after) && !isNotebookName(name) && "The file keeps its encoding and line ends.",
-    ];
-    return textResult(report.filter(Boolean).join("\n"), {
-      resolvedPath: path,
-      ...(makeExecutable && { madeExecutable: true }),
-      ...(existing && view && patchOf(existing, view)),
-      ...(snapshot && { snapshots: [markShown(snapshot, [[1, view.lines.length]])] }),
-    });
+  const snapshot = view && session.snapshots.observe(realPath, view.text);
+  const report = [
+    snapshot && headerOf(name, snapshot),
+    `${existing ? "Replaced" : "Created"} ${name} (${formatSize(after.length)}${makeExecutable ? ", executable" : ""}).`,
+    content !== written && "The content was read output, so its header and N: prefixes were stripped.",
+    !Buffer.from(content).equals(after) && !isNotebookName(name) && "The file keeps its encoding and line ends.",
+  ];
+  return textResult(report.filter(Boolean).join("\n"), {
+    resolvedPath: path,
+    ...(makeExecutable && { madeExecutable: true }),
+    ...(existing && view && patchOf(existing, view)),
+    ...(snapshot && { snapshots: [markShown(snapshot, [[1, view.lines.length]])] }),
   });
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { defineTool } from "../define-tool.ts";
-import { filesAddressed, oncePerPath } from "../targets/guarded-paths.ts";
+import { withFilesLocked } from "../files/file-queue.ts";
+import { filesAddressed, oncePerPath, pathsBehind } from "../targets/guarded-paths.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 
@@ -17,9 +18,10 @@ export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schem
       "Create a file and its folders, or replace the whole of one that you have read. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
     schema,
     guardInputs: (input) => oncePerPath(input, filesAddressed(input.path, session)),
-    async execute({ path, content }, { signal }) {
-      const { openTarget } = await import("../targets/open-target.ts");
-      return (await openTarget(path, { session, signal })).write(content);
-    },
+    execute: ({ path, content }, { signal }) =>
+      withFilesLocked(pathsBehind(path, session), async () => {
+        const { openTarget } = await import("../targets/open-target.ts");
+        return (await openTarget(path, { session, signal })).write(content);
+      }),
   });
 }
