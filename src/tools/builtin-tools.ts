@@ -26,16 +26,22 @@ export const DEFAULT_TOOL_NAMES: readonly string[] = [
 /** Every built-in tool, for one session. */
 export function createBuiltinTools(environment: ToolEnvironment): Tool[] {
   const session = new ToolSession(environment);
+  /** Models send an edit together with the command that tests it, and that must not run on the old file. */
+  const afterChanges = (tool: Tool): Tool => {
+    const { execute } = tool;
+    tool.execute = (input, invocation) => session.changesDone.then(() => execute(input, invocation));
+    return tool;
+  };
   return [
-    createReadTool(session),
-    createBashTool(environment),
+    afterChanges(createReadTool(session)),
+    afterChanges(createBashTool(environment)),
     createEditTool(session),
     createWriteTool(session),
-    createFindTool(session),
-    createSearchTool(session),
+    afterChanges(createFindTool(session)),
+    afterChanges(createSearchTool(session)),
     createTodoTool(environment),
-    createGrepTool(session),
-    createLsTool(session),
-    createPowerShellTool(environment),
+    afterChanges(createGrepTool(session)),
+    afterChanges(createLsTool(session)),
+    afterChanges(createPowerShellTool(environment)),
   ];
 }

@@ -1,5 +1,6 @@
 import type { ToolEnvironment } from "./environment.ts";
 import { displayPath, resolveToolPath } from "./files/file-path.ts";
+import { withFilesLocked } from "./files/file-queue.ts";
 import { SnapshotStore } from "./hashline/snapshots.ts";
 import { ShownConflicts } from "./targets/shown-conflicts.ts";
 import { RowPage } from "./text/row-page.ts";
@@ -11,6 +12,7 @@ export class ToolSession {
   /** The latest edit that changed nothing, and how many times running it has been sent. */
   idleEdit: { request: string; count: number } | undefined;
   #snapshots: SnapshotStore | undefined;
+  #changesDone: Promise<void> = Promise.resolve();
 
   constructor(environment: ToolEnvironment) {
     this.environment = environment;
@@ -19,6 +21,18 @@ export class ToolSession {
   get snapshots(): SnapshotStore {
     this.#snapshots ??= new SnapshotStore(this.environment.pastDetails());
     return this.#snapshots;
+  }
+
+  /** Resolves when the edits and writes that have been called so far are over. */
+  get changesDone(): Promise<void> {
+    return this.#changesDone;
+  }
+
+  /** Runs `work` with these files locked. Call it before awaiting anything, so that calls sent together keep their order. */
+  change<Result>(paths: readonly string[], work: () => Promise<Result>): Promise<Result> {
+    const result = withFilesLocked(paths, work);
+    if (paths.length > 0) this.#changesDone = Promise.allSettled([this.#changesDone, result]).then(() => undefined);
+    return result;
   }
 
   resolve(written: string): string {

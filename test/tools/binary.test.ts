@@ -170,3 +170,19 @@ test("writes and edits that are sent together take effect in their order, whiche
   await w.run(["-p", "go"], [{ calls }]);
   expect(w.text("a.txt")).toBe("third\n");
 });
+
+test("a command, read or search that is sent with an edit, after it, sees that edit", async () => {
+  using w = new Workspace();
+  w.write("a.ts", "function before() {}\n");
+  const looks = [
+    { name: "bash", args: { command: "cat a.ts" } },
+    { name: "read", args: { path: "a.ts" } },
+    { name: "search", args: { pattern: "function" } },
+  ];
+  const edit = (result: string) => ({
+    name: "edit",
+    args: { input: `${header(result)}\nreplace block 1:\n+function after() {}` },
+  });
+  await w.run(["-p", "go"], [{ calls: looks }, ({ result }) => ({ calls: [edit(result), ...looks] })]);
+  for (const { text } of w.model.last.messages.slice(-3)) expect(text).toContain("function after");
+});

@@ -3,7 +3,6 @@ import { UserError } from "../../platform/errors.ts";
 import { isJsonObject } from "../../platform/json-file.ts";
 import type { JsonSchema } from "../../providers/messages.ts";
 import { tidyArguments, unquote } from "../define-tool.ts";
-import { withFilesLocked } from "../files/file-queue.ts";
 import { parseScript } from "../hashline/script.ts";
 import { fileNamed, oncePerPath } from "../targets/guarded-paths.ts";
 import { parametersOf, parseArguments, type Tool, type ToolInput } from "../tool.ts";
@@ -69,7 +68,7 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
     execute(input, { signal }) {
       const named = "edits" in input ? [input] : parseScript(input.input);
       const paths = named.map(({ path }) => session.resolve(path));
-      return withFilesLocked(paths, async () => (await import("./edit.ts")).edit(input, session, signal));
+      return session.change(paths, async () => (await import("./edit.ts")).edit(input, session, signal));
     },
   };
 }

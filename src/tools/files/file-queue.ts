@@ -3,10 +3,7 @@ import { realPathOf } from "./file-path.ts";
 /** The last piece of work queued for each real path. It is shared by every session of the process, as the files are. */
 const queues = new Map<string, Promise<unknown>>();
 
-/**
- * Runs `work` after all earlier work on any of these files. All the queues are joined at once, so none can deadlock.
- * A tool calls this before it awaits anything, so that calls which were sent together keep their order.
- */
+/** Runs `work` after all earlier work on any of these files. All the queues are joined at once, so none can deadlock. */
 export async function withFilesLocked<T>(paths: readonly string[], work: () => T | Promise<T>): Promise<T> {
   const keys = paths.map(realPathOf);
   const earlier = keys.map((key) => queues.get(key));

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { defineTool } from "../define-tool.ts";
-import { withFilesLocked } from "../files/file-queue.ts";
 import { filesAddressed, oncePerPath, pathsBehind } from "../targets/guarded-paths.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
@@ -19,7 +18,7 @@ export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schem
     schema,
     guardInputs: (input) => oncePerPath(input, filesAddressed(input.path, session)),
     execute: ({ path, content }, { signal }) =>
-      withFilesLocked(pathsBehind(path, session), async () => {
+      session.change(pathsBehind(path, session), async () => {
         const { openTarget } = await import("../targets/open-target.ts");
         return (await openTarget(path, { session, signal })).write(content);
       }),
