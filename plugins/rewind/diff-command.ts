@@ -14,8 +14,9 @@ const MAX_DIFF_LINES = 20_000;
 export async function showDiff(checkpoints: Checkpoints, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const scope = args.trim().toLowerCase();
   const whole = scope === "session" || scope === "all";
-  if (!whole && scope !== "")
+  if (!whole && scope !== "") {
     throw new UserError("Use /diff for the last prompt, or /diff session for the whole session.");
+  }
   const branch = ctx.sessionManager.getBranch();
   const spans = spansOn(whole ? branch : branch.slice(Math.max(0, branch.findLastIndex(isPrompt))));
   const all = await netChanges(checkpoints, spans);

@@ -3,10 +3,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { childEnvironment, UserError } from "atomic-agent/plugin";
-
-/** Inherited from a git hook, these would aim a command at some other repository. */
-const NO_REDIRECTION = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+import { childEnvironment, NO_GIT_REPOSITORY, UserError } from "atomic-agent/plugin";
 
 interface Exit {
   code: number;
@@ -66,7 +63,7 @@ async function git(cwd: string, args: string[], input?: string): Promise<Exit> {
   // fsmonitor names a program to run, and the repository that sets it may not be trusted.
   const child = Bun.spawn(["git", "-c", "core.fsmonitor=false", ...args], {
     cwd,
-    env: childEnvironment({ ...NO_REDIRECTION, GIT_OPTIONAL_LOCKS: "0" }),
+    env: childEnvironment({ ...NO_GIT_REPOSITORY, GIT_OPTIONAL_LOCKS: "0" }),
     stdio: [input === undefined ? "ignore" : Buffer.from(input), "pipe", "pipe"],
     windowsHide: true,
   });

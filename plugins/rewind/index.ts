@@ -18,32 +18,30 @@ const READ_ONLY_TOOLS = new Set(["read", "search", "find", "ls", "grep", "ask_us
 export default function rewind(pi: ExtensionAPI): void {
   const { rewind: settings } = pi.getSettings();
   if (isJsonObject(settings) && settings.enabled === false) return;
-  // What a child changes is part of its parent's prompt.
-  if (pi.child) return;
   const project = new Project(pi);
-  recordPrompts(pi, project);
-  offerRewinds(pi, project);
-}
+  // What a child changes is part of its parent's prompt, so it has no checkpoints or commands of its own.
+  const recorder = pi.shared(Recorder, () => new Recorder(pi, project));
+  pi.on("tool_call", ({ toolName }, ctx) => (READ_ONLY_TOOLS.has(toolName) ? undefined : recorder.join(pi, ctx)));
+  pi.on("agent_end", () => recorder.leave(pi));
+  if (pi.child) return;
 
-function recordPrompts(pi: ExtensionAPI, project: Project): void {
-  const recorder = new Recorder(pi, project);
   const stopWarming = pi.on("after_provider_response", (_, ctx) => {
     stopWarming();
     if (ctx.hasUI) recorder.warmUp(ctx);
   });
-  pi.on("tool_call", ({ toolName }, ctx) => (READ_ONLY_TOOLS.has(toolName) ? undefined : recorder.begin(ctx)));
-  pi.on("message_start", ({ message }, ctx) => (message.role === "user" ? recorder.end(ctx) : undefined));
-  pi.on("agent_end", (_, ctx) => recorder.end(ctx));
-  pi.on("session_shutdown", async (_, ctx) => {
-    await recorder.end(ctx);
+  pi.on("message_start", ({ message }) => (message.role === "user" ? recorder.end() : undefined));
+  pi.on("session_shutdown", async () => {
+    await recorder.close();
     await project.close();
   });
+  offerRewinds(pi, project, recorder);
 }
 
-function offerRewinds(pi: ExtensionAPI, project: Project): void {
+function offerRewinds(pi: ExtensionAPI, project: Project, recorder: Recorder): void {
   let loaded: Rewinder | undefined;
   const withRewinder = (ctx: ExtensionContext, work: (rewinder: Rewinder) => Promise<void>): Promise<void> =>
     project.withCheckpoints(ctx, async (checkpoints) => {
+      await recorder.end();
       const { Rewinder } = await import("./rewinder.ts");
       loaded ??= new Rewinder(pi, checkpoints);
       await work(loaded);
@@ -67,6 +65,7 @@ function offerRewinds(pi: ExtensionAPI, project: Project): void {
       "session".startsWith(prefix) ? [{ value: "session", label: "session" }] : null,
     handler: whenIdle(async (args, ctx) => {
       const { showDiff } = await import("./diff-command.ts");
+      await recorder.end();
       await project.withCheckpoints(ctx, (checkpoints) => showDiff(checkpoints, args, ctx));
     }),
   });

@@ -12,8 +12,9 @@ export function diffPager(lines: readonly string[]): DialogFactory<void> {
     const height = (): number => Math.max(MIN_ROWS, tui.terminal.rows - RESERVED_ROWS);
     return {
       render(width) {
-        if (laidOut.width !== width)
+        if (laidOut.width !== width) {
           laidOut = { width, rows: lines.flatMap((line) => wrap(paint(line, theme), width)) };
+        }
         const { rows } = laidOut;
         top = Math.max(0, Math.min(top, rows.length - height()));
         const shown = rows.slice(top, top + height());

@@ -16,7 +16,12 @@ export class Project {
 
   /** Looked up each time, since the user may run `git init` at any moment. */
   get root(): string | undefined {
-    return ancestorsOf(canonicalPath(this.#pi.cwd)).find((folder) => existsSync(join(folder, ".git")));
+    return workTreeOf(this.#pi.cwd);
+  }
+
+  /** Whether a folder is in this work tree, and not in one of its own. */
+  holds(folder: string): boolean {
+    return workTreeOf(folder) === this.root;
   }
 
   /** Does some work with the checkpoints. A failure of their store becomes a UserError. */
@@ -46,9 +51,14 @@ export class Project {
         `Checkpoints need a git work tree, to know which files count, and ${cwd} is not in one. Run git init; ${WITHOUT_CHECKPOINTS}`,
       );
     }
-    if (!Bun.which("git"))
+    if (!Bun.which("git")) {
       throw new UserError(`Checkpoints need git, which is not on PATH. Install it; ${WITHOUT_CHECKPOINTS}`);
+    }
     const { Checkpoints } = await import("./checkpoints.ts");
     return new Checkpoints({ root, agentDir, sessionFile: sessionManager.getSessionFile() });
   }
+}
+
+function workTreeOf(folder: string): string | undefined {
+  return ancestorsOf(canonicalPath(folder)).find((ancestor) => existsSync(join(ancestor, ".git")));
 }

@@ -4,14 +4,25 @@ import type { Project } from "./project.ts";
 import { say } from "./say.ts";
 import { CHECKPOINT_ENTRY, HEARTBEAT_MS } from "./timeline.ts";
 
-/** Keeps a span open while a prompt's tools run. A checkpoint that fails is reported once, and never stops the work. */
+/** One stretch of work. Its span is begun once: one that began after some tools had run would miss their changes. */
+interface Recording {
+  /** The sessions, the parent or its children, that have called a tool and have not stopped since. */
+  workers: Set<ExtensionAPI>;
+  begun?: Promise<void>;
+  span?: string;
+  heartbeat?: Timer;
+}
+
+/**
+ * Keeps a span open while a session's tools, or its children's, may change files.
+ * A checkpoint that fails is reported once, and never stops the work.
+ */
 export class Recorder {
   readonly #pi: ExtensionAPI;
   readonly #project: Project;
-  /** Made by a prompt's first tool alone: a span that began after others had run would miss their changes. */
-  #beginning: Promise<unknown> | undefined;
-  #span: string | undefined;
-  #heartbeat: Timer | undefined;
+  /** The parent's, from its first tool until it shuts down. */
+  #ctx: ExtensionContext | undefined;
+  #recording: Recording | undefined;
   #warned = false;
 
   constructor(pi: ExtensionAPI, project: Project) {
@@ -21,45 +32,65 @@ export class Recorder {
 
   /** A process's first snapshot is the slow one. This takes it while the model is answering, before a tool waits. */
   warmUp(ctx: ExtensionContext): void {
-    // If a fault matters, `begin` meets it too, and reports it.
+    // If a fault matters, `join` meets it too, and reports it.
     this.#project.withCheckpoints(ctx, (checkpoints) => checkpoints.snapshot()).catch(() => undefined);
   }
 
-  /** Resolves once the files are safe, or the run is interrupted. */
-  async begin(ctx: ExtensionContext): Promise<void> {
-    this.#beginning ??= this.#project.root === undefined ? Promise.resolve() : this.#beginSpan(ctx);
-    await this.#beginning;
+  /** Called before a worker's tool runs. Resolves once the files are safe, or the worker is interrupted. */
+  async join(worker: ExtensionAPI, ctx: ExtensionContext): Promise<void> {
+    if (worker === this.#pi) this.#ctx = ctx;
+    else if (!this.#ctx || !this.#project.holds(worker.cwd)) return;
+    this.#recording ??= { workers: new Set() };
+    const recording = this.#recording;
+    recording.workers.add(worker);
+    recording.begun ??= this.#begin(recording, ctx.signal);
+    await recording.begun;
   }
 
-  async end(ctx: ExtensionContext): Promise<void> {
-    const span = this.#span;
-    clearInterval(this.#heartbeat);
-    this.#beginning = undefined;
-    this.#span = undefined;
-    if (span !== undefined) await this.#attempt(ctx, (checkpoints) => checkpoints.endSpan(span));
+  /** Called when a worker stops. The last one ends the span. */
+  async leave(worker: ExtensionAPI): Promise<void> {
+    const workers = this.#recording?.workers;
+    if (workers?.delete(worker) && workers.size === 0) await this.end();
   }
 
-  #beginSpan(ctx: ExtensionContext): Promise<unknown> {
-    const { signal } = ctx;
-    const begun = this.#attempt(ctx, async (checkpoints) => {
+  /** Ends the span now. The next tool of a child that is still at work begins another. */
+  async end(): Promise<void> {
+    const { span, heartbeat } = this.#recording ?? {};
+    this.#recording = undefined;
+    clearInterval(heartbeat);
+    if (span !== undefined) await this.#attempt((checkpoints) => checkpoints.endSpan(span));
+  }
+
+  async close(): Promise<void> {
+    const ended = this.end();
+    this.#ctx = undefined;
+    await ended;
+  }
+
+  async #begin(recording: Recording, signal: AbortSignal | undefined): Promise<void> {
+    if (this.#project.root === undefined) return;
+    const begun = this.#attempt(async (checkpoints) => {
       const span = await checkpoints.beginSpan();
-      if (signal?.aborted) return;
+      if (signal?.aborted || recording !== this.#recording) return;
       this.#pi.appendEntry(CHECKPOINT_ENTRY, { span });
-      this.#span = span;
-      const beat = (): Promise<void> => this.#attempt(ctx, async ({ store }) => store.putHeartbeat(span));
-      this.#heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+      const beat = (): Promise<void> => this.#attempt(async ({ store }) => store.putHeartbeat(span));
+      recording.span = span;
+      recording.heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
       await beat();
     });
-    return Promise.race([begun, new Promise((resolve) => signal?.addEventListener("abort", resolve, { once: true }))]);
+    await Promise.race([begun, new Promise((resolve) => signal?.addEventListener("abort", resolve, { once: true }))]);
   }
 
-  async #attempt(ctx: ExtensionContext, work: (checkpoints: Checkpoints) => Promise<void>): Promise<void> {
+  async #attempt(work: (checkpoints: Checkpoints) => Promise<void>): Promise<void> {
+    const ctx = this.#ctx;
+    if (!ctx) return;
     try {
       await this.#project.withCheckpoints(ctx, work);
     } catch (error) {
       const closed = error instanceof DOMException && error.name === "AbortError";
-      if (!this.#warned && !closed)
+      if (!this.#warned && !closed) {
         say(ctx, `No checkpoint was taken, so /undo cannot restore files: ${messageOf(error)}`, "warning");
+      }
       this.#warned = true;
     }
   }

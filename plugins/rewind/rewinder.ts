@@ -142,10 +142,11 @@ export class Rewinder {
 async function mayOverwrite(ctx: ExtensionContext, { conflicts }: RestorePlan): Promise<boolean> {
   if (conflicts.length === 0) return true;
   const problem = `Changes made since the agent finished overlap with the restore in:\n${listPaths(conflicts)}`;
-  if (!ctx.hasUI)
+  if (!ctx.hasUI) {
     throw new UserError(
       `${problem}\nNothing was changed. Run the command in the terminal interface to overwrite them.`,
     );
+  }
   const accepted = await ctx.ui.confirm("Overwrite your changes?", `${problem}\n/redo would bring them back.`);
   if (!accepted) say(ctx, "No file was changed.");
   return accepted;

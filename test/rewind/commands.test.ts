@@ -117,6 +117,25 @@ test("a queued prompt has a checkpoint of its own, and so does one that was cut 
   expect(w.text("a.txt")).toBe("one\n");
 });
 
+test("what a subagent changes after its parent has stopped is undone with the prompt", async () => {
+  using w = repository();
+  const rpc = new Rpc(w);
+  w.model.play(async ({ messages }) => {
+    const { text } = messages.at(-1);
+    if (text === "go") return call("subagent", { agent: "worker", task: "DELEGATED" });
+    if (text !== "DELEGATED") return { text: "done" };
+    await rpc.event("agent_end");
+    return call("bash", { command: "echo child > a.txt" });
+  });
+  await rpc.send("prompt", { message: "go" });
+  const reportTurn = await until("the report", () => rpc.records.filter(({ type }) => type === "agent_start")[1]);
+  await rpc.event("agent_settled", rpc.records.indexOf(reportTurn));
+  expect(w.text("a.txt")).toBe("child\n");
+  w.write("mine.txt", "later");
+  expect(await command(rpc, "/undo")).toContain("Restored 1 file");
+  expect([w.text("a.txt"), w.text("mine.txt")]).toEqual([LINES, "later"]);
+});
+
 test("outside git nothing is stored, and the commands say why", async () => {
   using w = new Workspace();
   const rpc = new Rpc(w);

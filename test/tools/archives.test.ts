@@ -130,8 +130,13 @@ test("a damaged archive gives its content or an explanation, never wrong text", 
 
 test("a search passes over a member that is too large, and reads a document that it names", async () => {
   const document = readFileSync(join(import.meta.dir, "../fixtures/documents/sample.docx"));
-  const members = { "a.txt": "needle", "huge.bin": new Uint8Array(MAX_MEMBER_BYTES + 1), "a.docx": document };
-  using box = new Toolbox({ "a.tar": await new Bun.Archive(members).bytes() });
-  expect((await box.call("search", { pattern: "needle", paths: "a.tar" })).text).toBe("[a.tar:a.txt]\n*1:needle");
-  expect((await box.call("search", { pattern: "Harbour", paths: "a.tar:a.docx" })).text).toContain("# Harbour report");
+  let zip = Buffer.of();
+  for (const [name, content] of Object.entries({ "a.txt": "needle", "a.docx": document, "huge.bin": "x" })) {
+    zip = openArchive("a.zip", zip).with(name, Buffer.from(content));
+  }
+  // The last member declares a size over the limit.
+  zip.writeUInt32LE(MAX_MEMBER_BYTES + 1, zip.lastIndexOf("PK\x01\x02") + 24);
+  using box = new Toolbox({ "a.zip": zip });
+  expect((await box.call("search", { pattern: "needle", paths: "a.zip" })).text).toBe("[a.zip:a.txt]\n*1:needle");
+  expect((await box.call("search", { pattern: "Harbour", paths: "a.zip:a.docx" })).text).toContain("# Harbour report");
 });

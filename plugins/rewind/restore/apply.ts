@@ -22,8 +22,9 @@ export function applyChanges(checkpoints: Checkpoints, changes: readonly Change[
 function applyChange({ tree, store }: Checkpoints, { path, before, after }: Change, cwd: string): void {
   const file = tree.absolute(path);
   const status = tree.statusOf(path);
-  if (!sameState(status && readState(file, status, (bytes) => store.putBlob(bytes)), before))
+  if (!sameState(status && readState(file, status, (bytes) => store.putBlob(bytes)), before)) {
     throw new UserError("it has just been changed again");
+  }
   if (!after) {
     rmSync(file);
     removeEmptyFolders(tree, parentOf(path), cwd);
@@ -48,8 +49,9 @@ function makeFolder(tree: WorkTree, folder: string): void {
 
 function removeEmptyFolders(tree: WorkTree, folder: string, cwd: string): void {
   try {
-    for (let at = folder; at !== "" && !isInside(tree.absolute(at), cwd); at = parentOf(at))
+    for (let at = folder; at !== "" && !isInside(tree.absolute(at), cwd); at = parentOf(at)) {
       rmdirSync(tree.absolute(at));
+    }
   } catch {
     // The first folder that still holds something ends the climb.
   }

@@ -94,8 +94,9 @@ export class Scanner {
       else if (status) unknown.set(path, status);
     });
     for (const folder of repositories) {
-      for (const [path, status] of await this.#findUnknown(await this.#tree.list(folder), signal))
+      for (const [path, status] of await this.#findUnknown(await this.#tree.list(folder), signal)) {
         unknown.set(path, status);
+      }
     }
     return [...unknown];
   }

@@ -27,8 +27,9 @@ function openMode(path: string, access: Access): { readonly: true } | { readwrit
 
 export function sqliteTarget(path: string, inner: string, { session, signal }: TargetContext): Target {
   const name = session.nameOf(path);
-  if (!existsSync(path))
+  if (!existsSync(path)) {
     throw new UserError(`${name} does not exist. Check the path, or create the database with bash.`);
+  }
 
   async function withDatabase<T>(access: Access, work: (database: Database) => T | Promise<T>): Promise<T> {
     try {
