@@ -115,7 +115,7 @@ test("an input handler that aborts does not stop its own prompt", async () => {
   expect(await w.run(["-p", "go"])).toMatchObject({ code: 0, stdout: "done\n" });
 });
 
-test.concurrent.each(["before_agent_start", "context", "tool_call"])(
+test.concurrent.each(["before_agent_start", "context", "turn_start", "tool_call"])(
   "an abort ends a run whose %s handler never returns",
   async (event) => {
     using w = new Workspace();
@@ -130,3 +130,17 @@ test.concurrent.each(["before_agent_start", "context", "tool_call"])(
     expect(() => w.text("unguarded")).toThrow();
   },
 );
+
+test.concurrent.each(["tool_result", "turn_end"])("an abort also passes a hung %s handler", async (event) => {
+  using w = new Workspace();
+  w.config(
+    "extensions/hang.ts",
+    `export default (pi) => pi.on("${event}", (_, ctx) => new Promise(() => ctx.ui.notify("hanging")));`,
+  );
+  w.model.play([call("bash", { command: "true" })]);
+  const rpc = new Rpc(w);
+  await rpc.send("prompt", { message: "go" });
+  await rpc.event("extension_ui_request");
+  await rpc.send("abort");
+  expect(await rpc.event("agent_settled")).toMatchObject({ aborted: true });
+});

@@ -13,7 +13,6 @@ import {
   systemPatch,
   systemPromptOf,
 } from "../../session/system-state.ts";
-import { unlessAbandoned } from "../run/abort-grace.ts";
 import type { SessionScope } from "../scope.ts";
 import { declarationOf, type ToolRegistry } from "../tools/tool-registry.ts";
 import { sessionDate } from "./date.ts";
@@ -55,14 +54,14 @@ export class Briefing {
   }
 
   /** Lets extensions shape a run. Returns the messages that they add to its prompt. */
-  async beginRun(starter: RunStarter, signal: AbortSignal): Promise<CustomMessage[]> {
+  async beginRun(starter: RunStarter): Promise<CustomMessage[]> {
     const { host } = this.#scope;
     if (!host.has("before_agent_start")) return [];
     const { options } = this;
     const offered = [...options.selectedTools];
     this.#overrides = { options };
     const currentPrompt = (): string => this.systemPrompt;
-    const handled = host.emit({
+    const outcome = await host.emit({
       type: "before_agent_start",
       ...starter,
       systemPromptOptions: options,
@@ -70,7 +69,6 @@ export class Briefing {
         return currentPrompt();
       },
     });
-    const outcome = await unlessAbandoned(handled, signal);
     this.#overrides = { options, systemPrompt: outcome?.systemPrompt };
     if (!Bun.deepEquals(options.selectedTools, offered)) this.#tools.selectForRun(options.selectedTools);
     return (outcome?.messages ?? []).map((draft) => ({ role: "custom", ...draft, timestamp: Date.now() }));

@@ -53,7 +53,7 @@ export class Run {
     const { briefing, recovery, selection } = this.#parts;
     try {
       await recovery.fallback.restore();
-      const added = await briefing.beginRun(starter, this.signal);
+      const added = await briefing.beginRun(starter);
       selection.record();
       const notice = dateNotice(this.#scope.log.context);
       return await this.#untilSettled([...(notice ? [notice] : []), ...messages, ...added]);

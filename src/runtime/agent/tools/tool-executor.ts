@@ -1,5 +1,6 @@
 // Runs tool calls in three stages: prepare (find, parse, ask the guards), execute, finalize (hooks, mask, size limit).
 
+import { unlessAbandoned } from "../../../platform/abort-grace.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import type { ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
 import { spillOversized } from "../../../tools/output/oversized-result.ts";
@@ -7,7 +8,6 @@ import type { SpillStore } from "../../../tools/output/spill-store.ts";
 import { errorResult, type Tool, type ToolInput, type ToolResult } from "../../../tools/tool.ts";
 import type { NestedCallOptions } from "../../extensions/api/tools.ts";
 import type { CallIdentity, ToolEvent } from "../events.ts";
-import { unlessAbandoned } from "../run/abort-grace.ts";
 import type { Recorded, ToolBatch } from "../run/loop.ts";
 import type { SessionScope } from "../scope.ts";
 import type { ToolRegistry } from "./tool-registry.ts";
@@ -97,7 +97,7 @@ export class ToolExecutor {
     if (!host.has("tool_call")) return undefined;
     for (const guarded of tool.guardInputs?.(input) ?? [input]) {
       if (signal.aborted) break;
-      const verdict = await unlessAbandoned(host.emit({ type: "tool_call", ...identity, input: guarded }), signal);
+      const verdict = await host.emit({ type: "tool_call", ...identity, input: guarded });
       if (!verdict?.block) continue;
       const refusal = errorResult(verdict.reason ?? "An extension blocked this call. Do not try it again.");
       return verdict.terminate ? { ...refusal, terminate: true } : refusal;
