@@ -1,5 +1,6 @@
 // One request to a model, and the events of its answer.
 
+import type { HistoryGate } from "./gate/repair-history.ts";
 import type { AssistantMessage, Message, ToolCall, ToolDeclaration } from "./messages.ts";
 import type { Model, ThinkingLevel } from "./model.ts";
 
@@ -8,6 +9,8 @@ export interface ModelContext {
   /** History as it is stored. The gate repairs a copy for the target model. */
   messages: readonly Message[];
   tools?: readonly ToolDeclaration[];
+  /** A caller that never changes a message once it is sent may keep one gate, which then repairs only what is new. */
+  gate?: HistoryGate;
 }
 
 type Transport = "auto" | "sse" | "websocket" | "websocket-cached";

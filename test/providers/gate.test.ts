@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { repairHistory } from "../../src/providers/gate/repair-history.ts";
+import { HistoryGate } from "../../src/providers/gate/repair-history.ts";
 import { Pairing } from "./fakes/vendor.ts";
 import { PNG, result, user } from "./sandbox.ts";
 
 const MODEL = { id: "own", provider: "p", api: "a", input: ["text", "image"] };
 const NINE = /^[a-zA-Z0-9]{9}$/;
-const repair = (history, model = MODEL) => repairHistory(history, model, NINE);
+const repair = (history, model = MODEL) => new HistoryGate().repair(history, { model, toolIdPattern: NINE });
 const answer = (model: string, content: object[], stopReason = "toolUse") => ({
   role: "assistant",
   provider: "p",
@@ -96,4 +96,24 @@ test.each([
 
 test("an image is declared as what its bytes are", () => {
   expect(repair([user([{ ...PNG, mimeType: "image/jpeg" }])])[0].content).toEqual([PNG]);
+});
+
+test("a gate that is kept gives what a new one would, as the history grows, is cut back and changes model", () => {
+  const other = { ...MODEL, id: "other" };
+  const step = fc.tuple(
+    historyOf(fc.constantFrom("own", "other")),
+    fc.nat(3),
+    fc.constantFrom(MODEL, MODEL, MODEL, other),
+  );
+  fc.assert(
+    fc.property(fc.array(step, { maxLength: 6 }), (steps) => {
+      const gate = new HistoryGate();
+      let history = [];
+      for (const [added, dropped, model] of steps) {
+        history = [...history.slice(0, history.length - dropped), ...added];
+        expect(gate.repair(history, { model, toolIdPattern: NINE })).toEqual(repair(history, model));
+      }
+    }),
+    { seed: 7, numRuns: 500 },
+  );
 });

@@ -18,31 +18,80 @@ const NO_OUTPUT = "(no output)";
 const OPENING = "(The conversation so far.)";
 const TOOL_NAME = /^[\w-]{1,64}$/;
 
-/**
- * A history that `model` will accept: it opens with the user, no message is empty, and each tool call is followed
- * at once by its one result. Thinking and signatures are left only where this same model made them, and not
- * before `thinkingValidFrom`.
- */
-export function repairHistory(
-  history: readonly Message[],
-  model: Model,
-  toolIdPattern: RegExp,
-  thinkingValidFrom = 0,
+export interface Target {
+  model: Model;
+  toolIdPattern: RegExp;
+  /** The model's answers from before this time go without their thinking. */
+  thinkingValidFrom?: number;
+}
+
+/** What came before a history's last answer. Nothing that is added later can change how it is repaired. */
+interface Settled {
+  target: Target;
+  source: readonly Message[];
+  repaired: Message[];
+  ids: ToolIds;
+}
+
+/** Remembers its work on the last history, so a conversation that keeps one gate pays only for what it has added. */
+export class HistoryGate {
+  #settled: Settled | undefined;
+
+  /**
+   * A history that the target will accept: it opens with the user, no message is empty, and each tool call is
+   * followed at once by its one result. Thinking and signatures are left only where this same model made them.
+   */
+  repair(history: readonly Message[], target: Target): Message[] {
+    const settled = this.#settledFor(history, target);
+    const lastAnswer = Math.max(history.findLastIndex(isAnswer), 0);
+    const added = repairMessages(history.slice(settled.source.length, lastAnswer), target, settled.ids);
+    settled.repaired = settled.repaired.concat(added);
+    settled.source = history.slice(0, lastAnswer);
+
+    const repaired = settled.repaired.concat(repairMessages(history.slice(lastAnswer), target, settled.ids.copy()));
+    if (repaired[0]?.role === "assistant")
+      repaired.unshift({ role: "user", content: [textBlock(OPENING)], timestamp: 0 });
+    return repaired;
+  }
+
+  #settledFor(history: readonly Message[], target: Target): Settled {
+    if (!this.#settled || !continues(this.#settled, history, target)) {
+      this.#settled = { target, source: [], repaired: [], ids: new ToolIds(target.toolIdPattern) };
+    }
+    return this.#settled;
+  }
+}
+
+function continues({ source, target: earlier }: Settled, history: readonly Message[], target: Target): boolean {
+  return (
+    earlier.model === target.model &&
+    earlier.toolIdPattern === target.toolIdPattern &&
+    earlier.thinkingValidFrom === target.thinkingValidFrom &&
+    isAnswer(history[source.length]) &&
+    source.every((message, index) => message === history[index])
+  );
+}
+
+function isAnswer(message: Message | undefined): boolean {
+  return message?.role === "assistant";
+}
+
+function repairMessages(
+  messages: readonly Message[],
+  { model, thinkingValidFrom = 0 }: Target,
+  ids: ToolIds,
 ): Message[] {
-  const ids = new ToolIds(toolIdPattern);
   const repaired: Message[] = [];
-  history.forEach((message, index) => {
+  messages.forEach((message, index) => {
     if (message.role === "user") {
       const content = repairInput(message.content, model);
       if (content.length > 0) repaired.push({ role: "user", content, timestamp: message.timestamp });
     } else if (message.role === "assistant" && isFinished(message)) {
       const isStale = message.timestamp < thinkingValidFrom;
       const isOwn = isFrom(model, message) && !isStale;
-      repaired.push(...repairAnswer(message, resultsAfter(history, index), model, ids, isOwn));
+      repaired.push(...repairAnswer(message, resultsAfter(messages, index), model, ids, isOwn));
     }
   });
-  if (repaired[0]?.role === "assistant")
-    repaired.unshift({ role: "user", content: [textBlock(OPENING)], timestamp: 0 });
   return repaired;
 }
 

@@ -4,10 +4,15 @@ const REWRITTEN_LENGTH = 9;
 /** Gives each call of one request an id that the wire accepts and that no other call has. */
 export class ToolIds {
   readonly #pattern: RegExp;
-  readonly #taken = new Set<string>();
+  readonly #taken: Set<string>;
 
-  constructor(pattern: RegExp) {
+  constructor(pattern: RegExp, taken = new Set<string>()) {
     this.#pattern = pattern;
+    this.#taken = taken;
+  }
+
+  copy(): ToolIds {
+    return new ToolIds(this.#pattern, new Set(this.#taken));
   }
 
   /** A model's own ids are trusted to suit its wire, but some servers start again from `call_0` on every turn. */

@@ -1,5 +1,5 @@
 import type { ProviderEntry } from "../catalog/provider-models.ts";
-import { repairHistory } from "../gate/repair-history.ts";
+import { HistoryGate } from "../gate/repair-history.ts";
 import { repairTool } from "../gate/repair-tools.ts";
 import type { Model } from "../model.ts";
 import type { ModelContext, StreamOptions } from "../stream.ts";
@@ -26,13 +26,14 @@ export interface Order {
 
 /** Settles everything about a request that does not depend on the wire's format. */
 export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): WireRequest {
-  const { model, options, signal, avoidStrict } = order;
+  const { model, options, signal, avoidStrict, thinkingValidFrom } = order;
+  const { gate = new HistoryGate() } = order.context;
   const { builtIn } = order.provider;
   const { baseUrl, access } = endpoint;
   const { compat = {} } = model;
   const context = {
     systemPrompt: order.context.systemPrompt?.toWellFormed() ?? "",
-    messages: repairHistory(order.context.messages, model, wire.toolIdPattern, order.thinkingValidFrom),
+    messages: gate.repair(order.context.messages, { model, toolIdPattern: wire.toolIdPattern, thinkingValidFrom }),
     tools: order.context.tools?.map(repairTool) ?? [],
   };
   const inputTokens = estimateContextTokens(context);

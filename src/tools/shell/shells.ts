@@ -23,9 +23,10 @@ function configuredShell(shellPath: string): string {
 }
 
 function installedShell(): string {
-  const candidates =
-    process.platform === "win32" ? gitBashCandidates() : [Bun.which("bash"), "/bin/bash", "/bin/sh", Bun.which("sh")];
-  const found = candidates.find((path) => path && existsSync(path));
+  const found =
+    process.platform === "win32"
+      ? gitBashCandidates().find((path) => path && existsSync(path))
+      : (Bun.which("bash") ?? ["/bin/bash", "/bin/sh"].find(existsSync) ?? Bun.which("sh"));
   if (found) return found;
   const remedy = process.platform === "win32" ? "Install Git for Windows" : "Install bash";
   throw new UserError(`No shell was found. ${remedy}, or set shellPath in settings.json.`);

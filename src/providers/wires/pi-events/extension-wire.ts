@@ -22,7 +22,8 @@ export function extensionWire(stream: CustomStream): Wire<PiEvent> {
       const headers = await link.headers();
       const events = stream(
         { ...model, baseUrl },
-        { systemPrompt, tools, messages: transcriptOf(request) },
+        // A copy, since the gate keeps these messages for the next request.
+        { systemPrompt, tools, messages: structuredClone(transcriptOf(request)) },
         { ...options, maxTokens, reasoning: thinking?.level, apiKey: access.key, headers, signal: link.signal },
       );
       return untilLast(events[Symbol.asyncIterator](), link.signal);

@@ -1,11 +1,12 @@
 // What the model is told with each request: the system prompt, the tools and the conversation.
 
 import { Memo } from "../../../platform/memo.ts";
+import { HistoryGate } from "../../../providers/gate/repair-history.ts";
 import { type Message, type SystemMessage, textBlock } from "../../../providers/messages.ts";
 import type { ModelContext } from "../../../providers/stream.ts";
 import type { SystemPromptOptions } from "../../extensions/api/context.ts";
 import type { RunStarter } from "../../extensions/api/events/run.ts";
-import { type AgentMessage, type CustomMessage, convertToLlm } from "../../session/messages.ts";
+import { type AgentMessage, type CustomMessage, toLlmMessage } from "../../session/messages.ts";
 import {
   collapseSystem,
   replaySystem,
@@ -27,6 +28,8 @@ interface RunOverrides {
 export class Briefing {
   readonly #scope: SessionScope;
   readonly #tools: ToolRegistry;
+  readonly #gate = new HistoryGate();
+  readonly #wordings = new WeakMap<AgentMessage, Message | undefined>();
   readonly #patch = new Memo<SystemMessage | undefined>();
   #overrides: RunOverrides | undefined;
 
@@ -91,12 +94,19 @@ export class Briefing {
 
   async modelContext(): Promise<ModelContext> {
     const { system, messages } = await this.#throughHooks();
-    const llmMessages = convertToLlm(messages);
+    const llmMessages = messages.map((message) => this.#worded(message)).filter((message) => message !== undefined);
     return {
       systemPrompt: systemPromptOf(system),
       tools: system.tools,
+      // Such a handler may change the payload in place, and a payload may hold the gate's own messages.
+      gate: this.#scope.host.has("before_provider_request") ? undefined : this.#gate,
       messages: this.#scope.settings.values.images.blockImages ? llmMessages.map(withoutImages) : llmMessages,
     };
+  }
+
+  /** The same object each time, which is how the gate knows a message that it has seen. */
+  #worded(message: AgentMessage): Message | undefined {
+    return this.#wordings.getOrInsertComputed(message, toLlmMessage);
   }
 
   async #throughHooks(): Promise<{ system: SystemState; messages: readonly AgentMessage[] }> {
