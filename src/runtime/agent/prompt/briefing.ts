@@ -106,6 +106,7 @@ export class Briefing {
 
   /** The same object each time, which is how the gate knows a message that it has seen. */
   #worded(message: AgentMessage): Message | undefined {
+    if (message.role === "user" || message.role === "assistant" || message.role === "toolResult") return message;
     return this.#wordings.getOrInsertComputed(message, toLlmMessage);
   }
 
