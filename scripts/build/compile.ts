@@ -20,8 +20,11 @@ const workers = [...new Bun.Glob("{src,plugins}/**/*.worker.ts").scanSync({ cwd:
 /** The manual, which the model reads as atomic://docs/<page>.md. */
 const manual = ["docs", "examples"].map((folder) => join(ROOT, folder));
 
-/** Made by scripts/profile.ts. With it, a start touches fewer pages of the binary. */
-export const START_UP_PROFILE = join(ROOT, "scripts/build/start-up.order");
+/** Made by scripts/profile.ts. With them, a start touches fewer pages of the binary. */
+export const PROFILES = {
+  print: join(ROOT, "scripts/build/print.order"),
+  terminal: join(ROOT, "scripts/build/terminal.order"),
+};
 
 /** Writes the binary, and returns the graph of the modules in it. */
 export async function compile({
@@ -51,7 +54,7 @@ export async function compile({
       autoloadBunfig: false,
       autoloadPackageJson: true,
       assets,
-      bytecodeOrder: START_UP_PROFILE,
+      bytecodeOrder: Object.values(PROFILES),
       ...options,
     },
   });
