@@ -27,7 +27,14 @@ export class Pool extends Flows {
 
   worker({ slots = 4, lease = 600 } = {}) {
     const child = this.spawn(["worker", "start", "--db", this.url, "--slots", `${slots}`, "--lease", `${lease}`]);
-    const worker = { child, log: "", kill: (signal: NodeJS.Signals = "SIGKILL") => (child.kill(signal), child.exited) };
+    const worker = {
+      child,
+      log: "",
+      kill(signal: NodeJS.Signals = "SIGKILL") {
+        child.kill(signal);
+        return child.exited;
+      },
+    };
     void (async () => {
       for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) worker.log += text;
     })();

@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { test } from "bun:test";
 import { TestTerminal } from "../support/terminal.ts";
 import { Flows } from "./support.ts";
 
