@@ -182,13 +182,19 @@ test("a command's output arrives in order, on one channel", async () => {
 test("compact commands that overlap share one compaction, which replaces an automatic one", async () => {
   using w = new Workspace({ contextWindow: 32_000 });
   const long = { text: "a line of the model's own words\n".repeat(1500) };
-  w.model.play([long, long, { text: "ok" }, { text: "thinking ".repeat(20), fault: "stall" }, { text: "5,900\n" }]);
+  const bothRead = Promise.withResolvers<void>();
+  const plan = () => bothRead.promise.then(() => ({ text: "5,900\n" }));
+  w.model.play([long, long, { text: "ok" }, { text: "thinking ".repeat(20), fault: "stall" }, plan]);
   const rpc = new Rpc(w);
   await rpc.prompt("one");
   await rpc.prompt("two");
   await rpc.send("prompt", { message: "three" });
   await until("the automatic compaction", () => w.model.requests.length === 4);
-  const [first, second] = await Promise.all([rpc.send("compact"), rpc.send("compact")]);
+  const responses = Promise.all([rpc.send("compact"), rpc.send("compact")]);
+  // The planner is kept waiting until both have been read, or the first could finish before the second came.
+  await rpc.send("get_state");
+  bothRead.resolve();
+  const [first, second] = await responses;
   expect([first.success, second.data]).toEqual([true, first.data]);
   expect(rpc.records.filter(({ type }) => type === "compaction_end")).toMatchObject([
     { reason: "threshold", aborted: true },

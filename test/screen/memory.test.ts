@@ -16,7 +16,8 @@ test("Ink forgets the text that it drew long ago", () => {
     Bun.gc(true);
     return heapStats().objectTypeCounts.string;
   };
-  const full = stringsKeptAfter(1);
-  expect(stringsKeptAfter(2) - full).toBeLessThan(FRAMES / 2);
+  // The count is of the whole heap, so one round may see another test's strings. A leak would show in every round.
+  const [first, second, third, fourth] = [1, 2, 3, 4].map(stringsKeptAfter);
+  expect(Math.min(second - first, third - second, fourth - third)).toBeLessThan(FRAMES / 2);
   view.dispose();
 });

@@ -10,7 +10,7 @@ import type { Skill } from "../../resources/skills.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { EntryLink, UsageEntry } from "../../session/entries.ts";
 import type { ChildInfo } from "../../tasks/api.ts";
-import type { SharedKind } from "../shared-values.ts";
+import type { SharedKind } from "../values-shared-with-children.ts";
 import type { AutocompleteItem } from "./components.ts";
 import type { ExtensionCommandContext, ExtensionContext } from "./context.ts";
 import type { EventHandler, EventType } from "./events.ts";

@@ -3,7 +3,7 @@ import type { Connection } from "../connection.ts";
 import { extend } from "../extend.ts";
 import type { HostOptions } from "../host-options.ts";
 import type { Member, Registry } from "../registry.ts";
-import type { SharedValues } from "../shared-values.ts";
+import type { SharedValues } from "../values-shared-with-children.ts";
 import type { SharedBus } from "./event-bus.ts";
 import { refusals } from "./refusals.ts";
 import { createRegistrations } from "./registrations.ts";
