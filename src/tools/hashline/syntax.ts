@@ -1,8 +1,7 @@
 // What an edit needs to know of a file's language: where a block ends, and whether a text parses.
 
-import { extname } from "node:path";
+import { grammarOf, hasExtension } from "../syntax/grammars.ts";
 import { guessBlockEnd, isCloser } from "./brackets.ts";
-import type { Grammar } from "./tree-sitter.ts";
 
 export type BlockEnds = Map<number, number | undefined>;
 
@@ -13,27 +12,13 @@ export interface Syntax {
   parses(lines: readonly string[]): Promise<boolean | undefined>;
 }
 
-const EXTENSIONS: [Grammar, string][] = [
-  ["typescript", "ts mts cts"],
-  ["tsx", "tsx"],
-  ["javascript", "js mjs cjs jsx"],
-  ["python", "py pyi pyw"],
-  ["rust", "rs"],
-  ["go", "go"],
-  ["ruby", "rb rake gemspec"],
-  ["css", "css"],
-  ["bash", "sh bash"],
-  ["cpp", "c h cc cpp cxx hh hpp hxx"],
-  ["java", "java"],
-];
 const JSON_EXTENSIONS = "json jsonc json5";
 /** Languages without a grammar here, whose brackets or indentation show their blocks well enough. */
 const STRUCTURED_EXTENSIONS =
   "cs kt kts scala swift dart php groovy gradle zig m mm proto graphql tf hcl nix scss less lua ex exs yaml yml html xml vue svelte";
 
 export function syntaxOf(path: string): Syntax {
-  const isAmong = (extensions: string): boolean => extensions.split(" ").includes(extname(path).slice(1).toLowerCase());
-  const grammar = EXTENSIONS.find(([, extensions]) => isAmong(extensions))?.[0];
+  const grammar = grammarOf(path);
   return {
     async blockEnds(lines, named) {
       const openers = named.filter((opener) => lines[opener - 1]?.trim() && !isCloser(lines[opener - 1]));
@@ -41,12 +26,12 @@ export function syntaxOf(path: string): Syntax {
         const ends = await (await import("./tree-sitter.ts")).blockEnds(grammar, lines, openers);
         return new Map(openers.map((opener, index) => [opener, ends?.[index]]));
       }
-      const isStructured = isAmong(JSON_EXTENSIONS) || isAmong(STRUCTURED_EXTENSIONS);
+      const isStructured = hasExtension(path, JSON_EXTENSIONS) || hasExtension(path, STRUCTURED_EXTENSIONS);
       return new Map(isStructured ? openers.map((opener) => [opener, guessBlockEnd(lines, opener)]) : []);
     },
     async parses(lines) {
       if (grammar) return (await import("./tree-sitter.ts")).parses(grammar, lines);
-      return isAmong(JSON_EXTENSIONS) ? isJson(lines.join("\n")) : undefined;
+      return hasExtension(path, JSON_EXTENSIONS) ? isJson(lines.join("\n")) : undefined;
     },
   };
 }
