@@ -297,7 +297,7 @@ export class AgentSession {
   }
 
   get systemPrompt(): string {
-    return this.#parts.briefing.systemPrompt;
+    return this.#parts.promptBuilder.systemPrompt;
   }
 
   get state(): AgentState {

@@ -7,7 +7,7 @@ import { isBookkeeping, type SessionParts } from "./parts.ts";
 import { infoOf } from "./tools/tool-registry.ts";
 
 export function hostedSessionOf(session: AgentSession, parts: SessionParts, tasks: Tasks): HostedSession {
-  const { scope, selection, runner, queues, inbox, briefing, tools } = parts;
+  const { scope, selection, runner, queues, inbox, promptBuilder, tools } = parts;
   return {
     sessionManager: scope.log,
     tasks,
@@ -40,8 +40,8 @@ export function hostedSessionOf(session: AgentSession, parts: SessionParts, task
     },
     setSessionName: (name) => session.setSessionName(name),
 
-    getSystemPrompt: () => briefing.systemPrompt,
-    getSystemPromptOptions: () => briefing.options,
+    getSystemPrompt: () => promptBuilder.systemPrompt,
+    getSystemPromptOptions: () => promptBuilder.options,
     getContextUsage: () => session.getContextUsage(),
     compact: (focus) => session.compact(focus),
     setModel: (model) => selection.setModel(model),

@@ -11,7 +11,7 @@ import type { SessionEvent } from "./events.ts";
 import { ExtensionLifecycle, type LifecycleParts } from "./extension-lifecycle.ts";
 import { Inbox } from "./inbox.ts";
 import { type InitialSelection, ModelSelection } from "./model-selection.ts";
-import { Briefing } from "./prompt/briefing.ts";
+import { PromptBuilder } from "./prompt/prompt-builder.ts";
 import { Fallback } from "./run/fallback.ts";
 import { MessageQueues } from "./run/queues.ts";
 import { Recorder } from "./run/recorder.ts";
@@ -39,7 +39,7 @@ export interface SessionParts {
   extensions: ExtensionLifecycle;
   selection: ModelSelection;
   tools: Toolbox;
-  briefing: Briefing;
+  promptBuilder: PromptBuilder;
   compactor: Compactor;
   compactionPorts: CompactionPorts;
   queues: MessageQueues;
@@ -82,7 +82,7 @@ export function assembleParts(config: PartsConfig): SessionParts {
     recorder,
     frontend: () => extensions.frontend,
   });
-  const briefing = new Briefing(scope, tools.registry);
+  const promptBuilder = new PromptBuilder(scope, tools.registry);
 
   const compactionPorts: CompactionPorts = {
     session: log,
@@ -101,7 +101,7 @@ export function assembleParts(config: PartsConfig): SessionParts {
 
   const runner = new Runner(scope, {
     selection,
-    briefing,
+    promptBuilder,
     compactor,
     recorder,
     queues,
@@ -117,7 +117,7 @@ export function assembleParts(config: PartsConfig): SessionParts {
     extensions,
     selection,
     tools,
-    briefing,
+    promptBuilder,
     compactor,
     compactionPorts,
     queues,

@@ -7,28 +7,28 @@ import type { Model } from "../../../providers/model.ts";
 import type { AssistantMessageEvent, Completion, ModelContext, StreamOptions } from "../../../providers/stream.ts";
 import type { Compactor } from "../../compaction/compactor.ts";
 import type { ModelSelection } from "../model-selection.ts";
-import type { Briefing } from "../prompt/briefing.ts";
+import type { PromptBuilder } from "../prompt/prompt-builder.ts";
 import type { SessionScope } from "../scope.ts";
 import type { Answer } from "./loop.ts";
 import type { Recorder } from "./recorder.ts";
 
 export interface RequestParts {
   selection: ModelSelection;
-  briefing: Briefing;
+  promptBuilder: PromptBuilder;
   compactor: Compactor;
   recorder: Recorder;
 }
 
 /** Whatever goes wrong is an answer with a stop reason, so that every face reports it in one way. */
 export async function requestAnswer(scope: SessionScope, parts: RequestParts, signal: AbortSignal): Promise<Answer> {
-  const { selection, briefing, compactor, recorder } = parts;
+  const { selection, promptBuilder, compactor, recorder } = parts;
   const model = selection.requireModel();
   let context: ModelContext;
   try {
     await compactor.prepareRequest(signal);
     signal.throwIfAborted();
     scope.log.flush();
-    context = await abortable(briefing.modelContext(), signal);
+    context = await abortable(promptBuilder.modelContext(), signal);
   } catch (error) {
     return recorder.record(unsentAnswer(model, signal.aborted ? "aborted" : "error", messageOf(error)));
   }

@@ -50,16 +50,16 @@ export class Run {
   }
 
   async perform({ starter, messages }: Opening): Promise<Outcome> {
-    const { briefing, recovery, selection } = this.#parts;
+    const { promptBuilder, recovery, selection } = this.#parts;
     try {
       await recovery.fallback.restore();
-      const added = await briefing.beginRun(starter);
+      const added = await promptBuilder.beginRun(starter);
       selection.record();
       const notice = dateNotice(this.#scope.log.context);
       return await this.#untilSettled([...(notice ? [notice] : []), ...messages, ...added]);
     } finally {
       recovery.abandon();
-      briefing.endRun();
+      promptBuilder.endRun();
     }
   }
 
@@ -122,10 +122,10 @@ export class Run {
   }
 
   async #startTurn(turnIndex: number, incoming: readonly AgentMessage[]): Promise<void> {
-    const { briefing, recorder } = this.#parts;
+    const { promptBuilder, recorder } = this.#parts;
     await this.#scope.host.emit({ type: "turn_start", turnIndex, timestamp: Date.now() });
     this.#scope.announce({ type: "turn_start" });
-    const patch = briefing.pendingPatch();
+    const patch = promptBuilder.pendingPatch();
     if (patch) await recorder.record(patch);
     for (const message of incoming) await recorder.record(message);
   }

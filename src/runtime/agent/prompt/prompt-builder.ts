@@ -25,11 +25,11 @@ interface RunOverrides {
   systemPrompt?: string;
 }
 
-export class Briefing {
+export class PromptBuilder {
   readonly #scope: SessionScope;
   readonly #tools: ToolRegistry;
   readonly #gate = new HistoryGate();
-  readonly #wordings = new WeakMap<AgentMessage, Message | undefined>();
+  readonly #converted = new WeakMap<AgentMessage, Message | undefined>();
   readonly #patch = new Memo<SystemMessage | undefined>();
   #overrides: RunOverrides | undefined;
 
@@ -53,7 +53,7 @@ export class Briefing {
   }
 
   get systemPrompt(): string {
-    return this.#overrides?.systemPrompt ?? systemPromptOf({ content: "", ...this.#wanted() });
+    return this.#overrides?.systemPrompt ?? systemPromptOf({ content: "", ...this.#currentState() });
   }
 
   /** Lets extensions shape a run. Returns the messages that they add to its prompt. */
@@ -89,12 +89,14 @@ export class Briefing {
     // A tool may describe itself differently to each model, as `edit` does.
     const descriptions = active.map(({ description }) => description);
     const inputs = [system, this.#scope.resources.current, this.#overrides, active, ...descriptions];
-    return this.#patch.get(inputs, () => systemPatch(system, this.#wanted()));
+    return this.#patch.get(inputs, () => systemPatch(system, this.#currentState()));
   }
 
   async modelContext(): Promise<ModelContext> {
     const { system, messages } = await this.#throughHooks();
-    const llmMessages = messages.map((message) => this.#worded(message)).filter((message) => message !== undefined);
+    const llmMessages = messages
+      .map((message) => this.#toLlmMessage(message))
+      .filter((message) => message !== undefined);
     return {
       systemPrompt: systemPromptOf(system),
       tools: system.tools,
@@ -105,9 +107,9 @@ export class Briefing {
   }
 
   /** The same object each time, which is how the gate knows a message that it has seen. */
-  #worded(message: AgentMessage): Message | undefined {
+  #toLlmMessage(message: AgentMessage): Message | undefined {
     if (message.role === "user" || message.role === "assistant" || message.role === "toolResult") return message;
-    return this.#wordings.getOrInsertComputed(message, toLlmMessage);
+    return this.#converted.getOrInsertComputed(message, toLlmMessage);
   }
 
   async #throughHooks(): Promise<{ system: SystemState; messages: readonly AgentMessage[] }> {
@@ -126,7 +128,7 @@ export class Briefing {
     return whole ? { system: replaySystem(whole.messages), messages: whole.messages } : { system, messages };
   }
 
-  #wanted(): Omit<SystemState, "content"> {
+  #currentState(): Omit<SystemState, "content"> {
     const tools = this.#tools.active;
     const date = sessionDate(this.#scope.log.context);
     return {
