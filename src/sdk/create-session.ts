@@ -6,7 +6,7 @@ import { resolvePath } from "../platform/paths.ts";
 import type { ModelChoice } from "../providers/model.ts";
 import { AgentSession } from "../runtime/agent/agent-session.ts";
 import type { StartEvent } from "../runtime/agent/extension-lifecycle.ts";
-import { chooseInitialModel, type ModelWishes } from "../runtime/agent/initial-model.ts";
+import { chooseInitialModel, type ModelPreferences } from "../runtime/agent/initial-model.ts";
 import { upToDate } from "../runtime/agent/model-selection.ts";
 import { AgentSessionRuntime, type SessionFactory, type SessionRequest } from "../runtime/agent/session-runtime.ts";
 import type { ToolChoice } from "../runtime/agent/tools/tool-policy.ts";
@@ -17,7 +17,7 @@ import { SessionStore } from "../runtime/session/session-store.ts";
 import type { Tasks } from "../runtime/tasks/api.ts";
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "./services.ts";
 
-export interface SessionOptions extends ModelWishes, ToolChoice {
+export interface SessionOptions extends ModelPreferences, ToolChoice {
   /** By default a new session, saved under the agent directory. */
   sessionManager?: SessionManager;
   customTools?: readonly AnyToolDefinition[];
@@ -59,8 +59,8 @@ export async function createAgentSessionFromServices(
   });
   const loadHost = (): Promise<ExtensionHost> => services.takeHost(customTools.length > 0 ? [own] : []);
   const host = await loadHost();
-  const wishes = carriedModel ? { ...options, ...upToDate(carriedModel, models) } : options;
-  const { fallbackMessage, ...selection } = chooseInitialModel(wishes, models, settings.values, log);
+  const preferences = carriedModel ? { ...options, ...upToDate(carriedModel, models) } : options;
+  const { fallbackMessage, ...selection } = chooseInitialModel(preferences, models, settings.values, log);
 
   const session = new AgentSession({
     cwd,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { LoginCancelled } from "../../src/providers/auth/login.ts";
+import { LoginCancelled } from "../../src/providers/login.ts";
 import { until, Workspace } from "../support/workspace.ts";
 import { CLIENT_ID, OAuthServer } from "./fakes/oauth-server.ts";
 import { Sandbox } from "./sandbox.ts";

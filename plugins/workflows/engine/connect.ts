@@ -2,7 +2,7 @@
 
 import { abortable, errorCode, messageOf, resolvePath, UserError, withFileLock } from "atomic-agent/plugin";
 import type { Backend } from "openworkflow/internal";
-import { outlast } from "./link.ts";
+import { retryThroughOutage } from "./retrying-backend.ts";
 
 const POSTGRES_URL = /^postgres(ql)?:\/\//;
 const SQLITE_URL = /^sqlite:(?:\/\/)?(.+)$/;
@@ -12,7 +12,7 @@ const CONNECT_TIMEOUT_SECONDS = 10;
 const RECONNECT_SECONDS = 0.1;
 const CLOSE_TIMEOUT_SECONDS = 1;
 const MIGRATION_LOCK = "atomic-workflow-migrations";
-const BUSY_PATIENCE_MS = 10_000;
+const BUSY_TIMEOUT_MS = 10_000;
 
 export interface Connection {
   backend: Backend;
@@ -30,7 +30,7 @@ export async function connectSqlite(file: string, pool: string): Promise<Connect
   const { BackendSqlite } = await import("openworkflow/sqlite");
   try {
     const open = (): Backend => BackendSqlite.connect(file, { namespaceId: pool });
-    const backend = await withFileLock(file, () => outlast(BUSY_PATIENCE_MS, open));
+    const backend = await withFileLock(file, () => retryThroughOutage(BUSY_TIMEOUT_MS, open));
     return { backend, close: () => backend.stop() };
   } catch (error) {
     throw new UserError(`${file} cannot be opened (${rootCause(error)}). Check that it is a database of runs.`);

@@ -8,12 +8,12 @@ import type { Backend, WorkflowRun } from "openworkflow/internal";
 import type { Connection } from "./connect.ts";
 import { type Entry, readJournal } from "./journal.ts";
 import { Lease, type LeaseTerms, LONG_AGO, NEVER } from "./lease.ts";
-import { isOutage, Link } from "./link.ts";
 import { isKnownDead, newOwner } from "./owner.ts";
 import { decode, encode, Launch, Result } from "./records.ts";
+import { isOutage, RetryingBackend } from "./retrying-backend.ts";
 
 const PAGE_SIZE = 100;
-const PATIENCE_MS = 60_000;
+const OUTAGE_TIMEOUT_MS = 60_000;
 
 type RunState =
   | { kind: "due" }
@@ -34,11 +34,11 @@ export interface Claim {
 }
 
 export class Database {
-  readonly #link: Link;
+  readonly #retrying: RetryingBackend;
   readonly close: () => Promise<void>;
 
   constructor({ backend, close }: Connection) {
-    this.#link = new Link(backend);
+    this.#retrying = new RetryingBackend(backend);
     this.close = close;
   }
 
@@ -103,32 +103,32 @@ export class Database {
 
   /** Takes the next run that is due, if there is one. */
   claim(terms: LeaseTerms): Promise<Claim | undefined> {
-    return this.#claim(terms, PATIENCE_MS);
+    return this.#claim(terms, OUTAGE_TIMEOUT_MS);
   }
 
   /** The same among rivals: it throws during an outage, and just after one leaves the runs to their owners. */
   async claimFairly(terms: LeaseTerms): Promise<Claim | undefined> {
-    if (!this.#link.recovering) return this.#claim(terms, 0);
-    await this.#link.write(0, touch);
+    if (!this.#retrying.recovering) return this.#claim(terms, 0);
+    await this.#retrying.write(0, touch);
     return undefined;
   }
 
-  async #claim(terms: LeaseTerms, patienceMs: number): Promise<Claim | undefined> {
+  async #claim(terms: LeaseTerms, timeoutMs: number): Promise<Claim | undefined> {
     const workerId = newOwner();
     const request = { workerId, leaseDurationMs: terms.durationMs };
-    const run = await this.#link.write(patienceMs, (backend) => backend.claimWorkflowRun(request));
+    const run = await this.#retrying.write(timeoutMs, (backend) => backend.claimWorkflowRun(request));
     if (!run) return undefined;
     const row = toRow(run);
     const journal = await this.journal(run.id);
-    return { row, lease: new Lease(this.#link, { workflowRunId: run.id, workerId }, terms, journal) };
+    return { row, lease: new Lease(this.#retrying, { workflowRunId: run.id, workerId }, terms, journal) };
   }
 
   #read<T>(request: (backend: Backend) => Promise<T>): Promise<T> {
-    return this.#link.read(PATIENCE_MS, request);
+    return this.#retrying.read(OUTAGE_TIMEOUT_MS, request);
   }
 
   #write<T>(request: (backend: Backend) => Promise<T>): Promise<T> {
-    return this.#link.write(PATIENCE_MS, request);
+    return this.#retrying.write(OUTAGE_TIMEOUT_MS, request);
   }
 }
 

@@ -1,11 +1,11 @@
 import { Emitter } from "atomic-agent/plugin";
 import type { Backend } from "openworkflow/internal";
 import { type Entry, readDelivery } from "./journal.ts";
-import type { Link } from "./link.ts";
 import { type Ending, encode, type Opening, type Result } from "./records.ts";
+import type { RetryingBackend } from "./retrying-backend.ts";
 
 /** A result may have cost hours, so it is offered to an absent database for a long time. */
-const PATIENCE_MS = 60 * 60_000;
+const OUTAGE_TIMEOUT_MS = 60 * 60_000;
 const RENEWALS_PER_LEASE = 3;
 /** Times for a run to come due at, on which all machines' clocks agree. */
 export const LONG_AGO = new Date(0);
@@ -27,7 +27,7 @@ export class Lease {
   readonly journal: Entry[];
   /** Entries whose signal has come. */
   readonly deliveries = new Emitter<Entry>();
-  readonly #link: Link;
+  readonly #retrying: RetryingBackend;
   readonly #holder: Holder;
   readonly #terms: LeaseTerms;
   readonly #lost = new AbortController();
@@ -36,8 +36,8 @@ export class Lease {
   #renewedAt = performance.now();
   #timer: Timer | undefined;
 
-  constructor(link: Link, holder: Holder, terms: LeaseTerms, journal: Entry[]) {
-    this.#link = link;
+  constructor(retrying: RetryingBackend, holder: Holder, terms: LeaseTerms, journal: Entry[]) {
+    this.#retrying = retrying;
     this.#holder = holder;
     this.#terms = terms;
     this.journal = journal;
@@ -115,7 +115,7 @@ export class Lease {
   async #write<T>(request: (backend: Backend) => Promise<T>): Promise<T> {
     this.lost.throwIfAborted();
     try {
-      return await this.#link.write(PATIENCE_MS, request);
+      return await this.#retrying.write(OUTAGE_TIMEOUT_MS, request);
     } catch (error) {
       this.#lost.abort(error);
       throw error;
@@ -126,7 +126,7 @@ export class Lease {
     const interval = Math.min(this.#terms.pollMs, this.#terms.durationMs / RENEWALS_PER_LEASE);
     this.#timer = setTimeout(async () => {
       try {
-        await this.#link.read(PATIENCE_MS, (backend) => this.#poll(backend));
+        await this.#retrying.read(OUTAGE_TIMEOUT_MS, (backend) => this.#poll(backend));
         if (this.#timer) this.#schedule();
       } catch (error) {
         if (this.#timer) this.#lost.abort(error);

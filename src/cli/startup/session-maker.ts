@@ -3,7 +3,7 @@
 import { relative } from "node:path";
 import type { Diagnostic } from "../../platform/errors.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
-import type { ModelWishes } from "../../runtime/agent/initial-model.ts";
+import type { ModelPreferences } from "../../runtime/agent/initial-model.ts";
 import { upToDate } from "../../runtime/agent/model-selection.ts";
 import type { SessionRequest } from "../../runtime/agent/session-runtime.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
@@ -12,7 +12,7 @@ import { type CreateAgentSessionResult, createAgentSessionFromServices } from ".
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
 import { type Arguments, type Inputs, resolveInputs } from "../arguments.ts";
 import { applyProxy } from "../proxy.ts";
-import { modelWishesOf, toolChoiceOf, trustOverrideOf } from "./session-options.ts";
+import { modelPreferencesOf, toolChoiceOf, trustOverrideOf } from "./session-options.ts";
 
 export interface Made extends CreateAgentSessionResult {
   inputs: Inputs;
@@ -26,7 +26,7 @@ export class SessionMaker {
   /** Of each folder worked in so far, whose trust is not asked about again. */
   readonly #settings = new Map<string, SettingsManager>();
   #modelRuntime: ModelRuntime | undefined;
-  #wishes: ModelWishes | undefined;
+  #preferences: ModelPreferences | undefined;
 
   /** `base.cwd` is the folder that the command line was given in. */
   constructor(args: Arguments, base: ServicesOptions) {
@@ -51,10 +51,10 @@ export class SessionMaker {
   }
 
   async make(services: AgentSessionServices, request: SessionRequest): Promise<Made> {
-    const { diagnostics, ...wishes } = this.#modelWishes(services.modelRuntime);
+    const { diagnostics, ...preferences } = this.#modelPreferences(services.modelRuntime);
     const made = await createAgentSessionFromServices({
       ...toolChoiceOf(this.#args.options),
-      ...wishes,
+      ...preferences,
       ...request,
       services,
     });
@@ -78,14 +78,14 @@ export class SessionMaker {
   }
 
   /** Read once: after a login the same `--model` could name another provider, which would be sent `--api-key`. */
-  #modelWishes(models: ModelRuntime): ModelWishes & { diagnostics: Diagnostic[] } {
-    if (this.#wishes) {
-      const { model } = this.#wishes;
-      return { ...this.#wishes, ...(model && upToDate({ model }, models)), diagnostics: [] };
+  #modelPreferences(models: ModelRuntime): ModelPreferences & { diagnostics: Diagnostic[] } {
+    if (this.#preferences) {
+      const { model } = this.#preferences;
+      return { ...this.#preferences, ...(model && upToDate({ model }, models)), diagnostics: [] };
     }
-    const wishes = modelWishesOf(this.#args.options, models);
-    this.#wishes = wishes;
-    return wishes;
+    const preferences = modelPreferencesOf(this.#args.options, models);
+    this.#preferences = preferences;
+    return preferences;
   }
 
   #inputs({ registry, diagnostics }: ExtensionHost, { sessionStartEvent }: SessionRequest): Inputs {

@@ -5,7 +5,7 @@ import { resolvePath } from "../../platform/paths.ts";
 import { resolveScope } from "../../providers/catalog/patterns.ts";
 import type { ModelChoice } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
-import type { ModelWishes } from "../../runtime/agent/initial-model.ts";
+import type { ModelPreferences } from "../../runtime/agent/initial-model.ts";
 import type { ToolChoice } from "../../runtime/agent/tools/tool-policy.ts";
 import { isRemote } from "../../runtime/resources/packages/source.ts";
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
@@ -68,7 +68,10 @@ export function toolChoiceOf(options: Options): ToolChoice {
 }
 
 /** Call it once extensions have registered their providers. It also gives `--api-key` to the chosen one. */
-export function modelWishesOf(options: Options, models: ModelRuntime): ModelWishes & { diagnostics: Diagnostic[] } {
+export function modelPreferencesOf(
+  options: Options,
+  models: ModelRuntime,
+): ModelPreferences & { diagnostics: Diagnostic[] } {
   const { model: pattern, provider, "api-key": apiKey } = options;
   const choice: ModelChoice | undefined =
     (pattern ?? provider) === undefined ? undefined : models.resolve(pattern ?? "", provider);

@@ -3,9 +3,9 @@ import { UserError } from "../../platform/errors.ts";
 import { abbreviateHome } from "../../platform/paths.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { isCommandValue, missingVariables, resolveConfigValue } from "../config-value.ts";
+import type { AuthType } from "../login.ts";
 import type { OAuthCredential } from "./credential.ts";
 import type { CredentialStore } from "./credential-store.ts";
-import type { AuthType } from "./login.ts";
 
 /** A token this close to its end is renewed before it is used. */
 const RENEWAL_MARGIN_MS = 5 * 60_000;

@@ -5,10 +5,10 @@ import type { ModelCatalog } from "../catalog/model-catalog.ts";
 import { requireProvider } from "../catalog/patterns.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { escapeConfigValue } from "../config-value.ts";
+import { type AuthType, answerTo, LoginCancelled, type LoginInteraction, type LoginOption } from "../login.ts";
 import { whyUnavailable } from "./client-id.ts";
 import { type Credential, credentialSchema } from "./credential.ts";
 import type { Credentials } from "./credentials.ts";
-import { type AuthType, answerTo, LoginCancelled, type LoginInteraction, type LoginOption } from "./login.ts";
 
 /** `/login` and `/logout`, for any interface. */
 export class Logins {

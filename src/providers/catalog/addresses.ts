@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../platform/environment.ts";
 import { withoutVersion } from "../request/http.ts";
-import type { Holder, Place, Provider } from "./provider.ts";
+import type { Caller, ModelAddress, Provider } from "./provider.ts";
 
 export const AZURE_URL = "https://{AZURE_OPENAI_RESOURCE_NAME}.openai.azure.com/openai/v1";
 export const BEDROCK_URL = "https://bedrock-runtime.us-east-1.amazonaws.com";
@@ -37,7 +37,7 @@ export function localAddress(usual: string, variable: string): Provider["address
 }
 
 /** The portal shows a resource as a bare host or as the whole address of a call. Claude lies beside OpenAI's models. */
-export function azureAddress({ baseUrl, api }: Place, { env }: Holder): string {
+export function azureAddress({ baseUrl, api }: ModelAddress, { env }: Caller): string {
   const given = (baseUrl === AZURE_URL && env.AZURE_OPENAI_BASE_URL?.trim()) || baseUrl;
   const address = given.replace(/(\.azure\.com)(\/openai(\/v1)?(\/responses(\?.*)?)?)?\/*$/i, "$1/openai/v1");
   if (api !== "anthropic-messages") return address;
@@ -52,7 +52,7 @@ export function azureDeployment(modelId: string, env: Environment): string {
 }
 
 /** A Copilot session token names the host that serves its plan. */
-export function copilotAddress({ baseUrl }: Place, { env, key = "" }: Holder): string {
+export function copilotAddress({ baseUrl }: ModelAddress, { env, key = "" }: Caller): string {
   if (baseUrl !== COPILOT_URL) return baseUrl;
   const host = env.COPILOT_API_TARGET || /proxy-ep=([\w.-]+)/.exec(key)?.[1]?.replace(/^proxy\./, "api.");
   if (!host) return baseUrl;

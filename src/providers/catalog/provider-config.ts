@@ -3,10 +3,8 @@
 import * as z from "zod";
 import { UserError } from "../../platform/errors.ts";
 import { describeIssues, isJsonObject, readJsonFile } from "../../platform/json-file.ts";
-import type { OAuthCredential } from "../auth/credential.ts";
-import type { LoginInteraction } from "../auth/login.ts";
 import { compatSchema } from "../compat.ts";
-import type { CustomStream } from "../wires/pi-events/extension-wire.ts";
+import type { CustomOAuth, CustomStream } from "../custom-provider.ts";
 import { baseUrlSchema, headersSchema, modelDefinitionSchema, modelOverrideSchema } from "./definition.ts";
 
 /** pi's files may also list models that draw or classify. */
@@ -35,16 +33,6 @@ const providerConfigSchema = z.object({
 export const modelsFileSchema = z.object({ providers: z.record(z.string(), providerConfigSchema) });
 
 export type ProviderConfig = z.output<typeof providerConfigSchema>;
-
-type OAuthTokens = Pick<OAuthCredential, "access" | "refresh" | "expires"> & Record<string, unknown>;
-
-/** A login that an extension brings. */
-interface CustomOAuth {
-  name: string;
-  login(interaction: LoginInteraction): Promise<OAuthTokens>;
-  refreshToken(tokens: OAuthTokens, signal?: AbortSignal): Promise<OAuthTokens>;
-  getApiKey(tokens: OAuthTokens): string;
-}
 
 export interface ProviderRegistration extends ProviderConfig {
   oauth?: CustomOAuth;

@@ -24,10 +24,10 @@ export interface Route {
   compat?: Compat;
 }
 
-export type Place = Pick<Model, "api" | "baseUrl">;
+export type ModelAddress = Pick<Model, "api" | "baseUrl">;
 
 /** Whoever sends a request: the variables that apply to the provider, and the key. */
-export interface Holder {
+export interface Caller {
   env: Environment;
   key?: string;
 }
@@ -62,7 +62,7 @@ export interface Provider {
   /** Undefined leaves out a listed model that our wires cannot reach here. */
   route?(model: ModelDefinition): Route | undefined;
   /** The address to use in place of a model's `baseUrl`. */
-  address?(place: Place, holder: Holder): string;
+  address?(place: ModelAddress, caller: Caller): string;
   /** The name by which the server knows a model. */
   deployment?(modelId: string, env: Environment): string;
   requestHeaders?(request: { context: ModelContext; sessionId?: string }): Record<string, string>;

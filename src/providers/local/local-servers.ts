@@ -7,6 +7,12 @@ import type { Endpoints } from "../request/endpoint.ts";
 import { type Probe, type ServedModel, ServerClient } from "./probe.ts";
 
 const DISCOVERY_LIMIT_MS = 3_000;
+/** By provider id. */
+const PROBES: Record<string, () => Promise<Probe>> = {
+  "llama.cpp": async () => (await import("./llama-cpp.ts")).llamaCpp,
+  ollama: async () => (await import("./ollama.ts")).ollama,
+  lmstudio: async () => (await import("./lm-studio.ts")).lmStudio,
+};
 
 interface LocalModel {
   id: string;
@@ -24,7 +30,7 @@ export interface LocalServer {
   models: LocalModel[];
 }
 
-interface Connection {
+interface ProbedServer {
   entry: ProviderEntry;
   probe: Probe;
   client: ServerClient;
@@ -49,10 +55,10 @@ export class LocalServers {
     if (isOffline()) return [];
     const deadline = AbortSignal.any([AbortSignal.timeout(DISCOVERY_LIMIT_MS), ...(signal ? [signal] : [])]);
     const local = this.#catalog.providers().filter(({ builtIn }) => builtIn?.discovery === "local");
-    const surveys = await Promise.allSettled(
-      local.map(async (entry) => this.#survey(await this.#connect(entry.id, deadline))),
+    const results = await Promise.allSettled(
+      local.map(async (entry) => this.#listModels(await this.#connect(entry.id, deadline))),
     );
-    return surveys.flatMap((survey) => (survey.status === "fulfilled" ? survey.value : []));
+    return results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
   }
 
   load(model: ModelName, signal?: AbortSignal): Promise<void> {
@@ -68,12 +74,12 @@ export class LocalServers {
   async prepare(model: Model, signal: AbortSignal): Promise<void> {
     if (this.#catalog.entryOf(model).builtIn?.discovery !== "local" || this.#measured.has(modelKey(model))) return;
     try {
-      const connection = await this.#connect(model.provider, signal, model.baseUrl);
+      const server = await this.#connect(model.provider, signal, model.baseUrl);
       const served = async (): Promise<LocalModel | undefined> =>
-        (await this.#survey(connection)).models.find(({ id }) => id === model.id || id === `${model.id}:latest`);
+        (await this.#listModels(server)).models.find(({ id }) => id === model.id || id === `${model.id}:latest`);
       let live = await served();
       if (live && !live.loaded) {
-        await connection.probe.load?.(connection.client, live.id);
+        await server.probe.load?.(server.client, live.id);
         live = await served();
       }
       if (live && !live.loaded) return;
@@ -90,13 +96,13 @@ export class LocalServers {
     { provider, id }: ModelName,
     signal: AbortSignal | undefined,
   ): Promise<void> {
-    const connection = await this.#connect(provider, signal);
-    const { entry, probe, client } = connection;
+    const server = await this.#connect(provider, signal);
+    const { entry, probe, client } = server;
     const command = probe[action];
     if (!command) throw new UserError(`${entry.name} does not ${action} models on request.`);
     try {
       await command(client, id);
-      await this.#survey(connection);
+      await this.#listModels(server);
     } catch (error) {
       signal?.throwIfAborted();
       throw new UserError(
@@ -105,14 +111,14 @@ export class LocalServers {
     }
   }
 
-  async #connect(provider: string, signal: AbortSignal | undefined, baseUrl?: string): Promise<Connection> {
+  async #connect(provider: string, signal: AbortSignal | undefined, baseUrl?: string): Promise<ProbedServer> {
     const entry = this.#catalog.entryOf({ provider });
-    const probe = (await import("./probes.ts")).PROBES[entry.id];
+    const probe = await PROBES[entry.id]?.();
     if (!probe) throw new UserError(`${entry.name} is not a local server.`);
     return { entry, probe, client: new ServerClient(await this.#endpoints.ofProvider(entry, baseUrl), signal) };
   }
 
-  async #survey({ entry, probe, client }: Connection): Promise<LocalServer> {
+  async #listModels({ entry, probe, client }: ProbedServer): Promise<LocalServer> {
     const remembered = new Map(this.#catalog.discoveredModels(entry.id).map((model) => [model.id, model]));
     const complete = (model: ServedModel): ServedModel & LocalModel => {
       const known = remembered.get(model.id);

@@ -36,8 +36,8 @@ export class ServerClient {
 
   /** A POST if it has a body, else a GET. */
   async call<T>(path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
-    const { connections, keyHeaders, configuredHeaders } = this.#endpoint;
-    const response = await connections.fetch(this.root + path, {
+    const { http, keyHeaders, configuredHeaders } = this.#endpoint;
+    const response = await http.fetch(this.root + path, {
       method: body ? "POST" : "GET",
       body: body && JSON.stringify(body),
       headers: { "content-type": "application/json", ...keyHeaders, ...configuredHeaders },

@@ -7,8 +7,8 @@ import type { Secrets } from "../auth/secrets.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import { resolveConfigValue } from "../config-value.ts";
 import type { Model } from "../model.ts";
-import { Connections } from "./connections.ts";
 import type { HeaderMap } from "./http.ts";
+import { KeepAliveClient } from "./keep-alive.ts";
 
 const PLACEHOLDER = /\{([A-Z_]+)\}/g;
 /** By wire; the others take a bearer token. */
@@ -26,13 +26,13 @@ export interface Endpoint {
   keyHeaders: HeaderMap;
   /** From models.json and extensions. */
   configuredHeaders: HeaderMap;
-  connections: Connections;
+  http: KeepAliveClient;
 }
 
 export class Endpoints {
   readonly #credentials: Credentials;
   readonly #secrets: Secrets;
-  readonly #connections = new Connections();
+  readonly #http = new KeepAliveClient();
 
   constructor(credentials: Credentials, secrets: Secrets) {
     this.#credentials = credentials;
@@ -56,7 +56,7 @@ export class Endpoints {
     const configuredHeaders = await resolveHeaders(entry, model.id, access.env);
     this.#secrets.remember(access.key, configuredHeaders);
     const keyHeaders = keyHeadersFor(entry, model.api, access);
-    return { baseUrl, access, keyHeaders, configuredHeaders, connections: this.#connections };
+    return { baseUrl, access, keyHeaders, configuredHeaders, http: this.#http };
   }
 
   /** For a request that concerns no one model. */

@@ -9,7 +9,7 @@ import { ProviderError, RequestError } from "./errors.ts";
 
 const UNKNOWN_MODEL = /model.{0,80}(not.found|not exist|not supported)|(unknown|invalid) model/i;
 
-interface Circumstances {
+interface ErrorContext {
   provider: ProviderEntry;
   model: Model;
   /** Unset if the request failed before these were known. */
@@ -19,17 +19,17 @@ interface Circumstances {
   mask(text: string): string;
 }
 
-export function explain(error: unknown, circumstances: Circumstances): RequestError {
-  const { failure, message } = toRequestError(error, circumstances);
-  return new RequestError(failure, circumstances.mask(message));
+export function explain(error: unknown, context: ErrorContext): RequestError {
+  const { failure, message } = toRequestError(error, context);
+  return new RequestError(failure, context.mask(message));
 }
 
-function toRequestError(error: unknown, circumstances: Circumstances): RequestError {
+function toRequestError(error: unknown, context: ErrorContext): RequestError {
   if (error instanceof RequestError) return error;
   if (error instanceof UserError) return new RequestError({ kind: "invalid" }, error.message);
   const report = reportIn(error);
-  if (report) return explainReport(report, circumstances);
-  const { provider, baseUrl = "" } = circumstances;
+  if (report) return explainReport(report, context);
+  const { provider, baseUrl = "" } = context;
   const host = URL.parse(baseUrl)?.host ?? provider.name;
   const cause = errorCode(error) ?? "";
   if (/CERT|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(cause)) {
@@ -56,20 +56,20 @@ function reportIn(error: unknown): ProviderError | undefined {
   return error instanceof Error && "error" in error && error.error ? new ProviderError(error.error) : undefined;
 }
 
-function explainReport(report: ProviderError, circumstances: Circumstances): RequestError {
+function explainReport(report: ProviderError, context: ErrorContext): RequestError {
   const { body, status } = report;
   // Cerebras reports overflow as a bare 400.
-  const isBareOverflow = circumstances.provider.id === "cerebras" && status === 400 && !body.trim();
+  const isBareOverflow = context.provider.id === "cerebras" && status === 400 && !body.trim();
   const failure: Failure = isBareOverflow ? { kind: "overflow" } : classify(report);
-  const [headline, remedy] = wordingOf(failure, report, circumstances);
+  const [headline, remedy] = wordingOf(failure, report, context);
   // Masked before it is shortened, which could cut a key in two.
-  const detail = detailOf(circumstances.mask(body));
+  const detail = detailOf(context.mask(body));
   const opening = status === undefined ? headline : `${headline} (${status})`;
   return new RequestError(failure, `${sentence(detail ? `${opening}: ${detail}` : opening)} ${remedy}`);
 }
 
-function wordingOf(failure: Failure, report: ProviderError, circumstances: Circumstances): [string, string] {
-  const { provider, model, credentialSource } = circumstances;
+function wordingOf(failure: Failure, report: ProviderError, context: ErrorContext): [string, string] {
+  const { provider, model, credentialSource } = context;
   const { name } = provider;
   const waitMs = requestedWait(report.body, report.headers);
   const when = waitMs ? `in ${describeWait(waitMs)}` : "later";

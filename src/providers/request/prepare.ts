@@ -9,15 +9,15 @@ import type { Endpoint } from "./endpoint.ts";
 import { RequestError } from "./errors.ts";
 import type { HeaderMap } from "./http.ts";
 import { limitsFor } from "./limits.ts";
-import { Link } from "./link.ts";
+import { RequestSender } from "./sender.ts";
 
 /** What a caller asked for. */
-export interface Order {
+export interface RequestSpec {
   provider: ProviderEntry;
   model: Model;
   context: ModelContext;
   options: StreamOptions;
-  /** Fires on the caller's abort and on the idle limit. */
+  /** Fires on the caller's abort and on the idle timeout. */
   signal: AbortSignal;
   avoidStrict: boolean;
   /** The model's answers from before this time go without their thinking. */
@@ -25,16 +25,16 @@ export interface Order {
 }
 
 /** Settles everything about a request that does not depend on the wire's format. */
-export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): WireRequest {
-  const { model, options, signal, avoidStrict, thinkingValidFrom } = order;
-  const { gate = new HistoryGate() } = order.context;
-  const { builtIn } = order.provider;
+export function prepareRequest(spec: RequestSpec, wire: Wire, endpoint: Endpoint): WireRequest {
+  const { model, options, signal, avoidStrict, thinkingValidFrom } = spec;
+  const { gate = new HistoryGate() } = spec.context;
+  const { builtIn } = spec.provider;
   const { baseUrl, access } = endpoint;
   const { compat = {} } = model;
   const context = {
-    systemPrompt: order.context.systemPrompt?.toWellFormed() ?? "",
-    messages: gate.repair(order.context.messages, { model, toolIdPattern: wire.toolIdPattern, thinkingValidFrom }),
-    tools: order.context.tools?.map(repairTool) ?? [],
+    systemPrompt: spec.context.systemPrompt?.toWellFormed() ?? "",
+    messages: gate.repair(spec.context.messages, { model, toolIdPattern: wire.toolIdPattern, thinkingValidFrom }),
+    tools: spec.context.tools?.map(repairTool) ?? [],
   };
   const inputTokens = estimateContextTokens(context);
   if (builtIn?.truncatesSilently && inputTokens > model.contextWindow) {
@@ -42,7 +42,7 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
     throw new RequestError({ kind: "overflow" }, `${problem} Run /compact, or serve it with more.`);
   }
   const headers = {
-    ...affinityHeaders(order),
+    ...affinityHeaders(spec),
     ...builtIn?.headers,
     ...builtIn?.requestHeaders?.({ context, sessionId: options.sessionId }),
     ...endpoint.keyHeaders,
@@ -66,18 +66,18 @@ export function prepareRequest(order: Order, wire: Wire, endpoint: Endpoint): Wi
       ...model.samplingParams,
       ...model.samplingParamsByThinkingLevel?.[limits.thinking?.level ?? "off"],
     },
-    cacheRetention: cacheRetentionOf(order, endpoint),
-    link: new Link(endpoint.connections, headers, options, signal),
+    cacheRetention: cacheRetentionOf(spec, endpoint),
+    sender: new RequestSender(endpoint.http, headers, options, signal),
   };
 }
 
-function cacheRetentionOf({ model, options }: Order, { access }: Endpoint): WireRequest["cacheRetention"] {
+function cacheRetentionOf({ model, options }: RequestSpec, { access }: Endpoint): WireRequest["cacheRetention"] {
   const wanted = options.cacheRetention ?? (access.env.PI_CACHE_RETENTION?.toLowerCase() === "long" ? "long" : "short");
   return wanted === "long" && model.compat?.supportsLongCacheRetention === false ? "short" : wanted;
 }
 
 /** Sends a session's requests to the replica that holds its cache. */
-function affinityHeaders({ model: { compat }, options: { sessionId } }: Order): HeaderMap {
+function affinityHeaders({ model: { compat }, options: { sessionId } }: RequestSpec): HeaderMap {
   if (!sessionId || !compat?.sendSessionAffinityHeaders) return {};
   return { [compat.sessionAffinityFormat === "openrouter" ? "x-session-id" : "x-session-affinity"]: sessionId };
 }

@@ -8,13 +8,13 @@ import { type Model, modelKey } from "../model.ts";
 import type { AssistantMessageEvent, ModelContext, StreamOptions } from "../stream.ts";
 import type { Wire, WireRequest } from "../wires/wire.ts";
 import { Wires } from "../wires/wires.ts";
-import { Answer } from "./answer.ts";
 import type { Endpoints } from "./endpoint.ts";
 import { RequestError } from "./errors.ts";
 import { explain } from "./explain.ts";
-import { IdleLimit } from "./idle-limit.ts";
-import { type Order, prepareRequest } from "./prepare.ts";
-import { verdictOn } from "./verdict.ts";
+import { IdleTimeout } from "./idle-timeout.ts";
+import { MessageBuilder } from "./message-builder.ts";
+import { prepareRequest, type RequestSpec } from "./prepare.ts";
+import { stopReasonOf } from "./stop-reason.ts";
 
 const DEFAULT_IDLE_MS = 300_000;
 
@@ -27,7 +27,7 @@ interface Parts {
   localServers: LocalServers;
 }
 
-/** Runs a request from start to end: credential, gate, wire, idle limit and verdict. It never retries. */
+/** Runs a request from start to end: credential, gate, wire, idle timeout and stop reason. It never retries. */
 export class Requests {
   readonly #parts: Parts;
   readonly #wires = new Wires();
@@ -45,14 +45,14 @@ export class Requests {
     context: ModelContext,
     options: StreamOptions = {},
   ): AsyncGenerator<AssistantMessageEvent> {
-    const answer = new Answer(model);
-    yield { type: "start", partial: answer.message };
+    const builder = new MessageBuilder(model);
+    yield { type: "start", partial: builder.message };
 
-    const idle = new IdleLimit(options.idleTimeoutMs ?? DEFAULT_IDLE_MS);
+    const idle = new IdleTimeout(options.idleTimeoutMs ?? DEFAULT_IDLE_MS);
     const abandoned = new AbortController();
     const signal = AbortSignal.any([idle.signal, abandoned.signal, ...(options.signal ? [options.signal] : [])]);
     const provider = this.#parts.catalog.entryOf(model);
-    const order = {
+    const spec = {
       provider,
       model,
       context,
@@ -65,35 +65,35 @@ export class Requests {
     let last: LastEvent;
     try {
       let wire: Wire;
-      [wire, request] = await abortable(this.#prepare(order), signal);
-      const decoder = wire.decoder(answer, request);
+      [wire, request] = await abortable(this.#prepare(spec), signal);
+      const decoder = wire.decoder(builder, request);
       for await (const event of await abortable(wire.open(request), signal)) {
         if (options.onProviderEvent) await options.onProviderEvent(event);
         decoder.accept(event);
-        if (!answer.hasEvents) continue;
+        if (!builder.hasEvents) continue;
         idle.pause();
-        for (const update of answer.takeEvents()) yield update;
+        for (const update of builder.takeEvents()) yield update;
         idle.restart();
         signal.throwIfAborted();
       }
       // An SDK may end its stream quietly when it is aborted.
-      if (!answer.ending) signal.throwIfAborted();
+      if (!builder.finish) signal.throwIfAborted();
       decoder.finish?.();
       last = {
         type: "done",
-        reason: verdictOn(answer, model, provider.builtIn?.truncatesSilently),
-        message: answer.message,
+        reason: stopReasonOf(builder, model, provider.builtIn?.truncatesSilently),
+        message: builder.message,
       };
     } catch (error) {
-      last = this.#fail(answer.message, this.#explain(error, order, request), model);
+      last = this.#fail(builder.message, this.#explain(error, spec, request), model);
     } finally {
       idle.stop();
       // Only an unfinished stream is cut, since cutting costs the connection that the next request would reuse.
-      if (!answer.ending) abandoned.abort();
+      if (!builder.finish) abandoned.abort();
     }
-    answer.close();
-    answer.message.stopReason = last.reason;
-    yield* answer.takeEvents();
+    builder.close();
+    builder.message.stopReason = last.reason;
+    yield* builder.takeEvents();
     yield last;
   }
 
@@ -102,19 +102,19 @@ export class Requests {
     this.#wires.close();
   }
 
-  async #prepare(order: Order): Promise<[Wire, WireRequest]> {
-    const { provider, model, options, signal } = order;
+  async #prepare(spec: RequestSpec): Promise<[Wire, WireRequest]> {
+    const { provider, model, options, signal } = spec;
     const locating = this.#parts.endpoints.ofModel(provider, model, options.apiKey).catch((error: unknown) => {
       throw error instanceof UserError ? new RequestError({ kind: "auth" }, error.message) : error;
     });
     const [wire, endpoint] = await Promise.all([this.#wires.for(provider, model), locating]);
     await this.#parts.localServers.prepare(model, signal);
-    return [wire, prepareRequest(order, wire, endpoint)];
+    return [wire, prepareRequest(spec, wire, endpoint)];
   }
 
   #explain(
     error: unknown,
-    { provider, model, options, signal }: Order,
+    { provider, model, options, signal }: RequestSpec,
     request: WireRequest | undefined,
   ): RequestError {
     if (options.signal?.aborted) return new RequestError({ kind: "aborted" }, "The request was aborted.");

@@ -1,7 +1,7 @@
-// A vendor's SDK client is costly to build, so one serves every request, and each request brings its own link.
+// A vendor's SDK client is costly to build, so one serves every request, and each request brings its own sender.
 
 import type { HeaderMap } from "../request/http.ts";
-import type { Link } from "../request/link.ts";
+import type { RequestSender } from "../request/sender.ts";
 
 interface Route {
   /** The SDKs pass their `fetchOptions` on to their fetch, whatever these hold. */
@@ -9,14 +9,14 @@ interface Route {
   redirect?: RequestInit["redirect"];
 }
 
-/** The link adds the real key, and the idle limit and the agent see to timeouts and retries. */
+/** The sender adds the real key, and the idle timeout and the agent see to timeouts and retries. */
 export const ROUTED_CLIENT = {
   apiKey: "unused",
   maxRetries: 0,
   timeout: 2 ** 31 - 1,
   logLevel: "off",
   fetch(url: string | URL | Request, { via, body }: RequestInit & Route = {}): Promise<Response> {
-    return via?.(String(url), String(body)) ?? Promise.reject(new Error("A request has no link"));
+    return via?.(String(url), String(body)) ?? Promise.reject(new Error("A request has no sender"));
   },
 } as const;
 
@@ -25,14 +25,14 @@ export const ROUTED_CLIENT = {
  * OPENAI_ORG_ID and ANTHROPIC_AUTH_TOKEN, which belong to one provider, and a wire serves many.
  */
 export async function callThrough<T>(
-  link: Link,
+  sender: RequestSender,
   own: HeaderMap,
   call: (fetchOptions: Route) => Promise<T>,
 ): Promise<T> {
-  const headers = await link.headers({ "content-type": "application/json", accept: "text/event-stream", ...own });
+  const headers = await sender.headers({ "content-type": "application/json", accept: "text/event-stream", ...own });
   let sending: Promise<Response> | undefined;
   const via: Route["via"] = (url, body) => {
-    sending = link.send(url, headers, body);
+    sending = sender.send(url, headers, body);
     return sending;
   };
   try {

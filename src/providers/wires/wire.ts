@@ -2,9 +2,9 @@ import type { Access } from "../auth/credentials.ts";
 import type { Compat } from "../compat.ts";
 import type { Message, ToolDeclaration } from "../messages.ts";
 import type { Model } from "../model.ts";
-import type { Answer } from "../request/answer.ts";
 import type { Limits } from "../request/limits.ts";
-import type { Link } from "../request/link.ts";
+import type { MessageBuilder } from "../request/message-builder.ts";
+import type { RequestSender } from "../request/sender.ts";
 import type { StreamOptions } from "../stream.ts";
 
 export interface WireRequest extends Limits {
@@ -25,7 +25,7 @@ export interface WireRequest extends Limits {
   samplingParams: Record<string, unknown>;
   cacheRetention: "none" | "short" | "long";
   options: StreamOptions;
-  link: Link;
+  sender: RequestSender;
 }
 
 /** Puts one stream's events into the answer. It throws a ProviderError for an event that reports a failure. */
@@ -40,7 +40,7 @@ export interface Wire<Event = unknown> {
   /** The tool call ids that it accepts from other models. */
   toolIdPattern: RegExp;
   open(request: WireRequest): Promise<AsyncIterable<Event>>;
-  decoder(answer: Answer, request: WireRequest): Decoder<Event>;
+  decoder(builder: MessageBuilder, request: WireRequest): Decoder<Event>;
   /** Closes any connection that outlives a request. */
   close?(): void;
 }

@@ -6,7 +6,7 @@ import type { Settings } from "../config/settings.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import { type InitialSelection, isSameModel } from "./model-selection.ts";
 
-export interface ModelWishes {
+export interface ModelPreferences {
   model?: Model;
   thinkingLevel?: ThinkingLevel;
   /** By default, the `enabledModels` setting. */
@@ -19,12 +19,12 @@ export interface InitialModel extends InitialSelection {
 }
 
 export function chooseInitialModel(
-  wishes: ModelWishes,
+  preferences: ModelPreferences,
   models: ModelRuntime,
   settings: Settings,
   log: SessionManager,
 ): InitialModel {
-  const scopedModels = wishes.scopedModels ?? models.resolveScope(settings.enabledModels ?? []).choices;
+  const scopedModels = preferences.scopedModels ?? models.resolveScope(settings.enabledModels ?? []).choices;
   const passedOver: string[] = [];
   const usable = (provider: string | undefined, id: string | undefined): Model | undefined => {
     if (provider === undefined && id === undefined) return undefined;
@@ -39,11 +39,11 @@ export function chooseInitialModel(
     return (isInScope ? saved : undefined) ?? scopedModels[0]?.model ?? models.defaultModel();
   };
   const last = log.context.model;
-  const model = wishes.model ?? usable(last?.provider, last?.modelId) ?? userDefault();
+  const model = preferences.model ?? usable(last?.provider, last?.modelId) ?? userDefault();
 
   const storedLevel = last && isThinkingLevel(log.context.thinkingLevel) ? log.context.thinkingLevel : undefined;
   const thinkingLevel =
-    wishes.thinkingLevel ??
+    preferences.thinkingLevel ??
     (model && last?.modelId === model.id ? storedLevel : undefined) ??
     scopedModels.find((choice) => isSameModel(choice.model, model))?.thinkingLevel ??
     (model && settings.modelThinkingLevels[modelKey(model)]) ??

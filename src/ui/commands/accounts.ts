@@ -1,6 +1,6 @@
 import { UserError } from "../../platform/errors.ts";
 import { openBrowser } from "../../platform/open-browser.ts";
-import { type AuthType, LoginCancelled, type LoginOption } from "../../providers/auth/login.ts";
+import { type AuthType, LoginCancelled, type LoginOption } from "../../providers/login.ts";
 import type { App } from "../app/app.ts";
 import { confirm } from "../dialogs/choice.tsx";
 import { showLogin } from "../dialogs/login-dialog.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { LoginInteraction, LoginPrompt } from "../../providers/auth/login.ts";
+import type { LoginInteraction, LoginPrompt } from "../../providers/login.ts";
 import { sanitize, sanitizeLine } from "../../render/sanitize.ts";
 import { TextField } from "../editor/text/text-field.ts";
 import type { Hint } from "../widgets/rows.ts";

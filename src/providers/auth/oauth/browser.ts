@@ -4,7 +4,7 @@
 import { calculatePKCECodeChallenge, generateRandomCodeVerifier, generateRandomState } from "oauth4webapi";
 import { abortable } from "../../../platform/concurrency.ts";
 import { UserError } from "../../../platform/errors.ts";
-import { LoginCancelled, type LoginInteraction } from "../login.ts";
+import { LoginCancelled, type LoginInteraction } from "../../login.ts";
 
 const PASTE = "Finish in the browser. If it is on another machine, paste the address that it ends on:";
 const PASTE_AGAIN = "That is not this login's address. Paste the whole of the one that the browser ended on:";

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { UserError } from "../../../platform/errors.ts";
-import type { LoginInteraction } from "../login.ts";
+import type { LoginInteraction } from "../../login.ts";
 import { exchange, OAuthError, type Tokens, tokensSchema } from "./exchange.ts";
 
 const SLOW_DOWN_S = 5;

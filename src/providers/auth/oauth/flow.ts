@@ -1,5 +1,5 @@
+import type { LoginInteraction } from "../../login.ts";
 import type { Credential, OAuthCredential } from "../credential.ts";
-import type { LoginInteraction } from "../login.ts";
 
 export interface FlowSettings {
   /** Empty for the flows that need none. */

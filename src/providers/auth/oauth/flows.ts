@@ -1,8 +1,8 @@
 import { UserError } from "../../../platform/errors.ts";
 import type { ProviderEntry } from "../../catalog/provider-models.ts";
+import type { LoginInteraction } from "../../login.ts";
 import { clientIdOf, whyUnavailable } from "../client-id.ts";
 import { type Credential, credentialSchema, type OAuthCredential } from "../credential.ts";
-import type { LoginInteraction } from "../login.ts";
 import { authorizeDevice } from "./device.ts";
 import { refreshGrant, toCredential } from "./exchange.ts";
 import { endpoint, type Flow, type FlowSettings } from "./flow.ts";

@@ -12,15 +12,15 @@ export const anthropicWire: Wire<RawMessageStreamEvent> = {
   toolIdPattern: /^[\w-]{1,64}$/,
 
   async open(request) {
-    const { link, baseUrl } = request;
+    const { sender, baseUrl } = request;
     const { body: encoded, betas } = encodeRequest(request);
-    const body = await link.payload(encoded);
+    const body = await sender.payload(encoded);
     const url = joinUrl(withoutVersion(baseUrl), "/v1/messages");
     const headers = {
       "anthropic-version": "2023-06-01",
       ...(betas.length > 0 && { "anthropic-beta": betas.join(",") }),
     };
-    return callThrough(link, headers, (fetchOptions) =>
+    return callThrough(sender, headers, (fetchOptions) =>
       client.post<AsyncIterable<RawMessageStreamEvent>>(url, { body, stream: true, fetchOptions }),
     );
   },

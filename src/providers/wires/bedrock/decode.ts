@@ -1,9 +1,9 @@
 import type { ContentBlockDelta, ConverseStreamOutput, TokenUsage } from "@aws-sdk/client-bedrock-runtime";
 import type { AssistantContent } from "../../messages.ts";
-import type { Answer, Ending } from "../../request/answer.ts";
+import type { FinishKind, MessageBuilder } from "../../request/message-builder.ts";
 import type { Decoder } from "../wire.ts";
 
-const ENDINGS: Record<string, Ending> = {
+const FINISH_KINDS: Record<string, FinishKind> = {
   end_turn: "stop",
   stop_sequence: "stop",
   tool_use: "stop",
@@ -11,40 +11,40 @@ const ENDINGS: Record<string, Ending> = {
   model_context_window_exceeded: "length",
   content_filtered: "refusal",
   guardrail_intervened: "refusal",
-  malformed_model_output: "glitch",
-  malformed_tool_use: "glitch",
+  malformed_model_output: "transient",
+  malformed_tool_use: "transient",
 };
 
-export function decodeConverse(answer: Answer): Decoder<ConverseStreamOutput> {
+export function decodeConverse(builder: MessageBuilder): Decoder<ConverseStreamOutput> {
   const blocks = new Map<number | undefined, AssistantContent>();
   return {
     accept({ contentBlockStart: start, contentBlockDelta: change, contentBlockStop: stop, messageStop, metadata }) {
       const toolUse = start?.start?.toolUse;
-      if (toolUse) blocks.set(start.contentBlockIndex, answer.startToolCall(toolUse.toolUseId, toolUse.name ?? ""));
+      if (toolUse) blocks.set(start.contentBlockIndex, builder.startToolCall(toolUse.toolUseId, toolUse.name ?? ""));
       if (change?.delta) {
         // Text and reasoning have no start event.
         const index = change.contentBlockIndex;
         const block =
-          blocks.get(index) ?? (change.delta.reasoningContent ? answer.startThinking() : answer.startText());
+          blocks.get(index) ?? (change.delta.reasoningContent ? builder.startThinking() : builder.startText());
         blocks.set(index, block);
-        applyDelta(answer, block, change.delta);
+        applyDelta(builder, block, change.delta);
       }
       if (stop) {
-        answer.end(blocks.get(stop.contentBlockIndex));
+        builder.end(blocks.get(stop.contentBlockIndex));
         blocks.delete(stop.contentBlockIndex);
       }
-      if (messageStop?.stopReason) answer.stop(messageStop.stopReason, ENDINGS[messageStop.stopReason]);
-      if (metadata?.usage) acceptUsage(answer, metadata.usage);
+      if (messageStop?.stopReason) builder.stop(messageStop.stopReason, FINISH_KINDS[messageStop.stopReason]);
+      if (metadata?.usage) acceptUsage(builder, metadata.usage);
     },
   };
 }
 
 function applyDelta(
-  answer: Answer,
+  builder: MessageBuilder,
   block: AssistantContent,
   { text, toolUse, reasoningContent }: ContentBlockDelta,
 ): void {
-  answer.append(block, text ?? toolUse?.input ?? reasoningContent?.text);
+  builder.append(block, text ?? toolUse?.input ?? reasoningContent?.text);
   if (block.type !== "thinking") return;
   const known = block.thinkingSignature ?? "";
   if (reasoningContent?.signature) block.thinkingSignature = known + reasoningContent.signature;
@@ -57,8 +57,8 @@ function applyDelta(
   }
 }
 
-function acceptUsage(answer: Answer, usage: TokenUsage): void {
-  answer.setUsage({
+function acceptUsage(builder: MessageBuilder, usage: TokenUsage): void {
+  builder.setUsage({
     input: usage.inputTokens ?? 0,
     output: usage.outputTokens ?? 0,
     cacheRead: usage.cacheReadInputTokens ?? 0,

@@ -6,10 +6,10 @@ import {
 } from "@aws-sdk/client-bedrock-runtime";
 import { loadConfig, NODE_REGION_CONFIG_OPTIONS } from "@smithy/core/config";
 import { BEDROCK_URL } from "../../catalog/addresses.ts";
-import type { Answer } from "../../request/answer.ts";
 import { ProviderError, RequestError } from "../../request/errors.ts";
 import type { HeaderMap } from "../../request/http.ts";
-import type { Link } from "../../request/link.ts";
+import type { MessageBuilder } from "../../request/message-builder.ts";
+import type { RequestSender } from "../../request/sender.ts";
 import type { Decoder, Wire, WireRequest } from "../wire.ts";
 import { decodeConverse } from "./decode.ts";
 import { encodeRequest } from "./encode.ts";
@@ -32,9 +32,9 @@ export class BedrockWire implements Wire<ConverseStreamOutput> {
   #current: { config: BedrockRuntimeClientConfig; client: BedrockRuntimeClient } | undefined;
 
   async open(request: WireRequest): Promise<AsyncIterable<ConverseStreamOutput>> {
-    const { link } = request;
-    const command = new ConverseStreamCommand(await link.payload(encodeRequest(request)));
-    sendThrough(link, command);
+    const { sender } = request;
+    const command = new ConverseStreamCommand(await sender.payload(encodeRequest(request)));
+    sendThrough(sender, command);
     try {
       const { stream = [] } = await (await this.#clientFor(request)).send(command);
       return reportingFaults(stream);
@@ -43,8 +43,8 @@ export class BedrockWire implements Wire<ConverseStreamOutput> {
     }
   }
 
-  decoder(answer: Answer): Decoder<ConverseStreamOutput> {
-    return decodeConverse(answer);
+  decoder(builder: MessageBuilder): Decoder<ConverseStreamOutput> {
+    return decodeConverse(builder);
   }
 
   async #clientFor(request: WireRequest): Promise<BedrockRuntimeClient> {
@@ -85,7 +85,7 @@ function configFor({ baseUrl, modelId, access: { key, env } }: WireRequest): Bed
 }
 
 /** By middleware, since a request handler of ours would also be handed the SDK's calls for credentials. */
-function sendThrough(link: Link, { middlewareStack }: ConverseStreamCommand): void {
+function sendThrough(sender: RequestSender, { middlewareStack }: ConverseStreamCommand): void {
   middlewareStack.add(
     (next) => (args) => {
       // The SDK expects to use HTTP/2, and would sign a header that fetch cannot send.
@@ -96,16 +96,19 @@ function sendThrough(link: Link, { middlewareStack }: ConverseStreamCommand): vo
     },
     { step: "build", priority: "low" },
   );
-  middlewareStack.add(() => async (args) => ({ response: await send(link, args.request as SdkRequest) }), {
+  middlewareStack.add(() => async (args) => ({ response: await send(sender, args.request as SdkRequest) }), {
     step: "deserialize",
     priority: "low",
   });
 }
 
-async function send(link: Link, { protocol, hostname, port, path, headers, body }: SdkRequest): Promise<object> {
+async function send(
+  sender: RequestSender,
+  { protocol, hostname, port, path, headers, body }: SdkRequest,
+): Promise<object> {
   const { "user-agent": _sdk, ...signed } = headers;
   const url = `${protocol}//${hostname}${port ? `:${port}` : ""}${path}`;
-  const response = await link.send(url, await link.headers(signed), body);
+  const response = await sender.send(url, await sender.headers(signed), body);
   return { statusCode: response.status, headers: response.headers.toJSON(), body: response.body };
 }
 

@@ -1,11 +1,11 @@
 import type { ToolCall } from "../../messages.ts";
-import type { Answer, Ending } from "../../request/answer.ts";
+import type { FinishKind, MessageBuilder } from "../../request/message-builder.ts";
 import { grammarArguments } from "../constrained-tools.ts";
 import type { Decoder, WireRequest } from "../wire.ts";
 import { type Chunk, type Delta, type Part, REASONING_FIELDS, type ToolCallDelta, type WireUsage } from "./format.ts";
 import { mergeDetail, type ReasoningRecord, toSignature } from "./reasoning.ts";
 
-const ENDINGS: Record<string, Ending> = {
+const FINISH_KINDS: Record<string, FinishKind> = {
   stop: "stop",
   end: "stop",
   eos: "stop",
@@ -16,39 +16,39 @@ const ENDINGS: Record<string, Ending> = {
   model_context_window_exceeded: "length",
   content_filter: "refusal",
   sensitive: "refusal",
-  error: "glitch",
-  network_error: "glitch",
-  insufficient_system_resource: "glitch",
+  error: "transient",
+  network_error: "transient",
+  insufficient_system_resource: "transient",
 };
 
 export class ChatDecoder implements Decoder<Chunk> {
-  readonly #answer: Answer;
+  readonly #builder: MessageBuilder;
   readonly #request: WireRequest;
   readonly #calls: { index: number | undefined; block: ToolCall }[] = [];
   readonly #reasoning: ReasoningRecord = {};
   #refusal = "";
 
-  constructor(answer: Answer, request: WireRequest) {
-    this.#answer = answer;
+  constructor(builder: MessageBuilder, request: WireRequest) {
+    this.#builder = builder;
     this.#request = request;
   }
 
   accept(chunk: Chunk): void {
     const choice = chunk.choices?.[0];
     const usage = chunk.usage ?? choice?.usage;
-    if (!this.#answer.message.responseId) this.#answer.setOrigin(chunk.id, chunk.model);
+    if (!this.#builder.message.responseId) this.#builder.setOrigin(chunk.id, chunk.model);
     if (usage) this.#acceptUsage(usage);
     if (choice?.delta) this.#acceptDelta(choice.delta);
-    if (choice?.finish_reason) this.#answer.stop(choice.finish_reason, ENDINGS[choice.finish_reason]);
+    if (choice?.finish_reason) this.#builder.stop(choice.finish_reason, FINISH_KINDS[choice.finish_reason]);
   }
 
   finish(): void {
-    const answer = this.#answer;
-    if (this.#refusal) answer.stop("refusal", "refusal", this.#refusal);
-    if (!answer.ending && this.#request.compat.supportsFinishReason === false) answer.stop("stop", "stop");
+    const builder = this.#builder;
+    if (this.#refusal) builder.stop("refusal", "refusal", this.#refusal);
+    if (!builder.finish && this.#request.compat.supportsFinishReason === false) builder.stop("stop", "stop");
     const signature = toSignature(this.#reasoning);
     if (!signature) return;
-    const block = answer.message.content.find((candidate) => candidate.type === "thinking") ?? answer.startThinking();
+    const block = builder.message.content.find((candidate) => candidate.type === "thinking") ?? builder.startThinking();
     block.thinkingSignature = signature;
   }
 
@@ -57,7 +57,7 @@ export class ChatDecoder implements Decoder<Chunk> {
     const field = REASONING_FIELDS.find((name) => delta[name]);
     if (field) {
       this.#reasoning.field ??= field;
-      this.#answer.write("thinking", delta[field] ?? "");
+      this.#builder.write("thinking", delta[field] ?? "");
     }
     for (const piece of delta.reasoning_details ?? []) {
       this.#reasoning.details ??= [];
@@ -66,14 +66,14 @@ export class ChatDecoder implements Decoder<Chunk> {
     if (delta.reasoning_opaque) this.#reasoning.opaque = delta.reasoning_opaque;
     if (delta.refusal) this.#refusal += delta.refusal;
     if (Array.isArray(delta.content)) for (const part of delta.content) this.#acceptPart(part);
-    else if (delta.content) this.#answer.write("text", delta.content);
+    else if (delta.content) this.#builder.write("text", delta.content);
     for (const call of delta.tool_calls ?? []) this.#acceptCall(call);
   }
 
   #acceptPart(part: Part): void {
-    if (part.type === "text" && part.text) this.#answer.write("text", part.text);
+    if (part.type === "text" && part.text) this.#builder.write("text", part.text);
     const thought = part.type === "thinking" && part.thinking.map(({ text = "" }) => text).join("");
-    if (thought) this.#answer.write("thinking", thought);
+    if (thought) this.#builder.write("thinking", thought);
   }
 
   #acceptCall(delta: ToolCallDelta): void {
@@ -83,7 +83,7 @@ export class ChatDecoder implements Decoder<Chunk> {
     const signature = delta.extra_content?.google?.thought_signature;
     if (signature) block.thoughtSignature = signature;
     const args = delta.function?.arguments ?? delta.custom?.input ?? "";
-    this.#answer.append(block, typeof args === "string" ? args : JSON.stringify(args));
+    this.#builder.append(block, typeof args === "string" ? args : JSON.stringify(args));
   }
 
   /** Some servers leave the index out, and some number every call 0, so a new id with a name starts a new call. */
@@ -96,7 +96,7 @@ export class ChatDecoder implements Decoder<Chunk> {
 
   #startCall({ index, id, custom }: ToolCallDelta, name: string): ToolCall {
     const textArgument = custom && (grammarArguments(this.#request).get(name) ?? "input");
-    const block = this.#answer.startToolCall(id, name, textArgument);
+    const block = this.#builder.startToolCall(id, name, textArgument);
     this.#calls.push({ index: index ?? undefined, block });
     return block;
   }
@@ -113,6 +113,6 @@ export class ChatDecoder implements Decoder<Chunk> {
       cacheWrite,
       reasoning: usage.completion_tokens_details?.reasoning_tokens || undefined,
     };
-    this.#answer.setUsage(counts, typeof usage.cost === "number" ? usage.cost : undefined);
+    this.#builder.setUsage(counts, typeof usage.cost === "number" ? usage.cost : undefined);
   }
 }

@@ -9,9 +9,9 @@ export const chatCompletionsWire: Wire<Chunk> = {
   toolIdPattern: /^[\w-]{1,40}$/,
 
   async open(request) {
-    const { link, baseUrl } = request;
-    return postForEvents(link, joinUrl(baseUrl, "/chat/completions"), await link.payload(encodeRequest(request)));
+    const { sender, baseUrl } = request;
+    return postForEvents(sender, joinUrl(baseUrl, "/chat/completions"), await sender.payload(encodeRequest(request)));
   },
 
-  decoder: (answer, request) => new ChatDecoder(answer, request),
+  decoder: (builder, request) => new ChatDecoder(builder, request),
 };

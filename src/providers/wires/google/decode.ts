@@ -1,5 +1,5 @@
 import type { GenerateContentResponse, Part } from "@google/genai";
-import type { Answer, Ending } from "../../request/answer.ts";
+import type { FinishKind, MessageBuilder } from "../../request/message-builder.ts";
 import type { Decoder } from "../wire.ts";
 
 export type Chunk = Pick<
@@ -7,7 +7,7 @@ export type Chunk = Pick<
   "candidates" | "promptFeedback" | "usageMetadata" | "responseId" | "modelVersion"
 >;
 
-const ENDINGS: Record<string, Ending> = {
+const FINISH_KINDS: Record<string, FinishKind> = {
   STOP: "stop",
   // Not Google's own, but servers that imitate Gemini end a call with it.
   FUNCTION_CALL: "stop",
@@ -19,24 +19,24 @@ const ENDINGS: Record<string, Ending> = {
   PROHIBITED_CONTENT: "refusal",
   SPII: "refusal",
   MODEL_ARMOR: "refusal",
-  MALFORMED_FUNCTION_CALL: "glitch",
-  MALFORMED_RESPONSE: "glitch",
-  UNEXPECTED_TOOL_CALL: "glitch",
+  MALFORMED_FUNCTION_CALL: "transient",
+  MALFORMED_RESPONSE: "transient",
+  UNEXPECTED_TOOL_CALL: "transient",
 };
 
-export function decodeContent(answer: Answer): Decoder<Chunk> {
+export function decodeContent(builder: MessageBuilder): Decoder<Chunk> {
   return {
     accept({ candidates, promptFeedback, usageMetadata: usage, responseId, modelVersion }) {
       const candidate = candidates?.[0];
-      answer.setOrigin(responseId, modelVersion);
-      for (const part of candidate?.content?.parts ?? []) acceptPart(answer, part);
+      builder.setOrigin(responseId, modelVersion);
+      for (const part of candidate?.content?.parts ?? []) acceptPart(builder, part);
       if (candidate?.finishReason)
-        answer.stop(candidate.finishReason, ENDINGS[candidate.finishReason], candidate.finishMessage);
+        builder.stop(candidate.finishReason, FINISH_KINDS[candidate.finishReason], candidate.finishMessage);
       if (promptFeedback?.blockReason)
-        answer.stop(promptFeedback.blockReason, "refusal", promptFeedback.blockReasonMessage);
+        builder.stop(promptFeedback.blockReason, "refusal", promptFeedback.blockReasonMessage);
       if (usage?.promptTokenCount === undefined) return;
       const { promptTokenCount, cachedContentTokenCount = 0, candidatesTokenCount = 0, thoughtsTokenCount } = usage;
-      answer.setUsage({
+      builder.setUsage({
         input: promptTokenCount - cachedContentTokenCount,
         output: candidatesTokenCount + (thoughtsTokenCount ?? 0),
         cacheRead: cachedContentTokenCount,
@@ -47,19 +47,19 @@ export function decodeContent(answer: Answer): Decoder<Chunk> {
   };
 }
 
-function acceptPart(answer: Answer, { functionCall, text, thought, thoughtSignature }: Part): void {
+function acceptPart(builder: MessageBuilder, { functionCall, text, thought, thoughtSignature }: Part): void {
   if (functionCall) {
-    const call = answer.startToolCall(functionCall.id, functionCall.name ?? "");
+    const call = builder.startToolCall(functionCall.id, functionCall.name ?? "");
     if (thoughtSignature) call.thoughtSignature = thoughtSignature;
-    answer.append(call, JSON.stringify(functionCall.args ?? {}));
-    answer.end(call);
+    builder.append(call, JSON.stringify(functionCall.args ?? {}));
+    builder.end(call);
     return;
   }
   if (!text && !thoughtSignature) return;
-  const block = answer.write(thought ? "thinking" : "text", text ?? "");
+  const block = builder.write(thought ? "thinking" : "text", text ?? "");
   if (!thoughtSignature) return;
   // A signature must go back on the part that it came with, so it ends the block.
   if (block.type === "text") block.textSignature = thoughtSignature;
   else block.thinkingSignature = thoughtSignature;
-  answer.end(block);
+  builder.end(block);
 }

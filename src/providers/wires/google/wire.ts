@@ -4,9 +4,9 @@
 import type { GoogleAuth } from "google-auth-library";
 import { messageOf } from "../../../platform/errors.ts";
 import { googleProject, VERTEX_URL } from "../../catalog/addresses.ts";
-import type { Answer } from "../../request/answer.ts";
 import { RequestError } from "../../request/errors.ts";
 import { type HeaderMap, joinUrl, withoutVersion } from "../../request/http.ts";
+import type { MessageBuilder } from "../../request/message-builder.ts";
 import { postForEvents } from "../server-events.ts";
 import type { Decoder, Wire, WireRequest } from "../wire.ts";
 import { type Chunk, decodeContent } from "./decode.ts";
@@ -25,11 +25,11 @@ export class GoogleWire implements Wire<Chunk> {
     const url = new URL(joinUrl(models, `/${request.modelId.replace(/^models\//, "")}:streamGenerateContent`));
     url.searchParams.set("alt", "sse");
     const headers = isVertex && request.access.key === undefined ? await this.#cloudHeaders(request) : {};
-    return postForEvents(request.link, url.href, await request.link.payload(encodeRequest(request)), headers);
+    return postForEvents(request.sender, url.href, await request.sender.payload(encodeRequest(request)), headers);
   }
 
-  decoder(answer: Answer): Decoder<Chunk> {
-    return decodeContent(answer);
+  decoder(builder: MessageBuilder): Decoder<Chunk> {
+    return decodeContent(builder);
   }
 
   async #cloudHeaders({ access: { env } }: WireRequest): Promise<HeaderMap> {

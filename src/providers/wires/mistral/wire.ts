@@ -26,12 +26,12 @@ export const mistralWire: Wire<Chunk> = {
 
   async open(original) {
     const request = withMistralFlags(original);
-    const { link, baseUrl, thinking, compat, options } = request;
+    const { sender, baseUrl, thinking, compat, options } = request;
     const promptMode = thinking && !compat.supportsReasoningEffort ? { prompt_mode: "reasoning" } : {};
-    const body = await link.payload({ ...promptMode, ...encodeRequest(request, { richContent: true }) });
+    const body = await sender.payload({ ...promptMode, ...encodeRequest(request, { richContent: true }) });
     const url = joinUrl(withoutVersion(baseUrl), "/v1/chat/completions");
-    return postForEvents(link, url, body, options.sessionId ? { "x-affinity": options.sessionId } : {});
+    return postForEvents(sender, url, body, options.sessionId ? { "x-affinity": options.sessionId } : {});
   },
 
-  decoder: (answer, request) => new ChatDecoder(answer, request),
+  decoder: (builder, request) => new ChatDecoder(builder, request),
 };

@@ -1,19 +1,20 @@
+import type { PiEvent } from "../../custom-provider.ts";
 import { joinUrl } from "../../request/http.ts";
 import { postForEvents } from "../server-events.ts";
 import type { Wire } from "../wire.ts";
-import { decodePiEvents, type PiEvent, transcriptOf } from "./decode.ts";
+import { decodePiEvents, transcriptOf } from "./decode.ts";
 
 export const radiusWire: Wire<PiEvent> = {
   toolIdPattern: /^[\w-]{1,64}$/,
 
   async open(request) {
-    const { link, baseUrl, modelId, maxTokens, thinking, options } = request;
-    const body = await link.payload({
+    const { sender, baseUrl, modelId, maxTokens, thinking, options } = request;
+    const body = await sender.payload({
       model: modelId,
       context: { messages: transcriptOf(request) },
       options: { maxTokens, reasoning: thinking?.level, sessionId: options.sessionId },
     });
-    return postForEvents(link, joinUrl(baseUrl, "/messages"), body);
+    return postForEvents(sender, joinUrl(baseUrl, "/messages"), body);
   },
 
   decoder: decodePiEvents,

@@ -1,12 +1,12 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from "openai/resources/responses/responses";
 import type { AssistantContent } from "../../messages.ts";
-import type { Answer, Ending } from "../../request/answer.ts";
 import { ProviderError } from "../../request/errors.ts";
+import type { FinishKind, MessageBuilder } from "../../request/message-builder.ts";
 import { grammarArguments } from "../constrained-tools.ts";
 import type { Decoder, WireRequest } from "../wire.ts";
 import { joinCallId, messageSignature } from "./signatures.ts";
 
-const INCOMPLETE: Record<string, Ending> = { max_output_tokens: "length", content_filter: "refusal" };
+const INCOMPLETE: Record<string, FinishKind> = { max_output_tokens: "length", content_filter: "refusal" };
 const PARAGRAPH = "\n\n";
 
 interface Slot {
@@ -17,13 +17,13 @@ interface Slot {
 }
 
 export class ResponsesDecoder implements Decoder<ResponseStreamEvent> {
-  readonly #answer: Answer;
+  readonly #builder: MessageBuilder;
   readonly #request: WireRequest;
   readonly #slots: Slot[] = [];
   #refusal = "";
 
-  constructor(answer: Answer, request: WireRequest) {
-    this.#answer = answer;
+  constructor(builder: MessageBuilder, request: WireRequest) {
+    this.#builder = builder;
     this.#request = request;
   }
 
@@ -34,10 +34,10 @@ export class ResponsesDecoder implements Decoder<ResponseStreamEvent> {
       case "response.reasoning_summary_text.delta":
       case "response.function_call_arguments.delta":
       case "response.custom_tool_call_input.delta":
-        this.#answer.append(this.#blockAt(event), event.delta);
+        this.#builder.append(this.#blockAt(event), event.delta);
         break;
       case "response.reasoning_summary_part.added":
-        if (event.summary_index > 0) this.#answer.append(this.#blockAt(event), PARAGRAPH);
+        if (event.summary_index > 0) this.#builder.append(this.#blockAt(event), PARAGRAPH);
         break;
       case "response.output_item.added":
         this.#start(event.item, event.output_index);
@@ -75,12 +75,12 @@ export class ResponsesDecoder implements Decoder<ResponseStreamEvent> {
   }
 
   #startBlock(item: ResponseOutputItem): AssistantContent | undefined {
-    if (item.type === "message") return this.#answer.startText();
-    if (item.type === "reasoning") return this.#answer.startThinking();
+    if (item.type === "message") return this.#builder.startText();
+    if (item.type === "reasoning") return this.#builder.startThinking();
     if (item.type !== "function_call" && item.type !== "custom_tool_call") return undefined;
     const textArgument =
       item.type === "function_call" ? undefined : (grammarArguments(this.#request).get(item.name) ?? "input");
-    const call = this.#answer.startToolCall(joinCallId(item.call_id, item.id), item.name, textArgument);
+    const call = this.#builder.startToolCall(joinCallId(item.call_id, item.id), item.name, textArgument);
     return Object.assign(call, item.namespace ? { namespace: item.namespace } : {});
   }
 
@@ -89,15 +89,15 @@ export class ResponsesDecoder implements Decoder<ResponseStreamEvent> {
       index === undefined ? identityOf(slot.item) === identityOf(item) : slot.index === index;
     const { block } = this.#slots.findLast(isSame) ?? this.#start(item, index);
     if (!block) return;
-    const [streamed, whole] = [this.#answer.textOf(block), textIn(item)];
-    if (whole.startsWith(streamed)) this.#answer.append(block, whole.slice(streamed.length));
+    const [streamed, whole] = [this.#builder.textOf(block), textIn(item)];
+    if (whole.startsWith(streamed)) this.#builder.append(block, whole.slice(streamed.length));
     if (block.type === "thinking") block.thinkingSignature = JSON.stringify(item);
     if (block.type === "text" && item.type === "message") {
       block.textSignature = messageSignature(item);
       for (const part of item.content ?? []) if (part.type === "refusal") this.#refusal += part.refusal;
     }
     // A call that was cut short stays open, to be marked as such when the answer closes.
-    if (!("status" in item && item.status === "incomplete")) this.#answer.end(block);
+    if (!("status" in item && item.status === "incomplete")) this.#builder.end(block);
   }
 
   #complete({ id, model, output = [], usage, status, incomplete_details: incomplete }: Response): void {
@@ -109,17 +109,17 @@ export class ResponsesDecoder implements Decoder<ResponseStreamEvent> {
         block.thinkingSignature = JSON.stringify(item);
       }
     }
-    this.#answer.setOrigin(id, model);
+    this.#builder.setOrigin(id, model);
     if (usage) {
       const cacheRead = usage.input_tokens_details?.cached_tokens ?? 0;
       const cacheWrite = usage.input_tokens_details?.cache_write_tokens ?? 0;
       const input = Math.max(0, usage.input_tokens - cacheRead - cacheWrite);
       const reasoning = usage.output_tokens_details?.reasoning_tokens || undefined;
-      this.#answer.setUsage({ input, output: usage.output_tokens, cacheRead, cacheWrite, reasoning });
+      this.#builder.setUsage({ input, output: usage.output_tokens, cacheRead, cacheWrite, reasoning });
     }
-    if (this.#refusal) this.#answer.stop("refusal", "refusal", this.#refusal);
-    else if (status !== "incomplete") this.#answer.stop(status ?? "completed", "stop");
-    else this.#answer.stop(incomplete?.reason ?? status, INCOMPLETE[incomplete?.reason ?? ""]);
+    if (this.#refusal) this.#builder.stop("refusal", "refusal", this.#refusal);
+    else if (status !== "incomplete") this.#builder.stop(status ?? "completed", "stop");
+    else this.#builder.stop(incomplete?.reason ?? status, INCOMPLETE[incomplete?.reason ?? ""]);
   }
 }
 

@@ -33,9 +33,9 @@ export class SocketPool {
     if (resumed) return resumed;
 
     const limitMs = request.options.websocketConnectTimeoutMs ?? DEFAULT_CONNECT_MS;
-    const deadline = AbortSignal.any([request.link.signal, ...(limitMs > 0 ? [AbortSignal.timeout(limitMs)] : [])]);
+    const deadline = AbortSignal.any([request.sender.signal, ...(limitMs > 0 ? [AbortSignal.timeout(limitMs)] : [])]);
     const socket = await ResponseSocket.connect(url, headers, deadline);
-    request.link.signal.throwIfAborted();
+    request.sender.signal.throwIfAborted();
     if (!socket) this.#httpOnlyUntil.set(url, Date.now() + HTTP_ONLY_MS);
     return socket && this.#begin(socket, key, request, body);
   }
@@ -48,15 +48,15 @@ export class SocketPool {
   async #begin(
     socket: ResponseSocket,
     key: string | undefined,
-    { link, options }: WireRequest,
+    { sender, options }: WireRequest,
     body: Body,
   ): Promise<AsyncIterable<ResponseStreamEvent> | undefined> {
-    const events = socket.respond(body, options.transport !== "websocket", link.signal);
+    const events = socket.respond(body, options.transport !== "websocket", sender.signal);
     try {
       const first = await events.next();
       return first.done ? undefined : this.#relay(first.value, events, socket, key);
     } catch (error) {
-      if (link.signal.aborted || (error instanceof ProviderError && !NEEDS_NEW_SOCKET.test(error.body))) throw error;
+      if (sender.signal.aborted || (error instanceof ProviderError && !NEEDS_NEW_SOCKET.test(error.body))) throw error;
       return undefined;
     }
   }

@@ -1,7 +1,7 @@
 import type { ResponseStreamEvent } from "openai/resources/responses/responses";
 import { APP_NAME } from "../../../platform/product.ts";
-import type { Answer } from "../../request/answer.ts";
 import { type HeaderMap, joinUrl } from "../../request/http.ts";
+import type { MessageBuilder } from "../../request/message-builder.ts";
 import { postForEvents } from "../server-events.ts";
 import type { Wire, WireRequest } from "../wire.ts";
 import { ResponsesDecoder } from "./decode.ts";
@@ -14,19 +14,19 @@ export class ResponsesWire implements Wire<ResponseStreamEvent> {
   readonly #sockets = new SocketPool();
 
   async open(request: WireRequest): Promise<AsyncIterable<ResponseStreamEvent>> {
-    const { link } = request;
-    const body = await link.payload(encodeRequest(request));
+    const { sender } = request;
+    const body = await sender.payload(encodeRequest(request));
     const url = urlOf(request);
     if (wantsSocket(request)) {
-      const headers = await link.headers(codexHeaders(request, "responses_websockets=2026-02-06"));
+      const headers = await sender.headers(codexHeaders(request, "responses_websockets=2026-02-06"));
       const events = await this.#sockets.open(request, url, headers, body);
       if (events) return events;
     }
-    return postForEvents(link, url, body, codexHeaders(request, "responses=experimental"));
+    return postForEvents(sender, url, body, codexHeaders(request, "responses=experimental"));
   }
 
-  decoder(answer: Answer, request: WireRequest): ResponsesDecoder {
-    return new ResponsesDecoder(answer, request);
+  decoder(builder: MessageBuilder, request: WireRequest): ResponsesDecoder {
+    return new ResponsesDecoder(builder, request);
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 // Commands that change credentials. A login talks to the user through the extension UI records.
 
 import * as z from "zod";
-import { LoginCancelled, type LoginInteraction } from "../../../../providers/auth/login.ts";
+import { LoginCancelled, type LoginInteraction } from "../../../../providers/login.ts";
 import type { ExtensionUI } from "../../../../runtime/extensions/api/ui.ts";
 import { type Command, command } from "../command.ts";
 

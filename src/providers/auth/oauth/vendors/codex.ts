@@ -2,7 +2,7 @@ import * as z from "zod";
 import { UserError } from "../../../../platform/errors.ts";
 import { isJsonObject } from "../../../../platform/json-file.ts";
 import { APP_NAME } from "../../../../platform/product.ts";
-import { type LoginInteraction, prefersDeviceCode } from "../../login.ts";
+import { type LoginInteraction, prefersDeviceCode } from "../../../login.ts";
 import { authorizeInBrowser, type Grant, withQuery } from "../browser.ts";
 import { pollingFields, pollUntilApproved } from "../device.ts";
 import { claimsOf, exchange, refreshGrant, toCredential, tokensSchema } from "../exchange.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UserError } from "../../../../platform/errors.ts";
+import { answerTo } from "../../../login.ts";
 import type { OAuthCredential } from "../../credential.ts";
-import { answerTo } from "../../login.ts";
 import { authorizeDevice } from "../device.ts";
 import { exchange, OAuthError } from "../exchange.ts";
 import { endpoint, type Flow, type FlowSettings } from "../flow.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { type LoginInteraction, prefersDeviceCode } from "../../../login.ts";
 import { joinUrl } from "../../../request/http.ts";
-import { type LoginInteraction, prefersDeviceCode } from "../../login.ts";
 import { authorizeInBrowser, withQuery } from "../browser.ts";
 import { authorizeDevice } from "../device.ts";
 import { exchange, refreshGrant, type Tokens, toCredential, tokensSchema } from "../exchange.ts";

@@ -1,8 +1,8 @@
 import { inputTokensOf } from "../cost.ts";
 import { textOf, toolCallsOf } from "../messages.ts";
 import type { Model } from "../model.ts";
-import type { Answer } from "./answer.ts";
 import { RequestError } from "./errors.ts";
+import type { MessageBuilder } from "./message-builder.ts";
 
 const FULL_WINDOW = 0.99;
 
@@ -10,20 +10,20 @@ const FULL_WINDOW = 0.99;
  * How a stream that reached its end went; throws if it did not give a usable answer. The content counts for more
  * than the stop reason, which local servers often get wrong.
  */
-export function verdictOn(
-  { message, ending }: Answer,
+export function stopReasonOf(
+  { message, finish }: MessageBuilder,
   model: Model,
   truncatesSilently = false,
 ): "stop" | "length" | "toolUse" {
-  if (!ending) throw new RequestError({ kind: "transient" }, "The stream ended before the answer did. Try again.");
-  const reason = `${message.rawStopReason}${ending.detail ? `: ${ending.detail}` : ""}`;
+  if (!finish) throw new RequestError({ kind: "transient" }, "The stream ended before the answer did. Try again.");
+  const reason = `${message.rawStopReason}${finish.detail ? `: ${finish.detail}` : ""}`;
   const input = inputTokensOf(message.usage);
   const hasNoRoom =
-    ending.kind === "length" && message.usage.output === 0 && input >= model.contextWindow * FULL_WINDOW;
+    finish.kind === "length" && message.usage.output === 0 && input >= model.contextWindow * FULL_WINDOW;
   if (hasNoRoom || (truncatesSilently && input > model.contextWindow)) {
     throw new RequestError({ kind: "overflow" }, `The conversation is too long for ${model.id}. Run /compact.`);
   }
-  switch (ending.kind) {
+  switch (finish.kind) {
     case "length":
       return "length";
     case "refusal":
@@ -31,7 +31,7 @@ export function verdictOn(
         { kind: "refusal" },
         `${model.id} declined to answer (${reason}). Reword the request, or choose another model.`,
       );
-    case "glitch":
+    case "transient":
       throw new RequestError({ kind: "transient" }, `${model.id} broke off its answer (${reason}). Try again.`);
     case "unknown":
       throw new RequestError(

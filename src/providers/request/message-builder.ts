@@ -12,8 +12,8 @@ import {
 import type { Model } from "../model.ts";
 import type { ContentEvent } from "../stream.ts";
 
-/** What a provider's stop reason comes to. `glitch` is a fault on its side that another try may not meet. */
-export type Ending = "stop" | "length" | "refusal" | "glitch" | "unknown";
+/** What a provider's stop reason comes to. `transient` is a fault on its side that another try may not meet. */
+export type FinishKind = "stop" | "length" | "refusal" | "transient" | "unknown";
 
 interface OpenBlock {
   contentIndex: number;
@@ -24,9 +24,9 @@ interface OpenBlock {
 }
 
 /** Builds one assistant message from what a wire decodes, and queues the events that tell of it. */
-export class Answer {
+export class MessageBuilder {
   readonly message: AssistantMessage;
-  ending: { kind: Ending; detail?: string } | undefined;
+  finish: { kind: FinishKind; detail?: string } | undefined;
   readonly #model: Model;
   readonly #open = new Map<AssistantContent, OpenBlock>();
   #events: ContentEvent[] = [];
@@ -134,14 +134,14 @@ export class Answer {
     if (responseModel && responseModel !== this.#model.id) this.message.responseModel = responseModel;
   }
 
-  stop(rawReason: string, kind: Ending = "unknown", detail?: string): void {
+  stop(rawReason: string, kind: FinishKind = "unknown", detail?: string): void {
     this.message.rawStopReason = rawReason;
-    this.ending = { kind, detail };
+    this.finish = { kind, detail };
   }
 
   /** Ends every block. A call that the stream broke off is marked, so that nothing runs it. */
   close(): void {
-    const whole = this.ending?.kind === "stop";
+    const whole = this.finish?.kind === "stop";
     const last = this.message.content.at(-1);
     // Empty arguments, or a grammar's text, would parse however early they were cut.
     if (!whole && last?.type === "toolCall" && (last === this.#bareCall || this.#open.get(last)?.textArgument)) {

@@ -14,7 +14,7 @@ const DRIVER_CODES = /^(CONNECTION_CLOSED|SQLITE_BUSY|SQLITE_PROTOCOL)/;
 const SERVER_CODES = /^(08|57P0[123]|53300|40P01|25006)/;
 
 /** The way to a database that is sometimes busy, and sometimes away. */
-export class Link {
+export class RetryingBackend {
   readonly #backend: Backend;
   #awaySince: number | undefined;
   #recoveredAt = Number.NEGATIVE_INFINITY;
@@ -28,8 +28,8 @@ export class Link {
     return this.#awaySince !== undefined || performance.now() - this.#recoveredAt < RECOVERY_MS;
   }
 
-  read<T>(patienceMs: number, request: (backend: Backend) => Promise<T>): Promise<T> {
-    return outlast(patienceMs, async () => {
+  read<T>(timeoutMs: number, request: (backend: Backend) => Promise<T>): Promise<T> {
+    return retryThroughOutage(timeoutMs, async () => {
       const askedAt = performance.now();
       try {
         return await request(this.#backend);
@@ -41,8 +41,8 @@ export class Link {
   }
 
   /** Only a write shows that an outage is over: a locked file, or a standby, can still be read. */
-  async write<T>(patienceMs: number, request: (backend: Backend) => Promise<T>): Promise<T> {
-    const answer = await this.read(patienceMs, request);
+  async write<T>(timeoutMs: number, request: (backend: Backend) => Promise<T>): Promise<T> {
+    const answer = await this.read(timeoutMs, request);
     const now = performance.now();
     if (now - (this.#awaySince ?? now) > BLIP_MS) this.#recoveredAt = now;
     this.#awaySince = undefined;
@@ -50,9 +50,9 @@ export class Link {
   }
 }
 
-/** Repeats a request through an outage of up to `patienceMs`. */
-export async function outlast<T>(patienceMs: number, request: () => T | Promise<T>): Promise<T> {
-  const deadline = performance.now() + patienceMs;
+/** Repeats a request through an outage of up to `timeoutMs`. */
+export async function retryThroughOutage<T>(timeoutMs: number, request: () => T | Promise<T>): Promise<T> {
+  const deadline = performance.now() + timeoutMs;
   for (let delay = FIRST_DELAY_MS; ; delay = Math.min(delay * 2, LONGEST_DELAY_MS)) {
     try {
       return await request();

@@ -4,7 +4,7 @@ import { RequestError } from "./errors.ts";
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Aborts when an answer has made no progress for too long. Pings are not progress, so the socket cannot tell. */
-export class IdleLimit {
+export class IdleTimeout {
   readonly #controller = new AbortController();
   readonly #limitMs: number;
   #timer: Timer | undefined;

@@ -8,7 +8,7 @@ const STALE_CONNECTION_MS = 2_000;
  * Servers close a kept connection without notice, as llama.cpp's does after a stream. A request that meets that has
  * not been read, so it moves to a new connection. Any other fault is left to the agent, which alone retries.
  */
-export class Connections {
+export class KeepAliveClient {
   /** The origins whose last request was answered, so that a connection to them may have been kept. */
   readonly #kept = new Set<string>();
 

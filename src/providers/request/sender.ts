@@ -1,8 +1,8 @@
 import { USER_AGENT } from "../../platform/product.ts";
 import type { StreamOptions } from "../stream.ts";
-import type { Connections } from "./connections.ts";
 import { ProviderError, RequestError } from "./errors.ts";
 import type { HeaderMap } from "./http.ts";
+import type { KeepAliveClient } from "./keep-alive.ts";
 import { pacedBody } from "./paced-body.ts";
 
 type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse">;
@@ -10,15 +10,15 @@ type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse">;
 type HeaderEdits = Record<string, string | null>;
 
 /** One request's way to its provider. Every wire and SDK sends through it, so all share its headers, hooks and checks. */
-export class Link {
+export class RequestSender {
   readonly signal: AbortSignal;
-  readonly #connections: Connections;
+  readonly #http: KeepAliveClient;
   readonly #headers: HeaderEdits;
   readonly #hooks: Hooks;
   #editing: Promise<void> | undefined;
 
-  constructor(connections: Connections, headers: HeaderEdits, hooks: Hooks, signal: AbortSignal) {
-    this.#connections = connections;
+  constructor(http: KeepAliveClient, headers: HeaderEdits, hooks: Hooks, signal: AbortSignal) {
+    this.#http = http;
     this.#headers = { ...headers };
     this.#hooks = hooks;
     this.signal = signal;
@@ -42,7 +42,7 @@ export class Link {
 
   /** Resolves only to a stream; any other answer is thrown. */
   async send(url: string, headers: HeaderMap, body: string | Uint8Array): Promise<Response> {
-    const response = await this.#connections.fetch(url, { method: "POST", headers, body, signal: this.signal });
+    const response = await this.#http.fetch(url, { method: "POST", headers, body, signal: this.signal });
     await this.#hooks.onResponse?.({ status: response.status, headers: response.headers.toJSON() });
     return requireStream(response);
   }
