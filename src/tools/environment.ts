@@ -1,3 +1,4 @@
+import type { ToolResultMessage } from "../providers/messages.ts";
 import type { Model, ThinkingLevel } from "../providers/model.ts";
 import type { SpillStore } from "./output/spill-store.ts";
 import type { SchemeRouter } from "./targets/scheme-router.ts";
@@ -27,4 +28,6 @@ export interface ToolEnvironment {
   isToolActive(name: string): boolean;
   /** The `details` of the tool results on the session's branch, oldest first. They let tags outlive the process. */
   pastDetails(): Iterable<unknown>;
+  /** The tool results that the model is sure to be sent with the next request, oldest first. */
+  resultsInContext(): readonly ToolResultMessage[];
 }

@@ -26,6 +26,8 @@ export interface ToolResult<Details = unknown> {
 export interface ToolInvocation {
   toolCallId: string;
   signal: AbortSignal;
+  /** The caller is a script or another tool, which needs all that it asks for. */
+  isForProgram?: boolean;
   /** Reports all the output so far. */
   onUpdate(partial: ToolResult): void;
 }

@@ -25,7 +25,7 @@ describe.each(["sample.zip", "streamed.zip", "gnu.tar.gz", "pax.tgz"])("%s", (na
     expect(await box.read(`${name}:docs`)).toBe(`docs/\n${LONG}  5B`);
     expect(await box.read(`${name}:./a.txt:2-2:raw`)).toBe("two");
     expect(await box.read(`${name}:${LONG}`)).toBe("deep");
-    expect((await box.call("search", { pattern: "^two$", paths: name })).text).toBe(`[${name}:a.txt]\n 1:one\n*2:two`);
+    expect((await box.call("search", { pattern: "^two$", paths: name })).text).toBe(`[${name}:a.txt]\n1:one\n*2:two`);
   });
 
   test("keeps every other member when one is replaced or added", async () => {
@@ -70,7 +70,7 @@ test("a jar keeps the launcher script before it", async () => {
 
 test("a .gz file is its one member", async () => {
   using box = new Toolbox({ "a.log.gz": gzipSync("one\ntwo\n") });
-  expect(await box.read("a.log.gz:2-2")).toBe("1:one\n2:two");
+  expect(await box.read("a.log.gz:2-2")).toBe("2:two");
   await box.write("a.log.gz", "new\n");
   await box.write("fresh.txt.gz", "fresh\n");
   expect(["a.log.gz", "fresh.txt.gz"].map((name) => Buffer.from(Bun.gunzipSync(box.bytes(name))).toString())).toEqual([
@@ -137,6 +137,6 @@ test("a search passes over a member that is too large, and reads a document that
   // The last member declares a size over the limit.
   zip.writeUInt32LE(MAX_MEMBER_BYTES + 1, zip.lastIndexOf("PK\x01\x02") + 24);
   using box = new Toolbox({ "a.zip": zip });
-  expect((await box.call("search", { pattern: "needle", paths: "a.zip" })).text).toBe("[a.zip:a.txt]\n*1:needle");
+  expect((await box.call("search", { pattern: "needle", paths: "a.zip" })).text).toBe("[a.zip:a.txt]\n1:needle");
   expect((await box.call("search", { pattern: "Harbour", paths: "a.zip:a.docx" })).text).toContain("# Harbour report");
 });

@@ -187,7 +187,7 @@ describe("lines that were not shown", () => {
     using box = new Toolbox({ "f.txt": numbered(50) });
     const script = [await box.header("f.txt:1-5"), "delete 7..12"];
     const refusal = await box.script(...script);
-    expect(refusal.text).toContain(" 8:line 8\n*9:line 9");
+    expect(refusal.text).toContain(" 6:line 6\n*7:line 7");
     expect(box.text("f.txt")).toBe(numbered(50));
     expect((await box.script(...script)).isError).toBe(false);
   });

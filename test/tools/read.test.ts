@@ -11,20 +11,20 @@ const span = (first: number, last: number) => Array.from({ length: last - first 
 
 describe("selectors", () => {
   test.each([
-    ["10-12", span(9, 15)],
-    ["10..12", span(9, 15)],
-    ["10:12", span(9, 15)],
-    ["10+3", span(9, 15)],
-    ["L10-L12", span(9, 15)],
-    ["38", span(37, 40)],
-    ["38-", span(37, 40)],
-    ["20-20,1-2,4", [...span(1, 7), ...span(19, 23)]],
+    ["10-12", span(10, 12)],
+    ["10..12", span(10, 12)],
+    ["10:12", span(10, 12)],
+    ["10+3", span(10, 12)],
+    ["L10-L12", span(10, 12)],
+    ["38", span(38, 40)],
+    ["38-", span(38, 40)],
+    ["20-20,1-2,4", [1, 2, 4, 20]],
   ])(":%s", async (selector, numbers) => {
     using box = new Toolbox({ f: numbered(40) });
     expect(rowNumbers(await box.read(`f:${selector}`))).toEqual(numbers);
   });
 
-  test("raw text, and pi's offset and limit, have no context", async () => {
+  test("raw text, and pi's offset and limit", async () => {
     using box = new Toolbox({ f: numbered(40) });
     expect([await box.read("f:2-3:raw"), await box.read("f:raw:2-3")]).toEqual(["line 2\nline 3", "line 2\nline 3"]);
     expect(rowNumbers((await box.call("read", { path: "f", offset: "5", limit: 2 })).text)).toEqual([5, 6]);
@@ -53,7 +53,7 @@ describe("big text", () => {
     ["many lines", "f", numbered(7_000), span(1, 7_000)],
     ["wide lines", "f", `${"é".repeat(400)}\n`.repeat(300), span(1, 300)],
     ["a line longer than a page", "f", `a\n${"x".repeat(90_000)}\n${"y".repeat(90_000)}\nb\n`, span(1, 4)],
-    ["several ranges", "f:100-2100,4000-6000", numbered(7_000), [...span(99, 2_103), ...span(3_999, 6_003)]],
+    ["several ranges", "f:100-2100,4000-6000", numbered(7_000), [...span(100, 2_100), ...span(4_000, 6_000)]],
   ])("comes in pages whose footers lead to the end: %s", async (_, first, text, numbers) => {
     using box = new Toolbox({ f: text });
     const seen = new Set<number>();
@@ -71,7 +71,7 @@ describe("big text", () => {
     truncateSync(box.put("huge.log", numbered(10_000)), 2 ** 31);
     const page = await box.read("huge.log:9999-10005");
     expect(page).toStartWith(
-      "[huge.log] (2.0GB: too large to edit, so it has no tag)\n9998:line 9998\n9999:line 9999\n10000:line 10000\n",
+      "[huge.log] (2.0GB: too large to edit, so it has no tag)\n9999:line 9999\n10000:line 10000\n",
     );
     expect((await box.script("[huge.log#0000]", "delete 1")).text).toContain("over the limit");
   });
@@ -206,9 +206,9 @@ describe("schemes", () => {
         stored = content;
       },
     });
-    expect(rowNumbers(await box.read("memo://a:7-8"))).toEqual(span(6, 9));
+    expect(rowNumbers(await box.read("memo://a:7-8"))).toEqual(span(7, 8));
     expect((await box.call("search", { pattern: "9", paths: "memo://a" })).text).toBe(
-      "[memo://a]\n 8:line 8\n*9:line 9",
+      "[memo://a]\n8:line 8\n*9:line 9",
     );
     await box.write("memo://a", "new");
     expect(await box.read("memo://a")).toBe("new");

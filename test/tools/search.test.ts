@@ -35,8 +35,10 @@ describe("find and search agree on what is in scope", () => {
     [["src/app/[id]/*.ts"], ["src/app/[id]/page.ts"]],
     [
       ["dist", "a.log"],
-      ["a.log", "dist/out.ts"],
+      ["dist/out.ts", "a.log"],
     ],
+    [["**/[id]/*.ts"], ["src/app/[id]/page.ts"]],
+    [["src/[x-z].js"], ["src/z.js"]],
     [["node_modules/pkg"], ["node_modules/pkg/dist/index.ts"]],
     [["**/node_modules/**/*.ts"], ["node_modules/pkg/dist/index.ts"]],
     [["top.ts, src/z.js; gone"], ["top.ts", "src/z.js"]],
@@ -45,7 +47,7 @@ describe("find and search agree on what is in scope", () => {
     [['"my docs/*.md"'], ["my docs/a,b.md"]],
   ])("%j", async (paths, files) => {
     using box = new Toolbox(TREE);
-    expect((await box.call("find", { paths })).details.files).toEqual(files);
+    expect((await box.call("find", { paths })).details.files.toSorted()).toEqual(files.toSorted());
     expect((await box.call("search", { pattern: "needle", paths })).details.files).toEqual(files);
   });
 
@@ -65,17 +67,15 @@ describe("find and search agree on what is in scope", () => {
 });
 
 describe("find", () => {
-  test("prints names under headings, and can widen or narrow the walk", async () => {
+  test("prints whole paths, and can widen or narrow the walk", async () => {
     using box = new Toolbox(TREE);
     const { text } = await box.call("find", { paths: ["."], hidden: false, gitignore: false });
-    expect(text).toBe(
-      "a.log\ntop.ts\n# dist/\nout.ts\n# my docs/\na,b.md\n# src/\nmade.ts\nz.js\n## app/\n### [id]/\npage.ts",
-    );
+    expect(text).toBe("a.log\ntop.ts\ndist/out.ts\nmy docs/a,b.md\nsrc/made.ts\nsrc/z.js\nsrc/app/[id]/page.ts");
   });
 
   test("finds a directory by name, and says when it stops short", async () => {
     using box = new Toolbox(TREE);
-    expect((await box.call("find", { paths: "src/app" })).text).toBe("# src/app/[id]/\npage.ts");
+    expect((await box.call("find", { paths: "src/app" })).text).toBe("src/app/[id]/page.ts");
     expect((await box.call("find", { paths: "**/app" })).details.files).toEqual(["src/app/"]);
     expect((await box.call("find", { paths: ["."], limit: 2 })).text).toEndWith(
       "[Showing 2 of 7. Narrow the path or the glob.]",
@@ -94,7 +94,7 @@ describe("search", () => {
     const { text, details } = await box.call("search", { pattern: "LINE (2|20)$", i: true });
     const header = headerIn(text);
     expect(text).toBe(
-      `# src/\n${header}\n 1:line 1\n*2:line 2\n 3:line 3\n 4:line 4\n 5:line 5\n...\n 19:line 19\n*20:line 20\n 21:line 21\n 22:line 22\n 23:line 23`,
+      `${header}\n1:line 1\n*2:line 2\n3:line 3\n4:line 4\n5:line 5\n...\n19:line 19\n*20:line 20\n21:line 21\n22:line 22\n23:line 23`,
     );
     expect(details).toMatchObject({ matchCount: 2, fileMatches: { "src/f.txt": 2 } });
     expect((await box.script(header, "delete 20")).isError).toBe(false);
@@ -110,7 +110,7 @@ describe("search", () => {
     const text = "one\ntwo\nthree\n";
     const crlf = `\ufeff${text.replaceAll("\n", "\r\n")}`;
     using box = new Toolbox({ lf: text, crlf, utf16: Buffer.from(crlf, "utf16le"), latin: latin1(`${text}\xE9`) });
-    const hits = [...(await box.call("search", { pattern })).text.matchAll(/^\*(\d+):/gm)].map(([, line]) =>
+    const hits = [...(await box.call("search", { pattern, context: 0 })).text.matchAll(/^(\d+):/gm)].map(([, line]) =>
       Number(line),
     );
     expect(hits).toEqual([...lines, ...lines, ...lines, ...lines]);
@@ -145,26 +145,87 @@ describe("search", () => {
       const { text, details } = await box.call("search", { pattern: "needle", skip });
       expect(text.length).toBeLessThan(50_000);
       seen.push(...details.files);
-      skip = /Use skip=(\d+)/.exec(text)?.[1];
+      skip = /at skip=(\d+)/.exec(text)?.[1];
     }
     expect(seen.toSorted()).toEqual(names.toSorted());
   });
 
-  test("caps the hits of one file, and a selector takes up the rest", async () => {
-    using box = new Toolbox({ a: numbered(300), b: "line\n" });
-    expect((await box.call("search", { pattern: "line" })).text).toContain("[More matches in this file: search a:24-]");
-    const { text } = await box.call("search", { pattern: "line", paths: "a:24-" });
-    expect(text).toContain(" 23:line 23\n*24:line 24");
-    expect(text).toEndWith("search a:227-]");
+  test("shares its room among files, and a selector takes up the rest", async () => {
+    using box = new Toolbox({ a: numbered(3_000), b: numbered(3_000), c: "line\n" });
+    const { text } = await box.call("search", { pattern: "line" });
+    const [ofA, ofB] = [...text.matchAll(/\[(\d+) more hits: search \w:(\d+)-\]/g)];
+    expect([ofA![1], Number(ofA![1]) + Number(ofA![2])]).toEqual([ofB![1], 3_001]);
+    expect(text).toEndWith("1:line");
+    expect(text.length).toBeLessThan(11_000);
+    const rest = await box.call("search", { pattern: "line", paths: `a:${ofA![2]}-` });
+    expect(rest.text).toContain(`]\n${ofA![2]}:line ${ofA![2]}\n`);
   });
 
-  test("a big file is skipped in a walk, and searched when named", async () => {
-    using box = new Toolbox();
-    appendFileSync(box.put("big.log", "filler filler filler filler\n".repeat(1_250_000)), "needle\n");
-    expect((await box.call("search", { pattern: "needle" })).text).toContain("searched only if named");
-    expect((await box.call("search", { pattern: "needle", paths: "big.log" })).text).toEndWith(
-      "filler\n*1250001:needle",
+  test("a few hits come with their whole definitions, and many with a label each", async () => {
+    const methods = Array.from(
+      { length: 12 },
+      (_, n) => `    def get_${n}(self):\n        a = 1\n        return load(${n})\n`,
     );
+    using box = new Toolbox({ "a.py": `class Cart:\n${methods.join("\n")}` });
+    const rowsOf = async (args: object) => (await box.call("search", { ...args })).text.split("\n").slice(1);
+    expect(await rowsOf({ pattern: "load\\(1\\)" })).toEqual([
+      "@ Cart.get_1 6-8",
+      "6:    def get_1(self):",
+      "7:        a = 1",
+      "*8:        return load(1)",
+    ]);
+    expect(await rowsOf({ pattern: "load\\(1\\)", context: 0 })).toEqual([
+      "@ Cart.get_1 6-8",
+      "8:        return load(1)",
+    ]);
+    expect(await rowsOf({ pattern: "load" })).toHaveLength(24);
+    expect(await rowsOf({ pattern: "load", context: 1 })).toContain("7:        a = 1");
+  });
+
+  test("puts definitions first, then source, tests, prose, fixtures and generated files", async () => {
+    const order = ["z/cart.py", "app.py", "tests/test_cart.py", "README.md", "tests/fixtures/a.py", "a.min.js"];
+    using box = new Toolbox({
+      ...Object.fromEntries(order.map((name) => [name, "total()\n"])),
+      "z/cart.py": "def total(): pass\n",
+    });
+    expect((await box.call("search", { pattern: "total" })).details.files).toEqual(order);
+    const paths = ["README.md", "tests", "z"];
+    expect((await box.call("search", { pattern: "total", paths })).details.files).toEqual([
+      order[3],
+      order[2],
+      order[4],
+      order[0],
+    ]);
+  });
+
+  test("names and counts the files that it leaves out, and an edit between pages loses none", async () => {
+    const names = Array.from({ length: 70 }, (_, n) => `src/f${n + 10}`);
+    using box = new Toolbox(Object.fromEntries(names.map((name) => [name, "old\nold\n"])));
+    const first = await box.call("search", { pattern: "old" });
+    expect(first.text).toMatch(/\[40 more files, at skip=30: src\/f40 \(2\), .*, and 15 in src\/\]$/);
+    for (const name of first.details.files) box.put(name, "new\n");
+    expect((await box.call("search", { pattern: "old", skip: 30 })).details.files).toEqual(names.slice(30, 60));
+  });
+
+  test("a file of any size is searched, as is source with a NUL; a binary file is named", async () => {
+    using box = new Toolbox({
+      "keys.ts": `${"// pad\n".repeat(9_000)}"\0";\nneedle();\n`,
+      "a.bin": "\0\0needle",
+      "b\nc": "needle",
+    });
+    appendFileSync(box.put("big.log", "filler filler filler filler\n".repeat(1_250_000)), "needle\n");
+    const { text, details } = await box.call("search", { pattern: "needle" });
+    expect(details.files).toEqual(["b\nc", "big.log", "keys.ts"]);
+    expect(text).toContain("filler\n*1250001:needle");
+    expect(text).toEndWith("[Not searched: a.bin (binary)]");
+  });
+
+  test("a long line is clipped around its match, by grep too", async () => {
+    using box = new Toolbox({ "a.js": `${"é=1;".repeat(5_000)}retryLimit=7;${"b=2;".repeat(500)}\n` });
+    for (const tool of ["search", "grep"]) {
+      const { text } = await box.call(tool, { pattern: "retryLimit" });
+      expect([text.includes("retryLimit=7"), text.length < 700]).toEqual([true, true]);
+    }
   });
 
   test("a bad pattern, a blank one and a pipe are explained", async () => {

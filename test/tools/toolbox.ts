@@ -3,6 +3,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import type { ToolResultMessage } from "../../src/providers/messages.ts";
 import { createBuiltinTools } from "../../src/tools/builtin-tools.ts";
 import { SECRET_MASK, type ToolEnvironment } from "../../src/tools/environment.ts";
 import { SpillStore } from "../../src/tools/output/spill-store.ts";
@@ -18,6 +19,8 @@ export class Toolbox implements Disposable {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "atomic-tools-")));
   readonly cwd = join(this.root, "project");
   readonly stored: unknown[] = [];
+  /** What the model can still see. Empty unless a test fills it. */
+  readonly context: ToolResultMessage[] = [];
   readonly environment: { -readonly [Key in keyof ToolEnvironment]: ToolEnvironment[Key] };
   tools;
 
@@ -38,6 +41,7 @@ export class Toolbox implements Disposable {
       maskSecrets: (text) => text.replaceAll(SECRET, SECRET_MASK),
       isToolActive: () => true,
       pastDetails: () => this.stored,
+      resultsInContext: () => this.context,
     };
     this.tools = createBuiltinTools(this.environment);
     for (const [path, content] of Object.entries(files)) this.put(path, content);

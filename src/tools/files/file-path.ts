@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { isMissingFile } from "../../platform/errors.ts";
 import { isInside, resolvePath } from "../../platform/paths.ts";
@@ -10,15 +10,30 @@ export function resolveToolPath(written: string, cwd: string): string {
   if (exists(literal)) return literal;
   const bare = written.trim().replace(/^(["'`])(.*)\1$/s, "$2");
   const unquoted = resolvePath(nativeSpelling(bare), cwd);
-  const lookalikes = [
-    unquoted,
-    resolvePath(nativeSpelling(withoutMention(bare, cwd)), cwd),
-    unquoted.normalize("NFC"),
-    unquoted.normalize("NFD"),
-    // macOS names screenshots with a narrow space, which models type as an ordinary one.
-    unquoted.replace(/ (?=[AP]M\.)/, "\u202f"),
-  ];
-  return lookalikes.find(exists) ?? unquoted;
+  const readings = [unquoted, resolvePath(nativeSpelling(withoutMention(bare, cwd)), cwd)].map(spelledAsOnDisk);
+  return readings.find(exists) ?? readings[0] ?? unquoted;
+}
+
+/** Names that look the same are equal in this form. A model cannot see, or type, how they differ. */
+export function foldLookalikes(name: string): string {
+  return name
+    .normalize("NFC")
+    .replace(/\p{Zs}/gu, " ")
+    .replace(/[\u2018\u2019\u02bc]/g, "'")
+    .replace(/[\u201c\u201d]/g, '"');
+}
+
+/** Each part of the path that does not exist gives way to the one name in its folder that looks the same. */
+function spelledAsOnDisk(path: string): string {
+  if (!/[ '"\P{ASCII}]/u.test(path) || exists(path) || dirname(path) === path) return path;
+  const folder = spelledAsOnDisk(dirname(path));
+  const name = basename(path);
+  try {
+    const twins = readdirSync(folder).filter((entry) => foldLookalikes(entry) === foldLookalikes(name));
+    return join(folder, twins.length === 1 ? (twins[0] ?? name) : name);
+  } catch {
+    return join(folder, name);
+  }
 }
 
 /** Users mention a file as `@src/a.ts`, but `@types/a.ts` may be a new file in a folder of that name. */

@@ -32,7 +32,7 @@ export function readDirectory(path: string, selector: Selector, session: ToolSes
   ]);
   const page = session.newPage();
   page.note(`${name.replace(/\/$/, "")}/`);
-  const truncation = new LinePager(page, name, { ...selector, exact: true }, { bare: true }).show(lines);
+  const truncation = new LinePager(page, name, selector, { bare: true }).show(lines);
   return textResult(page.text, {
     meta: { source: "directory", sourcePath: path },
     isDirectory: true,

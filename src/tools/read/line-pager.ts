@@ -4,11 +4,9 @@ import { plural } from "../../platform/plural.ts";
 import type { TruncationDetails } from "../details.ts";
 import { MAX_OUTPUT_LINES } from "../output/truncate.ts";
 import type { Selector } from "../targets/selector.ts";
-import { describeRanges, includesLine, intersectRanges, type LineRange, padRanges } from "../text/line-ranges.ts";
-import { CONTEXT_ROW_BYTES, type RowPage } from "../text/row-page.ts";
+import { describeRanges, intersectRanges, type LineRange, subtractRanges } from "../text/line-ranges.ts";
+import type { RowPage } from "../text/row-page.ts";
 
-const CONTEXT_BEFORE = 1;
-const CONTEXT_AFTER = 3;
 /** Room for a row's number and for the sign that it was clipped. */
 const ROW_OVERHEAD_BYTES = 64;
 const END = Number.POSITIVE_INFINITY;
@@ -20,12 +18,10 @@ interface Totals {
 }
 
 export class LinePager {
-  /** The requested lines with their context. */
   readonly wanted: LineRange[];
   readonly #page: RowPage;
   readonly #name: string;
   readonly #selector: Selector;
-  readonly #requested: LineRange[];
   readonly #bare: boolean;
   #first: number | undefined;
   #last = 0;
@@ -37,47 +33,51 @@ export class LinePager {
     this.#name = name;
     this.#selector = selector;
     this.#bare = bare;
-    this.#requested = selector.ranges ?? [[1, END]];
-    this.wanted = selector.exact ? this.#requested : padRanges(this.#requested, CONTEXT_BEFORE, CONTEXT_AFTER, END);
+    this.wanted = selector.ranges ?? [[1, END]];
   }
 
   /** Shows one of the wanted lines; false once the page is full. */
   offer(number: number, line: string): boolean {
-    const isRequested = includesLine(this.#requested, number);
-    // Only the first requested line is ever clipped: a later one that does not fit opens the next page.
+    // Only the first line is ever clipped: a later one that does not fit opens the next page.
     const room = this.#first === undefined ? this.#page.room - ROW_OVERHEAD_BYTES : END;
-    if (!this.#page.add(number, line, { bare: this.#bare, maxBytes: isRequested ? room : CONTEXT_ROW_BYTES })) {
+    if (!this.#page.add(number, line, { bare: this.#bare, maxBytes: room })) {
       this.#stoppedAt = number;
       return false;
     }
-    if (!isRequested) return true;
     if (this.#first === undefined && Buffer.byteLength(line) > room) this.#clipped = number;
     this.#first ??= number;
     this.#last = number;
     return true;
   }
 
-  /** Pages a text that is held whole, and finishes. */
-  show(lines: readonly string[]): TruncationDetails | undefined {
-    this.#offerAll(lines);
+  /** Pages a text that is held whole, and finishes. Lines that are `known` to the model are only named. */
+  show(lines: readonly string[], known: readonly LineRange[] = []): TruncationDetails | undefined {
+    this.#offerAll(lines, known);
     return this.finish({
       lines: lines.length,
       bytes: lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0),
     });
   }
 
-  #offerAll(lines: readonly string[]): void {
-    if ((this.#requested[0]?.[0] ?? 1) > lines.length) return;
-    for (const [first, last] of intersectRanges(this.wanted, [1, lines.length])) {
-      for (let number = first; number <= last; number++) if (!this.offer(number, lines[number - 1] ?? "")) return;
+  #offerAll(lines: readonly string[], known: readonly LineRange[]): void {
+    const wanted = intersectRanges(this.wanted, [1, lines.length]);
+    const fresh = subtractRanges(wanted, known);
+    for (const range of [...fresh, ...subtractRanges(wanted, fresh)].sort(([a], [b]) => a - b)) {
+      if (!fresh.includes(range)) this.#page.note(`[Lines ${describeRanges([range])}: unchanged, as shown earlier.]`);
+      else if (!this.#offerRange(lines, range)) return;
     }
+  }
+
+  #offerRange(lines: readonly string[], [first, last]: LineRange): boolean {
+    for (let number = first; number <= last; number++) if (!this.offer(number, lines[number - 1] ?? "")) return false;
+    return true;
   }
 
   /** Adds the closing notices, and returns how the text was cut, if it was. */
   finish({ lines, bytes }: Totals): TruncationDetails | undefined {
     const page = this.#page;
     const output = { outputLines: page.rowCount, outputBytes: Buffer.byteLength(page.text) };
-    const rest = intersectRanges(this.#requested, [this.#stoppedAt ?? END, END]).filter(
+    const rest = intersectRanges(this.wanted, [this.#stoppedAt ?? END, END]).filter(
       ([first]) => first <= (lines ?? Number.MAX_VALUE),
     );
     if (this.#clipped) {
@@ -99,9 +99,9 @@ export class LinePager {
 
   #lengthNotice(lines: number): string | undefined {
     if (lines === 0) return "[It is empty.]";
-    const beyond = this.#requested.find(([first]) => first > lines);
+    const beyond = this.wanted.find(([first]) => first > lines);
     if (beyond) return `[Line ${beyond[0]} is past the end: ${this.#name} has ${plural(lines, "line")}.]`;
     const endsEarly = (this.wanted.at(-1)?.[1] ?? END) < lines;
-    return endsEarly && !this.#bare ? `[${plural(lines, "line")} in all.]` : undefined;
+    return endsEarly && !this.#bare && !this.#selector.names ? `[${plural(lines, "line")} in all.]` : undefined;
   }
 }

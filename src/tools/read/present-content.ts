@@ -11,6 +11,7 @@ import { decodeText } from "../text/encoding.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { LinePager } from "./line-pager.ts";
+import { selectParts } from "./select-parts.ts";
 
 export type Content = { name: string } & ({ text: string } | { bytes: Uint8Array; mimeType?: string | undefined });
 
@@ -32,9 +33,10 @@ export async function presentContent(
   if (!lines) throw binaryError(name);
 
   const page = session.newPage();
-  const isPreview = !selector.ranges && lines.length > previewLines;
-  const shown: Selector = isPreview ? { ranges: [[1, previewLines]], exact: true } : selector;
-  const truncation = new LinePager(page, name, shown, { bare: selector.raw || !selector.ranges }).show(lines);
+  const isPreview = !selector.ranges && !selector.names && lines.length > previewLines;
+  const wanted: Selector = isPreview ? { ranges: [[1, previewLines]] } : selector;
+  const shown = selector.names ? await selectParts({ name, lines }, wanted, page) : wanted;
+  const truncation = shown && new LinePager(page, name, shown, { bare: selector.raw || !selector.ranges }).show(lines);
   if (isPreview) {
     const { environment } = session;
     const saved = environment.spills.save("page", environment.maskSecrets(lines.join("\n"))) ?? name;

@@ -1,5 +1,6 @@
 // A file too big to hold is read only as far as the lines that are wanted.
 
+import { UserError } from "../../platform/errors.ts";
 import type { ReadDetails } from "../details.ts";
 import { fileError } from "../files/file-errors.ts";
 import { formatSize, MAX_OUTPUT_BYTES } from "../output/truncate.ts";
@@ -19,6 +20,7 @@ export async function readLarge(
   { session, signal }: TargetContext,
 ): Promise<ToolResult<ReadDetails>> {
   const name = session.nameOf(path);
+  if (selector.names) throw new UserError(`${name} is too large to read by name. Search it, or read it by lines.`);
   const file = Bun.file(path);
   const sample = await file
     .slice(0, SAMPLE_BYTES)

@@ -1,17 +1,19 @@
+import { UserError } from "../../platform/errors.ts";
 import type { ReadDetails, TruncationDetails } from "../details.ts";
 import { documentTypeOf } from "../documents/document-text.ts";
 import { isNotebookName, MAX_EDITABLE_BYTES, readWholeFile, statusOf, viewOf } from "../files/editable-file.ts";
-import { realPathOf } from "../files/file-path.ts";
+import { exists, realPathOf } from "../files/file-path.ts";
 import { headerOf, markShown } from "../hashline/snapshots.ts";
 import { sniffImageType } from "../images.ts";
 import type { Selector } from "../targets/selector.ts";
 import type { TargetContext } from "../targets/target.ts";
 import type { TextView } from "../text/text-view.ts";
 import { type ToolResult, textResult } from "../tool.ts";
-import type { ToolSession } from "../tool-session.ts";
+import { linesInContext } from "./in-context.ts";
 import { LinePager } from "./line-pager.ts";
 import { binaryError, presentContent } from "./present-content.ts";
 import { showConflicts } from "./read-conflicts.ts";
+import { selectParts } from "./select-parts.ts";
 
 /** Images and documents must be held whole to be converted. */
 const MAX_CONVERTED_BYTES = 128 * 1024 ** 2;
@@ -23,6 +25,10 @@ export async function readLocal(
 ): Promise<ToolResult<ReadDetails>> {
   const { session } = context;
   const name = session.nameOf(path);
+  if (!exists(path)) {
+    const { adviseOnMissing } = await import("../search/namesakes.ts");
+    throw new UserError(`${name} does not exist. ${await adviseOnMissing(name, context)}`);
+  }
   const status = statusOf(path, name);
   if (status.isDirectory()) return (await import("./directory.ts")).readDirectory(path, selector, session);
 
@@ -40,25 +46,29 @@ export async function readLocal(
     session.snapshots.observe(realPathOf(path), view.text);
     return presentContent({ name, bytes }, { selector, source: "file" }, session);
   }
-  return readText(path, view, selector, session);
+  return readText(path, view, selector, context);
 }
 
-function readText(
+async function readText(
   path: string,
   { text, lines }: TextView,
   selector: Selector,
-  session: ToolSession,
-): ToolResult<ReadDetails> {
+  { session, isForProgram }: TargetContext,
+): Promise<ToolResult<ReadDetails>> {
   const name = session.nameOf(path);
   const meta = { source: "file", sourcePath: path } as const;
   const snapshot = session.snapshots.observe(realPathOf(path), text);
   const page = session.newPage();
-  if (!selector.raw) page.note(headerOf(name, snapshot));
+  const header = headerOf(name, snapshot);
+  if (!selector.raw) page.note(header);
   let truncation: TruncationDetails | undefined;
   if (selector.conflicts) {
     showConflicts({ path, lines, snapshot }, page, session.conflicts);
   } else {
-    truncation = new LinePager(page, name, selector).show(lines);
+    const wanted = isForProgram && !selector.names ? selector : await selectParts({ name, lines }, selector, page);
+    const isNew = isForProgram || selector.raw || snapshot.shown.length === 0;
+    const known = isNew ? [] : linesInContext(header, session.environment);
+    truncation = wanted && new LinePager(page, name, wanted).show(lines, known);
   }
   // A selector that matched nothing has not shown the model what a write would destroy.
   if (page.rowCount === 0 && snapshot.shown.length === 0) snapshot.needsFullRead = true;

@@ -13,16 +13,14 @@ type ReadInput = z.infer<typeof readInput>;
 export function createReadTool(session: ToolSession): Tool<ReadInput> {
   return defineTool<ReadInput>({
     name: "read",
-    description: `Read a file, directory, image, notebook, document (PDF, Office, EPUB) or URL. Text comes as a [path#TAG] header and N:text rows, up to 3000 lines or 48 KB at a time.
-Add to the path: :50-80 or :5-9,40+10 or :200- for lines; :raw for bare text; :conflicts for merge conflicts.
-Also a.zip:member, a.tar.gz:member, a.db (SQLite tables), a.db:table, a.db:table:key, a.db?q=SELECT…`,
-    promptGuidelines: ["Look at files with read, search and find, not with cat, grep or ls in bash."],
+    description:
+      "Read a file, folder, image, document, archive, SQLite file or URL. Pick parts by name or line: a.py:Cart.total,helper,imports,50-80 or a.md:Heading or a.py:outline. Long code comes as an outline.",
     schema: readSchema,
     accepts: () => readInput,
     guardInputs: (input) => oncePerPath(input, filesAddressed(input.path, session)),
-    async execute({ path, offset, limit }, { signal }) {
+    async execute({ path, offset, limit }, { signal, isForProgram }) {
       const { openTarget } = await import("../targets/open-target.ts");
-      return (await openTarget(path, { session, signal })).read(windowOf(offset, limit));
+      return (await openTarget(path, { session, signal, isForProgram })).read(windowOf(offset, limit));
     },
   });
 }
@@ -31,7 +29,7 @@ Also a.zip:member, a.tar.gz:member, a.db (SQLite tables), a.db:table, a.db:table
 function windowOf(offset: number | undefined, limit: number | undefined): Selector | undefined {
   if (!offset && !limit) return undefined;
   const first = offset || 1;
-  return { ranges: [[first, limit ? first + limit - 1 : Number.POSITIVE_INFINITY]], exact: true };
+  return { ranges: [[first, limit ? first + limit - 1 : Number.POSITIVE_INFINITY]] };
 }
 
 const lsSchema = z.object({ path: z.string().optional(), limit: count });

@@ -1,4 +1,4 @@
-// The first step of a search: the sorted list of everything that may hold a hit, from which one page is taken.
+// The first step of a search: everything that may hold a hit, the most wanted first. Pages are taken from this list.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -6,15 +6,19 @@ import { isNotebookName, openEditable, statusOf } from "../files/editable-file.t
 import { parseAddress } from "../targets/address.ts";
 import { openTarget } from "../targets/open-target.ts";
 import type { Haystack, TargetContext } from "../targets/target.ts";
-import { listFiles } from "./list-files.ts";
+import { type FileRole, ROLES, roleOf } from "./file-role.ts";
+import { relativeName } from "./list-files.ts";
 import { matchTexts } from "./match-texts.ts";
-import { type Pattern, patternArguments } from "./pattern.ts";
+import { asDefinition, type Pattern, patternArguments } from "./pattern.ts";
+import { ripgrep } from "./ripgrep.ts";
 import { type GlobScope, globScope, globScopeOf, sortedByDirectory } from "./scope.ts";
+import { walkArguments } from "./walk.ts";
 
-/** A larger file is searched only if it is named. */
-export const MAX_WALKED_FILE_BYTES = 4 * 1024 ** 2;
 /** JSON's quoting hides a notebook's code from the pattern, so the walk lists every notebook for a closer look. */
 const ANY_NOTEBOOK = String.raw`--regexp="nbformat": ?\d`;
+/** Their names must fit on a command line. */
+const MOST_CHECKED_FOR_DEFINITIONS = 300;
+const WALK_LIMIT_SECONDS = 30;
 
 export interface Query {
   pattern: Pattern;
@@ -22,71 +26,116 @@ export interface Query {
   gitignore: boolean | undefined;
 }
 
-interface Candidates {
-  candidates: Haystack[];
+/** `count` and `role` are known for a file that a walk came upon. One that was asked for by name counts as source. */
+export type Candidate = Haystack & { count?: number; role?: FileRole };
+
+export interface Candidates {
+  candidates: Candidate[];
   missing: string[];
+  /** What the walk could not search, and why. */
+  passedOver: string[];
 }
 
 export async function findCandidates(query: Query, context: TargetContext): Promise<Candidates> {
-  const found: Haystack[][] = [];
+  const found: Candidate[][] = [];
   const missing: string[] = [];
+  const passedOver: string[] = [];
   for (const written of query.paths) {
-    const haystacks = await haystacksAt(written, query, context);
-    if (haystacks) found.push(await withoutMisses(haystacks, query.pattern, context));
+    const place = await placeAt(written, context);
+    const here = Array.isArray(place) ? place : place && (await walk(place, query, context, passedOver));
+    if (here) found.push(await withoutMisses(here, query.pattern, context));
     else missing.push(written);
   }
   const byName = Map.groupBy(found.flat(), ({ name }) => name);
-  return { candidates: sortedByDirectory(byName.values().flatMap(joinRanges), ({ name }) => name), missing };
+  return { candidates: [...byName.values().flatMap(joinRanges)], missing, passedOver };
 }
 
 /** A file may be named twice, with different lines. */
-function joinRanges(same: Haystack[]): Haystack[] {
-  const ranges = same.every((haystack) => haystack.ranges)
-    ? same.flatMap((haystack) => haystack.ranges ?? [])
-    : undefined;
-  return same.slice(0, 1).map((haystack) => ({ ...haystack, ranges }));
+function joinRanges(same: Candidate[]): Candidate[] {
+  if (same.length === 1) return same;
+  const ranges = same.every(({ ranges }) => ranges) ? same.flatMap(({ ranges }) => ranges ?? []) : undefined;
+  return same.slice(0, 1).map((candidate) => ({ ...candidate, ranges }));
 }
 
-/** Undefined if nothing is there. */
-async function haystacksAt(written: string, query: Query, context: TargetContext): Promise<Haystack[] | undefined> {
+/** Things to search, or a folder to walk. Undefined if nothing is there. */
+async function placeAt(written: string, context: TargetContext): Promise<Haystack[] | GlobScope | undefined> {
   const { session } = context;
   const address = parseAddress(written, session.environment.cwd);
   if ("path" in address && !existsSync(address.path)) {
     const scope = globScopeOf(written, session);
-    return scope && existsSync(scope.root) ? matchingFiles(scope, query, context) : undefined;
+    return scope && existsSync(scope.root) ? scope : undefined;
   }
   const haystacks = await (await openTarget(written, context)).haystacks();
   const [first] = haystacks;
   const isDirectory = first?.kind === "path" && statusOf(first.path, first.name).isDirectory();
-  return isDirectory ? matchingFiles(globScope(first.path, "**"), query, context) : haystacks;
+  return isDirectory ? globScope(first.path, "**") : sortedByDirectory(haystacks, ({ name }) => name);
 }
 
-async function matchingFiles(
-  { root, walk, matches }: GlobScope,
-  query: Query,
+async function walk(
+  scope: GlobScope,
+  { pattern, gitignore }: Query,
   { session, signal }: TargetContext,
-): Promise<Haystack[]> {
-  const matching = [`--max-filesize=${MAX_WALKED_FILE_BYTES}`, ...patternArguments(query.pattern), ANY_NOTEBOOK];
-  const batches = await Array.fromAsync(listFiles(root, { ...walk, gitignore: query.gitignore, matching, signal }));
-  return batches
+  passedOver: string[],
+): Promise<Candidate[]> {
+  const { root } = scope;
+  const deadline = AbortSignal.timeout(WALK_LIMIT_SECONDS * 1_000);
+  // Without --binary, ripgrep silently gives up on a file at its first NUL.
+  const mode = ["--count", "--null", "--binary", ...walkArguments(root, { ...scope.walk, gitignore })];
+  const batches = ripgrep([...mode, ...patternArguments(pattern), ANY_NOTEBOOK, "."], {
+    cwd: root,
+    separator: "\n",
+    signal: AbortSignal.any([signal, deadline]),
+    onUnreadable: (route, cause) => passedOver.push(`${session.nameOf(join(root, route))} (${cause})`),
+  });
+  // A name may hold a line break, so the output is split only at the counts.
+  const rows = (await Array.fromAsync(batches))
     .flat()
-    .filter(matches)
-    .map((route) => join(root, route))
-    .map((path) => ({ kind: "path", path, name: session.nameOf(path) }));
+    .join("\n")
+    .matchAll(/(?:\r?\n)?([^\0]+)\0(\d+)/g);
+  if (deadline.aborted) passedOver.push(`the rest of ${session.nameOf(root)} (over ${WALK_LIMIT_SECONDS} seconds)`);
+  const matching = rows
+    .map(([, printed = "", count]) => ({ route: relativeName(printed), count: Number(count) }))
+    .filter(({ route }) => scope.matches(route))
+    .map((file) => ({ ...file, role: roleOf(file.route) }));
+  const byRole = Map.groupBy(
+    sortedByDirectory(matching, ({ route }) => route),
+    ({ role }) => role,
+  );
+  const sources = (byRole.get("source") ?? []).slice(0, MOST_CHECKED_FOR_DEFINITIONS).map(({ route }) => route);
+  const defining = await filesDefining(pattern, sources, { cwd: root, signal });
+  const prefix = session.nameOf(root) === "." ? "" : `${session.nameOf(root).replace(/\/$/, "")}/`;
+  return ROLES.flatMap((role) => byRole.get(role) ?? [])
+    .sort((a, b) => Number(defining.has(b.route)) - Number(defining.has(a.route)))
+    .map(({ route, count, role }) => ({ kind: "path", path: join(root, route), name: prefix + route, count, role }));
+}
+
+async function filesDefining(
+  pattern: Pattern,
+  routes: string[],
+  run: { cwd: string; signal: AbortSignal },
+): Promise<Set<string>> {
+  if (routes.length < 2) return new Set();
+  const args = ["--files-with-matches", "--null", ...patternArguments(asDefinition(pattern)), "--", ...routes];
+  // Only the order is at stake, and a few patterns cannot be put inside another.
+  const batches = await Array.fromAsync(ripgrep(args, { ...run, separator: "\0" })).catch(() => []);
+  return new Set(batches.flat());
 }
 
 /** Drops the texts and notebooks that have no hit, so that they take up no place on a page. */
 async function withoutMisses(
-  haystacks: Haystack[],
+  candidates: Candidate[],
   pattern: Pattern,
   { session, signal }: TargetContext,
-): Promise<Haystack[]> {
-  const unsure = haystacks.filter(({ kind, name }) => kind === "text" || isNotebookName(name));
-  if (unsure.length === 0) return haystacks;
+): Promise<Candidate[]> {
+  const unsure = candidates.filter(({ kind, name }) => kind === "text" || isNotebookName(name));
+  if (unsure.length === 0) return candidates;
   const texts = await Array.fromAsync(unsure, async (haystack) =>
     haystack.kind === "text" ? haystack.lines : (await openEditable(haystack.path, haystack.name)).lines,
   );
   const hits = await matchTexts(texts, pattern, { cwd: session.environment.cwd, signal });
-  const misses = new Set(unsure.filter((_, index) => !hits[index]?.length));
-  return haystacks.filter((haystack) => !misses.has(haystack));
+  const counts = new Map(unsure.map((candidate, index) => [candidate, hits[index]?.length ?? 0]));
+  return candidates.flatMap((candidate) => {
+    const count = counts.get(candidate);
+    return count === undefined ? candidate : count > 0 ? { ...candidate, count } : [];
+  });
 }

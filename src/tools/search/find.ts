@@ -51,7 +51,7 @@ export async function find(input: FindInput, { session, signal }: TargetContext)
     timedOut: deadline.aborted,
     scopePath: paths.join(", "),
   };
-  return resultOf(listing, underHeadings, missing.length > 0 ? [`[Not found: ${missing.join(", ")}]`] : []);
+  return resultOf(listing, missing.length > 0 ? [`[Not found: ${missing.join(", ")}]`] : []);
 }
 
 /** pi's find: one path to a line, relative to the directory searched. */
@@ -67,11 +67,7 @@ export async function findByPattern(
   const deadline = AbortSignal.timeout(TIMEOUT_SECONDS.most * 1_000);
   const names = await routesIn(anyDepthScope(root, pattern), {}, AbortSignal.any([signal, deadline]));
   signal.throwIfAborted();
-  return resultOf(
-    { names, limit: limit || PI_DEFAULT_LIMIT, timedOut: deadline.aborted, scopePath },
-    (files) => files,
-    [],
-  );
+  return resultOf({ names, limit: limit || PI_DEFAULT_LIMIT, timedOut: deadline.aborted, scopePath }, []);
 }
 
 /** The files that match, and the directories that match without any of their files doing so. */
@@ -97,16 +93,12 @@ async function routesIn(
   return [...files, ...folders.map(([folder]) => `${folder}/`)];
 }
 
-function resultOf(
-  { names, limit, timedOut, scopePath }: Listing,
-  layOut: (files: string[]) => string[],
-  notices: string[],
-): ToolResult<FindDetails> {
+function resultOf({ names, limit, timedOut, scopePath }: Listing, notices: string[]): ToolResult<FindDetails> {
   const sorted = sortedByDirectory(names, (name) => name);
   const files = sorted.slice(0, truncateHead(sorted.slice(0, limit).join("\n")).outputLines);
   const isCut = files.length < names.length;
   const rows = [
-    ...(files.length > 0 ? layOut(files) : [NOTHING_FOUND]),
+    ...(files.length > 0 ? files : [NOTHING_FOUND]),
     ...(isCut ? [`[Showing ${files.length} of ${names.length}. Narrow the path or the glob.]`] : []),
     ...(timedOut ? ["[Timed out, so the list is incomplete. Narrow the path, or raise timeout.]"] : []),
     ...notices,
@@ -119,22 +111,4 @@ function resultOf(
     ...(timedOut && { timedOut }),
   };
   return textResult(rows.join("\n"), details);
-}
-
-/** Names under `# dir/` and `## sub/` headings, so that no directory is spelled out twice. */
-function underHeadings(files: string[]): string[] {
-  const entries = files.map((file) => file.split(/(?<=\/)(?=.)/s));
-  const [first = []] = entries;
-  const commonDepth = first.findIndex((part, depth) =>
-    entries.some((parts) => parts[depth] !== part || depth === parts.length - 1),
-  );
-  const common = commonDepth > 0 ? [first.slice(0, commonDepth).join("")] : [];
-  let open: string[] = [];
-  return entries.flatMap((parts) => {
-    const folders = [...common, ...parts.slice(commonDepth, -1)];
-    const firstNew = folders.findIndex((folder, depth) => folder !== open[depth]);
-    open = folders;
-    const headings = folders.map((folder, depth) => `${"#".repeat(depth + 1)} ${folder}`);
-    return [...(firstNew < 0 ? [] : headings.slice(firstNew)), ...parts.slice(-1)];
-  });
 }

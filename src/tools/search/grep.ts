@@ -4,10 +4,12 @@ import { basename, dirname } from "node:path";
 import { UserError } from "../../platform/errors.ts";
 import type { GrepDetails } from "../details.ts";
 import { statusOf } from "../files/editable-file.ts";
-import { truncateHead, truncateLine } from "../output/truncate.ts";
+import { truncateHead } from "../output/truncate.ts";
 import type { TargetContext } from "../targets/target.ts";
+import { CLIPPED, CONTEXT_ROW_BYTES } from "../text/row-page.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import { relativeName } from "./list-files.ts";
+import type { Hit } from "./match-texts.ts";
 import { type Pattern, patternArguments } from "./pattern.ts";
 import { ripgrep } from "./ripgrep.ts";
 import { anyDepthScope, sortedByDirectory } from "./scope.ts";
@@ -15,13 +17,12 @@ import type { GrepInput } from "./search-tools.ts";
 import { walkArguments } from "./walk.ts";
 
 const DEFAULT_LIMIT = 100;
-/** Well past where rows are clipped, so that a credential in the part that is shown is still whole, and is masked. */
-const COLUMNS_READ = 8_192;
-const ROW = /^([^\0]+)\0(\d+)([:-])(.*?)\r?$/s;
+/** Enough to reach a match in a minified bundle. */
+const COLUMNS_READ = 4 * 1024 ** 2;
+const ROW = /^([^\0]+)\0(\d+)(?::(\d+):|-)(.*?)\r?$/s;
 
-interface GrepRow {
+interface GrepRow extends Hit {
   file: string;
-  number: number;
   isHit: boolean;
   text: string;
 }
@@ -35,7 +36,6 @@ interface GrepQuery {
 }
 
 export async function grep(input: GrepInput, context: TargetContext): Promise<ToolResult<GrepDetails>> {
-  const { environment } = context.session;
   const path = context.session.resolve(input.path ?? ".");
   const limit = input.limit || DEFAULT_LIMIT;
   const pattern = { source: input.pattern, ignoreCase: input.ignoreCase, literal: input.literal };
@@ -43,22 +43,23 @@ export async function grep(input: GrepInput, context: TargetContext): Promise<To
   const rows = await grepRows({ path, pattern, context: input.context ?? 0, limit, accepts }, context);
   if (rows.length === 0) return textResult("No matches.", {});
 
+  const rowPage = context.session.newPage();
   const clipped = sortedByDirectory(
     Map.groupBy(rows, ({ file }) => file),
     ([file]) => file,
   )
     .flatMap(([, own]) => own)
-    .map((row) => ({ ...row, ...truncateLine(environment.maskSecrets(row.text)) }));
+    .map((row) => ({ ...row, text: rowPage.clip(row.text, CONTEXT_ROW_BYTES, row.column) }));
   const page = truncateHead(clipped.map(printRow).join("\n"));
   const isCut = page.truncated || rows.filter(({ isHit }) => isHit).length >= limit;
   return textResult(isCut ? `${page.content}\n[There may be more. Raise limit, or narrow the search.]` : page.content, {
     ...(isCut && { matchLimitReached: limit }),
-    ...(clipped.some(({ wasTruncated }) => wasTruncated) && { linesTruncated: true }),
+    ...(clipped.some(({ text }) => text.endsWith(CLIPPED)) && { linesTruncated: true }),
   });
 }
 
-function printRow({ file, number, isHit, text }: GrepRow): string {
-  return isHit ? `${file}:${number}: ${text}` : `${file}-${number}- ${text}`;
+function printRow({ file, line, isHit, text }: GrepRow): string {
+  return isHit ? `${file}:${line}: ${text}` : `${file}-${line}- ${text}`;
 }
 
 /** The first `limit` hits in a file or below a directory, with their context. */
@@ -69,25 +70,25 @@ export async function grepRows(query: GrepQuery, { session, signal }: TargetCont
     throw new UserError(`${session.nameOf(path)} is not a file or a directory.`);
   }
   const [cwd, operand] = status.isDirectory() ? [path, "."] : [dirname(path), `./${basename(path)}`];
-  const format = [
-    "--null",
-    "--with-filename",
-    "--line-number",
-    `--max-columns=${COLUMNS_READ}`,
-    "--max-columns-preview",
-  ];
+  const format = ["--null", "--with-filename", "--column", `--max-columns=${COLUMNS_READ}`, "--max-columns-preview"];
   const args = [...format, `--context=${context}`, ...walkArguments(cwd, {}), ...patternArguments(pattern), operand];
 
   const rows: GrepRow[] = [];
   let hits = 0;
   let lastHit: GrepRow | undefined;
   for await (const batch of ripgrep(args, { cwd, separator: "\n", signal })) {
-    for (const [, printed, digits, sign, text = ""] of batch.map((line) => ROW.exec(line) ?? [])) {
+    for (const [, printed, digits, column, text = ""] of batch.map((line) => ROW.exec(line) ?? [])) {
       if (!printed) continue;
-      const row = { file: relativeName(printed), number: Number(digits), isHit: sign === ":", text };
-      const followsLastHit = row.file === lastHit?.file && row.number <= lastHit.number + context;
+      const row = {
+        file: relativeName(printed),
+        line: Number(digits),
+        column: Number(column ?? 0),
+        isHit: !!column,
+        text,
+      };
+      const followsLastHit = row.file === lastHit?.file && row.line <= lastHit.line + context;
       if (hits >= limit && (row.isHit || !followsLastHit)) return rows;
-      if (!accepts(row.file, row.number)) continue;
+      if (!accepts(row.file, row.line)) continue;
       rows.push(row);
       if (!row.isHit) continue;
       hits++;

@@ -4,17 +4,11 @@ import { type WalkOptions, walkArguments } from "./walk.ts";
 
 interface ListOptions extends WalkOptions {
   signal?: AbortSignal;
-  /** More arguments for ripgrep, to list only the files whose content matches. */
-  matching?: string[];
 }
 
 /** The files below `root` as relative paths with `/`, in batches and in no order. The signal ends the list early. */
-export async function* listFiles(
-  root: string,
-  { signal, matching, ...walk }: ListOptions = {},
-): AsyncGenerator<string[]> {
-  const mode = matching ? ["--files-with-matches", ...matching, "."] : ["--files"];
-  for await (const paths of ripgrep(["--null", ...walkArguments(root, walk), ...mode], {
+export async function* listFiles(root: string, { signal, ...walk }: ListOptions = {}): AsyncGenerator<string[]> {
+  for await (const paths of ripgrep(["--null", ...walkArguments(root, walk), "--files"], {
     cwd: root,
     separator: "\0",
     signal,

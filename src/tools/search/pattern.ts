@@ -18,6 +18,12 @@ export function patternArguments(pattern: Pattern): string[] {
   ];
 }
 
+/** The pattern where it names what a line defines, in the usual languages. A guess, which is only used for ranking. */
+export function asDefinition(pattern: Pattern): Pattern {
+  const keyword = "def|class|function|func|fn|type|interface|struct|enum|trait|module|export const";
+  return { ...pattern, literal: false, source: String.raw`\b(?:${keyword}) (?:\(.*\) )?\w*(?:${regexOf(pattern)})` };
+}
+
 /** Whether the pattern names a newline, alone or in a class, or has the flag by which a dot matches one. */
 export function spansLines(pattern: Pattern): boolean {
   const regex = regexOf(pattern);

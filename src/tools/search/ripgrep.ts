@@ -5,6 +5,7 @@ import { rgPath } from "./ripgrep-path.ts";
 
 /** Below it, the search was whole. Above it, ripgrep crashed or could not load. */
 const ERROR_STATUS = 2;
+const UNREADABLE = /^rg: (.*?): (?:.*: )?([^:]*) \(os error \d+\)$/gm;
 
 export interface RipgrepRun {
   cwd: string;
@@ -12,11 +13,12 @@ export interface RipgrepRun {
   signal?: AbortSignal | undefined;
   /** Text to search, in place of files. */
   input?: string;
+  onUnreadable?(path: string, cause: string): void;
 }
 
 /** Streams ripgrep's output in batches of records. Leaving the loop, or the signal, ends the process quietly. */
 export async function* ripgrep(args: string[], run: RipgrepRun): AsyncGenerator<string[]> {
-  const child = start(["--no-config", "--no-messages", "--no-ignore-messages", ...args], run);
+  const child = start(["--no-config", "--no-ignore-messages", ...args], run);
   const untrack = trackProcessTree(child.pid);
   const complaint = child.stderr.text();
   try {
@@ -37,8 +39,9 @@ export async function* ripgrep(args: string[], run: RipgrepRun): AsyncGenerator<
         `ripgrep failed (${problem || ending}), so nothing is known of the matches. Use bash instead.`,
       );
     }
-    // An unreadable file also gives that status, but says nothing under --no-messages.
-    if (problem && !problem.includes("No files were searched")) throw explained(problem);
+    for (const [, path = "", cause = ""] of problem.matchAll(UNREADABLE)) run.onUnreadable?.(path, cause.toLowerCase());
+    const other = problem.replace(UNREADABLE, "").trim();
+    if (other && !other.includes("No files were searched")) throw explained(other);
   } finally {
     child.kill();
     untrack();

@@ -1,6 +1,6 @@
 // The `paths` of find and search: files, directories and globs, sometimes several to a string.
 
-import { exists } from "../files/file-path.ts";
+import { exists, foldLookalikes } from "../files/file-path.ts";
 import { parseAddress } from "../targets/address.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { PRUNED_DIRECTORIES, type WalkOptions } from "./walk.ts";
@@ -26,7 +26,7 @@ export function splitPaths(written: readonly string[], session: ToolSession): st
     return scope ? exists(scope.root) : isThere(path);
   };
   const paths = written.flatMap((path) => {
-    if (isThere(path)) return [path];
+    if (isThere(path) && !/[,;] \S+:/.test(path)) return [path];
     const listed = path
       .split(SEPARATOR_OUTSIDE_BRACES)
       .map((part) => part.trim())
@@ -60,14 +60,21 @@ export function globScopeOf(written: string, session: ToolSession): GlobScope | 
 }
 
 export function globScope(root: string, pattern: string): GlobScope {
-  const glob = new Bun.Glob(pattern);
+  // `[id]` is a class of letters to a glob, and the name of a folder in many web projects. Either may be meant.
+  const spellings = new Set([pattern, pattern.replace(/(?<!\\)[[\]]/g, "\\$&")]);
+  const globs = [...spellings].map((spelling) => new Bun.Glob(foldLookalikes(spelling)));
+  const test = pattern.startsWith("!") ? "every" : "some";
   const segments = pattern.split("/");
   const walk = {
     enter: PRUNED_DIRECTORIES.filter((name) => segments.includes(name)),
     // One level more, since a directory is known only by the files in it.
     maxDepth: pattern.includes("**") ? undefined : segments.length + 1,
   };
-  return { root, walk, matches: (route) => glob.match(route) };
+  return {
+    root,
+    walk,
+    matches: (route) => pattern === "**" || globs[test]((glob) => glob.match(foldLookalikes(route))),
+  };
 }
 
 /** pi's globs match at any depth unless they start with a slash. */

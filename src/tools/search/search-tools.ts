@@ -5,8 +5,9 @@ import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { searchedPaths, splitPaths } from "./scope.ts";
 
-const findSchema = z.object({
-  paths: stringList,
+// The rarer arguments are not declared. A result names the one that would help.
+const findSchema = z.object({ paths: stringList });
+const findInput = findSchema.extend({
   hidden: flag,
   gitignore: flag,
   limit: count,
@@ -19,16 +20,15 @@ const piFindSchema = z.object({
   paths: z.never("put the glob in paths, and send no pattern").optional(),
 });
 
-export type FindInput = z.infer<typeof findSchema>;
+export type FindInput = z.infer<typeof findInput>;
 export type PiFindInput = z.infer<typeof piFindSchema>;
 
 export function createFindTool(session: ToolSession): Tool<FindInput | PiFindInput> {
   return defineTool<FindInput | PiFindInput>({
     name: "find",
-    description:
-      "List files by name. `paths` are directories, files or globs, such as src/**/*.test.ts; a bare *.ts matches at any depth. Includes hidden files and obeys .gitignore unless told otherwise. Up to `limit` (200) names; `timeout` is in seconds (5).",
+    description: "List files by folder or glob. A bare *.ts matches at any depth.",
     schema: findSchema,
-    accepts: (raw) => ("pattern" in raw ? piFindSchema : findSchema),
+    accepts: (raw) => ("pattern" in raw ? piFindSchema : findInput),
     guardInputs(input) {
       const paths = "pattern" in input ? [input.path ?? "."] : splitPaths(input.paths, session);
       const files = paths.map((path) => fileNamed(path, session));
@@ -42,8 +42,15 @@ export function createFindTool(session: ToolSession): Tool<FindInput | PiFindInp
 }
 
 const pattern = z.string().refine((text) => text.trim() !== "", "it is blank; to match blanks, write \\s");
-const searchSchema = z.object({ pattern, paths: stringList.optional(), i: flag, gitignore: flag, skip: count });
-const searchInput = searchSchema.extend({ case: flag, ignoreCase: flag, path: z.string().optional() });
+const searchSchema = z.object({ pattern, paths: stringList.optional(), context: count });
+const searchInput = searchSchema.extend({
+  gitignore: flag,
+  skip: count,
+  i: flag,
+  case: flag,
+  ignoreCase: flag,
+  path: z.string().optional(),
+});
 
 export type SearchInput = z.infer<typeof searchInput>;
 
@@ -51,14 +58,15 @@ export function createSearchTool(session: ToolSession): Tool<SearchInput> {
   return defineTool({
     name: "search",
     description:
-      "Search file contents with a ripgrep regex. `paths` are directories, globs or anything that read takes (default: the working directory). `i` ignores case. Gives each file's [path#TAG], *N:hits and context, which is enough to edit those lines. 20 files a page; `skip` that many for the next.",
+      "Search contents with a ripgrep regex, in folders, globs or files. Hits can be edited without a read. A few hits come with their whole function, unless you set context (lines).",
     schema: searchSchema,
     accepts: () => searchInput,
     guardInputs(input) {
       const files = searchedPaths(input, session).flatMap((path) => filesAddressed(path, session));
       return oncePerPath(input, files);
     },
-    execute: async (input, { signal }) => (await import("./search.ts")).search(input, { session, signal }),
+    execute: async (input, { signal, isForProgram }) =>
+      (await import("./search.ts")).search(input, { session, signal, isForProgram }),
   });
 }
 

@@ -1,157 +1,162 @@
-import { posix } from "node:path";
-import { messageOf, UserError } from "../../platform/errors.ts";
+import { UserError } from "../../platform/errors.ts";
 import { plural } from "../../platform/plural.ts";
 import type { SearchDetails, SnapshotRecord } from "../details.ts";
-import { MAX_EDITABLE_BYTES, openEditable, statusOf } from "../files/editable-file.ts";
 import { headerOf, markShown } from "../hashline/snapshots.ts";
-import { formatSize } from "../output/truncate.ts";
-import type { Haystack, TargetContext } from "../targets/target.ts";
-import { includesLine, type LineRange, padRanges } from "../text/line-ranges.ts";
+import { MAX_OUTPUT_BYTES } from "../output/truncate.ts";
+import { type Definition, innermostAt, qualifiedName } from "../syntax/outline.ts";
+import { IMPORTS } from "../syntax/part.ts";
+import type { TargetContext } from "../targets/target.ts";
+import { describeRanges, includesLine, type LineRange } from "../text/line-ranges.ts";
 import { CONTEXT_ROW_BYTES, type RowPage } from "../text/row-page.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
-import { findCandidates, MAX_WALKED_FILE_BYTES } from "./candidates.ts";
-import { grepRows } from "./grep.ts";
-import { matchTexts } from "./match-texts.ts";
-import type { Pattern } from "./pattern.ts";
+import { type Candidate, type Candidates, findCandidates, type Query } from "./candidates.ts";
+import { chooseRows } from "./choose-rows.ts";
+import { findHits, type Searched } from "./find-hits.ts";
+import { adviseOnMissing } from "./namesakes.ts";
 import { searchedPaths } from "./scope.ts";
 import type { SearchInput } from "./search-tools.ts";
 
-const FILES_PER_PAGE = 20;
-const HITS_PER_FILE = 20;
-const HITS_IN_LONE_FILE = 200;
+const FILES_PER_PAGE = 30;
+/** About 2,500 tokens. Twice that if the caller asks for context. */
+const PAGE_BYTES = 10_000;
 /** With less room than this, the next file waits for the next page. */
 const ROOM_FOR_A_FILE = 4_096;
+const GENERATED_ROW_BYTES = 160;
+const LONGEST_LABEL = 60;
+const MOST_NAMED = 25;
 
-interface Searched {
-  name: string;
-  /** Sparse for a file that is too large to hold. */
-  lines: readonly string[];
-  hits: number[];
-  /** Set if the file can have a tag. */
-  editable?: { realPath: string; text: string };
-  problem?: string;
-}
+/** Each session's latest list, so that its later pages follow on from the first. */
+const latestLists = new WeakMap<ToolSession, { query: Query; list: Candidates }>();
 
 export async function search(input: SearchInput, context: TargetContext): Promise<ToolResult<SearchDetails>> {
-  const { session, signal } = context;
+  const { session, signal, isForProgram } = context;
   const { skip = 0, gitignore } = input;
   const pattern = { source: input.pattern, ignoreCase: input.i || input.ignoreCase || input.case === false };
   const paths = searchedPaths(input, session);
-  const { candidates, missing } = await findCandidates({ pattern, paths, gitignore }, context);
+  const { candidates, missing, passedOver } = await listFor({ pattern, paths, gitignore }, skip, context);
   if (missing.length === paths.length) {
-    throw new UserError(`${missing.join(", ")} does not exist. Check the path with find.`);
+    throw new UserError(`${missing.join(", ")} does not exist. ${await adviseOnMissing(missing[0] ?? "", context)}`);
   }
-  const searched = await searchEach(candidates.slice(skip, skip + FILES_PER_PAGE), pattern, context);
+
+  const { contextBefore, contextAfter } = session.environment.settings.search;
+  const padding = { before: input.context ?? contextBefore, after: input.context ?? contextAfter };
+  const reach = Math.max(padding.before, padding.after);
+  const files = await findHits(candidates.slice(skip, skip + FILES_PER_PAGE), { pattern, reach }, context);
   signal.throwIfAborted();
+  const room = isForProgram ? MAX_OUTPUT_BYTES : PAGE_BYTES * (input.context ? 2 : 1);
+  const rows = chooseRows(files, { room, padding, isFixed: input.context !== undefined });
 
   const page = session.newPage();
-  const { taken, matched, snapshots } = layOut(
-    searched,
-    candidates.length === 1 ? HITS_IN_LONE_FILE : HITS_PER_FILE,
-    page,
-    session,
-  );
-  const hasMore = skip + taken < candidates.length;
-  if (hasMore) {
-    page.note(`\n[Files ${skip + 1}-${skip + taken} of ${candidates.length}. Use skip=${skip + taken} for more.]`);
-  } else if (matched.length === 0) page.note(whyNothing(skip, candidates.length));
+  const snapshots: SnapshotRecord[] = [];
+  const taken: Searched[] = [];
+  for (const [index, file] of files.entries()) {
+    if (page.room < ROOM_FOR_A_FILE || page.isFull) break;
+    taken.push(file);
+    if (file.hits.length > 0) snapshots.push(...addFile(file, rows[index] ?? [], page, session));
+  }
+  const matched = taken.filter(({ hits }) => hits.length > 0);
+  const rest = candidates.slice(skip + taken.length);
+  const unsearched = [...taken.flatMap(({ name, problem }) => (problem ? whyNot(name, problem) : [])), ...passedOver];
+  if (rest.length > 0)
+    page.note(`[${plural(rest.length, "more file")}, at skip=${skip + taken.length}: ${tally(rest)}]`);
+  else if (matched.length === 0) page.note(whyNothing(skip, candidates.length));
+  if (unsearched.length > 0) page.note(`[Not searched: ${listed(unsearched)}]`);
   if (missing.length > 0) page.note(`[Not found: ${missing.join(", ")}]`);
-  return textResult(page.text.trimStart(), {
+  return textResult(page.text, {
     scopePath: paths.join(", "),
     matchCount: matched.reduce((total, { hits }) => total + hits.length, 0),
     fileCount: matched.length,
     files: matched.map(({ name }) => name),
     fileMatches: Object.fromEntries(matched.map(({ name, hits }) => [name, hits.length])),
     ...(missing.length > 0 && { missingPaths: missing }),
-    ...(hasMore && { fileLimitReached: taken }),
+    ...(rest.length > 0 && { fileLimitReached: taken.length }),
     snapshots,
   });
 }
 
+async function listFor(query: Query, skip: number, context: TargetContext): Promise<Candidates> {
+  const { session } = context;
+  const latest = latestLists.get(session);
+  const earlier = skip > 0 && Bun.deepEquals(latest?.query, query) ? latest?.list : undefined;
+  if (earlier && session.environment.resultsInContext().at(-1)?.toolName === "search") return earlier;
+  const fresh = await findCandidates(query, context);
+  // The files of earlier pages may have been edited so that they no longer match. They keep their places.
+  const seen = earlier?.candidates.slice(0, skip) ?? [];
+  const names = new Set(seen.map(({ name }) => name));
+  const list = { ...fresh, candidates: [...seen, ...fresh.candidates.filter(({ name }) => !names.has(name))] };
+  latestLists.set(session, { query, list });
+  return list;
+}
+
+function addFile(file: Searched, ranges: LineRange[], page: RowPage, session: ToolSession): SnapshotRecord[] {
+  const { name, editable, hits } = file;
+  const snapshot = editable && session.snapshots.observe(editable.realPath, editable.text);
+  page.note(snapshot ? headerOf(name, snapshot) : `[${name}]`);
+  addRows(file, ranges, page);
+  const shown = page.takeShown();
+  const last = page.lastNumber ?? 0;
+  const left = hits.filter(({ line }) => line > last || !includesLine(ranges, line));
+  if (left[0]) page.note(`[${plural(left.length, "more hit")}: search ${name}:${left[0].line}-]`);
+  return snapshot ? [markShown(snapshot, shown)] : [];
+}
+
+function addRows({ lines, hits, outline, role }: Searched, ranges: LineRange[], page: RowPage): void {
+  const columns = new Map(hits.map(({ line, column }) => [line, column]));
+  const maxBytes = role === "generated" ? GENERATED_ROW_BYTES : CONTEXT_ROW_BYTES;
+  const runs = ranges.map((range) => ({ range, numbers: linesIn(range) }));
+  const hasContext = runs.some(({ numbers }) => numbers.some((line) => !columns.has(line)));
+  let holder: Definition | undefined;
+  for (const { range, numbers } of runs) {
+    const firstHit = numbers.find((line) => columns.has(line));
+    for (const line of numbers) {
+      // A label goes above the context of its first hit.
+      const hit = line === range[0] ? firstHit : columns.has(line) ? line : undefined;
+      const next = hit ? innermostAt(outline, hit) : undefined;
+      const isInView = next && line > range[0] && hasContext && next.line >= range[0];
+      if (next && next !== holder && !isInView && needsLabel(next, range)) page.note(labelOf(next));
+      holder = next ?? holder;
+      const marker = hasContext && columns.has(line) ? "*" : "";
+      const style = { marker, maxBytes, focus: columns.get(line), isListed: !hasContext };
+      if (!page.add(line, lines[line - 1] ?? "", style)) return;
+    }
+  }
+}
+
+function linesIn([first, last]: LineRange): number[] {
+  return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+}
+
+/** A definition that is shown whole speaks for itself, unless it is a member of something. */
+function needsLabel({ name, range, parent }: Definition, [first, last]: LineRange): boolean {
+  return name !== IMPORTS && (parent !== undefined || range[0] < first || range[1] > last);
+}
+
+function labelOf(definition: Definition): string {
+  const full = qualifiedName(definition);
+  // Titles of tests and sections are long, and say enough alone.
+  const name = /\s/.test(full) || full.length > LONGEST_LABEL ? definition.name.slice(0, LONGEST_LABEL) : full;
+  return `@ ${name} ${describeRanges([definition.range])}`;
+}
+
+/** Names the first files with their counts, and the folders of the others. */
+function tally(files: readonly Candidate[]): string {
+  const named = files.slice(0, MOST_NAMED).map(({ name, count }) => (count ? `${name} (${count})` : name));
+  const folders = Map.groupBy(files.slice(MOST_NAMED), ({ name }) => /^(?:[^/]*\/){1,2}/.exec(name)?.[0] ?? "./");
+  const counted = [...folders].map(([folder, { length }]) => `${length} in ${folder}`);
+  return [...named, ...(counted.length > 0 ? [`and ${listed(counted)}`] : [])].join(", ");
+}
+
+function listed(items: readonly string[]): string {
+  const more = items.length > MOST_NAMED ? `, and ${items.length - MOST_NAMED} more` : "";
+  return items.slice(0, MOST_NAMED).join(", ") + more;
+}
+
+function whyNot(name: string, problem: string): string {
+  return /\bbinary\b/.test(problem) ? `${name} (binary)` : problem;
+}
+
 function whyNothing(skip: number, total: number): string {
   if (skip > 0 && skip >= total) return `No more matches: skip=${skip} is past all ${plural(total, "file")}.`;
-  return `No matches. Ignored files need gitignore=false; files over ${formatSize(MAX_WALKED_FILE_BYTES)} are searched only if named.`;
-}
-
-async function searchEach(haystacks: Haystack[], pattern: Pattern, context: TargetContext): Promise<Searched[]> {
-  if (haystacks.length === 0) return [];
-  const loaded = await Promise.all(haystacks.map((haystack) => load(haystack, pattern, context)));
-  const unsearched = loaded.map(({ lines, hits }) => (hits.length > 0 ? [] : lines));
-  const found = await matchTexts(unsearched, pattern, { cwd: context.session.environment.cwd, signal: context.signal });
-  return loaded.map((file, index) => {
-    const ranges = haystacks[index]?.ranges;
-    const hits = [...file.hits, ...(found[index] ?? [])].filter((line) => !ranges || includesLine(ranges, line));
-    return { ...file, hits };
-  });
-}
-
-async function load(haystack: Haystack, pattern: Pattern, context: TargetContext): Promise<Searched> {
-  const { name } = haystack;
-  if (haystack.kind === "text") return { name, lines: haystack.lines, hits: [] };
-  try {
-    if (statusOf(haystack.path, name).size > MAX_EDITABLE_BYTES) return await searchLarge(haystack, pattern, context);
-    const file = await openEditable(haystack.path, name);
-    return { name, lines: file.lines, hits: [], editable: file };
-  } catch (error) {
-    return { name, lines: [], hits: [], problem: messageOf(error) };
-  }
-}
-
-async function searchLarge(
-  { name, path, ranges }: Haystack & { kind: "path" },
-  pattern: Pattern,
-  context: TargetContext,
-): Promise<Searched> {
-  const { contextBefore, contextAfter } = context.session.environment.settings.search;
-  const accepts = (_file: string, number: number): boolean => !ranges || includesLine(ranges, number);
-  const rows = await grepRows(
-    { path, pattern, context: Math.max(contextBefore, contextAfter), limit: HITS_IN_LONE_FILE + 1, accepts },
-    context,
-  );
-  const lines: string[] = [];
-  for (const { number, text } of rows) lines[number - 1] = text;
-  return { name, lines, hits: rows.filter(({ isHit }) => isHit).map(({ number }) => number) };
-}
-
-interface Layout {
-  /** How many of the files this page has dealt with. */
-  taken: number;
-  matched: Searched[];
-  snapshots: SnapshotRecord[];
-}
-
-function layOut(files: Searched[], hitLimit: number, page: RowPage, session: ToolSession): Layout {
-  const layout: Layout = { taken: 0, matched: [], snapshots: [] };
-  let directory = ".";
-  for (const file of files) {
-    if (page.room < ROOM_FOR_A_FILE || page.isFull) break;
-    layout.taken++;
-    const { name, hits, editable, problem } = file;
-    if (problem) page.note(`[Not searched: ${problem}]`);
-    if (hits.length === 0) continue;
-    const own = editable ? posix.dirname(name) : directory;
-    const snapshot = editable && session.snapshots.observe(editable.realPath, editable.text);
-    page.note(`\n${own === directory ? "" : `# ${own}/\n`}${snapshot ? headerOf(name, snapshot) : `[${name}]`}`);
-    directory = own;
-    addHits(file, hitLimit, page, session);
-    layout.matched.push(file);
-    const shown = page.takeShown();
-    if (snapshot) layout.snapshots.push(markShown(snapshot, shown));
-  }
-  return layout;
-}
-
-function addHits({ name, lines, hits }: Searched, hitLimit: number, page: RowPage, session: ToolSession): void {
-  const { contextBefore, contextAfter } = session.environment.settings.search;
-  const ranges = padRanges(
-    hits.slice(0, hitLimit).map((hit): LineRange => [hit, hit]),
-    contextBefore,
-    contextAfter,
-    lines.length,
-  );
-  const isHit = new Set(hits);
-  page.addRanges(lines, ranges, (number) => ({ marker: isHit.has(number) ? "*" : " ", maxBytes: CONTEXT_ROW_BYTES }));
-  const next = hits.find((hit) => hit > (page.lastNumber ?? 0));
-  if (next) page.note(`[More matches in this file: search ${name}:${next}-]`);
+  return "No matches. Ignored files need gitignore=false.";
 }

@@ -2,6 +2,7 @@
 
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { exists, resolveToolPath } from "../files/file-path.ts";
+import { hasOutline } from "../syntax/outline.ts";
 import { resolveInside, schemeOf } from "./scheme-router.ts";
 import { type Selector, splitSelector } from "./selector.ts";
 
@@ -23,7 +24,11 @@ export function parseAddress(written: string, cwd: string): Address {
   if (scheme === undefined || scheme === "file") return localAddress(written, (name) => resolveToolPath(name, cwd));
   // A bare number at the end of a web address is its port or a part of its path, as in /wiki/John_3:16.
   const isWholeUrl = (url: string): boolean => scheme.startsWith("http") && /:\d+$/.test(url);
-  const { name: url, selector } = splitSelector(written, isWholeUrl);
+  const { name: url, selector } = splitSelector(
+    written,
+    isWholeUrl,
+    (url) => !scheme.startsWith("http") && hasOutline(url),
+  );
   return { kind: "resource", url, selector };
 }
 
@@ -41,7 +46,11 @@ function localAddress(written: string, resolve: (name: string) => string): Addre
   if (database) return { kind: "sqlite", ...database };
   const archive = containers(ARCHIVE_ENDING).find(({ path }) => !exists(path) || isFile(path));
   if (archive) return { kind: "archive", ...archive };
-  const { name, selector } = splitSelector(written, (candidate) => exists(resolve(candidate)));
+  const { name, selector } = splitSelector(
+    written,
+    (candidate) => exists(resolve(candidate)),
+    (candidate) => hasOutline(candidate) || (exists(resolve(candidate)) && isFile(resolve(candidate))),
+  );
   return { kind: "file", path: resolve(name), selector };
 }
 

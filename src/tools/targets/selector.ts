@@ -1,4 +1,4 @@
-// The part of a path after its colon: `:10-20,40+5`, `:raw`, `:conflicts`.
+// The part of a path after its colon: `:10-20,40+5`, `:Cart.total,helper`, `:raw`, `:conflicts`.
 
 import { UserError } from "../../platform/errors.ts";
 import { type LineRange, mergeRanges } from "../text/line-ranges.ts";
@@ -6,8 +6,8 @@ import { type LineRange, mergeRanges } from "../text/line-ranges.ts";
 export interface Selector {
   /** Undefined for every line. A range that runs to the end of the file ends at Infinity. */
   ranges?: LineRange[] | undefined;
-  /** Show no lines of context around the ranges. */
-  exact?: boolean;
+  /** Definitions or headings, which add to `ranges`. */
+  names?: string[] | undefined;
   raw?: boolean;
   conflicts?: boolean;
 }
@@ -16,47 +16,48 @@ export interface Selector {
 const MAX_COLONS = 16;
 const RANGE = /^L?(\d+)(?:(-|\.\.|:|\+)L?(\d*))?$/i;
 
-/** Splits a selector off `address`. A name that exists beats a selector, and a longer name a shorter one. */
+/**
+ * Splits a selector off `address`. A name that exists beats a selector, and a longer name a shorter one. Any words can
+ * name a definition, so they count as a selector only after a name that `hasParts`.
+ */
 export function splitSelector(
   address: string,
   exists: (name: string) => boolean,
+  hasParts: (name: string) => boolean = exists,
 ): { name: string; selector: Selector } {
   const readings = [...address.matchAll(/:/g)]
     .slice(-MAX_COLONS)
-    .map(({ index }) => ({ name: address.slice(0, index), suffix: address.slice(index + 1) }))
-    .filter(({ suffix }) => isSelector(suffix));
-  if (readings.length === 0 || exists(address)) return { name: address, selector: {} };
-  const { name = address, suffix = "" } = readings.findLast((reading) => exists(reading.name)) ?? readings[0] ?? {};
-  return { name, selector: parseSelector(suffix) };
-}
-
-export function isEmptySelector({ ranges, raw, conflicts }: Selector): boolean {
-  return !ranges && !raw && !conflicts;
-}
-
-function partsOf(suffix: string): { words: string[]; rangeList: string } {
-  const { words = [], numbers = [] } = Object.groupBy(suffix.toLowerCase().split(":"), (part) =>
-    part === "raw" || part === "conflicts" ? "words" : "numbers",
-  );
-  return { words, rangeList: numbers.join(":") };
-}
-
-function isSelector(suffix: string): boolean {
-  const { words, rangeList } = partsOf(suffix);
-  return rangeList ? rangeList.split(",").every((range) => RANGE.test(range.trim())) : words.length > 0;
-}
-
-function parseSelector(suffix: string): Selector {
-  const { words, rangeList } = partsOf(suffix);
-  const list = rangeList ? rangeList.split(",") : [];
-  const ranges = list.map((range) => parseRange(range.trim(), list.length === 1));
-  const raw = words.includes("raw");
-  return {
-    ranges: rangeList ? mergeRanges(ranges) : undefined,
-    raw,
-    exact: raw,
+    .map(({ index }) => ({ name: address.slice(0, index), ...partsOf(address.slice(index + 1)) }))
+    .filter(({ name, words, items }) => words.length + items.length > 0 && (items.every(isRange) || hasParts(name)));
+  const reading = readings.findLast(({ name }) => exists(name)) ?? readings[0];
+  if (!reading || exists(address)) return { name: address, selector: {} };
+  const { name, words, items } = reading;
+  const ranges = items.filter(isRange).map((range) => parseRange(range, items.length === 1));
+  const names = items.filter((item) => !isRange(item));
+  const selector = {
+    ranges: ranges.length > 0 ? mergeRanges(ranges) : undefined,
+    names: names.length > 0 ? names : undefined,
+    raw: words.includes("raw"),
     conflicts: words.includes("conflicts"),
   };
+  return { name, selector };
+}
+
+export function isEmptySelector({ ranges, names, raw, conflicts }: Selector): boolean {
+  return !ranges && !names && !raw && !conflicts;
+}
+
+function partsOf(suffix: string): { words: string[]; items: string[] } {
+  const { words = [], rest = [] } = Object.groupBy(suffix.split(":"), (part) =>
+    /^(raw|conflicts)$/i.test(part) ? "words" : "rest",
+  );
+  // pytest puts two colons after the file's name.
+  const items = rest.join(":").replace(/^:/, "").split(",");
+  return { words: words.map((word) => word.toLowerCase()), items: items.map((item) => item.trim()).filter(Boolean) };
+}
+
+function isRange(item: string): boolean {
+  return RANGE.test(item);
 }
 
 function parseRange(range: string, isAlone: boolean): LineRange {

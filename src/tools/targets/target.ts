@@ -22,4 +22,5 @@ export interface Target {
 export interface TargetContext {
   session: ToolSession;
   signal: AbortSignal;
+  isForProgram?: boolean | undefined;
 }

@@ -4,12 +4,17 @@ import { cutToBytes, MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES } from "../output/trunca
 import { type LineRange, mergeRanges } from "./line-ranges.ts";
 
 export const CONTEXT_ROW_BYTES = 512;
+export const CLIPPED = "… [clipped]";
 
 export interface RowStyle {
   /** Goes before the number. */
   marker?: string;
   /** A longer line is clipped. */
   maxBytes?: number;
+  /** The offset in bytes that a clipped line must keep in view. */
+  focus?: number | undefined;
+  /** No sign of a gap before it. */
+  isListed?: boolean;
   /** No number, and no sign of a gap. */
   bare?: boolean;
 }
@@ -56,15 +61,24 @@ export class RowPage {
     this.#previous = undefined;
   }
 
+  /** At most `maxBytes` of a line, around the offset `focus`. */
+  clip(line: string, maxBytes: number, focus = 0): string {
+    if (Buffer.byteLength(line) <= maxBytes) return line;
+    const masked = this.#mask(line);
+    const size = Buffer.byteLength(masked);
+    const start = focus < maxBytes / 2 ? 0 : Math.max(0, Math.min(focus - Math.floor(maxBytes / 3), size - maxBytes));
+    return `${start > 0 ? "…" : ""}${cutToBytes(cutToBytes(masked, size - start, "tail"), maxBytes)}${CLIPPED}`;
+  }
+
   /** False if the row does not fit. */
   add(
     number: number,
     line: string,
-    { marker = "", maxBytes = Number.POSITIVE_INFINITY, bare }: RowStyle = {},
+    { marker = "", maxBytes = Number.POSITIVE_INFINITY, focus, isListed, bare }: RowStyle = {},
   ): boolean {
     const isClipped = Buffer.byteLength(line) > maxBytes;
-    const shown = isClipped ? `${cutToBytes(this.#mask(line), maxBytes)}… [clipped]` : line;
-    const isAfterGap = this.#previous !== undefined && number > this.#previous + 1;
+    const shown = isClipped ? this.clip(line, maxBytes, focus) : line;
+    const isAfterGap = !isListed && this.#previous !== undefined && number > this.#previous + 1;
     const row = bare ? shown : `${isAfterGap ? "...\n" : ""}${marker}${number}:${shown}`;
     const cost = Buffer.byteLength(row) + 1;
     if (cost > this.#room || this.isFull) return false;

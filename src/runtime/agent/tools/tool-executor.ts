@@ -133,7 +133,8 @@ export class ToolExecutor {
       void this.#scope.host.emit(event);
       this.#scope.announce(event);
     };
-    const invocation = { toolCallId: identity.toolCallId, signal, onUpdate: report };
+    const isForProgram = identity.parentToolCallId !== undefined;
+    const invocation = { toolCallId: identity.toolCallId, signal, isForProgram, onUpdate: report };
     const result = await resultOf(() => tool.execute(input, invocation), signal);
     running = false;
     const isError = result.isError ?? false;

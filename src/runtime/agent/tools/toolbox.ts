@@ -62,6 +62,11 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
         .flatMap((entry) =>
           entry.type === "message" && entry.message.role === "toolResult" ? [entry.message.details] : [],
         ),
+    // Such a handler may leave out any message.
+    resultsInContext: () =>
+      scope.host.has("context") || scope.host.has("context_with_system")
+        ? []
+        : log.context.messages.filter((message) => message.role === "toolResult"),
   };
 
   const askUser = createAskUserTool(() => frontend()?.ui);

@@ -92,7 +92,7 @@ function run<Input extends ToolInput>(
   input: ToolInput,
   invocation: ToolInvocation,
 ): Promise<ToolResult> {
-  return tool.execute(tool.parse(input), invocation);
+  return tool.execute(tool.parse(input), { ...invocation, isForProgram: true });
 }
 
 /** These tools belong to no session, so they know of one only what the caller passes on. */
@@ -110,5 +110,6 @@ function environmentOf(cwd: string, ctx: ExtensionContext | undefined): ToolEnvi
     maskSecrets: (text) => text,
     isToolActive: () => false,
     pastDetails: () => [],
+    resultsInContext: () => [],
   };
 }
