@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { mkdirSync, rmdirSync, statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { errorCode, UserError } from "./errors.ts";
 
@@ -61,6 +61,12 @@ function touch(directory: string): void {
   }
 }
 
+/** A lock is an empty directory. Anything else of that name is somebody's own, and stays. */
 function remove(directory: string): void {
-  rmSync(directory, { recursive: true, force: true });
+  try {
+    rmdirSync(directory);
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") return;
+    throw new UserError(`${directory} is in the way of a lock of that name. Move or delete it.`, { cause: error });
+  }
 }

@@ -86,6 +86,33 @@ describe.concurrent("a temporary worktree", () => {
     expect((await (await entered(w)).leave())?.summary).toBe("2 files changed, 2 insertions(+)");
   });
 
+  const commit = "git add -A && git -c user.name=x -c user.email=x@example.com commit -qm x";
+  test.each([
+    ["svc/", `git init -q svc && cd svc && echo work > main.rs && ${commit}`],
+    ["svc/", "git init -q svc && echo work > svc/main.rs"],
+    ["svc/", `git init -q svc && (cd svc && echo work > main.rs && ${commit}) && ${commit}`],
+    ["src/", `cd src && git init -q && ${commit}`],
+    ["out/notes.log", "mkdir out && echo work > out/notes.log"],
+    ["commits on worktree-one", `echo work > b.txt && ${commit} && git checkout -q --detach HEAD^`],
+    [undefined, "mkdir -p web/node_modules/x && touch web/node_modules/x/index.js"],
+  ])("is kept if its patch lacks work (%p): %s", async (unsaved, command) => {
+    using w = new Family();
+    w.commit({ "src/a.txt": "a\n", ".gitignore": "*.log\nnode_modules\n" });
+    const worktree = await entered(w);
+    expect(Bun.spawnSync(["sh", "-c", command], { cwd: worktree.cwd }).exitCode).toBe(0);
+    const warnings = [];
+    await worktree.leave((warning) => warnings.push(warning));
+    expect(warnings).toEqual(unsaved ? [expect.stringContaining(`cannot hold ${unsaved}. `)] : []);
+    expect(existsSync(worktree.cwd)).toBe(unsaved !== undefined);
+  });
+
+  test("that is kept is named in the report", async () => {
+    using w = new Family();
+    w.commit({ "a.txt": "a\n" });
+    await w.delegate({ agent: "scout", task: "x", worktree: true }, calls("bash", { command: "git init -q svc" }));
+    expect(w.notice).toContain("is kept, because a patch cannot hold svc/");
+  });
+
   test("that has lost its .git is kept, and the user's own changes are not staged in its place", async () => {
     using w = new Family();
     w.commit({ "a.txt": "a\n" });

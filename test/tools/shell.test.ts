@@ -1,5 +1,16 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import * as fc from "fast-check";
 import { SECRET_MASK } from "../../src/tools/environment.ts";
@@ -207,10 +218,24 @@ describe("output", () => {
   test("is never saved through a planted link, and idle sessions' files are removed", () => {
     using box = new Toolbox();
     const root = join(box.root, `atomic-${process.getuid!()}`);
-    mkdirSync(join(root, "idle"), { recursive: true });
+    renameSync(dirname(spillsIn(box.root).save("a", "x")), join(root, "idle"));
     utimesSync(join(root, "idle"), 0, 0);
     expect([typeof spillsIn(box.root).save("a", "x"), existsSync(join(root, "idle"))]).toEqual(["string", false]);
     symlinkSync(root, join(box.cwd, `atomic-${process.getuid!()}`));
     expect(spillsIn(box.cwd).save("a", "x")).toBeUndefined();
+  });
+
+  test("is swept without the user's files, whether beside it or among it", () => {
+    using box = new Toolbox();
+    const save = () => spillsIn(box.root, box.cwd).save("a", "x");
+    renameSync(dirname(save()), box.path("tool-results/idle"));
+    mkdirSync(box.path("tool-results/mine"));
+    const folders = ["idle", "mine"].map((name) => box.path(`tool-results/${name}`));
+    for (const folder of folders) {
+      writeFileSync(join(folder, "20240101-results.txt"), "mine");
+      utimesSync(folder, 0, 0);
+    }
+    save();
+    expect(folders.map((folder) => readdirSync(folder))).toEqual(Array(2).fill(["20240101-results.txt"]));
   });
 });

@@ -22,7 +22,7 @@ describe.concurrent("a local run", () => {
     using w = new Flows();
     const file = w.define(
       "flow",
-      `await ctx.task("one", { prompt: "ONE " + Date.now() }); await ctx.task("two", { prompt: "TWO" });`,
+      `await ctx.task("one", { prompt: "ONE" }); await ctx.task("two", { prompt: "TWO" });`,
     );
     w.model.play([echo, { calls: [{ name: "bash", args: { command: "echo HALF_WAY" } }] }, STALL]);
     const child = w.spawn(["workflow", "run", "flow"]);
@@ -40,6 +40,24 @@ describe.concurrent("a local run", () => {
     expect(stderr).toContain("has changed since the run began");
     expect(w.model.requests).toHaveLength(4);
     expect(w.model.last.raw).toMatch(/HALF_WAY.*cut short.*TWO.*BE_QUICK/s);
+  });
+
+  test.each([
+    ["prompt", `await ctx.task("t", { prompt: "DO " + file })`],
+    ["reads", `await ctx.task("t", { prompt: "DO", reads: [file] })`],
+    ["cwd", `await ctx.task("t", { prompt: "DO", cwd: file + ".d" })`],
+    ["earlier turns", `const s = ctx.stage("t"); await s.prompt("SEE " + file); await s.prompt("DO")`],
+  ])("never gives a task the saved answer of one that differs in its %s", async (_, step) => {
+    using w = new Flows();
+    for (const path of ["a", "b", "a.d/x", "b.d/x"]) w.write(path, "x");
+    w.define("flow", `const file = process.env.FILE; ${step}; await ctx.ui.confirm("Go on?");`);
+    w.model.play(echo);
+    w.env.FILE = "a";
+    const { id } = await w.cli("run", "flow");
+    await w.cli("answer", id, "yes");
+    w.env.FILE = "b";
+    expect(await w.cli("resume", id)).toMatchObject({ code: 0, stderr: expect.stringContaining('"t" runs anew') });
+    expect(w.prompts("DO")).toHaveLength(2);
   });
 
   test("is paused by Ctrl+C, which its own catch and finally never see", async () => {

@@ -45,7 +45,14 @@ const stop = { reason: z.string().optional(), outputs: Values.optional() };
 
 /** The head of a journal entry. */
 export const Opening = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("task"), ...call, session: z.string(), follows: z.string().optional() }),
+  z.object({
+    kind: z.literal("task"),
+    ...call,
+    session: z.string(),
+    /** Of the rest of the request. Runs of 0.1.0 have none. */
+    setup: z.string().optional(),
+    follows: z.string().optional(),
+  }),
   z.object({ kind: z.literal("tool"), ...call, follows: z.string().optional() }),
   z.object({ kind: z.literal("gate"), ...call, question: Question }),
   /** One process's time with the run. A signal to it asks for a pause. Its `budget` holds from then on. */

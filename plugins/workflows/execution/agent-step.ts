@@ -32,6 +32,8 @@ interface Turn {
   options: TaskOptions;
   /** The session of a stage's earlier turns. */
   session?: string;
+  /** The prompts of a stage's earlier turns. */
+  history?: readonly string[];
 }
 
 export async function runTask(scope: Scope, name: string, options: TaskOptions, task?: string): Promise<TaskResult> {
@@ -44,14 +46,16 @@ export async function runTask(scope: Scope, name: string, options: TaskOptions, 
 export function openStage(scope: Scope, name: string, options: AgentOptions): Stage<unknown> {
   checkCall(scope, "stage", name, options);
   let session: string | undefined;
+  let history: string[] = [];
   let queue: Promise<unknown> = Promise.resolve();
   return {
     name,
     prompt(prompt, output) {
       const takeTurn = async (): Promise<unknown> => {
         checkCall(scope, "stage", name, { ...output, prompt });
-        const turn = await runTurn(scope, { name, prompt, options: { ...options, ...output }, session });
+        const turn = await runTurn(scope, { name, prompt, options: { ...options, ...output }, session, history });
         session = turn.session;
+        history = [...history, prompt];
         return options.schema ? turn.result.structured : turn.result.text;
       };
       const reply = queue.then(takeTurn, takeTurn);
@@ -91,13 +95,17 @@ async function runTurn(scope: Scope, turn: Turn): Promise<{ result: TaskResult; 
   const label = labelIn(scope, turn.name);
   if (!turn.prompt.trim()) throw new UserError(`The task "${label}" has no prompt. Give it one.`);
   const key = { name: fingerprint(scope.key, "task", turn.name), print: fingerprint(turn.prompt) };
+  const setup = setupOf(turn);
   const { opening, value } = await scope.run.steps.run<TaskOpening>(
     {
       ...key,
+      accepts: (saved) =>
+        saved.kind === "task" && (saved.setup ?? setup) === setup && (turn.session ?? saved.session) === saved.session,
       open: (earlier) => ({
         kind: "task",
         ...key,
         label,
+        setup,
         session: turn.session ?? sessionOf(earlier) ?? newSession(label),
       }),
       run: (attempt) => perform(scope, turn, attempt),
@@ -106,6 +114,12 @@ async function runTurn(scope: Scope, turn: Turn): Promise<{ result: TaskResult; 
   );
   // It is what `perform` returned, now or in an earlier execution.
   return { result: value as TaskResult, session: sessionOf(opening) };
+}
+
+/** What decides the meaning of a prompt: "Review this" is another request with another file to read. */
+function setupOf({ options, history = [] }: Turn): string {
+  const { reads, output, cwd, schema, worktree, gitWorktreeDir, forkFromSessionFile } = options;
+  return fingerprint(history, reads, output, cwd, schema, worktree, gitWorktreeDir, forkFromSessionFile);
 }
 
 function sessionOf(opening: Opening | undefined): string | undefined {
@@ -137,12 +151,13 @@ async function perform(scope: Scope, turn: Turn, attempt: Attempt<TaskOpening>):
   } finally {
     if (!attempt.signal.aborted) run.note = undefined;
     run.agents.delete(sessionFile);
-    for (const warning of task.warnings) run.warn(warning);
     attempt.spent = {
       tokens: task.usage.input + task.usage.cacheWrite + task.usage.output,
       cost: task.usage.cost.total,
     };
-    await task.close();
+    await task.close().finally(() => {
+      for (const warning of task.warnings) run.warn(warning);
+    });
   }
 }
 

@@ -1,13 +1,12 @@
 import type { Entry } from "../engine/journal.ts";
 import { currentSteps, type StepEntry } from "../runs/view.ts";
 
-/** Time for code outside `ctx`, such as reading a file, to reach a call whose record another call would take. */
-const MISMATCH_WAIT_MS = 50;
-
-/** Which call this is. `name` must match a record; `print` chooses among several that do. */
+/** Which call this is. It takes only a record with the same `name` and `print`. */
 export interface CallKey {
   name: string;
   print: string;
+  /** A further test of a record. */
+  accepts?(opening: StepEntry["opening"]): boolean;
 }
 
 export function fingerprint(...parts: unknown[]): string {
@@ -27,19 +26,18 @@ export class Replay {
   }
 
   /** The call's record, if it has one. A call with no result yet goes on only after all those that have one. */
-  async claim({ name, print }: CallKey): Promise<StepEntry | undefined> {
+  async claim({ name, print, accepts }: CallKey): Promise<StepEntry | undefined> {
     const records = this.#unclaimed.get(name) ?? [];
-    const index = records.findIndex(({ opening }) => opening.print === print);
-    if (index >= 0) {
-      const [record] = records.splice(index, 1);
-      const ending = record?.ending?.outcome === "interrupted" ? undefined : record?.ending;
-      await this.#turnAt(ending?.clock ?? Number.POSITIVE_INFINITY);
-      return record;
-    }
-    // A prompt may hold the time of day, or have been edited. It takes the oldest record that no call has matched.
-    if (records.length > 0) await Bun.sleep(MISMATCH_WAIT_MS);
-    await this.#turnAt(Number.POSITIVE_INFINITY);
-    return records.shift();
+    const index = records.findIndex(({ opening }) => opening.print === print && accepts?.(opening) !== false);
+    const [record] = index < 0 ? [] : records.splice(index, 1);
+    const ending = record?.ending?.outcome === "interrupted" ? undefined : record?.ending;
+    await this.#turnAt(ending?.clock ?? Number.POSITIVE_INFINITY);
+    return record;
+  }
+
+  /** Whether a call of this name has a saved result that no call has taken. */
+  hasUnusedResult(name: string): boolean {
+    return this.#unclaimed.get(name)?.some(({ ending }) => ending?.outcome === "value") ?? false;
   }
 
   /** The records that no call has asked for. */

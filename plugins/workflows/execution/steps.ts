@@ -100,6 +100,9 @@ export class Steps {
       if (record && this.#stands(record)) return this.#resultOf(record, true);
       this.#admit(signal);
       const entry = await this.#write(this.#lease.open({ ...work.open(record?.opening), follows: record?.id }));
+      if (!record && this.#replay.hasUnusedResult(work.name)) {
+        this.#warn(`"${entry.opening.label}" runs anew, because its saved answer was to a different request.`);
+      }
       const attempt = { opening: entry.opening, repeated: record !== undefined, signal };
       await this.#write(this.#lease.end(entry, await this.#perform(work, attempt)));
       if (signal.aborted || this.#stopping) throw new Interruption();

@@ -21,7 +21,7 @@ export interface TaskParts {
   spending: Spending;
   structured: StructuredOutput | undefined;
   warnings: readonly string[];
-  leaveWorktree(): Promise<WorktreeChanges | undefined>;
+  leaveWorktree(warn: (message: string) => void): Promise<WorktreeChanges | undefined>;
 }
 
 export class ChildTask implements Task {
@@ -119,6 +119,6 @@ export class ChildTask implements Task {
     await session.dispose();
     log.close();
     spending.flush();
-    return leaveWorktree();
+    return leaveWorktree((warning) => this.warnings.push(warning));
   }
 }

@@ -20,7 +20,7 @@ import { TemporaryWorktree } from "./worktrees/temporary.ts";
 interface Worktree {
   readonly cwd: string;
   enter(): Promise<void>;
-  leave(): Promise<WorktreeChanges | undefined>;
+  leave(warn: (message: string) => void): Promise<WorktreeChanges | undefined>;
 }
 
 /** A task's options, checked and resolved. */
@@ -65,7 +65,7 @@ export class TaskRunner implements Tasks {
       return await this.#start(options, plan, log);
     } catch (error) {
       log?.close();
-      await plan.worktree?.leave();
+      await plan.worktree?.leave((warning) => plan.warnings.push(warning));
       throw error;
     }
   }
@@ -115,7 +115,8 @@ export class TaskRunner implements Tasks {
       this.#parent.appendUsage({ kind: "task", provider, model: id, usage, note: options.name });
     });
     log.onAppend((entry) => spending.count(entry));
-    const leaveWorktree = async (): Promise<WorktreeChanges | undefined> => worktree?.leave();
+    const leaveWorktree = async (warn: (message: string) => void): Promise<WorktreeChanges | undefined> =>
+      worktree?.leave(warn);
     return new ChildTask({ session, log, cwd, filesDir, spending, structured, warnings, leaveWorktree });
   }
 }

@@ -1,6 +1,19 @@
 // Files for output that is too big for the model's context. Saving is best effort: a failure names no path.
 
-import { closeSync, lstatSync, mkdirSync, openSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "../../platform/atomic-write.ts";
@@ -8,6 +21,8 @@ import { APP_NAME } from "../../platform/product.ts";
 
 export const MAX_SPILL_BYTES = 64 * 1024 ** 2;
 const IDLE_LIMIT_MS = 30 * 24 * 3_600_000;
+/** Lists the files that atomic made in a folder. The folder may be among the user's own, so only these are ever removed. */
+const MANIFEST = `.${APP_NAME}-files`;
 
 export class SpillStore {
   /** Each is `<root>/<session>`. */
@@ -40,7 +55,9 @@ export class SpillStore {
     try {
       if (!ensureOwnDirectory(dirname(directory)) || !ensureOwnDirectory(directory)) return undefined;
       utimesSync(directory, new Date(), new Date());
-      const file = new SpillFile(join(directory, `${crypto.randomUUID().slice(0, 8)}-${safeName(name)}`));
+      const unique = `${crypto.randomUUID().slice(0, 8)}-${safeName(name)}`;
+      appendFileSync(join(directory, MANIFEST), `${unique}\n`, { mode: PRIVATE_FILE_MODE });
+      const file = new SpillFile(join(directory, unique));
       if (!this.#reaped.has(directory)) reapIdle(dirname(directory));
       this.#reaped.add(directory);
       return file;
@@ -98,9 +115,14 @@ function ensureOwnDirectory(directory: string): boolean {
 
 function reapIdle(root: string): void {
   for (const name of readdirSync(root)) {
-    const status = lstatSync(join(root, name), { throwIfNoEntry: false });
-    if (status?.isDirectory() && Date.now() - status.mtimeMs > IDLE_LIMIT_MS) {
-      rmSync(join(root, name), { recursive: true, force: true });
-    }
+    const directory = join(root, name);
+    const status = lstatSync(directory, { throwIfNoEntry: false });
+    if (!status?.isDirectory() || Date.now() - status.mtimeMs <= IDLE_LIMIT_MS) continue;
+    const manifest = join(directory, MANIFEST);
+    if (!existsSync(manifest)) continue;
+    const ours = new Set([MANIFEST, ...readFileSync(manifest, "utf8").split("\n")]);
+    const files = readdirSync(directory);
+    for (const file of files) if (ours.has(file)) rmSync(join(directory, file), { force: true });
+    if (files.every((file) => ours.has(file))) rmdirSync(directory);
   }
 }

@@ -1,7 +1,7 @@
 // A worktree that the user names, and that outlives its tasks. It is never reset, cleaned or removed.
 
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { UserError } from "../../../platform/errors.ts";
 import { withFileLock } from "../../../platform/file-lock.ts";
 import { ancestorsOf, canonicalPath, isInside } from "../../../platform/paths.ts";
@@ -50,8 +50,10 @@ export class ReusableWorktree {
   }
 }
 
-function repositoryOf(checkout: string): Promise<string | undefined> {
-  return askGit(checkout, "rev-parse", "--path-format=absolute", "--git-common-dir");
+async function repositoryOf(checkout: string): Promise<string | undefined> {
+  // Git 2.30 has no --path-format, so the answer may be relative.
+  const folder = await askGit(checkout, "rev-parse", "--git-common-dir");
+  return folder && canonicalPath(resolve(checkout, folder));
 }
 
 /** Follows the links of as much of a path as exists. */

@@ -1,16 +1,17 @@
 // A worktree for one task. Its lasting form is a patch: it is saved as one, and can be made again from one.
 
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { replaceFile } from "../../../platform/atomic-write.ts";
 import { messageOf, UserError } from "../../../platform/errors.ts";
 import { withFileLock } from "../../../platform/file-lock.ts";
 import { canonicalPath, projectDir, projectDirsToRead } from "../../../platform/paths.ts";
 import type { WorktreeChanges } from "../api.ts";
 import { askGit, checkoutRoot, git } from "./git.ts";
+import { unsavedWork, untrackedRepositories } from "./unsaved.ts";
 
 const SAFE_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u;
-const DIRTY_FILES_NAMED = 5;
+const FILES_NAMED = 5;
 
 interface Choice {
   name: string;
@@ -53,7 +54,7 @@ export class TemporaryWorktree {
     if (existsSync(this.#baseFile)) return [];
     const ours = projectDirsToRead(".").map((folder) => `:(exclude,glob)**/${folder}/**`);
     const status = await git(this.#root, "--no-optional-locks", "status", "--porcelain", "--", ".", ...ours);
-    return status ? status.split("\n", DIRTY_FILES_NAMED).map((line) => line.slice(3)) : [];
+    return status ? status.split("\n", FILES_NAMED).map((line) => line.slice(3)) : [];
   }
 
   /** Makes it, with the changes of its earlier life. One that a crash left behind is taken as it is. */
@@ -73,11 +74,19 @@ export class TemporaryWorktree {
     mkdirSync(this.cwd, { recursive: true });
   }
 
-  /** Saves its changes, committed or not, and only then removes it. */
-  async leave(): Promise<WorktreeChanges | undefined> {
+  /** Saves its changes, committed or not, and removes it only if they are all of its work. */
+  async leave(warn: (message: string) => void): Promise<WorktreeChanges | undefined> {
     const changes = await this.#save().catch((error) => {
       throw new UserError(`The changes in ${this.#path} could not be saved, so it is kept. ${messageOf(error)}`);
     });
+    const unsaved = await unsavedWork(this.#path, this.#branch);
+    if (unsaved.length > 0) {
+      const named = unsaved.slice(0, FILES_NAMED).join(", ") + (unsaved.length > FILES_NAMED ? " and more" : "");
+      warn(
+        `The worktree ${this.#path} is kept, because a patch cannot hold ${named}. Take what you need, then remove it with git worktree remove --force.`,
+      );
+      return changes;
+    }
     await this.#withRegistry(async () => {
       await git(this.#root, "worktree", "remove", "--force", this.#path);
       await askGit(this.#root, "branch", "--delete", "--force", this.#branch);
@@ -97,14 +106,15 @@ export class TemporaryWorktree {
   /** Without this check, git would climb from a broken worktree to the user's own checkout, and act on that. */
   async #isCheckedOut(): Promise<boolean> {
     if (!existsSync(join(this.#path, ".git"))) return false;
-    return existsSync(await git(this.#path, "rev-parse", "--path-format=absolute", "--git-path", "index"));
+    return existsSync(resolve(this.#path, await git(this.#path, "rev-parse", "--git-path", "index")));
   }
 
   async #save(): Promise<WorktreeChanges | undefined> {
     if (!(await this.#isCheckedOut())) throw new UserError("It is no longer a git worktree.");
     const base = await Bun.file(this.#baseFile).text();
     const staged = `${this.#patchFile}.tmp`;
-    await git(this.#path, "add", "--all");
+    const repositories = (await untrackedRepositories(this.#path)).map((folder) => `:(exclude,literal)${folder}`);
+    await git(this.#path, "add", "--all", "--", ".", ...repositories);
     // The plumbing command, whose output no setting of the user's can change.
     await git(this.#path, "diff-index", "--cached", "--patch", "--binary", `--output=${staged}`, base);
     if (statSync(staged).size === 0) {

@@ -29,7 +29,7 @@ export async function latestCommit({ url }: GitSource, cwd: string, context: Ins
 export async function requireNoLocalWork(folder: string, context: InstallContext): Promise<void> {
   const traces = INSTALL_TRACES.map((pattern) => `:(exclude,glob)**/${pattern}`);
   const edits = await git(["status", "--porcelain", "--untracked-files=all", "--", ...traces], folder, context);
-  const commits = await git(["rev-list", "-1", "HEAD", "--branches", "--not", "--remotes", "--tags"], folder, context);
+  const commits = await git(["rev-list", "-1", "--all", "--not", "--remotes", "--tags"], folder, context);
   if (edits || commits) {
     throw new UserError(
       `${folder} holds changes that would be lost. Push or move them, or name the package with --force to drop them.`,

@@ -1,0 +1,56 @@
+// What a worktree can hold that a patch cannot.
+
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { askGit, git } from "./git.ts";
+
+const GITLINK_MODE = "160000";
+/** Folders that a tool makes again when asked, by their name or by a file that marks them. */
+const CACHE_NAMES = ["node_modules", "__pycache__"];
+const CACHE_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"];
+
+/** Git lists a repository that it does not track as a folder, and anything else as files. */
+export async function untrackedRepositories(worktree: string): Promise<string[]> {
+  return (await listFiles(worktree, "--others", "--exclude-standard")).filter((path) => path.endsWith("/"));
+}
+
+/** Names the work that would be lost with the worktree and its branch. Call it once all that can be staged is. */
+export async function unsavedWork(worktree: string, branch: string): Promise<string[]> {
+  const ignored = await listFiles(worktree, "--others", "--ignored", "--exclude-standard", "--directory");
+  const strayCommit = await askGit(worktree, "rev-list", "-1", `refs/heads/${branch}`, "--not", "HEAD");
+  return [
+    ...(await untrackedRepositories(worktree)),
+    ...(await trackedRepositories(worktree)),
+    // A folder that holds only ignored files is listed along with them.
+    ...ignored.filter((path, at) => !isParent(path, ignored[at + 1]) && !isCache(join(worktree, path))),
+    ...(strayCommit ? [`commits on ${branch}`] : []),
+  ];
+}
+
+/** Submodules with anything in them, and tracked folders in which `git init` was run. */
+async function trackedRepositories(worktree: string): Promise<string[]> {
+  const submodules: string[] = [];
+  const folders = new Set(["."]);
+  for (const entry of await listFiles(worktree, "--stage")) {
+    const path = entry.slice(entry.indexOf("\t") + 1);
+    if (entry.startsWith(GITLINK_MODE)) submodules.push(path);
+    for (let folder = dirname(path); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
+  }
+  folders.delete(".");
+  return [
+    ...submodules.filter((path) => existsSync(join(worktree, path)) && readdirSync(join(worktree, path)).length > 0),
+    ...[...folders].filter((folder) => existsSync(join(worktree, folder, ".git"))),
+  ].map((folder) => `${folder}/`);
+}
+
+function isParent(path: string, next: string | undefined): boolean {
+  return path.endsWith("/") && next?.startsWith(path) === true;
+}
+
+function isCache(path: string): boolean {
+  return CACHE_NAMES.includes(basename(path)) || CACHE_MARKERS.some((marker) => existsSync(join(path, marker)));
+}
+
+async function listFiles(worktree: string, ...options: string[]): Promise<string[]> {
+  return (await git(worktree, "ls-files", "-z", ...options)).split("\0").slice(0, -1);
+}
