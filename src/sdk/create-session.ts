@@ -15,6 +15,7 @@ import type { ExtensionHost } from "../runtime/extensions/host.ts";
 import type { SessionManager } from "../runtime/session/session-manager.ts";
 import { SessionStore } from "../runtime/session/session-store.ts";
 import type { Tasks } from "../runtime/tasks/api.ts";
+import { settleInterruptedChanges } from "../tools/files/writer.ts";
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "./services.ts";
 
 export interface SessionOptions extends ModelPreferences, ToolChoice {
@@ -54,6 +55,8 @@ export async function createAgentSessionFromServices(
   const log =
     options.sessionManager ?? new SessionStore({ cwd, agentDir, sessionDir: configuredSessionDir(services) }).create();
 
+  const interrupted = services.isChild ? [] : await settleInterruptedChanges(agentDir);
+
   const own = inlineExtension("sdk", (pi) => {
     for (const tool of customTools) pi.registerTool(tool);
   });
@@ -74,7 +77,7 @@ export async function createAgentSessionFromServices(
     selection,
     fallbackModels,
     toolChoice: options,
-    notices: fallbackMessage ? [{ type: "warning", message: fallbackMessage }] : [],
+    notices: fallbackMessage ? [...interrupted, { type: "warning", message: fallbackMessage }] : interrupted,
     startEvent: options.sessionStartEvent ?? { reason: "startup" },
     createTasks: (parent) => lazyTasks(parent, services.isChild),
   });

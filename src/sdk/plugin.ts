@@ -76,6 +76,8 @@ export type * from "../runtime/session/entries.ts";
 export type * from "../runtime/session/messages.ts";
 export type { ReadonlySessionManager } from "../runtime/session/session-manager.ts";
 export type * from "../runtime/tasks/api.ts";
+export { type FileChange, type FileVersion, readFileVersion } from "../tools/files/file-change.ts";
+export type { FileChangeSet } from "../tools/files/writer.ts";
 export { clipMiddle } from "../tools/output/clip-middle.ts";
 export { formatSize, truncateHead, truncateLine, truncateTail } from "../tools/output/truncate.ts";
 export type { BashOperations } from "../tools/shell/operations.ts";

@@ -1,5 +1,6 @@
 import type { ToolResultMessage } from "../providers/messages.ts";
 import type { Model, ThinkingLevel } from "../providers/model.ts";
+import type { FileWriter } from "./files/writer.ts";
 import type { SpillStore } from "./output/spill-store.ts";
 import type { SchemeRouter } from "./targets/scheme-router.ts";
 
@@ -21,6 +22,7 @@ export interface ToolEnvironment {
   readonly model: Model | undefined;
   readonly thinkingLevel: ThinkingLevel;
   readonly settings: ToolSettings;
+  readonly writer: FileWriter;
   readonly spills: SpillStore;
   readonly schemes: SchemeRouter;
   /** Replaces known credentials with `SECRET_MASK`. Tools use it before they clip text or write a log. */

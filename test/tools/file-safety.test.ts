@@ -1,7 +1,6 @@
 import { describe, expect, spyOn, test } from "bun:test";
 import * as fs from "node:fs";
 import { SECRET_MASK } from "../../src/tools/environment.ts";
-import { commitWrites } from "../../src/tools/files/commit.ts";
 import { headerIn, latin1, numbered, SECRET, Toolbox } from "./toolbox.ts";
 
 describe("an edit keeps every other byte", () => {
@@ -119,16 +118,16 @@ describe("several files change together or not at all", () => {
   });
 
   test.each([
-    [Buffer.from("what was read"), "changed_since_observation"],
+    [{ bytes: Buffer.from("what was read") }, "changed_since_observation"],
     [undefined, "target_exists"],
-  ])("when another program gets in at the last moment", (before, reason) => {
+  ])("when another program gets in at the last moment", async (before, reason) => {
     using box = new Toolbox({ b: "theirs" });
-    const after = Buffer.from("mine");
+    const after = { bytes: Buffer.from("mine") };
     const writes = [
-      { name: "a", realPath: box.path("a"), before: undefined, after },
-      { name: "b", realPath: box.path("b"), before, after },
+      { name: "a", path: box.path("a"), before: undefined, after },
+      { name: "b", path: box.path("b"), before, after },
     ];
-    expect(() => commitWrites(writes)).toThrow(reason);
+    await expect(box.environment.writer.write(writes)).rejects.toThrow(reason);
     expect([fs.readdirSync(box.cwd), box.text("b")]).toEqual([["b"], "theirs"]);
   });
 

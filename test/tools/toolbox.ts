@@ -6,6 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import type { ToolResultMessage } from "../../src/providers/messages.ts";
 import { createBuiltinTools } from "../../src/tools/builtin-tools.ts";
 import { SECRET_MASK, type ToolEnvironment } from "../../src/tools/environment.ts";
+import { FileWriter } from "../../src/tools/files/writer.ts";
 import { SpillStore } from "../../src/tools/output/spill-store.ts";
 import { SchemeRouter } from "../../src/tools/targets/scheme-router.ts";
 import type { ToolInput, ToolInvocation, ToolResult } from "../../src/tools/tool.ts";
@@ -36,6 +37,7 @@ export class Toolbox implements Disposable {
         search: { contextBefore: 1, contextAfter: 3 },
         images: { autoResize: true },
       },
+      writer: new FileWriter(this.cwd, this.root),
       spills: spillsIn(this.root),
       schemes: new SchemeRouter(),
       maskSecrets: (text) => text.replaceAll(SECRET, SECRET_MASK),

@@ -11,6 +11,8 @@ export function hostedSessionOf(session: AgentSession, parts: SessionParts, task
   return {
     sessionManager: scope.log,
     tasks,
+    writer: tools.environment.writer,
+    askGuards: (call) => scope.host.emit({ type: "tool_call", ...call }),
     get model() {
       return selection.model;
     },

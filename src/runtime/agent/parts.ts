@@ -53,12 +53,13 @@ export interface SessionParts {
 }
 
 export function assembleParts(config: PartsConfig): SessionParts {
-  const { cwd, settings, models, resources, log } = config;
+  const { cwd, agentDir, settings, models, resources, log } = config;
   const events = new EventStream();
   const announce = (event: SessionEvent): void => events.emit(event);
   const extensions = new ExtensionLifecycle(config);
   const scope: SessionScope = {
     cwd,
+    agentDir,
     settings,
     models,
     resources,

@@ -8,6 +8,7 @@ import type { Announce } from "./events.ts";
 /** What the parts of one session have in common. None of them knows the `AgentSession` that holds it. */
 export interface SessionScope {
   readonly cwd: string;
+  readonly agentDir: string;
   readonly settings: SettingsManager;
   readonly models: ModelRuntime;
   readonly resources: ResourceLoader;

@@ -19,6 +19,7 @@ import type { Extension } from "./extension.ts";
 import type { HostOptions } from "./host-options.ts";
 import type { HostedSession } from "./hosted-session.ts";
 import { ModelRegistry } from "./models/model-registry.ts";
+import { changeFilesInTool } from "./tools/change-files.ts";
 
 /** The members that need no session, and so serve `project_trust` too. */
 type Standing = "cwd" | "modelRegistry" | "isProjectTrusted" | "ui" | "mode" | "hasUI";
@@ -35,9 +36,11 @@ export class Contexts {
     this.handler = extend(extend(this.#surroundings(options), this.#sessionView()), this.#controls());
   }
 
-  tool({ toolCallId, signal }: ToolInvocation): ExtensionToolContext {
+  tool(toolName: string, { toolCallId, signal }: ToolInvocation): ExtensionToolContext {
     const session = this.#session;
-    return extend<ExtensionContext, Omit<ExtensionToolContext, keyof ExtensionContext>>(this.handler, {
+    type Own = Omit<ExtensionToolContext, Exclude<keyof ExtensionContext, "changeFiles">>;
+    return extend<ExtensionContext, Own>(this.handler, {
+      changeFiles: async (changes) => changeFilesInTool(session(), changes, { toolName, toolCallId, signal }),
       get tools() {
         return session().getCallableTools();
       },
@@ -134,6 +137,7 @@ export class Contexts {
       isIdle: () => session().isIdle(),
       hasPendingMessages: () => session().pendingMessages().length > 0,
       abort: () => session().abort(),
+      changeFiles: async (changes) => session().writer.write(session().writer.locate(changes)),
       getSystemPrompt: () => this.#connection.proposedSystemPrompt ?? session().getSystemPrompt(),
       getContextUsage: () => session().getContextUsage(),
       shutdown: () => inBackground("shutdown", quitAfter(session().waitForIdle())),

@@ -1,18 +1,21 @@
 // The two things that a host is connected to: a session, and the interface that a person or a program drives it by.
 
 import type { Model, ThinkingLevel } from "../../providers/model.ts";
+import type { FileWriter } from "../../tools/files/writer.ts";
 import type { ToolInput, ToolResult } from "../../tools/tool.ts";
 import type { EntryDraft } from "../session/entries.ts";
 import type { AgentMessage } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import type { ContextUsage, ExtensionMode, SessionActions, SessionView, SystemPromptOptions } from "./api/context.ts";
 import type { CompactionDraft } from "./api/events/session.ts";
+import type { ToolPayloads, ToolResults } from "./api/events/tool.ts";
 import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./api/messages.ts";
 import type { NestedCallOptions, ToolInfo } from "./api/tools.ts";
 import type { ExtensionUI } from "./api/ui.ts";
 
 export interface HostedSession extends SessionView {
   readonly sessionManager: SessionManager;
+  readonly writer: FileWriter;
 
   isIdle(): boolean;
   waitForIdle(): Promise<void>;
@@ -37,6 +40,7 @@ export interface HostedSession extends SessionView {
   getAllTools(): ToolInfo[];
   getCallableTools(): ToolInfo[];
   executeTool(parentToolCallId: string, name: string, args: ToolInput, options: NestedCallOptions): Promise<ToolResult>;
+  askGuards(call: ToolPayloads["tool_call"]): Promise<ToolResults["tool_call"] | undefined>;
   saveOutput(output: string | Uint8Array, fileExtension: string): Promise<string | undefined>;
 }
 

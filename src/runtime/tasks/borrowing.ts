@@ -11,6 +11,8 @@ import type { Extension, ExtensionSource, Handlers } from "../extensions/extensi
 const GUARD_EVENTS = [
   "tool_call",
   "tool_result",
+  "before_file_change",
+  "file_change",
   "context",
   "context_with_system",
   "before_provider_headers",

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import type { ReadDetails, WriteDetails } from "../details.ts";
-import { commitWrites } from "../files/commit.ts";
+import { textVersionsOf } from "../edit/change-details.ts";
 import { readWholeFile } from "../files/editable-file.ts";
 import { realPathOf } from "../files/file-path.ts";
 import { assertNoMask } from "../files/mask-guard.ts";
@@ -75,8 +75,17 @@ export class ArchiveTarget implements Target {
 
     const bytes = this.#bytesFor(content, member, label);
     const after = explained(label, () => archive.with(wanted, bytes));
-    this.#context.signal.throwIfAborted();
-    commitWrites([{ name: this.#name, realPath: realPathOf(this.#path), before, after }]);
+    const { session, ...origin } = this.#context;
+    const change = {
+      name: this.#name,
+      path: realPathOf(this.#path),
+      before: before && { bytes: before },
+      after: { bytes: after },
+    };
+    const texts = [
+      textVersionsOf({ name: label, before: member && { bytes: this.#contentOf(member) }, after: { bytes } }),
+    ];
+    await session.environment.writer.write([change], { ...origin, texts });
     const report = `${member ? "Replaced" : "Added"} ${label} (${formatSize(bytes.length)}).`;
     return textResult(report, { resolvedPath: this.#path });
   }

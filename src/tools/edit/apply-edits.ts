@@ -2,10 +2,10 @@
 
 import { UserError } from "../../platform/errors.ts";
 import type { EditDetails, SnapshotRecord } from "../details.ts";
-import { commitWrites } from "../files/commit.ts";
 import { type EditableFile, viewOf } from "../files/editable-file.ts";
 import { assertNoMask } from "../files/mask-guard.ts";
 import { headerOf, markShown, type Snapshot } from "../hashline/snapshots.ts";
+import type { TargetContext } from "../targets/target.ts";
 import { diffLines, narrowSplices } from "../text/line-diff.ts";
 import { intersectRanges, type LineRange, padRanges, subtractRanges } from "../text/line-ranges.ts";
 import { CONTEXT_ROW_BYTES, type RowPage } from "../text/row-page.ts";
@@ -51,14 +51,23 @@ export async function prepareEdit(edit: FileEdit, session: ToolSession): Promise
   return { ...edit, bytes, after, splices: isAsSpliced ? splices : diffLines(file.lines, after.lines) };
 }
 
-export function applyEdits(edits: readonly PreparedEdit[], session: ToolSession): ToolResult<EditDetails> {
-  commitWrites(
-    edits.map(({ file: { name, realPath, bytes: before }, bytes }) => ({ name, realPath, before, after: bytes })),
+export async function applyEdits(
+  edits: readonly PreparedEdit[],
+  { session, ...origin }: TargetContext,
+): Promise<ToolResult<EditDetails>> {
+  const texts = edits.map(({ file, after }) => ({ name: file.name, before: file.text, after: after.text }));
+  await session.environment.writer.write(
+    edits.map(({ file, bytes }) => ({
+      name: file.name,
+      path: file.realPath,
+      before: { bytes: file.bytes },
+      after: { bytes },
+    })),
+    { ...origin, texts },
   );
   const page = session.newPage();
   const snapshots = edits.map((edit) => report(edit, recordEdit(edit, session), page));
-  const changes = edits.map(({ file, after }) => ({ name: file.name, before: file.text, after: after.text }));
-  return textResult(page.text, { ...describeChanges(changes), snapshots });
+  return textResult(page.text, { ...describeChanges(texts), snapshots });
 }
 
 function recordEdit({ file, after, splices, alreadyShown = [] }: PreparedEdit, { snapshots }: ToolSession): Snapshot {

@@ -1,7 +1,9 @@
 // An edit as people and programs see it: rows for the interface, and a unified patch.
 
 import type { EditDetails } from "../details.ts";
+import type { FileVersion, NamedChange } from "../files/file-change.ts";
 import { splitLines } from "../output/truncate.ts";
+import { decodeText } from "../text/encoding.ts";
 import { diffLines } from "../text/line-diff.ts";
 import type { Splice } from "../text/splice.ts";
 
@@ -20,6 +22,12 @@ interface DiffRow {
   oldNumber: number;
   newNumber: number;
   text: string;
+}
+
+export function textVersionsOf({ name, before, after }: Omit<NamedChange, "path">): TextVersions {
+  const textOf = (version: FileVersion | undefined): string =>
+    version ? (decodeText(version.bytes)?.text ?? `(binary, ${version.bytes.length} bytes)\n`) : "";
+  return { name, before: textOf(before), after: textOf(after) };
 }
 
 export function describeChanges(files: readonly TextVersions[]): Omit<EditDetails, "snapshots"> {

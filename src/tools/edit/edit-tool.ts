@@ -65,10 +65,12 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
       const files = pathsOf(input).map((path) => fileNamed(path, session));
       return oncePerPath(input, files);
     },
-    execute(input, { signal }) {
+    execute(input, { signal, toolCallId }) {
       const named = "edits" in input ? [input] : parseScript(input.input);
       const paths = named.map(({ path }) => session.resolve(path));
-      return session.change(paths, async () => (await import("./edit.ts")).edit(input, session, signal));
+      return session.change(paths, async () =>
+        (await import("./edit.ts")).edit(input, { session, signal, toolCallId }),
+      );
     },
   };
 }

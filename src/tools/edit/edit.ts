@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
 import { type EditableFile, openEditable } from "../files/editable-file.ts";
 import { parseScript, type Section } from "../hashline/script.ts";
+import type { TargetContext } from "../targets/target.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { applyEdits, type FileEdit, prepareEdit } from "./apply-edits.ts";
@@ -14,11 +15,9 @@ import { replacementChange } from "./text-replacements.ts";
 const IDLE_EDITS_TO_ERROR = 3;
 
 /** The caller holds the lock of every file. */
-export async function edit(input: EditInput, session: ToolSession, signal: AbortSignal): Promise<ToolResult> {
-  const finish = (edits: FileEdit[]): Promise<ToolResult> => {
-    signal.throwIfAborted();
-    return commitUnlessIdle(edits, JSON.stringify(input), session);
-  };
+export async function edit(input: EditInput, context: TargetContext): Promise<ToolResult> {
+  const { session } = context;
+  const finish = (edits: FileEdit[]): Promise<ToolResult> => commitUnlessIdle(edits, JSON.stringify(input), context);
   if ("edits" in input) {
     const path = session.resolve(input.path);
     const file = await openEditable(path, session.nameOf(path));
@@ -58,12 +57,13 @@ function identityOf({ realPath }: EditableFile): string {
   return ino ? `${dev}:${ino}` : realPath;
 }
 
-async function commitUnlessIdle(edits: FileEdit[], request: string, session: ToolSession): Promise<ToolResult> {
+async function commitUnlessIdle(edits: FileEdit[], request: string, context: TargetContext): Promise<ToolResult> {
+  const { session } = context;
   const prepared = await Promise.all(edits.map((fileEdit) => prepareEdit(fileEdit, session)));
   const idle = prepared.filter(({ file, after }) => after.text === file.text).map(({ file }) => file.name);
   const count = session.idleEdit?.request === request ? session.idleEdit.count + 1 : 1;
   session.idleEdit = idle.length > 0 ? { request, count } : undefined;
-  if (idle.length === 0) return applyEdits(prepared, session);
+  if (idle.length === 0) return applyEdits(prepared, context);
 
   const notice = `No change: ${idle.join(", ")} already reads as the edit would leave it.`;
   if (idle.length < prepared.length) {

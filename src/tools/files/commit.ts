@@ -1,58 +1,61 @@
-// The one writer of the user's files: all of them change, or none does.
+// Changes the user's files: all of them, or none.
 // It is synchronous, so that no signal handler or other call can come between its steps.
 
-import { readFileSync } from "node:fs";
-import { isMissingFile, messageOf, UserError } from "../../platform/errors.ts";
+import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageOf, UserError } from "../../platform/errors.ts";
+import { ancestorsOf } from "../../platform/paths.ts";
+import { hasSameContent, type NamedChange, readFileVersion } from "./file-change.ts";
 import { fileError, mutationConflict } from "./file-errors.ts";
-import { realPathOf } from "./file-path.ts";
-import { type FileWrite, type StagedWrite, stageWrite } from "./staged-write.ts";
+import { exists } from "./file-path.ts";
+import { openJournal } from "./journal.ts";
+import { rollBack } from "./roll-back.ts";
+import { CreationConflict, type Step, stage } from "./staged-write.ts";
 
-export function commitWrites(writes: readonly FileWrite[]): void {
-  const staged: [FileWrite, StagedWrite][] = [];
-  const applied: typeof staged = [];
-  let current: FileWrite | undefined;
+export function commitChanges(changes: readonly NamedChange[], journalDir: string): void {
+  // Deletions come first, since a new folder may take the name of a deleted file.
+  const steps = changes.toSorted((a, b) => Number(Boolean(a.after)) - Number(Boolean(b.after))).map(stepOf);
+  using _journal = openJournal(journalDir, steps);
+  const started: Step[] = [];
+  let current: Step | undefined;
   try {
-    for (current of writes) staged.push([current, stageWrite(current)]);
-    for (current of writes) assertUnchanged(current);
-    for (const entry of staged) {
-      current = entry[0];
-      applied.unshift(entry);
-      entry[1].apply();
+    const staged = new Map<Step, () => void>();
+    for (current of steps) staged.set(current, stage(current));
+    for (current of steps) if (current.before) assertUnchanged(current);
+    for (const [step, apply] of staged) {
+      current = step;
+      started.unshift(step);
+      apply();
     }
   } catch (error) {
-    const stuck = applied.flatMap(([write, step]) => undo(write, step));
+    if (error instanceof CreationConflict) started.shift();
+    const stuck = started.flatMap(undo);
     const outcome = stuck.length === 0 ? "Nothing was changed." : stuck.join(" ");
     throw new UserError(`${fileError("write", current?.name ?? "", error).message} ${outcome}`);
   } finally {
-    for (const [, step] of staged) step.discard();
+    for (const { spare } of steps) if (exists(spare)) rmSync(spare);
   }
 }
 
-/** Replaces or creates one file, whatever it held. */
-export function writeUserFile(path: string, after: Uint8Array): void {
-  const realPath = realPathOf(path);
-  commitWrites([{ name: path, realPath, before: currentBytes(realPath), after }]);
+function stepOf(change: NamedChange): Step {
+  const folder = dirname(change.path);
+  const spare = join(folder, `.atomic-${crypto.randomUUID().slice(0, 8)}.tmp`);
+  return { ...change, spare, newFolders: change.before ? [] : ancestorsOf(folder).filter(isNoFolder) };
 }
 
-function assertUnchanged({ name, realPath, before }: FileWrite): void {
-  if (!before || currentBytes(realPath)?.equals(before)) return;
+function isNoFolder(path: string): boolean {
+  return !exists(join(path, "/"));
+}
+
+function assertUnchanged({ name, path, before }: NamedChange): void {
+  if (hasSameContent(readFileVersion(path), before)) return;
   throw mutationConflict("changed_since_observation", `Another program changed ${name} just now. Read it again.`);
 }
 
-function currentBytes(path: string): Buffer | undefined {
+function undo(step: Step): string[] {
   try {
-    return readFileSync(path);
+    return rollBack(step) ? [] : [`${step.name} was changed by another program meanwhile, and is left as it is.`];
   } catch (error) {
-    if (isMissingFile(error)) return undefined;
-    throw error;
-  }
-}
-
-function undo({ name }: FileWrite, step: StagedWrite): string[] {
-  try {
-    step.undo();
-    return [];
-  } catch (error) {
-    return [`${name} could NOT be put back as it was (${messageOf(error)}); tell the user.`];
+    return [`${step.name} could NOT be put back as it was (${messageOf(error)}); tell the user.`];
   }
 }

@@ -50,14 +50,13 @@ async function resolve(
   content: string,
   context: TargetContext,
 ): Promise<ToolResult<WriteDetails>> {
-  const { session, signal } = context;
+  const { session } = context;
   const byFile = Map.groupBy(conflicts, ({ path }) => path);
   const paths = [...byFile.keys()];
   const edits = await Array.fromAsync(byFile, async ([path, own]) =>
     prepareEdit(await plan(path, own, content, session), session),
   );
-  signal.throwIfAborted();
-  const result = applyEdits(edits, session);
+  const result = await applyEdits(edits, context);
   session.conflicts.forget(conflicts);
   return { ...result, details: { ...result.details, resolvedPath: paths.join(", ") } };
 }

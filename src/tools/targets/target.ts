@@ -22,5 +22,6 @@ export interface Target {
 export interface TargetContext {
   session: ToolSession;
   signal: AbortSignal;
+  toolCallId?: string;
   isForProgram?: boolean | undefined;
 }

@@ -1,10 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import type { WriteDetails } from "../details.ts";
 import { documentTypeOf } from "../documents/document-text.ts";
 import { describeChanges } from "../edit/change-details.ts";
-import { commitWrites } from "../files/commit.ts";
 import { type EditableFile, isNotebookName, openEditable, viewOf } from "../files/editable-file.ts";
 import { mutationConflict } from "../files/file-errors.ts";
 import { realPathOf } from "../files/file-path.ts";
@@ -28,7 +27,7 @@ const MAX_PATCH_CHARS = 256 * 1024;
 export async function writeFile(
   path: string,
   written: string,
-  { session, signal }: TargetContext,
+  { session, ...origin }: TargetContext,
 ): Promise<ToolResult<WriteDetails>> {
   const name = session.nameOf(path);
   if (process.platform === "win32" && WINDOWS_DEVICE.test(basename(path))) {
@@ -43,8 +42,11 @@ export async function writeFile(
   const view = await viewOf(after, name);
   // A script that the user left without the bit, such as one that is only sourced, stays so.
   const makeExecutable = SHEBANG.test(content) && !SHEBANG.test(existing?.text ?? "");
-  signal.throwIfAborted();
-  commitWrites([{ name, realPath, before: existing?.bytes, after, makeExecutable }]);
+  const mode = makeExecutable ? executableMode(realPath) : undefined;
+  await session.environment.writer.write(
+    [{ name, path: realPath, before: existing && { bytes: existing.bytes }, after: { bytes: after, mode } }],
+    { ...origin, ...(view && { texts: [{ name, before: existing?.text ?? "", after: view.text }] }) },
+  );
 
   const snapshot = view && session.snapshots.observe(realPath, view.text);
   const report = [
@@ -69,6 +71,12 @@ async function openExisting(path: string, name: string): Promise<EditableFile | 
   } catch (error) {
     throw mutationConflict("target_unreadable", messageOf(error));
   }
+}
+
+/** Lets whoever may read the file run it too. */
+function executableMode(path: string): number {
+  const mode = statSync(path, { throwIfNoEntry: false })?.mode ?? 0o666 & ~process.umask();
+  return (mode & 0o7777) | ((mode & 0o444) >> 2);
 }
 
 function textBytes(content: string, existing: EditableFile | undefined): Uint8Array {

@@ -17,10 +17,10 @@ export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schem
       "Create a file and its folders, or replace the whole of one that you have read. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
     schema,
     guardInputs: (input) => oncePerPath(input, filesAddressed(input.path, session)),
-    execute: ({ path, content }, { signal }) =>
+    execute: ({ path, content }, { signal, toolCallId }) =>
       session.change(pathsBehind(path, session), async () => {
         const { openTarget } = await import("../targets/open-target.ts");
-        return (await openTarget(path, { session, signal })).write(content);
+        return (await openTarget(path, { session, signal, toolCallId })).write(content);
       }),
   });
 }

@@ -3,6 +3,7 @@
 import { createAskUserTool } from "../../../tools/ask-user/ask-user-tool.ts";
 import { createBuiltinTools, DEFAULT_TOOL_NAMES } from "../../../tools/builtin-tools.ts";
 import type { ToolEnvironment } from "../../../tools/environment.ts";
+import { FileWriter } from "../../../tools/files/writer.ts";
 import { SpillStore } from "../../../tools/output/spill-store.ts";
 import { SchemeRouter } from "../../../tools/targets/scheme-router.ts";
 import type { Frontend } from "../../extensions/hosted-session.ts";
@@ -37,6 +38,7 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
 
   const environment: ToolEnvironment = {
     cwd: scope.cwd,
+    writer: createWriter(scope),
     spills,
     schemes: createSchemeRouter(scope),
     get sessionId() {
@@ -76,6 +78,16 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
   });
   const executor = new ToolExecutor(scope, { registry, spills, mask, record: (message) => recorder.record(message) });
   return { environment, registry, executor };
+}
+
+function createWriter(scope: SessionScope): FileWriter {
+  return new FileWriter(scope.cwd, scope.agentDir, {
+    async review(changeSet) {
+      const verdict = await scope.host.emit({ type: "before_file_change", ...changeSet });
+      return verdict?.block ? (verdict.reason ?? "An extension blocked this change. Do not try it again.") : undefined;
+    },
+    announce: (changeSet) => scope.host.emit({ type: "file_change", ...changeSet }),
+  });
 }
 
 function createSchemeRouter({ log, resources }: SessionScope): SchemeRouter {

@@ -1,6 +1,7 @@
 // `ctx`, the second argument of every handler. Its properties are live.
 
 import type { Model, ModelChoice, ThinkingLevel } from "../../../providers/model.ts";
+import type { FileChange } from "../../../tools/files/file-change.ts";
 import type { ContextFile } from "../../resources/context-files.ts";
 import type { Skill } from "../../resources/skills.ts";
 import type { ReadonlySessionManager, SessionManager } from "../../session/session-manager.ts";
@@ -67,6 +68,11 @@ export interface ExtensionContext extends SessionView {
   getSystemPrompt(): string;
   getContextUsage(): ContextUsage | undefined;
   compact(options?: CompactOptions): void;
+  /**
+   * Creates, changes and deletes files as `edit` does: all of them or, rejecting, none. Each must still be as `before`
+   * says. In a tool, each file also meets the `tool_call` guards, as a `write` would.
+   */
+  changeFiles(changes: readonly FileChange[]): Promise<void>;
 }
 
 export interface Cancellable {

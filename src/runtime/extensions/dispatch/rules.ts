@@ -135,14 +135,17 @@ const chainPayload: Rule<"before_provider_request"> = async (event, listeners) =
   return payload;
 };
 
-const firstBlock: Rule<"tool_call"> = async (event, listeners) => {
+async function firstBlock<Type extends "tool_call" | "before_file_change">(
+  event: ExtensionEvent<Type>,
+  listeners: readonly Listener<Type>[],
+): Promise<EventResult<"tool_call"> | undefined> {
   for (const listener of listeners) {
     const result = await listener.run(event).catch((error) => ({ block: true, reason: guardFailure(listener, error) }));
     if (!result?.block) continue;
     return { ...result, reason: result.reason ? messageOf(result.reason) : undefined };
   }
   return undefined;
-};
+}
 
 const patchResult: Rule<"tool_result"> = async (event, listeners) => {
   let patch: Outcome<"tool_result"> | undefined;
@@ -206,6 +209,7 @@ const RULES: { [Type in PlainType]?: Rule<Type> } = {
   before_provider_request: chainPayload,
   message_end: chainMessage,
   tool_call: firstBlock,
+  before_file_change: firstBlock,
   tool_result: patchResult,
   user_bash: firstTaker,
 };

@@ -91,7 +91,7 @@ function toolRegistrations(
         const definition = typed as AnyToolDefinition;
         adaptedTools.set(
           definition.name,
-          adaptTool(definition, source.sourceInfo, (invocation) => contexts.tool(invocation)),
+          adaptTool(definition, source.sourceInfo, (invocation) => contexts.tool(definition.name, invocation)),
         );
         tools.set(definition.name, definition);
       }),

@@ -2,10 +2,12 @@
 
 import { join, relative } from "node:path";
 import * as z from "zod";
+import { getAgentDir } from "../../../platform/paths.ts";
 import { SettingsManager } from "../../../runtime/config/settings-manager.ts";
 import type { ExtensionContext } from "../../../runtime/extensions/api/context.ts";
 import type { ToolEnvironment } from "../../../tools/environment.ts";
 import { resolveToolPath } from "../../../tools/files/file-path.ts";
+import { FileWriter } from "../../../tools/files/writer.ts";
 import { SpillStore } from "../../../tools/output/spill-store.ts";
 import { createLsTool as ownLs } from "../../../tools/read/read-tools.ts";
 import { createFindTool as ownFind, createGrepTool as ownGrep } from "../../../tools/search/search-tools.ts";
@@ -104,6 +106,7 @@ function environmentOf(cwd: string, ctx: ExtensionContext | undefined): ToolEnvi
     model: ctx?.model,
     thinkingLevel: ctx?.thinkingLevel ?? "off",
     settings: SettingsManager.create(ctx?.cwd, undefined, { projectTrusted: ctx?.isProjectTrusted() }).values,
+    writer: new FileWriter(cwd, getAgentDir()),
     spills: new SpillStore(sessionId || "extension"),
     schemes: new SchemeRouter(),
     // The session masks the result of every tool, these included.

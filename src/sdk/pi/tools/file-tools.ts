@@ -4,12 +4,15 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod";
 import { UserError } from "../../../platform/errors.ts";
+import { getAgentDir } from "../../../platform/paths.ts";
 import { textBlock } from "../../../providers/messages.ts";
+import type { ExtensionContext } from "../../../runtime/extensions/api/context.ts";
 import { replaceInBytes } from "../../../tools/edit/replace-bytes.ts";
 import { SECRET_MASK } from "../../../tools/environment.ts";
-import { writeUserFile } from "../../../tools/files/commit.ts";
-import { resolveToolPath } from "../../../tools/files/file-path.ts";
+import { readFileVersion } from "../../../tools/files/file-change.ts";
+import { realPathOf, resolveToolPath } from "../../../tools/files/file-path.ts";
 import { withFilesLocked } from "../../../tools/files/file-queue.ts";
+import { FileWriter } from "../../../tools/files/writer.ts";
 import { prepareImage, sniffImageType } from "../../../tools/images.ts";
 import { splitLines } from "../../../tools/output/truncate.ts";
 import { type ToolResult, textResult } from "../../../tools/tool.ts";
@@ -42,26 +45,31 @@ export function createReadTool(cwd: string, { operations }: Options = {}): Wrapp
 
 export function createWriteTool(cwd: string, { operations }: Options = {}): WrappableTool {
   const schema = z.object({ path, content: z.string() });
-  return wrappableTool("write", "Create or replace a file, and any folders that it needs.", schema, async (input) => {
-    const file = resolveToolPath(input.path, cwd);
-    refuseMask(input.content);
-    await withFilesLocked([file], async () => {
-      await (operations ? operations.mkdir?.(dirname(file)) : mkdirSync(dirname(file), { recursive: true }));
-      await write(file, Buffer.from(input.content), operations);
-    });
-    return textResult(`Wrote ${input.path}.`);
-  });
+  return wrappableTool(
+    "write",
+    "Create or replace a file, and any folders that it needs.",
+    schema,
+    async (input, _, ctx) => {
+      const file = resolveToolPath(input.path, cwd);
+      refuseMask(input.content);
+      await withFilesLocked([file], async () => {
+        await (operations ? operations.mkdir?.(dirname(file)) : mkdirSync(dirname(file), { recursive: true }));
+        await write(file, Buffer.from(input.content), operations, ctx);
+      });
+      return textResult(`Wrote ${input.path}.`);
+    },
+  );
 }
 
 export function createEditTool(cwd: string, { operations }: Options = {}): WrappableTool {
   const schema = z.object({ path, edits: z.array(z.object({ oldText: z.string(), newText: z.string() })).min(1) });
   const description = "Replace text in a file. Each oldText must occur exactly once, and no two may overlap.";
-  return wrappableTool("edit", description, schema, (input) => {
+  return wrappableTool("edit", description, schema, (input, _, ctx) => {
     const file = resolveToolPath(input.path, cwd);
     for (const { newText } of input.edits) refuseMask(newText);
     return withFilesLocked([file], async () => {
       const { bytes, details } = replaceInBytes(await read(file, operations), input.edits, input.path);
-      await write(file, bytes, operations);
+      await write(file, bytes, operations, ctx);
       return textResult(`Edited ${input.path}.`, details);
     });
   });
@@ -72,8 +80,18 @@ async function read(file: string, operations: Options["operations"]): Promise<Ui
   return operations?.readFile ? operations.readFile(file) : readFileSync(file);
 }
 
-async function write(file: string, bytes: Uint8Array, operations: Options["operations"]): Promise<unknown> {
-  if (!operations?.writeFile) return writeUserFile(file, bytes);
+async function write(
+  file: string,
+  bytes: Uint8Array,
+  operations: Options["operations"],
+  ctx?: ExtensionContext,
+): Promise<unknown> {
+  if (!operations?.writeFile) {
+    const changes = [{ path: file, before: readFileVersion(realPathOf(file)), after: { bytes } }];
+    if (ctx) return ctx.changeFiles(changes);
+    const writer = new FileWriter(dirname(file), getAgentDir());
+    return writer.write(writer.locate(changes));
+  }
   const text = Buffer.from(bytes).toString();
   if (Buffer.from(text).equals(bytes)) return operations.writeFile(file, text);
   throw new UserError(`${file} is not UTF-8, and this tool would damage it. Change it with a shell command.`);

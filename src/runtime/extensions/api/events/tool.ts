@@ -1,5 +1,6 @@
 // Events around a tool call, and around a command that the user runs with `!`.
 
+import type { FileChangeSet } from "../../../../tools/files/writer.ts";
 import type { BashOperations } from "../../../../tools/shell/operations.ts";
 import type { ToolInput, ToolResult } from "../../../../tools/tool.ts";
 import type { BashExecutionMessage } from "../../../session/messages.ts";
@@ -20,12 +21,17 @@ export interface ToolPayloads {
   tool_execution_update: Call & { args: ToolInput; partialResult: ToolResult };
   tool_result: Call & Outcome & { input: ToolInput; isError: boolean };
   tool_execution_end: Call & { result: ToolResult; isError: boolean };
+  /** The writer is about to make these changes, and has touched nothing yet. */
+  before_file_change: FileChangeSet;
+  /** They have all been made. */
+  file_change: FileChangeSet;
   user_bash: { command: string; excludeFromContext: boolean; cwd: string };
 }
 
 export interface ToolResults {
   /** The first block stops the call, and so does a handler that throws. */
   tool_call: { block?: boolean; reason?: string; terminate?: boolean };
+  before_file_change: { block?: boolean; reason?: string };
   tool_result: Partial<Outcome>;
   /** Where to run the command, or its result. */
   user_bash: {

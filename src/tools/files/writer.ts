@@ -1,0 +1,89 @@
+// The one writer of the user's files. It asks the extensions, commits, and tells them.
+
+import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { type Diagnostic, UserError } from "../../platform/errors.ts";
+import type { TextVersions } from "../edit/change-details.ts";
+import type { FileChange, NamedChange } from "./file-change.ts";
+import { displayPath, realPathOf } from "./file-path.ts";
+
+export interface FileChangeSet {
+  /** The call that makes the change, if one does. */
+  toolCallId?: string | undefined;
+  changes: readonly NamedChange[];
+  /** The change as a unified diff, and as the rows that `edit` has in its details. */
+  preview(): Promise<{ patch: string; diff: string }>;
+}
+
+export interface WriterHooks {
+  /** Gives the reason if the change is refused. */
+  review(changeSet: FileChangeSet): Promise<string | undefined>;
+  announce(changeSet: FileChangeSet): Promise<unknown>;
+}
+
+export interface WriteOrigin {
+  toolCallId?: string | undefined;
+  signal?: AbortSignal | undefined;
+  /** The files as the model sees them, where that is not their bytes: a notebook's cells, or an archive's member. */
+  texts?: readonly TextVersions[];
+}
+
+export class FileWriter {
+  readonly #cwd: string;
+  readonly #journalDir: string;
+  readonly #hooks: WriterHooks | undefined;
+
+  constructor(cwd: string, agentDir: string, hooks?: WriterHooks) {
+    this.#cwd = cwd;
+    this.#journalDir = journalDirOf(agentDir);
+    this.#hooks = hooks;
+  }
+
+  /** Gives each change its real path. A link is followed, unless the link itself is what changes. */
+  locate(changes: readonly FileChange[]): NamedChange[] {
+    const located = changes.map(({ path: written, before, after }) => {
+      const given = resolve(this.#cwd, written);
+      if (!before && !after) throw new UserError(`The change of ${written} needs a \`before\` or an \`after\`.`);
+      const follows = after && !after.isLink && !before?.isLink;
+      const path = follows ? realPathOf(given) : join(realPathOf(dirname(given)), basename(given));
+      return { path, name: displayPath(given, this.#cwd), before, after };
+    });
+    const twins = [...Map.groupBy(located, ({ path }) => path).values()].find((group) => group.length > 1);
+    if (twins) throw new UserError(`${twins.map(({ name }) => name).join(" and ")} are one file. Change it once.`);
+    return located;
+  }
+
+  /** Makes all of the changes or, throwing, none. */
+  async write(named: readonly NamedChange[], { toolCallId, signal, texts }: WriteOrigin = {}): Promise<void> {
+    const { commitChanges } = await import("./commit.ts");
+    const changes = named.map(withModeBefore);
+    const preview: FileChangeSet["preview"] = async () => {
+      const { describeChanges, textVersionsOf } = await import("../edit/change-details.ts");
+      return describeChanges(texts ?? changes.map(textVersionsOf));
+    };
+    const changeSet = { toolCallId, changes, preview };
+    signal?.throwIfAborted();
+    const refusal = await this.#hooks?.review(changeSet);
+    if (refusal !== undefined) throw new UserError(`Nothing was changed. ${refusal}`);
+    signal?.throwIfAborted();
+    commitChanges(changes, this.#journalDir);
+    await this.#hooks?.announce(changeSet);
+  }
+}
+
+function withModeBefore(change: NamedChange): NamedChange {
+  const { path, before } = change;
+  const status = before && !before.isLink ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
+  return before && status ? { ...change, before: { ...before, mode: status.mode & 0o7777 } } : change;
+}
+
+function journalDirOf(agentDir: string): string {
+  return join(agentDir, "journal");
+}
+
+/** Takes back any change that a killed atomic left half made. */
+export async function settleInterruptedChanges(agentDir: string): Promise<Diagnostic[]> {
+  const directory = journalDirOf(agentDir);
+  if (!existsSync(directory) || readdirSync(directory).length === 0) return [];
+  return (await import("./journal.ts")).settleJournals(directory);
+}
