@@ -1,6 +1,6 @@
 // Lets the model write a script that calls tools, so that only what the script keeps enters its context.
 
-import { type ExtensionAPI, isJsonObject, sanitize, wrap } from "atomic-agent/plugin";
+import { type ExtensionAPI, sanitize, wrap } from "atomic-agent/plugin";
 import * as z from "zod";
 
 const COLLAPSED_ROWS = 8;
@@ -13,8 +13,8 @@ const DESCRIPTION = `Run JavaScript that calls tools; you get only what it retur
 An optional first line: // @options: {"max_output_tokens":10000,"timeout_ms":60000}`;
 
 export default function codemode(pi: ExtensionAPI): void {
-  const settings = pi.getSettings().codemode;
-  const isOnlyWay = isJsonObject(settings) && settings.mode === "only";
+  const settings = pi.registerSettings("codemode", z.object({ mode: z.enum(["on", "only"]).default("on") }));
+  const isOnlyWay = settings().mode === "only";
   pi.registerTool({
     name: "codemode",
     label: "Script",

@@ -1,10 +1,22 @@
 // Tools, resources and prompts from MCP servers. With none configured, only this file runs.
 
 import { existsSync } from "node:fs";
-import type { ExtensionAPI, ExtensionContext } from "atomic-agent/plugin";
+import type { Contributions, ExtensionAPI, ExtensionContext } from "atomic-agent/plugin";
 import { configFiles } from "./config/locations.ts";
 import { ServerPool } from "./pool.ts";
 import type { McpSession } from "./session/mcp-session.ts";
+
+export const contributes: Contributions = {
+  projectFiles: [".atomic/mcp.json", ".mcp.json"],
+  subcommands: {
+    mcp: {
+      usage: "<verb>",
+      summary: "Add, list or log in to MCP servers",
+      verbs: ["add", "remove", "list", "login", "logout"],
+      run: async (args, ctx) => (await import("./cli.ts")).run(args, ctx),
+    },
+  },
+};
 
 export default function mcp(pi: ExtensionAPI): void {
   const pool = pi.shared(ServerPool, () => new ServerPool());

@@ -1,12 +1,7 @@
 // Checkpoints of the project's files, and the commands that go back to them. docs/rewind.md is the guide.
 
-import {
-  type ExtensionAPI,
-  type ExtensionCommandContext,
-  type ExtensionContext,
-  isJsonObject,
-  UserError,
-} from "atomic-agent/plugin";
+import { type ExtensionAPI, type ExtensionCommandContext, type ExtensionContext, UserError } from "atomic-agent/plugin";
+import * as z from "zod";
 import { Project } from "./project.ts";
 import { Recorder } from "./recorder.ts";
 import type { Rewinder } from "./rewinder.ts";
@@ -16,8 +11,8 @@ import { spansOn } from "./timeline.ts";
 const READ_ONLY_TOOLS = new Set(["read", "search", "find", "ls", "grep", "ask_user_question"]);
 
 export default function rewind(pi: ExtensionAPI): void {
-  const { rewind: settings } = pi.getSettings();
-  if (isJsonObject(settings) && settings.enabled === false) return;
+  const settings = pi.registerSettings("rewind", z.object({ enabled: z.boolean().default(true) }));
+  if (!settings().enabled) return;
   const project = new Project(pi);
   // What a child changes is part of its parent's prompt, so it has no checkpoints or commands of its own.
   const recorder = pi.shared(Recorder, () => new Recorder(pi, project));

@@ -1,6 +1,12 @@
 // Subagents: the `subagent` tool, and /agents, /tasks and /run. All but their names loads on first use.
 
-import { type AutocompleteItem, type ExtensionAPI, messageOf, textResult } from "atomic-agent/plugin";
+import {
+  type AutocompleteItem,
+  type Contributions,
+  type ExtensionAPI,
+  messageOf,
+  textResult,
+} from "atomic-agent/plugin";
 import { NOTICE_TYPE, renderCall, renderNotice } from "./cards.ts";
 import type { Crew } from "./crew.ts";
 import { describeTool, PARAMETERS } from "./declaration.ts";
@@ -9,6 +15,8 @@ import { agentFolders } from "./definitions/folders.ts";
 
 /** A user's agents are described to the model, since their names alone may not say what they are for. */
 const DESCRIPTION_LENGTH = 160;
+
+export const contributes: Contributions = { projectFiles: [".atomic/agents", ".agents/*.md"] };
 
 export default function subagents(pi: ExtensionAPI): void {
   if (pi.child) return;

@@ -1,7 +1,6 @@
 // `atomic workflow`: workflows for scripts and CI.
 
-import type { CommandHost } from "atomic-agent";
-import { getAgentDir, messageOf, UserError } from "atomic-agent/plugin";
+import { getAgentDir, messageOf, type SubcommandContext, UserError } from "atomic-agent/plugin";
 import { runsDirectory } from "./catalog/config.ts";
 import { LocalStore } from "./runs/local-store.ts";
 import { PoolStore } from "./runs/pool-store.ts";
@@ -33,7 +32,7 @@ ${SHARED_HELP}
 run and resume show progress on stderr, and print the outputs as JSON on stdout.
 They exit 0 if the run completed, 3 if it waits for somebody, and 1 otherwise.`;
 
-export async function run(args: string[], host: CommandHost): Promise<number> {
+export async function run(args: string[], host: SubcommandContext): Promise<number> {
   const { values: flags, positionals } = parseCommandLine("workflow", args, OPTIONS);
   const [name, ...words] = positionals;
   const stdout = await host.takeStdout();

@@ -1,10 +1,27 @@
 // Workflows in a session: the `workflow` tool, /workflow, /workflows and F2. All but their names loads on first use.
 
-import { type ExtensionAPI, type ExtensionContext, textResult } from "atomic-agent/plugin";
+import { type Contributions, type ExtensionAPI, type ExtensionContext, textResult } from "atomic-agent/plugin";
 import { NOTICE_TYPE, renderNotice } from "./chat/cards.ts";
 import type { Chat } from "./chat/commands.ts";
 import { DESCRIPTION, PARAMETERS } from "./chat/declaration.ts";
 import type { SessionRuns } from "./chat/session-runs.ts";
+
+export const contributes: Contributions = {
+  subcommands: {
+    workflow: {
+      usage: "<verb>",
+      summary: "Run and manage durable workflows",
+      verbs: ["list", "inputs", "run", "status", "resume", "answer", "pause", "quit"],
+      run: async (args, ctx) => (await import("./cli.ts")).run(args, ctx),
+    },
+    worker: {
+      usage: "start --db <url>",
+      summary: "Work for a pool of workflow runners",
+      verbs: ["start"],
+      run: async (args, ctx) => (await import("./worker-cli.ts")).run(args, ctx),
+    },
+  },
+};
 
 export default function workflows(pi: ExtensionAPI): void {
   if (pi.child) return;

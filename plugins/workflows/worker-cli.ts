@@ -1,7 +1,6 @@
 // `atomic worker`: one machine's part in a pool.
 
-import type { CommandHost } from "atomic-agent";
-import { getAgentDir, messageOf, plural, sanitizeLine, UserError } from "atomic-agent/plugin";
+import { getAgentDir, messageOf, plural, type SubcommandContext, sanitizeLine, UserError } from "atomic-agent/plugin";
 import type { ImportedFiles } from "./catalog/catalog.ts";
 import { runsDirectory } from "./catalog/config.ts";
 import type { OpenWorkbench } from "./execution/execution.ts";
@@ -35,7 +34,7 @@ ${SHARED_HELP}
 SIGTERM or Ctrl+C finishes the steps in hand and hands the runs back. A second one interrupts those steps.
 `;
 
-export async function run(args: string[], host: CommandHost): Promise<number> {
+export async function run(args: string[], host: SubcommandContext): Promise<number> {
   const { values: flags, positionals } = parseCommandLine("worker", args, OPTIONS);
   if (flags.help) {
     process.stdout.write(HELP);
@@ -63,7 +62,7 @@ export async function run(args: string[], host: CommandHost): Promise<number> {
 }
 
 /** Each run gets a session of its own, with the settings and the trust of its directory as they are then. */
-function workbenches(host: CommandHost, flags: SharedFlags): OpenWorkbench {
+function workbenches(host: SubcommandContext, flags: SharedFlags): OpenWorkbench {
   const imported: ImportedFiles = new Map();
   return async (launch, warn, cleanup) => {
     const project = cleanup.use(await Project.open(host, launch.cwd, sessionArguments(flags, launch.model), imported));

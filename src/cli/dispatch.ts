@@ -1,15 +1,16 @@
 // Decides what a command line asks for, and loads just that.
 
 import { VERSION } from "../platform/product.ts";
+import type { Subcommand } from "../runtime/extensions/api/contributions.ts";
 import { type Arguments, parseArguments } from "./arguments.ts";
-import { commandHost } from "./command-host.ts";
 import { flushStdout, isTerminal, STDIN, STDOUT } from "./process.ts";
-import { SUBCOMMANDS, type Subcommand } from "./subcommands.ts";
+import { subcommandContext } from "./subcommand-context.ts";
+import { findSubcommand } from "./subcommands.ts";
 
 /** Resolves with the exit code. */
 export async function dispatch(argv: readonly string[]): Promise<number> {
   const [first = "", ...rest] = argv;
-  const subcommand = SUBCOMMANDS.get(first);
+  const subcommand = await findSubcommand(first, rest);
   if (subcommand) return runSubcommand(subcommand, rest).finally(flushStdout);
 
   const args = parseArguments(argv);
@@ -19,7 +20,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
     await Bun.stdout.write(`${VERSION}\n`);
     return 0;
   }
-  if (options.help) return (await import("./help.ts")).printHelp(args);
+  if (options.help) return (await import("./help.ts")).printHelp(args, argv);
   if (options.export !== undefined) return (await import("./commands/export.ts")).exportSession(options.export, args);
   const search = options["list-models"];
   if (search !== undefined) return (await import("./commands/list-models.ts")).listModels(search, options);
@@ -29,7 +30,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
 async function runSubcommand(subcommand: Subcommand, words: readonly string[]): Promise<number> {
   if (words.includes("--offline")) goOffline();
   const own = words.filter((word) => word !== "--offline");
-  return (await subcommand.load()).run(own, commandHost);
+  return (await subcommand.run(own, subcommandContext)) ?? 0;
 }
 
 async function runAgent(args: Arguments): Promise<number> {

@@ -4,7 +4,7 @@ import type { Arguments } from "./arguments.ts";
 import { takeStdout } from "./modes/output.ts";
 import { OPTION_GROUPS, type OptionSpec } from "./options.ts";
 import { inspectSetUp } from "./startup/inspect.ts";
-import { SUBCOMMANDS } from "./subcommands.ts";
+import { allSubcommands } from "./subcommands.ts";
 
 type Row = [term: string, meaning: string];
 
@@ -32,12 +32,14 @@ const EXIT_CODES: Row[] = [
   ["129, 130, 143", "Ended by SIGHUP, SIGINT or SIGTERM"],
 ];
 
-export async function printHelp(args: Arguments): Promise<number> {
+export async function printHelp(args: Arguments, argv: readonly string[]): Promise<number> {
   const output = takeStdout();
   const groups = Object.entries(OPTION_GROUPS).map(([title, specs]) =>
     section(title, Object.entries(specs).map(optionRow)),
   );
-  const commands = [...SUBCOMMANDS].map(([name, { usage, summary }]): Row => [`${name} ${usage}`, summary]);
+  const commands = [...(await allSubcommands(argv))].map(
+    ([name, { usage = "", summary }]): Row => [sanitizeLine(`${name} ${usage}`), sanitizeLine(summary)],
+  );
   const page = [
     `${APP_NAME}: a coding agent for the terminal\n\nUsage: ${APP_NAME} [options] [--] [@files...] [messages...]\n       ${APP_NAME} <command> [--help]\n`,
     section("Examples", EXAMPLES),

@@ -1,17 +1,16 @@
 // The plugins that ship in the binary. Each is an ordinary extension, whose entry is light and loads the rest on use.
 
-import codemode from "../../plugins/codemode/index.ts";
-import intercom from "../../plugins/intercom/index.ts";
-import mcp from "../../plugins/mcp/index.ts";
-import rewind from "../../plugins/rewind/index.ts";
-import subagents from "../../plugins/subagents/index.ts";
-import toolSearch from "../../plugins/tool-search/index.ts";
-import web from "../../plugins/web/index.ts";
-import workflows from "../../plugins/workflows/index.ts";
-import type { ExtensionFactory } from "../runtime/extensions/api/extension-api.ts";
-import { bundledExtension, type ExtensionSource } from "../runtime/extensions/extension.ts";
+import * as codemode from "../../plugins/codemode/index.ts";
+import * as intercom from "../../plugins/intercom/index.ts";
+import * as mcp from "../../plugins/mcp/index.ts";
+import * as rewind from "../../plugins/rewind/index.ts";
+import * as subagents from "../../plugins/subagents/index.ts";
+import * as toolSearch from "../../plugins/tool-search/index.ts";
+import * as web from "../../plugins/web/index.ts";
+import * as workflows from "../../plugins/workflows/index.ts";
+import { bundledExtension, type ExtensionModule, type ExtensionSource } from "../runtime/extensions/extension.ts";
 
-const PLUGINS: Record<string, ExtensionFactory> = {
+const PLUGINS: Record<string, ExtensionModule> = {
   mcp,
   "tool-search": toolSearch,
   web,
@@ -31,5 +30,5 @@ export type PluginChoice = false | { without: readonly string[] };
 export function bundledPlugins(choice: PluginChoice = { without: [] }): ExtensionSource[] {
   return Object.entries(PLUGINS)
     .filter(([name]) => name === MANDATORY_PLUGIN || (choice && !choice.without.includes(name)))
-    .map(([name, factory]) => bundledExtension(name, factory));
+    .map(([name, module]) => bundledExtension(name, module));
 }

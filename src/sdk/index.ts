@@ -24,7 +24,6 @@ export type { SessionInfo } from "../runtime/session/catalog/session-info.ts";
 export { SessionExistsError } from "../runtime/session/catalog/transfer.ts";
 export { SessionBusyError } from "../runtime/session/file/lock.ts";
 export { SessionManager } from "../runtime/session/session-manager.ts";
-export type { CommandHost } from "./command-host.ts";
 export {
   type CreateAgentSessionOptions,
   type CreateAgentSessionResult,

@@ -88,7 +88,7 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
 }
 
 /** Only a user's own file needs the module table. */
-async function provideModules(): Promise<void> {
+export async function provideModules(): Promise<void> {
   (await import("./modules.ts")).provideModules();
 }
 
@@ -104,11 +104,19 @@ async function settleTrust(subjects: TrustSubjects, options: ServicesOptions): P
   };
   const override = options.projectTrusted ?? (settings.projectTrusted || undefined);
   const contextFiles = !options.resourceLoaderOptions?.noContextFiles;
-  const gated = override === undefined ? gatedResources(cwd, agentDir, { contextFiles }) : [];
+  const findGated = async (): Promise<string[]> => {
+    await findResources();
+    const sources = [
+      ...resourceLoader.current.extensions,
+      ...(options.extensions ?? []),
+      ...bundledPlugins(options.plugins),
+    ];
+    return gatedResources(cwd, agentDir, await host.contributions(sources), { contextFiles });
+  };
+  const gated = override === undefined ? await findGated() : [];
 
   // The user's own extensions may answer, so they load before anything of the project's.
   const askExtensions: TrustPrompt = async () => {
-    await findResources();
     await host.load(resourceLoader.current.extensions);
     if (options.trustFrontend) host.attach(options.trustFrontend);
     const answer = await host.emit({ type: "project_trust", cwd });

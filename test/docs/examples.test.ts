@@ -9,7 +9,7 @@ import { loadConfig } from "../../plugins/web/config.ts";
 import { readConfig } from "../../plugins/workflows/catalog/config.ts";
 import { ROOT } from "../../scripts/build/root.ts";
 import { parseArguments } from "../../src/cli/arguments.ts";
-import { SUBCOMMANDS } from "../../src/cli/subcommands.ts";
+import { allSubcommands } from "../../src/cli/subcommands.ts";
 import { ModelRuntime } from "../../src/providers/model-runtime.ts";
 import { themeFileSchema } from "../../src/render/theme/theme-file.ts";
 import { readSettingsLayer } from "../../src/runtime/config/settings-layer.ts";
@@ -19,6 +19,8 @@ import { Rpc } from "../support/rpc.ts";
 import { TestTerminal } from "../support/terminal.ts";
 import { call, jsonLines, Workspace } from "../support/workspace.ts";
 import { blocksIn } from "./manual.ts";
+
+const subcommands = await allSubcommands(["--no-extensions"]);
 
 /** Each reads a file as atomic does, and throws or returns what is wrong with it. */
 const READERS = {
@@ -100,6 +102,9 @@ const TRIALS = {
   },
   "docs/extensions.md ts": async (w, text) => {
     w.config("extensions/todos.ts", text);
+    w.write(".atomic/targets.txt", "staging");
+    if (text.includes("subcommands")) return expect((await w.run(["targets"])).stdout).toContain("not trusted");
+    if (text.includes("registerSettings")) return succeeds(w, ["-p", "/target"]);
     await succeeds(w, ["-p", "/todos src"], [call("list_todos", {}), call("bash", { command: "echo git push" })]);
     expect(sentTexts(w).filter(Boolean)).toEqual([
       "Rank the TODO comments in src.",
@@ -167,7 +172,7 @@ describe("the shell examples", () => {
 
   test.each(argumentsOf("atomic"))("atomic %s names what exists", (line) => {
     const words = line.match(/"[^"]*"|\S+/g);
-    const subcommand = SUBCOMMANDS.get(words[0]);
+    const subcommand = subcommands.get(words[0]);
     if (!subcommand) expect(parseArguments(words).words.filter(({ kind }) => kind === "flag")).toEqual([]);
     else if (subcommand.usage === "<verb>") expect(subcommand.verbs).toContain(words[1]);
   });

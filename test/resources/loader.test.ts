@@ -98,7 +98,7 @@ test("nothing of an untrusted project loads, and all of it is named as gated", a
     ].map(({ length }) => length);
   expect(counts(await load(w))).toEqual([2, 2, 1, 1, 1, 1, 1, 1]);
   expect(counts(await load(w, { trusted: false }))).toEqual([0, 0, 0, 0, 0, 0, 0, 0]);
-  const gated = gatedResources(w.project, w.agentDir);
+  const gated = gatedResources(w.project, w.agentDir, []);
   expect(Object.keys(files).filter((file) => !gated.some((path) => join(w.project, file).startsWith(path)))).toEqual(
     [],
   );

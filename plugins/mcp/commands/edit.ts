@@ -1,14 +1,14 @@
 // The commands that change mcp.json.
 
 import { join } from "node:path";
-import { CONFIG_DIR_NAME, type JsonObject, messageOf, type Places, UserError } from "atomic-agent/plugin";
+import { CONFIG_DIR_NAME, type ConfigDirs, type JsonObject, messageOf, UserError } from "atomic-agent/plugin";
 import { editEntry } from "../config/edit.ts";
 import { parseEntry } from "../config/entry.ts";
 import { checkName, loadConfiguration } from "../config/load.ts";
 import { configFileIn, configFiles } from "../config/locations.ts";
 import { type CommandLine, print, requireName } from "./command-line.ts";
 
-export async function add(line: CommandLine, places: Places): Promise<number> {
+export async function add(line: CommandLine, dirs: ConfigDirs): Promise<number> {
   const name = requireName(line);
   const entry = entryOf(line);
   try {
@@ -17,7 +17,7 @@ export async function add(line: CommandLine, places: Places): Promise<number> {
   } catch (error) {
     throw new UserError(`"${name}" was not added: ${messageOf(error)}.`);
   }
-  const file = fileOf(line, places);
+  const file = fileOf(line, dirs);
   let verb = "Added";
   await editEntry(file, name, (existing) => {
     if (existing) verb = "Replaced";
@@ -27,12 +27,12 @@ export async function add(line: CommandLine, places: Places): Promise<number> {
   return 0;
 }
 
-export async function remove(line: CommandLine, places: Places): Promise<number> {
+export async function remove(line: CommandLine, dirs: ConfigDirs): Promise<number> {
   const name = requireName(line);
-  const file = fileOf(line, places);
+  const file = fileOf(line, dirs);
   await editEntry(file, name, (existing) => {
     if (existing) return undefined;
-    const elsewhere = loadConfiguration(configFiles(places)).servers.find((server) => server.name === name);
+    const elsewhere = loadConfiguration(configFiles(dirs)).servers.find((server) => server.name === name);
     const remedy = elsewhere ? `It is in ${elsewhere.source}.` : "See atomic mcp list.";
     throw new UserError(`${file} has no server "${name}". ${remedy}`);
   });
@@ -40,7 +40,7 @@ export async function remove(line: CommandLine, places: Places): Promise<number>
   return 0;
 }
 
-function fileOf({ options }: CommandLine, { cwd, agentDir }: Places): string {
+function fileOf({ options }: CommandLine, { cwd, agentDir }: ConfigDirs): string {
   return configFileIn(options.local ? join(cwd, CONFIG_DIR_NAME) : agentDir);
 }
 

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
-import { CONFIG_DIR_NAME, type Places } from "atomic-agent/plugin";
+import { CONFIG_DIR_NAME, type ConfigDirs } from "atomic-agent/plugin";
 import { loadConfiguration } from "../config/load.ts";
 import { configFiles } from "../config/locations.ts";
 import { logIn, logOut } from "../oauth/login.ts";
@@ -12,8 +12,8 @@ import type { Server } from "../server.ts";
 import { describeInFull, headline, NO_SERVERS, reportOn, serverNamed } from "../status.ts";
 import { type CommandLine, print, requireName } from "./command-line.ts";
 
-export function list({ options }: CommandLine, places: Places): Promise<number> {
-  return withServers(places, async (servers, errors) => {
+export function list({ options }: CommandLine, dirs: ConfigDirs): Promise<number> {
+  return withServers(dirs, async (servers, errors) => {
     await Promise.allSettled(servers.map((server) => server.connect()));
     const reports = servers.map(reportOn);
     if (options.json) process.stdout.write(`${JSON.stringify({ servers: reports, errors }, null, 2)}\n`);
@@ -23,8 +23,8 @@ export function list({ options }: CommandLine, places: Places): Promise<number> 
   });
 }
 
-export function login(line: CommandLine, places: Places): Promise<number> {
-  return withServers(places, async (servers) => {
+export function login(line: CommandLine, dirs: ConfigDirs): Promise<number> {
+  return withServers(dirs, async (servers) => {
     const server = serverNamed(requireName(line), servers);
     await logIn(server, { show: (url) => print(`Log in at:\n${url}`), askForAddress });
     print(headline(reportOn(server)));
@@ -32,8 +32,8 @@ export function login(line: CommandLine, places: Places): Promise<number> {
   });
 }
 
-export function logout(line: CommandLine, places: Places): Promise<number> {
-  return withServers(places, async (servers) => {
+export function logout(line: CommandLine, dirs: ConfigDirs): Promise<number> {
+  return withServers(dirs, async (servers) => {
     const server = serverNamed(requireName(line), servers);
     print((await logOut(server)) ? `Logged out of "${server.name}".` : `You are not logged in to "${server.name}".`);
     return 0;
@@ -41,23 +41,23 @@ export function logout(line: CommandLine, places: Places): Promise<number> {
 }
 
 async function withServers(
-  places: Places,
+  dirs: ConfigDirs,
   work: (servers: readonly Server[], errors: string[]) => Promise<number>,
 ): Promise<number> {
-  const { servers, errors, warnings } = loadConfiguration(configFiles(places));
-  for (const problem of [...untrustedFiles(places), ...errors, ...warnings]) print(problem, process.stderr);
+  const { servers, errors, warnings } = loadConfiguration(configFiles(dirs));
+  for (const problem of [...untrustedFiles(dirs), ...errors, ...warnings]) print(problem, process.stderr);
   const pool = new ServerPool();
   try {
-    return await work(await pool.configure(servers, { ...places, registerSecret() {} }), errors);
+    return await work(await pool.configure(servers, { ...dirs, registerSecret() {} }), errors);
   } finally {
     await pool.close();
   }
 }
 
-function untrustedFiles(places: Places): string[] {
-  if (places.projectDirs.length > 0) return [];
-  const read = configFiles(places);
-  return configFiles({ ...places, projectDirs: [join(places.cwd, CONFIG_DIR_NAME)] })
+function untrustedFiles(dirs: ConfigDirs): string[] {
+  if (dirs.projectDirs.length > 0) return [];
+  const read = configFiles(dirs);
+  return configFiles({ ...dirs, projectDirs: [join(dirs.cwd, CONFIG_DIR_NAME)] })
     .filter((file) => !read.includes(file) && existsSync(file))
     .map((file) => `${file} is left out, since this project is not trusted. Pass --approve to use it.`);
 }

@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Places } from "atomic-agent/plugin";
+import type { ConfigDirs } from "atomic-agent/plugin";
 
 const FILE_NAME = "mcp.json";
 
 /** Every file that may list servers, weakest first. */
-export function configFiles({ cwd, agentDirs, projectDirs }: Places): string[] {
+export function configFiles({ cwd, agentDirs, projectDirs }: ConfigDirs): string[] {
   const shared = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "mcp");
   const inFolders = (folders: readonly string[]): string[] => folders.toReversed().map(configFileIn);
   const project = projectDirs.length > 0 ? [join(cwd, `.${FILE_NAME}`), ...inFolders(projectDirs)] : [];

@@ -2,7 +2,6 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Diagnostic,
-  describeIssues,
   type ExtensionAPI,
   isInside,
   messageOf,
@@ -22,9 +21,8 @@ const SKIPPED = /^(\.|node_modules$)/;
 
 const Override = Traits.extend({ systemPrompt: z.string().optional(), disabled: z.boolean().optional() });
 const Settings = z.object({
-  subagents: z
-    .object({ disableBuiltins: z.boolean().default(false), agentOverrides: z.record(z.string(), Override).default({}) })
-    .prefault({}),
+  disableBuiltins: z.boolean().default(false),
+  agentOverrides: z.record(z.string(), Override).default({}),
 });
 
 /** The agents that can be run here. It is read afresh for each use, so that a new file needs no reload. */
@@ -34,9 +32,7 @@ export class AgentCatalog {
 
   /** Wrong settings throw, since they may be what takes a tool away from an agent. */
   constructor(pi: ExtensionAPI) {
-    const settings = Settings.safeParse(pi.getSettings());
-    if (!settings.success) throw new UserError(`settings.json: ${describeIssues(settings.error)}. Correct that value.`);
-    const { disableBuiltins, agentOverrides } = settings.data.subagents;
+    const { disableBuiltins, agentOverrides } = pi.registerSettings("subagents", Settings, { strict: true })();
 
     for (const markdown of disableBuiltins ? [] : Object.values(BUILTIN_AGENTS)) {
       this.#add(parseAgent(parseFrontmatter(markdown), { scope: "builtin" }).agent);

@@ -1,31 +1,29 @@
 // Outside a chat, a run's tasks are the children of a session that is made for the purpose and never prompted.
 
 import { existsSync } from "node:fs";
-import type { AgentSession, CommandHost } from "atomic-agent";
-import { type ExtensionAPI, UserError } from "atomic-agent/plugin";
+import { type SubcommandContext, type SubcommandSession, UserError } from "atomic-agent/plugin";
 import { Catalog, type ImportedFiles } from "../catalog/catalog.ts";
 import type { Launch } from "../engine/records.ts";
 import type { Workbench } from "../execution/execution.ts";
 
 export class Project implements AsyncDisposable {
   readonly catalog: Catalog;
-  readonly #session: AgentSession;
+  readonly #session: SubcommandSession;
 
-  private constructor(catalog: Catalog, session: AgentSession) {
+  private constructor(catalog: Catalog, session: SubcommandSession) {
     this.catalog = catalog;
     this.#session = session;
   }
 
-  static async open(host: CommandHost, cwd: string, args: string[], imported?: ImportedFiles): Promise<Project> {
+  static async open(host: SubcommandContext, cwd: string, args: string[], imported?: ImportedFiles): Promise<Project> {
     if (!existsSync(cwd)) {
       throw new UserError(`The run's directory, ${cwd}, is not on this machine. Check it out there.`);
     }
-    const api = Promise.withResolvers<ExtensionAPI>();
-    const session = await host.startSession({ cwd, args, extensionFactories: [api.resolve] });
+    const session = await host.startSession({ cwd, args });
     try {
-      return new Project(await Catalog.load(await api.promise, imported), session);
+      return new Project(await Catalog.load(session.pi, imported), session);
     } catch (error) {
-      await session.dispose();
+      await session[Symbol.asyncDispose]();
       throw error;
     }
   }
@@ -34,11 +32,11 @@ export class Project implements AsyncDisposable {
     return {
       definition: this.catalog.definitionFor(launch, warn),
       config: this.catalog.config,
-      tasks: this.#session.tasks,
+      tasks: this.#session.ctx.tasks,
     };
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.#session.dispose();
+  [Symbol.asyncDispose](): PromiseLike<void> {
+    return this.#session[Symbol.asyncDispose]();
   }
 }

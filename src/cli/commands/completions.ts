@@ -1,11 +1,11 @@
 import { UserError } from "../../platform/errors.ts";
 import { APP_NAME } from "../../platform/product.ts";
+import type { Subcommand } from "../../runtime/extensions/api/contributions.ts";
 import { bashScript } from "../completions/bash.ts";
 import { fishScript } from "../completions/fish.ts";
 import { vocabularyOf } from "../completions/vocabulary.ts";
 import { zshScript } from "../completions/zsh.ts";
 import { OPTIONS } from "../options.ts";
-import type { Subcommand } from "../subcommands.ts";
 
 const SCRIPTS = new Map([
   ["bash", bashScript],

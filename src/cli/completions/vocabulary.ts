@@ -1,7 +1,7 @@
 // What can be typed, from the tables of options and subcommands, in the terms that a shell's completion needs.
 
+import type { Subcommand } from "../../runtime/extensions/api/contributions.ts";
 import type { OptionSpec } from "../options.ts";
-import type { Subcommand } from "../subcommands.ts";
 
 export type Value = { kind: "none" | "text" | "file" | "directory" } | { kind: "choice"; choices: readonly string[] };
 

@@ -71,6 +71,24 @@ export class Output {
 
 /** Sends whatever extensions and libraries print to stderr, so that stdout carries nothing but what is written here. */
 export function takeStdout(): Output {
+  redirectPrinting();
+  return new Output();
+}
+
+/** The same, until it is disposed of. */
+export function divertStdout(): Disposable {
+  const methods = Object.fromEntries(PRINTING_METHODS.map((method) => [method, Reflect.get(console, method)]));
+  const { stdout } = process;
+  redirectPrinting();
+  return {
+    [Symbol.dispose]() {
+      Object.assign(console, methods);
+      Object.defineProperty(process, "stdout", { value: stdout, configurable: true });
+    },
+  };
+}
+
+function redirectPrinting(): void {
   // Neither touches a stream until something is printed: making one costs a fifth of start-up.
   let diverted: NodeConsole | undefined;
   const divert =
@@ -81,7 +99,6 @@ export function takeStdout(): Output {
     };
   Object.assign(console, Object.fromEntries(PRINTING_METHODS.map((method) => [method, divert(method)])));
   Object.defineProperty(process, "stdout", { get: () => process.stderr, configurable: true });
-  return new Output();
 }
 
 /** Writes a session's events, and slows the session to the pace of the reader. */

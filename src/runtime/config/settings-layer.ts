@@ -5,6 +5,8 @@ import { type Diagnostic, messageOf } from "../../platform/errors.ts";
 import { isJsonObject, type JsonObject, readJsonObject } from "../../platform/json-file.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 
+export const SETTINGS_FILE = "settings.json";
+
 export type SettingsScope = "global" | "project";
 
 export interface SettingsLayer {
@@ -44,10 +46,14 @@ export function settingsLayerOf(scope: SettingsScope, path: string, written: Jso
   const parsed = settingsSchema.safeParse(raw);
   for (const issue of parsed.error?.issues ?? []) {
     discard(raw, issue.path);
-    const message = `${issue.path.join(".")}: ${issue.message.replace(/^Invalid \w+: /, "")}. Correct or remove it.`;
+    const message = describeWrongValue(issue.path, issue.message);
     diagnostics.push({ type: GUARDING_KEYS.has(issue.path[0]) ? "error" : "warning", path, message });
   }
   return { scope, directory: dirname(path), raw, values: parsed.data ?? settingsSchema.parse(raw), diagnostics };
+}
+
+export function describeWrongValue(path: readonly PropertyKey[], message: string): string {
+  return `${path.join(".")}: ${message.replace(/^Invalid \w+: /, "")}. Correct or remove it.`;
 }
 
 /** A comment or a trailing comma is reported, since such a file cannot be saved to, but its settings still apply. */
@@ -88,7 +94,7 @@ function miscasedKeys(raw: JsonObject, path: string): Diagnostic[] {
 }
 
 /** Removes the value at `path`; a fault inside a list removes the list. */
-function discard(object: JsonObject, [head, ...rest]: readonly PropertyKey[]): void {
+export function discard(object: JsonObject, [head, ...rest]: readonly PropertyKey[]): void {
   const key = String(head);
   const child = object[key];
   if (rest.length > 0 && isJsonObject(child)) discard(child, rest);

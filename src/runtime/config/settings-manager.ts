@@ -7,12 +7,11 @@ import { isToolEdit, type Settings, type SettingsPatch, settingsSchema } from ".
 import {
   mergeSettings,
   readSettingsLayer,
+  SETTINGS_FILE,
   type SettingsLayer,
   type SettingsScope,
   settingsLayerOf,
 } from "./settings-layer.ts";
-
-const FILE_NAME = "settings.json";
 
 type SettingsChange = (current: JsonObject) => JsonObject;
 
@@ -66,9 +65,9 @@ export class SettingsManager {
     return this.#projectTrusted;
   }
 
-  /** An extension's own key, for the extension to parse. */
-  section(key: string): unknown {
-    return this.raw[key];
+  /** What `applyOverrides` has set. */
+  get overrides(): JsonObject {
+    return this.#overrides;
   }
 
   subscribe(listener: (settings: Settings) => void): Unsubscribe {
@@ -125,20 +124,21 @@ function stack(under: JsonObject, over: JsonObject): JsonObject {
 
 function fileStore(cwd: string, agentDir: string): SettingsStore {
   const layersIn = (scope: SettingsScope, directories: string[]): SettingsLayer[] =>
-    directories.toReversed().flatMap((directory) => readSettingsLayer(scope, join(directory, FILE_NAME)) ?? []);
+    directories.toReversed().flatMap((directory) => readSettingsLayer(scope, join(directory, SETTINGS_FILE)) ?? []);
   return {
     read: (projectTrusted) => [
       ...layersIn("global", agentDirsToRead(agentDir)),
       ...layersIn("project", projectTrusted ? projectDirsToRead(cwd) : []),
     ],
-    update: (scope, change) => updateJsonFile(join(scope === "global" ? agentDir : projectDir(cwd), FILE_NAME), change),
+    update: (scope, change) =>
+      updateJsonFile(join(scope === "global" ? agentDir : projectDir(cwd), SETTINGS_FILE), change),
   };
 }
 
 function memoryStore(initial: JsonObject): SettingsStore {
   const files: Record<SettingsScope, JsonObject> = { global: initial, project: {} };
   return {
-    read: () => (["global", "project"] as const).map((scope) => settingsLayerOf(scope, FILE_NAME, files[scope])),
+    read: () => (["global", "project"] as const).map((scope) => settingsLayerOf(scope, SETTINGS_FILE, files[scope])),
     update: async (scope, change) => {
       files[scope] = change(files[scope]);
     },

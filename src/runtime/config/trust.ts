@@ -5,6 +5,7 @@ import * as z from "zod";
 import { readJsonFile, updateJsonFile } from "../../platform/json-file.ts";
 import { ancestorsOf, canonicalPath } from "../../platform/paths.ts";
 import type { Settings } from "./settings.ts";
+import { SettingsManager } from "./settings-manager.ts";
 
 const decisionsSchema = z.record(z.string(), z.boolean().nullable());
 
@@ -59,6 +60,12 @@ export interface TrustQuestion {
   override?: boolean;
   askExtensions?: TrustPrompt;
   askUser?: TrustPrompt;
+}
+
+/** For a command that asks nobody. */
+export function isTrustedAlready(cwd: string, agentDir: string): boolean {
+  const saved = new TrustStore(agentDir).find(cwd)?.trusted;
+  return saved ?? SettingsManager.create(cwd, agentDir).values.defaultProjectTrust === "always";
 }
 
 export async function decideTrust(question: TrustQuestion): Promise<boolean> {

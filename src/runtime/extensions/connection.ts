@@ -45,8 +45,10 @@ export class Connection {
     else process.stderr.write(`${sanitize(describeExtensionError(report))}\n`);
   }
 
-  warn(message: string): void {
-    if (this.#frontend.ui) this.#frontend.ui.notify(message, "warning");
+  warn(extension: Extension, message: string): void {
+    if (extension.state === "retired") return;
+    if (extension.state === "loading") extension.warnings.push(message);
+    else if (this.#frontend.ui) this.#frontend.ui.notify(message, "warning");
     else process.stderr.write(`${sanitize(message)}\n`);
   }
 

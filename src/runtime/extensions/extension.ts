@@ -1,6 +1,7 @@
 import type { ProviderRegistration } from "../../providers/catalog/provider-config.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
 import type { SourceInfo } from "../resources/source-info.ts";
+import type { Contributions } from "./api/contributions.ts";
 import type { EventHandler, EventType } from "./api/events.ts";
 import type {
   CommandDefinition,
@@ -24,14 +25,20 @@ import type { ExtensionTool } from "./tools/adapt-tool.ts";
 export type ExtensionSource =
   | { kind: "file"; sourceInfo: SourceInfo }
   /** A bundled one gives way to any other that registers one of its names. */
-  | { kind: "inline" | "bundled"; sourceInfo: SourceInfo; factory: ExtensionFactory };
+  | { kind: "inline" | "bundled"; sourceInfo: SourceInfo; module: ExtensionModule };
 
-export function inlineExtension(name: string, factory: ExtensionFactory): ExtensionSource {
-  return { kind: "inline", factory, sourceInfo: syntheticSource("inline", name) };
+/** What an extension's file exports. */
+export interface ExtensionModule {
+  default: ExtensionFactory;
+  contributes?: Contributions;
 }
 
-export function bundledExtension(name: string, factory: ExtensionFactory): ExtensionSource {
-  return { kind: "bundled", factory, sourceInfo: syntheticSource("builtin", name) };
+export function inlineExtension(name: string, factory: ExtensionFactory): ExtensionSource {
+  return { kind: "inline", module: { default: factory }, sourceInfo: syntheticSource("inline", name) };
+}
+
+export function bundledExtension(name: string, module: ExtensionModule): ExtensionSource {
+  return { kind: "bundled", module, sourceInfo: syntheticSource("builtin", name) };
 }
 
 function syntheticSource(source: string, name: string): SourceInfo {
@@ -44,6 +51,8 @@ export type Handlers<Types extends EventType = EventType> = { [Type in Types]?: 
 /** All that one extension has registered. */
 export class Extension {
   readonly source: ExtensionSource;
+  /** Set once its file has been imported. */
+  module: ExtensionModule | undefined;
   readonly handlers: Handlers = {};
   readonly tools = new Map<string, AnyToolDefinition>();
   /** The same tools, as the agent loop runs them. */

@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../../platform/errors.ts";
 import type { ReplacedSessionContext } from "./api/context.ts";
+import type { Contributions } from "./api/contributions.ts";
 import type { EventType, ExtensionEvent } from "./api/events.ts";
 import type { CommandInfo } from "./api/extension-api.ts";
 import type { BackgroundWork } from "./background-work.ts";
@@ -62,6 +63,11 @@ export class ExtensionHost {
   /** Strongest first. It may be called again with a longer list, once the project is trusted. */
   load(sources: readonly ExtensionSource[]): Promise<void> {
     return this.#set.load(sources);
+  }
+
+  /** What `sources` declare, strongest first; by default, what the active extensions do. No factory is run. */
+  contributions(sources = this.extensions.map(({ source }) => source)): Promise<Contributions[]> {
+    return this.#set.contributionsOf(sources);
   }
 
   bind(session: HostedSession): void {

@@ -1,16 +1,21 @@
-import { join } from "node:path";
-import { agentDirsToRead, projectDirsToRead } from "../../platform/paths.ts";
+import { basename, dirname, join } from "node:path";
+import { agentDirsToRead, CONFIG_DIR_NAME, projectDirsToRead } from "../../platform/paths.ts";
+import type { Contributions } from "../extensions/api/contributions.ts";
 import { projectContextPaths } from "./context-files.ts";
 import { findFile, isDirectory, statusOf } from "./discovery/directory.ts";
 import { projectSharedSkills } from "./discovery/places.ts";
 import { APPEND_SYSTEM_FILE, SYSTEM_FILE } from "./prompts/system-prompt-files.ts";
 import { RESOURCE_KINDS } from "./source-info.ts";
 
-/** With those that the bundled plugins read. */
-const IN_PROJECT_FOLDER = ["settings.json", "mcp.json", "agents", ...RESOURCE_KINDS];
+const IN_PROJECT_FOLDER = ["settings.json", ...RESOURCE_KINDS];
 
 /** What a project would load if it were trusted. Nothing is opened to find out. */
-export function gatedResources(cwd: string, agentDir: string, { contextFiles = true } = {}): string[] {
+export function gatedResources(
+  cwd: string,
+  agentDir: string,
+  contributions: readonly Contributions[],
+  { contextFiles = true } = {},
+): string[] {
   const inFolders = projectDirsToRead(cwd)
     .filter(isDirectory)
     .flatMap((folder) => [
@@ -18,17 +23,20 @@ export function gatedResources(cwd: string, agentDir: string, { contextFiles = t
       ...[SYSTEM_FILE, APPEND_SYSTEM_FILE].flatMap((name) => findFile(join(folder, name)) ?? []),
     ]);
   return [
-    ...[...inFolders, join(cwd, ".mcp.json")].filter((path) => statusOf(path)),
-    ...sharedAgentFiles(cwd),
+    ...inFolders.filter((path) => statusOf(path)),
+    ...new Set(contributions.flatMap(({ projectFiles = [] }) => projectFiles).flatMap((file) => matchesOf(file, cwd))),
     ...projectSharedSkills(cwd),
     ...(contextFiles ? projectContextPaths(cwd, agentDirsToRead(agentDir)) : []),
   ];
 }
 
-/** Subagent definitions in the folder that several agents share. */
-function sharedAgentFiles(cwd: string): string[] {
-  const folder = join(cwd, ".agents");
-  return isDirectory(folder)
-    ? [...new Bun.Glob("*.md").scanSync({ cwd: folder, absolute: true, onlyFiles: false })]
-    : [];
+/** The last part of `pattern` may be a glob. */
+function matchesOf(pattern: string, cwd: string): string[] {
+  const [first, ...rest] = pattern.split("/");
+  const paths =
+    first === CONFIG_DIR_NAME ? projectDirsToRead(cwd).map((dir) => join(dir, ...rest)) : [join(cwd, pattern)];
+  if (!/[*?[{]/.test(pattern)) return paths.filter((path) => statusOf(path));
+  const glob = new Bun.Glob(basename(pattern));
+  const folders = paths.map((path) => dirname(path)).filter(isDirectory);
+  return folders.flatMap((folder) => [...glob.scanSync({ cwd: folder, absolute: true, onlyFiles: false })]);
 }

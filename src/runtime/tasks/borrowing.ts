@@ -31,7 +31,7 @@ export function borrowExtension(extension: Extension): ExtensionSource {
   };
   return {
     kind: "inline",
-    factory,
+    module: { default: factory },
     sourceInfo: { ...extension.source.sourceInfo, path: `${extension.path} (borrowed)` },
   };
 }

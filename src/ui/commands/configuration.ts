@@ -21,7 +21,8 @@ export async function trust(app: App): Promise<void> {
   const { askTrust } = await stage.input.hold(import("../dialogs/trust-prompt.ts"));
   const store = new TrustStore(agentDir);
   const standing = settingsManager.projectTrusted ? "is trusted now" : "is not trusted now";
-  const answer = await askTrust(stage, cwd, gatedResources(cwd, agentDir), standing);
+  const gated = gatedResources(cwd, agentDir, await session.extensionHost.contributions());
+  const answer = await askTrust(stage, cwd, gated, standing);
   if (!answer) return;
 
   // The nearest saved decision wins, so the project's own must not outlive a new answer.

@@ -1,11 +1,13 @@
 // `pi`, the argument of an extension's factory. docs/extensions.md is the guide to it.
 
+import type { ZodType } from "zod";
 import type { Unsubscribe } from "../../../platform/emitter.ts";
 import type { JsonObject } from "../../../platform/json-file.ts";
 import type { ProviderRegistration } from "../../../providers/catalog/provider-config.ts";
 import type { Model, ThinkingLevel } from "../../../providers/model.ts";
 import type { SchemeHandler } from "../../../tools/targets/scheme-router.ts";
 import type { Settings } from "../../config/settings.ts";
+import type { SectionOptions } from "../../config/settings-section.ts";
 import type { Skill } from "../../resources/skills.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { EntryLink, UsageEntry } from "../../session/entries.ts";
@@ -100,6 +102,8 @@ export interface Registrations {
   registerFlag(name: string, flag: FlagDefinition): void;
   /** The value of one of this extension's flags. In the factory it is still the default. */
   getFlag(name: string): FlagValue | undefined;
+  /** Gives a key of settings.json a schema. Returns a function that reads the checked value in force. */
+  registerSettings<Value>(key: string, schema: ZodType<Value>, options?: SectionOptions): () => Value;
   registerMessageRenderer<Details = unknown>(customType: string, renderer: MessageRenderer<Details>): void;
   registerEntryRenderer<Data = unknown>(customType: string, renderer: EntryRenderer<Data>): void;
   registerToolRenderer(resolver: ToolRendererResolver): void;
@@ -120,8 +124,7 @@ export interface Registrations {
   registerSecret(secret: string): void;
 }
 
-/** Where the extension is running. Each works in the factory too. */
-export interface Surroundings {
+export interface ConfigDirs {
   readonly cwd: string;
   /** The user's folder, to write to. */
   readonly agentDir: string;
@@ -129,6 +132,10 @@ export interface Surroundings {
   readonly agentDirs: readonly string[];
   /** The project's folders to read, strongest first. Empty unless the project is trusted. */
   readonly projectDirs: readonly string[];
+}
+
+/** Where the extension is running. Each works in the factory too. */
+export interface Surroundings extends ConfigDirs {
   /** Set in a child session. */
   readonly child: ChildInfo | undefined;
   /** The one instance of a class that a session shares with all its children. `create` makes it on first use. */

@@ -1,16 +1,19 @@
 import { type Diagnostic, UserError } from "../../../platform/errors.ts";
+import type { Contributions } from "../api/contributions.ts";
 import { Contexts } from "../contexts.ts";
 import { Extension, type ExtensionSource } from "../extension.ts";
 import { claimProvider, releaseProviders } from "../models/provider-claims.ts";
-import type { HostParts } from "../pi-object/create-api.ts";
+import { createApi, type HostParts } from "../pi-object/create-api.ts";
 import type { Member } from "../registry.ts";
 import { clashes } from "./conflicts.ts";
 import { describeLoadFailure } from "./describe-failure.ts";
-import { loadExtension } from "./load-extension.ts";
+import { importExtension, withinLimit } from "./load-extension.ts";
 import { forgetModules } from "./user-modules.ts";
 
 interface Attempt extends Member {
   failure?: Diagnostic;
+  /** Whether its factory has been run. */
+  started?: true;
 }
 
 /** Every extension that a host has tried to load, and which of them are active. */
@@ -27,14 +30,22 @@ export class ExtensionSet {
     return [...this.#attempts.values()].map(({ extension }) => extension);
   }
 
+  /** Runs no factory. An extension that cannot be imported contributes nothing, and `load` reports it. */
+  async contributionsOf(sources: readonly ExtensionSource[]): Promise<Contributions[]> {
+    const found: Contributions[] = [];
+    for (const source of sources) found.push((await this.#import(source)).extension.module?.contributes ?? {});
+    return found;
+  }
+
   /** Makes `sources` the active extensions. One that an earlier call loaded keeps its state. */
   async load(sources: readonly ExtensionSource[]): Promise<void> {
     const { registry } = this.#parts;
     registry.members = [];
     this.diagnostics = [];
     for (const source of sources) {
-      const attempt = this.#attempts.get(source.sourceInfo.path) ?? (await this.#attempt(source));
+      const attempt = await this.#import(source);
       try {
+        if (!attempt.started) await this.#start(attempt);
         if (!attempt.failure) this.#admit(attempt);
       } catch (error) {
         this.#fail(attempt, error);
@@ -43,7 +54,7 @@ export class ExtensionSet {
     }
     // Those that gave way, and those that only an earlier list had, such as a package that the project turns off.
     for (const attempt of this.#attempts.values()) {
-      if (!registry.members.includes(attempt)) this.#retire(attempt.extension);
+      if (attempt.started && !registry.members.includes(attempt)) this.#retire(attempt.extension);
     }
   }
 
@@ -58,7 +69,9 @@ export class ExtensionSet {
     }
   }
 
-  async #attempt(source: ExtensionSource): Promise<Attempt> {
+  async #import(source: ExtensionSource): Promise<Attempt> {
+    const known = this.#attempts.get(source.sourceInfo.path);
+    if (known) return known;
     const extension = new Extension(source);
     const attempt: Attempt = {
       extension,
@@ -67,12 +80,21 @@ export class ExtensionSet {
     this.#attempts.set(extension.path, attempt);
     const began = performance.now();
     try {
-      await loadExtension(attempt, this.#parts);
+      extension.module = await importExtension(source, this.#parts.options.provideModules);
     } catch (error) {
       this.#fail(attempt, error);
     }
     extension.loadMs = performance.now() - began;
     return attempt;
+  }
+
+  async #start(attempt: Attempt): Promise<void> {
+    const { extension } = attempt;
+    attempt.started = true;
+    const began = performance.now();
+    const running = extension.module?.default(createApi(attempt, this.#parts));
+    await (extension.source.kind === "file" ? withinLimit(running) : running);
+    extension.loadMs += performance.now() - began;
   }
 
   /** Adds an extension to the active ones, unless it gives way to one of them. Throws if it cannot join them. */

@@ -1,32 +1,47 @@
+import * as z from "zod";
 import { envSetting } from "../../../platform/environment.ts";
 import { UserError } from "../../../platform/errors.ts";
+import { describeIssues } from "../../../platform/json-file.ts";
+import { type Contributions, SUBCOMMAND_NAME, type Subcommand } from "../api/contributions.ts";
 import type { ExtensionFactory } from "../api/extension-api.ts";
-import type { Extension } from "../extension.ts";
-import { createApi, type HostParts } from "../pi-object/create-api.ts";
-import type { Member } from "../registry.ts";
+import type { ExtensionModule, ExtensionSource } from "../extension.ts";
 import { importUserModule } from "./user-modules.ts";
 
 const DEFAULT_LOAD_LIMIT_SECONDS = 20;
 
-/** Imports an extension and runs its factory. */
-export function loadExtension(member: Member, parts: HostParts): Promise<unknown> {
-  const { extension } = member;
-  const { source } = extension;
-  const start = async (): Promise<unknown> => {
-    const factory = source.kind === "file" ? await importFactory(extension, parts) : source.factory;
-    return factory(createApi(member, parts));
-  };
-  return source.kind === "file" ? withinLimit(start()) : start();
+/** Imports an extension without running its factory. */
+export async function importExtension(
+  source: ExtensionSource,
+  provideModules: () => Promise<void>,
+): Promise<ExtensionModule> {
+  if (source.kind !== "file") return source.module;
+  await provideModules();
+  const { default: factory, contributes } = await withinLimit(importUserModule(source.sourceInfo.path));
+  if (!isFunction<ExtensionFactory>(factory)) {
+    throw new UserError("It has no default export that is a function. Write: export default function (pi) { ... }");
+  }
+  return { default: factory, contributes: contributes === undefined ? undefined : parseContributions(contributes) };
 }
 
-async function importFactory(extension: Extension, { options }: HostParts): Promise<ExtensionFactory> {
-  await options.provideModules();
-  const { default: factory } = await importUserModule(extension.path);
-  if (typeof factory === "function") return (pi) => factory(pi);
-  throw new UserError("It has no default export that is a function. Write: export default function (pi) { ... }");
+function parseContributions(exported: unknown): Contributions {
+  const subcommand = z.object({
+    usage: z.string().optional(),
+    summary: z.string(),
+    verbs: z.array(z.string()).optional(),
+    run: z.custom<Subcommand["run"]>(isFunction, "expected a function"),
+  });
+  const name = z.string().regex(SUBCOMMAND_NAME);
+  const schema = z.object({ projectFiles: z.array(z.string()), subcommands: z.record(name, subcommand) }).partial();
+  const parsed = schema.safeParse(exported);
+  if (parsed.success) return parsed.data;
+  throw new UserError(`Its "contributes" export is wrong: ${describeIssues(parsed.error)}.`);
 }
 
-async function withinLimit(work: Promise<unknown>): Promise<unknown> {
+function isFunction<Type>(value: unknown): value is Type {
+  return typeof value === "function";
+}
+
+export async function withinLimit<Result>(work: Result): Promise<Awaited<Result>> {
   const seconds = Number(envSetting("EXTENSION_LOAD_TIMEOUT")) || DEFAULT_LOAD_LIMIT_SECONDS;
   const { promise: overdue, reject } = Promise.withResolvers<never>();
   const remedy = "Start long work in session_start, or raise ATOMIC_EXTENSION_LOAD_TIMEOUT.";

@@ -1,4 +1,5 @@
 import { UserError } from "../../../platform/errors.ts";
+import { sectionReader } from "../../config/settings-section.ts";
 import type { EventHandler, EventType } from "../api/events.ts";
 import type { Registrations } from "../api/extension-api.ts";
 import type { EntryRenderer, MarkdownSurface, MessageRenderer } from "../api/renderers.ts";
@@ -40,6 +41,14 @@ export function createRegistrations(member: Member, parts: HostParts): Registrat
     getFlag(name) {
       const flag = extension.flags.get(name);
       return flag && (registry.flagValues.get(name) ?? flag.default);
+    },
+    registerSettings(key, schema, options) {
+      if (!schema?.safeParse) throw new UserError(`The setting "${key}" needs a zod schema.`);
+      const warn = (message: string): void => parts.connection.warn(extension, message);
+      const read = sectionReader(parts.options.settings, key, schema, { ...options, warn });
+      // So that a mistake shows at start-up and in `atomic doctor`.
+      if (!options?.strict) read();
+      return read;
     },
 
     // An extension's own messages and entries are the only ones of their type, so it knows their details.

@@ -28,10 +28,7 @@ export function createSurroundings(extension: Extension, parts: HostParts): Surr
       extension.assertNotRetired();
       return exec(command, args, { ...options, cwd: resolvePath(options.cwd ?? ".", cwd) });
     },
-    warn(message) {
-      if (extension.state === "loading") extension.warnings.push(message);
-      else if (extension.state === "active") parts.connection.warn(message);
-    },
+    warn: (message) => parts.connection.warn(extension, message),
     keepAlive: (work) => parts.connection.watch(extension, "keepAlive", work),
     events: parts.bus.viewFor(extension),
   };

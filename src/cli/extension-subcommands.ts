@@ -1,0 +1,38 @@
+// Finds the subcommands that extensions declare. Their files are imported, but no factory runs.
+
+import "./configure-zod.ts";
+import { getAgentDir } from "../platform/paths.ts";
+import { SettingsManager } from "../runtime/config/settings-manager.ts";
+import { isTrustedAlready } from "../runtime/config/trust.ts";
+import type { Subcommand } from "../runtime/extensions/api/contributions.ts";
+import type { ExtensionSource } from "../runtime/extensions/extension.ts";
+import { importExtension } from "../runtime/extensions/loading/load-extension.ts";
+import { DefaultResourceLoader } from "../runtime/resources/resource-loader.ts";
+import { bundledPlugins } from "../sdk/bundled-plugins.ts";
+import { provideModules } from "../sdk/services.ts";
+import { divertStdout } from "./modes/output.ts";
+
+/** The bundled plugins' come first, so that finding one of them imports nothing of the user's. */
+export async function* extensionSubcommands(words: readonly string[]): AsyncGenerator<[string, Subcommand]> {
+  for (const source of bundledPlugins()) yield* await subcommandsOf(source);
+  for (const source of await installedExtensions(words)) yield* await subcommandsOf(source);
+}
+
+async function installedExtensions(words: readonly string[]): Promise<ExtensionSource[]> {
+  if (words.includes("--no-extensions") || words.includes("-ne")) return [];
+  const [cwd, agentDir] = [process.cwd(), getAgentDir()];
+  const isRefused = words.includes("--no-approve") || words.includes("-na");
+  const projectTrusted = !isRefused && (words.includes("--approve") || isTrustedAlready(cwd, agentDir));
+  const settingsManager = SettingsManager.create(cwd, agentDir, { projectTrusted });
+  const only = { noSkills: true, noPromptTemplates: true, noThemes: true, noContextFiles: true };
+  const loader = new DefaultResourceLoader({ cwd, agentDir, settingsManager, ...only });
+  await loader.reload();
+  return loader.current.extensions;
+}
+
+/** One that cannot be imported has none. The start of a session reports it. */
+async function subcommandsOf(source: ExtensionSource): Promise<[string, Subcommand][]> {
+  using _ = source.kind === "file" ? divertStdout() : undefined;
+  const module = await importExtension(source, provideModules).catch(() => undefined);
+  return Object.entries(module?.contributes?.subcommands ?? {});
+}

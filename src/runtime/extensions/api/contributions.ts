@@ -1,0 +1,40 @@
+// What atomic must know of an extension before its factory may run: `export const contributes = { ... }`.
+
+import type { ReplacedSessionContext } from "./context.ts";
+import type { ConfigDirs, ExtensionAPI } from "./extension-api.ts";
+
+export const SUBCOMMAND_NAME = /^[a-z][a-z0-9-]*$/;
+
+export interface Contributions {
+  /** By name: `deploy` is run as `atomic deploy`. */
+  subcommands?: Record<string, Subcommand>;
+  /**
+   * What the extension reads from a project, such as ".deploy.json" or ".atomic/targets/*.md". If one exists, the user
+   * is asked whether to trust the project. A path in `.atomic` covers the same one in `.pi`.
+   */
+  projectFiles?: readonly string[];
+}
+
+export interface Subcommand {
+  /** What follows the name in `--help`, such as "<target> [--dry-run]". */
+  usage?: string;
+  summary: string;
+  /** The words that may come next, for shell completion. */
+  verbs?: readonly string[];
+  /** Gives the exit code; nothing means 0. */
+  run(args: string[], ctx: SubcommandContext): Promise<number | undefined> | number | undefined;
+}
+
+export interface SubcommandContext {
+  /** The folders that `pi` would name. `approve` overrules the saved trust decision. */
+  configDirs(approve?: boolean): Promise<ConfigDirs>;
+  /** Starts a session as `atomic -p` does. `args` are options of the command line, such as `--approve`. */
+  startSession(options?: { cwd?: string; args?: readonly string[] }): Promise<SubcommandSession>;
+  /** From here on, whatever else prints goes to stderr. */
+  takeStdout(): Promise<{ write(text: string): void; flush(): Promise<void> }>;
+}
+
+export interface SubcommandSession extends AsyncDisposable {
+  pi: ExtensionAPI;
+  ctx: ReplacedSessionContext;
+}

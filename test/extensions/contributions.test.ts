@@ -1,0 +1,58 @@
+import { expect, test } from "bun:test";
+import { Workspace } from "../support/workspace.ts";
+import { install } from "./support.ts";
+
+const contributing = (value) => `export const contributes = ${value};`;
+const GREET = contributing(`{ subcommands: { greet: { summary: "Say hello", verbs: ["world"],
+  run(args) { console.log("hello " + args.join("+")); return 7; } } } }`);
+
+test("an extension's subcommand runs without its factory, and is in the help and the completions", async () => {
+  using w = new Workspace();
+  install(w, "greet", 'console.error("factory")', `console.log("imported"); ${GREET}`);
+  const ran = await w.run(["greet", "a", "-x"]);
+  expect([ran.code, ran.stdout, ran.stderr]).toEqual([7, "hello a+-x\n", "imported\n"]);
+  expect((await w.run(["--help"])).stdout).toMatch(/greet +Say hello/);
+  expect((await w.run(["completions", "bash"])).stdout).toContain("greet)");
+  expect((await w.run(["other"])).stdout).toBe("done\n");
+  expect((await w.run(["greet", "-ne"])).stdout).toBe("done\n");
+});
+
+test("a project's subcommand needs trust", async () => {
+  using w = new Workspace();
+  w.write(".atomic/extensions/greet.ts", `console.error("imported"); ${GREET} export default () => {}`);
+  const untrusted = await w.run(["greet"]);
+  expect(untrusted.stdout).toBe("done\n");
+  expect(untrusted.stderr).not.toContain("imported");
+  expect((await w.run(["greet", "--approve"])).code).toBe(7);
+});
+
+test("the files that extensions declare make a project need trust", async () => {
+  using w = new Workspace();
+  install(w, "deploy", "", contributing('{ projectFiles: [".atomic/targets/*.txt", ".deploy"] }'));
+  for (const file of [".pi/targets/a.txt", ".deploy", ".mcp.json", ".agents/a.md"]) w.write(file, "{}");
+  const { stderr } = await w.run(["-p", "go"]);
+  expect(stderr).toContain("left out: .pi/targets/a.txt, .deploy, .mcp.json, .agents/a.md.");
+});
+
+test("wrong contributions are a failure to load", async () => {
+  using w = new Workspace();
+  install(w, "deploy", "", contributing('{ projectFiles: ".deploy" }'));
+  const { code, stderr } = await w.run(["-p", "go"]);
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/deploy\.ts failed to load: .*projectFiles: expected array/);
+});
+
+test.each([
+  ["{}", 0, /\{"port":1,"hosts":\["project"\]\}.*agent\/settings.json: deploy.port: expected number/s],
+  ["{ userOnly: true }", 0, /\{"port":1,"hosts":\["user"\]\}/],
+  ["{ strict: true }", 1, /failed to load: .*agent\/settings.json: deploy.port/],
+])("an extension's settings are merged and checked, given %s", async (options, exitCode, expected) => {
+  using w = new Workspace({ settings: { deploy: { port: "x", hosts: ["user"] } } });
+  w.write(".atomic/settings.json", JSON.stringify({ deploy: { hosts: ["project"] } }));
+  const schema = "z.object({ port: z.number().default(1), hosts: z.array(z.string()) })";
+  const body = `console.log(JSON.stringify(pi.registerSettings("deploy", ${schema}, ${options})()))`;
+  install(w, "deploy", body, 'import * as z from "zod";');
+  const { code, stderr } = await w.run(["-p", "--approve", "go"]);
+  expect(stderr).toMatch(expected);
+  expect(code).toBe(exitCode);
+});
