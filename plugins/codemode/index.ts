@@ -17,6 +17,7 @@ export default function codemode(pi: ExtensionAPI): void {
   const isOnlyWay = settings().mode === "only";
   pi.registerTool({
     name: "codemode",
+    kind: "control",
     label: "Script",
     description: isOnlyWay
       ? `${DESCRIPTION}\nFiles and the shell are reached only this way: see ALL_TOOLS.`

@@ -67,6 +67,7 @@ function followSession(pi: ExtensionAPI, config: IntercomConfig): () => Member {
 function registerTools(pi: ExtensionAPI, member: () => Member): void {
   pi.registerTool({
     name: "intercom",
+    kind: "control",
     label: "Intercom",
     description: "Message the user's other running sessions. `to` is a name or id from list; ask waits for a reply.",
     parameters: intercomParameters,
@@ -80,6 +81,7 @@ function registerTools(pi: ExtensionAPI, member: () => Member): void {
   if (!pi.child?.supervised) return;
   pi.registerTool({
     name: "contact_supervisor",
+    kind: "control",
     label: "Supervisor",
     description:
       "Write to the agent that gave you this task. need_decision waits for its answer: use it when you are blocked. " +

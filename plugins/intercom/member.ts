@@ -5,17 +5,6 @@ import { Inbox } from "./inbox.ts";
 import { projectOf } from "./project.ts";
 import type { Peer } from "./transport/protocol.ts";
 
-/** Tools that change nothing, or that reach only tools which are counted themselves. */
-const POWERLESS_TOOLS = new Set([
-  "ask_user_question",
-  "call_tool",
-  "codemode",
-  "contact_supervisor",
-  "intercom",
-  "structured_output",
-  "tool_search",
-]);
-
 /** One session on the intercom: who it is, where it belongs and what it can do. */
 export class Member {
   readonly id: string;
@@ -65,9 +54,11 @@ export class Member {
   }
 
   tools(): string[] {
-    const deferred = this.pi.getAllTools().filter(({ exposure }) => exposure === "deferred" || exposure === "codemode");
-    const names = [...this.pi.getActiveTools(), ...deferred.map(({ name }) => name)];
-    return names.filter((name) => !POWERLESS_TOOLS.has(name));
+    const active = this.pi.getActiveTools();
+    return this.pi
+      .getAllTools()
+      .filter(({ name, exposure }) => active.includes(name) || exposure === "deferred" || exposure === "codemode")
+      .flatMap(({ name, kind }) => (kind === "control" ? [] : name));
   }
 
   describe(): Peer {

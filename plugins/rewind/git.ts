@@ -3,13 +3,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { childEnvironment, NO_GIT_REPOSITORY, UserError } from "atomic-agent/plugin";
-
-interface Exit {
-  code: number;
-  stdout: Buffer;
-  stderr: string;
-}
+import { NO_GIT_REPOSITORY, type ProcessResult, runProcess, UserError } from "atomic-agent/plugin";
 
 /**
  * Every tracked path, and every untracked one that is not ignored. A repository inside this one is
@@ -50,25 +44,19 @@ export async function mergeText(
 ): Promise<Buffer | undefined> {
   const files = new Map(Object.entries({ current, base, wanted }));
   using scratch = scratchFolder(files);
-  const { code, stdout } = await git(scratch.path, ["merge-file", "--stdout", ...files.keys()]);
-  return code === 0 ? stdout : undefined;
+  const { code, bytes } = await git(scratch.path, ["merge-file", "--stdout", ...files.keys()]);
+  return code === 0 ? bytes : undefined;
 }
 
-function pathsIn({ code, stdout, stderr }: Exit, goodCodes: number[]): string[] {
+function pathsIn({ code, stdout, stderr }: ProcessResult, goodCodes: number[]): string[] {
   if (!goodCodes.includes(code)) throw new UserError(`git cannot list this project's files: ${stderr.trim()}`);
-  return stdout.toString().split("\0").slice(0, -1);
+  return stdout.split("\0").slice(0, -1);
 }
 
-async function git(cwd: string, args: string[], input?: string): Promise<Exit> {
+function git(cwd: string, args: string[], input?: string): Promise<ProcessResult> {
+  const env = { ...NO_GIT_REPOSITORY, GIT_OPTIONAL_LOCKS: "0" };
   // fsmonitor names a program to run, and the repository that sets it may not be trusted.
-  const child = Bun.spawn(["git", "-c", "core.fsmonitor=false", ...args], {
-    cwd,
-    env: childEnvironment({ ...NO_GIT_REPOSITORY, GIT_OPTIONAL_LOCKS: "0" }),
-    stdio: [input === undefined ? "ignore" : Buffer.from(input), "pipe", "pipe"],
-    windowsHide: true,
-  });
-  const [stdout, stderr, code] = await Promise.all([child.stdout.bytes(), child.stderr.text(), child.exited]);
-  return { code, stdout: Buffer.from(stdout), stderr };
+  return runProcess(["git", "-c", "core.fsmonitor=false", ...args], { cwd, env, input });
 }
 
 function scratchFolder(files: ReadonlyMap<string, Uint8Array>): Disposable & { path: string } {

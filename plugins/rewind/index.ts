@@ -8,15 +8,13 @@ import type { Rewinder } from "./rewinder.ts";
 import { say } from "./say.ts";
 import { spansOn } from "./timeline.ts";
 
-const READ_ONLY_TOOLS = new Set(["read", "search", "find", "ls", "grep", "ask_user_question"]);
-
 export default function rewind(pi: ExtensionAPI): void {
   const settings = pi.registerSettings("rewind", z.object({ enabled: z.boolean().default(true) }));
   if (!settings().enabled) return;
   const project = new Project(pi);
   // What a child changes is part of its parent's prompt, so it has no checkpoints or commands of its own.
   const recorder = pi.shared(Recorder, () => new Recorder(pi, project));
-  pi.on("tool_call", ({ toolName }, ctx) => (READ_ONLY_TOOLS.has(toolName) ? undefined : recorder.join(pi, ctx)));
+  pi.on("tool_call", ({ readOnly }, ctx) => (readOnly ? undefined : recorder.join(pi, ctx)));
   pi.on("agent_end", () => recorder.leave(pi));
   if (pi.child) return;
 

@@ -30,6 +30,7 @@ export function registerTools(pi: ExtensionAPI, failures: ReadonlyMap<string, st
 
   pi.registerTool({
     name: "tool_search",
+    kind: "control",
     label: "Tool search",
     description: "Find more tools, by keywords or by name. Gives their schemas; run one with call_tool.",
     parameters: z.object({ query: z.string(), limit: z.int().min(1).max(MAX_HITS).optional() }),
@@ -54,6 +55,7 @@ export function registerTools(pi: ExtensionAPI, failures: ReadonlyMap<string, st
 
   pi.registerTool({
     name: "call_tool",
+    kind: "control",
     label: "Call tool",
     description: "Run a tool that tool_search found.",
     parameters: z.object({ name: z.string(), arguments: z.looseObject({}).optional() }),

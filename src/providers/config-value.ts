@@ -1,7 +1,8 @@
 // A configured key or header may be a literal, hold `$NAME` or `${NAME}`, or be a `!command`.
 
-import { childEnvironment, type Environment } from "../platform/environment.ts";
+import type { Environment } from "../platform/environment.ts";
 import { UserError } from "../platform/errors.ts";
+import { runProcess } from "../platform/run-process.ts";
 
 const COMMAND_LIMIT_MS = 10_000;
 const REFERENCE = /\$(?:([$!])|\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))/g;
@@ -39,26 +40,14 @@ export async function resolveConfigValue(value: string, what: string, env: Envir
 /** Neither the command nor its output is quoted in an error, since either may hold the secret. */
 async function runCommand(command: string, what: string, env: Environment): Promise<string> {
   const shell = process.platform === "win32" ? ["cmd.exe", "/d", "/s", "/c"] : ["/bin/sh", "-c"];
-  const child = Bun.spawn([...shell, command], {
-    env: childEnvironment({}, env),
-    stdio: ["ignore", "pipe", "ignore"],
-    windowsVerbatimArguments: true,
-  });
+  const options = { env, timeoutMs: COMMAND_LIMIT_MS, mayUseTerminal: true, windowsVerbatimArguments: true };
+  const { code, stdout, killed } = await runProcess([...shell, command], options);
   const failed = (cause: string): UserError =>
     new UserError(`${what} comes from a command that ${cause}. Run that command by hand to see why.`);
-  const overdue = Promise.withResolvers<never>();
-  const timer = setTimeout(() => {
-    child.kill("SIGKILL");
-    overdue.reject(failed(`took more than ${COMMAND_LIMIT_MS / 1_000} seconds`));
-  }, COMMAND_LIMIT_MS);
-  try {
-    const [output, code] = await Promise.race([Promise.all([child.stdout.text(), child.exited]), overdue.promise]);
-    if (code !== 0) throw failed(`exited with code ${code}`);
-    if (!output.trim()) throw failed("printed nothing");
-    return output.trim();
-  } finally {
-    clearTimeout(timer);
-  }
+  if (killed) throw failed(`took more than ${COMMAND_LIMIT_MS / 1_000} seconds`);
+  if (code !== 0) throw failed(`exited with code ${code}`);
+  if (!stdout.trim()) throw failed("printed nothing");
+  return stdout.trim();
 }
 
 /** A value that stands for exactly this text. What a server or a paste gives us must never run as a command. */

@@ -44,6 +44,7 @@ export {
 export { plural } from "../platform/plural.ts";
 export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
 export { APP_NAME, USER_AGENT, VERSION } from "../platform/product.ts";
+export { type ProcessOptions, type ProcessResult, runProcess } from "../platform/run-process.ts";
 export { readTextFile } from "../platform/text-file.ts";
 export type { ProviderRegistration } from "../providers/catalog/provider-config.ts";
 export { expandConfigValue, resolveConfigValue } from "../providers/config-value.ts";
@@ -83,7 +84,14 @@ export { clipMiddle } from "../tools/output/clip-middle.ts";
 export { formatSize, truncateHead, truncateLine, truncateTail } from "../tools/output/truncate.ts";
 export type { BashOperations } from "../tools/shell/operations.ts";
 export type { Resource, SchemeHandler } from "../tools/targets/scheme-router.ts";
-export { errorResult, parseArguments, type ToolInput, type ToolResult, textResult } from "../tools/tool.ts";
+export {
+  errorResult,
+  parseArguments,
+  type ToolInput,
+  type ToolKind,
+  type ToolResult,
+  textResult,
+} from "../tools/tool.ts";
 export type { WorkRow } from "../ui/tasks/rows.ts";
 
 export const fetchGuarded = lazily(async () => (await import("../platform/fetch/guarded-fetch.ts")).fetchGuarded);

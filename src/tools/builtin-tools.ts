@@ -26,22 +26,16 @@ export const DEFAULT_TOOL_NAMES: readonly string[] = [
 /** Every built-in tool, for one session. */
 export function createBuiltinTools(environment: ToolEnvironment): Tool[] {
   const session = new ToolSession(environment);
-  /** Models send an edit together with the command that tests it, and that must not run on the old file. */
-  const afterChanges = (tool: Tool): Tool => {
-    const { execute } = tool;
-    tool.execute = (input, invocation) => session.changesDone.then(() => execute(input, invocation));
-    return tool;
-  };
   return [
-    afterChanges(createReadTool(session)),
-    afterChanges(createBashTool(environment)),
+    createReadTool(session),
+    createBashTool(environment),
     createEditTool(session),
     createWriteTool(session),
-    afterChanges(createFindTool(session)),
-    afterChanges(createSearchTool(session)),
+    createFindTool(session),
+    createSearchTool(session),
     createTodoTool(environment),
-    afterChanges(createGrepTool(session)),
-    afterChanges(createLsTool(session)),
-    afterChanges(createPowerShellTool(environment)),
+    createGrepTool(session),
+    createLsTool(session),
+    createPowerShellTool(environment),
   ];
 }

@@ -32,17 +32,27 @@ export interface ToolInvocation {
   onUpdate(partial: ToolResult): void;
 }
 
+/** `control` has no power of its own: it talks to the user or another agent, or it reaches other tools. */
+export type ToolKind = "read" | "search" | "fetch" | "edit" | "execute" | "control" | "other";
+
+/** What a tool says of itself, so that nothing else needs to know it by name. */
+export interface ToolFacts<Input = ToolInput> {
+  kind?: ToolKind;
+  /** It changes nothing, so its calls run together and need no checkpoint. */
+  readOnly?: boolean;
+  /** The files and folders that a call names, without selectors. Guards are asked about each. */
+  paths?(input: Input): readonly string[];
+}
+
 /** A tool as the agent loop runs it. Built-in tools are written in this shape, and extensions' are adapted to it. */
-export interface Tool<Input extends ToolInput = ToolInput> extends ToolDeclaration {
+export interface Tool<Input extends ToolInput = ToolInput> extends ToolDeclaration, ToolFacts<Input> {
   label: string;
-  /** One sequential call makes its whole batch run in order. */
+  /** `parallel` calls run together, as reads do. One `sequential` call makes its whole batch run in order. */
   executionMode?: "parallel" | "sequential";
   /** Rules for the system prompt while the tool is active. */
   promptGuidelines?: readonly string[];
   /** Checks a model's arguments. What it throws is the model's result, so it says how to succeed. */
   parse(raw: ToolInput): Input;
-  /** The inputs that guards judge, where the real one hides what they look for: one for each path that a call names. */
-  guardInputs?(input: Input): Iterable<ToolInput>;
   /** A throw becomes an error result. */
   execute(input: Input, invocation: ToolInvocation): Promise<ToolResult>;
 }

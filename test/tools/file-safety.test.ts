@@ -261,8 +261,9 @@ test("the mask of a credential is never written in its place", async () => {
 test("guards are given the name of each file that a call touches", async () => {
   using box = new Toolbox({ ".env": "<<<<<<< a\n=======\n>>>>>>> b\n", "a.zip": "" });
   await box.read(".env:conflicts");
-  const guarded = (name: string, args: object) =>
-    Array.from(box.tool(name).guardInputs!(box.tool(name).parse({ ...args })), ({ path }) => path);
+  const guarded = (name: string, args: object) => [
+    ...new Set(box.tool(name).paths!(box.tool(name).parse({ ...args }))),
+  ];
   expect(guarded("edit", { input: "[a#0000]\ndelete 1\n[.env#0000]\ndelete 1" })).toEqual(["a", ".env"]);
   expect(guarded("edit", { path: "harmless", input: "[.env#0000]\ndelete 1" })).toEqual([".env"]);
   for (const path of [".env:1-2", "local://.env", '".env"', "@.env", ".env "])

@@ -47,9 +47,11 @@ test.each([STORED, `\ufeff${STORED.replaceAll("\n", "\r\n")}`])(
 test("a lock holds until it is stale", async () => {
   using box = new Toolbox({ [FILE]: STORED });
   const lock = box.put(".atomic/todos/0a1b2c3d.lock", "");
-  expect((await todo(box, "delete", { id: "0a1b2c3d" })).text).toContain("is locked");
+  const deleting = todo(box, "delete", { id: "0a1b2c3d" });
+  await Bun.sleep(50);
+  expect(box.text(FILE)).toBe(STORED);
   utimesSync(lock, 0, 0);
-  expect((await todo(box, "delete", { id: "0a1b2c3d" })).isError).toBe(false);
+  expect((await deleting).isError).toBe(false);
 });
 
 test("a broken file is named and never overwritten, and an id is never a path", async () => {

@@ -3,6 +3,7 @@ import { type Diagnostic, UserError } from "../../platform/errors.ts";
 import { type ImageContent, textOf } from "../../providers/messages.ts";
 import type { Model, ModelChoice, ThinkingLevel } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
+import type { ToolInput } from "../../tools/tool.ts";
 import type { NavigationResult } from "../compaction/navigate-tree.ts";
 import type { CompactionResult } from "../compaction/ports.ts";
 import type { SettingsManager } from "../config/settings-manager.ts";
@@ -241,6 +242,11 @@ export class AgentSession {
   /** Every tool that this session is allowed, on or off. */
   getAllTools(): ToolInfo[] {
     return this.#parts.tools.registry.all.map(infoOf);
+  }
+
+  /** The files and folders that a call names. */
+  getToolPaths(toolName: string, args: ToolInput): readonly string[] {
+    return this.#parts.tools.registry.pathsOf(toolName, args);
   }
 
   setActiveToolsByName(names: readonly string[]): void {

@@ -18,6 +18,8 @@ export class StructuredOutput {
     const wrapped = schema.type !== "object";
     this.tool = {
       name: TOOL_NAME,
+      kind: "control",
+      readOnly: true,
       description: "Hands in the result of your task, and ends your turn. Call it once, last.",
       parameters: wrapped ? { type: "object", properties: { value: schema }, required: ["value"] } : schema,
       execute: (_id, params: Record<string, unknown>) => {

@@ -36,6 +36,8 @@ interface AskUserDetails {
 export function createAskUserTool(currentUI: () => QuestionUI | undefined): Tool<{ questions: Question[] }> {
   return {
     name: NAME,
+    kind: "control",
+    readOnly: true,
     label: "Ask",
     description:
       "Ask the user multiple-choice questions when a decision is theirs to make. " +

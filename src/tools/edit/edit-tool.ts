@@ -4,7 +4,7 @@ import { isJsonObject } from "../../platform/json-file.ts";
 import type { JsonSchema } from "../../providers/messages.ts";
 import { tidyArguments, unquote } from "../define-tool.ts";
 import { parseScript } from "../hashline/script.ts";
-import { fileNamed, oncePerPath } from "../targets/guarded-paths.ts";
+import { fileNamed } from "../targets/guarded-paths.ts";
 import { parametersOf, parseArguments, type Tool, type ToolInput } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 
@@ -50,6 +50,7 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
   const format = (): keyof typeof OFFERS => session.environment.model?.editFormat ?? "hashline";
   return {
     name: "edit",
+    kind: "edit",
     label: "edit",
     get description() {
       return OFFERS[format()].description;
@@ -61,10 +62,7 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
     },
     promptGuidelines: ["Change existing files with edit, not with write, sed or scripts."],
     parse: (raw) => parseEdit(tidyArguments(raw), format()),
-    guardInputs(input) {
-      const files = pathsOf(input).map((path) => fileNamed(path, session));
-      return oncePerPath(input, files);
-    },
+    paths: (input) => pathsOf(input).map((path) => fileNamed(path, session)),
     execute(input, { signal, toolCallId }) {
       const named = "edits" in input ? [input] : parseScript(input.input);
       const paths = named.map(({ path }) => session.resolve(path));

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { count, defineTool } from "../define-tool.ts";
-import { fileNamed, filesAddressed, oncePerPath } from "../targets/guarded-paths.ts";
+import { fileNamed, filesAddressed } from "../targets/guarded-paths.ts";
 import type { Selector } from "../targets/selector.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
@@ -13,11 +13,13 @@ type ReadInput = z.infer<typeof readInput>;
 export function createReadTool(session: ToolSession): Tool<ReadInput> {
   return defineTool<ReadInput>({
     name: "read",
+    kind: "read",
+    readOnly: true,
     description:
       "Read a file, folder, image, document, archive, SQLite file or URL. Pick parts by name or line: a.py:Cart.total,helper,imports,50-80 or a.md:Heading or a.py:outline. Long code comes as an outline.",
     schema: readSchema,
     accepts: () => readInput,
-    guardInputs: (input) => oncePerPath(input, filesAddressed(input.path, session)),
+    paths: (input) => filesAddressed(input.path, session),
     async execute({ path, offset, limit }, { signal, isForProgram }) {
       const { openTarget } = await import("../targets/open-target.ts");
       return (await openTarget(path, { session, signal, isForProgram })).read(windowOf(offset, limit));
@@ -37,9 +39,11 @@ const lsSchema = z.object({ path: z.string().optional(), limit: count });
 export function createLsTool(session: ToolSession): Tool<z.infer<typeof lsSchema>> {
   return defineTool({
     name: "ls",
+    kind: "read",
+    readOnly: true,
     description: "List a directory by name, dotfiles included, with / after directories. Up to `limit` (500) entries.",
     schema: lsSchema,
-    guardInputs: (input) => oncePerPath(input, [fileNamed(input.path ?? ".", session)]),
+    paths: (input) => [fileNamed(input.path ?? ".", session)],
     execute: async ({ path = ".", limit }) =>
       (await import("./directory.ts")).ls(session.resolve(path), limit, session),
   });

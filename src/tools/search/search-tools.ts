@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { count, defineTool, flag, stringList, unquoting } from "../define-tool.ts";
-import { fileNamed, filesAddressed, oncePerPath } from "../targets/guarded-paths.ts";
+import { fileNamed, filesAddressed } from "../targets/guarded-paths.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { searchedPaths, splitPaths } from "./scope.ts";
@@ -26,13 +26,14 @@ export type PiFindInput = z.infer<typeof piFindSchema>;
 export function createFindTool(session: ToolSession): Tool<FindInput | PiFindInput> {
   return defineTool<FindInput | PiFindInput>({
     name: "find",
+    kind: "search",
+    readOnly: true,
     description: "List files by folder or glob. A bare *.ts matches at any depth.",
     schema: findSchema,
     accepts: (raw) => ("pattern" in raw ? piFindSchema : findInput),
-    guardInputs(input) {
+    paths(input) {
       const paths = "pattern" in input ? [input.path ?? "."] : splitPaths(input.paths, session);
-      const files = paths.map((path) => fileNamed(path, session));
-      return oncePerPath(input, files);
+      return paths.map((path) => fileNamed(path, session));
     },
     async execute(input, { signal }) {
       const { find, findByPattern } = await import("./find.ts");
@@ -57,14 +58,13 @@ export type SearchInput = z.infer<typeof searchInput>;
 export function createSearchTool(session: ToolSession): Tool<SearchInput> {
   return defineTool({
     name: "search",
+    kind: "search",
+    readOnly: true,
     description:
       "Search contents with a ripgrep regex, in folders, globs or files. Hits can be edited without a read. A few hits come with their whole function, unless you set context (lines).",
     schema: searchSchema,
     accepts: () => searchInput,
-    guardInputs(input) {
-      const files = searchedPaths(input, session).flatMap((path) => filesAddressed(path, session));
-      return oncePerPath(input, files);
-    },
+    paths: (input) => searchedPaths(input, session).flatMap((path) => filesAddressed(path, session)),
     execute: async (input, { signal, isForProgram }) =>
       (await import("./search.ts")).search(input, { session, signal, isForProgram }),
   });
@@ -85,10 +85,12 @@ export type GrepInput = z.infer<typeof grepSchema>;
 export function createGrepTool(session: ToolSession): Tool<GrepInput> {
   return defineTool({
     name: "grep",
+    kind: "search",
+    readOnly: true,
     description:
       "Search file contents with a regex, or with plain text if `literal`. Gives up to `limit` (100) path:line: text rows, with `context` lines around each. `glob` narrows the files. Obeys .gitignore.",
     schema: grepSchema,
-    guardInputs: (input) => oncePerPath(input, [fileNamed(input.path ?? ".", session)]),
+    paths: (input) => [fileNamed(input.path ?? ".", session)],
     execute: async (input, { signal }) => (await import("./grep.ts")).grep(input, { session, signal }),
   });
 }

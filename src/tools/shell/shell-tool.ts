@@ -33,6 +33,7 @@ const BEHAVIOUR =
 export function createBashTool(environment: ToolEnvironment, options: ShellToolOptions = {}): Tool<ShellInput> {
   return defineTool({
     name: "bash",
+    kind: "execute",
     description: `Run a shell command. ${BEHAVIOUR}`,
     schema,
     execute: async (input, invocation) =>
@@ -43,6 +44,7 @@ export function createBashTool(environment: ToolEnvironment, options: ShellToolO
 export function createPowerShellTool(environment: ToolEnvironment): Tool<ShellInput> {
   return defineTool({
     name: "powershell",
+    kind: "execute",
     description: `Run a PowerShell command. ${BEHAVIOUR}`,
     schema,
     execute: async (input, invocation) =>

@@ -2,9 +2,8 @@
 
 import { devNull } from "node:os";
 import { dirname } from "node:path";
-import { childEnvironment } from "../../platform/environment.ts";
 import { UserError } from "../../platform/errors.ts";
-import { trackProcessTree } from "../../platform/process-tree.ts";
+import { runProcess } from "../../platform/run-process.ts";
 
 const TIME_LIMIT_MS = 30_000;
 const MAX_OUTPUT_BYTES = 32 * 1024 ** 2;
@@ -37,21 +36,16 @@ try {
 /** The rows as JSON lines, with integers exact and blobs as their size. */
 export async function select(request: Select, signal: AbortSignal): Promise<string[]> {
   // Run as Bun, the binary would otherwise load the bunfig.toml and .env of its directory.
-  const child = Bun.spawn([process.execPath, `--config=${devNull}`, "--no-env-file", "--eval", WORKER], {
+  const command = [process.execPath, `--config=${devNull}`, "--no-env-file", "--eval", WORKER];
+  const { code, stdout, stderr, killed } = await runProcess(command, {
     cwd: dirname(process.execPath),
-    env: childEnvironment({ BUN_BE_BUN: "1" }),
-    stdio: [new Blob([JSON.stringify(request)]), "pipe", "pipe"],
-    timeout: TIME_LIMIT_MS,
-    maxBuffer: MAX_OUTPUT_BYTES,
-    killSignal: "SIGKILL",
-    windowsHide: true,
+    env: { BUN_BE_BUN: "1" },
+    input: JSON.stringify(request),
+    timeoutMs: TIME_LIMIT_MS,
+    maxBytes: MAX_OUTPUT_BYTES,
     signal,
   });
-  const untrack = trackProcessTree(child.pid);
-  const [output, complaint, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]).finally(
-    untrack,
-  );
   signal.throwIfAborted();
-  if (code === 0) return output.split("\n").filter(Boolean);
-  throw new UserError(complaint || `the query took over ${TIME_LIMIT_MS / 1_000} s or gave too much. Narrow it`);
+  if (code === 0 && !killed) return stdout.split("\n").filter(Boolean);
+  throw new UserError(stderr || `the query took over ${TIME_LIMIT_MS / 1_000} s or gave too much. Narrow it`);
 }

@@ -1,23 +1,8 @@
 // Guards judge `input.path` as a file's name, so no other spelling of a file, and no list of files, may slip past one.
 
 import { resolvePath } from "../../platform/paths.ts";
-import type { ToolInput } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { parseAddress } from "./address.ts";
-
-/** `input` once for each path. What a guard changes in it, other than a `path` that was filled in, reaches the tool. */
-export function* oncePerPath(input: ToolInput, paths: readonly string[]): Generator<ToolInput> {
-  for (const path of new Set(paths)) {
-    if (path === input.path) {
-      yield input;
-      continue;
-    }
-    const shown = { ...input, path };
-    yield shown;
-    const { path: _filledIn, ...rest } = shown;
-    Object.assign(input, rest);
-  }
-}
 
 /** The file that a tool takes `@.env` or `".env"` to mean. */
 export function fileNamed(written: string, session: ToolSession): string {

@@ -9,14 +9,17 @@ import { errorResult, type ToolResult, textResult } from "../tool.ts";
 import { TodoStore } from "./todo-store.ts";
 import type { TodoInput } from "./todo-tool.ts";
 
-export function runTodoAction(input: TodoInput, { cwd, sessionId }: ToolEnvironment): ToolResult<TodoDetails> {
+export async function runTodoAction(
+  input: TodoInput,
+  { cwd, sessionId }: ToolEnvironment,
+): Promise<ToolResult<TodoDetails>> {
   const { action } = input;
   const chosen = envSetting("TODO_PATH");
   const directory = chosen ? resolvePath(chosen, cwd) : join(projectDir(cwd), "todos");
   const store = new TodoStore(directory);
   try {
     if (action === "list" || action === "list-all") return list(store, action);
-    const todo = action === "create" ? create(store, input) : act(store, input, sessionId);
+    const todo = action === "create" ? create(store, input) : await act(store, input, sessionId);
     return textResult(JSON.stringify(printable(todo)), { action, todo });
   } catch (cause) {
     const error = fileError("write", directory, cause).message;
@@ -56,7 +59,7 @@ function create(store: TodoStore, { title, tags = [], status, body = "" }: TodoI
   return todo;
 }
 
-function act(store: TodoStore, input: TodoInput, sessionId: string): Todo {
+async function act(store: TodoStore, input: TodoInput, sessionId: string): Promise<Todo> {
   const id = /^#?(?:todo-)?([0-9a-f]{8})$/.exec(input.id?.trim().toLowerCase() ?? "")?.[1];
   if (!id) throw new UserError(`${input.action} needs an id such as TODO-1a2b3c4d. Use list to see them.`);
   if (input.action === "get") return store.get(id);

@@ -1,14 +1,13 @@
 // One Markdown file for each task: a JSON object, a blank line, then the body.
 
-import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { replaceFile } from "../../platform/atomic-write.ts";
-import { errorCode, UserError } from "../../platform/errors.ts";
+import { UserError } from "../../platform/errors.ts";
+import { withFileLock } from "../../platform/file-lock.ts";
 import { readTextFile } from "../../platform/text-file.ts";
 import type { Todo } from "../details.ts";
-
-const STALE_LOCK_MS = 30 * 60_000;
 
 /** Fields that another program added are kept. */
 const headSchema = z.looseObject({
@@ -53,22 +52,9 @@ export class TodoStore {
   }
 
   /** Runs `work` on the task as it is stored, while no other session may change it. */
-  withLocked<T>(id: string, work: (todo: Todo) => T): T {
+  withLocked<T>(id: string, work: (todo: Todo) => T): Promise<T> {
     this.get(id);
-    const lock = join(this.#directory, `${id}.lock`);
-    const heldSince = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
-    if (heldSince !== undefined && Date.now() - heldSince > STALE_LOCK_MS) rmSync(lock, { force: true });
-    try {
-      writeFileSync(lock, JSON.stringify({ pid: process.pid }), { flag: "wx" });
-    } catch (error) {
-      if (errorCode(error) !== "EEXIST") throw error;
-      throw new UserError(`TODO-${id} is locked by another session. Try again, or remove ${lock} if none is running.`);
-    }
-    try {
-      return work(this.get(id));
-    } finally {
-      rmSync(lock, { force: true });
-    }
+    return withFileLock(join(this.#directory, id), () => work(this.get(id)));
   }
 
   #pathOf(id: string): string {

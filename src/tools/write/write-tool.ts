@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { defineTool } from "../define-tool.ts";
-import { filesAddressed, oncePerPath, pathsBehind } from "../targets/guarded-paths.ts";
+import { filesAddressed, pathsBehind } from "../targets/guarded-paths.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 
@@ -13,10 +13,11 @@ const schema = z.object({ path, content: z.string() });
 export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schema>> {
   return defineTool({
     name: "write",
+    kind: "edit",
     description:
       "Create a file and its folders, or replace the whole of one that you have read. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
     schema,
-    guardInputs: (input) => oncePerPath(input, filesAddressed(input.path, session)),
+    paths: (input) => filesAddressed(input.path, session),
     execute: ({ path, content }, { signal, toolCallId }) =>
       session.change(pathsBehind(path, session), async () => {
         const { openTarget } = await import("../targets/open-target.ts");

@@ -1,11 +1,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { childEnvironment } from "../../platform/environment.ts";
 import { UserError } from "../../platform/errors.ts";
 import { abbreviateHome, resolvePath } from "../../platform/paths.ts";
-import { OWN_PROCESS_GROUP, trackProcessTree } from "../../platform/process-tree.ts";
 import { APP_NAME } from "../../platform/product.ts";
+import { runProcess } from "../../platform/run-process.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { App } from "../app/app.ts";
@@ -67,22 +66,10 @@ async function createGist(session: AgentSession, signal: AbortSignal): Promise<s
       await save(session, join(directory, "session.html")),
     ];
     const description = `--desc=${session.sessionName ?? `An ${APP_NAME} session`}`;
-    const options = { ...OWN_PROCESS_GROUP, env: childEnvironment(), signal };
-    const child = Bun.spawn(["gh", "gist", "create", description, ...files], {
-      ...options,
-      stdio: ["ignore", "pipe", "pipe"],
-    });
-    const untrack = trackProcessTree(child.pid);
-    const [output, complaint, code] = await Promise.all([
-      child.stdout.text(),
-      child.stderr.text(),
-      child.exited,
-    ]).finally(untrack);
-    const address = /https?:\/\/\S+/.exec(output)?.[0];
+    const { code, stdout, stderr } = await runProcess(["gh", "gist", "create", description, ...files], { signal });
+    const address = /https?:\/\/\S+/.exec(stdout)?.[0];
     if (code === 0 && address) return address;
-    throw new UserError(
-      `gh made no gist: ${complaint.trim() || `it ended with code ${code}`}\nCheck \`gh auth status\`.`,
-    );
+    throw new UserError(`gh made no gist: ${stderr.trim() || `it ended with code ${code}`}\nCheck \`gh auth status\`.`);
   } finally {
     rmSync(directory, { recursive: true, force: true });
   }

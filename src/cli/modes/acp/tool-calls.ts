@@ -6,21 +6,7 @@ import { parsePatch } from "diff";
 import * as z from "zod";
 import { resolvePath } from "../../../platform/paths.ts";
 import type { InputContent } from "../../../providers/messages.ts";
-import type { ToolInput, ToolResult } from "../../../tools/tool.ts";
-
-const KINDS = new Map<string, acp.ToolKind>([
-  ["read", "read"],
-  ["ls", "read"],
-  ["edit", "edit"],
-  ["write", "edit"],
-  ["bash", "execute"],
-  ["powershell", "execute"],
-  ["find", "search"],
-  ["search", "search"],
-  ["grep", "search"],
-  ["web_search", "fetch"],
-  ["fetch_content", "fetch"],
-]);
+import type { ToolInput, ToolKind, ToolResult } from "../../../tools/tool.ts";
 
 const patched = z.object({ patch: z.string() });
 
@@ -28,17 +14,20 @@ export interface CallFacts {
   toolCallId: string;
   toolName: string;
   args: ToolInput;
+  kind: ToolKind;
+  paths: readonly string[];
 }
 
-export function startedCall({ toolCallId, toolName, args }: CallFacts, cwd: string): acp.ToolCall {
-  const paths = pathsIn(args);
+export function startedCall({ toolCallId, toolName, args, kind, paths: files }: CallFacts, cwd: string): acp.ToolCall {
+  // As it was written, a path may name a line too.
+  const paths = typeof args.path === "string" ? [args.path] : [...new Set(files)];
   const subject = [args.command, args.pattern, args.query, paths.join(", ")].find(
     (value) => typeof value === "string" && value,
   );
   return {
     toolCallId,
     title: subject ? `${toolName} ${subject}` : toolName,
-    kind: KINDS.get(toolName) ?? "other",
+    kind: kind === "control" ? "other" : kind,
     status: "in_progress",
     locations: paths.filter((path) => !path.includes("://")).map((path) => locationOf(path, cwd)),
     rawInput: args,
@@ -71,12 +60,6 @@ function fenced(text: string): string {
   return `${fence}\n${text.trimEnd()}\n${fence}`;
 }
 
-function pathsIn({ path, input }: ToolInput): string[] {
-  if (typeof path === "string") return [path];
-  const headers = typeof input === "string" ? input.matchAll(/^\[(.+)#[\da-f]+\]\s*$/gim) : [];
-  return [...new Set([...headers].flatMap(([, name]) => name ?? []))];
-}
-
 function locationOf(path: string, cwd: string): acp.ToolCallLocation {
   const literal = resolvePath(path, cwd);
   const [, file, line] = existsSync(literal) ? [] : (/^(.+?):L?(\d+)/.exec(path) ?? []);
@@ -84,16 +67,12 @@ function locationOf(path: string, cwd: string): acp.ToolCallLocation {
 }
 
 /** Made from the stored patch, hunk by hunk, so that a loaded session shows what a live one did. */
-function changesOf(
-  { toolName, args }: CallFacts,
-  { details }: ToolResult,
-  cwd: string,
-): (acp.Diff & { line?: number })[] {
-  const patch = KINDS.get(toolName) === "edit" ? patched.safeParse(details).data?.patch : undefined;
+function changesOf({ kind, args }: CallFacts, { details }: ToolResult, cwd: string): (acp.Diff & { line?: number })[] {
+  if (kind !== "edit") return [];
+  const patch = patched.safeParse(details).data?.patch;
   if (patch === undefined) {
     const { path, content } = args;
-    const creates =
-      toolName === "write" && typeof path === "string" && typeof content === "string" && !path.includes("://");
+    const creates = typeof path === "string" && typeof content === "string" && !path.includes("://");
     return creates ? [{ path: resolvePath(path, cwd), oldText: null, newText: content }] : [];
   }
   return parsePatch(patch).flatMap(({ newFileName = "", hunks }) =>

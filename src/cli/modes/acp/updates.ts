@@ -81,8 +81,10 @@ export class UpdateTranslator {
     const { toolCallId } = event;
     const { cwd } = this.#session;
     if (event.type === "tool_execution_start") {
-      this.#open.set(toolCallId, event);
-      return [{ sessionUpdate: "tool_call", ...startedCall(event, cwd) }];
+      const kind = this.#session.getAllTools().find(({ name }) => name === event.toolName)?.kind ?? "other";
+      const call = { ...event, kind, paths: this.#session.getToolPaths(event.toolName, event.args) };
+      this.#open.set(toolCallId, call);
+      return [{ sessionUpdate: "tool_call", ...startedCall(call, cwd) }];
     }
     if (event.type === "tool_execution_update") {
       return [{ sessionUpdate: "tool_call_update", toolCallId, content: contentOf(event.partialResult.content) }];

@@ -10,6 +10,7 @@ import type { NestedCallOptions } from "../../extensions/api/tools.ts";
 import type { CallIdentity, ToolEvent } from "../events.ts";
 import type { Recorded, ToolBatch } from "../run/loop.ts";
 import type { SessionScope } from "../scope.ts";
+import { oncePerPath } from "./guard-inputs.ts";
 import type { ToolRegistry } from "./tool-registry.ts";
 
 interface Call {
@@ -49,9 +50,8 @@ export class ToolExecutor {
   /** Results are recorded in the model's order, each as soon as it can be, so that a crash loses the fewest. */
   async runBatch(toolCalls: readonly ToolCall[], signal: AbortSignal): Promise<ToolBatch> {
     const calls = toolCalls.map((toolCall) => callOf(toolCall, signal));
-    const inOrder = toolCalls.some(({ name }) => this.#parts.registry.isSequential(name));
     const batch: ToolBatch = { results: [], terminate: true };
-    for (const group of inOrder ? calls.map((call) => [call]) : [calls]) {
+    for (const group of this.#groups(calls)) {
       const prepared: Prepared[] = [];
       for (const call of group) prepared.push(await this.#prepare(call));
       for (const running of prepared.map((each) => this.#run(each))) {
@@ -75,6 +75,19 @@ export class ToolExecutor {
     return (await this.#run(await this.#prepare({ identity, args, signal, onUpdate: options.onUpdate }))).result;
   }
 
+  /** Calls take effect in the order sent, so only neighbours that cannot affect each other run together. */
+  #groups(calls: readonly Call[]): Call[][] {
+    const tools = calls.map(({ identity }) => this.#parts.registry.find(identity.toolName));
+    const inOrder = tools.some((tool) => tool?.executionMode === "sequential");
+    const overlaps = tools.map((tool) => !inOrder && (tool?.readOnly || tool?.executionMode === "parallel"));
+    const groups: Call[][] = [];
+    for (const [index, call] of calls.entries()) {
+      if (overlaps[index] && overlaps[index - 1]) groups.at(-1)?.push(call);
+      else groups.push([call]);
+    }
+    return groups;
+  }
+
   async #prepare(call: Call): Promise<Prepared> {
     const { identity, args, fault } = call;
     await this.#emit({ type: "tool_execution_start", ...identity, args });
@@ -95,9 +108,10 @@ export class ToolExecutor {
   async #askGuards({ identity, signal }: Call, tool: Tool, input: ToolInput): Promise<ToolResult | undefined> {
     const { host } = this.#scope;
     if (!host.has("tool_call")) return undefined;
-    for (const guarded of tool.guardInputs?.(input) ?? [input]) {
+    const facts = { kind: tool.kind ?? "other", readOnly: tool.readOnly ?? false, paths: tool.paths?.(input) ?? [] };
+    for (const guarded of oncePerPath(input, facts.paths)) {
       if (signal.aborted) break;
-      const verdict = await host.emit({ type: "tool_call", ...identity, input: guarded });
+      const verdict = await host.emit({ type: "tool_call", ...identity, ...facts, input: guarded });
       if (!verdict?.block) continue;
       const refusal = errorResult(verdict.reason ?? "An extension blocked this call. Do not try it again.");
       return verdict.terminate ? { ...refusal, terminate: true } : refusal;

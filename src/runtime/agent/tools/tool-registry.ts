@@ -4,7 +4,7 @@ import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { Memo } from "../../../platform/memo.ts";
 import type { ToolDeclaration } from "../../../providers/messages.ts";
-import type { Tool } from "../../../tools/tool.ts";
+import type { Tool, ToolInput } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
 import type { Member } from "../../extensions/registry.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
@@ -88,15 +88,25 @@ export class ToolRegistry {
     this.#selectedForRun = names && [...names];
   }
 
-  isSequential(name: string): boolean {
-    return this.all.find((tool) => tool.name === name)?.executionMode === "sequential";
+  /** The paths in a call as the model sent it; none if it cannot be run. */
+  pathsOf(name: string, args: ToolInput): readonly string[] {
+    const tool = this.find(name);
+    try {
+      return tool?.paths?.(tool.parse(structuredClone(args))) ?? [];
+    } catch {
+      return [];
+    }
+  }
+
+  find(name: string): RegisteredTool | undefined {
+    return this.all.find((tool) => tool.name === name);
   }
 
   /** The tool for a call. What this throws is the call's result. */
   require(name: string, caller: "model" | "tool"): Tool {
     const offered = caller === "model" ? this.active : this.callable;
     const isOffered = (wanted: string | undefined): boolean => offered.some((tool) => tool.name === wanted);
-    const tool = this.all.find((candidate) => candidate.name === name);
+    const tool = this.find(name);
     if (tool && (isOffered(name) || isOnRequest(tool) || isOffered(EQUIVALENTS.get(name)))) return tool;
     const names = offered.filter((other) => !isOnRequest(other)).map((other) => other.name);
     throw new UserError(
@@ -146,6 +156,8 @@ export function infoOf(tool: RegisteredTool): ToolInfo {
       scope: "temporary",
       origin: "top-level",
     },
+    kind: tool.kind ?? "other",
+    readOnly: tool.readOnly ?? false,
     exposure: tool.exposure ?? "direct",
     mandatory: tool.mandatory,
     defaultActive: tool.defaultActive,

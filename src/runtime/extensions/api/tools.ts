@@ -1,7 +1,7 @@
 import type { Static, TSchema } from "typebox";
 import type * as z from "zod";
 import type { ConstrainedSampling, JsonSchema } from "../../../providers/messages.ts";
-import type { ToolInput, ToolResult } from "../../../tools/tool.ts";
+import type { ToolFacts, ToolInput, ToolKind, ToolResult } from "../../../tools/tool.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { ExtensionContext } from "./context.ts";
 import type { ToolRenderers } from "./renderers.ts";
@@ -57,6 +57,7 @@ export interface ToolTraits {
 
 export interface ToolDefinition<Schema extends ParameterSchema = JsonSchema, Details = unknown>
   extends ToolTraits,
+    ToolFacts<ParametersOf<Schema>>,
     ToolRenderers<ParametersOf<Schema>, Details> {
   name: string;
   label?: string;
@@ -65,7 +66,7 @@ export interface ToolDefinition<Schema extends ParameterSchema = JsonSchema, Det
   constrainedSampling?: ConstrainedSampling | false;
   /** Rules for the system prompt while the tool is active. */
   promptGuidelines?: readonly string[];
-  /** One sequential call makes its whole batch run in order. */
+  /** `parallel` calls run together, as reads do. One `sequential` call makes its whole batch run in order. */
   executionMode?: "parallel" | "sequential";
   /** Reshapes the model's arguments before they are checked. */
   prepareArguments?(raw: ToolInput): unknown;
@@ -85,6 +86,8 @@ export interface ToolInfo extends ToolTraits {
   parameters: JsonSchema;
   promptGuidelines?: readonly string[];
   sourceInfo: SourceInfo;
+  kind: ToolKind;
+  readOnly: boolean;
 }
 
 export interface NestedCallOptions {

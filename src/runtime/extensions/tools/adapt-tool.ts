@@ -38,6 +38,7 @@ export function adaptTool(
     label,
     description,
     exposure,
+    readOnly: definition.readOnly ?? definition.annotations?.readOnlyHint,
     sourceInfo,
     parameters: parameters.jsonSchema,
     parse: (raw) => parameters.parse(definition.prepareArguments ? definition.prepareArguments(raw) : raw),

@@ -1,5 +1,6 @@
-import { childEnvironment, NO_GIT_REPOSITORY } from "../../../platform/environment.ts";
+import { NO_GIT_REPOSITORY } from "../../../platform/environment.ts";
 import { errorCode, UserError } from "../../../platform/errors.ts";
+import { type ProcessResult, runProcess } from "../../../platform/run-process.ts";
 
 /** What a git command prints, less its last newline. A failure is a UserError in git's own words. */
 export async function git(cwd: string, ...args: string[]): Promise<string> {
@@ -21,12 +22,9 @@ export async function checkoutRoot(cwd: string): Promise<string> {
   return root;
 }
 
-async function run(cwd: string, args: string[]): Promise<{ code: number; stdout: string; stderr: string }> {
+async function run(cwd: string, args: string[]): Promise<ProcessResult> {
   try {
-    const env = childEnvironment(NO_GIT_REPOSITORY);
-    const child = Bun.spawn(["git", "-C", cwd, ...args], { env, stdio: ["ignore", "pipe", "pipe"] });
-    const [code, stdout, stderr] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()]);
-    return { code, stdout, stderr };
+    return await runProcess(["git", "-C", cwd, ...args], { env: NO_GIT_REPOSITORY });
   } catch (error) {
     throw errorCode(error) === "ENOENT"
       ? new UserError("A worktree needs git. Install it, and put it on PATH.")

@@ -2,7 +2,7 @@
 
 import type { FileChangeSet } from "../../../../tools/files/writer.ts";
 import type { BashOperations } from "../../../../tools/shell/operations.ts";
-import type { ToolInput, ToolResult } from "../../../../tools/tool.ts";
+import type { ToolInput, ToolKind, ToolResult } from "../../../../tools/tool.ts";
 import type { BashExecutionMessage } from "../../../session/messages.ts";
 
 interface Call {
@@ -17,7 +17,7 @@ type Outcome = Omit<ToolResult, "terminate">;
 export interface ToolPayloads {
   tool_execution_start: Call & { args: ToolInput };
   /** `input` may be changed in place, and is not checked again. An edit raises this once for each of its files. */
-  tool_call: Call & { input: ToolInput };
+  tool_call: Call & { input: ToolInput; kind: ToolKind; readOnly: boolean; paths: readonly string[] };
   tool_execution_update: Call & { args: ToolInput; partialResult: ToolResult };
   tool_result: Call & Outcome & { input: ToolInput; isError: boolean };
   tool_execution_end: Call & { result: ToolResult; isError: boolean };

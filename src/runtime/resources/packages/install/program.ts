@@ -1,6 +1,6 @@
-import { childEnvironment, type Environment } from "../../../../platform/environment.ts";
+import type { Environment } from "../../../../platform/environment.ts";
 import { UserError } from "../../../../platform/errors.ts";
-import { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../../../../platform/process-tree.ts";
+import { runProcess } from "../../../../platform/run-process.ts";
 import type { Settings } from "../../../config/settings.ts";
 import { withoutCredentials } from "../source.ts";
 
@@ -32,25 +32,15 @@ export async function runProgram(program: Program, { settings, signal, mayAsk }:
   const path = Bun.which(word);
   if (!path) throw new UserError(`${word} was not found. ${ifMissing}`);
   const proxy = settings.httpProxy ? { HTTP_PROXY: settings.httpProxy, HTTPS_PROXY: settings.httpProxy } : {};
-  signal.throwIfAborted();
-  const child = Bun.spawn([path, ...args], {
+  const { code, stdout, stderr, killed } = await runProcess([path, ...args], {
     cwd,
-    env: childEnvironment({ NO_COLOR: "1", ...env }, { ...proxy, ...process.env }),
-    stdio: ["ignore", "pipe", "pipe"],
-    ...(mayAsk ? {} : OWN_PROCESS_GROUP),
+    env: { ...proxy, ...process.env, NO_COLOR: "1", ...env },
+    signal,
+    mayUseTerminal: mayAsk,
   });
-  const stop = (): void => killProcessTree(child.pid);
-  const untrack = trackProcessTree(child.pid);
-  signal.addEventListener("abort", stop);
-  try {
-    const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-    if (code === 0) return stdout.trim();
-    if (signal.aborted) throw new UserError(`${name} was stopped before it had finished.`);
-    const said = (stderr.trim() || stdout.trim()).split("\n").filter((line) => line.trim());
-    const quoted = said.slice(-QUOTED_LINES).map((line) => `\n  ${withoutCredentials(line)}`);
-    throw new UserError(`${name} failed with exit code ${code}.${quoted.join("")}`);
-  } finally {
-    signal.removeEventListener("abort", stop);
-    untrack();
-  }
+  if (code === 0) return stdout.trim();
+  if (killed) throw new UserError(`${name} was stopped before it had finished.`);
+  const said = (stderr.trim() || stdout.trim()).split("\n").filter((line) => line.trim());
+  const quoted = said.slice(-QUOTED_LINES).map((line) => `\n  ${withoutCredentials(line)}`);
+  throw new UserError(`${name} failed with exit code ${code}.${quoted.join("")}`);
 }
