@@ -6,11 +6,42 @@ import { call, jsonLines, until, Workspace } from "../support/workspace.ts";
 const bash = (command) => ({ name: "bash", args: { command } });
 const offered = (w) => w.model.last.tools.filter((name) => name !== "intercom").sort();
 
-test("calls run in parallel, and their results keep the model's order", async () => {
+test("calls take effect in the order sent", async () => {
   using w = new Workspace();
-  const calls = [bash("until [ -e second ]; do sleep 0.02; done; echo first"), bash("touch second; echo second")];
-  await w.run(["-p", "go"], [{ calls }]);
-  expect(w.model.last.messages.slice(-2).map(({ text }) => text.trim())).toEqual(["first", "second"]);
+  const read = { name: "read", args: { path: "a.txt:raw" } };
+  w.write("a.txt", "old");
+  await w.run(["-p", "go"], [{ calls: [read, bash("sleep 0.1; printf new > a.txt"), read, bash("cat a.txt")] }]);
+  expect(w.model.last.messages.slice(-4).map(({ text }) => text.trim())).toEqual(["old", "(no output)", "new", "new"]);
+});
+
+test.each(["readOnly: true", "annotations: { readOnlyHint: true }", 'executionMode: "parallel"'])(
+  "calls to a tool with %s run together, and their results keep the model's order",
+  async (trait) => {
+    using w = new Workspace();
+    w.config(
+      "extensions/meet.ts",
+      `const met = Promise.withResolvers();
+       export default (pi) => pi.registerTool({ name: "meet", description: "", parameters: {}, ${trait},
+         async execute(_, { text }) {
+           await (text === "first" ? met.promise : met.resolve());
+           return { content: [{ type: "text", text }] };
+         } });`,
+    );
+    await w.run(["-p", "go"], [{ calls: ["first", "second"].map((text) => ({ name: "meet", args: { text } })) }]);
+    expect(w.model.last.messages.slice(-2).map(({ text }) => text)).toEqual(["first", "second"]);
+  },
+);
+
+test("guards are told a tool's kind, and asked about each path that it names", async () => {
+  using w = new Workspace();
+  w.config(
+    "extensions/copy.ts",
+    `export default (pi) => {
+       pi.registerTool({ name: "copy", description: "", parameters: {}, kind: "edit", paths: ({ from, to }) => [from, to], execute() {} });
+       pi.on("tool_call", ({ input, kind, readOnly, paths }) => ({ block: input.path === "b", reason: [kind, readOnly, paths].join(" ") }));
+     };`,
+  );
+  expect(await w.tool("copy", { from: "a", to: "b" })).toBe("edit false a,b");
 });
 
 test("a finished call's result is on disk while its sibling still runs", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readFileSync, utimesSync } from "node:fs";
+import { mkdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { Toolbox } from "./toolbox.ts";
 
@@ -46,7 +46,8 @@ test.each([STORED, `\ufeff${STORED.replaceAll("\n", "\r\n")}`])(
 
 test("a lock holds until it is stale", async () => {
   using box = new Toolbox({ [FILE]: STORED });
-  const lock = box.put(".atomic/todos/0a1b2c3d.lock", "");
+  const lock = box.path(".atomic/todos/0a1b2c3d.lock");
+  mkdirSync(lock);
   const deleting = todo(box, "delete", { id: "0a1b2c3d" });
   await Bun.sleep(50);
   expect(box.text(FILE)).toBe(STORED);
