@@ -15,6 +15,9 @@ export async function changeFilesInTool(
   for (const [index, { name, after }] of unjudged.entries()) {
     const verdict = await session.askGuards({
       toolName: "write",
+      kind: "edit",
+      readOnly: false,
+      paths: [name],
       toolCallId: `${origin.toolCallId}/file-${index + 1}`,
       parentToolCallId: origin.toolCallId,
       input: { path: name, content: new TextDecoder().decode(after?.bytes) },
