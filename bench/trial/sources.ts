@@ -66,6 +66,8 @@ export async function sourceTree(task: Task, version: string): Promise<string> {
     const [archive] = new Bun.Glob(await download(task, version, dir)).scanSync(dir);
     if (!archive) throw new Error(`${task.package} ${version} is no longer served`);
     await $`mkdir tree && tar -xf ${archive} -C tree --strip-components 1 --no-same-owner`.cwd(dir).quiet();
+    // It would make pyenv choose the maintainer's interpreter.
+    await rm(join(dir, "tree/.python-version"), { force: true });
   });
   return join(dir, "tree");
 }
