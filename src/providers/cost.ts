@@ -1,5 +1,6 @@
+import { UserError } from "../platform/errors.ts";
 import type { Cost, Usage } from "./messages.ts";
-import type { Model, Prices } from "./model.ts";
+import { type Model, modelKey, type Prices } from "./model.ts";
 
 const TOKENS_PER_PRICE = 1_000_000;
 /** A cache entry that lives for an hour costs this many times the input price to write. */
@@ -20,7 +21,27 @@ export function calculateCost(model: Pick<Model, "cost">, counts: TokenCounts): 
   const cacheWrite =
     ((counts.cacheWrite - longWrites) * prices.cacheWrite + longWrites * prices.input * LONG_CACHE_WRITE_FACTOR) /
     TOKENS_PER_PRICE;
-  return { input, output, cacheRead, cacheWrite, total: input + output + cacheRead + cacheWrite };
+  const total = input + output + cacheRead + cacheWrite;
+  return { input, output, cacheRead, cacheWrite, total, ...(model.cost.unknown && { unknown: true }) };
+}
+
+/** Adds `usage` to `sum`, in place. */
+export function addUsage(sum: Usage, usage: Usage): void {
+  for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) {
+    sum[kind] += usage[kind];
+    sum.totalTokens += usage[kind];
+    sum.cost[kind] += usage.cost[kind];
+  }
+  sum.cost.total += usage.cost.total;
+  if (usage.cost.unknown) sum.cost.unknown = true;
+}
+
+/** A limit on cost would never be reached by a model that counts as free. `limit` is its name, for the user. */
+export function requirePrice(model: Model, limit: string): void {
+  if (!model.cost.unknown) return;
+  throw new UserError(
+    `${limit} cannot be kept, because the price of ${modelKey(model)} is unknown. Give it a "cost" in models.json, or choose another model.`,
+  );
 }
 
 /** The highest tier that the input passes prices the whole request. */

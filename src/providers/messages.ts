@@ -44,6 +44,8 @@ export interface Cost {
   cacheRead: number;
   cacheWrite: number;
   total: number;
+  /** Some of the tokens have no known price, so the true cost is more than this. */
+  unknown?: true;
 }
 
 /** `input`, `cacheRead` and `cacheWrite` are disjoint. */

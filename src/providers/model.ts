@@ -22,7 +22,8 @@ export interface Model {
   input: ("text" | "image")[];
   contextWindow: number;
   maxTokens: number;
-  cost: Prices & { tiers?: (Prices & { inputTokensAbove: number })[] };
+  /** With `unknown`, the zeros stand for prices that nothing lists. */
+  cost: Prices & { unknown?: true; tiers?: (Prices & { inputTokensAbove: number })[] };
   /** The wire value of each level; null removes the level. */
   thinkingLevelMap?: Partial<Record<ThinkingLevel, string | null>>;
   /** The shape in which `edit` is offered to this model. Both are always understood. */

@@ -7,6 +7,7 @@ import { type Model, THINKING_LEVELS } from "../model.ts";
 const DEFAULT_CONTEXT_WINDOW = 128_000;
 const DEFAULT_MAX_TOKENS = 16_384;
 export const FREE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+export const UNPRICED = { ...FREE, unknown: true } as const;
 
 const text = z.string().min(1);
 const tokens = z.int().positive().optional();
@@ -57,13 +58,14 @@ export type ModelDefinition = z.infer<typeof modelDefinitionSchema>;
 /** A model of which nothing is known but where it is. */
 export function plainModel(place: Pick<Model, "id" | "provider" | "api" | "baseUrl" | "compat">): Model {
   const limits = { contextWindow: DEFAULT_CONTEXT_WINDOW, maxTokens: DEFAULT_MAX_TOKENS };
-  return { ...place, name: place.id, reasoning: false, input: ["text"], ...limits, cost: FREE };
+  return { ...place, name: place.id, reasoning: false, input: ["text"], ...limits, cost: UNPRICED };
 }
 
 /** Objects merge and other values replace. Headers stay behind: they may hold a credential, and models get listed. */
 export function applyOverride(model: Model, override: ModelOverride): Model {
   const { tiers, ...ownPrices } = override.cost ?? {};
-  const cost = { ...model.cost, ...ownPrices };
+  const isFirstPrice = model.cost.unknown && (ownPrices.input ?? ownPrices.output) !== undefined;
+  const cost = { ...(isFirstPrice ? FREE : model.cost), ...ownPrices };
   return {
     ...model,
     name: override.name ?? model.name,

@@ -3,7 +3,7 @@
 import { UserError } from "../../platform/errors.ts";
 import type { Compat } from "../compat.ts";
 import type { Model } from "../model.ts";
-import { applyOverride, FREE, type ModelDefinition, plainModel } from "./definition.ts";
+import { applyOverride, FREE, type ModelDefinition, plainModel, UNPRICED } from "./definition.ts";
 import type { Provider } from "./provider.ts";
 import type { ProviderRegistration } from "./provider-config.ts";
 import { PROVIDERS } from "./providers.ts";
@@ -52,7 +52,7 @@ export function assumedModel(entry: ProviderEntry, id: string, listed: Model[]):
   const [nearest] = listed.toSorted((a, b) => shared(b) - shared(a) || a.id.length - b.id.length);
   const canStandAlone = builtIn !== undefined || (config.api !== undefined && config.baseUrl !== undefined);
   const isRelative = nearest && (!canStandAlone || (shared(nearest) >= FAMILY_PREFIX && !builtIn?.discovery));
-  if (isRelative) return { ...nearest, id, name: id, cost: FREE };
+  if (isRelative) return { ...nearest, id, name: id, cost: UNPRICED };
   return canStandAlone ? configuredModel(entry, { id }) : undefined;
 }
 
@@ -81,7 +81,8 @@ function placeModel({ id: provider, builtIn, config }: ProviderEntry, definition
     throw new UserError(`Model "${definition.id}" of provider "${provider}" needs ${missing}.`);
   }
   const compat = { ...(builtIn?.compat ?? compatOfHost(baseUrl)), ...route?.compat, ...config.compat };
-  return plainModel({ id: definition.id, provider, api, baseUrl: baseUrl ?? "", compat });
+  const model = plainModel({ id: definition.id, provider, api, baseUrl: baseUrl ?? "", compat });
+  return builtIn?.discovery === "local" ? { ...model, cost: FREE } : model;
 }
 
 /** A provider of the user's own that points at a service we know, as for a second account, has its quirks. */

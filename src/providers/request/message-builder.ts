@@ -124,8 +124,8 @@ export class MessageBuilder {
 
   /** `reportedCost` is what the provider says it charged, which beats our price list. */
   setUsage(counts: TokenCounts, reportedCost?: number): void {
-    const cost = calculateCost(this.#model, counts);
-    if (reportedCost) cost.total = reportedCost;
+    const listed = calculateCost(this.#model, counts);
+    const cost = reportedCost ? { ...listed, total: reportedCost, unknown: undefined } : listed;
     this.message.usage = { ...counts, totalTokens: inputTokensOf(counts) + counts.output, cost };
   }
 

@@ -2,6 +2,7 @@
 
 import { sleep } from "../../platform/concurrency.ts";
 import { messageOf } from "../../platform/errors.ts";
+import { addUsage } from "../../providers/cost.ts";
 import { emptyUsage, textOf, type Usage } from "../../providers/messages.ts";
 import {
   clampThinkingLevel,
@@ -152,7 +153,8 @@ export class SideModels {
       cacheRetention: "none",
     });
     this.#signal.throwIfAborted();
-    this.usage = sumUsage(this.usage ?? emptyUsage(), completion.message.usage);
+    this.usage ??= emptyUsage();
+    addUsage(this.usage, completion.message.usage);
     return completion;
   }
 
@@ -198,18 +200,4 @@ function chunkEnd(pieces: readonly string[], start: number, tokens: number): num
     if (left < 0) break;
   }
   return Math.max(end, start + 1);
-}
-
-function sumUsage(a: Usage, b: Usage): Usage {
-  const parts = (left: Usage | Usage["cost"], right: Usage | Usage["cost"]): Omit<Usage["cost"], "total"> => ({
-    input: left.input + right.input,
-    output: left.output + right.output,
-    cacheRead: left.cacheRead + right.cacheRead,
-    cacheWrite: left.cacheWrite + right.cacheWrite,
-  });
-  return {
-    ...parts(a, b),
-    totalTokens: a.totalTokens + b.totalTokens,
-    cost: { ...parts(a.cost, b.cost), total: a.cost.total + b.cost.total },
-  };
 }

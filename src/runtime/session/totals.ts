@@ -10,6 +10,8 @@ export interface SessionTotals {
   totalMessages: number;
   tokens: { input: number; output: number; cacheRead: number; cacheWrite: number; total: number };
   cost: number;
+  /** A model with no known price was used, so the true cost is more than `cost`. */
+  costUnknown?: true;
 }
 
 export function emptyTotals(): SessionTotals {
@@ -37,4 +39,5 @@ function addUsage(totals: SessionTotals, { input, output, cacheRead, cacheWrite,
   totals.tokens.cacheWrite += cacheWrite;
   totals.tokens.total += input + output + cacheRead + cacheWrite;
   totals.cost += cost.total;
+  if (cost.unknown) totals.costUnknown = true;
 }

@@ -1,3 +1,4 @@
+import { addUsage } from "../../providers/cost.ts";
 import { emptyUsage, type Usage } from "../../providers/messages.ts";
 import type { SessionEntry } from "../session/entries.ts";
 
@@ -18,8 +19,8 @@ export class Spending {
   count(entry: SessionEntry): void {
     const spender = entry.type === "message" ? entry.message : entry;
     if (!("usage" in spender) || !spender.usage) return;
-    add(this.total, spender.usage);
-    add(this.#unreported, spender.usage);
+    addUsage(this.total, spender.usage);
+    addUsage(this.#unreported, spender.usage);
     this.#timer ??= setTimeout(() => this.flush(), REPORT_INTERVAL_MS).unref();
   }
 
@@ -29,13 +30,4 @@ export class Spending {
     if (this.#unreported.totalTokens > 0 || this.#unreported.cost.total > 0) this.#report(this.#unreported);
     this.#unreported = emptyUsage();
   }
-}
-
-function add(sum: Usage, usage: Usage): void {
-  for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) {
-    sum[kind] += usage[kind];
-    sum.totalTokens += usage[kind];
-    sum.cost[kind] += usage.cost[kind];
-  }
-  sum.cost.total += usage.cost.total;
 }

@@ -92,14 +92,14 @@ function modelItems(session: AgentSession): PickerItem<Model>[] {
   const models = session.modelRuntime.getAvailable().toSorted((a, b) => Number(isScoped(b)) - Number(isScoped(a)));
   const dollars = (price: number): string => `$${Number.isInteger(price) ? price : price.toFixed(2)}`;
   return models.map((model) => {
-    const { input, output } = model.cost;
+    const { input, output, unknown } = model.cost;
     const price = input + output > 0 ? `${dollars(input)} in ${dollars(output)} out` : "";
     return {
       value: model,
       label: model.id,
       detail: model.provider,
       keywords: `${modelKey(model)} ${model.name}`,
-      aside: `${price}  ${formatCount(model.contextWindow).padStart(5)}`,
+      aside: `${unknown ? "price unknown" : price}  ${formatCount(model.contextWindow).padStart(5)}`,
       current: isSameModel(model, session.model),
     };
   });

@@ -47,8 +47,9 @@ export function showHotkeys(app: App): void {
 }
 
 export function showSession({ session, transcript }: App): void {
-  const { sessionFile, sessionId, tokens, cost, contextUsage, ...counts } = session.getSessionStats();
+  const { sessionFile, sessionId, tokens, cost, costUnknown, contextUsage, ...counts } = session.getSessionStats();
   const number = (count: number): string => count.toLocaleString("en");
+  const dollars = `$${cost.toFixed(4)}`;
   const facts = {
     Name: session.sessionName,
     Id: sessionId,
@@ -60,7 +61,7 @@ export function showSession({ session, transcript }: App): void {
     Context:
       contextUsage &&
       `${contextUsage.tokens === null ? "?" : number(contextUsage.tokens)} of ${number(contextUsage.contextWindow)}`,
-    Cost: `$${cost.toFixed(4)}`,
+    Cost: costUnknown ? `unknown${cost > 0 ? `, at least ${dollars}` : ""}` : dollars,
   };
   const lines = Object.entries(facts).flatMap(([name, value]) =>
     value ? [`- **${name}** ${escapeMarkdown(value)}`] : [],

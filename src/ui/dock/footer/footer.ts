@@ -63,13 +63,13 @@ export class Footer implements View {
 
   #spending(): string {
     const { sessionManager, model } = this.#session();
-    const { tokens, cost } = sessionManager.totals;
+    const { tokens, cost, costUnknown } = sessionManager.totals;
     const sent = tokens.input + tokens.cacheRead + tokens.cacheWrite;
     const speed = model && this.#state.speed.tokensPerSecond(model.id);
     const parts = [
       tokens.total > 0 && `↑${formatCount(sent)} ↓${formatCount(tokens.output)}`,
       tokens.cacheRead + tokens.cacheWrite > 0 && `${Math.floor((100 * tokens.cacheRead) / sent)}% cached`,
-      cost > 0 && `$${cost.toFixed(cost < 1 ? 3 : 2)}`,
+      cost > 0 && `$${cost.toFixed(cost < 1 ? 3 : 2)}${costUnknown ? " + unknown" : ""}`,
       speed && `${formatCount(speed)} tok/s`,
     ];
     return this.#theme.fg("dim", parts.filter(Boolean).join(" · "));
