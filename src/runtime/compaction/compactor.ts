@@ -3,6 +3,7 @@ import { Memo } from "../../platform/memo.ts";
 import { type Model, modelKey } from "../../providers/model.ts";
 import type { Completion } from "../../providers/stream.ts";
 import type { ContextUsage } from "../extensions/api/context.ts";
+import { PRUNE_MARKER } from "../session/entries.ts";
 import type { ProjectedContext } from "../session/projection.ts";
 import {
   type ContextSize,
@@ -15,6 +16,7 @@ import {
 import { type Shortfall, shortfallOf } from "./overflow.ts";
 import type { CompactionPorts, CompactionReason, CompactionResult } from "./ports.ts";
 import type { CompactionRequest } from "./preparation.ts";
+import { resultsToPrune } from "./prune.ts";
 
 /** No compaction can make the next request fit. */
 class ContextTooLargeError extends UserError {
@@ -87,8 +89,9 @@ export class Compactor {
     if (limits && this.#size().tokens > limits.budget) await this.#automatic({ reason: "threshold" }, signal);
   }
 
-  /** `compactIfFull`, then throws ContextTooLargeError if the request is known not to fit. */
+  /** Prunes and compacts as needed, then throws ContextTooLargeError if the request is known not to fit. */
   async prepareRequest(signal: AbortSignal): Promise<void> {
+    this.#prune();
     await this.compactIfFull(signal);
     const limits = this.#automaticLimits();
     if (!limits || signal.aborted || this.#size().tokens <= limits.window) return;
@@ -126,6 +129,16 @@ export class Compactor {
   /** Cancels the compaction in progress, which then writes nothing. */
   abort(): void {
     this.#run?.controller.abort();
+  }
+
+  #prune(): void {
+    const { session } = this.#ports;
+    const model = this.#ports.model();
+    // Without `read`, the model could not follow a pointer.
+    const canRead = session.context.system.tools.some(({ name }) => name === "read");
+    if (!model || !canRead || this.#run || !this.#automaticLimits()?.prune) return;
+    const ids = resultsToPrune(session.context.items, model, Date.now());
+    if (ids.length > 0) session.appendCustomEntry(PRUNE_MARKER, ids);
   }
 
   async #runEnded(): Promise<void> {

@@ -2,7 +2,7 @@
 
 import { textBlock, textOf } from "../../providers/messages.ts";
 import { estimateContentTokens } from "../../providers/tokens.ts";
-import { historyAddress } from "../session/history.ts";
+import { historyAddress } from "../session/context-edits.ts";
 import type { ContextItem } from "../session/projection.ts";
 import { estimateMessage } from "./context-size.ts";
 

@@ -77,10 +77,12 @@ const conversation = {
   steeringMode: oneOf(QUEUE_MODES).default("one-at-a-time"),
   followUpMode: oneOf(QUEUE_MODES).default("one-at-a-time"),
   sessionDir: text,
+  orientation: flag(true),
   compactionModel: z.string().default("auto"),
   compaction: z
     .object({
       enabled: flag(true),
+      prune: flag(true),
       strategy: oneOf(["verbatim", "summary"]).default("verbatim"),
       reserveTokens: count.default(16_384),
       keepRecentTokens: count.default(20_000),

@@ -1,5 +1,6 @@
-import { join } from "node:path";
-import { ancestorsOf } from "../../platform/paths.ts";
+import { dirname, join, resolve } from "node:path";
+import { ancestorsOf, canonicalPath, isInside } from "../../platform/paths.ts";
+import { readTextFile } from "../../platform/text-file.ts";
 import { findFile } from "./discovery/directory.ts";
 import type { Places } from "./discovery/places.ts";
 import type { Problems } from "./problems.ts";
@@ -21,13 +22,24 @@ export function loadContextFiles({ cwd, agentDirs, trusted }: Places, problems: 
     const content = problems.attempt(path, () => readPromptFile(path))?.trim();
     return content ? [{ path, content }] : [];
   });
-  // A worktree inside its repository has a copy of the repository's file.
+  // Two folders may hold copies of one file.
   return files.filter((file) => files.findLast(({ content }) => content === file.content) === file);
 }
 
 export function projectContextPaths(cwd: string, agentDirs: readonly string[]): string[] {
-  const folders = ancestorsOf(cwd).filter((folder) => !agentDirs.includes(folder));
+  const ancestors = ancestorsOf(cwd);
+  const otherCheckouts = ancestors.flatMap(checkoutAround);
+  const folders = ancestors.filter((folder) => !agentDirs.includes(folder) && !otherCheckouts.includes(folder));
   return folders.toReversed().flatMap(contextFileIn);
+}
+
+/** If `folder` is a worktree inside its own repository, the folders of that other checkout, whose files are another branch's. */
+function checkoutAround(folder: string): string[] {
+  const marker = findFile(join(folder, ".git"));
+  const common = marker && /^gitdir: (.*)[\\/]\.git[\\/]worktrees[\\/]/.exec(readTextFile(marker) ?? "")?.[1];
+  if (!common) return [];
+  const repository = canonicalPath(resolve(folder, common));
+  return ancestorsOf(dirname(folder)).filter((above) => isInside(repository, canonicalPath(above)));
 }
 
 function contextFileIn(folder: string): string[] {

@@ -1,8 +1,22 @@
 import { textBlock } from "../../providers/messages.ts";
-import { type ContextCompactionEntry, messageOfEntry, type Replacement, type SessionEntry } from "./entries.ts";
+import {
+  type ContextCompactionEntry,
+  messageOfEntry,
+  prunedBy,
+  type Replacement,
+  type SessionEntry,
+} from "./entries.ts";
 import type { AgentMessage } from "./messages.ts";
 
 type Edit = { replacement: Replacement } | { deletedBlocks: Set<number | undefined> };
+
+export function historyAddress(entryId = ""): string {
+  return `history://${entryId}`;
+}
+
+export function prunedText(entryId: string): string {
+  return `[Old output, moved to ${historyAddress(entryId)}]`;
+}
 
 /** The edit in force for each entry that has one. */
 export function collectEdits(entries: readonly SessionEntry[]): Map<string, Edit> {
@@ -10,6 +24,7 @@ export function collectEdits(entries: readonly SessionEntry[]): Map<string, Edit
   for (const entry of entries) {
     if (entry.type === "context_edit") edits.set(entry.targetId, entry);
     else if (entry.type === "context_compaction") addDeletions(edits, entry);
+    for (const id of prunedBy(entry) ?? []) edits.set(id, { replacement: { content: prunedText(id) } });
   }
   return edits;
 }

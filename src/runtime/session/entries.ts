@@ -154,6 +154,15 @@ export function isLeafMarker(entry: SessionEntry): boolean {
   return entry.type === "custom" && entry.customType === LEAF_MARKER;
 }
 
+/** A custom entry whose data lists old tool results. From then on the model sees only pointers to them. */
+export const PRUNE_MARKER = "atomic.prune";
+
+export function prunedBy(entry: SessionEntry): string[] | undefined {
+  return entry.type === "custom" && entry.customType === PRUNE_MARKER && Array.isArray(entry.data)
+    ? entry.data
+    : undefined;
+}
+
 /** The `strategy` in the details of a compaction that only deleted lines. */
 export const VERBATIM_STRATEGY = "verbatim-lines";
 

@@ -2,13 +2,9 @@
 
 import { UserError } from "../../platform/errors.ts";
 import { textOf } from "../../providers/messages.ts";
-import { collectEdits, editedMessage } from "./context-edits.ts";
+import { collectEdits, editedMessage, historyAddress } from "./context-edits.ts";
 import type { SessionEntry } from "./entries.ts";
 import { serializeConversation } from "./transcript.ts";
-
-export function historyAddress(entryId = ""): string {
-  return `history://${entryId}`;
-}
 
 /** The text of a whole branch, or of the one entry that the address names. */
 export function readHistory(branch: readonly SessionEntry[], address: string): string {

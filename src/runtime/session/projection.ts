@@ -1,7 +1,7 @@
 // What the model sees of one branch.
 
 import { collectEdits, editedMessage } from "./context-edits.ts";
-import { type CompactionEntry, messageOfEntry, type SessionEntry } from "./entries.ts";
+import { type CompactionEntry, messageOfEntry, prunedBy, type SessionEntry } from "./entries.ts";
 import type { AgentMessage } from "./messages.ts";
 import { applySystemPatch, EMPTY_SYSTEM, type SystemState } from "./system-state.ts";
 
@@ -83,8 +83,9 @@ export class Projection implements ProjectedContext {
   }
 }
 
-function rewritesContext({ type }: SessionEntry): boolean {
-  return type === "compaction" || type === "context_edit" || type === "context_compaction";
+function rewritesContext(entry: SessionEntry): boolean {
+  const { type } = entry;
+  return type === "compaction" || type === "context_edit" || type === "context_compaction" || !!prunedBy(entry);
 }
 
 /** Leaving out a failed attempt restores the very context that was measured before it. */

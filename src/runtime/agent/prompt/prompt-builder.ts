@@ -9,6 +9,7 @@ import type { RunStarter } from "../../extensions/api/events/run.ts";
 import { type AgentMessage, type CustomMessage, toLlmMessage } from "../../session/messages.ts";
 import {
   collapseSystem,
+  EMPTY_SYSTEM,
   replaySystem,
   type SystemState,
   systemPatch,
@@ -17,7 +18,8 @@ import {
 import type { SessionScope } from "../scope.ts";
 import { declarationOf, type ToolRegistry } from "../tools/tool-registry.ts";
 import { sessionDate } from "./date.ts";
-import { buildSections } from "./system-prompt.ts";
+import { describeProject } from "./orientation/orientation.ts";
+import { buildSections, PROJECT_SECTION } from "./system-prompt.ts";
 
 /** What `before_agent_start` handlers changed, which holds until the run ends. */
 interface RunOverrides {
@@ -32,6 +34,7 @@ export class PromptBuilder {
   readonly #converted = new WeakMap<AgentMessage, Message | undefined>();
   readonly #patch = new Memo<SystemMessage | undefined>();
   #overrides: RunOverrides | undefined;
+  #orientation = "";
 
   constructor(scope: SessionScope, tools: ToolRegistry) {
     this.#scope = scope;
@@ -59,6 +62,7 @@ export class PromptBuilder {
   /** Lets extensions shape a run. Returns the messages that they add to its prompt. */
   async beginRun(starter: RunStarter): Promise<CustomMessage[]> {
     const { host } = this.#scope;
+    await this.#orient();
     if (!host.has("before_agent_start")) return [];
     const { options } = this;
     const offered = [...options.selectedTools];
@@ -106,6 +110,14 @@ export class PromptBuilder {
     };
   }
 
+  /** Only for a session's first request, and only for a model that can look at files. */
+  async #orient(): Promise<void> {
+    const { cwd, log, settings } = this.#scope;
+    const canLook = this.#tools.active.some(({ name }) => name === "read" || name === "bash");
+    if (!settings.values.orientation || !canLook || log.context.system !== EMPTY_SYSTEM) return;
+    this.#orientation = await describeProject(cwd, settings.values.shellPath);
+  }
+
   /** The same object each time, which is how the gate knows a message that it has seen. */
   #toLlmMessage(message: AgentMessage): Message | undefined {
     if (message.role === "user" || message.role === "assistant" || message.role === "toolResult") return message;
@@ -130,9 +142,10 @@ export class PromptBuilder {
 
   #currentState(): Omit<SystemState, "content"> {
     const tools = this.#tools.active;
-    const date = sessionDate(this.#scope.log.context);
+    const { context } = this.#scope.log;
+    const project = context.system.sections[PROJECT_SECTION] ?? this.#orientation;
     return {
-      sections: buildSections(this.#overrides?.options ?? this.options, tools, date),
+      sections: buildSections(this.#overrides?.options ?? this.options, tools, { date: sessionDate(context), project }),
       tools: this.#tools.declared.map(declarationOf),
     };
   }
