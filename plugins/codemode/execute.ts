@@ -1,8 +1,7 @@
+import { clipMiddle, formatDuration } from "atomic-agent/internal";
 import {
-  clipMiddle,
   type ExtensionAPI,
   type ExtensionToolContext,
-  formatDuration,
   type InputContent,
   messageOf,
   prepareImage,

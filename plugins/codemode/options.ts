@@ -1,4 +1,5 @@
-import { describeIssues, UserError } from "atomic-agent/plugin";
+import { describeIssues } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 
 const OPTIONS_LINE = /^\s*\/\/\s*@options:(.*)/;

@@ -1,11 +1,9 @@
 // Answers what a script asks for: tool calls, and lookups among the tools.
 
+import { Limiter, rankTools, settleWithin } from "atomic-agent/internal";
 import {
   type ExtensionAPI,
   type ExtensionToolContext,
-  Limiter,
-  rankTools,
-  settleWithin,
   type ToolInfo,
   type ToolInput,
   type ToolResult,

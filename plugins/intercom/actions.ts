@@ -1,6 +1,7 @@
 // What each action of the `intercom` and `contact_supervisor` tools does. Each gives the text of its result.
 
-import { plural, UserError } from "atomic-agent/plugin";
+import { plural } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import type { Inbox } from "./inbox.ts";
 import type { Member } from "./member.ts";
 import type { IntercomInput, SupervisorInput } from "./parameters.ts";

@@ -1,4 +1,5 @@
-import { abbreviateHome, type ExtensionContext, messageOf } from "atomic-agent/plugin";
+import { abbreviateHome } from "atomic-agent/internal";
+import { type ExtensionContext, messageOf } from "atomic-agent/plugin";
 import type { Member } from "./member.ts";
 import { reachableContacts, send } from "./send.ts";
 import { nameOf } from "./wording.ts";

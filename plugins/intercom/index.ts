@@ -1,13 +1,7 @@
 // Messages and questions between the user's own sessions on one machine.
 
-import {
-  type ExtensionAPI,
-  type ExtensionContext,
-  isJsonObject,
-  messageOf,
-  textResult,
-  UserError,
-} from "atomic-agent/plugin";
+import { isJsonObject } from "atomic-agent/internal";
+import { type ExtensionAPI, type ExtensionContext, messageOf, textResult, UserError } from "atomic-agent/plugin";
 import { MESSAGE_TYPE, renderMessage } from "./card.ts";
 import { type IntercomConfig, readConfig } from "./config.ts";
 import { Exchange } from "./exchange.ts";

@@ -1,4 +1,5 @@
-import { abbreviateHome, type ExtensionAPI, type ExtensionContext, envSetting } from "atomic-agent/plugin";
+import { abbreviateHome, envSetting } from "atomic-agent/internal";
+import type { ExtensionAPI, ExtensionContext } from "atomic-agent/plugin";
 import type { IntercomConfig } from "./config.ts";
 import type { Exchange } from "./exchange.ts";
 import { Inbox } from "./inbox.ts";

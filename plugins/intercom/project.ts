@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { ancestorsOf, canonicalPath, readTextFile } from "atomic-agent/plugin";
+import { ancestorsOf } from "atomic-agent/internal";
+import { canonicalPath, readTextFile } from "atomic-agent/plugin";
 
 /** The repository that a directory belongs to, the same for all its worktrees; else the directory itself. */
 export function projectOf(cwd: string): string {

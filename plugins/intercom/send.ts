@@ -1,6 +1,7 @@
 // Finds a recipient, sends to it, and waits for the answer to a question.
 
-import { settleWithin, UserError } from "atomic-agent/plugin";
+import { settleWithin } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import type { Contact } from "./exchange.ts";
 import type { Member } from "./member.ts";
 import type { Attachment } from "./parameters.ts";

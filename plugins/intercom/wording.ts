@@ -1,6 +1,6 @@
 // How peers and their messages are put to a model or a user.
 
-import { abbreviateHome } from "atomic-agent/plugin";
+import { abbreviateHome } from "atomic-agent/internal";
 import type { Attachment } from "./parameters.ts";
 import type { Envelope, Peer } from "./transport/protocol.ts";
 

@@ -1,6 +1,7 @@
 // `atomic mcp`: manages servers without a session.
 
-import { APP_NAME, type SubcommandContext, UserError } from "atomic-agent/plugin";
+import { APP_NAME } from "atomic-agent/internal";
+import { type SubcommandContext, UserError } from "atomic-agent/plugin";
 import { parseCommandLine, USAGE } from "./commands/command-line.ts";
 import { add, remove } from "./commands/edit.ts";
 import { list, login, logout } from "./commands/servers.ts";

@@ -1,5 +1,6 @@
 import type { ElicitRequestParams, ElicitResult, Progress } from "@modelcontextprotocol/client";
-import { abortable, sleep, UserError } from "atomic-agent/plugin";
+import { abortable, sleep } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import { type Catalog, Connection, type ServerRequest } from "./client/connection.ts";
 import { classifyFailure, type Failure } from "./client/failure.ts";
 import type { ServerDefinition } from "./config/load.ts";

@@ -1,6 +1,7 @@
 // How servers are shown to the user, in a session and on the command line.
 
-import { abbreviateHome, plural, sanitize, UserError } from "atomic-agent/plugin";
+import { abbreviateHome, plural } from "atomic-agent/internal";
+import { sanitize, UserError } from "atomic-agent/plugin";
 import type { Exposure } from "./config/entry.ts";
 import { exposureOf } from "./exposure.ts";
 import type { Server, ServerState } from "./server.ts";

@@ -1,4 +1,5 @@
-import { type ExtensionCommandContext, plural, UserError } from "atomic-agent/plugin";
+import { plural } from "atomic-agent/internal";
+import { type ExtensionCommandContext, UserError } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
 import { diffPager } from "./pager.ts";
 import { describeLeftOut, diffLines, listChanges } from "./report.ts";

@@ -3,7 +3,8 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { NO_GIT_REPOSITORY, type ProcessResult, runProcess, UserError } from "atomic-agent/plugin";
+import { NO_GIT_REPOSITORY, type ProcessResult, runProcess } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 
 /**
  * Every tracked path, and every untracked one that is not ignored. A repository inside this one is

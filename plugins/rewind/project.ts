@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { ancestorsOf, canonicalPath, type ExtensionAPI, type ExtensionContext, UserError } from "atomic-agent/plugin";
+import { ancestorsOf } from "atomic-agent/internal";
+import { canonicalPath, type ExtensionAPI, type ExtensionContext, UserError } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
 
 const WITHOUT_CHECKPOINTS = "/tree moves the conversation without it.";

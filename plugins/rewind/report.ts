@@ -1,6 +1,7 @@
 // Changes to files, in words.
 
-import { plural, sanitizeLine } from "atomic-agent/plugin";
+import { plural } from "atomic-agent/internal";
+import { sanitizeLine } from "atomic-agent/plugin";
 import { type StructuredPatchHunk, structuredPatch } from "diff";
 import { type FileState, MAX_FILE_BYTES } from "./snapshots/file-state.ts";
 import type { Change, CheckpointStore } from "./snapshots/store.ts";

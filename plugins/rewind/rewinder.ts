@@ -1,9 +1,9 @@
+import { plural } from "atomic-agent/internal";
 import {
   canonicalPath,
   type ExtensionAPI,
   type ExtensionCommandContext,
   type ExtensionContext,
-  plural,
   type SessionEntry,
   textOf,
   UserError,

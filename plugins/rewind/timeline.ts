@@ -1,6 +1,7 @@
 // Which spans lie between two points of a session. The session holds only their ids; the store holds the rest.
 
-import { isJsonObject, type SessionEntry } from "atomic-agent/plugin";
+import { isJsonObject } from "atomic-agent/internal";
+import type { SessionEntry } from "atomic-agent/plugin";
 
 /** Appended once a prompt is about to change files. */
 export const CHECKPOINT_ENTRY = "atomic.checkpoint";

@@ -1,13 +1,7 @@
 // What the `subagent` tool does.
 
-import {
-  type ExtensionAPI,
-  type ExtensionToolContext,
-  parseArguments,
-  plural,
-  type ToolInput,
-  UserError,
-} from "atomic-agent/plugin";
+import { parseArguments, plural } from "atomic-agent/internal";
+import { type ExtensionAPI, type ExtensionToolContext, type ToolInput, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import type { Crew } from "./crew.ts";
 import type { Agent } from "./definitions/agent.ts";

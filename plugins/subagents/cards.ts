@@ -1,9 +1,9 @@
 // How the tool's calls and the children's notices look in the transcript.
 
+import { plural } from "atomic-agent/internal";
 import {
   type Component,
   type CustomMessage,
-  plural,
   sanitize,
   sanitizeLine,
   type Theme,

@@ -1,11 +1,11 @@
 // `/agents`, `/tasks` and `/run`.
 
+import { plural } from "atomic-agent/internal";
 import {
   attachToTask,
   type ExtensionAPI,
   type ExtensionContext,
   messageOf,
-  plural,
   showBoard,
   UserError,
 } from "atomic-agent/plugin";

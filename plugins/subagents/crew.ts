@@ -1,12 +1,5 @@
-import {
-  type ExtensionAPI,
-  type ExtensionContext,
-  Limiter,
-  plural,
-  showPanel,
-  UserError,
-  type WorkRow,
-} from "atomic-agent/plugin";
+import { Limiter, plural } from "atomic-agent/internal";
+import { type ExtensionAPI, type ExtensionContext, showPanel, UserError, type WorkRow } from "atomic-agent/plugin";
 import { NOTICE_TYPE, type NoticeDetails } from "./cards.ts";
 import { Child } from "./child.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";

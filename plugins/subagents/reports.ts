@@ -1,6 +1,7 @@
 // Children put into words: for the parent's model, and as rows for the user.
 
-import { formatCount, formatDuration, truncateHead, type WorkRow, type WorktreeChanges } from "atomic-agent/plugin";
+import { formatCount, formatDuration } from "atomic-agent/internal";
+import { truncateHead, type WorkRow, type WorktreeChanges } from "atomic-agent/plugin";
 import type { Child, ChildState } from "./child.ts";
 
 /** For the reports of several children together. Each gets an equal share, and `wait` gives any one of them whole. */

@@ -1,12 +1,5 @@
-import {
-  type ExtensionAPI,
-  plural,
-  rankTools,
-  settleWithin,
-  type ToolInfo,
-  type ToolInput,
-  textResult,
-} from "atomic-agent/plugin";
+import { plural, rankTools, settleWithin } from "atomic-agent/internal";
+import { type ExtensionAPI, type ToolInfo, type ToolInput, textResult } from "atomic-agent/plugin";
 import * as z from "zod";
 
 const DEFAULT_HITS = 5;

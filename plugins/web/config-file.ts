@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { CONFIG_DIR_NAME, expandConfigValue, type JsonObject, readJsonObject } from "atomic-agent/plugin";
+import { expandConfigValue, readJsonObject } from "atomic-agent/internal";
+import { CONFIG_DIR_NAME, type JsonObject } from "atomic-agent/plugin";
 
 const FILE_NAME = "web-search.json";
 

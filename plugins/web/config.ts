@@ -1,4 +1,5 @@
-import { describeIssues, resolveConfigValue, UserError } from "atomic-agent/plugin";
+import { describeIssues } from "atomic-agent/internal";
+import { resolveConfigValue, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import { KEY_VARIABLES, PROVIDERS, type ProviderName, readConfigFile } from "./config-file.ts";
 

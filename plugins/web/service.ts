@@ -1,6 +1,7 @@
 // Calls a service that the user configured, and so not through the guard for URLs that a model chose.
 
-import { describeIssues, messageOf, USER_AGENT, UserError } from "atomic-agent/plugin";
+import { describeIssues, USER_AGENT } from "atomic-agent/internal";
+import { messageOf, UserError } from "atomic-agent/plugin";
 import type * as z from "zod";
 import type { WebConfig } from "./config.ts";
 

@@ -1,10 +1,10 @@
 // `web_search` and `fetch_content`. Each takes a batch, which is an error only if all of it fails.
 
+import { Limiter } from "atomic-agent/internal";
 import {
   type ExtensionAPI,
   type ExtensionToolContext,
   type ImageContent,
-  Limiter,
   messageOf,
   type ToolResult,
   textBlock,

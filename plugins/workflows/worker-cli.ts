@@ -1,6 +1,7 @@
 // `atomic worker`: one machine's part in a pool.
 
-import { getAgentDir, messageOf, plural, type SubcommandContext, sanitizeLine, UserError } from "atomic-agent/plugin";
+import { plural } from "atomic-agent/internal";
+import { getAgentDir, messageOf, type SubcommandContext, sanitizeLine, UserError } from "atomic-agent/plugin";
 import type { ImportedFiles } from "./catalog/catalog.ts";
 import { runsDirectory } from "./catalog/config.ts";
 import type { OpenWorkbench } from "./execution/execution.ts";

@@ -24,6 +24,7 @@ type Table = [names: string[], load: Load][];
 const OURS: Table = [
   [["atomic-agent"], () => require("./index.ts")],
   [["atomic-agent/plugin"], () => require("./plugin.ts")],
+  [["atomic-agent/internal"], () => require("./internal.ts")],
   [["atomic-agent/ui"], () => import("./ui.ts")],
   [WORKFLOWS, () => require("../../plugins/workflows/authoring.ts")],
   [below(WORKFLOWS, "/builtin"), () => require("../../plugins/workflows/builtin/index.ts")],

@@ -91,6 +91,10 @@ const TRIALS = {
     await succeeds(w, ["-p", "go"]);
     expect(sentTexts(w)).toEqual(["go", "Check your work first."]);
   },
+  "docs/extension-helpers.md ts": async (w, text) => {
+    w.config("extensions/log.ts", text);
+    expect(await w.tool("git_log", {})).toContain("This folder has no commits.");
+  },
   "docs/extension-ui.md tsx": async (w, text) => {
     w.config("extensions/count.tsx", text);
     const t = new TestTerminal(w, ["/count"]);
@@ -164,6 +168,12 @@ test.each(blocksIn("json", "jsonc", "js", "ts", "tsx", "markdown"))(
     await trial(w, text, language);
   },
 );
+
+test("every value that atomic-agent/plugin exports is documented", async () => {
+  const page = await Bun.file(join(ROOT, "docs/extension-helpers.md")).text();
+  const names = Object.keys(await import("../../src/sdk/plugin.ts"));
+  expect(names.filter((name) => !new RegExp(`\`${name}\\b`).test(page))).toEqual([]);
+});
 
 describe("the shell examples", () => {
   const lines = blocksIn("sh").flatMap(({ text }) => text.split("\n").map((line) => line.replace(/ +# .*/, "")));

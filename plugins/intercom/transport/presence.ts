@@ -3,7 +3,7 @@
 import { lstatSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { APP_NAME, errorCode, PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, readJsonObject } from "atomic-agent/plugin";
+import { APP_NAME, errorCode, PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, readJsonObject } from "atomic-agent/internal";
 import { Link } from "./link.ts";
 
 /** macOS allows 103 and Linux 107. */

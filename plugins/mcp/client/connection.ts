@@ -8,7 +8,8 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { APP_NAME, abortable, settleWithin, UserError, VERSION } from "atomic-agent/plugin";
+import { APP_NAME, abortable, settleWithin } from "atomic-agent/internal";
+import { UserError, VERSION } from "atomic-agent/plugin";
 import type { ServerDefinition } from "../config/load.ts";
 import type { ServerHost } from "../server.ts";
 import { StdioTransport } from "./stdio.ts";

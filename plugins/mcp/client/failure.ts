@@ -1,5 +1,6 @@
 import { InsufficientScopeError, ProtocolError, SdkHttpError, UnauthorizedError } from "@modelcontextprotocol/client";
-import { errorCode, messageOf } from "atomic-agent/plugin";
+import { errorCode } from "atomic-agent/internal";
+import { messageOf } from "atomic-agent/plugin";
 import { type Challenge, LoginRequired } from "../oauth/auth-provider.ts";
 
 const MAX_REASON_CHARS = 2_500;

@@ -6,12 +6,11 @@ import {
   childEnvironment,
   errorCode,
   killProcessTree,
-  messageOf,
   OWN_PROCESS_GROUP,
   settleWithin,
   trackProcessTree,
-  UserError,
-} from "atomic-agent/plugin";
+} from "atomic-agent/internal";
+import { messageOf, UserError } from "atomic-agent/plugin";
 import { bounded, paced } from "./paced.ts";
 
 const LOG_TAIL_CHARS = 2_000;

@@ -8,7 +8,7 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { USER_AGENT } from "atomic-agent/plugin";
+import { USER_AGENT } from "atomic-agent/internal";
 import type { HttpConfig, StdioConfig } from "../config/entry.ts";
 import type { ServerDefinition } from "../config/load.ts";
 import { ValueResolver } from "../config/values.ts";

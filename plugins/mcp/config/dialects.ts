@@ -1,6 +1,7 @@
 // Other agents, and older versions of this format, spell a server's entry in their own ways.
 
-import { isJsonObject, type JsonObject, UserError } from "atomic-agent/plugin";
+import { isJsonObject } from "atomic-agent/internal";
+import { type JsonObject, UserError } from "atomic-agent/plugin";
 
 const RENAMED_KEYS: Record<string, string> = {
   environment: "env",

@@ -1,13 +1,5 @@
-import {
-  isJsonObject,
-  type JsonObject,
-  PRIVATE_FILE_MODE,
-  readJsonObject,
-  readTextFile,
-  replaceFile,
-  UserError,
-  withFileLock,
-} from "atomic-agent/plugin";
+import { isJsonObject, PRIVATE_FILE_MODE, readJsonObject, replaceFile, withFileLock } from "atomic-agent/internal";
+import { type JsonObject, readTextFile, UserError } from "atomic-agent/plugin";
 import { applyEdits, type JSONPath, modify } from "jsonc-parser";
 import { serversKeyOf, serversOf } from "./dialects.ts";
 

@@ -1,6 +1,7 @@
 // One server's entry in mcp.json. Variables and commands in it are resolved only on connecting.
 
-import { describeIssues, type JsonObject, UserError } from "atomic-agent/plugin";
+import { describeIssues } from "atomic-agent/internal";
+import { type JsonObject, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 
 export const EXPOSURES = ["direct", "deferred", "codemode", "hidden"] as const;

@@ -1,4 +1,5 @@
-import { isJsonObject, messageOf, type RegisteredMcpServer, readJsonObject, UserError } from "atomic-agent/plugin";
+import { isJsonObject, readJsonObject } from "atomic-agent/internal";
+import { messageOf, type RegisteredMcpServer, UserError } from "atomic-agent/plugin";
 import { namespaceOf } from "../names.ts";
 import { modernize, serversOf } from "./dialects.ts";
 import { isPatch, parseEntry, parsePatch, type ServerConfig } from "./entry.ts";

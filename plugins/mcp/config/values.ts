@@ -1,7 +1,8 @@
 // Turns the references in an entry into values, when its server is about to be used.
 
 import { homedir } from "node:os";
-import { type Environment, expandHome, resolveConfigValue, UserError } from "atomic-agent/plugin";
+import { type Environment, expandHome } from "atomic-agent/internal";
+import { resolveConfigValue, UserError } from "atomic-agent/plugin";
 
 /** `${NAME}`, `${NAME:-default}`, and as other agents write it, `${env:NAME}`, `{env:NAME}` and `$env:NAME`. */
 const REFERENCE = /\$\$|\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}|\{env:(\w+)\}|\$env:(\w+)/g;

@@ -9,7 +9,8 @@ import {
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
 } from "@modelcontextprotocol/client";
-import { APP_NAME, UserError } from "atomic-agent/plugin";
+import { APP_NAME } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import type { OAuthConfig } from "../config/entry.ts";
 import type { ValueResolver } from "../config/values.ts";
 import type { Login } from "./login-store.ts";

@@ -1,7 +1,8 @@
 // mcp-auth.json: `{version: 1, logins: {"<server name> <url>": Login}}`.
 
 import { join } from "node:path";
-import { isJsonObject, type JsonObject, PRIVATE_FILE_MODE, readJsonObject, updateJsonFile } from "atomic-agent/plugin";
+import { isJsonObject, PRIVATE_FILE_MODE, readJsonObject } from "atomic-agent/internal";
+import { type JsonObject, updateJsonFile } from "atomic-agent/plugin";
 import * as z from "zod";
 
 const VERSION = 1;

@@ -1,7 +1,8 @@
 // Logging in to a server through the user's browser.
 
 import { computeScopeUnion } from "@modelcontextprotocol/client";
-import { messageOf, openBrowser, UserError } from "atomic-agent/plugin";
+import { openBrowser } from "atomic-agent/internal";
+import { messageOf, UserError } from "atomic-agent/plugin";
 import { ValueResolver } from "../config/values.ts";
 import type { Server } from "../server.ts";
 import type { Challenge, OAuthTarget } from "./auth-provider.ts";

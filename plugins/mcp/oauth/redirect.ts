@@ -1,4 +1,5 @@
-import { abortable, UserError } from "atomic-agent/plugin";
+import { abortable } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import type { OAuthConfig } from "../config/entry.ts";
 
 const WAIT_LIMIT_MS = 5 * 60_000;

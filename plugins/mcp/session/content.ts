@@ -1,8 +1,8 @@
 // Turns what a server sends into what a model can take.
 
 import type { BlobResourceContents, ContentBlock } from "@modelcontextprotocol/client";
+import { clipMiddle } from "atomic-agent/internal";
 import {
-  clipMiddle,
   type ExtensionToolContext,
   formatSize,
   type InputContent,

@@ -1,7 +1,8 @@
 // Puts a server's questions to the user, one field at a time.
 
 import type { ElicitRequestParams, ElicitResult } from "@modelcontextprotocol/client";
-import { type ExtensionContext, type ExtensionUI, Limiter, openBrowser } from "atomic-agent/plugin";
+import { Limiter, openBrowser } from "atomic-agent/internal";
+import type { ExtensionContext, ExtensionUI } from "atomic-agent/plugin";
 import * as z from "zod";
 import type { ServerHost } from "../server.ts";
 

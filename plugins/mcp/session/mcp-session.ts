@@ -1,10 +1,5 @@
-import {
-  type ExtensionAPI,
-  type ExtensionContext,
-  messageOf,
-  settleWithin,
-  type Unsubscribe,
-} from "atomic-agent/plugin";
+import { settleWithin } from "atomic-agent/internal";
+import { type ExtensionAPI, type ExtensionContext, messageOf, type Unsubscribe } from "atomic-agent/plugin";
 import { loadConfiguration } from "../config/load.ts";
 import { configFiles } from "../config/locations.ts";
 import { possibleExposures } from "../exposure.ts";

@@ -1,13 +1,13 @@
 // A server's prompts, as slash commands.
 
 import type { Prompt } from "@modelcontextprotocol/client";
+import { settleWithin } from "atomic-agent/internal";
 import {
   type EventResult,
   type ExtensionAPI,
   type ExtensionContext,
   type InputContent,
   messageOf,
-  settleWithin,
   textOf,
   UserError,
 } from "atomic-agent/plugin";

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
-import { isInside, messageOf, replaceFile, UserError } from "atomic-agent/plugin";
+import { replaceFile } from "atomic-agent/internal";
+import { isInside, messageOf, UserError } from "atomic-agent/plugin";
 import type { Checkpoints } from "../checkpoints.ts";
 import { readState, sameState, statusOf } from "../snapshots/file-state.ts";
 import type { Change } from "../snapshots/store.ts";

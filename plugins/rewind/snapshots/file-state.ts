@@ -1,7 +1,7 @@
 // One file, exactly as it is on disk. Nothing goes through git's filters, so nothing is converted.
 
 import { lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
-import { isMissingFile } from "atomic-agent/plugin";
+import { isMissingFile } from "atomic-agent/internal";
 
 /** A larger file is left out of checkpoints. */
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;

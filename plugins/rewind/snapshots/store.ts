@@ -6,7 +6,8 @@
 import { Database, SQLiteError } from "bun:sqlite";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, UserError } from "atomic-agent/plugin";
+import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import { type FileState, sameState } from "./file-state.ts";
 
 /** What `lstat` said of a file. While it says the same, the file need not be read again. */

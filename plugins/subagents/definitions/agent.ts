@@ -1,6 +1,7 @@
 // An agent's definition: the front matter of its Markdown file, and the prompt after it.
 
-import { describeIssues, type JsonObject, THINKING_LEVELS, UserError } from "atomic-agent/plugin";
+import { describeIssues, THINKING_LEVELS } from "atomic-agent/internal";
+import { type JsonObject, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 
 const text = z.string().trim().min(1);

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { APP_NAME } from "atomic-agent/plugin";
+import { APP_NAME } from "atomic-agent/internal";
 
 /** The repositories that a session and its children have cloned. They are removed when the process ends. */
 export class Checkouts {

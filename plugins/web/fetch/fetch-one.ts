@@ -1,14 +1,7 @@
 // Chooses how to read a URL: as a repository, a video, a document, an image or a page.
 
-import {
-  documentToText,
-  documentTypeOf,
-  formatSize,
-  type ImageContent,
-  messageOf,
-  prepareImage,
-  UserError,
-} from "atomic-agent/plugin";
+import { documentToText, documentTypeOf } from "atomic-agent/internal";
+import { formatSize, type ImageContent, messageOf, prepareImage, UserError } from "atomic-agent/plugin";
 import type { WebConfig } from "../config.ts";
 import type { Checkouts } from "./checkouts.ts";
 import { gitHubTargetOf, readFromClone } from "./github.ts";

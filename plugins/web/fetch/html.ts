@@ -1,4 +1,5 @@
-import { abortable, UserError } from "atomic-agent/plugin";
+import { abortable } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import { decodeHTML } from "entities";
 import type { HtmlJob } from "./html.worker.ts";
 

@@ -1,6 +1,7 @@
 // Downloads a URL through the guard, and says what it holds.
 
-import { documentTypeOf, type Fetched, fetchGuarded, type Resource, UserError } from "atomic-agent/plugin";
+import { documentTypeOf } from "atomic-agent/internal";
+import { type Fetched, fetchGuarded, type Resource, UserError } from "atomic-agent/plugin";
 
 const READ_TIMEOUT_MS = 10_000;
 const ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8";

@@ -1,7 +1,8 @@
 // Exa without a key, through its public MCP server.
 
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { APP_NAME, UserError, VERSION } from "atomic-agent/plugin";
+import { APP_NAME } from "atomic-agent/internal";
+import { UserError, VERSION } from "atomic-agent/plugin";
 import { type Findings, type Hit, queryWithFilters, type SearchRequest } from "./provider.ts";
 
 const TIMEOUT_MS = 30_000;

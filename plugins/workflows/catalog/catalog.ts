@@ -1,13 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, extname, join } from "node:path";
-import {
-  CONFIG_DIR_NAME,
-  describeLoadFailure,
-  type ExtensionAPI,
-  readTextFile,
-  type SourceInfo,
-  UserError,
-} from "atomic-agent/plugin";
+import { describeLoadFailure } from "atomic-agent/internal";
+import { CONFIG_DIR_NAME, type ExtensionAPI, readTextFile, type SourceInfo, UserError } from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
 import * as builtins from "../builtin/index.ts";
 import { type Budget, FORMAT_VERSION, type Launch, type Values } from "../engine/records.ts";

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { type ExtensionAPI, envSetting, readJsonFile, resolvePath } from "atomic-agent/plugin";
+import { envSetting } from "atomic-agent/internal";
+import { type ExtensionAPI, readJsonFile, resolvePath } from "atomic-agent/plugin";
 import * as z from "zod";
 import { Budget } from "../engine/records.ts";
 

@@ -1,4 +1,5 @@
-import { describeIssues, isJsonObject, UserError } from "atomic-agent/plugin";
+import { describeIssues, isJsonObject } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import type { Workflow } from "../authoring.ts";
 import { Budget } from "../engine/records.ts";

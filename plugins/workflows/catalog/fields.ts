@@ -1,6 +1,7 @@
 // A workflow's declared inputs and outputs: checking values against them, and putting them into words.
 
-import { isJsonObject, UserError } from "atomic-agent/plugin";
+import { isJsonObject } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import { type TProperties, type TSchema, Type } from "typebox";
 import { Value } from "typebox/value";
 import * as z from "zod";

@@ -1,13 +1,7 @@
 // What the `workflow` tool does.
 
-import {
-  type ExtensionAPI,
-  type ExtensionContext,
-  parseArguments,
-  readTranscript,
-  type ToolInput,
-  UserError,
-} from "atomic-agent/plugin";
+import { parseArguments, readTranscript } from "atomic-agent/internal";
+import { type ExtensionAPI, type ExtensionContext, type ToolInput, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import { describeWorkflow, describeWorkflows } from "../catalog/describe.ts";
 import { Budget, Values } from "../engine/records.ts";

@@ -1,6 +1,7 @@
 // Runs and their stages as rows of a live list.
 
-import { formatDuration, plural, type Task, type WorkRow } from "atomic-agent/plugin";
+import { formatDuration, plural } from "atomic-agent/internal";
+import type { Task, WorkRow } from "atomic-agent/plugin";
 import { describeSpending, describeStatus } from "../runs/describe.ts";
 import {
   openQuestions,

@@ -1,6 +1,7 @@
 // Opens OpenWorkflow's two backends. Each migrates under a lock, since two processes doing it at once collide.
 
-import { abortable, errorCode, messageOf, resolvePath, UserError, withFileLock } from "atomic-agent/plugin";
+import { abortable, errorCode, withFileLock } from "atomic-agent/internal";
+import { messageOf, resolvePath, UserError } from "atomic-agent/plugin";
 import type { Backend } from "openworkflow/internal";
 import { retryThroughOutage } from "./retrying-backend.ts";
 

@@ -1,7 +1,7 @@
 // Who holds a run. The name says where the process is, so that its own machine can tell when it has died.
 
 import { hostname } from "node:os";
-import { errorCode } from "atomic-agent/plugin";
+import { errorCode } from "atomic-agent/internal";
 
 export function newOwner(): string {
   return [hostname(), process.pid, crypto.randomUUID()].join("/");

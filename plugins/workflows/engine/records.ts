@@ -1,6 +1,7 @@
 // What a run stores. These shapes outlive the release that wrote them: add to them, and never change a meaning.
 
-import { describeIssues, UserError } from "atomic-agent/plugin";
+import { describeIssues } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 
 export const FORMAT_VERSION = 1;

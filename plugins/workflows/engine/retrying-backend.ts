@@ -1,4 +1,4 @@
-import { errorCode } from "atomic-agent/plugin";
+import { errorCode } from "atomic-agent/internal";
 import type { Backend } from "openworkflow/internal";
 
 const FIRST_DELAY_MS = 10;

@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { isJsonObject } from "atomic-agent/internal";
 import {
-  isJsonObject,
   resolvePath,
   type TaskOptions as SessionOptions,
   type Task,

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
-import { describeLoadFailure, messageOf, PRIVATE_DIRECTORY_MODE, type Task, type Tasks } from "atomic-agent/plugin";
+import { describeLoadFailure, PRIVATE_DIRECTORY_MODE } from "atomic-agent/internal";
+import { messageOf, type Task, type Tasks } from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
 import type { Config } from "../catalog/config.ts";
 import type { Claim, RunRow } from "../engine/database.ts";

@@ -1,6 +1,7 @@
 // `ctx.chain` and `ctx.parallel`.
 
-import { isJsonObject, messageOf, UserError } from "atomic-agent/plugin";
+import { isJsonObject } from "atomic-agent/internal";
+import { messageOf, UserError } from "atomic-agent/plugin";
 import type { ParallelOptions, TaskOptions, TaskResult, TaskStep } from "../authoring.ts";
 import { runTask } from "./agent-step.ts";
 import { checkOptions, GroupSettings } from "./options.ts";

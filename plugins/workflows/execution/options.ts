@@ -1,6 +1,7 @@
 // Workflow files are run without being type-checked, so what they pass to `ctx` is checked here.
 
-import { describeIssues, THINKING_LEVELS, UserError } from "atomic-agent/plugin";
+import { describeIssues, THINKING_LEVELS } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import type { Scope } from "./scope.ts";
 

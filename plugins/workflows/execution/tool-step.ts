@@ -1,6 +1,7 @@
 // `ctx.tool`: the workflow's own code, run once and remembered.
 
-import { sleep, UserError } from "atomic-agent/plugin";
+import { sleep } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import type { ToolFunction, ToolOptions, ToolOutcome } from "../authoring.ts";
 import { assertJson } from "../catalog/json.ts";
 import { checkOptions, ToolSettings } from "./options.ts";

@@ -1,6 +1,7 @@
 // Runs put into words, for the model, the chat and the command line.
 
-import { formatCount, formatDuration, plural, UserError } from "atomic-agent/plugin";
+import { formatCount, formatDuration, plural } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import { describeQuestion } from "./answers.ts";
 import { openQuestions, type RunView, type StageView, shortId } from "./view.ts";
 

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, PRIVATE_DIRECTORY_MODE, UserError } from "atomic-agent/plugin";
+import { PRIVATE_DIRECTORY_MODE } from "atomic-agent/internal";
+import { messageOf, UserError } from "atomic-agent/plugin";
 import { connectSqlite } from "../engine/connect.ts";
 import { Database } from "../engine/database.ts";
 import type { Launch } from "../engine/records.ts";

@@ -1,4 +1,5 @@
-import { describeIssues, UserError } from "atomic-agent/plugin";
+import { describeIssues } from "atomic-agent/internal";
+import { UserError } from "atomic-agent/plugin";
 import { Budget, type Resumption } from "../engine/records.ts";
 
 const LIMIT = /(?<=^|\s)(maxDurationMs|maxTokens|maxCost|warnAtPercent)=\S+/g;

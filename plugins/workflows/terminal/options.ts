@@ -1,7 +1,8 @@
 // What `atomic workflow` and `atomic worker` share of their command lines.
 
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
-import { envSetting, messageOf, UserError } from "atomic-agent/plugin";
+import { envSetting } from "atomic-agent/internal";
+import { messageOf, UserError } from "atomic-agent/plugin";
 import type { PoolAddress } from "../runs/pool-store.ts";
 
 export const SHARED_OPTIONS = {

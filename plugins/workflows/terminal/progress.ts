@@ -1,4 +1,5 @@
-import { formatDuration, sanitize, sanitizeLine } from "atomic-agent/plugin";
+import { formatDuration } from "atomic-agent/internal";
+import { sanitize, sanitizeLine } from "atomic-agent/plugin";
 import { describeQuestion } from "../runs/answers.ts";
 import type { RunView, StageStatus, StageView } from "../runs/view.ts";
 

@@ -7,6 +7,7 @@ import toolSearch from "../../../plugins/tool-search/index.ts";
 import { type ExtensionFactory, parseFrontmatter } from "../plugin.ts";
 import { deferredExports } from "./deferred.ts";
 
+export { APP_NAME } from "../../platform/product.ts";
 export { estimateMessage as estimateTokens } from "../../runtime/compaction/context-size.ts";
 export { formatSkillsForPrompt } from "../../runtime/resources/skill-text.ts";
 export { SESSION_VERSION as CURRENT_SESSION_VERSION } from "../../runtime/session/entries.ts";

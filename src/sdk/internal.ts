@@ -1,0 +1,28 @@
+// `atomic-agent/internal`: plumbing that the bundled plugins share with the core, so that it is written once. None of
+// it reaches a session, and any release may change it.
+
+import { lazily } from "./lazily.ts";
+
+export { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, replaceFile } from "../platform/atomic-write.ts";
+export { abortable, Limiter, settleWithin, sleep } from "../platform/concurrency.ts";
+export { childEnvironment, type Environment, envSetting, NO_GIT_REPOSITORY } from "../platform/environment.ts";
+export { errorCode, isMissingFile } from "../platform/errors.ts";
+export { withFileLock } from "../platform/file-lock.ts";
+export { describeIssues, isJsonObject, readJsonObject } from "../platform/json-file.ts";
+export { openBrowser } from "../platform/open-browser.ts";
+export { abbreviateHome, ancestorsOf, expandHome } from "../platform/paths.ts";
+export { plural } from "../platform/plural.ts";
+export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
+export { APP_NAME, USER_AGENT } from "../platform/product.ts";
+export { type ProcessOptions, type ProcessResult, runProcess } from "../platform/run-process.ts";
+export { expandConfigValue } from "../providers/config-value.ts";
+export { THINKING_LEVELS } from "../providers/model.ts";
+export { formatCount, formatDuration } from "../render/format.ts";
+export { describeLoadFailure } from "../runtime/extensions/loading/describe-failure.ts";
+export { clipMiddle } from "../tools/output/clip-middle.ts";
+export { parseArguments } from "../tools/tool.ts";
+
+export const documentToText = lazily(async () => (await import("../tools/documents/document-text.ts")).documentToText);
+export const documentTypeOf = lazily(async () => (await import("../tools/documents/document-text.ts")).documentTypeOf);
+export const rankTools = lazily(async () => (await import("../runtime/extensions/tools/ranking.ts")).rankTools);
+export const readTranscript = lazily(async () => (await import("../ui/tasks/transcript.ts")).readTranscript);
