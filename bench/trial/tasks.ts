@@ -22,7 +22,7 @@ const TaskEntry = z.strictObject({
   judge: z.string(),
 });
 
-export type Project = z.infer<typeof Project>;
+type Project = z.infer<typeof Project>;
 
 export interface Task extends z.infer<typeof TaskEntry> {
   name: string;
