@@ -1,0 +1,100 @@
+// Replaces secrets with placeholders, and puts them back into the file that they came from.
+
+import { isJsonObject } from "../json-file.ts";
+import type { Finding } from "./detect.ts";
+import { KnownSecrets, type SecretSources } from "./known-secrets.ts";
+import { PLACEHOLDER, placeholderIn, placeholderRefusal, SecretIds } from "./placeholder.ts";
+
+/** No secret, with its label, is shorter. */
+const SHORTEST_TEXT = 6;
+
+export interface SecretFile {
+  realPath: string;
+  text: string;
+}
+
+export class SecretMasker {
+  readonly known: KnownSecrets;
+  readonly #ids: SecretIds;
+  /** The secrets, by id, that each file held before a change. One edit may remove a line and the next put it back. */
+  readonly #removable = new Map<string, Map<string, string>>();
+
+  constructor(sources: SecretSources) {
+    this.known = new KnownSecrets(sources);
+    this.#ids = new SecretIds(sources.agentDir);
+  }
+
+  /** `value` with the secrets masked in every string that it holds. What holds none is returned as it is. */
+  readonly mask = <Value>(value: Value): Value => {
+    this.known.refresh();
+    return mapStrings(value, (text) => this.#maskText(text), new Map()) as Value;
+  };
+
+  maskFile({ realPath, text }: SecretFile): string {
+    this.known.learnText(realPath, text);
+    return this.mask(text);
+  }
+
+  /** A function that gives real values to the placeholders in text meant for `file`. It refuses those of other files. */
+  restorerFor({ realPath, text }: SecretFile): (written: string) => string {
+    this.known.refresh();
+    this.known.learnText(realPath, text);
+    const values = this.#removable.get(realPath) ?? new Map<string, string>();
+    for (const { start, end } of this.#secretsIn(text)) {
+      const value = text.slice(start, end);
+      values.set(this.#ids.of(value), value);
+    }
+    if (values.size > 0) this.#removable.set(realPath, values);
+    return (written) =>
+      written.replace(PLACEHOLDER, (placeholder, id: string | undefined) => {
+        // A document may quote a placeholder.
+        if (text.includes(placeholder) && (id !== undefined || values.size === 0)) return placeholder;
+        const value = values.get(id ?? "");
+        if (value === undefined) throw placeholderRefusal(placeholder);
+        return value;
+      });
+  }
+
+  #maskText(text: string): string {
+    if (text.length < SHORTEST_TEXT) return text;
+    let masked = "";
+    let copied = 0;
+    for (const { name, start, end } of this.#secretsIn(text)) {
+      const id = this.#ids.of(text.slice(start, end));
+      masked += `${text.slice(copied, start)}[secret:${name.replace(/[^\w.-]/g, "_").slice(0, 99)}:${id}]`;
+      copied = end;
+    }
+    return masked + text.slice(copied);
+  }
+
+  /** In order, with those that overlap made one, and none in a placeholder: text may be masked more than once. */
+  #secretsIn(text: string): Finding[] {
+    const blanked = text.includes("[secret:") ? text.replace(PLACEHOLDER, ({ length }) => "\n".repeat(length)) : text;
+    const merged: Finding[] = [];
+    for (const finding of this.known.find(blanked).sort((a, b) => a.start - b.start)) {
+      const last = merged.at(-1);
+      if (last && finding.start < last.end) last.end = Math.max(last.end, finding.end);
+      else merged.push(finding);
+    }
+    return merged;
+  }
+}
+
+/** Throws if any string in `value` holds a placeholder. */
+export function refusePlaceholders(value: unknown): void {
+  const placeholder = placeholderIn(JSON.stringify(value) ?? "");
+  if (placeholder) throw placeholderRefusal(placeholder);
+}
+
+function mapStrings(item: unknown, change: (text: string) => string, seen: Map<unknown, unknown>): unknown {
+  if (typeof item === "string") return change(item);
+  if (seen.has(item)) return seen.get(item);
+  if (!Array.isArray(item) && (!isJsonObject(item) || item.type === "image" || ArrayBuffer.isView(item))) return item;
+  seen.set(item, item);
+  const before = Object.entries(item);
+  const after = before.map(([key, child]) => [key, mapStrings(child, change, seen)] as const);
+  if (after.every(([, child], index) => Object.is(child, before[index]?.[1]))) return item;
+  const changed = Array.isArray(item) ? after.map(([, child]) => child) : Object.fromEntries(after);
+  seen.set(item, changed);
+  return changed;
+}

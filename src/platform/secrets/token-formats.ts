@@ -1,0 +1,33 @@
+// The formats follow secretlint's recommended rules, 13.1 (MIT, Copyright (c) 2020 azu), and vendors' own docs.
+// Lengths are lower bounds here, so that a token is still found when it is cut short or its vendor lengthens it.
+
+export const TOKEN_FORMATS: Readonly<Record<string, RegExp>> = {
+  "1password-token": /ops_ey[\w+/=]{60,}/,
+  "age-key": /AGE-SECRET-KEY-1[A-Z\d]{40,}/,
+  "api-key": /(?:sk|xai|pplx|csk)-[\w-]{20,}/,
+  "aws-access-key": /A(?:KIA|SIA)[A-Z\d]{16}\b/,
+  "cloudflare-token": /cf(?:k|ut|at)_[A-Za-z\d]{40,}/,
+  "databricks-token": /dapi[a-f\d]{32}(?:-\d)?/,
+  "digitalocean-token": /do[opr]_v1_[a-f\d]{40,}/,
+  "docker-token": /dckr_[po]at_[\w-]{20,}/,
+  "figma-token": /figd_[\w-]{30,}/,
+  "github-token": /ghs_\d+_[\w-]+\.[\w-]+\.[\w-]+|(?:gh[pousr]|github_pat)_\w{20,}/,
+  "gitlab-token": /gl(?:pat|rt|dt|ptt)-[\w-]{20,}(?:\.\w+)*/,
+  "google-key": /AIza[\w-]{30,}|GOCSPX-[\w-]{20,}|ya29\.[\w.-]{30,}/,
+  "grafana-token": /gl(?:c|sa)_[\w+/=]{32,}/,
+  "groq-key": /gsk_[A-Za-z\d]{30,}/,
+  "huggingface-token": /hf_[A-Za-z\d]{30,}/,
+  jwt: /eyJ[\w-]{10,2000}\.eyJ[\w-]{10,}\.[\w-]{16,}/,
+  "linear-key": /lin_api_\w{30,}/,
+  "notion-token": /ntn_[A-Za-z\d]{40,}/,
+  "npm-token": /npm_[A-Za-z\d]{30,}/,
+  "pypi-token": /pypi-AgE[\w-]{40,}/,
+  "sendgrid-key": /SG\.[\w-]{16,}\.[\w-]{16,}/,
+  "shopify-token": /shp(?:pa|ca|at|ss)_[A-Za-z\d]{30,}/,
+  "slack-token": /x(?:ox[abeoprs]|app)-[\w-]{16,}/,
+  "slack-webhook": /hooks\.slack\.com\/services\/T\w+\/B\w+\/\w+/,
+  "stripe-key": /(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/,
+  "tailscale-key": /tskey-[\w-]{24,}/,
+  "vault-token": /hv[sbr]\.[\w-]{24,}/,
+  "vercel-token": /vc[piark]_[A-Za-z\d]{20,}/,
+};
