@@ -70,7 +70,7 @@ function* variables(text: string): Generator<Finding> {
     const value = match[1] ?? match[2] ?? match[3] ?? "";
     const equals = match.index + match[0].indexOf("=");
     const name = /\w+$/.exec(text.slice(Math.max(0, equals - LABEL_CHARS), equals))?.[0] ?? "";
-    const isExpression = /^[\w$]+[.[]|^[=/]/.test(value) || text[match.index + match[0].length] === "(";
+    const isExpression = /^[\w$]+[.[]|^[=/<{[]/.test(value) || text[match.index + match[0].length] === "(";
     if (!isSecretName(name) || !couldBeSecret(value) || isPlain(value) || (isExpression && match[3])) continue;
     const start = equals + (match[3] ? 1 : 2);
     yield { name, start, end: start + value.length };
