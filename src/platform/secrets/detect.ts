@@ -21,7 +21,8 @@ const AUTHORIZATION = /(?:\bBearer|Authorization\W{1,4}(?:Basic|token)) $/i;
 const LABEL_CHARS = 64;
 const URL_PASSWORD = /:\/\/[^\s:/@"'`]{0,128}:([^\s/"'`]{1,256})@[\w[$]/g;
 const SAMPLE_PASSWORD = /^(?:my|your)?[_-]?(?:pass(?:w(?:or)?d)?|pwd?|secret|token|bar|.{1,2})$/i;
-const VARIABLE = /(?:KEY|TOKEN|SECRET|PASS|PWD)[A-Z\d_]{0,40}=(?:"([^"\n]{6,999})"|'([^'\n]{6,999})'|([^\s"'`;,\\()]{6,}))/g;
+const VARIABLE =
+  /(?:KEY|TOKEN|SECRET|PASS|PWD)[A-Z\d_]{0,40}=(?:"([^"\n]{6,999})"|'([^'\n]{6,999})'|([^\s"'`;,\\()]{6,}))/g;
 const KEY_START = /-----BEGIN[A-Z\d ]{0,20} PRIVATE KEY(?: BLOCK)?-----/g;
 /** A line of a key, also behind a line number or in a string literal. */
 const KEY_LINE = /([A-Za-z\d+/]+={0,2})(?:\\r)?["'`,;+\\\s]*$/;
@@ -112,6 +113,8 @@ function labelOf(before: string, value: string): string | undefined {
   const [, name = "", quote] = LABEL.exec(before) ?? [];
   const isCode = !quote && /^[\w$]+\.[A-Za-z_]|[([]$/.test(value);
   // A bare `key` or `token` is as often a map's key or a parser's token.
-  const isSpecific = /secret|passw|(?:api|access|auth|private|account|refresh|session|bot)[_-]?(?:key|token)/i.test(name);
+  const isSpecific = /secret|passw|(?:api|access|auth|private|account|refresh|session|bot)[_-]?(?:key|token)/i.test(
+    name,
+  );
   return isSpecific && !isCode && isSecretName(name) ? name : undefined;
 }

@@ -7,7 +7,8 @@ const ABOUT_A_SECRET =
   /public|publishable|(?:^|_)(?:max|min|num|use)_|_(?:file|path|dir|url|uri|endpoint|host|port|sock|id|name|user|username|email|type|method|mode|provider|header|param|prefix|algorithm|length|size|limit|ttl|timeout|expiry|expires(?:_in|_at)?|enabled|helper|store|sha|hash|commit|version)$|^git_config_key/;
 const IDENTIFIER_NAME = /public|publishable|(?:^|_)(?:id|sha|hash|commit|version|revision|digest|arn)$/;
 /** Stands for a value that is kept elsewhere, or is left for the reader to fill in. */
-const STAND_IN = /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|%\w*%?$|<.*>$|\{.*\}$|\[.*\]$|\*+$)|\$\{|\.\.\.|…|x{6}|X{6}|EXAMPLE/;
+const STAND_IN =
+  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|%\w*%?$|<.*>$|\{.*\}$|\[.*\]$|\*+$)|\$\{|\.\.\.|…|x{6}|X{6}|EXAMPLE/;
 const SWITCH_OR_COUNT = /^(?:true|false|yes|no|on|off|none|null|\d{0,3})$/i;
 const PATH = /^(?:~|\.{0,2}|[A-Za-z]:)[\\/]/;
 /** A word in any usual letter case, a number, or something as short as `k8s` or `s3`. */

@@ -118,7 +118,11 @@ export class KnownSecrets {
     for (const { name, value, label } of secrets) {
       const isDistinctive = value.length >= 16 || (value.length >= 8 && !isPlain(value));
       if (value === "" || (!isDistinctive && !label)) continue;
-      for (const form of new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())])) {
+      for (const form of new Set([
+        value,
+        JSON.stringify(value).slice(1, -1),
+        encodeURIComponent(value.toWellFormed()),
+      ])) {
         // A value is quoted in its file, and bare in `env`.
         const needles = isDistinctive ? [form] : [label + form, `${name}=${form}`];
         for (const needle of needles) this.#secrets.getOrInsert(needle, { name, value: form, label });
