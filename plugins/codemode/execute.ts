@@ -39,8 +39,11 @@ export async function execute(written: string, { pi, ctx, signal }: Invocation):
   const printed = output.flatMap((item) => (item.type === "text" ? item.text : [])).join("\n");
   const report = [
     `Script ${ending.type} in ${formatDuration(wallTimeMs)}.`,
-    await clipMiddle(printed, options.max_output_tokens * BYTES_PER_TOKEN, (whole) => ctx.saveOutput(whole, "txt")),
-    ending.type === "failed" && `${ending.error.slice(0, MAX_ERROR_CHARS)}\nThe calls that it made are not undone.`,
+    await clipMiddle(ctx.maskSecrets(printed), options.max_output_tokens * BYTES_PER_TOKEN, (whole) =>
+      ctx.saveOutput(whole, "txt"),
+    ),
+    ending.type === "failed" &&
+      `${ctx.maskSecrets(ending.error).slice(0, MAX_ERROR_CHARS)}\nThe calls that it made are not undone.`,
   ];
   const images = await imageBlocks(output.flatMap((item) => (item.type === "image" ? item.data : [])));
   const content = [textBlock(report.filter(Boolean).join("\n")), ...images];

@@ -8,15 +8,48 @@ import { readdirSync, readFileSync } from "node:fs";
  */
 export const OWN_PROCESS_GROUP = { detached: process.platform !== "win32", windowsHide: true } as const;
 
-const tracked = new Set<number>();
+/**
+ * No exit handler runs when we are killed outright. This shell keeps the latest list of children that it was sent,
+ * and ends their groups and sessions when its input closes.
+ */
+const WATCHDOG = `while read -r line; do pids=$line; done
+for pid in $pids; do kill -s KILL -- "-$pid" || kill -s KILL "$pid"; pkill -KILL -s "$pid"; done`;
 
-/** Kills the process and its descendants when we exit. Call the returned function once it has ended. */
+const tracked = new Set<number>();
+let watchdog: Bun.FileSink | undefined;
+
+/** Kills the process and its descendants when we exit or are killed. Call the returned function once it has ended. */
 export function trackProcessTree(pid: number): () => void {
   if (tracked.size === 0) process.on("exit", killTrackedTrees);
   tracked.add(pid);
+  tellWatchdog();
   return () => {
-    if (tracked.delete(pid) && tracked.size === 0) process.off("exit", killTrackedTrees);
+    if (!tracked.delete(pid)) return;
+    if (tracked.size === 0) process.off("exit", killTrackedTrees);
+    tellWatchdog();
   };
+}
+
+function tellWatchdog(): void {
+  if (process.platform === "win32") return;
+  Promise.try(async () => {
+    watchdog ??= startWatchdog();
+    await Promise.all([watchdog.write(`${[...tracked].join(" ")}\n`), watchdog.flush()]);
+  }).catch(() => {
+    // Somebody has ended it. The next child starts another.
+    watchdog = undefined;
+  });
+}
+
+function startWatchdog(): Bun.FileSink {
+  const shell = Bun.spawn(["/bin/sh", "-c", WATCHDOG], {
+    ...OWN_PROCESS_GROUP,
+    cwd: "/",
+    env: { PATH: process.env.PATH },
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  shell.unref();
+  return shell.stdin;
 }
 
 function killTrackedTrees(): void {

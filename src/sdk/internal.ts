@@ -15,6 +15,7 @@ export { plural } from "../platform/plural.ts";
 export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
 export { APP_NAME, USER_AGENT } from "../platform/product.ts";
 export { type ProcessOptions, type ProcessResult, runProcess } from "../platform/run-process.ts";
+export { SecretMasker } from "../platform/secrets/masker.ts";
 export { expandConfigValue } from "../providers/config-value.ts";
 export { THINKING_LEVELS } from "../providers/model.ts";
 export { formatCount, formatDuration } from "../render/format.ts";

@@ -1,11 +1,9 @@
+import type { SecretMasker } from "../platform/secrets/masker.ts";
 import type { ToolResultMessage } from "../providers/messages.ts";
 import type { Model, ThinkingLevel } from "../providers/model.ts";
 import type { FileWriter } from "./files/writer.ts";
 import type { SpillStore } from "./output/spill-store.ts";
 import type { SchemeRouter } from "./targets/scheme-router.ts";
-
-/** What stands in tool output for a credential. */
-export const SECRET_MASK = "[credential masked]";
 
 interface ToolSettings {
   shellPath?: string | undefined;
@@ -25,8 +23,8 @@ export interface ToolEnvironment {
   readonly writer: FileWriter;
   readonly spills: SpillStore;
   readonly schemes: SchemeRouter;
-  /** Replaces known credentials with `SECRET_MASK`. Tools use it before they clip text or write a log. */
-  maskSecrets(text: string): string;
+  /** Every result is masked. A tool masks for itself before it cuts text or writes a log. */
+  readonly secrets: SecretMasker;
   isToolActive(name: string): boolean;
   /** The `details` of the tool results on the session's branch, oldest first. They let tags outlive the process. */
   pastDetails(): Iterable<unknown>;

@@ -19,7 +19,9 @@ export class ToolSession {
   }
 
   get snapshots(): SnapshotStore {
-    this.#snapshots ??= new SnapshotStore(this.environment.pastDetails());
+    this.#snapshots ??= new SnapshotStore(this.environment.pastDetails(), (path, text) =>
+      this.environment.secrets.known.learnText(path, text),
+    );
     return this.#snapshots;
   }
 
@@ -44,6 +46,6 @@ export class ToolSession {
   }
 
   newPage(): RowPage {
-    return new RowPage((text) => this.environment.maskSecrets(text));
+    return new RowPage((text) => this.environment.secrets.mask(text));
   }
 }

@@ -121,7 +121,7 @@ test("an extension's scheme is readable, and its secret masked", async () => {
     `pi.registerSecret("a-secret-of-some-length");
      pi.registerResourceScheme("notes", { read: (url) => ({ kind: "text", text: url + " holds a-secret-of-some-length" }) });`,
   );
-  expect(await w.tool("read", { path: "notes://one" })).toContain("notes://one holds [credential masked]");
+  expect(await w.tool("read", { path: "notes://one" })).toContain("notes://one holds [secret:credential:");
 });
 
 test("commands of one name are numbered, and listed with templates and skills", async () => {

@@ -6,6 +6,7 @@ import { chromium } from "playwright-core";
 import { exportHtml } from "../../src/runtime/session/export/html.ts";
 import { hostileSession } from "../sessions/hostile-session.ts";
 import { fixture } from "../sessions/support.ts";
+import { NO_SECRETS } from "../support/secrets.ts";
 import { Workspace } from "../support/workspace.ts";
 
 const browser = await chromium.launch({
@@ -48,7 +49,9 @@ test("the outline switches branches, search reaches folded text on any branch, a
 
 test("message text runs nothing and fetches nothing, even with the page's policy switched off", async () => {
   using w = new Workspace();
-  const { page, problems } = await visit(exportHtml(hostileSession(w.model.url), w.project), { bypassCSP: true });
+  const { page, problems } = await visit(exportHtml(hostileSession(w.model.url), NO_SECRETS, w.project), {
+    bypassCSP: true,
+  });
   await page.click("#fold");
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
   expect(problems.filter((problem) => !problem.includes("ERR_INVALID_URL"))).toEqual([]);

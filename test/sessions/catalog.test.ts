@@ -4,6 +4,7 @@ import { projectSessionDir } from "../../src/runtime/session/catalog/locations.t
 import { searchSessions } from "../../src/runtime/session/catalog/search.ts";
 import { exportJsonl } from "../../src/runtime/session/export/jsonl.ts";
 import { SessionStore } from "../../src/runtime/session/session-store.ts";
+import { NO_SECRETS } from "../support/secrets.ts";
 import { contextTexts, exchange, fixture, linesOf, scratch, toolTurn } from "./support.ts";
 
 function storage() {
@@ -139,13 +140,13 @@ test("an export holds the active branch, name and labels; importing keeps its id
     session.branch(first);
     exchange(session, "two");
   });
-  const path = exportJsonl(session, `${s.path}/out.jsonl`);
+  const path = exportJsonl(session, NO_SECRETS, `${s.path}/out.jsonl`);
   expect(JSON.parse(linesOf(path)[0]!)).toMatchObject({
     version: 4,
     id: "trip",
     createdAt: session.getHeader().timestamp,
   });
-  expect(() => exportJsonl(session, session.getSessionFile())).toThrow("would destroy");
+  expect(() => exportJsonl(session, NO_SECRETS, session.getSessionFile())).toThrow("would destroy");
   expect(() => s.storeOf("p").import(path)).toThrow("already stored");
 
   const imported = s.storeOf("elsewhere", { agentDir: `${s.path}/second` }).import(path);

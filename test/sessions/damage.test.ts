@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { renderSessionHtml } from "../../src/runtime/session/export/html.ts";
 import { convertToLlm } from "../../src/runtime/session/messages.ts";
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
+import { NO_SECRETS } from "../support/secrets.ts";
 import { contextTexts, exchange, fixture, linesOf, scratch, user } from "./support.ts";
 
 function written(folder: string, questions: string[]): string {
@@ -105,7 +106,7 @@ test("whatever value one field of one entry is given, the session opens, project
     expect(session.getEntries().length).toBeGreaterThanOrEqual(lines.length - 1);
     expect(convertToLlm(session.context.messages).length).toBeGreaterThan(0);
     expect(session.totals.cost + session.totals.tokens.total).toBeFinite();
-    expect(renderSessionHtml(session)).toContain("<article");
+    expect(renderSessionHtml(session, NO_SECRETS)).toContain("<article");
   });
   fc.assert(property, { seed: 3, numRuns: Number(process.env.RUNS ?? 300) });
 });

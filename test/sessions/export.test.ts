@@ -3,10 +3,11 @@ import { parseHTML } from "linkedom";
 import { renderSessionHtml } from "../../src/runtime/session/export/html.ts";
 import { renderSessionMarkdown } from "../../src/runtime/session/export/markdown.ts";
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
+import { NO_SECRETS } from "../support/secrets.ts";
 import { hostileSession } from "./hostile-session.ts";
 import { fixture } from "./support.ts";
 
-const pageOf = (session: SessionManager) => parseHTML(renderSessionHtml(session)).document;
+const pageOf = (session: SessionManager) => parseHTML(renderSessionHtml(session, NO_SECRETS)).document;
 
 test("the page holds every branch, shows the active one, and folds tool output", () => {
   const page = pageOf(SessionManager.open(fixture("pi/session.jsonl")));
@@ -37,7 +38,7 @@ test("no text of a session becomes an element, a handler or an address to fetch"
 });
 
 test("Markdown holds the active branch alone", () => {
-  const markdown = renderSessionMarkdown(SessionManager.open(fixture("pi/session.jsonl")));
+  const markdown = renderSessionMarkdown(SessionManager.open(fixture("pi/session.jsonl")), NO_SECRETS);
   expect(markdown).toContain("> Try approach B instead");
   expect(markdown).toContain("```diff\n-1 hello world\n+1 hello there\n```");
   expect(markdown).not.toContain("Approach A done");

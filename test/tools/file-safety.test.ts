@@ -1,7 +1,6 @@
 import { describe, expect, spyOn, test } from "bun:test";
 import * as fs from "node:fs";
-import { SECRET_MASK } from "../../src/tools/environment.ts";
-import { headerIn, latin1, numbered, SECRET, Toolbox } from "./toolbox.ts";
+import { headerIn, latin1, numbered, Toolbox } from "./toolbox.ts";
 
 describe("an edit keeps every other byte", () => {
   test.each([
@@ -246,16 +245,6 @@ describe("write", () => {
     await box.write("notes", "[x#ABCD]\n1:one\n");
     expect(box.text("notes")).toBe("[x#ABCD]\n1:one\n");
   });
-});
-
-test("the mask of a credential is never written in its place", async () => {
-  const env = `KEY=${SECRET}\nDEBUG=0\n`;
-  using box = new Toolbox({ ".env": env, "doc.md": `It prints ${SECRET_MASK}.\n` });
-  expect((await box.edit(".env", `replace 1..2:\n+KEY=${SECRET_MASK}\n+DEBUG=1`)).isError).toBe(true);
-  expect((await box.write(".env", `KEY=${SECRET_MASK}\n`)).isError).toBe(true);
-  expect((await box.write(".env.copy", `KEY=${SECRET_MASK}\n`)).isError).toBe(true);
-  expect(box.text(".env")).toBe(env);
-  expect((await box.edit("doc.md", `replace 1:\n+It shows ${SECRET_MASK}.`)).isError).toBe(false);
 });
 
 test("guards are given the name of each file that a call touches", async () => {

@@ -13,7 +13,6 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import * as fc from "fast-check";
-import { SECRET_MASK } from "../../src/tools/environment.ts";
 import { spillOversized } from "../../src/tools/output/oversized-result.ts";
 import { truncateHead, truncateTail } from "../../src/tools/output/truncate.ts";
 import { CapturedOutput } from "../../src/tools/shell/captured-output.ts";
@@ -125,7 +124,7 @@ describe("bash", () => {
       `200000\n\n[Showing the end: 3000 of 200001 lines, 20.5KB of 1.2MB.]\nFull output: ${details.fullOutputPath}`,
     );
     expect(readFileSync(details.fullOutputPath, "utf8")).toBe(
-      `${SECRET_MASK}\n${Array.from({ length: 200_000 }, (_, n) => `${n + 1}\n`).join("")}`,
+      `${box.environment.secrets.mask(SECRET)}\n${Array.from({ length: 200_000 }, (_, n) => `${n + 1}\n`).join("")}`,
     );
     expect(
       [details.fullOutputPath, dirname(details.fullOutputPath)].map((path) => statSync(path).mode & 0o777),

@@ -3,15 +3,16 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { SecretMasker } from "../../src/platform/secrets/masker.ts";
 import type { ToolResultMessage } from "../../src/providers/messages.ts";
 import { createBuiltinTools } from "../../src/tools/builtin-tools.ts";
-import { SECRET_MASK, type ToolEnvironment } from "../../src/tools/environment.ts";
+import type { ToolEnvironment } from "../../src/tools/environment.ts";
 import { FileWriter } from "../../src/tools/files/writer.ts";
 import { SpillStore } from "../../src/tools/output/spill-store.ts";
 import { SchemeRouter } from "../../src/tools/targets/scheme-router.ts";
 import type { ToolInput, ToolInvocation, ToolResult } from "../../src/tools/tool.ts";
 
-export const SECRET = "sk-test-0123456789abcdef";
+export const SECRET = "made-up-0123456789abcdef";
 
 // biome-ignore lint/suspicious/noExplicitAny: tests look at the details of every tool
 export type Outcome = ToolResult<any> & { text: string; isError: boolean };
@@ -40,7 +41,7 @@ export class Toolbox implements Disposable {
       writer: new FileWriter(this.cwd, this.root),
       spills: spillsIn(this.root),
       schemes: new SchemeRouter(),
-      maskSecrets: (text) => text.replaceAll(SECRET, SECRET_MASK),
+      secrets: new SecretMasker({ cwd: this.cwd, agentDir: join(this.root, "agent"), held: () => [SECRET] }),
       isToolActive: () => true,
       pastDetails: () => this.stored,
       resultsInContext: () => this.context,

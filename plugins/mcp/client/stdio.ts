@@ -14,6 +14,8 @@ import { messageOf, UserError } from "atomic-agent/plugin";
 import { bounded, paced } from "./paced.ts";
 
 const LOG_TAIL_CHARS = 2_000;
+/** More than is shown, so that a secret in what is shown is whole when it is masked. */
+const KEPT_LOG_CHARS = LOG_TAIL_CHARS + 16_384;
 const MAX_NOISE_LINES = 10_000;
 const SAVE_MS = 250;
 const GRACE_MS = 500;
@@ -22,6 +24,7 @@ export interface Launch {
   command: string[];
   env: Record<string, string>;
   cwd: string;
+  maskSecrets(text: string): string;
 }
 
 type Child = Bun.Subprocess<"pipe", "pipe", "pipe">;
@@ -41,7 +44,9 @@ export class StdioTransport implements Transport {
 
   /** Why the server ended, with the last of what it logged; undefined while it runs. */
   get fault(): string | undefined {
-    return this.#fault && [this.#fault, this.#log.trim()].filter(Boolean).join(". Its last output:\n");
+    if (!this.#fault) return undefined;
+    const log = this.launch.maskSecrets(this.#log).slice(-LOG_TAIL_CHARS).trim();
+    return [this.#fault, log].filter(Boolean).join(". Its last output:\n");
   }
 
   async start(): Promise<void> {
@@ -75,7 +80,6 @@ export class StdioTransport implements Transport {
 
   async #supervise(child: Child): Promise<void> {
     const untrack = trackProcessTree(child.pid);
-    const watchdog = startWatchdog(child.pid);
     const reading = [this.#readMessages(child), this.#readLog(child)].map((reader) =>
       reader.catch((error) => {
         this.#fault ??= messageOf(error);
@@ -84,7 +88,6 @@ export class StdioTransport implements Transport {
     );
     const code = await child.exited;
     killProcessTree(child.pid);
-    watchdog?.kill();
     untrack();
     await settleWithin(reading, GRACE_MS);
     this.#fault ??= child.signalCode ? `it was ended by ${child.signalCode}` : `it exited with code ${code}`;
@@ -121,7 +124,7 @@ export class StdioTransport implements Transport {
   }
 
   #remember(text: string): void {
-    this.#log = (this.#log + text).slice(-LOG_TAIL_CHARS);
+    this.#log = (this.#log + text).slice(-KEPT_LOG_CHARS);
   }
 }
 
@@ -147,12 +150,4 @@ function spawn({ command, env, cwd }: Launch): Child {
     const remedy = command[0]?.includes(" ") ? 'Put its arguments in "args"' : "Install it, or give its full path";
     throw new UserError(`the command "${command[0]}" was not found. ${remedy}`);
   }
-}
-
-/** No exit handler runs when we are killed outright. This shell then sees its input close, and ends the group. */
-function startWatchdog(group: number): Bun.Subprocess | undefined {
-  const shell = process.platform === "win32" ? null : Bun.which("sh");
-  if (!shell) return undefined;
-  const script = `read -r _; kill -s KILL -- -${group}`;
-  return Bun.spawn([shell, "-c", script], { ...OWN_PROCESS_GROUP, stdio: ["pipe", "ignore", "ignore"] });
 }

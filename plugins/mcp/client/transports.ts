@@ -8,7 +8,7 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { USER_AGENT } from "atomic-agent/internal";
+import { SecretMasker, USER_AGENT } from "atomic-agent/internal";
 import type { HttpConfig, StdioConfig } from "../config/entry.ts";
 import type { ServerDefinition } from "../config/load.ts";
 import { ValueResolver } from "../config/values.ts";
@@ -28,15 +28,26 @@ export interface Transports {
 }
 
 export async function transportsFor({ name, config }: ServerDefinition, host: ServerHost): Promise<Transports> {
-  const resolver = new ValueResolver(host.cwd, host.registerSecret);
-  if (config.type === "stdio") return { first: await stdioTransport(config, resolver, host.cwd) };
-  return httpTransports(name, config, resolver, host);
+  if (config.type === "stdio") return { first: await stdioTransport(config, host) };
+  return httpTransports(name, config, new ValueResolver(host.cwd, host.registerSecret), host);
 }
 
-async function stdioTransport(config: StdioConfig, resolver: ValueResolver, cwd: string): Promise<Transport> {
+async function stdioTransport(config: StdioConfig, { cwd, agentDir, registerSecret }: ServerHost): Promise<Transport> {
+  const held: string[] = [];
+  const resolver = new ValueResolver(cwd, (secret) => {
+    held.push(secret);
+    registerSecret(secret);
+  });
+  // A server's log is also shown where there is no session.
+  const { mask } = new SecretMasker({ cwd, agentDir, held: () => held });
   const env = await resolver.values(config.env);
   const command = [config.command, ...config.args].map((word) => resolver.word(word, env));
-  return new StdioTransport({ command, env, cwd: resolve(cwd, resolver.word(config.cwd ?? ".", env)) });
+  return new StdioTransport({
+    command,
+    env,
+    maskSecrets: mask,
+    cwd: resolve(cwd, resolver.word(config.cwd ?? ".", env)),
+  });
 }
 
 async function httpTransports(

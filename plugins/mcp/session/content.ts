@@ -20,12 +20,12 @@ type Save = ExtensionToolContext["saveOutput"];
 export async function toModelContent(
   blocks: readonly ContentBlock[],
   server: string,
-  save: Save,
+  { saveOutput: save, maskSecrets }: ExtensionToolContext,
 ): Promise<InputContent[]> {
   const converted = await convertBlocks(blocks, server, save);
   const text = converted.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
   const images = converted.filter(({ type }) => type === "image");
-  const shown = await clipMiddle(text, MAX_TEXT_BYTES, (whole) => save(whole, "txt"));
+  const shown = await clipMiddle(maskSecrets(text), MAX_TEXT_BYTES, (whole) => save(whole, "txt"));
   const rest =
     images.length > MAX_IMAGES ? [textBlock(`[Only ${MAX_IMAGES} of ${images.length} images are shown.]`)] : [];
   return [...(shown ? [textBlock(shown)] : []), ...images.slice(0, MAX_IMAGES), ...rest];

@@ -73,7 +73,7 @@ export class ResourceTools {
         execute: async (_id, { server, cursor }, signal, _onUpdate, ctx) => {
           if (cursor && !server) throw new UserError('A cursor belongs to one server, so give "server" too.');
           const listed = await listAll(listing, server ? [this.#find(server)] : this.#servers(), cursor, signal);
-          const content = await toModelContent([{ type: "text", text: JSON.stringify(listed) }], "", ctx.saveOutput);
+          const content = await toModelContent([{ type: "text", text: JSON.stringify(listed) }], "", ctx);
           return { content, structuredContent: listed };
         },
       });
@@ -87,7 +87,7 @@ export class ResourceTools {
         const owner = this.#find(server);
         const { contents } = await owner.request((client, options) => client.readResource({ uri }, options), signal);
         const blocks = contents.map((resource) => ({ type: "resource" as const, resource }));
-        const content = await toModelContent(blocks, owner.name, ctx.saveOutput);
+        const content = await toModelContent(blocks, owner.name, ctx);
         return { content, structuredContent: { server: owner.name, uri, contents } };
       },
     });

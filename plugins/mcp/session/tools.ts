@@ -39,7 +39,7 @@ function definitionOf(name: string, { server, item: tool }: Offer<ServerTool>): 
       );
       const blocks = result.content.length > 0 ? result.content : [textOfData(result.structuredContent)];
       return {
-        content: await toModelContent(blocks, server.name, ctx.saveOutput),
+        content: await toModelContent(blocks, server.name, ctx),
         details: { server: server.name, tool: tool.name },
         structuredContent: result,
         isError: result.isError === true,

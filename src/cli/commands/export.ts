@@ -1,5 +1,8 @@
 import { existsSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
+import { getAgentDir } from "../../platform/paths.ts";
+import { SecretMasker } from "../../platform/secrets/masker.ts";
+import { ModelRuntime } from "../../providers/model-runtime.ts";
 import { exportHtml } from "../../runtime/session/export/html.ts";
 import { exportJsonl } from "../../runtime/session/export/jsonl.ts";
 import { type Arguments, resolveInputs } from "../arguments.ts";
@@ -16,9 +19,11 @@ export async function exportSession(reference: string, { options, words }: Argum
 
   const session = store.open(path);
   for (const diagnostic of session.diagnostics) reportDiagnostic(diagnostic);
+  const models = await ModelRuntime.create();
+  const secrets = new SecretMasker({ cwd: session.getCwd(), agentDir: getAgentDir(), held: () => models.secrets() });
   const written = /\.jsonl$/i.test(outputPath ?? "")
-    ? exportJsonl(session, outputPath)
-    : await exportHtml(session, outputPath);
+    ? exportJsonl(session, secrets, outputPath)
+    : await exportHtml(session, secrets, outputPath);
   await Bun.stdout.write(`${written}\n`);
   return 0;
 }

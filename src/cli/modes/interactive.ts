@@ -13,7 +13,7 @@ export async function runInTerminal(args: Arguments): Promise<number> {
   Bun.unsafe.setJITPolicy(JIT_THRESHOLD_SCALE);
   const launch = async ({ trustFrontend, ...prompts }: StartupPrompts): Promise<Launch> => {
     const { runtime, inputs, warnings } = await start(args, { prompts, trustFrontend });
-    return { runtime, warnings, initialPrompts: await initialPrompts(inputs, runtime.session.settingsManager.values) };
+    return { runtime, warnings, initialPrompts: await initialPrompts(inputs, runtime.session) };
   };
   try {
     return await runInteractive({ agentDir: getAgentDir(), verbose: args.options.verbose === true, start: launch });

@@ -36,7 +36,7 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
   runtime.setRebindSession(bind);
 
   try {
-    const prompts = await initialPrompts(inputs, runtime.session.settingsManager.values, piped);
+    const prompts = await initialPrompts(inputs, runtime.session, piped);
     if (prompts.length === 0) throw new UserError(runtime.session.model ? NO_PROMPT_HELP : NO_CREDENTIALS_HELP);
     await bind(runtime.session);
     for (const { text, images } of prompts) {

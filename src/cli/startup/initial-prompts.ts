@@ -3,7 +3,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import { resolvePath } from "../../platform/paths.ts";
+import type { SecretMasker } from "../../platform/secrets/masker.ts";
 import type { ImageContent } from "../../providers/messages.ts";
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
 import type { Inputs } from "../arguments.ts";
 
@@ -18,12 +20,12 @@ export interface InitialPrompt {
 
 export async function initialPrompts(
   { files, messages }: Inputs,
-  settings: Settings,
+  { settingsManager, secrets }: AgentSession,
   piped = "",
 ): Promise<InitialPrompt[]> {
-  const attachments = await Promise.all(files.map((file) => attach(file, settings)));
+  const attachments = await Promise.all(files.map((file) => attach(file, settingsManager.values, secrets)));
   const [first = "", ...later] = messages;
-  const material = [piped.trimEnd(), ...attachments.map(({ text }) => text)];
+  const material = [piped && secrets.mask(piped.trimEnd()), ...attachments.map(({ text }) => text)];
   // A command, a skill or a template is known by its place at the start.
   const text = (first.startsWith("/") ? [first, ...material] : [...material, first])
     .filter((part) => part.trim())
@@ -43,10 +45,11 @@ export async function readPipedInput(): Promise<string> {
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
-async function attach(file: string, settings: Settings): Promise<InitialPrompt> {
+async function attach(file: string, settings: Settings, secrets: SecretMasker): Promise<InitialPrompt> {
   const path = resolvePath(file, process.cwd());
   const bytes = readAttachment(file, path);
-  const quoted = (body: string): string => `<file name=${JSON.stringify(path)}>\n${body.trimEnd()}\n</file>`;
+  const quoted = (text: string): string =>
+    `<file name=${JSON.stringify(path)}>\n${secrets.maskFile({ realPath: path, text }).trimEnd()}\n</file>`;
 
   const { prepareImage, sniffImageType } = await import("../../tools/images.ts");
   const { documentToText, documentTypeOf } = await import("../../tools/documents/document-text.ts");

@@ -43,7 +43,7 @@ export function isCredentialFile(path: string): boolean {
 }
 
 export function usualCredentialFiles(agentDir: string): string[] {
-  const own = ["mcp-auth.json", "mcp.json"].map((name) => join(agentDir, name));
+  const own = ["auth.json", "mcp-auth.json", "mcp.json"].map((name) => join(agentDir, name));
   return [...own, ...IN_HOME.map((name) => join(homedir(), name))];
 }
 

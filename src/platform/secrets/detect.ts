@@ -17,6 +17,8 @@ const TOKEN = new RegExp(`(?:\\b|\\\\n)(?:${FORMATS.join("|")})`, "g");
 const LONG_WORD = /[\w+/.=-]{16,}/g;
 const NOT_ONLY_WORDS = /\d|[A-Z]{2}/;
 const LABEL = /([\w.-]+)\\?["']?\]?\s*(?::=|=>|[:=])\s*\\?(["'`]?)$/;
+/** A bare `key` or `token` is as often a map's key or a parser's token. */
+const SPECIFIC_LABEL = /secret|passw|(?:api|access|auth|private|account|refresh|session|bot)[_-]?(?:key|token)/i;
 const AUTHORIZATION = /(?:\bBearer|Authorization\W{1,4}(?:Basic|token)) $/i;
 const LABEL_CHARS = 64;
 const URL_PASSWORD = /:\/\/[^\s:/@"'`]{0,128}:([^\s/"'`]{1,256})@[\w[$]/g;
@@ -112,9 +114,5 @@ function labelOf(before: string, value: string): string | undefined {
   if (AUTHORIZATION.test(before)) return "authorization";
   const [, name = "", quote] = LABEL.exec(before) ?? [];
   const isCode = !quote && /^[\w$]+\.[A-Za-z_]|[([]$/.test(value);
-  // A bare `key` or `token` is as often a map's key or a parser's token.
-  const isSpecific = /secret|passw|(?:api|access|auth|private|account|refresh|session|bot)[_-]?(?:key|token)/i.test(
-    name,
-  );
-  return isSpecific && !isCode && isSecretName(name) ? name : undefined;
+  return SPECIFIC_LABEL.test(name) && !isCode && isSecretName(name) ? name : undefined;
 }

@@ -16,7 +16,8 @@ import { isPlain } from "./heuristics.ts";
 
 const MAX_FILE_BYTES = 1024 ** 2;
 /** More folders than a command names. The rest are in a script or a document that it quotes. */
-const MAX_FOLDERS = 32;
+const MAX_FOLDERS = 8;
+const LONGEST_PATH = 1_000;
 /** Folders are listed again after this long, in case another program has changed them. */
 const FRESH_MS = 1_000;
 
@@ -69,23 +70,24 @@ export class KnownSecrets {
     else for (const { start, end } of detectSecrets(text)) this.#allowed.add(text.slice(start, end));
   }
 
-  /** Learns from the credential files that a command or its output names, or that are in a folder which it enters. */
-  learnMentioned(text: string, { isCommand = false } = {}): void {
-    const { cwd } = this.#sources;
-    const entered = isCommand ? Array.from(text.matchAll(/\bcd\s+["']?([^\s"';&|)]+)/g), ([, to = ""]) => to) : [];
-    const folders = [cwd, ...entered.slice(0, MAX_FOLDERS).map((folder) => resolvePath(folder, cwd))];
-    if (isCommand) for (const folder of folders) this.#learnFolder(folder);
-    const words = isCommand ? text.split(/[\s"'`;&|<>()=:]+/) : (text.match(/^[^\s:]{1,300}(?=:)/gm) ?? []);
-    for (const word of new Set(words)) {
-      const name = expandHome(word.replace(/^\$\{?HOME\}?/, "~"));
-      const isWanted = isCredentialFile(name.replaceAll("*", "")) || (isCommand && this.#hasExemptions);
-      if (name.length > 300 || !isWanted) continue;
-      for (const folder of folders) for (const path of matching(resolvePath(name, folder))) this.#learnFile(path);
-    }
+  learnPath(written: string, folder = this.#sources.cwd): void {
+    if (written.length > LONGEST_PATH) return;
+    const path = resolvePath(written.replace(/^\$\{?HOME\}?/, "~"), folder);
+    if (!isCredentialFile(path.replaceAll("*", "")) && !this.#isExempt(path)) return;
+    for (const each of matching(path)) this.#learnFile(each);
   }
 
-  get #hasExemptions(): boolean {
-    return (this.#sources.exempt?.().length ?? 0) > 0;
+  /** Learns from the folders that a command enters, the files that it names, and those that its output names as grep does. */
+  learnCommand(command: string, startsIn = ".", output = ""): void {
+    const start = resolvePath(startsIn, this.#sources.cwd);
+    const entered = Array.from(command.matchAll(/\bcd\s+["']?([^\s"';&|)]+)/g), ([, to = ""]) =>
+      resolvePath(to, start),
+    );
+    const words = new Set([...command.split(/[\s"'`;&|<>()=:]+/), ...(output.match(/^[^\s:]{1,300}(?=:)/gm) ?? [])]);
+    for (const folder of [start, ...entered.slice(0, MAX_FOLDERS)]) {
+      this.#learnFolder(folder);
+      for (const word of words) this.learnPath(word, folder);
+    }
   }
 
   #scan(): void {
@@ -118,11 +120,8 @@ export class KnownSecrets {
     for (const { name, value, label } of secrets) {
       const isDistinctive = value.length >= 16 || (value.length >= 8 && !isPlain(value));
       if (value === "" || (!isDistinctive && !label)) continue;
-      for (const form of new Set([
-        value,
-        JSON.stringify(value).slice(1, -1),
-        encodeURIComponent(value.toWellFormed()),
-      ])) {
+      const forms = new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())]);
+      for (const form of forms) {
         // A value is quoted in its file, and bare in `env`.
         const needles = isDistinctive ? [form] : [label + form, `${name}=${form}`];
         for (const needle of needles) this.#secrets.getOrInsert(needle, { name, value: form, label });
@@ -131,10 +130,11 @@ export class KnownSecrets {
   }
 
   #isExempt(path: string): boolean {
-    if (!this.#hasExemptions) return false;
-    const { cwd, exempt } = this.#sources;
+    const { cwd } = this.#sources;
+    const exempt = this.#sources.exempt?.() ?? [];
+    if (exempt.length === 0) return false;
     const names = [path, relative(cwd, path), relative(canonicalPath(cwd), path)];
-    return (exempt?.() ?? []).some((written) => {
+    return exempt.some((written) => {
       const pattern = expandHome(written).replace(/^\.\/|\/$/g, "");
       const glob = new Bun.Glob(`{${pattern},${pattern}/**}`);
       return [...names, ...(written.includes("/") ? [] : [basename(path)])].some((name) => glob.match(name));

@@ -30,6 +30,13 @@ export class SecretMasker {
     return mapStrings(value, (text) => this.#maskText(text), new Map()) as Value;
   };
 
+  /** Masks text that was made from what the user typed, as a skill is, except for the secrets that they typed. */
+  maskAround(text: string, typed: string): string {
+    if (text === typed) return text;
+    this.known.refresh();
+    return this.#maskText(text, typed);
+  }
+
   maskFile({ realPath, text }: SecretFile): string {
     this.known.learnText(realPath, text);
     return this.mask(text);
@@ -55,12 +62,14 @@ export class SecretMasker {
       });
   }
 
-  #maskText(text: string): string {
+  #maskText(text: string, typed = ""): string {
     if (text.length < SHORTEST_TEXT) return text;
     let masked = "";
     let copied = 0;
     for (const { name, start, end } of this.#secretsIn(text)) {
-      const id = this.#ids.of(text.slice(start, end));
+      const value = text.slice(start, end);
+      if (typed.includes(value)) continue;
+      const id = this.#ids.of(value);
       masked += `${text.slice(copied, start)}[secret:${name.replace(/[^\w.-]/g, "_").slice(0, 99)}:${id}]`;
       copied = end;
     }

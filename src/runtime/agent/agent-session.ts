@@ -1,5 +1,6 @@
 import type { Unsubscribe } from "../../platform/emitter.ts";
 import { type Diagnostic, UserError } from "../../platform/errors.ts";
+import type { SecretMasker } from "../../platform/secrets/masker.ts";
 import { type ImageContent, textOf } from "../../providers/messages.ts";
 import type { Model, ModelChoice, ThinkingLevel } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
@@ -366,12 +367,16 @@ export class AgentSession {
   }
 
   /** Returns the path that was written. */
+  get secrets(): SecretMasker {
+    return this.#parts.scope.secrets;
+  }
+
   async exportToHtml(outputPath?: string): Promise<string> {
-    return (await import("../session/export/html.ts")).exportHtml(this.sessionManager, outputPath);
+    return (await import("../session/export/html.ts")).exportHtml(this.sessionManager, this.secrets, outputPath);
   }
 
   exportToJsonl(outputPath?: string): string {
-    return exportJsonl(this.sessionManager, outputPath);
+    return exportJsonl(this.sessionManager, this.secrets, outputPath);
   }
 
   // Extensions, and the session's life

@@ -53,10 +53,11 @@ export function hostedSessionOf(session: AgentSession, parts: SessionParts, task
     setActiveTools: (names) => tools.registry.setActive(names),
     getAllTools: () => session.getAllTools(),
     getCallableTools: () => tools.registry.callable.map(infoOf),
+    maskSecrets: session.secrets.mask,
     saveOutput: async (output, extension) =>
       tools.environment.spills.save(
         "output",
-        typeof output === "string" ? tools.environment.maskSecrets(output) : output,
+        typeof output === "string" ? tools.environment.secrets.mask(output) : output,
         extension,
       ),
     executeTool: (parentId, name, args, options) => tools.executor.runNested(parentId, name, args, options),

@@ -170,7 +170,8 @@ export class Inbox {
     if (text.trim() === "" && images.length === 0) throw new UserError("The prompt is empty. Say what you want done.");
     const expanded = expandPromptTemplates ? expandPrompt(text, this.#scope.resources.current) : text;
     const prepared = await Promise.all(images.map((image) => this.#prepare(image)));
-    return { role: "user", content: [textBlock(expanded), ...prepared], timestamp: Date.now() };
+    const masked = this.#scope.secrets.maskAround(expanded, source === "extension" ? "" : typed);
+    return { role: "user", content: [textBlock(masked), ...prepared], timestamp: Date.now() };
   }
 
   /** An image that a provider refuses would fail every later request, so it is shrunk or refused before it is stored. */

@@ -1,6 +1,7 @@
 // Puts the parts of a session together. Each owns its state; `AgentSession` is only the face on them.
 
 import type { Unsubscribe } from "../../platform/emitter.ts";
+import { SecretMasker } from "../../platform/secrets/masker.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import { Compactor } from "../compaction/compactor.ts";
 import type { CompactionPorts } from "../compaction/ports.ts";
@@ -64,6 +65,11 @@ export function assembleParts(config: PartsConfig): SessionParts {
     models,
     resources,
     log,
+    secrets: new SecretMasker({
+      cwd,
+      agentDir: config.agentDir,
+      held: () => [...models.secrets(), ...extensions.host.registry.secrets],
+    }),
     announce,
     get host() {
       return extensions.host;

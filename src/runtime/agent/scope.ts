@@ -1,3 +1,4 @@
+import type { SecretMasker } from "../../platform/secrets/masker.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { SettingsManager } from "../config/settings-manager.ts";
 import type { ExtensionHost } from "../extensions/host.ts";
@@ -13,6 +14,7 @@ export interface SessionScope {
   readonly models: ModelRuntime;
   readonly resources: ResourceLoader;
   readonly log: SessionManager;
+  readonly secrets: SecretMasker;
   /** A reload replaces it, so read it at each use. */
   readonly host: ExtensionHost;
   readonly announce: Announce;

@@ -62,9 +62,10 @@ export class UserShell {
   async #perform(job: Job): Promise<BashResult> {
     const { command, excludeFromContext = false } = job;
     const { host, cwd } = this.#scope;
+    this.#scope.secrets.known.learnCommand(command);
     const taken = await host.emit({ type: "user_bash", command, excludeFromContext, cwd });
     const raw = taken?.result ?? (await this.#run({ ...job, operations: taken?.operations ?? job.operations }));
-    const result = { ...raw, output: this.#environment.maskSecrets(raw.output) };
+    const result = { ...raw, output: this.#environment.secrets.mask(raw.output) };
     this.#note({
       role: "bashExecution",
       command,
@@ -78,7 +79,7 @@ export class UserShell {
   async #run({ command, operations, signal, onChunk }: Job): Promise<BashResult> {
     const { localShell } = await import("../../tools/shell/local-shell.ts");
     const { commandEnvironment, runCommand, withCommandPrefix } = await import("../../tools/shell/run-command.ts");
-    const { cwd, settings, spills, maskSecrets } = this.#environment;
+    const { cwd, settings, spills, secrets } = this.#environment;
     const { output, exitCode, ending, truncation, fullOutputPath } = await runCommand({
       command: withCommandPrefix(command, settings.shellCommandPrefix),
       operations: operations ?? localShell({ shellPath: settings.shellPath }),
@@ -86,7 +87,7 @@ export class UserShell {
       cwd,
       signal,
       spills,
-      maskSecrets,
+      maskSecrets: secrets.mask,
       onOutput: onChunk,
     });
     return { output, exitCode, cancelled: ending === "aborted", truncated: truncation !== undefined, fullOutputPath };

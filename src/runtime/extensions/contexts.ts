@@ -136,6 +136,7 @@ export class Contexts {
     return {
       isIdle: () => session().isIdle(),
       hasPendingMessages: () => session().pendingMessages().length > 0,
+      maskSecrets: (text) => session().maskSecrets(text),
       abort: () => session().abort(),
       changeFiles: async (changes) => session().writer.write(session().writer.locate(changes)),
       getSystemPrompt: () => this.#connection.proposedSystemPrompt ?? session().getSystemPrompt(),

@@ -41,6 +41,7 @@ export interface HostedSession extends SessionView {
   getCallableTools(): ToolInfo[];
   executeTool(parentToolCallId: string, name: string, args: ToolInput, options: NestedCallOptions): Promise<ToolResult>;
   askGuards(call: ToolPayloads["tool_call"]): Promise<ToolResults["tool_call"] | undefined>;
+  maskSecrets(text: string): string;
   saveOutput(output: string | Uint8Array, fileExtension: string): Promise<string | undefined>;
 }
 

@@ -6,7 +6,6 @@ import type { ReadDetails, WriteDetails } from "../details.ts";
 import { textVersionsOf } from "../edit/change-details.ts";
 import { readWholeFile } from "../files/editable-file.ts";
 import { realPathOf } from "../files/file-path.ts";
-import { assertNoMask } from "../files/mask-guard.ts";
 import { formatSize } from "../output/truncate.ts";
 import { linesOfContent, presentContent } from "../read/present-content.ts";
 import { isEmptySelector, type Selector } from "../targets/selector.ts";
@@ -94,8 +93,8 @@ export class ArchiveTarget implements Target {
     const { session } = this.#context;
     const old = decodeText(member ? this.#contentOf(member) : Buffer.of());
     if (!old) throw new UserError(`${label} is binary, and text would destroy it. Use bash to replace it.`);
-    const content = withoutPastedRows(written, old.lines, session);
-    assertNoMask([content], old.text, session.environment);
+    const restore = session.environment.secrets.restorerFor({ realPath: session.resolve(label), text: old.text });
+    const content = withoutPastedRows(restore(written), old.lines, session);
     return member ? rewriteText(plainView(old, label), content) : Buffer.from(content);
   }
 

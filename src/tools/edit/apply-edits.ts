@@ -3,7 +3,6 @@
 import { UserError } from "../../platform/errors.ts";
 import type { EditDetails, SnapshotRecord } from "../details.ts";
 import { type EditableFile, viewOf } from "../files/editable-file.ts";
-import { assertNoMask } from "../files/mask-guard.ts";
 import { headerOf, markShown, type Snapshot } from "../hashline/snapshots.ts";
 import type { TargetContext } from "../targets/target.ts";
 import { diffLines, narrowSplices } from "../text/line-diff.ts";
@@ -34,13 +33,10 @@ export interface PreparedEdit extends FileEdit {
 }
 
 export async function prepareEdit(edit: FileEdit, session: ToolSession): Promise<PreparedEdit> {
-  const { file, splices, endsWithNewline } = edit;
+  const { file, endsWithNewline } = edit;
+  const restore = session.environment.secrets.restorerFor(file);
+  const splices = edit.splices.map((splice) => ({ ...splice, rows: splice.rows.map(restore) }));
   const narrowed = narrowSplices(file.lines, splices);
-  assertNoMask(
-    narrowed.flatMap(({ rows }) => rows),
-    file.text,
-    session.environment,
-  );
   const bytes = file.bytesAfter({ splices: narrowed, endsWithNewline });
   const after = await viewOf(bytes, file.name);
   if (!after) {

@@ -21,7 +21,9 @@ export async function edit(input: EditInput, context: TargetContext): Promise<To
   if ("edits" in input) {
     const path = session.resolve(input.path);
     const file = await openEditable(path, session.nameOf(path));
-    return finish([{ file, ...replacementChange(file, input.edits, file.name), notes: [] }]);
+    const restore = session.environment.secrets.restorerFor(file);
+    const edits = input.edits.map(({ oldText, newText }) => ({ oldText: restore(oldText), newText: restore(newText) }));
+    return finish([{ file, ...replacementChange(file, edits, file.name), notes: [] }]);
   }
   const sections = parseScript(input.input).map((section) => ({ ...section, path: session.resolve(section.path) }));
   const { edits, rejections } = await planSections(sections, session);

@@ -35,8 +35,11 @@ export class SnapshotStore {
   /** Least recently used first. */
   readonly #withText = new Set<Snapshot>();
   #storedChars = 0;
+  readonly #onText: ((path: string, text: string) => void) | undefined;
 
-  constructor(pastDetails: Iterable<unknown> = []) {
+  /** `onText` is given each whole text before any part of it is shown. */
+  constructor(pastDetails: Iterable<unknown> = [], onText?: (path: string, text: string) => void) {
+    this.#onText = onText;
     const records = z.array(recordSchema());
     for (const details of pastDetails) {
       if (!isJsonObject(details) || !details.snapshots) continue;
@@ -91,6 +94,7 @@ export class SnapshotStore {
   }
 
   #intern(path: string, text: string): Snapshot {
+    this.#onText?.(path, text);
     const history = this.#historyOf(path);
     const snapshot = history.latest?.text === text ? history.latest : snapshotFor(path, text, history.byTag);
     history.latest = snapshot;

@@ -39,7 +39,7 @@ export async function presentContent(
   const truncation = shown && new LinePager(page, name, shown, { bare: selector.raw || !selector.ranges }).show(lines);
   if (isPreview) {
     const { environment } = session;
-    const saved = environment.spills.save("page", environment.maskSecrets(lines.join("\n"))) ?? name;
+    const saved = environment.spills.save("page", environment.secrets.mask(lines.join("\n"))) ?? name;
     page.note(`[${lines.length} lines in all. Continue with ${saved}:${previewLines + 1}-]`);
   }
   return textResult(page.text, { meta: { source, sourcePath: name }, ...(truncation && { truncation }) });

@@ -1,13 +1,12 @@
 // A command's output: a bounded tail in memory, and the whole of it in a log once the tail is not enough.
 
 import stripAnsi from "strip-ansi";
+import { unfinishedLength } from "../../platform/secrets/detect.ts";
 import type { SpillFile, SpillStore } from "../output/spill-store.ts";
 import { MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES, type Truncation, truncateTail } from "../output/truncate.ts";
 
 /** More than is shown, since escape sequences and overwritten progress lines are dropped from it. */
 const WINDOW_CHARS = 4 * MAX_OUTPUT_BYTES;
-/** A credential could straddle two chunks, so an unfinished word up to this long waits for the next one. */
-const LONGEST_SECRET = 4_096;
 
 export interface CaptureOptions {
   spills?: SpillStore | undefined;
@@ -19,7 +18,8 @@ export interface CaptureOptions {
 export class CapturedOutput {
   readonly #options: CaptureOptions;
   readonly #decoder = new TextDecoder();
-  #unfinishedWord = "";
+  /** A secret could straddle two chunks, so what may be its start waits for the next one. */
+  #unfinished = "";
   #window = "";
   #isWindowPartial = false;
   #bytes = 0;
@@ -34,22 +34,22 @@ export class CapturedOutput {
   append(data: Uint8Array): void {
     this.#bytes += data.length;
     for (let at = data.indexOf(10); at >= 0; at = data.indexOf(10, at + 1)) this.#newlines++;
-    const text = this.#unfinishedWord + this.#decoder.decode(data, { stream: true });
-    this.#unfinishedWord = unfinishedWordOf(text);
-    this.#accept(text.slice(0, text.length - this.#unfinishedWord.length));
+    const text = this.#unfinished + this.#decoder.decode(data, { stream: true });
+    this.#unfinished = text.slice(text.length - unfinishedLength(text));
+    this.#accept(text.slice(0, text.length - this.#unfinished.length));
   }
 
   /** The end of the output so far, as plain text. */
   tail(): Truncation {
-    const tail = truncateTail(plainText(this.#window + this.#masked(this.#unfinishedWord)));
+    const tail = truncateTail(plainText(this.#window + this.#masked(this.#unfinished)));
     if (!this.#isWindowPartial) return tail;
     const totalLines = this.#newlines + (this.#window.endsWith("\n") ? 0 : 1);
     return { ...tail, truncated: true, truncatedBy: tail.truncatedBy ?? "bytes", totalLines, totalBytes: this.#bytes };
   }
 
   finish(): { tail: Truncation; logPath: string | undefined } {
-    const rest = this.#unfinishedWord + this.#decoder.decode();
-    this.#unfinishedWord = "";
+    const rest = this.#unfinished + this.#decoder.decode();
+    this.#unfinished = "";
     this.#accept(rest);
     const tail = this.tail();
     if (tail.truncated) this.#startLog();
@@ -79,13 +79,6 @@ export class CapturedOutput {
   #masked(text: string): string {
     return text && (this.#options.maskSecrets?.(text) ?? text);
   }
-}
-
-function unfinishedWordOf(text: string): string {
-  const end = text.slice(-LONGEST_SECRET);
-  const start = Math.max(...[..." \n\r\"'"].map((separator) => end.lastIndexOf(separator))) + 1;
-  // Leading dots are left out, or a test runner's row of them would not show until it ended.
-  return start === 0 && text.length > end.length ? "" : end.slice(start).replace(/^\.+/, "");
 }
 
 /** Roughly what a terminal would be left showing: no escape sequences, and only the last state of a progress line. */

@@ -58,7 +58,7 @@ async function run(
     timeoutSeconds,
     signal,
     spills: environment.spills,
-    maskSecrets: (text) => environment.maskSecrets(text),
+    maskSecrets: (text) => environment.secrets.mask(text),
     onOutput: (delta) => forPrograms.append(delta),
     onProgress: (output) => onUpdate(textResult(output)),
   });

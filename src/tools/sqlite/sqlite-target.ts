@@ -1,8 +1,8 @@
 import { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import { messageOf, UserError } from "../../platform/errors.ts";
+import { refusePlaceholders } from "../../platform/secrets/masker.ts";
 import { realPathOf } from "../files/file-path.ts";
-import { assertNoMask } from "../files/mask-guard.ts";
 import { truncateHead } from "../output/truncate.ts";
 import type { Haystack, Target, TargetContext } from "../targets/target.ts";
 import { textResult } from "../tool.ts";
@@ -53,7 +53,7 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
   return {
     async read() {
       const lines = await withDatabase("read", (database) => readRows(database, inner, signal));
-      const { content, ...truncation } = truncateHead(session.environment.maskSecrets(lines.join("\n")));
+      const { content, ...truncation } = truncateHead(session.environment.secrets.mask(lines.join("\n")));
       const meta = { source: "sqlite", sourcePath: path } as const;
       if (!truncation.truncated) return textResult(content, { meta });
       return textResult(`${content}\n[Cut after line ${truncation.outputLines}. Ask for fewer rows or columns.]`, {
@@ -74,7 +74,7 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
       }),
 
     async write(content) {
-      assertNoMask([content], "", session.environment);
+      refusePlaceholders(content);
       signal.throwIfAborted();
       const report = await withDatabase("write", (database) => writeRow(database, inner, content));
       return textResult(report, { resolvedPath: path });

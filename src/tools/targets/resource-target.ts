@@ -1,7 +1,7 @@
 // Addresses that a registered scheme answers: skill://, history://, https:// and extensions' own.
 
 import { UserError } from "../../platform/errors.ts";
-import { assertNoMask } from "../files/mask-guard.ts";
+import { refusePlaceholders } from "../../platform/secrets/masker.ts";
 import { type Content, linesOfContent, presentContent } from "../read/present-content.ts";
 import { textResult } from "../tool.ts";
 import { fileTarget } from "./file-target.ts";
@@ -34,7 +34,7 @@ export function resourceTarget(url: string, selector: Selector, context: TargetC
     async write(content) {
       if (!handler.write) throw new UserError(`${schemeOf(url)}:// is read-only. Write to a file instead.`);
       if (!isEmptySelector(selector)) throw new UserError(`write replaces all of ${url}. Drop the selector.`);
-      assertNoMask([content], "", session.environment);
+      refusePlaceholders(content);
       await handler.write(url, content, { signal });
       return textResult(`Wrote ${url}.`, { resolvedPath: url });
     },

@@ -7,7 +7,6 @@ import { describeChanges } from "../edit/change-details.ts";
 import { type EditableFile, isNotebookName, openEditable, viewOf } from "../files/editable-file.ts";
 import { mutationConflict } from "../files/file-errors.ts";
 import { realPathOf } from "../files/file-path.ts";
-import { assertNoMask } from "../files/mask-guard.ts";
 import { headerOf, markShown } from "../hashline/snapshots.ts";
 import { isCellText } from "../notebook/cell-text.ts";
 import { formatSize } from "../output/truncate.ts";
@@ -36,8 +35,8 @@ export async function writeFile(
   const realPath = realPathOf(path);
   const existing = await openExisting(path, name);
   if (existing) assertMayOverwrite(existing, session.snapshots);
-  const content = withoutPastedRows(written, existing?.lines ?? [], session);
-  assertNoMask([content], existing?.text ?? "", session.environment);
+  const restored = session.environment.secrets.restorerFor({ realPath, text: existing?.text ?? "" })(written);
+  const content = withoutPastedRows(restored, existing?.lines ?? [], session);
   const after = isNotebookName(name) ? await notebookBytes(content, name, existing) : textBytes(content, existing);
   const view = await viewOf(after, name);
   // A script that the user left without the bit, such as one that is only sourced, stays so.
@@ -52,7 +51,7 @@ export async function writeFile(
   const report = [
     snapshot && headerOf(name, snapshot),
     `${existing ? "Replaced" : "Created"} ${name} (${formatSize(after.length)}${makeExecutable ? ", executable" : ""}).`,
-    content !== written && "The content was read output, so its header and N: prefixes were stripped.",
+    content !== restored && "The content was read output, so its header and N: prefixes were stripped.",
     !Buffer.from(content).equals(after) && !isNotebookName(name) && "The file keeps its encoding and line ends.",
   ];
   return textResult(report.filter(Boolean).join("\n"), {

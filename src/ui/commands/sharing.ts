@@ -41,7 +41,12 @@ async function save(session: AgentSession, path: string | undefined): Promise<st
   if (!path || !/\.md$/i.test(path)) return session.exportToHtml(path);
   const { renderSessionMarkdown } = await import("../../runtime/session/export/markdown.ts");
   const { writeExport } = await import("../../runtime/session/export/destination.ts");
-  return writeExport(session.sessionManager, path, "md", renderSessionMarkdown(session.sessionManager));
+  return writeExport(
+    session.sessionManager,
+    path,
+    "md",
+    renderSessionMarkdown(session.sessionManager, session.secrets),
+  );
 }
 
 export async function share({ session, stage, transcript }: App): Promise<void> {

@@ -126,7 +126,7 @@ export class PromptBuilder {
 
   async #throughHooks(): Promise<{ system: SystemState; messages: readonly AgentMessage[] }> {
     const { host, log } = this.#scope;
-    const content = this.#overrides?.systemPrompt;
+    const content = this.#overrides?.systemPrompt && this.#scope.secrets.mask(this.#overrides.systemPrompt);
     const system =
       content === undefined ? log.context.system : { content, sections: {}, tools: log.context.system.tools };
     if (!host.has("context") && !host.has("context_with_system")) return { system, messages: log.context.messages };
@@ -144,8 +144,9 @@ export class PromptBuilder {
     const tools = this.#tools.active;
     const { context } = this.#scope.log;
     const project = context.system.sections[PROJECT_SECTION] ?? this.#orientation;
+    const facts = { date: sessionDate(context), project };
     return {
-      sections: buildSections(this.#overrides?.options ?? this.options, tools, { date: sessionDate(context), project }),
+      sections: this.#scope.secrets.mask(buildSections(this.#overrides?.options ?? this.options, tools, facts)),
       tools: this.#tools.declared.map(declarationOf),
     };
   }

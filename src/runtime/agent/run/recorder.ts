@@ -14,7 +14,8 @@ export class Recorder {
   }
 
   /** Records a message that is complete from the start. */
-  async record<Message extends AgentMessage>(message: Message): Promise<Recorded<Message>> {
+  async record<Message extends AgentMessage>(draft: Message): Promise<Recorded<Message>> {
+    const message = this.#masked(draft);
     await this.#scope.host.emit({ type: "message_start", message });
     const recorded = await this.#store(message);
     this.#scope.announce({ type: "message_start", message: recorded.message });
@@ -34,7 +35,8 @@ export class Recorder {
   }
 
   /** Stores a message at once, outside any turn, so that its sender finds it in the session. */
-  note(message: AgentMessage): void {
+  note(draft: AgentMessage): void {
+    const message = this.#masked(draft);
     this.#append(message);
     if (message.role !== "custom") return;
     this.#scope.announce({ type: "message_start", message });
@@ -52,6 +54,11 @@ export class Recorder {
     const message = (replacement?.message as Message | undefined) ?? proposed;
     this.#recent.push(message);
     return { message, entryId: this.#append(message) };
+  }
+
+  /** Tool results and commands are masked before they are cut, and what the user typed is never masked. */
+  #masked<Message extends AgentMessage>(message: Message): Message {
+    return message.role === "custom" ? this.#scope.secrets.mask(message) : message;
   }
 
   #append(message: AgentMessage): string {

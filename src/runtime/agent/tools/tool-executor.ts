@@ -2,6 +2,7 @@
 
 import { unlessAbandoned } from "../../../platform/abort-grace.ts";
 import { messageOf } from "../../../platform/errors.ts";
+import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
 import type { ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
 import { spillOversized } from "../../../tools/output/oversized-result.ts";
 import type { SpillStore } from "../../../tools/output/spill-store.ts";
@@ -12,6 +13,7 @@ import type { Recorded, ToolBatch } from "../run/loop.ts";
 import type { SessionScope } from "../scope.ts";
 import { oncePerPath } from "./guard-inputs.ts";
 import type { ToolRegistry } from "./tool-registry.ts";
+import { executeNearSecrets, restoresSecrets } from "./tool-secrets.ts";
 
 interface Call {
   identity: CallIdentity;
@@ -33,7 +35,6 @@ interface Finished {
 export interface ExecutorParts {
   registry: ToolRegistry;
   spills: SpillStore;
-  mask<Value>(value: Value): Value;
   record(message: ToolResultMessage): Promise<Recorded<ToolResultMessage>>;
 }
 
@@ -97,6 +98,7 @@ export class ToolExecutor {
       const tool = this.#parts.registry.require(identity.toolName, identity.parentToolCallId ? "tool" : "model");
       // Guards may change the input in place, which must not rewrite history.
       const input = tool.parse(structuredClone(args));
+      if (!restoresSecrets(tool)) refusePlaceholders(input);
       const refusal = await this.#askGuards(call, tool, input);
       return refusal ? { call, refusal } : { call, tool, input };
     } catch (error) {
@@ -125,7 +127,7 @@ export class ToolExecutor {
     const raw =
       "refusal" in prepared ? prepared.refusal : await this.#execute(prepared.call, prepared.tool, prepared.input);
     const durationMs = Math.round(performance.now() - startedAt);
-    const masked = this.#parts.mask(raw);
+    const masked = this.#scope.secrets.mask(raw);
     const result = identity.parentToolCallId ? masked : spillOversized(masked, identity.toolName, this.#parts.spills);
     const { isError = false, ...shown } = result;
     await this.#emit({ type: "tool_execution_end", ...identity, result: shown, isError, durationMs });
@@ -141,7 +143,7 @@ export class ToolExecutor {
         type: "tool_execution_update",
         ...identity,
         args,
-        partialResult: this.#parts.mask(partial),
+        partialResult: this.#scope.secrets.mask(partial),
       } as const;
       onUpdate?.(event.partialResult);
       void this.#scope.host.emit(event);
@@ -149,7 +151,7 @@ export class ToolExecutor {
     };
     const isForProgram = identity.parentToolCallId !== undefined;
     const invocation = { toolCallId: identity.toolCallId, signal, isForProgram, onUpdate: report };
-    const result = await resultOf(() => tool.execute(input, invocation), signal);
+    const result = await resultOf(() => executeNearSecrets(tool, input, invocation, this.#scope.secrets), signal);
     running = false;
     const isError = result.isError ?? false;
     const patch = await this.#scope.host.emit({ type: "tool_result", ...identity, ...result, input, isError });

@@ -12,7 +12,6 @@ import { skillScheme } from "../../resources/skill-text.ts";
 import type { ModelSelection } from "../model-selection.ts";
 import type { Recorder } from "../run/recorder.ts";
 import type { SessionScope } from "../scope.ts";
-import { maskSecrets } from "./credential-mask.ts";
 import { ToolExecutor } from "./tool-executor.ts";
 import { type ToolChoice, ToolPolicy } from "./tool-policy.ts";
 import { ToolRegistry } from "./tool-registry.ts";
@@ -32,8 +31,6 @@ interface ToolboxParts {
 
 export function createToolbox(scope: SessionScope, { choice, selection, recorder, frontend }: ToolboxParts): Toolbox {
   const { log } = scope;
-  const mask = <Value>(value: Value): Value =>
-    maskSecrets(value, [...scope.models.secrets(), ...scope.host.registry.secrets]);
   const spills = new SpillStore(log.getSessionId(), log.isPersisted() ? log.getSessionDir() : undefined);
 
   const environment: ToolEnvironment = {
@@ -56,7 +53,7 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
     get settings() {
       return scope.settings.values;
     },
-    maskSecrets: mask,
+    secrets: scope.secrets,
     isToolActive: (name) => registry.active.some((tool) => tool.name === name),
     pastDetails: () =>
       log
@@ -76,7 +73,7 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
     tools: [...createBuiltinTools(environment), askUser],
     defaultNames: [...DEFAULT_TOOL_NAMES, askUser.name],
   });
-  const executor = new ToolExecutor(scope, { registry, spills, mask, record: (message) => recorder.record(message) });
+  const executor = new ToolExecutor(scope, { registry, spills, record: (message) => recorder.record(message) });
   return { environment, registry, executor };
 }
 

@@ -73,6 +73,8 @@ export interface ExtensionContext extends SessionView {
    * says. In a tool, each file also meets the `tool_call` guards, as a `write` would.
    */
   changeFiles(changes: readonly FileChange[]): Promise<void>;
+  /** Results and messages are masked for you. Call this before you cut text, log it or send it elsewhere. */
+  maskSecrets(text: string): string;
 }
 
 export interface Cancellable {

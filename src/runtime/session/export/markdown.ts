@@ -1,3 +1,4 @@
+import type { SecretMasker } from "../../../platform/secrets/masker.ts";
 import { activeBranch, type Block, type Post } from "../../../render/html/document.ts";
 import { sanitize, sanitizeLine, sanitizeOutput } from "../../../render/sanitize.ts";
 import { fenced } from "../messages.ts";
@@ -5,8 +6,8 @@ import type { SessionManager } from "../session-manager.ts";
 import { toDocument } from "./to-document.ts";
 
 /** The active branch, in the Markdown that GitHub displays. */
-export function renderSessionMarkdown(session: SessionManager): string {
-  const document = toDocument(session);
+export function renderSessionMarkdown(session: SessionManager, secrets: SecretMasker): string {
+  const document = toDocument(session, secrets);
   const active = activeBranch(document);
   const facts = document.facts.map(([name, value]) => `- ${name}: ${literal(value)}`).join("\n");
   const posts = document.posts.filter((_, index) => active.has(index));

@@ -1,6 +1,7 @@
 // Chooses what an export shows of a session's entries.
 
 import { plural } from "../../../platform/plural.ts";
+import type { SecretMasker } from "../../../platform/secrets/masker.ts";
 import { type ToolResultMessage, textOf, toolCallsOf, type Usage } from "../../../providers/messages.ts";
 import { formatCount } from "../../../render/format.ts";
 import type { Block, Post, SessionDocument } from "../../../render/html/document.ts";
@@ -8,13 +9,14 @@ import { messageOfEntry, type SessionEntry } from "../entries.ts";
 import type { AgentMessage } from "../messages.ts";
 import type { SessionManager } from "../session-manager.ts";
 import { assistantBlocks, commandBlock, contentBlocks, subjectLine } from "./message-blocks.ts";
+import { shareable } from "./shareable.ts";
 
 type Content = Pick<Post, "author" | "heading" | "preview" | "blocks" | "footnote">;
 
 const MAX_TITLE_CHARS = 90;
 
-export function toDocument(session: SessionManager): SessionDocument {
-  const entries = session.getEntries();
+export function toDocument(session: SessionManager, secrets: SecretMasker): SessionDocument {
+  const entries = session.getEntries().map((entry) => shareable(entry, secrets));
   const results = resultsByAnswer(entries);
   const posts: Post[] = [];
   /** For each entry, its own post or else that of its nearest ancestor which has one. */

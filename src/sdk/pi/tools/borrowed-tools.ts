@@ -3,6 +3,7 @@
 import { join, relative } from "node:path";
 import * as z from "zod";
 import { getAgentDir } from "../../../platform/paths.ts";
+import { SecretMasker } from "../../../platform/secrets/masker.ts";
 import { SettingsManager } from "../../../runtime/config/settings-manager.ts";
 import type { ExtensionContext } from "../../../runtime/extensions/api/context.ts";
 import type { ToolEnvironment } from "../../../tools/environment.ts";
@@ -109,8 +110,7 @@ function environmentOf(cwd: string, ctx: ExtensionContext | undefined): ToolEnvi
     writer: new FileWriter(cwd, getAgentDir()),
     spills: new SpillStore(sessionId || "extension"),
     schemes: new SchemeRouter(),
-    // The session masks the result of every tool, these included.
-    maskSecrets: (text) => text,
+    secrets: new SecretMasker({ cwd, agentDir: getAgentDir() }),
     isToolActive: () => false,
     pastDetails: () => [],
     resultsInContext: () => [],

@@ -5,10 +5,10 @@ import { dirname } from "node:path";
 import * as z from "zod";
 import { UserError } from "../../../platform/errors.ts";
 import { getAgentDir } from "../../../platform/paths.ts";
+import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
 import { textBlock } from "../../../providers/messages.ts";
 import type { ExtensionContext } from "../../../runtime/extensions/api/context.ts";
 import { replaceInBytes } from "../../../tools/edit/replace-bytes.ts";
-import { SECRET_MASK } from "../../../tools/environment.ts";
 import { readFileVersion } from "../../../tools/files/file-change.ts";
 import { realPathOf, resolveToolPath } from "../../../tools/files/file-path.ts";
 import { withFilesLocked } from "../../../tools/files/file-queue.ts";
@@ -51,7 +51,7 @@ export function createWriteTool(cwd: string, { operations }: Options = {}): Wrap
     schema,
     async (input, _, ctx) => {
       const file = resolveToolPath(input.path, cwd);
-      refuseMask(input.content);
+      refusePlaceholders(input.content);
       await withFilesLocked([file], async () => {
         await (operations ? operations.mkdir?.(dirname(file)) : mkdirSync(dirname(file), { recursive: true }));
         await write(file, Buffer.from(input.content), operations, ctx);
@@ -66,7 +66,7 @@ export function createEditTool(cwd: string, { operations }: Options = {}): Wrapp
   const description = "Replace text in a file. Each oldText must occur exactly once, and no two may overlap.";
   return wrappableTool("edit", description, schema, (input, _, ctx) => {
     const file = resolveToolPath(input.path, cwd);
-    for (const { newText } of input.edits) refuseMask(newText);
+    for (const { newText } of input.edits) refusePlaceholders(newText);
     return withFilesLocked([file], async () => {
       const { bytes, details } = replaceInBytes(await read(file, operations), input.edits, input.path);
       await write(file, bytes, operations, ctx);
@@ -106,11 +106,4 @@ function pageOf(text: string, { offset = 1, limit }: { offset?: number; limit?: 
   const more =
     next <= lines.length ? `\n[Lines ${offset}-${next - 1} of ${lines.length}. Go on with offset=${next}.]` : "";
   return textResult(content + more, truncation.truncated ? { truncation } : undefined);
-}
-
-function refuseMask(text: string): void {
-  if (!text.includes(SECRET_MASK)) return;
-  throw new UserError(
-    `"${SECRET_MASK}" stands for a credential, which writing it would destroy. Leave that line as it is.`,
-  );
 }

@@ -1,0 +1,21 @@
+import type { SecretMasker } from "../../../platform/secrets/masker.ts";
+import type { SessionEntry } from "../entries.ts";
+
+const ATTACHED_FILE = /<file name=.*?<\/file>/gs;
+
+/** An entry as it may leave the machine. Older sessions, and other agents', hold secrets that were never masked. */
+export function shareable(entry: SessionEntry, secrets: SecretMasker): SessionEntry {
+  if (entry.type !== "message") return secrets.mask(entry);
+  const { id, parentId, timestamp, message } = entry;
+  // Other entries may point to a `!!` command, so an empty one keeps its place.
+  if (message.role === "bashExecution" && message.excludeFromContext) {
+    return { type: "custom", customType: "atomic.omitted", id, parentId, timestamp };
+  }
+  if (message.role !== "user") return secrets.mask(entry);
+  const maskFiles = (text: string): string => text.replace(ATTACHED_FILE, (file) => secrets.mask(file));
+  const content =
+    typeof message.content === "string"
+      ? maskFiles(message.content)
+      : message.content.map((block) => (block.type === "text" ? { ...block, text: maskFiles(block.text) } : block));
+  return { ...entry, message: { ...message, content } };
+}

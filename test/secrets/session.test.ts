@@ -1,0 +1,121 @@
+import { expect, test } from "bun:test";
+import { existsSync, readFileSync } from "node:fs";
+import { withServers } from "../mcp/servers.ts";
+import { Rpc } from "../support/rpc.ts";
+import { KEY_LINES, madeUp, PRIVATE_KEY } from "../support/secrets.ts";
+import { call, header, Workspace } from "../support/workspace.ts";
+
+const [A, B, C, D, E] = [..."ABCDE"].map((seed) => madeUp(24, seed));
+const TOKEN = `ghp_${madeUp(36)}`;
+const bash = (command) => call("bash", { command });
+const placeholder = (text) => /\[secret:[^\]]+\]/.exec(text)[0];
+const leaked = (text, secrets) => secrets.filter((secret) => text.includes(secret));
+const stored = (w) => readFileSync(w.sessionFiles()[0], "utf8");
+
+test("no tool shows a secret of the environment, of a file or of a login", async () => {
+  using w = new Workspace();
+  w.env.DEPLOY_TOKEN = A;
+  w.write(".env", `SESSION=${B}\n`);
+  w.write("api/.env.production", "db_password=tigerlily\n");
+  w.write("web/.env", `OTHER=${E}\n`);
+  w.write("../home/.aws/credentials", `[default]\naws_session_token=${C}\n`);
+  w.config("mcp-auth.json", { version: 1, servers: { s: { tokens: { access_token: D } } } });
+  w.write("../home/.ssh/id_rsa", PRIVATE_KEY);
+  w.write("config.py", `KEY = """\n${PRIVATE_KEY.replace(KEY_LINES[1], madeUp(64, "py"))}"""`);
+  w.write("log.txt", `${[A, B, C, D, TOKEN].join(" ")}\n`);
+  await w.run(
+    ["-p", "go"],
+    [
+      call("read", { path: "log.txt" }),
+      bash("cd api && cat .env*"),
+      bash("grep -r OTHER ."),
+      bash("tail -n 3 ~/.ssh/id_rsa"),
+      call("search", { pattern: madeUp(64, "py").slice(3, 9), context: 0 }),
+    ],
+  );
+  const secrets = [A, B, C, D, E, TOKEN, "tigerlily", KEY_LINES[2], madeUp(64, "py")];
+  expect(leaked(w.model.last.raw + stored(w), secrets)).toEqual([]);
+  const results = w.model.requests.slice(1).map(({ result }) => /\[secret:([^:]+)/.exec(result)?.[1]);
+  expect(results).toEqual(["DEPLOY_TOKEN", "db_password", "OTHER", "private-key", "private-key"]);
+});
+
+test("attachments, piped input, instructions and templates are masked, and what the user typed is not", async () => {
+  using w = new Workspace();
+  w.write("deploy/.env", `X=${A}\n`);
+  w.env.ANTHROPIC_API_KEY = B;
+  w.config("AGENTS.md", `Use ${TOKEN}`);
+  w.config("prompts/t.md", `Template ${B} and $1`);
+  const typed = `ghp_${madeUp(36, "typed")}`;
+  await w.run(["-p", "@deploy/.env", "review", `/t ${typed}`], [], `+key = ${B}\n`);
+  expect(leaked(w.model.last.raw, [A, B, TOKEN, typed])).toEqual([typed]);
+});
+
+test("write and edit put a secret back into its own file, also in a later process", async () => {
+  using w = new Workspace();
+  w.write(".env", `KEY=${A}\nDB_PASSWORD=tiger\nPORT=1\n`);
+  const rewrite = ({ result }) => call("write", { path: ".env", content: result.replace("PORT=1", "PORT=2") });
+  await w.run(["-p", "go"], [call("read", { path: ".env:raw" }), rewrite]);
+  expect(w.text(".env").trim()).toBe(`KEY=${A}\nDB_PASSWORD=tiger\nPORT=2`);
+  const key = placeholder(w.model.last.raw);
+  await w.run(
+    ["-c", "-p", "go"],
+    [
+      call("edit", { path: ".env", edits: [{ oldText: `KEY=${key}`, newText: `API_KEY=${key}` }] }),
+      ({ result }) => call("edit", { input: `${header(result)}\ndelete 1` }),
+      ({ result }) => call("edit", { input: `${header(result)}\ninsert tail:\n+LAST=${key}` }),
+    ],
+  );
+  expect(w.text(".env").trim()).toBe(`DB_PASSWORD=tiger\nPORT=2\nLAST=${A}`);
+  expect(leaked(w.model.last.raw + stored(w), [A, "tiger"])).toEqual([]);
+});
+
+test("anywhere else a placeholder is refused, with the remedy", async () => {
+  using w = new Workspace();
+  w.write(".env", `KEY=${A}\n`);
+  w.write("doc.md", "It prints [secret:KEY:000000].\n");
+  await w.run(
+    ["-p", "go"],
+    [
+      bash("cat .env"),
+      ({ raw }) => bash(`echo KEY=${placeholder(raw)} > .env`),
+      ({ raw }) => call("write", { path: "copy.txt", content: placeholder(raw) }),
+      call("edit", { path: ".env", edits: [{ oldText: "KEY=", newText: "OLD=[credential masked]\nKEY=" }] }),
+      call("edit", {
+        path: "doc.md",
+        edits: [{ oldText: "prints [secret:KEY:000000]", newText: "is [secret:KEY:000000]" }],
+      }),
+    ],
+  );
+  expect(w.model.requests.slice(2).map(({ result }) => result.includes("$NAME"))).toEqual([true, true, true, false]);
+  expect([w.text(".env"), existsSync(`${w.project}/copy.txt`)]).toEqual([`KEY=${A}\n`, false]);
+  expect(w.text("doc.md")).toBe("It is [secret:KEY:000000].\n");
+});
+
+test("a failed MCP server's log is masked", async () => {
+  using w = new Workspace();
+  withServers(w, {
+    s: { command: "sh", args: ["-c", "echo bad $API_TOKEN >&2; exit 1"], env: { API_TOKEN: A }, exposure: "direct" },
+  });
+  for (const args of [
+    ["-p", "go"],
+    ["mcp", "list"],
+  ]) {
+    const { stdout, stderr } = await w.run(args);
+    expect(stdout + stderr).toContain("bad [secret:");
+  }
+});
+
+test("exports leave out !! commands, and mask what an older session stored", async () => {
+  using w = new Workspace();
+  const rpc = new Rpc(w);
+  await rpc.send("bash", { command: "echo SHARED" });
+  await rpc.send("bash", { command: "echo PRIVATE", excludeFromContext: true });
+  w.model.play([{ text: `It is ${TOKEN}` }]);
+  await rpc.prompt("go");
+  for (const name of ["out.html", "out.jsonl"]) {
+    await w.run(["--export", w.sessionFiles()[0], name]);
+    expect(leaked(w.text(name), ["SHARED", "PRIVATE", TOKEN])).toEqual(["SHARED"]);
+  }
+  expect((await w.run(["--no-session", "--import", "out.jsonl", "-p", "again"])).code).toBe(0);
+  expect(w.model.last.raw).toContain("SHARED");
+});
