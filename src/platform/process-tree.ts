@@ -30,7 +30,8 @@ export function trackProcessTree(pid: number): () => void {
   };
 }
 
-function tellWatchdog(): void {
+/** Call this before the first long-lived child is spawned, so that it is not unwatched while the watchdog starts. */
+export function tellWatchdog(): void {
   if (process.platform === "win32") return;
   Promise.try(async () => {
     watchdog ??= startWatchdog();

@@ -10,7 +10,7 @@ const IDENTIFIER_NAME = /public|publishable|(?:^|_)(?:id|sha|hash|commit|version
 const STAND_IN =
   /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|%\w*%?$|<.*>$|\{.*\}$|\[.*\]$|\*+$)|\$\{|\.\.\.|…|x{6}|X{6}|EXAMPLE/;
 const SWITCH_OR_COUNT = /^(?:true|false|yes|no|on|off|none|null|\d{0,3})$/i;
-const PATH = /^(?:~|\.{0,2}|[A-Za-z]:)[\\/]/;
+const PATH = /^(?:~|\.{1,2}|[A-Za-z]:|\/[\w.-]+)[\\/]/;
 /** A word in any usual letter case, a number, or something as short as `k8s` or `s3`. */
 const PLAIN_PIECE = /^(?:[a-z]*(?:[A-Z]{1,4}[a-z]{2,})*|[A-Z]+|\d+|\w{1,5})$/;
 

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { childEnvironment, envFlag } from "../../platform/environment.ts";
 import { errorCode, UserError } from "../../platform/errors.ts";
-import { killProcessTree, trackProcessTree } from "../../platform/process-tree.ts";
+import { killProcessTree, tellWatchdog, trackProcessTree } from "../../platform/process-tree.ts";
 import { type Child, type Launch, startInTerminal, startPiped } from "./child-output.ts";
 import type { BashOperations, ExecOptions } from "./operations.ts";
 import { posixShell, type Shell } from "./shells.ts";
@@ -28,6 +28,7 @@ export function localShell({ shellPath, shell = posixShell(shellPath), pty }: Lo
       const onData = (data: Uint8Array): void => {
         if (isListening) options.onData(Buffer.from(data.buffer, data.byteOffset, data.length));
       };
+      tellWatchdog();
       const child = start({ argv: shell(command), cwd, env: childEnvironment({}, options.env), onData }, pty);
       try {
         return { exitCode: await supervise(child, options) };
