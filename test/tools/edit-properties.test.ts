@@ -164,7 +164,10 @@ test("among lines that repeat, a stale edit never lands on a twin of its target"
     fc.property(place, place, fc.nat(8), fc.nat(2), (target, start, removed, added) => {
       const rows = functions("new", added);
       const live = old.toSpliced(start, removed, ...rows);
-      const moved = rebaseOverDrift(old, live, diffLines(old, live))({ start: target, removed: 1, rows: ["mine"] });
+      const moved = rebaseOverDrift(
+        { name: "f.js", old, live },
+        diffLines(old, live),
+      )({ start: target, removed: 1, rows: ["mine"] });
       if (moved === undefined) return;
       expect(target < start || target >= start + removed).toBe(true);
       expect(moved).toBe(target < start ? target : target + live.length - old.length);

@@ -34,6 +34,24 @@ describe("after someone else's change", () => {
 
   test.each([
     ["the line changed", FILE, MINE, FILE.replace("line 6", "theirs")],
+    [
+      "records have no headers, and one more has its old value",
+      "name=a\nn=1\nend\n",
+      "replace 2:\n+n=5",
+      "name=a\nn=3\nname=b\nn=1\nend\n",
+    ],
+    [
+      "the service was changed and another added that has its old value",
+      "api:\n  replicas: 1\n  debug: true\ndb:\n  replicas: 2\n  debug: true\n",
+      "replace 2:\n+  replicas: 5",
+      "api:\n  replicas: 3\n  debug: true\nworker:\n  replicas: 1\n  debug: true\ndb:\n  replicas: 2\n  debug: true\n",
+    ],
+    [
+      "the test was wrapped in a suite and another added",
+      `${fn("a", 1)}\nend\n`,
+      "replace 3:\n+mine",
+      `suite {\n${fn("a", 1).replace(/^(?=.)/gm, "  ")}}\n${fn("b", 1)}\nend\n`,
+    ],
     ["the line gained a trailing blank", FILE, MINE, FILE.replace("line 6", "line 6 ")],
     ["a line was added inside the range", FILE, "delete 5..7", FILE.replace("line 6\n", "line 6\nnew\n")],
     ["the anchor is gone", FILE, "insert after 6:\n+x", FILE.replace("line 6\n", "")],

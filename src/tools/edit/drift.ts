@@ -25,7 +25,7 @@ export function driftSince(base: Snapshot, file: EditableFile, snapshots: Snapsh
     .filter(([first, last]) => first > last)
     .map(([below]): LineRange => [Math.min(below, file.lines.length), below]);
   return {
-    rebase: rebaseOverDrift(old, file.lines, changes),
+    rebase: rebaseOverDrift({ name: file.name, old, live: file.lines }, changes),
     stillShown: subtractRanges(followRanges(base.shown, changes), seams),
   };
 }

@@ -1,8 +1,10 @@
 // Finds where a splice of an older version belongs in the file as it is now. In any doubt, it belongs nowhere.
 
+import { hasExtension } from "../syntax/grammars.ts";
 import { keptRuns, type Splice } from "../text/splice.ts";
+import { type Block, blocksOf } from "./nesting.ts";
 
-/** How many lines on each side of a target count as its passage. */
+/** How many lines on each side of a target are checked for signs of a copy or a move. */
 const NEARBY_LINES = 6;
 
 /** The splice's new `start`, or undefined if its target changed or cannot be told from another passage. */
@@ -30,13 +32,29 @@ function precedes(earlier: Splice, splice: Splice): boolean {
   return earlier.removed === 0 && (splice.removed > 0 || splice.leadsNext === true || !earlier.leadsNext);
 }
 
+/** Some lines of the old text, by index, and how far a diff says that they have moved. */
+interface Target {
+  from: number;
+  to: number;
+  shift: number;
+}
+
+interface Versions {
+  name: string;
+  old: readonly string[];
+  live: readonly string[];
+}
+
 /**
  * Someone else's changes are known only from a diff, which may pair the wrong one of two like lines. So the pairing
- * is believed only if the unchanged text above the target, and that below it, would each find the place alone.
+ * is believed only if the unchanged text above the target, and that below it, would each find the place alone, and
+ * the target still has its enclosing headers, and nothing like it has appeared.
  */
-export function rebaseOverDrift(old: readonly string[], live: readonly string[], drift: readonly Splice[]): Rebase {
+export function rebaseOverDrift(versions: Versions, drift: readonly Splice[]): Rebase {
+  const { old, live } = versions;
   const runs = keptRuns(drift, old.length);
-  const wasCopied = copyDetector(old, live);
+  const wasCopied = copyDetector(versions, drift);
+  const keepsHeaders = headerChecker(versions);
   const texts = [old, live].map(asPassage);
   const isUnique = (from: number, to: number): boolean => {
     const passage = asPassage(old.slice(from, to));
@@ -49,10 +67,12 @@ export function rebaseOverDrift(old: readonly string[], live: readonly string[],
     const run = runs.find(({ oldStart, length }) => oldStart <= from && to <= oldStart + length);
     if (!run) return undefined;
     const { oldStart, newStart, length } = run;
+    const target = { from, to, shift: newStart - oldStart };
     const opensFile = oldStart === 0 && newStart === 0;
     const endsFile = oldStart + length === old.length && newStart + length === live.length;
     const isPinned = (opensFile || isUnique(oldStart, to)) && (endsFile || isUnique(from, oldStart + length));
-    return isPinned && !wasCopied(from, to) ? start + newStart - oldStart : undefined;
+    const isInDoubt = !isPinned || !keepsHeaders(target) || wasCopied(target) || gainedLookalike(old, drift, target);
+    return isInDoubt ? undefined : start + target.shift;
   };
 }
 
@@ -60,23 +80,65 @@ function asPassage(lines: readonly string[]): string {
   return `\n${lines.join("\n")}\n`;
 }
 
+function isIntact({ old, live }: Versions, { from, to, shift }: Target): boolean {
+  return old.slice(from, to).every((line, offset) => line === live[from + shift + offset]);
+}
+
+/** Whether a line has appeared nearby that may be the target with another value, which would make this one a sibling. */
+function gainedLookalike(old: readonly string[], drift: readonly Splice[], { from, to }: Target): boolean {
+  const shapeOf = (line: string): string => line.replace(/[=:].*|(["'`]).*?\1|\b\d+/g, "").trim();
+  const shapes = new Set(countLines(old.slice(from, to).map(shapeOf)).keys());
+  const alike = (lines: readonly string[]): number => lines.filter((line) => shapes.has(shapeOf(line))).length;
+  return drift.some(({ start, removed, rows }) => {
+    const isNear = start <= to + NEARBY_LINES && start + removed >= from - NEARBY_LINES;
+    return isNear && alike(rows) > alike(old.slice(start, start + removed));
+  });
+}
+
+/** Where headers cannot tell one block from its siblings, only its contents can, so all of those must be unchanged. */
+function headerChecker(versions: Versions): (target: Target) => boolean {
+  const { name, old, live } = versions;
+  const [before = [], now = []] = [old, live].map((lines) => blocksOf(name, lines));
+  const repeated = new Set([before, now].flatMap(repeatedPaths));
+  const hasDocuments = hasExtension(name, "yaml yml") && [old, live].some((lines) => lines.lastIndexOf("---") > 0);
+  return ({ from, to, shift }) => {
+    if (before[from]?.path !== now[from + shift]?.path) return false;
+    for (let block = before[from]; block; block = block.parent) {
+      const isVague = block.isNameless || repeated.has(block.path);
+      if (isVague && !isIntact(versions, { from: block.start, to: block.end, shift })) return false;
+    }
+    const end = old.indexOf("---", to);
+    const document = { from: old.lastIndexOf("---", from) + 1, to: end < 0 ? old.length : end, shift };
+    return !hasDocuments || isIntact(versions, document);
+  };
+}
+
+function repeatedPaths(blocks: readonly (Block | undefined)[]): bigint[] {
+  const byPath = Map.groupBy(new Set(blocks.filter((block) => block !== undefined)), ({ path }) => path);
+  return [...byPath].flatMap(([path, twins]) => (twins.length > 1 ? [path] : []));
+}
+
 /**
  * Of a passage and its copy, a diff cannot know which is the original, however either has been edited since.
- * The sign of a copy is that a line of the target has multiplied, or a line near it that used to be unique.
+ * The signs are that a line of the target has multiplied, or that a unique line near it has multiplied or moved.
  */
-function copyDetector(old: readonly string[], live: readonly string[]): (from: number, to: number) => boolean {
+function copyDetector({ old, live }: Versions, drift: readonly Splice[]): (target: Target) => boolean {
   const before = countLines(old);
   const now = countLines(live);
-  const hasMultiplied = (line: string): boolean => (now.get(line) ?? 0) > (before.get(line) ?? 0);
-  return (from, to) => {
+  const added = new Set(drift.flatMap(({ rows }) => rows));
+  const hasMultiplied = (line: string): boolean => (now.get(line.trim()) ?? 0) > (before.get(line.trim()) ?? 0);
+  return ({ from, to }) => {
     const nearby = old.slice(Math.max(0, from - NEARBY_LINES), to + NEARBY_LINES);
-    return [...old.slice(from, to), ...nearby.filter((line) => before.get(line) === 1)].some(hasMultiplied);
+    const landmarks = nearby.filter((line) => before.get(line.trim()) === 1);
+    return [...old.slice(from, to), ...landmarks].some(hasMultiplied) || landmarks.some((line) => added.has(line));
   };
 }
 
 /** Brackets and blank lines are not counted, since they multiply with any new code. */
 function countLines(lines: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const line of lines) if (/[\p{L}\p{N}]/u.test(line)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  for (const line of lines.map((text) => text.trim())) {
+    if (/[\p{L}\p{N}]/u.test(line)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  }
   return counts;
 }
