@@ -4,7 +4,6 @@ import type { Checkpoints } from "./checkpoints.ts";
 import { diffPager } from "./pager.ts";
 import { describeLeftOut, diffLines, listChanges } from "./report.ts";
 import { changesOf } from "./restore/span-changes.ts";
-import { say } from "./say.ts";
 import { sameState } from "./snapshots/file-state.ts";
 import type { Change } from "./snapshots/store.ts";
 import { isPrompt, spansOn } from "./timeline.ts";
@@ -22,7 +21,7 @@ export async function showDiff(checkpoints: Checkpoints, args: string, ctx: Exte
   const spans = spansOn(whole ? branch : branch.slice(Math.max(0, branch.findLastIndex(isPrompt))));
   const all = await netChanges(checkpoints, spans);
   const subject = whole ? "This session" : "The last prompt";
-  if (all.length === 0) return say(ctx, `${subject} changed no files.`);
+  if (all.length === 0) return ctx.ui.notify(`${subject} changed no files.`);
 
   const leftOut = all.filter(({ before, after }) => before?.kind === "left-out" || after?.kind === "left-out");
   const changes = all.filter((change) => !leftOut.includes(change));
@@ -40,7 +39,7 @@ export async function showDiff(checkpoints: Checkpoints, args: string, ctx: Exte
   if (diff.length === MAX_DIFF_LINES) diff.push("", `The diff is cut here, at ${MAX_DIFF_LINES} lines.`);
   const lines = [...summary.filter(Boolean).join("\n").split("\n"), ...diff];
   if (ctx.mode === "tui") await ctx.ui.custom(diffPager(lines));
-  else say(ctx, lines.join("\n"));
+  else ctx.ui.notify(lines.join("\n"));
 }
 
 /** Each file from before the first span that changed it to after the last. */

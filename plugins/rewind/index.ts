@@ -5,7 +5,6 @@ import * as z from "zod";
 import { Project } from "./project.ts";
 import { Recorder } from "./recorder.ts";
 import type { Rewinder } from "./rewinder.ts";
-import { say } from "./say.ts";
 import { spansOn } from "./timeline.ts";
 
 export default function rewind(pi: ExtensionAPI): void {
@@ -80,6 +79,6 @@ async function explaining(ctx: ExtensionContext, work: () => Promise<void>): Pro
     await work();
   } catch (error) {
     if (!(error instanceof UserError && ctx.hasUI)) throw error;
-    say(ctx, error.message, "warning");
+    ctx.ui.notify(error.message, "warning");
   }
 }

@@ -1,7 +1,6 @@
 import { type ExtensionAPI, type ExtensionContext, messageOf } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Project } from "./project.ts";
-import { say } from "./say.ts";
 import { CHECKPOINT_ENTRY, HEARTBEAT_MS } from "./timeline.ts";
 
 /** One stretch of work. Its span is begun once: one that began after some tools had run would miss their changes. */
@@ -89,7 +88,7 @@ export class Recorder {
     } catch (error) {
       const closed = error instanceof DOMException && error.name === "AbortError";
       if (!this.#warned && !closed) {
-        say(ctx, `No checkpoint was taken, so /undo cannot restore files: ${messageOf(error)}`, "warning");
+        this.#pi.warn(`No checkpoint was taken, so /undo cannot restore files: ${messageOf(error)}`);
       }
       this.#warned = true;
     }

@@ -12,7 +12,6 @@ import type { Checkpoints } from "./checkpoints.ts";
 import { describeLeftOut, listChanges, listPaths } from "./report.ts";
 import { applyChanges } from "./restore/apply.ts";
 import { planRestore, type RestorePlan } from "./restore/plan.ts";
-import { say } from "./say.ts";
 import { isPrompt, REWIND_ENTRY, type Rewind, rewindOf, stepsBetween } from "./timeline.ts";
 
 /** A program that moves in the tree over RPC may not expect a question, and must not hang on one. */
@@ -47,7 +46,7 @@ export class Rewinder {
     if (!(await this.#move(ctx, prompt.id))) return;
     const report = await this.#restore(ctx, restore, fromId);
     ctx.ui.setEditorText(promptText(prompt));
-    say(ctx, `Undid the last prompt; /redo brings it back. ${report}`);
+    ctx.ui.notify(`Undid the last prompt; /redo brings it back. ${report}`);
   }
 
   async redo(ctx: ExtensionCommandContext): Promise<void> {
@@ -66,7 +65,7 @@ export class Rewinder {
     const report = await this.#restore(ctx, restore, plan.conflicts.length > 0 ? last.id : undefined);
     const returned = ctx.sessionManager.getBranch().findLast(isPrompt);
     if (returned && ctx.ui.getEditorText() === promptText(returned)) ctx.ui.setEditorText("");
-    say(ctx, `Redone. ${report}`);
+    ctx.ui.notify(`Redone. ${report}`);
   }
 
   /** After the user has moved in the tree, asks whether the files should follow. */
@@ -81,7 +80,7 @@ export class Rewinder {
       options,
     );
     const restore = accepted && (await this.#approve(ctx, plan));
-    if (restore) say(ctx, `${await this.#restore(ctx, restore, oldLeafId)}\n/redo reverses this.`);
+    if (restore) ctx.ui.notify(`${await this.#restore(ctx, restore, oldLeafId)}\n/redo reverses this.`);
   }
 
   /** Asks about conflicts, then checkpoints the files: if that fails, the conversation has not moved without them. */
@@ -148,7 +147,7 @@ async function mayOverwrite(ctx: ExtensionContext, { conflicts }: RestorePlan): 
     );
   }
   const accepted = await ctx.ui.confirm("Overwrite your changes?", `${problem}\n/redo would bring them back.`);
-  if (!accepted) say(ctx, "No file was changed.");
+  if (!accepted) ctx.ui.notify("No file was changed.");
   return accepted;
 }
 

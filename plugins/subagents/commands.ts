@@ -19,7 +19,7 @@ const FORK_FLAG = /^--fork\s+|\s+--fork$|(?<=^\S+)\s+--fork(?=\s)/;
 
 export function showAgents(pi: ExtensionAPI, name: string, ctx: ExtensionContext): void {
   const catalog = new AgentCatalog(pi);
-  tell(pi, ctx, name.trim() ? describeAgent(catalog.get(name)) : listAgents(catalog));
+  ctx.ui.notify(name.trim() ? describeAgent(catalog.get(name)) : listAgents(catalog));
 }
 
 export async function runAgent(crew: Crew, line: string, ctx: ExtensionContext): Promise<void> {
@@ -30,11 +30,11 @@ export async function runAgent(crew: Crew, line: string, ctx: ExtensionContext):
   if (task !== undefined) crew.launch(await crew.plan({ agent, task, context }, ctx), ctx);
 }
 
-export async function showTasks(pi: ExtensionAPI, crew: Crew, id: string, ctx: ExtensionContext): Promise<void> {
+export async function showTasks(crew: Crew, id: string, ctx: ExtensionContext): Promise<void> {
   const { ui } = ctx;
   if (crew.children.length === 0)
-    return tell(pi, ctx, "No subagent has been started in this session. /run starts one.");
-  if (ctx.mode !== "tui") return tell(pi, ctx, crew.children.map(statusLine).join("\n"));
+    return ctx.ui.notify("No subagent has been started in this session. /run starts one.");
+  if (ctx.mode !== "tui") return ctx.ui.notify(crew.children.map(statusLine).join("\n"));
   if (id.trim()) return attach(crew.find(id), ctx);
   const board = {
     title: () => `Subagents · ${plural(crew.busy.length, "child", "children")} at work`,
@@ -62,10 +62,4 @@ async function act(action: string, child: Child, crew: Crew, ctx: ExtensionConte
 
 function attach(child: Child, { ui }: ExtensionContext): Promise<void> {
   return attachToTask(ui, { title: `${child.agent} ${child.id}`, task: () => child.task, record: child.record });
-}
-
-/** Print and JSON modes show no notifications, so there it goes to stderr. */
-function tell(pi: ExtensionAPI, ctx: ExtensionContext, text: string): void {
-  if (ctx.hasUI) ctx.ui.notify(text);
-  else pi.warn(text);
 }

@@ -71,7 +71,7 @@ export default function subagents(pi: ExtensionAPI): void {
   });
   pi.registerCommand("tasks", {
     description: "Watch, steer or stop this session's subagents",
-    handler: async (id, ctx) => (await commands()).showTasks(pi, await crew(), id, ctx),
+    handler: async (id, ctx) => (await commands()).showTasks(await crew(), id, ctx),
   });
   pi.on("session_start", async () => {
     if (agentFolders(pi).length > 0 || pi.getSettings().subagents) await offerOwnAgents();

@@ -21,7 +21,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
     return 0;
   }
   if (options.help) return (await import("./help.ts")).printHelp(args, argv);
-  if (options.export !== undefined) return (await import("./commands/export.ts")).exportSession(options.export, args);
+  if (options.export !== undefined) return (await import("./commands/export.ts")).runExport(options.export, args);
   const search = options["list-models"];
   if (search !== undefined) return (await import("./commands/list-models.ts")).listModels(search, options);
   return runAgent(args);

@@ -5,6 +5,7 @@ import { type Diagnostic, UserError } from "../platform/errors.ts";
 import { resolvePath } from "../platform/paths.ts";
 import type { ModelChoice } from "../providers/model.ts";
 import { AgentSession } from "../runtime/agent/agent-session.ts";
+import { builtinCommandsOf } from "../runtime/agent/builtin-commands.ts";
 import type { StartEvent } from "../runtime/agent/extension-lifecycle.ts";
 import { chooseInitialModel, type ModelPreferences } from "../runtime/agent/initial-model.ts";
 import { upToDate } from "../runtime/agent/model-selection.ts";
@@ -79,6 +80,7 @@ export async function createAgentSessionFromServices(
     toolChoice: options,
     notices: fallbackMessage ? [...interrupted, { type: "warning", message: fallbackMessage }] : interrupted,
     startEvent: options.sessionStartEvent ?? { reason: "startup" },
+    createCommands: builtinCommandsOf,
     createTasks: (parent) => lazyTasks(parent, services.isChild),
   });
   const errors = host.diagnostics.filter(({ type }) => type === "error");

@@ -114,7 +114,7 @@ test("/name, /session, /export and /import", async () => {
   const t = await twoExchanges(w, ["--no-session"]);
   await t.submit("/name A *starred* name");
   await t.submit("/session");
-  await t.shows("Name A *starred* name");
+  await t.shows("Name      A *starred* name");
   await t.shows("2 yours, 3 the agent's, 1 tool call");
   for (const file of ["out.html", "out.md", "my out.jsonl"]) {
     await t.submit(`/export "${file}"`);

@@ -112,7 +112,7 @@ test("a queued prompt has a checkpoint of its own, and so does one that was cut 
   await rpc.child.exited;
   expect(await w.run(["-c", "-p", "/undo"])).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining("Restored 1 file"),
+    stdout: expect.stringContaining("Restored 1 file"),
   });
   expect(w.text("a.txt")).toBe("one\n");
 });

@@ -46,9 +46,7 @@ const ACTIONS = new Map<string, Action>(
 export async function runCommand(args: string, ctx: ExtensionContext, session: McpSession): Promise<void> {
   const [verb, name] = args.trim().split(/\s+/);
   const tell = (text: string | undefined): void => {
-    if (!text) return;
-    if (ctx.hasUI) ctx.ui.notify(text);
-    else session.pi.warn(text);
+    if (text) ctx.ui.notify(text);
   };
   await session.configure();
   const { servers } = session.pool;

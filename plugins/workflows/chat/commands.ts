@@ -26,7 +26,7 @@ const VERBS = new Map(
   Object.entries<Verb>({
     list: (chat) => list(chat, false),
     reload: (chat) => list(chat, true),
-    inputs: async (chat, name) => say(chat, describeWorkflow((await chat.runs.catalog()).get(name))),
+    inputs: async (chat, name) => chat.ctx.ui.notify(describeWorkflow((await chat.runs.catalog()).get(name))),
     run: launch,
     status: async (chat, id) => (id ? showStatus(chat, await chat.runs.find(id)) : listRuns(chat)),
     connect,
@@ -73,13 +73,15 @@ export async function connect(chat: Chat, id: string): Promise<void> {
 
 async function list(chat: Chat, reload: boolean): Promise<void> {
   const catalog = await chat.runs.catalog({ reload });
-  say(chat, describeWorkflows(catalog));
+  chat.ctx.ui.notify(describeWorkflows(catalog));
   for (const remark of catalog.remarks) chat.pi.warn(remark);
 }
 
 async function listRuns(chat: Chat): Promise<void> {
   const views = await chat.runs.store.list(HISTORY_LENGTH);
-  say(chat, views.map(runLine).join("\n") || "No workflow has been run yet. /workflow lists those that can be.");
+  chat.ctx.ui.notify(
+    views.map(runLine).join("\n") || "No workflow has been run yet. /workflow lists those that can be.",
+  );
 }
 
 async function launch(chat: Chat, line: string): Promise<void> {
@@ -94,7 +96,7 @@ async function launch(chat: Chat, line: string): Promise<void> {
 
 async function showStatus(chat: Chat, run: Run): Promise<void> {
   const view = await run.view();
-  say(chat, [describeRun(view), ...view.stages.map(stageLine)].join("\n"));
+  chat.ctx.ui.notify([describeRun(view), ...view.stages.map(stageLine)].join("\n"));
 }
 
 async function pause({ runs }: Chat, id: string): Promise<void> {
@@ -106,7 +108,7 @@ async function quit(chat: Chat, id: string): Promise<void> {
   const followed = chat.runs.liveView(run.id) !== undefined;
   await chat.runs.quit(run);
   // A run that this session follows leaves a notice of its own.
-  if (!followed) say(chat, describeStanding(await run.view()));
+  if (!followed) chat.ctx.ui.notify(describeStanding(await run.view()));
 }
 
 async function attach({ runs, ctx }: Chat, run: Run, reference: string): Promise<void> {
@@ -127,7 +129,7 @@ async function answer({ runs, ctx }: Chat, run: Run, response: string): Promise<
 /** With nobody at the screen the run has been waited for, and anything but its completion fails the command. */
 function conclude(chat: Chat, view: RunView): void {
   if (!chat.ctx.hasUI && view.status !== "completed") throw new UserError(describeRun(view));
-  if (view.status !== "running") say(chat, describeRun(view));
+  if (view.status !== "running") chat.ctx.ui.notify(describeRun(view));
 }
 
 /** A verb that takes a run's id, which may be left out, and then other words. */
@@ -142,9 +144,4 @@ function onRun(act: (chat: Chat, run: Run, rest: string) => Promise<unknown>): V
 function firstWord(line: string): [word: string, rest: string] {
   const [, word = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
   return [word, rest];
-}
-
-function say({ pi, ctx }: Chat, text: string): void {
-  if (ctx.hasUI) ctx.ui.notify(text);
-  else pi.warn(text);
 }

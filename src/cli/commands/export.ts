@@ -3,14 +3,13 @@ import { UserError } from "../../platform/errors.ts";
 import { getAgentDir } from "../../platform/paths.ts";
 import { SecretMasker } from "../../platform/secrets/masker.ts";
 import { ModelRuntime } from "../../providers/model-runtime.ts";
-import { exportHtml } from "../../runtime/session/export/html.ts";
-import { exportJsonl } from "../../runtime/session/export/jsonl.ts";
+import { exportSession } from "../../runtime/session/export/export-session.ts";
 import { type Arguments, resolveInputs } from "../arguments.ts";
 import { reportDiagnostic } from "../process.ts";
 import { storeBeforeTrust } from "../startup/storage.ts";
 
 /** `--export <session> [out]`. It takes no lock, so it works on a session that is in use. */
-export async function exportSession(reference: string, { options, words }: Arguments): Promise<number> {
+export async function runExport(reference: string, { options, words }: Arguments): Promise<number> {
   const [outputPath, extra] = resolveInputs(words, () => undefined).messages;
   if (extra !== undefined) throw new UserError("--export takes a session and at most one output file.");
   const store = await storeBeforeTrust({ ...options, "no-session": true }, process.cwd());
@@ -21,9 +20,6 @@ export async function exportSession(reference: string, { options, words }: Argum
   for (const diagnostic of session.diagnostics) reportDiagnostic(diagnostic);
   const models = await ModelRuntime.create();
   const secrets = new SecretMasker({ cwd: session.getCwd(), agentDir: getAgentDir(), held: () => models.secrets() });
-  const written = /\.jsonl$/i.test(outputPath ?? "")
-    ? exportJsonl(session, secrets, outputPath)
-    : await exportHtml(session, secrets, outputPath);
-  await Bun.stdout.write(`${written}\n`);
+  await Bun.stdout.write(`${await exportSession({ sessionManager: session, secrets }, outputPath)}\n`);
   return 0;
 }

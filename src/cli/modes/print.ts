@@ -25,13 +25,19 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
   guardProcess({ sessions: () => [runtime.session], flush: () => output.flush() });
 
   const verdict = new Verdict();
+  const print = mode === "print" ? (text: string): void => printText(output, `${text}\n`) : undefined;
   const bind = (session: AgentSession): Promise<void> => {
     session.subscribe((event) => verdict.observe(event));
     if (mode === "json") {
       output.writeRecord(session.sessionManager.getHeader());
       forwardEvents(session, output);
     }
-    return session.bindExtensions({ mode, actions: runtime.actions, onError: (error) => verdict.observeError(error) });
+    return session.bindExtensions({
+      mode,
+      print,
+      actions: runtime.actions,
+      onError: (error) => verdict.observeError(error),
+    });
   };
   runtime.setRebindSession(bind);
 
@@ -56,8 +62,11 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
 
 function printAnswer(output: Output, answer: AssistantMessage | undefined): void {
   if (!answer || answer.stopReason === "error" || answer.stopReason === "aborted") return;
-  // A program gets the text as it is; a terminal must not be driven by it.
-  const text = answer.content.map((block) => (block.type === "text" ? `${block.text}\n` : "")).join("");
+  printText(output, answer.content.map((block) => (block.type === "text" ? `${block.text}\n` : "")).join(""));
+}
+
+/** A program gets the text as it is; a terminal must not be driven by it. */
+function printText(output: Output, text: string): void {
   output.write(isTerminal(STDOUT) ? sanitize(text) : text);
 }
 

@@ -16,6 +16,7 @@ import type {
   UserContent,
 } from "../extensions/api/messages.ts";
 import type { ToolInfo } from "../extensions/api/tools.ts";
+import type { Command } from "../extensions/commands.ts";
 import type { ExtensionHost } from "../extensions/host.ts";
 import type { Frontend } from "../extensions/hosted-session.ts";
 import type { ResourceLoader } from "../resources/resource-loader.ts";
@@ -37,6 +38,7 @@ import type { BashOptions, BashResult } from "./user-shell.ts";
 
 export interface AgentSessionConfig extends PartsConfig {
   createTasks(parent: AgentSession): Tasks;
+  createCommands(session: AgentSession): Command[];
   /** What came up while the session was being made. */
   notices: readonly Diagnostic[];
 }
@@ -81,7 +83,10 @@ export class AgentSession {
     this.#notices = config.notices;
     this.tasks = config.createTasks(this);
     const { extensions, tools, selection } = this.#parts;
-    extensions.connect(hostedSessionOf(this, this.#parts, this.tasks), tools.environment.schemes);
+    extensions.connect(
+      hostedSessionOf(this, this.#parts, this.tasks, config.createCommands(this)),
+      tools.environment.schemes,
+    );
     if (config.log.getLeafId() === null) selection.record();
   }
 

@@ -1,16 +1,23 @@
 // The session as its extensions reach it.
 
+import type { Command } from "../extensions/commands.ts";
 import type { HostedSession } from "../extensions/hosted-session.ts";
 import type { Tasks } from "../tasks/api.ts";
 import type { AgentSession } from "./agent-session.ts";
 import { isBookkeeping, type SessionParts } from "./parts.ts";
 import { infoOf } from "./tools/tool-registry.ts";
 
-export function hostedSessionOf(session: AgentSession, parts: SessionParts, tasks: Tasks): HostedSession {
+export function hostedSessionOf(
+  session: AgentSession,
+  parts: SessionParts,
+  tasks: Tasks,
+  commands: Command[],
+): HostedSession {
   const { scope, selection, runner, queues, inbox, promptBuilder, tools } = parts;
   return {
     sessionManager: scope.log,
     tasks,
+    commands,
     writer: tools.environment.writer,
     askGuards: (call) => scope.host.emit({ type: "tool_call", ...call }),
     get model() {

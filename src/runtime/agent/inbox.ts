@@ -8,8 +8,8 @@ import type {
   SendUserMessageOptions,
   UserContent,
 } from "../extensions/api/messages.ts";
-import type { ExtensionCommand } from "../extensions/registry.ts";
-import { expandPrompt, parseSlashCommand } from "../resources/expand.ts";
+import { type Invocation, parseInvocation } from "../extensions/commands.ts";
+import { expandPrompt } from "../resources/expand.ts";
 import type { AgentMessage, CustomMessage } from "../session/messages.ts";
 import type { ModelSelection } from "./model-selection.ts";
 import type { Lane, MessageQueues, QueuedMessage } from "./run/queues.ts";
@@ -54,7 +54,7 @@ export class Inbox {
     this.#parts.runner.requireOpen();
     const invocation = options.expandPromptTemplates === false ? undefined : this.#commandIn(text);
     if (invocation) {
-      await invocation.command.run(invocation.args);
+      await invocation.run();
       return options.onAccepted?.("handled");
     }
     const { signal } = this.#inTransit;
@@ -153,10 +153,8 @@ export class Inbox {
     if (interrupts) runner.interrupt();
   }
 
-  #commandIn(text: string): { command: ExtensionCommand; args: string } | undefined {
-    const typed = parseSlashCommand(text);
-    const command = typed && this.#scope.host.registry.commands.find(({ name }) => name === typed.name);
-    return command && { command, args: typed.args };
+  #commandIn(text: string): Invocation | undefined {
+    return parseInvocation(text, () => this.#scope.host.commands);
   }
 
   /** The message to send, once extensions, skills and templates have had their say; undefined if one took it over. */

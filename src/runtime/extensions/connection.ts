@@ -1,6 +1,6 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
 import { sanitize } from "../../render/sanitize.ts";
-import type { ExtensionUI } from "./api/ui.ts";
+import type { ExtensionUI, NoticeType } from "./api/ui.ts";
 import { BackgroundWork } from "./background-work.ts";
 import type { Extension } from "./extension.ts";
 import { describeExtensionError, type ExtensionError, type Frontend, type HostedSession } from "./hosted-session.ts";
@@ -48,8 +48,15 @@ export class Connection {
   warn(extension: Extension, message: string): void {
     if (extension.state === "retired") return;
     if (extension.state === "loading") extension.warnings.push(message);
-    else if (this.#frontend.ui) this.#frontend.ui.notify(message, "warning");
-    else process.stderr.write(`${sanitize(message)}\n`);
+    else this.print(message, "warning");
+  }
+
+  /** Shows a command's result: as a notice, or in print mode on stdout. */
+  print(text: string, type: NoticeType = "info"): void {
+    const { ui, print } = this.#frontend;
+    if (ui) ui.notify(text, type);
+    else if (print && type === "info") print(text);
+    else process.stderr.write(`${sanitize(text)}\n`);
   }
 
   /** Work that an extension has started and does not wait for. Its failure is reported, and a headless mode waits for it. */

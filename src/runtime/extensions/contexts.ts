@@ -53,7 +53,13 @@ export class Contexts {
   }
 
   command(): ExtensionCommandContext {
-    return extend<ExtensionContext, Omit<ExtensionCommandContext, keyof ExtensionContext>>(this.handler, {
+    const { handler } = this;
+    const notify: ExtensionUI["notify"] = (text, type) => this.#connection.print(text, type);
+    return extend<ExtensionContext, Omit<ExtensionCommandContext, Exclude<keyof ExtensionContext, "ui">>>(handler, {
+      // What a command notifies is its result, which every mode shows.
+      get ui() {
+        return handler.hasUI ? handler.ui : extend(handler.ui, { notify });
+      },
       waitForIdle: () => this.#session().waitForIdle(),
       getSystemPromptOptions: () => this.#session().getSystemPromptOptions(),
       newSession: async (options) => this.#actions().newSession(options),

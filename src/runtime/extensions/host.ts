@@ -2,10 +2,9 @@ import type { Diagnostic } from "../../platform/errors.ts";
 import type { ReplacedSessionContext } from "./api/context.ts";
 import type { Contributions } from "./api/contributions.ts";
 import type { EventType, ExtensionEvent } from "./api/events.ts";
-import type { CommandInfo } from "./api/extension-api.ts";
 import type { BackgroundWork } from "./background-work.ts";
 import { blame } from "./blame.ts";
-import { listCommands } from "./command-list.ts";
+import { type Command, mergeCommands } from "./commands.ts";
 import { Connection } from "./connection.ts";
 import { Contexts } from "./contexts.ts";
 import { type BoundaryFacts, type BoundaryType, crossBoundary } from "./dispatch/boundary.ts";
@@ -46,6 +45,7 @@ export class ExtensionHost {
       registry: this.registry,
       bus: new SharedBus(this.#connection),
       shared: this.shared,
+      listCommands: () => this.commands,
       announceMcpServers: (servers) => void this.emit({ type: "mcp_servers_change", servers }),
     });
   }
@@ -96,9 +96,29 @@ export class ExtensionHost {
     return session !== undefined && this.has(type) && crossBoundary(facts, this.#listeners(type), session);
   }
 
-  /** Extensions' commands, prompt templates and skills. */
-  listCommands(): CommandInfo[] {
-    return listCommands(this.registry, this.#options);
+  /** Everything that may follow a slash. */
+  get commands(): Command[] {
+    const { resources, settings } = this.#options;
+    const { frontend, session } = this.#connection;
+    return mergeCommands({
+      installed: this.registry.commands({ bundled: false }),
+      builtin: [
+        ...(frontend.commands ?? []),
+        ...(session?.commands ?? []),
+        ...this.registry.commands({ bundled: true }),
+      ],
+      prompts: resources.current.prompts,
+      skills: settings.values.enableSkillCommands ? resources.current.skills : [],
+    });
+  }
+
+  get frontend(): Frontend {
+    return this.#connection.frontend;
+  }
+
+  /** Shows a command's result. */
+  print(text: string): void {
+    this.#connection.print(text);
   }
 
   /** What `withSession` is given, once this host's session has started. */

@@ -12,9 +12,12 @@ import type { ToolPayloads, ToolResults } from "./api/events/tool.ts";
 import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./api/messages.ts";
 import type { NestedCallOptions, ToolInfo } from "./api/tools.ts";
 import type { ExtensionUI } from "./api/ui.ts";
+import type { Command } from "./commands.ts";
 
 export interface HostedSession extends SessionView {
   readonly sessionManager: SessionManager;
+  /** The built-in commands that every mode has. */
+  readonly commands: readonly Command[];
   readonly writer: FileWriter;
 
   isIdle(): boolean;
@@ -60,6 +63,10 @@ export interface Frontend {
   mode: ExtensionMode;
   ui?: ExtensionUI;
   actions?: SessionActions;
+  /** Built-in commands of its own. One with the name of a command of the session's takes that one's place. */
+  commands?: readonly Command[];
+  /** Where a command's result goes if there is no `ui`. */
+  print?(text: string): void;
   /** Called once the agent is idle. */
   shutdown?(): void;
   onError?(error: ExtensionError): void;

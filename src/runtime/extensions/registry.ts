@@ -3,9 +3,9 @@
 import { Emitter } from "../../platform/emitter.ts";
 import { uniqueBy } from "../../platform/unique.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
-import type { SourceInfo } from "../resources/source-info.ts";
 import type { AutocompleteItem } from "./api/components.ts";
 import type { FlagDefinition, FlagValue, PendingNamespace, RegisteredMcpServer } from "./api/extension-api.ts";
+import type { Command } from "./commands.ts";
 import type { Connection } from "./connection.ts";
 import type { Contexts } from "./contexts.ts";
 import type { Extension } from "./extension.ts";
@@ -14,16 +14,6 @@ import type { ExtensionTool } from "./tools/adapt-tool.ts";
 export interface Member {
   extension: Extension;
   contexts: Contexts;
-}
-
-export interface ExtensionCommand {
-  /** As it is typed. Commands of one name are told apart as `name:1`, `name:2`. */
-  name: string;
-  description?: string;
-  sourceInfo: SourceInfo;
-  /** False if the handler threw, which has then been reported. */
-  run(args: string): Promise<boolean>;
-  complete?(prefix: string): Promise<AutocompleteItem[]>;
 }
 
 export interface ExtensionShortcut {
@@ -60,13 +50,9 @@ export class Registry {
     return uniqueBy(tools, (tool) => tool.name);
   }
 
-  get commands(): ExtensionCommand[] {
-    const all = this.members.flatMap((member) => this.#commandsOf(member));
-    return [...Map.groupBy(all, (command) => command.name).values()].flatMap((namesakes) =>
-      namesakes.length === 1
-        ? namesakes
-        : namesakes.map((each, index) => ({ ...each, name: `${each.name}:${index + 1}` })),
-    );
+  /** Those of the bundled plugins, or those of the other extensions. */
+  commands({ bundled }: { bundled: boolean }): Command[] {
+    return this.members.flatMap((member) => (member.extension.bundled === bundled ? this.#commandsOf(member) : []));
   }
 
   /**
@@ -108,22 +94,19 @@ export class Registry {
     return new Map(this.members.toReversed().flatMap(({ extension }) => [...extension.schemes]));
   }
 
-  #commandsOf({ extension, contexts }: Member): ExtensionCommand[] {
+  #commandsOf({ extension, contexts }: Member): Command[] {
     return [...extension.commands].map(([name, command]) => {
       const attempt = <Result>(work: () => Result): Promise<Awaited<Result> | undefined> =>
         this.#connection.attempt(extension, `command /${name}`, work);
-      const run = async (args: string): Promise<true> => {
-        await command.handler(args, contexts.command());
-        return true;
-      };
       const complete = async (prefix: string): Promise<AutocompleteItem[]> =>
         (await attempt(() => command.getArgumentCompletions?.(prefix))) ?? [];
       return {
         name,
         description: command.description,
+        source: "extension",
         sourceInfo: extension.source.sourceInfo,
-        run: async (args) => (await attempt(() => run(args))) ?? false,
-        ...(command.getArgumentCompletions && { complete }),
+        run: (args) => attempt(() => command.handler(args, contexts.command())),
+        ...(command.getArgumentCompletions && { getArgumentCompletions: complete }),
       };
     });
   }

@@ -5,7 +5,7 @@ import { sanitize } from "../../render/sanitize.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
 import type { SessionActions } from "../../runtime/extensions/api/context.ts";
 import { describeExtensionError, type Frontend } from "../../runtime/extensions/hosted-session.ts";
-import { allCommands } from "../commands/builtin-commands.ts";
+import { terminalCommands } from "../commands/builtin-commands.ts";
 import { Footer } from "../dock/footer/footer.ts";
 import { FooterState } from "../dock/footer/footer-state.ts";
 import { QueueView } from "../dock/queue-view.ts";
@@ -81,6 +81,7 @@ export function assemble(options: AssemblyOptions): Assembly {
     mode: "tui",
     ui: createExtensionUI(app, footer, surfaces),
     actions: sessionActions(app),
+    commands: terminalCommands(app),
     shutdown: app.quit,
     onError: (error) => transcript.notice("error", sanitize(describeExtensionError(error))),
   };
@@ -99,7 +100,7 @@ function createApp({ stage, runtime, verbose, quit }: AssemblyOptions, footer: F
   const editor = new EditorSlot(stage, {
     completions: new BuiltinCompletions({
       cwd: () => runtime.session.cwd,
-      commands: () => allCommands(runtime.session),
+      commands: () => runtime.session.extensionHost.commands,
     }),
     thinkingLevel: () => runtime.session.thinkingLevel,
     onError: report,

@@ -1,16 +1,17 @@
-// The terminal's own slash commands. Each loads its code, and any dialog, when it is first run.
+// The slash commands that need the terminal, and the dialogs that it adds to those of every mode. Each loads its code
+// when it is first run.
 
-import type { Diagnostic } from "../../platform/errors.ts";
 import { modelKey } from "../../providers/model.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import { BUILTIN_COMMANDS } from "../../runtime/agent/builtin-commands.ts";
 import type { AutocompleteItem } from "../../runtime/extensions/api/components.ts";
+import type { Command } from "../../runtime/extensions/commands.ts";
 import type { App } from "../app/app.ts";
-import type { CompletableCommand } from "../editor/completion/builtin-completions.ts";
 import type { AppActionId } from "../keys/actions.ts";
 
 type Handler = (app: App, args: string) => unknown;
 
-interface BuiltinCommand {
+interface TerminalCommand {
   description: string;
   argumentHint?: string;
   /** The action that runs it, whose key the palette shows. */
@@ -20,11 +21,6 @@ interface BuiltinCommand {
   choices?(session: AgentSession): string[];
 }
 
-export interface ListedCommand extends CompletableCommand {
-  source: "builtin" | "extension" | "prompt" | "skill";
-  action?: AppActionId;
-}
-
 const models = () => import("./models.ts");
 const accounts = () => import("./accounts.ts");
 const branching = () => import("./branching.ts");
@@ -32,10 +28,10 @@ const sessions = () => import("./sessions.ts");
 const sharing = () => import("./sharing.ts");
 const reports = () => import("./reports.ts");
 const configuration = () => import("./configuration.ts");
-const quit: BuiltinCommand = { description: "Leave atomic", load: async () => (app) => app.quit() };
+const quit: TerminalCommand = { description: "Leave atomic", load: async () => (app) => app.quit() };
 
-const COMMANDS = new Map<string, BuiltinCommand>(
-  Object.entries<BuiltinCommand>({
+const COMMANDS = new Map<string, TerminalCommand>(
+  Object.entries<TerminalCommand>({
     model: {
       description: "Choose the model, for now and as the default",
       argumentHint: "[search]",
@@ -72,22 +68,10 @@ const COMMANDS = new Map<string, BuiltinCommand>(
       load: async () => (await branching()).fork,
     },
     clone: { description: "Copy this branch into a new session", load: async () => (await sessions()).clone },
-    compact: {
-      description: "Make room in the context",
-      argumentHint: "[focus]",
-      load: async () => (await sessions()).compact,
-    },
-    name: { description: "Name this session", argumentHint: "[name]", load: async () => (await sessions()).rename },
-    session: {
-      description: "Show this session's file, tokens and cost",
-      load: async () => (await reports()).showSession,
-    },
+    compact: { ...BUILTIN_COMMANDS.compact, load: async () => (await sessions()).compact },
+    name: { ...BUILTIN_COMMANDS.name, load: async () => (await sessions()).rename },
     copy: { description: "Copy the last answer", action: "app.message.copy", load: async () => (await sharing()).copy },
-    export: {
-      description: "Save this session as HTML, Markdown or JSONL",
-      argumentHint: "[file]",
-      load: async () => (await sharing()).exportSession,
-    },
+    export: { ...BUILTIN_COMMANDS.export, load: async () => (await sharing()).exportToFile },
     import: {
       description: "Open a session from a JSONL export",
       argumentHint: "<file>",
@@ -116,10 +100,7 @@ const COMMANDS = new Map<string, BuiltinCommand>(
       description: "Decide whether this project's files are loaded",
       load: async () => (await configuration()).trust,
     },
-    reload: {
-      description: "Read settings, keys, extensions, skills and prompts again",
-      load: async () => (await configuration()).reload,
-    },
+    reload: { ...BUILTIN_COMMANDS.reload, load: async () => (await configuration()).reload },
     hotkeys: { description: "List every key", load: async () => (await reports()).showHotkeys },
     changelog: { description: "Show what each version changed", load: async () => (await reports()).showChangelog },
     quit: { ...quit, action: "app.exit" },
@@ -127,43 +108,26 @@ const COMMANDS = new Map<string, BuiltinCommand>(
   }),
 );
 
-/** Whether this is one of ours, written as it takes: with words after it only if it has a use for them. */
-export function isBuiltinCommand(name: string, args: string): boolean {
-  const command = COMMANDS.get(name);
-  return command !== undefined && (args === "" || command.argumentHint !== undefined);
-}
-
-/** Keys that are pressed while the command loads are kept for the dialog that it opens. */
+/** Runs a built-in command whatever has taken its name. Keys pressed while it loads are kept for its dialog. */
 export async function runCommand(app: App, name: string, args = ""): Promise<void> {
   const command = COMMANDS.get(name);
   const handler = command && (await app.stage.input.hold(command.load()));
   await handler?.(app, args);
 }
 
-/** Everything that may follow a slash. Ours come first, and hide any other of the same name. */
-export function allCommands(session: AgentSession): ListedCommand[] {
-  const { extensionHost, resourceLoader } = session;
-  const ours = [...COMMANDS].map(([name, { choices, ...command }]): ListedCommand => {
-    const getArgumentCompletions = choices && ((typed: string) => matching(choices(session), typed));
-    return { ...command, name, source: "builtin", getArgumentCompletions };
-  });
-  const theirs = extensionHost.listCommands().map(({ name, description, source }) => ({
+export function terminalCommands(app: App): Command[] {
+  return [...COMMANDS].map(([name, { description, argumentHint, choices }]) => ({
     name,
     description,
-    source,
-    argumentHint: resourceLoader.current.prompts.find((prompt) => prompt.name === name)?.argumentHint,
-    getArgumentCompletions: extensionHost.registry.commands.find((command) => command.name === name)?.complete,
+    argumentHint,
+    source: "builtin",
+    run: (args) => runCommand(app, name, args),
+    getArgumentCompletions: choices && ((typed) => matching(choices(app.session), typed)),
   }));
-  return [...ours, ...theirs.filter(({ name }) => !COMMANDS.has(name))];
 }
 
-export function hiddenCommands(session: AgentSession): Diagnostic[] {
-  const hidden = session.extensionHost.listCommands().filter(({ name }) => COMMANDS.has(name));
-  return hidden.map(({ name, sourceInfo: { path } }) => ({
-    type: "warning",
-    path,
-    message: `/${name} is a built-in command, which hides this one. Rename it.`,
-  }));
+export function actionOf({ name, source }: Command): AppActionId | undefined {
+  return source === "builtin" ? COMMANDS.get(name.replace("builtin:", ""))?.action : undefined;
 }
 
 async function matching(values: string[], typed: string): Promise<AutocompleteItem[]> {

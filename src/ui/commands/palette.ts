@@ -1,9 +1,10 @@
+import type { Command } from "../../runtime/extensions/commands.ts";
 import type { App } from "../app/app.ts";
 import { usableShortcuts } from "../app/input/extension-shortcuts.ts";
 import { type PickerItem, pick } from "../dialogs/picker.tsx";
 import { ACTIONS, type ActionId, APP_ACTIONS, BROWSE_ACTIONS } from "../keys/actions.ts";
 import { formatKey } from "../keys/keybindings.ts";
-import { allCommands, type ListedCommand, runCommand } from "./builtin-commands.ts";
+import { actionOf } from "./builtin-commands.ts";
 
 /** These mean something only as a key. */
 const LEFT_OUT: readonly ActionId[] = ["app.palette", "app.interrupt", "app.clear"];
@@ -12,15 +13,15 @@ const LEFT_OUT: readonly ActionId[] = ["app.palette", "app.interrupt", "app.clea
 export async function openPalette(app: App, runAction: (id: ActionId) => void): Promise<void> {
   const { stage, session } = app;
   const keysOf = (id: ActionId | undefined): string => (id ? stage.keys.keysOf(id).map(formatKey).join(", ") : "");
-  const commands = allCommands(session);
+  const { commands } = session.extensionHost;
   const actions = [...APP_ACTIONS, ...BROWSE_ACTIONS].filter(
-    (id) => !LEFT_OUT.includes(id) && !commands.some(({ action }) => action === id),
+    (id) => !LEFT_OUT.includes(id) && !commands.some((command) => actionOf(command) === id),
   );
   const items: PickerItem<() => unknown>[] = [
     ...commands.map((command) => ({
       label: `/${command.name}`,
       detail: command.description,
-      aside: keysOf(command.action),
+      aside: keysOf(actionOf(command)),
       value: () => start(app, command),
     })),
     ...actions.map((id) => ({
@@ -40,10 +41,8 @@ export async function openPalette(app: App, runAction: (id: ActionId) => void): 
 }
 
 /** What needs more words is put before the draft, for the user to finish. */
-async function start(app: App, { name, source, argumentHint }: ListedCommand): Promise<void> {
+async function start(app: App, { name, argumentHint, run }: Command): Promise<void> {
   const { editor } = app.editor;
-  const needsWords = source === "prompt" || source === "skill" || argumentHint?.startsWith("<");
-  if (needsWords) editor.setText(`/${name} ${editor.getText()}`);
-  else if (source === "builtin") await runCommand(app, name);
-  else await app.session.prompt(`/${name}`);
+  if (run && !argumentHint?.startsWith("<")) await run("");
+  else editor.setText(`/${name} ${editor.getText()}`);
 }

@@ -3,8 +3,6 @@
 import { join } from "node:path";
 import changelog from "../../../CHANGELOG.md" with { type: "text" };
 import { abbreviateHome } from "../../platform/paths.ts";
-import { plural } from "../../platform/plural.ts";
-import { modelKey } from "../../providers/model.ts";
 import type { App } from "../app/app.ts";
 import { usableShortcuts } from "../app/input/extension-shortcuts.ts";
 import { ACTION_GROUPS, ACTIONS } from "../keys/actions.ts";
@@ -44,27 +42,4 @@ export function showHotkeys(app: App): void {
     .map(({ title, rows }) => table([title, ""], rows));
   const file = escapeMarkdown(abbreviateHome(join(app.session.agentDir, "keybindings.json")));
   showFromStart(app, [...tables, `To change a key, edit ${file} as docs/keybindings.md describes.`].join("\n\n"));
-}
-
-export function showSession({ session, transcript }: App): void {
-  const { sessionFile, sessionId, tokens, cost, costUnknown, contextUsage, ...counts } = session.getSessionStats();
-  const number = (count: number): string => count.toLocaleString("en");
-  const dollars = `$${cost.toFixed(4)}`;
-  const facts = {
-    Name: session.sessionName,
-    Id: sessionId,
-    File: sessionFile ? abbreviateHome(sessionFile) : "not saved",
-    Model: session.model && modelKey(session.model),
-    Messages: `${number(counts.userMessages)} yours, ${number(counts.assistantMessages)} the agent's, ${plural(counts.toolCalls, "tool call")}`,
-    Tokens: `${number(tokens.input)} in, ${number(tokens.output)} out`,
-    Cache: `${number(tokens.cacheRead)} read, ${number(tokens.cacheWrite)} written`,
-    Context:
-      contextUsage &&
-      `${contextUsage.tokens === null ? "?" : number(contextUsage.tokens)} of ${number(contextUsage.contextWindow)}`,
-    Cost: costUnknown ? `unknown${cost > 0 ? `, at least ${dollars}` : ""}` : dollars,
-  };
-  const lines = Object.entries(facts).flatMap(([name, value]) =>
-    value ? [`- **${name}** ${escapeMarkdown(value)}`] : [],
-  );
-  transcript.appendMarkdown(lines.join("\n"));
 }

@@ -7,9 +7,10 @@ import { APP_NAME } from "../../platform/product.ts";
 import { runProcess } from "../../platform/run-process.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import { fileArgument } from "../../runtime/resources/file-argument.ts";
+import { exportSession } from "../../runtime/session/export/export-session.ts";
 import type { App } from "../app/app.ts";
 import { copyText } from "../terminal/clipboard.ts";
-import { fileArgument } from "./arguments.ts";
 
 const SHARE_WARNING =
   "The whole session goes to your GitHub account, with every file and command output in it. " +
@@ -26,27 +27,14 @@ export async function copy(app: App): Promise<void> {
   else app.stage.screen.status.flash("There is no answer to copy yet");
 }
 
-export async function exportSession({ session, stage, transcript }: App, args: string): Promise<void> {
+export async function exportToFile({ session, stage, transcript }: App, args: string): Promise<void> {
   const path = args === "" ? undefined : resolvePath(fileArgument(args), session.cwd);
   if (path && (await stage.input.hold(Bun.file(path).exists()))) {
     const { confirm } = await stage.input.hold(import("../dialogs/choice.tsx"));
     const question = { title: "Replace this file?", text: sanitizeLine(abbreviateHome(path)), initial: false };
     if (!(await confirm(stage, question))) return;
   }
-  transcript.notice("info", `Exported to ${abbreviateHome(await save(session, path))}`);
-}
-
-async function save(session: AgentSession, path: string | undefined): Promise<string> {
-  if (path && /\.jsonl$/i.test(path)) return session.exportToJsonl(path);
-  if (!path || !/\.md$/i.test(path)) return session.exportToHtml(path);
-  const { renderSessionMarkdown } = await import("../../runtime/session/export/markdown.ts");
-  const { writeExport } = await import("../../runtime/session/export/destination.ts");
-  return writeExport(
-    session.sessionManager,
-    path,
-    "md",
-    renderSessionMarkdown(session.sessionManager, session.secrets),
-  );
+  transcript.notice("info", `Exported to ${abbreviateHome(await exportSession(session, path))}`);
 }
 
 export async function share({ session, stage, transcript }: App): Promise<void> {
@@ -67,8 +55,8 @@ async function createGist(session: AgentSession, signal: AbortSignal): Promise<s
   try {
     // A gist lists its files by name, and the Markdown is to come first.
     const files = [
-      await save(session, join(directory, "conversation.md")),
-      await save(session, join(directory, "session.html")),
+      await exportSession(session, join(directory, "conversation.md")),
+      await exportSession(session, join(directory, "session.html")),
     ];
     const description = `--desc=${session.sessionName ?? `An ${APP_NAME} session`}`;
     const { code, stdout, stderr } = await runProcess(["gh", "gist", "create", description, ...files], { signal });

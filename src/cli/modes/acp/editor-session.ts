@@ -4,11 +4,12 @@ import * as acp from "@agentclientprotocol/sdk";
 import { describeDiagnostic, UserError } from "../../../platform/errors.ts";
 import type { AssistantMessage } from "../../../providers/messages.ts";
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
+import { BUILTIN_COMMANDS } from "../../../runtime/agent/builtin-commands.ts";
+import { TrustStore } from "../../../runtime/config/trust.ts";
 import type { ExtensionUI } from "../../../runtime/extensions/api/ui.ts";
+import type { Command } from "../../../runtime/extensions/commands.ts";
 import { describeExtensionError } from "../../../runtime/extensions/hosted-session.ts";
-import { parseSlashCommand } from "../../../runtime/resources/expand.ts";
 import type { Started } from "../../startup/start.ts";
-import { availableCommands, EDITOR_COMMANDS } from "./commands.ts";
 import { applyConfigOption, configOptionsOf } from "./config-options.ts";
 import { createPermissionUI } from "./permissions.ts";
 import { promptOf } from "./prompt-content.ts";
@@ -86,10 +87,7 @@ export class EditorSession {
   }
 
   async #submit({ text, images }: ReturnType<typeof promptOf>): Promise<void> {
-    const typed = parseSlashCommand(text);
-    const command = typed && EDITOR_COMMANDS.get(typed.name);
-    if (command) this.#send(aside(await command.run(this.agent, typed.args)));
-    else await this.agent.prompt(text, { images, source: "rpc", streamingBehavior: "steer" });
+    await this.agent.prompt(text, { images, source: "rpc", streamingBehavior: "steer" });
     await this.agent.waitForIdle();
   }
 
@@ -111,6 +109,7 @@ export class EditorSession {
     await session.bindExtensions({
       mode: "rpc",
       ui: this.#ui,
+      commands: [trustCommand(session)],
       actions: this.#runtime.actions,
       onError: (error) => this.#send(aside(describeExtensionError(error))),
     });
@@ -127,4 +126,27 @@ export class EditorSession {
     // A failure means that the editor has gone, which ends the process anyway.
     this.#sent = Promise.allSettled([this.#client.notify(clientMethods.update, { sessionId: this.id, update })]);
   }
+}
+
+/** Not a command of every mode, since piped text must not be able to grant trust. */
+function trustCommand(session: AgentSession): Command {
+  return {
+    name: "trust",
+    description: "Trust this project, and load its settings, extensions and context files",
+    source: "builtin",
+    async run() {
+      await new TrustStore(session.agentDir).save(session.cwd, true);
+      session.settingsManager.setProjectTrusted(true);
+      const reloaded = await BUILTIN_COMMANDS.reload.run(session);
+      session.extensionHost.print(`${session.cwd} is trusted. ${reloaded}`);
+    },
+  };
+}
+
+function availableCommands({ extensionHost }: AgentSession): acp.AvailableCommand[] {
+  return extensionHost.commands.map(({ name, description = name, source, argumentHint }) => ({
+    name,
+    description,
+    ...((argumentHint || source !== "builtin") && { input: { hint: argumentHint ?? "" } }),
+  }));
 }

@@ -13,6 +13,8 @@ export interface Contributions {
    * is asked whether to trust the project. A path in `.atomic` covers the same one in `.pi`.
    */
   projectFiles?: readonly string[];
+  /** For a bundled plugin that the user's safety rests on: it stays when another extension takes one of its names. */
+  guard?: boolean;
 }
 
 export interface Subcommand {

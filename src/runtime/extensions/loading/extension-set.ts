@@ -102,10 +102,11 @@ export class ExtensionSet {
     const { extension } = member;
     const { registry, options } = this.#parts;
     const earlier = registry.members.map((each) => each.extension);
-    const givesWay = extension.bundled && clashes(extension, earlier, ["tools", "commands", "flags"]).length > 0;
+    const mayGiveWay = extension.bundled && !extension.module?.contributes?.guard;
+    const givesWay = mayGiveWay && clashes(extension, earlier, ["tools", "commands", "flags"]).length > 0;
     if (givesWay || extension.state === "retired") return;
     const [fatal] = clashes(extension, earlier, ["tools", "flags"]);
-    if (fatal) throw new UserError(`${fatal} Remove one of the two, or rename it.`);
+    if (fatal && !extension.bundled) throw new UserError(`${fatal} Remove one of the two, or rename it.`);
 
     for (const [name, config] of extension.providers) claimProvider(options.models, extension, name, config);
     extension.state = "active";

@@ -1,4 +1,5 @@
 import type { ExtensionAPI, RegisteredMcpServer } from "../api/extension-api.ts";
+import type { Command } from "../commands.ts";
 import type { Connection } from "../connection.ts";
 import { extend } from "../extend.ts";
 import type { HostOptions } from "../host-options.ts";
@@ -19,6 +20,7 @@ export interface HostParts {
   registry: Registry;
   bus: SharedBus;
   shared: SharedValues;
+  listCommands(): Command[];
   announceMcpServers(servers: RegisteredMcpServer[]): void;
 }
 

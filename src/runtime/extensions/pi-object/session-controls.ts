@@ -1,13 +1,13 @@
 import { UserError } from "../../../platform/errors.ts";
 import type { SessionControls } from "../api/extension-api.ts";
-import { listCommands } from "../command-list.ts";
+import { commandInfos } from "../commands.ts";
 import { checkMessageDraft, checkUserContent, completeUsage } from "../content-check.ts";
 import type { Extension } from "../extension.ts";
 import type { HostedSession } from "../hosted-session.ts";
 import type { HostParts } from "./create-api.ts";
 
 export function createSessionControls(extension: Extension, parts: HostParts): SessionControls {
-  const { connection, registry, options } = parts;
+  const { connection, options } = parts;
   const session = (): HostedSession => connection.sessionFor(extension);
   const deliver = (name: string, delivery: Promise<void>): void => connection.watch(extension, name, delivery);
   return {
@@ -38,7 +38,7 @@ export function createSessionControls(extension: Extension, parts: HostParts): S
     getActiveTools: () => session().getActiveTools(),
     setActiveTools: (names) => session().setActiveTools(names),
     getAllTools: () => session().getAllTools(),
-    getCommands: () => listCommands(registry, options),
+    getCommands: () => commandInfos(parts.listCommands()),
 
     async setModel(model) {
       if (!options.models.hasConfiguredAuth(model)) return false;

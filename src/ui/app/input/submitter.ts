@@ -1,7 +1,7 @@
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import type { Lane } from "../../../runtime/agent/run/queues.ts";
+import { type Invocation, parseInvocation } from "../../../runtime/extensions/commands.ts";
 import { parseSlashCommand } from "../../../runtime/resources/expand.ts";
-import { allCommands, isBuiltinCommand, runCommand } from "../../commands/builtin-commands.ts";
 import type { Submission } from "../../editor/editor-slot.ts";
 import type { App } from "../app.ts";
 
@@ -25,7 +25,8 @@ export class Submitter {
     app.stage.screen.browse("bottom");
     // Quitting must work even if the change never ends.
     if (app.changes.pending && command?.name !== "quit" && command?.name !== "exit") await app.changes.pending;
-    if (command && isBuiltinCommand(command.name, command.args)) await runCommand(app, command.name, command.args);
+    const invocation = invocationIn(draft, app.session);
+    if (invocation?.command.source === "builtin") await invocation.run();
     else if (draft.kind === "shell") await this.#runShell(draft.text);
     else if (!this.#holdBackTypo(draft)) await this.#prompt(draft, lane);
   }
@@ -50,7 +51,7 @@ export class Submitter {
     const onAccepted = (): void => {
       accepted = true;
     };
-    if (!isExtensionCommand(draft, session)) this.#inHand.add(draft);
+    if (!invocationIn(draft, session)) this.#inHand.add(draft);
     this.#showWork();
     try {
       const expandPromptTemplates = kind === "command";
@@ -93,14 +94,13 @@ export class Submitter {
   }
 }
 
-function isExtensionCommand({ kind, text }: Submission, session: AgentSession): boolean {
-  const typed = kind === "command" ? parseSlashCommand(text) : undefined;
-  return session.extensionHost.registry.commands.some(({ name }) => name === typed?.name);
+function invocationIn({ kind, text }: Submission, session: AgentSession): Invocation | undefined {
+  return kind === "command" ? parseInvocation(text, () => session.extensionHost.commands) : undefined;
 }
 
 function doubtAbout(text: string, session: AgentSession): string | undefined {
   const [, name, more] = /^\/([\w:-]+)(?:$|(\s))/.exec(text) ?? [];
-  const command = allCommands(session).find((listed) => listed.name === name);
+  const command = session.extensionHost.commands.find((listed) => listed.name === name);
   if (command?.source === "builtin") return `/${name} takes nothing after it`;
   return name && !command && !more ? `There is no command /${name}` : undefined;
 }

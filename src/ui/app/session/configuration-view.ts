@@ -6,7 +6,6 @@ import { sanitize } from "../../../render/sanitize.ts";
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import type { Settings } from "../../../runtime/config/settings.ts";
 import type { Resources } from "../../../runtime/resources/resource-loader.ts";
-import { hiddenCommands } from "../../commands/builtin-commands.ts";
 import type { Transcript } from "../../transcript/transcript.ts";
 import { refusedShortcuts } from "../input/extension-shortcuts.ts";
 import type { Stage } from "../stage.ts";
@@ -77,7 +76,6 @@ export class ConfigurationView {
       ...session.diagnostics,
       ...keys.load(join(session.agentDir, "keybindings.json")),
       ...themes.setPaths(this.#resources.themePaths.map(({ path }) => path)),
-      ...hiddenCommands(session),
       ...refusedShortcuts(session.extensionHost.registry.shortcuts, keys),
     ]);
     this.#transcript.setHeader(headerFor(session, this.#stage, this.#verbose));

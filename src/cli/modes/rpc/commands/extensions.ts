@@ -2,15 +2,16 @@
 
 import * as z from "zod";
 import { UserError } from "../../../../platform/errors.ts";
+import { commandInfos } from "../../../../runtime/extensions/commands.ts";
 import { type Command, command } from "../command.ts";
 
 export const extensionCommands = {
-  get_commands: command({}, (_, { session }) => ({ commands: session.extensionHost.listCommands() })),
+  get_commands: command({}, (_, { session }) => ({ commands: commandInfos(session.extensionHost.commands) })),
   get_command_completions: command(
     { commandName: z.string(), argumentPrefix: z.string().default("") },
     async ({ commandName, argumentPrefix }, { session }) => {
-      const found = session.extensionHost.registry.commands.find(({ name }) => name === commandName);
-      return { completions: (await found?.complete?.(argumentPrefix)) ?? [] };
+      const found = session.extensionHost.commands.find(({ name }) => name === commandName);
+      return { completions: (await found?.getArgumentCompletions?.(argumentPrefix)) ?? [] };
     },
   ),
   get_shortcuts: command({}, (_, { session }) => ({
