@@ -1,7 +1,6 @@
 import { plural } from "atomic-agent/internal";
 import { type ExtensionCommandContext, UserError } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
-import { diffPager } from "./pager.ts";
 import { describeLeftOut, diffLines, listChanges } from "./report.ts";
 import { changesOf } from "./restore/span-changes.ts";
 import { sameState } from "./snapshots/file-state.ts";
@@ -38,7 +37,7 @@ export async function showDiff(checkpoints: Checkpoints, args: string, ctx: Exte
   ];
   if (diff.length === MAX_DIFF_LINES) diff.push("", `The diff is cut here, at ${MAX_DIFF_LINES} lines.`);
   const lines = [...summary.filter(Boolean).join("\n").split("\n"), ...diff];
-  if (ctx.mode === "tui") await ctx.ui.custom(diffPager(lines));
+  if (ctx.mode === "tui") await ctx.ui.custom((await import("./pager.tsx")).diffPager(lines));
   else ctx.ui.notify(lines.join("\n"));
 }
 

@@ -52,3 +52,8 @@ export function showControls(text: string): string {
 export function sanitizeStyledRow(row: string): string {
   return row.replace(STYLE_OR_UNSAFE, "$1").replaceAll("\t", TAB);
 }
+
+/** Text that the user is asked to judge, such as a command. It loses its colours, and nothing else in it is hidden. */
+export function plainText(text: string): string {
+  return showControls(text.replace(/\x1b\[[\d;:]*m/g, ""));
+}

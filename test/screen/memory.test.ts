@@ -2,13 +2,13 @@ import { heapStats } from "bun:jsc";
 import { expect, test } from "bun:test";
 import { Text } from "ink";
 import { createElement } from "react";
-import { mountInk } from "../../src/ui/screen/ink-view.ts";
+import { InkView } from "../../src/ui/kit/ink-view.tsx";
 
 /** More than Ink's caches hold. */
 const FRAMES = 9_000;
 
 test("Ink forgets the text that it drew long ago", () => {
-  const view = mountInk(null, () => {});
+  const view = new InkView(null, { terminal: { columns: 80, rows: 10 }, changed() {} });
   view.render(80, 10);
   const stringsKeptAfter = (round) => {
     for (let frame = 0; frame < FRAMES; frame++) view.update(createElement(Text, null, `${round} ${frame}`));

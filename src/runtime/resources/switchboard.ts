@@ -88,7 +88,7 @@ export class Switchboard {
   }
 }
 
-export function isSameSwitch(a: Switch, b: Switch): boolean {
+function isSameSwitch(a: Switch, b: Switch): boolean {
   return a.kind === b.kind && a.sourceInfo.path === b.sourceInfo.path;
 }
 

@@ -23,9 +23,15 @@ export function createExtensionUI(app: App, footer: FooterState, surfaces: Surfa
       change(...args);
       stage.requestRender();
     };
+  const calls = surfaces.calls();
   return {
-    ...surfaces.calls(),
+    ...calls,
     ...questionsOn(stage, () => lifetime.signal),
+    custom(factory, options) {
+      if (!options?.question) return calls.custom(factory, options);
+      const signal = AbortSignal.any([lifetime.signal, options.signal ?? []].flat());
+      return stage.ask(import("../kit/ink-view.tsx"), () => calls.custom(factory, { ...options, signal }));
+    },
     notify: (message, type = "info") => transcript.notice(type, message),
     setStatus: shown((key, text) => (text ? footer.statuses.set(key, String(text)) : footer.statuses.delete(key))),
     setTitle: (title) => stage.terminal.setTitle(title),
@@ -40,20 +46,13 @@ export function createExtensionUI(app: App, footer: FooterState, surfaces: Surfa
   };
 }
 
-/**
- * The dialogs, which load on first use. They open one at a time, so that a key meant for the question being read never
- * answers a newer one. Each closes when the signal that `retired` gave for it fires.
- */
-export function questionsOn(stage: Stage, retired: () => AbortSignal): Questions {
-  let previous: Promise<unknown> = Promise.resolve();
-  const inTurn = <Answer>(ask: (questions: Questions) => Promise<Answer>): Promise<Answer> => {
-    const signal = retired();
-    const answer = previous.then(async () => {
-      const { extensionDialogs } = await stage.loadForQuestion(import("../dialogs/extension-dialogs.ts"));
-      return ask(extensionDialogs(stage, signal));
-    });
-    previous = Promise.allSettled([answer]);
-    return answer;
+/** The dialogs, which load on first use. Each closes when the signal that `lifetime` gave for it fires. */
+export function questionsOn(stage: Stage, lifetime: () => AbortSignal): Questions {
+  const inTurn = <Result>(ask: (questions: Questions) => Promise<Result>): Promise<Result> => {
+    const signal = lifetime();
+    return stage.ask(import("../dialogs/extension-dialogs.ts"), (module) =>
+      ask(module.extensionDialogs(stage, signal)),
+    );
   };
   return {
     select: (...args) => inTurn((questions) => questions.select(...args)),

@@ -1,8 +1,9 @@
+import { Limiter } from "../../platform/concurrency.ts";
 import { Emitter } from "../../platform/emitter.ts";
 import { Theme } from "../../render/theme/theme.ts";
 import { ThemePicker } from "../../render/theme/theme-picker.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
-import type { DialogHost } from "../dialogs/dialog.tsx";
+import type { DialogHost } from "../dialogs/open-dialog.ts";
 import { Dock } from "../dock/dock.ts";
 import { Keybindings } from "../keys/keybindings.ts";
 import { Screen } from "../screen/screen.ts";
@@ -40,6 +41,7 @@ export class Stage implements DialogHost {
   /** Ctrl+C while there is nothing else for it to stop. */
   readonly startupInterrupted = new Emitter<void>();
   readonly #startupSettings: Settings;
+  readonly #questions = new Limiter(1);
   #occupant: StageOccupant | undefined;
   #typedAhead: InputEvent[] = [];
 
@@ -71,6 +73,11 @@ export class Stage implements DialogHost {
     await this.typing.pause();
     this.screen.status.callUser("Waiting for your answer");
     return module;
+  }
+
+  /** Questions open one at a time, so that a key meant for the one being read never answers a newer one. */
+  ask<Module, Result>(loading: Promise<Module>, open: (module: Module) => Promise<Result>): Promise<Result> {
+    return this.#questions.run(async () => open(await this.loadForQuestion(loading)));
   }
 
   #deliver(received: InputEvent): void {

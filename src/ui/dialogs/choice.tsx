@@ -2,13 +2,11 @@
 
 import type { ReactNode } from "react";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
-import { type Hint, labelColumn, type MenuItem, menuRow } from "../widgets/rows.ts";
-import { SelectList } from "../widgets/select-list.ts";
-import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
-import { Rows, type Size } from "./panel.tsx";
-import { TextPane } from "./text-pane.ts";
-
-const MAX_LIST_ROWS = 12;
+import { Dialog } from "../kit/dialog.tsx";
+import { Menu, useList } from "../kit/list.tsx";
+import { Paragraph } from "../kit/scroll-pane.tsx";
+import type { MenuItem } from "../widgets/rows.ts";
+import { type DialogHost, openDialog } from "./open-dialog.ts";
 
 export interface Choice<Value> extends MenuItem {
   value: Value;
@@ -30,7 +28,7 @@ export function choose<Value>(
   question: ChoiceQuestion<Value>,
   options?: DialogOptions,
 ): Promise<Value | undefined> {
-  return openDialog<Value>(host, (context) => new ChoiceDialog(context, question), options);
+  return openDialog<Value>(host, (done) => <ChoiceDialog {...question} onChoose={done} />, options);
 }
 
 export async function confirm(
@@ -45,48 +43,23 @@ export async function confirm(
   return (await choose(host, { ...question, choices }, options)) === true;
 }
 
-class ChoiceDialog<Value> implements Dialog {
-  readonly title: string;
-  readonly list: SelectList<Choice<Value>>;
-  readonly #context: DialogContext<Value>;
-  readonly #text: string;
-  readonly #pane: TextPane;
-
-  constructor(context: DialogContext<Value>, { title, text = "", choices, initial }: ChoiceQuestion<Value>) {
-    this.title = title;
-    this.#context = context;
-    this.#text = text;
-    this.#pane = new TextPane(context);
-    const first = choices.findIndex(({ value, current }) => (initial === undefined ? current : value === initial));
-    this.list = new SelectList(choices, first);
-  }
-
-  get aside(): string {
-    return this.list.position;
-  }
-
-  get hints(): Hint[] {
-    const shortcuts = this.list.items.map(({ shortcut = "", label }): Hint => [shortcut, label.toLowerCase()]);
-    return [[this.#context.keys.text("tui.select.confirm"), "choose"], ...shortcuts];
-  }
-
-  handleInput(event: DialogInput): void {
-    const { keys, done } = this.#context;
-    if (event.type !== "key" || this.#pane.scroll(event.key) || this.list.navigate(event.key, keys)) return;
-    const chosen = keys.matches(event.key, "tui.select.confirm")
-      ? this.list.selected
-      : this.list.items.find(({ shortcut }) => shortcut === event.key);
-    if (chosen) done(chosen.value);
-  }
-
-  body({ width, height }: Size): ReactNode {
-    const { items } = this.list;
-    const reserved = Math.min(items.length, MAX_LIST_ROWS, Math.ceil(height / 2));
-    const text = this.#pane.paragraph(this.#text, { width, height: height - reserved });
-    const column = labelColumn(items, width);
-    const rows = this.list
-      .visible(Math.min(MAX_LIST_ROWS, height - text.length), text.length)
-      .map(({ item, selected }) => menuRow(this.#context.theme, item, selected, column, width));
-    return <Rows rows={[...text, ...rows]} />;
-  }
+export function ChoiceDialog<Value>(props: ChoiceQuestion<Value> & { onChoose(value: Value): void }): ReactNode {
+  const { title, text, choices, initial, onChoose } = props;
+  const list = useList(choices, {
+    initial: choices.findIndex(({ value, current }) => (initial === undefined ? current : value === initial)),
+  });
+  const keys = [
+    { key: "tui.select.confirm", label: "choose", run: () => list.selected && onChoose(list.selected.value) },
+    ...choices.map(({ shortcut = [], label, value }) => ({
+      key: shortcut,
+      label: label.toLowerCase(),
+      run: () => onChoose(value),
+    })),
+  ];
+  return (
+    <Dialog title={title} aside={list.position} keys={keys}>
+      <Paragraph>{text}</Paragraph>
+      <Menu list={list} />
+    </Dialog>
+  );
 }

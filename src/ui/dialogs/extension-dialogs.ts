@@ -1,14 +1,13 @@
 // The questions that extensions and the agent's own tool may put to the user.
 
+import { plainText } from "../../render/sanitize.ts";
 import { textWidth } from "../../render/text/width.ts";
 import type { DialogOptions, Dialogs, ExtensionUI } from "../../runtime/extensions/api/ui.ts";
 import { editExternally } from "../editor/external-editor.ts";
-import type { Terminal } from "../terminal/terminal.ts";
 import { choose, confirm } from "./choice.tsx";
-import type { DialogHost } from "./dialog.tsx";
+import type { DialogHost } from "./open-dialog.ts";
 import { pick } from "./picker.tsx";
 import { askQuestions } from "./questions/questions-dialog.tsx";
-import { plainText } from "./text-pane.ts";
 import { askText } from "./text-prompt.tsx";
 
 export type Questions = Dialogs & Required<Pick<ExtensionUI, "askQuestions">>;
@@ -18,7 +17,7 @@ const LONGEST_PLAIN_LIST = 12;
 const TITLE_MARGIN = 16;
 
 /** Each dialog also closes when `retired` fires. */
-export function extensionDialogs(host: DialogHost & { terminal: Terminal }, retired: AbortSignal): Questions {
+export function extensionDialogs(host: DialogHost, retired: AbortSignal): Questions {
   const ending = ({ signal, timeout }: DialogOptions = {}): DialogOptions => ({
     signal: signal ? AbortSignal.any([signal, retired]) : retired,
     timeout,

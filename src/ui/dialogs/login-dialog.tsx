@@ -1,13 +1,13 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { LoginInteraction, LoginPrompt } from "../../providers/login.ts";
 import { sanitize, sanitizeLine } from "../../render/sanitize.ts";
-import { TextField } from "../editor/text/text-field.ts";
-import type { Hint } from "../widgets/rows.ts";
+import { END_LINK } from "../../render/text/open-styles.ts";
+import { Dialog } from "../kit/dialog.tsx";
+import { useHost } from "../kit/host.ts";
+import { Paragraph } from "../kit/scroll-pane.tsx";
+import { TextInput } from "../kit/text-input.tsx";
 import { choose } from "./choice.tsx";
-import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
-import { Rows, type Size } from "./panel.tsx";
-import { TextPane } from "./text-pane.ts";
-import { fieldRows } from "./text-prompt.tsx";
+import { type DialogHost, openDialog } from "./open-dialog.ts";
 
 export interface LoginOptions {
   title: string;
@@ -18,111 +18,86 @@ export interface LoginOptions {
 
 /** Shows a login for as long as it runs. Resolves false if the user closed it, and throws what the login throws. */
 export async function showLogin(host: DialogHost, options: LoginOptions): Promise<boolean> {
-  const finished = await openDialog<true>(host, (context) => {
-    const dialog = new LoginDialog(context, options);
-    // Started once the dialog is on screen, so that a menu which it opens at once comes on top.
-    Promise.resolve(dialog)
-      .then(options.run)
-      .then(() => context.done(true), context.fail);
-    return dialog;
-  });
-  return finished === true;
+  return (await openDialog<true>(host, (done) => <LoginDialog host={host} options={options} done={done} />)) === true;
 }
 
-interface OpenPrompt {
-  message: string;
-  field: TextField;
+interface OpenPrompt extends LoginPrompt {
   answer(text: string | undefined): void;
 }
 
-class LoginDialog implements Dialog, LoginInteraction {
-  readonly title: string;
-  readonly #context: DialogContext<true>;
-  readonly #options: LoginOptions;
-  readonly #pane: TextPane;
-  readonly #closed = new AbortController();
-  readonly signal = this.#closed.signal;
-  #page: { url: string; text: string } | undefined;
-  #progress = "Starting…";
-  #prompt: OpenPrompt | undefined;
+function LoginDialog({
+  host,
+  options,
+  done,
+}: {
+  host: DialogHost;
+  options: LoginOptions;
+  done(ok: true): void;
+}): ReactNode {
+  const { theme, failed } = useHost();
+  const [page, setPage] = useState<{ url: string; text: string }>();
+  const [progress, setProgress] = useState("Starting…");
+  const [prompt, setPrompt] = useState<OpenPrompt>();
+  const [value, setValue] = useState("");
 
-  constructor(context: DialogContext<true>, options: LoginOptions) {
-    this.title = options.title;
-    this.#context = context;
-    this.#options = options;
-    this.#pane = new TextPane(context);
-  }
-
-  get hints(): Hint[] {
-    const { keys } = this.#context;
-    return [
-      [this.#prompt ? keys.text("tui.select.confirm") : "", "accept"],
-      [this.#page ? keys.text("tui.input.tab") : "", "copy the address"],
-    ];
-  }
-
-  readonly onAuth: LoginInteraction["onAuth"] = ({ url, instructions }) => {
-    this.#showPage(url, sanitize(instructions ?? "Sign in at this address:"));
-  };
-
-  readonly onDeviceCode: LoginInteraction["onDeviceCode"] = ({ userCode, verificationUri }) => {
-    const { theme } = this.#context;
-    const code = theme.bold(theme.fg("warning", sanitizeLine(userCode)));
-    this.#showPage(verificationUri, `Enter the code ${code} at this address:`);
-  };
-
-  readonly onProgress = (message: string): void => {
-    this.#progress = sanitize(message);
-    this.#context.redraw();
-  };
-
-  readonly onSelect: LoginInteraction["onSelect"] = ({ message, options }) => {
-    const choices = options.map(({ id, label }) => ({ value: id, label }));
-    return choose(this.#context, { title: this.title, text: sanitize(message), choices }, { signal: this.signal });
-  };
-
-  readonly onPrompt = ({ message, placeholder = "", secret, signal }: LoginPrompt): Promise<string | undefined> => {
-    const { promise, resolve } = Promise.withResolvers<string | undefined>();
-    const field = new TextField(this.#context, { secret, placeholder: sanitizeLine(placeholder) });
-    const answer = (text: string | undefined): void => {
-      if (this.#prompt?.field === field) this.#prompt = undefined;
-      this.#context.redraw();
-      resolve(text);
+  useEffect(() => {
+    const closed = new AbortController();
+    const { signal } = closed;
+    const showPage = (url: string, instructions: string): void => {
+      const address = sanitizeLine(url);
+      // A link, so that it can be clicked whole though it wraps.
+      setPage({ url, text: `${instructions}\n\x1b]8;;${address}\x07${theme.fg("mdLink", address)}${END_LINK}` });
+      setProgress("Waiting for you to sign in…");
+      options.openLink(url);
     };
-    this.#prompt = { message: sanitize(message), field, answer };
-    this.#progress = "Working…";
-    signal?.addEventListener("abort", () => answer(undefined));
-    this.#context.redraw();
-    return promise;
-  };
+    const interaction: LoginInteraction = {
+      signal,
+      onAuth: ({ url, instructions }) => showPage(url, sanitize(instructions ?? "Sign in at this address:")),
+      onDeviceCode({ userCode, verificationUri }) {
+        const code = theme.bold(theme.fg("warning", sanitizeLine(userCode)));
+        showPage(verificationUri, `Enter the code ${code} at this address:`);
+      },
+      onProgress: (message) => setProgress(sanitize(message)),
+      onSelect({ message, options: offered }) {
+        const choices = offered.map(({ id, label }) => ({ value: id, label }));
+        return choose(host, { title: options.title, text: sanitize(message), choices }, { signal });
+      },
+      onPrompt: (asked) =>
+        new Promise((resolve) => {
+          const answer = (text: string | undefined): void => {
+            setPrompt((open) => (open?.answer === answer ? undefined : open));
+            resolve(text);
+          };
+          for (const ending of [signal, asked.signal]) ending?.addEventListener("abort", () => answer(undefined));
+          setValue("");
+          setProgress("Working…");
+          setPrompt({ ...asked, answer });
+        }),
+    };
+    // Started outside the frame that mounts this, since it may open a menu at once.
+    Promise.resolve(interaction)
+      .then(options.run)
+      .then(() => done(true), failed);
+    return () => closed.abort();
+  }, [host, options, theme, done, failed]);
 
-  handleInput(event: DialogInput): void {
-    const { keys } = this.#context;
-    const key = event.type === "key" ? event.key : "";
-    if (keys.matches(key, "tui.select.confirm")) this.#prompt?.answer(this.#prompt.field.text);
-    else if (keys.matches(key, "tui.input.tab") && this.#page) this.#options.copy(this.#page.url);
-    else if (!this.#pane.scroll(key)) this.#prompt?.field.handleInput(event);
-  }
-
-  body({ width, height }: Size): ReactNode {
-    const field = this.#prompt ? fieldRows(this.#context, this.#prompt.field, { width, height: 1 }) : [];
-    const status = this.#prompt?.message ?? this.#context.theme.fg("muted", this.#progress);
-    const text = [this.#page?.text, status].filter(Boolean).join("\n\n");
-    const rows = this.#pane.paragraph(text, { width, height: height - field.length + 1 }).slice(0, -1);
-    return <Rows rows={[...rows, ...field]} />;
-  }
-
-  dispose(): void {
-    this.#closed.abort();
-    this.#prompt?.answer(undefined);
-  }
-
-  #showPage(url: string, instructions: string): void {
-    const address = sanitizeLine(url);
-    // A link, so that it can be clicked whole though it wraps.
-    const link = `\x1b]8;;${address}\x07${this.#context.theme.fg("mdLink", address)}\x1b]8;;\x07`;
-    this.#page = { url, text: `${instructions}\n${link}` };
-    this.#options.openLink(url);
-    this.onProgress("Waiting for you to sign in…");
-  }
+  const keys = [
+    prompt && { key: "tui.select.confirm", label: "accept", run: () => prompt.answer(value) },
+    page && { key: "tui.input.tab", label: "copy the address", run: () => options.copy(page.url) },
+  ];
+  const status = prompt ? sanitize(prompt.message) : theme.fg("muted", progress);
+  return (
+    <Dialog title={options.title} keys={keys}>
+      <Paragraph gap={false}>{page ? `${page.text}\n\n${status}` : status}</Paragraph>
+      {prompt && (
+        <TextInput
+          key={prompt.message}
+          value={value}
+          onChange={setValue}
+          secret={prompt.secret}
+          placeholder={prompt.placeholder}
+        />
+      )}
+    </Dialog>
+  );
 }

@@ -1,12 +1,11 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
+import { Dialog } from "../kit/dialog.tsx";
+import { Menu, useList } from "../kit/list.tsx";
+import { SearchInput } from "../kit/text-input.tsx";
 import { fuzzyFilter } from "../widgets/fuzzy.ts";
-import { type Hint, labelColumn, menuRow } from "../widgets/rows.ts";
-import type { SelectList } from "../widgets/select-list.ts";
 import type { Choice } from "./choice.tsx";
-import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
-import { Rows, type Size } from "./panel.tsx";
-import { SearchList } from "./search-list.ts";
+import { type DialogHost, openDialog } from "./open-dialog.ts";
 
 export interface PickerItem<Value> extends Choice<Value> {
   /** What a search is matched against loosely, in place of the label. Empty for prose, in which it finds only words. */
@@ -29,65 +28,36 @@ export function pick<Value>(
   options: PickerOptions<Value>,
   dialog?: DialogOptions,
 ): Promise<Value | undefined> {
-  return openDialog<Value>(host, (context) => new Picker(context, options), dialog);
+  return openDialog<Value>(host, (done) => <PickerDialog {...options} onChoose={done} />, dialog);
 }
 
-class Picker<Value> implements Dialog {
-  readonly title: string;
-  readonly hints: Hint[];
-  readonly #context: DialogContext<Value>;
-  readonly #empty: string | undefined;
-  readonly #search: SearchList<PickerItem<Value>>;
-  #items: readonly PickerItem<Value>[];
-
-  constructor(context: DialogContext<Value>, { title, items, query, empty, later }: PickerOptions<Value>) {
-    this.title = title;
-    this.hints = [[context.keys.text("tui.select.confirm"), "choose"]];
-    this.#context = context;
-    this.#empty = empty;
-    this.#items = items;
-    this.#search = new SearchList(context, (typed) => this.#find(typed), query);
-    this.#search.refresh(({ current }) => !query && current === true);
-    for (const lookUp of later ?? []) void lookUp.then((found) => this.#replace(found));
-  }
-
-  get list(): SelectList<PickerItem<Value>> {
-    return this.#search.list;
-  }
-
-  get aside(): string {
-    return this.list.position;
-  }
-
-  handleInput(event: DialogInput): void {
-    const { selected } = this.list;
-    const confirms = event.type === "key" && this.#context.keys.matches(event.key, "tui.select.confirm");
-    if (!confirms) this.#search.handleInput(event);
-    else if (selected) this.#context.done(selected.value);
-  }
-
-  body(size: Size): ReactNode {
-    const column = labelColumn(this.list.items, size.width);
-    const rows = this.#search.rows(size, {
-      row: ({ item, selected }) => menuRow(this.#context.theme, item, selected, column, size.width),
-      empty: this.#items.length === 0 ? this.#empty : undefined,
-    });
-    return <Rows rows={rows} />;
-  }
-
-  #find(query: string): PickerItem<Value>[] {
-    return fuzzyFilter(
-      this.#items,
-      query,
-      ({ keywords, label }) => keywords ?? label,
-      ({ label, detail = "" }) => `${label} ${detail}`,
-    );
-  }
-
-  #replace(items: readonly PickerItem<Value>[]): void {
-    const { selected } = this.list;
-    this.#items = items;
-    this.#search.refresh(({ label, keywords }) => label === selected?.label && keywords === selected.keywords);
-    this.#context.redraw();
-  }
+export function PickerDialog<Value>(props: PickerOptions<Value> & { onChoose(value: Value): void }): ReactNode {
+  const { title, empty, later, onChoose } = props;
+  const [query, setQuery] = useState(props.query ?? "");
+  const [items, setItems] = useState(props.items);
+  useEffect(() => {
+    for (const lookUp of later ?? []) void lookUp.then(setItems);
+  }, [later]);
+  const found = useMemo(
+    () =>
+      fuzzyFilter(
+        items,
+        query,
+        ({ keywords, label }) => keywords ?? label,
+        ({ label, detail = "" }) => `${label} ${detail}`,
+      ),
+    [items, query],
+  );
+  const list = useList(found, {
+    initial: query ? 0 : found.findIndex(({ current }) => current),
+    keyOf: ({ label, keywords, detail }) => `${label} ${keywords ?? detail}`,
+    resetKey: query.trim(),
+  });
+  const choose = (): unknown => list.selected && onChoose(list.selected.value);
+  return (
+    <Dialog title={title} aside={list.position} keys={[{ key: "tui.select.confirm", label: "choose", run: choose }]}>
+      <SearchInput value={query} onChange={setQuery} />
+      <Menu list={list} empty={items.length === 0 ? empty : undefined} />
+    </Dialog>
+  );
 }

@@ -1,12 +1,10 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { type Model, modelKey } from "../../providers/model.ts";
-import { idsOf } from "../keys/actions.ts";
+import { Dialog } from "../kit/dialog.tsx";
+import { Menu, useList } from "../kit/list.tsx";
+import { SearchInput } from "../kit/text-input.tsx";
 import { fuzzyFilter } from "../widgets/fuzzy.ts";
-import { type Hint, labelColumn, type MenuItem, menuRow } from "../widgets/rows.ts";
-import type { SelectList } from "../widgets/select-list.ts";
-import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
-import { Rows, type Size } from "./panel.tsx";
-import { SearchList } from "./search-list.ts";
+import { type DialogHost, openDialog } from "./open-dialog.ts";
 
 export interface ScopedModelsOptions {
   available: readonly Model[];
@@ -17,92 +15,73 @@ export interface ScopedModelsOptions {
 
 /** Changes hold for the session as they are made. Resolves true if the user also asked to save them. */
 export async function editScopedModels(host: DialogHost, options: ScopedModelsOptions): Promise<boolean> {
-  return (await openDialog<true>(host, (context) => new ScopedModelsDialog(context, options))) === true;
+  return (
+    (await openDialog<true>(host, (done) => <ScopedModelsDialog {...options} onSave={() => done(true)} />)) === true
+  );
 }
 
-class ScopedModelsDialog implements Dialog {
-  readonly title = "Models to cycle through";
-  readonly hints: Hint[];
-  readonly #context: DialogContext<true>;
-  readonly #options: ScopedModelsOptions;
-  readonly #search: SearchList<Model>;
-  #chosen: Model[];
-
-  constructor(context: DialogContext<true>, options: ScopedModelsOptions) {
-    const { keys } = context;
-    this.hints = [
-      [keys.text("tui.select.confirm"), "tick"],
-      [keys.text("app.models.toggleProvider"), "provider"],
-      [keys.text("app.models.enableAll"), "all"],
-      [keys.text("app.models.clearAll"), "none"],
-      [`${keys.text("app.models.reorderUp")} ${keys.text("app.models.reorderDown")}`.trim(), "move"],
-      [keys.text("app.models.save"), "save as default"],
-    ];
-    this.#context = context;
-    this.#options = options;
-    this.#chosen = options.chosen.flatMap(
-      (model) => options.available.find((one) => modelKey(one) === modelKey(model)) ?? [],
-    );
-    this.#search = new SearchList(context, (query) =>
-      fuzzyFilter([...new Set([...this.#chosen, ...options.available])], query, modelKey, ({ name }) => name),
-    );
-    this.#search.refresh();
-  }
-
-  get list(): SelectList<Model> {
-    return this.#search.list;
-  }
-
-  get aside(): string {
-    const { length } = this.#chosen;
-    return length === 0 ? "none ticked: all are used" : `${length} of ${this.#options.available.length}`;
-  }
-
-  readonly #actions = {
-    "tui.select.confirm": (model: Model) => this.#toggle([model]),
-    "app.models.toggleProvider": ({ provider }: Model) =>
-      this.#toggle(this.#options.available.filter((model) => model.provider === provider)),
-    "app.models.enableAll": () => this.#set([...this.#chosen, ...this.list.items]),
-    "app.models.clearAll": () => this.#set(this.#chosen.filter((model) => !this.list.items.includes(model))),
-    "app.models.reorderUp": (model: Model) => this.#move(model, -1),
-    "app.models.reorderDown": (model: Model) => this.#move(model, 1),
-    "app.models.save": () => this.#context.done(true),
-  };
-
-  handleInput(event: DialogInput): void {
-    const action = event.type === "key" ? this.#context.keys.find(event.key, idsOf(this.#actions)) : undefined;
-    const { selected } = this.list;
-    if (action && selected) this.#actions[action](selected);
-    else this.#search.handleInput(event);
-  }
-
-  body(size: Size): ReactNode {
-    const describe = (model: Model): MenuItem => {
-      const place = this.#chosen.indexOf(model) + 1;
-      return { label: `${place ? "■" : "□"} ${model.id}`, detail: model.provider, aside: place ? `#${place}` : "" };
+function ScopedModelsDialog(props: ScopedModelsOptions & { onSave(): void }): ReactNode {
+  const { available, onChange, onSave } = props;
+  const [query, setQuery] = useState("");
+  const [chosen, setChosen] = useState(() =>
+    props.chosen.flatMap((model) => available.find((one) => modelKey(one) === modelKey(model)) ?? []),
+  );
+  /** The ticked ones as they were at the last search or move, so that a tick moves no row. */
+  const [leading, setLeading] = useState(chosen);
+  const found = useMemo(
+    () => fuzzyFilter([...new Set([...leading, ...available])], query, modelKey, ({ name }) => name),
+    [leading, available, query],
+  );
+  const items = found.map((model) => {
+    const place = chosen.indexOf(model) + 1;
+    return {
+      model,
+      label: `${place ? "■" : "□"} ${model.id}`,
+      detail: model.provider,
+      aside: place ? `#${place}` : "",
     };
-    const column = labelColumn(this.list.items.map(describe), size.width);
-    const rows = this.#search.rows(size, {
-      row: ({ item, selected }) => menuRow(this.#context.theme, describe(item), selected, column, size.width),
-    });
-    return <Rows rows={rows} />;
-  }
+  });
+  const list = useList(items, { keyOf: ({ model }) => model, resetKey: query });
+  const selected = list.selected?.model;
 
-  #toggle(models: Model[]): void {
-    const allTicked = models.every((model) => this.#chosen.includes(model));
-    this.#set(allTicked ? this.#chosen.filter((model) => !models.includes(model)) : [...this.#chosen, ...models]);
-  }
-
-  #move(model: Model, step: number): void {
-    const index = this.#chosen.indexOf(model);
-    const neighbour = this.#chosen[index + step];
-    if (index < 0 || !neighbour) return;
-    this.#set(this.#chosen.with(index, neighbour).with(index + step, model));
-    this.#search.refresh((other) => other === model);
-  }
-
-  #set(models: Model[]): void {
-    this.#chosen = [...new Set(models)];
-    this.#options.onChange(this.#chosen);
-  }
+  const set = (models: Model[]): void => {
+    setChosen([...new Set(models)]);
+    onChange([...new Set(models)]);
+  };
+  const untick = (models: Model[]): void => set(chosen.filter((model) => !models.includes(model)));
+  const toggle = (models: Model[]): void =>
+    models.every((model) => chosen.includes(model)) ? untick(models) : set([...chosen, ...models]);
+  const move = (step: number): void => {
+    const index = selected ? chosen.indexOf(selected) : -1;
+    const neighbour = chosen[index + step];
+    if (!selected || index < 0 || !neighbour) return;
+    const moved = chosen.with(index, neighbour).with(index + step, selected);
+    list.select(list.index);
+    set(moved);
+    setLeading(moved);
+  };
+  const search = (typed: string): void => {
+    setQuery(typed);
+    setLeading(chosen);
+  };
+  const sameProvider = (model: Model): boolean => model.provider === selected?.provider;
+  const keys = [
+    { key: "tui.select.confirm", label: "tick", run: () => selected && toggle([selected]) },
+    { key: "app.models.toggleProvider", label: "provider", run: () => toggle(available.filter(sameProvider)) },
+    { key: "app.models.enableAll", label: "all", run: () => set([...chosen, ...found]) },
+    { key: "app.models.clearAll", label: "none", run: () => untick(found) },
+    {
+      key: ["app.models.reorderUp", "app.models.reorderDown"],
+      label: "move",
+      run: (nth: number) => move(nth ? 1 : -1),
+    },
+    { key: "app.models.save", label: "save as default", run: onSave },
+  ];
+  const aside = chosen.length === 0 ? "none ticked: all are used" : `${chosen.length} of ${available.length}`;
+  return (
+    <Dialog title="Models to cycle through" aside={aside} keys={keys}>
+      <SearchInput value={query} onChange={search} />
+      <Menu list={list} />
+    </Dialog>
+  );
 }

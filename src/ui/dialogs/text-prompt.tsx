@@ -1,13 +1,12 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { messageOf } from "../../platform/errors.ts";
-import { sanitize, sanitizeLine } from "../../render/sanitize.ts";
+import { sanitize } from "../../render/sanitize.ts";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
-import { TextField } from "../editor/text/text-field.ts";
-import { GUTTER_WIDTH, gutter, type Hint, INDENT } from "../widgets/rows.ts";
-import type { ViewContext } from "../widgets/view-context.ts";
-import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "./dialog.tsx";
-import { Rows, type Size } from "./panel.tsx";
-import { TextPane } from "./text-pane.ts";
+import { Dialog } from "../kit/dialog.tsx";
+import { useHost } from "../kit/host.ts";
+import { Paragraph } from "../kit/scroll-pane.tsx";
+import { TextInput } from "../kit/text-input.tsx";
+import { type DialogHost, openDialog } from "./open-dialog.ts";
 
 const SINGLE_LINE_ROWS = 3;
 
@@ -22,63 +21,34 @@ export interface TextPrompt {
 }
 
 export function askText(host: DialogHost, prompt: TextPrompt, options?: DialogOptions): Promise<string | undefined> {
-  return openDialog<string>(host, (context) => new TextPromptDialog(context, prompt), options);
+  return openDialog<string>(host, (done) => <TextDialog {...prompt} onSubmit={done} />, options);
 }
 
-/** A field's rows, behind a prompt sign. */
-export function fieldRows({ theme }: ViewContext, field: TextField, { width, height }: Size): string[] {
-  const { rows, hiddenAbove } = field.render(width - GUTTER_WIDTH - 1, height);
-  return rows.map((row, index) => (index + hiddenAbove === 0 ? gutter(theme.fg("accent", "❯")) : INDENT) + row);
-}
-
-class TextPromptDialog implements Dialog {
-  readonly title: string;
-  readonly hints: Hint[];
-  readonly #context: DialogContext<string>;
-  readonly #prompt: TextPrompt;
-  readonly #field: TextField;
-  readonly #pane: TextPane;
-  #problem = "";
-
-  constructor(context: DialogContext<string>, prompt: TextPrompt) {
-    const { keys } = context;
-    const multiline = prompt.editExternally !== undefined;
-    const editorHints: Hint[] = [
-      [keys.text("tui.input.newLine"), "new line"],
-      [keys.text("app.editor.external"), "external editor"],
-    ];
-    this.title = prompt.title;
-    this.hints = [[keys.text("tui.select.confirm"), "accept"], ...(multiline ? editorHints : [])];
-    this.#context = context;
-    this.#prompt = prompt;
-    this.#pane = new TextPane(context);
-    this.#field = new TextField(context, { multiline, placeholder: sanitizeLine(prompt.placeholder ?? "") });
-    this.#field.buffer.setText(prompt.initial ?? "");
-  }
-
-  handleInput(event: DialogInput): void {
-    const { keys, done } = this.#context;
-    const key = event.type === "key" ? event.key : "";
-    if (keys.matches(key, "tui.select.confirm")) done(this.#field.text);
-    else if (keys.matches(key, "app.editor.external")) void this.#editExternally();
-    else if (!this.#pane.scroll(key)) this.#field.handleInput(event);
-  }
-
-  body({ width, height }: Size): ReactNode {
-    const { text = "", editExternally } = this.#prompt;
-    const above = this.#pane.paragraph(this.#problem || text, { width, height: Math.floor(height / 2) });
-    const most = editExternally ? this.#context.settings().editorMaxHeight : SINGLE_LINE_ROWS;
-    const field = fieldRows(this.#context, this.#field, { width, height: Math.min(most, height - above.length) });
-    return <Rows rows={[...above, ...field]} />;
-  }
-
-  async #editExternally(): Promise<void> {
-    try {
-      const edited = await this.#prompt.editExternally?.(this.#field.text);
-      if (edited !== undefined) this.#field.buffer.setText(edited);
-    } catch (error) {
-      this.#problem = this.#context.theme.fg("error", sanitize(messageOf(error)));
-    }
-    this.#context.redraw();
-  }
+function TextDialog(props: TextPrompt & { onSubmit(text: string): void }): ReactNode {
+  const { title, text, placeholder, initial = "", editExternally, onSubmit } = props;
+  const { theme, settings } = useHost();
+  const [value, setValue] = useState(initial);
+  const [problem, setProblem] = useState("");
+  const editOutside = (): unknown =>
+    editExternally?.(value).then(
+      (edited) => setValue(edited ?? value),
+      (error) => setProblem(theme.fg("error", sanitize(messageOf(error)))),
+    );
+  const keys = [
+    { key: "tui.select.confirm", label: "accept", run: () => onSubmit(value) },
+    editExternally && { key: "tui.input.newLine", label: "new line" },
+    editExternally && { key: "app.editor.external", label: "external editor", run: editOutside },
+  ];
+  return (
+    <Dialog title={title} keys={keys}>
+      <Paragraph>{problem || text}</Paragraph>
+      <TextInput
+        value={value}
+        onChange={setValue}
+        placeholder={placeholder}
+        multiline={editExternally !== undefined}
+        maxRows={editExternally ? settings().editorMaxHeight : SINGLE_LINE_ROWS}
+      />
+    </Dialog>
+  );
 }

@@ -2,10 +2,10 @@ import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, relative } from "node:path";
 import { abbreviateHome, isInside } from "../../platform/paths.ts";
+import { plainText } from "../../render/sanitize.ts";
 import type { TrustAnswer } from "../../runtime/config/trust.ts";
 import { type Choice, choose } from "./choice.tsx";
-import type { DialogHost } from "./dialog.tsx";
-import { plainText } from "./text-pane.ts";
+import type { DialogHost } from "./open-dialog.ts";
 
 const LISTED_NAMES = 6;
 

@@ -1,7 +1,8 @@
+import type { ReactNode } from "react";
 import { formatDuration } from "../../render/format.ts";
-import { INDENT } from "../widgets/rows.ts";
-import { type DialogHost, openDialog } from "./dialog.tsx";
-import { Rows } from "./panel.tsx";
+import { Dialog, Line } from "../kit/dialog.tsx";
+import { useTheme, useTick } from "../kit/host.ts";
+import { type DialogHost, openDialog } from "./open-dialog.ts";
 
 const TICK_MS = 1_000;
 
@@ -11,25 +12,19 @@ export function whileWaiting<Result>(
   title: string,
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result | undefined> {
-  return openDialog<Result>(host, ({ done, fail, redraw, theme }) => {
-    const controller = new AbortController();
-    const ticker = setInterval(redraw, TICK_MS);
-    const startedAt = performance.now();
+  const controller = new AbortController();
+  return openDialog<Result>(host, (done, fail) => {
     work(controller.signal).then(done, fail);
-    return {
-      title,
-      hints: [],
-      body() {
-        const elapsed = performance.now() - startedAt;
-        return (
-          <Rows rows={[INDENT + theme.fg("muted", `Working… ${elapsed < TICK_MS ? "" : formatDuration(elapsed)}`)]} />
-        );
-      },
-      handleInput() {},
-      dispose() {
-        clearInterval(ticker);
-        controller.abort();
-      },
-    };
-  });
+    return <WaitDialog title={title} startedAt={performance.now()} />;
+  }).finally(() => controller.abort());
+}
+
+function WaitDialog({ title, startedAt }: { title: string; startedAt: number }): ReactNode {
+  useTick(TICK_MS);
+  const elapsed = performance.now() - startedAt;
+  return (
+    <Dialog title={title}>
+      <Line indent>{useTheme().fg("muted", `Working… ${elapsed < TICK_MS ? "" : formatDuration(elapsed)}`)}</Line>
+    </Dialog>
+  );
 }

@@ -1,7 +1,6 @@
-import type { WidgetPlacement } from "../../runtime/extensions/api/ui.ts";
+import type { WidgetOptions, WidgetPlacement } from "../../runtime/extensions/api/ui.ts";
 import type { View } from "../screen/view.ts";
 import type { MouseEvent } from "../terminal/input-event.ts";
-import type { PointableView } from "../widgets/pointable.ts";
 
 /** On a screen with fewer rows than this, the editor or a dialog gets them all. */
 const MIN_ROWS_FOR_FOOTER = 6;
@@ -10,19 +9,19 @@ const MIN_ROWS_FOR_FOOTER_UNDER_DIALOG = 18;
 /** The parts that come with a session. Before there is one, the dock holds only dialogs. */
 export interface DockFixtures {
   queue: View;
-  editor: PointableView;
+  editor: View;
   footer: View;
 }
 
 /** The bottom of the screen: queued messages, widgets, the editor or a dialog in its place, and the footer. */
-export class Dock implements PointableView {
+export class Dock implements View {
   readonly #requestRender: () => void;
-  readonly #widgets = new Map<string, { view: View; placement: WidgetPlacement }>();
+  readonly #widgets = new Map<string, WidgetOptions & { view: View }>();
   #fixtures: DockFixtures | undefined;
   #customFooter: View | undefined;
-  #dialogs: PointableView[] = [];
+  #dialogs: View[] = [];
   /** Where the view with the keyboard was last drawn, which is what a click aims at. */
-  #drawn: { view: PointableView | undefined; top: number; height: number } = { view: undefined, top: 0, height: 0 };
+  #drawn: { view: View | undefined; top: number; height: number } = { view: undefined, top: 0, height: 0 };
 
   constructor(requestRender: () => void) {
     this.#requestRender = requestRender;
@@ -49,9 +48,9 @@ export class Dock implements PointableView {
   }
 
   /** Undefined removes it. A view that is replaced or removed is disposed of. */
-  setWidget(key: string, view: View | undefined, placement: WidgetPlacement = "aboveEditor"): void {
+  setWidget(key: string, view: View | undefined, options?: WidgetOptions): void {
     this.#widgets.get(key)?.view.dispose?.();
-    if (view) this.#widgets.set(key, { view, placement });
+    if (view) this.#widgets.set(key, { ...options, view });
     else this.#widgets.delete(key);
     this.#requestRender();
   }
@@ -83,9 +82,12 @@ export class Dock implements PointableView {
       return rows;
     };
     const widgets = (wanted: WidgetPlacement): string[] =>
-      [...this.#widgets.values()].flatMap(({ view, placement }) => (placement === wanted ? draw(view) : []));
+      [...this.#widgets.values()].flatMap(({ view, placement = "aboveEditor", editorOnly }) =>
+        placement === wanted && !(editorOnly && this.dialog) ? draw(view) : [],
+      );
 
-    const hasFooter = maxRows >= (this.dialog ? MIN_ROWS_FOR_FOOTER_UNDER_DIALOG : MIN_ROWS_FOR_FOOTER);
+    const hasFooter =
+      !this.dialog?.fullscreen && maxRows >= (this.dialog ? MIN_ROWS_FOR_FOOTER_UNDER_DIALOG : MIN_ROWS_FOR_FOOTER);
     const footer = hasFooter ? draw(this.#customFooter ?? this.#fixtures?.footer, Math.floor(maxRows / 2)) : [];
     const focused = draw(this.#focused());
     const queue = draw(this.#fixtures?.queue);
@@ -94,7 +96,7 @@ export class Dock implements PointableView {
     return [...queue, ...above, ...focused, ...widgets("belowEditor"), ...footer];
   }
 
-  #focused(): PointableView | undefined {
+  #focused(): View | undefined {
     return this.dialog ?? this.#fixtures?.editor;
   }
 

@@ -1,8 +1,8 @@
 import { Emitter } from "../../platform/emitter.ts";
 import type { ImageContent } from "../../providers/messages.ts";
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
+import type { View } from "../screen/view.ts";
 import type { MouseEvent } from "../terminal/input-event.ts";
-import type { PointableView } from "../widgets/pointable.ts";
 import type { ViewContext } from "../widgets/view-context.ts";
 import { Attachments, type Draft } from "./attachments.ts";
 import type { Editor } from "./editor.ts";
@@ -14,7 +14,7 @@ export interface Submission extends Draft {
 }
 
 /** The draft being written, whichever editor holds it. */
-export class EditorSlot implements PointableView {
+export class EditorSlot implements View {
   readonly submitted = new Emitter<Submission>();
   readonly #attachments = new Attachments();
   readonly #builtin: PromptEditor;

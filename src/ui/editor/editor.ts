@@ -1,9 +1,9 @@
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
+import type { View } from "../screen/view.ts";
 import type { InputEvent, KeyEvent } from "../terminal/input-event.ts";
-import type { PointableView } from "../widgets/pointable.ts";
 
 /** Where prompts are written: our own editor, or an extension's. */
-export interface Editor extends PointableView {
+export interface Editor extends View {
   handleInput(event: InputEvent): void;
   /** Whether this key is the editor's even though the application has a use for it. */
   claims(event: KeyEvent): boolean;

@@ -3,7 +3,7 @@ import type { Paint } from "../../render/theme/theme.ts";
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
 import type { ActionId } from "../keys/actions.ts";
 import type { InputEvent, KeyEvent, MouseEvent } from "../terminal/input-event.ts";
-import { isClick } from "../widgets/pointable.ts";
+import { isClick } from "../terminal/input-event.ts";
 import { GUTTER_WIDTH, gutter, INDENT, rule } from "../widgets/rows.ts";
 import type { ViewContext } from "../widgets/view-context.ts";
 import type { Attachments } from "./attachments.ts";

@@ -4,6 +4,7 @@ import type { Dock } from "../dock/dock.ts";
 import type { View } from "../screen/view.ts";
 import { extensionKeybindings } from "./ambient.ts";
 import type { TuiFacade } from "./tui-facade.ts";
+import { ElementView } from "./views/element-view.ts";
 import { isElement, mount } from "./views/mount.ts";
 import type { MountContext } from "./views/mount-context.ts";
 import { TallView } from "./views/tall-view.ts";
@@ -15,6 +16,8 @@ interface CustomDialogHost {
   tui: TuiFacade;
   dock: Pick<Dock, "present">;
   context: MountContext;
+  /** Holds the keys back until `work` is done. */
+  hold(work: Promise<void>): Promise<void>;
   /** Aborted when the extensions are unloaded. */
   signal: AbortSignal;
 }
@@ -25,16 +28,22 @@ export function showCustomDialog<Result>(
   factory: DialogFactory<Result>,
   options: CustomDialogOptions = {},
 ): Promise<Result | undefined> {
-  const { tui, dock, context, signal } = host;
+  const { tui, dock, context } = host;
+  const { fullscreen, timeout } = options;
+  const signal = AbortSignal.any([host.signal, options.signal ?? []].flat());
+  if (signal.aborted) return Promise.resolve(undefined);
+  const deadline = timeout ? Date.now() + timeout : undefined;
   const { promise, resolve, reject } = Promise.withResolvers<Result | undefined>();
   let close: (() => void) | undefined;
   let finished = false;
 
   const dismiss = (): void => done(undefined);
+  const timer = timeout ? setTimeout(dismiss, timeout) : undefined;
   function done(result: Result | undefined): void {
     if (finished) return;
     finished = true;
     signal.removeEventListener("abort", dismiss);
+    clearTimeout(timer);
     close?.();
     resolve(result);
   }
@@ -43,8 +52,9 @@ export function showCustomDialog<Result>(
     queueMicrotask(dismiss);
   }
 
-  function show(content: ExtensionView): void {
-    const mounted = mount(content, { ...context, failed });
+  async function show(content: ExtensionView): Promise<void> {
+    const mounted = mount(content, { ...context, failed, dialog: { close: dismiss, deadline, fullscreen } });
+    if (mounted instanceof ElementView) await host.hold(mounted.ready);
     if (finished) {
       mounted.dispose();
     } else if (options.overlay) {
@@ -53,7 +63,7 @@ export function showCustomDialog<Result>(
       close = handle.hide;
       options.onHandle?.(handle);
     } else {
-      close = dock.present(new TallView(escapable(mounted, dismiss), context.theme));
+      close = dock.present(Object.assign(new TallView(escapable(mounted, dismiss), context.theme), { fullscreen }));
     }
   }
 
@@ -81,6 +91,7 @@ function escapable(view: View, dismiss: () => void): View {
   let presses = 0;
   return {
     render: (width, maxRows) => view.render(width, maxRows),
+    point: (event) => view.point?.(event) ?? false,
     setFocused: (focused) => view.setFocused?.(focused),
     dispose: () => view.dispose?.(),
     handleInput(event) {

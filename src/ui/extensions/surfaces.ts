@@ -1,9 +1,11 @@
 import { messageOf } from "../../platform/errors.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { ThemePicker } from "../../render/theme/theme-picker.ts";
+import type { Settings } from "../../runtime/config/settings.ts";
 import type { EditorComponent, EditorFactory, FooterData } from "../../runtime/extensions/api/components.ts";
 import type { ExtensionUI, TerminalInputHandler, WidgetContent } from "../../runtime/extensions/api/ui.ts";
 import type { ExtensionHost } from "../../runtime/extensions/host.ts";
+import type { InputGate } from "../app/input/input-gate.ts";
 import type { Dock } from "../dock/dock.ts";
 import type { EditorSlot } from "../editor/editor-slot.ts";
 import type { Keybindings } from "../keys/keybindings.ts";
@@ -33,6 +35,8 @@ export interface SurfaceHost {
   editor: EditorSlot;
   footerData: FooterData;
   keys: Keybindings;
+  input: InputGate;
+  settings(): Settings;
   runAction(id: string): void;
   /** These three follow the session, which may be replaced. */
   extensions(): Pick<ExtensionHost, "renderers" | "reportStrayError">;
@@ -63,9 +67,11 @@ export class Surfaces {
   #editor: { factory: EditorFactory; component: EditorComponent } | undefined;
 
   constructor(host: SurfaceHost) {
-    const { theme, terminal, screen, keys } = host;
+    const { theme, terminal, screen, keys, settings, transcript } = host;
+    const { requestRender } = screen;
+    const failed = (error: unknown): void => this.#report(error);
     this.#host = host;
-    this.#context = { theme, terminal, changed: screen.requestRender, failed: (error) => this.#report(error) };
+    this.#context = { theme, terminal, keys, settings, transcript, requestRender, changed: requestRender, failed };
     this.#tui = new TuiFacade({
       ...host,
       context: this.#context,
@@ -85,14 +91,18 @@ export class Surfaces {
 
   /** To be spread into `ctx.ui`. */
   calls(): SurfaceCalls {
-    const { screen, transcript, dock, theme, themes, footerData } = this.#host;
+    const { screen, transcript, dock, theme, themes, footerData, input } = this.#host;
     const [tui, context] = [this.#tui, this.#context];
     return {
       ...themeCalls(theme, themes),
       requestRender: screen.requestRender,
       custom: (factory, options) =>
-        showCustomDialog({ tui, dock, context, signal: this.#lifetime.signal }, factory, options),
-      setWidget: (key, content, options) => dock.setWidget(key, content && this.#widget(content), options?.placement),
+        showCustomDialog(
+          { tui, dock, context, hold: (work) => input.hold(work), signal: this.#lifetime.signal },
+          factory,
+          options,
+        ),
+      setWidget: (key, content, options) => dock.setWidget(key, content && this.#widget(content), options),
       setHeader: (factory) => this.#setHeader(factory && mount(factory(tui, theme), context)),
       setFooter: (factory) => dock.setFooter(factory && mount(factory(tui, theme, footerData), context)),
       getEditorComponent: () => this.#editor?.factory,

@@ -102,7 +102,7 @@ export class Screen {
       overlay.handleInput?.(event);
       return true;
     }
-    const browser = this.#browser;
+    const browser = this.#dock?.dialog?.fullscreen ? undefined : this.#browser;
     if (browser?.handleInput(event)) return true;
     if (event.type === "mouse") return true;
     // Typing brings back a dock that has scrolled away.
@@ -160,7 +160,7 @@ export class Screen {
   #draw(): void {
     if (this.#disposed || !this.#terminal.isRunning) return;
     const { columns, rows: height } = this.#terminal;
-    const browser = this.#browser;
+    const browser = this.#dock?.dialog?.fullscreen ? undefined : this.#browser;
     const room = Math.max(Math.min(height, MIN_DOCK_ROWS), height - (browser ? RESERVED_ROWS : 0));
     const dock = keepCaretInView(this.#dock?.render(columns, room) ?? [], room);
     const { rows, scrollingRows, pictures } = browser

@@ -1,10 +1,14 @@
-import type { InputEvent } from "../terminal/input-event.ts";
+import type { InputEvent, MouseEvent } from "../terminal/input-event.ts";
 
 /** A part of the screen: anything that can be drawn as rows. */
 export interface View {
   /** Styled rows of at most `width` cells. It is called for every frame, so a costly view keeps its result. */
   render(width: number, maxRows: number): readonly string[];
   handleInput?(event: InputEvent): void;
+  /** `y` counts from the view's first row. False leaves the event to the transcript. */
+  point?(event: MouseEvent): boolean;
+  /** A dialog that takes the whole screen. */
+  readonly fullscreen?: boolean;
   setFocused?(focused: boolean): void;
   dispose?(): void;
 }

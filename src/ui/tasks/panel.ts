@@ -1,8 +1,8 @@
 import { truncate } from "../../render/text/width.ts";
 import type { Theme } from "../../render/theme/theme.ts";
+import type { ViewFactory } from "../../runtime/extensions/api/components.ts";
 import type { ExtensionContext } from "../../runtime/extensions/api/context.ts";
-import { live, REFRESH_MS } from "./live.ts";
-import { drawRows, plainRow, type WorkRow } from "./rows.ts";
+import { drawRow, nameColumn, plainRow, REFRESH_MS, type WorkRow } from "./rows.ts";
 
 const MAX_ROWS = 5;
 const PLACEMENT = { placement: "belowEditor" } as const;
@@ -21,19 +21,22 @@ export async function showPanel(ctx: ExtensionContext, panel: WorkPanel, signal:
   const { ui } = ctx;
   signal.addEventListener("abort", () => ui.setWidget(panel.key));
   if (ctx.mode !== "tui") return mirrorAsLines(ctx, panel, signal);
-  ui.setWidget(
-    panel.key,
-    (tui, theme) =>
-      live(tui, { render: (width) => draw(panel, Math.max(1, width - 2), theme).map((row) => ` ${row}`) }),
-    PLACEMENT,
-  );
+  const view: ViewFactory = (tui, theme) => {
+    const timer = setInterval(() => tui.requestRender(), REFRESH_MS).unref();
+    return {
+      render: (width) => draw(panel, Math.max(1, width - 2), theme).map((row) => ` ${row}`),
+      dispose: () => clearInterval(timer),
+    };
+  };
+  ui.setWidget(panel.key, view, { ...PLACEMENT, editorOnly: true });
 }
 
 function draw(panel: WorkPanel, width: number, theme: Theme): string[] {
   const rows = panel.rows();
   const more = rows.length > MAX_ROWS ? `${rows.length - MAX_ROWS} more · ` : "";
   const hint = theme.fg("dim", truncate(`  ${more}${panel.hint}`, width));
-  return rows.length > 0 ? [...drawRows(rows.slice(0, MAX_ROWS), width, theme), hint] : [];
+  const shown = rows.slice(0, MAX_ROWS);
+  return rows.length > 0 ? [...shown.map((row) => drawRow(row, nameColumn(shown), width, theme)), hint] : [];
 }
 
 function mirrorAsLines({ ui }: ExtensionContext, panel: WorkPanel, signal: AbortSignal): void {

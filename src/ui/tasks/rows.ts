@@ -21,17 +21,20 @@ const MARKS = {
   stopped: ["■", "muted"],
 } as const;
 
+export const REFRESH_MS = 250;
 const MAX_NAME_WIDTH = 32;
 const MIN_WIDTH_FOR_FIGURES = 60;
 
-export function drawRows(rows: readonly WorkRow[], width: number, theme: Theme): string[] {
-  const nameWidth = Math.min(MAX_NAME_WIDTH, Math.max(...rows.map(({ name }) => textWidth(sanitizeLine(name)))));
-  return rows.map(({ state, name, detail = "", figures = "" }) => {
-    const [mark, colour] = MARKS[state];
-    const title = padEnd(truncate(sanitizeLine(name), nameWidth), nameWidth);
-    const left = `${theme.fg(colour, mark)} ${title}  ${theme.fg(state === "asking" ? colour : "muted", sanitizeLine(detail))}`;
-    return spread(left, width < MIN_WIDTH_FOR_FIGURES ? "" : theme.fg("dim", sanitizeLine(figures)), width);
-  });
+export function nameColumn(rows: readonly WorkRow[]): number {
+  return Math.min(MAX_NAME_WIDTH, Math.max(...rows.map(({ name }) => textWidth(sanitizeLine(name)))));
+}
+
+export function drawRow(row: WorkRow, nameWidth: number, width: number, theme: Theme): string {
+  const { state, name, detail = "", figures = "" } = row;
+  const [mark, colour] = MARKS[state];
+  const title = padEnd(truncate(sanitizeLine(name), nameWidth), nameWidth);
+  const left = `${theme.fg(colour, mark)} ${title}  ${theme.fg(state === "asking" ? colour : "muted", sanitizeLine(detail))}`;
+  return spread(left, width < MIN_WIDTH_FOR_FIGURES ? "" : theme.fg("dim", sanitizeLine(figures)), width);
 }
 
 export function plainRow({ state, name, detail = "" }: WorkRow): string {

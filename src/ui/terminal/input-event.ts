@@ -62,3 +62,7 @@ export function normalizeKey(written: string): string | undefined {
   const name = KEY_SPELLINGS.get(base) ?? (NAMED_KEY.test(base) || [...base].length === 1 ? base : undefined);
   return name && keyName(name, Object.fromEntries(prefix.split("+").map((modifier) => [modifier, true])));
 }
+
+export function isClick({ action, button }: MouseEvent): boolean {
+  return action === "press" && button === "left";
+}

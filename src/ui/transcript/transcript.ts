@@ -4,6 +4,7 @@ import type { Theme } from "../../render/theme/theme.ts";
 import type { SessionEvent } from "../../runtime/agent/events.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
 import type { SessionEntry } from "../../runtime/session/entries.ts";
+import type { AgentMessage } from "../../runtime/session/messages.ts";
 import type { View } from "../screen/view.ts";
 import { type Block, type BlockContext, FoldSwitch } from "./block.ts";
 import { BlockList } from "./block-list.ts";
@@ -25,6 +26,7 @@ export interface TranscriptOptions {
 
 /** What the session has said, as blocks. It is fed entries and events, and knows nothing of what is in view. */
 export class Transcript {
+  readonly dispose: () => void;
   readonly #options: TranscriptOptions;
   readonly #context: BlockContext;
   readonly #header = new HeaderBlock();
@@ -55,7 +57,14 @@ export class Transcript {
     };
     this.#blocks.push(this.#header);
     this.#conversation = new Conversation(this.#context, (block) => this.#add(block));
-    options.theme.changed.subscribe(() => this.refresh());
+    this.dispose = options.theme.changed.subscribe(() => this.refresh());
+  }
+
+  /** An empty transcript that draws as this one does, for another conversation. */
+  sibling(requestRender: () => void): Transcript {
+    const sibling = new Transcript({ ...this.#options, requestRender });
+    sibling.#context.renderers = this.#context.renderers;
+    return sibling;
   }
 
   /** Replaced by `showEntries`. */
@@ -113,6 +122,13 @@ export class Transcript {
     for (const entry of entries) this.#conversation.addEntry(entry);
     this.#restoring = false;
     this.#options.requestRender();
+  }
+
+  /** Adds finished messages. The first lot may be long, so it counts as stored. */
+  addMessages(messages: readonly AgentMessage[]): void {
+    this.#restoring = this.#blocks.length === 1;
+    for (const message of messages) this.#conversation.addMessage(message);
+    this.#restoring = false;
   }
 
   handleEvent(event: SessionEvent): void {

@@ -74,12 +74,12 @@ export function emphasize(theme: Theme, text: string, selected: boolean): string
   return selected ? theme.bold(theme.fg("accent", text)) : text;
 }
 
+/** What follows the pointer. */
 export function menuRow(theme: Theme, item: MenuItem, selected: boolean, column: number, width: number): string {
   const { label, detail, aside, current } = item;
   const name = emphasize(theme, sanitizeLine(label), selected) + (current ? theme.fg("success", " ✓") : "");
   const secondary = (text: string): string => theme.fg(selected ? "muted" : "dim", sanitizeLine(text));
   const left = detail ? `${padEnd(name, column)}  ${secondary(detail)}` : name;
-  const room = width - GUTTER_WIDTH - 1;
-  const fitsAside = aside && textWidth(aside) < room / 2;
-  return pointer(theme, selected) + (fitsAside ? withAside(left, ` ${secondary(aside)}`, room) : truncate(left, room));
+  const fitsAside = aside && textWidth(aside) < width / 2;
+  return fitsAside ? withAside(left, ` ${secondary(aside)}`, width) : truncate(left, width);
 }

@@ -17,7 +17,11 @@ export interface DialogOptions {
   timeout?: number;
 }
 
-export interface CustomDialogOptions {
+export interface CustomDialogOptions extends DialogOptions {
+  /** Takes the whole screen. */
+  fullscreen?: boolean;
+  /** The user did not ask for it. It waits for earlier questions and for a pause in typing, as `confirm` does. */
+  question?: boolean;
   /** Floats over the screen, where otherwise it takes the editor's place. */
   overlay?: boolean;
   overlayOptions?: OverlayOptions | (() => OverlayOptions);
@@ -26,6 +30,11 @@ export interface CustomDialogOptions {
 
 export type NoticeType = "info" | "warning" | "error";
 export type WidgetPlacement = "aboveEditor" | "belowEditor";
+export interface WidgetOptions {
+  placement?: WidgetPlacement;
+  /** Hides it while a dialog has the editor's place. */
+  editorOnly?: boolean;
+}
 export type WidgetContent = readonly string[] | ViewFactory | InkElement;
 
 /** Sees each raw sequence before the focused component does, and may swallow or replace it. */
@@ -46,7 +55,7 @@ export interface ExtensionUI extends Dialogs, Pick<QuestionUI, "askQuestions"> {
   notify(message: string, type?: NoticeType): void;
 
   setStatus(key: string, text?: string): void;
-  setWidget(key: string, content?: WidgetContent, options?: { placement?: WidgetPlacement }): void;
+  setWidget(key: string, content?: WidgetContent, options?: WidgetOptions): void;
   setHeader(factory?: ViewFactory): void;
   setFooter(factory?: FooterFactory): void;
   setTitle(title: string): void;

@@ -1,150 +1,135 @@
 import { Box } from "ink";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { renderMarkdown } from "../../../render/markdown/markdown.ts";
 import { sanitize, sanitizeLine } from "../../../render/sanitize.ts";
 import type { DialogOptions } from "../../../runtime/extensions/api/ui.ts";
 import type { Question, Replies } from "../../../tools/ask-user/questions.ts";
-import { emphasize, GUTTER_WIDTH, type Hint, INDENT } from "../../widgets/rows.ts";
-import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "../dialog.tsx";
-import { Rows, type Size } from "../panel.tsx";
-import { TextPane } from "../text-pane.ts";
+import { Dialog, Gap, Line } from "../../kit/dialog.tsx";
+import { useBox, useHost } from "../../kit/host.ts";
+import { useList } from "../../kit/list.tsx";
+import { Paragraph, ScrollPane } from "../../kit/scroll-pane.tsx";
+import { emphasize, GUTTER_WIDTH } from "../../widgets/rows.ts";
+import { type DialogHost, openDialog } from "../open-dialog.ts";
 import { askText } from "../text-prompt.tsx";
-import { QuestionPage } from "./question-page.ts";
+import { Choices, type Draft, type Row, replyOf, rowsOf } from "./choices.tsx";
 
-const NOTE_KEY = "n";
 const SIDE_BY_SIDE_WIDTH = 76;
 const MAX_CHOICES_WIDTH = 56;
+const BLANK: Draft = { row: 0, ticked: new Set(), notes: "", custom: "", chat: "" };
 
 export function askQuestions(
   host: DialogHost,
   questions: readonly Question[],
   options?: DialogOptions,
 ): Promise<Replies | undefined> {
-  return openDialog<Replies>(host, (context) => new QuestionsDialog(context, questions, options), options);
+  if (questions.length === 0) return Promise.resolve([]);
+  const askNote: QuestionsProps["askNote"] = (initial) =>
+    askText(host, { title: "A note to go with your answer", initial }, options);
+  return openDialog(host, (done) => <QuestionsDialog {...{ questions, askNote, done }} />, options);
 }
 
-class QuestionsDialog implements Dialog {
-  readonly #context: DialogContext<Replies>;
-  readonly #options: DialogOptions | undefined;
-  readonly #pages: QuestionPage[];
-  readonly #questionPane: TextPane;
-  readonly #previewPane: TextPane;
-  #index = 0;
+interface QuestionsProps {
+  questions: readonly Question[];
+  askNote(initial: string): Promise<string | undefined>;
+  done(replies: Replies): void;
+}
 
-  constructor(context: DialogContext<Replies>, questions: readonly Question[], options: DialogOptions | undefined) {
-    this.#context = context;
-    this.#options = options;
-    this.#pages = questions.map((question) => new QuestionPage(context, question));
-    this.#questionPane = new TextPane(context);
-    this.#previewPane = new TextPane(context);
-  }
+function QuestionsDialog({ questions, askNote, done }: QuestionsProps): ReactNode {
+  const { theme, width, height } = useHost();
+  const [page, setPage] = useState(0);
+  const [drafts, setDrafts] = useState(() => questions.map(() => BLANK));
+  const [question, draft] = [questions[page] as Question, drafts[page] ?? BLANK];
+  const list = useList(rowsOf(question), { initial: draft.row, resetKey: page });
+  const { selected = "chat" } = list;
+  const typing = selected === "custom" || selected === "chat";
+  const several = questions.length > 1;
 
-  get title(): string {
-    return this.#pages.length > 1 ? "Questions" : this.#page?.question.header || "Question";
-  }
-
-  get list(): QuestionPage | undefined {
-    return this.#page;
-  }
-
-  get hints(): Hint[] {
-    const { keys } = this.#context;
-    const choosing = !this.#page?.isTyping;
-    return [
-      [keys.text("tui.select.confirm"), "choose"],
-      [choosing && this.#page?.question.multiSelect ? "space" : "", "tick"],
-      [choosing ? NOTE_KEY : "", "add a note"],
-      [this.#pages.length > 1 ? keys.text("tui.input.tab") : "", "next question"],
-    ];
-  }
-
-  handleInput(event: DialogInput): void {
-    const page = this.#page;
-    const key = event.type === "key" ? event.key : "";
-    if (!page || (page.preview && this.#previewPane.scroll(key)) || this.#questionPane.scroll(key)) return;
-    const arrow = page.isTyping ? "" : key;
-    if (this.#context.keys.matches(key, "tui.input.tab") || arrow === "right") this.#turn(1);
-    else if (key === "shift+tab" || arrow === "left") this.#turn(-1);
-    else if (key === NOTE_KEY && !page.isTyping) void this.#editNote(page);
-    else if (page.handleInput(event)) this.#advance(page);
-  }
-
-  body({ width, height }: Size): ReactNode {
-    const page = this.#page;
-    if (!page) return null;
-    const { theme } = this.#context;
-    const tabs = this.#pages.length > 1 && height > 8 ? [INDENT + this.#tabs(), ""] : [];
-    const note = page.notes ? `\n${theme.fg("muted", `Your note: ${sanitizeLine(page.notes)}`)}` : "";
-    const asked = theme.bold(sanitize(page.question.question)) + note;
-    const head = [...tabs, ...this.#questionPane.paragraph(asked, { width, height: Math.floor(height / 3) })];
-    return (
-      <>
-        <Rows rows={head} />
-        {this.#choicesAndPreview(page, { width, height: height - head.length }, head.length)}
-      </>
-    );
-  }
-
-  get #page(): QuestionPage | undefined {
-    return this.#pages[this.#index];
-  }
-
-  #choicesAndPreview(page: QuestionPage, { width, height }: Size, firstRow: number): ReactNode {
-    const hasPreviews = page.question.options.some(({ preview }) => preview);
-    if (!hasPreviews) return <Rows rows={page.rows({ width, height }, firstRow)} />;
-    const beside = width >= SIDE_BY_SIDE_WIDTH;
-    const choicesWidth = beside ? Math.min(MAX_CHOICES_WIDTH, Math.floor(width * 0.45)) : width;
-    const choices = page.rows({ width: choicesWidth, height: beside ? height : Math.ceil(height / 2) }, firstRow);
-    const previewSize = beside ? { width: width - choicesWidth, height } : { width, height: height - choices.length };
-    return (
-      <Box flexDirection={beside ? "row" : "column"}>
-        <Box width={choicesWidth} flexShrink={0}>
-          <Rows rows={choices} />
-        </Box>
-        <Box width={previewSize.width}>
-          <Rows rows={this.#previewRows(page, previewSize)} />
-        </Box>
-      </Box>
-    );
-  }
-
-  /** As tall as the question's tallest preview, so that the dialog holds still while the user compares them. */
-  #previewRows(page: QuestionPage, { width, height }: Size): string[] {
-    const { theme } = this.#context;
-    const draw = (markdown = ""): string[] => renderMarkdown(markdown, width - GUTTER_WIDTH - 1, theme);
-    const tallest = Math.max(...page.question.options.map(({ preview }) => draw(preview).length));
-    const caption = theme.fg("dim", page.preview ? "Preview" : "");
-    const rows = [caption, ...this.#previewPane.window(draw(page.preview), height - 1)];
-    return Array.from({ length: Math.min(height, tallest + 1) }, (_, index) => INDENT + (rows[index] ?? ""));
-  }
-
-  #tabs(): string {
-    const { theme } = this.#context;
-    const tabs = this.#pages.map(({ question, reply }, index) => {
-      const name = sanitizeLine(question.header) || String(index + 1);
-      const mark = reply ? theme.fg("success", "●") : theme.fg("dim", "○");
-      return `${mark} ${index === this.#index ? emphasize(theme, name, true) : theme.fg("muted", name)}`;
-    });
-    return tabs.join("   ");
-  }
-
-  #turn(step: number): void {
-    this.#index = (this.#index + step + this.#pages.length) % this.#pages.length;
-  }
-
-  #advance(answered: QuestionPage): void {
-    const open = this.#pages.findIndex(({ reply }) => !reply);
-    if (open >= 0 && answered.reply?.kind !== "chat") {
-      const later = this.#pages.findIndex(({ reply }, index) => !reply && index > this.#index);
-      this.#index = later >= 0 ? later : open;
-    } else {
-      this.#context.done(this.#pages.map(({ reply, notes }) => (reply && notes ? { ...reply, notes } : reply)));
+  const update = (change: Partial<Draft>): Draft[] => {
+    const updated = drafts.with(page, { ...draft, row: list.index, ...change });
+    setDrafts(updated);
+    return updated;
+  };
+  const turn = (step: number): void => {
+    update({});
+    setPage((page + step + questions.length) % questions.length);
+  };
+  const choose = (row: Row): unknown => {
+    if (typeof row === "object" && question.multiSelect) {
+      return update({ ticked: draft.ticked.symmetricDifference(new Set([row])), reply: undefined });
     }
-  }
+    const reply = replyOf(row, question, draft);
+    if (!reply) return undefined;
+    const updated = update({ reply, row: list.items.indexOf(row) });
+    const open = [...updated.keys()].filter((index) => !updated[index]?.reply);
+    const next = open.find((index) => index > page) ?? open[0];
+    if (next !== undefined && reply.kind !== "chat") return setPage(next);
+    return done(updated.map(({ reply, notes }) => (reply && notes ? { ...reply, notes } : reply)));
+  };
+  const chooseByNumber = (index: number): void => {
+    const row = list.items[index] ?? "chat";
+    list.select(index);
+    if (row !== "custom" && row !== "chat") choose(row);
+  };
+  const editNote = async (): Promise<unknown> => update({ notes: (await askNote(draft.notes))?.trim() ?? draft.notes });
+  const keys = [
+    { key: "tui.select.confirm", label: "choose", run: () => choose(selected) },
+    question.multiSelect &&
+      typeof selected === "object" && { key: "space", label: "tick", run: () => choose(selected) },
+    !typing && { key: "n", label: "add a note", run: editNote },
+    !typing && { key: list.items.map((_, index) => String(index + 1)), run: chooseByNumber },
+    !typing && { key: ["left", "right"], run: (nth: number) => turn(nth ? 1 : -1) },
+    several && { key: "tui.input.tab", label: "next question", run: () => turn(1) },
+    { key: "shift+tab", run: () => turn(-1) },
+  ];
 
-  async #editNote(page: QuestionPage): Promise<void> {
-    const prompt = { title: "A note to go with your answer", initial: page.notes };
-    page.notes = (await askText(this.#context, prompt, this.#options))?.trim() ?? page.notes;
-    this.#context.redraw();
-  }
+  const tabs = questions.map(({ header }, index) => {
+    const name = sanitizeLine(header) || String(index + 1);
+    const mark = drafts[index]?.reply ? theme.fg("success", "●") : theme.fg("dim", "○");
+    return `${mark} ${index === page ? emphasize(theme, name, true) : theme.fg("muted", name)}`;
+  });
+  const note = draft.notes ? `\n${theme.fg("muted", `Your note: ${sanitizeLine(draft.notes)}`)}` : "";
+  const hasPreviews = question.options.some(({ preview }) => preview);
+  const beside = hasPreviews && width >= SIDE_BY_SIDE_WIDTH;
+  const choicesWidth = beside ? Math.min(MAX_CHOICES_WIDTH, Math.floor(width * 0.45)) : width;
+  return (
+    <Dialog title={several ? "Questions" : question.header || "Question"} keys={keys}>
+      {several && height > 12 && (
+        <>
+          <Line indent>{tabs.join("   ")}</Line>
+          <Gap />
+        </>
+      )}
+      <Paragraph key={page}>{theme.bold(sanitize(question.question)) + note}</Paragraph>
+      <Box flexDirection={beside ? "row" : "column"}>
+        <Box flexDirection="column" width={choicesWidth}>
+          <Choices key={page} question={question} draft={draft} list={list} onChange={update} />
+        </Box>
+        {hasPreviews && (
+          <Box flexDirection="column" width={beside ? width - choicesWidth : width}>
+            <Preview question={question} markdown={typeof selected === "object" ? selected.preview : undefined} />
+          </Box>
+        )}
+      </Box>
+    </Dialog>
+  );
+}
+
+/** As tall as the question's tallest preview, so that the dialog holds still while the user compares them. */
+function Preview({ question, markdown }: { question: Question; markdown: string | undefined }): ReactNode {
+  const { theme, height } = useHost();
+  const { ref, width } = useBox();
+  const drawn = useMemo(
+    () =>
+      new Map(
+        question.options.map(({ preview = "" }) => [preview, renderMarkdown(preview, width - GUTTER_WIDTH - 1, theme)]),
+      ),
+    [question, width, theme],
+  );
+  const tallest = Math.max(...drawn.values().map((rows) => rows.length));
+  return (
+    <Box ref={ref} flexDirection="column" height={Math.min(tallest + 1, height)}>
+      <Line indent>{theme.fg("dim", markdown ? "Preview" : "")}</Line>
+      <ScrollPane key={markdown} rows={drawn.get(markdown ?? "") ?? []} indent />
+    </Box>
+  );
 }

@@ -1,28 +1,44 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { messageOf, UserError } from "../../../platform/errors.ts";
 import { abbreviateHome } from "../../../platform/paths.ts";
 import { plural } from "../../../platform/plural.ts";
 import { sanitize, sanitizeLine } from "../../../render/sanitize.ts";
 import { spread } from "../../../render/text/width.ts";
+import type { SessionScope } from "../../../runtime/session/catalog/locations.ts";
 import type { SessionInfo } from "../../../runtime/session/catalog/session-info.ts";
 import { SessionBusyError } from "../../../runtime/session/file/lock.ts";
 import type { SessionStore } from "../../../runtime/session/session-store.ts";
-import { idsOf } from "../../keys/actions.ts";
+import { Dialog } from "../../kit/dialog.tsx";
+import { useTheme } from "../../kit/host.ts";
+import { List, useList } from "../../kit/list.tsx";
+import { Paragraph } from "../../kit/scroll-pane.tsx";
+import { SearchInput } from "../../kit/text-input.tsx";
 import { excerpt } from "../../widgets/excerpt.ts";
-import { emphasize, GUTTER_WIDTH, type Hint, pointer } from "../../widgets/rows.ts";
-import type { SelectList } from "../../widgets/select-list.ts";
+import { emphasize } from "../../widgets/rows.ts";
 import { formatAge } from "../age.ts";
 import { confirm } from "../choice.tsx";
-import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "../dialog.tsx";
-import { Rows, type Size } from "../panel.tsx";
-import { SearchList } from "../search-list.ts";
-import { TextPane } from "../text-pane.ts";
+import { type DialogHost, openDialog } from "../open-dialog.ts";
 import { askText } from "../text-prompt.tsx";
-import { type FoundSession, SessionFinder } from "./session-finder.ts";
+import { type FoundSession, matching, useContentSearch } from "./session-search.ts";
+import { inThreads } from "./threads.ts";
 
 const BUSY = "This session is open in another atomic. Close that one first.";
-const NOTE_ROWS = 4;
 const DEEPEST_INDENT = 8;
+const NONE: SessionInfo[] = [];
+
+interface Order {
+  name: string;
+  compare(a: SessionInfo, b: SessionInfo): number;
+}
+
+const RECENT: Order = { name: "recent first", compare: (a, b) => b.modified.getTime() - a.modified.getTime() };
+const THREADED: Order = { ...RECENT, name: "threaded" };
+const ORDERS: readonly Order[] = [
+  RECENT,
+  THREADED,
+  { name: "oldest first", compare: (a, b) => a.created.getTime() - b.created.getTime() },
+  { name: "longest first", compare: (a, b) => b.messageCount - a.messageCount },
+];
 
 export interface SessionsOptions {
   store: SessionStore;
@@ -31,175 +47,105 @@ export interface SessionsOptions {
 }
 
 export function pickSession(host: DialogHost, options: SessionsOptions): Promise<SessionInfo | undefined> {
-  return openDialog<SessionInfo>(host, (context) => new SessionsDialog(context, options));
+  return openDialog<SessionInfo>(host, (done) => <SessionsDialog {...options} host={host} onChoose={done} />);
 }
 
-class SessionsDialog implements Dialog {
-  readonly #context: DialogContext<SessionInfo>;
-  readonly #options: SessionsOptions;
-  readonly #finder: SessionFinder;
-  readonly #search: SearchList<FoundSession>;
-  readonly #note: TextPane;
-  #showsPaths = false;
-  #problem = "";
-  #scheduled: Timer | undefined;
+function SessionsDialog(
+  props: SessionsOptions & { host: DialogHost; onChoose(session: SessionInfo): void },
+): ReactNode {
+  const { store, current, host, onChoose } = props;
+  const theme = useTheme();
+  const [typed, setTyped] = useState("");
+  const [order, setOrder] = useState(RECENT);
+  const [namedOnly, setNamedOnly] = useState(false);
+  const [showsPath, setShowsPath] = useState(false);
+  const [error, setError] = useState<unknown>();
+  /** A new object has the sessions read again. */
+  const [request, setRequest] = useState<{ scope: SessionScope }>({ scope: "project" });
+  const [stored, setStored] = useState(NONE);
+  useEffect(() => {
+    let wanted = true;
+    store.list(request.scope).then((all) => wanted && setStored(all.filter(({ internal }) => !internal)), setError);
+    return () => {
+      wanted = false;
+    };
+  }, [store, request]);
 
-  constructor(context: DialogContext<SessionInfo>, options: SessionsOptions) {
-    this.#context = context;
-    this.#options = options;
-    this.#finder = new SessionFinder(
-      options.store,
-      () => this.#refreshSoon(),
-      (error) => this.#report(error),
-    );
-    this.#search = new SearchList(context, (query) => this.#finder.find(query));
-    this.#note = new TextPane(context);
-    void this.#finder.load();
-  }
+  const query = typed.trim();
+  const excerpts = useContentSearch(stored, query, setError);
+  const found = useMemo((): FoundSession[] => {
+    const listed = stored.filter(({ name }) => name || !namedOnly).sort(order.compare);
+    return order === THREADED && query === "" ? inThreads(listed) : matching(listed, query, excerpts);
+  }, [stored, namedOnly, order, query, excerpts]);
+  const list = useList(found, {
+    keyOf: ({ session }) => session.path,
+    resetKey: `${query} ${order.name} ${namedOnly}`,
+  });
+  const selected = list.selected?.session;
+  const everywhere = request.scope === "all";
 
-  get title(): string {
-    return this.#finder.scope === "project" ? "Resume a session of this folder" : "Resume any session";
-  }
-
-  get list(): SelectList<FoundSession> {
-    return this.#search.list;
-  }
-
-  get aside(): string {
-    const { order, namedOnly } = this.#finder;
-    return [namedOnly && "named", order.name, this.list.position].filter(Boolean).join(" · ");
-  }
-
-  get hints(): Hint[] {
-    const { keys } = this.#context;
-    return [
-      [keys.text("tui.select.confirm"), "resume"],
-      [keys.text("tui.input.tab"), this.#finder.scope === "project" ? "all folders" : "this folder"],
-      [keys.text("app.session.rename"), "rename"],
-      [keys.text("app.session.delete"), "delete"],
-      [keys.text("app.session.toggleSort"), "order"],
-      [keys.text("app.session.toggleNamedFilter"), "named"],
-      [keys.text("app.session.togglePath"), "path"],
-    ];
-  }
-
-  readonly #actions = {
-    "tui.select.confirm": () => this.#selected && this.#context.done(this.#selected),
-    "tui.input.tab": () => {
-      this.#finder.scope = this.#finder.scope === "project" ? "all" : "project";
-      void this.#finder.load();
-    },
-    "app.session.toggleSort": () => {
-      this.#finder.cycleOrder();
-      this.#search.refresh();
-    },
-    "app.session.toggleNamedFilter": () => {
-      this.#finder.namedOnly = !this.#finder.namedOnly;
-      this.#search.refresh();
-    },
-    "app.session.togglePath": () => {
-      this.#showsPaths = !this.#showsPaths;
-    },
-    "app.session.rename": () => void this.#change((session) => this.#rename(session)),
-    "app.session.delete": () => void this.#change((session) => this.#delete(session)),
+  const change = (action: typeof rename) => (): unknown => {
+    setError(undefined);
+    list.select(list.index);
+    return selected && action(host, props, selected).then(() => setRequest({ ...request }), setError);
   };
+  const keys = [
+    { key: "tui.select.confirm", label: "resume", run: () => selected && onChoose(selected) },
+    {
+      key: "tui.input.tab",
+      label: everywhere ? "this folder" : "all folders",
+      run: () => setRequest({ scope: everywhere ? "project" : "all" }),
+    },
+    { key: "app.session.rename", label: "rename", run: change(rename) },
+    { key: "app.session.delete", label: "delete", run: change(remove) },
+    query === "" && { key: "app.session.deleteNoninvasive", run: change(remove) },
+    { key: "app.session.toggleSort", label: "order", run: () => setOrder(ORDERS[ORDERS.indexOf(order) + 1] ?? RECENT) },
+    { key: "app.session.toggleNamedFilter", label: "named", run: () => setNamedOnly(!namedOnly) },
+    { key: "app.session.togglePath", label: "path", run: () => setShowsPath(!showsPath) },
+  ];
 
-  handleInput(event: DialogInput): void {
-    const { keys } = this.#context;
-    const key = event.type === "key" ? event.key : "";
-    if (this.#note.scroll(key)) return;
-    const deletes = this.#search.query === "" && keys.matches(key, "app.session.deleteNoninvasive");
-    const action = deletes ? "app.session.delete" : keys.find(key, idsOf(this.#actions));
-    this.#problem = "";
-    if (action) this.#actions[action]();
-    else this.#search.handleInput(event);
-  }
-
-  body({ width, height }: Size): ReactNode {
-    const { theme } = this.#context;
-    const path = this.#showsPaths && this.#selected ? sanitizeLine(abbreviateHome(this.#selected.path)) : "";
-    const note = this.#problem ? theme.fg("error", this.#problem) : theme.fg("dim", path);
-    const noteRows = this.#note.paragraph(note, { width, height: Math.min(NOTE_ROWS, height - 2) });
-    const rows = this.#search.rows(
-      { width, height: height - noteRows.length },
-      {
-        row: ({ item, selected }) => this.#draw(item, selected, width - GUTTER_WIDTH - 1),
-        empty: this.#emptyText(),
-        rowsAbove: noteRows.length,
-      },
-    );
-    return <Rows rows={[...noteRows, ...rows]} />;
-  }
-
-  dispose(): void {
-    this.#finder.stop();
-    clearTimeout(this.#scheduled);
-  }
-
-  get #selected(): SessionInfo | undefined {
-    return this.list.selected?.session;
-  }
-
-  #emptyText(): string | undefined {
-    if (this.#finder.loading) return "Reading sessions…";
-    return this.#search.query || this.#finder.namedOnly ? undefined : "No sessions yet.";
-  }
-
-  #draw({ session, excerpt: match, depth = 0 }: FoundSession, selected: boolean, width: number): string {
-    const { theme } = this.#context;
-    const title = emphasize(theme, excerpt(session.name ?? session.firstMessage) || "(no messages)", selected);
-    const tick = session.path === this.#options.current?.path ? theme.fg("success", " ✓") : "";
+  const row = ({ session, excerpt: match, depth = 0 }: FoundSession, isSelected: boolean, width: number): string => {
+    const title = emphasize(theme, excerpt(session.name ?? session.firstMessage) || "(no messages)", isSelected);
+    const tick = session.path === current?.path ? theme.fg("success", " ✓") : "";
     const opening = session.name ? session.firstMessage : "";
-    const detail = match ? `…${match}` : opening;
     const joint = depth > 0 ? theme.fg("dim", `${"  ".repeat(Math.min(depth, DEEPEST_INDENT) - 1)}└ `) : "";
-    const folder =
-      this.#finder.scope === "all" && sanitizeLine(abbreviateHome(session.cwd)).slice(-Math.ceil(width / 4));
     const facts = [
       session.parentSessionPath && "fork",
-      folder,
+      everywhere && sanitizeLine(abbreviateHome(session.cwd)).slice(-Math.ceil(width / 4)),
       plural(session.messageCount, "msg").padStart(8),
       formatAge(session.modified).padStart(8),
     ];
-    const left = `${joint}${title}${tick}  ${theme.fg("dim", excerpt(detail))}`.trimEnd();
-    return pointer(theme, selected) + spread(left, theme.fg("dim", facts.filter(Boolean).join("  ")), width);
-  }
+    const left = `${joint}${title}${tick}  ${theme.fg("dim", excerpt(match ? `…${match}` : opening))}`.trimEnd();
+    return spread(left, theme.fg("dim", facts.filter(Boolean).join("  ")), width);
+  };
+  const problem = error ? theme.fg("error", error instanceof SessionBusyError ? BUSY : sanitize(messageOf(error))) : "";
+  const path = showsPath && selected ? theme.fg("dim", sanitizeLine(abbreviateHome(selected.path))) : "";
+  const nothing = query || namedOnly ? undefined : "No sessions yet.";
+  return (
+    <Dialog
+      title={everywhere ? "Resume any session" : "Resume a session of this folder"}
+      aside={[namedOnly && "named", order.name, list.position].filter(Boolean).join(" · ")}
+      keys={keys}
+    >
+      <Paragraph>{problem || path}</Paragraph>
+      <SearchInput value={typed} onChange={setTyped} />
+      <List list={list} empty={stored === NONE && !error ? "Reading sessions…" : nothing}>
+        {(item, at) => row(item, at.selected, at.width)}
+      </List>
+    </Dialog>
+  );
+}
 
-  /** Matches stream in by the hundred, and are sorted in together. */
-  #refreshSoon(): void {
-    this.#scheduled ??= setTimeout(() => {
-      const selected = this.#selected;
-      this.#scheduled = undefined;
-      this.#search.refresh(({ session }) => session.id === selected?.id);
-      this.#context.redraw();
-    });
-  }
+async function rename(host: DialogHost, { store, current }: SessionsOptions, session: SessionInfo): Promise<void> {
+  const answer = await askText(host, { title: "Rename the session", initial: session.name });
+  if (answer === undefined) return;
+  if (session.path === current?.path) current.rename(answer.trim());
+  else store.rename(session.path, answer.trim());
+}
 
-  #report(error: unknown): void {
-    this.#problem = error instanceof SessionBusyError ? BUSY : sanitize(messageOf(error));
-    this.#context.redraw();
-  }
-
-  async #change(change: (session: SessionInfo) => Promise<void>): Promise<void> {
-    try {
-      if (this.#selected) await change(this.#selected);
-      await this.#finder.load();
-    } catch (error) {
-      this.#report(error);
-    }
-  }
-
-  async #rename({ path, name }: SessionInfo): Promise<void> {
-    const { store, current } = this.#options;
-    const answer = await askText(this.#context, { title: "Rename the session", initial: name });
-    if (answer === undefined) return;
-    if (path === current?.path) current.rename(answer.trim());
-    else store.rename(path, answer.trim());
-  }
-
-  async #delete({ path, name, firstMessage, messageCount }: SessionInfo): Promise<void> {
-    const { store, current } = this.#options;
-    if (path === current?.path) throw new UserError("This session is open. Leave it with /new, then delete it.");
-    const text = `${excerpt(name ?? firstMessage)}\nIts ${plural(messageCount, "message")} cannot be brought back.`;
-    if (await confirm(this.#context, { title: "Delete this session?", text, initial: false })) store.delete(path);
-  }
+async function remove(host: DialogHost, { store, current }: SessionsOptions, session: SessionInfo): Promise<void> {
+  const { path, name, firstMessage, messageCount } = session;
+  if (path === current?.path) throw new UserError("This session is open. Leave it with /new, then delete it.");
+  const text = `${excerpt(name ?? firstMessage)}\nIts ${plural(messageCount, "message")} cannot be brought back.`;
+  if (await confirm(host, { title: "Delete this session?", text, initial: false })) store.delete(path);
 }

@@ -1,106 +1,64 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { Limiter } from "../../../platform/concurrency.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import { sanitize } from "../../../render/sanitize.ts";
-import { wrap } from "../../../render/text/wrap.ts";
 import type { SettingsManager } from "../../../runtime/config/settings-manager.ts";
-import { idsOf } from "../../keys/actions.ts";
+import { Dialog, Gap } from "../../kit/dialog.tsx";
+import { useTheme } from "../../kit/host.ts";
+import { Menu, useList } from "../../kit/list.tsx";
+import { Paragraph } from "../../kit/scroll-pane.tsx";
+import { SearchInput } from "../../kit/text-input.tsx";
 import { fuzzyFilter } from "../../widgets/fuzzy.ts";
-import { GUTTER_WIDTH, type Hint, INDENT, labelColumn, menuRow } from "../../widgets/rows.ts";
-import type { SelectList } from "../../widgets/select-list.ts";
-import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "../dialog.tsx";
-import { Rows, type Size } from "../panel.tsx";
-import { SearchList } from "../search-list.ts";
+import { type DialogHost, openDialog } from "../open-dialog.ts";
 import { type SettingRow, settingPatch, settingRows, settingValue } from "./setting-rows.ts";
 
-const STEPS = { "tui.editor.cursorLeft": -1, "tui.editor.cursorRight": 1, "tui.select.confirm": 1 };
+const CHANGE_KEYS = ["tui.editor.cursorLeft", "tui.editor.cursorRight", "tui.select.confirm"];
 
 /** Each change is saved, and so takes effect, as it is made. */
 export async function editSettings(host: DialogHost, settings: SettingsManager, themes: string[]): Promise<void> {
-  await openDialog<never>(host, (context) => new SettingsDialog(context, settings, settingRows(themes)));
+  await openDialog(host, () => <SettingsDialog settings={settings} rows={settingRows(themes)} />);
 }
 
-class SettingsDialog implements Dialog {
-  readonly title = "Settings";
-  readonly hints: Hint[];
-  readonly #context: DialogContext<never>;
-  readonly #settings: SettingsManager;
-  readonly #rows: SettingRow[];
-  readonly #search: SearchList<SettingRow>;
-  #problem = "";
-  /** Changes run in turn, so that each starts from the value that the last one saved. */
-  #saving = Promise.resolve();
+function SettingsDialog({ settings, rows }: { settings: SettingsManager; rows: SettingRow[] }): ReactNode {
+  const theme = useTheme();
+  const [query, setQuery] = useState("");
+  const [outcome, setOutcome] = useState<{ row: SettingRow; problem: string }>();
+  // Changes run in turn, so that each starts from the value that the last one saved.
+  const [saves] = useState(() => new Limiter(1));
+  const items = fuzzyFilter(
+    rows,
+    query,
+    ({ label }) => label,
+    ({ key, description }) => `${key} ${description}`,
+  ).map((row) => ({ row, label: row.label, detail: describe(settingValue(settings.values, row)) }));
+  const list = useList(items, { keyOf: ({ row }) => row, resetKey: query });
+  const row = list.selected?.row;
+  const change = async (nth: number): Promise<void> => {
+    if (row) setOutcome({ row, problem: await saves.run(() => step(settings, row, nth ? 1 : -1).catch(messageOf)) });
+  };
+  const problem = outcome?.row === row && outcome?.problem;
+  return (
+    <Dialog title="Settings" aside={list.position} keys={[{ key: CHANGE_KEYS, label: "change", run: change }]}>
+      <SearchInput value={query} onChange={setQuery} />
+      <Menu list={list} />
+      <Gap />
+      <Paragraph gap={false}>
+        {problem ? theme.fg("error", sanitize(problem)) : theme.fg("muted", row?.description ?? " ")}
+      </Paragraph>
+    </Dialog>
+  );
+}
 
-  constructor(context: DialogContext<never>, settings: SettingsManager, rows: SettingRow[]) {
-    const { keys } = context;
-    const changeKeys = idsOf(STEPS).map((id) => keys.text(id));
-    this.hints = [[changeKeys.join(" "), "change"]];
-    this.#context = context;
-    this.#settings = settings;
-    this.#rows = rows;
-    this.#search = new SearchList(context, (query) =>
-      fuzzyFilter(
-        rows,
-        query,
-        ({ label }) => label,
-        ({ key, description }) => `${key} ${description}`,
-      ),
-    );
-    this.#search.refresh();
-  }
+function describe(value: unknown): string {
+  if (typeof value !== "boolean") return String(value);
+  return value ? "on" : "off";
+}
 
-  get list(): SelectList<SettingRow> {
-    return this.#search.list;
-  }
-
-  get aside(): string {
-    return this.list.position;
-  }
-
-  handleInput(event: DialogInput): void {
-    const action = event.type === "key" ? this.#context.keys.find(event.key, idsOf(STEPS)) : undefined;
-    const row = this.list.selected;
-    this.#problem = "";
-    if (action && row) this.#saving = this.#saving.then(() => this.#change(row, STEPS[action]));
-    else this.#search.handleInput(event);
-  }
-
-  body({ width, height }: Size): ReactNode {
-    const { theme } = this.#context;
-    const description = theme.fg("muted", this.list.selected?.description ?? "");
-    const note = wrap(this.#problem ? theme.fg("error", this.#problem) : description, width - GUTTER_WIDTH - 1);
-    const below = height > note.length + 4 ? ["", ...note.map((text) => INDENT + text)] : [];
-    const column = labelColumn(
-      this.#rows.map(({ label, key }) => ({ label, detail: key })),
-      width,
-    );
-    const rows = this.#search.rows(
-      { width, height: height - below.length },
-      {
-        row: ({ item, selected }) =>
-          menuRow(theme, { label: item.label, detail: this.#shown(item) }, selected, column, width),
-      },
-    );
-    return <Rows rows={[...rows, ...below]} />;
-  }
-
-  #shown(row: SettingRow): string {
-    const value = settingValue(this.#settings.values, row);
-    if (typeof value !== "boolean") return String(value);
-    return value ? "on" : "off";
-  }
-
-  async #change(row: SettingRow, step: number): Promise<void> {
-    const current = settingValue(this.#settings.values, row);
-    const index = row.values.findIndex((value) => Object.is(value, current));
-    const next = row.values.at((index + step) % row.values.length) ?? "";
-    try {
-      await this.#settings.save(settingPatch(row, next));
-      if (settingValue(this.#settings.values, row) !== next) {
-        this.#problem = `Saved, but this project's settings or an option of this run override ${row.key}.`;
-      }
-    } catch (error) {
-      this.#problem = sanitize(messageOf(error));
-    }
-    this.#context.redraw();
-  }
+/** Saves the row's next or previous value. Gives what the user should know, if anything. */
+async function step(settings: SettingsManager, row: SettingRow, by: number): Promise<string> {
+  const index = row.values.findIndex((value) => Object.is(value, settingValue(settings.values, row)));
+  const next = row.values.at((index + by) % row.values.length) ?? "";
+  await settings.save(settingPatch(row, next));
+  if (settingValue(settings.values, row) === next) return "";
+  return `Saved, but this project's settings or an option of this run override ${row.key}.`;
 }

@@ -1,16 +1,16 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { sanitizeLine } from "../../../render/sanitize.ts";
 import { spread } from "../../../render/text/width.ts";
 import type { ThemeToken } from "../../../render/theme/tokens.ts";
 import type { ReadonlySessionManager } from "../../../runtime/session/session-manager.ts";
-import { idsOf } from "../../keys/actions.ts";
+import { Dialog } from "../../kit/dialog.tsx";
+import { useHost } from "../../kit/host.ts";
+import { List, useList } from "../../kit/list.tsx";
+import { SearchInput } from "../../kit/text-input.tsx";
 import { excerpt } from "../../widgets/excerpt.ts";
-import { emphasize, GUTTER_WIDTH, type Hint, pointer } from "../../widgets/rows.ts";
-import type { SelectList } from "../../widgets/select-list.ts";
+import { emphasize } from "../../widgets/rows.ts";
 import { formatAge } from "../age.ts";
-import { type Dialog, type DialogContext, type DialogHost, type DialogInput, openDialog } from "../dialog.tsx";
-import { Rows, type Size } from "../panel.tsx";
-import { SearchList } from "../search-list.ts";
+import { type DialogHost, openDialog } from "../open-dialog.ts";
 import { askText } from "../text-prompt.tsx";
 import { itemsOf, type OutlineRow, outline, type TreeFilter, type TreeItem } from "./outline.ts";
 
@@ -42,158 +42,104 @@ export interface TreeOptions {
 
 /** Resolves with the id of the entry to go to. */
 export function pickTreeEntry(host: DialogHost, options: TreeOptions): Promise<string | undefined> {
-  return openDialog<string>(host, (context) => new TreeDialog(context, options));
+  return openDialog<string>(host, (done) => <TreeDialog {...options} host={host} onChoose={done} />);
 }
 
-class TreeDialog implements Dialog {
-  readonly title = "Session tree";
-  readonly #context: DialogContext<string>;
-  readonly #options: TreeOptions;
-  readonly #items: TreeItem[];
-  readonly #search: SearchList<OutlineRow>;
-  readonly #folded = new Set<string>();
-  #filter: TreeFilter;
-  #showsLabelTimes = false;
-  /** The last entry that was selected, which the selection stays near as the rows change. */
-  #anchor: TreeItem | undefined;
+function TreeDialog(props: TreeOptions & { host: DialogHost; onChoose(id: string): void }): ReactNode {
+  const { session, selectedId, setLabel, host, onChoose } = props;
+  const { theme, settings } = useHost();
+  const [items] = useState(() => itemsOf(session.getTree(), new Set(session.getBranch().map(({ id }) => id))));
+  const [showsTimes, setShowsTimes] = useState(false);
+  /** `anchor` is the entry that was selected before the rows changed, which the selection stays near. */
+  const [view, setView] = useState(() => ({
+    typed: "",
+    filter: settings().treeFilterMode,
+    folded: new Set<string>(),
+    anchor: items.findLast(({ id, active }) => (selectedId ? id === selectedId : active)),
+  }));
+  const { rows, initial } = useMemo(() => {
+    const query = view.typed.trim();
+    const shown = outline(items, { ...view, query });
+    return { rows: shown, initial: query ? 0 : nearest(shown, view.anchor) };
+  }, [items, view]);
+  const list = useList(rows, { initial, resetKey: view });
+  const { selected, index, select } = list;
+  const { typed, filter, folded } = view;
 
-  constructor(context: DialogContext<string>, options: TreeOptions) {
-    const { session, selectedId } = options;
-    this.#context = context;
-    this.#options = options;
-    this.#filter = context.settings().treeFilterMode;
-    this.#items = itemsOf(session.getTree(), new Set(session.getBranch().map(({ id }) => id)));
-    this.#search = new SearchList(context, (query) =>
-      outline(this.#items, { query, filter: this.#filter, folded: this.#folded }),
-    );
-    this.#anchor = this.#items.findLast(({ id, active }) => (selectedId ? id === selectedId : active));
-    this.#refresh();
-  }
-
-  get list(): SelectList<OutlineRow> {
-    return this.#search.list;
-  }
-
-  get aside(): string {
-    return [this.#filter !== "default" && this.#filter, this.list.position].filter(Boolean).join(" · ");
-  }
-
-  get hints(): Hint[] {
-    const { keys } = this.#context;
-    return [
-      [keys.text("tui.select.confirm"), "go"],
-      [`${keys.text("app.tree.foldOrUp")} ${keys.text("app.tree.unfoldOrDown")}`.trim(), "fold"],
-      [keys.text("app.tree.filter.cycleForward"), "filter"],
-      [keys.text("app.tree.editLabel"), "label"],
-    ];
-  }
-
-  readonly #actions = {
-    "tui.select.confirm": () => this.list.selected && this.#context.done(this.list.selected.item.id),
-    "tui.editor.cursorLeft": () => this.list.page(-1),
-    "tui.editor.cursorRight": () => this.list.page(1),
-    "app.tree.foldOrUp": () => this.#foldOrGoUp(),
-    "app.tree.unfoldOrDown": () => this.#unfoldOrGoDown(),
-    "app.tree.editLabel": () => void this.#editLabel(),
-    "app.tree.toggleLabelTimestamp": () => {
-      this.#showsLabelTimes = !this.#showsLabelTimes;
-    },
-    "app.tree.filter.cycleForward": () => this.#cycleFilter(1),
-    "app.tree.filter.cycleBackward": () => this.#cycleFilter(-1),
+  const change = (fields: Partial<typeof view>): void =>
+    setView({ ...view, anchor: selected?.item ?? view.anchor, ...fields });
+  const setFilter = (next: TreeFilter = "default"): void => change({ filter: next, folded: new Set() });
+  const cycleFilter = (step: number): void =>
+    setFilter(FILTER_ORDER.at((FILTER_ORDER.indexOf(filter) + step) % FILTER_ORDER.length));
+  const toggleFold = (id: string): void => change({ folded: folded.symmetricDifference(new Set([id])) });
+  const foldOrGoUp = (): void =>
+    selected?.startsBranch && selected.hasChildren && !folded.has(selected.item.id)
+      ? toggleFold(selected.item.id)
+      : select(rows.findLastIndex(({ startsBranch }, at) => startsBranch && at < index));
+  const unfoldOrGoDown = (): void => {
+    const next = rows.findIndex(({ startsBranch }, at) => startsBranch && at > index);
+    if (selected && folded.has(selected.item.id)) toggleFold(selected.item.id);
+    else select(next < 0 ? rows.length : next);
   };
+  const editLabel = async (item: TreeItem): Promise<void> => {
+    const prompt = { title: "Label", initial: item.node.label, placeholder: "Leave empty for no label" };
+    const answer = await askText(host, prompt);
+    if (answer === undefined) return;
+    const label = answer.trim() || undefined;
+    setLabel(item.id, label);
+    item.node = { ...item.node, label, labelTimestamp: label && new Date().toISOString() };
+    change({});
+  };
+  const page = list.box.height ?? 1;
+  const keys = [
+    { key: "tui.select.confirm", label: "go", run: () => selected && onChoose(selected.item.id) },
+    { key: "tui.editor.cursorLeft", run: () => select(index - page) },
+    { key: "tui.editor.cursorRight", run: () => select(index + page) },
+    {
+      key: ["app.tree.foldOrUp", "app.tree.unfoldOrDown"],
+      label: "fold",
+      run: (nth: number) => (nth ? unfoldOrGoDown() : foldOrGoUp()),
+    },
+    { key: "app.tree.filter.cycleForward", label: "filter", run: () => cycleFilter(1) },
+    { key: "app.tree.filter.cycleBackward", run: () => cycleFilter(-1) },
+    { key: "app.tree.editLabel", label: "label", run: () => selected && editLabel(selected.item) },
+    { key: "app.tree.toggleLabelTimestamp", run: () => setShowsTimes(!showsTimes) },
+    ...Object.entries(FILTER_KEYS).map(([key, name]) => ({
+      key,
+      run: () => setFilter(filter === name ? "default" : name),
+    })),
+  ];
 
-  handleInput(event: DialogInput): void {
-    const { keys } = this.#context;
-    const key = event.type === "key" ? event.key : "";
-    const action = keys.find(key, idsOf(this.#actions));
-    const filter = keys.find(key, idsOf(FILTER_KEYS));
-    this.#anchor = this.list.selected?.item ?? this.#anchor;
-    if (action) this.#actions[action]();
-    else if (filter) this.#setFilter(this.#filter === FILTER_KEYS[filter] ? "default" : FILTER_KEYS[filter]);
-    else this.#searchOrMove(event);
-  }
-
-  body(size: Size): ReactNode {
-    const rows = this.#search.rows(size, {
-      row: ({ item, selected }) => this.#draw(item, selected, size.width - GUTTER_WIDTH - 1),
-      maxRows: MAX_ROWS,
-    });
-    return <Rows rows={rows} />;
-  }
-
-  #draw({ item, guides, hasChildren }: OutlineRow, selected: boolean, width: number): string {
-    const { theme } = this.#context;
+  const row = ({ item, guides, hasChildren }: OutlineRow, isSelected: boolean, width: number): string => {
     const { label, labelTimestamp } = item.node;
-    const isFolded = hasChildren && this.#folded.has(item.id) && !this.#search.query;
+    const isFolded = hasChildren && folded.has(item.id) && !typed.trim();
     const dot = item.active ? "●" : "○";
     const mark = theme.fg(item.active ? "accent" : "dim", isFolded ? "▸" : dot);
     const bookmark = label ? theme.fg("warning", `[${sanitizeLine(label)}] `) : "";
     const plain = excerpt(item.text);
-    const prominent = selected || (item.active && (item.kind === "user" || item.kind === "assistant"));
-    const text = prominent ? emphasize(theme, plain, selected) : theme.fg("muted", plain);
+    const prominent = isSelected || (item.active && (item.kind === "user" || item.kind === "assistant"));
+    const text = prominent ? emphasize(theme, plain, isSelected) : theme.fg("muted", plain);
     const tag = theme.fg(TAG_COLORS[item.kind], sanitizeLine(item.tag).padEnd(5));
     // Of deep nesting only the innermost levels are drawn, so that the text keeps its room.
     const lines = theme.fg("dim", guides.slice(-3 * Math.max(1, Math.floor(width / 9))));
-    const time = this.#showsLabelTimes && labelTimestamp ? theme.fg("dim", formatAge(new Date(labelTimestamp))) : "";
-    return pointer(theme, selected) + spread(`${lines}${mark} ${tag} ${bookmark}${text}`, time, width);
-  }
+    const time = showsTimes && labelTimestamp ? theme.fg("dim", formatAge(new Date(labelTimestamp))) : "";
+    return spread(`${lines}${mark} ${tag} ${bookmark}${text}`, time, width);
+  };
+  const aside = [filter !== "default" && filter, list.position].filter(Boolean).join(" · ");
+  return (
+    <Dialog title="Session tree" aside={aside} keys={keys}>
+      <SearchInput value={typed} onChange={(text) => change({ typed: text })} />
+      <List list={list} maxRows={MAX_ROWS}>
+        {(item, at) => row(item, at.selected, at.width)}
+      </List>
+    </Dialog>
+  );
+}
 
-  #searchOrMove(event: DialogInput): void {
-    const { query } = this.#search;
-    this.#search.handleInput(event);
-    if (query !== "" && this.#search.query === "") this.#refresh();
-  }
-
-  /** Selects the anchor, or its nearest ancestor that is shown. */
-  #refresh(): void {
-    this.#search.refresh();
-    const indexes = new Map(this.list.items.map(({ item }, index) => [item, index]));
-    let shown = this.#anchor;
-    while (shown && !indexes.has(shown)) shown = shown.parent;
-    this.list.select((shown && indexes.get(shown)) ?? 0);
-  }
-
-  #setFilter(filter: TreeFilter): void {
-    this.#filter = filter;
-    this.#folded.clear();
-    this.#refresh();
-  }
-
-  #cycleFilter(step: number): void {
-    this.#setFilter(FILTER_ORDER.at((FILTER_ORDER.indexOf(this.#filter) + step) % FILTER_ORDER.length) ?? "default");
-  }
-
-  #foldOrGoUp(): void {
-    const { list } = this;
-    const row = list.selected;
-    if (row?.startsBranch && row.hasChildren && !this.#folded.has(row.item.id)) {
-      this.#folded.add(row.item.id);
-      this.#refresh();
-    } else {
-      list.select(list.items.findLastIndex(({ startsBranch }, index) => startsBranch && index < list.index));
-    }
-  }
-
-  #unfoldOrGoDown(): void {
-    const { list } = this;
-    if (list.selected && this.#folded.delete(list.selected.item.id)) {
-      this.#refresh();
-    } else {
-      const next = list.items.findIndex(({ startsBranch }, index) => startsBranch && index > list.index);
-      list.select(next < 0 ? list.items.length : next);
-    }
-  }
-
-  async #editLabel(): Promise<void> {
-    const item = this.list.selected?.item;
-    if (!item) return;
-    const prompt = { title: "Label", initial: item.node.label, placeholder: "Leave empty for no label" };
-    const answer = await askText(this.#context, prompt);
-    if (answer === undefined) return;
-    const label = answer.trim() || undefined;
-    this.#options.setLabel(item.id, label);
-    item.node = { ...item.node, label, labelTimestamp: label && new Date().toISOString() };
-    this.#refresh();
-    this.#context.redraw();
-  }
+/** The row of an entry, or of its nearest ancestor that is shown. */
+function nearest(rows: readonly OutlineRow[], entry: TreeItem | undefined): number {
+  const indexes = new Map(rows.map(({ item }, index) => [item, index]));
+  let shown = entry;
+  while (shown && !indexes.has(shown)) shown = shown.parent;
+  return (shown && indexes.get(shown)) ?? 0;
 }

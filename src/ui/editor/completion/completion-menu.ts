@@ -1,11 +1,18 @@
 import type { AutocompleteItem, AutocompleteProvider } from "../../../runtime/extensions/api/components.ts";
-import { labelColumn, menuRow } from "../../widgets/rows.ts";
-import { SelectList } from "../../widgets/select-list.ts";
+import { idsOf } from "../../keys/actions.ts";
+import { windowStart } from "../../widgets/list-window.ts";
+import { GUTTER_WIDTH, labelColumn, menuRow, pointer } from "../../widgets/rows.ts";
 import type { ViewContext } from "../../widgets/view-context.ts";
 import type { TextBuffer } from "../text/text-buffer.ts";
 
+const MOVES = { "tui.select.up": -1, "tui.select.down": 1, "tui.select.pageUp": -1, "tui.select.pageDown": 1 };
+
 interface Menu {
-  list: SelectList<AutocompleteItem>;
+  items: AutocompleteItem[];
+  index: number;
+  /** The items that were last in sight. */
+  top: number;
+  height: number;
   prefix: string;
   /** The text and cursor that the items were found for. */
   text: string;
@@ -45,14 +52,20 @@ export class CompletionMenu {
   }
 
   navigate(key: string): boolean {
-    return this.#menu?.list.navigate(key, this.#context.keys) ?? false;
+    const menu = this.#menu;
+    const action = this.#context.keys.find(key, idsOf(MOVES));
+    if (!menu || !action) return false;
+    const { length } = menu.items;
+    const paged = Math.max(0, Math.min(menu.index + MOVES[action] * menu.height, length - 1));
+    menu.index = action.includes("page") ? paged : (menu.index + MOVES[action] + length) % length;
+    return true;
   }
 
   /** Takes the suggestion that was drawn on a row. */
   acceptRow(row: number): boolean {
     const menu = this.#currentMenu();
-    if (!menu?.list.selectRow(row)) return false;
-    this.#accept(menu);
+    if (!menu || row < 0 || row >= menu.height) return false;
+    this.#accept({ ...menu, index: menu.top + row });
     return true;
   }
 
@@ -71,33 +84,37 @@ export class CompletionMenu {
     const wasOpen = this.isOpen;
     if (!this.#currentMenu()) await this.#suggest(this.#menu?.forced ?? true);
     const menu = this.#currentMenu();
-    if (menu && (wasOpen || menu.list.items.length === 1)) this.#accept(menu);
+    if (menu && (wasOpen || menu.items.length === 1)) this.#accept(menu);
   }
 
   /** Enter: takes the selected suggestion where the user can be meaning to. True if the text is then to be sent. */
   confirm(): boolean {
     const menu = this.#currentMenu();
-    if (!menu || menu.list.selected?.value === menu.prefix) return true;
+    if (!menu || menu.items[menu.index]?.value === menu.prefix) return true;
     const namesCommand = /^\/[^\s/]*$/.test(menu.text);
     // An argument is free text, which its suggestions replace only once the user has moved among them.
     const isArgument = menu.text.startsWith("/") && !namesCommand && !menu.prefix.startsWith("@") && !menu.forced;
-    if (isArgument && menu.list.index === 0) return true;
+    if (isArgument && menu.index === 0) return true;
     this.#accept(menu);
     return namesCommand && !menu.forced;
   }
 
   render(width: number, maxRows: number): string[] {
-    if (!this.#menu || maxRows < 1) return [];
-    const { list } = this.#menu;
-    const visible = list.visible(Math.min(maxRows, this.#context.settings().autocompleteMaxVisible));
-    const column = labelColumn(
-      visible.map(({ item }) => ({ label: item.label, detail: item.description })),
-      width,
-    );
-    return visible.map(({ item, selected }) => {
-      const row = { label: item.label, detail: item.description, aside: selected ? list.position : "" };
-      return menuRow(this.#context.theme, row, selected, column, width);
+    const menu = this.#menu;
+    if (!menu || maxRows < 1) return [];
+    const { theme, settings } = this.#context;
+    const { items, index } = menu;
+    menu.height = Math.min(maxRows, settings().autocompleteMaxVisible, items.length);
+    menu.top = windowStart(menu.top, index, menu.height, items.length);
+    const position = items.length > menu.height ? `${index + 1}/${items.length}` : "";
+    const rows = items.slice(menu.top, menu.top + menu.height).map(({ label, description }, y) => {
+      const selected = menu.top + y === index;
+      return { label, detail: description, aside: selected ? position : "", selected };
     });
+    const column = labelColumn(rows, width);
+    return rows.map(
+      (row) => pointer(theme, row.selected) + menuRow(theme, row, row.selected, column, width - GUTTER_WIDTH - 1),
+    );
   }
 
   /** The menu stays on screen while the next search runs, but is then no guide to what the user has typed. */
@@ -114,9 +131,7 @@ export class CompletionMenu {
     try {
       const found = await this.provider.getSuggestions(...positionOf(text, cursor), { signal, force: forced });
       if (signal.aborted) return;
-      this.#menu = found?.items.length
-        ? { list: new SelectList(found.items), prefix: found.prefix, text, cursor, forced }
-        : undefined;
+      this.#menu = found?.items.length ? { ...found, index: 0, top: 0, height: 1, text, cursor, forced } : undefined;
     } catch (error) {
       if (signal.aborted) return;
       this.close();
@@ -125,17 +140,18 @@ export class CompletionMenu {
     this.#context.requestRender();
   }
 
-  #accept({ list, prefix, text, cursor, forced }: Menu): void {
+  #accept({ items, index, prefix, text, cursor, forced }: Menu): void {
     this.close();
-    if (!list.selected) return;
+    const selected = items[index];
+    if (!selected) return;
     const { lines, cursorLine, cursorCol } = this.provider.applyCompletion(
       ...positionOf(text, cursor),
-      list.selected,
+      selected,
       prefix,
     );
     const linesBefore = lines.slice(0, cursorLine).reduce((length, line) => length + line.length + 1, 0);
     this.#buffer.setText(lines.join("\n"), linesBefore + cursorCol);
-    if (list.selected.value.endsWith("/")) void this.#suggest(forced);
+    if (selected.value.endsWith("/")) void this.#suggest(forced);
     else if (/^\/\S+ $/.test(this.#buffer.text)) void this.#suggest(false);
     this.#context.requestRender();
   }

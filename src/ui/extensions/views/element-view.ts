@@ -1,14 +1,15 @@
 import { sanitizeStyledRow } from "../../../render/sanitize.ts";
 import type { InkElement } from "../../../runtime/extensions/api/components.ts";
+import type { InkView } from "../../kit/ink-view.tsx";
 import type { View } from "../../screen/view.ts";
-import type { InputEvent } from "../../terminal/input-event.ts";
+import type { InputEvent, MouseEvent } from "../../terminal/input-event.ts";
 import type { MountContext } from "./mount-context.ts";
-import type { MountedElement } from "./react-host.tsx";
 
 /** Hosts a React element. It is empty for the moment that Ink takes to load. */
 export class ElementView implements View {
+  readonly ready: Promise<void>;
   #element: InkElement;
-  #mounted: MountedElement | undefined;
+  #mounted: InkView | undefined;
   /** It was removed, or it threw. */
   #ended = false;
 
@@ -19,9 +20,9 @@ export class ElementView implements View {
       context.failed(error);
       context.changed();
     };
-    import("./react-host.tsx").then(({ mountElement }) => {
+    this.ready = import("../../kit/ink-view.tsx").then(({ InkView }) => {
       if (this.#ended) return;
-      this.#mounted = mountElement(this.#element, { ...context, failed });
+      this.#mounted = new InkView(this.#element, { ...context, failed });
       context.changed();
     }, failed);
   }
@@ -32,16 +33,20 @@ export class ElementView implements View {
   }
 
   render(width: number, maxRows: number): readonly string[] {
-    return this.#mounted?.view.render(width, maxRows).map(sanitizeStyledRow) ?? [];
+    return this.#mounted?.render(width, maxRows).map(sanitizeStyledRow) ?? [];
   }
 
   handleInput(event: InputEvent): void {
-    this.#mounted?.view.handleInput(event);
+    this.#mounted?.handleInput(event);
+  }
+
+  point(event: MouseEvent): boolean {
+    return this.#mounted?.point(event) ?? false;
   }
 
   dispose(): void {
     this.#ended = true;
-    this.#mounted?.view.dispose();
+    this.#mounted?.dispose();
     this.#mounted = undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { truncate } from "../../../render/text/width.ts";
 import type { Theme } from "../../../render/theme/theme.ts";
 import { splitAtCaret, type View } from "../../screen/view.ts";
-import type { InputEvent } from "../../terminal/input-event.ts";
+import type { InputEvent, MouseEvent } from "../../terminal/input-event.ts";
 
 const PAGE_KEYS: Record<string, number> = { pageUp: -1, pageDown: 1 };
 /** With fewer rows than this, none is spent on saying how many are out of view. */
@@ -55,6 +55,10 @@ export class TallView implements View {
     }
     this.#awaitingEffect = event.type !== "mouse";
     this.#view.handleInput?.(event);
+  }
+
+  point(event: MouseEvent): boolean {
+    return this.#view.point?.({ ...event, y: event.y + (this.#height ? this.#top : 0) }) ?? false;
   }
 
   setFocused(focused: boolean): void {

@@ -1,0 +1,67 @@
+import { Box } from "ink";
+import { type ReactNode, useEffect, useState } from "react";
+import { shownText } from "../../render/text/line.ts";
+import type { AgentMessage } from "../../runtime/session/messages.ts";
+import { Viewport } from "../transcript/browse/viewport.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { Lines } from "./dialog.tsx";
+import { useBox, useHost, useKeys, useRedraw } from "./host.ts";
+import { useScrolling } from "./scroll-pane.tsx";
+
+/** A transcript that is kept in step with a list of messages. */
+class Mirror {
+  readonly transcript: Transcript;
+  viewport: Viewport;
+  #count = 0;
+  #last: AgentMessage | undefined;
+
+  constructor(transcript: Transcript) {
+    this.transcript = transcript;
+    this.viewport = new Viewport(transcript.blocks);
+  }
+
+  sync(messages: readonly AgentMessage[]): void {
+    // A compaction rewrites the list, where anything else adds to it.
+    if (messages[this.#count - 1] !== this.#last) {
+      this.transcript.showEntries([]);
+      this.viewport = new Viewport(this.transcript.blocks);
+      this.#count = 0;
+    }
+    this.transcript.addMessages(messages.slice(this.#count));
+    this.#count = messages.length;
+    this.#last = messages.at(-1);
+  }
+}
+
+/** Messages as the main transcript draws them. It follows the end until the user scrolls, and unfolds as that does. */
+export function ConversationPane({ messages }: { messages: readonly AgentMessage[] }): ReactNode {
+  const host = useHost();
+  const box = useBox();
+  const redraw = useRedraw();
+  const [mirror] = useState(() => {
+    if (!host.transcript) throw new Error("A conversation can be shown only once a session has started.");
+    // The request may come in the middle of React's rendering.
+    return new Mirror(host.transcript.sibling(() => queueMicrotask(redraw)));
+  });
+  const { transcript } = mirror;
+  useEffect(() => transcript.dispose, [transcript]);
+  mirror.sync(messages);
+  const { viewport } = mirror;
+  transcript.prepare(Math.max(1, box.width - 2), host.terminal.cellSize);
+  viewport.height = Math.max(1, box.height ?? host.height);
+  const rows = viewport.rows().map(({ line }) => shownText(line));
+  useScrolling(box, viewport.height, (distance) => {
+    viewport.scrollBy(distance);
+    redraw();
+  });
+  const toggleFolds = (): void => {
+    transcript.toolsExpanded = !transcript.toolsExpanded;
+  };
+  useKeys([{ key: "app.tools.expand", run: toggleFolds }]);
+  const wanted = Math.min(host.height, viewport.blocks.totalRows);
+  return (
+    <Box ref={box.ref} flexDirection="column" height={wanted} flexGrow={1} paddingLeft={1}>
+      <Lines rows={rows} />
+    </Box>
+  );
+}
