@@ -51,5 +51,5 @@ export type { WorkRow } from "../ui/tasks/rows.ts";
 export const fetchGuarded = lazily(async () => (await import("../platform/fetch/guarded-fetch.ts")).fetchGuarded);
 export const prepareImage = lazily(async () => (await import("../tools/images.ts")).prepareImage);
 export const showPanel = lazily(async () => (await import("../ui/tasks/panel.ts")).showPanel);
-export const showBoard = lazily(async () => (await import("../ui/tasks/board.ts")).showBoard);
-export const attachToTask = lazily(async () => (await import("../ui/tasks/attach.ts")).attachToTask);
+export const showBoard = lazily(async () => (await import("../ui/tasks/board.tsx")).showBoard);
+export const attachToTask = lazily(async () => (await import("../ui/tasks/attach.tsx")).attachToTask);

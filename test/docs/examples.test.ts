@@ -95,6 +95,14 @@ const TRIALS = {
     w.config("extensions/log.ts", text);
     expect(await w.tool("git_log", {})).toContain("This folder has no commits.");
   },
+  "docs/dialog-kit.md tsx": async (w, text) => {
+    const terminal = new TestTerminal(w, ["-e", w.write("deploy.tsx", text)]);
+    await terminal.ready();
+    await terminal.submit("/deploy");
+    await terminal.shows("enter deploy");
+    terminal.press("down", "enter");
+    await terminal.shows("Chose production");
+  },
   "docs/extension-ui.md tsx": async (w, text) => {
     w.config("extensions/count.tsx", text);
     const t = new TestTerminal(w, ["/count"]);
