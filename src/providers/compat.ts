@@ -67,3 +67,5 @@ export const compatSchema = z.looseObject({
 });
 
 export type Compat = z.infer<typeof compatSchema>;
+
+export const ROUTING_FLAGS = ["openRouterRouting", "vercelGatewayRouting"] as const;

@@ -1,7 +1,11 @@
-// What a model's id tells of its generation. It holds on every host, and for ids that no catalogue lists yet.
+// What a model's id tells of its generation. It fills in where the catalogue says nothing.
+
+/** An alias or a code name follows the newest generation. */
+const NEWEST = Number.POSITIVE_INFINITY;
 
 /** The version in an id such as `us.anthropic.claude-opus-4-7`, `claude-3.5-haiku` or `claude-opus-4-20250514`. */
 export function claudeVersion(id: string): number | undefined {
+  if (/claude-[a-z]+-latest/i.test(id)) return NEWEST;
   return versionIn(id, /claude-(?:[a-z]+-)?(\d)(?:[.-](\d)(?!\d))?/i);
 }
 
@@ -9,9 +13,8 @@ export function gptVersion(id: string): number | undefined {
   return versionIn(id, /gpt-(\d)(?!\d)(?:\.(\d))?/i);
 }
 
-/** Aliases such as `gemini-pro-latest` follow the newest generation. */
 export function geminiVersion(id: string): number | undefined {
-  return /gemini-[a-z-]+-latest/.test(id) ? Number.POSITIVE_INFINITY : versionIn(id, /gemini-(\d)(?:\.(\d))?/i);
+  return versionIn(id, /gemini-(\d+)(?:\.(\d))?/i) ?? (/gemini-/i.test(id) ? NEWEST : undefined);
 }
 
 export function isClaude(id: string): boolean {

@@ -103,6 +103,8 @@ export interface AssistantMessage {
   usage: Usage;
   stopReason: StopReason;
   errorMessage?: string;
+  /** The error is the model's refusal or the vendor's safety block. */
+  refusal?: true;
   responseId?: string;
   responseModel?: string;
   rawStopReason?: string;

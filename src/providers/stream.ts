@@ -30,7 +30,7 @@ export interface StreamOptions {
   /** Laid over the provider's; null removes one. */
   headers?: Record<string, string | null>;
   transport?: Transport;
-  /** Ends the stream as a retryable failure after this long without a real event; 0 turns the limit off. */
+  /** Ends the stream as a retryable failure after this much silence, or six times this without content; 0 turns the limit off. */
   idleTimeoutMs?: number;
   websocketConnectTimeoutMs?: number;
   /** May change the headers in place; null deletes one. */
@@ -44,11 +44,14 @@ export interface StreamOptions {
 
 /** Why a request failed, in the terms that decide what to do next. */
 export type Failure =
-  /** `staleThinking` means that earlier thinking was refused, and that the next request goes without it. */
-  | { kind: "transient"; retryAfterMs?: number; staleThinking?: true }
+  /** `refused` is a part of the history that the server would not take. The next request goes without it. */
+  | { kind: "transient"; retryAfterMs?: number; refused?: "thinking" | "image" }
   /** `servedWindow` is the context size that the server says it has. */
-  | { kind: "overflow"; servedWindow?: number }
-  | { kind: "quota" | "auth" | "refusal" | "aborted" | "invalid" };
+  | { kind: "overflow"; servedWindow?: number; refused?: "image" }
+  /** The model wrote `text`, a tool call that the server did not recognise as one. */
+  | { kind: "unparsed-call"; text: string }
+  | { kind: "refusal"; refused?: "image" }
+  | { kind: "quota" | "auth" | "aborted" | "invalid" };
 
 /** `partial` is the one message being built: it changes in place as the stream goes on. */
 export type ContentEvent = { contentIndex: number; partial: AssistantMessage } & (

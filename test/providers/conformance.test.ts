@@ -114,11 +114,11 @@ describe.each(TARGETS)("$name", (target) => {
     await until("the hang-up", () => vendor.hangUps > 0);
   });
 
-  test("a stream of nothing but pings runs into the idle limit", async () => {
+  test("a stream of nothing but pings runs into the longer limit", async () => {
     using sandbox = new Sandbox();
     const { vendor, complete } = connect(sandbox, target);
     vendor.replies = [{ text: "so far", fault: "pings" }];
-    const { message, failure } = await complete(HELLO, { idleTimeoutMs: 60 });
+    const { message, failure } = await complete(HELLO, { idleTimeoutMs: 25 });
     expect(failure).toEqual({ kind: "transient" });
     expect(message.errorMessage).toContain("httpIdleTimeoutMs");
   });

@@ -59,6 +59,18 @@ test.each([
   [400, "API key not valid. Please pass a valid API key.", { kind: "auth" }],
   [403, "Forbidden", { kind: "auth" }],
   [400, '{"error":{"code":"content_filter"}}', { kind: "refusal" }],
+  [undefined, '{"code":"bio_policy","message":"Blocked."}', { kind: "refusal" }],
+  [400, '{"error":{"code":"cyber_policy"}}', { kind: "refusal" }],
+  [403, '{"error":{"type":"invalid_request_error","code":"misalignment_policy_violation"}}', { kind: "refusal" }],
+  [400, "Invalid prompt: your prompt was flagged as potentially violating our usage policy.", { kind: "refusal" }],
+  [403, 'This model requires moderation. Your input was flagged for "violence"', { kind: "refusal" }],
+  [403, "Content violates usage guidelines. Failed check: SAFETY_CHECK_TYPE_BIO", { kind: "refusal" }],
+  [undefined, "Output blocked by content filtering policy", { kind: "refusal" }],
+  [500, "input new_sensitive (1026)", { kind: "refusal" }],
+  [400, "Request payload size exceeds the limit: 20971520 bytes.", { kind: "overflow" }],
+  [400, "Exceeded limit on max bytes to request body : 6291456", { kind: "overflow" }],
+  [400, "too many total text bytes: 9437184 > 9000000", { kind: "overflow" }],
+  [500, "Request Entity Too Large", { kind: "overflow" }],
   [400, "Too much media: 0 document pages + 101 images > 100", { kind: "overflow" }],
   [400, "[{'msg': 'Field required', 'input': {'content': 'fix the rate limit and billing'}}]", { kind: "invalid" }],
   [400, "Unknown parameter: 'store'", { kind: "invalid" }],
@@ -207,6 +219,19 @@ describe("servers that bend Chat Completions", () => {
       [calling(whole("a", { index: 0, id: "1" })), calling(whole("b", { index: 0, id: "2" })), chunk({}, "tool_calls")],
     ],
     ["give no ids", [calling(whole("a", { index: 0 })), calling(whole("b", { index: 1 })), chunk({}, "tool_calls")]],
+    [
+      "give no ids and number every call 0",
+      [calling(whole("a", { index: 0 })), calling(whole("b", { index: 0 })), chunk({}, "tool_calls")],
+    ],
+    [
+      "give no ids and repeat the name",
+      [
+        ...['{"city":', '"a"}', "", '{"city":"b"}'].map((piece) =>
+          calling({ index: 0, function: { name: "weather", arguments: piece } }),
+        ),
+        chunk({}, "tool_calls"),
+      ],
+    ],
     ["give no ids and no indexes", [calling(whole("a")), calling(whole("b")), chunk({}, "tool_calls")]],
     [
       "give every call one id",

@@ -58,7 +58,7 @@ test("without a key Exa is asked over MCP, and the domain filter is applied here
   expect(result).not.toContain("On b");
   expect(requests.findLast(({ body }) => body).body.params).toMatchObject({
     name: "web_search_exa",
-    arguments: { query: "q -site:b.example", numResults: 5 },
+    arguments: { query: "q -site:b.example", objective: "q", numResults: 5 },
   });
 });
 

@@ -12,7 +12,7 @@ export async function searchExaMcp(request: SearchRequest, url: string, signal: 
   const options = { signal, timeout: TIMEOUT_MS };
   try {
     await client.connect(new StreamableHTTPClientTransport(new URL(url)), options);
-    const args = { query: queryWithFilters(request), numResults: request.count };
+    const args = { query: queryWithFilters(request), objective: request.query, numResults: request.count };
     const { content, isError } = await client.callTool({ name: "web_search_exa", arguments: args }, options);
     const text = content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n\n");
     if (isError) throw new UserError(text);

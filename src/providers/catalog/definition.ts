@@ -1,7 +1,7 @@
 // A model as models.json, an extension, the catalogue or a local server describes it: an id, and whatever else is known.
 
 import * as z from "zod";
-import { compatSchema } from "../compat.ts";
+import { type Compat, compatSchema, ROUTING_FLAGS } from "../compat.ts";
 import { type Model, THINKING_LEVELS } from "../model.ts";
 
 const DEFAULT_CONTEXT_WINDOW = 128_000;
@@ -80,8 +80,16 @@ export function applyOverride(model: Model, override: ModelOverride): Model {
     editFormat: override.editFormat ?? model.editFormat,
     samplingParams: merge(model.samplingParams, override.samplingParams),
     samplingParamsByThinkingLevel: merge(model.samplingParamsByThinkingLevel, override.samplingParamsByThinkingLevel),
-    compat: merge(model.compat, override.compat),
+    compat: mergeCompat(model.compat, override.compat),
   };
+}
+
+/** A model's own routing adds to its provider's, so that choosing a host does not drop a privacy setting. */
+function mergeCompat(base: Compat | undefined, changes: Compat | undefined): Compat | undefined {
+  if (!base || !changes) return changes ?? base;
+  const merged = { ...base, ...changes };
+  for (const name of ROUTING_FLAGS) if (merged[name]) merged[name] = merge(base[name], changes[name]);
+  return merged;
 }
 
 function merge<T extends object>(base: T | undefined, changes: T | undefined): T | undefined {

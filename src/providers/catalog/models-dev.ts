@@ -53,9 +53,11 @@ function definitionsOf(provider: unknown): ModelDefinition[] {
 
 function toDefinition(entry: Entry): ModelDefinition {
   const { id, name, reasoning, limit, cost } = entry;
+  const thinkingConfig = thinkingConfigOf(entry);
   const compat = {
     ...(entry.temperature === false && { supportsTemperature: false }),
     ...(reasoning && !optionOf(entry, "effort") && { supportsReasoningEffort: false }),
+    ...(thinkingConfig && { thinkingConfig }),
   };
   return {
     id,
@@ -83,6 +85,13 @@ function toPrices({ input = 0, output = 0, cache_read, cache_write }: z.infer<ty
 
 function optionOf(entry: Entry, type: string): Entry["reasoning_options"][number] | undefined {
   return entry.reasoning_options.find((option) => option.type === type);
+}
+
+/** Only the Messages, Converse and Gemini wires have two ways to ask. A model that lists both is judged by its id. */
+function thinkingConfigOf(entry: Entry): "level" | "budget" | undefined {
+  const [effort, budget] = [optionOf(entry, "effort"), optionOf(entry, "budget_tokens")];
+  if (effort) return budget ? undefined : "level";
+  return budget && "budget";
 }
 
 function levelMap(entry: Entry): ModelDefinition["thinkingLevelMap"] {

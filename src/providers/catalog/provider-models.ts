@@ -2,6 +2,7 @@
 
 import { UserError } from "../../platform/errors.ts";
 import type { Compat } from "../compat.ts";
+import { claudeVersion, geminiVersion } from "../generations.ts";
 import type { Model } from "../model.ts";
 import { applyOverride, FREE, type ModelDefinition, plainModel, UNPRICED } from "./definition.ts";
 import type { Provider } from "./provider.ts";
@@ -49,11 +50,16 @@ export function awaitsExtension({ builtIn, config }: ProviderEntry): boolean {
 export function assumedModel(entry: ProviderEntry, id: string, listed: Model[]): Model | undefined {
   const { builtIn, config } = entry;
   const shared = (model: Model): number => commonPrefixLength(id, model.id);
-  const [nearest] = listed.toSorted((a, b) => shared(b) - shared(a) || a.id.length - b.id.length);
+  // Among equals, a code name is like the newest, which is listed first; any other id is like the plainest.
+  const lengthOf = (model: Model): number => (/\d/.test(id) ? model.id.length : 0);
+  const [nearest] = listed.toSorted((a, b) => shared(b) - shared(a) || lengthOf(a) - lengthOf(b));
   const canStandAlone = builtIn !== undefined || (config.api !== undefined && config.baseUrl !== undefined);
   const isRelative = nearest && (!canStandAlone || (shared(nearest) >= FAMILY_PREFIX && !builtIn?.discovery));
-  if (isRelative) return { ...nearest, id, name: id, cost: UNPRICED };
-  return canStandAlone ? configuredModel(entry, { id }) : undefined;
+  if (!isRelative) return canStandAlone ? configuredModel(entry, { id }) : undefined;
+  // Its own version says more about how it thinks than a relative does.
+  const hasVersion = (claudeVersion(id) ?? geminiVersion(id)) !== undefined;
+  const compat = hasVersion ? { ...nearest.compat, thinkingConfig: config.compat?.thinkingConfig } : nearest.compat;
+  return { ...nearest, id, name: id, cost: UNPRICED, compat };
 }
 
 function commonPrefixLength(a: string, b: string): number {

@@ -99,6 +99,8 @@ const moonshot: Details = {
   defaultModel: "kimi-k3.1-pro",
   route: ({ id }) => ({ compat: /k2/.test(id) ? { ...NO_EFFORT, thinkingFormat: "deepseek" } : {} }),
 };
+/** It takes no budget, even for a model whose thinking is only on or off. */
+const minimax: Details = { compat: { thinkingConfig: "level" } };
 const qwen: Details = {
   compat: { supportsStore: false, thinkingFormat: "qwen" },
   listedAs: "alibaba-token-plan",
@@ -273,6 +275,9 @@ export const PROVIDERS: readonly Provider[] = [
       ...AFFINITY,
       supportsStore: false,
       allowEmptySignature: true,
+      // It takes an effort, but not the thinking type "adaptive".
+      thinkingConfig: "level",
+      forceAdaptiveThinking: false,
       supportsEagerToolInputStreaming: false,
       supportsCacheControlOnTools: false,
     },
@@ -294,8 +299,8 @@ export const PROVIDERS: readonly Provider[] = [
   row("meta", "Meta", RESPONSES, "https://api.meta.ai/v1", "META_API_KEY", {
     login: { name: "Meta", needsClientId: true },
   }),
-  row("minimax", "MiniMax", MESSAGES, "https://api.minimax.io/anthropic", "MINIMAX_API_KEY"),
-  row("minimax-cn", "MiniMax (China)", MESSAGES, "https://api.minimaxi.com/anthropic", "MINIMAX_CN_API_KEY"),
+  row("minimax", "MiniMax", MESSAGES, "https://api.minimax.io/anthropic", "MINIMAX_API_KEY", minimax),
+  row("minimax-cn", "MiniMax (China)", MESSAGES, "https://api.minimaxi.com/anthropic", "MINIMAX_CN_API_KEY", minimax),
   row("moonshotai", "Moonshot AI", CHAT, "https://api.moonshot.ai/v1", "MOONSHOT_API_KEY", moonshot),
   row("moonshotai-cn", "Moonshot AI (China)", CHAT, "https://api.moonshot.cn/v1", "MOONSHOT_API_KEY", moonshot),
   row("qwen-token-plan", "Qwen Token Plan", CHAT, QWEN_URL, "QWEN_TOKEN_PLAN_API_KEY", qwen),

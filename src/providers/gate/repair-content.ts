@@ -4,9 +4,9 @@ import type { Model } from "../model.ts";
 
 const NOT_BLANK = /\S/;
 /** The lowest limit among the vendors, counted in base64. */
-const LARGEST_IMAGE = 5 * 1024 * 1024;
+export const LARGEST_IMAGE = 5 * 1024 * 1024;
 
-/** How the formats that every vendor takes begin, in base64. */
+/** How the formats that vendors take begin, in base64. */
 const IMAGE_SIGNATURES = [
   ["iVBORw0KGg", "image/png"],
   ["/9j/", "image/jpeg"],

@@ -46,6 +46,7 @@ const BAD_REQUEST = anyOf(
   "ValidationException",
   "not_found",
   "unsupported_",
+  "data_residency_mismatch",
 );
 /** Signed thinking can be tied to the account, key or region that got it. */
 const STALE_THINKING = anyOf(
@@ -55,10 +56,31 @@ const STALE_THINKING = anyOf(
   "bound to a different conversation",
   "corrupted thought signature",
 );
-const REFUSAL = anyOf("content_filter", "content_policy_violation", "content management policy");
+/** Safety blocks. They come with any status, so a 403 does not mean a bad key, nor a 500 a passing fault. */
+const REFUSAL = anyOf(
+  "content[_ ](filter|management policy)",
+  "policy_?violation",
+  "\\b(bio|cyber)_policy",
+  "violat\\w+ (our |the )?(usage|content|safety) (polic|guideline)",
+  "(prompt|input|content) was flagged",
+  "limited access to this content for safety",
+  "data_?inspection_?failed",
+  "content exists risk",
+  "considered high risk",
+  "unsafe or sensitive content",
+  "new_sensitive",
+);
+/** Counts only if the request had an image. */
+const BAD_IMAGE = /(?<![a-z])(images?|vision|multi-?modal|mime.?type)(?![a-z])/i;
+const TOO_MANY_BYTES = anyOf(
+  "request_too_large",
+  "(request|payload|body|entity|content)( size| length)? (is |was )?too (large|big)",
+  "(request|payload|body) (size|length)\\b.{0,40}(exceed|limit)",
+  "exceed.{0,40}(request|payload|body) size",
+  "(max|too many( total text)?) bytes",
+);
 const OVERFLOW = anyOf(
   "prompt (is )?too long",
-  "request_too_large",
   "input is too long",
   "exceeds the context window",
   "context_length_exceeded",
@@ -92,10 +114,12 @@ const UNIT_MS: Record<string, number> = { ms: 1, s: 1e3, m: 6e4, h: 3.6e6, d: 8.
 const NAMED_WAIT =
   /(?:(?:again|retry|resets?) (?:in|after) (?:about |~)?|"retryDelay": ?")((?:\d[\d.]* ?[a-z]+[ ,]*)+)/i;
 
-export function classify({ body: wholeBody, status, headers }: ProviderError): Failure {
+export function classify({ body: wholeBody, status, headers }: ProviderError, hasImages = false): Failure {
   const body = wholeBody.split(ECHOED_REQUEST, 1)[0] ?? "";
   const waitMs = requestedWait(body, headers);
   const throttled = status === 429 || (status !== 413 && THROTTLING.test(body));
+  const image = hasImages && BAD_IMAGE.test(body) ? ({ refused: "image" } as const) : undefined;
+  if (REFUSAL.test(body)) return { kind: "refusal", ...image };
   if (status === 402 || SPENT_QUOTA.test(body) || BEYOND_RATE.test(body)) return { kind: "quota" };
   if (status === 401) return { kind: "auth" };
   // Throttling is ruled out before overflow, since Bedrock's also says "too many tokens".
@@ -103,11 +127,14 @@ export function classify({ body: wholeBody, status, headers }: ProviderError): F
     const spent = waitMs === undefined ? QUOTA_WORDS.test(body) : waitMs >= QUOTA_WAIT_MS;
     return spent ? { kind: "quota" } : { kind: "transient", retryAfterMs: waitMs };
   }
-  if (status === 413 || OVERFLOW.test(body)) {
+  // Images are most of a request's bytes but few of its tokens, so compaction alone might keep them all.
+  if (status === 413 || TOO_MANY_BYTES.test(body)) return { kind: "overflow", ...(hasImages && { refused: "image" }) };
+  if (OVERFLOW.test(body)) {
     return { kind: "overflow", servedWindow: Number(SERVED_WINDOW.exec(body)?.[1]) || undefined };
   }
-  if (STALE_THINKING.test(body)) return { kind: "transient", staleThinking: true };
-  if (REFUSAL.test(body)) return { kind: "refusal" };
+  if (STALE_THINKING.test(body)) return { kind: "transient", refused: "thinking" };
+  // llama.cpp reports an image that it cannot read as a 500.
+  if (image && status !== 403 && (status ?? 0) <= 500) return { kind: "transient", ...image };
   if (status !== undefined && status < 500 && QUOTA_WORDS.test(body)) return { kind: "quota" };
   if (status === 403 || BAD_CREDENTIAL.test(body)) return { kind: "auth" };
   const passing = status === undefined ? !BAD_REQUEST.test(body) : status >= 500 || status === 408 || status === 409;

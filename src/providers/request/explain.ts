@@ -6,6 +6,7 @@ import type { Model } from "../model.ts";
 import type { Failure } from "../stream.ts";
 import { BEYOND_RATE, classify, detailOf, requestedWait } from "./classify.ts";
 import { ProviderError, RequestError } from "./errors.ts";
+import { isLoopback } from "./http.ts";
 
 const UNKNOWN_MODEL = /model.{0,80}(not.found|not exist|not supported)|(unknown|invalid) model/i;
 
@@ -15,6 +16,7 @@ interface ErrorContext {
   /** Unset if the request failed before these were known. */
   baseUrl?: string;
   credentialSource?: string;
+  hasImages: boolean;
   /** Servers quote the keys that they refuse. */
   mask(text: string): string;
 }
@@ -37,7 +39,14 @@ function toRequestError(error: unknown, context: ErrorContext): RequestError {
       "If your network has its own certificate authority, set NODE_EXTRA_CA_CERTS to its certificate file.";
     return new RequestError({ kind: "invalid" }, `The certificate of ${host} is not trusted (${cause}). ${remedy}`);
   }
-  if (/Refused|FailedToOpenSocket|ENOTFOUND|EAI_AGAIN|UNREACH|DNS/i.test(cause)) {
+  const isUnreachable = /Refused|FailedToOpenSocket|ENOTFOUND|EAI_AGAIN|UNREACH|DNS/i.test(cause);
+  const socks = URL.canParse(baseUrl) && !isLoopback(baseUrl) && socksVariable();
+  if (socks && (isUnreachable || cause === "UnsupportedProxyProtocol")) {
+    const remedy = "Set HTTPS_PROXY and HTTP_PROXY to an http:// proxy; most proxy programs offer one too.";
+    const problem = `Cannot reach ${host}: ${socks} names a SOCKS proxy, which atomic cannot use.`;
+    return new RequestError({ kind: isUnreachable ? "transient" : "invalid" }, `${problem} ${remedy}`);
+  }
+  if (isUnreachable) {
     const remedy = "Check that the server is running, and your network, proxy and baseUrl.";
     return new RequestError({ kind: "transient" }, `Cannot reach ${host} (${cause}). ${remedy}`);
   }
@@ -50,6 +59,12 @@ function toRequestError(error: unknown, context: ErrorContext): RequestError {
   return new RequestError({ kind: "transient" }, `The request to ${host} failed: ${sentence(detail)} Try again.`);
 }
 
+/** Its value may hold a password, so only its name is given. */
+function socksVariable(): string | undefined {
+  const names = ["https_proxy", "http_proxy", "all_proxy"].flatMap((name) => [name, name.toUpperCase()]);
+  return names.find((name) => /^\s*socks/i.test(process.env[name] ?? ""));
+}
+
 /** The vendors' SDKs throw an error event of the stream with its body under `error`. */
 function reportIn(error: unknown): ProviderError | undefined {
   if (error instanceof ProviderError) return error;
@@ -60,7 +75,7 @@ function explainReport(report: ProviderError, context: ErrorContext): RequestErr
   const { body, status } = report;
   // Cerebras reports overflow as a bare 400.
   const isBareOverflow = context.provider.id === "cerebras" && status === 400 && !body.trim();
-  const failure: Failure = isBareOverflow ? { kind: "overflow" } : classify(report);
+  const failure: Failure = isBareOverflow ? { kind: "overflow" } : classify(report, context.hasImages);
   const [headline, remedy] = wordingOf(failure, report, context);
   // Masked before it is shortened, which could cut a key in two.
   const detail = detailOf(context.mask(body));
@@ -87,7 +102,10 @@ function wordingOf(failure: Failure, report: ProviderError, context: ErrorContex
     case "refusal":
       return [`${name} declined the request`, "Reword it, or choose another model."];
     case "transient":
-      if (failure.staleThinking) return [`${name} refused the earlier thinking`, "Try again; it will be left out."];
+      if (failure.refused) {
+        const part = failure.refused === "image" ? "an image" : "the earlier thinking";
+        return [`${name} refused ${part}`, "Try again; it will be left out."];
+      }
       return [`${name} is ${report.status === 429 ? "limiting the rate" : "busy or failing"}`, `Try again ${when}.`];
     default:
       return report.status === 404 || UNKNOWN_MODEL.test(report.body)

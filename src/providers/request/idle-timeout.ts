@@ -2,14 +2,17 @@ import { RequestError } from "./errors.ts";
 
 /** The most that a timer can be set to. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** A model may reason for a long time behind keepalives, but a stuck server sends them for ever. */
+const KEEPALIVE_FACTOR = 6;
 
-/** Aborts when an answer has made no progress for too long. Pings are not progress, so the socket cannot tell. */
+/** Aborts when a server has been silent for too long, or has sent only keepalives for much longer. */
 export class IdleTimeout {
   readonly #controller = new AbortController();
   readonly #limitMs: number;
   #timer: Timer | undefined;
   /** Undefined while it is we who keep the stream waiting. */
-  #waitingSince: number | undefined = performance.now();
+  #contentAt: number | undefined = performance.now();
+  #heardAt = performance.now();
 
   /** 0 sets no limit. */
   constructor(limitMs: number) {
@@ -21,12 +24,17 @@ export class IdleTimeout {
     return this.#controller.signal;
   }
 
+  /** The server has sent something, though perhaps no content. */
+  readonly heard = (): void => {
+    this.#heardAt = performance.now();
+  };
+
   pause(): void {
-    this.#waitingSince = undefined;
+    this.#contentAt = undefined;
   }
 
   restart(): void {
-    this.#waitingSince = performance.now();
+    this.#contentAt = this.#heardAt = performance.now();
   }
 
   stop(): void {
@@ -36,12 +44,16 @@ export class IdleTimeout {
   // One timer that looks at the clock is much cheaper than a new timer for each chunk.
   #check(): void {
     const now = performance.now();
-    const remaining = (this.#waitingSince ?? now) + this.#limitMs - now;
+    const silentUntil = (this.#contentAt === undefined ? now : this.#heardAt) + this.#limitMs;
+    const emptyUntil = (this.#contentAt ?? now) + this.#limitMs * KEEPALIVE_FACTOR;
+    const remaining = Math.min(silentUntil, emptyUntil) - now;
     if (remaining > 0) {
       this.#timer = setTimeout(() => this.#check(), Math.min(remaining, LONGEST_TIMER_MS));
       return;
     }
-    const message = `The model sent nothing for ${this.#limitMs / 1_000} s. If it is just slow, raise httpIdleTimeoutMs in settings.json.`;
+    const [what, ms] =
+      silentUntil <= now ? ["nothing", this.#limitMs] : ["nothing but keepalives", this.#limitMs * KEEPALIVE_FACTOR];
+    const message = `The model sent ${what} for ${ms / 1_000} s. If it is just slow, raise httpIdleTimeoutMs in settings.json.`;
     this.#controller.abort(new RequestError({ kind: "transient" }, message));
   }
 }

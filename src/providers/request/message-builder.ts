@@ -1,4 +1,3 @@
-import { isJsonObject } from "../../platform/json-file.ts";
 import { calculateCost, inputTokensOf, type TokenCounts } from "../cost.ts";
 import { inventToolId } from "../gate/tool-ids.ts";
 import {
@@ -11,6 +10,7 @@ import {
 } from "../messages.ts";
 import type { Model } from "../model.ts";
 import type { ContentEvent } from "../stream.ts";
+import { parseArguments } from "./tool-arguments.ts";
 
 /** What a provider's stop reason comes to. `transient` is a fault on its side that another try may not meet. */
 export type FinishKind = "stop" | "length" | "refusal" | "transient" | "unknown";
@@ -19,6 +19,8 @@ interface OpenBlock {
   contentIndex: number;
   /** A tool call's arguments so far. */
   json: string;
+  /** The same as the model wrote it, which for a grammar tool is not JSON. */
+  given: string;
   /** Set for a grammar tool, whose plain text is this one argument. */
   textArgument?: string;
 }
@@ -85,6 +87,7 @@ export class MessageBuilder {
     const open = block && this.#open.get(block);
     if (!open || !delta) return;
     if (block.type === "toolCall") {
+      open.given += delta;
       this.#appendJson(block, open.textArgument === undefined ? delta : JSON.stringify(delta).slice(1, -1));
       return;
     }
@@ -103,7 +106,7 @@ export class MessageBuilder {
 
   /** What a block has been given so far. */
   textOf(block: AssistantContent): string {
-    if (block.type === "toolCall") return this.#open.get(block)?.json ?? "";
+    if (block.type === "toolCall") return this.#open.get(block)?.given ?? "";
     return block.type === "text" ? block.text : block.thinking;
   }
 
@@ -113,7 +116,7 @@ export class MessageBuilder {
     const place = { contentIndex: open.contentIndex, partial: this.message };
     if (block.type === "toolCall") {
       if (open.textArgument !== undefined) this.#appendJson(block, '"}');
-      readArguments(block, open.json);
+      if (!block.argumentsError && open.json.trim()) Object.assign(block, parseArguments(open.json));
       this.#events.push({ type: "toolcall_end", toolCall: block, ...place });
     } else {
       this.#events.push({ type: `${block.type}_end`, content: this.textOf(block), ...place });
@@ -153,7 +156,7 @@ export class MessageBuilder {
   #add(block: AssistantContent, textArgument?: string): number {
     this.end(this.#run);
     const contentIndex = this.message.content.push(block) - 1;
-    this.#open.set(block, { contentIndex, json: "", textArgument });
+    this.#open.set(block, { contentIndex, json: "", given: "", textArgument });
     return contentIndex;
   }
 
@@ -163,17 +166,5 @@ export class MessageBuilder {
     open.json += delta;
     if (this.#bareCall === call) this.#bareCall = undefined;
     this.#events.push({ type: "toolcall_delta", contentIndex: open.contentIndex, delta, partial: this.message });
-  }
-}
-
-/** Broken JSON is never mended: a `write` with half its content would look like a whole one. */
-function readArguments(call: ToolCall, json: string): void {
-  if (call.argumentsError || !json.trim()) return;
-  try {
-    const value: unknown = JSON.parse(json);
-    if (isJsonObject(value)) call.arguments = value;
-    else if (value !== null) call.argumentsError = "The arguments are not a JSON object.";
-  } catch {
-    call.argumentsError = "The arguments are not complete, valid JSON.";
   }
 }

@@ -11,7 +11,7 @@ const CLOSING_MS = 1_000;
  * Reads a long stream at intervals. Waking up for each token costs more CPU than handling it does, and whatever
  * arrives in between comes as one chunk.
  */
-export function pacedBody(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
+export function pacedBody(body: ReadableStream<Uint8Array>, onData: () => void): ReadableStream<Uint8Array> {
   const reader = body.getReader();
   let reads = 0;
   let nextReadAt = 0;
@@ -20,6 +20,7 @@ export function pacedBody(body: ReadableStream<Uint8Array>): ReadableStream<Uint
       const waitMs = nextReadAt - performance.now();
       if (waitMs > 0) await Bun.sleep(waitMs);
       const { done, value } = await reader.read();
+      onData();
       if (++reads >= UNPACED_READS && value && value.length < BULK_BYTES)
         nextReadAt = performance.now() + READ_INTERVAL_MS;
       if (done) controller.close();

@@ -1,4 +1,5 @@
 import type { ProviderEntry } from "../catalog/provider-models.ts";
+import type { ImageGate } from "../gate/images.ts";
 import { HistoryGate } from "../gate/repair-history.ts";
 import { repairTool } from "../gate/repair-tools.ts";
 import type { Model } from "../model.ts";
@@ -22,18 +23,22 @@ export interface RequestSpec {
   avoidStrict: boolean;
   /** The model's answers from before this time go without their thinking. */
   thinkingValidFrom: number | undefined;
+  images: ImageGate;
+  /** Tells the idle timeout that the server has sent something. */
+  onData(): void;
 }
 
 /** Settles everything about a request that does not depend on the wire's format. */
-export function prepareRequest(spec: RequestSpec, wire: Wire, endpoint: Endpoint): WireRequest {
+export async function prepareRequest(spec: RequestSpec, wire: Wire, endpoint: Endpoint): Promise<WireRequest> {
   const { model, options, signal, avoidStrict, thinkingValidFrom } = spec;
   const { gate = new HistoryGate() } = spec.context;
   const { builtIn } = spec.provider;
   const { baseUrl, access } = endpoint;
   const { compat = {} } = model;
+  const repaired = gate.repair(spec.context.messages, { model, toolIdPattern: wire.toolIdPattern, thinkingValidFrom });
   const context = {
     systemPrompt: spec.context.systemPrompt?.toWellFormed() ?? "",
-    messages: gate.repair(spec.context.messages, { model, toolIdPattern: wire.toolIdPattern, thinkingValidFrom }),
+    messages: await spec.images.fit(repaired, model),
     tools: spec.context.tools?.map(repairTool) ?? [],
   };
   const inputTokens = estimateContextTokens(context);
@@ -67,7 +72,7 @@ export function prepareRequest(spec: RequestSpec, wire: Wire, endpoint: Endpoint
       ...model.samplingParamsByThinkingLevel?.[limits.thinking?.level ?? "off"],
     },
     cacheRetention: cacheRetentionOf(spec, endpoint),
-    sender: new RequestSender(endpoint.http, headers, options, signal),
+    sender: new RequestSender(endpoint.http, headers, { ...options, onData: spec.onData }, signal),
   };
 }
 

@@ -2,6 +2,7 @@ import { abortable } from "../../platform/concurrency.ts";
 import { UserError } from "../../platform/errors.ts";
 import type { Secrets } from "../auth/secrets.ts";
 import type { ModelCatalog } from "../catalog/model-catalog.ts";
+import { ImageGate, imagesIn } from "../gate/images.ts";
 import type { LocalServers } from "../local/local-servers.ts";
 import type { AssistantMessage } from "../messages.ts";
 import { type Model, modelKey } from "../model.ts";
@@ -20,6 +21,15 @@ const DEFAULT_IDLE_MS = 300_000;
 
 type LastEvent = Extract<AssistantMessageEvent, { type: "done" | "error" }>;
 
+/** What a model's earlier failures have changed about its requests. */
+interface Workarounds {
+  /** It failed to keep to a strict schema, so its next request goes without. */
+  avoidStrict: boolean;
+  /** When it last refused its own earlier thinking, as it may after a change of account. */
+  thinkingValidFrom: number | undefined;
+  images: ImageGate;
+}
+
 interface Parts {
   catalog: ModelCatalog;
   endpoints: Endpoints;
@@ -31,10 +41,8 @@ interface Parts {
 export class Requests {
   readonly #parts: Parts;
   readonly #wires = new Wires();
-  /** Models that failed to keep to a strict schema, whose next request goes without. */
-  readonly #strictFailed = new Set<string>();
-  /** When each model last refused its own earlier thinking, as it may after a change of account. */
-  readonly #thinkingRefusedAt = new Map<string, number>();
+  /** By model. */
+  readonly #workarounds = new Map<string, Workarounds>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -52,15 +60,9 @@ export class Requests {
     const abandoned = new AbortController();
     const signal = AbortSignal.any([idle.signal, abandoned.signal, ...(options.signal ? [options.signal] : [])]);
     const provider = this.#parts.catalog.entryOf(model);
-    const spec = {
-      provider,
-      model,
-      context,
-      options,
-      signal,
-      avoidStrict: this.#strictFailed.delete(modelKey(model)),
-      thinkingValidFrom: this.#thinkingRefusedAt.get(modelKey(model)),
-    };
+    const workarounds = this.#workaroundsFor(model);
+    const spec = { provider, model, context, options, signal, onData: idle.heard, ...workarounds };
+    workarounds.avoidStrict = false;
     let request: WireRequest | undefined;
     let last: LastEvent;
     try {
@@ -69,6 +71,7 @@ export class Requests {
       const decoder = wire.decoder(builder, request);
       for await (const event of await abortable(wire.open(request), signal)) {
         if (options.onProviderEvent) await options.onProviderEvent(event);
+        idle.heard();
         decoder.accept(event);
         if (!builder.hasEvents) continue;
         idle.pause();
@@ -81,11 +84,11 @@ export class Requests {
       decoder.finish?.();
       last = {
         type: "done",
-        reason: stopReasonOf(builder, model, provider.builtIn?.truncatesSilently),
+        reason: stopReasonOf(builder, request, provider.builtIn?.truncatesSilently),
         message: builder.message,
       };
     } catch (error) {
-      last = this.#fail(builder.message, this.#explain(error, spec, request), model);
+      last = this.#fail(builder.message, this.#explain(error, spec, request), model, request);
     } finally {
       idle.stop();
       // Only an unfinished stream is cut, since cutting costs the connection that the next request would reuse.
@@ -109,7 +112,7 @@ export class Requests {
     });
     const [wire, endpoint] = await Promise.all([this.#wires.for(provider, model), locating]);
     await this.#parts.localServers.prepare(model, signal);
-    return [wire, prepareRequest(spec, wire, endpoint)];
+    return [wire, await prepareRequest(spec, wire, endpoint)];
   }
 
   #explain(
@@ -125,14 +128,26 @@ export class Requests {
       model,
       baseUrl: request?.baseUrl,
       credentialSource: request?.access.source,
+      hasImages: imagesIn(request?.messages ?? []).length > 0,
       mask,
     });
   }
 
-  #fail(message: AssistantMessage, { failure, message: errorMessage }: RequestError, model: Model): LastEvent {
-    message.errorMessage = errorMessage;
-    if (message.rawStopReason === "schema_enforcement_failed") this.#strictFailed.add(modelKey(model));
-    if (failure.kind === "transient" && failure.staleThinking) this.#thinkingRefusedAt.set(modelKey(model), Date.now());
+  #workaroundsFor(model: Model): Workarounds {
+    const none = { avoidStrict: false, thinkingValidFrom: undefined, images: new ImageGate() };
+    return this.#workarounds.getOrInsert(modelKey(model), none);
+  }
+
+  #fail(message: AssistantMessage, error: RequestError, model: Model, request: WireRequest | undefined): LastEvent {
+    const { failure } = error;
+    message.errorMessage = error.message;
+    if (failure.kind === "refusal") message.refusal = true;
+    const workarounds = this.#workaroundsFor(model);
+    const refused = "refused" in failure ? failure.refused : undefined;
+    if (message.rawStopReason === "schema_enforcement_failed") workarounds.avoidStrict = true;
+    if (refused === "thinking") workarounds.thinkingValidFrom = Date.now();
+    if (refused === "image")
+      workarounds.images.refuse(request?.messages ?? [], failure.kind === "overflow" ? "older" : "newest");
     const servedWindow = failure.kind === "overflow" ? failure.servedWindow : undefined;
     if (servedWindow && servedWindow < model.contextWindow) this.#parts.catalog.setServedWindow(model, servedWindow);
     return { type: "error", reason: failure.kind === "aborted" ? "aborted" : "error", error: message, failure };

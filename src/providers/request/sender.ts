@@ -5,7 +5,10 @@ import type { HeaderMap } from "./http.ts";
 import type { KeepAliveClient } from "./keep-alive.ts";
 import { pacedBody } from "./paced-body.ts";
 
-type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse">;
+type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse"> & {
+  /** Called for any bytes of the stream, since the SDKs do not pass on pings and comments. */
+  onData(): void;
+};
 /** Null removes a header. */
 type HeaderEdits = Record<string, string | null>;
 
@@ -44,7 +47,7 @@ export class RequestSender {
   async send(url: string, headers: HeaderMap, body: string | Uint8Array): Promise<Response> {
     const response = await this.#http.fetch(url, { method: "POST", headers, body, signal: this.signal });
     await this.#hooks.onResponse?.({ status: response.status, headers: response.headers.toJSON() });
-    return requireStream(response);
+    return requireStream(response, this.#hooks.onData);
   }
 
   /** Once for a request, however many ways of sending it a wire tries, and before its body is shown. */
@@ -54,7 +57,7 @@ export class RequestSender {
   }
 }
 
-async function requireStream(response: Response): Promise<Response> {
+async function requireStream(response: Response, onData: () => void): Promise<Response> {
   const { status, headers, url } = response;
   const invalid = (problem: string): RequestError =>
     new RequestError({ kind: "invalid" }, `${new URL(url).host} ${problem}`);
@@ -67,7 +70,8 @@ async function requireStream(response: Response): Promise<Response> {
   if (!response.ok) throw new ProviderError(await response.text(), status, headers);
   const type = headers.get("content-type") ?? "";
   if (type.startsWith("text/html")) throw invalid("answered with a web page. Check baseUrl, and any network sign-in.");
-  if (!type.startsWith("application/json")) return new Response(response.body && pacedBody(response.body), { headers });
+  if (!type.startsWith("application/json"))
+    return new Response(response.body && pacedBody(response.body, onData), { headers });
   const text = await response.text();
   if (!/^\s*[{[]/.test(text)) return new Response(text, { headers });
   if (/"(error|code)"\s*:/.test(text)) throw new ProviderError(text);

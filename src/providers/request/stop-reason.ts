@@ -1,8 +1,9 @@
 import { inputTokensOf } from "../cost.ts";
 import { textOf, toolCallsOf } from "../messages.ts";
-import type { Model } from "../model.ts";
+import type { WireRequest } from "../wires/wire.ts";
 import { RequestError } from "./errors.ts";
 import type { MessageBuilder } from "./message-builder.ts";
+import { isUnparsedCall } from "./unparsed-call.ts";
 
 const FULL_WINDOW = 0.99;
 
@@ -12,7 +13,7 @@ const FULL_WINDOW = 0.99;
  */
 export function stopReasonOf(
   { message, finish }: MessageBuilder,
-  model: Model,
+  { model, messages, tools }: WireRequest,
   truncatesSilently = false,
 ): "stop" | "length" | "toolUse" {
   if (!finish) throw new RequestError({ kind: "transient" }, "The stream ended before the answer did. Try again.");
@@ -38,12 +39,20 @@ export function stopReasonOf(
         { kind: "invalid" },
         `${model.id} stopped for an unknown reason (${reason}). Try again, or choose another model.`,
       );
-    case "stop":
+    case "stop": {
       if (toolCallsOf(message).length > 0) return "toolUse";
-      if (/\S/.test(textOf(message.content))) return "stop";
+      const text = textOf(message.content);
+      if (isUnparsedCall(text, tools)) {
+        const remedy = "Check that its server parses tool calls (llama.cpp needs --jinja), or choose another model.";
+        const problem = `${model.id} wrote a tool call as text, so nothing ran.`;
+        throw new RequestError({ kind: "unparsed-call", text }, `${problem} ${remedy}`);
+      }
+      // After a tool's result, saying nothing is the model's choice, which the same request would only repeat.
+      if (/\S/.test(text) || messages.findLast(({ role }) => role !== "user")?.role === "toolResult") return "stop";
       throw new RequestError(
         { kind: "transient" },
         `${model.id} gave an empty reply. Try again, or choose another model.`,
       );
+    }
   }
 }

@@ -2,7 +2,10 @@ import * as z from "zod";
 import { type Dialect, type Incoming, KEY, must, Pairing, pieces, Seen, sign, USAGE } from "./vendor.ts";
 
 const id = z.string().regex(/^[\w-]{1,64}$/);
-const inlineData = z.strictObject({ mimeType: z.string().startsWith("image/"), data: z.base64() });
+const inlineData = z.strictObject({
+  mimeType: z.enum(["image/png", "image/jpeg", "image/webp", "image/heic", "image/heif"]),
+  data: z.base64(),
+});
 const thoughtSignature = z.string().optional();
 const part = z.union([
   z.strictObject({ text: z.string(), thought: z.literal(true).optional(), thoughtSignature }),
@@ -62,10 +65,9 @@ function dialect(
       must(body.contents[0].role === "user", "the conversation must start with the user");
       const seen = Object.assign(new Seen(), { system: body.systemInstruction?.parts[0].text ?? "" });
       const pairing = new Pairing();
-      let [calls, results] = [0, 0];
-      const identify = ({ id }, place: number) => {
-        must((id === undefined) === (vendor === "vertex"), "Gemini needs a call's id, and Vertex knows no such field");
-        return id ?? String(place);
+      const identify = ({ id }) => {
+        must(id, "a call and its response need the same id");
+        return id;
       };
       for (const { parts } of body.contents) {
         const firstCall = parts.find(({ functionCall }) => functionCall);
@@ -83,12 +85,12 @@ function dialect(
             parts.every((other) => other.functionResponse),
             "a function response turn may hold nothing else",
           );
-          pairing.result(identify(functionResponse, results++));
+          pairing.result(identify(functionResponse));
           seen.results.push(functionResponse.response.output ?? functionResponse.response.error);
         }
         pairing.settled();
         for (const { functionCall } of parts.filter(({ functionCall }) => functionCall)) {
-          pairing.call(identify(functionCall, calls++));
+          pairing.call(identify(functionCall));
           seen.calls.push(JSON.stringify(functionCall.args));
         }
       }

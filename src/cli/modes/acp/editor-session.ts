@@ -72,6 +72,7 @@ export class EditorSession {
     }
     await this.#sent;
     if (turn.cancelled || turn.answer?.stopReason === "aborted") return { stopReason: "cancelled" };
+    if (turn.answer?.refusal) return { stopReason: "refusal" };
     if (turn.answer?.stopReason === "error") throw new UserError(turn.answer.errorMessage);
     return { stopReason: turn.answer?.stopReason === "length" ? "max_tokens" : "end_turn" };
   }

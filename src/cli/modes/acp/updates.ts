@@ -95,14 +95,14 @@ export class UpdateTranslator {
   }
 
   #usage(): acp.SessionUpdate[] {
-    const { contextUsage, cost } = this.#session.getSessionStats();
+    const { contextUsage, cost, costUnknown } = this.#session.getSessionStats();
     if (!contextUsage?.tokens) return [];
     return [
       {
         sessionUpdate: "usage_update",
         used: contextUsage.tokens,
         size: contextUsage.contextWindow,
-        cost: { amount: cost, currency: "USD" },
+        cost: costUnknown ? undefined : { amount: cost, currency: "USD" },
       },
     ];
   }

@@ -11,6 +11,7 @@ import type {
 import type { Compat } from "../../compat.ts";
 import { type AssistantContent, type InputContent, imagesOf, type ToolResultMessage } from "../../messages.ts";
 import { offerTools } from "../constrained-tools.ts";
+import { routingFields } from "../routing.ts";
 import { type Turn, toTurns } from "../turns.ts";
 import type { WireRequest } from "../wire.ts";
 import { type ClaudeThinking, claudeThinking } from "./thinking.ts";
@@ -42,6 +43,7 @@ export function encodeRequest(request: WireRequest): { body: Body; betas: string
     stream: true,
     temperature,
     ...fields,
+    ...routingFields(request),
     ...(system.length > 0 && { system }),
     ...(tools.length > 0 && { tools }),
     messages,

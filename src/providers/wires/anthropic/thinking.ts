@@ -1,7 +1,7 @@
-// How Claude is asked to think, here and on Bedrock.
+// How a model is asked to think through the Messages API, and Claude on Bedrock.
 
 import type { BetaThinkingConfigParam } from "@anthropic-ai/sdk/resources/beta/messages";
-import { claudeAlwaysThinks, claudeVersion } from "../../generations.ts";
+import { claudeAlwaysThinks, claudeVersion, isClaude } from "../../generations.ts";
 import type { Message } from "../../messages.ts";
 import type { WireRequest } from "../wire.ts";
 
@@ -29,11 +29,17 @@ export function claudeThinking(request: WireRequest): ClaudeThinking {
   const id = claudeVersion(model.id) ? model.id : `${model.id} ${model.name.replaceAll(" ", "-")}`;
   const version = claudeVersion(id) ?? 0;
   const mustThink = model.reasoning && claudeAlwaysThinks(id);
-  const isAdaptive = compat.forceAdaptiveThinking ?? (mustThink || version >= ADAPTIVE_FROM);
+  // Opus 4.5 has levels of effort too, but thinks by budget.
+  const isOlder = version > 0 && version < ADAPTIVE_FROM;
+  const byLevel = compat.thinkingConfig
+    ? compat.thinkingConfig === "level" && !isOlder
+    : mustThink || version >= ADAPTIVE_FROM;
+  const isAdaptive = compat.forceAdaptiveThinking ?? byLevel;
 
-  if (isAdaptive && (thinking || mustThink)) return adaptive(request, version);
+  if (isAdaptive && (thinking || mustThink)) return adaptive(request, id, version);
   if (thinking && thinking.budgetTokens >= LEAST_BUDGET) {
-    const fields = { thinking: { type: "enabled", budget_tokens: thinking.budgetTokens } } as const;
+    const enabled = { type: "enabled", budget_tokens: thinking.budgetTokens } as const;
+    const fields = { thinking: enabled, output_config: byLevel && !isClaude(id) ? effortOf(request) : undefined };
     return { fields, betas: ["interleaved-thinking-2025-05-14"], messages };
   }
   return {
@@ -45,9 +51,17 @@ export function claudeThinking(request: WireRequest): ClaudeThinking {
   };
 }
 
-function adaptive({ model, thinking, messages }: WireRequest, version: number): ClaudeThinking {
-  const output_config = { effort: !thinking || thinking.effort === "minimal" ? "low" : thinking.effort };
-  const plain = { type: "adaptive", display: "summarized" } as const;
+function effortOf({ compat, thinking }: WireRequest): ClaudeThinking["fields"]["output_config"] {
+  if (compat.supportsReasoningEffort === false) return undefined;
+  return { effort: !thinking || thinking.effort === "minimal" ? "low" : thinking.effort };
+}
+
+function adaptive(request: WireRequest, id: string, version: number): ClaudeThinking {
+  const { model, compat, messages } = request;
+  const output_config = effortOf(request);
+  // Only Claude hides its thinking unless asked.
+  const display = isClaude(id) || compat.forceAdaptiveThinking ? "summarized" : undefined;
+  const plain = { type: "adaptive", display } as const;
   if (version < (model.provider === "anthropic" ? BINDING_FIELD_AT_ANTHROPIC_FROM : BOUND_FROM)) {
     return { fields: { thinking: plain, output_config }, betas: [], messages };
   }

@@ -10,6 +10,7 @@ import { ProviderError, RequestError } from "../../request/errors.ts";
 import type { HeaderMap } from "../../request/http.ts";
 import type { MessageBuilder } from "../../request/message-builder.ts";
 import type { RequestSender } from "../../request/sender.ts";
+import { refuseRouting } from "../routing.ts";
 import type { Decoder, Wire, WireRequest } from "../wire.ts";
 import { decodeConverse } from "./decode.ts";
 import { encodeRequest } from "./encode.ts";
@@ -32,6 +33,7 @@ export class BedrockWire implements Wire<ConverseStreamOutput> {
   #current: { config: BedrockRuntimeClientConfig; client: BedrockRuntimeClient } | undefined;
 
   async open(request: WireRequest): Promise<AsyncIterable<ConverseStreamOutput>> {
+    refuseRouting(request);
     const { sender } = request;
     const command = new ConverseStreamCommand(await sender.payload(encodeRequest(request)));
     sendThrough(sender, command);

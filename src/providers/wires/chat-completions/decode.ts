@@ -1,9 +1,11 @@
 import type { ToolCall } from "../../messages.ts";
 import type { FinishKind, MessageBuilder } from "../../request/message-builder.ts";
+import { isWholeObject } from "../../request/tool-arguments.ts";
 import { grammarArguments } from "../constrained-tools.ts";
 import type { Decoder, WireRequest } from "../wire.ts";
 import { type Chunk, type Delta, type Part, REASONING_FIELDS, type ToolCallDelta, type WireUsage } from "./format.ts";
 import { mergeDetail, type ReasoningRecord, toSignature } from "./reasoning.ts";
+import { ThinkTagReader } from "./think-tags.ts";
 
 const FINISH_KINDS: Record<string, FinishKind> = {
   stop: "stop",
@@ -24,13 +26,15 @@ const FINISH_KINDS: Record<string, FinishKind> = {
 export class ChatDecoder implements Decoder<Chunk> {
   readonly #builder: MessageBuilder;
   readonly #request: WireRequest;
-  readonly #calls: { index: number | undefined; block: ToolCall }[] = [];
+  readonly #content: ThinkTagReader;
+  readonly #calls: { index: number | undefined; hasId: boolean; block: ToolCall }[] = [];
   readonly #reasoning: ReasoningRecord = {};
   #refusal = "";
 
   constructor(builder: MessageBuilder, request: WireRequest) {
     this.#builder = builder;
     this.#request = request;
+    this.#content = new ThinkTagReader(builder);
   }
 
   accept(chunk: Chunk): void {
@@ -44,6 +48,7 @@ export class ChatDecoder implements Decoder<Chunk> {
 
   finish(): void {
     const builder = this.#builder;
+    this.#content.flush();
     if (this.#refusal) builder.stop("refusal", "refusal", this.#refusal);
     if (!builder.finish && this.#request.compat.supportsFinishReason === false) builder.stop("stop", "stop");
     const signature = toSignature(this.#reasoning);
@@ -66,7 +71,7 @@ export class ChatDecoder implements Decoder<Chunk> {
     if (delta.reasoning_opaque) this.#reasoning.opaque = delta.reasoning_opaque;
     if (delta.refusal) this.#refusal += delta.refusal;
     if (Array.isArray(delta.content)) for (const part of delta.content) this.#acceptPart(part);
-    else if (delta.content) this.#builder.write("text", delta.content);
+    else if (delta.content) this.#content.write(delta.content);
     for (const call of delta.tool_calls ?? []) this.#acceptCall(call);
   }
 
@@ -86,18 +91,25 @@ export class ChatDecoder implements Decoder<Chunk> {
     this.#builder.append(block, typeof args === "string" ? args : JSON.stringify(args));
   }
 
-  /** Some servers leave the index out, and some number every call 0, so a new id with a name starts a new call. */
+  /**
+   * Some servers leave out the index or the id, some number every call 0, and some repeat the name in each piece.
+   * So a name starts a new call if it has a new id, if it has no index, or if nothing else could end the last call.
+   */
   #continuedCall({ index, id }: ToolCallDelta, name: string): ToolCall | undefined {
-    const candidates = this.#calls.filter((call) => call.index === (index ?? undefined)).map(({ block }) => block);
+    const candidates = this.#calls.filter((call) => call.index === (index ?? undefined));
+    const named = id && candidates.findLast(({ block }) => block.id === id);
+    if (named) return named.block;
     const last = candidates.at(-1);
-    if (id) return candidates.findLast((block) => block.id === id) ?? (name && last?.name ? undefined : last);
-    return name && last?.name && (index ?? undefined) === undefined ? undefined : last;
+    if (!name || !last?.block.name) return last?.block;
+    const isNew = id || last.index === undefined || (!last.hasId && isWholeObject(this.#builder.textOf(last.block)));
+    return isNew ? undefined : last.block;
   }
 
   #startCall({ index, id, custom }: ToolCallDelta, name: string): ToolCall {
     const textArgument = custom && (grammarArguments(this.#request).get(name) ?? "input");
+    this.#content.flush();
     const block = this.#builder.startToolCall(id, name, textArgument);
-    this.#calls.push({ index: index ?? undefined, block });
+    this.#calls.push({ index: index ?? undefined, hasId: Boolean(id), block });
     return block;
   }
 

@@ -1,6 +1,7 @@
 import type { ChatCompletionTool } from "openai/resources/chat/completions";
 import { offerTools } from "../constrained-tools.ts";
 import { promptCacheKey } from "../prompt-cache.ts";
+import { routingFields } from "../routing.ts";
 import type { WireRequest } from "../wire.ts";
 import type { Body, CacheMark, WireMessage } from "./format.ts";
 import { type Dialect, encodeHistory } from "./history.ts";
@@ -30,8 +31,7 @@ export function encodeRequest(request: WireRequest, dialect: Dialect = {}): Body
       cacheRetention === "long" && (compat.supportsLongCacheRetention ?? isOpenAi) ? "24h" : undefined,
     tool_stream: (compat.zaiToolStream && tools.length > 0) || undefined,
     priority: compat.vllmPriority,
-    provider: compat.openRouterRouting,
-    providerOptions: compat.vercelGatewayRouting && { gateway: compat.vercelGatewayRouting },
+    ...routingFields(request),
     ...thinkingFields(request),
     ...request.samplingParams,
   };

@@ -1,4 +1,6 @@
 import type { GenerateContentResponse, Part } from "@google/genai";
+import { addUsage } from "../../cost.ts";
+import type { Usage } from "../../messages.ts";
 import type { FinishKind, MessageBuilder } from "../../request/message-builder.ts";
 import type { Decoder } from "../wire.ts";
 
@@ -19,15 +21,33 @@ const FINISH_KINDS: Record<string, FinishKind> = {
   PROHIBITED_CONTENT: "refusal",
   SPII: "refusal",
   MODEL_ARMOR: "refusal",
+  LANGUAGE: "refusal",
+  ESCALATION: "refusal",
+  PUP_LIMITED_DISABLED: "refusal",
+  IMAGE_SAFETY: "refusal",
+  IMAGE_PROHIBITED_CONTENT: "refusal",
+  IMAGE_RECITATION: "refusal",
   MALFORMED_FUNCTION_CALL: "transient",
   MALFORMED_RESPONSE: "transient",
   UNEXPECTED_TOOL_CALL: "transient",
 };
 
+/** Gemini ends a long answer early, with a token that asks for the rest. */
+export function continuationOf({ candidates }: Chunk): string | undefined {
+  return candidates?.[0]?.finishReason === "CONTINUATION" ? candidates[0].continuationToken : undefined;
+}
+
 export function decodeContent(builder: MessageBuilder): Decoder<Chunk> {
+  /** What the earlier requests of a continued answer used. */
+  let earlier: Usage | undefined;
   return {
     accept({ candidates, promptFeedback, usageMetadata: usage, responseId, modelVersion }) {
       const candidate = candidates?.[0];
+      // Until the next request has ended too, a stream that breaks off has given no whole answer.
+      if (builder.message.rawStopReason === "CONTINUATION" && candidate) {
+        earlier = builder.message.usage;
+        builder.finish = builder.message.rawStopReason = undefined;
+      }
       builder.setOrigin(responseId, modelVersion);
       for (const part of candidate?.content?.parts ?? []) acceptPart(builder, part);
       if (candidate?.finishReason)
@@ -43,8 +63,14 @@ export function decodeContent(builder: MessageBuilder): Decoder<Chunk> {
         cacheWrite: 0,
         reasoning: thoughtsTokenCount,
       });
+      if (earlier) addEarlier(builder.message.usage, earlier);
     },
   };
+}
+
+/** Each request pays for the input again, but the input counts only once, since it also measures the context. */
+function addEarlier(usage: Usage, earlier: Usage): void {
+  addUsage(usage, { ...earlier, input: 0, cacheRead: 0 });
 }
 
 function acceptPart(builder: MessageBuilder, { functionCall, text, thought, thoughtSignature }: Part): void {

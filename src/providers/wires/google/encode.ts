@@ -33,8 +33,7 @@ interface Features {
 export function encodeRequest(request: WireRequest): Body {
   const { model, compat, systemPrompt, maxTokens, temperature } = request;
   const isRecent = (geminiVersion(model.id) ?? 0) >= 3;
-  // Vertex's v1 rejects a call's id, and pairs calls with results by their order.
-  const callIds = compat.requiresToolCallId ?? (isRecent && model.api !== "google-vertex");
+  const callIds = compat.requiresToolCallId ?? isRecent;
   const features = { signedCalls: isRecent, callIds, imagesInResults: isRecent };
   const tools = offerTools(request, { strict: compat.supportsStrictMode ?? isRecent });
   const functionDeclarations = tools.map(({ name, description, parameters }) => ({
@@ -57,7 +56,8 @@ function thinkingConfig({ model, compat, thinking }: WireRequest, isRecent: bool
   if (dial === "budget")
     return thinking ? { includeThoughts: true, thinkingBudget: thinking.budgetTokens } : { thinkingBudget: 0 };
   // A model that thinks by level cannot stop, so "off" is its lowest level.
-  const lowest = geminiThinksMinimally(model.id) ? "MINIMAL" : "LOW";
+  const listed = compat.thinkingConfig && model.thinkingLevelMap;
+  const lowest = (listed ? listed.minimal !== null : geminiThinksMinimally(model.id)) ? "MINIMAL" : "LOW";
   if (!thinking) return { thinkingLevel: lowest };
   return {
     includeThoughts: true,

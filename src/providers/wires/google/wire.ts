@@ -7,12 +7,15 @@ import { googleProject, VERTEX_URL } from "../../catalog/addresses.ts";
 import { RequestError } from "../../request/errors.ts";
 import { type HeaderMap, joinUrl, withoutVersion } from "../../request/http.ts";
 import type { MessageBuilder } from "../../request/message-builder.ts";
+import { refuseRouting } from "../routing.ts";
 import { postForEvents } from "../server-events.ts";
 import type { Decoder, Wire, WireRequest } from "../wire.ts";
-import { type Chunk, decodeContent } from "./decode.ts";
+import { type Chunk, continuationOf, decodeContent } from "./decode.ts";
 import { encodeRequest } from "./encode.ts";
 
 const CLOUD_SCOPE = "https://www.googleapis.com/auth/cloud-platform";
+/** An answer that needs more requests than this ends as one that reached its output limit. */
+const MAX_REQUESTS = 8;
 
 export class GoogleWire implements Wire<Chunk> {
   readonly toolIdPattern = /^[\w-]{1,64}$/;
@@ -20,12 +23,16 @@ export class GoogleWire implements Wire<Chunk> {
   #auth: { keyFile: string | undefined; client: GoogleAuth } | undefined;
 
   async open(request: WireRequest): Promise<AsyncIterable<Chunk>> {
+    refuseRouting(request);
     const isVertex = request.model.api === "google-vertex";
     const models = isVertex ? vertexModelsUrl(request) : joinUrl(request.baseUrl, "/models");
     const url = new URL(joinUrl(models, `/${request.modelId.replace(/^models\//, "")}:streamGenerateContent`));
     url.searchParams.set("alt", "sse");
     const headers = isVertex && request.access.key === undefined ? await this.#cloudHeaders(request) : {};
-    return postForEvents(request.sender, url.href, await request.sender.payload(encodeRequest(request)), headers);
+    const body = await request.sender.payload(encodeRequest(request));
+    return withContinuations((continuationToken) =>
+      postForEvents<Chunk>(request.sender, url.href, { ...body, continuationToken }, headers),
+    );
   }
 
   decoder(builder: MessageBuilder): Decoder<Chunk> {
@@ -50,6 +57,18 @@ export class GoogleWire implements Wire<Chunk> {
         { kind: "auth" },
         `Google's default credentials gave no token (${messageOf(error)}). ${remedy}`,
       );
+    }
+  }
+}
+
+async function* withContinuations(post: (token?: string) => Promise<AsyncIterable<Chunk>>): AsyncGenerator<Chunk> {
+  let token: string | undefined;
+  for (let sent = 0; sent === 0 || (token && sent < MAX_REQUESTS); sent++) {
+    const chunks = await post(token);
+    token = undefined;
+    for await (const chunk of chunks) {
+      token ??= continuationOf(chunk);
+      yield chunk;
     }
   }
 }

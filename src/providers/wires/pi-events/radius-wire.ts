@@ -1,5 +1,6 @@
 import type { PiEvent } from "../../custom-provider.ts";
 import { joinUrl } from "../../request/http.ts";
+import { refuseRouting } from "../routing.ts";
 import { postForEvents } from "../server-events.ts";
 import type { Wire } from "../wire.ts";
 import { decodePiEvents, transcriptOf } from "./decode.ts";
@@ -8,6 +9,7 @@ export const radiusWire: Wire<PiEvent> = {
   toolIdPattern: /^[\w-]{1,64}$/,
 
   async open(request) {
+    refuseRouting(request);
     const { sender, baseUrl, modelId, maxTokens, thinking, options } = request;
     const body = await sender.payload({
       model: modelId,

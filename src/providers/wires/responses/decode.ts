@@ -36,6 +36,15 @@ export class ResponsesDecoder implements Decoder<ResponseStreamEvent> {
       case "response.custom_tool_call_input.delta":
         this.#builder.append(this.#blockAt(event), event.delta);
         break;
+      case "response.function_call_arguments.done":
+        this.#catchUp(this.#blockAt(event), event.arguments);
+        break;
+      case "response.custom_tool_call_input.done":
+        this.#catchUp(this.#blockAt(event), event.input);
+        break;
+      case "response.output_text.done":
+        this.#catchUp(this.#blockAt(event), event.text);
+        break;
       case "response.reasoning_summary_part.added":
         if (event.summary_index > 0) this.#builder.append(this.#blockAt(event), PARAGRAPH);
         break;
@@ -89,8 +98,7 @@ export class ResponsesDecoder implements Decoder<ResponseStreamEvent> {
       index === undefined ? identityOf(slot.item) === identityOf(item) : slot.index === index;
     const { block } = this.#slots.findLast(isSame) ?? this.#start(item, index);
     if (!block) return;
-    const [streamed, whole] = [this.#builder.textOf(block), textIn(item)];
-    if (whole.startsWith(streamed)) this.#builder.append(block, whole.slice(streamed.length));
+    this.#catchUp(block, textIn(item));
     if (block.type === "thinking") block.thinkingSignature = JSON.stringify(item);
     if (block.type === "text" && item.type === "message") {
       block.textSignature = messageSignature(item);
@@ -100,11 +108,18 @@ export class ResponsesDecoder implements Decoder<ResponseStreamEvent> {
     if (!("status" in item && item.status === "incomplete")) this.#builder.end(block);
   }
 
+  /** Some servers send no deltas, and give the whole text in only one of the events that end a block. */
+  #catchUp(block: AssistantContent | undefined, whole = ""): void {
+    const streamed = block ? this.#builder.textOf(block) : "";
+    if (whole.startsWith(streamed)) this.#builder.append(block, whole.slice(streamed.length));
+  }
+
   #complete({ id, model, output = [], usage, status, incomplete_details: incomplete }: Response): void {
     if (this.#slots.length === 0) for (const [index, item] of output.entries()) this.#end(item, index);
-    // Azure may hold the encrypted reasoning back until now.
+    // Azure may hold the encrypted reasoning back until now, and others the arguments.
     for (const item of output) {
       const block = this.#slots.find((slot) => slot.item.id === item.id)?.block;
+      if (item.id && item.type === "function_call") this.#catchUp(block, item.arguments);
       if (item.type === "reasoning" && item.encrypted_content && block?.type === "thinking") {
         block.thinkingSignature = JSON.stringify(item);
       }

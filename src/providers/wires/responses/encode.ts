@@ -6,6 +6,7 @@ import type {
 } from "openai/resources/responses/responses";
 import { offerTools } from "../constrained-tools.ts";
 import { promptCacheKey } from "../prompt-cache.ts";
+import { routingFields } from "../routing.ts";
 import type { WireRequest } from "../wire.ts";
 import { encodeHistory } from "./history.ts";
 
@@ -41,6 +42,7 @@ export function encodeRequest(request: WireRequest): Body {
     include: model.reasoning ? ["reasoning.encrypted_content"] : undefined,
     prompt_cache_key: promptCacheKey(request),
     ...(isCodex(request) || isSignedIn(request) ? {} : meteredFields(request)),
+    ...routingFields(request),
     ...request.samplingParams,
   };
 }

@@ -1,17 +1,20 @@
-// Chooses between the three remedies for a failed answer: make room, wait and retry, or change model.
+// Chooses between the remedies for a failed answer: make room, tell the model, wait and retry, or change model.
 
 import type { Compactor } from "../../compaction/compactor.ts";
 import type { Fallback } from "./fallback.ts";
 import type { Answer } from "./loop.ts";
+import type { Reprompt } from "./reprompt.ts";
 import type { Remedy, Retry } from "./retry.ts";
 
 export class Recovery {
   readonly retry: Retry;
   readonly fallback: Fallback;
   readonly #compactor: Compactor;
+  readonly #reprompt: Reprompt;
 
-  constructor(compactor: Compactor, retry: Retry, fallback: Fallback) {
+  constructor(compactor: Compactor, reprompt: Reprompt, retry: Retry, fallback: Fallback) {
     this.#compactor = compactor;
+    this.#reprompt = reprompt;
     this.retry = retry;
     this.fallback = fallback;
   }
@@ -20,7 +23,7 @@ export class Recovery {
   judge(answer: Answer): Remedy | undefined {
     const { stopReason, errorMessage = "The request was stopped." } = answer.message;
     const error = stopReason === "error" || stopReason === "aborted" ? errorMessage : undefined;
-    const remedy = this.#makeRoom(answer) ?? this.retry.remedyFor(answer);
+    const remedy = this.#makeRoom(answer) ?? this.#reprompt.remedyFor(answer) ?? this.retry.remedyFor(answer);
     if (remedy) return remedy;
     this.retry.finish(error);
     const change = this.fallback.remedyFor(answer);
@@ -31,6 +34,7 @@ export class Recovery {
   /** Closes whatever is still open when a run ends without a good answer. */
   abandon(): void {
     const reason = "The run ended first.";
+    this.#reprompt.reset();
     this.retry.finish(reason);
     this.fallback.finish(reason);
   }
@@ -39,6 +43,8 @@ export class Recovery {
     if (!this.#compactor.needsRecovery(answer)) return undefined;
     return async (signal) => {
       if (await this.#compactor.recover(answer, answer.entryId, signal)) return true;
+      // With nothing to compact, the request is still smaller by the images that it now leaves out.
+      if (answer.failure?.kind === "overflow" && answer.failure.refused) return !signal.aborted;
       return !signal.aborted && ((await this.fallback.remedyFor(answer)?.(signal)) ?? false);
     };
   }
