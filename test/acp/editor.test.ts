@@ -167,7 +167,7 @@ test("a cancellation is reported to every prompt that is waiting", async () => {
 
 test("a safety block ends the turn as a refusal, and is not sent again", async () => {
   using w = new Workspace();
-  w.model.script = () => ({ error: { status: 403, message: "misalignment_policy_violation" } });
+  w.model.play(() => ({ error: { status: 403, message: "misalignment_policy_violation" } }));
   const { agent, place } = await openEditor(w);
   const { sessionId } = await agent.request("session/new", place);
   const { stopReason } = await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text: "go" }] });
