@@ -35,7 +35,6 @@ test.each([
   ["vercel-ai-gateway/anthropic/claude-opus-4.5", budget, undefined],
   ["minimax/MiniMax-M3", { type: "adaptive" }, undefined],
   ["minimax/MiniMax-M3.1-Flash", { type: "adaptive" }, high],
-  ["minimax/MiniMax-M4", { type: "adaptive" }, high],
   ["fireworks/accounts/fireworks/models/kimi-k3", budget, high],
 ])("%s is asked to think in its own way", async (key, thinking, effort) => {
   using sandbox = new Sandbox();

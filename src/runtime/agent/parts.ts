@@ -18,7 +18,6 @@ import { MessageQueues } from "./run/queues.ts";
 import { Recorder } from "./run/recorder.ts";
 import { Recovery } from "./run/recovery.ts";
 import { Reprompt } from "./run/reprompt.ts";
-import { Reprompt } from "./run/reprompt.ts";
 import { Retry } from "./run/retry.ts";
 import { Runner } from "./run/runner.ts";
 import type { SessionScope } from "./scope.ts";
@@ -105,7 +104,7 @@ export function assembleParts(config: PartsConfig): SessionParts {
   const compactor = new Compactor(compactionPorts);
   const retry = new Retry(scope);
   const fallback = new Fallback(scope, selection, config.fallbackModels);
-  const recovery = new Recovery(compactor, new Reprompt(scope), new Reprompt(scope), retry, fallback);
+  const recovery = new Recovery(compactor, new Reprompt(scope), retry, fallback);
   const compactsAhead = (): boolean => extensions.frontend?.ui !== undefined;
 
   const runner = new Runner(scope, {
