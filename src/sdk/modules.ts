@@ -100,7 +100,7 @@ function providePiTui(build: PluginBuilder): void {
   const path = Bun.isStandaloneExecutable ? undefined : Bun.resolveSync("@earendil-works/pi-tui", import.meta.dir);
   serve(build, inPiScopes("pi-tui"), () => {
     const piTui: typeof import("@earendil-works/pi-tui") = path ? require(path) : require("@earendil-works/pi-tui");
-    const { adoptPiTui } = require("../ui/extensions/ambient.ts") as typeof import("../ui/extensions/ambient.ts");
+    const { adoptPiTui } = require("../ui/extensions/globals.ts") as typeof import("../ui/extensions/globals.ts");
     adoptPiTui(piTui);
     return piTui;
   });

@@ -6,7 +6,7 @@ import { parseColor, toHex, toRgb } from "../../src/render/theme/color.ts";
 import { detectColorMode } from "../../src/render/theme/color-support.ts";
 import { resolvePalette } from "../../src/render/theme/palette.ts";
 import { Theme } from "../../src/render/theme/theme.ts";
-import { ThemePicker } from "../../src/render/theme/theme-picker.ts";
+import { ThemeManager } from "../../src/render/theme/theme-manager.ts";
 import { REQUIRED_TOKENS } from "../../src/render/theme/tokens.ts";
 import { until, Workspace } from "../support/workspace.ts";
 
@@ -17,7 +17,7 @@ function themeJson(colors: object, rest: object = {}): string {
 
 function pickerWith(...paths: string[]) {
   const theme = new Theme(undefined, "truecolor");
-  const picker = new ThemePicker(theme);
+  const picker = new ThemeManager(theme);
   return { theme, picker, diagnostics: picker.setPaths(paths) };
 }
 

@@ -47,7 +47,7 @@ export function renderDiff(rows: readonly DiffRow[], width: number, theme: Theme
     const token = TOKENS[sign];
     const gutter = `${theme.fg("dim", number.padStart(digits))} ${theme.fg(token, sign)} `;
     const lines = withGutter(wrapLines(theme.fg(token, marked.get(row) ?? text), width - digits - 3), gutter);
-    return sign === " " ? lines : lines.map((line) => filled(line, width, (all) => theme.wash(token, LINE_WASH, all)));
+    return sign === " " ? lines : lines.map((line) => filled(line, width, (all) => theme.tint(token, LINE_WASH, all)));
   });
 }
 
@@ -79,7 +79,7 @@ function compareWords(before: string, after: string, theme: Theme): { before: st
 
   const mark = (sign: "+" | "-", words: string): string =>
     theme.getColorMode() === "truecolor"
-      ? theme.wash(TOKENS[sign], WORD_WASH, theme.fg("userMessageText", words))
+      ? theme.tint(TOKENS[sign], WORD_WASH, theme.fg("userMessageText", words))
       : theme.inverse(words);
   return {
     before: parts

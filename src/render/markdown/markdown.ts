@@ -16,7 +16,7 @@ const FENCE_BEGINNING = /^\s*(`{1,2}|~{1,2})?$/;
 const MAX_CITING_SECTIONS = 200;
 
 /** A closed section that may use a link which is yet to be defined, and the rows that it has. */
-interface CitingSection {
+interface UnresolvedSection {
   section: Section;
   labels: ReadonlySet<string>;
   firstRow: number;
@@ -33,7 +33,7 @@ export class MarkdownLayout {
   readonly #gutter: string;
   readonly #lines: Line[] = [];
   readonly #references = new References();
-  readonly #citing: CitingSection[] = [];
+  readonly #citing: UnresolvedSection[] = [];
   /** How many of `#lines` belong to closed sections. */
   #settled = 0;
   #open = FIRST_SECTION;

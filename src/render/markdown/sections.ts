@@ -37,7 +37,7 @@ export function advance(open: Section, line: string): Advance {
 /** Ends the open section in the middle of a line that is too long to wait for. */
 export function cutWithinLine(open: Section, start: string): Advance {
   const advanced = advance(open, start);
-  return { closed: [...advanced.closed, advanced.open], open: sequel(advanced.open, "word") };
+  return { closed: [...advanced.closed, advanced.open], open: continuation(advanced.open, "word") };
 }
 
 function advanceCode(open: Section, marker: string, line: string): Advance {
@@ -46,7 +46,8 @@ function advanceCode(open: Section, marker: string, line: string): Advance {
   if (closes) return { closed: [open], open: { ...FIRST_SECTION, indent: open.indent } };
   // A highlighter starts each section afresh, which does least harm between two declarations.
   const atDeclaration = open.text.endsWith("\n\n") && bare !== "" && indentOf(line) <= open.indent;
-  if (isFull(open) || (atDeclaration && open.lineCount >= LONG_LINES)) return begin(open, sequel(open, "row"), line);
+  if (isFull(open) || (atDeclaration && open.lineCount >= LONG_LINES))
+    return begin(open, continuation(open, "row"), line);
   return { closed: [], open: extended(open, line) };
 }
 
@@ -64,18 +65,22 @@ function advanceProse(open: Section, line: string): Advance {
     return begin(open, { ...FIRST_SECTION, indent }, line);
   }
   if (outermost && open.lineCount >= LONG_LINES && LIST_ITEM.test(line.slice(indent))) {
-    return begin(open, sequel(open, "row"), line);
+    return begin(open, continuation(open, "row"), line);
   }
   if (!isFull(open)) return { closed: [], open: extended(open, line) };
   const head = line.includes("|") ? TABLE_HEAD.exec(open.text)?.[1] : undefined;
-  return begin(open, head ? { ...sequel(open, "gap"), text: head } : { ...sequel(open, "row"), indent }, line);
+  return begin(
+    open,
+    head ? { ...continuation(open, "gap"), text: head } : { ...continuation(open, "row"), indent },
+    line,
+  );
 }
 
 function begin(closed: Section, next: Section, line: string): Advance {
   return { closed: [closed], open: extended(next, line) };
 }
 
-function sequel(section: Section, seam: Section["seam"]): Section {
+function continuation(section: Section, seam: Section["seam"]): Section {
   return { ...section, text: "", lineCount: 0, seam };
 }
 

@@ -89,7 +89,7 @@ export class Theme {
   }
 
   /** A faint wash of a colour behind text. The 256 colours have no shades so faint, and get none. */
-  wash(token: ThemeToken, strength: number, text: string): string {
+  tint(token: ThemeToken, strength: number, text: string): string {
     const color = this.#palette.colors[token];
     if (!color || this.#mode !== "truecolor") return text;
     const paper = this.#palette.export.pageBg ?? (this.appearance === "dark" ? BLACK : WHITE);

@@ -5,17 +5,17 @@ import { highlightCode as highlight } from "../../render/code/highlight.ts";
 import { sanitize } from "../../render/sanitize.ts";
 import type { Paint } from "../../render/theme/theme.ts";
 import type { ThemeToken } from "../../render/theme/tokens.ts";
-import { ambient, extensionKeybindings } from "../../ui/extensions/ambient.ts";
+import { extensionKeybindings, globals } from "../../ui/extensions/globals.ts";
 
 export { languageOfPath as getLanguageFromPath } from "../../render/code/languages.ts";
 export { Theme } from "../../render/theme/theme.ts";
 
 function paint(token: ThemeToken): Paint {
-  return (text) => ambient().theme.fg(token, text);
+  return (text) => globals().theme.fg(token, text);
 }
 
 export function highlightCode(code: string, language?: string): string[] {
-  return highlight(sanitize(code), language, ambient().theme);
+  return highlight(sanitize(code), language, globals().theme);
 }
 
 /** Colours a `details.diff` by the sign that each row starts with. */
@@ -41,7 +41,7 @@ export function keyHint(action: string, description: string): string {
 }
 
 export function getMarkdownTheme(): MarkdownTheme {
-  const theme = ambient().theme;
+  const theme = globals().theme;
   return {
     heading: paint("mdHeading"),
     link: paint("mdLink"),

@@ -5,7 +5,7 @@ import * as piTui from "@earendil-works/pi-tui";
 import type { Paint, Theme } from "../../render/theme/theme.ts";
 import type { ThemeToken } from "../../render/theme/tokens.ts";
 import type { Keybindings, Tui } from "../../runtime/extensions/api/components.ts";
-import { adoptPiTui } from "../../ui/extensions/ambient.ts";
+import { adoptPiTui } from "../../ui/extensions/globals.ts";
 import { DynamicBorder, keyHint } from "./styles.ts";
 
 adoptPiTui(piTui);

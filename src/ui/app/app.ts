@@ -5,11 +5,11 @@ import type { Transcript } from "../transcript/transcript.ts";
 import type { ConfigurationView } from "./session/configuration-view.ts";
 import type { SessionChanges } from "./session/session-changes.ts";
 import type { SessionView } from "./session/session-view.ts";
-import type { Stage } from "./stage.ts";
+import type { TerminalUI } from "./terminal-ui.ts";
 
 /** The parts of the running interface, as commands and keys are handed them. It has no behaviour of its own. */
 export interface App {
-  readonly stage: Stage;
+  readonly ui: TerminalUI;
   readonly transcript: Transcript;
   readonly editor: EditorSlot;
   readonly runtime: AgentSessionRuntime;

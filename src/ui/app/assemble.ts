@@ -11,7 +11,7 @@ import { FooterState } from "../dock/footer/footer-state.ts";
 import { QueueView } from "../dock/queue-view.ts";
 import { BuiltinCompletions } from "../editor/completion/builtin-completions.ts";
 import { EditorSlot } from "../editor/editor-slot.ts";
-import { Surfaces } from "../extensions/surfaces.ts";
+import { ExtensionViews } from "../extensions/extension-views.ts";
 import { Transcript } from "../transcript/transcript.ts";
 import type { App } from "./app.ts";
 import { createExtensionUI } from "./extension-ui.ts";
@@ -23,10 +23,10 @@ import { ConfigurationView } from "./session/configuration-view.ts";
 import { navigate } from "./session/navigate.ts";
 import { SessionChanges } from "./session/session-changes.ts";
 import { SessionView } from "./session/session-view.ts";
-import type { Stage } from "./stage.ts";
+import type { TerminalUI } from "./terminal-ui.ts";
 
 export interface AssemblyOptions {
-  stage: Stage;
+  ui: TerminalUI;
   runtime: AgentSessionRuntime;
   verbose: boolean;
   quit(): void;
@@ -40,15 +40,15 @@ export interface Assembly {
 }
 
 export function assemble(options: AssemblyOptions): Assembly {
-  const { stage, runtime } = options;
+  const { ui, runtime } = options;
   const footer = new FooterState();
   const app = createApp(options, footer);
   const { transcript, editor } = app;
   const submitter = new Submitter(app);
   const actions = new ActionRunner(app, submitter);
   const router = new KeyRouter(app, actions);
-  const surfaces = new Surfaces({
-    ...stage,
+  const views = new ExtensionViews({
+    ...ui,
     transcript,
     editor,
     footerData: footer,
@@ -59,18 +59,18 @@ export function assemble(options: AssemblyOptions): Assembly {
   });
 
   editor.submitted.subscribe((draft) => app.attempt(() => submitter.submit(draft)));
-  footer.branch.changed.subscribe(stage.requestRender);
-  stage.themes.problems.subscribe((problem) => app.configuration.report([problem]));
-  stage.screen.pasteRequested.subscribe(() => actions.run("app.clipboard.pasteImage"));
-  stage.screen.setTranscript(transcript);
-  stage.dock.furnish({
+  footer.branch.changed.subscribe(ui.requestRender);
+  ui.themes.problems.subscribe((problem) => app.configuration.report([problem]));
+  ui.screen.pasteRequested.subscribe(() => actions.run("app.clipboard.pasteImage"));
+  ui.screen.setTranscript(transcript);
+  ui.dock.setParts({
     editor,
-    queue: new QueueView(stage, () => runtime.session.queue),
-    footer: new Footer(stage.theme, footer, () => runtime.session),
+    queue: new QueueView(ui, () => runtime.session.queue),
+    footer: new Footer(ui.theme, footer, () => runtime.session),
   });
-  stage.occupy({
+  ui.attachSession({
     settings: () => runtime.session.settingsManager.values,
-    intercept: (event) => surfaces.filterInput(event),
+    intercept: (event) => views.filterInput(event),
     handleInput(event) {
       if (event.type === "key") app.attempt(() => router.handle(event));
       else if (event.type === "paste") app.attempt(() => paste(app, event));
@@ -79,7 +79,7 @@ export function assemble(options: AssemblyOptions): Assembly {
 
   const frontend: Frontend = {
     mode: "tui",
-    ui: createExtensionUI(app, footer, surfaces),
+    ui: createExtensionUI(app, footer, views),
     actions: sessionActions(app),
     commands: terminalCommands(app),
     shutdown: app.quit,
@@ -88,16 +88,16 @@ export function assemble(options: AssemblyOptions): Assembly {
   return { app, submitter, frontend };
 }
 
-function createApp({ stage, runtime, verbose, quit }: AssemblyOptions, footer: FooterState): App {
+function createApp({ ui, runtime, verbose, quit }: AssemblyOptions, footer: FooterState): App {
   const transcript = new Transcript({
-    ...stage,
-    keyText: (action) => stage.keys.text(action),
+    ...ui,
+    keyText: (action) => ui.keys.text(action),
     get cwd() {
       return runtime.session.cwd;
     },
   });
   const report = (error: unknown): void => transcript.notice("error", sanitize(messageOf(error)));
-  const editor = new EditorSlot(stage, {
+  const editor = new EditorSlot(ui, {
     completions: new BuiltinCompletions({
       cwd: () => runtime.session.cwd,
       commands: () => runtime.session.extensionHost.commands,
@@ -105,15 +105,15 @@ function createApp({ stage, runtime, verbose, quit }: AssemblyOptions, footer: F
     thinkingLevel: () => runtime.session.thinkingLevel,
     onError: report,
   });
-  const configuration = new ConfigurationView(stage, transcript, verbose);
-  const parts = { stage, transcript, editor, runtime, configuration, changes: new SessionChanges() };
+  const configuration = new ConfigurationView(ui, transcript, verbose);
+  const parts = { ui, transcript, editor, runtime, configuration, changes: new SessionChanges() };
   return {
     ...parts,
     get session() {
       return runtime.session;
     },
     view: new SessionView({ ...parts, footer }),
-    attempt: (work) => void Promise.try(work).catch(report).finally(stage.requestRender),
+    attempt: (work) => void Promise.try(work).catch(report).finally(ui.requestRender),
     quit,
   };
 }

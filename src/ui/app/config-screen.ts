@@ -1,18 +1,16 @@
-import { join } from "node:path";
 import type { Settings } from "../../runtime/config/settings.ts";
 import { type Boards, editResources } from "../dialogs/resources-dialog.tsx";
-import { Exits } from "./exits.ts";
-import { Stage } from "./stage.ts";
+import { ExitHandler } from "./exit-handler.ts";
+import { TerminalUI } from "./terminal-ui.ts";
 
-/** `atomic config`: one dialog, on a stage with no session. Resolves with the exit code. */
+/** `atomic config`: one dialog, with no session. Resolves with the exit code. */
 export async function runConfigScreen(boards: Boards, settings: Settings, agentDir: string): Promise<number> {
-  const stage = new Stage(settings);
-  const exits = new Exits(stage);
-  stage.keys.load(join(agentDir, "keybindings.json"));
-  stage.open();
+  const ui = new TerminalUI(settings);
+  const exitHandler = new ExitHandler(ui);
+  ui.open(agentDir);
   try {
-    return await Promise.race([editResources(stage, boards).then(() => 0), exits.code]);
+    return await Promise.race([editResources(ui, boards).then(() => 0), exitHandler.code]);
   } finally {
-    stage.screen.close();
+    ui.screen.close();
   }
 }

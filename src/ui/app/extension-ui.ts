@@ -1,19 +1,16 @@
 import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
 import type { Questions } from "../dialogs/extension-dialogs.ts";
 import type { FooterState } from "../dock/footer/footer-state.ts";
-import type { Surfaces } from "../extensions/surfaces.ts";
+import type { ExtensionViews } from "../extensions/extension-views.ts";
 import { pasteEvent } from "../terminal/input-event.ts";
 import type { App } from "./app.ts";
-import type { Stage } from "./stage.ts";
+import type { TerminalUI } from "./terminal-ui.ts";
 
 /** `ctx.ui` in the terminal. What an extension showed through it is taken down when the extensions are replaced. */
-export function createExtensionUI(app: App, footer: FooterState, surfaces: Surfaces): ExtensionUI {
-  const { stage, transcript, editor, view } = app;
-  let lifetime = new AbortController();
+export function createExtensionUI(app: App, footer: FooterState, views: ExtensionViews): ExtensionUI {
+  const { ui, transcript, editor, view } = app;
   view.extensionsReplaced.subscribe(() => {
-    lifetime.abort();
-    lifetime = new AbortController();
-    surfaces.reset();
+    views.reset();
     footer.statuses.clear();
     editor.wrapCompletions(undefined);
   });
@@ -21,20 +18,20 @@ export function createExtensionUI(app: App, footer: FooterState, surfaces: Surfa
     <Args extends unknown[]>(change: (...args: Args) => unknown) =>
     (...args: Args): void => {
       change(...args);
-      stage.requestRender();
+      ui.requestRender();
     };
-  const calls = surfaces.calls();
+  const calls = views.calls();
   return {
     ...calls,
-    ...questionsOn(stage, () => lifetime.signal),
+    ...questionsOn(ui, () => views.signal),
     custom(factory, options) {
       if (!options?.question) return calls.custom(factory, options);
-      const signal = AbortSignal.any([lifetime.signal, options.signal ?? []].flat());
-      return stage.ask(import("../kit/ink-view.tsx"), () => calls.custom(factory, { ...options, signal }));
+      const signal = AbortSignal.any([views.signal, options.signal ?? []].flat());
+      return ui.ask(import("../kit/ink-view.tsx"), () => calls.custom(factory, { ...options, signal }));
     },
     notify: (message, type = "info") => transcript.notice(type, message),
     setStatus: shown((key, text) => (text ? footer.statuses.set(key, String(text)) : footer.statuses.delete(key))),
-    setTitle: (title) => stage.terminal.setTitle(title),
+    setTitle: (title) => ui.terminal.setTitle(title),
     getToolsExpanded: () => transcript.toolsExpanded,
     setToolsExpanded(expanded) {
       transcript.toolsExpanded = expanded;
@@ -47,12 +44,10 @@ export function createExtensionUI(app: App, footer: FooterState, surfaces: Surfa
 }
 
 /** The dialogs, which load on first use. Each closes when the signal that `lifetime` gave for it fires. */
-export function questionsOn(stage: Stage, lifetime: () => AbortSignal): Questions {
+export function questionsOn(ui: TerminalUI, lifetime: () => AbortSignal): Questions {
   const inTurn = <Result>(ask: (questions: Questions) => Promise<Result>): Promise<Result> => {
     const signal = lifetime();
-    return stage.ask(import("../dialogs/extension-dialogs.ts"), (module) =>
-      ask(module.extensionDialogs(stage, signal)),
-    );
+    return ui.ask(import("../dialogs/extension-dialogs.ts"), (module) => ask(module.extensionDialogs(ui, signal)));
   };
   return {
     select: (...args) => inTurn((questions) => questions.select(...args)),

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { type Diagnostic, messageOf } from "../../platform/errors.ts";
 import { VERSION } from "../../platform/product.ts";
 import type { ImageContent } from "../../providers/messages.ts";
@@ -6,13 +5,13 @@ import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import type { App } from "./app.ts";
 import { type Assembly, assemble } from "./assemble.ts";
-import { Exits } from "./exits.ts";
+import { ExitHandler } from "./exit-handler.ts";
 import { Notices } from "./notices.ts";
-import { Stage } from "./stage.ts";
 import { type StartupPrompts, startupPrompts } from "./startup-prompts.ts";
+import { TerminalUI } from "./terminal-ui.ts";
 
-/** Chores wait until the launch, and a prompt typed straight away, have had the processor. */
-const CHORE_DELAY_MS = 2_000;
+/** Background tasks wait until the launch, and a prompt typed straight away, have had the processor. */
+const BACKGROUND_DELAY_MS = 2_000;
 
 export interface Launch {
   runtime: AgentSessionRuntime;
@@ -30,34 +29,33 @@ export interface InteractiveOptions {
 
 /** Runs the terminal interface, and resolves with the exit code. If `start` throws, so does this. */
 export async function runInteractive({ agentDir, verbose, start }: InteractiveOptions): Promise<number> {
-  const stage = new Stage(SettingsManager.create(process.cwd(), agentDir).values);
-  const exits = new Exits(stage);
+  const ui = new TerminalUI(SettingsManager.create(process.cwd(), agentDir).values);
+  const exitHandler = new ExitHandler(ui);
   const notices = new Notices();
   using _console = notices.captureConsole();
-  stage.keys.load(join(agentDir, "keybindings.json"));
-  stage.open();
+  ui.open(agentDir);
   try {
-    const launch = await Promise.race([start(startupPrompts(stage, notices)), exits.code]);
+    const launch = await Promise.race([start(startupPrompts(ui, notices)), exitHandler.code]);
     if (typeof launch === "number") return launch;
-    const assembly = assemble({ stage, runtime: launch.runtime, verbose, quit: () => void exits.leave(0) });
-    exits.occupancy = { runtime: launch.runtime, report: (error) => notices.add("error", messageOf(error)) };
+    const assembly = assemble({ ui, runtime: launch.runtime, verbose, quit: () => void exitHandler.exit(0) });
+    exitHandler.running = { runtime: launch.runtime, report: (error) => notices.add("error", messageOf(error)) };
     assembly.app.attempt(() => begin(assembly, launch, notices));
-    return await exits.code;
+    return await exitHandler.code;
   } finally {
-    stage.screen.close();
+    ui.screen.close();
   }
 }
 
 async function begin({ app, submitter, frontend }: Assembly, launch: Launch, notices: Notices): Promise<void> {
-  const { runtime, view, transcript, stage } = app;
+  const { runtime, view, transcript, ui } = app;
   runtime.setRebindSession(() => view.bind(frontend));
   const bound = view.bind(frontend);
   app.configuration.report(launch.warnings);
   notices.showIn(transcript);
-  stage.screen.drawNow();
-  setTimeout(() => app.attempt(() => doChores(app)), CHORE_DELAY_MS).unref();
-  const { lastChangelogVersion = VERSION } = stage.settings();
-  if (lastChangelogVersion !== VERSION) (await import("./whats-new.ts")).showWhatsNew(app, lastChangelogVersion);
+  ui.screen.drawNow();
+  setTimeout(() => app.attempt(() => runBackgroundTasks(app)), BACKGROUND_DELAY_MS).unref();
+  const { lastChangelogVersion = VERSION } = ui.settings();
+  if (lastChangelogVersion !== VERSION) await showWhatsNew(app, lastChangelogVersion);
   await bound;
 
   if (!app.session.model) await (await import("../commands/first-run.ts")).guideFirstRun(app);
@@ -70,7 +68,7 @@ async function begin({ app, submitter, frontend }: Assembly, launch: Launch, not
   }
 }
 
-async function doChores({ session, transcript, configuration }: App): Promise<void> {
+async function runBackgroundTasks({ session, transcript, configuration }: App): Promise<void> {
   const { agentDir, settingsManager, modelRuntime } = session;
   const hasRunBefore = settingsManager.layers.some(
     ({ directory, raw }) => directory === agentDir && "lastChangelogVersion" in raw,
@@ -82,4 +80,14 @@ async function doChores({ session, transcript, configuration }: App): Promise<vo
   const { afterLaunch } = await import("../../runtime/updates/after-launch.ts");
   const announced = afterLaunch(settingsManager).then((notice) => notice && transcript.notice("info", notice));
   await Promise.all([announced, modelRuntime.refresh()]);
+}
+
+/** Says what has changed since the version that last ran. In a resumed session it is only mentioned. */
+async function showWhatsNew({ session, transcript }: App, lastVersion: string): Promise<void> {
+  const { changesSince } = await import("../../runtime/updates/changelog.ts");
+  const changes = changesSince(lastVersion);
+  if (!changes) return;
+  const brief = session.settingsManager.values.collapseChangelog || session.sessionManager.totals.totalMessages > 0;
+  transcript.notice("info", `Updated to ${VERSION}.${brief ? " /changelog lists the changes." : ""}`);
+  if (!brief) transcript.appendMarkdown(changes);
 }

@@ -10,7 +10,7 @@ import type { SessionStore } from "../../runtime/session/session-store.ts";
 import { INDENT } from "../widgets/rows.ts";
 import { questionsOn } from "./extension-ui.ts";
 import type { Notices } from "./notices.ts";
-import type { Stage } from "./stage.ts";
+import type { TerminalUI } from "./terminal-ui.ts";
 
 export interface StartupPrompts {
   askTrust: TrustPrompt;
@@ -23,20 +23,20 @@ export interface StartupPrompts {
   trustFrontend: Frontend;
 }
 
-export function startupPrompts(stage: Stage, notices: Notices): StartupPrompts {
+export function startupPrompts(ui: TerminalUI, notices: Notices): StartupPrompts {
   const never = new AbortController().signal;
   return {
     async askTrust(cwd, gated) {
-      const { askTrust } = await stage.loadForQuestion(import("../dialogs/trust-prompt.ts"));
-      return askTrust(stage, cwd, gated);
+      const { askTrust } = await ui.loadForQuestion(import("../dialogs/trust-prompt.ts"));
+      return askTrust(ui, cwd, gated);
     },
     async pickSession(store) {
       const { pickSession } = await import("../dialogs/sessions/sessions-dialog.tsx");
-      return (await pickSession(stage, { store }))?.path;
+      return (await pickSession(ui, { store }))?.path;
     },
     async chooseForMissingCwd(missingCwd) {
-      const { choose } = await stage.loadForQuestion(import("../dialogs/choice.tsx"));
-      return choose<"continue" | "fork">(stage, {
+      const { choose } = await ui.loadForQuestion(import("../dialogs/choice.tsx"));
+      return choose<"continue" | "fork">(ui, {
         title: "The session's folder is gone",
         text: `It was started in ${sanitizeLine(abbreviateHome(missingCwd))}.`,
         choices: [
@@ -46,15 +46,15 @@ export function startupPrompts(stage: Stage, notices: Notices): StartupPrompts {
       });
     },
     showProgress(step) {
-      const row = INDENT + stage.theme.fg("muted", sanitizeLine(step ?? ""));
-      stage.dock.setWidget("start-up progress", step ? { render: (width) => [truncate(row, width)] } : undefined);
+      const row = INDENT + ui.theme.fg("muted", sanitizeLine(step ?? ""));
+      ui.dock.setWidget("start-up progress", step ? { render: (width) => [truncate(row, width)] } : undefined);
     },
     trustFrontend: {
       mode: "tui",
       ui: {
         ...createHeadlessUI(),
-        ...questionsOn(stage, () => never),
-        theme: stage.theme,
+        ...questionsOn(ui, () => never),
+        theme: ui.theme,
         notify: (message, type = "info") => notices.add(type, message),
       },
       onError: (error) => notices.add("error", describeExtensionError(error)),

@@ -29,7 +29,7 @@ export async function logout(app: App, search: string): Promise<void> {
 }
 
 function pickOption(
-  { stage }: App,
+  { ui }: App,
   title: string,
   options: LoginOption[],
   query: string,
@@ -48,11 +48,11 @@ function pickOption(
       aside: option.source && `✓ ${option.source}`,
     }),
   );
-  return pick(stage, { title, items, query: named.length > 0 ? "" : query });
+  return pick(ui, { title, items, query: named.length > 0 ? "" : query });
 }
 
 async function offerApiKey(
-  { session, stage }: App,
+  { session, ui }: App,
   { provider, name, unavailable }: LoginOption,
 ): Promise<LoginOption | undefined> {
   const options = session.modelRuntime.logins.options();
@@ -60,13 +60,13 @@ async function offerApiKey(
     (option) => option.provider === provider && option.authType === "api_key" && !option.unavailable,
   );
   if (!byKey) throw new UserError(`${name}: ${unavailable}`);
-  const wanted = await confirm(stage, { title: name, text: `${unavailable}\n\nEnter an API key instead?` });
+  const wanted = await confirm(ui, { title: name, text: `${unavailable}\n\nEnter an API key instead?` });
   return wanted ? byKey : undefined;
 }
 
 async function runLogin(app: App, { provider, name, authType }: LoginOption): Promise<boolean> {
   try {
-    return await showLogin(app.stage, {
+    return await showLogin(app.ui, {
       title: `Log in: ${name}`,
       run: (interaction) => app.session.modelRuntime.logins.login(provider, authType, interaction),
       openLink: openBrowser,

@@ -19,7 +19,7 @@ export async function browseTree(app: App): Promise<void> {
   const setLabel = (id: string, label: string | undefined): unknown => sessionManager.appendLabelChange(id, label);
   let selectedId: string | undefined;
   for (;;) {
-    selectedId = await pickTreeEntry(app.stage, { session: sessionManager, selectedId, setLabel });
+    selectedId = await pickTreeEntry(app.ui, { session: sessionManager, selectedId, setLabel });
     if (selectedId === undefined) return;
     const options = await askAboutSummary(app, selectedId);
     if (options) return moveTo(app, selectedId, options);
@@ -27,13 +27,13 @@ export async function browseTree(app: App): Promise<void> {
 }
 
 /** Undefined goes back to the tree. */
-async function askAboutSummary({ session, stage }: App, targetId: string): Promise<NavigateOptions | undefined> {
+async function askAboutSummary({ session, ui }: App, targetId: string): Promise<NavigateOptions | undefined> {
   const kept = new Set(session.sessionManager.getBranch(targetId));
   const leavesMessages = session.sessionManager
     .getBranch()
     .some((entry) => entry.type === "message" && !kept.has(entry));
-  if (!leavesMessages || stage.settings().branchSummary.skipPrompt) return {};
-  const answer = await choose(stage, {
+  if (!leavesMessages || ui.settings().branchSummary.skipPrompt) return {};
+  const answer = await choose(ui, {
     title: "Take a summary along?",
     text: "The branch that you leave stays in the tree, but the model will not see it.",
     choices: [
@@ -43,7 +43,7 @@ async function askAboutSummary({ session, stage }: App, targetId: string): Promi
     ],
   });
   if (answer !== "focus") return answer === undefined ? undefined : { summarize: answer === "summary" };
-  const customInstructions = await askText(stage, { title: "What should the summary keep?" });
+  const customInstructions = await askText(ui, { title: "What should the summary keep?" });
   return customInstructions === undefined ? undefined : { summarize: true, customInstructions };
 }
 
@@ -52,7 +52,7 @@ async function moveTo(app: App, targetId: string, options: NavigateOptions): Pro
     await navigate(app, targetId, options);
     return;
   }
-  await whileWaiting(app.stage, "Summarizing the branch", (closed) => {
+  await whileWaiting(app.ui, "Summarizing the branch", (closed) => {
     const stop = (): void => app.attempt(() => app.session.abort());
     closed.addEventListener("abort", stop);
     return navigate(app, targetId, options).finally(() => closed.removeEventListener("abort", stop));
@@ -72,7 +72,7 @@ export async function fork(app: App): Promise<void> {
     keywords: "",
     aside: formatAge(new Date(prompt.entry.timestamp)),
   }));
-  const chosen = await pick(app.stage, { title: "Fork from a prompt", items });
+  const chosen = await pick(app.ui, { title: "Fork from a prompt", items });
   if (!chosen) return;
   const forked = await replaceSession(app, () => app.runtime.fork(chosen.entry.id), "Forked into a new session");
   if (forked) app.editor.restore(draftOf(chosen.message));

@@ -111,7 +111,7 @@ const COMMANDS = new Map<string, TerminalCommand>(
 /** Runs a built-in command whatever has taken its name. Keys pressed while it loads are kept for its dialog. */
 export async function runCommand(app: App, name: string, args = ""): Promise<void> {
   const command = COMMANDS.get(name);
-  const handler = command && (await app.stage.input.hold(command.load()));
+  const handler = command && (await app.ui.input.hold(command.load()));
   await handler?.(app, args);
 }
 

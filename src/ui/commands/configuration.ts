@@ -4,9 +4,9 @@ import { TrustStore } from "../../runtime/config/trust.ts";
 import { gatedResources } from "../../runtime/resources/gated.ts";
 import type { App } from "../app/app.ts";
 
-export async function openSettings({ stage, session }: App): Promise<void> {
-  const { editSettings } = await stage.input.hold(import("../dialogs/settings/settings-dialog.tsx"));
-  await editSettings(stage, session.settingsManager, stage.themes.names());
+export async function openSettings({ ui, session }: App): Promise<void> {
+  const { editSettings } = await ui.input.hold(import("../dialogs/settings/settings-dialog.tsx"));
+  await editSettings(ui, session.settingsManager, ui.themes.names());
 }
 
 export async function reload({ view, transcript }: App): Promise<void> {
@@ -15,14 +15,14 @@ export async function reload({ view, transcript }: App): Promise<void> {
 }
 
 export async function trust(app: App): Promise<void> {
-  const { stage, session, transcript } = app;
+  const { ui, session, transcript } = app;
   const { cwd, agentDir, settingsManager } = session;
   if (!session.isIdle) throw new UserError("The agent is working. Wait for it, or stop it, and then change the trust.");
-  const { askTrust } = await stage.input.hold(import("../dialogs/trust-prompt.ts"));
+  const { askTrust } = await ui.input.hold(import("../dialogs/trust-prompt.ts"));
   const store = new TrustStore(agentDir);
   const standing = settingsManager.projectTrusted ? "is trusted now" : "is not trusted now";
   const gated = gatedResources(cwd, agentDir, await session.extensionHost.contributions());
-  const answer = await askTrust(stage, cwd, gated, standing);
+  const answer = await askTrust(ui, cwd, gated, standing);
   if (!answer) return;
 
   // The nearest saved decision wins, so the project's own must not outlive a new answer.

@@ -9,11 +9,11 @@ import { whileWaiting } from "../dialogs/wait-dialog.tsx";
 import { login } from "./accounts.ts";
 import { chooseModel } from "./models.ts";
 
-type Route = LocalServer | "api_key" | "oauth" | "look-again";
+type SetupChoice = LocalServer | "api_key" | "oauth" | "look-again";
 
 const INTRODUCTION = "atomic needs a model to work with. Choose how to connect one; /login and /model change it later.";
 
-const STANDING_ROUTES: Choice<Route>[] = [
+const STANDING_ROUTES: Choice<SetupChoice>[] = [
   { value: "api_key", label: "Enter an API key", detail: "Anthropic, OpenAI, Google and many more" },
   { value: "oauth", label: "Sign in with a browser", detail: "ChatGPT, OpenRouter and others" },
   { value: "look-again", label: "Find a local server", detail: "Ollama, llama.cpp or LM Studio" },
@@ -22,15 +22,15 @@ const STANDING_ROUTES: Choice<Route>[] = [
 /** Leads a user without credentials to a working model, or until they would rather look around. */
 export async function guideFirstRun(app: App): Promise<void> {
   let servers = await app.session.modelRuntime.localServers.discover();
-  await app.stage.typing.pause();
-  if (app.stage.dock.dialog) return;
+  await app.ui.typing.pause();
+  if (app.ui.dock.dialog) return;
   let problem = "";
   while (!app.session.model) {
-    const route = await askRoute(app, servers, problem);
+    const route = await askSetupChoice(app, servers, problem);
     if (!route) return;
     problem = "";
     try {
-      if (route === "look-again") servers = await lookAgain(app);
+      if (route === "look-again") servers = await rescan(app);
       else if (typeof route === "string") await login(app, "", route);
       else await chooseModel(app, route.models.length === 1 ? `${route.provider}/${route.models[0]?.id}` : "");
     } catch (error) {
@@ -39,20 +39,24 @@ export async function guideFirstRun(app: App): Promise<void> {
   }
 }
 
-function askRoute({ stage }: App, servers: readonly LocalServer[], problem: string): Promise<Route | undefined> {
+function askSetupChoice(
+  { ui }: App,
+  servers: readonly LocalServer[],
+  problem: string,
+): Promise<SetupChoice | undefined> {
   const local = servers.map((server) => ({
     value: server,
     label: `Use ${server.name}`,
     detail: `${plural(server.models.length, "model")} at ${new URL(server.baseUrl).host}`,
   }));
-  const text = [INTRODUCTION, stage.theme.fg("warning", sanitize(problem))].filter(Boolean).join("\n\n");
-  return choose(stage, { title: "Welcome", text, choices: [...local, ...STANDING_ROUTES] });
+  const text = [INTRODUCTION, ui.theme.fg("warning", sanitize(problem))].filter(Boolean).join("\n\n");
+  return choose(ui, { title: "Welcome", text, choices: [...local, ...STANDING_ROUTES] });
 }
 
-async function lookAgain({ stage, session }: App): Promise<LocalServer[]> {
+async function rescan({ ui, session }: App): Promise<LocalServer[]> {
   if (isOffline()) throw new UserError("Local servers are not looked for while atomic is offline.");
   const { localServers } = session.modelRuntime;
-  const found = await whileWaiting(stage, "Looking for a local server", (signal) => localServers.discover(signal));
+  const found = await whileWaiting(ui, "Looking for a local server", (signal) => localServers.discover(signal));
   if (found?.length === 0)
     throw new UserError("None answered. Start Ollama, llama-server or LM Studio, and try again.");
   return found ?? [];

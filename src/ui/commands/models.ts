@@ -67,14 +67,14 @@ function exactChoice(session: AgentSession, search: string): ModelChoice | undef
 }
 
 async function pickModel(app: App, query: string): Promise<ModelChoice | undefined> {
-  const { session, stage } = app;
+  const { session, ui } = app;
   const { modelRuntime } = session;
   const local = modelRuntime.localServers.discover().then((servers): PickerItem<Model | typeof MANAGE_LOCAL>[] => {
     const hasRouter = servers.some(({ models }) => models.some(({ canLoad }) => canLoad));
     return hasRouter ? [{ value: MANAGE_LOCAL, label: "Load or unload a local model…" }] : [];
   });
   const everything = (): typeof local => local.then((extra) => [...modelItems(session), ...extra]);
-  const picked = await pick(stage, {
+  const picked = await pick(ui, {
     title: "Model",
     items: modelItems(session),
     query,
@@ -106,7 +106,7 @@ function modelItems(session: AgentSession): PickerItem<Model>[] {
 }
 
 export async function chooseThinkingLevel(app: App, typed: string): Promise<void> {
-  const { session, stage } = app;
+  const { session, ui } = app;
   const { model } = session;
   if (!model) throw new UserError("There is no model yet. /login connects one.");
   if (!model.reasoning) throw new UserError(`${model.id} does not think before it answers. /model chooses another.`);
@@ -119,17 +119,17 @@ export async function chooseThinkingLevel(app: App, typed: string): Promise<void
   }));
   const named = levels.find((level) => level === typed.toLowerCase());
   if (typed && !named) throw new UserError(`${model.id} has no level "${typed}". It has ${levels.join(", ")}.`);
-  const level = named ?? (await choose(stage, { title: "Thinking level", choices }));
+  const level = named ?? (await choose(ui, { title: "Thinking level", choices }));
   if (!level) return;
   await session.setThinkingLevel(level);
   await saveDefault(app, `Thinking is ${level}`, { defaultThinkingLevel: level });
 }
 
-export async function chooseScopedModels({ session, stage, transcript }: App): Promise<void> {
+export async function chooseScopedModels({ session, ui, transcript }: App): Promise<void> {
   const before = session.scopedModels;
   const withLevel = (model: Model): ModelChoice =>
     before.find((choice) => isSameModel(model, choice.model)) ?? { model };
-  const save = await editScopedModels(stage, {
+  const save = await editScopedModels(ui, {
     available: session.modelRuntime.getAvailable(),
     chosen: before.map(({ model }) => model),
     onChange: (models) => session.setScopedModels(models.map(withLevel)),

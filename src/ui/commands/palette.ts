@@ -11,8 +11,8 @@ const LEFT_OUT: readonly ActionId[] = ["app.palette", "app.interrupt", "app.clea
 
 /** Every command and action in one list, each with its key. The draft in the editor is left as it is. */
 export async function openPalette(app: App, runAction: (id: ActionId) => void): Promise<void> {
-  const { stage, session } = app;
-  const keysOf = (id: ActionId | undefined): string => (id ? stage.keys.keysOf(id).map(formatKey).join(", ") : "");
+  const { ui, session } = app;
+  const keysOf = (id: ActionId | undefined): string => (id ? ui.keys.keysOf(id).map(formatKey).join(", ") : "");
   const { commands } = session.extensionHost;
   const actions = [...APP_ACTIONS, ...BROWSE_ACTIONS].filter(
     (id) => !LEFT_OUT.includes(id) && !commands.some((command) => actionOf(command) === id),
@@ -30,14 +30,14 @@ export async function openPalette(app: App, runAction: (id: ActionId) => void): 
       aside: keysOf(id),
       value: () => runAction(id),
     })),
-    ...usableShortcuts(session.extensionHost.registry.shortcuts, stage.keys).map((shortcut) => ({
+    ...usableShortcuts(session.extensionHost.registry.shortcuts, ui.keys).map((shortcut) => ({
       label: shortcut.description ?? shortcut.extensionPath,
       keywords: "",
       aside: formatKey(shortcut.key),
       value: shortcut.run,
     })),
   ];
-  await (await pick(stage, { title: "Commands", items }))?.();
+  await (await pick(ui, { title: "Commands", items }))?.();
 }
 
 /** What needs more words is put before the draft, for the user to finish. */

@@ -17,9 +17,9 @@ function table(headings: readonly string[], rows: readonly (readonly string[])[]
   return cells.map((row) => `| ${row.join(" | ")} |`).join("\n");
 }
 
-function showFromStart({ transcript, stage }: App, markdown: string): void {
+function showFromStart({ transcript, ui }: App, markdown: string): void {
   transcript.appendMarkdown(markdown);
-  stage.screen.browse("lastBlock");
+  ui.screen.browse("lastBlock");
 }
 
 export function showChangelog(app: App): void {
@@ -27,7 +27,7 @@ export function showChangelog(app: App): void {
 }
 
 export function showHotkeys(app: App): void {
-  const { keys } = app.stage;
+  const { keys } = app.ui;
   const shortcuts = usableShortcuts(app.session.extensionHost.registry.shortcuts, keys);
   const groups = [
     ...ACTION_GROUPS.map(({ title, ids }) => ({

@@ -11,7 +11,7 @@ export async function replaceSession(app: App, replace: () => Promise<Cancellabl
   const previous = app.session;
   await app.changes.run(replace);
   if (app.session === previous) return false;
-  app.stage.screen.status.flash(outcome);
+  app.ui.screen.status.flash(outcome);
   return true;
 }
 
@@ -43,20 +43,20 @@ export async function resume(app: App, args: string): Promise<void> {
       title: "The session's folder is gone",
       text: `It was started in ${gone}.\nGo on with it in ${here}?`,
     };
-    if (await confirm(app.stage, question)) await open(app.session.cwd);
+    if (await confirm(app.ui, question)) await open(app.session.cwd);
   }
 }
 
-async function pickSessionFile({ stage, runtime, session }: App): Promise<string | undefined> {
-  const { pickSession } = await stage.input.hold(import("../dialogs/sessions/sessions-dialog.tsx"));
+async function pickSessionFile({ ui, runtime, session }: App): Promise<string | undefined> {
+  const { pickSession } = await ui.input.hold(import("../dialogs/sessions/sessions-dialog.tsx"));
   const current = { path: session.sessionFile, rename: (name: string) => session.setSessionName(name) };
-  return (await pickSession(stage, { store: runtime.store, current }))?.path;
+  return (await pickSession(ui, { store: runtime.store, current }))?.path;
 }
 
-export async function rename({ session, stage }: App, args: string): Promise<void> {
+export async function rename({ session, ui }: App, args: string): Promise<void> {
   const ask = async (): Promise<string | undefined> => {
-    const { askText } = await stage.input.hold(import("../dialogs/text-prompt.tsx"));
-    return askText(stage, { title: "Name this session", initial: session.sessionName });
+    const { askText } = await ui.input.hold(import("../dialogs/text-prompt.tsx"));
+    return askText(ui, { title: "Name this session", initial: session.sessionName });
   };
   const name = args || (await ask());
   if (name !== undefined) session.setSessionName(name.replace(/\s+/g, " ").trim());

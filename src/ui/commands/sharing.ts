@@ -16,36 +16,36 @@ const SHARE_WARNING =
   "The whole session goes to your GitHub account, with every file and command output in it. " +
   "A secret gist is unlisted, but anyone who has its address can read it.";
 
-export async function copyToClipboard({ stage }: App, text: string, what: string): Promise<void> {
-  await copyText(stage.terminal, text);
-  stage.screen.status.flash(`Copied ${what}`);
+export async function copyToClipboard({ ui }: App, text: string, what: string): Promise<void> {
+  await copyText(ui.terminal, text);
+  ui.screen.status.flash(`Copied ${what}`);
 }
 
 export async function copy(app: App): Promise<void> {
   const text = app.session.getLastAssistantText();
   if (text) await copyToClipboard(app, text, "the last answer");
-  else app.stage.screen.status.flash("There is no answer to copy yet");
+  else app.ui.screen.status.flash("There is no answer to copy yet");
 }
 
-export async function exportToFile({ session, stage, transcript }: App, args: string): Promise<void> {
+export async function exportToFile({ session, ui, transcript }: App, args: string): Promise<void> {
   const path = args === "" ? undefined : resolvePath(fileArgument(args), session.cwd);
-  if (path && (await stage.input.hold(Bun.file(path).exists()))) {
-    const { confirm } = await stage.input.hold(import("../dialogs/choice.tsx"));
+  if (path && (await ui.input.hold(Bun.file(path).exists()))) {
+    const { confirm } = await ui.input.hold(import("../dialogs/choice.tsx"));
     const question = { title: "Replace this file?", text: sanitizeLine(abbreviateHome(path)), initial: false };
-    if (!(await confirm(stage, question))) return;
+    if (!(await confirm(ui, question))) return;
   }
   transcript.notice("info", `Exported to ${abbreviateHome(await exportSession(session, path))}`);
 }
 
-export async function share({ session, stage, transcript }: App): Promise<void> {
+export async function share({ session, ui, transcript }: App): Promise<void> {
   if (session.sessionManager.totals.totalMessages === 0) throw new UserError("This session has no messages yet.");
   if (!Bun.which("gh")) {
     throw new UserError("/share needs GitHub's gh program. Install it and run `gh auth login`, or use /export.");
   }
   const dialogs = Promise.all([import("../dialogs/choice.tsx"), import("../dialogs/wait-dialog.tsx")]);
-  const [{ confirm }, { whileWaiting }] = await stage.input.hold(dialogs);
-  if (!(await confirm(stage, { title: "Share this session?", text: SHARE_WARNING, initial: false }))) return;
-  const address = await whileWaiting(stage, "Uploading the session", (signal) => createGist(session, signal));
+  const [{ confirm }, { whileWaiting }] = await ui.input.hold(dialogs);
+  if (!(await confirm(ui, { title: "Share this session?", text: SHARE_WARNING, initial: false }))) return;
+  const address = await whileWaiting(ui, "Uploading the session", (signal) => createGist(session, signal));
   if (address) transcript.notice("info", `Shared at ${sanitizeLine(address)}`);
 }
 

@@ -7,7 +7,7 @@ const MIN_ROWS_FOR_FOOTER = 6;
 const MIN_ROWS_FOR_FOOTER_UNDER_DIALOG = 18;
 
 /** The parts that come with a session. Before there is one, the dock holds only dialogs. */
-export interface DockFixtures {
+export interface DockParts {
   queue: View;
   editor: View;
   footer: View;
@@ -17,7 +17,7 @@ export interface DockFixtures {
 export class Dock implements View {
   readonly #requestRender: () => void;
   readonly #widgets = new Map<string, WidgetOptions & { view: View }>();
-  #fixtures: DockFixtures | undefined;
+  #parts: DockParts | undefined;
   #customFooter: View | undefined;
   #dialogs: View[] = [];
   /** Where the view with the keyboard was last drawn, which is what a click aims at. */
@@ -32,8 +32,8 @@ export class Dock implements View {
     return this.#dialogs.at(-1);
   }
 
-  furnish(fixtures: DockFixtures): void {
-    this.#fixtures = fixtures;
+  setParts(parts: DockParts): void {
+    this.#parts = parts;
     this.#requestRender();
   }
 
@@ -88,16 +88,16 @@ export class Dock implements View {
 
     const hasFooter =
       !this.dialog?.fullscreen && maxRows >= (this.dialog ? MIN_ROWS_FOR_FOOTER_UNDER_DIALOG : MIN_ROWS_FOR_FOOTER);
-    const footer = hasFooter ? draw(this.#customFooter ?? this.#fixtures?.footer, Math.floor(maxRows / 2)) : [];
+    const footer = hasFooter ? draw(this.#customFooter ?? this.#parts?.footer, Math.floor(maxRows / 2)) : [];
     const focused = draw(this.#focused());
-    const queue = draw(this.#fixtures?.queue);
+    const queue = draw(this.#parts?.queue);
     const above = widgets("aboveEditor");
     this.#drawn = { view: this.#focused(), top: queue.length + above.length, height: focused.length };
     return [...queue, ...above, ...focused, ...widgets("belowEditor"), ...footer];
   }
 
   #focused(): View | undefined {
-    return this.dialog ?? this.#fixtures?.editor;
+    return this.dialog ?? this.#parts?.editor;
   }
 
   #refocus(dialogs: View[]): void {

@@ -2,12 +2,12 @@ import type { DialogFactory, View as ExtensionView, OverlayOptions } from "../..
 import type { CustomDialogOptions } from "../../runtime/extensions/api/ui.ts";
 import type { Dock } from "../dock/dock.ts";
 import type { View } from "../screen/view.ts";
-import { extensionKeybindings } from "./ambient.ts";
+import { extensionKeybindings } from "./globals.ts";
 import type { TuiFacade } from "./tui-facade.ts";
 import { ElementView } from "./views/element-view.ts";
 import { isElement, mount } from "./views/mount.ts";
 import type { MountContext } from "./views/mount-context.ts";
-import { TallView } from "./views/tall-view.ts";
+import { ScrollView } from "./views/scroll-view.ts";
 
 /** A component may ignore every key. This many Ctrl+C in a row close it all the same. */
 const PRESSES_TO_FORCE = 3;
@@ -63,7 +63,7 @@ export function showCustomDialog<Result>(
       close = handle.hide;
       options.onHandle?.(handle);
     } else {
-      close = dock.present(Object.assign(new TallView(escapable(mounted, dismiss), context.theme), { fullscreen }));
+      close = dock.present(Object.assign(new ScrollView(escapable(mounted, dismiss), context.theme), { fullscreen }));
     }
   }
 

@@ -1,11 +1,11 @@
 import { Theme } from "../../render/theme/theme.ts";
-import type { ThemePicker } from "../../render/theme/theme-picker.ts";
+import type { ThemeManager } from "../../render/theme/theme-manager.ts";
 import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
 
 export type ThemeCalls = Pick<ExtensionUI, "theme" | "getAllThemes" | "getTheme" | "setTheme">;
 
 /** A theme that an extension chooses lasts for this run, and is not saved. */
-export function themeCalls(theme: Theme, picker: ThemePicker): ThemeCalls {
+export function themeCalls(theme: Theme, picker: ThemeManager): ThemeCalls {
   return {
     theme,
     getAllThemes: () => picker.names().map((name) => ({ name, path: picker.pathOf(name) })),

@@ -139,8 +139,8 @@ export const ACTIONS = {
 };
 
 export type ActionId = keyof typeof ACTIONS;
+type BrowseActionId = keyof typeof browsing;
 export type AppActionId = keyof typeof general;
-export type BrowseActionId = keyof typeof browsing;
 
 export function isActionId(id: string): id is ActionId {
   return Object.hasOwn(ACTIONS, id);

@@ -14,7 +14,7 @@ import {
   useSyncExternalStore,
 } from "react";
 import type { Theme } from "../../render/theme/theme.ts";
-import { ambient } from "../extensions/ambient.ts";
+import { globals } from "../extensions/globals.ts";
 import type { MountContext } from "../extensions/views/mount-context.ts";
 import { isActionId } from "../keys/actions.ts";
 import type { InputEvent, MouseEvent } from "../terminal/input-event.ts";
@@ -50,7 +50,7 @@ export function useHost(): Host {
 
 /** The live theme. The component is drawn again when it changes. */
 export function useTheme(): Theme {
-  const theme = use(HostContext)?.theme ?? ambient().theme;
+  const theme = use(HostContext)?.theme ?? globals().theme;
   useSyncExternalStore(
     (onChange) => theme.changed.subscribe(onChange),
     () => theme.revision,

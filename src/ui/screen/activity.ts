@@ -78,7 +78,7 @@ export class Activity {
   }
 
   /** A prompt raises no event while extensions are still reading it. */
-  setPrompted(prompted: boolean, now: number): void {
+  setPromptPending(prompted: boolean, now: number): void {
     this.#prompted = prompted;
     if (prompted && !this.#running) this.#lastHeardAt = Number.POSITIVE_INFINITY;
     this.#time(now);

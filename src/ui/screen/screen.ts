@@ -8,10 +8,11 @@ import { copyText } from "../terminal/clipboard.ts";
 import { Differ, type Frame } from "../terminal/differ.ts";
 import type { InputEvent } from "../terminal/input-event.ts";
 import type { Terminal } from "../terminal/terminal.ts";
-import { type BrowseAction, Browser } from "../transcript/browse/browser.ts";
+import { type BrowseAction, TranscriptView } from "../transcript/browse/transcript-view.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 import { keepCaretInView, takeCaret, withoutCaret } from "./caret.ts";
-import { FrameClock } from "./frame-clock.ts";
+import { FrameScheduler } from "./frame-scheduler.ts";
 import { Overlays } from "./overlays.ts";
 import { scrollbackOf } from "./scrollback.ts";
 import { StatusRow } from "./status-row.ts";
@@ -37,11 +38,9 @@ export class Screen {
   /** The row of the screen at which the dock was last drawn. */
   dockTop = 0;
   readonly #terminal: Terminal;
-  readonly #theme: Theme;
-  readonly #settings: () => Settings;
-  readonly #keys: Keybindings;
+  readonly #context: ViewContext;
   readonly #differ = new Differ();
-  readonly #clock = new FrameClock(() => {
+  readonly #scheduler = new FrameScheduler(() => {
     const before = this.#transcript?.blocks.totalRows ?? 0;
     this.#draw();
     return { rowsAdded: (this.#transcript?.blocks.totalRows ?? 0) - before };
@@ -49,16 +48,14 @@ export class Screen {
   readonly #subscriptions: Unsubscribe[];
   #dock: DockView | undefined;
   #transcript: Transcript | undefined;
-  #currentBrowser: Browser | undefined;
+  #currentViewer: TranscriptView | undefined;
   #disposed = false;
 
   constructor(terminal: Terminal, theme: Theme, settings: () => Settings, keys: Keybindings) {
     this.#terminal = terminal;
-    this.#theme = theme;
-    this.#settings = settings;
-    this.#keys = keys;
     const { requestRender } = this;
-    this.status = new StatusRow({ theme, terminal, settings, keys, requestRender });
+    this.#context = { theme, settings, keys, requestRender };
+    this.status = new StatusRow({ ...this.#context, terminal });
     this.overlays = new Overlays(terminal, requestRender);
     this.#subscriptions = [
       terminal.invalidated.subscribe(() => this.repaint()),
@@ -67,11 +64,11 @@ export class Screen {
     ];
   }
 
-  readonly requestRender = (): void => this.#clock.request();
+  readonly requestRender = (): void => this.#scheduler.request();
 
   /** Draws without waiting for the next frame's turn, as after a key. */
   drawNow(): void {
-    this.#clock.hurry();
+    this.#scheduler.drawNow();
   }
 
   /** Paints the next frame whole, whatever the terminal is believed to show. */
@@ -91,7 +88,7 @@ export class Screen {
   }
 
   browse(action: BrowseAction): void {
-    this.#browser?.run(action);
+    this.#viewer?.run(action);
     this.requestRender();
   }
 
@@ -102,11 +99,11 @@ export class Screen {
       overlay.handleInput?.(event);
       return true;
     }
-    const browser = this.#dock?.dialog?.fullscreen ? undefined : this.#browser;
-    if (browser?.handleInput(event)) return true;
+    const viewer = this.#dock?.dialog?.fullscreen ? undefined : this.#viewer;
+    if (viewer?.handleInput(event)) return true;
     if (event.type === "mouse") return true;
     // Typing brings back a dock that has scrolled away.
-    if (event.text !== undefined && this.#settings().editorDocking === "scroll") browser?.run("bottom");
+    if (event.text !== undefined && this.#context.settings().editorDocking === "scroll") viewer?.run("bottom");
     return false;
   }
 
@@ -114,8 +111,8 @@ export class Screen {
   dispose(): void {
     this.#disposed = true;
     for (const unsubscribe of this.#subscriptions) unsubscribe();
-    this.#clock.cancel();
-    this.#currentBrowser?.dispose();
+    this.#scheduler.cancel();
+    this.#currentViewer?.dispose();
   }
 
   /** Gives the terminal back, with the conversation in its scrollback if the settings say so. */
@@ -123,28 +120,25 @@ export class Screen {
     if (this.#disposed) return;
     this.dispose();
     this.#terminal.stop();
-    if (!this.#transcript || this.#settings().fullscreenExitOutput !== "transcript") return;
-    this.#browser?.prepare(this.#terminal.rows);
-    this.#terminal.write(scrollbackOf(this.#transcript.blocks, this.#theme));
+    if (!this.#transcript || this.#context.settings().fullscreenExitOutput !== "transcript") return;
+    this.#viewer?.prepare(this.#terminal.rows);
+    this.#terminal.write(scrollbackOf(this.#transcript.blocks, this.#context.theme));
   }
 
   /** A new list of blocks, after a change of session or branch, is read from its end. */
-  get #browser(): Browser | undefined {
+  get #viewer(): TranscriptView | undefined {
     const transcript = this.#transcript;
-    if (this.#currentBrowser?.viewport.blocks === transcript?.blocks) return this.#currentBrowser;
-    this.#currentBrowser?.dispose();
-    this.#currentBrowser =
+    if (this.#currentViewer?.viewport.blocks === transcript?.blocks) return this.#currentViewer;
+    this.#currentViewer?.dispose();
+    this.#currentViewer =
       transcript &&
-      new Browser(transcript, {
-        theme: this.#theme,
+      new TranscriptView(transcript, {
+        ...this.#context,
         terminal: this.#terminal,
-        settings: this.#settings,
-        keys: this.#keys,
-        requestRender: this.requestRender,
         copy: (text) => void this.#copy(text),
         paste: () => this.pasteRequested.emit(),
       });
-    return this.#currentBrowser;
+    return this.#currentViewer;
   }
 
   async #copy(text: string): Promise<void> {
@@ -160,38 +154,38 @@ export class Screen {
   #draw(): void {
     if (this.#disposed || !this.#terminal.isRunning) return;
     const { columns, rows: height } = this.#terminal;
-    const browser = this.#dock?.dialog?.fullscreen ? undefined : this.#browser;
-    const room = Math.max(Math.min(height, MIN_DOCK_ROWS), height - (browser ? RESERVED_ROWS : 0));
+    const viewer = this.#dock?.dialog?.fullscreen ? undefined : this.#viewer;
+    const room = Math.max(Math.min(height, MIN_DOCK_ROWS), height - (viewer ? RESERVED_ROWS : 0));
     const dock = keepCaretInView(this.#dock?.render(columns, room) ?? [], room);
-    const { rows, scrollingRows, pictures } = browser
-      ? this.#stack(browser, browser.searchBar ? withoutCaret(dock) : dock)
+    const { rows, scrollingRows, pictures } = viewer
+      ? this.#stack(viewer, viewer.searchBar ? withoutCaret(dock) : dock)
       : { rows: [...dock], scrollingRows: 0, pictures: [] };
     this.dockTop = rows.length - dock.length;
 
     const padded = Array.from({ length: height }, (_, y) => rows[y] ?? "");
     const shown = this.overlays.focused ? withoutCaret(padded) : padded;
     this.overlays.paint(shown);
-    const cursor = takeCaret(shown, this.#settings().showHardwareCursor);
+    const cursor = takeCaret(shown, this.#context.settings().showHardwareCursor);
     const frame = { columns, rows: shown, scrollingRows, pictures: this.overlays.isShowing ? [] : pictures, cursor };
     const output = this.#differ.update(frame);
     if (output !== "") this.#terminal.write(output);
   }
 
-  #stack(browser: Browser, dock: readonly string[]): Pick<Frame, "rows" | "scrollingRows" | "pictures"> {
+  #stack(viewer: TranscriptView, dock: readonly string[]): Pick<Frame, "rows" | "scrollingRows" | "pictures"> {
     const { columns, rows: height } = this.#terminal;
-    const { outputPad, editorDocking } = this.#settings();
+    const { outputPad, editorDocking } = this.#context.settings();
     const free = height - dock.length;
     const between = Math.max(0, Math.min(height >= ROOMY_HEIGHT ? 2 : 1, free));
     const viewportRows = free - between;
-    browser.prepare(viewportRows);
+    viewer.prepare(viewportRows);
 
     const docked = editorDocking === "fixed";
-    const transcript = viewportRows > 0 ? browser.render(docked ? 0 : dock.length) : { rows: [], pictures: [] };
+    const transcript = viewportRows > 0 ? viewer.render(docked ? 0 : dock.length) : { rows: [], pictures: [] };
     const rows = docked ? Array.from({ length: viewportRows }, (_, y) => transcript.rows[y] ?? "") : transcript.rows;
     const width = Math.max(1, columns - outputPad - 1);
-    const rowsBelow = Math.max(0, browser.viewport.rowsBelow - Math.max(0, rows.length - viewportRows));
+    const rowsBelow = Math.max(0, viewer.viewport.rowsBelow - Math.max(0, rows.length - viewportRows));
     const interruptible = !this.#dock?.dialog && !this.overlays.focused;
-    const status = browser.searchBar?.render(width) ?? this.status.render(width, { rowsBelow, interruptible });
+    const status = viewer.searchBar?.render(width) ?? this.status.render(width, { rowsBelow, interruptible });
     const statusRows = ["", status && " ".repeat(outputPad) + status].slice(2 - between);
     return { rows: [...rows, ...statusRows, ...dock], scrollingRows: rows.length, pictures: transcript.pictures };
   }

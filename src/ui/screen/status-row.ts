@@ -2,11 +2,9 @@ import { envFlag } from "../../platform/environment.ts";
 import { formatDuration } from "../../render/format.ts";
 import { sanitizeStyledRow } from "../../render/sanitize.ts";
 import { spread, truncate } from "../../render/text/width.ts";
-import type { Theme } from "../../render/theme/theme.ts";
 import type { SessionEvent } from "../../runtime/agent/events.ts";
-import type { Settings } from "../../runtime/config/settings.ts";
-import type { Keybindings } from "../keys/keybindings.ts";
 import type { Terminal } from "../terminal/terminal.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 import { Activity, wholeSeconds } from "./activity.ts";
 
 interface Indicator {
@@ -16,7 +14,7 @@ interface Indicator {
 }
 
 /** How an extension has ordinary work shown. */
-interface WorkingLook {
+interface WorkingOptions {
   message?: string | undefined;
   hidden?: boolean;
   indicator?: Indicator | undefined;
@@ -33,12 +31,8 @@ const MIN_WIDTH_FOR_KEY_HINT = 60;
 /** The user may have turned to something else during a run this long. */
 const LONG_RUN_MS = 15_000;
 
-export interface StatusHost {
-  theme: Theme;
+interface StatusHost extends ViewContext {
   terminal: Pick<Terminal, "notify" | "setProgress">;
-  settings(): Settings;
-  keys: Pick<Keybindings, "text">;
-  requestRender(): void;
 }
 
 /** The row above the dock: what the agent is doing and for how long, or a passing hint. */
@@ -46,7 +40,7 @@ export class StatusRow {
   readonly #host: StatusHost;
   readonly #reducedMotion = envFlag("REDUCED_MOTION") === true;
   #activity = new Activity();
-  #working: WorkingLook = {};
+  #working: WorkingOptions = {};
   #flash: { text: string; timer: Timer } | undefined;
   #tick: Timer | undefined;
 
@@ -60,14 +54,14 @@ export class StatusRow {
     this.#activity.follow(event, now);
     if (event.type === "message_update") return;
     if (event.type === "agent_settled" && !event.aborted && ranMs >= LONG_RUN_MS) {
-      this.callUser(`Finished after ${formatDuration(ranMs)}`);
+      this.notifyDesktop(`Finished after ${formatDuration(ranMs)}`);
     }
     this.#activityChanged();
   }
 
   /** Counts a prompt as work from when it is sent, and not only once its run has begun. */
-  setPrompted(prompted: boolean): void {
-    this.#activity.setPrompted(prompted, performance.now());
+  setPromptPending(prompted: boolean): void {
+    this.#activity.setPromptPending(prompted, performance.now());
     this.#activityChanged();
   }
 
@@ -78,7 +72,7 @@ export class StatusRow {
   }
 
   /** Sends a terminal notification, unless the user is looking or has turned them off. */
-  callUser(message: string): void {
+  notifyDesktop(message: string): void {
     if (this.#host.settings().terminal.notifications) this.#host.terminal.notify(message);
   }
 
@@ -89,7 +83,7 @@ export class StatusRow {
     this.#host.requestRender();
   }
 
-  customize(change: WorkingLook): void {
+  customize(change: WorkingOptions): void {
     this.#working = { ...this.#working, ...change };
     this.#host.requestRender();
   }

@@ -39,7 +39,7 @@ export class Differ {
 
     const rows: (string | undefined)[] = shown ? [...shown.rows] : frame.rows.map(() => "");
     const placed = [...(shown?.pictures ?? []), ...frame.pictures];
-    const redrawPictures = !samePlacements(shown?.pictures ?? [], frame.pictures) || disturbs(frame, rows);
+    const redrawPictures = !samePlacements(shown?.pictures ?? [], frame.pictures) || overwritesPicture(frame, rows);
     let output = shown ? "" : `${RESET}\x1b[2J`;
     if (shown && placed.length === 0) output += scroll(rows, frame);
     if (redrawPictures) {
@@ -74,7 +74,7 @@ function paintRow(row: string, columns: number): string {
 }
 
 /** Whether a row under a picture is about to be written, which wipes that strip of an iTerm2 picture. */
-function disturbs(frame: Frame, shown: readonly (string | undefined)[]): boolean {
+function overwritesPicture(frame: Frame, shown: readonly (string | undefined)[]): boolean {
   return frame.pictures.some(({ y, rows }) => frame.rows.slice(y, y + rows).some((row, at) => row !== shown[y + at]));
 }
 
@@ -84,7 +84,7 @@ function scroll(shown: (string | undefined)[], frame: Frame): string {
   const [before, after] = [shown.slice(0, height), frame.rows.slice(0, height)];
   const shifted = (shift: number): (string | undefined)[] => before.map((_, y) => before[y + shift] ?? "");
   const kept = (shift: number): number => shifted(shift).filter((row, y) => row === after[y]).length;
-  const shift = likeliestShift(before, after);
+  const shift = bestScrollOffset(before, after);
   if (shift === 0 || kept(shift) < kept(0) + MIN_ROWS_SAVED) return "";
   shown.splice(0, height, ...shifted(shift));
   // Deleting and inserting lines, unlike scrolling, never feeds a terminal's own scrollback.
@@ -92,7 +92,7 @@ function scroll(shown: (string | undefined)[], frame: Frame): string {
 }
 
 /** Each row that was on screen exactly once votes for the distance that it has moved up. */
-function likeliestShift(before: readonly (string | undefined)[], after: readonly string[]): number {
+function bestScrollOffset(before: readonly (string | undefined)[], after: readonly string[]): number {
   const places = Map.groupBy(before.keys(), (y) => before[y]);
   const moves = after.flatMap((row, y) => {
     const [from, ...others] = places.get(row) ?? [];

@@ -29,7 +29,7 @@ export interface Block {
 }
 
 /** Opens or closes every fold of one kind. */
-export class FoldSwitch {
+export class FoldGroup {
   #open: boolean;
   /** Folds that were turned one by one since the switch was last thrown. */
   #turned = new WeakSet<Fold>();
@@ -57,10 +57,10 @@ export class FoldSwitch {
 }
 
 export class Fold {
-  readonly #switch: FoldSwitch;
+  readonly #switch: FoldGroup;
 
-  constructor(foldSwitch: FoldSwitch) {
-    this.#switch = foldSwitch;
+  constructor(group: FoldGroup) {
+    this.#switch = group;
   }
 
   get isOpen(): boolean {
@@ -77,8 +77,8 @@ export interface BlockContext {
   readonly theme: Theme;
   readonly cwd: string;
   renderers: Renderers | undefined;
-  readonly details: FoldSwitch;
-  readonly thinking: FoldSwitch;
+  readonly details: FoldGroup;
+  readonly thinking: FoldGroup;
   hiddenThinkingLabel: string | undefined;
   cellSize: { width: number; height: number };
   settings(): Settings;

@@ -6,7 +6,7 @@ import type { Settings } from "../../runtime/config/settings.ts";
 import type { SessionEntry } from "../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../runtime/session/messages.ts";
 import type { View } from "../screen/view.ts";
-import { type Block, type BlockContext, FoldSwitch } from "./block.ts";
+import { type Block, type BlockContext, FoldGroup } from "./block.ts";
 import { BlockList } from "./block-list.ts";
 import { HeaderBlock } from "./blocks/header.ts";
 import { NoticeBlock, type NoticeLevel } from "./blocks/notice.ts";
@@ -47,8 +47,8 @@ export class Transcript {
         return options.cwd;
       },
       renderers: undefined,
-      details: new FoldSwitch(false),
-      thinking: new FoldSwitch(!this.#settings.hideThinkingBlock),
+      details: new FoldGroup(false),
+      thinking: new FoldGroup(!this.#settings.hideThinkingBlock),
       hiddenThinkingLabel: undefined,
       cellSize: { width: 1, height: 2 },
       settings: () => options.settings(),

@@ -2,7 +2,7 @@ import type { Theme } from "../../render/theme/theme.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
 import type { Keybindings } from "../keys/keybindings.ts";
 
-/** What every part of the dock is drawn with. */
+/** What every part of the screen is drawn with. */
 export interface ViewContext {
   readonly theme: Theme;
   readonly keys: Keybindings;

@@ -1,12 +1,11 @@
 import { runCommand } from "../../commands/builtin-commands.ts";
 import { draftOf } from "../../editor/attachments.ts";
-import type { AppActionId, BrowseActionId } from "../../keys/actions.ts";
+import { type AppActionId, BROWSE_ACTIONS } from "../../keys/actions.ts";
+import type { BrowseAction } from "../../transcript/browse/transcript-view.ts";
 import type { App } from "../app.ts";
 import { Interrupts } from "./interrupts.ts";
 import { pasteFromClipboard } from "./paste.ts";
 import type { Submitter } from "./submitter.ts";
-
-type Handlers<Id extends string> = Record<Id, () => unknown>;
 
 /** What each of the application's actions does, whether a key, the palette or an extension's editor asks for it. */
 export class ActionRunner {
@@ -16,11 +15,13 @@ export class ActionRunner {
   constructor(app: App, submitter: Submitter) {
     this.#app = app;
     const palette = async (): Promise<void> => {
-      const { openPalette } = await app.stage.input.hold(import("../../commands/palette.ts"));
+      const { openPalette } = await app.ui.input.hold(import("../../commands/palette.ts"));
       await openPalette(app, (id) => this.run(id));
     };
-    const handlers = { ...appHandlers(app, submitter), ...browseHandlers(app), "app.palette": palette };
-    this.#handlers = new Map(Object.entries(handlers));
+    this.#handlers = new Map([
+      ...Object.entries({ ...appHandlers(app, submitter), "app.palette": palette }),
+      ...BROWSE_ACTIONS.map((id) => [id, () => app.ui.screen.browse(id.split(".")[2] as BrowseAction)] as const),
+    ]);
   }
 
   /** False if the action is not the application's. */
@@ -31,15 +32,15 @@ export class ActionRunner {
   }
 }
 
-function appHandlers(app: App, submitter: Submitter): Handlers<Exclude<AppActionId, "app.palette">> {
-  const { stage, transcript, editor } = app;
+function appHandlers(app: App, submitter: Submitter): Record<Exclude<AppActionId, "app.palette">, () => unknown> {
+  const { ui, transcript, editor } = app;
   const interrupts = new Interrupts(app, submitter);
   const command = (name: string) => () => runCommand(app, name);
   return {
     "app.interrupt": () => interrupts.escape(),
     "app.clear": () => interrupts.clear(),
     "app.exit": () => editor.isEmpty && app.quit(),
-    "app.suspend": () => stage.terminal.suspend(),
+    "app.suspend": () => ui.terminal.suspend(),
     "app.model.select": command("model"),
     "app.model.cycleForward": () => cycleModel(app, "forward"),
     "app.model.cycleBackward": () => cycleModel(app, "backward"),
@@ -68,24 +69,8 @@ function appHandlers(app: App, submitter: Submitter): Handlers<Exclude<AppAction
   };
 }
 
-function browseHandlers({ stage: { screen } }: App): Handlers<BrowseActionId> {
-  return {
-    "tui.altScreen.pageUp": () => screen.browse("pageUp"),
-    "tui.altScreen.pageDown": () => screen.browse("pageDown"),
-    "tui.altScreen.halfPageUp": () => screen.browse("halfPageUp"),
-    "tui.altScreen.halfPageDown": () => screen.browse("halfPageDown"),
-    "tui.altScreen.lineUp": () => screen.browse("lineUp"),
-    "tui.altScreen.lineDown": () => screen.browse("lineDown"),
-    "tui.altScreen.top": () => screen.browse("top"),
-    "tui.altScreen.bottom": () => screen.browse("bottom"),
-    "tui.altScreen.previousPrompt": () => screen.browse("previousPrompt"),
-    "tui.altScreen.nextPrompt": () => screen.browse("nextPrompt"),
-    "tui.altScreen.search": () => screen.browse("search"),
-  };
-}
-
-function flash({ stage }: App, text: string): void {
-  stage.screen.status.flash(text);
+function flash({ ui }: App, text: string): void {
+  ui.screen.status.flash(text);
 }
 
 async function cycleModel(app: App, direction: "forward" | "backward"): Promise<void> {
@@ -98,8 +83,8 @@ function dequeue(app: App): void {
   else app.editor.restore(...messages.map(draftOf));
 }
 
-async function editDraftExternally({ stage, editor }: App): Promise<void> {
-  const { editExternally } = await stage.input.hold(import("../../editor/external-editor.ts"));
-  const edited = await editExternally(stage.terminal, editor.draft.text, stage.settings().externalEditor);
+async function editDraftExternally({ ui, editor }: App): Promise<void> {
+  const { editExternally } = await ui.input.hold(import("../../editor/external-editor.ts"));
+  const edited = await editExternally(ui.terminal, editor.draft.text, ui.settings().externalEditor);
   if (edited !== undefined) editor.rewrite(edited);
 }

@@ -24,19 +24,19 @@ const CORE_ACTIONS: readonly ActionId[] = [
 
 /** The shortcuts that are in force, with their keys spelled as input is. Of two on one key, the later wins. */
 export function usableShortcuts(shortcuts: readonly ExtensionShortcut[], keys: Keybindings): ExtensionShortcut[] {
-  const usable = shortcuts.filter(({ key }) => objectionTo(key, keys) === undefined);
+  const usable = shortcuts.filter(({ key }) => conflictOf(key, keys) === undefined);
   const spelled = usable.map((shortcut) => ({ ...shortcut, key: normalizeChord(shortcut.key) ?? shortcut.key }));
   return [...new Map(spelled.map((shortcut) => [shortcut.key, shortcut])).values()];
 }
 
 export function refusedShortcuts(shortcuts: readonly ExtensionShortcut[], keys: Keybindings): Diagnostic[] {
   return shortcuts.flatMap(({ key, extensionPath: path }): Diagnostic[] => {
-    const objection = objectionTo(key, keys);
-    return objection ? [{ type: "warning", path, message: `the shortcut "${key}" is off: ${objection}.` }] : [];
+    const conflict = conflictOf(key, keys);
+    return conflict ? [{ type: "warning", path, message: `the shortcut "${key}" is off: ${conflict}.` }] : [];
   });
 }
 
-function objectionTo(written: string, keys: Keybindings): string | undefined {
+function conflictOf(written: string, keys: Keybindings): string | undefined {
   const key = normalizeChord(written);
   if (key === undefined) return 'it is not a key. Write it like "ctrl+alt+p"';
   const holder = keys.find(key, CORE_ACTIONS) ?? keys.chordsAfter(key, CORE_ACTIONS)[0]?.id;

@@ -19,20 +19,20 @@ export class Interrupts {
   async escape(): Promise<void> {
     if (this.#stopWork() || !this.#app.editor.isEmpty || !this.#isRepeat("escape", DOUBLE_ESCAPE_MS)) return;
     this.#pressedAt.clear();
-    const { doubleEscapeAction } = this.#app.stage.settings();
+    const { doubleEscapeAction } = this.#app.ui.settings();
     if (doubleEscapeAction !== "none") await runCommand(this.#app, doubleEscapeAction);
   }
 
   clear(): void {
     if (this.#stopWork()) return;
-    const { editor, stage, quit } = this.#app;
+    const { editor, ui, quit } = this.#app;
     if (this.#isRepeat("clear", QUIT_WINDOW_MS) && editor.isEmpty) {
       quit();
       return;
     }
     // Taken, not dropped: it is in the history if the key was a slip.
     editor.take();
-    stage.screen.status.flash(`Press ${stage.keys.text("app.clear")} again to quit`, QUIT_WINDOW_MS);
+    ui.screen.status.flash(`Press ${ui.keys.text("app.clear")} again to quit`, QUIT_WINDOW_MS);
   }
 
   #stopWork(): boolean {

@@ -36,7 +36,7 @@ export class KeyRouter {
     const leader = this.#leader;
     if (leader !== undefined) {
       this.#leader = undefined;
-      this.#app.stage.screen.status.flash(undefined);
+      this.#app.ui.screen.status.flash(undefined);
       this.#dispatch({ type: "key", key: `${leader} ${event.key}`, raw: "" });
     } else if (editor.claims(event)) {
       editor.handleInput(event);
@@ -46,19 +46,19 @@ export class KeyRouter {
   }
 
   get #shortcuts(): ExtensionShortcut[] {
-    return usableShortcuts(this.#app.session.extensionHost.registry.shortcuts, this.#app.stage.keys);
+    return usableShortcuts(this.#app.session.extensionHost.registry.shortcuts, this.#app.ui.keys);
   }
 
   #dispatch(event: KeyEvent): void {
-    const { stage, editor, attempt } = this.#app;
+    const { ui, editor, attempt } = this.#app;
     const shortcut = this.#shortcuts.find(({ key }) => key === event.key);
-    const action = stage.keys.find(event.key, IN_REACH);
+    const action = ui.keys.find(event.key, IN_REACH);
     if (shortcut) attempt(shortcut.run);
     else if (!action || !this.#actions.run(action)) editor.editor.handleInput(event);
   }
 
   #beginChord(leader: string): boolean {
-    const { keys, theme, screen, terminal } = this.#app.stage;
+    const { keys, theme, screen, terminal } = this.#app.ui;
     const ours = keys
       .chordsAfter(leader, IN_REACH)
       .map(({ key, id }) => ({ key, label: CHORD_LABELS[id] ?? ACTIONS[id].description }));

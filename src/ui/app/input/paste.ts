@@ -11,11 +11,11 @@ export function paste(app: App, event: PasteEvent): void {
   const { editor } = app.editor;
   const images = /^(!|\/[\w:-]+ )/.test(editor.getText()) ? [] : droppedImages(event.text);
   if (images.length === 0) editor.handleInput(event);
-  else app.attempt(() => app.stage.input.hold(attachFiles(app, images).finally(() => editor.handleInput(event))));
+  else app.attempt(() => app.ui.input.hold(attachFiles(app, images).finally(() => editor.handleInput(event))));
 }
 
 export async function pasteFromClipboard(app: App): Promise<void> {
-  const { input, screen } = app.stage;
+  const { input, screen } = app.ui;
   const image = await input.hold(readClipboardImage());
   if (image) return input.hold(attach(app, image));
   const text = await input.hold(readClipboardText());
@@ -35,10 +35,10 @@ async function attachFiles(app: App, paths: readonly string[]): Promise<void> {
   }
 }
 
-async function attach({ editor, stage, session }: App, bytes: Uint8Array): Promise<void> {
+async function attach({ editor, ui, session }: App, bytes: Uint8Array): Promise<void> {
   const { prepareImage } = await import("../../../tools/images.ts");
-  editor.attach((await prepareImage(bytes, stage.settings().images)).image);
+  editor.attach((await prepareImage(bytes, ui.settings().images)).image);
   if (session.model?.input.includes("image") === false) {
-    stage.screen.status.flash(`${session.model.id} cannot see images; /model chooses another`);
+    ui.screen.status.flash(`${session.model.id} cannot see images; /model chooses another`);
   }
 }

@@ -11,7 +11,7 @@ export class Submitter {
   /** The text that was last held back as a likely typo. */
   #heldBack: string | undefined;
   /** The prompts that the session is still busy with. It counts as idle while extensions are reading one. */
-  readonly #inHand = new Set<Submission>();
+  readonly #pending = new Set<Submission>();
 
   constructor(app: App) {
     this.#app = app;
@@ -21,8 +21,8 @@ export class Submitter {
   async submit(draft: Submission, lane: Lane = "steer"): Promise<void> {
     const app = this.#app;
     const command = draft.kind === "command" ? parseSlashCommand(draft.text) : undefined;
-    app.stage.screen.status.flash(undefined);
-    app.stage.screen.browse("bottom");
+    app.ui.screen.status.flash(undefined);
+    app.ui.screen.browse("bottom");
     // Quitting must work even if the change never ends.
     if (app.changes.pending && command?.name !== "quit" && command?.name !== "exit") await app.changes.pending;
     const invocation = invocationIn(draft, app.session);
@@ -33,8 +33,8 @@ export class Submitter {
 
   /** Stops waiting for the prompts that were sent, and says whether there were any. */
   abandon(): boolean {
-    const hadAny = this.#inHand.size > 0;
-    this.#inHand.clear();
+    const hadAny = this.#pending.size > 0;
+    this.#pending.clear();
     this.#showWork();
     return hadAny;
   }
@@ -51,31 +51,31 @@ export class Submitter {
     const onAccepted = (): void => {
       accepted = true;
     };
-    if (!invocationIn(draft, session)) this.#inHand.add(draft);
+    if (!invocationIn(draft, session)) this.#pending.add(draft);
     this.#showWork();
     try {
       const expandPromptTemplates = kind === "command";
       await session.prompt(text, { images, expandPromptTemplates, streamingBehavior: lane, onAccepted });
     } finally {
       if (!accepted) editor.restore(draft);
-      this.#inHand.delete(draft);
+      this.#pending.delete(draft);
       this.#showWork();
     }
   }
 
   #showWork(): void {
-    this.#app.stage.screen.status.setPrompted(this.#inHand.size > 0);
+    this.#app.ui.screen.status.setPromptPending(this.#pending.size > 0);
   }
 
   /** An unknown `/name` is more often a typo than a message, so it goes back to the editor until it is entered again. */
   #holdBackTypo(draft: Submission): boolean {
-    const { editor, stage, session } = this.#app;
-    const doubt =
-      draft.kind === "command" && draft.text !== this.#heldBack ? doubtAbout(draft.text, session) : undefined;
-    this.#heldBack = doubt && draft.text;
-    if (!doubt) return false;
+    const { editor, ui, session } = this.#app;
+    const warning =
+      draft.kind === "command" && draft.text !== this.#heldBack ? typoWarning(draft.text, session) : undefined;
+    this.#heldBack = warning && draft.text;
+    if (!warning) return false;
     editor.restore(draft);
-    stage.screen.status.flash(`${doubt}; ${stage.keys.text("tui.input.submit")} sends it as text`);
+    ui.screen.status.flash(`${warning}; ${ui.keys.text("tui.input.submit")} sends it as text`);
     return true;
   }
 
@@ -98,7 +98,7 @@ function invocationIn({ kind, text }: Submission, session: AgentSession): Invoca
   return kind === "command" ? parseInvocation(text, () => session.extensionHost.commands) : undefined;
 }
 
-function doubtAbout(text: string, session: AgentSession): string | undefined {
+function typoWarning(text: string, session: AgentSession): string | undefined {
   const [, name, more] = /^\/([\w:-]+)(?:$|(\s))/.exec(text) ?? [];
   const command = session.extensionHost.commands.find((listed) => listed.name === name);
   if (command?.source === "builtin") return `/${name} takes nothing after it`;

@@ -8,11 +8,11 @@ import type { Settings } from "../../../runtime/config/settings.ts";
 import type { Resources } from "../../../runtime/resources/resource-loader.ts";
 import type { Transcript } from "../../transcript/transcript.ts";
 import { refusedShortcuts } from "../input/extension-shortcuts.ts";
-import type { Stage } from "../stage.ts";
+import type { TerminalUI } from "../terminal-ui.ts";
 import { headerFor } from "./header.ts";
 
 export class ConfigurationView {
-  readonly #stage: Stage;
+  readonly #ui: TerminalUI;
   readonly #transcript: Transcript;
   readonly #verbose: boolean;
   /** So that a problem is not repeated at each new session. */
@@ -21,8 +21,8 @@ export class ConfigurationView {
   #resources: Resources | undefined;
   #themeIsMissing = false;
 
-  constructor(stage: Stage, transcript: Transcript, verbose: boolean) {
-    this.#stage = stage;
+  constructor(ui: TerminalUI, transcript: Transcript, verbose: boolean) {
+    this.#ui = ui;
     this.#transcript = transcript;
     this.#verbose = verbose;
   }
@@ -31,7 +31,7 @@ export class ConfigurationView {
   showLoaded(session: AgentSession): void {
     const { values } = session.settingsManager;
     this.#showResources(session);
-    this.#themeIsMissing = this.#stage.themes.select(values.theme) !== undefined;
+    this.#themeIsMissing = this.#ui.themes.select(values.theme) !== undefined;
     this.#transcript.thinkingHidden = values.hideThinkingBlock;
     this.#settings = values;
   }
@@ -48,7 +48,7 @@ export class ConfigurationView {
     if (theme !== this.#settings?.theme) this.#selectTheme(theme);
     if (hideThinkingBlock !== this.#settings?.hideThinkingBlock) this.#transcript.thinkingHidden = hideThinkingBlock;
     this.#settings = settings;
-    this.#stage.requestRender();
+    this.#ui.requestRender();
   }
 
   report(diagnostics: readonly Diagnostic[]): void {
@@ -65,12 +65,12 @@ export class ConfigurationView {
   }
 
   #selectTheme(name: string): void {
-    const problem = this.#stage.themes.select(name);
+    const problem = this.#ui.themes.select(name);
     if (problem) this.report([problem]);
   }
 
   #showResources(session: AgentSession): void {
-    const { keys, themes } = this.#stage;
+    const { keys, themes } = this.#ui;
     this.#resources = session.resourceLoader.current;
     this.report([
       ...session.diagnostics,
@@ -78,6 +78,6 @@ export class ConfigurationView {
       ...themes.setPaths(this.#resources.themePaths.map(({ path }) => path)),
       ...refusedShortcuts(session.extensionHost.registry.shortcuts, keys),
     ]);
-    this.#transcript.setHeader(headerFor(session, this.#stage, this.#verbose));
+    this.#transcript.setHeader(headerFor(session, this.#ui, this.#verbose));
   }
 }

@@ -12,7 +12,7 @@ import type { FooterState } from "../../dock/footer/footer-state.ts";
 import { draftOf } from "../../editor/attachments.ts";
 import type { EditorSlot } from "../../editor/editor-slot.ts";
 import type { Transcript } from "../../transcript/transcript.ts";
-import type { Stage } from "../stage.ts";
+import type { TerminalUI } from "../terminal-ui.ts";
 import type { ConfigurationView } from "./configuration-view.ts";
 import type { SessionChanges } from "./session-changes.ts";
 
@@ -22,7 +22,7 @@ const RECALLED_ENTRIES = 1_000;
 const LONGEST_RECALLED_PROMPT = 2_000;
 
 export interface SessionViewParts {
-  stage: Stage;
+  ui: TerminalUI;
   transcript: Transcript;
   editor: EditorSlot;
   footer: FooterState;
@@ -44,7 +44,7 @@ export class SessionView {
 
   /** Shows the runtime's current session, and starts its extensions. What the last one had queued is given back. */
   async bind(frontend: Frontend): Promise<void> {
-    const { stage, editor, configuration, changes } = this.#parts;
+    const { ui, editor, configuration, changes } = this.#parts;
     const session = this.#session;
     if (this.#shown) editor.restore(...this.#shown.clearQueue().messages.map(draftOf));
     this.#shown = session;
@@ -52,12 +52,12 @@ export class SessionView {
     this.#subscriptions = [
       session.subscribe((event) => this.#follow(event)),
       session.settingsManager.subscribe((settings) => configuration.followSettings(settings)),
-      session.onExtensionsReplaced(() => this.#startAfresh()),
+      session.onExtensionsReplaced(() => this.#resetScreen()),
       // At once, and not when the move has ended, or what extensions say of it would be wiped.
       session.sessionManager.onAppend((entry) => isMove(entry) && this.#showBranch()),
     ];
-    stage.screen.status.reset();
-    this.#recall(this.#startAfresh().slice(-RECALLED_ENTRIES));
+    ui.screen.status.reset();
+    this.#recall(this.#resetScreen().slice(-RECALLED_ENTRIES));
     const started = session.bindExtensions(frontend);
     changes.end();
     await started;
@@ -77,7 +77,7 @@ export class SessionView {
   }
 
   /** Clears the screen for extensions that are about to start, and gives the entries that it now shows. */
-  #startAfresh(): SessionEntry[] {
+  #resetScreen(): SessionEntry[] {
     this.extensionsReplaced.emit();
     const entries = this.#showBranch();
     this.#parts.configuration.showLoaded(this.#session);
@@ -93,11 +93,11 @@ export class SessionView {
   }
 
   #follow(event: SessionEvent): void {
-    const { stage, transcript, footer } = this.#parts;
+    const { ui, transcript, footer } = this.#parts;
     const message = event.type === "message_end" ? event.message : undefined;
     // A command of the user's own has had its card since it began.
     if (message?.role !== "bashExecution") transcript.handleEvent(event);
-    stage.screen.status.handleEvent(event);
+    ui.screen.status.handleEvent(event);
     if (message?.role === "assistant") footer.speed.record(message);
     if (event.type === "agent_settled" || message?.role === "bashExecution") footer.branch.follow(this.#session.cwd);
     if (event.type === "session_info_changed") this.#showTitle();
@@ -115,7 +115,7 @@ export class SessionView {
 
   #showTitle(): void {
     const { sessionName, cwd } = this.#session;
-    this.#parts.stage.terminal.setTitle(`${APP_NAME} · ${sessionName ?? basename(cwd)}`);
+    this.#parts.ui.terminal.setTitle(`${APP_NAME} · ${sessionName ?? basename(cwd)}`);
   }
 }
 

@@ -3,7 +3,7 @@ import { truncate } from "../../../render/text/width.ts";
 import type { Component } from "../../../runtime/extensions/api/components.ts";
 import { markCaret, type View } from "../../screen/view.ts";
 import type { InputEvent } from "../../terminal/input-event.ts";
-import { announceKittyKeyboard } from "../ambient.ts";
+import { announceKittyKeyboard } from "../globals.ts";
 import type { MountContext } from "./mount-context.ts";
 
 // pi-tui marks the caret's place, and encloses the cell that it would invert.

@@ -9,7 +9,7 @@ export class FailureBlock implements Block {
   readonly #message: string;
   #attempts = 1;
   /** `repeated` leaves it to the next block to tell. */
-  #sequel: "none" | "retried" | "repeated" = "none";
+  #outcome: "none" | "retried" | "repeated" = "none";
 
   constructor(context: BlockContext, message: string) {
     this.#context = context;
@@ -24,7 +24,7 @@ export class FailureBlock implements Block {
   retried(next: FailureBlock | undefined): void {
     const alike = next !== undefined && next.#message === this.#message;
     if (alike) next.#attempts = this.#attempts + 1;
-    this.#sequel = alike ? "repeated" : "retried";
+    this.#outcome = alike ? "repeated" : "retried";
     this.#context.changed(this);
   }
 
@@ -34,7 +34,7 @@ export class FailureBlock implements Block {
 
   layOut(width: number): readonly Row[] {
     const { theme } = this.#context;
-    switch (this.#sequel) {
+    switch (this.#outcome) {
       case "none": {
         const count = this.#attempts > 1 ? theme.fg("dim", ` · ${plural(this.#attempts, "attempt")}`) : "";
         return noticeRows(theme, "error", this.#message + count, width);

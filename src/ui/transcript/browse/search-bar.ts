@@ -5,9 +5,10 @@ import { type ActionId, BROWSE_ACTIONS } from "../../keys/actions.ts";
 import type { Keybindings } from "../../keys/keybindings.ts";
 import { markCaret } from "../../screen/view.ts";
 import type { KeyEvent, PasteEvent } from "../../terminal/input-event.ts";
+import { hintRows } from "../../widgets/rows.ts";
 import type { Block } from "../block.ts";
 import type { PlacedRow } from "../block-list.ts";
-import { type Direction, type Match, Search, type Tally } from "./search.ts";
+import { type Direction, type Match, type MatchCount, Search } from "./search.ts";
 import { repaint } from "./selection.ts";
 import type { Viewport } from "./viewport.ts";
 
@@ -17,6 +18,11 @@ const LABEL = "  Find ";
 /** Every other key is kept from the editor, which is out of the reader's mind. */
 const PASSED_ON: readonly ActionId[] = [...BROWSE_ACTIONS, "app.suspend", "app.tools.expand"];
 
+const HINTS = {
+  "tui.altScreen.searchNext": "older",
+  "tui.altScreen.searchPrevious": "newer",
+  "tui.altScreen.searchClose": "close",
+};
 const OTHER_MATCH: TextStyle = { fg: "text", bg: "selectedBg", underline: true };
 const CURRENT_MATCH: TextStyle = { fg: "searchMatchText", bg: "searchMatchBg", bold: true };
 
@@ -43,7 +49,7 @@ export class SearchBar {
   ]);
   #query = "";
   #search: Search | undefined;
-  #found: { match: Match; tally: Tally } | undefined;
+  #found: { match: Match; matchCount: MatchCount } | undefined;
   /** The query changed, and is looked for by the next frame: a burst of keys costs one search. */
   #stale = false;
   /** What was unfolded to show the current match. */
@@ -95,22 +101,16 @@ export class SearchBar {
     const room = Math.max(1, width - LABEL.length - 1);
     const query = sliceColumns(this.#query, Math.max(0, textWidth(this.#query) - room));
     const field = theme.fg("accent", LABEL) + theme.fg(missing ? "error" : "text", query) + markCaret(" ");
-    const count = theme.fg("muted", missing ? "no match" : describeTally(this.#found?.tally));
-    const notes = [`${count}   ${theme.fg("dim", this.#help())}`, count];
+    const count = theme.fg("muted", missing ? "no match" : describeCount(this.#found?.matchCount));
+    const notes = [`${count}   ${this.#help()}`, count];
     const note = notes.find((text) => textWidth(field + text) < width);
     return note ? spread(field, note, width) : field;
   }
 
   #help(): string {
-    const { keys } = this.#host;
-    const hints = {
-      older: keys.text("tui.altScreen.searchNext"),
-      newer: keys.text("tui.altScreen.searchPrevious"),
-      close: keys.text("tui.altScreen.searchClose"),
-    };
-    return Object.entries(hints)
-      .flatMap(([label, key]) => (key ? `${key} ${label}` : []))
-      .join(" · ");
+    const { theme, keys } = this.#host;
+    const hints = Object.entries(HINTS).map(([action, label]) => [keys.text(action), label] as const);
+    return hintRows(theme, hints, Number.POSITIVE_INFINITY).join("");
   }
 
   #setQuery(query: string): void {
@@ -126,7 +126,7 @@ export class SearchBar {
   #go(origin: Match, direction: Direction): void {
     const search = this.#search;
     const match = search?.next(origin, direction);
-    this.#found = search && match && { match, tally: search.tally(match) };
+    this.#found = search && match && { match, matchCount: search.matchCount(match) };
     if (!match) return;
     const block = this.#viewport.blocks.at(match.block);
     if (block !== this.#unfolded) this.#refold();
@@ -144,8 +144,8 @@ export class SearchBar {
   }
 }
 
-function describeTally(tally: Tally | undefined): string {
-  if (!tally) return "";
-  const total = `${tally.total}${tally.isPartial ? "+" : ""}`;
-  return tally.place === undefined ? `${total} matches` : `${tally.place} of ${total}`;
+function describeCount(matchCount: MatchCount | undefined): string {
+  if (!matchCount) return "";
+  const total = `${matchCount.total}${matchCount.isPartial ? "+" : ""}`;
+  return matchCount.place === undefined ? `${total} matches` : `${matchCount.place} of ${total}`;
 }

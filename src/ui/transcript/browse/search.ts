@@ -17,7 +17,7 @@ export interface Match extends Position {
 }
 
 /** How many matches there are, and which of them one is, counted from the newest. */
-export interface Tally {
+export interface MatchCount {
   total: number;
   /** Counting stopped at `total`. */
   isPartial: boolean;
@@ -69,7 +69,7 @@ export class Search {
     return undefined;
   }
 
-  tally(current: Match): Tally {
+  matchCount(current: Match): MatchCount {
     const newestFirst: Match[] = [];
     for (let index = this.#blocks.length - 1; index >= 0 && newestFirst.length <= MAX_COUNTED; index--) {
       for (const match of this.#matchesIn(index).toReversed()) newestFirst.push(match);

@@ -83,7 +83,7 @@ export class Viewport {
   }
 
   /** Keeps the top row where it is while a block in view changes its height. */
-  holdStill(change: () => void): void {
+  keepTop(change: () => void): void {
     const { top } = this;
     change();
     this.#anchor = top;

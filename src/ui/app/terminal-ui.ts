@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { Limiter } from "../../platform/concurrency.ts";
 import { Emitter } from "../../platform/emitter.ts";
 import { Theme } from "../../render/theme/theme.ts";
-import { ThemePicker } from "../../render/theme/theme-picker.ts";
+import { ThemeManager } from "../../render/theme/theme-manager.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
 import type { DialogHost } from "../dialogs/open-dialog.ts";
 import { Dock } from "../dock/dock.ts";
@@ -10,11 +11,11 @@ import { Screen } from "../screen/screen.ts";
 import type { View } from "../screen/view.ts";
 import type { InputEvent, MouseEvent } from "../terminal/input-event.ts";
 import { Terminal } from "../terminal/terminal.ts";
-import { InputGate } from "./input/input-gate.ts";
-import { Typing } from "./input/typing.ts";
+import { InputQueue } from "./input/input-queue.ts";
+import { TypingDetector } from "./input/typing-detector.ts";
 
-/** What a session's interface adds to the stage. */
-export interface StageOccupant {
+/** Where input goes once there is a session. */
+export interface SessionInput {
   settings(): Settings;
   /** Sees each event first, and gives those to go on with. */
   intercept(event: InputEvent): readonly InputEvent[];
@@ -23,26 +24,26 @@ export interface StageOccupant {
 }
 
 /** The terminal and what draws on it. It is there before any session, so that start-up can ask questions. */
-export class Stage implements DialogHost {
+export class TerminalUI implements DialogHost {
   readonly terminal = new Terminal();
   readonly theme = new Theme();
-  readonly themes = new ThemePicker(this.theme);
+  readonly themes = new ThemeManager(this.theme);
   readonly keys = new Keybindings();
-  readonly settings = (): Settings => this.#occupant?.settings() ?? this.#startupSettings;
+  readonly settings = (): Settings => this.#sessionInput?.settings() ?? this.#startupSettings;
   readonly screen = new Screen(this.terminal, this.theme, this.settings, this.keys);
   readonly requestRender = this.screen.requestRender;
   readonly dock = new Dock(this.requestRender);
   readonly present = (view: View): (() => void) => this.dock.present(view);
-  readonly input = new InputGate(
+  readonly input = new InputQueue(
     (event) => this.#deliver(event),
     () => this.screen.drawNow(),
   );
-  readonly typing = new Typing(this.keys);
+  readonly typing = new TypingDetector(this.keys);
   /** Ctrl+C while there is nothing else for it to stop. */
   readonly startupInterrupted = new Emitter<void>();
   readonly #startupSettings: Settings;
   readonly #questions = new Limiter(1);
-  #occupant: StageOccupant | undefined;
+  #sessionInput: SessionInput | undefined;
   #typedAhead: InputEvent[] = [];
 
   constructor(startupSettings: Settings) {
@@ -51,27 +52,28 @@ export class Stage implements DialogHost {
     this.terminal.appearanceChanged.subscribe((appearance) => this.themes.setTerminalAppearance(appearance));
   }
 
-  open(): void {
+  open(agentDir: string): void {
+    this.keys.load(join(agentDir, "keybindings.json"));
     this.terminal.start();
     this.terminal.input.subscribe(this.input.receive);
     this.screen.setDock(this.dock);
   }
 
-  occupy(occupant: StageOccupant): void {
-    this.#occupant = occupant;
+  attachSession(sessionInput: SessionInput): void {
+    this.#sessionInput = sessionInput;
     this.input.replay(this.#typedAhead.splice(0));
   }
 
   /** On the way out only a dialog still takes keys, such as an extension's last question. */
-  vacate(): void {
-    this.#occupant &&= { ...this.#occupant, handleInput() {} };
+  detachSession(): void {
+    this.#sessionInput &&= { ...this.#sessionInput, handleInput() {} };
   }
 
   /** Loads a dialog that the user did not ask for. It must not open mid-sentence, and take the rest as its answer. */
   async loadForQuestion<Module>(loading: Promise<Module>): Promise<Module> {
     const module = await loading;
     await this.typing.pause();
-    this.screen.status.callUser("Waiting for your answer");
+    this.screen.status.notifyDesktop("Waiting for your answer");
     return module;
   }
 
@@ -81,15 +83,15 @@ export class Stage implements DialogHost {
   }
 
   #deliver(received: InputEvent): void {
-    for (const event of this.#occupant?.intercept(received) ?? [received]) {
+    for (const event of this.#sessionInput?.intercept(received) ?? [received]) {
       const { dialog } = this.dock;
       const key = event.type === "key" ? event.key : "";
-      this.typing.notice(event);
+      this.typing.observe(event);
       if (event.type === "mouse" && this.#pointAtDock(event)) continue;
       if (this.screen.handleInput(event)) continue;
       if (this.keys.matches(key, "app.suspend")) this.terminal.suspend();
       else if (dialog) this.#deliverToDialog(dialog, event);
-      else if (this.#occupant) this.#occupant.handleInput(event);
+      else if (this.#sessionInput) this.#sessionInput.handleInput(event);
       else if (this.keys.matches(key, "app.clear")) this.startupInterrupted.emit();
       else this.#typedAhead.push(event);
     }

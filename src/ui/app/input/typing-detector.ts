@@ -7,7 +7,7 @@ const PAUSE_MS = 700;
 const POLL_MS = 20;
 
 /** Knows whether the user is in the middle of writing something, whose rest a new dialog would take for its answer. */
-export class Typing {
+export class TypingDetector {
   readonly #keys: Keybindings;
   #busyUntil = 0;
 
@@ -16,7 +16,7 @@ export class Typing {
   }
 
   /** Pasting, deleting and moving about are writing too. Enter and the application's shortcuts end it. */
-  notice(event: InputEvent): void {
+  observe(event: InputEvent): void {
     if (event.type === "mouse") return;
     const edit = event.type === "key" ? this.#keys.find(event.key, EDITOR_ACTIONS) : undefined;
     const writes = event.text !== undefined || (edit !== undefined && edit !== "tui.input.submit");

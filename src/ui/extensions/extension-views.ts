@@ -1,42 +1,37 @@
 import { messageOf } from "../../platform/errors.ts";
-import type { Theme } from "../../render/theme/theme.ts";
-import type { ThemePicker } from "../../render/theme/theme-picker.ts";
-import type { Settings } from "../../runtime/config/settings.ts";
+import type { ThemeManager } from "../../render/theme/theme-manager.ts";
 import type { EditorComponent, EditorFactory, FooterData } from "../../runtime/extensions/api/components.ts";
 import type { ExtensionUI, TerminalInputHandler, WidgetContent } from "../../runtime/extensions/api/ui.ts";
 import type { ExtensionHost } from "../../runtime/extensions/host.ts";
-import type { InputGate } from "../app/input/input-gate.ts";
+import type { InputQueue } from "../app/input/input-queue.ts";
 import type { Dock } from "../dock/dock.ts";
 import type { EditorSlot } from "../editor/editor-slot.ts";
-import type { Keybindings } from "../keys/keybindings.ts";
 import type { Screen } from "../screen/screen.ts";
 import type { View } from "../screen/view.ts";
 import type { InputEvent } from "../terminal/input-event.ts";
 import { parseInput } from "../terminal/input-parser.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { extensionKeybindings, setAmbient } from "./ambient.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 import { showCustomDialog } from "./custom-dialog.ts";
 import { transcriptRenderers } from "./drawings.ts";
 import { adaptEditor, editorTheme } from "./editor-adapter.ts";
+import { extensionKeybindings, setGlobals } from "./globals.ts";
 import { type ThemeCalls, themeCalls } from "./theme-calls.ts";
 import { TuiFacade } from "./tui-facade.ts";
 import { linesWidget } from "./views/lines-widget.ts";
 import { isElement, mount } from "./views/mount.ts";
 import type { MountContext } from "./views/mount-context.ts";
 
-export interface SurfaceHost {
+export interface ExtensionViewHost extends ViewContext {
   terminal: Terminal;
   screen: Screen;
   transcript: Transcript;
-  theme: Theme;
-  themes: ThemePicker;
+  themes: ThemeManager;
   dock: Dock;
   editor: EditorSlot;
   footerData: FooterData;
-  keys: Keybindings;
-  input: InputGate;
-  settings(): Settings;
+  input: InputQueue;
   runAction(id: string): void;
   /** These three follow the session, which may be replaced. */
   extensions(): Pick<ExtensionHost, "renderers" | "reportStrayError">;
@@ -45,7 +40,7 @@ export interface SurfaceHost {
 }
 
 /** The part of `ctx.ui` that puts extensions' own components on the screen. */
-export type SurfaceCalls = ThemeCalls &
+export type ViewCalls = ThemeCalls &
   Pick<
     ExtensionUI,
     | "custom"
@@ -57,8 +52,8 @@ export type SurfaceCalls = ThemeCalls &
   >;
 
 /** Holds what extensions have put on the screen, so that all of it can be taken off when they are unloaded. */
-export class Surfaces {
-  readonly #host: SurfaceHost;
+export class ExtensionViews {
+  readonly #host: ExtensionViewHost;
   readonly #context: MountContext;
   readonly #tui: TuiFacade;
   readonly #inputHandlers = new Set<TerminalInputHandler>();
@@ -66,19 +61,17 @@ export class Surfaces {
   #header: View | undefined;
   #editor: { factory: EditorFactory; component: EditorComponent } | undefined;
 
-  constructor(host: SurfaceHost) {
-    const { theme, terminal, screen, keys, settings, transcript } = host;
-    const { requestRender } = screen;
-    const failed = (error: unknown): void => this.#report(error);
+  constructor(host: ExtensionViewHost) {
+    const { theme, keys } = host;
     this.#host = host;
-    this.#context = { theme, terminal, keys, settings, transcript, requestRender, changed: requestRender, failed };
+    this.#context = { ...host, changed: host.requestRender, failed: (error) => this.#report(error) };
     this.#tui = new TuiFacade({
       ...host,
       context: this.#context,
       editorComponent: () => this.#editor?.component,
       onTerminalInput: (handler) => this.#listen(handler),
     });
-    setAmbient(theme, keys);
+    setGlobals(theme, keys);
     host.transcript.setRenderers(
       transcriptRenderers({
         renderers: () => host.extensions().renderers,
@@ -89,8 +82,13 @@ export class Surfaces {
     );
   }
 
+  /** Aborted when the extensions are unloaded. */
+  get signal(): AbortSignal {
+    return this.#lifetime.signal;
+  }
+
   /** To be spread into `ctx.ui`. */
-  calls(): SurfaceCalls {
+  calls(): ViewCalls {
     const { screen, transcript, dock, theme, themes, footerData, input } = this.#host;
     const [tui, context] = [this.#tui, this.#context];
     return {

@@ -1,7 +1,7 @@
 import type { InputEvent } from "../../terminal/input-event.ts";
 
 /** Keeps keys from landing in the wrong place while what they are meant for is still on its way. */
-export class InputGate {
+export class InputQueue {
   readonly #deliver: (event: InputEvent) => void;
   readonly #afterRelease: () => void;
   readonly #waiting: InputEvent[] = [];

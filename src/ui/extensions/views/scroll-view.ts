@@ -13,7 +13,7 @@ const MAX_FOLLOWED_ROWS = 4;
  * Scrolls a view that may be taller than its room, since a component is told only its width.
  * It starts at the top, and follows what each key changes: the caret, or a list's chosen row.
  */
-export class TallView implements View {
+export class ScrollView implements View {
   readonly #view: View;
   readonly #theme: Theme;
   #rows: readonly string[] = [];

@@ -5,65 +5,65 @@ import { isInside } from "../../platform/paths.ts";
 import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { sanitize, sanitizeLine } from "../../render/sanitize.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
-import type { Stage } from "./stage.ts";
+import type { TerminalUI } from "./terminal-ui.ts";
 
 const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
 /** What a run and the extensions get to wind up in. */
 const SHUTDOWN_LIMIT_MS = 3_000;
 
-export interface Occupancy {
+export interface RunningSession {
   runtime: AgentSessionRuntime;
   report(error: unknown): void;
 }
 
-export class Exits {
-  readonly #stage: Stage;
+export class ExitHandler {
+  readonly #ui: TerminalUI;
   readonly #ended = Promise.withResolvers<number>();
   /** The exit code, once the terminal has been given back. */
   readonly code = this.#ended.promise;
   /** Set once there is a session. */
-  occupancy: Occupancy | undefined;
-  #leaving = false;
+  running: RunningSession | undefined;
+  #exiting = false;
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
-    stage.terminal.lost.subscribe(() => void this.leave(SIGNAL_EXIT_CODES.SIGHUP));
-    stage.startupInterrupted.subscribe(() => void this.leave(SIGNAL_EXIT_CODES.SIGINT));
+  constructor(ui: TerminalUI) {
+    this.#ui = ui;
+    ui.terminal.lost.subscribe(() => void this.exit(SIGNAL_EXIT_CODES.SIGHUP));
+    ui.startupInterrupted.subscribe(() => void this.exit(SIGNAL_EXIT_CODES.SIGINT));
     for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
       // While another program has the terminal, the signals that keys send are meant for it.
       const fromKeyboard = signal === "SIGINT" || signal === "SIGQUIT";
-      process.on(signal, () => (stage.terminal.isRunning || !fromKeyboard) && this.leave(code));
+      process.on(signal, () => (ui.terminal.isRunning || !fromKeyboard) && this.exit(code));
     }
-    process.on("uncaughtException", (error) => this.#isExtensions(error) || this.#crash(error));
+    process.on("uncaughtException", (error) => this.#reportIfFromExtension(error) || this.#crash(error));
     // Nothing was left half done on the stack, so the session is worth more than the restart.
-    process.on("unhandledRejection", (error) => this.#isExtensions(error) || this.#reportOrCrash(error));
+    process.on("unhandledRejection", (error) => this.#reportIfFromExtension(error) || this.#reportOrCrash(error));
   }
 
-  async leave(code: number): Promise<void> {
-    if (this.#leaving) return;
-    this.#leaving = true;
-    const session = this.occupancy?.runtime.session;
-    this.#stage.vacate();
+  async exit(code: number): Promise<void> {
+    if (this.#exiting) return;
+    this.#exiting = true;
+    const session = this.running?.runtime.session;
+    this.#ui.detachSession();
     if (session) await settleWithin([session.dispose()], SHUTDOWN_LIMIT_MS);
-    this.#stage.screen.close();
+    this.#ui.screen.close();
     this.#printResumeHint();
     this.#ended.resolve(code);
   }
 
-  #isExtensions(error: unknown): boolean {
-    return this.occupancy?.runtime.session.extensionHost.reportStrayError(error) ?? false;
+  #reportIfFromExtension(error: unknown): boolean {
+    return this.running?.runtime.session.extensionHost.reportStrayError(error) ?? false;
   }
 
   #reportOrCrash(error: unknown): void {
-    if (this.occupancy) this.occupancy.report(error);
+    if (this.running) this.running.report(error);
     else this.#crash(error);
   }
 
   /** Nothing more is drawn or awaited, since either may be what failed. */
   #crash(error: unknown): void {
-    this.#leaving = true;
-    this.#stage.screen.dispose();
-    this.#stage.terminal.stop();
+    this.#exiting = true;
+    this.#ui.screen.dispose();
+    this.#ui.terminal.stop();
     const details = sanitize((error instanceof Error && error.stack) || String(error));
     process.stderr.write(`${APP_NAME} ${VERSION} stopped on an error of its own. Please report it:\n${details}\n`);
     this.#printResumeHint();
@@ -71,9 +71,9 @@ export class Exits {
   }
 
   #printResumeHint(): void {
-    const session = this.occupancy?.runtime.session;
+    const session = this.running?.runtime.session;
     if (!session?.sessionManager.isPersisted() || session.sessionManager.totals.userMessages === 0) return;
-    const { terminal, theme } = this.#stage;
+    const { terminal, theme } = this.#ui;
     const { sessionFile = "", sessionId, agentDir } = session;
     // An id is looked for only where sessions are usually kept.
     const reference = isInside(agentDir, sessionFile) ? sessionId : Bun.$.escape(sessionFile);

@@ -15,7 +15,7 @@ const FOLLOW_TERMINAL = "light/dark";
 const RELOAD_DELAY_MS = 80;
 
 /** Knows every theme by name, and keeps the live one true to the setting, the terminal and its own file. */
-export class ThemePicker {
+export class ThemeManager {
   /** Why a saved change to the active theme's file was not taken up. */
   readonly problems = new Emitter<Diagnostic>();
   readonly #theme: Theme;

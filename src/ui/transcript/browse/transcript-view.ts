@@ -1,14 +1,12 @@
 import { shownText } from "../../../render/text/line.ts";
 import { padEnd, truncate } from "../../../render/text/width.ts";
-import type { Theme } from "../../../render/theme/theme.ts";
-import type { Settings } from "../../../runtime/config/settings.ts";
-import type { Keybindings } from "../../keys/keybindings.ts";
 import type { InputEvent, MouseEvent } from "../../terminal/input-event.ts";
 import type { Placement } from "../../terminal/pictures.ts";
 import type { Terminal } from "../../terminal/terminal.ts";
+import type { ViewContext } from "../../widgets/view-context.ts";
 import type { PlacedRow } from "../block-list.ts";
 import type { Transcript } from "../transcript.ts";
-import { Pointer } from "./pointer.ts";
+import { MouseHandler } from "./mouse-handler.ts";
 import { thumbOf } from "./scrollbar.ts";
 import { SearchBar } from "./search-bar.ts";
 import { type Point, repaint } from "./selection.ts";
@@ -33,33 +31,29 @@ const MOVES = {
 
 export type BrowseAction = keyof typeof MOVES | "search";
 
-export interface BrowserHost {
-  theme: Theme;
+export interface TranscriptViewHost extends ViewContext {
   terminal: Pick<Terminal, "columns" | "cellSize">;
-  settings(): Settings;
-  keys: Keybindings;
-  requestRender(): void;
   copy(text: string): void;
   paste(): void;
 }
 
 /** The reader's view of one list of blocks: where it is scrolled to, what is selected and what is searched for. */
-export class Browser {
+export class TranscriptView {
   readonly viewport: Viewport;
   searchBar: SearchBar | undefined;
   readonly #transcript: Transcript;
-  readonly #host: BrowserHost;
-  readonly #pointer: Pointer;
+  readonly #host: TranscriptViewHost;
+  readonly #pointer: MouseHandler;
   #shown: readonly PlacedRow[] = [];
   #width = 0;
   /** How many frames in succession have each added more rows than are in view. */
   #floodedFrames = 0;
 
-  constructor(transcript: Transcript, host: BrowserHost) {
+  constructor(transcript: Transcript, host: TranscriptViewHost) {
     this.#transcript = transcript;
     this.#host = host;
     this.viewport = new Viewport(transcript.blocks);
-    this.#pointer = new Pointer(this.viewport, {
+    this.#pointer = new MouseHandler(this.viewport, {
       shownRows: () => this.#shown,
       columns: () => ({
         text: host.settings().outputPad,
@@ -177,7 +171,7 @@ export class Browser {
     const block = blocks.at(index);
     const rows = blocks.rowsOf(index);
     const isHandle = row === rows.findIndex(({ text }) => text !== "") || rows[row]?.ornament;
-    if (block?.fold && isHandle) this.viewport.holdStill(() => this.#transcript.toggle(block));
+    if (block?.fold && isHandle) this.viewport.keepTop(() => this.#transcript.toggle(block));
   }
 }
 

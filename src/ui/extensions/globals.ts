@@ -7,23 +7,23 @@ import { isActionId } from "../keys/actions.ts";
 import { Keybindings } from "../keys/keybindings.ts";
 import { keyOf } from "../terminal/input-parser.ts";
 
-let surroundings: { theme: Theme; keys: Keybindings } | undefined;
+let current: { theme: Theme; keys: Keybindings } | undefined;
 let library: typeof PiTui | undefined;
 
-export function setAmbient(theme: Theme, keys: Keybindings): void {
-  surroundings = { theme, keys };
+export function setGlobals(theme: Theme, keys: Keybindings): void {
+  current = { theme, keys };
 }
 
 /** The interface's theme and bindings; the defaults where there is no interface. */
-export function ambient(): { theme: Theme; keys: Keybindings } {
-  surroundings ??= { theme: new Theme(), keys: new Keybindings() };
-  return surroundings;
+export function globals(): { theme: Theme; keys: Keybindings } {
+  current ??= { theme: new Theme(), keys: new Keybindings() };
+  return current;
 }
 
 /** The bindings in force, as extensions ask about them: by raw sequence. */
 export const extensionKeybindings: ExtensionKeybindings = {
   matches: (data, action) => extensionKeybindings.getKeys(action).includes(keyOf(data) ?? ""),
-  getKeys: (action) => (isActionId(action) ? [...ambient().keys.keysOf(action)] : []),
+  getKeys: (action) => (isActionId(action) ? [...globals().keys.keysOf(action)] : []),
 };
 
 /** Makes pi-tui's widgets follow our bindings. To be called when an extension first imports the library. */

@@ -10,7 +10,7 @@ const EDGE_SCROLL_MS = 40;
 const PAST_ANY_ROW = 10_000;
 const UNITS: SelectionUnit[] = ["character", "word", "line"];
 
-export interface PointerHost {
+export interface MouseHost {
   /** The rows as they were last drawn, which is what the user aimed at. */
   shownRows(): readonly PlacedRow[];
   /** The columns at which the text starts and, if there is one, the scrollbar stands. */
@@ -23,16 +23,16 @@ export interface PointerHost {
 type Gesture = { type: "scrollbar"; moveTo(y: number): void } | { type: "text"; origin: Point; x: number; y: number };
 
 /** What the left button does in the transcript: select, click and drag the scrollbar. */
-export class Pointer {
+export class MouseHandler {
   selection: Selection | undefined;
   readonly #viewport: Viewport;
-  readonly #host: PointerHost;
+  readonly #host: MouseHost;
   #gesture: Gesture | undefined;
   #lastPress = { x: -1, y: -1, at: 0, count: 0 };
   #edgeTimer: Timer | undefined;
   #clickTimer: Timer | undefined;
 
-  constructor(viewport: Viewport, host: PointerHost) {
+  constructor(viewport: Viewport, host: MouseHost) {
     this.#viewport = viewport;
     this.#host = host;
   }

@@ -5,7 +5,7 @@ const FLOOD_MS_PER_ROW = 3;
 const MAX_FRAME_INTERVAL_MS = 160;
 
 /** Decides when to draw. With nothing to draw it has no timer, so an idle screen costs nothing. */
-export class FrameClock {
+export class FrameScheduler {
   readonly #draw: () => { rowsAdded: number };
   #timer: Timer | undefined;
   #nextFrameAt = 0;
@@ -19,7 +19,7 @@ export class FrameClock {
   }
 
   /** Draws once the current input has had its effects, and does not hold back a frame that follows from them. */
-  hurry(): void {
+  drawNow(): void {
     this.#nextFrameAt = 0;
     queueMicrotask(() => {
       this.cancel();
