@@ -2,14 +2,14 @@
 
 import { plural } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
+import { describePeer, nameOf, quoted, withAttachments } from "./format.ts";
 import type { Inbox } from "./inbox.ts";
-import type { Member } from "./member.ts";
 import type { IntercomInput, SupervisorInput } from "./parameters.ts";
-import { checkSize, findContact, type Letter, listOf, reachableContacts, send } from "./send.ts";
+import type { Participant } from "./participant.ts";
+import { checkSize, findContact, listOf, type OutgoingMessage, reachableContacts, send } from "./send.ts";
 import type { Peer } from "./transport/protocol.ts";
-import { describePeer, nameOf, quoted, withAttachments } from "./wording.ts";
 
-type Action = (member: Member, input: IntercomInput, signal: AbortSignal) => string | Promise<string>;
+type Action = (participant: Participant, input: IntercomInput, signal: AbortSignal) => string | Promise<string>;
 
 export const ACTIONS: Record<IntercomInput["action"], Action> = {
   status: statusOf,
@@ -17,16 +17,17 @@ export const ACTIONS: Record<IntercomInput["action"], Action> = {
   ask: write,
   reply,
 
-  async list(member) {
-    const contacts = await reachableContacts(member);
+  async list(participant) {
+    const contacts = await reachableContacts(participant);
     const peers = contacts.length > 0 ? `Peers:\n${listOf(contacts)}` : "No other session is in your groups.";
-    return `${statusOf(member)}\n${peers}`;
+    return `${statusOf(participant)}\n${peers}`;
   },
 
-  async groups(member) {
-    const names = (await member.exchange.contacts()).flatMap(({ peer }) => peer.groups);
+  async groups(participant) {
+    const names = (await participant.broker.contacts()).flatMap(({ peer }) => peer.groups);
     const rows = [...Map.groupBy(names, (name) => name)].map(
-      ([name, { length }]) => `- ${name}: ${plural(length, "session")}${member.groups.has(name) ? ", joined" : ""}`,
+      ([name, { length }]) =>
+        `- ${name}: ${plural(length, "session")}${participant.groups.has(name) ? ", joined" : ""}`,
     );
     return rows.sort().join("\n");
   },
@@ -36,58 +37,65 @@ export const ACTIONS: Record<IntercomInput["action"], Action> = {
     return rows.join("\n") || "No question is waiting for your answer.";
   },
 
-  join(member, input) {
-    member.groups.add(required(input, "group").trim());
-    return statusOf(member);
+  join(participant, input) {
+    participant.groups.add(required(input, "group").trim());
+    return statusOf(participant);
   },
 
-  leave(member, { group }) {
-    if (!group) member.groups.clear();
-    else if (!member.groups.delete(group.trim())) throw new UserError(`You are not in ${group}.\n${statusOf(member)}`);
-    if (member.groups.size === 0) member.groups.add(member.homeGroup);
-    return statusOf(member);
+  leave(participant, { group }) {
+    if (!group) participant.groups.clear();
+    else if (!participant.groups.delete(group.trim()))
+      throw new UserError(`You are not in ${group}.\n${statusOf(participant)}`);
+    if (participant.groups.size === 0) participant.groups.add(participant.homeGroup);
+    return statusOf(participant);
   },
 };
 
-export function contactSupervisor(member: Member, input: SupervisorInput, signal: AbortSignal): Promise<string> {
-  const { parent, exchange } = member;
+export function contactSupervisor(
+  participant: Participant,
+  input: SupervisorInput,
+  signal: AbortSignal,
+): Promise<string> {
+  const { parent, broker } = participant;
   if (!parent) throw new UserError("Your supervisor has gone. Go on by your own judgement, and say so.");
-  const letter = { text: input.message, expectsAnswer: input.reason === "need_decision" };
-  return send(member, exchange.localContact(parent.describe()), letter, signal);
+  const outgoing = { text: input.message, expectsAnswer: input.reason === "need_decision" };
+  return send(participant, broker.localContact(parent.describe()), outgoing, signal);
 }
 
-function statusOf(member: Member): string {
-  const { problem } = member.exchange;
+function statusOf(participant: Participant): string {
+  const { problem } = participant.broker;
   return [
-    `You: ${describePeer(member.describe())}`,
-    `Groups: ${[...member.groups].join(", ")}`,
+    `You: ${describePeer(participant.describe())}`,
+    `Groups: ${[...participant.groups].join(", ")}`,
     ...(problem ? [`You can send, but other processes cannot reach you: ${problem}.`] : []),
   ].join("\n");
 }
 
-async function write(member: Member, input: IntercomInput, signal: AbortSignal): Promise<string> {
-  const letter = { ...letterOf(input), expectsAnswer: input.action === "ask" };
-  if (!letter.expectsAnswer && member.inbox.questions.some(({ id }) => id === input.replyTo)) {
-    return reply(member, input, signal);
+async function write(participant: Participant, input: IntercomInput, signal: AbortSignal): Promise<string> {
+  const outgoing = { ...letterOf(input), expectsAnswer: input.action === "ask" };
+  if (!outgoing.expectsAnswer && participant.inbox.questions.some(({ id }) => id === input.replyTo)) {
+    return reply(participant, input, signal);
   }
-  const contact = await findContact(member, required(input, "to"));
-  await confirm(member, contact.peer, letter, signal);
-  return send(member, contact, letter, signal);
+  const contact = await findContact(participant, required(input, "to"));
+  await confirm(participant, contact.peer, outgoing, signal);
+  return send(participant, contact, outgoing, signal);
 }
 
-async function reply(member: Member, input: IntercomInput, signal: AbortSignal): Promise<string> {
-  const { id, from } = repliedTo(member, input);
-  const letter = { ...letterOf(input), replyTo: id };
-  checkSize(letter);
-  await confirm(member, from, letter, signal);
-  if (!member.inbox.answer(id, { status: "answered", text: letter.text, attachments: letter.attachments ?? [] })) {
-    return send(member, await findContact(member, from.id), letter, signal);
+async function reply(participant: Participant, input: IntercomInput, signal: AbortSignal): Promise<string> {
+  const { id, from } = repliedTo(participant, input);
+  const outgoing = { ...letterOf(input), replyTo: id };
+  checkSize(outgoing);
+  await confirm(participant, from, outgoing, signal);
+  if (
+    !participant.inbox.answer(id, { status: "answered", text: outgoing.text, attachments: outgoing.attachments ?? [] })
+  ) {
+    return send(participant, await findContact(participant, from.id), outgoing, signal);
   }
-  member.pi.appendEntry("intercom_sent", { replyTo: id, to: from.id, name: from.name, text: letter.text });
+  participant.pi.appendEntry("intercom_sent", { replyTo: id, to: from.id, name: from.name, text: outgoing.text });
   return `Answered ${nameOf(from)}.`;
 }
 
-function repliedTo({ inbox }: Member, { replyTo, to }: IntercomInput): { id: string; from: Peer } {
+function repliedTo({ inbox }: Participant, { replyTo, to }: IntercomInput): { id: string; from: Peer } {
   const known = [...inbox.questions, ...inbox.recent];
   const found = replyTo ? known.find(({ id }) => id === replyTo) : impliedMessage(inbox, to);
   if (found) return found;
@@ -106,15 +114,20 @@ function impliedMessage(inbox: Inbox, to: string | undefined): { id: string; fro
   return questions.length === 1 ? questions[0] : questions.find(beganRun);
 }
 
-async function confirm(member: Member, peer: Peer, letter: Letter, signal: AbortSignal): Promise<void> {
-  if (!member.config.confirmSend || member.isFamily(peer)) return;
-  const { ui, hasUI } = member.ctx;
+async function confirm(
+  participant: Participant,
+  peer: Peer,
+  outgoing: OutgoingMessage,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!participant.config.confirmSend || participant.isFamily(peer)) return;
+  const { ui, hasUI } = participant.ctx;
   if (!hasUI) throw new UserError("Not sent: confirmSend is set in intercom/config.json, and there is no user to ask.");
-  const text = withAttachments(letter.text, letter.attachments ?? []);
+  const text = withAttachments(outgoing.text, outgoing.attachments ?? []);
   if (!(await ui.confirm(`Send to ${nameOf(peer)}?`, text, { signal }))) throw new UserError("The user declined.");
 }
 
-function letterOf(input: IntercomInput): Letter {
+function letterOf(input: IntercomInput): OutgoingMessage {
   const { attachments, delivery, replyTo } = input;
   return { text: required(input, "message"), attachments, delivery, replyTo };
 }

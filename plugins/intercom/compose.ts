@@ -1,14 +1,14 @@
 import { abbreviateHome } from "atomic-agent/internal";
 import { type ExtensionContext, messageOf } from "atomic-agent/plugin";
-import type { Member } from "./member.ts";
+import { nameOf } from "./format.ts";
+import type { Participant } from "./participant.ts";
 import { reachableContacts, send } from "./send.ts";
-import { nameOf } from "./wording.ts";
 
 /** Lets the user pick a peer and write to it. */
-export async function compose(member: Member, { ui }: ExtensionContext): Promise<void> {
-  const contacts = await reachableContacts(member);
+export async function compose(participant: Participant, { ui }: ExtensionContext): Promise<void> {
+  const contacts = await reachableContacts(participant);
   if (contacts.length === 0) {
-    ui.notify(`No other session is running in ${[...member.groups].join(" or ")}.`);
+    ui.notify(`No other session is running in ${[...participant.groups].join(" or ")}.`);
     return;
   }
   const labels = contacts.map(({ peer }) => `${nameOf(peer)} · ${abbreviateHome(peer.cwd)} · ${peer.state}`);
@@ -17,7 +17,7 @@ export async function compose(member: Member, { ui }: ExtensionContext): Promise
   const text = contact && (await ui.editor(`Message to ${nameOf(contact.peer)}`));
   if (!contact || !text?.trim()) return;
   try {
-    ui.notify(await send(member, contact, { text }));
+    ui.notify(await send(participant, contact, { text }));
   } catch (error) {
     ui.notify(`${messageOf(error)}\nYour message was:\n${text}`, "error");
   }

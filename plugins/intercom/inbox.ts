@@ -1,4 +1,4 @@
-import type { Answer, Envelope, Peer } from "./transport/protocol.ts";
+import type { Envelope, Peer, PeerReply } from "./transport/protocol.ts";
 
 const REMEMBERED_MESSAGES = 200;
 
@@ -6,7 +6,7 @@ interface OpenQuestion {
   envelope: Envelope;
   /** Whether the model has been shown it. */
   seen: boolean;
-  settle(answer: Answer): void;
+  settle(answer: PeerReply): void;
 }
 
 export interface Received {
@@ -40,16 +40,16 @@ export class Inbox {
     this.#recent = [...this.#recent, { id, from, at: Date.now() }].slice(-REMEMBERED_MESSAGES);
   }
 
-  openQuestion(envelope: Envelope, withdrawn: AbortSignal): Promise<Answer> {
+  openQuestion(envelope: Envelope, withdrawn: AbortSignal): Promise<PeerReply> {
     const withdraw = (): boolean => this.answer(envelope.id, { status: "unanswered", reason: "it was withdrawn" });
-    const answer = new Promise<Answer>((settle) => this.#open.set(envelope.id, { envelope, seen: false, settle }));
+    const answer = new Promise<PeerReply>((settle) => this.#open.set(envelope.id, { envelope, seen: false, settle }));
     if (withdrawn.aborted) withdraw();
     withdrawn.addEventListener("abort", withdraw);
     return answer.finally(() => withdrawn.removeEventListener("abort", withdraw));
   }
 
   /** False if no such question is open. */
-  answer(id: string, answer: Answer): boolean {
+  answer(id: string, answer: PeerReply): boolean {
     this.#open.get(id)?.settle(answer);
     return this.#open.delete(id);
   }

@@ -2,11 +2,11 @@
 
 import { isJsonObject } from "atomic-agent/internal";
 import { type ExtensionAPI, type ExtensionContext, messageOf, textResult, UserError } from "atomic-agent/plugin";
+import { Broker } from "./broker.ts";
 import { MESSAGE_TYPE, renderMessage } from "./card.ts";
 import { type IntercomConfig, readConfig } from "./config.ts";
-import { Exchange } from "./exchange.ts";
-import { Member } from "./member.ts";
 import { intercomParameters, supervisorParameters } from "./parameters.ts";
+import { Participant } from "./participant.ts";
 
 export default function intercom(pi: ExtensionAPI): void {
   pi.registerMessageRenderer(MESSAGE_TYPE, renderMessage);
@@ -19,46 +19,49 @@ export default function intercom(pi: ExtensionAPI): void {
     return;
   }
   if (!config.enabled) return;
-  const member = followSession(pi, config);
-  registerTools(pi, member);
+  const participant = followSession(pi, config);
+  registerTools(pi, participant);
 
   const description = "Write to another running session";
-  const compose = async (ctx: ExtensionContext): Promise<void> => (await import("./compose.ts")).compose(member(), ctx);
+  const compose = async (ctx: ExtensionContext): Promise<void> =>
+    (await import("./compose.ts")).compose(participant(), ctx);
   pi.registerCommand("intercom", { description, handler: (_args, ctx) => compose(ctx) });
   pi.registerShortcut("alt+m", { description, handler: compose });
 }
 
-/** Keeps the session on the exchange from its start to its end. */
-function followSession(pi: ExtensionAPI, config: IntercomConfig): () => Member {
-  const exchange = pi.shared(Exchange, () => new Exchange(pi.agentDir));
-  let member: Member | undefined;
+/** Keeps the session with the broker from its start to its end. */
+function followSession(pi: ExtensionAPI, config: IntercomConfig): () => Participant {
+  const create = () =>
+    new Broker<Participant>(pi.agentDir, async (...args) => (await import("./receive.ts")).receive(...args));
+  const broker = pi.shared(Broker<Participant>, create);
+  let participant: Participant | undefined;
 
   pi.on("session_start", (_event, ctx) => {
-    member = new Member(pi, ctx, exchange, config);
+    participant = new Participant(pi, ctx, broker, config);
     // A workflow's worker has a session only to be the parent of its tasks, and it must never take a turn.
     const isOnlyAParent = ctx.sessionManager.getHeader().internal && !pi.child && !ctx.hasUI;
-    if (!isOnlyAParent) exchange.add(member);
+    if (!isOnlyAParent) broker.add(participant);
   });
   pi.on("session_shutdown", () => {
-    if (!member) return;
-    member.inbox.close();
-    exchange.remove(member);
+    if (!participant) return;
+    participant.inbox.close();
+    broker.remove(participant);
   });
-  pi.on("tool_execution_start", ({ toolCallId, toolName }) => void member?.runningTools.set(toolCallId, toolName));
-  pi.on("tool_execution_end", ({ toolCallId }) => void member?.runningTools.delete(toolCallId));
+  pi.on("tool_execution_start", ({ toolCallId, toolName }) => void participant?.runningTools.set(toolCallId, toolName));
+  pi.on("tool_execution_end", ({ toolCallId }) => void participant?.runningTools.delete(toolCallId));
   pi.on("message_start", ({ message }) => {
     if (message.role !== "custom" || message.customType !== MESSAGE_TYPE) return;
-    if (isJsonObject(message.details)) member?.inbox.markSeen(String(message.details.id));
+    if (isJsonObject(message.details)) participant?.inbox.markSeen(String(message.details.id));
   });
-  pi.on("agent_settled", (_event, ctx) => member?.inbox.endRun({ hasUser: ctx.hasUI }));
+  pi.on("agent_settled", (_event, ctx) => participant?.inbox.endRun({ hasUser: ctx.hasUI }));
 
   return () => {
-    if (!member) throw new UserError("The intercom is not ready, since the session has not started.");
-    return member;
+    if (!participant) throw new UserError("The intercom is not ready, since the session has not started.");
+    return participant;
   };
 }
 
-function registerTools(pi: ExtensionAPI, member: () => Member): void {
+function registerTools(pi: ExtensionAPI, participant: () => Participant): void {
   pi.registerTool({
     name: "intercom",
     kind: "control",
@@ -69,7 +72,7 @@ function registerTools(pi: ExtensionAPI, member: () => Member): void {
     mandatory: true,
     async execute(_id, input, signal) {
       const { ACTIONS } = await import("./actions.ts");
-      return textResult(await ACTIONS[input.action](member(), input, signal));
+      return textResult(await ACTIONS[input.action](participant(), input, signal));
     },
   });
   if (!pi.child?.supervised) return;
@@ -85,7 +88,7 @@ function registerTools(pi: ExtensionAPI, member: () => Member): void {
     mandatory: true,
     async execute(_id, input, signal) {
       const { contactSupervisor } = await import("./actions.ts");
-      return textResult(await contactSupervisor(member(), input, signal));
+      return textResult(await contactSupervisor(participant(), input, signal));
     },
   });
 }

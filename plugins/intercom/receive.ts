@@ -1,19 +1,19 @@
 // Decides what an incoming message may do to a session, and hands it over.
 
 import { MESSAGE_TYPE, type MessageDetails } from "./card.ts";
-import type { Member } from "./member.ts";
+import { incomingText, nameOf, withAttachments } from "./format.ts";
+import type { Participant } from "./participant.ts";
 import type { Delivery, Envelope } from "./transport/protocol.ts";
-import { incomingText, nameOf, withAttachments } from "./wording.ts";
 
 /** From one sender. Two models that thank each other would otherwise never stop. */
 const MAX_MESSAGES_PER_MINUTE = 30;
 const MAX_HELD = 20;
 const MINUTE_MS = 60_000;
 
-export function receive(member: Member, envelope: Envelope, withdrawn: AbortSignal): Delivery {
-  const { pi, ctx, inbox } = member;
-  const holdReason = reasonToHold(member, envelope);
-  const reason = reasonToRefuse(member, envelope, holdReason);
+export function receive(participant: Participant, envelope: Envelope, withdrawn: AbortSignal): Delivery {
+  const { pi, ctx, inbox } = participant;
+  const holdReason = reasonToHold(participant, envelope);
+  const reason = reasonToRefuse(participant, envelope, holdReason);
   if (reason) return { receipt: { status: "refused", reason } };
 
   const ifDelivered = ctx.isIdle() ? "started" : "queued";
@@ -21,7 +21,12 @@ export function receive(member: Member, envelope: Envelope, withdrawn: AbortSign
   const answer = envelope.expectsAnswer ? inbox.openQuestion(envelope, withdrawn) : undefined;
   const { id, from, text, attachments, expectsAnswer, delivery } = envelope;
   const details: MessageDetails = { id, from: nameOf(from), text: withAttachments(text, attachments), expectsAnswer };
-  const message = { customType: MESSAGE_TYPE, content: incomingText(envelope, member.config), display: true, details };
+  const message = {
+    customType: MESSAGE_TYPE,
+    content: incomingText(envelope, participant.config),
+    display: true,
+    details,
+  };
 
   inbox.remember(envelope);
   pi.appendEntry("intercom_received", { messageId: id, from: from.id, name: from.name, text, held: status === "held" });
@@ -40,20 +45,26 @@ export function receive(member: Member, envelope: Envelope, withdrawn: AbortSign
 }
 
 /** A session must not get done through another what it was not allowed to do itself. */
-function reasonToHold(member: Member, { from, tools }: Envelope): string | undefined {
-  if (member.isFamily(from)) return undefined;
-  if (from.project !== member.project) return "is outside this project";
-  const [lacked, ...others] = new Set(member.tools()).difference(new Set(tools));
+function reasonToHold(participant: Participant, { from, tools }: Envelope): string | undefined {
+  if (participant.isFamily(from)) return undefined;
+  if (from.project !== participant.project) return "is outside this project";
+  const [lacked, ...others] = new Set(participant.tools()).difference(new Set(tools));
   return lacked && `has fewer tools than this session (no ${lacked}${others.length > 0 ? ", among others" : ""})`;
 }
 
-function reasonToRefuse(member: Member, { from, expectsAnswer }: Envelope, holdReason?: string): string | undefined {
-  if (!member.canReach(from)) return "you share no group with it";
-  if (holdReason && !member.ctx.hasUI)
+function reasonToRefuse(
+  participant: Participant,
+  { from, expectsAnswer }: Envelope,
+  holdReason?: string,
+): string | undefined {
+  if (!participant.canReach(from)) return "you share no group with it";
+  if (holdReason && !participant.ctx.hasUI)
     return "it has more tools than you or another project, and no user to let you in";
-  if (holdReason && member.inbox.held.size >= MAX_HELD) return `${MAX_HELD} messages already wait for its user`;
-  if (expectsAnswer && member.awaited.includes(from.id)) return "it is waiting for your answer; reply to it first";
-  const lately = member.inbox.recent.filter((other) => other.from.id === from.id && other.at > Date.now() - MINUTE_MS);
+  if (holdReason && participant.inbox.held.size >= MAX_HELD) return `${MAX_HELD} messages already wait for its user`;
+  if (expectsAnswer && participant.awaited.includes(from.id)) return "it is waiting for your answer; reply to it first";
+  const lately = participant.inbox.recent.filter(
+    (other) => other.from.id === from.id && other.at > Date.now() - MINUTE_MS,
+  );
   if (lately.length < MAX_MESSAGES_PER_MINUTE) return undefined;
   return `you have sent it ${MAX_MESSAGES_PER_MINUTE} messages in a minute, which is the limit`;
 }

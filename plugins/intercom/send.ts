@@ -2,11 +2,11 @@
 
 import { settleWithin } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
-import type { Contact } from "./exchange.ts";
-import type { Member } from "./member.ts";
+import type { Contact } from "./broker.ts";
+import { describePeer, nameOf, quoted, withAttachments } from "./format.ts";
 import type { Attachment } from "./parameters.ts";
+import type { Participant } from "./participant.ts";
 import type { Envelope, Receipt } from "./transport/protocol.ts";
-import { describePeer, nameOf, quoted, withAttachments } from "./wording.ts";
 
 const MAX_MESSAGE_CHARS = 200_000;
 const ANSWER_LIMIT_MINUTES = 10;
@@ -19,7 +19,7 @@ const OUTCOMES: Record<Exclude<Receipt["status"], "refused">, string> = {
   held: "It is held until that session's user next prompts, since you have fewer tools or are outside its project.",
 };
 
-export interface Letter {
+export interface OutgoingMessage {
   text: string;
   attachments?: Attachment[];
   delivery?: Envelope["delivery"];
@@ -27,21 +27,23 @@ export interface Letter {
   replyTo?: string;
 }
 
-export async function reachableContacts(member: Member): Promise<Contact[]> {
-  return (await member.exchange.contacts()).filter(({ peer }) => peer.id !== member.id && member.canReach(peer));
+export async function reachableContacts(participant: Participant): Promise<Contact[]> {
+  return (await participant.broker.contacts()).filter(
+    ({ peer }) => peer.id !== participant.id && participant.canReach(peer),
+  );
 }
 
-export async function findContact(member: Member, to: string): Promise<Contact> {
+export async function findContact(participant: Participant, to: string): Promise<Contact> {
   const wanted = to.trim().toLowerCase();
   const isNamed = ({ id, name }: Contact["peer"]): boolean =>
     name?.toLowerCase() === wanted ||
     id.toLowerCase() === wanted ||
     (wanted.length >= MIN_ID_CHARS && (id.startsWith(wanted) || id.endsWith(wanted)));
-  const contacts = await reachableContacts(member);
+  const contacts = await reachableContacts(participant);
   const [match, ...others] = contacts.filter(({ peer }) => isNamed(peer));
   if (match && others.length === 0) return match;
   if (match) throw new UserError(`"${to}" fits several sessions. Use the id of one:\n${listOf([match, ...others])}`);
-  if (isNamed(member.describe())) throw new UserError(`"${to}" is this session, which cannot write to itself.`);
+  if (isNamed(participant.describe())) throw new UserError(`"${to}" is this session, which cannot write to itself.`);
   const known = contacts.length > 0 ? `These can be reached:\n${listOf(contacts)}` : "No other session is in them.";
   throw new UserError(`There is no session "${to}" in your groups. ${known}`);
 }
@@ -50,36 +52,53 @@ export function listOf(contacts: readonly Contact[]): string {
   return contacts.map(({ peer }) => `- ${describePeer(peer)}`).join("\n");
 }
 
-export function checkSize({ text, attachments = [] }: Letter): void {
+export function checkSize({ text, attachments = [] }: OutgoingMessage): void {
   if (withAttachments(text, attachments).length <= MAX_MESSAGE_CHARS) return;
   throw new UserError(`A message holds at most ${MAX_MESSAGE_CHARS} characters. Write it to a file and send the path.`);
 }
 
 /** What came of the letter: its receipt, or the answer to a question. A failure is a UserError. */
-export async function send(member: Member, contact: Contact, letter: Letter, signal?: AbortSignal): Promise<string> {
-  checkSize(letter);
+export async function send(
+  participant: Participant,
+  contact: Contact,
+  outgoing: OutgoingMessage,
+  signal?: AbortSignal,
+): Promise<string> {
+  checkSize(outgoing);
   // The recipient compares our tools with its own, so those that are still on their way must be counted.
-  const arriving = member.isFamily(contact.peer) ? [] : member.pi.getPendingNamespaces().map(({ ready }) => ready);
+  const arriving = participant.isFamily(contact.peer)
+    ? []
+    : participant.pi.getPendingNamespaces().map(({ ready }) => ready);
   await settleWithin(arriving, TOOLS_WAIT_MS, signal);
-  if (!letter.expectsAnswer) return post(member, contact, letter, signal);
+  if (!outgoing.expectsAnswer) return post(participant, contact, outgoing, signal);
 
   // Noted before the question leaves, or two that cross would each wait for the other.
-  member.awaited.push(contact.peer.id);
+  participant.awaited.push(contact.peer.id);
   try {
-    return await post(member, contact, letter, signal);
+    return await post(participant, contact, outgoing, signal);
   } finally {
-    member.awaited.splice(member.awaited.indexOf(contact.peer.id), 1);
+    participant.awaited.splice(participant.awaited.indexOf(contact.peer.id), 1);
   }
 }
 
-async function post(member: Member, contact: Contact, letter: Letter, signal?: AbortSignal): Promise<string> {
+async function post(
+  participant: Participant,
+  contact: Contact,
+  outgoing: OutgoingMessage,
+  signal?: AbortSignal,
+): Promise<string> {
   const { peer } = contact;
-  const envelope = envelopeOf(member, peer.id, letter);
+  const envelope = envelopeOf(participant, peer.id, outgoing);
   const deadline = AbortSignal.timeout(ANSWER_LIMIT_MINUTES * 60_000);
 
   const { receipt, answer } = await contact.deliver(envelope, signal ? AbortSignal.any([signal, deadline]) : deadline);
   if (receipt.status === "refused") throw new UserError(`Not delivered to ${nameOf(peer)}: ${receipt.reason}.`);
-  member.pi.appendEntry("intercom_sent", { messageId: envelope.id, to: peer.id, name: peer.name, text: letter.text });
+  participant.pi.appendEntry("intercom_sent", {
+    messageId: envelope.id,
+    to: peer.id,
+    name: peer.name,
+    text: outgoing.text,
+  });
   if (!answer) return `Message ${envelope.id} reached ${nameOf(peer)}. ${OUTCOMES[receipt.status]}`;
 
   const outcome = await answer;
@@ -89,17 +108,17 @@ async function post(member: Member, contact: Contact, letter: Letter, signal?: A
     throw new UserError(`No answer from ${nameOf(peer)}: ${reason}. Go on by your own judgement, and say so.`);
   }
   const { text, attachments } = outcome;
-  member.pi.appendEntry("intercom_received", { replyTo: envelope.id, from: peer.id, name: peer.name, text });
+  participant.pi.appendEntry("intercom_received", { replyTo: envelope.id, from: peer.id, name: peer.name, text });
   return `${nameOf(peer)} answered:\n${quoted(withAttachments(text, attachments))}`;
 }
 
-function envelopeOf(member: Member, to: string, letter: Letter): Envelope {
-  const { text, attachments = [], delivery = "steer", expectsAnswer = false, replyTo } = letter;
+function envelopeOf(participant: Participant, to: string, outgoing: OutgoingMessage): Envelope {
+  const { text, attachments = [], delivery = "steer", expectsAnswer = false, replyTo } = outgoing;
   const id = crypto.randomUUID().slice(0, 8);
   return {
     id,
-    from: member.describe(),
-    tools: member.tools(),
+    from: participant.describe(),
+    tools: participant.tools(),
     to,
     text,
     attachments,

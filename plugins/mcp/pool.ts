@@ -1,6 +1,7 @@
 import { Emitter } from "atomic-agent/plugin";
 import type { ServerDefinition } from "./config/load.ts";
-import type { Server, ServerHost } from "./server.ts";
+import type { Server } from "./server.ts";
+import type { ServerHost } from "./server-host.ts";
 
 /** The servers of a session, which its children borrow. */
 export class ServerPool {

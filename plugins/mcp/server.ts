@@ -1,23 +1,15 @@
-import type { ElicitRequestParams, ElicitResult, Progress } from "@modelcontextprotocol/client";
+import type { Progress } from "@modelcontextprotocol/client";
 import { abortable, sleep } from "atomic-agent/internal";
-import { UserError } from "atomic-agent/plugin";
+import { messageOf, UserError } from "atomic-agent/plugin";
 import { type Catalog, Connection, type ServerRequest } from "./client/connection.ts";
 import { classifyFailure, type Failure } from "./client/failure.ts";
 import type { ServerDefinition } from "./config/load.ts";
 import type { Challenge } from "./oauth/auth-provider.ts";
-import { rememberScope } from "./oauth/login.ts";
+import { authorize, type LoginPrompt, loginTargetOf, rememberScope } from "./oauth/login.ts";
+import type { ServerHost } from "./server-host.ts";
 
 /** However often a server announces a change, its lists are read again no more often than this. */
 const RELIST_PAUSE_MS = 250;
-
-/** What a server is given by the session, or the command line, that runs it. */
-export interface ServerHost {
-  cwd: string;
-  agentDir: string;
-  registerSecret(secret: string): void;
-  /** Puts a server's question to the user. Absent where there is none. */
-  elicit?: ((server: string, request: ElicitRequestParams, signal: AbortSignal) => Promise<ElicitResult>) | undefined;
-}
 
 export type ServerState =
   | { status: "disabled" }
@@ -82,6 +74,19 @@ export class Server {
   async reconnect(): Promise<void> {
     if (this.#state.status !== "disabled") await this.#leave({ status: "disconnected" });
     await this.connect();
+  }
+
+  /** Logs in, stores the result and connects with it. */
+  async logIn(prompt: LoginPrompt): Promise<void> {
+    const target = loginTargetOf(this);
+    // Only a refusal says which scopes the server wants, and where its metadata is.
+    if (this.state.status !== "needs-login") await this.connect().catch(() => {});
+    try {
+      await authorize(target, this.state.status === "needs-login" ? this.state.challenge : {}, prompt);
+    } catch (error) {
+      throw new UserError(`The login to "${this.name}" failed: ${messageOf(error)}`);
+    }
+    await this.reconnect();
   }
 
   /** Ends the connection, and the server's process, for good. */

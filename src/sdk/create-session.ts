@@ -11,7 +11,8 @@ import { chooseInitialModel, type ModelPreferences } from "../runtime/agent/init
 import { upToDate } from "../runtime/agent/model-selection.ts";
 import { AgentSessionRuntime, type SessionFactory, type SessionRequest } from "../runtime/agent/session-runtime.ts";
 import type { ToolChoice } from "../runtime/agent/tools/tool-policy.ts";
-import { type AnyToolDefinition, type Extension, inlineExtension } from "../runtime/extensions/extension.ts";
+import type { AnyToolDefinition } from "../runtime/extensions/api/tools.ts";
+import { type Extension, inlineExtension } from "../runtime/extensions/extension.ts";
 import type { ExtensionHost } from "../runtime/extensions/host.ts";
 import type { SessionManager } from "../runtime/session/session-manager.ts";
 import { SessionStore } from "../runtime/session/session-store.ts";

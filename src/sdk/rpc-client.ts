@@ -15,7 +15,7 @@ import type { CompactionResult } from "../runtime/compaction/ports.ts";
 import type { QueueMode } from "../runtime/config/settings.ts";
 import type { Cancellable } from "../runtime/extensions/api/context.ts";
 import type { CommandInfo } from "../runtime/extensions/api/extension-api.ts";
-import type { ExtensionError } from "../runtime/extensions/hosted-session.ts";
+import type { ExtensionError } from "../runtime/extensions/frontend.ts";
 import type { UiRequest } from "../runtime/extensions/ui/rpc-ui.ts";
 import type { SessionEntry } from "../runtime/session/entries.ts";
 import type { AgentMessage } from "../runtime/session/messages.ts";

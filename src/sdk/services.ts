@@ -6,9 +6,9 @@ import { ModelRuntime } from "../providers/model-runtime.ts";
 import { SettingsManager } from "../runtime/config/settings-manager.ts";
 import { decideTrust, type TrustPrompt, TrustStore } from "../runtime/config/trust.ts";
 import type { ExtensionSource } from "../runtime/extensions/extension.ts";
+import type { Frontend } from "../runtime/extensions/frontend.ts";
 import { ExtensionHost } from "../runtime/extensions/host.ts";
 import type { HostOptions } from "../runtime/extensions/host-options.ts";
-import type { Frontend } from "../runtime/extensions/hosted-session.ts";
 import { gatedResources } from "../runtime/resources/gated.ts";
 import {
   DefaultResourceLoader,

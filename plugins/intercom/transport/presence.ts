@@ -4,7 +4,7 @@ import { lstatSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } fr
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { APP_NAME, errorCode, PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, readJsonObject } from "atomic-agent/internal";
-import { Link } from "./link.ts";
+import { JsonSocket } from "./json-socket.ts";
 
 /** macOS allows 103 and Linux 107. */
 const MAX_SOCKET_PATH_BYTES = 100;
@@ -23,11 +23,11 @@ export interface Listener {
 }
 
 /** Makes this process reachable by the same user alone. Throws if no socket can be made. */
-export function listen(directory: string, onOpen: (link: Link) => void): Listener {
+export function listen(directory: string, onOpen: (link: JsonSocket) => void): Listener {
   const name = crypto.randomUUID().slice(-12);
   const record = { address: socketAddress(name), pid: process.pid, host: hostname() };
   const presence = { file: join(directory, `${name}.json`), ...record };
-  const server = Bun.listen({ unix: presence.address, socket: Link.handlers(onOpen) });
+  const server = Bun.listen({ unix: presence.address, socket: JsonSocket.handlers(onOpen) });
   server.unref();
   const close = (): void => {
     process.off("exit", close);

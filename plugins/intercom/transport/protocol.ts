@@ -45,14 +45,14 @@ export const receiptSchema = z.discriminatedUnion("status", [
 ]);
 export type Receipt = z.infer<typeof receiptSchema>;
 
-export const answerSchema = z.discriminatedUnion("status", [
+export const peerReplySchema = z.discriminatedUnion("status", [
   z.object({ status: z.literal("answered"), text: z.string(), attachments: z.array(attachmentSchema) }),
   z.object({ status: z.literal("unanswered"), reason: z.string() }),
 ]);
-export type Answer = z.infer<typeof answerSchema>;
+export type PeerReply = z.infer<typeof peerReplySchema>;
 
 export interface Delivery {
   receipt: Receipt;
   /** Present if a question was taken. It never rejects. */
-  answer?: Promise<Answer>;
+  answer?: Promise<PeerReply>;
 }

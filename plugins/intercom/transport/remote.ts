@@ -1,13 +1,12 @@
 // Both ends of a conversation with another process.
 
-import type { Exchange } from "../exchange.ts";
-import { Link } from "./link.ts";
+import { JsonSocket } from "./json-socket.ts";
 import {
-  type Answer,
-  answerSchema,
   type Delivery,
   type Envelope,
   type Peer,
+  type PeerReply,
+  peerReplySchema,
   peersSchema,
   type Receipt,
   type Request,
@@ -15,16 +14,21 @@ import {
   requestSchema,
 } from "./protocol.ts";
 
+interface LocalPeers {
+  peers(): Peer[];
+  deliver(envelope: Envelope, withdrawn: AbortSignal): Promise<Delivery>;
+}
+
 /** A process that is suspended accepts connections and never answers. */
 const RESPONSE_LIMIT_MS = 5_000;
 const SILENT: Receipt = { status: "refused", reason: "it does not respond" };
-const GONE: Answer = { status: "unanswered", reason: "it went away" };
+const GONE: PeerReply = { status: "unanswered", reason: "it went away" };
 
-export async function serve(link: Link, exchange: Exchange): Promise<void> {
+export async function serve(link: JsonSocket, broker: LocalPeers): Promise<void> {
   const { data: request } = requestSchema.safeParse(await link.next());
   if (!request) return link.send({ status: "refused", reason: "it runs another version of atomic" });
-  if (request.type === "peers") return link.send({ peers: exchange.peers() });
-  const { receipt, answer } = await exchange.deliver(request.envelope, link.closed);
+  if (request.type === "peers") return link.send({ peers: broker.peers() });
+  const { receipt, answer } = await broker.deliver(request.envelope, link.closed);
   link.send(receipt);
   if (answer) link.send(await answer);
 }
@@ -51,12 +55,12 @@ export async function deliverTo(address: string, envelope: Envelope, signal: Abo
     return { receipt };
   }
   signal.addEventListener("abort", () => link.close(), { signal: link.closed });
-  const answer = link.next().then(answerSchema.catch(GONE).parse, () => GONE);
+  const answer = link.next().then(peerReplySchema.catch(GONE).parse, () => GONE);
   return { receipt, answer: answer.finally(() => link.close()) };
 }
 
-async function call(address: string, request: Request): Promise<{ link: Link; response: unknown }> {
-  const link = await Link.connect(address);
+async function call(address: string, request: Request): Promise<{ link: JsonSocket; response: unknown }> {
+  const link = await JsonSocket.connect(address);
   const timer = setTimeout(() => link.close(), RESPONSE_LIMIT_MS);
   link.send(request);
   const response = await link.next().catch(() => undefined);

@@ -11,7 +11,7 @@ import {
 import { APP_NAME, abortable, settleWithin } from "atomic-agent/internal";
 import { UserError, VERSION } from "atomic-agent/plugin";
 import type { ServerDefinition } from "../config/load.ts";
-import type { ServerHost } from "../server.ts";
+import type { ServerHost } from "../server-host.ts";
 import { StdioTransport } from "./stdio.ts";
 import { listTools, MAX_LIST_PAGES, MAX_LISTED, type ServerTool } from "./tool-list.ts";
 import { transportsFor } from "./transports.ts";

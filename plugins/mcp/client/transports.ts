@@ -13,7 +13,7 @@ import type { HttpConfig, StdioConfig } from "../config/entry.ts";
 import type { ServerDefinition } from "../config/load.ts";
 import { ValueResolver } from "../config/values.ts";
 import { authProviderFor } from "../oauth/auth-provider.ts";
-import type { ServerHost } from "../server.ts";
+import type { ServerHost } from "../server-host.ts";
 import { bounded, paced } from "./paced.ts";
 import { StdioTransport } from "./stdio.ts";
 

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline/promises";
 import { CONFIG_DIR_NAME, type ConfigDirs } from "atomic-agent/plugin";
 import { loadConfiguration } from "../config/load.ts";
 import { configFiles } from "../config/locations.ts";
-import { logIn, logOut } from "../oauth/login.ts";
+import { logOut } from "../oauth/login.ts";
 import { ServerPool } from "../pool.ts";
 import type { Server } from "../server.ts";
 import { describeInFull, headline, NO_SERVERS, reportOn, serverNamed } from "../status.ts";
@@ -26,7 +26,7 @@ export function list({ options }: CommandLine, dirs: ConfigDirs): Promise<number
 export function login(line: CommandLine, dirs: ConfigDirs): Promise<number> {
   return withServers(dirs, async (servers) => {
     const server = serverNamed(requireName(line), servers);
-    await logIn(server, { show: (url) => print(`Log in at:\n${url}`), askForAddress });
+    await server.logIn({ show: (url) => print(`Log in at:\n${url}`), askForAddress });
     print(headline(reportOn(server)));
     return 0;
   });

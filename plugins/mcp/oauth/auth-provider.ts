@@ -13,7 +13,7 @@ import {
 import { UserError } from "atomic-agent/plugin";
 import type { OAuthConfig } from "../config/entry.ts";
 import type { ValueResolver } from "../config/values.ts";
-import type { ServerHost } from "../server.ts";
+import type { ServerHost } from "../server-host.ts";
 import { LoginDraft } from "./draft.ts";
 import { type Login, LoginStore } from "./login-store.ts";
 

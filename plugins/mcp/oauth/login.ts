@@ -2,14 +2,16 @@
 
 import { computeScopeUnion } from "@modelcontextprotocol/client";
 import { openBrowser } from "atomic-agent/internal";
-import { messageOf, UserError } from "atomic-agent/plugin";
+import { UserError } from "atomic-agent/plugin";
+import type { ServerDefinition } from "../config/load.ts";
 import { ValueResolver } from "../config/values.ts";
-import type { Server } from "../server.ts";
+import type { ServerHost } from "../server-host.ts";
 import type { Challenge, OAuthTarget } from "./auth-provider.ts";
 import { LoginDraft } from "./draft.ts";
 import { LoginStore } from "./login-store.ts";
 import { type AskForAddress, Redirect } from "./redirect.ts";
 
+type Server = { definition: ServerDefinition; host: ServerHost };
 type LoginTarget = OAuthTarget & { store: LoginStore };
 
 export interface LoginPrompt {
@@ -17,33 +19,20 @@ export interface LoginPrompt {
   askForAddress: AskForAddress;
 }
 
-/** Logs in, stores the result and connects with it. */
-export async function logIn(server: Server, prompt: LoginPrompt): Promise<void> {
-  const target = targetOf(server);
-  // Only a refusal says which scopes the server wants, and where its metadata is.
-  if (server.state.status !== "needs-login") await server.connect().catch(() => {});
-  try {
-    await authorize(target, server.state.status === "needs-login" ? server.state.challenge : {}, prompt);
-  } catch (error) {
-    throw new UserError(`The login to "${server.name}" failed: ${messageOf(error)}`);
-  }
-  await server.reconnect();
-}
-
 /** Keeps a scope that a server has asked for, so that the next login, in whichever process, includes it. */
 export async function rememberScope(server: Server, scope: string): Promise<void> {
-  await targetOf(server).store.update((login) => ({ ...login, scope: computeScopeUnion(login.scope, scope) }));
+  await loginTargetOf(server).store.update((login) => ({ ...login, scope: computeScopeUnion(login.scope, scope) }));
 }
 
 /** False if there was no login. */
 export async function logOut(server: Server): Promise<boolean> {
-  const { store } = targetOf(server);
+  const { store } = loginTargetOf(server);
   if (!store.read().tokens) return false;
   await store.update(() => undefined);
   return true;
 }
 
-function targetOf({ name, host, definition: { config } }: Server): LoginTarget {
+export function loginTargetOf({ host, definition: { name, config } }: Server): LoginTarget {
   if (config.type === "stdio") throw new UserError(`"${name}" is a local command, and has no login.`);
   const hasOwnCredential = Object.keys(config.headers).some((header) => header.toLowerCase() === "authorization");
   if (hasOwnCredential || config.oauth.grantType !== "authorization_code") {
@@ -54,7 +43,7 @@ function targetOf({ name, host, definition: { config } }: Server): LoginTarget {
   return { name, url, oauth: config.oauth, resolver, host, store: new LoginStore(host.agentDir, name, url) };
 }
 
-async function authorize(target: LoginTarget, challenge: Challenge, prompt: LoginPrompt): Promise<void> {
+export async function authorize(target: LoginTarget, challenge: Challenge, prompt: LoginPrompt): Promise<void> {
   const { url, oauth, resolver, store } = target;
   const scope = computeScopeUnion(oauth.scope, store.read().scope, challenge.scope);
   const options = { ...challenge, scope, serverUrl: url };

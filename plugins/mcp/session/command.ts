@@ -4,7 +4,7 @@ import { type AutocompleteItem, type ExtensionContext, UserError } from "atomic-
 import { editEntry } from "../config/edit.ts";
 import { EXPOSURES, type ServerPatch } from "../config/entry.ts";
 import { configFileIn, configFiles } from "../config/locations.ts";
-import { logIn, logOut } from "../oauth/login.ts";
+import { logOut } from "../oauth/login.ts";
 import type { ServerPool } from "../pool.ts";
 import type { Server } from "../server.ts";
 import { describeInFull, headline, NO_SERVERS, reportOn, serverNamed } from "../status.ts";
@@ -22,7 +22,7 @@ const ACTIONS = new Map<string, Action>(
     },
     async login(server, { ui, hasUI }) {
       if (!hasUI) throw new UserError(`Nobody can log in here. In a shell, run: atomic mcp login ${server.name}`);
-      await logIn(server, {
+      await server.logIn({
         show: (url) => ui.notify(`Log in to "${server.name}" at:\n${url}`),
         askForAddress: (question, signal) => ui.input(question, "", { signal }),
       });

@@ -4,7 +4,7 @@ import type { ElicitRequestParams, ElicitResult } from "@modelcontextprotocol/cl
 import { Limiter, openBrowser } from "atomic-agent/internal";
 import type { ExtensionContext, ExtensionUI } from "atomic-agent/plugin";
 import * as z from "zod";
-import type { ServerHost } from "../server.ts";
+import type { ServerHost } from "../server-host.ts";
 
 const [ANSWER, OPEN, DECLINE] = ["Answer", "Open it", "Decline"];
 const [SKIP, DONE] = ["(leave it out)", "(done)"];

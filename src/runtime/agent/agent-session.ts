@@ -17,8 +17,8 @@ import type {
 } from "../extensions/api/messages.ts";
 import type { ToolInfo } from "../extensions/api/tools.ts";
 import type { Command } from "../extensions/commands.ts";
+import type { Frontend } from "../extensions/frontend.ts";
 import type { ExtensionHost } from "../extensions/host.ts";
-import type { Frontend } from "../extensions/hosted-session.ts";
 import type { ResourceLoader } from "../resources/resource-loader.ts";
 import { exportJsonl } from "../session/export/jsonl.ts";
 import type { AgentMessage } from "../session/messages.ts";
@@ -27,12 +27,12 @@ import type { SessionTotals } from "../session/totals.ts";
 import type { Tasks } from "../tasks/api.ts";
 import type { SessionEvent } from "./events.ts";
 import type { ShutdownEvent } from "./extension-lifecycle.ts";
-import { hostedSessionOf } from "./hosted-session.ts";
 import type { Disposition, InputSource, PromptOptions } from "./inbox.ts";
 import type { ChangeOptions, CycleResult } from "./model-selection.ts";
 import { assembleParts, type PartsConfig, type SessionParts } from "./parts.ts";
 import type { Outcome } from "./run/loop.ts";
 import type { MessageQueues, QueueContents } from "./run/queues.ts";
+import { createSessionAdapter } from "./session-adapter.ts";
 import { infoOf } from "./tools/tool-registry.ts";
 import type { BashOptions, BashResult } from "./user-shell.ts";
 
@@ -83,10 +83,13 @@ export class AgentSession {
     this.#notices = config.notices;
     this.tasks = config.createTasks(this);
     const { extensions, tools, selection } = this.#parts;
-    extensions.connect(
-      hostedSessionOf(this, this.#parts, this.tasks, config.createCommands(this)),
-      tools.environment.schemes,
-    );
+    const adapter = createSessionAdapter(this.#parts, {
+      tasks: this.tasks,
+      commands: config.createCommands(this),
+      compact: (focus) => this.compact(focus),
+      setSessionName: (name) => this.setSessionName(name),
+    });
+    extensions.connect(adapter, tools.environment.schemes);
     if (config.log.getLeafId() === null) selection.record();
   }
 

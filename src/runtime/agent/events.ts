@@ -57,6 +57,10 @@ type StateEvent =
 
 export type SessionEvent = RunEvent | MessageEvent | ToolEvent | RecoveryEvent | CompactionEvent | StateEvent;
 
+/** The events that extensions and subscribers get in the same form. */
+export type SharedEvent =
+  ToolEvent | Extract<SessionEvent, { type: `agent_${string}` | "message_start" | "message_update" }>;
+
 export type Announce = (event: SessionEvent) => void;
 
 type WithoutPartial<Event> = Event extends ContentEvent ? Omit<Event, "partial"> : never;

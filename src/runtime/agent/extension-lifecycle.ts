@@ -4,8 +4,9 @@ import { Emitter, type Unsubscribe } from "../../platform/emitter.ts";
 import type { SchemeRouter } from "../../tools/targets/scheme-router.ts";
 import type { SettingsManager } from "../config/settings-manager.ts";
 import type { SessionPayloads } from "../extensions/api/events/session.ts";
+import type { ExtensionSession } from "../extensions/extension-session.ts";
+import type { Frontend } from "../extensions/frontend.ts";
 import type { ExtensionHost } from "../extensions/host.ts";
-import type { Frontend, HostedSession } from "../extensions/hosted-session.ts";
 import type { ResourceLoader } from "../resources/resource-loader.ts";
 
 export type StartEvent = SessionPayloads["session_start"];
@@ -44,7 +45,7 @@ export class ExtensionLifecycle {
   }
 
   /** Gives this host, and each later one, the session to act on and the router for its address schemes. */
-  connect(session: HostedSession, router: SchemeRouter): void {
+  connect(session: ExtensionSession, router: SchemeRouter): void {
     let routes: Unsubscribe[] = [];
     const route = (): void => {
       for (const remove of routes) remove();

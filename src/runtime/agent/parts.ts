@@ -72,6 +72,10 @@ export function assembleParts(config: PartsConfig): SessionParts {
       held: () => [...models.secrets(), ...extensions.host.registry.secrets],
     }),
     announce,
+    async publish(event) {
+      if (extensions.host.has(event.type)) await extensions.host.emit(event);
+      announce(event);
+    },
     get host() {
       return extensions.host;
     },

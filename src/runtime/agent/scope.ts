@@ -4,7 +4,7 @@ import type { SettingsManager } from "../config/settings-manager.ts";
 import type { ExtensionHost } from "../extensions/host.ts";
 import type { ResourceLoader } from "../resources/resource-loader.ts";
 import type { SessionManager } from "../session/session-manager.ts";
-import type { Announce } from "./events.ts";
+import type { Announce, SharedEvent } from "./events.ts";
 
 /** What the parts of one session have in common. None of them knows the `AgentSession` that holds it. */
 export interface SessionScope {
@@ -18,6 +18,8 @@ export interface SessionScope {
   /** A reload replaces it, so read it at each use. */
   readonly host: ExtensionHost;
   readonly announce: Announce;
+  /** For an event that extensions get too. They hear of it first and are waited for. */
+  publish(event: SharedEvent): Promise<void>;
   /** Gives a promise while those who listen are behind. */
   pace?(): Promise<void> | undefined;
 }

@@ -12,9 +12,10 @@ import {
   type ThinkingLevel,
 } from "../../providers/model.ts";
 import { retryDelay } from "../../providers/retry-delay.ts";
-import type { Completion, Failure, ModelContext } from "../../providers/stream.ts";
+import type { Completion, ModelContext } from "../../providers/stream.ts";
 import { estimateTextTokens } from "../../providers/tokens.ts";
 import type { CompactionPorts, RetrySource } from "./ports.ts";
+import type { ModelFailure } from "./verbatim/details.ts";
 
 /** Counted from 1, with both ends included. */
 export interface Range {
@@ -28,13 +29,6 @@ export interface ChunkedTask {
   prompt(text: string, shown: Range): string;
   /** Takes in a reply, and says whether it was usable. */
   accept(reply: string, truncated: boolean, shown: Range): boolean;
-}
-
-export interface ModelFailure {
-  model: string;
-  category: Failure["kind"] | "unusable" | "unknown-model";
-  /** The error, or the start of the reply. */
-  detail: string;
 }
 
 type Candidate = Required<ModelChoice>;

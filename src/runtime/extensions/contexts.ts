@@ -8,32 +8,51 @@ import type {
   ExtensionContext,
   ReplacedSessionContext,
   SessionActions,
-  SessionView,
 } from "./api/context.ts";
 import type { ExtensionToolContext } from "./api/tools.ts";
 import type { ExtensionUI } from "./api/ui.ts";
-import type { Connection } from "./connection.ts";
-import { checkMessageDraft, checkUserContent } from "./content-check.ts";
-import { extend } from "./extend.ts";
+import type { Bindings } from "./bindings.ts";
+import { delegateGetters, delegateMethods, extend } from "./delegate.ts";
 import type { Extension } from "./extension.ts";
+import { CTX_METHODS, CTX_PROPERTIES, type ExtensionSession } from "./extension-session.ts";
 import type { HostOptions } from "./host-options.ts";
-import type { HostedSession } from "./hosted-session.ts";
 import { ModelRegistry } from "./models/model-registry.ts";
 import { changeFilesInTool } from "./tools/change-files.ts";
-
-/** The members that need no session, and so serve `project_trust` too. */
-type Standing = "cwd" | "modelRegistry" | "isProjectTrusted" | "ui" | "mode" | "hasUI";
 
 /** The contexts of one extension. */
 export class Contexts {
   readonly handler: ExtensionContext;
   readonly #extension: Extension;
-  readonly #connection: Connection;
+  readonly #bindings: Bindings;
 
-  constructor(extension: Extension, connection: Connection, options: HostOptions) {
+  constructor(extension: Extension, bindings: Bindings, { cwd, settings, models }: HostOptions) {
     this.#extension = extension;
-    this.#connection = connection;
-    this.handler = extend(extend(this.#surroundings(options), this.#sessionView()), this.#controls());
+    this.#bindings = bindings;
+    const session = this.#session;
+    const inBackground = (name: string, work: Promise<unknown>): void => bindings.watch(extension, name, work);
+    const quitAfter = (idle: Promise<void>): Promise<void> => idle.then(() => bindings.frontend.shutdown?.());
+    this.handler = extend(delegateGetters(session, CTX_PROPERTIES), {
+      ...delegateMethods(session, CTX_METHODS),
+      getSystemPrompt: () => bindings.proposedSystemPrompt ?? session().getSystemPrompt(),
+      shutdown: () => inBackground("shutdown", quitAfter(session().waitForIdle())),
+      compact: ({ customInstructions, onComplete, onError }: CompactOptions = {}) =>
+        inBackground("compact", session().compact(customInstructions).then(onComplete, onError)),
+
+      // The rest need no session, and so serve `project_trust` too.
+      cwd,
+      modelRegistry: new ModelRegistry(models),
+      isProjectTrusted: () => settings.projectTrusted,
+      get ui() {
+        extension.assertNotRetired();
+        return bindings.ui;
+      },
+      get mode() {
+        return bindings.frontend.mode;
+      },
+      get hasUI() {
+        return bindings.frontend.ui !== undefined;
+      },
+    });
   }
 
   tool(toolName: string, { toolCallId, signal }: ToolInvocation): ExtensionToolContext {
@@ -42,7 +61,7 @@ export class Contexts {
     return extend<ExtensionContext, Own>(this.handler, {
       changeFiles: async (changes) => changeFilesInTool(session(), changes, { toolName, toolCallId, signal }),
       get tools() {
-        return session().getCallableTools();
+        return session().tools;
       },
       executeTool: (name, args, options = {}) => {
         const either = options.signal ? AbortSignal.any([signal, options.signal]) : signal;
@@ -54,102 +73,27 @@ export class Contexts {
 
   command(): ExtensionCommandContext {
     const { handler } = this;
-    const notify: ExtensionUI["notify"] = (text, type) => this.#connection.print(text, type);
-    return extend<ExtensionContext, Omit<ExtensionCommandContext, Exclude<keyof ExtensionContext, "ui">>>(handler, {
+    const notify: ExtensionUI["notify"] = (text, type) => this.#bindings.print(text, type);
+    return extend(handler, {
       // What a command notifies is its result, which every mode shows.
       get ui() {
         return handler.hasUI ? handler.ui : extend(handler.ui, { notify });
       },
-      waitForIdle: () => this.#session().waitForIdle(),
-      getSystemPromptOptions: () => this.#session().getSystemPromptOptions(),
-      newSession: async (options) => this.#actions().newSession(options),
-      fork: async (entryId, options) => this.#actions().fork(entryId, options),
-      switchSession: async (path, options) => this.#actions().switchSession(path, options),
-      navigateTree: async (targetId, options) => this.#actions().navigateTree(targetId, options),
-      reload: async () => this.#actions().reload(),
+      ...delegateMethods(this.#session, ["waitForIdle", "getSystemPromptOptions"]),
+      ...delegateMethods(() => this.#actions(), ["newSession", "fork", "switchSession", "navigateTree", "reload"]),
     });
   }
 
   replacedSession(): ReplacedSessionContext {
-    return extend<ExtensionCommandContext, Omit<ReplacedSessionContext, keyof ExtensionCommandContext>>(
-      this.command(),
-      {
-        sendMessage: async (message, options) =>
-          this.#session().sendMessage(checkMessageDraft(message, options), options),
-        sendUserMessage: async (content, options) =>
-          this.#session().sendUserMessage(checkUserContent(content), options),
-      },
-    );
+    return extend(this.command(), delegateMethods(this.#session, ["sendMessage", "sendUserMessage"]));
   }
 
-  readonly #session = (): HostedSession => this.#connection.sessionFor(this.#extension);
+  readonly #session = (): ExtensionSession => this.#bindings.sessionFor(this.#extension);
 
   #actions(): SessionActions {
     this.#extension.assertNotRetired();
-    const { actions } = this.#connection.frontend;
+    const { actions } = this.#bindings.frontend;
     if (actions) return actions;
     throw new UserError("This session cannot be replaced or reloaded: whatever runs it offers no way to.");
-  }
-
-  #surroundings({ cwd, settings, models }: HostOptions): Pick<ExtensionContext, Standing> {
-    const [extension, connection] = [this.#extension, this.#connection];
-    return {
-      cwd,
-      modelRegistry: new ModelRegistry(models),
-      isProjectTrusted: () => settings.projectTrusted,
-      get ui(): ExtensionUI {
-        extension.assertNotRetired();
-        return connection.ui;
-      },
-      get mode() {
-        return connection.frontend.mode;
-      },
-      get hasUI() {
-        return connection.frontend.ui !== undefined;
-      },
-    };
-  }
-
-  #sessionView(): SessionView {
-    const session = this.#session;
-    return {
-      get sessionManager() {
-        return session().sessionManager;
-      },
-      get model() {
-        return session().model;
-      },
-      get thinkingLevel() {
-        return session().thinkingLevel;
-      },
-      get scopedModels() {
-        return session().scopedModels;
-      },
-      get signal() {
-        return session().signal;
-      },
-      get tasks() {
-        return session().tasks;
-      },
-    };
-  }
-
-  #controls(): Omit<ExtensionContext, Standing | keyof SessionView> {
-    const session = this.#session;
-    const inBackground = (name: string, work: Promise<unknown>): void =>
-      this.#connection.watch(this.#extension, name, work);
-    const quitAfter = (idle: Promise<void>): Promise<void> => idle.then(() => this.#connection.frontend.shutdown?.());
-    return {
-      isIdle: () => session().isIdle(),
-      hasPendingMessages: () => session().pendingMessages().length > 0,
-      maskSecrets: (text) => session().maskSecrets(text),
-      abort: () => session().abort(),
-      changeFiles: async (changes) => session().writer.write(session().writer.locate(changes)),
-      getSystemPrompt: () => this.#connection.proposedSystemPrompt ?? session().getSystemPrompt(),
-      getContextUsage: () => session().getContextUsage(),
-      shutdown: () => inBackground("shutdown", quitAfter(session().waitForIdle())),
-      compact: ({ customInstructions, onComplete, onError }: CompactOptions = {}) =>
-        inBackground("compact", session().compact(customInstructions).then(onComplete, onError)),
-    };
   }
 }

@@ -2,13 +2,13 @@ import type { ProviderRegistration } from "../../providers/catalog/provider-conf
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
 import type { SourceInfo } from "../resources/source-info.ts";
 import type { Contributions } from "./api/contributions.ts";
+import type { RegisteredMcpServer } from "./api/events/session.ts";
 import type { EventHandler, EventType } from "./api/events.ts";
 import type {
   CommandDefinition,
   ExtensionFactory,
   FlagDefinition,
   PendingNamespace,
-  RegisteredMcpServer,
   ShortcutDefinition,
 } from "./api/extension-api.ts";
 import type {
@@ -18,7 +18,7 @@ import type {
   MessageRenderer,
   ToolRendererResolver,
 } from "./api/renderers.ts";
-import type { ParameterSchema, ToolDefinition } from "./api/tools.ts";
+import type { AnyToolDefinition } from "./api/tools.ts";
 import type { ExtensionTool } from "./tools/adapt-tool.ts";
 
 /** An extension that is yet to be loaded. */
@@ -45,7 +45,6 @@ function syntheticSource(source: string, name: string): SourceInfo {
   return { path: `<${source}:${name}>`, source, scope: "temporary", origin: "top-level" };
 }
 
-export type AnyToolDefinition = ToolDefinition<ParameterSchema>;
 export type Handlers<Types extends EventType = EventType> = { [Type in Types]?: readonly EventHandler<Type>[] };
 
 /** All that one extension has registered. */

@@ -3,21 +3,22 @@ import type { ReplacedSessionContext } from "./api/context.ts";
 import type { Contributions } from "./api/contributions.ts";
 import type { EventType, ExtensionEvent } from "./api/events.ts";
 import type { BackgroundWork } from "./background-work.ts";
+import { Bindings } from "./bindings.ts";
 import { blame } from "./blame.ts";
 import { type Command, mergeCommands } from "./commands.ts";
-import { Connection } from "./connection.ts";
 import { Contexts } from "./contexts.ts";
-import { type BoundaryFacts, type BoundaryType, crossBoundary } from "./dispatch/boundary.ts";
+import { type BoundaryEvent, type BoundaryType, runBoundaryHandlers } from "./dispatch/boundary.ts";
 import { type Listener, listenerOf } from "./dispatch/listener.ts";
 import { type Outcome, type PlainType, ruleFor } from "./dispatch/rules.ts";
 import { Extension, type ExtensionSource, type Handlers, inlineExtension } from "./extension.ts";
+import type { ExtensionSession } from "./extension-session.ts";
+import type { Frontend } from "./frontend.ts";
 import type { HostOptions } from "./host-options.ts";
-import type { Frontend, HostedSession } from "./hosted-session.ts";
 import { ExtensionSet } from "./loading/extension-set.ts";
 import { SharedBus } from "./pi-object/event-bus.ts";
 import { Registry } from "./registry.ts";
 import { Renderers } from "./renderers.ts";
-import { SharedValues } from "./values-shared-with-children.ts";
+import { SharedValues } from "./shared-values.ts";
 
 const NO_OUTCOME = Promise.resolve(undefined);
 
@@ -26,10 +27,10 @@ const NO_OUTCOME = Promise.resolve(undefined);
  * A reload or a new session takes a new host.
  */
 export class ExtensionHost {
-  readonly #connection = new Connection();
-  readonly registry = new Registry(this.#connection);
-  readonly renderers = new Renderers(this.registry, this.#connection);
-  readonly background: BackgroundWork = this.#connection.background;
+  readonly #bindings = new Bindings();
+  readonly registry = new Registry(this.#bindings);
+  readonly renderers = new Renderers(this.registry, this.#bindings);
+  readonly background: BackgroundWork = this.#bindings.background;
   readonly shared: SharedValues;
   readonly #options: HostOptions;
   readonly #set: ExtensionSet;
@@ -41,18 +42,17 @@ export class ExtensionHost {
     this.shared = options.shared ?? new SharedValues();
     this.#set = new ExtensionSet({
       options,
-      connection: this.#connection,
+      bindings: this.#bindings,
       registry: this.registry,
-      bus: new SharedBus(this.#connection),
+      bus: new SharedBus(this.#bindings),
       shared: this.shared,
-      listCommands: () => this.commands,
       announceMcpServers: (servers) => void this.emit({ type: "mcp_servers_change", servers }),
     });
   }
 
   /** In load order. */
   get extensions(): Extension[] {
-    return this.registry.members.map(({ extension }) => extension);
+    return this.registry.active.map(({ extension }) => extension);
   }
 
   /** From the last `load`. An error is an extension that was left out. */
@@ -70,36 +70,36 @@ export class ExtensionHost {
     return this.#set.contributionsOf(sources);
   }
 
-  bind(session: HostedSession): void {
-    this.#connection.session = session;
+  bind(session: ExtensionSession): void {
+    this.#bindings.session = session;
   }
 
   attach(frontend: Frontend): void {
-    this.#connection.attach(frontend, (event) => void this.emit(event));
+    this.#bindings.attach(frontend, (event) => void this.emit(event));
   }
 
   /** Ask first where building the event would cost something. */
   has(type: EventType): boolean {
-    return this.registry.members.some(({ extension }) => extension.handlers[type]?.length);
+    return this.registry.active.some(({ extension }) => extension.handlers[type]?.length);
   }
 
   /** Runs an event's handlers in turn and merges their results; undefined is no change. It never rejects. */
   emit<Type extends PlainType>(event: ExtensionEvent<Type> & { type: Type }): Promise<Outcome<Type> | undefined> {
     const type: Type = event.type;
-    return this.has(type) ? ruleFor(type)(event, this.#listeners(type), this.#connection) : NO_OUTCOME;
+    return this.has(type) ? ruleFor(type)(event, this.#listeners(type), this.#bindings) : NO_OUTCOME;
   }
 
   /** Raises a boundary and stores the entries that its handlers propose. True asks for one more request. */
-  async emitBoundary<Type extends BoundaryType>(facts: BoundaryFacts<Type>): Promise<boolean> {
-    const { session } = this.#connection;
+  async emitBoundary<Type extends BoundaryType>(facts: BoundaryEvent<Type>): Promise<boolean> {
+    const { session } = this.#bindings;
     const type: Type = facts.type;
-    return session !== undefined && this.has(type) && crossBoundary(facts, this.#listeners(type), session);
+    return session !== undefined && this.has(type) && runBoundaryHandlers(facts, this.#listeners(type), session);
   }
 
   /** Everything that may follow a slash. */
   get commands(): Command[] {
     const { resources, settings } = this.#options;
-    const { frontend, session } = this.#connection;
+    const { frontend, session } = this.#bindings;
     return mergeCommands({
       installed: this.registry.commands({ bundled: false }),
       builtin: [
@@ -112,24 +112,20 @@ export class ExtensionHost {
     });
   }
 
-  get frontend(): Frontend {
-    return this.#connection.frontend;
-  }
-
   /** Shows a command's result. */
   print(text: string): void {
-    this.#connection.print(text);
+    this.#bindings.print(text);
   }
 
   /** What `withSession` is given, once this host's session has started. */
   createReplacedContext(): ReplacedSessionContext {
-    return new Contexts(this.#guest, this.#connection, this.#options).replacedSession();
+    return new Contexts(this.#guest, this.#bindings, this.#options).replacedSession();
   }
 
   /** Reports an error that reached the top of the process, or the screen. False if no extension is to blame. */
   reportStrayError(error: unknown, during = "background work"): boolean {
     const culprit = blame(error, this.#set.all);
-    if (culprit) this.#connection.report(culprit, during, error);
+    if (culprit) this.#bindings.report(culprit, during, error);
     return culprit !== undefined;
   }
 
@@ -141,10 +137,10 @@ export class ExtensionHost {
   }
 
   #listeners<Type extends EventType>(type: Type): Listener<Type>[] {
-    return this.registry.members.flatMap(({ extension, contexts }) => {
+    return this.registry.active.flatMap(({ extension, contexts }) => {
       const handlers: Handlers<Type> = extension.handlers;
       const subscriber = { extension, ctx: contexts.handler };
-      return handlers[type]?.map((handler) => listenerOf(type, handler, subscriber, this.#connection)) ?? [];
+      return handlers[type]?.map((handler) => listenerOf(type, handler, subscriber, this.#bindings)) ?? [];
     });
   }
 }

@@ -4,14 +4,15 @@ import { Emitter } from "../../platform/emitter.ts";
 import { uniqueBy } from "../../platform/unique.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
 import type { AutocompleteItem } from "./api/components.ts";
-import type { FlagDefinition, FlagValue, PendingNamespace, RegisteredMcpServer } from "./api/extension-api.ts";
+import type { RegisteredMcpServer } from "./api/events/session.ts";
+import type { FlagDefinition, FlagValue, PendingNamespace } from "./api/extension-api.ts";
+import type { Bindings } from "./bindings.ts";
 import type { Command } from "./commands.ts";
-import type { Connection } from "./connection.ts";
 import type { Contexts } from "./contexts.ts";
 import type { Extension } from "./extension.ts";
 import type { ExtensionTool } from "./tools/adapt-tool.ts";
 
-export interface Member {
+export interface ActiveExtension {
   extension: Extension;
   contexts: Contexts;
 }
@@ -37,22 +38,22 @@ export class Registry {
   /** What the command line gave. */
   flagValues: ReadonlyMap<string, FlagValue> = new Map();
   /** In load order. */
-  members: readonly Member[] = [];
-  readonly #connection: Connection;
+  active: readonly ActiveExtension[] = [];
+  readonly #bindings: Bindings;
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
+  constructor(bindings: Bindings) {
+    this.#bindings = bindings;
   }
 
   /** One for each name. A tool is the same object for as long as it stays registered. */
   get tools(): ExtensionTool[] {
-    const tools = this.members.flatMap(({ extension }) => [...extension.adaptedTools.values()]);
+    const tools = this.active.flatMap(({ extension }) => [...extension.adaptedTools.values()]);
     return uniqueBy(tools, (tool) => tool.name);
   }
 
   /** Those of the bundled plugins, or those of the other extensions. */
   commands({ bundled }: { bundled: boolean }): Command[] {
-    return this.members.flatMap((member) => (member.extension.bundled === bundled ? this.#commandsOf(member) : []));
+    return this.active.flatMap((each) => (each.extension.bundled === bundled ? this.#commandsOf(each) : []));
   }
 
   /**
@@ -60,44 +61,44 @@ export class Registry {
    * The strongest come last, which also settles it where one key is spelled in two ways.
    */
   get shortcuts(): ExtensionShortcut[] {
-    const weakestFirst = this.members.toSorted((a, b) => Number(b.extension.bundled) - Number(a.extension.bundled));
+    const weakestFirst = this.active.toSorted((a, b) => Number(b.extension.bundled) - Number(a.extension.bundled));
     const all = weakestFirst.flatMap(({ extension, contexts }) =>
       [...extension.shortcuts].map(([key, shortcut]) => ({
         key,
         description: shortcut.description,
         extensionPath: extension.path,
-        run: () => this.#connection.attempt(extension, `shortcut ${key}`, () => shortcut.handler(contexts.handler)),
+        run: () => this.#bindings.attempt(extension, `shortcut ${key}`, () => shortcut.handler(contexts.handler)),
       })),
     );
     return uniqueBy(all.toReversed(), (shortcut) => shortcut.key).toReversed();
   }
 
   get flags(): ExtensionFlag[] {
-    return this.members.flatMap(({ extension }) =>
+    return this.active.flatMap(({ extension }) =>
       [...extension.flags].map(([name, flag]) => ({ ...flag, name, extensionPath: extension.path })),
     );
   }
 
   get mcpServers(): RegisteredMcpServer[] {
-    return this.members.flatMap(({ extension }) => [...extension.mcpServers.values()]);
+    return this.active.flatMap(({ extension }) => [...extension.mcpServers.values()]);
   }
 
   get pendingNamespaces(): PendingNamespace[] {
-    return this.members.flatMap(({ extension }) => [...extension.pendingNamespaces.values()]);
+    return this.active.flatMap(({ extension }) => [...extension.pendingNamespaces.values()]);
   }
 
   get secrets(): string[] {
-    return this.members.flatMap(({ extension }) => [...extension.secrets]);
+    return this.active.flatMap(({ extension }) => [...extension.secrets]);
   }
 
   get schemes(): ReadonlyMap<string, SchemeHandler> {
-    return new Map(this.members.toReversed().flatMap(({ extension }) => [...extension.schemes]));
+    return new Map(this.active.toReversed().flatMap(({ extension }) => [...extension.schemes]));
   }
 
-  #commandsOf({ extension, contexts }: Member): Command[] {
+  #commandsOf({ extension, contexts }: ActiveExtension): Command[] {
     return [...extension.commands].map(([name, command]) => {
       const attempt = <Result>(work: () => Result): Promise<Awaited<Result> | undefined> =>
-        this.#connection.attempt(extension, `command /${name}`, work);
+        this.#bindings.attempt(extension, `command /${name}`, work);
       const complete = async (prefix: string): Promise<AutocompleteItem[]> =>
         (await attempt(() => command.getArgumentCompletions?.(prefix))) ?? [];
       return {

@@ -6,19 +6,19 @@ import type {
   MessageRenderer,
   ToolRenderers,
 } from "./api/renderers.ts";
-import type { Connection } from "./connection.ts";
+import type { Bindings } from "./bindings.ts";
 import type { Extension } from "./extension.ts";
 import type { Registry } from "./registry.ts";
 
 /** Finds who draws what. A renderer that throws is reported once and gives undefined, so the usual drawing is used. */
 export class Renderers {
   readonly #registry: Registry;
-  readonly #connection: Connection;
+  readonly #bindings: Bindings;
   readonly #reported = new WeakSet<object>();
 
-  constructor(registry: Registry, connection: Connection) {
+  constructor(registry: Registry, bindings: Bindings) {
     this.#registry = registry;
-    this.#connection = connection;
+    this.#bindings = bindings;
   }
 
   forMessage(customType: string): MessageRenderer | undefined {
@@ -60,7 +60,7 @@ export class Renderers {
   }
 
   get #extensions(): Extension[] {
-    return this.#registry.members.map(({ extension }) => extension);
+    return this.#registry.active.map(({ extension }) => extension);
   }
 
   #guardedTool(owner: Extension, renderers: ToolRenderers | undefined): ToolRenderers | undefined {
@@ -85,7 +85,7 @@ export class Renderers {
       return draw();
     } catch (error) {
       // Reporting draws a notice, which must not happen in the middle of drawing.
-      if (!this.#reported.has(renderer)) queueMicrotask(() => this.#connection.report(owner.path, "render", error));
+      if (!this.#reported.has(renderer)) queueMicrotask(() => this.#bindings.report(owner.path, "render", error));
       this.#reported.add(renderer);
       return undefined;
     }

@@ -3,7 +3,7 @@
 import type { Unsubscribe } from "../../platform/emitter.ts";
 import type { Model, ModelChoice } from "../../providers/model.ts";
 import type { SessionEvent } from "../agent/events.ts";
-import type { AnyToolDefinition } from "../extensions/extension.ts";
+import type { AnyToolDefinition } from "../extensions/api/tools.ts";
 import type { Skill } from "../resources/skills.ts";
 import type { EntryLink, UsageEntry } from "../session/entries.ts";
 import type { SessionManager } from "../session/session-manager.ts";

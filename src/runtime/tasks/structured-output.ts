@@ -1,7 +1,7 @@
 import { type JsonSchema, textOf } from "../../providers/messages.ts";
 import { textResult } from "../../tools/tool.ts";
 import type { SessionEvent } from "../agent/events.ts";
-import type { AnyToolDefinition } from "../extensions/extension.ts";
+import type { AnyToolDefinition } from "../extensions/api/tools.ts";
 
 const TOOL_NAME = "structured_output";
 const MAX_CORRECTIONS = 3;

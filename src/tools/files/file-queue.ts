@@ -17,3 +17,8 @@ export async function withFilesLocked<T>(paths: readonly string[], work: () => T
     for (const key of keys) if (queues.get(key) === turn) queues.delete(key);
   }
 }
+
+/** Runs `work` when no other tool, built in or not, is changing the file. */
+export function withFileMutationQueue<Result>(path: string, work: () => Result | Promise<Result>): Promise<Result> {
+  return withFilesLocked([path], work);
+}

@@ -4,7 +4,7 @@ import { messageOf } from "../../platform/errors.ts";
 import { sanitize } from "../../render/sanitize.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
 import type { SessionActions } from "../../runtime/extensions/api/context.ts";
-import { describeExtensionError, type Frontend } from "../../runtime/extensions/hosted-session.ts";
+import { describeExtensionError, type Frontend } from "../../runtime/extensions/frontend.ts";
 import { terminalCommands } from "../commands/builtin-commands.ts";
 import { Footer } from "../dock/footer/footer.ts";
 import { FooterState } from "../dock/footer/footer-state.ts";

@@ -4,7 +4,7 @@ import { abbreviateHome } from "../../platform/paths.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
 import { truncate } from "../../render/text/width.ts";
 import type { TrustPrompt } from "../../runtime/config/trust.ts";
-import { describeExtensionError, type Frontend } from "../../runtime/extensions/hosted-session.ts";
+import { describeExtensionError, type Frontend } from "../../runtime/extensions/frontend.ts";
 import { createHeadlessUI } from "../../runtime/extensions/ui/headless-ui.ts";
 import type { SessionStore } from "../../runtime/session/session-store.ts";
 import { INDENT } from "../widgets/rows.ts";

@@ -8,7 +8,7 @@ import { BUILTIN_COMMANDS } from "../../../runtime/agent/builtin-commands.ts";
 import { TrustStore } from "../../../runtime/config/trust.ts";
 import type { ExtensionUI } from "../../../runtime/extensions/api/ui.ts";
 import type { Command } from "../../../runtime/extensions/commands.ts";
-import { describeExtensionError } from "../../../runtime/extensions/hosted-session.ts";
+import { describeExtensionError } from "../../../runtime/extensions/frontend.ts";
 import type { Started } from "../../startup/start.ts";
 import { applyConfigOption, configOptionsOf } from "./config-options.ts";
 import { createPermissionUI } from "./permissions.ts";

@@ -24,8 +24,7 @@ export class Recorder {
   }
 
   async beginAnswer(message: AssistantMessage): Promise<void> {
-    await this.#scope.host.emit({ type: "message_start", message });
-    this.#scope.announce({ type: "message_start", message });
+    await this.#scope.publish({ type: "message_start", message });
   }
 
   async finishAnswer(message: AssistantMessage): Promise<Recorded<AssistantMessage>> {

@@ -56,9 +56,7 @@ async function relay(
     if (event.type === "done") return { message: event.message };
     if (event.type === "error") return { message: event.error, failure: event.failure };
 
-    const update = { type: "message_update", message: event.partial, assistantMessageEvent: event } as const;
-    if (scope.host.has("message_update")) await scope.host.emit(update);
-    scope.announce(update);
+    await scope.publish({ type: "message_update", message: event.partial, assistantMessageEvent: event });
     const behind = scope.pace?.();
     if (behind) await behind;
   }

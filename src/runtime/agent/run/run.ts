@@ -89,17 +89,15 @@ export class Run {
 
   /** Runs the loop, and again after each remedy that works. */
   async #untilAnswered(opening: readonly AgentMessage[]): Promise<Outcome> {
-    const { host, announce } = this.#scope;
+    const { publish } = this.#scope;
     this.#attempt = new AbortController();
     const signal = AbortSignal.any([this.signal, this.#attempt.signal]);
     for (let incoming = opening; ; incoming = []) {
-      await host.emit({ type: "agent_start" });
-      announce({ type: "agent_start" });
+      await publish({ type: "agent_start" });
       const { outcome } = await runLoop(incoming, this.#ports(), signal);
       const remedy = signal.aborted ? undefined : this.#remedy;
       const messages = this.#parts.recorder.takeRecent();
-      await host.emit({ type: "agent_end", messages });
-      announce({ type: "agent_end", messages, willRetry: remedy !== undefined });
+      await publish({ type: "agent_end", messages, willRetry: remedy !== undefined });
       if (!remedy) return outcome;
       if (!(await remedy(signal))) return signal.aborted ? "aborted" : outcome;
     }

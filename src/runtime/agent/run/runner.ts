@@ -108,7 +108,7 @@ export class Runner {
   }
 
   async #perform(run: Run, opening: Opening): Promise<void> {
-    const { host, announce } = this.#scope;
+    const { publish, announce } = this.#scope;
     try {
       this.lastOutcome = await run.perform(opening);
     } catch (error) {
@@ -119,9 +119,7 @@ export class Runner {
     if (this.lastOutcome === "error") this.#parts.queues.hold();
     this.#run = undefined;
     this.#storeAsides();
-    const settled = { type: "agent_settled", aborted: this.lastOutcome === "aborted" } as const;
-    await host.emit(settled);
-    announce(settled);
+    await publish({ type: "agent_settled", aborted: this.lastOutcome === "aborted" });
     this.startQueued();
   }
 

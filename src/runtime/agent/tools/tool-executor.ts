@@ -8,7 +8,7 @@ import { spillOversized } from "../../../tools/output/oversized-result.ts";
 import type { SpillStore } from "../../../tools/output/spill-store.ts";
 import { errorResult, type Tool, type ToolInput, type ToolResult } from "../../../tools/tool.ts";
 import type { NestedCallOptions } from "../../extensions/api/tools.ts";
-import type { CallIdentity, ToolEvent } from "../events.ts";
+import type { CallIdentity } from "../events.ts";
 import type { Recorded, ToolBatch } from "../run/loop.ts";
 import type { SessionScope } from "../scope.ts";
 import { oncePerPath } from "./guard-inputs.ts";
@@ -91,7 +91,7 @@ export class ToolExecutor {
 
   async #prepare(call: Call): Promise<Prepared> {
     const { identity, args, fault } = call;
-    await this.#emit({ type: "tool_execution_start", ...identity, args });
+    await this.#scope.publish({ type: "tool_execution_start", ...identity, args });
     if (fault) return { call, refusal: errorResult(fault) };
     try {
       this.#scope.log.flush();
@@ -130,7 +130,7 @@ export class ToolExecutor {
     const masked = this.#scope.secrets.mask(raw);
     const result = identity.parentToolCallId ? masked : spillOversized(masked, identity.toolName, this.#parts.spills);
     const { isError = false, ...shown } = result;
-    await this.#emit({ type: "tool_execution_end", ...identity, result: shown, isError, durationMs });
+    await this.#scope.publish({ type: "tool_execution_end", ...identity, result: shown, isError, durationMs });
     return { identity, result, durationMs };
   }
 
@@ -156,11 +156,6 @@ export class ToolExecutor {
     const isError = result.isError ?? false;
     const patch = await this.#scope.host.emit({ type: "tool_result", ...identity, ...result, input, isError });
     return { ...result, ...patch };
-  }
-
-  async #emit(event: ToolEvent): Promise<void> {
-    await this.#scope.host.emit(event);
-    this.#scope.announce(event);
   }
 }
 

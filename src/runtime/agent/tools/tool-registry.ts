@@ -6,7 +6,7 @@ import { Memo } from "../../../platform/memo.ts";
 import type { ToolDeclaration } from "../../../providers/messages.ts";
 import type { Tool, ToolInput } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
-import type { Member } from "../../extensions/registry.ts";
+import type { ActiveExtension } from "../../extensions/registry.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { SessionScope } from "../scope.ts";
 import type { ToolPolicy } from "./tool-policy.ts";
@@ -28,7 +28,7 @@ export class ToolRegistry {
   #switched = new Map<string, boolean>();
   #selectedForRun: readonly string[] | undefined;
   /** Asked for several times in each turn, so kept until the extensions or their tools change. */
-  #allowed: { members: readonly Member[]; tools: readonly RegisteredTool[] } | undefined;
+  #allowed: { extensions: readonly ActiveExtension[]; tools: readonly RegisteredTool[] } | undefined;
   #unwatch: Unsubscribe | undefined;
   readonly #active = new Memo<readonly RegisteredTool[]>();
 
@@ -45,14 +45,14 @@ export class ToolRegistry {
 
   /** Every tool that the session is allowed. */
   get all(): readonly RegisteredTool[] {
-    const { members, changes } = this.#scope.host.registry;
-    if (this.#allowed?.members === members) return this.#allowed.tools;
+    const { active: extensions, changes } = this.#scope.host.registry;
+    if (this.#allowed?.extensions === extensions) return this.#allowed.tools;
     this.#unwatch?.();
     this.#unwatch = changes.subscribe(() => {
       this.#allowed = undefined;
     });
     const tools = this.#known().filter((tool) => tool.mandatory || this.policy.allows(tool.name));
-    this.#allowed = { members, tools };
+    this.#allowed = { extensions, tools };
     return tools;
   }
 

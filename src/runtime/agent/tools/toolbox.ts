@@ -6,7 +6,7 @@ import type { ToolEnvironment } from "../../../tools/environment.ts";
 import { FileWriter } from "../../../tools/files/writer.ts";
 import { SpillStore } from "../../../tools/output/spill-store.ts";
 import { SchemeRouter } from "../../../tools/targets/scheme-router.ts";
-import type { Frontend } from "../../extensions/hosted-session.ts";
+import type { Frontend } from "../../extensions/frontend.ts";
 import { manualScheme } from "../../resources/embedded-docs.ts";
 import { skillScheme } from "../../resources/skill-text.ts";
 import type { ModelSelection } from "../model-selection.ts";

@@ -1,9 +1,16 @@
 // The record of a verbatim compaction. It has Atomic's fields, and ours after them.
 
+import type { Failure } from "../../../providers/stream.ts";
 import { VERBATIM_STRATEGY } from "../../session/entries.ts";
 import type { Speaker } from "../../session/transcript.ts";
-import type { ModelFailure } from "../side-models.ts";
 import { type Region, regionTokens, type TextLine, textLines } from "./region.ts";
+
+export interface ModelFailure {
+  model: string;
+  category: Failure["kind"] | "unusable" | "unknown-model";
+  /** The error, or the start of the reply. */
+  detail: string;
+}
 
 export interface VerbatimDetails {
   strategy: typeof VERBATIM_STRATEGY;

@@ -12,9 +12,10 @@ import type { Skill } from "../../resources/skills.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { EntryLink, UsageEntry } from "../../session/entries.ts";
 import type { ChildInfo } from "../../tasks/api.ts";
-import type { SharedKind } from "../values-shared-with-children.ts";
+import type { SharedKind } from "../shared-values.ts";
 import type { AutocompleteItem } from "./components.ts";
 import type { ExtensionCommandContext, ExtensionContext } from "./context.ts";
+import type { RegisteredMcpServer } from "./events/session.ts";
 import type { EventHandler, EventType } from "./events.ts";
 import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./messages.ts";
 import type {
@@ -53,13 +54,6 @@ export interface FlagDefinition {
   type: "boolean" | "string";
   default?: FlagValue;
   description?: string;
-}
-
-export interface RegisteredMcpServer {
-  name: string;
-  /** An entry of `mcpServers` in mcp.json. */
-  config: JsonObject;
-  extensionPath: string;
 }
 
 export interface PendingNamespace {
@@ -135,7 +129,7 @@ export interface ConfigDirs {
 }
 
 /** Where the extension is running. Each works in the factory too. */
-export interface Surroundings extends ConfigDirs {
+export interface ExtensionEnvironment extends ConfigDirs {
   /** Set in a child session. */
   readonly child: ChildInfo | undefined;
   /** The one instance of a class that a session shares with all its children. `create` makes it on first use. */
@@ -179,4 +173,4 @@ export interface SessionControls {
   setThinkingLevel(level: ThinkingLevel): void;
 }
 
-export interface ExtensionAPI extends Registrations, Surroundings, SessionControls {}
+export interface ExtensionAPI extends Registrations, ExtensionEnvironment, SessionControls {}

@@ -80,6 +80,15 @@ export interface ToolDefinition<Schema extends ParameterSchema = JsonSchema, Det
   ): Promise<ToolResult<Details>> | ToolResult<Details>;
 }
 
+export type AnyToolDefinition = ToolDefinition<ParameterSchema>;
+
+/** Types a tool that is written apart from its `registerTool` call, so that `execute` knows its parameters. */
+export function defineTool<Schema extends ParameterSchema, Details = unknown>(
+  tool: ToolDefinition<Schema, Details>,
+): ToolDefinition<Schema, Details> {
+  return tool;
+}
+
 export interface ToolInfo extends ToolTraits {
   name: string;
   description: string;

@@ -2,23 +2,23 @@
 
 import type { BoundaryDraft, BoundaryProposal } from "../api/events/run.ts";
 import type { ExtensionEvent } from "../api/events.ts";
-import type { HostedSession } from "../hosted-session.ts";
+import type { ExtensionSession } from "../extension-session.ts";
 import { checkDrafts, entryOf, previewDrafts } from "./drafts.ts";
 import type { Listener } from "./listener.ts";
 
 export type BoundaryType = "turn_end" | "agent_before_settle";
 
 /** A boundary event as the session raises it, before anything is proposed. */
-export type BoundaryFacts<Type extends BoundaryType> = { type: Type } & Omit<
+export type BoundaryEvent<Type extends BoundaryType> = { type: Type } & Omit<
   ExtensionEvent<Type>,
   keyof BoundaryProposal
 >;
 
 /** Gathers the handlers' proposals and stores the final one. True if it asks for another request, and may have one. */
-export async function crossBoundary<Type extends BoundaryType>(
-  facts: BoundaryFacts<Type>,
+export async function runBoundaryHandlers<Type extends BoundaryType>(
+  facts: BoundaryEvent<Type>,
   listeners: readonly Listener<Type>[],
-  session: HostedSession,
+  session: ExtensionSession,
 ): Promise<boolean> {
   let entries: BoundaryDraft[] = [];
   let author: Listener<Type> | undefined;
@@ -37,7 +37,7 @@ export async function crossBoundary<Type extends BoundaryType>(
     author?.report(`${fault} No entry was stored.`);
     return false;
   }
-  for (const draft of entries) session.appendEntry(entryOf(draft, session));
+  for (const draft of entries) session.append(entryOf(draft, session));
 
   if (!asker || facts.outcome !== "completed") return false;
   if (previewDrafts(session, []).canContinue) return true;

@@ -7,9 +7,9 @@ import { type ProjectedContext, Projection } from "../../session/projection.ts";
 import type { ReadonlySessionManager } from "../../session/session-manager.ts";
 import type { BoundaryContext, BoundaryDraft } from "../api/events/run.ts";
 import { checkMessageDraft, checkUserContent } from "../content-check.ts";
-import type { HostedSession } from "../hosted-session.ts";
+import type { ExtensionSession } from "../extension-session.ts";
 
-export function entryOf(draft: BoundaryDraft, session: HostedSession): EntryDraft {
+export function entryOf(draft: BoundaryDraft, session: ExtensionSession): EntryDraft {
   if (draft.type === "custom_message") return { type: draft.type, ...checkMessageDraft(draft) };
   if (draft.type !== "compaction") return draft;
   return { ...draft, tokensBefore: session.getContextUsage()?.tokens ?? 0, fromHook: true };
@@ -60,7 +60,7 @@ function isEditable(entry: SessionEntry | undefined): boolean {
 }
 
 /** Most handlers never look at the context, so it is worked out only when one does. */
-export function previewDrafts(session: HostedSession, drafts: readonly BoundaryDraft[]): BoundaryContext {
+export function previewDrafts(session: ExtensionSession, drafts: readonly BoundaryDraft[]): BoundaryContext {
   let projected: ProjectedContext | undefined;
   const view = (): ProjectedContext => {
     projected ??= project(session, drafts);
@@ -86,7 +86,7 @@ export function previewDrafts(session: HostedSession, drafts: readonly BoundaryD
   };
 }
 
-function project(session: HostedSession, drafts: readonly BoundaryDraft[]): ProjectedContext {
+function project(session: ExtensionSession, drafts: readonly BoundaryDraft[]): ProjectedContext {
   const { sessionManager } = session;
   if (drafts.length === 0 || checkDrafts(sessionManager, drafts)) return sessionManager.context;
   const branch = [...sessionManager.getBranch()];

@@ -1,7 +1,7 @@
 import { unlessAbandoned } from "../../../platform/abort-grace.ts";
 import type { ExtensionContext } from "../api/context.ts";
 import type { EventHandler, EventResult, EventType, ExtensionEvent } from "../api/events.ts";
-import type { Connection } from "../connection.ts";
+import type { Bindings } from "../bindings.ts";
 import type { Extension } from "../extension.ts";
 
 /** The events that a run waits for, as against those of the session and of the user's own input. */
@@ -26,7 +26,7 @@ export function listenerOf<Type extends EventType>(
   type: Type,
   handler: EventHandler<Type>,
   { extension, ctx }: Subscriber,
-  connection: Connection,
+  bindings: Bindings,
 ): Listener<Type> {
   /** `ifAbandoned` stands in for a handler that outlasts the abort of the run that waits for it. */
   async function call(
@@ -35,7 +35,7 @@ export function listenerOf<Type extends EventType>(
   ): Promise<EventResult<Type> | undefined> {
     // An earlier handler of the same event may have ended the session.
     if (extension.state === "retired") return undefined;
-    const signal = RUN_EVENT.test(type) ? connection.session?.signal : undefined;
+    const signal = RUN_EVENT.test(type) ? bindings.session?.signal : undefined;
     const result = handler(event, ctx) as EventResult<Type> | undefined;
     if (!signal || !(result instanceof Promise)) return result;
     const settled = await unlessAbandoned(Promise.all([result]), signal);
@@ -47,7 +47,7 @@ export function listenerOf<Type extends EventType>(
       call(event, () => {
         throw new Error("It had still not answered when the run was stopped.");
       }),
-    attempt: (event) => connection.attempt(extension, type, () => call(event, () => undefined)),
-    report: (error) => connection.report(extension.path, type, error),
+    attempt: (event) => bindings.attempt(extension, type, () => call(event, () => undefined)),
+    report: (error) => bindings.report(extension.path, type, error),
   };
 }

@@ -4,7 +4,7 @@ import { messageOf } from "../../../platform/errors.ts";
 import type { AgentMessage } from "../../session/messages.ts";
 import type { EventResult, EventType, ExtensionEvent } from "../api/events.ts";
 import type { CustomMessageDraft } from "../api/messages.ts";
-import type { Connection } from "../connection.ts";
+import type { Bindings } from "../bindings.ts";
 import {
   checkContent,
   checkMessageDraft,
@@ -31,7 +31,7 @@ export type Outcome<Type extends EventType> = Type extends keyof MergedOutcomes
 type Rule<Type extends EventType> = (
   event: ExtensionEvent<Type>,
   listeners: readonly Listener<Type>[],
-  connection: Pick<Connection, "proposedSystemPrompt">,
+  bindings: Pick<Bindings, "proposedSystemPrompt">,
 ) => Promise<Outcome<Type> | undefined>;
 
 type CancellableType = Extract<EventType, `session_before_${string}`>;
@@ -104,16 +104,16 @@ const chainInput: Rule<"input"> = async (event, listeners) => {
   return current === event ? undefined : { action: "transform", text: current.text, images: current.images };
 };
 
-const prepareRun: Rule<"before_agent_start"> = async (event, listeners, connection) => {
+const prepareRun: Rule<"before_agent_start"> = async (event, listeners, bindings) => {
   const outcome: Outcome<"before_agent_start"> = { messages: [] };
   for (const listener of listeners) {
     const result = await listener.attempt({ ...event, systemPrompt: outcome.systemPrompt ?? event.systemPrompt });
     const message = result?.message;
     if (message) checked(listener, () => outcome.messages.push(checkMessageDraft(message)));
     if (typeof result?.systemPrompt === "string") outcome.systemPrompt = result.systemPrompt;
-    connection.proposedSystemPrompt = outcome.systemPrompt;
+    bindings.proposedSystemPrompt = outcome.systemPrompt;
   }
-  connection.proposedSystemPrompt = undefined;
+  bindings.proposedSystemPrompt = undefined;
   return outcome;
 };
 

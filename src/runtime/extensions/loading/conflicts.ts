@@ -7,7 +7,11 @@ const LABELS = { tools: "the tool ", flags: "the flag --", commands: "the comman
 type NameKind = keyof typeof LABELS;
 
 /** A sentence for each clash. */
-export function clashes(newcomer: Extension, earlier: readonly Extension[], kinds: readonly NameKind[]): string[] {
+export function findConflicts(
+  newcomer: Extension,
+  earlier: readonly Extension[],
+  kinds: readonly NameKind[],
+): string[] {
   return kinds.flatMap((kind) =>
     [...newcomer[kind].keys()].flatMap((name) =>
       earlier

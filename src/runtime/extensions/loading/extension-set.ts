@@ -3,14 +3,15 @@ import type { Contributions } from "../api/contributions.ts";
 import { Contexts } from "../contexts.ts";
 import { Extension, type ExtensionSource } from "../extension.ts";
 import { claimProvider, releaseProviders } from "../models/provider-claims.ts";
-import { createApi, type HostParts } from "../pi-object/create-api.ts";
-import type { Member } from "../registry.ts";
-import { clashes } from "./conflicts.ts";
+import { createApi } from "../pi-object/create-api.ts";
+import type { HostParts } from "../pi-object/host-parts.ts";
+import type { ActiveExtension } from "../registry.ts";
+import { findConflicts } from "./conflicts.ts";
 import { describeLoadFailure } from "./describe-failure.ts";
 import { importExtension, withinLimit } from "./load-extension.ts";
 import { forgetModules } from "./user-modules.ts";
 
-interface Attempt extends Member {
+interface LoadAttempt extends ActiveExtension {
   failure?: Diagnostic;
   /** Whether its factory has been run. */
   started?: true;
@@ -19,7 +20,7 @@ interface Attempt extends Member {
 /** Every extension that a host has tried to load, and which of them are active. */
 export class ExtensionSet {
   diagnostics: Diagnostic[] = [];
-  readonly #attempts = new Map<string, Attempt>();
+  readonly #attempts = new Map<string, LoadAttempt>();
   readonly #parts: HostParts;
 
   constructor(parts: HostParts) {
@@ -40,7 +41,7 @@ export class ExtensionSet {
   /** Makes `sources` the active extensions. One that an earlier call loaded keeps its state. */
   async load(sources: readonly ExtensionSource[]): Promise<void> {
     const { registry } = this.#parts;
-    registry.members = [];
+    registry.active = [];
     this.diagnostics = [];
     for (const source of sources) {
       const attempt = await this.#import(source);
@@ -54,13 +55,13 @@ export class ExtensionSet {
     }
     // Those that gave way, and those that only an earlier list had, such as a package that the project turns off.
     for (const attempt of this.#attempts.values()) {
-      if (attempt.started && !registry.members.includes(attempt)) this.#retire(attempt.extension);
+      if (attempt.started && !registry.active.includes(attempt)) this.#retire(attempt.extension);
     }
   }
 
   retireAll(): void {
     for (const { extension } of this.#attempts.values()) this.#retire(extension);
-    this.#parts.registry.members = [];
+    this.#parts.registry.active = [];
   }
 
   forgetFiles(): void {
@@ -69,13 +70,13 @@ export class ExtensionSet {
     }
   }
 
-  async #import(source: ExtensionSource): Promise<Attempt> {
+  async #import(source: ExtensionSource): Promise<LoadAttempt> {
     const known = this.#attempts.get(source.sourceInfo.path);
     if (known) return known;
     const extension = new Extension(source);
-    const attempt: Attempt = {
+    const attempt: LoadAttempt = {
       extension,
-      contexts: new Contexts(extension, this.#parts.connection, this.#parts.options),
+      contexts: new Contexts(extension, this.#parts.bindings, this.#parts.options),
     };
     this.#attempts.set(extension.path, attempt);
     const began = performance.now();
@@ -88,7 +89,7 @@ export class ExtensionSet {
     return attempt;
   }
 
-  async #start(attempt: Attempt): Promise<void> {
+  async #start(attempt: LoadAttempt): Promise<void> {
     const { extension } = attempt;
     attempt.started = true;
     const began = performance.now();
@@ -98,21 +99,21 @@ export class ExtensionSet {
   }
 
   /** Adds an extension to the active ones, unless it gives way to one of them. Throws if it cannot join them. */
-  #admit(member: Member): void {
-    const { extension } = member;
+  #admit(active: ActiveExtension): void {
+    const { extension } = active;
     const { registry, options } = this.#parts;
-    const earlier = registry.members.map((each) => each.extension);
+    const earlier = registry.active.map((each) => each.extension);
     const mayGiveWay = extension.bundled && !extension.module?.contributes?.guard;
-    const givesWay = mayGiveWay && clashes(extension, earlier, ["tools", "commands", "flags"]).length > 0;
+    const givesWay = mayGiveWay && findConflicts(extension, earlier, ["tools", "commands", "flags"]).length > 0;
     if (givesWay || extension.state === "retired") return;
-    const [fatal] = clashes(extension, earlier, ["tools", "flags"]);
+    const [fatal] = findConflicts(extension, earlier, ["tools", "flags"]);
     if (fatal && !extension.bundled) throw new UserError(`${fatal} Remove one of the two, or rename it.`);
 
     for (const [name, config] of extension.providers) claimProvider(options.models, extension, name, config);
     extension.state = "active";
-    registry.members = [...registry.members, member];
+    registry.active = [...registry.active, active];
 
-    const takenKeys = extension.bundled ? [] : clashes(extension, earlier, ["shortcuts"]);
+    const takenKeys = extension.bundled ? [] : findConflicts(extension, earlier, ["shortcuts"]);
     const warnings = [
       ...extension.warnings,
       ...takenKeys.map((clash) => `${clash} The one in ${extension.path} is used.`),
@@ -120,7 +121,7 @@ export class ExtensionSet {
     this.diagnostics.push(...warnings.map((message): Diagnostic => ({ type: "warning", message })));
   }
 
-  #fail(attempt: Attempt, error: unknown): void {
+  #fail(attempt: LoadAttempt, error: unknown): void {
     const { path } = attempt.extension;
     const message = `Extension ${path} failed to load: ${describeLoadFailure(error, path)}`;
     attempt.failure = { type: "error", path, message };

@@ -2,23 +2,20 @@
 
 import type { ProviderRegistration } from "../../../providers/catalog/provider-config.ts";
 import type { ModelRuntime } from "../../../providers/model-runtime.ts";
-import type { Extension } from "../extension.ts";
+
+/** An extension. */
+type Claimant = { readonly providers: ReadonlyMap<string, ProviderRegistration> };
 
 /** The active extensions that have registered providers with each runtime. */
-const claimants = new WeakMap<ModelRuntime, Set<Extension>>();
+const claimants = new WeakMap<ModelRuntime, Set<Claimant>>();
 
-export function claimProvider(
-  models: ModelRuntime,
-  owner: Extension,
-  name: string,
-  config: ProviderRegistration,
-): void {
+export function claimProvider(models: ModelRuntime, owner: Claimant, name: string, config: ProviderRegistration): void {
   models.registerProvider(name, config);
   claimants.getOrInsertComputed(models, () => new Set()).add(owner);
 }
 
 /** Withdraws what `owner` registered, leaving what others have registered under the same names. */
-export function releaseProviders(models: ModelRuntime, owner: Extension): void {
+export function releaseProviders(models: ModelRuntime, owner: Claimant): void {
   const others = claimants.get(models);
   if (!others?.delete(owner)) return;
   for (const name of owner.providers.keys()) {

@@ -1,5 +1,5 @@
 import type { EventBus } from "../api/extension-api.ts";
-import type { Connection } from "../connection.ts";
+import type { Bindings } from "../bindings.ts";
 import type { Extension } from "../extension.ts";
 
 interface Subscription {
@@ -11,10 +11,10 @@ interface Subscription {
 /** The one bus of a host. A listener lasts as long as its extension, and its faults are that extension's. */
 export class SharedBus {
   readonly #subscriptions = new Set<Subscription>();
-  readonly #connection: Connection;
+  readonly #bindings: Bindings;
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
+  constructor(bindings: Bindings) {
+    this.#bindings = bindings;
   }
 
   viewFor(owner: Extension): EventBus {
@@ -35,6 +35,6 @@ export class SharedBus {
   #emit(channel: string, data: unknown): void {
     const due = [...this.#subscriptions].filter((each) => each.channel === channel && each.owner.state !== "retired");
     for (const { owner, listener } of due)
-      void this.#connection.attempt(owner, `events:${channel}`, () => listener(data));
+      void this.#bindings.attempt(owner, `events:${channel}`, () => listener(data));
   }
 }

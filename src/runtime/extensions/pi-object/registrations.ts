@@ -3,19 +3,20 @@ import { sectionReader } from "../../config/settings-section.ts";
 import type { EventHandler, EventType } from "../api/events.ts";
 import type { Registrations } from "../api/extension-api.ts";
 import type { EntryRenderer, MarkdownSurface, MessageRenderer } from "../api/renderers.ts";
-import type { AnyToolDefinition, Extension, Handlers } from "../extension.ts";
+import type { AnyToolDefinition } from "../api/tools.ts";
+import type { Extension, Handlers } from "../extension.ts";
 import { claimProvider } from "../models/provider-claims.ts";
-import type { Member, RegistryChange } from "../registry.ts";
+import type { ActiveExtension, RegistryChange } from "../registry.ts";
 import { adaptTool } from "../tools/adapt-tool.ts";
-import type { HostParts } from "./create-api.ts";
+import type { HostParts } from "./host-parts.ts";
 
 const MCP_SERVER_NAME = /^[\w-]+$/;
 const CONVERSATION: readonly MarkdownSurface[] = ["user", "assistant", "assistant-thinking"];
 
 type Change = (kind: RegistryChange, apply: () => void) => void;
 
-export function createRegistrations(member: Member, parts: HostParts): Registrations {
-  const { extension } = member;
+export function createRegistrations(owner: ActiveExtension, parts: HostParts): Registrations {
+  const { extension } = owner;
   const { registry } = parts;
   const change: Change = (kind, apply) => {
     extension.assertNotRetired();
@@ -44,7 +45,7 @@ export function createRegistrations(member: Member, parts: HostParts): Registrat
     },
     registerSettings(key, schema, options) {
       if (!schema?.safeParse) throw new UserError(`The setting "${key}" needs a zod schema.`);
-      const warn = (message: string): void => parts.connection.warn(extension, message);
+      const warn = (message: string): void => parts.bindings.warn(extension, message);
       const read = sectionReader(parts.options.settings, key, schema, { ...options, warn });
       // So that a mistake shows at start-up and in `atomic doctor`.
       if (!options?.strict) read();
@@ -69,7 +70,7 @@ export function createRegistrations(member: Member, parts: HostParts): Registrat
       // Most often it is an environment variable, which may be unset.
       if (typeof secret === "string") extension.secrets.add(secret);
     },
-    ...toolRegistrations(member, parts, change),
+    ...toolRegistrations(owner, parts, change),
     ...providerRegistrations(extension, parts),
     ...mcpRegistrations(extension, parts),
   };
@@ -88,7 +89,7 @@ function subscribe<Type extends EventType>(extension: Extension, type: Type, han
 }
 
 function toolRegistrations(
-  { extension, contexts }: Member,
+  { extension, contexts }: ActiveExtension,
   { registry }: HostParts,
   change: Change,
 ): Pick<Registrations, "registerTool" | "unregisterTool" | "registerPendingNamespace" | "getPendingNamespaces"> {

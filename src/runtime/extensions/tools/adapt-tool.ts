@@ -2,9 +2,8 @@ import { messageOf, UserError } from "../../../platform/errors.ts";
 import { isJsonObject } from "../../../platform/json-file.ts";
 import type { Tool, ToolInvocation, ToolResult } from "../../../tools/tool.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
-import type { ExtensionToolContext, ToolTraits } from "../api/tools.ts";
+import type { AnyToolDefinition, ExtensionToolContext, ToolTraits } from "../api/tools.ts";
 import { checkContent, checkStorable, completeUsage } from "../content-check.ts";
-import type { AnyToolDefinition } from "../extension.ts";
 import { parametersFrom } from "./parameters.ts";
 
 /** The widest name that every provider takes. */

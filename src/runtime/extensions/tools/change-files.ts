@@ -1,11 +1,11 @@
 import { UserError } from "../../../platform/errors.ts";
 import type { FileChange } from "../../../tools/files/file-change.ts";
 import type { ToolInvocation } from "../../../tools/tool.ts";
-import type { HostedSession } from "../hosted-session.ts";
+import type { ExtensionSession } from "../extension-session.ts";
 
 /** The model is behind what a tool changes, so a guard that keeps `write` from a file keeps every tool from it. */
 export async function changeFilesInTool(
-  session: HostedSession,
+  session: ExtensionSession,
   changes: readonly FileChange[],
   { toolName, ...origin }: { toolName: string } & Pick<ToolInvocation, "toolCallId" | "signal">,
 ): Promise<void> {

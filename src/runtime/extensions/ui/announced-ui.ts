@@ -1,6 +1,6 @@
 import type { ExtensionEvent, UiPrompt } from "../api/events.ts";
 import type { ExtensionUI } from "../api/ui.ts";
-import { extend } from "../extend.ts";
+import { extend } from "../delegate.ts";
 
 export type PromptEvent = ExtensionEvent<"ui_prompt_start" | "ui_prompt_end">;
 

@@ -6,7 +6,7 @@ import { APP_NAME } from "../../../platform/product.ts";
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import type { SessionEvent } from "../../../runtime/agent/events.ts";
 import type { AgentSessionRuntime } from "../../../runtime/agent/session-runtime.ts";
-import type { Frontend } from "../../../runtime/extensions/hosted-session.ts";
+import type { Frontend } from "../../../runtime/extensions/frontend.ts";
 import { isLeafMarker, type SessionEntry } from "../../../runtime/session/entries.ts";
 import type { FooterState } from "../../dock/footer/footer-state.ts";
 import { draftOf } from "../../editor/attachments.ts";

@@ -1,12 +1,19 @@
 // Events in the life of a session. Of a `session_before_*` event's results, a cancel or else the last one counts.
 
+import type { JsonObject } from "../../../../platform/json-file.ts";
 import type { Usage } from "../../../../providers/messages.ts";
 import type { BranchSummaryEntry, CompactionEntry, SessionEntry } from "../../../session/entries.ts";
 import type { AgentMessage } from "../../../session/messages.ts";
-import type { RegisteredMcpServer } from "../extension-api.ts";
 
 type ReplacementReason = "reload" | "new" | "resume" | "fork";
 type CompactionCause = { reason: "manual" | "threshold" | "overflow"; willRetry: boolean };
+
+export interface RegisteredMcpServer {
+  name: string;
+  /** An entry of `mcpServers` in mcp.json. */
+  config: JsonObject;
+  extensionPath: string;
+}
 
 export interface CompactionPreparation {
   messagesToSummarize: AgentMessage[];

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { messageOf } from "atomic-agent/plugin";
-import type { Member } from "./member.ts";
 import { findProcesses, type Listener, listen } from "./transport/presence.ts";
 import type { Delivery, Envelope, Peer } from "./transport/protocol.ts";
 
@@ -11,14 +10,18 @@ export interface Contact {
   deliver(envelope: Envelope, signal: AbortSignal): Promise<Delivery>;
 }
 
+type Receive<Local> = (recipient: Local, envelope: Envelope, withdrawn: AbortSignal) => Promise<Delivery>;
+
 /** Connects a session and its children to each other, and through one socket to the user's other processes. */
-export class Exchange {
+export class Broker<Local extends { id: string; describe(): Peer }> {
   readonly #directory: string;
-  readonly #members = new Map<string, Member>();
+  readonly #participants = new Map<string, Local>();
+  readonly #receive: Receive<Local>;
   #listener: Listener | undefined;
   #problem: string | undefined;
 
-  constructor(agentDir: string) {
+  constructor(agentDir: string, receive: Receive<Local>) {
+    this.#receive = receive;
     this.#directory = join(agentDir, "intercom");
   }
 
@@ -27,21 +30,21 @@ export class Exchange {
     return this.#problem;
   }
 
-  add(member: Member): void {
-    if (this.#members.size === 0) this.#listen();
-    this.#members.set(member.id, member);
+  add(participant: Local): void {
+    if (this.#participants.size === 0) this.#listen();
+    this.#participants.set(participant.id, participant);
   }
 
-  remove(member: Member): void {
-    if (this.#members.delete(member.id) && this.#members.size === 0) this.#listener?.close();
+  remove(participant: Local): void {
+    if (this.#participants.delete(participant.id) && this.#participants.size === 0) this.#listener?.close();
   }
 
-  member(id: string): Member | undefined {
-    return this.#members.get(id);
+  participant(id: string): Local | undefined {
+    return this.#participants.get(id);
   }
 
   peers(): Peer[] {
-    return [...this.#members.values()].map((member) => member.describe());
+    return [...this.#participants.values()].map((participant) => participant.describe());
   }
 
   /** Every session that can be reached, here or in another process, whatever its groups. */
@@ -59,10 +62,9 @@ export class Exchange {
   }
 
   async deliver(envelope: Envelope, withdrawn: AbortSignal): Promise<Delivery> {
-    const { receive } = await import("./receive.ts");
-    const recipient = this.#members.get(envelope.to);
+    const recipient = this.#participants.get(envelope.to);
     if (!recipient) return { receipt: { status: "refused", reason: "that session has ended" } };
-    return receive(recipient, envelope, withdrawn);
+    return this.#receive(recipient, envelope, withdrawn);
   }
 
   #listen(): void {

@@ -3,14 +3,15 @@ import { sanitize } from "../../render/sanitize.ts";
 import type { ExtensionUI, NoticeType } from "./api/ui.ts";
 import { BackgroundWork } from "./background-work.ts";
 import type { Extension } from "./extension.ts";
-import { describeExtensionError, type ExtensionError, type Frontend, type HostedSession } from "./hosted-session.ts";
+import type { ExtensionSession } from "./extension-session.ts";
+import { describeExtensionError, type ExtensionError, type Frontend } from "./frontend.ts";
 import { announcePrompts, type PromptEvent } from "./ui/announced-ui.ts";
 import { createHeadlessUI } from "./ui/headless-ui.ts";
 
-/** A host's link to its session and its frontend, both of which arrive after the extensions have loaded. */
-export class Connection {
+/** The session and the front end that a host is bound to. Both arrive after the extensions have loaded. */
+export class Bindings {
   readonly background = new BackgroundWork();
-  session: HostedSession | undefined;
+  session: ExtensionSession | undefined;
   /** What `before_agent_start` handlers have returned so far. The session is told only once they have all run. */
   proposedSystemPrompt: string | undefined;
   #frontend: Frontend = { mode: "print" };
@@ -30,7 +31,7 @@ export class Connection {
   }
 
   /** The session, for an extension that may still use it. */
-  sessionFor(extension: Extension): HostedSession {
+  sessionFor(extension: Extension): ExtensionSession {
     extension.assertNotRetired();
     if (this.session) return this.session;
     throw new UserError("There is no session yet. Move this call into a handler, such as that of session_start.");

@@ -4,8 +4,8 @@ import type { Socket, SocketHandler } from "bun";
 const MAX_RECORD_CHARS = 8 * 1024 * 1024;
 
 /** One connection, as JSON records, a line each. */
-export class Link {
-  readonly #socket: Socket<Link>;
+export class JsonSocket {
+  readonly #socket: Socket<JsonSocket>;
   readonly #closed = new AbortController();
   readonly #decoder = new TextDecoder();
   readonly #lines: string[] = [];
@@ -13,15 +13,15 @@ export class Link {
   #unsent = Buffer.alloc(0);
   #arrival = Promise.withResolvers<void>();
 
-  private constructor(socket: Socket<Link>) {
+  private constructor(socket: Socket<JsonSocket>) {
     this.#socket = socket;
   }
 
   /** Bun's socket callbacks, for a listener or a client. */
-  static handlers(onOpen: (link: Link) => void): SocketHandler<Link> {
+  static handlers(onOpen: (link: JsonSocket) => void): SocketHandler<JsonSocket> {
     return {
       open(socket) {
-        socket.data = new Link(socket);
+        socket.data = new JsonSocket(socket);
         onOpen(socket.data);
       },
       data: ({ data: link }, chunk) => link.#take(chunk),
@@ -31,9 +31,9 @@ export class Link {
     };
   }
 
-  static connect(address: string): Promise<Link> {
+  static connect(address: string): Promise<JsonSocket> {
     return new Promise((resolve, reject) => {
-      Bun.connect({ unix: address, socket: Link.handlers(resolve) }).catch(reject);
+      Bun.connect({ unix: address, socket: JsonSocket.handlers(resolve) }).catch(reject);
     });
   }
 

@@ -1,13 +1,13 @@
 import { abbreviateHome, envSetting } from "atomic-agent/internal";
 import type { ExtensionAPI, ExtensionContext } from "atomic-agent/plugin";
+import type { Broker } from "./broker.ts";
 import type { IntercomConfig } from "./config.ts";
-import type { Exchange } from "./exchange.ts";
 import { Inbox } from "./inbox.ts";
 import { projectOf } from "./project.ts";
 import type { Peer } from "./transport/protocol.ts";
 
 /** One session on the intercom: who it is, where it belongs and what it can do. */
-export class Member {
+export class Participant {
   readonly id: string;
   readonly inbox = new Inbox();
   /** The names of its running tools, by call. */
@@ -20,14 +20,14 @@ export class Member {
   constructor(
     readonly pi: ExtensionAPI,
     readonly ctx: ExtensionContext,
-    readonly exchange: Exchange,
+    readonly broker: Broker<Participant>,
     readonly config: IntercomConfig,
   ) {
     this.id = ctx.sessionManager.getSessionId();
   }
 
-  get parent(): Member | undefined {
-    return this.pi.child && this.exchange.member(this.pi.child.parentSessionId);
+  get parent(): Participant | undefined {
+    return this.pi.child && this.broker.participant(this.pi.child.parentSessionId);
   }
 
   get project(): string {
