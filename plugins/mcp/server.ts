@@ -1,7 +1,7 @@
 import type { Progress } from "@modelcontextprotocol/client";
 import { abortable, sleep } from "atomic-agent/internal";
 import { messageOf, UserError } from "atomic-agent/plugin";
-import { type Catalog, Connection, type ServerRequest } from "./client/connection.ts";
+import { type Catalog, McpConnection, type ServerRequest } from "./client/connection.ts";
 import { classifyFailure, type Failure } from "./client/failure.ts";
 import type { ServerDefinition } from "./config/load.ts";
 import type { Challenge } from "./oauth/auth-provider.ts";
@@ -14,8 +14,8 @@ const RELIST_PAUSE_MS = 250;
 export type ServerState =
   | { status: "disabled" }
   | { status: "disconnected"; reason?: string }
-  | { status: "connecting"; ready: Promise<Connection> }
-  | { status: "connected"; connection: Connection }
+  | { status: "connecting"; ready: Promise<McpConnection> }
+  | { status: "connected"; connection: McpConnection }
   | { status: "needs-login"; challenge: Challenge }
   | { status: "failed"; reason: string };
 
@@ -47,7 +47,7 @@ export class Server {
   }
 
   /** The live connection, made first if there is none. A failure is a UserError. */
-  connect(): Promise<Connection> {
+  connect(): Promise<McpConnection> {
     const state = this.#state;
     if (state.status === "disabled") return Promise.reject(new UserError(`MCP server "${this.name}" is disabled.`));
     if (state.status === "connected") return Promise.resolve(state.connection);
@@ -95,8 +95,8 @@ export class Server {
     return this.#leave({ status: "disabled" });
   }
 
-  async #open(signal: AbortSignal): Promise<Connection> {
-    const connection: Connection = new Connection(this.definition, this.host, {
+  async #open(signal: AbortSignal): Promise<McpConnection> {
+    const connection: McpConnection = new McpConnection(this.definition, this.host, {
       listChanged: () => void this.#relist(signal),
       closed: (reason) => this.#holds(connection) && this.#enter({ status: "disconnected", reason }),
     });
@@ -153,7 +153,7 @@ export class Server {
     this.onChange(this);
   }
 
-  #holds(connection: Connection): boolean {
+  #holds(connection: McpConnection): boolean {
     return this.#state.status === "connected" && this.#state.connection === connection;
   }
 

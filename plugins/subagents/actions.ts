@@ -68,8 +68,8 @@ export function listAgents({ agents, problems }: AgentCatalog): string {
   return [...lines, ...problems.map(({ message }) => message)].join("\n") || "There are no agents.";
 }
 
-export function describeAgent({ systemPrompt, ...traits }: Agent): string {
-  const lines = Object.entries(traits).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${value}`));
+export function describeAgent({ systemPrompt, ...config }: Agent): string {
+  const lines = Object.entries(config).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${value}`));
   return [...lines, "", systemPrompt].join("\n");
 }
 

@@ -10,10 +10,10 @@ import {
   UserError,
 } from "atomic-agent/plugin";
 import { describeAgent, listAgents } from "./actions.ts";
-import type { Child } from "./child.ts";
 import type { Crew } from "./crew.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
 import { rowOf, statusLine } from "./reports.ts";
+import type { Subagent } from "./subagent.ts";
 
 const FORK_FLAG = /^--fork\s+|\s+--fork$|(?<=^\S+)\s+--fork(?=\s)/;
 
@@ -49,7 +49,7 @@ export async function showTasks(crew: Crew, id: string, ctx: ExtensionContext): 
   }
 }
 
-async function act(action: string, child: Child, crew: Crew, ctx: ExtensionContext): Promise<void> {
+async function act(action: string, child: Subagent, crew: Crew, ctx: ExtensionContext): Promise<void> {
   if (action === "open") return attach(child, ctx);
   if (action === "pause") return child.stop("paused");
   if (action === "resume") {
@@ -60,6 +60,6 @@ async function act(action: string, child: Child, crew: Crew, ctx: ExtensionConte
   }
 }
 
-function attach(child: Child, { ui }: ExtensionContext): Promise<void> {
+function attach(child: Subagent, { ui }: ExtensionContext): Promise<void> {
   return attachToTask(ui, { title: `${child.agent} ${child.id}`, task: () => child.task, record: child.record });
 }

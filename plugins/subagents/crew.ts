@@ -1,10 +1,10 @@
 import { Limiter, plural } from "atomic-agent/internal";
 import { type ExtensionAPI, type ExtensionContext, showPanel, UserError, type WorkRow } from "atomic-agent/plugin";
 import { NOTICE_TYPE, type NoticeDetails } from "./cards.ts";
-import { Child } from "./child.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
 import { reportsOf, rowOf } from "./reports.ts";
 import { type Launch, type LaunchRequest, planLaunch } from "./requests.ts";
+import { Subagent } from "./subagent.ts";
 
 /** Over all launches. It stops a model that launches in a loop. */
 const MAX_BUSY_CHILDREN = 200;
@@ -17,9 +17,9 @@ const GO_ON = "You were paused. Go on with your task.";
 /** A session's subagents: it starts them, shows them, and tells the parent when they have finished. */
 export class Crew {
   readonly #pi: ExtensionAPI;
-  readonly #children = new Map<string, Child>();
+  readonly #children = new Map<string, Subagent>();
   /** The children whose reports a `wait` is about to return, once for each wait. */
-  readonly #awaited: Child[] = [];
+  readonly #awaited: Subagent[] = [];
   #panel: AbortController | undefined;
   #disbanded = false;
 
@@ -27,15 +27,15 @@ export class Crew {
     this.#pi = pi;
   }
 
-  get children(): Child[] {
+  get children(): Subagent[] {
     return [...this.#children.values()];
   }
 
-  get busy(): Child[] {
+  get busy(): Subagent[] {
     return this.children.filter(({ busy }) => busy);
   }
 
-  find(id: string): Child {
+  find(id: string): Subagent {
     const child = this.#children.get(id.trim().slice(-8));
     if (child) return child;
     throw new UserError(`There is no child ${id} in this session. The action status lists those that there are.`);
@@ -57,9 +57,9 @@ export class Crew {
     return { assignments, concurrency };
   }
 
-  launch({ assignments, concurrency }: Launch, ctx: ExtensionContext): Child[] {
+  launch({ assignments, concurrency }: Launch, ctx: ExtensionContext): Subagent[] {
     const limiter = new Limiter(concurrency);
-    const children = assignments.map((assignment) => new Child(assignment));
+    const children = assignments.map((assignment) => new Subagent(assignment));
     for (const child of children) {
       this.#children.set(child.id, child);
       void limiter.run(() => child.run(ctx.tasks, child.assignment.prompt));
@@ -69,7 +69,7 @@ export class Crew {
   }
 
   /** Gives a child that has stopped another turn, or steers one that is at work. */
-  async resume(child: Child, message: string | undefined, ctx: ExtensionContext): Promise<void> {
+  async resume(child: Subagent, message: string | undefined, ctx: ExtensionContext): Promise<void> {
     if (child.task && message) return child.task.steer(message);
     const { status } = child.state;
     if (child.busy || status === "cancelled") throw new UserError(`${child.id} is ${status}, so it cannot be resumed.`);
@@ -84,7 +84,7 @@ export class Crew {
   }
 
   /** Returns early, and leaves the children at work, when `interrupted` says so. */
-  async wait(children: readonly Child[], budgetMs: number, interrupted: () => boolean): Promise<void> {
+  async wait(children: readonly Subagent[], budgetMs: number, interrupted: () => boolean): Promise<void> {
     const deadline = performance.now() + budgetMs;
     const settled = Promise.all(children.map((child) => child.settled));
     this.#awaited.push(...children);
@@ -104,7 +104,7 @@ export class Crew {
   }
 
   /** Stops every child, and waits until its worktree is saved. */
-  async disband(): Promise<void> {
+  async shutdown(): Promise<void> {
     this.#disbanded = true;
     this.#panel?.abort();
     await Promise.all(this.children.map((child) => child.stop("cancelled")));
@@ -114,7 +114,7 @@ export class Crew {
     }
   }
 
-  #follow(children: readonly Child[], ctx: ExtensionContext): void {
+  #follow(children: readonly Subagent[], ctx: ExtensionContext): void {
     if (!this.#panel) {
       this.#panel = new AbortController();
       const rows = (): WorkRow[] => this.busy.map(rowOf);
@@ -124,7 +124,7 @@ export class Crew {
   }
 
   /** One notice for a launch, so that fifty children cost the parent one turn. */
-  #announce(launched: readonly Child[]): void {
+  #announce(launched: readonly Subagent[]): void {
     if (this.#disbanded) return;
     if (this.busy.length === 0) {
       this.#panel?.abort();
@@ -140,7 +140,7 @@ export class Crew {
   }
 }
 
-function summaryOf(child: Child): NoticeDetails["children"][number] {
+function summaryOf(child: Subagent): NoticeDetails["children"][number] {
   const { id, agent, state, lastWords } = child;
   const preview = lastWords.trim().slice(0, PREVIEW_LENGTH).toWellFormed();
   return { id, agent, status: state.status, figures: rowOf(child).figures ?? "", preview };

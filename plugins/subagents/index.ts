@@ -20,8 +20,8 @@ export const contributes: Contributions = { projectFiles: [".atomic/agents", ".a
 
 export default function subagents(pi: ExtensionAPI): void {
   if (pi.child) return;
-  let assembled: Promise<Crew> | undefined;
-  const crew = (): Promise<Crew> => (assembled ??= import("./crew.ts").then(({ Crew }) => new Crew(pi)));
+  let loaded: Promise<Crew> | undefined;
+  const crew = (): Promise<Crew> => (loaded ??= import("./crew.ts").then(({ Crew }) => new Crew(pi)));
   const commands = (): Promise<typeof import("./commands.ts")> => import("./commands.ts");
   let names = Object.keys(BUILTIN_AGENTS);
 
@@ -76,7 +76,7 @@ export default function subagents(pi: ExtensionAPI): void {
   pi.on("session_start", async () => {
     if (agentFolders(pi).length > 0 || pi.getSettings().subagents) await offerOwnAgents();
   });
-  pi.on("session_before_switch", async (_event, ctx) => (await assembled)?.confirmLeaving(ctx));
-  pi.on("session_before_fork", async (_event, ctx) => (await assembled)?.confirmLeaving(ctx));
-  pi.on("session_shutdown", async () => (await assembled)?.disband());
+  pi.on("session_before_switch", async (_event, ctx) => (await loaded)?.confirmLeaving(ctx));
+  pi.on("session_before_fork", async (_event, ctx) => (await loaded)?.confirmLeaving(ctx));
+  pi.on("session_shutdown", async () => (await loaded)?.shutdown());
 }

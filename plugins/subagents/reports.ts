@@ -2,13 +2,13 @@
 
 import { formatCount, formatDuration } from "atomic-agent/internal";
 import { truncateHead, type WorkRow, type WorktreeChanges } from "atomic-agent/plugin";
-import type { Child, ChildState } from "./child.ts";
+import type { Subagent, SubagentState } from "./subagent.ts";
 
 /** For the reports of several children together. Each gets an equal share, and `wait` gives any one of them whole. */
 const SHARED_REPORT_BYTES = 200_000;
 const LINE_LENGTH = 80;
 
-const ROW_STATES: Record<ChildState["status"], WorkRow["state"]> = {
+const ROW_STATES: Record<SubagentState["status"], WorkRow["state"]> = {
   queued: "waiting",
   running: "running",
   completed: "done",
@@ -17,17 +17,17 @@ const ROW_STATES: Record<ChildState["status"], WorkRow["state"]> = {
   cancelled: "stopped",
 };
 
-export function reportsOf(children: readonly Child[]): string {
+export function reportsOf(children: readonly Subagent[]): string {
   const share = children.length > 1 ? Math.floor(SHARED_REPORT_BYTES / children.length) : Number.POSITIVE_INFINITY;
   return children.map((child) => reportOf(child, share)).join("\n\n");
 }
 
-export function statusLine(child: Child): string {
+export function statusLine(child: Subagent): string {
   const { detail, figures } = rowOf(child);
   return `${child.id} ${child.agent}: ${child.state.status}${figures && ` (${figures})`}. ${detail}`;
 }
 
-export function rowOf(child: Child): WorkRow {
+export function rowOf(child: Subagent): WorkRow {
   const { tokens, ms } = child.used;
   const subject = child.task?.activity ?? (child.state.status === "failed" ? child.state.error : undefined);
   return {
@@ -39,7 +39,7 @@ export function rowOf(child: Child): WorkRow {
   };
 }
 
-function reportOf(child: Child, maxBytes: number): string {
+function reportOf(child: Subagent, maxBytes: number): string {
   const { id, agent, state, changes, warnings } = child;
   const { content, truncated } = truncateHead(child.lastWords, { maxBytes, maxLines: Number.POSITIVE_INFINITY });
   return [

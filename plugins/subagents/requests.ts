@@ -51,7 +51,7 @@ export const LaunchRequest = Choices.extend({
 });
 export type LaunchRequest = z.output<typeof LaunchRequest>;
 
-export interface Assignment {
+export interface SubagentTask {
   id: string;
   agent: string;
   prompt: string;
@@ -62,7 +62,7 @@ export interface Assignment {
 }
 
 export interface Launch {
-  assignments: Assignment[];
+  assignments: SubagentTask[];
   concurrency: number;
 }
 
@@ -94,7 +94,7 @@ function assign(
   choices: Choices & { cwd: string },
   { catalog, canFork }: Circumstances,
   patchDir: string | undefined,
-): Assignment {
+): SubagentTask {
   if (!choices.agent || !choices.task?.trim()) throw new UserError("Give each child an agent and a task.");
   const agent = catalog.get(choices.agent);
   const id = crypto.randomUUID().slice(0, 8);
@@ -142,7 +142,7 @@ function sessionOf(agent: Agent): Omit<TaskOptions, "name"> {
 }
 
 /** Children that were given one file would overwrite each other's reports, so each gets its id in the name. */
-function withOwnOutputs(assignments: Assignment[]): Assignment[] {
+function withOwnOutputs(assignments: SubagentTask[]): SubagentTask[] {
   const users = Map.groupBy(assignments, ({ turn }) => turn.output);
   return assignments.map((assignment) => {
     const { id, turn, namedOutput } = assignment;

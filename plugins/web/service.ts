@@ -8,7 +8,7 @@ import type { WebConfig } from "./config.ts";
 const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_ERROR_CHARS = 300;
 
-export interface Access {
+export interface ServiceAccess {
   key: string;
   config: WebConfig;
   signal: AbortSignal;

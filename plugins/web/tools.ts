@@ -15,7 +15,7 @@ import type { Checkouts } from "./fetch/checkouts.ts";
 import { type FetchJob, fetchOne } from "./fetch/fetch-one.ts";
 import type { FetchInput, SearchInput } from "./parameters.ts";
 import { type Item, present } from "./responses.ts";
-import { describeFindings, requestOf, search } from "./search/search.ts";
+import { describeResults, requestOf, search } from "./search/search.ts";
 
 const AT_ONCE = 3;
 const MAX_BATCH = 20;
@@ -42,7 +42,7 @@ export async function webSearch(input: SearchInput, invocation: Invocation): Pro
   const queries = batchOf([input.query ?? "", ...(input.queries ?? [])], "queries");
   const searches = await runBatch("query", queries, signal, async (query) => {
     const findings = await search(requestOf(query, input), input.provider, config, signal);
-    return { text: describeFindings(findings), links: findings.hits.map(({ url }) => url) };
+    return { text: describeResults(findings), links: findings.hits.map(({ url }) => url) };
   });
   const links = input.includeContent ? [...new Set(searches.flatMap(({ links = [] }) => links))] : [];
   const pages = await fetchAll(links.slice(0, MAX_BATCH), { config, signal, checkouts, cloning: "never" });

@@ -4,7 +4,7 @@ import { plural } from "atomic-agent/internal";
 import { getAgentDir, messageOf, type SubcommandContext, sanitizeLine, UserError } from "atomic-agent/plugin";
 import type { ImportedFiles } from "./catalog/catalog.ts";
 import { runsDirectory } from "./catalog/config.ts";
-import type { OpenWorkbench } from "./execution/execution.ts";
+import type { OpenEnvironment } from "./execution/execution.ts";
 import { Worker } from "./execution/worker.ts";
 import { PoolStore } from "./runs/pool-store.ts";
 import {
@@ -47,7 +47,7 @@ export async function run(args: string[], host: SubcommandContext): Promise<numb
   const leaseMs = positiveInteger("lease", flags.lease) * 1_000;
 
   await using store = await PoolStore.open(address, runsDirectory(getAgentDir()));
-  const worker = new Worker({ store, slots, leaseMs, log, openWorkbench: workbenches(host, flags) });
+  const worker = new Worker({ store, slots, leaseMs, log, openEnvironment: environments(host, flags) });
   onStopRequests(
     () => {
       log("Finishing the steps in hand. A second signal interrupts them.");
@@ -63,11 +63,11 @@ export async function run(args: string[], host: SubcommandContext): Promise<numb
 }
 
 /** Each run gets a session of its own, with the settings and the trust of its directory as they are then. */
-function workbenches(host: SubcommandContext, flags: SharedFlags): OpenWorkbench {
+function environments(host: SubcommandContext, flags: SharedFlags): OpenEnvironment {
   const imported: ImportedFiles = new Map();
   return async (launch, warn, cleanup) => {
     const project = cleanup.use(await Project.open(host, launch.cwd, sessionArguments(flags, launch.model), imported));
-    return project.workbenchFor(launch, warn);
+    return project.environmentFor(launch, warn);
   };
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
-import type { BuildFacts } from "../../src/runtime/updates/build.ts";
+import type { BuildInfo } from "../../src/platform/release/build-info.ts";
 import { packEditorTypes } from "./editor-types.ts";
 import { embedRipgrep } from "./embed-ripgrep.ts";
 import { inkPlugin } from "./ink.ts";
@@ -32,7 +32,7 @@ export async function compile({
   ripgrep = rgPath,
   ...options
 }: CompileOptions): Promise<Bun.BuildMetafile> {
-  const facts: BuildFacts = {
+  const facts: BuildInfo = {
     target: targetName,
     releasesUrl: process.env.ATOMIC_RELEASES_URL,
     versionPingUrl: process.env.ATOMIC_VERSION_PING_URL,

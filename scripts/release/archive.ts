@@ -2,7 +2,7 @@ import { copyFileSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { $ } from "bun";
-import { archiveName, programName } from "../../src/runtime/updates/release-files.ts";
+import { archiveName, programName } from "../../src/platform/release/release-files.ts";
 import { compile } from "../build/compile.ts";
 import { ROOT } from "../build/root.ts";
 import type { Target } from "../build/targets.ts";

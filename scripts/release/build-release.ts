@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { VERSION } from "../../src/platform/product.ts";
-import { CHECKSUMS_FILE, VERSION_FILE } from "../../src/runtime/updates/release-files.ts";
+import { CHECKSUMS_FILE, VERSION_FILE } from "../../src/platform/release/release-files.ts";
 import { ROOT } from "../build/root.ts";
 import { isTarget, TARGETS, type Target } from "../build/targets.ts";
 import { buildArchive } from "./archive.ts";

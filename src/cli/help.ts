@@ -3,7 +3,7 @@ import { sanitizeLine } from "../render/sanitize.ts";
 import type { Arguments } from "./arguments.ts";
 import { takeStdout } from "./modes/output.ts";
 import { OPTION_GROUPS, type OptionSpec } from "./options.ts";
-import { inspectSetUp } from "./startup/inspect.ts";
+import { loadForListing } from "./startup/inspect.ts";
 import { allSubcommands } from "./subcommands.ts";
 
 type Row = [term: string, meaning: string];
@@ -57,7 +57,7 @@ export async function printHelp(args: Arguments, argv: readonly string[]): Promi
 /** Help must work when the configuration does not. */
 async function extensionFlags({ options }: Arguments): Promise<Row[]> {
   try {
-    const { flags } = (await inspectSetUp(options)).host.registry;
+    const { flags } = (await loadForListing(options)).host.registry;
     return flags.map(({ name, type, description = "" }) => [
       sanitizeLine(`    --${name}${type === "string" ? " <value>" : ""}`),
       sanitizeLine(description),

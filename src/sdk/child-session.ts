@@ -7,7 +7,7 @@ import type { Extension } from "../runtime/extensions/extension.ts";
 import type { ResourceLoader } from "../runtime/resources/resource-loader.ts";
 import { quoteSkill } from "../runtime/resources/skill-text.ts";
 import type { Tasks } from "../runtime/tasks/api.ts";
-import { borrowExtension, isNamedBy } from "../runtime/tasks/borrowing.ts";
+import { inheritExtension, isNamedBy } from "../runtime/tasks/inherited-extensions.ts";
 import type { ChildSession, ChildSpec } from "../runtime/tasks/ports.ts";
 import { TaskRunner } from "../runtime/tasks/runner.ts";
 import { choosesTool } from "../runtime/tasks/tool-choice.ts";
@@ -73,7 +73,7 @@ async function createChild(parent: AgentSession, spec: ChildSpec, create: Create
     resourceLoader: resourcesFor(parent, spec),
     // The parent's plugins, and no others but the one that every session has.
     plugins: false,
-    extensions: extensionHost.extensions.filter(({ path }) => !mandatory.includes(path)).map(borrowExtension),
+    extensions: extensionHost.extensions.filter(({ path }) => !mandatory.includes(path)).map(inheritExtension),
     child: { parentSessionId: parent.sessionId, name, group, supervised },
     shared: extensionHost.shared,
     customTools: ownTools.map((tool) => ({ ...tool, mandatory: true })),

@@ -9,7 +9,7 @@ import type { ExtensionSource } from "../runtime/extensions/extension.ts";
 import type { Frontend } from "../runtime/extensions/frontend.ts";
 import { ExtensionHost } from "../runtime/extensions/host.ts";
 import type { HostOptions } from "../runtime/extensions/host-options.ts";
-import { gatedResources } from "../runtime/resources/gated.ts";
+import { filesNeedingTrust } from "../runtime/resources/files-needing-trust.ts";
 import {
   DefaultResourceLoader,
   NO_RESOURCES,
@@ -111,7 +111,7 @@ async function settleTrust(subjects: TrustSubjects, options: ServicesOptions): P
       ...(options.extensions ?? []),
       ...bundledPlugins(options.plugins),
     ];
-    return gatedResources(cwd, agentDir, await host.contributions(sources), { contextFiles });
+    return filesNeedingTrust(cwd, agentDir, await host.contributions(sources), { contextFiles });
   };
   const gated = override === undefined ? await findGated() : [];
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { navigateTree } from "../../src/runtime/compaction/navigate-tree.ts";
+import { navigateTree } from "../../src/runtime/agent/navigate-tree.ts";
 import { contextTexts, exchange, toolTurn, user } from "../sessions/support.ts";
 import { never, rig } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { checkIssuer } from "../../plugins/mcp/oauth/draft.ts";
+import { checkIssuer } from "../../plugins/mcp/oauth/flow.ts";
 import { Rpc } from "../support/rpc.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 import { withBrowser, withServers } from "./servers.ts";

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { SettingsManager } from "../../src/runtime/config/settings-manager.ts";
-import { gatedResources } from "../../src/runtime/resources/gated.ts";
+import { filesNeedingTrust } from "../../src/runtime/resources/files-needing-trust.ts";
 import { DefaultResourceLoader } from "../../src/runtime/resources/resource-loader.ts";
 import { Workspace } from "../support/workspace.ts";
 
@@ -98,7 +98,7 @@ test("nothing of an untrusted project loads, and all of it is named as gated", a
     ].map(({ length }) => length);
   expect(counts(await load(w))).toEqual([2, 2, 1, 1, 1, 1, 1, 1]);
   expect(counts(await load(w, { trusted: false }))).toEqual([0, 0, 0, 0, 0, 0, 0, 0]);
-  const gated = gatedResources(w.project, w.agentDir, []);
+  const gated = filesNeedingTrust(w.project, w.agentDir, []);
   expect(Object.keys(files).filter((file) => !gated.some((path) => join(w.project, file).startsWith(path)))).toEqual(
     [],
   );

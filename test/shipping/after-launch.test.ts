@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, test } from "bun:test";
 import { USER_AGENT, VERSION } from "../../src/platform/product.ts";
 import { SettingsManager } from "../../src/runtime/config/settings-manager.ts";
-import { afterLaunch } from "../../src/runtime/updates/after-launch.ts";
+import { afterLaunch } from "../../src/ui/app/update-check.ts";
 import { open, savedSettings } from "../dock/drive.ts";
 import { Workspace } from "../support/workspace.ts";
 import { FakeReleases } from "./release-server.ts";

@@ -35,7 +35,7 @@ export interface ConnectionEvents {
 export type ServerRequest<T> = (client: Client, options: RequestOptions) => Promise<T>;
 
 /** One live link to a server. */
-export class Connection {
+export class McpConnection {
   readonly #client: Client;
   readonly #timeoutSeconds: number;
   #transport: Transport | undefined;

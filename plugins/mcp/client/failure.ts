@@ -25,6 +25,6 @@ export function classifyFailure(error: unknown): Failure {
   if (error instanceof SdkHttpError) {
     return { kind: SESSION_LOST.has(error.status) ? "link" : "request", reason: `HTTP ${error.status}: ${reason}` };
   }
-  const isNetwork = !(error instanceof ProtocolError) && /^(Connection|ECONN)/.test(errorCode(error) ?? "");
+  const isNetwork = !(error instanceof ProtocolError) && /^(McpConnection|ECONN)/.test(errorCode(error) ?? "");
   return { kind: isNetwork ? "link" : "request", reason };
 }

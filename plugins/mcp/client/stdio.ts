@@ -20,7 +20,7 @@ const MAX_NOISE_LINES = 10_000;
 const SAVE_MS = 250;
 const GRACE_MS = 500;
 
-export interface Launch {
+export interface StdioCommand {
   command: string[];
   env: Record<string, string>;
   cwd: string;
@@ -40,7 +40,7 @@ export class StdioTransport implements Transport {
   /** The lines that it has printed since its last message. */
   #noise = 0;
 
-  constructor(private readonly launch: Launch) {}
+  constructor(private readonly launch: StdioCommand) {}
 
   /** Why the server ended, with the last of what it logged; undefined while it runs. */
   get fault(): string | undefined {
@@ -136,7 +136,7 @@ function parseMessage(line: string): JSONRPCMessage | undefined {
   }
 }
 
-function spawn({ command, env, cwd }: Launch): Child {
+function spawn({ command, env, cwd }: StdioCommand): Child {
   if (!existsSync(cwd)) throw new UserError(`its cwd, ${cwd}, does not exist`);
   try {
     return Bun.spawn(command, {

@@ -1,7 +1,7 @@
 import { isJsonObject, PRIVATE_FILE_MODE, readJsonObject, replaceFile, withFileLock } from "atomic-agent/internal";
 import { type JsonObject, readTextFile, UserError } from "atomic-agent/plugin";
 import { applyEdits, type JSONPath, modify } from "jsonc-parser";
-import { serversKeyOf, serversOf } from "./dialects.ts";
+import { serversKeyOf, serversOf } from "./formats.ts";
 
 /** Replaces one server's entry, or removes it if `change` gives undefined. The rest is kept, with its comments. */
 export function editEntry(

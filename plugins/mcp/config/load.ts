@@ -1,8 +1,8 @@
 import { isJsonObject, readJsonObject } from "atomic-agent/internal";
 import { messageOf, type RegisteredMcpServer, UserError } from "atomic-agent/plugin";
 import { namespaceOf } from "../names.ts";
-import { modernize, serversOf } from "./dialects.ts";
 import { isPatch, parseEntry, parsePatch, type ServerConfig } from "./entry.ts";
+import { normalizeEntry, serversOf } from "./formats.ts";
 
 export interface ServerDefinition {
   name: string;
@@ -62,7 +62,7 @@ function define(
   checkName(name);
   if (!isJsonObject(written)) throw new UserError("its entry must be an object");
   if (earlier?.source === source) throw new UserError(`its tools would be named like those of "${earlier.name}"`);
-  const entry = modernize(written);
+  const entry = normalizeEntry(written);
   if (!isPatch(entry)) {
     const { config, ignored } = parseEntry(entry);
     return { definition: { name, config, source }, ignored };

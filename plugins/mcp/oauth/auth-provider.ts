@@ -14,7 +14,7 @@ import { UserError } from "atomic-agent/plugin";
 import type { OAuthConfig } from "../config/entry.ts";
 import type { ValueResolver } from "../config/values.ts";
 import type { ServerHost } from "../server-host.ts";
-import { LoginDraft } from "./draft.ts";
+import { OAuthFlow } from "./flow.ts";
 import { type Login, LoginStore } from "./login-store.ts";
 
 /** What a server said that it wants, when it turned a request away. */
@@ -53,7 +53,7 @@ function storedLogin({ name, url, oauth, resolver, host }: OAuthTarget): AuthPro
 
   const refresh = async (login: Login, challenge: Challenge): Promise<Login> => {
     if (!login.tokens?.refresh_token) throw new LoginRequired(challenge);
-    const draft = await LoginDraft.from(login, oauth, resolver);
+    const draft = await OAuthFlow.from(login, oauth, resolver);
     const result = await draft.advance({ ...challenge, serverUrl: url }).catch((error) => {
       if (!(error instanceof OAuthError)) throw error;
     });

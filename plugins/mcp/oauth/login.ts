@@ -7,7 +7,7 @@ import type { ServerDefinition } from "../config/load.ts";
 import { ValueResolver } from "../config/values.ts";
 import type { ServerHost } from "../server-host.ts";
 import type { Challenge, OAuthTarget } from "./auth-provider.ts";
-import { LoginDraft } from "./draft.ts";
+import { OAuthFlow } from "./flow.ts";
 import { LoginStore } from "./login-store.ts";
 import { type AskForAddress, Redirect } from "./redirect.ts";
 
@@ -48,7 +48,7 @@ export async function authorize(target: LoginTarget, challenge: Challenge, promp
   const scope = computeScopeUnion(oauth.scope, store.read().scope, challenge.scope);
   const options = { ...challenge, scope, serverUrl: url };
   using redirect = new Redirect(oauth);
-  const draft = await LoginDraft.from({ redirectUrl: redirect.url, scope }, oauth, resolver);
+  const draft = await OAuthFlow.from({ redirectUrl: redirect.url, scope }, oauth, resolver);
   await draft.advance(options);
   const page = draft.authorizationUrl;
   if (!page) throw new UserError("it names no page to log in at");

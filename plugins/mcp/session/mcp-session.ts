@@ -8,9 +8,9 @@ import type { ServerPool } from "../pool.ts";
 import type { Server } from "../server.ts";
 import type { ServerHost } from "../server-host.ts";
 import { elicitThrough } from "./elicitation.ts";
-import { offerPrompts } from "./prompts.ts";
+import { syncPrompts } from "./prompts.ts";
 import { RESOURCE_TOOLS, ResourceTools } from "./resources.ts";
-import { offerTools } from "./tools.ts";
+import { syncTools } from "./tools.ts";
 
 const DIRECT_TOOLS_WAIT_MS = 10_000;
 const CALLED_TOOL_WAIT_MS = 30_000;
@@ -31,8 +31,8 @@ export class McpSession {
   ) {
     const { cwd, agentDir, registerSecret } = pi;
     this.#host = { cwd, agentDir, registerSecret, elicit: ctx.hasUI && !pi.child ? elicitThrough(ctx) : undefined };
-    this.#offers = [offerTools(pi), new ResourceTools(pi, pool)];
-    if (!pi.child) this.#offers.push(offerPrompts(pi, pool));
+    this.#offers = [syncTools(pi), new ResourceTools(pi, pool)];
+    if (!pi.child) this.#offers.push(syncPrompts(pi, pool));
     this.#unsubscribe = pool.changes.subscribe(() => this.#updateOffers());
   }
 

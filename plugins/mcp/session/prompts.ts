@@ -14,13 +14,13 @@ import {
 import { NAME_PREFIX, namespaceOf } from "../names.ts";
 import type { ServerPool } from "../pool.ts";
 import { convertBlocks } from "./content.ts";
-import { type Offer, Offers } from "./offers.ts";
+import { RegistrationSync, type ServerItem } from "./registration-sync.ts";
 
 const ARRIVAL_WAIT_MS = 30_000;
 const WORD = /(?:([\w-]+)=)?(?:"([^"]*)"|'([^']*)'|(\S+))/g;
 
-export function offerPrompts(pi: ExtensionAPI, pool: ServerPool): Offers<Prompt> {
-  const offers = new Offers<Prompt>({
+export function syncPrompts(pi: ExtensionAPI, pool: ServerPool): RegistrationSync<Prompt> {
+  const offers = new RegistrationSync<Prompt>({
     itemsOf: ({ catalog }) => catalog?.prompts,
     register: (name, offer) =>
       pi.registerCommand(name, {
@@ -76,7 +76,7 @@ export function parsePromptArguments(text: string, names: readonly string[]): Re
 
 /** Undefined if the user declines to give an argument. */
 async function expand(
-  { server, item: prompt }: Offer<Prompt>,
+  { server, item: prompt }: ServerItem<Prompt>,
   text: string,
   ctx: ExtensionContext,
 ): Promise<InputContent[] | undefined> {

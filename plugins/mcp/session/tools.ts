@@ -6,17 +6,17 @@ import type { ServerTool } from "../client/tool-list.ts";
 import { exposureOf } from "../exposure.ts";
 import { namespaceOf } from "../names.ts";
 import { toModelContent } from "./content.ts";
-import { type Offer, Offers } from "./offers.ts";
+import { RegistrationSync, type ServerItem } from "./registration-sync.ts";
 
-export function offerTools(pi: ExtensionAPI): Offers<ServerTool> {
-  return new Offers<ServerTool>({
+export function syncTools(pi: ExtensionAPI): RegistrationSync<ServerTool> {
+  return new RegistrationSync<ServerTool>({
     itemsOf: ({ catalog }) => catalog?.tools,
     register: (name, offer) => pi.registerTool(definitionOf(name, offer)),
     unregister: (name) => pi.unregisterTool(name),
   });
 }
 
-function definitionOf(name: string, { server, item: tool }: Offer<ServerTool>): ToolDefinition {
+function definitionOf(name: string, { server, item: tool }: ServerItem<ServerTool>): ToolDefinition {
   const { config } = server.definition;
   const { $schema: _dialect, ...schema } = tool.inputSchema;
   return {

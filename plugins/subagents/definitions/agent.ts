@@ -14,7 +14,7 @@ const list = z
   .transform((items) => items.map((item) => item.trim()).filter(Boolean));
 
 /** What a file may say, and what the settings may say in its place. */
-export const Traits = z
+export const AgentConfig = z
   .object({
     tools: list,
     model: text.nullable().transform((model) => (model === null || model === "inherit" ? undefined : model)),
@@ -33,14 +33,14 @@ export const Traits = z
   })
   .partial();
 
-const Header = Traits.extend({ name: text, description: text, package: text.optional() });
+const Header = AgentConfig.extend({ name: text, description: text, package: text.optional() });
 /** Left blank, these allow nothing. Any other blank key is as good as absent. */
 const ALLOWLISTS = ["tools", "extensions"];
 const KEYS = new Map(Object.keys(Header.shape).map((key) => [foldKey(key), key]));
 
 type AgentScope = "builtin" | "user" | "project";
 
-export interface Agent extends z.output<typeof Traits> {
+export interface Agent extends z.output<typeof AgentConfig> {
   name: string;
   description: string;
   systemPrompt: string;
@@ -58,9 +58,9 @@ export function parseAgent(
   const given = fields.filter(([key, value]) => (value !== null && value !== "") || ALLOWLISTS.includes(key));
   const parsed = Header.safeParse(Object.fromEntries(given));
   if (!parsed.success) throw new UserError(`Its front matter is wrong (${describeIssues(parsed.error)}). Correct it.`);
-  const { package: owner, name, ...traits } = parsed.data;
+  const { package: owner, name, ...config } = parsed.data;
   return {
-    agent: { ...traits, ...origin, name: owner ? `${owner}.${name}` : name, systemPrompt: file.body },
+    agent: { ...config, ...origin, name: owner ? `${owner}.${name}` : name, systemPrompt: file.body },
     unsupported: fields.map(([key]) => key).filter((key) => !(key in Header.shape)),
   };
 }

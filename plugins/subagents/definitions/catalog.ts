@@ -10,7 +10,7 @@ import {
   UserError,
 } from "atomic-agent/plugin";
 import * as z from "zod";
-import { type Agent, parseAgent, Traits } from "./agent.ts";
+import { type Agent, AgentConfig, parseAgent } from "./agent.ts";
 import { BUILTIN_AGENTS } from "./builtin.ts";
 import { type AgentFolder, agentFolders } from "./folders.ts";
 
@@ -19,7 +19,7 @@ const MAX_DEPTH = 8;
 /** Hidden names are those of editors' lock files and of macOS's `._` companions, too. */
 const SKIPPED = /^(\.|node_modules$)/;
 
-const Override = Traits.extend({ systemPrompt: z.string().optional(), disabled: z.boolean().optional() });
+const Override = AgentConfig.extend({ systemPrompt: z.string().optional(), disabled: z.boolean().optional() });
 const Settings = z.object({
   disableBuiltins: z.boolean().default(false),
   agentOverrides: z.record(z.string(), Override).default({}),
@@ -38,10 +38,10 @@ export class AgentCatalog {
       this.#add(parseAgent(parseFrontmatter(markdown), { scope: "builtin" }).agent);
     }
     for (const folder of agentFolders(pi)) this.#readFolder(folder, folder.path, 0);
-    for (const [name, { disabled, ...traits }] of Object.entries(agentOverrides)) {
+    for (const [name, { disabled, ...config }] of Object.entries(agentOverrides)) {
       const agent = this.#agents.get(name.toLowerCase());
       if (disabled) this.#agents.delete(name.toLowerCase());
-      else if (agent) this.#add({ ...agent, ...traits });
+      else if (agent) this.#add({ ...agent, ...config });
     }
   }
 

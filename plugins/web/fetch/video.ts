@@ -4,7 +4,7 @@ import { canonicalPath, formatSize, resolvePath, UserError } from "atomic-agent/
 import { KEY_VARIABLES } from "../config-file.ts";
 import { askGemini } from "../gemini/ask.ts";
 import { withUpload } from "../gemini/files.ts";
-import type { Access } from "../service.ts";
+import type { ServiceAccess } from "../service.ts";
 
 const DEFAULT_PROMPT =
   "Summarise this video, then give a transcript with timestamps. Copy out any code or commands that are on screen.";
@@ -42,7 +42,7 @@ export function openLocalVideo(address: string, cwd: string): Blob {
 export async function watch(
   video: Video,
   prompt: string | undefined,
-  { config, signal }: Omit<Access, "key">,
+  { config, signal }: Omit<ServiceAccess, "key">,
 ): Promise<string> {
   const key = await config.keyFor("gemini");
   if (!key)

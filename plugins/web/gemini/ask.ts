@@ -1,6 +1,6 @@
 import { UserError } from "atomic-agent/plugin";
 import * as z from "zod";
-import { type Access, callService } from "../service.ts";
+import { callService, type ServiceAccess } from "../service.ts";
 
 /** Watching a long video takes it minutes. */
 const TIMEOUT_MS = 180_000;
@@ -24,7 +24,7 @@ export interface GeminiAnswer {
 
 export async function askGemini(
   request: { parts: object[]; tools?: object[] },
-  { key, config, signal }: Access,
+  { key, config, signal }: ServiceAccess,
 ): Promise<GeminiAnswer> {
   const { candidates } = await callService({
     url: `${config.geminiUrl}/v1beta/models/${encodeURIComponent(config.geminiModel)}:generateContent`,

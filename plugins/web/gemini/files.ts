@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "atomic-agent/plugin";
 import * as z from "zod";
-import { type Access, callService, requestService } from "../service.ts";
+import { callService, requestService, type ServiceAccess } from "../service.ts";
 
 /** For sending a file, and again for Gemini to prepare it. */
 const LIMIT_MS = 600_000;
@@ -13,7 +13,7 @@ const fileSchema = z.object({ name: z.string(), uri: z.string(), state: z.string
 type StoredFile = z.infer<typeof fileSchema>;
 
 /** Uploads `media`, gives its URI to `use`, and deletes it again. */
-export async function withUpload<T>(media: Blob, access: Access, use: (uri: string) => Promise<T>): Promise<T> {
+export async function withUpload<T>(media: Blob, access: ServiceAccess, use: (uri: string) => Promise<T>): Promise<T> {
   const file = await upload(media, access);
   try {
     await untilPrepared(file, access);
@@ -24,7 +24,7 @@ export async function withUpload<T>(media: Blob, access: Access, use: (uri: stri
   }
 }
 
-async function upload(media: Blob, { config, key, signal }: Access): Promise<StoredFile> {
+async function upload(media: Blob, { config, key, signal }: ServiceAccess): Promise<StoredFile> {
   const opened = await requestService({
     url: `${config.geminiUrl}/upload/v1beta/files`,
     headers: {
@@ -50,7 +50,7 @@ async function upload(media: Blob, { config, key, signal }: Access): Promise<Sto
   return file;
 }
 
-async function untilPrepared(file: StoredFile, access: Access): Promise<void> {
+async function untilPrepared(file: StoredFile, access: ServiceAccess): Promise<void> {
   const signal = AbortSignal.any([access.signal, AbortSignal.timeout(LIMIT_MS)]);
   let { state } = file;
   while (state === "PROCESSING") {
@@ -60,6 +60,9 @@ async function untilPrepared(file: StoredFile, access: Access): Promise<void> {
   if (state === "FAILED") throw new UserError("Gemini could not read the file. Convert it to MP4.");
 }
 
-function addressOf({ name }: StoredFile, { config, key }: Access): { url: string; headers: Record<string, string> } {
+function addressOf(
+  { name }: StoredFile,
+  { config, key }: ServiceAccess,
+): { url: string; headers: Record<string, string> } {
   return { url: `${config.geminiUrl}/v1beta/${name}`, headers: { "x-goog-api-key": key } };
 }

@@ -3,11 +3,11 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { APP_NAME } from "atomic-agent/internal";
 import { UserError, VERSION } from "atomic-agent/plugin";
-import { type Findings, type Hit, queryWithFilters, type SearchRequest } from "./provider.ts";
+import { type Hit, queryWithFilters, type SearchRequest, type SearchResults } from "./provider.ts";
 
 const TIMEOUT_MS = 30_000;
 
-export async function searchExaMcp(request: SearchRequest, url: string, signal: AbortSignal): Promise<Findings> {
+export async function searchExaMcp(request: SearchRequest, url: string, signal: AbortSignal): Promise<SearchResults> {
   const client = new Client({ name: APP_NAME, version: VERSION }, { logger: {} });
   const options = { signal, timeout: TIMEOUT_MS };
   try {

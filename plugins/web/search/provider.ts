@@ -1,5 +1,5 @@
 import type { SearchInput } from "../parameters.ts";
-import type { Access } from "../service.ts";
+import type { ServiceAccess } from "../service.ts";
 
 export type Recency = NonNullable<SearchInput["recencyFilter"]>;
 
@@ -21,13 +21,13 @@ export interface Hit {
   snippet?: string | null | undefined;
 }
 
-export interface Findings {
+export interface SearchResults {
   /** Prose from a provider that answers as well as lists. */
   answer?: string;
   hits: Hit[];
 }
 
-export type SearchProvider = (request: SearchRequest, access: Access) => Promise<Findings>;
+export type SearchProvider = (request: SearchRequest, access: ServiceAccess) => Promise<SearchResults>;
 
 export function earliestDate(recency: Recency): string {
   return new Date(Date.now() - DAYS_IN[recency] * DAY_MS).toISOString();

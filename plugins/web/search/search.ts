@@ -5,7 +5,7 @@ import type { SearchInput } from "../parameters.ts";
 import { searchExa } from "./exa.ts";
 import { searchGemini } from "./gemini.ts";
 import { searchPerplexity } from "./perplexity.ts";
-import type { Findings, Hit, SearchProvider, SearchRequest } from "./provider.ts";
+import type { Hit, SearchProvider, SearchRequest, SearchResults } from "./provider.ts";
 
 const DEFAULT_RESULTS = 5;
 const MAX_RESULTS = 20;
@@ -36,7 +36,7 @@ export async function search(
   asked: SearchInput["provider"],
   config: WebConfig,
   signal: AbortSignal,
-): Promise<Findings> {
+): Promise<SearchResults> {
   const chosen = asked === undefined || asked === "auto" ? config.provider : asked;
   const failures: string[] = [];
   for (const provider of chosen === "auto" ? PROVIDERS : [chosen]) {
@@ -53,7 +53,7 @@ export async function search(
   throw new UserError(failures.join("\n"));
 }
 
-export function describeFindings({ answer, hits }: Findings): string {
+export function describeResults({ answer, hits }: SearchResults): string {
   const entries = hits.map(({ url, title, date, snippet }, index) => {
     const day = /^\d{4}-\d\d-\d\d/.exec(date ?? "")?.[0];
     const excerpt = snippet?.replace(/\s+/g, " ").trim().slice(0, MAX_SNIPPET_CHARS);
@@ -67,7 +67,7 @@ async function searchWith(
   request: SearchRequest,
   config: WebConfig,
   signal: AbortSignal,
-): Promise<Findings> {
+): Promise<SearchResults> {
   const key = await config.keyFor(provider);
   if (key) return SEARCHERS[provider](request, { key, config, signal });
   if (provider === "exa") return (await import("./exa-mcp.ts")).searchExaMcp(request, config.exaMcpUrl, signal);

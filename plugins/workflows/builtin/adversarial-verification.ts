@@ -1,6 +1,6 @@
 import { type Static, type TArray, type TBoolean, type TObject, type TString, Type } from "typebox";
 import { workflow } from "../authoring.ts";
-import { briefing, bulleted, JUDGE } from "./briefing.ts";
+import { buildPrompt, bulleted, JUDGE } from "./prompts.ts";
 
 const TOP_SCORE = 20;
 
@@ -50,13 +50,13 @@ export const adversarialVerification = workflow({
     const { task, criteria: given, verifier_count, max_repairs, accept_mean } = ctx.inputs;
     const list = typeof given === "string" ? given.split("\n").filter((line) => line.trim()) : given;
     const criteria = list.map((criterion, index) => `${index + 1}. ${criterion.trim()}`).join("\n");
-    let report = (await ctx.task("work", { prompt: briefing(WORK, { task, criteria }) })).text;
+    let report = (await ctx.task("work", { prompt: buildPrompt(WORK, { task, criteria }) })).text;
 
     for (let repairs = 0; ; repairs++) {
       const verifiers = Array.from({ length: verifier_count }, (_, index) => ({
         name: `verify-${repairs + 1}-${index + 1}`,
       }));
-      const prompt = briefing(VERIFY, { task, criteria, report });
+      const prompt = buildPrompt(VERIFY, { task, criteria, report });
       const results = await ctx.parallel(verifiers, { ...JUDGE, prompt, schema: verdictOn(list), failFast: false });
       const verdicts = results.map(({ structured }) => structured);
       const scores = verdicts.flatMap((verdict) => verdict.scores);
@@ -67,7 +67,7 @@ export const adversarialVerification = workflow({
       if (approved || repairs >= max_repairs) {
         return { approved, mean_score, repairs_completed: repairs, remaining_work: objections, result: report };
       }
-      const repair = briefing(REPAIR, { task, criteria, report, objections });
+      const repair = buildPrompt(REPAIR, { task, criteria, report, objections });
       report = (await ctx.task(`repair-${repairs + 1}`, { prompt: repair })).text;
     }
   },

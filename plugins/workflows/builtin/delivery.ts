@@ -2,7 +2,7 @@
 
 import { Type } from "typebox";
 import type { Values, WorkflowContext } from "../authoring.ts";
-import { briefing } from "./briefing.ts";
+import { buildPrompt } from "./prompts.ts";
 
 export const deliveryInputs = {
   acceptance_criteria: Type.Optional(Type.String({ description: "What must hold for the work to count as done" })),
@@ -35,5 +35,5 @@ export async function deliver(
     "The work in this checkout has been reviewed and approved, and the user has asked for a pull request. Commit it " +
     `on a branch of its own, push that branch, and open a pull request against ${ctx.inputs.base_branch}, unless the ` +
     "branch has one already. Never force a push. Answer with its address, or with what stopped you.";
-  return (await ctx.task("pull-request", { prompt: briefing(instruction, { goal }) })).text;
+  return (await ctx.task("pull-request", { prompt: buildPrompt(instruction, { goal }) })).text;
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Type } from "typebox";
 import { workflow } from "../authoring.ts";
-import { briefing, bulleted, JUDGE } from "./briefing.ts";
+import { buildPrompt, bulleted, JUDGE } from "./prompts.ts";
 
 const WORK =
   "Do your part of the request, and only that: other agents are doing the other parts at this moment. Your answer " +
@@ -32,7 +32,7 @@ export const fanOutAndSynthesize = workflow({
       "they must cover it, and no two may change the same file. Describe each so that it stands alone. Do none of them.";
     const { structured } = await ctx.task("split", {
       ...JUDGE,
-      prompt: briefing(split, { request }),
+      prompt: buildPrompt(split, { request }),
       schema: Type.Object({
         partitions: Type.Array(Type.String({ minLength: 1 }), { minItems: 1, maxItems: max_branches }),
       }),
@@ -41,7 +41,7 @@ export const fanOutAndSynthesize = workflow({
 
     const branches = partitions.map((your_part, index) => ({
       name: `branch-${index + 1}`,
-      prompt: briefing(WORK, { request, your_part }),
+      prompt: buildPrompt(WORK, { request, your_part }),
       output: join(ctx.artifactsDir, `branch-${index + 1}.md`),
     }));
     await ctx.parallel(branches, { concurrency: max_concurrency, failFast: false, outputMode: "file-only" });
@@ -49,7 +49,7 @@ export const fanOutAndSynthesize = workflow({
     const branch_artifact_paths = branches.map(({ output }) => output);
     const synthesis_path = join(ctx.artifactsDir, "synthesis.md");
     const synthesis = await ctx.task("synthesize", {
-      prompt: briefing(SYNTHESIZE, { request, parts: bulleted(partitions) }),
+      prompt: buildPrompt(SYNTHESIZE, { request, parts: bulleted(partitions) }),
       reads: branch_artifact_paths,
       output: synthesis_path,
     });

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
 import { workflow } from "../authoring.ts";
-import { briefing, bulleted, JUDGE } from "./briefing.ts";
 import { deliver, deliveryInputs, howToReview, STAY_LOCAL, worktreeFromInputs } from "./delivery.ts";
+import { buildPrompt, bulleted, JUDGE } from "./prompts.ts";
 
 const QUORUM = 2;
 
@@ -50,11 +50,11 @@ export const goal = workflow({
     let findings = "";
 
     for (let turn = 1; ; turn++) {
-      const prompt = briefing(IMPLEMENT, { objective, acceptance_criteria, findings });
+      const prompt = buildPrompt(IMPLEMENT, { objective, acceptance_criteria, findings });
       const { text: report } = await ctx.task(`implement-${turn}`, { prompt });
       const reviewers = Object.entries(ANGLES).map(([name, angle]) => ({
         name: `review-${name}-${turn}`,
-        prompt: briefing(
+        prompt: buildPrompt(
           `Judge whether the objective has been met. Look hardest at ${angle}. ${howToReview(base_branch)}`,
           { objective, acceptance_criteria, report },
         ),

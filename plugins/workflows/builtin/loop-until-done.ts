@@ -1,6 +1,6 @@
 import { Type } from "typebox";
 import { workflow } from "../authoring.ts";
-import { briefing, JUDGE } from "./briefing.ts";
+import { buildPrompt, JUDGE } from "./prompts.ts";
 
 const WORK =
   "Take the request as far as you can. If there was an earlier round, its report and what it left are below: go on " +
@@ -34,10 +34,11 @@ export const loopUntilDone = workflow({
     let remaining_work = "";
 
     for (let round = 1; round <= max_iterations; round++) {
-      report = (await ctx.task(`work-${round}`, { prompt: briefing(WORK, { request, report, remaining_work }) })).text;
+      report = (await ctx.task(`work-${round}`, { prompt: buildPrompt(WORK, { request, report, remaining_work }) }))
+        .text;
       const { structured } = await ctx.task(`evaluate-${round}`, {
         ...JUDGE,
-        prompt: briefing(EVALUATE, { request, report }),
+        prompt: buildPrompt(EVALUATE, { request, report }),
         schema: Evaluation,
       });
       if (structured.done) {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { Type } from "typebox";
 import { workflow } from "../authoring.ts";
-import { briefing, bulleted, JUDGE } from "./briefing.ts";
 import { deliver, deliveryInputs, howToReview, STAY_LOCAL, worktreeFromInputs } from "./delivery.ts";
+import { buildPrompt, bulleted, JUDGE } from "./prompts.ts";
 
 const RESEARCH =
   "Study this repository for the request, and change nothing. Write the notes that an engineer needs to carry it " +
@@ -42,15 +42,15 @@ export const ralph = workflow({
     for (let loop = 1; ; loop++) {
       const material = { request, acceptance_criteria, findings };
       const research_path = join(ctx.artifactsDir, `research-${loop}.md`);
-      await ctx.task(`research-${loop}`, { ...JUDGE, prompt: briefing(RESEARCH, material), output: research_path });
+      await ctx.task(`research-${loop}`, { ...JUDGE, prompt: buildPrompt(RESEARCH, material), output: research_path });
       const work = await ctx.task(`implement-${loop}`, {
-        prompt: briefing(IMPLEMENT, material),
+        prompt: buildPrompt(IMPLEMENT, material),
         reads: [research_path],
       });
       const instruction = `Review the work done on the request. ${howToReview(base_branch)}`;
       const { structured: review } = await ctx.task(`review-${loop}`, {
         ...JUDGE,
-        prompt: briefing(instruction, { request, acceptance_criteria, report: work.text }),
+        prompt: buildPrompt(instruction, { request, acceptance_criteria, report: work.text }),
         schema: Review,
       });
 

@@ -12,7 +12,7 @@ import { normalizeName } from "./names.ts";
 
 const SCOPES: readonly Launch["scope"][] = ["project", "user", "package"];
 
-export interface Listed extends Pick<Launch, "name" | "scope" | "source" | "sourceHash"> {
+export interface CatalogEntry extends Pick<Launch, "name" | "scope" | "source" | "sourceHash"> {
   definition: Workflow;
 }
 
@@ -32,7 +32,7 @@ export class Catalog {
   /** Why files were left out. */
   readonly problems: string[] = [];
   readonly #cwd: string;
-  readonly #listed = new Map<string, Listed>();
+  readonly #listed = new Map<string, CatalogEntry>();
 
   /** A broken file keeps its name, so that no weaker workflow runs in its place. */
   readonly #broken = new Map<string, string>();
@@ -66,7 +66,7 @@ export class Catalog {
     return catalog;
   }
 
-  get workflows(): Listed[] {
+  get workflows(): CatalogEntry[] {
     return [...this.#listed.values()];
   }
 
@@ -75,7 +75,7 @@ export class Catalog {
     return [...this.problems, ...this.workflows.flatMap(remarksOn)];
   }
 
-  get(name: string): Listed {
+  get(name: string): CatalogEntry {
     const wanted = normalizeName(name);
     const broken = this.#broken.get(wanted);
     const listed = this.#listed.get(wanted);
@@ -126,14 +126,14 @@ export class Catalog {
     }
   }
 
-  #add(definition: Workflow, rawName: string, origin: Omit<Listed, "name" | "definition">): void {
+  #add(definition: Workflow, rawName: string, origin: Omit<CatalogEntry, "name" | "definition">): void {
     const name = normalizeName(rawName);
     if (!name) throw new UserError(`"${rawName}" cannot name a workflow. Use letters or digits.`);
     if (!this.#listed.has(name)) this.#listed.set(name, { ...origin, name, definition: { ...definition, name } });
   }
 }
 
-function remarksOn({ source, definition }: Listed): string[] {
+function remarksOn({ source, definition }: CatalogEntry): string[] {
   const ignored = unsupportedKeys(definition);
   return ignored.length > 0 ? [`${source}: not supported, so ignored: ${ignored.join(", ")}.`] : [];
 }

@@ -1,11 +1,11 @@
-import type { Catalog, Listed } from "./catalog.ts";
+import type { Catalog, CatalogEntry } from "./catalog.ts";
 import { describeField, fieldsOf } from "./fields.ts";
 
 export function describeWorkflows({ workflows }: Catalog): string {
   return workflows.map(headline).join("\n");
 }
 
-export function describeWorkflow(listed: Listed): string {
+export function describeWorkflow(listed: CatalogEntry): string {
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [title, ...lines] : []);
   const inputs = fieldsOf(listed.definition.inputs).map((field) => `  ${describeField(field)}`);
   const outputs = fieldsOf(listed.definition.outputs).map(({ name, type }) => `  ${name}: ${type}`);
@@ -13,6 +13,6 @@ export function describeWorkflow(listed: Listed): string {
   return [headline(listed), ...file, ...section("Inputs:", inputs), ...section("Outputs:", outputs)].join("\n");
 }
 
-function headline({ name, scope, definition }: Listed): string {
+function headline({ name, scope, definition }: CatalogEntry): string {
   return `${name} (${scope})${definition.description ? `: ${definition.description}` : ""}`;
 }

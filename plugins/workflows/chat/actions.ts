@@ -6,7 +6,7 @@ import * as z from "zod";
 import { describeWorkflow, describeWorkflows } from "../catalog/describe.ts";
 import { Budget, Values } from "../engine/records.ts";
 import { describeQuestion, parseAnswer } from "../runs/answers.ts";
-import { describeRun, describeStanding, findStage, runLine, stageLine } from "../runs/describe.ts";
+import { describeRun, describeState, findStage, runLine, stageLine } from "../runs/describe.ts";
 import type { Run } from "../runs/run.ts";
 import { openQuestions, type RunView, type StageView } from "../runs/view.ts";
 import { ACTIONS } from "./declaration.ts";
@@ -72,7 +72,7 @@ async function actOn(run: Run, args: Arguments, call: Call): Promise<string> {
   if (action === "resume") return reportStart(await runs.resume(run, { message, budget }, "model", call.signal), call);
   if (action === "answer") return answerWithConsent(run, args, call);
   await (action === "quit" ? runs.quit(run) : runs.pause(run));
-  return describeStanding(await run.view());
+  return describeState(await run.view());
 }
 
 /** A gate is there to put a person in the way, so the model's answer counts only once the user agrees to it. */
@@ -80,7 +80,7 @@ async function answerWithConsent(run: Run, args: Arguments, { ctx, runs, signal 
   const wanted = args.promptId ?? args.stageId;
   const view = await run.view();
   const [gate, rival] = openQuestions(view).filter(({ id, name }) => !wanted || id === wanted || name === wanted);
-  if (!gate || rival) throw new UserError(`Give the stageId of one open question.\n${describeStanding(view)}`);
+  if (!gate || rival) throw new UserError(`Give the stageId of one open question.\n${describeState(view)}`);
   const answer = parseAnswer(gate.question, needed(args, "response"));
   const proposal = `${describeQuestion(gate.question)}\n\nThe model would answer: ${answer}`;
   if (!(await ctx.ui.confirm(`Answer for you in the workflow ${view.name}?`, proposal, { signal }))) {
@@ -93,9 +93,9 @@ async function answerWithConsent(run: Run, args: Arguments, { ctx, runs, signal 
 }
 
 function reportStart(view: RunView, { pi, ctx }: Call): string {
-  if (view.status === "running") return `${describeStanding(view)} A message will say how it ends, so do not poll.`;
+  if (view.status === "running") return `${describeState(view)} A message will say how it ends, so do not poll.`;
   if (view.status === "awaiting_input" && !ctx.hasUI) {
-    pi.warn(`${describeStanding(view)}\nAnswer with: atomic workflow answer ${view.id} <response>`);
+    pi.warn(`${describeState(view)}\nAnswer with: atomic workflow answer ${view.id} <response>`);
     process.exitCode = 1;
   }
   return describeRun(view);

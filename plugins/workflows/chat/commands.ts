@@ -3,7 +3,7 @@
 import { type AutocompleteItem, type ExtensionAPI, type ExtensionContext, UserError } from "atomic-agent/plugin";
 import { parseAssignments, splitAssignments } from "../catalog/assignments.ts";
 import { describeWorkflow, describeWorkflows } from "../catalog/describe.ts";
-import { describeRun, describeStanding, findStage, runLine, stageLine } from "../runs/describe.ts";
+import { describeRun, describeState, findStage, runLine, stageLine } from "../runs/describe.ts";
 import { parseResumption } from "../runs/resumption.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunView } from "../runs/view.ts";
@@ -108,7 +108,7 @@ async function quit(chat: Chat, id: string): Promise<void> {
   const followed = chat.runs.liveView(run.id) !== undefined;
   await chat.runs.quit(run);
   // A run that this session follows leaves a notice of its own.
-  if (!followed) chat.ctx.ui.notify(describeStanding(await run.view()));
+  if (!followed) chat.ctx.ui.notify(describeState(await run.view()));
 }
 
 async function attach({ runs, ctx }: Chat, run: Run, reference: string): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Task } from "atomic-agent/plugin";
-import { type DriveOptions, LocalDrive } from "../execution/local-drive.ts";
+import { LocalRunner, type RunnerOptions } from "../execution/local-runner.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunView } from "../runs/view.ts";
 
@@ -14,13 +14,13 @@ export class FollowedRun {
   /** The run as it is left. */
   readonly done: Promise<RunView>;
   readonly #run: Run;
-  #drive: LocalDrive;
+  #drive: LocalRunner;
   #parked: RunView | undefined;
   #dropped = false;
 
-  constructor(run: Run, options: DriveOptions, ask: Ask | undefined) {
+  constructor(run: Run, options: RunnerOptions, ask: Ask | undefined) {
     this.#run = run;
-    this.#drive = new LocalDrive(run, options);
+    this.#drive = new LocalRunner(run, options);
     this.done = ask ? this.#follow({ ...options, resumption: undefined }, ask) : this.#drive.done;
   }
 
@@ -39,10 +39,10 @@ export class FollowedRun {
     return this.done;
   }
 
-  async #follow(options: DriveOptions, ask: Ask): Promise<RunView> {
+  async #follow(options: RunnerOptions, ask: Ask): Promise<RunView> {
     let view = await this.#drive.done;
     while (view.status === "awaiting_input" && !view.live && (await this.#waitParked(view, ask))) {
-      this.#drive = new LocalDrive(this.#run, options);
+      this.#drive = new LocalRunner(this.#run, options);
       view = await this.#drive.done;
     }
     return view;

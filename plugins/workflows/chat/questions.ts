@@ -4,14 +4,14 @@ import type { ExtensionUI } from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
 import { fieldsOf, parseValue } from "../catalog/fields.ts";
 import type { Question, Values } from "../engine/records.ts";
-import type { Answer } from "../runs/answers.ts";
+import type { GateResponse } from "../runs/answers.ts";
 import { openQuestions, type RunView } from "../runs/view.ts";
 
 /** Stops at the first that is dismissed, which stays open. */
 export async function askOpenQuestions(
   ui: ExtensionUI,
   run: RunView,
-  record: (answer: Answer, stageId: string) => Promise<unknown>,
+  record: (answer: GateResponse, stageId: string) => Promise<unknown>,
   signal?: AbortSignal,
 ): Promise<void> {
   for (const { id, question } of openQuestions(run)) {

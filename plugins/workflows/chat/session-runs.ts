@@ -11,9 +11,9 @@ import {
 import { Catalog, type ImportedFiles } from "../catalog/catalog.ts";
 import { runsDirectory } from "../catalog/config.ts";
 import type { Launch, Resumption } from "../engine/records.ts";
-import type { OpenWorkbench } from "../execution/execution.ts";
-import type { Answer } from "../runs/answers.ts";
-import { describeRun, describeStanding } from "../runs/describe.ts";
+import type { OpenEnvironment } from "../execution/execution.ts";
+import type { GateResponse } from "../runs/answers.ts";
+import { describeRun, describeState } from "../runs/describe.ts";
 import { LocalStore } from "../runs/local-store.ts";
 import type { Run } from "../runs/run.ts";
 import { type RunView, shortId } from "../runs/view.ts";
@@ -25,10 +25,10 @@ import { runRow } from "./rows.ts";
 const NOTICE_LEAD_IN = "This notice is from a workflow, not from the user.";
 
 /** Who set a run going. The model is given a turn when its own runs stop; the user's are only noted. */
-export type Starter = "model" | "user";
+export type StartedBy = "model" | "user";
 
 interface Going {
-  starter: Starter;
+  starter: StartedBy;
   /** Pauses a run that is being waited for. */
   signal?: AbortSignal;
   resumption?: Resumption;
@@ -79,11 +79,11 @@ export class SessionRuns {
   }
 
   /** With nobody at the screen these wait for the run, and give how it ended. Otherwise they give it as it starts. */
-  async start(launch: Launch, starter: Starter, signal?: AbortSignal): Promise<RunView> {
+  async start(launch: Launch, starter: StartedBy, signal?: AbortSignal): Promise<RunView> {
     return this.#setGoing(await this.store.create(launch), { starter, signal });
   }
 
-  async resume(run: Run, resumption: Resumption, starter: Starter, signal?: AbortSignal): Promise<RunView> {
+  async resume(run: Run, resumption: Resumption, starter: StartedBy, signal?: AbortSignal): Promise<RunView> {
     if (run.launch.cwd !== this.#pi.cwd) {
       throw new UserError(
         `Run ${shortId(run.id)} belongs to ${run.launch.cwd}. Use: atomic workflow resume ${shortId(run.id)}`,
@@ -94,7 +94,7 @@ export class SessionRuns {
     return this.#setGoing(run, { starter, signal, resumption });
   }
 
-  async answer(run: Run, answer: Answer, stageId: string | undefined, starter: Starter): Promise<void> {
+  async answer(run: Run, answer: GateResponse, stageId: string | undefined, starter: StartedBy): Promise<void> {
     const ready = await run.answer(answer, stageId);
     if (ready && run.launch.cwd === this.#pi.cwd) await this.resume(run, {}, starter);
   }
@@ -134,7 +134,7 @@ export class SessionRuns {
     const ask: Ask = (view, settled) => void this.#ask(run, view, settled).catch((error) => warn(messageOf(error)));
     const followed = new FollowedRun(
       run,
-      { openWorkbench: this.#openWorkbench, warn, resumption },
+      { openEnvironment: this.#openEnvironment, warn, resumption },
       hasUI ? ask : undefined,
     );
     this.#followed.set(run.id, followed);
@@ -151,7 +151,7 @@ export class SessionRuns {
     return { ...(await run.view()), status: "running", reason: undefined };
   }
 
-  readonly #openWorkbench: OpenWorkbench = async (launch, warn) => {
+  readonly #openEnvironment: OpenEnvironment = async (launch, warn) => {
     const catalog = await this.catalog();
     return { definition: catalog.definitionFor(launch, warn), config: catalog.config, tasks: this.#ctx.tasks };
   };
@@ -159,7 +159,7 @@ export class SessionRuns {
   async #ask(run: Run, view: RunView, settled: AbortSignal): Promise<void> {
     const { ui, mode } = this.#ctx;
     // In the terminal a dialog would take keys that were meant for the editor, and might approve something.
-    if (mode === "tui") ui.notify(`${describeStanding(view)}\nF2 to answer.`, "warning");
+    if (mode === "tui") ui.notify(`${describeState(view)}\nF2 to answer.`, "warning");
     else await askOpenQuestions(ui, view, (answer, id) => run.answer(answer, id), settled);
   }
 
@@ -178,7 +178,7 @@ export class SessionRuns {
     this.#panel = undefined;
   }
 
-  #announce(view: RunView, starter: Starter): void {
+  #announce(view: RunView, starter: StartedBy): void {
     // A run that is still live has been taken up by another process, which will report it.
     if (this.#closed || view.live) return;
     const { id, name, status, reason, outputs } = view;

@@ -15,19 +15,19 @@ const CLOSE_TIMEOUT_SECONDS = 1;
 const MIGRATION_LOCK = "atomic-workflow-migrations";
 const BUSY_TIMEOUT_MS = 10_000;
 
-export interface Connection {
+export interface DatabaseConnection {
   backend: Backend;
   close(): Promise<void>;
 }
 
-export async function connect(url: string, pool: string): Promise<Connection> {
+export async function connect(url: string, pool: string): Promise<DatabaseConnection> {
   const [, file] = SQLITE_URL.exec(url) ?? [];
   if (file) return connectSqlite(resolvePath(file, process.cwd()), pool);
   if (POSTGRES_URL.test(url)) return connectPostgres(url, pool);
   throw new UserError("The database must be written as postgres://user@host/name, or as sqlite:<file>.");
 }
 
-export async function connectSqlite(file: string, pool: string): Promise<Connection> {
+export async function connectSqlite(file: string, pool: string): Promise<DatabaseConnection> {
   const { BackendSqlite } = await import("openworkflow/sqlite");
   try {
     const open = (): Backend => BackendSqlite.connect(file, { namespaceId: pool });
@@ -38,7 +38,7 @@ export async function connectSqlite(file: string, pool: string): Promise<Connect
   }
 }
 
-async function connectPostgres(url: string, pool: string): Promise<Connection> {
+async function connectPostgres(url: string, pool: string): Promise<DatabaseConnection> {
   const [{ BackendPostgres }, { default: postgres }] = await Promise.all([
     import("openworkflow/postgres"),
     import("postgres"),

@@ -5,7 +5,7 @@
 // at 1,000 steps, logs to the console, and loses a step that ends while the database is away.
 
 import type { Backend, WorkflowRun } from "openworkflow/internal";
-import type { Connection } from "./connect.ts";
+import type { DatabaseConnection } from "./connect.ts";
 import { type Entry, readJournal } from "./journal.ts";
 import { Lease, type LeaseTerms, LONG_AGO, NEVER } from "./lease.ts";
 import { isKnownDead, newOwner } from "./owner.ts";
@@ -37,7 +37,7 @@ export class Database {
   readonly #retrying: RetryingBackend;
   readonly close: () => Promise<void>;
 
-  constructor({ backend, close }: Connection) {
+  constructor({ backend, close }: DatabaseConnection) {
     this.#retrying = new RetryingBackend(backend);
     this.close = close;
   }

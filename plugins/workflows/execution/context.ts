@@ -31,13 +31,13 @@ const BLOCKED_STATUSES = ["blocked", "needs_human", "incomplete", "active", "aut
 const REASON_OUTPUTS = ["summary", "remaining_work", "result"];
 
 /** How a workflow's code ended, if it did not throw. */
-export type Conclusion = ExitSettings & { exited: boolean };
+export type WorkflowOutcome = ExitSettings & { exited: boolean };
 
-export async function runWorkflow(outer: Scope, definition: Workflow, inputs: Values): Promise<Conclusion> {
+export async function runWorkflow(outer: Scope, definition: Workflow, inputs: Values): Promise<WorkflowOutcome> {
   const ended = new AbortController();
   const signal = AbortSignal.any([outer.signal, ended.signal]);
   const scope = { ...outer, signal, agentDefaults: agentDefaultsOf(definition, inputs) ?? outer.agentDefaults };
-  const exited = Promise.withResolvers<Conclusion>();
+  const exited = Promise.withResolvers<WorkflowOutcome>();
 
   const exit = (options: ExitOptions = {}): never => {
     const settings = checkOptions(scope, "ctx.exit", ExitSettings, options);
@@ -54,7 +54,7 @@ export async function runWorkflow(outer: Scope, definition: Workflow, inputs: Va
   }
 }
 
-function conclude(definition: Workflow, returned: unknown): Conclusion {
+function conclude(definition: Workflow, returned: unknown): WorkflowOutcome {
   const outputs = checkOutputs(definition, returned ?? {}, { partial: false });
   const blocked = BLOCKED_STATUSES.some((status) => status === outputs.status);
   if (!blocked && outputs.status !== "failed") return { status: "completed", outputs, exited: false };

@@ -9,8 +9,8 @@ import type { Lease } from "../engine/lease.ts";
 import { type Budget, decode, type Launch, Resumption } from "../engine/records.ts";
 import type { Run } from "../runs/run.ts";
 import { type RunView, viewOf } from "../runs/view.ts";
-import { type Conclusion, runWorkflow } from "./context.ts";
-import { lastClock, Meter } from "./meter.ts";
+import { BudgetTracker, lastClock } from "./budget-tracker.ts";
+import { runWorkflow, type WorkflowOutcome } from "./context.ts";
 import { Steps } from "./steps.ts";
 import { failuresBehind, halted, StepFailure, type Stop } from "./stops.ts";
 
@@ -18,18 +18,18 @@ import { failuresBehind, halted, StepFailure, type Stop } from "./stops.ts";
 const MAX_CRASHES = 3;
 
 /** What a run needs of the process that executes it. */
-export interface Workbench {
+export interface RunEnvironment {
   definition: Workflow;
   config: Config;
   tasks: Tasks;
 }
 
 /** What it puts in `cleanup` is disposed of when the execution ends. */
-export type OpenWorkbench = (
+export type OpenEnvironment = (
   launch: Launch,
   warn: (message: string) => void,
   cleanup: AsyncDisposableStack,
-) => Promise<Workbench>;
+) => Promise<RunEnvironment>;
 
 /** One process's go at a run: from taking its lease until the run ends, stops or is lost. */
 export class Execution {
@@ -76,7 +76,7 @@ export class Execution {
   }
 
   /** `given` is for a run that had no halt to lift, as after a crash. */
-  async perform(openWorkbench: OpenWorkbench, given?: Resumption): Promise<void> {
+  async perform(openEnvironment: OpenEnvironment, given?: Resumption): Promise<void> {
     using lease = this.#lease;
     try {
       const resumption = (await this.#catchUp()) ?? given;
@@ -86,7 +86,7 @@ export class Execution {
       const stop =
         crashes >= MAX_CRASHES && this.#run.pooled
           ? halted("failed", `${crashes} workers in a row died or stalled on it. Find out why before you resume it.`)
-          : await this.#work(openWorkbench, resumption?.message);
+          : await this.#work(openEnvironment, resumption?.message);
       await lease.end(shift, { outcome: "value", clock: lastClock(lease.journal) });
       await this.#record(stop);
     } catch (error) {
@@ -110,23 +110,23 @@ export class Execution {
     return resumption;
   }
 
-  async #work(openWorkbench: OpenWorkbench, note?: string): Promise<Stop> {
+  async #work(openEnvironment: OpenEnvironment, note?: string): Promise<Stop> {
     try {
       mkdirSync(this.#run.directory, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
       await using cleanup = new AsyncDisposableStack();
-      const workbench = await openWorkbench(this.#run.launch, (message) => this.#warn(message), cleanup);
-      return await this.#runSteps(workbench, note);
+      const environment = await openEnvironment(this.#run.launch, (message) => this.#warn(message), cleanup);
+      return await this.#runSteps(environment, note);
     } catch (error) {
       return halted("failed", messageOf(error));
     }
   }
 
-  async #runSteps({ definition, config, tasks }: Workbench, note: string | undefined): Promise<Stop> {
+  async #runSteps({ definition, config, tasks }: RunEnvironment, note: string | undefined): Promise<Stop> {
     const { id: runId, directory, launch } = this.#run;
     const { journal } = this.#lease;
     const warn = (message: string): void => this.#warn(message);
     const budget = { ...config.budget, ...definition.budget, ...launch.budget, ...raisedBudget(journal) };
-    const steps = new Steps(this.#lease, new Meter(journal, budget, warn), warn);
+    const steps = new Steps(this.#lease, new BudgetTracker(journal, budget, warn), warn);
     void this.#asked.promise.then((stop) => steps.stop(stop));
     void this.#interrupted.promise.then(() => steps.interrupt());
 
@@ -161,7 +161,7 @@ export class Execution {
   }
 }
 
-function stopAfter({ status, reason, outputs, resumable }: Conclusion, failures: readonly StepFailure[]): Stop {
+function stopAfter({ status, reason, outputs, resumable }: WorkflowOutcome, failures: readonly StepFailure[]): Stop {
   if (status === "blocked" || (status === "failed" && resumable !== false)) {
     return halted(status, reason, { outputs, retry: failures.map(({ entryId }) => entryId) });
   }

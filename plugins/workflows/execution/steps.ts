@@ -4,7 +4,7 @@ import { type Entry, entriesOf, isOpen } from "../engine/journal.ts";
 import type { Lease } from "../engine/lease.ts";
 import type { Ending, Opening, Question, Spent } from "../engine/records.ts";
 import type { StepEntry } from "../runs/view.ts";
-import type { Meter } from "./meter.ts";
+import type { BudgetTracker } from "./budget-tracker.ts";
 import { type CallKey, Replay } from "./replay.ts";
 import { halted, Interruption, StepFailure, type Stop } from "./stops.ts";
 
@@ -41,7 +41,7 @@ export interface Saved {
 /** Runs the steps of one execution: each is replayed from the journal, or else done and written to it. */
 export class Steps {
   readonly #lease: Lease;
-  readonly #meter: Meter;
+  readonly #meter: BudgetTracker;
   readonly #warn: (message: string) => void;
   readonly #replay: Replay;
   readonly #forgiven: ReadonlySet<string>;
@@ -54,7 +54,7 @@ export class Steps {
   #quietTimer: Timer | undefined;
   #latestFailures: StepFailure[] = [];
 
-  constructor(lease: Lease, meter: Meter, warn: (message: string) => void) {
+  constructor(lease: Lease, meter: BudgetTracker, warn: (message: string) => void) {
     this.#lease = lease;
     this.#meter = meter;
     this.#warn = warn;

@@ -4,7 +4,7 @@ import type { LeaseTerms } from "../engine/lease.ts";
 import { describeStatus } from "../runs/describe.ts";
 import type { PoolStore } from "../runs/pool-store.ts";
 import { shortId } from "../runs/view.ts";
-import { Execution, type OpenWorkbench } from "./execution.ts";
+import { Execution, type OpenEnvironment } from "./execution.ts";
 
 const FIRST_IDLE_MS = 50;
 const LONGEST_IDLE_MS = 1_000;
@@ -15,7 +15,7 @@ export interface WorkerOptions {
   /** How many runs it works on at once. */
   slots: number;
   leaseMs: number;
-  openWorkbench: OpenWorkbench;
+  openEnvironment: OpenEnvironment;
   log(message: string): void;
 }
 
@@ -74,14 +74,14 @@ export class Worker {
   }
 
   #begin(claim: Claim): void {
-    const { store, openWorkbench } = this.#options;
+    const { store, openEnvironment } = this.#options;
     const run = store.runOf(claim.row);
     const log = (message: string): void => this.#options.log(`${shortId(run.id)} ${run.launch.name}: ${message}`);
     const execution = new Execution(run, claim, log);
     if (this.#stopping) execution.drain();
     const perform = async (): Promise<void> => {
       log("taken");
-      await execution.perform(openWorkbench);
+      await execution.perform(openEnvironment);
       const { status, reason } = await run.view();
       log([describeStatus(status), reason].filter(Boolean).join(". "));
     };

@@ -4,10 +4,10 @@ import type { Question } from "../engine/records.ts";
 const YES = /^(y|yes|true|approve|approved|ok)$/i;
 const NO = /^(n|no|false|reject|rejected|deny)$/i;
 
-export type Answer = string | boolean;
+export type GateResponse = string | boolean;
 
 /** A response as a person types it, made into what the gate returns. */
-export function parseAnswer(question: Question, response: Answer): Answer {
+export function parseAnswer(question: Question, response: GateResponse): GateResponse {
   const text = String(response);
   switch (question.type) {
     case "input":

@@ -25,7 +25,7 @@ export function stageLine({ id, name, kind, status, durationMs, question, error 
 }
 
 /** Where a run stands and why, without its outputs. */
-export function describeStanding(run: RunView): string {
+export function describeState(run: RunView): string {
   const questions = openQuestions(run).map(({ id, question }) => `Question ${id}: ${describeQuestion(question)}`);
   const head = `Workflow ${run.name}, run ${run.id}: ${describeStatus(run.status)}.`;
   return [[head, run.reason].filter(Boolean).join(" "), ...questions].join("\n");
@@ -33,9 +33,7 @@ export function describeStanding(run: RunView): string {
 
 export function describeRun(run: RunView): string {
   const hasOutputs = run.outputs && Object.keys(run.outputs).length > 0;
-  return hasOutputs
-    ? `${describeStanding(run)}\nOutputs: ${JSON.stringify(run.outputs, null, 2)}`
-    : describeStanding(run);
+  return hasOutputs ? `${describeState(run)}\nOutputs: ${JSON.stringify(run.outputs, null, 2)}` : describeState(run);
 }
 
 /** By its id, or else the latest of that name. */

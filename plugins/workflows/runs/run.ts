@@ -3,7 +3,7 @@ import type { Database, RunRow } from "../engine/database.ts";
 import { type Entry, entriesOf, isOpen } from "../engine/journal.ts";
 import { describeOwner } from "../engine/owner.ts";
 import type { Launch, Resumption } from "../engine/records.ts";
-import { type Answer, describeQuestion, parseAnswer } from "./answers.ts";
+import { describeQuestion, type GateResponse, parseAnswer } from "./answers.ts";
 import { type RunPlace, type RunView, shortId, viewOf } from "./view.ts";
 
 /** A stored run, and what any process may do to it. */
@@ -35,7 +35,7 @@ export class Run implements RunPlace {
   }
 
   /** `stageId` says which question is meant, where several are open. True if nothing else holds the run up. */
-  async answer(response: Answer, stageId?: string): Promise<boolean> {
+  async answer(response: GateResponse, stageId?: string): Promise<boolean> {
     const { row, journal } = await this.#readUnended("answered");
     const open = entriesOf(journal, "gate").filter(isOpen);
     const [gate, rival] = open.filter(({ id }) => id.startsWith(stageId ?? ""));

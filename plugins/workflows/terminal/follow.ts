@@ -2,8 +2,8 @@
 
 import { UserError } from "atomic-agent/plugin";
 import type { Resumption } from "../engine/records.ts";
-import type { OpenWorkbench } from "../execution/execution.ts";
-import { LocalDrive } from "../execution/local-drive.ts";
+import type { OpenEnvironment } from "../execution/execution.ts";
+import { LocalRunner } from "../execution/local-runner.ts";
 import type { Run } from "../runs/run.ts";
 import { type RunView, shortId } from "../runs/view.ts";
 import { Progress, tell } from "./progress.ts";
@@ -20,8 +20,8 @@ const UNCLAIMED_WARNING_MS = 10_000;
 export async function driveHere(run: Run, project: Project, resumption?: Resumption): Promise<RunView> {
   using _diverted = divertStdout();
   const progress = new Progress(await run.view());
-  const openWorkbench: OpenWorkbench = async (launch, warn) => project.workbenchFor(launch, warn);
-  const drive = new LocalDrive(run, { openWorkbench, warn: tell, resumption });
+  const openEnvironment: OpenEnvironment = async (launch, warn) => project.environmentFor(launch, warn);
+  const drive = new LocalRunner(run, { openEnvironment, warn: tell, resumption });
   const timer = setInterval(() => progress.show(drive.view()), LOCAL_POLL_MS);
   onStopRequests(() => drive.pause("It was interrupted."));
   process.on("exit", failEarlyExit);

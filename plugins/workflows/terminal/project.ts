@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { type SubcommandContext, type SubcommandSession, UserError } from "atomic-agent/plugin";
 import { Catalog, type ImportedFiles } from "../catalog/catalog.ts";
 import type { Launch } from "../engine/records.ts";
-import type { Workbench } from "../execution/execution.ts";
+import type { RunEnvironment } from "../execution/execution.ts";
 
 export class Project implements AsyncDisposable {
   readonly catalog: Catalog;
@@ -28,7 +28,7 @@ export class Project implements AsyncDisposable {
     }
   }
 
-  workbenchFor(launch: Launch, warn: (message: string) => void): Workbench {
+  environmentFor(launch: Launch, warn: (message: string) => void): RunEnvironment {
     return {
       definition: this.catalog.definitionFor(launch, warn),
       config: this.catalog.config,

@@ -4,7 +4,7 @@ import { sanitize, UserError } from "atomic-agent/plugin";
 import { parseAssignments } from "../catalog/assignments.ts";
 import { describeWorkflow, describeWorkflows } from "../catalog/describe.ts";
 import { fieldsOf } from "../catalog/fields.ts";
-import { describeRun, describeStanding, runLine, stageLine } from "../runs/describe.ts";
+import { describeRun, describeState, runLine, stageLine } from "../runs/describe.ts";
 import { parseBudget } from "../runs/resumption.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunStore } from "../runs/store.ts";
@@ -84,7 +84,7 @@ async function resume(invocation: Invocation): Promise<number> {
   }
   await using project = await invocation.openProject(found.launch.cwd, flags.model ?? found.launch.model);
   // Before the run is touched, so that a forgotten --approve leaves it as it was.
-  project.workbenchFor(found.launch, () => {});
+  project.environmentFor(found.launch, () => {});
   await found.release(resumption);
   return conclude(invocation, await driveHere(found, project, resumption));
 }
@@ -105,7 +105,7 @@ async function answer(invocation: Invocation): Promise<number> {
   const found = await invocation.store.find(first(invocation, "the id of a run"));
   const response = invocation.words.slice(1);
   if (response.length === 0) {
-    throw new UserError(`Give the response after the id.\n${describeStanding(await found.view())}`);
+    throw new UserError(`Give the response after the id.\n${describeState(await found.view())}`);
   }
   const ready = await found.answer(response.join(" "), invocation.flags.stage);
   tell(ready && !found.pooled ? `Answered. Go on with: atomic workflow resume ${shortId(found.id)}` : "Answered.");
@@ -133,7 +133,7 @@ async function leaveToPool(invocation: Invocation, pooledRun: Run): Promise<numb
 function conclude({ print, pooled }: Invocation, view: RunView): number {
   const { status, outputs, ended } = view;
   if (outputs) print(JSON.stringify(outputs, null, 2));
-  tell(describeStanding(view));
+  tell(describeState(view));
   const target = `${shortId(view.id)}${pooled ? " --db <url>" : ""}`;
   if (status === "awaiting_input") tell(`Answer with: atomic workflow answer ${target} <response>`);
   else if (!ended) tell(`Go on with: atomic workflow resume ${target}`);

@@ -3,7 +3,7 @@ import { APP_NAME } from "../../platform/product.ts";
 import type { Subcommand } from "../../runtime/extensions/api/contributions.ts";
 import { bashScript } from "../completions/bash.ts";
 import { fishScript } from "../completions/fish.ts";
-import { vocabularyOf } from "../completions/vocabulary.ts";
+import { completionSpecOf } from "../completions/spec.ts";
 import { zshScript } from "../completions/zsh.ts";
 import { OPTIONS } from "../options.ts";
 
@@ -28,6 +28,6 @@ export async function printCompletions(args: string[], subcommands: Map<string, 
   }
   const script = SCRIPTS.get(args.join(" ").toLowerCase());
   if (!script) throw new UserError(USAGE);
-  await Bun.stdout.write(script(vocabularyOf(OPTIONS, subcommands)));
+  await Bun.stdout.write(script(completionSpecOf(OPTIONS, subcommands)));
   return 0;
 }

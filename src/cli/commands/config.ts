@@ -1,6 +1,6 @@
 import { isatty } from "node:tty";
 import { UserError } from "../../platform/errors.ts";
-import { Switchboard } from "../../runtime/resources/switchboard.ts";
+import { ResourceToggles } from "../../runtime/resources/resource-toggles.ts";
 import { type Invocation, runPackageCommand } from "../packages/invocation.ts";
 
 const HELP = `config [-l]
@@ -13,9 +13,9 @@ export function run(argv: string[]): Promise<number> {
 }
 
 async function configure(invocation: Invocation): Promise<number> {
-  const { settings, places } = invocation;
+  const { settings, roots } = invocation;
   const first = invocation.scope();
-  if (first === "project" && !places.trusted) {
+  if (first === "project" && !roots.trusted) {
     throw new UserError("A project's settings count only once it is trusted. Pass --approve, or use /trust.");
   }
   if (!isatty(0) || !isatty(1)) {
@@ -24,8 +24,8 @@ async function configure(invocation: Invocation): Promise<number> {
     );
   }
   const other = first === "user" ? "project" : "user";
-  const board = new Switchboard(settings, first, places);
-  const others = places.trusted ? [new Switchboard(settings, other, places)] : [];
+  const board = new ResourceToggles(settings, first, roots);
+  const others = roots.trusted ? [new ResourceToggles(settings, other, roots)] : [];
   const { runConfigScreen } = await import("../../ui/app/config-screen.ts");
-  return (await runConfigScreen([board, ...others], settings.values, places.agentDir)) || invocation.reportProblems();
+  return (await runConfigScreen([board, ...others], settings.values, roots.agentDir)) || invocation.reportProblems();
 }

@@ -1,12 +1,12 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
 import { plural } from "../../platform/plural.ts";
+import { DiagnosticCollector } from "../../runtime/resources/diagnostic-collector.ts";
 import { statusOf } from "../../runtime/resources/discovery/directory.ts";
 import type { FullEntry } from "../../runtime/resources/packages/configured.ts";
 import { contentsOf } from "../../runtime/resources/packages/contents.ts";
 import { installPathOf } from "../../runtime/resources/packages/locations.ts";
 import { PackageList } from "../../runtime/resources/packages/package-list.ts";
 import { identityOf, parsePackageSource, withoutCredentials } from "../../runtime/resources/packages/source.ts";
-import { Problems } from "../../runtime/resources/problems.ts";
 import { RESOURCE_KINDS } from "../../runtime/resources/source-info.ts";
 import { type Invocation, runPackageCommand, say } from "../packages/invocation.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
@@ -26,16 +26,16 @@ export function run(argv: string[]): Promise<number> {
 }
 
 async function installAll(invocation: Invocation): Promise<number> {
-  const { settings, places, sources } = invocation;
-  const list = new PackageList(settings, invocation.scope(), places);
+  const { settings, roots, sources } = invocation;
+  const list = new PackageList(settings, invocation.scope(), roots);
   list.check();
   for (const written of sources) await install(written, list, invocation);
-  if (list.scope === "project" && !places.trusted) tellUser("It will load once you trust this project.");
+  if (list.scope === "project" && !roots.trusted) tellUser("It will load once you trust this project.");
   return 0;
 }
 
 async function install(written: string, list: PackageList, invocation: Invocation): Promise<void> {
-  const source = parsePackageSource(written, invocation.places.cwd);
+  const source = parsePackageSource(written, invocation.roots.cwd);
   const name = withoutCredentials(written);
   // An item in pi's settings gives way to ours, which must not turn on what that one had turned off.
   const earlier = invocation.packagesOf(list.scope).find((each) => identityOf(each.source) === identityOf(source));
@@ -63,7 +63,7 @@ function choicesIn(entry: FullEntry | undefined): Partial<FullEntry> {
 }
 
 function summarize(root: string): string {
-  const problems = new Problems();
+  const problems = new DiagnosticCollector();
   const contents = contentsOf(root, problems);
   problems.diagnostics.forEach(reportDiagnostic);
   const counts = RESOURCE_KINDS.filter((kind) => contents[kind].length > 0).map((kind) =>

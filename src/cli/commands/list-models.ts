@@ -5,7 +5,7 @@ import { sanitizeLine } from "../../render/sanitize.ts";
 import { takeStdout } from "../modes/output.ts";
 import type { Options } from "../options.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
-import { inspectSetUp } from "../startup/inspect.ts";
+import { loadForListing } from "../startup/inspect.ts";
 
 const HEADINGS = ["provider", "model", "context", "max-out", "thinking", "images"];
 const COUNT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
@@ -13,7 +13,7 @@ const COUNT = new Intl.NumberFormat("en", { notation: "compact", maximumFraction
 /** `--list-models [search]`: the models that can be used now, local servers included. */
 export async function listModels(search: string, options: Options): Promise<number> {
   const output = takeStdout();
-  const { modelRuntime: runtime } = await inspectSetUp(options);
+  const { modelRuntime: runtime } = await loadForListing(options);
   await runtime.localServers.discover();
   for (const diagnostic of runtime.diagnostics) reportDiagnostic(diagnostic);
   const available = runtime.getAvailable();

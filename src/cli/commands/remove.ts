@@ -16,7 +16,7 @@ export function run(argv: string[]): Promise<number> {
 }
 
 async function removeAll(invocation: Invocation): Promise<number> {
-  const list = new PackageList(invocation.settings, invocation.scope(), invocation.places);
+  const list = new PackageList(invocation.settings, invocation.scope(), invocation.roots);
   list.check();
   const targets = invocation.sources.map((word) => find(word, list, invocation));
   for (const target of targets) await remove(target, list, invocation);
@@ -24,7 +24,7 @@ async function removeAll(invocation: Invocation): Promise<number> {
 }
 
 function find(word: string, { scope }: PackageList, invocation: Invocation): ConfiguredPackage {
-  const { cwd } = invocation.places;
+  const { cwd } = invocation.roots;
   const [found] = packagesNamed(word, invocation.packagesOf(scope), cwd);
   if (found) return found;
   const other = scope === "user" ? "project" : "user";

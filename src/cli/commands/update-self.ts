@@ -4,11 +4,11 @@ import { isOffline } from "../../platform/environment.ts";
 import { errorCode, UserError } from "../../platform/errors.ts";
 import { canonicalPath } from "../../platform/paths.ts";
 import { APP_NAME, VERSION } from "../../platform/product.ts";
+import { BUILD, releasesUrl } from "../../platform/release/build-info.ts";
+import { ReleaseServer } from "../../platform/release/release-server.ts";
+import { replaceProgram } from "../../platform/release/replace-program.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { PRODUCT_ROOT } from "../../runtime/resources/product-root.ts";
-import { BUILD, releasesUrl } from "../../runtime/updates/build.ts";
-import { ReleaseServer } from "../../runtime/updates/release-server.ts";
-import { replaceProgram } from "../../runtime/updates/replace-program.ts";
 import { applyProxy } from "../proxy.ts";
 
 /** `update --self`. With `force`, the latest release is installed even if it is no newer. */

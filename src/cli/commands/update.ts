@@ -52,7 +52,7 @@ async function updatePackages(named: readonly string[], invocation: Invocation):
     (each) => each.installed || mayLoad(each),
   );
   const codes = [invocation.reportProblems()];
-  const chosen = named.length === 0 ? all : named.flatMap((word) => choose(word, all, invocation.places.cwd));
+  const chosen = named.length === 0 ? all : named.flatMap((word) => choose(word, all, invocation.roots.cwd));
   if (chosen.length === 0) say("There are no packages to update.");
   // `--all --force` is meant for the program, and must not cost the edits in every clone.
   const force = named.length > 0 && invocation.flags.force === true;

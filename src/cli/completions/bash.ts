@@ -1,7 +1,7 @@
-import { type Command, quote, spellingsOf, type Value, type Vocabulary } from "./vocabulary.ts";
+import { type Command, type CompletionSpec, quote, spellingsOf, type Value } from "./spec.ts";
 
 /** Keeps to what bash 3.2 has, which is the one that macOS ships. An empty answer makes bash offer files. */
-export function bashScript({ options, commands }: Vocabulary): string {
+export function bashScript({ options, commands }: CompletionSpec): string {
   const values = options
     .filter(({ value, optional }) => value.kind !== "none" && !optional)
     .map((option) => `    ${spellingsOf(option).join("|")}) ${completeValue(option.value)}return ;;`);

@@ -1,6 +1,6 @@
-import { type Command, type Option, quote, type Value, type Vocabulary } from "./vocabulary.ts";
+import { type Command, type CompletionSpec, type Option, quote, type Value } from "./spec.ts";
 
-export function fishScript({ options, commands }: Vocabulary): string {
+export function fishScript({ options, commands }: CompletionSpec): string {
   const rules = [
     ...options.map(completeOption),
     ...commands.flatMap(completeCommand),

@@ -1,7 +1,7 @@
-import { type Command, type Option, quote, spellingsOf, type Value, type Vocabulary } from "./vocabulary.ts";
+import { type Command, type CompletionSpec, type Option, quote, spellingsOf, type Value } from "./spec.ts";
 
 /** Works both sourced and as `_atomic` in a folder of `fpath`. */
-export function zshScript({ options, commands }: Vocabulary): string {
+export function zshScript({ options, commands }: CompletionSpec): string {
   return `#compdef atomic
 
 _atomic_arguments() {

@@ -10,9 +10,9 @@ import { modelKey } from "../../providers/model.ts";
 import { ModelRuntime } from "../../providers/model-runtime.ts";
 import { readThemeFile } from "../../render/theme/theme-file.ts";
 import { chooseInitialModel } from "../../runtime/agent/initial-model.ts";
-import { leftWithPi } from "../../runtime/config/left-with-pi.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { TrustStore } from "../../runtime/config/trust.ts";
+import { unimportedPiConfig } from "../../runtime/config/unimported-pi-config.ts";
 import { SessionManager } from "../../runtime/session/session-manager.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
 import { readKeybindingsFile } from "../../ui/keys/keybindings-file.ts";
@@ -25,24 +25,24 @@ const FILES_TITLE = "Configuration";
 export async function examineConfiguration(options: Options): Promise<Topic[]> {
   const services = await servicesWithoutSession(options).catch(messageOf);
   if (typeof services === "string") return [await examineFailure(services)];
-  const files = { title: FILES_TITLE, findings: await examineFiles(services.settingsManager) };
+  const files = { title: FILES_TITLE, findings: await checkFiles(services.settingsManager) };
   return [
     files,
-    { title: "Credentials", findings: await attempt(() => examineCredentials(services)) },
-    { title: "Trust", findings: await attempt(() => examineTrust(services)) },
-    { title: "Extensions and resources", findings: await attempt(() => examineExtensions(services)) },
+    { title: "Credentials", findings: await attempt(() => checkCredentials(services)) },
+    { title: "Trust", findings: await attempt(() => checkTrust(services)) },
+    { title: "Extensions and resources", findings: await attempt(() => checkExtensions(services)) },
   ];
 }
 
 /** When atomic cannot start, only its files can be examined. One of them is the usual cause. */
 async function examineFailure(cause: string): Promise<Topic> {
-  const findings = await examineFiles(SettingsManager.create());
+  const findings = await checkFiles(SettingsManager.create());
   if (!findings.some(({ text }) => text === cause)) findings.push({ status: "error", text: cause });
   findings.push(absent("credentials, trust and extensions cannot be checked until that is fixed"));
   return { title: FILES_TITLE, findings };
 }
 
-async function examineFiles(settings: SettingsManager): Promise<Finding[]> {
+async function checkFiles(settings: SettingsManager): Promise<Finding[]> {
   const cwd = process.cwd();
   const agentDir = getAgentDir();
   const inAgentDir = (name: string): string => join(agentDir, name);
@@ -54,7 +54,7 @@ async function examineFiles(settings: SettingsManager): Promise<Finding[]> {
     attempt(() => settings.diagnostics.map(findingOf)),
     attempt(async () => {
       const models = await ModelRuntime.create({ agentDir });
-      return [...models.diagnostics, ...leftWithPi(agentDir, models)].map(findingOf);
+      return [...models.diagnostics, ...unimportedPiConfig(agentDir, models)].map(findingOf);
     }),
     // Loading the models stops at a broken models.json, before it has read this.
     attempt(() => silently(() => readJsonObject(inAgentDir("auth.json")))),
@@ -79,7 +79,7 @@ function silently(check: () => unknown): Finding[] {
   return [];
 }
 
-function examineCredentials({ cwd, modelRuntime, settingsManager }: AgentSessionServices): Finding[] {
+function checkCredentials({ cwd, modelRuntime, settingsManager }: AgentSessionServices): Finding[] {
   const { catalog, credentials } = modelRuntime;
   const present = catalog.providers().flatMap((entry) => {
     const status = credentials.status(entry);
@@ -103,7 +103,7 @@ function examineCredentials({ cwd, modelRuntime, settingsManager }: AgentSession
   ];
 }
 
-function examineTrust({ cwd, settingsManager, withheld }: AgentSessionServices): Finding[] {
+function checkTrust({ cwd, settingsManager, withheld }: AgentSessionServices): Finding[] {
   const project = abbreviateHome(cwd);
   if (settingsManager.projectTrusted) return [good(`${project} is trusted`)];
   if (withheld.length === 0) return [absent(`${project} is not trusted, and holds nothing that needs it`)];
@@ -113,7 +113,7 @@ function examineTrust({ cwd, settingsManager, withheld }: AgentSessionServices):
   ];
 }
 
-async function examineExtensions(services: AgentSessionServices): Promise<Finding[]> {
+async function checkExtensions(services: AgentSessionServices): Promise<Finding[]> {
   const host = await services.takeHost();
   const { skills, prompts, themePaths, contextFiles, diagnostics } = services.resourceLoader.current;
   const timed = (name: string, loadMs: number): string => `${name} (${loadMs.toFixed(1)} ms)`;

@@ -25,14 +25,14 @@ async function admit({ session, warnings }: Made): Promise<void> {
   throw new UserError([...errors, "Not started, since what failed to load may be a guard."].join("\n"));
 }
 
-export interface Guarded {
+export interface ShutdownTarget {
   sessions(): readonly AgentSession[];
   /** Resolves once all output has been taken. */
   flush(): Promise<void>;
 }
 
 /** Winds down on a signal, and at once on a second. An extension's stray error is reported; one of ours is fatal. */
-export function guardProcess({ sessions, flush }: Guarded): void {
+export function handleSignals({ sessions, flush }: ShutdownTarget): void {
   let ending = false;
   const end = async (code: number): Promise<void> => {
     if (ending) process.exit(code);

@@ -11,7 +11,7 @@ import { describeExtensionError, type ExtensionError } from "../../runtime/exten
 import type { Arguments } from "../arguments.ts";
 import { isTerminal, reportDiagnostic, STDIN, STDOUT, tellUser } from "../process.ts";
 import { initialPrompts, readPipedInput } from "../startup/initial-prompts.ts";
-import { guardProcess, startHeadless } from "./headless.ts";
+import { handleSignals, startHeadless } from "./headless.ts";
 import { forwardEvents, type Output, takeStdout } from "./output.ts";
 import { remarkOn } from "./remarks.ts";
 
@@ -22,7 +22,7 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
   const output = takeStdout();
   const piped = isTerminal(STDIN) ? "" : await readPipedInput();
   const { runtime, inputs } = await startHeadless(args);
-  guardProcess({ sessions: () => [runtime.session], flush: () => output.flush() });
+  handleSignals({ sessions: () => [runtime.session], flush: () => output.flush() });
 
   const verdict = new Verdict();
   const print = mode === "print" ? (text: string): void => printText(output, `${text}\n`) : undefined;

@@ -7,8 +7,9 @@ import { APP_NAME } from "../../platform/product.ts";
 import { sanitize } from "../../render/sanitize.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { TrustStore } from "../../runtime/config/trust.ts";
+import { DiagnosticCollector } from "../../runtime/resources/diagnostic-collector.ts";
 import { isDirectory } from "../../runtime/resources/discovery/directory.ts";
-import { type Places, placesOf } from "../../runtime/resources/discovery/places.ts";
+import { type ResourceRoots, resourceRootsOf } from "../../runtime/resources/discovery/roots.ts";
 import {
   type ConfiguredPackage,
   configuredPackages,
@@ -17,7 +18,6 @@ import {
 } from "../../runtime/resources/packages/configured.ts";
 import { Installer } from "../../runtime/resources/packages/install/installer.ts";
 import { withoutCredentials } from "../../runtime/resources/packages/source.ts";
-import { Problems } from "../../runtime/resources/problems.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
 
 const OPTIONS = {
@@ -78,7 +78,7 @@ export function say(text: string): void {
 export class Invocation {
   readonly flags: Flags;
   readonly sources: readonly string[];
-  readonly places: Places;
+  readonly roots: ResourceRoots;
   readonly settings: SettingsManager;
   #interruption: AbortSignal | undefined;
 
@@ -91,19 +91,19 @@ export class Invocation {
     const standing = (): boolean =>
       new TrustStore(agentDir).find(cwd)?.trusted ?? this.settings.values.defaultProjectTrust === "always";
     this.settings.setProjectTrusted(!flags["no-approve"] && (flags.approve ?? standing()));
-    this.places = placesOf(cwd, agentDir, this.settings.projectTrusted);
+    this.roots = resourceRootsOf(cwd, agentDir, this.settings.projectTrusted);
   }
 
   /** Whether the project has a configuration folder that is being left out. */
   get withholdsProject(): boolean {
-    const { trusted, cwd, agentDir } = this.places;
+    const { trusted, cwd, agentDir } = this.roots;
     return !trusted && projectDirsToRead(cwd).some((folder) => isDirectory(folder) && !agentDir.startsWith(folder));
   }
 
   /** The scope to change. The folders of an untrusted project could lead anywhere, so nothing is written in them. */
   scope(): PackageScope {
     if (!this.flags.local) return "user";
-    if (!this.places.trusted && projectDirsToRead(this.places.cwd).some(isDirectory)) {
+    if (!this.roots.trusted && projectDirsToRead(this.roots.cwd).some(isDirectory)) {
       throw new UserError(`This project is not trusted. Pass --approve, or start ${APP_NAME} here and type /trust.`);
     }
     return "project";
@@ -112,13 +112,13 @@ export class Invocation {
   /** Those of one scope, as if there were no other. */
   packagesOf(scope: PackageScope): ConfiguredPackage[] {
     const layers = this.settings.layers.filter((layer) => (layer.scope === "project") === (scope === "project"));
-    return configuredPackages(layers, this.places, new Problems());
+    return configuredPackages(layers, this.roots, new DiagnosticCollector());
   }
 
   /** Says what is wrong with the settings, since it may hide a package. Returns the exit code. */
   reportProblems(): number {
-    const problems = new Problems(this.settings.diagnostics);
-    configuredPackages(this.settings.layers, this.places, problems);
+    const problems = new DiagnosticCollector(this.settings.diagnostics);
+    configuredPackages(this.settings.layers, this.roots, problems);
     problems.diagnostics.forEach(reportDiagnostic);
     if (this.withholdsProject) tellUser("This project is not trusted, so its packages are left out. Pass --approve.");
     return problems.diagnostics.some(({ type }) => type === "error") ? 1 : 0;
@@ -126,7 +126,7 @@ export class Invocation {
 
   installerFor(scope: PackageScope, force = this.flags.force): Installer {
     this.#interruption ??= interruption();
-    return new Installer(homeOf(scope, this.places), {
+    return new Installer(homeOf(scope, this.roots), {
       settings: this.settings.values,
       signal: this.#interruption,
       force,

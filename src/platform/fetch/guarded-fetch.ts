@@ -3,7 +3,7 @@
 import { abortable } from "../concurrency.ts";
 import { messageOf, UserError } from "../errors.ts";
 import { USER_AGENT } from "../product.ts";
-import { ALLOW_PRIVATE_VARIABLE, publicRoutes, type Route, type Surroundings } from "./routes.ts";
+import { ALLOW_PRIVATE_VARIABLE, type NetworkEnvironment, publicRoutes, type Route } from "./routes.ts";
 
 const MAX_REDIRECTS = 5;
 const MIB = 1024 * 1024;
@@ -28,7 +28,7 @@ export interface Fetched {
   body: Uint8Array;
 }
 
-export interface Network extends Surroundings {
+export interface Network extends NetworkEnvironment {
   request(url: URL, init: BunFetchRequestInit): Promise<Response>;
 }
 

@@ -13,13 +13,13 @@ export interface Route {
   init: Pick<BunFetchRequestInit, "proxy" | "tls"> & { headers?: Record<string, string> };
 }
 
-export interface Surroundings {
+export interface NetworkEnvironment {
   env: Environment;
   resolve(hostname: string): Promise<string[]>;
 }
 
 /** Routes to try in order. A direct one dials a checked address, so a name cannot change its answer in between. */
-export async function publicRoutes(url: URL, { env, resolve }: Surroundings): Promise<Route[]> {
+export async function publicRoutes(url: URL, { env, resolve }: NetworkEnvironment): Promise<Route[]> {
   const literal = literalAddress(url);
   if (literal !== undefined) {
     requirePublic(url, scopeOfAddress(literal));

@@ -5,7 +5,6 @@ import { type ImageContent, textOf } from "../../providers/messages.ts";
 import type { Model, ModelChoice, ThinkingLevel } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ToolInput } from "../../tools/tool.ts";
-import type { NavigationResult } from "../compaction/navigate-tree.ts";
 import type { CompactionResult } from "../compaction/ports.ts";
 import type { SettingsManager } from "../config/settings-manager.ts";
 import type { ContextUsage, NavigateOptions } from "../extensions/api/context.ts";
@@ -29,6 +28,7 @@ import type { SessionEvent } from "./events.ts";
 import type { ShutdownEvent } from "./extension-lifecycle.ts";
 import type { Disposition, InputSource, PromptOptions } from "./inbox.ts";
 import type { ChangeOptions, CycleResult } from "./model-selection.ts";
+import type { NavigationResult } from "./navigate-tree.ts";
 import { assembleParts, type PartsConfig, type SessionParts } from "./parts.ts";
 import type { Outcome } from "./run/loop.ts";
 import type { MessageQueues, QueueContents } from "./run/queues.ts";
@@ -351,7 +351,7 @@ export class AgentSession {
   compact(focus?: string): Promise<CompactionResult> {
     const { runner, compactor } = this.#parts;
     this.#manualCompaction ??= runner
-      .doChore(() => compactor.compact(focus))
+      .runExclusive(() => compactor.compact(focus))
       .finally(() => {
         this.#manualCompaction = undefined;
       });
@@ -368,8 +368,8 @@ export class AgentSession {
 
   /** Stops any run first. */
   navigateTree(targetId: string, options: NavigateOptions = {}): Promise<NavigationResult> {
-    return this.#parts.runner.doChore(async (signal) => {
-      const { navigateTree } = await import("../compaction/navigate-tree.ts");
+    return this.#parts.runner.runExclusive(async (signal) => {
+      const { navigateTree } = await import("./navigate-tree.ts");
       return navigateTree(this.#parts.compactionPorts, targetId, options, signal);
     });
   }
@@ -415,7 +415,7 @@ export class AgentSession {
   /** Reads settings, resources, extensions and models again. */
   async reload(): Promise<void> {
     if (this.isStreaming) throw new UserError("The agent is working. Wait for it, or stop it, and then reload.");
-    await this.#parts.runner.doChore(() => this.#parts.extensions.reload());
+    await this.#parts.runner.runExclusive(() => this.#parts.extensions.reload());
     this.modelRuntime.reload();
   }
 

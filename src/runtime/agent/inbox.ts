@@ -12,7 +12,7 @@ import { type Invocation, parseInvocation } from "../extensions/commands.ts";
 import { expandPrompt } from "../resources/expand.ts";
 import type { AgentMessage, CustomMessage } from "../session/messages.ts";
 import type { ModelSelection } from "./model-selection.ts";
-import type { Lane, MessageQueues, QueuedMessage } from "./run/queues.ts";
+import type { MessageQueues, QueuedMessage, QueueKind } from "./run/queues.ts";
 import type { Recorder } from "./run/recorder.ts";
 import type { Runner } from "./run/runner.ts";
 import type { SessionScope } from "./scope.ts";
@@ -23,7 +23,7 @@ export type InputSource = "interactive" | "rpc" | "extension";
 export interface PromptOptions {
   images?: readonly ImageContent[];
   /** Which queue it joins if the agent is running. Without one, that is an error. */
-  streamingBehavior?: Lane;
+  streamingBehavior?: QueueKind;
   /** False sends a leading `/name` as it is. */
   expandPromptTemplates?: boolean;
   source?: InputSource;
@@ -70,7 +70,7 @@ export class Inbox {
 
   /** Queues a message without starting a run. */
   async enqueue(
-    lane: Lane,
+    lane: QueueKind,
     text: string,
     options: Pick<PromptOptions, "images" | "source"> = {},
   ): Promise<Disposition> {
@@ -146,7 +146,7 @@ export class Inbox {
     await settled;
   }
 
-  #deliverWhileBusy(message: QueuedMessage, deliverAs: Lane | "interrupt"): void {
+  #deliverWhileBusy(message: QueuedMessage, deliverAs: QueueKind | "interrupt"): void {
     const { queues, runner } = this.#parts;
     const interrupts = deliverAs === "interrupt";
     queues.add(interrupts ? "steer" : deliverAs, message, interrupts ? "first" : "last");

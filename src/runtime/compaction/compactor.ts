@@ -13,7 +13,7 @@ import {
   limitsFor,
   measureContext,
 } from "./context-size.ts";
-import { type Shortfall, shortfallOf } from "./overflow.ts";
+import { type OverflowKind, overflowKindOf } from "./overflow.ts";
 import type { CompactionPorts, CompactionReason, CompactionResult } from "./ports.ts";
 import type { CompactionRequest } from "./preparation.ts";
 import { resultsToPrune } from "./prune.ts";
@@ -110,7 +110,7 @@ export class Compactor {
       this.#servedWindows.set(modelKey(model), failure.servedWindow);
     const wasRetry = this.#retrying;
     this.#retrying = false;
-    return !wasRetry && this.#shortfallOf(completion) !== undefined;
+    return !wasRetry && this.#overflowKindOf(completion) !== undefined;
   }
 
   /**
@@ -118,7 +118,7 @@ export class Compactor {
    * the request again.
    */
   async recover(completion: Completion, entryId: string, signal: AbortSignal): Promise<boolean> {
-    const shortfall = this.#shortfallOf(completion);
+    const shortfall = this.#overflowKindOf(completion);
     const crowded = this.#size().tokens > this.#limits().budget / 2;
     this.#ports.session.appendContextEdit(entryId, null);
     const compacted = (shortfall === "overflow" || crowded) && (await this.#automatic({ reason: "overflow" }, signal));
@@ -194,10 +194,10 @@ export class Compactor {
       .emit({ type: "session_compact_failed", reason, willRetry, fromExtension: false, ...failure });
   }
 
-  #shortfallOf(completion: Completion): Shortfall | undefined {
+  #overflowKindOf(completion: Completion): OverflowKind | undefined {
     const model = this.#ports.model();
     const limits = this.#automaticLimits();
-    return model && limits && shortfallOf(completion, limits.window, model.maxTokens);
+    return model && limits && overflowKindOf(completion, limits.window, model.maxTokens);
   }
 
   #automaticLimits(): Limits | undefined {

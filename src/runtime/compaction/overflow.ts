@@ -3,16 +3,16 @@ import type { Completion } from "../../providers/stream.ts";
 import { inputTokens } from "./context-size.ts";
 
 /** An `overflow` is certainly the context's fault. An answer `cut-short` of its output limit probably is. */
-export type Shortfall = "overflow" | "cut-short";
+export type OverflowKind = "overflow" | "cut-short";
 
 const FULL_SHARE = 0.99;
 
 /** Servers do not all refuse a request that is too long: some truncate it, or answer with what room is left. */
-export function shortfallOf(
+export function overflowKindOf(
   { message, failure }: Completion,
   window: number,
   maxTokens: number,
-): Shortfall | undefined {
+): OverflowKind | undefined {
   if (failure) return failure.kind === "overflow" ? "overflow" : undefined;
   const { stopReason, usage } = message;
   if (stopReason === "stop") return inputTokens(usage) > window ? "overflow" : undefined;

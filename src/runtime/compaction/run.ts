@@ -2,12 +2,12 @@
 
 import { messageOf, UserError } from "../../platform/errors.ts";
 import type { SessionManager } from "../session/session-manager.ts";
+import { CompactionModels } from "./compaction-models.ts";
 import { estimateContext } from "./context-size.ts";
 import type { Draft } from "./draft.ts";
 import { askExtensions } from "./extension-hook.ts";
 import type { CompactionPorts, CompactionResult } from "./ports.ts";
 import type { Preparation } from "./preparation.ts";
-import { SideModels } from "./side-models.ts";
 import { summarize } from "./summary/summarize.ts";
 import { touchedFiles, withFileLists } from "./summary/touched-files.ts";
 import { compactVerbatim } from "./verbatim/strategy.ts";
@@ -39,14 +39,14 @@ export async function runCompaction(
 
 async function compose(ports: CompactionPorts, preparation: Preparation): Promise<Draft> {
   const { reason, signal, limits, region, possible } = preparation;
-  const models = new SideModels(ports, { source: "compaction", reason }, signal, limits.window);
+  const models = new CompactionModels(ports, { source: "compaction", reason }, signal, limits.window);
   const summarizes = limits.strategy === "summary" && region.length > 0;
   if (!summarizes && !possible) throw nothingToCompact(preparation);
   const draft = summarizes ? await composeSummary(preparation, models) : await compactVerbatim(preparation, models);
   return { ...draft, usage: models.usage };
 }
 
-async function composeSummary(preparation: Preparation, models: SideModels): Promise<Draft> {
+async function composeSummary(preparation: Preparation, models: CompactionModels): Promise<Draft> {
   const { items, tail, focus, reason, signal } = preparation;
   const older = items.slice(0, tail.start);
   const details = touchedFiles(older.map(({ entry }) => entry));

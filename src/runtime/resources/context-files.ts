@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from "node:path";
 import { ancestorsOf, canonicalPath, isInside } from "../../platform/paths.ts";
 import { readTextFile } from "../../platform/text-file.ts";
+import type { DiagnosticCollector } from "./diagnostic-collector.ts";
 import { findFile } from "./discovery/directory.ts";
-import type { Places } from "./discovery/places.ts";
-import type { Problems } from "./problems.ts";
+import type { ResourceRoots } from "./discovery/roots.ts";
 import { readPromptFile } from "./prompts/prompt-file.ts";
 
 /** A folder gives only the first of these that it has. */
@@ -15,7 +15,10 @@ export interface ContextFile {
 }
 
 /** The user's instructions, then the project's from the outermost folder inward, so that the nearest come last. */
-export function loadContextFiles({ cwd, agentDirs, trusted }: Places, problems: Problems): ContextFile[] {
+export function loadContextFiles(
+  { cwd, agentDirs, trusted }: ResourceRoots,
+  problems: DiagnosticCollector,
+): ContextFile[] {
   const [own] = agentDirs.flatMap(contextFileIn);
   const paths = [own ?? [], trusted ? projectContextPaths(cwd, agentDirs) : []].flat();
   const files = paths.flatMap((path) => {

@@ -10,7 +10,7 @@ import { PRODUCT_ROOT } from "./product-root.ts";
 
 const FOLDERS = ["docs", "examples"];
 
-export const manualScheme: SchemeHandler = {
+export const docsScheme: SchemeHandler = {
   read(url) {
     const route = url.replace(/^\w+:\/\//, "").replace(/\/$/, "");
     const root = manualRoot();

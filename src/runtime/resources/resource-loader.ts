@@ -7,11 +7,11 @@ import type { EventResult } from "../extensions/api/events.ts";
 import type { ExtensionFactory } from "../extensions/api/extension-api.ts";
 import { type ExtensionSource, inlineExtension } from "../extensions/extension.ts";
 import { type ContextFile, loadContextFiles } from "./context-files.ts";
+import { DiagnosticCollector } from "./diagnostic-collector.ts";
 import { Discovery } from "./discovery/candidates.ts";
 import { explicitResources } from "./discovery/explicit.ts";
-import { type Places, placesOf } from "./discovery/places.ts";
+import { type ResourceRoots, resourceRootsOf } from "./discovery/roots.ts";
 import { Provisioner } from "./packages/provisioner.ts";
-import { Problems } from "./problems.ts";
 import { loadPromptTemplates, type PromptTemplate } from "./prompts/prompt-templates.ts";
 import { type CustomPrompts, loadCustomPrompts, type PromptOverrides } from "./prompts/system-prompt-files.ts";
 import { loadSkills, type Skill } from "./skills.ts";
@@ -99,28 +99,28 @@ export class DefaultResourceLoader implements ResourceLoader {
   async reload(): Promise<void> {
     const { installPackages, noExtensions, additionalExtensionPaths = [] } = this.#options;
     if (installPackages && !isOffline()) {
-      await this.#provisioner.provide(this.#places, { configured: !noExtensions, given: additionalExtensionPaths });
+      await this.#provisioner.provide(this.#roots, { configured: !noExtensions, given: additionalExtensionPaths });
     }
     this.#load({});
   }
 
   findWorkflows(): SourceInfo[] {
-    return this.#findFiles(this.#places, {}, new Problems()).workflows;
+    return this.#findFiles(this.#roots, {}, new DiagnosticCollector()).workflows;
   }
 
   extend(discovered: EventResult<"resources_discover">): void {
     if (Object.values(discovered).some((paths) => paths.length > 0)) this.#load(discovered);
   }
 
-  get #places(): Places {
-    return placesOf(this.#cwd, this.#agentDir, this.#settings.projectTrusted);
+  get #roots(): ResourceRoots {
+    return resourceRootsOf(this.#cwd, this.#agentDir, this.#settings.projectTrusted);
   }
 
   #load(discovered: EventResult<"resources_discover">): void {
     const { extensionFactories = [], noContextFiles, override } = this.#options;
-    const problems = new Problems(this.#provisioner.failures);
-    const places = this.#places;
-    const files = this.#findFiles(places, discovered, problems);
+    const problems = new DiagnosticCollector(this.#provisioner.failures);
+    const roots = this.#roots;
+    const files = this.#findFiles(roots, discovered, problems);
     const found: Resources = {
       extensions: [
         ...files.extensions.map((sourceInfo): ExtensionSource => ({ kind: "file", sourceInfo })),
@@ -134,17 +134,17 @@ export class DefaultResourceLoader implements ResourceLoader {
       prompts: loadPromptTemplates(files.prompts, problems),
       themePaths: files.themes,
       workflowPaths: files.workflows,
-      contextFiles: noContextFiles ? [] : loadContextFiles(places, problems),
-      ...loadCustomPrompts(places, this.#options, problems),
+      contextFiles: noContextFiles ? [] : loadContextFiles(roots, problems),
+      ...loadCustomPrompts(roots, this.#options, problems),
       diagnostics: problems.diagnostics,
     };
     this.#current = override ? override(found) : found;
   }
 
   #findFiles(
-    places: Places,
+    roots: ResourceRoots,
     discovered: EventResult<"resources_discover">,
-    problems: Problems,
+    problems: DiagnosticCollector,
   ): Record<ResourceKind, SourceInfo[]> {
     const options = this.#options;
     const turnedOff: Partial<Record<ResourceKind, boolean>> = {
@@ -160,11 +160,11 @@ export class DefaultResourceLoader implements ResourceLoader {
       themes: options.additionalThemePaths,
     };
     const { skillPaths: skills, promptPaths: prompts, themePaths: themes } = discovered;
-    const given = explicitResources(additional, places, "cli", problems);
+    const given = explicitResources(additional, roots, "cli", problems);
     // Turning extensions off is the way past a broken package, so then nothing that is found may stop the start.
     const reporter = options.noExtensions ? problems.asWarnings() : problems;
-    const candidates = new Discovery(places, this.#settings.layers, reporter).candidates((kind) => !turnedOff[kind]);
-    const added = explicitResources({ skills, prompts, themes }, places, "extension", problems);
+    const candidates = new Discovery(roots, this.#settings.layers, reporter).candidates((kind) => !turnedOff[kind]);
+    const added = explicitResources({ skills, prompts, themes }, roots, "extension", problems);
     return byKind((kind) => {
       const enabled = candidates[kind].filter((candidate) => candidate.enabled).map(({ sourceInfo }) => sourceInfo);
       return uniqueBy([...given[kind], ...enabled, ...added[kind]], ({ path }) => canonicalPath(path));

@@ -1,7 +1,7 @@
 import { basename, dirname, extname } from "node:path";
 import { UserError } from "../../platform/errors.ts";
+import type { DiagnosticCollector } from "./diagnostic-collector.ts";
 import { isSkillFile } from "./discovery/skill-files.ts";
-import type { Problems } from "./problems.ts";
 import { parseFrontmatter, textField } from "./prompts/frontmatter.ts";
 import { readPromptFile } from "./prompts/prompt-file.ts";
 import type { SourceInfo } from "./source-info.ts";
@@ -21,7 +21,7 @@ export interface Skill {
 }
 
 /** Strongest first. Of several with one name, the weaker are kept for the command `/skill:name@scope`. */
-export function loadSkills(sources: readonly SourceInfo[], problems: Problems): Skill[] {
+export function loadSkills(sources: readonly SourceInfo[], problems: DiagnosticCollector): Skill[] {
   const skills = new Map<string, Skill>();
   for (const source of sources) {
     const skill = problems.attempt(source.path, () => readSkill(source, problems));
@@ -42,7 +42,7 @@ export function loadSkills(sources: readonly SourceInfo[], problems: Problems): 
   return [...skills.values()];
 }
 
-function readSkill(sourceInfo: SourceInfo, problems: Problems): Skill | undefined {
+function readSkill(sourceInfo: SourceInfo, problems: DiagnosticCollector): Skill | undefined {
   const { path } = sourceInfo;
   const { frontmatter, body } = parseFrontmatter(readPromptFile(path) ?? "");
   // Any other Markdown file, such as a README, is a skill only if it says so.

@@ -6,7 +6,7 @@ import { getAgentDir } from "../../platform/paths.ts";
 import type { InputContent, SystemMessage, Usage } from "../../providers/messages.ts";
 import { chain, copyBranch } from "./branch-copy.ts";
 import type { ListProgress } from "./catalog/listing.ts";
-import { fileNameOf, homeOf, type SessionPlace } from "./catalog/locations.ts";
+import { fileNameOf, homeOf, type SessionLocation } from "./catalog/locations.ts";
 import { findRecent } from "./catalog/lookup.ts";
 import type { SessionInfo } from "./catalog/session-info.ts";
 import { adopt, readFork, type SessionCopy, store } from "./catalog/transfer.ts";
@@ -356,6 +356,6 @@ export class SessionManager {
   }
 }
 
-function placeOf(cwd: string, sessionDir: string | undefined): SessionPlace {
+function placeOf(cwd: string, sessionDir: string | undefined): SessionLocation {
   return { cwd: resolve(cwd), agentDir: getAgentDir(), sessionDir };
 }

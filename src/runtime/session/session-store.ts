@@ -2,7 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
 import { resolvePath } from "../../platform/paths.ts";
 import type { ListProgress } from "./catalog/listing.ts";
-import { homeOf, type SessionPlace, type SessionScope } from "./catalog/locations.ts";
+import { homeOf, type SessionLocation, type SessionScope } from "./catalog/locations.ts";
 import { findById, findByPrefix, findRecent } from "./catalog/lookup.ts";
 import type { SessionInfo } from "./catalog/session-info.ts";
 import { adopt, isBorrowed, readCopy, readFork, refuseTakenId } from "./catalog/transfer.ts";
@@ -10,14 +10,14 @@ import { SessionLock } from "./file/lock.ts";
 import type { NewSessionOptions } from "./header.ts";
 import { SessionManager } from "./session-manager.ts";
 
-export interface SessionStoreOptions extends SessionPlace {
+export interface SessionStoreOptions extends SessionLocation {
   /** False keeps every session that is opened or made in memory, as `--no-session` does. */
   persist?: boolean;
 }
 
 /** The sessions of one project, as the command line and the picker name them. What it opens is already claimed. */
 export class SessionStore {
-  readonly #place: SessionPlace;
+  readonly #place: SessionLocation;
   readonly #persist: boolean;
 
   constructor({ persist = true, ...place }: SessionStoreOptions) {

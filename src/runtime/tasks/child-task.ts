@@ -5,9 +5,9 @@ import type { SessionEvent } from "../agent/events.ts";
 import type { AgentMessage } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import { activityAfter } from "./activity.ts";
-import { Answers } from "./answers.ts";
 import type { Task, TurnOptions, TurnOutcome, WorktreeChanges } from "./api.ts";
 import type { ChildSession } from "./ports.ts";
+import { ResponseTracker } from "./response-tracker.ts";
 import type { Spending } from "./spending.ts";
 import type { StructuredOutput } from "./structured-output.ts";
 import { checkTurn, deliver, readingList } from "./turn-files.ts";
@@ -32,7 +32,7 @@ export class ChildTask implements Task {
   readonly warnings: string[];
   activity = "starting";
   readonly #parts: TaskParts;
-  #answers = new Answers();
+  #answers = new ResponseTracker();
   #turn: Promise<TurnOutcome> | undefined;
   #closing: Promise<WorktreeChanges | undefined> | undefined;
 
@@ -83,7 +83,7 @@ export class ChildTask implements Task {
     const { session, structured, filesDir } = this.#parts;
     const stopped = (): boolean => options.signal?.aborted === true || this.#closing !== undefined;
     structured?.reset();
-    this.#answers = new Answers();
+    this.#answers = new ResponseTracker();
     let prompt: string | undefined = [readingList(options, filesDir), text, structured?.instruction]
       .filter(Boolean)
       .join("\n\n");

@@ -9,12 +9,12 @@ import { realPathOf } from "../files/file-path.ts";
 import { formatSize } from "../output/truncate.ts";
 import { linesOfContent, presentContent } from "../read/present-content.ts";
 import { isEmptySelector, type Selector } from "../targets/selector.ts";
-import type { Haystack, Target, TargetContext } from "../targets/target.ts";
+import type { SearchSource, Target, TargetContext } from "../targets/target.ts";
 import { decodeText } from "../text/encoding.ts";
 import { plainView, rewriteText } from "../text/text-view.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import { withoutPastedRows } from "../write/pasted-rows.ts";
-import { MAX_ARCHIVE_BYTES, MAX_MEMBER_BYTES, type Member } from "./archive.ts";
+import { type ArchiveEntry, MAX_ARCHIVE_BYTES, MAX_MEMBER_BYTES } from "./archive.ts";
 import { listingOf, locateMember, type MemberAddress, obstacleTo } from "./member-address.ts";
 import { openArchive, soleMemberOf } from "./open-archive.ts";
 
@@ -41,9 +41,9 @@ export class ArchiveTarget implements Target {
     return presentContent(content, { selector: { ...selector, ...window }, source: "archive" }, this.#context.session);
   }
 
-  async haystacks(): Promise<Haystack[]> {
+  async searchSources(): Promise<SearchSource[]> {
     const address = this.#locate(this.#load());
-    const haystack = (file: Member, lines: string[] = []): Haystack => ({
+    const haystack = (file: ArchiveEntry, lines: string[] = []): SearchSource => ({
       kind: "text",
       name: `${this.#name}:${file.name}`,
       lines,
@@ -89,7 +89,7 @@ export class ArchiveTarget implements Target {
     return textResult(report, { resolvedPath: this.#path });
   }
 
-  #bytesFor(written: string, member: Member | undefined, label: string): Uint8Array {
+  #bytesFor(written: string, member: ArchiveEntry | undefined, label: string): Uint8Array {
     const { session } = this.#context;
     const old = decodeText(member ? this.#contentOf(member) : Buffer.of());
     if (!old) throw new UserError(`${label} is binary, and text would destroy it. Use bash to replace it.`);
@@ -107,13 +107,13 @@ export class ArchiveTarget implements Target {
     return locateMember(archive, this.#inner, soleMemberOf(this.#path));
   }
 
-  #membersAt({ archive, wanted }: MemberAddress): Member[] {
+  #membersAt({ archive, wanted }: MemberAddress): ArchiveEntry[] {
     const members = archive.members.filter(({ name }) => !wanted || `${name}/`.startsWith(`${wanted}/`));
     if (!wanted || members.length > 0) return members;
     throw new UserError(`${this.#name} has no member ${wanted}. Read ${this.#name} to list its members.`);
   }
 
-  #contentOf({ name, kind, size, content }: Member): Buffer {
+  #contentOf({ name, kind, size, content }: ArchiveEntry): Buffer {
     return explained(`${this.#name}:${name}`, () => {
       if (kind === "link") throw new Error("it is a link or a special file, which is never followed");
       if (size > MAX_MEMBER_BYTES) throw new Error(`it unpacks to more than ${formatSize(MAX_MEMBER_BYTES)}`);

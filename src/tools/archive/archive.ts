@@ -6,7 +6,7 @@ import { formatSize } from "../output/truncate.ts";
 export const MAX_MEMBER_BYTES = 64 * 1024 ** 2;
 export const MAX_ARCHIVE_BYTES = 256 * 1024 ** 2;
 
-export interface Member {
+export interface ArchiveEntry {
   name: string;
   kind: "file" | "directory" | "link";
   size: number;
@@ -15,7 +15,7 @@ export interface Member {
 
 export interface Archive {
   /** Of two with one name, the later counts. */
-  members: Member[];
+  members: ArchiveEntry[];
   /** The whole archive with one member replaced or added. Every other member is copied as it is stored. */
   with(name: string, content: Uint8Array): Uint8Array;
 }

@@ -3,7 +3,7 @@
 import { UserError } from "../../platform/errors.ts";
 import { formatSize } from "../output/truncate.ts";
 import { type Selector, splitSelector } from "../targets/selector.ts";
-import { type Archive, type Member, memberName } from "./archive.ts";
+import { type Archive, type ArchiveEntry, memberName } from "./archive.ts";
 
 const MAX_LISTED = 500;
 const ESCAPING_NAME = /^\/|^[a-z]:\/|(^|\/)\.\.(\/|$)/i;
@@ -12,7 +12,7 @@ export interface MemberAddress {
   archive: Archive;
   /** The name of a member or a folder; "" for the whole archive. */
   wanted: string;
-  member: Member | undefined;
+  member: ArchiveEntry | undefined;
   selector: Selector;
 }
 
@@ -31,14 +31,14 @@ export function locateMember(archive: Archive, inner: string, implied = ""): Mem
 }
 
 /** A member that a new file of this name could not be extracted beside, or only through a link. */
-export function obstacleTo({ archive, wanted, member }: MemberAddress): Member | undefined {
+export function obstacleTo({ archive, wanted, member }: MemberAddress): ArchiveEntry | undefined {
   if (member) return undefined;
   return archive.members.find(
     ({ name, kind }) => `${name}/`.startsWith(`${wanted}/`) || (kind !== "directory" && wanted.startsWith(`${name}/`)),
   );
 }
 
-export function listingOf(members: readonly Member[]): string {
+export function listingOf(members: readonly ArchiveEntry[]): string {
   const rows = members.slice(0, MAX_LISTED).map(({ name, kind, size }) => {
     if (kind === "directory") return `${name}/`;
     return `${name}  ${kind === "link" ? kind : formatSize(size)}`;

@@ -1,6 +1,6 @@
 // The tar format (ustar, with pax and GNU long names), as far as is needed to read a member and to change one.
 
-import { type Archive, type Member, memberName } from "./archive.ts";
+import { type Archive, type ArchiveEntry, memberName } from "./archive.ts";
 
 const BLOCK = 512;
 const FIELD = {
@@ -20,9 +20,9 @@ const USTAR_MAGIC = "ustar\x0000";
 const PAX = "x";
 const LONG_NAME = "L";
 const DESCRIBING_TYPES = [PAX, LONG_NAME, "K", "g"];
-const KINDS: Record<string, Member["kind"]> = { "": "file", 0: "file", 5: "directory", 7: "file" };
+const KINDS: Record<string, ArchiveEntry["kind"]> = { "": "file", 0: "file", 5: "directory", 7: "file" };
 
-interface Entry extends Member {
+interface Entry extends ArchiveEntry {
   header: Buffer;
   /** Where its own header starts and its padded content ends. */
   from: number;

@@ -2,7 +2,7 @@
 // Offsets are those of PKWARE's APPNOTE, section 4.3.
 
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { type Archive, type Member, memberName, unpackWithin } from "./archive.ts";
+import { type Archive, type ArchiveEntry, memberName, unpackWithin } from "./archive.ts";
 
 const LOCAL_HEADER = { signature: 0x04034b50, size: 30 };
 const CENTRAL_HEADER = { signature: 0x02014b50, size: 46 };
@@ -15,7 +15,7 @@ const DEFLATED = 8;
 const ENCRYPTED_FLAG = 0x1;
 const UTF8_NAME_FLAG = 0x800;
 
-interface Entry extends Member {
+interface Entry extends ArchiveEntry {
   /** Its record in the central directory. */
   record: Buffer;
   offset: number;
@@ -90,7 +90,7 @@ function entryOf(bytes: Buffer, record: Buffer, prefix: number): Entry {
   return { name: memberName(storedName), kind: kindOf(storedName, record), size, content, record, offset };
 }
 
-function kindOf(storedName: string, record: Buffer): Member["kind"] {
+function kindOf(storedName: string, record: Buffer): ArchiveEntry["kind"] {
   if (/[\\/]$/.test(storedName)) return "directory";
   const unixMode = record.readUInt16LE(40);
   return (unixMode & 0o170000) === 0o120000 ? "link" : "file";

@@ -1,7 +1,7 @@
 // Office files and EPUB books are zip archives of XML parts.
 
 import { posix } from "node:path";
-import { MAX_ARCHIVE_BYTES, type Member } from "../archive/archive.ts";
+import { type ArchiveEntry, MAX_ARCHIVE_BYTES } from "../archive/archive.ts";
 import { openZip } from "../archive/zip.ts";
 import { formatSize } from "../output/truncate.ts";
 
@@ -11,7 +11,7 @@ export type XmlNode = Bun.XML.Node;
 const COMPOUND_FILE = "d0cf11e0";
 
 export class ZipPackage {
-  readonly #parts: Map<string, Member>;
+  readonly #parts: Map<string, ArchiveEntry>;
 
   constructor(content: Uint8Array) {
     const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);

@@ -3,7 +3,7 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
 import type { EditableFile } from "../files/editable-file.ts";
 import type { Rebase } from "../hashline/rebase.ts";
-import { repairSlips } from "../hashline/repair.ts";
+import { repairBoundaries } from "../hashline/repair.ts";
 import { findOverlap, namedRange, type Resolution, type ResolvedHunk, resolveHunks } from "../hashline/resolve.ts";
 import type { Hunk, Section } from "../hashline/script.ts";
 import { isSnapshotOf, linesOf, type Snapshot, type SnapshotStore } from "../hashline/snapshots.ts";
@@ -73,7 +73,7 @@ async function resolve(hunks: Hunk[], lines: string[], name: string): Promise<Re
   const syntax = syntaxOf(name);
   try {
     const resolved = await resolveHunks(hunks, lines, syntax);
-    const repaired = await repairSlips(resolved.splices, lines, syntax);
+    const repaired = await repairBoundaries(resolved.splices, lines, syntax);
     return { splices: repaired.splices, notes: [...resolved.notes, ...repaired.notes] };
   } catch (error) {
     throw error instanceof UserError ? new UserError(`Nothing was changed. ${name}: ${messageOf(error)}`) : error;

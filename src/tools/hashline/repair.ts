@@ -9,23 +9,23 @@ import type { Syntax } from "./syntax.ts";
 /** Each repair that is tried alone costs a parse of the file. */
 const MAX_SINGLE_TRIALS = 8;
 
-interface Slip {
+interface BoundaryMistake {
   change: Partial<Splice>;
   symptom: string;
   remedy: string;
 }
 
-interface Repair extends Slip {
+interface Repair extends BoundaryMistake {
   original: ResolvedHunk;
 }
 
 /** How many lines above and below a hunk no other hunk touches. */
-interface Leeway {
+interface FreeLines {
   above: number;
   below: number;
 }
 
-export async function repairSlips(
+export async function repairBoundaries(
   splices: ResolvedHunk[],
   lines: readonly string[],
   syntax: Syntax,
@@ -69,35 +69,39 @@ function withRepairs(splices: ResolvedHunk[], repairs: Repair[]): ResolvedHunk[]
   return inApplyOrder(splices.map((splice) => ({ ...splice, ...changes.get(splice) })));
 }
 
-function leewayOf(splices: readonly Splice[], index: number, lineCount: number): Leeway {
+function leewayOf(splices: readonly Splice[], index: number, lineCount: number): FreeLines {
   const [previous, own, next] = [splices[index - 1], splices[index], splices[index + 1]];
   const endOf = (splice: Splice | undefined): number => (splice ? splice.start + splice.removed : 0);
   return { above: (own?.start ?? 0) - endOf(previous), below: (next?.start ?? lineCount) - endOf(own) };
 }
 
-function findSlip(splice: ResolvedHunk, lines: readonly string[], leeway: Leeway): Slip | undefined {
+function findSlip(splice: ResolvedHunk, lines: readonly string[], freeLines: FreeLines): BoundaryMistake | undefined {
   const { verb, place } = splice.hunk;
-  if (verb === "replace") return replacementSlip(splice, lines, leeway);
-  if (place.kind === "after") return insertedTooDeep(splice, lines, leeway);
-  if (place.kind === "after block" && splice.start > place.line) return insertedTooShallow(splice, lines, leeway);
+  if (verb === "replace") return replacementSlip(splice, lines, freeLines);
+  if (place.kind === "after") return insertedTooDeep(splice, lines, freeLines);
+  if (place.kind === "after block" && splice.start > place.line) return insertedTooShallow(splice, lines, freeLines);
   return undefined;
 }
 
-function replacementSlip({ start, removed, rows }: Splice, lines: readonly string[], leeway: Leeway): Slip | undefined {
+function replacementSlip(
+  { start, removed, rows }: Splice,
+  lines: readonly string[],
+  freeLines: FreeLines,
+): BoundaryMistake | undefined {
   const end = start + removed;
   const old = lines.slice(start, end);
   const excess = bracketBalance(rows) - bracketBalance(old);
   const leading = echoLengths(
-    Math.min(leeway.above, rows.length - 1),
+    Math.min(freeLines.above, rows.length - 1),
     (count, at) => rows[at] === lines[start - count + at],
   );
   const trailing = echoLengths(
-    Math.min(leeway.below, rows.length - 1),
+    Math.min(freeLines.below, rows.length - 1),
     (count, at) => rows.at(at - count) === lines[end + at],
   );
   const echoBalance = (head: number, tail: number): number =>
     bracketBalance([...rows.slice(0, head), ...rows.slice(rows.length - tail)]);
-  const dropping = (head: number, tail: number): Slip => ({
+  const dropping = (head: number, tail: number): BoundaryMistake => ({
     change: { rows: rows.slice(head, rows.length - tail) },
     symptom: `it repeats ${plural(head + tail, "line")} from just outside its range`,
     remedy: "the repeats were dropped",
@@ -123,7 +127,7 @@ function echoLengths(most: number, matches: (count: number, at: number) => boole
   );
 }
 
-function swallowedClosers(old: readonly string[], excess: number): Slip | undefined {
+function swallowedClosers(old: readonly string[], excess: number): BoundaryMistake | undefined {
   for (let count = 1; count < old.length && count <= excess && isCloser(old.at(-count)); count++) {
     if (bracketBalance(old.slice(-count)) !== -excess) continue;
     return {
@@ -139,7 +143,11 @@ function depthOf(rows: readonly string[]): number {
   return rows.reduce((least, row) => (row.trim() ? Math.min(least, indentOf(row)) : least), Number.POSITIVE_INFINITY);
 }
 
-function insertedTooDeep({ start, rows }: Splice, lines: readonly string[], { below }: Leeway): Slip | undefined {
+function insertedTooDeep(
+  { start, rows }: Splice,
+  lines: readonly string[],
+  { below }: FreeLines,
+): BoundaryMistake | undefined {
   const depth = depthOf(rows);
   if (isCloser(rows[0]) || depth >= indentOf(lines[start - 1] ?? "")) return undefined;
   for (let line = start + 1; line <= start + below && isCloser(lines[line - 1]); line++) {
@@ -150,7 +158,11 @@ function insertedTooDeep({ start, rows }: Splice, lines: readonly string[], { be
   return undefined;
 }
 
-function insertedTooShallow({ start, rows }: Splice, lines: readonly string[], { above }: Leeway): Slip | undefined {
+function insertedTooShallow(
+  { start, rows }: Splice,
+  lines: readonly string[],
+  { above }: FreeLines,
+): BoundaryMistake | undefined {
   const depth = depthOf(rows);
   const closesOutside = (line = ""): boolean => isCloser(line) && indentOf(line) < depth;
   let inside = start;

@@ -26,7 +26,7 @@ export async function readLocal(
   const { session } = context;
   const name = session.nameOf(path);
   if (!exists(path)) {
-    const { adviseOnMissing } = await import("../search/namesakes.ts");
+    const { adviseOnMissing } = await import("../search/similar-paths.ts");
     throw new UserError(`${name} does not exist. ${await adviseOnMissing(name, context)}`);
   }
   const status = statusOf(path, name);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { isNotebookName, openEditable, statusOf } from "../files/editable-file.ts";
 import { parseAddress } from "../targets/address.ts";
 import { openTarget } from "../targets/open-target.ts";
-import type { Haystack, TargetContext } from "../targets/target.ts";
+import type { SearchSource, TargetContext } from "../targets/target.ts";
 import { type FileRole, ROLES, roleOf } from "./file-role.ts";
 import { relativeName } from "./list-files.ts";
 import { matchTexts } from "./match-texts.ts";
@@ -27,7 +27,7 @@ export interface Query {
 }
 
 /** `count` and `role` are known for a file that a walk came upon. One that was asked for by name counts as source. */
-export type Candidate = Haystack & { count?: number; role?: FileRole };
+export type Candidate = SearchSource & { count?: number; role?: FileRole };
 
 export interface Candidates {
   candidates: Candidate[];
@@ -58,17 +58,17 @@ function joinRanges(same: Candidate[]): Candidate[] {
 }
 
 /** Things to search, or a folder to walk. Undefined if nothing is there. */
-async function placeAt(written: string, context: TargetContext): Promise<Haystack[] | GlobScope | undefined> {
+async function placeAt(written: string, context: TargetContext): Promise<SearchSource[] | GlobScope | undefined> {
   const { session } = context;
   const address = parseAddress(written, session.environment.cwd);
   if ("path" in address && !existsSync(address.path)) {
     const scope = globScopeOf(written, session);
     return scope && existsSync(scope.root) ? scope : undefined;
   }
-  const haystacks = await (await openTarget(written, context)).haystacks();
-  const [first] = haystacks;
+  const searchSources = await (await openTarget(written, context)).searchSources();
+  const [first] = searchSources;
   const isDirectory = first?.kind === "path" && statusOf(first.path, first.name).isDirectory();
-  return isDirectory ? globScope(first.path, "**") : sortedByDirectory(haystacks, ({ name }) => name);
+  return isDirectory ? globScope(first.path, "**") : sortedByDirectory(searchSources, ({ name }) => name);
 }
 
 async function walk(

@@ -13,9 +13,9 @@ import type { ToolSession } from "../tool-session.ts";
 import { type Candidate, type Candidates, findCandidates, type Query } from "./candidates.ts";
 import { chooseRows } from "./choose-rows.ts";
 import { findHits, type Searched } from "./find-hits.ts";
-import { adviseOnMissing } from "./namesakes.ts";
 import { searchedPaths } from "./scope.ts";
 import type { SearchInput } from "./search-tools.ts";
+import { adviseOnMissing } from "./similar-paths.ts";
 
 const FILES_PER_PAGE = 30;
 /** About 2,500 tokens. Twice that if the caller asks for context. */

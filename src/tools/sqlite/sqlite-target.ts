@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../platform/errors.ts";
 import { refusePlaceholders } from "../../platform/secrets/masker.ts";
 import { realPathOf } from "../files/file-path.ts";
 import { truncateHead } from "../output/truncate.ts";
-import type { Haystack, Target, TargetContext } from "../targets/target.ts";
+import type { SearchSource, Target, TargetContext } from "../targets/target.ts";
 import { textResult } from "../tool.ts";
 import { readRows } from "./read-rows.ts";
 import { select } from "./select.ts";
@@ -42,7 +42,7 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
     }
   }
 
-  async function tableHaystack(table: string): Promise<Haystack> {
+  async function tableHaystack(table: string): Promise<SearchSource> {
     const lines = await select({ path, sql: `SELECT * FROM ${quoted(table)}`, limit: MAX_SEARCHED_ROWS + 1 }, signal);
     if (lines.length > MAX_SEARCHED_ROWS) {
       throw new UserError(`${table} has too many rows to search. Read it with ?where= instead`);
@@ -62,7 +62,7 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
       });
     },
 
-    haystacks: () =>
+    searchSources: () =>
       withDatabase("read", async (database) => {
         if (inner.includes("?") || (inner && locateRow(database, inner).key !== undefined)) {
           return [{ kind: "text", name: `${name}:${inner}`, lines: await readRows(database, inner, signal) }];

@@ -33,7 +33,7 @@ export function conflictTarget(reference: string, context: TargetContext): Targe
 
   return {
     read: (selector = {}) => presentContent(shown, { selector, source: "resource" }, session),
-    haystacks: async () => [{ kind: "text", name, lines }],
+    searchSources: async () => [{ kind: "text", name, lines }],
     write(content) {
       if (side) throw new UserError(`${name} is read-only. To take that side, write @${side} to conflict://${wanted}.`);
       return resolve(chosen, content, context);

@@ -18,7 +18,7 @@ export function fileTarget(path: string, selector: Selector, context: TargetCont
       return (await import("../write/write-file.ts")).writeFile(path, content, context);
     },
 
-    async haystacks() {
+    async searchSources() {
       const { ranges } = selector;
       if (!documentTypeOf(path)) return [{ kind: "path", name, path, ranges }];
       const lines = await linesOfContent({ name, bytes: readWholeFile(path, name, MAX_EDITABLE_BYTES) });

@@ -39,9 +39,9 @@ export function resourceTarget(url: string, selector: Selector, context: TargetC
       return textResult(`Wrote ${url}.`, { resolvedPath: url });
     },
 
-    async haystacks() {
+    async searchSources() {
       const resource = await fetch();
-      if (resource.kind === "file") return fileTarget(resource.path, selector, context).haystacks();
+      if (resource.kind === "file") return fileTarget(resource.path, selector, context).searchSources();
       return [
         { kind: "text", name: url, lines: (await linesOfContent(contentOf(resource))) ?? [], ranges: selector.ranges },
       ];

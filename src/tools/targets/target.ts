@@ -7,7 +7,7 @@ import type { ToolSession } from "../tool-session.ts";
 import type { Selector } from "./selector.ts";
 
 /** Something to search. `ranges` keeps only the hits on those lines. */
-export type Haystack = { name: string; ranges?: LineRange[] | undefined } & (
+export type SearchSource = { name: string; ranges?: LineRange[] | undefined } & (
   | { kind: "path"; path: string }
   | { kind: "text"; lines: string[] }
 );
@@ -16,7 +16,7 @@ export interface Target {
   /** `window` overrides the lines that the address selects. */
   read(window?: Selector): Promise<ToolResult<ReadDetails>>;
   write(content: string): Promise<ToolResult<WriteDetails>>;
-  haystacks(): Promise<Haystack[]>;
+  searchSources(): Promise<SearchSource[]>;
 }
 
 export interface TargetContext {

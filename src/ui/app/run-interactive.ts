@@ -74,17 +74,17 @@ async function runBackgroundTasks({ session, transcript, configuration }: App): 
     ({ directory, raw }) => directory === agentDir && "lastChangelogVersion" in raw,
   );
   if (!hasRunBefore) {
-    const { leftWithPi } = await import("../../runtime/config/left-with-pi.ts");
-    configuration.report(leftWithPi(agentDir, modelRuntime));
+    const { unimportedPiConfig } = await import("../../runtime/config/unimported-pi-config.ts");
+    configuration.report(unimportedPiConfig(agentDir, modelRuntime));
   }
-  const { afterLaunch } = await import("../../runtime/updates/after-launch.ts");
+  const { afterLaunch } = await import("./update-check.ts");
   const announced = afterLaunch(settingsManager).then((notice) => notice && transcript.notice("info", notice));
   await Promise.all([announced, modelRuntime.refresh()]);
 }
 
 /** Says what has changed since the version that last ran. In a resumed session it is only mentioned. */
 async function showWhatsNew({ session, transcript }: App, lastVersion: string): Promise<void> {
-  const { changesSince } = await import("../../runtime/updates/changelog.ts");
+  const { changesSince } = await import("./changelog.ts");
   const changes = changesSince(lastVersion);
   if (!changes) return;
   const brief = session.settingsManager.values.collapseChangelog || session.sessionManager.totals.totalMessages > 0;

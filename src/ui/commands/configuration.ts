@@ -1,7 +1,7 @@
 import { UserError } from "../../platform/errors.ts";
 import { abbreviateHome } from "../../platform/paths.ts";
 import { TrustStore } from "../../runtime/config/trust.ts";
-import { gatedResources } from "../../runtime/resources/gated.ts";
+import { filesNeedingTrust } from "../../runtime/resources/files-needing-trust.ts";
 import type { App } from "../app/app.ts";
 
 export async function openSettings({ ui, session }: App): Promise<void> {
@@ -21,7 +21,7 @@ export async function trust(app: App): Promise<void> {
   const { askTrust } = await ui.input.hold(import("../dialogs/trust-prompt.ts"));
   const store = new TrustStore(agentDir);
   const standing = settingsManager.projectTrusted ? "is trusted now" : "is not trusted now";
-  const gated = gatedResources(cwd, agentDir, await session.extensionHost.contributions());
+  const gated = filesNeedingTrust(cwd, agentDir, await session.extensionHost.contributions());
   const answer = await askTrust(ui, cwd, gated, standing);
   if (!answer) return;
 

@@ -2,8 +2,8 @@ import { type ReactNode, useState } from "react";
 import { Limiter } from "../../platform/concurrency.ts";
 import { abbreviateHome } from "../../platform/paths.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
+import type { ResourceToggles, Toggle } from "../../runtime/resources/resource-toggles.ts";
 import { displayNameOf } from "../../runtime/resources/source-info.ts";
-import type { Switch, Switchboard } from "../../runtime/resources/switchboard.ts";
 import { Dialog, Gap, Line } from "../kit/dialog.tsx";
 import { useHost } from "../kit/host.ts";
 import { Menu, useList } from "../kit/list.tsx";
@@ -12,7 +12,7 @@ import { fuzzyFilter } from "../widgets/fuzzy.ts";
 import { type DialogHost, openDialog } from "./open-dialog.ts";
 
 /** The first is shown first. */
-export type Boards = readonly [Switchboard, ...Switchboard[]];
+export type Boards = readonly [ResourceToggles, ...ResourceToggles[]];
 
 /** Each change is saved as it is made. */
 export async function editResources(host: DialogHost, boards: Boards): Promise<void> {
@@ -63,14 +63,14 @@ function ResourcesDialog({ boards, saves }: { boards: Boards; saves: Limiter }):
   );
 }
 
-function read(board: Switchboard): { board: Switchboard; switches: Switch[] } {
+function read(board: ResourceToggles): { board: ResourceToggles; switches: Toggle[] } {
   return { board, switches: [...Map.groupBy(board.switches(), originOf).values()].flat() };
 }
 
-function nameOf({ sourceInfo }: Switch): string {
+function nameOf({ sourceInfo }: Toggle): string {
   return displayNameOf(sourceInfo.path);
 }
 
-function originOf({ sourceInfo: { origin, source, baseDir = "" } }: Switch): string {
+function originOf({ sourceInfo: { origin, source, baseDir = "" } }: Toggle): string {
   return origin === "package" ? source : abbreviateHome(baseDir);
 }

@@ -13,7 +13,7 @@ import type { Started } from "../../startup/start.ts";
 import { applyConfigOption, configOptionsOf } from "./config-options.ts";
 import { createPermissionUI } from "./permissions.ts";
 import { promptOf } from "./prompt-content.ts";
-import { aside, UpdateTranslator } from "./updates.ts";
+import { noticeUpdate, UpdateTranslator } from "./updates.ts";
 
 const { session: clientMethods } = acp.methods.client;
 
@@ -40,12 +40,12 @@ export class EditorSession {
     this.#ui = createPermissionUI({
       request: (question) => client.request(clientMethods.requestPermission, { sessionId: this.id, ...question }),
       send: (update) => this.#send(update),
-      notify: (message) => this.#send(aside(message)),
+      notify: (message) => this.#send(noticeUpdate(message)),
     });
     runtime.setRebindSession((session) => this.#bind(session));
     // An editor drops whatever comes before the response that tells it the session's id.
     this.#started = Bun.sleep(1).then(() => {
-      for (const warning of warnings) this.#send(aside(describeDiagnostic(warning)));
+      for (const warning of warnings) this.#send(noticeUpdate(describeDiagnostic(warning)));
       return this.#bind(runtime.session);
     });
   }
@@ -112,7 +112,7 @@ export class EditorSession {
       ui: this.#ui,
       commands: [trustCommand(session)],
       actions: this.#runtime.actions,
-      onError: (error) => this.#send(aside(describeExtensionError(error))),
+      onError: (error) => this.#send(noticeUpdate(describeExtensionError(error))),
     });
     followCommands();
     void this.#refreshModels(session);

@@ -5,7 +5,7 @@ import { settleWithin } from "../../../platform/concurrency.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import { APP_NAME, VERSION } from "../../../platform/product.ts";
 import type { Arguments } from "../../arguments.ts";
-import { guardProcess, SHUTDOWN_LIMIT_MS } from "../headless.ts";
+import { handleSignals, SHUTDOWN_LIMIT_MS } from "../headless.ts";
 import { takeStdout } from "../output.ts";
 import { EditorSessions } from "./editor-sessions.ts";
 
@@ -16,7 +16,7 @@ const FAILED = -32603;
 export async function serveAcp(args: Arguments): Promise<number> {
   const output = takeStdout();
   const sessions = new EditorSessions(args);
-  guardProcess({ sessions: () => sessions.agents, flush: () => output.flush() });
+  handleSignals({ sessions: () => sessions.agents, flush: () => output.flush() });
 
   const outgoing = new WritableStream<Uint8Array>({
     write(bytes) {

@@ -39,7 +39,7 @@ export class UpdateTranslator {
         return [{ sessionUpdate: "session_info_update", title: event.name ?? null }];
       default: {
         const remark = remarkOn(event);
-        return remark ? [aside(remark.message)] : [];
+        return remark ? [noticeUpdate(remark.message)] : [];
       }
     }
   }
@@ -117,10 +117,10 @@ function thought(text: string): acp.SessionUpdate {
 }
 
 /** Something that we or an extension say, set apart from the model's words. */
-export function aside(text: string): acp.SessionUpdate {
+export function noticeUpdate(text: string): acp.SessionUpdate {
   return said(`\n\n${text.replace(/^/gm, "> ")}\n\n`);
 }
 
 function shownNote(message: AgentMessage): acp.SessionUpdate[] {
-  return message.role === "custom" && message.display ? [aside(textOf(message.content))] : [];
+  return message.role === "custom" && message.display ? [noticeUpdate(textOf(message.content))] : [];
 }

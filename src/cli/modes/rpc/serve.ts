@@ -6,7 +6,7 @@ import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import { RpcUI } from "../../../runtime/extensions/ui/rpc-ui.ts";
 import type { Arguments } from "../../arguments.ts";
 import { reportDiagnostic } from "../../process.ts";
-import { guardProcess, SHUTDOWN_LIMIT_MS, startHeadless } from "../headless.ts";
+import { handleSignals, SHUTDOWN_LIMIT_MS, startHeadless } from "../headless.ts";
 import { forwardEvents, type Output, takeStdout } from "../output.ts";
 import type { RpcConnection } from "./command.ts";
 import { decode } from "./decode.ts";
@@ -19,7 +19,7 @@ export async function serveRpc(args: Arguments): Promise<number> {
   if (inputs.files.length > 0) {
     throw new UserError("--mode rpc takes no @file arguments. Send files in a prompt command.");
   }
-  guardProcess({ sessions: () => [runtime.session], flush: () => output.flush() });
+  handleSignals({ sessions: () => [runtime.session], flush: () => output.flush() });
 
   const send = (record: object): void => output.writeRecord(record);
   const dialogs = new RpcUI(send);

@@ -23,7 +23,7 @@ export class Fallback {
     this.#patterns = patterns;
   }
 
-  remedyFor({ message, entryId, failure }: Answer): Remedy | undefined {
+  actionFor({ message, entryId, failure }: Answer): Remedy | undefined {
     const { model, thinkingLevel } = this.#selection;
     // Another model is no answer to a refusal: that would be shopping for a yes.
     if (!model || !failure || failure.kind === "refusal" || failure.kind === "aborted") return undefined;

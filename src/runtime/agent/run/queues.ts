@@ -8,10 +8,10 @@ import type { SessionScope } from "../scope.ts";
 export type QueuedMessage = UserMessage | CustomMessage;
 
 /** Steering is delivered after this turn's tools; a follow-up, once the agent would stop. */
-export type Lane = "steer" | "followUp";
+export type QueueKind = "steer" | "followUp";
 
 interface Waiting {
-  lane: Lane;
+  lane: QueueKind;
   message: QueuedMessage;
   held: boolean;
 }
@@ -40,7 +40,7 @@ export class MessageQueues {
   }
 
   get contents(): QueueContents {
-    const textsIn = (wanted: Lane): string[] =>
+    const textsIn = (wanted: QueueKind): string[] =>
       this.#waiting.flatMap(({ lane, message }) =>
         lane === wanted && message.role === "user" ? [textOf(message.content)] : [],
       );
@@ -56,12 +56,12 @@ export class MessageQueues {
     return this.#waiting.some(({ held }) => !held);
   }
 
-  add(lane: Lane, message: QueuedMessage, position: "first" | "last" = "last"): void {
+  add(lane: QueueKind, message: QueuedMessage, position: "first" | "last" = "last"): void {
     const item = { lane, message, held: this.#paused && message.role === "user" };
     this.#replace(position === "first" ? [item, ...this.#waiting] : [...this.#waiting, item]);
   }
 
-  take(lane: Lane): QueuedMessage[] {
+  take(lane: QueueKind): QueuedMessage[] {
     const ready = this.#waiting.filter((item) => item.lane === lane && !item.held);
     const taken = this.#modeOf(lane) === "all" ? ready : ready.slice(0, 1);
     if (taken.length > 0) this.#replace(this.#waiting.filter((item) => !taken.includes(item)));
@@ -100,7 +100,7 @@ export class MessageQueues {
     return cleared;
   }
 
-  #modeOf(lane: Lane): QueueMode {
+  #modeOf(lane: QueueKind): QueueMode {
     return this.#scope.settings.values[lane === "steer" ? "steeringMode" : "followUpMode"];
   }
 

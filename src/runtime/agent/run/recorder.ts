@@ -23,11 +23,11 @@ export class Recorder {
     return recorded;
   }
 
-  async beginAnswer(message: AssistantMessage): Promise<void> {
+  async beginResponse(message: AssistantMessage): Promise<void> {
     await this.#scope.publish({ type: "message_start", message });
   }
 
-  async finishAnswer(message: AssistantMessage): Promise<Recorded<AssistantMessage>> {
+  async finishResponse(message: AssistantMessage): Promise<Recorded<AssistantMessage>> {
     const recorded = await this.#store(message);
     this.#scope.announce({ type: "message_end", message: recorded.message });
     return recorded;

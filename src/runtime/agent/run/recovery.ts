@@ -23,10 +23,10 @@ export class Recovery {
   judge(answer: Answer): Remedy | undefined {
     const { stopReason, errorMessage = "The request was stopped." } = answer.message;
     const error = stopReason === "error" || stopReason === "aborted" ? errorMessage : undefined;
-    const remedy = this.#makeRoom(answer) ?? this.#reprompt.remedyFor(answer) ?? this.retry.remedyFor(answer);
+    const remedy = this.#makeRoom(answer) ?? this.#reprompt.actionFor(answer) ?? this.retry.actionFor(answer);
     if (remedy) return remedy;
     this.retry.finish(error);
-    const change = this.fallback.remedyFor(answer);
+    const change = this.fallback.actionFor(answer);
     if (!change) this.fallback.finish(error);
     return change;
   }
@@ -45,7 +45,7 @@ export class Recovery {
       if (await this.#compactor.recover(answer, answer.entryId, signal)) return true;
       // With nothing to compact, the request is still smaller by the images that it now leaves out.
       if (answer.failure?.kind === "overflow" && answer.failure.refused) return !signal.aborted;
-      return !signal.aborted && ((await this.fallback.remedyFor(answer)?.(signal)) ?? false);
+      return !signal.aborted && ((await this.fallback.actionFor(answer)?.(signal)) ?? false);
     };
   }
 }

@@ -20,7 +20,7 @@ export class Reprompt {
     this.#scope = scope;
   }
 
-  remedyFor({ message, failure }: Answer): Remedy | undefined {
+  actionFor({ message, failure }: Answer): Remedy | undefined {
     if (failure?.kind === "unparsed-call" && this.#attempts < 2) {
       return this.#ask(`${UNPARSED}\n\n${failure.text.slice(0, LONGEST_QUOTE)}`);
     }

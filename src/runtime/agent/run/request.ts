@@ -36,7 +36,7 @@ export async function requestAnswer(scope: SessionScope, parts: RequestParts, si
   const startedAt = performance.now();
   const { message, failure } = await relay(scope, recorder, scope.models.stream(model, context, options));
   Object.assign(message, { thinkingLevel: options.reasoning, durationMs: Math.round(performance.now() - startedAt) });
-  return { ...(await recorder.finishAnswer(message)), failure };
+  return { ...(await recorder.finishResponse(message)), failure };
 }
 
 async function relay(
@@ -51,7 +51,7 @@ async function relay(
       unannounced = structuredClone(event.partial);
       continue;
     }
-    if (unannounced) await recorder.beginAnswer(unannounced);
+    if (unannounced) await recorder.beginResponse(unannounced);
     unannounced = undefined;
     if (event.type === "done") return { message: event.message };
     if (event.type === "error") return { message: event.error, failure: event.failure };

@@ -21,7 +21,7 @@ export class Retry {
     return this.#attempt > 0;
   }
 
-  remedyFor({ message, entryId, failure }: Answer): Remedy | undefined {
+  actionFor({ message, entryId, failure }: Answer): Remedy | undefined {
     const { settings, announce, log } = this.#scope;
     const policy = settings.values.retry;
     const delayMs = failure && retryDelay(policy, failure, this.#attempt + 1);

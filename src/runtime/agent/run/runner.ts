@@ -16,7 +16,7 @@ export class Runner {
   #run: Run | undefined;
   /** The latest run, up to and including its `agent_settled`. It never rejects. */
   #settled: Promise<void> = Promise.resolve();
-  readonly #chores = new Map<AbortController, Promise<unknown>>();
+  readonly #exclusive = new Map<AbortController, Promise<unknown>>();
   #closed = false;
 
   constructor(scope: SessionScope, parts: RunParts) {
@@ -29,7 +29,7 @@ export class Runner {
   }
 
   get isIdle(): boolean {
-    return !this.isRunning && this.#chores.size === 0;
+    return !this.isRunning && this.#exclusive.size === 0;
   }
 
   get signal(): AbortSignal | undefined {
@@ -62,7 +62,7 @@ export class Runner {
   abort(): void {
     this.#parts.queues.hold();
     this.#run?.abort();
-    for (const controller of this.#chores.keys()) controller.abort();
+    for (const controller of this.#exclusive.keys()) controller.abort();
   }
 
   /** No work starts after this: it would run without the extensions, which may be guards. */
@@ -79,31 +79,31 @@ export class Runner {
   }
 
   /** Stops any run, waits for earlier chores, and keeps new runs from starting until `work` is done. */
-  async doChore<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  async runExclusive<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     this.requireOpen();
-    const earlier = [...this.#chores.values()];
+    const earlier = [...this.#exclusive.values()];
     if (this.#run) {
       this.#parts.queues.hold();
       this.#run.abort();
       earlier.push(this.#settled);
     }
     const controller = new AbortController();
-    const chore = Promise.allSettled(earlier).then(() => {
+    const operation = Promise.allSettled(earlier).then(() => {
       if (controller.signal.aborted) throw new UserError("It was stopped before it began.");
       return work(controller.signal);
     });
-    this.#chores.set(controller, chore);
+    this.#exclusive.set(controller, operation);
     try {
-      return await chore;
+      return await operation;
     } finally {
-      this.#chores.delete(controller);
+      this.#exclusive.delete(controller);
       this.#storeAsides();
       this.startQueued();
     }
   }
 
   async waitForIdle(): Promise<void> {
-    do await Promise.allSettled([this.#settled, ...this.#chores.values()]);
+    do await Promise.allSettled([this.#settled, ...this.#exclusive.values()]);
     while (!this.isIdle);
   }
 

@@ -7,7 +7,7 @@ import { FileWriter } from "../../../tools/files/writer.ts";
 import { SpillStore } from "../../../tools/output/spill-store.ts";
 import { SchemeRouter } from "../../../tools/targets/scheme-router.ts";
 import type { Frontend } from "../../extensions/frontend.ts";
-import { manualScheme } from "../../resources/embedded-docs.ts";
+import { docsScheme } from "../../resources/embedded-docs.ts";
 import { skillScheme } from "../../resources/skill-text.ts";
 import type { ModelSelection } from "../model-selection.ts";
 import type { Recorder } from "../run/recorder.ts";
@@ -89,7 +89,7 @@ function createWriter(scope: SessionScope): FileWriter {
 
 function createSchemeRouter({ log, resources }: SessionScope): SchemeRouter {
   const router = new SchemeRouter();
-  router.register("atomic", manualScheme);
+  router.register("atomic", docsScheme);
   router.register(
     "skill",
     skillScheme(() => resources.current.skills),

@@ -3,7 +3,7 @@
 import { UserError } from "../../../platform/errors.ts";
 import type { AgentMessage } from "../../session/messages.ts";
 import { formatPassage, type Passage, passagesOf } from "../../session/transcript.ts";
-import type { SideModels } from "../side-models.ts";
+import type { CompactionModels } from "../compaction-models.ts";
 
 export interface SummaryRequest {
   messages: readonly AgentMessage[];
@@ -31,7 +31,7 @@ const OUTLINE = `Write the note in Markdown, under these headings:
 
 /** Throws a UserError if no model can do it. */
 export async function summarize(
-  models: SideModels,
+  models: CompactionModels,
   { messages, focus, replaceOutline }: SummaryRequest,
 ): Promise<string> {
   const transcript = messages.flatMap(passagesOf).map(shorten).map(formatPassage).join("\n\n");

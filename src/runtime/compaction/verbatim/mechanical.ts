@@ -39,7 +39,7 @@ function factsOf(call: ToolCall | undefined, text: string): { outdatedBy: string
 }
 
 /** `deleted`, and as few further lines as bring the region down to `targetTokens`; all that may go, if nothing does. */
-export function topUp(
+export function deleteToTarget(
   region: Region,
   deleted: readonly number[],
   protectedLines: ReadonlySet<number>,

@@ -1,4 +1,4 @@
-import type { Range } from "../side-models.ts";
+import type { Range } from "../compaction-models.ts";
 
 const RECORD = /^(\d+)\s*[,-]\s*(\d+)$/;
 const FILLER = /^(```\w*|none)?$/i;

@@ -1,6 +1,6 @@
 // Asks a model which lines to delete. It only proposes: nothing that it writes reaches the context.
 
-import type { Range, SideModels } from "../side-models.ts";
+import type { CompactionModels, Range } from "../compaction-models.ts";
 import { parsePlan, toRanges } from "./plan.ts";
 import { labelledLines, type Region } from "./region.ts";
 
@@ -32,7 +32,7 @@ If nothing can go, answer: none`;
 
 /** The indexes of the lines that the planner chose and may delete. If every model failed, those chosen by then. */
 export async function planDeletions(
-  models: SideModels,
+  models: CompactionModels,
   { region, protectedLines, keep, query }: PlanRequest,
 ): Promise<number[]> {
   const numbered = labelledLines(region).map((text, index) => `${index + 1}→${clip(text, MAX_LINE_CHARS)}`);

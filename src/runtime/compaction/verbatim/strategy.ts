@@ -1,10 +1,10 @@
 // Verbatim compaction: superseded results go first, then what a model proposes, then the oldest of what is left.
 
+import type { CompactionModels } from "../compaction-models.ts";
 import type { Draft } from "../draft.ts";
 import type { Preparation } from "../preparation.ts";
-import type { SideModels } from "../side-models.ts";
 import { deletedRanges, describeCompaction, type VerbatimDetails } from "./details.ts";
-import { supersededLines, topUp } from "./mechanical.ts";
+import { deleteToTarget, supersededLines } from "./mechanical.ts";
 import { planDeletions } from "./planner.ts";
 import { formatRegion, parseRegion, type Region, regionTokens, survivors, textLines } from "./region.ts";
 
@@ -14,11 +14,16 @@ const MAX_PLANNED_WINDOWS = 1.5;
 const MAX_STORED_QUERY_CHARS = 500;
 
 /** Always succeeds, whatever the models do. Without `models`, none is asked. */
-export async function compactVerbatim(preparation: Preparation, models?: SideModels): Promise<Draft> {
+export async function compactVerbatim(preparation: Preparation, models?: CompactionModels): Promise<Draft> {
   const { region, protectedLines, items, limits, targetTokens, reason, query } = preparation;
   const wantedTokens = Math.min(targetTokens, regionTokens(region) * limits.compression_ratio);
 
-  const unseen = topUp(region, supersededLines(region, items), protectedLines, MAX_PLANNED_WINDOWS * limits.window);
+  const unseen = deleteToTarget(
+    region,
+    supersededLines(region, items),
+    protectedLines,
+    MAX_PLANNED_WINDOWS * limits.window,
+  );
   const shown = survivors(region, unseen, protectedLines);
   const guarded = new Set([...protectedLines].map((index) => region[index]));
   const stillProtected = new Set(shown.keys().filter((index) => guarded.has(shown[index])));
@@ -31,11 +36,11 @@ export async function compactVerbatim(preparation: Preparation, models?: SideMod
   // A plan is trusted to keep more than was asked, provided that the result fits. After an overflow,
   // nobody knows what fits.
   const goal = planned.length > 0 && reason !== "overflow" ? targetTokens : wantedTokens;
-  const kept = survivors(shown, topUp(shown, planned, stillProtected, goal), stillProtected);
+  const kept = survivors(shown, deleteToTarget(shown, planned, stillProtected, goal), stillProtected);
   return describeOutcome(preparation, kept, planned.length > 0, models);
 }
 
-function describeOutcome(preparation: Preparation, kept: Region, planned: boolean, models?: SideModels): Draft {
+function describeOutcome(preparation: Preparation, kept: Region, planned: boolean, models?: CompactionModels): Draft {
   const { region, protectedLines } = preparation;
   const failures = models?.failures ?? [];
   const fresh = !planned && textLines(kept).length === protectedLines.size && failures.length > 0;

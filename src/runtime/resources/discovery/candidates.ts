@@ -3,20 +3,20 @@
 import { join, relative } from "node:path";
 import { uniqueBy } from "../../../platform/unique.ts";
 import type { SettingsLayer } from "../../config/settings-layer.ts";
+import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import {
   type ConfiguredPackage,
   configuredPackages,
-  describeLack,
+  describeMissing,
   isEnabled,
   mayLoad,
 } from "../packages/configured.ts";
 import { contentsOf } from "../packages/contents.ts";
 import { withoutCredentials } from "../packages/source.ts";
-import type { Problems } from "../problems.ts";
 import { byKind, type Provenance, type ResourceKind, type SourceInfo } from "../source-info.ts";
 import { isDirectory } from "./directory.ts";
-import { adjust, isAdjustment } from "./patterns.ts";
-import { type Places, projectSharedSkills, userSharedSkills } from "./places.ts";
+import { adjust, isOverridePattern } from "./patterns.ts";
+import { projectSharedSkills, type ResourceRoots, userSharedSkills } from "./roots.ts";
 import { Scanner } from "./scan.ts";
 import { findSkillFiles } from "./skill-files.ts";
 
@@ -37,19 +37,19 @@ interface Scope {
 }
 
 export class Discovery {
-  readonly #places: Places;
+  readonly #roots: ResourceRoots;
   readonly #layers: readonly SettingsLayer[];
-  readonly #problems: Problems;
+  readonly #problems: DiagnosticCollector;
 
-  constructor(places: Places, layers: readonly SettingsLayer[], problems: Problems) {
-    this.#places = places;
+  constructor(roots: ResourceRoots, layers: readonly SettingsLayer[], problems: DiagnosticCollector) {
+    this.#roots = roots;
     this.#layers = layers;
     this.#problems = problems;
   }
 
   /** Only the `wanted` kinds are looked for, so that a fault among the others stops nothing. */
   candidates(wanted: (kind: ResourceKind) => boolean = () => true): Candidates {
-    const packages = configuredPackages(this.#layers, this.#places, this.#problems);
+    const packages = configuredPackages(this.#layers, this.#roots, this.#problems);
     const offers = packages.flatMap((each) => this.#offerOf(each) ?? []);
     return byKind((kind) => {
       if (!wanted(kind)) return [];
@@ -61,7 +61,7 @@ export class Discovery {
   }
 
   #scopes(): Scope[] {
-    const { cwd, trusted, projectDirs, agentDirs } = this.#places;
+    const { cwd, trusted, projectDirs, agentDirs } = this.#roots;
     const layers = (scope: SettingsLayer["scope"]): SettingsLayer[] =>
       this.#layers.filter((layer) => layer.scope === scope).toReversed();
     return [
@@ -81,7 +81,7 @@ export class Discovery {
     const scanner = new Scanner(kind, this.#problems);
     const listed = scope.layers.flatMap(({ directory, values }) =>
       values[kind].flatMap((item) =>
-        isAdjustment(item) ? [] : from("local", directory, scanner.item(item, directory)),
+        isOverridePattern(item) ? [] : from("local", directory, scanner.item(item, directory)),
       ),
     );
     const standard = scope.folders.flatMap((folder) => from("auto", folder, scanner.folder(join(folder, kind))));
@@ -102,7 +102,7 @@ export class Discovery {
     const { installed, scope, entry } = configured;
     if (!installed?.fits && mayLoad(configured)) {
       const severity = !installed && mayLoad(configured, ["extensions"]) ? "error" : "warning";
-      this.#problems.add(severity, withoutCredentials(entry.source), describeLack(configured));
+      this.#problems.add(severity, withoutCredentials(entry.source), describeMissing(configured));
     }
     if (!installed) return undefined;
     const { root } = installed;

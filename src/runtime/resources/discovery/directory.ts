@@ -2,7 +2,7 @@ import { readdirSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, messageOf, UserError } from "../../../platform/errors.ts";
 
-export interface Child {
+export interface DirectoryEntry {
   name: string;
   path: string;
   isDirectory: boolean;
@@ -30,7 +30,7 @@ export function findFile(path: string): string | undefined {
 }
 
 /** A folder's files and folders by name, without hidden ones or node_modules. */
-export function childrenOf(folder: string): Child[] {
+export function childrenOf(folder: string): DirectoryEntry[] {
   const children = readFolder(folder).filter((name) => !name.startsWith(".") && name !== "node_modules");
   return children.sort().flatMap((name) => {
     const path = join(folder, name);

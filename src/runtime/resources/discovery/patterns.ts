@@ -4,7 +4,7 @@ import { basename, dirname, relative, resolve } from "node:path";
 import { expandHome } from "../../../platform/paths.ts";
 import { isSkillFile } from "./skill-files.ts";
 
-export function isAdjustment(item: string): boolean {
+export function isOverridePattern(item: string): boolean {
   return /^[!+-]/.test(item);
 }
 
@@ -28,7 +28,7 @@ export function namesFile(item: string, path: string, baseDir: string): boolean 
 
 /** A package's filter. An empty one lets nothing through, and one of only adjustments starts from everything. */
 export function passesFilter(path: string, baseDir: string, filter: readonly string[]): boolean {
-  const globs = filter.filter((item) => !isAdjustment(item));
+  const globs = filter.filter((item) => !isOverridePattern(item));
   const included = globs.length === 0 ? filter.length > 0 : globs.some((glob) => matches(glob, path, baseDir));
   return adjust(path, baseDir, filter, included);
 }

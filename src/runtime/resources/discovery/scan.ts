@@ -2,11 +2,11 @@
 
 import { join } from "node:path";
 import { expandHome, resolvePath } from "../../../platform/paths.ts";
+import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import { readManifest } from "../packages/manifest.ts";
-import type { Problems } from "../problems.ts";
 import type { ResourceKind } from "../source-info.ts";
-import { type Child, childrenOf, isDirectory, statusOf } from "./directory.ts";
-import { adjust, isAdjustment, isGlob } from "./patterns.ts";
+import { childrenOf, type DirectoryEntry, isDirectory, statusOf } from "./directory.ts";
+import { adjust, isGlob, isOverridePattern } from "./patterns.ts";
 import { findSkillFiles } from "./skill-files.ts";
 
 const CODE = /(?<!\.d)\.([cm]?[jt]s|[jt]sx)$/i;
@@ -21,11 +21,11 @@ const FILE_TYPES: Record<ResourceKind, RegExp> = {
 
 export class Scanner {
   readonly #kind: ResourceKind;
-  readonly #problems: Problems;
+  readonly #problems: DiagnosticCollector;
   /** A missing extension may be a guard; anything else can be done without. */
   readonly #severity: "error" | "warning";
 
-  constructor(kind: ResourceKind, problems: Problems) {
+  constructor(kind: ResourceKind, problems: DiagnosticCollector) {
     this.#kind = kind;
     this.#problems = problems;
     this.#severity = kind === "extensions" ? "error" : "warning";
@@ -54,13 +54,13 @@ export class Scanner {
   manifest(items: readonly string[], root: string): string[] {
     const files = items.flatMap((item) => {
       const path = resolvePath(item, root);
-      if (isAdjustment(item) || (!isGlob(item) && !statusOf(path) && !CODE.test(item))) return [];
+      if (isOverridePattern(item) || (!isGlob(item) && !statusOf(path) && !CODE.test(item))) return [];
       return this.#kind === "extensions" && path === root ? indexOf(root) : this.item(item, root);
     });
     return files.filter((file) => adjust(file, root, items));
   }
 
-  #child({ path, isDirectory }: Child): string[] {
+  #child({ path, isDirectory }: DirectoryEntry): string[] {
     if (isDirectory) return this.#attempt(path, () => this.#entryPoints(path) ?? []);
     return FILE_TYPES[this.#kind].test(path) ? [path] : [];
   }

@@ -2,8 +2,8 @@ import { basename, join, relative } from "node:path";
 import type { Ignore } from "ignore";
 import { canonicalPath } from "../../../platform/paths.ts";
 import { readTextFile } from "../../../platform/text-file.ts";
-import type { Problems } from "../problems.ts";
-import { type Child, childrenOf } from "./directory.ts";
+import type { DiagnosticCollector } from "../diagnostic-collector.ts";
+import { childrenOf, type DirectoryEntry } from "./directory.ts";
 
 const IGNORE_FILES = [".gitignore", ".ignore", ".fdignore"];
 /** Far deeper than any collection of skills; it ends a search that a link has led into a large tree. */
@@ -19,7 +19,7 @@ export function isSkillFile(path: string): boolean {
 }
 
 /** Each SKILL.md below `root`, with the loose Markdown files that may be skills: those at the top, or else those below it. */
-export function findSkillFiles(root: string, loose: "top" | "below", problems: Problems): string[] {
+export function findSkillFiles(root: string, loose: "top" | "below", problems: DiagnosticCollector): string[] {
   const visited = new Set<string>();
   const visit = (folder: string, depth: number, inherited: IgnoreRules[]): string[] => {
     const real = canonicalPath(folder);
@@ -48,7 +48,7 @@ function ignoreRulesIn(folder: string): IgnoreRules[] {
 }
 
 /** As in git, the nearest file that has a rule for a path decides. */
-function isIgnored({ path, isDirectory }: Child, rules: IgnoreRules[]): boolean {
+function isIgnored({ path, isDirectory }: DirectoryEntry, rules: IgnoreRules[]): boolean {
   const verdicts = rules.map(({ folder, matcher }) => matcher.test(relative(folder, path) + (isDirectory ? "/" : "")));
   return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { projectDir } from "../../../platform/paths.ts";
 import type { PackageEntry } from "../../config/settings.ts";
 import type { SettingsLayer } from "../../config/settings-layer.ts";
+import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import { adjust, passesFilter } from "../discovery/patterns.ts";
-import type { Places } from "../discovery/places.ts";
-import type { Problems } from "../problems.ts";
+import type { ResourceRoots } from "../discovery/roots.ts";
 import { RESOURCE_KINDS, type ResourceKind } from "../source-info.ts";
 import { findInstalled, type Installed } from "./locations.ts";
 import { identityOf, type PackageSource, parsePackageSource, withoutCredentials } from "./source.ts";
@@ -26,7 +26,7 @@ export interface ConfiguredPackage {
 }
 
 /** The folder that a scope's settings are saved in, and its packages installed under. */
-export function homeOf(scope: PackageScope, { cwd, agentDir }: Places): string {
+export function homeOf(scope: PackageScope, { cwd, agentDir }: ResourceRoots): string {
   return scope === "project" ? projectDir(cwd) : agentDir;
 }
 
@@ -37,13 +37,13 @@ export function fullEntryOf(item: PackageEntry): FullEntry {
 /** Strongest first, and one for each identity. */
 export function configuredPackages(
   layers: readonly SettingsLayer[],
-  places: Places,
-  problems: Problems,
+  roots: ResourceRoots,
+  problems: DiagnosticCollector,
 ): ConfiguredPackage[] {
   const packages = new Map<string, ConfiguredPackage>();
   for (const { scope: layerScope, directory, values } of layers.toReversed()) {
     const scope = layerScope === "project" ? "project" : "user";
-    const homes = scope === "project" ? places.projectDirs : places.agentDirs;
+    const homes = scope === "project" ? roots.projectDirs : roots.agentDirs;
     const add = (entry: FullEntry): void => {
       const source = parsePackageSource(entry.source, directory);
       const stronger = packages.get(identityOf(source));
@@ -85,7 +85,7 @@ export function mayLoad(
 }
 
 /** For a package that is missing, or installed at another version. */
-export function describeLack({ source, entry, scope, installed }: ConfiguredPackage): string {
+export function describeMissing({ source, entry, scope, installed }: ConfiguredPackage): string {
   const name = withoutCredentials(entry.source);
   const command = (verb: string, what: string): string => `"atomic ${verb} ${what}${scope === "project" ? " -l" : ""}"`;
   if (source.kind === "local") {

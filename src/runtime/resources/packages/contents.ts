@@ -1,14 +1,14 @@
 import { join } from "node:path";
+import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import { isDirectory, statusOf } from "../discovery/directory.ts";
 import { indexOf, Scanner } from "../discovery/scan.ts";
-import type { Problems } from "../problems.ts";
 import { byKind, type ResourceKind } from "../source-info.ts";
 import { readManifest } from "./manifest.ts";
 
 export type PackageContents = Record<ResourceKind, string[]>;
 
 /** The files that a package offers: those of its manifest, or else those in folders of the usual names. */
-export function contentsOf(root: string, problems: Problems): PackageContents {
+export function contentsOf(root: string, problems: DiagnosticCollector): PackageContents {
   if (!isDirectory(root)) return { ...byKind(() => []), extensions: [root] };
   const manifest = readManifest(root);
   if (manifest) return byKind((kind) => new Scanner(kind, problems).manifest(manifest[kind] ?? [], root));
@@ -22,7 +22,7 @@ export function isEmpty(contents: PackageContents): boolean {
   return Object.values(contents).every((files) => files.length === 0);
 }
 
-function inUsualFolders(root: string, problems: Problems): PackageContents {
+function inUsualFolders(root: string, problems: DiagnosticCollector): PackageContents {
   const contents = byKind((kind) => new Scanner(kind, problems).folder(join(root, kind)));
   return {
     ...contents,

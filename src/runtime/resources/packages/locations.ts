@@ -24,7 +24,7 @@ export function installPathOf(source: RemoteSource, home: string): string {
 }
 
 /** One for each version, so that runs which try different ones do not replace each other's. */
-export function trialHomeOf(source: RemoteSource, agentDir: string): string {
+export function temporaryInstallDir(source: RemoteSource, agentDir: string): string {
   const wanted = `${identityOf(source)}@${(source.kind === "npm" ? source.version : source.ref) ?? ""}`;
   return join(agentDir, "tmp", "extensions", Bun.hash(wanted).toString(36));
 }

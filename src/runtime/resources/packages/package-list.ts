@@ -7,8 +7,8 @@ import { isInside } from "../../../platform/paths.ts";
 import type { PackageEntry } from "../../config/settings.ts";
 import { settingsLayerOf } from "../../config/settings-layer.ts";
 import type { SettingsManager } from "../../config/settings-manager.ts";
-import type { Places } from "../discovery/places.ts";
-import { Problems } from "../problems.ts";
+import { DiagnosticCollector } from "../diagnostic-collector.ts";
+import type { ResourceRoots } from "../discovery/roots.ts";
 import { type FullEntry, fullEntryOf, homeOf, type PackageScope } from "./configured.ts";
 import { identityOf, type PackageSource, parsePackageSource } from "./source.ts";
 
@@ -21,11 +21,11 @@ export class PackageList {
   readonly scope: PackageScope;
   readonly #cwd: string;
 
-  constructor(settings: SettingsManager, scope: PackageScope, places: Places) {
-    this.home = homeOf(scope, places);
+  constructor(settings: SettingsManager, scope: PackageScope, roots: ResourceRoots) {
+    this.home = homeOf(scope, roots);
     this.#settings = settings;
     this.scope = scope;
-    this.#cwd = places.cwd;
+    this.#cwd = roots.cwd;
   }
 
   get path(): string {
@@ -58,7 +58,9 @@ export class PackageList {
   }
 
   #names(item: PackageEntry, source: PackageSource): boolean {
-    const named = new Problems().attempt(this.path, () => parsePackageSource(fullEntryOf(item).source, this.home));
+    const named = new DiagnosticCollector().attempt(this.path, () =>
+      parsePackageSource(fullEntryOf(item).source, this.home),
+    );
     return named !== undefined && identityOf(named) === identityOf(source);
   }
 

@@ -2,10 +2,10 @@
 
 import { type Diagnostic, messageOf } from "../../../platform/errors.ts";
 import type { SettingsManager } from "../../config/settings-manager.ts";
-import type { Places } from "../discovery/places.ts";
-import { Problems } from "../problems.ts";
+import { DiagnosticCollector } from "../diagnostic-collector.ts";
+import type { ResourceRoots } from "../discovery/roots.ts";
 import { configuredPackages, homeOf, mayLoad } from "./configured.ts";
-import { installedIn, installPathOf, trialHomeOf } from "./locations.ts";
+import { installedIn, installPathOf, temporaryInstallDir } from "./locations.ts";
 import { isPinned, parsePackageSource, type RemoteSource, withoutCredentials } from "./source.ts";
 
 /** For one package. Somebody is waiting to start work. */
@@ -37,22 +37,22 @@ export class Provisioner {
     return [...this.#attempts.values()].flatMap((failure) => failure ?? []);
   }
 
-  async provide(places: Places, wanted: { configured: boolean; given: readonly string[] }): Promise<void> {
+  async provide(roots: ResourceRoots, wanted: { configured: boolean; given: readonly string[] }): Promise<void> {
     // Start-up comes here before trust is settled and again after, and should not wait twice for one package.
-    if (places.trusted === this.#wasTrusted) this.#attempts.clear();
-    this.#wasTrusted = places.trusted;
-    const needs = [...trialNeeds(wanted.given, places), ...(wanted.configured ? this.#configuredNeeds(places) : [])];
+    if (roots.trusted === this.#wasTrusted) this.#attempts.clear();
+    this.#wasTrusted = roots.trusted;
+    const needs = [...trialNeeds(wanted.given, roots), ...(wanted.configured ? this.#configuredNeeds(roots) : [])];
     for (const need of needs) {
       const path = installPathOf(need.source, need.home);
       if (!this.#attempts.has(path)) this.#attempts.set(path, await this.#meet(need));
     }
   }
 
-  #configuredNeeds(places: Places): Need[] {
-    return configuredPackages(this.#settings.layers, places, new Problems()).flatMap((configured) => {
+  #configuredNeeds(roots: ResourceRoots): Need[] {
+    return configuredPackages(this.#settings.layers, roots, new DiagnosticCollector()).flatMap((configured) => {
       const { source, installed, entry, scope } = configured;
       if (source.kind === "local" || installed?.fits || !mayLoad(configured)) return [];
-      return { written: entry.source, source, home: homeOf(scope, places), refresh: false };
+      return { written: entry.source, source, home: homeOf(scope, roots), refresh: false };
     });
   }
 
@@ -75,11 +75,11 @@ export class Provisioner {
 }
 
 /** A source that cannot be parsed is reported when resources are looked for. */
-function trialNeeds(given: readonly string[], { cwd, agentDir }: Places): Need[] {
+function trialNeeds(given: readonly string[], { cwd, agentDir }: ResourceRoots): Need[] {
   return given.flatMap((written) => {
-    const source = new Problems().attempt(written, () => parsePackageSource(written, cwd));
+    const source = new DiagnosticCollector().attempt(written, () => parsePackageSource(written, cwd));
     if (!source || source.kind === "local") return [];
-    const home = trialHomeOf(source, agentDir);
+    const home = temporaryInstallDir(source, agentDir);
     const refresh = installedIn(home, source) !== undefined;
     return refresh && isPinned(source) ? [] : { written, source, home, refresh };
   });

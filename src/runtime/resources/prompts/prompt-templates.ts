@@ -1,6 +1,6 @@
 import { basename, extname } from "node:path";
 import { UserError } from "../../../platform/errors.ts";
-import type { Problems } from "../problems.ts";
+import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import type { SourceInfo } from "../source-info.ts";
 import { parseFrontmatter, textField } from "./frontmatter.ts";
 import { readPromptFile } from "./prompt-file.ts";
@@ -17,7 +17,7 @@ export interface PromptTemplate {
 }
 
 /** Strongest first; of several with one name, the first is used. */
-export function loadPromptTemplates(sources: readonly SourceInfo[], problems: Problems): PromptTemplate[] {
+export function loadPromptTemplates(sources: readonly SourceInfo[], problems: DiagnosticCollector): PromptTemplate[] {
   const templates = new Map<string, PromptTemplate>();
   for (const source of sources) {
     const template = problems.attempt(source.path, () => readTemplate(source));

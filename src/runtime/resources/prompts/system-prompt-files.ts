@@ -6,9 +6,9 @@ import { envSetting } from "../../../platform/environment.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { readJsonFile } from "../../../platform/json-file.ts";
 import { resolvePath } from "../../../platform/paths.ts";
+import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import { findFile } from "../discovery/directory.ts";
-import type { Places } from "../discovery/places.ts";
-import type { Problems } from "../problems.ts";
+import type { ResourceRoots } from "../discovery/roots.ts";
 import { readPromptFile } from "./prompt-file.ts";
 
 export const SYSTEM_FILE = "SYSTEM.md";
@@ -29,19 +29,23 @@ export interface CustomPrompts {
   appendSystemPrompt: string[];
 }
 
-export function loadCustomPrompts(places: Places, overrides: PromptOverrides, problems: Problems): CustomPrompts {
+export function loadCustomPrompts(
+  roots: ResourceRoots,
+  overrides: PromptOverrides,
+  problems: DiagnosticCollector,
+): CustomPrompts {
   const read = (path: string, load: () => string | undefined): string | undefined =>
     problems.attempt(path, load, "error")?.trim() || undefined;
-  const given = (value: string): string | undefined => read(value, () => textOrFile(value, places.cwd));
+  const given = (value: string): string | undefined => read(value, () => textOrFile(value, roots.cwd));
   const discovered = (name: string): string | undefined => {
-    const [path] = [...places.projectDirs, ...places.agentDirs].flatMap((folder) => findFile(join(folder, name)) ?? []);
+    const [path] = [...roots.projectDirs, ...roots.agentDirs].flatMap((folder) => findFile(join(folder, name)) ?? []);
     return path && read(path, () => readPromptFile(path));
   };
   const descriptor = envSetting("ENV_DESCRIPTOR");
   const additions = [
     discovered(APPEND_SYSTEM_FILE),
     ...(overrides.appendSystemPrompt ?? []).map(given),
-    descriptor && read(descriptor, () => describedAddition(resolvePath(descriptor, places.cwd))),
+    descriptor && read(descriptor, () => describedAddition(resolvePath(descriptor, roots.cwd))),
   ];
   return {
     systemPrompt: overrides.systemPrompt === undefined ? discovered(SYSTEM_FILE) : given(overrides.systemPrompt),

@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import { PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.ts";
 import { readJsonFile } from "../../../platform/json-file.ts";
-import { belongsTo, type SessionPlace, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
+import { belongsTo, type SessionLocation, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
 import { readSessionInfo, type SessionInfo } from "./session-info.ts";
 import { isBorrowed } from "./transfer.ts";
 
@@ -33,7 +33,7 @@ const Cache = z.object({ sessions: z.array(Listed) });
 
 /** The user's sessions, the one most recently spoken in first. */
 export async function listSessions(
-  place: SessionPlace,
+  place: SessionLocation,
   scope: SessionScope,
   onProgress?: ListProgress,
 ): Promise<SessionInfo[]> {

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { agentDirsToRead, canonicalPath } from "../../../platform/paths.ts";
 import type { SessionHeader } from "../entries.ts";
 
-export interface SessionPlace {
+export interface SessionLocation {
   cwd: string;
   agentDir: string;
   /** One flat folder for every project, in place of a folder for each under the agent directory. */
@@ -36,12 +36,12 @@ export function projectSessionDir(cwd: string, agentDir: string): string {
 }
 
 /** The folder that new sessions go in. */
-export function homeOf({ cwd, agentDir, sessionDir }: SessionPlace): string {
+export function homeOf({ cwd, agentDir, sessionDir }: SessionLocation): string {
   return sessionDir === undefined ? projectSessionDir(cwd, agentDir) : resolve(sessionDir);
 }
 
 /** The roots of other agents, which are read and never written. */
-export function borrowedRoots({ agentDir, sessionDir }: SessionPlace): string[] {
+export function foreignSessionRoots({ agentDir, sessionDir }: SessionLocation): string[] {
   return sessionDir === undefined
     ? agentDirsToRead(agentDir)
         .slice(1)
@@ -55,7 +55,7 @@ export function fileNameOf({ timestamp, id }: SessionHeader): string {
 }
 
 /** Newest first. Folders are shared between projects, so `belongsTo` has the last word. */
-export function storedFiles(place: SessionPlace, scope: SessionScope): StoredFile[] {
+export function storedFiles(place: SessionLocation, scope: SessionScope): StoredFile[] {
   const files = foldersOf(place, scope).flatMap((folder) =>
     childrenOf(folder).flatMap(({ name }) => {
       const path = join(folder, name);
@@ -66,11 +66,11 @@ export function storedFiles(place: SessionPlace, scope: SessionScope): StoredFil
   return files.sort((a, b) => b.modifiedMs - a.modifiedMs);
 }
 
-export function belongsTo(session: { cwd: string }, { cwd }: SessionPlace): boolean {
+export function belongsTo(session: { cwd: string }, { cwd }: SessionLocation): boolean {
   return session.cwd === cwd || session.cwd === "" || canonicalPath(session.cwd) === canonicalPath(cwd);
 }
 
-function foldersOf(place: SessionPlace, scope: SessionScope): string[] {
+function foldersOf(place: SessionLocation, scope: SessionScope): string[] {
   if (place.sessionDir !== undefined) return [homeOf(place)];
   return agentDirsToRead(place.agentDir).flatMap((agentDir) => {
     if (scope === "project") return [projectSessionDir(place.cwd, agentDir)];

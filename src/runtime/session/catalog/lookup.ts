@@ -3,7 +3,7 @@
 import { type Diagnostic, UserError } from "../../../platform/errors.ts";
 import type { SessionHeader } from "../entries.ts";
 import { readHeader } from "../file/read.ts";
-import { belongsTo, type SessionPlace, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
+import { belongsTo, type SessionLocation, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
 
 export interface FoundSession extends StoredFile {
   header: SessionHeader;
@@ -14,7 +14,7 @@ const PASSED_OVER =
   "This newer file has no readable header, so it was passed over. Give its path to --session to open what is left of it.";
 
 /** Newest first. */
-function* sessionsIn(place: SessionPlace, scope: SessionScope): Generator<FoundSession> {
+function* sessionsIn(place: SessionLocation, scope: SessionScope): Generator<FoundSession> {
   for (const file of storedFiles(place, scope)) {
     const header = readHeader(file.path);
     if (header && (scope === "all" || belongsTo(header, place))) yield { ...file, header };
@@ -22,7 +22,7 @@ function* sessionsIn(place: SessionPlace, scope: SessionScope): Generator<FoundS
 }
 
 /** The newest of the user's sessions in this project, and a warning for each newer file that has lost its header. */
-export function findRecent(place: SessionPlace): { recent: StoredFile | undefined; diagnostics: Diagnostic[] } {
+export function findRecent(place: SessionLocation): { recent: StoredFile | undefined; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
   for (const file of storedFiles(place, "project")) {
     const header = readHeader(file.path);
@@ -33,12 +33,12 @@ export function findRecent(place: SessionPlace): { recent: StoredFile | undefine
 }
 
 /** Every file with exactly this id, newest first: there are two once a session of pi's has been continued here. */
-export function findById(place: SessionPlace, scope: SessionScope, id: string): FoundSession[] {
+export function findById(place: SessionLocation, scope: SessionScope, id: string): FoundSession[] {
   return [...sessionsIn(place, scope).filter(({ header }) => header.id === id)];
 }
 
 /** An exact id wins over a prefix, and this project over the others. */
-export function findByPrefix(place: SessionPlace, prefix: string): FoundSession {
+export function findByPrefix(place: SessionLocation, prefix: string): FoundSession {
   const lowered = prefix.toLowerCase();
   const matching = (scope: SessionScope): FoundSession[] => [
     ...sessionsIn(place, scope).filter(({ header }) => lowered !== "" && header.id.toLowerCase().startsWith(lowered)),

@@ -9,7 +9,7 @@ import { SESSION_VERSION, type SessionEntry, type SessionHeader } from "../entri
 import { toLine } from "../file/lines.ts";
 import { readSession } from "../file/read.ts";
 import { forkedHeader, newHeader } from "../header.ts";
-import { borrowedRoots, fileNameOf, homeOf, type SessionPlace } from "./locations.ts";
+import { fileNameOf, foreignSessionRoots, homeOf, type SessionLocation } from "./locations.ts";
 import { findById } from "./lookup.ts";
 
 /** A session that has been read, and perhaps given a new header, but is not yet in storage. */
@@ -36,11 +36,11 @@ export function readFork(path: string, cwd: string, id?: string): SessionCopy {
   return { ...copy, header: forkedHeader(copy.header, path, cwd, id) };
 }
 
-export function isBorrowed(path: string, place: SessionPlace): boolean {
-  return borrowedRoots(place).some((root) => isInside(root, path));
+export function isBorrowed(path: string, place: SessionLocation): boolean {
+  return foreignSessionRoots(place).some((root) => isInside(root, path));
 }
 
-export function refuseTakenId(place: SessionPlace, id: string): void {
+export function refuseTakenId(place: SessionLocation, id: string): void {
   const taken = findById(place, "all", id).find(({ path }) => !isBorrowed(path, place));
   if (!taken) return;
   throw new SessionExistsError(
@@ -52,7 +52,7 @@ export function refuseTakenId(place: SessionPlace, id: string): void {
  * The file to continue in place of `path`. That is `path` itself, unless it is pi's; then it is our copy, and
  * `diagnostics` say what was left out in making one.
  */
-export function adopt(path: string, place: SessionPlace): { path: string; diagnostics: Diagnostic[] } {
+export function adopt(path: string, place: SessionLocation): { path: string; diagnostics: Diagnostic[] } {
   if (!isBorrowed(path, place)) return { path, diagnostics: [] };
   const theirs = readCopy(path, place.cwd);
   const home = { ...place, cwd: theirs.header.cwd || place.cwd };

@@ -1,5 +1,5 @@
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
-import type { Lane } from "../../../runtime/agent/run/queues.ts";
+import type { QueueKind } from "../../../runtime/agent/run/queues.ts";
 import { type Invocation, parseInvocation } from "../../../runtime/extensions/commands.ts";
 import { parseSlashCommand } from "../../../runtime/resources/expand.ts";
 import type { Submission } from "../../editor/editor-slot.ts";
@@ -18,7 +18,7 @@ export class Submitter {
   }
 
   /** `lane` is the queue that a prompt joins if the agent is busy. */
-  async submit(draft: Submission, lane: Lane = "steer"): Promise<void> {
+  async submit(draft: Submission, lane: QueueKind = "steer"): Promise<void> {
     const app = this.#app;
     const command = draft.kind === "command" ? parseSlashCommand(draft.text) : undefined;
     app.ui.screen.status.flash(undefined);
@@ -40,7 +40,7 @@ export class Submitter {
   }
 
   /** A prompt that is refused, or that has no model to go to, goes back into the editor. */
-  async #prompt(draft: Submission, lane: Lane): Promise<void> {
+  async #prompt(draft: Submission, lane: QueueKind): Promise<void> {
     const { text, images, kind } = draft;
     const { session, editor } = this.#app;
     if (!session.model && kind === "prompt") {

@@ -1,6 +1,6 @@
 // The names of a release's files, shared by the build that writes them and the update that reads them.
 
-import { APP_NAME } from "../../platform/product.ts";
+import { APP_NAME } from "../product.ts";
 
 export const VERSION_FILE = "version.txt";
 export const CHECKSUMS_FILE = "SHA256SUMS";

@@ -1,13 +1,13 @@
 // What the build fixed in this binary. Run from source, there is none of it.
 
-export interface BuildFacts {
+export interface BuildInfo {
   /** The system that the binary is for, as the archives are named: `linux-x64-musl`. */
   target: string;
   releasesUrl?: string;
   versionPingUrl?: string;
 }
 
-declare const BUILD_FACTS: BuildFacts | undefined;
+declare const BUILD_FACTS: BuildInfo | undefined;
 
 export const BUILD = typeof BUILD_FACTS === "undefined" ? undefined : BUILD_FACTS;
 

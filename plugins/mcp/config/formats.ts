@@ -32,7 +32,7 @@ export function serversOf(contents: JsonObject, file: string): JsonObject {
 }
 
 /** The entry in today's keys. Where both spellings are given, today's wins. */
-export function modernize(written: JsonObject): JsonObject {
+export function normalizeEntry(written: JsonObject): JsonObject {
   const present = Object.entries(written).filter(([, value]) => value !== null);
   const renamed = Object.fromEntries(present.map(([key, value]) => [RENAMED_KEYS[key] ?? key, value]));
   const { disabled, timeoutMs, bearerToken, bearerTokenEnv, directTools, excludeTools, disabledTools, ...entry } =

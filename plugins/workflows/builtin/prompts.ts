@@ -4,7 +4,7 @@ import type { AgentOptions } from "../authoring.ts";
 export const JUDGE: AgentOptions<undefined> = { excludedTools: ["edit", "write"] };
 
 /** A prompt: what to do, and then each piece of material that is there, between tags of its name. */
-export function briefing(instruction: string, material: Record<string, string | undefined>): string {
+export function buildPrompt(instruction: string, material: Record<string, string | undefined>): string {
   const parts = Object.entries(material).flatMap(([tag, text]) => (text ? [`<${tag}>\n${text}\n</${tag}>`] : []));
   return [instruction, ...parts].join("\n\n");
 }

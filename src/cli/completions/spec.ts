@@ -22,12 +22,15 @@ export interface Command {
   flags: readonly string[];
 }
 
-export interface Vocabulary {
+export interface CompletionSpec {
   options: Option[];
   commands: Command[];
 }
 
-export function vocabularyOf(options: Record<string, OptionSpec>, commands: Map<string, Subcommand>): Vocabulary {
+export function completionSpecOf(
+  options: Record<string, OptionSpec>,
+  commands: Map<string, Subcommand>,
+): CompletionSpec {
   return {
     options: Object.entries(options).map(([long, spec]) => {
       const { short, summary, optional = false } = spec;

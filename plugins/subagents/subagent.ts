@@ -7,11 +7,11 @@ import {
   type WorktreeChanges,
 } from "atomic-agent/plugin";
 import { releaseOutput } from "./output-files.ts";
-import type { Assignment } from "./requests.ts";
+import type { SubagentTask } from "./requests.ts";
 
 type Stopped = "paused" | "cancelled";
 
-export type ChildState =
+export type SubagentState =
   | { status: "queued" }
   | { status: "running"; task?: Task }
   | { status: "completed"; report: string }
@@ -19,11 +19,11 @@ export type ChildState =
   | { status: Stopped };
 
 /** One subagent, over all its turns. Between them it holds no session, only the way back to its conversation. */
-export class Child {
+export class Subagent {
   readonly id: string;
   readonly agent: string;
-  readonly assignment: Assignment;
-  state: ChildState = { status: "queued" };
+  readonly assignment: SubagentTask;
+  state: SubagentState = { status: "queued" };
   /** Whether the parent's model has been told how its last turn ended. */
   reported = false;
   /** Its session file, or else its messages. */
@@ -35,7 +35,7 @@ export class Child {
   #used = { tokens: 0, ms: 0 };
   #startedAt = 0;
 
-  constructor(assignment: Assignment) {
+  constructor(assignment: SubagentTask) {
     this.id = assignment.id;
     this.agent = assignment.agent;
     this.assignment = assignment;
@@ -82,7 +82,7 @@ export class Child {
     this.state = { status: "running" };
     this.#startedAt = performance.now();
     const ending = await this.#work(tasks, prompt).catch(
-      (error): ChildState => ({ status: "failed", error: messageOf(error) }),
+      (error): SubagentState => ({ status: "failed", error: messageOf(error) }),
     );
     this.#used = this.used;
     this.#settle(ending);
@@ -94,7 +94,7 @@ export class Child {
     return this.settled;
   }
 
-  async #work(tasks: Tasks, prompt: string): Promise<ChildState> {
+  async #work(tasks: Tasks, prompt: string): Promise<SubagentState> {
     const { session, turn } = this.assignment;
     const { signal } = this.#stop;
     const earlier = this.#earlierTurns();
@@ -120,7 +120,7 @@ export class Child {
     return typeof record === "string" ? { sessionFile: record } : { history: record };
   }
 
-  #settle(state: ChildState): void {
+  #settle(state: SubagentState): void {
     if (this.assignment.namedOutput) releaseOutput(this.assignment.namedOutput);
     this.state = state;
     this.#settled.resolve();

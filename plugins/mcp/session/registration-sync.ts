@@ -2,24 +2,24 @@ import { byOfferedName } from "../names.ts";
 import type { Server } from "../server.ts";
 
 /** A tool or a prompt, and the server that has it. */
-export interface Offer<Item> {
+export interface ServerItem<Item> {
   server: Server;
   item: Item;
 }
 
 interface Registry<Item> {
   itemsOf(server: Server): readonly Item[] | undefined;
-  register(name: string, offer: Offer<Item>): void;
+  register(name: string, offer: ServerItem<Item>): void;
   unregister(name: string): void;
 }
 
 /** Keeps what a session has registered, of tools or of prompts, the same as what the servers have. */
-export class Offers<Item extends { name: string }> {
-  #current = new Map<string, { offer: Offer<Item> }>();
+export class RegistrationSync<Item extends { name: string }> {
+  #current = new Map<string, { offer: ServerItem<Item> }>();
 
   constructor(private readonly registry: Registry<Item>) {}
 
-  get(name: string): Offer<Item> | undefined {
+  get(name: string): ServerItem<Item> | undefined {
     return this.#current.get(name)?.offer;
   }
 

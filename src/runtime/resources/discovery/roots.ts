@@ -6,7 +6,7 @@ import { statusOf } from "./directory.ts";
 const SHARED_SKILLS = join(".agents", "skills");
 
 /** The folders that resources come from. Every list is strongest first. */
-export interface Places {
+export interface ResourceRoots {
   cwd: string;
   /** The one of `agentDirs` that we write to. */
   agentDir: string;
@@ -16,7 +16,7 @@ export interface Places {
   projectDirs: readonly string[];
 }
 
-export function placesOf(cwd: string, agentDir: string, trusted: boolean): Places {
+export function resourceRootsOf(cwd: string, agentDir: string, trusted: boolean): ResourceRoots {
   return {
     cwd,
     trusted,

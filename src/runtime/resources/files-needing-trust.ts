@@ -3,14 +3,14 @@ import { agentDirsToRead, CONFIG_DIR_NAME, projectDirsToRead } from "../../platf
 import type { Contributions } from "../extensions/api/contributions.ts";
 import { projectContextPaths } from "./context-files.ts";
 import { findFile, isDirectory, statusOf } from "./discovery/directory.ts";
-import { projectSharedSkills } from "./discovery/places.ts";
+import { projectSharedSkills } from "./discovery/roots.ts";
 import { APPEND_SYSTEM_FILE, SYSTEM_FILE } from "./prompts/system-prompt-files.ts";
 import { RESOURCE_KINDS } from "./source-info.ts";
 
 const IN_PROJECT_FOLDER = ["settings.json", ...RESOURCE_KINDS];
 
 /** What a project would load if it were trusted. Nothing is opened to find out. */
-export function gatedResources(
+export function filesNeedingTrust(
   cwd: string,
   agentDir: string,
   contributions: readonly Contributions[],

@@ -1,8 +1,8 @@
 import { mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { replaceFile } from "../../platform/atomic-write.ts";
-import { childEnvironment } from "../../platform/environment.ts";
-import { messageOf, UserError } from "../../platform/errors.ts";
+import { replaceFile } from "../atomic-write.ts";
+import { childEnvironment } from "../environment.ts";
+import { messageOf, UserError } from "../errors.ts";
 
 /** Generous, since a virus scanner may first read the whole file. */
 const TRIAL_TIMEOUT_MS = 60_000;

@@ -2,10 +2,10 @@
 
 import { envFlag, isOffline } from "../../platform/environment.ts";
 import { APP_NAME, USER_AGENT, VERSION } from "../../platform/product.ts";
-import type { SettingsManager } from "../config/settings-manager.ts";
-import { BUILD, releasesUrl, versionPingUrl } from "./build.ts";
+import { BUILD, releasesUrl, versionPingUrl } from "../../platform/release/build-info.ts";
+import { ReleaseServer } from "../../platform/release/release-server.ts";
+import type { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { changesSince } from "./changelog.ts";
-import { ReleaseServer } from "./release-server.ts";
 
 const PING_TIMEOUT_MS = 5_000;
 

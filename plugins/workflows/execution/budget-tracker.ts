@@ -5,7 +5,7 @@ import { spentBy } from "../runs/view.ts";
 const DEFAULT_WARN_PERCENT = 80;
 
 /** What a run has used over all its executions, against its budget. Time counts only while it is at work. */
-export class Meter {
+export class BudgetTracker {
   readonly #budget: Budget;
   readonly #warn: (message: string) => void;
   readonly #spent: Spent;

@@ -3,24 +3,24 @@ import type { LeaseTerms } from "../engine/lease.ts";
 import type { Resumption } from "../engine/records.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunView } from "../runs/view.ts";
-import { Execution, type OpenWorkbench } from "./execution.ts";
+import { Execution, type OpenEnvironment } from "./execution.ts";
 
 const TERMS: LeaseTerms = { durationMs: 30_000, pollMs: 100 };
 
-export interface DriveOptions {
-  openWorkbench: OpenWorkbench;
+export interface RunnerOptions {
+  openEnvironment: OpenEnvironment;
   warn(message: string): void;
   resumption?: Resumption;
 }
 
 /** Executes a local run in this process, for as long as it has anything to do. */
-export class LocalDrive {
+export class LocalRunner {
   /** The run as it is left. */
   readonly done: Promise<RunView>;
   #execution: Execution | undefined;
   #pause: { reason?: string } | undefined;
 
-  constructor(run: Run, options: DriveOptions) {
+  constructor(run: Run, options: RunnerOptions) {
     this.done = this.#drive(run, options);
   }
 
@@ -38,12 +38,12 @@ export class LocalDrive {
     this.#execution?.pause(reason);
   }
 
-  async #drive(run: Run, { openWorkbench, warn, resumption }: DriveOptions): Promise<RunView> {
+  async #drive(run: Run, { openEnvironment, warn, resumption }: RunnerOptions): Promise<RunView> {
     // It is due again at once if an answer came just as it was being parked.
     for (let claim = await run.database.claim(TERMS); claim; claim = await run.database.claim(TERMS)) {
       this.#execution = new Execution(run, claim, warn);
       if (this.#pause) this.#execution.pause(this.#pause.reason);
-      await this.#execution.perform(openWorkbench, resumption);
+      await this.#execution.perform(openEnvironment, resumption);
     }
     return run.view();
   }

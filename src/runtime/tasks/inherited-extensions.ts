@@ -21,7 +21,7 @@ const GUARD_EVENTS = [
 ] as const satisfies EventType[];
 
 /** A bundled plugin knows of children, so it does run again, and sees `pi.child`. */
-export function borrowExtension(extension: Extension): ExtensionSource {
+export function inheritExtension(extension: Extension): ExtensionSource {
   if (extension.bundled) return extension.source;
   const factory = (pi: ExtensionAPI): void => {
     for (const type of GUARD_EVENTS) borrowHandlers(pi, extension.handlers, type);

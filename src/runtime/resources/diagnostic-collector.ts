@@ -1,7 +1,7 @@
 import { type Diagnostic, messageOf } from "../../platform/errors.ts";
 
 /** Collects what goes wrong with single resources, so that one bad file costs only itself. */
-export class Problems {
+export class DiagnosticCollector {
   readonly diagnostics: Diagnostic[];
   readonly #lenient: boolean;
 
@@ -11,8 +11,8 @@ export class Problems {
   }
 
   /** The same collection, to which errors are added as warnings. */
-  asWarnings(): Problems {
-    return new Problems(this.diagnostics, true);
+  asWarnings(): DiagnosticCollector {
+    return new DiagnosticCollector(this.diagnostics, true);
   }
 
   add(type: Diagnostic["type"], path: string, message: string): void {

@@ -4,31 +4,31 @@ import { basename, relative } from "node:path";
 import { isInside } from "../../platform/paths.ts";
 import type { SettingsLayer } from "../config/settings-layer.ts";
 import type { SettingsManager } from "../config/settings-manager.ts";
+import { DiagnosticCollector } from "./diagnostic-collector.ts";
 import { type Candidate, Discovery } from "./discovery/candidates.ts";
 import { namesFile } from "./discovery/patterns.ts";
-import type { Places } from "./discovery/places.ts";
+import type { ResourceRoots } from "./discovery/roots.ts";
 import { type ConfiguredPackage, configuredPackages, type PackageScope } from "./packages/configured.ts";
 import { PackageList } from "./packages/package-list.ts";
-import { Problems } from "./problems.ts";
 import { RESOURCE_KINDS, type ResourceKind } from "./source-info.ts";
 
-export interface Switch extends Candidate {
+export interface Toggle extends Candidate {
   kind: ResourceKind;
 }
 
 type Mark = "+" | "-" | undefined;
 
-export class Switchboard {
+export class ResourceToggles {
   readonly scope: PackageScope;
   readonly #settings: SettingsManager;
-  readonly #places: Places;
+  readonly #roots: ResourceRoots;
   readonly #list: PackageList;
 
-  constructor(settings: SettingsManager, scope: PackageScope, places: Places) {
+  constructor(settings: SettingsManager, scope: PackageScope, roots: ResourceRoots) {
     this.scope = scope;
     this.#settings = settings;
-    this.#places = scope === "project" ? places : { ...places, trusted: false, projectDirs: [] };
-    this.#list = new PackageList(settings, scope, places);
+    this.#roots = scope === "project" ? roots : { ...roots, trusted: false, projectDirs: [] };
+    this.#list = new PackageList(settings, scope, roots);
   }
 
   get path(): string {
@@ -36,17 +36,17 @@ export class Switchboard {
   }
 
   /** A project's settings have a say over the user's packages, but not over the user's other files. */
-  switches(): Switch[] {
-    const candidates = new Discovery(this.#places, this.#layers, new Problems()).candidates();
+  switches(): Toggle[] {
+    const candidates = new Discovery(this.#roots, this.#layers, new DiagnosticCollector()).candidates();
     return RESOURCE_KINDS.flatMap((kind) => candidates[kind].map((candidate) => ({ ...candidate, kind }))).filter(
       ({ sourceInfo }) => sourceInfo.origin === "package" || sourceInfo.scope === this.scope,
     );
   }
 
   /** A mark is written only where taking the old one away is not enough. */
-  async set(target: Switch, enabled: boolean): Promise<void> {
+  async set(target: Toggle, enabled: boolean): Promise<void> {
     await this.#mark(target, undefined);
-    const now = this.switches().find((each) => isSameSwitch(each, target));
+    const now = this.switches().find((each) => isSameToggle(each, target));
     if (now?.enabled !== enabled) await this.#mark(target, enabled ? "+" : "-");
   }
 
@@ -54,17 +54,17 @@ export class Switchboard {
     return this.#settings.layers.filter(({ scope }) => scope === "global" || this.scope === "project");
   }
 
-  #mark(target: Switch, mark: Mark): Promise<void> {
+  #mark(target: Toggle, mark: Mark): Promise<void> {
     const { origin, baseDir } = target.sourceInfo;
-    const owner = configuredPackages(this.#layers, this.#places, new Problems()).find(
+    const owner = configuredPackages(this.#layers, this.#roots, new DiagnosticCollector()).find(
       ({ installed }) => origin === "package" && installed?.root === baseDir,
     );
     return owner && baseDir ? this.#markInPackage(owner, baseDir, target, mark) : this.#markAtTop(target, mark);
   }
 
-  #markAtTop({ kind, sourceInfo }: Switch, mark: Mark): Promise<void> {
+  #markAtTop({ kind, sourceInfo }: Toggle, mark: Mark): Promise<void> {
     const { home } = this.#list;
-    const portable = isInside(this.scope === "project" ? this.#places.cwd : home, sourceInfo.path);
+    const portable = isInside(this.scope === "project" ? this.#roots.cwd : home, sourceInfo.path);
     const name = portable ? routeTo(sourceInfo.path, home) : sourceInfo.path;
     const written = (): string[] => this.#layers.find(({ directory }) => directory === home)?.values[kind] ?? [];
     return this.#settings.update(this.scope === "project" ? "project" : "global", (file) => {
@@ -74,7 +74,7 @@ export class Switchboard {
     });
   }
 
-  #markInPackage(owner: ConfiguredPackage, root: string, { kind, sourceInfo }: Switch, mark: Mark): Promise<void> {
+  #markInPackage(owner: ConfiguredPackage, root: string, { kind, sourceInfo }: Toggle, mark: Mark): Promise<void> {
     const delta = { source: this.#list.spell(owner.source, owner.entry.source), autoload: false };
     return this.#list.change(owner.source, (entry = delta) => {
       const items = entry[kind];
@@ -88,7 +88,7 @@ export class Switchboard {
   }
 }
 
-function isSameSwitch(a: Switch, b: Switch): boolean {
+function isSameToggle(a: Toggle, b: Toggle): boolean {
   return a.kind === b.kind && a.sourceInfo.path === b.sourceInfo.path;
 }
 

@@ -46,7 +46,7 @@ const DEFAULT_THINKING_LIMIT: ThinkingLevel = "low";
  * The models that one compaction may use, each until it fails: `compactionModel`, the session's, then
  * `fallbackModels`.
  */
-export class SideModels {
+export class CompactionModels {
   readonly failures: ModelFailure[] = [];
   /** The total over every request; undefined if none was made. */
   usage: Usage | undefined;

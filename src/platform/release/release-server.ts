@@ -1,5 +1,5 @@
-import { messageOf, UserError } from "../../platform/errors.ts";
-import { USER_AGENT } from "../../platform/product.ts";
+import { messageOf, UserError } from "../errors.ts";
+import { USER_AGENT } from "../product.ts";
 import { archiveName, CHECKSUMS_FILE, programName, VERSION_FILE } from "./release-files.ts";
 
 interface Limits {

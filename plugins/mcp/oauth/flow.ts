@@ -21,7 +21,7 @@ const REQUEST_LIMIT_MS = 20_000;
 const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_LIMIT_MS) });
 
 /** One run of the official OAuth flow, in memory. Only a run that succeeds is stored, so a failure loses nothing. */
-export class LoginDraft implements OAuthClientProvider {
+export class OAuthFlow implements OAuthClientProvider {
   readonly sdkLogger = {};
   authorizationUrl: URL | undefined;
   #verifier = "";
@@ -33,13 +33,13 @@ export class LoginDraft implements OAuthClientProvider {
     private readonly configuredClient: StoredOAuthClientInformation | undefined,
   ) {}
 
-  static async from(login: Login, oauth: OAuthConfig, resolver: ValueResolver): Promise<LoginDraft> {
+  static async from(login: Login, oauth: OAuthConfig, resolver: ValueResolver): Promise<OAuthFlow> {
     const client = oauth.clientId && {
       client_id: await resolver.value(oauth.clientId, "oauth.clientId"),
       client_secret: oauth.clientSecret && (await resolver.value(oauth.clientSecret, "oauth.clientSecret")),
       issuer: oauth.issuer ?? login.tokens?.issuer,
     };
-    return new LoginDraft({ ...login }, oauth, client || undefined);
+    return new OAuthFlow({ ...login }, oauth, client || undefined);
   }
 
   /** Takes the flow as far as it can go without the user. */

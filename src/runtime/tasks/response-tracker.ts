@@ -2,7 +2,7 @@ import { type AssistantMessage, textOf } from "../../providers/messages.ts";
 import type { SessionEvent } from "../agent/events.ts";
 
 /** What a child has said in one turn, and whether that is finished work. */
-export class Answers {
+export class ResponseTracker {
   /** A message that comes as the child is finishing gets an answer of its own, which must not displace the report. */
   readonly #finals: AssistantMessage[] = [];
   #last: AssistantMessage | undefined;

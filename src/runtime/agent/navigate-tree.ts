@@ -2,17 +2,17 @@
 
 import { UserError } from "../../platform/errors.ts";
 import { textOf, type Usage } from "../../providers/messages.ts";
+import { CompactionModels } from "../compaction/compaction-models.ts";
+import { budgetOf, indexOfLastTokens } from "../compaction/context-size.ts";
+import type { CompactionPorts } from "../compaction/ports.ts";
+import { summarize } from "../compaction/summary/summarize.ts";
+import { touchedFiles, withFileLists } from "../compaction/summary/touched-files.ts";
 import type { NavigateOptions } from "../extensions/api/context.ts";
 import type { TreePreparation } from "../extensions/api/events/session.ts";
 import { collectEdits, editedMessage } from "../session/context-edits.ts";
 import { type BranchSummaryEntry, messageOfEntry, type SessionEntry } from "../session/entries.ts";
 import { type AgentMessage, toLlmMessage } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
-import { budgetOf, indexOfLastTokens } from "./context-size.ts";
-import type { CompactionPorts } from "./ports.ts";
-import { SideModels } from "./side-models.ts";
-import { summarize } from "./summary/summarize.ts";
-import { touchedFiles, withFileLists } from "./summary/touched-files.ts";
 
 export interface NavigationResult {
   cancelled: boolean;
@@ -105,7 +105,7 @@ async function summarizeBranch(
   if (!model) throw new UserError("A branch summary needs a model. Choose one with /model, or move without a summary.");
   const messages = newestWithin(entries, budgetOf(model.contextWindow, ports.settings().branchSummary.reserveTokens));
   if (messages.length === 0) return undefined;
-  const models = new SideModels(ports, { source: "branchSummary" }, signal, model.contextWindow);
+  const models = new CompactionModels(ports, { source: "branchSummary" }, signal, model.contextWindow);
   const note = await summarize(models, {
     messages,
     focus: options.customInstructions,

@@ -3,7 +3,7 @@ import { adviceOnPiFile } from "../../platform/pi-files.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 
 /** What a user of pi has set up there and would miss here. models.json is among the model runtime's diagnostics. */
-export function leftWithPi(agentDir: string, { credentials }: ModelRuntime): Diagnostic[] {
+export function unimportedPiConfig(agentDir: string, { credentials }: ModelRuntime): Diagnostic[] {
   const advice = [
     credentials.store.piAdvice,
     adviceOnPiFile(agentDir, "keybindings.json"),
