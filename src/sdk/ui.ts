@@ -1,6 +1,6 @@
 // `atomic-agent/ui`: what an extension draws with. Importing it loads React and Ink.
 
-export { highlightCode } from "../render/code/highlight.ts";
+export { highlightCode, highlightOnDemand } from "../render/code/highlight.ts";
 export { formatCount, formatDuration } from "../render/format.ts";
 export { renderMarkdown } from "../render/markdown/markdown.ts";
 export { plainText, sanitize, sanitizeLine } from "../render/sanitize.ts";

@@ -5,6 +5,7 @@ import { languageOfPath } from "./languages.ts";
 /** Grammars take quadratic time on minified code, so past these sizes it stays plain. */
 const MAX_LINE_LENGTH = 1000;
 const MAX_CODE_LENGTH = 100_000;
+const PART_LINES = 80;
 
 const SCOPES: [ThemeToken, string][] = [
   ["syntaxComment", "comment quote doctag meta"],
@@ -38,6 +39,23 @@ export function highlightMarkup(code: string, languageName: string | undefined):
 export function highlightCode(code: string, languageName: string | undefined, theme: Theme): string[] {
   const html = theme.getColorMode() === "none" ? undefined : highlightMarkup(code, languageName);
   return html === undefined ? code.split("\n").map((line) => theme.fg("mdCodeBlock", line)) : paintMarkup(html, theme);
+}
+
+/** Gives a line's colours by its index. A long file is highlighted in parts, each when it is first asked for. */
+export function highlightOnDemand(lines: readonly string[], language: string, theme: Theme): (index: number) => string {
+  const starts = [0];
+  for (const [index, line] of lines.entries()) {
+    const length = index - (starts.at(-1) ?? 0);
+    // A grammar starts each part afresh, which does least harm between two declarations.
+    const atDeclaration = lines[index - 1] === "" && /^\S/.test(line);
+    if (length >= (atDeclaration ? PART_LINES : 4 * PART_LINES)) starts.push(index);
+  }
+  const parts = new Map<number, string[]>();
+  return (index) => {
+    const part = starts.findLastIndex((start) => start <= index);
+    const draw = (): string[] => highlightCode(lines.slice(starts[part], starts[part + 1]).join("\n"), language, theme);
+    return parts.getOrInsertComputed(part, draw)[index - (starts[part] ?? 0)] ?? "";
+  };
 }
 
 function paintMarkup(html: string, theme: Theme): string[] {

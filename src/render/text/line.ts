@@ -25,11 +25,11 @@ export const BLANK_LINE: Line = { text: "" };
 export function withGutter<T extends Line>(lines: readonly T[], first: string, rest?: string): T[] {
   const width = textWidth(first);
   const following = rest ?? " ".repeat(width);
-  return lines.map((line, index) => ({
-    ...line,
-    text: (index === 0 ? first : following) + line.text,
-    margin: width + (line.margin ?? 0),
-  }));
+  return lines.map((line, index) => {
+    const gutter = index === 0 ? first : following;
+    const colored = line.colored && (() => gutter + shownText(line));
+    return { ...line, text: gutter + line.text, margin: width + (line.margin ?? 0), colored };
+  });
 }
 
 /** Hangs rows from a list marker. The marker is copied, and so is the indentation of what nests below it. */

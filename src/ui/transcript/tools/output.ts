@@ -1,6 +1,6 @@
 // The ways in which a tool's output is shown, folded and unfolded.
 
-import { highlightCode } from "../../../render/code/highlight.ts";
+import { highlightOnDemand } from "../../../render/code/highlight.ts";
 import { sanitize, sanitizeOutput } from "../../../render/sanitize.ts";
 import { type Line, withGutter } from "../../../render/text/line.ts";
 import { truncate } from "../../../render/text/width.ts";
@@ -101,9 +101,15 @@ export function sourceLines(path: string, lines: string[], numbers: number[], pa
   const { theme } = panel.context;
   const digits = String(numbers.at(-1) ?? 0).length;
   const inner = { ...panel, width: panel.width - digits - 1 };
-  return highlightCode(sanitize(lines.join("\n")), path, theme).flatMap((line, index) =>
-    withGutter(fit(line, inner), `${theme.fg("dim", String(numbers[index] ?? "").padStart(digits))} `),
-  );
+  const safe = sanitize(lines.join("\n")).split("\n");
+  const highlighted = highlightOnDemand(safe, path, theme);
+  return safe.flatMap((line, index) => {
+    const rows = fit(line, inner).map((row, y) => ({
+      ...row,
+      colored: () => fit(highlighted(index), inner)[y]?.text ?? row.text,
+    }));
+    return withGutter(rows, `${theme.fg("dim", String(numbers[index] ?? "").padStart(digits))} `);
+  });
 }
 
 /** The `N:text` rows of a read, as a file; undefined for output of any other kind. */
