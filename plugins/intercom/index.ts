@@ -67,6 +67,7 @@ function registerTools(pi: ExtensionAPI, participant: () => Participant): void {
     kind: "control",
     label: "Intercom",
     description: "Message the user's other running sessions. `to` is a name or id from list; ask waits for a reply.",
+    summary: "{action: list|send|ask|reply, to?, message?} Message the user's other sessions.",
     parameters: intercomParameters,
     exposure: "model-only",
     mandatory: true,

@@ -1,4 +1,4 @@
-// The `subagent` tool as the model is told of it. Every request carries this, so it names only the common arguments.
+// The `subagent` tool as the model is told of it. It names only the common arguments.
 
 import type { JsonSchema } from "atomic-agent/plugin";
 
@@ -30,6 +30,10 @@ export const PARAMETERS: JsonSchema = {
     message: { type: "string", description: "For resume; steers a running child" },
   },
 };
+
+export function summarizeTool(agents: readonly string[]): string {
+  return `{agent, task} Hand a self-contained task to a child agent; its report comes later. Agents: ${agents.join(", ")}`;
+}
 
 export function describeTool(agents: readonly string[]): string {
   return `${ABOUT} More options: atomic://docs/subagents.md\nAgents: ${agents.join(", ")}`;

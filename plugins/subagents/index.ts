@@ -9,7 +9,7 @@ import {
 } from "atomic-agent/plugin";
 import { NOTICE_TYPE, renderCall, renderNotice } from "./cards.ts";
 import type { Crew } from "./crew.ts";
-import { describeTool, PARAMETERS } from "./declaration.ts";
+import { describeTool, PARAMETERS, summarizeTool } from "./declaration.ts";
 import { BUILTIN_AGENTS } from "./definitions/builtin.ts";
 import { agentFolders } from "./definitions/folders.ts";
 
@@ -30,6 +30,7 @@ export default function subagents(pi: ExtensionAPI): void {
       name: "subagent",
       label: "Subagent",
       description: describeTool(agents),
+      summary: summarizeTool(agents),
       parameters: PARAMETERS,
       renderCall,
       async execute(_id, input, signal, _onUpdate, ctx) {

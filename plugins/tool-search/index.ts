@@ -1,6 +1,7 @@
 // Reaches tools that are not declared to the model, through two that never change, so that the prompt cache holds.
 
 import { type ExtensionAPI, messageOf, type ToolNamespace } from "atomic-agent/plugin";
+import { registerTools, undeclaredTools } from "./tools.ts";
 
 export default function toolSearch(pi: ExtensionAPI): void {
   /** Only ever grows: a group that came and went would rewrite the prompt each time. */
@@ -8,8 +9,8 @@ export default function toolSearch(pi: ExtensionAPI): void {
   const failures = new Map<string, string>();
   let registered = false;
 
-  const notice = async (): Promise<void> => {
-    const undeclared = pi.getAllTools().filter(({ exposure }) => exposure === "deferred" || exposure === "codemode");
+  const notice = (): void => {
+    const undeclared = undeclaredTools(pi);
     const pending = pi.getPendingNamespaces();
     for (const { namespace } of [...pending, ...undeclared]) {
       if (namespace && !groups.has(namespace.name)) groups.set(namespace.name, namespace);
@@ -22,12 +23,12 @@ export default function toolSearch(pi: ExtensionAPI): void {
     }
     if (registered || undeclared.length + pending.length === 0) return;
     registered = true;
-    (await import("./tools.ts")).registerTools(pi, failures);
+    registerTools(pi, failures);
   };
 
   pi.on("session_start", notice);
-  pi.on("before_agent_start", async ({ systemPromptOptions }) => {
-    await notice();
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    notice();
     if (groups.size === 0 || !pi.getActiveTools().some((name) => name === "tool_search" || name === "codemode")) return;
     systemPromptOptions.sections.tool_groups = describeGroups([...groups.values()]);
   });

@@ -1,5 +1,5 @@
 import { plural, rankTools, settleWithin } from "atomic-agent/internal";
-import { type ExtensionAPI, type ToolInfo, type ToolInput, textResult } from "atomic-agent/plugin";
+import { type ExtensionAPI, type ToolInfo, textResult } from "atomic-agent/plugin";
 import * as z from "zod";
 
 const DEFAULT_HITS = 5;
@@ -9,6 +9,12 @@ const MAX_DESCRIPTION_CHARS = 4_000;
 const ARRIVAL_WAIT_MS = 30_000;
 /** When there is already something to show, a slow server is not worth a long wait. */
 const STRAGGLER_WAIT_MS = 3_000;
+
+export function undeclaredTools(pi: ExtensionAPI): ToolInfo[] {
+  const active = pi.getActiveTools();
+  const isDeferred = ({ exposure }: ToolInfo): boolean => exposure === "deferred" || exposure === "codemode";
+  return pi.getAllTools().filter((tool) => isDeferred(tool) || (tool.summary && active.includes(tool.name)));
+}
 
 /** `failures` says, by namespace, why its tools never came. */
 export function registerTools(pi: ExtensionAPI, failures: ReadonlyMap<string, string>): void {
@@ -25,24 +31,25 @@ export function registerTools(pi: ExtensionAPI, failures: ReadonlyMap<string, st
     name: "tool_search",
     kind: "control",
     label: "Tool search",
-    description: "Find more tools, by keywords or by name. Gives their schemas; run one with call_tool.",
-    parameters: z.object({ query: z.string(), limit: z.int().min(1).max(MAX_HITS).optional() }),
+    description: "Get the full arguments of tools for call_tool, by name or keywords.",
+    parameters: z.object({ query: z.string(), limit: z.int().positive().optional() }),
     exposure: "model-only",
     annotations: { readOnlyHint: true },
-    async execute(_id, { query, limit = DEFAULT_HITS }, signal, _onUpdate, ctx) {
-      const undeclared = (): ToolInfo[] => ctx.tools.filter(({ exposure }) => exposure !== "direct");
-      await awaitArrivals(signal, async () => (await rankTools(undeclared(), query)).length > 0);
+    async execute(_id, { query, limit = DEFAULT_HITS }, signal) {
+      await awaitArrivals(signal, async () => (await rankTools(undeclaredTools(pi), query)).length > 0);
       await settleWithin(pending(), STRAGGLER_WAIT_MS, signal);
 
-      const tools = undeclared();
+      const tools = undeclaredTools(pi);
       const hits = await rankTools(tools, query);
-      const found = hits.length > 0 ? describeHits(hits, limit) : [`No tool fits "${query}".`, ...listNames(tools)];
+      // A tool that is asked for by its name comes alone.
+      const shown = hits[0]?.name === query.trim() ? 1 : Math.min(limit, MAX_HITS);
+      const found = hits.length > 0 ? describeHits(hits, shown) : [`No tool fits "${query}".`, ...listNames(tools)];
       const present = new Set(tools.map(({ namespace }) => namespace?.name));
       const absent = [
         ...pi.getPendingNamespaces().map(({ namespace }) => `${namespace.name} is still connecting.`),
         ...[...failures].filter(([name]) => !present.has(name)).map(([, reason]) => reason),
       ];
-      return textResult([...found, ...absent].join("\n\n"), { tools: hits.slice(0, limit).map(({ name }) => name) });
+      return textResult([...found, ...absent].join("\n\n"), { tools: hits.slice(0, shown).map(({ name }) => name) });
     },
   });
 
@@ -50,24 +57,15 @@ export function registerTools(pi: ExtensionAPI, failures: ReadonlyMap<string, st
     name: "call_tool",
     kind: "control",
     label: "Call tool",
-    description: "Run a tool that tool_search found.",
+    description: "Run a tool that is listed here or that tool_search found.",
     parameters: z.object({ name: z.string(), arguments: z.looseObject({}).optional() }),
     exposure: "model-only",
-    prepareArguments: withParsedArguments,
+    // The runtime runs a call of a tool that it knows as a call of that tool. Only the rest get here.
     async execute(_id, { name, arguments: args = {} }, signal, onUpdate, ctx) {
       await awaitArrivals(signal, () => ctx.tools.some((tool) => tool.name === name));
       return ctx.executeTool(name, args, { signal, onUpdate });
     },
   });
-}
-
-/** Given an object with no declared fields, many models send it as JSON text. */
-function withParsedArguments(raw: ToolInput): ToolInput {
-  try {
-    return typeof raw.arguments === "string" ? { ...raw, arguments: JSON.parse(raw.arguments) } : raw;
-  } catch {
-    return raw;
-  }
 }
 
 function describeHits(hits: readonly ToolInfo[], limit: number): string[] {

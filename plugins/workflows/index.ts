@@ -37,6 +37,7 @@ export default function workflows(pi: ExtensionAPI): void {
     name: "workflow",
     label: "Workflow",
     description: DESCRIPTION,
+    summary: "{action: list|get|run|status, workflow?, inputs?} Costly multi-agent runs, only if the user asks.",
     parameters: PARAMETERS,
     async execute(_id, input, signal, _onUpdate, ctx) {
       const { perform } = await import("./chat/actions.ts");

@@ -49,6 +49,10 @@ export interface Tool<Input extends ToolInput = ToolInput> extends ToolDeclarati
   label: string;
   /** `parallel` calls run together, as reads do. One `sequential` call makes its whole batch run in order. */
   executionMode?: "parallel" | "sequential";
+  /** What other agents call it. A model's call by one of these names is a call of this tool. */
+  aliases?: readonly string[];
+  /** False keeps it out of the request, since no call of it could succeed. */
+  isUsable?(): boolean;
   /** Rules for the system prompt while the tool is active. */
   promptGuidelines?: readonly string[];
   /** Checks a model's arguments. What it throws is the model's result, so it says how to succeed. */
@@ -77,8 +81,14 @@ export function parametersOf(schema: z.ZodType): JsonSchema {
   return parameters;
 }
 
+export class ArgumentError extends UserError {
+  constructor(toolName: string, problems: string) {
+    super(`Wrong arguments for ${toolName}: ${problems}. Correct them and call again.`);
+  }
+}
+
 export function parseArguments<Input>(toolName: string, schema: z.ZodType<Input>, raw: unknown): Input {
   const parsed = schema.safeParse(raw);
   if (parsed.success) return parsed.data;
-  throw new UserError(`Wrong arguments for ${toolName}: ${describeIssues(parsed.error)}. Correct them and call again.`);
+  throw new ArgumentError(toolName, describeIssues(parsed.error));
 }

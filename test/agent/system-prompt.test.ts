@@ -4,7 +4,7 @@ import { Workspace } from "../support/workspace.ts";
 
 test.each([
   ["the core tools", ["-ne", "--tools", "read,bash,edit,write,find,search,todo,ask_user_question"], 8 * 1024],
-  ["every plugin", [], 14_000],
+  ["every plugin", [], 6_600],
 ])("the first request stays small with %s", async (_, options, limit) => {
   using w = new Workspace();
   await w.run([...options, "-p", "hello"]);

@@ -82,7 +82,7 @@ test.each([
   [["-ne", "-nbt"], []],
   [
     ["-ne", "--tools", "+ls,-bash,-todo"],
-    ["ask_user_question", "edit", "find", "ls", "read", "search", "write"],
+    ["edit", "find", "ls", "read", "search", "write"],
   ],
 ])("the tool options %j offer %j", async (options, tools) => {
   using w = new Workspace();

@@ -11,7 +11,7 @@ const DIRECT = { exposure: "direct" };
 test("with no server, MCP adds nothing to the request", async () => {
   using w = new Workspace();
   await w.run(["-p", "go"]);
-  expect(w.model.last.tools.filter((name) => /mcp|tool_search|call_tool/.test(name))).toEqual([]);
+  expect(w.model.last.raw).not.toMatch(/mcp|tool_groups/i);
 });
 
 test("200 deferred tools are searched and called without changing the prompt or the tool list", async () => {

@@ -66,7 +66,7 @@ describe.concurrent("agent files", () => {
     using w = new Family("tools: bash", { subagents: { disableBuiltins: true, agentOverrides } });
     w.agentFile("other");
     await w.delegate({ agent: "scout", task: "x" });
-    expect(w.parent[0].raw).toContain('Agents: scout (Looks)"');
+    expect(w.parent[0].raw).toContain("Agents: scout (Looks)\\n");
     expect(w.children[0].system).toContain("OVERRIDDEN");
     expect(w.children[0].tools.filter((name) => /find|bash/.test(name))).toEqual(["find"]);
   });

@@ -1,4 +1,4 @@
-// The `workflow` tool as the model is told of it. Every request carries this, so the rest is in the manual.
+// The `workflow` tool as the model is told of it. The rest is in the manual.
 
 import type { JsonSchema } from "atomic-agent/plugin";
 

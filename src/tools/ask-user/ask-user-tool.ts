@@ -43,6 +43,7 @@ export function createAskUserTool(currentUI: () => QuestionUI | undefined): Tool
       "Ask the user multiple-choice questions when a decision is theirs to make. " +
       "Put the option you recommend first. A free-text choice is added for you.",
     parameters: parametersOf(questionnaireSchema),
+    isUsable: () => currentUI() !== undefined,
     executionMode: "sequential",
     parse: (raw) => parseArguments(NAME, questionnaireSchema, raw),
     async execute({ questions }, { signal }) {

@@ -9,7 +9,7 @@ const schema = z.object({
   command: z.string().min(1),
   timeout: unquoting(z.number()).optional(),
   cwd: z.string().optional(),
-  env: unquoting(z.record(z.string(), z.coerce.string())).optional(),
+  env: unquoting(z.object({}).catchall(z.coerce.string())).optional(),
   pty: flag,
 });
 
@@ -28,7 +28,7 @@ export interface ShellToolOptions {
 }
 
 const BEHAVIOUR =
-  "Returns stdout and stderr together: the last 3000 lines or 48 KB, with the rest in a file. Each call is a new shell with no input. `timeout` is in seconds (default 300, at most 3600). `pty` gives the command a terminal.";
+  "Each call is a new shell with no input. Passing tests and build progress are folded and long output is cut in the middle, so use no `| tail`. `timeout` is in seconds (300, at most 3600).";
 
 export function createBashTool(environment: ToolEnvironment, options: ShellToolOptions = {}): Tool<ShellInput> {
   return defineTool({

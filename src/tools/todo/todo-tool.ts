@@ -19,7 +19,7 @@ export function createTodoTool(environment: ToolEnvironment): Tool<TodoInput> {
   return defineTool({
     name: "todo",
     description:
-      "Keep tasks in the project, shared between sessions. update replaces the fields given; append adds to the body; status closed finishes one. claim a task before working on it; `force` overrides another session's claim.",
+      "Keep tasks for long work, shared between sessions. status closed finishes one; append adds to the body; `force` overrides another session's claim.",
     schema,
     execute: async (input) => (await import("./todo-actions.ts")).runTodoAction(input, environment),
   });

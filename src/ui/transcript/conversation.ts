@@ -4,6 +4,7 @@ import { formatCount } from "../../render/format.ts";
 import type { ToolEvent } from "../../runtime/agent/events.ts";
 import { isLeafMarker, messageOfEntry, type SessionEntry } from "../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../runtime/session/messages.ts";
+import { unwrapCall } from "../../tools/gateway.ts";
 import type { Block, BlockContext } from "./block.ts";
 import { type Aside, AsideBlock } from "./blocks/aside.ts";
 import { FailureBlock } from "./blocks/failure.ts";
@@ -129,7 +130,7 @@ export class Conversation {
 
   follow(event: ToolEvent): void {
     const card = event.parentToolCallId === undefined ? this.#openCalls.get(event.toolCallId) : undefined;
-    if (event.type === "tool_execution_start") card?.update({ phase: "running" });
+    if (event.type === "tool_execution_start") card?.update({ name: event.toolName, phase: "running" });
     else if (event.type === "tool_execution_update") card?.update({ result: event.partialResult });
     else card?.update({ phase: "done", result: event.result, isError: event.isError, durationMs: event.durationMs });
   }
@@ -177,7 +178,9 @@ export class Conversation {
     if (notice) this.#add(new NoticeBlock(this.#context.theme, notice.level, notice.text));
   }
 
-  #finishToolCall(index: number, { id, name, arguments: args }: ToolCall): void {
+  #finishToolCall(index: number, toolCall: ToolCall): void {
+    const { id } = toolCall;
+    const { name, arguments: args } = unwrapCall(toolCall);
     const call = { id, name, args, phase: "waiting" } as const;
     const streamed = this.#claim(index, ToolCard);
     const card = streamed ?? new ToolCard(this.#context, call);

@@ -6,6 +6,7 @@ import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import type { SessionEvent, ToolEvent } from "../../../runtime/agent/events.ts";
 import { messageOfEntry } from "../../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../../runtime/session/messages.ts";
+import { unwrapCall } from "../../../tools/gateway.ts";
 import { remarkOn } from "../remarks.ts";
 import { configOptionsOf } from "./config-options.ts";
 import { type CallFacts, contentOf, finishedCall, startedCall } from "./tool-calls.ts";
@@ -63,12 +64,8 @@ export class UpdateTranslator {
       case "assistant":
         return message.content.flatMap((block) => {
           if (block.type !== "toolCall") return block.type === "text" ? said(block.text) : thought(block.thinking);
-          return this.#tool({
-            type: "tool_execution_start",
-            toolCallId: block.id,
-            toolName: block.name,
-            args: block.arguments,
-          });
+          const { name: toolName, arguments: args } = unwrapCall(block);
+          return this.#tool({ type: "tool_execution_start", toolCallId: block.id, toolName, args });
         });
       case "toolResult":
         return this.#tool({ ...message, type: "tool_execution_end", result: message, durationMs: 0 });

@@ -6,7 +6,7 @@ import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
 import type { ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
 import { spillOversized } from "../../../tools/output/oversized-result.ts";
 import type { SpillStore } from "../../../tools/output/spill-store.ts";
-import { errorResult, type Tool, type ToolInput, type ToolResult } from "../../../tools/tool.ts";
+import { ArgumentError, errorResult, type Tool, type ToolInput, type ToolResult } from "../../../tools/tool.ts";
 import type { NestedCallOptions } from "../../extensions/api/tools.ts";
 import type { CallIdentity } from "../events.ts";
 import type { Recorded, ToolBatch } from "../run/loop.ts";
@@ -50,7 +50,7 @@ export class ToolExecutor {
 
   /** Results are recorded in the model's order, each as soon as it can be, so that a crash loses the fewest. */
   async runBatch(toolCalls: readonly ToolCall[], signal: AbortSignal): Promise<ToolBatch> {
-    const calls = toolCalls.map((toolCall) => callOf(toolCall, signal));
+    const calls = toolCalls.map((toolCall) => this.#callOf(toolCall, signal));
     const batch: ToolBatch = { results: [], terminate: true };
     for (const group of this.#groups(calls)) {
       const prepared: Prepared[] = [];
@@ -58,7 +58,7 @@ export class ToolExecutor {
       for (const running of prepared.map((each) => this.#run(each))) {
         const finished = await running;
         batch.terminate &&= finished.result.terminate === true;
-        batch.results.push(await this.#parts.record(resultMessage(finished)));
+        batch.results.push(await this.#parts.record(resultMessage(finished, toolCalls[batch.results.length])));
       }
     }
     return batch;
@@ -74,6 +74,11 @@ export class ToolExecutor {
     const identity = { toolCallId: `${parentToolCallId}/${++this.#nestedCalls}`, toolName, parentToolCallId };
     const signal = options.signal ?? new AbortController().signal;
     return (await this.#run(await this.#prepare({ identity, args, signal, onUpdate: options.onUpdate }))).result;
+  }
+
+  #callOf(toolCall: ToolCall, signal: AbortSignal): Call {
+    const { name, arguments: args } = this.#parts.registry.resolve(toolCall);
+    return { identity: { toolCallId: toolCall.id, toolName: name }, args, fault: toolCall.argumentsError, signal };
   }
 
   /** Calls take effect in the order sent, so only neighbours that cannot affect each other run together. */
@@ -102,7 +107,7 @@ export class ToolExecutor {
       const refusal = await this.#askGuards(call, tool, input);
       return refusal ? { call, refusal } : { call, tool, input };
     } catch (error) {
-      return { call, refusal: errorResult(messageOf(error)) };
+      return { call, refusal: this.#failure(identity, error) };
     }
   }
 
@@ -151,30 +156,42 @@ export class ToolExecutor {
     };
     const isForProgram = identity.parentToolCallId !== undefined;
     const invocation = { toolCallId: identity.toolCallId, signal, isForProgram, onUpdate: report };
-    const result = await resultOf(() => executeNearSecrets(tool, input, invocation, this.#scope.secrets), signal);
+    const execution = async (): Promise<ToolResult> => executeNearSecrets(tool, input, invocation, this.#scope.secrets);
+    const result = await resultOf(execution(), signal).catch((error) => this.#failure(identity, error));
     running = false;
     const isError = result.isError ?? false;
     const patch = await this.#scope.host.emit({ type: "tool_result", ...identity, ...result, input, isError });
     return { ...result, ...patch };
   }
-}
 
-function callOf({ id, name, arguments: args, argumentsError }: ToolCall, signal: AbortSignal): Call {
-  return { identity: { toolCallId: id, toolName: name }, args, fault: argumentsError, signal };
-}
-
-/** A throw becomes an error result, and so does a tool that takes no notice of an abort. */
-async function resultOf(execute: () => Promise<ToolResult>, signal: AbortSignal): Promise<ToolResult> {
-  try {
-    const result = await unlessAbandoned(execute(), signal);
-    return result ?? errorResult("The user stopped this call. It did not end, so its effects are unknown.");
-  } catch (error) {
-    return errorResult(messageOf(error));
+  /** A model that has not been shown a tool's arguments is shown them with its mistake. */
+  #failure({ toolName, parentToolCallId }: CallIdentity, error: unknown): ToolResult {
+    const { registry } = this.#parts;
+    const tool = error instanceof ArgumentError && !parentToolCallId ? registry.find(toolName) : undefined;
+    if (!tool || registry.declared.some(({ name }) => name === toolName)) return errorResult(messageOf(error));
+    return errorResult(`${messageOf(error)}\n\n${tool.description}\nArguments: ${JSON.stringify(tool.parameters)}`);
   }
 }
 
-function resultMessage({ identity, result, durationMs }: Finished): ToolResultMessage {
+/** A tool that takes no notice of an abort is left behind. */
+async function resultOf(execution: Promise<ToolResult>, signal: AbortSignal): Promise<ToolResult> {
+  const result = await unlessAbandoned(execution, signal);
+  return result ?? errorResult("The user stopped this call. It did not end, so its effects are unknown.");
+}
+
+/** It bears the name that the model sent, since some vendors pair a result with its call by that. */
+function resultMessage({ identity, result, durationMs }: Finished, sent: ToolCall | undefined): ToolResultMessage {
+  const toolName = sent?.name ?? identity.toolName;
   const { content, details, usage, isError = false } = result;
   const optional = { ...(details !== undefined && { details }), ...(usage && { usage }) };
-  return { role: "toolResult", ...identity, content, ...optional, isError, durationMs, timestamp: Date.now() };
+  return {
+    role: "toolResult",
+    ...identity,
+    toolName,
+    content,
+    ...optional,
+    isError,
+    durationMs,
+    timestamp: Date.now(),
+  };
 }

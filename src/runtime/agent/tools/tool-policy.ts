@@ -35,8 +35,8 @@ export class ToolPolicy {
   }
 
   /** Whether the user asked for this very tool, and not just for a pattern that covers it. */
-  names(name: string): boolean {
-    return this.#chosen.includes(name) || this.#chosen.includes(`+${name}`);
+  names(name: string, defaults: readonly string[] = []): boolean {
+    return [...this.#chosen, ...defaults].some((item) => item === name || item === `+${name}`);
   }
 
   /** `defaults` is the `defaultTools` setting. */

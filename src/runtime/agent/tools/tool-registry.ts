@@ -4,6 +4,7 @@ import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { Memo } from "../../../platform/memo.ts";
 import type { ToolDeclaration } from "../../../providers/messages.ts";
+import { CALL_TOOL, type NamedCall, unwrapCall } from "../../../tools/gateway.ts";
 import type { Tool, ToolInput } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
 import type { ActiveExtension } from "../../extensions/registry.ts";
@@ -63,11 +64,25 @@ export class ToolRegistry {
     return this.#active.get(inputs, () => all.filter((tool) => this.#isActive(tool)));
   }
 
-  /** The tools that the model is told of: the active ones, less any that it is meant to reach through a script. */
+  /** The tools that the model is told of in full: not those that it reaches through a script or the gateway. */
   get declared(): readonly RegisteredTool[] {
     const { active } = this;
-    if (!active.some((tool) => tool.hidesCallableTools)) return active;
-    return active.filter((tool) => tool.hidesCallableTools || tool.exposure === "model-only");
+    const isScripted = active.some((tool) => tool.hidesCallableTools);
+    const isNamed = ({ name }: Tool): boolean => this.policy.names(name, this.#scope.settings.values.defaultTools);
+    const offered = active
+      .filter((tool) => !isScripted || tool.hidesCallableTools || tool.exposure === "model-only")
+      .filter((tool) => tool.isUsable?.() !== false || isNamed(tool));
+    const gateway = this.#gateway;
+    const listed = gateway ? offered.filter((tool) => tool.summary && !isNamed(tool)) : [];
+    const lines = listed.map(({ name, summary }) => `\n${name} ${summary}`).join("");
+    return offered
+      .filter((tool) => !listed.includes(tool))
+      .map((tool) => (tool === gateway ? { ...tool, description: tool.description + lines } : tool));
+  }
+
+  /** An installed extension's own `call_tool` may mean anything. */
+  get #gateway(): RegisteredTool | undefined {
+    return this.active.find(({ name, sourceInfo }) => name === CALL_TOOL && sourceInfo?.source === "builtin");
   }
 
   /** The tools that another tool may call. */
@@ -102,6 +117,14 @@ export class ToolRegistry {
     return this.all.find((tool) => tool.name === name);
   }
 
+  /** What a model's call stands for, so that guards and events see the tool that really runs. */
+  resolve(call: NamedCall): NamedCall {
+    const carried = this.#gateway ? unwrapCall(call) : call;
+    const name = this.find(carried.name)?.name ?? nameMeant(carried.name, this.#known());
+    // The gateway itself waits for a tool whose server is still connecting.
+    return name ? { ...carried, name } : call;
+  }
+
   /** The tool for a call. What this throws is the call's result. */
   require(name: string, caller: "model" | "tool"): Tool {
     const offered = caller === "model" ? this.active : this.callable;
@@ -133,6 +156,18 @@ export class ToolRegistry {
   }
 }
 
+/** Takes `Bash`, `WebSearch` and `functions.read` for the one tool that they can mean. */
+function nameMeant(written: string, tools: readonly Tool[]): string | undefined {
+  const fold = (name: string): string => name.toLowerCase().replace(/^(functions|default_api)[.:]|[\s_-]/g, "");
+  const wanted = fold(written);
+  const candidates = [
+    tools.filter(({ name }) => name === written),
+    tools.filter(({ name }) => fold(name) === wanted),
+    tools.filter(({ aliases }) => aliases?.some((alias) => fold(alias) === wanted)),
+  ].find(({ length }) => length > 0);
+  return candidates?.length === 1 ? candidates[0]?.name : undefined;
+}
+
 /** Whether it is callable without being declared. */
 function isOnRequest({ exposure }: RegisteredTool): boolean {
   return exposure === "deferred" || exposure === "codemode";
@@ -150,6 +185,7 @@ export function infoOf(tool: RegisteredTool): ToolInfo {
     parameters: tool.parameters,
     promptGuidelines: tool.promptGuidelines,
     promptSnippet: tool.promptSnippet,
+    summary: tool.summary,
     sourceInfo: tool.sourceInfo ?? {
       path: `<builtin:${name}>`,
       source: "builtin",

@@ -47,6 +47,8 @@ export interface ToolTraits {
   mandatory?: boolean;
   /** While this tool is active, the tools that it can call are not declared to the model. */
   hidesCallableTools?: boolean;
+  /** One line, such as `{query} Search the web`, that stands for the declaration in `call_tool`'s description. */
+  summary?: string;
   /** One line for the system prompt while the tool is active. */
   promptSnippet?: string;
   namespace?: ToolNamespace;

@@ -3,7 +3,7 @@ import type * as z from "zod";
 import { UserError } from "../../../platform/errors.ts";
 import { isJsonObject } from "../../../platform/json-file.ts";
 import type { JsonSchema } from "../../../providers/messages.ts";
-import { parametersOf, parseArguments, type ToolInput } from "../../../tools/tool.ts";
+import { ArgumentError, parametersOf, parseArguments, type ToolInput } from "../../../tools/tool.ts";
 import type { ParameterSchema } from "../api/tools.ts";
 import { coerce } from "./coerce.ts";
 
@@ -51,7 +51,7 @@ function validate(toolName: string, schema: JsonSchema, input: unknown): unknown
     const allowed = error.keyword === "enum" ? ` (${error.params.allowedValues.join(", ")})` : "";
     return `${field && `${field}: `}${error.message}${allowed}`;
   });
-  throw new UserError(`Wrong arguments for ${toolName}: ${problems.join("; ")}. Correct them and call again.`);
+  throw new ArgumentError(toolName, problems.join("; "));
 }
 
 /** A schema that the validator cannot use, such as one with another language's regex, leaves the check to the tool. */

@@ -40,6 +40,7 @@ export class ToolCard implements Block {
   }
 
   update(change: Partial<ToolCallState>): void {
+    if (change.name && change.name !== this.#call.name) this.#drawing = undefined;
     this.#call = { ...this.#call, ...change };
     this.#context.changed(this);
   }
