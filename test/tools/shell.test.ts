@@ -116,12 +116,12 @@ describe("bash", () => {
     await until("the tree to end", () => !pids.some(isRunning));
   });
 
-  test("long output keeps its tail, and all of it goes to a private log without credentials", async () => {
+  test("long output keeps both ends, and all of it goes to a private log without credentials", async () => {
     using box = new Toolbox();
     const { text, details } = await bash(box, `echo ${SECRET}; seq 200000`);
-    expect(text).toStartWith("197001\n");
+    expect(text).toContain("\n98\n99\n[… cut …]\n199801\n");
     expect(text).toEndWith(
-      `200000\n\n[Showing the end: 3000 of 200001 lines, 20.5KB of 1.2MB.]\nFull output: ${details.fullOutputPath}`,
+      `200000\n\n[Showing both ends: 300 of 200001 lines, 1.7KB of 1.2MB.]\nFull output: ${details.fullOutputPath}`,
     );
     expect(readFileSync(details.fullOutputPath, "utf8")).toBe(
       `${box.environment.secrets.mask(SECRET)}\n${Array.from({ length: 200_000 }, (_, n) => `${n + 1}\n`).join("")}`,

@@ -82,7 +82,7 @@ export class CapturedOutput {
 }
 
 /** Roughly what a terminal would be left showing: no escape sequences, and only the last state of a progress line. */
-function plainText(output: string): string {
+export function plainText(output: string): string {
   // Bun.stripANSI would drop all that follows an unfinished sequence, and the error is usually at the end.
   const text = stripAnsi(output).replace(/[\0-\x08\x0b\x0c\x0e-\x1f\x7f]/g, "");
   if (!text.includes("\r")) return text;

@@ -7,16 +7,20 @@ import { resolveToolPath } from "../files/file-path.ts";
 import { MAX_SPILL_BYTES } from "../output/spill-store.ts";
 import { formatSize } from "../output/truncate.ts";
 import { type ToolInvocation, type ToolResult, textResult } from "../tool.ts";
+import { BothEnds } from "./both-ends.ts";
+import { plainText } from "./captured-output.ts";
+import { isRunner } from "./fold-output.ts";
 import { assertNotIntercepted } from "./interceptor.ts";
 import { localShell } from "./local-shell.ts";
 import type { BashOperations } from "./operations.ts";
-import { ProgramOutput } from "./program-output.ts";
 import { type CommandResult, commandEnvironment, runCommand, withCommandPrefix } from "./run-command.ts";
 import type { ShellInput, ShellToolOptions } from "./shell-tool.ts";
 import { powerShell } from "./shells.ts";
+import { type ShownOutput, shownOutput } from "./shown-output.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 const MAX_TIMEOUT_SECONDS = 3_600;
+const MAX_PROGRAM_BYTES = 1024 ** 2;
 
 export function runBash(
   input: ShellInput,
@@ -41,12 +45,12 @@ export function runPowerShell(
 
 async function run(
   { command, cwd, env, timeout }: ShellInput,
-  { signal, onUpdate }: ToolInvocation,
+  { signal, onUpdate, isForProgram }: ToolInvocation,
   environment: ToolEnvironment,
   { operations, spawnHook = (request) => request }: ShellToolOptions & { operations: BashOperations },
 ): Promise<ToolResult<ShellDetails>> {
   const timeoutSeconds = checkedTimeout(timeout);
-  const forPrograms = new ProgramOutput();
+  const ends = new BothEnds();
   const startedAt = performance.now();
   const result = await runCommand({
     ...spawnHook({
@@ -59,14 +63,24 @@ async function run(
     signal,
     spills: environment.spills,
     maskSecrets: (text) => environment.secrets.mask(text),
-    onOutput: (delta) => forPrograms.append(delta),
+    onOutput: (delta) => ends.append(delta),
     onProgress: (output) => onUpdate(textResult(output)),
   });
 
   const wallTimeMs = Math.round(performance.now() - startedAt);
-  const { ending, exitCode, output, truncation, fullOutputPath } = result;
+  const { ending, exitCode } = result;
+  const output = result.truncation ? plainText(ends.within().output) : result.output;
+  // In a run that was killed, the last lines of progress say where it hung.
+  const mayFold = ending === "exited" && isRunner(command);
+  const shown = isForProgram ? tailOf(result) : shownOutput(output, mayFold, result.truncation);
+  const { omission, truncation } = shown;
+  // Output that was too long to hold is in a log already.
+  const fullOutputPath = result.truncation
+    ? result.fullOutputPath
+    : omission && environment.spills.save("shell", output);
+  const note = omission && `[${omission}${describeSaving(fullOutputPath, result)}`;
   const failure = describeFailure(result, timeoutSeconds);
-  const text = [output.replace(/\n$/, ""), describeTruncation(result), failure].filter(Boolean).join("\n\n");
+  const text = [shown.text.replace(/\n$/, ""), note, failure].filter(Boolean).join("\n\n");
   const details: ShellDetails = {
     timeoutSeconds,
     wallTimeMs,
@@ -76,7 +90,7 @@ async function run(
     ...(fullOutputPath && { fullOutputPath }),
   };
   const structuredContent = {
-    ...forPrograms.result(),
+    ...ends.within(MAX_PROGRAM_BYTES),
     ...(fullOutputPath && { full_output_path: fullOutputPath }),
     exit_code: exitCode,
     wall_time_seconds: wallTimeMs / 1_000,
@@ -104,11 +118,14 @@ function describeFailure({ ending, exitCode }: CommandResult, timeoutSeconds: nu
   return exitCode === 0 ? undefined : `Command exited with code ${exitCode}`;
 }
 
-function describeTruncation({ truncation, fullOutputPath }: CommandResult): string | undefined {
-  if (!truncation) return undefined;
-  const { outputLines, totalLines, outputBytes, totalBytes } = truncation;
-  const shown = `Showing the end: ${outputLines} of ${totalLines} lines, ${formatSize(outputBytes)} of ${formatSize(totalBytes)}.`;
-  if (!fullOutputPath) return `[${shown} The rest could not be saved.]`;
-  const cap = totalBytes > MAX_SPILL_BYTES ? ` Only the first ${formatSize(MAX_SPILL_BYTES)} were saved.` : "";
-  return `[${shown}${cap}]\nFull output: ${fullOutputPath}`;
+/** Another tool pays nothing for what it is given. */
+function tailOf({ output, truncation }: CommandResult): ShownOutput {
+  const omission = truncation && `Showing the last ${truncation.outputLines} of ${truncation.totalLines} lines.`;
+  return { text: output, omission, truncation };
+}
+
+function describeSaving(path: string | undefined, { truncation }: CommandResult): string {
+  if (!path) return " The rest could not be saved.]";
+  const isCapped = (truncation?.totalBytes ?? 0) > MAX_SPILL_BYTES;
+  return `${isCapped ? ` Only the first ${formatSize(MAX_SPILL_BYTES)} were saved.` : ""}]\nFull output: ${path}`;
 }
