@@ -1,24 +1,27 @@
 import { cutToBytes } from "../output/truncate.ts";
 
 const GAP = "\n[… output left out …]\n";
-/** Enough for the passes of a very large test run, which are folded afterwards. */
-const END_CHARS = 4 * 1024 ** 2;
 
 /** The start and the end of a stream of text, in bounded memory. */
 export class BothEnds {
+  readonly #endChars: number;
   #head = "";
   readonly #tail: string[] = [];
   #tailChars = 0;
   #gap = "";
 
+  constructor(keptChars: number) {
+    this.#endChars = keptChars / 2;
+  }
+
   append(delta: string): void {
-    if (this.#head.length < END_CHARS) {
+    if (this.#head.length < this.#endChars) {
       this.#head += delta;
       return;
     }
     this.#tail.push(delta);
     this.#tailChars += delta.length;
-    while (this.#tailChars - (this.#tail[0]?.length ?? 0) > END_CHARS) {
+    while (this.#tailChars - (this.#tail[0]?.length ?? 0) > this.#endChars) {
       this.#tailChars -= this.#tail.shift()?.length ?? 0;
       this.#gap = GAP;
     }

@@ -63,9 +63,9 @@ export function isRunner(command: string): boolean {
 
 export function foldOutput(output: string): string {
   // A diff that follows the run may show such lines as its content.
-  const [run = "", ...diffs] = output.split(/^(?=diff --git )/m);
+  const run = output.slice(0, /^diff --git /m.exec(output)?.index);
   const folded = (TICKING_RUNNER.test(run) ? run.replace(TICKED_LINE, "") : run)
     .replace(NOISE_LINES, "")
     .replace(REPEATED_LINE, (all, line: string) => `${line}[${all.length / line.length - 1} more of the same line]\n`);
-  return folded + diffs.join("");
+  return folded + output.slice(run.length);
 }

@@ -21,6 +21,8 @@ import { type ShownOutput, shownOutput } from "./shown-output.ts";
 const DEFAULT_TIMEOUT_SECONDS = 300;
 const MAX_TIMEOUT_SECONDS = 3_600;
 const MAX_PROGRAM_BYTES = 1024 ** 2;
+/** Enough for the passes of a very large test run. */
+const MAX_FOLDED_CHARS = 8 * 1024 ** 2;
 
 export function runBash(
   input: ShellInput,
@@ -50,7 +52,7 @@ async function run(
   { operations, spawnHook = (request) => request }: ShellToolOptions & { operations: BashOperations },
 ): Promise<ToolResult<ShellDetails>> {
   const timeoutSeconds = checkedTimeout(timeout);
-  const ends = new BothEnds();
+  const ends = new BothEnds(isRunner(command) ? MAX_FOLDED_CHARS : MAX_PROGRAM_BYTES);
   const startedAt = performance.now();
   const result = await runCommand({
     ...spawnHook({
