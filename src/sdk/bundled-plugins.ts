@@ -1,6 +1,7 @@
 // The plugins that ship in the binary. Each is an ordinary extension, whose entry is light and loads the rest on use.
 
 import * as codemode from "../../plugins/codemode/index.ts";
+import * as context from "../../plugins/context/index.ts";
 import * as intercom from "../../plugins/intercom/index.ts";
 import * as mcp from "../../plugins/mcp/index.ts";
 import * as rewind from "../../plugins/rewind/index.ts";
@@ -19,6 +20,7 @@ const PLUGINS: Record<string, ExtensionModule> = {
   subagents,
   workflows,
   rewind,
+  context,
 };
 
 /** Stays loaded under `--no-extensions`. */

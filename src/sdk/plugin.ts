@@ -22,6 +22,7 @@ export { wrap } from "../render/text/wrap.ts";
 export type { Theme } from "../render/theme/theme.ts";
 export type * from "../runtime/extensions/api/components.ts";
 export type * from "../runtime/extensions/api/context.ts";
+export type * from "../runtime/extensions/api/context-editor.ts";
 export type * from "../runtime/extensions/api/contributions.ts";
 export type * from "../runtime/extensions/api/events/run.ts";
 export type * from "../runtime/extensions/api/events/session.ts";

@@ -49,7 +49,12 @@ test("an overflow is recovered from once, and the window that the server named i
   expect(session.context.messages.at(-1).role).toBe("toolResult");
   // Small enough for a tokenizer that gives every character a token.
   expect(4 * estimateContext(session.context)).toBeLessThan(4096);
-  expect(compactor.contextUsage()).toEqual({ tokens: null, contextWindow: 4096, percent: null });
+  expect(compactor.contextUsage()).toEqual({
+    tokens: null,
+    estimatedTokens: estimateContext(session.context),
+    contextWindow: 4096,
+    percent: null,
+  });
   expect(compactor.needsRecovery(overflow(parts)[0])).toBe(false);
 });
 

@@ -1,6 +1,7 @@
 // Implements what `pi` and `ctx` do to a session, on the session's parts.
 
 import { UserError } from "../../platform/errors.ts";
+import { createContextEditor } from "../compaction/context-editor.ts";
 import { commandInfos } from "../extensions/commands.ts";
 import { checkMessageDraft, checkUserContent, completeUsage } from "../extensions/content-check.ts";
 import type { ExtensionSession } from "../extensions/extension-session.ts";
@@ -21,6 +22,7 @@ export function createSessionAdapter(parts: SessionParts, shared: Shared): Exten
   return {
     ...shared,
     sessionManager: scope.log,
+    contextEditor: createContextEditor(scope.log, compactor),
     get model() {
       return selection.model;
     },

@@ -2,12 +2,15 @@ import { messageOf, UserError } from "../../platform/errors.ts";
 import { Memo } from "../../platform/memo.ts";
 import { type Model, modelKey } from "../../providers/model.ts";
 import type { Completion } from "../../providers/stream.ts";
+import { estimateTextTokens } from "../../providers/tokens.ts";
 import type { ContextUsage } from "../extensions/api/context.ts";
+import type { CompactionPreview } from "../extensions/api/context-editor.ts";
 import { PRUNE_MARKER } from "../session/entries.ts";
 import type { ProjectedContext } from "../session/projection.ts";
 import {
   type ContextSize,
   estimateContext,
+  estimatePinned,
   estimateSystem,
   type Limits,
   limitsFor,
@@ -70,8 +73,29 @@ export class Compactor {
     const { tokens, counted } = this.#size();
     const unknown = !counted && this.#ports.session.context.messages.some(({ role }) => role === "compactionSummary");
     return unknown
-      ? { tokens: null, contextWindow, percent: null }
+      ? { tokens: null, estimatedTokens: tokens, contextWindow, percent: null }
       : { tokens, contextWindow, percent: (100 * tokens) / contextWindow };
+  }
+
+  async preview(): Promise<CompactionPreview | undefined> {
+    const [{ prepare }, { compactVerbatim }] = await Promise.all([
+      import("./preparation.ts"),
+      import("./verbatim/strategy.ts"),
+    ]);
+    const { context } = this.#ports.session;
+    const tokensBefore = this.#size().tokens;
+    const request = {
+      reason: "manual",
+      signal: new AbortController().signal,
+      limits: this.#limits(),
+      tokensBefore,
+    } as const;
+    const preparation = prepare(context, request);
+    if (!preparation.possible) return undefined;
+    const { summary: text } = await compactVerbatim(preparation);
+    const left =
+      estimateSystem(context.system) + estimatePinned(context) + estimateTextTokens(text) + preparation.tail.tokens;
+    return { tokensBefore, tokensAfter: Math.round((tokensBefore * left) / estimateContext(context)), text };
   }
 
   /** Compacts on request, once any other run has ended. Rejects if it fails or is cancelled. */
@@ -137,7 +161,7 @@ export class Compactor {
     // Without `read`, the model could not follow a pointer.
     const canRead = session.context.system.tools.some(({ name }) => name === "read");
     if (!model || !canRead || this.#run || !this.#automaticLimits()?.prune) return;
-    const ids = resultsToPrune(session.context.items, model, Date.now());
+    const ids = resultsToPrune(session.context, model, Date.now());
     if (ids.length > 0) session.appendCustomEntry(PRUNE_MARKER, ids);
   }
 

@@ -47,6 +47,10 @@ export function estimateContext({ system, messages }: ProjectedContext): number 
   return estimateSystem(system) + estimateMessages(messages);
 }
 
+export function estimatePinned({ items, pinned }: ProjectedContext): number {
+  return estimateMessages(items.filter(({ entry }) => pinned.has(entry.id)).map(({ message }) => message));
+}
+
 export function estimateSystem(system: SystemState): number {
   return estimateContextTokens({ systemPrompt: systemPromptOf(system), tools: system.tools, messages: [] });
 }

@@ -3,7 +3,7 @@
 import { textOf } from "../../providers/messages.ts";
 import { toLlmMessage } from "../session/messages.ts";
 import type { ContextItem, ProjectedContext } from "../session/projection.ts";
-import { estimateContext, estimateSystem, indexOfLastTokens, type Limits } from "./context-size.ts";
+import { estimateContext, estimatePinned, estimateSystem, indexOfLastTokens, type Limits } from "./context-size.ts";
 import type { CompactionReason } from "./ports.ts";
 import { chooseTail, type Tail } from "./tail.ts";
 import { protectLines } from "./verbatim/protection.ts";
@@ -40,8 +40,9 @@ interface Sizes {
   estimate: number;
   /** The budget, shrunk by as much as the estimate has proved too low. */
   budget: number;
-  /** What no compaction touches: the system prompt and the tools. */
+  /** What no compaction touches: the system prompt, the tools and pinned messages. */
   fixed: number;
+  pinned: ReadonlySet<string>;
 }
 
 // Shares of the budget.
@@ -64,7 +65,8 @@ export function prepare(context: ProjectedContext, request: CompactionRequest): 
   const sizes = {
     estimate,
     budget: limits.budget / Math.min(MAX_DENSITY, Math.max(1, real / Math.max(1, estimate))),
-    fixed: estimateSystem(context.system) + LEAD_IN_TOKENS,
+    fixed: estimateSystem(context.system) + estimatePinned(context) + LEAD_IN_TOKENS,
+    pinned: context.pinned,
   };
   const items = context.items.filter(({ message }) => toLlmMessage(message) !== undefined);
   const wanted = wantedTailStart(items, limits, sizes.budget);
@@ -78,15 +80,16 @@ export function prepare(context: ProjectedContext, request: CompactionRequest): 
 function splitAt(
   wanted: number,
   items: readonly ContextItem[],
-  { estimate, budget, fixed }: Sizes,
+  { estimate, budget, fixed, pinned }: Sizes,
   request: CompactionRequest,
 ): Preparation {
   const { limits, reason } = request;
   // A server that refuses a context which seemed to fit has a smaller window than we were told.
   const results = TAIL_SHARE * (reason === "overflow" ? Math.min(budget, estimate) : budget);
-  const tail = chooseTail(items, wanted, { results, total: (1 - USER_TEXT_SHARE) * limits.budget - fixed });
+  const tail = chooseTail(items, wanted, { results, total: (1 - USER_TEXT_SHARE) * limits.budget - fixed, pinned });
   const userTokens = Math.min(USER_TEXT_SHARE * budget, limits.window - fixed - tail.tokens);
-  const region = divideLongUserLines(buildRegion(items.slice(0, tail.start)), userTokens / 2);
+  const older = items.slice(0, tail.start).filter(({ entry }) => !pinned.has(entry.id));
+  const region = divideLongUserLines(buildRegion(older), userTokens / 2);
   const protectedLines = protectLines(region, userTokens);
 
   const smallest = regionTokens(survivors(region, region.keys(), protectedLines));

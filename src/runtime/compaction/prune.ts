@@ -2,8 +2,8 @@
 
 import { type ToolResultMessage, textOf } from "../../providers/messages.ts";
 import type { Model } from "../../providers/model.ts";
-import { prunedText } from "../session/context-edits.ts";
-import type { ContextItem } from "../session/projection.ts";
+import { isPruned } from "../session/context-edits.ts";
+import type { ProjectedContext } from "../session/projection.ts";
 import { estimateMessage } from "./context-size.ts";
 
 /** A result is old once both this many answers and this many tokens have followed it. */
@@ -18,7 +18,7 @@ const USUAL_PRICES = { read: 0.1, write: 1.25 };
 const CACHE_LIFE_MS = 60 * 60_000;
 
 /** The ids of the entries to prune before the next request, which is usually none. */
-export function resultsToPrune(items: readonly ContextItem[], model: Model, now: number): string[] {
+export function resultsToPrune({ items, pinned }: ProjectedContext, model: Model, now: number): string[] {
   const ids: string[] = [];
   let [answers, tokens, oldAnswers] = [0, 0, 0];
   /** Tokens of old results; the same, counted once for each request that has carried them; and what would be rewritten. */
@@ -30,9 +30,9 @@ export function resultsToPrune(items: readonly ContextItem[], model: Model, now:
     if (message.role === "assistant") answers++;
     if (message.role === "assistant" && isOld) oldAnswers++;
     if (message.role !== "toolResult" || !isOld) continue;
-    if (textOf(message.content) === prunedText(entry.id)) break;
+    if (isPruned({ entry, message })) break;
     const isEdited = entry.type === "message" && entry.message !== message;
-    if (size < SMALLEST_RESULT_TOKENS || isEdited || mustStay(message)) continue;
+    if (size < SMALLEST_RESULT_TOKENS || isEdited || pinned.has(entry.id) || mustStay(message)) continue;
     ids.push(entry.id);
     saved += size;
     carried += size * (oldAnswers + 1);

@@ -20,6 +20,8 @@ export interface TailRoom {
   results: number;
   /** What the whole of it may take. */
   total: number;
+  /** Entries that stay whole wherever the tail starts, and whose room is counted elsewhere. */
+  pinned: ReadonlySet<string>;
 }
 
 const MIN_RESULT_TOKENS = 250;
@@ -28,7 +30,7 @@ const MIN_RESULT_TOKENS = 250;
 export function chooseTail(items: readonly ContextItem[], wanted: number, room: TailRoom): Tail {
   // A result cannot be sent without its call, nor an earlier compaction beside the new one.
   const opensTail = ({ entry, message }: ContextItem): boolean =>
-    message.role !== "toolResult" && entry.type !== "compaction";
+    message.role !== "toolResult" && entry.type !== "compaction" && !room.pinned.has(entry.id);
   // What the user said last is never deleted from before it has been answered.
   const shortest = items.at(-1)?.message.role === "user" ? items.length - 1 : items.length;
   const first =
@@ -42,7 +44,7 @@ export function chooseTail(items: readonly ContextItem[], wanted: number, room: 
 }
 
 function measureTail(items: readonly ContextItem[], start: number, room: TailRoom): Tail {
-  const kept = items.slice(start);
+  const kept = items.slice(start).filter(({ entry }) => !room.pinned.has(entry.id));
   const results = kept.flatMap(({ entry, message }) =>
     message.role === "toolResult" ? [{ entry, content: message.content }] : [],
   );

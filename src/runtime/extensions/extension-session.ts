@@ -35,7 +35,15 @@ export const CTX_METHODS = [
   "maskSecrets",
   "changeFiles",
 ] as const;
-export const CTX_PROPERTIES = ["sessionManager", "model", "thinkingLevel", "scopedModels", "signal", "tasks"] as const;
+export const CTX_PROPERTIES = [
+  "sessionManager",
+  "model",
+  "thinkingLevel",
+  "scopedModels",
+  "signal",
+  "tasks",
+  "contextEditor",
+] as const;
 
 export interface ExtensionSession
   extends Pick<SessionControls, (typeof PI_METHODS)[number]>,

@@ -1,10 +1,13 @@
-import { textBlock } from "../../providers/messages.ts";
+import { textBlock, textOf } from "../../providers/messages.ts";
 import {
   type ContextCompactionEntry,
+  markedBy,
   messageOfEntry,
-  prunedBy,
+  PIN_MARKER,
+  PRUNE_MARKER,
   type Replacement,
   type SessionEntry,
+  UNPIN_MARKER,
 } from "./entries.ts";
 import type { AgentMessage } from "./messages.ts";
 
@@ -14,8 +17,29 @@ export function historyAddress(entryId = ""): string {
   return `history://${entryId}`;
 }
 
-export function prunedText(entryId: string): string {
+function prunedText(entryId: string): string {
   return `[Old output, moved to ${historyAddress(entryId)}]`;
+}
+
+export function isPruned({ entry, message }: { entry: SessionEntry; message: AgentMessage }): boolean {
+  const content = message.role === "bashExecution" ? message.output : "content" in message ? message.content : "";
+  return textOf(content) === prunedText(entry.id);
+}
+
+/** What an extension hid from the model stays hidden. An edit that points to `history://` for the full text hides nothing. */
+export function hidesText(entry: SessionEntry): boolean {
+  if (entry.type !== "context_edit") return false;
+  return entry.replacement === null || !textOf(entry.replacement.content).includes(historyAddress(entry.targetId));
+}
+
+export function pinnedIn(branch: readonly SessionEntry[]): Set<string> {
+  const pinned = new Set<string>();
+  for (const entry of branch) {
+    if (entry.type !== "custom") continue;
+    for (const id of markedBy(entry, PIN_MARKER)) pinned.add(id);
+    for (const id of markedBy(entry, UNPIN_MARKER, PRUNE_MARKER)) pinned.delete(id);
+  }
+  return pinned;
 }
 
 /** The edit in force for each entry that has one. */
@@ -24,7 +48,8 @@ export function collectEdits(entries: readonly SessionEntry[]): Map<string, Edit
   for (const entry of entries) {
     if (entry.type === "context_edit") edits.set(entry.targetId, entry);
     else if (entry.type === "context_compaction") addDeletions(edits, entry);
-    for (const id of prunedBy(entry) ?? []) edits.set(id, { replacement: { content: prunedText(id) } });
+    else if (entry.type === "custom")
+      for (const id of markedBy(entry, PRUNE_MARKER)) edits.set(id, { replacement: { content: prunedText(id) } });
   }
   return edits;
 }
@@ -56,6 +81,8 @@ function applyEdit(message: AgentMessage, edit: Edit): AgentMessage | undefined 
       return { ...message, content };
     case "toolResult":
       return { ...message, content: blocks };
+    case "bashExecution":
+      return { ...message, output: textOf(content) };
     case "assistant":
       return { ...message, content: blocks.filter((block) => block.type !== "image") };
     default:

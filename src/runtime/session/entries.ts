@@ -154,13 +154,15 @@ export function isLeafMarker(entry: SessionEntry): boolean {
   return entry.type === "custom" && entry.customType === LEAF_MARKER;
 }
 
-/** A custom entry whose data lists old tool results. From then on the model sees only pointers to them. */
+// Custom entries whose data lists other entries. From then on the model sees only pointers to those, or always sees
+// them whole, or sees them as it does any other.
 export const PRUNE_MARKER = "atomic.prune";
+export const PIN_MARKER = "atomic.pin";
+export const UNPIN_MARKER = "atomic.unpin";
 
-export function prunedBy(entry: SessionEntry): string[] | undefined {
-  return entry.type === "custom" && entry.customType === PRUNE_MARKER && Array.isArray(entry.data)
-    ? entry.data
-    : undefined;
+/** The entries that `entry` lists, if it is one of these markers. */
+export function markedBy(entry: SessionEntry, ...markers: string[]): string[] {
+  return entry.type === "custom" && markers.includes(entry.customType) && Array.isArray(entry.data) ? entry.data : [];
 }
 
 /** The `strategy` in the details of a compaction that only deleted lines. */

@@ -1,8 +1,7 @@
 // history:// gives the model back what compaction took out of its context.
 
 import { UserError } from "../../platform/errors.ts";
-import { textOf } from "../../providers/messages.ts";
-import { collectEdits, editedMessage, historyAddress } from "./context-edits.ts";
+import { collectEdits, editedMessage, hidesText, historyAddress } from "./context-edits.ts";
 import type { SessionEntry } from "./entries.ts";
 import { serializeConversation } from "./transcript.ts";
 
@@ -19,10 +18,4 @@ export function readHistory(branch: readonly SessionEntry[], address: string): s
     );
   }
   return serializeConversation(messages);
-}
-
-/** What an extension hid from the model stays hidden. An edit that points here for the full text hides nothing. */
-function hidesText(entry: SessionEntry): boolean {
-  if (entry.type !== "context_edit") return false;
-  return entry.replacement === null || !textOf(entry.replacement.content).includes(historyAddress(entry.targetId));
 }

@@ -1,9 +1,19 @@
 // What the model sees of one branch.
 
-import { collectEdits, editedMessage } from "./context-edits.ts";
-import { type CompactionEntry, messageOfEntry, prunedBy, type SessionEntry } from "./entries.ts";
+import { textBlock } from "../../providers/messages.ts";
+import { collectEdits, editedMessage, hidesText, pinnedIn } from "./context-edits.ts";
+import {
+  type CompactionEntry,
+  markedBy,
+  messageOfEntry,
+  PIN_MARKER,
+  PRUNE_MARKER,
+  type SessionEntry,
+  UNPIN_MARKER,
+} from "./entries.ts";
 import type { AgentMessage } from "./messages.ts";
 import { applySystemPatch, EMPTY_SYSTEM, type SystemState } from "./system-state.ts";
+import { serializeConversation } from "./transcript.ts";
 
 export interface SessionContext {
   messages: AgentMessage[];
@@ -23,6 +33,8 @@ export interface ProjectedContext extends Readonly<Omit<SessionContext, "message
   /** One for each of `messages`. */
   readonly items: readonly ContextItem[];
   readonly system: SystemState;
+  /** The ids of the entries that must stay whole. */
+  readonly pinned: ReadonlySet<string>;
   /** The token counts of the messages before this index were taken of a context that has since been changed. */
   readonly measuredFrom: number;
 }
@@ -30,6 +42,7 @@ export interface ProjectedContext extends Readonly<Omit<SessionContext, "message
 export class Projection implements ProjectedContext {
   readonly messages: AgentMessage[] = [];
   readonly items: ContextItem[] = [];
+  readonly pinned: ReadonlySet<string>;
   system = EMPTY_SYSTEM;
   thinkingLevel = "off";
   model: SessionContext["model"] = null;
@@ -40,11 +53,18 @@ export class Projection implements ProjectedContext {
     for (const entry of branch) this.#trackChoices(entry);
     const selected = selectEntries(branch);
     const edits = collectEdits(selected);
+    this.pinned = pinnedIn(branch);
+    const hiding = collectEdits(this.pinned.size > 0 ? branch.filter(hidesText) : []);
     const compaction = branch.findLast((entry) => entry.type === "compaction");
     if (compaction) this.#startFrom(compaction, branch);
+    for (const entry of branch) {
+      if (entry === selected[0]) break;
+      if (this.pinned.has(entry.id)) this.#add(entry, pinnedCopy(editedMessage(entry, hiding)));
+    }
     for (const entry of selected) {
       if (rewritesContext(entry) && !isTrailingDrop(entry)) this.measuredFrom = this.messages.length;
-      if (entry.type !== "compaction") this.#add(entry, editedMessage(entry, edits));
+      if (entry.type !== "compaction")
+        this.#add(entry, editedMessage(entry, this.pinned.has(entry.id) ? hiding : edits));
     }
   }
 
@@ -83,9 +103,25 @@ export class Projection implements ProjectedContext {
   }
 }
 
+/** A pinned message from before a compaction has lost its place in the conversation, so it is quoted. */
+function pinnedCopy(message: AgentMessage | undefined): AgentMessage | undefined {
+  if (!message || message.role === "user") return message;
+  const images = message.role === "toolResult" ? message.content.filter(({ type }) => type === "image") : [];
+  const content = [
+    textBlock(`Kept from earlier in this conversation:\n${serializeConversation([message])}`),
+    ...images,
+  ];
+  return { role: "custom", customType: PIN_MARKER, content, display: false, timestamp: message.timestamp };
+}
+
 function rewritesContext(entry: SessionEntry): boolean {
   const { type } = entry;
-  return type === "compaction" || type === "context_edit" || type === "context_compaction" || !!prunedBy(entry);
+  return (
+    type === "compaction" ||
+    type === "context_edit" ||
+    type === "context_compaction" ||
+    markedBy(entry, PRUNE_MARKER, PIN_MARKER, UNPIN_MARKER).length > 0
+  );
 }
 
 /** Leaving out a failed attempt restores the very context that was measured before it. */

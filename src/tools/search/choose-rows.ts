@@ -12,7 +12,7 @@ const LONGEST_WHOLE_DEFINITION = 60;
 const LINES_FOR_DEFINITIONS = 120;
 const ROW_OVERHEAD_BYTES = 6;
 
-export interface Padding {
+interface Padding {
   before: number;
   after: number;
 }

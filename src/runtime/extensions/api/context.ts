@@ -7,6 +7,7 @@ import type { Skill } from "../../resources/skills.ts";
 import type { ReadonlySessionManager, SessionManager } from "../../session/session-manager.ts";
 import type { Tasks } from "../../tasks/api.ts";
 import type { ModelRegistry } from "../models/model-registry.ts";
+import type { ContextEditor } from "./context-editor.ts";
 import type { CompactionDraft } from "./events/session.ts";
 import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./messages.ts";
 import type { ExtensionUI } from "./ui.ts";
@@ -16,6 +17,8 @@ export type ExtensionMode = "tui" | "rpc" | "print" | "json";
 export interface ContextUsage {
   /** Null until the first answer after a compaction. */
   tokens: number | null;
+  /** Given while `tokens` is null. */
+  estimatedTokens?: number;
   contextWindow: number;
   percent: number | null;
 }
@@ -59,6 +62,7 @@ export interface ExtensionContext extends SessionView {
   readonly hasUI: boolean;
   readonly cwd: string;
   readonly modelRegistry: ModelRegistry;
+  readonly contextEditor: ContextEditor;
   isIdle(): boolean;
   isProjectTrusted(): boolean;
   hasPendingMessages(): boolean;

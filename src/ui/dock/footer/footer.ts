@@ -78,9 +78,9 @@ export class Footer implements View {
   #context(): string {
     const usage = this.#session().getContextUsage();
     if (!usage) return "";
-    const { percent, contextWindow } = usage;
-    const share = percent === null ? "?" : Math.round(percent);
-    return this.#theme.fg(contextColor(percent ?? 0), `${share}% of ${formatCount(contextWindow)} context`);
+    const { tokens, estimatedTokens = 0, contextWindow } = usage;
+    const percent = (100 * (tokens ?? estimatedTokens)) / contextWindow;
+    return this.#theme.fg(contextColor(percent), `${Math.round(percent)}% of ${formatCount(contextWindow)} context`);
   }
 }
 

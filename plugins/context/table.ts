@@ -1,0 +1,34 @@
+import { formatCount, plural } from "atomic-agent/internal";
+import { type ExtensionCommandContext, truncate } from "atomic-agent/plugin";
+import { type ContextRow, costOf, isSent, rowsOf, summaryOf } from "./rows.ts";
+
+const MOST_ROWS = 40;
+const TITLE_COLUMNS = 70;
+
+export function contextTable(ctx: ExtensionCommandContext): string {
+  const contents = ctx.contextEditor.contents();
+  const { sent = [], gone = [] } = Object.groupBy(rowsOf(contents), (row) => (isSent(row) ? "sent" : "gone"));
+  const rest = sent.slice(MOST_ROWS);
+  const line = (tokens: number, label: string): string => {
+    const share = `${Math.round((100 * tokens) / Math.max(1, contents.tokens))}%`;
+    const cost = costOf(tokens, ctx.model);
+    return `${formatCount(tokens).padStart(6)} ${share.padStart(4)}${cost && `  ${cost}`}  ${label}`;
+  };
+  return [
+    summaryOf(contents.tokens, ctx),
+    "",
+    ...sent.slice(0, MOST_ROWS).map((row) => line(row.tokens, labelOf(row))),
+    ...(rest.length > 0 ? [line(total(rest), plural(rest.length, "smaller message"))] : []),
+    ...(gone.length > 0
+      ? ["", `Not sent: ${plural(gone.length, "message")}, ${formatCount(total(gone))} tokens.`]
+      : []),
+  ].join("\n");
+}
+
+function labelOf({ source, title, state }: ContextRow): string {
+  return truncate(source ? `${source}: ${title}` : title, TITLE_COLUMNS) + (state === "pinned" ? " (pinned)" : "");
+}
+
+function total(rows: readonly ContextRow[]): number {
+  return rows.reduce((sum, { tokens }) => sum + tokens, 0);
+}
