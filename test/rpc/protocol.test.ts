@@ -202,17 +202,25 @@ test("compact commands that overlap share one compaction, which replaces an auto
   ]);
 });
 
-test("a tree too deep for JSON is refused, with the command to use instead", async () => {
+test("a tree of any depth is sent whole, with its branches", async () => {
   using w = new Workspace();
   const entries = Array.from({ length: 50_000 }, (_, n) => ({
     type: "x",
     id: `${n + 1}`,
     parentId: n ? `${n}` : null,
   }));
-  const records = [{ type: "session", version: 3, id: "deep", cwd: w.project }, ...entries];
+  const records = [
+    { type: "session", version: 3, id: "deep", cwd: w.project },
+    ...entries,
+    { type: "x", id: "side", parentId: "1" },
+  ];
   const rpc = new Rpc(w, [
     "--session",
     w.write("deep.jsonl", records.map((record) => JSON.stringify(record)).join("\n")),
   ]);
-  expect((await rpc.send("get_tree")).error).toContain("Use get_entries");
+  const { tree } = (await rpc.send("get_tree")).data;
+  expect(tree[0].children.map(({ entry }) => entry.id)).toEqual(["2", "side"]);
+  let deepest = tree[0];
+  while (deepest.children.length > 0) deepest = deepest.children[0];
+  expect(deepest.entry.id).toBe("50000");
 });

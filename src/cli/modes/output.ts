@@ -24,6 +24,11 @@ const PRINTING_METHODS = [
   "groupEnd",
 ] as const;
 
+/** A record's `data` that is JSON already. */
+export class Serialized {
+  constructor(readonly json: string) {}
+}
+
 export class Output {
   readonly #sink = Bun.stdout.writer();
   #waitingBytes = 0;
@@ -37,7 +42,11 @@ export class Output {
 
   /** One line of JSON. Two separators are escaped, since some clients' line readers split on them. */
   writeRecord(record: object): void {
-    const line = JSON.stringify(record).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+    const json =
+      "data" in record && record.data instanceof Serialized
+        ? `${JSON.stringify({ ...record, data: undefined }).slice(0, -1)},"data":${record.data.json}}`
+        : JSON.stringify(record);
+    const line = json.replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
     this.write(`${line}\n`);
   }
 

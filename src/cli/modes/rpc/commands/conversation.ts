@@ -6,7 +6,9 @@ import { textOf } from "../../../../providers/messages.ts";
 import type { AgentSession } from "../../../../runtime/agent/agent-session.ts";
 import type { SessionEntry } from "../../../../runtime/session/entries.ts";
 import type { RpcState } from "../../../../sdk/rpc-client.ts";
+import { Serialized } from "../../output.ts";
 import { type Command, changeSettings, command } from "../command.ts";
+import { treeJson } from "../tree-json.ts";
 
 const text = z.string().optional();
 const flag = z.boolean().optional();
@@ -47,14 +49,9 @@ export const conversationCommands = {
     entries: entriesAfter(sessionManager.getEntries(), since),
     leafId: sessionManager.getLeafId(),
   })),
-  get_tree: command({}, (_, { session: { sessionManager }, reply }) => {
-    try {
-      reply({ tree: sessionManager.getTree(), leafId: sessionManager.getLeafId() });
-    } catch (error) {
-      // Each entry nests inside its parent, and JSON can be neither written nor parsed to any depth.
-      if (!(error instanceof RangeError)) throw error;
-      throw new UserError("This session is too long to send as a nested tree. Use get_entries, and follow parentId.");
-    }
+  get_tree: command({}, (_, { session: { sessionManager } }) => {
+    const leafId = JSON.stringify(sessionManager.getLeafId());
+    return new Serialized(`{"tree":${treeJson(sessionManager.getTree())},"leafId":${leafId}}`);
   }),
   get_fork_messages: command({}, (_, { session }) => ({
     messages: session.sessionManager
