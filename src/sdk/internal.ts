@@ -8,6 +8,7 @@ export { abortable, Limiter, settleWithin, sleep } from "../platform/concurrency
 export { childEnvironment, type Environment, envSetting, NO_GIT_REPOSITORY } from "../platform/environment.ts";
 export { errorCode, isMissingFile } from "../platform/errors.ts";
 export { withFileLock } from "../platform/file-lock.ts";
+export { isTooDeep, MAX_JSON_DEPTH } from "../platform/json-depth.ts";
 export { describeIssues, isJsonObject, readJsonObject } from "../platform/json-file.ts";
 export { openBrowser } from "../platform/open-browser.ts";
 export { abbreviateHome, ancestorsOf, expandHome } from "../platform/paths.ts";

@@ -119,3 +119,13 @@ test("exports leave out !! commands, and mask what an older session stored", asy
   expect((await w.run(["--no-session", "--import", "out.jsonl", "-p", "again"])).code).toBe(0);
   expect(w.model.last.raw).toContain("SHARED");
 });
+
+test("an exempt file is shown as it is, but for the credentials in use", async () => {
+  using w = new Workspace({ settings: { secrets: { exempt: ["fixtures", ".env.test"] } } });
+  w.env.ANTHROPIC_API_KEY = B;
+  w.write("fixtures/a/keys.txt", `${TOKEN} ${B}\n${PRIVATE_KEY}\n`);
+  w.write(".env.test", `API_KEY=${A}\n`);
+  w.write(".env", `API_KEY=${C}\n`);
+  await w.run(["-p", "go"], [call("read", { path: "fixtures/a/keys.txt" }), bash("cat .env.test .env")]);
+  expect(leaked(w.model.last.raw, [TOKEN, KEY_LINES[0], A, B, C])).toEqual([TOKEN, KEY_LINES[0], A]);
+});

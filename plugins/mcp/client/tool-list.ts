@@ -2,6 +2,7 @@
 // reports a call as failed after it has had its effect.
 
 import type { Client, RequestOptions } from "@modelcontextprotocol/client";
+import { isTooDeep, MAX_JSON_DEPTH } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 
@@ -32,6 +33,7 @@ export async function listTools(client: Client, options: RequestOptions): Promis
   for (let pages = 0; pages < MAX_LIST_PAGES; pages++) {
     const page = await client.request({ method: "tools/list", params: { cursor } }, pageSchema, options);
     if (tools.length + page.tools.length > MAX_LISTED) throw new UserError(`it lists over ${MAX_LISTED} tools`);
+    if (isTooDeep(page)) throw new UserError(`a tool's schema is nested more than ${MAX_JSON_DEPTH} levels deep`);
     tools.push(...page.tools.flatMap((tool) => toolSchema.safeParse(tool).data ?? []));
     cursor = page.nextCursor;
     if (!cursor) return tools;

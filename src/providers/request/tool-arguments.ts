@@ -1,5 +1,6 @@
 // Reads the JSON of a tool call's arguments, as models really write it.
 
+import { isTooDeep, MAX_JSON_DEPTH } from "../../platform/json-depth.ts";
 import { isJsonObject } from "../../platform/json-file.ts";
 import type { ToolCall } from "../messages.ts";
 
@@ -11,10 +12,13 @@ const STRAY = "\\?";
 /** Beside a stray backslash, the `\n` of `C:\Users\new` or the `\b` of `\bid\d` is probably no escape either. */
 const DOUBTFUL_ESCAPE = /\\[bf]|\\\?[\w.-]+\\[nrt]\w|\\[nrt][\w.-]+\\\?\w/;
 
+export const TOO_DEEP = `The arguments are nested more than ${MAX_JSON_DEPTH} levels deep.`;
+
 /** JSON that was cut off is never completed: a `write` with half its content would look like a whole one. */
 export function parseArguments(json: string): Pick<ToolCall, "arguments" | "argumentsError"> {
   const value = parseJson(json) ?? parseJson(json.replace(STRING, escapeString));
   if (!value) return { arguments: {}, argumentsError: "The arguments are not complete, valid JSON." };
+  if (isTooDeep(value.parsed)) return { arguments: {}, argumentsError: TOO_DEEP };
   if (isJsonObject(value.parsed)) return { arguments: value.parsed };
   return { arguments: {}, ...(value.parsed !== null && { argumentsError: "The arguments are not a JSON object." }) };
 }

@@ -106,6 +106,7 @@ const tools = {
   shellCommandPrefix: text,
   bashInterceptor: z.object({ enabled: flag(false) }).prefault({}),
   search: z.object({ contextBefore: count.default(1), contextAfter: count.default(3) }).prefault({}),
+  secrets: z.object({ exempt: list.default([]) }).prefault({}),
   images: z.object({ autoResize: flag(true), blockImages: flag(false) }).prefault({}),
 };
 

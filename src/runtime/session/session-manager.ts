@@ -49,6 +49,7 @@ const EDITABLE_ROLES: readonly (string | undefined)[] = ["user", "assistant", "t
  */
 export class SessionManager {
   #log: SessionLog;
+  #reservation: Disposable | undefined;
   readonly #cwd: string;
   readonly #directory: string;
 
@@ -153,8 +154,14 @@ export class SessionManager {
     this.#log.flush();
   }
 
+  holdUntilClosed(reservation: Disposable): void {
+    this.#reservation = reservation;
+  }
+
   close(): void {
     this.#log.close();
+    this.#reservation?.[Symbol.dispose]();
+    this.#reservation = undefined;
   }
 
   onAppend(listener: (entry: SessionEntry) => void): Unsubscribe {

@@ -1,12 +1,14 @@
-import { existsSync, rmSync } from "node:fs";
-import { UserError } from "../../platform/errors.ts";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { PRIVATE_DIRECTORY_MODE } from "../../platform/atomic-write.ts";
+import { messageOf, UserError } from "../../platform/errors.ts";
 import { resolvePath } from "../../platform/paths.ts";
 import type { ListProgress } from "./catalog/listing.ts";
 import { homeOf, type SessionLocation, type SessionScope } from "./catalog/locations.ts";
 import { findById, findByPrefix, findRecent } from "./catalog/lookup.ts";
 import type { SessionInfo } from "./catalog/session-info.ts";
 import { adopt, isBorrowed, readCopy, readFork, refuseTakenId } from "./catalog/transfer.ts";
-import { SessionLock } from "./file/lock.ts";
+import { SessionBusyError, SessionLock } from "./file/lock.ts";
 import type { NewSessionOptions } from "./header.ts";
 import { SessionManager } from "./session-manager.ts";
 
@@ -27,9 +29,10 @@ export class SessionStore {
 
   create(options?: NewSessionOptions): SessionManager {
     const { cwd } = this.#place;
-    return this.#persist
-      ? SessionManager.create(cwd, homeOf(this.#place), options)
-      : SessionManager.inMemory(cwd, options);
+    if (!this.#persist) return SessionManager.inMemory(cwd, options);
+    const session = SessionManager.create(cwd, homeOf(this.#place), options);
+    if (options?.id !== undefined) session.holdUntilClosed(this.#reserve(options.id));
+    return session;
   }
 
   /** The newest session of this project, or a new one. */
@@ -61,6 +64,7 @@ export class SessionStore {
   fork(reference: string, id?: string): SessionManager {
     if (id !== undefined) refuseTakenId(this.#place, id);
     const fork = readFork(this.locate(reference), this.#place.cwd, id);
+    using _reservation = id !== undefined && this.#persist ? this.#reserve(id) : undefined;
     return claimed(SessionManager.fromCopy(fork, this.#persist ? homeOf(this.#place) : undefined));
   }
 
@@ -99,6 +103,23 @@ export class SessionStore {
       throw new UserError(`${path} is pi's, and atomic never changes pi's files. Delete it in pi.`);
     using _lock = new SessionLock(path);
     rmSync(path, { force: true });
+  }
+
+  /** A new session has no file until somebody speaks, so until then only this tells another process of its id. */
+  #reserve(id: string): Disposable {
+    const home = homeOf(this.#place);
+    const taken = new UserError(`Another atomic has just started the session ${id}. Close it, or choose another id.`);
+    let lock: SessionLock;
+    try {
+      mkdirSync(home, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+      lock = new SessionLock(join(home, id));
+    } catch (error) {
+      if (error instanceof SessionBusyError) throw taken;
+      throw new UserError(`The session cannot be saved in ${home} (${messageOf(error)}). Use --session-dir.`);
+    }
+    if (findById(this.#place, "project", id).every(({ path }) => isBorrowed(path, this.#place))) return lock;
+    lock[Symbol.dispose]();
+    throw taken;
   }
 
   #openInPlace(path: string, cwdOverride: string | undefined): SessionManager {

@@ -1,9 +1,11 @@
 // pi's own stream events, which Radius serves and which an extension's `streamSimple` yields.
 
+import { isTooDeep } from "../../../platform/json-depth.ts";
 import type { PiEvent } from "../../custom-provider.ts";
 import type { AssistantContent, Message, SystemMessage } from "../../messages.ts";
 import { ProviderError } from "../../request/errors.ts";
 import type { FinishKind, MessageBuilder } from "../../request/message-builder.ts";
+import { TOO_DEEP } from "../../request/tool-arguments.ts";
 import type { Decoder, WireRequest } from "../wire.ts";
 
 const FINISH_KINDS: Record<string, FinishKind> = { stop: "stop", toolUse: "stop", length: "length" };
@@ -81,7 +83,9 @@ function complete(
   const { content } = builder.message;
   builder.message.content = message.content.map((block, index) => {
     const streamed = content[index];
-    return streamed?.type === "toolCall" && streamed.argumentsError ? streamed : block;
+    if (streamed?.type === "toolCall" && streamed.argumentsError) return streamed;
+    const isRefused = block.type === "toolCall" && isTooDeep(block.arguments);
+    return isRefused ? { ...block, arguments: {}, argumentsError: TOO_DEEP } : block;
   });
   builder.setOrigin(message.responseId, message.responseModel);
 }

@@ -39,6 +39,10 @@ export async function requestAnswer(scope: SessionScope, parts: RequestParts, si
   return { ...(await recorder.finishResponse(message)), failure };
 }
 
+export function refuseRequest({ selection, recorder }: RequestParts, reason: string): Promise<Answer> {
+  return recorder.record(unsentAnswer(selection.requireModel(), "error", reason));
+}
+
 async function relay(
   scope: SessionScope,
   recorder: Recorder,

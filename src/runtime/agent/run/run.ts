@@ -1,14 +1,16 @@
 // One run, from a prompt until the agent has nothing left to do: the loop, and each time that it must start again.
 
+import { toolCallsOf } from "../../../providers/messages.ts";
 import type { RunStarter } from "../../extensions/api/events/run.ts";
 import type { AgentMessage } from "../../session/messages.ts";
 import { dateNotice } from "../prompt/date.ts";
 import type { SessionScope } from "../scope.ts";
 import type { ToolExecutor } from "../tools/tool-executor.ts";
 import { type LoopPorts, type Outcome, runLoop, type Turn } from "./loop.ts";
+import { LoopDetector } from "./loop-detector.ts";
 import type { MessageQueues } from "./queues.ts";
 import type { Recovery } from "./recovery.ts";
-import { type RequestParts, requestAnswer } from "./request.ts";
+import { type RequestParts, refuseRequest, requestAnswer } from "./request.ts";
 import type { Remedy } from "./retry.ts";
 
 export interface RunParts extends RequestParts {
@@ -28,6 +30,7 @@ export class Run {
   readonly #scope: SessionScope;
   readonly #parts: RunParts;
   readonly #whole = new AbortController();
+  readonly #loops = new LoopDetector();
   #attempt = new AbortController();
   #remedy: Remedy | undefined;
 
@@ -108,6 +111,8 @@ export class Run {
     return {
       startTurn: (index, incoming) => this.#startTurn(index, incoming),
       respond: async (signal) => {
+        this.#remedy = undefined;
+        if (this.#loops.verdict) return refuseRequest(this.#parts, this.#loops.verdict);
         const answer = await requestAnswer(this.#scope, this.#parts, signal);
         this.#remedy = recovery.judge(answer);
         return { ...answer, superseded: this.#remedy !== undefined };
@@ -125,6 +130,7 @@ export class Run {
     this.#scope.announce({ type: "turn_start" });
     const patch = promptBuilder.pendingPatch();
     if (patch) await recorder.record(patch);
+    if (incoming.some(({ role }) => role === "user")) this.#loops.reset();
     for (const message of incoming) await recorder.record(message);
   }
 
@@ -142,6 +148,8 @@ export class Run {
       toolResultEntryIds: results.map(({ entryId }) => entryId),
     });
     this.#scope.announce({ type: "turn_end", message, toolResults });
+    const remark = this.#loops.observe(toolCallsOf(message), toolResults);
+    if (remark) recorder.note(remark);
     for (const aside of queues.asides.splice(0)) recorder.note(aside);
     return asked;
   }

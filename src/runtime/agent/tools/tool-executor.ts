@@ -2,6 +2,7 @@
 
 import { unlessAbandoned } from "../../../platform/abort-grace.ts";
 import { messageOf } from "../../../platform/errors.ts";
+import { isTooDeep, MAX_JSON_DEPTH } from "../../../platform/json-depth.ts";
 import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
 import type { ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
 import { spillOversized } from "../../../tools/output/oversized-result.ts";
@@ -143,7 +144,7 @@ export class ToolExecutor {
     if (signal.aborted) return errorResult("Not run: the user stopped the agent first.");
     let running = true;
     const report = (partial: ToolResult): void => {
-      if (!running) return;
+      if (!running || isTooDeep(partial)) return;
       const event = {
         type: "tool_execution_update",
         ...identity,
@@ -176,6 +177,7 @@ export class ToolExecutor {
 /** A tool that takes no notice of an abort is left behind. */
 async function resultOf(execution: Promise<ToolResult>, signal: AbortSignal): Promise<ToolResult> {
   const result = await unlessAbandoned(execution, signal);
+  if (isTooDeep(result)) return errorResult(`The tool ran, but its result is over ${MAX_JSON_DEPTH} levels deep.`);
   return result ?? errorResult("The user stopped this call. It did not end, so its effects are unknown.");
 }
 
