@@ -53,6 +53,10 @@ function embeddedNotices(): Notice[] {
       text: "ripgrep is by Andrew Gallant: https://github.com/BurntSushi/ripgrep\nPCRE2 is by Philip Hazel and Zoltan Herczeg: https://github.com/PCRE2Project/pcre2",
     },
     {
+      title: "Token formats, after secretlint (MIT)",
+      text: "Copyright (c) 2020 azu: https://github.com/secretlint/secretlint",
+    },
+    {
       title: "The Catppuccin and gruvbox palettes (MIT)",
       text: "https://github.com/catppuccin/palette\nhttps://github.com/morhetz/gruvbox",
     },

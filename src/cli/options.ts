@@ -39,6 +39,7 @@ const sessions = {
   import: { value: "file", summary: "Copy a JSONL export into storage, and continue it" },
   "session-dir": { value: "dir", summary: "Keep sessions in this folder" },
   name: { short: "n", value: "name", summary: "Name the session" },
+  worktree: { value: "name", optional: true, summary: "Work in a git worktree beside the checkout, and keep it" },
   "no-session": { summary: "Save nothing" },
 } as const;
 

@@ -18,9 +18,11 @@ export { APP_NAME, USER_AGENT } from "../platform/product.ts";
 export { type ProcessOptions, type ProcessResult, runProcess } from "../platform/run-process.ts";
 export { SecretMasker } from "../platform/secrets/masker.ts";
 export { expandConfigValue } from "../providers/config-value.ts";
+export { requirePrice } from "../providers/cost.ts";
 export { THINKING_LEVELS } from "../providers/model.ts";
 export { formatCount, formatDuration } from "../render/format.ts";
 export { describeLoadFailure } from "../runtime/extensions/loading/describe-failure.ts";
+export { StructuredOutput } from "../runtime/tasks/structured-output.ts";
 export { clipMiddle } from "../tools/output/clip-middle.ts";
 export { parseArguments } from "../tools/tool.ts";
 

@@ -20,6 +20,7 @@ export { sanitize, sanitizeLine } from "../render/sanitize.ts";
 export { textWidth, truncate } from "../render/text/width.ts";
 export { wrap } from "../render/text/wrap.ts";
 export type { Theme } from "../render/theme/theme.ts";
+export type { ResultPatch, RunResult } from "../runtime/agent/run/run-result.ts";
 export type * from "../runtime/extensions/api/components.ts";
 export type * from "../runtime/extensions/api/context.ts";
 export type * from "../runtime/extensions/api/context-editor.ts";

@@ -7,6 +7,7 @@ import { sanitize } from "../../render/sanitize.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { SessionEvent } from "../../runtime/agent/events.ts";
 import { NO_CREDENTIALS_HELP } from "../../runtime/agent/model-selection.ts";
+import type { RunResult } from "../../runtime/agent/run/run-result.ts";
 import { describeExtensionError, type ExtensionError } from "../../runtime/extensions/frontend.ts";
 import type { Arguments } from "../arguments.ts";
 import { isTerminal, reportDiagnostic, STDIN, STDOUT, tellUser } from "../process.ts";
@@ -15,6 +16,7 @@ import { handleSignals, startHeadless } from "./headless.ts";
 import { forwardEvents, type Output, takeStdout } from "./output.ts";
 import { remarkOn } from "./remarks.ts";
 
+const EXIT_AT_LIMIT = 3;
 const NO_PROMPT_HELP = `There is no prompt. Give one, as in: ${APP_NAME} -p "explain this project"`;
 const CUT_OFF_HELP = `The answer was cut off at the model's output limit. Ask it to go on with: ${APP_NAME} -c -p continue`;
 
@@ -25,6 +27,7 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
   handleSignals({ sessions: () => [runtime.session], flush: () => output.flush() });
 
   const verdict = new Verdict();
+  const quit = Promise.withResolvers<void>();
   const print = mode === "print" ? (text: string): void => printText(output, `${text}\n`) : undefined;
   const bind = (session: AgentSession): Promise<void> => {
     session.subscribe((event) => verdict.observe(event));
@@ -36,6 +39,7 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
       mode,
       print,
       actions: runtime.actions,
+      shutdown: quit.resolve,
       onError: (error) => verdict.observeError(error),
     });
   };
@@ -48,19 +52,24 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
     for (const { text, images } of prompts) {
       await runtime.session.waitForIdle();
       await runtime.session.prompt(text, { images });
-      await runtime.session.waitForBackgroundWork();
-      if (verdict.failed(runtime.session)) break;
+      await Promise.race([runtime.session.waitForBackgroundWork(), quit.promise]);
+      if (verdict.failed) break;
     }
-    if (mode === "print") printAnswer(output, verdict.answer);
+    if (mode === "print") printAnswer(output, verdict);
+    const code = verdict.report(runtime.session, mode);
     // An extension may set the exit code, as a workflow does that stops to wait for approval.
-    return verdict.report(runtime.session, mode) || Number(process.exitCode ?? 0);
+    return Number(process.exitCode ?? 0) || code;
   } finally {
     await runtime.dispose();
     await output.flush();
   }
 }
 
-function printAnswer(output: Output, answer: AssistantMessage | undefined): void {
+function printAnswer(output: Output, { answer, result }: Verdict): void {
+  if (result && "value" in result) {
+    if (result.status === "completed") printText(output, `${JSON.stringify(result.value)}\n`);
+    return;
+  }
   if (!answer || answer.stopReason === "error" || answer.stopReason === "aborted") return;
   printText(output, answer.content.map((block) => (block.type === "text" ? `${block.text}\n` : "")).join(""));
 }
@@ -73,12 +82,14 @@ function printText(output: Output, text: string): void {
 /** Follows the events, says on stderr what the user should know, and decides the exit code. */
 class Verdict {
   answer: AssistantMessage | undefined;
+  result: RunResult | undefined;
   #commandFailed = false;
   /** A failure to save comes as a notice first, and need not be told again at the end. */
   #lastError: string | undefined;
 
   observe(event: SessionEvent): void {
     if (event.type === "message_end" && event.message.role === "assistant") this.answer = event.message;
+    if (event.type === "agent_settled") this.result = event.result;
     const remark = remarkOn(event);
     if (remark) reportDiagnostic(remark);
     if (remark?.type === "error") this.#lastError = remark.message;
@@ -89,20 +100,19 @@ class Verdict {
     tellUser(`${APP_NAME}: ${describeExtensionError(error)}`);
   }
 
-  failed({ lastOutcome }: AgentSession): boolean {
-    return this.#commandFailed || lastOutcome === "error" || lastOutcome === "aborted";
+  get failed(): boolean {
+    return this.#commandFailed || (this.result !== undefined && this.result.status !== "completed");
   }
 
   report(session: AgentSession, mode: "print" | "json"): number {
-    const problems = new Set(
-      [this.#answerProblem(session, mode), savingProblem(session)].flatMap((text) => text ?? []),
-    );
+    const problems = new Set([this.#answerProblem(mode), savingProblem(session)].flatMap((text) => text ?? []));
     for (const problem of problems) if (problem !== this.#lastError) tellUser(`${APP_NAME}: ${problem}`);
-    return problems.size > 0 || this.failed(session) ? 1 : 0;
+    if (this.result?.status === "limit") return EXIT_AT_LIMIT;
+    return problems.size > 0 || this.failed ? 1 : 0;
   }
 
-  #answerProblem({ lastOutcome }: AgentSession, mode: "print" | "json"): string | undefined {
-    if (lastOutcome === "aborted") return "The run was stopped.";
+  #answerProblem(mode: "print" | "json"): string | undefined {
+    if (this.result?.status === "aborted") return "The run was stopped.";
     if (this.answer?.stopReason === "error") return this.answer.errorMessage;
     return this.answer?.stopReason === "length" && mode === "print" ? CUT_OFF_HELP : undefined;
   }

@@ -61,6 +61,10 @@ export class SessionMaker {
     const { extensionHost, unknownToolNames } = made.session;
     const inputs = this.#inputs(extensionHost, request);
     extensionHost.registry.flagValues = inputs.flags;
+    for (const { name, check } of extensionHost.registry.flags) {
+      const value = inputs.flags.get(name);
+      if (typeof value === "string") check?.(value);
+    }
     const warnings = [
       ...diagnostics,
       ...toolWarnings(unknownToolNames),
@@ -74,7 +78,11 @@ export class SessionMaker {
   #decidedTrust(cwd: string): boolean | undefined {
     const override = trustOverrideOf(this.#args.options);
     const isCovered = override === false || cwd === this.#base.cwd || this.#settings.size === 0;
-    return this.#settings.get(cwd)?.projectTrusted ?? (isCovered ? override : undefined);
+    return this.#settings.get(cwd)?.projectTrusted ?? (isCovered ? (override ?? this.#inheritedTrust(cwd)) : undefined);
+  }
+
+  #inheritedTrust(cwd: string): boolean | undefined {
+    return cwd === this.#base.cwd ? this.#base.projectTrusted : undefined;
   }
 
   /** Read once: after a login the same `--model` could name another provider, which would be sent `--api-key`. */

@@ -2,7 +2,7 @@
 
 import { getAgentDir } from "../../platform/paths.ts";
 import { AgentSessionRuntime, type SessionRequest } from "../../runtime/agent/session-runtime.ts";
-import type { TrustPrompt } from "../../runtime/config/trust.ts";
+import { type TrustPrompt, TrustStore } from "../../runtime/config/trust.ts";
 import { SessionStore } from "../../runtime/session/session-store.ts";
 import type { ServicesOptions } from "../../sdk/services.ts";
 import type { Arguments } from "../arguments.ts";
@@ -25,12 +25,19 @@ export interface Started extends Pick<Made, "inputs" | "warnings"> {
 }
 
 export async function start(args: Arguments, startOptions: StartOptions = {}): Promise<Started> {
-  const { cwd = process.cwd(), extensions, trustFrontend, internal, prompts, admit } = startOptions;
+  const { cwd: launchedIn = process.cwd(), extensions, trustFrontend, internal, prompts, admit } = startOptions;
   const { options } = args;
   const agentDir = getAgentDir();
+  const worktree =
+    options.worktree === undefined
+      ? undefined
+      : await (await import("./worktree.ts")).enterWorktree(launchedIn, options.worktree);
+  const cwd = worktree?.cwd ?? launchedIn;
   const maker = new SessionMaker(args, {
     ...servicesOptionsOf(options, prompts?.showProgress),
     cwd,
+    // A worktree holds the same project, so the decision saved for the checkout holds for it.
+    projectTrusted: worktree && new TrustStore(agentDir).find(launchedIn)?.trusted,
     agentDir,
     extensions,
     trustFrontend,
@@ -49,6 +56,8 @@ export async function start(args: Arguments, startOptions: StartOptions = {}): P
   if (id !== undefined && !stored && storage.persist) {
     first.warnings.push({ type: "warning", message: `This project has no session ${id}, so it has been started.` });
   }
+  if (worktree)
+    first.warnings.push({ type: "warning", message: `Working in ${cwd}, on the branch ${worktree.branch}.` });
   await admit?.(first);
   if (options.name !== undefined) first.session.setSessionName(options.name);
 

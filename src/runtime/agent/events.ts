@@ -8,6 +8,7 @@ import type { ToolInput, ToolResult } from "../../tools/tool.ts";
 import type { CompactionEvent } from "../compaction/ports.ts";
 import type { SessionEntry } from "../session/entries.ts";
 import type { AgentMessage } from "../session/messages.ts";
+import type { RunResult } from "./run/run-result.ts";
 
 export interface CallIdentity {
   toolCallId: string;
@@ -35,7 +36,7 @@ type RunEvent =
   | { type: "turn_end"; message: AssistantMessage; toolResults: ToolResultMessage[] }
   | { type: "agent_end"; messages: AgentMessage[]; willRetry: boolean }
   /** Nothing is left to do: no retry, no compaction, no queued message. */
-  | { type: "agent_settled"; aborted: boolean };
+  | { type: "agent_settled"; aborted: boolean; result: RunResult };
 
 type RecoveryEvent =
   | { type: "auto_retry_start"; attempt: number; maxAttempts: number; delayMs: number; errorMessage: string }

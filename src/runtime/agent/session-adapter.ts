@@ -84,6 +84,8 @@ export function createSessionAdapter(parts: SessionParts, shared: Shared): Exten
 
     writer,
     changeFiles: async (changes) => writer.write(writer.locate(changes)),
+    runCommand: (command, options) => parts.shell.capture(command, options?.signal),
+    setResult: (patch) => runner.setResult(patch),
     maskSecrets: scope.secrets.mask,
     saveOutput: async (output, extension) =>
       spills.save("output", typeof output === "string" ? scope.secrets.mask(output) : output, extension),

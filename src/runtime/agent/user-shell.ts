@@ -59,13 +59,14 @@ export class UserShell {
     await Promise.allSettled(this.#running.values().map(({ done }) => done));
   }
 
+  /** Runs a command for an extension. It is not noted. */
+  capture(command: string, signal: AbortSignal = new AbortController().signal): Promise<BashResult> {
+    return this.#resultOf({ command, signal });
+  }
+
   async #perform(job: Job): Promise<BashResult> {
-    const { command, excludeFromContext = false } = job;
-    const { host, cwd } = this.#scope;
-    this.#scope.secrets.known.learnCommand(command);
-    const taken = await host.emit({ type: "user_bash", command, excludeFromContext, cwd });
-    const raw = taken?.result ?? (await this.#run({ ...job, operations: taken?.operations ?? job.operations }));
-    const result = { ...raw, output: this.#environment.secrets.mask(raw.output) };
+    const { command, excludeFromContext } = job;
+    const result = await this.#resultOf(job);
     this.#note({
       role: "bashExecution",
       command,
@@ -74,6 +75,15 @@ export class UserShell {
       timestamp: Date.now(),
     });
     return result;
+  }
+
+  async #resultOf(job: Job): Promise<BashResult> {
+    const { command, excludeFromContext = false } = job;
+    const { host, cwd, secrets } = this.#scope;
+    secrets.known.learnCommand(command);
+    const taken = await host.emit({ type: "user_bash", command, excludeFromContext, cwd });
+    const raw = taken?.result ?? (await this.#run({ ...job, operations: taken?.operations ?? job.operations }));
+    return { ...raw, output: secrets.mask(raw.output) };
   }
 
   async #run({ command, operations, signal, onChunk }: Job): Promise<BashResult> {

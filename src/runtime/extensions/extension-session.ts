@@ -33,6 +33,8 @@ export const CTX_METHODS = [
   "abort",
   "getContextUsage",
   "maskSecrets",
+  "runCommand",
+  "setResult",
   "changeFiles",
 ] as const;
 export const CTX_PROPERTIES = [

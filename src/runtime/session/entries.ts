@@ -200,3 +200,8 @@ export function messageOfEntry(entry: SessionEntry): AgentMessage | undefined {
       return undefined;
   }
 }
+
+export function usageOf(entry: SessionEntry): Usage | undefined {
+  const spender = entry.type === "message" ? entry.message : entry;
+  return "usage" in spender ? spender.usage : undefined;
+}

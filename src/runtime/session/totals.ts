@@ -1,5 +1,5 @@
 import type { Usage } from "../../providers/messages.ts";
-import type { SessionEntry } from "./entries.ts";
+import { type SessionEntry, usageOf } from "./entries.ts";
 
 /** What a session holds and has cost, over all of its branches. */
 export interface SessionTotals {
@@ -20,8 +20,8 @@ export function emptyTotals(): SessionTotals {
 }
 
 export function addToTotals(totals: SessionTotals, entry: SessionEntry): void {
-  const spender = entry.type === "message" ? entry.message : entry;
-  if ("usage" in spender && spender.usage) addUsage(totals, spender.usage);
+  const usage = usageOf(entry);
+  if (usage) addUsage(totals, usage);
   if (entry.type !== "message") return;
   const { message } = entry;
   totals.totalMessages++;

@@ -1,6 +1,6 @@
 import { addUsage } from "../../providers/cost.ts";
 import { emptyUsage, type Usage } from "../../providers/messages.ts";
-import type { SessionEntry } from "../session/entries.ts";
+import { type SessionEntry, usageOf } from "../session/entries.ts";
 
 /** Often enough for the footer to follow, and seldom enough that fifty children do not swell the parent's file. */
 const REPORT_INTERVAL_MS = 5_000;
@@ -17,10 +17,10 @@ export class Spending {
   }
 
   count(entry: SessionEntry): void {
-    const spender = entry.type === "message" ? entry.message : entry;
-    if (!("usage" in spender) || !spender.usage) return;
-    addUsage(this.total, spender.usage);
-    addUsage(this.#unreported, spender.usage);
+    const usage = usageOf(entry);
+    if (!usage) return;
+    addUsage(this.total, usage);
+    addUsage(this.#unreported, usage);
     this.#timer ??= setTimeout(() => this.flush(), REPORT_INTERVAL_MS).unref();
   }
 

@@ -1,6 +1,7 @@
 import { type JsonSchema, textOf } from "../../providers/messages.ts";
 import { textResult } from "../../tools/tool.ts";
 import type { SessionEvent } from "../agent/events.ts";
+import type { ExtensionEvent } from "../extensions/api/events.ts";
 import type { AnyToolDefinition } from "../extensions/api/tools.ts";
 
 const TOOL_NAME = "structured_output";
@@ -44,7 +45,7 @@ export class StructuredOutput {
     this.#mistakes = [];
   }
 
-  observe(event: SessionEvent): void {
+  observe(event: SessionEvent | ExtensionEvent<"tool_execution_end">): void {
     if (event.type === "tool_execution_end" && event.toolName === TOOL_NAME && event.isError) {
       this.#mistakes.push(textOf(event.result.content));
     }

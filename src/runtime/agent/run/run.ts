@@ -12,6 +12,7 @@ import type { MessageQueues } from "./queues.ts";
 import type { Recovery } from "./recovery.ts";
 import { type RequestParts, refuseRequest, requestAnswer } from "./request.ts";
 import type { Remedy } from "./retry.ts";
+import { type ResultPatch, turnCounterOf } from "./run-result.ts";
 
 export interface RunParts extends RequestParts {
   queues: MessageQueues;
@@ -27,6 +28,8 @@ export interface Opening {
 }
 
 export class Run {
+  /** What extensions have said of its result. */
+  readonly patch: ResultPatch = {};
   readonly #scope: SessionScope;
   readonly #parts: RunParts;
   readonly #whole = new AbortController();
@@ -113,6 +116,7 @@ export class Run {
       respond: async (signal) => {
         this.#remedy = undefined;
         if (this.#loops.verdict) return refuseRequest(this.#parts, this.#loops.verdict);
+        if (!signal.aborted) turnCounterOf(this.#scope).turns++;
         const answer = await requestAnswer(this.#scope, this.#parts, signal);
         this.#remedy = recovery.judge(answer);
         return { ...answer, superseded: this.#remedy !== undefined };

@@ -1,5 +1,6 @@
 // Whether the agent is busy: with one run at a time, or with a chore such as a manual compaction.
 
+import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { messageOf, UserError } from "../../../platform/errors.ts";
 import { textOf } from "../../../providers/messages.ts";
 import type { RunStarter } from "../../extensions/api/events/run.ts";
@@ -7,10 +8,13 @@ import type { SessionScope } from "../scope.ts";
 import type { Outcome } from "./loop.ts";
 import type { QueuedMessage } from "./queues.ts";
 import { type Opening, Run, type RunParts } from "./run.ts";
+import { type ResultPatch, RunMeter } from "./run-result.ts";
 
 export class Runner {
   /** How the latest run ended. */
   lastOutcome: Outcome | undefined;
+  readonly #meter: RunMeter;
+  readonly #stopMetering: Unsubscribe;
   readonly #scope: SessionScope;
   readonly #parts: RunParts;
   #run: Run | undefined;
@@ -22,6 +26,8 @@ export class Runner {
   constructor(scope: SessionScope, parts: RunParts) {
     this.#scope = scope;
     this.#parts = parts;
+    this.#meter = new RunMeter(scope);
+    this.#stopMetering = scope.log.onAppend((entry) => this.#meter.count(entry));
   }
 
   get isRunning(): boolean {
@@ -54,6 +60,10 @@ export class Runner {
     if (first) void this.start(first, others);
   }
 
+  setResult(patch: ResultPatch): void {
+    if (this.#run) Object.assign(this.#run.patch, patch);
+  }
+
   interrupt(): void {
     this.#run?.interrupt();
   }
@@ -68,6 +78,8 @@ export class Runner {
   /** No work starts after this: it would run without the extensions, which may be guards. */
   close(): void {
     this.#closed = true;
+    // The log may outlive the session.
+    void this.#settled.then(this.#stopMetering);
   }
 
   get isClosed(): boolean {
@@ -109,6 +121,7 @@ export class Runner {
 
   async #perform(run: Run, opening: Opening): Promise<void> {
     const { publish, announce } = this.#scope;
+    const startedAt = performance.now();
     try {
       this.lastOutcome = await run.perform(opening);
     } catch (error) {
@@ -119,7 +132,11 @@ export class Runner {
     if (this.lastOutcome === "error") this.#parts.queues.hold();
     this.#run = undefined;
     this.#storeAsides();
-    await publish({ type: "agent_settled", aborted: this.lastOutcome === "aborted" });
+    const { reason, status = "error" } = run.patch;
+    if (reason)
+      announce({ type: "notice", notice: { type: status === "error" ? "error" : "warning", message: reason } });
+    const result = this.#meter.finish(this.lastOutcome, run.patch, Math.round(performance.now() - startedAt));
+    await publish({ type: "agent_settled", aborted: this.lastOutcome === "aborted", result });
     this.startQueued();
   }
 

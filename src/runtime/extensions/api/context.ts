@@ -2,6 +2,8 @@
 
 import type { Model, ModelChoice, ThinkingLevel } from "../../../providers/model.ts";
 import type { FileChange } from "../../../tools/files/file-change.ts";
+import type { ResultPatch } from "../../agent/run/run-result.ts";
+import type { BashResult } from "../../agent/user-shell.ts";
 import type { ContextFile } from "../../resources/context-files.ts";
 import type { Skill } from "../../resources/skills.ts";
 import type { ReadonlySessionManager, SessionManager } from "../../session/session-manager.ts";
@@ -79,6 +81,10 @@ export interface ExtensionContext extends SessionView {
   changeFiles(changes: readonly FileChange[]): Promise<void>;
   /** Results and messages are masked for you. Call this before you cut text, log it or send it elsewhere. */
   maskSecrets(text: string): string;
+  /** Runs a shell command as the user's `!` does, but adds nothing to the conversation. */
+  runCommand(command: string, options?: { signal?: AbortSignal | undefined }): Promise<BashResult>;
+  /** Sets part of what the current run reports when it settles, and so the exit code. It does not stop the run. */
+  setResult(patch: ResultPatch): void;
 }
 
 export interface Cancellable {

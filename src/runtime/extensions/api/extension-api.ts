@@ -54,6 +54,8 @@ export interface FlagDefinition {
   type: "boolean" | "string";
   default?: FlagValue;
   description?: string;
+  /** Given a string value before any work starts. It throws to refuse the command line. */
+  check?(value: string): void;
 }
 
 export interface PendingNamespace {
@@ -114,7 +116,7 @@ export interface Registrations {
   getMcpServers(): RegisteredMcpServer[];
   /** Lets `read` and `search` open `<scheme>://` addresses. */
   registerResourceScheme(scheme: string, handler: SchemeHandler): void;
-  /** Has a credential masked in tool output. */
+  /** Has a credential masked wherever secrets are. */
   registerSecret(secret: string): void;
 }
 

@@ -7,28 +7,37 @@ import { withFileLock } from "../../../platform/file-lock.ts";
 import { ancestorsOf, canonicalPath, isInside } from "../../../platform/paths.ts";
 import { askGit, checkoutRoot, git } from "./git.ts";
 
+interface WorktreeChoice {
+  path: string;
+  baseBranch?: string;
+  /** Checked out in it, and made if it is new. Without one, its HEAD is detached. */
+  branch?: string;
+}
+
 export class ReusableWorktree {
   /** The task's directory: where in the worktree the parent is in its checkout. */
   readonly cwd: string;
   readonly #root: string;
   readonly #path: string;
   readonly #base: string;
+  readonly #branch: string | undefined;
 
-  private constructor(root: string, cwd: string, path: string, base: string) {
+  private constructor(root: string, cwd: string, { path, baseBranch = "HEAD", branch }: WorktreeChoice) {
     this.#root = root;
     this.#path = path;
-    this.#base = base;
+    this.#base = baseBranch;
+    this.#branch = branch;
     this.cwd = join(path, relative(root, canonicalPath(cwd)));
   }
 
   /** Checks that it can be used or made, and makes nothing. */
-  static async plan(cwd: string, choice: { path: string; baseBranch?: string }): Promise<ReusableWorktree> {
+  static async plan(cwd: string, choice: WorktreeChoice): Promise<ReusableWorktree> {
     const root = await checkoutRoot(cwd);
     const path = realPathToBe(choice.path);
     if (isInside(root, path)) {
       throw new UserError(`The worktree ${path} is inside the checkout ${root}. Choose a folder outside it.`);
     }
-    return new ReusableWorktree(root, cwd, path, choice.baseBranch ?? "HEAD");
+    return new ReusableWorktree(root, cwd, { ...choice, path });
   }
 
   async enter(): Promise<void> {
@@ -46,7 +55,10 @@ export class ReusableWorktree {
   async #make(): Promise<void> {
     const commit = await askGit(this.#root, "rev-parse", "--verify", "--end-of-options", `${this.#base}^{commit}`);
     if (!commit) throw new UserError(`${this.#root} has no branch "${this.#base}". Name another base branch.`);
-    await git(this.#root, "worktree", "add", "--detach", this.#path, commit);
+    const branch = this.#branch;
+    const exists = branch && (await askGit(this.#root, "rev-parse", "--verify", `refs/heads/${branch}`));
+    const target = exists ? [this.#path, branch] : [...(branch ? ["-b", branch] : ["--detach"]), this.#path, commit];
+    await git(this.#root, "worktree", "add", ...target);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import type { AssistantMessage, ImageContent, Message, ToolResultMessage } from "../../../../providers/messages.ts";
 import type { AssistantMessageEvent } from "../../../../providers/stream.ts";
+import type { RunResult } from "../../../agent/run/run-result.ts";
 import type { EntryDraft, SessionEntry } from "../../../session/entries.ts";
 import type { AgentMessage, CustomMessage } from "../../../session/messages.ts";
 import type { SystemPromptOptions } from "../context.ts";
@@ -60,7 +61,7 @@ export interface RunPayloads {
   };
   agent_end: { messages: AgentMessage[] };
   agent_before_settle: Boundary;
-  agent_settled: { aborted: boolean };
+  agent_settled: { aborted: boolean; result: RunResult };
 }
 
 export interface RunResults {
