@@ -1,7 +1,8 @@
 import { formatDuration, plural, requirePrice } from "atomic-agent/internal";
 import { type ExtensionAPI, type ExtensionContext, messageOf, type ResultPatch } from "atomic-agent/plugin";
 
-const EXIT_AT_LIMIT = 3;
+/** How long stopped children have to report, before a script exits without them. */
+const WIND_DOWN_MS = 2_000;
 
 export interface Limits {
   turns: number | undefined;
@@ -68,17 +69,20 @@ export class Budget {
   #stop(ending: ResultPatch): void {
     const isFirst = !this.#ending;
     this.#ending = ending;
-    // With only children at work, there is no run whose result could say so.
-    if (isFirst && this.#owner?.ctx.isIdle() && isScript(this.#owner.ctx)) {
-      this.#owner.pi.warn(ending.reason ?? "");
-      process.exitCode = ending.status === "limit" ? EXIT_AT_LIMIT : 1;
-    }
-    for (const member of this.#members) {
-      if (member.isIdle()) continue;
+    const working = [...this.#members].filter((member) => !member.isIdle());
+    for (const member of working) {
       member.setResult(ending);
       member.abort();
     }
-    if (this.#owner && isScript(this.#owner.ctx)) this.#owner.ctx.shutdown();
+    if (!isFirst || !this.#owner) return;
+    const { pi, ctx } = this.#owner;
+    // A person whose agent has finished has nothing to be told.
+    if (ctx.isIdle() && (isScript(ctx) || working.length > 0)) {
+      // This starts a run that is stopped before its request, so that there is a result to say why.
+      pi.sendMessage({ customType: "limit", content: ending.reason ?? "", display: false }, { triggerTurn: true });
+    }
+    clearTimeout(this.#timer);
+    if (isScript(ctx)) this.#timer = setTimeout(() => ctx.shutdown(), WIND_DOWN_MS);
   }
 }
 

@@ -7,7 +7,7 @@ const bash = (command) => call("bash", { command });
 const busy = ({ index }) => bash(`echo ${index}`);
 const resultOf = ({ stdout }) => jsonLines(stdout).at(-1).result;
 const isParent = ({ messages }) => messages[0].text.includes("PARENT");
-const delegate = call("subagent", { agent: "worker", task: "do" });
+const delegate = call("subagent", { agent: "debugger", task: "do" });
 
 describe("--verify", () => {
   const CHECK = "echo . >> ../checks; grep -q right a.txt || { echo STILL_$((6*7)); exit 1; }";
@@ -41,11 +41,13 @@ describe("--verify", () => {
 describe("limits", () => {
   test("--max-turns counts children, and the result says what was used", async () => {
     using w = new Workspace();
-    const run = await w.run(["--max-turns", "3", "--mode", "json", "PARENT"], (r) =>
-      isParent(r) ? delegate : busy(r),
-    );
-    expect([run.code, w.model.requests.length]).toEqual([3, 3]);
-    expect(resultOf(run)).toMatchObject({ status: "limit", turns: 3, usage: { output: 30 }, cost: null });
+    const script = (request) => (!isParent(request) ? busy(request) : request.result ? { text: "wait" } : delegate);
+    const run = await w.run(["--max-turns", "6", "--mode", "json", "PARENT"], script);
+    expect([run.code, run.stderr, w.model.requests.length]).toEqual([3, expect.stringContaining("--max-turns"), 6]);
+    expect(resultOf(run)).toMatchObject({ status: "limit" });
+    const results = jsonLines(run.stdout).flatMap(({ type, result }) => (type === "agent_settled" ? result : []));
+    expect(results.reduce((sum, { turns }) => sum + turns, 0)).toBe(6);
+    expect(results.reduce((sum, { usage }) => sum + usage.output, 0)).toBe(60);
     const next = await w.run(["-c", "--max-turns", "1", "--mode", "json", "go on"]);
     expect([next.code, resultOf(next)]).toMatchObject([0, { status: "completed", turns: 1 }]);
   });
@@ -63,18 +65,19 @@ describe("limits", () => {
   });
 
   test.each([
-    ["a command", () => bash("sleep 60")],
+    ["a command", [bash("sleep 60")]],
     [
-      "a child in the background",
-      (r) =>
-        !isParent(r)
-          ? bash("sleep 60")
-          : r.result
-            ? { text: "started" }
-            : call("subagent", { agent: "worker", task: "do", async: true }),
+      "a child's command",
+      (request) => (!isParent(request) ? bash("sleep 60") : request.result ? { text: "wait" } : delegate),
     ],
+    ["the wait for background work", []],
   ])("--max-time stops %s", async (_, script) => {
     using w = new Workspace();
+    if (script.length === 0)
+      w.config(
+        "extensions/slow.ts",
+        'export default (pi) => pi.on("agent_start", () => pi.keepAlive(Bun.sleep(50_000)));',
+      );
     const { code, stderr } = await w.run(["--max-time", "0.6s", "-p", "PARENT"], script);
     expect([code, stderr]).toEqual([3, expect.stringContaining("--max-time")]);
   });

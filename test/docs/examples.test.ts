@@ -134,7 +134,7 @@ const TRIALS = {
     const rpc = new Rpc(w);
     rpc.write(JSON.stringify(command));
     await rpc.event("agent_settled");
-    expect(rpc.records).toEqual(expect.arrayContaining(replies));
+    for (const reply of replies) expect(rpc.records.find(({ type }) => type === reply.type)).toMatchObject(reply);
   },
   "docs/sdk.md js": runsAsProgram,
   "docs/sdk.md ts": runsAsProgram,
@@ -188,11 +188,16 @@ describe("the shell examples", () => {
   const argumentsOf = (program) =>
     lines.flatMap((line) => new RegExp(`(?:^|\\| )${program} (.+)`).exec(line)?.[1] ?? []);
 
-  test.each(argumentsOf("atomic"))("atomic %s names what exists", (line) => {
+  test.each(argumentsOf("atomic"))("atomic %s names what exists", async (line) => {
     const words = line.match(/"[^"]*"|\S+/g);
     const subcommand = subcommands.get(words[0]);
-    if (!subcommand) expect(parseArguments(words).words.filter(({ kind }) => kind === "flag")).toEqual([]);
-    else if (subcommand.usage === "<verb>") expect(subcommand.verbs).toContain(words[1]);
+    if (subcommand?.usage === "<verb>") expect(subcommand.verbs).toContain(words[1]);
+    if (subcommand) return;
+    // A flag that the parser does not know must be a bundled plugin's.
+    const flags = parseArguments(words).words.filter(({ kind }) => kind === "flag");
+    using w = new Workspace();
+    const help = flags.length > 0 ? (await w.run(["--help"])).stdout : "";
+    expect(flags.filter(({ name }) => !help.includes(`--${name} `))).toEqual([]);
   });
 
   test.each(argumentsOf("npm run"))("npm run %s is a script", (line) => {

@@ -56,9 +56,8 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
       if (verdict.failed) break;
     }
     if (mode === "print") printAnswer(output, verdict);
-    const code = verdict.report(runtime.session, mode);
     // An extension may set the exit code, as a workflow does that stops to wait for approval.
-    return Number(process.exitCode ?? 0) || code;
+    return verdict.report(runtime.session, mode) || Number(process.exitCode ?? 0);
   } finally {
     await runtime.dispose();
     await output.flush();
@@ -84,6 +83,8 @@ class Verdict {
   answer: AssistantMessage | undefined;
   result: RunResult | undefined;
   #commandFailed = false;
+  /** A limit stops each run that follows it, for the same reason. */
+  #lastRemark: string | undefined;
   /** A failure to save comes as a notice first, and need not be told again at the end. */
   #lastError: string | undefined;
 
@@ -91,7 +92,8 @@ class Verdict {
     if (event.type === "message_end" && event.message.role === "assistant") this.answer = event.message;
     if (event.type === "agent_settled") this.result = event.result;
     const remark = remarkOn(event);
-    if (remark) reportDiagnostic(remark);
+    if (remark && remark.message !== this.#lastRemark) reportDiagnostic(remark);
+    this.#lastRemark = remark?.message ?? this.#lastRemark;
     if (remark?.type === "error") this.#lastError = remark.message;
   }
 

@@ -70,6 +70,7 @@ export function assembleParts(config: PartsConfig): SessionParts {
       cwd,
       agentDir: config.agentDir,
       held: () => [...models.secrets(), ...extensions.host.registry.secrets],
+      exempt: () => settings.values.secrets.exempt,
     }),
     announce,
     async publish(event) {

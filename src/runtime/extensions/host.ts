@@ -32,6 +32,7 @@ export class ExtensionHost {
   readonly renderers = new Renderers(this.registry, this.#bindings);
   readonly background: BackgroundWork = this.#bindings.background;
   readonly shared: SharedValues;
+  readonly isChild: boolean;
   readonly #options: HostOptions;
   readonly #set: ExtensionSet;
   /** Owns the contexts that belong to no extension of this host. */
@@ -39,6 +40,7 @@ export class ExtensionHost {
 
   constructor(options: HostOptions) {
     this.#options = options;
+    this.isChild = options.child !== undefined;
     this.shared = options.shared ?? new SharedValues();
     this.#set = new ExtensionSet({
       options,

@@ -21,43 +21,42 @@ export interface RunResult {
 /** What an extension may say of a run. */
 export type ResultPatch = Partial<Pick<RunResult, "status" | "reason" | "value">>;
 
-/** The requests of a session and all its children. */
-class TurnCounter {
+/** What has been spent since a run last settled. Children may work between runs. */
+class Tally {
   turns = 0;
+  usage = emptyUsage();
 }
 
-export function turnCounterOf({ host }: SessionScope): TurnCounter {
-  return host.shared.get(TurnCounter, () => new TurnCounter());
-}
-
-/** Adds up what is spent from the end of one run to the end of the next, since children may work between runs. */
 export class RunMeter {
   readonly #scope: SessionScope;
-  /** A reload starts a new counter. */
-  #reported: { counter: TurnCounter; turns: number };
-  #usage = emptyUsage();
+  readonly #own = new Tally();
   #lastError: string | undefined;
 
   constructor(scope: SessionScope) {
     this.#scope = scope;
-    const counter = turnCounterOf(scope);
-    this.#reported = { counter, turns: counter.turns };
+  }
+
+  countTurn(): void {
+    for (const tally of [this.#own, this.#family]) tally.turns++;
   }
 
   count(entry: SessionEntry): void {
-    const usage = usageOf(entry);
-    if (usage) addUsage(this.#usage, usage);
     if (entry.type === "message" && entry.message.role === "assistant") this.#lastError = entry.message.errorMessage;
+    // A child has counted that already, and sooner.
+    const usage = entry.type === "usage" && entry.kind === "task" ? undefined : usageOf(entry);
+    if (usage) for (const tally of [this.#own, this.#family]) addUsage(tally.usage, usage);
   }
 
   finish(outcome: Outcome, patch: ResultPatch, durationMs: number): RunResult {
-    const counter = turnCounterOf(this.#scope);
-    const turns = counter.turns - (counter === this.#reported.counter ? this.#reported.turns : 0);
-    const usage = this.#usage;
-    this.#reported = { counter, turns: counter.turns };
-    this.#usage = emptyUsage();
+    const tally = this.#scope.host.isChild ? this.#own : this.#family;
+    const { turns, usage } = tally;
+    Object.assign(tally, new Tally());
     const cost = usage.cost.unknown ? null : usage.cost.total;
     const reason = outcome === "error" && { reason: this.#lastError };
     return { status: outcome, ...reason, ...patch, turns, usage, cost, durationMs };
+  }
+
+  get #family(): Tally {
+    return this.#scope.host.shared.get(Tally, () => new Tally());
   }
 }

@@ -12,7 +12,7 @@ import type { MessageQueues } from "./queues.ts";
 import type { Recovery } from "./recovery.ts";
 import { type RequestParts, refuseRequest, requestAnswer } from "./request.ts";
 import type { Remedy } from "./retry.ts";
-import { type ResultPatch, turnCounterOf } from "./run-result.ts";
+import type { ResultPatch, RunMeter } from "./run-result.ts";
 
 export interface RunParts extends RequestParts {
   queues: MessageQueues;
@@ -32,12 +32,14 @@ export class Run {
   readonly patch: ResultPatch = {};
   readonly #scope: SessionScope;
   readonly #parts: RunParts;
+  readonly #meter: RunMeter;
   readonly #whole = new AbortController();
   readonly #loops = new LoopDetector();
   #attempt = new AbortController();
   #remedy: Remedy | undefined;
 
-  constructor(scope: SessionScope, parts: RunParts) {
+  constructor(scope: SessionScope, parts: RunParts, meter: RunMeter) {
+    this.#meter = meter;
     this.#scope = scope;
     this.#parts = parts;
   }
@@ -116,7 +118,7 @@ export class Run {
       respond: async (signal) => {
         this.#remedy = undefined;
         if (this.#loops.verdict) return refuseRequest(this.#parts, this.#loops.verdict);
-        if (!signal.aborted) turnCounterOf(this.#scope).turns++;
+        if (!signal.aborted) this.#meter.countTurn();
         const answer = await requestAnswer(this.#scope, this.#parts, signal);
         this.#remedy = recovery.judge(answer);
         return { ...answer, superseded: this.#remedy !== undefined };

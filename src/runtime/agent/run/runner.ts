@@ -45,7 +45,7 @@ export class Runner {
   /** The agent must be idle. `first` is what started it; resolves once it has settled. */
   start(first: QueuedMessage, others: readonly QueuedMessage[] = []): Promise<void> {
     this.requireOpen();
-    const run = new Run(this.#scope, this.#parts);
+    const run = new Run(this.#scope, this.#parts, this.#meter);
     this.#run = run;
     // A run that an `agent_settled` handler starts waits for the other handlers.
     this.#settled = this.#settled.then(() =>
