@@ -10,7 +10,6 @@ export {
   type SessionFactory,
   type SessionRequest,
 } from "../runtime/agent/session-runtime.ts";
-export type { BashResult } from "../runtime/agent/user-shell.ts";
 export type { CompactionResult } from "../runtime/compaction/ports.ts";
 export type { SettingsPatch } from "../runtime/config/settings.ts";
 export { SettingsManager } from "../runtime/config/settings-manager.ts";

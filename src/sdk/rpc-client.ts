@@ -10,7 +10,6 @@ import type { WireEvent } from "../runtime/agent/events.ts";
 import type { Disposition } from "../runtime/agent/inbox.ts";
 import type { CycleResult } from "../runtime/agent/model-selection.ts";
 import type { QueueContents } from "../runtime/agent/run/queues.ts";
-import type { BashResult } from "../runtime/agent/user-shell.ts";
 import type { CompactionResult } from "../runtime/compaction/ports.ts";
 import type { QueueMode } from "../runtime/config/settings.ts";
 import type { Cancellable } from "../runtime/extensions/api/context.ts";
@@ -18,7 +17,7 @@ import type { CommandInfo } from "../runtime/extensions/api/extension-api.ts";
 import type { ExtensionError } from "../runtime/extensions/frontend.ts";
 import type { UiRequest } from "../runtime/extensions/ui/rpc-ui.ts";
 import type { SessionEntry } from "../runtime/session/entries.ts";
-import type { AgentMessage } from "../runtime/session/messages.ts";
+import type { AgentMessage, BashResult } from "../runtime/session/messages.ts";
 import type { SessionTreeNode } from "../runtime/session/tree.ts";
 
 export interface RpcClientOptions {

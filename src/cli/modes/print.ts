@@ -7,7 +7,7 @@ import { sanitize } from "../../render/sanitize.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { SessionEvent } from "../../runtime/agent/events.ts";
 import { NO_CREDENTIALS_HELP } from "../../runtime/agent/model-selection.ts";
-import type { RunResult } from "../../runtime/agent/run/run-result.ts";
+import type { RunResult } from "../../runtime/extensions/api/run-result.ts";
 import { describeExtensionError, type ExtensionError } from "../../runtime/extensions/frontend.ts";
 import type { Arguments } from "../arguments.ts";
 import { isTerminal, reportDiagnostic, STDIN, STDOUT, tellUser } from "../process.ts";

@@ -20,7 +20,7 @@ import type { Frontend } from "../extensions/frontend.ts";
 import type { ExtensionHost } from "../extensions/host.ts";
 import type { ResourceLoader } from "../resources/resource-loader.ts";
 import { exportJsonl } from "../session/export/jsonl.ts";
-import type { AgentMessage } from "../session/messages.ts";
+import type { AgentMessage, BashResult } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import type { SessionTotals } from "../session/totals.ts";
 import type { Tasks } from "../tasks/api.ts";
@@ -34,7 +34,7 @@ import type { Outcome } from "./run/loop.ts";
 import type { MessageQueues, QueueContents } from "./run/queues.ts";
 import { createSessionAdapter } from "./session-adapter.ts";
 import { infoOf } from "./tools/tool-registry.ts";
-import type { BashOptions, BashResult } from "./user-shell.ts";
+import type { BashOptions } from "./user-shell.ts";
 
 export interface AgentSessionConfig extends PartsConfig {
   createTasks(parent: AgentSession): Tasks;

@@ -6,9 +6,9 @@ import type { Model, ThinkingLevel } from "../../providers/model.ts";
 import type { ContentEvent } from "../../providers/stream.ts";
 import type { ToolInput, ToolResult } from "../../tools/tool.ts";
 import type { CompactionEvent } from "../compaction/ports.ts";
+import type { RunResult } from "../extensions/api/run-result.ts";
 import type { SessionEntry } from "../session/entries.ts";
 import type { AgentMessage } from "../session/messages.ts";
-import type { RunResult } from "./run/run-result.ts";
 
 export interface CallIdentity {
   toolCallId: string;

@@ -2,13 +2,8 @@
 
 import type { ToolEnvironment } from "../../tools/environment.ts";
 import type { BashOperations } from "../../tools/shell/operations.ts";
-import type { BashExecutionMessage } from "../session/messages.ts";
+import type { BashExecutionMessage, BashResult } from "../session/messages.ts";
 import type { SessionScope } from "./scope.ts";
-
-export type BashResult = Pick<
-  BashExecutionMessage,
-  "output" | "exitCode" | "cancelled" | "truncated" | "fullOutputPath"
->;
 
 export interface BashOptions {
   /** Keeps it from the model, as `!!` does. */

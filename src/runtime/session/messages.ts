@@ -103,3 +103,8 @@ export function fenced(text: string, language = ""): string {
   const fence = "`".repeat(longestRun + 1);
   return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
 }
+
+export type BashResult = Pick<
+  BashExecutionMessage,
+  "output" | "exitCode" | "cancelled" | "truncated" | "fullOutputPath"
+>;

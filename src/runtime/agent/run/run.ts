@@ -2,6 +2,7 @@
 
 import { toolCallsOf } from "../../../providers/messages.ts";
 import type { RunStarter } from "../../extensions/api/events/run.ts";
+import type { ResultPatch } from "../../extensions/api/run-result.ts";
 import type { AgentMessage } from "../../session/messages.ts";
 import { dateNotice } from "../prompt/date.ts";
 import type { SessionScope } from "../scope.ts";
@@ -12,7 +13,7 @@ import type { MessageQueues } from "./queues.ts";
 import type { Recovery } from "./recovery.ts";
 import { type RequestParts, refuseRequest, requestAnswer } from "./request.ts";
 import type { Remedy } from "./retry.ts";
-import type { ResultPatch, RunMeter } from "./run-result.ts";
+import type { RunMeter } from "./run-meter.ts";
 
 export interface RunParts extends RequestParts {
   queues: MessageQueues;

@@ -4,11 +4,12 @@ import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { messageOf, UserError } from "../../../platform/errors.ts";
 import { textOf } from "../../../providers/messages.ts";
 import type { RunStarter } from "../../extensions/api/events/run.ts";
+import type { ResultPatch } from "../../extensions/api/run-result.ts";
 import type { SessionScope } from "../scope.ts";
 import type { Outcome } from "./loop.ts";
 import type { QueuedMessage } from "./queues.ts";
 import { type Opening, Run, type RunParts } from "./run.ts";
-import { type ResultPatch, RunMeter } from "./run-result.ts";
+import { RunMeter } from "./run-meter.ts";
 
 export class Runner {
   /** How the latest run ended. */

@@ -2,16 +2,16 @@
 
 import type { Model, ModelChoice, ThinkingLevel } from "../../../providers/model.ts";
 import type { FileChange } from "../../../tools/files/file-change.ts";
-import type { ResultPatch } from "../../agent/run/run-result.ts";
-import type { BashResult } from "../../agent/user-shell.ts";
 import type { ContextFile } from "../../resources/context-files.ts";
 import type { Skill } from "../../resources/skills.ts";
+import type { BashResult } from "../../session/messages.ts";
 import type { ReadonlySessionManager, SessionManager } from "../../session/session-manager.ts";
 import type { Tasks } from "../../tasks/api.ts";
 import type { ModelRegistry } from "../models/model-registry.ts";
 import type { ContextEditor } from "./context-editor.ts";
 import type { CompactionDraft } from "./events/session.ts";
 import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./messages.ts";
+import type { ResultPatch } from "./run-result.ts";
 import type { ExtensionUI } from "./ui.ts";
 
 export type ExtensionMode = "tui" | "rpc" | "print" | "json";

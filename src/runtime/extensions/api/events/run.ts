@@ -2,11 +2,11 @@
 
 import type { AssistantMessage, ImageContent, Message, ToolResultMessage } from "../../../../providers/messages.ts";
 import type { AssistantMessageEvent } from "../../../../providers/stream.ts";
-import type { RunResult } from "../../../agent/run/run-result.ts";
 import type { EntryDraft, SessionEntry } from "../../../session/entries.ts";
 import type { AgentMessage, CustomMessage } from "../../../session/messages.ts";
 import type { SystemPromptOptions } from "../context.ts";
 import type { CustomMessageDraft } from "../messages.ts";
+import type { RunResult } from "../run-result.ts";
 
 export type BoundaryDraft =
   | Extract<EntryDraft, { type: "custom" | "custom_message" | "context_edit" }>

@@ -1,25 +1,9 @@
 import { addUsage } from "../../../providers/cost.ts";
-import { emptyUsage, type Usage } from "../../../providers/messages.ts";
+import { emptyUsage } from "../../../providers/messages.ts";
+import type { ResultPatch, RunResult } from "../../extensions/api/run-result.ts";
 import { type SessionEntry, usageOf } from "../../session/entries.ts";
 import type { SessionScope } from "../scope.ts";
 import type { Outcome } from "./loop.ts";
-
-export interface RunResult {
-  status: Outcome | "limit";
-  /** Why it did not complete. */
-  reason?: string;
-  /** What the run handed in as data. Where this key is set, print mode prints it and never the answer. */
-  value?: unknown;
-  /** Requests to a model. This, `usage` and `cost` include the run's children. */
-  turns: number;
-  usage: Usage;
-  /** In dollars; null if a model with no known price was used. */
-  cost: number | null;
-  durationMs: number;
-}
-
-/** What an extension may say of a run. */
-export type ResultPatch = Partial<Pick<RunResult, "status" | "reason" | "value">>;
 
 /** What has been spent since a run last settled. Children may work between runs. */
 class Tally {
