@@ -27,7 +27,7 @@ export interface Model {
   /** The wire value of each level; null removes the level. */
   thinkingLevelMap?: Partial<Record<ThinkingLevel, string | null>>;
   /** The shape in which `edit` is offered to this model. Both are always understood. */
-  editFormat?: "hashline" | "replace";
+  editFormat?: "hashline" | "replace" | "patch";
   /** Only on a model that a caller has made. Configured headers stay off it, since they may hold a credential. */
   headers?: Record<string, string>;
   samplingParams?: Record<string, unknown>;

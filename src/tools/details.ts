@@ -13,8 +13,6 @@ export interface SnapshotRecord {
   hash: string;
   /** The line ranges that the model has been shown. */
   shown: LineRange[];
-  /** The file holds changes that the model may not have seen, so `write` waits until every line has been shown. */
-  needsFullRead?: boolean | undefined;
 }
 
 interface Tagging {

@@ -9,6 +9,10 @@ import { RowPage } from "./text/row-page.ts";
 export class ToolSession {
   readonly environment: ToolEnvironment;
   readonly conflicts = new ShownConflicts();
+  /** The files whose syntax this session has broken, by name. */
+  readonly brokenFiles = new Set<string>();
+  /** Hashes of the database rows that the model has seen, each with its file. */
+  readonly shownRows = new Set<number | bigint>();
   /** The latest edit that changed nothing, and how many times running it has been sent. */
   idleEdit: { request: string; count: number } | undefined;
   #snapshots: SnapshotStore | undefined;

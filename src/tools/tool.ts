@@ -47,6 +47,8 @@ export interface ToolFacts<Input = ToolInput> {
 /** A tool as the agent loop runs it. Built-in tools are written in this shape, and extensions' are adapted to it. */
 export interface Tool<Input extends ToolInput = ToolInput> extends ToolDeclaration, ToolFacts<Input> {
   label: string;
+  /** What the model is told that it is called, if not `name`: one of its aliases. Guards and events always see `name`. */
+  declaredName?: string;
   /** `parallel` calls run together, as reads do. One `sequential` call makes its whole batch run in order. */
   executionMode?: "parallel" | "sequential";
   /** What other agents call it. A model's call by one of these names is a call of this tool. */

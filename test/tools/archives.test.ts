@@ -30,6 +30,7 @@ describe.each(["sample.zip", "streamed.zip", "gnu.tar.gz", "pax.tgz"])("%s", (na
 
   test("keeps every other member when one is replaced or added", async () => {
     using box = new Toolbox({ [name]: fixture(name) });
+    await box.read(`${name}:a.txt`);
     const written = { "a.txt": "one\n".repeat(400), [`new/${LONG}`]: "added" };
     for (const [member, content] of Object.entries(written))
       expect((await box.write(`${name}:${member}`, content)).isError).toBe(false);
@@ -63,6 +64,7 @@ test("Zip64 is read, and left alone", async () => {
 
 test("a jar keeps the launcher script before it", async () => {
   using box = new Toolbox({ "a.jar": Buffer.concat([Buffer.from("#!/bin/sh\n"), fixture("sample.zip")]) });
+  await box.read("a.jar:a.txt");
   await box.write("a.jar:a.txt", "new");
   expect(box.text("a.jar")).toStartWith("#!/bin/sh\nPK");
   expect(await contents(box.bytes("a.jar").subarray(10))).toMatchObject({ "a.txt": "new", [LONG]: "deep\n" });
@@ -71,12 +73,25 @@ test("a jar keeps the launcher script before it", async () => {
 test("a .gz file is its one member", async () => {
   using box = new Toolbox({ "a.log.gz": gzipSync("one\ntwo\n") });
   expect(await box.read("a.log.gz:2-2")).toBe("2:two");
+  expect((await box.write("a.log.gz", "new\n")).text).toContain("not been shown");
+  await box.read("a.log.gz");
   await box.write("a.log.gz", "new\n");
   await box.write("fresh.txt.gz", "fresh\n");
   expect(["a.log.gz", "fresh.txt.gz"].map((name) => Buffer.from(Bun.gunzipSync(box.bytes(name))).toString())).toEqual([
     "new\n",
     "fresh\n",
   ]);
+});
+
+test("a member is replaced only as it was last seen, also after a resume", async () => {
+  using box = new Toolbox({ "a.zip": fixture("sample.zip") });
+  expect((await box.write("a.zip:a.txt", "mine")).text).toContain("no_prior_observation");
+  await box.read("a.zip:a.txt");
+  box.put("a.zip", openArchive("a.zip", box.bytes("a.zip")).with("a.txt", Buffer.from("theirs")));
+  expect((await box.write("a.zip:a.txt", "mine")).text).toContain("changed_since_observation");
+  await box.read("a.zip:a.txt");
+  box.resume();
+  for (const text of ["mine", "again"]) expect((await box.write("a.zip:a.txt", text)).isError).toBe(false);
 });
 
 test("a bomb is refused, whether or not it admits its size", async () => {

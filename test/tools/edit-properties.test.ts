@@ -225,7 +225,9 @@ test("the parser answers any text with sections or with advice", () => {
   fc.assert(
     fc.property(fc.array(line, { maxLength: 8 }), (lines) => {
       try {
-        expect(parseScript(["[a#0000]", ...lines].join("\n")).every(({ hunks }) => hunks.length > 0)).toBe(true);
+        expect(parseScript(["[a#0000]", ...lines].join("\n")).sections.every(({ hunks }) => hunks.length > 0)).toBe(
+          true,
+        );
       } catch (error) {
         expect(error).toBeInstanceOf(UserError);
       }

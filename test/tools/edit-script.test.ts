@@ -152,20 +152,27 @@ describe("the grammar", () => {
 });
 
 describe("the result", () => {
+  test.each([
+    ["delete 1", "[1 line deleted after 0]\n1:b"],
+    ["delete 5..6", "2:b\n3:\n4:\n[2 lines deleted after 4]"],
+    ["replace 1:\n+x\n+y\ndelete 2", "[1-2 written]\n[1 line deleted after 2]\n3:\n4:\n5:c"],
+    ["insert after 1:\n+x\ndelete 3", "1:a\n[2 written]\n3:b\n[1 line deleted after 3]\n4:\n5:c"],
+  ])("of %j is the lines at each join, out to one that is not blank", async (hunks, joins) => {
+    using box = new Toolbox({ "f.txt": "a\nb\n\n\nc\nd\n" });
+    expect((await box.edit("f.txt", hunks)).text.replace(/.*\n/, "")).toBe(joins);
+  });
+
+  test("does not repeat the new rows, which can be edited at once", async () => {
+    using box = new Toolbox({ "f.txt": "a\n" });
+    const { text } = await box.edit("f.txt", `insert head:\n${numbered(60).replace(/^(?=.)/gm, "+")}`);
+    expect(text).toEndWith("]\n[1-60 written]\n61:a");
+    expect((await box.script(headerIn(text), "delete 31")).isError).toBe(false);
+  });
+
   test("shows the new numbers, and gives a tag that the next edit can use", async () => {
     using box = new Toolbox({ "f.txt": numbered(30) });
     const first = await box.edit("f.txt", "insert head:\n+top\nreplace 20..21:\n+twenty");
-    expect(first.text.split("\n").slice(1, 9)).toEqual([
-      "1:top",
-      "2:line 1",
-      "3:line 2",
-      "4:line 3",
-      "5:line 4",
-      "...",
-      "17:line 16",
-      "18:line 17",
-    ]);
-    expect(first.text).toContain("21:twenty\n22:line 22");
+    expect(first.text).toEndWith("]\n[1 written]\n2:line 1\n...\n20:line 19\n[21 written]\n22:line 22");
     expect(first.details).toMatchObject({ firstChangedLine: 1, paths: ["f.txt"] });
     expect(first.details.diff).toContain(" 20 line 19\n-20 line 20\n-21 line 21\n+21 twenty\n 22 line 22");
     expect((await box.script(headerIn(first.text), "delete 11")).isError).toBe(false);

@@ -138,6 +138,18 @@ describe("several files change together or not at all", () => {
 });
 
 describe("write", () => {
+  test.each([
+    ["search", { pattern: "line 100$" }],
+    ["read", { path: "f.txt:1-20" }],
+    ["read", { path: "f.txt" }],
+    ["edit", { path: "f.txt", oldText: "line 100\n", newText: "x\n" }],
+  ])("does not discard lines that %s %j left unshown", async (tool, args) => {
+    using box = new Toolbox({ "f.txt": numbered(5_000) });
+    await box.call(tool, args);
+    expect((await box.write("f.txt", "line 100\n")).text).toContain("-5000 first, or use edit");
+    expect((await box.write("f.txt", `top\n${box.text("f.txt")}`)).isError).toBe(false);
+  });
+
   test("creates folders, marks a script executable, and gives a tag for editing", async () => {
     using box = new Toolbox();
     const result = await box.write("bin/new/run", "#!/bin/sh\necho\n");

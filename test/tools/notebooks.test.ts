@@ -73,3 +73,15 @@ test("any sources survive the trip through text", () => {
     { seed: 3 },
   );
 });
+
+test("a notebook's JSON is replaced only when its outputs have been seen as they are", async () => {
+  using box = new Toolbox({ "a.ipynb": NOTEBOOK });
+  const mine = NOTEBOOK.replace("Title", "Mine");
+  await box.read("a.ipynb");
+  expect((await box.write("a.ipynb", mine)).text).toContain("a.ipynb:raw exists, and you have not read it");
+  await box.read("a.ipynb:raw");
+  box.put("a.ipynb", NOTEBOOK.replace("kept", "a day of computing"));
+  expect((await box.write("a.ipynb", mine)).text).toContain("has changed");
+  await box.read("a.ipynb:raw");
+  expect((await box.write("a.ipynb", mine)).isError).toBe(false);
+});

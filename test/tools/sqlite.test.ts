@@ -91,6 +91,7 @@ test("a query without end is cut off, or can be aborted", async () => {
 
 test("write inserts, updates and deletes one row", async () => {
   using box = withDatabase();
+  await box.read("a.db:users");
   await box.write("a.db:users", '{name: "x\'); DROP TABLE users; --", /* JSON5 */}');
   await box.write("a.db:users", "{}");
   await box.write("a.db:users:2", '{"name": "Bo"}');
@@ -116,10 +117,41 @@ test.each([
   ["a.db:users", '{"big": 9007199254740993}', "as a string"],
   ["a.db:users:2", '{"name": "Ada"}', "UNIQUE"],
   ["a.db:users:2 OR 1=1", "", "no row"],
+  ["a.db:users:2", '{"photo": "<blob, 2 bytes>"}', "stands for a blob"],
+  ["a.db:users", '{"photo": "<blob, 2 bytes>"}', "stands for a blob"],
   ["a.db:users:2", "{}", "at least one column"],
 ])("write %s %s is refused", async (path, content, advice) => {
   using box = withDatabase();
+  await box.read("a.db:users");
   const before = box.bytes("a.db");
   expect((await box.write(path, content)).text).toContain(advice);
   expect(box.bytes("a.db")).toEqual(before);
+});
+
+test("a row that is read and written back keeps its blob and its large number", async () => {
+  using box = withDatabase();
+  await box.write("a.db:users:1", (await box.read("a.db:users:1")).replace("Ada", "Eve"));
+  expect(rowsOf(box, "SELECT name, quote(big), quote(photo) FROM users WHERE id = 1")).toEqual([
+    ["Eve", "9007199254740993", "X'0102'"],
+  ]);
+});
+
+test("a row changes only once it has been seen as it is", async () => {
+  using box = withDatabase();
+  await box.read("a.db:users:3");
+  rowsOf(box, "UPDATE users SET name = 'theirs' WHERE id = 3");
+  expect((await box.write("a.db:users:3", "")).text).toContain('"name":"theirs"');
+  expect((await box.write("a.db:users:3", "{big: 1}")).text).toBe("Updated row 3 of users.");
+  expect((await box.write("a.db:users:3", "")).text).toBe("Deleted row 3 of users.");
+});
+
+test("foreign keys hold", async () => {
+  using box = withDatabase();
+  rowsOf(box, "CREATE TABLE orders (buyer REFERENCES users ON DELETE CASCADE, seller REFERENCES users)");
+  rowsOf(box, "INSERT INTO orders VALUES (2, 3)");
+  await box.read("a.db:users");
+  expect((await box.write("a.db:orders", "{buyer: 9}")).text).toContain("FOREIGN KEY");
+  expect((await box.write("a.db:users:3", "")).text).toContain("FOREIGN KEY");
+  expect((await box.write("a.db:users:2", "")).text).toContain("changed 1 other row");
+  expect(rowsOf(box, "SELECT * FROM orders")).toEqual([]);
 });

@@ -35,7 +35,7 @@ const fields = {
     .object({ ...prices, tiers: z.array(z.object({ ...prices, inputTokensAbove: z.int() })).optional() })
     .optional(),
   thinkingLevelMap: z.partialRecord(level, z.string().nullable()).optional(),
-  editFormat: z.enum(["hashline", "replace"]).optional(),
+  editFormat: z.enum(["hashline", "replace", "patch"]).optional(),
   headers: headersSchema,
   samplingParams: parameters.optional(),
   samplingParamsByThinkingLevel: z.partialRecord(level, parameters).optional(),

@@ -80,7 +80,6 @@ export function createSessionAdapter(parts: SessionParts, shared: Shared): Exten
     setActiveTools: (names) => tools.registry.setActive(names),
     getAllTools: () => tools.registry.all.map(infoOf),
     executeTool: (parentId, name, args, options) => tools.executor.runNested(parentId, name, args, options),
-    askGuards: (call) => scope.host.emit({ type: "tool_call", ...call }),
 
     writer,
     changeFiles: async (changes) => writer.write(writer.locate(changes)),

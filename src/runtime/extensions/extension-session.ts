@@ -7,7 +7,6 @@ import type { AgentMessage } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import type { ExtensionContext, ReplacedSessionContext } from "./api/context.ts";
 import type { CompactionDraft } from "./api/events/session.ts";
-import type { ToolPayloads, ToolResults } from "./api/events/tool.ts";
 import type { SessionControls } from "./api/extension-api.ts";
 import type { ExtensionToolContext, NestedCallOptions } from "./api/tools.ts";
 import type { Command } from "./commands.ts";
@@ -62,5 +61,4 @@ export interface ExtensionSession
   append(draft: EntryDraft): void;
   compact(customInstructions?: string): Promise<CompactionDraft>;
   executeTool(parentToolCallId: string, name: string, args: ToolInput, options: NestedCallOptions): Promise<ToolResult>;
-  askGuards(call: ToolPayloads["tool_call"]): Promise<ToolResults["tool_call"] | undefined>;
 }

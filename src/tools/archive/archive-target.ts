@@ -3,9 +3,9 @@
 import { existsSync } from "node:fs";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import type { ReadDetails, WriteDetails } from "../details.ts";
-import { textVersionsOf } from "../edit/change-details.ts";
 import { readWholeFile } from "../files/editable-file.ts";
 import { realPathOf } from "../files/file-path.ts";
+import { innerText, type NamedText, recordShown } from "../files/inner-text.ts";
 import { formatSize } from "../output/truncate.ts";
 import { linesOfContent, presentContent } from "../read/present-content.ts";
 import { isEmptySelector, type Selector } from "../targets/selector.ts";
@@ -13,6 +13,7 @@ import type { SearchSource, Target, TargetContext } from "../targets/target.ts";
 import { decodeText } from "../text/encoding.ts";
 import { plainView, rewriteText } from "../text/text-view.ts";
 import { type ToolResult, textResult } from "../tool.ts";
+import { assertMayOverwrite } from "../write/overwrite-check.ts";
 import { withoutPastedRows } from "../write/pasted-rows.ts";
 import { type ArchiveEntry, MAX_ARCHIVE_BYTES, MAX_MEMBER_BYTES } from "./archive.ts";
 import { listingOf, locateMember, type MemberAddress, obstacleTo } from "./member-address.ts";
@@ -38,7 +39,12 @@ export class ArchiveTarget implements Target {
     const content = member
       ? { name, bytes: this.#contentOf(member) }
       : { name, text: listingOf(this.#membersAt(address)) };
-    return presentContent(content, { selector: { ...selector, ...window }, source: "archive" }, this.#context.session);
+    const place = member && { path: this.#path, inner: wanted };
+    return presentContent(
+      content,
+      { selector: { ...selector, ...window }, source: "archive", place },
+      this.#context.session,
+    );
   }
 
   async searchSources(): Promise<SearchSource[]> {
@@ -73,20 +79,22 @@ export class ArchiveTarget implements Target {
     if (obstacle) throw new UserError(`${label} clashes with the member ${obstacle.name}. Choose another name.`);
 
     const bytes = this.#bytesFor(content, member, label);
-    const after = explained(label, () => archive.with(wanted, bytes));
     const { session, ...origin } = this.#context;
+    const textOf = (stored: Uint8Array): NamedText =>
+      innerText(label, { path: this.#path, inner: wanted }, decodeText(stored)?.lines ?? []);
+    const [old, fresh] = [member && textOf(this.#contentOf(member)), textOf(bytes)];
+    if (old) assertMayOverwrite(old, session.snapshots, fresh.lines);
+    const after = explained(label, () => archive.with(wanted, bytes));
     const change = {
       name: this.#name,
       path: realPathOf(this.#path),
       before: before && { bytes: before },
       after: { bytes: after },
     };
-    const texts = [
-      textVersionsOf({ name: label, before: member && { bytes: this.#contentOf(member) }, after: { bytes } }),
-    ];
+    const texts = [{ name: label, before: old?.text ?? "", after: fresh.text }];
     await session.environment.writer.write([change], { ...origin, texts });
     const report = `${member ? "Replaced" : "Added"} ${label} (${formatSize(bytes.length)}).`;
-    return textResult(report, { resolvedPath: this.#path });
+    return textResult(report, { resolvedPath: this.#path, snapshots: [recordShown(fresh, session.snapshots)] });
   }
 
   #bytesFor(written: string, member: ArchiveEntry | undefined, label: string): Uint8Array {

@@ -3,28 +3,41 @@
 import { UserError } from "../../platform/errors.ts";
 import type { EditDetails, SnapshotRecord } from "../details.ts";
 import { type EditableFile, viewOf } from "../files/editable-file.ts";
+import type { NamedChange } from "../files/file-change.ts";
 import { headerOf, markShown, type Snapshot } from "../hashline/snapshots.ts";
 import type { TargetContext } from "../targets/target.ts";
 import { diffLines, narrowSplices } from "../text/line-diff.ts";
-import { intersectRanges, type LineRange, padRanges, subtractRanges } from "../text/line-ranges.ts";
-import { CONTEXT_ROW_BYTES, type RowPage } from "../text/row-page.ts";
-import { followRanges, spliceLines, writtenRanges } from "../text/splice.ts";
+import { intersectRanges, type LineRange, mergeRanges, subtractRanges } from "../text/line-ranges.ts";
+import { followRanges, removedRange, spliceLines, writtenRanges } from "../text/splice.ts";
 import type { TextChange } from "../text/splice-bytes.ts";
 import type { TextView } from "../text/text-view.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
-import { describeChanges } from "./change-details.ts";
+import { describeChanges, textVersionsOf } from "./change-details.ts";
+import { confirm, type EditSplice } from "./confirmation.ts";
+import { syntaxNotice } from "./syntax-notice.ts";
 
-const CONTEXT_LINES = 4;
-/** Of a long run of new rows only the ends are echoed: the model has just written the rest. */
-const ECHOED_AT_EACH_END = 12;
 const MAX_NOTES = 20;
+/** How many of the rows that a pattern made are shown, shared among the files. */
+const SAMPLE_ROWS = 16;
 
 export interface FileEdit extends TextChange {
   file: EditableFile;
+  splices: readonly EditSplice[];
   notes: string[];
   /** Lines of `file` that the model knows from an older version. */
   alreadyShown?: LineRange[] | undefined;
+  /** Nothing is at its path yet. */
+  isNew?: boolean;
+  mode?: number | undefined;
+}
+
+/** All that one call does. */
+export interface EditPlan<Edit = FileEdit> {
+  edits: readonly Edit[];
+  deletions?: readonly NamedChange[];
+  /** The call quoted the lines around each change, so its result need not. */
+  quotesContext?: boolean;
 }
 
 export interface PreparedEdit extends FileEdit {
@@ -48,41 +61,50 @@ export async function prepareEdit(edit: FileEdit, session: ToolSession): Promise
 }
 
 export async function applyEdits(
-  edits: readonly PreparedEdit[],
+  { edits, deletions = [], quotesContext = false }: EditPlan<PreparedEdit>,
   { session, ...origin }: TargetContext,
 ): Promise<ToolResult<EditDetails>> {
-  const texts = edits.map(({ file, after }) => ({ name: file.name, before: file.text, after: after.text }));
-  await session.environment.writer.write(
-    edits.map(({ file, bytes }) => ({
-      name: file.name,
-      path: file.realPath,
-      before: { bytes: file.bytes },
-      after: { bytes },
-    })),
-    { ...origin, texts },
-  );
+  const texts = [
+    ...edits.map(({ file, after, isNew }) => ({ name: file.name, before: isNew ? "" : file.text, after: after.text })),
+    ...deletions.map(textVersionsOf),
+  ];
+  await session.environment.writer.write([...edits.map(changeOf), ...deletions], { ...origin, texts });
+
   const page = session.newPage();
-  const snapshots = edits.map((edit) => report(edit, recordEdit(edit, session), page));
+  const snapshots: SnapshotRecord[] = [];
+  for (const [index, edit] of edits.entries()) {
+    const { file, after, splices, notes } = edit;
+    const snapshot = recordEdit(edit, session);
+    page.note(headerOf(file.name, snapshot));
+    for (const note of notes.slice(0, MAX_NOTES)) page.note(note);
+    if (notes.length > MAX_NOTES) page.note(`[${notes.length - MAX_NOTES} more notes are left out.]`);
+    const notice = await syntaxNotice({ name: file.name, before: file.text, after: after.text }, session);
+    if (notice) page.note(notice);
+    const samples = Math.max(Math.floor(SAMPLE_ROWS / edits.length), index < SAMPLE_ROWS ? 1 : 0);
+    confirm(page, { lines: after.lines, splices, showsJoins: !quotesContext, samples });
+    snapshots.push(markShown(snapshot, page.takeShown()));
+  }
+  for (const { name } of deletions) page.note(`Deleted ${name}.`);
   return textResult(page.text, { ...describeChanges(texts), snapshots });
 }
 
-function recordEdit({ file, after, splices, alreadyShown = [] }: PreparedEdit, { snapshots }: ToolSession): Snapshot {
-  const before = snapshots.observe(file.realPath, file.text, { isGlimpse: true });
-  const shown = followRanges([...before.shown, ...alreadyShown], splices);
-  const snapshot = snapshots.recordEdit(before, after.text, splices);
-  markShown(snapshot, intersectRanges([...shown, ...writtenRanges(splices)], [1, after.lines.length]));
-  return snapshot;
+function changeOf({ file, bytes, isNew, mode }: PreparedEdit): NamedChange {
+  return {
+    name: file.name,
+    path: file.realPath,
+    before: isNew ? undefined : { bytes: file.bytes },
+    after: { bytes, mode },
+  };
 }
 
-function report({ file, after, splices, notes }: PreparedEdit, snapshot: Snapshot, page: RowPage): SnapshotRecord {
-  page.note(headerOf(file.name, snapshot));
-  for (const note of notes.slice(0, MAX_NOTES)) page.note(note);
-  if (notes.length > MAX_NOTES) page.note(`[${notes.length - MAX_NOTES} more notes are left out.]`);
-  const written = writtenRanges(narrowSplices(file.lines, splices));
-  const middles = written.map(([first, last]): LineRange => [first + ECHOED_AT_EACH_END, last - ECHOED_AT_EACH_END]);
-  const echoed = subtractRanges(padRanges(written, CONTEXT_LINES, CONTEXT_LINES, after.lines.length), middles);
-  if (!page.addRanges(after.lines, echoed, () => ({ maxBytes: CONTEXT_ROW_BYTES }))) {
-    page.note("[The edit was applied in full; the rest of it is not shown.]");
-  }
-  return markShown(snapshot, page.takeShown());
+function recordEdit({ file, after, splices, alreadyShown = [] }: PreparedEdit, { snapshots }: ToolSession): Snapshot {
+  const before = snapshots.observe(file.realPath, file.text);
+  const seen = mergeRanges([...before.shown, ...alreadyShown]);
+  // The model knows what a pattern made of a line only if it knew the line.
+  const isKnown = (splice: EditSplice | undefined): boolean =>
+    !splice?.isComputed || subtractRanges([removedRange(splice)], seen).length === 0;
+  const written = writtenRanges(splices).filter((_, index) => isKnown(splices[index]));
+  const snapshot = snapshots.recordEdit(before, after.text, splices);
+  markShown(snapshot, intersectRanges([...followRanges(seen, splices), ...written], [1, after.lines.length]));
+  return snapshot;
 }

@@ -2,8 +2,10 @@ import * as z from "zod";
 import { UserError } from "../../platform/errors.ts";
 import { isJsonObject } from "../../platform/json-file.ts";
 import type { JsonSchema } from "../../providers/messages.ts";
+import type { Model } from "../../providers/model.ts";
 import { tidyArguments, unquote } from "../define-tool.ts";
 import { parseScript } from "../hashline/script.ts";
+import { isPatch, parsePatch, patchedPaths } from "../patch/parse-patch.ts";
 import { fileNamed } from "../targets/guarded-paths.ts";
 import { parametersOf, parseArguments, type Tool, type ToolInput } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
@@ -11,7 +13,7 @@ import type { ToolSession } from "../tool-session.ts";
 const scriptSchema = z.object({ input: z.string() });
 const replacementsSchema = z.object({
   path: z.string().min(1),
-  edits: z.array(z.object({ oldText: z.string(), newText: z.string() })).min(1),
+  edits: z.array(z.object({ oldText: z.string(), newText: z.string(), replaceAll: z.boolean().optional() })).min(1),
 });
 
 /** A script for one file also carries `path`, which is where guards written for pi look. */
@@ -20,38 +22,60 @@ export type EditInput = (z.infer<typeof scriptSchema> & { path?: string }) | z.i
 const OFFERS = {
   hashline: {
     schema: scriptSchema,
-    description: `Change existing files by line number. \`input\` is a script: for each file, the [path#TAG] header from your latest read, search, write or edit of it, then hunks.
-
-replace N..M:  puts the rows below in place of lines N to M
-delete N..M  takes no rows
-insert before N: / insert after N: / insert head: / insert tail:
-replace block N: / delete block N / insert after block N:  act on the whole function, class or statement that opens on line N
-
-A row is + and then one line of new text, indentation included. A lone + is a blank line. Never send old lines, context or - rows.
+    description: `Change files, all or none. \`input\` is a script: each file's latest [path#TAG] header, then its hunks. Each new line starts with +; send no old lines. Numbers refer to the tagged version and do not shift within a call.
 
 [src/app.ts#9F3C]
 replace 4..5:
 +  const port = 8080;
-delete 9..9
+delete 9..12
 insert after 20:
++
 +start(port);
 
-Numbers refer to the tagged version and do not shift within a call. Keep ranges tight, and replace or delete only lines you have been shown. Either every file changes or none does. The result gives the new tag and numbers, so there is no need to read again.`,
+Also insert before N:, insert head:, insert tail:. In replace, delete and insert after, \`block N\` is the whole function, class or statement that opens on line N. Replace only lines you were shown.
+One change in many places needs no header or read:
+replace all /\\boldName\\((\\w+)/ in src test/*.ts:
++newName($1
+The result gives the new tag and numbers, and warns of broken syntax: no need to read again.`,
+  },
+  patch: {
+    schema: scriptSchema,
+    description: `Change, add, move and delete files, all or none. \`input\` is a patch:
+
+*** Begin Patch
+*** Update File: src/app.py
+@@ def start():
+     load()
+-    port = 80
++    port = 8080
+*** Add File: notes.md
++First line
+*** Delete File: old.py
+*** End Patch
+
+Put a file's hunks in order, each after @@, with only as much context as makes its place unique, and without the N: prefixes of read. \`*** Move to: <path>\` after an Update line renames. For one change in many places, send instead:
+replace all /regex/ in <files, folders or globs>:
++new text, with $1
+The result warns of broken syntax: no need to read again.`,
   },
   replace: {
     schema: replacementsSchema,
     description:
-      "Change an existing file by replacing text. Each oldText must occur exactly once in the file as it is before the call, and may not overlap another. Copy it exactly, without the N: prefixes that read adds, and keep it as short as stays unique. Put all of a file's changes in one call.",
+      "Change an existing file by replacing text. Each oldText must occur exactly once in the file as it is before the call, unless replaceAll is set, and may not overlap another. Copy it exactly, without the N: prefixes that read adds, and keep it as short as stays unique. Put all of a file's changes in one call.",
   },
 };
 
 export function createEditTool(session: ToolSession): Tool<EditInput> {
   const parameters: Partial<Record<keyof typeof OFFERS, JsonSchema>> = {};
-  const format = (): keyof typeof OFFERS => session.environment.model?.editFormat ?? "hashline";
+  const format = (): keyof typeof OFFERS => formatFor(session.environment.model);
   return {
     name: "edit",
     kind: "edit",
     label: "edit",
+    aliases: ["apply_patch"],
+    get declaredName() {
+      return format() === "patch" ? "apply_patch" : "edit";
+    },
     get description() {
       return OFFERS[format()].description;
     },
@@ -60,12 +84,10 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
       parameters[format()] = offered;
       return offered;
     },
-    promptGuidelines: ["Change existing files with edit, not with write, sed or scripts."],
     parse: (raw) => parseEdit(tidyArguments(raw), format()),
-    paths: (input) => pathsOf(input).map((path) => fileNamed(path, session)),
+    paths: (input) => (input.path ? [input.path] : pathsIn(input)).map((path) => fileNamed(path, session)),
     execute(input, { signal, toolCallId }) {
-      const named = "edits" in input ? [input] : parseScript(input.input);
-      const paths = named.map(({ path }) => session.resolve(path));
+      const paths = pathsIn(input).map((path) => session.resolve(path));
       return session.change(paths, async () =>
         (await import("./edit.ts")).edit(input, { session, signal, toolCallId }),
       );
@@ -73,13 +95,20 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
   };
 }
 
-function pathsOf(input: EditInput): string[] {
-  if ("edits" in input) return [input.path];
-  return input.path ? [input.path] : parseScript(input.input).map(({ path }) => path);
+function formatFor(model: Model | undefined): keyof typeof OFFERS {
+  return model?.editFormat ?? (/\bgpt-|\bcodex\b/i.test(model?.id ?? "") ? "patch" : "hashline");
 }
 
-function parseEdit(raw: ToolInput, offered: keyof typeof OFFERS): EditInput {
-  const { edits, oldText = raw.old_string, newText = raw.new_string } = raw;
+function pathsIn(input: EditInput): string[] {
+  if ("edits" in input) return [input.path];
+  if (isPatch(input.input)) return patchedPaths(parsePatch(input.input));
+  const { sections, substitutions } = parseScript(input.input);
+  return [...new Set([...sections.map(({ path }) => path), ...substitutions.flatMap(({ paths }) => paths)])];
+}
+
+function parseEdit({ patch, ...given }: ToolInput, offered: keyof typeof OFFERS): EditInput {
+  const raw: ToolInput = { input: patch, ...given };
+  const { edits, oldText = raw.old_string, newText = raw.new_string, replaceAll = raw.replace_all } = raw;
   const hasReplacements = edits !== undefined || oldText !== undefined;
   if (hasReplacements && raw.input) {
     throw new UserError("Send either `input` or `edits`, not both. Nothing was changed.");
@@ -87,10 +116,10 @@ function parseEdit(raw: ToolInput, offered: keyof typeof OFFERS): EditInput {
   if (hasReplacements || (raw.input === undefined && offered === "replace")) {
     const listed = unquote(edits) ?? [];
     const list = isJsonObject(listed) ? [listed] : listed;
-    const all = Array.isArray(list) && oldText !== undefined ? [...list, { oldText, newText }] : list;
+    const all = Array.isArray(list) && oldText !== undefined ? [...list, { oldText, newText, replaceAll }] : list;
     return parseArguments("edit", replacementsSchema, { path: raw.path, edits: all });
   }
   const { input } = parseArguments("edit", scriptSchema, raw);
-  const [first, ...others] = parseScript(input);
-  return first && others.length === 0 ? { input, path: first.path } : { input };
+  const [path, ...others] = pathsIn({ input });
+  return path && others.length === 0 ? { input, path } : { input };
 }

@@ -25,7 +25,7 @@ export async function planSection(
     name: file.name,
     lines: file.lines,
     problem: `${cause} Check the current lines below, or read the file, and send the edit again with this tag:`,
-    snapshot: snapshots.observe(file.realPath, file.text, { isGlimpse: true }),
+    snapshot: snapshots.observe(file.realPath, file.text),
     marked: hunks.map(namedRange).filter((range) => range !== undefined),
   });
   const changed = `${file.name} has changed since tag ${tag}`;

@@ -11,30 +11,44 @@ import { fold, type Span } from "./fold.ts";
 export interface Replacement {
   oldText: string;
   newText: string;
+  replaceAll?: boolean | undefined;
 }
 
-interface Match extends Span {
+export interface Match extends Span {
   newText: string;
+  /** What messages call its edit. */
+  label: string;
 }
 
-export function replacementChange(
-  { text, lines }: Pick<TextView, "text" | "lines">,
-  edits: readonly Replacement[],
-  name: string,
-): TextChange {
-  const fail = (index: number, problem: string): never => {
-    throw new UserError(`Nothing was changed. ${name}, edits[${index}]: ${problem}`);
-  };
-  const matches = edits
-    .map(({ oldText, newText }, index) => ({
-      index,
-      ...locate(text, withLf(oldText), (problem) => fail(index, problem)),
+type Text = Pick<TextView, "text" | "lines">;
+
+export function replacementChange(file: Text, edits: readonly Replacement[], name: string): TextChange {
+  const matches = edits.flatMap(({ oldText, newText, replaceAll }, index) => {
+    const label = `edits[${index}]`;
+    const fail = (problem: string): never => {
+      throw new UserError(`Nothing was changed. ${name}, ${label}: ${problem}`);
+    };
+    const wanted = withLf(oldText);
+    const all = replaceAll && wanted ? [...file.text.matchAll(new RegExp(RegExp.escape(wanted), "g"))] : [];
+    const spans = all.map(({ index: from }) => ({ from, to: from + wanted.length }));
+    return (spans.length > 0 ? spans : [locate(file.text, wanted, fail)]).map((span) => ({
+      ...span,
       newText: withLf(newText),
-    }))
-    .sort((a, b) => a.from - b.from);
-  for (const [position, { from, index }] of matches.entries()) {
+      label,
+    }));
+  });
+  return changeOfMatches(file, matches, name);
+}
+
+export function changeOfMatches({ text, lines }: Text, unordered: readonly Match[], name: string): TextChange {
+  const matches = unordered.toSorted((a, b) => a.from - b.from);
+  for (const [position, { from, label }] of matches.entries()) {
     const previous = matches[position - 1];
-    if (previous && from < previous.to) fail(index, `it overlaps edits[${previous.index}]. Make the two one edit.`);
+    if (previous && from < previous.to) {
+      throw new UserError(
+        `Nothing was changed. ${name}, ${label}: it overlaps ${previous.label}. Make the two one edit.`,
+      );
+    }
   }
 
   let endsWithNewline: boolean | undefined;
@@ -59,8 +73,8 @@ function newlinesIn(text: string): number {
 }
 
 /** The matches widened to the lines that they touch, with those that share a line made one. */
-function wholeLineMatches(text: string, matches: readonly Match[]): Match[] {
-  const joined: Match[] = [];
+function wholeLineMatches(text: string, matches: readonly Match[]): Omit<Match, "label">[] {
+  const joined: Omit<Match, "label">[] = [];
   for (const { from, to, newText } of matches) {
     const lineStart = from === 0 ? 0 : text.lastIndexOf("\n", from - 1) + 1;
     const open = joined.at(-1);
@@ -83,7 +97,7 @@ function locate(text: string, wanted: string, fail: (problem: string) => never):
   const onlyPosition = (haystack: string, needle: string): number => {
     const at = haystack.indexOf(needle);
     if (at < 0 || haystack.indexOf(needle, at + 1) < 0) return at;
-    return fail("oldText occurs more than once. Include more of the text around it.");
+    return fail("oldText occurs more than once. Include more of the text around it, or set replaceAll.");
   };
   const exact = onlyPosition(text, wanted);
   if (exact >= 0) return { from: exact, to: exact + wanted.length };

@@ -4,6 +4,7 @@ import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Diagnostic, UserError } from "../../platform/errors.ts";
 import type { TextVersions } from "../edit/change-details.ts";
+import type { ToolInput } from "../tool.ts";
 import type { FileChange, NamedChange } from "./file-change.ts";
 import { displayPath, realPathOf } from "./file-path.ts";
 
@@ -15,8 +16,17 @@ export interface FileChangeSet {
   preview(): Promise<{ patch: string; diff: string }>;
 }
 
+/** A call as guards are shown it, for a file that the real call does not name. */
+export interface GuardedCall {
+  toolName: "edit" | "write";
+  toolCallId: string;
+  parentToolCallId: string;
+  input: ToolInput & { path: string };
+}
+
+/** `guard` and `review` give the reason if the change is refused. */
 export interface WriterHooks {
-  /** Gives the reason if the change is refused. */
+  guard(call: GuardedCall): Promise<string | undefined>;
   review(changeSet: FileChangeSet): Promise<string | undefined>;
   announce(changeSet: FileChangeSet): Promise<unknown>;
 }
@@ -51,6 +61,19 @@ export class FileWriter {
     const twins = [...Map.groupBy(located, ({ path }) => path).values()].find((group) => group.length > 1);
     if (twins) throw new UserError(`${twins.map(({ name }) => name).join(" and ")} are one file. Change it once.`);
     return located;
+  }
+
+  /** Asks the `tool_call` guards about files that a call reaches without naming them. */
+  async askGuards(
+    toolName: GuardedCall["toolName"],
+    inputs: readonly GuardedCall["input"][],
+    parentToolCallId = "",
+  ): Promise<void> {
+    for (const [index, input] of inputs.entries()) {
+      const toolCallId = `${parentToolCallId}/file-${index + 1}`;
+      const refusal = await this.#hooks?.guard({ toolName, toolCallId, parentToolCallId, input });
+      if (refusal !== undefined) throw new UserError(`Nothing was changed. ${refusal}`);
+    }
   }
 
   /** Makes all of the changes or, throwing, none. */

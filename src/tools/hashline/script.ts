@@ -3,6 +3,7 @@
 import { UserError } from "../../platform/errors.ts";
 import { type BodyLine, readBody } from "./hunk-body.ts";
 import { type HunkHeader, looksLikeHunkHeader, parseHunkHeader } from "./hunk-header.ts";
+import { parseSubstitution, type Substitution } from "./substitution.ts";
 
 export interface Hunk extends HunkHeader {
   /** The header as it was written, for messages. */
@@ -16,6 +17,13 @@ export interface Section {
   hunks: Hunk[];
   warnings: string[];
 }
+
+export interface Script {
+  sections: Section[];
+  substitutions: Substitution[];
+}
+
+type Header = HunkHeader | Pick<Substitution, "pattern" | "paths">;
 
 const FILE_HEADER = /^\[(?:\*+\s*)?(?:(?:update|edit)(?: file)?:\s*)?(.+)#([0-9a-f]{4})\s*\](?:\s*\*+)?$/i;
 const ENVELOPE = /^\*\*\* (Begin|End) Patch(?: \*\*\*)?$/i;
@@ -35,7 +43,7 @@ const FOREIGN_LINES: [RegExp, string][] = [
   [/^\d+(\s*(\.\.|-|…|\s)\s*\d+)?:?$/, "A hunk starts with a verb, as in `replace 3..5:` or `delete 3..5`."],
 ];
 
-export function parseScript(script: string): Section[] {
+export function parseScript(script: string): Script {
   const parser = new ScriptParser();
   for (const [index, text] of script
     .replace(/^\ufeff/, "")
@@ -51,10 +59,11 @@ export function parseScript(script: string): Section[] {
 
 class ScriptParser {
   readonly #sections = new Map<string, Section>();
+  readonly #substitutions: Substitution[] = [];
   #section: Section | undefined;
   /** The header of the section, until it has a hunk. */
   #bareHeader: BodyLine | undefined;
-  #open: { header: HunkHeader; line: BodyLine; body: BodyLine[] } | undefined;
+  #open: { header: Header; line: BodyLine; body: BodyLine[] } | undefined;
 
   take(line: BodyLine): void {
     const text = line.text.trim();
@@ -63,18 +72,21 @@ class ScriptParser {
       return;
     }
     const [, path, tag] = FILE_HEADER.exec(text) ?? [];
-    const header = parseHunkHeader(text, (problem) => fail(line, problem));
+    const refuse = (problem: string): never => fail(line, problem);
+    const header = parseHunkHeader(text, refuse) ?? parseSubstitution(text, refuse);
     if (path && tag) this.#openSection(path.trim().replace(/^(["'`])(.*)\1$/, "$2"), tag.toUpperCase(), line);
     else if (header) this.#openHunk(header, line);
     else if (ENVELOPE.test(text)) this.#closeHunk();
     else if (!(this.#bareHeader && text.startsWith("#"))) this.#takeBareRow(line);
   }
 
-  finish(warning?: string): Section[] {
+  finish(warning?: string): Script {
     this.#closeSection();
-    if (!this.#section) throw new UserError(`The script is empty. ${HEADER_ADVICE}`);
-    if (warning) this.#section.warnings.push(warning);
-    return [...this.#sections.values()];
+    if (!this.#section && this.#substitutions.length === 0)
+      throw new UserError(`The script is empty. ${HEADER_ADVICE}`);
+    if (warning) this.#section?.warnings.push(warning);
+    const sections = [...this.#sections.values()].filter(({ hunks }) => hunks.length > 0);
+    return { sections, substitutions: this.#substitutions };
   }
 
   #takeBareRow(line: BodyLine): void {
@@ -111,27 +123,33 @@ class ScriptParser {
     if (this.#bareHeader) fail(this.#bareHeader, "No hunk follows this header. Add one, or drop the header.");
   }
 
-  #openHunk(header: HunkHeader, line: BodyLine): void {
-    if (!this.#section) fail(line, HEADER_ADVICE);
+  #openHunk(header: Header, line: BodyLine): void {
+    if (!this.#section && !("paths" in header && header.paths.length > 0)) fail(line, HEADER_ADVICE);
     this.#closeHunk();
     this.#bareHeader = undefined;
     this.#open = { header, line, body: [] };
   }
 
   #closeHunk(): void {
-    if (!this.#open || !this.#section) return;
+    if (!this.#open) return;
     const { header, line, body } = this.#open;
     this.#open = undefined;
     const label = line.text.trim().replace(/\s*:$/, "");
     const { rows, warnings } = readBody(body, fail);
+    if ("pattern" in header) {
+      if (rows.length === 0) fail(line, "The new text goes in a + row below. A lone + removes each match.");
+      const paths = header.paths.length > 0 ? header.paths : [this.#section?.path ?? ""];
+      this.#substitutions.push({ ...header, paths, label, rows });
+      return;
+    }
     if (header.verb === "delete" && rows.length > 0) {
       fail(line, "delete takes no rows. To put new lines there, use replace.");
     }
     if (header.verb !== "delete" && rows.length === 0) {
       fail(line, `${header.verb} needs at least one + row (a lone + is a blank line). To remove lines, use delete.`);
     }
-    this.#section.hunks.push({ ...header, label, rows });
-    this.#section.warnings.push(...warnings.map((warning) => `${label}: ${warning}`));
+    this.#section?.hunks.push({ ...header, label, rows });
+    this.#section?.warnings.push(...warnings.map((warning) => `${label}: ${warning}`));
   }
 }
 

@@ -59,14 +59,12 @@ export class SnapshotStore {
     return this.#histories.get(path)?.latest;
   }
 
-  /** The snapshot of a file as it is now. `isGlimpse` says that the model did not ask to see it. */
-  observe(path: string, text: string, { isGlimpse = false } = {}): Snapshot {
+  /** The snapshot of a file as it is now. */
+  observe(path: string, text: string): Snapshot {
     const history = this.#historyOf(path);
     const previous = history.latest;
     const snapshot = this.#intern(path, text);
-    if (snapshot === previous) return snapshot;
-    history.steps = [];
-    if (previous || isGlimpse) snapshot.needsFullRead = true;
+    if (snapshot !== previous) history.steps = [];
     return snapshot;
   }
 
@@ -75,9 +73,7 @@ export class SnapshotStore {
     const history = this.#historyOf(before.path);
     const blanked = splices.map((splice) => ({ ...splice, rows: new Array<string>(splice.rows.length).fill("") }));
     history.steps = [...history.steps.slice(1 - MAX_STEPS), { from: before, splices: blanked }];
-    const snapshot = this.#intern(before.path, text);
-    snapshot.needsFullRead = before.needsFullRead;
-    return snapshot;
+    return this.#intern(before.path, text);
   }
 
   /** Our own edits from `snapshot` to the latest version; undefined if anything else changed the file meanwhile. */
@@ -137,13 +133,7 @@ function hashOf(text: string): string {
 
 function recordSchema(): z.ZodType<SnapshotRecord> {
   const shown = z.array(z.tuple([z.number(), z.number()]));
-  return z.object({
-    path: z.string(),
-    tag: z.string(),
-    hash: z.string(),
-    shown,
-    needsFullRead: z.boolean().optional(),
-  });
+  return z.object({ path: z.string(), tag: z.string(), hash: z.string(), shown });
 }
 
 export function isSnapshotOf(snapshot: Snapshot, text: string): boolean {
@@ -157,8 +147,8 @@ export function linesOf({ text }: Snapshot): string[] | undefined {
 /** Notes that the model has seen these lines, and returns what the result's details must keep. */
 export function markShown(snapshot: Snapshot, ranges: readonly LineRange[]): SnapshotRecord {
   snapshot.shown = mergeRanges([...snapshot.shown, ...ranges]);
-  const { path, tag, hash, shown, needsFullRead } = snapshot;
-  return { path, tag, hash, shown, ...(needsFullRead && { needsFullRead }) };
+  const { path, tag, hash, shown } = snapshot;
+  return { path, tag, hash, shown };
 }
 
 export function headerOf(name: string, { tag }: Snapshot): string {

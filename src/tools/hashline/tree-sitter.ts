@@ -10,6 +10,17 @@ export function parses(grammar: Grammar, lines: readonly string[]): Promise<bool
   return withSyntaxTree(grammar, lines, (root) => !root.hasError);
 }
 
+export function firstErrorLine(grammar: Grammar, lines: readonly string[]): Promise<number | undefined> {
+  return withSyntaxTree(grammar, lines, (root) => {
+    if (!root.hasError) return undefined;
+    const innermost = (node: Node): Node => {
+      const child = node.children.find((each) => each.hasError || each.isMissing);
+      return child ? innermost(child) : node;
+    };
+    return innermost(root).startPosition.row + 1;
+  });
+}
+
 export function blockEnds(
   grammar: Grammar,
   lines: readonly string[],

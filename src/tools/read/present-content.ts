@@ -4,6 +4,7 @@ import { UserError } from "../../platform/errors.ts";
 import { textBlock } from "../../providers/messages.ts";
 import type { ReadDetails } from "../details.ts";
 import { documentToText, documentTypeOf } from "../documents/document-text.ts";
+import { type InnerPlace, innerText, recordShown } from "../files/inner-text.ts";
 import { prepareImage, sniffImageType } from "../images.ts";
 import { formatSize, splitLines } from "../output/truncate.ts";
 import type { Selector } from "../targets/selector.ts";
@@ -20,11 +21,13 @@ interface Presentation {
   source: ReadDetails["meta"]["source"];
   /** Where no lines are selected, show only this many and save the whole text to a file. */
   previewLines?: number | undefined;
+  /** Where it lies, if write can replace it. */
+  place?: InnerPlace | undefined;
 }
 
 export async function presentContent(
   content: Content,
-  { selector, source, previewLines = Number.POSITIVE_INFINITY }: Presentation,
+  { selector, source, place, previewLines = Number.POSITIVE_INFINITY }: Presentation,
   session: ToolSession,
 ): Promise<ToolResult<ReadDetails>> {
   const { name } = content;
@@ -42,7 +45,12 @@ export async function presentContent(
     const saved = environment.spills.save("page", environment.secrets.mask(lines.join("\n"))) ?? name;
     page.note(`[${lines.length} lines in all. Continue with ${saved}:${previewLines + 1}-]`);
   }
-  return textResult(page.text, { meta: { source, sourcePath: name }, ...(truncation && { truncation }) });
+  const seen = place && recordShown(innerText(name, place, lines), session.snapshots, page.takeShown());
+  return textResult(page.text, {
+    meta: { source, sourcePath: name },
+    ...(truncation && { truncation }),
+    ...(seen && { snapshots: [seen] }),
+  });
 }
 
 /** Text or a document as lines; undefined for anything else. */

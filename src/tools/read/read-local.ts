@@ -43,8 +43,7 @@ export async function readLocal(
   const view = await viewOf(bytes, name);
   if (!view) throw binaryError(name);
   if (selector.raw && isNotebookName(name)) {
-    session.snapshots.observe(realPathOf(path), view.text);
-    return presentContent({ name, bytes }, { selector, source: "file" }, session);
+    return presentContent({ name, bytes }, { selector, source: "file", place: { path, inner: "raw" } }, session);
   }
   return readText(path, view, selector, context);
 }
@@ -70,8 +69,6 @@ async function readText(
     const known = isNew ? [] : linesInContext(header, session.environment);
     truncation = wanted && new LinePager(page, name, wanted).show(lines, known);
   }
-  // A selector that matched nothing has not shown the model what a write would destroy.
-  if (page.rowCount === 0 && snapshot.shown.length === 0) snapshot.needsFullRead = true;
   const snapshots = [markShown(snapshot, page.takeShown())];
   return textResult(page.text, { meta, snapshots, ...(truncation && { truncation }) });
 }

@@ -50,10 +50,22 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
     return { kind: "text", name: `${name}:${table}`, lines };
   }
 
+  const realPath = realPathOf(path);
+  const hashOf = (row: string): number | bigint => Bun.hash(`${realPath}\0${row}`);
+
+  /** A refusal shows the row, so the same call then succeeds. */
+  async function seenRow(database: Database): Promise<string> {
+    const [row = ""] = await readRows(database, inner, signal);
+    if (session.shownRows.has(hashOf(row))) return row;
+    session.shownRows.add(hashOf(row));
+    throw new UserError(`you have not seen this row as it is now: ${row}. If it should still change, call again`);
+  }
+
   return {
     async read() {
       const lines = await withDatabase("read", (database) => readRows(database, inner, signal));
       const { content, ...truncation } = truncateHead(session.environment.secrets.mask(lines.join("\n")));
+      for (const row of lines.slice(0, truncation.outputLines)) session.shownRows.add(hashOf(row));
       const meta = { source: "sqlite", sourcePath: path } as const;
       if (!truncation.truncated) return textResult(content, { meta });
       return textResult(`${content}\n[Cut after line ${truncation.outputLines}. Ask for fewer rows or columns.]`, {
@@ -76,7 +88,16 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
     async write(content) {
       refusePlaceholders(content);
       signal.throwIfAborted();
-      const report = await withDatabase("write", (database) => writeRow(database, inner, content));
+      const report = await withDatabase("write", async (database) => {
+        const report = await writeRow(database, { reference: inner, content, seenRow: () => seenRow(database) });
+        // The model knows what it has just made of the row.
+        const made =
+          content.trim() && locateRow(database, inner).key !== undefined
+            ? await readRows(database, inner, signal).catch(() => [])
+            : [];
+        for (const row of made) session.shownRows.add(hashOf(row));
+        return report;
+      });
       return textResult(report, { resolvedPath: path });
     },
   };

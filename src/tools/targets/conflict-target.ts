@@ -56,7 +56,7 @@ async function resolve(
   const edits = await Array.fromAsync(byFile, async ([path, own]) =>
     prepareEdit(await plan(path, own, content, session), session),
   );
-  const result = await applyEdits(edits, context);
+  const result = await applyEdits({ edits }, context);
   session.conflicts.forget(conflicts);
   return { ...result, details: { ...result.details, resolvedPath: paths.join(", ") } };
 }

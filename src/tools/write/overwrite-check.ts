@@ -1,16 +1,22 @@
 import { UserError } from "../../platform/errors.ts";
-import type { EditableFile } from "../files/editable-file.ts";
 import { mutationConflict } from "../files/file-errors.ts";
+import type { NamedText } from "../files/inner-text.ts";
 import { isSnapshotOf, linesOf, type Snapshot, type SnapshotStore } from "../hashline/snapshots.ts";
 import { truncateLine } from "../output/truncate.ts";
+import { diffLines } from "../text/line-diff.ts";
 import { describeRanges, subtractRanges } from "../text/line-ranges.ts";
+import { removedRange } from "../text/splice.ts";
 
 const GENERATED_MARK = /@generated|auto-generated|do not edit/i;
 const MARK_WITHIN_CHARS = 1_024;
 const MARK_WITHIN_LINES = 40;
+const MAX_NAMED_RANGES = 20;
 
-/** Refuses to replace a file that a generator owns, or that holds anything which the model may not know of. */
-export function assertMayOverwrite(file: EditableFile, snapshots: SnapshotStore): void {
+/**
+ * Refuses to replace a text that a generator owns, or to discard any of its lines that the model has not been shown.
+ * Those that `newLines` keeps are not discarded.
+ */
+export function assertMayOverwrite(file: NamedText, snapshots: SnapshotStore, newLines: readonly string[]): void {
   const { name, text, lines } = file;
   const mark = GENERATED_MARK.exec(lines.slice(0, MARK_WITHIN_LINES).join("\n").slice(0, MARK_WITHIN_CHARS))?.[0];
   if (mark) {
@@ -20,20 +26,32 @@ export function assertMayOverwrite(file: EditableFile, snapshots: SnapshotStore)
   const seen = snapshots.latest(file.realPath);
   if (!seen) {
     if (text === "") return;
-    throw mutationConflict(
-      "no_prior_observation",
-      `${name} exists, and you have not read it. Read it, then edit or write it.`,
-    );
+    throw mutationConflict("no_prior_observation", `${name} exists, and you have not read it. Read it first.`);
   }
-  if (!isSnapshotOf(seen, text)) {
-    const explanation = `${name} has changed since you saw it${firstDifference(seen, lines)}. Read it again, and keep that work.`;
+  assertNoUnseenChange(file, snapshots);
+  const unshown = subtractRanges([[1, lines.length]], seen.shown);
+  if (unshown.length === 0) return;
+  const discarded = subtractRanges(diffLines(lines, newLines).map(removedRange), seen.shown);
+  if (
+    discarded.some(
+      ([first, last]) =>
+        lines
+          .slice(first - 1, last)
+          .join("")
+          .trim() !== "",
+    )
+  ) {
+    const ranges = describeRanges(unshown.slice(0, MAX_NAMED_RANGES));
+    const explanation = `This would discard lines that you have not been shown. Read ${name}:${ranges} first, or use edit.`;
     throw mutationConflict("changed_since_observation", explanation);
   }
-  const unseen = seen.needsFullRead ? subtractRanges([[1, lines.length]], seen.shown).slice(0, 20) : [];
-  if (unseen.length > 0) {
-    const explanation = `${name} may hold changes that you have not seen. Read ${name}:${describeRanges(unseen)} first, or use edit.`;
-    throw mutationConflict("changed_since_observation", explanation);
-  }
+}
+
+export function assertNoUnseenChange({ name, realPath, text, lines }: NamedText, snapshots: SnapshotStore): void {
+  const seen = snapshots.latest(realPath);
+  if (!seen || isSnapshotOf(seen, text)) return;
+  const explanation = `${name} has changed since you saw it${firstDifference(seen, lines)}. Read it again, and keep that work.`;
+  throw mutationConflict("changed_since_observation", explanation);
 }
 
 function firstDifference(seen: Snapshot, lines: readonly string[]): string {

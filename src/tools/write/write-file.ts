@@ -1,13 +1,16 @@
 import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { messageOf, UserError } from "../../platform/errors.ts";
+import { plural } from "../../platform/plural.ts";
 import type { WriteDetails } from "../details.ts";
 import { documentTypeOf } from "../documents/document-text.ts";
 import { describeChanges } from "../edit/change-details.ts";
+import { syntaxNotice } from "../edit/syntax-notice.ts";
 import { type EditableFile, isNotebookName, openEditable, viewOf } from "../files/editable-file.ts";
 import { mutationConflict } from "../files/file-errors.ts";
 import { realPathOf } from "../files/file-path.ts";
-import { headerOf, markShown } from "../hashline/snapshots.ts";
+import { innerText, type NamedText, recordShown } from "../files/inner-text.ts";
+import { headerOf } from "../hashline/snapshots.ts";
 import { isCellText } from "../notebook/cell-text.ts";
 import { formatSize } from "../output/truncate.ts";
 import type { TargetContext } from "../targets/target.ts";
@@ -34,35 +37,42 @@ export async function writeFile(
   }
   const realPath = realPathOf(path);
   const existing = await openExisting(path, name);
-  if (existing) assertMayOverwrite(existing, session.snapshots);
   const restored = session.environment.secrets.restorerFor({ realPath, text: existing?.text ?? "" })(written);
   const content = withoutPastedRows(restored, existing?.lines ?? [], session);
   const after = isNotebookName(name) ? await notebookBytes(content, name, existing) : textBytes(content, existing);
   const view = await viewOf(after, name);
-  // A script that the user left without the bit, such as one that is only sourced, stays so.
-  const makeExecutable = SHEBANG.test(content) && !SHEBANG.test(existing?.text ?? "");
-  const mode = makeExecutable ? executableMode(realPath) : undefined;
+  // A notebook's JSON holds outputs too, so it is that which the model must know before it replaces it.
+  const isJson = isNotebookName(name) && !isCellText(content);
+  const jsonOf = (bytes: Uint8Array): NamedText =>
+    innerText(`${name}:raw`, { path, inner: "raw" }, decodeText(bytes)?.lines ?? []);
+  if (existing && isJson && isCellText(existing.text))
+    assertMayOverwrite(jsonOf(existing.bytes), session.snapshots, jsonOf(after).lines);
+  else if (existing) assertMayOverwrite(existing, session.snapshots, view?.lines ?? []);
+  const mode = modeFor(realPath, content, existing);
   await session.environment.writer.write(
     [{ name, path: realPath, before: existing && { bytes: existing.bytes }, after: { bytes: after, mode } }],
     { ...origin, ...(view && { texts: [{ name, before: existing?.text ?? "", after: view.text }] }) },
   );
 
-  const snapshot = view && session.snapshots.observe(realPath, view.text);
+  const snapshot = view && recordShown({ ...view, name, realPath }, session.snapshots);
+  const snapshots = [snapshot ?? [], isJson ? recordShown(jsonOf(after), session.snapshots) : []].flat();
+  const size = view ? plural(view.lines.length, "line") : formatSize(after.length);
   const report = [
     snapshot && headerOf(name, snapshot),
-    `${existing ? "Replaced" : "Created"} ${name} (${formatSize(after.length)}${makeExecutable ? ", executable" : ""}).`,
+    `${existing ? "Replaced" : "Created"} (${size}${mode ? ", executable" : ""}).`,
+    view && (await syntaxNotice({ name, before: existing?.text ?? "", after: view.text }, session)),
     content !== restored && "The content was read output, so its header and N: prefixes were stripped.",
     !Buffer.from(content).equals(after) && !isNotebookName(name) && "The file keeps its encoding and line ends.",
   ];
   return textResult(report.filter(Boolean).join("\n"), {
     resolvedPath: path,
-    ...(makeExecutable && { madeExecutable: true }),
+    ...(mode !== undefined && { madeExecutable: true }),
     ...(existing && view && patchOf(existing, view)),
-    ...(snapshot && { snapshots: [markShown(snapshot, [[1, view.lines.length]])] }),
+    snapshots,
   });
 }
 
-async function openExisting(path: string, name: string): Promise<EditableFile | undefined> {
+export async function openExisting(path: string, name: string): Promise<EditableFile | undefined> {
   if (!existsSync(path)) return undefined;
   try {
     if (documentTypeOf(path)) throw new UserError(`${name} is a document. To replace it with text, remove it first.`);
@@ -72,8 +82,10 @@ async function openExisting(path: string, name: string): Promise<EditableFile | 
   }
 }
 
-/** Lets whoever may read the file run it too. */
-function executableMode(path: string): number {
+/** A new script may be run by whoever may read it. Undefined for any other file. */
+export function modeFor(path: string, content: string, existing: EditableFile | undefined): number | undefined {
+  // A script that the user left without the bit, such as one that is only sourced, stays so.
+  if (!SHEBANG.test(content) || SHEBANG.test(existing?.text ?? "")) return undefined;
   const mode = statSync(path, { throwIfNoEntry: false })?.mode ?? 0o666 & ~process.umask();
   return (mode & 0o7777) | ((mode & 0o444) >> 2);
 }

@@ -15,7 +15,7 @@ export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schem
     name: "write",
     kind: "edit",
     description:
-      "Create a file and its folders, or replace the whole of one that you have read. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
+      "Create a file and its folders, or replace the whole of one that you have read in full. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
     schema,
     paths: (input) => filesAddressed(input.path, session),
     execute: ({ path, content }, { signal, toolCallId }) =>

@@ -173,8 +173,9 @@ function isOnRequest({ exposure }: RegisteredTool): boolean {
   return exposure === "deferred" || exposure === "codemode";
 }
 
-export function declarationOf({ name, description, parameters, constrainedSampling }: Tool): ToolDeclaration {
-  return { name, description, parameters, ...(constrainedSampling && { constrainedSampling }) };
+export function declarationOf(tool: Tool): ToolDeclaration {
+  const { name, declaredName = name, description, parameters, constrainedSampling } = tool;
+  return { name: declaredName, description, parameters, ...(constrainedSampling && { constrainedSampling }) };
 }
 
 export function infoOf(tool: RegisteredTool): ToolInfo {

@@ -43,9 +43,10 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
     },
     get model() {
       const { model } = selection;
+      const hasOwn = (wanted: string): boolean => registry.find(wanted)?.sourceInfo !== undefined;
       // An extension's own `read` prints no tags, and line edits cannot do without them.
-      const hasOwnRead = registry.all.some(({ name, sourceInfo }) => name === "read" && sourceInfo !== undefined);
-      return model && hasOwnRead ? { ...model, editFormat: "replace" as const } : model;
+      if (model && hasOwn("read")) return { ...model, editFormat: "replace" as const };
+      return model && hasOwn("apply_patch") ? { ...model, editFormat: "hashline" as const } : model;
     },
     get thinkingLevel() {
       return selection.thinkingLevel;
@@ -78,11 +79,12 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
 }
 
 function createWriter(scope: SessionScope): FileWriter {
+  const refusalIn = (verdict: { block?: boolean; reason?: string } | undefined): string | undefined =>
+    verdict?.block ? (verdict.reason ?? "An extension blocked this change. Do not try it again.") : undefined;
+  const facts = { type: "tool_call", kind: "edit", readOnly: false } as const;
   return new FileWriter(scope.cwd, scope.agentDir, {
-    async review(changeSet) {
-      const verdict = await scope.host.emit({ type: "before_file_change", ...changeSet });
-      return verdict?.block ? (verdict.reason ?? "An extension blocked this change. Do not try it again.") : undefined;
-    },
+    guard: (call) => scope.host.emit({ ...facts, ...call, paths: [call.input.path] }).then(refusalIn),
+    review: (changeSet) => scope.host.emit({ type: "before_file_change", ...changeSet }).then(refusalIn),
     announce: (changeSet) => scope.host.emit({ type: "file_change", ...changeSet }),
   });
 }

@@ -32,7 +32,7 @@ function touchedBy(entry: SessionEntry): Partial<TouchedFiles> {
   if (entry.type === "compaction" || entry.type === "branch_summary")
     return SummaryDetails.safeParse(entry.details).data ?? {};
   const message = messageOfEntry(entry);
-  if (message?.role === "toolResult" && message.toolName === "edit")
+  if (message?.role === "toolResult" && ["edit", "apply_patch"].includes(message.toolName))
     return { modifiedFiles: EditDetails.safeParse(message.details).data?.paths };
   if (message?.role !== "assistant") return {};
   const pathsOf = (...tools: string[]): string[] =>

@@ -1,4 +1,3 @@
-import { UserError } from "../../../platform/errors.ts";
 import type { FileChange } from "../../../tools/files/file-change.ts";
 import type { ToolInvocation } from "../../../tools/tool.ts";
 import type { ExtensionSession } from "../extension-session.ts";
@@ -10,19 +9,8 @@ export async function changeFilesInTool(
   { toolName, ...origin }: { toolName: string } & Pick<ToolInvocation, "toolCallId" | "signal">,
 ): Promise<void> {
   const located = session.writer.locate(changes);
+  const writes = located.map(({ name, after }) => ({ path: name, content: new TextDecoder().decode(after?.bytes) }));
   // Guards have already judged a call under one of these names.
-  const unjudged = ["edit", "write"].includes(toolName) ? [] : located;
-  for (const [index, { name, after }] of unjudged.entries()) {
-    const verdict = await session.askGuards({
-      toolName: "write",
-      kind: "edit",
-      readOnly: false,
-      paths: [name],
-      toolCallId: `${origin.toolCallId}/file-${index + 1}`,
-      parentToolCallId: origin.toolCallId,
-      input: { path: name, content: new TextDecoder().decode(after?.bytes) },
-    });
-    if (verdict?.block) throw new UserError(`Nothing was changed. ${verdict.reason ?? `A guard protects ${name}.`}`);
-  }
+  if (toolName !== "edit" && toolName !== "write") await session.writer.askGuards("write", writes, origin.toolCallId);
   await session.writer.write(located, origin);
 }

@@ -191,6 +191,7 @@ const PRESENTATIONS = new Map<string, Presentation>([
   ["read", read],
   ["write", write],
   ["edit", edit],
+  ["apply_patch", edit],
   ["search", search],
   ["grep", search],
   ["find", search],

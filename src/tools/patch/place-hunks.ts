@@ -1,0 +1,119 @@
+// Finds a patch's hunks in a file. They come in order, and each must have only one place between its neighbours.
+
+import { UserError } from "../../platform/errors.ts";
+import { fold } from "../edit/fold.ts";
+import type { Splice } from "../text/splice.ts";
+import type { PatchHunk } from "./parse-patch.ts";
+
+/** Indexes of lines. */
+interface Place {
+  /** The hunk's first anchor, or else its first line. */
+  lead: number;
+  start: number;
+  end: number;
+}
+
+export function placeHunks(hunks: readonly PatchHunk[], lines: readonly string[], name: string): Splice[] {
+  const fail = (index: number, problem: string): never => {
+    throw new UserError(`Nothing was changed. ${name}, hunk ${index + 1}: ${problem}`);
+  };
+  let folded: string[] | undefined;
+  const finderFor = (hunk: PatchHunk, from: number): ((from: number) => Place | undefined) => {
+    if (find(hunk, lines, from)) return (next) => find(hunk, lines, next);
+    folded ??= lines.map(foldLine);
+    const [text, rows] = [folded, hunk.rows.map((row) => ({ ...row, text: foldLine(row.text) }))];
+    return (next) => find({ ...hunk, rows }, text, next);
+  };
+
+  let next = 0;
+  const placed = hunks.map((written, index) => {
+    // Hunks in one class or function repeat its anchor, which by then lies behind.
+    const isBehind = (anchor: string): boolean =>
+      hunks[index - 1]?.anchors.includes(anchor) === true && indexOfAnchor(anchor, lines, next) < 0;
+    const hunk =
+      oldLinesOf(written).length > 0
+        ? { ...written, anchors: written.anchors.filter((anchor) => !isBehind(anchor)) }
+        : written;
+    const finder = finderFor(hunk, next);
+    const place = finder(next) ?? fail(index, explainMiss(hunk, lines, next));
+    // The context that ends one hunk may open the next.
+    next =
+      place.end -
+      Math.max(
+        0,
+        hunk.rows.toReversed().findIndex(({ sign }) => sign !== " "),
+      );
+    return { hunk, place, rival: finder(place.lead + 1) };
+  });
+  return placed.flatMap(({ hunk, place, rival }, index) => {
+    const following = placed[index + 1];
+    const limit = following && splicesOf(following.hunk, following.place.start)[0]?.start;
+    if (rival && rival.start !== place.start && rival.end <= (limit ?? lines.length)) {
+      const remedy = "Add context, or name its function after @@.";
+      fail(index, `it fits both at line ${place.start + 1} and at line ${rival.start + 1}. ${remedy}`);
+    }
+    return splicesOf(hunk, place.start);
+  });
+}
+
+function foldLine(line: string): string {
+  return fold(line).text.trimEnd();
+}
+
+function oldLinesOf({ rows }: PatchHunk): string[] {
+  return rows.flatMap(({ sign, text }) => (sign === "+" ? [] : [text]));
+}
+
+function find(hunk: PatchHunk, lines: readonly string[], from: number): Place | undefined {
+  let lead: number | undefined;
+  let at = from;
+  for (const anchor of hunk.anchors) {
+    at = indexOfAnchor(anchor, lines, lead === undefined ? at : at + 1);
+    if (at < 0) return undefined;
+    lead ??= at;
+  }
+  const old = oldLinesOf(hunk);
+  const last = lines.length - old.length;
+  // Rows with no context go below their anchor, or at the end.
+  if (old.length === 0) at = lead === undefined ? Math.max(at, last) : at + 1;
+  for (let start = hunk.endsFile ? Math.max(at, last) : at; start <= last; start++) {
+    if (old.every((text, offset) => lines[start + offset] === text)) {
+      return { lead: lead ?? start, start, end: start + old.length };
+    }
+  }
+  return undefined;
+}
+
+/** An anchor is a whole line or, failing that, whole words of one, as `def total` is. */
+function indexOfAnchor(anchor: string, lines: readonly string[], from: number): number {
+  const isWhole = (line: string): boolean => line.trim() === anchor;
+  const words = new RegExp(`(?<!\\w)${RegExp.escape(anchor)}${/\w$/.test(anchor) ? "\\b" : ""}`);
+  const matches = lines.some(isWhole) ? isWhole : (line: string): boolean => words.test(line);
+  return lines.findIndex((line, index) => index >= from && matches(line));
+}
+
+function explainMiss(hunk: PatchHunk, lines: readonly string[], from: number): string {
+  const absent = hunk.anchors.find((anchor) => indexOfAnchor(anchor, lines, 0) < 0);
+  if (absent) return `no line reads ${JSON.stringify(absent)}. After @@, copy a line from above the change.`;
+  if (from > 0 && find(hunk, lines, 0)) return "it lies above the hunk before it. Put hunks in the order of the file.";
+  const known = new Set(lines);
+  const unknown = oldLinesOf(hunk).find((text) => !known.has(text));
+  const cause =
+    unknown === undefined
+      ? "its context and - rows do not follow one another there"
+      : `no line reads ${JSON.stringify(unknown)}`;
+  return `${cause}. Copy the lines exactly, without the N: prefixes.`;
+}
+
+function splicesOf({ rows }: PatchHunk, start: number): Splice[] {
+  const splices: (Splice & { rows: string[] })[] = [];
+  let at = start;
+  for (const [index, { sign, text }] of rows.entries()) {
+    if (sign !== " " && (rows[index - 1]?.sign ?? " ") === " ") splices.push({ start: at, removed: 0, rows: [] });
+    const open = splices.at(-1);
+    if (sign === "+") open?.rows.push(text);
+    else at++;
+    if (sign === "-" && open) open.removed++;
+  }
+  return splices;
+}
