@@ -190,3 +190,13 @@ test("an extension may cancel", async () => {
   await expect(compactor.compact()).rejects.toThrow("cancelled");
   expect(seen).toMatchObject([{ aborted: true, reason: "manual" }]);
 });
+
+test("a history of many windows keeps what is protected, and counts every line that it lost", async () => {
+  const { session, compactor } = rig();
+  exchange(session, "FIRST_WORDS", "<keepContext>\nA_DECISION\n</keepContext>");
+  for (let turn = 0; turn < 300; turn++) exchange(session, "more", log("answer", 200));
+  const { summary, stats } = await compactor.compact();
+  expect(summary).toMatch(/FIRST_WORDS.*A_DECISION/s);
+  const filtered = [...summary.matchAll(/\(filtered (\d+) lines\)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+  expect(filtered + stats.linesKept).toBe(4 + 299 * 201);
+});

@@ -54,6 +54,8 @@ const WORTHWHILE_SHARE = 0.1;
 const MAX_DENSITY = 4;
 /** An overflow shows that the estimate is wrong, but not by how much, and the request gets only one more try. */
 const OVERFLOW_DENSITY = 2;
+/** Only an imported history is longer. */
+const MOST_WINDOWS_IN_LINES = 4;
 /** For the sentences that introduce the compacted text. */
 const LEAD_IN_TOKENS = 80;
 
@@ -89,7 +91,7 @@ function splitAt(
   const tail = chooseTail(items, wanted, { results, total: (1 - USER_TEXT_SHARE) * limits.budget - fixed, pinned });
   const userTokens = Math.min(USER_TEXT_SHARE * budget, limits.window - fixed - tail.tokens);
   const older = items.slice(0, tail.start).filter(({ entry }) => !pinned.has(entry.id));
-  const region = divideLongUserLines(buildRegion(older), userTokens / 2);
+  const region = divideLongUserLines(buildRegion(older, MOST_WINDOWS_IN_LINES * limits.window), userTokens / 2);
   const protectedLines = protectLines(region, userTokens);
 
   const smallest = regionTokens(survivors(region, region.keys(), protectedLines));

@@ -2,11 +2,8 @@
 
 import { type ToolCall, textOf, toolCallsOf } from "../../../providers/messages.ts";
 import type { ContextItem } from "../../session/projection.ts";
-import type { Speaker } from "../../session/transcript.ts";
-import { type Region, regionTokens, sectionsBy, survivors } from "./region.ts";
+import { DELETION_ORDER, type Region, regionTokens, sectionsBy, survivors } from "./region.ts";
 
-/** What goes first: output can be had again, and the user's words cannot. */
-const DELETION_ORDER: readonly Speaker[] = ["result", "context", "calls", "assistant", "summary", "user"];
 /** A short result, such as "ok", says something new each time that it recurs. */
 const MIN_DUPLICATE_CHARS = 200;
 

@@ -2,7 +2,7 @@
 
 import { CHARACTERS_PER_TOKEN } from "../../../providers/tokens.ts";
 import type { ContextItem } from "../../session/projection.ts";
-import { escapeLine, LABELS, passagesOf, type Speaker, unescapeLine } from "../../session/transcript.ts";
+import { escapeLine, LABELS, type Passage, passagesOf, type Speaker, unescapeLine } from "../../session/transcript.ts";
 
 /** One speaker's part of one message. Lines of the same section share the object. */
 interface Section {
@@ -34,14 +34,41 @@ const FILE_TAG = /^\[[^\n]+#[0-9A-F]{4}\]/i;
 const PIECE = /.{1,400}(?:\s|$)|.{1,400}/gsu;
 const SPEAKERS = Object.keys(LABELS).filter((key): key is Speaker => key in LABELS);
 
-export function buildRegion(items: readonly ContextItem[]): Region {
-  return items.flatMap(({ entry, message }) => {
+/** What goes first: output can be had again, and the user's words cannot. */
+export const DELETION_ORDER: readonly Speaker[] = ["result", "context", "calls", "assistant", "summary", "user"];
+
+/** Past `maxTokens`, whole passages become gaps at once, since millions of lines would take gigabytes. */
+export function buildRegion(items: readonly ContextItem[], maxTokens = Number.POSITIVE_INFINITY): Region {
+  const passages = items.map(({ message }) => passagesOf(message));
+  const omitted = oldestBeyond(passages.flat(), maxTokens * CHARACTERS_PER_TOKEN);
+  return items.flatMap(({ entry, message }, at) => {
     if (message.role === "compactionSummary" && message.verbatim) return parseRegion(message.summary, entry.id);
-    return passagesOf(message).flatMap(({ speaker, text }) => {
-      const section = { speaker, entryId: entry.id };
-      return text.split("\n").map((line, index): Line => ({ kind: "text", text: line, section, number: index + 1 }));
+    return (passages[at] ?? []).flatMap((passage): Line | Line[] => {
+      if (omitted.has(passage)) return { kind: "gap", count: countLines(passage.text) };
+      const section = { speaker: passage.speaker, entryId: entry.id };
+      return passage.text.split("\n").map((text, index): Line => ({ kind: "text", text, section, number: index + 1 }));
     });
   });
+}
+
+function oldestBeyond(passages: readonly Passage[], maxChars: number): Set<Passage> {
+  const omitted = new Set<Passage>();
+  let excess = passages.reduce((sum, { text }) => sum + text.length, -maxChars);
+  for (const speaker of DELETION_ORDER.slice(0, DELETION_ORDER.indexOf("summary"))) {
+    for (const passage of passages) {
+      if (passage.speaker !== speaker || (speaker === "assistant" && /<keepContext>/i.test(passage.text))) continue;
+      if (passage.text.length > excess) break;
+      omitted.add(passage);
+      excess -= passage.text.length;
+    }
+  }
+  return omitted;
+}
+
+function countLines(text: string): number {
+  let count = 1;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
 }
 
 /** Divides each of the user's lines that is over `maxTokens`, or a task written as one paragraph could only go whole. */
