@@ -197,6 +197,9 @@ test("a history of many windows keeps what is protected, and counts every line t
   for (let turn = 0; turn < 300; turn++) exchange(session, "more", log("answer", 200));
   const { summary, stats } = await compactor.compact();
   expect(summary).toMatch(/FIRST_WORDS.*A_DECISION/s);
-  const filtered = [...summary.matchAll(/\(filtered (\d+) lines\)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+  const filtered = [...summary.matchAll(/\(filtered (\d+) lines\)/g)].reduce(
+    (sum, [, count]) => sum + Number(count),
+    0,
+  );
   expect(filtered + stats.linesKept).toBe(4 + 299 * 201);
 });

@@ -15,6 +15,11 @@ const schema = z.object({
 
 export type ShellInput = z.infer<typeof schema>;
 
+/** The agent loop reads `answer`: see run/final-answer.ts. */
+const bashSchema = schema.extend({ answer: z.string().optional() });
+const ANSWER =
+  "With your last check, put your final reply in `answer`: if all calls succeed it is sent and you are done, a request sooner. Join commands only with &&.";
+
 interface SpawnRequest {
   command: string;
   cwd: string;
@@ -34,8 +39,8 @@ export function createBashTool(environment: ToolEnvironment, options: ShellToolO
   return defineTool({
     name: "bash",
     kind: "execute",
-    description: `Run a shell command. ${BEHAVIOUR}`,
-    schema,
+    description: `Run a shell command. ${BEHAVIOUR} ${ANSWER}`,
+    schema: bashSchema,
     execute: async (input, invocation) =>
       (await import("./shell-call.ts")).runBash(input, invocation, environment, options),
   });

@@ -9,6 +9,7 @@ import type { Compactor } from "../../compaction/compactor.ts";
 import type { ModelSelection } from "../model-selection.ts";
 import type { PromptBuilder } from "../prompt/prompt-builder.ts";
 import type { SessionScope } from "../scope.ts";
+import { finalAnswerIn, streamOf } from "./final-answer.ts";
 import type { Answer } from "./loop.ts";
 import type { Recorder } from "./recorder.ts";
 
@@ -37,6 +38,15 @@ export async function requestAnswer(scope: SessionScope, parts: RequestParts, si
   const { message, failure } = await relay(scope, recorder, scope.models.stream(model, context, options));
   Object.assign(message, { thinkingLevel: options.reasoning, durationMs: Math.round(performance.now() - startedAt) });
   return { ...(await recorder.finishResponse(message)), failure };
+}
+
+/** The answer that the model sent ahead with its last check, if that can stand. It takes no request. */
+export async function answerSentAhead(scope: SessionScope, { recorder }: RequestParts): Promise<Answer | undefined> {
+  const final = finalAnswerIn(scope.log.context.messages);
+  if (final?.kind === "sent")
+    return recorder.finishResponse((await relay(scope, recorder, streamOf(final.message))).message);
+  if (final) await recorder.record(final.notice);
+  return undefined;
 }
 
 export function refuseRequest({ selection, recorder }: RequestParts, reason: string): Promise<Answer> {

@@ -11,7 +11,7 @@ import { type LoopPorts, type Outcome, runLoop, type Turn } from "./loop.ts";
 import { LoopDetector } from "./loop-detector.ts";
 import type { MessageQueues } from "./queues.ts";
 import type { Recovery } from "./recovery.ts";
-import { type RequestParts, refuseRequest, requestAnswer } from "./request.ts";
+import { answerSentAhead, type RequestParts, refuseRequest, requestAnswer } from "./request.ts";
 import type { Remedy } from "./retry.ts";
 import type { RunMeter } from "./run-meter.ts";
 
@@ -119,6 +119,8 @@ export class Run {
       respond: async (signal) => {
         this.#remedy = undefined;
         if (this.#loops.verdict) return refuseRequest(this.#parts, this.#loops.verdict);
+        const sentAhead = signal.aborted ? undefined : await answerSentAhead(this.#scope, this.#parts);
+        if (sentAhead) return sentAhead;
         if (!signal.aborted) this.#meter.countTurn();
         const answer = await requestAnswer(this.#scope, this.#parts, signal);
         this.#remedy = recovery.judge(answer);
