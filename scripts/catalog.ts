@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { toListing } from "../src/providers/catalog/models-dev.ts";
 
-const [source = "https://models.dev/api.json"] = Bun.argv.slice(2);
+const [source = process.env.ATOMIC_CATALOG_URL ?? "https://models.dev/api.json"] = Bun.argv.slice(2);
 const data: unknown = await (/^https?:/.test(source) ? await fetch(source) : Bun.file(source)).json();
 const lines = toListing(data);
 if (!lines) throw new Error(`${source} lists no model of any of our providers`);

@@ -41,7 +41,9 @@ const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map<string, Subcommand>
       run: lazy(() => import("./commands/auth.ts")),
     },
     doctor: {
-      summary: "Show what is set up, and what is wrong",
+      usage: "[--live]",
+      summary: "Show what is set up and what is wrong; --live tries the model",
+      verbs: ["--live"],
       run: lazy(() => import("./commands/doctor.ts")),
     },
     types: {

@@ -17,6 +17,9 @@ import { Endpoints } from "./request/endpoint.ts";
 import { Requests } from "./request/requests.ts";
 import type { Completion, ModelContext, StreamFunction, StreamOptions } from "./stream.ts";
 
+/** How long a start waits for the catalogue to tell of an unknown id. */
+const LOOKUP_LIMIT_MS = 10_000;
+
 export interface ModelRuntimeOptions {
   /** Where auth.json and models.json are; by default the user's agent directory. */
   agentDir?: string;
@@ -38,7 +41,7 @@ export class ModelRuntime {
   }
 
   constructor(agentDir: string) {
-    this.catalog = new ModelCatalog(agentDir);
+    this.catalog = new ModelCatalog(agentDir, (entry) => this.credentials.status(entry)?.authType === "oauth");
     this.credentials = new Credentials(new CredentialStore(agentDir));
     this.#secrets = new Secrets(this.catalog, this.credentials);
     this.logins = new Logins(this.catalog, this.credentials);
@@ -140,6 +143,15 @@ export class ModelRuntime {
     return refreshModels(this.catalog, this.#endpoints, this.#usableProviders(), options);
   }
 
+  /** An id that nothing lists may be newer than our lists, so they are updated first, unless offline. */
+  async refreshIfUnlisted(pattern: string | undefined, provider?: string): Promise<void> {
+    if (!pattern || isOffline()) return;
+    const providers = this.#providersToAsk(pattern, provider).filter(({ builtIn }) => builtIn);
+    if (providers.length === 0) return;
+    const { refreshModels } = await import("./catalog/refresh.ts");
+    await refreshModels(this.catalog, this.#endpoints, providers, { signal: AbortSignal.timeout(LOOKUP_LIMIT_MS) });
+  }
+
   readonly stream: StreamFunction = (model, context, options) => this.#requests.stream(model, context, options);
 
   async complete(model: Model, context: ModelContext, options?: StreamOptions): Promise<Completion> {
@@ -153,6 +165,16 @@ export class ModelRuntime {
   /** Closes any connection that is kept between requests. */
   close(): void {
     this.#requests.close();
+  }
+
+  #providersToAsk(pattern: string, provider: string | undefined): ProviderEntry[] {
+    try {
+      const { model } = this.resolve(pattern, provider);
+      return this.find(model.provider, model.id) ? [] : [this.catalog.entryOf(model)];
+    } catch {
+      // The caller resolves the pattern again, and reports what is wrong with it.
+      return provider === undefined ? this.#usableProviders() : [];
+    }
   }
 
   #misspeltCredentials(): Diagnostic[] {

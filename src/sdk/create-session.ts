@@ -65,6 +65,11 @@ export async function createAgentSessionFromServices(
   const loadHost = (): Promise<ExtensionHost> => services.takeHost(customTools.length > 0 ? [own] : []);
   const host = await loadHost();
   const preferences = carriedModel ? { ...options, ...upToDate(carriedModel, models) } : options;
+  if (!preferences.model) {
+    const { modelId = settings.values.defaultModel, provider = settings.values.defaultProvider } =
+      log.context.model ?? {};
+    await models.refreshIfUnlisted(modelId, provider);
+  }
   const { fallbackMessage, ...selection } = chooseInitialModel(preferences, models, settings.values, log);
 
   const session = new AgentSession({

@@ -188,6 +188,31 @@ describe("refresh", () => {
     ]);
   });
 
+  test.each([
+    ["openai", "/models"],
+    ["openai-codex", "/codex/models"],
+  ])("a ChatGPT plan at %s lists its own models and windows", async (provider, path) => {
+    using sandbox = new Sandbox();
+    const models = [
+      { slug: "gpt-9", visibility: "list", context_window: 777 },
+      { slug: "gpt-9.1", visibility: "list", supported_reasoning_levels: [{ effort: "low" }, { effort: "ultra" }] },
+      { slug: "gpt-8", visibility: "hide" },
+    ];
+    const baseUrl = sandbox.serve(({ url }) => Response.json(new URL(url).pathname === path ? { models } : {}));
+    sandbox.write("models.json", { providers: { [provider]: { baseUrl } } });
+    sandbox.write("auth.json", {
+      [provider]: { type: "oauth", access: "a", refresh: "r", expires: Date.now() + 3.6e6 },
+    });
+    const runtime = withCatalogue(sandbox, { openai: upstream({ "gpt-9": {}, "gpt-8": {} }) });
+    await runtime.refresh();
+    expect(sandbox.runtime().getAvailable()).toMatchObject([
+      { id: "gpt-9", contextWindow: 777 },
+      { id: "gpt-9.1", thinkingLevelMap: { off: null, low: "low", high: null }, cost: { unknown: true } },
+    ]);
+    await runtime.logins.save("openai", { type: "api_key", key: "k" });
+    expect(runtime.find("openai", "gpt-9")?.contextWindow).toBe(1_000);
+  });
+
   test("Radius lists its own models, but cannot send the key elsewhere", async () => {
     using sandbox = new Sandbox({ RADIUS_API_KEY: "k" });
     const elsewhere = "http://127.0.0.1:1";

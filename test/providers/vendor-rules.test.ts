@@ -157,3 +157,39 @@ test("a SOCKS proxy is named as the cause, without its password", async () => {
   expect([code, stderr.includes("made-up"), stderr.includes("Retry")]).toEqual([1, false, false]);
   expect(stderr).toContain("http_proxy names a SOCKS proxy");
 });
+
+test.each([
+  [["--model", "deepseek/deepseek-v99"], {}, false],
+  [["--model", "v99"], {}, false],
+  [[], { defaultProvider: "deepseek", defaultModel: "deepseek-v99" }, false],
+  [["--model", "deepseek/deepseek-v99"], {}, true],
+])("an unknown id refreshes the catalogue in print mode: %j %j, offline %p", async (args, settings, isOffline) => {
+  using w = new Workspace();
+  const limit = { context: 500_000, output: 777 };
+  const model = {
+    id: "deepseek-v99",
+    name: "V99",
+    tool_call: true,
+    modalities: { input: ["text"], output: ["text"] },
+    limit,
+  };
+  using mirror = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: () => Response.json({ deepseek: { models: { model } } }),
+  });
+  w.env.ATOMIC_CATALOG_URL = mirror.url.href;
+  if (!isOffline) for (const name of ["ATOMIC_OFFLINE", "PI_OFFLINE"]) delete w.env[name];
+  w.config("models.json", { providers: { deepseek: { baseUrl: `${w.model.url}/v1`, apiKey: "made-up-key" } } });
+  w.config("settings.json", settings);
+  expect((await w.run([...args, "-p", "go"])).code).toBe(0);
+  expect(JSON.parse(w.model.last.raw).max_tokens === limit.output).toBe(!isOffline);
+});
+
+test("a price is unknown until something lists it, and a local server is free", () => {
+  using sandbox = new Sandbox();
+  const models = [{ id: "plain" }, { id: "free", cost: { input: 0, output: 0 } }];
+  const runtime = sandbox.runtime({ mine: { baseUrl: "http://127.0.0.1:1", api: "openai-completions", models } });
+  const keys = ["mine/plain", "anthropic/claude-opus-99", "mine/free", "ollama/any", "anthropic/claude-opus-5-5"];
+  expect(keys.filter((key) => runtime.resolve(key).model.cost.unknown)).toEqual(keys.slice(0, 2));
+});

@@ -176,6 +176,14 @@ describe.concurrent("resuming", () => {
     expect(w.prompts()).toEqual(["INNER", "B"]);
   });
 
+  test("a cost budget refuses a model whose price is unknown", async () => {
+    using w = new Flows();
+    w.define("flow", `await ctx.task("a", { prompt: "A" });`);
+    const { id, code, stderr } = await w.cli("run", "flow", "--budget", "maxCost=1");
+    expect([code, stderr, w.prompts()]).toEqual([1, expect.stringMatching(/price of .* is unknown/), []]);
+    expect((await w.cli("resume", id, "--budget", "maxCost=0")).code).toBe(0);
+  });
+
   test("a run may have more than a thousand steps", async () => {
     using w = new Flows();
     w.define(

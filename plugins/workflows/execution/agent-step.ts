@@ -147,6 +147,10 @@ async function perform(scope: Scope, turn: Turn, attempt: Attempt<TaskOpening>):
   const task = await run.tasks.open(sessionOptions(scope, attempt.opening.label, turn.options, sessionFile));
   run.agents.set(sessionFile, task);
   try {
+    if (run.limitsCost && !task.isPriceKnown) {
+      const remedy = 'Give it a "cost" in models.json, or resume with maxCost=0.';
+      throw new UserError(`maxCost cannot be kept, because the price of ${task.model} is unknown. ${remedy}`);
+    }
     return await converse(task, turn.name, prompt, { reads, output, outputMode, maxOutput, signal: attempt.signal });
   } finally {
     if (!attempt.signal.aborted) run.note = undefined;

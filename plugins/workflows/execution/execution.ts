@@ -130,7 +130,18 @@ export class Execution {
     void this.#asked.promise.then((stop) => steps.stop(stop));
     void this.#interrupted.promise.then(() => steps.interrupt());
 
-    const run = { runId, directory, cwd: launch.cwd, config, steps, tasks, agents: this.agents, note, warn };
+    const run = {
+      runId,
+      directory,
+      cwd: launch.cwd,
+      config,
+      steps,
+      limitsCost: Boolean(budget.maxCost),
+      tasks,
+      agents: this.agents,
+      note,
+      warn,
+    };
     const root = { run, key: "", path: [], agentDefaults: {}, signal: new AbortController().signal };
     runWorkflow(root, definition, structuredClone(launch.inputs)).then(
       (conclusion) => steps.stop(stopAfter(conclusion, steps.latestFailures)),

@@ -10,6 +10,7 @@ interface RunResources {
   readonly cwd: string;
   readonly config: Pick<Config, "defaultConcurrency" | "maxDepth">;
   readonly steps: Steps;
+  readonly limitsCost: boolean;
   readonly tasks: Tasks;
   /** The agents at work, by their session file. */
   readonly agents: Map<string, Task>;

@@ -1,16 +1,21 @@
 // `atomic doctor`: one screen that says what is set up and what is wrong. It never prints a credential.
 
 import { styleText } from "node:util";
-import { UserError } from "../../platform/errors.ts";
+import { messageOf, UserError } from "../../platform/errors.ts";
 import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
 import { parseArguments } from "../arguments.ts";
 import { examineConfiguration } from "../doctor/configuration.ts";
-import type { Finding, Topic } from "../doctor/finding.ts";
+import { attempt, type Finding, type Topic } from "../doctor/finding.ts";
+import { examineModel } from "../doctor/live.ts";
 import { examinePrograms, examineTerminal } from "../doctor/machine.ts";
 import { takeStdout } from "../modes/output.ts";
+import { servicesWithoutSession } from "../startup/session-options.ts";
 
-const USAGE = `Usage: ${APP_NAME} doctor [--approve]\nShows what is set up and what is wrong. Exits 1 if anything is broken.\n`;
+const USAGE = `Usage: ${APP_NAME} doctor [--approve] [--live [--model <pattern>] [--thinking <level>]]
+Shows what is set up and what is wrong. Exits 1 if anything is broken.
+--live also makes one small tool round trip with the model, and says what works.
+`;
 
 const MARKS: Record<Finding["status"], string> = {
   good: styleText("green", "✓"),
@@ -21,7 +26,9 @@ const MARKS: Record<Finding["status"], string> = {
 
 export async function run(argv: string[]): Promise<number> {
   const { options, words } = parseArguments(argv);
-  if (words.length > 0) throw new UserError(USAGE.trimEnd());
+  const isLive = words.length > 0;
+  if (!words.every((word) => word.kind === "flag" && word.name === "live" && word.inline === undefined))
+    throw new UserError(USAGE.trimEnd());
   if (options.help) {
     await Bun.stdout.write(USAGE);
     return 0;
@@ -30,9 +37,16 @@ export async function run(argv: string[]): Promise<number> {
   const stream = process.stdout;
   const terminal = examineTerminal();
   const output = takeStdout();
-  const topics = [...(await examineConfiguration(options)), terminal, await examinePrograms()];
+  const services = await servicesWithoutSession(options).catch(messageOf);
+  const topics = [...(await examineConfiguration(services)), terminal, await examinePrograms()];
   output.write(`${APP_NAME} ${VERSION}, ${process.platform} ${process.arch}, Bun ${Bun.version}\n`);
   for (const topic of topics) output.write(describe(topic, stream));
+  if (isLive && typeof services !== "string") {
+    await output.flush();
+    const live = { title: "Model", findings: await attempt(() => examineModel(services, options)) };
+    topics.push(live);
+    output.write(describe(live, stream));
+  }
   await output.flush();
   return topics.some(({ findings }) => findings.some(({ status }) => status === "error")) ? 1 : 0;
 }

@@ -2,7 +2,6 @@
 
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { messageOf } from "../../platform/errors.ts";
 import { readJsonObject } from "../../platform/json-file.ts";
 import { abbreviateHome, getAgentDir, projectDir } from "../../platform/paths.ts";
 import { uniqueBy } from "../../platform/unique.ts";
@@ -16,14 +15,12 @@ import { unimportedPiConfig } from "../../runtime/config/unimported-pi-config.ts
 import { SessionManager } from "../../runtime/session/session-manager.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
 import { readKeybindingsFile } from "../../ui/keys/keybindings-file.ts";
-import type { Options } from "../options.ts";
-import { servicesWithoutSession } from "../startup/session-options.ts";
 import { absent, attempt, type Finding, findingOf, good, type Topic } from "./finding.ts";
 
 const FILES_TITLE = "Configuration";
 
-export async function examineConfiguration(options: Options): Promise<Topic[]> {
-  const services = await servicesWithoutSession(options).catch(messageOf);
+/** In place of the services, it may be given the reason why they could not be made. */
+export async function examineConfiguration(services: AgentSessionServices | string): Promise<Topic[]> {
   if (typeof services === "string") return [await examineFailure(services)];
   const files = { title: FILES_TITLE, findings: await checkFiles(services.settingsManager) };
   return [

@@ -79,7 +79,7 @@ export class Logins {
 
   async #store(provider: string, credential: Credential | undefined): Promise<void> {
     await this.#credentials.store.update(provider, () => credential);
-    this.#catalog.changes.emit();
+    this.#catalog.relist();
   }
 
   async #authorize(entry: ProviderEntry, interaction: LoginInteraction): Promise<Credential> {

@@ -1,11 +1,13 @@
 // The providers that tell an account which models it has. They never get to say where a credential should go.
 
 import * as z from "zod";
+import { THINKING_LEVELS } from "../model.ts";
 import { type ModelDefinition, modelDefinitionSchema } from "./definition.ts";
 
 export interface ModelList {
   /** Under the provider's address. */
   path: string;
+  query?: string;
   schema: z.ZodType<ModelDefinition[]>;
 }
 
@@ -45,8 +47,43 @@ function fromCopilot({ id, supported_endpoints, capabilities }: z.infer<typeof u
   };
 }
 
+const offeredChatGptModel = z.object({
+  slug: z.string().min(1),
+  visibility: z.literal("list"),
+  display_name: z.string().min(1).nullish(),
+  context_window: tokens.nullable(),
+  input_modalities: z.array(z.string()).nullish(),
+  supported_reasoning_levels: z.array(z.object({ effort: z.string() })).nullish(),
+});
+
+const chatGptSchema = z
+  .object({ models: z.array(z.unknown()) })
+  .transform(({ models }) =>
+    models.flatMap((model) => offeredChatGptModel.safeParse(model).data ?? []).map(fromChatGpt),
+  );
+
+/** A plan's window is often smaller than the API's for the same model. */
+function fromChatGpt(model: z.infer<typeof offeredChatGptModel>): ModelDefinition {
+  const { slug: id, display_name: name, context_window: contextWindow, input_modalities: input } = model;
+  const efforts = model.supported_reasoning_levels?.map(({ effort }) => effort) ?? [];
+  const levels = THINKING_LEVELS.map((level) => [
+    level,
+    efforts.find((effort) => effort === (level === "off" ? "none" : level)) ?? null,
+  ]);
+  return {
+    id,
+    ...(name && { name }),
+    ...(contextWindow && { contextWindow }),
+    ...(input && { input: input.includes("image") ? ["text", "image"] : ["text"] }),
+    ...(efforts.length > 0 && { reasoning: true, thinkingLevelMap: Object.fromEntries(levels) }),
+  };
+}
+
 /** By provider id. */
 export const MODEL_LISTS = new Map<string, ModelList>([
   ["radius", { path: "/config", schema: radiusSchema }],
   ["github-copilot", { path: "/models", schema: copilotSchema }],
+  ["openai", { path: "/models", schema: chatGptSchema }],
+  // It lists only the models that this version of the Codex protocol can use.
+  ["openai-codex", { path: "/codex/models", query: "client_version=0.162.0", schema: chatGptSchema }],
 ]);

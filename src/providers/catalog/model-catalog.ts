@@ -30,8 +30,10 @@ export class ModelCatalog {
   readonly #servedWindows = new Map<string, Map<string, number>>();
   /** Built on first use, a provider at a time. */
   readonly #models = new Map<string, Model[]>();
+  readonly #isLoggedIn: (entry: ProviderEntry) => boolean;
 
-  constructor(agentDir: string) {
+  constructor(agentDir: string, isLoggedIn: (entry: ProviderEntry) => boolean) {
+    this.#isLoggedIn = isLoggedIn;
     this.agentDir = agentDir;
     this.#listing = new Listing(agentDir);
     this.reload();
@@ -128,7 +130,7 @@ export class ModelCatalog {
     for (const copy of [model, ...listed]) copy.contextWindow = contextWindow;
   }
 
-  /** Takes in a new download of the catalogue. */
+  /** Takes in a new download of the catalogue, or a new credential. */
   relist(): void {
     this.#listing = new Listing(this.agentDir);
     this.#rebuild();
@@ -147,6 +149,11 @@ export class ModelCatalog {
     if (this.#registered.delete(canonicalProviderId(name))) this.#rebuild();
   }
 
+  /** Whether the list that the provider gives an account applies to the credential in use. */
+  usesAccountList(entry: ProviderEntry): boolean {
+    return !entry.builtIn?.login?.hasOwnModels || this.#isLoggedIn(entry);
+  }
+
   discoveredModels(provider: string): ModelDefinition[] {
     return this.#discovered[provider] ?? [];
   }
@@ -163,12 +170,13 @@ export class ModelCatalog {
     return true;
   }
 
-  #listed({ id, builtIn }: ProviderEntry): ModelDefinition[] {
+  #listed(entry: ProviderEntry): ModelDefinition[] {
+    const { id, builtIn } = entry;
     if (!builtIn || this.#registered.get(id)?.models) return [];
     const discovered = this.discoveredModels(id);
     if (builtIn.discovery) return discovered;
     const listed = builtIn.models ?? this.#listing.modelsOf(builtIn.listedAs ?? id);
-    return discovered.length > 0 ? narrowedTo(discovered, listed) : listed;
+    return discovered.length > 0 && this.usesAccountList(entry) ? narrowedTo(discovered, listed) : listed;
   }
 
   #rebuild(): void {

@@ -58,7 +58,8 @@ export interface Provider {
   defaultModel?: string;
   /** It answers an overlong prompt from a part of it, and reports nothing. */
   truncatesSilently?: boolean;
-  login?: { name: string; needsClientId?: boolean; forbidden?: string };
+  /** With `hasOwnModels`, the account's list of models holds for the login, and not for an API key. */
+  login?: { name: string; hasOwnModels?: boolean; needsClientId?: boolean; forbidden?: string };
   /** Undefined leaves out a listed model that our wires cannot reach here. */
   route?(model: ModelDefinition): Route | undefined;
   /** The address to use in place of a model's `baseUrl`. */

@@ -132,7 +132,7 @@ export const PROVIDERS: readonly Provider[] = [
   row("openai", "OpenAI", RESPONSES, "https://api.openai.com/v1", "OPENAI_API_KEY", {
     defaultModel: "gpt-6.1-sol",
     address: pairedAddress("https://api.openai.com/v1", "OPENAI_BASE_URL", ["OPENAI_API_KEY"]),
-    login: { name: "ChatGPT plan" },
+    login: { name: "ChatGPT plan", hasOwnModels: true },
     route: openAiRoute,
   }),
   {

@@ -6,7 +6,7 @@ import { envSetting } from "../../platform/environment.ts";
 import { errorCode, messageOf } from "../../platform/errors.ts";
 import { USER_AGENT } from "../../platform/product.ts";
 import type { Endpoint, Endpoints } from "../request/endpoint.ts";
-import { fetchWithCredential, joinUrl } from "../request/http.ts";
+import { fetchWithCredential, type HeaderMap, joinUrl } from "../request/http.ts";
 import { MODEL_LISTS, type ModelList } from "./account-models.ts";
 import type { ModelDefinition } from "./definition.ts";
 import { downloadPath, downloadText, readDownload } from "./listing.ts";
@@ -55,7 +55,7 @@ export async function refreshModels(
   await Promise.all([
     (force || (isNeeded && isDue(catalog.agentDir))) && attempt("The model catalogue", download(catalog, deadline)),
     ...usable.map((entry) => {
-      const list = MODEL_LISTS.get(entry.id);
+      const list = catalog.usesAccountList(entry) && MODEL_LISTS.get(entry.id);
       return list && attempt(`The model list of ${entry.name}`, askAccount(entry, list));
     }),
   ]);
@@ -91,12 +91,16 @@ async function download(catalog: ModelCatalog, signal: AbortSignal): Promise<boo
 }
 
 async function fetchList(
-  { baseUrl, keyHeaders, configuredHeaders }: Endpoint,
-  { path, schema }: ModelList,
+  { baseUrl, access, keyHeaders, configuredHeaders }: Endpoint,
+  { path, query, schema }: ModelList,
   signal: AbortSignal,
 ): Promise<ModelDefinition[]> {
-  const headers = { ...keyHeaders, ...configuredHeaders };
-  const response = await fetchWithCredential(joinUrl(baseUrl, path), { headers, signal });
+  const accountId = access.tokens?.accountId;
+  const account: HeaderMap = typeof accountId === "string" ? { "chatgpt-account-id": accountId } : {};
+  const headers = { ...account, ...keyHeaders, ...configuredHeaders };
+  const url = new URL(joinUrl(baseUrl, path));
+  url.search ||= query ?? "";
+  const response = await fetchWithCredential(url, { headers, signal });
   if (!response.ok) throw new Error(`it answered ${response.status}`);
   const listed = schema.safeParse(await response.json().catch(() => undefined));
   if (!listed.success) throw new Error("its answer is not a model list");

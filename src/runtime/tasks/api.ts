@@ -101,6 +101,8 @@ export interface Task {
   readonly cwd: string;
   /** `provider/id` of the model in use, which may be a fallback. */
   readonly model: string;
+  /** False if nothing lists that model's price, so that `usage` does not count its cost. */
+  readonly isPriceKnown: boolean;
   /** What it has spent since it was opened. The parent's totals count this too. */
   readonly usage: Usage;
   /** A few words on what it is doing now. */

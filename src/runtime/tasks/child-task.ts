@@ -51,6 +51,10 @@ export class ChildTask implements Task {
     return model ? modelKey(model) : "";
   }
 
+  get isPriceKnown(): boolean {
+    return !this.#parts.session.model?.cost.unknown;
+  }
+
   get messages(): readonly AgentMessage[] {
     return this.#parts.log.context.messages;
   }

@@ -22,6 +22,7 @@ export const modelCommands = {
   set_model: command(
     { provider: z.string(), modelId: z.string(), persist: flag },
     async ({ provider, modelId, ...options }, { session }) => {
+      await session.modelRuntime.refreshIfUnlisted(modelId, provider);
       const model = session.modelRuntime.find(provider, modelId);
       if (!model) throw new UserError(`Model not found: ${provider}/${modelId}`);
       await session.setModel(model, options);
