@@ -11,8 +11,10 @@ export interface Origin {
   name: string;
 }
 
+/** A name in another script would be all underscores, so a hash tells such names apart. */
 export function namespaceOf(server: string): string {
-  return `${NAME_PREFIX}${identifier(server)}`;
+  const suffix = /[^ -~]/.test(server) ? `_${hashOf(server)}` : "";
+  return `${NAME_PREFIX}${identifier(server)}${suffix}`;
 }
 
 /** Gives each item a different name. One that is too long, or that collides, ends in a hash of where it is from. */
@@ -30,6 +32,10 @@ function identifier(name: string): string {
 }
 
 function hashed(plain: string, { server, name }: Origin): string {
-  const hash = Bun.SHA256.hash(`${server}\0${name}`, "hex").slice(0, HASH_CHARS);
+  const hash = hashOf(`${server}\0${name}`);
   return `${plain.slice(0, MAX_NAME_CHARS - HASH_CHARS - 1)}_${hash}`;
+}
+
+function hashOf(text: string): string {
+  return Bun.SHA256.hash(text, "hex").slice(0, HASH_CHARS);
 }

@@ -159,7 +159,7 @@ export class Server {
 
   #errorFor(failure: Failure): UserError {
     if (failure.kind !== "login") return new UserError(`MCP server "${this.name}" failed: ${failure.reason}`);
-    const ways = `/mcp login ${this.name}, or in a shell: atomic mcp login ${this.name}`;
+    const ways = `/mcp login ${this.name}, or in a shell: atomic mcp login ${Bun.$.escape(this.name)}`;
     return new UserError(`MCP server "${this.name}" needs the user to log in, with ${ways}`);
   }
 }

@@ -30,3 +30,4 @@ export const documentToText = lazily(async () => (await import("../tools/documen
 export const documentTypeOf = lazily(async () => (await import("../tools/documents/document-text.ts")).documentTypeOf);
 export const rankTools = lazily(async () => (await import("../runtime/extensions/tools/ranking.ts")).rankTools);
 export const readTranscript = lazily(async () => (await import("../ui/tasks/transcript.ts")).readTranscript);
+export { parseKeepingDigits } from "../platform/big-integers.ts";

@@ -32,6 +32,7 @@ test.each([
   ],
 ])("doctor --live names what fails, and exits 1: %#", async (script, expected) => {
   using w = new Workspace();
+  w.config("models.json", w.text(`${w.agentDir}/models.json`).replace('"id"', '"input":["text","image"],"id"'));
   const { code, stdout } = await w.run(["doctor", "--live"], script);
   expect([code, modelTopic(stdout)]).toEqual([1, expect.stringMatching(expected)]);
 });

@@ -76,7 +76,7 @@ test("a patch's patterns come before those of the server that it patches", () =>
 test("a bad entry or file is named, and costs only itself", () => {
   const mcpServers = {
     good: { command: "x" },
-    "a b": { command: "x" },
+    " ": { command: "x" },
     empty: {},
     host: { url: "localhost:3000" },
     typo: { command: "x", exposure: "dirct" },
@@ -86,7 +86,7 @@ test("a bad entry or file is named, and costs only itself", () => {
   expect(errors).toEqual(
     [
       /0\.json is not valid JSON/,
-      /"a b".*letters/,
+      /" ".*blank/,
       /"empty".*"command" or a "url"/,
       /"host".*must begin with http/,
       /"typo".*exposure/,

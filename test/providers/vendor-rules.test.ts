@@ -109,10 +109,11 @@ describe("images", () => {
     [413, "Request Entity Too Large"],
   ])("a run goes on with a note after %p %p", async (status, message) => {
     using w = new Workspace({ settings: { retry: { baseDelayMs: 1 } } });
+    w.config("models.json", w.text(`${w.agentDir}/models.json`).replace('"id"', '"input":["text","image"],"id"'));
     w.write("a.png", Buffer.from(PNG.data, "base64"));
     const script = ({ raw }) => (raw.includes(PNG.data) ? { error: { status, message } } : { text: "ok" });
     expect(await w.run(["-p", "@a.png", "look"], script)).toMatchObject({ code: 0, stdout: "ok\n" });
-    expect(w.model.last.raw).toContain("An image was left out");
+    expect(w.model.last.raw).toContain("the provider refused it");
   });
 });
 

@@ -11,6 +11,7 @@ import {
   trackProcessTree,
 } from "atomic-agent/internal";
 import { messageOf, UserError } from "atomic-agent/plugin";
+import { normalizeMessage } from "./normalize.ts";
 import { bounded, paced } from "./paced.ts";
 
 const LOG_TAIL_CHARS = 2_000;
@@ -130,7 +131,7 @@ export class StdioTransport implements Transport {
 
 function parseMessage(line: string): JSONRPCMessage | undefined {
   try {
-    return line.trimStart().startsWith("{") ? deserializeMessage(line) : undefined;
+    return line.trimStart().startsWith("{") ? deserializeMessage(normalizeMessage(line)) : undefined;
   } catch {
     return undefined;
   }

@@ -14,6 +14,7 @@ import type { ServerDefinition } from "../config/load.ts";
 import { ValueResolver } from "../config/values.ts";
 import { authProviderFor } from "../oauth/auth-provider.ts";
 import type { ServerHost } from "../server-host.ts";
+import { normalizeBody } from "./normalize.ts";
 import { bounded, paced } from "./paced.ts";
 import { StdioTransport } from "./stdio.ts";
 
@@ -80,9 +81,9 @@ function serverFetch(server: URL, configured: Headers): FetchLike {
     for (const [name, value] of [...own, ...new Headers(init?.headers)]) headers.set(name, value);
     const response = await fetch(url, { ...init, headers, timeout: false });
     if (!response.body) return response;
-    const isStream = response.headers.get("content-type")?.startsWith("text/event-stream");
+    const isStream = response.headers.get("content-type")?.startsWith("text/event-stream") ?? false;
     const body = isStream ? paced(bounded(response.body, END_OF_EVENT)) : bounded(response.body);
-    return new Response(body, response);
+    return new Response(normalizeBody(body, isStream), response);
   };
 }
 

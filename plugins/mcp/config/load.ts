@@ -50,7 +50,7 @@ export function loadConfiguration(files: readonly string[], registered: Register
 }
 
 export function checkName(name: string): void {
-  if (!/^[\w-]+$/.test(name)) throw new UserError('a name may hold only letters, digits, "_" and "-"');
+  if (!name.trim() || /\p{Cc}/u.test(name)) throw new UserError("a name cannot be blank or hold a control character");
 }
 
 function define(

@@ -21,7 +21,8 @@ const ACTIONS = new Map<string, Action>(
       return headline(reportOn(server));
     },
     async login(server, { ui, hasUI }) {
-      if (!hasUI) throw new UserError(`Nobody can log in here. In a shell, run: atomic mcp login ${server.name}`);
+      if (!hasUI)
+        throw new UserError(`Nobody can log in here. In a shell, run: atomic mcp login ${Bun.$.escape(server.name)}`);
       await server.logIn({
         show: (url) => ui.notify(`Log in to "${server.name}" at:\n${url}`),
         askForAddress: (question, signal) => ui.input(question, "", { signal }),
@@ -44,7 +45,7 @@ const ACTIONS = new Map<string, Action>(
 );
 
 export async function runCommand(args: string, ctx: ExtensionContext, session: McpSession): Promise<void> {
-  const [verb, name] = args.trim().split(/\s+/);
+  const [, verb, name] = /^(\S*)\s*(.*)$/s.exec(args.trim()) ?? [];
   const tell = (text: string | undefined): void => {
     if (text) ctx.ui.notify(text);
   };

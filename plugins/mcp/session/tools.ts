@@ -1,6 +1,6 @@
 // A server's tools, as the session's.
 
-import type { Progress } from "@modelcontextprotocol/client";
+import type { CallToolResult, ContentBlock, Progress } from "@modelcontextprotocol/client";
 import { type ExtensionAPI, type ToolDefinition, textResult } from "atomic-agent/plugin";
 import type { ServerTool } from "../client/tool-list.ts";
 import { exposureOf } from "../exposure.ts";
@@ -24,6 +24,7 @@ function definitionOf(name: string, { server, item: tool }: ServerItem<ServerToo
     label: `${server.name}: ${tool.title ?? tool.name}`,
     description: tool.description ?? tool.title ?? tool.name,
     parameters: { ...schema, type: "object" },
+    exactIntegers: true,
     exposure: exposureOf(tool, config),
     annotations: tool.annotations,
     namespace: {
@@ -37,9 +38,8 @@ function definitionOf(name: string, { server, item: tool }: ServerItem<ServerToo
         signal,
         (progress) => onUpdate(textResult(describeProgress(progress))),
       );
-      const blocks = result.content.length > 0 ? result.content : [textOfData(result.structuredContent)];
       return {
-        content: await toModelContent(blocks, server.name, ctx),
+        content: await toModelContent(blocksOf(result), server.name, ctx),
         details: { server: server.name, tool: tool.name },
         structuredContent: result,
         isError: result.isError === true,
@@ -52,6 +52,26 @@ function describeProgress({ progress, total, message }: Progress): string {
   return [total ? `${progress} of ${total}` : `${progress}`, message].filter(Boolean).join(": ");
 }
 
-function textOfData(data: unknown): { type: "text"; text: string } {
-  return { type: "text", text: data === undefined ? "(no output)" : JSON.stringify(data) };
+/** Most servers repeat their structured content as text, and the model needs it only once. Some give only a summary. */
+function blocksOf({ content, structuredContent: data }: CallToolResult): ContentBlock[] {
+  if (data === undefined) return content.length > 0 ? content : [{ type: "text", text: "(no output)" }];
+  const text = content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
+  return text && holdsEveryValue(text, data) ? content : [...content, { type: "text", text: JSON.stringify(data) }];
+}
+
+function holdsEveryValue(written: string, data: unknown): boolean {
+  // Python writes JSON with every letter beyond ASCII escaped.
+  const text = written.replace(/\\u([\da-f]{4})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
+  let position = 0;
+  // The values mostly come in order, so each search starts where the last one ended.
+  const isFound = (word: string): boolean => {
+    const next = text.indexOf(word, position);
+    position = next >= 0 ? next : text.indexOf(word);
+    return position >= 0;
+  };
+  const holds = (value: unknown): boolean =>
+    typeof value === "object"
+      ? Object.values(value ?? {}).every(holds)
+      : isFound(JSON.stringify(String(value)).slice(1, -1)) || isFound(String(value));
+  return holds(data);
 }

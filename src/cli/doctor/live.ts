@@ -48,7 +48,7 @@ const error = (text: string): Finding => ({ status: "error", text });
 export async function examineModel(services: AgentSessionServices, options: Options): Promise<Finding[]> {
   const { cwd, modelRuntime: models, settingsManager: settings } = services;
   applyProxy(settings.values.httpProxy);
-  if (options.model) await models.refreshIfUnlisted(options.model, options.provider);
+  await models.refreshIfUnlisted(options.model, options.provider);
   const preferences = modelPreferencesOf(options, models);
   const { model } = chooseInitialModel(preferences, models, settings.values, SessionManager.inMemory(cwd));
   if (!model) return [error("There is no model to try. Set a provider's key, or choose one with --model.")];

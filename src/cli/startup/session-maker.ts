@@ -51,6 +51,7 @@ export class SessionMaker {
   }
 
   async make(services: AgentSessionServices, request: SessionRequest): Promise<Made> {
+    await services.modelRuntime.refreshIfUnlisted(this.#args.options.model, this.#args.options.provider);
     const { diagnostics, ...preferences } = this.#modelPreferences(services.modelRuntime);
     const made = await createAgentSessionFromServices({
       ...toolChoiceOf(this.#args.options),

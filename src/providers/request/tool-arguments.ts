@@ -1,5 +1,6 @@
 // Reads the JSON of a tool call's arguments, as models really write it.
 
+import { parseKeepingDigits } from "../../platform/big-integers.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../../platform/json-depth.ts";
 import { isJsonObject } from "../../platform/json-file.ts";
 import type { ToolCall } from "../messages.ts";
@@ -29,7 +30,7 @@ export function isWholeObject(json: string): boolean {
 
 function parseJson(json: string): { parsed: unknown } | undefined {
   try {
-    return { parsed: JSON.parse(json) };
+    return { parsed: parseKeepingDigits(json) };
   } catch {
     return undefined;
   }

@@ -70,6 +70,8 @@ export interface ToolDefinition<Schema extends ParameterSchema = JsonSchema, Det
   promptGuidelines?: readonly string[];
   /** `parallel` calls run together, as reads do. One `sequential` call makes its whole batch run in order. */
   executionMode?: "parallel" | "sequential";
+  /** For a tool that passes its input on as JSON: an integer above 2^53 is a `JSON.rawJSON` value, not a rounded number. */
+  exactIntegers?: boolean;
   /** Reshapes the model's arguments before they are checked. */
   prepareArguments?(raw: ToolInput): unknown;
   /** A throw becomes an error result. `onUpdate` reports all the output so far. */

@@ -1,3 +1,4 @@
+import { restoreDigits } from "../../../platform/big-integers.ts";
 import { messageOf, UserError } from "../../../platform/errors.ts";
 import { isJsonObject } from "../../../platform/json-file.ts";
 import type { Tool, ToolInvocation, ToolResult } from "../../../tools/tool.ts";
@@ -40,7 +41,12 @@ export function adaptTool(
     readOnly: definition.readOnly ?? definition.annotations?.readOnlyHint,
     sourceInfo,
     parameters: parameters.jsonSchema,
-    parse: (raw) => parameters.parse(definition.prepareArguments ? definition.prepareArguments(raw) : raw),
+    parse(raw) {
+      const prepared = definition.prepareArguments ? definition.prepareArguments(raw) : raw;
+      const input = parameters.parse(prepared);
+      const exact = definition.exactIntegers && restoreDigits(input, prepared);
+      return isJsonObject(exact) ? exact : input;
+    },
     async execute(input, invocation) {
       const { toolCallId, signal } = invocation;
       const onUpdate = (partial: ToolResult): void => invocation.onUpdate(checkResult(name, partial));
