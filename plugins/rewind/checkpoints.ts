@@ -1,6 +1,8 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
 import { canonicalPath } from "atomic-agent/plugin";
+import { branchOf } from "./git.ts";
+import { canScan, workTreeOf } from "./locate.ts";
 import { Scanner } from "./snapshots/scanner.ts";
 import { CheckpointStore } from "./snapshots/store.ts";
 import { WorkTree } from "./snapshots/work-tree.ts";
@@ -12,12 +14,12 @@ export interface CheckpointPlace {
 }
 
 export const KEPT_DAYS = 30;
-const KEPT_SNAPSHOTS = 2_000;
+const KEPT_SPANS = 1_000;
 const KEPT_BYTES = 1024 ** 3;
 const DAY_MS = 86_400_000;
 const SESSION_NAME = /(^|\/)\d{4}-\d\d-\d\dT[\d-]+Z_[^/]+\.jsonl$/;
 
-/** The checkpoints of one work tree. A span is a stretch of work, with a snapshot on either side of it. */
+/** The checkpoints of one work tree. */
 export class Checkpoints {
   readonly tree: WorkTree;
   readonly store: CheckpointStore;
@@ -32,7 +34,7 @@ export class Checkpoints {
     this.store = new CheckpointStore(join(folder, storeName(place.root)));
     this.#scanner = new Scanner(this.tree, this.store);
     try {
-      this.store.prune({ since: expiry, count: KEPT_SNAPSHOTS, bytes: KEPT_BYTES });
+      this.store.prune({ since: expiry, count: KEPT_SPANS, bytes: KEPT_BYTES });
     } catch (error) {
       this.store[Symbol.dispose]();
       throw this.store.explain(error);
@@ -46,17 +48,24 @@ export class Checkpoints {
     return taken;
   }
 
-  /** Resolves with the id of a new span. */
-  async beginSpan(alsoPaths?: readonly string[]): Promise<string> {
-    const id = crypto.randomUUID();
-    this.store.putSpan(id, { before: await this.snapshot(alsoPaths), after: null });
-    return id;
+  /** The work tree, and the repositories that snapshots have found in it. */
+  get repositories(): string[] {
+    return [this.tree.root, ...this.#scanner.nested.values().map((folder) => this.tree.absolute(folder))];
   }
 
-  async endSpan(id: string, alsoPaths?: readonly string[]): Promise<void> {
-    const after = await this.snapshot(alsoPaths);
-    const span = this.store.getSpan(id);
-    if (span) this.store.putSpan(id, { ...span, after });
+  /** What a report must add, where it cannot be complete. */
+  get caveat(): string {
+    return canScan(this.tree.root) ? "" : "What commands changed is not covered, since that needs git and a work tree.";
+  }
+
+  /** Records the branch of each folder's repository, unless the span has been there before. */
+  async noteBranches(span: string, folders: readonly string[]): Promise<void> {
+    const { ledger } = this.store;
+    const noted = new Set(ledger.branchesOf(span).map(({ repository }) => repository));
+    for (const repository of new Set(folders.map(workTreeOf))) {
+      const name = repository && !noted.has(repository) && (await branchOf(repository));
+      if (name) ledger.addBranch(span, repository, name);
+    }
   }
 
   async close(): Promise<void> {

@@ -1,10 +1,13 @@
 // The little that is asked of git. Each of these commands only reads the user's repository.
 
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { NO_GIT_REPOSITORY, type ProcessResult, runProcess } from "atomic-agent/internal";
-import { UserError } from "atomic-agent/plugin";
+import { type FileVersion, UserError } from "atomic-agent/plugin";
+
+const LINK_MODE = "120000";
+const SUBMODULE_MODE = "160000";
 
 /**
  * Every tracked path, and every untracked one that is not ignored. A repository inside this one is
@@ -37,12 +40,37 @@ export async function ignoredUnder(
   return pathsIn(exit, [0, 1]).map((path) => path.slice("./".length));
 }
 
+/** The branch that is checked out or, with none, the commit. */
+export async function branchOf(root: string): Promise<string | undefined> {
+  if (!Bun.which("git") || !existsSync(join(root, ".git"))) return undefined;
+  const answer = async (...args: string[]): Promise<string> => (await git(root, args)).stdout.trim();
+  return (await answer("branch", "--show-current")) || (await answer("rev-parse", "HEAD")) || undefined;
+}
+
+/** The files that may differ from the last commit, each with what a checkout of that would write. */
+export async function* uncommittedFiles(root: string): AsyncGenerator<{ path: string; committed?: FileVersion }> {
+  const status = await git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
+  // It fails where there is no commit yet, and then every file is new.
+  const tree = pathsIn(await git(root, ["ls-tree", "-r", "-z", "HEAD"]), [0, 128]);
+  const modes = new Map(tree.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, 6)]));
+  for (const path of new Set(pathsIn(status, [0]).map((entry) => entry.slice("XY ".length)))) {
+    const mode = modes.get(path);
+    if (mode === undefined) yield { path };
+    else if (mode !== SUBMODULE_MODE) {
+      const { code, bytes, stderr } = await git(root, ["cat-file", "--filters", `HEAD:${path}`]);
+      if (code !== 0) throw new UserError(`git cannot read the committed ${path}: ${stderr.trim()}`);
+      yield { path, committed: { bytes, isLink: mode === LINK_MODE, mode: Number.parseInt(mode.slice(3), 8) } };
+    }
+  }
+}
+
 /** `current` with the change from `base` to `wanted` made in it; undefined if they overlap, or are not text. */
 export async function mergeText(
   current: Uint8Array,
   base: Uint8Array,
   wanted: Uint8Array,
 ): Promise<Buffer | undefined> {
+  if (!Bun.which("git")) return undefined;
   const files = new Map(Object.entries({ current, base, wanted }));
   using scratch = scratchFolder(files);
   const { code, bytes } = await git(scratch.path, ["merge-file", "--stdout", ...files.keys()]);

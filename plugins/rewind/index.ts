@@ -13,15 +13,14 @@ export default function rewind(pi: ExtensionAPI): void {
   const project = new Project(pi);
   // What a child changes is part of its parent's prompt, so it has no checkpoints or commands of its own.
   const recorder = pi.shared(Recorder, () => new Recorder(pi, project));
-  pi.on("tool_call", ({ readOnly }, ctx) => (readOnly ? undefined : recorder.join(pi, ctx)));
-  pi.on("agent_end", () => recorder.leave(pi));
+  recorder.follow(pi);
   if (pi.child) return;
 
   const stopWarming = pi.on("after_provider_response", (_, ctx) => {
     stopWarming();
     if (ctx.hasUI) recorder.warmUp(ctx);
   });
-  pi.on("message_start", ({ message }) => (message.role === "user" ? recorder.end() : undefined));
+  pi.on("message_start", ({ message }) => (message.role === "user" ? recorder.endSpan() : undefined));
   pi.on("session_shutdown", async () => {
     await recorder.close();
     await project.close();
@@ -33,31 +32,35 @@ function offerRewinds(pi: ExtensionAPI, project: Project, recorder: Recorder): v
   let loaded: Rewinder | undefined;
   const withRewinder = (ctx: ExtensionContext, work: (rewinder: Rewinder) => Promise<void>): Promise<void> =>
     project.withCheckpoints(ctx, async (checkpoints) => {
-      await recorder.end();
+      recorder.endSpan();
+      await recorder.settled;
       const { Rewinder } = await import("./rewinder.ts");
       loaded ??= new Rewinder(pi, checkpoints);
       await work(loaded);
     });
 
   pi.on("session_tree", async ({ oldLeafId, newLeafId }, ctx) => {
+    recorder.endSpan();
     if (!ctx.hasUI || spansOn(ctx.sessionManager.getEntries()).length === 0) return;
     await explaining(ctx, () => withRewinder(ctx, (rewinder) => rewinder.offerRestore(ctx, oldLeafId, newLeafId)));
   });
   pi.registerCommand("undo", {
-    description: "Take back the last prompt, and its changes to files",
-    handler: whenIdle((_, ctx) => withRewinder(ctx, (rewinder) => rewinder.undo(ctx))),
+    description: "Take back the last prompt and its changes, or its changes to one file",
+    handler: whenIdle((file, ctx) =>
+      withRewinder(ctx, (rewinder) => (file.trim() ? rewinder.undoFile(ctx, file.trim()) : rewinder.undo(ctx))),
+    ),
   });
   pi.registerCommand("redo", {
     description: "Bring back what /undo took",
     handler: whenIdle((_, ctx) => withRewinder(ctx, (rewinder) => rewinder.redo(ctx))),
   });
   pi.registerCommand("diff", {
-    description: "Show what the last prompt, or the session, changed in files",
+    description: "Show the changes of the last prompt, of the session, or since the last commit",
     getArgumentCompletions: (prefix) =>
-      "session".startsWith(prefix) ? [{ value: "session", label: "session" }] : null,
+      ["session", "uncommitted"].filter((scope) => scope.startsWith(prefix)).map((value) => ({ value, label: value })),
     handler: whenIdle(async (args, ctx) => {
       const { showDiff } = await import("./diff-command.ts");
-      await recorder.end();
+      await recorder.settled;
       await project.withCheckpoints(ctx, (checkpoints) => showDiff(checkpoints, args, ctx));
     }),
   });

@@ -1,12 +1,8 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { ancestorsOf } from "atomic-agent/internal";
-import { canonicalPath, type ExtensionAPI, type ExtensionContext, UserError } from "atomic-agent/plugin";
+import { canonicalPath, type ExtensionAPI, type ExtensionContext } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
+import { canScan, workTreeOf } from "./locate.ts";
 
-const WITHOUT_CHECKPOINTS = "/tree moves the conversation without it.";
-
-/** The git work tree that a session runs in. Its checkpoints, and all the code for them, are loaded on first use. */
+/** The git work tree, or else the folder, that a session runs in. Its checkpoints are loaded on first use. */
 export class Project {
   readonly #pi: ExtensionAPI;
   #checkpoints: Promise<Checkpoints> | undefined;
@@ -16,13 +12,13 @@ export class Project {
   }
 
   /** Looked up each time, since the user may run `git init` at any moment. */
-  get root(): string | undefined {
-    return workTreeOf(this.#pi.cwd);
+  get isScanned(): boolean {
+    return canScan(this.#root);
   }
 
-  /** Whether a folder is in this work tree, and not in one of its own. */
-  holds(folder: string): boolean {
-    return workTreeOf(folder) === this.root;
+  /** Whether a path is in this work tree, and not in one of its own. */
+  holds(path: string): boolean {
+    return workTreeOf(path) === workTreeOf(this.#pi.cwd);
   }
 
   /** Does some work with the checkpoints. A failure of their store becomes a UserError. */
@@ -45,21 +41,15 @@ export class Project {
   }
 
   async #open({ sessionManager }: ExtensionContext): Promise<Checkpoints> {
-    const { root } = this;
-    const { cwd, agentDir } = this.#pi;
-    if (root === undefined) {
-      throw new UserError(
-        `Checkpoints need a git work tree, to know which files count, and ${cwd} is not in one. Run git init; ${WITHOUT_CHECKPOINTS}`,
-      );
-    }
-    if (!Bun.which("git")) {
-      throw new UserError(`Checkpoints need git, which is not on PATH. Install it; ${WITHOUT_CHECKPOINTS}`);
-    }
     const { Checkpoints } = await import("./checkpoints.ts");
-    return new Checkpoints({ root, agentDir, sessionFile: sessionManager.getSessionFile() });
+    return new Checkpoints({
+      root: this.#root,
+      agentDir: this.#pi.agentDir,
+      sessionFile: sessionManager.getSessionFile(),
+    });
   }
-}
 
-function workTreeOf(folder: string): string | undefined {
-  return ancestorsOf(canonicalPath(folder)).find((ancestor) => existsSync(join(ancestor, ".git")));
+  get #root(): string {
+    return workTreeOf(this.#pi.cwd) ?? canonicalPath(this.#pi.cwd);
+  }
 }

@@ -1,19 +1,25 @@
-import { type ExtensionAPI, type ExtensionContext, messageOf } from "atomic-agent/plugin";
-import type { Checkpoints } from "./checkpoints.ts";
+import { abortable } from "atomic-agent/internal";
+import {
+  canonicalPath,
+  type ExtensionAPI,
+  type ExtensionContext,
+  type FileChange,
+  messageOf,
+  resolvePath,
+  type ToolKind,
+} from "atomic-agent/plugin";
 import type { Project } from "./project.ts";
-import { CHECKPOINT_ENTRY, HEARTBEAT_MS } from "./timeline.ts";
+import type { Call, Recording } from "./recording.ts";
+import { CHECKPOINT_ENTRY } from "./timeline.ts";
 
-/** One stretch of work. Its span is begun once: one that began after some tools had run would miss their changes. */
-interface Recording {
-  /** The sessions, the parent or its children, that have called a tool and have not stopped since. */
-  workers: Set<ExtensionAPI>;
-  begun?: Promise<void>;
-  span?: string;
-  heartbeat?: Timer;
+interface ToolRun {
+  kind: ToolKind;
+  readOnly: boolean;
+  paths: readonly string[];
 }
 
 /**
- * Keeps a span open while a session's tools, or its children's, may change files.
+ * Follows the tool calls of a session and its children, and records them one at a time.
  * A checkpoint that fails is reported once, and never stops the work.
  */
 export class Recorder {
@@ -22,6 +28,7 @@ export class Recorder {
   /** The parent's, from its first tool until it shuts down. */
   #ctx: ExtensionContext | undefined;
   #recording: Recording | undefined;
+  #queue = Promise.resolve();
   #warned = false;
 
   constructor(pi: ExtensionAPI, project: Project) {
@@ -29,68 +36,87 @@ export class Recorder {
     this.#project = project;
   }
 
+  /** Listens to the parent, or to one of its children. */
+  follow(worker: ExtensionAPI): void {
+    const calls = new Map<string, Call>();
+    const callOf = (id: string): Call => calls.getOrInsertComputed(id, () => ({ watched: new Map(), unconfirmed: [] }));
+
+    worker.on("before_tool_run", (run, ctx) => {
+      if (worker === this.#pi) this.#ctx = ctx;
+      const reach = this.#reachOf(worker, run);
+      if (!reach) return;
+      const call = callOf(run.toolCallId);
+      const paths = run.paths.map((path) => canonicalPath(resolvePath(path, worker.cwd)));
+      return this.#record(ctx, (it) => (reach === "paths" ? it.watch(call, paths) : it.beginCommand(call)));
+    });
+    worker.on("before_file_change", ({ toolCallId, changes }, ctx) => {
+      const ours = ({ path }: FileChange): boolean => this.#project.holds(worker.cwd) || this.#project.holds(path);
+      if (toolCallId === undefined || !changes.some(ours)) return;
+      const call = callOf(toolCallId);
+      return this.#record(ctx, (it) => it.beginWrite(call, changes.filter(ours))).then(() => undefined);
+    });
+    worker.on("file_change", ({ toolCallId = "", changes }, ctx) => {
+      const call = calls.get(toolCallId);
+      return call && this.#record(ctx, (it) => it.confirmWrite(call, changes));
+    });
+    worker.on("tool_execution_end", ({ toolCallId, isError }, ctx) => {
+      const call = calls.get(toolCallId);
+      calls.delete(toolCallId);
+      return call && this.#record(ctx, (it) => it.end(call, isError));
+    });
+  }
+
   /** A process's first snapshot is the slow one. This takes it while the model is answering, before a tool waits. */
   warmUp(ctx: ExtensionContext): void {
-    // If a fault matters, `join` meets it too, and reports it.
+    if (!this.#project.isScanned) return;
+    // If a fault matters, the first command meets it too, and reports it.
     this.#project.withCheckpoints(ctx, (checkpoints) => checkpoints.snapshot()).catch(() => undefined);
   }
 
-  /** Called before a worker's tool runs. Resolves once the files are safe, or the worker is interrupted. */
-  async join(worker: ExtensionAPI, ctx: ExtensionContext): Promise<void> {
-    if (worker === this.#pi) this.#ctx = ctx;
-    else if (!this.#ctx || !this.#project.holds(worker.cwd)) return;
-    this.#recording ??= { workers: new Set() };
-    const recording = this.#recording;
-    recording.workers.add(worker);
-    recording.begun ??= this.#begin(recording, ctx.signal);
-    await recording.begun;
+  /** Resolves once all that has happened is recorded. */
+  get settled(): Promise<void> {
+    return this.#queue;
   }
 
-  /** Called when a worker stops. The last one ends the span. */
-  async leave(worker: ExtensionAPI): Promise<void> {
-    const workers = this.#recording?.workers;
-    if (workers?.delete(worker) && workers.size === 0) await this.end();
-  }
-
-  /** Ends the span now. The next tool of a child that is still at work begins another. */
-  async end(): Promise<void> {
-    const { span, heartbeat } = this.#recording ?? {};
-    this.#recording = undefined;
-    clearInterval(heartbeat);
-    if (span !== undefined) await this.#attempt((checkpoints) => checkpoints.endSpan(span));
+  /** The next call, also of a child that is still at work, begins a new span. */
+  endSpan(): void {
+    this.#queue = this.#queue.then(() => this.#recording?.endSpan());
   }
 
   async close(): Promise<void> {
-    const ended = this.end();
+    // A snapshot for a command that never started is not worth waiting for.
+    const closed = this.#recording?.isCommandOpen ? this.#enqueue((it) => it.close()) : undefined;
     this.#ctx = undefined;
-    await ended;
+    this.#warned = true;
+    await closed;
   }
 
-  async #begin(recording: Recording, signal: AbortSignal | undefined): Promise<void> {
-    if (this.#project.root === undefined) return;
-    const begun = this.#attempt(async (checkpoints) => {
-      const span = await checkpoints.beginSpan();
-      if (signal?.aborted || recording !== this.#recording) return;
-      this.#pi.appendEntry(CHECKPOINT_ENTRY, { span });
-      const beat = (): Promise<void> => this.#attempt(async ({ store }) => store.putHeartbeat(span));
-      recording.span = span;
-      recording.heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
-      await beat();
-    });
-    await Promise.race([begun, new Promise((resolve) => signal?.addEventListener("abort", resolve, { once: true }))]);
+  /** What a call may change: the paths that it names, anything, or nothing of this project's. */
+  #reachOf(worker: ExtensionAPI, { kind, readOnly, paths }: ToolRun): "paths" | "anything" | undefined {
+    if (readOnly || kind === "control" || !this.#project.holds(worker.cwd)) return undefined;
+    if (kind === "edit" && paths.length > 0) return "paths";
+    return this.#project.isScanned ? "anything" : undefined;
   }
 
-  async #attempt(work: (checkpoints: Checkpoints) => Promise<void>): Promise<void> {
+  /** Resolves once it is recorded, or the worker is interrupted. */
+  async #record({ signal }: ExtensionContext, work: (recording: Recording) => unknown): Promise<void> {
+    const recorded = this.#enqueue(work);
+    await (signal ? abortable(recorded, signal).catch(() => undefined) : recorded);
+  }
+
+  #enqueue(work: (recording: Recording) => unknown): Promise<void> {
     const ctx = this.#ctx;
-    if (!ctx) return;
-    try {
-      await this.#project.withCheckpoints(ctx, work);
-    } catch (error) {
-      const closed = error instanceof DOMException && error.name === "AbortError";
-      if (!this.#warned && !closed) {
-        this.#pi.warn(`No checkpoint was taken, so /undo cannot restore files: ${messageOf(error)}`);
-      }
+    if (!ctx) return this.#queue;
+    const job = (): Promise<void> =>
+      this.#project.withCheckpoints(ctx, async (checkpoints) => {
+        const announce = (span: string): unknown => this.#pi.appendEntry(CHECKPOINT_ENTRY, { span });
+        this.#recording ??= new (await import("./recording.ts")).Recording(checkpoints, announce);
+        await work(this.#recording);
+      });
+    this.#queue = this.#queue.then(job).catch((error: unknown) => {
+      if (!this.#warned) this.#pi.warn(`No checkpoint was taken, so /undo cannot restore files: ${messageOf(error)}`);
       this.#warned = true;
-    }
+    });
+    return this.#queue;
   }
 }

@@ -3,8 +3,8 @@
 import { plural } from "atomic-agent/internal";
 import { sanitizeLine } from "atomic-agent/plugin";
 import { type StructuredPatchHunk, structuredPatch } from "diff";
-import { type FileState, MAX_FILE_BYTES } from "./snapshots/file-state.ts";
-import type { Change, CheckpointStore } from "./snapshots/store.ts";
+import type { Change, FileState } from "./snapshots/file-state.ts";
+import type { CheckpointStore } from "./snapshots/store.ts";
 
 const FILES_LISTED = 40;
 /** Comparing takes time by the square of the lines that differ. */
@@ -25,8 +25,8 @@ export function listChanges(store: CheckpointStore, changes: readonly Change[]):
   });
 }
 
-export function describeLeftOut(paths: readonly string[]): string {
-  return `Not in checkpoints (over ${MAX_FILE_BYTES / 1024 ** 2} MB, or unreadable):\n${listPaths(paths)}`;
+export function listReasons(reasons: ReadonlyMap<string, string>): string {
+  return listPaths([...reasons].map(([path, reason]) => `${path}: ${reason}`));
 }
 
 /** The lines of a unified diff. */

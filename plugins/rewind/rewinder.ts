@@ -4,27 +4,34 @@ import {
   type ExtensionAPI,
   type ExtensionCommandContext,
   type ExtensionContext,
+  isInside,
+  resolvePath,
   type SessionEntry,
   textOf,
   UserError,
 } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
-import { describeLeftOut, listChanges, listPaths } from "./report.ts";
-import { applyChanges } from "./restore/apply.ts";
-import { planRestore, type RestorePlan } from "./restore/plan.ts";
-import { isPrompt, REWIND_ENTRY, type Rewind, rewindOf, stepsBetween } from "./timeline.ts";
+import { listChanges, listPaths, listReasons } from "./report.ts";
+import { applyPlan } from "./restore/apply.ts";
+import { planChanges, planRestore, type RestorePlan } from "./restore/plan.ts";
+import { type Change, reversed } from "./snapshots/file-state.ts";
+import {
+  ATTEMPT_ENTRY,
+  CHECKPOINT_ENTRY,
+  isPrompt,
+  lastPrompt,
+  REWIND_ENTRY,
+  type Rewind,
+  rewindOf,
+  stepsBack,
+  stepsBetween,
+} from "./timeline.ts";
 
 /** A program that moves in the tree over RPC may not expect a question, and must not hang on one. */
 const RPC_OFFER_TIMEOUT_MS = 30_000;
 const BOOKMARK_ENTRY = "atomic.bookmark";
 
-/** A plan that is ready to be carried out. It has no span of its own if it changes no file. */
-interface Restore extends RestorePlan {
-  paths: string[];
-  span: string | undefined;
-}
-
-/** Moves the files along with the conversation. */
+/** Moves the files along with the conversation. The files go first, so that a failure leaves it to be tried again. */
 export class Rewinder {
   readonly #pi: ExtensionAPI;
   readonly #checkpoints: Checkpoints;
@@ -37,16 +44,41 @@ export class Rewinder {
   }
 
   async undo(ctx: ExtensionCommandContext): Promise<void> {
-    const prompt = ctx.sessionManager.getBranch().findLast(isPrompt);
+    const branch = ctx.sessionManager.getBranch();
+    const prompt = branch.findLast(isPrompt);
     if (!prompt) throw new UserError("There is no prompt to undo.");
     const plan = await this.#plan(ctx, ctx.sessionManager.getLeafId(), prompt.parentId);
-    const restore = await this.#approve(ctx, plan);
-    if (!restore) return;
-    const fromId = this.#returnPoint(ctx);
-    if (!(await this.#move(ctx, prompt.id))) return;
-    const report = await this.#restore(ctx, restore, fromId);
+    if (!(await approve(ctx, plan))) return;
+    const leaf = branch.at(-1);
+    const unfinished = leaf && rewindOf(leaf, ATTEMPT_ENTRY);
+    const rewind = unfinished ?? { fromId: this.#returnPoint(ctx), span: this.#spanFor(plan) };
+    if (!unfinished && rewind.span) this.#pi.appendEntry(ATTEMPT_ENTRY, rewind);
+    if (!(await this.#restoreAndMove(ctx, plan, rewind.span, prompt.id))) return;
+    this.#pi.appendEntry(REWIND_ENTRY, rewind);
     ctx.ui.setEditorText(promptText(prompt));
-    ctx.ui.notify(`Undid the last prompt; /redo brings it back. ${report}`);
+    ctx.ui.notify(`Undid the last prompt; /redo brings it back. ${this.#report(plan)}`);
+  }
+
+  /** Takes back what the last prompt did to one file or folder. The conversation stays. */
+  async undoFile(ctx: ExtensionCommandContext, name: string): Promise<void> {
+    const { tree } = this.#checkpoints;
+    const target = resolvePath(name.replace(/^@/, ""), canonicalPath(ctx.cwd));
+    const steps = stepsBack(lastPrompt(ctx.sessionManager.getBranch()));
+    const plan = await planRestore(this.#checkpoints, steps, (path) => isInside(target, tree.absolute(path)));
+    if (plan.changes.length + plan.kept.size === 0) {
+      throw new UserError(
+        `The last prompt left no change in ${name}. /diff lists its files, and /undo alone takes back all.`,
+      );
+    }
+    await this.#restoreInPlace(ctx, plan);
+  }
+
+  /**
+   * Takes back changes of a change set, and keeps what has happened to their files since. To revert one hunk, give a
+   * change whose `before` is the file without that hunk.
+   */
+  async revert(ctx: ExtensionContext, changes: readonly Change[]): Promise<void> {
+    await this.#restoreInPlace(ctx, await planChanges(this.#checkpoints, changes.map(reversed)));
   }
 
   async redo(ctx: ExtensionCommandContext): Promise<void> {
@@ -55,17 +87,15 @@ export class Rewinder {
     if (!rewind || !ctx.sessionManager.getEntry(rewind.fromId)) {
       throw new UserError("There is nothing to redo. After a new prompt, /tree goes back to what was undone.");
     }
-    const plan = await planRestore(
-      this.#checkpoints,
-      rewind.span === undefined ? [] : [{ span: rewind.span, direction: "back" }],
-    );
-    const restore = await this.#approve(ctx, plan);
-    if (!restore || !(await this.#move(ctx, rewind.fromId))) return;
+    const plan = await planRestore(this.#checkpoints, rewind.span ? [{ span: rewind.span, direction: "back" }] : []);
+    if (!(await approve(ctx, plan))) return;
+    const span = this.#spanFor(plan);
+    if (!(await this.#restoreAndMove(ctx, plan, span, rewind.fromId))) return;
     // A redo that overwrites something becomes a rewind of its own, so that this too can be had back.
-    const report = await this.#restore(ctx, restore, plan.conflicts.length > 0 ? last.id : undefined);
+    if (plan.conflicts.length > 0) this.#pi.appendEntry(REWIND_ENTRY, { fromId: last.id, span } satisfies Rewind);
     const returned = ctx.sessionManager.getBranch().findLast(isPrompt);
     if (returned && ctx.ui.getEditorText() === promptText(returned)) ctx.ui.setEditorText("");
-    ctx.ui.notify(`Redone. ${report}`);
+    ctx.ui.notify(`Redone. ${this.#report(plan)}`);
   }
 
   /** After the user has moved in the tree, asks whether the files should follow. */
@@ -79,15 +109,40 @@ export class Rewinder {
       listChanges(this.#checkpoints.store, plan.changes),
       options,
     );
-    const restore = accepted && (await this.#approve(ctx, plan));
-    if (restore) ctx.ui.notify(`${await this.#restore(ctx, restore, oldLeafId)}\n/redo reverses this.`);
+    if (!accepted || !(await approve(ctx, plan))) return;
+    const span = this.#checkpoints.store.ledger.addSpan();
+    this.#pi.appendEntry(REWIND_ENTRY, { fromId: oldLeafId, span } satisfies Rewind);
+    await applyPlan(this.#checkpoints, plan, span, ctx);
+    ctx.ui.notify(`${this.#report(plan)}\n/redo reverses this.`);
   }
 
-  /** Asks about conflicts, then checkpoints the files: if that fails, the conversation has not moved without them. */
-  async #approve(ctx: ExtensionContext, plan: RestorePlan): Promise<Restore | undefined> {
-    if (!(await mayOverwrite(ctx, plan))) return undefined;
-    const paths = plan.changes.map(({ path }) => path);
-    return { ...plan, paths, span: paths.length > 0 ? await this.#checkpoints.beginSpan(paths) : undefined };
+  /** It counts among the prompt's changes, so that /diff and a later /undo allow for it. */
+  async #restoreInPlace(ctx: ExtensionContext, plan: RestorePlan): Promise<void> {
+    if (!(await approve(ctx, plan))) return;
+    const span = this.#spanFor(plan);
+    if (!span) return ctx.ui.notify(this.#report(plan));
+    const fromId = this.#returnPoint(ctx);
+    this.#pi.appendEntry(CHECKPOINT_ENTRY, { span });
+    this.#pi.appendEntry(REWIND_ENTRY, { fromId, span } satisfies Rewind);
+    await applyPlan(this.#checkpoints, plan, span, ctx);
+    ctx.ui.notify(`${this.#report(plan)}\n/redo reverses this.`);
+  }
+
+  /** False if an extension cancelled the move. The files are then put back. */
+  async #restoreAndMove(
+    ctx: ExtensionCommandContext,
+    plan: RestorePlan,
+    span: string | undefined,
+    targetId: string,
+  ): Promise<boolean> {
+    if (span) await applyPlan(this.#checkpoints, plan, span, ctx);
+    if (await this.#move(ctx, targetId)) return true;
+    if (span) await applyPlan(this.#checkpoints, { ...plan, changes: plan.changes.map(reversed) }, span, ctx);
+    return false;
+  }
+
+  #spanFor({ changes }: RestorePlan): string | undefined {
+    return changes.length > 0 ? this.#checkpoints.store.ledger.addSpan() : undefined;
   }
 
   #plan({ sessionManager }: ExtensionContext, fromId: string | null, toId: string | null): Promise<RestorePlan> {
@@ -96,10 +151,10 @@ export class Rewinder {
   }
 
   /** An entry to come back to. Navigating to a message that a user or an extension sent would stop short of it. */
-  #returnPoint({ sessionManager }: ExtensionContext): string | undefined {
+  #returnPoint({ sessionManager }: ExtensionContext): string {
     const leaf = sessionManager.getLeafEntry();
     if (leaf?.type !== "message" || leaf.message.role !== "assistant") this.#pi.appendEntry(BOOKMARK_ENTRY);
-    return sessionManager.getLeafId() ?? undefined;
+    return sessionManager.getLeafId() ?? "";
   }
 
   async #move(ctx: ExtensionCommandContext, targetId: string): Promise<boolean> {
@@ -111,42 +166,38 @@ export class Rewinder {
     }
   }
 
-  /** Writes the files, and says what it did. With `fromId`, /redo can reverse it. */
-  async #restore(
-    ctx: ExtensionContext,
-    { changes, leftOut, changedLater, paths, span }: Restore,
-    fromId: string | undefined,
-  ): Promise<string> {
-    const checkpoints = this.#checkpoints;
-    if (fromId !== undefined) this.#pi.appendEntry(REWIND_ENTRY, { fromId, span } satisfies Rewind);
-    const failures = applyChanges(checkpoints, changes, canonicalPath(ctx.cwd));
-    if (span !== undefined) await checkpoints.endSpan(span, paths);
-
-    const made = changes.filter(({ path }) => !failures.has(path));
+  #report({ changes, kept }: RestorePlan): string {
+    const { store, caveat } = this.#checkpoints;
     return [
-      made.length > 0
-        ? `Restored ${plural(made.length, "file")}:\n${listChanges(checkpoints.store, made)}`
+      changes.length > 0
+        ? `Restored ${plural(changes.length, "file")}:\n${listChanges(store, changes)}`
         : "No file was changed.",
-      failures.size > 0 &&
-        `Could not restore:\n${listPaths([...failures].map(([path, cause]) => `${path}: ${cause}`))}`,
-      leftOut.length > 0 && describeLeftOut(leftOut),
-      changedLater.length > 0 && `Kept, since they changed after atomic crashed:\n${listPaths(changedLater)}`,
+      kept.size > 0 && `Kept:\n${listReasons(kept)}`,
+      caveat,
     ]
       .filter(Boolean)
       .join("\n");
   }
 }
 
-/** Asks where the user's own changes overlap the restore, and refuses if there is nobody to ask. */
-async function mayOverwrite(ctx: ExtensionContext, { conflicts }: RestorePlan): Promise<boolean> {
-  if (conflicts.length === 0) return true;
-  const problem = `Changes made since the agent finished overlap with the restore in:\n${listPaths(conflicts)}`;
+/** Asks before it writes to another branch or over the user's own changes, and refuses if there is nobody to ask. */
+async function approve(ctx: ExtensionContext, { conflicts, switched }: RestorePlan): Promise<boolean> {
+  const problems = switched.map(
+    ({ repository, from, to }) =>
+      `${repository} was on ${from} and is now on ${to}. The files of ${from} would be written over it.`,
+  );
+  if (conflicts.length > 0) {
+    problems.push(`Changes made since the agent finished overlap with the restore in:\n${listPaths(conflicts)}`);
+  }
+  if (problems.length === 0) return true;
+  const problem = problems.join("\n");
   if (!ctx.hasUI) {
     throw new UserError(
-      `${problem}\nNothing was changed. Run the command in the terminal interface to overwrite them.`,
+      `${problem}\nNothing was changed. Run the command in the terminal interface to go ahead anyway.`,
     );
   }
-  const accepted = await ctx.ui.confirm("Overwrite your changes?", `${problem}\n/redo would bring them back.`);
+  const question = conflicts.length > 0 ? "Overwrite your changes?" : "Restore the files on this branch?";
+  const accepted = await ctx.ui.confirm(question, `${problem}\n/redo would reverse it.`);
   if (!accepted) ctx.ui.notify("No file was changed.");
   return accepted;
 }

@@ -8,8 +8,8 @@ export const CHECKPOINT_ENTRY = "atomic.checkpoint";
 /** Appended where an undo, or a restore from /tree, arrives. */
 export const REWIND_ENTRY = "atomic.rewind";
 
-/** How often a running prompt notes that it is alive, so that its end is known even after a crash. */
-export const HEARTBEAT_MS = 1_000;
+/** Appended before an undo writes, so that one which fails or is killed can be finished as the same span. */
+export const ATTEMPT_ENTRY = "atomic.rewind-attempt";
 
 export interface Rewind {
   /** The leaf that was left. */
@@ -29,9 +29,20 @@ export function spansOn(branch: Branch): string[] {
   return branch.flatMap((entry) => stringField(entry, CHECKPOINT_ENTRY, "span") ?? []);
 }
 
-export function rewindOf(entry: SessionEntry): Rewind | undefined {
-  const fromId = stringField(entry, REWIND_ENTRY, "fromId");
-  return fromId === undefined ? undefined : { fromId, span: stringField(entry, REWIND_ENTRY, "span") };
+export function rewindOf(entry: SessionEntry, customType = REWIND_ENTRY): Rewind | undefined {
+  const fromId = stringField(entry, customType, "fromId");
+  return fromId === undefined ? undefined : { fromId, span: stringField(entry, customType, "span") };
+}
+
+/** The entries from the last prompt on. */
+export function lastPrompt(branch: Branch): Branch {
+  return branch.slice(Math.max(0, branch.findLastIndex(isPrompt)));
+}
+
+export function stepsBack(branch: Branch): Step[] {
+  return spansOn(branch)
+    .reverse()
+    .map((span) => ({ span, direction: "back" }));
 }
 
 export function isPrompt(entry: SessionEntry): boolean {
@@ -44,10 +55,6 @@ export function isPrompt(entry: SessionEntry): boolean {
  */
 export function stepsBetween(from: Branch, to: Branch, branchTo: (id: string) => Branch): Step[] {
   const shared = from.findLastIndex((entry, depth) => entry.id === to[depth]?.id) + 1;
-  const back = (branch: Branch): Step[] =>
-    spansOn(branch)
-      .reverse()
-      .map((span) => ({ span, direction: "back" }));
   const forward = spansOn(to.slice(shared)).map((span): Step => ({ span, direction: "forward" }));
 
   // To return to where a restore set out from, reverse that restore: it also brings back what it overwrote.
@@ -55,9 +62,9 @@ export function stepsBetween(from: Branch, to: Branch, branchTo: (id: string) =>
   for (const [depth, entry] of [...from.entries()].slice(shared).reverse()) {
     const rewind = rewindOf(entry);
     if (rewind?.span === undefined || spansOn(branchTo(rewind.fromId)).join() !== wanted) continue;
-    return [...back(from.slice(depth)), { span: rewind.span, direction: "back" }];
+    return [...stepsBack(from.slice(depth)), { span: rewind.span, direction: "back" }];
   }
-  return [...back(from.slice(shared)), ...forward];
+  return [...stepsBack(from.slice(shared)), ...forward];
 }
 
 function stringField(entry: SessionEntry, customType: string, field: string): string | undefined {

@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { expect, setSystemTime, test } from "bun:test";
+import { expect, test } from "bun:test";
 import {
   appendFileSync,
   chmodSync,
@@ -15,15 +15,29 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import * as fc from "fast-check";
+import { changesOf } from "../../plugins/rewind/attribution.ts";
 import { Checkpoints } from "../../plugins/rewind/checkpoints.ts";
-import { applyChanges } from "../../plugins/rewind/restore/apply.ts";
+import { Recording } from "../../plugins/rewind/recording.ts";
+import { applyPlan } from "../../plugins/rewind/restore/apply.ts";
 import { planRestore } from "../../plugins/rewind/restore/plan.ts";
 import { CheckpointStore } from "../../plugins/rewind/snapshots/store.ts";
-import { HEARTBEAT_MS, rewindOf, spansOn } from "../../plugins/rewind/timeline.ts";
+import { rewindOf, spansOn } from "../../plugins/rewind/timeline.ts";
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
+import { FileWriter } from "../../src/tools/files/writer.ts";
 import { fixture, scratch } from "../sessions/support.ts";
 import { until } from "../support/workspace.ts";
 import { git, treeOf } from "./support.ts";
+
+/** Records `work` as a prompt of one command. */
+async function record(checkpoints: Checkpoints, work: () => unknown) {
+  let span = "";
+  const recording = new Recording(checkpoints, (id) => (span = id));
+  const call = { watched: new Map(), unconfirmed: [] };
+  await recording.beginCommand(call);
+  await work();
+  await recording.end(call, false);
+  return span;
+}
 
 function project(files: Record<string, string> = {}, agentFolder = "agent") {
   const folder = scratch();
@@ -45,15 +59,13 @@ function project(files: Record<string, string> = {}, agentFolder = "agent") {
     place,
     checkpoints,
     read: (path: string) => readFileSync(at(path), "utf8"),
-    async record(work: () => unknown) {
-      const span = await checkpoints.beginSpan();
-      await work();
-      await checkpoints.endSpan(span);
-      return span;
-    },
+    record: (work: () => unknown) => record(checkpoints, work),
     async restore(span: string, direction = "back") {
       const plan = await planRestore(checkpoints, [{ span, direction }]);
-      return { ...plan, failures: [...applyChanges(checkpoints, plan.changes, root)] };
+      const writer = new FileWriter(root, place.agentDir);
+      const ctx = { cwd: root, changeFiles: (changes) => writer.write(writer.locate(changes)) };
+      await applyPlan(checkpoints, plan, checkpoints.store.ledger.addSpan(), ctx);
+      return { ...plan, kept: [...plan.kept.keys()].sort() };
     },
     async [Symbol.asyncDispose]() {
       await checkpoints.close();
@@ -118,7 +130,7 @@ test("random changes are undone and redone exactly, whatever git would convert, 
         ...visits.map(({ span }, index) => ({ span, direction: "back", tree: trees[index] })).reverse(),
         ...visits,
       ]) {
-        expect(await p.restore(span, direction)).toMatchObject({ conflicts: [], failures: [] });
+        expect(await p.restore(span, direction)).toMatchObject({ conflicts: [], kept: [] });
         expect(treeOf(p.root)).toEqual(tree);
       }
     },
@@ -164,7 +176,7 @@ test("a repository inside the project is covered", async () => {
 test("a file over the limit is named and never touched", async () => {
   await using p = project({ "grows.bin": "small" });
   const span = await p.record(() => p.write("grows.bin", new Uint8Array(11 * 1024 * 1024)));
-  expect(await p.restore(span)).toMatchObject({ changes: [], leftOut: ["grows.bin"] });
+  expect(await p.restore(span)).toMatchObject({ changes: [], kept: ["grows.bin"] });
 });
 
 test("a restore never writes through a symlink that has taken a folder's place", async () => {
@@ -173,7 +185,7 @@ test("a restore never writes through a symlink that has taken a folder's place",
   const span = await p.record(() => p.write("src/a.txt", "new"));
   renameSync(p.at("src"), p.at("../outside"));
   symlinkSync("../outside", p.at("src"));
-  expect((await p.restore(span)).failures).toEqual([["src/a.txt", "src is no longer a directory"]]);
+  expect((await p.restore(span)).kept).toEqual(["src/a.txt"]);
   expect(p.read("../outside/a.txt")).toBe("new");
 });
 
@@ -218,28 +230,32 @@ test("a linked work tree, whose .git is a file, is covered", async () => {
   git(p.root, "commit", "-qm", "start");
   git(p.root, "worktree", "add", "-q", "../linked");
   const linked = new Checkpoints({ ...p.place, root: p.at("../linked") });
-  const span = await linked.beginSpan();
-  p.write("../linked/new", "2");
-  await linked.endSpan(span);
+  const span = await record(linked, () => p.write("../linked/new", "2"));
   const { changes } = await planRestore(linked, [{ span, direction: "back" }]);
   await linked.close();
   expect(changes).toMatchObject([{ path: "new", after: undefined }]);
 });
 
-test("a store written by 0.1 opens, and a damaged one is named with the remedy", () => {
-  using folder = scratch();
-  const path = join(folder.path, "store.sqlite");
+test("a prompt that 0.1 recorded can be undone, and a damaged store is named with the remedy", async () => {
+  await using p = project();
+  const folder = join(p.place.agentDir, "checkpoints");
+  const path = join(folder, readdirSync(folder).sort()[0]);
+  await p.checkpoints.close();
   writeFileSync(path, Bun.gunzipSync(readFileSync(fixture("checkpoints-version-1.sqlite.gz"))));
   {
-    using store = new CheckpointStore(path);
-    const { before, after } = store.getSpan("span");
-    const texts = store
-      .changesBetween(before, after)
-      .map((change) => [change.before, change.after].map(({ hash }) => `${store.getBlob(hash)}`));
-    expect(texts).toEqual([["before\n", "after\n"]]);
+    // The fixture is older than checkpoints are kept.
+    using database = new Database(path);
+    database.run("UPDATE snapshots SET takenAt = ?", [Date.now()]);
   }
+  const migrated = new Checkpoints(p.place);
+  const [change] = await changesOf(migrated, { span: "span", direction: "forward" });
+  p.write(change.path, "after\n");
+  const { changes, conflicts } = await planRestore(migrated, [{ span: "span", direction: "back" }]);
+  expect([changes.map(({ after }) => `${migrated.store.getBlob(after.hash)}`), conflicts]).toEqual([["before\n"], []]);
+  await migrated.close();
+
   writeFileSync(path, "damaged".repeat(100));
-  expect(() => new CheckpointStore(path)).toThrow(/store.sqlite is damaged.*Delete it/);
+  expect(() => new CheckpointStore(path)).toThrow(/sqlite is damaged.*Delete it/);
 });
 
 test("a history that outgrows its room loses its oldest checkpoints, however recent they are", async () => {
@@ -251,7 +267,7 @@ test("a history that outgrows its room loses its oldest checkpoints, however rec
   }
   const keptWithin = (bytes: number) => {
     store.prune({ since: 0, count: 40, bytes });
-    return spans.filter((span) => store.getSpan(span));
+    return spans.filter((span) => store.ledger.startOf(span));
   };
   expect(keptWithin(120_000)).toEqual(spans);
   expect(keptWithin(60_000)).toEqual(spans.slice(-5));
@@ -259,17 +275,17 @@ test("a history that outgrows its room loses its oldest checkpoints, however rec
 
 test("files written after a crash are kept, and the rest of the cut-off work is undone", async () => {
   await using p = project({ agents: "1", users: "1" });
-  const span = await p.checkpoints.beginSpan();
+  const { ledger } = p.checkpoints.store;
+  const span = ledger.addSpan();
+  const command = ledger.beginCommand(span, await p.checkpoints.snapshot());
+  const tick = (from = Date.now()) => until("the clock to tick", () => Date.now() > from + 30);
   p.write("agents", "2");
-  await until("the clock to tick", () => Date.now() > lstatSync(p.at("agents")).ctimeMs + 60);
-  const diedAt = Date.now();
-  setSystemTime(diedAt - 2 * HEARTBEAT_MS);
-  p.checkpoints.store.putHeartbeat(span);
-  setSystemTime();
-  await until("the clock to tick", () => Date.now() > diedAt + 60);
+  await tick();
+  ledger.updateCommand(command);
+  await tick();
   p.write("users", "2");
   p.write("new", "2");
-  expect((await p.restore(span)).changedLater.sort()).toEqual(["new", "users"]);
+  expect((await p.restore(span)).kept).toEqual(["new", "users"]);
   expect(["agents", "users", "new"].map(p.read)).toEqual(["1", "2", "2"]);
 });
 

@@ -104,7 +104,7 @@ test("a queued prompt has a checkpoint of its own, and so does one that was cut 
   const script = [
     call("bash", { command: "echo one > a.txt" }),
     { text: "ok" },
-    call("bash", { command: "echo two > a.txt; kill -9 $PPID" }),
+    call("bash", { command: "echo two > a.txt; sleep 0.6; kill -9 $PPID" }),
   ];
   w.model.play([async () => (await rpc.send("follow_up", { message: "second" })) && script[0], ...script.slice(1)]);
   const rpc = new Rpc(w);
@@ -134,14 +134,6 @@ test("what a subagent changes after its parent has stopped is undone with the pr
   w.write("mine.txt", "later");
   expect(await command(rpc, "/undo")).toContain("Restored 1 file");
   expect([w.text("a.txt"), w.text("mine.txt")]).toEqual([LINES, "later"]);
-});
-
-test("outside git nothing is stored, and the commands say why", async () => {
-  using w = new Workspace();
-  const rpc = new Rpc(w);
-  await work(w, rpc, "go", "touch a.txt");
-  for (const name of ["/undo", "/redo", "/diff"]) expect(await command(rpc, name)).toContain("need a git work tree");
-  expect(existsSync(`${w.agentDir}/checkpoints`)).toBe(false);
 });
 
 test("a setting turns checkpoints off", async () => {

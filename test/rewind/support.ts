@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 
-export function git(cwd: string, ...args: string[]): void {
+export function git(cwd: string, ...args: string[]): string {
   const identity = [
     "-c",
     "user.name=Test",
@@ -12,8 +12,9 @@ export function git(cwd: string, ...args: string[]): void {
     "-c",
     "maintenance.auto=false",
   ];
-  const { exitCode, stderr } = Bun.spawnSync(["git", ...identity, ...args], { cwd });
+  const { exitCode, stdout, stderr } = Bun.spawnSync(["git", ...identity, ...args], { cwd });
   if (exitCode !== 0) throw new Error(stderr.toString());
+  return stdout.toString();
 }
 
 /** Every file and link below `root`, with its mode and bytes. Links are not followed. */

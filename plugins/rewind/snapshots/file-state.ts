@@ -3,8 +3,11 @@
 import { lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { isMissingFile } from "atomic-agent/internal";
 
-/** A larger file is left out of checkpoints. */
-export const MAX_FILE_BYTES = 10 * 1024 * 1024;
+/** A larger file is left out of snapshots. */
+export const MAX_FILE_BYTES = 10 * 1024 ** 2;
+/** The writer hands over what it replaces, so those files may be larger. */
+export const MAX_WRITTEN_BYTES = 512 * 1024 ** 2;
+export const LEFT_OUT = `no checkpoint holds it (over ${MAX_FILE_BYTES / 1024 ** 2} MB, or unreadable)`;
 
 /** Where a state may be undefined, that means that there is no file. */
 export interface FileState {
@@ -15,7 +18,27 @@ export interface FileState {
   hash: string;
 }
 
+export interface Change {
+  path: string;
+  before: FileState | undefined;
+  after: FileState | undefined;
+}
+
+/** Stores bytes, and returns their hash. */
+export type Keep = (bytes: Uint8Array) => string;
+
 const PERMISSION_BITS = 0o7777;
+const FINE_TICK_MS = 20;
+const COARSE_TICK_MS = 2_000;
+
+/** How far a file's time may lag behind the clock, given whether its file system keeps fractions of a second. */
+export function clockTick(fileTime: number): number {
+  return fileTime % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS;
+}
+
+export function reversed<Kind extends Change>(change: Kind): Kind {
+  return { ...change, before: change.after, after: change.before };
+}
 
 export function sameState(a: FileState | undefined, b: FileState | undefined): boolean {
   return a?.hash === b?.hash && a?.kind === b?.kind && a?.mode === b?.mode;
@@ -30,12 +53,12 @@ export function statusOf(path: string): Stats | undefined {
   }
 }
 
-/** `keep` stores the bytes and returns their hash. Undefined unless it is a file or a symlink. */
-export function readState(path: string, status: Stats, keep: (bytes: Uint8Array) => string): FileState | undefined {
+/** Undefined unless it is a file or a symlink. */
+export function readState(path: string, status: Stats, keep: Keep, maxBytes = MAX_FILE_BYTES): FileState | undefined {
   if (status.isSymbolicLink()) return { kind: "link", mode: 0, hash: keep(readlinkSync(path, "buffer")) };
   if (!status.isFile()) return undefined;
   const mode = status.mode & PERMISSION_BITS;
-  const bytes = status.size > MAX_FILE_BYTES ? undefined : readIfAllowed(path);
+  const bytes = status.size > maxBytes ? undefined : readIfAllowed(path);
   return bytes
     ? { kind: "file", mode, hash: keep(bytes) }
     : { kind: "left-out", mode, hash: `${status.size}@${status.mtimeMs}` };

@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { formatSize, UserError } from "atomic-agent/plugin";
-import { MAX_FILE_BYTES, readState, statusOf } from "./file-state.ts";
+import { clockTick, MAX_FILE_BYTES, readState, statusOf } from "./file-state.ts";
 import { type CheckpointStore, JUST_CHANGED, type Stamp, type Version } from "./store.ts";
 import { parentOf, type WorkTree } from "./work-tree.ts";
 
@@ -10,9 +10,6 @@ const MAX_NEW_BYTES = 2 * 1024 ** 3;
 /** How long the event loop may be held at a time. */
 const SLICE_MS = 8;
 const ITEMS_PER_CLOCK_READ = 32;
-/** The longest tick of a file system's clock, where it keeps fractions of a second and where it does not. */
-const FINE_TICK_MS = 50;
-const COARSE_TICK_MS = 2_000;
 
 /** A file of the newest snapshot, with what one pass over a large tree would otherwise work out again for each. */
 interface Known extends Stamp {
@@ -31,6 +28,8 @@ export class Scanner {
   /** The snapshot that `#known` describes. */
   #head = 0;
   #pass = 0;
+  /** The repositories that have been found inside the work tree. */
+  readonly nested = new Set<string>();
 
   constructor(tree: WorkTree, store: CheckpointStore) {
     this.#tree = tree;
@@ -94,6 +93,7 @@ export class Scanner {
       else if (status) unknown.set(path, status);
     });
     for (const folder of repositories) {
+      this.nested.add(folder);
       for (const [path, status] of await this.#findUnknown(await this.#tree.list(folder), signal)) {
         unknown.set(path, status);
       }
@@ -108,7 +108,8 @@ export class Scanner {
     const readOne = ([path, status]: [string, Stats]): void => {
       const changedMs = isSettled(status) ? status.ctimeMs : JUST_CHANGED;
       const state = readState(this.#tree.absolute(path), status, (content) => this.#store.putBlob(content));
-      if (state) versions.push({ path, ...state, size: status.size, changedMs });
+      const { size, ino: inode, birthtimeMs: bornMs, mtimeMs: modifiedMs } = status;
+      if (state) versions.push({ path, ...state, size, changedMs, inode, bornMs, modifiedMs });
     };
     await inSlices(files, signal, readOne, (slice) => this.#store.transact(slice));
     return versions;
@@ -130,7 +131,7 @@ export class Scanner {
 }
 
 function isSettled({ ctimeMs }: Stats): boolean {
-  return Date.now() - ctimeMs > (ctimeMs % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS);
+  return Date.now() - ctimeMs > clockTick(ctimeMs);
 }
 
 /** Visits every item, letting input and streams through between slices. `around` runs each slice. */

@@ -7,8 +7,10 @@ import { Database, SQLiteError } from "bun:sqlite";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "atomic-agent/internal";
-import { UserError } from "atomic-agent/plugin";
-import { type FileState, sameState } from "./file-state.ts";
+import { type FileVersion, UserError } from "atomic-agent/plugin";
+import { type Change, type FileState, sameState } from "./file-state.ts";
+import { Ledger } from "./ledger.ts";
+import { migrate } from "./schema.ts";
 
 /** What `lstat` said of a file. While it says the same, the file need not be read again. */
 export interface Stamp {
@@ -21,13 +23,14 @@ export interface Stamp {
 /** A file can change again within one tick of the file system's clock, so a time that recent is not recorded. */
 export const JUST_CHANGED = -1;
 
-export type Version = FileState & Stamp;
-
-export interface Change {
-  path: string;
-  before: FileState | undefined;
-  after: FileState | undefined;
+/** Where a file came from. Format 1 did not record it. */
+interface Origin {
+  inode: number | null;
+  bornMs: number | null;
+  modifiedMs: number | null;
 }
+
+export type Version = FileState & Stamp & Origin;
 
 /** A change as two snapshots hold it. */
 export interface StoredChange extends Change {
@@ -35,54 +38,33 @@ export interface StoredChange extends Change {
   after: Version | undefined;
 }
 
-/** The snapshots on either side of some work. There is no `after` if the process died during it. */
-export interface Span {
-  before: number;
-  after: number | null;
-}
-
 export interface Retention {
-  /** The time of the oldest snapshot to keep. */
+  /** The time of the oldest span to keep. */
   since: number;
   count: number;
   /** Of stored contents that the newest snapshot does not need. */
   bytes: number;
 }
 
-const FORMAT_VERSION = 1;
 /** However large they are, the last few prompts can be undone. */
-const MIN_KEPT_SNAPSHOTS = 10;
+const MIN_KEPT_SPANS = 5;
 const BUSY_TIMEOUT_MS = 10_000;
+const NEW_FILE_MODE = 0o666;
 
-const NEW_FILE_SETTINGS = `PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA user_version = ${FORMAT_VERSION}`;
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS blobs (hash TEXT PRIMARY KEY, usedAt INTEGER NOT NULL, data BLOB NOT NULL);
-  CREATE TABLE IF NOT EXISTS snapshots (id INTEGER PRIMARY KEY AUTOINCREMENT, takenAt INTEGER NOT NULL);
-  CREATE TABLE IF NOT EXISTS spans (id TEXT PRIMARY KEY, before INTEGER NOT NULL, after INTEGER);
-  CREATE TABLE IF NOT EXISTS heartbeats (span TEXT PRIMARY KEY, at INTEGER NOT NULL);
-  CREATE TABLE IF NOT EXISTS versions (
-    path TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER,
-    kind TEXT NOT NULL, mode INTEGER NOT NULL, hash TEXT NOT NULL, size INTEGER NOT NULL, changedMs REAL NOT NULL,
-    PRIMARY KEY (path, since)
-  ) WITHOUT ROWID;
-  CREATE INDEX IF NOT EXISTS versionsBySince ON versions (since);
-  CREATE INDEX IF NOT EXISTS versionsByUntil ON versions (until) WHERE until IS NOT NULL;`;
-
-const VERSIONS = "SELECT path, kind, mode, hash, size, changedMs FROM versions";
+const VERSIONS = "SELECT path, kind, mode, hash, size, changedMs, inode, bornMs, modifiedMs FROM versions";
 
 export class CheckpointStore implements Disposable {
+  readonly ledger: Ledger;
   readonly #database: Database;
 
   constructor(path: string) {
     mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
     if (!existsSync(path)) writeFileSync(path, "", { flag: "a", mode: PRIVATE_FILE_MODE });
     this.#database = new Database(path);
+    this.ledger = new Ledger(this.#database);
     try {
       this.#database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL`);
-      const version = this.#number("PRAGMA user_version");
-      if (version > FORMAT_VERSION) throw new UserError(`A newer atomic wrote ${path}. Update this one.`);
-      if (version === 0) this.#database.run(NEW_FILE_SETTINGS);
-      this.#database.run(SCHEMA);
+      migrate(this.#database);
     } catch (error) {
       this.#database.close();
       throw this.explain(error);
@@ -133,6 +115,20 @@ export class CheckpointStore implements Disposable {
     return bytes;
   }
 
+  /** Stores a version that the writer deals in. If it has no mode, it gets that of the file it replaces. */
+  stateOf(version: FileVersion | undefined, replaced?: FileVersion): FileState | undefined {
+    if (!version) return undefined;
+    const hash = this.putBlob(version.bytes);
+    if (version.isLink) return { kind: "link", mode: 0, hash };
+    return { kind: "file", mode: version.mode ?? replaced?.mode ?? NEW_FILE_MODE & ~process.umask(), hash };
+  }
+
+  versionOf(state: FileState | undefined): FileVersion | undefined {
+    if (!state) return undefined;
+    const bytes = this.getBlob(state.hash);
+    return state.kind === "link" ? { bytes, isLink: true } : { bytes, mode: state.mode };
+  }
+
   newestStamps(): Stamp[] {
     return this.#database.query<Stamp, []>("SELECT path, size, changedMs FROM versions WHERE until IS NULL").all();
   }
@@ -149,10 +145,10 @@ export class CheckpointStore implements Disposable {
       if (this.head !== head) return undefined;
       const id = Number(database.query("INSERT INTO snapshots (takenAt) VALUES (?)").run(Date.now()).lastInsertRowid);
       const end = database.query("UPDATE versions SET until = ? WHERE path = ? AND until IS NULL");
-      const begin = database.query("INSERT INTO versions VALUES (?, ?, NULL, ?, ?, ?, ?, ?)");
+      const begin = database.query("INSERT INTO versions VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)");
       for (const path of outdated) end.run(id, path);
-      for (const { path, kind, mode, hash, size, changedMs } of updated) {
-        begin.run(path, id, kind, mode, hash, size, changedMs);
+      for (const { path, kind, mode, hash, size, changedMs, inode, bornMs, modifiedMs } of updated) {
+        begin.run(path, id, kind, mode, hash, size, changedMs, inode, bornMs, modifiedMs);
       }
       return id;
     });
@@ -173,27 +169,19 @@ export class CheckpointStore implements Disposable {
       .filter(({ before, after }) => !sameState(before, after));
   }
 
-  putSpan(id: string, { before, after }: Span): void {
-    this.#database.query("INSERT OR REPLACE INTO spans VALUES (?, ?, ?)").run(id, before, after);
+  timeOf(snapshot: number): number {
+    return this.#number("SELECT takenAt FROM snapshots WHERE id = ?", snapshot);
   }
 
-  getSpan(id: string): Span | undefined {
-    return this.#database.query<Span, [string]>("SELECT before, after FROM spans WHERE id = ?").get(id) ?? undefined;
+  /** The first snapshot that is later than both another and a time. */
+  snapshotAfter(snapshot: number, time: number): number | undefined {
+    return this.#number("SELECT min(id) FROM snapshots WHERE id > ? AND takenAt > ?", snapshot, time) || undefined;
   }
 
-  /** Notes that the work of a span is still going on. */
-  putHeartbeat(span: string): void {
-    this.#database.query("INSERT OR REPLACE INTO heartbeats VALUES (?, ?)").run(span, Date.now());
-  }
-
-  lastHeartbeat(span: string): number | undefined {
-    return this.#database.query<{ at: number }, [string]>("SELECT at FROM heartbeats WHERE span = ?").get(span)?.at;
-  }
-
-  /** Forgets the oldest snapshots until the rest are within every limit, but never the head. */
+  /** Forgets the oldest spans until the rest are within every limit. */
   prune({ since, count, bytes }: Retention): void {
     this.#forget(since, count);
-    for (let kept = count >> 1; kept >= MIN_KEPT_SNAPSHOTS && this.#historyExceeds(bytes); kept >>= 1) {
+    for (let kept = count >> 1; kept >= MIN_KEPT_SPANS && this.#historyExceeds(bytes); kept >>= 1) {
       this.#forget(since, kept);
     }
   }
@@ -205,19 +193,22 @@ export class CheckpointStore implements Disposable {
   }
 
   #forget(time: number, count: number): void {
-    const { head } = this;
-    const firstRecent = this.#number(`SELECT min(id) FROM snapshots WHERE takenAt >= ${time}`) || head;
-    const oldest = Math.max(firstRecent, head - count);
-    if (oldest <= this.#number("SELECT min(id) FROM snapshots")) return;
+    const sql = "SELECT max(rowid) FROM spans WHERE startedAt < ? OR rowid <= (SELECT max(rowid) FROM spans) - ?";
+    const last = this.#number(sql, time, count);
+    if (last === 0 && this.#number("SELECT min(id) < max(id) AND min(takenAt) < ? FROM snapshots", time) === 0) return;
     // Another process may be in the middle of a snapshot, with blobs stored that nothing refers to yet.
-    const settled = this.#number(`SELECT takenAt FROM snapshots WHERE id = ${oldest}`);
+    const settled = this.#number("SELECT min(startedAt) FROM spans WHERE rowid > ?", last) || time;
     this.transact(() =>
       this.#database.run(`
-        DELETE FROM snapshots WHERE id < ${oldest};
-        DELETE FROM spans WHERE before < ${oldest};
-        DELETE FROM heartbeats WHERE span NOT IN (SELECT id FROM spans);
-        DELETE FROM versions WHERE until <= ${oldest};
-        DELETE FROM blobs WHERE usedAt <= ${settled} AND hash NOT IN (SELECT hash FROM versions);`),
+        DELETE FROM spans WHERE rowid <= ${last};
+        DELETE FROM commands WHERE span NOT IN (SELECT id FROM spans);
+        DELETE FROM writes WHERE span NOT IN (SELECT id FROM spans);
+        DELETE FROM branches WHERE span NOT IN (SELECT id FROM spans);
+        DELETE FROM snapshots WHERE id < coalesce((SELECT min(before) FROM commands), ${this.head});
+        DELETE FROM versions WHERE until <= (SELECT min(id) FROM snapshots);
+        DELETE FROM blobs WHERE usedAt <= ${settled} AND hash NOT IN (
+          SELECT hash FROM versions UNION SELECT atom FROM writes, json_tree(change) WHERE key = 'hash'
+        );`),
     );
   }
 
@@ -227,8 +218,8 @@ export class CheckpointStore implements Disposable {
     );
   }
 
-  #number(sql: string): number {
-    return Number(this.#database.query(sql).values()[0]?.[0] ?? 0);
+  #number(sql: string, ...values: number[]): number {
+    return Number(this.#database.query(sql).values(...values)[0]?.[0] ?? 0);
   }
 }
 

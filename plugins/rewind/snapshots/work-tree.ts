@@ -1,8 +1,11 @@
 import { existsSync, type Stats } from "node:fs";
+import { dirname, isAbsolute, relative, sep } from "node:path";
+import { ancestorsOf } from "atomic-agent/internal";
+import { isInside } from "atomic-agent/plugin";
 import { listPaths } from "../git.ts";
-import { statusOf } from "./file-state.ts";
+import { type FileState, type Keep, readState, statusOf } from "./file-state.ts";
 
-/** A repository's files, by their paths from its root, with "/" between the parts. */
+/** A project's files, by their paths from its root, with "/" between the parts. A path outside it is absolute. */
 export class WorkTree {
   readonly root: string;
   /** Picks out the agent's own files, should they lie in the repository: an undo must never rewind those. */
@@ -14,7 +17,24 @@ export class WorkTree {
   }
 
   absolute(path: string): string {
-    return `${this.root}/${path}`;
+    return isAbsolute(path) ? path : `${this.root}/${path}`;
+  }
+
+  pathOf(file: string): string {
+    return isInside(this.root, file) ? relative(this.root, file).replaceAll(sep, "/") : file;
+  }
+
+  /** Undefined if no file is there, or the way to it leads through a symlink. */
+  stateOf(path: string, keep: Keep, maxBytes?: number): FileState | undefined {
+    const status = this.blockerOf(path) ? undefined : statusOf(this.absolute(path));
+    return status && readState(this.absolute(path), status, keep, maxBytes);
+  }
+
+  /** A file or a symlink that stands where one of the path's folders should be. */
+  blockerOf(path: string): string | undefined {
+    const folders = ancestorsOf(dirname(this.absolute(path)));
+    const blocker = folders.findLast((folder) => statusOf(folder)?.isDirectory() === false);
+    return blocker && this.pathOf(blocker);
   }
 
   /** The paths of the repository at `folder`, which is the root or one inside it. */

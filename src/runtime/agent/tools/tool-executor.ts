@@ -7,7 +7,14 @@ import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
 import type { ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
 import { spillOversized } from "../../../tools/output/oversized-result.ts";
 import type { SpillStore } from "../../../tools/output/spill-store.ts";
-import { ArgumentError, errorResult, type Tool, type ToolInput, type ToolResult } from "../../../tools/tool.ts";
+import {
+  ArgumentError,
+  errorResult,
+  type Tool,
+  type ToolInput,
+  type ToolKind,
+  type ToolResult,
+} from "../../../tools/tool.ts";
 import type { NestedCallOptions } from "../../extensions/api/tools.ts";
 import type { CallIdentity } from "../events.ts";
 import type { Recorded, ToolBatch } from "../run/loop.ts";
@@ -116,7 +123,7 @@ export class ToolExecutor {
   async #askGuards({ identity, signal }: Call, tool: Tool, input: ToolInput): Promise<ToolResult | undefined> {
     const { host } = this.#scope;
     if (!host.has("tool_call")) return undefined;
-    const facts = { kind: tool.kind ?? "other", readOnly: tool.readOnly ?? false, paths: tool.paths?.(input) ?? [] };
+    const facts = factsOf(tool, input);
     for (const guarded of oncePerPath(input, facts.paths)) {
       if (signal.aborted) break;
       const verdict = await host.emit({ type: "tool_call", ...identity, ...facts, input: guarded });
@@ -141,6 +148,10 @@ export class ToolExecutor {
   }
 
   async #execute({ identity, args, signal, onUpdate }: Call, tool: Tool, input: ToolInput): Promise<ToolResult> {
+    const { host } = this.#scope;
+    if (!signal.aborted && host.has("before_tool_run")) {
+      await host.emit({ type: "before_tool_run", ...identity, ...factsOf(tool, input) });
+    }
     if (signal.aborted) return errorResult("Not run: the user stopped the agent first.");
     let running = true;
     const report = (partial: ToolResult): void => {
@@ -172,6 +183,10 @@ export class ToolExecutor {
     if (!tool || registry.declared.some(({ name }) => name === toolName)) return errorResult(messageOf(error));
     return errorResult(`${messageOf(error)}\n\n${tool.description}\nArguments: ${JSON.stringify(tool.parameters)}`);
   }
+}
+
+function factsOf(tool: Tool, input: ToolInput): { kind: ToolKind; readOnly: boolean; paths: readonly string[] } {
+  return { kind: tool.kind ?? "other", readOnly: tool.readOnly ?? false, paths: tool.paths?.(input) ?? [] };
 }
 
 /** A tool that takes no notice of an abort is left behind. */
