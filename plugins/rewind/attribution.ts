@@ -3,9 +3,9 @@
 import { UserError } from "atomic-agent/plugin";
 import { type Checkpoints, KEPT_DAYS } from "./checkpoints.ts";
 import { ignoredUnder } from "./git.ts";
-import { type Change, clockTick, reversed } from "./snapshots/file-state.ts";
+import { type Change, isSettled, JUST_CHANGED, reversed } from "./snapshots/file-state.ts";
 import type { Command } from "./snapshots/ledger.ts";
-import { JUST_CHANGED, type StoredChange, type Version } from "./snapshots/store.ts";
+import type { StoredChange, Version } from "./snapshots/store.ts";
 import type { Step } from "./timeline.ts";
 
 const ARRIVED = "older than the command that brought it here, so it may be the only copy";
@@ -89,7 +89,7 @@ function marksOf({ hash, inode, bornMs }: Version): string[] {
 /** A move keeps a file's birth time or, from another file system, its modification time. */
 function predates({ bornMs, modifiedMs }: Version, time: number): boolean {
   // A file system that keeps no birth time gives 0.
-  return [bornMs || null, modifiedMs].some((own) => own !== null && own < time - clockTick(own));
+  return [bornMs || null, modifiedMs].some((own) => own !== null && isSettled(own, time));
 }
 
 /** The paths that other spans wrote between two snapshots, or that changed while their commands ran too. */

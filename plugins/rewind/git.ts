@@ -34,10 +34,24 @@ export async function ignoredUnder(
 ): Promise<string[]> {
   using scratch = scratchFolder(ignoreFiles);
   const place = [`--git-dir=${join(root, ".git")}`, `--work-tree=${scratch.path}`];
+  return await checkIgnore(scratch.path, place, paths);
+}
+
+export async function ignoredNow(root: string, paths: readonly string[]): Promise<string[]> {
+  return paths.length === 0 ? [] : checkIgnore(root, [], paths);
+}
+
+async function checkIgnore(cwd: string, options: string[], paths: readonly string[]): Promise<string[]> {
   // "./" keeps a name that starts with a colon from being read as pathspec magic.
   const input = paths.map((path) => `./${path}\0`).join("");
-  const exit = await git(scratch.path, [...place, "check-ignore", "--no-index", "-z", "--stdin"], input);
+  const exit = await git(cwd, [...options, "check-ignore", "--no-index", "-z", "--stdin"], input);
   return pathsIn(exit, [0, 1]).map((path) => path.slice("./".length));
+}
+
+/** The repository's own files that decide what `listPaths` gives. */
+export async function listingInputs(root: string): Promise<string[]> {
+  const { stdout } = await git(root, ["rev-parse", "--git-path", "index", "--git-path", "info/exclude"]);
+  return stdout.split("\n").slice(0, -1);
 }
 
 /** The branch that is checked out or, with none, the commit. */

@@ -166,6 +166,23 @@ test("ignored files are left alone, even when the rules changed, but a tracked o
   expect(["build/out", ".env", "kept.gen"].map(p.read)).toEqual(["built", "SECRET=1", "new"]);
 });
 
+test.each([
+  ["an empty folder", "", "empty/deep/new"],
+  ["a folder of ignored files", "", "logs/new"],
+  ["a folder that is no longer ignored", ": > .gitignore", "build/deep/new"],
+  ["an ignored folder, once it is tracked", "git add -f build/deep/old", "build/deep/old"],
+])("a change is seen in %s, although the list of files is kept between snapshots", async (_, first, path) => {
+  await using p = project({ ".gitignore": "*.log\nbuild\n", "logs/a.log": "", "build/deep/old": "old" });
+  mkdirSync(p.at("empty/deep"), { recursive: true });
+  for (const command of ["", first]) {
+    Bun.spawnSync(["sh", "-c", command], { cwd: p.root });
+    await Bun.sleep(30);
+    await p.checkpoints.snapshot();
+  }
+  const { changes } = await p.restore(await p.record(() => p.write(path, "new")));
+  expect(changes.map((change) => change.path)).toEqual([path]);
+});
+
 test("a repository inside the project is covered", async () => {
   await using p = project({ "vendor/lib/a.txt": "old" });
   git(p.at("vendor/lib"), "init", "-q");

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { ancestorsOf } from "atomic-agent/internal";
 import { canonicalPath, type ExtensionContext, type FileChange, isInside } from "atomic-agent/plugin";
 import type { Checkpoints } from "../checkpoints.ts";
-import { type Change, clockTick, statusOf } from "../snapshots/file-state.ts";
+import { type Change, isSettled, statusOf } from "../snapshots/file-state.ts";
 import { obstaclesTo, type RestorePlan } from "./plan.ts";
 
 /** Carries out a plan through the one writer, as the work of `span`, so that it can be reversed in its turn. */
@@ -48,7 +48,7 @@ function removeEmptyFolders(deepest: string, since: number, cwd: string): void {
   try {
     for (const folder of ancestorsOf(deepest)) {
       const bornMs = statusOf(folder)?.birthtimeMs;
-      if (isInside(folder, cwd) || (bornMs && bornMs < since - clockTick(bornMs))) return;
+      if (isInside(folder, cwd) || (bornMs && isSettled(bornMs, since))) return;
       rmdirSync(folder);
     }
   } catch {

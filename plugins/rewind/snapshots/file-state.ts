@@ -31,9 +31,12 @@ const PERMISSION_BITS = 0o7777;
 const FINE_TICK_MS = 20;
 const COARSE_TICK_MS = 2_000;
 
-/** How far a file's time may lag behind the clock, given whether its file system keeps fractions of a second. */
-export function clockTick(fileTime: number): number {
-  return fileTime % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS;
+/** A file can change again within one tick of the file system's clock, so a time that recent is not recorded. */
+export const JUST_CHANGED = -1;
+
+/** Whether a file's time is surely before a moment. It lags the clock by up to a tick, which is long on some disks. */
+export function isSettled(fileTime: number, moment: number): boolean {
+  return moment - fileTime > (fileTime % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS);
 }
 
 export function reversed<Kind extends Change>(change: Kind): Kind {

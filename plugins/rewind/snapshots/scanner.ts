@@ -1,8 +1,9 @@
 import type { Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { formatSize, UserError } from "atomic-agent/plugin";
-import { clockTick, MAX_FILE_BYTES, readState, statusOf } from "./file-state.ts";
-import { type CheckpointStore, JUST_CHANGED, type Stamp, type Version } from "./store.ts";
+import { isSettled, JUST_CHANGED, MAX_FILE_BYTES, readState, statusOf } from "./file-state.ts";
+import { describeListing, isCurrent } from "./listing.ts";
+import type { CheckpointStore, Stamp, Version } from "./store.ts";
 import { parentOf, type WorkTree } from "./work-tree.ts";
 
 const MAX_FILES = 500_000;
@@ -11,23 +12,13 @@ const MAX_NEW_BYTES = 2 * 1024 ** 3;
 const SLICE_MS = 8;
 const ITEMS_PER_CLOCK_READ = 32;
 
-/** A file of the newest snapshot, with what one pass over a large tree would otherwise work out again for each. */
-interface Known extends Stamp {
-  absolute: string;
-  folder: string;
-  /** The last pass that found it unchanged, and the last in which git listed it. */
-  freshIn: number;
-  listedIn: number;
-}
-
 /** Takes snapshots of a work tree. Like `git status`, it reads only the files whose `lstat` has changed. */
 export class Scanner {
   readonly #tree: WorkTree;
   readonly #store: CheckpointStore;
-  readonly #known = new Map<string, Known>();
+  #known = new Map<string, Stamp>();
   /** The snapshot that `#known` describes. */
   #head = 0;
-  #pass = 0;
   /** The repositories that have been found inside the work tree. */
   readonly nested = new Set<string>();
 
@@ -46,57 +37,74 @@ export class Scanner {
 
   /** Undefined if another process took a snapshot in the meantime. */
   async #attempt(alsoPaths: readonly string[], signal: AbortSignal): Promise<number | undefined> {
-    const pass = ++this.#pass;
-    const [listed] = await Promise.all([this.#tree.list(), this.#markFresh(signal)]);
-    const updated = await this.#read(await this.#findUnknown(listed.concat(alsoPaths), signal), signal);
-    const outdated: string[] = [];
-    for (const { path, freshIn, listedIn } of this.#known.values()) {
-      if (freshIn !== pass || listedIn !== pass) outdated.push(path);
-    }
+    this.#catchUp();
+    const previous = this.#store.listing;
+    const listedAt = Date.now();
+    const isListed = previous !== undefined && isCurrent(this.#tree, previous, alsoPaths);
+    const [listed, stale] = await Promise.all([
+      isListed ? undefined : this.#tree.list(),
+      this.#findStale(isListed, signal),
+    ]);
+    const paths = new Set([...(listed ?? stale), ...alsoPaths]);
+    const updated = await this.#read(await this.#findUnknown(paths, stale, signal), signal);
+    const outdated = listed
+      ? [...this.#known.keys()].filter((path) => stale.has(path) || !paths.has(path))
+      : [...stale];
+    // A repository inside this one has an index and rules of its own, so it is listed every time.
+    const listing = listed &&
+      this.nested.size === 0 && { alsoPaths, ...(await describeListing(this.#tree, listed, listedAt, previous)) };
 
-    const id = this.#store.addSnapshot(this.#head, outdated, updated);
+    const id = this.#store.transact(() => {
+      const added = this.#store.addSnapshot(this.#head, outdated, updated);
+      if (added !== undefined && listed) this.#store.listing = listing || undefined;
+      return added;
+    });
     if (id === undefined) return undefined;
     this.#head = id;
     for (const path of outdated) this.#known.delete(path);
-    this.#remember(updated);
+    for (const { path, size, changedMs } of updated) this.#known.set(path, { path, size, changedMs });
     return id;
   }
 
-  /** Runs while git is still listing. */
-  async #markFresh(signal: AbortSignal): Promise<void> {
+  /** Takes in the snapshots of other processes. */
+  #catchUp(): void {
     const { head } = this.#store;
-    if (head !== this.#head) {
-      this.#known.clear();
-      this.#remember(this.#store.newestStamps());
-      this.#head = head;
+    if (this.#store.hasChangedSince(this.#head)) {
+      this.#known = new Map();
+      for (const stamp of this.#store.newestStamps()) this.#known.set(stamp.path, stamp);
     }
-    const isReal = this.#tree.realFolders();
-    await inSlices([...this.#known.values()], signal, (known) => {
-      const status = isReal(known.folder) ? statusOf(known.absolute) : undefined;
-      if (status?.ctimeMs === known.changedMs && status.size === known.size) known.freshIn = this.#pass;
-    });
+    this.#head = head;
   }
 
-  /** Those of the paths that are new or changed, with the same from any repository among them. */
-  async #findUnknown(paths: readonly string[], signal: AbortSignal): Promise<[string, Stats][]> {
-    if (paths.length > MAX_FILES) throw tooLarge(`more than ${MAX_FILES} files`);
+  /** Runs while git is still listing. Where no folder has changed, none can have become a symlink. */
+  async #findStale(foldersAreSame: boolean, signal: AbortSignal): Promise<Set<string>> {
+    const stale = new Set<string>();
+    const isReal = this.#tree.realFolders();
+    const prefix = `${this.#tree.root}/`;
+    await inSlices([...this.#known.values()], signal, ({ path, size, changedMs }) => {
+      const status = foldersAreSame || isReal(parentOf(path)) ? statusOf(prefix + path) : undefined;
+      if (status?.ctimeMs !== changedMs || status.size !== size) stale.add(path);
+    });
+    return stale;
+  }
+
+  /** Those of the paths that are new or stale. The files of any repository among them are added to `paths`. */
+  async #findUnknown(paths: Set<string>, stale: ReadonlySet<string>, signal: AbortSignal): Promise<[string, Stats][]> {
     const isReal = this.#tree.realFolders();
     const unknown = new Map<string, Stats>();
-    const repositories = new Set<string>();
-    await inSlices(paths, signal, (listed) => {
-      const known = this.#known.get(listed);
-      if (known) known.listedIn = this.#pass;
-      if (known?.freshIn === this.#pass) return;
-      const path = listed.replace(/\/$/, "");
-      const status = this.#tree.isOurs(path) ? undefined : this.#tree.statusOf(path, isReal);
-      if (status?.isDirectory() && this.#tree.isRepository(path)) repositories.add(path);
-      else if (status) unknown.set(path, status);
-    });
-    for (const folder of repositories) {
-      this.nested.add(folder);
-      for (const [path, status] of await this.#findUnknown(await this.#tree.list(folder), signal)) {
-        unknown.set(path, status);
-      }
+    for (let batch = [...paths]; batch.length > 0; ) {
+      if (paths.size > MAX_FILES) throw tooLarge(`more than ${MAX_FILES} files`);
+      const repositories = new Set<string>();
+      await inSlices(batch, signal, (listed) => {
+        if (this.#known.has(listed) && !stale.has(listed)) return;
+        const path = listed.replace(/\/$/, "");
+        const status = this.#tree.isOurs(path) ? undefined : this.#tree.statusOf(path, isReal);
+        if (status?.isDirectory() && this.#tree.isRepository(path)) repositories.add(path);
+        else if (status) unknown.set(path, status);
+      });
+      for (const folder of repositories) this.nested.add(folder);
+      batch = (await Array.fromAsync(repositories, (folder) => this.#tree.list(folder))).flat();
+      for (const path of batch) paths.add(path);
     }
     return [...unknown];
   }
@@ -106,7 +114,7 @@ export class Scanner {
     if (bytes > MAX_NEW_BYTES) throw tooLarge(`more than ${formatSize(MAX_NEW_BYTES)} of new files`);
     const versions: Version[] = [];
     const readOne = ([path, status]: [string, Stats]): void => {
-      const changedMs = isSettled(status) ? status.ctimeMs : JUST_CHANGED;
+      const changedMs = isSettled(status.ctimeMs, Date.now()) ? status.ctimeMs : JUST_CHANGED;
       const state = readState(this.#tree.absolute(path), status, (content) => this.#store.putBlob(content));
       const { size, ino: inode, birthtimeMs: bornMs, mtimeMs: modifiedMs } = status;
       if (state) versions.push({ path, ...state, size, changedMs, inode, bornMs, modifiedMs });
@@ -114,24 +122,6 @@ export class Scanner {
     await inSlices(files, signal, readOne, (slice) => this.#store.transact(slice));
     return versions;
   }
-
-  #remember(stamps: readonly Stamp[]): void {
-    for (const { path, size, changedMs } of stamps) {
-      this.#known.set(path, {
-        path,
-        size,
-        changedMs,
-        absolute: this.#tree.absolute(path),
-        folder: parentOf(path),
-        freshIn: 0,
-        listedIn: 0,
-      });
-    }
-  }
-}
-
-function isSettled({ ctimeMs }: Stats): boolean {
-  return Date.now() - ctimeMs > clockTick(ctimeMs);
 }
 
 /** Visits every item, letting input and streams through between slices. `around` runs each slice. */

@@ -29,6 +29,7 @@ const FORMAT_2 = `
   );
   CREATE TABLE writes (id INTEGER PRIMARY KEY, span TEXT NOT NULL, snapshot INTEGER NOT NULL, change TEXT NOT NULL);
   CREATE TABLE branches (span TEXT NOT NULL, repository TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (span, repository));
+  CREATE TABLE listing (id INTEGER PRIMARY KEY, json TEXT);
   CREATE INDEX commandsBySpan ON commands (span);
   CREATE INDEX writesBySpan ON writes (span);
   CREATE INDEX writesBySnapshot ON writes (snapshot);

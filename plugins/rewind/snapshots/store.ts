@@ -10,6 +10,7 @@ import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "atomic-agent/internal
 import { type FileVersion, UserError } from "atomic-agent/plugin";
 import { type Change, type FileState, sameState } from "./file-state.ts";
 import { Ledger } from "./ledger.ts";
+import type { Listing } from "./listing.ts";
 import { migrate } from "./schema.ts";
 
 /** What `lstat` said of a file. While it says the same, the file need not be read again. */
@@ -19,9 +20,6 @@ export interface Stamp {
   /** The file's ctime, or `JUST_CHANGED`. */
   changedMs: number;
 }
-
-/** A file can change again within one tick of the file system's clock, so a time that recent is not recorded. */
-export const JUST_CHANGED = -1;
 
 /** Where a file came from. Format 1 did not record it. */
 interface Origin {
@@ -127,6 +125,21 @@ export class CheckpointStore implements Disposable {
     if (!state) return undefined;
     const bytes = this.getBlob(state.hash);
     return state.kind === "link" ? { bytes, isLink: true } : { bytes, mode: state.mode };
+  }
+
+  get listing(): Listing | undefined {
+    const json = this.#database.query<{ json: string | null }, []>("SELECT json FROM listing").get()?.json;
+    return json ? JSON.parse(json) : undefined;
+  }
+
+  set listing(listing: Listing | undefined) {
+    this.#database.query("INSERT OR REPLACE INTO listing VALUES (1, ?)").run(listing ? JSON.stringify(listing) : null);
+  }
+
+  hasChangedSince(snapshot: number): boolean {
+    const sql = `SELECT ?1 < (SELECT min(id) FROM snapshots)
+      OR EXISTS (SELECT 1 FROM versions WHERE since > ?1) OR EXISTS (SELECT 1 FROM versions WHERE until > ?1)`;
+    return this.#number(sql, snapshot) === 1;
   }
 
   newestStamps(): Stamp[] {
