@@ -2,8 +2,7 @@
 
 import "./configure-zod.ts";
 import { getAgentDir } from "../platform/paths.ts";
-import { SettingsManager } from "../runtime/config/settings-manager.ts";
-import { isTrustedAlready } from "../runtime/config/trust.ts";
+import { settingsWithSavedTrust } from "../runtime/config/trust.ts";
 import type { Subcommand } from "../runtime/extensions/api/contributions.ts";
 import type { ExtensionSource } from "../runtime/extensions/extension.ts";
 import { importExtension } from "../runtime/extensions/loading/load-extension.ts";
@@ -22,8 +21,11 @@ async function installedExtensions(words: readonly string[]): Promise<ExtensionS
   if (words.includes("--no-extensions") || words.includes("-ne")) return [];
   const [cwd, agentDir] = [process.cwd(), getAgentDir()];
   const isRefused = words.includes("--no-approve") || words.includes("-na");
-  const projectTrusted = !isRefused && (words.includes("--approve") || isTrustedAlready(cwd, agentDir));
-  const settingsManager = SettingsManager.create(cwd, agentDir, { projectTrusted });
+  const settingsManager = settingsWithSavedTrust(
+    cwd,
+    agentDir,
+    isRefused ? false : words.includes("--approve") || undefined,
+  );
   const only = { noSkills: true, noPromptTemplates: true, noThemes: true, noContextFiles: true };
   const loader = new DefaultResourceLoader({ cwd, agentDir, settingsManager, ...only });
   await loader.reload();

@@ -3,7 +3,7 @@ import { sanitizeLine } from "../render/sanitize.ts";
 import type { Arguments } from "./arguments.ts";
 import { takeStdout } from "./modes/output.ts";
 import { OPTION_GROUPS, type OptionSpec } from "./options.ts";
-import { loadForListing } from "./startup/inspect.ts";
+import { loadForListing } from "./startup/session-options.ts";
 import { allSubcommands } from "./subcommands.ts";
 
 type Row = [term: string, meaning: string];

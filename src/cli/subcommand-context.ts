@@ -7,9 +7,9 @@ import { parseArguments } from "./arguments.ts";
 
 export const subcommandContext: SubcommandContext = {
   async configDirs(approve) {
-    const { isTrustedAlready } = await import("../runtime/config/trust.ts");
+    const { settingsWithSavedTrust } = await import("../runtime/config/trust.ts");
     const [cwd, agentDir] = [process.cwd(), getAgentDir()];
-    const projectDirs = (approve ?? isTrustedAlready(cwd, agentDir)) ? projectDirsToRead(cwd) : [];
+    const projectDirs = settingsWithSavedTrust(cwd, agentDir, approve).projectTrusted ? projectDirsToRead(cwd) : [];
     return { cwd, agentDir, agentDirs: agentDirsToRead(agentDir), projectDirs };
   },
   async startSession({ cwd, args = [] } = {}) {

@@ -5,7 +5,7 @@ import { sanitizeLine } from "../../render/sanitize.ts";
 import { takeStdout } from "../modes/output.ts";
 import type { Options } from "../options.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
-import { loadForListing } from "../startup/inspect.ts";
+import { loadForListing } from "../startup/session-options.ts";
 
 const HEADINGS = ["provider", "model", "context", "max-out", "thinking", "images"];
 const COUNT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });

@@ -2,8 +2,7 @@ import { abbreviateHome } from "../../platform/paths.ts";
 import type { ConfiguredPackage } from "../../runtime/resources/packages/configured.ts";
 import { PackageList } from "../../runtime/resources/packages/package-list.ts";
 import { byKind } from "../../runtime/resources/source-info.ts";
-import { type Invocation, runPackageCommand, say } from "../packages/invocation.ts";
-import { noSuchPackage, packagesNamed } from "../packages/lookup.ts";
+import { type Invocation, noSuchPackage, packagesNamed, runPackageCommand, say } from "../packages/invocation.ts";
 
 const HELP = `remove <source>... [-l]
 Takes packages out of the settings, and deletes what was installed for them. A local folder is left where it is.

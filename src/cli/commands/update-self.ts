@@ -9,7 +9,7 @@ import { ReleaseServer } from "../../platform/release/release-server.ts";
 import { replaceProgram } from "../../platform/release/replace-program.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { PRODUCT_ROOT } from "../../runtime/resources/product-root.ts";
-import { applyProxy } from "../proxy.ts";
+import { applyProxy } from "../process.ts";
 
 /** `update --self`. With `force`, the latest release is installed even if it is no newer. */
 export async function updateSelf({ force }: { force: boolean }): Promise<number> {

@@ -7,10 +7,8 @@ import {
   parsePackageSource,
   withoutCredentials,
 } from "../../runtime/resources/packages/source.ts";
-import { type Invocation, runPackageCommand, say } from "../packages/invocation.ts";
-import { noSuchPackage, packagesNamed } from "../packages/lookup.ts";
-import { reportFailure, tellUser } from "../process.ts";
-import { applyProxy } from "../proxy.ts";
+import { type Invocation, noSuchPackage, packagesNamed, runPackageCommand, say } from "../packages/invocation.ts";
+import { applyProxy, reportFailure, tellUser } from "../process.ts";
 
 const HELP = `update [<source> | self] [--all | --extensions | --models] [--force]
 With nothing named, updates ${APP_NAME} itself.

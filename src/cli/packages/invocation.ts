@@ -5,8 +5,8 @@ import { messageOf, UserError } from "../../platform/errors.ts";
 import { getAgentDir, projectDirsToRead } from "../../platform/paths.ts";
 import { APP_NAME } from "../../platform/product.ts";
 import { sanitize } from "../../render/sanitize.ts";
-import { SettingsManager } from "../../runtime/config/settings-manager.ts";
-import { TrustStore } from "../../runtime/config/trust.ts";
+import type { SettingsManager } from "../../runtime/config/settings-manager.ts";
+import { settingsWithSavedTrust } from "../../runtime/config/trust.ts";
 import { DiagnosticCollector } from "../../runtime/resources/diagnostic-collector.ts";
 import { isDirectory } from "../../runtime/resources/discovery/directory.ts";
 import { type ResourceRoots, resourceRootsOf } from "../../runtime/resources/discovery/roots.ts";
@@ -17,7 +17,7 @@ import {
   type PackageScope,
 } from "../../runtime/resources/packages/configured.ts";
 import { Installer } from "../../runtime/resources/packages/install/installer.ts";
-import { withoutCredentials } from "../../runtime/resources/packages/source.ts";
+import { identityOf, parsePackageSource, withoutCredentials } from "../../runtime/resources/packages/source.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
 
 const OPTIONS = {
@@ -87,10 +87,7 @@ export class Invocation {
     const [cwd, agentDir] = [process.cwd(), getAgentDir()];
     this.flags = flags;
     this.sources = sources;
-    this.settings = SettingsManager.create(cwd, agentDir);
-    const standing = (): boolean =>
-      new TrustStore(agentDir).find(cwd)?.trusted ?? this.settings.values.defaultProjectTrust === "always";
-    this.settings.setProjectTrusted(!flags["no-approve"] && (flags.approve ?? standing()));
+    this.settings = settingsWithSavedTrust(cwd, agentDir, flags["no-approve"] ? false : flags.approve);
     this.roots = resourceRootsOf(cwd, agentDir, this.settings.projectTrusted);
   }
 
@@ -142,4 +139,16 @@ function interruption(): AbortSignal {
   const abort = (): void => controller.abort(new UserError("Interrupted."));
   process.once("SIGINT", abort).once("SIGTERM", abort);
   return controller.signal;
+}
+
+/** The packages that a word on the command line stands for: a source at any version, or an npm package's bare name. */
+export function packagesNamed(word: string, among: readonly ConfiguredPackage[], cwd: string): ConfiguredPackage[] {
+  const identity = identityOf(parsePackageSource(word, cwd));
+  const same = among.filter(({ source }) => identityOf(source) === identity);
+  if (same.length > 0) return same;
+  return among.filter(({ source, entry }) => entry.source === word || identityOf(source) === `npm:${word}`);
+}
+
+export function noSuchPackage(word: string, remedy = 'See "atomic list".'): UserError {
+  return new UserError(`${withoutCredentials(word)} is not among the packages. ${remedy}`);
 }

@@ -11,7 +11,7 @@ import type { ExtensionHost } from "../../runtime/extensions/host.ts";
 import { type CreateAgentSessionResult, createAgentSessionFromServices } from "../../sdk/create-session.ts";
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
 import { type Arguments, type Inputs, resolveInputs } from "../arguments.ts";
-import { applyProxy } from "../proxy.ts";
+import { applyProxy } from "../process.ts";
 import { modelPreferencesOf, toolChoiceOf, trustOverrideOf } from "./session-options.ts";
 
 export interface Made extends CreateAgentSessionResult {

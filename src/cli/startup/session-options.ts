@@ -7,11 +7,12 @@ import type { ModelChoice } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ModelPreferences } from "../../runtime/agent/initial-model.ts";
 import type { ToolChoice } from "../../runtime/agent/tools/tool-policy.ts";
+import type { ExtensionHost } from "../../runtime/extensions/host.ts";
 import { isRemote } from "../../runtime/resources/packages/source.ts";
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
 import { commaList } from "../arguments.ts";
 import type { Options } from "../options.ts";
-import { tellUser } from "../process.ts";
+import { reportDiagnostic, tellUser } from "../process.ts";
 
 /** Paths are made absolute here, since a resumed session may work in another folder. */
 export function servicesOptionsOf(options: Options, onPackageProgress = printProgress): ServicesOptions {
@@ -95,4 +96,12 @@ function onlyProviderOf(patterns: string[] | undefined, models: ModelRuntime): s
   const [provider, ...others] = new Set(choices.map(({ model }) => model.provider));
   if (provider !== undefined && others.length === 0) return provider;
   throw new UserError("--api-key needs --model, --provider or the --models of one provider, to say whose key it is.");
+}
+
+/** For a command that lists what there is. It says what failed to load, since that would be missing from the list. */
+export async function loadForListing(options: Options): Promise<{ modelRuntime: ModelRuntime; host: ExtensionHost }> {
+  const { modelRuntime, takeHost } = await servicesWithoutSession(options);
+  const host = await takeHost();
+  for (const diagnostic of host.diagnostics) reportDiagnostic(diagnostic);
+  return { modelRuntime, host };
 }

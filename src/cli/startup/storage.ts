@@ -1,8 +1,7 @@
 // Where sessions are kept: by option, else by environment, else by setting, else under the agent directory.
 
 import { getAgentDir, resolvePath } from "../../platform/paths.ts";
-import { SettingsManager } from "../../runtime/config/settings-manager.ts";
-import { decideTrust, TrustStore } from "../../runtime/config/trust.ts";
+import { settingsWithSavedTrust } from "../../runtime/config/trust.ts";
 import { SessionStore, type SessionStoreOptions } from "../../runtime/session/session-store.ts";
 import { configuredSessionDir } from "../../sdk/create-session.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
@@ -20,9 +19,6 @@ export function storageOf(options: Options, place: Place): Omit<SessionStoreOpti
 /** A session must be found before its project is known, and so before anybody is asked. Only earlier trust counts. */
 export async function storeBeforeTrust(options: Options, cwd: string): Promise<SessionStore> {
   const agentDir = getAgentDir();
-  const settingsManager = SettingsManager.create(cwd, agentDir);
-  const policy = settingsManager.values.defaultProjectTrust;
-  const question = { cwd, gated: [], store: new TrustStore(agentDir), policy, override: trustOverrideOf(options) };
-  settingsManager.setProjectTrusted(await decideTrust(question));
+  const settingsManager = settingsWithSavedTrust(cwd, agentDir, trustOverrideOf(options));
   return new SessionStore({ cwd, ...storageOf(options, { cwd, agentDir, settingsManager }) });
 }

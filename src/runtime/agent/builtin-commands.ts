@@ -5,7 +5,7 @@ import { abbreviateHome, resolvePath } from "../../platform/paths.ts";
 import { plural } from "../../platform/plural.ts";
 import { modelKey } from "../../providers/model.ts";
 import type { Command } from "../extensions/commands.ts";
-import { fileArgument } from "../resources/file-argument.ts";
+import { fileArgument } from "../resources/expand.ts";
 import type { AgentSession } from "./agent-session.ts";
 
 interface BuiltinCommand extends Pick<Command, "description" | "argumentHint"> {

@@ -62,10 +62,12 @@ export interface TrustQuestion {
   askUser?: TrustPrompt;
 }
 
-/** For a command that asks nobody. */
-export function isTrustedAlready(cwd: string, agentDir: string): boolean {
-  const saved = new TrustStore(agentDir).find(cwd)?.trusted;
-  return saved ?? SettingsManager.create(cwd, agentDir).values.defaultProjectTrust === "always";
+/** For a command that asks nobody: only `override`, a saved decision or the user's policy makes the project count. */
+export function settingsWithSavedTrust(cwd: string, agentDir: string, override?: boolean): SettingsManager {
+  const settings = SettingsManager.create(cwd, agentDir);
+  const isAlways = settings.values.defaultProjectTrust === "always";
+  settings.setProjectTrusted(override ?? new TrustStore(agentDir).find(cwd)?.trusted ?? isAlways);
+  return settings;
 }
 
 export async function decideTrust(question: TrustQuestion): Promise<boolean> {

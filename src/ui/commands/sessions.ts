@@ -3,7 +3,7 @@ import { abbreviateHome } from "../../platform/paths.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
 import { MissingCwdError } from "../../runtime/agent/session-runtime.ts";
 import type { Cancellable } from "../../runtime/extensions/api/context.ts";
-import { fileArgument } from "../../runtime/resources/file-argument.ts";
+import { fileArgument } from "../../runtime/resources/expand.ts";
 import type { App } from "../app/app.ts";
 
 /** False if an extension refused the change, or the session asked for is the open one. */

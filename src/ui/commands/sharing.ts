@@ -7,7 +7,7 @@ import { APP_NAME } from "../../platform/product.ts";
 import { runProcess } from "../../platform/run-process.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
-import { fileArgument } from "../../runtime/resources/file-argument.ts";
+import { fileArgument } from "../../runtime/resources/expand.ts";
 import { exportSession } from "../../runtime/session/export/export-session.ts";
 import type { App } from "../app/app.ts";
 import { copyText } from "../terminal/clipboard.ts";
