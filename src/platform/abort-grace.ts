@@ -4,7 +4,7 @@
 const ABORT_GRACE_MS = 3_000;
 
 /** What `work` gives, or undefined if it has still not ended a little while after an abort. */
-export async function unlessAbandoned<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result | undefined> {
+export async function withAbortGrace<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result | undefined> {
   const abandoned = Promise.withResolvers<undefined>();
   let timer: Timer | undefined;
   const startGrace = (): void => {

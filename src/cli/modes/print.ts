@@ -12,9 +12,9 @@ import { describeExtensionError, type ExtensionError } from "../../runtime/exten
 import type { Arguments } from "../arguments.ts";
 import { isTerminal, reportDiagnostic, STDIN, STDOUT, tellUser } from "../process.ts";
 import { initialPrompts, readPipedInput } from "../startup/initial-prompts.ts";
+import { diagnosticOf } from "./event-diagnostics.ts";
 import { handleSignals, startHeadless } from "./headless.ts";
 import { forwardEvents, type Output, takeStdout } from "./output.ts";
-import { remarkOn } from "./remarks.ts";
 
 const EXIT_AT_LIMIT = 3;
 const NO_PROMPT_HELP = `There is no prompt. Give one, as in: ${APP_NAME} -p "explain this project"`;
@@ -26,11 +26,11 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
   const { runtime, inputs } = await startHeadless(args);
   handleSignals({ sessions: () => [runtime.session], flush: () => output.flush() });
 
-  const verdict = new Verdict();
+  const status = new ExitStatus();
   const quit = Promise.withResolvers<void>();
   const print = mode === "print" ? (text: string): void => printText(output, `${text}\n`) : undefined;
   const bind = (session: AgentSession): Promise<void> => {
-    session.subscribe((event) => verdict.observe(event));
+    session.subscribe((event) => status.observe(event));
     if (mode === "json") {
       output.writeRecord(session.sessionManager.getHeader());
       forwardEvents(session, output);
@@ -40,7 +40,7 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
       print,
       actions: runtime.actions,
       shutdown: quit.resolve,
-      onError: (error) => verdict.observeError(error),
+      onError: (error) => status.observeError(error),
     });
   };
   runtime.setRebindSession(bind);
@@ -53,18 +53,18 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
       await runtime.session.waitForIdle();
       await runtime.session.prompt(text, { images });
       await Promise.race([runtime.session.waitForBackgroundWork(), quit.promise]);
-      if (verdict.failed) break;
+      if (status.failed) break;
     }
-    if (mode === "print") printAnswer(output, verdict);
+    if (mode === "print") printAnswer(output, status);
     // An extension may set the exit code, as a workflow does that stops to wait for approval.
-    return verdict.report(runtime.session, mode) || Number(process.exitCode ?? 0);
+    return status.report(runtime.session, mode) || Number(process.exitCode ?? 0);
   } finally {
     await runtime.dispose();
     await output.flush();
   }
 }
 
-function printAnswer(output: Output, { answer, result }: Verdict): void {
+function printAnswer(output: Output, { answer, result }: ExitStatus): void {
   if (result && "value" in result) {
     if (result.status === "completed") printText(output, `${JSON.stringify(result.value)}\n`);
     return;
@@ -79,7 +79,7 @@ function printText(output: Output, text: string): void {
 }
 
 /** Follows the events, says on stderr what the user should know, and decides the exit code. */
-class Verdict {
+class ExitStatus {
   answer: AssistantMessage | undefined;
   result: RunResult | undefined;
   #commandFailed = false;
@@ -91,7 +91,7 @@ class Verdict {
   observe(event: SessionEvent): void {
     if (event.type === "message_end" && event.message.role === "assistant") this.answer = event.message;
     if (event.type === "agent_settled") this.result = event.result;
-    const remark = remarkOn(event);
+    const remark = diagnosticOf(event);
     if (remark && remark.message !== this.#lastRemark) reportDiagnostic(remark);
     this.#lastRemark = remark?.message ?? this.#lastRemark;
     if (remark?.type === "error") this.#lastError = remark.message;

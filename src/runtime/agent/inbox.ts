@@ -119,7 +119,7 @@ export class Inbox {
   note(message: AgentMessage): void {
     const { queues, runner, recorder } = this.#parts;
     if (runner.isIdle) recorder.note(message);
-    else queues.asides.push(message);
+    else queues.pendingNotes.push(message);
   }
 
   async #submit(message: UserMessage, options: PromptOptions, signal: AbortSignal): Promise<void> {

@@ -7,7 +7,7 @@ import type { ListProgress } from "./catalog/listing.ts";
 import { homeOf, type SessionLocation, type SessionScope } from "./catalog/locations.ts";
 import { findById, findByPrefix, findRecent } from "./catalog/lookup.ts";
 import type { SessionInfo } from "./catalog/session-info.ts";
-import { adopt, isBorrowed, readCopy, readFork, refuseTakenId } from "./catalog/transfer.ts";
+import { adopt, isForeignSession, readCopy, readFork, refuseTakenId } from "./catalog/transfer.ts";
 import { SessionBusyError, SessionLock } from "./file/lock.ts";
 import type { NewSessionOptions } from "./header.ts";
 import { SessionManager } from "./session-manager.ts";
@@ -99,7 +99,7 @@ export class SessionStore {
 
   /** Deletes a session that is not open. */
   delete(path: string): void {
-    if (isBorrowed(path, this.#place))
+    if (isForeignSession(path, this.#place))
       throw new UserError(`${path} is pi's, and atomic never changes pi's files. Delete it in pi.`);
     using _lock = new SessionLock(path);
     rmSync(path, { force: true });
@@ -117,7 +117,7 @@ export class SessionStore {
       if (error instanceof SessionBusyError) throw taken;
       throw new UserError(`The session cannot be saved in ${home} (${messageOf(error)}). Use --session-dir.`);
     }
-    if (findById(this.#place, "project", id).every(({ path }) => isBorrowed(path, this.#place))) return lock;
+    if (findById(this.#place, "project", id).every(({ path }) => isForeignSession(path, this.#place))) return lock;
     lock[Symbol.dispose]();
     throw taken;
   }
@@ -126,7 +126,9 @@ export class SessionStore {
     const cwd = cwdOverride ?? (existsSync(path) ? undefined : this.#place.cwd);
     if (this.#persist) {
       // A fork of a file among pi's must not be written beside it.
-      return claimed(SessionManager.open(path, isBorrowed(path, this.#place) ? homeOf(this.#place) : undefined, cwd));
+      return claimed(
+        SessionManager.open(path, isForeignSession(path, this.#place) ? homeOf(this.#place) : undefined, cwd),
+      );
     }
     const copy = readCopy(path, this.#place.cwd);
     return SessionManager.fromCopy({ ...copy, header: { ...copy.header, cwd: cwd ?? copy.header.cwd } });

@@ -8,9 +8,9 @@ import { activityAfter } from "./activity.ts";
 import type { Task, TurnOptions, TurnOutcome, WorktreeChanges } from "./api.ts";
 import type { ChildSession } from "./ports.ts";
 import { ResponseTracker } from "./response-tracker.ts";
-import type { Spending } from "./spending.ts";
 import type { StructuredOutput } from "./structured-output.ts";
 import { checkTurn, deliver, readingList } from "./turn-files.ts";
+import type { UsageTracker } from "./usage-tracker.ts";
 
 export interface TaskParts {
   session: ChildSession;
@@ -18,7 +18,7 @@ export interface TaskParts {
   cwd: string;
   /** Where its `reads` and `output` are. That is outside a temporary worktree, which would take them with it. */
   filesDir: string;
-  spending: Spending;
+  spending: UsageTracker;
   structured: StructuredOutput | undefined;
   warnings: readonly string[];
   leaveWorktree(warn: (message: string) => void): Promise<WorktreeChanges | undefined>;
@@ -93,12 +93,12 @@ export class ChildTask implements Task {
       .join("\n\n");
     while (prompt && !stopped()) {
       await session.prompt(prompt);
-      prompt = structured && !structured.result && !this.#answers.trouble ? structured.remind() : undefined;
+      prompt = structured && !structured.result && !this.#answers.failureReason ? structured.remind() : undefined;
     }
 
-    const trouble = structured?.failure ?? (structured?.result ? undefined : this.#answers.trouble);
-    if (stopped() && (trouble || (structured && !structured.result))) return { status: "aborted" };
-    if (trouble) return { status: "failed", error: trouble };
+    const failureReason = structured?.failure ?? (structured?.result ? undefined : this.#answers.failureReason);
+    if (stopped() && (failureReason || (structured && !structured.result))) return { status: "aborted" };
+    if (failureReason) return { status: "failed", error: failureReason };
     const value = structured?.result?.value;
     const answer = structured ? JSON.stringify(value, null, 2) : this.#answers.text;
     const place = { cwd: filesDir, sessionFile: this.sessionFile };

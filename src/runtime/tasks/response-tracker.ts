@@ -25,7 +25,7 @@ export class ResponseTracker {
   }
 
   /** Why the turn does not count as finished, if it does not. */
-  get trouble(): string | undefined {
+  get failureReason(): string | undefined {
     if (!this.#last) return "The model gave no answer.";
     const { stopReason, errorMessage } = this.#last;
     if (stopReason === "stop" || this.#endedByTool) return undefined;

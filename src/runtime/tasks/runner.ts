@@ -10,10 +10,10 @@ import { openChildLog, startingBranch } from "./child-log.ts";
 import { ChildTask } from "./child-task.ts";
 import { planModels } from "./model-plan.ts";
 import type { ModelPlan, ParentSession } from "./ports.ts";
-import { Spending } from "./spending.ts";
 import { StructuredOutput } from "./structured-output.ts";
 import { missingTools } from "./tool-choice.ts";
 import { checkTurn } from "./turn-files.ts";
+import { UsageTracker } from "./usage-tracker.ts";
 import { ReusableWorktree } from "./worktrees/reusable.ts";
 import { TemporaryWorktree } from "./worktrees/temporary.ts";
 
@@ -110,7 +110,7 @@ export class TaskRunner implements Tasks {
       warnings.push(`It runs without ${missing.join(", ")}, which this session does not offer it.`);
     }
 
-    const spending = new Spending((usage) => {
+    const spending = new UsageTracker((usage) => {
       const { provider, id } = session.model ?? models.model;
       this.#parent.appendUsage({ kind: "task", provider, model: id, usage, note: options.name });
     });

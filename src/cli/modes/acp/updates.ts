@@ -7,7 +7,7 @@ import type { SessionEvent, ToolEvent } from "../../../runtime/agent/events.ts";
 import { messageOfEntry } from "../../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../../runtime/session/messages.ts";
 import { unwrapCall } from "../../../tools/gateway.ts";
-import { remarkOn } from "../remarks.ts";
+import { diagnosticOf } from "../event-diagnostics.ts";
 import { configOptionsOf } from "./config-options.ts";
 import { type CallFacts, contentOf, finishedCall, startedCall } from "./tool-calls.ts";
 
@@ -39,7 +39,7 @@ export class UpdateTranslator {
       case "session_info_changed":
         return [{ sessionUpdate: "session_info_update", title: event.name ?? null }];
       default: {
-        const remark = remarkOn(event);
+        const remark = diagnosticOf(event);
         return remark ? [noticeUpdate(remark.message)] : [];
       }
     }

@@ -5,7 +5,7 @@ import { HistoryGate } from "../../../providers/gate/repair-history.ts";
 import { type Message, type SystemMessage, textBlock } from "../../../providers/messages.ts";
 import type { ModelContext } from "../../../providers/stream.ts";
 import type { SystemPromptOptions } from "../../extensions/api/context.ts";
-import type { RunStarter } from "../../extensions/api/events/run.ts";
+import type { RunTrigger } from "../../extensions/api/events/run.ts";
 import { type AgentMessage, type CustomMessage, toLlmMessage } from "../../session/messages.ts";
 import {
   collapseSystem,
@@ -60,7 +60,7 @@ export class PromptBuilder {
   }
 
   /** Lets extensions shape a run. Returns the messages that they add to its prompt. */
-  async beginRun(starter: RunStarter): Promise<CustomMessage[]> {
+  async beginRun(starter: RunTrigger): Promise<CustomMessage[]> {
     const { host } = this.#scope;
     await this.#orient();
     if (!host.has("before_agent_start")) return [];

@@ -24,7 +24,7 @@ export interface QueueContents {
 
 export class MessageQueues {
   /** Stored once the turn is over, without asking for an answer. Nothing may come between a call and its result. */
-  readonly asides: AgentMessage[] = [];
+  readonly pendingNotes: AgentMessage[] = [];
   /** Sent along with the user's next prompt. */
   readonly forNextPrompt: CustomMessage[] = [];
   readonly #scope: Pick<SessionScope, "settings" | "announce">;

@@ -1,7 +1,7 @@
 // One run, from a prompt until the agent has nothing left to do: the loop, and each time that it must start again.
 
 import { toolCallsOf } from "../../../providers/messages.ts";
-import type { RunStarter } from "../../extensions/api/events/run.ts";
+import type { RunTrigger } from "../../extensions/api/events/run.ts";
 import type { ResultPatch } from "../../extensions/api/run-result.ts";
 import type { AgentMessage } from "../../session/messages.ts";
 import { dateNotice } from "../prompt/date.ts";
@@ -23,8 +23,8 @@ export interface RunParts extends RequestParts {
   compactsAhead(): boolean;
 }
 
-export interface Opening {
-  starter: RunStarter;
+export interface RunInput {
+  starter: RunTrigger;
   messages: readonly AgentMessage[];
 }
 
@@ -58,7 +58,7 @@ export class Run {
     this.#attempt.abort();
   }
 
-  async perform({ starter, messages }: Opening): Promise<Outcome> {
+  async perform({ starter, messages }: RunInput): Promise<Outcome> {
     const { promptBuilder, recovery, selection } = this.#parts;
     try {
       await recovery.fallback.restore();
@@ -159,7 +159,7 @@ export class Run {
     this.#scope.announce({ type: "turn_end", message, toolResults });
     const remark = this.#loops.observe(toolCallsOf(message), toolResults);
     if (remark) recorder.note(remark);
-    for (const aside of queues.asides.splice(0)) recorder.note(aside);
+    for (const aside of queues.pendingNotes.splice(0)) recorder.note(aside);
     return asked;
   }
 }

@@ -3,12 +3,12 @@
 import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { messageOf, UserError } from "../../../platform/errors.ts";
 import { textOf } from "../../../providers/messages.ts";
-import type { RunStarter } from "../../extensions/api/events/run.ts";
+import type { RunTrigger } from "../../extensions/api/events/run.ts";
 import type { ResultPatch } from "../../extensions/api/run-result.ts";
 import type { SessionScope } from "../scope.ts";
 import type { Outcome } from "./loop.ts";
 import type { QueuedMessage } from "./queues.ts";
-import { type Opening, Run, type RunParts } from "./run.ts";
+import { Run, type RunInput, type RunParts } from "./run.ts";
 import { RunMeter } from "./run-meter.ts";
 
 export class Runner {
@@ -110,7 +110,7 @@ export class Runner {
       return await operation;
     } finally {
       this.#exclusive.delete(controller);
-      this.#storeAsides();
+      this.#storePendingNotes();
       this.startQueued();
     }
   }
@@ -120,7 +120,7 @@ export class Runner {
     while (!this.isIdle);
   }
 
-  async #perform(run: Run, opening: Opening): Promise<void> {
+  async #perform(run: Run, opening: RunInput): Promise<void> {
     const { publish, announce } = this.#scope;
     const startedAt = performance.now();
     try {
@@ -132,7 +132,7 @@ export class Runner {
     // Sent on after a failure, queued messages would each fail in turn.
     if (this.lastOutcome === "error") this.#parts.queues.hold();
     this.#run = undefined;
-    this.#storeAsides();
+    this.#storePendingNotes();
     const { reason, status = "error" } = run.patch;
     if (reason)
       announce({ type: "notice", notice: { type: status === "error" ? "error" : "warning", message: reason } });
@@ -141,12 +141,12 @@ export class Runner {
     this.startQueued();
   }
 
-  #storeAsides(): void {
-    for (const message of this.#parts.queues.asides.splice(0)) this.#parts.recorder.note(message);
+  #storePendingNotes(): void {
+    for (const message of this.#parts.queues.pendingNotes.splice(0)) this.#parts.recorder.note(message);
   }
 }
 
-function starterOf(message: QueuedMessage): RunStarter {
+function starterOf(message: QueuedMessage): RunTrigger {
   if (message.role === "custom") return { messageType: "custom", message };
   const images = typeof message.content === "string" ? [] : message.content.filter((block) => block.type === "image");
   return { messageType: "user", prompt: textOf(message.content), images: images.length > 0 ? images : undefined };

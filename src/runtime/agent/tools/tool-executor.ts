@@ -1,6 +1,6 @@
 // Runs tool calls in three stages: prepare (find, parse, ask the guards), execute, finalize (hooks, mask, size limit).
 
-import { unlessAbandoned } from "../../../platform/abort-grace.ts";
+import { withAbortGrace } from "../../../platform/abort-grace.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../../../platform/json-depth.ts";
 import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
@@ -191,7 +191,7 @@ function factsOf(tool: Tool, input: ToolInput): { kind: ToolKind; readOnly: bool
 
 /** A tool that takes no notice of an abort is left behind. */
 async function resultOf(execution: Promise<ToolResult>, signal: AbortSignal): Promise<ToolResult> {
-  const result = await unlessAbandoned(execution, signal);
+  const result = await withAbortGrace(execution, signal);
   if (isTooDeep(result)) return errorResult(`The tool ran, but its result is over ${MAX_JSON_DEPTH} levels deep.`);
   return result ?? errorResult("The user stopped this call. It did not end, so its effects are unknown.");
 }

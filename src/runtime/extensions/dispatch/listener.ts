@@ -1,4 +1,4 @@
-import { unlessAbandoned } from "../../../platform/abort-grace.ts";
+import { withAbortGrace } from "../../../platform/abort-grace.ts";
 import type { ExtensionContext } from "../api/context.ts";
 import type { EventHandler, EventResult, EventType, ExtensionEvent } from "../api/events.ts";
 import type { Bindings } from "../bindings.ts";
@@ -38,7 +38,7 @@ export function listenerOf<Type extends EventType>(
     const signal = RUN_EVENT.test(type) ? bindings.session?.signal : undefined;
     const result = handler(event, ctx) as EventResult<Type> | undefined;
     if (!signal || !(result instanceof Promise)) return result;
-    const settled = await unlessAbandoned(Promise.all([result]), signal);
+    const settled = await withAbortGrace(Promise.all([result]), signal);
     return settled ? settled[0] : ifAbandoned();
   }
   return {

@@ -5,7 +5,7 @@ import { PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.t
 import { readJsonFile } from "../../../platform/json-file.ts";
 import { belongsTo, type SessionLocation, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
 import { readSessionInfo, type SessionInfo } from "./session-info.ts";
-import { isBorrowed } from "./transfer.ts";
+import { isForeignSession } from "./transfer.ts";
 
 export type ListProgress = (done: number, total: number) => void;
 
@@ -43,7 +43,7 @@ export async function listSessions(
   let done = 0;
   for (const info of await describeAll(files, place.agentDir, () => onProgress?.(++done, files.length))) {
     // Files come newest first, so one of pi's is hidden only behind a copy that has been used since.
-    if (!isBorrowed(info.path, place)) ownIds.add(info.id);
+    if (!isForeignSession(info.path, place)) ownIds.add(info.id);
     else if (ownIds.has(info.id)) continue;
     if (!info.internal && (scope === "all" || belongsTo(info, place))) listed.push(info);
   }

@@ -36,12 +36,12 @@ export function readFork(path: string, cwd: string, id?: string): SessionCopy {
   return { ...copy, header: forkedHeader(copy.header, path, cwd, id) };
 }
 
-export function isBorrowed(path: string, place: SessionLocation): boolean {
+export function isForeignSession(path: string, place: SessionLocation): boolean {
   return foreignSessionRoots(place).some((root) => isInside(root, path));
 }
 
 export function refuseTakenId(place: SessionLocation, id: string): void {
-  const taken = findById(place, "all", id).find(({ path }) => !isBorrowed(path, place));
+  const taken = findById(place, "all", id).find(({ path }) => !isForeignSession(path, place));
   if (!taken) return;
   throw new SessionExistsError(
     `The session ${id} is already stored, in ${taken.path}. Open it with --session ${id}, or copy the file under a new id with --fork.`,
@@ -53,11 +53,11 @@ export function refuseTakenId(place: SessionLocation, id: string): void {
  * `diagnostics` say what was left out in making one.
  */
 export function adopt(path: string, place: SessionLocation): { path: string; diagnostics: Diagnostic[] } {
-  if (!isBorrowed(path, place)) return { path, diagnostics: [] };
+  if (!isForeignSession(path, place)) return { path, diagnostics: [] };
   const theirs = readCopy(path, place.cwd);
   const home = { ...place, cwd: theirs.header.cwd || place.cwd };
   const ourFile = (id: string): string | undefined =>
-    findById(home, "project", id).find((found) => !isBorrowed(found.path, place))?.path;
+    findById(home, "project", id).find((found) => !isForeignSession(found.path, place))?.path;
   const storeAs = (header: SessionHeader): ReturnType<typeof adopt> => ({
     path: store({ header, entries: theirs.entries }, homeOf(home)),
     diagnostics: theirs.diagnostics,

@@ -33,7 +33,7 @@ export interface BoundaryProposal {
 type Boundary = BoundaryProposal & { outcome: "completed" | "aborted" | "error" };
 type BoundaryResult = { entries?: BoundaryDraft[]; continue?: boolean };
 
-export type RunStarter =
+export type RunTrigger =
   { messageType: "user"; prompt: string; images?: ImageContent[] } | { messageType: "custom"; message: CustomMessage };
 
 export interface RunPayloads {
@@ -43,7 +43,7 @@ export interface RunPayloads {
     source: "interactive" | "rpc" | "extension";
     streamingBehavior?: "steer" | "followUp";
   };
-  before_agent_start: RunStarter & { systemPrompt: string; systemPromptOptions: SystemPromptOptions };
+  before_agent_start: RunTrigger & { systemPrompt: string; systemPromptOptions: SystemPromptOptions };
   agent_start: unknown;
   turn_start: { turnIndex: number; timestamp: number };
   /** A copy of the conversation without its system messages. A change holds for this request alone. */

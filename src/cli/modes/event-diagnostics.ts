@@ -2,7 +2,7 @@ import type { Diagnostic } from "../../platform/errors.ts";
 import type { SessionEvent } from "../../runtime/agent/events.ts";
 
 /** What a person who sees only the answer should be told of an event, if anything. */
-export function remarkOn(event: SessionEvent): Diagnostic | undefined {
+export function diagnosticOf(event: SessionEvent): Diagnostic | undefined {
   const message = warningOf(event);
   if (message !== undefined) return { type: "warning", message };
   return event.type === "notice" ? event.notice : undefined;

@@ -6,7 +6,7 @@ import { type SessionEntry, usageOf } from "../session/entries.ts";
 const REPORT_INTERVAL_MS = 5_000;
 
 /** What a child spends, which it passes on to its parent's totals. */
-export class Spending {
+export class UsageTracker {
   readonly total = emptyUsage();
   readonly #report: (usage: Usage) => void;
   #unreported = emptyUsage();
