@@ -1,9 +1,9 @@
 // --max-turns, --max-cost and --max-time. docs/scripting.md is the guide.
 
+import { parseDuration } from "atomic-agent/internal";
 import { type ExtensionAPI, UserError } from "atomic-agent/plugin";
 import { Budget, type Limits } from "./budget.ts";
 
-const UNIT_MS: Record<string, number> = { "": 1_000, s: 1_000, m: 60_000, h: 3_600_000 };
 /** A timer cannot wait longer. */
 const LONGEST_MS = 2 ** 31 - 1;
 
@@ -21,10 +21,7 @@ const FLAGS = {
   "max-time": {
     description: "Stop after this long: 90s, 10m or 2h",
     example: "a time above 0, such as 90s, 10m or 2h",
-    read(text: string) {
-      const [, amount, unit = ""] = /^(\d*\.?\d+) ?([smh]?)$/i.exec(text) ?? [];
-      return Math.min(Number(amount) * (UNIT_MS[unit.toLowerCase()] ?? 0), LONGEST_MS);
-    },
+    read: (text: string) => Math.min(parseDuration(text) ?? parseDuration(`${text}s`) ?? 0, LONGEST_MS),
   },
 };
 

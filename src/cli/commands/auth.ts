@@ -1,6 +1,7 @@
 // `atomic auth`: lets a script ask whether a provider is ready, or borrow its credential. No model is called.
 
 import { parseArgs } from "node:util";
+import { parseDuration } from "../../platform/duration.ts";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import { type Access, type AccessOptions, describeMissing } from "../../providers/auth/credentials.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
@@ -18,7 +19,6 @@ const TARGET = { provider: { type: "string" }, model: { type: "string" } } as co
 const FLAG = { type: "boolean" } as const;
 const EXIT_CODES = { ready: 0, not_ready: 1, invalid: 2 };
 const USAGE_ERROR = 2;
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1_000, m: 60_000, h: 3_600_000 };
 
 interface Target {
   provider?: string;
@@ -80,6 +80,8 @@ async function printBearerToken(args: string[]): Promise<Report> {
   const { values } = parseArgs({ args, options: { ...TARGET, "min-expiry": { type: "string" } } });
   const wanted = values["min-expiry"];
   const minValidityMs = parseDuration(wanted ?? "30m");
+  if (minValidityMs === undefined)
+    throw new UserError(`--min-expiry takes a time such as 90s, 30m or 1h, not "${wanted}".`);
   return reportSecret(await inspect(values, { minValidityMs }), ({ tokens }) => {
     if (!tokens) return "This provider uses an API key. Use print-api-key.";
     return wanted && tokens.expires - Date.now() < minValidityMs
@@ -125,11 +127,4 @@ async function inspectWith(
   } catch (error) {
     return notReady("credential_not_available", messageOf(error));
   }
-}
-
-function parseDuration(text: string): number {
-  const [, count, unit = ""] = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/.exec(text) ?? [];
-  const unitMs = UNIT_MS[unit];
-  if (unitMs === undefined) throw new UserError(`--min-expiry takes a time such as 90s, 30m or 1h, not "${text}".`);
-  return Number(count) * unitMs;
 }

@@ -1,6 +1,7 @@
 // Every key of settings.json, with its default. docs/settings.md says what each one does.
 
 import * as z from "zod";
+import { parseDuration } from "../../platform/duration.ts";
 import { THINKING_LEVELS } from "../../providers/model.ts";
 
 const flag = (byDefault: boolean) => z.boolean().default(byDefault);
@@ -13,18 +14,12 @@ function oneOf<const Values extends readonly [string, ...string[]]>(values: Valu
   return z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(values));
 }
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1_000, m: 60_000, h: 3_600_000 };
-
 /** Milliseconds, where 0 means no limit. */
 const duration = z
   .union([count, z.string().regex(/^(disabled|\d+(\.\d+)? ?(ms|s|m|h))$/i)], {
     error: 'expected milliseconds, a time such as "30s" or "5m", or "disabled"',
   })
-  .transform((value): number => {
-    if (typeof value === "number") return value;
-    const unit = UNIT_MS[value.replace(/[^a-z]/gi, "").toLowerCase()];
-    return unit === undefined ? 0 : Math.round(Number.parseFloat(value) * unit);
-  });
+  .transform((value): number => (typeof value === "number" ? value : (parseDuration(value) ?? 0)));
 
 const thinkingLevel = oneOf(THINKING_LEVELS);
 
