@@ -8,7 +8,7 @@ import { AgentSession } from "../runtime/agent/agent-session.ts";
 import { builtinCommandsOf } from "../runtime/agent/builtin-commands.ts";
 import type { StartEvent } from "../runtime/agent/extension-lifecycle.ts";
 import { chooseInitialModel, type ModelPreferences } from "../runtime/agent/initial-model.ts";
-import { upToDate } from "../runtime/agent/model-selection.ts";
+import { withCurrentModel } from "../runtime/agent/model-selection.ts";
 import { AgentSessionRuntime, type SessionFactory, type SessionRequest } from "../runtime/agent/session-runtime.ts";
 import type { ToolChoice } from "../runtime/agent/tools/tool-policy.ts";
 import type { AnyToolDefinition } from "../runtime/extensions/api/tools.ts";
@@ -64,7 +64,7 @@ export async function createAgentSessionFromServices(
   });
   const loadHost = (): Promise<ExtensionHost> => services.takeHost(customTools.length > 0 ? [own] : []);
   const host = await loadHost();
-  const preferences = carriedModel ? { ...options, ...upToDate(carriedModel, models) } : options;
+  const preferences = carriedModel ? { ...options, ...withCurrentModel(carriedModel, models) } : options;
   if (!preferences.model) {
     const { modelId = settings.values.defaultModel, provider = settings.values.defaultProvider } =
       log.context.model ?? {};
@@ -99,10 +99,10 @@ export async function createAgentSessionFromServices(
 }
 
 /** A session that can be replaced by a new one, another one or a fork. `factory` makes each of them. */
-export async function createAgentSessionRuntime<Made extends { session: AgentSession }>(
-  factory: SessionFactory<Made>,
+export async function createAgentSessionRuntime<CreatedSession extends { session: AgentSession }>(
+  factory: SessionFactory<CreatedSession>,
   first: SessionRequest,
-): Promise<AgentSessionRuntime<Made>> {
+): Promise<AgentSessionRuntime<CreatedSession>> {
   const made = await factory(first);
   const { cwd, agentDir, sessionManager } = first;
   const usual = new SessionStore({ cwd, agentDir }).create().getSessionDir();

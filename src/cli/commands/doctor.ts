@@ -5,10 +5,10 @@ import { messageOf, UserError } from "../../platform/errors.ts";
 import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
 import { parseArguments } from "../arguments.ts";
-import { examineConfiguration } from "../doctor/configuration.ts";
+import { checkConfiguration } from "../doctor/configuration.ts";
 import { attempt, type Finding, type Topic } from "../doctor/finding.ts";
 import { examineModel } from "../doctor/live.ts";
-import { examinePrograms, examineTerminal } from "../doctor/machine.ts";
+import { checkPrograms, checkTerminal } from "../doctor/machine.ts";
 import { takeStdout } from "../modes/output.ts";
 import { servicesWithoutSession } from "../startup/session-options.ts";
 
@@ -35,10 +35,10 @@ export async function run(argv: string[]): Promise<number> {
   }
   // Both look at the real stdout, which is then kept from extensions.
   const stream = process.stdout;
-  const terminal = examineTerminal();
+  const terminal = checkTerminal();
   const output = takeStdout();
   const services = await servicesWithoutSession(options).catch(messageOf);
-  const topics = [...(await examineConfiguration(services)), terminal, await examinePrograms()];
+  const topics = [...(await checkConfiguration(services)), terminal, await checkPrograms()];
   output.write(`${APP_NAME} ${VERSION}, ${process.platform} ${process.arch}, Bun ${Bun.version}\n`);
   for (const topic of topics) output.write(describe(topic, stream));
   if (isLive && typeof services !== "string") {

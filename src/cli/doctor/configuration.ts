@@ -20,8 +20,8 @@ import { absent, attempt, type Finding, findingOf, good, type Topic } from "./fi
 const FILES_TITLE = "Configuration";
 
 /** In place of the services, it may be given the reason why they could not be made. */
-export async function examineConfiguration(services: AgentSessionServices | string): Promise<Topic[]> {
-  if (typeof services === "string") return [await examineFailure(services)];
+export async function checkConfiguration(services: AgentSessionServices | string): Promise<Topic[]> {
+  if (typeof services === "string") return [await checkAfterFailure(services)];
   const files = { title: FILES_TITLE, findings: await checkFiles(services.settingsManager) };
   return [
     files,
@@ -32,7 +32,7 @@ export async function examineConfiguration(services: AgentSessionServices | stri
 }
 
 /** When atomic cannot start, only its files can be examined. One of them is the usual cause. */
-async function examineFailure(cause: string): Promise<Topic> {
+async function checkAfterFailure(cause: string): Promise<Topic> {
   const findings = await checkFiles(SettingsManager.create());
   if (!findings.some(({ text }) => text === cause)) findings.push({ status: "error", text: cause });
   findings.push(absent("credentials, trust and extensions cannot be checked until that is fixed"));

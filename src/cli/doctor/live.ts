@@ -17,7 +17,7 @@ import { chooseInitialModel } from "../../runtime/agent/initial-model.ts";
 import { SessionManager } from "../../runtime/session/session-manager.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
 import type { Options } from "../options.ts";
-import { applyProxy } from "../proxy.ts";
+import { applyProxy } from "../process.ts";
 import { modelPreferencesOf } from "../startup/session-options.ts";
 import { absent, type Finding, good } from "./finding.ts";
 

@@ -13,7 +13,7 @@ import { absent, attempt, type Finding, good, type Topic } from "./finding.ts";
 const PROBE_TIMEOUT_MS = 5_000;
 const COLORS = { truecolor: "true colour", "256color": "256 colours", none: "no colour" };
 
-export function examineTerminal(): Topic {
+export function checkTerminal(): Topic {
   const { TERM = "unknown", TERM_PROGRAM, TMUX } = process.env;
   const pictures = detectPictureProtocol();
   const size = isatty(1) ? `${process.stdout.columns}x${process.stdout.rows}` : "output is not a terminal";
@@ -30,7 +30,7 @@ export function examineTerminal(): Topic {
   return { title: "Terminal", findings };
 }
 
-export async function examinePrograms(): Promise<Topic> {
+export async function checkPrograms(): Promise<Topic> {
   const shell = await attempt(() => {
     const command = posixShell(SettingsManager.create().values.shellPath)("echo works");
     if (firstLineOf(command) !== "works")

@@ -5,7 +5,7 @@ import { describeDiagnostic, UserError } from "../../platform/errors.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { Arguments } from "../arguments.ts";
 import { reportDiagnostic, reportFailure } from "../process.ts";
-import type { Made } from "../startup/session-maker.ts";
+import type { CreatedSession } from "../startup/session-factory.ts";
 import { type Started, type StartOptions, start } from "../startup/start.ts";
 
 /** How long extensions and tools have to wind down after a signal. */
@@ -16,7 +16,7 @@ export function startHeadless(args: Arguments, options?: StartOptions): Promise<
 }
 
 /** Says what was left out, and refuses to go on without something that may be a guard. */
-async function admit({ session, warnings }: Made): Promise<void> {
+async function admit({ session, warnings }: CreatedSession): Promise<void> {
   const diagnostics = [...session.diagnostics, ...warnings];
   for (const diagnostic of diagnostics) if (diagnostic.type === "warning") reportDiagnostic(diagnostic);
   const errors = diagnostics.filter(({ type }) => type === "error").map(describeDiagnostic);

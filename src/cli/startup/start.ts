@@ -7,7 +7,7 @@ import { SessionStore } from "../../runtime/session/session-store.ts";
 import type { ServicesOptions } from "../../sdk/services.ts";
 import type { Arguments } from "../arguments.ts";
 import { namesStoredSession, openNamedSession, type SessionPrompts } from "./open-session.ts";
-import { type Made, SessionMaker } from "./session-maker.ts";
+import { CliSessionFactory, type CreatedSession } from "./session-factory.ts";
 import { servicesOptionsOf } from "./session-options.ts";
 import { storageOf, storeBeforeTrust } from "./storage.ts";
 
@@ -17,11 +17,11 @@ export interface StartOptions extends Pick<ServicesOptions, "cwd" | "extensions"
   /** Left out when there is nobody to ask. */
   prompts?: SessionPrompts & { askTrust: TrustPrompt; showProgress?(step: string | undefined): void };
   /** Shown each session before it is used. It rejects to refuse one. */
-  admit?(made: Made): Promise<void>;
+  admit?(made: CreatedSession): Promise<void>;
 }
 
-export interface Started extends Pick<Made, "inputs" | "warnings"> {
-  runtime: AgentSessionRuntime<Made>;
+export interface Started extends Pick<CreatedSession, "inputs" | "warnings"> {
+  runtime: AgentSessionRuntime<CreatedSession>;
 }
 
 export async function start(args: Arguments, startOptions: StartOptions = {}): Promise<Started> {
@@ -33,7 +33,7 @@ export async function start(args: Arguments, startOptions: StartOptions = {}): P
       ? undefined
       : await (await import("./worktree.ts")).enterWorktree(launchedIn, options.worktree);
   const cwd = worktree?.cwd ?? launchedIn;
-  const maker = new SessionMaker(args, {
+  const factory = new CliSessionFactory(args, {
     ...servicesOptionsOf(options, prompts?.showProgress),
     cwd,
     // A worktree holds the same project, so the decision saved for the checkout holds for it.
@@ -47,12 +47,12 @@ export async function start(args: Arguments, startOptions: StartOptions = {}): P
   const stored = namesStoredSession(options)
     ? await openNamedSession(options, await storeBeforeTrust(options, cwd), cwd, prompts)
     : undefined;
-  const services = await maker.servicesFor(stored?.getCwd() ?? cwd);
+  const services = await factory.servicesFor(stored?.getCwd() ?? cwd);
   const storage = storageOf(options, services);
   const id = options["session-id"];
   const sessionManager = stored ?? new SessionStore({ cwd, ...storage }).create({ id, internal });
 
-  const first = await maker.make(services, { cwd: services.cwd, agentDir, sessionManager });
+  const first = await factory.make(services, { cwd: services.cwd, agentDir, sessionManager });
   if (id !== undefined && !stored && storage.persist) {
     first.warnings.push({ type: "warning", message: `This project has no session ${id}, so it has been started.` });
   }
@@ -61,8 +61,8 @@ export async function start(args: Arguments, startOptions: StartOptions = {}): P
   await admit?.(first);
   if (options.name !== undefined) first.session.setSessionName(options.name);
 
-  const makeNext = async (request: SessionRequest): Promise<Made> => {
-    const made = await maker.make(await maker.servicesFor(request.cwd), request);
+  const makeNext = async (request: SessionRequest): Promise<CreatedSession> => {
+    const made = await factory.make(await factory.servicesFor(request.cwd), request);
     await admit?.(made);
     return made;
   };

@@ -103,7 +103,7 @@ export class ModelSelection {
     const at = choices.findIndex(({ model }) => isSameModel(model, this.#model));
     const next = direction === "forward" ? choices[(at + 1) % choices.length] : choices.at(Math.max(at, 0) - 1);
     if (!next || isSameModel(next.model, this.#model)) return undefined;
-    const choice = upToDate(next, models);
+    const choice = withCurrentModel(next, models);
     await this.switchTo(choice, "cycle");
     return { model: choice.model, thinkingLevel: this.thinkingLevel, isScoped };
   }
@@ -173,6 +173,6 @@ export function isSameModel(model: Model, other: Model | undefined): boolean {
 }
 
 /** A choice that was made earlier, with the model as the catalogue has it now. */
-export function upToDate(choice: ModelChoice, models: ModelRuntime): ModelChoice {
+export function withCurrentModel(choice: ModelChoice, models: ModelRuntime): ModelChoice {
   return { ...choice, model: models.findOrAssume(choice.model.provider, choice.model.id) ?? choice.model };
 }

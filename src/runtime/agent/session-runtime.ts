@@ -20,7 +20,9 @@ export interface SessionRequest {
   carriedModel?: ModelChoice;
 }
 
-export type SessionFactory<Made extends { session: AgentSession }> = (request: SessionRequest) => Promise<Made>;
+export type SessionFactory<CreatedSession extends { session: AgentSession }> = (
+  request: SessionRequest,
+) => Promise<CreatedSession>;
 
 export interface SwitchOptions extends ReplacementOptions {
   /** Where to work, in place of the folder that the session was started in. */
@@ -62,15 +64,19 @@ interface Swap {
 const CANCELLED: Cancellable = { cancelled: true };
 
 export class AgentSessionRuntime<
-  Made extends { session: AgentSession; services?: unknown } = { session: AgentSession },
+  CreatedSession extends { session: AgentSession; services?: unknown } = { session: AgentSession },
 > {
-  readonly #factory: SessionFactory<Made>;
+  readonly #factory: SessionFactory<CreatedSession>;
   readonly #storage: Omit<SessionStoreOptions, "cwd">;
-  #current: Made;
+  #current: CreatedSession;
   #rebind: ((session: AgentSession) => Promise<void> | void) | undefined;
   #replacing: Promise<unknown> = Promise.resolve();
 
-  constructor(initial: Made, factory: SessionFactory<Made>, storage: Omit<SessionStoreOptions, "cwd">) {
+  constructor(
+    initial: CreatedSession,
+    factory: SessionFactory<CreatedSession>,
+    storage: Omit<SessionStoreOptions, "cwd">,
+  ) {
     this.#current = initial;
     this.#factory = factory;
     this.#storage = storage;
@@ -81,7 +87,7 @@ export class AgentSessionRuntime<
     return this.#current.session;
   }
 
-  get services(): Made["services"] {
+  get services(): CreatedSession["services"] {
     return this.#current.services;
   }
 
@@ -194,7 +200,11 @@ export class AgentSessionRuntime<
     const { agentDir, modelChoice, sessionFile: previousSessionFile } = previous;
     await previous.dispose({ reason, targetSessionFile: log.getSessionFile() });
 
-    const make = (sessionManager: SessionManager, why: ReplacementReason, carriedModel?: ModelChoice): Promise<Made> =>
+    const make = (
+      sessionManager: SessionManager,
+      why: ReplacementReason,
+      carriedModel?: ModelChoice,
+    ): Promise<CreatedSession> =>
       this.#factory({
         cwd: sessionManager.getCwd(),
         agentDir,

@@ -2,10 +2,10 @@
 
 import { messageOf } from "../../../platform/errors.ts";
 import { type ModelChoice, modelKey } from "../../../providers/model.ts";
-import { isSameModel, type ModelSelection, upToDate } from "../model-selection.ts";
+import { isSameModel, type ModelSelection, withCurrentModel } from "../model-selection.ts";
 import type { SessionScope } from "../scope.ts";
-import type { Answer } from "./loop.ts";
-import type { Remedy } from "./retry.ts";
+import type { ModelResponse } from "./loop.ts";
+import type { RecoveryAction } from "./retry.ts";
 
 export class Fallback {
   readonly #scope: SessionScope;
@@ -23,7 +23,7 @@ export class Fallback {
     this.#patterns = patterns;
   }
 
-  actionFor({ message, entryId, failure }: Answer): Remedy | undefined {
+  actionFor({ message, entryId, failure }: ModelResponse): RecoveryAction | undefined {
     const { model, thinkingLevel } = this.#selection;
     // Another model is no answer to a refusal: that would be shopping for a yes.
     if (!model || !failure || failure.kind === "refusal" || failure.kind === "aborted") return undefined;
@@ -65,7 +65,7 @@ export class Fallback {
   async restore(): Promise<void> {
     const own = this.displaced;
     this.#failed = [];
-    if (own) await this.#selection.switchTo(upToDate(own, this.#scope.models), "restore");
+    if (own) await this.#selection.switchTo(withCurrentModel(own, this.#scope.models), "restore");
   }
 
   /** For the end of a session, which would otherwise be resumed on the stand-in. */

@@ -15,7 +15,7 @@ export interface Recorded<Message extends AgentMessage> {
   entryId: string;
 }
 
-export interface Answer extends Recorded<AssistantMessage> {
+export interface ModelResponse extends Recorded<AssistantMessage> {
   /** Why the provider failed. A failure of our own, such as a full disk, has none. */
   failure?: Failure;
   /** It will be asked for again, so nothing in it may be acted on. */
@@ -32,13 +32,13 @@ export type Outcome = "completed" | "aborted" | "error";
 
 export interface Turn extends ToolBatch {
   index: number;
-  answer: Answer;
+  answer: ModelResponse;
   outcome: Outcome;
 }
 
 export interface LoopPorts {
   startTurn(index: number, incoming: readonly AgentMessage[]): Promise<void>;
-  respond(signal: AbortSignal): Promise<Answer>;
+  respond(signal: AbortSignal): Promise<ModelResponse>;
   runTools(calls: readonly ToolCall[], signal: AbortSignal): Promise<ToolBatch>;
   /** True asks for one more request. */
   endTurn(turn: Turn): Promise<boolean>;
@@ -70,7 +70,7 @@ export async function runLoop(opening: readonly AgentMessage[], ports: LoopPorts
   }
 }
 
-function outcomeOf({ message }: Answer, signal: AbortSignal): Outcome {
+function outcomeOf({ message }: ModelResponse, signal: AbortSignal): Outcome {
   if (signal.aborted || message.stopReason === "aborted") return "aborted";
   return message.stopReason === "error" ? "error" : "completed";
 }

@@ -2,9 +2,9 @@
 
 import type { Compactor } from "../../compaction/compactor.ts";
 import type { Fallback } from "./fallback.ts";
-import type { Answer } from "./loop.ts";
+import type { ModelResponse } from "./loop.ts";
 import type { Reprompt } from "./reprompt.ts";
-import type { Remedy, Retry } from "./retry.ts";
+import type { RecoveryAction, Retry } from "./retry.ts";
 
 export class Recovery {
   readonly retry: Retry;
@@ -20,7 +20,7 @@ export class Recovery {
   }
 
   /** To be shown every answer, as soon as it is stored. */
-  judge(answer: Answer): Remedy | undefined {
+  judge(answer: ModelResponse): RecoveryAction | undefined {
     const { stopReason, errorMessage = "The request was stopped." } = answer.message;
     const error = stopReason === "error" || stopReason === "aborted" ? errorMessage : undefined;
     const remedy = this.#makeRoom(answer) ?? this.#reprompt.actionFor(answer) ?? this.retry.actionFor(answer);
@@ -39,7 +39,7 @@ export class Recovery {
     this.fallback.finish(reason);
   }
 
-  #makeRoom(answer: Answer): Remedy | undefined {
+  #makeRoom(answer: ModelResponse): RecoveryAction | undefined {
     if (!this.#compactor.needsRecovery(answer)) return undefined;
     return async (signal) => {
       if (await this.#compactor.recover(answer, answer.entryId, signal)) return true;

@@ -2,8 +2,8 @@
 
 import { textOf } from "../../../providers/messages.ts";
 import type { SessionScope } from "../scope.ts";
-import type { Answer } from "./loop.ts";
-import type { Remedy } from "./retry.ts";
+import type { ModelResponse } from "./loop.ts";
+import type { RecoveryAction } from "./retry.ts";
 
 const CUSTOM_TYPE = "atomic.reprompt";
 const LONGEST_QUOTE = 2_000;
@@ -20,7 +20,7 @@ export class Reprompt {
     this.#scope = scope;
   }
 
-  actionFor({ message, failure }: Answer): Remedy | undefined {
+  actionFor({ message, failure }: ModelResponse): RecoveryAction | undefined {
     if (failure?.kind === "unparsed-call" && this.#attempts < 2) {
       return this.#ask(`${UNPARSED}\n\n${failure.text.slice(0, LONGEST_QUOTE)}`);
     }
@@ -37,7 +37,7 @@ export class Reprompt {
     this.#attempts = 0;
   }
 
-  #ask(content: string): Remedy {
+  #ask(content: string): RecoveryAction {
     return async () => {
       this.#attempts++;
       this.#scope.log.appendCustomMessageEntry(CUSTOM_TYPE, content, false);

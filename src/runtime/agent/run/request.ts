@@ -10,7 +10,7 @@ import type { ModelSelection } from "../model-selection.ts";
 import type { PromptBuilder } from "../prompt/prompt-builder.ts";
 import type { SessionScope } from "../scope.ts";
 import { finalAnswerIn, streamOf } from "./final-answer.ts";
-import type { Answer } from "./loop.ts";
+import type { ModelResponse } from "./loop.ts";
 import type { Recorder } from "./recorder.ts";
 
 export interface RequestParts {
@@ -21,7 +21,11 @@ export interface RequestParts {
 }
 
 /** Whatever goes wrong is an answer with a stop reason, so that every face reports it in one way. */
-export async function requestAnswer(scope: SessionScope, parts: RequestParts, signal: AbortSignal): Promise<Answer> {
+export async function requestResponse(
+  scope: SessionScope,
+  parts: RequestParts,
+  signal: AbortSignal,
+): Promise<ModelResponse> {
   const { selection, promptBuilder, compactor, recorder } = parts;
   const model = selection.requireModel();
   let context: ModelContext;
@@ -41,7 +45,10 @@ export async function requestAnswer(scope: SessionScope, parts: RequestParts, si
 }
 
 /** The answer that the model sent ahead with its last check, if that can stand. It takes no request. */
-export async function answerSentAhead(scope: SessionScope, { recorder }: RequestParts): Promise<Answer | undefined> {
+export async function answerSentAhead(
+  scope: SessionScope,
+  { recorder }: RequestParts,
+): Promise<ModelResponse | undefined> {
   const final = finalAnswerIn(scope.log.context.messages);
   if (final?.kind === "sent")
     return recorder.finishResponse((await relay(scope, recorder, streamOf(final.message))).message);
@@ -49,7 +56,7 @@ export async function answerSentAhead(scope: SessionScope, { recorder }: Request
   return undefined;
 }
 
-export function refuseRequest({ selection, recorder }: RequestParts, reason: string): Promise<Answer> {
+export function refuseRequest({ selection, recorder }: RequestParts, reason: string): Promise<ModelResponse> {
   return recorder.record(unsentAnswer(selection.requireModel(), "error", reason));
 }
 

@@ -3,10 +3,10 @@
 import { sleep } from "../../../platform/concurrency.ts";
 import { retryDelay } from "../../../providers/retry-delay.ts";
 import type { SessionScope } from "../scope.ts";
-import type { Answer } from "./loop.ts";
+import type { ModelResponse } from "./loop.ts";
 
 /** What to do about a failed answer. Resolves with whether to send the request again. */
-export type Remedy = (signal: AbortSignal) => Promise<boolean>;
+export type RecoveryAction = (signal: AbortSignal) => Promise<boolean>;
 
 export class Retry {
   readonly #scope: SessionScope;
@@ -21,7 +21,7 @@ export class Retry {
     return this.#attempt > 0;
   }
 
-  actionFor({ message, entryId, failure }: Answer): Remedy | undefined {
+  actionFor({ message, entryId, failure }: ModelResponse): RecoveryAction | undefined {
     const { settings, announce, log } = this.#scope;
     const policy = settings.values.retry;
     const delayMs = failure && retryDelay(policy, failure, this.#attempt + 1);

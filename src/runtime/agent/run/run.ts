@@ -11,8 +11,8 @@ import { type LoopPorts, type Outcome, runLoop, type Turn } from "./loop.ts";
 import { LoopDetector } from "./loop-detector.ts";
 import type { MessageQueues } from "./queues.ts";
 import type { Recovery } from "./recovery.ts";
-import { answerSentAhead, type RequestParts, refuseRequest, requestAnswer } from "./request.ts";
-import type { Remedy } from "./retry.ts";
+import { answerSentAhead, type RequestParts, refuseRequest, requestResponse } from "./request.ts";
+import type { RecoveryAction } from "./retry.ts";
 import type { RunMeter } from "./run-meter.ts";
 
 export interface RunParts extends RequestParts {
@@ -37,7 +37,7 @@ export class Run {
   readonly #whole = new AbortController();
   readonly #loops = new LoopDetector();
   #attempt = new AbortController();
-  #remedy: Remedy | undefined;
+  #remedy: RecoveryAction | undefined;
 
   constructor(scope: SessionScope, parts: RunParts, meter: RunMeter) {
     this.#meter = meter;
@@ -122,7 +122,7 @@ export class Run {
         const sentAhead = signal.aborted ? undefined : await answerSentAhead(this.#scope, this.#parts);
         if (sentAhead) return sentAhead;
         if (!signal.aborted) this.#meter.countTurn();
-        const answer = await requestAnswer(this.#scope, this.#parts, signal);
+        const answer = await requestResponse(this.#scope, this.#parts, signal);
         this.#remedy = recovery.judge(answer);
         return { ...answer, superseded: this.#remedy !== undefined };
       },

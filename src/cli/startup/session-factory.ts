@@ -4,7 +4,7 @@ import { relative } from "node:path";
 import type { Diagnostic } from "../../platform/errors.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ModelPreferences } from "../../runtime/agent/initial-model.ts";
-import { upToDate } from "../../runtime/agent/model-selection.ts";
+import { withCurrentModel } from "../../runtime/agent/model-selection.ts";
 import type { SessionRequest } from "../../runtime/agent/session-runtime.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import type { ExtensionHost } from "../../runtime/extensions/host.ts";
@@ -14,13 +14,13 @@ import { type Arguments, type Inputs, resolveInputs } from "../arguments.ts";
 import { applyProxy } from "../process.ts";
 import { modelPreferencesOf, toolChoiceOf, trustOverrideOf } from "./session-options.ts";
 
-export interface Made extends CreateAgentSessionResult {
+export interface CreatedSession extends CreateAgentSessionResult {
   inputs: Inputs;
   /** What the options gave cause to say. The session has diagnostics of its own. */
   warnings: Diagnostic[];
 }
 
-export class SessionMaker {
+export class CliSessionFactory {
   readonly #args: Arguments;
   readonly #base: ServicesOptions;
   /** Of each folder worked in so far, whose trust is not asked about again. */
@@ -50,7 +50,7 @@ export class SessionMaker {
     return services;
   }
 
-  async make(services: AgentSessionServices, request: SessionRequest): Promise<Made> {
+  async make(services: AgentSessionServices, request: SessionRequest): Promise<CreatedSession> {
     await services.modelRuntime.refreshIfUnlisted(this.#args.options.model, this.#args.options.provider);
     const { diagnostics, ...preferences } = this.#modelPreferences(services.modelRuntime);
     const made = await createAgentSessionFromServices({
@@ -90,7 +90,7 @@ export class SessionMaker {
   #modelPreferences(models: ModelRuntime): ModelPreferences & { diagnostics: Diagnostic[] } {
     if (this.#preferences) {
       const { model } = this.#preferences;
-      return { ...this.#preferences, ...(model && upToDate({ model }, models)), diagnostics: [] };
+      return { ...this.#preferences, ...(model && withCurrentModel({ model }, models)), diagnostics: [] };
     }
     const preferences = modelPreferencesOf(this.#args.options, models);
     this.#preferences = preferences;
