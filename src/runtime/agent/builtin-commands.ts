@@ -3,6 +3,7 @@
 import { describeDiagnostic, UserError } from "../../platform/errors.ts";
 import { abbreviateHome, resolvePath } from "../../platform/paths.ts";
 import { plural } from "../../platform/plural.ts";
+import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { modelKey } from "../../providers/model.ts";
 import type { Command } from "../extensions/commands.ts";
 import { fileArgument } from "../resources/expand.ts";
@@ -31,6 +32,9 @@ export const BUILTIN_COMMANDS = {
     },
   },
   session: { description: "Show this session's file, tokens and cost", run: describeSession },
+  cost: { description: "Show this session's tokens and cost", run: (session) => table(spendingOf(session)) },
+  status: { description: "Show the version, folder, model and session", run: describeStatus },
+  help: { description: "List the commands", run: listCommands },
   export: {
     description: "Save this session as HTML, Markdown or JSONL",
     argumentHint: "[file]",
@@ -44,6 +48,7 @@ export const BUILTIN_COMMANDS = {
   reload: {
     description: "Read settings, keys, extensions, skills and prompts again",
     async run(session) {
+      if (!(await mayReload(session))) return "Not reloaded.";
       await session.reload();
       return ["Reloaded.", ...session.diagnostics.map(describeDiagnostic)].join("\n");
     },
@@ -63,24 +68,54 @@ export function builtinCommandsOf(session: AgentSession): Command[] {
   }));
 }
 
+/** Extensions with work under way may ask the user, and refuse. */
+export async function mayReload({ extensionHost }: AgentSession): Promise<boolean> {
+  return !(await extensionHost.emit({ type: "session_before_reload", reason: "reload" }))?.cancel;
+}
+
+type Facts = Record<string, string | undefined>;
+
+const number = (count: number): string => count.toLocaleString("en");
+
+function describeStatus(session: AgentSession): string {
+  const trust = session.settingsManager.projectTrusted ? "trusted" : "not trusted";
+  const folder = `${abbreviateHome(session.cwd)} (${trust})`;
+  const facts = { Version: `${APP_NAME} ${VERSION}`, Folder: folder, Thinking: session.thinkingLevel };
+  return `${table(facts)}\n${describeSession(session)}`;
+}
+
 function describeSession(session: AgentSession): string {
-  const { sessionFile, sessionId, tokens, cost, costUnknown, contextUsage, ...counts } = session.getSessionStats();
-  const number = (count: number): string => count.toLocaleString("en");
-  const dollars = `$${cost.toFixed(4)}`;
-  const facts = {
+  const { sessionFile, sessionId, userMessages, assistantMessages, toolCalls } = session.getSessionStats();
+  return table({
     Name: session.sessionName,
     Id: sessionId,
     File: sessionFile ? abbreviateHome(sessionFile) : "not saved",
     Model: session.model && modelKey(session.model),
-    Messages: `${number(counts.userMessages)} yours, ${number(counts.assistantMessages)} the agent's, ${plural(counts.toolCalls, "tool call")}`,
+    Messages: `${number(userMessages)} yours, ${number(assistantMessages)} the agent's, ${plural(toolCalls, "tool call")}`,
+    ...spendingOf(session),
+  });
+}
+
+function spendingOf(session: AgentSession): Facts {
+  const { tokens, cost, costUnknown, contextUsage } = session.getSessionStats();
+  const dollars = `$${cost.toFixed(4)}`;
+  return {
     Tokens: `${number(tokens.input)} in, ${number(tokens.output)} out`,
     Cache: `${number(tokens.cacheRead)} read, ${number(tokens.cacheWrite)} written`,
     Context:
       contextUsage &&
-      `${number(contextUsage.tokens ?? contextUsage.estimatedTokens ?? 0)} of ${number(contextUsage.contextWindow)}`,
+      `${contextUsage.tokens === null ? "?" : number(contextUsage.tokens)} of ${number(contextUsage.contextWindow)}`,
     Cost: costUnknown ? `unknown${cost > 0 ? `, at least ${dollars}` : ""}` : dollars,
   };
+}
+
+function listCommands({ extensionHost }: AgentSession): string {
+  const rows = extensionHost.commands.map(({ name, argumentHint = "", description }) => [`/${name} ${argumentHint}`, description || " "]);
+  return table(Object.fromEntries(rows), 22);
+}
+
+function table(facts: Facts, width = 9): string {
   return Object.entries(facts)
-    .flatMap(([name, value]) => (value ? `${name.padEnd(9)} ${value}` : []))
+    .flatMap(([name, value]) => (value ? `${name.padEnd(width)} ${value}` : []))
     .join("\n");
 }

@@ -16,7 +16,7 @@ export async function runTodoAction(
   const { action } = input;
   const chosen = envSetting("TODO_PATH");
   const directory = chosen ? resolvePath(chosen, cwd) : join(projectDir(cwd), "todos");
-  const store = new TodoStore(directory);
+  const store = new TodoStore(directory, { hiddenFromGit: !chosen });
   try {
     if (action === "list" || action === "list-all") return list(store, action);
     const todo = action === "create" ? create(store, input) : await act(store, input, sessionId);

@@ -20,8 +20,10 @@ const headSchema = z.looseObject({
 
 export class TodoStore {
   readonly #directory: string;
+  readonly #hiddenFromGit: boolean;
 
-  constructor(directory: string) {
+  constructor(directory: string, { hiddenFromGit }: { hiddenFromGit: boolean }) {
+    this.#hiddenFromGit = hiddenFromGit;
     this.#directory = directory;
   }
 
@@ -44,6 +46,8 @@ export class TodoStore {
   }
 
   put({ id, body, ...head }: Todo): void {
+    const ignoreFile = join(this.#directory, ".gitignore");
+    if (this.#hiddenFromGit && !existsSync(ignoreFile)) replaceFile(ignoreFile, "*\n");
     replaceFile(this.#pathOf(id), `${JSON.stringify({ id, ...head }, null, 2)}\n\n${body && `${body}\n`}`);
   }
 

@@ -58,7 +58,7 @@ export function assemble(options: AssemblyOptions): Assembly {
     thinkingLevel: () => runtime.session.thinkingLevel,
   });
 
-  editor.submitted.subscribe((draft) => app.attempt(() => submitter.submit(draft)));
+  editor.submitted.subscribe((draft) => app.attempt(() => (draft ? submitter.submit(draft) : submitter.sendHeld())));
   footer.branch.changed.subscribe(ui.requestRender);
   ui.themes.problems.subscribe((problem) => app.configuration.report([problem]));
   ui.screen.pasteRequested.subscribe(() => actions.run("app.clipboard.pasteImage"));

@@ -26,25 +26,19 @@ export interface StartupPrompts {
 export function startupPrompts(ui: TerminalUI, notices: Notices): StartupPrompts {
   const never = new AbortController().signal;
   return {
-    async askTrust(cwd, gated) {
-      const { askTrust } = await ui.loadForQuestion(import("../dialogs/trust-prompt.ts"));
-      return askTrust(ui, cwd, gated);
-    },
+    askTrust: (cwd, gated) => ui.ask(import("../dialogs/trust-prompt.ts"), ({ askTrust }) => askTrust(ui, cwd, gated)),
     async pickSession(store) {
       const { pickSession } = await import("../dialogs/sessions/sessions-dialog.tsx");
       return (await pickSession(ui, { store }))?.path;
     },
-    async chooseForMissingCwd(missingCwd) {
-      const { choose } = await ui.loadForQuestion(import("../dialogs/choice.tsx"));
-      return choose<"continue" | "fork">(ui, {
+    chooseForMissingCwd: (missingCwd) => ui.ask(import("../dialogs/choice.tsx"), ({ choose }) => choose<"continue" | "fork">(ui, {
         title: "The session's folder is gone",
         text: `It was started in ${sanitizeLine(abbreviateHome(missingCwd))}.`,
         choices: [
           { label: "Go on with it here", value: "continue" },
           { label: "Copy it into a new session of this folder", value: "fork" },
         ],
-      });
-    },
+      })),
     showProgress(step) {
       const row = INDENT + ui.theme.fg("muted", sanitizeLine(step ?? ""));
       ui.dock.setWidget("start-up progress", step ? { render: (width) => [truncate(row, width)] } : undefined);

@@ -8,6 +8,7 @@ import type { DialogHost } from "../dialogs/open-dialog.ts";
 import { Dock } from "../dock/dock.ts";
 import { Keybindings } from "../keys/keybindings.ts";
 import { Screen } from "../screen/screen.ts";
+import { WAITING } from "../screen/status-row.ts";
 import type { View } from "../screen/view.ts";
 import type { InputEvent, MouseEvent } from "../terminal/input-event.ts";
 import { Terminal } from "../terminal/terminal.ts";
@@ -69,17 +70,22 @@ export class TerminalUI implements DialogHost {
     this.#sessionInput &&= { ...this.#sessionInput, handleInput() {} };
   }
 
-  /** Loads a dialog that the user did not ask for. It must not open mid-sentence, and take the rest as its answer. */
-  async loadForQuestion<Module>(loading: Promise<Module>): Promise<Module> {
-    const module = await loading;
-    await this.typing.pause();
-    this.screen.status.notifyDesktop("Waiting for your answer");
-    return module;
-  }
-
-  /** Questions open one at a time, so that a key meant for the one being read never answers a newer one. */
+  /**
+   * Opens a dialog that the user did not ask for. It waits for a pause in typing, and for the question before it, so
+   * that keys meant for something else never answer it.
+   */
   ask<Module, Result>(loading: Promise<Module>, open: (module: Module) => Promise<Result>): Promise<Result> {
-    return this.#questions.run(async () => open(await this.loadForQuestion(loading)));
+    const { status } = this.screen;
+    return this.#questions.run(async () => {
+      const module = await loading;
+      await this.typing.pause();
+      status.notifyDesktop(WAITING);
+      status.isWaiting = true;
+      return open(module).finally(() => {
+        status.isWaiting = false;
+        this.requestRender();
+      });
+    });
   }
 
   #deliver(received: InputEvent): void {

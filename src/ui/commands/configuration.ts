@@ -1,5 +1,6 @@
 import { UserError } from "../../platform/errors.ts";
 import { abbreviateHome } from "../../platform/paths.ts";
+import { mayReload } from "../../runtime/agent/builtin-commands.ts";
 import { TrustStore } from "../../runtime/config/trust.ts";
 import { filesNeedingTrust } from "../../runtime/resources/files-needing-trust.ts";
 import type { App } from "../app/app.ts";
@@ -9,7 +10,8 @@ export async function openSettings({ ui, session }: App): Promise<void> {
   await editSettings(ui, session.settingsManager, ui.themes.names());
 }
 
-export async function reload({ view, transcript }: App): Promise<void> {
+export async function reload({ session, view, transcript }: App): Promise<void> {
+  if (!(await mayReload(session))) return;
   await view.reload();
   transcript.notice("info", "Reloaded settings, keys, extensions, skills, prompts, themes and context files.");
 }
@@ -24,11 +26,13 @@ export async function trust(app: App): Promise<void> {
   const gated = filesNeedingTrust(cwd, agentDir, await session.extensionHost.contributions());
   const answer = await askTrust(ui, cwd, gated, standing);
   if (!answer) return;
+  const changes = answer.trusted !== settingsManager.projectTrusted;
+  if (changes && !(await mayReload(session))) return transcript.notice("warning", "The trust was not changed.");
 
   // The nearest saved decision wins, so the project's own must not outlive a new answer.
   if (answer.saveFor !== cwd) await store.save(cwd, undefined);
   if (answer.saveFor !== undefined) await store.save(answer.saveFor, answer.trusted);
-  if (answer.trusted !== settingsManager.projectTrusted) {
+  if (changes) {
     settingsManager.setProjectTrusted(answer.trusted);
     await app.view.reload();
   }

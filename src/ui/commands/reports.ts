@@ -8,6 +8,8 @@ import { usableShortcuts } from "../app/input/extension-shortcuts.ts";
 import { ACTION_GROUPS, ACTIONS } from "../keys/actions.ts";
 import { formatKey } from "../keys/keybindings.ts";
 
+const FIRST_KEYS = ["tui.input.newLine", "app.interrupt", "app.history.search", "app.tools.expand", "app.palette"] as const;
+
 function escapeMarkdown(text: string): string {
   return text.replace(/\s+/g, " ").replace(/[\\`*_~|<[\]&]/g, "\\$&");
 }
@@ -20,6 +22,21 @@ function table(headings: readonly string[], rows: readonly (readonly string[])[]
 function showFromStart({ transcript, ui }: App, markdown: string): void {
   transcript.appendMarkdown(markdown);
   ui.screen.browse("lastBlock");
+}
+
+export function showHelp(app: App): void {
+  const { keys } = app.ui;
+  const basics = [
+    ["@", "Refer to a file"],
+    ["!", "Run a shell command"],
+    ...FIRST_KEYS.map((id) => [keys.text(id), ACTIONS[id].description]),
+  ];
+  const commands = app.session.extensionHost.commands.map(({ name, argumentHint = "", description = "" }) => [
+    `/${name} ${argumentHint}`,
+    description,
+  ]);
+  const more = "/hotkeys lists every key. For anything else, ask: the agent can read atomic's manual.";
+  showFromStart(app, [table(["Keys", ""], basics.filter(([key]) => key)), table(["Commands", ""], commands), more].join("\n\n"));
 }
 
 export function showChangelog(app: App): void {

@@ -36,6 +36,7 @@ export class QueueView implements View {
     const more = waiting.length > shown.length ? `+${waiting.length - shown.length}` : "";
     const hints: Hint[] = [
       [more, "more"],
+      [held ? keys.text("tui.input.submit") : "", "to send"],
       [keys.text("app.message.dequeue"), "to edit"],
     ];
     const [hint = ""] = hintRows(theme, hints, width);

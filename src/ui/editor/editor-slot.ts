@@ -15,7 +15,8 @@ export interface Submission extends Draft {
 
 /** The draft being written, whichever editor holds it. */
 export class EditorSlot implements View {
-  readonly submitted = new Emitter<Submission>();
+  /** Undefined for Enter in an empty editor. */
+  readonly submitted = new Emitter<Submission | undefined>();
   readonly #attachments = new Attachments();
   readonly #builtin: PromptEditor;
   readonly #builtinCompletions: AutocompleteProvider;
@@ -36,7 +37,17 @@ export class EditorSlot implements View {
   }
 
   get draft(): Draft {
-    return this.#attachments.expand(this.#editor.getText());
+    return this.expand(this.#editor.getText());
+  }
+
+  /** Text with its markers replaced by what they stand for. */
+  expand(text: string): Draft {
+    return this.#attachments.expand(text);
+  }
+
+  /** Newest first, with markers for pastes and images. */
+  get history(): readonly string[] {
+    return this.#builtin.history.entries;
   }
 
   get isEmpty(): boolean {
@@ -63,7 +74,7 @@ export class EditorSlot implements View {
   /** What an editor calls, once it has emptied itself, with the text that it held. */
   submit(text: string): void {
     const draft = this.#finish(text);
-    if (draft) this.submitted.emit(draft);
+    this.submitted.emit(draft);
   }
 
   /** Empties the editor and gives its draft, unless that is blank. */

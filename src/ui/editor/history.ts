@@ -6,6 +6,10 @@ export class History {
   #entries: string[] = [];
   #browsing: { index: number; draft: string } | undefined;
 
+  get entries(): readonly string[] {
+    return this.#entries;
+  }
+
   add(text: string): void {
     this.#entries = [text, ...this.#entries.filter((entry) => entry !== text)].slice(0, CAPACITY);
     this.#browsing = undefined;

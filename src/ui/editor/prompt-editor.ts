@@ -29,7 +29,7 @@ export class PromptEditor implements Editor {
   readonly #options: PromptEditorOptions;
   readonly #field: TextField;
   readonly #menu: CompletionMenu;
-  readonly #history = new History();
+  readonly history = new History();
   /** Where the text was last drawn. */
   #textRows = { top: 0, height: 0 };
 
@@ -55,7 +55,7 @@ export class PromptEditor implements Editor {
   }
 
   addToHistory(text: string): void {
-    this.#history.add(text);
+    this.history.add(text);
   }
 
   setCompletions(provider: AutocompleteProvider): void {
@@ -158,7 +158,7 @@ export class PromptEditor implements Editor {
   }
 
   #recall(direction: "older" | "newer"): boolean {
-    const text = this.#history[direction](this.#field.text);
+    const text = this.history[direction](this.#field.text);
     if (text === undefined) return false;
     this.setText(text);
     // The caret goes to the row from which the same key browses on.

@@ -29,6 +29,7 @@ const general = {
   "app.message.followUp": action("Queue a message for when the agent is done", "alt+enter"),
   "app.message.dequeue": action("Take queued messages back to edit", "alt+up"),
   "app.message.copy": action("Copy the last answer", "ctrl+x y"),
+  "app.history.search": action("Search earlier prompts", "ctrl+r"),
   "app.editor.external": action("Write in the external editor", "ctrl+g"),
   "app.clipboard.pasteImage": action("Paste an image or text", onWindows ? "alt+v" : "ctrl+v"),
   "app.session.new": action("Start a new session"),

@@ -93,7 +93,6 @@ export class Activity {
     if (this.#compacting) return "Compacting the context";
     if (usual !== undefined) return usual;
     const [first] = this.#calls.values();
-    if (first?.name === "ask_user_question") return "Waiting for your answer";
     if (first) {
       const what = this.#calls.size > 1 ? `${this.#calls.size} tools` : sanitizeLine(first.name);
       const timed = now - first.startedAt >= LONG_CALL_MS && first.startedAt - (this.startedAt ?? 0) >= LONG_CALL_MS;

@@ -20,6 +20,7 @@ interface WorkingOptions {
   indicator?: Indicator | undefined;
 }
 
+export const WAITING = "Waiting for your answer";
 /** Two dots in orbit. */
 const ORBIT = [..."⠉⠘⠰⢠⣀⡄⠆⠃"];
 const STILL = "●";
@@ -37,6 +38,8 @@ interface StatusHost extends ViewContext {
 
 /** The row above the dock: what the agent is doing and for how long, or a passing hint. */
 export class StatusRow {
+  /** A question is open, and the work cannot go on without its answer. */
+  isWaiting = false;
   readonly #host: StatusHost;
   readonly #reducedMotion = envFlag("REDUCED_MOTION") === true;
   #activity = new Activity();
@@ -106,6 +109,7 @@ export class StatusRow {
 
   #describeWork(interruptible: boolean): string {
     const { theme, keys } = this.#host;
+    if (this.isWaiting && this.#activity.startedAt !== undefined) return theme.fg("warning", `? ${WAITING}`);
     const { startedAt, isRetrying } = this.#activity;
     if (startedAt === undefined || (this.#working.hidden && !isRetrying)) return "";
     const now = performance.now();

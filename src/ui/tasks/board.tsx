@@ -1,8 +1,10 @@
 import type { ReactNode } from "react";
 import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
-import { Dialog } from "../kit/dialog.tsx";
+import { Dialog, Gap } from "../kit/dialog.tsx";
 import { useHost, useTick } from "../kit/host.ts";
 import { List, useList } from "../kit/list.tsx";
+import { Paragraph } from "../kit/scroll-pane.tsx";
+import { plainText } from "../../render/sanitize.ts";
 import { drawRow, nameColumn, REFRESH_MS, type WorkRow } from "./rows.ts";
 
 export interface WorkBoard {
@@ -41,12 +43,15 @@ function Board({ board, done }: { board: WorkBoard; done(choice: BoardChoice): v
     label: action,
     run: () => done({ action, rowId: list.selected?.id }),
   }));
+  const text = list.selected?.text;
   const column = nameColumn(rows);
   return (
     <Dialog title={board.title()} aside={list.position} keys={keys}>
       <List list={list} maxRows={height} empty="Nothing has started yet.">
         {(row, { width }) => drawRow(row, column, width, theme)}
       </List>
+      {text && <Gap />}
+      <Paragraph gap={false}>{text && plainText(text)}</Paragraph>
     </Dialog>
   );
 }

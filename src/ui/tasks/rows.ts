@@ -10,6 +10,10 @@ export interface WorkRow {
   detail?: string;
   /** At the right edge, such as a duration. */
   figures?: string;
+  /** Lines before the mark, which join the rows into a graph. */
+  graph?: string;
+  /** Shown whole below a board while the row is selected. */
+  text?: string;
 }
 
 const MARKS = {
@@ -26,14 +30,16 @@ const MAX_NAME_WIDTH = 32;
 const MIN_WIDTH_FOR_FIGURES = 60;
 
 export function nameColumn(rows: readonly WorkRow[]): number {
-  return Math.min(MAX_NAME_WIDTH, Math.max(...rows.map(({ name }) => textWidth(sanitizeLine(name)))));
+  return Math.min(MAX_NAME_WIDTH, Math.max(...rows.map(({ name, graph = "" }) => textWidth(sanitizeLine(graph + name)))));
 }
 
 export function drawRow(row: WorkRow, nameWidth: number, width: number, theme: Theme): string {
   const { state, name, detail = "", figures = "" } = row;
+  const graph = sanitizeLine(row.graph ?? "");
+  const room = nameWidth - textWidth(graph);
   const [mark, colour] = MARKS[state];
-  const title = padEnd(truncate(sanitizeLine(name), nameWidth), nameWidth);
-  const left = `${theme.fg(colour, mark)} ${title}  ${theme.fg(state === "asking" ? colour : "muted", sanitizeLine(detail))}`;
+  const title = padEnd(truncate(sanitizeLine(name), room), room);
+  const left = `${theme.fg("dim", graph)}${theme.fg(colour, mark)} ${title}  ${theme.fg(state === "asking" ? colour : "muted", sanitizeLine(detail))}`;
   return spread(left, width < MIN_WIDTH_FOR_FIGURES ? "" : theme.fg("dim", sanitizeLine(figures)), width);
 }
 

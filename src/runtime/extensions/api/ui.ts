@@ -17,6 +17,11 @@ export interface DialogOptions {
   timeout?: number;
 }
 
+export interface ConfirmOptions extends DialogOptions {
+  /** The answer that Enter gives in the terminal. Pass false for what cannot be undone. */
+  initial?: boolean;
+}
+
 export interface CustomDialogOptions extends DialogOptions {
   /** Takes the whole screen. */
   fullscreen?: boolean;
@@ -43,7 +48,7 @@ export type TerminalInputHandler = (data: string) => { consume?: boolean; data?:
 /** Questions for the user. A dismissed one gives undefined, and `confirm` false. */
 export interface Dialogs {
   select(title: string, options: readonly string[], dialog?: DialogOptions): Promise<string | undefined>;
-  confirm(title: string, message: string, dialog?: DialogOptions): Promise<boolean>;
+  confirm(title: string, message: string, dialog?: ConfirmOptions): Promise<boolean>;
   input(title: string, placeholder?: string, dialog?: DialogOptions): Promise<string | undefined>;
   editor(title: string, prefill?: string): Promise<string | undefined>;
 }

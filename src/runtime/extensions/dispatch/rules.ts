@@ -200,6 +200,7 @@ const RULES: { [Type in PlainType]?: Rule<Type> } = {
   resources_discover: gatherPaths,
   session_before_switch: lastUnlessCancelled,
   session_before_fork: lastUnlessCancelled,
+  session_before_reload: lastUnlessCancelled,
   session_before_compact: lastUnlessCancelled,
   session_before_tree: lastUnlessCancelled,
   input: chainInput,

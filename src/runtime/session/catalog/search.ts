@@ -36,6 +36,31 @@ export async function* searchSessions(
   }
 }
 
+/** What the user wrote in these sessions, the last of each first. */
+export async function promptsIn(sessions: readonly SessionInfo[]): Promise<string[]> {
+  const prompts: string[][] = [];
+  for await (const { path } of paced(sessions)) {
+    const own: string[] = [];
+    visitLines(path, (bytes, start, end) => {
+      const line = bytes.subarray(start, end);
+      const entry = line.includes('"role":"user"') ? looseEntry(line.toString()) : undefined;
+      if (entry?.type === "message" && entry.message.role === "user") own.push(textOf(entry.message.content));
+      return false;
+    });
+    prompts.push(own.reverse());
+  }
+  return prompts.flat();
+}
+
+/** A session may be deleted after it was listed. */
+function visitLines(...args: Parameters<typeof forEachLine>): void {
+  try {
+    forEachLine(...args);
+  } catch (error) {
+    if (!isMissingFile(error)) throw error;
+  }
+}
+
 function toTerm(text: string): Term {
   const words = text.trim().split(/\s+/);
   return {
@@ -57,11 +82,7 @@ function findExcerpt({ path, name, firstMessage }: SessionInfo, terms: Term[]): 
     missing = missing.filter(({ inText }) => !inText.test(text));
     return missing.length === 0;
   };
-  try {
-    if (missing.length > 0) forEachLine(path, visit);
-  } catch (error) {
-    if (!isMissingFile(error)) throw error;
-  }
+  if (missing.length > 0) visitLines(path, visit);
   return missing.length > 0 ? undefined : (excerpt ?? firstMessage).replace(/\s+/g, " ").trim().toWellFormed();
 }
 

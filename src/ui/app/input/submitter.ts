@@ -3,6 +3,7 @@ import type { QueueKind } from "../../../runtime/agent/run/queues.ts";
 import { type Invocation, parseInvocation } from "../../../runtime/extensions/commands.ts";
 import { parseSlashCommand } from "../../../runtime/resources/expand.ts";
 import type { Submission } from "../../editor/editor-slot.ts";
+import { nearestWord } from "../../widgets/nearest-word.ts";
 import type { App } from "../app.ts";
 
 /** Takes what leaves the editor to where it belongs: a command of ours, the shell, or the agent. */
@@ -29,6 +30,12 @@ export class Submitter {
     if (invocation?.command.source === "builtin") await invocation.run();
     else if (draft.kind === "shell") await this.#runShell(draft.text);
     else if (!this.#holdBackTypo(draft)) await this.#prompt(draft, lane);
+  }
+
+  /** Sends the messages that an interruption left in the queue. */
+  sendHeld(): void {
+    const { session } = this.#app;
+    if (session.queue.held) session.resumeQueue();
   }
 
   /** Stops waiting for the prompts that were sent, and says whether there were any. */
@@ -75,7 +82,7 @@ export class Submitter {
     this.#heldBack = warning && draft.text;
     if (!warning) return false;
     editor.restore(draft);
-    ui.screen.status.flash(`${warning}; ${ui.keys.text("tui.input.submit")} sends it as text`);
+    ui.screen.status.flash(`${warning} ${ui.keys.text("tui.input.submit")} sends it as text`);
     return true;
   }
 
@@ -101,6 +108,9 @@ function invocationIn({ kind, text }: Submission, session: AgentSession): Invoca
 function typoWarning(text: string, session: AgentSession): string | undefined {
   const [, name, more] = /^\/([\w:-]+)(?:$|(\s))/.exec(text) ?? [];
   const command = session.extensionHost.commands.find((listed) => listed.name === name);
-  if (command?.source === "builtin") return `/${name} takes nothing after it`;
-  return name && !command && !more ? `There is no command /${name}` : undefined;
+  if (command?.source === "builtin") return `/${name} takes nothing after it;`;
+  if (!name || command) return undefined;
+  const nearest = nearestWord(name, session.extensionHost.commands.map((listed) => listed.name));
+  if (nearest) return `There is no /${name}. Did you mean /${nearest}?`;
+  return more ? undefined : `There is no command /${name};`;
 }

@@ -49,6 +49,8 @@ export interface SessionPayloads {
   resources_discover: { cwd: string; reason: "startup" | "reload" };
   session_info_changed: { name: string | undefined };
   session_before_switch: { reason: "new" | "resume"; targetSessionFile?: string };
+  /** The user asked for a reload, which stops whatever extensions have running. */
+  session_before_reload: { reason: "reload" };
   session_before_fork: { entryId: string; position: "before" | "at" };
   session_before_compact: CompactionCause & {
     preparation: CompactionPreparation;
@@ -74,6 +76,7 @@ export interface SessionResults {
   project_trust: { trusted: "yes" | "no" | "undecided"; remember?: boolean };
   resources_discover: { skillPaths?: string[]; promptPaths?: string[]; themePaths?: string[] };
   session_before_switch: { cancel?: boolean };
+  session_before_reload: { cancel?: boolean };
   session_before_fork: { cancel?: boolean };
   /** `compaction` is a summary; `compactedText` is what survives of `preparation.region`. */
   session_before_compact: { cancel?: boolean; compaction?: CompactionDraft; compactedText?: string };
