@@ -55,11 +55,13 @@ async function act(action: string, child: Subagent, crew: Crew, ctx: ExtensionCo
   if (action === "resume") {
     const message = await ctx.ui.input(`What is ${child.agent} to do next?`, "Leave it empty to go on as before");
     if (message !== undefined) await crew.resume(child, message.trim() || undefined, ctx);
-  } else if (await ctx.ui.confirm(`Quit ${child.agent} ${child.id}?`, "It cannot be resumed afterwards.")) {
+  } else if (
+    await ctx.ui.confirm(`Quit ${child.agent} ${child.id}?`, "It cannot be resumed afterwards.", { initial: false })
+  ) {
     await child.stop("cancelled");
   }
 }
 
 function attach(child: Subagent, { ui }: ExtensionContext): Promise<void> {
-  return attachToTask(ui, { title: `${child.agent} ${child.id}`, task: () => child.task, record: child.record });
+  return attachToTask(ui, { title: child.agent, task: () => child.task, record: child.record });
 }

@@ -2,7 +2,7 @@ import { Limiter, plural } from "atomic-agent/internal";
 import { type ExtensionAPI, type ExtensionContext, showPanel, UserError, type WorkRow } from "atomic-agent/plugin";
 import { NOTICE_TYPE, type NoticeDetails } from "./cards.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
-import { reportsOf, rowOf } from "./reports.ts";
+import { figuresOf, reportsOf, rowOf } from "./reports.ts";
 import { type Launch, type LaunchRequest, planLaunch } from "./requests.ts";
 import { Subagent } from "./subagent.ts";
 
@@ -96,10 +96,13 @@ export class Crew {
     }
   }
 
-  async confirmLeaving({ mode, ui }: ExtensionContext): Promise<{ cancel: true } | undefined> {
+  async confirmLeaving(
+    { mode, ui }: ExtensionContext,
+    title = "Leave this session?",
+  ): Promise<{ cancel: true } | undefined> {
     const count = this.busy.length;
     if (mode !== "tui" || count === 0) return undefined;
-    const leave = await ui.confirm("Leave this session?", `That stops ${plural(count, "subagent")} for good.`);
+    const leave = await ui.confirm(title, `That stops ${plural(count, "subagent")} for good.`, { initial: false });
     return leave ? undefined : { cancel: true };
   }
 
@@ -143,5 +146,5 @@ export class Crew {
 function summaryOf(child: Subagent): NoticeDetails["children"][number] {
   const { id, agent, state, lastWords } = child;
   const preview = lastWords.trim().slice(0, PREVIEW_LENGTH).toWellFormed();
-  return { id, agent, status: state.status, figures: rowOf(child).figures ?? "", preview };
+  return { id, agent, status: state.status, figures: figuresOf(child), preview };
 }

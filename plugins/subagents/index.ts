@@ -79,5 +79,6 @@ export default function subagents(pi: ExtensionAPI): void {
   });
   pi.on("session_before_switch", async (_event, ctx) => (await loaded)?.confirmLeaving(ctx));
   pi.on("session_before_fork", async (_event, ctx) => (await loaded)?.confirmLeaving(ctx));
+  pi.on("session_before_reload", async (_event, ctx) => (await loaded)?.confirmLeaving(ctx, "Reload now?"));
   pi.on("session_shutdown", async () => (await loaded)?.shutdown());
 }

@@ -23,20 +23,24 @@ export function reportsOf(children: readonly Subagent[]): string {
 }
 
 export function statusLine(child: Subagent): string {
-  const { detail, figures } = rowOf(child);
+  const { detail } = rowOf(child);
+  const figures = figuresOf(child);
   return `${child.id} ${child.agent}: ${child.state.status}${figures && ` (${figures})`}. ${detail}`;
 }
 
 export function rowOf(child: Subagent): WorkRow {
-  const { tokens, ms } = child.used;
   const subject = child.task?.activity ?? (child.state.status === "failed" ? child.state.error : undefined);
   return {
     id: child.id,
     state: ROW_STATES[child.state.status],
-    name: `${child.agent} ${child.id}`,
-    detail: [firstLine(child.assignment.prompt), subject && firstLine(subject)].filter(Boolean).join(" · "),
-    figures: ms > 0 ? `${formatDuration(ms)}, ${formatCount(tokens)} tokens` : "",
+    name: child.agent,
+    detail: [subject && firstLine(subject), firstLine(child.assignment.prompt)].filter(Boolean).join(" · "),
+    figures: [figuresOf(child), child.id].filter(Boolean).join(" · "),
   };
+}
+
+export function figuresOf({ used: { tokens, ms } }: Subagent): string {
+  return ms > 0 ? `${formatDuration(ms)}, ${formatCount(tokens)} tokens` : "";
 }
 
 function reportOf(child: Subagent, maxBytes: number): string {

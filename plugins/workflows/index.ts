@@ -64,5 +64,6 @@ export default function workflows(pi: ExtensionAPI): void {
   });
   pi.on("session_before_switch", async () => (await opened)?.confirmLeaving());
   pi.on("session_before_fork", async () => (await opened)?.confirmLeaving());
+  pi.on("session_before_reload", async () => (await opened)?.confirmLeaving("Reload now?"));
   pi.on("session_shutdown", async () => (await opened)?.close());
 }

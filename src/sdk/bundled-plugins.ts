@@ -2,12 +2,14 @@
 
 import * as codemode from "../../plugins/codemode/index.ts";
 import * as context from "../../plugins/context/index.ts";
+import * as init from "../../plugins/init/index.ts";
 import * as intercom from "../../plugins/intercom/index.ts";
 import * as limits from "../../plugins/limits/index.ts";
 import * as mcp from "../../plugins/mcp/index.ts";
 import * as outputSchema from "../../plugins/output-schema/index.ts";
 import * as rewind from "../../plugins/rewind/index.ts";
 import * as subagents from "../../plugins/subagents/index.ts";
+import * as todos from "../../plugins/todos/index.ts";
 import * as toolSearch from "../../plugins/tool-search/index.ts";
 import * as verify from "../../plugins/verify/index.ts";
 import * as web from "../../plugins/web/index.ts";
@@ -23,6 +25,8 @@ const PLUGINS: Record<string, ExtensionModule> = {
   subagents,
   workflows,
   rewind,
+  todos,
+  init,
   context,
   limits,
   // In this order: a value is not final while the check fails.

@@ -1,4 +1,5 @@
-import { test } from "bun:test";
+import { expect, test } from "bun:test";
+import { dialog } from "../dock/drive.ts";
 import { TestTerminal } from "../support/terminal.ts";
 import { call } from "../support/workspace.ts";
 import { Family, taskOf } from "./support.ts";
@@ -17,17 +18,25 @@ test("a child shows below the editor, and can be attached to and steered without
   const terminal = new TestTerminal(w);
   await terminal.ready();
   await terminal.submit("/run scout look around");
-  await terminal.shows(/● scout \w{8} {2}look around · thinking/);
+  await terminal.shows(/● scout {2}thinking · look around .* · \w{8}$/m);
 
-  await terminal.submit("/new");
-  await terminal.shows("That stops 1 subagent");
-  terminal.press("escape");
-  await terminal.hides("That stops");
+  for (const command of ["/new", "/reload"]) {
+    await terminal.submit(command);
+    await terminal.shows(/That stops 1 subagent.*› No/s);
+    terminal.press("enter");
+    await terminal.hides("That stops");
+  }
 
   await terminal.submit("/tasks");
+  const board = await dialog(terminal, "Subagents");
+  expect(board.replace(/ +\S+, \S+ tokens · \w{8}/, "  FIGURES")).toMatchSnapshot();
+  expect(terminal.screen().match(/thinking · look around/g)).toHaveLength(1);
+  terminal.press("q");
+  await terminal.shows(/Quit scout.*› No/s);
+  terminal.press("enter");
   await terminal.shows("1 child at work");
   terminal.press("enter");
-  await terminal.shows("● bash printf");
+  expect(await dialog(terminal, "scout", "● bash printf")).toMatchSnapshot();
   terminal.press("enter");
   await terminal.shows("Steer scout");
   await terminal.submit("STEERING");

@@ -4,12 +4,13 @@ import { attachToTask, type ExtensionUI, messageOf, showBoard, type WorkRow } fr
 import { describeSpending, describeStatus, findStage, stageLine } from "../runs/describe.ts";
 import type { Run } from "../runs/run.ts";
 import { type RunView, type StageView, shortId } from "../runs/view.ts";
+import { describeResult } from "./graph.ts";
 import { askOpenQuestions } from "./questions.ts";
-import { runRow, stageRow } from "./rows.ts";
+import { runRow, stageRows } from "./rows.ts";
 import type { SessionRuns } from "./session-runs.ts";
 
 const POLL_MS = 500;
-const VALUE_PREVIEW_LENGTH = 2_000;
+const RESULT_LENGTH = 2_000;
 
 /** Lets the user pick one of `views`, and shows it. */
 export async function browseRuns(runs: SessionRuns, ui: ExtensionUI, views: readonly RunView[]): Promise<void> {
@@ -28,7 +29,7 @@ export async function monitorRun(runs: SessionRuns, ui: ExtensionUI, run: Run): 
   const view = (): RunView => runs.liveView(run.id) ?? stored;
   const board = {
     title: () => titleOf(view()),
-    rows: () => view().stages.map((stage) => stageRow(stage, (file) => runs.agentOf(run.id, file))),
+    rows: () => stageRows(view(), (file) => runs.agentOf(run.id, file)),
     actions: { p: "pause", r: "resume", q: "quit" },
   };
 
@@ -36,7 +37,10 @@ export async function monitorRun(runs: SessionRuns, ui: ExtensionUI, run: Run): 
     if (action === "open") return stageId && openStage(runs, ui, run, findStage(view(), stageId));
     if (action === "pause") return runs.pause(run);
     if (action === "resume") return runs.resume(run, {}, "user");
-    return (await ui.confirm(`Quit ${run.launch.name}?`, "It cannot be resumed afterwards.")) && runs.quit(run);
+    return (
+      (await ui.confirm(`Quit ${run.launch.name}?`, "It cannot be resumed afterwards.", { initial: false })) &&
+      runs.quit(run)
+    );
   };
   try {
     for (let choice = await showBoard(ui, board); choice; choice = await showBoard(ui, board)) {
@@ -50,15 +54,16 @@ export async function monitorRun(runs: SessionRuns, ui: ExtensionUI, run: Run): 
 
 /** A task shows its conversation, an open question is asked, and anything else shows its result. */
 export async function openStage(runs: SessionRuns, ui: ExtensionUI, run: Run, stage: StageView): Promise<void> {
-  const { sessionFile, name, status, value } = stage;
+  const { sessionFile, name, status } = stage;
   if (sessionFile) {
     return attachToTask(ui, { title: name, task: () => runs.agentOf(run.id, sessionFile), record: sessionFile });
   }
   if (status !== "awaiting_input") {
-    return ui.notify(`${stageLine(stage)}\n${(JSON.stringify(value) ?? "").slice(0, VALUE_PREVIEW_LENGTH)}`.trim());
+    return ui.notify(`${stageLine(stage)}\n${describeResult(stage).slice(0, RESULT_LENGTH)}`.trim());
   }
-  const view = { ...(await run.view()), stages: [stage] };
-  return askOpenQuestions(ui, view, (answer, id) => runs.answer(run, answer, id, "user"));
+  return askOpenQuestions(ui, await run.view(), (answer, id) => runs.answer(run, answer, id, "user"), {
+    only: stage.id,
+  });
 }
 
 function titleOf(run: RunView): string {

@@ -6,16 +6,19 @@ import { fieldsOf, parseValue } from "../catalog/fields.ts";
 import type { Question, Values } from "../engine/records.ts";
 import type { GateResponse } from "../runs/answers.ts";
 import { openQuestions, type RunView } from "../runs/view.ts";
+import { resultsBefore } from "./graph.ts";
 
 /** Stops at the first that is dismissed, which stays open. */
 export async function askOpenQuestions(
   ui: ExtensionUI,
   run: RunView,
   record: (answer: GateResponse, stageId: string) => Promise<unknown>,
-  signal?: AbortSignal,
+  { signal, only }: { signal?: AbortSignal; only?: string } = {},
 ): Promise<void> {
-  for (const { id, question } of openQuestions(run)) {
-    const answer = await ask(ui, `${run.name}: ${question.prompt}`, question, signal);
+  for (const gate of openQuestions(run).filter(({ id }) => id === (only ?? id))) {
+    const { id, question } = gate;
+    const title = `${run.name}: ${question.prompt}\n\n${resultsBefore(run.stages, gate)}`.trim();
+    const answer = await ask(ui, title, question, signal);
     if (answer === undefined) return;
     await record(answer, id);
   }

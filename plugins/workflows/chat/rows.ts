@@ -11,6 +11,7 @@ import {
   type StageView,
   shortId,
 } from "../runs/view.ts";
+import { graphOf, resultsBefore } from "./graph.ts";
 
 const STATES: Record<RunStatus | StageStatus, WorkRow["state"]> = {
   queued: "waiting",
@@ -33,13 +34,22 @@ export function runRow(run: RunView, agentOf: AgentOf): WorkRow {
   return {
     id: run.id,
     state: STATES[run.status],
-    name: `${run.name} ${shortId(run.id)}`,
+    name: run.name,
     detail: openQuestions(run)[0]?.question.prompt ?? (describeWork(run, agentOf) || standing),
-    figures: `${plural(run.stages.length, "step")}, ${describeSpending(run)}`,
+    figures: `${plural(run.stages.length, "step")}, ${describeSpending(run)} · ${shortId(run.id)}`,
   };
 }
 
-export function stageRow(stage: StageView, agentOf: AgentOf): WorkRow {
+export function stageRows({ stages }: RunView, agentOf: AgentOf): WorkRow[] {
+  const graph = graphOf(stages);
+  return stages.map((stage, index) => {
+    const asks = stage.status === "awaiting_input" && stage.question;
+    const text = asks ? `${asks.prompt}\n\n${resultsBefore(stages, stage)}`.trim() : stage.error;
+    return { ...stageRow(stage, agentOf), graph: graph[index], text };
+  });
+}
+
+function stageRow(stage: StageView, agentOf: AgentOf): WorkRow {
   const { id, name, status, durationMs, question, error, value } = stage;
   const asked = question && (status === "completed" ? `${question.prompt} → ${value}` : question.prompt);
   const detail = asked ?? error ?? activityOf(stage, agentOf);

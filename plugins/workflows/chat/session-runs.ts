@@ -108,11 +108,11 @@ export class SessionRuns {
     await this.#followed.get(run.id)?.done;
   }
 
-  async confirmLeaving(): Promise<{ cancel: true } | undefined> {
+  async confirmLeaving(title = "Leave this session?"): Promise<{ cancel: true } | undefined> {
     const { mode, ui } = this.#ctx;
     const names = this.current.filter(({ live }) => live).map(({ name }) => name);
     if (mode !== "tui" || names.length === 0) return undefined;
-    const leave = await ui.confirm("Leave this session?", `That pauses ${names.join(", ")}. /workflows can resume it.`);
+    const leave = await ui.confirm(title, `That pauses ${names.join(", ")}. /workflows can resume it.`);
     return leave ? undefined : { cancel: true };
   }
 
@@ -160,7 +160,7 @@ export class SessionRuns {
     const { ui, mode } = this.#ctx;
     // In the terminal a dialog would take keys that were meant for the editor, and might approve something.
     if (mode === "tui") ui.notify(`${describeState(view)}\nF2 to answer.`, "warning");
-    else await askOpenQuestions(ui, view, (answer, id) => run.answer(answer, id), settled);
+    else await askOpenQuestions(ui, view, (answer, id) => run.answer(answer, id), { signal: settled });
   }
 
   #showPanel(): void {

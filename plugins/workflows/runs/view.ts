@@ -17,6 +17,7 @@ export interface StageView {
   name: string;
   kind: "task" | "tool" | "gate";
   status: StageStatus;
+  startedAt: string;
   durationMs: number;
   question?: Question;
   sessionFile?: string;
@@ -119,6 +120,7 @@ function stageOf(entry: StepEntry, directory: string, run: Pick<RunView, "live" 
     name: opening.label,
     kind: opening.kind,
     status,
+    startedAt: entry.openedAt.toISOString(),
     durationMs: Math.max(0, until.getTime() - entry.openedAt.getTime()),
     question: opening.kind === "gate" ? opening.question : undefined,
     sessionFile: opening.kind === "task" ? join(directory, opening.session) : undefined,

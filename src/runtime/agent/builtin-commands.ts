@@ -110,7 +110,10 @@ function spendingOf(session: AgentSession): Facts {
 }
 
 function listCommands({ extensionHost }: AgentSession): string {
-  const rows = extensionHost.commands.map(({ name, argumentHint = "", description }) => [`/${name} ${argumentHint}`, description || " "]);
+  const rows = extensionHost.commands.map(({ name, argumentHint = "", description }) => [
+    `/${name} ${argumentHint}`,
+    description || " ",
+  ]);
   return table(Object.fromEntries(rows), 22);
 }
 

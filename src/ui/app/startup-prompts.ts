@@ -31,14 +31,17 @@ export function startupPrompts(ui: TerminalUI, notices: Notices): StartupPrompts
       const { pickSession } = await import("../dialogs/sessions/sessions-dialog.tsx");
       return (await pickSession(ui, { store }))?.path;
     },
-    chooseForMissingCwd: (missingCwd) => ui.ask(import("../dialogs/choice.tsx"), ({ choose }) => choose<"continue" | "fork">(ui, {
-        title: "The session's folder is gone",
-        text: `It was started in ${sanitizeLine(abbreviateHome(missingCwd))}.`,
-        choices: [
-          { label: "Go on with it here", value: "continue" },
-          { label: "Copy it into a new session of this folder", value: "fork" },
-        ],
-      })),
+    chooseForMissingCwd: (missingCwd) =>
+      ui.ask(import("../dialogs/choice.tsx"), ({ choose }) =>
+        choose<"continue" | "fork">(ui, {
+          title: "The session's folder is gone",
+          text: `It was started in ${sanitizeLine(abbreviateHome(missingCwd))}.`,
+          choices: [
+            { label: "Go on with it here", value: "continue" },
+            { label: "Copy it into a new session of this folder", value: "fork" },
+          ],
+        }),
+      ),
     showProgress(step) {
       const row = INDENT + ui.theme.fg("muted", sanitizeLine(step ?? ""));
       ui.dock.setWidget("start-up progress", step ? { render: (width) => [truncate(row, width)] } : undefined);

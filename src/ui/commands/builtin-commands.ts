@@ -101,7 +101,10 @@ const COMMANDS = new Map<string, TerminalCommand>(
       load: async () => (await configuration()).trust,
     },
     reload: { ...BUILTIN_COMMANDS.reload, load: async () => (await configuration()).reload },
-    help: { description: "Show how to use atomic, and list the commands", load: async () => (await reports()).showHelp },
+    help: {
+      description: "Show how to use atomic, and list the commands",
+      load: async () => (await reports()).showHelp,
+    },
     hotkeys: { description: "List every key", load: async () => (await reports()).showHotkeys },
     changelog: { description: "Show what each version changed", load: async () => (await reports()).showChangelog },
     quit: { ...quit, action: "app.exit" },

@@ -14,7 +14,9 @@ export async function searchHistory({ ui, editor, runtime }: App): Promise<void>
     const sessions = (await runtime.store.list("project")).filter(({ internal }) => !internal);
     return promptsIn(sessions.sort((a, b) => +b.modified - +a.modified).slice(0, SEARCHED_SESSIONS));
   };
-  const all = stored().catch(() => []).then((prompts) => itemsOf([...history, ...prompts]));
+  const all = stored()
+    .catch(() => [])
+    .then((prompts) => itemsOf([...history, ...prompts]));
   const text = await pick(ui, { title: "Earlier prompts", items: itemsOf(history), later: [all], empty: "None yet." });
   if (text === undefined) return;
   // The draft goes into the history, so that it is not lost.

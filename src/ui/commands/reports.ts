@@ -8,7 +8,13 @@ import { usableShortcuts } from "../app/input/extension-shortcuts.ts";
 import { ACTION_GROUPS, ACTIONS } from "../keys/actions.ts";
 import { formatKey } from "../keys/keybindings.ts";
 
-const FIRST_KEYS = ["tui.input.newLine", "app.interrupt", "app.history.search", "app.tools.expand", "app.palette"] as const;
+const FIRST_KEYS = [
+  "tui.input.newLine",
+  "app.interrupt",
+  "app.history.search",
+  "app.tools.expand",
+  "app.palette",
+] as const;
 
 function escapeMarkdown(text: string): string {
   return text.replace(/\s+/g, " ").replace(/[\\`*_~|<[\]&]/g, "\\$&");
@@ -36,7 +42,17 @@ export function showHelp(app: App): void {
     description,
   ]);
   const more = "/hotkeys lists every key. For anything else, ask: the agent can read atomic's manual.";
-  showFromStart(app, [table(["Keys", ""], basics.filter(([key]) => key)), table(["Commands", ""], commands), more].join("\n\n"));
+  showFromStart(
+    app,
+    [
+      table(
+        ["Keys", ""],
+        basics.filter(([key]) => key),
+      ),
+      table(["Commands", ""], commands),
+      more,
+    ].join("\n\n"),
+  );
 }
 
 export function showChangelog(app: App): void {

@@ -39,7 +39,8 @@ export function extensionDialogs(host: DialogHost, retired: AbortSignal): Questi
         ? pick(host, { ...question, items: choices }, ending(dialog))
         : choose(host, { ...question, choices }, ending(dialog));
     },
-    confirm: (title, message, dialog) => confirm(host, { ...heading(title, message), initial: dialog?.initial }, ending(dialog)),
+    confirm: (title, message, dialog) =>
+      confirm(host, { ...heading(title, message), initial: dialog?.initial }, ending(dialog)),
     input: (title, placeholder, dialog) => askText(host, { ...heading(title), placeholder }, ending(dialog)),
     askQuestions: (questions, dialog) => askQuestions(host, questions, ending(dialog)),
     editor(title, initial) {

@@ -2,8 +2,8 @@ import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, relative } from "node:path";
 import { abbreviateHome, isInside } from "../../platform/paths.ts";
-import { plainText } from "../../render/sanitize.ts";
 import { APP_NAME } from "../../platform/product.ts";
+import { plainText } from "../../render/sanitize.ts";
 import type { TrustAnswer } from "../../runtime/config/trust.ts";
 import { type Choice, choose } from "./choice.tsx";
 import type { DialogHost } from "./open-dialog.ts";
@@ -27,7 +27,12 @@ export function askTrust(
     files.length > 0
       ? ["These files can instruct the agent and run code as you. They load only if you trust the project:", ...files]
       : ["It has no settings, extensions or context files yet. Those that it gains load only if you trust it."];
-  const text = [`${APP_NAME} is working in ${theme.bold(name(abbreviateHome(cwd)))}` + theme.fg("muted", standing && `, which ${standing}`), "", ...stakes];
+  const text = [
+    `${APP_NAME} is working in ${theme.bold(name(abbreviateHome(cwd)))}` +
+      theme.fg("muted", standing && `, which ${standing}`),
+    "",
+    ...stakes,
+  ];
   return choose(host, { title: "Trust this project?", text: text.join("\n"), choices: choicesFor(cwd) });
 }
 

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
+import { plainText } from "../../render/sanitize.ts";
 import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
 import { Dialog, Gap } from "../kit/dialog.tsx";
 import { useHost, useTick } from "../kit/host.ts";
 import { List, useList } from "../kit/list.tsx";
 import { Paragraph } from "../kit/scroll-pane.tsx";
-import { plainText } from "../../render/sanitize.ts";
 import { drawRow, nameColumn, REFRESH_MS, type WorkRow } from "./rows.ts";
 
 export interface WorkBoard {

@@ -30,7 +30,10 @@ const MAX_NAME_WIDTH = 32;
 const MIN_WIDTH_FOR_FIGURES = 60;
 
 export function nameColumn(rows: readonly WorkRow[]): number {
-  return Math.min(MAX_NAME_WIDTH, Math.max(...rows.map(({ name, graph = "" }) => textWidth(sanitizeLine(graph + name)))));
+  return Math.min(
+    MAX_NAME_WIDTH,
+    Math.max(...rows.map(({ name, graph = "" }) => textWidth(sanitizeLine(graph + name)))),
+  );
 }
 
 export function drawRow(row: WorkRow, nameWidth: number, width: number, theme: Theme): string {

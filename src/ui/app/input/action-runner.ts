@@ -60,7 +60,8 @@ function appHandlers(app: App, submitter: Submitter): Record<Exclude<AppActionId
     },
     "app.message.dequeue": () => dequeue(app),
     "app.message.copy": command("copy"),
-    "app.history.search": async () => (await ui.input.hold(import("../../commands/history-search.ts"))).searchHistory(app),
+    "app.history.search": async () =>
+      (await ui.input.hold(import("../../commands/history-search.ts"))).searchHistory(app),
     "app.editor.external": () => editDraftExternally(app),
     "app.clipboard.pasteImage": () => pasteFromClipboard(app),
     "app.session.new": command("new"),

@@ -110,7 +110,10 @@ function typoWarning(text: string, session: AgentSession): string | undefined {
   const command = session.extensionHost.commands.find((listed) => listed.name === name);
   if (command?.source === "builtin") return `/${name} takes nothing after it;`;
   if (!name || command) return undefined;
-  const nearest = nearestWord(name, session.extensionHost.commands.map((listed) => listed.name));
+  const nearest = nearestWord(
+    name,
+    session.extensionHost.commands.map((listed) => listed.name),
+  );
   if (nearest) return `There is no /${name}. Did you mean /${nearest}?`;
   return more ? undefined : `There is no command /${name};`;
 }
