@@ -76,6 +76,7 @@ describe("broken syntax", () => {
   test.each([
     ["a.ts", "const a: number = 1;\n", "const a = (1 + ;\n", "line 1"],
     ["a.d.ts", "export const a: number;\n", "export const a: {;\n", "line 1"],
+    ["a.mjs", "#!/usr/bin/env node\nf();\n", "#!/usr/bin/env node\nf(;\n", "line 2"],
     ["a.jsx", "const a = <b />;\n", "\nconst a = <b></c>;\n", "line 2"],
     ["a.py", "def f():\n    pass\n", "x = 1\ndef f(:\n", "line 2"],
     ["a.go", "package a\n", "package a\nfunc f() {\n", "line 2"],

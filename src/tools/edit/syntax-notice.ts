@@ -11,8 +11,7 @@ const MAX_CHECKED_CHARS = 2 * 1024 ** 2;
 /** Configuration files whose readers allow comments and trailing commas. */
 const LENIENT_JSON = /\.jsonc$|(^|\/)(\.[^./]|([tj]sconfig|deno|biome|turbo|devcontainer)[^/]*$)/;
 const LOADERS: Partial<Record<Grammar, Bun.JavaScriptLoader>> = { javascript: "jsx", typescript: "ts", tsx: "tsx" };
-/** Their grammars reject much valid code, such as macros, so an error means something only in a file that had none. */
-const INEXACT: readonly (Grammar | undefined)[] = ["cpp", "bash", "css"];
+const DECLARATIONS = /\.d\.[cm]?ts$/;
 
 interface TextChange {
   name: string;
@@ -27,11 +26,16 @@ export async function syntaxNotice(
   session: ToolSession,
 ): Promise<string | undefined> {
   const wasBroken = session.brokenFiles.delete(name);
-  if (after.length > MAX_CHECKED_CHARS || (!before && INEXACT.includes(grammarOf(name)))) return undefined;
+  if (after.length > MAX_CHECKED_CHARS || (!before && isInexact(name))) return undefined;
   const error = await firstError(name, after);
   if (!error || (before && !wasBroken && (await firstError(name, before)))) return undefined;
   session.brokenFiles.add(name);
   return `Warning: saved, but with a syntax error: ${error}`;
+}
+
+/** These grammars reject much valid code, such as macros, so an error means something only in a file that had none. */
+function isInexact(name: string): boolean {
+  return DECLARATIONS.test(name) || ["cpp", "bash", "css"].includes(grammarOf(name) ?? "");
 }
 
 async function firstError(name: string, text: string): Promise<string | undefined> {
@@ -42,8 +46,8 @@ async function firstError(name: string, text: string): Promise<string | undefine
   const grammar = grammarOf(name);
   if (!grammar) return undefined;
   // Bun's own parser is exact and already loaded, but it does not know declaration files.
-  const loader = /\.d\.[cm]?ts$/.test(name) ? undefined : LOADERS[grammar];
-  if (loader) return failureOf(() => new Bun.Transpiler({ loader }).scanImports(text));
+  const loader = DECLARATIONS.test(name) ? undefined : LOADERS[grammar];
+  if (loader) return failureOf(() => new Bun.Transpiler({ loader }).scanImports(text.replace(/^#!/, "//")));
   const line = await (await import("../hashline/tree-sitter.ts")).firstErrorLine(grammar, splitLines(text));
   return line === undefined ? undefined : `at or after line ${line}`;
 }
