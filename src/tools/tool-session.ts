@@ -16,7 +16,6 @@ export class ToolSession {
   /** The latest edit that changed nothing, and how many times running it has been sent. */
   idleEdit: { request: string; count: number } | undefined;
   #snapshots: SnapshotStore | undefined;
-  #changesDone: Promise<void> = Promise.resolve();
 
   constructor(environment: ToolEnvironment) {
     this.environment = environment;
@@ -29,16 +28,9 @@ export class ToolSession {
     return this.#snapshots;
   }
 
-  /** Resolves when the edits and writes that have been called so far are over. */
-  get changesDone(): Promise<void> {
-    return this.#changesDone;
-  }
-
   /** Runs `work` with these files locked. Call it before awaiting anything, so that calls sent together keep their order. */
   change<Result>(paths: readonly string[], work: () => Promise<Result>): Promise<Result> {
-    const result = withFilesLocked(paths, work);
-    if (paths.length > 0) this.#changesDone = Promise.allSettled([this.#changesDone, result]).then(() => undefined);
-    return result;
+    return withFilesLocked(paths, work);
   }
 
   resolve(written: string): string {

@@ -16,6 +16,13 @@ describe("replace all", () => {
     expect(text.length).toBeLessThan(2_000);
   });
 
+  test("counts the files past the thirtieth, unless they have something to report", async () => {
+    using box = new Toolbox(Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`m${10 + n}.ts`, "a;\n"])));
+    box.put("z.json", '["a"]');
+    const { text } = await box.script("replace all /a/ in .:", '+"b"');
+    expect(text).toMatch(/\[z\.json#\w+\]\nWarning: .*syntax[\s\S]*\[10 more files changed, up to m49\.ts\.\]$/);
+  });
+
   test.each([
     ['replace all "a.b($1)" in *.txt:\n+$1', "a.b($1) axb($1)\n", "$1 axb($1)\n"],
     ["replace all /^/ in f.txt\n+> ", "a\nb\n", "> a\n> b\n"],

@@ -1,6 +1,7 @@
 // The last steps of every edit: new bytes, one commit for all the files, new tags, and the report.
 
 import { UserError } from "../../platform/errors.ts";
+import { plural } from "../../platform/plural.ts";
 import type { EditDetails, SnapshotRecord } from "../details.ts";
 import { type EditableFile, viewOf } from "../files/editable-file.ts";
 import type { NamedChange } from "../files/file-change.ts";
@@ -20,6 +21,8 @@ import { syntaxNotice } from "./syntax-notice.ts";
 const MAX_NOTES = 20;
 /** How many of the rows that a pattern made are shown, shared among the files. */
 const SAMPLE_ROWS = 16;
+/** Further files that only a pattern changed are just counted. */
+const LISTED_FILES = 30;
 
 export interface FileEdit extends TextChange {
   file: EditableFile;
@@ -72,18 +75,25 @@ export async function applyEdits(
 
   const page = session.newPage();
   const snapshots: SnapshotRecord[] = [];
+  const unlisted: PreparedEdit[] = [];
   for (const [index, edit] of edits.entries()) {
-    const { file, after, splices, notes } = edit;
+    const { file, after, splices } = edit;
     const snapshot = recordEdit(edit, session);
-    page.note(headerOf(file.name, snapshot));
-    for (const note of notes.slice(0, MAX_NOTES)) page.note(note);
-    if (notes.length > MAX_NOTES) page.note(`[${notes.length - MAX_NOTES} more notes are left out.]`);
     const notice = await syntaxNotice({ name: file.name, before: file.text, after: after.text }, session);
-    if (notice) page.note(notice);
-    const samples = Math.max(Math.floor(SAMPLE_ROWS / edits.length), index < SAMPLE_ROWS ? 1 : 0);
-    confirm(page, { lines: after.lines, splices, showsJoins: !quotesContext, samples });
+    const notes = notice ? [notice, ...edit.notes] : edit.notes;
+    if (index >= LISTED_FILES && notes.length === 0 && splices.every(({ isComputed }) => isComputed)) {
+      unlisted.push(edit);
+    } else {
+      page.note(headerOf(file.name, snapshot));
+      for (const note of notes.slice(0, MAX_NOTES)) page.note(note);
+      if (notes.length > MAX_NOTES) page.note(`[${notes.length - MAX_NOTES} more notes are left out.]`);
+      const samples = Math.max(Math.floor(SAMPLE_ROWS / edits.length), index < SAMPLE_ROWS ? 1 : 0);
+      confirm(page, { lines: after.lines, splices, showsJoins: !quotesContext, samples });
+    }
     snapshots.push(markShown(snapshot, page.takeShown()));
   }
+  if (unlisted.length > 0)
+    page.note(`[${plural(unlisted.length, "more file")} changed, up to ${unlisted.at(-1)?.file.name}.]`);
   for (const { name } of deletions) page.note(`Deleted ${name}.`);
   return textResult(page.text, { ...describeChanges(texts), snapshots });
 }

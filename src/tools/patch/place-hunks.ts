@@ -13,29 +13,36 @@ interface Place {
   end: number;
 }
 
+interface Text {
+  lines: readonly string[];
+  /** The first line from `from` on that an anchor names, or -1. */
+  indexOfAnchor(anchor: string, from: number): number;
+}
+
 export function placeHunks(hunks: readonly PatchHunk[], lines: readonly string[], name: string): Splice[] {
   const fail = (index: number, problem: string): never => {
     throw new UserError(`Nothing was changed. ${name}, hunk ${index + 1}: ${problem}`);
   };
+  const indexOfAnchor = anchorFinder(lines);
   let folded: string[] | undefined;
   const finderFor = (hunk: PatchHunk, from: number): ((from: number) => Place | undefined) => {
-    if (find(hunk, lines, from)) return (next) => find(hunk, lines, next);
+    if (find(hunk, { lines, indexOfAnchor }, from)) return (next) => find(hunk, { lines, indexOfAnchor }, next);
     folded ??= lines.map(foldLine);
     const [text, rows] = [folded, hunk.rows.map((row) => ({ ...row, text: foldLine(row.text) }))];
-    return (next) => find({ ...hunk, rows }, text, next);
+    return (next) => find({ ...hunk, rows }, { lines: text, indexOfAnchor }, next);
   };
 
   let next = 0;
   const placed = hunks.map((written, index) => {
     // Hunks in one class or function repeat its anchor, which by then lies behind.
     const isBehind = (anchor: string): boolean =>
-      hunks[index - 1]?.anchors.includes(anchor) === true && indexOfAnchor(anchor, lines, next) < 0;
+      hunks[index - 1]?.anchors.includes(anchor) === true && indexOfAnchor(anchor, next) < 0;
     const hunk =
       oldLinesOf(written).length > 0
         ? { ...written, anchors: written.anchors.filter((anchor) => !isBehind(anchor)) }
         : written;
     const finder = finderFor(hunk, next);
-    const place = finder(next) ?? fail(index, explainMiss(hunk, lines, next));
+    const place = finder(next) ?? fail(index, explainMiss(hunk, { lines, indexOfAnchor }, next));
     // The context that ends one hunk may open the next.
     next =
       place.end -
@@ -64,11 +71,11 @@ function oldLinesOf({ rows }: PatchHunk): string[] {
   return rows.flatMap(({ sign, text }) => (sign === "+" ? [] : [text]));
 }
 
-function find(hunk: PatchHunk, lines: readonly string[], from: number): Place | undefined {
+function find(hunk: PatchHunk, { lines, indexOfAnchor }: Text, from: number): Place | undefined {
   let lead: number | undefined;
   let at = from;
   for (const anchor of hunk.anchors) {
-    at = indexOfAnchor(anchor, lines, lead === undefined ? at : at + 1);
+    at = indexOfAnchor(anchor, lead === undefined ? at : at + 1);
     if (at < 0) return undefined;
     lead ??= at;
   }
@@ -85,17 +92,20 @@ function find(hunk: PatchHunk, lines: readonly string[], from: number): Place | 
 }
 
 /** An anchor is a whole line or, failing that, whole words of one, as `def total` is. */
-function indexOfAnchor(anchor: string, lines: readonly string[], from: number): number {
-  const isWhole = (line: string): boolean => line.trim() === anchor;
-  const words = new RegExp(`(?<!\\w)${RegExp.escape(anchor)}${/\w$/.test(anchor) ? "\\b" : ""}`);
-  const matches = lines.some(isWhole) ? isWhole : (line: string): boolean => words.test(line);
-  return lines.findIndex((line, index) => index >= from && matches(line));
+function anchorFinder(lines: readonly string[]): Text["indexOfAnchor"] {
+  const places = Map.groupBy(lines.keys(), (index) => lines[index]?.trim());
+  const byWords = (anchor = ""): number[] => {
+    const words = new RegExp(`(?<!\\w)${RegExp.escape(anchor)}${/\w$/.test(anchor) ? "\\b" : ""}`);
+    return [...lines.keys().filter((index) => words.test(lines[index] ?? ""))];
+  };
+  return (anchor, from) => places.getOrInsertComputed(anchor, byWords).find((index) => index >= from) ?? -1;
 }
 
-function explainMiss(hunk: PatchHunk, lines: readonly string[], from: number): string {
-  const absent = hunk.anchors.find((anchor) => indexOfAnchor(anchor, lines, 0) < 0);
+function explainMiss(hunk: PatchHunk, { lines, indexOfAnchor }: Text, from: number): string {
+  const absent = hunk.anchors.find((anchor) => indexOfAnchor(anchor, 0) < 0);
   if (absent) return `no line reads ${JSON.stringify(absent)}. After @@, copy a line from above the change.`;
-  if (from > 0 && find(hunk, lines, 0)) return "it lies above the hunk before it. Put hunks in the order of the file.";
+  if (from > 0 && find(hunk, { lines, indexOfAnchor }, 0))
+    return "it lies above the hunk before it. Put hunks in the order of the file.";
   const known = new Set(lines);
   const unknown = oldLinesOf(hunk).find((text) => !known.has(text));
   const cause =
