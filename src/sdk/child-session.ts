@@ -1,15 +1,12 @@
-// How a child session is made from its parent: what it borrows, and what it is denied.
+// How a child session is made from its parent: what it inherits, and what it is denied.
 
 import { UserError } from "../platform/errors.ts";
-import type { ModelChoice } from "../providers/model.ts";
 import type { AgentSession } from "../runtime/agent/agent-session.ts";
-import type { Extension } from "../runtime/extensions/extension.ts";
 import type { ResourceLoader } from "../runtime/resources/resource-loader.ts";
 import { quoteSkill } from "../runtime/resources/skill-text.ts";
 import type { Tasks } from "../runtime/tasks/api.ts";
 import { inheritExtension, isNamedBy } from "../runtime/tasks/inherited-extensions.ts";
-import type { ChildSession, ChildSpec } from "../runtime/tasks/ports.ts";
-import { TaskRunner } from "../runtime/tasks/runner.ts";
+import { type ChildSpec, TaskRunner } from "../runtime/tasks/runner.ts";
 import { choosesTool } from "../runtime/tasks/tool-choice.ts";
 import { DEFAULT_TOOL_NAMES } from "../tools/builtin-tools.ts";
 import { bundledPlugins } from "./bundled-plugins.ts";
@@ -22,40 +19,10 @@ type CreateSession = (options: ServicesOptions & SessionOptions) => Promise<{ se
 const PARENT_ONLY_TOOLS = ["ask_user_question"];
 
 export function createTasks(parent: AgentSession, create: CreateSession): Tasks {
-  return new TaskRunner({
-    cwd: parent.cwd,
-    sessionManager: parent.sessionManager,
-    get choice() {
-      return parent.model && { model: parent.model, thinkingLevel: parent.thinkingLevel };
-    },
-    get skills() {
-      return parent.resourceLoader.current.skills;
-    },
-    get guarded() {
-      return parent.extensionHost.extensions.some(isGuard);
-    },
-    findModel: (pattern) => findModel(parent, pattern),
-    hasCredentials: (model) => parent.modelRuntime.hasConfiguredAuth(model),
-    appendUsage: ({ kind, provider, model, usage, note }) =>
-      parent.sessionManager.appendUsage(kind, provider, model, usage, note),
-    createChild: (spec) => createChild(parent, spec, create),
-  });
+  return new TaskRunner(parent, (spec) => createChild(parent, spec, create));
 }
 
-function isGuard({ bundled, handlers, tools }: Extension): boolean {
-  return !bundled && (Boolean(handlers.tool_call?.length) || DEFAULT_TOOL_NAMES.some((name) => tools.has(name)));
-}
-
-function findModel({ modelRuntime, settingsManager }: AgentSession, pattern: string): ModelChoice {
-  if (pattern !== "auto") return modelRuntime.resolve(pattern);
-  const { defaultProvider, defaultModel } = settingsManager.values;
-  if (defaultModel) return modelRuntime.resolve(defaultModel, defaultProvider);
-  const model = modelRuntime.defaultModel();
-  if (!model) throw new UserError('The model "auto" stands for the default model, and there is none. Log in first.');
-  return { model };
-}
-
-async function createChild(parent: AgentSession, spec: ChildSpec, create: CreateSession): Promise<ChildSession> {
+async function createChild(parent: AgentSession, spec: ChildSpec, create: CreateSession): Promise<AgentSession> {
   const { options, cwd, sessionManager, model, thinkingLevel, fallbackModels, ownTools } = spec;
   const { agentDir, modelRuntime, settingsManager, extensionHost } = parent;
   const mandatory = bundledPlugins(false).map(({ sourceInfo }) => sourceInfo.path);
@@ -88,17 +55,7 @@ async function createChild(parent: AgentSession, spec: ChildSpec, create: Create
   }
   await session.bindExtensions();
   session.setActiveToolsByName([...session.getActiveToolNames(), ...parent.getActiveToolNames()]);
-  return {
-    get model() {
-      return session.model;
-    },
-    toolNames: session.getAllTools().map((tool) => tool.name),
-    prompt: (text) => session.prompt(text, { expandPromptTemplates: false, source: "extension" }),
-    steer: (text) => session.sendUserMessage(text, { deliverAs: "steer" }),
-    abort: () => session.abort(),
-    subscribe: (listener) => session.subscribe(listener),
-    dispose: () => session.dispose(),
-  };
+  return session;
 }
 
 /** What the parent is denied, or has turned off, the child is denied too. */

@@ -1,19 +1,19 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
 import type { Usage } from "../../providers/messages.ts";
 import { modelKey } from "../../providers/model.ts";
+import type { AgentSession } from "../agent/agent-session.ts";
 import type { SessionEvent } from "../agent/events.ts";
 import type { AgentMessage } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import { activityAfter } from "./activity.ts";
 import type { Task, TurnOptions, TurnOutcome, WorktreeChanges } from "./api.ts";
-import type { ChildSession } from "./ports.ts";
 import { ResponseTracker } from "./response-tracker.ts";
 import type { StructuredOutput } from "./structured-output.ts";
 import { checkTurn, deliver, readingList } from "./turn-files.ts";
 import type { UsageTracker } from "./usage-tracker.ts";
 
 export interface TaskParts {
-  session: ChildSession;
+  session: AgentSession;
   log: SessionManager;
   cwd: string;
   /** Where its `reads` and `output` are. That is outside a temporary worktree, which would take them with it. */
@@ -75,7 +75,7 @@ export class ChildTask implements Task {
 
   async steer(text: string): Promise<void> {
     if (!this.#turn) throw new UserError("The task is not at work, so there is nothing to steer.");
-    await this.#parts.session.steer(text);
+    await this.#parts.session.sendUserMessage(text, { deliverAs: "steer" });
   }
 
   close(): Promise<WorktreeChanges | undefined> {
@@ -92,7 +92,7 @@ export class ChildTask implements Task {
       .filter(Boolean)
       .join("\n\n");
     while (prompt && !stopped()) {
-      await session.prompt(prompt);
+      await session.prompt(prompt, { expandPromptTemplates: false, source: "extension" });
       prompt = structured && !structured.result && !this.#answers.failureReason ? structured.remind() : undefined;
     }
 

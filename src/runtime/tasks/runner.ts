@@ -3,19 +3,34 @@
 import { statSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
 import { canonicalPath, isInside, resolvePath } from "../../platform/paths.ts";
+import { DEFAULT_TOOL_NAMES } from "../../tools/builtin-tools.ts";
+import type { AgentSession } from "../agent/agent-session.ts";
+import type { AnyToolDefinition } from "../extensions/api/tools.ts";
+import type { Extension } from "../extensions/extension.ts";
 import type { Skill } from "../resources/skills.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import type { Task, TaskOptions, Tasks, TurnOptions, WorktreeChanges } from "./api.ts";
 import { openChildLog, startingBranch } from "./child-log.ts";
 import { ChildTask } from "./child-task.ts";
-import { planModels } from "./model-plan.ts";
-import type { ModelPlan, ParentSession } from "./ports.ts";
+import { type ModelPlan, planModels } from "./model-plan.ts";
 import { StructuredOutput } from "./structured-output.ts";
 import { missingTools } from "./tool-choice.ts";
 import { checkTurn } from "./turn-files.ts";
 import { UsageTracker } from "./usage-tracker.ts";
 import { ReusableWorktree } from "./worktrees/reusable.ts";
 import { TemporaryWorktree } from "./worktrees/temporary.ts";
+
+export interface ChildSpec extends ModelPlan {
+  options: TaskOptions;
+  cwd: string;
+  sessionManager: SessionManager;
+  /** To go in the prompt whole. */
+  skills: readonly Skill[];
+  /** The tools that only this child has. */
+  ownTools: readonly AnyToolDefinition[];
+}
+
+type CreateChild = (spec: ChildSpec) => Promise<AgentSession>;
 
 interface Worktree {
   readonly cwd: string;
@@ -36,9 +51,11 @@ interface Plan {
 }
 
 export class TaskRunner implements Tasks {
-  readonly #parent: ParentSession;
+  readonly #parent: AgentSession;
+  readonly #createChild: CreateChild;
 
-  constructor(parent: ParentSession) {
+  constructor(parent: AgentSession, createChild: CreateChild) {
+    this.#createChild = createChild;
     this.#parent = parent;
   }
 
@@ -75,7 +92,7 @@ export class TaskRunner implements Tasks {
     const warnings: string[] = [];
     const models = planModels(this.#parent, options, warnings);
     const skills = (options.skills ?? []).flatMap((name) => {
-      const skill = this.#parent.skills.find((candidate) => candidate.name === name);
+      const skill = this.#parent.resourceLoader.current.skills.find((candidate) => candidate.name === name);
       if (!skill) warnings.push(`There is no skill "${name}", so the task runs without it.`);
       return skill ?? [];
     });
@@ -89,12 +106,16 @@ export class TaskRunner implements Tasks {
   }
 
   #directoryOf({ cwd = ".", confined }: TaskOptions): string {
-    const { cwd: home, guarded } = this.#parent;
+    const { cwd: home, extensionHost } = this.#parent;
     const directory = resolvePath(cwd, home);
     if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
       throw new UserError(`The task's directory, ${directory}, does not exist.`);
     }
-    if (confined && guarded && !isInside(canonicalPath(home), canonicalPath(directory))) {
+    if (
+      confined &&
+      extensionHost.extensions.some(isGuard) &&
+      !isInside(canonicalPath(home), canonicalPath(directory))
+    ) {
       throw new UserError(`An extension guards this session's tools, so a child's cwd must be inside ${home}.`);
     }
     return directory;
@@ -104,19 +125,27 @@ export class TaskRunner implements Tasks {
     const { cwd, filesDir, worktree, models, skills, warnings } = plan;
     const structured = options.schema && new StructuredOutput(options.schema);
     const ownTools = [...(options.customTools ?? []), ...(structured ? [structured.tool] : [])];
-    const session = await this.#parent.createChild({ ...models, options, cwd, sessionManager: log, skills, ownTools });
-    const missing = missingTools(options, session.toolNames);
+    const session = await this.#createChild({ ...models, options, cwd, sessionManager: log, skills, ownTools });
+    const missing = missingTools(
+      options,
+      session.getAllTools().map(({ name }) => name),
+    );
     if (missing.length > 0) {
       warnings.push(`It runs without ${missing.join(", ")}, which this session does not offer it.`);
     }
 
     const spending = new UsageTracker((usage) => {
       const { provider, id } = session.model ?? models.model;
-      this.#parent.appendUsage({ kind: "task", provider, model: id, usage, note: options.name });
+      this.#parent.sessionManager.appendUsage("task", provider, id, usage, options.name);
     });
     log.onAppend((entry) => spending.count(entry));
     const leaveWorktree = async (warn: (message: string) => void): Promise<WorktreeChanges | undefined> =>
       worktree?.leave(warn);
     return new ChildTask({ session, log, cwd, filesDir, spending, structured, warnings, leaveWorktree });
   }
+}
+
+/** Whether it is an extension of the user's that vets tool calls, or stands in for a built-in tool. */
+function isGuard({ bundled, handlers, tools }: Extension): boolean {
+  return !bundled && (Boolean(handlers.tool_call?.length) || DEFAULT_TOOL_NAMES.some((name) => tools.has(name)));
 }
