@@ -103,7 +103,7 @@ test("models are a choice, commands are offered, mentions are attached, and /tru
   expect(configOptions[0]).toMatchObject({ category: "model", currentValue: "scripted/scripted-1" });
   await editor.agent.request("session/set_config_option", { sessionId, configId: "model", value: "scripted/other" });
 
-  const resource = { uri: `file://${w.project}/a%20b.ts`, text: "UNSAVED" };
+  const resource = { uri: `file://${w.project}/a%20b.ts`, text: "UNSAVED postgres://me:tiger@db" };
   await editor.agent.request("session/prompt", {
     sessionId,
     prompt: [
@@ -112,7 +112,7 @@ test("models are a choice, commands are offered, mentions are attached, and /tru
     ],
   });
   expect(w.model.last.raw).toMatch(/"model":"other"/);
-  expect(w.model.last.messages[0]!.text).toMatch(/^see \S+a b\.ts\n.*UNSAVED/s);
+  expect(w.model.last.messages[0]!.text).toMatch(/^see \S+a b\.ts\n.*UNSAVED postgres:..me:\[secret:/s);
   expect(editor.updates.findLast(({ availableCommands }) => availableCommands).availableCommands).toContainEqual(
     expect.objectContaining({ name: "review" }),
   );

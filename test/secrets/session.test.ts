@@ -129,3 +129,11 @@ test("an exempt file is shown as it is, but for the credentials in use", async (
   await w.run(["-p", "go"], [call("read", { path: "fixtures/a/keys.txt" }), bash("cat .env.test .env")]);
   expect(leaked(w.model.last.raw, [TOKEN, KEY_LINES[0], A, B, C])).toEqual([TOKEN, KEY_LINES[0], A]);
 });
+
+test("what an older session stored unmasked is not sent again", async () => {
+  using w = new Workspace();
+  await w.run(["-p", "go"], [bash("echo OLD_$((6*7))")]);
+  await Bun.write(w.sessionFiles()[0], stored(w).replaceAll("OLD_42", TOKEN));
+  await w.run(["-c", "-p", "again"]);
+  expect([w.model.last.raw.includes(TOKEN), w.model.last.raw.includes("[secret:github-token:")]).toEqual([false, true]);
+});

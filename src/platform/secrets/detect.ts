@@ -14,7 +14,7 @@ const FORMAT_NAMES = Object.keys(TOKEN_FORMATS);
 const FORMATS = Object.values(TOKEN_FORMATS).map(({ source }) => `(${source})`);
 const TOKEN = new RegExp(`(?:\\b|\\\\n)(?:${FORMATS.join("|")})`, "g");
 /** Tokens and generated values all hold such a run, and most lines of text do not. */
-const LONG_WORD = /[\w+/.=-]{16,}/g;
+const LONG_WORD = /(?:^|[^\w+/.=-])([\w+/.=-]{16,})/g;
 const NOT_ONLY_WORDS = /\d|[A-Z]{2}/;
 const LABEL = /([\w.-]+)\\?["']?\]?\s*(?::=|=>|[:=])\s*\\?(["'`]?)$/;
 /** A bare `key` or `token` is as often a map's key or a parser's token. */
@@ -27,7 +27,7 @@ const VARIABLE =
   /(?:KEY|TOKEN|SECRET|PASS|PWD)[A-Z\d_]{0,40}=(?:"([^"\n]{6,999})"|'([^'\n]{6,999})'|([^\s"'`;,\\()]{6,}))/g;
 const KEY_START = /-----BEGIN[A-Z\d ]{0,20} PRIVATE KEY(?: BLOCK)?-----/g;
 /** A line of a key, also behind a line number or in a string literal. */
-const KEY_LINE = /([A-Za-z\d+/]+={0,2})(?:\\r)?["'`,;+\\\s]*$/;
+const KEY_LINE = /(^|[^A-Za-z\d+/])([A-Za-z\d+/]+={0,2})(?:\\r)?["'`,;+\\\s]{0,20}$/;
 const KEY_HEADER = /(?:Proc-Type|DEK-Info|Version|Comment):|^[\d\W]{0,12}$/;
 const LONGEST_KEY = 16_384;
 
@@ -48,10 +48,12 @@ export function* privateKeys(text: string): Generator<Finding> {
       const start = at;
       at += line.length;
       if (line === "\\n" || KEY_HEADER.test(line)) continue;
-      const run = KEY_LINE.exec(line);
-      if (!run?.[1] || !(looksRandom(run[1]) || (hasBegun && !/[A-Za-z] /.test(line)))) break;
+      const match = KEY_LINE.exec(line);
+      const [, before = "", run] = match ?? [];
+      if (!match || !run || !(looksRandom(run) || (hasBegun && !/[A-Za-z] /.test(line)))) break;
       hasBegun = true;
-      yield { name: "private-key", start: start + run.index, end: start + run.index + run[1].length };
+      const first = start + match.index + before.length;
+      yield { name: "private-key", start: first, end: first + run.length };
     }
   }
 }
@@ -91,8 +93,9 @@ function* urlPasswords(text: string): Generator<Finding> {
 
 /** Known formats, and generated values behind a name that says what they are. */
 function* tokens(text: string): Generator<Finding> {
-  for (const { 0: word, index } of text.matchAll(LONG_WORD)) {
+  for (const { 0: whole, 1: word = "", index: found } of text.matchAll(LONG_WORD)) {
     if (!NOT_ONLY_WORDS.test(word)) continue;
+    const index = found + whole.length - word.length;
     const offset = text[index - 1] === "\\" ? index - 1 : index;
     for (const match of text.slice(offset, index + word.length).matchAll(TOKEN)) {
       const group = match.findIndex((value, position) => position > 0 && value !== undefined);

@@ -37,6 +37,8 @@ export class KnownSecrets {
   /** What exempt files hold. */
   readonly #allowed = new Set<string>();
   readonly #versions = new Map<string, string>();
+  /** The credential files of a folder, by its time of change and its path. */
+  readonly #listings = new Map<string, string[]>();
   readonly #held = new Set<string>();
   #scannedAt = Number.NEGATIVE_INFINITY;
 
@@ -92,6 +94,7 @@ export class KnownSecrets {
 
   #scan(): void {
     const { cwd, agentDir } = this.#sources;
+    this.#listings.clear();
     this.#add(secretsInEnvironment());
     this.#learnFolder(cwd);
     for (const folder of ancestorsOf(cwd)) this.#learnFile(join(folder, ".env"));
@@ -100,9 +103,9 @@ export class KnownSecrets {
   }
 
   #learnFolder(folder: string): void {
-    for (const name of orNone(() => readdirSync(folder))) {
-      if (isCredentialFile(name)) this.#learnFile(join(folder, name));
-    }
+    const list = (): string[] => readdirSync(folder).filter(isCredentialFile);
+    const names = orNone(() => this.#listings.getOrInsertComputed(`${statSync(folder).mtimeMs} ${folder}`, list));
+    for (const name of names) this.#learnFile(join(folder, name));
   }
 
   #learnFile(path: string): void {
@@ -111,7 +114,8 @@ export class KnownSecrets {
       const version = `${status?.ctimeMs} ${status?.size}`;
       if (!status?.isFile() || status.size > MAX_FILE_BYTES || this.#versions.get(path) === version) return [];
       this.#versions.set(path, version);
-      return [readFileSync(path, "utf8")];
+      // Commands show UTF-16 without its NULs.
+      return [readFileSync(path, "utf8").replaceAll("\0", "")];
     });
     for (const text of texts) this.learnText(path, text);
   }

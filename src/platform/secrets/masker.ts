@@ -37,6 +37,11 @@ export class SecretMasker {
     return this.#maskText(text, typed);
   }
 
+  /** A quick look, for thousands of texts. Call `known.refresh` before the first. */
+  holdsSecret(text: string): boolean {
+    return this.known.find(text).length > 0;
+  }
+
   maskFile({ realPath, text }: SecretFile): string {
     this.known.learnText(realPath, text);
     return this.mask(text);

@@ -99,7 +99,11 @@ export function assembleParts(config: PartsConfig): SessionParts {
 
   const compactionPorts: CompactionPorts = {
     session: log,
-    models,
+    models: {
+      // An older session may hold secrets that were never masked.
+      complete: (model, context, options) => models.complete(model, scope.secrets.mask(context), options),
+      resolve: (pattern) => models.resolve(pattern),
+    },
     hooks: () => extensions.host,
     settings: () => settings.values,
     model: () => selection.model,

@@ -64,7 +64,7 @@ export class EditorSession {
     this.#turns.add(turn);
     await this.#started;
     try {
-      if (!turn.cancelled) await this.#submit(promptOf(blocks));
+      if (!turn.cancelled) await this.#submit(promptOf(blocks, this.agent.secrets));
     } catch (error) {
       if (!turn.cancelled) throw error;
     } finally {

@@ -1,9 +1,13 @@
 import { fileURLToPath } from "node:url";
 import type * as acp from "@agentclientprotocol/sdk";
+import type { SecretMasker } from "../../../platform/secrets/masker.ts";
 import type { ImageContent } from "../../../providers/messages.ts";
 
 /** An editor's prompt as ours. A mention keeps its place in the sentence, and the text that it stands for follows. */
-export function promptOf(blocks: readonly acp.ContentBlock[]): { text: string; images: ImageContent[] } {
+export function promptOf(
+  blocks: readonly acp.ContentBlock[],
+  secrets: SecretMasker,
+): { text: string; images: ImageContent[] } {
   const sentence: string[] = [];
   const attachments: string[] = [];
   const images: ImageContent[] = [];
@@ -15,8 +19,10 @@ export function promptOf(blocks: readonly acp.ContentBlock[]): { text: string; i
       const { resource } = block;
       const name = nameOf(resource.uri);
       sentence.push(name);
-      if ("text" in resource) attachments.push(`<file name=${JSON.stringify(name)}>\n${resource.text}\n</file>`);
-      else if (resource.mimeType?.startsWith("image/"))
+      if ("text" in resource) {
+        const text = secrets.maskFile({ realPath: name.replace(/#[^/]*$/, ""), text: resource.text });
+        attachments.push(`<file name=${JSON.stringify(name)}>\n${text}\n</file>`);
+      } else if (resource.mimeType?.startsWith("image/"))
         images.push({ type: "image", data: resource.blob, mimeType: resource.mimeType });
     }
   }

@@ -2,7 +2,7 @@
 
 import { Memo } from "../../../platform/memo.ts";
 import { HistoryGate } from "../../../providers/gate/repair-history.ts";
-import { type Message, type SystemMessage, textBlock } from "../../../providers/messages.ts";
+import { type Message, type SystemMessage, textBlock, textOf } from "../../../providers/messages.ts";
 import type { ModelContext } from "../../../providers/stream.ts";
 import type { SystemPromptOptions } from "../../extensions/api/context.ts";
 import type { RunTrigger } from "../../extensions/api/events/run.ts";
@@ -98,6 +98,7 @@ export class PromptBuilder {
 
   async modelContext(): Promise<ModelContext> {
     const { system, messages } = await this.#throughHooks();
+    this.#scope.secrets.known.refresh();
     const llmMessages = messages
       .map((message) => this.#toLlmMessage(message))
       .filter((message) => message !== undefined);
@@ -120,9 +121,17 @@ export class PromptBuilder {
 
   /** The same object each time, which is how the gate knows a message that it has seen. */
   #toLlmMessage(message: AgentMessage): Message | undefined {
-    if (message.role === "user" || message.role === "assistant" || message.role === "toolResult") return message;
-    return this.#converted.getOrInsertComputed(message, toLlmMessage);
+    if (message.role === "user" || message.role === "assistant") return message;
+    // An earlier release, or another agent, may have stored it unmasked.
+    if (message.timestamp < performance.timeOrigin) return this.#converted.getOrInsertComputed(message, this.#toMasked);
+    return message.role === "toolResult" ? message : this.#converted.getOrInsertComputed(message, toLlmMessage);
   }
+
+  readonly #toMasked = (stored: AgentMessage): Message | undefined => {
+    const message = toLlmMessage(stored);
+    if (!message || !this.#scope.secrets.holdsSecret(textOf(message.content))) return message;
+    return this.#scope.secrets.mask(message);
+  };
 
   async #throughHooks(): Promise<{ system: SystemState; messages: readonly AgentMessage[] }> {
     const { host, log } = this.#scope;
