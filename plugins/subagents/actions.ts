@@ -3,9 +3,9 @@
 import { parseArguments, plural } from "atomic-agent/internal";
 import { type ExtensionAPI, type ExtensionToolContext, type ToolInput, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
-import type { Crew } from "./crew.ts";
 import type { Agent } from "./definitions/agent.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
+import type { SubagentManager } from "./manager.ts";
 import { reserveOutputs } from "./output-files.ts";
 import { reportsOf, statusLine } from "./reports.ts";
 import { LaunchRequest } from "./requests.ts";
@@ -20,12 +20,12 @@ const Arguments = LaunchRequest.extend({
 export interface Call {
   pi: ExtensionAPI;
   ctx: ExtensionToolContext;
-  crew: Crew;
+  manager: SubagentManager;
   signal: AbortSignal;
 }
 
 export async function perform(input: ToolInput, call: Call): Promise<string> {
-  const { pi, ctx, crew } = call;
+  const { pi, ctx, manager } = call;
   const { action, id, message, budgetMs, ...request } = parseArguments("subagent", Arguments, input);
   const named = (): string => {
     if (!id) throw new UserError(`The action ${action} needs the id of a child.`);
@@ -33,12 +33,12 @@ export async function perform(input: ToolInput, call: Call): Promise<string> {
   };
   switch (action) {
     case undefined: {
-      const launch = await crew.plan(request, ctx);
+      const launch = await manager.plan(request, ctx);
       await reserveOutputs(
         launch.assignments.flatMap(({ namedOutput }) => namedOutput ?? []),
         ctx,
       );
-      const children = crew.launch(launch, ctx);
+      const children = manager.launch(launch, ctx);
       const ids = children.map((child) => `${child.id} (${child.agent})`).join(", ");
       return `Started ${plural(children.length, "child", "children")}: ${ids}. A message will bring the reports.`;
     }
@@ -47,18 +47,18 @@ export async function perform(input: ToolInput, call: Call): Promise<string> {
     case "get":
       return describeAgent(new AgentCatalog(pi).get(request.agent ?? ""));
     case "status":
-      return (id ? [crew.find(id)] : crew.children).map(statusLine).join("\n") || "No child has been started.";
+      return (id ? [manager.find(id)] : manager.children).map(statusLine).join("\n") || "No child has been started.";
     case "wait":
       return wait(id, budgetMs, call);
     case "pause":
     case "quit": {
-      const child = crew.find(named());
+      const child = manager.find(named());
       child.reported = true;
       await child.stop(action === "pause" ? "paused" : "cancelled");
       return reportsOf([child]);
     }
     case "resume":
-      await crew.resume(crew.find(named()), message, ctx);
+      await manager.resume(manager.find(named()), message, ctx);
       return `${id} is at work. A message will bring its report.`;
   }
 }
@@ -73,10 +73,10 @@ export function describeAgent({ systemPrompt, ...config }: Agent): string {
   return [...lines, "", systemPrompt].join("\n");
 }
 
-async function wait(id: string | undefined, budgetMs: number, { crew, ctx, signal }: Call): Promise<string> {
-  const children = id ? [crew.find(id)] : crew.children.filter(({ reported }) => !reported);
+async function wait(id: string | undefined, budgetMs: number, { manager, ctx, signal }: Call): Promise<string> {
+  const children = id ? [manager.find(id)] : manager.children.filter(({ reported }) => !reported);
   if (children.length === 0) return "No child is at work, and every report has been delivered.";
-  await crew.wait(children, budgetMs, () => signal.aborted || ctx.hasPendingMessages());
+  await manager.wait(children, budgetMs, () => signal.aborted || ctx.hasPendingMessages());
   const { busy = [], done = [] } = Object.groupBy(children, (child) => (child.busy ? "busy" : "done"));
   const pending =
     busy.length > 0 && ["Still at work; a message will bring the reports:", ...busy.map(statusLine)].join("\n");

@@ -8,10 +8,10 @@ import {
   textResult,
 } from "atomic-agent/plugin";
 import { NOTICE_TYPE, renderCall, renderNotice } from "./cards.ts";
-import type { Crew } from "./crew.ts";
 import { describeTool, PARAMETERS, summarizeTool } from "./declaration.ts";
 import { BUILTIN_AGENTS } from "./definitions/builtin.ts";
 import { agentFolders } from "./definitions/folders.ts";
+import type { SubagentManager } from "./manager.ts";
 
 /** A user's agents are described to the model, since their names alone may not say what they are for. */
 const DESCRIPTION_LENGTH = 160;
@@ -20,8 +20,9 @@ export const contributes: Contributions = { projectFiles: [".atomic/agents", ".a
 
 export default function subagents(pi: ExtensionAPI): void {
   if (pi.child) return;
-  let loaded: Promise<Crew> | undefined;
-  const crew = (): Promise<Crew> => (loaded ??= import("./crew.ts").then(({ Crew }) => new Crew(pi)));
+  let loaded: Promise<SubagentManager> | undefined;
+  const manager = (): Promise<SubagentManager> =>
+    (loaded ??= import("./manager.ts").then(({ SubagentManager }) => new SubagentManager(pi)));
   const commands = (): Promise<typeof import("./commands.ts")> => import("./commands.ts");
   let names = Object.keys(BUILTIN_AGENTS);
 
@@ -35,7 +36,7 @@ export default function subagents(pi: ExtensionAPI): void {
       renderCall,
       async execute(_id, input, signal, _onUpdate, ctx) {
         const { perform } = await import("./actions.ts");
-        return textResult(await perform(input, { pi, ctx, signal, crew: await crew() }));
+        return textResult(await perform(input, { pi, ctx, signal, manager: await manager() }));
       },
     });
 
@@ -68,11 +69,11 @@ export default function subagents(pi: ExtensionAPI): void {
   pi.registerCommand("run", {
     description: "Start a subagent: <agent> [task] [--fork]",
     getArgumentCompletions,
-    handler: async (line, ctx) => (await commands()).runAgent(await crew(), line, ctx),
+    handler: async (line, ctx) => (await commands()).runAgent(await manager(), line, ctx),
   });
   pi.registerCommand("tasks", {
     description: "Watch, steer or stop this session's subagents",
-    handler: async (id, ctx) => (await commands()).showTasks(await crew(), id, ctx),
+    handler: async (id, ctx) => (await commands()).showTasks(await manager(), id, ctx),
   });
   pi.on("session_start", async () => {
     if (agentFolders(pi).length > 0 || pi.getSettings().subagents) await offerOwnAgents();

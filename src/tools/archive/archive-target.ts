@@ -49,7 +49,7 @@ export class ArchiveTarget implements Target {
 
   async searchSources(): Promise<SearchSource[]> {
     const address = this.#locate(this.#load());
-    const haystack = (file: ArchiveEntry, lines: string[] = []): SearchSource => ({
+    const source = (file: ArchiveEntry, lines: string[] = []): SearchSource => ({
       kind: "text",
       name: `${this.#name}:${file.name}`,
       lines,
@@ -58,13 +58,13 @@ export class ArchiveTarget implements Target {
     const { member } = address;
     if (member) {
       const content = { name: `${this.#name}:${member.name}`, bytes: this.#contentOf(member) };
-      return [haystack(member, await linesOfContent(content))];
+      return [source(member, await linesOfContent(content))];
     }
     const files = this.#membersAt(address).filter(({ kind, size }) => kind === "file" && size <= MAX_MEMBER_BYTES);
     if (files.reduce((total, { size }) => total + size, 0) > MAX_ARCHIVE_BYTES) {
       throw new UserError(`${this.#name} unpacks to more than ${formatSize(MAX_ARCHIVE_BYTES)}. Search a part of it.`);
     }
-    return files.map((file) => haystack(file, decodeText(this.#contentOf(file))?.lines));
+    return files.map((file) => source(file, decodeText(this.#contentOf(file))?.lines));
   }
 
   async write(content: string): Promise<ToolResult<WriteDetails>> {

@@ -31,8 +31,8 @@ export async function repairBoundaries(
   syntax: Syntax,
 ): Promise<Resolution> {
   const suspects = splices.flatMap((original, index): Repair[] => {
-    const slip = findSlip(original, lines, leewayOf(splices, index, lines.length));
-    return slip ? [{ ...slip, original }] : [];
+    const mistake = findMistake(original, lines, freeLinesOf(splices, index, lines.length));
+    return mistake ? [{ ...mistake, original }] : [];
   });
   const proven = suspects.length > 0 ? await provenRepairs(suspects, splices, lines, syntax) : [];
   const notes = suspects.map((repair) => {
@@ -69,13 +69,17 @@ function withRepairs(splices: ResolvedHunk[], repairs: Repair[]): ResolvedHunk[]
   return inApplyOrder(splices.map((splice) => ({ ...splice, ...changes.get(splice) })));
 }
 
-function leewayOf(splices: readonly Splice[], index: number, lineCount: number): FreeLines {
+function freeLinesOf(splices: readonly Splice[], index: number, lineCount: number): FreeLines {
   const [previous, own, next] = [splices[index - 1], splices[index], splices[index + 1]];
   const endOf = (splice: Splice | undefined): number => (splice ? splice.start + splice.removed : 0);
   return { above: (own?.start ?? 0) - endOf(previous), below: (next?.start ?? lineCount) - endOf(own) };
 }
 
-function findSlip(splice: ResolvedHunk, lines: readonly string[], freeLines: FreeLines): BoundaryMistake | undefined {
+function findMistake(
+  splice: ResolvedHunk,
+  lines: readonly string[],
+  freeLines: FreeLines,
+): BoundaryMistake | undefined {
   const { verb, place } = splice.hunk;
   if (verb === "replace") return replacementSlip(splice, lines, freeLines);
   if (place.kind === "after") return insertedTooDeep(splice, lines, freeLines);

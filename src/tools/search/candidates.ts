@@ -129,8 +129,8 @@ async function withoutMisses(
 ): Promise<Candidate[]> {
   const unsure = candidates.filter(({ kind, name }) => kind === "text" || isNotebookName(name));
   if (unsure.length === 0) return candidates;
-  const texts = await Array.fromAsync(unsure, async (haystack) =>
-    haystack.kind === "text" ? haystack.lines : (await openEditable(haystack.path, haystack.name)).lines,
+  const texts = await Array.fromAsync(unsure, async (source) =>
+    source.kind === "text" ? source.lines : (await openEditable(source.path, source.name)).lines,
   );
   const hits = await matchTexts(texts, pattern, { cwd: session.environment.cwd, signal });
   const counts = new Map(unsure.map((candidate, index) => [candidate, hits[index]?.length ?? 0]));

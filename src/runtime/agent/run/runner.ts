@@ -1,4 +1,4 @@
-// Whether the agent is busy: with one run at a time, or with a chore such as a manual compaction.
+// Whether the agent is busy: with one run at a time, or with an exclusive operation such as a manual compaction.
 
 import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { messageOf, UserError } from "../../../platform/errors.ts";
@@ -91,7 +91,7 @@ export class Runner {
     if (this.#closed) throw new UserError("This session has ended. Use the one that took its place, or start another.");
   }
 
-  /** Stops any run, waits for earlier chores, and keeps new runs from starting until `work` is done. */
+  /** Stops any run, waits for earlier operations, and keeps new runs from starting until `work` is done. */
   async runExclusive<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     this.requireOpen();
     const earlier = [...this.#exclusive.values()];

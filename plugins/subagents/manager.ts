@@ -15,7 +15,7 @@ const NOTICE_LEAD_IN =
 const GO_ON = "You were paused. Go on with your task.";
 
 /** A session's subagents: it starts them, shows them, and tells the parent when they have finished. */
-export class Crew {
+export class SubagentManager {
   readonly #pi: ExtensionAPI;
   readonly #children = new Map<string, Subagent>();
   /** The children whose reports a `wait` is about to return, once for each wait. */
