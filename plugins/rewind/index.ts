@@ -44,6 +44,15 @@ function offerRewinds(pi: ExtensionAPI, project: Project, recorder: Recorder): v
     if (!ctx.hasUI || spansOn(ctx.sessionManager.getEntries()).length === 0) return;
     await explaining(ctx, () => withRewinder(ctx, (rewinder) => rewinder.offerRestore(ctx, oldLeafId, newLeafId)));
   });
+  pi.on("session_before_fork", async ({ entryId, position }, ctx) => {
+    if (ctx.mode !== "tui" || !ctx.isIdle() || spansOn(ctx.sessionManager.getEntries()).length === 0) return;
+    const targetId = position === "at" ? entryId : (ctx.sessionManager.getEntry(entryId)?.parentId ?? null);
+    await explaining(ctx, () => withRewinder(ctx, (rewinder) => rewinder.offerBeforeFork(ctx, targetId)));
+  });
+  pi.registerCommand("rewind", {
+    description: "Go back to before an earlier prompt, with or without the files",
+    handler: whenIdle(async (_, ctx) => (await import("./rewind-command.ts")).rewindToPrompt(ctx)),
+  });
   pi.registerCommand("undo", {
     description: "Take back the last prompt and its changes, or its changes to one file",
     handler: whenIdle((file, ctx) =>

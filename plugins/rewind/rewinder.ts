@@ -7,7 +7,6 @@ import {
   isInside,
   resolvePath,
   type SessionEntry,
-  textOf,
   UserError,
 } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
@@ -20,6 +19,7 @@ import {
   CHECKPOINT_ENTRY,
   isPrompt,
   lastPrompt,
+  promptText,
   REWIND_ENTRY,
   type Rewind,
   rewindOf,
@@ -29,6 +29,7 @@ import {
 
 /** A program that moves in the tree over RPC may not expect a question, and must not hang on one. */
 const RPC_OFFER_TIMEOUT_MS = 30_000;
+const RESTORE_QUESTION = "Restore the files to this point too?";
 const BOOKMARK_ENTRY = "atomic.bookmark";
 
 /** Moves the files along with the conversation. The files go first, so that a failure leaves it to be tried again. */
@@ -105,7 +106,7 @@ export class Rewinder {
     if (plan.changes.length === 0) return;
     const options = ctx.mode === "rpc" ? { timeout: RPC_OFFER_TIMEOUT_MS } : undefined;
     const accepted = await ctx.ui.confirm(
-      "Restore the files to this point too?",
+      RESTORE_QUESTION,
       listChanges(this.#checkpoints.store, plan.changes),
       options,
     );
@@ -114,6 +115,14 @@ export class Rewinder {
     this.#pi.appendEntry(REWIND_ENTRY, { fromId: oldLeafId, span } satisfies Rewind);
     await applyPlan(this.#checkpoints, plan, span, ctx);
     ctx.ui.notify(`${this.#report(plan)}\n/redo reverses this.`);
+  }
+
+  /** The restore is recorded in the session that is left, since the fork has none of the prompts that it takes back. */
+  async offerBeforeFork(ctx: ExtensionContext, targetId: string | null): Promise<void> {
+    const plan = await this.#plan(ctx, ctx.sessionManager.getLeafId(), targetId);
+    if (plan.changes.length === 0) return;
+    const files = `${listChanges(this.#checkpoints.store, plan.changes)}\n/redo in the session that you leave reverses this.`;
+    if (await ctx.ui.confirm(RESTORE_QUESTION, files)) await this.#restoreInPlace(ctx, plan);
   }
 
   /** It counts among the prompt's changes, so that /diff and a later /undo allow for it. */
@@ -200,8 +209,4 @@ async function approve(ctx: ExtensionContext, { conflicts, switched }: RestorePl
   const accepted = await ctx.ui.confirm(question, `${problem}\n/redo would reverse it.`);
   if (!accepted) ctx.ui.notify("No file was changed.");
   return accepted;
-}
-
-function promptText(entry: SessionEntry): string {
-  return entry.type === "message" && entry.message.role === "user" ? textOf(entry.message.content) : "";
 }

@@ -1,7 +1,7 @@
 // Which spans lie between two points of a session. The session holds only their ids; the store holds the rest.
 
 import { isJsonObject } from "atomic-agent/internal";
-import type { SessionEntry } from "atomic-agent/plugin";
+import { type SessionEntry, textOf } from "atomic-agent/plugin";
 
 /** Appended once a prompt is about to change files. */
 export const CHECKPOINT_ENTRY = "atomic.checkpoint";
@@ -43,6 +43,10 @@ export function stepsBack(branch: Branch): Step[] {
   return spansOn(branch)
     .reverse()
     .map((span) => ({ span, direction: "back" }));
+}
+
+export function promptText(entry: SessionEntry): string {
+  return entry.type === "message" && entry.message.role === "user" ? textOf(entry.message.content) : "";
 }
 
 export function isPrompt(entry: SessionEntry): boolean {

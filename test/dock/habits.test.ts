@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
 import { nearestWord } from "../../src/ui/widgets/nearest-word.ts";
 import { call, Workspace } from "../support/workspace.ts";
 import { converse, dialog, editorHolds, lastPrompts, open } from "./drive.ts";
@@ -115,4 +116,41 @@ test("todos are one live checklist, which a resumed session shows again, and git
   await t.exited;
   expect(await checklist(await open(w, ["-c"]))).toBe(live);
   expect(await Bun.$`git status --short -uall`.cwd(w.project).text()).toBe("");
+});
+
+test("/rewind and /fork offer to restore the files, and the session that was left can redo that", async () => {
+  using w = new Workspace();
+  const write = (path) => call("write", { path, content: "new\n" });
+  w.model.play([write("a.txt"), { text: "Made a." }, write("b.txt"), { text: "Made b." }]);
+  const exists = (path) => existsSync(`${w.project}/${path}`);
+  const t = await open(w);
+  await converse(t, "first", "Made a.");
+  await converse(t, "second", "Made b.");
+
+  await t.submit("/rewind");
+  expect(await dialog(t, "Go back to before")).toMatchSnapshot();
+  t.press("down", "enter");
+  await dialog(t, "Restore the files", "a.txt");
+  t.press("y");
+  await editorHolds(t, "first");
+  expect([exists("a.txt"), exists("b.txt")]).toEqual([false, false]);
+  t.press("ctrl+u");
+  await t.submit("/redo");
+  await t.shows("Redone.");
+
+  await t.submit("/fork");
+  await dialog(t, "Fork from a prompt");
+  t.press("enter");
+  expect(await dialog(t, "Restore the files")).toMatchSnapshot();
+  t.press("y");
+  await editorHolds(t, "second");
+  expect([exists("a.txt"), exists("b.txt")]).toEqual([true, false]);
+  t.press("ctrl+u");
+  await t.submit("/resume");
+  await dialog(t, "Resume a session", "fork");
+  t.press(/›.*fork/.test(t.screen()) ? "down" : "left", "enter");
+  await t.shows("Resumed the session");
+  await t.submit("/redo");
+  await t.shows("Redone.");
+  expect(w.text("b.txt")).toBe("new\n");
 });

@@ -18,6 +18,7 @@ export type TodoInput = z.infer<typeof schema>;
 export function createTodoTool(environment: ToolEnvironment): Tool<TodoInput> {
   return defineTool({
     name: "todo",
+    kind: "control",
     description:
       "Keep tasks for long work, shared between sessions. status closed finishes one; append adds to the body; `force` overrides another session's claim.",
     schema,
