@@ -17,6 +17,7 @@ export function createReadTool(session: ToolSession): Tool<ReadInput> {
     readOnly: true,
     description:
       "Read a file, folder, image, document, archive, SQLite file or URL. Pick parts by name or line: a.py:Cart.total,helper,imports,50-80 or a.md:Heading or a.py:outline. Long code comes as an outline.",
+    promptGuidelines: ["Look at code with read and search, not cat or grep: edit needs their tags."],
     schema: readSchema,
     accepts: () => readInput,
     paths: (input) => filesAddressed(input.path, session),
