@@ -80,7 +80,9 @@ export class Scanner {
   async #findStale(foldersAreSame: boolean, signal: AbortSignal): Promise<Set<string>> {
     const stale = new Set<string>();
     const isReal = this.#tree.realFolders();
-    const prefix = `${this.#tree.root}/`;
+    // The kernel resolves a shorter path faster, and that is most of a snapshot's cost.
+    const { root } = this.#tree;
+    const prefix = process.cwd() === root ? "" : `${root}/`;
     await inSlices([...this.#known.values()], signal, ({ path, size, changedMs }) => {
       const status = foldersAreSame || isReal(parentOf(path)) ? statusOf(prefix + path) : undefined;
       if (status?.ctimeMs !== changedMs || status.size !== size) stale.add(path);
