@@ -1,5 +1,7 @@
 import { describe, expect, test } from "bun:test";
+import { git } from "../rewind/support.ts";
 import type { ModelRequest, Reply } from "../support/scripted-model.ts";
+import { call } from "../support/workspace.ts";
 import { Flows, promptOf, REFUSED, structured } from "./support.ts";
 
 /** Plays the judges, who are those with a schema, with each verdict in turn and then the last for good. */
@@ -85,5 +87,81 @@ describe.concurrent("the others", () => {
       Array(3).fill("WORKED"),
     );
     expect(w.prompts("<your_part>\nPART_B")).toHaveLength(1);
+  });
+});
+
+describe.concurrent("classify-and-act", () => {
+  const inputs = ["prompt=It crashes", 'categories={"bug":"FIX_IT","question":"ANSWER_IT"}'];
+
+  test("runs the action of the category that the model is sure of", async () => {
+    using w = new Flows();
+    w.model.play(
+      judges({ category: "invented", confidence: 1, reason: "" }, { category: "bug", confidence: 0.9, reason: "" }),
+    );
+    const { json } = await w.cli("run", "classify-and-act", ...inputs);
+    expect(json).toEqual({ category: "bug", confidence: 0.9, chosen_by: "model", result: "WORKED" });
+    expect(w.prompts("<action>")).toEqual([expect.stringContaining("<action>\nFIX_IT")]);
+  });
+
+  test.each([
+    ["bug", 0.5, "question", ["ANSWER_IT"]],
+    ["(none of these)", 1, "(none of these)", []],
+  ])(
+    "asks before it acts, when the model says %s with confidence %p",
+    async (category, confidence, answer, actions) => {
+      using w = new Flows();
+      w.model.play(judges({ category, confidence, reason: "HARD_TO_SAY" }));
+      const { id, code, stderr } = await w.cli("run", "classify-and-act", ...inputs);
+      expect([code, stderr, w.prompts("<action>")]).toEqual([3, expect.stringContaining("HARD_TO_SAY"), []]);
+      await w.cli("answer", id, answer);
+      await w.cli("resume", id);
+      expect(w.prompts("<action>")).toEqual(actions.map((action) => expect.stringContaining(action)));
+      expect((await w.runs(id)).status).toBe(actions.length > 0 ? "completed" : "skipped");
+    },
+  );
+});
+
+test("generate-and-filter drops copies and rewordings, and keeps the best of the rest", async () => {
+  using w = new Flows();
+  const ideas = ["cache", "cache\n", "memoise", "index", "rewrite"];
+  const rate = (score: number, same_as = 0) => ({ score, same_as, reason: "" });
+  w.model.play((request) => {
+    const number = promptOf(request).match(/(\d) of 5/)?.[1];
+    return number ? { text: ideas[number - 1] } : structured({ ratings: [rate(8), rate(9, 1), rate(5), rate(2, 4)] });
+  });
+  const { json } = await w.cli("run", "generate-and-filter", "prompt=x", "rubric=CHEAP", "num_candidates=5", "keep=2");
+  expect(json).toMatchObject({ shortlist: [{ text: "memoise", score: 9 }, { text: "index" }], duplicates_dropped: 2 });
+  expect(w.prompts("<candidate_4>\nrewrite")).toEqual([expect.stringContaining("CHEAP")]);
+});
+
+describe.concurrent("tournament", () => {
+  function repository(): Flows {
+    const w = new Flows();
+    git(w.project, "init", "-q");
+    git(w.project, "commit", "-qm", "start", "--allow-empty");
+    return w;
+  }
+
+  test("judges in pairs those that changed something, and returns the winner's patch unapplied", async () => {
+    using w = repository();
+    const commands = ["echo 5 > score", "true", "echo 9 > score", "echo 7 > score"];
+    w.model.play((request) => {
+      if (request.result) return { text: "REPORT" };
+      const patches = [...promptOf(request).matchAll(/^Patch: (.*)/gm)].map(([, path]) => w.text(path).at(-2));
+      if (patches.length === 0) return call("bash", { command: commands.shift() });
+      return structured({ winner: patches[0] > patches[1] ? "first" : "second", reason: "higher" });
+    });
+    const { json } = await w.cli("run", "tournament", "prompt=x", "max_concurrency=1");
+    expect(json).toMatchObject({ winner: "attempt-3", matches: [{ loser: "attempt-1" }, { loser: "attempt-4" }] });
+    expect(git(w.project, "status", "--porcelain")).toBe("");
+    git(w.project, "apply", json.patch_path);
+    expect(w.text("score")).toBe("9\n");
+  });
+
+  test("fails if no attempt changed anything", async () => {
+    using w = repository();
+    w.model.play(judges());
+    const { code, stderr } = await w.cli("run", "tournament", "prompt=x", "num_attempts=2");
+    expect([code, stderr]).toEqual([1, expect.stringContaining("No attempt changed a file")]);
   });
 });
