@@ -15,6 +15,16 @@ export function proxyFor(url: URL, env: Environment): string | undefined {
   return exemptions.some((exemption) => exempts(exemption, url)) ? undefined : proxy;
 }
 
+/** For a host that cannot be reached. Only the variable is named, since its value may hold a password. */
+export function socksAdvice(env: Environment): string | undefined {
+  const names = ["https_proxy", "http_proxy", "all_proxy"].flatMap((name) => [name, name.toUpperCase()]);
+  const name = names.find((candidate) => /^socks/i.test(env[candidate] ?? ""));
+  return (
+    name &&
+    `${name} names a SOCKS proxy, which atomic cannot use. Set HTTPS_PROXY and HTTP_PROXY to an http:// proxy; most proxy programs offer one too.`
+  );
+}
+
 function exempts(exemption: string, url: URL): boolean {
   if (exemption === "*") return true;
   const [domain, port] = exemption.replace(/^\*?\./, "").split(":");

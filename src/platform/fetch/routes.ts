@@ -3,7 +3,7 @@
 import type { Environment } from "../environment.ts";
 import { UserError } from "../errors.ts";
 import { type AddressScope, isLocalName, literalAddress, scopeOfAddress } from "./address.ts";
-import { proxyFor } from "./proxy.ts";
+import { proxyFor, socksAdvice } from "./proxy.ts";
 
 export const ALLOW_PRIVATE_VARIABLE = "ATOMIC_ALLOW_PRIVATE_URL_READS";
 
@@ -34,7 +34,8 @@ export async function publicRoutes(url: URL, { env, resolve }: NetworkEnvironmen
   const proxy = proxyFor(url, env);
   if (proxy !== undefined) return [{ url, init: { proxy } }];
 
-  if (addresses.length === 0) throw new UserError(`${url.hostname} was not found. Check the URL and the network.`);
+  if (addresses.length === 0)
+    throw new UserError(`${url.hostname} was not found. ${socksAdvice(env) ?? "Check the URL and the network."}`);
   // A broken IPv6 route tends to hang rather than fail, so IPv4 goes first.
   const ordered = addresses.toSorted((a, b) => Number(a.includes(":")) - Number(b.includes(":")));
   return ordered.map((address) => pinnedRoute(url, address));

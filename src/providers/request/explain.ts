@@ -1,6 +1,7 @@
 // Turns whatever ended a request into its kind and one short message with the remedy.
 
 import { errorCode, messageOf, UserError } from "../../platform/errors.ts";
+import { socksAdvice } from "../../platform/fetch/proxy.ts";
 import type { ProviderEntry } from "../catalog/provider-models.ts";
 import type { Model } from "../model.ts";
 import type { Failure } from "../stream.ts";
@@ -40,11 +41,9 @@ function toRequestError(error: unknown, context: ErrorContext): RequestError {
     return new RequestError({ kind: "invalid" }, `The certificate of ${host} is not trusted (${cause}). ${remedy}`);
   }
   const isUnreachable = /Refused|FailedToOpenSocket|ENOTFOUND|EAI_AGAIN|UNREACH|DNS/i.test(cause);
-  const socks = URL.canParse(baseUrl) && !isLoopback(baseUrl) && socksVariable();
+  const socks = URL.canParse(baseUrl) && !isLoopback(baseUrl) && socksAdvice(process.env);
   if (socks && (isUnreachable || cause === "UnsupportedProxyProtocol")) {
-    const remedy = "Set HTTPS_PROXY and HTTP_PROXY to an http:// proxy; most proxy programs offer one too.";
-    const problem = `Cannot reach ${host}: ${socks} names a SOCKS proxy, which atomic cannot use.`;
-    return new RequestError({ kind: isUnreachable ? "transient" : "invalid" }, `${problem} ${remedy}`);
+    return new RequestError({ kind: isUnreachable ? "transient" : "invalid" }, `Cannot reach ${host}. ${socks}`);
   }
   if (isUnreachable) {
     const remedy = "Check that the server is running, and your network, proxy and baseUrl.";
@@ -57,12 +56,6 @@ function toRequestError(error: unknown, context: ErrorContext): RequestError {
   // Bun's advice to pass `verbose: true` is for programmers.
   const detail = messageOf(error).replace(/\.? For more information, pass.*/s, "");
   return new RequestError({ kind: "transient" }, `The request to ${host} failed: ${sentence(detail)} Try again.`);
-}
-
-/** Its value may hold a password, so only its name is given. */
-function socksVariable(): string | undefined {
-  const names = ["https_proxy", "http_proxy", "all_proxy"].flatMap((name) => [name, name.toUpperCase()]);
-  return names.find((name) => /^\s*socks/i.test(process.env[name] ?? ""));
 }
 
 /** The vendors' SDKs throw an error event of the stream with its body under `error`. */

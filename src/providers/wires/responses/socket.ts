@@ -34,6 +34,8 @@ export class ResponseSocket {
   static async connect(url: string, headers: HeaderMap, signal: AbortSignal): Promise<ResponseSocket | undefined> {
     const { HTTPS_PROXY, https_proxy = HTTPS_PROXY } = process.env;
     const proxy = (!isLoopback(url) && https_proxy) || undefined;
+    // The request then goes over HTTP, whose failure names the cause.
+    if (proxy && /^socks/i.test(proxy)) return undefined;
     const socket = new ResponseSocket(new WebSocket(url.replace(/^http/, "ws"), { headers, proxy }));
     await socket.#change(signal).catch(() => socket.close());
     return socket.isUsable ? socket : undefined;
