@@ -41,3 +41,10 @@ test("without --live, doctor asks no model", async () => {
   using w = new Workspace();
   expect([(await w.run(["doctor"])).code, w.model.requests]).toEqual([0, []]);
 });
+
+test("a model with a small context is tried without the padding", async () => {
+  using w = new Workspace();
+  const tooLong = { error: { status: 400, message: "prompt is too long" } };
+  const { code } = await w.run(["doctor", "--live"], [tooLong, call("open_box", { number: 391 }), { text: "walnut" }]);
+  expect([code, w.model.last.system.trim()]).toEqual([0, "This is a test of the connection."]);
+});

@@ -25,8 +25,6 @@ const IDLE_LIMIT_MS = 60_000;
 const ANSWER_TOKENS = 1_000;
 /** Some vendors cache nothing shorter than 4,096 tokens. */
 const PADDING = "This line only makes the prompt long enough to cache.\n".repeat(420);
-/** A model with less context than this goes without the padding. */
-const PADDED_FROM = 32_000;
 const PROMPT =
   "Work out 17 * 23, and call open_box with it. Then reply with the word in the box, and the colour of its picture if it has one.";
 const TOOL: ToolDeclaration = {
@@ -69,15 +67,22 @@ class Trial {
   readonly #messages: Message[] = [{ role: "user", content: PROMPT, timestamp: Date.now() }];
   readonly #answers: AssistantMessage[] = [];
   #firstTokenMs: number | undefined;
+  #isPadded: boolean;
 
   constructor(services: AgentSessionServices, model: Model, level: ThinkingLevel) {
     this.#services = services;
     this.#model = model;
     this.#level = level;
+    // A local server caches a prompt of any length, and may read a long one slowly.
+    this.#isPadded = services.modelRuntime.catalog.entryOf(model).builtIn?.discovery !== "local";
   }
 
   async run(): Promise<Finding[]> {
-    const first = await this.#ask();
+    let first = await this.#ask();
+    if (first.failure?.kind === "overflow" && this.#isPadded) {
+      this.#isPadded = false;
+      first = await this.#ask();
+    }
     if (first.failure) return [error(`request: ${first.message.errorMessage}`)];
     const streaming = good(`streaming: the first token came after ${Math.round(this.#firstTokenMs ?? 0)} ms`);
     const calls = toolCallsOf(first.message);
@@ -131,10 +136,6 @@ class Trial {
     throw new Error("A stream ended without its last event");
   }
 
-  get #isPadded(): boolean {
-    return this.#model.contextWindow >= PADDED_FROM;
-  }
-
   #thinking(): Finding {
     const thought = this.#answers.some(
       ({ content, usage }) => usage.reasoning || content.some(({ type }) => type === "thinking"),
@@ -153,7 +154,7 @@ class Trial {
   #caching({ usage }: AssistantMessage): Finding {
     if (usage.cacheRead > 0)
       return good(`caching: ${usage.cacheRead} of ${inputTokensOf(usage)} tokens came from the cache`);
-    return absent(`caching: ${this.#isPadded ? "no hit was reported" : "not tried, as the context is small"}`);
+    return absent("caching: no hit was reported");
   }
 
   #spending(): Finding {
