@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { JsonSchema } from "../providers/messages.ts";
+import { type JsonSchema, textBlock } from "../providers/messages.ts";
 import { parametersOf, parseArguments, type Tool, type ToolInput } from "./tool.ts";
 
 type Arguments<Input> =
@@ -15,6 +15,8 @@ type Definition<Input extends ToolInput> = Omit<Tool<Input>, "label" | "paramete
 
 export function defineTool<Input extends ToolInput>({ schema, accepts, ...tool }: Definition<Input>): Tool<Input> {
   let parameters: JsonSchema | undefined;
+  /** A call that only reads is run without the arguments that we lack, and says so. That often saves a request. */
+  const unusedIn = new WeakMap<Input, string[]>();
   return {
     ...tool,
     label: tool.name,
@@ -23,35 +25,21 @@ export function defineTool<Input extends ToolInput>({ schema, accepts, ...tool }
       return parameters;
     },
     parse(raw) {
-      const tidied = tidyArguments(raw);
-      return parseArguments(tool.name, accepts ? accepts(tidied) : schema, tidied);
+      const unused: string[] = [];
+      const input = parseArguments(tool.name, accepts ? accepts(raw) : schema, raw, tool.readOnly ? unused : undefined);
+      if (unused.length > 0) unusedIn.set(input, unused);
+      return input;
+    },
+    async execute(input, invocation) {
+      const result = await tool.execute(input, invocation);
+      const unused = unusedIn.get(input);
+      if (!unused) return result;
+      const note = `[${tool.name} does not take ${unused.join(", ")}, and ran without.]`;
+      return { ...result, content: [...result.content, textBlock(note)] };
     },
   };
 }
 
-/** Models send null for what they mean to leave out, and some were trained to say `file_path`. */
-export function tidyArguments({ file_path, ...raw }: ToolInput): ToolInput {
-  const entries = Object.entries({ ...raw, path: raw.path ?? file_path });
-  return Object.fromEntries(entries.filter(([, value]) => value !== null && value !== undefined));
-}
-
-/** Small models quote their numbers, booleans and lists. */
-export function unquoting<Schema extends z.ZodType>(schema: Schema): z.ZodPreprocess<Schema> {
-  return z.preprocess(unquote, schema);
-}
-
-export function unquote(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
-}
-
-export const flag = unquoting(z.boolean()).optional();
-export const count = unquoting(z.int().nonnegative()).optional();
-export const stringList = z.preprocess((value) => {
-  const list = unquote(value);
-  if (Array.isArray(list)) return list;
-  return typeof value === "string" ? [value] : value;
-}, z.array(z.string()));
+export const flag = z.boolean().optional();
+export const count = z.int().nonnegative().optional();
+export const stringList = z.array(z.string());

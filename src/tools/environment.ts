@@ -1,6 +1,7 @@
 import type { SecretMasker } from "../platform/secrets/masker.ts";
 import type { ToolResultMessage } from "../providers/messages.ts";
 import type { Model, ThinkingLevel } from "../providers/model.ts";
+import type { QuestionUI } from "./ask-user/questions.ts";
 import type { FileWriter } from "./files/writer.ts";
 import type { SpillStore } from "./output/spill-store.ts";
 import type { SchemeRouter } from "./targets/scheme-router.ts";
@@ -21,6 +22,8 @@ export interface ToolEnvironment {
   readonly thinkingLevel: ThinkingLevel;
   readonly settings: ToolSettings;
   readonly writer: FileWriter;
+  /** Undefined while there is nobody to ask. */
+  readonly ui?: QuestionUI | undefined;
   readonly spills: SpillStore;
   readonly schemes: SchemeRouter;
   /** Every result is masked. A tool masks for itself before it cuts text or writes a log. */

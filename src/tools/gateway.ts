@@ -2,7 +2,7 @@
 
 import { isJsonObject } from "../platform/json-file.ts";
 import type { ToolCall } from "../providers/messages.ts";
-import { unquote } from "./define-tool.ts";
+import { unquote } from "./arguments/coerce.ts";
 
 export const CALL_TOOL = "call_tool";
 export const GATEWAY_TOOLS: readonly string[] = ["tool_search", CALL_TOOL];

@@ -8,6 +8,7 @@ import {
   textBlock,
   type Usage,
 } from "../providers/messages.ts";
+import { coerce } from "./arguments/coerce.ts";
 
 export type ToolInput = Record<string, unknown>;
 
@@ -47,12 +48,10 @@ export interface ToolFacts<Input = ToolInput> {
 /** A tool as the agent loop runs it. Built-in tools are written in this shape, and extensions' are adapted to it. */
 export interface Tool<Input extends ToolInput = ToolInput> extends ToolDeclaration, ToolFacts<Input> {
   label: string;
-  /** What the model is told that it is called, if not `name`: one of its aliases. Guards and events always see `name`. */
+  /** What the model is told that it is called, if not `name`: one of its spellings. Guards and events always see `name`. */
   declaredName?: string;
   /** `parallel` calls run together, as reads do. One `sequential` call makes its whole batch run in order. */
   executionMode?: "parallel" | "sequential";
-  /** What other agents call it. A model's call by one of these names is a call of this tool. */
-  aliases?: readonly string[];
   /** False keeps it out of the request, since no call of it could succeed. */
   isUsable?(): boolean;
   /** Rules for the system prompt while the tool is active. */
@@ -72,9 +71,10 @@ export function errorResult<Details>(text: string, details?: Details): ToolResul
 }
 
 /** The JSON Schema that a model is shown for a zod schema, less the parts that only cost tokens. */
-export function parametersOf(schema: z.ZodType): JsonSchema {
+export function parametersOf(schema: z.ZodType, unrepresentable: "throw" | "any" = "throw"): JsonSchema {
   const { $schema: _dialect, ...parameters } = z.toJSONSchema(schema, {
     io: "input",
+    unrepresentable,
     override: ({ jsonSchema }) => {
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
@@ -89,8 +89,22 @@ export class ArgumentError extends UserError {
   }
 }
 
-export function parseArguments<Input>(toolName: string, schema: z.ZodType<Input>, raw: unknown): Input {
-  const parsed = schema.safeParse(raw);
+const shapes = new WeakMap<z.ZodType, JsonSchema>();
+
+/** No argument is dropped: one that the schema lacks is refused, or else named in `unused`. */
+export function parseArguments<Input>(
+  toolName: string,
+  schema: z.ZodType<Input>,
+  raw: unknown,
+  unused?: string[],
+): Input {
+  const root = shapes.getOrInsertComputed(schema, () => parametersOf(schema, "any"));
+  const onUnknown = (key: string, known: readonly string[]): void => {
+    if (!unused) throw new ArgumentError(toolName, `${key} cannot be obeyed; it takes ${known.join(", ") || "none"}`);
+    unused.push(key);
+  };
+  // A schema that reshapes its input may use keys that it does not show.
+  const parsed = schema.safeParse(coerce(raw, root, schema instanceof z.ZodObject ? { root, onUnknown } : { root }));
   if (parsed.success) return parsed.data;
   throw new ArgumentError(toolName, describeIssues(parsed.error));
 }

@@ -58,7 +58,7 @@ test("a finished call's result is on disk while its sibling still runs", async (
 
 test.each([
   ["an unknown tool", call("teleport", {}), /not available\. Use one of: read/],
-  ["wrong arguments", call("bash", { cmd: "ls" }), /command/],
+  ["wrong arguments", call("bash", { run: "ls" }), /command/],
   ["arguments that are not JSON", call("bash", '{"command": "touch ran'), /JSON/],
 ])("%s gives the model an error that says how to succeed", async (_, reply, advice) => {
   using w = new Workspace();

@@ -85,7 +85,7 @@ test.each([
   ["duplicate_option_label", [{ ...checks, options: [...checks.options, { label: "lint", description: "" }] }]],
   ["reserved_label", [{ ...checks, options: [...checks.options, { label: "Other", description: "" }] }]],
 ])("%s is an error that the model can act on", async (error, questions) => {
-  const tool = createAskUserTool(() => undefined);
+  const tool = createAskUserTool({ environment: {} });
   const invocation = { toolCallId: "1", signal: new AbortController().signal, onUpdate() {} };
   expect(await tool.execute(tool.parse({ questions }), invocation)).toMatchObject({
     isError: true,
@@ -94,7 +94,7 @@ test.each([
 });
 
 test("wrong counts are refused by name", () => {
-  const tool = createAskUserTool(() => undefined);
+  const tool = createAskUserTool({ environment: {} });
   expect(() => tool.parse({ questions: [] })).toThrow("questions");
   expect(() => tool.parse({ questions: [{ ...checks, options: [checks.options[0]] }] })).toThrow("questions.0.options");
 });

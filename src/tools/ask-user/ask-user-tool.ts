@@ -1,11 +1,11 @@
 import { errorResult, parametersOf, parseArguments, type Tool, type ToolResult, textResult } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
 import { askThroughPlainDialogs } from "./plain-dialogs.ts";
 import {
   CHAT_LABEL,
   CUSTOM_LABEL,
   NEXT_LABEL,
   type Question,
-  type QuestionUI,
   questionnaireSchema,
   type Replies,
   type Reply,
@@ -32,8 +32,7 @@ interface AskUserDetails {
   error?: ErrorCode;
 }
 
-/** `currentUI` gives undefined while there is nobody to ask. */
-export function createAskUserTool(currentUI: () => QuestionUI | undefined): Tool<{ questions: Question[] }> {
+export function createAskUserTool({ environment }: ToolSession): Tool<{ questions: Question[] }> {
   return {
     name: NAME,
     kind: "control",
@@ -43,13 +42,13 @@ export function createAskUserTool(currentUI: () => QuestionUI | undefined): Tool
       "Ask the user multiple-choice questions when a decision is theirs to make. " +
       "Put the option you recommend first. A free-text choice is added for you.",
     parameters: parametersOf(questionnaireSchema),
-    isUsable: () => currentUI() !== undefined,
+    isUsable: () => environment.ui !== undefined,
     executionMode: "sequential",
     parse: (raw) => parseArguments(NAME, questionnaireSchema, raw),
     async execute({ questions }, { signal }) {
       const refusal = checkQuestions(questions);
       if (refusal) return refusal;
-      const ui = currentUI();
+      const { ui } = environment;
       if (!ui) return refuse("no_ui", "Nobody can answer in this mode. Decide yourself, and state what you assumed.");
       const replies = await (ui.askQuestions
         ? ui.askQuestions(questions, { signal })

@@ -1,9 +1,7 @@
 import * as z from "zod";
 import { UserError } from "../../platform/errors.ts";
-import { isJsonObject } from "../../platform/json-file.ts";
 import type { JsonSchema } from "../../providers/messages.ts";
 import type { Model } from "../../providers/model.ts";
-import { tidyArguments, unquote } from "../define-tool.ts";
 import { parseScript } from "../hashline/script.ts";
 import { isPatch, parsePatch, patchedPaths } from "../patch/parse-patch.ts";
 import { fileNamed } from "../targets/guarded-paths.ts";
@@ -11,10 +9,10 @@ import { parametersOf, parseArguments, type Tool, type ToolInput } from "../tool
 import type { ToolSession } from "../tool-session.ts";
 
 const scriptSchema = z.object({ input: z.string() });
-const replacementsSchema = z.object({
-  path: z.string().min(1),
-  edits: z.array(z.object({ oldText: z.string(), newText: z.string(), replaceAll: z.boolean().optional() })).min(1),
-});
+const replacement = z.object({ oldText: z.string(), newText: z.string(), replaceAll: z.boolean().optional() });
+const replacementsSchema = z.object({ path: z.string().min(1), edits: z.array(replacement).min(1) });
+/** Every shape is understood, whichever was offered. */
+const anyShape = replacement.extend({ input: z.string(), path: z.string(), edits: z.array(replacement) }).partial();
 
 /** A script for one file also carries `path`, which is where guards written for pi look. */
 export type EditInput = (z.infer<typeof scriptSchema> & { path?: string }) | z.infer<typeof replacementsSchema>;
@@ -72,7 +70,6 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
     name: "edit",
     kind: "edit",
     label: "edit",
-    aliases: ["apply_patch"],
     get declaredName() {
       return format() === "patch" ? "apply_patch" : "edit";
     },
@@ -84,7 +81,7 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
       parameters[format()] = offered;
       return offered;
     },
-    parse: (raw) => parseEdit(tidyArguments(raw), format()),
+    parse: (raw) => parseEdit(raw, format(), session),
     paths: (input) => (input.path ? [input.path] : pathsIn(input)).map((path) => fileNamed(path, session)),
     execute(input, { signal, toolCallId }) {
       const paths = pathsIn(input).map((path) => session.resolve(path));
@@ -106,20 +103,22 @@ function pathsIn(input: EditInput): string[] {
   return [...new Set([...sections.map(({ path }) => path), ...substitutions.flatMap(({ paths }) => paths)])];
 }
 
-function parseEdit({ patch, ...given }: ToolInput, offered: keyof typeof OFFERS): EditInput {
-  const raw: ToolInput = { input: patch, ...given };
-  const { edits, oldText = raw.old_string, newText = raw.new_string, replaceAll = raw.replace_all } = raw;
-  const hasReplacements = edits !== undefined || oldText !== undefined;
-  if (hasReplacements && raw.input) {
+function parseEdit(raw: ToolInput, offered: keyof typeof OFFERS, session: ToolSession): EditInput {
+  const { input: script, path: named, edits = [], replaceAll, ...lone } = parseArguments("edit", anyShape, raw);
+  const replacements = Object.keys(lone).length > 0 ? [...edits, lone] : edits;
+  if (script && (replacements.length > 0 || replaceAll)) {
     throw new UserError("Send either `input` or `edits`, not both. Nothing was changed.");
   }
-  if (hasReplacements || (raw.input === undefined && offered === "replace")) {
-    const listed = unquote(edits) ?? [];
-    const list = isJsonObject(listed) ? [listed] : listed;
-    const all = Array.isArray(list) && oldText !== undefined ? [...list, { oldText, newText, replaceAll }] : list;
-    return parseArguments("edit", replacementsSchema, { path: raw.path, edits: all });
+  if (replacements.length > 0 || (script === undefined && offered === "replace")) {
+    const all = replaceAll ? replacements.map((each) => ({ replaceAll, ...each })) : replacements;
+    return parseArguments("edit", replacementsSchema, { path: named, edits: all });
   }
-  const { input } = parseArguments("edit", scriptSchema, raw);
-  const [path, ...others] = pathsIn({ input });
-  return path && others.length === 0 ? { input, path } : { input };
+  const { input } = parseArguments("edit", scriptSchema, { input: script });
+  const paths = pathsIn({ input });
+  if (named && !paths.some((path) => session.resolve(path) === session.resolve(named))) {
+    throw new UserError(
+      `path is ${named}, but input changes ${paths.join(", ")}. Send input alone. Nothing was changed.`,
+    );
+  }
+  return paths.length === 1 ? { input, path: paths[0] } : { input };
 }

@@ -1,6 +1,7 @@
 // Parses an edit script. Whatever could be read in two ways is rejected, with its line and the fix.
 
 import { UserError } from "../../platform/errors.ts";
+import { parseHeader } from "./header.ts";
 import { type BodyLine, readBody } from "./hunk-body.ts";
 import { type HunkHeader, looksLikeHunkHeader, parseHunkHeader } from "./hunk-header.ts";
 import { parseSubstitution, type Substitution } from "./substitution.ts";
@@ -25,7 +26,6 @@ export interface Script {
 
 type Header = HunkHeader | Pick<Substitution, "pattern" | "paths">;
 
-const FILE_HEADER = /^\[(?:\*+\s*)?(?:(?:update|edit)(?: file)?:\s*)?(.+)#([0-9a-f]{4})\s*\](?:\s*\*+)?$/i;
 const ENVELOPE = /^\*\*\* (Begin|End) Patch(?: \*\*\*)?$/i;
 const ABORT = /^\*\*\* Abort$/i;
 const HEADER_ADVICE = "Start each file with its [path#TAG] line, copied from read or search output.";
@@ -71,10 +71,10 @@ class ScriptParser {
       this.#takeRow(line);
       return;
     }
-    const [, path, tag] = FILE_HEADER.exec(text) ?? [];
+    const { path, tag } = parseHeader(text) ?? {};
     const refuse = (problem: string): never => fail(line, problem);
     const header = parseHunkHeader(text, refuse) ?? parseSubstitution(text, refuse);
-    if (path && tag) this.#openSection(path.trim().replace(/^(["'`])(.*)\1$/, "$2"), tag.toUpperCase(), line);
+    if (path && tag) this.#openSection(path.trim().replace(/^(["'`])(.*)\1$/, "$2"), tag, line);
     else if (header) this.#openHunk(header, line);
     else if (ENVELOPE.test(text)) this.#closeHunk();
     else if (!(this.#bareHeader && text.startsWith("#"))) this.#takeBareRow(line);

@@ -6,7 +6,7 @@ import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 
 const readSchema = z.object({ path: z.string().min(1) });
-const readInput = readSchema.extend({ offset: count, limit: count });
+const readInput = readSchema.extend({ offset: count, limit: count, endLine: count });
 
 type ReadInput = z.infer<typeof readInput>;
 
@@ -21,18 +21,19 @@ export function createReadTool(session: ToolSession): Tool<ReadInput> {
     schema: readSchema,
     accepts: () => readInput,
     paths: (input) => filesAddressed(input.path, session),
-    async execute({ path, offset, limit }, { signal, isForProgram }) {
+    async execute({ path, ...lines }, { signal, isForProgram }) {
       const { openTarget } = await import("../targets/open-target.ts");
-      return (await openTarget(path, { session, signal, isForProgram })).read(windowOf(offset, limit));
+      return (await openTarget(path, { session, signal, isForProgram })).read(windowOf(lines));
     },
   });
 }
 
-/** pi's way to name lines. */
-function windowOf(offset: number | undefined, limit: number | undefined): Selector | undefined {
-  if (!offset && !limit) return undefined;
+/** Other agents' ways to name lines. */
+function windowOf({ offset, limit, endLine }: Omit<ReadInput, "path">): Selector | undefined {
+  if (!offset && !limit && !endLine) return undefined;
   const first = offset || 1;
-  return { ranges: [[first, limit ? first + limit - 1 : Number.POSITIVE_INFINITY]] };
+  const last = limit ? first + limit - 1 : Number.POSITIVE_INFINITY;
+  return { ranges: [[first, Math.min(last, endLine || last)]] };
 }
 
 const lsSchema = z.object({ path: z.string().optional(), limit: count });

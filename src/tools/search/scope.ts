@@ -38,12 +38,14 @@ export function splitPaths(written: readonly string[], session: ToolSession): st
   return paths.length > 0 ? [...new Set(paths)] : ["."];
 }
 
-/** A search takes pi's `path` as well as its own `paths`. */
+/** A search takes grep's `path` and `glob` as well as its own `paths`. */
 export function searchedPaths(
-  { paths = [], path = "" }: { paths?: string[]; path?: string },
+  { paths = [], path = "", glob }: { paths?: string[]; path?: string; glob?: string },
   session: ToolSession,
 ): string[] {
-  return splitPaths([...paths, path].filter(Boolean), session);
+  const places = splitPaths([...paths, path].filter(Boolean), session);
+  const isFolder = (place: string): boolean => exists(`${session.resolve(place)}/.`);
+  return places.map((place) => (glob && isFolder(place) ? `${place}/**/${glob}` : place));
 }
 
 /** Undefined unless `written` is a glob. Folders that exist are taken literally, as in `app/[id]/*.ts`. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { count, defineTool, flag, stringList, unquoting } from "../define-tool.ts";
+import { count, defineTool, flag, stringList } from "../define-tool.ts";
 import { fileNamed, filesAddressed } from "../targets/guarded-paths.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
@@ -11,7 +11,7 @@ const findInput = findSchema.extend({
   hidden: flag,
   gitignore: flag,
   limit: count,
-  timeout: unquoting(z.number()).optional(),
+  timeout: z.number().optional(),
 });
 const piFindSchema = z.object({
   pattern: z.string().min(1),
@@ -49,6 +49,11 @@ const searchInput = searchSchema.extend({
   skip: count,
   i: flag,
   case: flag,
+  literal: flag,
+  glob: z
+    .string()
+    .refine((glob) => !glob.startsWith("!"), "name what to search, not what to leave out")
+    .optional(),
   ignoreCase: flag,
   path: z.string().optional(),
 });

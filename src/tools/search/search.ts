@@ -32,7 +32,11 @@ const latestLists = new WeakMap<ToolSession, { query: Query; list: Candidates }>
 export async function search(input: SearchInput, context: TargetContext): Promise<ToolResult<SearchDetails>> {
   const { session, signal, isForProgram } = context;
   const { skip = 0, gitignore } = input;
-  const pattern = { source: input.pattern, ignoreCase: input.i || input.ignoreCase || input.case === false };
+  const pattern = {
+    source: input.pattern,
+    ignoreCase: input.i || input.ignoreCase || input.case === false,
+    literal: input.literal,
+  };
   const paths = searchedPaths(input, session);
   const { candidates, missing, passedOver } = await listFor({ pattern, paths, gitignore }, skip, context);
   if (missing.length === paths.length) {

@@ -14,6 +14,7 @@ import { assertNotIntercepted } from "./interceptor.ts";
 import { localShell } from "./local-shell.ts";
 import type { BashOperations } from "./operations.ts";
 import { type CommandResult, commandEnvironment, runCommand, withCommandPrefix } from "./run-command.ts";
+import { exitNotice } from "./shell-card.ts";
 import type { ShellInput, ShellToolOptions } from "./shell-tool.ts";
 import { powerShell } from "./shells.ts";
 import { type ShownOutput, shownOutput } from "./shown-output.ts";
@@ -46,7 +47,7 @@ export function runPowerShell(
 }
 
 async function run(
-  { command, cwd, env, timeout }: ShellInput,
+  { command, cwd, env, timeout_ms, timeout = timeout_ms && timeout_ms / 1_000 }: ShellInput,
   { signal, onUpdate, isForProgram }: ToolInvocation,
   environment: ToolEnvironment,
   { operations, spawnHook = (request) => request }: ShellToolOptions & { operations: BashOperations },
@@ -117,7 +118,7 @@ function describeFailure({ ending, exitCode }: CommandResult, timeoutSeconds: nu
     return `Command timed out after ${timeoutSeconds} seconds and was killed. If it needs longer, raise timeout; if it waits for input, give it a flag that skips the question.`;
   }
   if (exitCode === undefined) return "Command ended without an exit code";
-  return exitCode === 0 ? undefined : `Command exited with code ${exitCode}`;
+  return exitCode === 0 ? undefined : exitNotice(exitCode);
 }
 
 /** Another tool pays nothing for what it is given. */

@@ -1,22 +1,27 @@
 import * as z from "zod";
 import type { Environment } from "../../platform/environment.ts";
-import { defineTool, flag, unquoting } from "../define-tool.ts";
-import type { ToolEnvironment } from "../environment.ts";
+import { defineTool, flag } from "../define-tool.ts";
 import type { Tool } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
 import type { BashOperations } from "./operations.ts";
 
 const schema = z.object({
   command: z.string().min(1),
-  timeout: unquoting(z.number()).optional(),
+  timeout: z.number().optional(),
   cwd: z.string().optional(),
-  env: unquoting(z.object({}).catchall(z.coerce.string())).optional(),
+  env: z.object({}).catchall(z.string()).optional(),
   pty: flag,
 });
 
-export type ShellInput = z.infer<typeof schema>;
+export type ShellInput = z.infer<typeof schema> & { timeout_ms?: number | undefined };
 
 /** The agent loop reads `answer`: see run/final-answer.ts. */
 const bashSchema = schema.extend({ answer: z.string().optional() });
+/** Codex sends a command as a list of words, and its timeout in milliseconds. */
+const bashInput = bashSchema.extend({
+  command: z.union([schema.shape.command, z.array(z.string()).min(1).transform(quoteWords)], "send it as a string"),
+  timeout_ms: z.number().optional(),
+});
 const ANSWER =
   "With your last check, put your final reply in `answer`: if all calls succeed it is sent and you are done, a request sooner. Join commands only with &&.";
 
@@ -35,18 +40,24 @@ export interface ShellToolOptions {
 const BEHAVIOUR =
   "Each call is a new shell with no input. Passing tests and build progress are folded and long output is cut in the middle, so use no `| tail`. `timeout` is in seconds (300, at most 3600).";
 
-export function createBashTool(environment: ToolEnvironment, options: ShellToolOptions = {}): Tool<ShellInput> {
+export function createBashTool({ environment }: ToolSession, options: ShellToolOptions = {}): Tool<ShellInput> {
   return defineTool({
     name: "bash",
     kind: "execute",
     description: `Run a shell command. ${BEHAVIOUR} ${ANSWER}`,
     schema: bashSchema,
+    accepts: () => bashInput,
     execute: async (input, invocation) =>
       (await import("./shell-call.ts")).runBash(input, invocation, environment, options),
   });
 }
 
-export function createPowerShellTool(environment: ToolEnvironment): Tool<ShellInput> {
+function quoteWords(words: string[]): string {
+  if (words.length === 1) return words.join();
+  return words.map((word) => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
+}
+
+export function createPowerShellTool({ environment }: ToolSession): Tool<ShellInput> {
   return defineTool({
     name: "powershell",
     kind: "execute",

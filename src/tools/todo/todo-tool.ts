@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { defineTool, flag, stringList } from "../define-tool.ts";
-import type { ToolEnvironment } from "../environment.ts";
 import type { Tool } from "../tool.ts";
+import type { ToolSession } from "../tool-session.ts";
 
 const schema = z.object({
   action: z.enum(["list", "list-all", "get", "create", "update", "append", "delete", "claim", "release"]),
@@ -15,7 +15,7 @@ const schema = z.object({
 
 export type TodoInput = z.infer<typeof schema>;
 
-export function createTodoTool(environment: ToolEnvironment): Tool<TodoInput> {
+export function createTodoTool({ environment }: ToolSession): Tool<TodoInput> {
   return defineTool({
     name: "todo",
     kind: "control",

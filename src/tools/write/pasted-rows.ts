@@ -2,11 +2,11 @@
 
 import { UserError } from "../../platform/errors.ts";
 import { realPathOf } from "../files/file-path.ts";
+import { parseHeader } from "../hashline/header.ts";
 import { isSnapshotOf, type Snapshot } from "../hashline/snapshots.ts";
 import { splitLines } from "../output/truncate.ts";
 import type { ToolSession } from "../tool-session.ts";
 
-const HEADER = /^\[(.+)#([0-9A-F]{4})\]$/i;
 const ROW = /^[ *]?(\d+):(.*)$/s;
 const NOTICE = /^(\[.*\]|\.\.\.|\s*)$/;
 const PAGE_FOOTER = /^\[(Showing lines \d+-\d+.*Continue with |Line \d+ is too long to show whole).*\]$/;
@@ -37,6 +37,6 @@ function parseRow(line: string): { number: number; text: string } | undefined {
 }
 
 function snapshotNamedBy(line: string, session: ToolSession): Snapshot | undefined {
-  const [, name, tag] = HEADER.exec(line) ?? [];
-  return name && tag ? session.snapshots.find(realPathOf(session.resolve(name)), tag.toUpperCase()) : undefined;
+  const { path: name, tag } = parseHeader(line) ?? {};
+  return name && tag ? session.snapshots.find(realPathOf(session.resolve(name)), tag) : undefined;
 }

@@ -9,6 +9,11 @@ const path = z
   .min(1)
   .refine((text) => !text.endsWith("/") || text.includes("://"), "it names a folder; add the file's name");
 const schema = z.object({ path, content: z.string() });
+/** Models send the content of a JSON file as JSON. */
+const json = z
+  .union([z.looseObject({}), z.array(z.unknown())])
+  .transform((value) => `${JSON.stringify(value, null, 2)}\n`);
+const jsonSchema = z.object({ path, content: json });
 
 export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schema>> {
   return defineTool({
@@ -17,6 +22,7 @@ export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schem
     description:
       "Create a file and its folders, or replace the whole of one that you have read in full. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
     schema,
+    accepts: ({ content }) => (typeof content === "object" && content ? jsonSchema : schema),
     paths: (input) => filesAddressed(input.path, session),
     execute: ({ path, content }, { signal, toolCallId }) =>
       session.change(pathsBehind(path, session), async () => {

@@ -4,6 +4,7 @@ import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { Memo } from "../../../platform/memo.ts";
 import type { ToolDeclaration } from "../../../providers/messages.ts";
+import { toolMeant } from "../../../tools/arguments/spellings.ts";
 import { CALL_TOOL, type NamedCall, unwrapCall } from "../../../tools/gateway.ts";
 import type { Tool, ToolInput } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
@@ -91,7 +92,7 @@ export class ToolRegistry {
   }
 
   get unknownNames(): string[] {
-    return this.policy.unknownNames(this.#known().map(({ name }) => name));
+    return this.policy.unknownNames(this.#knownNames());
   }
 
   setActive(names: readonly string[]): void {
@@ -120,7 +121,7 @@ export class ToolRegistry {
   /** What a model's call stands for, so that guards and events see the tool that really runs. */
   resolve(call: NamedCall): NamedCall {
     const carried = this.#gateway ? unwrapCall(call) : call;
-    const name = this.find(carried.name)?.name ?? nameMeant(carried.name, this.#known());
+    const name = this.find(carried.name)?.name ?? toolMeant(carried.name, this.#knownNames());
     // The gateway itself waits for a tool whose server is still connecting.
     return name ? { ...carried, name } : call;
   }
@@ -135,6 +136,10 @@ export class ToolRegistry {
     throw new UserError(
       `The tool "${name}" is not available. ${names.length > 0 ? `Use one of: ${names.join(", ")}.` : "Answer without tools."}`,
     );
+  }
+
+  #knownNames(): string[] {
+    return this.#known().map(({ name }) => name);
   }
 
   /** An extension's tool takes the place of a built-in one of its name. */
@@ -154,18 +159,6 @@ export class ToolRegistry {
     const onByDefault = builtin ? this.#defaultNames.includes(name) : defaultActive;
     return this.policy.startsActive({ name, builtin, onByDefault }, this.#scope.settings.values.defaultTools);
   }
-}
-
-/** Takes `Bash`, `WebSearch` and `functions.read` for the one tool that they can mean. */
-function nameMeant(written: string, tools: readonly Tool[]): string | undefined {
-  const fold = (name: string): string => name.toLowerCase().replace(/^(functions|default_api)[.:]|[\s_-]/g, "");
-  const wanted = fold(written);
-  const candidates = [
-    tools.filter(({ name }) => name === written),
-    tools.filter(({ name }) => fold(name) === wanted),
-    tools.filter(({ aliases }) => aliases?.some((alias) => fold(alias) === wanted)),
-  ].find(({ length }) => length > 0);
-  return candidates?.length === 1 ? candidates[0]?.name : undefined;
 }
 
 /** Whether it is callable without being declared. */

@@ -1,6 +1,5 @@
 // Fits the built-in tools to one session: its folder, its model, its credentials and its addresses.
 
-import { createAskUserTool } from "../../../tools/ask-user/ask-user-tool.ts";
 import { createBuiltinTools, DEFAULT_TOOL_NAMES } from "../../../tools/builtin-tools.ts";
 import type { ToolEnvironment } from "../../../tools/environment.ts";
 import { FileWriter } from "../../../tools/files/writer.ts";
@@ -51,6 +50,9 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
     get thinkingLevel() {
       return selection.thinkingLevel;
     },
+    get ui() {
+      return frontend()?.ui;
+    },
     get settings() {
       return scope.settings.values;
     },
@@ -69,10 +71,9 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
         : log.context.messages.filter((message) => message.role === "toolResult"),
   };
 
-  const askUser = createAskUserTool(() => frontend()?.ui);
   const registry: ToolRegistry = new ToolRegistry(scope, new ToolPolicy(choice), {
-    tools: [...createBuiltinTools(environment), askUser],
-    defaultNames: [...DEFAULT_TOOL_NAMES, askUser.name],
+    tools: createBuiltinTools(environment),
+    defaultNames: DEFAULT_TOOL_NAMES,
   });
   const executor = new ToolExecutor(scope, { registry, spills, record: (message) => recorder.record(message) });
   return { environment, registry, executor };

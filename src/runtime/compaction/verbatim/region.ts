@@ -1,6 +1,7 @@
 // The lines that compaction may delete. Who said a line is data beside it, never inferred from what it says.
 
 import { CHARACTERS_PER_TOKEN } from "../../../providers/tokens.ts";
+import { parseHeader } from "../../../tools/hashline/header.ts";
 import type { ContextItem } from "../../session/projection.ts";
 import { escapeLine, LABELS, type Passage, passagesOf, type Speaker, unescapeLine } from "../../session/transcript.ts";
 
@@ -29,7 +30,6 @@ type Line = TextLine | { kind: "gap"; count: number };
 export type Region = readonly Line[];
 
 const GAP = /^\(filtered (\d+) lines\)$/;
-const FILE_TAG = /^\[[^\n]+#[0-9A-F]{4}\]/i;
 /** A few sentences, ending at a space where there is one. */
 const PIECE = /.{1,400}(?:\s|$)|.{1,400}/gsu;
 const SPEAKERS = Object.keys(LABELS).filter((key): key is Speaker => key in LABELS);
@@ -180,7 +180,7 @@ function spareFileTags(region: Region, gone: Uint8Array): void {
   let tag: { index: number; section: Section } | undefined;
   region.forEach((line, index) => {
     if (line.kind === "gap" || line.section.speaker !== "result") return;
-    if (line.text[0] === "[" && FILE_TAG.test(line.text)) tag = { index, section: line.section };
+    if (line.text[0] === "[" && parseHeader(line.text.trimEnd())) tag = { index, section: line.section };
     else if (!gone[index] && tag?.section === line.section) gone[tag.index] = 0;
   });
 }

@@ -3,9 +3,9 @@ import type * as z from "zod";
 import { UserError } from "../../../platform/errors.ts";
 import { isJsonObject } from "../../../platform/json-file.ts";
 import type { JsonSchema } from "../../../providers/messages.ts";
+import { coerce } from "../../../tools/arguments/coerce.ts";
 import { ArgumentError, parametersOf, parseArguments, type ToolInput } from "../../../tools/tool.ts";
 import type { ParameterSchema } from "../api/tools.ts";
-import { coerce } from "./coerce.ts";
 
 /** More would bury the first, which usually causes the rest. */
 const MOST_PROBLEMS_SHOWN = 5;
@@ -21,8 +21,7 @@ export function parametersFrom(toolName: string, schema: ParameterSchema): Param
   return {
     jsonSchema,
     parse(raw) {
-      const mended = coerce(raw, jsonSchema);
-      const input = isZod(schema) ? parseArguments(toolName, schema, mended) : validate(toolName, jsonSchema, mended);
+      const input = isZod(schema) ? parseArguments(toolName, schema, raw) : validate(toolName, jsonSchema, raw);
       if (isJsonObject(input)) return input;
       throw new UserError(`The arguments of ${toolName} must be an object. Correct them and call again.`);
     },
@@ -43,7 +42,8 @@ function isZod(schema: ParameterSchema): schema is z.ZodType {
   return "_zod" in schema;
 }
 
-function validate(toolName: string, schema: JsonSchema, input: unknown): unknown {
+function validate(toolName: string, schema: JsonSchema, raw: unknown): unknown {
+  const input = coerce(raw, schema, { root: schema });
   const errors = errorsIn(input, schema);
   if (errors.length === 0) return input;
   const problems = errors.slice(0, MOST_PROBLEMS_SHOWN).map((error) => {

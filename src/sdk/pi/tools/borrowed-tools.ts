@@ -39,7 +39,7 @@ export function createBashTool(cwd: string, options: ShellToolOptions = {}): Wra
     "bash",
     "Run a shell command, and get the end of its output.",
     schema,
-    (input, invocation, ctx) => run(ownBash(environmentOf(cwd, ctx), options), input, invocation),
+    (input, invocation, ctx) => run(ownBash(new ToolSession(environmentOf(cwd, ctx)), options), input, invocation),
   );
 }
 

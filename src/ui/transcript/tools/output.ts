@@ -22,7 +22,6 @@ const PASSED_TEST = /^\s*(✓|✔|ok\b|\(pass\)|PASS)/;
 const FAILURE_LINES = 6;
 const CLOSING_LINES = 3;
 const ROWS_PER_FAILURE_LINE = 3;
-const NUMBERED_LINE = /^(\d+):(.*)$/;
 
 function linesOf(output: string): string[] {
   const text = sanitizeOutput(output).trimEnd().replace(/^\n+/, "");
@@ -110,16 +109,4 @@ export function sourceLines(path: string, lines: string[], numbers: number[], pa
     }));
     return withGutter(rows, `${theme.fg("dim", String(numbers[index] ?? "").padStart(digits))} `);
   });
-}
-
-/** The `N:text` rows of a read, as a file; undefined for output of any other kind. */
-export function parseNumbered(output: string): { numbers: number[]; lines: string[]; notes: string } | undefined {
-  const [header = "", ...rows] = output.split("\n");
-  if (!/^\[.+#\w+\]$/.test(header)) return undefined;
-  const numbered = rows.map((row) => NUMBERED_LINE.exec(row)).filter((match) => match !== null);
-  return {
-    numbers: numbered.map((match) => Number(match[1])),
-    lines: numbered.map((match) => match[2] ?? ""),
-    notes: rows.filter((row) => !NUMBERED_LINE.test(row)).join("\n"),
-  };
 }

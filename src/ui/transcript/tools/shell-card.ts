@@ -31,13 +31,13 @@ export function shellCard(
       const text = [
         whole.trimEnd(),
         truncated && `[Only the end is shown${fullOutputPath ? `; all of it is in ${fullOutputPath}` : ""}]`,
-        cancelled ? "Cancelled" : exitCode && `Command exited with code ${exitCode}`,
+        cancelled && "Cancelled",
       ].filter(Boolean);
       output = "";
       card.update({
         phase: "done",
         isError: cancelled || Boolean(exitCode),
-        result: { content: [textBlock(text.join("\n"))] },
+        result: { content: [textBlock(text.join("\n"))], details: cancelled ? {} : { exitCode } },
       });
     },
   };

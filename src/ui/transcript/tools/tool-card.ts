@@ -3,12 +3,13 @@ import { sanitizeLine, showControls } from "../../../render/sanitize.ts";
 import { BLANK_LINE, type Line, withGutter } from "../../../render/text/line.ts";
 import { textWidth, truncate } from "../../../render/text/width.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
+import type { CardCall } from "../../../tools/card.ts";
 import { type Block, type BlockContext, Fold, GUTTER, type Row } from "../block.ts";
 import { Pictures } from "../blocks/pictures.ts";
 import type { ToolDrawing } from "../renderers.ts";
 import type { ToolCallState } from "./call-state.ts";
+import { bodyOf, cardCallOf, cardOf, diffSize, drawBody } from "./cards.ts";
 import { failureOutput } from "./output.ts";
-import { diffOf, outputOf, presentationOf } from "./presentations.ts";
 
 const FOLDED_TITLE_ROWS = 3;
 /** A call that was quicker than this does not say how long it took. */
@@ -35,7 +36,7 @@ export class ToolCard implements Block {
   }
 
   placeAfter(above: Block): void {
-    const isGlance = ({ call }: ToolCard): boolean => presentationOf(call.name).isGlance ?? false;
+    const isGlance = ({ call }: ToolCard): boolean => cardOf(call.name).isGlance ?? false;
     this.#continuesList = above instanceof ToolCard && isGlance(above) && isGlance(this);
   }
 
@@ -48,7 +49,8 @@ export class ToolCard implements Block {
   searchText(): string {
     const { name, args } = this.#call;
     const written = Object.values(args).map((value) => (typeof value === "string" ? value : JSON.stringify(value)));
-    return [name, ...written, outputOf(this.#call), diffOf(this.#call)].join("\n");
+    const { output, details } = this.#shown();
+    return [name, ...written, output, details.diff ?? ""].join("\n");
   }
 
   release(): void {
@@ -87,7 +89,7 @@ export class ToolCard implements Block {
     const { theme } = this.#context;
     const { name } = this.#call;
     const label = theme.fg(name.startsWith("!") ? "bashMode" : "toolTitle", theme.bold(sanitizeLine(name)));
-    const subject = presentationOf(name).subject(this.#call, this.#context).trim();
+    const subject = cardOf(name).subject(this.#shown()).trim();
     const shown = this.fold.isOpen ? subject : subject.slice(0, (FOLDED_TITLE_ROWS + 1) * width);
     const all = wrapLines(`${label} ${theme.fg("text", showControls(shown))}`, width);
     const lines = this.fold.isOpen ? all : all.slice(0, FOLDED_TITLE_ROWS);
@@ -104,15 +106,24 @@ export class ToolCard implements Block {
     if (phase === "writing") return received > 0 ? [`${formatCount(received)} characters so far`] : [];
     if (phase !== "done") return [];
     return [
-      isError ? this.#failure().outcome : (presentationOf(name).outcome?.(this.#call, this.#context) ?? ""),
+      isError ? this.#failure().outcome : this.#outcome(),
       name === "!!" ? "not sent to the model" : "",
       durationMs >= NOTABLE_DURATION_MS ? formatDuration(durationMs) : "",
     ].filter(Boolean);
   }
 
+  #shown(): CardCall {
+    return cardCallOf(this.#call, this.#context.cwd);
+  }
+
+  #outcome(): string {
+    const card = cardOf(this.#call.name);
+    return card.outcome?.(this.#shown()) ?? diffSize(bodyOf(card, this.#shown(), false), this.#context.theme);
+  }
+
   #failure(): { outcome: string; output: string } {
-    const output = outputOf(this.#call);
-    return presentationOf(this.#call.name).failure?.(output) ?? { outcome: "", output };
+    const call = this.#shown();
+    return cardOf(this.#call.name).failure?.(call) ?? { outcome: "", output: call.output };
   }
 
   #body(width: number): Line[] {
@@ -121,7 +132,7 @@ export class ToolCard implements Block {
     const panel = { context: this.#context, width: width - textWidth(bar), expanded: this.fold.isOpen };
     const lines = call.isError
       ? failureOutput(this.#failure().output, panel)
-      : presentationOf(call.name).body(call, panel);
+      : drawBody(bodyOf(cardOf(call.name), this.#shown(), panel.expanded), panel);
     return withGutter(lines, bar, bar);
   }
 }
