@@ -266,7 +266,7 @@ test("guards are given the name of each file that a call touches", async () => {
     ...new Set(box.tool(name).paths!(box.tool(name).parse({ ...args }))),
   ];
   expect(guarded("edit", { input: "[a#0000]\ndelete 1\n[.env#0000]\ndelete 1" })).toEqual(["a", ".env"]);
-  expect(guarded("edit", { path: "harmless", input: "[.env#0000]\ndelete 1" })).toEqual([".env"]);
+  expect(() => guarded("edit", { path: "harmless", input: "[.env#0000]\ndelete 1" })).toThrow("input changes .env");
   for (const path of [".env:1-2", "local://.env", '".env"', "@.env", ".env "])
     expect(guarded("read", { path })).toEqual([".env"]);
   expect(guarded("write", { path: "conflict://*", content: "" })).toEqual([".env"]);

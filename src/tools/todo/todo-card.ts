@@ -1,11 +1,9 @@
-import { type Card, objectsIn, stringsIn } from "../card.ts";
+import { type Card, counted, objectsIn, stringsIn } from "../card.ts";
 
+/** One row, since the live checklist shows the tasks themselves. */
 export const todoCard: Card = {
-  subject: ({ args }) => stringsIn([args.action, args.id]).join(" "),
-  body({ details }, isOpen) {
-    const rows = objectsIn(details.todos ?? details.todo).map(
-      ({ title, status }) => `${status === "closed" || status === "done" ? "☑" : "☐"} ${title}`,
-    );
-    return isOpen || rows.length === 0 ? undefined : { type: "text", text: rows.join("\n"), folded: 8 };
-  },
+  isGlance: true,
+  subject: ({ args, details }) =>
+    stringsIn([args.action, objectsIn(details.todo)[0]?.title ?? args.title ?? args.id]).join(" "),
+  outcome: ({ details: { todos } }) => counted(Array.isArray(todos) && todos.length, "task"),
 };
