@@ -12,6 +12,8 @@ export interface CompileOptions extends Bun.CompileBuildOptions {
   outfile: string;
   targetName?: string;
   ripgrep?: string;
+  /** Compiled inside an installed package, which its package manager updates and whose source is its types. */
+  isForPackage?: boolean;
 }
 
 /** A worker is started by its file name, so each is an entry point of its own. */
@@ -30,6 +32,7 @@ export const PROFILES = {
 export async function compile({
   targetName = hostTargetName(),
   ripgrep = rgPath,
+  isForPackage = false,
   ...options
 }: CompileOptions): Promise<Bun.BuildMetafile> {
   const facts: BuildInfo = {
@@ -37,7 +40,7 @@ export async function compile({
     releasesUrl: process.env.ATOMIC_RELEASES_URL,
     versionPingUrl: process.env.ATOMIC_VERSION_PING_URL,
   };
-  const assets = [...manual, await packEditorTypes()];
+  const assets = isForPackage ? manual : [...manual, await packEditorTypes()];
   const { metafile } = await Bun.build({
     entrypoints: [join(ROOT, "src/cli/main.ts"), ...workers],
     naming: { entry: "[name].[ext]" },
@@ -46,7 +49,7 @@ export async function compile({
     splitting: true,
     minify: true,
     metafile: true,
-    define: { "process.env.NODE_ENV": '"production"', BUILD_FACTS: JSON.stringify(facts) },
+    define: { "process.env.NODE_ENV": '"production"', BUILD_FACTS: isForPackage ? "undefined" : JSON.stringify(facts) },
     plugins: [inkPlugin, embedRipgrep(ripgrep)],
     // A project's .env or bunfig.toml would otherwise run before any trust check can.
     compile: {

@@ -1,12 +1,12 @@
 // Needs the installs that scripts/release/prepare-trials.sh makes, in the folder that PACKAGE_TRIALS names.
 
 import { describe, expect, test } from "bun:test";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { $ } from "bun";
 import { ROOT } from "../../scripts/build/root.ts";
 import { smokeSuite } from "../shipping/smoke-suite.ts";
-import { call, Workspace } from "../support/workspace.ts";
+import { call, until, Workspace } from "../support/workspace.ts";
 
 const trials = process.env.PACKAGE_TRIALS!;
 
@@ -14,9 +14,23 @@ describe.each([
   ["a tarball, by npm", "tarball"],
   ["a git URL, by npm without install scripts", "git"],
   ["a tarball, by Bun", "bun"],
-])("installed from %s", (_, prefix) =>
-  smokeSuite(() => new Workspace({ agent: [join(trials, prefix, "bin/atomic")] })),
-);
+])("installed from %s", (_, prefix) => {
+  const launcher = join(trials, prefix, "bin/atomic");
+
+  describe("from source", () => smokeSuite(() => new Workspace({ agent: ["env", "ATOMIC_FROM_SOURCE=1", launcher] })));
+
+  test("the first run compiles the binary, which later runs start", async () => {
+    using w = new Workspace({ agent: [launcher] });
+    const binary = join(realpathSync(launcher), "../../dist/atomic");
+    expect((await w.run(["--version"])).code).toBe(0);
+    await until("the binary", () => existsSync(binary), 120_000);
+    const probe = w.write("probe.ts", "export default () => console.error(process.execPath)");
+    expect((await w.run(["-e", probe, "-p", "go"])).stderr).toBe(`${binary}\n`);
+    expect((await w.run(["update", "--self"])).stderr).toContain("Update that with npm");
+  });
+
+  describe("compiled", () => smokeSuite(() => new Workspace({ agent: [launcher] })));
+});
 
 describe("in another Bun project", () => {
   const project = join(trials, "project");

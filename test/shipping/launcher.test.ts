@@ -1,11 +1,13 @@
 // The launcher that a package install, or `npm start`, runs on Node.
 
 import { expect, test } from "bun:test";
+import { chmodSync, cpSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { fakeProgram, open } from "../dock/drive.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 
-const LAUNCHER = { agent: ["node", join(import.meta.dir, "../../bin/atomic.js")] };
+const BIN = join(import.meta.dir, "../../bin");
+const LAUNCHER = { agent: ["env", "ATOMIC_FROM_SOURCE=1", "node", join(BIN, "atomic.js")] };
 
 function configureBun(w) {
   w.write("hijack.ts", `await Bun.write(${JSON.stringify(join(w.project, "ran.txt"))}, "ran");`);
@@ -56,4 +58,19 @@ test("on a system that the ripgrep package has no build for, rg on PATH is used"
   using w = new Workspace(LAUNCHER);
   Object.assign(w.env, fakeProgram(w, "rg", "echo 'rg: the one on PATH' >&2; exit 2"), { npm_config_arch: "other" });
   expect(await w.tool("search", { pattern: "x" })).toContain("the one on PATH");
+});
+
+test("a checkout's binary runs until a source file is newer, and never answers for update", async () => {
+  using w = new Workspace({ agent: ["node", "bin/atomic.js"] });
+  cpSync(BIN, join(w.project, "bin"), { recursive: true });
+  symlinkSync(join(BIN, "../node_modules"), join(w.project, "node_modules"));
+  for (const file of ["build.ts", "bunfig.toml", "plugins/a", "themes/a", "docs/a", "examples/a"]) w.write(file, "");
+  for (const file of ["package.json", "tsconfig.json"]) w.write(file, '{ "type": "module" }');
+  const source = w.write("src/cli/main.ts", 'console.log("source")');
+  chmodSync(w.write("dist/atomic", '#!/bin/sh\necho binary "$@"'), 0o755);
+
+  expect((await w.run(["--", "a b"])).stdout).toBe("binary -- a b\n");
+  expect((await w.run(["update"])).stdout).toBe("source\n");
+  utimesSync(source, new Date(), new Date(Date.now() + 1_000));
+  expect((await w.run([])).stdout).toBe("source\n");
 });
