@@ -47,7 +47,10 @@ export class Recorder {
       if (!reach) return;
       const call = callOf(run.toolCallId);
       const paths = run.paths.map((path) => canonicalPath(resolvePath(path, worker.cwd)));
-      return this.#record(ctx, (it) => (reach === "paths" ? it.watch(call, paths) : it.beginCommand(call)));
+      if (reach === "paths") return this.#record(ctx, (it) => it.watch(call, paths));
+      const { command, cwd } = run.input;
+      const folder = resolvePath(typeof cwd === "string" ? cwd : ".", worker.cwd);
+      return this.#record(ctx, (it) => it.beginCommand(call, typeof command === "string" ? command : "", folder));
     });
     worker.on("before_file_change", ({ toolCallId, changes }, ctx) => {
       const ours = ({ path }: FileChange): boolean => this.#project.holds(worker.cwd) || this.#project.holds(path);
@@ -93,7 +96,7 @@ export class Recorder {
 
   /** What a call may change: the paths that it names, anything, or nothing of this project's. */
   #reachOf(worker: ExtensionAPI, { kind, readOnly, paths }: ToolRun): "paths" | "anything" | undefined {
-    if (readOnly || kind === "control" || !this.#project.holds(worker.cwd)) return undefined;
+    if (readOnly || kind === "control" || kind === "fetch" || !this.#project.holds(worker.cwd)) return undefined;
     if (kind === "edit" && paths.length > 0) return "paths";
     return this.#project.isScanned ? "anything" : undefined;
   }

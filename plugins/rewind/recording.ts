@@ -1,9 +1,10 @@
 // Writes tool calls into the ledger. Its methods are called one at a time.
 
 import { dirname, isAbsolute } from "node:path";
-import type { FileChange } from "atomic-agent/plugin";
+import type { FileChange, FileVersion } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
-import { type Change, type FileState, MAX_FILE_BYTES, sameState } from "./snapshots/file-state.ts";
+import { readNamedFiles } from "./named-files.ts";
+import { type Change, type FileState, MAX_FILE_BYTES, sameState, statusOf } from "./snapshots/file-state.ts";
 
 /** How often a command notes that it is alive. After a crash, what changed since the last note is in doubt. */
 const HEARTBEAT_MS = 250;
@@ -14,6 +15,8 @@ export interface Call {
   watched: Map<string, FileState | undefined>;
   /** Writes that are in the ledger, in case of a crash, but are not known to have been made. */
   unconfirmed: number[];
+  /** The files that its command line names, as they were before it. */
+  named?: Map<string, FileVersion>;
 }
 
 export class Recording {
@@ -39,10 +42,12 @@ export class Recording {
     this.#span = undefined;
   }
 
-  async beginCommand(call: Call): Promise<void> {
+  /** `text` is the command line, where there is one. */
+  async beginCommand(call: Call, text = "", cwd = "."): Promise<void> {
     const span = await this.#currentSpan();
     this.#running.add(call);
     if (!this.#command) await this.#open(span);
+    call.named = readNamedFiles(text, cwd);
   }
 
   /** For what an editing tool changes without the writer, such as a database row, or a formatter's work after it. */
@@ -75,12 +80,16 @@ export class Recording {
   }
 
   async end(call: Call, failed: boolean): Promise<void> {
-    if (call.unconfirmed.length > 0) this.#checkpoints.store.ledger.removeWrites(call.unconfirmed);
+    const { store, tree } = this.#checkpoints;
+    if (call.unconfirmed.length > 0) store.ledger.removeWrites(call.unconfirmed);
     // An edit often fails just because somebody else has changed its file.
     const watched = failed ? [] : [...call.watched];
     const changes = watched
       .map(([path, before]) => ({ path, before, after: this.#stateOf(path) }))
       .filter(({ before, after }) => !sameState(before, after));
+    for (const [file, version] of call.named ?? []) {
+      if (!statusOf(file)) changes.push({ path: tree.pathOf(file), before: store.stateOf(version), after: undefined });
+    }
     if (changes.length > 0) await this.#add(changes);
     if (this.#running.delete(call) && this.#running.size === 0) await this.close();
   }

@@ -43,6 +43,17 @@ describe.concurrent("a file that a command brought in", () => {
     expect([w.text(path), w.has("new.txt")]).toEqual([expect.stringContaining("only copy"), false]);
   });
 
+  test.each([
+    [".env", "sed s/only/ONLY/ .env > copy.txt && rm .env"],
+    ["../My Files/spec.md", "mv '../My Files/spec.md' copy.txt; sed -i s/only/ONLY/ copy.txt"],
+  ])("is removed if it looks new, but then the %s that it was made from comes back", async (source, command) => {
+    using w = new Repository({ ".gitignore": ".env\n" });
+    w.write(source, "only copy\n");
+    await w.prompt(bash(command));
+    await w.command("/undo");
+    expect([w.text(source), w.status()]).toEqual(["only copy\n", ""]);
+  });
+
   test("goes back where it came from, if that is in the project", async () => {
     using w = new Repository({ "src/a.txt": "a\n", "src/b.txt": "b\n" });
     await w.prompt(bash("mv src lib; echo more >> lib/b.txt"));
@@ -71,6 +82,20 @@ describe.concurrent("somebody else's work", () => {
     await w.prompt(bash("echo agent > a.txt"), () => w.write("a.txt", "mine\n") && bash("rm a.txt"));
     expect((await w.command("/undo")).stdout).toContain("a.txt: somebody else changed it");
     expect(w.text("a.txt")).toBe("mine\n");
+  });
+
+  test("stays if it was saved while the agent waited for a subagent", async () => {
+    using w = new Repository();
+    const parent = [call("subagent", { agent: "worker", task: "CHILD" }), call("subagent", { action: "wait" })];
+    await w.run(["-p", "go"], async ({ messages, result }) => {
+      if (!messages[0].text.includes("CHILD")) return parent.shift() ?? { text: "done" };
+      if (result) return { text: "done" };
+      await until("the wait", () => parent.length === 0);
+      await Bun.sleep(100);
+      return w.write("mine.txt", "mine") && bash("touch child.txt");
+    });
+    await w.command("/undo");
+    expect(w.status()).toBe("?? mine.txt\n");
   });
 
   test("stays if it was saved while a guard held the command", async () => {

@@ -150,7 +150,7 @@ export class ToolExecutor {
   async #execute({ identity, args, signal, onUpdate }: Call, tool: Tool, input: ToolInput): Promise<ToolResult> {
     const { host } = this.#scope;
     if (!signal.aborted && host.has("before_tool_run")) {
-      await host.emit({ type: "before_tool_run", ...identity, ...factsOf(tool, input) });
+      await host.emit({ type: "before_tool_run", ...identity, ...factsOf(tool, input), input });
     }
     if (signal.aborted) return errorResult("Not run: the user stopped the agent first.");
     let running = true;

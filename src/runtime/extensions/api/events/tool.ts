@@ -19,7 +19,7 @@ export interface ToolPayloads {
   /** `input` may be changed in place, and is not checked again. An edit raises this once for each of its files. */
   tool_call: Call & { input: ToolInput; kind: ToolKind; readOnly: boolean; paths: readonly string[] };
   /** The guards have let the call through, and it runs as soon as the handlers return. */
-  before_tool_run: Call & { kind: ToolKind; readOnly: boolean; paths: readonly string[] };
+  before_tool_run: Call & { input: ToolInput; kind: ToolKind; readOnly: boolean; paths: readonly string[] };
   tool_execution_update: Call & { args: ToolInput; partialResult: ToolResult };
   tool_result: Call & Outcome & { input: ToolInput; isError: boolean };
   tool_execution_end: Call & { result: ToolResult; isError: boolean };
