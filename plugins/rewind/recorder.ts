@@ -96,7 +96,7 @@ export class Recorder {
 
   /** What a call may change: the paths that it names, anything, or nothing of this project's. */
   #reachOf(worker: ExtensionAPI, { kind, readOnly, paths }: ToolRun): "paths" | "anything" | undefined {
-    if (readOnly || kind === "control" || kind === "fetch" || !this.#project.holds(worker.cwd)) return undefined;
+    if (readOnly || kind === "control" || kind === "delegate" || !this.#project.holds(worker.cwd)) return undefined;
     if (kind === "edit" && paths.length > 0) return "paths";
     return this.#project.isScanned ? "anything" : undefined;
   }

@@ -30,6 +30,7 @@ export default function subagents(pi: ExtensionAPI): void {
     pi.registerTool({
       name: "subagent",
       label: "Subagent",
+      kind: "delegate",
       description: describeTool(agents),
       summary: summarizeTool(agents),
       parameters: PARAMETERS,

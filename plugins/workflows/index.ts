@@ -36,6 +36,7 @@ export default function workflows(pi: ExtensionAPI): void {
   pi.registerTool({
     name: "workflow",
     label: "Workflow",
+    kind: "delegate",
     description: DESCRIPTION,
     summary: "{action: list|get|run|status, workflow?, inputs?} Costly multi-agent runs, only if the user asks.",
     parameters: PARAMETERS,

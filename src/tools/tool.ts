@@ -33,8 +33,11 @@ export interface ToolInvocation {
   onUpdate(partial: ToolResult): void;
 }
 
-/** `control` has no power of its own: it talks to the user or another agent, or it reaches other tools. */
-export type ToolKind = "read" | "search" | "fetch" | "edit" | "execute" | "control" | "other";
+/**
+ * `control` has no power of its own: it talks to the user or another agent, or it reaches other tools.
+ * `delegate` starts other agents, whose own calls do the work.
+ */
+export type ToolKind = "read" | "search" | "fetch" | "edit" | "execute" | "control" | "delegate" | "other";
 
 /** What a tool says of itself, so that nothing else needs to know it by name. */
 export interface ToolFacts<Input = ToolInput> {

@@ -42,6 +42,8 @@ class World extends Workspace {
   readonly #prompts = new Map<string, { users: Set<string>; agents: string[] }>();
   /** Until an undo keeps a file, each one must be complete. */
   #exact = true;
+  /** A killed undo may have written its files, and the next one then only finishes it. */
+  #unfinished = false;
 
   constructor() {
     super();
@@ -90,7 +92,9 @@ class World extends Workspace {
     const report = await this.#command("/undo");
     expect(this.#wordsOf("user")).toEqual(expect.arrayContaining(users));
     if (!report.includes("Undid")) return expect(this.#files()).toEqual(files);
-    if (redo) {
+    const wasUnfinished = this.#unfinished;
+    this.#unfinished = false;
+    if (redo && !wasUnfinished) {
       expect(await this.#command("/redo")).toContain("Redone");
       return expect(this.#files()).toEqual(files);
     }
@@ -107,6 +111,7 @@ class World extends Workspace {
     await Bun.sleep(afterMs);
     await this.#restart();
     this.#exact = false;
+    this.#unfinished = true;
     expect(this.#wordsOf("user")).toEqual(expect.arrayContaining(users));
     expect(Object.keys(this.#files()).filter((path) => path.endsWith(".tmp"))).toEqual([]);
   }

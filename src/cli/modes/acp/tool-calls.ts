@@ -27,7 +27,7 @@ export function startedCall({ toolCallId, toolName, args, kind, paths: files }: 
   return {
     toolCallId,
     title: subject ? `${toolName} ${subject}` : toolName,
-    kind: kind === "control" ? "other" : kind,
+    kind: kind === "control" || kind === "delegate" ? "other" : kind,
     status: "in_progress",
     locations: paths.filter((path) => !path.includes("://")).map((path) => locationOf(path, cwd)),
     rawInput: args,
