@@ -69,10 +69,11 @@ const scenarios: Record<string, (w: Workspace) => Promise<void>> = {
     const checkpoints = new Checkpoints({ root: w.project, agentDir: w.agentDir, sessionFile: undefined });
     await report("first checkpoint of 50,000 files", () => checkpoints.snapshot(), 1);
     await report("git status", () => git(w.project, "status", "--porcelain"));
-    await report("each later checkpoint", () => {
-      w.write("changed.txt", `${performance.now()}`);
+    await report("a later checkpoint, after a new file", () => {
+      w.write(`${crypto.randomUUID()}.txt`, "new");
       return checkpoints.snapshot();
     });
+    await report("one when no file has been added or removed", () => checkpoints.snapshot());
     await checkpoints.close();
   },
 };

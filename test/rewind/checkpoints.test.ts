@@ -16,10 +16,12 @@ import {
 import { dirname, join } from "node:path";
 import * as fc from "fast-check";
 import { changesOf } from "../../plugins/rewind/attribution.ts";
+import { changeSet } from "../../plugins/rewind/change-sets.ts";
 import { Checkpoints } from "../../plugins/rewind/checkpoints.ts";
 import { Recording } from "../../plugins/rewind/recording.ts";
 import { applyPlan } from "../../plugins/rewind/restore/apply.ts";
 import { planRestore } from "../../plugins/rewind/restore/plan.ts";
+import { Rewinder } from "../../plugins/rewind/rewinder.ts";
 import { CheckpointStore } from "../../plugins/rewind/snapshots/store.ts";
 import { rewindOf, spansOn } from "../../plugins/rewind/timeline.ts";
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
@@ -52,7 +54,10 @@ function project(files: Record<string, string> = {}, agentFolder = "agent") {
   for (const [path, content] of Object.entries(files)) write(path, content);
   const place = { root, agentDir: join(folder.path, agentFolder), sessionFile: at("live.jsonl") };
   const checkpoints = new Checkpoints(place);
+  const writer = new FileWriter(root, place.agentDir);
+  const ctx = { cwd: root, changeFiles: (changes) => writer.write(writer.locate(changes)) };
   return {
+    ctx,
     root,
     at,
     write,
@@ -62,8 +67,6 @@ function project(files: Record<string, string> = {}, agentFolder = "agent") {
     record: (work: () => unknown) => record(checkpoints, work),
     async restore(span: string, direction = "back") {
       const plan = await planRestore(checkpoints, [{ span, direction }]);
-      const writer = new FileWriter(root, place.agentDir);
-      const ctx = { cwd: root, changeFiles: (changes) => writer.write(writer.locate(changes)) };
       await applyPlan(checkpoints, plan, checkpoints.store.ledger.addSpan(), ctx);
       return { ...plan, kept: [...plan.kept.keys()].sort() };
     },
@@ -181,6 +184,24 @@ test.each([
   }
   const { changes } = await p.restore(await p.record(() => p.write(path, "new")));
   expect(changes.map((change) => change.path)).toEqual([path]);
+});
+
+test("one hunk of a change set can be reverted, and the revert reversed", async () => {
+  await using p = project({ a: "1\n2\n3\n4\n5\n" });
+  git(p.root, "add", "-A");
+  git(p.root, "commit", "-qm", "start");
+  p.write("a", "one\n2\n3\n4\nfive\n");
+  const [change] = (await changeSet(p.checkpoints, "uncommitted", [])).changes;
+  const withoutHunk = { ...change.after, hash: p.checkpoints.store.putBlob(Buffer.from("1\n2\n3\n4\nfive\n")) };
+  p.write("a", "one\n2\nlater\n4\nfive\n");
+
+  const entries = new Map();
+  const rewinder = new Rewinder({ appendEntry: (type, data) => entries.set(type, data) }, p.checkpoints);
+  const ctx = { ...p.ctx, sessionManager: SessionManager.inMemory(), ui: { notify() {} } };
+  await rewinder.revert(ctx, [{ ...change, before: withoutHunk }]);
+  expect(p.read("a")).toBe("1\n2\nlater\n4\nfive\n");
+  await p.restore(entries.get("atomic.rewind").span);
+  expect(p.read("a")).toBe("one\n2\nlater\n4\nfive\n");
 });
 
 test("a repository inside the project is covered", async () => {

@@ -86,7 +86,10 @@ describe.concurrent("somebody else's work", () => {
 
   test("stays if it was saved while the agent waited for a subagent", async () => {
     using w = new Repository();
-    const parent = [call("subagent", { agent: "worker", task: "CHILD" }), call("subagent", { action: "wait" })];
+    const parent = [
+      call("subagent", { agent: "worker", task: "CHILD", context: "fresh" }),
+      call("subagent", { action: "wait" }),
+    ];
     await w.run(["-p", "go"], async ({ messages, result }) => {
       if (!messages[0].text.includes("CHILD")) return parent.shift() ?? { text: "done" };
       if (result) return { text: "done" };
