@@ -117,6 +117,10 @@ const TRIALS = {
     w.write(".atomic/targets.txt", "staging");
     if (text.includes("subcommands")) return expect((await w.run(["targets"])).stdout).toContain("not trusted");
     if (text.includes("registerSettings")) return succeeds(w, ["-p", "/target"]);
+    if (text.includes("changeFiles")) {
+      await succeeds(w, ["-p", "/shelve .atomic/targets.txt"]);
+      return expect(w.text("old/.atomic/targets.txt")).toBe("staging");
+    }
     await succeeds(w, ["-p", "/todos src"], [call("list_todos", {}), call("bash", { command: "echo git push" })]);
     expect(sentTexts(w).filter(Boolean)).toEqual([
       "Rank the TODO comments in src.",
