@@ -8,7 +8,7 @@ import { InkView } from "../../src/ui/kit/ink-view.tsx";
 const FRAMES = 9_000;
 
 test("Ink forgets the text that it drew long ago", () => {
-  const view = new InkView(null, { terminal: { columns: 80, rows: 10 }, changed() {} });
+  const view = new InkView(null, { terminal: { columns: 80, rows: 10 }, theme: {}, changed() {} });
   view.render(80, 10);
   const stringsKeptAfter = (round) => {
     for (let frame = 0; frame < FRAMES; frame++) view.update(createElement(Text, null, `${round} ${frame}`));

@@ -46,3 +46,19 @@ test("a child shows below the editor, and can be attached to and steered without
   await terminal.until("the parent's turn", () => w.notice.includes("REPORT\n\nNOTED"));
   await terminal.hides("/tasks to watch");
 });
+
+test("a child's running command shows its output as it arrives", async () => {
+  using w = new Family();
+  const command = `until [ -e go ]; do sleep 0.02; done; echo LIVE$((1+1)); sleep 20`;
+  w.model.play(w.script([], () => call("bash", { command })));
+  const terminal = new TestTerminal(w);
+  await terminal.ready();
+  await terminal.submit("/run scout build");
+  await terminal.shows("until [");
+  await terminal.submit("/tasks");
+  await terminal.shows("enter open");
+  terminal.press("enter");
+  await terminal.shows("enter steer");
+  w.write("go", "");
+  await terminal.shows("│ LIVE2");
+});

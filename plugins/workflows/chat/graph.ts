@@ -4,7 +4,7 @@ import { isJsonObject } from "atomic-agent/internal";
 import type { StageView } from "../runs/view.ts";
 
 /** The stages in groups that ran one after the other. Those of one group overlapped. */
-export function groupsOf(stages: readonly StageView[]): StageView[][] {
+function groupsOf(stages: readonly StageView[]): StageView[][] {
   const groups: StageView[][] = [];
   let groupEnd = Number.NEGATIVE_INFINITY;
   for (const stage of stages) {

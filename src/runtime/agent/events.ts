@@ -4,31 +4,11 @@ import type { Diagnostic } from "../../platform/errors.ts";
 import type { AssistantMessage, ToolResultMessage, Usage } from "../../providers/messages.ts";
 import type { Model, ThinkingLevel } from "../../providers/model.ts";
 import type { ContentEvent } from "../../providers/stream.ts";
-import type { ToolInput, ToolResult } from "../../tools/tool.ts";
 import type { CompactionEvent } from "../compaction/ports.ts";
 import type { RunResult } from "../extensions/api/run-result.ts";
 import type { SessionEntry } from "../session/entries.ts";
 import type { AgentMessage } from "../session/messages.ts";
-
-export interface CallIdentity {
-  toolCallId: string;
-  toolName: string;
-  /** Set when another tool made the call. */
-  parentToolCallId?: string;
-}
-
-export type ToolEvent = CallIdentity &
-  (
-    | { type: "tool_execution_start"; args: ToolInput }
-    | { type: "tool_execution_update"; args: ToolInput; partialResult: ToolResult }
-    | { type: "tool_execution_end"; result: ToolResult; isError: boolean; durationMs: number }
-  );
-
-/** A message is on disk by the time of its `message_end`. */
-type MessageEvent =
-  | { type: "message_start"; message: AgentMessage }
-  | { type: "message_update"; message: AssistantMessage; assistantMessageEvent: ContentEvent }
-  | { type: "message_end"; message: AgentMessage };
+import type { OutputEvent, ToolEvent } from "./output-events.ts";
 
 type RunEvent =
   | { type: "agent_start" }
@@ -56,7 +36,7 @@ type StateEvent =
   /** Something that the user should know and that stops nothing, such as a full disk. */
   | { type: "notice"; notice: Diagnostic };
 
-export type SessionEvent = RunEvent | MessageEvent | ToolEvent | RecoveryEvent | CompactionEvent | StateEvent;
+export type SessionEvent = RunEvent | OutputEvent | RecoveryEvent | CompactionEvent | StateEvent;
 
 /** The events that extensions and subscribers get in the same form. */
 export type SharedEvent =

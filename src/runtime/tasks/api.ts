@@ -2,6 +2,7 @@
 
 import type { JsonSchema, Usage } from "../../providers/messages.ts";
 import type { ThinkingLevel } from "../../providers/model.ts";
+import type { OutputEvent } from "../agent/output-events.ts";
 import type { ParameterSchema, ToolDefinition } from "../extensions/api/tools.ts";
 import type { AgentMessage } from "../session/messages.ts";
 
@@ -110,6 +111,8 @@ export interface Task {
   readonly messages: readonly AgentMessage[];
   /** What did not go as asked, such as a skill that does not exist, or a model that gave way to another. */
   readonly warnings: readonly string[];
+  /** Hears its messages and tool calls from the start of the current answer, until the returned function is called. */
+  subscribe(listener: (event: OutputEvent) => void): () => void;
   /** Runs one turn to its end. */
   prompt(text: string, options?: TurnOptions): Promise<TurnOutcome>;
   /** Hands the running turn a message, which it reads after its current tool calls. */

@@ -3,6 +3,7 @@ import type { Usage } from "../../providers/messages.ts";
 import { modelKey } from "../../providers/model.ts";
 import type { AgentSession } from "../agent/agent-session.ts";
 import type { SessionEvent } from "../agent/events.ts";
+import { isOutputEvent, type OutputEvent } from "../agent/output-events.ts";
 import type { AgentMessage } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import { activityAfter } from "./activity.ts";
@@ -33,6 +34,8 @@ export class ChildTask implements Task {
   activity = "starting";
   readonly #parts: TaskParts;
   #answers = new ResponseTracker();
+  /** The answer so far, for whoever subscribes in the middle of it. */
+  #arriving: OutputEvent[] = [];
   #turn: Promise<TurnOutcome> | undefined;
   #closing: Promise<WorktreeChanges | undefined> | undefined;
 
@@ -57,6 +60,11 @@ export class ChildTask implements Task {
 
   get messages(): readonly AgentMessage[] {
     return this.#parts.log.context.messages;
+  }
+
+  subscribe(listener: (event: OutputEvent) => void): () => void {
+    for (const event of this.#arriving) listener(event);
+    return this.#parts.session.subscribe((event) => isOutputEvent(event) && listener(event));
   }
 
   async prompt(text: string, options: TurnOptions = {}): Promise<TurnOutcome> {
@@ -107,6 +115,8 @@ export class ChildTask implements Task {
 
   #observe(event: SessionEvent): void {
     const { structured, session } = this.#parts;
+    if (event.type === "message_update") this.#arriving.push(event);
+    else if (event.type === "message_end") this.#arriving = [];
     this.activity = activityAfter(event) ?? this.activity;
     this.#answers.observe(event);
     structured?.observe(event);

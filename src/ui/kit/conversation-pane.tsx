@@ -2,6 +2,8 @@ import { Box } from "ink";
 import { type ReactNode, useEffect, useState } from "react";
 import { shownText } from "../../render/text/line.ts";
 import type { AgentMessage } from "../../runtime/session/messages.ts";
+import type { Task } from "../../runtime/tasks/api.ts";
+import { FrameScheduler } from "../screen/frame-scheduler.ts";
 import { Viewport } from "../transcript/browse/viewport.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { Lines } from "./dialog.tsx";
@@ -33,19 +35,37 @@ class Mirror {
   }
 }
 
+export interface ConversationPaneProps {
+  messages: readonly AgentMessage[];
+  /** The task that they are from, to show its answers and its tools' output as they arrive. */
+  task?: Task;
+}
+
 /** Messages as the main transcript draws them. It follows the end until the user scrolls, and unfolds as that does. */
-export function ConversationPane({ messages }: { messages: readonly AgentMessage[] }): ReactNode {
+export function ConversationPane({ messages, task }: ConversationPaneProps): ReactNode {
   const host = useHost();
   const box = useBox();
   const redraw = useRedraw();
   const [mirror] = useState(() => {
     if (!host.transcript) throw new Error("A conversation can be shown only once a session has started.");
-    // The request may come in the middle of React's rendering.
-    return new Mirror(host.transcript.sibling(() => queueMicrotask(redraw)));
+    // Tokens come faster than frames, and a request may come in the middle of React's rendering.
+    const scheduler = new FrameScheduler(() => {
+      redraw();
+      return { rowsAdded: 0 };
+    });
+    return new Mirror(host.transcript.sibling(() => scheduler.request()));
   });
   const { transcript } = mirror;
   useEffect(() => transcript.dispose, [transcript]);
-  mirror.sync(messages);
+  useEffect(
+    () =>
+      task?.subscribe((event) => {
+        if (event.type === "message_end") mirror.sync(task.messages);
+        else mirror.transcript.handleEvent(event);
+      }),
+    [task, mirror],
+  );
+  mirror.sync(task?.messages ?? messages);
   const { viewport } = mirror;
   transcript.prepare(Math.max(1, box.width - 2), host.terminal.cellSize);
   viewport.height = Math.max(1, box.height ?? host.height);
@@ -56,6 +76,7 @@ export function ConversationPane({ messages }: { messages: readonly AgentMessage
   });
   const toggleFolds = (): void => {
     transcript.toolsExpanded = !transcript.toolsExpanded;
+    redraw();
   };
   useKeys([{ key: "app.tools.expand", run: toggleFolds }]);
   const wanted = Math.min(host.height, viewport.blocks.totalRows);

@@ -11,7 +11,6 @@ import {
   useReducer,
   useRef,
   useState,
-  useSyncExternalStore,
 } from "react";
 import type { Theme } from "../../render/theme/theme.ts";
 import { globals } from "../extensions/globals.ts";
@@ -50,12 +49,7 @@ export function useHost(): Host {
 
 /** The live theme. The component is drawn again when it changes. */
 export function useTheme(): Theme {
-  const theme = use(HostContext)?.theme ?? globals().theme;
-  useSyncExternalStore(
-    (onChange) => theme.changed.subscribe(onChange),
-    () => theme.revision,
-  );
-  return theme;
+  return use(HostContext)?.theme ?? globals().theme;
 }
 
 /** Gives a function that draws the component again, for state that lives outside React. */

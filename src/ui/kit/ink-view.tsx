@@ -53,6 +53,8 @@ export class InkView implements View {
   #element: ReactNode;
   #host: Host;
   #instance: Instance | undefined;
+  /** The size and theme of the last frame. A change of either draws every component again. */
+  #layout = "";
   #drawing = false;
   #disposed = false;
 
@@ -70,7 +72,9 @@ export class InkView implements View {
 
   render(width: number, height: number): readonly string[] {
     this.#drawing = true;
-    if (!this.#instance || width !== this.#host.width || height !== this.#host.height) {
+    const layout = `${width} ${height} ${this.#host.theme.revision}`;
+    if (layout !== this.#layout) {
+      this.#layout = layout;
       this.#host = { ...this.#host, width, height };
       this.#commit();
       this.#stdout.emit("resize");

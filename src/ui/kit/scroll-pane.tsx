@@ -7,7 +7,7 @@ import { useBox, useHost, useKeys, useMouse, useTheme } from "./host.ts";
 
 const WHEEL_ROWS = 3;
 /** Text gives up its rows before a list does. */
-const SHRINKS_FIRST = 1_000;
+export const SHRINKS_FIRST = 1_000;
 
 /** Styled rows. An array will do; anything longer can make its rows when they are asked for. */
 export interface RowSource {

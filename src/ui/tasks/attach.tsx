@@ -49,7 +49,7 @@ function TaskDialog(props: Attachment & { messages(): readonly AgentMessage[]; o
   ];
   return (
     <Dialog title={`${title} · ${activity ?? "not running"}`} keys={keys}>
-      <ConversationPane messages={messages()} />
+      <ConversationPane messages={messages()} task={task()} />
     </Dialog>
   );
 }

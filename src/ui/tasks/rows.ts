@@ -43,7 +43,11 @@ export function drawRow(row: WorkRow, nameWidth: number, width: number, theme: T
   const [mark, colour] = MARKS[state];
   const title = padEnd(truncate(sanitizeLine(name), room), room);
   const left = `${theme.fg("dim", graph)}${theme.fg(colour, mark)} ${title}  ${theme.fg(state === "asking" ? colour : "muted", sanitizeLine(detail))}`;
-  return spread(left, width < MIN_WIDTH_FOR_FIGURES ? "" : theme.fg("dim", sanitizeLine(figures)), width);
+  return spread(
+    left,
+    width < MIN_WIDTH_FOR_FIGURES ? "" : theme.fg("dim", figures && ` ${sanitizeLine(figures)}`),
+    width,
+  );
 }
 
 export function plainRow({ state, name, detail = "" }: WorkRow): string {

@@ -21,7 +21,7 @@ export async function readTranscript(file: string): Promise<TranscriptItem[]> {
   return (await readSessionMessages(file)).flatMap(itemsOf);
 }
 
-export function itemsOf(message: AgentMessage): TranscriptItem[] {
+function itemsOf(message: AgentMessage): TranscriptItem[] {
   switch (message.role) {
     case "user":
     case "custom":

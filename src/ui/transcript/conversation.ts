@@ -1,7 +1,7 @@
 import type { AssistantMessage, ToolCall, ToolResultMessage } from "../../providers/messages.ts";
 import type { ContentEvent } from "../../providers/stream.ts";
 import { formatCount } from "../../render/format.ts";
-import type { ToolEvent } from "../../runtime/agent/events.ts";
+import type { ToolEvent } from "../../runtime/agent/output-events.ts";
 import { isLeafMarker, messageOfEntry, type SessionEntry } from "../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../runtime/session/messages.ts";
 import { unwrapCall } from "../../tools/gateway.ts";

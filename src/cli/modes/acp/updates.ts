@@ -3,7 +3,8 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import { textBlock, textOf } from "../../../providers/messages.ts";
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
-import type { SessionEvent, ToolEvent } from "../../../runtime/agent/events.ts";
+import type { SessionEvent } from "../../../runtime/agent/events.ts";
+import type { ToolEvent } from "../../../runtime/agent/output-events.ts";
 import { messageOfEntry } from "../../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../../runtime/session/messages.ts";
 import { unwrapCall } from "../../../tools/gateway.ts";

@@ -16,7 +16,7 @@ import {
   type ToolResult,
 } from "../../../tools/tool.ts";
 import type { NestedCallOptions } from "../../extensions/api/tools.ts";
-import type { CallIdentity } from "../events.ts";
+import type { CallIdentity } from "../output-events.ts";
 import type { Recorded, ToolBatch } from "../run/loop.ts";
 import type { SessionScope } from "../scope.ts";
 import { oncePerPath } from "./guard-inputs.ts";

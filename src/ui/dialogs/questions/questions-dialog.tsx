@@ -7,7 +7,7 @@ import type { Question, Replies } from "../../../tools/ask-user/questions.ts";
 import { Dialog, Gap, Line } from "../../kit/dialog.tsx";
 import { useBox, useHost } from "../../kit/host.ts";
 import { useList } from "../../kit/list.tsx";
-import { Paragraph, ScrollPane } from "../../kit/scroll-pane.tsx";
+import { Paragraph, ScrollPane, SHRINKS_FIRST } from "../../kit/scroll-pane.tsx";
 import { emphasize, GUTTER_WIDTH } from "../../widgets/rows.ts";
 import { type DialogHost, openDialog } from "../open-dialog.ts";
 import { askText } from "../text-prompt.tsx";
@@ -105,7 +105,11 @@ function QuestionsDialog({ questions, askNote, done }: QuestionsProps): ReactNod
           <Choices key={page} question={question} draft={draft} list={list} onChange={update} />
         </Box>
         {hasPreviews && (
-          <Box flexDirection="column" width={beside ? width - choicesWidth : width}>
+          <Box
+            flexDirection="column"
+            width={beside ? width - choicesWidth : width}
+            flexShrink={beside ? 0 : SHRINKS_FIRST}
+          >
             <Preview question={question} markdown={typeof selected === "object" ? selected.preview : undefined} />
           </Box>
         )}

@@ -1,7 +1,10 @@
+import { isJsonObject } from "../../../platform/json-file.ts";
+import { abbreviateHome } from "../../../platform/paths.ts";
 import { type ToolCall, textOf } from "../../../providers/messages.ts";
 import { formatCount } from "../../../render/format.ts";
 import type { SessionEntry } from "../../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../../runtime/session/messages.ts";
+import { cardOf } from "../../transcript/tools/cards.ts";
 
 export interface EntrySummary {
   /** Decides which filters show the entry. Bookkeeping shows only under "all". */
@@ -10,9 +13,6 @@ export interface EntrySummary {
   /** Raw, and perhaps long. */
   text: string;
 }
-
-/** The arguments that best say what a call was for. */
-const TELLING_ARGUMENTS = ["command", "pattern", "query", "path", "paths", "url", "input"];
 
 /** `calls` holds the tool calls that came before, by id, so that a result can be named for its call. */
 export function summarizeEntry(entry: SessionEntry, calls: ReadonlyMap<string, ToolCall>): EntrySummary {
@@ -50,9 +50,10 @@ function summarizeMessage(message: AgentMessage, calls: ReadonlyMap<string, Tool
       return { kind: text ? "assistant" : "bookkeeping", tag: "agent", text: text ?? "(tool calls)" };
     }
     case "toolResult": {
-      const input = calls.get(message.toolCallId)?.arguments ?? {};
-      const telling = TELLING_ARGUMENTS.map((name) => input[name]).find(Boolean);
-      return { kind: "tool", tag: message.toolName, text: telling ? String(telling) : JSON.stringify(input) };
+      const args = calls.get(message.toolCallId)?.arguments ?? {};
+      const details = isJsonObject(message.details) ? message.details : {};
+      const text = cardOf(message.toolName).subject({ args, details, output: "", shorten: abbreviateHome });
+      return { kind: "tool", tag: message.toolName, text };
     }
     case "bashExecution":
       return { kind: "tool", tag: "!", text: message.command };
