@@ -1,5 +1,9 @@
 // The names under which servers' tools and prompts are offered.
 
+import { mcpNamespace as namespaceOf } from "atomic-agent/internal";
+
+export { namespaceOf };
+
 /** The longest tool name that every provider accepts. */
 const MAX_NAME_CHARS = 64;
 const HASH_CHARS = 8;
@@ -9,12 +13,6 @@ export const NAME_PREFIX = "mcp__";
 export interface Origin {
   server: string;
   name: string;
-}
-
-/** A name in another script would be all underscores, so a hash tells such names apart. */
-export function namespaceOf(server: string): string {
-  const suffix = /[^ -~]/.test(server) ? `_${hashOf(server)}` : "";
-  return `${NAME_PREFIX}${identifier(server)}${suffix}`;
 }
 
 /** Gives each item a different name. One that is too long, or that collides, ends in a hash of where it is from. */

@@ -3,8 +3,8 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { NO_GIT_REPOSITORY, type ProcessResult, runProcess } from "atomic-agent/internal";
-import { type FileVersion, UserError } from "atomic-agent/plugin";
+import { NO_GIT_REPOSITORY } from "atomic-agent/internal";
+import { type FileVersion, type ProcessResult, runProcess, UserError } from "atomic-agent/plugin";
 
 const LINK_MODE = "120000";
 const SUBMODULE_MODE = "160000";

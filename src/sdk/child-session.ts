@@ -66,6 +66,7 @@ function toolFilter(parent: AgentSession, { options }: ChildSpec): (name: string
     ({ name, exposure }) => !active.includes(name) && exposure !== "deferred" && exposure !== "codemode",
   );
   const denied = new Set([...PARENT_ONLY_TOOLS, ...off.map(({ name }) => name)]);
+  const knownNames = known.map(({ name }) => name);
   const { extensions: wanted } = options;
 
   return (name) => {
@@ -74,7 +75,7 @@ function toolFilter(parent: AgentSession, { options }: ChildSpec): (name: string
     const builtin = DEFAULT_TOOL_NAMES.includes(name);
     const owner = builtin ? undefined : parent.extensionHost.extensions.find(({ tools }) => tools.has(name));
     if (owner && wanted && !wanted.some((reference) => isNamedBy(owner, reference))) return false;
-    return choosesTool(options, name, owner === undefined);
+    return choosesTool(options, name, owner === undefined, knownNames);
   };
 }
 

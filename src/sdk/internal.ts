@@ -16,7 +16,6 @@ export { abbreviateHome, ancestorsOf, expandHome } from "../platform/paths.ts";
 export { plural } from "../platform/plural.ts";
 export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
 export { APP_NAME, USER_AGENT } from "../platform/product.ts";
-export { type ProcessOptions, type ProcessResult, runProcess } from "../platform/run-process.ts";
 export { SecretMasker } from "../platform/secrets/masker.ts";
 export { expandConfigValue } from "../providers/config-value.ts";
 export { requirePrice } from "../providers/cost.ts";
@@ -26,6 +25,7 @@ export { describeLoadFailure } from "../runtime/extensions/loading/describe-fail
 export { StructuredOutput } from "../runtime/tasks/structured-output.ts";
 export { clipMiddle } from "../tools/output/clip-middle.ts";
 export { parseArguments } from "../tools/tool.ts";
+export { mcpNamespace } from "../tools/tool-matcher.ts";
 
 export const documentToText = lazily(async () => (await import("../tools/documents/document-text.ts")).documentToText);
 export const documentTypeOf = lazily(async () => (await import("../tools/documents/document-text.ts")).documentTypeOf);

@@ -9,6 +9,7 @@ export type { Fetched, GuardedFetchOptions } from "../platform/fetch/guarded-fet
 export { type JsonObject, readJsonFile, updateJsonFile } from "../platform/json-file.ts";
 export { CONFIG_DIR_NAME, canonicalPath, getAgentDir, isInside, resolvePath } from "../platform/paths.ts";
 export { VERSION } from "../platform/product.ts";
+export { type ProcessOptions, type ProcessResult, runProcess } from "../platform/run-process.ts";
 export { readTextFile } from "../platform/text-file.ts";
 export type { ProviderRegistration } from "../providers/catalog/provider-config.ts";
 export { resolveConfigValue } from "../providers/config-value.ts";

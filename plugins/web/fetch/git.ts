@@ -1,5 +1,5 @@
-import { NO_GIT_REPOSITORY, runProcess } from "atomic-agent/internal";
-import { UserError } from "atomic-agent/plugin";
+import { NO_GIT_REPOSITORY } from "atomic-agent/internal";
+import { runProcess, UserError } from "atomic-agent/plugin";
 
 const TIME_LIMIT_MS = 180_000;
 const UNATTENDED = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", GIT_LFS_SKIP_SMUDGE: "1" };

@@ -1,8 +1,9 @@
 // Which tools a session may ever use, and which it starts with.
 
+import { impliesGateway, isPlainName, matchesTool } from "../../../tools/tool-matcher.ts";
 import { isToolEdit } from "../../config/settings.ts";
 
-/** Names may hold `*`. */
+/** Each item is read by `matchesTool`. */
 export interface ToolChoice {
   /** An allowlist; or, if it holds only `+name` and `-name`, changes to the usual set. */
   tools?: readonly string[];
@@ -12,9 +13,6 @@ export interface ToolChoice {
   /** A further limit, which also holds for tools that are registered later. */
   allowTool?(name: string): boolean;
 }
-
-/** These only lead to other tools, so a list that allows an MCP tool allows them too. */
-const GATEWAY_TOOLS = ["tool_search", "call_tool"];
 
 export class ToolPolicy {
   readonly #choice: ToolChoice;
@@ -27,8 +25,8 @@ export class ToolPolicy {
 
   allows(name: string): boolean {
     const { tools, excludeTools = [], noTools, allowTool } = this.#choice;
-    if (allowTool?.(name) === false || excludeTools.some((pattern) => matches(pattern, name))) return false;
-    const reachesMcp = GATEWAY_TOOLS.includes(name) && this.#chosen.some((item) => /^\+?mcp__/.test(item));
+    if (allowTool?.(name) === false || excludeTools.some((pattern) => matchesTool(pattern, name))) return false;
+    const reachesMcp = impliesGateway(this.#chosen.filter((item) => !item.startsWith("-")).map(withoutSign), name);
     return (
       verdict(this.#chosen, name) ?? (reachesMcp || !(noTools === "all" || (tools !== undefined && isAllowlist(tools))))
     );
@@ -36,7 +34,7 @@ export class ToolPolicy {
 
   /** Whether the user asked for this very tool, and not just for a pattern that covers it. */
   names(name: string, defaults: readonly string[] = []): boolean {
-    return [...this.#chosen, ...defaults].some((item) => item === name || item === `+${name}`);
+    return [...this.#chosen, ...defaults].some((item) => item.replace(/^\+/, "").toLowerCase() === name.toLowerCase());
   }
 
   /** `defaults` is the `defaultTools` setting. */
@@ -51,7 +49,7 @@ export class ToolPolicy {
   unknownNames(known: readonly string[]): string[] {
     return [...this.#chosen, ...(this.#choice.excludeTools ?? [])]
       .map(withoutSign)
-      .filter((name) => !name.includes("*") && !known.includes(name));
+      .filter((item) => isPlainName(item) && !known.some((name) => matchesTool(item, name)));
   }
 }
 
@@ -61,14 +59,10 @@ function isAllowlist(items: readonly string[]): boolean {
 
 /** What the last item that covers `name` says of it. */
 function verdict(items: readonly string[], name: string): boolean | undefined {
-  const item = items.findLast((candidate) => matches(withoutSign(candidate), name));
+  const item = items.findLast((candidate) => matchesTool(withoutSign(candidate), name));
   return item === undefined ? undefined : !item.startsWith("-");
 }
 
 function withoutSign(item: string): string {
   return isToolEdit(item) ? item.slice(1) : item;
-}
-
-function matches(pattern: string, name: string): boolean {
-  return pattern === name || (pattern.includes("*") && new Bun.Glob(pattern).match(name));
 }
