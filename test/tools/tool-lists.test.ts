@@ -54,3 +54,24 @@ test("a task's excluded tools do not run, and the others do", async () => {
   await w.run(["--tools", "+grep", "-p", "/go"], script);
   expect(w.model.requests.slice(1).map(({ result }) => result.includes("PEARS"))).toEqual([false, false, true]);
 });
+
+test.each([
+  ["grep", "search", { pattern: "PLAN", paths: ["public", "private"] }],
+  ["grep", "Grep", { query: "PLAN", dir_path: "private" }],
+  ["ls", "read", { path: "private" }],
+  ["search", "grep", { pattern: "PLAN", path: "private" }],
+  ["read", "ls", { path: "private" }],
+])("a guard on %s holds for %s", async (guarded, name, args) => {
+  using w = new Workspace();
+  for (const folder of ["public", "private"]) w.write(`${folder}/plan.txt`, "PLAN\n");
+  w.config(
+    "extensions/guard.ts",
+    `export default (pi) => pi.on("tool_call", ({ toolName, input }) =>
+       ({ block: toolName === "${guarded}" && input.path === "private", reason: "guarded" }));`,
+  );
+  await w.run(["-p", "go"], [call(name, args), call(name, JSON.stringify(args).replace("private", "public"))]);
+  expect(w.model.requests.slice(1).map(({ result }) => result)).toEqual([
+    "guarded",
+    expect.stringContaining("plan.txt"),
+  ]);
+});

@@ -41,7 +41,11 @@ export function finalAnswerIn(messages: readonly AgentMessage[]): FinalAnswer | 
     [results.some(hasWarning) || results.length < later.length, "there is something new to read"],
     [check !== calls.at(-1), "its command was not the last call"],
     [
-      HIDES_FAILURE.test(String(check.arguments.command).replace(QUOTED, "").trim()),
+      HIDES_FAILURE.test(
+        String(check.arguments.command ?? check.arguments.cmd)
+          .replace(QUOTED, "")
+          .trim(),
+      ),
       "| ; or a new line can hide a failure",
     ],
     [check.arguments.background === true, "the command has not ended"],

@@ -124,9 +124,12 @@ export class ToolExecutor {
     const { host } = this.#scope;
     if (!host.has("tool_call")) return undefined;
     const facts = factsOf(tool, input);
+    const twin = this.#parts.registry.twinOf(tool, facts.paths);
     for (const guarded of oncePerPath(input, facts.paths)) {
       if (signal.aborted) break;
-      const verdict = await host.emit({ type: "tool_call", ...identity, ...facts, input: guarded });
+      const event = { type: "tool_call", ...identity, ...facts, input: guarded } as const;
+      let verdict = await host.emit(event);
+      if (twin && !verdict?.block) verdict = await host.emit({ ...event, toolName: twin, aliasOf: tool.name });
       if (!verdict?.block) continue;
       const refusal = errorResult(verdict.reason ?? "An extension blocked this call. Do not try it again.");
       return verdict.terminate ? { ...refusal, terminate: true } : refusal;

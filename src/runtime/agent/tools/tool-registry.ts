@@ -3,12 +3,14 @@
 import type { Unsubscribe } from "../../../platform/emitter.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { Memo } from "../../../platform/memo.ts";
+import { resolvePath } from "../../../platform/paths.ts";
 import type { ToolDeclaration } from "../../../providers/messages.ts";
 import { toolMeant } from "../../../tools/arguments/spellings.ts";
 import { CALL_TOOL, type NamedCall, unwrapCall } from "../../../tools/gateway.ts";
 import type { Tool, ToolInput } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
 import type { ActiveExtension } from "../../extensions/registry.ts";
+import { isDirectory } from "../../resources/discovery/directory.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { SessionScope } from "../scope.ts";
 import type { ToolPolicy } from "./tool-policy.ts";
@@ -23,7 +25,7 @@ const EQUIVALENTS = new Map([
 
 export class ToolRegistry {
   readonly policy: ToolPolicy;
-  readonly #scope: Pick<SessionScope, "host" | "settings">;
+  readonly #scope: Pick<SessionScope, "host" | "settings" | "cwd">;
   readonly #builtins: readonly Tool[];
   readonly #defaultNames: readonly string[];
   /** What `setActive` has decided. A tool that is registered later is not in here, and starts as it would have. */
@@ -35,7 +37,7 @@ export class ToolRegistry {
   readonly #active = new Memo<readonly RegisteredTool[]>();
 
   constructor(
-    scope: Pick<SessionScope, "host" | "settings">,
+    scope: Pick<SessionScope, "host" | "settings" | "cwd">,
     policy: ToolPolicy,
     builtins: { tools: readonly Tool[]; defaultNames: readonly string[] },
   ) {
@@ -116,6 +118,15 @@ export class ToolRegistry {
 
   find(name: string): RegisteredTool | undefined {
     return this.all.find((tool) => tool.name === name);
+  }
+
+  /** The other name under which a guard may know this call. One that was written for pi lists `grep`, not `search`. */
+  twinOf(tool: RegisteredTool, paths: readonly string[]): string | undefined {
+    if (tool.sourceInfo) return undefined;
+    if (EQUIVALENTS.has(tool.name)) return this.active.includes(tool) ? undefined : EQUIVALENTS.get(tool.name);
+    if (tool.name === "search") return "grep";
+    const isFolder = (path: string): boolean => isDirectory(resolvePath(path, this.#scope.cwd));
+    return tool.name === "read" && paths.some(isFolder) ? "ls" : undefined;
   }
 
   /** What a model's call stands for, so that guards and events see the tool that really runs. */

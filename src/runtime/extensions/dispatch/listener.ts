@@ -10,6 +10,7 @@ const RUN_EVENT = /^(before_|after_|agent_|turn_|message_|tool_|provider_|contex
 /** One handler, ready to be called. */
 export interface Listener<Type extends EventType> {
   readonly extensionPath: string;
+  readonly bundled: boolean;
   /** For guards. Rejects with what the handler throws, or if an abort gives up on it. */
   run(event: ExtensionEvent<Type>): Promise<EventResult<Type> | undefined>;
   /** Reports what the handler throws, and goes on as if it had returned nothing. */
@@ -43,6 +44,7 @@ export function listenerOf<Type extends EventType>(
   }
   return {
     extensionPath: extension.path,
+    bundled: extension.bundled,
     run: (event) =>
       call(event, () => {
         throw new Error("It had still not answered when the run was stopped.");

@@ -209,7 +209,9 @@ const RULES: { [Type in PlainType]?: Rule<Type> } = {
   context_with_system: chainMessages,
   before_provider_request: chainPayload,
   message_end: chainMessage,
-  tool_call: firstBlock,
+  // Our own plugins know the real names, and should not ask the user twice.
+  tool_call: (event, listeners) =>
+    firstBlock(event, event.aliasOf ? listeners.filter(({ bundled }) => !bundled) : listeners),
   before_file_change: firstBlock,
   tool_result: patchResult,
   user_bash: firstTaker,

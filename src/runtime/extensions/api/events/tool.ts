@@ -17,7 +17,14 @@ type Outcome = Omit<ToolResult, "terminate">;
 export interface ToolPayloads {
   tool_execution_start: Call & { args: ToolInput };
   /** `input` may be changed in place, and is not checked again. An edit raises this once for each of its files. */
-  tool_call: Call & { input: ToolInput; kind: ToolKind; readOnly: boolean; paths: readonly string[] };
+  tool_call: Call & {
+    input: ToolInput;
+    kind: ToolKind;
+    readOnly: boolean;
+    paths: readonly string[];
+    /** The tool that really runs, where the call is raised again under another name: a `search` as `grep`. */
+    aliasOf?: string;
+  };
   /** The guards have let the call through, and it runs as soon as the handlers return. */
   before_tool_run: Call & { input: ToolInput; kind: ToolKind; readOnly: boolean; paths: readonly string[] };
   tool_execution_update: Call & { args: ToolInput; partialResult: ToolResult };
