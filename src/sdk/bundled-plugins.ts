@@ -6,7 +6,7 @@ import * as init from "../../plugins/init/index.ts";
 import * as intercom from "../../plugins/intercom/index.ts";
 import * as limits from "../../plugins/limits/index.ts";
 import * as mcp from "../../plugins/mcp/index.ts";
-import * as outputSchema from "../../plugins/output-schema/index.ts";
+import outputSchema from "../../plugins/output-schema/index.ts";
 import * as rewind from "../../plugins/rewind/index.ts";
 import * as subagents from "../../plugins/subagents/index.ts";
 import * as todos from "../../plugins/todos/index.ts";
@@ -31,7 +31,7 @@ const PLUGINS: Record<string, ExtensionModule> = {
   limits,
   // In this order: a value is not final while the check fails.
   verify,
-  "output-schema": outputSchema,
+  "output-schema": { default: outputSchema },
 };
 
 /** Stays loaded under `--no-extensions`. */
