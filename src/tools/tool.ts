@@ -81,6 +81,7 @@ export function parametersOf(schema: z.ZodType, unrepresentable: "throw" | "any"
     override: ({ jsonSchema }) => {
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
     },
   });
   return parameters;

@@ -47,6 +47,7 @@ test.each([
   ["cat test.log", false],
   ["cd build; tail -n 500 test.log", false],
   ["npm test | grep adds", false],
+  ["npm test && git grep old && grep -rn old src", true],
   ["node latest.js", false],
 ])("%j is folded: %p", (command, folds) => {
   expect(isRunner(command)).toBe(folds);

@@ -189,6 +189,22 @@ describe("the result", () => {
   });
 });
 
+test("append to needs no read, keeps the file's line ends, and lends no other hunk that freedom", async () => {
+  using box = new Toolbox({ "f.txt": "a\r\nb", "g.txt": "one\n" });
+  await box.script(
+    "append to f.txt:",
+    "+c",
+    "append to g.txt:",
+    "+three",
+    await box.header("g.txt"),
+    "replace 1:",
+    "+two",
+  );
+  expect([box.text("f.txt"), box.text("g.txt")]).toEqual(["a\r\nb\r\nc", "two\nthree\n"]);
+  expect((await box.script("append to f.txt:", "+d", "insert after 1:", "+x")).text).toContain("[path#TAG]");
+  expect((await box.write("f.txt", "new\n")).isError).toBe(true);
+});
+
 describe("lines that were not shown", () => {
   test("cannot be removed until the refusal has shown them", async () => {
     using box = new Toolbox({ "f.txt": numbered(50) });

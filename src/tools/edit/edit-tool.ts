@@ -30,8 +30,10 @@ insert after 20:
 +
 +start(port);
 
-Also insert before N:, insert head:, insert tail:. In replace, delete and insert after, \`block N\` is the whole function, class or statement that opens on line N. Replace only lines you were shown.
-One change in many places needs no header or read:
+Also insert before N:, insert head:. In replace, delete and insert after, \`block N\` is the whole function, class or statement that opens on line N. Replace only lines you were shown.
+These two need no header or read:
+append to test/a.ts:
++test("starts", start);
 replace all /\\boldName\\((\\w+)/ in src test/*.ts:
 +newName($1
 The result gives the new tag and numbers, and warns of broken syntax: no need to read again.`,

@@ -30,7 +30,7 @@ export async function planSection(
   });
   const changed = `${file.name} has changed since tag ${tag}`;
 
-  const base = snapshots.find(file.realPath, tag);
+  const base = tag ? snapshots.find(file.realPath, tag) : snapshots.observe(file.realPath, file.text);
   if (!base) return stale(`${tag} is not a tag that this session gave for ${file.name}.`);
   const isCurrent = isSnapshotOf(base, file.text);
   const lines = isCurrent || hunks.every(isAtAnEnd) ? file.lines : linesOf(base);

@@ -14,7 +14,8 @@ export interface Hunk extends HunkHeader {
 
 export interface Section {
   path: string;
-  tag: string;
+  /** Only `append to` needs none. */
+  tag: string | undefined;
   hunks: Hunk[];
   warnings: string[];
 }
@@ -27,6 +28,7 @@ export interface Script {
 type Header = HunkHeader | Pick<Substitution, "pattern" | "paths">;
 
 const ENVELOPE = /^\*\*\* (Begin|End) Patch(?: \*\*\*)?$/i;
+const APPEND = /^append to (.+):$/i;
 const ABORT = /^\*\*\* Abort$/i;
 const HEADER_ADVICE = "Start each file with its [path#TAG] line, copied from read or search output.";
 
@@ -74,8 +76,12 @@ class ScriptParser {
     const { path, tag } = parseHeader(text) ?? {};
     const refuse = (problem: string): never => fail(line, problem);
     const header = parseHunkHeader(text, refuse) ?? parseSubstitution(text, refuse);
-    if (path && tag) this.#openSection(path.trim().replace(/^(["'`])(.*)\1$/, "$2"), tag, line);
-    else if (header) this.#openHunk(header, line);
+    const appendedTo = APPEND.exec(text)?.[1];
+    if (path && tag) this.#openSection(path, tag, line);
+    else if (appendedTo) {
+      this.#openSection(appendedTo, undefined, line);
+      this.#openHunk({ verb: "insert", place: { kind: "tail" } }, line);
+    } else if (header) this.#openHunk(header, line);
     else if (ENVELOPE.test(text)) this.#closeHunk();
     else if (!(this.#bareHeader && text.startsWith("#"))) this.#takeBareRow(line);
   }
@@ -109,10 +115,13 @@ class ScriptParser {
     }
   }
 
-  #openSection(path: string, tag: string, line: BodyLine): void {
+  #openSection(written: string, tag: string | undefined, line: BodyLine): void {
     this.#closeSection();
+    const path = written.trim().replace(/^(["'`])(.*)\1$/, "$2");
     const section = this.#sections.get(path) ?? { path, tag, hunks: [], warnings: [] };
-    if (section.tag !== tag) fail(line, `This file already has the tag ${section.tag}. Use one tag for all its hunks.`);
+    section.tag ??= tag;
+    if (tag && section.tag !== tag)
+      fail(line, `This file already has the tag ${section.tag}. Use one tag for all its hunks.`);
     this.#sections.set(path, section);
     this.#section = section;
     this.#bareHeader = line;
@@ -148,6 +157,7 @@ class ScriptParser {
     if (header.verb !== "delete" && rows.length === 0) {
       fail(line, `${header.verb} needs at least one + row (a lone + is a blank line). To remove lines, use delete.`);
     }
+    if (!this.#section?.tag && header.place.kind !== "tail") fail(line, HEADER_ADVICE);
     this.#section?.hunks.push({ ...header, label, rows });
     this.#section?.warnings.push(...warnings.map((warning) => `${label}: ${warning}`));
   }

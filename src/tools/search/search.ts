@@ -117,8 +117,7 @@ function addRows({ lines, hits, outline, role }: Searched, ranges: LineRange[], 
       // A label goes above the context of its first hit.
       const hit = line === range[0] ? firstHit : columns.has(line) ? line : undefined;
       const next = hit ? innermostAt(outline, hit) : undefined;
-      const isInView = next && line > range[0] && hasContext && next.line >= range[0];
-      if (next && next !== holder && !isInView && needsLabel(next, range)) page.note(labelOf(next));
+      if (next && next !== holder && needsLabel(next, range, line === range[0])) page.note(labelOf(next));
       holder = next ?? holder;
       const marker = hasContext && columns.has(line) ? "*" : "";
       const style = { marker, maxBytes, focus: columns.get(line), isListed: !hasContext };
@@ -131,9 +130,11 @@ function linesIn([first, last]: LineRange): number[] {
   return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
 }
 
-/** A definition that is shown whole speaks for itself, unless it is a member of something. */
-function needsLabel({ name, range, parent }: Definition, [first, last]: LineRange): boolean {
-  return name !== IMPORTS && (parent !== undefined || range[0] < first || range[1] > last);
+/** A definition whose first line is in view speaks for itself, but for its end and for what it is a member of. */
+function needsLabel({ name, line, range, parent }: Definition, [first, last]: LineRange, opensRun: boolean): boolean {
+  if (name === IMPORTS || line < first) return name !== IMPORTS;
+  const isTitle = /\s/.test(name);
+  return opensRun && !isTitle && (parent !== undefined || range[1] > last);
 }
 
 function labelOf(definition: Definition): string {

@@ -4,9 +4,9 @@
 /** Words that mark a test run, a build or an install, anywhere in a command. */
 const RUNNER =
   /(?<![a-z])(tests?|spec|ci|check|lint|build|install|jest|vitest|mocha|pytest|unittest|tox|nox|cargo|npm|pnpm|yarn|pip\d?|uv|poetry|c?make|ctest|ninja|mvnw?|gradlew?|prettier|go (get|mod))(?![a-z])/;
-/** A command that shows a file, or picks lines from a pipe: the model asked for exactly that text. */
+/** A command that shows a file, or picks lines from a pipe: the model asked for exactly that text. Rows that start with a path or a number are safe. */
 const VIEWER =
-  /(^|[;&(\n]|\b(do|then))\s*(cat|head|tail|sed(?! -i)|awk|git show)\b[^;&|\n>]*([;&|)\n]|$)|\b(e?grep|rg)\s/;
+  /(^|[;&(\n]|\b(do|then))\s*(cat|head|tail|sed(?! -i)|awk|git show)\b[^;&|\n>]*([;&|)\n]|$)|(?<!git )\b(e?grep|rg)\s(?!-\w*[nrclq])/;
 
 /** Each matches whole lines. */
 const NOISE = [

@@ -23,7 +23,7 @@ const bashInput = bashSchema.extend({
   timeout_ms: z.number().optional(),
 });
 const ANSWER =
-  "With your last check, put your final reply in `answer`: if all calls succeed it is sent and you are done, a request sooner. Join commands only with &&.";
+  "With your last check, put your final reply in `answer`: if all calls succeed it is sent and you are done, a request sooner. The command must then be one line, joined only by &&.";
 
 interface SpawnRequest {
   command: string;
@@ -38,14 +38,15 @@ export interface ShellToolOptions {
 }
 
 const BEHAVIOUR =
-  "Each call is a new shell with no input. Passing tests and build progress are folded and long output is cut in the middle, so use no `| tail`. `timeout` is in seconds (300, at most 3600).";
+  "Each call is a new shell with no input. Passing tests are folded and long output is cut, so use no `| tail`. `timeout` is in seconds (300).";
 
 export function createBashTool({ environment }: ToolSession, options: ShellToolOptions = {}): Tool<ShellInput> {
   return defineTool({
     name: "bash",
     kind: "execute",
     description: `Run a shell command. ${BEHAVIOUR} ${ANSWER}`,
-    schema: bashSchema,
+    // A command can set its own folder and variables, so those two are not worth their tokens.
+    schema: bashSchema.omit({ cwd: true, env: true }),
     accepts: () => bashInput,
     execute: async (input, invocation) =>
       (await import("./shell-call.ts")).runBash(input, invocation, environment, options),

@@ -19,9 +19,9 @@ export function createTodoTool({ environment }: ToolSession): Tool<TodoInput> {
   return defineTool({
     name: "todo",
     kind: "control",
-    description:
-      "Keep tasks for long work, shared between sessions. status closed finishes one; append adds to the body; `force` overrides another session's claim.",
-    schema,
+    description: "Keep a checklist for long work. status closed finishes a task.",
+    schema: schema.omit({ tags: true, force: true }),
+    accepts: () => schema,
     execute: async (input) => (await import("./todo-actions.ts")).runTodoAction(input, environment),
   });
 }

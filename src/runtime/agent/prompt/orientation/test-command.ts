@@ -16,6 +16,7 @@ const SIGNS: [file: string, holds: RegExp, command: string][] = [
   ["pyproject.toml", /pytest/, "pytest"],
   ["setup.cfg", /pytest/, "pytest"],
   ["tox.ini", /pytest/, "pytest"],
+  ["tox.ini", /unittest/, "python -m unittest"],
   ["gradlew", /^/, "./gradlew test"],
   ["pom.xml", /^/, "mvn test"],
   [".rspec", /^/, "bundle exec rspec"],
