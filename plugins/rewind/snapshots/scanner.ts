@@ -1,7 +1,7 @@
-import type { Stats } from "node:fs";
+import { lstatSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { formatSize, UserError } from "atomic-agent/plugin";
-import { isSettled, JUST_CHANGED, MAX_FILE_BYTES, readState, statusOf } from "./file-state.ts";
+import { isSettled, JUST_CHANGED, MAX_FILE_BYTES, readState } from "./file-state.ts";
 import { describeListing, isCurrent } from "./listing.ts";
 import type { CheckpointStore, Stamp, Version } from "./store.ts";
 import { parentOf, type WorkTree } from "./work-tree.ts";
@@ -16,7 +16,7 @@ const ITEMS_PER_CLOCK_READ = 32;
 export class Scanner {
   readonly #tree: WorkTree;
   readonly #store: CheckpointStore;
-  #known = new Map<string, Stamp>();
+  #known: Stamp[] = [];
   /** The snapshot that `#known` describes. */
   #head = 0;
   /** The repositories that have been found inside the work tree. */
@@ -46,33 +46,31 @@ export class Scanner {
       this.#findStale(isListed, signal),
     ]);
     const paths = new Set([...(listed ?? stale), ...alsoPaths]);
-    const updated = await this.#read(await this.#findUnknown(paths, stale, signal), signal);
-    const outdated = listed
-      ? [...this.#known.keys()].filter((path) => stale.has(path) || !paths.has(path))
-      : [...stale];
+    // Most snapshots find nothing to do, and are spared every further pass over the files.
+    const known = paths.size === 0 && !listed ? [] : this.#known.map(({ path }) => path);
+    const fresh = new Set(known.filter((path) => !stale.has(path)));
+    const updated = await this.#read(await this.#findUnknown(paths, fresh, signal), signal);
+    const outdated = new Set(listed ? known.filter((path) => stale.has(path) || !paths.has(path)) : stale);
     // A repository inside this one has an index and rules of its own, so it is listed every time.
     const listing = listed &&
       this.nested.size === 0 && { alsoPaths, ...(await describeListing(this.#tree, listed, listedAt, previous)) };
 
     const id = this.#store.transact(() => {
-      const added = this.#store.addSnapshot(this.#head, outdated, updated);
+      const added = this.#store.addSnapshot(this.#head, [...outdated], updated);
       if (added !== undefined && listed) this.#store.listing = listing || undefined;
       return added;
     });
     if (id === undefined) return undefined;
     this.#head = id;
-    for (const path of outdated) this.#known.delete(path);
-    for (const { path, size, changedMs } of updated) this.#known.set(path, { path, size, changedMs });
+    if (outdated.size > 0) this.#known = this.#known.filter(({ path }) => !outdated.has(path));
+    for (const { path, size, changedMs } of updated) this.#known.push({ path, size, changedMs });
     return id;
   }
 
   /** Takes in the snapshots of other processes. */
   #catchUp(): void {
     const { head } = this.#store;
-    if (this.#store.hasChangedSince(this.#head)) {
-      this.#known = new Map();
-      for (const stamp of this.#store.newestStamps()) this.#known.set(stamp.path, stamp);
-    }
+    if (this.#store.hasChangedSince(this.#head)) this.#known = this.#store.newestStamps();
     this.#head = head;
   }
 
@@ -83,22 +81,22 @@ export class Scanner {
     // The kernel resolves a shorter path faster, and that is most of a snapshot's cost.
     const { root } = this.#tree;
     const prefix = process.cwd() === root ? "" : `${root}/`;
-    await inSlices([...this.#known.values()], signal, ({ path, size, changedMs }) => {
-      const status = foldersAreSame || isReal(parentOf(path)) ? statusOf(prefix + path) : undefined;
-      if (status?.ctimeMs !== changedMs || status.size !== size) stale.add(path);
+    await inSlices(this.#known, signal, (stamp) => {
+      const { path } = stamp;
+      if (!(foldersAreSame || isReal(parentOf(path))) || !isFresh(prefix + path, stamp)) stale.add(path);
     });
     return stale;
   }
 
-  /** Those of the paths that are new or stale. The files of any repository among them are added to `paths`. */
-  async #findUnknown(paths: Set<string>, stale: ReadonlySet<string>, signal: AbortSignal): Promise<[string, Stats][]> {
+  /** Those of the paths that are not fresh. The files of any repository among them are added to `paths`. */
+  async #findUnknown(paths: Set<string>, fresh: ReadonlySet<string>, signal: AbortSignal): Promise<[string, Stats][]> {
     const isReal = this.#tree.realFolders();
     const unknown = new Map<string, Stats>();
     for (let batch = [...paths]; batch.length > 0; ) {
       if (paths.size > MAX_FILES) throw tooLarge(`more than ${MAX_FILES} files`);
       const repositories = new Set<string>();
       await inSlices(batch, signal, (listed) => {
-        if (this.#known.has(listed) && !stale.has(listed)) return;
+        if (fresh.has(listed)) return;
         const path = listed.replace(/\/$/, "");
         const status = this.#tree.isOurs(path) ? undefined : this.#tree.statusOf(path, isReal);
         if (status?.isDirectory() && this.#tree.isRepository(path)) repositories.add(path);
@@ -123,6 +121,16 @@ export class Scanner {
     };
     await inSlices(files, signal, readOne, (slice) => this.#store.transact(slice));
     return versions;
+  }
+}
+
+/** The inner loop of a snapshot. `statusOf` passes options, which costs a tenth more. */
+function isFresh(file: string, { size, changedMs }: Stamp): boolean {
+  try {
+    const status = lstatSync(file);
+    return status.ctimeMs === changedMs && status.size === size;
+  } catch {
+    return false;
   }
 }
 
