@@ -41,7 +41,7 @@ async function createChild(parent: AgentSession, spec: ChildSpec, create: Create
     // The parent's plugins, and no others but the one that every session has.
     plugins: false,
     extensions: extensionHost.extensions.filter(({ path }) => !mandatory.includes(path)).map(inheritExtension),
-    child: { parentSessionId: parent.sessionId, name, group, supervised },
+    child: { parentSessionId: parent.sessionId, name, group, supervised, inWorktree: Boolean(options.worktree) },
     shared: extensionHost.shared,
     customTools: ownTools.map((tool) => ({ ...tool, mandatory: true })),
     allowTool: toolFilter(parent, spec),

@@ -4,6 +4,7 @@ import type { Model, ThinkingLevel } from "../providers/model.ts";
 import type { QuestionUI } from "./ask-user/questions.ts";
 import type { FileWriter } from "./files/writer.ts";
 import type { SpillStore } from "./output/spill-store.ts";
+import type { ShellWrapper } from "./shell/operations.ts";
 import type { SchemeRouter } from "./targets/scheme-router.ts";
 
 interface ToolSettings {
@@ -28,6 +29,10 @@ export interface ToolEnvironment {
   readonly schemes: SchemeRouter;
   /** Every result is masked. A tool masks for itself before it cuts text or writes a log. */
   readonly secrets: SecretMasker;
+  /** Every command runs through this, so that a sandbox covers it. */
+  readonly wrapShell: ShellWrapper;
+  /** Whether walks and listings must leave this path out. */
+  isHidden(path: string): boolean;
   isToolActive(name: string): boolean;
   /** The `details` of the tool results on the session's branch, oldest first. They let tags outlive the process. */
   pastDetails(): Iterable<unknown>;

@@ -87,7 +87,7 @@ export class UserShell {
     const { cwd, settings, spills, secrets } = this.#environment;
     const { output, exitCode, ending, truncation, fullOutputPath } = await runCommand({
       command: withCommandPrefix(command, settings.shellCommandPrefix),
-      operations: operations ?? localShell({ shellPath: settings.shellPath }),
+      operations: this.#environment.wrapShell(operations ?? localShell({ shellPath: settings.shellPath })),
       env: commandEnvironment(this.#environment),
       cwd,
       signal,

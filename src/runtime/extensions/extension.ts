@@ -1,4 +1,5 @@
 import type { ProviderRegistration } from "../../providers/catalog/provider-config.ts";
+import type { ShellWrapper } from "../../tools/shell/operations.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
 import type { SourceInfo } from "../resources/source-info.ts";
 import type { Contributions } from "./api/contributions.ts";
@@ -68,6 +69,8 @@ export class Extension {
   readonly mcpServers = new Map<string, RegisteredMcpServer>();
   readonly schemes = new Map<string, SchemeHandler>();
   readonly secrets = new Set<string>();
+  readonly shellWrappers: ShellWrapper[] = [];
+  readonly pathFilters: ((path: string) => boolean)[] = [];
   /** How long its import and its factory took. */
   loadMs = 0;
   /** What its factory warned of. */

@@ -91,6 +91,10 @@ export class Registry {
     return this.active.flatMap(({ extension }) => [...extension.secrets]);
   }
 
+  hides(path: string): boolean {
+    return this.active.some(({ extension }) => extension.pathFilters.some((isHidden) => isHidden(path)));
+  }
+
   get schemes(): ReadonlyMap<string, SchemeHandler> {
     return new Map(this.active.toReversed().flatMap(({ extension }) => [...extension.schemes]));
   }

@@ -14,6 +14,8 @@ export interface ChildInfo {
   group?: string;
   /** Whether the parent's model is free to answer its questions. */
   supervised: boolean;
+  /** Whether it works in a git worktree of its own. */
+  inWorktree?: boolean;
 }
 
 /** Tool names may end in `*`. No choice here gives a task a tool that its parent is denied. */

@@ -28,6 +28,8 @@ export function inheritExtension(extension: Extension): ExtensionSource {
     for (const tool of extension.tools.values()) pi.registerTool(tool);
     for (const [scheme, handler] of extension.schemes) pi.registerResourceScheme(scheme, handler);
     for (const secret of extension.secrets) pi.registerSecret(secret);
+    for (const wrapper of extension.shellWrappers) pi.wrapShell(wrapper);
+    for (const isHidden of extension.pathFilters) pi.hidePaths(isHidden);
   };
   return {
     kind: "inline",

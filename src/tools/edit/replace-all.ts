@@ -55,6 +55,7 @@ function fail({ label }: Substitution, problem: string): never {
 
 /** Folders and globs give the files that search would look in. */
 async function* filesOf(paths: readonly string[], { session, signal }: TargetContext): AsyncGenerator<EditableFile> {
+  const { isHidden } = session.environment;
   const seen = new Set<string>();
   const isNew = (path: string): boolean => seen.size < seen.add(realPathOf(path)).size;
   for (const written of paths) {
@@ -65,7 +66,7 @@ async function* filesOf(paths: readonly string[], { session, signal }: TargetCon
       if (isNew(path)) yield await openEditable(path, session.nameOf(path));
       continue;
     }
-    const routes = (await Array.fromAsync(listFiles(scope.root, { ...scope.walk, signal }))).flat();
+    const routes = (await Array.fromAsync(listFiles(scope.root, { ...scope.walk, signal, isHidden }))).flat();
     for (const each of routes
       .filter(scope.matches)
       .sort()

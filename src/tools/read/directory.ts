@@ -26,9 +26,9 @@ interface Entry {
 /** Two levels of a directory, newest first. */
 export function readDirectory(path: string, selector: Selector, session: ToolSession): ToolResult<ReadDetails> {
   const name = session.nameOf(path);
-  const lines = newestFirst(path, namesIn(path, name)).flatMap((entry) => [
+  const lines = newestFirst(path, namesIn(path, session)).flatMap((entry) => [
     describe(entry),
-    ...(entry.status.isDirectory() ? childRows(join(path, entry.name)).map((row) => `  ${row}`) : []),
+    ...(entry.status.isDirectory() ? childRows(join(path, entry.name), session).map((row) => `  ${row}`) : []),
   ]);
   const page = session.newPage();
   page.note(`${name.replace(/\/$/, "")}/`);
@@ -41,7 +41,7 @@ export function readDirectory(path: string, selector: Selector, session: ToolSes
 }
 
 export function ls(path: string, limit: number | undefined, session: ToolSession): ToolResult<LsDetails> {
-  const names = namesIn(path, session.nameOf(path)).sort(new Intl.Collator("en").compare);
+  const names = namesIn(path, session).sort(new Intl.Collator("en").compare);
   const rows = names
     .slice(0, limit || DEFAULT_LS_LIMIT)
     .map((name) => (statusOf(join(path, name))?.isDirectory() ? `${name}/` : name));
@@ -51,17 +51,17 @@ export function ls(path: string, limit: number | undefined, session: ToolSession
   return textResult(`${content}\n${notice}`, { entryLimitReached: outputLines });
 }
 
-function namesIn(directory: string, name: string): string[] {
+function namesIn(directory: string, session: ToolSession): string[] {
   try {
-    return readdirSync(directory);
+    return readdirSync(directory).filter((name) => !session.environment.isHidden(join(directory, name)));
   } catch (error) {
-    throw fileError("read", name, error);
+    throw fileError("read", session.nameOf(directory), error);
   }
 }
 
-function childRows(directory: string): string[] {
+function childRows(directory: string, session: ToolSession): string[] {
   try {
-    const entries = newestFirst(directory, readdirSync(directory));
+    const entries = newestFirst(directory, namesIn(directory, session));
     const more = entries.length - ENTRIES_PER_SUBDIRECTORY;
     return [...entries.slice(0, ENTRIES_PER_SUBDIRECTORY).map(describe), ...(more > 0 ? [`… ${more} more`] : [])];
   } catch {

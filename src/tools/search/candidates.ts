@@ -95,7 +95,7 @@ async function walk(
   if (deadline.aborted) passedOver.push(`the rest of ${session.nameOf(root)} (over ${WALK_LIMIT_SECONDS} seconds)`);
   const matching = rows
     .map(([, printed = "", count]) => ({ route: relativeName(printed), count: Number(count) }))
-    .filter(({ route }) => scope.matches(route))
+    .filter(({ route }) => scope.matches(route) && !session.environment.isHidden(join(root, route)))
     .map((file) => ({ ...file, role: roleOf(file.route) }));
   const byRole = Map.groupBy(
     sortedByDirectory(matching, ({ route }) => route),

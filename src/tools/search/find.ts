@@ -6,10 +6,9 @@ import { statusOf } from "../files/editable-file.ts";
 import { truncateHead } from "../output/truncate.ts";
 import type { TargetContext } from "../targets/target.ts";
 import { type ToolResult, textResult } from "../tool.ts";
-import { listFiles } from "./list-files.ts";
+import { type ListOptions, listFiles } from "./list-files.ts";
 import { anyDepthScope, type GlobScope, globScope, globScopeOf, sortedByDirectory, splitPaths } from "./scope.ts";
 import type { FindInput, PiFindInput } from "./search-tools.ts";
-import type { WalkOptions } from "./walk.ts";
 
 const MAX_NAMES = 200;
 const PI_DEFAULT_LIMIT = 1_000;
@@ -37,7 +36,8 @@ export async function find(input: FindInput, { session, signal }: TargetContext)
     if (!existsSync(scope.root)) missing.push(written);
     else if (!statusOf(scope.root, rootName).isDirectory()) names.add(rootName);
     else {
-      const routes = await routesIn(scope, { hidden, gitignore }, AbortSignal.any([signal, deadline]));
+      const options = { hidden, gitignore, isHidden: session.environment.isHidden };
+      const routes = await routesIn(scope, options, AbortSignal.any([signal, deadline]));
       for (const route of routes) names.add(posix.join(rootName, route));
     }
   }
@@ -65,7 +65,8 @@ export async function findByPattern(
     throw new UserError(`${scopePath} is not a directory. Name one as path.`);
   }
   const deadline = AbortSignal.timeout(TIMEOUT_SECONDS.most * 1_000);
-  const names = await routesIn(anyDepthScope(root, pattern), {}, AbortSignal.any([signal, deadline]));
+  const { isHidden } = session.environment;
+  const names = await routesIn(anyDepthScope(root, pattern), { isHidden }, AbortSignal.any([signal, deadline]));
   signal.throwIfAborted();
   return resultOf({ names, limit: limit || PI_DEFAULT_LIMIT, timedOut: deadline.aborted, scopePath }, []);
 }
@@ -73,7 +74,7 @@ export async function findByPattern(
 /** The files that match, and the directories that match without any of their files doing so. */
 async function routesIn(
   { root, walk, matches }: GlobScope,
-  options: WalkOptions,
+  options: ListOptions,
   signal: AbortSignal,
 ): Promise<string[]> {
   const files: string[] = [];

@@ -1,6 +1,6 @@
 // pi's grep: plain rows straight from ripgrep, with no tags.
 
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { UserError } from "../../platform/errors.ts";
 import type { GrepDetails } from "../details.ts";
 import { statusOf } from "../files/editable-file.ts";
@@ -88,7 +88,7 @@ export async function grepRows(query: GrepQuery, { session, signal }: TargetCont
       };
       const followsLastHit = row.file === lastHit?.file && row.line <= lastHit.line + context;
       if (hits >= limit && (row.isHit || !followsLastHit)) return rows;
-      if (!accepts(row.file, row.line)) continue;
+      if (!accepts(row.file, row.line) || session.environment.isHidden(join(cwd, row.file))) continue;
       rows.push(row);
       if (!row.isHit) continue;
       hits++;

@@ -1,19 +1,21 @@
-import { sep } from "node:path";
+import { join, sep } from "node:path";
 import { ripgrep } from "./ripgrep.ts";
 import { type WalkOptions, walkArguments } from "./walk.ts";
 
-interface ListOptions extends WalkOptions {
+export interface ListOptions extends WalkOptions {
   signal?: AbortSignal;
+  isHidden?(path: string): boolean;
 }
 
 /** The files below `root` as relative paths with `/`, in batches and in no order. The signal ends the list early. */
-export async function* listFiles(root: string, { signal, ...walk }: ListOptions = {}): AsyncGenerator<string[]> {
+export async function* listFiles(root: string, options: ListOptions = {}): AsyncGenerator<string[]> {
+  const { signal, isHidden, ...walk } = options;
   for await (const paths of ripgrep(["--null", ...walkArguments(root, walk), "--files"], {
     cwd: root,
     separator: "\0",
     signal,
   })) {
-    yield paths.map(relativeName);
+    yield paths.map(relativeName).filter((route) => !isHidden?.(join(root, route)));
   }
 }
 

@@ -10,7 +10,8 @@ export async function adviseOnMissing(name: string, { session, signal }: TargetC
   const wanted = describe(name);
   const scored = new Map<string, number>();
   const deadline = AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]);
-  for await (const batch of listFiles(session.environment.cwd, { signal: deadline })) {
+  const { cwd, isHidden } = session.environment;
+  for await (const batch of listFiles(cwd, { signal: deadline, isHidden })) {
     for (const route of batch) {
       for (const candidate of [route, `${posix.dirname(route)}/`]) {
         const score = scored.get(candidate) ?? likeness(wanted, describe(candidate));

@@ -15,3 +15,6 @@ export interface ExecOptions {
 export interface BashOperations {
   exec(command: string, cwd: string, options: ExecOptions): Promise<{ exitCode: number | null }>;
 }
+
+/** `toolCallId` is absent for a command of the user's or of an extension's. */
+export type ShellWrapper = (operations: BashOperations, toolCallId?: string) => BashOperations;

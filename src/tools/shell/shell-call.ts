@@ -48,7 +48,7 @@ export function runPowerShell(
 
 async function run(
   { command, cwd, env, timeout_ms, timeout = timeout_ms && timeout_ms / 1_000 }: ShellInput,
-  { signal, onUpdate, isForProgram }: ToolInvocation,
+  { toolCallId, signal, onUpdate, isForProgram }: ToolInvocation,
   environment: ToolEnvironment,
   { operations, spawnHook = (request) => request }: ShellToolOptions & { operations: BashOperations },
 ): Promise<ToolResult<ShellDetails>> {
@@ -61,7 +61,7 @@ async function run(
       cwd: cwd ? resolveToolPath(cwd, environment.cwd) : environment.cwd,
       env: commandEnvironment(environment, env),
     }),
-    operations,
+    operations: environment.wrapShell(operations, toolCallId),
     timeoutSeconds,
     signal,
     spills: environment.spills,

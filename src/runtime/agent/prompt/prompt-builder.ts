@@ -113,10 +113,10 @@ export class PromptBuilder {
 
   /** Only for a session's first request, and only for a model that can look at files. */
   async #orient(): Promise<void> {
-    const { cwd, log, settings } = this.#scope;
+    const { cwd, host, log, settings } = this.#scope;
     const canLook = this.#tools.active.some(({ name }) => name === "read" || name === "bash");
     if (!settings.values.orientation || !canLook || log.context.system !== EMPTY_SYSTEM) return;
-    this.#orientation = await describeProject(cwd, settings.values.shellPath);
+    this.#orientation = await describeProject(cwd, settings.values.shellPath, (path) => host.registry.hides(path));
   }
 
   /** The same object each time, which is how the gate knows a message that it has seen. */

@@ -57,6 +57,11 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
       return scope.settings.values;
     },
     secrets: scope.secrets,
+    wrapShell: (operations, toolCallId) =>
+      scope.host.registry.active
+        .flatMap(({ extension }) => extension.shellWrappers)
+        .reduce((inner, wrap) => wrap(inner, toolCallId), operations),
+    isHidden: (path) => scope.host.registry.hides(path),
     isToolActive: (name) => registry.active.some((tool) => tool.name === name),
     pastDetails: () =>
       log

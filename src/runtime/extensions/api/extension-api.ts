@@ -5,6 +5,7 @@ import type { Unsubscribe } from "../../../platform/emitter.ts";
 import type { JsonObject } from "../../../platform/json-file.ts";
 import type { ProviderRegistration } from "../../../providers/catalog/provider-config.ts";
 import type { Model, ThinkingLevel } from "../../../providers/model.ts";
+import type { ShellWrapper } from "../../../tools/shell/operations.ts";
 import type { SchemeHandler } from "../../../tools/targets/scheme-router.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { SectionOptions } from "../../config/settings-section.ts";
@@ -118,6 +119,10 @@ export interface Registrations {
   registerResourceScheme(scheme: string, handler: SchemeHandler): void;
   /** Has a credential masked wherever secrets are. */
   registerSecret(secret: string): void;
+  /** Has every shell command run through what `wrapper` returns: the model's, the user's and `ctx.runCommand`'s. */
+  wrapShell(wrapper: ShellWrapper): void;
+  /** Leaves absolute paths out of searches, listings and `replace all`. A call that names one is for `tool_call`. */
+  hidePaths(isHidden: (path: string) => boolean): void;
 }
 
 export interface ConfigDirs {

@@ -70,6 +70,8 @@ export function createRegistrations(owner: ActiveExtension, parts: HostParts): R
       // Most often it is an environment variable, which may be unset.
       if (typeof secret === "string") extension.secrets.add(secret);
     },
+    wrapShell: (wrapper) => void extension.shellWrappers.push(wrapper),
+    hidePaths: (isHidden) => void extension.pathFilters.push(isHidden),
     ...toolRegistrations(owner, parts, change),
     ...providerRegistrations(extension, parts),
     ...mcpRegistrations(extension, parts),

@@ -111,6 +111,8 @@ function environmentOf(cwd: string, ctx: ExtensionContext | undefined): ToolEnvi
     spills: new SpillStore(sessionId || "extension"),
     schemes: new SchemeRouter(),
     secrets: new SecretMasker({ cwd, agentDir: getAgentDir() }),
+    wrapShell: (operations) => operations,
+    isHidden: () => false,
     isToolActive: () => false,
     pastDetails: () => [],
     resultsInContext: () => [],

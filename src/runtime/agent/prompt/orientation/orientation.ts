@@ -14,20 +14,25 @@ const MAX_CHARS = 1_300;
 const MOST_CHANGED_NAMED = 6;
 const TIME_LIMIT_MS = 500;
 
-export async function describeProject(cwd: string, shellPath: string | undefined): Promise<string> {
+export async function describeProject(
+  cwd: string,
+  shellPath: string | undefined,
+  isHidden: (path: string) => boolean = () => false,
+): Promise<string> {
   const deadline = performance.now() + TIME_LIMIT_MS;
   const root = ancestorsOf(cwd).find((folder) => existsSync(join(folder, ".git")));
   const git = root === undefined ? undefined : await gitState(cwd, root, TIME_LIMIT_MS);
+  const changed = git?.changed.filter((route) => !isHidden(join(cwd, route))) ?? [];
   const facts = [
-    git && `Git, at the start: branch ${plainName(git.branch)}, ${describeChanges(git.changed)}`,
-    testCommand(cwd),
+    git && `Git, at the start: branch ${plainName(git.branch)}, ${describeChanges(changed)}`,
+    !isHidden(join(cwd, "package.json")) && testCommand(cwd),
     describeShell(shellPath),
   ]
     .filter(Boolean)
     .join("\n");
   // A home folder is no project, and the names in it are nobody's business.
   if (isInside(cwd, homedir())) return facts;
-  const map = treeMap(cwd, { ignored: git?.ignored ?? [], maxChars: MAX_CHARS - facts.length, deadline });
+  const map = treeMap(cwd, { ignored: git?.ignored ?? [], isHidden, maxChars: MAX_CHARS - facts.length, deadline });
   return [facts, map && `Files:\n${map}`].filter(Boolean).join("\n");
 }
 

@@ -13,12 +13,13 @@ const HANDICAPS: Partial<Record<FileRole, number>> = { source: 0, test: 1.5, pro
 
 interface MapOptions {
   ignored: readonly string[];
+  isHidden(path: string): boolean;
   maxChars: number;
   /** By `performance.now()`. */
   deadline: number;
 }
 
-export function treeMap(root: string, { ignored, maxChars, deadline }: MapOptions): string {
+export function treeMap(root: string, { ignored, isHidden, maxChars, deadline }: MapOptions): string {
   const hidden = new Set(ignored);
   const waiting = [{ route: "", rank: 0 }];
   const lines: string[] = [];
@@ -26,7 +27,9 @@ export function treeMap(root: string, { ignored, maxChars, deadline }: MapOption
   for (let read = 0; read < MOST_FOLDERS_READ && (read === 0 || performance.now() < deadline); read++) {
     const { route } = waiting.sort((a, b) => a.rank - b.rank).shift() ?? {};
     if (route === undefined) break;
-    const entries = entriesOf(join(root, route)).filter(({ name }) => !hidden.has(route + name));
+    const entries = entriesOf(join(root, route)).filter(
+      ({ name }) => !hidden.has(route + name) && !isHidden(join(root, route, name)),
+    );
     const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => `${name}/`);
     const files = entries.filter((entry) => !entry.isDirectory() && roleOf(entry.name) !== "generated");
     // A folder that only leads to another needs no line of its own.
