@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { parseDiff, renderDiff } from "../../src/render/code/diff.ts";
-import { highlightCode } from "../../src/render/code/highlight.ts";
+import { highlightCode, highlightOnDemand } from "../../src/render/code/highlight.ts";
 import { MarkdownLayout, plainStyle, renderMarkdown } from "../../src/render/markdown/markdown.ts";
 import { shownText } from "../../src/render/text/line.ts";
 import { textWidth } from "../../src/render/text/width.ts";
@@ -170,4 +170,11 @@ describe("code", () => {
       "11 + wholly new",
     ]);
   });
+});
+
+test("a long file is coloured in parts as it is whole, where comments span lines", () => {
+  const lines = Array.from({ length: 120 }, (_, n) => ["/* one", " two */", `const v${n} = "s";`, ""]).flat();
+  const colored = highlightOnDemand(lines, "a.ts", theme);
+  expect(colored(2)).not.toBe(lines[2]);
+  expect(lines.map((_, index) => colored(index))).toEqual(highlightCode(lines.join("\n"), "a.ts", theme));
 });

@@ -11,7 +11,7 @@ const ourFiles = Object.keys(inputs).filter((path) => !path.includes("node_modul
 test("the package holds every file that the program imports", () => {
   const packed = [...files, "package.json"];
   expect(ourFiles.length).toBeGreaterThan(100);
-  expect(ourFiles.filter((path) => !packed.includes(path.split("/")[0]))).toEqual([]);
+  expect(ourFiles.filter((path) => !packed.some((entry) => `${path}/`.startsWith(`${entry}/`)))).toEqual([]);
 });
 
 test("every library that it imports is a dependency", () => {
