@@ -12,7 +12,7 @@ test("wrapShell covers the model's commands, its children's and --verify", async
   await w.run(["-e", extension, "--verify", "echo $BY >> log", "-p", "go"], ({ messages }) => {
     if (messages.length > 1) return { text: "done" };
     const own = { name: "bash", args: { command: "echo $BY >> log" } };
-    const child = { name: "subagent", args: { agent: "worker", task: "work" } };
+    const child = { name: "subagent", args: { agent: "worker", task: "work", context: "fresh" } };
     return { calls: messages[0]?.text === "go" ? [own, child] : [own] };
   });
   expect([...new Set(w.text("log").split("\n"))].sort()).toEqual(["", "tool", "user"]);
