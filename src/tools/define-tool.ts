@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type JsonSchema, textBlock } from "../providers/messages.ts";
+import type { JsonSchema } from "../providers/messages.ts";
 import { parametersOf, parseArguments, type Tool, type ToolInput } from "./tool.ts";
 
 type Arguments<Input> =
@@ -15,8 +15,6 @@ type Definition<Input extends ToolInput> = Omit<Tool<Input>, "label" | "paramete
 
 export function defineTool<Input extends ToolInput>({ schema, accepts, ...tool }: Definition<Input>): Tool<Input> {
   let parameters: JsonSchema | undefined;
-  /** A call that only reads is run without the arguments that we lack, and says so. That often saves a request. */
-  const unusedIn = new WeakMap<Input, string[]>();
   return {
     ...tool,
     label: tool.name,
@@ -24,19 +22,7 @@ export function defineTool<Input extends ToolInput>({ schema, accepts, ...tool }
       parameters ??= parametersOf(schema);
       return parameters;
     },
-    parse(raw) {
-      const unused: string[] = [];
-      const input = parseArguments(tool.name, accepts ? accepts(raw) : schema, raw, tool.readOnly ? unused : undefined);
-      if (unused.length > 0) unusedIn.set(input, unused);
-      return input;
-    },
-    async execute(input, invocation) {
-      const result = await tool.execute(input, invocation);
-      const unused = unusedIn.get(input);
-      if (!unused) return result;
-      const note = `[${tool.name} does not take ${unused.join(", ")}, and ran without.]`;
-      return { ...result, content: [...result.content, textBlock(note)] };
-    },
+    parse: (raw, unused) => parseArguments(tool.name, accepts ? accepts(raw) : schema, raw, unused),
   };
 }
 

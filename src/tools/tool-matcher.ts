@@ -8,8 +8,8 @@ export const MCP_PREFIX = "mcp__";
 export function matchesTool(item: string, name: string): boolean {
   const pattern = patternOf(item);
   if (isPlainName(item)) return pattern.toLowerCase() === name.toLowerCase();
-  const { isMatch } = require("picomatch") as typeof import("picomatch");
-  return isMatch(name, pattern, { nocase: true });
+  const { matchesGlob } = require("./tool-glob.ts") as typeof import("./tool-glob.ts");
+  return matchesGlob(pattern, name);
 }
 
 export function isPlainName(item: string): boolean {

@@ -60,7 +60,7 @@ export interface Tool<Input extends ToolInput = ToolInput> extends ToolDeclarati
   /** Rules for the system prompt while the tool is active. */
   promptGuidelines?: readonly string[];
   /** Checks a model's arguments. What it throws is the model's result, so it says how to succeed. */
-  parse(raw: ToolInput): Input;
+  parse(raw: ToolInput, unused?: string[]): Input;
   /** A throw becomes an error result. */
   execute(input: Input, invocation: ToolInvocation): Promise<ToolResult>;
 }

@@ -53,8 +53,9 @@ test.each([
 });
 
 test("a tool that only reads runs without an argument that it lacks, and says so", async () => {
-  using box = new Toolbox(FILES);
-  expect((await box.call("grep", { pattern: "two", output_mode: "count" })).text).toMatch(/two.*not take output_mode/s);
+  using w = new Workspace();
+  w.write("a.txt", "two\n");
+  expect(await w.tool("grep", { pattern: "two", output_mode: "count" })).toMatch(/two.*not take output_mode/s);
 });
 
 test("a tool's real name comes before a spelling, and an unclear one means nothing", () => {

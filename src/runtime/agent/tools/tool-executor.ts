@@ -4,7 +4,7 @@ import { withAbortGrace } from "../../../platform/abort-grace.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../../../platform/json-depth.ts";
 import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
-import type { ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
+import { type ToolCall, type ToolResultMessage, textBlock } from "../../../providers/messages.ts";
 import { spillOversized } from "../../../tools/output/oversized-result.ts";
 import type { SpillStore } from "../../../tools/output/spill-store.ts";
 import {
@@ -32,7 +32,7 @@ interface Call {
   onUpdate?(partial: ToolResult): void;
 }
 
-type Prepared = { call: Call } & ({ tool: Tool; input: ToolInput } | { refusal: ToolResult });
+type Prepared = { call: Call } & ({ tool: Tool; input: ToolInput; unused: string[] } | { refusal: ToolResult });
 
 interface Finished {
   identity: CallIdentity;
@@ -109,11 +109,13 @@ export class ToolExecutor {
     try {
       this.#scope.log.flush();
       const tool = this.#parts.registry.require(identity.toolName, identity.parentToolCallId ? "tool" : "model");
+      // A model's call that only reads runs without the arguments that the tool lacks, which often saves a request.
+      const unused: string[] = [];
       // Guards may change the input in place, which must not rewrite history.
-      const input = tool.parse(structuredClone(args));
+      const input = tool.parse(structuredClone(args), tool.readOnly && !identity.parentToolCallId ? unused : undefined);
       if (!restoresSecrets(tool)) refusePlaceholders(input);
       const refusal = await this.#askGuards(call, tool, input);
-      return refusal ? { call, refusal } : { call, tool, input };
+      return refusal ? { call, refusal } : { call, tool, input, unused };
     } catch (error) {
       return { call, refusal: this.#failure(identity, error) };
     }
@@ -141,7 +143,9 @@ export class ToolExecutor {
     const { identity } = prepared.call;
     const startedAt = performance.now();
     const raw =
-      "refusal" in prepared ? prepared.refusal : await this.#execute(prepared.call, prepared.tool, prepared.input);
+      "refusal" in prepared
+        ? prepared.refusal
+        : withUnused(await this.#execute(prepared.call, prepared.tool, prepared.input), prepared.unused);
     const durationMs = Math.round(performance.now() - startedAt);
     const masked = this.#scope.secrets.mask(raw);
     const result = identity.parentToolCallId ? masked : spillOversized(masked, identity.toolName, this.#parts.spills);
@@ -190,6 +194,12 @@ export class ToolExecutor {
 
 function factsOf(tool: Tool, input: ToolInput): { kind: ToolKind; readOnly: boolean; paths: readonly string[] } {
   return { kind: tool.kind ?? "other", readOnly: tool.readOnly ?? false, paths: tool.paths?.(input) ?? [] };
+}
+
+function withUnused(result: ToolResult, unused: readonly string[]): ToolResult {
+  if (unused.length === 0) return result;
+  const note = textBlock(`[The tool does not take ${unused.join(", ")}, and ran without.]`);
+  return { ...result, content: [...result.content, note] };
 }
 
 /** A tool that takes no notice of an abort is left behind. */

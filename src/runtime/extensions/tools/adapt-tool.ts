@@ -41,9 +41,9 @@ export function adaptTool(
     readOnly: definition.readOnly ?? definition.annotations?.readOnlyHint,
     sourceInfo,
     parameters: parameters.jsonSchema,
-    parse(raw) {
+    parse(raw, unused) {
       const prepared = definition.prepareArguments ? definition.prepareArguments(raw) : raw;
-      const input = parameters.parse(prepared);
+      const input = parameters.parse(prepared, unused);
       const exact = definition.exactIntegers && restoreDigits(input, prepared);
       return isJsonObject(exact) ? exact : input;
     },

@@ -13,15 +13,15 @@ const MOST_PROBLEMS_SHOWN = 5;
 /** A tool's parameters, whichever way they were written. */
 export interface Parameters {
   readonly jsonSchema: JsonSchema;
-  parse(raw: unknown): ToolInput;
+  parse(raw: unknown, unused?: string[]): ToolInput;
 }
 
 export function parametersFrom(toolName: string, schema: ParameterSchema): Parameters {
   const jsonSchema = jsonSchemaOf(toolName, schema);
   return {
     jsonSchema,
-    parse(raw) {
-      const input = isZod(schema) ? parseArguments(toolName, schema, raw) : validate(toolName, jsonSchema, raw);
+    parse(raw, unused) {
+      const input = isZod(schema) ? parseArguments(toolName, schema, raw, unused) : validate(toolName, jsonSchema, raw);
       if (isJsonObject(input)) return input;
       throw new UserError(`The arguments of ${toolName} must be an object. Correct them and call again.`);
     },
