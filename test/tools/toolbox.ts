@@ -43,6 +43,8 @@ export class Toolbox implements Disposable {
       schemes: new SchemeRouter(),
       secrets: new SecretMasker({ cwd: this.cwd, agentDir: join(this.root, "agent"), held: () => [SECRET] }),
       isToolActive: () => true,
+      wrapShell: (operations) => operations,
+      isHidden: () => false,
       pastDetails: () => this.stored,
       resultsInContext: () => this.context,
     };
