@@ -16,7 +16,7 @@ import type { SubagentManager } from "./manager.ts";
 /** A user's agents are described to the model, since their names alone may not say what they are for. */
 const DESCRIPTION_LENGTH = 160;
 
-export const contributes: Contributions = { projectFiles: [".atomic/agents", ".agents/*.md"] };
+export const contributes: Contributions = { projectFiles: [".atomic/agents", ".agents/*.md", ".claude/agents"] };
 
 export default function subagents(pi: ExtensionAPI): void {
   if (pi.child) return;

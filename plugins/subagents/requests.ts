@@ -134,6 +134,7 @@ function sessionOf(agent: Agent): Omit<TaskOptions, "name"> {
     projectContext: agent.inheritProjectContext ?? false,
     listSkills: agent.inheritSkills ?? false,
     tools: agent.tools,
+    excludedTools: agent.disallowedTools,
     extensions: agent.extensions,
     fallbackModels: agent.fallbackModels,
     thinkingLevel: agent.thinking,

@@ -5,10 +5,22 @@ import { fillTemplate, splitArguments } from "../../src/runtime/resources/prompt
 
 test.each([
   ["$1 and $2, not $3.", "a b", "a and b, not ."],
-  ["$@|$ARGUMENTS", "a  'b c'", "a b c|a b c"],
+  ["$@|$ARGUMENTS", "a\n  'b c'", "a\n  'b c'|a\n  'b c'"],
+  ["Under $50, $5, $1.50, $1,000 or $0.", "a b c d e", "Under $50, $5, $1.50, $1,000 or $0.\n\na b c d e"],
+  ["Use `awk '{print $2}'` on $ARGUMENTS", "a b", "Use `awk '{print $2}'` on a b"],
+  ["```sh\nf $1 $@ ${2:-x} \\$1 {{a}} $ARGUMENTS[1]\n```\n$1", "a b", "```sh\nf $1 $@ ${2:-x} \\$1 {{a}} b\n```\na"],
+  ["````\n```\n$1\n```\n````\n~~~\n$1", "", "````\n```\n$1\n```\n````\n~~~\n$1"],
+  [
+    "\\$1 \\$ARGUMENTS \\{{a}} \\$HOME $ARGUMENTS_X ${{ b }} $1",
+    "x",
+    "$1 $ARGUMENTS {{a}} \\$HOME $ARGUMENTS_X ${{ b }} x",
+  ],
+  ["Review $1.", "a.ts with\n  care", "Review a.ts.\n\nwith\n  care"],
+  ["${2}: ${@:2}", 'a b\n "c"', 'b: b\n "c"\n\na'],
+  ["{{code}}", 'if "a":\n  b', 'if "a":\n  b'],
   ["${1:-x} ${2:-y z} ${@:-w}", "a", "a y z a"],
   ["${ARGUMENTS:-all}", "", "all"],
-  ["${@:2}|${@:2:1}|${@:9}", "a b c", "b c|b|"],
+  ["${@:2}|${@:2:1}|${@:9}", "a b c", "b c|b|\n\na"],
   ["$1 $2", "$2 $& ", "$2 $&"],
   ["$1|$2", "don't won't", "don't|won't"],
   ["$1|$2", '"a \\"b\\"" "open', 'a "b"|"open'],
@@ -26,7 +38,7 @@ test("any arguments survive quoting, splitting and filling", () => {
     fc.property(fc.array(word, { minLength: 1 }), (words) => {
       const typed = words.map((each) => `"${each.replaceAll('"', '\\"')}"`).join(" ");
       expect(splitArguments(typed)).toEqual(words);
-      expect(fillTemplate("<$1>", typed)).toBe(`<${words[0]}>`);
+      expect(fillTemplate("<$1>$ARGUMENTS", typed)).toBe(`<${words[0]}>${typed}`);
     }),
     { seed: 1 },
   );
@@ -51,7 +63,26 @@ test("front matter takes the colons and brackets that people write", () => {
   expect(frontmatter).toEqual({ description: "Use when: x", hint: "[a] [b]", tools: ["x", "y"] });
 });
 
+test.each([
+  ['description: For:\n<example>\nuser: "hi"\n</example>', 'For:\n<example>\nuser: "hi"\n</example>'],
+  ["description: One\ntwo, see\nhttps://a.example", "One\ntwo, see\nhttps://a.example"],
+  ["description:\u00a0Tidies\u00a0up", "Tidies up"],
+  ["description:Tidies", "Tidies"],
+  ['description: "Tidy" means: neat', '"Tidy" means: neat'],
+  ["description: >\nNot indented, at all", "Not indented, at all"],
+  ["description: An open <example>\nof it", "An open <example>\nof it"],
+])("loose front matter keeps its text and its other fields: %p", (lines, description) => {
+  for (const tools of ["tools: [a, b]", "tools:\n\t- a\n\t- b"]) {
+    const { frontmatter } = parseFrontmatter(`---\n# note\n${lines}\n${tools}\n---\n`);
+    expect(frontmatter).toEqual({ description, tools: ["a", "b"] });
+  }
+});
+
+test("a field that is indented by mistake is not lost in the one above", () => {
+  expect(parseFrontmatter("---\nname: a\n  tools: b\n---\n").frontmatter).toEqual({ name: "a", tools: "b" });
+});
+
 test("front matter that never ends, or is not YAML, says so", () => {
   expect(() => parseFrontmatter("---\nname: a\nbody")).toThrow("never ends");
-  expect(() => parseFrontmatter('---\nname: "a\n---\n')).toThrow("not valid YAML");
+  expect(() => parseFrontmatter("---\npermission:\n  edit: deny\n bash: [\n---\n")).toThrow("not valid YAML");
 });

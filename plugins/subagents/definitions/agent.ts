@@ -1,8 +1,10 @@
 // An agent's definition: the front matter of its Markdown file, and the prompt after it.
 
+import { parse } from "node:path";
 import { describeIssues, THINKING_LEVELS } from "atomic-agent/internal";
 import { type JsonObject, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
+import { withOwnRestrictions } from "./restrictions.ts";
 
 const text = z.string().trim().min(1);
 const word = z.string().trim().toLowerCase();
@@ -17,6 +19,7 @@ const list = z
 export const AgentConfig = z
   .object({
     tools: list,
+    disallowedTools: list,
     model: text.nullable().transform((model) => (model === null || model === "inherit" ? undefined : model)),
     fallbackModels: list,
     thinking: z.union([z.literal(false).transform(() => "off" as const), word.pipe(z.enum(THINKING_LEVELS))], {
@@ -52,16 +55,19 @@ export function parseAgent(
   file: { frontmatter: JsonObject; body: string },
   origin: Pick<Agent, "scope" | "path">,
 ): { agent: Agent; unsupported: string[] } {
-  const fields = Object.entries(file.frontmatter).map(
-    ([key, value]) => [KEYS.get(foldKey(key)) ?? key, value] as const,
+  const folded = Object.fromEntries(Object.entries(file.frontmatter).map(([key, value]) => [foldKey(key), value]));
+  const fields = Object.entries(withOwnRestrictions(folded)).map(
+    ([key, value]) => [KEYS.get(key) ?? key, value] as const,
   );
   const given = fields.filter(([key, value]) => (value !== null && value !== "") || ALLOWLISTS.includes(key));
-  const parsed = Header.safeParse(Object.fromEntries(given));
+  const parsed = Header.safeParse({ name: origin.path && parse(origin.path).name, ...Object.fromEntries(given) });
   if (!parsed.success) throw new UserError(`Its front matter is wrong (${describeIssues(parsed.error)}). Correct it.`);
   const { package: owner, name, ...config } = parsed.data;
   return {
     agent: { ...config, ...origin, name: owner ? `${owner}.${name}` : name, systemPrompt: file.body },
-    unsupported: fields.map(([key]) => key).filter((key) => !(key in Header.shape)),
+    unsupported: Object.keys(file.frontmatter).filter((key) =>
+      fields.some(([name]) => name === foldKey(key) && !KEYS.has(name)),
+    ),
   };
 }
 

@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import {
+  canonicalPath,
   type Diagnostic,
   type ExtensionAPI,
   isInside,
@@ -80,8 +81,10 @@ export class AgentCatalog {
     const { agent, unsupported } = parseAgent(file, { scope, path });
     const namesake = this.#agents.get(agent.name.toLowerCase())?.path;
     if (namesake && isInside(root, namesake)) throw new UserError(`${namesake} has the name "${agent.name}" already.`);
-    this.#add(agent);
-    if (unsupported.length === 0) return;
+    // Claude Code's agents count on the project's instructions, and have keys, such as `color`, that are for it alone.
+    const isClaudes = /[\\/]\.claude[\\/]agents[\\/]/.test(canonicalPath(path));
+    this.#add(isClaudes ? { inheritProjectContext: true, ...agent } : agent);
+    if (unsupported.length === 0 || isClaudes) return;
     this.problems.push({
       type: "warning",
       path,

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import type { ExtensionAPI } from "atomic-agent/plugin";
 
@@ -11,9 +12,10 @@ export interface AgentFolder {
 
 /** The folders of agent files that exist, weakest first. */
 export function agentFolders(pi: ExtensionAPI): AgentFolder[] {
+  const shared = pi.isProjectTrusted() ? [".agents", ...(pi.cwd === homedir() ? [] : [".claude/agents"])] : [];
   const folders: AgentFolder[] = [
     ...pi.projectDirs.map((folder) => ({ path: join(folder, "agents"), scope: "project" }) as const),
-    ...(pi.isProjectTrusted() ? [{ path: join(pi.cwd, ".agents"), scope: "project", shared: true } as const] : []),
+    ...shared.map((name) => ({ path: join(pi.cwd, name), scope: "project", shared: true }) as const),
     ...pi.agentDirs.map((folder) => ({ path: join(folder, "agents"), scope: "user" }) as const),
   ];
   return folders.filter(({ path }) => statSync(path, { throwIfNoEntry: false })?.isDirectory()).reverse();

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { ancestorsOf, canonicalPath, isInside } from "../../platform/paths.ts";
 import { readTextFile } from "../../platform/text-file.ts";
@@ -19,7 +20,7 @@ export function loadContextFiles(
   { cwd, agentDirs, trusted }: ResourceRoots,
   problems: DiagnosticCollector,
 ): ContextFile[] {
-  const [own] = agentDirs.flatMap(contextFileIn);
+  const [own] = agentDirs.flatMap(contextFilesIn);
   const paths = [own ?? [], trusted ? projectContextPaths(cwd, agentDirs) : []].flat();
   const files = paths.flatMap((path) => {
     const content = problems.attempt(path, () => readPromptFile(path))?.trim();
@@ -33,7 +34,7 @@ export function projectContextPaths(cwd: string, agentDirs: readonly string[]): 
   const ancestors = ancestorsOf(cwd);
   const otherCheckouts = ancestors.flatMap(checkoutAround);
   const folders = ancestors.filter((folder) => !agentDirs.includes(folder) && !otherCheckouts.includes(folder));
-  return folders.toReversed().flatMap(contextFileIn);
+  return folders.toReversed().flatMap(contextFilesIn);
 }
 
 /** If `folder` is a worktree inside its own repository, the folders of that other checkout, whose files are another branch's. */
@@ -45,6 +46,9 @@ function checkoutAround(folder: string): string[] {
   return ancestorsOf(dirname(folder)).filter((above) => isInside(repository, canonicalPath(above)));
 }
 
-function contextFileIn(folder: string): string[] {
-  return NAMES.flatMap((name) => findFile(join(folder, name)) ?? []).slice(0, 1);
+/** The shared instructions, then the personal ones. The home folder's `.claude` is the user's, not a project's. */
+export function contextFilesIn(folder: string): string[] {
+  const names = folder === homedir() ? NAMES : [...NAMES, join(".claude", "CLAUDE.md")];
+  const find = (name: string): string | never[] => findFile(join(folder, name)) ?? [];
+  return [...names.flatMap(find).slice(0, 1), find("CLAUDE.local.md")].flat();
 }

@@ -3,7 +3,7 @@ import { agentDirsToRead, CONFIG_DIR_NAME, projectDirsToRead } from "../../platf
 import type { Contributions } from "../extensions/api/contributions.ts";
 import { projectContextPaths } from "./context-files.ts";
 import { findFile, isDirectory, statusOf } from "./discovery/directory.ts";
-import { projectSharedSkills } from "./discovery/roots.ts";
+import { projectSharedFolders } from "./discovery/roots.ts";
 import { APPEND_SYSTEM_FILE, SYSTEM_FILE } from "./prompts/system-prompt-files.ts";
 import { RESOURCE_KINDS } from "./source-info.ts";
 
@@ -25,7 +25,8 @@ export function filesNeedingTrust(
   return [
     ...inFolders.filter((path) => statusOf(path)),
     ...new Set(contributions.flatMap(({ projectFiles = [] }) => projectFiles).flatMap((file) => matchesOf(file, cwd))),
-    ...projectSharedSkills(cwd),
+    ...projectSharedFolders(cwd, "skills"),
+    ...projectSharedFolders(cwd, "prompts"),
     ...(contextFiles ? projectContextPaths(cwd, agentDirsToRead(agentDir)) : []),
   ];
 }

@@ -16,7 +16,7 @@ import { withoutCredentials } from "../packages/source.ts";
 import { byKind, type Provenance, type ResourceKind, type SourceInfo } from "../source-info.ts";
 import { isDirectory } from "./directory.ts";
 import { adjust, isOverridePattern } from "./patterns.ts";
-import { projectSharedSkills, type ResourceRoots, userSharedSkills } from "./roots.ts";
+import { projectSharedFolders, type ResourceRoots, userSharedSkills } from "./roots.ts";
 import { Scanner } from "./scan.ts";
 import { findSkillFiles } from "./skill-files.ts";
 
@@ -33,7 +33,7 @@ interface Scope {
   /** Strongest first, as are the layers. */
   folders: readonly string[];
   layers: readonly SettingsLayer[];
-  sharedSkills(): string[];
+  sharedFolders(kind: "skills" | "prompts"): string[];
 }
 
 export class Discovery {
@@ -69,9 +69,14 @@ export class Discovery {
         name: "project",
         folders: projectDirs,
         layers: layers("project"),
-        sharedSkills: () => (trusted ? projectSharedSkills(cwd) : []),
+        sharedFolders: (kind) => (trusted ? projectSharedFolders(cwd, kind) : []),
       },
-      { name: "user", folders: agentDirs, layers: layers("global"), sharedSkills: () => [userSharedSkills()] },
+      {
+        name: "user",
+        folders: agentDirs,
+        layers: layers("global"),
+        sharedFolders: (kind) => (kind === "skills" ? [userSharedSkills()] : []),
+      },
     ];
   }
 
@@ -85,11 +90,13 @@ export class Discovery {
       ),
     );
     const standard = scope.folders.flatMap((folder) => from("auto", folder, scanner.folder(join(folder, kind))));
-    const shared = (kind === "skills" ? scope.sharedSkills() : [])
+    const filesIn = (folder: string): string[] =>
+      kind === "skills" ? findSkillFiles(folder, "below", this.#problems) : scanner.item("**/*.md", folder);
+    const shared = (kind === "skills" || kind === "prompts" ? scope.sharedFolders(kind) : [])
       .filter(isDirectory)
-      .flatMap((folder) => from("auto", join(folder, ".."), findSkillFiles(folder, "below", this.#problems)));
+      .flatMap((folder) => from("auto", join(folder, ".."), filesIn(folder)));
 
-    return [...listed, ...withoutLegacyCopies(standard), ...shared].map((sourceInfo) => ({
+    return [...listed, ...withoutLegacyCopies(standard), ...withoutLegacyCopies(shared)].map((sourceInfo) => ({
       sourceInfo,
       enabled: scope.layers.reduceRight(
         (enabled, { directory, values }) => adjust(sourceInfo.path, directory, values[kind], enabled),
@@ -122,7 +129,7 @@ export class Discovery {
   }
 }
 
-/** Someone who has copied a file from pi's folder to ours means it to load once. */
+/** Someone who has copied a file from one agent's folder to another's means it to load once. */
 function withoutLegacyCopies(files: SourceInfo[]): SourceInfo[] {
   return uniqueBy(files, ({ path, baseDir = "" }) => relative(baseDir, path));
 }

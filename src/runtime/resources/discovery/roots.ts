@@ -1,9 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { agentDirsToRead, ancestorsOf, canonicalPath, projectDirsToRead } from "../../../platform/paths.ts";
-import { statusOf } from "./directory.ts";
+import { isDirectory, statusOf } from "./directory.ts";
 
 const SHARED_SKILLS = join(".agents", "skills");
+/** Where other agents keep a project's resources. */
+const SHARED_FOLDERS = { skills: [SHARED_SKILLS, join(".claude", "skills")], prompts: [join(".claude", "commands")] };
 
 /** The folders that resources come from. Every list is strongest first. */
 export interface ResourceRoots {
@@ -31,11 +33,13 @@ export function userSharedSkills(): string {
   return join(homedir(), SHARED_SKILLS);
 }
 
-/** The same in the project: from `cwd` up to the root of its repository. */
-export function projectSharedSkills(cwd: string): string[] {
+/** From `cwd` up to the root of its repository. Those in the home folder are the user's. */
+export function projectSharedFolders(cwd: string, kind: keyof typeof SHARED_FOLDERS): string[] {
   const ancestors = ancestorsOf(cwd);
   const root = ancestors.findIndex((folder) => statusOf(join(folder, ".git")));
-  return (root < 0 ? ancestors : ancestors.slice(0, root + 1))
-    .map((folder) => join(folder, SHARED_SKILLS))
-    .filter((folder) => statusOf(folder) && canonicalPath(folder) !== canonicalPath(userSharedSkills()));
+  const isProjects = (folder: string, name: string): boolean =>
+    isDirectory(join(folder, name)) && canonicalPath(join(folder, name)) !== canonicalPath(join(homedir(), name));
+  return (root < 0 ? ancestors : ancestors.slice(0, root + 1)).flatMap((folder) =>
+    SHARED_FOLDERS[kind].flatMap((name) => (isProjects(folder, name) ? join(folder, name) : [])),
+  );
 }

@@ -1,7 +1,8 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { DiagnosticCollector } from "../diagnostic-collector.ts";
-import { isDirectory, statusOf } from "../discovery/directory.ts";
+import { findFile, isDirectory, statusOf } from "../discovery/directory.ts";
 import { indexOf, Scanner } from "../discovery/scan.ts";
+import { isSkillFile } from "../discovery/skill-files.ts";
 import { byKind, type ResourceKind } from "../source-info.ts";
 import { readManifest } from "./manifest.ts";
 
@@ -9,13 +10,20 @@ export type PackageContents = Record<ResourceKind, string[]>;
 
 /** The files that a package offers: those of its manifest, or else those in folders of the usual names. */
 export function contentsOf(root: string, problems: DiagnosticCollector): PackageContents {
-  if (!isDirectory(root)) return { ...byKind(() => []), extensions: [root] };
+  const none = byKind<string[]>(() => []);
+  if (!isDirectory(root)) return { ...none, [isSkillFile(root) ? "skills" : "extensions"]: [root] };
   const manifest = readManifest(root);
   if (manifest) return byKind((kind) => new Scanner(kind, problems).manifest(manifest[kind] ?? [], root));
   const usual = inUsualFolders(root, problems);
+  const skill = findFile(join(root, "SKILL.md"));
+  // A skill's scripts are for the model to run, and must not be taken for extensions.
+  const isPackage = ["package.json", "extensions", "skills"].some((name) => statusOf(join(root, name)));
+  if (skill) return isPackage ? { ...usual, skills: [skill, ...usual.skills] } : { ...none, skills: [skill] };
   // Beside a package.json, loose scripts are as likely to be its build tools.
   if (!isEmpty(usual) || statusOf(join(root, "package.json"))) return usual;
-  return { ...usual, extensions: new Scanner("extensions", problems).folder(root) };
+  const skills = new Scanner("skills", problems).folder(root).filter(isSkillFile);
+  const scripts = new Scanner("extensions", problems).folder(root);
+  return { ...usual, skills, extensions: scripts.filter((path) => !findFile(join(dirname(path), "SKILL.md"))) };
 }
 
 export function isEmpty(contents: PackageContents): boolean {

@@ -1,4 +1,4 @@
-import { messageOf, UserError } from "../../../platform/errors.ts";
+import { UserError } from "../../../platform/errors.ts";
 import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 
 export interface Frontmatter {
@@ -6,10 +6,11 @@ export interface Frontmatter {
   body: string;
 }
 
-const OPENING = /^\s*---[ \t]*\n/;
-const CLOSING = /^---[ \t]*$/m;
-/** A top-level `key: value` whose value is neither quoted nor a block. */
-const PLAIN_FIELD = /^([\w-]+):[ \t]+([^\s"'|>].*)$/gm;
+const OPENING = /^\s*---[^\S\n]*\n/;
+const CLOSING = /^---[^\S\n]*$/m;
+/** The start of a field. What looks like one inside an example, such as `user: "hi"`, is text. */
+const FIELD = /<example>[\s\S]*?<\/example>|^(?=[\w-]+ *:(?!\/\/))/gm;
+const INDENTED_FIELD = /<example>[\s\S]*?<\/example>|^(?= +[\w-]+: )/gm;
 
 /** Splits a Markdown file into its YAML header, which may be absent, and its text. */
 export function parseFrontmatter(markdown: string): Frontmatter {
@@ -19,30 +20,37 @@ export function parseFrontmatter(markdown: string): Frontmatter {
   const rest = text.slice(opening[0].length);
   const closing = CLOSING.exec(rest);
   if (!closing) throw new UserError("Its front matter never ends. Add a line of --- after it.");
-  const fields = parseYaml(rest.slice(0, closing.index)) ?? {};
-  if (!isJsonObject(fields)) throw new UserError("Its front matter must be lines of key: value.");
+  const fields = parseYaml(rest.slice(0, closing.index).replace(/[\t\p{Zs}]/gu, " "));
   return { frontmatter: fields, body: rest.slice(closing.index + closing[0].length).trim() };
 }
 
-/** People write `description: Use when: x` and `argument-hint: [a] [b]`, which YAML forbids but which can mean one thing only. */
-function parseYaml(yaml: string): unknown {
-  try {
-    return Bun.YAML.parse(yaml);
-  } catch (error) {
-    const quoted = yaml.replace(PLAIN_FIELD, (line, key: string, value: string) =>
-      isYaml(line) ? line : `${key}: ${JSON.stringify(value.trim())}`,
-    );
-    if (isYaml(quoted)) return Bun.YAML.parse(quoted);
-    throw new UserError(`Its front matter is not valid YAML (${messageOf(error)}). Correct it, or quote the value.`);
-  }
+/** People write `description: Use when: x`, `hint: [a] [b]` and text that runs on over lines. YAML forbids these. */
+function parseYaml(yaml: string): JsonObject {
+  return tryYaml(yaml) ?? Object.assign({}, ...splitAt(yaml, FIELD).map(parseField));
 }
 
-function isYaml(text: string): boolean {
+function parseField(text: string): JsonObject {
+  const parsed = tryYaml(text);
+  if (parsed || !/^ *[^\s#]/m.test(text)) return parsed ?? {};
+  const [first = "", ...misindented] = splitAt(text, INDENTED_FIELD);
+  const [, key, value] = /^([\w-]+) *:\s*(?:[|>][+-]?\s)?(\S.*)/s.exec(first) ?? [];
+  if (!key || !value) {
+    throw new UserError(`Its front matter is not valid YAML at "${text.trim().split("\n", 1)}". Write key: value.`);
+  }
+  return Object.assign({ [key]: value.trim() }, ...misindented.map((field) => parseField(field.trimStart())));
+}
+
+function splitAt(text: string, field: RegExp): string[] {
+  const starts = [0, ...text.matchAll(field).flatMap((match) => (match[0] || !match.index ? [] : [match.index]))];
+  return starts.map((start, index) => text.slice(start, starts[index + 1]));
+}
+
+function tryYaml(text: string): JsonObject | undefined {
   try {
-    Bun.YAML.parse(text);
-    return true;
+    const parsed = Bun.YAML.parse(text);
+    return isJsonObject(parsed) ? parsed : undefined;
   } catch {
-    return false;
+    return undefined;
   }
 }
 

@@ -6,6 +6,8 @@ import { parseFrontmatter, textField } from "./frontmatter.ts";
 import { readPromptFile } from "./prompt-file.ts";
 
 const LONGEST_DERIVED_DESCRIPTION = 60;
+/** Claude Code names `git/commit.md` `git:commit`. */
+export const CLAUDE_COMMAND = /^.*[\\/]\.claude[\\/]commands[\\/](.+)\.md$/i;
 
 export interface PromptTemplate {
   name: string;
@@ -35,7 +37,7 @@ function readTemplate(sourceInfo: SourceInfo): PromptTemplate {
   const { frontmatter, body } = parseFrontmatter(readPromptFile(path) ?? "");
   if (body === "") throw new UserError("The prompt template is empty. Write its text, or delete it.");
   return {
-    name: basename(path, extname(path)).replace(/\s+/g, "-"),
+    name: (CLAUDE_COMMAND.exec(path)?.[1] ?? basename(path, extname(path))).replace(/\s+/g, "-").replace(/[\\/]/g, ":"),
     description: textField(frontmatter, "description") ?? openingWords(body),
     argumentHint: textField(frontmatter, "argument-hint"),
     content: body,
