@@ -25,7 +25,7 @@ export async function changeSet(
 ): Promise<ChangeSet> {
   const omitted = new Map<string, string>();
   const net = new Map<string, Change>();
-  if (scope === "uncommitted") for await (const change of uncommitted(checkpoints)) net.set(change.path, change);
+  if (scope === "uncommitted") for (const change of await uncommitted(checkpoints)) net.set(change.path, change);
   else {
     for (const span of spansOn(scope === "prompt" ? lastPrompt(branch) : branch)) {
       for (const { path, before, after, doubt } of await changesOf(checkpoints, { span, direction: "forward" })) {
@@ -43,16 +43,18 @@ export async function changeSet(
   return { changes: changes.sort((a, b) => (a.path < b.path ? -1 : 1)), omitted };
 }
 
-async function* uncommitted({ store, tree }: Checkpoints): AsyncGenerator<Change> {
+async function uncommitted({ store, tree }: Checkpoints): Promise<Change[]> {
   if (!existsSync(join(tree.root, ".git"))) {
     throw new UserError(`${tree.root} is not in a git work tree. /diff session shows what the agent changed.`);
   }
-  for await (const { path, committed } of uncommittedFiles(tree.root)) {
-    if (tree.isOurs(path)) continue;
-    const after = tree.stateOf(path, (bytes) => store.putBlob(bytes));
-    const before = store.stateOf(committed);
-    // Of a file's permissions, git keeps only whether it may be run.
-    const sameMode = before && after?.kind === before.kind && ((before.mode ^ after.mode) & 0o100) === 0;
-    yield { path, before: sameMode ? { ...before, mode: after.mode } : before, after };
-  }
+  const files = (await Array.fromAsync(uncommittedFiles(tree.root))).filter(({ path }) => !tree.isOurs(path));
+  return store.transact(() =>
+    files.map(({ path, committed }) => {
+      const after = tree.stateOf(path, (bytes) => store.putBlob(bytes));
+      const before = store.stateOf(committed);
+      // Of a file's permissions, git keeps only whether it may be run.
+      const sameMode = before && after?.kind === before.kind && ((before.mode ^ after.mode) & 0o100) === 0;
+      return { path, before: sameMode ? { ...before, mode: after.mode } : before, after };
+    }),
+  );
 }

@@ -1,8 +1,8 @@
 import { plural } from "atomic-agent/internal";
-import { type ExtensionCommandContext, UserError } from "atomic-agent/plugin";
+import { UserError } from "atomic-agent/plugin";
 import { changeSet, type Scope } from "./change-sets.ts";
-import type { Checkpoints } from "./checkpoints.ts";
 import { diffLines, listChanges, listReasons } from "./report.ts";
+import type { ReviewHost } from "./review/review.ts";
 
 const MAX_DIFF_LINES = 20_000;
 
@@ -18,9 +18,12 @@ const SUBJECTS: Record<Scope, string> = {
   uncommitted: "Work since the last commit",
 };
 
-export async function showDiff(checkpoints: Checkpoints, args: string, ctx: ExtensionCommandContext): Promise<void> {
+export async function showDiff(host: ReviewHost, args: string): Promise<void> {
+  const { checkpoints, ctx } = host;
   const scope = SCOPES.get(args.trim().toLowerCase());
   if (!scope) throw new UserError("Use /diff for the last prompt, /diff session, or /diff uncommitted.");
+  if (ctx.mode === "tui") return (await import("./review/screen.tsx")).showReview(host, scope);
+
   const { changes, omitted } = await changeSet(checkpoints, scope, ctx.sessionManager.getBranch());
   const count = new Set([...changes.map(({ path }) => path), ...omitted.keys()]).size;
   if (count === 0) return ctx.ui.notify([`${SUBJECTS[scope]} changed no files.`, checkpoints.caveat].join(" ").trim());
@@ -38,7 +41,5 @@ export async function showDiff(checkpoints: Checkpoints, args: string, ctx: Exte
       .take(MAX_DIFF_LINES),
   ];
   if (diff.length === MAX_DIFF_LINES) diff.push("", `The diff is cut here, at ${MAX_DIFF_LINES} lines.`);
-  const lines = [...summary.filter(Boolean).join("\n").split("\n"), ...diff];
-  if (ctx.mode === "tui") await ctx.ui.custom((await import("./pager.tsx")).diffPager(lines));
-  else ctx.ui.notify(lines.join("\n"));
+  ctx.ui.notify([...summary.filter(Boolean), ...diff].join("\n"));
 }

@@ -7,7 +7,6 @@ import { NO_GIT_REPOSITORY } from "atomic-agent/internal";
 import { type FileVersion, type ProcessResult, runProcess, UserError } from "atomic-agent/plugin";
 
 const LINK_MODE = "120000";
-const SUBMODULE_MODE = "160000";
 
 /**
  * Every tracked path, and every untracked one that is not ignored. A repository inside this one is
@@ -66,15 +65,23 @@ export async function* uncommittedFiles(root: string): AsyncGenerator<{ path: st
   const status = await git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
   // It fails where there is no commit yet, and then every file is new.
   const tree = pathsIn(await git(root, ["ls-tree", "-r", "-z", "HEAD"]), [0, 128]);
-  const modes = new Map(tree.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, 6)]));
-  for (const path of new Set(pathsIn(status, [0]).map((entry) => entry.slice("XY ".length)))) {
-    const mode = modes.get(path);
-    if (mode === undefined) yield { path };
-    else if (mode !== SUBMODULE_MODE) {
-      const { code, bytes, stderr } = await git(root, ["cat-file", "--filters", `HEAD:${path}`]);
-      if (code !== 0) throw new UserError(`git cannot read the committed ${path}: ${stderr.trim()}`);
-      yield { path, committed: { bytes, isLink: mode === LINK_MODE, mode: Number.parseInt(mode.slice(3), 8) } };
-    }
+  const entries = new Map(tree.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.split(/\s/, 3)]));
+  const paths = [...new Set(pathsIn(status, [0]).map((entry) => entry.slice("XY ".length)))];
+  yield* paths.filter((path) => !entries.has(path)).map((path) => ({ path }));
+
+  const tracked = paths.filter((path) => entries.get(path)?.[1] === "blob");
+  // The size that git reports is from before the filters, so a marker parts the files. A path only picks the filters.
+  const marker = crypto.randomUUID();
+  const input = tracked.map((path) => `${entries.get(path)?.[2]} ${path.replaceAll("\n", "?")}\n`).join("");
+  const { code, bytes, stderr } = await git(root, ["cat-file", `--batch=${marker}`, "--filters"], input);
+  const contents = bytes.toString("latin1").split(`${marker}\n`).slice(1);
+  if (code !== 0 || contents.length !== tracked.length) {
+    throw new UserError(`git cannot read the committed files: ${stderr.trim()}`);
+  }
+  for (const [index, path] of tracked.entries()) {
+    const [mode = ""] = entries.get(path) ?? [];
+    const bytes = Buffer.from(contents[index]?.slice(0, -1) ?? "", "latin1");
+    yield { path, committed: { bytes, isLink: mode === LINK_MODE, mode: Number.parseInt(mode.slice(3), 8) } };
   }
 }
 

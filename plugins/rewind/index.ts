@@ -2,6 +2,7 @@
 
 import { type ExtensionAPI, type ExtensionCommandContext, type ExtensionContext, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
+import type { Checkpoints } from "./checkpoints.ts";
 import { Project } from "./project.ts";
 import { Recorder } from "./recorder.ts";
 import type { Rewinder } from "./rewinder.ts";
@@ -30,13 +31,16 @@ export default function rewind(pi: ExtensionAPI): void {
 
 function offerRewinds(pi: ExtensionAPI, project: Project, recorder: Recorder): void {
   let loaded: Rewinder | undefined;
-  const withRewinder = (ctx: ExtensionContext, work: (rewinder: Rewinder) => Promise<void>): Promise<void> =>
+  const withRewinder = (
+    ctx: ExtensionContext,
+    work: (rewinder: Rewinder, checkpoints: Checkpoints) => Promise<void>,
+  ): Promise<void> =>
     project.withCheckpoints(ctx, async (checkpoints) => {
       recorder.endSpan();
       await recorder.settled;
       const { Rewinder } = await import("./rewinder.ts");
       loaded ??= new Rewinder(pi, checkpoints);
-      await work(loaded);
+      await work(loaded, checkpoints);
     });
 
   pi.on("session_tree", async ({ oldLeafId, newLeafId }, ctx) => {
@@ -64,13 +68,12 @@ function offerRewinds(pi: ExtensionAPI, project: Project, recorder: Recorder): v
     handler: whenIdle((_, ctx) => withRewinder(ctx, (rewinder) => rewinder.redo(ctx))),
   });
   pi.registerCommand("diff", {
-    description: "Show the changes of the last prompt, of the session, or since the last commit",
+    description: "Review the changes of the last prompt, of the session, or since the last commit",
     getArgumentCompletions: (prefix) =>
       ["session", "uncommitted"].filter((scope) => scope.startsWith(prefix)).map((value) => ({ value, label: value })),
     handler: whenIdle(async (args, ctx) => {
       const { showDiff } = await import("./diff-command.ts");
-      await recorder.settled;
-      await project.withCheckpoints(ctx, (checkpoints) => showDiff(checkpoints, args, ctx));
+      await withRewinder(ctx, (rewinder, checkpoints) => showDiff({ pi, ctx, rewinder, checkpoints }, args));
     }),
   });
 }

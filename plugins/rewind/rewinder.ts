@@ -71,15 +71,17 @@ export class Rewinder {
         `The last prompt left no change in ${name}. /diff lists its files, and /undo alone takes back all.`,
       );
     }
-    await this.#restoreInPlace(ctx, plan);
+    if (await this.#restoreInPlace(ctx, plan)) this.#tellModel(`the last prompt's changes to ${name}`);
   }
 
   /**
    * Takes back changes of a change set, and keeps what has happened to their files since. To revert one hunk, give a
-   * change whose `before` is the file without that hunk.
+   * change whose `before` is the file without that hunk. `what` names them for the model. False if no file was changed.
    */
-  async revert(ctx: ExtensionContext, changes: readonly Change[]): Promise<void> {
-    await this.#restoreInPlace(ctx, await planChanges(this.#checkpoints, changes.map(reversed)));
+  async revert(ctx: ExtensionContext, changes: readonly Change[], what: string): Promise<boolean> {
+    const done = await this.#restoreInPlace(ctx, await planChanges(this.#checkpoints, changes.map(reversed)));
+    if (done) this.#tellModel(what);
+    return done;
   }
 
   async redo(ctx: ExtensionCommandContext): Promise<void> {
@@ -126,15 +128,25 @@ export class Rewinder {
   }
 
   /** It counts among the prompt's changes, so that /diff and a later /undo allow for it. */
-  async #restoreInPlace(ctx: ExtensionContext, plan: RestorePlan): Promise<void> {
-    if (!(await approve(ctx, plan))) return;
+  async #restoreInPlace(ctx: ExtensionContext, plan: RestorePlan): Promise<boolean> {
+    if (!(await approve(ctx, plan))) return false;
     const span = this.#spanFor(plan);
-    if (!span) return ctx.ui.notify(this.#report(plan));
+    if (!span) {
+      ctx.ui.notify(this.#report(plan));
+      return false;
+    }
     const fromId = this.#returnPoint(ctx);
     this.#pi.appendEntry(CHECKPOINT_ENTRY, { span });
     this.#pi.appendEntry(REWIND_ENTRY, { fromId, span } satisfies Rewind);
     await applyPlan(this.#checkpoints, plan, span, ctx);
     ctx.ui.notify(`${this.#report(plan)}\n/redo reverses this.`);
+    return true;
+  }
+
+  /** A redo goes back to before this message, and so takes it back too. */
+  #tellModel(what: string): void {
+    const content = `The user reverted ${what}. Do not make that change again unless asked.`;
+    this.#pi.sendMessage({ customType: "atomic.reverted", content, display: false });
   }
 
   /** False if an extension cancelled the move. The files are then put back. */

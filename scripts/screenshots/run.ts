@@ -6,7 +6,7 @@ import { type Browser, chromium } from "playwright-core";
 import { TestTerminal } from "../../test/support/terminal.ts";
 import { Workspace } from "../../test/support/workspace.ts";
 import { type Paper, photograph } from "./photograph.ts";
-import { LAST_WORDS, PROMPT, setScene } from "./scene.ts";
+import { addWork, LAST_WORDS, PROMPT, setScene } from "./scene.ts";
 
 const PAPERS: Record<string, Paper> = {
   dark: { foreground: "#d9dbe5", background: "#16171d" },
@@ -35,6 +35,16 @@ async function tour(browser: Browser, folder: string, size: string, theme: strin
   terminal.press("escape", "ctrl+end", "ctrl+x", "p");
   await terminal.shows("Type to search");
   await shoot("palette");
+  terminal.press("escape");
+  await terminal.hides("Type to search");
+  addWork(workspace);
+  await terminal.submit("/diff uncommitted");
+  await terminal.shows("hunk 1/");
+  terminal.press("right", ...Array(9).fill("down"), "enter");
+  terminal.type("Should this stop on a 4xx too?");
+  terminal.press("enter");
+  await terminal.shows("1 comment");
+  await shoot("review");
 }
 
 const [folder, ...sizes] = process.argv.slice(2);

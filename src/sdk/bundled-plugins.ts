@@ -7,6 +7,7 @@ import * as intercom from "../../plugins/intercom/index.ts";
 import * as limits from "../../plugins/limits/index.ts";
 import * as mcp from "../../plugins/mcp/index.ts";
 import outputSchema from "../../plugins/output-schema/index.ts";
+import * as review from "../../plugins/review/index.ts";
 import * as rewind from "../../plugins/rewind/index.ts";
 import * as subagents from "../../plugins/subagents/index.ts";
 import * as todos from "../../plugins/todos/index.ts";
@@ -25,6 +26,7 @@ const PLUGINS: Record<string, ExtensionModule> = {
   subagents,
   workflows,
   rewind,
+  review,
   todos,
   init,
   context,

@@ -23,10 +23,14 @@ export { THINKING_LEVELS } from "../providers/model.ts";
 export { formatCount, formatDuration } from "../render/format.ts";
 export { describeLoadFailure } from "../runtime/extensions/loading/describe-failure.ts";
 export { StructuredOutput } from "../runtime/tasks/structured-output.ts";
+export type { HunkRow } from "../tools/edit/change-details.ts";
 export { clipMiddle } from "../tools/output/clip-middle.ts";
 export { parseArguments } from "../tools/tool.ts";
 export { mcpNamespace } from "../tools/tool-matcher.ts";
 
+/** Required, not imported: it is needed synchronously, and must stay out of start-up. */
+export const lineDiff = (): typeof import("../tools/edit/change-details.ts") =>
+  require("../tools/edit/change-details.ts");
 export const documentToText = lazily(async () => (await import("../tools/documents/document-text.ts")).documentToText);
 export const documentTypeOf = lazily(async () => (await import("../tools/documents/document-text.ts")).documentTypeOf);
 export const rankTools = lazily(async () => (await import("../runtime/extensions/tools/ranking.ts")).rankTools);

@@ -1,5 +1,6 @@
 // `atomic-agent/ui`: what an extension draws with. Importing it loads React and Ink.
 
+export { diffPainter } from "../render/code/diff.ts";
 export { highlightCode, highlightOnDemand } from "../render/code/highlight.ts";
 export { formatCount, formatDuration } from "../render/format.ts";
 export { renderMarkdown } from "../render/markdown/markdown.ts";
@@ -12,7 +13,7 @@ export { type Choice, ChoiceDialog } from "../ui/dialogs/choice.tsx";
 export { PickerDialog, type PickerItem } from "../ui/dialogs/picker.tsx";
 export { ConversationPane } from "../ui/kit/conversation-pane.tsx";
 export { Dialog, Gap, KeyHints, Line } from "../ui/kit/dialog.tsx";
-export { type KeyBinding, type KeyBindings, useKeys, useTheme, useTick } from "../ui/kit/host.ts";
+export { type KeyBinding, type KeyBindings, useExternalEditor, useKeys, useTheme, useTick } from "../ui/kit/host.ts";
 export { List, type ListState, Menu, useList } from "../ui/kit/list.tsx";
 export { Paragraph, type RowSource, ScrollPane } from "../ui/kit/scroll-pane.tsx";
 export { SearchInput, TextInput } from "../ui/kit/text-input.tsx";

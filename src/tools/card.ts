@@ -17,7 +17,7 @@ export interface CardCall {
 export type CardBody =
   | { type: "text"; text: string; folded: number; keep?: "head" | "tail" }
   | { type: "source"; path: string; lines: string[]; numbers: number[]; notes?: string; folded: number }
-  | { type: "diff"; diff: string; folded: number }
+  | { type: "diff"; path: string; diff: string; folded: number }
   | { type: "answers"; answers: { question: string; answer: string }[] };
 
 export interface Card {

@@ -156,12 +156,12 @@ describe("code", () => {
 
   test("a changed line is compared with its own old self, though a new line comes between", () => {
     const rows = renderDiff(parseDiff("-1 def f(x):\n+1 @cache\n+2 def f(x, y):"), 30, new Theme(undefined, "none"));
-    expect(rows[2]!.text).toContain("def f(x\x1b[7m, y\x1b[27m):");
+    expect(shownText(rows[2]!)).toContain("def f(x\x1b[7m, y\x1b[27m):");
   });
 
   test("a diff picks out the words that changed, but not in a line that was rewritten", () => {
     const diff = " 9 same\n-10 const limit = 10;\n-11 old\n+10 const limit = 25;\n+11 wholly new";
-    const rows = renderDiff(parseDiff(diff), 30, new Theme(undefined, "none")).map(({ text }) => text.trimEnd());
+    const rows = renderDiff(parseDiff(diff), 30, new Theme(undefined, "none")).map((row) => shownText(row).trimEnd());
     expect(rows).toEqual([
       " 9   same",
       "10 - const limit = \x1b[7m10\x1b[27m;",

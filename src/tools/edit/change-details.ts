@@ -16,11 +16,12 @@ export interface TextVersions {
   after: string;
 }
 
-interface DiffRow {
+export interface HunkRow {
   sign: "+" | "-" | " ";
   /** Where the row is, or would be, in each version. */
   oldNumber: number;
   newNumber: number;
+  /** An unended last line is followed by a line feed and the patch format's remark. */
   text: string;
 }
 
@@ -33,9 +34,9 @@ export function textVersionsOf({ name, before, after }: Omit<NamedChange, "path"
 export function describeChanges(files: readonly TextVersions[]): Omit<EditDetails, "snapshots"> {
   const described = files.map(({ name, before, after }) => ({
     name,
-    hunks: hunksOf(patchLines(before), patchLines(after)),
+    hunks: hunksOf(before, after),
   }));
-  const diffOf = (hunks: DiffRow[][]): string => hunks.map((rows) => rows.map(displayRow).join("\n")).join("\n ...\n");
+  const diffOf = (hunks: HunkRow[][]): string => hunks.map((rows) => rows.map(displayRow).join("\n")).join("\n ...\n");
   const firstChange = described[0]?.hunks[0]?.find(({ sign }) => sign !== " ");
   return {
     diff: described.map(({ name, hunks }) => (files.length > 1 ? `[${name}]\n` : "") + diffOf(hunks)).join("\n"),
@@ -51,20 +52,21 @@ function patchLines(text: string): string[] {
   return text === "" || text.endsWith("\n") ? lines : lines.with(-1, lines.at(-1) + NO_NEWLINE);
 }
 
-function hunksOf(before: string[], after: string[]): DiffRow[][] {
+export function hunksOf(oldText: string, newText: string, contextLines = CONTEXT_LINES): HunkRow[][] {
+  const [before, after] = [patchLines(oldText), patchLines(newText)];
   let oldNumber = 1;
   let newNumber = 1;
-  const take = (sign: DiffRow["sign"], texts: readonly string[]): DiffRow[] =>
+  const take = (sign: HunkRow["sign"], texts: readonly string[]): HunkRow[] =>
     texts.map((text) => ({
       sign,
       text,
       oldNumber: sign === "+" ? oldNumber : oldNumber++,
       newNumber: sign === "-" ? newNumber : newNumber++,
     }));
-  const context = (end: number): DiffRow[] => take(" ", before.slice(oldNumber - 1, end));
+  const context = (end: number): HunkRow[] => take(" ", before.slice(oldNumber - 1, end));
 
-  return groupNearby(diffLines(before, after)).map((splices) => {
-    const skipped = Math.max(0, (splices[0]?.start ?? 0) - CONTEXT_LINES - (oldNumber - 1));
+  return groupNearby(diffLines(before, after), 2 * contextLines).map((splices) => {
+    const skipped = Math.max(0, (splices[0]?.start ?? 0) - contextLines - (oldNumber - 1));
     oldNumber += skipped;
     newNumber += skipped;
     const rows = splices.flatMap(({ start, removed, rows: added }) => [
@@ -72,27 +74,27 @@ function hunksOf(before: string[], after: string[]): DiffRow[][] {
       ...take("-", before.slice(start, start + removed)),
       ...take("+", added),
     ]);
-    return [...rows, ...context(oldNumber - 1 + CONTEXT_LINES)];
+    return [...rows, ...context(oldNumber - 1 + contextLines)];
   });
 }
 
-function groupNearby(splices: readonly Splice[]): Splice[][] {
+function groupNearby(splices: readonly Splice[], maxGap: number): Splice[][] {
   const groups: Splice[][] = [];
   for (const [index, splice] of splices.entries()) {
     const previous = splices[index - 1];
-    const isNear = previous && splice.start - previous.start - previous.removed <= 2 * CONTEXT_LINES;
+    const isNear = previous && splice.start - previous.start - previous.removed <= maxGap;
     if (isNear) groups.at(-1)?.push(splice);
     else groups.push([splice]);
   }
   return groups;
 }
 
-function displayRow({ sign, oldNumber, newNumber, text }: DiffRow): string {
+function displayRow({ sign, oldNumber, newNumber, text }: HunkRow): string {
   return `${sign}${sign === "-" ? oldNumber : newNumber} ${text.replace(NO_NEWLINE, "")}`;
 }
 
-function patchHunk(rows: DiffRow[]): string {
-  const span = (first: number, without: DiffRow["sign"]): string => {
+export function patchHunk(rows: HunkRow[]): string {
+  const span = (first: number, without: HunkRow["sign"]): string => {
     const length = rows.filter(({ sign }) => sign !== without).length;
     return `${length === 0 ? first - 1 : first},${length}`;
   };

@@ -8,5 +8,8 @@ export const editCard: Card = {
     const named = new Set(lines.flatMap((line) => parseHeader(line)?.path ?? []));
     return pathList(details.paths ?? args.path ?? [...named], call);
   },
-  body: ({ details: { diff } }) => (typeof diff === "string" && diff ? { type: "diff", diff, folded: 24 } : undefined),
+  body({ args, details: { diff, paths } }) {
+    const [path = ""] = stringsIn(paths ?? args.path);
+    return typeof diff === "string" && diff ? { type: "diff", path, diff, folded: 24 } : undefined;
+  },
 };

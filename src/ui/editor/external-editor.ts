@@ -14,20 +14,35 @@ export async function editExternally(
   text: string,
   configured?: string,
 ): Promise<string | undefined> {
-  const editor = configured || process.env.VISUAL || process.env.EDITOR || platformEditor();
   const directory = mkdtempSync(join(tmpdir(), `${APP_NAME}-`));
   const file = join(directory, "prompt.md");
   try {
     writeFileSync(file, text);
-    const code = await terminal.lend(() => run(editor, file));
-    if (code === COMMAND_NOT_FOUND) {
-      throw new UserError(`The editor "${editor}" was not found. Set EDITOR, or externalEditor in settings.json.`);
-    }
+    const code = await openInEditor(terminal, file, configured);
     if (code !== 0 || !existsSync(file)) return undefined;
     return (await Bun.file(file).text()).replaceAll("\r\n", "\n").replace(/\n$/, "");
   } finally {
     rmSync(directory, { recursive: true, force: true });
   }
+}
+
+/** Returns the editor's exit code. */
+export async function openInEditor(
+  terminal: Pick<Terminal, "lend">,
+  file: string,
+  configured?: string,
+  line?: number,
+): Promise<number> {
+  const editor = configured || process.env.VISUAL || process.env.EDITOR || platformEditor();
+  const code = await terminal.lend(() => run(editor, line ? argumentsAtLine(editor, file, line) : [file]));
+  if (code !== COMMAND_NOT_FOUND) return code;
+  throw new UserError(`The editor "${editor}" was not found. Set EDITOR, or externalEditor in settings.json.`);
+}
+
+function argumentsAtLine(editor: string, file: string, line: number): string[] {
+  if (/\b([gmn]?vim?|nano|emacs(client)?|micro|kak)\b/.test(editor)) return [`+${line}`, file];
+  if (/\b(code|codium|cursor)\b/.test(editor)) return ["--goto", `${file}:${line}`];
+  return [/\b(hx|subl|zed)\b/.test(editor) ? `${file}:${line}` : file];
 }
 
 function platformEditor(): string {
@@ -36,11 +51,11 @@ function platformEditor(): string {
 }
 
 /** As in git, the editor is a shell command, so that it may have arguments. */
-function run(editor: string, file: string): Promise<number> {
+function run(editor: string, args: string[]): Promise<number> {
   const command =
     process.platform === "win32"
-      ? ["cmd.exe", "/d", "/s", "/c", `"${editor} "${file}""`]
-      : ["sh", "-c", `${editor} "$1"`, "sh", file];
+      ? ["cmd.exe", "/d", "/s", "/c", `"${editor} "${args.join('" "')}""`]
+      : ["sh", "-c", `${editor} "$@"`, "sh", ...args];
   return Bun.spawn(command, {
     stdio: ["inherit", "inherit", "inherit"],
     env: childEnvironment(),

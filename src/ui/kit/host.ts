@@ -13,6 +13,7 @@ import {
   useState,
 } from "react";
 import type { Theme } from "../../render/theme/theme.ts";
+import { openInEditor } from "../editor/external-editor.ts";
 import { globals } from "../extensions/globals.ts";
 import type { MountContext } from "../extensions/views/mount-context.ts";
 import { isActionId } from "../keys/actions.ts";
@@ -50,6 +51,12 @@ export function useHost(): Host {
 /** The live theme. The component is drawn again when it changes. */
 export function useTheme(): Theme {
   return use(HostContext)?.theme ?? globals().theme;
+}
+
+/** Gives a function that opens a file in the user's editor, and resolves when that has closed. */
+export function useExternalEditor(): (path: string, line?: number) => Promise<unknown> {
+  const { terminal, settings } = useHost();
+  return (path, line) => openInEditor(terminal, path, settings().externalEditor, line);
 }
 
 /** Gives a function that draws the component again, for state that lives outside React. */

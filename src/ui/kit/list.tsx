@@ -86,6 +86,8 @@ export interface ListProps<Item> {
   empty?: string;
   /** False leaves the keys to another list. */
   active?: boolean;
+  /** Keeps the selection in the middle, with what surrounds it in sight. */
+  centered?: boolean;
   /** One row of text. It is called only for the items in sight. */
   children(item: Item, row: { selected: boolean; width: number; index: number }): ReactNode;
 }
@@ -100,7 +102,8 @@ export function List<Item>(props: ListProps<Item>): ReactNode {
   const wanted = Math.min(shown.mostItems, maxRows, useHost().height);
   const height = box.height ?? wanted;
   // The window holds still under the mouse, so that the second click of two finds the same item.
-  shown.top = windowStart(shown.top, index, height, items.length, shown.clicked === index ? 0 : undefined);
+  const margin = props.centered ? (height - 1) >> 1 : undefined;
+  shown.top = windowStart(shown.top, index, height, items.length, shown.clicked === index ? 0 : margin);
   useListKeys(list, active);
   useListMouse(list, (y) => {
     shown.clicked = shown.top + y;

@@ -15,11 +15,13 @@ export interface Attachment {
   task(): Task | undefined;
   /** Its conversation otherwise: a session file, or the messages themselves. */
   record: string | readonly AgentMessage[];
+  /** Closes the view. */
+  signal?: AbortSignal;
 }
 
 /** Shows a task's conversation as it goes on, and lets the user steer it, until the user leaves. */
 export async function attachToTask(ui: ExtensionUI, attachment: Attachment): Promise<void> {
-  const { title, task, record } = attachment;
+  const { title, task, record, signal } = attachment;
   const stored = typeof record === "string" ? await readSessionMessages(record) : record;
   // The last task seen is held, so that its closing words are still shown after it has ended.
   let followed = task();
@@ -28,9 +30,10 @@ export async function attachToTask(ui: ExtensionUI, attachment: Attachment): Pro
     return followed?.messages ?? stored;
   };
   while (
-    await ui.custom<true>((_tui, _theme, _keys, done) => (
-      <TaskDialog {...attachment} messages={latest} onSteer={() => done(true)} />
-    ))
+    await ui.custom<true>(
+      (_tui, _theme, _keys, done) => <TaskDialog {...attachment} messages={latest} onSteer={() => done(true)} />,
+      { signal },
+    )
   ) {
     const text = await ui.input(`Steer ${title}`, "It reads this after its current tool calls");
     if (!text?.trim()) continue;

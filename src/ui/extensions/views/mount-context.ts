@@ -4,7 +4,7 @@ import type { ViewContext } from "../../widgets/view-context.ts";
 
 /** What a React element or an extension's line component is mounted with. */
 export interface MountContext extends ViewContext {
-  terminal: Pick<Terminal, "columns" | "rows" | "cellSize" | "kittyKeyboard" | "onKeyRelease">;
+  terminal: Pick<Terminal, "columns" | "rows" | "cellSize" | "kittyKeyboard" | "onKeyRelease" | "lend">;
   /** The session's, once there is one. */
   transcript?: Transcript;
   /** Set where the view is a dialog. `deadline` is when it closes by itself. */

@@ -67,7 +67,7 @@ export function drawBody(body: CardBody, panel: Panel): Line[] {
     case "diff": {
       const longest = panel.expanded ? Number.POSITIVE_INFINITY : FOLDED_ROWS_PER_DIFF_LINE * panel.width;
       const rows = parseDiff(body.diff).map((row) => ({ ...row, text: truncate(row.text, longest) }));
-      return headOf(rows, body.folded, panel, (shown) => renderDiff(shown, panel.width, theme));
+      return headOf(rows, body.folded, panel, (shown) => renderDiff(shown, panel.width, theme, body.path));
     }
     case "answers":
       return body.answers.flatMap(({ question, answer }) =>

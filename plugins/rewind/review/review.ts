@@ -1,0 +1,99 @@
+// What the review screen shows and does: one scope's files, the user's comments, and reverts.
+
+import type { HunkRow } from "atomic-agent/internal";
+import type { ExtensionAPI, ExtensionCommandContext } from "atomic-agent/plugin";
+import { changeSet, type Scope } from "../change-sets.ts";
+import type { Checkpoints } from "../checkpoints.ts";
+import { type TextDiff, textDiffOf } from "../report.ts";
+import type { Rewinder } from "../rewinder.ts";
+import type { Change } from "../snapshots/file-state.ts";
+
+export interface ReviewHost {
+  pi: ExtensionAPI;
+  ctx: ExtensionCommandContext;
+  rewinder: Rewinder;
+  checkpoints: Checkpoints;
+}
+
+export interface ReviewFile {
+  path: string;
+  change?: Change;
+  /** Why some or all of what happened to it is not shown. */
+  omitted?: string;
+}
+
+const MAX_QUOTED_LENGTH = 200;
+
+export class Review {
+  scope: Scope = "prompt";
+  files: ReviewFile[] = [];
+  /** How many reverts `undo` can reverse. */
+  reverts = 0;
+  /** By the place that each is about, as the model will read it. */
+  readonly comments = new Map<string, string>();
+  readonly #host: ReviewHost;
+  readonly #diffs = new WeakMap<Change, TextDiff | undefined>();
+
+  constructor(host: ReviewHost) {
+    this.#host = host;
+  }
+
+  async load(scope = this.scope): Promise<void> {
+    const { checkpoints, ctx } = this.#host;
+    this.scope = scope;
+    this.files = [];
+    const { changes, omitted } = await changeSet(checkpoints, scope, ctx.sessionManager.getBranch());
+    const byPath = new Map(changes.map((change) => [change.path, change]));
+    const paths = new Set([...byPath.keys(), ...omitted.keys()]);
+    this.files = [...paths].map((path) => ({ path, change: byPath.get(path), omitted: omitted.get(path) }));
+  }
+
+  /** A file is compared when it first comes into sight. */
+  diffOf({ change }: ReviewFile): TextDiff | undefined {
+    return change && this.#diffs.getOrInsertComputed(change, () => textDiffOf(this.#host.checkpoints.store, change));
+  }
+
+  /** Reverts one hunk, or else the whole file. Returns what to tell the user. */
+  async revert(file: ReviewFile, hunk?: readonly HunkRow[]): Promise<string> {
+    const { rewinder, checkpoints, ctx } = this.#host;
+    const [diff, first] = [this.diffOf(file), hunk?.find(({ sign }) => sign !== " ")];
+    let { change } = file;
+    let what = `all changes to ${file.path}`;
+    if (diff && hunk && first && change?.after && change.before?.kind === change.after.kind) {
+      change = { ...change, before: { ...change.after, hash: checkpoints.store.putBlob(withoutHunk(diff, hunk)) } };
+      what = `the hunk at ${file.path}:${first.newNumber}`;
+    }
+    if (!change || !(await rewinder.revert(ctx, [change], what))) return "No file was changed.";
+    this.reverts++;
+    await this.load();
+    return `Reverted ${what}.`;
+  }
+
+  async undo(): Promise<string> {
+    const { rewinder, ctx } = this.#host;
+    const leaf = ctx.sessionManager.getLeafId();
+    await rewinder.redo(ctx);
+    if (ctx.sessionManager.getLeafId() === leaf) return "No file was changed.";
+    this.reverts--;
+    await this.load();
+    return "Brought the change back.";
+  }
+
+  get message(): string {
+    const comments = [...this.comments].map(([place, comment]) => `${place}\n${comment}`);
+    return ["Please address my review comments.", ...comments].join("\n\n");
+  }
+}
+
+export function placeOf(path: string, { sign, oldNumber, newNumber, text }: HunkRow): string {
+  const line = sign === "-" ? `${oldNumber} (a removed line)` : newNumber;
+  return `${path}:${line}\n> ${text.split("\n")[0]?.trim().slice(0, MAX_QUOTED_LENGTH).toWellFormed()}`;
+}
+
+function withoutHunk({ old, next, encoding }: TextDiff, hunk: readonly HunkRow[]): Buffer {
+  const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const countWithout = (other: string): number => hunk.filter(({ sign }) => sign !== other).length;
+  const [from, at] = [(hunk[0]?.oldNumber ?? 1) - 1, (hunk[0]?.newNumber ?? 1) - 1];
+  const restored = linesOf(old).slice(from, from + countWithout("+"));
+  return Buffer.from(linesOf(next).toSpliced(at, countWithout("-"), restored.join("")).join(""), encoding);
+}
