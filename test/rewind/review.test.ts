@@ -30,7 +30,7 @@ test("/diff moves through hunks, files and scopes, and is side by side when wide
   const t = await reviewing(w);
   expect(t.screen()).toMatchSnapshot();
   t.resize(160, 24);
-  await t.shows(/limit2 = 2;.*│.*limit2 = 200;/);
+  await t.shows(/limit2 = 2;.*›.*limit2 = 200;/);
   expect(t.screen()).toMatchSnapshot();
   t.press("n", "n");
   await t.shows("b.txt (created)");
