@@ -4,7 +4,7 @@ import "./configure-zod.ts";
 import { getAgentDir } from "../platform/paths.ts";
 import { settingsWithSavedTrust } from "../runtime/config/trust.ts";
 import type { Subcommand } from "../runtime/extensions/api/contributions.ts";
-import type { ExtensionSource } from "../runtime/extensions/extension.ts";
+import type { ExtensionModule, ExtensionSource } from "../runtime/extensions/extension.ts";
 import { importExtension } from "../runtime/extensions/loading/load-extension.ts";
 import { DefaultResourceLoader } from "../runtime/resources/resource-loader.ts";
 import { bundledPlugins } from "../sdk/bundled-plugins.ts";
@@ -13,12 +13,12 @@ import { divertStdout } from "./modes/output.ts";
 
 /** The bundled plugins' come first, so that finding one of them imports nothing of the user's. */
 export async function* extensionSubcommands(words: readonly string[]): AsyncGenerator<[string, Subcommand]> {
-  for (const source of bundledPlugins()) yield* await subcommandsOf(source);
-  for (const source of await installedExtensions(words)) yield* await subcommandsOf(source);
+  for (const source of bundledPlugins()) if (source.kind !== "file") yield* subcommandsOf(source.module);
+  for await (const module of installedExtensions(words)) yield* subcommandsOf(module);
 }
 
-async function installedExtensions(words: readonly string[]): Promise<ExtensionSource[]> {
-  if (words.includes("--no-extensions") || words.includes("-ne")) return [];
+async function* installedExtensions(words: readonly string[]): AsyncGenerator<ExtensionModule | undefined> {
+  if (words.includes("--no-extensions") || words.includes("-ne")) return;
   const [cwd, agentDir] = [process.cwd(), getAgentDir()];
   const isRefused = words.includes("--no-approve") || words.includes("-na");
   const settingsManager = settingsWithSavedTrust(
@@ -29,12 +29,16 @@ async function installedExtensions(words: readonly string[]): Promise<ExtensionS
   const only = { noSkills: true, noPromptTemplates: true, noThemes: true, noContextFiles: true };
   const loader = new DefaultResourceLoader({ cwd, agentDir, settingsManager, ...only });
   await loader.reload();
-  return loader.current.extensions;
+  const { extensions } = loader.current;
+  const options = { agentDir, settings: settingsManager, provideModules };
+  // One that cannot be imported has no subcommands. The start of a session reports it.
+  const importQuietly = async (source: ExtensionSource): Promise<ExtensionModule | undefined> => {
+    using _ = divertStdout();
+    return await importExtension(source, extensions, options).catch(() => undefined);
+  };
+  for (const source of extensions) yield await importQuietly(source);
 }
 
-/** One that cannot be imported has none. The start of a session reports it. */
-async function subcommandsOf(source: ExtensionSource): Promise<[string, Subcommand][]> {
-  using _ = source.kind === "file" ? divertStdout() : undefined;
-  const module = await importExtension(source, provideModules).catch(() => undefined);
+function subcommandsOf(module: ExtensionModule | undefined): [string, Subcommand][] {
   return Object.entries(module?.contributes?.subcommands ?? {});
 }

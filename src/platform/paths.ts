@@ -4,7 +4,7 @@ import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { envSetting } from "./environment.ts";
 
 export const CONFIG_DIR_NAME = ".atomic";
-const LEGACY_CONFIG_DIR_NAME = ".pi";
+export const LEGACY_CONFIG_DIR_NAME = ".pi";
 
 export function expandHome(path: string): string {
   return path.replace(/^~(?=$|[\\/])/, () => homedir());

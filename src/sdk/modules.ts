@@ -4,7 +4,10 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { OnLoadResultObject, PluginBuilder } from "bun";
 import { ancestorsOf } from "../platform/paths.ts";
+import { isPiInstall } from "../runtime/extensions/loading/pi-installs.ts";
 import { refusals } from "../runtime/extensions/pi-object/refusals.ts";
+import { PI_FOLDERS } from "./pi/folders.ts";
+import { providePiCommand } from "./pi/pi-command.ts";
 import { UNAVAILABLE } from "./pi/unavailable.ts";
 
 /** A module that loads synchronously can also be `require`d by an extension's CommonJS dependencies. */
@@ -17,6 +20,7 @@ const below = (packages: string[], ...subpaths: string[]): string[] =>
 const TYPEBOX = ["typebox", "@sinclair/typebox"];
 const WORKFLOWS = ["atomic-agent/workflows", "@bastani/atomic/workflows", "@bastani/workflows"];
 const PI_AGENT = ["atomic-agent/pi", "@bastani/atomic", ...inPiScopes("pi-coding-agent")];
+const PI_TUI = inPiScopes("pi-tui");
 const PI_AI = below([...inPiScopes("pi-ai"), "@bastani/pi-ai"], "", "/compat", "/oauth", "/models", "/providers/all");
 
 type Table = [names: string[], load: Load][];
@@ -28,7 +32,7 @@ const OURS: Table = [
   [["atomic-agent/ui"], () => import("./ui.ts")],
   [WORKFLOWS, () => require("../../plugins/workflows/authoring.ts")],
   [below(WORKFLOWS, "/builtin"), () => require("../../plugins/workflows/builtin/index.ts")],
-  [PI_AGENT, () => ({ ...refusals(UNAVAILABLE.agent), ...require("./pi/agent-module.ts") })],
+  [PI_AGENT, piAgent],
   [PI_AI, () => ({ ...refusals(UNAVAILABLE.ai), ...require("./pi/ai-module.ts") })],
   [inPiScopes("pi-agent-core"), () => refusals(UNAVAILABLE.core)],
 ];
@@ -49,14 +53,16 @@ const LIBRARIES: Table = [
 let provided = false;
 
 /** Nothing is loaded until a file asks for it. */
-export function provideModules(): void {
-  if (provided) return;
+export function provideModules(agentDir: string): (specifier: string) => boolean {
+  if (provided) return isProvided;
   provided = true;
+  providePiCommand(agentDir);
   Bun.plugin({
     name: "atomic-modules",
     setup(build) {
       provideZod(build);
       providePiTui(build);
+      providePiFolders(build);
       for (const [names, load] of OURS) serve(build, names, load);
       for (const [names, load] of LIBRARIES) {
         if (Bun.isStandaloneExecutable) serve(build, names, load);
@@ -64,6 +70,11 @@ export function provideModules(): void {
       }
     },
   });
+  return isProvided;
+}
+
+function isProvided(specifier: string): boolean {
+  return PI_TUI.includes(specifier) || [...OURS, ...LIBRARIES].some(([names]) => names.includes(specifier));
 }
 
 function serve(build: PluginBuilder, names: string[], load: Load): void {
@@ -95,10 +106,21 @@ function provideZod(build: PluginBuilder): void {
   );
 }
 
+function piAgent(): object {
+  return { ...refusals(UNAVAILABLE.agent), ...require("./pi/agent-module.ts") };
+}
+
+function providePiFolders(build: PluginBuilder): void {
+  serve(build, ["atomic:pi-install"], () => ({ ...piAgent(), ...PI_FOLDERS }));
+  build.onResolve({ filter: /\/pi-coding-agent$/ }, ({ importer }) =>
+    isPiInstall(importer) ? { namespace: "atomic", path: "pi-install" } : undefined,
+  );
+}
+
 /** The real library, told of our keys and our terminal when it is first imported. */
 function providePiTui(build: PluginBuilder): void {
   const path = Bun.isStandaloneExecutable ? undefined : Bun.resolveSync("@earendil-works/pi-tui", import.meta.dir);
-  serve(build, inPiScopes("pi-tui"), () => {
+  serve(build, PI_TUI, () => {
     const piTui: typeof import("@earendil-works/pi-tui") = path ? require(path) : require("@earendil-works/pi-tui");
     const { adoptPiTui } = require("../ui/extensions/globals.ts") as typeof import("../ui/extensions/globals.ts");
     adoptPiTui(piTui);

@@ -17,6 +17,7 @@ import {
   type ResourceLoaderOptions,
 } from "../runtime/resources/resource-loader.ts";
 import { bundledPlugins, type PluginChoice } from "./bundled-plugins.ts";
+import { lazily } from "./lazily.ts";
 
 export interface ServicesOptions extends Pick<HostOptions, "child" | "shared"> {
   cwd?: string;
@@ -88,9 +89,7 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
 }
 
 /** Only a user's own file needs the module table. */
-export async function provideModules(): Promise<void> {
-  (await import("./modules.ts")).provideModules();
-}
+export const provideModules = lazily(async () => (await import("./modules.ts")).provideModules);
 
 type TrustSubjects = Pick<AgentSessionServices, "cwd" | "agentDir" | "settingsManager" | "resourceLoader"> & {
   host: ExtensionHost;

@@ -12,8 +12,8 @@ export interface HostOptions {
   resources: Pick<ResourceLoader, "findWorkflows"> & {
     readonly current: Pick<Resources, "skills" | "prompts" | "workflowPaths">;
   };
-  /** Makes the names of our SDK importable from a user's file. Called before each import of one. */
-  provideModules(): Promise<void>;
+  /** Makes the names of our SDK importable from a user's file. Called before each import of one. Its result knows those names. */
+  provideModules(agentDir: string): Promise<(specifier: string) => boolean>;
   /** Set for a child session, which also shares its parent's values. */
   child?: ChildInfo;
   shared?: SharedValues;

@@ -34,7 +34,7 @@ export class ExtensionSet {
   /** Runs no factory. An extension that cannot be imported contributes nothing, and `load` reports it. */
   async contributionsOf(sources: readonly ExtensionSource[]): Promise<Contributions[]> {
     const found: Contributions[] = [];
-    for (const source of sources) found.push((await this.#import(source)).extension.module?.contributes ?? {});
+    for (const source of sources) found.push((await this.#import(source, sources)).extension.module?.contributes ?? {});
     return found;
   }
 
@@ -44,7 +44,7 @@ export class ExtensionSet {
     registry.active = [];
     this.diagnostics = [];
     for (const source of sources) {
-      const attempt = await this.#import(source);
+      const attempt = await this.#import(source, sources);
       try {
         if (!attempt.started) await this.#start(attempt);
         if (!attempt.failure) this.#admit(attempt);
@@ -70,7 +70,7 @@ export class ExtensionSet {
     }
   }
 
-  async #import(source: ExtensionSource): Promise<LoadAttempt> {
+  async #import(source: ExtensionSource, all: readonly ExtensionSource[]): Promise<LoadAttempt> {
     const known = this.#attempts.get(source.sourceInfo.path);
     if (known) return known;
     const extension = new Extension(source);
@@ -81,7 +81,7 @@ export class ExtensionSet {
     this.#attempts.set(extension.path, attempt);
     const began = performance.now();
     try {
-      extension.module = await importExtension(source, this.#parts.options.provideModules);
+      extension.module = await importExtension(source, all, this.#parts.options);
     } catch (error) {
       this.#fail(attempt, error);
     }

@@ -1,26 +1,43 @@
+import { join } from "node:path";
 import * as z from "zod";
 import { envSetting } from "../../../platform/environment.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { describeIssues } from "../../../platform/json-file.ts";
+import { canonicalPath } from "../../../platform/paths.ts";
 import { type Contributions, SUBCOMMAND_NAME, type Subcommand } from "../api/contributions.ts";
 import type { ExtensionFactory } from "../api/extension-api.ts";
 import type { ExtensionModule, ExtensionSource } from "../extension.ts";
-import { importUserModule } from "./user-modules.ts";
+import type { HostOptions } from "../host-options.ts";
+import { notePiInstall } from "./pi-installs.ts";
+import { importUserModule, libraryOf } from "./user-modules.ts";
 
 const DEFAULT_LOAD_LIMIT_SECONDS = 20;
 
 /** Imports an extension without running its factory. */
 export async function importExtension(
   source: ExtensionSource,
-  provideModules: () => Promise<void>,
+  all: readonly ExtensionSource[],
+  { agentDir, settings, provideModules }: Pick<HostOptions, "agentDir" | "settings" | "provideModules">,
 ): Promise<ExtensionModule> {
   if (source.kind !== "file") return source.module;
-  await provideModules();
-  const { default: factory, contributes } = await withinLimit(importUserModule(source.sourceInfo.path));
+  const isProvided = await provideModules(agentDir);
+  notePiInstall(source.sourceInfo, settings.layers);
+  const entry = canonicalPath(source.sourceInfo.path);
+  const bundled = mayBundle(entry, all)
+    ? await (await import("./bundle-cache.ts")).importBundled(entry, join(agentDir, "cache", "extensions"), isProvided)
+    : undefined;
+  const { default: factory, contributes } = bundled ?? (await withinLimit(importUserModule(entry)));
   if (!isFunction<ExtensionFactory>(factory)) {
     throw new UserError("It has no default export that is a function. Write: export default function (pi) { ... }");
   }
   return { default: factory, contributes: contributes === undefined ? undefined : parseContributions(contributes) };
+}
+
+/** A bundle has its own copy of each module. JavaScript files, and one package's extensions, may count on sharing theirs. */
+function mayBundle(entry: string, all: readonly ExtensionSource[]): boolean {
+  const library = libraryOf(entry);
+  if (library === undefined || !entry.endsWith(".ts")) return false;
+  return all.filter(({ sourceInfo }) => libraryOf(canonicalPath(sourceInfo.path)) === library).length === 1;
 }
 
 function parseContributions(exported: unknown): Contributions {

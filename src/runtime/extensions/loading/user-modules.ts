@@ -5,6 +5,9 @@ import { dirname, isAbsolute } from "node:path";
 import { canonicalPath, isInside } from "../../../platform/paths.ts";
 import { isOwnCode } from "../../resources/product-root.ts";
 
+/** The bundle that is loaded in place of each installed extension's entry file. */
+export const bundlesOf = new Map<string, string>();
+
 export async function importUserModule(path: string, { fresh = false } = {}): Promise<Record<string, unknown>> {
   if (fresh) forgetModules(path);
   return import(canonicalPath(path));
@@ -21,10 +24,12 @@ export function forgetModules(entry: string): void {
   for (const file of files) for (const imported of importsOf(file).filter(isReloadable)) files.add(imported);
   const neighbours = Object.keys(require.cache).filter((file) => isAbsolute(file) && isInside(folder, file));
   for (const file of [...files, ...neighbours.filter(isReloadable)]) delete require.cache[file];
+  delete require.cache[bundlesOf.get(canonicalPath(entry)) ?? ""];
+  bundlesOf.delete(canonicalPath(entry));
 }
 
 /** The folder of the installed package that a file is part of. An extension from npm is itself one. */
-function libraryOf(file: string): string | undefined {
+export function libraryOf(file: string): string | undefined {
   return /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
 }
 

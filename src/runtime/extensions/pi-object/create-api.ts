@@ -58,7 +58,7 @@ function createEnvironment(extension: Extension, parts: HostParts): ExtensionEnv
     getSkills: () => resources.current.skills,
     getWorkflowPaths: () => resources.findWorkflows?.() ?? resources.current.workflowPaths,
     async importModule(path, options) {
-      await provideModules();
+      await provideModules(agentDir);
       return importUserModule(resolvePath(path, cwd), options);
     },
     exec(command, args = [], options = {}) {
