@@ -34,7 +34,10 @@ const OURS: Table = [
   [below(WORKFLOWS, "/builtin"), () => require("../../plugins/workflows/builtin/index.ts")],
   [PI_AGENT, piAgent],
   [PI_AI, () => ({ ...refusals(UNAVAILABLE.ai), ...require("./pi/ai-module.ts") })],
-  [inPiScopes("pi-agent-core"), () => refusals(UNAVAILABLE.core)],
+  [
+    inPiScopes("pi-agent-core"),
+    () => ({ ...refusals(UNAVAILABLE.core), ...require("./pi/core/loop.ts"), ...require("./pi/core/agent.ts") }),
+  ],
 ];
 
 /** The first name of each is the library's own. */

@@ -29,6 +29,8 @@ export interface ServicesOptions extends Pick<HostOptions, "child" | "shared"> {
   resourceLoaderOptions?: Omit<ResourceLoaderOptions, "cwd" | "agentDir" | "settingsManager">;
   /** Loaded after those that the resource loader finds. */
   extensions?: readonly ExtensionSource[];
+  /** Holds extensions whose factories have already run, as pi's resource loader does it. */
+  loadedHost?: ExtensionHost;
   plugins?: PluginChoice;
   /** Decides trust for this run. Otherwise an extension, the saved decision, the settings or `askTrust` does. */
   projectTrusted?: boolean;
@@ -63,7 +65,7 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
   const hostOptions = { cwd, agentDir, settings: settingsManager, models: modelRuntime, resources: resourceLoader };
   const newHost = (): ExtensionHost => new ExtensionHost({ ...hostOptions, provideModules, child, shared });
   const bundled = bundledPlugins(plugins);
-  let spare: ExtensionHost | undefined = newHost();
+  let spare: ExtensionHost | undefined = options.loadedHost?.adopt({ ...hostOptions, provideModules }) ?? newHost();
 
   const withheld = await settleTrust({ cwd, agentDir, settingsManager, resourceLoader, host: spare }, options);
   await spare.load([...resourceLoader.current.extensions, ...extensions, ...bundled]);

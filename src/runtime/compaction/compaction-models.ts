@@ -31,6 +31,7 @@ export interface ChunkedTask {
   accept(reply: string, truncated: boolean, shown: Range): boolean;
 }
 
+type Ports = Omit<CompactionPorts, "session" | "hooks">;
 type Candidate = Required<ModelChoice>;
 
 // Shares of a model's window.
@@ -51,13 +52,13 @@ export class CompactionModels {
   /** The total over every request; undefined if none was made. */
   usage: Usage | undefined;
   lastUsed: { provider: string; id: string; thinkingLevel: ThinkingLevel } | undefined;
-  readonly #ports: CompactionPorts;
+  readonly #ports: Ports;
   readonly #source: RetrySource;
   readonly #signal: AbortSignal;
   readonly #sessionWindow: number;
 
   /** `sessionWindow` is what the session's own model is really served with. */
-  constructor(ports: CompactionPorts, source: RetrySource, signal: AbortSignal, sessionWindow: number) {
+  constructor(ports: Ports, source: RetrySource, signal: AbortSignal, sessionWindow: number) {
     this.#ports = ports;
     this.#source = source;
     this.#signal = signal;

@@ -4,6 +4,7 @@ import type { CompactionPreparation } from "../extensions/api/events/session.ts"
 import type { Draft } from "./draft.ts";
 import type { CompactionPorts } from "./ports.ts";
 import type { Preparation } from "./preparation.ts";
+import { touchedFiles } from "./summary/touched-files.ts";
 import { labelledLines } from "./verbatim/region.ts";
 import { acceptCompactedText } from "./verbatim/strategy.ts";
 
@@ -43,17 +44,22 @@ function tailStart(
   };
 }
 
-function describeForExtensions({ items, tail, region, tokensBefore }: Preparation): CompactionPreparation {
+function describeForExtensions({ items, tail, region, tokensBefore, limits }: Preparation): CompactionPreparation {
   const older = items.slice(0, tail.start).map(({ message }) => message);
   const previousSummary = older.find((message) => message.role === "compactionSummary")?.summary;
   const messages = older.filter(({ role }) => role !== "compactionSummary");
   const first = items[tail.start];
   const turnStart = first?.message.role === "assistant" ? messages.findLastIndex(({ role }) => role === "user") : -1;
   const split = turnStart < 0 ? messages.length : turnStart;
+  const { readFiles, modifiedFiles } = touchedFiles(items.slice(0, tail.start).map(({ entry }) => entry));
+  const { enabled, reserveTokens, keepRecentTokens } = limits;
   return {
     messagesToSummarize: messages.slice(0, split),
     turnPrefixMessages: messages.slice(split),
+    isSplitTurn: split < messages.length,
     previousSummary,
+    fileOps: { read: new Set(readFiles), written: new Set(), edited: new Set(modifiedFiles) },
+    settings: { enabled, reserveTokens, keepRecentTokens },
     firstKeptEntryId: first?.entry.id ?? null,
     tokensBefore,
     region: { lines: labelledLines(region) },

@@ -19,13 +19,15 @@ import type { HostOptions } from "./host-options.ts";
 import { ModelRegistry } from "./models/model-registry.ts";
 import { changeFilesInTool } from "./tools/change-files.ts";
 
+const registries = new WeakMap<HostOptions["models"], ModelRegistry>();
+
 /** The contexts of one extension. */
 export class Contexts {
   readonly handler: ExtensionContext;
   readonly #extension: Extension;
   readonly #bindings: Bindings;
 
-  constructor(extension: Extension, bindings: Bindings, { cwd, settings, models }: HostOptions) {
+  constructor(extension: Extension, bindings: Bindings, options: HostOptions) {
     this.#extension = extension;
     this.#bindings = bindings;
     const session = this.#session;
@@ -39,9 +41,11 @@ export class Contexts {
         inBackground("compact", session().compact(customInstructions).then(onComplete, onError)),
 
       // The rest need no session, and so serve `project_trust` too.
-      cwd,
-      modelRegistry: new ModelRegistry(models),
-      isProjectTrusted: () => settings.projectTrusted,
+      cwd: options.cwd,
+      get modelRegistry() {
+        return registries.getOrInsertComputed(options.models, (models) => new ModelRegistry(models));
+      },
+      isProjectTrusted: () => options.settings.projectTrusted,
       get ui() {
         extension.assertNotRetired();
         return bindings.ui;

@@ -72,6 +72,12 @@ export class ExtensionHost {
     return this.#set.contributionsOf(sources);
   }
 
+  /** Moves extensions that were loaded ahead of their session over to its models and settings. `load` must follow. */
+  adopt(options: HostOptions): this {
+    Object.assign(this.#options, options);
+    return this;
+  }
+
   bind(session: ExtensionSession): void {
     this.#bindings.session = session;
   }

@@ -25,7 +25,7 @@ export const docsScheme: SchemeHandler = {
 };
 
 /** A packager may keep the manual elsewhere. */
-function manualRoot(): string {
+export function manualRoot(): string {
   const chosen = envSetting("PACKAGE_DIR");
   if (!chosen) return PRODUCT_ROOT;
   const root = resolvePath(chosen, process.cwd());

@@ -114,6 +114,28 @@ function pinnedCopy(message: AgentMessage | undefined): AgentMessage | undefined
   return { role: "custom", customType: PIN_MARKER, content, display: false, timestamp: message.timestamp };
 }
 
+/** The context by entry, in pi's terms. */
+export interface SessionProjection extends SessionContext {
+  entries: { sourceEntry: SessionEntry; messages: AgentMessage[] }[];
+}
+
+/** The entries in view, with the last compaction first. */
+export function contextEntriesOf(branch: readonly SessionEntry[]): SessionEntry[] {
+  const compaction = branch.findLast((entry) => entry.type === "compaction");
+  const rest = selectEntries(branch).filter((entry) => entry !== compaction);
+  return compaction ? [compaction, ...rest] : rest;
+}
+
+export function projectionOf(branch: readonly SessionEntry[]): SessionProjection {
+  const { items, messages, thinkingLevel, model } = new Projection(branch);
+  const byEntry = Map.groupBy(items, ({ entry }) => entry);
+  const entries = contextEntriesOf(branch).map((sourceEntry) => ({
+    sourceEntry,
+    messages: byEntry.get(sourceEntry)?.map(({ message }) => message) ?? [],
+  }));
+  return { entries, messages, thinkingLevel, model };
+}
+
 function rewritesContext(entry: SessionEntry): boolean {
   const { type } = entry;
   return (

@@ -21,7 +21,13 @@ import {
 import { forkedHeader, type NewSessionOptions, newHeader } from "./header.ts";
 import { SessionLog } from "./log.ts";
 import type { AgentMessage } from "./messages.ts";
-import type { ProjectedContext, SessionContext } from "./projection.ts";
+import {
+  contextEntriesOf,
+  type ProjectedContext,
+  projectionOf,
+  type SessionContext,
+  type SessionProjection,
+} from "./projection.ts";
 import { collapseSystem, EMPTY_SYSTEM } from "./system-state.ts";
 import type { SessionTotals } from "./totals.ts";
 import type { SessionTreeNode } from "./tree.ts";
@@ -29,7 +35,7 @@ import type { SessionTreeNode } from "./tree.ts";
 /** What extensions are given. */
 export type ReadonlySessionManager = Pick<
   SessionManager,
-  Extract<keyof SessionManager, `get${string}`> | "buildSessionContext" | "isPersisted"
+  Extract<keyof SessionManager, `get${string}` | `build${string}`> | "isPersisted"
 >;
 
 export interface CreateOptions extends NewSessionOptions {
@@ -207,6 +213,10 @@ export class SessionManager {
     return [...this.#log.tree.entries.values()];
   }
 
+  getEntryCount(): number {
+    return this.#log.tree.entries.size;
+  }
+
   getEntry(id: string): SessionEntry | undefined {
     return this.#log.tree.entries.get(id);
   }
@@ -239,6 +249,14 @@ export class SessionManager {
   buildSessionContext(): SessionContext {
     const { messages, thinkingLevel, model } = this.context;
     return { messages: [...messages], thinkingLevel, model };
+  }
+
+  buildContextEntries(): SessionEntry[] {
+    return contextEntriesOf(this.getBranch());
+  }
+
+  buildSessionProjection(): SessionProjection {
+    return projectionOf(this.getBranch());
   }
 
   append(draft: EntryDraft): SessionEntry {
@@ -337,10 +355,23 @@ export class SessionManager {
 
   /** Turns this session into `forkBranch(leafId)`, with the same listeners, and returns its file. */
   createBranchedSession(leafId: string): string | undefined {
-    const fork = this.forkBranch(leafId);
+    return this.#become(this.forkBranch(leafId));
+  }
+
+  /** Turns this session into an empty one, and returns its file. */
+  newSession(options?: NewSessionOptions): string | undefined {
+    if (!this.isPersisted()) return this.#become(SessionManager.inMemory(this.#cwd, options));
+    return this.#become(SessionManager.create(this.#cwd, this.#directory, options));
+  }
+
+  setSessionFile(path: string): void {
+    this.#become(SessionManager.open(path, this.#directory, this.#cwd));
+  }
+
+  #become(other: SessionManager): string | undefined {
     this.close();
-    fork.#log.events = this.#log.events;
-    this.#log = fork.#log;
+    other.#log.events = this.#log.events;
+    this.#log = other.#log;
     return this.getSessionFile();
   }
 

@@ -14,6 +14,7 @@ export { SESSION_VERSION as CURRENT_SESSION_VERSION } from "../../runtime/sessio
 export { convertToLlm } from "../../runtime/session/messages.ts";
 export * from "../index.ts";
 export * from "./conversation.ts";
+export * from "./helpers.ts";
 export { AuthStorage, ModelRegistry, ModelRuntime, resolveCliModel } from "./models.ts";
 export { createExtensionRuntime, DefaultResourceLoader } from "./resource-loader.ts";
 export { createAgentSession } from "./session.ts";
@@ -21,8 +22,12 @@ export { SettingsManager } from "./settings.ts";
 export { StringEnum } from "./string-enum.ts";
 export { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, truncateHead, truncateTail } from "./tools/limits.ts";
 
-export const { BorderedLoader, CustomEditor } = deferredExports<typeof import("./widgets.ts")>(() =>
-  require("./widgets.ts"),
+export const { BorderedLoader, CustomEditor, truncateToVisualLines } = deferredExports<typeof import("./widgets.ts")>(
+  () => require("./widgets.ts"),
+);
+
+export const { compact, generateSummary, generateSummaryWithUsage } = deferredExports<typeof import("./compaction.ts")>(
+  () => require("./compaction.ts"),
 );
 
 export const { copyToClipboard, resizeImage } = deferredExports<typeof import("./media.ts")>(() =>

@@ -1,12 +1,20 @@
 // What `@earendil-works/pi-ai` and its subpaths give an extension.
 
+import { getAgentDir } from "../../platform/paths.ts";
+import type { AssistantMessage } from "../../providers/messages.ts";
 import { type Model, modelKey } from "../../providers/model.ts";
+import { ModelRuntime } from "../../providers/model-runtime.ts";
+import { classify } from "../../providers/request/classify.ts";
+import { ProviderError } from "../../providers/request/errors.ts";
+import { inputTokens } from "../../runtime/compaction/context-size.ts";
 import { AssistantMessageEventStream } from "../../runtime/extensions/models/event-stream.ts";
 import { complete, getModel, getModels, getProviders, stream, streamOver } from "./ai/requests.ts";
 
 export { Type } from "typebox";
 export { textOf as contentText } from "../../providers/messages.ts";
 export { clampThinkingLevel, supportedThinkingLevels as getSupportedThinkingLevels } from "../../providers/model.ts";
+export { EventStream } from "../../runtime/extensions/models/event-stream.ts";
+export { getApiProvider, registerApiProvider } from "./ai/requests.ts";
 export * from "./ai/session-resources.ts";
 export * from "./ai/transcript.ts";
 export { StringEnum } from "./string-enum.ts";
@@ -29,6 +37,13 @@ export const streamSimpleOpenAICompletions = streamOver("openai-completions");
 export const streamSimpleOpenAIResponses = streamOver("openai-responses");
 export const streamSimpleGoogle = streamOver("google-generative-ai");
 
+export {
+  streamSimpleAnthropic as streamAnthropic,
+  streamSimpleGoogle as streamGoogle,
+  streamSimpleOpenAICompletions as streamOpenAICompletions,
+  streamSimpleOpenAIResponses as streamOpenAIResponses,
+};
+
 const apiOf = (wire: typeof stream) => () => ({ stream: wire, streamSimple: wire });
 export const anthropicMessagesApi = apiOf(streamSimpleAnthropic);
 export const openAICompletionsApi = apiOf(streamSimpleOpenAICompletions);
@@ -41,6 +56,22 @@ export function createAssistantMessageEventStream(): AssistantMessageEventStream
 
 export function modelsAreEqual(a: Model | undefined, b: Model | undefined): boolean {
   return !!a && !!b && modelKey(a) === modelKey(b);
+}
+
+function failureOf({ stopReason, errorMessage = "" }: AssistantMessage): string | undefined {
+  const status = Number(/\b[45]\d\d\b/.exec(errorMessage)?.[0]) || undefined;
+  return stopReason === "error" ? classify(new ProviderError(errorMessage, status)).kind : undefined;
+}
+
+export const isRetryableAssistantError = (message: AssistantMessage): boolean => failureOf(message) === "transient";
+
+export function isContextOverflow(message: AssistantMessage, window = Number.POSITIVE_INFINITY): boolean {
+  return failureOf(message) === "overflow" || inputTokens(message.usage) > window;
+}
+
+export function getEnvApiKey(provider: string, env = process.env): string | undefined {
+  const names = new ModelRuntime(getAgentDir()).catalog.provider(provider)?.builtIn?.keyVariables ?? [];
+  return names.map((name) => env[name]).find(Boolean);
 }
 
 export function uuidv7(): string {

@@ -1,8 +1,16 @@
 // pi's helpers for reading messages and session entries.
 
+import { isJsonObject } from "../../platform/json-file.ts";
 import { type Message, textOf, toolCallsOf, type Usage } from "../../providers/messages.ts";
-import type { CompactionEntry, SessionEntry } from "../../runtime/session/entries.ts";
-import { Projection, type SessionContext } from "../../runtime/session/projection.ts";
+import { type CompactionEntry, messageOfEntry, type SessionEntry } from "../../runtime/session/entries.ts";
+import { parseLine } from "../../runtime/session/file/lines.ts";
+import {
+  contextEntriesOf,
+  Projection,
+  projectionOf,
+  type SessionContext,
+  type SessionProjection,
+} from "../../runtime/session/projection.ts";
 import { truncateLine } from "../../tools/output/truncate.ts";
 
 const LONGEST_RESULT = 2_000;
@@ -22,8 +30,18 @@ export function serializeConversation(messages: readonly Message[]): string {
   return passages.flatMap(([label, text]) => (text ? `[${label}]: ${text}` : [])).join("\n\n");
 }
 
-/** What the model would see of the branch that ends at `leafId`, which by default is the last entry. */
-export function buildSessionContext(entries: readonly SessionEntry[], leafId?: string | null): SessionContext {
+type Tree = Parameters<typeof branchOf>;
+
+export const buildContextEntries = (...tree: Tree): SessionEntry[] => contextEntriesOf(branchOf(...tree));
+export const buildSessionProjection = (...tree: Tree): SessionProjection => projectionOf(branchOf(...tree));
+
+export function buildSessionContext(...tree: Tree): SessionContext {
+  const { messages, thinkingLevel, model } = new Projection(branchOf(...tree));
+  return { messages, thinkingLevel, model };
+}
+
+/** The branch that ends at `leafId`, which by default is the last entry. */
+function branchOf(entries: readonly SessionEntry[], leafId?: string | null): SessionEntry[] {
   const unvisited = new Map<string | null | undefined, SessionEntry>(entries.map((entry) => [entry.id, entry]));
   const branch: SessionEntry[] = [];
   for (
@@ -34,8 +52,21 @@ export function buildSessionContext(entries: readonly SessionEntry[], leafId?: s
     unvisited.delete(entry.id);
     branch.push(entry);
   }
-  const { messages, thinkingLevel, model } = new Projection(branch.reverse());
-  return { messages, thinkingLevel, model };
+  return branch.reverse();
+}
+
+export const parseSessionEntries = (text: string): object[] => text.split("\n").map(parseLine).filter(isJsonObject);
+export const sessionEntryToContextMessages = (entry: SessionEntry): object[] => [messageOfEntry(entry) ?? []].flat();
+
+export function getLastAssistantUsage(entries: readonly SessionEntry[]): Usage | undefined {
+  const answers = entries.map(messageOfEntry).filter((message) => message?.role === "assistant");
+  return answers.findLast(({ stopReason }) => stopReason !== "error" && stopReason !== "aborted")?.usage;
+}
+
+export const DEFAULT_COMPACTION_SETTINGS = { enabled: true, reserveTokens: 16_384, keepRecentTokens: 20_000 };
+
+export function shouldCompact(tokens: number, window: number, settings: typeof DEFAULT_COMPACTION_SETTINGS): boolean {
+  return settings.enabled && tokens > window - settings.reserveTokens;
 }
 
 export function getLatestCompactionEntry(entries: readonly SessionEntry[]): CompactionEntry | null {

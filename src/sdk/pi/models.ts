@@ -2,11 +2,11 @@
 
 import { dirname } from "node:path";
 import { messageOf } from "../../platform/errors.ts";
-import { getAgentDir } from "../../platform/paths.ts";
 import type { Model, ModelChoice } from "../../providers/model.ts";
 import { ModelRuntime as OwnRuntime } from "../../providers/model-runtime.ts";
 import { ModelRegistry as OwnRegistry } from "../../runtime/extensions/models/model-registry.ts";
 import { claimedProviders } from "../../runtime/extensions/models/provider-claims.ts";
+import { ownAgentDir } from "./folders.ts";
 
 export class AuthStorage {
   readonly runtime: ModelRuntime;
@@ -16,7 +16,7 @@ export class AuthStorage {
   }
 
   constructor(authPath?: string) {
-    this.runtime = new ModelRuntime(authPath ? dirname(authPath) : getAgentDir());
+    this.runtime = new ModelRuntime(ownAgentDir(authPath && dirname(authPath)));
   }
 
   setRuntimeApiKey(provider: string, key: string): void {
@@ -35,9 +35,20 @@ export class ModelRegistry extends OwnRegistry {
 }
 
 export class ModelRuntime extends OwnRuntime {
-  static override async create({ agentDir = getAgentDir() }: { agentDir?: string } = {}): Promise<ModelRuntime> {
-    return new ModelRuntime(agentDir);
+  static override async create({
+    agentDir,
+    authPath,
+  }: {
+    agentDir?: string;
+    authPath?: string;
+  } = {}): Promise<ModelRuntime> {
+    return new ModelRuntime(ownAgentDir(agentDir ?? (authPath && dirname(authPath))));
   }
+
+  readonly #registry = new OwnRegistry(this);
+  readonly streamSimple = this.#registry.streamSimple.bind(this.#registry);
+  readonly completeSimple = this.#registry.complete.bind(this.#registry);
+  readonly getAvailableSnapshot = this.getAvailable;
 
   getModel(provider: string, id: string): Model | undefined {
     return this.find(provider, id);

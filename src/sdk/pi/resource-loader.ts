@@ -1,5 +1,9 @@
+import { resolve } from "node:path";
 import type { Diagnostic } from "../../platform/errors.ts";
-import type { ExtensionSource } from "../../runtime/extensions/extension.ts";
+import { ModelRuntime } from "../../providers/model-runtime.ts";
+import { SettingsManager } from "../../runtime/config/settings-manager.ts";
+import { Extension, type ExtensionSource } from "../../runtime/extensions/extension.ts";
+import { ExtensionHost } from "../../runtime/extensions/host.ts";
 import type { ContextFile } from "../../runtime/resources/context-files.ts";
 import type { PromptTemplate } from "../../runtime/resources/prompts/prompt-templates.ts";
 import {
@@ -10,6 +14,9 @@ import {
   type Resources,
 } from "../../runtime/resources/resource-loader.ts";
 import type { Skill } from "../../runtime/resources/skills.ts";
+// biome-ignore lint/suspicious/noImportCycles: a session loads this file only when an extension imports it
+import { provideModules } from "../services.ts";
+import { ownAgentDir } from "./folders.ts";
 
 type Override<Value> = (found: Value) => Value;
 type Skills = { skills: Skill[]; diagnostics: Diagnostic[] };
@@ -41,12 +48,37 @@ interface LoaderOptions extends ResourceLoaderOptions {
 }
 
 export class DefaultResourceLoader extends OwnLoader implements PiResourceLoader {
-  constructor(options: LoaderOptions = {}) {
-    super({ override: (found) => overridden(found, options), ...options });
+  readonly #place: { cwd: string; agentDir: string; settings: SettingsManager };
+  /** Holds what the extensions have registered. Once a session has taken it, it is the session's. */
+  #host: ExtensionHost | undefined;
+  #session: (() => ExtensionHost | undefined) | undefined;
+
+  constructor({ cwd = process.cwd(), ...options }: LoaderOptions = {}) {
+    const agentDir = ownAgentDir(options.agentDir);
+    const settingsManager = options.settingsManager ?? SettingsManager.create(cwd, agentDir);
+    super({ override: (found) => overridden(found, options), ...options, cwd, agentDir, settingsManager });
+    this.#place = { cwd, agentDir, settings: settingsManager };
+  }
+
+  /** As in pi, this runs the extensions' factories. */
+  override async reload(): Promise<void> {
+    await super.reload();
+    if (this.#session) return;
+    const models = new ModelRuntime(this.#place.agentDir);
+    this.#host?.dispose();
+    this.#host = new ExtensionHost({ ...this.#place, models, resources: this, provideModules });
+    await this.#host.load(this.current.extensions);
+  }
+
+  /** Gives the loaded extensions to the first session that asks, so that no factory runs twice. */
+  handOver(cwd: string, session: () => ExtensionHost | undefined): ExtensionHost | undefined {
+    const isFree = !this.#session && resolve(cwd) === resolve(this.#place.cwd);
+    this.#session = session;
+    return isFree ? this.#host : undefined;
   }
 
   getExtensions(): Extensions {
-    return extensionsOf(this.current);
+    return extensionsOf(this.current, this.#session?.() ?? this.#host);
   }
 
   getSkills(): Skills {
@@ -94,10 +126,21 @@ export function asOwnLoader(loader: ResourceLoader | PiResourceLoader): Resource
   };
 }
 
-function extensionsOf({ extensions, diagnostics }: Resources): Extensions {
+function extensionsOf({ extensions, diagnostics }: Resources, host?: ExtensionHost): Extensions {
+  const describe = (source: ExtensionSource): Extensions["extensions"][number] => {
+    const { sourceInfo } = source;
+    const loaded = host?.extensions.find(({ path }) => path === sourceInfo.path) ?? new Extension(source);
+    const { path, commands, flags, shortcuts, messageRenderers, entryRenderers } = loaded;
+    const tools = new Map(loaded.tools.entries().map(([name, definition]) => [name, { definition, sourceInfo }]));
+    const handlers = new Map(Object.entries(loaded.handlers));
+    const registered = { tools, handlers, commands, flags, shortcuts, messageRenderers, entryRenderers };
+    return { ...source, ...registered, path, resolvedPath: path };
+  };
   return {
-    extensions: extensions.map((each) => ({ ...each, path: each.sourceInfo.path, resolvedPath: each.sourceInfo.path })),
-    errors: diagnostics.filter(({ type }) => type === "error").map(({ path, message }) => ({ path, error: message })),
+    extensions: extensions.map(describe),
+    errors: [...diagnostics, ...(host?.diagnostics ?? [])]
+      .filter(({ type }) => type === "error")
+      .map(({ path, message }) => ({ path, error: message })),
     runtime: createExtensionRuntime(),
   };
 }

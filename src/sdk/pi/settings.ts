@@ -4,6 +4,7 @@ import type { JsonObject } from "../../platform/json-file.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
 import { mergeSettings, type SettingsScope } from "../../runtime/config/settings-layer.ts";
 import { SettingsManager as OwnManager } from "../../runtime/config/settings-manager.ts";
+import { ownAgentDir } from "./folders.ts";
 
 /** `getTheme` gives `theme`, and so on. */
 const KEYS_WITH_GETTERS = [
@@ -13,7 +14,8 @@ const KEYS_WITH_GETTERS = [
 ] as const satisfies readonly (keyof Settings)[];
 
 export const SettingsManager = {
-  create: (...args: Parameters<typeof OwnManager.create>): OwnManager => withGetters(OwnManager.create(...args)),
+  create: (...[cwd, agentDir, options]: Parameters<typeof OwnManager.create>): OwnManager =>
+    withGetters(OwnManager.create(cwd, ownAgentDir(agentDir), options)),
   inMemory: (...args: Parameters<typeof OwnManager.inMemory>): OwnManager => withGetters(OwnManager.inMemory(...args)),
 };
 

@@ -9,42 +9,34 @@ export const UNAVAILABLE = {
     InteractiveMode LoginDialogComponent ModelSelectorComponent OAuthSelectorComponent ProjectTrustStore
     SessionSelectorComponent SettingsSelectorComponent ShowImagesSelectorComponent SkillInvocationMessageComponent
     ThemeSelectorComponent ThinkingSelectorComponent ToolExecutionComponent TreeSelectorComponent
-    UserMessageComponent UserMessageSelectorComponent buildContextEntries buildSessionProjection
-    collectEntriesForBranchSummary compact convertToPng createEventBus
-    createLocalPowerShellOperations createPowerShellTool
-    createPowerShellToolDefinition createSyntheticSourceInfo
+    UserMessageComponent UserMessageSelectorComponent collectEntriesForBranchSummary convertToPng
+    createLocalPowerShellOperations createPowerShellTool createPowerShellToolDefinition
     detectSupportedImageMimeTypeFromFile discoverAndLoadExtensions findCutPoint findTurnStartIndex
-    formatDimensionNote generateBranchSummary generateDiffString generateSummary generateSummaryWithUsage
-    generateUnifiedPatch getDocsPath getExamplesPath getLastAssistantUsage getPackageDir getPowerShellConfig
-    getReadmePath getShellConfig hasTrustRequiringProjectResources loadProjectContextFiles loadSkills
-    loadSkillsFromDir main migrateSessionEntries parseArgs parseSessionEntries parseSkillBlock prepareBranchEntries
-    readStoredCredential resolveModelScopeWithDiagnostics runPrintMode runRpcMode
-    sessionEntryToContextMessages shouldCompact truncateToVisualLines wrapRegisteredTool wrapRegisteredTools`,
+    formatDimensionNote generateBranchSummary generateDiffString generateUnifiedPatch getPowerShellConfig
+    getReadmePath hasTrustRequiringProjectResources loadSkills main migrateSessionEntries parseArgs parseSkillBlock
+    prepareBranchEntries resolveModelScopeWithDiagnostics runPrintMode runRpcMode wrapRegisteredTool
+    wrapRegisteredTools`,
   ai: `
-    EventStream InMemoryCredentialStore InMemoryModelsStore ModelsError StreamingJsonParser
-    appendAssistantMessageDiagnostic azureOpenAIResponsesApi bedrockConverseStreamApi builtinModels builtinProviders
-    createAssistantMessageDiagnostic createFauxCore createInitialSystemMessage createModels
-    createProvider defaultProviderAuthContext envApiKeyAuth evaluateCacheWarming extractDiagnosticError
-    fauxAssistantMessage fauxProvider fauxText fauxThinking fauxToolCall findEnvKeys formatThrownValue
-    formatUserAgent generateChatImagesOpenRouter generateImages generateImagesOpenRouter getAllBuiltinModels
-    getApiProvider getApiProviders getAttributionHeaders getBuiltinClassifierModel getBuiltinClassifierModels
-    getBuiltinImageModel getBuiltinImageModels getBuiltinModelDataGeneratedAt getCacheWarmingDelayMs
-    getCacheWarmingRequestOptions getClassifierApiProvider getClientVersion getDeclaredTools getEnvApiKey
+    InMemoryCredentialStore InMemoryModelsStore ModelsError StreamingJsonParser appendAssistantMessageDiagnostic
+    azureOpenAIResponsesApi bedrockConverseStreamApi builtinModels builtinProviders createAssistantMessageDiagnostic
+    createFauxCore createInitialSystemMessage createModels createProvider defaultProviderAuthContext envApiKeyAuth
+    evaluateCacheWarming extractDiagnosticError fauxAssistantMessage fauxProvider fauxText fauxThinking fauxToolCall
+    findEnvKeys formatThrownValue formatUserAgent generateChatImagesOpenRouter generateImages
+    generateImagesOpenRouter getAllBuiltinModels getApiProviders getAttributionHeaders getBuiltinClassifierModel
+    getBuiltinClassifierModels getBuiltinImageModel getBuiltinImageModels getBuiltinModelDataGeneratedAt
+    getCacheWarmingDelayMs getCacheWarmingRequestOptions getClassifierApiProvider getClientVersion getDeclaredTools
     getIdentityHeaders getImageModel getImageModels getImageProviders getImagesApiProvider getInitialSystemMessage
     getModelType getOAuthApiKey getOAuthProvider getOAuthProviders getOpenCodeSessionHeaders getOverflowPatterns
     getPromptCacheTtlMs getSystemMessageText getToolStateChanges googleAiUltraProvider googleInteractionsApi
-    googleVertexApi hasApi hasNonAdditiveToolChanges hasToolRedefinitions isCacheWarmingReplayable isContextOverflow
-    isModelType isRecoverableLength isRetryableAssistantError lazyApi lazyOAuth lazyStream mergeClientIdentity
-    mergeHeaders mistralConversationsApi normalizeContext openAICodexResponsesApi parseJsonWithRepair
-    parseStreamingJson parseToolCallArguments piMessagesApi radiusProvider registerApiProvider
+    googleVertexApi hasApi hasNonAdditiveToolChanges hasToolRedefinitions isCacheWarmingReplayable isModelType
+    isRecoverableLength lazyApi lazyOAuth lazyStream mergeClientIdentity mergeHeaders mistralConversationsApi
+    openAICodexResponsesApi parseJsonWithRepair parseToolCallArguments piMessagesApi radiusProvider
     registerBuiltInApiProviders registerBuiltInClassifierApiProviders registerBuiltInImagesApiProviders
-    registerClassifierApiProvider registerFauxProvider registerImagesApiProvider
-    renderSystemMessageUpdate repairJson resetApiProviders resolveTranscript resolveTranscriptTools
-    retryAssistantCall retryDelayMs setBedrockProviderLoader setBedrockProviderModule streamAnthropic
-    streamAzureOpenAIResponses streamGoogle streamGoogleVertex streamMistral streamOpenAICodexResponses
-    streamOpenAICompletions streamOpenAIResponses streamSimpleAzureOpenAIResponses streamSimpleGoogleVertex
-    streamSimpleMistral streamSimpleOpenAICodexResponses unregisterApiProviders validateToolArguments
-    validateToolCall withClientIdentity withoutInitialSystemMessage`,
+    registerClassifierApiProvider registerFauxProvider registerImagesApiProvider renderSystemMessageUpdate repairJson
+    resetApiProviders resolveTranscript resolveTranscriptTools retryAssistantCall retryDelayMs
+    setBedrockProviderLoader setBedrockProviderModule streamAzureOpenAIResponses streamGoogleVertex streamMistral
+    streamOpenAICodexResponses streamSimpleAzureOpenAIResponses streamSimpleGoogleVertex streamSimpleMistral
+    streamSimpleOpenAICodexResponses unregisterApiProviders withClientIdentity withoutInitialSystemMessage`,
   core: `
-    Agent agentLoop agentLoopContinue runAgentLoop runAgentLoopContinue runToolCall setDefaultStreamFn streamProxy`,
+    runToolCall setDefaultStreamFn streamProxy`,
 };

@@ -60,3 +60,9 @@ export class BorderedLoader extends piTui.Container {
     this.#loader.dispose();
   }
 }
+
+export function truncateToVisualLines(text: string, most: number, width: number, paddingX = 0, keep = "end"): object {
+  const rows = new piTui.Text(text, paddingX, 0).render(width);
+  const skippedCount = Math.max(0, rows.length - most);
+  return { visualLines: keep === "end" ? rows.slice(skippedCount) : rows.slice(0, most), skippedCount };
+}

@@ -42,8 +42,8 @@ export interface LoopPorts {
   runTools(calls: readonly ToolCall[], signal: AbortSignal): Promise<ToolBatch>;
   /** True asks for one more request. */
   endTurn(turn: Turn): Promise<boolean>;
-  takeSteering(): AgentMessage[];
-  takeFollowUps(): AgentMessage[];
+  takeSteering(): AgentMessage[] | Promise<AgentMessage[]>;
+  takeFollowUps(): AgentMessage[] | Promise<AgentMessage[]>;
 }
 
 const NO_TOOLS: ToolBatch = { results: [], terminate: false };
@@ -63,9 +63,9 @@ export async function runLoop(opening: readonly AgentMessage[], ports: LoopPorts
     if (signal.aborted) return { ...turn, outcome: "aborted" };
     if (!isUsable) return turn;
 
-    incoming = ports.takeSteering();
+    incoming = await ports.takeSteering();
     if (incoming.length > 0 || (calls.length > 0 && !batch.terminate)) continue;
-    incoming = ports.takeFollowUps();
+    incoming = await ports.takeFollowUps();
     if (incoming.length === 0 && !askedToContinue) return turn;
   }
 }

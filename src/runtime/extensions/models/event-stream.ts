@@ -1,44 +1,44 @@
 import type { AssistantMessage } from "../../../providers/messages.ts";
 import type { AssistantMessageEvent } from "../../../providers/stream.ts";
 
-/** A model's answer as pi's extensions make and read it: pushed into at one end, iterated or awaited at the other. */
-export class AssistantMessageEventStream implements AsyncIterable<AssistantMessageEvent> {
-  readonly #final = Promise.withResolvers<AssistantMessage>();
-  readonly #waiting: AssistantMessageEvent[] = [];
+/** A stream as pi's extensions make and read it: pushed into at one end, iterated or awaited at the other. */
+export class EventStream<Event, Result = Event> implements AsyncIterable<Event> {
+  readonly #final = Promise.withResolvers<Result>();
+  readonly #waiting: Event[] = [];
+  readonly #isLast: ((event: Event) => boolean) | undefined;
+  readonly #resultOf: ((event: Event) => Result | undefined) | undefined;
   #wake: (() => void) | undefined;
   #ended = false;
 
-  /** Starts reading `events` at once, so that `result` settles whether or not anybody iterates. */
-  static from(events: AsyncIterable<AssistantMessageEvent>): AssistantMessageEventStream {
-    const stream = new AssistantMessageEventStream();
-    const pump = async (): Promise<void> => {
-      for await (const event of events) stream.push(event);
-    };
-    pump()
-      .catch(stream.#final.reject)
-      .finally(() => stream.end());
-    return stream;
+  constructor(isLast?: (event: Event) => boolean, resultOf?: (event: Event) => Result | undefined) {
+    this.#isLast = isLast;
+    this.#resultOf = resultOf;
   }
 
-  push(event: AssistantMessageEvent): void {
+  push(event: Event): void {
     if (this.#ended) return;
     this.#waiting.push(event);
-    if (event.type === "done") this.end(event.message);
-    else if (event.type === "error") this.end(event.error);
+    if (this.#isLast?.(event)) this.end(this.#resultOf?.(event));
     else this.#wake?.();
   }
 
-  end(result?: AssistantMessage): void {
+  end(result?: Result): void {
     this.#ended = true;
-    if (result) this.#final.resolve(result);
+    if (result !== undefined) this.#final.resolve(result);
     this.#wake?.();
   }
 
-  result(): Promise<AssistantMessage> {
+  /** Ends when `work` does. Its failure is `result`'s. */
+  endWith(work: Promise<Result | undefined>): this {
+    void work.catch((error: unknown) => void this.#final.reject(error)).then((result) => this.end(result));
+    return this;
+  }
+
+  result(): Promise<Result> {
     return this.#final.promise;
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<AssistantMessageEvent> {
+  async *[Symbol.asyncIterator](): AsyncGenerator<Event> {
     while (this.#waiting.length > 0 || !this.#ended) {
       if (this.#waiting.length === 0) {
         await new Promise<void>((resolve) => {
@@ -48,4 +48,24 @@ export class AssistantMessageEventStream implements AsyncIterable<AssistantMessa
       yield* this.#waiting.splice(0);
     }
   }
+}
+
+export class AssistantMessageEventStream extends EventStream<AssistantMessageEvent, AssistantMessage> {
+  /** Starts reading `events` at once, so that `result` settles whether or not anybody iterates. */
+  static from(events: AsyncIterable<AssistantMessageEvent>): AssistantMessageEventStream {
+    const stream = new AssistantMessageEventStream();
+    const pump = async (): Promise<undefined> => {
+      for await (const event of events) stream.push(event);
+    };
+    return stream.endWith(pump());
+  }
+
+  constructor() {
+    super((event) => answerIn(event) !== undefined, answerIn);
+  }
+}
+
+function answerIn(event: AssistantMessageEvent): AssistantMessage | undefined {
+  if (event.type === "done") return event.message;
+  return event.type === "error" ? event.error : undefined;
 }

@@ -6,7 +6,7 @@ import type { ModelRuntime } from "../../../providers/model-runtime.ts";
 import type { ModelContext, StreamOptions } from "../../../providers/stream.ts";
 import { replaySystem, systemPromptOf } from "../../session/system-state.ts";
 import { AssistantMessageEventStream } from "./event-stream.ts";
-import { claimedProviders } from "./provider-claims.ts";
+import { claimedProviders, claimProvider } from "./provider-claims.ts";
 
 /** The prompt and the tools may be given as fields, or as system messages. */
 export type Transcript = Omit<ModelContext, "messages"> & { messages: readonly (Message | SystemMessage)[] };
@@ -16,6 +16,7 @@ export type RequestAuth = { ok: true; apiKey?: string; headers: Record<string, s
 /** `ctx.modelRegistry`: the session's models, and a way to ask them with the user's credentials. */
 export class ModelRegistry {
   readonly runtime: ModelRuntime;
+  readonly #owner = { providers: new Map<string, ProviderRegistration>() };
 
   constructor(runtime: ModelRuntime) {
     this.runtime = runtime;
@@ -29,6 +30,15 @@ export class ModelRegistry {
     return this.runtime.getAll();
   }
 
+  // pi also has models for images and for classifying. All of ours are for chat.
+  findOfType = (type: string, provider: string, id: string): Model | undefined =>
+    type === "chat" ? this.find(provider, id) : undefined;
+  getModelOfType = this.findOfType;
+  getModelsOfType = (type: string, provider?: string): Model[] =>
+    type === "chat" ? this.getAll().filter((model) => model.provider === (provider ?? model.provider)) : [];
+  getAvailableOfType = async (type: string, provider?: string): Promise<Model[]> =>
+    this.getModelsOfType(type, provider).filter((model) => this.hasConfiguredAuth(model));
+
   /** Those that there are credentials for. */
   getAvailable(): Model[] {
     return this.runtime.getAvailable();
@@ -40,6 +50,47 @@ export class ModelRegistry {
 
   isUsingOAuth(model: Model): boolean {
     return this.runtime.credentials.status(this.runtime.catalog.entryOf(model))?.authType === "oauth";
+  }
+
+  getProviderAuthStatus(provider: string): { configured: boolean; source?: string; label?: string } {
+    const entry = this.runtime.catalog.entryOf({ provider });
+    const label = this.runtime.credentials.status(entry)?.source;
+    if (label === undefined) return { configured: false };
+    const sources = { "--api-key": "runtime", [entry.keyOrigin]: "models_json_key" };
+    const source = sources[label] ?? (this.runtime.credentials.store.get(entry.id) ? "stored" : "environment");
+    return { configured: true, source, label };
+  }
+
+  async getProviderAuth(provider: string): Promise<{ auth: object; source?: string } | undefined> {
+    const { configured, label } = this.getProviderAuthStatus(provider);
+    const model = configured ? this.runtime.defaultModel(provider) : undefined;
+    return model && { auth: await this.runtime.getApiKeyAndHeaders(model), source: label };
+  }
+
+  getProvider(provider: string): object | undefined {
+    const entry = this.runtime.catalog.provider(provider);
+    if (!entry) return undefined;
+    const getModels = (): Model[] => this.runtime.catalog.modelsOf(entry);
+    const stream = this.stream.bind(this);
+    return {
+      id: entry.id,
+      name: entry.name,
+      baseUrl: getModels()[0]?.baseUrl,
+      getModels,
+      stream,
+      streamSimple: stream,
+    };
+  }
+
+  /** Unlike `pi.registerProvider`, it outlasts a reload. */
+  registerProvider(name: string, config: ProviderRegistration): void {
+    claimProvider(this.runtime, this.#owner, name, config);
+    this.#owner.providers.set(name, config);
+  }
+
+  unregisterProvider(name: string): void {
+    this.#owner.providers.delete(name);
+    this.runtime.unregisterProvider(name);
   }
 
   getProviderDisplayName(provider: string): string {

@@ -127,7 +127,7 @@ function toolRegistrations(
 /** In a factory these only queue, so that one that goes on to throw leaves no provider behind. */
 function providerRegistrations(
   extension: Extension,
-  { options: { models } }: HostParts,
+  { options }: HostParts,
 ): Pick<Registrations, "registerProvider" | "unregisterProvider"> {
   return {
     registerProvider(name, config) {
@@ -135,13 +135,13 @@ function providerRegistrations(
       if (typeof name !== "string")
         throw new UserError("A provider object is not supported. Write registerProvider(name, config).");
       const merged = { ...extension.providers.get(name), ...config };
-      if (extension.state === "active") claimProvider(models, extension, name, merged);
+      if (extension.state === "active") claimProvider(options.models, extension, name, merged);
       extension.providers.set(name, merged);
     },
     unregisterProvider(name) {
       extension.assertNotRetired();
       extension.providers.delete(name);
-      if (extension.state === "active") models.unregisterProvider(name);
+      if (extension.state === "active") options.models.unregisterProvider(name);
     },
   };
 }

@@ -7,11 +7,28 @@ import { ModelRuntime } from "../../../providers/model-runtime.ts";
 import type { AssistantMessageEvent, StreamOptions } from "../../../providers/stream.ts";
 import { AssistantMessageEventStream } from "../../../runtime/extensions/models/event-stream.ts";
 import { contextOf, type Transcript } from "../../../runtime/extensions/models/model-registry.ts";
+import { normalizeContext } from "./transcript.ts";
 
 type Stream = (model: Model, transcript: Transcript, options?: StreamOptions) => AssistantMessageEventStream;
 
+type Wire = { api: string; stream: Stream; streamSimple: Stream };
+
+/** They serve these free functions, and no session. */
+const registeredWires = new Map<string, Wire>();
+
 export const stream: Stream = (model, transcript, options) =>
+  registeredWires.get(model.api)?.streamSimple(model, normalizeContext(transcript), options) ??
   AssistantMessageEventStream.from(request(model, transcript, options));
+
+export function registerApiProvider(wire: Wire): void {
+  registeredWires.set(wire.api, wire);
+}
+
+/** A wire that is registered over one of ours gets ours from here first, and passes requests on to it. */
+export function getApiProvider(api: string): Wire {
+  const ours = streamOver(api);
+  return registeredWires.get(api) ?? { api, stream: ours, streamSimple: ours };
+}
 
 export async function complete(...args: Parameters<Stream>): Promise<AssistantMessage> {
   return stream(...args).result();
@@ -19,7 +36,7 @@ export async function complete(...args: Parameters<Stream>): Promise<AssistantMe
 
 /** Speaks one wire, whatever the model says of itself. */
 export function streamOver(api: string): Stream {
-  return (model, ...rest) => stream({ ...model, api }, ...rest);
+  return (model, ...rest) => AssistantMessageEventStream.from(request({ ...model, api }, ...rest));
 }
 
 export function getModel(provider: string, id: string): Model | undefined {

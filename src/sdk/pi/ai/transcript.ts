@@ -1,12 +1,16 @@
 // What a provider that an extension brings needs to read a conversation and build its answer.
 
-import { isJsonObject } from "../../../platform/json-file.ts";
+import { UserError } from "../../../platform/errors.ts";
 import { calculateCost as costOf } from "../../../providers/cost.ts";
 import type { Cost, SystemMessage, ToolCall, ToolDeclaration, Usage } from "../../../providers/messages.ts";
 import type { Model } from "../../../providers/model.ts";
+import { parseArguments } from "../../../providers/request/tool-arguments.ts";
 import { contextOf, type Transcript } from "../../../runtime/extensions/models/model-registry.ts";
+import { parametersFrom } from "../../../runtime/extensions/tools/parameters.ts";
 import { collapseSystem, replaySystem, systemPromptOf } from "../../../runtime/session/system-state.ts";
+import type { ToolInput } from "../../../tools/tool.ts";
 
+type Validated = ToolDeclaration & { prepareArguments?(raw: unknown): unknown };
 type Messages = Transcript["messages"];
 
 export function getCurrentSystemPrompt(messages: Messages): string {
@@ -27,6 +31,18 @@ export function collapseSystemMessages(transcript: Transcript): Transcript {
   const { systemPrompt = "", tools = [], messages } = contextOf(transcript);
   return { messages: [{ role: "system", content: systemPrompt, toolsAdded: [...tools], timestamp: 0 }, ...messages] };
 }
+
+export const normalizeContext = collapseSystemMessages;
+
+/** Throws what is wrong with a call's arguments. */
+export function validateToolCall(tools: readonly Validated[], call: ToolCall): ToolInput {
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) throw new UserError(`There is no tool named ${call.name}.`);
+  if (call.argumentsError) throw new UserError(call.argumentsError);
+  return parametersFrom(tool.name, tool.parameters).parse(tool.prepareArguments?.(call.arguments) ?? call.arguments);
+}
+
+export const validateToolArguments = (tool: Validated, call: ToolCall): ToolInput => validateToolCall([tool], call);
 
 export function toToolDeclaration({
   name,
@@ -57,13 +73,8 @@ export class ToolCallArgumentsStream {
   }
 
   finish(): Pick<ToolCall, "arguments" | "argumentsError"> {
-    try {
-      const parsed: unknown = JSON.parse(this.#text.trim() || "{}");
-      return isJsonObject(parsed)
-        ? { arguments: parsed }
-        : { arguments: {}, argumentsError: "They are not an object." };
-    } catch {
-      return { arguments: {}, argumentsError: "They are not valid JSON." };
-    }
+    return parseArguments(this.#text.trim() || "{}");
   }
 }
+
+export const parseStreamingJson = (json = ""): ToolCall["arguments"] => parseArguments(json).arguments;

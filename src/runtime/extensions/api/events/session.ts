@@ -19,7 +19,11 @@ export interface CompactionPreparation {
   messagesToSummarize: AgentMessage[];
   /** The start of a turn whose end is kept. */
   turnPrefixMessages: AgentMessage[];
+  isSplitTurn: boolean;
   previousSummary?: string;
+  /** The files that the history before the kept messages touched. All that it changed are under `edited`. */
+  fileOps: Record<"read" | "written" | "edited", Set<string>>;
+  settings: { enabled: boolean; reserveTokens: number; keepRecentTokens: number };
   firstKeptEntryId: string | null;
   tokensBefore: number;
   /** The same history as the lines that verbatim compaction deletes from. */
