@@ -23,6 +23,13 @@ install_pi() {
     chmod +x "$programs/bin/pi"
 }
 
+install_pi_packages() {
+  export PI_PACKAGES=$programs/pi-packages
+  mkdir -p "$PI_PACKAGES" &&
+    cp test/fixtures/pi-packages/package.json "$PI_PACKAGES" &&
+    npm install --prefix "$PI_PACKAGES" --ignore-scripts --legacy-peer-deps --loglevel=error
+}
+
 # Neither Debian nor conda-forge has a C++ runtime for musl. conda-forge's loads there once it is given three symbols.
 install_musl_cxx_runtime() {
   export MUSL_CXX_RUNTIME=$programs/musl-cxx
@@ -41,4 +48,5 @@ mkdir -p "$programs/bin" &&
   ln -sf "$programs/llama/bin/llama-server" "$programs/actionlint/bin/actionlint" "$programs/bin/" &&
   install_musl_cxx_runtime &&
   install_pi &&
+  install_pi_packages &&
   export PATH="$programs/bin:$PATH"

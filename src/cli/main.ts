@@ -6,12 +6,19 @@ import { reportFailure } from "./process.ts";
 
 /** Most of our code runs too few times to repay compiling it. What is really hot still gets there. */
 const JIT_THRESHOLD_SCALE = 100;
+const SCRIPT_PATH = /^(\/|[a-z]:).*\.[cm]?[jt]s$/i;
 
 Bun.unsafe.setJITPolicy(JIT_THRESHOLD_SCALE);
 process.env.AI_AGENT = APP_NAME;
 
-// An extension may start us again as Node would be started, with the path of the main script first.
+// Extensions take `process.execPath` for Node. They start it with our own main script first, or with a script of theirs.
 const words = process.argv.slice(process.argv[2] === process.argv[1] ? 3 : 2);
+const script = words.find((word) => !/^--(no-warnings|expose-gc|enable-source-maps|experimental-|max-old)/.test(word));
 
-// Whatever is still open, such as an extension's timer, must not keep the process alive.
-process.exit(await dispatch(words).catch(reportFailure));
+if (process.env.ATOMIC_EXTENSION_HOST === String(process.ppid) && script && SCRIPT_PATH.test(script)) {
+  process.argv.splice(1, Number.POSITIVE_INFINITY, ...words.slice(words.indexOf(script)));
+  await import(script);
+} else {
+  // Whatever is still open, such as an extension's timer, must not keep the process alive.
+  process.exit(await dispatch(words).catch(reportFailure));
+}

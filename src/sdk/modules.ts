@@ -17,6 +17,8 @@ const inPiScopes = (name: string): string[] => [`@earendil-works/${name}`, `@mar
 const below = (packages: string[], ...subpaths: string[]): string[] =>
   packages.flatMap((name) => subpaths.map((subpath) => name + subpath));
 
+const oneOf = (names: string[]): RegExp => new RegExp(`^(${names.map(RegExp.escape).join("|")})$`);
+
 const TYPEBOX = ["typebox", "@sinclair/typebox"];
 const WORKFLOWS = ["atomic-agent/workflows", "@bastani/atomic/workflows", "@bastani/workflows"];
 const PI_AGENT = ["atomic-agent/pi", "@bastani/atomic", ...inPiScopes("pi-coding-agent")];
@@ -32,7 +34,8 @@ const OURS: Table = [
   [["atomic-agent/ui"], () => import("./ui.ts")],
   [WORKFLOWS, () => require("../../plugins/workflows/authoring.ts")],
   [below(WORKFLOWS, "/builtin"), () => require("../../plugins/workflows/builtin/index.ts")],
-  [PI_AGENT, piAgent],
+  [["atomic:pi"], piAgent],
+  [["atomic:pi-install"], () => ({ ...piAgent(), ...PI_FOLDERS })],
   [PI_AI, () => ({ ...refusals(UNAVAILABLE.ai), ...require("./pi/ai-module.ts") })],
   [
     inPiScopes("pi-agent-core"),
@@ -60,12 +63,17 @@ export function provideModules(agentDir: string): (specifier: string) => boolean
   if (provided) return isProvided;
   provided = true;
   providePiCommand(agentDir);
+  // See cli/main.ts.
+  process.env.ATOMIC_EXTENSION_HOST = String(process.pid);
   Bun.plugin({
     name: "atomic-modules",
     setup(build) {
       provideZod(build);
       providePiTui(build);
-      providePiFolders(build);
+      build.onResolve({ filter: oneOf(PI_AGENT) }, ({ importer }) => ({
+        namespace: "atomic",
+        path: isPiInstall(importer) ? "pi-install" : "pi",
+      }));
       for (const [names, load] of OURS) serve(build, names, load);
       for (const [names, load] of LIBRARIES) {
         if (Bun.isStandaloneExecutable) serve(build, names, load);
@@ -77,7 +85,9 @@ export function provideModules(agentDir: string): (specifier: string) => boolean
 }
 
 function isProvided(specifier: string): boolean {
-  return PI_TUI.includes(specifier) || [...OURS, ...LIBRARIES].some(([names]) => names.includes(specifier));
+  return (
+    [...PI_TUI, ...PI_AGENT].includes(specifier) || [...OURS, ...LIBRARIES].some(([names]) => names.includes(specifier))
+  );
 }
 
 function serve(build: PluginBuilder, names: string[], load: Load): void {
@@ -96,7 +106,7 @@ function serve(build: PluginBuilder, names: string[], load: Load): void {
 /** Outside the binary a library is a file, and a virtual module of its name would be asked to load itself. */
 function redirect(build: PluginBuilder, names: string[]): void {
   const path = Bun.resolveSync(names[0] ?? "", import.meta.dir);
-  build.onResolve({ filter: new RegExp(`^(${names.map(RegExp.escape).join("|")})$`) }, () => ({ path }));
+  build.onResolve({ filter: oneOf(names) }, () => ({ path }));
 }
 
 /** Nothing of ours depends on sharing zod, and a library that needs another release of it would break on ours. */
@@ -111,13 +121,6 @@ function provideZod(build: PluginBuilder): void {
 
 function piAgent(): object {
   return { ...refusals(UNAVAILABLE.agent), ...require("./pi/agent-module.ts") };
-}
-
-function providePiFolders(build: PluginBuilder): void {
-  serve(build, ["atomic:pi-install"], () => ({ ...piAgent(), ...PI_FOLDERS }));
-  build.onResolve({ filter: /\/pi-coding-agent$/ }, ({ importer }) =>
-    isPiInstall(importer) ? { namespace: "atomic", path: "pi-install" } : undefined,
-  );
 }
 
 /** The real library, told of our keys and our terminal when it is first imported. */

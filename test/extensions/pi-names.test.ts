@@ -18,12 +18,12 @@ test("pi's and Atomic's module names win over an extension's own copies, for req
        width("日本"), new Text("hi", 0, 0).render(2), rule.render(3), rule instanceof DynamicBorder, StringEnum(["a"]),
        Value.Check(Type.Number(), 1), truncateHead("x\\n".repeat(2500)).outputLines, typeof createAgentSession, typeof Box,
      ]));
-     try { new Agent(); } catch (error) { console.error(error.message); }`,
+     try { streamProxy(); } catch (error) { console.error(error.message); }`,
     `import { Text } from "@earendil-works/pi-tui";
      import { DynamicBorder, truncateHead } from "@mariozechner/pi-coding-agent";
      import { createAgentSession } from "@bastani/atomic";
      import { StringEnum, Type } from "@earendil-works/pi-ai/compat";
-     import { Agent } from "@earendil-works/pi-agent-core";
+     import { streamProxy } from "@earendil-works/pi-agent-core";
      import { Value } from "typebox/value";
      import { Box } from "ink";
      import { width } from "helper";`,
@@ -40,7 +40,7 @@ test("pi's and Atomic's module names win over an extension's own copies, for req
     "function",
     expect.any(String),
   ]);
-  expect(refusal).toMatch(/^Agent is part of pi that atomic does not have/);
+  expect(refusal).toMatch(/^streamProxy is part of pi that atomic does not have/);
 });
 
 test("the docs list every name that is not offered", async () => {

@@ -29,7 +29,7 @@ export async function importBundled(
   const folder = join(cacheDir, Bun.hash(entry).toString(36));
   try {
     if (!bundlesOf.has(entry)) {
-      const cached = readJsonFile(join(folder, MANIFEST), manifestSchema);
+      const cached = await Promise.try(() => readJsonFile(join(folder, MANIFEST), manifestSchema)).catch(() => {});
       const isCurrent = cached && cached.stamp === stampOf(cached.inputs);
       if (!(isCurrent ? cached : await rebuild(entry, folder, isProvided)).isBundled) return undefined;
       Object.assign(globalThis, { [META_GLOBAL]: (path: string) => importMetaOf(path, isProvided) });
@@ -72,6 +72,7 @@ function importMetaOf(path: string, isProvided: IsProvided): object {
     ...{ url, path, filename: path, dir, dirname: dir, env: process.env, require: createRequire(path) },
     resolve: (specifier: string) =>
       (specifier.startsWith(".") ? new URL(specifier, url) : pathToFileURL(Bun.resolveSync(specifier, dir))).href,
-    import: async (specifier: string | URL, options?: ImportCallOptions) => import(locate(String(specifier)), options),
+    importModule: async (specifier: string | URL, options?: ImportCallOptions) =>
+      import(locate(String(specifier)), options),
   };
 }

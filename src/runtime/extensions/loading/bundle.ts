@@ -96,7 +96,7 @@ function relocation(inputs: string[]): BunPlugin {
 function relocate(source: string, path: string): string {
   const define = {
     ...LIVE_NODE_ENV,
-    [IMPORT_MARK]: "__meta.import",
+    [IMPORT_MARK]: "__meta.importModule",
     "import.meta": "__meta",
     "require.resolve": "__meta.require.resolve",
     __dirname: "__meta.dirname",
