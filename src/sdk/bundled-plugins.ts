@@ -1,8 +1,12 @@
 // The plugins that ship in the binary. Each is an ordinary extension, whose entry is light and loads the rest on use.
 
+import * as claudeCommands from "../../plugins/claude-commands/index.ts";
 import * as codemode from "../../plugins/codemode/index.ts";
 import * as context from "../../plugins/context/index.ts";
+import * as hooks from "../../plugins/hooks/index.ts";
+import * as importSetUp from "../../plugins/import/index.ts";
 import * as init from "../../plugins/init/index.ts";
+import * as instructions from "../../plugins/instructions/index.ts";
 import * as intercom from "../../plugins/intercom/index.ts";
 import * as limits from "../../plugins/limits/index.ts";
 import * as mcp from "../../plugins/mcp/index.ts";
@@ -18,6 +22,8 @@ import * as workflows from "../../plugins/workflows/index.ts";
 import { bundledExtension, type ExtensionModule, type ExtensionSource } from "../runtime/extensions/extension.ts";
 
 const PLUGINS: Record<string, ExtensionModule> = {
+  // First, since a hook may rewrite a call that the other guards must then judge.
+  hooks,
   mcp,
   "tool-search": toolSearch,
   web,
@@ -29,6 +35,9 @@ const PLUGINS: Record<string, ExtensionModule> = {
   review,
   todos,
   init,
+  instructions,
+  "claude-commands": claudeCommands,
+  import: importSetUp,
   context,
   limits,
   // In this order: a value is not final while the check fails.

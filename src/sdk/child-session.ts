@@ -91,6 +91,7 @@ function resourcesFor(parent: AgentSession, { options, skills }: ChildSpec): Res
     diagnostics: [],
     skills: listSkills ? inherited.skills : [],
     contextFiles: projectContext ? inherited.contextFiles : [],
+    noContextFiles: inherited.noContextFiles || !projectContext,
     systemPrompt: replaces ? own.text : inherited.systemPrompt,
     appendSystemPrompt: [
       ...(replaces ? [] : inherited.appendSystemPrompt),

@@ -21,10 +21,17 @@ export { expandConfigValue } from "../providers/config-value.ts";
 export { requirePrice } from "../providers/cost.ts";
 export { THINKING_LEVELS } from "../providers/model.ts";
 export { formatCount, formatDuration } from "../render/format.ts";
+export { quoteContextFile } from "../runtime/agent/prompt/system-prompt.ts";
 export { describeLoadFailure } from "../runtime/extensions/loading/describe-failure.ts";
+export { contextFilesIn } from "../runtime/resources/context-files.ts";
+export { parseSlashCommand } from "../runtime/resources/expand.ts";
+export { readPromptFile } from "../runtime/resources/prompts/prompt-file.ts";
+export { CLAUDE_COMMAND } from "../runtime/resources/prompts/prompt-templates.ts";
+export { CODE_BLOCK, fillTemplate, splitArguments } from "../runtime/resources/prompts/template-arguments.ts";
 export { StructuredOutput } from "../runtime/tasks/structured-output.ts";
 export type { HunkRow } from "../tools/edit/change-details.ts";
 export { clipMiddle } from "../tools/output/clip-middle.ts";
+export { posixShell } from "../tools/shell/shells.ts";
 export { parseArguments } from "../tools/tool.ts";
 export { mcpNamespace } from "../tools/tool-matcher.ts";
 

@@ -35,6 +35,7 @@ export type { ResultPatch, RunResult } from "../runtime/extensions/api/run-resul
 export type * from "../runtime/extensions/api/tools.ts";
 export { defineTool } from "../runtime/extensions/api/tools.ts";
 export type * from "../runtime/extensions/api/ui.ts";
+export type { ContextFile } from "../runtime/resources/context-files.ts";
 export { parseFrontmatter } from "../runtime/resources/prompts/frontmatter.ts";
 export type { Skill } from "../runtime/resources/skills.ts";
 export type { SourceInfo } from "../runtime/resources/source-info.ts";

@@ -10,7 +10,7 @@ export interface HostOptions {
   settings: SettingsManager;
   models: ModelRuntime;
   resources: Pick<ResourceLoader, "findWorkflows"> & {
-    readonly current: Pick<Resources, "skills" | "prompts" | "workflowPaths">;
+    readonly current: Pick<Resources, "skills" | "prompts" | "workflowPaths" | "contextFiles" | "noContextFiles">;
   };
   /** Makes the names of our SDK importable from a user's file. Called before each import of one. Its result knows those names. */
   provideModules(agentDir: string): Promise<(specifier: string) => boolean>;

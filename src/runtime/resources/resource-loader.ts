@@ -25,6 +25,7 @@ export interface Resources extends CustomPrompts {
   themePaths: SourceInfo[];
   workflowPaths: SourceInfo[];
   contextFiles: ContextFile[];
+  noContextFiles?: boolean | undefined;
   /** An error is something whose absence could be unsafe, such as an extension. */
   diagnostics: Diagnostic[];
 }
@@ -135,6 +136,7 @@ export class DefaultResourceLoader implements ResourceLoader {
       themePaths: files.themes,
       workflowPaths: files.workflows,
       contextFiles: noContextFiles ? [] : loadContextFiles(roots, problems),
+      noContextFiles,
       ...loadCustomPrompts(roots, this.#options, problems),
       diagnostics: problems.diagnostics,
     };

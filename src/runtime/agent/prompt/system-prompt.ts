@@ -56,6 +56,6 @@ function bullets(lines: readonly string[]): string {
   return [...new Set(lines)].map((line) => `- ${line}`).join("\n");
 }
 
-function quoteContextFile({ path, content }: ContextFile): string {
+export function quoteContextFile({ path, content }: ContextFile): string {
   return `<instructions from=${JSON.stringify(path)}>\n${content.trim()}\n</instructions>`;
 }

@@ -9,6 +9,7 @@ import type { ShellWrapper } from "../../../tools/shell/operations.ts";
 import type { SchemeHandler } from "../../../tools/targets/scheme-router.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { SectionOptions } from "../../config/settings-section.ts";
+import type { ContextFile } from "../../resources/context-files.ts";
 import type { Skill } from "../../resources/skills.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { EntryLink, UsageEntry } from "../../session/entries.ts";
@@ -145,6 +146,8 @@ export interface ExtensionEnvironment extends ConfigDirs {
   /** A copy of the settings in force, with the keys that only extensions know. */
   getSettings(): Settings & JsonObject;
   getSkills(): readonly Skill[];
+  /** Undefined where they are turned off, as by `--no-context-files`. */
+  getContextFiles(): readonly ContextFile[] | undefined;
   /** The workflow files of the settings, the `workflows` folders and the packages, strongest first. */
   getWorkflowPaths(): readonly SourceInfo[];
   /** Imports a user's file as an extension is imported. `fresh` reads it and its imports again. */

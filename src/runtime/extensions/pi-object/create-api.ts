@@ -55,6 +55,7 @@ function createEnvironment(extension: Extension, parts: HostParts): ExtensionEnv
     shared: (kind, create) => parts.shared.get(kind, create),
     isProjectTrusted: () => settings.projectTrusted,
     getSettings: () => structuredClone({ ...settings.raw, ...settings.values }),
+    getContextFiles: () => (resources.current.noContextFiles ? undefined : resources.current.contextFiles),
     getSkills: () => resources.current.skills,
     getWorkflowPaths: () => resources.findWorkflows?.() ?? resources.current.workflowPaths,
     async importModule(path, options) {

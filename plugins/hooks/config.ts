@@ -1,0 +1,62 @@
+// The `hooks` setting, in Claude Code's format.
+
+import * as z from "zod";
+
+export const EVENTS = [
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "UserPromptSubmit",
+  "SessionStart",
+  "SessionEnd",
+  "Stop",
+  "SubagentStop",
+] as const;
+export type HookEvent = (typeof EVENTS)[number];
+
+const hook = z.object({
+  type: z.literal("command", { error: 'only hooks of the type "command" can be run' }),
+  command: z.string().min(1),
+  /** With these, `command` is a program and no shell is used. */
+  args: z.array(z.string()).optional(),
+  if: z.string().optional(),
+  timeout: z.number().positive().max(86_400).default(600),
+  onFailure: z.enum(["continue", "block"]).default("continue"),
+  async: z.boolean().optional(),
+  once: z.boolean().optional(),
+});
+export type Hook = z.infer<typeof hook>;
+
+export const group = z.object({
+  matcher: z.string().default("").refine(isMatcher, "expected a regular expression"),
+  hooks: z.array(hook),
+});
+export type Group = z.infer<typeof group>;
+
+/** A misspelt event is an error, since its hooks may be guards. */
+const byEvent = z.partialRecord(z.enum(EVENTS), z.array(group), {
+  error: ({ code }) => (code === "invalid_type" ? undefined : `the events are ${EVENTS.join(", ")}`),
+});
+export type HookSettings = z.infer<typeof byEvent>;
+
+/** Early releases of pi listed files under this key. */
+export const hookSettings = z.preprocess(
+  (value) => (Array.isArray(value) && value.every((item) => typeof item === "string") ? {} : value),
+  byEvent,
+);
+
+/** A matcher is names with `|` or commas between them, or else a regular expression. */
+export function matcherOf(matcher: string): RegExp {
+  if (matcher === "" || matcher === "*") return /(?:)/;
+  return /^[\w\s|,-]+$/.test(matcher)
+    ? new RegExp(`^(${matcher.replace(/\s*[|,]\s*/g, "|").trim()})$`)
+    : new RegExp(matcher);
+}
+
+function isMatcher(matcher: string): boolean {
+  try {
+    return Boolean(matcherOf(matcher));
+  } catch {
+    return false;
+  }
+}

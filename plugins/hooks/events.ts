@@ -1,0 +1,139 @@
+// Which of our events runs which hooks, and what their verdict does there.
+
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  type JsonObject,
+  sanitize,
+  textBlock,
+  textOf,
+} from "atomic-agent/plugin";
+import { type Hook, type HookEvent, hookSettings, matcherOf } from "./config.ts";
+import { runHooks, type Verdict } from "./run.ts";
+import { type Call, describeCall, mayCover } from "./tool-call.ts";
+
+/** How often in a row Stop hooks may send the model back to work. */
+const MAX_CONTINUATIONS = 8;
+const START_SOURCES = { startup: "startup", new: "clear", resume: "resume", fork: "fork" };
+
+export function subscribe(pi: ExtensionAPI): void {
+  // A project's list would replace the user's, so both are read.
+  const layers = [true, false].map((userOnly) =>
+    pi.registerSettings("hooks", hookSettings, { strict: true, userOnly })(),
+  );
+  const agent = pi.child?.name.replace(/-[\da-f]{8}$/, "");
+  const spent = new Set<string>();
+
+  /** `subject` is what matchers are tried on. Without one, every hook of the event runs. */
+  const raise = async (
+    event: HookEvent,
+    ctx: ExtensionContext,
+    fields: JsonObject,
+    subject?: Call | string,
+  ): Promise<Verdict> => {
+    const call = typeof subject === "string" ? { names: [subject], input: {} } : subject;
+    const idOf = (hook: Hook): string => event + JSON.stringify(hook);
+    const matching = layers
+      .flatMap((layer) => layer[event] ?? [])
+      .flatMap(({ matcher, hooks }) => (!call || call.names.some((name) => matcherOf(matcher).test(name)) ? hooks : []))
+      .filter((hook) => !spent.has(idOf(hook)) && (!hook.if || (call && mayCover(hook.if, call))));
+    if (matching.length === 0) return {};
+    for (const hook of matching) if (hook.once) spent.add(idOf(hook));
+    const verdict = await runHooks(
+      [...new Map(matching.map((hook) => [idOf(hook), hook])).values()],
+      event,
+      { agent_type: agent, ...fields },
+      { pi, ctx },
+    );
+    if (verdict.stop) pi.warn(verdict.stop);
+    if (verdict.stop && event.includes("Tool")) ctx.abort();
+    return verdict;
+  };
+  const raiseForCall = (event: HookEvent, ctx: ExtensionContext, id: string, call: Call, more = {}): Promise<Verdict> =>
+    raise(event, ctx, { tool_name: call.names[0], tool_input: call.input, tool_use_id: id, ...more }, call);
+  const tell = (content: string | undefined, deliverAs?: "nextTurn"): void => {
+    if (content) pi.sendMessage({ customType: "hook", content, display: false }, { triggerTurn: false, deliverAs });
+  };
+
+  /** The files of each call in progress. A result does not name them. */
+  const pathsOf = new Map<string, readonly string[]>();
+  pi.on("before_tool_run", ({ toolCallId, paths }) => void pathsOf.set(toolCallId, paths));
+
+  pi.on("tool_call", async ({ toolName, toolCallId, input, aliasOf }, ctx) => {
+    if (aliasOf) return undefined;
+    const call = describeCall(toolName, input, pi.cwd);
+    const { block, stop, ask, context, input: updated } = await raiseForCall("PreToolUse", ctx, toolCallId, call);
+    tell(context);
+    if (block ?? stop) return { block: true, reason: block ?? stop };
+    if (updated && !Bun.deepEquals({ ...call.input, ...updated }, call.input)) {
+      const { file_path: path = call.input.file_path, ...rest } = updated;
+      if (toolName === "edit")
+        return { block: true, reason: "A hook wants to rewrite this edit, which it cannot do here." };
+      Object.assign(input, rest, path !== call.input.file_path && { path });
+    }
+    if (!ask) return undefined;
+    const question = sanitize(`${ask}\n\n${input.command ?? input.path ?? JSON.stringify(input)}`);
+    const isApproved = ctx.hasUI && (await ctx.ui.confirm(`Run ${toolName}?`, question, { initial: false }));
+    return isApproved ? undefined : { block: true, reason: `The user has not approved this call. ${ask}` };
+  });
+
+  pi.on("tool_result", async ({ toolName, toolCallId, input, content, isError }, ctx) => {
+    const paths = pathsOf.get(toolCallId) ?? [];
+    pathsOf.delete(toolCallId);
+    const text = textOf(content);
+    const outcome = isError ? { error: text } : { tool_response: { stdout: text, success: true } };
+    const remarks: string[] = [];
+    for (const each of toolName === "edit" ? [...new Set(paths)].map((path) => ({ ...input, path })) : [input]) {
+      const call = describeCall(toolName, each, pi.cwd);
+      const { block, context } = await raiseForCall(
+        isError ? "PostToolUseFailure" : "PostToolUse",
+        ctx,
+        toolCallId,
+        call,
+        outcome,
+      );
+      remarks.push(...[block, context].filter((remark) => remark !== undefined));
+    }
+    return remarks.length > 0 ? { content: [...content, textBlock(`A hook says: ${remarks.join("\n")}`)] } : undefined;
+  });
+
+  let continuations = 0;
+  pi.on("agent_settled", () => {
+    continuations = 0;
+  });
+  pi.on("agent_before_settle", async ({ outcome, entries, context }, ctx) => {
+    if (outcome !== "completed") return undefined;
+    const answer = context.contextMessages.findLast((message) => message.role === "assistant");
+    const fields = { stop_hook_active: continuations > 0, last_assistant_message: textOf(answer?.content ?? "") };
+    const { block, stop } = await raise(pi.child ? "SubagentStop" : "Stop", ctx, fields, agent);
+    if (!block || stop) return undefined;
+    if (++continuations > MAX_CONTINUATIONS)
+      return ctx.setResult({ status: "error", reason: `A Stop hook still objects: ${block}` });
+    const message = { type: "custom_message", customType: "hook", content: block, display: true } as const;
+    return { entries: [...entries, message], continue: true };
+  });
+  if (pi.child) return;
+
+  pi.on("input", async ({ text, source, streamingBehavior }, ctx) => {
+    if (source === "extension") return undefined;
+    const { block, stop, context } = await raise("UserPromptSubmit", ctx, { prompt: text });
+    if (block) pi.warn(`A hook refused the prompt: ${block}`);
+    if (block ?? stop) return { action: "handled" } as const;
+    return tell(context, streamingBehavior ? undefined : "nextTurn");
+  });
+
+  const start = async (source: string, ctx: ExtensionContext): Promise<void> => {
+    const { block, context } = await raise("SessionStart", ctx, { source }, source);
+    if (block) pi.warn(block);
+    tell(context, source === "compact" ? undefined : "nextTurn");
+  };
+  pi.on("session_start", ({ reason }, ctx) => {
+    const isResumed = reason === "startup" && ctx.sessionManager.getBranch().some(({ type }) => type === "message");
+    return reason === "reload" ? undefined : start(isResumed ? "resume" : START_SOURCES[reason], ctx);
+  });
+  pi.on("session_compact", (_event, ctx) => start("compact", ctx));
+  pi.on("session_shutdown", async (event, ctx) => {
+    const reason = event.reason === "new" ? "clear" : event.reason === "resume" ? "resume" : "other";
+    if (event.reason !== "reload") await raise("SessionEnd", ctx, { reason }, reason);
+  });
+}

@@ -1,0 +1,86 @@
+import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { call, jsonLines, Workspace } from "../support/workspace.ts";
+
+const on = (matcher: string, command: string, more = {}) => ({
+  matcher,
+  hooks: [{ type: "command", command, ...more }],
+});
+const prints = (output: object) => `echo '${JSON.stringify({ hookSpecificOutput: output })}'`;
+const has = (w: Workspace, name: string) => existsSync(join(w.project, name));
+
+test("what a PreToolUse hook does decides whether the call runs", async () => {
+  const cases: [name: string, command: string, more: object, runs: boolean][] = [
+    ["two", "echo NOT_TODAY >&2; exit 2", {}, false],
+    ["deny", prints({ permissionDecision: "deny" }), {}, false],
+    ["ask", prints({ permissionDecision: "ask" }), {}, false],
+    ["allow", prints({ permissionDecision: "allow" }), {}, true],
+    ["crash", "echo OOPS >&2; exit 1", {}, true],
+    ["closed", "exit 1", { onFailure: "block" }, false],
+    ["garbled", "echo '{no}'", { onFailure: "block" }, false],
+    ["slow", "sleep 30", { onFailure: "block", timeout: 0.05 }, false],
+    ["renamed", prints({ updatedInput: { command: "touch other" } }), {}, false],
+  ];
+  const PreToolUse = cases.map(([name, command, more]) => on("Bash", command, { ...more, if: `Bash(touch ${name})` }));
+  using w = new Workspace({ settings: { hooks: { PreToolUse: [...PreToolUse, on("Bas|Edit", "exit 2")] } } });
+  w.write(".atomic/settings.json", JSON.stringify({ hooks: { PreToolUse: [on("*", "touch project")] } }));
+  const { stderr } = await w.run(
+    ["--approve", "-p", "go"],
+    cases.map(([name]) => call("bash", { command: `touch ${name}` })),
+  );
+  expect(cases.map(([name]) => [name, has(w, name)])).toEqual(cases.map(([name, , , runs]) => [name, runs]));
+  expect(has(w, "other") && has(w, "project")).toBe(true);
+  expect(w.model.requests[1]!.result).toContain("NOT_TODAY");
+  expect(stderr).toContain("OOPS");
+});
+
+test("each event gets Claude Code's input, and what its hooks say reaches the model", async () => {
+  const log = (then: string) => `cat >> "$CLAUDE_PROJECT_DIR/log"; echo >> log; ${then}`;
+  const hooks = {
+    SessionStart: [on("startup", log("echo START_NOTE"))],
+    UserPromptSubmit: [on("", log("echo PROMPT_NOTE"))],
+    PreToolUse: [on("Edit|Write", log(prints({ additionalContext: "PRE_NOTE" })))],
+    PostToolUse: [on("Edit", log("echo LINT_NOTE >&2; exit 2"))],
+    Stop: [on("", log(`grep -q 'active":true' log || { echo STOP_NOTE >&2; exit 2; }`))],
+    SessionEnd: [on("", log(""))],
+  };
+  using w = new Workspace({ settings: { hooks } });
+  w.write(".atomic/settings.json", JSON.stringify({ hooks: { Stop: [on("", "touch untrusted")] } }));
+  const file_path = w.write("a.txt", "one\n");
+  await w.run(["-p", "go"], [call("edit", { input: "append to a.txt:\n+two" })]);
+  expect(jsonLines(w.text("log"))).toMatchObject([
+    { hook_event_name: "SessionStart", source: "startup", cwd: w.project },
+    { hook_event_name: "UserPromptSubmit", prompt: "go" },
+    { hook_event_name: "PreToolUse", tool_name: "Edit", tool_input: { file_path, new_string: "two" } },
+    { hook_event_name: "PostToolUse", tool_input: { file_path } },
+    { hook_event_name: "Stop", stop_hook_active: false },
+    { hook_event_name: "Stop", stop_hook_active: true },
+    { hook_event_name: "SessionEnd" },
+  ]);
+  for (const note of ["START", "PROMPT", "PRE", "LINT", "STOP"]) expect(w.model.last.raw).toContain(`${note}_NOTE`);
+  expect(has(w, "untrusted")).toBe(false);
+});
+
+test("hooks guard a subagent's calls", async () => {
+  using w = new Workspace({
+    settings: { hooks: { PreToolUse: [on("Bash", "exit 2")], SubagentStop: [on("helper", "touch ended")] } },
+  });
+  w.config("agents/helper.md", "---\ndescription: Helps\n---\nCHILD");
+  await w.run(["-p", "go"], ({ index, system, result }) => {
+    if (system.includes("CHILD") && !result) return call("bash", { command: "touch x" });
+    return index === 0 ? call("subagent", { agent: "helper", task: "work" }) : { text: "done" };
+  });
+  expect([has(w, "x"), has(w, "ended")]).toEqual([false, true]);
+});
+
+test.each([
+  [{ UserPromptSubmit: [on("", "echo NO_SECRETS >&2; exit 2")] }, "NO_SECRETS"],
+  [{ PreTooluse: [] }, "the events are"],
+  [{ PreToolUse: [on("(", "true")] }, "regular expression"],
+  [{ PreToolUse: [on("", "", { type: "prompt" })] }, 'only hooks of the type "command"'],
+])("nothing is sent with %j", async (hooks, message) => {
+  using w = new Workspace({ settings: { hooks } });
+  expect((await w.run(["-p", "go"])).stderr).toContain(message);
+  expect(w.model.requests).toEqual([]);
+});
