@@ -1,6 +1,5 @@
 // `/agents`, `/tasks` and `/run`.
 
-import { plural } from "atomic-agent/internal";
 import {
   attachToTask,
   type ExtensionAPI,
@@ -8,6 +7,8 @@ import {
   messageOf,
   showBoard,
   UserError,
+  type WorkRow,
+  type WorkSource,
 } from "atomic-agent/plugin";
 import { describeAgent, listAgents } from "./actions.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
@@ -30,22 +31,38 @@ export async function runAgent(manager: SubagentManager, line: string, ctx: Exte
   if (task !== undefined) manager.launch(await manager.plan({ agent, task, context }, ctx), ctx);
 }
 
-export async function showTasks(manager: SubagentManager, id: string, ctx: ExtensionContext): Promise<void> {
+export async function showTasks(
+  pi: ExtensionAPI,
+  manager: SubagentManager,
+  id: string,
+  ctx: ExtensionContext,
+): Promise<void> {
   const { ui } = ctx;
-  if (manager.children.length === 0)
-    return ctx.ui.notify("No subagent has been started in this session. /run starts one.");
-  if (ctx.mode !== "tui") return ctx.ui.notify(manager.children.map(statusLine).join("\n"));
+  const others: WorkSource[] = [];
+  pi.events.emit("tasks:sources", others);
+  const sources: WorkSource[] = [
+    { rows: () => manager.children.map(rowOf), act: (action, rowId) => act(action, manager.find(rowId), manager, ctx) },
+    ...others,
+  ];
+  const rows = (): WorkRow[] => sources.flatMap((source) => source.rows());
+  if (rows().length === 0)
+    return ui.notify("No subagent or job has been started in this session. /run starts a subagent.");
+  if (ctx.mode !== "tui") {
+    const lines = others.flatMap((source) => source.rows()).map((row) => `${row.id} ${row.detail}: ${row.name}`);
+    return ui.notify([...manager.children.map(statusLine), ...lines].join("\n"));
+  }
   if (id.trim()) return attach(manager.find(id), ctx);
   const board = {
-    title: () => `Subagents · ${plural(manager.busy.length, "child", "children")} at work`,
-    rows: () => manager.children.map(rowOf),
-    actions: { p: "pause", r: "resume", q: "quit" },
+    title: () => `Tasks · ${rows().filter(({ state }) => state === "running" || state === "asking").length} at work`,
+    rows,
+    actions: { ...(manager.children.length > 0 && { p: "pause", r: "resume" }), q: "quit" },
   };
   let choice = await showBoard(ui, board);
   while (choice?.rowId) {
-    const child = manager.find(choice.rowId);
-    await act(choice.action, child, manager, ctx).catch((error) => ui.notify(messageOf(error), "warning"));
-    choice = await showBoard(ui, { ...board, selected: child.id });
+    const { action, rowId } = choice;
+    const source = sources.find((each) => each.rows().some((row) => row.id === rowId));
+    await source?.act(action, rowId, ctx).catch((error) => ui.notify(messageOf(error), "warning"));
+    choice = await showBoard(ui, { ...board, selected: rowId });
   }
 }
 

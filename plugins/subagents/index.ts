@@ -73,8 +73,8 @@ export default function subagents(pi: ExtensionAPI): void {
     handler: async (line, ctx) => (await commands()).runAgent(await manager(), line, ctx),
   });
   pi.registerCommand("tasks", {
-    description: "Watch, steer or stop this session's subagents",
-    handler: async (id, ctx) => (await commands()).showTasks(await manager(), id, ctx),
+    description: "Watch, steer or stop this session's subagents and jobs",
+    handler: async (id, ctx) => (await commands()).showTasks(pi, await manager(), id, ctx),
   });
   pi.on("session_start", async () => {
     if (agentFolders(pi).length > 0 || pi.getSettings().subagents) await offerOwnAgents();

@@ -8,6 +8,7 @@ import * as importSetUp from "../../plugins/import/index.ts";
 import * as init from "../../plugins/init/index.ts";
 import * as instructions from "../../plugins/instructions/index.ts";
 import * as intercom from "../../plugins/intercom/index.ts";
+import * as jobs from "../../plugins/jobs/index.ts";
 import * as limits from "../../plugins/limits/index.ts";
 import * as mcp from "../../plugins/mcp/index.ts";
 import outputSchema from "../../plugins/output-schema/index.ts";
@@ -43,6 +44,8 @@ const PLUGINS: Record<string, ExtensionModule> = {
   // In this order: a value is not final while the check fails.
   verify,
   "output-schema": { default: outputSchema },
+  // Last, so that it wraps the sandbox, which then lasts as long as a job does.
+  jobs,
 };
 
 /** Stays loaded under `--no-extensions`. */

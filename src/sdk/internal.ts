@@ -16,6 +16,7 @@ export { abbreviateHome, ancestorsOf, expandHome } from "../platform/paths.ts";
 export { plural } from "../platform/plural.ts";
 export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
 export { APP_NAME, USER_AGENT } from "../platform/product.ts";
+export { unfinishedLength } from "../platform/secrets/detect.ts";
 export { SecretMasker } from "../platform/secrets/masker.ts";
 export { expandConfigValue } from "../providers/config-value.ts";
 export { requirePrice } from "../providers/cost.ts";
@@ -38,6 +39,7 @@ export { mcpNamespace } from "../tools/tool-matcher.ts";
 /** Required, not imported: it is needed synchronously, and must stay out of start-up. */
 export const lineDiff = (): typeof import("../tools/edit/change-details.ts") =>
   require("../tools/edit/change-details.ts");
+export const condenseOutput = lazily(async () => (await import("../tools/shell/shown-output.ts")).condenseOutput);
 export const documentToText = lazily(async () => (await import("../tools/documents/document-text.ts")).documentToText);
 export const documentTypeOf = lazily(async () => (await import("../tools/documents/document-text.ts")).documentTypeOf);
 export const rankTools = lazily(async () => (await import("../runtime/extensions/tools/ranking.ts")).rankTools);

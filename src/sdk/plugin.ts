@@ -47,10 +47,10 @@ export { type FileChange, type FileVersion, readFileVersion } from "../tools/fil
 export { withFileMutationQueue } from "../tools/files/file-queue.ts";
 export type { FileChangeSet } from "../tools/files/writer.ts";
 export { formatSize, truncateHead, truncateLine, truncateTail } from "../tools/output/truncate.ts";
-export type { BashOperations } from "../tools/shell/operations.ts";
+export type { BashOperations, StartedCommand } from "../tools/shell/operations.ts";
 export type { Resource, SchemeHandler } from "../tools/targets/scheme-router.ts";
 export { errorResult, type ToolInput, type ToolKind, type ToolResult, textResult } from "../tools/tool.ts";
-export type { WorkRow } from "../ui/tasks/rows.ts";
+export type { WorkRow, WorkSource } from "../ui/tasks/rows.ts";
 
 export const fetchGuarded = lazily(async () => (await import("../platform/fetch/guarded-fetch.ts")).fetchGuarded);
 export const prepareImage = lazily(async () => (await import("../tools/images.ts")).prepareImage);

@@ -28,13 +28,13 @@ test("a child shows below the editor, and can be attached to and steered without
   }
 
   await terminal.submit("/tasks");
-  const board = await dialog(terminal, "Subagents");
+  const board = await dialog(terminal, "Tasks");
   expect(board.replace(/ +\S+, \S+ tokens · \w{8}/, "  FIGURES")).toMatchSnapshot();
   expect(terminal.screen().match(/thinking · look around/g)).toHaveLength(1);
   terminal.press("q");
   await terminal.shows(/Quit scout.*› No/s);
   terminal.press("enter");
-  await terminal.shows("1 child at work");
+  await terminal.shows("1 at work");
   terminal.press("enter");
   expect(await dialog(terminal, "scout", "● bash printf")).toMatchSnapshot();
   terminal.press("enter");

@@ -16,6 +16,7 @@ export interface Launch {
   cwd: string;
   env: Environment;
   onData(data: Uint8Array): void;
+  hasInput?: boolean | undefined;
 }
 
 export interface Child {
@@ -26,7 +27,7 @@ export interface Child {
   release(): void;
 }
 
-export function startInTerminal({ argv, cwd, env, onData }: Launch): Child {
+export function startInTerminal({ argv, cwd, env, onData, hasInput }: Launch): Child {
   const { promise: drained, resolve } = Promise.withResolvers<void>();
   const child = Bun.spawn(argv, {
     cwd,
@@ -36,7 +37,10 @@ export function startInTerminal({ argv, cwd, env, onData }: Launch): Child {
   const { terminal } = child;
   if (terminal) terminal.localFlags &= ~ECHO;
   // Nobody will type, so each prompt gets the end of input. One is not enough: a password prompt drops what is waiting.
-  const typist = setInterval(() => terminal?.closed || terminal?.write(END_OF_INPUT), END_OF_INPUT_INTERVAL_MS);
+  const typist = setInterval(
+    () => hasInput || terminal?.closed || terminal?.write(END_OF_INPUT),
+    END_OF_INPUT_INTERVAL_MS,
+  );
   const release = (): void => {
     clearInterval(typist);
     terminal?.close();
@@ -50,16 +54,26 @@ export function startPiped(launch: Launch): Child {
   return pipe ? startOnPipe(launch, pipe) : startOnSockets(launch);
 }
 
-function startOnSockets({ argv, cwd, env, onData }: Launch): Child {
-  const child = Bun.spawn(argv, { cwd, env, stdio: ["ignore", "pipe", "pipe"], ...OWN_PROCESS_GROUP });
+function startOnSockets({ argv, cwd, env, onData, hasInput }: Launch): Child {
+  const child = Bun.spawn(argv, {
+    cwd,
+    env,
+    stdio: [hasInput ? "pipe" : "ignore", "pipe", "pipe"],
+    ...OWN_PROCESS_GROUP,
+  });
   const drained = Promise.all([child.stdout, child.stderr].map((stream) => pump(stream.getReader(), onData)));
   return { process: child, drained, release: () => child.unref() };
 }
 
-function startOnPipe({ argv, cwd, env, onData }: Launch, { readEnd, writeEnd }: Pipe): Child {
+function startOnPipe({ argv, cwd, env, onData, hasInput }: Launch, { readEnd, writeEnd }: Pipe): Child {
   let child: Bun.Subprocess;
   try {
-    child = Bun.spawn(argv, { cwd, env, stdio: ["ignore", writeEnd, writeEnd], ...OWN_PROCESS_GROUP });
+    child = Bun.spawn(argv, {
+      cwd,
+      env,
+      stdio: [hasInput ? "pipe" : "ignore", writeEnd, writeEnd],
+      ...OWN_PROCESS_GROUP,
+    });
   } catch (error) {
     closeSync(readEnd);
     throw error;

@@ -29,7 +29,12 @@ export function localShell({ shellPath, shell = posixShell(shellPath), pty }: Lo
         if (isListening) options.onData(Buffer.from(data.buffer, data.byteOffset, data.length));
       };
       tellWatchdog();
-      const child = start({ argv: shell(command), cwd, env: childEnvironment({}, options.env), onData }, pty);
+      const env = childEnvironment({}, options.env);
+      const child = start({ argv: shell(command), cwd, env, onData, hasInput: options.background }, pty);
+      options.onStart?.({
+        pid: child.process.pid,
+        write: options.background ? (text) => type(child, text) : undefined,
+      });
       try {
         return { exitCode: await supervise(child, options) };
       } finally {
@@ -38,6 +43,12 @@ export function localShell({ shellPath, shell = posixShell(shellPath), pty }: Lo
       }
     },
   };
+}
+
+function type({ process: { terminal, stdin } }: Child, text: string): void {
+  const input = terminal ?? (typeof stdin === "object" ? stdin : undefined);
+  // The command may have closed its input, and what it does not read is no fault of ours.
+  Promise.try(() => input?.write(text)).catch(() => {});
 }
 
 function start(launch: Launch, pty = false): Child {

@@ -1,11 +1,20 @@
 import type { Environment } from "../../platform/environment.ts";
 
+export interface StartedCommand {
+  pid: number;
+  /** Writes to its input, which is open only for a `background` command. */
+  write?: ((text: string) => void) | undefined;
+}
+
 export interface ExecOptions {
   onData(data: Buffer): void;
   signal?: AbortSignal | undefined;
   /** In seconds. */
   timeout?: number | undefined;
   env?: Environment | undefined;
+  /** The caller asked not to wait for it. A wrapper that keeps jobs acts on this. */
+  background?: boolean | undefined;
+  onStart?(command: StartedCommand): void;
 }
 
 /**

@@ -33,6 +33,7 @@ export interface CommandRequest extends CaptureOptions {
   operations: BashOperations;
   env: Environment;
   timeoutSeconds?: number | undefined;
+  background?: boolean | undefined;
   signal?: AbortSignal | undefined;
   /** Receives the plain tail of all the output so far, at most ten times a second. */
   onProgress?: ((output: string) => void) | undefined;
@@ -49,7 +50,7 @@ export interface CommandResult {
 }
 
 export async function runCommand(request: CommandRequest): Promise<CommandResult> {
-  const { command, cwd, operations, env, timeoutSeconds: timeout, signal, onProgress } = request;
+  const { command, cwd, operations, env, timeoutSeconds: timeout, signal, background, onProgress } = request;
   const captured = new CapturedOutput(request);
   let progress: Timer | undefined;
   const reportProgress = (): void => {
@@ -64,7 +65,7 @@ export async function runCommand(request: CommandRequest): Promise<CommandResult
   let outcome: Pick<CommandResult, "ending" | "exitCode">;
   let ended: ReturnType<CapturedOutput["finish"]>;
   try {
-    const { exitCode } = await operations.exec(command, cwd, { onData, signal, timeout, env });
+    const { exitCode } = await operations.exec(command, cwd, { onData, signal, timeout, env, background });
     outcome = { ending: exitCode === null && signal?.aborted ? "aborted" : "exited", exitCode: exitCode ?? undefined };
   } catch (error) {
     const timedOut = messageOf(error).startsWith("timeout:");

@@ -47,12 +47,15 @@ export function runPowerShell(
 }
 
 async function run(
-  { command, cwd, env, timeout_ms, timeout = timeout_ms && timeout_ms / 1_000 }: ShellInput,
+  { command, cwd, env, background, timeout_ms, timeout = timeout_ms && timeout_ms / 1_000 }: ShellInput,
   { toolCallId, signal, onUpdate, isForProgram }: ToolInvocation,
   environment: ToolEnvironment,
   { operations, spawnHook = (request) => request }: ShellToolOptions & { operations: BashOperations },
 ): Promise<ToolResult<ShellDetails>> {
   const timeoutSeconds = checkedTimeout(timeout);
+  if (background && !environment.isToolActive("job")) {
+    throw new UserError("background needs the job tool, which is off here. The command was not run.");
+  }
   const ends = new BothEnds(isRunner(command) ? MAX_FOLDED_CHARS : MAX_PROGRAM_BYTES);
   const startedAt = performance.now();
   const result = await runCommand({
@@ -63,6 +66,7 @@ async function run(
     }),
     operations: environment.wrapShell(operations, toolCallId),
     timeoutSeconds,
+    background,
     signal,
     spills: environment.spills,
     maskSecrets: (text) => environment.secrets.mask(text),

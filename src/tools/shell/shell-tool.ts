@@ -11,6 +11,7 @@ const schema = z.object({
   cwd: z.string().optional(),
   env: z.object({}).catchall(z.string()).optional(),
   pty: flag,
+  background: flag,
 });
 
 export type ShellInput = z.infer<typeof schema> & { timeout_ms?: number | undefined };

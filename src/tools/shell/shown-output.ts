@@ -3,7 +3,8 @@
 import { plural } from "../../platform/plural.ts";
 import type { TruncationDetails } from "../details.ts";
 import { formatSize, splitLines, truncateHead, truncateTail } from "../output/truncate.ts";
-import { FAILURE_LINE, foldOutput } from "./fold-output.ts";
+import { plainText } from "./captured-output.ts";
+import { FAILURE_LINE, foldOutput, isRunner } from "./fold-output.ts";
 
 /** Output within this is whole, since a second call would cost more than it. Longer output is seldom all wanted. */
 const WHOLE = { maxBytes: 20 * 1024, maxLines: 1_000 };
@@ -21,9 +22,15 @@ export interface ShownOutput {
   truncation?: TruncationDetails | undefined;
 }
 
+/** The raw output of a command, as a model is shown it. */
+export function condenseOutput(command: string, raw: string, mask: (text: string) => string): string {
+  const { text, omission } = shownOutput(plainText(mask(raw)), isRunner(command));
+  return omission ? `${text}\n[${omission}]` : text;
+}
+
 /** `totals` are those of the whole output, where `output` already lacks its middle. */
-export function shownOutput(output: string, isRunner: boolean, totals?: TruncationDetails): ShownOutput {
-  const folded = isRunner ? foldOutput(output) : output;
+export function shownOutput(output: string, mayFold: boolean, totals?: TruncationDetails): ShownOutput {
+  const folded = mayFold ? foldOutput(output) : output;
   const isFolded = output.length - folded.length >= LEAST_SAVING;
   const text = isFolded ? folded : output;
   const foldedLines = isFolded && splitLines(output).length - splitLines(text).length;
@@ -33,7 +40,7 @@ export function shownOutput(output: string, isRunner: boolean, totals?: Truncati
 
   const head = truncateHead(text, HEAD);
   const tail = truncateTail(text, TAIL);
-  const middle = isRunner ? splitLines(text).slice(head.outputLines, -tail.outputLines) : [];
+  const middle = mayFold ? splitLines(text).slice(head.outputLines, -tail.outputLines) : [];
   const failures = middle
     .map((line) => line.slice(0, FAILURE_LINE_CHARS).toWellFormed())
     .filter((line) => FAILURE_LINE.test(line))

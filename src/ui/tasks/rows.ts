@@ -1,6 +1,7 @@
 import { sanitizeLine } from "../../render/sanitize.ts";
 import { padEnd, spread, textWidth, truncate } from "../../render/text/width.ts";
 import type { Theme } from "../../render/theme/theme.ts";
+import type { ExtensionContext } from "../../runtime/extensions/api/context.ts";
 
 /** One piece of work in a live list. Its text may come from anywhere; it is made safe here. */
 export interface WorkRow {
@@ -14,6 +15,12 @@ export interface WorkRow {
   graph?: string;
   /** Shown whole below a board while the row is selected. */
   text?: string;
+}
+
+/** Work that another extension adds to /tasks. It pushes this onto the array of the bus's `tasks:sources` event. */
+export interface WorkSource {
+  rows(): WorkRow[];
+  act(action: string, rowId: string, ctx: ExtensionContext): Promise<void>;
 }
 
 const MARKS = {

@@ -48,7 +48,6 @@ export function finalAnswerIn(messages: readonly AgentMessage[]): FinalAnswer | 
       ),
       "| ; or a new line can hide a failure",
     ],
-    [check.arguments.background === true, "the command has not ended"],
     [RAN_NO_TESTS.test(output), "it seems that no test ran"],
   ];
   const [, reason] = reasons.find(([applies]) => applies) ?? [];

@@ -1,0 +1,24 @@
+import type { ExtensionUI } from "atomic-agent/plugin";
+import { Dialog, ScrollPane, sanitize, useTick } from "atomic-agent/ui";
+import { type ReactNode, useMemo, useState } from "react";
+import type { Job } from "./job.ts";
+
+const REFRESH_MS = 250;
+
+export function showLog(job: Job, ui: ExtensionUI): Promise<unknown> {
+  return ui.custom(() => <LogScreen job={job} />, { fullscreen: true });
+}
+
+function LogScreen({ job }: { job: Job }): ReactNode {
+  useTick(REFRESH_MS);
+  const { log } = job;
+  const rows = useMemo(() => sanitize(log).trimEnd().split("\n"), [log]);
+  // It follows the output until the user scrolls.
+  const [top, setTop] = useState<number>();
+  const keys = [{ key: "f", label: "follow", run: () => setTop(undefined) }];
+  return (
+    <Dialog title={job.command} aside={`job ${job.id} · ${job.status}`} keys={keys}>
+      <ScrollPane rows={rows} top={top ?? rows.length} onScroll={setTop} indent />
+    </Dialog>
+  );
+}

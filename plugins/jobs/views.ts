@@ -1,0 +1,46 @@
+// How jobs look in the transcript and on the /tasks board.
+
+import {
+  type Component,
+  type CustomMessage,
+  sanitize,
+  sanitizeLine,
+  type Theme,
+  textOf,
+  truncate,
+  type WorkRow,
+  type WorkSource,
+  wrap,
+} from "atomic-agent/plugin";
+import type { Job } from "./job.ts";
+
+const PREVIEW_LINES = 6;
+const PREVIEW_CHARS = 2_000;
+
+export function renderNotice(
+  { content, details }: CustomMessage<{ heading: string; isFailure: boolean }>,
+  { expanded }: { expanded: boolean },
+  theme: Theme,
+): Component {
+  if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
+  const row = `${theme.fg(details.isFailure ? "error" : "success", "●")} ${sanitizeLine(details.heading)}`;
+  return { render: (width) => [truncate(row, width)] };
+}
+
+export function workSource(jobs: readonly Job[]): WorkSource {
+  return {
+    rows: () => jobs.map(rowOf),
+    async act(action, rowId, { ui }) {
+      const job = jobs.find((each) => rowOf(each).id === rowId);
+      if (job && action === "open") await (await import("./log-screen.tsx")).showLog(job, ui);
+      else if (action !== "quit") ui.notify("A job can only be opened or quit.");
+      else if (job?.isRunning && (await ui.confirm(`Stop job ${job.id}?`, job.command, { initial: false }))) job.stop();
+    },
+  };
+}
+
+function rowOf({ id, command, state, status, duration, log }: Job): WorkRow {
+  const ending = state.status === "exited" ? (state.code === 0 ? "done" : "failed") : state.status;
+  const text = sanitize(log.slice(-PREVIEW_CHARS)).trimEnd().split("\n").slice(-PREVIEW_LINES).join("\n");
+  return { id: `job ${id}`, state: ending, name: command, detail: status, figures: `job ${id} · ${duration}`, text };
+}
