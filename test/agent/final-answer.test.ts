@@ -31,3 +31,16 @@ test.each([
   expect(stdout.trim()).toBe("SECOND_THOUGHTS");
   expect(w.model.last.messages.at(-1)!.text).toContain(reason);
 });
+
+test("after a failed edit the reply's commands are not run, but its reads are", async () => {
+  using w = new Workspace();
+  w.write("a.txt", "PEARS\n");
+  const calls = [
+    ...write("a.txt"),
+    ...call("bash", { command: "echo RAN_$((6*7))" }).calls!,
+    ...call("read", { path: "a.txt" }).calls!,
+  ];
+  await w.run(["-p", "go"], [{ calls }]);
+  expect(w.model.last.raw).toMatch(/Not run, since an edit before it failed.*1:PEARS/);
+  expect(w.model.last.raw).not.toContain("RAN_42");
+});

@@ -36,7 +36,7 @@ append to test/a.ts:
 +test("starts", start);
 replace all /\\boldName\\((\\w+)/ in src test/*.ts:
 +newName($1
-The result gives the new tag and numbers, and warns of broken syntax: no need to read again.`,
+The result gives the new tag: no need to read again.`,
   },
   patch: {
     schema: scriptSchema,

@@ -66,7 +66,7 @@ export function createSearchTool(session: ToolSession): Tool<SearchInput> {
     kind: "search",
     readOnly: true,
     description:
-      "Search contents with a ripgrep regex, in folders, globs or files. Hits can be edited without a read. A few hits come with their whole function, unless you set context (lines).",
+      "Search contents with a ripgrep regex, in folders, globs or files. Hits can be edited without a read. A few hits come with their whole function, so context (lines) is seldom needed.",
     schema: searchSchema,
     accepts: () => searchInput,
     paths: (input) => searchedPaths(input, session).flatMap((path) => filesAddressed(path, session)),

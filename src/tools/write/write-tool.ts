@@ -20,7 +20,7 @@ export function createWriteTool(session: ToolSession): Tool<z.infer<typeof schem
     name: "write",
     kind: "edit",
     description:
-      "Create a file and its folders, or replace the whole of one that you have read in full. Also takes a.zip:member, and a JSON object for a.db:table (insert) or a.db:table:key (update; empty content deletes).",
+      "Create a file, or replace one that you have read in full. For archive members and SQLite rows, see atomic://docs/tool-targets.md",
     schema,
     accepts: ({ content }) => (typeof content === "object" && content ? jsonSchema : schema),
     paths: (input) => filesAddressed(input.path, session),

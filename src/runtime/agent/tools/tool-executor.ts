@@ -60,11 +60,20 @@ export class ToolExecutor {
   async runBatch(toolCalls: readonly ToolCall[], signal: AbortSignal): Promise<ToolBatch> {
     const calls = toolCalls.map((toolCall) => this.#callOf(toolCall, signal));
     const batch: ToolBatch = { results: [], terminate: true };
+    const kindOf = (toolName: string): ToolKind | undefined => this.#parts.registry.find(toolName)?.kind;
+    let hasFailedEdit = false;
     for (const group of this.#groups(calls)) {
       const prepared: Prepared[] = [];
-      for (const call of group) prepared.push(await this.#prepare(call));
+      for (const call of group) {
+        // It would test, or commit, the files as they were.
+        const isMoot = hasFailedEdit && kindOf(call.identity.toolName) === "execute";
+        prepared.push(
+          await this.#prepare(isMoot ? { ...call, fault: "Not run, since an edit before it failed." } : call),
+        );
+      }
       for (const running of prepared.map((each) => this.#run(each))) {
         const finished = await running;
+        hasFailedEdit ||= finished.result.isError === true && kindOf(finished.identity.toolName) === "edit";
         batch.terminate &&= finished.result.terminate === true;
         batch.results.push(await this.#parts.record(resultMessage(finished, toolCalls[batch.results.length])));
       }

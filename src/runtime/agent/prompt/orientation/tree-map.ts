@@ -7,7 +7,7 @@ import { type FileRole, roleOf } from "../../../../tools/search/file-role.ts";
 const MAX_LINE_CHARS = 480;
 const MOST_FOLDERS_READ = 100;
 const LONGEST_NAME = 60;
-const NEVER_LISTED = /^(\.|node_modules$|__pycache__$|venv$)/;
+const NEVER_LISTED = /^(\.|node_modules$|__pycache__$|venv$|_static$)|\.egg-info$/;
 /** How many levels deeper a folder counts as. Those that are not here are named, but not listed. */
 const HANDICAPS: Partial<Record<FileRole, number>> = { source: 0, test: 1.5, prose: 2.5 };
 
