@@ -31,13 +31,20 @@ export const group = z.object({
   matcher: z.string().default("").refine(isMatcher, "expected a regular expression"),
   hooks: z.array(hook),
 });
-export type Group = z.infer<typeof group>;
 
-/** A misspelt event is an error, since its hooks may be guards. */
-const byEvent = z.partialRecord(z.enum(EVENTS), z.array(group), {
-  error: ({ code }) => (code === "invalid_type" ? undefined : `the events are ${EVENTS.join(", ")}`),
+/** Other events are only reported. One that looks like a guard's is an error, such as a misspelt `PreToolUse`. */
+const GUARDING_EVENT = /tool.?use|prompt.?submit|^permissionrequest/i;
+
+const byEvent = z.looseRecord(z.enum(EVENTS), z.array(group).default([])).superRefine((settings, { addIssue }) => {
+  for (const name of otherEvents(settings).filter((each) => GUARDING_EVENT.test(each))) {
+    addIssue({ code: "custom", path: [name], message: `the events are ${EVENTS.join(", ")}` });
+  }
 });
 export type HookSettings = z.infer<typeof byEvent>;
+
+export function otherEvents(settings: object): string[] {
+  return Object.keys(settings).filter((name) => !EVENTS.some((event) => event === name));
+}
 
 /** Early releases of pi listed files under this key. */
 export const hookSettings = z.preprocess(

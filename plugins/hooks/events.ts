@@ -4,11 +4,12 @@ import {
   type ExtensionAPI,
   type ExtensionContext,
   type JsonObject,
+  messageOf,
   sanitize,
   textBlock,
   textOf,
 } from "atomic-agent/plugin";
-import { type Hook, type HookEvent, hookSettings, matcherOf } from "./config.ts";
+import { type Hook, type HookEvent, type HookSettings, hookSettings, matcherOf, otherEvents } from "./config.ts";
 import { runHooks, type Verdict } from "./run.ts";
 import { type Call, describeCall, mayCover } from "./tool-call.ts";
 
@@ -17,10 +18,7 @@ const MAX_CONTINUATIONS = 8;
 const START_SOURCES = { startup: "startup", new: "clear", resume: "resume", fork: "fork" };
 
 export function subscribe(pi: ExtensionAPI): void {
-  // A project's list would replace the user's, so both are read.
-  const layers = [true, false].map((userOnly) =>
-    pi.registerSettings("hooks", hookSettings, { strict: true, userOnly })(),
-  );
+  const layers = readSettings(pi);
   const agent = pi.child?.name.replace(/-[\da-f]{8}$/, "");
   const spent = new Set<string>();
 
@@ -34,7 +32,7 @@ export function subscribe(pi: ExtensionAPI): void {
     const call = typeof subject === "string" ? { names: [subject], input: {} } : subject;
     const idOf = (hook: Hook): string => event + JSON.stringify(hook);
     const matching = layers
-      .flatMap((layer) => layer[event] ?? [])
+      .flatMap((layer) => layer[event])
       .flatMap(({ matcher, hooks }) => (!call || call.names.some((name) => matcherOf(matcher).test(name)) ? hooks : []))
       .filter((hook) => !spent.has(idOf(hook)) && (!hook.if || (call && mayCover(hook.if, call))));
     if (matching.length === 0) return {};
@@ -136,4 +134,26 @@ export function subscribe(pi: ExtensionAPI): void {
     const reason = event.reason === "new" ? "clear" : event.reason === "resume" ? "resume" : "other";
     if (event.reason !== "reload") await raise("SessionEnd", ctx, { reason }, reason);
   });
+}
+
+/** A project's list would replace the user's, so both are read. While either is wrong, the agent does no work. */
+function readSettings(pi: ExtensionAPI): HookSettings[] {
+  try {
+    const layers = [true, false].map((userOnly) =>
+      pi.registerSettings("hooks", hookSettings, { strict: true, userOnly })(),
+    );
+    const others = otherEvents(layers[1] ?? {});
+    if (others.length > 0 && !pi.child)
+      pi.warn(`atomic has no such event, so these hooks never run: ${others.join(", ")}.`);
+    return layers;
+  } catch (error) {
+    const reason = messageOf(error);
+    pi.warn(reason);
+    pi.on("tool_call", () => ({ block: true, reason }));
+    pi.on("turn_start", (_event, ctx) => {
+      ctx.setResult({ status: "error", reason });
+      ctx.abort();
+    });
+    return [];
+  }
 }

@@ -64,9 +64,10 @@ export class Plan {
     this.steps.push({ target, kind: "agents", detail: `a link to ${abbreviateHome(folder)}`, apply });
   }
 
-  rule(scope: Scope, list: string, rule: unknown): void {
-    if (typeof rule !== "string" || !/^[\w*:.-]+(\(.+\))?$/s.test(rule))
-      this.leftOut.push(`${JSON.stringify(rule)}, which is not a rule`);
+  rule(scope: Scope, list: string, written: unknown): void {
+    // Our names for a server's tools have `_` for its punctuation.
+    const rule = String(written).replace(/^mcp__[^(]+/, (name) => name.replace(/[^\w*.-]/g, "_"));
+    if (!/^[\w*:.-]+(\(.+\))?$/s.test(rule)) this.leftOut.push(`${JSON.stringify(rule)}, which is not a rule`);
     else this.#setting(scope, `${list} rules`, rule, ["permissions", list], rule);
   }
 

@@ -22,9 +22,9 @@ export default function instructions(pi: ExtensionAPI): void {
     (loaded ??= import("./instructions.ts").then(
       ({ Instructions }) => new Instructions(pi, allowed(), hasRules() ? rules : undefined),
     ));
-  /** Where the model has worked in this turn, and the files that it has been given since the context last changed. */
+  /** Where the model has worked in this turn, and the folders and files dealt with since the context last changed. */
   const touched = new Set<string>();
-  const given = new Set<string>();
+  const handled = new Set<string>();
   let toPin = 0;
 
   pi.on("before_agent_start", async ({ systemPromptOptions: options }, ctx) => {
@@ -44,10 +44,10 @@ export default function instructions(pi: ExtensionAPI): void {
     const paths = pi.getContextFiles() ? [...touched] : [];
     touched.clear();
     const folders = paths.flatMap((path) => ancestorsOf(path).slice(0, -ancestorsOf(pi.cwd).length).toReversed());
-    const nested = [...new Set(folders)].flatMap(contextFilesIn);
+    const nested = [...new Set(folders)].filter((folder) => !handled.has(folder)).flatMap(contextFilesIn);
     const scoped = (await loaded)?.rulesFor(paths) ?? [];
-    const due = [...nested, ...scoped].filter((path) => !given.has(path));
-    for (const path of due) given.add(path);
+    const due = [...nested, ...scoped.filter((path) => !handled.has(path))];
+    for (const path of [...folders, ...due]) handled.add(path);
     if (due.length === 0) return undefined;
     if (!pi.isProjectTrusted())
       return pi.warn(`${due[0]} is left out, since the project is not trusted. Use /trust or --approve.`);
@@ -80,6 +80,6 @@ export default function instructions(pi: ExtensionAPI): void {
     }
     toPin = 0;
   });
-  pi.on("session_compact", () => given.clear());
-  pi.on("session_tree", () => given.clear());
+  pi.on("session_compact", () => handled.clear());
+  pi.on("session_tree", () => handled.clear());
 }

@@ -43,6 +43,7 @@ test("each event gets Claude Code's input, and what its hooks say reaches the mo
     PreToolUse: [on("Edit|Write", log(prints({ additionalContext: "PRE_NOTE" })))],
     PostToolUse: [on("Edit", log("echo LINT_NOTE >&2; exit 2"))],
     Stop: [on("", log(`grep -q 'active":true' log || { echo STOP_NOTE >&2; exit 2; }`))],
+    Notification: [on("", log(""))],
     SessionEnd: [on("", log(""))],
   };
   using w = new Workspace({ settings: { hooks } });

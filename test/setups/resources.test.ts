@@ -42,7 +42,7 @@ test.each([true, false])("a project's .claude is loaded if it is trusted: %p", a
   w.write("CLAUDE.local.md", "LOCAL_RULE");
   w.write(".claude/CLAUDE.md", "SHARED_RULE");
   for (const folder of [".claude", ".agents"]) w.write(`${folder}/skills/ship/SKILL.md`, "A_SKILL");
-  w.write(".claude/skills/tidy/SKILL.md", "---\ndescription:\u00a0OTHER_SKILL\n---\nSteps.");
+  w.write(".claude/skills/tidy/SKILL.md", "---\nname: Tidy Up\ndescription:\u00a0OTHER_SKILL\n---\nSteps.");
   w.write(".claude/commands/git/commit.md", "A_COMMAND $ARGUMENTS");
   w.write(".claude/agents/audit.md", "---\ndescription: Audits\ncolor: red\ndisallowedTools: Bash\n---\nAN_AGENT");
   const { stderr } = await w.run([...(trusted ? ["--approve"] : []), "-p", "/git:commit now"], ({ index }) =>

@@ -54,8 +54,11 @@ function readSkill(sourceInfo: SourceInfo, problems: DiagnosticCollector): Skill
   }
 
   const baseDir = dirname(path);
+  const title = textField(frontmatter, "name");
+  // In Claude Code's folder, `name` may be a mere title.
+  const isTitle = !STANDARD_NAME.test(title ?? "") && basename(dirname(dirname(baseDir))) === ".claude";
   const written =
-    textField(frontmatter, "name") ?? (isSkillFile(path) ? basename(baseDir) : basename(path, extname(path)));
+    (isTitle ? undefined : title) ?? (isSkillFile(path) ? basename(baseDir) : basename(path, extname(path)));
   const name = written.replace(/\s+/g, "-");
   if (!STANDARD_NAME.test(written)) {
     problems.add("warning", path, `The name "${written}" should be at most 64 of a-z, 0-9 and single hyphens.`);
