@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import type { BuildInfo } from "../../src/platform/release/build-info.ts";
 import { packEditorTypes } from "./editor-types.ts";
+import { embedHighlighter } from "./embed-highlighter.ts";
 import { embedRipgrep } from "./embed-ripgrep.ts";
 import { inkPlugin } from "./ink.ts";
 import { ROOT } from "./root.ts";
@@ -50,7 +51,7 @@ export async function compile({
     minify: true,
     metafile: true,
     define: { "process.env.NODE_ENV": '"production"', BUILD_FACTS: isForPackage ? "undefined" : JSON.stringify(facts) },
-    plugins: [inkPlugin, embedRipgrep(ripgrep)],
+    plugins: [inkPlugin, embedHighlighter, embedRipgrep(ripgrep)],
     // A project's .env or bunfig.toml would otherwise run before any trust check can.
     compile: {
       autoloadDotenv: false,

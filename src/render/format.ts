@@ -14,3 +14,12 @@ export function formatCount(count: number): string {
   const [value, unit] = count < 999_500 ? [count / 1000, "k"] : [count / 1_000_000, "M"];
   return `${Number(value.toFixed(value < 100 ? 1 : 0))}${unit}`;
 }
+
+/** The start of some Markdown as plain words, without its code blocks and tables. */
+export function markdownGist(markdown: string): string {
+  return markdown
+    .slice(0, 400)
+    .replace(/^```[^`]*(?:```)?|^\|.*|^ *[-*+>] |\*\*|`/gm, "")
+    .replace(/^#+ (.*)/gm, "$1:")
+    .replace(/\[([^\]\n]*)\]\([^)\n]*\)/g, "$1");
+}

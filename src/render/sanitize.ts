@@ -35,6 +35,7 @@ export function sanitizeLine(text: string): string {
 export function sanitizeOutput(text: string): string {
   const lastDrawn = (line: string): string => line.split("\r").findLast((drawn) => sanitize(drawn) !== "") ?? "";
   const drawn = text.includes("\r") ? text.split("\n").map(lastDrawn).join("\n") : text;
+  if (!drawn.includes("\t")) return withoutControls(drawn);
   return withoutControls(drawn).replace(
     TABBED_FIELD,
     (_all, field: string) => field + " ".repeat(TAB_STOP - (Bun.stringWidth(field) % TAB_STOP)),

@@ -7,6 +7,7 @@ import type { Card } from "./card.ts";
 import { editCard } from "./edit/edit-card.ts";
 import { createEditTool } from "./edit/edit-tool.ts";
 import type { ToolEnvironment } from "./environment.ts";
+import { generalCard } from "./general-card.ts";
 import { readCard } from "./read/read-card.ts";
 import { createLsTool, createReadTool } from "./read/read-tools.ts";
 import { searchCard } from "./search/search-card.ts";
@@ -48,6 +49,7 @@ export function createBuiltinTools(environment: ToolEnvironment): Tool[] {
 }
 
 /** It goes by name, so it also serves a stored call, and an extension's tool that replaces a built-in one. */
-export function builtinCard(toolName: string): Card | undefined {
-  return BUILTIN_TOOLS[toolMeant(toolName, NAMES) ?? ""]?.card;
+export function toolCard(toolName: string): Card {
+  if (toolName === "tool_search") return { isGlance: true, subject: generalCard.subject };
+  return BUILTIN_TOOLS[toolMeant(toolName, NAMES) ?? ""]?.card ?? generalCard;
 }

@@ -1,7 +1,12 @@
 // How a tool's calls are shown. A card only says what to show, and the interface draws it.
 
+import { isAbsolute, relative } from "node:path";
 import { isJsonObject, type JsonObject } from "../platform/json-file.ts";
+import { abbreviateHome, isInside } from "../platform/paths.ts";
 import { plural } from "../platform/plural.ts";
+import { type InputContent, textOf } from "../providers/messages.ts";
+
+export const FOLDED_OUTPUT_LINES = 5;
 
 /** Arguments and details come from a model or a stored session, so any of them may be missing. */
 export interface CardCall {
@@ -30,7 +35,23 @@ export interface Card {
   /** The default is the start of the output. */
   body?(call: CardCall, isOpen: boolean): CardBody | undefined;
   /** A call that failed: a few words for its title, and the rest of its output. */
-  failure?(call: CardCall): { outcome: string; output: string };
+  failure?(call: CardCall, isOpen: boolean): { outcome: string; output: string };
+}
+
+export function cardCallOf(
+  args: JsonObject,
+  result: { content: InputContent[]; details?: unknown } | undefined,
+  cwd: string,
+): CardCall {
+  return {
+    args,
+    details: isJsonObject(result?.details) ? result.details : {},
+    output: textOf(result?.content ?? []),
+    shorten(path) {
+      if (!isAbsolute(path)) return path;
+      return isInside(cwd, path) ? relative(cwd, path) || "." : abbreviateHome(path);
+    },
+  };
 }
 
 export function stringsIn(value: unknown): string[] {

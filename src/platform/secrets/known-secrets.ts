@@ -64,7 +64,10 @@ export class KnownSecrets {
         if (!isPartOfWord) found.push({ name, start: end - value.length, end });
       }
     }
-    return [...found, ...detectSecrets(text).filter(({ start, end }) => !this.#allowed.has(text.slice(start, end)))];
+    for (const finding of detectSecrets(text)) {
+      if (!this.#allowed.has(text.slice(finding.start, finding.end))) found.push(finding);
+    }
+    return found;
   }
 
   learnText(path: string, text: string): void {

@@ -1,6 +1,6 @@
 // Replaces secrets with placeholders, and puts them back into the file that they came from.
 
-import { isJsonObject } from "../json-file.ts";
+import { isJsonObject, type JsonObject } from "../json-file.ts";
 import type { Finding } from "./detect.ts";
 import { KnownSecrets, type SecretSources } from "./known-secrets.ts";
 import { PLACEHOLDER, placeholderIn, placeholderRefusal, SecretIds } from "./placeholder.ts";
@@ -102,13 +102,17 @@ export function refusePlaceholders(value: unknown): void {
 
 function mapStrings(item: unknown, change: (text: string) => string, seen: Map<unknown, unknown>): unknown {
   if (typeof item === "string") return change(item);
-  if (seen.has(item)) return seen.get(item);
   if (!Array.isArray(item) && (!isJsonObject(item) || item.type === "image" || ArrayBuffer.isView(item))) return item;
+  if (seen.has(item)) return seen.get(item);
   seen.set(item, item);
-  const before = Object.entries(item);
-  const after = before.map(([key, child]) => [key, mapStrings(child, change, seen)] as const);
-  if (after.every(([, child], index) => Object.is(child, before[index]?.[1]))) return item;
-  const changed = Array.isArray(item) ? after.map(([, child]) => child) : Object.fromEntries(after);
-  seen.set(item, changed);
-  return changed;
+  let copy: object | undefined;
+  for (const key of Object.keys(item)) {
+    const child: unknown = (item as JsonObject)[key];
+    const changed = mapStrings(child, change, seen);
+    if (Object.is(changed, child)) continue;
+    copy ??= Array.isArray(item) ? [...item] : { ...item };
+    Reflect.set(copy, key, changed);
+  }
+  if (copy) seen.set(item, copy);
+  return copy ?? item;
 }

@@ -1,6 +1,6 @@
 import type { Theme } from "../theme/theme.ts";
 import type { ThemeToken } from "../theme/tokens.ts";
-import { languageOfPath } from "./languages.ts";
+import { type Language, languageOfPath } from "./languages.ts";
 
 /** Grammars take quadratic time on minified code, so past these sizes it stays plain. */
 const MAX_LINE_LENGTH = 1000;
@@ -25,11 +25,16 @@ const TOKEN_OF_SCOPE = new Map(SCOPES.flatMap(([token, scopes]) => scopes.split(
 const MARKUP = /<span class="(?:hljs-)?([^"]*)">|(<\/span>)|(\n)|[^<\n]+/g;
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
 
-/** Code as highlight.js's HTML; undefined if the language is unknown or the code is past the limits. */
-export function highlightMarkup(code: string, languageName: string | undefined): string | undefined {
-  const language = languageOfPath(languageName ?? "");
-  if (!language || code.length > MAX_CODE_LENGTH) return undefined;
-  if (code.split("\n").some((line) => line.length > MAX_LINE_LENGTH)) return undefined;
+/** Undefined if the language is unknown or the code is past the limits. */
+export function languageToHighlight(code: string, languageName: string | undefined): Language | undefined {
+  if (!languageName || code.length > MAX_CODE_LENGTH) return undefined;
+  const isMinified = code.length > MAX_LINE_LENGTH && code.split("\n").some((line) => line.length > MAX_LINE_LENGTH);
+  return isMinified ? undefined : languageOfPath(languageName);
+}
+
+function highlightMarkup(code: string, languageName: string | undefined): string | undefined {
+  const language = languageToHighlight(code, languageName);
+  if (!language) return undefined;
   // The bundler gives a required ES module a chunk of its own, which keeps the grammars out of start-up.
   const { markUp }: typeof import("./grammars.ts") = require("./grammars.ts");
   return markUp(code, language);

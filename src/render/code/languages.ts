@@ -45,8 +45,10 @@ const ALIASES = {
 
 export type Language = keyof typeof ALIASES;
 
+export const LANGUAGES = Object.keys(ALIASES) as Language[];
+
 const BY_SPELLING = new Map(
-  (Object.keys(ALIASES) as Language[]).flatMap((language) =>
+  LANGUAGES.flatMap((language) =>
     [language, ...ALIASES[language].split(" ").filter(Boolean)].map((spelling) => [spelling, language]),
   ),
 );

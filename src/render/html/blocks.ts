@@ -1,12 +1,11 @@
 import { parseDiff } from "../code/diff.ts";
-import { highlightMarkup } from "../code/highlight.ts";
+import { languageToHighlight } from "../code/highlight.ts";
 import { sanitize, sanitizeOutput, showControls } from "../sanitize.ts";
 import type { Block } from "./document.ts";
 import { html, Markup } from "./markup.ts";
 
 const MARKDOWN_OPTIONS = { noHtmlBlocks: true, noHtmlSpans: true, autolinks: { url: true } };
 const FENCED_CODE = /<pre><code class="language-([^"]*)">([^<]*)<\/code><\/pre>/g;
-const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"' };
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 /** Not SVG, which is a document of its own. */
 const SAFE_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
@@ -19,7 +18,7 @@ export function renderBlock(block: Block): Markup {
     case "text":
       return html`<div class="plain">${sanitize(block.text)}</div>`;
     case "code":
-      return renderCode(sanitizeOutput(block.text), block.language);
+      return new Markup(codeElement(Bun.escapeHTML(sanitizeOutput(block.text)), block.language));
     case "diff":
       return renderDiff(block.text);
     case "image":
@@ -33,9 +32,10 @@ export function renderBlock(block: Block): Markup {
   }
 }
 
-function renderCode(code: string, language: string | undefined): Markup {
-  const highlighted = highlightMarkup(code, language);
-  return html`<pre><code>${highlighted === undefined ? code : new Markup(highlighted)}</code></pre>`;
+/** The page colours it when it comes into sight. */
+function codeElement(escaped: string, languageName: string | undefined): string {
+  const language = languageToHighlight(escaped, languageName);
+  return `<pre><code${language ? ` data-language="${language}"` : ""}>${escaped}</code></pre>`;
 }
 
 function renderDiff(diff: string): Markup {
@@ -53,10 +53,7 @@ function renderDiff(diff: string): Markup {
 function renderMarkdown(text: string): Markup {
   const rendered = Bun.markdown
     .html(sanitize(text), MARKDOWN_OPTIONS)
-    .replace(FENCED_CODE, (_, language: string, code: string) => {
-      const plain = code.replace(/&\w+;/g, (entity) => ENTITIES[entity] ?? entity);
-      return renderCode(plain, language).source;
-    });
+    .replace(FENCED_CODE, (_, language: string, code: string) => codeElement(code, language));
   if (!/<(a|img) /.test(rendered)) return new Markup(rendered);
   const rewriter = new HTMLRewriter()
     .on("a", { element: (link) => restrictLink(link, link.getAttribute("href")) })

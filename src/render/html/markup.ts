@@ -11,11 +11,13 @@ type Value = Markup | string | number | false | undefined | readonly Value[];
 
 /** A template in which every value is escaped, unless it is Markup already. */
 export function html(parts: TemplateStringsArray, ...values: Value[]): Markup {
-  return new Markup(parts.map((part, index) => part + sourceOf(values[index])).join(""));
+  return new Markup(parts.reduce((source, part, index) => source + sourceOf(values[index - 1]) + part));
 }
 
 function sourceOf(value: Value): string {
   if (value === undefined || value === false) return "";
   if (value instanceof Markup) return value.source;
-  return Array.isArray(value) ? value.map(sourceOf).join("") : Bun.escapeHTML(String(value));
+  return Array.isArray(value)
+    ? value.reduce((source: string, item) => source + sourceOf(item), "")
+    : Bun.escapeHTML(String(value));
 }

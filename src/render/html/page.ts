@@ -1,17 +1,20 @@
-// A session as one HTML file that needs nothing else. It reads without script; script adds branches and search.
+// A session as one HTML file that needs nothing else. It reads without script; script adds branches, search and colours.
 
 import { sanitizeLine } from "../sanitize.ts";
 import { renderBlock } from "./blocks.ts";
 import { activeBranch, type Post, type SessionDocument } from "./document.ts";
+import { highlighterSource } from "./highlighter-source.ts";
 import { html, Markup } from "./markup.ts";
 import style from "./page.css" with { type: "text" };
-import script from "./viewer.js" with { type: "text" };
+import viewer from "./viewer.js" with { type: "text" };
 
 const MAX_OUTLINE_DEPTH = 6;
 
 export function renderPage(session: SessionDocument): string {
   const active = activeBranch(session);
   const title = sanitizeLine(session.title);
+  const posts = html`${session.posts.map((post, index) => renderPost(post, index, active.has(index)))}`;
+  const script = highlighterFor(posts) + viewer;
   // A second line of defence: were markup ever to get through, it could neither run nor fetch.
   const policy = `default-src 'none'; img-src data:; style-src ${digest(style)}; script-src ${digest(script)}; base-uri 'none'; form-action 'none'`;
   return html`<!doctype html>
@@ -33,7 +36,7 @@ export function renderPage(session: SessionDocument): string {
 </nav>
 <main>
 <header><h1>${title}</h1><dl>${session.facts.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl></header>
-${session.posts.map((post, index) => renderPost(post, index, active.has(index)))}
+${posts}
 </main>
 <script type="module">${new Markup(script)}</script>
 </body>
@@ -77,6 +80,18 @@ function renderOutline(posts: readonly Post[], active: ReadonlySet<number>): Mar
     waiting.push(...below(index, depth));
   }
   return rows;
+}
+
+/** A script that defines `hljs`, with the grammars that the posts need. */
+function highlighterFor({ source }: Markup): string {
+  const languages = new Set(source.matchAll(/<code data-language="(\w+)"/g).map(([, language]) => language));
+  if (languages.size === 0) return "";
+  const load = (name: string): string =>
+    `((module) => {${highlighterSource(`lib/${name}.js`)}\nreturn module.exports;})({})`;
+  const grammars = [...languages].map((name) => `hljs.registerLanguage("${name}", ${load(`languages/${name}`)});\n`);
+  const script = `/* highlight.js\n${highlighterSource("LICENSE")}*/\nconst hljs = ${load("core")};\n${grammars.join("")}`;
+  // The grammar of HTML spells out what would end a script, and a browser hashes a script without its CRs.
+  return script.replace(/<(?=!--|\/script)/gi, "\\x3c").replaceAll("\r", "");
 }
 
 function digest(source: string): string {

@@ -1,4 +1,4 @@
-// Runs in the exported page. It only shows and hides what is already there.
+// Runs in the exported page. It only shows, hides and colours what is already there.
 
 const MAX_HIGHLIGHTS = 2000;
 const SEARCH_DELAY_MS = 120;
@@ -61,6 +61,18 @@ search.addEventListener("input", () => {
   clearTimeout(searchTimer);
   searchTimer = setTimeout(runSearch, SEARCH_DELAY_MS);
 });
+
+const colorer = new IntersectionObserver((entries) => {
+  for (const { target } of entries.filter(({ isIntersecting }) => isIntersecting)) {
+    colorer.unobserve(target);
+    for (const code of target.querySelectorAll("[data-language]")) {
+      code.innerHTML = hljs.highlight(code.textContent, { language: code.dataset.language }).value;
+    }
+  }
+  // The marks of a search were on the text that has just been replaced.
+  if (query() !== "") search.dispatchEvent(new Event("input"));
+});
+for (const post of posts) colorer.observe(post);
 
 document.getElementById("outline").addEventListener("click", ({ target }) => goTo(target.closest("a")?.hash));
 addEventListener("hashchange", () => goTo(location.hash));

@@ -4,16 +4,20 @@ export function exitNotice(exitCode: number): string {
   return `Command exited with code ${exitCode}`;
 }
 
+/** It tells the model what was left out and where that is. A folded card has a hint of its own. */
+const SAVED_NOTICE = /^\[.*\]\nFull output: .*$/m;
+
 export function shellCard(folded = 5): Card {
+  const shown = (output: string, isOpen: boolean): string => (isOpen ? output : output.replace(SAVED_NOTICE, ""));
   return {
     subject: ({ args }) => stringsIn(args.command ?? args.cmd).join(" "),
-    body: ({ output }) => ({ type: "text", text: output, keep: "tail", folded }),
-    failure({ output, details: { exitCode } }) {
+    body: ({ output }, isOpen) => ({ type: "text", text: shown(output, isOpen), keep: "tail", folded }),
+    failure({ output, details: { exitCode } }, isOpen) {
       if (typeof exitCode !== "number") return { outcome: "", output };
       const notice = exitNotice(exitCode);
       return {
         outcome: `exit ${exitCode}`,
-        output: output.endsWith(notice) ? output.slice(0, -notice.length) : output,
+        output: shown(output.endsWith(notice) ? output.slice(0, -notice.length) : output, isOpen),
       };
     },
   };

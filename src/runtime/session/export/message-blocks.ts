@@ -1,14 +1,14 @@
 // How the content of each kind of message is shown in an export.
 
-import { isJsonObject } from "../../../platform/json-file.ts";
 import type { AssistantMessage, InputContent, ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
 import { languageOfPath } from "../../../render/code/languages.ts";
 import type { Block } from "../../../render/html/document.ts";
+import { toolCard } from "../../../tools/builtin-tools.ts";
+import { type CardBody, cardCallOf } from "../../../tools/card.ts";
+import { unwrapCall } from "../../../tools/gateway.ts";
 import type { BashExecutionMessage } from "../messages.ts";
 
 const MAX_SUBJECT_CHARS = 200;
-/** The arguments that say most about a call, in that order. */
-const SUBJECT_KEYS = ["command", "pattern", "query", "path", "url"];
 
 export function contentBlocks(content: string | InputContent[], textKind: "text" | "markdown" | "code"): Block[] {
   if (typeof content === "string") return [{ kind: textKind, text: content }];
@@ -19,7 +19,11 @@ export function contentBlocks(content: string | InputContent[], textKind: "text"
   );
 }
 
-export function assistantBlocks(message: AssistantMessage, results: readonly ToolResultMessage[]): Block[] {
+export function assistantBlocks(
+  message: AssistantMessage,
+  results: readonly ToolResultMessage[],
+  cwd: string,
+): Block[] {
   const blocks = message.content.flatMap((block): Block[] => {
     switch (block.type) {
       case "text":
@@ -29,7 +33,7 @@ export function assistantBlocks(message: AssistantMessage, results: readonly Too
         return [{ kind: "fold", title: "Thinking", blocks: contentBlocks(block.thinking, "markdown") }];
       case "toolCall": {
         const result = results.find(({ toolCallId }) => toolCallId === block.id);
-        return [callBlock(block, result)];
+        return [callBlock(block, result, cwd)];
       }
       default:
         return [];
@@ -60,30 +64,41 @@ export function subjectLine(text: string): string {
   return text.trimStart().slice(0, MAX_SUBJECT_CHARS).replace(/\s+/g, " ").toWellFormed();
 }
 
-function callBlock(call: ToolCall, result: ToolResultMessage | undefined): Block {
-  const { diff, paths } = isJsonObject(result?.details) ? result.details : {};
-  const subject = [...SUBJECT_KEYS.map((key) => call.arguments[key]), Array.isArray(paths) && paths.join(", ")].find(
-    (value) => typeof value === "string",
-  );
-  const fold = {
-    kind: "fold",
-    title: call.name,
-    subject: subjectLine(subject ?? JSON.stringify(call.arguments)),
-  } as const;
-  if (typeof diff === "string" && diff !== "" && !result?.isError)
-    return { ...fold, state: "open", blocks: [{ kind: "diff", text: diff }] };
-  const output = contentBlocks(result?.content ?? "The call has no result.", "code");
+/** A call is shown by its card, as in the terminal. */
+function callBlock(made: ToolCall, result: ToolResultMessage | undefined, cwd: string): Block {
+  const { name, arguments: args } = unwrapCall(made);
+  const [card, call] = [toolCard(name), cardCallOf(args, result, cwd)];
+  const [whole, failed] = [card.subject(call), !result || result.isError];
+  const body = failed ? undefined : card.body?.(call, true);
+  const subject = subjectLine(whole);
+  const showsInput = body?.type === "source" && !card.isGlance;
+  const blocks: Block[] = [
+    ...(subject === whole ? [] : [{ kind: "code", text: whole, language: languageOfPath(name) } as const]),
+    body ? bodyBlock(body) : { kind: "code", text: result ? call.output : "The call has no result." },
+    ...contentBlocks(result?.content.filter(({ type }) => type === "image" || showsInput) ?? [], "code"),
+  ];
   return {
-    ...fold,
-    state: !result || result.isError ? "failed" : undefined,
-    blocks: [argumentsBlock(call), ...output],
+    kind: "fold",
+    title: name,
+    subject,
+    state: failed ? "failed" : body?.type === "diff" ? "open" : undefined,
+    blocks,
   };
 }
 
-function argumentsBlock({ name, arguments: input }: ToolCall): Block {
-  const { command, content, path } = input;
-  if (name === "bash" && typeof command === "string") return { kind: "code", text: command, language: "bash" };
-  if (name === "write" && typeof content === "string")
-    return { kind: "code", text: content, language: languageOfPath(String(path)) };
-  return { kind: "code", text: JSON.stringify(input, null, 2), language: "json" };
+function bodyBlock(body: CardBody): Block {
+  switch (body.type) {
+    case "text":
+      return { kind: "code", text: body.text };
+    case "source":
+      return {
+        kind: "code",
+        text: [...body.lines, body.notes ?? ""].join("\n").trimEnd(),
+        language: languageOfPath(body.path),
+      };
+    case "diff":
+      return { kind: "diff", text: body.diff };
+    case "answers":
+      return { kind: "text", text: body.answers.map(({ question, answer }) => `${question} → ${answer}`).join("\n") };
+  }
 }

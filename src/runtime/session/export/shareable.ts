@@ -11,7 +11,7 @@ export function shareable(entry: SessionEntry, secrets: SecretMasker): SessionEn
   if (message.role === "bashExecution" && message.excludeFromContext) {
     return { type: "custom", customType: "atomic.omitted", id, parentId, timestamp };
   }
-  if (message.role !== "user") return secrets.mask(entry);
+  if (message.role !== "user") return { ...entry, message: secrets.mask(message) };
   const maskFiles = (text: string): string => text.replace(ATTACHED_FILE, (file) => secrets.mask(file));
   const content =
     typeof message.content === "string"

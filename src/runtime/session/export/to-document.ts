@@ -3,8 +3,9 @@
 import { plural } from "../../../platform/plural.ts";
 import type { SecretMasker } from "../../../platform/secrets/masker.ts";
 import { type ToolResultMessage, textOf, toolCallsOf, type Usage } from "../../../providers/messages.ts";
-import { formatCount } from "../../../render/format.ts";
+import { formatCount, markdownGist } from "../../../render/format.ts";
 import type { Block, Post, SessionDocument } from "../../../render/html/document.ts";
+import { unwrapCall } from "../../../tools/gateway.ts";
 import { messageOfEntry, type SessionEntry } from "../entries.ts";
 import type { AgentMessage } from "../messages.ts";
 import type { SessionManager } from "../session-manager.ts";
@@ -18,12 +19,13 @@ const MAX_TITLE_CHARS = 90;
 export function toDocument(session: SessionManager, secrets: SecretMasker): SessionDocument {
   const entries = session.getEntries().map((entry) => shareable(entry, secrets));
   const results = resultsByAnswer(entries);
+  const { cwd } = session.getHeader();
   const posts: Post[] = [];
   /** For each entry, its own post or else that of its nearest ancestor which has one. */
   const postOf = new Map<string | null, number>();
   for (const entry of entries) {
     const parent = postOf.get(entry.parentId) ?? -1;
-    const content = describeEntry(entry, results.get(entry.id) ?? [], parent >= 0);
+    const content = describeEntry(entry, results.get(entry.id) ?? [], parent >= 0, cwd);
     if (content) posts.push({ ...content, parent, time: entry.timestamp });
     postOf.set(entry.id, content ? posts.length - 1 : parent);
     const post = posts[postOf.get(entry.id) ?? -1];
@@ -51,15 +53,20 @@ function describeEntry(
   entry: SessionEntry,
   results: readonly ToolResultMessage[],
   underWay: boolean,
+  cwd: string,
 ): Content | undefined {
   if (entry.type === "model_change") return underWay ? note(`Model: ${entry.provider}/${entry.modelId}`) : undefined;
   if (entry.type === "thinking_level_change") return underWay ? note(`Thinking: ${entry.thinkingLevel}`) : undefined;
   const message = messageOfEntry(entry);
-  const content = message && describeMessage(message, results);
+  const content = message && describeMessage(message, results, cwd);
   return content && "usage" in entry && entry.usage ? { ...content, footnote: describeUsage(entry.usage) } : content;
 }
 
-function describeMessage(message: AgentMessage, results: readonly ToolResultMessage[]): Content | undefined {
+function describeMessage(
+  message: AgentMessage,
+  results: readonly ToolResultMessage[],
+  cwd: string,
+): Content | undefined {
   switch (message.role) {
     case "user":
       return {
@@ -69,15 +76,15 @@ function describeMessage(message: AgentMessage, results: readonly ToolResultMess
         blocks: contentBlocks(message.content, "text"),
       };
     case "assistant": {
-      const calls = toolCallsOf(message).map(({ name }) => name);
+      const calls = toolCallsOf(message).map((call) => unwrapCall(call).name);
       const preview =
-        subjectLine(textOf(message.content)).replace(/[#*`]/g, "") || `[${calls.join(", ") || message.stopReason}]`;
+        subjectLine(markdownGist(textOf(message.content))) || `[${calls.join(", ") || message.stopReason}]`;
       return {
         author: "assistant",
         heading: String(message.model ?? "Assistant"),
         preview,
         footnote: describeUsage(message.usage),
-        blocks: assistantBlocks(message, results),
+        blocks: assistantBlocks(message, results, cwd),
       };
     }
     case "bashExecution":
@@ -119,7 +126,7 @@ function describeUsage({ input, output, cacheRead, cacheWrite, cost }: Usage): s
 function factsOf(session: SessionManager, posts: readonly Post[]): SessionDocument["facts"] {
   const { userMessages, assistantMessages, toolCalls, tokens, cost } = session.totals;
   const models = new Set(posts.flatMap(({ author, heading }) => (author === "assistant" ? [heading] : [])));
-  const { id, timestamp, cwd } = session.getHeader();
+  const { timestamp, cwd } = session.getHeader();
   return [
     ["Started", timestamp.slice(0, "2000-01-01".length)],
     ["Directory", cwd],
@@ -130,7 +137,6 @@ function factsOf(session: SessionManager, posts: readonly Post[]): SessionDocume
       `${formatCount(tokens.input + tokens.cacheWrite)} in, ${formatCount(tokens.cacheRead)} cached, ${formatCount(tokens.output)} out`,
     ],
     ["Cost", dollars(cost)],
-    ["Session", id],
   ];
 }
 

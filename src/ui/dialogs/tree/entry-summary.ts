@@ -1,10 +1,10 @@
-import { isJsonObject } from "../../../platform/json-file.ts";
-import { abbreviateHome } from "../../../platform/paths.ts";
 import { type ToolCall, textOf } from "../../../providers/messages.ts";
 import { formatCount } from "../../../render/format.ts";
 import type { SessionEntry } from "../../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../../runtime/session/messages.ts";
-import { cardOf } from "../../transcript/tools/cards.ts";
+import { toolCard } from "../../../tools/builtin-tools.ts";
+import { cardCallOf } from "../../../tools/card.ts";
+import { unwrapCall } from "../../../tools/gateway.ts";
 
 export interface EntrySummary {
   /** Decides which filters show the entry. Bookkeeping shows only under "all". */
@@ -50,10 +50,14 @@ function summarizeMessage(message: AgentMessage, calls: ReadonlyMap<string, Tool
       return { kind: text ? "assistant" : "bookkeeping", tag: "agent", text: text ?? "(tool calls)" };
     }
     case "toolResult": {
-      const args = calls.get(message.toolCallId)?.arguments ?? {};
-      const details = isJsonObject(message.details) ? message.details : {};
-      const text = cardOf(message.toolName).subject({ args, details, output: "", shorten: abbreviateHome });
-      return { kind: "tool", tag: message.toolName, text };
+      const { name, arguments: args } = unwrapCall(
+        calls.get(message.toolCallId) ?? { name: message.toolName, arguments: {} },
+      );
+      return {
+        kind: "tool",
+        tag: name,
+        text: toolCard(name).subject(cardCallOf(args, { ...message, content: [] }, process.cwd())),
+      };
     }
     case "bashExecution":
       return { kind: "tool", tag: "!", text: message.command };

@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo, useState } from "react";
+import { markdownGist } from "../../../render/format.ts";
 import { sanitizeLine } from "../../../render/sanitize.ts";
 import { spread } from "../../../render/text/width.ts";
 import type { ThemeToken } from "../../../render/theme/tokens.ts";
@@ -116,7 +117,7 @@ function TreeDialog(props: TreeOptions & { host: DialogHost; onChoose(id: string
     const dot = item.active ? "●" : "○";
     const mark = theme.fg(item.active ? "accent" : "dim", isFolded ? "▸" : dot);
     const bookmark = label ? theme.fg("warning", `[${sanitizeLine(label)}] `) : "";
-    const plain = excerpt(item.text);
+    const plain = excerpt(item.kind === "assistant" || item.kind === "event" ? markdownGist(item.text) : item.text);
     const prominent = isSelected || (item.active && (item.kind === "user" || item.kind === "assistant"));
     const text = prominent ? emphasize(theme, plain, isSelected) : theme.fg("muted", plain);
     const tag = theme.fg(TAG_COLORS[item.kind], sanitizeLine(item.tag).padEnd(5));

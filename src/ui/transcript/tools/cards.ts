@@ -1,52 +1,23 @@
 // Finds the card of a call, and draws the body that the card describes.
 
-import { isAbsolute, relative } from "node:path";
-import { isJsonObject } from "../../../platform/json-file.ts";
-import { abbreviateHome, isInside } from "../../../platform/paths.ts";
-import { textOf } from "../../../providers/messages.ts";
 import { parseDiff, renderDiff } from "../../../render/code/diff.ts";
 import { sanitize } from "../../../render/sanitize.ts";
 import type { Line } from "../../../render/text/line.ts";
 import { truncate } from "../../../render/text/width.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
 import type { Theme } from "../../../render/theme/theme.ts";
-import { builtinCard } from "../../../tools/builtin-tools.ts";
-import { type Card, type CardBody, type CardCall, stringsIn } from "../../../tools/card.ts";
+import { toolCard } from "../../../tools/builtin-tools.ts";
+import { type Card, type CardBody, type CardCall, FOLDED_OUTPUT_LINES } from "../../../tools/card.ts";
 import { shellCard } from "../../../tools/shell/shell-card.ts";
-import type { ToolCallState } from "./call-state.ts";
 import { headOf, outputHead, outputTail, type Panel, sourceLines } from "./output.ts";
 
-const FOLDED_OUTPUT_LINES = 5;
 /** One line of a minified file would otherwise fill many screens. */
 const FOLDED_ROWS_PER_DIFF_LINE = 6;
 
 const ownCommandCard = shellCard(20);
 
-/** For any other tool: a lone argument stands for itself, and several are named. */
-const generalCard: Card = {
-  subject({ args }) {
-    const entries = Object.entries(args);
-    const lone = entries.length === 1 ? stringsIn(entries[0]?.[1]).join(", ") : "";
-    const spell = (value: unknown): string =>
-      typeof value === "string" && /^\S+$/.test(value) ? value : JSON.stringify(value);
-    return lone || entries.map(([name, value]) => `${name}=${spell(value)}`).join(" ");
-  },
-};
-
 export function cardOf(toolName: string): Card {
-  return toolName.startsWith("!") ? ownCommandCard : (builtinCard(toolName) ?? generalCard);
-}
-
-export function cardCallOf({ args, result }: ToolCallState, cwd: string): CardCall {
-  return {
-    args,
-    details: isJsonObject(result?.details) ? result.details : {},
-    output: textOf(result?.content ?? []),
-    shorten(path) {
-      if (!isAbsolute(path)) return path;
-      return isInside(cwd, path) ? relative(cwd, path) || "." : abbreviateHome(path);
-    },
-  };
+  return toolName.startsWith("!") ? ownCommandCard : toolCard(toolName);
 }
 
 export function bodyOf(card: Card, call: CardCall, isOpen: boolean): CardBody {

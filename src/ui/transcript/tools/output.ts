@@ -18,6 +18,11 @@ export interface Panel {
 /** Lines that say what went wrong, in the words of compilers, test runners and shells. */
 const EXPLAINS_FAILURE =
   /error|exception|\bfail(ed|ure|s)?\b|fatal|panic|assert|not found|no such|denied|cannot|[✗✖×]|^not ok/i;
+/** The first line of a failed assertion, as test runners print it. */
+const ASSERTION =
+  /^\s*(?:AssertionError|(?:error: )?expect\(|Expected\b|assertion .*failed|Failure\/Error)|^>\s+assert|^E {3}/;
+const NAMES_FAILED_TEST = /^\s*(?:[✗✖×●]|not ok|_{3,} |-{3,} |FAIL|\d+\) )/;
+const STACK_FRAME = /^\s+at \S/;
 const PASSED_TEST = /^\s*(✓|✔|ok\b|\(pass\)|PASS)/;
 const FAILURE_LINES = 6;
 const CLOSING_LINES = 3;
@@ -54,7 +59,7 @@ export function outputTail(output: string, count: number, panel: Panel): Line[] 
   return [foldHint(panel.context, lines.length - count, "earlier"), ...plain(lines.slice(-count), panel)];
 }
 
-/** Folded, the first lines that name a failure with the line after each, and the closing lines. */
+/** Folded, the first failed assertion, or else the first lines that name a failure, and then the closing lines. */
 export function failureOutput(output: string, panel: Panel): Line[] {
   const { theme } = panel.context;
   const lines = linesOf(output);
@@ -84,6 +89,11 @@ export function failureOutput(output: string, panel: Panel): Line[] {
 function chooseFailureLines(lines: string[]): number[] {
   const written = lines.flatMap((text, index) => (text.trim() === "" ? [] : [{ text, index }]));
   const body = written.slice(0, -CLOSING_LINES);
+  const first = body.findIndex(({ text }) => ASSERTION.test(text));
+  const name = body.slice(0, Math.max(0, first)).findLast(({ text }) => NAMES_FAILED_TEST.test(text));
+  const assertion = body.slice(first, first + FAILURE_LINES).filter(({ text }) => !STACK_FRAME.test(text));
+  if (first >= 0) return [name ?? [], assertion, written.slice(-CLOSING_LINES)].flat().map(({ index }) => index);
+
   const telling = body.filter(
     ({ text }, place) => !PASSED_TEST.test(text) && (explainsFailure(text) || explainsFailure(body[place - 1]?.text)),
   );

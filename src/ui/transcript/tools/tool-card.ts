@@ -3,12 +3,12 @@ import { sanitizeLine, showControls } from "../../../render/sanitize.ts";
 import { BLANK_LINE, type Line, withGutter } from "../../../render/text/line.ts";
 import { textWidth, truncate } from "../../../render/text/width.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
-import type { CardCall } from "../../../tools/card.ts";
+import { type CardCall, cardCallOf } from "../../../tools/card.ts";
 import { type Block, type BlockContext, Fold, GUTTER, type Row } from "../block.ts";
 import { Pictures } from "../blocks/pictures.ts";
 import type { ToolDrawing } from "../renderers.ts";
 import type { ToolCallState } from "./call-state.ts";
-import { bodyOf, cardCallOf, cardOf, diffSize, drawBody } from "./cards.ts";
+import { bodyOf, cardOf, diffSize, drawBody } from "./cards.ts";
 import { failureOutput } from "./output.ts";
 
 const FOLDED_TITLE_ROWS = 3;
@@ -113,7 +113,7 @@ export class ToolCard implements Block {
   }
 
   #shown(): CardCall {
-    return cardCallOf(this.#call, this.#context.cwd);
+    return cardCallOf(this.#call.args, this.#call.result, this.#context.cwd);
   }
 
   #outcome(): string {
@@ -123,7 +123,7 @@ export class ToolCard implements Block {
 
   #failure(): { outcome: string; output: string } {
     const call = this.#shown();
-    return cardOf(this.#call.name).failure?.(call) ?? { outcome: "", output: call.output };
+    return cardOf(this.#call.name).failure?.(call, this.fold.isOpen) ?? { outcome: "", output: call.output };
   }
 
   #body(width: number): Line[] {
