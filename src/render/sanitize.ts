@@ -23,7 +23,8 @@ export function sanitize(text: string): string {
 }
 
 function withoutControls(text: string): string {
-  return text.replace(LINE_BREAKS, "\n").replace(UNSAFE, "").toWellFormed();
+  const lines = text.replace(LINE_BREAKS, "\n");
+  return (CONTROLS.test(lines) ? lines.replace(UNSAFE, "") : lines).toWellFormed();
 }
 
 /** `sanitize`, on one line. */

@@ -11,7 +11,9 @@ type Value = Markup | string | number | false | undefined | readonly Value[];
 
 /** A template in which every value is escaped, unless it is Markup already. */
 export function html(parts: TemplateStringsArray, ...values: Value[]): Markup {
-  return new Markup(parts.reduce((source, part, index) => source + sourceOf(values[index - 1]) + part));
+  let source = parts[0] ?? "";
+  for (let index = 0; index < values.length; index++) source += sourceOf(values[index]) + parts[index + 1];
+  return new Markup(source);
 }
 
 function sourceOf(value: Value): string {
