@@ -18,7 +18,7 @@ export function formatCount(count: number): string {
 /** The start of some Markdown as plain words, without its code blocks and tables. */
 export function markdownGist(markdown: string): string {
   return markdown
-    .slice(0, 400)
+    .slice(0, 300)
     .replace(/^```[^`]*(?:```)?|^\|.*|^ *[-*+>] |\*\*|`/gm, "")
     .replace(/^#+ (.*)/gm, "$1:")
     .replace(/\[([^\]\n]*)\]\([^)\n]*\)/g, "$1");

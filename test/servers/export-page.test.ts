@@ -3,6 +3,7 @@
 import { afterAll, expect, test } from "bun:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { LANGUAGES } from "../../src/render/code/languages.ts";
 import { exportHtml } from "../../src/runtime/session/export/html.ts";
 import { hostileSession } from "../sessions/hostile-session.ts";
 import { fixture } from "../sessions/support.ts";
@@ -56,4 +57,22 @@ test("message text runs nothing and fetches nothing, even with the page's policy
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
   expect(problems.filter((problem) => !problem.includes("ERR_INVALID_URL"))).toEqual([]);
   expect(await page.locator("article.user .plain").textContent()).toContain("<script>fetch(");
+});
+
+test("code is coloured when it comes into sight, in any language, and stays text", async () => {
+  using w = new Workspace();
+  const blocks = LANGUAGES.map((language) => `\`\`\`${language}\n<!-- <script>x = "</script>"\n\`\`\``);
+  const far = `${"line\n\n".repeat(500)}${blocks.join("\n")}`;
+  await w.run(["-p", "--session", "s.jsonl", "one", "two"], [{ text: far }, { text: "```ts\nconst a = 1;\n```" }]);
+  await w.run(["--export", "s.jsonl", "out.html"]);
+  const { page, problems } = await visit(`${w.project}/out.html`);
+  await page.locator("[data-language=xml] .hljs-tag, [data-language=xml] .hljs-comment").first().waitFor();
+  const last = page.locator("article").last();
+  expect(await last.locator(".hljs-keyword").count()).toBe(0);
+  await last.scrollIntoViewIfNeeded();
+  expect(await last.locator(".hljs-keyword").textContent()).toBe("const");
+  expect([await page.locator("[data-language=xml]").textContent(), problems]).toEqual([
+    '<!-- <script>x = "</script>"\n',
+    [],
+  ]);
 });

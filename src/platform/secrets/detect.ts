@@ -34,7 +34,8 @@ const LONGEST_KEY = 16_384;
 export function detectSecrets(text: string): Finding[] {
   // Most texts are short and hold nothing, and setting the four searches up would cost more than running them.
   const hasMarker = text.includes(" PRIVATE KEY") || text.includes("://");
-  if (!hasMarker && text.search(VARIABLE) < 0 && !text.match(LONG_WORD)?.some((word) => NOT_ONLY_WORDS.test(word))) return [];
+  if (!hasMarker && text.search(VARIABLE) < 0 && !text.match(LONG_WORD)?.some((word) => NOT_ONLY_WORDS.test(word)))
+    return [];
   return [...privateKeys(text), ...variables(text), ...urlPasswords(text), ...tokens(text)];
 }
 

@@ -25,10 +25,16 @@ export class SecretMasker {
   }
 
   /** `value` with the secrets masked in every string that it holds. What holds none is returned as it is. */
-  readonly mask = <Value>(value: Value): Value => {
+  readonly mask = <Value>(value: Value): Value => this.batch()(value);
+
+  /** `mask` for many values in a row. It learns the secrets once, and looks at a text that repeats once. */
+  batch(): <Value>(value: Value) => Value {
     this.known.refresh();
-    return mapStrings(value, (text) => this.#maskText(text), new Map()) as Value;
-  };
+    const texts = new Map<string, string>();
+    const maskText = (text: string): string => this.#maskText(text);
+    const remembered = (text: string): string => texts.getOrInsertComputed(text, maskText);
+    return <Value>(value: Value) => mapStrings(value, remembered, new Map()) as Value;
+  }
 
   /** Masks text that was made from what the user typed, as a skill is, except for the secrets that they typed. */
   maskAround(text: string, typed: string): string {

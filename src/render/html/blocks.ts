@@ -11,14 +11,15 @@ const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 const SAFE_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 const DIFF_CLASSES = { "+": "added", "-": "removed", " ": "same" } as const;
 
-export function renderBlock(block: Block): Markup {
+/** Adds the languages of its code to `languages`. */
+export function renderBlock(block: Block, languages: Set<string>): Markup {
   switch (block.kind) {
     case "markdown":
-      return html`<div class="prose">${renderMarkdown(block.text)}</div>`;
+      return html`<div class="prose">${renderMarkdown(block.text, languages)}</div>`;
     case "text":
       return html`<div class="plain">${sanitize(block.text)}</div>`;
     case "code":
-      return new Markup(codeElement(Bun.escapeHTML(sanitizeOutput(block.text)), block.language));
+      return new Markup(codeElement(Bun.escapeHTML(sanitizeOutput(block.text)), block.language, languages));
     case "diff":
       return renderDiff(block.text);
     case "image":
@@ -27,14 +28,15 @@ export function renderBlock(block: Block): Markup {
         : html`<div class="plain">[${block.mimeType}]</div>`;
     case "fold": {
       const summary = html`<summary><b>${block.title}</b> <code>${showControls(block.subject ?? "")}</code></summary>`;
-      return html`<details class="${block.state}"${block.state === "open" && " open"}>${summary}${block.blocks.map(renderBlock)}</details>`;
+      return html`<details class="${block.state}"${block.state === "open" && " open"}>${summary}${block.blocks.map((inner) => renderBlock(inner, languages))}</details>`;
     }
   }
 }
 
 /** The page colours it when it comes into sight. */
-function codeElement(escaped: string, languageName: string | undefined): string {
+function codeElement(escaped: string, languageName: string | undefined, languages: Set<string>): string {
   const language = languageToHighlight(escaped, languageName);
+  if (language) languages.add(language);
   return `<pre><code${language ? ` data-language="${language}"` : ""}>${escaped}</code></pre>`;
 }
 
@@ -50,10 +52,10 @@ function renderDiff(diff: string): Markup {
  * Raw HTML stays text, an image becomes a link, so that opening the page fetches nothing, and a link
  * must be to the web.
  */
-function renderMarkdown(text: string): Markup {
+function renderMarkdown(text: string, languages: Set<string>): Markup {
   const rendered = Bun.markdown
     .html(sanitize(text), MARKDOWN_OPTIONS)
-    .replace(FENCED_CODE, (_, language: string, code: string) => codeElement(code, language));
+    .replace(FENCED_CODE, (_, language: string, code: string) => codeElement(code, language, languages));
   if (!/<(a|img) /.test(rendered)) return new Markup(rendered);
   const rewriter = new HTMLRewriter()
     .on("a", { element: (link) => restrictLink(link, link.getAttribute("href")) })

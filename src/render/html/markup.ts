@@ -18,6 +18,7 @@ export function html(parts: TemplateStringsArray, ...values: Value[]): Markup {
 
 function sourceOf(value: Value): string {
   if (value === undefined || value === false) return "";
+  if (typeof value === "number") return `${value}`;
   if (value instanceof Markup) return value.source;
   return Array.isArray(value)
     ? value.reduce((source: string, item) => source + sourceOf(item), "")

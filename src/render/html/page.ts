@@ -13,8 +13,9 @@ const MAX_OUTLINE_DEPTH = 6;
 export function renderPage(session: SessionDocument): string {
   const active = activeBranch(session);
   const title = sanitizeLine(session.title);
-  const posts = html`${session.posts.map((post, index) => renderPost(post, index, active.has(index)))}`;
-  const script = highlighterFor(posts) + viewer;
+  const languages = new Set<string>();
+  const posts = session.posts.map((post, index) => renderPost(post, index, active.has(index), languages));
+  const script = highlighterFor(languages) + viewer;
   // A second line of defence: were markup ever to get through, it could neither run nor fetch.
   const policy = `default-src 'none'; img-src data:; style-src ${digest(style)}; script-src ${digest(script)}; base-uri 'none'; form-action 'none'`;
   return html`<!doctype html>
@@ -48,10 +49,11 @@ function renderPost(
   { parent, author, heading, time, label, footnote, blocks }: Post,
   index: number,
   active: boolean,
+  languages: Set<string>,
 ): Markup {
   return html`<article id="post-${index}" class="${author}" data-parent="${parent}"${!active && " hidden"}>
 <header><b>${heading}</b>${label !== undefined && html`<mark>${label}</mark>`}<span>${footnote}</span><time datetime="${time}">${time}</time></header>
-${blocks.map(renderBlock)}
+${blocks.map((block) => renderBlock(block, languages))}
 </article>
 `;
 }
@@ -82,9 +84,8 @@ function renderOutline(posts: readonly Post[], active: ReadonlySet<number>): Mar
   return rows;
 }
 
-/** A script that defines `hljs`, with the grammars that the posts need. */
-function highlighterFor({ source }: Markup): string {
-  const languages = new Set(source.matchAll(/<code data-language="(\w+)"/g).map(([, language]) => language));
+/** A script that defines `hljs`, with those grammars. */
+function highlighterFor(languages: ReadonlySet<string>): string {
   if (languages.size === 0) return "";
   const load = (name: string): string =>
     `((module) => {${highlighterSource(`lib/${name}.js`)}\nreturn module.exports;})({})`;

@@ -11,7 +11,7 @@ export function exportJsonl(session: ReadonlySessionManager, secrets: SecretMask
   const { id, timestamp, cwd } = session.getHeader();
   // Version 4 renamed `timestamp`, but pi's listing still reads it.
   const header = { type: "session", version: EXPORT_VERSION, id, createdAt: timestamp, timestamp, cwd };
-  const entries = Array.from(portableBranch(session).values(), (entry) => shareable(entry, secrets));
+  const entries = shareable([...portableBranch(session).values()], secrets);
   return writeExport(session, outputPath, "jsonl", [header, ...entries].map(toLine).join(""));
 }
 

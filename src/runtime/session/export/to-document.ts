@@ -17,7 +17,7 @@ type Content = Pick<Post, "author" | "heading" | "preview" | "blocks" | "footnot
 const MAX_TITLE_CHARS = 90;
 
 export function toDocument(session: SessionManager, secrets: SecretMasker): SessionDocument {
-  const entries = session.getEntries().map((entry) => shareable(entry, secrets));
+  const entries = shareable(session.getEntries(), secrets);
   const results = resultsByAnswer(entries);
   const { cwd } = session.getHeader();
   const posts: Post[] = [];
