@@ -1,11 +1,14 @@
 #!/usr/bin/env node
 // What a package install puts on PATH. It runs the binary, or until there is one, the sources.
 
-import { spawn } from "node:child_process";
-import { closeSync } from "node:fs";
-import { constants } from "node:os";
-import { isatty } from "node:tty";
-import { BINARY, claimCompilation, isBinaryCurrent, ours } from "./binary.js";
+import { createRequire } from "node:module";
+
+// Node loads CommonJS, and its own modules through `require`, several milliseconds sooner.
+const require = createRequire(import.meta.url);
+const { spawn } = require("node:child_process");
+const { closeSync } = require("node:fs");
+const { isatty } = require("node:tty");
+const { BINARY, claimCompilation, isBinaryCurrent, ours } = require("./binary.cjs");
 
 /** Their answers depend on where the package is, which the binary does not know. */
 const SOURCE_SUBCOMMANDS = ["update", "types"];
@@ -42,5 +45,5 @@ child.on("error", ({ message }) => fail(`it could not start (${message})`));
 child.on("exit", (code, signal) => {
   // Node aborts if it cannot restore the modes of a terminal that has gone.
   for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
-  process.exit(code ?? 128 + constants.signals[signal]);
+  process.exit(code ?? 128 + require("node:os").constants.signals[signal]);
 });

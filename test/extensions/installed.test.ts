@@ -2,7 +2,7 @@
 
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Rpc } from "../support/rpc.ts";
 import { until, Workspace } from "../support/workspace.ts";
 import { install } from "./support.ts";
@@ -99,7 +99,7 @@ test("a package that was installed for pi is told pi's folders, but its sessions
 
 test("an extension that starts pi, or the runtime with a script, reaches us", async () => {
   using w = new Workspace();
-  w.env.PATH = "/usr/bin:/bin";
+  w.env.PATH = `${dirname(Bun.which(w.agent[0]))}:/usr/bin:/bin`;
   const script = w.write("worker.mjs", "setTimeout(() => console.log(process.argv.slice(2).join()), 1);");
   install(
     w,

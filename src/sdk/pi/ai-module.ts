@@ -17,6 +17,7 @@ export { EventStream } from "../../runtime/extensions/models/event-stream.ts";
 export { getApiProvider, registerApiProvider } from "./ai/requests.ts";
 export * from "./ai/session-resources.ts";
 export * from "./ai/transcript.ts";
+export { collapseSystemMessages as normalizeContext } from "./ai/transcript.ts";
 export { StringEnum } from "./string-enum.ts";
 export {
   AssistantMessageEventStream,

@@ -7,7 +7,7 @@ import { ModelRuntime } from "../../../providers/model-runtime.ts";
 import type { AssistantMessageEvent, StreamOptions } from "../../../providers/stream.ts";
 import { AssistantMessageEventStream } from "../../../runtime/extensions/models/event-stream.ts";
 import { contextOf, type Transcript } from "../../../runtime/extensions/models/model-registry.ts";
-import { normalizeContext } from "./transcript.ts";
+import { collapseSystemMessages } from "./transcript.ts";
 
 type Stream = (model: Model, transcript: Transcript, options?: StreamOptions) => AssistantMessageEventStream;
 
@@ -17,7 +17,7 @@ type Wire = { api: string; stream: Stream; streamSimple: Stream };
 const registeredWires = new Map<string, Wire>();
 
 export const stream: Stream = (model, transcript, options) =>
-  registeredWires.get(model.api)?.streamSimple(model, normalizeContext(transcript), options) ??
+  registeredWires.get(model.api)?.streamSimple(model, collapseSystemMessages(transcript), options) ??
   AssistantMessageEventStream.from(request(model, transcript, options));
 
 export function registerApiProvider(wire: Wire): void {

@@ -32,8 +32,6 @@ export function collapseSystemMessages(transcript: Transcript): Transcript {
   return { messages: [{ role: "system", content: systemPrompt, toolsAdded: [...tools], timestamp: 0 }, ...messages] };
 }
 
-export const normalizeContext = collapseSystemMessages;
-
 /** Throws what is wrong with a call's arguments. */
 export function validateToolCall(tools: readonly Validated[], call: ToolCall): ToolInput {
   const tool = tools.find(({ name }) => name === call.name);

@@ -10,7 +10,7 @@ import { contextOf } from "../../../runtime/extensions/models/model-registry.ts"
 import { type AgentMessage, convertToLlm } from "../../../runtime/session/messages.ts";
 import { errorResult, type ToolResult } from "../../../tools/tool.ts";
 import { stream } from "../ai/requests.ts";
-import { normalizeContext, toToolDeclaration, validateToolCall } from "../ai/transcript.ts";
+import { collapseSystemMessages, toToolDeclaration, validateToolCall } from "../ai/transcript.ts";
 import type { WrappableTool } from "../tools/definition.ts";
 
 type Awaitable<Value> = Value | Promise<Value>;
@@ -65,7 +65,7 @@ export async function runAgentLoop(
 
   async function respond(): Promise<Recorded<AssistantMessage>> {
     const shown = (await config.transformContext?.(context.messages, signal)) ?? context.messages;
-    const transcript = normalizeContext({
+    const transcript = collapseSystemMessages({
       systemPrompt: context.systemPrompt ?? contextOf({ messages: shown.filter(isSystem) }).systemPrompt,
       tools: context.tools?.map(toToolDeclaration),
       messages: await (config.convertToLlm ?? convertToLlm)(shown.filter((message) => !isSystem(message))),

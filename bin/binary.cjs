@@ -1,11 +1,11 @@
 // A package holds source, which starts four times as slowly as the binary. So its first run compiles one.
 
-import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+const { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } = require("node:fs");
+const { join } = require("node:path");
 
-export const ours = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+const ours = (path) => join(__dirname, "..", path);
 
-export const BINARY = ours(process.platform === "win32" ? "dist/atomic.exe" : "dist/atomic");
+const BINARY = ours(process.platform === "win32" ? "dist/atomic.exe" : "dist/atomic");
 
 const SOURCE_FOLDERS = ["src", "plugins", "themes", "docs", "examples"];
 const RETRY_AFTER_MS = 24 * 60 * 60 * 1000;
@@ -15,7 +15,7 @@ const isCheckout = existsSync(ours("build.ts"));
 
 const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-export function isBinaryCurrent() {
+function isBinaryCurrent() {
   const builtAt = modifiedAt(BINARY);
   if (builtAt === 0 || !isCheckout) return builtAt > 0;
   const isOlder = (path) => modifiedAt(path) <= builtAt;
@@ -28,7 +28,7 @@ export function isBinaryCurrent() {
 }
 
 /** Whether this run should compile the binary. No other run will be told so for a day. */
-export function claimCompilation() {
+function claimCompilation() {
   const marker = ours("dist/compile-started");
   if (isCheckout || Date.now() - modifiedAt(marker) < RETRY_AFTER_MS) return false;
   try {
@@ -40,3 +40,5 @@ export function claimCompilation() {
     return false;
   }
 }
+
+module.exports = { BINARY, claimCompilation, isBinaryCurrent, ours };
