@@ -44,7 +44,9 @@ export default function instructions(pi: ExtensionAPI): void {
     const paths = pi.getContextFiles() ? [...touched] : [];
     touched.clear();
     const folders = paths.flatMap((path) => ancestorsOf(path).slice(0, -ancestorsOf(pi.cwd).length).toReversed());
-    const nested = [...new Set(folders)].filter((folder) => !handled.has(folder)).flatMap(contextFilesIn);
+    const nested = [...new Set(folders)]
+      .filter((folder) => !handled.has(folder) && existsSync(`${folder}/`))
+      .flatMap(contextFilesIn);
     const scoped = (await loaded)?.rulesFor(paths) ?? [];
     const due = [...nested, ...scoped.filter((path) => !handled.has(path))];
     for (const path of [...folders, ...due]) handled.add(path);
