@@ -1,0 +1,39 @@
+// Permission modes, and allow, ask and deny rules. docs/permissions.md is the guide.
+
+import type { Contributions, ExtensionAPI } from "atomic-agent/plugin";
+import type { Guard } from "./guard.ts";
+import { offerModes, tellModel } from "./modes.ts";
+import { Permissions } from "./state.ts";
+
+export const contributes: Contributions = { guard: true };
+
+export default function permissions(pi: ExtensionAPI): void {
+  const state = pi.shared(Permissions, () => new Permissions());
+  let loading: Promise<Guard> | undefined;
+  let guard: Guard | undefined;
+  const loadGuard = async (): Promise<Guard> => {
+    loading ??= import("./guard.ts").then(({ createGuard }) => createGuard(pi, state));
+    guard = await loading;
+    return guard;
+  };
+
+  if (!pi.child) offerModes(pi, state);
+  pi.on("session_start", async () => void (state.isInUse && (await loadGuard())));
+  pi.on("before_agent_start", (_, ctx) => tellModel(pi, state, ctx));
+  // A factory that threw would leave the terminal interface running with no guard at all.
+  pi.on("turn_start", (_, ctx) => {
+    if (!state.fault) return;
+    ctx.setResult({ status: "error", reason: state.fault });
+    ctx.abort();
+  });
+  pi.on("tool_call", async (call, ctx) => {
+    if (state.fault) return { block: true, reason: state.fault };
+    return state.isInUse ? (await loadGuard()).checkCall(call, ctx) : undefined;
+  });
+  pi.on("before_file_change", (change, ctx) => guard?.checkChange(change, ctx));
+  pi.hidePaths((path) => guard?.hides(path) ?? false);
+  pi.wrapShell((shell, toolCallId) => {
+    if (state.mode !== "sandbox") return shell;
+    return { exec: async (...args) => (await loadGuard()).confine(shell, toolCallId).exec(...args) };
+  });
+}

@@ -1,0 +1,140 @@
+// How the mode is chosen, shown, remembered and told to the model.
+
+import { isJsonObject } from "atomic-agent/internal";
+import {
+  type CustomMessageDraft,
+  type ExtensionAPI,
+  type ExtensionContext,
+  messageOf,
+  textOf,
+  UserError,
+} from "atomic-agent/plugin";
+import { isMode, loadSettings, MODE_NAMES, MODES, type Mode, tightened } from "./settings.ts";
+import type { Permissions } from "./state.ts";
+
+const MESSAGE_TYPE = "permissions";
+
+/** These are messages, and no part of the system prompt, so that a change of mode keeps the provider's cache. */
+const NOTES: Record<Mode, string> = {
+  full: "Permissions: you may change files and run commands.",
+  ask: "Permissions: you may change files and run commands. The user is shown each for approval, so do not ask first.",
+  sandbox:
+    "Permissions: commands run in a sandbox. They write only in the project and $TMPDIR, and reach only allowed hosts. " +
+    "If the sandbox stops one that is needed, give it the first line `# unsandboxed`, and the user is asked.",
+  plan: "Plan mode: read and search, and change nothing. End with a plan in numbered steps, for the user to approve.",
+};
+
+type Choice = Pick<Permissions, "mode" | "workMode">;
+/** What the user chose, on its way from one session to the next, as after /new. */
+let handedOver: Choice | undefined;
+
+export function offerModes(pi: ExtensionAPI, state: Permissions): void {
+  let isChosen = false;
+  try {
+    state.settings = loadSettings(pi);
+  } catch (error) {
+    state.settingsFault = `${messageOf(error)} No tool runs until the permissions can be read.`;
+  }
+
+  /** Throws, and changes nothing, if the sandbox cannot start. */
+  async function switchTo(mode: Mode, ctx: ExtensionContext): Promise<void> {
+    if (mode === "sandbox") state.sandbox ??= await (await import("./sandbox.ts")).Sandbox.start();
+    Object.assign(state, { mode, workMode: mode === "plan" ? state.workMode : mode, sandboxFault: undefined });
+    ctx.ui.setStatus(MESSAGE_TYPE, mode === "full" ? undefined : ctx.ui.theme.fg("warning", `${mode} mode`));
+  }
+
+  async function choose(mode: Mode, ctx: ExtensionContext): Promise<void> {
+    const isNew = mode !== state.mode;
+    await switchTo(mode, ctx);
+    isChosen = true;
+    if (isNew) pi.sendMessage(noteOf(state));
+    ctx.ui.notify(`Permissions: ${mode}. ${MODES[mode]}.`);
+  }
+
+  pi.registerFlag("permissions", { type: "string", description: `One of ${MODE_NAMES.join(", ")}`, check: parseMode });
+  pi.on("session_start", async (_, ctx) => {
+    const flag = pi.getFlag("permissions");
+    const stored = storedChoice(ctx);
+    const mode = handedOver?.mode ?? (isMode(flag) ? flag : tightened(state.settings.mode, stored?.mode)) ?? "full";
+    const workMode = handedOver?.workMode ?? tightened(state.settings.workMode, stored?.workMode) ?? "full";
+    [isChosen, handedOver] = [handedOver !== undefined, undefined];
+    Object.assign(state, { root: ctx, mode, workMode });
+    await switchTo(mode, ctx).catch((error) => {
+      state.sandboxFault = messageOf(error);
+    });
+    if (state.fault && ctx.hasUI) ctx.ui.notify(state.fault, "error");
+  });
+  pi.on("session_shutdown", async ({ reason }) => {
+    if (isChosen && reason !== "quit") handedOver = { mode: state.mode, workMode: state.workMode };
+    await state.sandbox?.close();
+  });
+
+  pi.registerCommand("permissions", {
+    description: "Choose what the agent may do without asking",
+    getArgumentCompletions: (prefix) =>
+      MODE_NAMES.filter((name) => name.startsWith(prefix)).map((value) => ({ value, label: value })),
+    async handler(args, ctx) {
+      const mode = args.trim() ? parseMode(args.trim()) : await (await import("./questions.ts")).pickMode(state, ctx);
+      if (mode) await choose(mode, ctx);
+    },
+  });
+  pi.registerCommand("plan", {
+    description: "Turn plan mode on or off, or plan a task: [task]",
+    async handler(task, ctx) {
+      await choose(state.mode === "plan" && !task.trim() ? state.workMode : "plan", ctx);
+      if (task.trim()) pi.sendUserMessage(task, { deliverAs: "followUp" });
+    },
+  });
+
+  pi.on("agent_before_settle", async ({ outcome, entries, context }, ctx) => {
+    if (state.mode !== "plan" || outcome !== "completed" || !ctx.hasUI) return undefined;
+    const last = context.contextMessages.at(-1);
+    const { reviewPlan } = await import("./questions.ts");
+    const review = last?.role === "assistant" && (await reviewPlan(textOf(last.content), state.workMode, ctx));
+    if (!review) return undefined;
+    await switchTo(review.mode, ctx);
+    isChosen = true;
+    const content = `${review.reply}\n\n${NOTES[review.mode]}`;
+    return { entries: [...entries, { ...noteOf(state), type: "custom_message" as const, content }], continue: true };
+  });
+}
+
+/** The note for this mode, unless it is the last that the model has. A child is told only of the sandbox. */
+export function tellModel(
+  pi: ExtensionAPI,
+  state: Permissions,
+  ctx: ExtensionContext,
+): { message: CustomMessageDraft } | undefined {
+  const { messages } = ctx.sessionManager.buildSessionContext();
+  const last = messages.filter((message) => message.role === "custom").findLast(isNote);
+  const isNews = state.mode !== (choiceIn(last?.details)?.mode ?? "full");
+  return isNews && (!pi.child || state.mode === "sandbox") ? { message: noteOf(state) } : undefined;
+}
+
+function noteOf({ mode, workMode }: Choice): {
+  customType: string;
+  content: string;
+  display: boolean;
+  details: Choice;
+} {
+  return { customType: MESSAGE_TYPE, content: NOTES[mode], display: false, details: { mode, workMode } };
+}
+
+function storedChoice({ sessionManager }: ExtensionContext): Choice | undefined {
+  const messages = sessionManager.getBranch().filter((entry) => entry.type === "custom_message");
+  return choiceIn(messages.findLast(isNote)?.details);
+}
+
+function isNote({ customType }: { customType: string }): boolean {
+  return customType === MESSAGE_TYPE;
+}
+
+function choiceIn(details: unknown): Choice | undefined {
+  const { mode, workMode } = isJsonObject(details) ? details : {};
+  return isMode(mode) && isMode(workMode) ? { mode, workMode } : undefined;
+}
+
+function parseMode(text: string): Mode {
+  if (isMode(text)) return text;
+  throw new UserError(`"${text}" is not a permission mode. Use one of ${MODE_NAMES.join(", ")}.`);
+}

@@ -1,0 +1,123 @@
+// Decides what becomes of an action, by the rules and the mode.
+
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { realPathOf } from "atomic-agent/internal";
+import { CONFIG_DIR_NAME, canonicalPath, isInside } from "atomic-agent/plugin";
+import type { Action } from "./actions.ts";
+import { type Effect, mayMatch, parseRule, pathsIn, type Rule, UNKNOWN } from "./rules.ts";
+import type { Mode, Settings } from "./settings.ts";
+
+/** `rules` would allow the same again. */
+export type Verdict =
+  { kind: "allow" } | { kind: "deny"; reason: string } | { kind: "ask"; why?: string; rules: string[] };
+
+/** What is written to these would later be run, or would loosen the rules. */
+export const PROTECTED_NAMES = [CONFIG_DIR_NAME, ".pi", ".claude", ".agents", ".mcp.json", ".husky"];
+const HAS_SUBCOMMANDS = /^(git|gh \w+|cargo|go|make|docker|(p?npm|yarn|bun)( run)?) [a-z][\w:-]*(?= |$)/;
+
+export interface Places {
+  /** The session's folder and, before it, a child's own worktree. */
+  projects: string[];
+  /** Where the user's configuration and git's hooks are. */
+  protectedPaths: string[];
+}
+
+export class Policy {
+  readonly places: Places;
+  readonly allow: Rule[];
+  readonly ask: Rule[];
+  readonly deny: Rule[];
+
+  constructor({ allow, ask, deny }: Settings, places: Places) {
+    const parse = (texts: string[], allows: boolean): Rule[] =>
+      places.projects.flatMap((project) => texts.map((text) => parseRule(text, project, allows)));
+    this.places = places;
+    this.allow = parse(allow, true);
+    this.ask = parse(ask, false);
+    this.deny = parse(deny, false);
+  }
+
+  /** `temporary` is the sandbox's own folder. */
+  judge(action: Action, mode: Mode, temporary?: string): Verdict {
+    const effects = action.effects.flatMap(withRealPath);
+    const denied = this.deny.find((rule) => effects.some((effect) => rule.matches(effect)));
+    if (denied) return deny(`The rule ${denied.text} denies this. Do not try another way.`);
+    const reached = this.deny.find((rule) => effects.some((effect) => reaches(effect, rule)));
+    if (reached) return deny(`This reaches files that ${reached.text} denies. Name narrower paths, or use search.`);
+    if (mode === "plan" && !action.onlyReads) {
+      return deny("Plan mode allows only reading, and commands known only to read. Put this in your plan.");
+    }
+
+    const asked = this.ask.find((rule) => effects.some((effect) => rule.matches(effect) || reaches(effect, rule)));
+    if (asked) return ask(`The rule ${asked.text} asks for approval.`);
+    const unsure = [...this.deny, ...this.ask].find((rule) => effects.some((effect) => mayMatch(rule, effect)));
+    if (unsure) return ask(`Part of it is known only when it runs, so it could match ${unsure.text}.`);
+    if (mode === "sandbox") return this.#judgeInSandbox(action, temporary);
+    return mode === "ask" ? this.#judgeByAllowRules(action) : { kind: "allow" };
+  }
+
+  allows(effect: Effect): boolean {
+    return (
+      !(effect.kind === "edit" && this.#isProtected(effect.path)) && this.allow.some((rule) => rule.matches(effect))
+    );
+  }
+
+  #judgeInSandbox({ effects, needs = [], isUnconfined }: Action, temporary: string | undefined): Verdict {
+    if (isUnconfined) return ask("It would run outside the sandbox.");
+    if (effects.some(({ kind }) => kind === "command")) return { kind: "allow" };
+    const folders = [...this.places.projects, temporary ?? []].flat();
+    const isOpen = (path: string): boolean => !this.#isProtected(path) && folders.some((each) => isInside(each, path));
+    const outside = needs.filter((need) => need.kind === "edit" && !isOpen(need.path) && !this.allows(need));
+    return outside.length > 0 ? ask("It writes outside the sandbox.", this.#rulesFor(outside)) : { kind: "allow" };
+  }
+
+  #judgeByAllowRules({ effects, needs, onlyReads }: Action): Verdict {
+    const isCommand = effects.some(({ kind }) => kind === "command");
+    const isToolAllowed = effects.some((effect) => effect.kind === "tool" && this.allows(effect));
+    const missing = needs?.filter((need) => !this.allows(need));
+    if (isToolAllowed || missing?.length === 0 || (onlyReads && !isCommand)) return { kind: "allow" };
+    return ask(undefined, this.#rulesFor(missing ?? []));
+  }
+
+  #isProtected(path: string): boolean {
+    const project = this.places.projects.find((each) => isInside(each, path));
+    const names = (project ? relative(project, path) : path).toLowerCase().split(/[\\/]/);
+    if (names.some((name) => name === ".git" || PROTECTED_NAMES.includes(name))) return true;
+    return this.places.protectedPaths.some((each) => isInside(each, path));
+  }
+
+  /** None, unless every need can be put as a rule that is no wider than it looks. */
+  #rulesFor(needs: readonly Effect[]): string[] {
+    const rules = needs.map((need) => {
+      if (need.kind === "tool") return need.name;
+      if (need.kind === "command") {
+        const prefix = HAS_SUBCOMMANDS.exec(need.text)?.[0];
+        return prefix ? `Bash(${prefix}:*)` : /[*'"\n]/.test(need.text) ? UNKNOWN : `Bash(${need.text})`;
+      }
+      if (need.kind !== "edit" || this.#isProtected(need.path)) return UNKNOWN;
+      const project = this.places.projects.findLast((each) => isInside(each, need.path));
+      return `Edit(/${project ? join(project, "**") : need.path})`;
+    });
+    return rules.some((rule) => rule.includes(UNKNOWN)) ? [] : [...new Set(rules)];
+  }
+}
+
+const deny = (reason: string): Verdict => ({ kind: "deny", reason });
+const ask = (why: string | undefined, rules: string[] = []): Verdict => ({ kind: "ask", why, rules });
+
+function withRealPath(effect: Action["effects"][number]): Action["effects"] {
+  if (!("path" in effect)) return [effect];
+  try {
+    return [effect, { ...effect, path: realPathOf(effect.path) }];
+  } catch {
+    // A word of a command need not be a possible path.
+    return [effect];
+  }
+}
+
+/** Whether a command that works through a whole folder would come upon the rule's files. */
+function reaches(effect: Action["effects"][number], { files }: Rule): boolean {
+  if (!files || !("isRecursive" in effect) || !effect.isRecursive || !existsSync(join(effect.path, "/"))) return false;
+  return (files.access === "read" || effect.kind === "edit") && !pathsIn(canonicalPath(effect.path), files).next().done;
+}

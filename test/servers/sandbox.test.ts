@@ -1,0 +1,116 @@
+// Needs bubblewrap, socat and curl on PATH, and a kernel that allows user namespaces. Every server is on loopback.
+
+import { expect, test } from "bun:test";
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { Rpc } from "../support/rpc.ts";
+import { call, until, Workspace } from "../support/workspace.ts";
+
+const SANDBOX = ["--permissions", "sandbox"];
+const bash = (command: string, more = {}) => call("bash", { command, ...more });
+const made = (w: Workspace, ...paths: string[]) => paths.filter((path) => existsSync(`${w.project}/${path}`));
+const COMMIT = "git add -A && git -c user.name=a -c user.email=a@example.test commit -qm c";
+
+function site(address: object = { hostname: "127.0.0.1", port: 0 }) {
+  const server = Bun.serve({ ...address, fetch: () => new Response(`hit ${++result.hits}`) } as never);
+  const result = { hits: 0, port: server.port, [Symbol.dispose]: () => void server.stop(true) };
+  return result;
+}
+
+test("commands, file tools and --verify write only in the project and their own temporary folder", async () => {
+  using w = new Workspace({ settings: { permissions: { allow: ["Edit(../cache/**)"] } } });
+  w.write("../cache/kept", "");
+  symlinkSync(w.home, `${w.project}/link`);
+  const startup = w.write("startup.sh", `touch ${w.home}/by-env`);
+  await w.run(
+    [...SANDBOX, "--verify", `touch verified ${w.home}/by-verify; true`, "-p", "go"],
+    [
+      bash(`touch inside ../cache/opened ../beside ${w.home}/by-bash link/by-link; echo "it's $A" > $TMPDIR/a`, {
+        env: { A: "given", BASH_ENV: startup },
+      }),
+      bash("touch by-cwd", { cwd: w.home }),
+      bash("touch ../home/by-pty", { pty: true }),
+      ...["written", "../home/by-write", "link/by-write-link"].map((path) => call("write", { path, content: "" })),
+      bash(`# unsandboxed\ntouch ${w.home}/by-leaving`),
+      bash("cat $TMPDIR/a"),
+    ],
+  );
+  expect(w.model.last.result).toBe("it's given");
+  expect(readdirSync(w.home).filter((name) => name.startsWith("by-"))).toEqual([]);
+  const expected = ["inside", "written", "verified", "../cache/opened"];
+  expect(made(w, ...expected, "../beside")).toEqual(expected);
+});
+
+test("git works, but its hooks, atomic's configuration and denied files are closed", async () => {
+  using w = new Workspace({
+    settings: { permissions: { deny: ["Read(./private/**)", "Read(.env)", "Edit(*.lock)"] } },
+  });
+  Bun.spawnSync(["git", "init", "-q"], { cwd: w.project });
+  w.write(".gitignore", "private\n.env\n");
+  w.write("private/a", "HIDDEN_ONE");
+  w.write("app/.env", "HIDDEN_TWO");
+  w.write("a.lock", "kept");
+  const closed = [".git/hooks/pre-commit", ".atomic/settings.json", ".mcp.json", ".claude/settings.json"];
+  w.write(
+    "try.sh",
+    `cat private/a app/.env; echo > a.lock; mv .git .old; mkdir -p .atomic .claude; touch ${closed.join(" ")}`,
+  );
+  const writes = closed.map((path) => call("write", { path, content: "{}" }));
+  await w.run(
+    [...SANDBOX, "-p", "go"],
+    [bash("bash try.sh"), ...writes, bash(`${COMMIT} && git status --short && git ls-files`)],
+  );
+  expect(w.model.last.result).toBe(".gitignore\na.lock\ntry.sh");
+  expect([made(w, ...closed, ".old"), w.text("a.lock")]).toEqual([[], "kept"]);
+  expect(w.model.last.raw).not.toContain("HIDDEN_");
+  expect(readdirSync(w.project).sort()).toEqual([".git", ".gitignore", "a.lock", "app", "private", "try.sh"]);
+});
+
+test("a command reaches only allowed hosts, and no Unix socket", async () => {
+  using w = new Workspace();
+  using web = site();
+  using local = site({ unix: `${w.root}/test.sock` });
+  const curl = bash(`curl -s --noproxy '' http://127.0.0.1:${web.port}`);
+  const direct = bash(
+    `echo GET / > /dev/tcp/127.0.0.1/${web.port}; curl -s --unix-socket ${w.root}/test.sock localhost`,
+  );
+  await w.run([...SANDBOX, "-p", "go"], [direct, curl]);
+  expect([web.hits, local.hits]).toEqual([0, 0]);
+  w.write(".atomic/settings.json", '{"permissions":{"allow":["WebFetch(domain:127.0.0.1)"]}}');
+  await w.run([...SANDBOX, "--approve", "-p", "go"], [curl]);
+  expect(w.model.last.result).toBe("hit 1");
+});
+
+test("leaving it asks", async () => {
+  using w = new Workspace();
+  using web = site();
+  const rpc = new Rpc(w, SANDBOX);
+  w.model.play([
+    bash("touch inside"),
+    bash(`curl -s --noproxy '' http://127.0.0.1:${web.port}`),
+    bash("# unsandboxed\ntouch ../by-bash"),
+    call("write", { path: "../by-write", content: "a" }),
+    bash("touch ../later"),
+  ]);
+  const done = rpc.prompt("go");
+  for (const [nth, text] of ["127.0.0.1", "by-bash", "by-write"].entries()) {
+    const { id, title } = await until(text, () => rpc.records.filter(({ method }) => method === "select")[nth]);
+    expect(title).toContain(text);
+    rpc.write(JSON.stringify({ type: "extension_ui_response", id, value: "Yes" }));
+  }
+  await done;
+  expect([web.hits, made(w, "../by-bash", "../by-write", "../later")]).toEqual([1, ["../by-bash", "../by-write"]]);
+});
+
+test("a child is confined to the project, or to its own worktree, whatever folder it is given", async () => {
+  using w = new Workspace();
+  w.write("a", "");
+  Bun.spawnSync(["bash", "-c", `git init -q && ${COMMIT}`], { cwd: w.project });
+  for (const place of [{ cwd: w.home }, { worktree: true }]) {
+    await w.run([...SANDBOX, "-p", "go"], ({ messages }) => {
+      if (messages.some(({ role }) => role === "assistant")) return { text: "done" };
+      const task = { agent: "worker", task: "work", context: "fresh", ...place };
+      return messages[0]?.text === "go" ? call("subagent", task) : bash("touch made && echo WROTE_$((6*7))");
+    });
+    expect(w.model.requests.some(({ result }) => result.includes("WROTE_42"))).toBe("worktree" in place);
+  }
+});
