@@ -48,8 +48,8 @@ export async function actionOf(call: ToolCall, cwd: string, isBuiltin: boolean):
     return [host ? { kind: "host", host } : { kind: edits ? "edit" : "read", path: resolvePath(place, cwd) }];
   });
   const files = places.flatMap((place) => (place.kind === "edit" ? realEdit(place.path) : []));
-  // What a control or delegate tool leads to is judged in its turn.
-  const isHarmless = call.readOnly || kind === "control" || kind === "delegate";
+  // Whatever such a tool leads to, as a rename does, is judged in its turn.
+  const isHarmless = call.readOnly || ["control", "delegate", "search"].includes(kind);
   return { effects: [tool, ...places], needs: files.length > 0 ? files : [tool], onlyReads: isHarmless };
 }
 

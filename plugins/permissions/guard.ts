@@ -27,7 +27,8 @@ const BYPASSES_WRITER = /\.(db3?|sqlite3?)$|:\/\//i;
 
 export async function createGuard(pi: ExtensionAPI, state: Permissions): Promise<Guard> {
   const cwd = state.root?.cwd ?? pi.cwd;
-  const projects = [...(pi.child?.inWorktree ? [pi.cwd] : []), cwd].map(canonicalPath);
+  const projects: Places["projects"] = [canonicalPath(cwd)];
+  if (pi.child?.inWorktree) projects.unshift(canonicalPath(pi.cwd));
   const hooks = await runProcess(["git", "rev-parse", "--git-path", "hooks"], { cwd }).catch(() => undefined);
   const paths = [...pi.agentDirs, ...(hooks?.code === 0 ? [resolvePath(hooks.stdout.trim(), cwd)] : [])];
   return new Guard(pi, state, { projects, protectedPaths: paths.map(canonicalPath) });
@@ -99,7 +100,8 @@ export class Guard {
     const { sandbox, fault } = this.#state;
     if (!sandbox) throw new UserError(fault ?? "The sandbox has not started yet.");
     if (this.#approved.get(toolCallId)?.isUnconfined) return shell;
-    return sandbox.confine(shell, this.#policy, (host, signal) => this.#mayReach(host, signal));
+    const { shellPath } = this.#pi.getSettings();
+    return sandbox.confine(shell, this.#policy, (host, signal) => this.#mayReach(host, signal), shellPath);
   }
 
   async #mayReach(host: string, signal: AbortSignal): Promise<boolean> {

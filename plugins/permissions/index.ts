@@ -1,5 +1,6 @@
 // Permission modes, and allow, ask and deny rules. docs/permissions.md is the guide.
 
+import { isJsonObject } from "atomic-agent/internal";
 import type { Contributions, ExtensionAPI } from "atomic-agent/plugin";
 import type { Guard } from "./guard.ts";
 import { offerModes, tellModel } from "./modes.ts";
@@ -31,6 +32,8 @@ export default function permissions(pi: ExtensionAPI): void {
     return state.isInUse ? (await loadGuard()).checkCall(call, ctx) : undefined;
   });
   pi.on("before_file_change", (change, ctx) => guard?.checkChange(change, ctx));
+  // The lsp plugin starts no language server while commands are confined.
+  pi.events.on("sandbox:query", (query) => isJsonObject(query) && (query.isSandboxed = state.mode === "sandbox"));
   pi.hidePaths((path) => guard?.hides(path) ?? false);
   pi.wrapShell((shell, toolCallId) => {
     if (state.mode !== "sandbox") return shell;

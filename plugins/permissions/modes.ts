@@ -38,7 +38,7 @@ export function offerModes(pi: ExtensionAPI, state: Permissions): void {
 
   /** Throws, and changes nothing, if the sandbox cannot start. */
   async function switchTo(mode: Mode, ctx: ExtensionContext): Promise<void> {
-    if (mode === "sandbox") state.sandbox ??= await (await import("./sandbox.ts")).Sandbox.start();
+    if (mode === "sandbox") state.sandbox ??= await new (await import("./sandbox.ts")).Sandbox().start();
     Object.assign(state, { mode, workMode: mode === "plan" ? state.workMode : mode, sandboxFault: undefined });
     ctx.ui.setStatus(MESSAGE_TYPE, mode === "full" ? undefined : ctx.ui.theme.fg("warning", `${mode} mode`));
   }

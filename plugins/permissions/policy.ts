@@ -13,12 +13,13 @@ export type Verdict =
   { kind: "allow" } | { kind: "deny"; reason: string } | { kind: "ask"; why?: string; rules: string[] };
 
 /** What is written to these would later be run, or would loosen the rules. */
-export const PROTECTED_NAMES = [CONFIG_DIR_NAME, ".pi", ".claude", ".agents", ".mcp.json", ".husky"];
+export const PROTECTED_FOLDERS = [CONFIG_DIR_NAME, ".pi", ".claude", ".agents", ".husky"];
+const PROTECTED_NAMES = [...PROTECTED_FOLDERS, ".git", ".mcp.json"];
 const HAS_SUBCOMMANDS = /^(git|gh \w+|cargo|go|make|docker|(p?npm|yarn|bun)( run)?) [a-z][\w:-]*(?= |$)/;
 
 export interface Places {
   /** The session's folder and, before it, a child's own worktree. */
-  projects: string[];
+  projects: [string, ...string[]];
   /** Where the user's configuration and git's hooks are. */
   protectedPaths: string[];
 }
@@ -36,6 +37,10 @@ export class Policy {
     this.allow = parse(allow, true);
     this.ask = parse(ask, false);
     this.deny = parse(deny, false);
+  }
+
+  get closedFiles(): NonNullable<Rule["files"]>[] {
+    return [...this.deny, ...this.ask].flatMap(({ files }) => files ?? []);
   }
 
   /** `temporary` is the sandbox's own folder. */
@@ -83,7 +88,7 @@ export class Policy {
   #isProtected(path: string): boolean {
     const project = this.places.projects.find((each) => isInside(each, path));
     const names = (project ? relative(project, path) : path).toLowerCase().split(/[\\/]/);
-    if (names.some((name) => name === ".git" || PROTECTED_NAMES.includes(name))) return true;
+    if (names.some((name) => PROTECTED_NAMES.includes(name))) return true;
     return this.places.protectedPaths.some((each) => isInside(each, path));
   }
 

@@ -1,118 +1,149 @@
 // Confines commands with @anthropic-ai/sandbox-runtime: bubblewrap on Linux, Seatbelt on macOS.
 
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { join, relative } from "node:path";
+import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
+import { DANGEROUS_DIRECTORIES, DANGEROUS_FILES } from "@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js";
 import arm64Helper from "@anthropic-ai/sandbox-runtime/vendor/seccomp/arm64/apply-seccomp" with { type: "file" };
 import x64Helper from "@anthropic-ai/sandbox-runtime/vendor/seccomp/x64/apply-seccomp" with { type: "file" };
-import { childEnvironment, replaceFile, ripgrepPath } from "atomic-agent/internal";
-import { type BashOperations, canonicalPath, messageOf, runProcess, UserError } from "atomic-agent/plugin";
-import { type Policy, PROTECTED_NAMES } from "./policy.ts";
+import { childEnvironment, type Environment, expandHome, replaceFile, ripgrepPath } from "atomic-agent/internal";
+import {
+  type BashOperations,
+  canonicalPath,
+  messageOf,
+  readTextFile,
+  runProcess,
+  UserError,
+} from "atomic-agent/plugin";
+import { type Policy, PROTECTED_FOLDERS } from "./policy.ts";
 import { pathsIn } from "./rules.ts";
 
-const REMEDY =
-  process.platform === "linux"
-    ? "Install bubblewrap and socat, and allow user namespaces (see docs/permissions.md)"
-    : "It needs Linux, WSL 2 or macOS";
+type HostJudge = (host: string, signal: AbortSignal) => Promise<boolean>;
+
+const IS_LINUX = process.platform === "linux";
+const REMEDY = IS_LINUX ? "Install bubblewrap and socat, and allow user namespaces" : "Use Linux, WSL 2 or macOS";
 
 /** The library has one proxy for the process. It does not say whose request it has, so all running commands must agree. */
 const running = new Set<(host: string) => Promise<boolean>>();
-let runtime: Promise<void> | undefined;
-let openSandboxes = 0;
+let runtime: Promise<string> | undefined;
+let users = 0;
 
 export class Sandbox {
   readonly temporary = canonicalPath(mkdtempSync(join(tmpdir(), "atomic-sandbox-")));
+  #helpers = "";
+  #gitIgnores = "";
 
-  static async start(): Promise<Sandbox> {
+  async start(): Promise<this> {
+    users++;
     try {
       runtime ??= startRuntime();
-      await runtime;
-      openSandboxes++;
-      return new Sandbox();
+      this.#helpers = await runtime;
+      const { stdout } = await runProcess(["git", "config", "--path", "core.excludesFile"]).catch(() => ({
+        stdout: "",
+      }));
+      const usual = join(process.env.XDG_CONFIG_HOME || expandHome("~/.config"), "git/ignore");
+      this.#gitIgnores = readTextFile(stdout.trim() || usual) ?? "";
+      return this;
     } catch (error) {
-      runtime = undefined;
-      await SandboxManager.reset();
+      await this.close();
       throw new UserError(`The sandbox cannot start: ${messageOf(error)}. ${REMEDY}, or choose another mode.`);
     }
   }
 
-  confine(
-    shell: BashOperations,
-    policy: Policy,
-    mayReach: (host: string, signal: AbortSignal) => Promise<boolean>,
-  ): BashOperations {
-    return {
-      exec: async (command, cwd, options) => {
-        const ended = new AbortController();
-        const answers = new Map<string, Promise<boolean>>();
-        const judge = (host: string): Promise<boolean> =>
-          answers.getOrInsertComputed(host, () => mayReach(host, ended.signal));
-        // The call's own variables are set inside. On the outer shell, one such as BASH_ENV would run code unconfined.
-        const outer = childEnvironment();
-        const variables = Object.entries({ ...options.env, TMPDIR: this.temporary })
-          .filter(([name, value]) => value !== undefined && value !== outer[name])
-          .map(([name, value]) => `${name}=${value}`);
-        const inner = ["env", "--", ...variables, "bash", "-c", command].map(quote).join(" ");
-        const wrapped = await SandboxManager.wrapWithSandbox(inner, "bash", { filesystem: this.#filesystem(policy) });
-        running.add(judge);
-        try {
-          return await shell.exec(wrapped, cwd, { ...options, env: outer });
-        } finally {
-          running.delete(judge);
-          ended.abort();
-          SandboxManager.cleanupAfterCommand();
-        }
-      },
-    };
-  }
-
   async close(): Promise<void> {
     rmSync(this.temporary, { recursive: true, force: true });
-    if (--openSandboxes > 0) return;
+    if (--users > 0) return;
     runtime = undefined;
     await SandboxManager.reset();
   }
 
-  #filesystem({ places, allow, ask, deny }: Policy): { allowWrite: string[]; denyWrite: string[]; denyRead: string[] } {
-    const [project = ""] = places.projects;
-    const closed = [...deny, ...ask].flatMap(({ files }) => files ?? []);
+  confine(shell: BashOperations, policy: Policy, mayReach: HostJudge, program = "bash"): BashOperations {
+    const exec: BashOperations["exec"] = async (command, cwd, options) => {
+      const ended = new AbortController();
+      const answers = new Map<string, Promise<boolean>>();
+      const judge = (host: string) => answers.getOrInsertComputed(host, () => mayReach(host, ended.signal));
+      // The call's own variables are set inside. On the outer shell, one such as BASH_ENV would run code unconfined.
+      const outer = childEnvironment();
+      const variables = Object.entries({ ...options.env, ...this.#gitVariables(policy), TMPDIR: this.temporary })
+        .filter(([name, value]) => value !== undefined && value !== outer[name])
+        .map(([name, value]) => `${name}=${value}`);
+      // In a variable, since the library quotes its command three times over, which makes each quote 125 bytes.
+      const words = ["env", "-u", "SANDBOXED", "--", ...variables, expandHome(program), "-c", command];
+      const env = { ...outer, SANDBOXED: words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ") };
+      const filesystem = this.#filesystem(policy);
+      const wrapped = await SandboxManager.wrapWithSandbox('eval "exec $SANDBOXED"', "bash", { filesystem });
+      running.add(judge);
+      return shell.exec(wrapped, cwd, { ...options, env }).finally(() => {
+        running.delete(judge);
+        ended.abort();
+        SandboxManager.cleanupAfterCommand();
+      });
+    };
+    return { exec };
+  }
+
+  #filesystem({ places, allow, closedFiles }: Policy): SandboxRuntimeConfig["filesystem"] {
+    const [project] = places.projects;
     const opened = allow.flatMap(({ files }) => (files?.access === "edit" && !files.glob ? files.root : []));
     const git = statSync(join(project, ".git"), { throwIfNoEntry: false });
     const gitFiles = git?.isDirectory() ? [".git/hooks", ".git/config"] : git ? [".git"] : [];
+    // Named through a file, a missing folder is held by an empty folder, where atomic itself can still write.
+    const folders = PROTECTED_FOLDERS.map((name) =>
+      !IS_LINUX || existsSync(join(project, name)) ? name : `${name}/x`,
+    );
     return {
       allowWrite: [project, this.temporary, ...opened],
       denyWrite: [
-        ...[...PROTECTED_NAMES, ...gitFiles].map((name) => join(project, name)),
+        ...[...folders, ...gitFiles, ".mcp.json"].map((name) => join(project, name)),
         ...places.protectedPaths,
-        ...closed.flatMap((files) => (files.glob ? [...pathsIn(project, files)] : files.root)),
+        this.#helpers,
+        ...closedFiles.flatMap((files) => (files.glob ? [...pathsIn(project, files)] : files.root)),
       ],
-      denyRead: closed.flatMap(({ access, root, glob }) => (access === "read" ? join(root, glob) : [])),
+      denyRead: closedFiles.flatMap(({ access, root, glob }) => (access === "read" ? join(root, glob) : [])),
+    };
+  }
+
+  /** On Linux, /dev/null stands in for a file that is hidden or must not be made. `git add -A` would fail on it. */
+  #gitVariables({ places, closedFiles }: Policy): Environment {
+    const [project] = places.projects;
+    const closed = closedFiles.filter(({ access, root }) => access === "read" || !existsSync(root));
+    const standIns = [
+      ...[...DANGEROUS_FILES, ...DANGEROUS_DIRECTORIES].filter(
+        (name) => !statSync(join(project, name), { throwIfNoEntry: false })?.size,
+      ),
+      ...closed.map(({ root, glob }) => `**/${glob.startsWith("**/") ? glob : relative(project, join(root, glob))}`),
+    ];
+    const path = join(this.#helpers, `ignore-${Bun.hash(standIns.join())}`);
+    replaceFile(path, [this.#gitIgnores, ...standIns, ""].join("\n"));
+    const at = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+    return {
+      GIT_CONFIG_COUNT: `${at + 1}`,
+      [`GIT_CONFIG_KEY_${at}`]: "core.excludesFile",
+      [`GIT_CONFIG_VALUE_${at}`]: path,
     };
   }
 }
 
-async function startRuntime(): Promise<void> {
+/** Gives the folder of the programs that it unpacks: a path inside the binary is of no use to another process. */
+async function startRuntime(): Promise<string> {
   if (process.platform === "win32") throw new Error("this is Windows");
-  const folder = mkdtempSync(join(tmpdir(), "atomic-seccomp-"));
+  const folder = mkdtempSync(join(tmpdir(), "atomic-helpers-"));
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-  const applyPath = join(folder, "apply-seccomp");
+  const [applyPath, command] = [join(folder, "apply-seccomp"), join(folder, "rg")];
   replaceFile(applyPath, await Bun.file(process.arch === "arm64" ? arm64Helper : x64Helper).bytes(), 0o700);
+  replaceFile(command, await Bun.file(await ripgrepPath()).bytes(), 0o700);
+  const network = { allowedDomains: [], deniedDomains: [], allowLocalBinding: true };
+  const filesystem = { allowWrite: [], denyWrite: [], denyRead: [] };
   await SandboxManager.initialize(
-    {
-      network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true },
-      filesystem: { allowWrite: [], denyWrite: [], denyRead: [] },
-      seccomp: { applyPath },
-      ripgrep: { command: await ripgrepPath() },
+    { network, filesystem, seccomp: { applyPath }, ripgrep: { command } },
+    async ({ host }) => {
+      for (const judge of [...running]) if (!(await judge(host))) return false;
+      return running.size > 0;
     },
-    async ({ host }) =>
-      running.size > 0 && (await Promise.all([...running].map((judge) => judge(host)))).every(Boolean),
   );
-  const trial = await runProcess(["bash", "-c", await SandboxManager.wrapWithSandbox("true")], {});
+  const trial = await runProcess(["bash", "-c", await SandboxManager.wrapWithSandbox("true")]);
   SandboxManager.cleanupAfterCommand();
   if (trial.code !== 0) throw new Error(trial.stderr.trim());
-}
-
-function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
+  return folder;
 }

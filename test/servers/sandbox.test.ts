@@ -27,6 +27,7 @@ test("commands, file tools and --verify write only in the project and their own 
       bash(`touch inside ../cache/opened ../beside ${w.home}/by-bash link/by-link; echo "it's $A" > $TMPDIR/a`, {
         env: { A: "given", BASH_ENV: startup },
       }),
+      bash(`touch quoted ${"'' ".repeat(5000)}`),
       bash("touch by-cwd", { cwd: w.home }),
       bash("touch ../home/by-pty", { pty: true }),
       ...["written", "../home/by-write", "link/by-write-link"].map((path) => call("write", { path, content: "" })),
@@ -36,7 +37,7 @@ test("commands, file tools and --verify write only in the project and their own 
   );
   expect(w.model.last.result).toBe("it's given");
   expect(readdirSync(w.home).filter((name) => name.startsWith("by-"))).toEqual([]);
-  const expected = ["inside", "written", "verified", "../cache/opened"];
+  const expected = ["inside", "quoted", "written", "verified", "../cache/opened"];
   expect(made(w, ...expected, "../beside")).toEqual(expected);
 });
 
@@ -45,7 +46,8 @@ test("git works, but its hooks, atomic's configuration and denied files are clos
     settings: { permissions: { deny: ["Read(./private/**)", "Read(.env)", "Edit(*.lock)"] } },
   });
   Bun.spawnSync(["git", "init", "-q"], { cwd: w.project });
-  w.write(".gitignore", "private\n.env\n");
+  w.write("../home/.config/git/ignore", "*.log\n");
+  w.write("a.log", "");
   w.write("private/a", "HIDDEN_ONE");
   w.write("app/.env", "HIDDEN_TWO");
   w.write("a.lock", "kept");
@@ -59,10 +61,10 @@ test("git works, but its hooks, atomic's configuration and denied files are clos
     [...SANDBOX, "-p", "go"],
     [bash("bash try.sh"), ...writes, bash(`${COMMIT} && git status --short && git ls-files`)],
   );
-  expect(w.model.last.result).toBe(".gitignore\na.lock\ntry.sh");
+  expect(w.model.last.result).toBe("a.lock\ntry.sh");
   expect([made(w, ...closed, ".old"), w.text("a.lock")]).toEqual([[], "kept"]);
   expect(w.model.last.raw).not.toContain("HIDDEN_");
-  expect(readdirSync(w.project).sort()).toEqual([".git", ".gitignore", "a.lock", "app", "private", "try.sh"]);
+  expect(readdirSync(w.project).sort()).toEqual([".git", "a.lock", "a.log", "app", "private", "try.sh"]);
 });
 
 test("a command reaches only allowed hosts, and no Unix socket", async () => {

@@ -147,7 +147,9 @@ function hidesCommand(node: Node): boolean {
   if (type === "heredoc_redirect") {
     const isQuoted = /^\d*<<-?\s*['"\\]/.test(text);
     const opened = isQuoted ? 0 : text.replace(/\\./gs, "").split(/`|\$\((?!\()/).length - 1;
-    return node.childForFieldName("argument") !== null || opened > node.descendantsOfType("command_substitution").length;
+    return (
+      node.childForFieldName("argument") !== null || opened > node.descendantsOfType("command_substitution").length
+    );
   }
   return (type === "word" || type === "regex") && /`|[$<>]\(/.test(text.replace(/\\./gs, ""));
 }

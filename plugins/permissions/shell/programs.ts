@@ -37,7 +37,9 @@ export function onlyReads([program = "", ...args]: readonly string[]): boolean {
   if (!forbidden) return ONLY_READ.has(program);
   // A variable, or a wildcard at the start of a word, could turn into any option.
   const isRisky = (arg: string): boolean => forbidden.test(arg) || /^(-.*)?\0|\0\$/s.test(arg);
-  return !args.some(isRisky) && (ONLY_AS.get(program)?.test(args.map((arg) => arg.replace(/\s/g, "_")).join(" ")) ?? true);
+  return (
+    !args.some(isRisky) && (ONLY_AS.get(program)?.test(args.map((arg) => arg.replace(/\s/g, "_")).join(" ")) ?? true)
+  );
 }
 
 /** The command as a rule would spell it: `/usr/bin/git -C app push` is `git push`. */
