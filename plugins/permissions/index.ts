@@ -33,7 +33,9 @@ export default function permissions(pi: ExtensionAPI): void {
   });
   pi.on("before_file_change", (change, ctx) => guard?.checkChange(change, ctx));
   // The lsp plugin starts no language server while commands are confined.
-  pi.events.on("sandbox:query", (query) => isJsonObject(query) && (query.isSandboxed = state.mode === "sandbox"));
+  pi.events.on("sandbox:query", (query) => {
+    if (isJsonObject(query)) query.isSandboxed = state.mode === "sandbox";
+  });
   pi.hidePaths((path) => guard?.hides(path) ?? false);
   pi.wrapShell((shell, toolCallId) => {
     if (state.mode !== "sandbox") return shell;
