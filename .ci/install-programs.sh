@@ -42,7 +42,7 @@ install_musl_cxx_runtime() {
 }
 
 mkdir -p "$programs/bin" &&
-  install_debian_packages bubblewrap busybox chromium curl fish gcc musl openssl postgresql shellcheck zsh &&
+  install_debian_packages bubblewrap busybox chromium curl fish gcc musl openssl postgresql shellcheck socat zsh &&
   install_conda_package llama llama-server 'llama.cpp=*=cpu*' &&
   install_conda_package actionlint actionlint actionlint &&
   ln -sf "$programs/llama/bin/llama-server" "$programs/actionlint/bin/actionlint" "$programs/bin/" &&

@@ -59,9 +59,10 @@ export function offerModes(pi: ExtensionAPI, state: Permissions): void {
     const workMode = handedOver?.workMode ?? tightened(state.settings.workMode, stored?.workMode) ?? "full";
     [isChosen, handedOver] = [handedOver !== undefined, undefined];
     Object.assign(state, { root: ctx, mode, workMode });
-    await switchTo(mode, ctx).catch((error) => {
-      state.sandboxFault = messageOf(error);
-    });
+    if (mode !== "full")
+      await switchTo(mode, ctx).catch((error) => {
+        state.sandboxFault = messageOf(error);
+      });
     if (state.fault && ctx.hasUI) ctx.ui.notify(state.fault, "error");
   });
   pi.on("session_shutdown", async ({ reason }) => {

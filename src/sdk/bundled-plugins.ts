@@ -12,6 +12,7 @@ import * as jobs from "../../plugins/jobs/index.ts";
 import * as limits from "../../plugins/limits/index.ts";
 import * as mcp from "../../plugins/mcp/index.ts";
 import outputSchema from "../../plugins/output-schema/index.ts";
+import * as permissions from "../../plugins/permissions/index.ts";
 import * as review from "../../plugins/review/index.ts";
 import * as rewind from "../../plugins/rewind/index.ts";
 import * as subagents from "../../plugins/subagents/index.ts";
@@ -44,18 +45,20 @@ const PLUGINS: Record<string, ExtensionModule> = {
   // In this order: a value is not final while the check fails.
   verify,
   "output-schema": { default: outputSchema },
+  // After all that may change a call, so that it judges what will run.
+  permissions,
   // Last, so that it wraps the sandbox, which then lasts as long as a job does.
   jobs,
 };
 
-/** Stays loaded under `--no-extensions`. */
+/** Stays loaded under `--no-extensions`, as the guards do. */
 const MANDATORY_PLUGIN = "intercom";
 
-/** `false` leaves only the mandatory plugin. */
+/** `false` leaves only the mandatory plugin and the guards. */
 export type PluginChoice = false | { without: readonly string[] };
 
 export function bundledPlugins(choice: PluginChoice = { without: [] }): ExtensionSource[] {
   return Object.entries(PLUGINS)
-    .filter(([name]) => name === MANDATORY_PLUGIN || (choice && !choice.without.includes(name)))
+    .filter(([name, { contributes }]) => name === MANDATORY_PLUGIN || contributes?.guard || (choice && !choice.without.includes(name)))
     .map(([name, module]) => bundledExtension(name, module));
 }

@@ -30,11 +30,13 @@ export { readPromptFile } from "../runtime/resources/prompts/prompt-file.ts";
 export { CLAUDE_COMMAND } from "../runtime/resources/prompts/prompt-templates.ts";
 export { CODE_BLOCK, fillTemplate, splitArguments } from "../runtime/resources/prompts/template-arguments.ts";
 export { StructuredOutput } from "../runtime/tasks/structured-output.ts";
+export { toolMeant } from "../tools/arguments/spellings.ts";
 export type { HunkRow } from "../tools/edit/change-details.ts";
+export { realPathOf } from "../tools/files/file-path.ts";
 export { clipMiddle } from "../tools/output/clip-middle.ts";
 export { posixShell } from "../tools/shell/shells.ts";
 export { parseArguments } from "../tools/tool.ts";
-export { mcpNamespace } from "../tools/tool-matcher.ts";
+export { matchesTool, mcpNamespace } from "../tools/tool-matcher.ts";
 
 /** Required, not imported: it is needed synchronously, and must stay out of start-up. */
 export const lineDiff = (): typeof import("../tools/edit/change-details.ts") =>
@@ -42,6 +44,8 @@ export const lineDiff = (): typeof import("../tools/edit/change-details.ts") =>
 export const condenseOutput = lazily(async () => (await import("../tools/shell/shown-output.ts")).condenseOutput);
 export const documentToText = lazily(async () => (await import("../tools/documents/document-text.ts")).documentToText);
 export const documentTypeOf = lazily(async () => (await import("../tools/documents/document-text.ts")).documentTypeOf);
+export const loadSyntaxParser = async () => (await import("../tools/syntax/parser.ts")).withSyntaxTree;
+export const ripgrepPath = async () => (await import("../tools/search/ripgrep-path.ts")).rgPath;
 export const rankTools = lazily(async () => (await import("../runtime/extensions/tools/ranking.ts")).rankTools);
 export const readTranscript = lazily(async () => (await import("../ui/tasks/transcript.ts")).readTranscript);
 export { parseKeepingDigits } from "../platform/big-integers.ts";

@@ -100,6 +100,8 @@ test("leaving it asks", async () => {
     rpc.write(JSON.stringify({ type: "extension_ui_response", id, value: "Yes" }));
   }
   await done;
+  rpc.child.stdin.end();
+  await rpc.child.exited;
   expect([web.hits, made(w, "../by-bash", "../by-write", "../later")]).toEqual([1, ["../by-bash", "../by-write"]]);
 });
 
