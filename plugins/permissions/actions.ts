@@ -19,7 +19,7 @@ export interface Action {
 }
 
 /** A command that starts with this line asks to run outside the sandbox. */
-export const UNSANDBOXED = "# unsandboxed";
+const UNSANDBOXED = "# unsandboxed";
 const MOST_FOLDERS = 20;
 
 export function editAction(paths: readonly string[]): Action {
@@ -50,7 +50,12 @@ export async function actionOf(call: ToolCall, cwd: string, isBuiltin: boolean):
   const files = places.flatMap((place) => (place.kind === "edit" ? realEdit(place.path) : []));
   // Whatever such a tool leads to, as a rename does, is judged in its turn.
   const isHarmless = call.readOnly || ["control", "delegate", "search"].includes(kind);
-  return { effects: [tool, ...places], needs: files.length > 0 ? files : [tool], onlyReads: isHarmless };
+  const typesIntoJob = name === "job" && input.action === "input";
+  return {
+    effects: [tool, ...places],
+    needs: files.length > 0 ? files : [tool],
+    onlyReads: isHarmless && !typesIntoJob,
+  };
 }
 
 async function commandAction(source: string, input: ToolCall["input"], cwd: string): Promise<Action> {

@@ -54,6 +54,7 @@ export class Policy {
       return deny("Plan mode allows only reading, and commands known only to read. Put this in your plan.");
     }
 
+    if (mode === "sandbox" && action.isUnconfined) return ask("It would run outside the sandbox.");
     const asked = this.ask.find((rule) => effects.some((effect) => rule.matches(effect) || reaches(effect, rule)));
     if (asked) return ask(`The rule ${asked.text} asks for approval.`);
     const unsure = [...this.deny, ...this.ask].find((rule) => effects.some((effect) => mayMatch(rule, effect)));
@@ -68,8 +69,7 @@ export class Policy {
     );
   }
 
-  #judgeInSandbox({ effects, needs = [], isUnconfined }: Action, temporary: string | undefined): Verdict {
-    if (isUnconfined) return ask("It would run outside the sandbox.");
+  #judgeInSandbox({ effects, needs = [] }: Action, temporary: string | undefined): Verdict {
     if (effects.some(({ kind }) => kind === "command")) return { kind: "allow" };
     const folders = [...this.places.projects, temporary ?? []].flat();
     const isOpen = (path: string): boolean => !this.#isProtected(path) && folders.some((each) => isInside(each, path));

@@ -54,7 +54,7 @@ const resources = {
   approve: { short: "a", summary: "Trust this project's files for this run" },
   "no-approve": { short: "na", summary: "Ignore this project's files for this run" },
   extension: { short: "e", value: "source", repeatable: true, summary: "Load an extension from a path, npm or git" },
-  "no-extensions": { short: "ne", summary: "Load only intercom, permissions and the extensions given with -e" },
+  "no-extensions": { short: "ne", summary: "Load only intercom, the guards and the extensions given with -e" },
   "no-mcp": { summary: "Connect to no MCP server" },
   skill: { value: "path", repeatable: true, summary: "Load a skill" },
   "no-skills": { short: "ns", summary: "Do not look for skills" },

@@ -59,6 +59,9 @@ export type PluginChoice = false | { without: readonly string[] };
 
 export function bundledPlugins(choice: PluginChoice = { without: [] }): ExtensionSource[] {
   return Object.entries(PLUGINS)
-    .filter(([name, { contributes }]) => name === MANDATORY_PLUGIN || contributes?.guard || (choice && !choice.without.includes(name)))
+    .filter(
+      ([name, { contributes }]) =>
+        name === MANDATORY_PLUGIN || contributes?.guard || (choice && !choice.without.includes(name)),
+    )
     .map(([name, module]) => bundledExtension(name, module));
 }

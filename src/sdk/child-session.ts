@@ -9,7 +9,6 @@ import { inheritExtension, isNamedBy } from "../runtime/tasks/inherited-extensio
 import { type ChildSpec, TaskRunner } from "../runtime/tasks/runner.ts";
 import { choosesTool } from "../runtime/tasks/tool-choice.ts";
 import { DEFAULT_TOOL_NAMES } from "../tools/builtin-tools.ts";
-import { bundledPlugins } from "./bundled-plugins.ts";
 import type { SessionOptions } from "./create-session.ts";
 import type { ServicesOptions } from "./services.ts";
 
@@ -25,7 +24,6 @@ export function createTasks(parent: AgentSession, create: CreateSession): Tasks 
 async function createChild(parent: AgentSession, spec: ChildSpec, create: CreateSession): Promise<AgentSession> {
   const { options, cwd, sessionManager, model, thinkingLevel, fallbackModels, ownTools } = spec;
   const { agentDir, modelRuntime, settingsManager, extensionHost } = parent;
-  const mandatory = bundledPlugins(false).map(({ sourceInfo }) => sourceInfo.path);
   const { name, group, supervised = false } = options;
   const { session } = await create({
     cwd,
@@ -38,9 +36,7 @@ async function createChild(parent: AgentSession, spec: ChildSpec, create: Create
     fallbackModels: [...fallbackModels, ...settingsManager.values.fallbackModels],
     projectTrusted: settingsManager.projectTrusted,
     resourceLoader: resourcesFor(parent, spec),
-    // The parent's plugins, and no others but the one that every session has.
-    plugins: false,
-    extensions: extensionHost.extensions.filter(({ path }) => !mandatory.includes(path)).map(inheritExtension),
+    extensions: extensionHost.extensions.map(inheritExtension),
     child: { parentSessionId: parent.sessionId, name, group, supervised, inWorktree: Boolean(options.worktree) },
     shared: extensionHost.shared,
     customTools: ownTools.map((tool) => ({ ...tool, mandatory: true })),

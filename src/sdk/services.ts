@@ -64,7 +64,8 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
   const { child, shared, extensions = [], plugins } = options;
   const hostOptions = { cwd, agentDir, settings: settingsManager, models: modelRuntime, resources: resourceLoader };
   const newHost = (): ExtensionHost => new ExtensionHost({ ...hostOptions, provideModules, child, shared });
-  const bundled = bundledPlugins(plugins);
+  // A child is given its parent's plugins, in their order.
+  const bundled = child ? [] : bundledPlugins(plugins);
   let spare: ExtensionHost | undefined = options.loadedHost?.adopt({ ...hostOptions, provideModules }) ?? newHost();
 
   const withheld = await settleTrust({ cwd, agentDir, settingsManager, resourceLoader, host: spare }, options);

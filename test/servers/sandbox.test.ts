@@ -82,6 +82,20 @@ test("a command reaches only allowed hosts, and no Unix socket", async () => {
   expect(w.model.last.result).toBe("hit 1");
 });
 
+test("a background job is confined too, and keeps its allowed hosts", async () => {
+  using w = new Workspace({ settings: { permissions: { allow: ["WebFetch(domain:127.0.0.1)"] } } });
+  using web = site();
+  const command = `sleep 0.3; touch inside ../beside; curl -s --noproxy '' http://127.0.0.1:${web.port}`;
+  await w.run([...SANDBOX, "-p", "go"], ({ messages }) => {
+    const replies = messages.filter(({ role }) => role === "assistant").length;
+    if (messages[0]?.text === "go") {
+      return replies > 0 ? { text: "done" } : call("subagent", { agent: "worker", task: "work", context: "fresh" });
+    }
+    return [bash(command, { background: true }), call("job", { action: "wait" })][replies] ?? { text: "done" };
+  });
+  expect([made(w, "inside", "../beside"), web.hits]).toEqual([["inside"], 1]);
+});
+
 test("leaving it asks", async () => {
   using w = new Workspace();
   using web = site();
