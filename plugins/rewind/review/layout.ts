@@ -61,11 +61,12 @@ export function layOutDiff(path: string, diff: TextDiff, options: LayoutOptions)
       const gap = hunk > 0 && nth === 0 ? [() => theme.fg("borderMuted", "╌".repeat(width))] : [];
       const notes = own.flatMap((one) => {
         const comment = commentOn?.(one);
-        const rows = comment ? wrap(plainText(comment), sideWidth - indent.length - 2) : [];
-        const unended = `The ${one.sign === "-" ? "old " : ""}file has no newline at its end`;
+        const said = comment ? wrap(plainText(comment), sideWidth - indent.length - 2) : [];
+        const rows = said.map((row) => theme.fg("accent", `┃ ${row}`));
+        const unended = "\\ No newline at end of file";
         if (one.text.includes("\n") && one.sign !== " ") rows.unshift(theme.fg("dim", unended));
         const before = sideBySide && one.sign !== "-" ? " ".repeat(sideWidth) + divider : "";
-        return rows.map((row) => () => before + indent + theme.fg("accent", `┃ ${row}`));
+        return rows.map((row) => () => before + indent + row);
       });
       return [...gap, ...code, ...notes].map((draw) => ({ hunk, line, draw }));
     });

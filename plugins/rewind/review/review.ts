@@ -23,6 +23,8 @@ export interface ReviewFile {
 }
 
 const MAX_QUOTED_LENGTH = 200;
+/** A subagent's report can start a run while the screen is open. */
+const BUSY = "The agent is working. Try again when it has finished.";
 
 export class Review {
   scope: Scope = "prompt";
@@ -56,6 +58,7 @@ export class Review {
   /** Reverts one hunk, or else the whole file. Returns what to tell the user. */
   async revert(file: ReviewFile, hunk?: readonly HunkRow[]): Promise<string> {
     const { rewinder, checkpoints, ctx } = this.#host;
+    if (!ctx.isIdle()) return BUSY;
     const [diff, first] = [this.diffOf(file), hunk?.find(({ sign }) => sign !== " ")];
     let { change } = file;
     let what = `all changes to ${file.path}`;
@@ -71,6 +74,7 @@ export class Review {
 
   async undo(): Promise<string> {
     const { rewinder, ctx } = this.#host;
+    if (!ctx.isIdle()) return BUSY;
     const leaf = ctx.sessionManager.getLeafId();
     await rewinder.redo(ctx);
     if (ctx.sessionManager.getLeafId() === leaf) return "No file was changed.";

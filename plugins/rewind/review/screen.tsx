@@ -42,7 +42,7 @@ export async function showReview(host: ReviewHost, scope: Scope): Promise<void> 
     { fullscreen: true },
   );
   if (review.comments.size === 0) return;
-  if (send) host.pi.sendUserMessage(review.message);
+  if (send) host.pi.sendUserMessage(review.message, { deliverAs: "followUp" });
   else ui.setEditorText(`${ui.getEditorText()}\n\n${review.message}`.trim());
 }
 
@@ -146,7 +146,9 @@ function ReviewScreen(props: { host: ReviewHost; review: Review; done(send: bool
   ];
   const remarks = [file?.change && remarkOn(file.change), file?.omitted && `Not all shown: ${file.omitted}`];
   const heading = `${theme.bold(sanitizeLine(file?.path ?? ""))} ${theme.fg("muted", sanitizeLine(remarks.filter(Boolean).join(" ")))}`;
-  const nothing = file ? "No lines to show." : `No changes. ${host.checkpoints.caveat ?? ""}`;
+  const nothing = file
+    ? "No lines to show."
+    : `No changes here. Tab tries the next scope. ${host.checkpoints.caveat ?? ""}`;
   const listRows = Math.min(files.items.length, Math.floor(height / 7));
   return (
     <Dialog
@@ -175,14 +177,9 @@ function ReviewScreen(props: { host: ReviewHost; review: Review; done(send: bool
           </List>
         </Box>
       </Box>
+      {draft && <Line indent>{theme.fg("accent", sanitizeLine(`Comment on ${draft.place.split("\n")[0]}`))}</Line>}
       {draft && (
-        <TextInput
-          value={draft.text}
-          onChange={(text) => setDraft({ ...draft, text })}
-          placeholder={`Comment on ${draft.place.split("\n")[0]}`}
-          multiline
-          maxRows={5}
-        />
+        <TextInput value={draft.text} onChange={(text) => setDraft({ ...draft, text })} multiline maxRows={5} />
       )}
       {!draft && status.text && <Line indent>{theme.fg("warning", sanitizeLine(status.text))}</Line>}
     </Dialog>

@@ -13,8 +13,6 @@ export interface Post {
   /** A note is something that happened, such as a compaction or a change of model. */
   author: "user" | "assistant" | "note";
   heading: string;
-  /** One line for the outline. */
-  preview: string;
   time: string;
   label?: string;
   /** Tokens and cost. */

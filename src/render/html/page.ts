@@ -1,4 +1,4 @@
-// A session as one HTML file that needs nothing else. It reads without script; script adds branches, search and colours.
+// A session as one HTML file that needs nothing else. It reads without script; script adds the outline, search and colours.
 
 import { sanitizeLine } from "../sanitize.ts";
 import { renderBlock } from "./blocks.ts";
@@ -7,8 +7,6 @@ import { highlighterSource } from "./highlighter-source.ts";
 import { html, Markup } from "./markup.ts";
 import style from "./page.css" with { type: "text" };
 import viewer from "./viewer.js" with { type: "text" };
-
-const MAX_OUTLINE_DEPTH = 6;
 
 export function renderPage(session: SessionDocument): string {
   const active = activeBranch(session);
@@ -33,7 +31,7 @@ export function renderPage(session: SessionDocument): string {
 <nav aria-label="Session tree">
 <input id="search" type="search" placeholder="Search all branches" aria-label="Search all branches">
 <div class="controls"><button id="fold" type="button">Expand all</button><button id="theme" type="button">Light / dark</button><output id="found"></output></div>
-<ol id="outline">${renderOutline(session.posts, active)}</ol>
+<ol id="outline"></ol>
 </nav>
 <main>
 <header><h1>${title}</h1><dl>${session.facts.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl></header>
@@ -56,32 +54,6 @@ function renderPost(
 ${blocks.map((block) => renderBlock(block, languages))}
 </article>
 `;
-}
-
-/** Depth first, stepping in only where the conversation forks. */
-function renderOutline(posts: readonly Post[], active: ReadonlySet<number>): Markup[] {
-  const children = Map.groupBy(posts.entries(), ([, post]) => post.parent);
-  const below = (parent: number, depth: number): { index: number; post: Post; depth: number; forks: boolean }[] => {
-    const siblings = children.get(parent) ?? [];
-    const forks = siblings.length > 1;
-    return siblings
-      .map(([index, post]) => ({ index, post, forks, depth: Math.min(MAX_OUTLINE_DEPTH, depth + Number(forks)) }))
-      .reverse();
-  };
-  const rows: Markup[] = [];
-  const waiting = below(-1, 0);
-  for (let next = waiting.pop(); next; next = waiting.pop()) {
-    const { index, post, depth, forks } = next;
-    const classes = [post.author, `depth-${depth}`, forks && "fork", active.has(index) && "shown"]
-      .filter(Boolean)
-      .join(" ");
-    const label = post.label !== undefined && html`<mark>${post.label}</mark> `;
-    rows.push(
-      html`<li id="row-${index}" class="${classes}"><a href="#post-${index}">${label}${sanitizeLine(post.preview)}</a></li>`,
-    );
-    waiting.push(...below(index, depth));
-  }
-  return rows;
 }
 
 /** A script that defines `hljs`, with those grammars. */

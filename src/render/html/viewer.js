@@ -1,16 +1,42 @@
-// Runs in the exported page. It only shows, hides and colours what is already there.
+// Runs in the exported page. It outlines, shows, hides and colours the posts that are already there.
 
 const MAX_HIGHLIGHTS = 2000;
 const SEARCH_DELAY_MS = 120;
+const MAX_OUTLINE_DEPTH = 6;
+const PREVIEW_LENGTH = 200;
 
 const posts = [...document.querySelectorAll("article")];
-const rows = posts.map((_, index) => document.getElementById(`row-${index}`));
+const rows = posts.map(outlineRow);
 const parents = posts.map((post) => Number(post.dataset.parent));
 const newestChild = new Map(parents.map((parent, index) => [parent, index]));
 const search = document.getElementById("search");
 
 const query = () => search.value.trim().toLowerCase();
 const holds = (element, text) => element.textContent.toLowerCase().includes(text);
+
+function outlineRow(post) {
+  const [row, link] = ["li", "a"].map((tag) => document.createElement(tag));
+  const opening = post.querySelector(":scope > :is(.plain, .prose)") ?? post.querySelector("summary");
+  const { textContent } = (post.className !== "note" && opening) || post.querySelector("b");
+  link.href = `#${post.id}`;
+  link.append(post.querySelector("mark")?.cloneNode(true) ?? "", " ", textContent.slice(0, PREVIEW_LENGTH));
+  row.append(link);
+  row.className = post.hidden ? post.className : `${post.className} shown`;
+  return row;
+}
+
+// Depth first, stepping in only where the conversation forks.
+const children = Map.groupBy(parents.keys(), (index) => parents[index]);
+for (const waiting = [[-1, 0]]; waiting.length > 0; ) {
+  const [index, depth] = waiting.pop();
+  if (index >= 0) document.getElementById("outline").append(rows[index]);
+  rows[index]?.classList.add(`depth-${Math.min(depth, MAX_OUTLINE_DEPTH)}`);
+  const below = children.get(index) ?? [];
+  for (const child of below.toReversed()) {
+    rows[child].classList.toggle("fork", below.length > 1);
+    waiting.push([child, below.length > 1 ? depth + 1 : depth]);
+  }
+}
 
 function showBranchThrough(index) {
   let leaf = index;

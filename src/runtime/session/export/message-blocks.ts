@@ -61,7 +61,11 @@ export function commandBlock({ command, output, exitCode, cancelled }: BashExecu
 }
 
 export function subjectLine(text: string): string {
-  return text.trimStart().slice(0, MAX_SUBJECT_CHARS).replace(/\s+/g, " ").toWellFormed();
+  return text
+    .trimStart()
+    .slice(0, MAX_SUBJECT_CHARS)
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .toWellFormed();
 }
 
 /** A call is shown by its card, as in the terminal. */

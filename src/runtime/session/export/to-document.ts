@@ -2,17 +2,16 @@
 
 import { plural } from "../../../platform/plural.ts";
 import type { SecretMasker } from "../../../platform/secrets/masker.ts";
-import { type ToolResultMessage, textOf, toolCallsOf, type Usage } from "../../../providers/messages.ts";
-import { formatCount, markdownGist } from "../../../render/format.ts";
+import type { ToolResultMessage, Usage } from "../../../providers/messages.ts";
+import { formatCount } from "../../../render/format.ts";
 import type { Block, Post, SessionDocument } from "../../../render/html/document.ts";
-import { unwrapCall } from "../../../tools/gateway.ts";
 import { messageOfEntry, type SessionEntry } from "../entries.ts";
 import type { AgentMessage } from "../messages.ts";
 import type { SessionManager } from "../session-manager.ts";
 import { assistantBlocks, commandBlock, contentBlocks, subjectLine } from "./message-blocks.ts";
 import { shareable } from "./shareable.ts";
 
-type Content = Pick<Post, "author" | "heading" | "preview" | "blocks" | "footnote">;
+type Content = Pick<Post, "author" | "heading" | "blocks" | "footnote">;
 
 const MAX_TITLE_CHARS = 90;
 
@@ -31,7 +30,8 @@ export function toDocument(session: SessionManager, secrets: SecretMasker): Sess
     const post = posts[postOf.get(entry.id) ?? -1];
     if (post) post.label ??= session.getLabel(entry.id);
   }
-  const opening = posts.find(({ author }) => author === "user")?.preview ?? "Empty session";
+  const prompt = posts.find(({ author }) => author === "user")?.blocks[0];
+  const opening = prompt?.kind === "text" ? subjectLine(prompt.text) : "Session";
   const title =
     session.getSessionName() ?? (opening.length > MAX_TITLE_CHARS ? `${opening.slice(0, MAX_TITLE_CHARS)}…` : opening);
   return { title, facts: factsOf(session, posts), posts, leaf: postOf.get(session.getLeafId()) ?? -1 };
@@ -69,31 +69,16 @@ function describeMessage(
 ): Content | undefined {
   switch (message.role) {
     case "user":
-      return {
-        author: "user",
-        heading: "User",
-        preview: subjectLine(textOf(message.content)) || "(image)",
-        blocks: contentBlocks(message.content, "text"),
-      };
-    case "assistant": {
-      const calls = toolCallsOf(message).map((call) => unwrapCall(call).name);
-      const preview =
-        subjectLine(markdownGist(textOf(message.content))) || `[${calls.join(", ") || message.stopReason}]`;
+      return { author: "user", heading: "User", blocks: contentBlocks(message.content, "text") };
+    case "assistant":
       return {
         author: "assistant",
         heading: String(message.model ?? "Assistant"),
-        preview,
         footnote: describeUsage(message.usage),
         blocks: assistantBlocks(message, results, cwd),
       };
-    }
     case "bashExecution":
-      return {
-        author: "user",
-        heading: "User",
-        preview: `! ${subjectLine(message.command)}`,
-        blocks: [commandBlock(message)],
-      };
+      return { author: "user", heading: "User", blocks: [commandBlock(message)] };
     case "custom":
       return message.display ? note(String(message.customType), contentBlocks(message.content, "markdown")) : undefined;
     case "branchSummary":
@@ -112,7 +97,7 @@ function describeMessage(
 }
 
 function note(heading: string, blocks: Block[] = []): Content {
-  return { author: "note", heading, preview: heading, blocks };
+  return { author: "note", heading, blocks };
 }
 
 function describeUsage({ input, output, cacheRead, cacheWrite, cost }: Usage): string | undefined {
