@@ -48,6 +48,7 @@ function embeddedNotices(): Notice[] {
   return [
     { title: `Bun ${Bun.version}`, text: read(ROOT, "node_modules/bun-types/docs/project/license.mdx") },
     { title: "The model catalogue, from models.dev", text: read(ROOT, "src/providers/catalog/snapshot.LICENSE") },
+    { title: "Adobe's CMap tables, from PDF.js", text: read(ROOT, "src/tools/documents/cmaps.LICENSE") },
     {
       title: "ripgrep (Unlicense or MIT), with PCRE2 (BSD-3-Clause)",
       text: "ripgrep is by Andrew Gallant: https://github.com/BurntSushi/ripgrep\nPCRE2 is by Philip Hazel and Zoltan Herczeg: https://github.com/PCRE2Project/pcre2",

@@ -1,4 +1,6 @@
+import type { Archive } from "./archive/archive.ts";
 import type { ToolEnvironment } from "./environment.ts";
+import { ContentCache } from "./files/content-cache.ts";
 import { displayPath, resolveToolPath } from "./files/file-path.ts";
 import { withFilesLocked } from "./files/file-queue.ts";
 import { SnapshotStore } from "./hashline/snapshots.ts";
@@ -13,6 +15,8 @@ export class ToolSession {
   readonly brokenFiles = new Set<string>();
   /** Hashes of the database rows that the model has seen, each with its file. */
   readonly shownRows = new Set<number | bigint>();
+  readonly documents = new ContentCache<string[]>(32 * 1024 ** 2);
+  readonly archives = new ContentCache<Archive>(128 * 1024 ** 2);
   /** The latest edit that changed nothing, and how many times running it has been sent. */
   idleEdit: { request: string; count: number } | undefined;
   #snapshots: SnapshotStore | undefined;

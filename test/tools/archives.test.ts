@@ -107,9 +107,9 @@ test("a bomb is refused, whether or not it admits its size", async () => {
     "liar.zip": claiming(10),
     "a.gz": stacked,
     "big.docx": claiming(2 ** 31),
-    "liar.xlsx": claiming(10),
+    "liar.docx": claiming(10),
   });
-  for (const path of ["big.zip:word/document.xml", "liar.zip:word/document.xml", "a.gz", "big.docx", "liar.xlsx"]) {
+  for (const path of ["big.zip:word/document.xml", "liar.zip:word/document.xml", "a.gz", "big.docx", "liar.docx"]) {
     expect(await box.read(path)).toContain("unpacks to more than");
   }
 });

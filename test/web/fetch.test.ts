@@ -29,7 +29,11 @@ test("pages, PDFs and data are read in one batch, where a failure costs only its
     "/data": typed("application/json", '{"a": "<b>"}'),
     "/a.ts": typed("video/mp2t", "export {};"),
     "/latin": typed("text/html", Buffer.from('<meta charset="iso-8859-1"><title>Menu</title><p>caf\xe9</p>', "latin1")),
-    "/deep": typed("text/html", `<style>p {}</style>${"<div>".repeat(100_000)}deep &amp; plain`),
+    "/deep": typed(
+      "text/html",
+      `<style>p {}</style>${"<div>".repeat(100_000)}deep &amp; plain 10<sup>6</sup> <s>20</s>15`,
+    ),
+    "/sale": typed("text/html", '<p>Now <span style="text-decoration: line-through">40</span>35</p>'),
     "/blob": typed("application/zip", new Uint8Array(9)),
   };
   const { url } = fakeWeb(w, routes);
@@ -45,7 +49,8 @@ test("pages, PDFs and data are read in one batch, where a failure costs only its
     "export {};",
     '{"a": "<b>"}',
     "---\n# Menu\n\ncafé",
-    "---\ndeep & plain",
+    "---\ndeep & plain 10^(6) ~~20~~15",
+    "~~40~~",
     "of application/zip",
     "HTTP 404",
   ]) {

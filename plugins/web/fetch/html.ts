@@ -7,7 +7,14 @@ const CONVERSION_LIMIT_MS = 15_000;
 /** Above this, building the tree alone takes longer than the limit, and hundreds of megabytes. */
 const MAX_TAGS = 80_000;
 const UNSEEN = "script, style, noscript, template, svg";
-const BLOCKS = "p, div, br, li, tr, pre, h1, h2, h3, h4, h5, h6";
+const BLOCKS = "p, div, br, li, caption, tr, pre, h1, h2, h3, h4, h5, h6";
+/** What stands before and after text that would otherwise join its neighbour: 10⁶ is not 106. */
+const MARKS: [selector: string, before: string, after: string][] = [
+  ["sup", "^(", ")"],
+  ["sub", "_(", ")"],
+  ['s, del, strike, span[style*="line-through"]', "~~", "~~"],
+  ["td, th", "| ", " "],
+];
 
 /** The main content of a page as Markdown, or failing that all of its text. */
 export async function htmlToMarkdown(html: string, url: URL, signal: AbortSignal): Promise<string> {
@@ -35,7 +42,14 @@ async function convertInWorker(job: HtmlJob, signal: AbortSignal): Promise<strin
 }
 
 function plainTextOf(html: string): string {
-  const text = new HTMLRewriter()
+  const rewriter = new HTMLRewriter();
+  for (const [selector, before, after] of MARKS) {
+    rewriter.on(selector, { element: (element) => void element.prepend(before).append(after) });
+  }
+  const text = rewriter
+    .on("math", {
+      element: (element) => void element.replace(element.getAttribute("alttext") ?? "[equation, not shown]"),
+    })
     .on(UNSEEN, { element: (element) => void element.remove() })
     .on(BLOCKS, { element: (element) => void element.before("\n") })
     .on("*", { element: (element) => void (element.removed || element.removeAndKeepContent()) })

@@ -17,6 +17,10 @@ self.onmessage = async ({ data: { html, url } }: MessageEvent<HtmlJob>): Promise
   // Unlike a browser, linkedom does not supply the tags that HTML lets a page leave out.
   const { document } = parseHTML(/<body[\s>]/i.test(html) ? html : `<html><body>${html}</body></html>`);
   document.head.append(...document.querySelectorAll("body > title, body > head > title"));
+  // Defuddle drops styles, and an old price would then join the new one.
+  for (const struck of document.querySelectorAll('span[style*="line-through"]')) {
+    struck.innerHTML = `<del>${struck.innerHTML}</del>`;
+  }
   // Its asynchronous extractors call third parties.
   const { title, content } = await Defuddle(document, url, { markdown: true, useAsync: false });
   const body = withPlainIdentifiers(content.trim());

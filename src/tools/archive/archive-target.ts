@@ -32,8 +32,8 @@ export class ArchiveTarget implements Target {
     this.#context = context;
   }
 
-  read(window?: Selector): Promise<ToolResult<ReadDetails>> {
-    const address = this.#locate(this.#load());
+  async read(window?: Selector): Promise<ToolResult<ReadDetails>> {
+    const address = await this.#locate(this.#load());
     const { member, wanted, selector } = address;
     const name = wanted ? `${this.#name}:${wanted}` : this.#name;
     const content = member
@@ -48,7 +48,7 @@ export class ArchiveTarget implements Target {
   }
 
   async searchSources(): Promise<SearchSource[]> {
-    const address = this.#locate(this.#load());
+    const address = await this.#locate(this.#load());
     const source = (file: ArchiveEntry, lines: string[] = []): SearchSource => ({
       kind: "text",
       name: `${this.#name}:${file.name}`,
@@ -58,7 +58,7 @@ export class ArchiveTarget implements Target {
     const { member } = address;
     if (member) {
       const content = { name: `${this.#name}:${member.name}`, bytes: this.#contentOf(member) };
-      return [source(member, await linesOfContent(content))];
+      return [source(member, await linesOfContent(content, this.#context.session))];
     }
     const files = this.#membersAt(address).filter(({ kind, size }) => kind === "file" && size <= MAX_MEMBER_BYTES);
     if (files.reduce((total, { size }) => total + size, 0) > MAX_ARCHIVE_BYTES) {
@@ -69,7 +69,7 @@ export class ArchiveTarget implements Target {
 
   async write(content: string): Promise<ToolResult<WriteDetails>> {
     const before = existsSync(this.#path) ? this.#load() : undefined;
-    const address = this.#locate(before ?? Buffer.of());
+    const address = await this.#locate(before ?? Buffer.of());
     const { archive, wanted, member, selector } = address;
     const label = `${this.#name}:${wanted}`;
     if (!wanted || !isEmptySelector(selector)) {
@@ -110,8 +110,11 @@ export class ArchiveTarget implements Target {
     return readWholeFile(this.#path, this.#name, MAX_ARCHIVE_BYTES);
   }
 
-  #locate(bytes: Buffer): MemberAddress {
-    const archive = explained(this.#name, () => openArchive(this.#path, bytes));
+  async #locate(bytes: Buffer): Promise<MemberAddress> {
+    const archive = await this.#context.session.archives.get(this.#path, bytes, async () => {
+      const value = explained(this.#name, () => openArchive(this.#path, bytes));
+      return { value, size: value.size };
+    });
     return locateMember(archive, this.#inner, soleMemberOf(this.#path));
   }
 

@@ -16,6 +16,8 @@ export interface ArchiveEntry {
 export interface Archive {
   /** Of two with one name, the later counts. */
   members: ArchiveEntry[];
+  /** How many bytes it holds in memory. */
+  size: number;
   /** The whole archive with one member replaced or added. Every other member is copied as it is stored. */
   with(name: string, content: Uint8Array): Uint8Array;
 }

@@ -11,7 +11,7 @@ export function openArchive(path: string, bytes: Buffer): Archive {
   const sole = soleMemberOf(path);
   if (sole !== undefined) return openGzip(sole, bytes);
   const tar = openTar(gunzip(bytes, MAX_ARCHIVE_BYTES));
-  return { members: tar.members, with: (name, content) => gzipSync(tar.with(name, content)) };
+  return { ...tar, with: (name, content) => gzipSync(tar.with(name, content)) };
 }
 
 /** The name of the one member of a plain .gz file. */
@@ -23,6 +23,7 @@ function openGzip(name: string, bytes: Buffer): Archive {
   const content = gunzip(bytes, MAX_MEMBER_BYTES);
   return {
     members: bytes.length > 0 ? [{ name, kind: "file", size: content.length, content: () => content }] : [],
+    size: bytes.length + content.length,
     with(wanted, replacement) {
       if (wanted !== name) throw new Error(`a .gz file holds one member, here called ${name}`);
       return gzipSync(replacement);

@@ -63,6 +63,7 @@ export function openTar(bytes: Buffer): Archive {
   }
   return {
     members: entries.filter(({ name }) => name),
+    size: bytes.length,
     with: (name, content) => withMember(bytes, entries, at, name, content),
   };
 }

@@ -33,7 +33,11 @@ interface Layout {
 export function openZip(stored: Buffer): Archive {
   const bytes = stored.length > 0 ? stored : emptyZip();
   const layout = layoutOf(bytes);
-  return { members: layout.entries, with: (name, content) => withMember(bytes, layout, name, content) };
+  return {
+    members: layout.entries,
+    size: bytes.length,
+    with: (name, content) => withMember(bytes, layout, name, content),
+  };
 }
 
 function emptyZip(): Buffer {

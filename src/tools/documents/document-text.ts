@@ -3,15 +3,29 @@ import { messageOf, UserError } from "../../platform/errors.ts";
 
 interface DocumentFormat {
   mimeType: string;
+  /** The extensions of its templates and of its files with macros. */
+  variants?: string[];
   load(): Promise<{ toMarkdown(bytes: Uint8Array): string | Promise<string> }>;
 }
 
 const OFFICE = "application/vnd.openxmlformats-officedocument";
 const FORMATS = {
   pdf: { mimeType: "application/pdf", load: () => import("./pdf.ts") },
-  docx: { mimeType: `${OFFICE}.wordprocessingml.document`, load: () => import("./docx.ts") },
-  xlsx: { mimeType: `${OFFICE}.spreadsheetml.sheet`, load: () => import("./xlsx.ts") },
-  pptx: { mimeType: `${OFFICE}.presentationml.presentation`, load: () => import("./pptx.ts") },
+  docx: {
+    mimeType: `${OFFICE}.wordprocessingml.document`,
+    variants: ["docm", "dotx", "dotm"],
+    load: () => import("./office/docx.ts"),
+  },
+  xlsx: {
+    mimeType: `${OFFICE}.spreadsheetml.sheet`,
+    variants: ["xlsm", "xltx", "xltm"],
+    load: () => import("./office/xlsx.ts"),
+  },
+  pptx: {
+    mimeType: `${OFFICE}.presentationml.presentation`,
+    variants: ["pptm", "potx", "potm", "ppsx", "ppsm"],
+    load: () => import("./office/pptx.ts"),
+  },
   epub: { mimeType: "application/epub+zip", load: () => import("./epub.ts") },
   rtf: { mimeType: "application/rtf", load: () => import("./rtf.ts") },
 } satisfies Record<string, DocumentFormat>;
@@ -22,7 +36,9 @@ export type DocumentType = keyof typeof FORMATS;
 export function documentTypeOf(name: string, mimeType?: string): DocumentType | undefined {
   const types = Object.keys(FORMATS) as DocumentType[];
   const announced = types.find((type) => mimeType?.toLowerCase().startsWith(FORMATS[type].mimeType));
-  return announced ?? types.find((type) => extname(name).toLowerCase() === `.${type}`);
+  const extension = extname(name).slice(1).toLowerCase();
+  const formats: Record<DocumentType, DocumentFormat> = FORMATS;
+  return announced ?? types.find((type) => type === extension || formats[type].variants?.includes(extension));
 }
 
 /** The document as Markdown. A broken one is a UserError that starts with `name`. */

@@ -1,28 +1,31 @@
-import TurndownService from "turndown";
-import { markdownTable } from "./table.ts";
+// The Markdown that every format is written in.
 
-/** The little that is used here of the DOM that turndown builds. */
-interface DomElement {
-  innerHTML: string;
-  children: ArrayLike<DomElement>;
-  rows: ArrayLike<DomElement>;
-  getAttribute(name: string): string | null;
+/** Formatting that changes what text means: without it, 10⁶ would read as 106. */
+export type Mark = "sup" | "sub" | "strike";
+
+export function marked(text: string, mark: Mark | undefined): string {
+  if (!mark || !text.trim()) return text;
+  return mark === "strike" ? `~~${text}~~` : `<${mark}>${text}</${mark}>`;
 }
 
-export function htmlToMarkdown(html: string): string {
-  const converter = new TurndownService({ headingStyle: "atx", codeBlockStyle: "fenced", bulletListMarker: "-" });
-  // The text is for reading and searching, where `snake\_case` would only be in the way.
-  converter.escape = (text) => text;
-  const cellsOf = (row: DomElement): string[] => Array.from(row.children, (cell) => converter.turndown(cell.innerHTML));
-  return converter
-    .remove(["script", "style", "title"])
-    .addRule("table", {
-      filter: "table",
-      replacement: (_, table) => `\n\n${markdownTable(Array.from((table as DomElement).rows, cellsOf))}\n\n`,
-    })
-    .addRule("image", {
-      filter: "img",
-      replacement: (_, image) => `[${["image", (image as DomElement).getAttribute("alt")].filter(Boolean).join(": ")}]`,
-    })
-    .turndown(html);
+/** What is not part of the running text, as in `[image: Logo]`. */
+export function aside(kind: string, text?: string | null): string {
+  return text?.trim() ? `[${kind}: ${text.trim()}]` : `[${kind}]`;
+}
+
+export function comment(author: string | undefined, text: string): string {
+  return aside(author ? `comment by ${author}` : "comment", text);
+}
+
+/** The first row is taken for the heading. */
+export function markdownTable(rows: readonly (readonly string[])[]): string {
+  const [heading, ...body] = rows;
+  if (!heading) return "";
+  const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
+  const line = (cellAt: (column: number) => string | undefined): string => {
+    const cells = Array.from({ length: width }, (_, column) => (cellAt(column) ?? "").trim());
+    return `| ${cells.map((cell) => cell.replaceAll("|", "\\|").replace(/[\r\n]+/g, "<br>")).join(" | ")} |`;
+  };
+  const rule = line(() => "-");
+  return [line((column) => heading[column]), rule, ...body.map((row) => line((column) => row[column]))].join("\n");
 }

@@ -4,8 +4,7 @@ import { posix } from "node:path";
 import { type ArchiveEntry, MAX_ARCHIVE_BYTES } from "../archive/archive.ts";
 import { openZip } from "../archive/zip.ts";
 import { formatSize } from "../output/truncate.ts";
-
-export type XmlNode = Bun.XML.Node;
+import type { XmlNode } from "./xml.ts";
 
 /** Office wraps a password-protected file in its older container, which starts with these bytes. */
 const COMPOUND_FILE = "d0cf11e0";
@@ -23,15 +22,6 @@ export class ZipPackage {
       throw new Error(`it unpacks to more than ${formatSize(MAX_ARCHIVE_BYTES)}`);
     }
     this.#parts = new Map(members.map((member) => [member.name, member]));
-  }
-
-  get names(): string[] {
-    return [...this.#parts.keys()];
-  }
-
-  /** Checks that each part keeps to its declared size, before a library with an unzipper of its own gets the file. */
-  verify(): void {
-    for (const part of this.#parts.values()) part.content();
   }
 
   has(name: string): boolean {
@@ -52,16 +42,4 @@ export class ZipPackage {
 /** The part that `reference`, written in the part `from`, points to. */
 export function partAt(from: string, reference: string): string {
   return posix.resolve("/", posix.dirname(from), decodeURIComponent(reference)).slice(1);
-}
-
-/** The outermost elements below `node` with one of these names, whatever their namespace prefix, in document order. */
-export function elementsNamed(node: XmlNode, ...names: string[]): XmlNode[] {
-  return node.children.flatMap((child) => {
-    if (typeof child === "string" || !("name" in child)) return [];
-    return names.includes(localName(child)) ? [child] : elementsNamed(child, ...names);
-  });
-}
-
-export function localName({ name }: XmlNode): string {
-  return name.slice(name.indexOf(":") + 1);
 }

@@ -1,5 +1,6 @@
 // Shows content that has no tag: images, documents, archive members and resources.
 
+import { extname } from "node:path";
 import { UserError } from "../../platform/errors.ts";
 import { textBlock } from "../../providers/messages.ts";
 import type { ReadDetails } from "../details.ts";
@@ -13,6 +14,16 @@ import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { LinePager } from "./line-pager.ts";
 import { selectParts } from "./select-parts.ts";
+
+const CONVERTIBLE: Record<string, string> = {
+  doc: "docx",
+  odt: "docx",
+  xls: "xlsx",
+  xlsb: "xlsx",
+  ods: "xlsx",
+  ppt: "pptx",
+  odp: "pptx",
+};
 
 export type Content = { name: string } & ({ text: string } | { bytes: Uint8Array; mimeType?: string | undefined });
 
@@ -32,7 +43,7 @@ export async function presentContent(
 ): Promise<ToolResult<ReadDetails>> {
   const { name } = content;
   if ("bytes" in content && sniffImageType(content.bytes)) return presentImage(content.bytes, name, session);
-  const lines = await linesOfContent(content, selector.raw);
+  const lines = await linesOfContent(content, session, selector.raw);
   if (!lines) throw binaryError(name);
 
   const page = session.newPage();
@@ -54,17 +65,25 @@ export async function presentContent(
 }
 
 /** Text or a document as lines; undefined for anything else. */
-export async function linesOfContent(content: Content, raw = false): Promise<string[] | undefined> {
+export async function linesOfContent(
+  content: Content,
+  session: ToolSession,
+  raw = false,
+): Promise<string[] | undefined> {
   if ("text" in content) return splitLines(content.text.replaceAll("\r\n", "\n"));
   const { name, bytes, mimeType } = content;
   const type = raw ? undefined : documentTypeOf(name, mimeType);
-  return type ? splitLines(await documentToText(bytes, type, name)) : decodeText(bytes)?.lines;
+  if (!type) return decodeText(bytes)?.lines;
+  return session.documents.get(name, bytes, async () => {
+    const text = await documentToText(bytes, type, name);
+    return { value: splitLines(text), size: 2 * text.length };
+  });
 }
 
 export function binaryError(name: string): UserError {
-  const older = /\.(doc|xls|ppt)$/i.exec(name)?.[1]?.toLowerCase();
-  const remedy = older
-    ? `Convert it first, for example with \`soffice --headless --convert-to ${older}x\`.`
+  const readable = CONVERTIBLE[extname(name).slice(1).toLowerCase()];
+  const remedy = readable
+    ? `Convert it first, for example with \`soffice --headless --convert-to ${readable}\`.`
     : "Inspect it with bash (file, xxd, strings).";
   return new UserError(`${name} is binary, and not an image or document that can be shown. ${remedy}`);
 }

@@ -21,7 +21,10 @@ export function fileTarget(path: string, selector: Selector, context: TargetCont
     async searchSources() {
       const { ranges } = selector;
       if (!documentTypeOf(path)) return [{ kind: "path", name, path, ranges }];
-      const lines = await linesOfContent({ name, bytes: readWholeFile(path, name, MAX_EDITABLE_BYTES) });
+      const lines = await linesOfContent(
+        { name, bytes: readWholeFile(path, name, MAX_EDITABLE_BYTES) },
+        context.session,
+      );
       return [{ kind: "text", name, lines: lines ?? [], ranges }];
     },
   };

@@ -43,7 +43,12 @@ export function resourceTarget(url: string, selector: Selector, context: TargetC
       const resource = await fetch();
       if (resource.kind === "file") return fileTarget(resource.path, selector, context).searchSources();
       return [
-        { kind: "text", name: url, lines: (await linesOfContent(contentOf(resource))) ?? [], ranges: selector.ranges },
+        {
+          kind: "text",
+          name: url,
+          lines: (await linesOfContent(contentOf(resource), session)) ?? [],
+          ranges: selector.ranges,
+        },
       ];
     },
   };
