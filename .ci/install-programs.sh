@@ -30,6 +30,16 @@ install_pi_packages() {
     npm install --prefix "$PI_PACKAGES" --ignore-scripts --legacy-peer-deps --loglevel=error
 }
 
+# typescript-language-server drives the TypeScript that is installed beside it.
+install_language_servers() {
+  [ -x "$programs/gopls/bin/gopls" ] || micromamba create -y -q -p "$programs/gopls" -c conda-forge gopls go-nocgo || return
+  [ -x "$programs/language-servers/node_modules/.bin/pyright" ] ||
+    npm install --prefix "$programs/language-servers" --ignore-scripts --loglevel=error \
+      pyright@1.1.414 typescript-language-server@5.3.0 typescript@5.9.3 || return
+  ln -sf "$programs"/gopls/bin/{go,gofmt,gopls} \
+    "$programs"/language-servers/node_modules/.bin/{pyright-langserver,typescript-language-server} "$programs/bin/"
+}
+
 # Neither Debian nor conda-forge has a C++ runtime for musl. conda-forge's loads there once it is given three symbols.
 install_musl_cxx_runtime() {
   export MUSL_CXX_RUNTIME=$programs/musl-cxx
@@ -42,11 +52,12 @@ install_musl_cxx_runtime() {
 }
 
 mkdir -p "$programs/bin" &&
-  install_debian_packages bubblewrap busybox chromium curl fish gcc musl openssl postgresql shellcheck socat zsh &&
+  install_debian_packages bubblewrap busybox chromium clangd curl fish gcc musl openssl postgresql shellcheck socat zsh &&
   install_conda_package llama llama-server 'llama.cpp=*=cpu*' &&
   install_conda_package actionlint actionlint actionlint &&
   ln -sf "$programs/llama/bin/llama-server" "$programs/actionlint/bin/actionlint" "$programs/bin/" &&
   install_musl_cxx_runtime &&
+  install_language_servers &&
   install_pi &&
   install_pi_packages &&
   export PATH="$programs/bin:$PATH"

@@ -10,6 +10,7 @@ import * as instructions from "../../plugins/instructions/index.ts";
 import * as intercom from "../../plugins/intercom/index.ts";
 import * as jobs from "../../plugins/jobs/index.ts";
 import * as limits from "../../plugins/limits/index.ts";
+import * as lsp from "../../plugins/lsp/index.ts";
 import * as mcp from "../../plugins/mcp/index.ts";
 import outputSchema from "../../plugins/output-schema/index.ts";
 import * as permissions from "../../plugins/permissions/index.ts";
@@ -35,6 +36,7 @@ const PLUGINS: Record<string, ExtensionModule> = {
   workflows,
   rewind,
   review,
+  lsp,
   todos,
   init,
   instructions,

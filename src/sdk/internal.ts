@@ -46,6 +46,7 @@ export const documentToText = lazily(async () => (await import("../tools/documen
 export const documentTypeOf = lazily(async () => (await import("../tools/documents/document-text.ts")).documentTypeOf);
 export const loadSyntaxParser = async () => (await import("../tools/syntax/parser.ts")).withSyntaxTree;
 export const ripgrepPath = async () => (await import("../tools/search/ripgrep-path.ts")).rgPath;
+export const ripgrepRecords = lazily(async () => (await import("../tools/search/ripgrep.ts")).ripgrepRecords);
 export const rankTools = lazily(async () => (await import("../runtime/extensions/tools/ranking.ts")).rankTools);
 export const readTranscript = lazily(async () => (await import("../ui/tasks/transcript.ts")).readTranscript);
 export { parseKeepingDigits } from "../platform/big-integers.ts";

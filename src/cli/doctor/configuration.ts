@@ -23,11 +23,13 @@ const FILES_TITLE = "Configuration";
 export async function checkConfiguration(services: AgentSessionServices | string): Promise<Topic[]> {
   if (typeof services === "string") return [await checkAfterFailure(services)];
   const files = { title: FILES_TITLE, findings: await checkFiles(services.settingsManager) };
+  const reported: Topic[] = [];
   return [
     files,
     { title: "Credentials", findings: await attempt(() => checkCredentials(services)) },
     { title: "Trust", findings: await attempt(() => checkTrust(services)) },
-    { title: "Extensions and resources", findings: await attempt(() => checkExtensions(services)) },
+    { title: "Extensions and resources", findings: await attempt(() => checkExtensions(services, reported)) },
+    ...reported,
   ];
 }
 
@@ -110,8 +112,9 @@ function checkTrust({ cwd, settingsManager, withheld }: AgentSessionServices): F
   ];
 }
 
-async function checkExtensions(services: AgentSessionServices): Promise<Finding[]> {
+async function checkExtensions(services: AgentSessionServices, reported: Topic[]): Promise<Finding[]> {
   const host = await services.takeHost();
+  await host.emit({ type: "doctor", report: (title, findings) => reported.push({ title, findings }) });
   const { skills, prompts, themePaths, contextFiles, diagnostics } = services.resourceLoader.current;
   const timed = (name: string, loadMs: number): string => `${name} (${loadMs.toFixed(1)} ms)`;
   const bundled = host.extensions.filter((extension) => extension.bundled);

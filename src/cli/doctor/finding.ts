@@ -1,9 +1,7 @@
 import { type Diagnostic, describeDiagnostic, messageOf } from "../../platform/errors.ts";
+import type { Finding } from "../../runtime/extensions/api/events/session.ts";
 
-export interface Finding {
-  status: "good" | "absent" | "warning" | "error";
-  text: string;
-}
+export type { Finding };
 
 export interface Topic {
   title: string;

@@ -1,7 +1,7 @@
 // The `ctx` of handlers, tools and commands. Each looks through to the session on every use, so none goes out of date.
 
 import { UserError } from "../../platform/errors.ts";
-import type { ToolInvocation } from "../../tools/tool.ts";
+import type { ToolInput, ToolInvocation } from "../../tools/tool.ts";
 import type {
   CompactOptions,
   ExtensionCommandContext,
@@ -36,6 +36,8 @@ export class Contexts {
     this.handler = extend(delegateGetters(session, CTX_PROPERTIES), {
       ...delegateMethods(session, CTX_METHODS),
       getSystemPrompt: () => bindings.proposedSystemPrompt ?? session().getSystemPrompt(),
+      executeTool: (name: string, args: ToolInput, { parentToolCallId }: { parentToolCallId: string }) =>
+        session().executeTool(parentToolCallId, name, args, { signal: session().signal }),
       shutdown: () => inBackground("shutdown", quitAfter(session().waitForIdle())),
       compact: ({ customInstructions, onComplete, onError }: CompactOptions = {}) =>
         inBackground("compact", session().compact(customInstructions).then(onComplete, onError)),
@@ -61,7 +63,7 @@ export class Contexts {
 
   tool(toolName: string, { toolCallId, signal }: ToolInvocation): ExtensionToolContext {
     const session = this.#session;
-    type Own = Omit<ExtensionToolContext, Exclude<keyof ExtensionContext, "changeFiles">>;
+    type Own = Omit<ExtensionToolContext, Exclude<keyof ExtensionContext, "changeFiles" | "executeTool">>;
     return extend<ExtensionContext, Own>(this.handler, {
       changeFiles: async (changes) => changeFilesInTool(session(), changes, { toolName, toolCallId, signal }),
       get tools() {

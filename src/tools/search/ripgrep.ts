@@ -48,6 +48,10 @@ export async function* ripgrep(args: string[], run: RipgrepRun): AsyncGenerator<
   }
 }
 
+export async function ripgrepRecords(args: string[], run: RipgrepRun): Promise<string[]> {
+  return (await Array.fromAsync(ripgrep(args, run))).flat();
+}
+
 function explained(complaint: string): UserError {
   const regexFault = /^error: (.*)/m.exec(complaint)?.[1];
   if (!regexFault) return new UserError(complaint.replace(/^rg: /, ""));

@@ -2,6 +2,7 @@
 
 import type { Model, ModelChoice, ThinkingLevel } from "../../../providers/model.ts";
 import type { FileChange } from "../../../tools/files/file-change.ts";
+import type { ToolInput, ToolResult } from "../../../tools/tool.ts";
 import type { ContextFile } from "../../resources/context-files.ts";
 import type { Skill } from "../../resources/skills.ts";
 import type { BashResult } from "../../session/messages.ts";
@@ -79,6 +80,8 @@ export interface ExtensionContext extends SessionView {
    * says. In a tool, each file also meets the `tool_call` guards, as a `write` would.
    */
   changeFiles(changes: readonly FileChange[]): Promise<void>;
+  /** Runs a tool on behalf of a call, past the same checks and guards. A failure is a result with `isError`. */
+  executeTool(name: string, args: ToolInput, options: { parentToolCallId: string }): Promise<ToolResult>;
   /** Results and messages are masked for you. Call this before you cut text, log it or send it elsewhere. */
   maskSecrets(text: string): string;
   /** Runs a shell command as the user's `!` does, but adds nothing to the conversation. */

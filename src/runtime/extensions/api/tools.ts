@@ -112,7 +112,11 @@ export interface ExtensionToolContext extends ExtensionContext {
   /** The tools that `executeTool` can reach. */
   readonly tools: readonly ToolInfo[];
   /** Runs another tool, past the same checks and guards as a model's call. A failure is a result with `isError`. */
-  executeTool(name: string, args: ToolInput, options?: NestedCallOptions): Promise<ToolResult>;
+  executeTool(
+    name: string,
+    args: ToolInput,
+    options?: NestedCallOptions & { parentToolCallId?: string },
+  ): Promise<ToolResult>;
   /** Keeps output that is too long for a result in the session's spill folder. Undefined if it cannot be written. */
   saveOutput(output: string | Uint8Array, fileExtension: string): Promise<string | undefined>;
 }

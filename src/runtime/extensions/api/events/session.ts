@@ -8,6 +8,12 @@ import type { AgentMessage } from "../../../session/messages.ts";
 type ReplacementReason = "reload" | "new" | "resume" | "fork";
 type CompactionCause = { reason: "manual" | "threshold" | "overflow"; willRetry: boolean };
 
+/** One line of `atomic doctor`. */
+export interface Finding {
+  status: "good" | "absent" | "warning" | "error";
+  text: string;
+}
+
 export interface RegisteredMcpServer {
   name: string;
   /** An entry of `mcpServers` in mcp.json. */
@@ -48,6 +54,8 @@ export interface TreePreparation {
 
 export interface SessionPayloads {
   project_trust: { cwd: string };
+  /** `atomic doctor` is running, with no session. `report` adds a section to what it prints. */
+  doctor: { report(title: string, findings: Finding[]): void };
   session_start: { reason: "startup" | ReplacementReason; previousSessionFile?: string };
   session_shutdown: { reason: "quit" | ReplacementReason; targetSessionFile?: string };
   resources_discover: { cwd: string; reason: "startup" | "reload" };
