@@ -98,7 +98,7 @@ export class Guard {
 
   confine(shell: BashOperations, toolCallId = ""): BashOperations {
     const { sandbox, fault } = this.#state;
-    if (!sandbox) throw new UserError(fault ?? "The sandbox has not started yet.");
+    if (!sandbox) throw new UserError(fault ?? "The sandbox is still starting. Try again.");
     if (this.#approved.get(toolCallId)?.isUnconfined) return shell;
     const { shellPath } = this.#pi.getSettings();
     return sandbox.confine(shell, this.#policy, (host, signal) => this.#mayReach(host, signal), shellPath);

@@ -38,8 +38,16 @@ export function offerModes(pi: ExtensionAPI, state: Permissions): void {
 
   /** Throws, and changes nothing, if the sandbox cannot start. */
   async function switchTo(mode: Mode, ctx: ExtensionContext): Promise<void> {
-    if (mode === "sandbox") state.sandbox ??= await new (await import("./sandbox.ts")).Sandbox().start();
-    Object.assign(state, { mode, workMode: mode === "plan" ? state.workMode : mode, sandboxFault: undefined });
+    const before = state.mode;
+    // At once, so that no command runs unconfined while the sandbox starts.
+    state.mode = mode;
+    try {
+      if (mode === "sandbox") state.sandbox ??= await new (await import("./sandbox.ts")).Sandbox().start();
+    } catch (error) {
+      state.mode = before;
+      throw error;
+    }
+    Object.assign(state, { workMode: mode === "plan" ? state.workMode : mode, sandboxFault: undefined });
     ctx.ui.setStatus(MESSAGE_TYPE, mode === "full" ? undefined : ctx.ui.theme.fg("warning", `${mode} mode`));
   }
 

@@ -115,7 +115,7 @@ export class Sandbox {
       ...closed.map(({ root, glob }) => `**/${glob.startsWith("**/") ? glob : relative(project, join(root, glob))}`),
     ];
     const path = join(this.#helpers, `ignore-${Bun.hash(standIns.join())}`);
-    replaceFile(path, [this.#gitIgnores, ...standIns, ""].join("\n"));
+    if (!existsSync(path)) replaceFile(path, [this.#gitIgnores, ...standIns, ""].join("\n"));
     const at = Number(process.env.GIT_CONFIG_COUNT ?? 0);
     return {
       GIT_CONFIG_COUNT: `${at + 1}`,

@@ -96,6 +96,17 @@ test("a background job is confined too, and keeps its allowed hosts", async () =
   expect([made(w, "inside", "../beside"), web.hits]).toEqual([["inside"], 1]);
 });
 
+test("a command sent while the sandbox starts does not run outside it", async () => {
+  using w = new Workspace();
+  const rpc = new Rpc(w);
+  const switched = rpc.send("prompt", { message: "/permissions sandbox" });
+  await Promise.all([switched, rpc.send("bash", { command: "touch ../beside" })]);
+  await until("the mode", () => rpc.records.some(({ method }) => method === "setStatus"));
+  rpc.child.stdin.end();
+  await rpc.child.exited;
+  expect(made(w, "../beside")).toEqual([]);
+});
+
 test("leaving it asks", async () => {
   using w = new Workspace();
   using web = site();
