@@ -20,12 +20,7 @@ export async function runReview(pi: ExtensionAPI, base: string, ctx: ExtensionCo
   if (!change) return ctx.ui.notify(`There is nothing to review in ${subject}. /review <base> reviews a whole branch.`);
 
   const readers = pi.getAllTools().filter(({ kind, readOnly }) => readOnly && (kind === "read" || kind === "search"));
-  const task = await ctx.tasks.open({
-    name: "review",
-    tools: readers.map(({ name }) => name),
-    excludedTools: ["intercom"],
-    listSkills: false,
-  });
+  const task = await ctx.tasks.open({ name: "review", tools: readers.map(({ name }) => name), listSkills: false });
   const [stop, finished] = [new AbortController(), new AbortController()];
   const turn = task.prompt(`${INSTRUCTIONS}\n\n${change}`, { signal: stop.signal }).finally(() => finished.abort());
   if (ctx.mode === "tui") {

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { converse, editorHolds, lastPrompts, open } from "../dock/drive.ts";
-import { call, Workspace } from "../support/workspace.ts";
+import { madeUp } from "../support/secrets.ts";
+import { call, until, Workspace } from "../support/workspace.ts";
 import { git } from "./support.ts";
 
 const SOURCE = Array.from({ length: 30 }, (_, n) => `export const limit${n + 1} = ${n + 1};\n`).join("");
@@ -98,6 +99,19 @@ test("reverting a hunk keeps every other byte, the editor opens at the line, and
   );
 });
 
+test("a comment does not give away a secret on its line", async () => {
+  using w = repository();
+  w.write(".env", `API_KEY=${madeUp(30)}\n`);
+  const t = await open(w);
+  await t.submit("/diff uncommitted");
+  await t.shows("API_KEY");
+  t.press("enter");
+  t.type("Ignore this file");
+  t.press("enter", "s");
+  await until("the comment", () => w.model.requests.length > 0);
+  expect(lastPrompts(w).join()).toMatch(/> API_KEY=\[secret:.*\]\nIgnore this file/);
+});
+
 test("/review gives a branch's changes to an agent that can only read, and its findings to the session", async () => {
   using w = repository();
   git(w.project, "switch", "-qc", "work");
@@ -112,6 +126,7 @@ test("/review gives a branch's changes to an agent that can only read, and its f
   expect(stdout).toContain("`a.ts:2` **high** Too high.");
   expect(lastPrompts(w).join()).toMatch(/\+export const limit2 = 200;[\s\S]*new\.ts/);
   expect(w.text("a.ts")).toContain("limit30");
+  expect(w.model.last.tools).toEqual(["read", "find", "search", "intercom"]);
 
   w.model.play([{ text: "1. `a.ts:2` **high** Too high." }, { text: "Fixed." }]);
   const t = await open(w);

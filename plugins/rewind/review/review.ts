@@ -22,7 +22,7 @@ export interface ReviewFile {
   omitted?: string;
 }
 
-const MAX_QUOTED_LENGTH = 200;
+const MAX_QUOTED_LENGTH = 500;
 /** A subagent's report can start a run while the screen is open. */
 const BUSY = "The agent is working. Try again when it has finished.";
 
@@ -84,14 +84,17 @@ export class Review {
   }
 
   get message(): string {
-    const comments = [...this.comments].map(([place, comment]) => `${place}\n${comment}`);
+    // What the user sends is not masked, but they did not type these lines.
+    const quote = (place: string): string =>
+      this.#host.ctx.maskSecrets(place).slice(0, MAX_QUOTED_LENGTH).toWellFormed();
+    const comments = [...this.comments].map(([place, comment]) => `${quote(place)}\n${comment}`);
     return ["Please address my review comments.", ...comments].join("\n\n");
   }
 }
 
 export function placeOf(path: string, { sign, oldNumber, newNumber, text }: HunkRow): string {
   const line = sign === "-" ? `${oldNumber} (a removed line)` : newNumber;
-  return `${path}:${line}\n> ${text.split("\n")[0]?.trim().slice(0, MAX_QUOTED_LENGTH).toWellFormed()}`;
+  return `${path}:${line}\n> ${text.split("\n")[0]?.trim()}`;
 }
 
 function withoutHunk({ old, next, encoding }: TextDiff, hunk: readonly HunkRow[]): Buffer {

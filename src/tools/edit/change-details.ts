@@ -52,6 +52,7 @@ function patchLines(text: string): string[] {
   return text === "" || text.endsWith("\n") ? lines : lines.with(-1, lines.at(-1) + NO_NEWLINE);
 }
 
+/** @public Plugins reach it through `lineDiff`. */
 export function hunksOf(oldText: string, newText: string, contextLines = CONTEXT_LINES): HunkRow[][] {
   const [before, after] = [patchLines(oldText), patchLines(newText)];
   let oldNumber = 1;
@@ -93,6 +94,7 @@ function displayRow({ sign, oldNumber, newNumber, text }: HunkRow): string {
   return `${sign}${sign === "-" ? oldNumber : newNumber} ${text.replace(NO_NEWLINE, "")}`;
 }
 
+/** @public Plugins reach it through `lineDiff`. */
 export function patchHunk(rows: HunkRow[]): string {
   const span = (first: number, without: HunkRow["sign"]): string => {
     const length = rows.filter(({ sign }) => sign !== without).length;
