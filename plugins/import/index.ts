@@ -16,6 +16,10 @@ export const contributes: Contributions = {
 };
 
 export default function importSetUp(pi: ExtensionAPI): void {
+  pi.on("doctor", async ({ report }) => {
+    const findings = (await load()).describeUnloaded(pi).map((text) => ({ status: "warning", text }) as const);
+    if (findings.length > 0) report("Other agents", findings);
+  });
   pi.on("session_start", async ({ reason }, ctx) => {
     const isFirstRun =
       ctx.mode === "tui" && reason === "startup" && !pi.child && !pi.getSettings().lastChangelogVersion;

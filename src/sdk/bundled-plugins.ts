@@ -1,6 +1,6 @@
 // The plugins that ship in the binary. Each is an ordinary extension, whose entry is light and loads the rest on use.
 
-import * as claudeCommands from "../../plugins/claude-commands/index.ts";
+import claudeCommands from "../../plugins/claude-commands/index.ts";
 import * as codemode from "../../plugins/codemode/index.ts";
 import * as context from "../../plugins/context/index.ts";
 import * as hooks from "../../plugins/hooks/index.ts";
@@ -40,7 +40,7 @@ const PLUGINS: Record<string, ExtensionModule> = {
   todos,
   init,
   instructions,
-  "claude-commands": claudeCommands,
+  "claude-commands": { default: claudeCommands },
   import: importSetUp,
   context,
   limits,

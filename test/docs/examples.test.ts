@@ -128,6 +128,23 @@ const TRIALS = {
       expect.stringContaining("I push."),
     ]);
   },
+  "docs/hooks.md json": async (w, text) => {
+    w.config("settings.json", { defaultProvider: "scripted", defaultModel: "scripted-1", ...JSON.parse(text) });
+    expect(await w.tool("bash", { command: "echo git push" })).toBe("I push.");
+  },
+  "docs/context-files.md markdown": async (w, text) => {
+    w.write(text.includes("paths:") ? ".claude/rules/api.md" : "AGENTS.md", text);
+    w.write("docs/style.md", "Use tabs.");
+    await succeeds(w, ["--approve", "-p", "go"], [call("read", { path: w.write("src/api/a.ts", "1") })]);
+    expect(w.model.last.raw).toContain(text.includes("paths:") ? "Validate every" : "Use tabs.");
+  },
+  "docs/migrating.md markdown": async (w, text) => {
+    w.write(".claude/commands/git/commit.md", text);
+    w.write("docs/commits.md", "Be brief.");
+    await Bun.$`git init -q && git add docs`.cwd(w.project).env(w.env);
+    await succeeds(w, ["--approve", "-p", "/git:commit me"]);
+    expect(sentTexts(w)[0]).toMatch(/for me,[\s\S]*\+Be brief[\s\S]*<file name="docs\/commits.md">/);
+  },
   "docs/prompt-templates.md markdown": async (w, text) => {
     w.config("prompts/review.md", text);
     await succeeds(w, ["-p", "/review a.ts"]);

@@ -23,6 +23,7 @@ test("import claude shows its plan, adds on a yes, and adds nothing twice", asyn
   home(".claude.json", { mcpServers: { mine: server }, projects: { [w.project]: { mcpServers: { here: server } } } });
   w.write(".claude/settings.local.json", JSON.stringify({ permissions: { allow: ["Bash(make:*)"] } }));
 
+  expect((await w.run(["doctor"])).stdout).toContain("atomic import claude");
   const before = w.text(join(w.agentDir, "settings.json"));
   const { stdout } = await w.run(["import", "claude"]);
   expect(stdout).toMatch(/Bash\(ls:\*\)[\s\S]*Left out.*Notification beep[\s\S]*Nothing has changed/);
@@ -36,6 +37,8 @@ test("import claude shows its plan, adds on a yes, and adds nothing twice", asyn
   expect(statSync(join(w.project, ".atomic/mcp.json")).mode & 0o77).toBe(0);
   expect(w.text(".atomic/.gitignore")).toBe("mcp.json\n");
   expect((await w.run(["import", "claude", "--yes"])).stdout).toContain("nothing more");
+
+  expect((await w.run(["doctor"])).stdout).not.toContain("atomic import");
 
   await w.run(["-p", "/git:ci"]);
   for (const name of ["OWN", "USER", "SKILL", "AGENT", "COMMAND", "HOOK"])
