@@ -34,7 +34,7 @@ export default function permissions(pi: ExtensionAPI): void {
   pi.on("before_file_change", (change, ctx) => guard?.checkChange(change, ctx));
   // The lsp plugin starts no language server while commands are confined.
   pi.events.on("sandbox:query", (query) => {
-    if (isJsonObject(query)) query.isSandboxed = state.mode === "sandbox";
+    if (isJsonObject(query) && state.mode === "sandbox") query.isSandboxed = true;
   });
   pi.hidePaths((path) => guard?.hides(path) ?? false);
   pi.wrapShell((shell, toolCallId) => {

@@ -131,7 +131,9 @@ test("no server starts until its language is used, or in a sandbox", async () =>
     'export default (pi) => pi.events.on("sandbox:query", (q) => { q.isSandboxed = true; })',
   );
   await results(w, [reply(write("b.x", "BAD\n"))], ["-e", sandbox]);
-  expect(w.pids()).toEqual([]);
+  w.write(".atomic/settings.json", '{"permissions":{"mode":"sandbox"}}');
+  await w.run(["--approve", "-p", "go"], [reply(write("c.x", "BAD\n"))]);
+  expect([w.text("c.x"), w.pids()]).toEqual(["BAD\n", []]);
 });
 
 test("a slow server holds up no edit, and its errors come with a later result", async () => {

@@ -60,6 +60,16 @@ test("a rename changes nothing if a guard keeps one file, if one is not UTF-8, o
   expect(w.text("price.ts")).toBe(SHOP["price.ts"]);
 });
 
+test("in plan mode the tool answers, but does not rename", async () => {
+  using w = shop({ ".atomic/settings.json": '{"permissions":{"mode":"plan"}}' });
+  await w.run(
+    ["--approve", "-p", "go"],
+    [reply(lsp({ action: "references", path: "cart.ts", symbol: "total" }), RENAME)],
+  );
+  expect(w.model.last.raw).toContain("3 references");
+  expect(w.text("price.ts")).toBe(SHOP["price.ts"]);
+});
+
 test("a name with two meanings is not guessed, and each mistake says how to succeed", async () => {
   using w = shop({ "two.ts": "export class A {\n  size = 1;\n}\nexport class B {\n  size = 2;\n}\n", "a.md": "" });
   const ask = (args: object) => lsp({ action: "definition", path: "two.ts", symbol: "size", ...args });
