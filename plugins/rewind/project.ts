@@ -13,12 +13,12 @@ export class Project {
 
   /** Looked up each time, since the user may run `git init` at any moment. */
   get isScanned(): boolean {
-    return canScan(this.#root);
+    return canScan(this.#pi.cwd);
   }
 
   /** Whether a path is in this work tree, and not in one of its own. */
   holds(path: string): boolean {
-    return workTreeOf(path) === workTreeOf(this.#pi.cwd);
+    return path === this.#pi.cwd || workTreeOf(path) === workTreeOf(this.#pi.cwd);
   }
 
   /** Does some work with the checkpoints. A failure of their store becomes a UserError. */

@@ -138,12 +138,10 @@ export function textBlock(text: string): TextContent {
 /** The text blocks of some content, one after another. */
 export function textOf(content: string | readonly (InputContent | AssistantContent)[]): string {
   if (typeof content === "string") return content;
-  const [only] = content;
-  if (content.length === 1 && only?.type === "text") return only.text;
-  return content
-    .filter((block) => block.type === "text")
-    .map(({ text }) => text)
-    .join("\n");
+  let text: string | undefined;
+  for (const block of content)
+    if (block.type === "text") text = text === undefined ? block.text : `${text}\n${block.text}`;
+  return text ?? "";
 }
 
 export function toolCallsOf(message: AssistantMessage): ToolCall[] {

@@ -1,8 +1,7 @@
 // Rough token counts, for decisions that must be made before a provider has counted anything.
 
 import { isJsonObject } from "../platform/json-file.ts";
-import type { AssistantContent, InputContent, Message } from "./messages.ts";
-import type { ModelContext } from "./stream.ts";
+import type { AssistantContent, InputContent, Message, ToolDeclaration } from "./messages.ts";
 
 export const CHARACTERS_PER_TOKEN = 4;
 /** About what vendors charge for an image that fills their size limit. */
@@ -21,14 +20,13 @@ export function estimateMessageTokens({ content }: Pick<Message, "content">): nu
   return estimateContentTokens(content);
 }
 
-/** A whole request: prompt, tools and history. */
-export function estimateContextTokens({ systemPrompt = "", messages, tools = [] }: ModelContext): number {
-  const fixed = tools.reduce(
+/** What a request holds beside its history. */
+export function estimatePromptTokens(systemPrompt: string, tools: readonly ToolDeclaration[]): number {
+  return tools.reduce(
     (total, { name, description, parameters }) =>
       total + estimateTextTokens(name) + estimateTextTokens(description) + estimateJsonTokens(parameters),
     estimateTextTokens(systemPrompt),
   );
-  return messages.reduce((total, message) => total + estimateMessageTokens(message), fixed);
 }
 
 function estimateBlockTokens(block: InputContent | AssistantContent): number {

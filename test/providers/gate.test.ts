@@ -6,7 +6,7 @@ import { PNG, result, user } from "./sandbox.ts";
 
 const MODEL = { id: "own", provider: "p", api: "a", input: ["text", "image"] };
 const NINE = /^[a-zA-Z0-9]{9}$/;
-const repair = (history, model = MODEL) => new HistoryGate().repair(history, { model, toolIdPattern: NINE });
+const repair = (history, model = MODEL) => new HistoryGate().repair(history, { model, toolIdPattern: NINE }).messages;
 const answer = (model: string, content: object[], stopReason = "toolUse") => ({
   role: "assistant",
   provider: "p",
@@ -111,7 +111,8 @@ test("a gate that is kept gives what a new one would, as the history grows, is c
       let history = [];
       for (const [added, dropped, model] of steps) {
         history = [...history.slice(0, history.length - dropped), ...added];
-        expect(gate.repair(history, { model, toolIdPattern: NINE })).toEqual(repair(history, model));
+        const target = { model, toolIdPattern: NINE };
+        expect(gate.repair(history, target)).toEqual(new HistoryGate().repair(history, target));
       }
     }),
     { seed: 7, numRuns: 500 },

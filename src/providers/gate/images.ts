@@ -1,6 +1,6 @@
 // Fits the images of a repaired history to one model. An image that it refuses would fail every later request.
 
-import { type ImageContent, type InputContent, imagesOf, type Message, textBlock } from "../messages.ts";
+import { blocksOf, type ImageContent, type InputContent, imagesOf, type Message, textBlock } from "../messages.ts";
 import type { Model } from "../model.ts";
 import { LARGEST_IMAGE } from "./repair-content.ts";
 
@@ -15,7 +15,6 @@ export class ImageGate {
 
   /** Converts the formats that the model does not take, and puts a note in the place of what it has refused. */
   async fit(messages: readonly Message[], model: Model): Promise<readonly Message[]> {
-    if (imagesIn(messages).length === 0) return messages;
     const fitBlock = async (block: InputContent): Promise<InputContent> => {
       if (block.type === "text") return block;
       const isTaken = TAKEN_BY[block.mimeType]?.test(model.id) ?? true;
@@ -28,9 +27,9 @@ export class ImageGate {
     };
     return Promise.all(
       messages.map(async (message) =>
-        message.role === "assistant" || typeof message.content === "string"
+        message.role === "assistant" || !hasImage(message)
           ? message
-          : { ...message, content: await Promise.all(message.content.map(fitBlock)) },
+          : { ...message, content: await Promise.all(blocksOf(message.content).map(fitBlock)) },
       ),
     );
   }
@@ -46,7 +45,11 @@ export class ImageGate {
   }
 }
 
-export function imagesIn(messages: readonly Message[]): ImageContent[] {
+export function hasImage({ content }: Message): boolean {
+  return typeof content !== "string" && content.some(({ type }) => type === "image");
+}
+
+function imagesIn(messages: readonly Message[]): ImageContent[] {
   return messages.flatMap(({ role, content }) =>
     role === "assistant" || typeof content === "string" ? [] : imagesOf(content),
   );

@@ -10,6 +10,8 @@ import {
   textBlock,
 } from "../messages.ts";
 import type { Model } from "../model.ts";
+import { estimateMessageTokens } from "../tokens.ts";
+import { hasImage } from "./images.ts";
 import { hasText, repairInput, wellFormedArguments } from "./repair-content.ts";
 import { ToolIds } from "./tool-ids.ts";
 
@@ -25,11 +27,20 @@ export interface Target {
   thinkingValidFrom?: number;
 }
 
+/** With the facts that would otherwise take another pass over every message. */
+export interface RepairedHistory {
+  messages: readonly Message[];
+  tokens: number;
+  hasImages: boolean;
+}
+
+const NO_HISTORY: RepairedHistory = { messages: [], tokens: 0, hasImages: false };
+
 /** What came before a history's last answer. Nothing that is added later can change how it is repaired. */
 interface Settled {
   target: Target;
   source: readonly Message[];
-  repaired: Message[];
+  repaired: RepairedHistory;
   ids: ToolIds;
 }
 
@@ -41,25 +52,35 @@ export class HistoryGate {
    * A history that the target will accept: it opens with the user, no message is empty, and each tool call is
    * followed at once by its one result. Thinking and signatures are left only where this same model made them.
    */
-  repair(history: readonly Message[], target: Target): Message[] {
+  repair(history: readonly Message[], target: Target): RepairedHistory {
     const settled = this.#settledFor(history, target);
     const lastAnswer = Math.max(history.findLastIndex(isAnswer), 0);
     const added = repairMessages(history.slice(settled.source.length, lastAnswer), target, settled.ids);
-    settled.repaired = settled.repaired.concat(added);
+    settled.repaired = extended(settled.repaired, added);
     settled.source = history.slice(0, lastAnswer);
 
-    const repaired = settled.repaired.concat(repairMessages(history.slice(lastAnswer), target, settled.ids.copy()));
-    if (repaired[0]?.role === "assistant")
-      repaired.unshift({ role: "user", content: [textBlock(OPENING)], timestamp: 0 });
-    return repaired;
+    const repaired = extended(settled.repaired, repairMessages(history.slice(lastAnswer), target, settled.ids.copy()));
+    if (repaired.messages[0]?.role !== "assistant") return repaired;
+    return {
+      ...repaired,
+      messages: [{ role: "user", content: [textBlock(OPENING)], timestamp: 0 }, ...repaired.messages],
+    };
   }
 
   #settledFor(history: readonly Message[], target: Target): Settled {
     if (!this.#settled || !continues(this.#settled, history, target)) {
-      this.#settled = { target, source: [], repaired: [], ids: new ToolIds(target.toolIdPattern) };
+      this.#settled = { target, source: [], repaired: NO_HISTORY, ids: new ToolIds(target.toolIdPattern) };
     }
     return this.#settled;
   }
+}
+
+function extended({ messages, tokens, hasImages }: RepairedHistory, added: Message[]): RepairedHistory {
+  return {
+    messages: messages.concat(added),
+    tokens: added.reduce((total, message) => total + estimateMessageTokens(message), tokens),
+    hasImages: hasImages || added.some(hasImage),
+  };
 }
 
 function continues({ source, target: earlier }: Settled, history: readonly Message[], target: Target): boolean {

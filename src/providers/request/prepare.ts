@@ -4,7 +4,7 @@ import { HistoryGate } from "../gate/repair-history.ts";
 import { repairTool } from "../gate/repair-tools.ts";
 import type { Model } from "../model.ts";
 import type { ModelContext, StreamOptions } from "../stream.ts";
-import { estimateContextTokens } from "../tokens.ts";
+import { estimatePromptTokens } from "../tokens.ts";
 import type { Wire, WireRequest } from "../wires/wire.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { RequestError } from "./errors.ts";
@@ -38,10 +38,10 @@ export async function prepareRequest(spec: RequestSpec, wire: Wire, endpoint: En
   const repaired = gate.repair(spec.context.messages, { model, toolIdPattern: wire.toolIdPattern, thinkingValidFrom });
   const context = {
     systemPrompt: spec.context.systemPrompt?.toWellFormed() ?? "",
-    messages: await spec.images.fit(repaired, model),
+    messages: repaired.hasImages ? await spec.images.fit(repaired.messages, model) : repaired.messages,
     tools: spec.context.tools?.map(repairTool) ?? [],
   };
-  const inputTokens = estimateContextTokens(context);
+  const inputTokens = estimatePromptTokens(context.systemPrompt, context.tools) + repaired.tokens;
   if (builtIn?.truncatesSilently && inputTokens > model.contextWindow) {
     const problem = `The conversation is too long for ${model.id}, which is served with ${model.contextWindow} tokens of context.`;
     throw new RequestError({ kind: "overflow" }, `${problem} Run /compact, or serve it with more.`);
@@ -59,6 +59,7 @@ export async function prepareRequest(spec: RequestSpec, wire: Wire, endpoint: En
   return {
     ...context,
     ...limits,
+    hasImages: repaired.hasImages,
     model,
     compat,
     modelId: builtIn?.deployment?.(model.id, access.env) ?? model.id,

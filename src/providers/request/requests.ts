@@ -2,7 +2,7 @@ import { abortable } from "../../platform/concurrency.ts";
 import { UserError } from "../../platform/errors.ts";
 import type { Secrets } from "../auth/secrets.ts";
 import type { ModelCatalog } from "../catalog/model-catalog.ts";
-import { ImageGate, imagesIn } from "../gate/images.ts";
+import { hasImage, ImageGate } from "../gate/images.ts";
 import type { LocalServers } from "../local/local-servers.ts";
 import type { AssistantMessage } from "../messages.ts";
 import { type Model, modelKey } from "../model.ts";
@@ -128,7 +128,7 @@ export class Requests {
       model,
       baseUrl: request?.baseUrl,
       credentialSource: request?.access.source,
-      hasImages: imagesIn(request?.messages ?? []).length > 0,
+      hasImages: request?.messages.some(hasImage) ?? false,
       mask,
     });
   }

@@ -9,6 +9,8 @@ interface Route {
   redirect?: RequestInit["redirect"];
 }
 
+export const EVENT_STREAM_HEADERS = { "content-type": "application/json", accept: "text/event-stream" };
+
 /** The sender adds the real key, and the idle timeout and the agent see to timeouts and retries. */
 export const ROUTED_CLIENT = {
   apiKey: "unused",
@@ -22,14 +24,14 @@ export const ROUTED_CLIENT = {
 
 /**
  * Runs one call of such a client. The SDK's own headers are dropped: it fills them from variables such as
- * OPENAI_ORG_ID and ANTHROPIC_AUTH_TOKEN, which belong to one provider, and a wire serves many.
+ * ANTHROPIC_AUTH_TOKEN, which belong to one provider, and a wire serves many.
  */
 export async function callThrough<T>(
   sender: RequestSender,
   own: HeaderMap,
   call: (fetchOptions: Route) => Promise<T>,
 ): Promise<T> {
-  const headers = await sender.headers({ "content-type": "application/json", accept: "text/event-stream", ...own });
+  const headers = await sender.headers({ ...EVENT_STREAM_HEADERS, ...own });
   let sending: Promise<Response> | undefined;
   const via: Route["via"] = (url, body) => {
     sending = sender.send(url, headers, body);

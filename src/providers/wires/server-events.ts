@@ -1,18 +1,23 @@
-import { OpenAI } from "openai/client";
+import type { OpenAI } from "openai/client";
+import { Stream } from "openai/core/streaming";
 import type { HeaderMap } from "../request/http.ts";
 import type { RequestSender } from "../request/sender.ts";
-import { callThrough, ROUTED_CLIENT } from "./sdk-route.ts";
+import { EVENT_STREAM_HEADERS } from "./sdk-route.ts";
 
-const client = new OpenAI(ROUTED_CLIENT);
+/** The reader wants only a logger of its client, and without any client it would print to the console. */
+const SILENT_CLIENT = { logLevel: "off" } as OpenAI;
 
-/** Posts JSON through OpenAI's SDK, which reads any stream of server-sent JSON events. */
-export function postForEvents<Event>(
+/** Posts JSON, and reads the answer with the part of OpenAI's SDK that takes any stream of server-sent JSON events. */
+export async function postForEvents<Event>(
   sender: RequestSender,
   url: string,
   body: object,
-  headers: HeaderMap = {},
+  own: HeaderMap = {},
 ): Promise<AsyncIterable<Event>> {
-  return callThrough(sender, headers, (fetchOptions) =>
-    client.post<AsyncIterable<Event>>(url, { body, stream: true, fetchOptions }),
+  const response = await sender.send(
+    url,
+    await sender.headers({ ...EVENT_STREAM_HEADERS, ...own }),
+    JSON.stringify(body),
   );
+  return Stream.fromSSEResponse(response, new AbortController(), SILENT_CLIENT);
 }

@@ -17,6 +17,7 @@ export interface WireRequest extends Limits {
   systemPrompt: string;
   /** Already through the gate: a wire translates it and repairs nothing. */
   messages: readonly Message[];
+  hasImages: boolean;
   tools: readonly ToolDeclaration[];
   /** Leave out strict schemas that are only preferred. */
   avoidStrict: boolean;

@@ -19,7 +19,7 @@ import {
 import { type OverflowKind, overflowKindOf } from "./overflow.ts";
 import type { CompactionPorts, CompactionReason, CompactionResult } from "./ports.ts";
 import type { CompactionRequest } from "./preparation.ts";
-import { resultsToPrune } from "./prune.ts";
+import { Pruner } from "./prune.ts";
 
 /** No compaction can make the next request fit. */
 class ContextTooLargeError extends UserError {
@@ -55,6 +55,7 @@ export class Compactor {
   /** What servers have said of their windows, by model. */
   readonly #servedWindows = new Map<string, number>();
   readonly #measured = new Memo<ContextSize>();
+  readonly #pruner = new Memo<Pruner>();
   #run: Run | undefined;
   #retrying = false;
 
@@ -161,7 +162,8 @@ export class Compactor {
     // Without `read`, the model could not follow a pointer.
     const canRead = session.context.system.tools.some(({ name }) => name === "read");
     if (!model || !canRead || this.#run || !this.#automaticLimits()?.prune) return;
-    const ids = resultsToPrune(session.context, model, Date.now());
+    const { context } = session;
+    const ids = this.#pruner.get([context], () => new Pruner(context)).resultsToPrune(model, Date.now());
     if (ids.length > 0) session.appendCustomEntry(PRUNE_MARKER, ids);
   }
 

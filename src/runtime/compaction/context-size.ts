@@ -2,7 +2,7 @@
 
 import type { Usage } from "../../providers/messages.ts";
 import { type Model, modelKey } from "../../providers/model.ts";
-import { estimateContextTokens, estimateMessageTokens } from "../../providers/tokens.ts";
+import { estimateMessageTokens, estimatePromptTokens } from "../../providers/tokens.ts";
 import type { Settings } from "../config/settings.ts";
 import { type AgentMessage, toLlmMessage } from "../session/messages.ts";
 import type { ProjectedContext } from "../session/projection.ts";
@@ -52,7 +52,7 @@ export function estimatePinned({ items, pinned }: ProjectedContext): number {
 }
 
 export function estimateSystem(system: SystemState): number {
-  return estimateContextTokens({ systemPrompt: systemPromptOf(system), tools: system.tools, messages: [] });
+  return estimatePromptTokens(systemPromptOf(system), system.tools);
 }
 
 export function estimateMessage(message: AgentMessage): number {

@@ -2,9 +2,8 @@
 
 import { type ToolResultMessage, textOf } from "../../providers/messages.ts";
 import type { Model } from "../../providers/model.ts";
-import { isPruned } from "../session/context-edits.ts";
 import type { ProjectedContext } from "../session/projection.ts";
-import { estimateMessage } from "./context-size.ts";
+import { estimateMessage, indexOfLastTokens } from "./context-size.ts";
 
 /** A result is old once both this many answers and this many tokens have followed it. */
 const RECENT_ANSWERS = 16;
@@ -17,35 +16,75 @@ const USUAL_PRICES = { read: 0.1, write: 1.25 };
 /** Most vendors keep a cache for five minutes and some for an hour, and a wrong guess costs a whole rewrite. */
 const CACHE_LIFE_MS = 60 * 60_000;
 
-/** The ids of the entries to prune before the next request, which is usually none. */
-export function resultsToPrune({ items, pinned }: ProjectedContext, model: Model, now: number): string[] {
-  const ids: string[] = [];
-  let [answers, tokens, oldAnswers] = [0, 0, 0];
-  /** Tokens of old results; the same, counted once for each request that has carried them; and what would be rewritten. */
-  let [saved, carried, rewritten] = [0, 0, 0];
-  for (const { entry, message } of items.toReversed()) {
-    const isOld = answers > RECENT_ANSWERS && tokens > RECENT_TOKENS;
-    const size = estimateMessage(message);
-    tokens += size;
-    if (message.role === "assistant") answers++;
-    if (message.role === "assistant" && isOld) oldAnswers++;
-    if (message.role !== "toolResult" || !isOld) continue;
-    if (isPruned({ entry, message })) break;
-    const isEdited = entry.type === "message" && entry.message !== message;
-    if (size < SMALLEST_RESULT_TOKENS || isEdited || pinned.has(entry.id) || mustStay(message)) continue;
-    ids.push(entry.id);
-    saved += size;
-    carried += size * (oldAnswers + 1);
-    rewritten = tokens - saved;
+/** A point in the context, by how much comes before it. */
+interface Position {
+  answers: number;
+  tokens: number;
+}
+
+/** A result that may be pruned once it is old, at the position of its end. */
+interface Candidate extends Position {
+  id: string;
+  size: number;
+}
+
+/** Follows one context as it grows, and looks at each message once. */
+export class Pruner {
+  readonly #context: ProjectedContext;
+  readonly #candidates: Candidate[] = [];
+  readonly #end: Position = { answers: 0, tokens: 0 };
+  #seen = 0;
+
+  constructor(context: ProjectedContext) {
+    this.#context = context;
   }
-  if (saved < SMALLEST_BATCH_TOKENS) return [];
-  const lastAnswer = items.findLast(({ message }) => message.role === "assistant")?.message;
-  const isCached =
-    lastAnswer?.role === "assistant" && lastAnswer.model === model.id && now - lastAnswer.timestamp < CACHE_LIFE_MS;
-  // Nobody knows how long the session will go on. Paying for a rewrite once as much has been wasted costs least in the
-  // long run, and at worst twice the best.
-  const { read, write } = pricesOf(model);
-  return !isCached || carried * read >= rewritten * (write - read) ? ids : [];
+
+  /** The ids of the entries to prune before the next request, which is usually none. */
+  resultsToPrune(model: Model, now: number): string[] {
+    this.#catchUp();
+    const { answers, tokens } = this.#end;
+    const old = this.#candidates.filter(
+      (result) => answers - result.answers > RECENT_ANSWERS && tokens - result.tokens > RECENT_TOKENS,
+    );
+    const saved = old.reduce((sum, { size }) => sum + size, 0);
+    const [first] = old;
+    if (!first || saved < SMALLEST_BATCH_TOKENS) return [];
+    const recent = this.#recentAnswers();
+    // Each result counts once for every request that has carried it since it grew old.
+    const carried = old.reduce((sum, result) => sum + result.size * (answers - recent - result.answers + 1), 0);
+    const rewritten = tokens - first.tokens + first.size - saved;
+    // Nobody knows how long the session will go on. Paying for a rewrite once as much has been wasted costs least in the
+    // long run, and at worst twice the best.
+    const { read, write } = pricesOf(model);
+    const pays = !this.#isCached(model, now) || carried * read >= rewritten * (write - read);
+    return pays ? old.map(({ id }) => id).reverse() : [];
+  }
+
+  #catchUp(): void {
+    const { items, pinned } = this.#context;
+    for (const { entry, message } of items.slice(this.#seen)) {
+      const size = estimateMessage(message);
+      this.#end.tokens += size;
+      if (message.role === "assistant") this.#end.answers++;
+      if (message.role !== "toolResult" || size < SMALLEST_RESULT_TOKENS) continue;
+      const isEdited = entry.type === "message" && entry.message !== message;
+      if (!isEdited && !pinned.has(entry.id) && !mustStay(message))
+        this.#candidates.push({ id: entry.id, size, ...this.#end });
+    }
+    this.#seen = items.length;
+  }
+
+  /** How many answers are not yet old. */
+  #recentAnswers(): number {
+    const { messages } = this.#context;
+    const recent = messages.slice(Math.max(0, indexOfLastTokens(messages, RECENT_TOKENS + 1)));
+    return Math.max(RECENT_ANSWERS + 1, recent.filter(({ role }) => role === "assistant").length);
+  }
+
+  #isCached(model: Model, now: number): boolean {
+    const last = this.#context.messages.findLast((message) => message.role === "assistant");
+    return last?.model === model.id && now - last.timestamp < CACHE_LIFE_MS;
+  }
 }
 
 /** The user's own answers, and instructions that the model must go on following. */

@@ -14,7 +14,9 @@ const ROW = /^\*?(\d+):/;
 export function linesInContext(header: string, environment: ToolEnvironment): LineRange[] {
   const lines: LineRange[] = [];
   for (const { content } of environment.resultsInContext()) {
-    for (const section of textOf(content).split(`${header}\n`).slice(1)) {
+    const text = textOf(content);
+    if (!text.includes(header)) continue;
+    for (const section of text.split(`${header}\n`).slice(1)) {
       for (const row of section.split("\n")) {
         if (/^\[.*#\w{4}\]/.test(row)) break;
         const number = Number(ROW.exec(row)?.[1]);

@@ -3,15 +3,18 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../../platform/errors.ts";
+import { Memo } from "../../platform/memo.ts";
 import { expandHome } from "../../platform/paths.ts";
 
 /** Gives the program and arguments that run a command. */
 export type Shell = (command: string) => string[];
 
+const foundShell = new Memo<string>();
+
 export function posixShell(shellPath?: string): Shell {
-  let program: string | undefined;
   return (command) => {
-    program ??= shellPath ? configuredShell(shellPath) : installedShell();
+    const find = (): string => (shellPath ? configuredShell(shellPath) : installedShell());
+    const program = foundShell.get([shellPath, process.env.PATH], find);
     return [program, "-c", process.platform === "win32" ? withoutNulRedirects(command) : command];
   };
 }

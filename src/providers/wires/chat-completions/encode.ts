@@ -53,10 +53,13 @@ function encodeTools(request: WireRequest): (ChatCompletionTool & CacheMark)[] {
 /** For gateways that hand the request on to Claude, which caches only up to a mark. */
 function markForCache(messages: WireMessage[], tools: CacheMark[], retention: "short" | "long"): void {
   const mark: CacheMark["cache_control"] = { type: "ephemeral", ...(retention === "long" && { ttl: "1h" }) };
-  const system = messages.find(({ role }) => role === "system" || role === "developer");
-  const ends = [system, messages.findLast(({ role }) => role === "user" || role === "tool")].map((message) => {
-    if (typeof message?.content === "string") message.content = [{ type: "text", text: message.content }];
-    return message?.content?.at(-1);
+  const system = messages.findIndex(({ role }) => role === "system" || role === "developer");
+  const ends = [system, messages.findLastIndex(({ role }) => role === "user" || role === "tool")].map((index) => {
+    const message = structuredClone(messages[index]);
+    if (!message) return undefined;
+    if (typeof message.content === "string") message.content = [{ type: "text", text: message.content }];
+    messages[index] = message;
+    return message.content?.at(-1);
   });
   for (const end of [...ends, tools.at(-1)]) if (typeof end === "object") end.cache_control = mark;
 }

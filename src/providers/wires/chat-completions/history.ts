@@ -5,6 +5,7 @@ import {
   dataUrlOf,
   type InputContent,
   imagesOf,
+  type Message,
   type ToolCall,
   type ToolResultMessage,
   textBlock,
@@ -23,10 +24,20 @@ export interface Dialect {
   richContent?: boolean;
 }
 
+/** The gate gives the same objects for as long as the model stays the same. An entry goes when its message does. */
+const encodedBefore = new WeakMap<Message, WireMessage>();
+
+/** Later requests share these messages, so copy one to change it. */
 export function encodeHistory(request: WireRequest, dialect: Dialect): WireMessage[] {
   const { compat, messages } = request;
   const grammars = grammarArguments(request);
   const encoded: WireMessage[] = [];
+  // How a call is written depends on the grammars, which come and go with their tools.
+  const known = grammars.size === 0 ? encodedBefore : new WeakMap<Message, WireMessage>();
+  const encode = (message: AssistantMessage | ToolResultMessage): WireMessage =>
+    message.role === "assistant"
+      ? encodeAnswer(message, request, grammars, dialect)
+      : encodeResult(message, compat, dialect);
   const pushUser = (content: InputContent[]): void => {
     if (compat.requiresAssistantAfterToolResult && encoded.at(-1)?.role === "tool") {
       encoded.push({ role: "assistant", content: BRIDGE });
@@ -37,14 +48,12 @@ export function encodeHistory(request: WireRequest, dialect: Dialect): WireMessa
   let waitingImages: InputContent[] = [];
   messages.forEach((message, index) => {
     if (message.role === "user") pushUser(blocksOf(message.content));
-    else if (message.role === "assistant") encoded.push(encodeAnswer(message, request, grammars, dialect));
-    else {
-      encoded.push(encodeResult(message, compat, dialect));
-      if (!dialect.richContent) waitingImages.push(...imagesOf(message.content));
-      if (waitingImages.length > 0 && messages[index + 1]?.role !== "toolResult") {
-        pushUser([textBlock("The images from those results:"), ...waitingImages]);
-        waitingImages = [];
-      }
+    else encoded.push(known.get(message) ?? known.getOrInsert(message, encode(message)));
+    if (message.role !== "toolResult" || !request.hasImages || dialect.richContent) return;
+    waitingImages.push(...imagesOf(message.content));
+    if (waitingImages.length > 0 && messages[index + 1]?.role !== "toolResult") {
+      pushUser([textBlock("The images from those results:"), ...waitingImages]);
+      waitingImages = [];
     }
   });
   return encoded;

@@ -21,6 +21,8 @@ import { sessionDate } from "./date.ts";
 import { describeProject } from "./orientation/orientation.ts";
 import { buildSections, PROJECT_SECTION } from "./system-prompt.ts";
 
+const PROCESS_START = performance.timeOrigin;
+
 /** What `before_agent_start` handlers changed, which holds until the run ends. */
 interface RunOverrides {
   options: SystemPromptOptions;
@@ -123,7 +125,7 @@ export class PromptBuilder {
   #toLlmMessage(message: AgentMessage): Message | undefined {
     if (message.role === "user" || message.role === "assistant") return message;
     // An earlier release, or another agent, may have stored it unmasked.
-    if (message.timestamp < performance.timeOrigin) return this.#converted.getOrInsertComputed(message, this.#toMasked);
+    if (message.timestamp < PROCESS_START) return this.#converted.getOrInsertComputed(message, this.#toMasked);
     return message.role === "toolResult" ? message : this.#converted.getOrInsertComputed(message, toLlmMessage);
   }
 
