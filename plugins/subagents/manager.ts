@@ -21,7 +21,7 @@ export class SubagentManager {
   /** The children whose reports a `wait` is about to return, once for each wait. */
   readonly #awaited: Subagent[] = [];
   #panel: AbortController | undefined;
-  #disbanded = false;
+  #isShutDown = false;
 
   constructor(pi: ExtensionAPI) {
     this.#pi = pi;
@@ -108,7 +108,7 @@ export class SubagentManager {
 
   /** Stops every child, and waits until its worktree is saved. */
   async shutdown(): Promise<void> {
-    this.#disbanded = true;
+    this.#isShutDown = true;
     this.#panel?.abort();
     await Promise.all(this.children.map((child) => child.stop("cancelled")));
     for (const { agent, changes, reported } of this.children) {
@@ -128,7 +128,7 @@ export class SubagentManager {
 
   /** One notice for a launch, so that fifty children cost the parent one turn. */
   #announce(launched: readonly Subagent[]): void {
-    if (this.#disbanded) return;
+    if (this.#isShutDown) return;
     if (this.busy.length === 0) {
       this.#panel?.abort();
       this.#panel = undefined;

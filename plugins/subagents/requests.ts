@@ -66,13 +66,13 @@ export interface Launch {
   concurrency: number;
 }
 
-interface Circumstances {
+interface LaunchContext {
   catalog: AgentCatalog;
   /** Whether there is a conversation to fork. */
   canFork: boolean;
 }
 
-export function planLaunch(pi: ExtensionAPI, request: LaunchRequest, circumstances: Circumstances): Launch {
+export function planLaunch(pi: ExtensionAPI, request: LaunchRequest, context: LaunchContext): Launch {
   const { tasks, concurrency, worktree, ...shared } = request;
   const config = pi.agentDirs.map((folder) => readJsonFile(join(folder, CONFIG_FILE), Config, { comments: true }));
   const limits = (config.find(Boolean) ?? Config.parse({})).parallel;
@@ -85,14 +85,14 @@ export function planLaunch(pi: ExtensionAPI, request: LaunchRequest, circumstanc
   const patchDir = worktree ? join(pi.agentDir, "subagents", "patches") : undefined;
   const assignments = wanted.flatMap(({ count, ...own }) => {
     const choices = { ...shared, ...own, cwd: resolvePath(own.cwd ?? shared.cwd ?? ".", pi.cwd) };
-    return Array.from({ length: count }, () => assign(choices, circumstances, patchDir));
+    return Array.from({ length: count }, () => assign(choices, context, patchDir));
   });
   return { assignments: withOwnOutputs(assignments), concurrency: concurrency ?? limits.concurrency };
 }
 
 function assign(
   choices: Choices & { cwd: string },
-  { catalog, canFork }: Circumstances,
+  { catalog, canFork }: LaunchContext,
   patchDir: string | undefined,
 ): SubagentTask {
   if (!choices.agent || !choices.task?.trim()) throw new UserError("Give each child an agent and a task.");

@@ -1,5 +1,6 @@
 // A JavaScript number rounds an integer above 2^53, which turns a 64-bit id into another id.
 
+import { tryOr } from "./errors.ts";
 import { isJsonObject } from "./json-file.ts";
 
 const LONG_DIGITS = /\d{16}/;
@@ -18,7 +19,7 @@ export function restoreDigits(checked: unknown, raw: unknown): unknown {
   if (wasRounded(checked, raw)) return JSON.rawJSON(raw);
   if (typeof checked !== "object" || checked === null) return checked;
   // The check may have unpacked a list or an object from a string, or put a lone value in a list.
-  const source = typeof raw === "string" && /^\s*[[{]/.test(raw) ? tryParse(raw) : raw;
+  const source = typeof raw === "string" && /^\s*[[{]/.test(raw) ? tryOr(() => parseKeepingDigits(raw), raw) : raw;
   if (Array.isArray(checked)) {
     return checked.map((item, index) => restoreDigits(item, Array.isArray(source) ? source[index] : source));
   }
@@ -30,12 +31,4 @@ function wasRounded(value: unknown, digits: unknown): digits is string {
   return (
     typeof value === "number" && !Number.isSafeInteger(value) && typeof digits === "string" && INTEGER.test(digits)
   );
-}
-
-function tryParse(json: string): unknown {
-  try {
-    return parseKeepingDigits(json);
-  } catch {
-    return json;
-  }
 }

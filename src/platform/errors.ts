@@ -17,6 +17,15 @@ export function isMissingFile(error: unknown): boolean {
   return code === "ENOENT" || code === "ENOTDIR";
 }
 
+/** What `work` gives, or `fallback` if it throws. For a question to which failure is an answer. */
+export function tryOr<Result, Fallback = undefined>(work: () => Result, fallback?: Fallback): Result | Fallback {
+  try {
+    return work();
+  } catch {
+    return fallback as Fallback;
+  }
+}
+
 /** Something that was skipped or repaired while the work went on. */
 export interface Diagnostic {
   type: "warning" | "error";

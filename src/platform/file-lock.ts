@@ -1,6 +1,6 @@
 import { mkdirSync, rmdirSync, statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
-import { errorCode, UserError } from "./errors.ts";
+import { errorCode, tryOr, UserError } from "./errors.ts";
 
 const HEARTBEAT_MS = 2_000;
 /** A lock that has missed this much of its heartbeat belongs to a dead process. */
@@ -17,7 +17,8 @@ export async function withFileLock<T>(path: string, work: () => T | Promise<T>):
     if (Date.now() > deadline) throw new UserError(`Another process holds ${lock}. Wait for it, or stop it.`);
     await Bun.sleep(POLL_MS);
   }
-  const heartbeat = setInterval(() => touch(lock), HEARTBEAT_MS);
+  // It fails if the lock was taken from us while the process was suspended; the work in hand still finishes.
+  const heartbeat = setInterval(() => tryOr(() => utimesSync(lock, new Date(), new Date())), HEARTBEAT_MS);
   try {
     return await work();
   } finally {
@@ -51,14 +52,6 @@ function tryCreate(directory: string): boolean {
 function isStale(directory: string): boolean {
   const status = statSync(directory, { throwIfNoEntry: false });
   return status !== undefined && Date.now() - status.mtimeMs > STALE_MS;
-}
-
-function touch(directory: string): void {
-  try {
-    utimesSync(directory, new Date(), new Date());
-  } catch {
-    // The lock was taken from us while the process was suspended; the work in hand still finishes.
-  }
 }
 
 /** A lock is an empty directory. Anything else of that name is somebody's own, and stays. */

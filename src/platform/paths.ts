@@ -1,7 +1,8 @@
-import { realpathSync } from "node:fs";
+import { realpathSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { envSetting } from "./environment.ts";
+import { tryOr } from "./errors.ts";
 
 export const CONFIG_DIR_NAME = ".atomic";
 export const LEGACY_CONFIG_DIR_NAME = ".pi";
@@ -28,11 +29,16 @@ export function isInside(directory: string, path: string): boolean {
 
 /** The real path where it exists, else the absolute one. */
 export function canonicalPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return resolve(path);
-  }
+  return tryOr(() => realpathSync.native(path), resolve(path));
+}
+
+/** Follows symlinks. Undefined for whatever cannot be reached, a broken link or a name too long included. */
+export function statusOf(path: string): Stats | undefined {
+  return tryOr(() => statSync(path, { throwIfNoEntry: false }));
+}
+
+export function isDirectory(path: string): boolean {
+  return statusOf(path)?.isDirectory() === true;
 }
 
 /** `directory`, then each of its parents up to the root. */

@@ -1,6 +1,7 @@
 // Children that must not outlive us. Spawn one with `...OWN_PROCESS_GROUP`, then hand its id to `trackProcessTree`.
 
 import { readdirSync, readFileSync } from "node:fs";
+import { tryOr } from "./errors.ts";
 
 /**
  * Spawn options. On POSIX the child leads a new session: its tree can be signalled as one, and it cannot open the
@@ -98,10 +99,10 @@ function processTable(): ProcessRow[] {
 }
 
 function procTable(): ProcessRow[] {
-  return unlessGone(() => readdirSync("/proc"), [])
+  return tryOr(() => readdirSync("/proc"), [])
     .filter((name) => /^\d+$/.test(name))
     .map((name) => {
-      const stat = unlessGone(() => readFileSync(`/proc/${name}/stat`, "latin1"), "");
+      const stat = tryOr(() => readFileSync(`/proc/${name}/stat`, "latin1"), "");
       // The command's name comes first, in brackets, and may itself hold spaces and brackets.
       const [, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
       return { pid: Number(name), parent: Number(parent), leader: Number(session) };
@@ -109,13 +110,5 @@ function procTable(): ProcessRow[] {
 }
 
 function outputOf(command: string[]): string {
-  return unlessGone(() => Bun.spawnSync(command, { stderr: "ignore", windowsHide: true }).stdout.toString(), "");
-}
-
-function unlessGone<T>(look: () => T, fallback: T): T {
-  try {
-    return look();
-  } catch {
-    return fallback;
-  }
+  return tryOr(() => Bun.spawnSync(command, { stderr: "ignore", windowsHide: true }).stdout.toString(), "");
 }

@@ -1,6 +1,7 @@
 // Two Linux calls that Bun does not offer. Elsewhere, or if the library cannot be opened, they report nothing.
 
 import { dlopen } from "bun:ffi";
+import { tryOr } from "../platform/errors.ts";
 
 const O_CLOEXEC = 0o2000000;
 const SYMBOLS = {
@@ -8,16 +9,8 @@ const SYMBOLS = {
   listxattr: { args: ["ptr", "ptr", "usize"], returns: "i64" },
 } as const;
 
-function load(): ReturnType<typeof dlopen<typeof SYMBOLS>>["symbols"] | undefined {
-  try {
-    // musl answers to this name too.
-    return process.platform === "linux" ? dlopen("libc.so.6", SYMBOLS).symbols : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-const libc = load();
+// musl answers to this name too.
+const libc = process.platform === "linux" ? tryOr(() => dlopen("libc.so.6", SYMBOLS).symbols) : undefined;
 
 export interface Pipe {
   readEnd: number;

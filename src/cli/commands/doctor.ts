@@ -7,7 +7,7 @@ import { sanitizeLine } from "../../render/sanitize.ts";
 import { parseArguments } from "../arguments.ts";
 import { checkConfiguration } from "../doctor/configuration.ts";
 import { attempt, type Finding, type Topic } from "../doctor/finding.ts";
-import { examineModel } from "../doctor/live.ts";
+import { checkModel } from "../doctor/live.ts";
 import { checkPrograms, checkTerminal } from "../doctor/machine.ts";
 import { takeStdout } from "../modes/output.ts";
 import { servicesWithoutSession } from "../startup/session-options.ts";
@@ -43,7 +43,7 @@ export async function run(argv: string[]): Promise<number> {
   for (const topic of topics) output.write(describe(topic, stream));
   if (isLive && typeof services !== "string") {
     await output.flush();
-    const live = { title: "Model", findings: await attempt(() => examineModel(services, options)) };
+    const live = { title: "Model", findings: await attempt(() => checkModel(services, options)) };
     topics.push(live);
     output.write(describe(live, stream));
   }

@@ -1,7 +1,7 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
+import { statusOf } from "../../platform/paths.ts";
 import { plural } from "../../platform/plural.ts";
 import { DiagnosticCollector } from "../../runtime/resources/diagnostic-collector.ts";
-import { statusOf } from "../../runtime/resources/discovery/directory.ts";
 import type { FullEntry } from "../../runtime/resources/packages/configured.ts";
 import { contentsOf } from "../../runtime/resources/packages/contents.ts";
 import { installPathOf } from "../../runtime/resources/packages/locations.ts";

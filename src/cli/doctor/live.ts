@@ -43,7 +43,7 @@ const warning = (text: string): Finding => ({ status: "warning", text });
 const error = (text: string): Finding => ({ status: "error", text });
 
 /** It sends nothing of the user's: no project file, instruction or tool. */
-export async function examineModel(services: AgentSessionServices, options: Options): Promise<Finding[]> {
+export async function checkModel(services: AgentSessionServices, options: Options): Promise<Finding[]> {
   const { cwd, modelRuntime: models, settingsManager: settings } = services;
   applyProxy(settings.values.httpProxy);
   await models.refreshIfUnlisted(options.model, options.provider);

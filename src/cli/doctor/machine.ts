@@ -2,7 +2,7 @@
 
 import { isatty } from "node:tty";
 import { childEnvironment } from "../../platform/environment.ts";
-import { UserError } from "../../platform/errors.ts";
+import { tryOr, UserError } from "../../platform/errors.ts";
 import { detectColorMode } from "../../render/theme/color-support.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { rgPath } from "../../tools/search/ripgrep-path.ts";
@@ -54,10 +54,6 @@ function versionOf(program: string, otherwise: Finding): Finding {
 }
 
 function firstLineOf(command: string[]): string | undefined {
-  try {
-    const { success, stdout } = Bun.spawnSync(command, { env: childEnvironment(), timeout: PROBE_TIMEOUT_MS });
-    return success ? stdout.toString().split("\n")[0]?.trim() : undefined;
-  } catch {
-    return undefined;
-  }
+  const probe = tryOr(() => Bun.spawnSync(command, { env: childEnvironment(), timeout: PROBE_TIMEOUT_MS }));
+  return probe?.success ? probe.stdout.toString().split("\n")[0]?.trim() : undefined;
 }

@@ -2,13 +2,12 @@
 
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { messageOf, UserError } from "../../platform/errors.ts";
-import { getAgentDir, projectDirsToRead } from "../../platform/paths.ts";
+import { getAgentDir, isDirectory, projectDirsToRead } from "../../platform/paths.ts";
 import { APP_NAME } from "../../platform/product.ts";
 import { sanitize } from "../../render/sanitize.ts";
 import type { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { settingsWithSavedTrust } from "../../runtime/config/trust.ts";
 import { DiagnosticCollector } from "../../runtime/resources/diagnostic-collector.ts";
-import { isDirectory } from "../../runtime/resources/discovery/directory.ts";
 import { type ResourceRoots, resourceRootsOf } from "../../runtime/resources/discovery/roots.ts";
 import {
   type ConfiguredPackage,

@@ -3,6 +3,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import { resolvePath } from "../../platform/paths.ts";
+import { readAtMost } from "../../platform/read-stream.ts";
 import type { SecretMasker } from "../../platform/secrets/masker.ts";
 import type { ImageContent } from "../../providers/messages.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
@@ -35,14 +36,9 @@ export async function initialPrompts(
 }
 
 export async function readPipedInput(): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of Bun.stdin.stream()) {
-    size += chunk.length;
-    if (size > MAX_INPUT_BYTES) throw new UserError(`The piped input ${TOO_LARGE}`);
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = await readAtMost(Bun.stdin.stream(), MAX_INPUT_BYTES);
+  if (!bytes) throw new UserError(`The piped input ${TOO_LARGE}`);
+  return new TextDecoder().decode(bytes);
 }
 
 async function attach(file: string, settings: Settings, secrets: SecretMasker): Promise<InitialPrompt> {

@@ -3,6 +3,7 @@
 import { abortable } from "../concurrency.ts";
 import { messageOf, UserError } from "../errors.ts";
 import { USER_AGENT } from "../product.ts";
+import { readAtMost } from "../read-stream.ts";
 import { ALLOW_PRIVATE_VARIABLE, type NetworkEnvironment, publicRoutes, type Route } from "./routes.ts";
 
 const MAX_REDIRECTS = 5;
@@ -95,14 +96,7 @@ async function send(
 }
 
 async function readBody({ body }: Response, maxBytes: number): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) {
-      throw new UserError(`The response is over the limit of ${maxBytes / MIB} MiB. Download it to a file instead.`);
-    }
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await readAtMost(body, maxBytes);
+  if (bytes) return bytes;
+  throw new UserError(`The response is over the limit of ${maxBytes / MIB} MiB. Download it to a file instead.`);
 }

@@ -1,5 +1,6 @@
 import { messageOf, UserError } from "../errors.ts";
 import { USER_AGENT } from "../product.ts";
+import { readAtMost } from "../read-stream.ts";
 import { archiveName, CHECKSUMS_FILE, programName, VERSION_FILE } from "./release-files.ts";
 
 interface Limits {
@@ -56,14 +57,9 @@ async function download(url: string, { maxBytes, timeoutMs }: Limits): Promise<B
     const signal = AbortSignal.timeout(timeoutMs);
     const response = await fetch(url, { headers: { "user-agent": USER_AGENT }, signal });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > maxBytes) throw new Error(`it is over ${maxBytes / 1024} KB`);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
+    const bytes = await readAtMost(response.body, maxBytes);
+    if (!bytes) throw new Error(`it is over ${maxBytes / 1024} KB`);
+    return bytes;
   } catch (error) {
     throw new UserError(`Could not download ${url} (${messageOf(error)}). Check the network, and try again.`);
   }

@@ -2,6 +2,7 @@
 
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { tryOr } from "../errors.ts";
 import { ancestorsOf, canonicalPath, expandHome, resolvePath } from "../paths.ts";
 import {
   isCredentialFile,
@@ -107,20 +108,21 @@ export class KnownSecrets {
 
   #learnFolder(folder: string): void {
     const list = (): string[] => readdirSync(folder).filter(isCredentialFile);
-    const names = orNone(() => this.#listings.getOrInsertComputed(`${statSync(folder).mtimeMs} ${folder}`, list));
+    const names = tryOr(() => this.#listings.getOrInsertComputed(`${statSync(folder).mtimeMs} ${folder}`, list), []);
     for (const name of names) this.#learnFile(join(folder, name));
   }
 
   #learnFile(path: string): void {
-    const texts = orNone(() => {
+    // What atomic cannot read, its tools cannot show either.
+    const text = tryOr(() => {
       const status = statSync(path, { throwIfNoEntry: false });
       const version = `${status?.ctimeMs} ${status?.size}`;
-      if (!status?.isFile() || status.size > MAX_FILE_BYTES || this.#versions.get(path) === version) return [];
+      if (!status?.isFile() || status.size > MAX_FILE_BYTES || this.#versions.get(path) === version) return undefined;
       this.#versions.set(path, version);
       // Commands show UTF-16 without its NULs.
-      return [readFileSync(path, "utf8").replaceAll("\0", "")];
+      return readFileSync(path, "utf8").replaceAll("\0", "");
     });
-    for (const text of texts) this.learnText(path, text);
+    if (text !== undefined) this.learnText(path, text);
   }
 
   #add(secrets: readonly Secret[]): void {
@@ -155,14 +157,5 @@ function matching(path: string): string[] {
   if (star < 0) return [path];
   const cwd = dirname(`${path.slice(0, star)}_`);
   const glob = new Bun.Glob(relative(cwd, path).replace(/\*+/g, "*"));
-  return orNone(() => [...glob.scanSync({ cwd, dot: true, absolute: true })]);
-}
-
-/** What atomic cannot read, its tools cannot show either. */
-function orNone<Item>(read: () => Item[]): Item[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
+  return tryOr(() => [...glob.scanSync({ cwd, dot: true, absolute: true })], []);
 }

@@ -1,6 +1,7 @@
 // Reads the JSON of a tool call's arguments, as models really write it.
 
 import { parseKeepingDigits } from "../../platform/big-integers.ts";
+import { tryOr } from "../../platform/errors.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../../platform/json-depth.ts";
 import { isJsonObject } from "../../platform/json-file.ts";
 import type { ToolCall } from "../messages.ts";
@@ -29,11 +30,7 @@ export function isWholeObject(json: string): boolean {
 }
 
 function parseJson(json: string): { parsed: unknown } | undefined {
-  try {
-    return { parsed: parseKeepingDigits(json) };
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => ({ parsed: parseKeepingDigits(json) }));
 }
 
 /** Escapes raw control characters and stray backslashes. A string with two possible meanings is left invalid. */

@@ -58,7 +58,7 @@ export interface AgentState {
   isStreaming: boolean;
 }
 
-/** One conversation with the agent. The terminal interface, print, RPC, ACP and the SDK are all faces on this. */
+/** One conversation with the agent. The terminal interface, print, RPC, ACP and the SDK all drive one of these. */
 export class AgentSession {
   readonly cwd: string;
   readonly agentDir: string;

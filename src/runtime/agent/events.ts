@@ -1,4 +1,4 @@
-// The one stream of events that every face of the agent follows. docs/rpc.md gives their order.
+// The one stream of events that every front end follows. docs/rpc.md gives their order.
 
 import type { Diagnostic } from "../../platform/errors.ts";
 import type { AssistantMessage, ToolResultMessage, Usage } from "../../providers/messages.ts";

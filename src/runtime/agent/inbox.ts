@@ -70,7 +70,7 @@ export class Inbox {
 
   /** Queues a message without starting a run. */
   async enqueue(
-    lane: QueueKind,
+    queue: QueueKind,
     text: string,
     options: Pick<PromptOptions, "images" | "source"> = {},
   ): Promise<Disposition> {
@@ -78,9 +78,9 @@ export class Inbox {
     const command = this.#commandIn(text)?.command;
     if (command) throw new UserError(`/${command.name} is a command, and cannot be queued. Send it as a prompt.`);
     const { signal } = this.#inTransit;
-    const message = await this.#compose(text, { ...options, streamingBehavior: lane });
+    const message = await this.#compose(text, { ...options, streamingBehavior: queue });
     if (!message) return "handled";
-    this.#parts.queues.add(lane, message);
+    this.#parts.queues.add(queue, message);
     if (signal.aborted) this.#parts.queues.hold();
     return "queued";
   }

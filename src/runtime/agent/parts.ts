@@ -1,4 +1,4 @@
-// Puts the parts of a session together. Each owns its state; `AgentSession` is only the face on them.
+// Puts the parts of a session together. Each owns its state; `AgentSession` only delegates to them.
 
 import type { Unsubscribe } from "../../platform/emitter.ts";
 import { SecretMasker } from "../../platform/secrets/masker.ts";

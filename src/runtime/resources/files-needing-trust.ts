@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
-import { agentDirsToRead, CONFIG_DIR_NAME, projectDirsToRead } from "../../platform/paths.ts";
+import { agentDirsToRead, CONFIG_DIR_NAME, isDirectory, projectDirsToRead, statusOf } from "../../platform/paths.ts";
 import type { Contributions } from "../extensions/api/contributions.ts";
 import { projectContextPaths } from "./context-files.ts";
-import { findFile, isDirectory, statusOf } from "./discovery/directory.ts";
+import { findFile } from "./discovery/directory.ts";
 import { projectSharedFolders } from "./discovery/roots.ts";
 import { APPEND_SYSTEM_FILE, SYSTEM_FILE } from "./prompts/system-prompt-files.ts";
 import { RESOURCE_KINDS } from "./source-info.ts";

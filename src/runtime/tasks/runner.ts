@@ -1,8 +1,7 @@
 // The one runner behind subagents, workflow tasks and any extension's `ctx.tasks`.
 
-import { statSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
-import { canonicalPath, isInside, resolvePath } from "../../platform/paths.ts";
+import { canonicalPath, isDirectory, isInside, resolvePath } from "../../platform/paths.ts";
 import { DEFAULT_TOOL_NAMES } from "../../tools/builtin-tools.ts";
 import type { AgentSession } from "../agent/agent-session.ts";
 import type { AnyToolDefinition } from "../extensions/api/tools.ts";
@@ -108,7 +107,7 @@ export class TaskRunner implements Tasks {
   #directoryOf({ cwd = ".", confined }: TaskOptions): string {
     const { cwd: home, extensionHost } = this.#parent;
     const directory = resolvePath(cwd, home);
-    if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
+    if (!isDirectory(directory)) {
       throw new UserError(`The task's directory, ${directory}, does not exist.`);
     }
     if (

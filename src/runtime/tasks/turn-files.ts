@@ -1,9 +1,9 @@
 // The files around a turn: those that it is told to read, and the one that its answer goes to.
 
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { replaceFile } from "../../platform/atomic-write.ts";
 import { UserError } from "../../platform/errors.ts";
-import { resolvePath } from "../../platform/paths.ts";
+import { isDirectory, resolvePath } from "../../platform/paths.ts";
 import { formatSize, truncateHead } from "../../tools/output/truncate.ts";
 import type { TurnOptions } from "./api.ts";
 
@@ -13,7 +13,7 @@ export function checkTurn({ reads = [], output, outputMode }: TurnOptions, cwd: 
   const missing = reads.map((path) => resolvePath(path, cwd)).filter((path) => !existsSync(path));
   if (missing.length > 0) throw new UserError(`The task is to read ${missing.join(", ")}, which does not exist.`);
   if (outputMode === "file-only" && !output) throw new UserError('The outputMode "file-only" needs an output file.');
-  if (output && statSync(resolvePath(output, cwd), { throwIfNoEntry: false })?.isDirectory()) {
+  if (output && isDirectory(resolvePath(output, cwd))) {
     throw new UserError(`The output, ${output}, is a folder. Name a file.`);
   }
 }

@@ -1,5 +1,6 @@
 // Models, small ones above all, send "3" for 3 and null for "absent". Such slips are mended before validation.
 
+import { tryOr } from "../../platform/errors.ts";
 import { isJsonObject, type JsonObject } from "../../platform/json-file.ts";
 import { argumentMeant, isInert } from "./spellings.ts";
 
@@ -27,11 +28,7 @@ export function coerce(value: unknown, schema: unknown, rules: Rules): unknown {
 
 /** The value of JSON text. Anything else is returned as it is. */
 export function unquote(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
+  return tryOr(() => (typeof value === "string" ? JSON.parse(value) : value), value);
 }
 
 /** A union as its members, each with at most one type. */

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { UserError } from "../../platform/errors.ts";
 import type { JsonSchema } from "../../providers/messages.ts";
 import type { Model } from "../../providers/model.ts";
@@ -7,15 +6,7 @@ import { isPatch, parsePatch, patchedPaths } from "../patch/parse-patch.ts";
 import { fileNamed } from "../targets/guarded-paths.ts";
 import { parametersOf, parseArguments, type Tool, type ToolInput } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
-
-const scriptSchema = z.object({ input: z.string() });
-const replacement = z.object({ oldText: z.string(), newText: z.string(), replaceAll: z.boolean().optional() });
-const replacementsSchema = z.object({ path: z.string().min(1), edits: z.array(replacement).min(1) });
-/** Every shape is understood, whichever was offered. */
-const anyShape = replacement.extend({ input: z.string(), path: z.string(), edits: z.array(replacement) }).partial();
-
-/** A script for one file also carries `path`, which is where guards written for pi look. */
-export type EditInput = (z.infer<typeof scriptSchema> & { path?: string }) | z.infer<typeof replacementsSchema>;
+import { anyShape, type EditInput, replacementsSchema, scriptSchema } from "./edit-input.ts";
 
 const OFFERS = {
   hashline: {

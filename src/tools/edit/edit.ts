@@ -8,7 +8,7 @@ import type { TargetContext } from "../targets/target.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { applyEdits, type EditPlan, type FileEdit, prepareEdit } from "./apply-edits.ts";
-import type { EditInput } from "./edit-tool.ts";
+import type { EditInput } from "./edit-input.ts";
 import { planSection } from "./plan-section.ts";
 import { type Rejection, rejectionResult } from "./rejection.ts";
 import { type Replacement, replacementChange } from "./text-replacements.ts";

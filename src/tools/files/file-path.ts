@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { isMissingFile } from "../../platform/errors.ts";
+import { isMissingFile, tryOr } from "../../platform/errors.ts";
 import { isInside, resolvePath } from "../../platform/paths.ts";
 import { fileError } from "./file-errors.ts";
 
@@ -53,11 +53,7 @@ export function fromGitBashPath(path: string): string {
 }
 
 export function exists(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false;
-  }
+  return tryOr(() => lstatSync(path, { throwIfNoEntry: false }) !== undefined, false);
 }
 
 /** The one name of a file, however it was spelled or linked to. The file need not exist yet. */

@@ -1,4 +1,4 @@
-// Models often miscount the edges of a range. A likely slip is put right only when a parser proves it to be one.
+// Models often miscount the edges of a range. A likely mistake is put right only when a parser proves it to be one.
 
 import { plural } from "../../platform/plural.ts";
 import { inApplyOrder, type Splice, spliceLines } from "../text/splice.ts";
@@ -81,13 +81,13 @@ function findMistake(
   freeLines: FreeLines,
 ): BoundaryMistake | undefined {
   const { verb, place } = splice.hunk;
-  if (verb === "replace") return replacementSlip(splice, lines, freeLines);
+  if (verb === "replace") return replacementMistake(splice, lines, freeLines);
   if (place.kind === "after") return insertedTooDeep(splice, lines, freeLines);
   if (place.kind === "after block" && splice.start > place.line) return insertedTooShallow(splice, lines, freeLines);
   return undefined;
 }
 
-function replacementSlip(
+function replacementMistake(
   { start, removed, rows }: Splice,
   lines: readonly string[],
   freeLines: FreeLines,

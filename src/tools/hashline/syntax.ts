@@ -1,5 +1,6 @@
 // What an edit needs to know of a file's language: where a block ends, and whether a text parses.
 
+import { tryOr } from "../../platform/errors.ts";
 import { grammarOf, hasExtension } from "../syntax/grammars.ts";
 import { guessBlockEnd, isCloser } from "./brackets.ts";
 
@@ -31,16 +32,9 @@ export function syntaxOf(path: string): Syntax {
     },
     async parses(lines) {
       if (grammar) return (await import("./tree-sitter.ts")).parses(grammar, lines);
-      return hasExtension(path, JSON_EXTENSIONS) ? isJson(lines.join("\n")) : undefined;
+      return hasExtension(path, JSON_EXTENSIONS)
+        ? tryOr(() => Bun.JSON5.parse(lines.join("\n"))) !== undefined
+        : undefined;
     },
   };
-}
-
-function isJson(text: string): boolean {
-  try {
-    Bun.JSON5.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -2,7 +2,7 @@
 
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import * as z from "zod";
-import { UserError } from "../../platform/errors.ts";
+import { tryOr, UserError } from "../../platform/errors.ts";
 import { spliceLines } from "../text/splice.ts";
 import { rewriteText, type TextView } from "../text/text-view.ts";
 import { cellsToLines, linesToCells, type TextCell } from "./cell-text.ts";
@@ -36,11 +36,7 @@ export function notebookView(stored: TextView, name: string): TextView | undefin
 }
 
 export function parseNotebook(json: string): Notebook | undefined {
-  try {
-    return notebookSchema.safeParse(JSON.parse(json)).data;
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => notebookSchema.safeParse(JSON.parse(json)).data);
 }
 
 function sourceOf({ source }: Cell): string {

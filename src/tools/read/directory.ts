@@ -1,5 +1,6 @@
-import { lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import { statusOf } from "../../platform/paths.ts";
 import type { LsDetails, ReadDetails } from "../details.ts";
 import { fileError } from "../files/file-errors.ts";
 import { formatSize, truncateHead } from "../output/truncate.ts";
@@ -74,19 +75,11 @@ function newestFirst(directory: string, names: string[]): Entry[] {
     .filter((name) => !PRUNED_DIRECTORIES.includes(name))
     .sort()
     .flatMap((name) => {
-      const status = statusOf(join(directory, name));
+      // A broken link is described by the link itself.
+      const status = statusOf(join(directory, name)) ?? lstatSync(join(directory, name), { throwIfNoEntry: false });
       return status ? [{ name, status }] : [];
     })
     .sort((a, b) => b.status.mtimeMs - a.status.mtimeMs);
-}
-
-/** A broken link is described by the link itself. */
-function statusOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return lstatSync(path, { throwIfNoEntry: false });
-  }
 }
 
 function describe({ name, status }: Entry): string {

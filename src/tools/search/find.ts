@@ -8,7 +8,7 @@ import type { TargetContext } from "../targets/target.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import { type ListOptions, listFiles } from "./list-files.ts";
 import { anyDepthScope, type GlobScope, globScope, globScopeOf, sortedByDirectory, splitPaths } from "./scope.ts";
-import type { FindInput, PiFindInput } from "./search-tools.ts";
+import type { FindInput, PiFindInput } from "./search-input.ts";
 
 const MAX_NAMES = 200;
 const PI_DEFAULT_LIMIT = 1_000;

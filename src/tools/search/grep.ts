@@ -13,7 +13,7 @@ import type { Hit } from "./match-texts.ts";
 import { type Pattern, patternArguments } from "./pattern.ts";
 import { ripgrep } from "./ripgrep.ts";
 import { anyDepthScope, sortedByDirectory } from "./scope.ts";
-import type { GrepInput } from "./search-tools.ts";
+import type { GrepInput } from "./search-input.ts";
 import { walkArguments } from "./walk.ts";
 
 const DEFAULT_LIMIT = 100;

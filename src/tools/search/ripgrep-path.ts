@@ -1,12 +1,6 @@
 // The build replaces this module with one that embeds the target's ripgrep: see scripts/build/embed-ripgrep.ts.
 
-function packagedRipgrep(): string | undefined {
-  try {
-    return (require("@vscode/ripgrep") as typeof import("@vscode/ripgrep")).rgPath;
-  } catch {
-    // It has no build for some systems that Bun runs on, such as Android.
-    return undefined;
-  }
-}
+import { tryOr } from "../../platform/errors.ts";
 
-export const rgPath = packagedRipgrep() ?? "rg";
+// The package has no build for some systems that Bun runs on, such as Android.
+export const rgPath = tryOr(() => (require("@vscode/ripgrep") as typeof import("@vscode/ripgrep")).rgPath, "rg");

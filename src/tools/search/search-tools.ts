@@ -1,27 +1,20 @@
-import * as z from "zod";
-import { count, defineTool, flag, stringList } from "../define-tool.ts";
+import { defineTool } from "../define-tool.ts";
 import { fileNamed, filesAddressed } from "../targets/guarded-paths.ts";
 import type { Tool } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { searchedPaths, splitPaths } from "./scope.ts";
-
-// The rarer arguments are not declared. A result names the one that would help.
-const findSchema = z.object({ paths: stringList });
-const findInput = findSchema.extend({
-  hidden: flag,
-  gitignore: flag,
-  limit: count,
-  timeout: z.number().optional(),
-});
-const piFindSchema = z.object({
-  pattern: z.string().min(1),
-  path: z.string().optional(),
-  limit: count,
-  paths: z.never("put the glob in paths, and send no pattern").optional(),
-});
-
-export type FindInput = z.infer<typeof findInput>;
-export type PiFindInput = z.infer<typeof piFindSchema>;
+import {
+  type FindInput,
+  findInput,
+  findSchema,
+  type GrepInput,
+  grepSchema,
+  type PiFindInput,
+  piFindSchema,
+  type SearchInput,
+  searchInput,
+  searchSchema,
+} from "./search-input.ts";
 
 export function createFindTool(session: ToolSession): Tool<FindInput | PiFindInput> {
   return defineTool<FindInput | PiFindInput>({
@@ -42,24 +35,6 @@ export function createFindTool(session: ToolSession): Tool<FindInput | PiFindInp
   });
 }
 
-const pattern = z.string().refine((text) => text.trim() !== "", "it is blank; to match blanks, write \\s");
-const searchSchema = z.object({ pattern, paths: stringList.optional(), context: count });
-const searchInput = searchSchema.extend({
-  gitignore: flag,
-  skip: count,
-  i: flag,
-  case: flag,
-  literal: flag,
-  glob: z
-    .string()
-    .refine((glob) => !glob.startsWith("!"), "name what to search, not what to leave out")
-    .optional(),
-  ignoreCase: flag,
-  path: z.string().optional(),
-});
-
-export type SearchInput = z.infer<typeof searchInput>;
-
 export function createSearchTool(session: ToolSession): Tool<SearchInput> {
   return defineTool({
     name: "search",
@@ -74,18 +49,6 @@ export function createSearchTool(session: ToolSession): Tool<SearchInput> {
       (await import("./search.ts")).search(input, { session, signal, isForProgram }),
   });
 }
-
-const grepSchema = z.object({
-  pattern: z.string().min(1),
-  path: z.string().optional(),
-  glob: z.string().optional(),
-  ignoreCase: flag,
-  literal: flag,
-  context: count,
-  limit: count,
-});
-
-export type GrepInput = z.infer<typeof grepSchema>;
 
 export function createGrepTool(session: ToolSession): Tool<GrepInput> {
   return defineTool({

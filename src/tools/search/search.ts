@@ -14,7 +14,7 @@ import { type Candidate, type Candidates, findCandidates, type Query } from "./c
 import { chooseRows } from "./choose-rows.ts";
 import { findHits, type Searched } from "./find-hits.ts";
 import { searchedPaths } from "./scope.ts";
-import type { SearchInput } from "./search-tools.ts";
+import type { SearchInput } from "./search-input.ts";
 import { adviseOnMissing } from "./similar-paths.ts";
 
 const FILES_PER_PAGE = 30;

@@ -15,7 +15,7 @@ import { localShell } from "./local-shell.ts";
 import type { BashOperations } from "./operations.ts";
 import { type CommandResult, commandEnvironment, runCommand, withCommandPrefix } from "./run-command.ts";
 import { exitNotice } from "./shell-card.ts";
-import type { ShellInput, ShellToolOptions } from "./shell-tool.ts";
+import type { ShellInput, ShellToolOptions } from "./shell-input.ts";
 import { powerShell } from "./shells.ts";
 import { type ShownOutput, shownOutput } from "./shown-output.ts";
 

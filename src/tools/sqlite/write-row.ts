@@ -1,6 +1,6 @@
 import type { Database } from "bun:sqlite";
 import * as z from "zod";
-import { UserError } from "../../platform/errors.ts";
+import { tryOr, UserError } from "../../platform/errors.ts";
 import { plural } from "../../platform/plural.ts";
 import { columnsOf, keyCondition, locateRow, quoted, type Table } from "./table.ts";
 
@@ -76,7 +76,7 @@ async function change(
 }
 
 function parseRow(content: string): Row {
-  const row = rowSchema.safeParse(parseJson5(content)).data;
+  const row = rowSchema.safeParse(tryOr(() => Bun.JSON5.parse(content))).data;
   if (row) return row;
   throw new UserError(
     'the content must be one JSON object of strings, numbers, booleans or nulls, such as {"name": "Ada"}',
@@ -100,12 +100,4 @@ function checkedColumns(database: Database, table: Table, row: Row): string[] {
 
 function isInexact(value: unknown): boolean {
   return Number.isInteger(value) && !Number.isSafeInteger(value);
-}
-
-function parseJson5(text: string): unknown {
-  try {
-    return Bun.JSON5.parse(text);
-  } catch {
-    return undefined;
-  }
 }

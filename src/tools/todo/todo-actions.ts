@@ -6,8 +6,8 @@ import type { Todo, TodoDetails } from "../details.ts";
 import type { ToolEnvironment } from "../environment.ts";
 import { fileError } from "../files/file-errors.ts";
 import { errorResult, type ToolResult, textResult } from "../tool.ts";
+import type { TodoInput } from "./todo-input.ts";
 import { TodoStore } from "./todo-store.ts";
-import type { TodoInput } from "./todo-tool.ts";
 
 export async function runTodoAction(
   input: TodoInput,

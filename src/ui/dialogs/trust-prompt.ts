@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, relative } from "node:path";
+import { tryOr } from "../../platform/errors.ts";
 import { abbreviateHome, isInside } from "../../platform/paths.ts";
 import { APP_NAME } from "../../platform/product.ts";
 import { plainText } from "../../render/sanitize.ts";
@@ -38,13 +39,9 @@ export function askTrust(
 
 /** The first few names in a folder; nothing for a file. */
 function contentsOf(path: string): string {
-  try {
-    const names = readdirSync(path).sort();
-    const more = names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : "";
-    return names.slice(0, LISTED_NAMES).join(", ") + more;
-  } catch {
-    return "";
-  }
+  const names = tryOr(() => readdirSync(path).sort(), []);
+  const more = names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : "";
+  return names.slice(0, LISTED_NAMES).join(", ") + more;
 }
 
 function choicesFor(cwd: string): Choice<TrustAnswer>[] {

@@ -1,9 +1,9 @@
 // The sessions that one editor has open. Each has its own folder, extensions and MCP servers.
 
-import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as acp from "@agentclientprotocol/sdk";
 import { UserError } from "../../../platform/errors.ts";
+import { isDirectory } from "../../../platform/paths.ts";
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import { NO_CREDENTIALS_HELP } from "../../../runtime/agent/model-selection.ts";
 import type { Arguments } from "../../arguments.ts";
@@ -68,7 +68,7 @@ export class EditorSessions {
     client: acp.AgentContext,
     stored?: string,
   ): Promise<EditorSession> {
-    if (!isAbsolute(cwd) || !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    if (!isAbsolute(cwd) || !isDirectory(cwd)) {
       throw new UserError(`${cwd} is not the absolute path of a folder.`);
     }
     const options = { ...this.#args.options, ...(stored !== undefined && { session: stored }) };

@@ -6,6 +6,7 @@ import { parsePatch } from "diff";
 import * as z from "zod";
 import { resolvePath } from "../../../platform/paths.ts";
 import type { InputContent } from "../../../providers/messages.ts";
+import { fenced } from "../../../runtime/session/messages.ts";
 import type { ToolInput, ToolKind, ToolResult } from "../../../tools/tool.ts";
 
 const patched = z.object({ patch: z.string() });
@@ -47,17 +48,12 @@ export function finishedCall(call: CallFacts, result: ToolResult, isError: boole
   };
 }
 
+/** Editors draw text as Markdown, which output is not. */
 export function contentOf(blocks: readonly InputContent[]): acp.ToolCallContent[] {
   return blocks.map((block) => ({
     type: "content",
-    content: block.type === "text" ? { type: "text", text: fenced(block.text) } : block,
+    content: block.type === "text" ? { type: "text", text: fenced(block.text.trimEnd()) } : block,
   }));
-}
-
-/** Editors draw text as Markdown, which output is not. */
-function fenced(text: string): string {
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length + 1), 3));
-  return `${fence}\n${text.trimEnd()}\n${fence}`;
 }
 
 function locationOf(path: string, cwd: string): acp.ToolCallLocation {

@@ -2,7 +2,7 @@
 // with status 200, and several leave out required fields or take JSON.
 
 import * as z from "zod";
-import { errorCode, messageOf, UserError } from "../../../platform/errors.ts";
+import { errorCode, messageOf, tryOr, UserError } from "../../../platform/errors.ts";
 import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 import { fetchWithCredential, type HeaderMap } from "../../request/http.ts";
 import type { OAuthCredential } from "../credential.ts";
@@ -107,10 +107,6 @@ export async function refreshGrant(
 
 /** A token's claims. The signature is not checked, as the token came straight from its issuer over TLS. */
 export function claimsOf(jwt: string | null | undefined): JsonObject {
-  try {
-    const claims: unknown = JSON.parse(Buffer.from(jwt?.split(".")[1] ?? "", "base64url").toString());
-    return isJsonObject(claims) ? claims : {};
-  } catch {
-    return {};
-  }
+  const claims: unknown = tryOr(() => JSON.parse(Buffer.from(jwt?.split(".")[1] ?? "", "base64url").toString()));
+  return isJsonObject(claims) ? claims : {};
 }

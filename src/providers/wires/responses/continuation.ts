@@ -1,6 +1,7 @@
 // A socket's server remembers its last response, so a request that only adds to that one need send only what is new.
 
 import type { ResponseInputItem, ResponseOutputItem } from "openai/resources/responses/responses";
+import { tryOr } from "../../../platform/errors.ts";
 import { textIn } from "./decode.ts";
 import type { Body } from "./encode.ts";
 
@@ -40,9 +41,5 @@ function isReplayOf(item: ResponseOutputItem, replayed: ResponseInputItem | unde
 }
 
 function compactJson(json: string): string | undefined {
-  try {
-    return JSON.stringify(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => JSON.stringify(JSON.parse(json)));
 }

@@ -1,6 +1,7 @@
 // How the ids and encrypted reasoning that OpenAI wants back are kept in a stored message.
 
 import type { ResponseOutputMessage, ResponseReasoningItem } from "openai/resources/responses/responses";
+import { tryOr } from "../../../platform/errors.ts";
 import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 
 type MessageOrigin = Partial<Pick<ResponseOutputMessage, "id" | "phase">>;
@@ -35,10 +36,6 @@ export function reasoningItem(signature: string | undefined): ResponseReasoningI
 
 function parseObject(text = ""): JsonObject | undefined {
   if (!text.startsWith("{")) return undefined;
-  try {
-    const value: unknown = JSON.parse(text);
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value: unknown = tryOr(() => JSON.parse(text));
+  return isJsonObject(value) ? value : undefined;
 }

@@ -11,7 +11,7 @@ export type QueuedMessage = UserMessage | CustomMessage;
 export type QueueKind = "steer" | "followUp";
 
 interface Waiting {
-  lane: QueueKind;
+  queue: QueueKind;
   message: QueuedMessage;
   held: boolean;
 }
@@ -41,8 +41,8 @@ export class MessageQueues {
 
   get contents(): QueueContents {
     const textsIn = (wanted: QueueKind): string[] =>
-      this.#waiting.flatMap(({ lane, message }) =>
-        lane === wanted && message.role === "user" ? [textOf(message.content)] : [],
+      this.#waiting.flatMap(({ queue, message }) =>
+        queue === wanted && message.role === "user" ? [textOf(message.content)] : [],
       );
     return { steering: textsIn("steer"), followUp: textsIn("followUp") };
   }
@@ -56,14 +56,14 @@ export class MessageQueues {
     return this.#waiting.some(({ held }) => !held);
   }
 
-  add(lane: QueueKind, message: QueuedMessage, position: "first" | "last" = "last"): void {
-    const item = { lane, message, held: this.#paused && message.role === "user" };
+  add(queue: QueueKind, message: QueuedMessage, position: "first" | "last" = "last"): void {
+    const item = { queue, message, held: this.#paused && message.role === "user" };
     this.#replace(position === "first" ? [item, ...this.#waiting] : [...this.#waiting, item]);
   }
 
-  take(lane: QueueKind): QueuedMessage[] {
-    const ready = this.#waiting.filter((item) => item.lane === lane && !item.held);
-    const taken = this.#modeOf(lane) === "all" ? ready : ready.slice(0, 1);
+  take(queue: QueueKind): QueuedMessage[] {
+    const ready = this.#waiting.filter((item) => item.queue === queue && !item.held);
+    const taken = this.#modeOf(queue) === "all" ? ready : ready.slice(0, 1);
     if (taken.length > 0) this.#replace(this.#waiting.filter((item) => !taken.includes(item)));
     return taken.map(({ message }) => message);
   }
@@ -100,8 +100,8 @@ export class MessageQueues {
     return cleared;
   }
 
-  #modeOf(lane: QueueKind): QueueMode {
-    return this.#scope.settings.values[lane === "steer" ? "steeringMode" : "followUpMode"];
+  #modeOf(queue: QueueKind): QueueMode {
+    return this.#scope.settings.values[queue === "steer" ? "steeringMode" : "followUpMode"];
   }
 
   #replace(waiting: Waiting[]): void {

@@ -23,8 +23,8 @@ export class Recovery {
   judge(answer: ModelResponse): RecoveryAction | undefined {
     const { stopReason, errorMessage = "The request was stopped." } = answer.message;
     const error = stopReason === "error" || stopReason === "aborted" ? errorMessage : undefined;
-    const remedy = this.#makeRoom(answer) ?? this.#reprompt.actionFor(answer) ?? this.retry.actionFor(answer);
-    if (remedy) return remedy;
+    const action = this.#makeRoom(answer) ?? this.#reprompt.actionFor(answer) ?? this.retry.actionFor(answer);
+    if (action) return action;
     this.retry.finish(error);
     const change = this.fallback.actionFor(answer);
     if (!change) this.fallback.finish(error);

@@ -20,7 +20,7 @@ export interface RequestParts {
   recorder: Recorder;
 }
 
-/** Whatever goes wrong is an answer with a stop reason, so that every face reports it in one way. */
+/** Whatever goes wrong is an answer with a stop reason, so that every front end reports it in one way. */
 export async function requestResponse(
   scope: SessionScope,
   parts: RequestParts,

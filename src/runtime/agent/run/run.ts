@@ -37,7 +37,7 @@ export class Run {
   readonly #whole = new AbortController();
   readonly #loops = new LoopDetector();
   #attempt = new AbortController();
-  #remedy: RecoveryAction | undefined;
+  #recoveryAction: RecoveryAction | undefined;
 
   constructor(scope: SessionScope, parts: RunParts, meter: RunMeter) {
     this.#meter = meter;
@@ -104,11 +104,11 @@ export class Run {
     for (let incoming = opening; ; incoming = []) {
       await publish({ type: "agent_start" });
       const { outcome } = await runLoop(incoming, this.#ports(), signal);
-      const remedy = signal.aborted ? undefined : this.#remedy;
+      const recover = signal.aborted ? undefined : this.#recoveryAction;
       const messages = this.#parts.recorder.takeRecent();
-      await publish({ type: "agent_end", messages, willRetry: remedy !== undefined });
-      if (!remedy) return outcome;
-      if (!(await remedy(signal))) return signal.aborted ? "aborted" : outcome;
+      await publish({ type: "agent_end", messages, willRetry: recover !== undefined });
+      if (!recover) return outcome;
+      if (!(await recover(signal))) return signal.aborted ? "aborted" : outcome;
     }
   }
 
@@ -117,14 +117,14 @@ export class Run {
     return {
       startTurn: (index, incoming) => this.#startTurn(index, incoming),
       respond: async (signal) => {
-        this.#remedy = undefined;
+        this.#recoveryAction = undefined;
         if (this.#loops.verdict) return refuseRequest(this.#parts, this.#loops.verdict);
         const sentAhead = signal.aborted ? undefined : await answerSentAhead(this.#scope, this.#parts);
         if (sentAhead) return sentAhead;
         if (!signal.aborted) this.#meter.countTurn();
         const answer = await requestResponse(this.#scope, this.#parts, signal);
-        this.#remedy = recovery.judge(answer);
-        return { ...answer, superseded: this.#remedy !== undefined };
+        this.#recoveryAction = recovery.judge(answer);
+        return { ...answer, superseded: this.#recoveryAction !== undefined };
       },
       runTools: (calls, signal) => executor.runBatch(calls, signal),
       endTurn: (turn) => this.#endTurn(turn),

@@ -1,16 +1,15 @@
 // The tools of one session, built-in and registered, and which of them are on.
 
 import type { Unsubscribe } from "../../../platform/emitter.ts";
-import { UserError } from "../../../platform/errors.ts";
+import { tryOr, UserError } from "../../../platform/errors.ts";
 import { Memo } from "../../../platform/memo.ts";
-import { resolvePath } from "../../../platform/paths.ts";
+import { isDirectory, resolvePath } from "../../../platform/paths.ts";
 import type { ToolDeclaration } from "../../../providers/messages.ts";
 import { toolMeant } from "../../../tools/arguments/spellings.ts";
 import { CALL_TOOL, type NamedCall, unwrapCall } from "../../../tools/gateway.ts";
 import type { Tool, ToolInput } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
 import type { ActiveExtension } from "../../extensions/registry.ts";
-import { isDirectory } from "../../resources/discovery/directory.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { SessionScope } from "../scope.ts";
 import type { ToolPolicy } from "./tool-policy.ts";
@@ -109,11 +108,7 @@ export class ToolRegistry {
   /** The paths in a call as the model sent it; none if it cannot be run. */
   pathsOf(name: string, args: ToolInput): readonly string[] {
     const tool = this.find(name);
-    try {
-      return tool?.paths?.(tool.parse(structuredClone(args))) ?? [];
-    } catch {
-      return [];
-    }
+    return tryOr(() => tool?.paths?.(tool.parse(structuredClone(args))) ?? [], []);
   }
 
   find(name: string): RegisteredTool | undefined {

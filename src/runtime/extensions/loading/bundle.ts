@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import type { BunPlugin } from "bun";
+import { tryOr } from "../../../platform/errors.ts";
 import { readTextFile } from "../../../platform/text-file.ts";
 import { libraryOf } from "./user-modules.ts";
 
@@ -60,7 +61,7 @@ function externals(
     name: "externals",
     setup(build) {
       build.onResolve({ filter: /^[^./#]/ }, ({ path: specifier, importer, kind }) => {
-        const path = isProvided(specifier) ? undefined : tryResolve(specifier, importer);
+        const path = isProvided(specifier) ? undefined : tryOr(() => Bun.resolveSync(specifier, dirname(importer)));
         if (path === undefined) return { path: specifier, external: true };
         const library = libraryOf(path);
         const stays = library !== own && (kind === "dynamic-import" || keptOut.has(library) || isShared(library));
@@ -68,14 +69,6 @@ function externals(
       });
     },
   };
-}
-
-function tryResolve(specifier: string, importer: string): string | undefined {
-  try {
-    return Bun.resolveSync(specifier, dirname(importer));
-  } catch {
-    return undefined;
-  }
 }
 
 function relocation(inputs: string[]): BunPlugin {

@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
+import { tryOr } from "../../../platform/errors.ts";
 import { canonicalPath, isInside } from "../../../platform/paths.ts";
 import { isOwnCode } from "../../resources/product-root.ts";
 
@@ -36,14 +37,6 @@ export function libraryOf(file: string): string | undefined {
 /** Nothing for a file that does not parse or an import that does not resolve; loading it will report those. */
 function importsOf(file: string): string[] {
   const transpiler = new Bun.Transpiler({ loader: /\.[cm]?ts$/.test(file) ? "ts" : "tsx" });
-  const imports = orNothing(() => transpiler.scanImports(readFileSync(file)));
-  return imports.flatMap(({ path }) => orNothing(() => [Bun.resolveSync(path, dirname(file))])).filter(isAbsolute);
-}
-
-function orNothing<Item>(find: () => Item[]): Item[] {
-  try {
-    return find();
-  } catch {
-    return [];
-  }
+  const imports = tryOr(() => transpiler.scanImports(readFileSync(file)), []);
+  return imports.flatMap(({ path }) => tryOr(() => Bun.resolveSync(path, dirname(file)), [])).filter(isAbsolute);
 }

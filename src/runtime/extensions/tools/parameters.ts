@@ -1,6 +1,6 @@
 import type { TLocalizedValidationError } from "typebox/error";
 import type * as z from "zod";
-import { UserError } from "../../../platform/errors.ts";
+import { tryOr, UserError } from "../../../platform/errors.ts";
 import { isJsonObject } from "../../../platform/json-file.ts";
 import type { JsonSchema } from "../../../providers/messages.ts";
 import { coerce } from "../../../tools/arguments/coerce.ts";
@@ -57,9 +57,5 @@ function validate(toolName: string, schema: JsonSchema, raw: unknown): unknown {
 /** A schema that the validator cannot use, such as one with another language's regex, leaves the check to the tool. */
 function errorsIn(input: unknown, schema: JsonSchema): TLocalizedValidationError[] {
   const { Errors } = require("typebox/schema") as typeof import("typebox/schema");
-  try {
-    return Errors(schema, input)[1];
-  } catch {
-    return [];
-  }
+  return tryOr(() => Errors(schema, input)[1], []);
 }

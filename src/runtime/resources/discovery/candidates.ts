@@ -1,6 +1,7 @@
 // Every resource file that the settings, the standard folders and the packages offer, strongest first.
 
 import { join, relative } from "node:path";
+import { isDirectory } from "../../../platform/paths.ts";
 import { uniqueBy } from "../../../platform/unique.ts";
 import type { SettingsLayer } from "../../config/settings-layer.ts";
 import type { DiagnosticCollector } from "../diagnostic-collector.ts";
@@ -14,7 +15,6 @@ import {
 import { contentsOf } from "../packages/contents.ts";
 import { withoutCredentials } from "../packages/source.ts";
 import { byKind, type Provenance, type ResourceKind, type SourceInfo } from "../source-info.ts";
-import { isDirectory } from "./directory.ts";
 import { adjust, isOverridePattern } from "./patterns.ts";
 import { projectSharedFolders, type ResourceRoots, userSharedSkills } from "./roots.ts";
 import { Scanner } from "./scan.ts";

@@ -1,24 +1,12 @@
-import { readdirSync, type Stats, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, messageOf, UserError } from "../../../platform/errors.ts";
+import { statusOf } from "../../../platform/paths.ts";
 
 export interface DirectoryEntry {
   name: string;
   path: string;
   isDirectory: boolean;
-}
-
-/** Follows symlinks. Undefined for whatever cannot be reached, a broken link or a name too long included. */
-export function statusOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-export function isDirectory(path: string): boolean {
-  return statusOf(path)?.isDirectory() === true;
 }
 
 /** The file at `path`, or at one of the other letter cases that people give such a name. */

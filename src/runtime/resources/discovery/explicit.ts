@@ -1,12 +1,12 @@
 // Resources named for this run alone: on the command line, through the SDK, or by an extension.
 
 import { UserError } from "../../../platform/errors.ts";
+import { statusOf } from "../../../platform/paths.ts";
 import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import { contentsOf, isEmpty, type PackageContents } from "../packages/contents.ts";
 import { installedIn, temporaryInstallDir } from "../packages/locations.ts";
 import { parsePackageSource, withoutCredentials } from "../packages/source.ts";
 import { byKind, type ResourceKind, type SourceInfo } from "../source-info.ts";
-import { statusOf } from "./directory.ts";
 import type { ResourceRoots } from "./roots.ts";
 import { Scanner } from "./scan.ts";
 

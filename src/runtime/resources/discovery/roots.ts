@@ -1,7 +1,13 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { agentDirsToRead, ancestorsOf, canonicalPath, projectDirsToRead } from "../../../platform/paths.ts";
-import { isDirectory, statusOf } from "./directory.ts";
+import {
+  agentDirsToRead,
+  ancestorsOf,
+  canonicalPath,
+  isDirectory,
+  projectDirsToRead,
+  statusOf,
+} from "../../../platform/paths.ts";
 
 const SHARED_SKILLS = join(".agents", "skills");
 /** Where other agents keep a project's resources. */

@@ -1,11 +1,11 @@
 // Which files of each kind a folder, or a list of paths, stands for. A part that cannot be read costs only itself.
 
 import { join } from "node:path";
-import { expandHome, resolvePath } from "../../../platform/paths.ts";
+import { expandHome, isDirectory, resolvePath, statusOf } from "../../../platform/paths.ts";
 import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import { readManifest } from "../packages/manifest.ts";
 import type { ResourceKind } from "../source-info.ts";
-import { childrenOf, type DirectoryEntry, isDirectory, statusOf } from "./directory.ts";
+import { childrenOf, type DirectoryEntry } from "./directory.ts";
 import { adjust, isGlob, isOverridePattern } from "./patterns.ts";
 import { findSkillFiles } from "./skill-files.ts";
 

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
+import { isDirectory, statusOf } from "../../../platform/paths.ts";
 import type { DiagnosticCollector } from "../diagnostic-collector.ts";
-import { findFile, isDirectory, statusOf } from "../discovery/directory.ts";
+import { findFile } from "../discovery/directory.ts";
 import { indexOf, Scanner } from "../discovery/scan.ts";
 import { isSkillFile } from "../discovery/skill-files.ts";
 import { byKind, type ResourceKind } from "../source-info.ts";

@@ -2,9 +2,8 @@
 
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { canonicalPath } from "../../../platform/paths.ts";
+import { canonicalPath, statusOf } from "../../../platform/paths.ts";
 import { readTextFile } from "../../../platform/text-file.ts";
-import { statusOf } from "../discovery/directory.ts";
 import { versionOf } from "./manifest.ts";
 import { identityOf, type NpmSource, type PackageSource, type RemoteSource } from "./source.ts";
 

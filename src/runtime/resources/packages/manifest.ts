@@ -1,18 +1,15 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { tryOr } from "../../../platform/errors.ts";
 import { readJsonFile } from "../../../platform/json-file.ts";
-import { statusOf } from "../discovery/directory.ts";
+import { statusOf } from "../../../platform/paths.ts";
 import { byKind, type ResourceKind } from "../source-info.ts";
 
 export type Manifest = Partial<Record<ResourceKind, string[]>>;
 
 /** The `version` in a folder's package.json. Whatever is wrong with that file is reported with its manifest. */
 export function versionOf(root: string): string | undefined {
-  try {
-    return readJsonFile(join(root, "package.json"), z.object({ version: z.string() }))?.version;
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => readJsonFile(join(root, "package.json"), z.object({ version: z.string() }))?.version);
 }
 
 /** What a folder's package.json declares under `atomic`, or else under `pi`. */

@@ -1,4 +1,4 @@
-import { UserError } from "../../../platform/errors.ts";
+import { tryOr, UserError } from "../../../platform/errors.ts";
 import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 
 export interface Frontmatter {
@@ -46,12 +46,8 @@ function splitAt(text: string, field: RegExp): string[] {
 }
 
 function tryYaml(text: string): JsonObject | undefined {
-  try {
-    const parsed = Bun.YAML.parse(text);
-    return isJsonObject(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
+  const parsed = tryOr(() => Bun.YAML.parse(text));
+  return isJsonObject(parsed) ? parsed : undefined;
 }
 
 /** A field as text, whatever the letter case of its key. */

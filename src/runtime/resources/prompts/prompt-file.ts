@@ -1,6 +1,6 @@
 import { UserError } from "../../../platform/errors.ts";
+import { statusOf } from "../../../platform/paths.ts";
 import { readTextFile } from "../../../platform/text-file.ts";
-import { statusOf } from "../discovery/directory.ts";
 
 /** About 250,000 tokens, which is more than most models can take in all. */
 const LARGEST_BYTES = 1024 * 1024;

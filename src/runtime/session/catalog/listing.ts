@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import { PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.ts";
+import { tryOr } from "../../../platform/errors.ts";
 import { readJsonFile } from "../../../platform/json-file.ts";
 import { belongsTo, type SessionLocation, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
 import { readSessionInfo, type SessionInfo } from "./session-info.ts";
@@ -61,11 +62,12 @@ export async function* paced<Item>(items: Iterable<Item>): AsyncGenerator<Item> 
   }
 }
 
+/** A cache that fails only costs time, and one unreadable session must not hide the others. */
 async function describeAll(files: StoredFile[], agentDir: string, onFile: () => void): Promise<SessionInfo[]> {
   const described = new Map<StoredFile, SessionInfo>();
   for (const [folder, group] of Map.groupBy(files, ({ path }) => dirname(path))) {
     const cachePath = join(agentDir, "cache", "sessions", `${Bun.hash(folder).toString(36)}.json`);
-    const cached = attempt(() => readJsonFile(cachePath, Cache))?.sessions ?? [];
+    const cached = tryOr(() => readJsonFile(cachePath, Cache))?.sessions ?? [];
     const byPath = new Map(cached.map((listed) => [listed.info.path, listed]));
     const sessions: Listed[] = [];
     for await (const file of paced(group)) {
@@ -77,22 +79,13 @@ async function describeAll(files: StoredFile[], agentDir: string, onFile: () => 
     }
     const unchanged =
       sessions.length === cached.length && sessions.every((listed) => byPath.get(listed.info.path) === listed);
-    if (!unchanged) attempt(() => replaceFile(cachePath, JSON.stringify({ sessions }), PRIVATE_FILE_MODE));
+    if (!unchanged) tryOr(() => replaceFile(cachePath, JSON.stringify({ sessions }), PRIVATE_FILE_MODE));
   }
   return files.flatMap((file) => described.get(file) ?? []);
 }
 
 function refresh(known: Listed | undefined, { path, bytes, modifiedMs }: StoredFile): Listed | undefined {
   if (known?.bytes === bytes && known.modifiedMs === modifiedMs) return known;
-  const info = attempt(() => readSessionInfo(path));
+  const info = tryOr(() => readSessionInfo(path));
   return info && { bytes, modifiedMs, info };
-}
-
-/** A cache that fails only costs time, and one unreadable session must not hide the others. */
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -2,6 +2,7 @@
 
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { tryOr } from "../../../platform/errors.ts";
 import { agentDirsToRead, canonicalPath } from "../../../platform/paths.ts";
 import type { SessionHeader } from "../entries.ts";
 
@@ -80,9 +81,5 @@ function foldersOf(place: SessionLocation, scope: SessionScope): string[] {
 }
 
 function childrenOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return tryOr(() => readdirSync(folder, { withFileTypes: true }), []);
 }

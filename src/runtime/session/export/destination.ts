@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.ts";
 import { messageOf, UserError } from "../../../platform/errors.ts";
-import { canonicalPath, resolvePath } from "../../../platform/paths.ts";
+import { canonicalPath, isDirectory, resolvePath } from "../../../platform/paths.ts";
 import { APP_NAME } from "../../../platform/product.ts";
 import { fileNameOf } from "../catalog/locations.ts";
 import { EXPORT_VERSION } from "../entries.ts";
@@ -19,7 +19,7 @@ export function writeExport(
   const chosen = resolvePath(target ?? ".", process.cwd());
   const name = `${APP_NAME}-session-${basename(fileNameOf(session.getHeader()), ".jsonl")}.${extension}`;
   try {
-    const path = statSync(chosen, { throwIfNoEntry: false })?.isDirectory() ? join(chosen, name) : chosen;
+    const path = isDirectory(chosen) ? join(chosen, name) : chosen;
     const existing = statSync(path, { throwIfNoEntry: false });
     if (existing?.isFile()) refuseToOverwriteSession(path, session, extension);
     // A pipe or a device, such as /dev/stdout, is written to and never replaced.

@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { rmSync, statSync } from "node:fs";
-import { errorCode, UserError } from "../../../platform/errors.ts";
+import { errorCode, tryOr, UserError } from "../../../platform/errors.ts";
 import { canonicalPath } from "../../../platform/paths.ts";
 
 /** SQLite locks in steps, so two processes that start together can each be in the other's way. */
@@ -35,11 +35,8 @@ export class SessionLock implements Disposable {
 
   [Symbol.dispose](): void {
     process.off("exit", this.#release);
-    try {
-      rmSync(this.#path);
-    } catch {
-      // Windows keeps a file that is open. One that is left behind locks nothing.
-    }
+    // Windows keeps a file that is open. One that is left behind locks nothing.
+    tryOr(() => rmSync(this.#path));
     this.#database.close();
   }
 }

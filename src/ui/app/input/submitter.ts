@@ -18,8 +18,8 @@ export class Submitter {
     this.#app = app;
   }
 
-  /** `lane` is the queue that a prompt joins if the agent is busy. */
-  async submit(draft: Submission, lane: QueueKind = "steer"): Promise<void> {
+  /** `queue` is the one that a prompt joins if the agent is busy. */
+  async submit(draft: Submission, queue: QueueKind = "steer"): Promise<void> {
     const app = this.#app;
     const command = draft.kind === "command" ? parseSlashCommand(draft.text) : undefined;
     app.ui.screen.status.flash(undefined);
@@ -29,7 +29,7 @@ export class Submitter {
     const invocation = invocationIn(draft, app.session);
     if (invocation?.command.source === "builtin") await invocation.run();
     else if (draft.kind === "shell") await this.#runShell(draft.text);
-    else if (!this.#holdBackTypo(draft)) await this.#prompt(draft, lane);
+    else if (!this.#holdBackTypo(draft)) await this.#prompt(draft, queue);
   }
 
   /** Sends the messages that an interruption left in the queue. */
@@ -47,7 +47,7 @@ export class Submitter {
   }
 
   /** A prompt that is refused, or that has no model to go to, goes back into the editor. */
-  async #prompt(draft: Submission, lane: QueueKind): Promise<void> {
+  async #prompt(draft: Submission, queue: QueueKind): Promise<void> {
     const { text, images, kind } = draft;
     const { session, editor } = this.#app;
     if (!session.model && kind === "prompt") {
@@ -62,7 +62,7 @@ export class Submitter {
     this.#showWork();
     try {
       const expandPromptTemplates = kind === "command";
-      await session.prompt(text, { images, expandPromptTemplates, streamingBehavior: lane, onAccepted });
+      await session.prompt(text, { images, expandPromptTemplates, streamingBehavior: queue, onAccepted });
     } finally {
       if (!accepted) editor.restore(draft);
       this.#pending.delete(draft);

@@ -1,6 +1,7 @@
 import { type FSWatcher, readFileSync, statSync, watch } from "node:fs";
 import { join, resolve } from "node:path";
 import { Emitter } from "../../../platform/emitter.ts";
+import { tryOr } from "../../../platform/errors.ts";
 import { ancestorsOf } from "../../../platform/paths.ts";
 
 const SHORT_HASH_LENGTH = 7;
@@ -26,12 +27,12 @@ export class GitBranch {
     if (gitDirectory === undefined) return;
     // git replaces HEAD by renaming, so the folder is watched. Without a watcher, `follow` still catches up.
     const onChange = (_event: string, file: string | null): unknown => file?.startsWith("HEAD") && this.#read();
-    this.#watcher = orUndefined(() => watch(gitDirectory, { persistent: false }, onChange).on("error", () => {}));
+    this.#watcher = tryOr(() => watch(gitDirectory, { persistent: false }, onChange).on("error", () => {}));
   }
 
   #read(): void {
     const directory = this.#gitDirectory;
-    const head = directory && orUndefined(() => readFileSync(join(directory, "HEAD"), "utf8").trim());
+    const head = directory && tryOr(() => readFileSync(join(directory, "HEAD"), "utf8").trim());
     const name = head ? (/^ref: (?:refs\/heads\/)?(.+)/.exec(head)?.[1] ?? head.slice(0, SHORT_HASH_LENGTH)) : null;
     // A repository that keeps its refs in a reftable has only this placeholder in HEAD.
     const known = name === ".invalid" ? null : name;
@@ -45,19 +46,11 @@ export class GitBranch {
 function findGitDirectory(cwd: string): string | undefined {
   for (const directory of ancestorsOf(cwd)) {
     const marker = join(directory, ".git");
-    const status = orUndefined(() => statSync(marker, { throwIfNoEntry: false }));
+    const status = tryOr(() => statSync(marker, { throwIfNoEntry: false }));
     if (status?.isDirectory()) return marker;
     if (!status?.isFile()) continue;
-    const target = orUndefined(() => /^gitdir: (.+)/.exec(readFileSync(marker, "utf8"))?.[1]);
+    const target = tryOr(() => /^gitdir: (.+)/.exec(readFileSync(marker, "utf8"))?.[1]);
     return target && resolve(directory, target.trim());
   }
   return undefined;
-}
-
-function orUndefined<T>(attempt: () => T): T | undefined {
-  try {
-    return attempt();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,7 +1,7 @@
-import { type Dirent, statSync } from "node:fs";
+import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { resolvePath } from "../../../platform/paths.ts";
+import { isDirectory, resolvePath } from "../../../platform/paths.ts";
 
 /** The paths that continue `typed`, spelled as it is: folders first, each with a closing slash. */
 export async function completePath(typed: string, cwd: string): Promise<string[]> {
@@ -19,10 +19,5 @@ export async function completePath(typed: string, cwd: string): Promise<string[]
 }
 
 function isFolder(entry: Dirent, directory: string): boolean {
-  if (!entry.isSymbolicLink()) return entry.isDirectory();
-  try {
-    return statSync(join(directory, entry.name)).isDirectory();
-  } catch {
-    return false;
-  }
+  return entry.isSymbolicLink() ? isDirectory(join(directory, entry.name)) : entry.isDirectory();
 }

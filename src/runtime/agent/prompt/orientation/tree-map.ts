@@ -2,6 +2,7 @@
 
 import { type Dirent, readdirSync } from "node:fs";
 import { extname, join } from "node:path";
+import { tryOr } from "../../../../platform/errors.ts";
 import { type FileRole, roleOf } from "../../../../tools/search/file-role.ts";
 
 const MAX_LINE_CHARS = 480;
@@ -52,12 +53,8 @@ function rankOf(route: string): number | undefined {
 }
 
 function entriesOf(folder: string): Dirent[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !NEVER_LISTED.test(name));
-    return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
+  const entries = tryOr(() => readdirSync(folder, { withFileTypes: true }), []);
+  return entries.filter(({ name }) => !NEVER_LISTED.test(name)).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** `src/: cli/ {cart,order}.ts`. What is too long to list is counted. */

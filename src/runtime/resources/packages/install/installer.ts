@@ -4,8 +4,7 @@ import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:
 import { dirname, join, relative } from "node:path";
 import { UserError } from "../../../../platform/errors.ts";
 import { withFileLock } from "../../../../platform/file-lock.ts";
-import { canonicalPath } from "../../../../platform/paths.ts";
-import { isDirectory, statusOf } from "../../discovery/directory.ts";
+import { canonicalPath, isDirectory, statusOf } from "../../../../platform/paths.ts";
 import { installedIn, installPathOf } from "../locations.ts";
 import { readManifest, versionOf } from "../manifest.ts";
 import { identityOf, type RemoteSource } from "../source.ts";
