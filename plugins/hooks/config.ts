@@ -1,5 +1,6 @@
 // The `hooks` setting, in Claude Code's format.
 
+import { tryOr } from "atomic-agent/internal";
 import * as z from "zod";
 
 export const EVENTS = [
@@ -61,9 +62,5 @@ export function matcherOf(matcher: string): RegExp {
 }
 
 function isMatcher(matcher: string): boolean {
-  try {
-    return Boolean(matcherOf(matcher));
-  } catch {
-    return false;
-  }
+  return tryOr(() => Boolean(matcherOf(matcher)), false);
 }

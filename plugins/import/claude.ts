@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { readJsonObject } from "atomic-agent/internal";
+import { listOf, objectOf, readJsonObject } from "atomic-agent/internal";
 import type { ConfigDirs, JsonObject } from "atomic-agent/plugin";
-import { escaped, filesIn, listOf, objectOf, Plan, type Scope } from "./plan.ts";
+import { escaped, filesIn, Plan, type Scope } from "./plan.ts";
 
 /** Claude Code expands only `${NAME}`. */
 const LITERAL = /^!|\$(?!\{)/g;

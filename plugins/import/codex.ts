@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { readJsonObject } from "atomic-agent/internal";
+import { listOf, objectOf, readJsonObject } from "atomic-agent/internal";
 import { type ConfigDirs, type JsonObject, messageOf, readTextFile, UserError } from "atomic-agent/plugin";
-import { escaped, filesIn, listOf, objectOf, Plan, type Scope } from "./plan.ts";
+import { escaped, filesIn, Plan, type Scope } from "./plan.ts";
 
 const LITERAL = /^!|\$/g;
 const LISTS: Record<string, string> = { allow: "allow", prompt: "ask", forbidden: "deny" };

@@ -2,7 +2,7 @@
 
 import { appendFileSync, existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { abbreviateHome, contextFilesIn, isJsonObject, readJsonObject } from "atomic-agent/internal";
+import { abbreviateHome, contextFilesIn, listOf, objectOf, readJsonObject } from "atomic-agent/internal";
 import {
   CONFIG_DIR_NAME,
   type ConfigDirs,
@@ -127,14 +127,6 @@ export class Plan {
     if (link) throw new UserError(`${link} is a symbolic link, and an import does not write through one. Replace it.`);
     return folder;
   }
-}
-
-export function objectOf(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }
 
 export function filesIn(folder: string, glob: string): string[] {

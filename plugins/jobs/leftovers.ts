@@ -1,5 +1,6 @@
 // A plain `&` outlives its command and atomic too, as it would a shell. The user is told of it on the way out.
 
+import { tryOr } from "atomic-agent/internal";
 import { sanitizeLine, truncate } from "atomic-agent/plugin";
 
 const COMMAND_COLUMNS = 60;
@@ -14,11 +15,7 @@ export function noteLeftovers(group: number, command: string): void {
 }
 
 function isAlive(group: number): boolean {
-  try {
-    return process.platform !== "win32" && process.kill(-group, 0);
-  } catch {
-    return false;
-  }
+  return tryOr(() => process.platform !== "win32" && process.kill(-group, 0), false);
 }
 
 function report(): void {

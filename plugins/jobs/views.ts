@@ -1,31 +1,16 @@
 // How jobs look in the transcript and on the /tasks board.
 
-import {
-  type Component,
-  type CustomMessage,
-  sanitize,
-  sanitizeLine,
-  type Theme,
-  textOf,
-  truncate,
-  type WorkRow,
-  type WorkSource,
-  wrap,
-} from "atomic-agent/plugin";
+import { noticeRenderer } from "atomic-agent/internal";
+import { sanitize, sanitizeLine, type WorkRow, type WorkSource } from "atomic-agent/plugin";
 import type { Job } from "./job.ts";
 
 const PREVIEW_LINES = 6;
 const PREVIEW_CHARS = 2_000;
 
-export function renderNotice(
-  { content, details }: CustomMessage<{ heading: string; isFailure: boolean }>,
-  { expanded }: { expanded: boolean },
-  theme: Theme,
-): Component {
-  if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
+export const renderNotice = noticeRenderer<{ heading: string; isFailure: boolean }>((details, theme) => {
   const row = `${theme.fg(details.isFailure ? "error" : "success", "●")} ${sanitizeLine(details.heading)}`;
-  return { render: (width) => [truncate(row, width)] };
-}
+  return [row];
+});
 
 export function workSource(jobs: readonly Job[]): WorkSource {
   return {

@@ -34,6 +34,10 @@ export default function mcp(pi: ExtensionAPI): void {
   pi.on("session_shutdown", async () => (await session)?.close());
   if (pi.child) return;
 
+  pi.on("doctor", async ({ report }) => {
+    const files = configFiles(pi).filter((file) => existsSync(file));
+    if (files.length > 0) report("MCP", (await import("./config/load.ts")).checkFiles(files));
+  });
   pi.on("mcp_servers_change", async (_event, ctx) => (await start(ctx)).configure());
   pi.registerCommand("mcp", {
     description: "Show MCP servers; log in, log out or reconnect",

@@ -1,17 +1,7 @@
 // How the tool's calls and the children's notices look in the transcript.
 
-import { plural } from "atomic-agent/internal";
-import {
-  type Component,
-  type CustomMessage,
-  sanitize,
-  sanitizeLine,
-  type Theme,
-  type ToolInput,
-  textOf,
-  truncate,
-  wrap,
-} from "atomic-agent/plugin";
+import { noticeRenderer, plural } from "atomic-agent/internal";
+import { type Component, sanitizeLine, type Theme, type ToolInput, truncate } from "atomic-agent/plugin";
 
 export const NOTICE_TYPE = "subagent-report";
 const COLLAPSED_ROWS = 8;
@@ -28,12 +18,7 @@ export function renderCall({ action, id, agent, task, tasks }: ToolInput, theme:
   return { render: (width) => [truncate(line, width)] };
 }
 
-export function renderNotice(
-  { content, details }: CustomMessage<NoticeDetails>,
-  { expanded }: { expanded: boolean },
-  theme: Theme,
-): Component {
-  if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
+export const renderNotice = noticeRenderer<NoticeDetails>((details, theme) => {
   const rows = details.children.slice(0, COLLAPSED_ROWS).map(({ id, agent, status, figures, preview }) => {
     const colour = COLOURS[status] ?? "muted";
     const parts = [theme.fg(colour, "●"), sanitizeLine(agent), id, theme.fg(colour, status)];
@@ -42,5 +27,5 @@ export function renderNotice(
   });
   const hidden = details.children.length - rows.length;
   if (hidden > 0) rows.push(theme.fg("dim", `and ${hidden} more`));
-  return { render: (width) => rows.map((row) => truncate(row, width)) };
-}
+  return rows;
+});

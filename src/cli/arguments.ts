@@ -2,7 +2,8 @@
 // and an unknown `--flag` may belong to an extension, so it can be judged only after they have loaded.
 
 import { UserError } from "../platform/errors.ts";
-import { OPTIONS, type OptionSpec, type Options } from "./options.ts";
+import type { OptionSpec } from "../runtime/extensions/api/contributions.ts";
+import { OPTIONS, type Options } from "./options.ts";
 
 /** A word of the command line that is not one of our options. */
 export type Word = { kind: "text"; text: string } | { kind: "flag"; name: string; inline?: string } | { kind: "end" };

@@ -1,8 +1,9 @@
 import { APP_NAME } from "../platform/product.ts";
 import { sanitizeLine } from "../render/sanitize.ts";
+import type { OptionSpec } from "../runtime/extensions/api/contributions.ts";
 import type { Arguments } from "./arguments.ts";
 import { takeStdout } from "./modes/output.ts";
-import { OPTION_GROUPS, type OptionSpec } from "./options.ts";
+import { OPTION_GROUPS } from "./options.ts";
 import { loadForListing } from "./startup/session-options.ts";
 import { allSubcommands } from "./subcommands.ts";
 

@@ -1,17 +1,7 @@
 // The one table of options. The parser, --help and the shell completions are all made from it.
 
 import { THINKING_LEVELS } from "../providers/model.ts";
-
-export interface OptionSpec {
-  short?: string;
-  /** What it takes, as --help shows it. Without one, the option is a switch. */
-  value?: string;
-  /** The value may be left out. */
-  optional?: boolean;
-  repeatable?: boolean;
-  choices?: readonly string[];
-  summary: string;
-}
+import type { OptionSpec } from "../runtime/extensions/api/contributions.ts";
 
 const MODES = ["text", "json", "rpc", "acp"] as const;
 

@@ -4,6 +4,8 @@ import { agentDirsToRead, getAgentDir, projectDirsToRead } from "../platform/pat
 import type { SubcommandContext } from "../runtime/extensions/api/contributions.ts";
 import type { ExtensionAPI } from "../runtime/extensions/api/extension-api.ts";
 import { parseArguments } from "./arguments.ts";
+import { OPTIONS } from "./options.ts";
+import { allSubcommands } from "./subcommands.ts";
 
 export const subcommandContext: SubcommandContext = {
   async configDirs(approve) {
@@ -22,5 +24,6 @@ export const subcommandContext: SubcommandContext = {
     const ctx = session.extensionHost.createReplacedContext();
     return { pi: await api.promise, ctx, [Symbol.asyncDispose]: () => session.dispose() };
   },
+  commandLine: async () => ({ options: OPTIONS, subcommands: await allSubcommands() }),
   takeStdout: async () => (await import("./modes/output.ts")).takeStdout(),
 };

@@ -51,12 +51,6 @@ const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map<string, Subcommand>
       summary: "Give your editor the types of the extension API",
       run: lazy(() => import("./commands/types.ts")),
     },
-    completions: {
-      usage: "<shell>",
-      summary: "Print the completion script for bash, zsh or fish",
-      verbs: ["bash", "zsh", "fish"],
-      run: async (args) => (await import("./commands/completions.ts")).printCompletions(args, await allSubcommands()),
-    },
   } satisfies Record<string, Subcommand>),
 );
 

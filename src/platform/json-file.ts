@@ -10,6 +10,15 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** For reading loose data, in which a value of the wrong type counts as empty. */
+export function objectOf(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
 export interface JsonFileOptions {
   /** Allow comments and trailing commas. Only for files that we never rewrite, which would lose them. */
   comments?: boolean;

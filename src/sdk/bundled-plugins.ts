@@ -2,6 +2,7 @@
 
 import claudeCommands from "../../plugins/claude-commands/index.ts";
 import * as codemode from "../../plugins/codemode/index.ts";
+import * as completions from "../../plugins/completions/index.ts";
 import * as context from "../../plugins/context/index.ts";
 import * as hooks from "../../plugins/hooks/index.ts";
 import * as importSetUp from "../../plugins/import/index.ts";
@@ -42,6 +43,7 @@ const PLUGINS: Record<string, ExtensionModule> = {
   instructions,
   "claude-commands": { default: claudeCommands },
   import: importSetUp,
+  completions,
   context,
   limits,
   // In this order: a value is not final while the check fails.

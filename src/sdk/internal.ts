@@ -7,12 +7,12 @@ export { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, replaceFile } from "../platf
 export { abortable, Limiter, settleWithin, sleep } from "../platform/concurrency.ts";
 export { parseDuration } from "../platform/duration.ts";
 export { childEnvironment, type Environment, envSetting, NO_GIT_REPOSITORY } from "../platform/environment.ts";
-export { errorCode, isMissingFile } from "../platform/errors.ts";
+export { errorCode, isMissingFile, tryOr } from "../platform/errors.ts";
 export { withFileLock } from "../platform/file-lock.ts";
 export { isTooDeep, MAX_JSON_DEPTH } from "../platform/json-depth.ts";
-export { describeIssues, isJsonObject, readJsonObject } from "../platform/json-file.ts";
+export { describeIssues, isJsonObject, listOf, objectOf, readJsonObject } from "../platform/json-file.ts";
 export { openBrowser } from "../platform/open-browser.ts";
-export { abbreviateHome, ancestorsOf, expandHome } from "../platform/paths.ts";
+export { abbreviateHome, ancestorsOf, expandHome, isDirectory } from "../platform/paths.ts";
 export { plural } from "../platform/plural.ts";
 export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
 export { APP_NAME, USER_AGENT } from "../platform/product.ts";
@@ -37,6 +37,8 @@ export { clipMiddle } from "../tools/output/clip-middle.ts";
 export { posixShell } from "../tools/shell/shells.ts";
 export { parseArguments } from "../tools/tool.ts";
 export { matchesTool, mcpNamespace } from "../tools/tool-matcher.ts";
+
+export { noticeRenderer } from "../ui/tasks/notice.ts";
 
 /** Required, not imported: it is needed synchronously, and must stay out of start-up. */
 export const lineDiff = (): typeof import("../tools/edit/change-details.ts") =>

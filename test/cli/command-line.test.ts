@@ -157,3 +157,12 @@ test("a session that cannot be saved is an error, told once", async () => {
   expect(stderr.match(/cannot be saved/g)).toHaveLength(1);
   expect(stderr).toContain("--no-session");
 });
+
+test("doctor names an MCP file that is not JSON, and a server whose entry is wrong", async () => {
+  using w = new Workspace();
+  w.config("mcp.json", JSON.stringify({ mcpServers: { docs: { args: [] } } }));
+  w.write(".mcp.json", "{ broken");
+  const { stdout, code } = await w.run(["doctor", "--approve"]);
+  expect(stdout).toMatch(/MCP\n.*"docs" is skipped: it needs a "command".*\n.*\.mcp\.json is not valid JSON/);
+  expect(code).toBe(1);
+});

@@ -9,6 +9,7 @@ import {
   OWN_PROCESS_GROUP,
   settleWithin,
   trackProcessTree,
+  tryOr,
 } from "atomic-agent/internal";
 import { messageOf, UserError } from "atomic-agent/plugin";
 import { normalizeMessage } from "./normalize.ts";
@@ -130,11 +131,7 @@ export class StdioTransport implements Transport {
 }
 
 function parseMessage(line: string): JSONRPCMessage | undefined {
-  try {
-    return line.trimStart().startsWith("{") ? deserializeMessage(normalizeMessage(line)) : undefined;
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => (line.trimStart().startsWith("{") ? deserializeMessage(normalizeMessage(line)) : undefined));
 }
 
 function spawn({ command, env, cwd }: StdioCommand): Child {

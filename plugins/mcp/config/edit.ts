@@ -1,4 +1,11 @@
-import { isJsonObject, PRIVATE_FILE_MODE, readJsonObject, replaceFile, withFileLock } from "atomic-agent/internal";
+import {
+  isJsonObject,
+  PRIVATE_FILE_MODE,
+  readJsonObject,
+  replaceFile,
+  tryOr,
+  withFileLock,
+} from "atomic-agent/internal";
 import { type JsonObject, readTextFile, UserError } from "atomic-agent/plugin";
 import { applyEdits, type JSONPath, modify } from "jsonc-parser";
 import { serversKeyOf, serversOf } from "./formats.ts";
@@ -33,10 +40,6 @@ function withValue(text: string, path: JSONPath, value: JsonObject | undefined):
 }
 
 function holds(text: string, servers: JsonObject, file: string): boolean {
-  try {
-    const contents = Bun.JSONC.parse(text);
-    return isJsonObject(contents) && Bun.deepEquals(serversOf(contents, file), servers);
-  } catch {
-    return false;
-  }
+  const contents = tryOr(() => Bun.JSONC.parse(text));
+  return isJsonObject(contents) && tryOr(() => Bun.deepEquals(serversOf(contents, file), servers), false);
 }

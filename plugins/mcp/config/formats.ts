@@ -1,6 +1,6 @@
 // Other agents, and older versions of this format, spell a server's entry in their own ways.
 
-import { isJsonObject } from "atomic-agent/internal";
+import { isJsonObject, listOf } from "atomic-agent/internal";
 import { type JsonObject, UserError } from "atomic-agent/plugin";
 
 const RENAMED_KEYS: Record<string, string> = {
@@ -59,10 +59,6 @@ export function normalizeEntry(written: JsonObject): JsonObject {
   ];
   if (exposures.length > 0) entry.toolExposure = withDefaults(entry.toolExposure, Object.fromEntries(exposures));
   return entry;
-}
-
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }
 
 /** A value of the wrong type is left for the schema to report. */

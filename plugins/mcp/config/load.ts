@@ -1,5 +1,5 @@
-import { isJsonObject, readJsonObject } from "atomic-agent/internal";
-import { messageOf, type RegisteredMcpServer, UserError } from "atomic-agent/plugin";
+import { abbreviateHome, isJsonObject, readJsonObject } from "atomic-agent/internal";
+import { type Finding, messageOf, type RegisteredMcpServer, UserError } from "atomic-agent/plugin";
 import { namespaceOf } from "../names.ts";
 import { isPatch, parseEntry, parsePatch, type ServerConfig } from "./entry.ts";
 import { normalizeEntry, serversOf } from "./formats.ts";
@@ -47,6 +47,17 @@ export function loadConfiguration(files: readonly string[], registered: Register
     }
   }
   return { servers: [...servers.values()], errors, warnings };
+}
+
+/** For `atomic doctor`. No server is started. */
+export function checkFiles(files: readonly string[]): Finding[] {
+  const { errors, warnings } = loadConfiguration(files);
+  const sound = files.filter((file) => !errors.some((error) => error.includes(file)));
+  return [
+    ...sound.map((file): Finding => ({ status: "good", text: abbreviateHome(file) })),
+    ...warnings.map((text): Finding => ({ status: "warning", text })),
+    ...errors.map((text): Finding => ({ status: "error", text })),
+  ];
 }
 
 export function checkName(name: string): void {

@@ -1,7 +1,7 @@
 // mcp-auth.json: `{version: 1, logins: {"<server name> <url>": Login}}`.
 
 import { join } from "node:path";
-import { isJsonObject, PRIVATE_FILE_MODE, readJsonObject } from "atomic-agent/internal";
+import { objectOf, PRIVATE_FILE_MODE, readJsonObject } from "atomic-agent/internal";
 import { type JsonObject, updateJsonFile } from "atomic-agent/plugin";
 import * as z from "zod";
 
@@ -38,16 +38,12 @@ export class LoginStore {
     const edit = async (contents: JsonObject): Promise<JsonObject> => ({
       ...contents,
       version: VERSION,
-      logins: { ...loginsIn(contents), [this.#key]: await change(this.#loginIn(contents)) },
+      logins: { ...objectOf(contents.logins), [this.#key]: await change(this.#loginIn(contents)) },
     });
     return updateJsonFile(this.#file, edit, PRIVATE_FILE_MODE);
   }
 
   #loginIn(contents: JsonObject): Login {
-    return loginSchema.catch({}).parse(loginsIn(contents)[this.#key]);
+    return loginSchema.catch({}).parse(objectOf(contents.logins)[this.#key]);
   }
-}
-
-function loginsIn({ logins }: JsonObject): JsonObject {
-  return isJsonObject(logins) ? logins : {};
 }

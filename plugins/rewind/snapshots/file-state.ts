@@ -1,7 +1,7 @@
 // One file, exactly as it is on disk. Nothing goes through git's filters, so nothing is converted.
 
 import { lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
-import { isMissingFile } from "atomic-agent/internal";
+import { isMissingFile, tryOr } from "atomic-agent/internal";
 
 /** A larger file is left out of snapshots. */
 export const MAX_FILE_BYTES = 10 * 1024 ** 2;
@@ -68,9 +68,5 @@ export function readState(path: string, status: Stats, keep: Keep, maxBytes = MA
 }
 
 function readIfAllowed(path: string): Uint8Array | undefined {
-  try {
-    return readFileSync(path);
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => readFileSync(path));
 }

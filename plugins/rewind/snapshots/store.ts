@@ -6,7 +6,7 @@
 import { Database, SQLiteError } from "bun:sqlite";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "atomic-agent/internal";
+import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, tryOr } from "atomic-agent/internal";
 import { type FileVersion, UserError } from "atomic-agent/plugin";
 import { type Change, type FileState, sameState } from "./file-state.ts";
 import { Ledger } from "./ledger.ts";
@@ -241,9 +241,5 @@ function hashOf(bytes: Uint8Array): string {
 }
 
 function decompress(data: Uint8Array): Buffer | undefined {
-  try {
-    return Bun.zstdDecompressSync(data);
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => Bun.zstdDecompressSync(data));
 }

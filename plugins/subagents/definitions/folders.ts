@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isDirectory } from "atomic-agent/internal";
 import type { ExtensionAPI } from "atomic-agent/plugin";
 
 export interface AgentFolder {
@@ -18,5 +18,5 @@ export function agentFolders(pi: ExtensionAPI): AgentFolder[] {
     ...shared.map((name) => ({ path: join(pi.cwd, name), scope: "project", shared: true }) as const),
     ...pi.agentDirs.map((folder) => ({ path: join(folder, "agents"), scope: "user" }) as const),
   ];
-  return folders.filter(({ path }) => statSync(path, { throwIfNoEntry: false })?.isDirectory()).reverse();
+  return folders.filter(({ path }) => isDirectory(path)).reverse();
 }

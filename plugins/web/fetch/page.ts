@@ -1,6 +1,6 @@
 // Downloads a URL through the guard, and says what it holds.
 
-import { documentTypeOf } from "atomic-agent/internal";
+import { documentTypeOf, tryOr } from "atomic-agent/internal";
 import { type Fetched, fetchGuarded, type Resource, UserError } from "atomic-agent/plugin";
 
 const READ_TIMEOUT_MS = 10_000;
@@ -43,11 +43,7 @@ export async function download(address: string, { signal, raw, timeoutMs }: Down
 /** The header names the encoding, or else a page does so near its start. */
 function decode({ headers, body }: Fetched, htmlStart: string): string {
   const label = /charset=["']?([\w-]+)/i.exec(`${headers.get("content-type")} ${htmlStart}`)?.[1];
-  try {
-    return new TextDecoder(label as Bun.Encoding | undefined).decode(body);
-  } catch {
-    return new TextDecoder().decode(body);
-  }
+  return tryOr(() => new TextDecoder(label as Bun.Encoding | undefined), new TextDecoder()).decode(body);
 }
 
 function adviceFor(status: number): string {

@@ -1,5 +1,6 @@
 // Inputs as people type them: `key=value`.
 
+import { tryOr } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
 import type { Values } from "../engine/records.ts";
@@ -48,15 +49,6 @@ function isUnclosed(value: string): boolean {
 function unquoted(word: string): string {
   const value = valueIn(word);
   const [, quote, text] = /^(['"])(.*)\1$/s.exec(value) ?? [];
-  if (text === undefined || (quote === '"' && isJson(value))) return word;
+  if (text === undefined || (quote === '"' && tryOr(() => JSON.parse(value)) !== undefined)) return word;
   return word.slice(0, -value.length) + text;
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

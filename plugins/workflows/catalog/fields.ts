@@ -1,6 +1,6 @@
 // A workflow's declared inputs and outputs: checking values against them, and putting them into words.
 
-import { isJsonObject } from "atomic-agent/internal";
+import { isJsonObject, tryOr } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
 import { type TProperties, type TSchema, Type } from "typebox";
 import { Value } from "typebox/value";
@@ -75,12 +75,8 @@ export function checkOutputs({ outputs }: Workflow, given: unknown, options: { p
 
 /** A value as it is typed after `key=`: JSON where it parses as that, unless the field wants just that text. */
 export function parseValue(field: Field | undefined, text: string): unknown {
-  try {
-    const parsed: unknown = JSON.parse(text);
-    return field && !Value.Check(field.schema, parsed) && Value.Check(field.schema, text) ? text : parsed;
-  } catch {
-    return text;
-  }
+  const parsed: unknown = tryOr(() => JSON.parse(text), text);
+  return field && !Value.Check(field.schema, parsed) && Value.Check(field.schema, text) ? text : parsed;
 }
 
 function problemsWith(fields: readonly Field[], values: Values, { partial }: { partial: boolean }): string[] {

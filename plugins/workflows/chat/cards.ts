@@ -1,15 +1,7 @@
 // How a run's notice looks in the transcript.
 
-import {
-  type Component,
-  type CustomMessage,
-  sanitize,
-  sanitizeLine,
-  type Theme,
-  textOf,
-  truncate,
-  wrap,
-} from "atomic-agent/plugin";
+import { noticeRenderer } from "atomic-agent/internal";
+import { sanitize, sanitizeLine, wrap } from "atomic-agent/plugin";
 
 export const NOTICE_TYPE = "workflow-notice";
 const COLOURS: Record<string, "success" | "error"> = { completed: "success", failed: "error" };
@@ -22,12 +14,7 @@ export interface NoticeDetails {
   outputs?: Record<string, unknown>;
 }
 
-export function renderNotice(
-  { content, details }: CustomMessage<NoticeDetails>,
-  { expanded }: { expanded: boolean },
-  theme: Theme,
-): Component {
-  if (expanded || !details) return { render: (width) => wrap(sanitize(textOf(content)), width) };
+export const renderNotice = noticeRenderer<NoticeDetails>((details, theme, width) => {
   const { id, name, status, reason, outputs = {} } = details;
   const colour = COLOURS[status] ?? "warning";
   const title = `Workflow ${sanitizeLine(name)} ${id.slice(0, 8)}`;
@@ -36,5 +23,5 @@ export function renderNotice(
     const text = typeof value === "string" ? value : JSON.stringify(value);
     return theme.fg("muted", `  ${sanitizeLine(`${key}: ${text}`)}`);
   });
-  return { render: (width) => [...wrap(head, width), ...rows.map((row) => truncate(row, width))] };
-}
+  return [...wrap(head, width), ...rows];
+});

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { readJsonObject } from "../../platform/json-file.ts";
-import { abbreviateHome, getAgentDir, projectDir } from "../../platform/paths.ts";
+import { abbreviateHome, getAgentDir } from "../../platform/paths.ts";
 import { uniqueBy } from "../../platform/unique.ts";
 import { modelKey } from "../../providers/model.ts";
 import { ModelRuntime } from "../../providers/model-runtime.ts";
@@ -45,10 +45,6 @@ async function checkFiles(settings: SettingsManager): Promise<Finding[]> {
   const cwd = process.cwd();
   const agentDir = getAgentDir();
   const inAgentDir = (name: string): string => join(agentDir, name);
-  const mcpFiles = [
-    inAgentDir("mcp.json"),
-    ...(settings.projectTrusted ? [join(cwd, ".mcp.json"), join(projectDir(cwd), "mcp.json")] : []),
-  ];
   const problems = await Promise.all([
     attempt(() => settings.diagnostics.map(findingOf)),
     attempt(async () => {
@@ -59,13 +55,11 @@ async function checkFiles(settings: SettingsManager): Promise<Finding[]> {
     attempt(() => silently(() => readJsonObject(inAgentDir("auth.json")))),
     attempt(() => readKeybindingsFile(inAgentDir("keybindings.json")).diagnostics.map(findingOf)),
     attempt(() => silently(() => new TrustStore(agentDir).find(cwd))),
-    ...mcpFiles.map((path) => attempt(() => silently(() => readJsonObject(path, { comments: true })))),
   ]).then((lists) => uniqueBy(lists.flat(), ({ text }) => text));
 
   const present = [
     ...settings.layers.map(({ directory }) => join(directory, "settings.json")),
     ...["models.json", "auth.json", "keybindings.json", "trust.json"].map(inAgentDir),
-    ...mcpFiles,
   ].filter((path) => existsSync(path));
   const sound = present.filter((path) => !problems.some(({ text }) => text.includes(path)));
   if (present.length === 0) return [absent(`no files yet in ${abbreviateHome(agentDir)}`), ...problems];

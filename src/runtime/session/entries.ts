@@ -1,7 +1,7 @@
 // The records of a session file, one to a line. docs/session-format.md describes them.
 
 import type { InputContent, SystemMessage, Usage } from "../../providers/messages.ts";
-import type { AgentMessage } from "./messages.ts";
+import type { AgentMessage, CustomMessage } from "./messages.ts";
 
 /** The version that we store, since pi opens it. */
 export const SESSION_VERSION = 3;
@@ -88,13 +88,10 @@ export interface CustomEntry<Data = unknown> extends EntryLink {
   data?: Data;
 }
 
-export interface CustomMessageEntry<Details = unknown> extends EntryLink {
+export interface CustomMessageEntry<Details = unknown>
+  extends EntryLink,
+    Omit<CustomMessage<Details>, "role" | "timestamp"> {
   type: "custom_message";
-  customType: string;
-  content: string | InputContent[];
-  display: boolean;
-  details?: Details;
-  excludeFromContext?: boolean;
 }
 
 export interface LabelEntry extends EntryLink {

@@ -1,20 +1,12 @@
 import { END_LINK, RESET } from "../../render/text/open-styles.ts";
 import { padEnd, sliceColumns } from "../../render/text/width.ts";
-import type { OverlayOptions } from "../../runtime/extensions/api/components.ts";
+import type { OverlayHandle, OverlayOptions } from "../../runtime/extensions/api/components.ts";
 import { areaOf, type Bounds, overlaySize, placeOverlay } from "./overlay-geometry.ts";
 import type { View } from "./view.ts";
 
-export interface Overlay {
+/** `focus` also brings it to the front. */
+export interface Overlay extends OverlayHandle {
   readonly view: View;
-  /** Removes it for good. */
-  hide(): void;
-  setHidden(hidden: boolean): void;
-  isHidden(): boolean;
-  /** Gives it the keys, and brings it to the front. */
-  focus(): void;
-  unfocus(): void;
-  isFocused(): boolean;
-  getBounds(): Bounds | undefined;
 }
 
 interface Layer {

@@ -32,6 +32,8 @@ export interface SubcommandContext {
   configDirs(approve?: boolean): Promise<ConfigDirs>;
   /** Starts a session as `atomic -p` does. `args` are options of the command line, such as `--approve`. */
   startSession(options?: { cwd?: string; args?: readonly string[] }): Promise<SubcommandSession>;
+  /** All that can be typed after `atomic`, by name, but for extensions' flags. */
+  commandLine(): Promise<{ options: Record<string, OptionSpec>; subcommands: Map<string, Subcommand> }>;
   /** From here on, whatever else prints goes to stderr. */
   takeStdout(): Promise<{ write(text: string): void; flush(): Promise<void> }>;
 }
@@ -39,4 +41,16 @@ export interface SubcommandContext {
 export interface SubcommandSession extends AsyncDisposable {
   pi: ExtensionAPI;
   ctx: ReplacedSessionContext;
+}
+
+/** One of atomic's own options. */
+export interface OptionSpec {
+  short?: string;
+  /** What it takes, as --help shows it. Without one, the option is a switch. */
+  value?: string;
+  /** The value may be left out. */
+  optional?: boolean;
+  repeatable?: boolean;
+  choices?: readonly string[];
+  summary: string;
 }

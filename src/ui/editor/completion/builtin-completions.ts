@@ -1,12 +1,8 @@
 import type { AutocompleteItem, AutocompleteProvider } from "../../../runtime/extensions/api/components.ts";
+import type { Command } from "../../../runtime/extensions/commands.ts";
 import type { FileIndex } from "./file-index.ts";
 
-export interface CompletableCommand {
-  name: string;
-  description?: string;
-  argumentHint?: string;
-  getArgumentCompletions?(prefix: string): AutocompleteItem[] | null | Promise<AutocompleteItem[] | null>;
-}
+export type CompletableCommand = Pick<Command, "name" | "description" | "argumentHint" | "getArgumentCompletions">;
 
 export interface CompletionSources {
   cwd(): string;

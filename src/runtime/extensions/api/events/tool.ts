@@ -3,21 +3,15 @@
 import type { FileChangeSet } from "../../../../tools/files/writer.ts";
 import type { BashOperations } from "../../../../tools/shell/operations.ts";
 import type { ToolInput, ToolKind, ToolResult } from "../../../../tools/tool.ts";
-import type { BashExecutionMessage } from "../../../session/messages.ts";
-
-interface Call {
-  toolCallId: string;
-  toolName: string;
-  /** Set when another tool made the call. */
-  parentToolCallId?: string;
-}
+import type { CallIdentity } from "../../../agent/output-events.ts";
+import type { BashResult } from "../../../session/messages.ts";
 
 type Outcome = Omit<ToolResult, "terminate">;
 
 export interface ToolPayloads {
-  tool_execution_start: Call & { args: ToolInput };
+  tool_execution_start: CallIdentity & { args: ToolInput };
   /** `input` may be changed in place, and is not checked again. An edit raises this once for each of its files. */
-  tool_call: Call & {
+  tool_call: CallIdentity & {
     input: ToolInput;
     kind: ToolKind;
     readOnly: boolean;
@@ -26,10 +20,10 @@ export interface ToolPayloads {
     aliasOf?: string;
   };
   /** The guards have let the call through, and it runs as soon as the handlers return. */
-  before_tool_run: Call & { input: ToolInput; kind: ToolKind; readOnly: boolean; paths: readonly string[] };
-  tool_execution_update: Call & { args: ToolInput; partialResult: ToolResult };
-  tool_result: Call & Outcome & { input: ToolInput; isError: boolean };
-  tool_execution_end: Call & { result: ToolResult; isError: boolean };
+  before_tool_run: CallIdentity & { input: ToolInput; kind: ToolKind; readOnly: boolean; paths: readonly string[] };
+  tool_execution_update: CallIdentity & { args: ToolInput; partialResult: ToolResult };
+  tool_result: CallIdentity & Outcome & { input: ToolInput; isError: boolean };
+  tool_execution_end: CallIdentity & { result: ToolResult; isError: boolean };
   /** The writer is about to make these changes, and has touched nothing yet. */
   before_file_change: FileChangeSet;
   /** They have all been made. */
@@ -45,6 +39,6 @@ export interface ToolResults {
   /** Where to run the command, or its result. */
   user_bash: {
     operations?: BashOperations;
-    result?: Pick<BashExecutionMessage, "output" | "exitCode" | "cancelled" | "truncated" | "fullOutputPath">;
+    result?: BashResult;
   };
 }

@@ -1,7 +1,6 @@
 // What can be typed, from the tables of options and subcommands, in the terms that a shell's completion needs.
 
-import type { Subcommand } from "../../runtime/extensions/api/contributions.ts";
-import type { OptionSpec } from "../options.ts";
+import type { OptionSpec, Subcommand } from "atomic-agent/plugin";
 
 export type Value = { kind: "none" | "text" | "file" | "directory" } | { kind: "choice"; choices: readonly string[] };
 
