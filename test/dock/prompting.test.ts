@@ -20,7 +20,7 @@ test("the first screen shows what was loaded, the editor and the footer", async 
   await t.shows("~/project · fix/crlf · Parser work");
   t.type("/revie");
   await t.shows("› /review");
-  expect(t.rows().slice(-6).join("\n")).toMatchSnapshot();
+  expect(t.rows().slice(-7).join("\n")).toMatchSnapshot();
 });
 
 test("keys typed during start-up are kept, and the real cursor sits at the caret", async () => {

@@ -196,9 +196,12 @@ test("one hunk of a change set can be reverted, and the revert reversed", async 
   p.write("a", "one\n2\nlater\n4\nfive\n");
 
   const entries = new Map();
-  const rewinder = new Rewinder({ appendEntry: (type, data) => entries.set(type, data) }, p.checkpoints);
+  const rewinder = new Rewinder(
+    { appendEntry: (type, data) => entries.set(type, data), sendMessage() {} },
+    p.checkpoints,
+  );
   const ctx = { ...p.ctx, sessionManager: SessionManager.inMemory(), ui: { notify() {} } };
-  await rewinder.revert(ctx, [{ ...change, before: withoutHunk }]);
+  await rewinder.revert(ctx, [{ ...change, before: withoutHunk }], "a hunk");
   expect(p.read("a")).toBe("1\n2\nlater\n4\nfive\n");
   await p.restore(entries.get("atomic.rewind").span);
   expect(p.read("a")).toBe("one\n2\nlater\n4\nfive\n");
