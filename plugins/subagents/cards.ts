@@ -5,6 +5,8 @@ import { type Component, sanitizeLine, type Theme, type ToolInput, truncate } fr
 
 export const NOTICE_TYPE = "subagent-report";
 const COLLAPSED_ROWS = 8;
+const endLine = (text: string): string => `${text}\n`;
+const WITHOUT_MARKUP = { heading: (text: string) => `${text}: `, paragraph: endLine, listItem: endLine, code: endLine };
 const COLOURS: Record<string, "success" | "error"> = { completed: "success", failed: "error" };
 
 export interface NoticeDetails {
@@ -20,10 +22,11 @@ export function renderCall({ action, id, agent, task, tasks }: ToolInput, theme:
 
 export const renderNotice = noticeRenderer<NoticeDetails>((details, theme) => {
   const rows = details.children.slice(0, COLLAPSED_ROWS).map(({ id, agent, status, figures, preview }) => {
+    const [opening = ""] = Bun.markdown.render(preview, WITHOUT_MARKUP).split("\n");
     const colour = COLOURS[status] ?? "muted";
     const parts = [theme.fg(colour, "●"), sanitizeLine(agent), id, theme.fg(colour, status)];
     if (figures) parts.push(theme.fg("dim", `(${figures})`));
-    return `${parts.join(" ")}  ${theme.fg("muted", sanitizeLine(preview))}`;
+    return `${parts.join(" ")}  ${theme.fg("muted", sanitizeLine(opening))}`;
   });
   const hidden = details.children.length - rows.length;
   if (hidden > 0) rows.push(theme.fg("dim", `and ${hidden} more`));
