@@ -107,6 +107,8 @@ function redirectPrinting(): void {
       Reflect.apply(diverted[method], diverted, values);
     };
   Object.assign(console, Object.fromEntries(PRINTING_METHODS.map((method) => [method, divert(method)])));
+  // Redefining the property would first make its stream. Assigning to it does not.
+  Reflect.set(process, "stdout", undefined);
   Object.defineProperty(process, "stdout", { get: () => process.stderr, configurable: true });
 }
 
