@@ -2,8 +2,8 @@
 // It is a process of its own because Linux starts a child's peak memory at that of its parent.
 
 import { Workspace } from "../test/support/workspace.ts";
-import { scenarios } from "./scenarios.ts";
+import { agentScenarios } from "./agent-scenarios.ts";
 
 const [name = "", ...agent] = process.argv.slice(2);
 using workspace = new Workspace({ agent });
-console.log(JSON.stringify(await scenarios[name]?.measure(workspace)));
+console.log(JSON.stringify(await agentScenarios[name]?.measure(workspace)));

@@ -39,3 +39,39 @@ export function writeLongSession(w: Workspace, count: number): string {
   ];
   return w.write("../long.jsonl", lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
 }
+
+/** TypeScript of five lines for each function. */
+export function functions(count: number, name = "load"): string {
+  const one = (n: number): string =>
+    `export function ${name}${n}(path: string) {\n  const rows = read(path).split("\\n");\n  return rows.filter((row) => row.length > ${n});\n}\n\n`;
+  return Array.from({ length: count }, (_, n) => one(n)).join("");
+}
+
+export function writeSourceTree(w: Workspace, files: number): void {
+  for (let n = 0; n < files; n++)
+    w.write(`pkg${Math.floor(n / 1000)}/mod${Math.floor(n / 25) % 40}/file${n}.ts`, functions(5, `load${n}x`));
+}
+
+/** A PDF with these lines of plain ASCII on each page. */
+export function pdfOf(pages: string[][]): string {
+  const objects = [
+    "<</Type/Catalog/Pages 2 0 R>>",
+    `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, n) => `${4 + 2 * n} 0 R`).join(" ")}]>>`,
+    "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ...pages.flatMap((lines, n) => {
+      const stream = `BT /F1 10 Tf 40 780 Td 14 TL ${lines.map((line) => `(${line}) Tj T* `).join("")}ET`;
+      return [
+        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 800]/Resources<</Font<</F1 3 0 R>>>>/Contents ${5 + 2 * n} 0 R>>`,
+        `<</Length ${stream.length}>>stream\n${stream}\nendstream`,
+      ];
+    }),
+  ];
+  let body = "%PDF-1.4\n";
+  let table = "0000000000 65535 f \n";
+  for (const [n, object] of objects.entries()) {
+    table += `${String(body.length).padStart(10, "0")} 00000 n \n`;
+    body += `${n + 1} 0 obj\n${object}\nendobj\n`;
+  }
+  const size = objects.length + 1;
+  return `${body}xref\n0 ${size}\n${table}trailer<</Size ${size}/Root 1 0 R>>\nstartxref\n${body.length}\n%%EOF`;
+}

@@ -7,6 +7,11 @@ import { calls, Family, idIn, taskOf } from "./support.ts";
 const SCOUT = { agent: "scout", task: "look" };
 const STALL = { text: "never finished ".repeat(9), fault: "stall" } as const;
 
+/** Not the peak that `resourceUsage` gives: Linux starts a child's peak at its parent's, and the test runner is large. */
+function residentMb({ pid }) {
+  return Number(Bun.spawnSync(["ps", "-o", "rss=", "-p", String(pid)]).stdout.toString()) / 1024;
+}
+
 describe.concurrent("a child", () => {
   test("has its own context and tools, and its report starts a parent turn", async () => {
     using w = new Family("tools: read, Grep");
@@ -129,19 +134,30 @@ describe.concurrent("several children", () => {
     using w = new Family();
     const together = Promise.withResolvers<void>();
     w.write("notes.txt", "some line of text\n".repeat(2_000));
-    const { code, peakMb } = await w.delegate(
-      { tasks: [{ ...SCOUT, count: 50 }], concurrency: 50 },
+    const sizesMb = [];
+    const script = w.script(
+      [call("subagent", { tasks: [{ ...SCOUT, count: 50 }], concurrency: 50 })],
       async ({ result }) => {
         if (!result) return call("read", { path: "notes.txt" });
-        if (w.children.length === 100) together.resolve();
+        if (w.children.length === 100) {
+          sizesMb.push(residentMb(agent));
+          together.resolve();
+        }
         await together.promise;
         return { text: "finding ".repeat(250) };
       },
     );
-    expect(code).toBe(0);
+    w.model.play((request) => {
+      if (w.notice) sizesMb.push(residentMb(agent));
+      return script(request);
+    });
+    const agent = w.spawn(["-p", "go"]);
+    agent.stdin.end();
+    expect(await agent.exited).toBe(0);
     expect(w.notice.match(/status="completed"/g)).toHaveLength(50);
     expect(w.parent.length).toBeLessThanOrEqual(3);
-    expect(peakMb).toBeLessThan(500);
+    expect(Math.min(...sizesMb)).toBeGreaterThan(10);
+    expect(Math.max(...sizesMb)).toBeLessThan(500);
   });
 });
 

@@ -3,7 +3,7 @@
 import { until, type Workspace } from "./workspace.ts";
 
 export class Rpc {
-  readonly records = [];
+  readonly records: Record<string, unknown>[] = [];
   readonly child: ReturnType<Workspace["spawn"]>;
   #nextId = 0;
 
@@ -42,7 +42,7 @@ export class Rpc {
   async prompt(message: string): Promise<void> {
     const from = this.records.length;
     const response = await this.send("prompt", { message });
-    if (!response.success) throw new Error(response.error);
+    if (!response.success) throw new Error(String(response.error));
     await this.event("agent_settled", from);
   }
 }

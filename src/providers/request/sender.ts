@@ -12,6 +12,17 @@ type Hooks = Pick<StreamOptions, "onHeaders" | "onPayload" | "onResponse"> & {
 /** Null removes a header. */
 type HeaderEdits = Record<string, string | null>;
 
+/** Each request leaves a copy of the conversation as garbage, and the engine would let very many of them pile up. */
+const COLLECT_AFTER_BYTES = 32 * 1024 ** 2;
+let uncollectedBytes = 0;
+
+function collectOldRequests(sentBytes: number): void {
+  uncollectedBytes += sentBytes;
+  if (uncollectedBytes < COLLECT_AFTER_BYTES) return;
+  uncollectedBytes = 0;
+  Bun.gc(true);
+}
+
 /** One request's way to its provider. Every wire and SDK sends through it, so all share its headers, hooks and checks. */
 export class RequestSender {
   readonly signal: AbortSignal;
@@ -45,7 +56,10 @@ export class RequestSender {
 
   /** Resolves only to a stream; any other answer is thrown. */
   async send(url: string, headers: HeaderMap, body: string | Uint8Array): Promise<Response> {
-    const response = await this.#http.fetch(url, { method: "POST", headers, body, signal: this.signal });
+    const responding = this.#http.fetch(url, { method: "POST", headers, body, signal: this.signal });
+    // While the model thinks, so that nobody waits for it.
+    collectOldRequests(body.length);
+    const response = await responding;
     await this.#hooks.onResponse?.({ status: response.status, headers: response.headers.toJSON() });
     return requireStream(response, this.#hooks.onData);
   }
