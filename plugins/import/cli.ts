@@ -8,10 +8,15 @@ const AGENTS = new Map([
   ["codex", { title: "Codex", plan: planCodex }],
 ]);
 const USAGE = "Usage: atomic import claude|codex [--yes]";
+const HELP = `${USAGE}
+Lists the instructions, skills, MCP servers, hooks and rules that can be imported, then asks. The originals do not change.
+
+  -y, --yes   Import without asking
+`;
 
 export async function runImport(args: string[], dirs: ConfigDirs): Promise<void> {
   const say = (line: string): void => void process.stdout.write(`${sanitizeLine(line)}\n`);
-  if (args.includes("--help") || args.includes("-h")) return say(USAGE);
+  if (args.includes("--help") || args.includes("-h")) return void process.stdout.write(HELP);
   const words = args.filter((arg) => arg !== "--yes" && arg !== "-y");
   const agent = words.length === 1 ? AGENTS.get(words[0] ?? "") : undefined;
   if (!agent) throw new UserError(USAGE);

@@ -2,7 +2,7 @@
 
 import { appendFileSync, existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { abbreviateHome, contextFilesIn, listOf, objectOf, readJsonObject } from "atomic-agent/internal";
+import { abbreviateHome, contextFilesIn, listOf, objectOf, readJsonObject, SecretMasker } from "atomic-agent/internal";
 import {
   CONFIG_DIR_NAME,
   type ConfigDirs,
@@ -28,6 +28,7 @@ export class Plan {
   readonly steps: Step[] = [];
   readonly leftOut: string[] = [];
   readonly #dirs: ConfigDirs;
+  #secrets: SecretMasker | undefined;
 
   constructor(dirs: ConfigDirs) {
     this.#dirs = dirs;
@@ -110,11 +111,25 @@ export class Plan {
     const present = route.reduce<unknown>((value, key) => objectOf(value)[key], readJsonObject(target));
     const isPlanned = this.steps.some((step) => step.target === target && step.kind === kind && step.detail === detail);
     if ((isPlanned && kind !== "hooks") || listOf(present).some((each) => Bun.deepEquals(each, item))) return;
+    // Rules saved by "always allow" often quote a token, and a project's settings get committed.
+    const masked = scope === "project" ? this.#mask(detail) : detail;
+    if (masked !== detail) {
+      this.leftOut.push(
+        `${masked}, because it contains a secret and ${CONFIG_DIR_NAME}/settings.json may be committed`,
+      );
+      return;
+    }
     const added = (value: unknown, [key = "", ...rest]: string[]): JsonObject => ({
       ...objectOf(value),
       [key]: rest.length > 0 ? added(objectOf(value)[key], rest) : [...listOf(objectOf(value)[key]), item],
     });
     this.steps.push({ target, kind, detail, apply: () => updateJsonFile(target, (file) => added(file, route)) });
+  }
+
+  #mask(text: string): string {
+    const { cwd, agentDir } = this.#dirs;
+    this.#secrets ??= new SecretMasker({ cwd, agentDir, held: () => [] });
+    return this.#secrets.mask(text);
   }
 
   #folder(scope: Scope): string {

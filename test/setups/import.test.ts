@@ -45,6 +45,19 @@ test("import claude shows its plan, adds on a yes, and adds nothing twice", asyn
     expect(w.model.last.raw).toContain(`${name}_TEXT`);
 });
 
+test("a local rule or hook that contains a secret stays out of the project's settings", async () => {
+  using w = new Workspace();
+  const token = `ghp_${"aB3dE6gH9jK2".repeat(3)}`;
+  const allow = ["Bash(make:*)", `Bash(GH_TOKEN=${token} gh pr list)`];
+  const hooks = { Stop: [hook("psql postgres://app:tr0ub4dor3@localhost/app")] };
+  w.write(".claude/settings.local.json", JSON.stringify({ permissions: { allow }, hooks }));
+
+  const { stdout } = await w.run(["import", "claude", "--yes"]);
+  expect(json(w, ".atomic/settings.json")).toEqual({ permissions: { allow: ["Bash(make:*)"] } });
+  expect(stdout.match(/Left out.*contains a secret/g)).toHaveLength(2);
+  expect(stdout).not.toContain(token);
+});
+
 test("import codex translates servers and command rules", async () => {
   using w = new Workspace();
   w.write(
