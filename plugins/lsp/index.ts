@@ -35,7 +35,7 @@ export default function lsp(pi: ExtensionAPI): void {
     kind: "search",
     description:
       "Ask the language server about a symbol (total or Cart.total) that the file at path declares or uses. line picks one of several. diagnostics lists the file's errors.",
-    summary: "{action:definition|references|hover|rename|diagnostics, path, symbol, line?, newName?} Exact, by types.",
+    summary: "{action: references|rename|…, path, symbol, newName?} Exact, by types.",
     parameters,
     paths: ({ path }) => [path],
     execute: async (id, input, signal, _onUpdate, ctx) => (await session()).run(input, id, signal, ctx),

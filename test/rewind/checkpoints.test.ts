@@ -277,27 +277,34 @@ test("a linked work tree, whose .git is a file, is covered", async () => {
   expect(changes).toMatchObject([{ path: "new", after: undefined }]);
 });
 
-test("a prompt that 0.1 recorded can be undone, and a damaged store is named with the remedy", async () => {
-  await using p = project();
-  const folder = join(p.place.agentDir, "checkpoints");
-  const path = join(folder, readdirSync(folder).sort()[0]);
-  await p.checkpoints.close();
-  writeFileSync(path, Bun.gunzipSync(readFileSync(fixture("checkpoints-version-1.sqlite.gz"))));
-  {
-    // The fixture is older than checkpoints are kept.
-    using database = new Database(path);
-    database.run("UPDATE snapshots SET takenAt = ?", [Date.now()]);
-  }
-  const migrated = new Checkpoints(p.place);
-  const [change] = await changesOf(migrated, { span: "span", direction: "forward" });
-  p.write(change.path, "after\n");
-  const { changes, conflicts } = await planRestore(migrated, [{ span: "span", direction: "back" }]);
-  expect([changes.map(({ after }) => `${migrated.store.getBlob(after.hash)}`), conflicts]).toEqual([["before\n"], []]);
-  await migrated.close();
+test.each([1, 2])(
+  "a prompt in format %i can be undone, and a damaged store is named with the remedy",
+  async (format) => {
+    await using p = project();
+    const folder = join(p.place.agentDir, "checkpoints");
+    const path = join(folder, readdirSync(folder).sort()[0]);
+    await p.checkpoints.close();
+    writeFileSync(path, Bun.gunzipSync(readFileSync(fixture(`checkpoints-version-${format}.sqlite.gz`))));
+    {
+      // The fixture is older than checkpoints are kept.
+      using database = new Database(path);
+      database.run("UPDATE snapshots SET takenAt = ?", [Date.now()]);
+      if (format > 1) database.run("UPDATE spans SET startedAt = ?", [Date.now()]);
+    }
+    const migrated = new Checkpoints(p.place);
+    const [change] = await changesOf(migrated, { span: "span", direction: "forward" });
+    p.write(change.path, "after\n");
+    const { changes, conflicts } = await planRestore(migrated, [{ span: "span", direction: "back" }]);
+    expect([changes.map(({ after }) => `${migrated.store.getBlob(after.hash)}`), conflicts]).toEqual([
+      ["before\n"],
+      [],
+    ]);
+    await migrated.close();
 
-  writeFileSync(path, "damaged".repeat(100));
-  expect(() => new CheckpointStore(path)).toThrow(/sqlite is damaged.*Delete it/);
-});
+    writeFileSync(path, "damaged".repeat(100));
+    expect(() => new CheckpointStore(path)).toThrow(/sqlite is damaged.*Delete it/);
+  },
+);
 
 test("a history that outgrows its room loses its oldest checkpoints, however recent they are", async () => {
   await using p = project();

@@ -11,6 +11,7 @@ const FEW_HITS = 8;
 const LONGEST_WHOLE_DEFINITION = 60;
 const LINES_FOR_DEFINITIONS = 120;
 const ROW_OVERHEAD_BYTES = 6;
+const LABEL_BYTES = 24;
 
 interface Padding {
   before: number;
@@ -79,8 +80,8 @@ function wholeDefinitions(files: readonly Searched[], isFew: boolean): Map<Searc
   return chosen;
 }
 
-function bytesOf({ lines }: Searched, ranges: readonly LineRange[]): number {
-  let bytes = 0;
+function bytesOf({ lines, outline }: Searched, ranges: readonly LineRange[]): number {
+  let bytes = Math.min(ranges.length, outline.length) * LABEL_BYTES;
   for (const [first, last] of ranges) {
     for (let line = first; line <= last; line++) {
       bytes += Math.min(lines[line - 1]?.length ?? 0, CONTEXT_ROW_BYTES) + ROW_OVERHEAD_BYTES;
