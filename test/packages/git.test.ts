@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { extension, PackageWorkspace } from "./support.ts";
 
@@ -41,6 +41,49 @@ test("work done in a clone is dropped only with --force", async () => {
   expect(await w.loaded()).toEqual(["mine"]);
   await w.run(["remove", "git:git.test/u/r", "--force"]);
   expect(existsSync(clone)).toBe(false);
+});
+
+test("an update keeps the ignored files that were added to a clone, and replaces what its install built", async () => {
+  using w = new PackageWorkspace();
+  const clone = join(w.agentDir, "git/git.test/u/r");
+  const building = (name) => ({
+    "package.json": { dependencies: { words: "1" }, scripts: { postinstall: `mkdir dist && echo > dist/${name}` } },
+  });
+  w.env.PATH += ":/usr/bin:/bin";
+  await w.publish("words", "1.0.0", { "index.js": "" });
+  w.commit("u/r", { ...saying("one"), ...building("one.js"), ".gitignore": ".env\ndata/\ndist/\nnode_modules/\n" });
+  await w.run(["install", "git:git.test/u/r"]);
+  await Bun.$`chmod 600 ${w.write(join(clone, ".env"), "KEY=mine")}`;
+  w.write(join(clone, "data/my notés.txt"), "notes");
+
+  for (const [version, ...flags] of [["two"], ["three", "--force"]]) {
+    w.commit("u/r", { ...saying(version), ...building(`${version}.js`) });
+    expect(await w.run(["update", "git:git.test/u/r", ...flags])).toMatchObject({ code: 0 });
+    expect(readdirSync(join(clone, "dist"))).toEqual([`${version}.js`]);
+  }
+  expect((await w.run(["remove", "git:git.test/u/r"])).stderr).toContain("would be lost: .env, data/my notés.txt.");
+  expect([".env", "data/my notés.txt"].map((file) => readFileSync(join(clone, file), "utf8"))).toEqual([
+    "KEY=mine",
+    "notes",
+  ]);
+  expect(statSync(join(clone, ".env")).mode & 0o777).toBe(0o600);
+});
+
+test("an update is refused if the new version has a file or a link in the place of an ignored file", async () => {
+  using w = new PackageWorkspace();
+  const [clone, outside] = [join(w.agentDir, "git/git.test/u/r"), join(w.root, "outside")];
+  w.commit("u/r", { ...saying("one"), ".gitignore": "config.json\ndata/\n" });
+  await w.run(["install", "git:git.test/u/r"]);
+  w.write(join(clone, "config.json"), "mine");
+  w.write(join(clone, "data/notes.txt"), "notes");
+  mkdirSync(outside);
+  symlinkSync(outside, join(w.root, "repos/u/r/data"));
+  w.commit("u/r", { ".gitignore": "", "config.json": "theirs" });
+
+  expect((await w.run(["update", "git:git.test/u/r"])).stderr).toContain("would be lost: config.json, data/notes.txt.");
+  expect(readFileSync(join(clone, "config.json"), "utf8")).toBe("mine");
+  await w.run(["update", "git:git.test/u/r", "--force"]);
+  expect([readFileSync(join(clone, "config.json"), "utf8"), readdirSync(outside)]).toEqual(["theirs", []]);
 });
 
 test("a source that names the folder of other clones does not take them with it", async () => {

@@ -8,6 +8,8 @@ import { type InstallContext, runProgram } from "./program.ts";
 
 /** What installing dependencies leaves in a clone. */
 const INSTALL_TRACES = ["node_modules/**", "package-lock.json", "bun.lock*", "pnpm-lock.yaml", "yarn.lock"];
+const WITHOUT_TRACES = ["--", ...INSTALL_TRACES.map((pattern) => `:(exclude,glob)**/${pattern}`)];
+const IGNORED = "!! ";
 
 export async function clone({ url, ref }: GitSource, folder: string, context: InstallContext): Promise<void> {
   await git(["clone", "--quiet", "--origin=origin", "--filter=blob:none", "--", url, folder], dirname(folder), context);
@@ -25,16 +27,21 @@ export async function latestCommit({ url }: GitSource, cwd: string, context: Ins
   return commit;
 }
 
-/** Throws unless all that `folder` holds could be fetched again. */
+/** Throws unless all that `folder` holds, other than ignored files, could be fetched again. */
 export async function requireNoLocalWork(folder: string, context: InstallContext): Promise<void> {
-  const traces = INSTALL_TRACES.map((pattern) => `:(exclude,glob)**/${pattern}`);
-  const edits = await git(["status", "--porcelain", "--untracked-files=all", "--", ...traces], folder, context);
+  const edits = await git(["status", "--porcelain", "--untracked-files=all", ...WITHOUT_TRACES], folder, context);
   const commits = await git(["rev-list", "-1", "--all", "--not", "--remotes", "--tags"], folder, context);
   if (edits || commits) {
     throw new UserError(
       `${folder} holds changes that would be lost. Push or move them, or name the package with --force to drop them.`,
     );
   }
+}
+
+export async function ignoredFiles(folder: string, context: InstallContext): Promise<string[]> {
+  const args = ["status", "--porcelain", "-z", "--no-renames", "--ignored", "--untracked-files=all", ...WITHOUT_TRACES];
+  const rows = (await git(args, folder, context)).split("\0");
+  return rows.filter((row) => row.startsWith(IGNORED)).map((row) => row.slice(IGNORED.length));
 }
 
 function git(args: readonly string[], cwd: string, context: InstallContext): Promise<string> {

@@ -9,6 +9,7 @@ import { installedIn, installPathOf } from "../locations.ts";
 import { readManifest, versionOf } from "../manifest.ts";
 import { identityOf, type RemoteSource } from "../source.ts";
 import { clone, commitOf, latestCommit, requireNoLocalWork } from "./git.ts";
+import { carryLocalFiles, recordBuildOutput, requireNoLocalFiles } from "./local-files.ts";
 import { fetchFromNpm, installDependencies } from "./npm.ts";
 import type { InstallContext } from "./program.ts";
 
@@ -63,6 +64,7 @@ export class Installer {
     if (!statusOf(source.kind === "git" ? join(tree, ".git") : installPathOf(source, this.#home))) return;
     await this.#locked(source, async () => {
       await this.#requireReplaceable(source);
+      if (source.kind === "git" && !this.#options.force) await requireNoLocalFiles(tree, this.#options);
       discard(installPathOf(source, this.#home));
       discard(tree);
     });
@@ -91,6 +93,7 @@ export class Installer {
     await this.#requireReplaceable(source);
     const from = await this.#revisionAt(installPathOf(source, this.#home), source);
     const to = await this.#stage(source, staged);
+    if (source.kind === "git" && statusOf(tree)) await carryLocalFiles(tree, staged, this.#options);
     // Sessions that are running may be loading its files.
     if (source.kind === "npm" && from === to && !this.#options.force) await record?.();
     else await swapIn(staged, tree, join(work, "old"), record);
@@ -103,6 +106,7 @@ export class Installer {
     else {
       await clone(source, staged, this.#options);
       await installDependencies(staged, this.#options);
+      await recordBuildOutput(staged, this.#options);
     }
     const root = rootIn(staged, source);
     if (!isDirectory(root)) throw new UserError("The package manager ended without installing it. Check npmCommand.");
