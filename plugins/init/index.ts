@@ -11,9 +11,9 @@ If AGENTS.md exists, keep what is still true and edit the rest.`;
 export default function init(pi: ExtensionAPI): void {
   pi.registerCommand("init", {
     description: "Have the agent write an AGENTS.md for this project",
-    handler(wishes, ctx) {
+    handler(instructions, ctx) {
       if (!ctx.isIdle()) throw new UserError("The agent is still working. Wait for it, or interrupt it first.");
-      return pi.sendUserMessage(`${PROMPT}\n\n${wishes}`.trim());
+      return pi.sendUserMessage(`${PROMPT}\n\n${instructions}`.trim());
     },
   });
 }

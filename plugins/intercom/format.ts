@@ -1,6 +1,6 @@
 // How peers and their messages are put to a model or a user.
 
-import { abbreviateHome } from "atomic-agent/internal";
+import { abbreviateHome, fenced } from "atomic-agent/internal";
 import type { Attachment } from "./parameters.ts";
 import type { Envelope, Peer } from "./transport/protocol.ts";
 
@@ -18,11 +18,9 @@ export function describePeer({ id, name, cwd, model = "no model", state }: Peer)
 }
 
 export function withAttachments(text: string, attachments: readonly Attachment[]): string {
-  const parts = attachments.map(({ type, name, content, language = "" }) => {
-    const longestRun = (content.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-    const fence = "`".repeat(longestRun + 1);
-    return `Attached ${type}: ${name}\n${fence}${language}\n${content}\n${fence}`;
-  });
+  const parts = attachments.map(
+    ({ type, name, content, language }) => `Attached ${type}: ${name}\n${fenced(content, language)}`,
+  );
   return [text, ...parts].join("\n\n");
 }
 

@@ -1,5 +1,6 @@
 // What a search or a fetch found is kept whole in a file, and shown to the model in part.
 
+import { fairShare } from "atomic-agent/internal";
 import {
   type ExtensionAPI,
   type ExtensionToolContext,
@@ -69,15 +70,4 @@ function excerpt({ kind, key, text }: Item, responseId: string | undefined, star
   if (end >= text.length) return shown;
   const next = responseId ? `: get_search_content ${JSON.stringify({ responseId, [kind]: key, offset: end })}` : "";
   return `${shown}\n[${text.length - end} more characters${next}]`;
-}
-
-/** The longest that any text may be for all to fit. What short ones leave over goes to the long ones. */
-function fairShare(lengths: readonly number[], total: number): number {
-  let left = total;
-  for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {
-    const share = Math.floor(left / (lengths.length - index));
-    if (length > share) return share;
-    left -= length;
-  }
-  return total;
 }

@@ -8,6 +8,7 @@ export { abortable, Limiter, settleWithin, sleep } from "../platform/concurrency
 export { parseDuration } from "../platform/duration.ts";
 export { childEnvironment, type Environment, envSetting, NO_GIT_REPOSITORY } from "../platform/environment.ts";
 export { errorCode, isMissingFile, tryOr } from "../platform/errors.ts";
+export { fairShare } from "../platform/fair-share.ts";
 export { withFileLock } from "../platform/file-lock.ts";
 export { isTooDeep, MAX_JSON_DEPTH } from "../platform/json-depth.ts";
 export { describeIssues, isJsonObject, listOf, objectOf, readJsonObject } from "../platform/json-file.ts";
@@ -29,6 +30,7 @@ export { parseSlashCommand } from "../runtime/resources/expand.ts";
 export { readPromptFile } from "../runtime/resources/prompts/prompt-file.ts";
 export { CLAUDE_COMMAND } from "../runtime/resources/prompts/prompt-templates.ts";
 export { CODE_BLOCK, fillTemplate, splitArguments } from "../runtime/resources/prompts/template-arguments.ts";
+export { fenced } from "../runtime/session/messages.ts";
 export { StructuredOutput } from "../runtime/tasks/structured-output.ts";
 export { toolMeant } from "../tools/arguments/spellings.ts";
 export type { HunkRow } from "../tools/edit/change-details.ts";

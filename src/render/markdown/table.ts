@@ -1,3 +1,4 @@
+import { fairShare } from "../../platform/fair-share.ts";
 import { type Line, spaced } from "../text/line.ts";
 import { textWidth } from "../text/width.ts";
 import { wrap, wrapLines } from "../text/wrap.ts";
@@ -19,7 +20,7 @@ export function layOutTable([head = [], ...body]: Cell[][], width: number, theme
   const natural = head.map((title, column) =>
     body.reduce((widest, row) => Math.max(widest, textWidth(row[column]?.text ?? "")), textWidth(title.text) || 1),
   );
-  const limit = widestAllowed(natural, width - GAP.length * (head.length - 1));
+  const limit = fairShare(natural, width - GAP.length * (head.length - 1));
   if (limit < MIN_COLUMN_WIDTH) return asFields(head, body, width, theme);
 
   const widths = natural.map((wanted) => Math.min(wanted, limit));
@@ -27,17 +28,6 @@ export function layOutTable([head = [], ...body]: Cell[][], width: number, theme
   const rule = { text: theme.fg("mdHr", widths.map((cells) => "─".repeat(cells)).join(GAP)) };
   const rows = body.map((row) => layOutRow(row, widths));
   return [...layOutRow(titles, widths), rule, ...(rows.some((row) => row.length > 1) ? spaced(rows) : rows.flat())];
-}
-
-/** Narrow columns keep their width, and the wide ones share what is left. */
-function widestAllowed(natural: number[], room: number): number {
-  let left = room;
-  for (const [settled, wanted] of natural.toSorted((a, b) => a - b).entries()) {
-    const share = Math.floor(left / (natural.length - settled));
-    if (wanted > share) return share;
-    left -= wanted;
-  }
-  return Number.POSITIVE_INFINITY;
 }
 
 function layOutRow(cells: Cell[], widths: number[]): Line[] {

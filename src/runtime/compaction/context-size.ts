@@ -1,6 +1,6 @@
 // How large the context is, and how large it may be.
 
-import type { Usage } from "../../providers/messages.ts";
+import { inputTokensOf } from "../../providers/cost.ts";
 import { type Model, modelKey } from "../../providers/model.ts";
 import { estimateMessageTokens, estimatePromptTokens } from "../../providers/tokens.ts";
 import type { Settings } from "../config/settings.ts";
@@ -73,12 +73,8 @@ export function indexOfLastTokens(messages: readonly AgentMessage[], tokens: num
   });
 }
 
-export function inputTokens({ input, cacheRead, cacheWrite }: Usage): number {
-  return input + cacheRead + cacheWrite;
-}
-
 function countedTokens(message: AgentMessage): number {
   if (message.role !== "assistant" || message.stopReason === "error" || message.stopReason === "aborted") return 0;
-  const input = inputTokens(message.usage);
+  const input = inputTokensOf(message.usage);
   return input > 0 ? input + message.usage.output : 0;
 }

@@ -1,6 +1,6 @@
+import { inputTokensOf } from "../../providers/cost.ts";
 import { toolCallsOf } from "../../providers/messages.ts";
 import type { Completion } from "../../providers/stream.ts";
-import { inputTokens } from "./context-size.ts";
 
 /** An `overflow` is certainly the context's fault. An answer `cut-short` of its output limit probably is. */
 export type OverflowKind = "overflow" | "cut-short";
@@ -15,9 +15,9 @@ export function overflowKindOf(
 ): OverflowKind | undefined {
   if (failure) return failure.kind === "overflow" ? "overflow" : undefined;
   const { stopReason, usage } = message;
-  if (stopReason === "stop") return inputTokens(usage) > window ? "overflow" : undefined;
+  if (stopReason === "stop") return inputTokensOf(usage) > window ? "overflow" : undefined;
   if (stopReason !== "length") return undefined;
-  if (usage.output === 0 && inputTokens(usage) >= window * FULL_SHARE) return "overflow";
+  if (usage.output === 0 && inputTokensOf(usage) >= window * FULL_SHARE) return "overflow";
   // A call that was cut is answered with an error, which tells the model more than a second try would.
   return usage.output < maxTokens && toolCallsOf(message).length === 0 ? "cut-short" : undefined;
 }

@@ -1,5 +1,6 @@
 // The newest messages stay whole, as real calls and results.
 
+import { fairShare } from "../../platform/fair-share.ts";
 import { textBlock, textOf } from "../../providers/messages.ts";
 import { estimateContentTokens } from "../../providers/tokens.ts";
 import { historyAddress } from "../session/context-edits.ts";
@@ -68,17 +69,6 @@ function measureTail(items: readonly ContextItem[], start: number, room: TailRoo
     tail.tokens -= size - estimateContentTokens([textBlock(text)]);
   }
   return tail;
-}
-
-/** The cap at which the sizes add up to `total`, so that small results pay nothing for large ones. */
-function fairShare(sizes: number[], total: number): number {
-  let left = total;
-  for (const [index, size] of sizes.toSorted((a, b) => a - b).entries()) {
-    const share = left / (sizes.length - index);
-    if (size > share) return share;
-    left -= size;
-  }
-  return Number.POSITIVE_INFINITY;
 }
 
 function cutMiddle(text: string, keptShare: number, entryId: string): string {

@@ -1,12 +1,12 @@
 // What `@earendil-works/pi-ai` and its subpaths give an extension.
 
 import { getAgentDir } from "../../platform/paths.ts";
+import { inputTokensOf } from "../../providers/cost.ts";
 import type { AssistantMessage } from "../../providers/messages.ts";
 import { type Model, modelKey } from "../../providers/model.ts";
 import { ModelRuntime } from "../../providers/model-runtime.ts";
 import { classify } from "../../providers/request/classify.ts";
 import { ProviderError } from "../../providers/request/errors.ts";
-import { inputTokens } from "../../runtime/compaction/context-size.ts";
 import { AssistantMessageEventStream } from "../../runtime/extensions/models/event-stream.ts";
 import { complete, getModel, getModels, getProviders, stream, streamOver } from "./ai/requests.ts";
 
@@ -67,7 +67,7 @@ function failureOf({ stopReason, errorMessage = "" }: AssistantMessage): string 
 export const isRetryableAssistantError = (message: AssistantMessage): boolean => failureOf(message) === "transient";
 
 export function isContextOverflow(message: AssistantMessage, window = Number.POSITIVE_INFINITY): boolean {
-  return failureOf(message) === "overflow" || inputTokens(message.usage) > window;
+  return failureOf(message) === "overflow" || inputTokensOf(message.usage) > window;
 }
 
 export function getEnvApiKey(provider: string, env = process.env): string | undefined {

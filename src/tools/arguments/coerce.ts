@@ -1,4 +1,4 @@
-// Models, small ones above all, send "3" for 3 and null for "absent". Such slips are mended before validation.
+// Models, small ones above all, send "3" for 3 and null for "absent". Such mistakes are mended before validation.
 
 import { tryOr } from "../../platform/errors.ts";
 import { isJsonObject, type JsonObject } from "../../platform/json-file.ts";

@@ -82,10 +82,10 @@ async function supervise({ process: child, drained }: Child, { signal, timeout }
   clearTimeout(deadline);
   untrack();
 
-  const patience = Promise.withResolvers<void>();
+  const overdue = Promise.withResolvers<void>();
   // One more turn of the event loop, so that output which is waiting is read even if the timer came due first.
-  const timer = setTimeout(() => setImmediate(patience.resolve), DRAIN_MS);
-  await Promise.race([drained, patience.promise]);
+  const timer = setTimeout(() => setImmediate(overdue.resolve), DRAIN_MS);
+  await Promise.race([drained, overdue.promise]);
   clearTimeout(timer);
   if (stoppedBy) throw new Error(stoppedBy);
   return child.exited;

@@ -5,7 +5,7 @@ import { errorCode } from "../../platform/errors.ts";
 const QUERY_ATTRIBUTES = "\x1b[c";
 const ATTRIBUTES = /\x1b\[\?[\d;]*c/;
 const LONGEST_ANSWER = 128;
-const PATIENCE_MS = 500;
+const TIMEOUT_MS = 500;
 
 /** Reads and drops the mouse reports and answers that are still on their way, which the shell would take for typing. */
 export function drainInput(write: (text: string) => void): void {
@@ -16,7 +16,7 @@ export function drainInput(write: (text: string) => void): void {
     return; // Windows has no such file, nor has a process that its terminal does not control
   }
   write(QUERY_ATTRIBUTES);
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + TIMEOUT_MS;
   const buffer = Buffer.alloc(4096);
   let recent = "";
   while (!ATTRIBUTES.test(recent) && performance.now() < deadline) {

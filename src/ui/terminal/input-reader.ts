@@ -3,7 +3,7 @@ import { InputParser, type Parsed } from "./input-parser.ts";
 import { PasteBurst } from "./paste-burst.ts";
 
 /** How long a pause ends each thing that may be unfinished. */
-const PATIENCE_MS = { key: process.env.SSH_TTY ? 100 : 25, burst: 30, sequence: 500, paste: 5000 };
+const TIMEOUT_MS = { key: process.env.SSH_TTY ? 100 : 25, burst: 30, sequence: 500, paste: 5000 };
 
 export interface InputSink {
   /** The events of one read, together, so that they cost one frame. */
@@ -30,7 +30,7 @@ export class InputReader {
     const escapeKey = this.#parser.holdsEscapeBefore(text) ? this.#sort(this.#parser.flush()) : [];
     const events = [...escapeKey, ...this.#sort(this.#parser.push(text))];
     const waitingFor = this.#parser.waitingFor ?? (this.#burst.isHolding ? "burst" : undefined);
-    if (waitingFor) this.#flushAfter(PATIENCE_MS[waitingFor]);
+    if (waitingFor) this.#flushAfter(TIMEOUT_MS[waitingFor]);
     if (events.length > 0) this.#sink.input(events);
   }
 

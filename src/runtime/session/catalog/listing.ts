@@ -5,7 +5,7 @@ import { PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.t
 import { tryOr } from "../../../platform/errors.ts";
 import { readJsonFile } from "../../../platform/json-file.ts";
 import { belongsTo, type SessionLocation, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
-import { readSessionInfo, type SessionInfo } from "./session-info.ts";
+import { readSessionInfo, type SessionInfo, sessionInfoSchema } from "./session-info.ts";
 import { isForeignSession } from "./transfer.ts";
 
 export type ListProgress = (done: number, total: number) => void;
@@ -13,22 +13,7 @@ export type ListProgress = (done: number, total: number) => void;
 /** How long the event loop may be held, so that a picker stays responsive. */
 const SLICE_MS = 12;
 
-const Listed = z.object({
-  bytes: z.number(),
-  modifiedMs: z.number(),
-  info: z.object({
-    path: z.string(),
-    id: z.string(),
-    cwd: z.string(),
-    name: z.string().optional(),
-    parentSessionPath: z.string().optional(),
-    internal: z.boolean(),
-    created: z.coerce.date(),
-    modified: z.coerce.date(),
-    messageCount: z.number(),
-    firstMessage: z.string(),
-  }),
-});
+const Listed = z.object({ bytes: z.number(), modifiedMs: z.number(), info: sessionInfoSchema });
 type Listed = z.infer<typeof Listed>;
 const Cache = z.object({ sessions: z.array(Listed) });
 

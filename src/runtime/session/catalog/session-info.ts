@@ -1,5 +1,6 @@
 // What a list shows of a session, found without parsing the whole of it.
 
+import * as z from "zod";
 import { isJsonObject } from "../../../platform/json-file.ts";
 import { textOf } from "../../../providers/messages.ts";
 import type { SessionEntry } from "../entries.ts";
@@ -7,20 +8,21 @@ import { forEachLine, parseLine } from "../file/lines.ts";
 import { readHeader } from "../file/read.ts";
 import { completeEntry } from "../file/records.ts";
 
-export interface SessionInfo {
-  path: string;
-  id: string;
-  cwd: string;
-  name?: string;
-  parentSessionPath?: string;
-  internal: boolean;
-  created: Date;
+export const sessionInfoSchema = z.object({
+  path: z.string(),
+  id: z.string(),
+  cwd: z.string(),
+  name: z.string().optional(),
+  parentSessionPath: z.string().optional(),
+  internal: z.boolean(),
+  created: z.coerce.date(),
   /** The time of the newest user or assistant message. */
-  modified: Date;
-  messageCount: number;
+  modified: z.coerce.date(),
+  messageCount: z.number(),
   /** The start of the first thing that the user said. */
-  firstMessage: string;
-}
+  firstMessage: z.string(),
+});
+export type SessionInfo = z.infer<typeof sessionInfoSchema>;
 
 /** Enough of a line to hold an entry's type, its time and its message's role, as every known writer orders them. */
 const PREFIX_BYTES = 176;

@@ -30,7 +30,7 @@ export class Interrupts {
       quit();
       return;
     }
-    // Taken, not dropped: it is in the history if the key was a slip.
+    // Taken, not dropped: it is in the history if the key was a mistake.
     editor.take();
     ui.screen.status.flash(`Press ${ui.keys.text("app.clear")} again to quit`, QUIT_WINDOW_MS);
   }
