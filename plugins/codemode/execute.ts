@@ -43,7 +43,7 @@ export async function execute(written: string, { pi, ctx, signal }: Invocation):
       ctx.saveOutput(whole, "txt"),
     ),
     ending.type === "failed" &&
-      `${ctx.maskSecrets(ending.error).slice(0, MAX_ERROR_CHARS)}\nThe calls that it made are not undone.`,
+      `${ctx.maskSecrets(ending.error).slice(0, MAX_ERROR_CHARS)}\nIts tool calls are not undone.`,
   ];
   const images = await imageBlocks(output.flatMap((item) => (item.type === "image" ? item.data : [])));
   const content = [textBlock(report.filter(Boolean).join("\n")), ...images];

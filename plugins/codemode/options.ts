@@ -13,7 +13,7 @@ export type ScriptOptions = z.infer<typeof optionsSchema>;
 
 export function optionsOf(code: string): ScriptOptions {
   const wrong = (problem: string): UserError =>
-    new UserError(`The @options line is wrong: ${problem}. Write it as // @options: {"timeout_ms": 60000}`);
+    new UserError(`Invalid @options line: ${problem}. Write it as // @options: {"timeout_ms": 60000}`);
   let written: unknown;
   try {
     written = JSON.parse(OPTIONS_LINE.exec(code)?.[1] ?? "{}");

@@ -66,7 +66,7 @@ export class ScriptServices {
   async #call(name: string, args: ToolInput, signal: AbortSignal): Promise<unknown> {
     signal.throwIfAborted();
     const tool = this.#find(name);
-    if (!tool) throw new Error(`A script has no tool "${name}". ALL_TOOLS lists those that it has.`);
+    if (!tool) throw new Error(`A script has no tool "${name}". See ALL_TOOLS for the list.`);
     return scriptValueOf(await this.ctx.executeTool(tool.name, args, { signal }));
   }
 

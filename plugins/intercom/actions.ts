@@ -57,7 +57,7 @@ export function contactSupervisor(
   signal: AbortSignal,
 ): Promise<string> {
   const { parent, broker } = participant;
-  if (!parent) throw new UserError("Your supervisor has gone. Go on by your own judgement, and say so.");
+  if (!parent) throw new UserError("Your supervisor has ended. Use your own judgement, and say so.");
   const outgoing = { text: input.message, expectsAnswer: input.reason === "need_decision" };
   return send(participant, broker.localContact(parent.describe()), outgoing, signal);
 }

@@ -59,7 +59,7 @@ function reasonToRefuse(
 ): string | undefined {
   if (!participant.canReach(from)) return "you share no group with it";
   if (holdReason && !participant.ctx.hasUI)
-    return "it has more tools than you or another project, and no user to let you in";
+    return "it has more tools or is in another project, and has no user to approve";
   if (holdReason && participant.inbox.held.size >= MAX_HELD) return `${MAX_HELD} messages already wait for its user`;
   if (expectsAnswer && participant.awaited.includes(from.id)) return "it is waiting for your answer; reply to it first";
   const lately = participant.inbox.recent.filter(

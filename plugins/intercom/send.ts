@@ -42,7 +42,7 @@ export async function findContact(participant: Participant, to: string): Promise
   const contacts = await reachableContacts(participant);
   const [match, ...others] = contacts.filter(({ peer }) => isNamed(peer));
   if (match && others.length === 0) return match;
-  if (match) throw new UserError(`"${to}" fits several sessions. Use the id of one:\n${listOf([match, ...others])}`);
+  if (match) throw new UserError(`"${to}" matches several sessions. Use an id:\n${listOf([match, ...others])}`);
   if (isNamed(participant.describe())) throw new UserError(`"${to}" is this session, which cannot write to itself.`);
   const known = contacts.length > 0 ? `These can be reached:\n${listOf(contacts)}` : "No other session is in them.";
   throw new UserError(`There is no session "${to}" in your groups. ${known}`);
@@ -105,7 +105,7 @@ async function post(
   signal?.throwIfAborted();
   if (outcome.status === "unanswered") {
     const reason = deadline.aborted ? `${ANSWER_LIMIT_MINUTES} minutes passed` : outcome.reason;
-    throw new UserError(`No answer from ${nameOf(peer)}: ${reason}. Go on by your own judgement, and say so.`);
+    throw new UserError(`No answer from ${nameOf(peer)}: ${reason}. Use your own judgement, and say so.`);
   }
   const { text, attachments } = outcome;
   participant.pi.appendEntry("intercom_received", { replyTo: envelope.id, from: peer.id, name: peer.name, text });

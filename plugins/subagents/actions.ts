@@ -59,7 +59,7 @@ export async function perform(input: ToolInput, call: Call): Promise<string> {
     }
     case "resume":
       await manager.resume(manager.find(named()), message, ctx);
-      return `${id} is at work. A message will bring its report.`;
+      return `${id} is running. A message will bring its report.`;
   }
 }
 
@@ -75,10 +75,10 @@ export function describeAgent({ systemPrompt, ...config }: Agent): string {
 
 async function wait(id: string | undefined, budgetMs: number, { manager, ctx, signal }: Call): Promise<string> {
   const children = id ? [manager.find(id)] : manager.children.filter(({ reported }) => !reported);
-  if (children.length === 0) return "No child is at work, and every report has been delivered.";
+  if (children.length === 0) return "No child is running, and every report has been delivered.";
   await manager.wait(children, budgetMs, () => signal.aborted || ctx.hasPendingMessages());
   const { busy = [], done = [] } = Object.groupBy(children, (child) => (child.busy ? "busy" : "done"));
   const pending =
-    busy.length > 0 && ["Still at work; a message will bring the reports:", ...busy.map(statusLine)].join("\n");
+    busy.length > 0 && ["Still running; a message will bring the reports:", ...busy.map(statusLine)].join("\n");
   return [reportsOf(done), pending].filter(Boolean).join("\n\n");
 }

@@ -29,10 +29,10 @@ const OPTIONS = {
 const HELP = `Usage: atomic worker start --db <url> [options]
 
   --slots <n>         How many runs to work on at once (4)
-  --lease <seconds>   How long after this worker dies another takes its runs (30)
+  --lease <seconds>   Delay before another worker takes over, if this one dies (30)
 ${SHARED_HELP}
 
-SIGTERM or Ctrl+C finishes the steps in hand and hands the runs back. A second one interrupts those steps.
+SIGTERM or Ctrl+C finishes the current steps and releases the runs. A second signal interrupts those steps.
 `;
 
 export async function run(args: string[], host: SubcommandContext): Promise<number> {
@@ -50,13 +50,13 @@ export async function run(args: string[], host: SubcommandContext): Promise<numb
   const worker = new Worker({ store, slots, leaseMs, log, openEnvironment: environments(host, flags) });
   onStopRequests(
     () => {
-      log("Finishing the steps in hand. A second signal interrupts them.");
+      log("Finishing the current steps. A second signal interrupts them.");
       worker.drain();
     },
     () => worker.abandon(),
   );
   // One workflow's forgotten promise must not take down the others that are running here.
-  process.on("unhandledRejection", (error) => log(`Something failed that nothing awaited: ${messageOf(error)}`));
+  process.on("unhandledRejection", (error) => log(`Unhandled promise rejection: ${messageOf(error)}`));
   log(`Working for the pool "${address.pool}" with ${plural(slots, "slot")}.`);
   await worker.work();
   return 0;

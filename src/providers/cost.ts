@@ -40,7 +40,7 @@ export function addUsage(sum: Usage, usage: Usage): void {
 export function requirePrice(model: Model, limit: string): void {
   if (!model.cost.unknown) return;
   throw new UserError(
-    `${limit} cannot be kept, because the price of ${modelKey(model)} is unknown. Give it a "cost" in models.json, or choose another model.`,
+    `${limit} cannot be enforced: the price of ${modelKey(model)} is unknown. Give it a "cost" in models.json, or choose another model.`,
   );
 }
 

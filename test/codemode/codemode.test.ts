@@ -86,7 +86,7 @@ test("a script that goes wrong is stopped, and says how", async () => {
     ["const f = () => f() + 1; f()", /stack/i],
     ["await new Promise(() => {})", /nothing will settle/],
     ['while (true) text("x".repeat(1e6))', /sent out over/],
-    ['// @options: {"timeout": 1}', /@options line is wrong/],
+    ['// @options: {"timeout": 1}', /Invalid @options line/],
   ];
   expect(
     await runScripts(

@@ -34,7 +34,7 @@ test("a remote server that hangs up or forgets its session fails that one call, 
     [1, 2, 3].map(() => call("mcp__s__t", {})),
   );
   expect(toolResults(w.model.last)).toEqual([
-    expect.stringContaining("hung up"),
+    expect.stringContaining("disconnected"),
     expect.stringContaining("HTTP 404"),
     '{"ok":1}',
   ]);

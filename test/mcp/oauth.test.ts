@@ -138,5 +138,5 @@ test.each([
   ["https://a.example/", "https://b.example/", false],
 ])("metadata asked of %s may name the issuer %s: %p", (authorizationServerUrl, issuer, allowed) => {
   const check = expect(() => checkIssuer({ authorizationServerUrl, authorizationServerMetadata: { issuer } }));
-  (allowed ? check.not : check).toThrow(/calls itself/);
+  (allowed ? check.not : check).toThrow(/gives issuer/);
 });

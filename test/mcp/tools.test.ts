@@ -101,7 +101,7 @@ test("missing, silent and flooding servers leave the session and the other serve
   const { code, stderr } = await w.run(["-p", "go"], [call("mcp__good__twice", { n: 1 })]);
   expect([code, w.model.last.result]).toEqual([0, "twice=2"]);
   expect(stderr).toContain('"no-such-program" was not found');
-  expect(stderr).toContain("floods its output");
+  expect(stderr).toContain("too much text that is not MCP");
 });
 
 test("a changed tool list is followed", async () => {

@@ -132,7 +132,7 @@ describe("subscription logins", () => {
       "oauth",
       person("paste", { onAuth: ({ url }) => (returned = consent(url)), onPrompt }),
     );
-    expect(prompts[1]).toContain("not this login's address");
+    expect(prompts[1]).toContain("not from this login");
   });
 
   test("pasting works when another program has the port", async () => {

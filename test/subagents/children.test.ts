@@ -182,7 +182,7 @@ describe.concurrent("looking after a child", () => {
     await until("the wait", () => rpc.records.some(({ args }) => args?.action === "wait"));
     await rpc.send("steer", { message: "HELLO" });
     await rpc.event("agent_settled");
-    expect(w.parent.at(-1)!.result).toContain("Still at work");
+    expect(w.parent.at(-1)!.result).toContain("Still running");
     released.resolve();
     await until("the report", () => w.notice.includes("REPORT"));
   });

@@ -64,7 +64,7 @@ describe.concurrent("workflows in a chat", () => {
     );
     const [{ id, status }] = await w.runs();
     expect([code, status, stderr]).toEqual([1, "awaiting_input", expect.stringContaining(id)]);
-    expect(w.model.last.result).toContain("Only the user can answer");
+    expect(w.model.last.result).toContain("Only the user may answer");
   });
 
   test("/workflow asks for missing inputs and for answers, and notifies the chat once without a turn", async () => {

@@ -40,7 +40,7 @@ describe.concurrent("atomic workflow", () => {
     const { id } = await w.cli("run", "flow");
     await w.cli("answer", id, "yes");
     const both = [w.cli("resume", id), w.cli("resume", id)];
-    expect(await Promise.race(both)).toMatchObject({ code: 1, stderr: expect.stringContaining("is at work") });
+    expect(await Promise.race(both)).toMatchObject({ code: 1, stderr: expect.stringContaining("is running in") });
     w.release("go");
     expect((await Promise.all(both)).map(({ code }) => code).sort()).toEqual([0, 1]);
     expect(w.marks).toEqual(["t"]);

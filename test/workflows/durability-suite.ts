@@ -156,7 +156,7 @@ export function durabilitySuite(database: Database, { concurrent }: { concurrent
     await database.interrupt(w.url, async () => {
       w.release("go");
       const leaseOver = Bun.sleep(2_100);
-      await until("both to notice", () => workers.every(({ log }) => log.includes("No run can be taken")));
+      await until("both to notice", () => workers.every(({ log }) => log.includes("Cannot claim runs")));
       await leaseOver;
     });
 
@@ -175,7 +175,7 @@ export function durabilitySuite(database: Database, { concurrent }: { concurrent
     const id = await w.enqueue("flow");
     await until("the step", () => w.marks.length);
     const exited = first.kill("SIGTERM");
-    await until("the drain", () => first.log.includes("Finishing the steps"));
+    await until("the drain", () => first.log.includes("Finishing the current steps"));
     w.release("go");
     expect(await exited).toBe(0);
 

@@ -29,7 +29,7 @@ describe.concurrent("a local run", () => {
     await until("the stall", () => w.model.requests.length === 3);
     const [{ id, status }] = await w.runs();
     expect(status).toBe("running");
-    expect((await w.cli("resume", id)).stderr).toContain(`at work in process ${child.pid}`);
+    expect((await w.cli("resume", id)).stderr).toContain(`running in process ${child.pid}`);
     child.kill("SIGKILL");
     await child.exited;
     expect((await w.runs(id)).status).toBe("crashed");
@@ -56,7 +56,7 @@ describe.concurrent("a local run", () => {
     const { id } = await w.cli("run", "flow");
     await w.cli("answer", id, "yes");
     w.env.FILE = "b";
-    expect(await w.cli("resume", id)).toMatchObject({ code: 0, stderr: expect.stringContaining('"t" runs anew') });
+    expect(await w.cli("resume", id)).toMatchObject({ code: 0, stderr: expect.stringContaining('"t" runs again') });
     expect(w.prompts("DO")).toHaveLength(2);
   });
 

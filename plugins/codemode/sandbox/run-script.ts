@@ -52,7 +52,7 @@ export async function runScript(job: ScriptJob, options: RunOptions): Promise<Sc
   signal.addEventListener("abort", () => fail("It was aborted."), { signal: ended.signal });
   const flags = new SharedFlags();
   const timer = timeoutMs
-    ? setTimeout(() => fail(`It passed its timeout_ms of ${timeoutMs}.`), timeoutMs)
+    ? setTimeout(() => fail(`It hit its timeout_ms of ${timeoutMs}.`), timeoutMs)
     : limitComputing(flags, computeMs, fail);
 
   send({ type: "start", job, flags: flags.buffer });

@@ -116,7 +116,7 @@ export class StdioTransport implements Transport {
       return;
     }
     // Many servers print a banner or a log line on stdout, against the protocol.
-    if (++this.#noise > MAX_NOISE_LINES) throw new UserError("it floods its output with text that is not MCP");
+    if (++this.#noise > MAX_NOISE_LINES) throw new UserError("it printed too much text that is not MCP");
     this.#remember(`${line}\n`);
   }
 

@@ -91,7 +91,7 @@ function serverFetch(server: URL, configured: Headers): FetchLike {
 class HttpTransport extends StreamableHTTPClientTransport {
   override send(...[message, options]: Parameters<StreamableHTTPClientTransport["send"]>): Promise<void> {
     if (!isJSONRPCRequest(message)) return super.send(message, options);
-    const error = { code: ProtocolErrorCode.InternalError, message: "it hung up without answering" };
+    const error = { code: ProtocolErrorCode.InternalError, message: "it disconnected, no response" };
     // After a real answer, the client has forgotten the id and ignores this.
     const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: "2.0", id: message.id, error });
     return super.send(message, { onRequestStreamEnd, ...options });

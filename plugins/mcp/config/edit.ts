@@ -28,7 +28,7 @@ export function editEntry(
     const isEmptied = !changed && Object.keys(others).length === 0;
     const edited = isEmptied ? withValue(source, list, {}) : withValue(source, [...list, name], changed);
     if (!holds(edited, { ...others, [name]: changed }, file)) {
-      throw new UserError(`${file} cannot be changed safely; it may give a key twice. Edit it by hand.`);
+      throw new UserError(`${file} cannot be changed safely; it may have a duplicate key. Edit it by hand.`);
     }
     // Entries often hold tokens.
     replaceFile(file, edited, text === undefined ? PRIVATE_FILE_MODE : undefined);

@@ -72,7 +72,7 @@ function define(
 ): { definition: ServerDefinition | undefined; ignored: string[] } {
   checkName(name);
   if (!isJsonObject(written)) throw new UserError("its entry must be an object");
-  if (earlier?.source === source) throw new UserError(`its tools would be named like those of "${earlier.name}"`);
+  if (earlier?.source === source) throw new UserError(`its tool names would collide with those of "${earlier.name}"`);
   const entry = normalizeEntry(written);
   if (!isPatch(entry)) {
     const { config, ignored } = parseEntry(entry);

@@ -66,5 +66,5 @@ export class ValueResolver {
 
 function refuseInputs(written: string, name: string): void {
   const input = /\$\{input:[^}]*\}/.exec(written)?.[0];
-  if (input) throw new UserError(`${name} holds ${input}, a prompt of VS Code's. Use an environment variable there.`);
+  if (input) throw new UserError(`${name} uses ${input}, a VS Code input prompt. Use an environment variable there.`);
 }

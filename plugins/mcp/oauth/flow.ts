@@ -123,5 +123,5 @@ export function checkIssuer({ authorizationServerUrl, authorizationServerMetadat
   const named = URL.parse(authorizationServerMetadata.issuer);
   const withoutSlash = (url: URL): string => url.href.replace(/\/$/, "");
   if (named && [withoutSlash(named), named.origin].includes(withoutSlash(asked))) return;
-  throw new UserError(`the authorization server ${asked} calls itself ${authorizationServerMetadata.issuer}`);
+  throw new UserError(`the authorization server ${asked} gives issuer ${authorizationServerMetadata.issuer}`);
 }

@@ -51,7 +51,7 @@ export async function authorize(target: LoginTarget, challenge: Challenge, promp
   const draft = await OAuthFlow.from({ redirectUrl: redirect.url, scope }, oauth, resolver);
   await draft.advance(options);
   const page = draft.authorizationUrl;
-  if (!page) throw new UserError("it names no page to log in at");
+  if (!page) throw new UserError("it gave no login URL");
   page.searchParams.set("state", redirect.state);
   prompt.show(page);
   openBrowser(page);

@@ -39,24 +39,24 @@ export class Redirect implements Disposable {
   #listen(hostname: string, port: number): Bun.Server<undefined> {
     const answer = ({ url }: Request): Response =>
       this.#accept(url)
-        ? new Response("atomic has the answer. You can close this page.")
+        ? new Response("You can close this page and go back to atomic.")
         : new Response("This is not the login that atomic is waiting for.", { status: 400 });
     try {
       return Bun.serve({ hostname, port, fetch: answer });
     } catch {
-      throw new UserError(`port ${port}, where it is to return, is in use. Free it, or change oauth.callbackPort`);
+      throw new UserError(`the callback port ${port} is in use. Free it, or change oauth.callbackPort`);
     }
   }
 
   async #acceptPasted(ask: AskForAddress): Promise<void> {
     const { signal } = this.#finished;
-    let question = "Waiting for the browser. If it is on another machine, paste the address that it ends at:";
+    let question = "Waiting for the browser. If it is on another machine, paste the final URL from its address bar:";
     while (!signal.aborted) {
       const pasted = await ask(question, signal);
       if (pasted === undefined) throw new UserError("it was cancelled");
       // A terminal may have wrapped it.
       if (this.#accept(pasted.replace(/\s/g, ""))) return;
-      question = "That address is not from this login. Paste all of the one that the browser ended at:";
+      question = "That URL is not from this login. Paste the whole URL from the browser's address bar:";
     }
   }
 

@@ -22,7 +22,7 @@ const ACTIONS = new Map<string, Action>(
     },
     async login(server, { ui, hasUI }) {
       if (!hasUI)
-        throw new UserError(`Nobody can log in here. In a shell, run: atomic mcp login ${Bun.$.escape(server.name)}`);
+        throw new UserError(`Login needs a terminal. In a shell, run: atomic mcp login ${Bun.$.escape(server.name)}`);
       await server.logIn({
         show: (url) => ui.notify(`Log in to "${server.name}" at:\n${url}`),
         askForAddress: (question, signal) => ui.input(question, "", { signal }),

@@ -61,7 +61,7 @@ export function parseAgent(
   );
   const given = fields.filter(([key, value]) => (value !== null && value !== "") || ALLOWLISTS.includes(key));
   const parsed = Header.safeParse({ name: origin.path && parse(origin.path).name, ...Object.fromEntries(given) });
-  if (!parsed.success) throw new UserError(`Its front matter is wrong (${describeIssues(parsed.error)}). Correct it.`);
+  if (!parsed.success) throw new UserError(`Invalid front matter (${describeIssues(parsed.error)}). Correct it.`);
   const { package: owner, name, ...config } = parsed.data;
   return {
     agent: { ...config, ...origin, name: owner ? `${owner}.${name}` : name, systemPrompt: file.body },

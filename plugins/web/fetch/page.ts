@@ -47,6 +47,6 @@ function decode({ headers, body }: Fetched, htmlStart: string): string {
 }
 
 function adviceFor(status: number): string {
-  if (status === 401 || status === 403) return "It wants a login or a browser; look for another source.";
+  if (status === 401 || status === 403) return "It needs a login or a browser; look for another source.";
   return status === 429 || status >= 500 ? "Try again later." : "Check the URL.";
 }

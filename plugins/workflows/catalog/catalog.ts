@@ -104,11 +104,11 @@ export class Catalog {
     const listed = this.get(name);
     if (listed.scope !== scope) {
       throw new UserError(
-        `The run began with the ${scope} workflow "${name}", and that name now means ${listed.source ?? "a built-in"}.`,
+        `The run began with the ${scope} workflow "${name}", but that name now means ${listed.source ?? "a built-in"}.`,
       );
     }
     if (listed.sourceHash !== sourceHash) {
-      warn(`${listed.source} has changed since the run began. Finished steps stay as they are.`);
+      warn(`${listed.source} has changed since the run began. Finished steps are not rerun.`);
     }
     for (const remark of remarksOn(listed)) warn(remark);
     return listed.definition;
@@ -128,7 +128,7 @@ export class Catalog {
 
   #add(definition: Workflow, rawName: string, origin: Omit<CatalogEntry, "name" | "definition">): void {
     const name = normalizeName(rawName);
-    if (!name) throw new UserError(`"${rawName}" cannot name a workflow. Use letters or digits.`);
+    if (!name) throw new UserError(`"${rawName}" is an invalid name. Use letters or digits.`);
     if (!this.#listed.has(name)) this.#listed.set(name, { ...origin, name, definition: { ...definition, name } });
   }
 }

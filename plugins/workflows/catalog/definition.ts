@@ -27,7 +27,7 @@ export function isWorkflow(value: unknown): value is Workflow {
 export function parseWorkflow(value: unknown, what: string): Workflow {
   if (!isWorkflow(value)) throw new UserError(`${what} is not a workflow. Make one with workflow({ ... }).`);
   const parsed = Shape.safeParse(value);
-  if (!parsed.success) throw new UserError(`${what} is not a sound workflow: ${describeIssues(parsed.error)}.`);
+  if (!parsed.success) throw new UserError(`${what} is not a valid workflow: ${describeIssues(parsed.error)}.`);
   const strange = Object.values(value.worktreeFromInputs ?? {}).find((name) => !value.inputs?.[name]);
   if (strange) throw new UserError(`${what} names "${strange}" in worktreeFromInputs, but has no such input.`);
   return value;

@@ -58,7 +58,7 @@ export function checkInputs({ name, inputs }: Workflow, given: Values): Values {
       fields.length > 0
         ? `It takes:\n${fields.map((field) => `  ${describeField(field)}`).join("\n")}`
         : "It takes none.";
-    throw new UserError(`Wrong inputs for the workflow "${name}": ${problems.join("; ")}. ${takes}`);
+    throw new UserError(`Invalid inputs for workflow "${name}": ${problems.join("; ")}. ${takes}`);
   }
   assertJson(values, "The inputs");
   return values;
@@ -70,7 +70,7 @@ export function checkOutputs({ outputs }: Workflow, given: unknown, options: { p
   const fields = fieldsOf(outputs);
   const problems = problemsWith(fields, given, options);
   if (problems.length === 0) return given;
-  throw new UserError(`Wrong outputs: ${problems.join("; ")}. Return what the workflow declares under "outputs".`);
+  throw new UserError(`Bad outputs: ${problems.join("; ")}. Return what the workflow declares under "outputs".`);
 }
 
 /** A value as it is typed after `key=`: JSON where it parses as that, unless the field wants just that text. */

@@ -84,9 +84,7 @@ async function answerWithConsent(run: Run, args: Arguments, { ctx, runs, signal 
   const answer = parseAnswer(gate.question, needed(args, "response"));
   const proposal = `${describeQuestion(gate.question)}\n\nThe model would answer: ${answer}`;
   if (!(await ctx.ui.confirm(`Answer for you in the workflow ${view.name}?`, proposal, { signal }))) {
-    throw new UserError(
-      "Only the user can answer this, and has not agreed. Tell them the question, and leave it to them.",
-    );
+    throw new UserError("Only the user may answer, and did not approve. Tell them the question, and leave it to them.");
   }
   await runs.answer(run, answer, gate.id, "model");
   return "The user agreed, and the answer is recorded.";

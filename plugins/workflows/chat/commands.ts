@@ -79,9 +79,7 @@ async function list(chat: Chat, reload: boolean): Promise<void> {
 
 async function listRuns(chat: Chat): Promise<void> {
   const views = await chat.runs.store.list(HISTORY_LENGTH);
-  chat.ctx.ui.notify(
-    views.map(runLine).join("\n") || "No workflow has been run yet. /workflow lists those that can be.",
-  );
+  chat.ctx.ui.notify(views.map(runLine).join("\n") || "No runs yet. /workflow lists the available workflows.");
 }
 
 async function launch(chat: Chat, line: string): Promise<void> {

@@ -2,7 +2,7 @@
 //
 // Its backends give us the queue, the leases, a step log that only the lease's owner can write, and signals. Its
 // Worker is not used: that parks a run by throwing through the user's code, fixes the lease at 30 seconds and a run
-// at 1,000 steps, logs to the console, and loses a step that ends while the database is away.
+// at 1,000 steps, logs to the console, and loses a step that ends while the database is unreachable.
 
 import type { Backend, WorkflowRun } from "openworkflow/internal";
 import type { DatabaseConnection } from "./connect.ts";

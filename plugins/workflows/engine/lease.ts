@@ -155,6 +155,6 @@ export class Lease {
       return;
     }
     const run = await backend.getWorkflowRun(this.#holder);
-    if (run?.workerId !== this.#holder.workerId) throw new Error("The run has passed to another owner.");
+    if (run?.workerId !== this.#holder.workerId) throw new Error("Another process now owns the run.");
   }
 }

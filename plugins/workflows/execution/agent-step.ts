@@ -149,7 +149,7 @@ async function perform(scope: Scope, turn: Turn, attempt: Attempt<TaskOpening>):
   try {
     if (run.limitsCost && !task.isPriceKnown) {
       const remedy = 'Give it a "cost" in models.json, or resume with maxCost=0.';
-      throw new UserError(`maxCost cannot be kept, because the price of ${task.model} is unknown. ${remedy}`);
+      throw new UserError(`maxCost cannot be enforced: the price of ${task.model} is unknown. ${remedy}`);
     }
     return await converse(task, turn.name, prompt, { reads, output, outputMode, maxOutput, signal: attempt.signal });
   } finally {

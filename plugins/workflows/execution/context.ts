@@ -113,9 +113,7 @@ async function runChild(
   const name = options.stageName ?? definition.name ?? "workflow";
   const { maxDepth } = scope.run.config;
   if (scope.path.length >= maxDepth) {
-    throw new UserError(
-      `"${labelIn(scope, name)}" nests workflows more than ${maxDepth} deep. Raise maxDepth if it must.`,
-    );
+    throw new UserError(`"${labelIn(scope, name)}" nests workflows more than ${maxDepth} deep. Raise maxDepth.`);
   }
   const inputs = checkInputs({ ...definition, name }, options.inputs ?? {});
   const identity = fingerprint(scope.key, name, inputs);

@@ -101,7 +101,7 @@ export class Steps {
       this.#admit(signal);
       const entry = await this.#write(this.#lease.open({ ...work.open(record?.opening), follows: record?.id }));
       if (!record && this.#replay.hasUnusedResult(work.name)) {
-        this.#warn(`"${entry.opening.label}" runs anew, because its saved answer was to a different request.`);
+        this.#warn(`"${entry.opening.label}" runs again, because its saved answer was to another request.`);
       }
       const attempt = { opening: entry.opening, repeated: record !== undefined, signal };
       await this.#write(this.#lease.end(entry, await this.#perform(work, attempt)));
@@ -131,7 +131,7 @@ export class Steps {
     const outer = this.#withinStep.getStore();
     // A replay skips the outer step, and a stop would leave it waiting for the inner one for ever.
     if (outer !== undefined) {
-      throw new UserError(`ctx cannot be called from within the step "${outer}". Call it after that.`);
+      throw new UserError(`ctx cannot be called from within the step "${outer}". Call it afterwards.`);
     }
     this.#latestFailures = [];
     const record = await this.#replay.claim(key);

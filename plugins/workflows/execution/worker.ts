@@ -62,12 +62,12 @@ export class Worker {
     const { store, log } = this.#options;
     try {
       const claim = await store.database.claimFairly(this.#terms);
-      if (this.#troubled) log("The database answers again.");
+      if (this.#troubled) log("The database is reachable again.");
       this.#troubled = false;
       if (claim) this.#begin(claim);
       return claim !== undefined;
     } catch (error) {
-      if (!this.#troubled) log(`No run can be taken for now: ${messageOf(error) || "the database is away."}`);
+      if (!this.#troubled) log(`Cannot claim runs right now: ${messageOf(error) || "the database is unreachable."}`);
       this.#troubled = true;
       return false;
     }

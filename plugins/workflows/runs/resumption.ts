@@ -13,7 +13,7 @@ export function parseBudget(words: readonly string[]): Budget | undefined {
   const parsed = Budget.safeParse(Object.fromEntries(pairs));
   if (parsed.success) return parsed.data;
   const keys = Object.keys(Budget.shape).join(", ");
-  throw new UserError(`The budget is wrong: ${describeIssues(parsed.error)}. Write key=number, with one of ${keys}.`);
+  throw new UserError(`Invalid budget: ${describeIssues(parsed.error)}. Write key=number, with one of ${keys}.`);
 }
 
 /** From what is typed after a run's id: new limits, and any other words as a message for its agents. */

@@ -66,14 +66,12 @@ export class Run implements RunPlace {
     const halt = entriesOf(journal, "halt").find(isOpen);
     if (halt) await this.database.signal(halt, resumption);
     else if (this.pooled && (resumption.message || resumption.budget)) {
-      throw new UserError(
-        `Run ${shortId(this.id)} takes a message or a budget only once it has stopped. Pause it first.`,
-      );
+      throw new UserError(`Run ${shortId(this.id)} must be stopped to take a message or a budget. Pause it first.`);
     }
     if (state.kind !== "owned") return;
     if (state.lost) await this.database.free(row.id, state.owner);
     else if (!this.pooled) {
-      throw new UserError(`Run ${shortId(this.id)} is at work in ${describeOwner(state.owner)}. Pause it first.`);
+      throw new UserError(`Run ${shortId(this.id)} is running in ${describeOwner(state.owner)}. Pause it first.`);
     }
   }
 

@@ -108,7 +108,7 @@ function standingOf({ state }: RunRow, journal: readonly Entry[], pooled: boolea
   if (halt) return { status: halt.status, reason: halt.reason, outputs: halt.outputs };
   if (entriesOf(journal, "gate").some(isOpen)) return { status: "awaiting_input" };
   if (state.kind === "owned") return { status: "running" };
-  return pooled ? { status: "queued" } : { status: "paused", reason: "It is ready to go on." };
+  return pooled ? { status: "queued" } : { status: "paused", reason: "It can be resumed." };
 }
 
 function stageOf(entry: StepEntry, directory: string, run: Pick<RunView, "live" | "ended">): StageView {

@@ -29,7 +29,7 @@ export async function driveHere(run: Run, project: Project, resumption?: Resumpt
     clearInterval(timer);
     process.off("exit", failEarlyExit);
   });
-  if (view.live) throw new UserError(`Another process has taken up run ${shortId(run.id)}, and is at work on it.`);
+  if (view.live) throw new UserError(`Run ${shortId(run.id)} is running in another process.`);
   progress.show(view);
   return view;
 }
@@ -37,7 +37,7 @@ export async function driveHere(run: Run, project: Project, resumption?: Resumpt
 /** A workflow that calls `process.exit(0)` must not pass for one that completed. */
 function failEarlyExit(code: number): void {
   if (code !== 0) return;
-  tell("The workflow's code ended the process before the run had ended. Have it call ctx.exit instead.");
+  tell("The workflow's code exited the process during the run. Call ctx.exit instead.");
   process.exitCode = 1;
 }
 
@@ -46,7 +46,7 @@ export async function watchInPool(run: Run): Promise<RunView> {
   let view = await run.view();
   const progress = new Progress(view);
   const timer = setTimeout(() => {
-    if (view.status === "queued") tell("No worker has taken the run yet. One is started with: atomic worker start");
+    if (view.status === "queued") tell("No worker has claimed the run yet. Start one with: atomic worker start");
   }, UNCLAIMED_WARNING_MS);
   let readMs = 0;
   while (view.live || view.status === "queued" || view.status === "crashed") {

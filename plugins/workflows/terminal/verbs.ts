@@ -61,7 +61,7 @@ async function inputs(invocation: Invocation): Promise<number> {
 async function run(invocation: Invocation): Promise<number> {
   const { words, flags, store, pooled } = invocation;
   const name = first(invocation, "the name of a workflow");
-  if (flags.detach && !pooled) throw new UserError("--detach leaves a run to a pool's workers, so it needs --db.");
+  if (flags.detach && !pooled) throw new UserError("--detach hands the run to a worker pool, so it needs --db.");
   await using project = await invocation.openProject(process.cwd());
   const { catalog } = project;
   const given = parseAssignments(catalog.get(name).definition, words.slice(1));
@@ -108,7 +108,7 @@ async function answer(invocation: Invocation): Promise<number> {
     throw new UserError(`Give the response after the id.\n${describeState(await found.view())}`);
   }
   const ready = await found.answer(response.join(" "), invocation.flags.stage);
-  tell(ready && !found.pooled ? `Answered. Go on with: atomic workflow resume ${shortId(found.id)}` : "Answered.");
+  tell(ready && !found.pooled ? `Answered. Continue with: atomic workflow resume ${shortId(found.id)}` : "Answered.");
   return 0;
 }
 
@@ -136,7 +136,7 @@ function conclude({ print, pooled }: Invocation, view: RunView): number {
   tell(describeState(view));
   const target = `${shortId(view.id)}${pooled ? " --db <url>" : ""}`;
   if (status === "awaiting_input") tell(`Answer with: atomic workflow answer ${target} <response>`);
-  else if (!ended) tell(`Go on with: atomic workflow resume ${target}`);
+  else if (!ended) tell(`Continue with: atomic workflow resume ${target}`);
   if (status === "completed") return 0;
   return ended || status === "failed" ? 1 : EXIT_WAITING;
 }
@@ -157,5 +157,5 @@ function first({ words: [word] }: Invocation, what: string): string {
 function only(invocation: Invocation, what: string): string {
   const [, extra] = invocation.words;
   if (extra === undefined) return first(invocation, what);
-  throw new UserError(`Give only ${what}, and not also "${extra}". For the options, see: atomic workflow --help`);
+  throw new UserError(`Unexpected argument "${extra}". Give only ${what}. See: atomic workflow --help`);
 }

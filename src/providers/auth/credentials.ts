@@ -151,5 +151,5 @@ export function describeMissing({ id, name, builtIn }: ProviderEntry): string {
   const variable = builtIn?.keyVariables.at(-1);
   if (variable) return `There is no credential for ${name}. Set ${variable}, or run /login in atomic.`;
   if (builtIn) return `You are not logged in to ${name}. Run /login in atomic.`;
-  return `Provider "${id}" has no key. Run /login, or give it an "apiKey" in models.json; any word will do if the server wants none.`;
+  return `Provider "${id}" has no key. Run /login, or give it an "apiKey" in models.json; any value works if the server needs no key.`;
 }

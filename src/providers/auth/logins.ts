@@ -95,7 +95,7 @@ export class Logins {
     if (!key) throw new LoginCancelled();
     const isReference = /^(!.|\$\{?[A-Z_][A-Z\d_]*\}?$)/.test(key);
     if (!isReference && /[^!-~]/.test(key))
-      throw new UserError("That key holds a space or an unusual character. Copy it again.");
+      throw new UserError("That key contains a space or an unusual character. Copy it again.");
     const previous = this.#credentials.store.get(entry.id)?.credential;
     const env = { ...(previous?.type === "api_key" && previous.env) };
     for (const name of entry.config.baseUrl ? [] : (entry.builtIn?.settings ?? [])) {

@@ -45,7 +45,7 @@ export async function refreshModels(
       if (await work) outcome.updated = true;
     } catch (error) {
       outcome.errors.push(
-        `${what} was not updated: ${errorCode(error) ?? messageOf(error)}. The last list is still in use.`,
+        `${what} was not updated: ${errorCode(error) ?? messageOf(error)}. The previous list is still in use.`,
       );
     }
   };

@@ -51,7 +51,9 @@ export class Endpoints {
     const address = entry.builtIn?.address?.(model, access) ?? model.baseUrl;
     const baseUrl = fillPlaceholders(address, entry, access.env);
     if (!URL.canParse(baseUrl) && !entry.config.streamSimple) {
-      throw new UserError(`The address of ${entry.name}, "${baseUrl}", is not valid. Write it in full, from https://.`);
+      throw new UserError(
+        `The address of ${entry.name}, "${baseUrl}", is not valid. Write the full URL, starting with https://.`,
+      );
     }
     const configuredHeaders = await resolveHeaders(entry, model.id, access.env);
     this.#secrets.remember(access.key, configuredHeaders);
@@ -100,5 +102,5 @@ async function resolveHeaders(entry: ProviderEntry, modelId: string, env: Enviro
 function headerValue(value: string, what: string): string {
   const trimmed = value.trim();
   if (/^[\t -~]*$/.test(trimmed)) return trimmed;
-  throw new UserError(`${what} holds a line break or a character that no header can carry. Copy it again.`);
+  throw new UserError(`${what} contains a line break or a character that is not allowed in a header. Copy it again.`);
 }

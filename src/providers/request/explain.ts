@@ -50,7 +50,7 @@ function toRequestError(error: unknown, context: ErrorContext): RequestError {
     return new RequestError({ kind: "transient" }, `Cannot reach ${host} (${cause}). ${remedy}`);
   }
   if (!cause && (error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError)) {
-    const remedy = "That is a fault in atomic or in an extension; try with --no-extensions.";
+    const remedy = "That is a bug in atomic or in an extension; try with --no-extensions.";
     return new RequestError({ kind: "invalid" }, `The request to ${host} failed: ${sentence(error.message)} ${remedy}`);
   }
   // Bun's advice to pass `verbose: true` is for programmers.

@@ -148,7 +148,7 @@ export class MessageBuilder {
     const last = this.message.content.at(-1);
     // Empty arguments, or a grammar's text, would parse however early they were cut.
     if (!whole && last?.type === "toolCall" && (last === this.#bareCall || this.#open.get(last)?.textArgument)) {
-      last.argumentsError = "The answer ended before these arguments did.";
+      last.argumentsError = "These arguments were cut off.";
     }
     for (const block of [...this.#open.keys()]) this.end(block);
   }

@@ -43,8 +43,8 @@ export async function prepareRequest(spec: RequestSpec, wire: Wire, endpoint: En
   };
   const inputTokens = estimatePromptTokens(context.systemPrompt, context.tools) + repaired.tokens;
   if (builtIn?.truncatesSilently && inputTokens > model.contextWindow) {
-    const problem = `The conversation is too long for ${model.id}, which is served with ${model.contextWindow} tokens of context.`;
-    throw new RequestError({ kind: "overflow" }, `${problem} Run /compact, or serve it with more.`);
+    const problem = `The conversation is too long for ${model.id}, whose server has a context window of ${model.contextWindow} tokens.`;
+    throw new RequestError({ kind: "overflow" }, `${problem} Run /compact, or raise that limit.`);
   }
   const headers = {
     ...affinityHeaders(spec),

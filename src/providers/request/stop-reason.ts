@@ -16,7 +16,8 @@ export function stopReasonOf(
   { model, messages, tools }: WireRequest,
   truncatesSilently = false,
 ): "stop" | "length" | "toolUse" {
-  if (!finish) throw new RequestError({ kind: "transient" }, "The stream ended before the answer did. Try again.");
+  if (!finish)
+    throw new RequestError({ kind: "transient" }, "The stream ended before the reply was complete. Try again.");
   const reason = `${message.rawStopReason}${finish.detail ? `: ${finish.detail}` : ""}`;
   const input = inputTokensOf(message.usage);
   const hasNoRoom =
@@ -33,7 +34,7 @@ export function stopReasonOf(
         `${model.id} declined to answer (${reason}). Reword the request, or choose another model.`,
       );
     case "transient":
-      throw new RequestError({ kind: "transient" }, `${model.id} broke off its answer (${reason}). Try again.`);
+      throw new RequestError({ kind: "transient" }, `${model.id} stopped mid-reply (${reason}). Try again.`);
     case "unknown":
       throw new RequestError(
         { kind: "invalid" },

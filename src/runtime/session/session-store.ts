@@ -100,7 +100,7 @@ export class SessionStore {
   /** Deletes a session that is not open. */
   delete(path: string): void {
     if (isForeignSession(path, this.#place))
-      throw new UserError(`${path} is pi's, and atomic never changes pi's files. Delete it in pi.`);
+      throw new UserError(`${path} belongs to pi, and atomic never changes pi's files. Delete it in pi.`);
     using _lock = new SessionLock(path);
     rmSync(path, { force: true });
   }

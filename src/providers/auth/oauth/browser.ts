@@ -6,8 +6,8 @@ import { abortable } from "../../../platform/concurrency.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { LoginCancelled, type LoginInteraction } from "../../login.ts";
 
-const PASTE = "Finish in the browser. If it is on another machine, paste the address that it ends on:";
-const PASTE_AGAIN = "That is not this login's address. Paste the whole of the one that the browser ended on:";
+const PASTE = "Finish in the browser. If it is on another machine, paste the final URL from its address bar:";
+const PASTE_AGAIN = "That URL is not from this login. Paste the whole URL from the browser's address bar:";
 
 export interface Authorization {
   /** The page to open, with the vendor's own parameters. */

@@ -56,7 +56,7 @@ export async function exchange<T>(url: string, schema: z.ZodType<T>, request: Ex
     );
   }
   const parsed = schema.safeParse(body);
-  if (!parsed.success) throw new OAuthError(`${host} gave an answer that is not part of this login.`, response.status);
+  if (!parsed.success) throw new OAuthError(`${host} sent an unexpected response to this login.`, response.status);
   return parsed.data;
 }
 

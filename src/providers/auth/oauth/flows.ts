@@ -65,7 +65,7 @@ export async function runRefresh(entry: ProviderEntry, agentDir: string, tokens:
   if (oauth)
     return fromExtension(entry, { ...tokens, ...(await oauth.refreshToken(tokens, new AbortController().signal)) });
   const flow = FLOWS[entry.id];
-  if (!flow?.refresh || !tokens.refresh) throw new UserError("It has no means of renewal.");
+  if (!flow?.refresh || !tokens.refresh) throw new UserError("It has no refresh token.");
   const clientId = typeof tokens.clientId === "string" ? tokens.clientId : clientIdOf(entry);
   return flow.refresh(tokens, settingsOf(entry, agentDir, clientId));
 }

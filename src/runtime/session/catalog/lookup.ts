@@ -11,7 +11,7 @@ export interface FoundSession extends StoredFile {
 
 const MATCHES_NAMED = 5;
 const PASSED_OVER =
-  "This newer file has no readable header, so it was passed over. Give its path to --session to open what is left of it.";
+  "This newer file has no readable header, so it was skipped. To open what is left of it, pass its path to --session.";
 
 /** Newest first. */
 function* sessionsIn(place: SessionLocation, scope: SessionScope): Generator<FoundSession> {
@@ -56,5 +56,7 @@ export function findByPrefix(place: SessionLocation, prefix: string): FoundSessi
     throw new UserError(`No session has the id "${prefix}". Choose one with atomic -r, or give the path of its file.`);
   if (ids.length === 1) return match;
   const named = ids.slice(0, MATCHES_NAMED).join(", ") + (ids.length > MATCHES_NAMED ? ", ..." : "");
-  throw new UserError(`${ids.length} sessions have an id that starts with "${prefix}": ${named}. Give more of it.`);
+  throw new UserError(
+    `${ids.length} sessions have an id that starts with "${prefix}": ${named}. Give a longer prefix.`,
+  );
 }

@@ -30,7 +30,9 @@ export function readSession(path: string): SessionContents {
   } catch (error) {
     if (isMissingFile(error)) throw new UserError(`There is no session file at ${path}. Check the path.`);
     if (errorCode(error) === undefined) throw error;
-    throw new UserError(`${path} cannot be read (${messageOf(error)}). Check that it is a file that you may read.`);
+    throw new UserError(
+      `${path} cannot be read (${messageOf(error)}). Check that it is a file and that you have read permission.`,
+    );
   }
 }
 

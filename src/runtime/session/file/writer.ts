@@ -122,7 +122,7 @@ export class SessionWriter {
     const full = ["ENOSPC", "EDQUOT", "EFBIG"].includes(errorCode(error) ?? "");
     return new UserError(
       full
-        ? `The session cannot be saved to ${this.path}: the disk is full. Make room and carry on; what is unsaved is kept until atomic exits.`
+        ? `The session cannot be saved to ${this.path}: the disk is full. Free some space and continue. Unsaved entries stay in memory until atomic exits.`
         : `The session cannot be saved to ${this.path} (${messageOf(error)}). Make it writable, choose a place with --session-dir, or save nothing with --no-session.`,
     );
   }
