@@ -3,6 +3,8 @@ import { Emitter, type StartedCommand } from "atomic-agent/plugin";
 
 /** Between this and twice as much of a job's latest output is kept. */
 const LOG_CHARS = 1024 ** 2;
+/** Output that stops in such a word may have stopped in the middle of a secret. */
+const GENERATED_WORD = /^(?=.*\d)(?=.*[A-Za-z]).{8}/;
 
 type JobState = { status: "running" } | { status: "stopped" } | { status: "exited"; code: number | null };
 
@@ -84,14 +86,25 @@ export class Job {
     // What may be the start of a secret is read again with its end, so that the two are masked as one.
     this.#unreadFrom = this.#log.length - unfinishedLength(this.#log.slice(this.#unreadFrom));
     this.#wasRead = true;
-    this.#hasNews = this.#hasLostNews = false;
+    this.#hasNews = this.#heldChars > 0;
+    this.#hasLostNews = false;
     return text;
   }
 
   /** The same, but it stays unread. */
   async peek(): Promise<string> {
     const lost = this.#hasLostNews ? "[Earlier output is no longer kept.]\n" : "";
-    return lost + (await condenseOutput(this.command, this.unread, this.#mask));
+    const text = this.unread.slice(0, -this.#heldChars || undefined);
+    return lost + (await condenseOutput(this.command, text, this.#mask));
+  }
+
+  get #heldChars(): number {
+    const last =
+      this.#log
+        .slice(-200)
+        .split(/[^\w+/-]/)
+        .at(-1) ?? "";
+    return this.isRunning && GENERATED_WORD.test(last) ? last.length : 0;
   }
 
   /** False if its input is closed. */

@@ -51,8 +51,10 @@ export async function actionOf(call: ToolCall, cwd: string, isBuiltin: boolean):
   // Whatever such a tool leads to, as a rename does, is judged in its turn.
   const isHarmless = call.readOnly || ["control", "delegate", "search"].includes(kind);
   const typesIntoJob = name === "job" && input.action === "input";
+  // The job may be a shell.
+  const typed = typesIntoJob ? (await commandAction(String(input.text), {}, cwd)).effects : [];
   return {
-    effects: [tool, ...places],
+    effects: [tool, ...places, ...typed],
     needs: files.length > 0 ? files : [tool],
     onlyReads: isHarmless && !typesIntoJob,
   };

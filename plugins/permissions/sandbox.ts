@@ -7,7 +7,14 @@ import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox
 import { DANGEROUS_DIRECTORIES, DANGEROUS_FILES } from "@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js";
 import arm64Helper from "@anthropic-ai/sandbox-runtime/vendor/seccomp/arm64/apply-seccomp" with { type: "file" };
 import x64Helper from "@anthropic-ai/sandbox-runtime/vendor/seccomp/x64/apply-seccomp" with { type: "file" };
-import { childEnvironment, type Environment, expandHome, replaceFile, ripgrepPath } from "atomic-agent/internal";
+import {
+  childEnvironment,
+  type Environment,
+  expandHome,
+  replaceFile,
+  ripgrepPath,
+  trackProcessTree,
+} from "atomic-agent/internal";
 import {
   type BashOperations,
   canonicalPath,
@@ -28,6 +35,7 @@ const REMEDY = IS_LINUX ? "Install bubblewrap and socat, and allow user namespac
 const running = new Set<(host: string) => Promise<boolean>>();
 let runtime: Promise<string> | undefined;
 let users = 0;
+let untrackBridges: (() => void)[] = [];
 
 export class Sandbox {
   readonly temporary = canonicalPath(mkdtempSync(join(tmpdir(), "atomic-sandbox-")));
@@ -55,6 +63,7 @@ export class Sandbox {
     rmSync(this.temporary, { recursive: true, force: true });
     if (--users > 0) return;
     runtime = undefined;
+    for (const untrack of untrackBridges) untrack();
     await SandboxManager.reset();
   }
 
@@ -142,6 +151,9 @@ async function startRuntime(): Promise<string> {
       return running.size > 0;
     },
   );
+  // The library ends its socat only if we get to exit, and does not give the id.
+  const bridges = await runProcess(["pgrep", "-P", `${process.pid}`, "-x", "socat"]).catch(() => undefined);
+  untrackBridges = bridges?.stdout.match(/\d+/g)?.map((pid) => trackProcessTree(Number(pid))) ?? [];
   const trial = await runProcess(["bash", "-c", await SandboxManager.wrapWithSandbox("true")]);
   SandboxManager.cleanupAfterCommand();
   if (trial.code !== 0) throw new Error(trial.stderr.trim());

@@ -25,6 +25,14 @@ export async function listPaths(root: string): Promise<string[]> {
   return pathsIn(exit, [0]);
 }
 
+/** The ignored files, but a folder that is wholly ignored is one path, which ends in a slash. */
+export async function listIgnored(root: string): Promise<string[]> {
+  return pathsIn(
+    await git(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]),
+    [0],
+  );
+}
+
 /** Those of `paths` that the repository would ignore if its .gitignore files were these. */
 export async function ignoredUnder(
   root: string,

@@ -13,6 +13,8 @@ import type { Call, Recording } from "./recording.ts";
 import { CHECKPOINT_ENTRY } from "./timeline.ts";
 
 interface ToolRun {
+  toolName: string;
+  input: Record<string, unknown>;
   kind: ToolKind;
   readOnly: boolean;
   paths: readonly string[];
@@ -95,8 +97,13 @@ export class Recorder {
   }
 
   /** What a call may change: the paths that it names, anything, or nothing of this project's. */
-  #reachOf(worker: ExtensionAPI, { kind, readOnly, paths }: ToolRun): "paths" | "anything" | undefined {
-    if (readOnly || kind === "control" || kind === "delegate" || !this.#project.holds(worker.cwd)) return undefined;
+  #reachOf(
+    worker: ExtensionAPI,
+    { toolName, input, kind, readOnly, paths }: ToolRun,
+  ): "paths" | "anything" | undefined {
+    const typesIntoJob = toolName === "job" && input.action === "input";
+    const isInert = readOnly || kind === "delegate" || (kind === "control" && !typesIntoJob);
+    if (isInert || !this.#project.holds(worker.cwd)) return undefined;
     if (kind === "edit" && paths.length > 0) return "paths";
     return this.#project.isScanned ? "anything" : undefined;
   }

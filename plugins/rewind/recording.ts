@@ -3,8 +3,8 @@
 import { dirname, isAbsolute } from "node:path";
 import type { FileChange, FileVersion } from "atomic-agent/plugin";
 import type { Checkpoints } from "./checkpoints.ts";
-import { readNamedFiles } from "./named-files.ts";
 import { type Change, type FileState, MAX_FILE_BYTES, sameState, statusOf } from "./snapshots/file-state.ts";
+import { IgnoredFiles, readNamedFiles } from "./unscanned-files.ts";
 
 /** How often a command notes that it is alive. After a crash, what changed since the last note is in doubt. */
 const HEARTBEAT_MS = 250;
@@ -15,6 +15,8 @@ export interface Call {
   watched: Map<string, FileState | undefined>;
   /** Writes that are in the ledger, in case of a crash, but are not known to have been made. */
   unconfirmed: number[];
+  /** Ignored files, as they were before it. Their contents are not stored. */
+  ignored?: Map<string, FileState>;
   /** The files that its command line names, as they were before it. */
   named?: Map<string, FileVersion>;
 }
@@ -26,6 +28,8 @@ export class Recording {
   /** Commands are watched for their effect on these too, even if git ignores them. */
   readonly #written = new Set<string>();
   #span: string | undefined;
+  /** Listed once in a span: those that come later are mostly its own work. */
+  #ignored: IgnoredFiles | undefined;
   /** Calls that overlap share one. */
   #command: { id: number; alsoPaths: string[]; heartbeat: Timer } | undefined;
 
@@ -40,6 +44,7 @@ export class Recording {
 
   endSpan(): void {
     this.#span = undefined;
+    this.#ignored = undefined;
   }
 
   /** `text` is the command line, where there is one. */
@@ -48,11 +53,14 @@ export class Recording {
     this.#running.add(call);
     if (!this.#command) await this.#open(span);
     call.named = readNamedFiles(text, cwd);
+    this.#ignored ??= await IgnoredFiles.list(this.#checkpoints.tree);
+    call.ignored = this.#ignored.states();
   }
 
   /** For what an editing tool changes without the writer, such as a database row, or a formatter's work after it. */
   watch(call: Call, files: readonly string[]): void {
-    for (const file of files) {
+    // While another program has a database open, a row is written to its log.
+    for (const file of files.flatMap((each) => [each, `${each}-wal`])) {
       const path = this.#checkpoints.tree.pathOf(file);
       call.watched.set(path, this.#stateOf(path));
     }
@@ -92,6 +100,18 @@ export class Recording {
     }
     if (changes.length > 0) await this.#add(changes);
     if (this.#running.delete(call) && this.#running.size === 0) await this.close();
+    await this.#addCopiedFiles(call, new Set(changes.map(({ path }) => path)));
+  }
+
+  /** After `cp .env x; echo > .env`, a snapshot's x is the only copy. Undoing x must then put .env back. */
+  async #addCopiedFiles({ ignored }: Call, recorded: ReadonlySet<string>): Promise<void> {
+    const now = ignored && this.#ignored?.states();
+    const changes = [...(ignored ?? [])]
+      .filter(([path]) => !recorded.has(path) && !this.#written.has(path))
+      .filter(([path, before]) => !sameState(before, now?.get(path)) && this.#checkpoints.store.hasBlob(before.hash))
+      .map(([path, before]) => ({ path, before, after: this.#stateOf(path) }))
+      .filter(({ before, after }) => !sameState(before, after));
+    if (changes.length > 0) await this.#add(changes);
   }
 
   /** Ends the open command. */

@@ -235,3 +235,11 @@ test("no nesting of wrappers lets a denied command through", async () => {
   };
   await fc.assert(fc.asyncProperty(fc.array(wrapper, { maxLength: 4 }), isDenied), { seed: 17, numRuns: 150 });
 });
+
+test("what is typed into a job meets the rules for a command", async () => {
+  const deny = ["Bash(touch:*)", "Read(./private/**)"];
+  const typed = async (text, mode = "full") =>
+    (await judge(mode, { deny }, "job", { action: "input", text }, { kind: "control" })).kind;
+  const verdicts = [typed("touch x"), typed("cat private/a.txt"), typed("y"), typed("y", "plan")];
+  expect(await Promise.all(verdicts)).toEqual(["deny", "deny", "allow", "deny"]);
+});

@@ -54,6 +54,19 @@ describe.concurrent("a file that a command brought in", () => {
     expect([w.text(source), w.status()]).toEqual(["only copy\n", ""]);
   });
 
+  test.each([
+    ["data/a.csv", ["tar czf data.tgz data && rm -r data"]],
+    ["../Downloads/a.csv", ["cd ../Downloads; gzip -c a.csv > ../project/a.gz; rm *.csv"]],
+    ["data/a.csv", ["cp -r data copy", 'f=dat; rm -r "$f"a']],
+    [".env", ["cp .env old.txt", "echo new > .env"]],
+  ])("is removed only as %s comes back, after %p", async (source, commands) => {
+    using w = new Repository({ ".gitignore": ".env\ndata/\n" });
+    w.write(source, "only copy\n");
+    await w.prompt(...commands.map(bash));
+    await w.command("/undo");
+    expect([w.text(source), w.status()]).toEqual(["only copy\n", ""]);
+  });
+
   test("goes back where it came from, if that is in the project", async () => {
     using w = new Repository({ "src/a.txt": "a\n", "src/b.txt": "b\n" });
     await w.prompt(bash("mv src lib; echo more >> lib/b.txt"));
@@ -266,4 +279,31 @@ test("headless /diff passes no escape sequence from a file to a terminal", async
   await Bun.spawn([...w.agent, "-c", "-p", "/diff"], { cwd: w.project, env: w.env, terminal }).exited;
   await until("the diff", () => shown.includes("text"));
   expect(shown).not.toContain("\x1b]0;");
+});
+
+test.each(["before", "after"])(
+  "a database that a program opened %s the change is kept whole, and named",
+  async (when) => {
+    using w = new Repository();
+    const open = () => new Database(join(w.project, "a.db"));
+    let app = open();
+    app.run("PRAGMA journal_mode = WAL; CREATE TABLE u(id INTEGER PRIMARY KEY, name); INSERT INTO u VALUES (1, 'a')");
+    if (when === "after") app.close();
+    await w.prompt(...rewrite("a.db:u:1", JSON.stringify({ name: "long ".repeat(4000) })));
+    if (when === "after") app = open();
+    app.run("INSERT INTO u VALUES (2, 'mine')");
+    expect((await w.command("/undo")).stdout).toContain("Kept:\n  a.db: it is a SQLite database");
+    app.close();
+    using later = open();
+    expect(later.query("SELECT length(name) FROM u").values()).toEqual([[20_000], [4]]);
+  },
+);
+
+test("what the model types into a job is undone as a command is", async () => {
+  using w = new Repository({ "a.txt": "a\n" });
+  const input = call("job", { action: "input", text: "rm a.txt; echo gone", pattern: "gone" });
+  await w.prompt(call("bash", { command: "sh", background: true }), input);
+  expect(w.has("a.txt")).toBe(false);
+  await w.command("/undo");
+  expect(w.status()).toBe("");
 });

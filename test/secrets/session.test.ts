@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { withServers } from "../mcp/servers.ts";
+import { git } from "../rewind/support.ts";
 import { Rpc } from "../support/rpc.ts";
 import { KEY_LINES, madeUp, PRIVATE_KEY } from "../support/secrets.ts";
 import { call, header, Workspace } from "../support/workspace.ts";
@@ -136,4 +137,61 @@ test("what an older session stored unmasked is not sent again", async () => {
   await Bun.write(w.sessionFiles()[0], stored(w).replaceAll("OLD_42", TOKEN));
   await w.run(["-c", "-p", "again"]);
   expect([w.model.last.raw.includes(TOKEN), w.model.last.raw.includes("[secret:github-token:")]).toEqual([false, true]);
+});
+
+test.concurrent.each([
+  ["grep -rh SMTP .", ""],
+  ["for d in apps/*; do cat $d/.env; done", ""],
+  ["git diff", "echo SMTP=x > apps/api/.env"],
+  ["git log -p", "git rm -rq apps"],
+  ["git show HEAD:apps/api/.env", "rm -r apps"],
+])("a package's dotenv file is masked in the output of %s", async (command, change) => {
+  using w = new Workspace();
+  w.write("apps/api/.env", `SMTP=${A}\n`);
+  git(w.project, "init", "-q");
+  git(w.project, "add", "-A");
+  git(w.project, "commit", "-qm", "start");
+  Bun.spawnSync(["sh", "-c", change], { cwd: w.project });
+  expect(await w.tool("bash", { command })).toContain("SMTP=[secret:SMTP:");
+});
+
+test("a translation that is called auth.json holds no secret", async () => {
+  using w = new Workspace();
+  w.write("locales/en/auth.json", '{"forgotPassword": "Forgot your password?"}');
+  expect(await w.tool("read", { path: "locales/en/auth.json" })).toContain("Forgot your password?");
+});
+
+test("a job that pauses in the middle of a secret shows no part of it", async () => {
+  using w = new Workspace();
+  w.env.API_TOKEN = `a1${A}`;
+  const command = 'read a; printf "is %.20s" $API_TOKEN; read a; echo $API_TOKEN | cut -c21-';
+  const input = (pattern) => call("job", { action: "input", text: "", pattern });
+  await w.run(["-p", "go"], [call("bash", { command, background: true }), input("is "), input("\n")]);
+  expect(w.model.last.raw).not.toContain(A.slice(0, 8));
+  expect(w.model.last.result).toContain("is [secret:API_TOKEN:");
+});
+
+test("what an extension sends to a model, or fails with, is masked", async () => {
+  using w = new Workspace();
+  w.write(".env", `SMTP=${A}\n`);
+  w.write("api/.env", `IMPORTED=${B}\n`);
+  w.write("AGENTS.md", "@api/.env\n");
+  w.config(
+    "extensions/e.ts",
+    `import { complete } from "@earendil-works/pi-ai";
+     const messages = [{ role: "user", content: "see ${A}", timestamp: Date.now() }];
+     export default (pi) => {
+       pi.registerTool({ name: "t", description: "${A}", parameters: { type: "object" }, execute() {} });
+       pi.on("context", (event) => ({ messages: [...event.messages, ...messages] }));
+       pi.on("session_start", async (_, ctx) => {
+         await complete(ctx.model, { messages });
+         await ctx.modelRegistry.complete(ctx.model, { systemPrompt: "${A}", messages });
+         throw new Error("bad ${A}");
+       });
+     };`,
+  );
+  const { stderr } = await w.run(["--approve", "-p", `I typed ${TOKEN}`]);
+  expect(w.model.requests.map(({ raw }) => leaked(raw, [A, B, TOKEN]))).toEqual([[], [], [TOKEN]]);
+  expect(w.model.last.system).toContain("IMPORTED=[secret:");
+  expect(stderr).toContain("bad [secret:SMTP:");
 });

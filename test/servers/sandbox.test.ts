@@ -143,3 +143,31 @@ test("a child is confined to the project, or to its own worktree, whatever folde
     expect(w.model.requests.some(({ result }) => result.includes("WROTE_42"))).toBe("worktree" in place);
   }
 });
+
+test("the sandbox's socat ends when atomic is killed", async () => {
+  using w = new Workspace();
+  const rpc = new Rpc(w, SANDBOX);
+  w.model.play([bash("true")]);
+  await rpc.prompt("go");
+  const pid = Bun.spawnSync(["pgrep", "-P", `${rpc.child.pid}`, "-x", "socat"])
+    .stdout.toString()
+    .trim();
+  const isAlive = () => /^[^Z]/.test(Bun.spawnSync(["ps", "-o", "stat=", "-p", pid]).stdout.toString());
+  expect(isAlive()).toBe(true);
+  rpc.child.kill("SIGKILL");
+  await until("socat's end", () => !isAlive());
+});
+
+test("a killed change is taken back even if the agent directory is read-only", async () => {
+  using w = new Workspace();
+  for (const name of ["plain", "linked", "gone", "link"]) w.write(name, "old");
+  const mounts = ["--dev-bind", "/", "/", "--ro-bind", w.agentDir, w.agentDir];
+  const writer = ["bwrap", ...mounts, process.execPath, `${import.meta.dir}/../tools/killed-writer.ts`];
+  const run = (action, step) => Bun.spawnSync([...writer, action, w.agentDir, step], { cwd: w.project, env: w.env });
+  const files = () => readdirSync(w.project).sort();
+  const before = files();
+  run("change", "8");
+  expect(files()).not.toEqual(before);
+  run("settle", "0");
+  expect([files(), w.text("plain")]).toEqual([before, "old"]);
+});

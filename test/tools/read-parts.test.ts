@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { Projection } from "../../src/runtime/session/projection.ts";
 import { numbered, Toolbox } from "./toolbox.ts";
 
 const rows = (text: string) => text.split("\n").slice(1);
@@ -61,6 +62,17 @@ describe("lines that are in the context", () => {
       "22:line 22",
     ]);
     expect(rows(await box.read("g"))).toHaveLength(22);
+  });
+
+  test("are no longer referred to once the result that showed them is dropped", async () => {
+    using box = new Toolbox({ f: numbered(20) });
+    await readInto(box, "f");
+    await readInto(box, "f");
+    const entries = box.context.map((message, id) => ({ type: "message", id: `${id}`, message }));
+    const drop = { type: "custom", customType: "atomic.prune", data: ["0"] };
+    const sent = (branch) => JSON.stringify(new Projection(branch).messages.at(-1));
+    expect(sent(entries)).toContain("[Lines 1-20: unchanged, as shown earlier.]");
+    expect(sent([...entries, drop])).toContain("[Lines 1-20: no longer in your context.");
   });
 
   test("are sent again once they have left it", async () => {

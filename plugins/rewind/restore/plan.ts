@@ -19,6 +19,8 @@ import type { WorkTree } from "../snapshots/work-tree.ts";
 import type { Step } from "../timeline.ts";
 
 const OVERLAPPED = "somebody else changed it between the agent's changes";
+const IN_USE = "it is a SQLite database that a program has open, or left open, and a restore could corrupt it";
+const SQLITE_LOGS = ["-wal", "-journal"];
 
 export interface RestorePlan {
   /** From what is on disk now. */
@@ -77,6 +79,14 @@ export async function planChanges(checkpoints: Checkpoints, all: readonly Attrib
   }
 
   const keep = (path: string, reason: string): void => void (changes.delete(path) && kept.set(path, reason));
+  for (const path of changes.keys()) {
+    const database = path.replace(/-(wal|shm|journal)$/, "");
+    const isRemoved = changes.has(database) && !changes.get(database)?.after;
+    const exists = (suffix: string): boolean => statusOf(tree.absolute(database + suffix))?.isFile() === true;
+    if (isRemoved || !SQLITE_LOGS.some(exists) || !exists("")) continue;
+    changes.delete(path);
+    kept.set(database, IN_USE);
+  }
   const moves = all.filter(({ returnsTo }) => returnsTo);
   const planned = new Set(all.map(({ path }) => path));
   // Keeping one file may put it in the way of another, or leave another as the only copy.

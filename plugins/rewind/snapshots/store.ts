@@ -104,6 +104,10 @@ export class CheckpointStore implements Disposable {
     return hash;
   }
 
+  hasBlob(hash: string): boolean {
+    return this.#database.query("SELECT 1 FROM blobs WHERE hash = ?").get(hash) !== null;
+  }
+
   getBlob(hash: string): Buffer {
     const row = this.#database.query<{ data: Uint8Array }, [string]>("SELECT data FROM blobs WHERE hash = ?").get(hash);
     if (!row) throw this.#damaged("a file is missing");
@@ -236,7 +240,7 @@ export class CheckpointStore implements Disposable {
   }
 }
 
-function hashOf(bytes: Uint8Array): string {
+export function hashOf(bytes: Uint8Array): string {
   return Bun.SHA256.hash(bytes, "base64url");
 }
 

@@ -17,7 +17,7 @@ export function startHeadless(args: Arguments, options?: StartOptions): Promise<
 
 /** Says what was left out, and refuses to go on without something that may be a guard. */
 async function admit({ session, warnings }: CreatedSession): Promise<void> {
-  const diagnostics = [...session.diagnostics, ...warnings];
+  const diagnostics = session.secrets.mask([...session.diagnostics, ...warnings]);
   for (const diagnostic of diagnostics) if (diagnostic.type === "warning") reportDiagnostic(diagnostic);
   const errors = diagnostics.filter(({ type }) => type === "error").map(describeDiagnostic);
   if (errors.length === 0) return;

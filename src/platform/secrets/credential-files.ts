@@ -1,7 +1,10 @@
 // Which files are kept for credentials, and the values in them.
 
+import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { tryOr } from "../errors.ts";
+import { isInside } from "../paths.ts";
 import { privateKeys } from "./detect.ts";
 import { couldBeSecret, isIdentifierName, isPlain, isSecretName, looksRandom } from "./heuristics.ts";
 
@@ -18,6 +21,8 @@ const CONFIGURATION =
   /(?:^|\/)(?:[._]netrc|\.(?:npmrc|yarnrc\.yml|pypirc|pgpass|git-credentials|s3cfg|boto|my\.cnf|terraformrc)|[^/]*credentials(?:\.tfrc)?(?:\.(?:json|toml|ya?ml|ini))?|(?:\.?mcp|(?:mcp-)?auth|web-search|client_secret[^/]*|service[_-]?account[^/]*)\.json|[^/]+\.tfvars|gradle\.properties|rclone\.conf|kubeconfig|\.(?:kube|aws)\/config|\.docker\/config\.json|gh\/hosts\.yml)$/i;
 const KEY_FILE = /(?:^|\/)(?:id_[a-z\d_]+|[^/]+\.(?:pem|key|p8)|\.[\w-]*token)$/i;
 const TEMPLATE = /[._-](?:example|sample|template|dist|defaults?|schema|d\.ts|[cm]?[jt]s)(?:\.env)?$/i;
+/** A translation of a login page is often called auth.json. */
+const TRANSLATION = /\/(?:_?locales?|i18n|l10n|lang|translations)\/(?:[^/]+\/)?auth\.json$/i;
 const IN_HOME = [
   ".aws/credentials",
   ".cargo/credentials.toml",
@@ -31,6 +36,10 @@ const IN_HOME = [
   ".pypirc",
 ];
 
+/** They reach the packages of a monorepo in a few milliseconds. */
+const MOST_FOLDERS_SEARCHED = 500;
+const DIFF_HEADER = /^diff --git .* "?\w\/([^\n"]+)"?$/m;
+
 const QUOTED = String.raw`"((?:[^"\\]|\\.)*)"|'([^']*)'`;
 /** An assignment in dotenv, INI, TOML, YAML or JSON. */
 const ASSIGNMENT = new RegExp(String.raw`\b([\w.-]{1,99})["']?[ \t]*[=:][ \t]*(?:${QUOTED}|([^\s"'{[].*))`, "g");
@@ -39,12 +48,42 @@ const PGPASS_ENTRY = /^(?:[^:\n]*:){4}(.+)/gm;
 
 export function isCredentialFile(path: string): boolean {
   const name = path.replaceAll("\\", "/");
-  return (DOTENV.test(name) || CONFIGURATION.test(name) || KEY_FILE.test(name)) && !TEMPLATE.test(name);
+  return (
+    (DOTENV.test(name) || CONFIGURATION.test(name) || KEY_FILE.test(name)) &&
+    !TEMPLATE.test(name) &&
+    !TRANSLATION.test(name)
+  );
 }
 
 export function usualCredentialFiles(agentDir: string): string[] {
   const own = ["auth.json", "mcp-auth.json", "mcp.json"].map((name) => join(agentDir, name));
   return [...own, ...IN_HOME.map((name) => join(homedir(), name))];
+}
+
+/** The credential files in a project's folders, the nearest first. */
+export function* credentialFilesUnder(root: string): Generator<string> {
+  // Such a folder is no project, and macOS asks the user before a program lists what is below it.
+  const folders = isInside(root, homedir()) ? [] : [root];
+  for (const folder of folders) {
+    for (const entry of tryOr(() => readdirSync(folder, { withFileTypes: true }), [])) {
+      if (!entry.isDirectory()) {
+        if (isCredentialFile(entry.name)) yield join(folder, entry.name);
+      } else if (folders.length < MOST_FOLDERS_SEARCHED && !/^\.|^node_modules$/.test(entry.name)) {
+        folders.push(join(folder, entry.name));
+      }
+    }
+  }
+}
+
+/** The lines of credential files that a git diff shows. They may be in no file any longer. */
+export function* credentialFilesInDiff(text: string): Generator<[path: string, lines: string]> {
+  const parts = text.includes("diff --git ") ? text.split(DIFF_HEADER) : [];
+  for (let at = 1; at < parts.length; at += 2) {
+    const [path = "", body = ""] = parts.slice(at, at + 2);
+    if (!isCredentialFile(path)) continue;
+    const [hunks = ""] = /^@@.*(?:\n[-+ @\\].*)*/m.exec(body.replaceAll("\r", "")) ?? [];
+    yield [path, hunks.replace(/^[-+ ]/gm, "")];
+  }
 }
 
 /** The private keys in any file, and the values in a credential file. */

@@ -5,6 +5,8 @@ import { basename, dirname, join, relative } from "node:path";
 import { tryOr } from "../errors.ts";
 import { ancestorsOf, canonicalPath, expandHome, resolvePath } from "../paths.ts";
 import {
+  credentialFilesInDiff,
+  credentialFilesUnder,
   isCredentialFile,
   type Secret,
   secretsInEnvironment,
@@ -41,6 +43,8 @@ export class KnownSecrets {
   /** The credential files of a folder, by its time of change and its path. */
   readonly #listings = new Map<string, string[]>();
   readonly #held = new Set<string>();
+  /** Looked for once, before the first tool or command. */
+  #projectFiles: string[] | undefined;
   #scannedAt = Number.NEGATIVE_INFINITY;
 
   constructor(sources: SecretSources) {
@@ -57,6 +61,7 @@ export class KnownSecrets {
 
   /** Every secret in `text`, known or recognised. They may overlap. */
   find(text: string): Finding[] {
+    for (const [path, lines] of credentialFilesInDiff(text)) this.learnText(join(this.#sources.cwd, path), lines);
     const found: Finding[] = [];
     for (const [needle, { name, value }] of this.#secrets) {
       for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + needle.length)) {
@@ -83,9 +88,19 @@ export class KnownSecrets {
     for (const each of matching(path)) this.#learnFile(each);
   }
 
+  /** A command can show a file without naming it, as `grep -rh` does. */
+  learnProject(): void {
+    if (this.#projectFiles) return;
+    this.#projectFiles = [...credentialFilesUnder(this.#sources.cwd)];
+    for (const path of this.#projectFiles) this.#learnFile(path);
+  }
+
   /** Learns from the folders that a command enters, the files that it names, and those that its output names as grep does. */
   learnCommand(command: string, startsIn = ".", output = ""): void {
+    this.learnProject();
     const start = resolvePath(startsIn, this.#sources.cwd);
+    const committed = /\bgit\b.* (?:show|cat-file) [^\s:]*(?: [^\s:]+)?:([^\s"']+)/.exec(command)?.[1];
+    if (committed) this.learnText(join(start, committed), output);
     const entered = Array.from(command.matchAll(/\bcd\s+["']?([^\s"';&|)]+)/g), ([, to = ""]) =>
       resolvePath(to, start),
     );
@@ -102,7 +117,7 @@ export class KnownSecrets {
     this.#add(secretsInEnvironment());
     this.#learnFolder(cwd);
     for (const folder of ancestorsOf(cwd)) this.#learnFile(join(folder, ".env"));
-    for (const path of usualCredentialFiles(agentDir)) this.#learnFile(path);
+    for (const path of [...usualCredentialFiles(agentDir), ...(this.#projectFiles ?? [])]) this.#learnFile(path);
     this.#scannedAt = performance.now();
   }
 

@@ -41,7 +41,8 @@ export class Bindings {
     this.#deliver({ extensionPath, event, error: messageOf(error) });
   }
 
-  #deliver(report: ExtensionError): void {
+  #deliver(raw: ExtensionError): void {
+    const report = { ...raw, error: this.session?.maskSecrets(raw.error) ?? raw.error };
     if (this.#frontend.onError) this.#frontend.onError(report);
     else process.stderr.write(`${sanitize(describeExtensionError(report))}\n`);
   }

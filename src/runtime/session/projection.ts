@@ -1,6 +1,7 @@
 // What the model sees of one branch.
 
-import { textBlock } from "../../providers/messages.ts";
+import { type ToolResultMessage, textBlock } from "../../providers/messages.ts";
+import { withoutDeadReferences } from "../../tools/read/in-context.ts";
 import { collectEdits, editedMessage, hidesText, pinnedIn } from "./context-edits.ts";
 import {
   type CompactionEntry,
@@ -95,8 +96,10 @@ export class Projection implements ProjectedContext {
     }
   }
 
-  #add(entry: SessionEntry, message: AgentMessage | undefined): void {
-    if (!message) return;
+  #add(entry: SessionEntry, stored: AgentMessage | undefined): void {
+    if (!stored) return;
+    const results = (): ToolResultMessage[] => this.messages.filter((message) => message.role === "toolResult");
+    const message = stored.role === "toolResult" ? withoutDeadReferences(stored, results) : stored;
     if (message.role === "system") this.system = applySystemPatch(this.system, message);
     this.messages.push(message);
     this.items.push({ entry, message });

@@ -25,7 +25,7 @@ interface Row {
   after: Uint8Array | null;
 }
 
-/** Disposing of it ends the commit. Where the agent directory is read-only, commits go unrecorded. */
+/** Disposing of it ends the commit. Where no folder can be written, commits go unrecorded. */
 export function openJournal(directory: string, steps: readonly Step[]): Disposable | undefined {
   const path = join(directory, crypto.randomUUID() + SUFFIX);
   using cleanup = new DisposableStack();

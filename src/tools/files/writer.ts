@@ -1,9 +1,11 @@
 // The one writer of the user's files. It asks the extensions, commits, and tells them.
 
-import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { accessSync, constants, existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Diagnostic, UserError } from "../../platform/errors.ts";
+import { type Diagnostic, tryOr, UserError } from "../../platform/errors.ts";
+import { ancestorsOf } from "../../platform/paths.ts";
 import type { TextVersions } from "../edit/change-details.ts";
+import { ensureOwnDirectory, ownTemporaryRoot } from "../output/spill-store.ts";
 import type { ToolInput } from "../tool.ts";
 import type { FileChange, NamedChange } from "./file-change.ts";
 import { displayPath, realPathOf } from "./file-path.ts";
@@ -40,12 +42,12 @@ export interface WriteOrigin {
 
 export class FileWriter {
   readonly #cwd: string;
-  readonly #journalDir: string;
+  readonly #agentDir: string;
   readonly #hooks: WriterHooks | undefined;
 
   constructor(cwd: string, agentDir: string, hooks?: WriterHooks) {
     this.#cwd = cwd;
-    this.#journalDir = journalDirOf(agentDir);
+    this.#agentDir = agentDir;
     this.#hooks = hooks;
   }
 
@@ -89,7 +91,7 @@ export class FileWriter {
     const refusal = await this.#hooks?.review(changeSet);
     if (refusal !== undefined) throw new UserError(`Nothing was changed. ${refusal}`);
     signal?.throwIfAborted();
-    commitChanges(changes, this.#journalDir);
+    commitChanges(changes, journalDirOf(this.#agentDir));
     await this.#hooks?.announce(changeSet);
   }
 }
@@ -100,8 +102,16 @@ function withModeBefore(change: NamedChange): NamedChange {
   return before && status ? { ...change, before: { ...before, mode: status.mode & 0o7777 } } : change;
 }
 
+/** The temporary directory stands in for an agent directory that is read-only, as it often is in a container. */
 function journalDirOf(agentDir: string): string {
-  return join(agentDir, "journal");
+  const usual = join(agentDir, "journal");
+  try {
+    accessSync(ancestorsOf(usual).find(existsSync) ?? usual, constants.W_OK);
+    return usual;
+  } catch {
+    const root = ownTemporaryRoot();
+    return tryOr(() => ensureOwnDirectory(root)) ? join(root, "journal") : usual;
+  }
 }
 
 /** Takes back any change that a killed atomic left half made. */

@@ -33,7 +33,7 @@ export class SpillStore {
   /** `sessionDir` is the folder of the session's file; leave it out for a session that is not saved. */
   constructor(sessionId: string, sessionDir?: string) {
     const name = safeName(sessionId);
-    this.#temporary = join(tmpdir(), `${APP_NAME}-${process.getuid?.() ?? "user"}`, name);
+    this.#temporary = join(ownTemporaryRoot(), name);
     this.#lasting = sessionDir ? join(sessionDir, "tool-results", name) : undefined;
   }
 
@@ -106,8 +106,12 @@ function safeName(name: string): string {
   return name.replace(/[^\w.-]|^\./g, "_").slice(-80);
 }
 
+export function ownTemporaryRoot(): string {
+  return join(tmpdir(), `${APP_NAME}-${process.getuid?.() ?? "user"}`);
+}
+
 /** In a shared temporary directory, another user could have put a link or a folder of their own in our place. */
-function ensureOwnDirectory(directory: string): boolean {
+export function ensureOwnDirectory(directory: string): boolean {
   mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
   const status = lstatSync(directory);
   return status.isDirectory() && status.uid === (process.getuid?.() ?? status.uid);

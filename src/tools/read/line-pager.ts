@@ -6,6 +6,7 @@ import { MAX_OUTPUT_LINES } from "../output/truncate.ts";
 import type { Selector } from "../targets/selector.ts";
 import { describeRanges, intersectRanges, type LineRange, subtractRanges } from "../text/line-ranges.ts";
 import type { RowPage } from "../text/row-page.ts";
+import { SHOWN_EARLIER } from "./in-context.ts";
 
 /** Room for a row's number and for the sign that it was clipped. */
 const ROW_OVERHEAD_BYTES = 64;
@@ -63,7 +64,7 @@ export class LinePager {
     const wanted = intersectRanges(this.wanted, [1, lines.length]);
     const fresh = subtractRanges(wanted, known);
     for (const range of [...fresh, ...subtractRanges(wanted, fresh)].sort(([a], [b]) => a - b)) {
-      if (!fresh.includes(range)) this.#page.note(`[Lines ${describeRanges([range])}: unchanged, as shown earlier.]`);
+      if (!fresh.includes(range)) this.#page.note(`[Lines ${describeRanges([range])}: ${SHOWN_EARLIER}]`);
       else if (!this.#offerRange(lines, range)) return;
     }
   }

@@ -66,7 +66,7 @@ async function readText(
   } else {
     const wanted = isForProgram && !selector.names ? selector : await selectParts({ name, lines }, selector, page);
     const isNew = isForProgram || selector.raw || snapshot.shown.length === 0;
-    const known = isNew ? [] : linesInContext(header, session.environment);
+    const known = isNew ? [] : linesInContext(header, session.environment.resultsInContext());
     truncation = wanted && new LinePager(page, name, wanted).show(lines, known);
   }
   const snapshots = [markShown(snapshot, page.takeShown())];

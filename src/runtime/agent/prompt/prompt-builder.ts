@@ -148,19 +148,34 @@ export class PromptBuilder {
       type: "context_with_system",
       messages: [collapseSystem(system, Date.now()), ...messages],
     });
-    return whole ? { system: replaySystem(whole.messages), messages: whole.messages } : { system, messages };
+    // What was stored is masked already, or was typed. An answer's signatures must stay as they are.
+    const texts = new Set(stored.map(textIn));
+    const mask = this.#scope.secrets.batch();
+    const masked = (whole?.messages ?? messages).map((message) =>
+      message.role === "assistant" || (message.role !== "system" && texts.has(textIn(message)))
+        ? message
+        : mask(message),
+    );
+    return { system: whole ? replaySystem(masked) : system, messages: masked };
   }
 
   #currentState(): Omit<SystemState, "content"> {
     const tools = this.#tools.active;
-    const { context } = this.#scope.log;
+    const { log, secrets } = this.#scope;
+    const { context } = log;
     const project = context.system.sections[PROJECT_SECTION] ?? this.#orientation;
     const facts = { date: sessionDate(context), project };
-    return {
-      sections: this.#scope.secrets.mask(buildSections(this.#overrides?.options ?? this.options, tools, facts)),
+    const options = this.#overrides?.options ?? this.options;
+    for (const { path } of options.contextFiles) secrets.known.learnPath(path);
+    return secrets.mask({
+      sections: buildSections(options, tools, facts),
       tools: this.#tools.declared.map(declarationOf),
-    };
+    });
   }
+}
+
+function textIn(message: AgentMessage): string {
+  return textOf(toLlmMessage(message)?.content ?? "");
 }
 
 function withoutImages(message: Message): Message {

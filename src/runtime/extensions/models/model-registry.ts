@@ -1,4 +1,6 @@
 import { describeDiagnostic, messageOf } from "../../../platform/errors.ts";
+import { getAgentDir } from "../../../platform/paths.ts";
+import { SecretMasker } from "../../../platform/secrets/masker.ts";
 import type { ProviderRegistration } from "../../../providers/catalog/provider-config.ts";
 import type { AssistantMessage, Message, SystemMessage } from "../../../providers/messages.ts";
 import type { Model } from "../../../providers/model.ts";
@@ -138,7 +140,9 @@ export class ModelRegistry {
   }
 
   streamSimple(model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream {
-    return AssistantMessageEventStream.from(this.runtime.stream(model, contextOf(transcript), options));
+    return AssistantMessageEventStream.from(
+      this.runtime.stream(model, maskedContext(transcript, this.runtime), options),
+    );
   }
 
   stream(model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream {
@@ -147,8 +151,18 @@ export class ModelRegistry {
 
   /** A failure is a message whose stop reason is `error` or `aborted`. */
   async complete(model: Model, transcript: Transcript, options?: StreamOptions): Promise<AssistantMessage> {
-    return (await this.runtime.complete(model, contextOf(transcript), options)).message;
+    return (await this.runtime.complete(model, maskedContext(transcript, this.runtime), options)).message;
   }
+}
+
+/** An extension's own request passes through no session. Answers stay whole, for the sake of their signatures. */
+export function maskedContext(transcript: Transcript, runtime: ModelRuntime): ModelContext {
+  const secrets = new SecretMasker({ cwd: process.cwd(), agentDir: getAgentDir(), held: () => runtime.secrets() });
+  secrets.known.learnProject();
+  const mask = secrets.batch();
+  const context = contextOf(transcript);
+  const messages = context.messages.map((message) => (message.role === "assistant" ? message : mask(message)));
+  return { ...context, systemPrompt: mask(context.systemPrompt), messages };
 }
 
 export function contextOf(transcript: Transcript): ModelContext {

@@ -6,7 +6,7 @@ import type { Model } from "../../../providers/model.ts";
 import { ModelRuntime } from "../../../providers/model-runtime.ts";
 import type { AssistantMessageEvent, StreamOptions } from "../../../providers/stream.ts";
 import { AssistantMessageEventStream } from "../../../runtime/extensions/models/event-stream.ts";
-import { contextOf, type Transcript } from "../../../runtime/extensions/models/model-registry.ts";
+import { contextOf, maskedContext, type Transcript } from "../../../runtime/extensions/models/model-registry.ts";
 import { collapseSystemMessages } from "./transcript.ts";
 
 type Stream = (model: Model, transcript: Transcript, options?: StreamOptions) => AssistantMessageEventStream;
@@ -18,7 +18,7 @@ const registeredWires = new Map<string, Wire>();
 
 export const stream: Stream = (model, transcript, options) =>
   registeredWires.get(model.api)?.streamSimple(model, collapseSystemMessages(transcript), options) ??
-  AssistantMessageEventStream.from(request(model, transcript, options));
+  AssistantMessageEventStream.from(request(maskedContext, model, transcript, options));
 
 export function registerApiProvider(wire: Wire): void {
   registeredWires.set(wire.api, wire);
@@ -34,9 +34,9 @@ export async function complete(...args: Parameters<Stream>): Promise<AssistantMe
   return stream(...args).result();
 }
 
-/** Speaks one wire, whatever the model says of itself. */
+/** Speaks one wire, whatever the model says of itself. Providers pass a session's requests to it, masked already. */
 export function streamOver(api: string): Stream {
-  return (model, ...rest) => AssistantMessageEventStream.from(request({ ...model, api }, ...rest));
+  return (model, ...rest) => AssistantMessageEventStream.from(request(contextOf, { ...model, api }, ...rest));
 }
 
 export function getModel(provider: string, id: string): Model | undefined {
@@ -52,13 +52,14 @@ export function getProviders(): string[] {
 }
 
 async function* request(
+  prepare: typeof maskedContext,
   model: Model,
   transcript: Transcript,
   options?: StreamOptions,
 ): AsyncGenerator<AssistantMessageEvent> {
   const runtime = new ModelRuntime(getAgentDir());
   try {
-    yield* runtime.stream(model, contextOf(transcript), options);
+    yield* runtime.stream(model, prepare(transcript, runtime), options);
   } finally {
     runtime.close();
   }

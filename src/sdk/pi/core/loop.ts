@@ -1,6 +1,7 @@
 // pi's bare agent loop, on ours. It has no session, so no guards, retries or compaction.
 
 import { messageOf } from "../../../platform/errors.ts";
+import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
 import type { AssistantMessage, Message, ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
 import type { Model } from "../../../providers/model.ts";
 import type { StreamOptions } from "../../../providers/stream.ts";
@@ -86,6 +87,7 @@ export async function runAgentLoop(
   async function execute(toolCall: ToolCall, onUpdate: (partial: ToolResult) => void): Promise<ToolResult> {
     signal.throwIfAborted();
     const args = validateToolCall(context.tools ?? [], toolCall);
+    refusePlaceholders(args);
     const facts = { assistantMessage, toolCall, args, context };
     const { block, reason = "The call was blocked.", terminate } = (await config.beforeToolCall?.(facts, signal)) ?? {};
     if (block) return { ...errorResult(reason), terminate };
