@@ -1,6 +1,6 @@
 // The context as the user thinks of it: the fixed parts, then each file, result and message by size.
 
-import { formatCount } from "atomic-agent/internal";
+import { formatCount, isJsonObject, markdownGist } from "atomic-agent/internal";
 import {
   type AgentMessage,
   type ContextContents,
@@ -15,7 +15,7 @@ import {
 
 export interface ContextRow {
   key: string;
-  /** Who it comes from: `you`, `model`, or a tool's name. */
+  /** Who it comes from: `you`, `agent`, or a tool's name. */
   source: string;
   title: string;
   tokens: number;
@@ -71,22 +71,27 @@ function describe(message: AgentMessage, calls: readonly ToolCall[]): [source: s
     case "toolResult":
       return [message.toolName, subjectOf(calls.find(({ id }) => id === message.toolCallId))];
     case "assistant":
-      return ["model", textOf(message.content) || calls.map((call) => `${call.name} ${subjectOf(call)}`).join(", ")];
+      return [
+        "agent",
+        markdownGist(textOf(message.content)) || calls.map((call) => `${call.name} ${subjectOf(call)}`).join(", "),
+      ];
     case "bashExecution":
       return ["you", `!${message.command}`];
     case "compactionSummary":
       return ["compacted", "The earlier conversation"];
     case "branchSummary":
       return ["summary", "Another branch"];
+    case "custom":
+      return ["note", String((isJsonObject(message.details) && message.details.heading) || fullText(message))];
     default:
-      return [message.role === "user" ? "you" : "note", fullText(message)];
+      return ["you", fullText(message)];
   }
 }
 
 /** The first line of a call's first text, which for nearly every tool says what it was about. */
 function subjectOf(call: ToolCall | undefined): string {
-  const { path, command, pattern, ...others } = call?.arguments ?? {};
-  const [first = ""] = [pattern, command, path, ...Object.values(others)]
+  const { path, command, pattern, title, ...others } = call?.arguments ?? {};
+  const [first = ""] = [pattern, command, path, title, ...Object.values(others)]
     .flat()
     .filter((value) => typeof value === "string");
   return (
@@ -103,7 +108,8 @@ function fullText(message: AgentMessage): string {
   if (message.role !== "assistant") return textOf(message.content);
   const texts = message.content.map((block) => {
     if (block.type !== "toolCall") return block.type === "text" ? block.text : block.thinking;
-    return [block.name, ...Object.entries(block.arguments).map(([key, value]) => `${key}: ${value}`)].join("\n");
+    const spell = (value: unknown): unknown => (typeof value === "object" ? Bun.YAML.stringify(value) : value);
+    return [block.name, ...Object.entries(block.arguments).map(([key, value]) => `${key}: ${spell(value)}`)].join("\n");
   });
   return texts.join("\n\n");
 }

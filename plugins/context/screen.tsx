@@ -70,10 +70,7 @@ function ContextScreen({ ctx, done }: Props): ReactNode {
         keys={keys}
       >
         <Paragraph>
-          {theme.fg(
-            "muted",
-            "Pinned and recent messages stay whole. About this much is left of the rest; the model has a say in what.",
-          )}
+          {theme.fg("muted", "Pinned and recent messages stay whole. The rest shrinks to about this:")}
         </Paragraph>
         <TextPane text={text} />
       </Dialog>
@@ -152,7 +149,8 @@ interface RowLook {
 
 function drawRow(row: ContextRow, { theme, selected, width, largest, cost }: RowLook): string {
   const isOut = !isSent(row);
-  const bar = padEnd("▇".repeat(Math.ceil((BAR_COLUMNS * row.tokens) / largest)), BAR_COLUMNS);
+  const eighths = Math.ceil((8 * BAR_COLUMNS * row.tokens) / largest);
+  const bar = padEnd("█".repeat(eighths / 8) + " ▏▎▍▌▋▊▉".charAt(eighths % 8).trim(), BAR_COLUMNS);
   const note = row.state === "sent" ? cost : row.state;
   const figures = [
     theme.fg(row.state === "pinned" ? "warning" : "dim", note),

@@ -24,7 +24,7 @@ export default function (pi: ExtensionAPI): void {
       textResult(await (await import("./actions.ts")).perform(input, jobs?.all ?? [], signal)),
   });
   pi.registerShortcut("ctrl+x b", {
-    description: "background",
+    description: "Background the running command",
     handler(ctx) {
       if (!jobs?.detachRunning()) ctx.ui.notify("No command of the model's is running.");
     },

@@ -1,5 +1,5 @@
 import type { ExtensionUI } from "atomic-agent/plugin";
-import { Dialog, ScrollPane, sanitize, useTick } from "atomic-agent/ui";
+import { Dialog, ScrollPane, sanitize, useTick, wrap } from "atomic-agent/ui";
 import { type ReactNode, useMemo, useState } from "react";
 import type { Job } from "./job.ts";
 
@@ -12,13 +12,13 @@ export function showLog(job: Job, ui: ExtensionUI): Promise<unknown> {
 function LogScreen({ job }: { job: Job }): ReactNode {
   useTick(REFRESH_MS);
   const { log } = job;
-  const rows = useMemo(() => sanitize(log).trimEnd().split("\n"), [log]);
+  const rows = useMemo(() => (width: number) => wrap(sanitize(log).trimEnd() || "(no output)", width), [log]);
   // It follows the output until the user scrolls.
   const [top, setTop] = useState<number>();
   const keys = [{ key: "f", label: "follow", run: () => setTop(undefined) }];
   return (
     <Dialog title={job.command} aside={`job ${job.id} · ${job.status}`} keys={keys}>
-      <ScrollPane rows={rows} top={top ?? rows.length} onScroll={setTop} indent />
+      <ScrollPane rows={rows} top={top ?? Number.MAX_SAFE_INTEGER} onScroll={setTop} indent />
     </Dialog>
   );
 }

@@ -7,10 +7,13 @@ import type { Job } from "./job.ts";
 const PREVIEW_LINES = 6;
 const PREVIEW_CHARS = 2_000;
 
-export const renderNotice = noticeRenderer<{ heading: string; isFailure: boolean }>((details, theme) => {
-  const row = `${theme.fg(details.isFailure ? "error" : "success", "●")} ${sanitizeLine(details.heading)}`;
-  return [row];
-});
+export const renderNotice = noticeRenderer<{ heading: string; isFailure: boolean }>(
+  ({ heading, isFailure }, theme) => [
+    `${isFailure ? theme.fg("error", "✗") : theme.fg("success", "●")} ${sanitizeLine(heading)}`,
+  ],
+  // Indented, the output is a block of code.
+  (text, { heading }) => text.replace(`[${heading}]\n`, "").replace(/^/gm, "    "),
+);
 
 export function workSource(jobs: readonly Job[]): WorkSource {
   return {
@@ -27,5 +30,5 @@ export function workSource(jobs: readonly Job[]): WorkSource {
 function rowOf({ id, command, state, status, duration, log }: Job): WorkRow {
   const ending = state.status === "exited" ? (state.code === 0 ? "done" : "failed") : state.status;
   const text = sanitize(log.slice(-PREVIEW_CHARS)).trimEnd().split("\n").slice(-PREVIEW_LINES).join("\n");
-  return { id: `job ${id}`, state: ending, name: command, detail: status, figures: `job ${id} · ${duration}`, text };
+  return { id: `job ${id}`, state: ending, name: command, detail: status, figures: `${duration} · job ${id}`, text };
 }

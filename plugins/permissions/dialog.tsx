@@ -1,38 +1,33 @@
 import type { DialogFactory } from "atomic-agent/plugin";
-import { ChoiceDialog, plainText, renderMarkdown, type Theme } from "atomic-agent/ui";
+import { ChoiceDialog, parseDiff, plainText, renderDiff, renderMarkdown, type Theme } from "atomic-agent/ui";
 
 export interface Question<Answer> {
   title: string;
   /** What is to be judged. It is shown whole. */
   body: string;
-  format: "text" | "diff" | "markdown";
+  format: "text" | "markdown";
+  /** Drawn in the body's place. */
+  change?: { diff: string; path: string };
   note?: string | undefined;
   choices: { value: Answer; label: string; detail?: string; shortcut?: string; current?: boolean }[];
 }
 
 /** The dialog's margins. */
 const INSET = 6;
+/** Syntax colours take time, and few read further than this. */
+const COLOURED_ROWS = 500;
 
-export function questionDialog<Answer>({
-  title,
-  body,
-  format,
-  note,
-  choices,
-}: Question<Answer>): DialogFactory<Answer> {
+export function questionDialog<Answer>(question: Question<Answer>): DialogFactory<Answer> {
+  const { title, note, choices } = question;
   return (tui, theme, _keys, done) => {
-    const rows =
-      format === "markdown"
-        ? renderMarkdown(body, tui.terminal.columns - INSET, theme)
-        : plainText(body.trimEnd()).split("\n");
-    const shown = format === "diff" ? rows.map((row) => paint(row, theme)) : rows;
-    const text = [...(note ? [theme.fg("warning", plainText(note)), ""] : []), ...shown].join("\n");
+    const rows = drawBody(question, tui.terminal.columns - INSET, theme);
+    const text = [...(note ? [theme.fg("warning", plainText(note)), ""] : []), ...rows].join("\n");
     return <ChoiceDialog title={title} text={text} choices={choices} onChoose={done} />;
   };
 }
 
-function paint(row: string, theme: Theme): string {
-  if (/^(---|\+\+\+|@@) /.test(row)) return theme.fg("dim", row);
-  if (row.startsWith("+")) return theme.fg("toolDiffAdded", row);
-  return row.startsWith("-") ? theme.fg("toolDiffRemoved", row) : row;
+function drawBody({ body, format, change }: Question<unknown>, width: number, theme: Theme): string[] {
+  if (!change?.diff) return format === "markdown" ? renderMarkdown(body, width, theme) : [plainText(body.trimEnd())];
+  const lines = renderDiff(parseDiff(plainText(change.diff)), width, theme, change.path);
+  return lines.map(({ text, colored }, index) => (colored && index < COLOURED_ROWS ? colored() : text));
 }

@@ -20,7 +20,7 @@ import { type Settings, saveAllowRules } from "./settings.ts";
 import type { Permissions } from "./state.ts";
 
 type Block = { block: true; reason: string };
-type Subject = Pick<Question<unknown>, "title" | "body" | "format">;
+type Subject = Pick<Question<unknown>, "title" | "body" | "format" | "change">;
 
 /** Database rows and addresses are not written as files, so there is no diff to wait for. */
 const BYPASSES_WRITER = /\.(db3?|sqlite3?)$|:\/\//i;
@@ -77,11 +77,10 @@ export class Guard {
     const isApproved = this.#approved.get(toolCallId)?.needs?.some(({ kind }) => kind === "edit");
     if (verdict.kind === "ask" && isApproved) return undefined;
     const title = `Change ${changes.length === 1 ? changes[0]?.name : `${changes.length} files`}?`;
-    return this.#enforce(verdict, ctx.signal, async () => ({
-      title,
-      body: (await change.preview()).patch,
-      format: "diff",
-    }));
+    return this.#enforce(verdict, ctx.signal, async () => {
+      const { patch, diff } = await change.preview();
+      return { title, body: patch, format: "text", change: { diff, path: changes[0]?.name ?? "" } };
+    });
   }
 
   /** A search cannot ask about each file, so what needs approval is hidden too, unless the call was for it. */
@@ -138,7 +137,7 @@ export class Guard {
     const note = [child && `Asked by ${child.name}.`, why].join(" ").trim();
     const lasting = [
       { value: "session", label: "For this session", detail },
-      { value: "always", label: "Always", detail: `${detail}, saved in your settings` },
+      { value: "always", label: "Always", detail: "The same, saved in your settings" },
     ];
     const choices = [
       { value: "once", label: "Yes", shortcut: "y" },
@@ -157,7 +156,8 @@ export class Guard {
 
 function describeCall(toolName: string, input: ExtensionEvent<"tool_call">["input"]): Subject {
   const { command, cwd, env } = input;
-  if (toolName !== "bash") return { title: `Run ${toolName}?`, body: JSON.stringify(input, null, 2), format: "text" };
+  if (toolName !== "bash")
+    return { title: `Run ${toolName}?`, body: Bun.YAML.stringify(input, null, 2), format: "text" };
   const context = Object.entries({ cwd, env }).flatMap(([key, value]) =>
     value ? `# ${key}: ${JSON.stringify(value)}` : [],
   );

@@ -63,8 +63,13 @@ export async function perform(input: ToolInput, call: Call): Promise<string> {
   }
 }
 
+const NAME_WIDTH = 26;
+
 export function listAgents({ agents, problems }: AgentCatalog): string {
-  const lines = agents.map(({ name, scope, description }) => `${name} (${scope}): ${description}`);
+  const lines = agents.map(
+    ({ name, scope, description }) =>
+      `${name.padEnd(NAME_WIDTH)}  ${description}${scope === "builtin" ? "" : ` (${scope})`}`,
+  );
   return [...lines, ...problems.map(({ message }) => message)].join("\n") || "There are no agents.";
 }
 

@@ -41,21 +41,25 @@ export async function showTasks(
   const others: WorkSource[] = [];
   pi.events.emit("tasks:sources", others);
   const sources: WorkSource[] = [
-    { rows: () => manager.children.map(rowOf), act: (action, rowId) => act(action, manager.find(rowId), manager, ctx) },
+    {
+      canPause: true,
+      rows: () => manager.children.map(rowOf),
+      act: (action, rowId) => act(action, manager.find(rowId), manager, ctx),
+    },
     ...others,
   ];
   const rows = (): WorkRow[] => sources.flatMap((source) => source.rows());
-  if (rows().length === 0)
-    return ui.notify("No subagent or job has been started in this session. /run starts a subagent.");
+  if (rows().length === 0) return ui.notify("No subagent, workflow or job is at work. /run starts a subagent.");
   if (ctx.mode !== "tui") {
     const lines = others.flatMap((source) => source.rows()).map((row) => `${row.id} ${row.detail}: ${row.name}`);
     return ui.notify([...manager.children.map(statusLine), ...lines].join("\n"));
   }
   if (id.trim()) return attach(manager.find(id), ctx);
+  const canPause = sources.some((source) => source.canPause && source.rows().length > 0);
   const board = {
     title: () => `Tasks · ${rows().filter(({ state }) => state === "running" || state === "asking").length} at work`,
     rows,
-    actions: { ...(manager.children.length > 0 && { p: "pause", r: "resume" }), q: "quit" },
+    actions: { ...(canPause && { p: "pause", r: "resume" }), q: "quit" },
   };
   let choice = await showBoard(ui, board);
   while (choice?.rowId) {

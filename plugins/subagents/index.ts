@@ -73,7 +73,7 @@ export default function subagents(pi: ExtensionAPI): void {
     handler: async (line, ctx) => (await commands()).runAgent(await manager(), line, ctx),
   });
   pi.registerCommand("tasks", {
-    description: "Watch, steer or stop this session's subagents and jobs",
+    description: "Watch, steer or stop this session's subagents, workflows and jobs",
     handler: async (id, ctx) => (await commands()).showTasks(pi, await manager(), id, ctx),
   });
   pi.on("session_start", async () => {

@@ -137,7 +137,8 @@ export class SubagentManager {
     if (children.length === 0) return;
     for (const child of children) child.reported = true;
     const triggerTurn = children.some(({ state }) => state.status === "completed" || state.status === "failed");
-    const details: NoticeDetails = { children: children.map(summaryOf) };
+    const heading = children.map(({ agent, state }) => `${agent} ${state.status}`).join(", ");
+    const details: NoticeDetails = { heading, children: children.map(summaryOf) };
     const content = `${NOTICE_LEAD_IN}\n\n${reportsOf(children)}`;
     this.#pi.sendMessage({ customType: NOTICE_TYPE, content, display: true, details }, { triggerTurn });
   }

@@ -1,6 +1,6 @@
 // Children put into words: for the parent's model, and as rows for the user.
 
-import { formatCount, formatDuration } from "atomic-agent/internal";
+import { formatCount, formatDuration, markdownGist } from "atomic-agent/internal";
 import { truncateHead, type WorkRow, type WorktreeChanges } from "atomic-agent/plugin";
 import type { Subagent, SubagentState } from "./subagent.ts";
 
@@ -34,7 +34,9 @@ export function rowOf(child: Subagent): WorkRow {
     id: child.id,
     state: ROW_STATES[child.state.status],
     name: child.agent,
-    detail: [subject && firstLine(subject), firstLine(child.assignment.prompt)].filter(Boolean).join(" · "),
+    detail: [subject && firstLine(subject), markdownGist(firstLine(child.assignment.prompt))]
+      .filter(Boolean)
+      .join(" · "),
     figures: [figuresOf(child), child.id].filter(Boolean).join(" · "),
   };
 }

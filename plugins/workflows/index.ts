@@ -28,8 +28,14 @@ export default function workflows(pi: ExtensionAPI): void {
   let session: ExtensionContext | undefined;
   let opened: Promise<SessionRuns> | undefined;
   const commands = (): Promise<typeof import("./chat/commands.ts")> => import("./chat/commands.ts");
+  const open = async (ctx: ExtensionContext): Promise<SessionRuns> => {
+    const runs = new (await import("./chat/session-runs.ts")).SessionRuns(pi, ctx);
+    const source = (await import("./chat/monitor.ts")).workSource(runs);
+    pi.events.on("tasks:sources", (sources) => Array.isArray(sources) && sources.push(source));
+    return runs;
+  };
   const chatIn = async (ctx: ExtensionContext): Promise<Chat> => {
-    opened ??= import("./chat/session-runs.ts").then(({ SessionRuns }) => new SessionRuns(pi, ctx));
+    opened ??= open(ctx);
     return { pi, ctx, runs: await opened };
   };
 

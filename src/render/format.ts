@@ -19,7 +19,7 @@ export function formatCount(count: number): string {
 export function markdownGist(markdown: string): string {
   return markdown
     .slice(0, 300)
-    .replace(/^```[^`]*(?:```)?|^\|.*|^ *[-*+>] |\*\*|`/gm, "")
+    .replace(/^```[^`]*(?:```)?|^\|.*|^ *[-*+>] |(?<!\/)\*\*(?!\/)|`/gm, "")
     .replace(/^#+ (.*)/gm, "$1:")
     .replace(/\[([^\]\n]*)\]\([^)\n]*\)/g, "$1");
 }

@@ -22,7 +22,7 @@ export { SecretMasker } from "../platform/secrets/masker.ts";
 export { expandConfigValue } from "../providers/config-value.ts";
 export { requirePrice } from "../providers/cost.ts";
 export { THINKING_LEVELS } from "../providers/model.ts";
-export { formatCount, formatDuration } from "../render/format.ts";
+export { formatCount, formatDuration, markdownGist } from "../render/format.ts";
 export { quoteContextFile } from "../runtime/agent/prompt/system-prompt.ts";
 export { describeLoadFailure } from "../runtime/extensions/loading/describe-failure.ts";
 export { contextFilesIn } from "../runtime/resources/context-files.ts";

@@ -1,6 +1,6 @@
 // `atomic-agent/ui`: what an extension draws with. Importing it loads React and Ink.
 
-export { diffPainter } from "../render/code/diff.ts";
+export { diffPainter, parseDiff, renderDiff } from "../render/code/diff.ts";
 export { highlightCode, highlightOnDemand } from "../render/code/highlight.ts";
 export { formatCount, formatDuration } from "../render/format.ts";
 export { renderMarkdown } from "../render/markdown/markdown.ts";

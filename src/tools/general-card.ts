@@ -3,18 +3,21 @@
 import { parseKeepingDigits } from "../platform/big-integers.ts";
 import { isJsonObject } from "../platform/json-file.ts";
 import { type Card, FOLDED_OUTPUT_LINES } from "./card.ts";
+import { withoutTags } from "./hashline/header.ts";
 
 const MAX_JSON_LENGTH = 200_000;
+/** Arguments whose value needs no label. */
+const SELF_EVIDENT = new Set(["action", "agent", "task", "workflow", "path", "symbol", "pattern", "query", "url"]);
 const UUID = /\b([\da-f]{8})(?:-[\da-f]{4}){3}-[\da-f]{12}\b/g;
 
 export const generalCard: Card = {
   subject({ args }) {
     const entries = Object.entries(args);
-    const isBare = (name: string): boolean => entries.length === 1 || name === "action";
+    const isBare = (name: string): boolean => entries.length === 1 || SELF_EVIDENT.has(name);
     return entries.map(([name, value]) => (isBare(name) ? "" : `${name}: `) + spell(value)).join(" · ");
   },
   body({ output }, isOpen) {
-    const text = asOutline(output);
+    const text = withoutTags(asOutline(output));
     return { type: "text", text: isOpen ? text : text.replace(UUID, "$1…"), folded: FOLDED_OUTPUT_LINES };
   },
 };

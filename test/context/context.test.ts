@@ -50,9 +50,9 @@ test("a dropped file leaves the next request", async () => {
   expect(
     t
       .screen()
-      .replace(/^ +(model|you) .*\n/gm, "")
+      .replace(/^ +(agent|you) .*\n/gm, "")
       .replace(/[$\d][\d.]*k?/g, "0")
-      .replace(/▇/g, "")
+      .replace(/[█-▏]/g, "")
       .replace(/ +/g, " "),
   ).toMatchSnapshot();
   t.press("escape");

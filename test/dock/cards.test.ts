@@ -1,12 +1,29 @@
 import { expect, test } from "bun:test";
 import { call, Workspace } from "../support/workspace.ts";
-import { converse, dialog, open } from "./drive.ts";
+import { converse, dialog, open, withoutDurations } from "./drive.ts";
 
 const TRACKER = `export default (pi) => pi.registerTool({
   name: "create_issue", label: "Issue", summary: "{title} Files an issue.", description: "Files an issue.",
   parameters: { type: "object", properties: { title: { type: "string" }, labels: { type: "array" } } },
   execute: async () => ({ content: [{ type: "text", text: '{"id":"3f2b8c1e-1111-4222-8333-123456789abc","number":7}' }] }),
 });`;
+
+const CHECKER = `export default (pi) => pi.on("tool_result", ({ toolName, content }) => toolName === "edit"
+  ? { content: [...content, { type: "text", text: "New errors:\\n[b.ts#12AB]\\n2:total(2);\\n  ^ Expected 2 arguments." }] }
+  : undefined);`;
+
+test("what an extension adds to an edit's result shows below the diff, and a command's answer below its card", async () => {
+  using w = new Workspace();
+  w.config("extensions/checker.ts", CHECKER);
+  w.write("a.ts", "total(n);\n");
+  w.model.play([
+    call("edit", { path: "a.ts", edits: [{ oldText: "(n)", newText: "(n, tax)" }] }),
+    call("bash", { command: "echo ok", answer: "Added **tax**." }),
+  ]);
+  const t = await open(w);
+  await converse(t, "go", "Added tax.");
+  expect(withoutDurations(/● edit[\s\S]*Added tax\./.exec(t.screen())![0])).toMatchSnapshot();
+});
 
 test("cards, /tree and the export show calls in words, and an edit in its syntax colours", async () => {
   using w = new Workspace();
@@ -20,7 +37,7 @@ test("cards, /tree and the export show calls in words, and an edit in its syntax
   ]);
   const t = await open(w, [], { rows: 40, env: { COLORTERM: "truecolor" } });
   await converse(t, "go", "It is filed");
-  expect(/● create_issue[\s\S]*const b.*/.exec(t.screen())?.[0]).toMatchSnapshot();
+  expect(withoutDurations(/● create_issue[\s\S]*const b.*/.exec(t.screen())![0])).toMatchSnapshot();
   expect(t.cellOf("const a").getFgColor()).not.toBe(t.cellOf('"one"').getFgColor());
   await t.submit("/export out.html");
   await t.shows("Exported");

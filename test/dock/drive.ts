@@ -68,3 +68,8 @@ export function fakeProgram(w: Workspace, name: string, script: string): { PATH:
   chmodSync(path, 0o755);
   return { PATH: `${dirname(path)}:${w.env.PATH}` };
 }
+
+/** A card says how long its call took only when that was long, as on a busy machine. */
+export function withoutDurations(screen: string): string {
+  return screen.replace(/ · \d+s$/gm, "");
+}

@@ -19,7 +19,9 @@ test("/help, /status and /cost print, /clear starts afresh, and a typo is offere
       .replace(/ *[│┃]$/gm, ""),
   ).toMatchSnapshot();
   await t.submit("/status");
-  await t.shows(/Folder +~\/project/);
+  await t.shows(/Folder +~\/project.*Cost/s);
+  const status = /· Version.*Cost.*?$/ms.exec(t.screen())![0].replace(/ *[│┃]$/gm, "");
+  expect(status.replace(/(Id|File) .*(\n {4,}.*)*/g, "$1").replace(/\d[\d,.]*/g, "0")).toMatchSnapshot();
   await t.submit("/clear");
   await t.shows("Started a new session");
   await t.submit("/cost");

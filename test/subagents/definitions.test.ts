@@ -23,7 +23,7 @@ describe.concurrent("agent files", () => {
 
   test("are listed by /agents in print mode too", async () => {
     using w = new Family();
-    expect((await w.run(["-p", "/agents"])).stdout).toContain("scout (user): Looks");
+    expect((await w.run(["-p", "/agents"])).stdout).toMatch(/^scout +Looks \(user\)$/m);
   });
 
   test("one saved with a BOM, CRLF, blank keys and other letter case keeps its limits", async () => {

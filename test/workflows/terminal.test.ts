@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
-import { dialog } from "../dock/drive.ts";
+import { dialog, open } from "../dock/drive.ts";
 import { TestTerminal } from "../support/terminal.ts";
-import { Flows } from "./support.ts";
+import { call } from "../support/workspace.ts";
+import { Flows, promptOf } from "./support.ts";
 
 const F2 = "\x1bOQ";
 
@@ -44,4 +45,46 @@ test("stages are drawn as a graph, and a gate shows its whole question and the r
   expect(board.replace(/^.*\n/, "").replace(/ +[\d.]+m?s$/gm, "")).toMatchSnapshot();
   terminal.press("enter");
   expect(await dialog(terminal, "Question")).toMatchSnapshot();
+});
+
+test("subagents, workflows and jobs are one list, and their notices show nothing that is meant for the model", async () => {
+  using w = new Flows();
+  w.define("flow", `await ctx.ui.confirm("Ship it?"); return { out: { shipped: ["api"] } };`);
+  const released = Promise.withResolvers<void>();
+  const steps = [
+    call("subagent", { agent: "debugger", task: "Find **the** cause" }),
+    call("bash", { command: "sleep 60", background: true }),
+  ];
+  w.model.play(async (request) => {
+    if (promptOf(request) === "go") return steps.shift() ?? { text: "Started." };
+    if (promptOf(request).includes("<subagent")) return { text: "Noted." };
+    await released.promise;
+    return { text: "## Cause\n\n- a **stale** cache" };
+  });
+  const t = await open(w, ["go"], { rows: 40 });
+  const steady = (text: string) => text.replace(/ {2,}(\d.* · )?([\da-f]{8}|job 1)$| [\da-f]{8}$/gm, "");
+  await t.shows("Started.");
+  await t.submit("/workflow run flow");
+  await t.shows(/Ship it\?.*\n.*thinking/);
+  expect(steady(/^ \? flow.*\n.*\n.*/m.exec(t.screen())![0])).toMatchSnapshot();
+  expect(t.screen()).toMatch(/● bash sleep 60 · job 1, in the background.*\n\n/);
+
+  await t.submit("/tasks");
+  expect(steady(await dialog(t, "Tasks"))).toMatchSnapshot();
+  for (const next of ["? confirm", "› Yes", "out: "]) {
+    t.press("enter");
+    await t.shows(next);
+  }
+  await dialog(t, "flow");
+  t.press("escape");
+  await dialog(t, "Tasks", "✓ flow");
+  t.press("escape");
+  released.resolve();
+  await t.shows("Noted.");
+  await t.hides("to stop");
+  t.press("ctrl+o");
+  await t.shows("• a stale cache");
+  expect(steady(/● Workflow flow.*stale cache/s.exec(t.screen())![0].replace(/ *┃$| +│$/gm, ""))).toMatchSnapshot();
+  await t.submit("/tree");
+  expect(await dialog(t, "Session tree")).toMatchSnapshot();
 });

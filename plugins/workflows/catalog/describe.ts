@@ -2,7 +2,8 @@ import type { Catalog, CatalogEntry } from "./catalog.ts";
 import { describeField, fieldsOf } from "./fields.ts";
 
 export function describeWorkflows({ workflows }: Catalog): string {
-  return workflows.map(headline).join("\n");
+  const width = Math.max(...workflows.map(({ name }) => name.length));
+  return workflows.map((listed) => headline(listed, width)).join("\n");
 }
 
 export function describeWorkflow(listed: CatalogEntry): string {
@@ -13,6 +14,7 @@ export function describeWorkflow(listed: CatalogEntry): string {
   return [headline(listed), ...file, ...section("Inputs:", inputs), ...section("Outputs:", outputs)].join("\n");
 }
 
-function headline({ name, scope, definition }: CatalogEntry): string {
-  return `${name} (${scope})${definition.description ? `: ${definition.description}` : ""}`;
+function headline({ name, scope, definition }: CatalogEntry, width = 0): string {
+  const about = [definition.description, scope !== "builtin" && `(${scope})`].filter(Boolean).join(" ");
+  return `${name.padEnd(width)}  ${about}`;
 }

@@ -7,6 +7,8 @@ export const NOTICE_TYPE = "workflow-notice";
 const COLOURS: Record<string, "success" | "error"> = { completed: "success", failed: "error" };
 
 export interface NoticeDetails {
+  /** For lists, such as /tree. */
+  heading: string;
   id: string;
   name: string;
   status: string;
@@ -14,14 +16,25 @@ export interface NoticeDetails {
   outputs?: Record<string, unknown>;
 }
 
-export const renderNotice = noticeRenderer<NoticeDetails>((details, theme, width) => {
-  const { id, name, status, reason, outputs = {} } = details;
-  const colour = COLOURS[status] ?? "warning";
-  const title = `Workflow ${sanitizeLine(name)} ${id.slice(0, 8)}`;
-  const head = [theme.fg(colour, "●"), title, theme.fg(colour, status), sanitize(reason ?? "")].join(" ");
-  const rows = Object.entries(outputs).map(([key, value]) => {
-    const text = typeof value === "string" ? value : JSON.stringify(value);
-    return theme.fg("muted", `  ${sanitizeLine(`${key}: ${text}`)}`);
-  });
-  return [...wrap(head, width), ...rows];
-});
+export const renderNotice = noticeRenderer<NoticeDetails>(
+  ({ id, name, status, reason, outputs = {} }, theme, width, isOpen) => {
+    const colour = COLOURS[status] ?? "warning";
+    const title = `Workflow ${sanitizeLine(name)} ${theme.fg(colour, status)} ${theme.fg("dim", id.slice(0, 8))}`;
+    const head = [theme.fg(colour, "●"), title, sanitize(reason ?? "")].join(" ");
+    const rows = Object.entries(isOpen ? {} : outputs).map(([key, value]) =>
+      theme.fg(
+        "muted",
+        `  ${sanitizeLine(`${key}: ${typeof value === "string" ? value : Bun.YAML.stringify(value)}`)}`,
+      ),
+    );
+    return [...wrap(head, width), ...rows];
+  },
+  (_text, { outputs = {} }) =>
+    Object.entries(outputs)
+      .map(([key, value]) => `**${key}**\n\n${typeof value === "string" ? value : codeBlock(value)}`)
+      .join("\n\n"),
+);
+
+function codeBlock(value: unknown): string {
+  return (Bun.YAML.stringify(value, null, 2) ?? "").replace(/^/gm, "    ");
+}

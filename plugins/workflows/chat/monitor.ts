@@ -1,6 +1,13 @@
 // The live stage list of a run, and the list of past runs.
 
-import { attachToTask, type ExtensionUI, messageOf, showBoard, type WorkRow } from "atomic-agent/plugin";
+import {
+  attachToTask,
+  type ExtensionUI,
+  messageOf,
+  showBoard,
+  type WorkRow,
+  type WorkSource,
+} from "atomic-agent/plugin";
 import { describeSpending, describeStatus, findStage, stageLine } from "../runs/describe.ts";
 import type { Run } from "../runs/run.ts";
 import { type RunView, type StageView, shortId } from "../runs/view.ts";
@@ -20,6 +27,25 @@ export async function browseRuns(runs: SessionRuns, ui: ExtensionUI, views: read
   if (choice?.rowId) await monitorRun(runs, ui, await runs.store.find(choice.rowId));
 }
 
+/** The session's runs, as /tasks lists them. */
+export function workSource(runs: SessionRuns): WorkSource {
+  return {
+    canPause: true,
+    rows: () => runs.recent.map((view) => runRow(view, (file) => runs.agentOf(view.id, file))),
+    async act(action, id, { ui }) {
+      const run = await runs.store.find(id);
+      await (action === "open" ? monitorRun(runs, ui, run) : control(runs, ui, run, action));
+    },
+  };
+}
+
+async function control(runs: SessionRuns, ui: ExtensionUI, run: Run, action: string): Promise<unknown> {
+  if (action === "pause") return runs.pause(run);
+  if (action === "resume") return runs.resume(run, {}, "user");
+  const isSure = await ui.confirm(`Quit ${run.launch.name}?`, "It cannot be resumed afterwards.", { initial: false });
+  return isSure && runs.quit(run);
+}
+
 export async function monitorRun(runs: SessionRuns, ui: ExtensionUI, run: Run): Promise<void> {
   let stored = await run.view();
   // Another process may have the run, so the store is read too.
@@ -34,13 +60,8 @@ export async function monitorRun(runs: SessionRuns, ui: ExtensionUI, run: Run): 
   };
 
   const act = async (action: string, stageId: string | undefined): Promise<unknown> => {
-    if (action === "open") return stageId && openStage(runs, ui, run, findStage(view(), stageId));
-    if (action === "pause") return runs.pause(run);
-    if (action === "resume") return runs.resume(run, {}, "user");
-    return (
-      (await ui.confirm(`Quit ${run.launch.name}?`, "It cannot be resumed afterwards.", { initial: false })) &&
-      runs.quit(run)
-    );
+    if (action !== "open") return control(runs, ui, run, action);
+    return stageId && openStage(runs, ui, run, findStage(view(), stageId));
   };
   try {
     for (let choice = await showBoard(ui, board); choice; choice = await showBoard(ui, board)) {

@@ -13,7 +13,7 @@ import { runsDirectory } from "../catalog/config.ts";
 import type { Launch, Resumption } from "../engine/records.ts";
 import type { OpenEnvironment } from "../execution/execution.ts";
 import type { GateResponse } from "../runs/answers.ts";
-import { describeRun, describeState } from "../runs/describe.ts";
+import { describeRun } from "../runs/describe.ts";
 import { LocalStore } from "../runs/local-store.ts";
 import type { Run } from "../runs/run.ts";
 import { type RunView, shortId } from "../runs/view.ts";
@@ -41,6 +41,8 @@ export class SessionRuns {
   readonly #ctx: ExtensionContext;
   readonly #imported: ImportedFiles = new Map();
   readonly #followed = new Map<string, FollowedRun>();
+  /** How each of those that have stopped was left. */
+  readonly #stopped = new Map<string, RunView>();
   #latestId: string | undefined;
   #closed = false;
   #panel: AbortController | undefined;
@@ -54,6 +56,11 @@ export class SessionRuns {
   /** Those that are at work, or that wait for an answer. */
   get current(): RunView[] {
     return [...this.#followed.keys()].flatMap((id) => this.liveView(id) ?? []);
+  }
+
+  /** Those at work, then those that have stopped. */
+  get recent(): RunView[] {
+    return [...this.current, ...this.#stopped.values().filter(({ id }) => !this.#followed.has(id))];
   }
 
   catalog({ reload = false } = {}): Promise<Catalog> {
@@ -159,7 +166,7 @@ export class SessionRuns {
   async #ask(run: Run, view: RunView, settled: AbortSignal): Promise<void> {
     const { ui, mode } = this.#ctx;
     // In the terminal a dialog would take keys that were meant for the editor, and might approve something.
-    if (mode === "tui") ui.notify(`${describeState(view)}\nF2 to answer.`, "warning");
+    if (mode === "tui") ui.notify(`Workflow ${view.name} has a question. F2 to answer.`, "warning");
     else await askOpenQuestions(ui, view, (answer, id) => run.answer(answer, id), { signal: settled });
   }
 
@@ -167,7 +174,7 @@ export class SessionRuns {
     if (this.#panel) return;
     this.#panel = new AbortController();
     const rows = (): WorkRow[] => this.current.map((view) => runRow(view, (file) => this.agentOf(view.id, file)));
-    void showPanel(this.#ctx, { key: "workflows", rows, hint: "F2 to watch, answer or pause" }, this.#panel.signal);
+    void showPanel(this.#ctx, { key: "workflows", rows, hint: "F2 to watch or answer a workflow" }, this.#panel.signal);
   }
 
   #forget({ id }: Run): void {
@@ -182,7 +189,8 @@ export class SessionRuns {
     // A run that is still live has been taken up by another process, which will report it.
     if (this.#closed || view.live) return;
     const { id, name, status, reason, outputs } = view;
-    const details: NoticeDetails = { id, name, status, reason, outputs };
+    this.#stopped.set(id, view);
+    const details: NoticeDetails = { heading: `Workflow ${name} ${status}`, id, name, status, reason, outputs };
     const triggerTurn = starter === "model" && ["completed", "skipped", "failed", "blocked"].includes(status);
     const { content: report, truncated } = truncateHead(describeRun(view));
     const content = `${NOTICE_LEAD_IN}\n\n${report}${truncated ? "\n[Cut short. The action status gives all of it.]" : ""}`;

@@ -27,7 +27,9 @@ export function layOutTable([head = [], ...body]: Cell[][], width: number, theme
   const titles = head.map((cell) => ({ ...cell, text: theme.bold(cell.text) }));
   const rule = { text: theme.fg("mdHr", widths.map((cells) => "─".repeat(cells)).join(GAP)) };
   const rows = body.map((row) => layOutRow(row, widths));
-  return [...layOutRow(titles, widths), rule, ...(rows.some((row) => row.length > 1) ? spaced(rows) : rows.flat())];
+  // With two columns, a first one that never wraps shows where each row begins.
+  const needsGaps = (head.length > 2 || widths[0] !== natural[0]) && rows.some((row) => row.length > 1);
+  return [...layOutRow(titles, widths), rule, ...(needsGaps ? spaced(rows) : rows.flat())];
 }
 
 function layOutRow(cells: Cell[], widths: number[]): Line[] {

@@ -9,8 +9,15 @@ import type { Compactor } from "./compactor.ts";
 import { estimateContext, estimateMessage, measureContext } from "./context-size.ts";
 
 export function createContextEditor(session: SessionManager, compactor: Compactor): ContextEditor {
+  // A drop voids the provider's count. Its last scale is kept, so that the other items keep their sizes.
+  let scale = 1;
+  const contents = (): ContextContents => {
+    const { tokens, counted } = measureContext(session.context);
+    if (counted) scale = tokens / Math.max(1, estimateContext(session.context));
+    return contentsOf(session, scale);
+  };
   return {
-    contents: () => contentsOf(session),
+    contents,
     drop(entryId) {
       const ids = withResults(session.getBranch(), entryId);
       if (!session.context.items.some(({ entry }) => entry.id === entryId)) return;
@@ -18,7 +25,7 @@ export function createContextEditor(session: SessionManager, compactor: Compacto
     },
     pin(entryId) {
       const ids = withResults(session.getBranch(), entryId);
-      const kept = contentsOf(session).messages.filter((each) => each.state === "pinned" || ids.includes(each.entryId));
+      const kept = contents().messages.filter((each) => each.state === "pinned" || ids.includes(each.entryId));
       const window = compactor.contextUsage()?.contextWindow ?? Number.POSITIVE_INFINITY;
       if (kept.reduce((sum, { tokens }) => sum + tokens, 0) > window / 2) {
         throw new UserError("Pinned messages may take half of the context window at most, and this one does not fit.");
@@ -27,7 +34,12 @@ export function createContextEditor(session: SessionManager, compactor: Compacto
       session.appendCustomEntry(PIN_MARKER, caller ? [caller, ...ids] : ids);
     },
     unpin: (entryId) => void session.appendCustomEntry(UNPIN_MARKER, withResults(session.getBranch(), entryId)),
-    previewCompaction: () => compactor.preview(),
+    async previewCompaction() {
+      const preview = await compactor.preview();
+      const { tokens } = contents();
+      const tokensAfter = preview ? Math.round((preview.tokensAfter * tokens) / preview.tokensBefore) : 0;
+      return preview && { ...preview, tokensBefore: tokens, tokensAfter };
+    },
   };
 }
 
@@ -51,10 +63,8 @@ function withResults(branch: readonly SessionEntry[], entryId: string): string[]
   return [entryId, ...results.map(({ id }) => id)];
 }
 
-function contentsOf(session: SessionManager): ContextContents {
+function contentsOf(session: SessionManager, scale: number): ContextContents {
   const { context } = session;
-  const { tokens } = measureContext(context);
-  const scale = tokens / Math.max(1, estimateContext(context));
   const part = (name: string, text: string): PromptPart => ({
     name,
     text,
@@ -75,7 +85,7 @@ function contentsOf(session: SessionManager): ContextContents {
   });
   const { content, sections, tools } = context.system;
   return {
-    tokens,
+    tokens: Math.round(scale * estimateContext(context)),
     sections: Object.entries({ content, ...sections }).flatMap(([name, text]) => (text ? part(name, text) : [])),
     tools: tools.map(({ name, description, parameters }) =>
       part(name, `${description}\n${JSON.stringify(parameters)}`),

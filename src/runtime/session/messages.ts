@@ -1,5 +1,6 @@
 // The messages of a conversation: those that go over a wire, and those that must be put into words first.
 
+import { isJsonObject } from "../../platform/json-file.ts";
 import { type InputContent, type Message, type SystemMessage, textBlock } from "../../providers/messages.ts";
 
 /** A command that the user ran with `!`. */
@@ -108,3 +109,8 @@ export type BashResult = Pick<
   BashExecutionMessage,
   "output" | "exitCode" | "cancelled" | "truncated" | "fullOutputPath"
 >;
+
+/** A custom message's text is written for the model. Its details may have a line that says it to the user. */
+export function headingOf({ details }: Pick<CustomMessage, "details">): string | undefined {
+  return isJsonObject(details) && typeof details.heading === "string" ? details.heading : undefined;
+}

@@ -6,3 +6,8 @@ export function parseHeader(line: string): { path: string; tag: string } | undef
   const [, path, tag] = HEADER.exec(line) ?? [];
   return path && tag ? { path, tag: tag.toUpperCase() } : undefined;
 }
+
+/** For the user, who has no use for a tag: each `[path#TAG]` line becomes its path. */
+export function withoutTags(text: string): string {
+  return text.replace(/^\[(.+)#[0-9A-F]{4}\]$/gm, "$1");
+}

@@ -23,6 +23,8 @@ export interface ScrollPaneProps {
   onScroll?(top: number): void;
   /** Lines it up with a list's text. */
   indent?: boolean;
+  /** False keeps it to its rows, where otherwise it fills a full screen. */
+  grow?: boolean;
 }
 
 /** The page keys and the wheel scroll a box, and so do the arrows where no list or field takes them. */
@@ -39,7 +41,7 @@ export function useScrolling(box: ReturnType<typeof useBox>, page: number, scrol
 }
 
 /** Draws only the rows in sight. When some are not, its last row says so. */
-export function ScrollPane({ rows, top, onScroll, indent }: ScrollPaneProps): ReactNode {
+export function ScrollPane({ rows, top, onScroll, indent, grow = true }: ScrollPaneProps): ReactNode {
   const theme = useTheme();
   const { keys, height: room } = useHost();
   const box = useBox();
@@ -61,7 +63,7 @@ export function ScrollPane({ rows, top, onScroll, indent }: ScrollPaneProps): Re
       flexDirection="column"
       height={wanted}
       minHeight={Math.min(wanted, Math.floor(room / 4))}
-      flexGrow={1}
+      flexGrow={grow ? 1 : 0}
       flexShrink={SHRINKS_FIRST}
       paddingLeft={indent ? GUTTER_WIDTH : 0}
     >
@@ -76,7 +78,7 @@ export function Paragraph({ children: text, gap = true }: { children?: string; g
   if (!text) return null;
   return (
     <>
-      <ScrollPane rows={rows} indent />
+      <ScrollPane rows={rows} indent grow={false} />
       {gap && <Gap />}
     </>
   );

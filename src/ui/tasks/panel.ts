@@ -6,6 +6,10 @@ import { drawRow, nameColumn, plainRow, REFRESH_MS, type WorkRow } from "./rows.
 
 const MAX_ROWS = 5;
 const PLACEMENT = { placement: "belowEditor" } as const;
+const WIDGET_KEY = "work";
+
+/** The terminal shows the rows of all panels as one list. */
+const panels = new Set<WorkPanel>();
 
 export interface WorkPanel {
   key: string;
@@ -19,22 +23,27 @@ export interface WorkPanel {
 export async function showPanel(ctx: ExtensionContext, panel: WorkPanel, signal: AbortSignal): Promise<void> {
   if (signal.aborted || !ctx.hasUI) return;
   const { ui } = ctx;
-  signal.addEventListener("abort", () => ui.setWidget(panel.key));
   if (ctx.mode !== "tui") return mirrorAsLines(ctx, panel, signal);
+  panels.add(panel);
+  signal.addEventListener("abort", () => {
+    panels.delete(panel);
+    if (panels.size === 0) ui.setWidget(WIDGET_KEY);
+  });
   const view: ViewFactory = (tui, theme) => {
     const timer = setInterval(() => tui.requestRender(), REFRESH_MS).unref();
     return {
-      render: (width) => draw(panel, Math.max(1, width - 2), theme).map((row) => ` ${row}`),
+      render: (width) => draw(Math.max(1, width - 2), theme).map((row) => ` ${row}`),
       dispose: () => clearInterval(timer),
     };
   };
-  ui.setWidget(panel.key, view, { ...PLACEMENT, editorOnly: true });
+  ui.setWidget(WIDGET_KEY, view, { ...PLACEMENT, editorOnly: true });
 }
 
-function draw(panel: WorkPanel, width: number, theme: Theme): string[] {
-  const rows = panel.rows();
-  const more = rows.length > MAX_ROWS ? `${rows.length - MAX_ROWS} more · ` : "";
-  const hint = theme.fg("dim", truncate(`  ${more}${panel.hint}`, width));
+function draw(width: number, theme: Theme): string[] {
+  const all = [...panels].flatMap((panel) => panel.rows());
+  const rows = [...all.filter(({ state }) => state === "asking"), ...all.filter(({ state }) => state !== "asking")];
+  const more = rows.length > MAX_ROWS ? [`${rows.length - MAX_ROWS} more`] : [];
+  const hint = theme.fg("dim", truncate(`  ${[...more, ...[...panels].map(({ hint }) => hint)].join(" · ")}`, width));
   const shown = rows.slice(0, MAX_ROWS);
   return rows.length > 0 ? [...shown.map((row) => drawRow(row, nameColumn(shown), width, theme)), hint] : [];
 }
@@ -46,5 +55,8 @@ function mirrorAsLines({ ui }: ExtensionContext, panel: WorkPanel, signal: Abort
     if (!Bun.deepEquals(lines, shown)) ui.setWidget(panel.key, lines, PLACEMENT);
     shown = lines;
   }, REFRESH_MS).unref();
-  signal.addEventListener("abort", () => clearInterval(timer));
+  signal.addEventListener("abort", () => {
+    clearInterval(timer);
+    ui.setWidget(panel.key);
+  });
 }

@@ -9,7 +9,7 @@ export interface WorkRow {
   state: keyof typeof MARKS;
   name: string;
   detail?: string;
-  /** At the right edge, such as a duration. */
+  /** At the right edge, such as a duration. Where room is short, only what follows the last ` · ` is shown. */
   figures?: string;
   /** Lines before the mark, which join the rows into a graph. */
   graph?: string;
@@ -20,6 +20,8 @@ export interface WorkRow {
 /** Work that another extension adds to /tasks. It pushes this onto the array of the bus's `tasks:sources` event. */
 export interface WorkSource {
   rows(): WorkRow[];
+  /** It takes the actions pause and resume, besides open and quit. */
+  canPause?: boolean;
   act(action: string, rowId: string, ctx: ExtensionContext): Promise<void>;
 }
 
@@ -34,7 +36,7 @@ const MARKS = {
 
 export const REFRESH_MS = 250;
 const MAX_NAME_WIDTH = 32;
-const MIN_WIDTH_FOR_FIGURES = 60;
+const MIN_WIDTH_FOR_FIGURES = 90;
 
 export function nameColumn(rows: readonly WorkRow[]): number {
   return Math.min(
@@ -50,11 +52,9 @@ export function drawRow(row: WorkRow, nameWidth: number, width: number, theme: T
   const [mark, colour] = MARKS[state];
   const title = padEnd(truncate(sanitizeLine(name), room), room);
   const left = `${theme.fg("dim", graph)}${theme.fg(colour, mark)} ${title}  ${theme.fg(state === "asking" ? colour : "muted", sanitizeLine(detail))}`;
-  return spread(
-    left,
-    width < MIN_WIDTH_FOR_FIGURES ? "" : theme.fg("dim", figures && ` ${sanitizeLine(figures)}`),
-    width,
-  );
+  const isTight = width < MIN_WIDTH_FOR_FIGURES && textWidth(`${left} ${figures}`) > width;
+  const shown = isTight ? figures.split(" · ").at(-1) : figures;
+  return spread(left, shown ? theme.fg("dim", ` ${sanitizeLine(shown)}`) : "", width);
 }
 
 export function plainRow({ state, name, detail = "" }: WorkRow): string {

@@ -6,7 +6,7 @@ import type { ToolResultMessage, Usage } from "../../../providers/messages.ts";
 import { formatCount } from "../../../render/format.ts";
 import type { Block, Post, SessionDocument } from "../../../render/html/document.ts";
 import { messageOfEntry, type SessionEntry } from "../entries.ts";
-import type { AgentMessage } from "../messages.ts";
+import { type AgentMessage, headingOf } from "../messages.ts";
 import type { SessionManager } from "../session-manager.ts";
 import { assistantBlocks, commandBlock, contentBlocks, subjectLine } from "./message-blocks.ts";
 import { shareable } from "./shareable.ts";
@@ -79,8 +79,13 @@ function describeMessage(
       };
     case "bashExecution":
       return { author: "user", heading: "User", blocks: [commandBlock(message)] };
-    case "custom":
-      return message.display ? note(String(message.customType), contentBlocks(message.content, "markdown")) : undefined;
+    case "custom": {
+      if (!message.display) return undefined;
+      const [heading, blocks] = [headingOf(message), contentBlocks(message.content, "markdown")];
+      return heading
+        ? note(heading, [{ kind: "fold", title: "What the agent was told", blocks }])
+        : note(String(message.customType), blocks);
+    }
     case "branchSummary":
       return note("Returned from another branch", [
         { kind: "fold", title: "Summary", blocks: contentBlocks(message.summary, "markdown") },

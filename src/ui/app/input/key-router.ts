@@ -64,7 +64,10 @@ export class KeyRouter {
       .map(({ key, id }) => ({ key, label: CHORD_LABELS[id] ?? ACTIONS[id].description }));
     const theirs = this.#shortcuts
       .filter(({ key }) => key.startsWith(`${leader} `))
-      .map(({ key, description = "" }) => ({ key: key.slice(leader.length + 1), label: description }));
+      .map(({ key, description = "" }) => ({
+        key: key.slice(leader.length + 1),
+        label: description.replace(/ .*/, ""),
+      }));
     const hints = [...ours, ...theirs].map(({ key, label }) => [formatKey(key), label.toLowerCase()] as const);
     if (hints.length === 0) return false;
     this.#leader = leader;

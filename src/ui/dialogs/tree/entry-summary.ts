@@ -1,7 +1,7 @@
 import { type ToolCall, textOf } from "../../../providers/messages.ts";
-import { formatCount } from "../../../render/format.ts";
+import { formatCount, markdownGist } from "../../../render/format.ts";
 import type { SessionEntry } from "../../../runtime/session/entries.ts";
-import type { AgentMessage } from "../../../runtime/session/messages.ts";
+import { type AgentMessage, type CustomMessage, headingOf } from "../../../runtime/session/messages.ts";
 import { toolCard } from "../../../tools/builtin-tools.ts";
 import { cardCallOf } from "../../../tools/card.ts";
 import { unwrapCall } from "../../../tools/gateway.ts";
@@ -20,7 +20,7 @@ export function summarizeEntry(entry: SessionEntry, calls: ReadonlyMap<string, T
     case "message":
       return summarizeMessage(entry.message, calls);
     case "custom_message":
-      return { kind: entry.display ? "event" : "bookkeeping", tag: entry.customType, text: textOf(entry.content) };
+      return summarizeCustom(entry);
     case "compaction":
       return { kind: "event", tag: "compacted", text: `from ${formatCount(entry.tokensBefore)} tokens` };
     case "branch_summary":
@@ -40,6 +40,12 @@ export function summarizeEntry(entry: SessionEntry, calls: ReadonlyMap<string, T
   }
 }
 
+function summarizeCustom(message: Omit<CustomMessage, "role" | "timestamp">): EntrySummary {
+  const heading = headingOf(message);
+  const kind = message.display ? "event" : "bookkeeping";
+  return { kind, tag: heading ? "note" : message.customType, text: heading ?? textOf(message.content) };
+}
+
 function summarizeMessage(message: AgentMessage, calls: ReadonlyMap<string, ToolCall>): EntrySummary {
   switch (message.role) {
     case "user":
@@ -53,20 +59,14 @@ function summarizeMessage(message: AgentMessage, calls: ReadonlyMap<string, Tool
       const { name, arguments: args } = unwrapCall(
         calls.get(message.toolCallId) ?? { name: message.toolName, arguments: {} },
       );
-      return {
-        kind: "tool",
-        tag: name,
-        text: toolCard(name).subject(cardCallOf(args, { ...message, content: [] }, process.cwd())),
-      };
+      const text = toolCard(name).subject(cardCallOf(args, { ...message, content: [] }, process.cwd()));
+      // A task for another agent is prose.
+      return { kind: "tool", tag: name, text: args.task || args.tasks ? markdownGist(text) : text };
     }
     case "bashExecution":
       return { kind: "tool", tag: "!", text: message.command };
     case "custom":
-      return {
-        kind: message.display ? "event" : "bookkeeping",
-        tag: message.customType,
-        text: textOf(message.content),
-      };
+      return summarizeCustom(message);
     default:
       return { kind: "bookkeeping", tag: message.role, text: "" };
   }

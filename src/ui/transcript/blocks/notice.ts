@@ -1,5 +1,5 @@
 import { sanitizeStyledRow } from "../../../render/sanitize.ts";
-import { BLANK_LINE, withGutter } from "../../../render/text/line.ts";
+import { BLANK_LINE, withGutter, withMarker } from "../../../render/text/line.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
 import type { Theme } from "../../../render/theme/theme.ts";
 import { type Block, estimateRows, GUTTER, type Row } from "../block.ts";
@@ -11,6 +11,9 @@ const LOOKS = {
   warning: { mark: "▲ ", token: "warning" },
   error: { mark: "✗ ", token: "error" },
 } as const;
+
+/** The first column of a row, from which the rest hangs when it wraps. */
+const LABEL = /^[ -~]{0,32}? {2,}/;
 
 /** A word from the program or an extension. It may carry colours, but nothing else that acts on the terminal. */
 export class NoticeBlock implements Block {
@@ -39,6 +42,16 @@ export class NoticeBlock implements Block {
 
 export function noticeRows(theme: Theme, level: NoticeLevel, text: string, width: number): Row[] {
   const { mark, token } = LOOKS[level] ?? LOOKS.info;
-  const lines = wrapLines(theme.fg(token, text), width - GUTTER.length);
+  const room = width - GUTTER.length;
+  const isList = text.includes("\n") && !text.includes("\x1b");
+  const lines = isList
+    ? text.split("\n").flatMap((item) => {
+        const label = LABEL.exec(item)?.[0] ?? "";
+        return withMarker(
+          wrapLines(theme.fg(token, item.slice(label.length)), room - label.length),
+          theme.fg(token, label),
+        );
+      })
+    : wrapLines(theme.fg(token, text), room);
   return [BLANK_LINE, ...withGutter(lines, theme.fg(token, mark))];
 }

@@ -1,9 +1,11 @@
+import { textOf } from "../../../providers/messages.ts";
 import { formatCount, formatDuration } from "../../../render/format.ts";
 import { sanitizeLine, showControls } from "../../../render/sanitize.ts";
 import { BLANK_LINE, type Line, withGutter } from "../../../render/text/line.ts";
 import { textWidth, truncate } from "../../../render/text/width.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
 import { type CardCall, cardCallOf } from "../../../tools/card.ts";
+import { withoutTags } from "../../../tools/hashline/header.ts";
 import { type Block, type BlockContext, Fold, GUTTER, type Row } from "../block.ts";
 import { Pictures } from "../blocks/pictures.ts";
 import type { ToolDrawing } from "../renderers.ts";
@@ -98,7 +100,7 @@ export class ToolCard implements Block {
     const ending = (lines.length < all.length ? " …" : "") + notes.join("");
     const last = lines.at(-1) ?? BLANK_LINE;
     if (textWidth(last.text + ending) <= width) return lines.with(-1, { ...last, text: last.text + ending });
-    return [...lines, { text: truncate(ending.trimStart(), width), ornament: true }];
+    return [...lines, { text: truncate(ending.replace(" ", ""), width), ornament: true }];
   }
 
   #notes(): string[] {
@@ -130,9 +132,10 @@ export class ToolCard implements Block {
     const call = this.#call;
     const bar = this.#context.theme.fg("borderMuted", "│ ");
     const panel = { context: this.#context, width: width - textWidth(bar), expanded: this.fold.isOpen };
-    const lines = call.isError
-      ? failureOutput(this.#failure().output, panel)
-      : drawBody(bodyOf(cardOf(call.name), this.#shown(), panel.expanded), panel);
-    return withGutter(lines, bar, bar);
+    if (call.isError) return withGutter(failureOutput(this.#failure().output, panel), bar, bar);
+    const body = bodyOf(cardOf(call.name), this.#shown(), panel.expanded);
+    // A diff or a listing stands for the result's first block only. Extensions add others, such as new errors.
+    const added = body.type === "text" ? "" : textOf(call.result?.content.slice(1) ?? []);
+    return withGutter([...drawBody(body, panel), ...failureOutput(withoutTags(added), panel)], bar, bar);
   }
 }
