@@ -17,7 +17,7 @@ describe.concurrent("agent files", () => {
     expect(stderr).toMatch(
       /broken\.md is skipped.*thinking: expected one of.*scout\.md: not supported, so ignored: progress/s,
     );
-    expect(w.model.last.result).toMatch(/worker \(builtin\).*team\.other \(user\): Use when: needed.*scout \(user\)/s);
+    expect(w.model.last.result).toMatch(/worker .*team\.other +Use when: needed \(user\).*scout +Looks \(user\)/s);
     expect(w.model.requests[0].raw).toContain("scout (Looks)");
   });
 
