@@ -12,7 +12,7 @@ const SCRIPTS = new Map([
 ]);
 
 const USAGE = `Usage: ${APP_NAME} completions <bash|zsh|fish>
-Prints a completion script. To load it in every shell, add its line to the file:
+Prints a completion script. To enable it, add one line to your shell's configuration:
 
   ~/.bashrc                    eval "$(${APP_NAME} completions bash)"
   ~/.zshrc, after compinit     eval "$(${APP_NAME} completions zsh)"

@@ -8,7 +8,7 @@ export const contributes: Contributions = {
   subcommands: {
     import: {
       usage: "claude|codex [--yes]",
-      summary: "Bring over your set-up from Claude Code or Codex",
+      summary: "Import your setup from Claude Code or Codex",
       verbs: ["claude", "codex"],
       run: async (args, ctx) => void (await (await load()).runImport(args, await ctx.configDirs())),
     },

@@ -59,7 +59,11 @@ export function offerModes(pi: ExtensionAPI, state: Permissions): void {
     ctx.ui.notify(`Permissions: ${mode}. ${MODES[mode]}.`);
   }
 
-  pi.registerFlag("permissions", { type: "string", description: `One of ${MODE_NAMES.join(", ")}`, check: parseMode });
+  pi.registerFlag("permissions", {
+    type: "string",
+    description: `The permission mode: ${MODE_NAMES.join(", ")}`,
+    check: parseMode,
+  });
   pi.on("session_start", async (_, ctx) => {
     const flag = pi.getFlag("permissions");
     const stored = storedChoice(ctx);

@@ -18,7 +18,7 @@ export default function verify(pi: ExtensionAPI): void {
   const setting = pi.registerSettings("verify", z.string().default(""));
   pi.registerFlag("verify", {
     type: "string",
-    description: "Run this command when the agent has changed files; a failure goes back to it",
+    description: "Run this check after the agent changes files, and send it any failure",
   });
   pi.on("session_start", () => {
     const command = pi.child ? "" : String(pi.getFlag("verify") ?? setting()).trim();

@@ -12,24 +12,25 @@ type Row = [term: string, meaning: string];
 const TERM_WIDTH = 36;
 
 const EXAMPLES: Row[] = [
-  ["atomic", "Work in this folder, in the terminal interface"],
-  ['atomic -p "fix the failing test"', "Do one job and print the answer"],
-  ['git diff | atomic -p "review this"', "Piped input joins the prompt"],
+  ["atomic", "Open the terminal interface in this folder"],
+  ['atomic -p "fix the failing test"', "Run one prompt and print the answer"],
+  ['git diff | atomic -p "review this"', "Add piped input to the prompt"],
   ['atomic @shot.png "why is it blank?"', "Attach a file or an image"],
-  ["atomic -c", "Carry on with the latest session"],
-  ["atomic --model sonnet:high", "Choose a model and how hard it thinks"],
-  ["atomic -t read,search,find -p ...", "Let it look but not touch"],
+  ["atomic -c", "Continue the latest session"],
+  ["atomic --model sonnet:high", "Choose a model and a thinking level"],
+  ["atomic -t read,search,find -p ...", "Allow only read-only tools"],
 ];
 
 const ENVIRONMENT: Row[] = [
-  ["ANTHROPIC_API_KEY, OPENAI_API_KEY...", "A provider's key; or type /login"],
-  ["ATOMIC_CODING_AGENT_DIR", "The configuration folder, by default ~/.atomic/agent"],
-  ["ATOMIC_OFFLINE=1", "As --offline"],
+  ["ANTHROPIC_API_KEY, OPENAI_API_KEY...", "A provider's API key. You can also use /login"],
+  ["ATOMIC_CODING_AGENT_DIR", "The folder for settings and sessions (default: ~/.atomic/agent)"],
+  ["ATOMIC_OFFLINE=1", "The same as --offline"],
 ];
 
 const EXIT_CODES: Row[] = [
-  ["0", "The work was done"],
-  ["1", "It failed, was cut short, or could not start"],
+  ["0", "Success"],
+  ["1", "The run failed, was cut off, or could not start"],
+  ["3", "A --max-turns, --max-cost or --max-time limit was reached"],
   ["129, 130, 143", "Ended by SIGHUP, SIGINT or SIGTERM"],
 ];
 

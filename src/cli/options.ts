@@ -7,14 +7,14 @@ const MODES = ["text", "json", "rpc", "acp"] as const;
 
 const modes = {
   print: { short: "p", summary: "Print the answer and exit" },
-  mode: { value: "mode", choices: MODES, summary: "text, json (events), rpc or acp (editors)" },
-  export: { value: "file", summary: "Write a session as HTML: --export <session> [out]" },
+  mode: { value: "mode", choices: MODES, summary: "text, json (an event stream), rpc, or acp (for editors)" },
+  export: { value: "file", summary: "Export a session as HTML: --export <session> [out]" },
 } as const;
 
 const models = {
   provider: { value: "name", summary: "The provider to use" },
-  model: { value: "pattern", summary: "A model, as id, provider/id or a part of one; :level may follow" },
-  "api-key": { value: "key", summary: "A key for that model's provider, for this run" },
+  model: { value: "pattern", summary: "A model id or part of one, such as sonnet or sonnet:high" },
+  "api-key": { value: "key", summary: "An API key for that model's provider, for this run only" },
   thinking: { value: "level", choices: THINKING_LEVELS, summary: THINKING_LEVELS.join(", ") },
   models: { value: "patterns", summary: "The models that Ctrl+P cycles through, comma-separated" },
   "list-models": { value: "search", optional: true, summary: "List the models that you have credentials for" },
@@ -24,28 +24,28 @@ const sessions = {
   continue: { short: "c", summary: "Continue this project's latest session" },
   resume: { short: "r", summary: "Choose a session to continue" },
   session: { value: "id|file", summary: "Continue this session" },
-  "session-id": { value: "id", summary: "Continue this project's session of that id, or create it" },
+  "session-id": { value: "id", summary: "Continue the session with this id, or create it" },
   fork: { value: "id|file", summary: "Continue in a copy of this session" },
-  import: { value: "file", summary: "Copy a JSONL export into storage, and continue it" },
+  import: { value: "file", summary: "Import a JSONL export as a session, and continue it" },
   "session-dir": { value: "dir", summary: "Keep sessions in this folder" },
   name: { short: "n", value: "name", summary: "Name the session" },
-  worktree: { value: "name", optional: true, summary: "Work in a git worktree beside the checkout, and keep it" },
-  "no-session": { summary: "Save nothing" },
+  worktree: { value: "name", optional: true, summary: "Work in a separate git worktree, which is kept afterwards" },
+  "no-session": { summary: "Do not save the session" },
 } as const;
 
 const tools = {
-  tools: { short: "t", value: "names", summary: "Only these tools; +name adds to the usual set, -name drops" },
-  "exclude-tools": { short: "xt", value: "names", summary: "Never these tools" },
+  tools: { short: "t", value: "names", summary: "Enable only these tools, or change the defaults: +ls,-bash" },
+  "exclude-tools": { short: "xt", value: "names", summary: "Disable these tools" },
   "no-builtin-tools": { short: "nbt", summary: "Start with the built-in tools off" },
-  "no-tools": { short: "nt", summary: "No tools but intercom" },
+  "no-tools": { short: "nt", summary: "Disable all tools except intercom" },
 } as const;
 
 const resources = {
   approve: { short: "a", summary: "Trust this project's files for this run" },
   "no-approve": { short: "na", summary: "Ignore this project's files for this run" },
   extension: { short: "e", value: "source", repeatable: true, summary: "Load an extension from a path, npm or git" },
-  "no-extensions": { short: "ne", summary: "Load only intercom, the guards and the extensions given with -e" },
-  "no-mcp": { summary: "Connect to no MCP server" },
+  "no-extensions": { short: "ne", summary: "Load only -e extensions, intercom, permissions and hooks" },
+  "no-mcp": { summary: "Do not connect to MCP servers" },
   skill: { value: "path", repeatable: true, summary: "Load a skill" },
   "no-skills": { short: "ns", summary: "Do not look for skills" },
   "prompt-template": { value: "path", repeatable: true, summary: "Load a prompt template" },
@@ -58,8 +58,8 @@ const resources = {
 } as const;
 
 const other = {
-  offline: { summary: "No traffic but what your request needs" },
-  verbose: { summary: "Show all that was loaded at start-up" },
+  offline: { summary: "Make only the network requests that your prompt needs" },
+  verbose: { summary: "List everything loaded at start-up" },
   help: { short: "h", summary: "Show this help" },
   version: { short: "v", summary: "Show the version" },
 } as const;

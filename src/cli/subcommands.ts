@@ -19,7 +19,7 @@ const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map<string, Subcommand>
     remove: { ...REMOVE, summary: "Remove a package" },
     uninstall: { ...REMOVE, summary: "The same as remove" },
     list: {
-      summary: "List the packages",
+      summary: "List installed packages",
       run: lazy(() => import("./commands/list.ts")),
     },
     update: {
@@ -42,13 +42,13 @@ const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map<string, Subcommand>
     },
     doctor: {
       usage: "[--live]",
-      summary: "Show what is set up and what is wrong; --live tries the model",
+      summary: "Check your setup. --live also tests the model",
       verbs: ["--live"],
       run: lazy(() => import("./commands/doctor.ts")),
     },
     types: {
       usage: "[folder]",
-      summary: "Give your editor the types of the extension API",
+      summary: "Write the extension API's types for your editor",
       run: lazy(() => import("./commands/types.ts")),
     },
   } satisfies Record<string, Subcommand>),

@@ -11,7 +11,7 @@ test.each([
   [["-c", "--session", "x", "go"], "cannot be used together"],
   [["--session", "0123abcd", "go"], "0123abcd"],
   [["--model", "no-such-model", "go"], "no-such-model"],
-  [["--api-key", "k", "go"], "--api-key needs --model"],
+  [["--api-key", "k", "go"], "--api-key needs to know its provider"],
   [["-p", "@missing.md", "go"], "@missing.md: there is no file"],
   [["-r", "go"], "needs a terminal"],
   [["-p"], "There is no prompt"],

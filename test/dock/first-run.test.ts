@@ -126,7 +126,7 @@ test("a prompt with no model to go to opens the guide again, and is kept", async
   await t.submit("my question");
   await dialog(t, "Welcome");
   t.press("up", "enter");
-  await dialog(t, "Welcome", "while atomic is offline");
+  await dialog(t, "Welcome", "while it is offline");
   t.press("escape");
   await editorHolds(t, "my question");
 });

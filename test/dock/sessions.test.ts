@@ -59,7 +59,7 @@ test("/fork, /clone and /new each start a session of their own", async () => {
   expect(lastPrompts(w)).toEqual(["first question", "second question again"]);
 
   await t.submit("/clone");
-  await t.shows("This is now a copy");
+  await t.shows("You are now in a copy");
   // Sent in one read, so that the prompt arrives while the session is being replaced.
   t.type("/new\x1b[13ufresh\x1b[13u");
   await t.shows("done");
@@ -115,7 +115,7 @@ test("/name, /session, /export and /import", async () => {
   await t.submit("/name A *starred* name");
   await t.submit("/session");
   await t.shows("Name      A *starred* name");
-  await t.shows("2 yours, 3 the agent's, 1 tool call");
+  await t.shows("2 from you, 3 from the agent, 1 tool call");
   for (const file of ["out.html", "out.md", "my out.jsonl"]) {
     await t.submit(`/export "${file}"`);
     await t.shows(`Exported to ~/project/${file}`);
@@ -140,7 +140,7 @@ test("/share asks first, then hands gh a secret gist of Markdown and HTML", asyn
   await t.submit("/share");
   expect(await dialog(t, "Share this session?")).toMatchSnapshot();
   t.press("y");
-  await t.shows("gh made no gist: not logged in");
+  await t.shows("gh could not create the gist: not logged in");
   w.write("logged-in", "");
   await t.submit("/share");
   t.press("enter");

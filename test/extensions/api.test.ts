@@ -281,5 +281,5 @@ test("--api-key goes with --models only when they are all one provider's", async
   );
   const run = (models: string) => w.run(["--models", models, "--api-key", "given", "-p", "go"]);
   expect((await run("own/*")).stderr).toBe("Bearer given\n");
-  expect((await run("own/*,scripted/*")).stderr).toContain("whose key it is");
+  expect((await run("own/*,scripted/*")).stderr).toContain("needs to know its provider");
 });

@@ -115,7 +115,7 @@ test.each([
   [["install", "git:git.test/u/r@--upload-pack=x"], "is not a git source"],
   [["install", "git:git.test/../../x"], "is not a git source"],
   [["list", "--force"], "does not go with"],
-  [["update", "npm:unknown"], "is not among the packages"],
+  [["update", "npm:unknown"], "is not in the list of packages"],
   [["config"], "needs a terminal"],
 ])("%j is refused: %s", async (args, message) => {
   using w = new PackageWorkspace();

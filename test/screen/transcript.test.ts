@@ -135,7 +135,10 @@ test("a folded edit of a minified file stays short", async () => {
 test("a silent model and a slow tool each get a timer", () => {
   const activity = new Activity();
   activity.follow({ type: "agent_start" }, 0);
-  expect([activity.describe(3000), activity.describe(42_000)]).toEqual(["Working", "No word from the model for 42s"]);
+  expect([activity.describe(3000), activity.describe(42_000)]).toEqual([
+    "Working",
+    "No response from the model for 42s",
+  ]);
   activity.follow({ type: "tool_execution_start", toolCallId: "1", toolName: "bash", args: {} }, 50_000);
   expect(activity.describe(125_000)).toBe("Running bash for 1m 15s");
 });

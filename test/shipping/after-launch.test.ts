@@ -20,7 +20,7 @@ test("the first interactive launch sends one bare ping, and tells of a newer rel
   using w = new Workspace();
   const releases = online(w);
   const terminal = await open(w);
-  await terminal.shows(`Version 99.0.0 is out; this is ${VERSION}.`);
+  await terminal.shows(`Version 99.0.0 is available; this is ${VERSION}.`);
   const pings = releases.requests.filter(({ url }) => url.includes("/ping"));
   expect(pings.map(({ method, url }) => [method, url])).toEqual([["GET", releases.url + PING]]);
   const { host, accept, connection, "accept-encoding": _, ...telling } = pings[0].headers.toJSON();

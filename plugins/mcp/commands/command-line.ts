@@ -12,10 +12,10 @@ export const USAGE = `Usage:
 Options:
   -l, --local                      Change the project's .atomic/mcp.json, not your own
   -a, --approve                    Trust this project's servers for this run
-      --no-approve                 Leave them out, even if it is trusted
-  -e, --env <NAME=value>           For a command; may be repeated
-      --cwd <directory>            For a command
-  -H, --header <Name=value>        For a URL; may be repeated
+      --no-approve                 Ignore this project's servers, even if it is trusted
+  -e, --env <NAME=value>           An environment variable for the command; may be repeated
+      --cwd <directory>            The command's working directory
+  -H, --header <Name=value>        An HTTP header for the URL; may be repeated
       --bearer-token-env-var <NAME>
       --oauth-client-id <id>, --oauth-client-secret <secret>, --oauth-callback-port <port>
       --exposure <mode>            direct, deferred, codemode or hidden

@@ -17,8 +17,8 @@ export const SHARED_OPTIONS = {
 } as const;
 
 export const SHARED_HELP = `  --db <url>          A pool's database: postgres://... or sqlite:<file>. Also ATOMIC_WORKFLOW_DB
-  --pool <name>       Which pool in that database (default)
-  --model <pattern>   The model for tasks that name none
+  --pool <name>       The pool in that database (default: "default")
+  --model <pattern>   The model for tasks that do not specify one
   -a, --approve       Trust the project's own workflows and settings
   -e <source>         Load an extension`;
 

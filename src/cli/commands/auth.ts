@@ -85,7 +85,7 @@ async function printBearerToken(args: string[]): Promise<Report> {
   return reportSecret(await inspect(values, { minValidityMs }), ({ tokens }) => {
     if (!tokens) return "This provider uses an API key. Use print-api-key.";
     return wanted && tokens.expires - Date.now() < minValidityMs
-      ? `No token that lasts ${wanted} could be had. Ask for less.`
+      ? `The provider did not issue a token that lasts ${wanted}. Use a shorter --min-expiry.`
       : undefined;
   });
 }
@@ -93,7 +93,7 @@ async function printBearerToken(args: string[]): Promise<Report> {
 function reportSecret(finding: Finding, objection: (access: Access) => string | undefined): Report {
   if (finding.status !== "ready") return { code: EXIT_CODES[finding.status], stderr: finding.explanation };
   const { key } = finding.access;
-  const problem = key === undefined ? "This provider is used without a key." : objection(finding.access);
+  const problem = key === undefined ? "This provider needs no key." : objection(finding.access);
   return problem ? { code: EXIT_CODES.not_ready, stderr: problem } : { code: 0, stdout: key };
 }
 

@@ -4,7 +4,7 @@ import { ResourceToggles } from "../../runtime/resources/resource-toggles.ts";
 import { type Invocation, runPackageCommand } from "../packages/invocation.ts";
 
 const HELP = `config [-l]
-Turns single extensions, skills, prompts, themes and workflows on or off.
+Turns individual extensions, skills, prompts, themes and workflows on or off.
 
   -l, --local        Start with this project's settings`;
 
@@ -16,7 +16,7 @@ async function configure(invocation: Invocation): Promise<number> {
   const { settings, roots } = invocation;
   const first = invocation.scope();
   if (first === "project" && !roots.trusted) {
-    throw new UserError("A project's settings count only once it is trusted. Pass --approve, or use /trust.");
+    throw new UserError("A project's settings apply only if it is trusted. Pass --approve, or use /trust.");
   }
   if (!isatty(0) || !isatty(1)) {
     throw new UserError(

@@ -13,8 +13,8 @@ import { takeStdout } from "../modes/output.ts";
 import { servicesWithoutSession } from "../startup/session-options.ts";
 
 const USAGE = `Usage: ${APP_NAME} doctor [--approve] [--live [--model <pattern>] [--thinking <level>]]
-Shows what is set up and what is wrong. Exits 1 if anything is broken.
---live also makes one small tool round trip with the model, and says what works.
+Checks your settings, credentials, extensions and terminal. Exits 1 if anything is broken.
+--live also sends the model a small test with a tool call, and reports what works.
 `;
 
 const MARKS: Record<Finding["status"], string> = {

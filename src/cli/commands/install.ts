@@ -16,9 +16,9 @@ Installs packages and adds them to the settings. A package runs with all of your
 
   npm:@scope/name[@version]
   git:host/user/repo[@ref], git:git@host:user/repo, https://host/user/repo, ssh://git@host/user/repo
-  ./folder or ./file.ts, which is used where it is
+  ./folder or ./file.ts, which is used in place
 
-  -l, --local        For this project, in .atomic/
+  -l, --local        Install for this project, in .atomic/
   --force            Replace what is installed, even if it has been edited`;
 
 export function run(argv: string[]): Promise<number> {
@@ -69,7 +69,7 @@ function summarize(root: string): string {
   const counts = RESOURCE_KINDS.filter((kind) => contents[kind].length > 0).map((kind) =>
     plural(contents[kind].length, kind.slice(0, -1)),
   );
-  return counts.join(", ") || "it offers no extension, skill, prompt, theme or workflow. Is it the right one?";
+  return counts.join(", ") || "it contains no extension, skill, prompt, theme or workflow. Check the name.";
 }
 
 function likelyMeaning(written: string): string {

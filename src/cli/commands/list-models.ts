@@ -28,7 +28,7 @@ function describeNone(runtime: ModelRuntime, search: string, available: Model[])
   if (available.length === 0)
     return "No models are available. Set a key such as ANTHROPIC_API_KEY, run /login in atomic, or start a local server.";
   const others = [...new Set(searchModels(runtime.getAll(), search).map(({ provider }) => provider))];
-  const hint = others.length > 0 ? ` These providers have one, but no credential: ${others.join(", ")}.` : "";
+  const hint = others.length > 0 ? ` These providers have a match, but no credentials: ${others.join(", ")}.` : "";
   return `No available model matches "${search}".${hint}`;
 }
 

@@ -5,7 +5,7 @@ import { identityOf, isPinned } from "../../runtime/resources/packages/source.ts
 import { RESOURCE_KINDS } from "../../runtime/resources/source-info.ts";
 import { type Invocation, runPackageCommand, say } from "../packages/invocation.ts";
 
-const HELP = "list\nLists your packages and a trusted project's, with where each is.\n";
+const HELP = "list\nLists your packages and a trusted project's, with their locations.\n";
 
 export function run(argv: string[]): Promise<number> {
   return runPackageCommand({ help: HELP, flags: [], sources: "none", run: list }, argv);
@@ -34,7 +34,7 @@ function describe(configured: ConfiguredPackage, remark?: string): string {
   const filtered = [entry, ...deltas].some((each) => RESOURCE_KINDS.some((kind) => each[kind]));
   const notes = [
     installed ? versionOf(installed.root) : "not installed",
-    installed?.fits === false && "not the version asked for",
+    installed?.fits === false && "not the requested version",
     source.kind !== "local" && isPinned(source) && "pinned",
     mayLoad(configured) ? filtered && "filtered" : "turned off",
     remark,

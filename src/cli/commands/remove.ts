@@ -5,9 +5,9 @@ import { byKind } from "../../runtime/resources/source-info.ts";
 import { type Invocation, noSuchPackage, packagesNamed, runPackageCommand, say } from "../packages/invocation.ts";
 
 const HELP = `remove <source>... [-l]
-Takes packages out of the settings, and deletes what was installed for them. A local folder is left where it is.
+Removes packages from the settings and deletes their installed files. A local folder is not deleted.
 
-  -l, --local        From this project
+  -l, --local        Remove from this project
   --force            Delete a clone even if it has been edited`;
 
 export function run(argv: string[]): Promise<number> {
@@ -28,7 +28,10 @@ function find(word: string, { scope }: PackageList, invocation: Invocation): Con
   if (found) return found;
   const other = scope === "user" ? "project" : "user";
   if (packagesNamed(word, invocation.packagesOf(other), cwd).length === 0) throw noSuchPackage(word);
-  throw noSuchPackage(word, other === "project" ? "It is the project's: add -l." : "It is your own: drop -l.");
+  throw noSuchPackage(
+    word,
+    other === "project" ? "It is installed for this project. Add -l." : "It is installed for your user. Remove -l.",
+  );
 }
 
 async function remove({ source, entry }: ConfiguredPackage, list: PackageList, invocation: Invocation): Promise<void> {
@@ -38,5 +41,7 @@ async function remove({ source, entry }: ConfiguredPackage, list: PackageList, i
   const [inherited] = packagesNamed(written, invocation.packagesOf(list.scope), list.home);
   if (!inherited) return say(`Removed ${entry.source}`);
   await list.change(source, () => ({ source: written, ...byKind(() => []) }));
-  say(`Turned off ${entry.source}. It stays in ${abbreviateHome(inherited.listedIn)}, which is pi's to change.`);
+  say(
+    `Turned off ${entry.source}. It stays in ${abbreviateHome(inherited.listedIn)}, because atomic does not change pi's files.`,
+  );
 }

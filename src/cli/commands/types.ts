@@ -10,7 +10,8 @@ import { TYPED_MODULES, TYPES_ARCHIVE } from "../../sdk/editor-types.ts";
 
 const FOLDER = ".atomic-types";
 const USAGE = `Usage: ${APP_NAME} types [folder]
-Writes the API's types into ${FOLDER}/ there, and a tsconfig.json if it has none. The default is the agent folder.`;
+Writes the extension API's types to <folder>/${FOLDER}/, and adds a tsconfig.json if there is none.
+The default folder is the agent directory.`;
 
 const LIBRARY_ENTRIES = {
   zod: "zod/index.d.ts",
@@ -28,7 +29,7 @@ export async function run(args: string[]): Promise<number> {
   const archive = Bun.file(join(PRODUCT_ROOT, TYPES_ARCHIVE.folder, TYPES_ARCHIVE.file));
   if (!(await archive.exists())) {
     throw new UserError(
-      `This ${APP_NAME} runs from source, which is its own types. Run: npm install -D ${PRODUCT_ROOT}`,
+      `This ${APP_NAME} runs from source, so use the source's types. Run: npm install -D ${PRODUCT_ROOT}`,
     );
   }
 

@@ -38,7 +38,7 @@ function releaseServer(): ReleaseServer {
   const url = releasesUrl();
   if (!url) {
     throw new UserError(
-      `This ${APP_NAME} was built without a release address, so it has nowhere to update from. Build it again from newer source, or set ATOMIC_RELEASES_URL.`,
+      `This ${APP_NAME} was built without a release address, so it cannot update itself. Rebuild it from newer source, or set ATOMIC_RELEASES_URL.`,
     );
   }
   if (isOffline())

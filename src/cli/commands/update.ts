@@ -11,7 +11,7 @@ import { type Invocation, noSuchPackage, packagesNamed, runPackageCommand, say }
 import { applyProxy, reportFailure, tellUser } from "../process.ts";
 
 const HELP = `update [<source> | self] [--all | --extensions | --models] [--force]
-With nothing named, updates ${APP_NAME} itself.
+With no arguments, updates ${APP_NAME} itself.
 
   <source>, --extension <source>   One package
   --extensions       Every package that is not pinned
@@ -64,7 +64,7 @@ function choose(word: string, among: readonly ConfiguredPackage[], cwd: string):
   const asked = parsePackageSource(word, cwd);
   if (asked.kind !== "local" && isPinned(asked) && !found.some(({ entry }) => entry.source === word)) {
     throw new UserError(
-      withoutCredentials(`update keeps to the version in the settings. Run "atomic install ${word}".`),
+      withoutCredentials(`update does not change the version in the settings. Run "atomic install ${word}".`),
     );
   }
   return found;
@@ -73,14 +73,14 @@ function choose(word: string, among: readonly ConfiguredPackage[], cwd: string):
 async function updatePackage(configured: ConfiguredPackage, force: boolean, invocation: Invocation): Promise<void> {
   const { source, entry, scope, installed } = configured;
   const name = withoutCredentials(entry.source);
-  if (source.kind === "local") return say(`${name} is used where it is, so there is nothing to fetch.`);
+  if (source.kind === "local") return say(`${name} is a local path, so there is nothing to fetch.`);
   if (isPinned(source) && installed?.fits && !force) {
-    return say(`${name} is pinned. To move it, run "atomic install ${identityOf(source)}@<version>".`);
+    return say(`${name} is pinned. To change its version, run "atomic install ${identityOf(source)}@<version>".`);
   }
   tellUser(`Checking ${name}…`);
   const updating = invocation.installerFor(scope, force).update(source);
   const { from, to } = await updating.catch((error: unknown) => {
-    throw new UserError(`${name} was not updated, and stays as it was. ${messageOf(error)}`);
+    throw new UserError(`${name} was not updated, and is unchanged. ${messageOf(error)}`);
   });
   if (from === undefined) say(`Installed ${name} (${to}).`);
   else if (from !== to) say(`Updated ${name} from ${from} to ${to}.`);

@@ -99,7 +99,7 @@ function checkCredentials({ cwd, modelRuntime, settingsManager }: AgentSessionSe
 function checkTrust({ cwd, settingsManager, withheld }: AgentSessionServices): Finding[] {
   const project = abbreviateHome(cwd);
   if (settingsManager.projectTrusted) return [good(`${project} is trusted`)];
-  if (withheld.length === 0) return [absent(`${project} is not trusted, and holds nothing that needs it`)];
+  if (withheld.length === 0) return [absent(`${project} is not trusted, and has no files that need trust`)];
   const names = withheld.map((path) => relative(cwd, path)).join(", ");
   return [
     { status: "warning", text: `${project} is not trusted, so these are left out: ${names}. Use /trust or --approve.` },

@@ -49,7 +49,7 @@ export async function checkModel(services: AgentSessionServices, options: Option
   await models.refreshIfUnlisted(options.model, options.provider);
   const preferences = modelPreferencesOf(options, models);
   const { model } = chooseInitialModel(preferences, models, settings.values, SessionManager.inMemory(cwd));
-  if (!model) return [error("There is no model to try. Set a provider's key, or choose one with --model.")];
+  if (!model) return [error("There is no model to test. Set a provider's key, or choose one with --model.")];
   const trial = new Trial(services, model, clampThinkingLevel(model, preferences.thinkingLevel ?? "low"));
   try {
     const findings = await trial.run();

@@ -19,7 +19,7 @@ export function checkTerminal(): Topic {
   const size = isatty(1) ? `${process.stdout.columns}x${process.stdout.rows}` : "output is not a terminal";
   const findings = [
     good([TERM_PROGRAM, TERM, size, COLORS[detectColorMode()]].filter(Boolean).join(", ")),
-    pictures ? good(`images by the ${pictures} protocol`) : absent("no inline images"),
+    pictures ? good(`images use the ${pictures} protocol`) : absent("no inline images"),
   ];
   if (TMUX && firstLineOf(["tmux", "show-options", "-sv", "extended-keys"]) === "off") {
     findings.push({

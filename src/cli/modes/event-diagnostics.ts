@@ -13,7 +13,7 @@ function warningOf(event: SessionEvent): string | undefined {
     case "auto_retry_start":
       return `${event.errorMessage} Retry ${event.attempt} of ${event.maxAttempts} in ${Math.ceil(event.delayMs / 1000)} s.`;
     case "model_fallback_start":
-      return `${event.from} failed, so ${event.to} takes over. ${event.reason}`;
+      return `${event.from} failed, so atomic is switching to ${event.to}. ${event.reason}`;
     case "compaction_end":
       return event.errorMessage ?? event.result?.warning;
     default:

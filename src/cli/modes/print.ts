@@ -18,7 +18,7 @@ import { forwardEvents, type Output, takeStdout } from "./output.ts";
 
 const EXIT_AT_LIMIT = 3;
 const NO_PROMPT_HELP = `There is no prompt. Give one, as in: ${APP_NAME} -p "explain this project"`;
-const CUT_OFF_HELP = `The answer was cut off at the model's output limit. Ask it to go on with: ${APP_NAME} -c -p continue`;
+const CUT_OFF_HELP = `The answer was cut off at the model's output limit. To get the rest, run: ${APP_NAME} -c -p continue`;
 
 export async function runPrint(args: Arguments, mode: "print" | "json"): Promise<number> {
   const output = takeStdout();

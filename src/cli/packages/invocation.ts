@@ -34,7 +34,7 @@ const OPTIONS = {
 
 const ALWAYS_ALLOWED = ["help", "approve", "no-approve"];
 const TRUST_HELP =
-  "  -a, --approve      Trust this project for this command\n  -na, --no-approve  Leave this project out";
+  "  -a, --approve      Trust this project for this command\n  -na, --no-approve  Ignore this project's packages";
 
 export type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];
 
@@ -55,7 +55,7 @@ export async function runPackageCommand(command: PackageCommand, argv: readonly 
     return 0;
   }
   const foreign = Object.keys(flags).find((name) => ![...ALWAYS_ALLOWED, ...command.flags].includes(name));
-  if (foreign) throw wrong(`--${foreign} does not go with this command.`);
+  if (foreign) throw wrong(`--${foreign} is not an option of this command.`);
   if (command.sources === "none" && sources.length > 0) throw wrong(`"${sources[0]}" was not expected.`);
   if (command.sources === "some" && sources.length === 0) throw wrong("Name a package.");
   return command.run(new Invocation(flags, sources));
@@ -149,5 +149,5 @@ export function packagesNamed(word: string, among: readonly ConfiguredPackage[],
 }
 
 export function noSuchPackage(word: string, remedy = 'See "atomic list".'): UserError {
-  return new UserError(`${withoutCredentials(word)} is not among the packages. ${remedy}`);
+  return new UserError(`${withoutCredentials(word)} is not in the list of packages. ${remedy}`);
 }

@@ -33,7 +33,7 @@ export async function openNamedSession(
   if (options.session !== undefined) return inExistingFolder(store.open(options.session), store, cwd, prompts);
   if (!options.resume) return undefined;
 
-  if (!prompts) throw new UserError("--resume needs a terminal to choose in. Use --continue, or --session <id>.");
+  if (!prompts) throw new UserError("--resume needs a terminal to show its list. Use --continue, or --session <id>.");
   const path = await prompts.pickSession(store);
   if (path === undefined) throw new StartCancelled();
   return inExistingFolder(store.resume(path), store, cwd, prompts);

@@ -95,7 +95,7 @@ function onlyProviderOf(patterns: string[] | undefined, models: ModelRuntime): s
   const { choices } = resolveScope(models.getAll(), patterns ?? []);
   const [provider, ...others] = new Set(choices.map(({ model }) => model.provider));
   if (provider !== undefined && others.length === 0) return provider;
-  throw new UserError("--api-key needs --model, --provider or the --models of one provider, to say whose key it is.");
+  throw new UserError("--api-key needs to know its provider. Add --provider, --model, or --models from one provider.");
 }
 
 /** For a command that lists what there is. It says what failed to load, since that would be missing from the list. */

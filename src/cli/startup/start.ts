@@ -54,7 +54,7 @@ export async function start(args: Arguments, startOptions: StartOptions = {}): P
 
   const first = await factory.make(services, { cwd: services.cwd, agentDir, sessionManager });
   if (id !== undefined && !stored && storage.persist) {
-    first.warnings.push({ type: "warning", message: `This project has no session ${id}, so it has been started.` });
+    first.warnings.push({ type: "warning", message: `This project has no session ${id}, so atomic created it.` });
   }
   if (worktree)
     first.warnings.push({ type: "warning", message: `Working in ${cwd}, on the branch ${worktree.branch}.` });

@@ -16,7 +16,7 @@ interface BuiltinCommand extends Pick<Command, "description" | "argumentHint"> {
 
 export const BUILTIN_COMMANDS = {
   compact: {
-    description: "Make room in the context",
+    description: "Free space in the context window",
     argumentHint: "[focus]",
     async run(session, focus) {
       const { tokensBefore, estimatedTokensAfter } = await session.compact(focus);
@@ -46,7 +46,7 @@ export const BUILTIN_COMMANDS = {
     },
   },
   reload: {
-    description: "Read settings, keys, extensions, skills and prompts again",
+    description: "Reload settings, keys, extensions, skills and prompts",
     async run(session) {
       if (!(await mayReload(session))) return "Not reloaded.";
       await session.reload();
@@ -91,7 +91,7 @@ function describeSession(session: AgentSession): string {
     Id: sessionId,
     File: sessionFile ? abbreviateHome(sessionFile) : "not saved",
     Model: session.model && modelKey(session.model),
-    Messages: `${number(userMessages)} yours, ${number(assistantMessages)} the agent's, ${plural(toolCalls, "tool call")}`,
+    Messages: `${number(userMessages)} from you, ${number(assistantMessages)} from the agent, ${plural(toolCalls, "tool call")}`,
     ...spendingOf(session),
   });
 }

@@ -100,6 +100,6 @@ export class Contexts {
     this.#extension.assertNotRetired();
     const { actions } = this.#bindings.frontend;
     if (actions) return actions;
-    throw new UserError("This session cannot be replaced or reloaded: whatever runs it offers no way to.");
+    throw new UserError("This session cannot be replaced or reloaded, because its host does not support that.");
   }
 }

@@ -61,7 +61,11 @@ function readSkill(sourceInfo: SourceInfo, problems: DiagnosticCollector): Skill
     (isTitle ? undefined : title) ?? (isSkillFile(path) ? basename(baseDir) : basename(path, extname(path)));
   const name = written.replace(/\s+/g, "-");
   if (!STANDARD_NAME.test(written)) {
-    problems.add("warning", path, `The name "${written}" should be at most 64 of a-z, 0-9 and single hyphens.`);
+    problems.add(
+      "warning",
+      path,
+      `The name "${written}" should be at most 64 characters: a-z, 0-9 and single hyphens.`,
+    );
   }
   if (description.length > LONGEST_DESCRIPTION) {
     problems.add("warning", path, `The description is cut at ${LONGEST_DESCRIPTION} characters. Shorten it.`);

@@ -65,7 +65,9 @@ export class ExitHandler {
     this.#ui.screen.dispose();
     this.#ui.terminal.stop();
     const details = sanitize((error instanceof Error && error.stack) || String(error));
-    process.stderr.write(`${APP_NAME} ${VERSION} stopped on an error of its own. Please report it:\n${details}\n`);
+    process.stderr.write(
+      `${APP_NAME} ${VERSION} stopped because of an internal error. Please report it:\n${details}\n`,
+    );
     this.#printResumeHint();
     this.#ended.resolve(1);
   }

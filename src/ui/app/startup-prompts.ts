@@ -34,11 +34,11 @@ export function startupPrompts(ui: TerminalUI, notices: Notices): StartupPrompts
     chooseForMissingCwd: (missingCwd) =>
       ui.ask(import("../dialogs/choice.tsx"), ({ choose }) =>
         choose<"continue" | "fork">(ui, {
-          title: "The session's folder is gone",
+          title: "The session's folder no longer exists",
           text: `It was started in ${sanitizeLine(abbreviateHome(missingCwd))}.`,
           choices: [
-            { label: "Go on with it here", value: "continue" },
-            { label: "Copy it into a new session of this folder", value: "fork" },
+            { label: "Continue it in this folder", value: "continue" },
+            { label: "Copy it to a new session in this folder", value: "fork" },
           ],
         }),
       ),

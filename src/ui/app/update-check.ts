@@ -20,7 +20,7 @@ async function updateNotice(): Promise<string | undefined> {
   if (!url || isOffline() || envFlag("SKIP_VERSION_CHECK")) return undefined;
   const latest = await new ReleaseServer(url).latestVersion();
   if (Bun.semver.order(latest, VERSION) <= 0) return undefined;
-  return `Version ${latest} is out; this is ${VERSION}.${BUILD ? ` "${APP_NAME} update" installs it.` : ""}`;
+  return `Version ${latest} is available; this is ${VERSION}.${BUILD ? ` "${APP_NAME} update" installs it.` : ""}`;
 }
 
 async function countLaunch(settings: SettingsManager): Promise<void> {

@@ -22,7 +22,7 @@ export async function logout(app: App, search: string): Promise<void> {
   const { logins } = app.session.modelRuntime;
   const stored = logins.stored();
   if (stored.length === 0) {
-    throw new UserError("/login has saved nothing. A key in the environment or in models.json is removed there.");
+    throw new UserError("There is no saved login. To remove a key from the environment or models.json, edit it there.");
   }
   const option = await pickOption(app, "Log out of a provider", stored, search);
   if (option) app.transcript.notice("info", await logins.logout(option.provider));

@@ -33,14 +33,14 @@ const quit: TerminalCommand = { description: "Leave atomic", load: async () => (
 const COMMANDS = new Map<string, TerminalCommand>(
   Object.entries<TerminalCommand>({
     model: {
-      description: "Choose the model, for now and as the default",
+      description: "Choose the model, and save it as the default",
       argumentHint: "[search]",
       action: "app.model.select",
       load: async () => (await models()).chooseModel,
       choices: (session) => session.modelRuntime.getAvailable().map(modelKey),
     },
     thinking: {
-      description: "Choose the thinking level, for now and as the default",
+      description: "Choose the thinking level, and save it as the default",
       argumentHint: "[level]",
       action: "app.thinking.select",
       load: async () => (await models()).chooseThinkingLevel,
@@ -52,13 +52,13 @@ const COMMANDS = new Map<string, TerminalCommand>(
       load: async () => (await sessions()).startNew,
     },
     resume: {
-      description: "Go on with an earlier session",
+      description: "Resume an earlier session",
       argumentHint: "[id]",
       action: "app.session.resume",
       load: async () => (await sessions()).resume,
     },
     tree: {
-      description: "Go to any point of this session",
+      description: "Go to any point in this session",
       action: "app.session.tree",
       load: async () => (await branching()).browseTree,
     },

@@ -19,15 +19,15 @@ export async function reload({ session, view, transcript }: App): Promise<void> 
 export async function trust(app: App): Promise<void> {
   const { ui, session, transcript } = app;
   const { cwd, agentDir, settingsManager } = session;
-  if (!session.isIdle) throw new UserError("The agent is working. Wait for it, or stop it, and then change the trust.");
+  if (!session.isIdle) throw new UserError("The agent is working. Wait for it, or stop it, and then run /trust again.");
   const { askTrust } = await ui.input.hold(import("../dialogs/trust-prompt.ts"));
   const store = new TrustStore(agentDir);
-  const standing = settingsManager.projectTrusted ? "is trusted now" : "is not trusted now";
+  const standing = settingsManager.projectTrusted ? "is trusted now" : "is no longer trusted";
   const gated = filesNeedingTrust(cwd, agentDir, await session.extensionHost.contributions());
   const answer = await askTrust(ui, cwd, gated, standing);
   if (!answer) return;
   const changes = answer.trusted !== settingsManager.projectTrusted;
-  if (changes && !(await mayReload(session))) return transcript.notice("warning", "The trust was not changed.");
+  if (changes && !(await mayReload(session))) return transcript.notice("warning", "The trust setting was not changed.");
 
   // The nearest saved decision wins, so the project's own must not outlive a new answer.
   if (answer.saveFor !== cwd) await store.save(cwd, undefined);

@@ -54,10 +54,10 @@ function askSetupChoice(
 }
 
 async function rescan({ ui, session }: App): Promise<LocalServer[]> {
-  if (isOffline()) throw new UserError("Local servers are not looked for while atomic is offline.");
+  if (isOffline()) throw new UserError("atomic does not look for local servers while it is offline.");
   const { localServers } = session.modelRuntime;
   const found = await whileWaiting(ui, "Looking for a local server", (signal) => localServers.discover(signal));
   if (found?.length === 0)
-    throw new UserError("None answered. Start Ollama, llama-server or LM Studio, and try again.");
+    throw new UserError("No local server answered. Start Ollama, llama-server or LM Studio, and try again.");
   return found ?? [];
 }

@@ -12,12 +12,12 @@ import { manageLocalModels } from "./local-models.ts";
 
 const LEVEL_DESCRIPTIONS: Record<ThinkingLevel, string> = {
   off: "Answer at once",
-  minimal: "A moment's thought",
+  minimal: "Think briefly",
   low: "Quick, for simple changes",
   medium: "For everyday work",
   high: "For hard problems",
-  xhigh: "Longer still, and dearer",
-  max: "As long as the model will",
+  xhigh: "Think longer, at a higher cost",
+  max: "Think as long as the model allows",
 };
 
 const MANAGE_LOCAL = "manage-local-models";
@@ -49,7 +49,7 @@ async function saveDefault({ session, transcript }: App, change: string, patch: 
   } catch (error) {
     throw new UserError(`${change}, for this session only. ${messageOf(error)}`);
   }
-  transcript.notice("info", `${change}, now and by default.`);
+  transcript.notice("info", `${change}, saved as the default.`);
 }
 
 /** The one model that `id`, `provider/id` or either with `:level` names. */
@@ -78,7 +78,7 @@ async function pickModel(app: App, query: string): Promise<ModelChoice | undefin
     title: "Model",
     items: modelItems(session),
     query,
-    empty: "No provider is set up. /login adds one.",
+    empty: "No provider is set up. Use /login to add one.",
     later: [everything(), modelRuntime.refresh().then(everything)],
   });
   if (picked !== MANAGE_LOCAL) return picked && { model: picked };
@@ -108,8 +108,8 @@ function modelItems(session: AgentSession): PickerItem<Model>[] {
 export async function chooseThinkingLevel(app: App, typed: string): Promise<void> {
   const { session, ui } = app;
   const { model } = session;
-  if (!model) throw new UserError("There is no model yet. /login connects one.");
-  if (!model.reasoning) throw new UserError(`${model.id} does not think before it answers. /model chooses another.`);
+  if (!model) throw new UserError("There is no model yet. Use /login to connect one.");
+  if (!model.reasoning) throw new UserError(`${model.id} has no thinking levels. Use /model to choose another.`);
   const levels = session.getAvailableThinkingLevels();
   const choices = levels.map((level) => ({
     value: level,

@@ -20,7 +20,7 @@ export async function startNew(app: App): Promise<void> {
 }
 
 export async function clone(app: App): Promise<void> {
-  await replaceSession(app, () => app.runtime.clone(), "This is now a copy; /resume has the original");
+  await replaceSession(app, () => app.runtime.clone(), "You are now in a copy; use /resume to open the original");
 }
 
 export async function importSession(app: App, args: string): Promise<void> {
@@ -40,8 +40,8 @@ export async function resume(app: App, args: string): Promise<void> {
     const { confirm } = await import("../dialogs/choice.tsx");
     const [gone, here] = [error.cwd, app.session.cwd].map((path) => sanitizeLine(abbreviateHome(path)));
     const question = {
-      title: "The session's folder is gone",
-      text: `It was started in ${gone}.\nGo on with it in ${here}?`,
+      title: "The session's folder no longer exists",
+      text: `It was started in ${gone}.\nContinue it in ${here}?`,
     };
     if (await confirm(app.ui, question)) await open(app.session.cwd);
   }

@@ -62,7 +62,9 @@ async function createGist(session: AgentSession, signal: AbortSignal): Promise<s
     const { code, stdout, stderr } = await runProcess(["gh", "gist", "create", description, ...files], { signal });
     const address = /https?:\/\/\S+/.exec(stdout)?.[0];
     if (code === 0 && address) return address;
-    throw new UserError(`gh made no gist: ${stderr.trim() || `it ended with code ${code}`}\nCheck \`gh auth status\`.`);
+    throw new UserError(
+      `gh could not create the gist: ${stderr.trim() || `it ended with code ${code}`}\nCheck \`gh auth status\`.`,
+    );
   } finally {
     rmSync(directory, { recursive: true, force: true });
   }

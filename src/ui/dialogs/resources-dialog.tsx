@@ -45,7 +45,7 @@ function ResourcesDialog({ boards, saves }: { boards: Boards; saves: Limiter }):
   const keys = [
     { key: "tui.select.confirm", label: "turn on or off", run: flip },
     query === "" && { key: "space", run: flip },
-    other && { key: "tui.input.tab", label: "yours or the project's", run: () => setShown(read(other)) },
+    other && { key: "tui.input.tab", label: "user or project", run: () => setShown(read(other)) },
   ];
   const empty = switches.length === 0 ? 'Nothing is installed. See "atomic install --help".' : undefined;
   return (

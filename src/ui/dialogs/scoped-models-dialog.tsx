@@ -77,7 +77,7 @@ function ScopedModelsDialog(props: ScopedModelsOptions & { onSave(): void }): Re
     },
     { key: "app.models.save", label: "save as default", run: onSave },
   ];
-  const aside = chosen.length === 0 ? "none ticked: all are used" : `${chosen.length} of ${available.length}`;
+  const aside = chosen.length === 0 ? "none selected: all are used" : `${chosen.length} of ${available.length}`;
   return (
     <Dialog title="Models to cycle through" aside={aside} keys={keys}>
       <SearchInput value={query} onChange={search} />

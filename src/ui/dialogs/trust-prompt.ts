@@ -27,7 +27,7 @@ export function askTrust(
   const stakes =
     files.length > 0
       ? ["These files can instruct the agent and run code as you. They load only if you trust the project:", ...files]
-      : ["It has no settings, extensions or context files yet. Those that it gains load only if you trust it."];
+      : ["It has no settings, extensions or context files yet. Any that are added later load only if you trust it."];
   const text = [
     `${APP_NAME} is working in ${theme.bold(name(abbreviateHome(cwd)))}` +
       theme.fg("muted", standing && `, which ${standing}`),

@@ -27,7 +27,7 @@ const general = {
   "app.thinking.toggle": action("Fold or unfold thinking", "ctrl+t"),
   "app.tools.expand": action("Fold or unfold tool output", "ctrl+o"),
   "app.message.followUp": action("Queue a message for when the agent is done", "alt+enter"),
-  "app.message.dequeue": action("Take queued messages back to edit", "alt+up"),
+  "app.message.dequeue": action("Move queued messages back to the editor", "alt+up"),
   "app.message.copy": action("Copy the last answer", "ctrl+x y"),
   "app.history.search": action("Search earlier prompts", "ctrl+r"),
   "app.editor.external": action("Write in the external editor", "ctrl+g"),
@@ -81,7 +81,7 @@ const editing = {
   "tui.editor.deleteToLineStart": action("Cut to the start of the line", "ctrl+u"),
   "tui.editor.deleteToLineEnd": action("Cut to the end of the line", "ctrl+k"),
   "tui.editor.yank": action("Paste the last cut", "ctrl+y"),
-  "tui.editor.yankPop": action("Swap it for an earlier cut", "alt+y"),
+  "tui.editor.yankPop": action("Replace the paste with an earlier cut", "alt+y"),
   "tui.editor.undo": action("Undo", "ctrl+-"),
   "tui.editor.historyPrevious": action("Previous prompt"),
   "tui.editor.historyNext": action("Next prompt"),
@@ -121,9 +121,9 @@ const tree = {
 
 const scopedModels = {
   "app.models.save": action("Save the list", "ctrl+s"),
-  "app.models.enableAll": action("Tick all that are listed", "ctrl+a"),
-  "app.models.clearAll": action("Untick all that are listed", "ctrl+x"),
-  "app.models.toggleProvider": action("Tick or untick the provider", "ctrl+p"),
+  "app.models.enableAll": action("Select all listed models", "ctrl+a"),
+  "app.models.clearAll": action("Deselect all listed models", "ctrl+x"),
+  "app.models.toggleProvider": action("Select or deselect the provider's models", "ctrl+p"),
   "app.models.reorderUp": action("Move up", "alt+up"),
   "app.models.reorderDown": action("Move down", "alt+down"),
 };

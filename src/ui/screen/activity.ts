@@ -99,7 +99,7 @@ export class Activity {
       return `Running ${what}${timed ? ` for ${wholeSeconds(now - first.startedAt)}` : ""}`;
     }
     const silence = now - this.#lastHeardAt;
-    return silence >= LONG_SILENCE_MS ? `No word from the model for ${wholeSeconds(silence)}` : this.#verb;
+    return silence >= LONG_SILENCE_MS ? `No response from the model for ${wholeSeconds(silence)}` : this.#verb;
   }
 
   #time(now: number): void {

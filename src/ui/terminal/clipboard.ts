@@ -76,7 +76,8 @@ export async function copyText(terminal: Pick<Terminal, "write">, text: string):
   const fits = bytes.length <= MAX_OSC52_BYTES;
   if (fits) terminal.write(`\x1b]52;c;${bytes.toString("base64")}\x07`);
   for (const { copy } of clipboardPrograms()) if (await run(copy, bytes)) return;
-  if (!fits) throw new UserError("That is more than a terminal will copy (750 KB). Select less, or use /export.");
+  if (!fits)
+    throw new UserError("That is too much for the terminal's clipboard (750 KB). Select less, or use /export.");
 }
 
 export async function readClipboardText(): Promise<string | undefined> {

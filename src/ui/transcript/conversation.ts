@@ -84,7 +84,7 @@ export class Conversation {
         break;
       case "branchSummary":
         this.#aside({
-          label: "Summary of the branch that was left",
+          label: "Summary of the previous branch",
           content: message.summary,
           source: "summary",
           foldedLines: 0,

@@ -88,7 +88,8 @@ export class Runner {
   }
 
   requireOpen(): void {
-    if (this.#closed) throw new UserError("This session has ended. Use the one that took its place, or start another.");
+    if (this.#closed)
+      throw new UserError("This session has ended. Use the session that replaced it, or start a new one.");
   }
 
   /** Stops any run, waits for earlier operations, and keeps new runs from starting until `work` is done. */

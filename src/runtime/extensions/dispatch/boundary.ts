@@ -41,6 +41,6 @@ export async function runBoundaryHandlers<Type extends BoundaryType>(
 
   if (!asker || facts.outcome !== "completed") return false;
   if (previewDrafts(session, []).canContinue) return true;
-  asker.report("Cannot continue: the model had the last word. Add a custom_message entry for it to answer.");
+  asker.report("Cannot continue: the last message is the model's own. Add a custom_message entry for it to answer.");
   return false;
 }

@@ -28,7 +28,7 @@ export async function importExtension(
     : undefined;
   const { default: factory, contributes } = bundled ?? (await withinLimit(importUserModule(entry)));
   if (!isFunction<ExtensionFactory>(factory)) {
-    throw new UserError("It has no default export that is a function. Write: export default function (pi) { ... }");
+    throw new UserError("Its default export must be a function. Write: export default function (pi) { ... }");
   }
   return { default: factory, contributes: contributes === undefined ? undefined : parseContributions(contributes) };
 }

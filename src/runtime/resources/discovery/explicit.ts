@@ -50,5 +50,5 @@ function rootOf(item: string, { cwd, agentDir }: ResourceRoots): string {
   }
   const fetched = installedIn(temporaryInstallDir(source, agentDir), source);
   if (fetched) return fetched.root;
-  throw new UserError(`${withoutCredentials(item)} has not been fetched. Its first use needs the network.`);
+  throw new UserError(`${withoutCredentials(item)} has not been downloaded yet. Its first use needs the network.`);
 }

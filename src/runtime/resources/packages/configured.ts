@@ -91,6 +91,7 @@ export function describeMissing({ source, entry, scope, installed }: ConfiguredP
   if (source.kind === "local") {
     return `The package ${source.path} does not exist. Put it back, or run ${command("remove", source.path)}.`;
   }
-  if (installed) return `Another version than ${name} is installed, and was loaded. Run ${command("install", name)}.`;
+  if (installed)
+    return `The installed version does not match ${name}, but was loaded. Run ${command("install", name)}.`;
   return `The package ${name} is not installed. Run ${command("install", name)}, or ${command("remove", name)}.`;
 }

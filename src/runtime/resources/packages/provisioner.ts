@@ -66,7 +66,7 @@ export class Provisioner {
       await (refresh ? installer.update(source) : installer.ensure(source));
       return undefined;
     } catch (error) {
-      const outcome = refresh ? "could not be updated, so the copy at hand is used" : "could not be installed";
+      const outcome = refresh ? "could not be updated, so the installed copy is used" : "could not be installed";
       return { type: "warning", message: `${name} ${outcome}: ${messageOf(error)}` };
     } finally {
       this.#onProgress?.(undefined);

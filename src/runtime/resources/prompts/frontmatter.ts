@@ -19,7 +19,7 @@ export function parseFrontmatter(markdown: string): Frontmatter {
   if (!opening) return { frontmatter: {}, body: text.trim() };
   const rest = text.slice(opening[0].length);
   const closing = CLOSING.exec(rest);
-  if (!closing) throw new UserError("Its front matter never ends. Add a line of --- after it.");
+  if (!closing) throw new UserError("Its front matter is not closed. Add a line of --- after it.");
   const fields = parseYaml(rest.slice(0, closing.index).replace(/[\t\p{Zs}]/gu, " "));
   return { frontmatter: fields, body: rest.slice(closing.index + closing[0].length).trim() };
 }

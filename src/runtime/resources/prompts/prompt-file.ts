@@ -10,6 +10,6 @@ export function readPromptFile(path: string): string | undefined {
   const status = statusOf(path);
   if (!status?.isFile()) return undefined;
   if (status.size > LARGEST_BYTES)
-    throw new UserError(`${path} is larger than 1 MiB, too much for a prompt. Shorten it.`);
+    throw new UserError(`${path} is larger than 1 MiB, the limit for a prompt. Shorten it.`);
   return readTextFile(path);
 }

@@ -82,7 +82,7 @@ export function store({ header, entries }: Omit<SessionCopy, "diagnostics">, fol
     replaceFile(path, [header, ...entries.values()].map(toLine).join(""), PRIVATE_FILE_MODE);
   } catch (error) {
     throw new UserError(
-      `The session cannot be copied to ${path} (${messageOf(error)}). Make room there, or choose a place with --session-dir.`,
+      `The session cannot be copied to ${path} (${messageOf(error)}). Free some space there, or choose another folder with --session-dir.`,
     );
   }
   return path;

@@ -76,7 +76,7 @@ function flash({ ui }: App, text: string): void {
 }
 
 async function cycleModel(app: App, direction: "forward" | "backward"): Promise<void> {
-  if (!(await app.session.cycleModel(direction))) flash(app, "There is no other model; /login adds a provider");
+  if (!(await app.session.cycleModel(direction))) flash(app, "There is no other model; use /login to add a provider");
 }
 
 function dequeue(app: App): void {

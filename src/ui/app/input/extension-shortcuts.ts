@@ -32,7 +32,7 @@ export function usableShortcuts(shortcuts: readonly ExtensionShortcut[], keys: K
 export function refusedShortcuts(shortcuts: readonly ExtensionShortcut[], keys: Keybindings): Diagnostic[] {
   return shortcuts.flatMap(({ key, extensionPath: path }): Diagnostic[] => {
     const conflict = conflictOf(key, keys);
-    return conflict ? [{ type: "warning", path, message: `the shortcut "${key}" is off: ${conflict}.` }] : [];
+    return conflict ? [{ type: "warning", path, message: `the shortcut "${key}" is disabled: ${conflict}.` }] : [];
   });
 }
 

@@ -20,7 +20,7 @@ export async function pasteFromClipboard(app: App): Promise<void> {
   if (image) return input.hold(attach(app, image));
   const text = await input.hold(readClipboardText());
   if (text) input.replay([pasteEvent(text)]);
-  else screen.status.flash("The clipboard is empty or out of reach; try the terminal's own paste");
+  else screen.status.flash("The clipboard is empty or unavailable; try your terminal's paste");
 }
 
 async function attachFiles(app: App, paths: readonly string[]): Promise<void> {
@@ -39,6 +39,6 @@ async function attach({ editor, ui, session }: App, bytes: Uint8Array): Promise<
   const { prepareImage } = await import("../../../tools/images.ts");
   editor.attach((await prepareImage(bytes, ui.settings().images)).image);
   if (session.model?.input.includes("image") === false) {
-    ui.screen.status.flash(`${session.model.id} cannot see images; /model chooses another`);
+    ui.screen.status.flash(`${session.model.id} cannot see images; use /model to choose another`);
   }
 }

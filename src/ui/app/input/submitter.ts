@@ -108,7 +108,7 @@ function invocationIn({ kind, text }: Submission, session: AgentSession): Invoca
 function typoWarning(text: string, session: AgentSession): string | undefined {
   const [, name, more] = /^\/([\w:-]+)(?:$|(\s))/.exec(text) ?? [];
   const command = session.extensionHost.commands.find((listed) => listed.name === name);
-  if (command?.source === "builtin") return `/${name} takes nothing after it;`;
+  if (command?.source === "builtin") return `/${name} takes no arguments;`;
   if (!name || command) return undefined;
   const nearest = nearestWord(
     name,

@@ -123,7 +123,7 @@ function SessionsDialog(
   const nothing = query || namedOnly ? undefined : "No sessions yet.";
   return (
     <Dialog
-      title={everywhere ? "Resume any session" : "Resume a session of this folder"}
+      title={everywhere ? "Resume any session" : "Resume a session in this folder"}
       aside={[namedOnly && "named", order.name, list.position].filter(Boolean).join(" · ")}
       keys={keys}
     >
@@ -146,6 +146,6 @@ async function rename(host: DialogHost, { store, current }: SessionsOptions, ses
 async function remove(host: DialogHost, { store, current }: SessionsOptions, session: SessionInfo): Promise<void> {
   const { path, name, firstMessage, messageCount } = session;
   if (path === current?.path) throw new UserError("This session is open. Leave it with /new, then delete it.");
-  const text = `${excerpt(name ?? firstMessage)}\nIts ${plural(messageCount, "message")} cannot be brought back.`;
+  const text = `${excerpt(name ?? firstMessage)}\nIts ${plural(messageCount, "message")} cannot be recovered.`;
   if (await confirm(host, { title: "Delete this session?", text, initial: false })) store.delete(path);
 }

@@ -60,5 +60,5 @@ async function step(settings: SettingsManager, row: SettingRow, by: number): Pro
   const next = row.values.at((index + by) % row.values.length) ?? "";
   await settings.save(settingPatch(row, next));
   if (settingValue(settings.values, row) === next) return "";
-  return `Saved, but this project's settings or an option of this run override ${row.key}.`;
+  return `Saved, but this project's settings or a command-line option override ${row.key}.`;
 }
