@@ -13,12 +13,14 @@ const AFTERWARDS =
 
 const inTerminal = process.stdin.isTTY && process.stdout.isTTY;
 const pace: Reply = inTerminal ? { chunkChars: 4, chunkDelayMs: 15 } : {};
+/** Time to read each step. */
+const pauseMs = inTerminal ? 1_000 : 0;
 
 const script: Step[] = [
-  { text: "First, the failure itself.", calls: [{ name: "bash", args: { command: "node check.js" } }] },
+  { text: "I'll run the test first.", calls: [{ name: "bash", args: { command: "node check.js" } }] },
   { text: "The discount is wrong.", calls: [{ name: "search", args: { pattern: "sum - discount" } }] },
   ({ result }) => ({
-    text: "It is taken off as cents, but it is a percentage.",
+    text: "The code subtracts it as cents, but it is a percentage.",
     calls: [{ name: "edit", args: { input: `${header(result)}\nreplace 7..7:\n+${FIX}` } }],
   }),
   { calls: [{ name: "bash", args: { command: "node check.js" } }] },
@@ -31,6 +33,7 @@ async function runDemo(): Promise<number> {
   using workspace = new Workspace({ contextWindow: 200_000 });
   cpSync(join(import.meta.dir, "project"), workspace.project, { recursive: true });
   workspace.model.play(async (request) => {
+    await Bun.sleep(pauseMs);
     const step = script.shift() ?? { text: AFTERWARDS };
     return { ...pace, ...(typeof step === "function" ? await step(request) : step) };
   });
@@ -39,7 +42,7 @@ async function runDemo(): Promise<number> {
   const { TERM, COLORTERM, TERM_PROGRAM, NO_COLOR } = process.env;
   const agent = Bun.spawn([...workspace.agent, "--name", "demo with a scripted model", PROMPT], {
     cwd: workspace.project,
-    env: { ...workspace.env, TERM, COLORTERM, TERM_PROGRAM, NO_COLOR },
+    env: { ...workspace.env, HOME: workspace.root, TERM, COLORTERM, TERM_PROGRAM, NO_COLOR },
     stdio: [inTerminal ? "inherit" : "ignore", "inherit", "inherit"],
   });
   return await agent.exited;

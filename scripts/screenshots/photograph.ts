@@ -1,14 +1,6 @@
 import type { IBufferCell, Terminal } from "@xterm/headless";
 import type { Browser } from "playwright-core";
-import { toHex } from "../../src/render/theme/color.ts";
-
-export interface Paper {
-  foreground: string;
-  background: string;
-}
-
-const CELL = { width: 9, height: 18 };
-const MARGIN = 14;
+import { CELL, colorsOf, fontStylesOf, MARGIN, type Paper } from "./cells.ts";
 
 /** Saves what an emulator shows as a PNG. */
 export async function photograph(browser: Browser, emulator: Terminal, paper: Paper, path: string): Promise<void> {
@@ -29,19 +21,8 @@ export async function photograph(browser: Browser, emulator: Terminal, paper: Pa
 }
 
 function drawCell(cell: IBufferCell, paper: Paper): string {
-  const ink = cell.isFgDefault() ? paper.foreground : cssColor(cell.getFgColor(), cell.isFgRGB());
-  const fill = cell.isBgDefault() ? paper.background : cssColor(cell.getBgColor(), cell.isBgRGB());
-  const style = [
-    cell.isInverse() ? `color:${fill};background:${ink}` : `color:${ink};background:${fill}`,
-    cell.isBold() && "font-weight:bold",
-    cell.isItalic() && "font-style:italic",
-    cell.isUnderline() && "text-decoration:underline",
-    cell.isStrikethrough() && "text-decoration:line-through",
-  ];
+  const { foreground, background } = colorsOf(cell, paper);
+  const style = [`color:${foreground}`, `background:${background}`, ...fontStylesOf(cell)];
   // The inner element is painted above every cell's background, so that a slanted letter is not cut by the next.
-  return `<i style="${style.filter(Boolean).join(";")}"><span style="position:relative">${Bun.escapeHTML(cell.getChars())}</span></i>`;
-}
-
-function cssColor(value: number, isRgb: boolean): string {
-  return isRgb ? `#${value.toString(16).padStart(6, "0")}` : toHex({ kind: "indexed", index: value });
+  return `<i style="${style.join(";")}"><span style="position:relative">${Bun.escapeHTML(cell.getChars())}</span></i>`;
 }

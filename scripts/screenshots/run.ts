@@ -5,13 +5,9 @@ import { join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { TestTerminal } from "../../test/support/terminal.ts";
 import { Workspace } from "../../test/support/workspace.ts";
-import { type Paper, photograph } from "./photograph.ts";
+import { PAPERS, type Paper } from "./cells.ts";
+import { photograph } from "./photograph.ts";
 import { addWork, LAST_WORDS, PROMPT, setScene } from "./scene.ts";
-
-const PAPERS: Record<string, Paper> = {
-  dark: { foreground: "#d9dbe5", background: "#16171d" },
-  light: { foreground: "#2b2a35", background: "#fcfbf9" },
-};
 
 async function tour(browser: Browser, folder: string, size: string, theme: string, paper: Paper): Promise<void> {
   using workspace = new Workspace({ contextWindow: 200_000, settings: { theme } });

@@ -98,7 +98,7 @@ test("/reload takes down what the old code showed, and runs the new", async () =
   );
   const t = await open(w);
   await t.shows(/OLD-WIDGET[\s\S]*OLD-STATUS/);
-  await t.shows('"ctrl+c" is off');
+  await t.shows('"ctrl+c" is disabled');
   extension(
     w,
     `pi.on("session_start", (_event, { ui }) => ui.notify("NEW-NOTICE"));

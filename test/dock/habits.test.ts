@@ -44,7 +44,7 @@ test.each([
 
 test("/help and /init work in print mode", async () => {
   using w = new Workspace();
-  expect((await w.run(["-p", "/help"])).stdout).toMatch(/^\/compact \[focus\] +Make room/m);
+  expect((await w.run(["-p", "/help"])).stdout).toMatch(/^\/compact \[focus\] +Free space/m);
   expect((await w.run(["-p", "/init be brief"], [{ text: "Written." }])).stdout).toBe("Written.\n");
   expect(lastPrompts(w).at(-1)).toMatch(/AGENTS\.md.*be brief$/s);
 });

@@ -103,7 +103,7 @@ test("a mistyped command, or one with words that it would drop, is queried, and 
   expect(lastPrompts(w)).toEqual(["/zzz"]);
 
   await t.submit("/exit codes are wrong");
-  await t.shows("/exit takes nothing after it");
+  await t.shows("/exit takes no arguments");
   t.press("enter");
   await t.until("the second request", () => w.model.requests.length === 2);
   expect(lastPrompts(w)).toEqual(["/zzz", "/exit codes are wrong"]);

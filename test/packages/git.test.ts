@@ -105,7 +105,7 @@ test("-l installs in the project, keeps the clone out of its repository, and wri
   expect(w.settings(join(w.project, ".atomic"))).toEqual({ packages: ["git:git.test/u/r", "../tools"] });
   expect(w.git(w.project, "status", "--porcelain", "-uall")).toBe("?? .atomic/settings.json\n?? tools/b.ts");
   expect([await w.loaded(), await w.loaded("--approve")]).toEqual([[], ["one", "b"]]);
-  expect((await w.run(["remove", "tools", "-a"])).stderr).toContain("add -l");
+  expect((await w.run(["remove", "tools", "-a"])).stderr).toContain("Add -l");
 });
 
 test.each([
@@ -114,7 +114,7 @@ test.each([
   [["install", "git.test/u/r"], "write git:git.test/u/r"],
   [["install", "git:git.test/u/r@--upload-pack=x"], "is not a git source"],
   [["install", "git:git.test/../../x"], "is not a git source"],
-  [["list", "--force"], "does not go with"],
+  [["list", "--force"], "is not an option of"],
   [["update", "npm:unknown"], "is not in the list of packages"],
   [["config"], "needs a terminal"],
 ])("%j is refused: %s", async (args, message) => {
