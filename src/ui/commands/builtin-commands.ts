@@ -33,14 +33,14 @@ const quit: TerminalCommand = { description: "Leave atomic", load: async () => (
 const COMMANDS = new Map<string, TerminalCommand>(
   Object.entries<TerminalCommand>({
     model: {
-      description: "Choose the model, and save it",
+      description: "Switch model and save it as the default",
       argumentHint: "[search]",
       action: "app.model.select",
       load: async () => (await models()).chooseModel,
       choices: (session) => session.modelRuntime.getAvailable().map(modelKey),
     },
     thinking: {
-      description: "Choose the thinking level, and save it",
+      description: "Set the thinking level and save it as default",
       argumentHint: "[level]",
       action: "app.thinking.select",
       load: async () => (await models()).chooseThinkingLevel,
