@@ -29,4 +29,4 @@ clearInterval(camera);
 
 await terminal.submit("/quit");
 await terminal.exited;
-await Bun.write(join(ROOT, "docs/images/demo.svg"), recording.toSvg(FRAME_MS));
+await Bun.write(join(ROOT, "docs/images/demo.svg"), recording.toSvg("atomic fixes a failing test", FRAME_MS));

@@ -45,7 +45,7 @@ export class Recording {
     }
   }
 
-  toSvg(frameMs: number): string {
+  toSvg(title: string, frameMs: number): string {
     const width = this.#emulator.cols * CELL.width + 2 * MARGIN;
     const height = this.#emulator.rows * CELL.height + 2 * MARGIN;
     const shown = this.#appearances.filter(({ markup }) => markup);
@@ -60,6 +60,7 @@ export class Recording {
     });
     return [
       `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">`,
+      `<title>${Bun.escapeHTML(title)}</title>`,
       `<style>text{font:15px "DejaVu Sans Mono",Menlo,Consolas,monospace;white-space:pre}</style>`,
       `<rect width="100%" height="100%" rx="8" fill="${this.#paper.background}"/>`,
       `<defs>${distinct.map((markup, index) => `<g id="r${index}">${markup}</g>`).join("\n")}</defs>`,
