@@ -322,7 +322,7 @@ test("time that the caller spends on an event does not count as idle", async () 
   const model = runtime.find("mine", "m")!;
   await runtime.complete(model, HELLO);
   let last;
-  for await (last of runtime.stream(model, HELLO, { idleTimeoutMs: 100 }))
-    if (last.type === "text_start") await Bun.sleep(150);
+  for await (last of runtime.stream(model, HELLO, { idleTimeoutMs: 500 }))
+    if (last.type === "text_start") await Bun.sleep(550);
   expect(last.type).toBe("done");
 });

@@ -94,9 +94,11 @@ async function walk(
     .matchAll(/(?:\r?\n)?([^\0]+)\0(\d+)/g);
   if (deadline.aborted) passedOver.push(`the rest of ${session.nameOf(root)} (over ${WALK_LIMIT_SECONDS} seconds)`);
   const matching = rows
-    .map(([, printed = "", count]) => ({ route: relativeName(printed), count: Number(count) }))
-    .filter(({ route }) => scope.matches(route) && !session.environment.isHidden(join(root, route)))
-    .map((file) => ({ ...file, role: roleOf(file.route) }));
+    .map(([, printed = "", count]) => {
+      const route = relativeName(printed);
+      return { route, path: join(root, route), count: Number(count), role: roleOf(route) };
+    })
+    .filter(({ route, path }) => scope.matches(route) && !session.environment.isHidden(path));
   const byRole = Map.groupBy(
     sortedByDirectory(matching, ({ route }) => route),
     ({ role }) => role,
@@ -106,7 +108,7 @@ async function walk(
   const prefix = session.nameOf(root) === "." ? "" : `${session.nameOf(root).replace(/\/$/, "")}/`;
   return ROLES.flatMap((role) => byRole.get(role) ?? [])
     .sort((a, b) => Number(defining.has(b.route)) - Number(defining.has(a.route)))
-    .map(({ route, count, role }) => ({ kind: "path", path: join(root, route), name: prefix + route, count, role }));
+    .map(({ route, path, count, role }) => ({ kind: "path", path, name: prefix + route, count, role }));
 }
 
 async function filesDefining(

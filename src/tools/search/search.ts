@@ -26,8 +26,13 @@ const GENERATED_ROW_BYTES = 160;
 const LONGEST_LABEL = 60;
 const MOST_NAMED = 25;
 
+interface List extends Candidates {
+  /** How many of the candidates each top folder holds. */
+  folders: Map<string, number>;
+}
+
 /** Each session's latest list, so that its later pages follow on from the first. */
-const latestLists = new WeakMap<ToolSession, { query: Query; list: Candidates }>();
+const latestLists = new WeakMap<ToolSession, { query: Query; list: List }>();
 
 export async function search(input: SearchInput, context: TargetContext): Promise<ToolResult<SearchDetails>> {
   const { session, signal, isForProgram } = context;
@@ -38,7 +43,8 @@ export async function search(input: SearchInput, context: TargetContext): Promis
     literal: input.literal,
   };
   const paths = searchedPaths(input, session);
-  const { candidates, missing, passedOver } = await listFor({ pattern, paths, gitignore }, skip, context);
+  const list = await listFor({ pattern, paths, gitignore }, skip, context);
+  const { candidates, missing, passedOver } = list;
   if (missing.length === paths.length) {
     throw new UserError(`${missing.join(", ")} does not exist. ${await adviseOnMissing(missing[0] ?? "", context)}`);
   }
@@ -63,7 +69,9 @@ export async function search(input: SearchInput, context: TargetContext): Promis
   const rest = candidates.slice(skip + taken.length);
   const unsearched = [...taken.flatMap(({ name, problem }) => (problem ? whyNot(name, problem) : [])), ...passedOver];
   if (rest.length > 0)
-    page.note(`[${plural(rest.length, "more file")}, at skip=${skip + taken.length}: ${tally(rest)}]`);
+    page.note(
+      `[${plural(rest.length, "more file")}, at skip=${skip + taken.length}: ${tally(list, skip + taken.length)}]`,
+    );
   else if (matched.length === 0) page.note(whyNothing(skip, candidates.length));
   if (unsearched.length > 0) page.note(`[Not searched: ${listed(unsearched)}]`);
   if (missing.length > 0) page.note(`[Not found: ${missing.join(", ")}]`);
@@ -79,7 +87,7 @@ export async function search(input: SearchInput, context: TargetContext): Promis
   });
 }
 
-async function listFor(query: Query, skip: number, context: TargetContext): Promise<Candidates> {
+async function listFor(query: Query, skip: number, context: TargetContext): Promise<List> {
   const { session } = context;
   const latest = latestLists.get(session);
   const earlier = skip > 0 && Bun.deepEquals(latest?.query, query) ? latest?.list : undefined;
@@ -88,7 +96,8 @@ async function listFor(query: Query, skip: number, context: TargetContext): Prom
   // The files of earlier pages may have been edited so that they no longer match. They keep their places.
   const seen = earlier?.candidates.slice(0, skip) ?? [];
   const names = new Set(seen.map(({ name }) => name));
-  const list = { ...fresh, candidates: [...seen, ...fresh.candidates.filter(({ name }) => !names.has(name))] };
+  const candidates = [...seen, ...fresh.candidates.filter(({ name }) => !names.has(name))];
+  const list = { ...fresh, candidates, folders: countByFolder(candidates) };
   latestLists.set(session, { query, list });
   return list;
 }
@@ -144,18 +153,21 @@ function labelOf(definition: Definition): string {
   return `@ ${name} ${describeRanges([definition.range])}`;
 }
 
-/** Names the first files with their counts, and the folders of the others. */
-function tally(files: readonly Candidate[]): string {
-  const named = files.slice(0, MOST_NAMED).map(({ name, count }) => (count ? `${name} (${count})` : name));
-  const folders = Map.groupBy(files.slice(MOST_NAMED), ({ name }) => topFoldersOf(name));
-  const counted = [...folders].map(([folder, { length }]) => `${length} in ${folder}`);
+/** Of the files from `start` on, names the first with their counts, and the folders of the others. */
+function tally({ candidates, folders }: List, start: number): string {
+  const end = start + MOST_NAMED;
+  const named = candidates.slice(start, end).map(({ name, count }) => (count ? `${name} (${count})` : name));
+  const earlier = countByFolder(candidates.slice(0, end));
+  const counted = [...folders].flatMap(([folder, total]) => {
+    const left = total - (earlier.get(folder) ?? 0);
+    return left > 0 ? `${left} in ${folder}` : [];
+  });
   return [...named, ...(counted.length > 0 ? [`and ${listed(counted)}`] : [])].join(", ");
 }
 
-/** At most two. This runs for every match on every page, where a regular expression takes four times as long. */
-function topFoldersOf(name: string): string {
-  const first = name.indexOf("/") + 1;
-  return name.slice(0, name.indexOf("/", first) + 1 || first) || "./";
+function countByFolder(files: readonly Candidate[]): Map<string, number> {
+  const groups = Map.groupBy(files, ({ name }) => /^[^/]*\/(?:[^/]*\/)?/.exec(name)?.[0] ?? "./");
+  return new Map([...groups].map(([folder, { length }]) => [folder, length]));
 }
 
 function listed(items: readonly string[]): string {
