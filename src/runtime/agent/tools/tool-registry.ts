@@ -182,7 +182,10 @@ export function infoOf(tool: RegisteredTool): ToolInfo {
   return {
     name,
     description: tool.description,
-    parameters: tool.parameters,
+    // Most callers want only names, and a schema is costly to write.
+    get parameters() {
+      return tool.parameters;
+    },
     promptGuidelines: tool.promptGuidelines,
     promptSnippet: tool.promptSnippet,
     summary: tool.summary,
