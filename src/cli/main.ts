@@ -5,7 +5,7 @@ import { dispatch } from "./dispatch.ts";
 import { reportFailure } from "./process.ts";
 
 /** Most of our code runs too few times to repay compiling it. What is really hot still gets there. */
-const JIT_THRESHOLD_SCALE = 100;
+const JIT_THRESHOLD_SCALE = 200;
 const SCRIPT_PATH = /^(\/|[a-z]:).*\.[cm]?[jt]s$/i;
 
 Bun.unsafe.setJITPolicy(JIT_THRESHOLD_SCALE);

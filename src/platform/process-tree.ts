@@ -32,7 +32,11 @@ export function trackProcessTree(pid: number): () => void {
 }
 
 /** Call this before the first long-lived child is spawned, so that it is not unwatched while the watchdog starts. */
-export function tellWatchdog(): void {
+export function prepareWatchdog(): void {
+  if (!watchdog) tellWatchdog();
+}
+
+function tellWatchdog(): void {
   if (process.platform === "win32") return;
   Promise.try(async () => {
     watchdog ??= startWatchdog();

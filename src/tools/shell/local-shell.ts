@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { childEnvironment, envFlag } from "../../platform/environment.ts";
 import { errorCode, UserError } from "../../platform/errors.ts";
-import { killProcessTree, tellWatchdog, trackProcessTree } from "../../platform/process-tree.ts";
+import { killProcessTree, prepareWatchdog, trackProcessTree } from "../../platform/process-tree.ts";
 import { type Child, type Launch, startInTerminal, startPiped } from "./child-output.ts";
 import type { BashOperations, ExecOptions } from "./operations.ts";
 import { posixShell, type Shell } from "./shells.ts";
@@ -28,7 +28,7 @@ export function localShell({ shellPath, shell = posixShell(shellPath), pty }: Lo
       const onData = (data: Uint8Array): void => {
         if (isListening) options.onData(Buffer.from(data.buffer, data.byteOffset, data.length));
       };
-      tellWatchdog();
+      prepareWatchdog();
       const env = childEnvironment({}, options.env);
       const child = start({ argv: shell(command), cwd, env, onData, hasInput: options.background }, pty);
       options.onStart?.({
