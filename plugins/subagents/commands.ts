@@ -57,7 +57,7 @@ export async function showTasks(
   if (id.trim()) return attach(manager.find(id), ctx);
   const canPause = sources.some((source) => source.canPause && source.rows().length > 0);
   const board = {
-    title: () => `Tasks · ${rows().filter(({ state }) => state === "running" || state === "asking").length} at work`,
+    title: () => `Tasks · ${rows().filter(({ state }) => state === "running" || state === "asking").length} running`,
     rows,
     actions: { ...(canPause && { p: "pause", r: "resume" }), q: "quit" },
   };
@@ -74,7 +74,7 @@ async function act(action: string, child: Subagent, manager: SubagentManager, ct
   if (action === "open") return attach(child, ctx);
   if (action === "pause") return child.stop("paused");
   if (action === "resume") {
-    const message = await ctx.ui.input(`What is ${child.agent} to do next?`, "Leave it empty to go on as before");
+    const message = await ctx.ui.input(`What should ${child.agent} do next?`, "Leave empty to continue its task");
     if (message !== undefined) await manager.resume(child, message.trim() || undefined, ctx);
   } else if (
     await ctx.ui.confirm(`Quit ${child.agent} ${child.id}?`, "It cannot be resumed afterwards.", { initial: false })

@@ -53,7 +53,7 @@ function reportOf(child: Subagent, maxBytes: number): string {
     `Task: ${firstLine(child.assignment.prompt)}`,
     // So that a report cannot end its own frame and go on in another voice.
     content.replace(/<(\/?subagent)/gi, "&lt;$1"),
-    truncated && "[Cut short. The action wait, with this id alone, gives all of it.]",
+    truncated && "[Truncated. Use action wait with only this id for all of it.]",
     changes && describeChanges(changes),
     ...warnings.map((warning) => `Note: ${warning}`),
     "</subagent>",

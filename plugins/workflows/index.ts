@@ -16,7 +16,7 @@ export const contributes: Contributions = {
     },
     worker: {
       usage: "start --db <url>",
-      summary: "Work for a pool of workflow runners",
+      summary: "Run a worker for a workflow pool",
       verbs: ["start"],
       run: async (args, ctx) => (await import("./worker-cli.ts")).run(args, ctx),
     },

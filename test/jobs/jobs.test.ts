@@ -98,9 +98,9 @@ test("Ctrl+X B lets go of a command, which the footer and /tasks then show", asy
   await t.shows("f follow");
   expect(t.screen()).toMatchSnapshot();
   t.press("escape");
-  await t.shows("1 at work");
+  await t.shows("1 running");
   t.press("q");
   await t.shows("Stop job 1?");
   t.press("y");
-  await t.shows("0 at work");
+  await t.shows("0 running");
 });

@@ -34,7 +34,7 @@ test("a child shows below the editor, and can be attached to and steered without
   terminal.press("q");
   await terminal.shows(/Quit scout.*› No/s);
   terminal.press("enter");
-  await terminal.shows("1 at work");
+  await terminal.shows("1 running");
   terminal.press("enter");
   expect(await dialog(terminal, "scout", "● bash printf")).toMatchSnapshot();
   terminal.press("enter");

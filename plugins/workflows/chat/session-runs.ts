@@ -128,7 +128,7 @@ export class SessionRuns {
     this.#closed = true;
     const stopping: Promise<RunView>[] = [];
     for (const [id, followed] of [...this.#followed]) {
-      this.#pi.warn(`A workflow is left unfinished. Go on with: /workflow resume ${shortId(id)}`);
+      this.#pi.warn(`A workflow is unfinished. Continue with: /workflow resume ${shortId(id)}`);
       stopping.push(followed.drop("Its session ended."));
     }
     await Promise.allSettled(stopping);
@@ -193,7 +193,7 @@ export class SessionRuns {
     const details: NoticeDetails = { heading: `Workflow ${name} ${status}`, id, name, status, reason, outputs };
     const triggerTurn = starter === "model" && ["completed", "skipped", "failed", "blocked"].includes(status);
     const { content: report, truncated } = truncateHead(describeRun(view));
-    const content = `${NOTICE_LEAD_IN}\n\n${report}${truncated ? "\n[Cut short. The action status gives all of it.]" : ""}`;
+    const content = `${NOTICE_LEAD_IN}\n\n${report}${truncated ? "\n[Truncated. Use action status for all of it.]" : ""}`;
     this.#pi.sendMessage({ customType: NOTICE_TYPE, content, display: true, details }, { triggerTurn });
   }
 }

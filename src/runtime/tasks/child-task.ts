@@ -82,7 +82,7 @@ export class ChildTask implements Task {
   }
 
   async steer(text: string): Promise<void> {
-    if (!this.#turn) throw new UserError("The task is not at work, so there is nothing to steer.");
+    if (!this.#turn) throw new UserError("The task is not running, so there is nothing to steer.");
     await this.#parts.session.sendUserMessage(text, { deliverAs: "steer" });
   }
 
