@@ -22,7 +22,9 @@ async function admit({ session, warnings }: CreatedSession): Promise<void> {
   const errors = diagnostics.filter(({ type }) => type === "error").map(describeDiagnostic);
   if (errors.length === 0) return;
   await session.dispose();
-  throw new UserError([...errors, "Not started, since what failed to load may be a guard."].join("\n"));
+  throw new UserError(
+    [...errors, "Not started, because the part that failed to load may be a guard on your tools."].join("\n"),
+  );
 }
 
 export interface ShutdownTarget {

@@ -123,7 +123,7 @@ export class SessionWriter {
     return new UserError(
       full
         ? `The session cannot be saved to ${this.path}: the disk is full. Free some space and continue. Unsaved entries stay in memory until atomic exits.`
-        : `The session cannot be saved to ${this.path} (${messageOf(error)}). Make it writable, choose a place with --session-dir, or save nothing with --no-session.`,
+        : `The session cannot be saved to ${this.path} (${messageOf(error)}). Make it writable, choose another folder with --session-dir, or use --no-session.`,
     );
   }
 }
