@@ -82,7 +82,9 @@ export class Recording {
     call.unconfirmed = [];
     for (const { path, before, after } of files) {
       const own = tree.pathOf(path);
-      if (!call.watched.delete(own) || (after && after.bytes.length > MAX_FILE_BYTES)) continue;
+      call.watched.delete(own);
+      // A command's snapshots show what follows the write.
+      if (this.#running.has(call) || (after && after.bytes.length > MAX_FILE_BYTES)) continue;
       call.watched.set(own, store.stateOf(after, before));
     }
   }

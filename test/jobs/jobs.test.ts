@@ -31,7 +31,7 @@ test("several jobs need an id; stop kills one; wait gives an exit, and no second
   using w = new Workspace();
   const script = [
     start("sleep 60"),
-    start("read a; exit 3"),
+    call("bash", { command: "read a; exit 3", run_in_background: true }),
     job("output"),
     job("stop", { id: 1 }),
     job("input", { text: "", timeout: 30 }),

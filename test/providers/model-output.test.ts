@@ -103,3 +103,8 @@ test("an empty reply after a tool's result is asked about once, and is no failur
   expect(w.model.last.raw).toContain("Your reply was empty");
   expect(stderr).toContain("ended its turn without a reply");
 });
+
+test("arguments that were encoded twice are read, unless they were cut off", () => {
+  expect(parseArguments(JSON.stringify('{"a":1}'))).toEqual({ arguments: { a: 1 } });
+  expect(parseArguments(JSON.stringify('{"a":1')).argumentsError).toBeString();
+});

@@ -307,3 +307,16 @@ test("what the model types into a job is undone as a command is", async () => {
   await w.command("/undo");
   expect(w.status()).toBe("");
 });
+
+test("a formatter's work after `replace all` is undone with it", async () => {
+  using w = new Repository({ "a.txt": "old\n" });
+  w.config(
+    "extensions/format.ts",
+    `import { appendFileSync } from "node:fs";
+     export default (pi) => pi.on("tool_result", () => appendFileSync("a.txt", "formatted\\n"));`,
+  );
+  await w.prompt(call("edit", { input: 'replace all "old" in .:\n+new' }));
+  expect(w.text("a.txt")).toBe("new\nformatted\n");
+  await w.command("/undo");
+  expect(w.status()).toBe("");
+});

@@ -43,7 +43,7 @@ test.each([
   ["edit", { path: "a.txt", ...change, dry_run: true }, "dry_run"],
   ["edit", { path: "a.txt", edits: [{ ...change, occurrence: 2 }] }, "occurrence"],
   ["edit", { path: "b.txt", input: "*** Begin Patch\n*** Delete File: a.txt\n*** End Patch" }, "b.txt"],
-  ["bash", { command: "rm a.txt", run_in_background: true }, "run_in_background"],
+  ["bash", { command: "rm a.txt", dry_run: true }, "dry_run"],
   ["bash", { command: "rm a.txt", stdin: "y" }, "stdin"],
 ])("%s refuses %j, names the cause and changes nothing", async (name, args, cause) => {
   using box = new Toolbox(FILES);

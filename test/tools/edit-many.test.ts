@@ -112,3 +112,18 @@ describe("broken syntax", () => {
     expect(await Bun.file(box.path("ran")).exists()).toBe(false);
   });
 });
+
+test("replacing everywhere leaves what the model cannot see, and says so", async () => {
+  const env = (name) => `DB=${name}\nDB_PASSWORD=Zq8pg77xKp2wMadeUp\n`;
+  using box = new Toolbox({ ".env": env("pg"), "nul.ts": 'pg("\0");\n', "other.bin": "\0" });
+  const { text } = await box.call("edit", { input: 'replace all "pg" in .:\n+my' });
+  expect(text.match(/^Warning: .*/gm)).toEqual([
+    "Warning: not replaced in a secret of .env.",
+    "Warning: not replaced in nul.ts, which is binary, too large or unreadable.",
+  ]);
+  expect(box.text(".env")).toBe(env("my"));
+  box.put(".env", env("pg"));
+  await box.read(".env");
+  await box.call("edit", { path: ".env", edits: [{ oldText: "pg", newText: "my", replaceAll: true }] });
+  expect(box.text(".env")).toBe(env("my"));
+});

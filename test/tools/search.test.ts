@@ -253,3 +253,8 @@ describe("grep", () => {
     expect([text.length < 1_200, details]).toEqual([true, { matchLimitReached: 2, linesTruncated: true }]);
   });
 });
+
+test("grep names a file that matches but holds a NUL", async () => {
+  using box = new Toolbox({ "keys.ts": 'const glue = "\0";\njoinKeys();\n', "other.bin": "\0" });
+  expect((await box.call("grep", { pattern: "joinKeys" })).text).toBe("[keys.ts is binary, and matches.]");
+});

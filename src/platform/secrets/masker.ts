@@ -73,6 +73,18 @@ export class SecretMasker {
       });
   }
 
+  /** A test for a match in `file` that the model cannot have meant, since a placeholder hides some or all of it. */
+  hiddenIn({ realPath, text }: SecretFile): (match: { from: number; to: number }) => boolean {
+    this.known.refresh();
+    this.known.learnText(realPath, text);
+    const secrets = this.#secretsIn(text);
+    return ({ from, to }) =>
+      secrets.some(({ start, end }) => {
+        const isAround = from <= start && to >= end && to - from > end - start;
+        return from < end && to > start && !isAround;
+      });
+  }
+
   #maskText(text: string, typed = ""): string {
     if (text.length < SHORTEST_TEXT) return text;
     let masked = "";

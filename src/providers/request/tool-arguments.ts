@@ -21,6 +21,8 @@ export function parseArguments(json: string): Pick<ToolCall, "arguments" | "argu
   const value = parseJson(json) ?? parseJson(json.replace(STRING, escapeString));
   if (!value) return { arguments: {}, argumentsError: "The arguments are not complete, valid JSON." };
   if (isTooDeep(value.parsed)) return { arguments: {}, argumentsError: TOO_DEEP };
+  // Some servers encode the arguments twice.
+  if (typeof value.parsed === "string" && value.parsed.startsWith("{")) return parseArguments(value.parsed);
   if (isJsonObject(value.parsed)) return { arguments: value.parsed };
   return { arguments: {}, ...(value.parsed !== null && { argumentsError: "The arguments are not a JSON object." }) };
 }

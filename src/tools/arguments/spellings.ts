@@ -31,6 +31,7 @@ const ARGUMENT_SPELLINGS = {
   cwd: "workdir working_dir working_directory dir dir_path directory",
   env: "environment",
   pty: "tty",
+  background: "run_in_background is_background",
   body: "description content",
   task: "prompt",
   agent: "subagent_type",

@@ -45,7 +45,12 @@ async function planReplacements(written: string, masked: Replacement[], session:
   const file = await openEditable(path, session.nameOf(path));
   const restore = session.environment.secrets.restorerFor(file);
   const edits = masked.map((edit) => ({ ...edit, oldText: restore(edit.oldText), newText: restore(edit.newText) }));
-  const { splices, endsWithNewline } = replacementChange(file, edits, file.name);
+  const { splices, endsWithNewline } = replacementChange(
+    file,
+    edits,
+    file.name,
+    session.environment.secrets.hiddenIn(file),
+  );
   const isComputed = edits.some(({ replaceAll }) => replaceAll);
   return { file, splices: splices.map((splice) => ({ ...splice, isComputed })), endsWithNewline, notes: [] };
 }

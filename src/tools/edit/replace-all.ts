@@ -2,8 +2,8 @@
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../platform/errors.ts";
-import { type EditableFile, openEditable } from "../files/editable-file.ts";
+import { tryOr, UserError } from "../../platform/errors.ts";
+import { type EditableFile, MAX_EDITABLE_BYTES, openEditable, readWholeFile } from "../files/editable-file.ts";
 import { realPathOf } from "../files/file-path.ts";
 import { findOverlap } from "../hashline/resolve.ts";
 import type { Substitution } from "../hashline/substitution.ts";
@@ -15,6 +15,7 @@ import type { FileEdit } from "./apply-edits.ts";
 import { changeOfMatches, type Match } from "./text-replacements.ts";
 
 const MAX_CHANGED_FILES = 2_000;
+const MAX_SKIPPED_NAMED = 10;
 
 /** `planned`, and the substitutions too. Lines that a hunk replaces get its rows as they were written. */
 export async function withSubstitutions(
@@ -23,16 +24,24 @@ export async function withSubstitutions(
   context: TargetContext,
 ): Promise<FileEdit[]> {
   const found = new Map<string, { file: EditableFile; matches: Match[] }>();
+  const skipped = new Set<string>();
+  const warnings = (): string[] =>
+    [...skipped].slice(0, MAX_SKIPPED_NAMED).map((what) => `Warning: not replaced in ${what}.`);
   for (const substitution of substitutions) {
     let count = 0;
-    for await (const file of filesOf(substitution.paths, context)) {
-      const matches = matchesIn(file, substitution);
+    for await (const file of filesOf(substitution, context, skipped)) {
+      const all = matchesIn(file, substitution);
+      if (all.length === 0) continue;
+      const isHidden = context.session.environment.secrets.hiddenIn(file);
+      const matches = all.filter((match) => !isHidden(match));
+      if (matches.length < all.length) skipped.add(`a secret of ${file.name}`);
       count += matches.length;
       if (matches.length === 0) continue;
       found.set(file.realPath, { file, matches: [...(found.get(file.realPath)?.matches ?? []), ...matches] });
       if (found.size > MAX_CHANGED_FILES) fail(substitution, `matches in over ${MAX_CHANGED_FILES} files. Name fewer`);
     }
-    if (count === 0) fail(substitution, "matches nothing. Check the pattern and the paths with search");
+    if (count > 0) continue;
+    fail(substitution, ["matches nothing.", ...warnings(), "Check the pattern and the paths with search"].join(" "));
   }
 
   const edits = new Map(planned.map((edit) => [edit.file.realPath, edit]));
@@ -45,20 +54,25 @@ export async function withSubstitutions(
     if (computed.length === 0) continue;
     edits.set(file.realPath, { ...own, splices: inApplyOrder([...own.splices, ...computed]), endsWithNewline });
   }
-  if (edits.size === 0) throw new UserError("No change: the replacement is the same as the text that it matches.");
-  return [...edits.values()];
+  const [first, ...rest] = edits.values();
+  if (!first) throw new UserError("No change: the replacement is the same as the text that it matches.");
+  return [{ ...first, notes: [...warnings(), ...first.notes] }, ...rest];
 }
 
 function fail({ label }: Substitution, problem: string): never {
   throw new UserError(`Nothing was changed. \`${label}\` ${problem}.`);
 }
 
-/** Folders and globs give the files that search would look in. */
-async function* filesOf(paths: readonly string[], { session, signal }: TargetContext): AsyncGenerator<EditableFile> {
+/** Folders and globs give the files that search would look in. Those that cannot be edited, but may match, are `skipped`. */
+async function* filesOf(
+  substitution: Substitution,
+  { session, signal }: TargetContext,
+  skipped: Set<string>,
+): AsyncGenerator<EditableFile> {
   const { isHidden } = session.environment;
   const seen = new Set<string>();
   const isNew = (path: string): boolean => seen.size < seen.add(realPathOf(path)).size;
-  for (const written of paths) {
+  for (const written of substitution.paths) {
     const path = session.resolve(written);
     const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
     const scope = isFolder ? globScope(path, "**") : globScopeOf(written, session);
@@ -73,14 +87,18 @@ async function* filesOf(paths: readonly string[], { session, signal }: TargetCon
       .map((route) => join(scope.root, route))
       .filter(isNew)) {
       signal.throwIfAborted();
-      // Binary and oversized files are passed over, as they are in a search.
-      const file = await openEditable(each, session.nameOf(each)).catch(() => undefined);
+      const name = session.nameOf(each);
+      const file = await openEditable(each, name).catch(() => undefined);
+      const rawText = (): string => readWholeFile(each, name, MAX_EDITABLE_BYTES).toString();
       if (file) yield file;
+      else if (tryOr(() => matchesIn({ text: rawText() }, substitution).length > 0, true)) {
+        skipped.add(`${name}, which is binary, too large or unreadable`);
+      }
     }
   }
 }
 
-function matchesIn(file: EditableFile, { pattern, rows, label }: Substitution): Match[] {
+function matchesIn(file: { text: string }, { pattern, rows, label }: Substitution): Match[] {
   const isLiteral = typeof pattern === "string";
   const template = rows.join("\n");
   const regex = isLiteral ? new RegExp(RegExp.escape(pattern), "g") : pattern;

@@ -22,7 +22,13 @@ export interface Match extends Span {
 
 type Text = Pick<TextView, "text" | "lines">;
 
-export function replacementChange(file: Text, edits: readonly Replacement[], name: string): TextChange {
+/** `replaceAll` passes over the matches that are hidden from the model. */
+export function replacementChange(
+  file: Text,
+  edits: readonly Replacement[],
+  name: string,
+  isHidden = (_: Span): boolean => false,
+): TextChange {
   const matches = edits.flatMap(({ oldText, newText, replaceAll }, index) => {
     const label = `edits[${index}]`;
     const fail = (problem: string): never => {
@@ -30,7 +36,7 @@ export function replacementChange(file: Text, edits: readonly Replacement[], nam
     };
     const wanted = withLf(oldText);
     const all = replaceAll && wanted ? [...file.text.matchAll(new RegExp(RegExp.escape(wanted), "g"))] : [];
-    const spans = all.map(({ index: from }) => ({ from, to: from + wanted.length }));
+    const spans = all.map(({ index: from }) => ({ from, to: from + wanted.length })).filter((span) => !isHidden(span));
     return (spans.length > 0 ? spans : [locate(file.text, wanted, fail)]).map((span) => ({
       ...span,
       newText: withLf(newText),

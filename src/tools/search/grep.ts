@@ -20,6 +20,8 @@ const DEFAULT_LIMIT = 100;
 /** Enough to reach a match in a minified bundle. */
 const COLUMNS_READ = 4 * 1024 ** 2;
 const ROW = /^([^\0]+)\0(\d+)(?::(\d+):|-)(.*?)\r?$/s;
+const BINARY_ROW = /^([^\0]+): binary file matches \(/;
+const MAX_BINARY_NAMED = 10;
 
 interface GrepRow extends Hit {
   file: string;
@@ -33,6 +35,8 @@ interface GrepQuery {
   context: number;
   limit: number;
   accepts(file: string, number: number): boolean;
+  /** Gets the files that match, but whose lines cannot all be shown. */
+  binary?: string[];
 }
 
 export async function grep(input: GrepInput, context: TargetContext): Promise<ToolResult<GrepDetails>> {
@@ -40,8 +44,10 @@ export async function grep(input: GrepInput, context: TargetContext): Promise<To
   const limit = input.limit || DEFAULT_LIMIT;
   const pattern = { source: input.pattern, ignoreCase: input.ignoreCase, literal: input.literal };
   const accepts = anyDepthScope(path, input.glob || "*").matches;
-  const rows = await grepRows({ path, pattern, context: input.context ?? 0, limit, accepts }, context);
-  if (rows.length === 0) return textResult("No matches.", {});
+  const binary: string[] = [];
+  const rows = await grepRows({ path, pattern, context: input.context ?? 0, limit, accepts, binary }, context);
+  const notes = binary.slice(0, MAX_BINARY_NAMED).map((file) => `[${file} is binary, and matches.]`);
+  if (rows.length === 0) return textResult(notes.join("\n") || "No matches.", {});
 
   const rowPage = context.session.newPage();
   const clipped = sortedByDirectory(
@@ -52,7 +58,8 @@ export async function grep(input: GrepInput, context: TargetContext): Promise<To
     .map((row) => ({ ...row, text: rowPage.clip(row.text, CONTEXT_ROW_BYTES, row.column) }));
   const page = truncateHead(clipped.map(printRow).join("\n"));
   const isCut = page.truncated || rows.filter(({ isHit }) => isHit).length >= limit;
-  return textResult(isCut ? `${page.content}\n[There may be more. Raise limit, or narrow the search.]` : page.content, {
+  if (isCut) notes.push("[There may be more. Raise limit, or narrow the search.]");
+  return textResult([page.content, ...notes].join("\n"), {
     ...(isCut && { matchLimitReached: limit }),
     ...(clipped.some(({ text }) => text.endsWith(CLIPPED)) && { linesTruncated: true }),
   });
@@ -64,19 +71,30 @@ function printRow({ file, line, isHit, text }: GrepRow): string {
 
 /** The first `limit` hits in a file or below a directory, with their context. */
 export async function grepRows(query: GrepQuery, { session, signal }: TargetContext): Promise<GrepRow[]> {
-  const { path, pattern, context, limit, accepts } = query;
+  const { path, pattern, context, limit, accepts, binary } = query;
   const status = statusOf(path, session.nameOf(path));
   if (!status.isDirectory() && !status.isFile()) {
     throw new UserError(`${session.nameOf(path)} is not a file or a directory.`);
   }
   const [cwd, operand] = status.isDirectory() ? [path, "."] : [dirname(path), `./${basename(path)}`];
   const format = ["--null", "--with-filename", "--column", `--max-columns=${COLUMNS_READ}`, "--max-columns-preview"];
-  const args = [...format, `--context=${context}`, ...walkArguments(cwd, {}), ...patternArguments(pattern), operand];
+  const args = [
+    ...format,
+    "--binary",
+    `--context=${context}`,
+    ...walkArguments(cwd, {}),
+    ...patternArguments(pattern),
+    operand,
+  ];
 
   const rows: GrepRow[] = [];
   let hits = 0;
   let lastHit: GrepRow | undefined;
   for await (const batch of ripgrep(args, { cwd, separator: "\n", signal })) {
+    for (const [, printed] of batch.map((line) => BINARY_ROW.exec(line) ?? [])) {
+      const file = printed && relativeName(printed);
+      if (file && accepts(file, 1) && !session.environment.isHidden(join(cwd, file))) binary?.push(file);
+    }
     for (const [, printed, digits, column, text = ""] of batch.map((line) => ROW.exec(line) ?? [])) {
       if (!printed) continue;
       const row = {
