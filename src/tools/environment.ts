@@ -36,6 +36,8 @@ export interface ToolEnvironment {
   isToolActive(name: string): boolean;
   /** The `details` of the tool results on the session's branch, oldest first. They let tags outlive the process. */
   pastDetails(): Iterable<unknown>;
+  /** Tells of a move to another point in the session, after which `pastDetails` are others. */
+  onBranchChange?(listener: () => void): void;
   /** The tool results that the model is sure to be sent with the next request, oldest first. */
   resultsInContext(): readonly ToolResultMessage[];
 }

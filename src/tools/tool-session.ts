@@ -23,6 +23,11 @@ export class ToolSession {
 
   constructor(environment: ToolEnvironment) {
     this.environment = environment;
+    // What was shown on the branch that is left, the model no longer knows.
+    environment.onBranchChange?.(() => {
+      this.#snapshots = undefined;
+      this.shownRows.clear();
+    });
   }
 
   get snapshots(): SnapshotStore {

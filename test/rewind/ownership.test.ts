@@ -4,6 +4,7 @@ import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { chmodSync, existsSync, linkSync, mkdirSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { Rpc } from "../support/rpc.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 import { git } from "./support.ts";
 
@@ -319,4 +320,19 @@ test("a formatter's work after `replace all` is undone with it", async () => {
   expect(w.text("a.txt")).toBe("new\nformatted\n");
   await w.command("/undo");
   expect(w.status()).toBe("");
+});
+
+test("after /undo, write does not discard lines that the model read only in the undone prompt", async () => {
+  using w = new Repository({ "a.txt": "one\n" });
+  const rpc = new Rpc(w);
+  for (const text of ["one\n", "one\nmine\n"]) {
+    w.write("a.txt", text);
+    w.model.play([call("read", { path: "a.txt" })]);
+    await rpc.prompt("look");
+  }
+  await rpc.send("prompt", { message: "/undo" });
+  await until("the undo", () => JSON.stringify(rpc.records).includes("Undid"));
+  w.model.play([call("write", { path: "a.txt", content: "ONE\n" })]);
+  await rpc.prompt("shout");
+  expect([w.model.last.result, w.text("a.txt")]).toEqual([expect.stringContaining("changed_since"), "one\nmine\n"]);
 });

@@ -8,6 +8,7 @@ import { SchemeRouter } from "../../../tools/targets/scheme-router.ts";
 import type { Frontend } from "../../extensions/frontend.ts";
 import { docsScheme } from "../../resources/embedded-docs.ts";
 import { skillScheme } from "../../resources/skill-text.ts";
+import { isLeafMarker } from "../../session/entries.ts";
 import type { ModelSelection } from "../model-selection.ts";
 import type { Recorder } from "../run/recorder.ts";
 import type { SessionScope } from "../scope.ts";
@@ -69,6 +70,8 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
         .flatMap((entry) =>
           entry.type === "message" && entry.message.role === "toolResult" ? [entry.message.details] : [],
         ),
+    onBranchChange: (listener) =>
+      void log.onAppend((entry) => (isLeafMarker(entry) || entry.type === "branch_summary") && listener()),
     // Such a handler may leave out any message.
     resultsInContext: () =>
       scope.host.has("context") || scope.host.has("context_with_system")
