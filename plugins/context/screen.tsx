@@ -159,5 +159,6 @@ function drawRow(row: ContextRow, { theme, selected, width, largest, cost }: Row
   ].join(" ");
   const source =
     row.source && theme.fg(isOut ? "dim" : "muted", `${padEnd(truncate(row.source, SOURCE_COLUMNS), SOURCE_COLUMNS)} `);
-  return spread(source + theme.fg(selected ? "accent" : isOut ? "dim" : "text", row.title), figures, width);
+  const title = selected ? theme.fg("accent", theme.bold(row.title)) : theme.fg(isOut ? "dim" : "text", row.title);
+  return spread(source + title, figures, width);
 }

@@ -10,6 +10,9 @@ export default function (pi: ExtensionAPI): void {
   pi.on("session_start", (_event, ctx: ExtensionContext) => {
     jobs ??= new Jobs(pi, ctx);
   });
+  pi.on("session_before_switch", () => jobs?.confirmLeaving());
+  pi.on("session_before_fork", () => jobs?.confirmLeaving());
+  pi.on("session_before_reload", () => jobs?.confirmLeaving("Reload now?"));
   pi.on("session_shutdown", () => jobs?.shutdown());
   pi.wrapShell((operations, toolCallId) => jobs?.wrap(operations, toolCallId) ?? operations);
   pi.registerTool({

@@ -15,7 +15,9 @@ import { noteLeftovers } from "./leftovers.ts";
 export const NOTICE_TYPE = "job-ended";
 const MAX_RUNNING = 32;
 const MAX_KEPT = 64;
-const EARLY_CHUNKS = 32;
+/** How much of a command's output is kept in case it becomes a job. */
+const EARLY_BYTES = 1024 ** 2;
+const EARLY_CHUNKS = 10_000;
 /** For a shell, such as a remote one, that does not say when it has started. */
 const START_WAIT_MS = 1_000;
 
@@ -46,6 +48,7 @@ export class Jobs {
         const timer = timeout ? setTimeout(() => controller.abort(`timeout:${timeout}`), timeout * 1_000) : undefined;
         signal?.addEventListener("abort", abort);
         const early: Buffer[] = [];
+        let earlyBytes = 0;
         let job: Job | undefined;
         let started: StartedCommand | undefined;
         const running = inner.exec(command, cwd, {
@@ -54,7 +57,11 @@ export class Jobs {
           timeout: undefined,
           onData(data) {
             if (job) return job.append(data);
-            if (early.push(data) > EARLY_CHUNKS) early.shift();
+            earlyBytes += data.length;
+            early.push(data);
+            while (early.length > EARLY_CHUNKS || earlyBytes - data.length > EARLY_BYTES) {
+              earlyBytes -= early.shift()?.length ?? 0;
+            }
             options.onData(data);
           },
           onStart(process) {
@@ -105,6 +112,13 @@ export class Jobs {
     this.#attached.clear();
     for (const detach of attached) detach();
     return attached.length > 0;
+  }
+
+  async confirmLeaving(title = "Leave this session?"): Promise<{ cancel: true } | undefined> {
+    const { length } = this.#running;
+    if (this.#ctx.mode !== "tui" || length === 0) return undefined;
+    const leave = await this.#ctx.ui.confirm(title, `That stops ${plural(length, "job")}.`, { initial: false });
+    return leave ? undefined : { cancel: true };
   }
 
   shutdown(): void {

@@ -12,7 +12,11 @@ export function showLog(job: Job, ui: ExtensionUI): Promise<unknown> {
 function LogScreen({ job }: { job: Job }): ReactNode {
   useTick(REFRESH_MS);
   const { log } = job;
-  const rows = useMemo(() => (width: number) => wrap(sanitize(log).trimEnd() || "(no output)", width), [log]);
+  const rows = useMemo(() => {
+    // Dev servers clear the screen by printing blank lines.
+    const text = sanitize(log).replace(/\n{3,}/g, "\n\n");
+    return (width: number) => wrap(text.trimEnd() || "(no output)", width);
+  }, [log]);
   // It follows the output until the user scrolls.
   const [top, setTop] = useState<number>();
   const keys = [{ key: "f", label: "follow", run: () => setTop(undefined) }];

@@ -4,6 +4,8 @@ import { noticeRenderer } from "atomic-agent/internal";
 import { sanitize, sanitizeLine, type WorkRow, type WorkSource } from "atomic-agent/plugin";
 import type { Job } from "./job.ts";
 
+/** Long, so that Markdown in the output does not end it. */
+const FENCE = "`".repeat(9);
 const PREVIEW_LINES = 6;
 const PREVIEW_CHARS = 2_000;
 
@@ -11,8 +13,7 @@ export const renderNotice = noticeRenderer<{ heading: string; isFailure: boolean
   ({ heading, isFailure }, theme) => [
     `${isFailure ? theme.fg("error", "✗") : theme.fg("success", "●")} ${sanitizeLine(heading)}`,
   ],
-  // Indented, the output is a block of code.
-  (text, { heading }) => text.replace(`[${heading}]\n`, "").replace(/^/gm, "    "),
+  (text, { heading }) => `${FENCE}\n${text.replace(`[${heading}]\n`, "").trimEnd()}\n${FENCE}`,
 );
 
 export function workSource(jobs: readonly Job[]): WorkSource {

@@ -18,7 +18,9 @@ export function renderCall({ action, id, agent, task, tasks }: ToolInput, theme:
     Array.isArray(tasks) && tasks.length > 0
       ? [plural(tasks.length, "task"), agent]
       : [agent, markdownGist(`${task ?? ""}`)];
-  const subject = (action ? [action, id ?? agent] : launch).filter((part) => typeof part === "string").join(" ");
+  const subject = (action ? [action, id ?? agent] : launch)
+    .filter((part) => part && typeof part === "string")
+    .join(" · ");
   const line = `${theme.fg("toolTitle", theme.bold("subagent"))} ${theme.fg("text", sanitizeLine(subject))}`;
   return { render: (width) => [truncate(line, width)] };
 }

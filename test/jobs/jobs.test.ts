@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { open } from "../dock/drive.ts";
+import { dialog, open } from "../dock/drive.ts";
 import { Rpc } from "../support/rpc.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
 
@@ -79,6 +79,33 @@ test("what a plain & leaves running is named on exit", async () => {
   const { stderr } = await w.run(["-p", "go"], [call("bash", { command: "sleep 60 >/dev/null &" })]);
   const group = Number(/from `sleep 60 >\/dev\/null &`. To stop it: kill -- (-\d+)/.exec(stderr)![1]);
   expect(process.kill(group)).toBe(true);
+});
+
+test("a job's log begins where its command did, /reload asks before it stops the job, and its notice unfolds", async () => {
+  using w = new Workspace();
+  const command =
+    "for i in $(seq 50); do echo step$i; sleep 0.005; done; until [ -e go ]; do sleep 0.05; done; echo BAD; exit 2";
+  w.model.play([call("bash", { command }), { text: "Moving on." }, { text: "It failed." }]);
+  const t = await open(w, ["go"]);
+  await t.shows("│ step50");
+  t.press("ctrl+x", "b");
+  await t.shows("Moving on.");
+  await t.hides("to stop");
+  await t.submit("/reload");
+  expect(await dialog(t, "Reload now?")).toMatchSnapshot();
+  t.press("enter");
+  await t.hides("Reload now?");
+  await t.submit("/tasks");
+  await dialog(t, "Tasks");
+  t.press("enter");
+  await t.shows(/ of 50 · /);
+  t.press("escape");
+  await dialog(t, "Tasks");
+  t.press("escape");
+  w.write("go", "");
+  await t.shows("It failed.");
+  t.press("ctrl+o");
+  await t.shows(/✗ Job 1 exited with code 2.*\n +│ BAD/);
 });
 
 test("Ctrl+X B lets go of a command, which the footer and /tasks then show", async () => {

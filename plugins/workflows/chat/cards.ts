@@ -36,5 +36,5 @@ export const renderNotice = noticeRenderer<NoticeDetails>(
 );
 
 function codeBlock(value: unknown): string {
-  return (Bun.YAML.stringify(value, null, 2) ?? "").replace(/^/gm, "    ");
+  return `~~~yaml\n${Bun.YAML.stringify(value, null, 2)}\n~~~`;
 }

@@ -104,7 +104,7 @@ function spendingOf(session: AgentSession): Facts {
     Cache: `${number(tokens.cacheRead)} read, ${number(tokens.cacheWrite)} written`,
     Context:
       contextUsage &&
-      `${contextUsage.tokens === null ? "?" : number(contextUsage.tokens)} of ${number(contextUsage.contextWindow)}`,
+      `${number(contextUsage.tokens ?? contextUsage.estimatedTokens ?? 0)} of ${number(contextUsage.contextWindow)}`,
     Cost: costUnknown ? `unknown${cost > 0 ? `, at least ${dollars}` : ""}` : dollars,
   };
 }

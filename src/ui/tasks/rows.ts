@@ -35,20 +35,17 @@ const MARKS = {
 } as const;
 
 export const REFRESH_MS = 250;
-const MAX_NAME_WIDTH = 32;
+const MAX_NAME_SHARE = 0.42;
 const MIN_WIDTH_FOR_FIGURES = 90;
 
 export function nameColumn(rows: readonly WorkRow[]): number {
-  return Math.min(
-    MAX_NAME_WIDTH,
-    Math.max(...rows.map(({ name, graph = "" }) => textWidth(sanitizeLine(graph + name)))),
-  );
+  return Math.max(...rows.map(({ name, graph = "" }) => textWidth(sanitizeLine(graph + name))));
 }
 
 export function drawRow(row: WorkRow, nameWidth: number, width: number, theme: Theme): string {
   const { state, name, detail = "", figures = "" } = row;
   const graph = sanitizeLine(row.graph ?? "");
-  const room = nameWidth - textWidth(graph);
+  const room = Math.max(1, Math.min(nameWidth, Math.floor(width * MAX_NAME_SHARE)) - textWidth(graph));
   const [mark, colour] = MARKS[state];
   const title = padEnd(truncate(sanitizeLine(name), room), room);
   const left = `${theme.fg("dim", graph)}${theme.fg(colour, mark)} ${title}  ${theme.fg(state === "asking" ? colour : "muted", sanitizeLine(detail))}`;
