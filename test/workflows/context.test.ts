@@ -184,6 +184,17 @@ describe.concurrent("resuming", () => {
     expect((await w.cli("resume", id, "--budget", "maxCost=0")).code).toBe(0);
   });
 
+  test("a cost budget stops a task that falls back to a model whose price is unknown", async () => {
+    using w = new Flows();
+    const config = JSON.parse(w.text(`${w.agentDir}/models.json`));
+    config.providers.scripted.models.push({ id: "priced", cost: { input: 1, output: 1, cacheRead: 0, cacheWrite: 0 } });
+    w.config("models.json", config);
+    w.define("flow", `await ctx.task("a", { prompt: "A", model: "scripted/priced" }); mark("after");`);
+    w.model.play([{ error: { status: 402, message: "insufficient_quota" } }]);
+    const { code, stderr } = await w.cli("run", "flow", "--budget", "maxCost=1");
+    expect([code, stderr, w.marks]).toEqual([1, expect.stringMatching(/price of .*scripted-1 is unknown/), []]);
+  });
+
   test("a run may have more than a thousand steps", async () => {
     using w = new Flows();
     w.define(

@@ -146,12 +146,21 @@ async function perform(scope: Scope, turn: Turn, attempt: Attempt<TaskOpening>):
 
   const task = await run.tasks.open(sessionOptions(scope, attempt.opening.label, turn.options, sessionFile));
   run.agents.set(sessionFile, task);
+  const unpriced = new AbortController();
+  const checkPrice = (): void => {
+    if (!run.limitsCost || task.isPriceKnown) return;
+    const remedy = 'Give it a "cost" in models.json, or resume with maxCost=0.';
+    unpriced.abort(new UserError(`maxCost cannot be enforced: the price of ${task.model} is unknown. ${remedy}`));
+  };
+  // A fallback may bring another model at any time.
+  task.subscribe(checkPrice);
   try {
-    if (run.limitsCost && !task.isPriceKnown) {
-      const remedy = 'Give it a "cost" in models.json, or resume with maxCost=0.';
-      throw new UserError(`maxCost cannot be enforced: the price of ${task.model} is unknown. ${remedy}`);
-    }
-    return await converse(task, turn.name, prompt, { reads, output, outputMode, maxOutput, signal: attempt.signal });
+    checkPrice();
+    unpriced.signal.throwIfAborted();
+    const signal = AbortSignal.any([attempt.signal, unpriced.signal]);
+    return await converse(task, turn.name, prompt, { reads, output, outputMode, maxOutput, signal });
+  } catch (error) {
+    throw unpriced.signal.reason ?? error;
   } finally {
     if (!attempt.signal.aborted) run.note = undefined;
     run.agents.delete(sessionFile);
