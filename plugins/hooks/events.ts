@@ -17,9 +17,15 @@ import { type Call, describeCall, mayCover } from "./tool-call.ts";
 const MAX_CONTINUATIONS = 8;
 const START_SOURCES = { startup: "startup", new: "clear", resume: "resume", fork: "fork" };
 
+/** The session that has the user, who answers for the children too. */
+class Root {
+  ctx: ExtensionContext | undefined;
+}
+
 export function subscribe(pi: ExtensionAPI): void {
   const layers = readSettings(pi);
   const agent = pi.child?.name.replace(/-[\da-f]{8}$/, "");
+  const root = pi.shared(Root, () => new Root());
   const spent = new Set<string>();
 
   /** `subject` is what matchers are tried on. Without one, every hook of the event runs. */
@@ -53,9 +59,19 @@ export function subscribe(pi: ExtensionAPI): void {
     if (content) pi.sendMessage({ customType: "hook", content, display: false }, { triggerTurn: false, deliverAs });
   };
 
-  /** The files of each call in progress. A result does not name them. */
+  /** The files that each call in progress names, or has changed. A result does not say. */
   const pathsOf = new Map<string, readonly string[]>();
-  pi.on("before_tool_run", ({ toolCallId, paths }) => void pathsOf.set(toolCallId, paths));
+  pi.on(
+    "before_tool_run",
+    ({ toolName, toolCallId, paths }) => void pathsOf.set(toolCallId, toolName === "edit" ? paths : []),
+  );
+  pi.on("file_change", ({ toolCallId = "", changes }) => {
+    if (pathsOf.has(toolCallId))
+      pathsOf.set(
+        toolCallId,
+        changes.map(({ path }) => path),
+      );
+  });
 
   pi.on("tool_call", async ({ toolName, toolCallId, input, aliasOf }, ctx) => {
     if (aliasOf) return undefined;
@@ -71,7 +87,9 @@ export function subscribe(pi: ExtensionAPI): void {
     }
     if (!ask) return undefined;
     const question = sanitize(`${ask}\n\n${input.command ?? input.path ?? JSON.stringify(input)}`);
-    const isApproved = ctx.hasUI && (await ctx.ui.confirm(`Run ${toolName}?`, question, { initial: false }));
+    const isApproved =
+      root.ctx?.hasUI &&
+      (await root.ctx.ui.confirm(`Run ${toolName}?`, question, { initial: false, signal: ctx.signal }));
     return isApproved ? undefined : { block: true, reason: `The user has not approved this call. ${ask}` };
   });
 
@@ -81,8 +99,10 @@ export function subscribe(pi: ExtensionAPI): void {
     const text = textOf(content);
     const outcome = isError ? { error: text } : { tool_response: { stdout: text, success: true } };
     const remarks: string[] = [];
-    for (const each of toolName === "edit" ? [...new Set(paths)].map((path) => ({ ...input, path })) : [input]) {
-      const call = describeCall(toolName, each, pi.cwd);
+    // A hook that formats or checks edited files must also hear of those that a rename changed.
+    const edits =
+      toolName === "write" ? [] : [...new Set(paths)].map((path) => describeCall("edit", { ...input, path }, pi.cwd));
+    for (const call of toolName === "edit" ? edits : [describeCall(toolName, input, pi.cwd), ...edits]) {
       const { block, context } = await raiseForCall(
         isError ? "PostToolUseFailure" : "PostToolUse",
         ctx,
@@ -116,8 +136,10 @@ export function subscribe(pi: ExtensionAPI): void {
     if (source === "extension") return undefined;
     const { block, stop, context } = await raise("UserPromptSubmit", ctx, { prompt: text });
     if (block) pi.warn(`A hook refused the prompt: ${block}`);
-    if (block ?? stop) return { action: "handled" } as const;
-    return tell(context, streamingBehavior ? undefined : "nextTurn");
+    if (!(block ?? stop)) return tell(context, streamingBehavior ? undefined : "nextTurn");
+    // No run starts, so there is no result to fail.
+    if (!ctx.hasUI) process.exitCode = 1;
+    return { action: "handled" } as const;
   });
 
   const start = async (source: string, ctx: ExtensionContext): Promise<void> => {
@@ -126,6 +148,7 @@ export function subscribe(pi: ExtensionAPI): void {
     tell(context, source === "compact" ? undefined : "nextTurn");
   };
   pi.on("session_start", ({ reason }, ctx) => {
+    root.ctx = ctx;
     const isResumed = reason === "startup" && ctx.sessionManager.getBranch().some(({ type }) => type === "message");
     return reason === "reload" ? undefined : start(isResumed ? "resume" : START_SOURCES[reason], ctx);
   });

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { call, jsonLines, Workspace } from "../support/workspace.ts";
+import { Rpc } from "../support/rpc.ts";
+import { call, jsonLines, until, Workspace } from "../support/workspace.ts";
 
 const on = (matcher: string, command: string, more = {}) => ({
   matcher,
@@ -84,4 +85,44 @@ test.each([
   using w = new Workspace({ settings: { hooks } });
   expect((await w.run(["-p", "go"])).stderr).toContain(message);
   expect(w.model.requests).toEqual([]);
+});
+
+test("a script whose prompt is refused fails", async () => {
+  using w = new Workspace({ settings: { hooks: { UserPromptSubmit: [on("", "exit 2")] } } });
+  expect([(await w.run(["-p", "go"])).code, w.model.requests]).toEqual([1, []]);
+});
+
+test("a hook's question about a child's call reaches the user", async () => {
+  using w = new Workspace({ settings: { hooks: { PreToolUse: [on("Bash", prints({ permissionDecision: "ask" }))] } } });
+  w.model.play(({ messages }) => {
+    if (messages.length > 1) return { text: "done" };
+    const delegation = call("subagent", { agent: "worker", task: "work", context: "fresh" });
+    return messages[0].text === "go" ? delegation : call("bash", { command: "touch x" });
+  });
+  const rpc = new Rpc(w);
+  await rpc.send("prompt", { message: "go" });
+  const { id, message } = await until("a question", () => rpc.records.find(({ method }) => method === "confirm"));
+  expect([message, has(w, "x")]).toEqual([expect.stringContaining("touch x"), false]);
+  rpc.write(JSON.stringify({ type: "extension_ui_response", id, confirmed: true }));
+  await until("the command", () => has(w, "x"));
+});
+
+test("an Edit hook hears of each file that was changed, whatever the tool", async () => {
+  const PostToolUse = [on("Edit|Write", "cat >> log; echo >> log")];
+  using w = new Workspace({ settings: { hooks: { PostToolUse } } });
+  const tool = w.write(
+    "../tool.ts",
+    `export default (pi) => pi.registerTool({ name: "make", description: "Makes", parameters: { type: "object" },
+      execute: (_id, _input, _signal, _update, ctx) => ctx.changeFiles([{ path: ctx.cwd + "/b.txt", after: { bytes: Buffer.from("one") } }]).then(() => ({ content: [] })) })`,
+  );
+  await w.run(
+    ["-e", tool, "-p", "go"],
+    [
+      call("write", { path: "a.txt", content: "one" }),
+      call("make", {}),
+      call("edit", { input: "replace all /one/ in *.txt:\n+two" }),
+    ],
+  );
+  const names = ["a.txt", "b.txt", "a.txt", "b.txt"].map((name) => join(w.project, name));
+  expect(jsonLines(w.text("log")).map(({ tool_input }) => tool_input.file_path)).toEqual(names);
 });
