@@ -15,6 +15,9 @@ export function planClaude(dirs: ConfigDirs): Plan {
   const read = (...route: string[]): JsonObject => readJsonObject(join(...route), { comments: true }) ?? {};
   const addSettings = (scope: Scope, { hooks, permissions, disableAllHooks }: JsonObject, lists: string[]): void => {
     if (disableAllHooks !== true) plan.hooks(scope, hooks);
+    const { defaultMode } = objectOf(permissions);
+    if (defaultMode && defaultMode !== "bypassPermissions")
+      plan.mode(`defaultMode ${defaultMode}`, defaultMode === "plan" ? "plan" : "ask");
     for (const list of lists) for (const rule of listOf(objectOf(permissions)[list])) plan.rule(scope, list, rule);
   };
   const addServers = (scope: Scope, { mcpServers, disabledMcpServers }: JsonObject): void => {

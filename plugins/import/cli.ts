@@ -28,7 +28,7 @@ export async function runImport(args: string[], dirs: ConfigDirs): Promise<void>
   }
   for (const reason of leftOut) say(`Left out: ${reason}`);
   if (steps.length === 0) say(`There is nothing more to import from ${agent.title}.`);
-  else if (words.length === args.length && !confirm("Import these?"))
+  else if (words.length === args.length && !/^\s*y(es)?\s*$/i.test(prompt("Import these? [y/N]") ?? ""))
     say("Nothing has changed. --yes imports without asking.");
   else {
     for (const step of steps) await step.apply();

@@ -23,6 +23,9 @@ export function planCodex(dirs: ConfigDirs): Plan {
 
 function addFolder(plan: Plan, scope: Scope, folder: string): void {
   const config = readToml(join(folder, "config.toml"));
+  const { sandbox_mode: mode } = config;
+  if (mode && mode !== "danger-full-access")
+    plan.mode(`sandbox_mode ${mode}`, mode === "read-only" ? "ask" : "sandbox");
   plan.resources(scope, "skills", join(folder, "skills"));
   plan.hooks(scope, readJsonObject(join(folder, "hooks.json"))?.hooks);
   plan.hooks(scope, config.hooks);

@@ -72,6 +72,13 @@ export class Plan {
     else this.#setting(scope, `${list} rules`, rule, ["permissions", list], rule);
   }
 
+  /** No mode of ours is the same as theirs, so the user chooses. Without a word, they would think it still held. */
+  mode(setting: string, nearest: string): void {
+    this.leftOut.push(
+      `${setting}. By default atomic asks nothing. The nearest setting is "permissions": {"mode": "${nearest}"}`,
+    );
+  }
+
   hooks(scope: Scope, hooks: unknown): void {
     for (const [event, groups] of Object.entries(objectOf(hooks))) {
       for (const { matcher, hooks: list } of listOf(groups).map(objectOf)) {

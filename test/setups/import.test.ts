@@ -88,3 +88,10 @@ test("a project cannot have its hooks imported into the user's settings through 
   expect((await w.run(["import", "claude", "-y"])).stderr).toContain("symbolic link");
   expect(json(w, w.agentDir, "settings.json").hooks).toBeUndefined();
 });
+
+test("an import takes a typed yes, and says that the other agent's mode is left out", async () => {
+  using w = new Workspace();
+  w.write("../home/.codex/config.toml", 'sandbox_mode = "workspace-write"\n[mcp_servers.docs]\ncommand = "true"\n');
+  const { stdout } = await w.run(["import", "codex"], [], "Yes\n");
+  expect(stdout).toMatch(/Left out: sandbox_mode workspace-write.*"sandbox".*Imported/s);
+});
