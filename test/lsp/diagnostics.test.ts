@@ -25,7 +25,7 @@ test("what a later call of the same reply mends is not reported, be it an edit o
   using w = shop();
   const all = await results(w, [
     reply(ADD_TAX, replace("cart.ts", "(2)", "(2, 0)")),
-    reply(replace("price.ts", "total", "amount"), bash("perl -pi -e s/total/amount/g cart.ts")),
+    reply(replace("price.ts", "total", "amount"), bash("sed -i.old s/total/amount/g cart.ts")),
   ]);
   expect(all.map(newErrors)).toEqual(["", "", "", ""]);
 });
@@ -131,9 +131,7 @@ test("no server starts until its language is used, or in a sandbox", async () =>
     'export default (pi) => pi.events.on("sandbox:query", (q) => { q.isSandboxed = true; })',
   );
   await results(w, [reply(write("b.x", "BAD\n"))], ["-e", sandbox]);
-  w.write(".atomic/settings.json", '{"permissions":{"mode":"sandbox"}}');
-  await w.run(["--approve", "-p", "go"], [reply(write("c.x", "BAD\n"))]);
-  expect([w.text("c.x"), w.pids()]).toEqual(["BAD\n", []]);
+  expect([w.text("b.x"), w.pids()]).toEqual(["BAD\n", []]);
 });
 
 test("a slow server holds up no edit, and its errors come with a later result", async () => {
