@@ -27,7 +27,7 @@ export async function expandCommand(path: string, typed: string, ctx: ExtensionC
   for (const command of commands) outputs.push(await outputOf(command, typed, ctx));
   const names = new Set(filled.matchAll(MENTION).map(([, name = ""]) => name));
   const prompt = filled.replace(/\0(\d+)\0/g, (whole, index) => outputs[index] ?? whole);
-  return [prompt, ...names.values().flatMap((name) => attachment(name, ctx.cwd))].join("\n\n");
+  return [prompt, ...names.values().flatMap((name) => attachment(name, ctx))].join("\n\n");
 }
 
 /** Claude Code once counted from `$1`, and now counts from `$0`. Commands of both ages are in use. */
@@ -51,10 +51,11 @@ async function outputOf(command: string, typed: string, ctx: ExtensionContext): 
 }
 
 /** Any other file stays a name, for the model to read. */
-function attachment(name: string, cwd: string): string[] {
+function attachment(name: string, { cwd, isPathHidden }: ExtensionContext): string[] {
   const path = resolvePath(name, cwd);
   try {
-    const text = isInside(canonicalPath(cwd), canonicalPath(path)) ? readPromptFile(path) : undefined;
+    const text =
+      isInside(canonicalPath(cwd), canonicalPath(path)) && !isPathHidden(path) ? readPromptFile(path) : undefined;
     return text ? [`<file name=${JSON.stringify(name)}>\n${text.trimEnd()}\n</file>`] : [];
   } catch {
     return [];

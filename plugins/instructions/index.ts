@@ -2,7 +2,7 @@
 // docs/context-files.md is the guide.
 
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { ancestorsOf, contextFilesIn, quoteContextFile } from "atomic-agent/internal";
 import { type Contributions, type ExtensionAPI, isInside, resolvePath } from "atomic-agent/plugin";
 import * as z from "zod";
@@ -10,6 +10,8 @@ import type { Instructions } from "./instructions.ts";
 
 const RULES = ".claude/rules";
 const MESSAGE_TYPE = "instructions";
+const SHELL_WORD = /"([^"]*)"|'([^']*)'|[^\s;&|()<>=]+/g;
+const MOST_WORDS = 100;
 
 export const contributes: Contributions = { projectFiles: [RULES] };
 
@@ -33,9 +35,11 @@ export default function instructions(pi: ExtensionAPI): void {
   });
 
   pi.on("before_tool_run", ({ paths, input }) => {
-    for (const name of typeof input.cwd === "string" ? [input.cwd, ...paths] : paths) {
-      const path = resolvePath(name, pi.cwd);
-      if (isInside(pi.cwd, path) && !relative(pi.cwd, path).includes("node_modules")) touched.add(path);
+    const folder = resolvePath(typeof input.cwd === "string" ? input.cwd : ".", pi.cwd);
+    const named = typeof input.command === "string" ? pathsInCommand(input.command, folder) : [];
+    for (const path of [folder, ...named, ...paths.map((name) => resolvePath(name, pi.cwd))]) {
+      if (path !== pi.cwd && isInside(pi.cwd, path) && !relative(pi.cwd, path).includes("node_modules"))
+        touched.add(path);
     }
   });
 
@@ -84,4 +88,18 @@ export default function instructions(pi: ExtensionAPI): void {
   });
   pi.on("session_compact", () => handled.clear());
   pi.on("session_tree", () => handled.clear());
+}
+
+/** Where a command goes, and the paths with a slash that it names. A wrong guess costs only some instructions. */
+function pathsInCommand(command: string, start: string): string[] {
+  const words = [...command.matchAll(SHELL_WORD).take(MOST_WORDS)].map(
+    ([bare, double, single]) => double ?? single ?? bare,
+  );
+  let folder = start;
+  return words.flatMap((word, at) => {
+    const before = words[at - 1] ?? "";
+    const path = resolvePath(word, folder);
+    if (/^(cd|pushd)$/.test(before)) folder = path;
+    return (word.includes("/") || /^(cd|pushd|-C)$/.test(before)) && existsSync(dirname(path)) ? path : [];
+  });
 }

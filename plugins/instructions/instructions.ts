@@ -62,7 +62,9 @@ export class Instructions {
   /** The files at `paths` and their imports, less those that the model has. */
   async later(paths: readonly string[], known: readonly unknown[], ctx: ExtensionContext): Promise<ContextFile[]> {
     const inPrompt = [...(this.#pi.getContextFiles() ?? []), ...(await this.standing(ctx))].map(({ path }) => path);
-    const files = paths.flatMap((path) => this.#rules.find((rule) => rule.path === path) ?? this.#file(path));
+    const files = paths
+      .filter((path) => !ctx.isPathHidden(path))
+      .flatMap((path) => this.#rules.find((rule) => rule.path === path) ?? this.#file(path));
     return this.#withImports(files, [...inPrompt, ...known.map(String)], ctx);
   }
 
@@ -72,7 +74,8 @@ export class Instructions {
     const all = files.filter(({ path }) => isNew(path));
     const follow = async (file: ContextFile, isUsers: boolean, depth: number): Promise<void> => {
       for (const path of depth < DEEPEST_IMPORT ? importsOf(file) : []) {
-        if (!isNew(path) || !(isUsers || (await this.#mayImport(canonicalPath(path), file.path, ctx)))) continue;
+        if (!isNew(path) || ctx.isPathHidden(path)) continue;
+        if (!(isUsers || (await this.#mayImport(canonicalPath(path), file.path, ctx)))) continue;
         for (const imported of this.#file(path)) {
           all.push(imported);
           await follow(imported, isUsers, depth + 1);

@@ -1,9 +1,8 @@
-import { abbreviateHome, envSetting } from "atomic-agent/internal";
+import { abbreviateHome, checkoutOf, envSetting } from "atomic-agent/internal";
 import type { ExtensionAPI, ExtensionContext } from "atomic-agent/plugin";
 import type { Broker } from "./broker.ts";
 import type { IntercomConfig } from "./config.ts";
 import { Inbox } from "./inbox.ts";
-import { projectOf } from "./project.ts";
 import type { Peer } from "./transport/protocol.ts";
 
 /** One session on the intercom: who it is, where it belongs and what it can do. */
@@ -31,7 +30,7 @@ export class Participant {
   }
 
   get project(): string {
-    this.#project ??= this.parent?.project ?? projectOf(this.pi.cwd);
+    this.#project ??= this.parent?.project ?? checkoutOf(this.pi.cwd).main;
     return this.#project;
   }
 

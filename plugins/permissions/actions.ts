@@ -1,7 +1,9 @@
 // A tool call, as the rules and the modes see it.
 
-import { isJsonObject, realPathOf } from "atomic-agent/internal";
-import { type ExtensionEvent, resolvePath } from "atomic-agent/plugin";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ancestorsOf, isDirectory, isJsonObject, realPathOf } from "atomic-agent/internal";
+import { canonicalPath, type ExtensionEvent, resolvePath } from "atomic-agent/plugin";
 import { type Effect, UNKNOWN } from "./rules.ts";
 import { HARMLESS_VARIABLE, parseScript } from "./shell/parse.ts";
 import { expand, type FileUse, filesUsed, onlyReads, plainSpelling } from "./shell/programs.ts";
@@ -81,10 +83,11 @@ async function commandAction(source: string, input: ToolCall["input"], cwd: stri
   );
 
   const writes = redirected.flatMap(({ kind, path }) => (kind === "edit" ? realEdit(path) : []));
-  const isLost = writes.length > 0 && (visits.length > 1 || visits.some((target) => /\0|^-/.test(target)));
-  const isUnderstood = isClear && !isLost && variables.every((name) => HARMLESS_VARIABLE.test(name));
+  const isLost = visits.length > 1 || visits.some((target) => /\0|^-/.test(target));
+  const isUnderstood =
+    isClear && !(isLost && writes.length > 0) && variables.every((name) => HARMLESS_VARIABLE.test(name));
   // Another folder may be a repository whose configuration names programs for git to run.
-  const isAway = folders.some((folder) => folder !== cwd);
+  const isAway = isLost || folders.some((folder) => !sharesRepository(folder, cwd));
   const changing = commands.filter((words) => !onlyReads(words) || (isAway && words[0] === "git"));
   const asEffect = (words: string[]): Effect => ({ kind: "command", text: words.join(" ") });
   return {
@@ -93,6 +96,14 @@ async function commandAction(source: string, input: ToolCall["input"], cwd: stri
     needs: isUnderstood ? [...(changing.length > 0 ? changing : commands).map(asEffect), ...writes] : undefined,
     onlyReads: isUnderstood && changing.length === 0 && writes.length === 0,
   };
+}
+
+/** Whether git, started in `folder`, would search upwards as far as `cwd`. A bare repository has a `HEAD`. */
+function sharesRepository(folder: string, cwd: string): boolean {
+  const route = isDirectory(folder) ? ancestorsOf(canonicalPath(folder)) : [];
+  const depth = route.indexOf(canonicalPath(cwd));
+  const isRepository = (each: string): boolean => [".git", "HEAD"].some((name) => existsSync(join(each, name)));
+  return depth >= 0 && !route.slice(0, depth).some(isRepository);
 }
 
 function realEdit(path: string): Effect {

@@ -16,7 +16,7 @@ import type { Question } from "./dialog.tsx";
 import { type Places, Policy, type Verdict } from "./policy.ts";
 import { askUser } from "./questions.ts";
 import type { Effect } from "./rules.ts";
-import { type Settings, saveAllowRules } from "./settings.ts";
+import { inMainCheckout, type Settings, saveAllowRules } from "./settings.ts";
 import type { Permissions } from "./state.ts";
 
 type Block = { block: true; reason: string };
@@ -31,7 +31,7 @@ export async function createGuard(pi: ExtensionAPI, state: Permissions): Promise
   if (pi.child?.inWorktree) projects.unshift(canonicalPath(pi.cwd));
   const hooks = await runProcess(["git", "rev-parse", "--git-path", "hooks"], { cwd }).catch(() => undefined);
   const paths = [...pi.agentDirs, ...(hooks?.code === 0 ? [resolvePath(hooks.stdout.trim(), cwd)] : [])];
-  return new Guard(pi, state, { projects, protectedPaths: paths.map(canonicalPath) });
+  return new Guard(pi, state, { projects, main: inMainCheckout(cwd), protectedPaths: paths.map(canonicalPath) });
 }
 
 export class Guard {
@@ -137,7 +137,7 @@ export class Guard {
     const note = [child && `Asked by ${child.name}.`, why].join(" ").trim();
     const lasting = [
       { value: "session", label: "For this session", detail },
-      { value: "always", label: "Always", detail: "The same, saved in your settings" },
+      { value: "always", label: "Always", detail: "The same, saved for this project" },
     ];
     const choices = [
       { value: "once", label: "Yes", shortcut: "y" },
@@ -147,7 +147,7 @@ export class Guard {
     const answer = (await askUser(root, { ...(await describe()), note, choices }, signal)) ?? "no";
     if (answer === "no")
       return { block: true, reason: "The user refused this. Do not try another way; ask what to do." };
-    if (answer === "always") await saveAllowRules(agentDir, rules);
+    if (answer === "always") await saveAllowRules(agentDir, root.cwd, rules);
     const { settings } = this.#state;
     if (answer !== "once") this.#state.settings = { ...settings, allow: [...settings.allow, ...rules] };
     return undefined;

@@ -20,6 +20,9 @@ const NOTES: Record<Mode, string> = {
   ask: "Permissions: you may change files and run commands. The user is shown each for approval, so do not ask first.",
   sandbox:
     "Permissions: commands run in a sandbox. They write only in the project and $TMPDIR, and reach only allowed hosts. " +
+    (process.platform === "linux"
+      ? "Each has its own localhost, so start a server and its client in one command. "
+      : "") +
     "If the sandbox stops one that is needed, give it the first line `# unsandboxed`, and the user is asked.",
   plan: "Plan mode: read and search, and change nothing. End with a plan in numbered steps, for the user to approve.",
 };

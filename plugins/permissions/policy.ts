@@ -20,6 +20,8 @@ const HAS_SUBCOMMANDS = /^(git|gh \w+|cargo|go|make|docker|(p?npm|yarn|bun)( run
 export interface Places {
   /** The session's folder and, before it, a child's own worktree. */
   projects: [string, ...string[]];
+  /** For a linked worktree, the main checkout. What is closed in one is closed in the other. */
+  main?: string;
   /** Where the user's configuration and git's hooks are. */
   protectedPaths: string[];
 }
@@ -32,7 +34,9 @@ export class Policy {
 
   constructor({ allow, ask, deny }: Settings, places: Places) {
     const parse = (texts: string[], allows: boolean): Rule[] =>
-      places.projects.flatMap((project) => texts.map((text) => parseRule(text, project, allows)));
+      [...new Set([...places.projects, allows ? [] : (places.main ?? [])].flat())].flatMap((project) =>
+        texts.map((text) => parseRule(text, project, allows)),
+      );
     this.places = places;
     this.allow = parse(allow, true);
     this.ask = parse(ask, false);

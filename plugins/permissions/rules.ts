@@ -64,6 +64,12 @@ export function parseRule(text: string, project: string, allows: boolean): Rule 
   return { text, matches };
 }
 
+/** The same rule, with a path that means from anywhere what it meant in `folder`. */
+export function anchoredAt(folder: string, text: string): string {
+  const { files } = parseRule(text, folder, false);
+  return files ? `${files.access === "edit" ? "Edit" : "Read"}(/${join(files.root, files.glob)})` : text;
+}
+
 /** `*` is any text. A last ` *` also matches nothing, so `ls *` takes `ls` and `ls -l`, but not `lsof`. */
 function wildcardMatcher(pattern: string): (text: string) => boolean {
   const source = pattern.replace(/ \*$/, "").split("*").map(RegExp.escape).join(".*");

@@ -8,6 +8,7 @@ import { DANGEROUS_DIRECTORIES, DANGEROUS_FILES } from "@anthropic-ai/sandbox-ru
 import arm64Helper from "@anthropic-ai/sandbox-runtime/vendor/seccomp/arm64/apply-seccomp" with { type: "file" };
 import x64Helper from "@anthropic-ai/sandbox-runtime/vendor/seccomp/x64/apply-seccomp" with { type: "file" };
 import {
+  checkoutOf,
   childEnvironment,
   type Environment,
   expandHome,
@@ -97,14 +98,25 @@ export class Sandbox {
     const opened = allow.flatMap(({ files }) => (files?.access === "edit" && !files.glob ? files.root : []));
     const git = statSync(join(project, ".git"), { throwIfNoEntry: false });
     const gitFiles = git?.isDirectory() ? [".git/hooks", ".git/config"] : git ? [".git"] : [];
+    // A commit in a linked worktree writes in the repository, but needs none of the files that configure git.
+    const { gitDir, commonDir } = checkoutOf(project).linked ?? {};
+    const inside = (folder: string | undefined, ...names: string[]): string[] =>
+      folder ? names.map((name) => join(folder, name)) : [];
     // Named through a file, a missing folder is held by an empty folder, where atomic itself can still write.
     const folders = PROTECTED_FOLDERS.map((name) =>
       !IS_LINUX || existsSync(join(project, name)) ? name : `${name}/x`,
     );
     return {
-      allowWrite: [project, this.temporary, ...opened],
+      allowWrite: [
+        project,
+        this.temporary,
+        ...opened,
+        ...inside(gitDir, "."),
+        ...inside(commonDir, "objects", "refs", "logs"),
+      ],
       denyWrite: [
         ...[...folders, ...gitFiles, ".mcp.json"].map((name) => join(project, name)),
+        ...inside(gitDir, "commondir", "gitdir", "config.worktree"),
         ...places.protectedPaths,
         this.#helpers,
         ...closedFiles.flatMap((files) => (files.glob ? [...pathsIn(project, files)] : files.root)),

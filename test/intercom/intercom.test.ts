@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { projectOf } from "../../plugins/intercom/project.ts";
+import { checkoutOf } from "../../src/platform/checkout.ts";
 import { Rpc } from "../support/rpc.ts";
 import { toolResults } from "../support/tool-results.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
@@ -208,7 +208,7 @@ test("a repository's folders and worktrees are one project, but not a folder tha
   git("commit", "--allow-empty", "-m", "x");
   git("worktree", "add", "../tree");
   const impostor = dirname(w.write("../impostor/.git", w.text("../tree/.git")));
-  expect([dirname(w.write("sub/a", "")), join(w.root, "tree"), impostor].map(projectOf)).toEqual([
+  expect([dirname(w.write("sub/a", "")), join(w.root, "tree"), impostor].map((path) => checkoutOf(path).main)).toEqual([
     w.project,
     w.project,
     impostor,

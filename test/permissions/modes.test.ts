@@ -109,7 +109,47 @@ test("a child's question reaches the user, Always is saved, and the mode outlast
   expect(await answer(rpc, 0, "Always")).toMatch(/mkdir -p x.*Asked by/s);
   await done;
   await until("the command", () => made(w, "x")[0]);
-  expect(JSON.parse(w.text(`${w.agentDir}/settings.json`)).permissions).toEqual({ allow: ["Bash(mkdir -p x)"] });
+  expect(JSON.parse(w.text(`${w.agentDir}/settings.json`)).permissions).toEqual({
+    projects: { [w.project]: ["Bash(mkdir -p x)"] },
+  });
+});
+
+test("a saved approval counts in its own project only", async () => {
+  using w = new Workspace();
+  const projects = { [w.project]: ["Bash(mkdir x)"], [w.home]: ["Bash(mkdir y)"] };
+  w.config("settings.json", { ...JSON.parse(w.text(`${w.agentDir}/settings.json`)), permissions: { projects } });
+  await w.run(["--permissions", "ask", "-p", "go"], [bash("mkdir x"), bash("mkdir y")]);
+  expect(made(w, "x", "y")).toEqual(["x"]);
+});
+
+test.each([[[]], [["--worktree", "try"]]])(
+  "a repository's uncommitted deny rules hold in a subfolder, with %j",
+  async (args) => {
+    using w = new Workspace({ settings: { permissions: { deny: ["Read(./own.txt)"] } } });
+    for (const path of ["private/a", "app/own.txt"]) w.write(path, "HIDDEN");
+    const commit = "git init -q && git add -A && git -c user.name=a -c user.email=a@example.test commit -qm c";
+    Bun.spawnSync(["sh", "-c", commit], { cwd: w.project, env: w.env });
+    w.write(".claude/settings.local.json", JSON.stringify(deny));
+    const paths = ["../private/a", "own.txt", `${w.project}/private/a`, `${w.project}/app/own.txt`];
+    w.model.play([bash("touch x"), ...paths.map((path) => call("read", { path }))]);
+    await Bun.spawn([...w.agent, ...args, "-p", "go"], {
+      cwd: `${w.project}/app`,
+      env: w.env,
+      stdout: "ignore",
+      stderr: "ignore",
+    }).exited;
+    expect(w.model.last.raw.match(/denies this|HIDDEN/g)).toEqual(Array(5).fill("denies this"));
+  },
+);
+
+test("a denied file does not arrive by an import, a command's @file or as a folder's instructions", async () => {
+  using w = new Workspace({ settings: deny });
+  for (const name of ["a", "b", "AGENTS.md"]) w.write(`private/${name}`, "HIDDEN");
+  w.write("open.md", "OPEN_TEXT");
+  w.write("CLAUDE.md", "@private/a @open.md");
+  w.write(".claude/commands/look.md", "Look at @private/b");
+  await w.run(["--approve", "-p", "/look"], [call("bash", { command: "pwd", cwd: "private" })]);
+  expect(w.model.last.raw.match(/OPEN_TEXT|HIDDEN/g)).toEqual(["OPEN_TEXT"]);
 });
 
 test("a sandbox that cannot start is refused with the remedy", async () => {

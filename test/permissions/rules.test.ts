@@ -10,6 +10,7 @@ import { Workspace } from "../support/workspace.ts";
 const w = new Workspace();
 afterAll(() => w[Symbol.dispose]());
 for (const path of ["private/a.txt", "src/a.ts", "src/deep/.env", "app/[id]/page.ts", "docs/a.md"]) w.write(path, "x");
+w.write("vendor/bare/HEAD", "");
 symlinkSync(`${w.project}/private`, `${w.project}/link`);
 
 async function judge(mode, rules, toolName, input, facts = {}) {
@@ -137,6 +138,8 @@ test("plan mode runs only what is known to read", async () => {
     git log --format=SUBJECT_%s -3 | head
     git status && git diff HEAD~1 -- src/*.ts
     git branch -a
+    cd src && git status
+    test -f a && date +%F && git config --get user.name
     cd src && ls -la 2>/dev/null; wc -l *.ts
     rg -n 'a|b' src | sort | uniq -c
     find . -name '*.ts'
@@ -149,7 +152,12 @@ test("plan mode runs only what is known to read", async () => {
     git branch new
     git diff --output=f
     git -c core.pager=x log
-    cd src && git status
+    cd vendor/bare && git status
+    cd .. && git status
+    cd $A && git status
+    test -v "a[b]"
+    date -s now
+    git config a.b c
     find . -delete
     find . $OPTION
     rg a *

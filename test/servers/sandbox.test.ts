@@ -171,3 +171,16 @@ test("a killed change is taken back even if the agent directory is read-only", a
   run("settle", "0");
   expect([files(), w.text("plain")]).toEqual([before, "old"]);
 });
+
+test("a commit works in a linked worktree, whose repository's hooks and configuration stay closed", async () => {
+  using w = new Workspace();
+  w.write("a", "");
+  Bun.spawnSync(["sh", "-c", `git init -q && ${COMMIT}`], { cwd: w.project });
+  const closed = ["hooks/pre-commit", "config", "worktrees/try/commondir", "worktrees/try/config.worktree", "../a"];
+  const attempts = closed.map((name) => `{ echo "#" >> ${w.project}/.git/${name}; } 2>/dev/null && echo ${name}`);
+  await w.run(
+    [...SANDBOX, "--worktree", "try", "-p", "go"],
+    [bash(`touch b && ${COMMIT}; ${attempts.join("; ")}; git ls-tree --name-only HEAD`)],
+  );
+  expect(w.model.last.result).toBe("a\nb");
+});

@@ -80,3 +80,10 @@ test("a Claude Code command runs its own shell commands and attaches its files, 
   );
   expect(existsSync(join(w.project, "x"))).toBe(false);
 });
+
+test("a command brings the instructions of the folders that it enters or names", async () => {
+  using w = new Workspace();
+  for (const name of ["A", "A/my B", "C", "D"]) w.write(`${name}/AGENTS.md`, `${name.at(-1)}_RULE`);
+  await w.run(["--approve", "-p", "go"], [call("bash", { command: 'ls C/; echo D; cd A&&(cd "my B"; ls)' })]);
+  expect(w.model.last.raw.match(/[A-Z]_RULE/g)).toEqual(["C_RULE", "A_RULE", "B_RULE"]);
+});

@@ -18,6 +18,8 @@ const UNLESS_GIVEN = new Map([
   ["tree", /^-\w*[oR]/],
   ["file", /^(-\w*C|--co)/],
   ["printf", /^-v/],
+  ["test", /^-[vR]/],
+  ["date", /^(?!\+|-u$)/],
   ["uniq", /^[^-]|^--?$/],
   ["sed", /^(-(?!n$))/],
   ["git", /^(--(ou|op|ext)|-\w*O)/],
@@ -28,7 +30,7 @@ const ONLY_AS = new Map([
   ["sed", /^-n (\d+|\$)(,(\d+|\$))?p( |$)/],
   [
     "git",
-    /^(--no-pager )?((status|log|show|diff|blame|grep|ls-files|ls-tree|rev-parse|rev-list|describe|shortlog|cat-file|merge-base|stash list)( |$)|(branch|tag|remote)( (-[arvl]+|--list|--all|--show-current))*$)/,
+    /^(--no-pager )?((status|log|show|diff|blame|grep|ls-files|ls-tree|rev-parse|rev-list|describe|shortlog|cat-file|merge-base|(stash|worktree) list|config --(get|list))( |$)|(branch|tag|remote)( (-[arvl]+|--list|--all|--show-current))*$)/,
   ],
 ]);
 

@@ -31,6 +31,7 @@ export const CTX_METHODS = [
   "hasPendingMessages",
   "abort",
   "getContextUsage",
+  "isPathHidden",
   "maskSecrets",
   "runCommand",
   "setResult",

@@ -84,6 +84,8 @@ export interface ExtensionContext extends SessionView {
   executeTool(name: string, args: ToolInput, options: { parentToolCallId: string }): Promise<ToolResult>;
   /** Results and messages are masked for you. Call this before you cut text, log it or send it elsewhere. */
   maskSecrets(text: string): string;
+  /** Whether a guard, such as a `Read` rule, keeps this absolute path from the model. */
+  isPathHidden(path: string): boolean;
   /** Runs a shell command as the user's `!` does, but adds nothing to the conversation. */
   runCommand(command: string, options?: { signal?: AbortSignal | undefined }): Promise<BashResult>;
   /** Sets part of what the current run reports when it settles, and so the exit code. It does not stop the run. */
