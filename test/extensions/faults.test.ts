@@ -7,7 +7,7 @@ import { install } from "./support.ts";
 test.each([
   ["a syntax error", "export default function (pi) {\n  const = 1;\n}", /bad\.ts:2:/],
   ["a missing package", 'import "left-padd";', /Cannot find "left-padd".*Install it/],
-  ["no factory", "export const x = 1;", /no default export/],
+  ["no factory", "export const x = 1;", /default export must be a function/],
   ["a throw", 'export default () => {\n  throw new Error("boom");\n};', /boom \(line 2\)/],
   ["a session action in the factory", 'export default (pi) => pi.appendEntry("x");', /no session yet.*session_start/],
   [

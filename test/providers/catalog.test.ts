@@ -360,5 +360,5 @@ test("--list-models shows what can be used, and where a missing model could be h
   expect((await w.run(["--list-models"])).stdout).toMatch(
     /^provider +model +context +max-out +thinking +images\nscripted +scripted-1 +200K +4.1K +no +no\n$/,
   );
-  expect((await w.run(["--list-models", "claude"])).stderr).toContain("no credential: anthropic");
+  expect((await w.run(["--list-models", "claude"])).stderr).toContain("no credentials: anthropic");
 });

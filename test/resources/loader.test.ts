@@ -192,7 +192,7 @@ test("a broken skill costs only itself, and a hidden one keeps a command", async
     ["same", "project"],
     ["same@user", "user"],
   ]);
-  expect(problems).toEqual([/never ends/, /hidden by/, /UTF-16/].map((cause) => expect.stringMatching(cause)));
+  expect(problems).toEqual([/is not closed/, /hidden by/, /UTF-16/].map((cause) => expect.stringMatching(cause)));
 });
 
 test(".agents/skills is searched up to the repository's root and no further", async () => {

@@ -83,6 +83,6 @@ test("a field that is indented by mistake is not lost in the one above", () => {
 });
 
 test("front matter that never ends, or is not YAML, says so", () => {
-  expect(() => parseFrontmatter("---\nname: a\nbody")).toThrow("never ends");
+  expect(() => parseFrontmatter("---\nname: a\nbody")).toThrow("is not closed");
   expect(() => parseFrontmatter("---\npermission:\n  edit: deny\n bash: [\n---\n")).toThrow("not valid YAML");
 });
