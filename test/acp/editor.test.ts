@@ -5,8 +5,8 @@ import { existsSync, rmSync } from "node:fs";
 import * as acp from "@agentclientprotocol/sdk";
 import { call, header, until, Workspace } from "../support/workspace.ts";
 
-async function openEditor(w, answer = (options) => options[0].optionId) {
-  const child = w.spawn(["--mode", "acp"]);
+async function openEditor(w, answer = (options) => options[0].optionId, args = []) {
+  const child = w.spawn(["--mode", "acp", ...args]);
   const updates = [];
   const toAgent = new WritableStream({
     async write(bytes) {
@@ -172,4 +172,13 @@ test("a safety block ends the turn as a refusal, and is not sent again", async (
   const { sessionId } = await agent.request("session/new", place);
   const { stopReason } = await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text: "go" }] });
   expect([stopReason, w.model.requests.length]).toEqual(["refusal", 1]);
+});
+
+test("a prompt that reaches a limit is not reported as cancelled", async () => {
+  using w = new Workspace();
+  w.model.play([call("bash", { command: "true" })]);
+  const editor = await openEditor(w, undefined, ["--max-turns", "1"]);
+  const { sessionId } = await editor.agent.request("session/new", editor.place);
+  expect(await editor.prompt(sessionId, "go")).toEqual({ stopReason: "max_turn_requests" });
+  expect(await editor.prompt(sessionId, "go on")).toEqual({ stopReason: "end_turn" });
 });

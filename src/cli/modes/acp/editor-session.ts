@@ -20,6 +20,7 @@ const { session: clientMethods } = acp.methods.client;
 interface Turn {
   cancelled: boolean;
   answer?: AssistantMessage;
+  isAtLimit?: boolean;
 }
 
 export class EditorSession {
@@ -71,6 +72,7 @@ export class EditorSession {
       this.#turns.delete(turn);
     }
     await this.#sent;
+    if (turn.isAtLimit && !turn.cancelled) return { stopReason: "max_turn_requests" };
     if (turn.cancelled || turn.answer?.stopReason === "aborted") return { stopReason: "cancelled" };
     if (turn.answer?.refusal) return { stopReason: "refusal" };
     if (turn.answer?.stopReason === "error") throw new UserError(turn.answer.errorMessage);
@@ -95,6 +97,8 @@ export class EditorSession {
   async #bind(session: AgentSession): Promise<void> {
     const translator = new UpdateTranslator(session);
     session.subscribe((event) => {
+      if (event.type === "agent_settled")
+        for (const turn of this.#turns) turn.isAtLimit = event.result.status === "limit";
       if (event.type === "message_end" && event.message.role === "assistant") {
         for (const turn of this.#turns) turn.answer = event.message;
       }
