@@ -1,6 +1,7 @@
 import { CODE_BLOCK, fillTemplate, readPromptFile, splitArguments } from "atomic-agent/internal";
 import {
   canonicalPath,
+  type ExtensionAPI,
   type ExtensionContext,
   isInside,
   messageOf,
@@ -15,7 +16,11 @@ const SHELL = new RegExp(`${/^```!\n([\s\S]*?)^```$/.source}|${/(?<=^|\s)!`([^`\
 const NUMBERED = new RegExp(`${CODE_BLOCK.source}|${/'[^'\n]*\{[^'\n]*'|(?<!\\)\$(\d)(?![.,]?\d)/.source}`, "gm");
 const MENTION = /(?<=^|\s)@(\S*[^\s.,;:!?)])/g;
 
-export async function expandCommand(path: string, typed: string, ctx: ExtensionContext): Promise<string> {
+export async function expandCommand(
+  path: string,
+  typed: string,
+  { pi, ctx }: { pi: ExtensionAPI; ctx: ExtensionContext },
+): Promise<string> {
   const commands: string[] = [];
   // Commands are set aside, so that neither the arguments nor their output are read as part of the template.
   const template = countingFromOne(parseFrontmatter(readPromptFile(path) ?? "").body).replace(
@@ -24,7 +29,12 @@ export async function expandCommand(path: string, typed: string, ctx: ExtensionC
   );
   const filled = fillTemplate(template, typed);
   const outputs: string[] = [];
-  for (const command of commands) outputs.push(await outputOf(command, typed, ctx));
+  for (const command of commands) {
+    const query: { command: string; denial?: Promise<string | undefined> } = { command };
+    pi.events.emit("permissions:query", query);
+    const denial = await query.denial;
+    outputs.push(denial ? `(\`${command}\` was not run. ${denial})` : await outputOf(command, typed, ctx));
+  }
   const names = new Set(filled.matchAll(MENTION).map(([, name = ""]) => name));
   const prompt = filled.replace(/\0(\d+)\0/g, (whole, index) => outputs[index] ?? whole);
   return [prompt, ...names.values().flatMap((name) => attachment(name, ctx))].join("\n\n");

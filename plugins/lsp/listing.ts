@@ -72,7 +72,8 @@ export class Listing {
     const input = { path: `${path}:${short.map((line) => `${line}-${line}`).join(",")}` };
     const options = { parentToolCallId: this.#parentToolCallId };
     const read = short.length > 0 ? await this.#ctx.executeTool("read", input, options) : undefined;
-    if (read?.isError) return;
+    if (read ? read.isError : this.#ctx.isPathHidden(path))
+      return this.say(`${places.length} in a file that may not be read`);
     const [header = this.nameOf(path), ...rows] = read ? textOf(read.content).split("\n") : [];
     if (isJsonObject(read?.details)) this.snapshots.push(...[read.details.snapshots ?? []].flat());
     const rowAt = new Map(rows.map((row) => [Number(ROW.exec(row)?.[1]), row]));

@@ -55,14 +55,16 @@ export async function actionOf(call: ToolCall, cwd: string, isBuiltin: boolean):
   const typesIntoJob = name === "job" && input.action === "input";
   // The job may be a shell.
   const typed = typesIntoJob ? (await commandAction(String(input.text), {}, cwd)).effects : [];
+  // A workflow's own code meets no guard.
+  const runsWorkflow = name === "workflow" && /^(run|resume|answer)$/.test(String(input.action));
   return {
     effects: [tool, ...places, ...typed],
     needs: files.length > 0 ? files : [tool],
-    onlyReads: isHarmless && !typesIntoJob,
+    onlyReads: isHarmless && !typesIntoJob && !runsWorkflow,
   };
 }
 
-async function commandAction(source: string, input: ToolCall["input"], cwd: string): Promise<Action> {
+export async function commandAction(source: string, input: ToolCall["input"], cwd: string): Promise<Action> {
   const { commands, possible, redirects, isClear } = await parseScript(source);
   const variables = Object.keys(isJsonObject(input.env) ? input.env : {});
   if (variables.some((name) => /^(BASH_|ENV$|PS4$)/.test(name))) possible.push([UNKNOWN]);

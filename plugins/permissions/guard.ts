@@ -11,7 +11,7 @@ import {
   runProcess,
   UserError,
 } from "atomic-agent/plugin";
-import { type Action, actionOf, editAction } from "./actions.ts";
+import { type Action, actionOf, commandAction, editAction } from "./actions.ts";
 import type { Question } from "./dialog.tsx";
 import { type Places, Policy, type Verdict } from "./policy.ts";
 import { askUser } from "./questions.ts";
@@ -81,6 +81,12 @@ export class Guard {
       const { patch, diff } = await change.preview();
       return { title, body: patch, format: "text", change: { diff, path: changes[0]?.name ?? "" } };
     });
+  }
+
+  /** Why a deny rule forbids a command that the user set off without seeing it. The mode is for the model only. */
+  async denial(command: string): Promise<string | undefined> {
+    const verdict = this.#policy.judge(await commandAction(command, {}, this.#pi.cwd), "full");
+    return verdict.kind === "deny" ? verdict.reason : undefined;
   }
 
   /** A search cannot ask about each file, so what needs approval is hidden too, unless the call was for it. */

@@ -36,6 +36,11 @@ export default function permissions(pi: ExtensionAPI): void {
   pi.events.on("sandbox:query", (query) => {
     if (isJsonObject(query) && state.mode === "sandbox") query.isSandboxed = true;
   });
+  // The claude-commands plugin asks before it runs a command that a template holds.
+  pi.events.on("permissions:query", (query) => {
+    if (!isJsonObject(query)) return;
+    query.denial = state.fault ?? (state.isInUse && loadGuard().then((loaded) => loaded.denial(String(query.command))));
+  });
   pi.hidePaths((path) => guard?.hides(path) ?? false);
   pi.wrapShell((shell, toolCallId) => {
     if (state.mode !== "sandbox") return shell;

@@ -93,3 +93,14 @@ test("a name with two meanings is not guessed, and each mistake says how to succ
     expect.stringContaining("one identifier"),
   ]);
 });
+
+test("an error on a long line of a denied file is counted, and not quoted", async () => {
+  using w = shop({
+    ".atomic/settings.json": '{"permissions":{"deny":["Read(plan.ts)"]}}',
+    "limit.ts": 'export const limit: string = "";\n',
+    "plan.ts": `import { limit } from "./limit";\nexport const a: string = limit; // ${"x".repeat(400)}\n`,
+  });
+  const change = { name: "write", args: { path: "limit.ts", content: "export const limit = 1;\n" } };
+  const all = await results(w, [reply({ name: "read", args: { path: "limit.ts" } }), reply(change)]);
+  expect(all.at(-1)).toEndWith("New errors:\n1 in a file that may not be read");
+});

@@ -142,14 +142,14 @@ test.each([[[]], [["--worktree", "try"]]])(
   },
 );
 
-test("a denied file does not arrive by an import, a command's @file or as a folder's instructions", async () => {
+test("a denied file does not arrive by an import, a command's @file or !, or as a folder's instructions", async () => {
   using w = new Workspace({ settings: deny });
   for (const name of ["a", "b", "AGENTS.md"]) w.write(`private/${name}`, "HIDDEN");
   w.write("open.md", "OPEN_TEXT");
   w.write("CLAUDE.md", "@private/a @open.md");
-  w.write(".claude/commands/look.md", "Look at @private/b");
+  w.write(".claude/commands/look.md", "Look at @private/b !`cat private/a` !`echo OPEN_$((6*7))`");
   await w.run(["--approve", "-p", "/look"], [call("bash", { command: "pwd", cwd: "private" })]);
-  expect(w.model.last.raw.match(/OPEN_TEXT|HIDDEN/g)).toEqual(["OPEN_TEXT"]);
+  expect(w.model.last.raw.match(/OPEN_\w+|HIDDEN/g)).toEqual(["OPEN_TEXT", "OPEN_42"]);
 });
 
 test("a sandbox that cannot start is refused with the remedy", async () => {

@@ -251,3 +251,14 @@ test("what is typed into a job meets the rules for a command", async () => {
   const verdicts = [typed("touch x"), typed("cat private/a.txt"), typed("y"), typed("y", "plan")];
   expect(await Promise.all(verdicts)).toEqual(["deny", "deny", "allow", "deny"]);
 });
+
+test("starting a workflow is a change, and looking at one is not", async () => {
+  const verdict = async (mode, action) => (await judge(mode, {}, "workflow", { action }, { kind: "delegate" })).kind;
+  const verdicts = [
+    verdict("plan", "run"),
+    verdict("plan", "status"),
+    verdict("ask", "resume"),
+    verdict("full", "run"),
+  ];
+  expect(await Promise.all(verdicts)).toEqual(["deny", "allow", "ask", "allow"]);
+});
