@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { NO_GIT_REPOSITORY } from "atomic-agent/internal";
 import {
   attachToTask,
@@ -36,7 +37,10 @@ export async function runReview(pi: ExtensionAPI, base: string, ctx: ExtensionCo
 }
 
 /** Empty if nothing has changed. */
-async function describeChange(base: string, { cwd, maskSecrets }: ExtensionCommandContext): Promise<string> {
+async function describeChange(
+  base: string,
+  { cwd, maskSecrets, isPathHidden }: ExtensionCommandContext,
+): Promise<string> {
   const git = async (...args: string[]): Promise<string> => {
     const { code, stdout, stderr } = await runProcess(["git", "-c", "core.fsmonitor=false", ...args], {
       cwd,
@@ -47,8 +51,12 @@ async function describeChange(base: string, { cwd, maskSecrets }: ExtensionComma
     throw new UserError(`/review needs a git repository with a commit, and takes a branch, tag or commit. ${cause}`);
   };
   const start = await git("merge-base", "--end-of-options", base || "HEAD", "HEAD");
+  const hidden = (await git("diff", "--relative", "--no-renames", "--name-only", "-z", start, "--"))
+    .split("\0")
+    .filter((path) => path && isPathHidden(join(cwd, path)))
+    .map((path) => `:(exclude,literal)${path}`);
   const diff = (format: string): Promise<string> =>
-    git("diff", "--relative", "--no-color", "--no-ext-diff", "--no-textconv", format, start, "--");
+    git("diff", "--relative", "--no-color", "--no-ext-diff", "--no-textconv", format, start, "--", ...hidden);
   const patch = maskSecrets(await diff("--patch"));
   const untracked = await git("ls-files", "--others", "--exclude-standard");
   const rest =

@@ -135,3 +135,14 @@ test("/review gives a branch's changes to an agent that can only read, and its f
   await converse(t, "fix 1", "Fixed.");
   expect(lastPrompts(w).join()).toContain("Too high.");
 });
+
+test("/review leaves out a file that may not be read", async () => {
+  using w = repository();
+  w.write(".atomic/settings.json", JSON.stringify({ permissions: { deny: ["Read(./private/**)"] } }));
+  w.write("private/plan.md", "guarded words\n");
+  w.write("open.md", "open words\n");
+  git(w.project, "add", "private", "open.md");
+  await w.run(["-p", "/review"]);
+  expect(w.model.last.raw).toContain("+open words");
+  expect(w.model.last.raw).not.toContain("guarded words");
+});
