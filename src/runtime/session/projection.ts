@@ -69,12 +69,24 @@ export class Projection implements ProjectedContext {
     }
   }
 
-  /** Takes in a new leaf. Returns false if it changes earlier messages, and the projection must be made anew. */
-  extend(entry: SessionEntry): boolean {
-    if (rewritesContext(entry)) return false;
+  /** The projection with a new leaf. Undefined if it must be made anew from the branch. */
+  extend(entry: SessionEntry): Projection | undefined {
+    const pruned = markedBy(entry, PRUNE_MARKER);
+    if (pruned.length > 0 && !pruned.some((id) => this.pinned.has(id))) return this.#edited(entry);
+    if (rewritesContext(entry)) return undefined;
     this.#trackChoices(entry);
     this.#add(entry, messageOfEntry(entry));
-    return true;
+    return this;
+  }
+
+  /** A new object, since what is remembered of a context goes by its identity. */
+  #edited(marker: SessionEntry): Projection {
+    const { pinned, thinkingLevel, model, items } = this;
+    const next = Object.assign(new Projection([]), { pinned, thinkingLevel, model, measuredFrom: items.length });
+    const edits = collectEdits([marker]);
+    for (const { entry, message } of items)
+      next.#add(entry, edits.has(entry.id) ? editedMessage(entry, edits) : message);
+    return next;
   }
 
   #startFrom(compaction: CompactionEntry, branch: readonly SessionEntry[]): void {

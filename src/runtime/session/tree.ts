@@ -37,7 +37,7 @@ export class SessionTree {
   }
 
   add(entry: SessionEntry): void {
-    if (entry.parentId !== this.#leafId || !this.#projection?.extend(entry)) this.#projection = undefined;
+    this.#projection = entry.parentId === this.#leafId ? this.#projection?.extend(entry) : undefined;
     this.entries.set(entry.id, entry);
     this.#absorb(entry);
   }

@@ -35,7 +35,7 @@ export function withoutDeadReferences(
   earlier: () => readonly ToolResultMessage[],
 ): ToolResultMessage {
   const [first, ...rest] = result.content;
-  if (first?.type !== "text" || !first.text.includes(SHOWN_EARLIER)) return result;
+  if (result.toolName !== "read" || first?.type !== "text" || !first.text.includes(SHOWN_EARLIER)) return result;
   const known = linesInContext(HEADER.exec(first.text)?.[0] ?? "", earlier());
   const text = first.text.replace(REFERENCE, (note, from: string, to: string) =>
     subtractRanges([[Number(from), Number(to)]], known).length === 0
