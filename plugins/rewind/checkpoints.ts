@@ -1,5 +1,6 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
+import { errorCode } from "atomic-agent/internal";
 import { canonicalPath } from "atomic-agent/plugin";
 import { branchOf } from "./git.ts";
 import { canScan, workTreeOf } from "./locate.ts";
@@ -31,7 +32,7 @@ export class Checkpoints {
     const folder = join(place.agentDir, "checkpoints");
     const expiry = Date.now() - KEPT_DAYS * DAY_MS;
     this.tree = new WorkTree(place.root, ownFiles(place));
-    this.store = new CheckpointStore(join(folder, storeName(place.root)));
+    this.store = openStore(join(folder, storeName(place.root)), place);
     this.#scanner = new Scanner(this.tree, this.store);
     try {
       this.store.prune({ since: expiry, count: KEPT_SPANS, bytes: KEPT_BYTES });
@@ -39,7 +40,7 @@ export class Checkpoints {
       this.store[Symbol.dispose]();
       throw this.store.explain(error);
     }
-    removeAbandonedStores(folder, expiry, storeName(place.root));
+    if (existsSync(folder)) removeAbandonedStores(folder, expiry, storeName(place.root));
   }
 
   snapshot(alsoPaths: readonly string[] = []): Promise<number> {
@@ -94,5 +95,15 @@ function removeAbandonedStores(folder: string, expiry: number, ours: string): vo
     const files = ["", "-wal", "-shm"].map((suffix) => join(folder, name + suffix));
     if (files.some((file) => (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= expiry)) continue;
     for (const file of files) rmSync(file, { force: true });
+  }
+}
+
+/** A session that is not saved can do without a writable home, so its checkpoints can too. */
+function openStore(path: string, { sessionFile }: CheckpointPlace): CheckpointStore {
+  try {
+    return new CheckpointStore(path);
+  } catch (error) {
+    if (sessionFile || !["EROFS", "EACCES"].includes(errorCode(error) ?? "")) throw error;
+    return new CheckpointStore(undefined);
   }
 }

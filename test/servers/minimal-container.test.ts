@@ -66,6 +66,15 @@ describe("with a read-only home", () => {
     expect([await terminal.exited, readdirSync(w.project)]).toEqual([0, ["a.txt"]]);
   });
 
+  test("--no-session can still undo", async () => {
+    using w = readOnly();
+    const { code } = await w.run(
+      ["--no-session", "-p", "go", "/undo"],
+      [call("write", { path: "a.txt", content: "x" })],
+    );
+    expect([code, w.model.requests.length, readdirSync(w.project)]).toEqual([0, 2, []]);
+  });
+
   test("without --no-session, the way out is named before the model is asked", async () => {
     using w = readOnly();
     expect(await w.run(["-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringContaining("--session-dir") });

@@ -55,10 +55,13 @@ export class CheckpointStore implements Disposable {
   readonly ledger: Ledger;
   readonly #database: Database;
 
-  constructor(path: string) {
-    mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-    if (!existsSync(path)) writeFileSync(path, "", { flag: "a", mode: PRIVATE_FILE_MODE });
-    this.#database = new Database(path);
+  /** Without a path it is kept in memory. */
+  constructor(path: string | undefined) {
+    if (path && !existsSync(path)) {
+      mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+      writeFileSync(path, "", { flag: "a", mode: PRIVATE_FILE_MODE });
+    }
+    this.#database = new Database(path ?? ":memory:");
     this.ledger = new Ledger(this.#database);
     try {
       this.#database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL`);
