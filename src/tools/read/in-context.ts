@@ -9,24 +9,33 @@ export const SHOWN_EARLIER = "unchanged, as shown earlier.";
 const REFERENCE = new RegExp(`^\\[Lines (\\d+)-(\\d+): ${SHOWN_EARLIER}\\]$`, "gm");
 const ROW = /^\*?(\d+):/;
 
+const shownByResult = new WeakMap<ToolResultMessage, Map<string, LineRange[]>>();
+
 /**
  * The runs of lines that the model can still see under this header. They are taken from the results as they are now
  * sent, so whatever compaction, an extension or the user has removed does not count.
  */
 export function linesInContext(header: string, results: readonly ToolResultMessage[]): LineRange[] {
   const lines: LineRange[] = [];
-  for (const { content } of results) {
-    const text = textOf(content);
-    if (!text.includes(header)) continue;
-    for (const section of text.split(`${header}\n`).slice(1)) {
-      for (const row of section.split("\n")) {
-        if (HEADER.test(row)) break;
-        const number = Number(ROW.exec(row)?.[1]);
-        if (number && !row.includes(CLIPPED)) lines.push([number, number]);
-      }
-    }
+  for (const result of results) {
+    const shown = shownByResult.getOrInsertComputed(result, linesByHeader).get(header);
+    if (shown) lines.push(...shown);
   }
   return mergeRanges(lines).filter(([first, last]) => last - first + 1 >= FEWEST_LINES_SKIPPED);
+}
+
+function linesByHeader({ content }: ToolResultMessage): Map<string, LineRange[]> {
+  const files = new Map<string, LineRange[]>();
+  let runs: LineRange[] | undefined;
+  for (const row of textOf(content).split("\n")) {
+    if (HEADER.test(row)) runs = files.getOrInsert(row, []);
+    const number = Number(ROW.exec(row)?.[1]);
+    if (!runs || !number || row.includes(CLIPPED)) continue;
+    const last = runs.at(-1);
+    if (last?.[1] === number - 1) last[1] = number;
+    else runs.push([number, number]);
+  }
+  return new Map(files.entries().filter(([, own]) => own.length > 0));
 }
 
 /** A result may outlast the earlier one that it refers to. It then says so. */
