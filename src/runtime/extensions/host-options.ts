@@ -2,7 +2,7 @@ import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { SettingsManager } from "../config/settings-manager.ts";
 import type { ResourceLoader, Resources } from "../resources/resource-loader.ts";
 import type { ChildInfo } from "../tasks/api.ts";
-import type { SharedValues } from "./shared-values.ts";
+import type { SharedValues } from "./session-singletons.ts";
 
 export interface HostOptions {
   cwd: string;

@@ -18,7 +18,7 @@ import { ExtensionSet } from "./loading/extension-set.ts";
 import { SharedBus } from "./pi-object/event-bus.ts";
 import { Registry } from "./registry.ts";
 import { Renderers } from "./renderers.ts";
-import { SharedValues } from "./shared-values.ts";
+import { SharedValues } from "./session-singletons.ts";
 
 const NO_OUTCOME = Promise.resolve(undefined);
 

@@ -14,7 +14,7 @@ import type { Skill } from "../../resources/skills.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { EntryLink, UsageEntry } from "../../session/entries.ts";
 import type { ChildInfo } from "../../tasks/api.ts";
-import type { SharedKind } from "../shared-values.ts";
+import type { SharedKind } from "../session-singletons.ts";
 import type { AutocompleteItem } from "./components.ts";
 import type { ExtensionCommandContext, ExtensionContext } from "./context.ts";
 import type { RegisteredMcpServer } from "./events/session.ts";
