@@ -93,6 +93,8 @@ describe.concurrent("a temporary worktree", () => {
     ["svc/", `git init -q svc && (cd svc && echo work > main.rs && ${commit}) && ${commit}`],
     ["src/", `cd src && git init -q && ${commit}`],
     ["out/notes.log", "mkdir out && echo work > out/notes.log"],
+    ["src/a.txt", "git update-index --assume-unchanged src/a.txt && echo work > src/a.txt"],
+    ["src/a.txt", "git update-index --skip-worktree src/a.txt && echo work > src/a.txt"],
     ["commits on worktree-one", `echo work > b.txt && ${commit} && git checkout -q --detach HEAD^`],
     [undefined, "mkdir -p web/node_modules/x && touch web/node_modules/x/index.js"],
   ])("is kept if its patch lacks work (%p): %s", async (unsaved, command) => {

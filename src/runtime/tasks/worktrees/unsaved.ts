@@ -21,10 +21,17 @@ export async function unsavedWork(worktree: string, branch: string): Promise<str
   return [
     ...(await untrackedRepositories(worktree)),
     ...(await trackedRepositories(worktree)),
+    ...(await unwatchedFiles(worktree)),
     // A folder that holds only ignored files is listed along with them.
     ...ignored.filter((path, at) => !isParent(path, ignored[at + 1]) && !isCache(join(worktree, path))),
     ...(strayCommit ? [`commits on ${branch}`] : []),
   ];
+}
+
+/** Git stages no change to a file that is marked assume-unchanged or skip-worktree. A sparse checkout's are absent. */
+async function unwatchedFiles(worktree: string): Promise<string[]> {
+  const marked = (await listFiles(worktree, "-v")).filter((entry) => /^[a-zS] /.test(entry));
+  return marked.map((entry) => entry.slice(2)).filter((path) => existsSync(join(worktree, path)));
 }
 
 /** Submodules with anything in them, and tracked folders in which `git init` was run. */
