@@ -60,6 +60,15 @@ test.each([
     ],
   ],
   [
+    "struck.pdf",
+    [
+      "The price is ~~20~~15 euros, due now.",
+      "We will ~~never ever~~ always deliver within ~~30~~14 days",
+      "may run on~~ at all.\nMerged one",
+      " On a grid line",
+    ],
+  ],
+  [
     "details.xlsx",
     [
       "| 36:00:00 |",

@@ -2,10 +2,8 @@ import { getDocumentProxy } from "unpdf";
 // The `cmaps` folder of pdfjs-dist 6.5.438: Adobe's tables for Chinese, Japanese and Korean fonts. unpdf has none.
 import cmapsPath from "./cmaps.zip" with { type: "file" };
 import { aside, comment, type Mark, marked } from "./markdown.ts";
+import { type Page, strikeMarker, type TextItem } from "./pdf-strikes.ts";
 import { ZipPackage } from "./zip-package.ts";
-
-type Page = Awaited<ReturnType<Awaited<ReturnType<typeof getDocumentProxy>>["getPage"]>>;
-type TextItem = Extract<Awaited<ReturnType<Page["getTextContent"]>>["items"][number], { str: string }>;
 
 /** The little that is used here of an annotation, which PDF.js gives no type. */
 interface Annotation {
@@ -28,7 +26,8 @@ class BundledData {
 
 export async function toMarkdown(bytes: Uint8Array): Promise<string> {
   // The library takes over the buffer that it is given, and prints warnings unless told not to.
-  const options = { verbosity: 0, BinaryDataFactory: BundledData, useWorkerFetch: false };
+  // Pictures are not shown, so none is decoded.
+  const options = { verbosity: 0, BinaryDataFactory: BundledData, useWorkerFetch: false, maxImageSize: 1 };
   const pdf = await getDocumentProxy(new Uint8Array(bytes), options);
   try {
     const pages = await Promise.all(
@@ -38,7 +37,7 @@ export async function toMarkdown(bytes: Uint8Array): Promise<string> {
     const { info } = await pdf.getMetadata();
     const hasXfa = "IsXFAPresent" in info && info.IsXFAPresent;
     return [
-      `[Text only. Not shown: pictures, ${hasXfa ? "XFA form fields, " : ""}attachments, and lines such as table rules and strike-through.]`,
+      `[Text only. Not shown: pictures, ${hasXfa ? "XFA form fields, " : ""}attachments, and lines such as table rules.]`,
       ...pages.map(
         (page, at) => `## Page ${at + 1}\n\n${page || "[No text. The page is blank, a picture or a scan.]"}`,
       ),
@@ -52,6 +51,7 @@ async function pageText(page: Page): Promise<string> {
   const { items } = await page.getTextContent();
   const pieces = items.filter((item) => "str" in item);
   const margin = pieces.reduce((left, { transform }) => Math.min(left, transform[4]), Number.POSITIVE_INFINITY);
+  const withStrikes = await strikeMarker(page, pieces);
   let [text, line] = ["", ""];
   let base: TextItem | undefined;
   for (const item of pieces) {
@@ -60,7 +60,7 @@ async function pageText(page: Page): Promise<string> {
     if (isApart && item.str.trim()) line = line.padEnd(Math.min(200, (item.transform[4] - margin) / POINTS_PER_COLUMN));
     const mark = base && positionOf(item, base);
     if (!mark && item.str.trim()) base = item;
-    line += marked(item.str, mark);
+    line += marked(withStrikes(item), mark);
     if (item.hasEOL) [text, line, base] = [`${text}${line}\n`, "", undefined];
   }
   // A font with no table of its characters yields its own glyph numbers.
@@ -77,15 +77,8 @@ function positionOf(item: TextItem, base: TextItem): Mark | undefined {
   return rise > 0 ? "sup" : "sub";
 }
 
-function annotationText({
-  subtype,
-  url,
-  fieldName,
-  alternativeText,
-  fieldValue,
-  titleObj,
-  contentsObj,
-}: Annotation): string {
+function annotationText(annotation: Annotation): string {
+  const { subtype, url, fieldName, alternativeText, fieldValue, titleObj, contentsObj } = annotation;
   if (subtype === "Widget") return aside(`form field ${alternativeText || fieldName}`, [fieldValue].flat().join(", "));
   if (subtype === "Link") return url ? aside("link", url) : "";
   if (subtype === "StrikeOut") return aside("a reviewer struck out some of this page", contentsObj?.str);
