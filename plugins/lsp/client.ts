@@ -43,15 +43,14 @@ export class Client {
   /** When the server last published diagnostics. */
   publishedAt = 0;
   /** Counts every change that the server was told of. */
-  #version = 0;
-  #publishesVersions = false;
+  private version = 0;
+  private publishesVersions = false;
   /** The version at which every open document was last due to be checked. */
-  #checkedVersion = 0;
-  readonly #connection: lsp.ProtocolConnection;
-  readonly #launch: Launch;
-  readonly #kill: () => void;
+  private checkedVersion = 0;
+  private readonly connection: lsp.ProtocolConnection;
+  private readonly kill: () => void;
 
-  constructor(launch: Launch) {
+  constructor(private readonly launch: Launch) {
     const {
       command: [program = "", ...args],
       root,
@@ -60,8 +59,7 @@ export class Client {
     const env = internal.childEnvironment({ PATH });
     const child = spawn(program, args, { ...internal.OWN_PROCESS_GROUP, cwd: root, env });
     const untrack = child.pid ? internal.trackProcessTree(child.pid) : undefined;
-    this.#launch = launch;
-    this.#kill = () => {
+    this.kill = () => {
       child.stdout.destroy();
       if (child.pid) internal.killProcessTree(child.pid);
       untrack?.();
@@ -85,13 +83,13 @@ export class Client {
     const writer = new lsp.StreamMessageWriter(child.stdin);
     const write = writer.write.bind(writer);
     writer.write = (message) => write(message).catch(() => {});
-    this.#connection = lsp.createProtocolConnection(new lsp.StreamMessageReader(child.stdout), writer);
-    this.#listen();
+    this.connection = lsp.createProtocolConnection(new lsp.StreamMessageReader(child.stdout), writer);
+    this.listen();
   }
 
-  #listen(): void {
-    const connection = this.#connection;
-    const { settings } = this.#launch.config;
+  private listen(): void {
+    const connection = this.connection;
+    const { settings } = this.launch.config;
     connection.onRequest(lsp.ConfigurationRequest.type, ({ items }) =>
       items.map(({ section }) => (section?.split(".") ?? []).reduce<unknown>(member, settings) ?? {}),
     );
@@ -104,8 +102,8 @@ export class Client {
     connection.onRequest(lsp.DiagnosticRefreshRequest.type, () => {});
     connection.onNotification(lsp.PublishDiagnosticsNotification.type, (published) => {
       const document = this.documents.get(fileURLToPath(published.uri));
-      this.#publishesVersions ||= typeof published.version === "number";
-      if (!document || (this.#publishesVersions && published.version !== document.version)) return;
+      this.publishesVersions ||= typeof published.version === "number";
+      if (!document || (this.publishesVersions && published.version !== document.version)) return;
       document.published = published;
       this.publishedAt = Date.now();
     });
@@ -113,7 +111,7 @@ export class Client {
   }
 
   async initialize(): Promise<void> {
-    const { root, config } = this.#launch;
+    const { root, config } = this.launch;
     const { uri } = documentAt(root);
     const { capabilities } = await this.request<lsp.InitializeResult>("initialize", {
       processId: process.pid,
@@ -126,13 +124,13 @@ export class Client {
       throw error;
     });
     this.capabilities = capabilities;
-    this.#notify("initialized", {});
+    this.notify("initialized", {});
   }
 
   async request<Result>(method: string, params: object): Promise<Result> {
     const overdue = setTimeout(() => this.end("it did not answer for a minute"), ANSWER_TIMEOUT_MS).unref();
     try {
-      return await this.#connection.sendRequest<Result>(method, params);
+      return await this.connection.sendRequest<Result>(method, params);
     } finally {
       clearTimeout(overdue);
     }
@@ -141,53 +139,53 @@ export class Client {
   /** Has the server see these texts, and the disk for every other file. */
   show(texts: ReadonlyMap<string, string | undefined>): void {
     for (const [path, text] of texts) {
-      if (text !== undefined && text !== this.documents.get(path)?.text) this.#send(path, text);
+      if (text !== undefined && text !== this.documents.get(path)?.text) this.send(path, text);
     }
     // Last, since a server may unload a project that has no open file.
-    for (const path of this.documents.keys()) if (texts.get(path) === undefined) this.#close(path);
+    for (const path of this.documents.keys()) if (texts.get(path) === undefined) this.close(path);
   }
 
   /** Has the server publish again for each document that a change elsewhere may have affected. */
   republish(): void {
-    if (this.#checkedVersion === this.#version) return;
+    if (this.checkedVersion === this.version) return;
     for (const [path, { text, published }] of [...this.documents]) {
       // clangd keeps a file's headers until it is closed. A close is answered too, which only a version tells apart.
-      if (published && this.#publishesVersions) this.#close(path);
-      if (published) this.#send(path, text);
+      if (published && this.publishesVersions) this.close(path);
+      if (published) this.send(path, text);
     }
-    this.#checkedVersion = this.#version;
+    this.checkedVersion = this.version;
   }
 
   filesChanged(changes: readonly [string, lsp.FileChangeType][]): void {
     if (changes.length === 0) return;
-    this.#version++;
+    this.version++;
     const events = changes.map(([path, type]) => ({ ...documentAt(path), type }));
-    this.#notify("workspace/didChangeWatchedFiles", { changes: events });
+    this.notify("workspace/didChangeWatchedFiles", { changes: events });
   }
 
   end(reason: string): void {
     if (this.failure) return;
     this.failure = reason;
-    this.#connection.dispose();
-    this.#kill();
+    this.connection.dispose();
+    this.kill();
   }
 
-  #send(path: string, text: string): void {
-    const textDocument = { ...documentAt(path), version: ++this.#version };
-    const languageId = this.#launch.config.languages[extname(path)];
-    if (this.documents.has(path)) this.#notify("textDocument/didChange", { textDocument, contentChanges: [{ text }] });
-    else this.#notify("textDocument/didOpen", { textDocument: { ...textDocument, languageId, text } });
-    this.documents.set(path, { text, version: this.#version });
+  private send(path: string, text: string): void {
+    const textDocument = { ...documentAt(path), version: ++this.version };
+    const languageId = this.launch.config.languages[extname(path)];
+    if (this.documents.has(path)) this.notify("textDocument/didChange", { textDocument, contentChanges: [{ text }] });
+    else this.notify("textDocument/didOpen", { textDocument: { ...textDocument, languageId, text } });
+    this.documents.set(path, { text, version: this.version });
   }
 
-  #close(path: string): void {
-    this.#version++;
+  private close(path: string): void {
+    this.version++;
     this.documents.delete(path);
-    this.#notify("textDocument/didClose", { textDocument: documentAt(path) });
+    this.notify("textDocument/didClose", { textDocument: documentAt(path) });
   }
 
-  #notify(method: string, params: object): void {
-    void this.#connection.sendNotification(method, params);
+  private notify(method: string, params: object): void {
+    void this.connection.sendNotification(method, params);
   }
 }
 

@@ -18,27 +18,28 @@ export interface Place {
 }
 
 export class Listing {
-  readonly #rows: string[] = [];
+  private readonly rows: string[] = [];
   /** Kept in the result's details, which is how tags outlive the process. */
   readonly snapshots: unknown[] = [];
-  readonly #ctx: ExtensionContext;
-  readonly #parentToolCallId: string;
+  private readonly parentToolCallId: string;
 
-  constructor(ctx: ExtensionContext, toolCallId: string) {
-    this.#ctx = ctx;
-    this.#parentToolCallId = toolCallId;
+  constructor(
+    private readonly ctx: ExtensionContext,
+    toolCallId: string,
+  ) {
+    this.parentToolCallId = toolCallId;
   }
 
   get text(): string {
-    return this.#rows.join("\n");
+    return this.rows.join("\n");
   }
 
   say(text: string): void {
-    this.#rows.push(text);
+    this.rows.push(text);
   }
 
   nameOf(path: string): string {
-    const name = relative(this.#ctx.cwd, path);
+    const name = relative(this.ctx.cwd, path);
     return name.startsWith("..") ? path : name;
   }
 
@@ -49,7 +50,7 @@ export class Listing {
 
   async addPlaces(places: readonly Place[], limit: number, isWhole = true): Promise<void> {
     for (const [path, inFile] of Map.groupBy(places.slice(0, limit), ({ path }) => path))
-      await this.#addFile(path, inFile);
+      await this.addFile(path, inFile);
     const rest = places.slice(limit).map(({ path }) => path);
     if (rest.length > 0) this.say(`${isWhole ? "" : "At least "}${rest.length} more in ${this.names(rest)}`);
   }
@@ -57,7 +58,7 @@ export class Listing {
   addProblems(problems: readonly Problem[], limit: number): Promise<void> {
     let previous = "";
     const places = problems.map(({ path, line, message }) => {
-      const text = truncateLine(this.#ctx.maskSecrets(message).replace(/\s+/g, " "), MAX_LINE_CHARS).text;
+      const text = truncateLine(this.ctx.maskSecrets(message).replace(/\s+/g, " "), MAX_LINE_CHARS).text;
       const note = text === previous ? "the same" : text;
       previous = text;
       return { path, line, note };
@@ -65,14 +66,14 @@ export class Listing {
     return this.addPlaces(places, limit, false);
   }
 
-  async #addFile(path: string, places: readonly Place[]): Promise<void> {
+  private async addFile(path: string, places: readonly Place[]): Promise<void> {
     const byLine = Map.groupBy(places, ({ line }) => line);
     const lines = linesOf(readSource(path) ?? "");
     const short = [...byLine.keys()].filter((line) => (lines[line - 1]?.length ?? Infinity) <= MAX_LINE_CHARS);
     const input = { path: `${path}:${short.map((line) => `${line}-${line}`).join(",")}` };
-    const options = { parentToolCallId: this.#parentToolCallId };
-    const read = short.length > 0 ? await this.#ctx.executeTool("read", input, options) : undefined;
-    if (read ? read.isError : this.#ctx.isPathHidden(path))
+    const options = { parentToolCallId: this.parentToolCallId };
+    const read = short.length > 0 ? await this.ctx.executeTool("read", input, options) : undefined;
+    if (read ? read.isError : this.ctx.isPathHidden(path))
       return this.say(`${places.length} in a file that may not be read`);
     const [header = this.nameOf(path), ...rows] = read ? textOf(read.content).split("\n") : [];
     if (isJsonObject(read?.details)) this.snapshots.push(...[read.details.snapshots ?? []].flat());

@@ -21,72 +21,69 @@ const LIKENESSES: ((problem: Problem) => string)[] = [
 ];
 
 export class NewErrors {
-  readonly #server: LanguageServer;
   /** The text that each file had before the changes that the model has not been told about. */
-  readonly #changed = new Map<string, string>();
+  private readonly changed = new Map<string, string>();
   /** The errors that each file had then. */
-  readonly #before = new Map<string, Problem[]>();
+  private readonly before = new Map<string, Problem[]>();
   /** The first that each file was found to have had. A syntax error can hide them for a time. */
-  readonly #original = new Map<string, Problem[]>();
+  private readonly original = new Map<string, Problem[]>();
   /** Undefined until they are found for the latest change. */
-  #users: Promise<string[]> | undefined;
-  #changeCount = 0;
-  #isRunning = false;
-  #found: Problem[] | undefined;
+  private users: Promise<string[]> | undefined;
+  private changeCount = 0;
+  private isRunning = false;
+  private found: Problem[] | undefined;
 
-  constructor(server: LanguageServer) {
-    this.#server = server;
-  }
+  constructor(private readonly server: LanguageServer) {}
 
   noteChange(path: string, before: string): void {
-    if (!this.#changed.has(path) && this.#changed.size < MAX_CHANGED_FILES) this.#changed.set(path, before);
-    [this.#users, this.#found] = [undefined, undefined];
-    this.#changeCount++;
+    if (!this.changed.has(path) && this.changed.size < MAX_CHANGED_FILES) this.changed.set(path, before);
+    [this.users, this.found] = [undefined, undefined];
+    this.changeCount++;
   }
 
   /** Errors that came late are checked again, since they may be mended by now. A busy server is not waited for. */
   async check(): Promise<void> {
-    if (this.#isRunning || this.#changed.size === 0 || this.#found?.length === 0) return;
-    [this.#isRunning, this.#found] = [true, undefined];
-    const changeCount = this.#changeCount;
-    const found = await this.#server.use((client) => this.#compare(client)).catch(() => []);
-    [this.#isRunning, this.#found] = [false, changeCount === this.#changeCount ? found : undefined];
+    if (this.isRunning || this.changed.size === 0 || this.found?.length === 0) return;
+    [this.isRunning, this.found] = [true, undefined];
+    const changeCount = this.changeCount;
+    const found = await this.server.use((client) => this.compare(client)).catch(() => []);
+    [this.isRunning, this.found] = [false, changeCount === this.changeCount ? found : undefined];
   }
 
   /** Nothing until a check has ended. */
   take(): Problem[] {
-    const found = this.#found;
-    if (found) for (const map of [this.#changed, this.#before]) map.clear();
-    this.#found = undefined;
+    const found = this.found;
+    if (found) for (const map of [this.changed, this.before]) map.clear();
+    this.found = undefined;
     return found ?? [];
   }
 
-  async #compare(client: Client): Promise<Problem[]> {
-    const changed = new Map(this.#changed);
-    this.#users ??= this.#usersOf(client, changed);
-    client.show(readSources([...changed.keys(), ...(await this.#users)]));
+  private async compare(client: Client): Promise<Problem[]> {
+    const changed = new Map(this.changed);
+    this.users ??= this.usersOf(client, changed);
+    client.show(readSources([...changed.keys(), ...(await this.users)]));
     const suspects = new Map<string, Problem[]>();
     for (const [path, problems] of await problemsOf(client)) {
-      const unknown = without(problems, this.#original.get(path) ?? []);
+      const unknown = without(problems, this.original.get(path) ?? []);
       if (unknown.length > 0 && (await isConfigured(client, path))) suspects.set(path, problems);
     }
     // Most changes break nothing, and need no look back.
-    const unchecked = [...suspects.keys()].filter((path) => !this.#before.has(path));
+    const unchecked = [...suspects.keys()].filter((path) => !this.before.has(path));
     if (unchecked.length > 0) {
       client.show(new Map([...readSources(unchecked), ...changed]));
       for (const [path, problems] of await problemsOf(client)) {
-        this.#before.set(path, problems);
-        if (!this.#original.has(path)) this.#original.set(path, problems);
+        this.before.set(path, problems);
+        if (!this.original.has(path)) this.original.set(path, problems);
       }
     }
     return [...suspects].flatMap(([path, problems]) => {
-      const notOriginal = new Set(without(problems, this.#original.get(path) ?? []));
-      return without(problems, this.#before.get(path) ?? problems).filter((problem) => notOriginal.has(problem));
+      const notOriginal = new Set(without(problems, this.original.get(path) ?? []));
+      return without(problems, this.before.get(path) ?? problems).filter((problem) => notOriginal.has(problem));
     });
   }
 
   /** The files that name a changed file, or something that changed in it. */
-  async #usersOf(client: Client, changed: ReadonlyMap<string, string>): Promise<string[]> {
+  private async usersOf(client: Client, changed: ReadonlyMap<string, string>): Promise<string[]> {
     client.show(changed);
     const paths = [...changed.keys()];
     const names = await Promise.all(paths.map((path) => changedNames(client, path, readSource(path) ?? "")));
@@ -94,7 +91,7 @@ export class NewErrors {
       const stem = basename(path, extname(path));
       return FOLDER_MODULE.test(stem) ? basename(dirname(path)) : stem;
     });
-    const users = await this.#server.files.mentioning([...modules, ...names.flat()], paths[0] ?? "");
+    const users = await this.server.files.mentioning([...modules, ...names.flat()], paths[0] ?? "");
     return users.filter((path) => !changed.has(path)).slice(0, MAX_USERS);
   }
 }

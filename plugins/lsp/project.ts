@@ -57,24 +57,20 @@ export function linesOf(text: string): string[] {
 
 /** The files below `root` that have these extensions and are not ignored. */
 export class SourceFiles {
-  readonly #root: string;
-  readonly #filter: string[];
+  private readonly filter: string[];
 
-  constructor(root: string, extensions: readonly string[]) {
-    this.#root = root;
+  constructor(
+    private readonly root: string,
+    extensions: readonly string[],
+  ) {
     const types = extensions.map((extension) => `--type-add=source:*${extension}`);
-    this.#filter = [...types, "--type=source", "--glob=!node_modules", "--glob=!site-packages", "--null"];
+    this.filter = [...types, "--type=source", "--glob=!node_modules", "--glob=!site-packages", "--null"];
   }
 
   /** For each of them, and each file that has one of `names`, a value that changes when the file does. */
   async stamps(names: readonly string[]): Promise<Map<string, string>> {
-    const args = [
-      ...names.map((name) => `--type-add=source:${basename(name)}`),
-      ...this.#filter,
-      "--files",
-      this.#root,
-    ];
-    const paths = await ripgrepRecords(args, { cwd: this.#root, separator: "\0" });
+    const args = [...names.map((name) => `--type-add=source:${basename(name)}`), ...this.filter, "--files", this.root];
+    const paths = await ripgrepRecords(args, { cwd: this.root, separator: "\0" });
     const stamp = async (path: string): Promise<[string, string]> => {
       const status = await Bun.file(path)
         .stat()
@@ -86,9 +82,9 @@ export class SourceFiles {
 
   /** The files that hold any of the words. Those with the rarest come first, then those nearest to `near`. */
   async mentioning(words: readonly string[], near: string): Promise<string[]> {
-    const search = ["--only-matching", "--word-regexp", "--fixed-strings", "--max-filesize=2M", "--file=-", this.#root];
-    const run = { cwd: this.#root, separator: "\n", input: words.join("\n") } as const;
-    const hits = [...new Set(await ripgrepRecords([...this.#filter, ...search], run))].map((hit) => hit.split("\0"));
+    const search = ["--only-matching", "--word-regexp", "--fixed-strings", "--max-filesize=2M", "--file=-", this.root];
+    const run = { cwd: this.root, separator: "\n", input: words.join("\n") } as const;
+    const hits = [...new Set(await ripgrepRecords([...this.filter, ...search], run))].map((hit) => hit.split("\0"));
     const scores = new Map<string, number>();
     for (const files of Map.groupBy(hits, ([, word]) => word).values()) {
       for (const [path = ""] of files) scores.set(path, (scores.get(path) ?? 0) + 1 / files.length);

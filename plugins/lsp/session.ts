@@ -14,34 +14,34 @@ import { runAction } from "./tool.ts";
 const MAX_REPORTED = 8;
 
 export class LspSession {
-  readonly #pi: plugin.ExtensionAPI;
-  readonly #settings: Settings;
-  readonly #pool: ServerPool;
-  readonly #errors = new Map<LanguageServer, NewErrors>();
-  readonly #unformatted = new Set<string>();
+  private readonly pool: ServerPool;
+  private readonly errors = new Map<LanguageServer, NewErrors>();
+  private readonly unformatted = new Set<string>();
 
-  constructor(pi: plugin.ExtensionAPI, settings: Settings, shutdown: plugin.Emitter<void>) {
-    this.#pi = pi;
-    this.#settings = settings;
-    this.#pool = pi.shared(ServerPool, () => new ServerPool(shutdown));
+  constructor(
+    private readonly pi: plugin.ExtensionAPI,
+    private readonly settings: Settings,
+    shutdown: plugin.Emitter<void>,
+  ) {
+    this.pool = pi.shared(ServerPool, () => new ServerPool(shutdown));
   }
 
   /** Starts the file's server, which then loads the project while the model thinks. */
   warmUp(file: string): void {
-    const path = this.#resolve(file);
-    const server = this.#settings.diagnostics ? this.#serverFor(path, true) : undefined;
+    const path = this.resolve(file);
+    const server = this.settings.diagnostics ? this.serverFor(path, true) : undefined;
     if (server && !server.isStarted) server.use(async (client) => client.show(readSources([path]))).catch(() => {});
   }
 
   noteChanges(changes: readonly plugin.FileChange[]): void {
     for (const { path, before, after } of changes) {
       if (before?.isLink || after?.isLink) continue;
-      this.#unformatted.add(path);
-      const server = this.#settings.diagnostics ? this.#serverFor(path, true) : undefined;
+      this.unformatted.add(path);
+      const server = this.settings.diagnostics ? this.serverFor(path, true) : undefined;
       const text = server && (before ? decodeSource(before.bytes) : "");
       if (!server || text === undefined) continue;
-      const errors = this.#errors.get(server) ?? new NewErrors(server);
-      this.#errors.set(server, errors);
+      const errors = this.errors.get(server) ?? new NewErrors(server);
+      this.errors.set(server, errors);
       errors.noteChange(path, text);
     }
   }
@@ -51,17 +51,17 @@ export class LspSession {
     result: plugin.ExtensionEvent<"tool_result">,
     ctx: plugin.ExtensionContext,
   ): Promise<plugin.EventResult<"tool_result"> | undefined> {
-    const { format: formatters, waitMs } = this.#settings;
+    const { format: formatters, waitMs } = this.settings;
     const listing = new Listing(ctx, result.toolCallId);
-    for (const path of this.#unformatted) {
-      this.#unformatted.delete(path);
-      if (!formatters || this.#isSandboxed) continue;
+    for (const path of this.unformatted) {
+      this.unformatted.delete(path);
+      if (!formatters || this.isSandboxed) continue;
       const { format } = await import("./format.ts");
       await format(path, formatters, ctx, listing).catch((error) =>
-        this.#pi.warn(`${path} was not formatted: ${plugin.messageOf(error)}`),
+        this.pi.warn(`${path} was not formatted: ${plugin.messageOf(error)}`),
       );
     }
-    const all = this.#isSandboxed ? [] : [...this.#errors.values()];
+    const all = this.isSandboxed ? [] : [...this.errors.values()];
     await settleWithin(
       all.map((errors) => errors.check()),
       waitMs,
@@ -88,13 +88,13 @@ export class LspSession {
     signal: AbortSignal,
     ctx: plugin.ExtensionToolContext,
   ): Promise<plugin.ToolResult> {
-    const path = this.#resolve(input.path);
-    const server = this.#serverFor(path);
+    const path = this.resolve(input.path);
+    const server = this.serverFor(path);
     if (!server)
       throw new plugin.UserError(
         `No language server here takes ${extname(path) || "such"} files at that path. Use search and edit.`,
       );
-    if (input.action === "rename" && !this.#pi.getActiveTools().some((name) => name === "edit" || name === "write"))
+    if (input.action === "rename" && !this.pi.getActiveTools().some((name) => name === "edit" || name === "write"))
       throw new plugin.UserError("This session may not change files.");
     const listing = new Listing(ctx, toolCallId);
     await runAction({ ...input, path }, { server, ctx, signal, listing });
@@ -102,18 +102,18 @@ export class LspSession {
   }
 
   /** A model that may write the project's programs must not get them run outside its sandbox. */
-  get #isSandboxed(): boolean {
+  private get isSandboxed(): boolean {
     const query = { isSandboxed: false };
-    this.#pi.events.emit("sandbox:query", query);
+    this.pi.events.emit("sandbox:query", query);
     return query.isSandboxed;
   }
 
-  #resolve(path: string): string {
-    return plugin.canonicalPath(plugin.resolvePath(path, this.#pi.cwd));
+  private resolve(path: string): string {
+    return plugin.canonicalPath(plugin.resolvePath(path, this.pi.cwd));
   }
 
-  #serverFor(path: string, isCertain = false): LanguageServer | undefined {
-    if (this.#isSandboxed) return undefined;
-    return this.#pool.serverFor(path, this.#pi.cwd, serverConfigs(this.#settings), isCertain);
+  private serverFor(path: string, isCertain = false): LanguageServer | undefined {
+    if (this.isSandboxed) return undefined;
+    return this.pool.serverFor(path, this.pi.cwd, serverConfigs(this.settings), isCertain);
   }
 }

@@ -10,7 +10,7 @@ import { type FileRole, ROLES, roleOf } from "./file-role.ts";
 import { relativeName } from "./list-files.ts";
 import { matchTexts } from "./match-texts.ts";
 import { asDefinition, type Pattern, patternArguments } from "./pattern.ts";
-import { ripgrep } from "./ripgrep.ts";
+import { type RipgrepPlace, ripgrepRecords } from "./ripgrep.ts";
 import { type GlobScope, globScope, globScopeOf, sortedByDirectory } from "./scope.ts";
 import { walkArguments } from "./walk.ts";
 
@@ -81,17 +81,14 @@ async function walk(
   const deadline = AbortSignal.timeout(WALK_LIMIT_SECONDS * 1_000);
   // Without --binary, ripgrep silently gives up on a file at its first NUL.
   const mode = ["--count", "--null", "--binary", ...walkArguments(root, { ...scope.walk, gitignore })];
-  const batches = ripgrep([...mode, ...patternArguments(pattern), ANY_NOTEBOOK, "."], {
+  const output = await ripgrepRecords([...mode, ...patternArguments(pattern), ANY_NOTEBOOK, "."], {
     cwd: root,
     separator: "\n",
     signal: AbortSignal.any([signal, deadline]),
     onUnreadable: (route, cause) => passedOver.push(`${session.nameOf(join(root, route))} (${cause})`),
   });
   // A name may hold a line break, so the output is split only at the counts.
-  const rows = (await Array.fromAsync(batches))
-    .flat()
-    .join("\n")
-    .matchAll(/(?:\r?\n)?([^\0]+)\0(\d+)/g);
+  const rows = output.join("\n").matchAll(/(?:\r?\n)?([^\0]+)\0(\d+)/g);
   if (deadline.aborted) passedOver.push(`the rest of ${session.nameOf(root)} (over ${WALK_LIMIT_SECONDS} seconds)`);
   const matching = rows
     .map(([, printed = "", count]) => {
@@ -111,16 +108,11 @@ async function walk(
     .map(({ route, path, count, role }) => ({ kind: "path", path, name: prefix + route, count, role }));
 }
 
-async function filesDefining(
-  pattern: Pattern,
-  routes: string[],
-  run: { cwd: string; signal: AbortSignal },
-): Promise<Set<string>> {
+async function filesDefining(pattern: Pattern, routes: string[], run: RipgrepPlace): Promise<Set<string>> {
   if (routes.length < 2) return new Set();
   const args = ["--files-with-matches", "--null", ...patternArguments(asDefinition(pattern)), "--", ...routes];
   // Only the order is at stake, and a few patterns cannot be put inside another.
-  const batches = await Array.fromAsync(ripgrep(args, { ...run, separator: "\0" })).catch(() => []);
-  return new Set(batches.flat());
+  return new Set(await ripgrepRecords(args, { ...run, separator: "\0" }).catch(() => []));
 }
 
 /** Drops the texts and notebooks that have no hit, so that they take up no place on a page. */

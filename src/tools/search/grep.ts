@@ -78,35 +78,24 @@ export async function grepRows(query: GrepQuery, { session, signal }: TargetCont
   }
   const [cwd, operand] = status.isDirectory() ? [path, "."] : [dirname(path), `./${basename(path)}`];
   const format = ["--null", "--with-filename", "--column", `--max-columns=${COLUMNS_READ}`, "--max-columns-preview"];
-  const args = [
-    ...format,
-    "--binary",
-    `--context=${context}`,
-    ...walkArguments(cwd, {}),
-    ...patternArguments(pattern),
-    operand,
-  ];
+  const scope = ["--binary", `--context=${context}`, ...walkArguments(cwd, {})];
+  const args = [...format, ...scope, ...patternArguments(pattern), operand];
 
+  const isWanted = (file: string, line: number): boolean =>
+    accepts(file, line) && !session.environment.isHidden(join(cwd, file));
   const rows: GrepRow[] = [];
   let hits = 0;
   let lastHit: GrepRow | undefined;
   for await (const batch of ripgrep(args, { cwd, separator: "\n", signal })) {
-    for (const [, printed] of batch.map((line) => BINARY_ROW.exec(line) ?? [])) {
-      const file = printed && relativeName(printed);
-      if (file && accepts(file, 1) && !session.environment.isHidden(join(cwd, file))) binary?.push(file);
-    }
-    for (const [, printed, digits, column, text = ""] of batch.map((line) => ROW.exec(line) ?? [])) {
-      if (!printed) continue;
-      const row = {
-        file: relativeName(printed),
-        line: Number(digits),
-        column: Number(column ?? 0),
-        isHit: !!column,
-        text,
-      };
+    for (const record of batch) {
+      const [, printed = "", digits, column, text = ""] = ROW.exec(record) ?? BINARY_ROW.exec(record) ?? [];
+      const file = relativeName(printed);
+      if (file && !digits && isWanted(file, 1)) binary?.push(file);
+      if (!digits) continue;
+      const row = { file, line: Number(digits), column: Number(column ?? 0), isHit: !!column, text };
       const followsLastHit = row.file === lastHit?.file && row.line <= lastHit.line + context;
       if (hits >= limit && (row.isHit || !followsLastHit)) return rows;
-      if (!accepts(row.file, row.line) || session.environment.isHidden(join(cwd, row.file))) continue;
+      if (!isWanted(file, row.line)) continue;
       rows.push(row);
       if (!row.isHit) continue;
       hits++;

@@ -10,11 +10,8 @@ export interface ListOptions extends WalkOptions {
 /** The files below `root` as relative paths with `/`, in batches and in no order. The signal ends the list early. */
 export async function* listFiles(root: string, options: ListOptions = {}): AsyncGenerator<string[]> {
   const { signal, isHidden, ...walk } = options;
-  for await (const paths of ripgrep(["--null", ...walkArguments(root, walk), "--files"], {
-    cwd: root,
-    separator: "\0",
-    signal,
-  })) {
+  const args = ["--null", ...walkArguments(root, walk), "--files"];
+  for await (const paths of ripgrep(args, { cwd: root, separator: "\0", signal })) {
     yield paths.map(relativeName).filter((route) => !isHidden?.(join(root, route)));
   }
 }

@@ -1,8 +1,7 @@
 import { type Pattern, patternArguments, spansLines } from "./pattern.ts";
-import { type RipgrepRun, ripgrep } from "./ripgrep.ts";
+import { type RipgrepPlace, ripgrep } from "./ripgrep.ts";
 
 type Lines = readonly string[];
-type Run = Pick<RipgrepRun, "cwd" | "signal">;
 
 export interface Hit {
   line: number;
@@ -14,13 +13,13 @@ export interface Hit {
  * The matching lines of each text. ripgrep is given the very text that will be shown, so hits are right
  * in any encoding, in notebooks, and in a file that changed a moment ago.
  */
-export async function matchTexts(texts: readonly Lines[], pattern: Pattern, run: Run): Promise<Hit[][]> {
+export async function matchTexts(texts: readonly Lines[], pattern: Pattern, run: RipgrepPlace): Promise<Hit[][]> {
   // One process serves them all, unless a match could run from the end of one text into the next.
   const batches = spansLines(pattern) ? texts.map((lines) => [lines]) : [texts];
   return (await Array.fromAsync(batches, (batch) => matchJoined(batch, pattern, run))).flat();
 }
 
-async function matchJoined(texts: readonly Lines[], pattern: Pattern, run: Run): Promise<Hit[][]> {
+async function matchJoined(texts: readonly Lines[], pattern: Pattern, run: RipgrepPlace): Promise<Hit[][]> {
   const hits = texts.map((): Hit[] => []);
   const input = texts.map((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : "")).join("");
   const args = ["--column", "--text", "--max-columns=1", ...patternArguments(pattern), "-"];

@@ -7,10 +7,13 @@ import { rgPath } from "./ripgrep-path.ts";
 const ERROR_STATUS = 2;
 const UNREADABLE = /^rg: (.*?): (?:.*: )?([^:]*) \(os error \d+\)$/gm;
 
-export interface RipgrepRun {
+export interface RipgrepPlace {
   cwd: string;
-  separator: "\n" | "\0";
   signal?: AbortSignal | undefined;
+}
+
+interface RipgrepRun extends RipgrepPlace {
+  separator: "\n" | "\0";
   /** Text to search, in place of files. */
   input?: string;
   onUnreadable?(path: string, cause: string): void;

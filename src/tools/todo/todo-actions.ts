@@ -1,7 +1,4 @@
-import { join } from "node:path";
-import { envSetting } from "../../platform/environment.ts";
 import { messageOf, UserError } from "../../platform/errors.ts";
-import { projectDir, resolvePath } from "../../platform/paths.ts";
 import type { Todo, TodoDetails } from "../details.ts";
 import type { ToolEnvironment } from "../environment.ts";
 import { fileError } from "../files/file-errors.ts";
@@ -14,15 +11,13 @@ export async function runTodoAction(
   { cwd, sessionId }: ToolEnvironment,
 ): Promise<ToolResult<TodoDetails>> {
   const { action } = input;
-  const chosen = envSetting("TODO_PATH");
-  const directory = chosen ? resolvePath(chosen, cwd) : join(projectDir(cwd), "todos");
-  const store = new TodoStore(directory, { hiddenFromGit: !chosen });
+  const store = new TodoStore(cwd);
   try {
     if (action === "list" || action === "list-all") return list(store, action);
     const todo = action === "create" ? create(store, input) : await act(store, input, sessionId);
     return textResult(JSON.stringify(printable(todo)), { action, todo });
   } catch (cause) {
-    const error = fileError("write", directory, cause).message;
+    const error = fileError("write", store.directory, cause).message;
     return errorResult(error, { action, error });
   }
 }
