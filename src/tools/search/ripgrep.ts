@@ -12,7 +12,7 @@ export interface RipgrepPlace {
   signal?: AbortSignal | undefined;
 }
 
-interface RipgrepRun extends RipgrepPlace {
+export interface RipgrepRun extends RipgrepPlace {
   separator: "\n" | "\0";
   /** Text to search, in place of files. */
   input?: string;
