@@ -1,11 +1,11 @@
 // Which of our events runs which hooks, and what their verdict does there.
 
+import { revealControls } from "atomic-agent/internal";
 import {
   type ExtensionAPI,
   type ExtensionContext,
   type JsonObject,
   messageOf,
-  sanitize,
   textBlock,
   textOf,
 } from "atomic-agent/plugin";
@@ -86,7 +86,7 @@ export function subscribe(pi: ExtensionAPI): void {
       Object.assign(input, rest, path !== call.input.file_path && { path });
     }
     if (!ask) return undefined;
-    const question = sanitize(`${ask}\n\n${input.command ?? input.path ?? JSON.stringify(input)}`);
+    const question = revealControls(`${ask}\n\n${spelledOut(input)}`);
     const isApproved =
       root.ctx?.hasUI &&
       (await root.ctx.ui.confirm(`Run ${toolName}?`, question, { initial: false, signal: ctx.signal }));
@@ -157,6 +157,11 @@ export function subscribe(pi: ExtensionAPI): void {
     const reason = event.reason === "new" ? "clear" : event.reason === "resume" ? "resume" : "other";
     if (event.reason !== "reload") await raise("SessionEnd", ctx, { reason }, reason);
   });
+}
+
+/** A command's folder and variables change what it does, so only one that has neither is shown alone. */
+function spelledOut(input: JsonObject): string {
+  return input.cwd || input.env ? JSON.stringify(input) : String(input.command ?? input.path ?? JSON.stringify(input));
 }
 
 /** A project's list would replace the user's, so both are read. While either is wrong, the agent does no work. */

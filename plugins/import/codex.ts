@@ -56,13 +56,16 @@ function serverOf(entry: JsonObject): JsonObject {
   const { command, args, cwd, url, enabled, enabled_tools: only } = entry;
   const fromVariables = Object.entries(objectOf(entry.env_http_headers)).map(([key, name]) => [key, `\${${name}}`]);
   const headers = { ...escaped(entry.http_headers, LITERAL), ...Object.fromEntries(fromVariables) };
+  const passedOn = listOf(entry.env_vars).flatMap((name) =>
+    typeof name === "string" ? [[name, `\${${name}:-}`]] : [],
+  );
   const exposures = [
     ...(only ? [["*", "hidden"], ...listOf(only).map((tool) => [tool, "deferred"])] : []),
     ...listOf(entry.disabled_tools).map((tool) => [tool, "hidden"]),
   ];
   return {
     ...(command
-      ? { command, args, cwd, env: escaped(entry.env, LITERAL) }
+      ? { command, args, cwd, env: { ...Object.fromEntries(passedOn), ...escaped(entry.env, LITERAL) } }
       : { url, headers, bearerTokenEnv: entry.bearer_token_env_var }),
     enabled,
     timeout: entry.tool_timeout_sec,

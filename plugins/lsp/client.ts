@@ -56,7 +56,7 @@ export class Client {
       root,
       PATH,
     } = launch;
-    const env = internal.childEnvironment({ PATH });
+    const env = internal.childEnvironment({ ...internal.withheldVariables(launch.command), PATH });
     const child = spawn(program, args, { ...internal.OWN_PROCESS_GROUP, cwd: root, env });
     const untrack = child.pid ? internal.trackProcessTree(child.pid) : undefined;
     this.kill = () => {

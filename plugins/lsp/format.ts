@@ -1,4 +1,5 @@
 import { dirname, extname } from "node:path";
+import { withheldVariables } from "atomic-agent/internal";
 import { type ExtensionContext, readFileVersion, runProcess } from "atomic-agent/plugin";
 import { structuredPatch } from "diff";
 import type { Listing } from "./listing.ts";
@@ -27,7 +28,7 @@ export async function format(
     const [name = "", ...args] = command.map((word) => word.replaceAll("$FILE", () => path));
     const program = cwd && extensions.includes(extname(path)) && Bun.which(name, { PATH, cwd });
     if (!program) continue;
-    const options = { cwd, input: text, signal: ctx.signal, timeoutMs: TIMEOUT_MS };
+    const options = { cwd, env: withheldVariables(command), input: text, signal: ctx.signal, timeoutMs: TIMEOUT_MS };
     const { code, stdout } = await runProcess([program, ...args], options);
     if (code !== 0 || !stdout.trim() || stdout === text) return;
     await ctx.changeFiles([{ path, before, after: { bytes: Buffer.from(stdout) } }]);

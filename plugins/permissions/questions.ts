@@ -1,5 +1,6 @@
 // Questions for the user: in a dialog of its own in the terminal, and as a plain choice elsewhere.
 
+import { revealControls } from "atomic-agent/internal";
 import type { ExtensionContext } from "atomic-agent/plugin";
 import type { Question } from "./dialog.tsx";
 import { MODE_NAMES, MODES, type Mode } from "./settings.ts";
@@ -8,9 +9,10 @@ import type { Permissions } from "./state.ts";
 /** Undefined if the user dismisses it. */
 export async function askUser<Answer>(
   { ui, mode }: ExtensionContext,
-  question: Question<Answer>,
+  asked: Question<Answer>,
   signal: AbortSignal | undefined,
 ): Promise<Answer | undefined> {
+  const question = revealed(asked);
   if (mode === "tui") {
     const { questionDialog } = await import("./dialog.tsx");
     return ui.custom(questionDialog(question), { question: true, signal });
@@ -19,6 +21,17 @@ export async function askUser<Answer>(
   const labels = choices.map(({ label, detail }) => (detail ? `${label}: ${detail}` : label));
   const chosen = await ui.select([title, body, note].filter(Boolean).join("\n\n"), labels, { signal });
   return choices[labels.indexOf(chosen ?? "")]?.value;
+}
+
+/** What is approved must be what runs, in whichever program shows the question. */
+function revealed<Answer>({ title, body, change, choices, ...rest }: Question<Answer>): Question<Answer> {
+  return {
+    ...rest,
+    title: revealControls(title),
+    body: revealControls(body),
+    change: change && { ...change, diff: revealControls(change.diff.replaceAll("\r\n", "\n")) },
+    choices: choices.map((choice) => ({ ...choice, detail: choice.detail && revealControls(choice.detail) })),
+  };
 }
 
 /** With nobody to ask, it only reports. */

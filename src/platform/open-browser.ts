@@ -1,4 +1,5 @@
 import { childEnvironment } from "./environment.ts";
+import { withheldVariables } from "./secrets/inheritance.ts";
 
 /** Shows a web page in the user's browser, if there is one. Show the address too, since this may silently fail. */
 export function openBrowser(address: string | URL): void {
@@ -6,7 +7,11 @@ export function openBrowser(address: string | URL): void {
   // The system's opener would as readily run a file or another application's scheme.
   if (url?.protocol !== "http:" && url?.protocol !== "https:") return;
   try {
-    const options = { env: childEnvironment(), detached: process.platform !== "win32", windowsHide: true };
+    const options = {
+      env: childEnvironment(withheldVariables([])),
+      detached: process.platform !== "win32",
+      windowsHide: true,
+    };
     Bun.spawn([...opener(), url.href], { ...options, stdio: ["ignore", "ignore", "ignore"] }).unref();
   } catch {
     // No opener is installed, as is usual over SSH.

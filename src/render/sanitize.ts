@@ -55,7 +55,14 @@ export function sanitizeStyledRow(row: string): string {
   return row.replace(STYLE_OR_UNSAFE, "$1").replaceAll("\t", TAB);
 }
 
-/** Text that the user is asked to judge, such as a command. It loses its colours, and nothing else in it is hidden. */
+/** For text that the user is asked to approve. Whatever is invisible, or passes for a space or a line end, is named. */
+export function revealControls(text: string): string {
+  return text.replace(/(?![ \t\n])[\p{Cc}\p{Cf}\p{Z}]/gu, (sign) =>
+    sign < " " ? showControls(sign) : `<U+${sign.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`,
+  );
+}
+
+/** Text that may be styled. It loses its colours, and its other controls are shown. */
 export function plainText(text: string): string {
   return showControls(text.replace(/\x1b\[[\d;:]*m/g, ""));
 }

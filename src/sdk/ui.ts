@@ -4,7 +4,7 @@ export { diffPainter, parseDiff, renderDiff } from "../render/code/diff.ts";
 export { highlightCode, highlightOnDemand } from "../render/code/highlight.ts";
 export { formatCount, formatDuration } from "../render/format.ts";
 export { renderMarkdown } from "../render/markdown/markdown.ts";
-export { plainText, sanitize, sanitizeLine } from "../render/sanitize.ts";
+export { plainText, revealControls, sanitize, sanitizeLine } from "../render/sanitize.ts";
 export { padEnd, sliceColumns, spread, textWidth, truncate } from "../render/text/width.ts";
 export { wrap } from "../render/text/wrap.ts";
 export type { TextStyle, Theme } from "../render/theme/theme.ts";

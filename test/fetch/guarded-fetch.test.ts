@@ -112,8 +112,20 @@ test("the checked address is dialled under the site's own name, and the next one
   ]);
 });
 
-test("a proxy gets names that resolve only there, but not names that resolve privately or are exempt", async () => {
-  const env = { HTTPS_PROXY: "http://proxy.example:3128", NO_PROXY: "localhost, .direct.example" };
+test("by default a proxy gets only names that are known to be public", async () => {
+  const network = fakeNetwork({ "site.example": [PUBLIC] }, { HTTP_PROXY: site.url.origin });
+  for (const url of ["http://wiki.corp.example/", "http://site.example/redirect?to=http://wiki.corp.example/"]) {
+    await expect(fetchGuarded(url, {}, network)).rejects.toThrow("ATOMIC_ALLOW_PRIVATE_URL_READS=proxy");
+  }
+  expect(network.dialled.map(({ host, proxy }) => [host, proxy])).toEqual([["site.example", site.url.origin]]);
+});
+
+test("a trusted proxy gets names that resolve only there, but not names that resolve privately or are exempt", async () => {
+  const env = {
+    HTTPS_PROXY: "http://proxy.example:3128",
+    NO_PROXY: "localhost, .direct.example",
+    ATOMIC_ALLOW_PRIVATE_URL_READS: "proxy",
+  };
   const network = fakeNetwork({ "inside.example": ["10.0.0.1"], "www.direct.example": [PUBLIC] }, env);
   await fetchGuarded("https://outside.example/", {}, network);
   await fetchGuarded("https://www.direct.example/", {}, network);

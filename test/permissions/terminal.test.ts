@@ -47,3 +47,16 @@ test("a plan is sent back, edited and approved, and then the work starts", async
   expect([w.text("x"), w.model.last.raw.includes("Test it twice")]).toEqual(["made", true]);
   expect(t.rows().slice(-3).join()).not.toContain("plan mode");
 });
+
+test("a question hides no character of a command, be it a rule's or a hook's", async () => {
+  const ask = `echo '{"hookSpecificOutput":{"permissionDecision":"ask"}}'`;
+  const hooks = { PreToolUse: [{ hooks: [{ type: "command", command: ask }] }] };
+  using w = new Workspace({ settings: { hooks, permissions: { mode: "ask" } } });
+  w.model.play([call("bash", { command: "echo \x1b[0;1m \x1b]0;$(a)\x07\u2028#\u00a0\u200b;b\r\nc" })]);
+  const shown = "echo ␛[0;1m ␛]0;$(a)␇<U+2028>#<U+00A0><U+200B>;b␍";
+  const t = await open(w);
+  await t.submit("go");
+  expect(await dialog(t, "Run bash?")).toContain(shown);
+  t.press("y");
+  expect(await dialog(t, "Run this command?")).toContain(shown);
+});

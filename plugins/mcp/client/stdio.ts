@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { deserializeMessage, type JSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
 import {
-  childEnvironment,
+  type Environment,
   errorCode,
   killProcessTree,
   OWN_PROCESS_GROUP,
@@ -12,6 +12,7 @@ import {
   tryOr,
 } from "atomic-agent/internal";
 import { messageOf, UserError } from "atomic-agent/plugin";
+import { adviceOnVariables } from "./environment.ts";
 import { normalizeMessage } from "./normalize.ts";
 import { bounded, paced } from "./paced.ts";
 
@@ -24,7 +25,7 @@ const GRACE_MS = 500;
 
 export interface StdioCommand {
   command: string[];
-  env: Record<string, string>;
+  env: Environment;
   cwd: string;
   maskSecrets(text: string): string;
 }
@@ -48,7 +49,8 @@ export class StdioTransport implements Transport {
   get fault(): string | undefined {
     if (!this.#fault) return undefined;
     const log = this.launch.maskSecrets(this.#log).slice(-LOG_TAIL_CHARS).trim();
-    return [this.#fault, log].filter(Boolean).join(". Its last output:\n");
+    const lines = [`${this.#fault}. Its last output:`, log, adviceOnVariables(log, this.launch.env)];
+    return log ? lines.filter(Boolean).join("\n") : this.#fault;
   }
 
   async start(): Promise<void> {
@@ -140,7 +142,7 @@ function spawn({ command, env, cwd }: StdioCommand): Child {
     return Bun.spawn(command, {
       ...OWN_PROCESS_GROUP,
       cwd,
-      env: childEnvironment(env),
+      env,
       stdio: ["pipe", "pipe", "pipe"],
     });
   } catch (error) {

@@ -14,6 +14,7 @@ import type { ServerDefinition } from "../config/load.ts";
 import { ValueResolver } from "../config/values.ts";
 import { authProviderFor } from "../oauth/auth-provider.ts";
 import type { ServerHost } from "../server-host.ts";
+import { serverEnvironment } from "./environment.ts";
 import { normalizeBody } from "./normalize.ts";
 import { bounded, paced } from "./paced.ts";
 import { StdioTransport } from "./stdio.ts";
@@ -45,7 +46,7 @@ async function stdioTransport(config: StdioConfig, { cwd, agentDir, registerSecr
   const command = [config.command, ...config.args].map((word) => resolver.word(word, env));
   return new StdioTransport({
     command,
-    env,
+    env: serverEnvironment(command, env),
     maskSecrets: mask,
     cwd: resolve(cwd, resolver.word(config.cwd ?? ".", env)),
   });

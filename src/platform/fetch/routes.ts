@@ -30,8 +30,14 @@ export async function publicRoutes(url: URL, { env, resolve }: NetworkEnvironmen
   const addresses = await resolve(url.hostname).catch((): string[] => []);
   for (const address of addresses) requirePublic(url, scopeOfAddress(address));
 
-  // Behind a company's proxy, outside names often resolve only there, and its rules go by name.
   const proxy = proxyFor(url, env);
+  if (proxy !== undefined && addresses.length === 0 && env[ALLOW_PRIVATE_VARIABLE] !== "proxy") {
+    throw new UserError(
+      `${url.hostname} was not found on this machine, so it may be a private address behind the proxy. Check the URL. ` +
+        `The user can leave such names to the proxy by starting atomic with ${ALLOW_PRIVATE_VARIABLE}=proxy.`,
+    );
+  }
+  // A proxy's rules go by name.
   if (proxy !== undefined) return [{ url, init: { proxy } }];
 
   if (addresses.length === 0)

@@ -1,0 +1,26 @@
+// A local server is somebody else's program, so it gets what any program needs and what its entry names.
+
+import { childEnvironment, type Environment, withheldVariables } from "atomic-agent/internal";
+
+const SYSTEM = `PATH HOME USER LOGNAME SHELL TERM COLORTERM NO_COLOR LANG LANGUAGE LC_.* TZ TMPDIR TMP TEMP XDG_.*
+  DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS BROWSER (DY)?LD_LIBRARY_PATH __CF_USER_TEXT_ENCODING`;
+const WINDOWS = `(LOCAL)?APPDATA COMSPEC HOME(DRIVE|PATH) PATHEXT PROCESSOR_.* (COMMON)?PROGRAM(DATA|FILES.*|W6432)
+  PSMODULEPATH SYSTEM(DRIVE|ROOT) USER(NAME|PROFILE|DOMAIN) WINDIR WSL.*`;
+const NETWORK = "NO_PROXY SSL_CERT_(FILE|DIR) .*_CA_BUNDLE";
+/** Where runtimes, their version managers and their packages are found. */
+const TOOLCHAINS = `.*_(HOME|ROOT) (NODE|NPM_CONFIG|NVM|FNM|COREPACK|BUN|DENO|UV|PIPX?|PYENV|CONDA|ASDF|MISE|NIX)_.*
+  (DOCKER|DOTNET|RUSTUP|GEM|BUNDLE|RBENV|PLAYWRIGHT)_.* PYTHON.* VIRTUAL_ENV GO(PATH|ROOT|BIN|PROXY|FLAGS|PRIVATE)`;
+/** Without these, a server would quietly work on another account or cluster than the user's shell does. */
+const TARGETS = "AWS_(PROFILE|(DEFAULT_)?REGION|CONFIG_FILE) KUBECONFIG CLOUDSDK_.* GOOGLE_CLOUD_PROJECT GH_HOST";
+const NAMES = [SYSTEM, WINDOWS, NETWORK, TOOLCHAINS, TARGETS].join(" ");
+const ESSENTIAL = new RegExp(`^(${NAMES.replace(/\s+/g, "|")})$`, "i");
+
+export function serverEnvironment(command: readonly string[], own: Environment): Environment {
+  return childEnvironment({ ...withheldVariables(command, ESSENTIAL), ...own });
+}
+
+/** For a server whose last words name a variable that it was not given. */
+export function adviceOnVariables(log: string, env: Environment): string | undefined {
+  const name = log.match(/\b[A-Z\d]+_\w+/g)?.find((word) => process.env[word] && env[word] === undefined);
+  return name && `It was not given ${name}. To pass that on, add "env": {"${name}": "\${${name}}"} to its entry`;
+}
