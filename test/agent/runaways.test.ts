@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
+import { LoopDetector } from "../../src/runtime/agent/run/loop-detector.ts";
 import { isAlive, withServers } from "../mcp/servers.ts";
 import { Rpc } from "../support/rpc.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
@@ -10,6 +11,7 @@ const nested = (depth) => `${"[".repeat(depth)}${"]".repeat(depth)}`;
 test.each([
   ["a failing call", [read("missing")], 8],
   ["a cycle of calls", [read("a.txt"), read("missing"), read("gone")], 24],
+  ["a failure with noise", [call("bash", { command: "date +%T.%N; echo pid $$; mktemp; time false" })], 8],
   ["a call that succeeds", [call("bash", { command: "echo same" })], 30],
 ])("%s that recurs draws a remark, and then ends the run", async (_, cycle, requests) => {
   using w = new Workspace();
@@ -29,6 +31,49 @@ test("polling whose result changes is no loop, and nor is a failure between chan
     Array.from({ length: 20 }, (_, n) => (n % 2 ? poll : read("missing"))),
   );
   expect([code, w.model.last.raw.includes("Try another way")]).toEqual([0, false]);
+});
+
+/** How many turns it takes to be stopped, or undefined if 150 are not enough. */
+function turnsUntilStopped(turnAt: (n: number) => { text: string; args?: object; isError?; durationMs? }[]) {
+  const detector = new LoopDetector();
+  for (let n = 1; n <= 150; n++) {
+    const turn = turnAt(n);
+    detector.observe(
+      turn.map(({ args = {} }) => ({ name: "bash", arguments: args })),
+      turn.map(({ text, ...rest }) => ({
+        toolName: "bash",
+        isError: true,
+        content: [{ type: "text", text }],
+        ...rest,
+      })),
+    );
+    if (detector.verdict) return n;
+  }
+  return undefined;
+}
+
+test.each([
+  (n) => `${new Date(1.8e12 + n * 1234).toISOString()} refused`,
+  (n) => `failed at ${1_800_000_000_000 + n}`,
+  (n) => `1 failed in ${n / 7}s`,
+  (n) => `(fail) adds [${n}.25ms]\n  duration_ms: ${n / 3}`,
+  (n) => `real\t0m${n}.003s`,
+  (n) => `(node:${n}) Error; PID=${n}; sshd[${n}]: no`,
+  (n) => `bash: line 1: ${n} Killed`,
+  (n) => `/tmp/pytest-of-me/pytest-${n}/a.txt, C:\\Temp\\${(n * 99991).toString(36)}\\a.txt`,
+  (n) => `<Cart object at 0x7f3a${n}bc0> request ${crypto.randomUUID()}`,
+])("noise does not hide a repeated failure: %p", (text) => {
+  expect(turnsUntilStopped((n) => [{ text: text(n) }])).toBe(8);
+});
+
+test("progress among the noise is no loop, and a failure that counts for ever without a pause is one", () => {
+  const test = (n) => ({ text: `1 failed in ${n}ms` });
+  expect([
+    turnsUntilStopped((n) => [{ text: `${n}% at 10:00:${10 + (n % 50)}`, isError: false }]),
+    turnsUntilStopped((n) => [{ text: `${n} of 900 ready`, durationMs: 10_000 }]),
+    turnsUntilStopped((n) => [n % 2 ? { text: "ok", args: { edit: n }, isError: false } : test(n)]),
+    turnsUntilStopped((n) => [{ text: `crashed with ${n}` }]),
+  ]).toEqual([undefined, undefined, undefined, 100]);
 });
 
 test("a command and its children die with a killed atomic", async () => {

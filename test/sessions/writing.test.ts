@@ -46,6 +46,24 @@ test("a full disk is reported once, and when there is room the file holds every 
   expect(reports).toEqual([expect.stringContaining("the disk is full")]);
 });
 
+test("what was written is forced onto the disk when the session closes, or the process exits", () => {
+  using folder = scratch();
+  using fsync = spyOn(fs, "fsyncSync");
+  const before = process.listeners("exit");
+  const exit = () => process.listeners("exit").flatMap((listener) => (before.includes(listener) ? [] : listener(0)));
+  const session = SessionManager.create(folder.path, folder.path);
+  const counts = [() => session.close(), exit].map((end) => {
+    exchange(session, "one");
+    const early = fsync.mock.calls.length;
+    end();
+    return [early, fsync.mock.calls.length];
+  });
+  expect(counts).toEqual([
+    [0, 1],
+    [1, 2],
+  ]);
+});
+
 test("a second writer is refused, by any path to the file, while a reader is not", () => {
   using folder = scratch();
   const first = SessionManager.create(folder.path, folder.path);

@@ -95,6 +95,10 @@ export class SessionLog {
     this.#failing = false;
   }
 
+  sync(): void {
+    void this.#writer?.sync();
+  }
+
   close(): void {
     this.#trySave();
     this.#writer?.release();

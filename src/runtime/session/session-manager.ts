@@ -160,6 +160,11 @@ export class SessionManager {
     this.#log.flush();
   }
 
+  /** Starts to force what is written onto the disk, which otherwise happens within a second, and on closing. */
+  sync(): void {
+    this.#log.sync();
+  }
+
   holdUntilClosed(reservation: Disposable): void {
     this.#reservation = reservation;
   }

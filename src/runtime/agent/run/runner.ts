@@ -134,6 +134,7 @@ export class Runner {
     if (this.lastOutcome === "error") this.#parts.queues.hold();
     this.#run = undefined;
     this.#storePendingNotes();
+    this.#scope.log.sync();
     const { reason, status = "error" } = run.patch;
     if (reason)
       announce({ type: "notice", notice: { type: status === "error" ? "error" : "warning", message: reason } });

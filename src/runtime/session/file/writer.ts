@@ -1,11 +1,11 @@
-import { closeSync, constants, fstatSync, mkdirSync, openSync, promises, readSync, statSync, writeSync } from "node:fs";
+import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "../../../platform/atomic-write.ts";
-import { errorCode, messageOf, UserError } from "../../../platform/errors.ts";
+import { errorCode, messageOf, tryOr, UserError } from "../../../platform/errors.ts";
 import { LINE_FEED, toLine } from "./lines.ts";
 import { SessionLock } from "./lock.ts";
 
-const APPEND = constants.O_RDWR | constants.O_APPEND;
+const APPEND = fs.constants.O_RDWR | fs.constants.O_APPEND;
 /** The most that a power cut can take from a session that stays open. */
 const SYNC_DELAY_MS = 1_000;
 
@@ -21,6 +21,8 @@ export class SessionWriter {
   /** The size of the file as we last knew it. */
   #bytes: number;
   #syncTimer: Timer | undefined;
+  /** How much of it is known to have reached the disk. */
+  #syncedBytes = 0;
 
   /** `everyRecord` gives the whole session, header first, for when the file does not exist. */
   constructor(path: string, bytes: number, everyRecord: () => object[]) {
@@ -33,23 +35,25 @@ export class SessionWriter {
   lock(): boolean {
     if (this.#lock) return false;
     try {
-      mkdirSync(dirname(this.path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+      fs.mkdirSync(dirname(this.path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
       this.#lock = new SessionLock(this.path);
+      process.on("exit", this.release);
     } catch (error) {
       throw this.#explain(error);
     }
-    const size = statSync(this.path, { throwIfNoEntry: false })?.size ?? this.#bytes;
+    const size = fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? this.#bytes;
     const changed = size !== this.#bytes;
     this.#bytes = size;
     return changed;
   }
 
-  /** Lets go of the file and its lock. A later write takes them again. */
-  release(): void {
+  /** Lets go of the file and its lock, once what is written is on the disk. A later write takes them again. */
+  readonly release = (): void => {
+    process.off("exit", this.release);
     this.#closeFile();
     this.#lock?.[Symbol.dispose]();
     this.#lock = undefined;
-  }
+  };
 
   enqueue(line: string): void {
     this.#waiting.push(line);
@@ -64,15 +68,19 @@ export class SessionWriter {
     } catch (error) {
       throw this.#explain(error);
     }
-    this.#syncTimer ??= setTimeout(() => this.#sync(), SYNC_DELAY_MS).unref();
+    this.#syncTimer ??= setTimeout(() => this.sync(), SYNC_DELAY_MS).unref();
   }
 
   /** Forces what is written onto the disk, in the background: waiting for each entry would slow every tool call. */
-  async #sync(): Promise<void> {
+  async sync(): Promise<void> {
+    const bytes = this.#bytes;
+    clearTimeout(this.#syncTimer);
     this.#syncTimer = undefined;
+    if (!this.#file || bytes === this.#syncedBytes) return;
     try {
-      await using file = await promises.open(this.path, APPEND);
-      await file.datasync();
+      await using file = await fs.promises.open(this.path, APPEND);
+      await file.sync();
+      this.#syncedBytes = bytes;
     } catch {
       // The file has been deleted, or its file system cannot do this. A write that fails is reported by `flush`.
     }
@@ -81,7 +89,7 @@ export class SessionWriter {
   /** The open descriptor, unless the file has been deleted, replaced or changed since our last write. */
   #intactFile(): number | undefined {
     if (!this.#file) return undefined;
-    const now = statSync(this.path, { throwIfNoEntry: false });
+    const now = fs.statSync(this.path, { throwIfNoEntry: false });
     return now?.ino === this.#file.inode && now.size === this.#bytes ? this.#file.descriptor : undefined;
   }
 
@@ -89,9 +97,10 @@ export class SessionWriter {
   #openFile(): number {
     this.#closeFile();
     const descriptor = openOrCreate(this.path);
-    const { ino, size } = fstatSync(descriptor);
+    const { ino, size } = fs.fstatSync(descriptor);
     this.#file = { descriptor, inode: ino };
     this.#bytes = size;
+    this.#syncedBytes = 0;
     if (size === 0) {
       this.#unwritten = Buffer.alloc(0);
       this.#waiting = this.#everyRecord().map(toLine);
@@ -104,14 +113,16 @@ export class SessionWriter {
   #closeFile(): void {
     const file = this.#file;
     this.#file = undefined;
-    if (file) closeSync(file.descriptor);
+    if (!file) return;
+    if (this.#bytes !== this.#syncedBytes) tryOr(() => fs.fsyncSync(file.descriptor));
+    fs.closeSync(file.descriptor);
   }
 
   #write(descriptor: number): void {
     const lines = Buffer.from(this.#waiting.splice(0).join(""));
     this.#unwritten = this.#unwritten.length === 0 ? lines : Buffer.concat([this.#unwritten, lines]);
     while (this.#unwritten.length > 0) {
-      const written = writeSync(descriptor, this.#unwritten);
+      const written = fs.writeSync(descriptor, this.#unwritten);
       this.#bytes += written;
       this.#unwritten = this.#unwritten.subarray(written);
     }
@@ -129,12 +140,12 @@ export class SessionWriter {
 }
 
 function openOrCreate(path: string): number {
-  mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-  return openSync(path, APPEND | constants.O_CREAT, PRIVATE_FILE_MODE);
+  fs.mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+  return fs.openSync(path, APPEND | fs.constants.O_CREAT, PRIVATE_FILE_MODE);
 }
 
 function endsMidLine(descriptor: number, size: number): boolean {
   const last = Buffer.alloc(1);
-  readSync(descriptor, last, 0, 1, size - 1);
+  fs.readSync(descriptor, last, 0, 1, size - 1);
   return last[0] !== LINE_FEED;
 }
