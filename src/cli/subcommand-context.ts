@@ -16,7 +16,7 @@ export const subcommandContext: SubcommandContext = {
   },
   async startSession({ cwd, args = [] } = {}) {
     const { startHeadless } = await import("./modes/headless.ts");
-    const { inlineExtension } = await import("../runtime/extensions/extension.ts");
+    const { inlineExtension } = await import("../runtime/extensions/source.ts");
     const api = Promise.withResolvers<ExtensionAPI>();
     const extensions = [inlineExtension("subcommand", api.resolve)];
     const { session } = (await startHeadless(parseArguments(args), { cwd, extensions, internal: true })).runtime;

@@ -23,7 +23,7 @@ import * as toolSearch from "../../plugins/tool-search/index.ts";
 import * as verify from "../../plugins/verify/index.ts";
 import * as web from "../../plugins/web/index.ts";
 import * as workflows from "../../plugins/workflows/index.ts";
-import { bundledExtension, type ExtensionModule, type ExtensionSource } from "../runtime/extensions/extension.ts";
+import { bundledExtension, type ExtensionModule, type ExtensionSource } from "../runtime/extensions/source.ts";
 
 const PLUGINS: Record<string, ExtensionModule> = {
   // First, since a hook may rewrite a call that the other guards must then judge.

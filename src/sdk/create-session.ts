@@ -12,8 +12,9 @@ import { withCurrentModel } from "../runtime/agent/model-selection.ts";
 import { AgentSessionRuntime, type SessionFactory, type SessionRequest } from "../runtime/agent/session-runtime.ts";
 import type { ToolChoice } from "../runtime/agent/tools/tool-policy.ts";
 import type { AnyToolDefinition } from "../runtime/extensions/api/tools.ts";
-import { type Extension, inlineExtension } from "../runtime/extensions/extension.ts";
+import type { Extension } from "../runtime/extensions/extension.ts";
 import type { ExtensionHost } from "../runtime/extensions/host.ts";
+import { inlineExtension } from "../runtime/extensions/source.ts";
 import type { SessionManager } from "../runtime/session/session-manager.ts";
 import { SessionStore } from "../runtime/session/session-store.ts";
 import type { Tasks } from "../runtime/tasks/api.ts";
@@ -36,7 +37,7 @@ export type CreateAgentSessionOptions = ServicesOptions & SessionOptions;
 export interface CreateAgentSessionResult {
   session: AgentSession;
   services: AgentSessionServices;
-  extensionsResult: { extensions: Extension[]; errors: Diagnostic[] };
+  extensionsResult: { extensions: readonly Extension[]; errors: Diagnostic[] };
   /** Set when the session's or the user's model could not be used, and another was chosen. */
   modelFallbackMessage?: string;
 }

@@ -5,10 +5,10 @@ import { getAgentDir } from "../platform/paths.ts";
 import { ModelRuntime } from "../providers/model-runtime.ts";
 import { SettingsManager } from "../runtime/config/settings-manager.ts";
 import { decideTrust, type TrustPrompt, TrustStore } from "../runtime/config/trust.ts";
-import type { ExtensionSource } from "../runtime/extensions/extension.ts";
+import type { HostOptions } from "../runtime/extensions/bindings.ts";
 import type { Frontend } from "../runtime/extensions/frontend.ts";
 import { ExtensionHost } from "../runtime/extensions/host.ts";
-import type { HostOptions } from "../runtime/extensions/host-options.ts";
+import type { ExtensionSource } from "../runtime/extensions/source.ts";
 import { filesNeedingTrust } from "../runtime/resources/files-needing-trust.ts";
 import {
   DefaultResourceLoader,

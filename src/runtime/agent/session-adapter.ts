@@ -81,7 +81,7 @@ export function createSessionAdapter(parts: SessionParts, shared: Shared): Exten
     getAllTools: () => tools.registry.all.map(infoOf),
     executeTool: (parentId, name, args, options) => tools.executor.runNested(parentId, name, args, options),
 
-    writer,
+    environment: tools.environment,
     changeFiles: async (changes) => writer.write(writer.locate(changes)),
     runCommand: (command, options) => parts.shell.capture(command, options?.signal),
     setResult: (patch) => runner.setResult(patch),

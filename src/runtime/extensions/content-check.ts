@@ -63,8 +63,8 @@ export function completeUsage(usage: Partial<Usage>): Usage {
   return { ...zero, ...usage, cost: { ...zero.cost, ...usage.cost } };
 }
 
-export function checkPaths(paths: string | string[] | undefined): string[] {
-  const list = [paths ?? []].flat();
+export function checkPaths(earlier: string[] | undefined, added: string | string[] | undefined): string[] {
+  const list = [earlier ?? [], added ?? []].flat();
   if (list.every((path) => typeof path === "string")) return list;
   throw new UserError("skillPaths, promptPaths and themePaths must be lists of paths.");
 }

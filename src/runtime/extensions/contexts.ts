@@ -2,52 +2,47 @@
 
 import { UserError } from "../../platform/errors.ts";
 import type { ToolInput, ToolInvocation } from "../../tools/tool.ts";
-import type {
-  CompactOptions,
-  ExtensionCommandContext,
-  ExtensionContext,
-  ReplacedSessionContext,
+import {
+  type CompactOptions,
+  type ExtensionCommandContext,
+  type ExtensionContext,
+  type ReplacedSessionContext,
   SessionActions,
+  SessionMethods,
+  SessionView,
 } from "./api/context.ts";
 import type { ExtensionToolContext } from "./api/tools.ts";
 import type { ExtensionUI } from "./api/ui.ts";
-import type { Bindings } from "./bindings.ts";
 import { delegateGetters, delegateMethods, extend } from "./delegate.ts";
 import type { Extension } from "./extension.ts";
-import { CTX_METHODS, CTX_PROPERTIES, type ExtensionSession } from "./extension-session.ts";
-import type { HostOptions } from "./host-options.ts";
-import { ModelRegistry } from "./models/model-registry.ts";
-import { changeFilesInTool } from "./tools/change-files.ts";
 
-const registries = new WeakMap<HostOptions["models"], ModelRegistry>();
+const contexts = new WeakMap<Extension, ExtensionContext>();
 
-/** The contexts of one extension. */
-export class Contexts {
-  readonly handler: ExtensionContext;
-  readonly #extension: Extension;
-  readonly #bindings: Bindings;
+/** Every handler of one extension gets the same object. */
+export function contextOf(extension: Extension): ExtensionContext {
+  return contexts.getOrInsertComputed(extension, createContext);
+}
 
-  constructor(extension: Extension, bindings: Bindings, options: HostOptions) {
-    this.#extension = extension;
-    this.#bindings = bindings;
-    const session = this.#session;
-    const inBackground = (name: string, work: Promise<unknown>): void => bindings.watch(extension, name, work);
-    const quitAfter = (idle: Promise<void>): Promise<void> => idle.then(() => bindings.frontend.shutdown?.());
-    this.handler = extend(delegateGetters(session, CTX_PROPERTIES), {
-      ...delegateMethods(session, CTX_METHODS),
-      getSystemPrompt: () => bindings.proposedSystemPrompt ?? session().getSystemPrompt(),
+function createContext(extension: Extension): ExtensionContext {
+  const { bindings } = extension;
+  const quitAfter = (idle: Promise<void>): Promise<void> => idle.then(() => bindings.frontend.shutdown?.());
+  return extend(
+    delegateGetters(SessionView, () => extension.session),
+    {
+      ...delegateMethods(SessionMethods, () => extension.session),
+      getSystemPrompt: () => bindings.proposedSystemPrompt ?? extension.session.getSystemPrompt(),
       executeTool: (name: string, args: ToolInput, { parentToolCallId }: { parentToolCallId: string }) =>
-        session().executeTool(parentToolCallId, name, args, { signal: session().signal }),
-      shutdown: () => inBackground("shutdown", quitAfter(session().waitForIdle())),
+        extension.session.executeTool(parentToolCallId, name, args, { signal: extension.session.signal }),
+      shutdown: () => extension.watch("shutdown", quitAfter(extension.session.waitForIdle())),
       compact: ({ customInstructions, onComplete, onError }: CompactOptions = {}) =>
-        inBackground("compact", session().compact(customInstructions).then(onComplete, onError)),
+        extension.watch("compact", extension.session.compact(customInstructions).then(onComplete, onError)),
 
       // The rest need no session, and so serve `project_trust` too.
-      cwd: options.cwd,
+      cwd: bindings.options.cwd,
+      isProjectTrusted: () => bindings.options.settings.projectTrusted,
       get modelRegistry() {
-        return registries.getOrInsertComputed(options.models, (models) => new ModelRegistry(models));
+        return bindings.modelRegistry;
       },
-      isProjectTrusted: () => options.settings.projectTrusted,
       get ui() {
         extension.assertNotRetired();
         return bindings.ui;
@@ -58,48 +53,59 @@ export class Contexts {
       get hasUI() {
         return bindings.frontend.ui !== undefined;
       },
-    });
-  }
+    },
+  );
+}
 
-  tool(toolName: string, { toolCallId, signal }: ToolInvocation): ExtensionToolContext {
-    const session = this.#session;
-    type Own = Omit<ExtensionToolContext, Exclude<keyof ExtensionContext, "changeFiles" | "executeTool">>;
-    return extend<ExtensionContext, Own>(this.handler, {
-      changeFiles: async (changes) => changeFilesInTool(session(), changes, { toolName, toolCallId, signal }),
-      get tools() {
-        return session().tools;
-      },
-      executeTool: (name, args, options = {}) => {
-        const either = options.signal ? AbortSignal.any([signal, options.signal]) : signal;
-        return session().executeTool(toolCallId, name, args, { ...options, signal: either });
-      },
-      saveOutput: (output, fileExtension) => session().saveOutput(output, fileExtension),
-    });
-  }
+export function toolContextOf(extension: Extension, toolName: string, call: ToolInvocation): ExtensionToolContext {
+  const { toolCallId, signal } = call;
+  type Own = Omit<ExtensionToolContext, Exclude<keyof ExtensionContext, "changeFiles" | "executeTool">>;
+  return extend<ExtensionContext, Own>(contextOf(extension), {
+    // The model is behind what a tool changes, so a guard that keeps `write` from a file keeps every tool from it.
+    async changeFiles(changes) {
+      const { writer } = extension.session.environment;
+      const located = writer.locate(changes);
+      const writes = located.map(({ name, after }) => ({
+        path: name,
+        content: new TextDecoder().decode(after?.bytes),
+      }));
+      // Guards have already judged a call under one of these names.
+      if (toolName !== "edit" && toolName !== "write") await writer.askGuards("write", writes, toolCallId);
+      await writer.write(located, { toolCallId, signal });
+    },
+    get tools() {
+      return extension.session.tools;
+    },
+    executeTool: (name, args, options = {}) => {
+      const either = options.signal ? AbortSignal.any([signal, options.signal]) : signal;
+      return extension.session.executeTool(toolCallId, name, args, { onUpdate: options.onUpdate, signal: either });
+    },
+    saveOutput: (output, fileExtension) => extension.session.saveOutput(output, fileExtension),
+  });
+}
 
-  command(): ExtensionCommandContext {
-    const { handler } = this;
-    const notify: ExtensionUI["notify"] = (text, type) => this.#bindings.print(text, type);
-    return extend(handler, {
-      // What a command notifies is its result, which every mode shows.
-      get ui() {
-        return handler.hasUI ? handler.ui : extend(handler.ui, { notify });
-      },
-      ...delegateMethods(this.#session, ["waitForIdle", "getSystemPromptOptions"]),
-      ...delegateMethods(() => this.#actions(), ["newSession", "fork", "switchSession", "navigateTree", "reload"]),
-    });
-  }
+export function commandContextOf(extension: Extension): ExtensionCommandContext {
+  const { bindings } = extension;
+  const ctx = contextOf(extension);
+  const notify: ExtensionUI["notify"] = (text, type) => bindings.print(text, type);
+  return extend(ctx, {
+    // What a command notifies is its result, which every mode shows.
+    get ui() {
+      return ctx.hasUI ? ctx.ui : extend(ctx.ui, { notify });
+    },
+    waitForIdle: () => extension.session.waitForIdle(),
+    getSystemPromptOptions: () => extension.session.getSystemPromptOptions(),
+    ...delegateMethods(SessionActions, () => {
+      extension.assertNotRetired();
+      if (bindings.frontend.actions) return bindings.frontend.actions;
+      throw new UserError("This session cannot be replaced or reloaded, because its host does not support that.");
+    }),
+  });
+}
 
-  replacedSession(): ReplacedSessionContext {
-    return extend(this.command(), delegateMethods(this.#session, ["sendMessage", "sendUserMessage"]));
-  }
-
-  readonly #session = (): ExtensionSession => this.#bindings.sessionFor(this.#extension);
-
-  #actions(): SessionActions {
-    this.#extension.assertNotRetired();
-    const { actions } = this.#bindings.frontend;
-    if (actions) return actions;
-    throw new UserError("This session cannot be replaced or reloaded, because its host does not support that.");
-  }
+export function replacedContextOf(extension: Extension): ReplacedSessionContext {
+  return extend(commandContextOf(extension), {
+    sendMessage: (message, options) => extension.session.sendMessage(message, options),
+    sendUserMessage: (content, options) => extension.session.sendUserMessage(content, options),
+  } satisfies Partial<ReplacedSessionContext>);
 }

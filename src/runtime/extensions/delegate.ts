@@ -4,20 +4,27 @@ export function extend<Base extends object, Extra extends object>(base: Base, ex
   return Object.create(Object.prototype, members);
 }
 
-/** Methods that call those of the same names on whatever `target` gives at the time. */
-export function delegateMethods<Name extends string, Target extends Record<Name, (...args: never[]) => unknown>>(
-  target: () => Target,
-  names: readonly Name[],
-): Pick<Target, Name> {
-  const methods = names.map((name) => [name, (...args: never[]) => target()[name](...args)]);
-  return Object.fromEntries(methods);
+/** Each method that a class declares, as a call of the same one on whatever `target` gives at the time. */
+export function delegateMethods<Methods extends object>(
+  declared: new () => Methods,
+  target: () => NoInfer<Methods>,
+): Methods {
+  const call = (name: string, args: unknown[]): unknown =>
+    (target() as Record<string, (...args: unknown[]) => unknown>)[name]?.(...args);
+  return Object.fromEntries(
+    Object.keys(new declared()).map((name) => [name, (...args: unknown[]) => call(name, args)]),
+  ) as Methods;
 }
 
 /** The same, for properties. */
-export function delegateGetters<Target, Name extends keyof Target>(
-  target: () => Target,
-  names: readonly Name[],
-): Pick<Target, Name> {
-  const getters = names.map((name) => [name, { get: () => target()[name], enumerable: true, configurable: true }]);
-  return Object.create(Object.prototype, Object.fromEntries(getters));
+export function delegateGetters<View extends object>(declared: new () => View, target: () => NoInfer<View>): View {
+  const getter = (name: string): PropertyDescriptor => ({
+    get: () => Reflect.get(target(), name),
+    enumerable: true,
+    configurable: true,
+  });
+  return Object.create(
+    Object.prototype,
+    Object.fromEntries(Object.keys(new declared()).map((name) => [name, getter(name)])),
+  );
 }

@@ -1,70 +1,35 @@
+import type { ZodType } from "zod";
+import { type Diagnostic, messageOf, UserError } from "../../platform/errors.ts";
 import type { ProviderRegistration } from "../../providers/catalog/provider-config.ts";
 import type { ShellWrapper } from "../../tools/shell/operations.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
-import type { SourceInfo } from "../resources/source-info.ts";
-import type { Contributions } from "./api/contributions.ts";
 import type { RegisteredMcpServer } from "./api/events/session.ts";
 import type { EventHandler, EventType } from "./api/events.ts";
-import type {
-  CommandDefinition,
-  ExtensionFactory,
-  FlagDefinition,
-  PendingNamespace,
-  ShortcutDefinition,
-} from "./api/extension-api.ts";
-import type {
-  EntryRenderer,
-  MarkdownSurface,
-  MarkdownTransformer,
-  MessageRenderer,
-  ToolRendererResolver,
-} from "./api/renderers.ts";
-import type { AnyToolDefinition } from "./api/tools.ts";
+import type { CommandDefinition, FlagDefinition, PendingNamespace, ShortcutDefinition } from "./api/extension-api.ts";
+import type * as renderers from "./api/renderers.ts";
+import type { Bindings } from "./bindings.ts";
+import { callingHost } from "./current-session.ts";
+import type { ExtensionSession } from "./extension-session.ts";
+import type { ExtensionModule, ExtensionSource } from "./source.ts";
 import type { ExtensionTool } from "./tools/adapt-tool.ts";
-
-/** An extension that is yet to be loaded. */
-export type ExtensionSource =
-  | { kind: "file"; sourceInfo: SourceInfo }
-  /** A bundled one gives way to any other that registers one of its names. */
-  | { kind: "inline" | "bundled"; sourceInfo: SourceInfo; module: ExtensionModule };
-
-/** What an extension's file exports. */
-export interface ExtensionModule {
-  default: ExtensionFactory;
-  contributes?: Contributions;
-}
-
-export function inlineExtension(name: string, factory: ExtensionFactory): ExtensionSource {
-  return { kind: "inline", module: { default: factory }, sourceInfo: syntheticSource("inline", name) };
-}
-
-export function bundledExtension(name: string, module: ExtensionModule): ExtensionSource {
-  return { kind: "bundled", module, sourceInfo: syntheticSource("builtin", name) };
-}
-
-function syntheticSource(source: string, name: string): SourceInfo {
-  return { path: `<${source}:${name}>`, source, scope: "temporary", origin: "top-level" };
-}
 
 export type Handlers<Types extends EventType = EventType> = { [Type in Types]?: readonly EventHandler<Type>[] };
 
-/** All that one extension has registered. */
+/** One extension of a host: all that it has registered, and the way into its code. */
 export class Extension {
-  readonly source: ExtensionSource;
   /** Set once its file has been imported. */
   module: ExtensionModule | undefined;
   readonly handlers: Handlers = {};
-  readonly tools = new Map<string, AnyToolDefinition>();
-  /** The same tools, as the agent loop runs them. */
-  readonly adaptedTools = new Map<string, ExtensionTool>();
+  readonly tools = new Map<string, ExtensionTool>();
   readonly pendingNamespaces = new Map<string, PendingNamespace>();
   readonly commands = new Map<string, CommandDefinition>();
   readonly shortcuts = new Map<string, ShortcutDefinition>();
   readonly flags = new Map<string, FlagDefinition>();
-  readonly messageRenderers = new Map<string, MessageRenderer>();
-  readonly entryRenderers = new Map<string, EntryRenderer>();
-  readonly toolRenderers: ToolRendererResolver[] = [];
-  markdown: { transform: MarkdownTransformer; surfaces: readonly MarkdownSurface[] } | undefined;
+  readonly settings = new Map<string, ZodType>();
+  readonly messageRenderers = new Map<string, renderers.MessageRenderer>();
+  readonly entryRenderers = new Map<string, renderers.EntryRenderer>();
+  readonly toolRenderers: renderers.ToolRendererResolver[] = [];
+  markdown: { transform: renderers.MarkdownTransformer; surfaces: readonly renderers.MarkdownSurface[] } | undefined;
   readonly providers = new Map<string, ProviderRegistration>();
   readonly mcpServers = new Map<string, RegisteredMcpServer>();
   readonly schemes = new Map<string, SchemeHandler>();
@@ -75,11 +40,21 @@ export class Extension {
   loadMs = 0;
   /** What its factory warned of. */
   readonly warnings: string[] = [];
-  /** What it registers counts only while it is `active`, and its `pi` and `ctx` throw once it is `retired`. */
-  state: "loading" | "active" | "retired" = "loading";
+  failure: Diagnostic | undefined;
+  /** It is `loading` from the call of its factory. What it registers counts only while it is `active`. */
+  state: "new" | "loading" | "active" | "retired" = "new";
+  /** They lead to the user's credentials, and SDK programs are given this object. */
+  readonly #bindings: Bindings;
 
-  constructor(source: ExtensionSource) {
-    this.source = source;
+  constructor(
+    readonly source: ExtensionSource,
+    bindings: Bindings,
+  ) {
+    this.#bindings = bindings;
+  }
+
+  get bindings(): Bindings {
+    return this.#bindings;
   }
 
   get path(): string {
@@ -90,11 +65,47 @@ export class Extension {
     return this.source.kind === "bundled";
   }
 
+  get session(): ExtensionSession {
+    this.assertNotRetired();
+    if (this.bindings.session) return this.bindings.session;
+    throw new UserError("There is no session yet. Move this call into a handler, such as that of session_start.");
+  }
+
   assertNotRetired(): void {
     if (this.state !== "retired") return;
     throw new Error(
       `The pi and ctx of ${this.path} belong to a session that has ended or been reloaded. ` +
         "Stop background work in session_shutdown, and after a change of session use the ctx given to withSession.",
     );
+  }
+
+  /** Calls the extension's code. Our own plugins use `ctx` alone, and are spared the cost of `currentSession`. */
+  run<Result>(code: () => Result): Result {
+    return this.bundled ? code() : callingHost.run(this.bindings, code);
+  }
+
+  /** `run`, but what the code throws is reported, and gives undefined. */
+  async attempt<Result>(event: string, code: () => Result): Promise<Awaited<Result> | undefined> {
+    try {
+      return await this.run(code);
+    } catch (error) {
+      const refusal = this.bundled && error instanceof UserError;
+      this.bindings.report({ extensionPath: this.path, event, error: messageOf(error), ...(refusal && { refusal }) });
+      return undefined;
+    }
+  }
+
+  /** Work that it has started and does not wait for. Its failure is reported, and a headless mode waits for it. */
+  watch(name: string, work: Promise<unknown>): void {
+    this.bindings.background.add(this.attempt(name, () => work));
+  }
+
+  report(event: string, error: unknown): void {
+    this.bindings.report({ extensionPath: this.path, event, error: messageOf(error) });
+  }
+
+  warn(message: string): void {
+    if (this.state === "loading") this.warnings.push(message);
+    else if (this.state === "active") this.bindings.print(message, "warning");
   }
 }

@@ -1,24 +1,27 @@
-import type { Diagnostic } from "../../platform/errors.ts";
+import { type Diagnostic, messageOf } from "../../platform/errors.ts";
 import type { ReplacedSessionContext } from "./api/context.ts";
 import type { Contributions } from "./api/contributions.ts";
 import type { EventType, ExtensionEvent } from "./api/events.ts";
 import type { BackgroundWork } from "./background-work.ts";
-import { Bindings } from "./bindings.ts";
+import { Bindings, type HostOptions } from "./bindings.ts";
 import { blame } from "./blame.ts";
 import { type Command, mergeCommands } from "./commands.ts";
-import { Contexts } from "./contexts.ts";
+import { replacedContextOf } from "./contexts.ts";
+import { setTerminalHost } from "./current-session.ts";
 import { type BoundaryEvent, type BoundaryType, runBoundaryHandlers } from "./dispatch/boundary.ts";
-import { type Listener, listenerOf } from "./dispatch/listener.ts";
-import { type Outcome, type PlainType, ruleFor } from "./dispatch/rules.ts";
-import { Extension, type ExtensionSource, type Handlers, inlineExtension } from "./extension.ts";
+import { Listener } from "./dispatch/listener.ts";
+import { dispatch, type Outcome, type PlainType } from "./dispatch/rules.ts";
+import { Extension, type Handlers } from "./extension.ts";
 import type { ExtensionSession } from "./extension-session.ts";
 import type { Frontend } from "./frontend.ts";
-import type { HostOptions } from "./host-options.ts";
 import { ExtensionSet } from "./loading/extension-set.ts";
-import { SharedBus } from "./pi-object/event-bus.ts";
+import { forgetModules } from "./loading/user-modules.ts";
 import { Registry } from "./registry.ts";
 import { Renderers } from "./renderers.ts";
-import { SharedValues } from "./session-singletons.ts";
+import type { SharedValues } from "./session-singletons.ts";
+import { type ExtensionSource, inlineExtension } from "./source.ts";
+import { announcePrompts } from "./ui/announced-ui.ts";
+import { createHeadlessUI } from "./ui/headless-ui.ts";
 
 const NO_OUTCOME = Promise.resolve(undefined);
 
@@ -27,34 +30,34 @@ const NO_OUTCOME = Promise.resolve(undefined);
  * A reload or a new session takes a new host.
  */
 export class ExtensionHost {
-  readonly #bindings = new Bindings();
-  readonly registry = new Registry(this.#bindings);
-  readonly renderers = new Renderers(this.registry, this.#bindings);
-  readonly background: BackgroundWork = this.#bindings.background;
+  readonly registry = new Registry();
+  readonly renderers = new Renderers(this.registry);
+  readonly background: BackgroundWork;
   readonly shared: SharedValues;
   readonly isChild: boolean;
-  readonly #options: HostOptions;
+  readonly #bindings: Bindings;
   readonly #set: ExtensionSet;
   /** Owns the contexts that belong to no extension of this host. */
-  readonly #guest = new Extension(inlineExtension("withSession", () => {}));
+  readonly #guest: Extension;
 
   constructor(options: HostOptions) {
-    this.#options = options;
+    this.#bindings = new Bindings(options);
+    this.background = this.#bindings.background;
+    this.shared = this.#bindings.shared;
     this.isChild = options.child !== undefined;
-    this.shared = options.shared ?? new SharedValues();
-    this.#set = new ExtensionSet({
-      options,
-      bindings: this.#bindings,
-      registry: this.registry,
-      bus: new SharedBus(this.#bindings),
-      shared: this.shared,
-      announceMcpServers: (servers) => void this.emit({ type: "mcp_servers_change", servers }),
+    this.#set = new ExtensionSet(this.#bindings, this.registry);
+    this.#guest = new Extension(
+      inlineExtension("withSession", () => {}),
+      this.#bindings,
+    );
+    this.registry.changes.subscribe((change) => {
+      if (change === "mcpServers") void this.emit({ type: "mcp_servers_change", servers: this.registry.mcpServers });
     });
   }
 
   /** In load order. */
-  get extensions(): Extension[] {
-    return this.registry.active.map(({ extension }) => extension);
+  get extensions(): readonly Extension[] {
+    return this.registry.active;
   }
 
   /** From the last `load`. An error is an extension that was left out. */
@@ -68,13 +71,15 @@ export class ExtensionHost {
   }
 
   /** What `sources` declare, strongest first; by default, what the active extensions do. No factory is run. */
-  contributions(sources = this.extensions.map(({ source }) => source)): Promise<Contributions[]> {
-    return this.#set.contributionsOf(sources);
+  async contributions(sources = this.extensions.map(({ source }) => source)): Promise<Contributions[]> {
+    const found: Contributions[] = [];
+    for (const source of sources) found.push((await this.#set.import(source, sources)).module?.contributes ?? {});
+    return found;
   }
 
   /** Moves extensions that were loaded ahead of their session over to its models and settings. `load` must follow. */
   adopt(options: HostOptions): this {
-    Object.assign(this.#options, options);
+    this.#bindings.options = options;
     return this;
   }
 
@@ -83,18 +88,27 @@ export class ExtensionHost {
   }
 
   attach(frontend: Frontend): void {
-    this.#bindings.attach(frontend, (event) => void this.emit(event));
+    const { ui, mode } = frontend;
+    this.#bindings.frontend = frontend;
+    this.#bindings.ui = ui ? announcePrompts(ui, (event) => void this.emit(event)) : createHeadlessUI();
+    if (mode === "tui") setTerminalHost(this.#bindings);
   }
 
   /** Ask first where building the event would cost something. */
   has(type: EventType): boolean {
-    return this.registry.active.some(({ extension }) => extension.handlers[type]?.length);
+    return this.extensions.some(({ handlers }) => handlers[type]?.length);
   }
 
   /** Runs an event's handlers in turn and merges their results; undefined is no change. It never rejects. */
   emit<Type extends PlainType>(event: ExtensionEvent<Type> & { type: Type }): Promise<Outcome<Type> | undefined> {
     const type: Type = event.type;
-    return this.has(type) ? ruleFor(type)(event, this.#listeners(type), this.#bindings) : NO_OUTCOME;
+    if (!this.has(type)) return NO_OUTCOME;
+    // Our own plugins know the real names of tools, and should not ask the user twice.
+    const isAlias = "aliasOf" in event && event.aliasOf !== undefined;
+    return dispatch(
+      event,
+      this.#listeners(type).filter(({ extension }) => !(isAlias && extension.bundled)),
+    );
   }
 
   /** Raises a boundary and stores the entries that its handlers propose. True asks for one more request. */
@@ -106,8 +120,8 @@ export class ExtensionHost {
 
   /** Everything that may follow a slash. */
   get commands(): Command[] {
-    const { resources, settings } = this.#options;
-    const { frontend, session } = this.#bindings;
+    const { frontend, session, options } = this.#bindings;
+    const { resources, settings } = options;
     return mergeCommands({
       installed: this.registry.commands({ bundled: false }),
       builtin: [
@@ -127,28 +141,30 @@ export class ExtensionHost {
 
   /** What `withSession` is given, once this host's session has started. */
   createReplacedContext(): ReplacedSessionContext {
-    return new Contexts(this.#guest, this.#bindings, this.#options).replacedSession();
+    return replacedContextOf(this.#guest);
   }
 
   /** Reports an error that reached the top of the process, or the screen. False if no extension is to blame. */
   reportStrayError(error: unknown, during = "background work"): boolean {
-    const culprit = blame(error, this.#set.all);
-    if (culprit) this.#bindings.report(culprit, during, error);
+    const culprit = blame(error, [...this.#set.all.values()]);
+    if (culprit) this.#bindings.report({ extensionPath: culprit, event: during, error: messageOf(error) });
     return culprit !== undefined;
   }
 
   /** Call it after `session_shutdown`. With `forgetFiles`, the next host reads the extensions from disk again. */
   dispose({ forgetFiles = false } = {}): void {
-    this.#set.retireAll();
-    this.#guest.state = "retired";
-    if (forgetFiles) this.#set.forgetFiles();
+    this.#bindings.isDisposed = true;
+    for (const extension of [this.#guest, ...this.#set.all.values()]) {
+      this.#set.retire(extension);
+      if (forgetFiles && extension.source.kind === "file") forgetModules(extension.path);
+    }
+    this.registry.active = [];
   }
 
   #listeners<Type extends EventType>(type: Type): Listener<Type>[] {
-    return this.registry.active.flatMap(({ extension, contexts }) => {
+    return this.extensions.flatMap((extension) => {
       const handlers: Handlers<Type> = extension.handlers;
-      const subscriber = { extension, ctx: contexts.handler };
-      return handlers[type]?.map((handler) => listenerOf(type, handler, subscriber, this.#bindings)) ?? [];
+      return handlers[type]?.map((handler) => new Listener(extension, type, handler)) ?? [];
     });
   }
 }

@@ -5,17 +5,11 @@ import { uniqueBy } from "../../platform/unique.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
 import type { AutocompleteItem } from "./api/components.ts";
 import type { RegisteredMcpServer } from "./api/events/session.ts";
-import type { FlagDefinition, FlagValue, PendingNamespace } from "./api/extension-api.ts";
-import type { Bindings } from "./bindings.ts";
+import type { FlagDefinition, FlagValue } from "./api/extension-api.ts";
 import type { Command } from "./commands.ts";
-import type { Contexts } from "./contexts.ts";
+import { commandContextOf, contextOf } from "./contexts.ts";
 import type { Extension } from "./extension.ts";
 import type { ExtensionTool } from "./tools/adapt-tool.ts";
-
-export interface ActiveExtension {
-  extension: Extension;
-  contexts: Contexts;
-}
 
 export interface ExtensionShortcut {
   /** In lower case, such as "ctrl+alt+p". */
@@ -25,35 +19,27 @@ export interface ExtensionShortcut {
   run(): Promise<unknown>;
 }
 
-export interface ExtensionFlag extends FlagDefinition {
-  name: string;
-  extensionPath: string;
-}
-
-export type RegistryChange = "tools" | "commands" | "shortcuts" | "schemes";
+export type RegistryChange = "tools" | "commands" | "shortcuts" | "schemes" | "mcpServers";
 
 export class Registry {
   /** Tells of what changes after loading. */
   readonly changes = new Emitter<RegistryChange>();
+  /** Carries `pi.events`. */
+  readonly bus = new Emitter<{ channel: string; data: unknown }>();
   /** What the command line gave. */
   flagValues: ReadonlyMap<string, FlagValue> = new Map();
   /** In load order. */
-  active: readonly ActiveExtension[] = [];
-  readonly #bindings: Bindings;
-
-  constructor(bindings: Bindings) {
-    this.#bindings = bindings;
-  }
+  active: readonly Extension[] = [];
 
   /** One for each name. A tool is the same object for as long as it stays registered. */
   get tools(): ExtensionTool[] {
-    const tools = this.active.flatMap(({ extension }) => [...extension.adaptedTools.values()]);
+    const tools = this.active.flatMap(({ tools }) => [...tools.values()]);
     return uniqueBy(tools, (tool) => tool.name);
   }
 
   /** Those of the bundled plugins, or those of the other extensions. */
   commands({ bundled }: { bundled: boolean }): Command[] {
-    return this.active.flatMap((each) => (each.extension.bundled === bundled ? this.#commandsOf(each) : []));
+    return this.active.filter((extension) => extension.bundled === bundled).flatMap(commandsOf);
   }
 
   /**
@@ -61,58 +47,52 @@ export class Registry {
    * The strongest come last, which also settles it where one key is spelled in two ways.
    */
   get shortcuts(): ExtensionShortcut[] {
-    const weakestFirst = this.active.toSorted((a, b) => Number(b.extension.bundled) - Number(a.extension.bundled));
-    const all = weakestFirst.flatMap(({ extension, contexts }) =>
+    const weakestFirst = this.active.toSorted((a, b) => Number(b.bundled) - Number(a.bundled));
+    const all = weakestFirst.flatMap((extension) =>
       [...extension.shortcuts].map(([key, shortcut]) => ({
         key,
         description: shortcut.description,
         extensionPath: extension.path,
-        run: () => this.#bindings.attempt(extension, `shortcut ${key}`, () => shortcut.handler(contexts.handler)),
+        run: () => extension.attempt(`shortcut ${key}`, () => shortcut.handler(contextOf(extension))),
       })),
     );
     return uniqueBy(all.toReversed(), (shortcut) => shortcut.key).toReversed();
   }
 
-  get flags(): ExtensionFlag[] {
-    return this.active.flatMap(({ extension }) =>
-      [...extension.flags].map(([name, flag]) => ({ ...flag, name, extensionPath: extension.path })),
+  get flags(): (FlagDefinition & { name: string; extensionPath: string })[] {
+    return this.active.flatMap(({ flags, path }) =>
+      [...flags].map(([name, flag]) => ({ ...flag, name, extensionPath: path })),
     );
   }
 
   get mcpServers(): RegisteredMcpServer[] {
-    return this.active.flatMap(({ extension }) => [...extension.mcpServers.values()]);
-  }
-
-  get pendingNamespaces(): PendingNamespace[] {
-    return this.active.flatMap(({ extension }) => [...extension.pendingNamespaces.values()]);
+    return this.active.flatMap(({ mcpServers }) => [...mcpServers.values()]);
   }
 
   get secrets(): string[] {
-    return this.active.flatMap(({ extension }) => [...extension.secrets]);
+    return this.active.flatMap(({ secrets }) => [...secrets]);
   }
 
   hides(path: string): boolean {
-    return this.active.some(({ extension }) => extension.pathFilters.some((isHidden) => isHidden(path)));
+    return this.active.some(({ pathFilters }) => pathFilters.some((isHidden) => isHidden(path)));
   }
 
   get schemes(): ReadonlyMap<string, SchemeHandler> {
-    return new Map(this.active.toReversed().flatMap(({ extension }) => [...extension.schemes]));
+    return new Map(this.active.toReversed().flatMap(({ schemes }) => [...schemes]));
   }
+}
 
-  #commandsOf({ extension, contexts }: ActiveExtension): Command[] {
-    return [...extension.commands].map(([name, command]) => {
-      const attempt = <Result>(work: () => Result): Promise<Awaited<Result> | undefined> =>
-        this.#bindings.attempt(extension, `command /${name}`, work);
-      const complete = async (prefix: string): Promise<AutocompleteItem[]> =>
-        (await attempt(() => command.getArgumentCompletions?.(prefix))) ?? [];
-      return {
-        name,
-        description: command.description,
-        source: "extension",
-        sourceInfo: extension.source.sourceInfo,
-        run: (args) => attempt(() => command.handler(args, contexts.command())),
-        ...(command.getArgumentCompletions && { getArgumentCompletions: complete }),
-      };
-    });
-  }
+function commandsOf(extension: Extension): Command[] {
+  return [...extension.commands].map(([name, command]) => {
+    const complete = async (prefix: string): Promise<AutocompleteItem[]> =>
+      (await extension.attempt(`command /${name}`, () => command.getArgumentCompletions?.(prefix))) ?? [];
+    return {
+      name,
+      description: command.description,
+      source: "extension",
+      sourceInfo: extension.source.sourceInfo,
+      run: (args) => extension.attempt(`command /${name}`, () => command.handler(args, commandContextOf(extension))),
+      ...(command.getArgumentCompletions && { getArgumentCompletions: complete }),
+    };
+  });
 }

@@ -6,87 +6,79 @@ import type {
   MessageRenderer,
   ToolRenderers,
 } from "./api/renderers.ts";
-import type { Bindings } from "./bindings.ts";
 import type { Extension } from "./extension.ts";
 import type { Registry } from "./registry.ts";
 
 /** Finds who draws what. A renderer that throws is reported once and gives undefined, so the usual drawing is used. */
 export class Renderers {
-  readonly #registry: Registry;
-  readonly #bindings: Bindings;
-  readonly #reported = new WeakSet<object>();
+  private readonly reported = new WeakSet<object>();
 
-  constructor(registry: Registry, bindings: Bindings) {
-    this.#registry = registry;
-    this.#bindings = bindings;
-  }
+  constructor(private readonly registry: Registry) {}
 
   forMessage(customType: string): MessageRenderer | undefined {
-    const owner = this.#extensions.find((extension) => extension.messageRenderers.has(customType));
-    return owner && this.#guardedView(owner, owner.messageRenderers.get(customType));
+    const owner = this.registry.active.find((extension) => extension.messageRenderers.has(customType));
+    return owner && this.guardedView(owner, owner.messageRenderers.get(customType));
   }
 
   forEntry(customType: string): EntryRenderer | undefined {
-    const owner = this.#extensions.find((extension) => extension.entryRenderers.has(customType));
-    return owner && this.#guardedView(owner, owner.entryRenderers.get(customType));
+    const owner = this.registry.active.find((extension) => extension.entryRenderers.has(customType));
+    return owner && this.guardedView(owner, owner.entryRenderers.get(customType));
   }
 
   /** Every transformer of a surface as one, in load order. Undefined if it has none. */
   forMarkdown(surface: MarkdownSurface): MarkdownTransformer | undefined {
-    const chain = this.#extensions.flatMap((owner) =>
+    const chain = this.registry.active.flatMap((owner) =>
       owner.markdown?.surfaces.includes(surface) ? { owner, transform: owner.markdown.transform } : [],
     );
     if (chain.length === 0) return undefined;
     return (markdown, context) =>
       chain.reduce(
-        (text, { owner, transform }) => String(this.#attempt(owner, transform, () => transform(text, context)) ?? text),
+        (text, { owner, transform }) => String(this.attempt(owner, transform, () => transform(text, context)) ?? text),
         markdown,
       );
   }
 
   forTool(toolName: string): ToolRenderers | undefined {
-    const resolvers = this.#extensions.flatMap((owner) => owner.toolRenderers.map((resolve) => ({ owner, resolve })));
+    const resolvers = this.registry.active.flatMap((owner) =>
+      owner.toolRenderers.map((resolve) => ({ owner, resolve })),
+    );
     const from = (index: number): ToolRenderers | undefined => {
       const resolver = resolvers[index];
       if (!resolver) {
-        const owner = this.#extensions.find((extension) => extension.tools.has(toolName));
-        return owner && this.#guardedTool(owner, owner.tools.get(toolName));
+        const owner = this.registry.active.find((extension) => extension.tools.has(toolName));
+        return owner && this.guardedTool(owner, owner.tools.get(toolName)?.definition);
       }
       const { owner, resolve } = resolver;
-      const chosen = this.#attempt(owner, resolve, () => resolve(toolName, () => from(index + 1)));
-      return this.#guardedTool(owner, chosen);
+      const chosen = this.attempt(owner, resolve, () => resolve(toolName, () => from(index + 1)));
+      return this.guardedTool(owner, chosen);
     };
     return from(0);
   }
 
-  get #extensions(): Extension[] {
-    return this.#registry.active.map(({ extension }) => extension);
-  }
-
-  #guardedTool(owner: Extension, renderers: ToolRenderers | undefined): ToolRenderers | undefined {
+  private guardedTool(owner: Extension, renderers: ToolRenderers | undefined): ToolRenderers | undefined {
     if (!renderers?.renderCall && !renderers?.renderResult) return undefined;
     return {
-      renderCall: this.#guardedView(owner, renderers.renderCall, renderers),
-      renderResult: this.#guardedView(owner, renderers.renderResult, renderers),
+      renderCall: this.guardedView(owner, renderers.renderCall, renderers),
+      renderResult: this.guardedView(owner, renderers.renderResult, renderers),
       renderShell: renderers.renderShell,
     };
   }
 
-  #guardedView<Args extends unknown[]>(
+  private guardedView<Args extends unknown[]>(
     owner: Extension,
     render: ((...args: Args) => View | undefined) | undefined,
     receiver?: object,
   ): ((...args: Args) => View | undefined) | undefined {
-    return render && ((...args) => this.#attempt(owner, render, () => checkView(render.apply(receiver, args))));
+    return render && ((...args) => this.attempt(owner, render, () => checkView(render.apply(receiver, args))));
   }
 
-  #attempt<Result>(owner: Extension, renderer: object, draw: () => Result): Result | undefined {
+  private attempt<Result>(owner: Extension, renderer: object, draw: () => Result): Result | undefined {
     try {
       return draw();
     } catch (error) {
       // Reporting draws a notice, which must not happen in the middle of drawing.
-      if (!this.#reported.has(renderer)) queueMicrotask(() => this.#bindings.report(owner.path, "render", error));
-      this.#reported.add(renderer);
+      if (!this.reported.has(renderer)) queueMicrotask(() => owner.report("render", error));
+      this.reported.add(renderer);
       return undefined;
     }
   }

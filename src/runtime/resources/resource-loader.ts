@@ -5,7 +5,7 @@ import { uniqueBy } from "../../platform/unique.ts";
 import { SettingsManager } from "../config/settings-manager.ts";
 import type { EventResult } from "../extensions/api/events.ts";
 import type { ExtensionFactory } from "../extensions/api/extension-api.ts";
-import { type ExtensionSource, inlineExtension } from "../extensions/extension.ts";
+import { type ExtensionSource, inlineExtension } from "../extensions/source.ts";
 import { type ContextFile, loadContextFiles } from "./context-files.ts";
 import { DiagnosticCollector } from "./diagnostic-collector.ts";
 import { Discovery } from "./discovery/candidates.ts";

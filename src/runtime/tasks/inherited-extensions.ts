@@ -5,7 +5,8 @@ import { basename, dirname, extname } from "node:path";
 import { resolvePath } from "../../platform/paths.ts";
 import type { EventType } from "../extensions/api/events.ts";
 import type { ExtensionAPI } from "../extensions/api/extension-api.ts";
-import type { Extension, ExtensionSource, Handlers } from "../extensions/extension.ts";
+import type { Extension, Handlers } from "../extensions/extension.ts";
+import type { ExtensionSource } from "../extensions/source.ts";
 
 /** The events by which an extension controls what a session does, and what it sends out. */
 const GUARD_EVENTS = [
@@ -25,7 +26,7 @@ export function inheritExtension(extension: Extension): ExtensionSource {
   if (extension.bundled) return extension.source;
   const factory = (pi: ExtensionAPI): void => {
     for (const type of GUARD_EVENTS) borrowHandlers(pi, extension.handlers, type);
-    for (const tool of extension.tools.values()) pi.registerTool(tool);
+    for (const tool of extension.tools.values()) pi.registerTool(tool.definition);
     for (const [scheme, handler] of extension.schemes) pi.registerResourceScheme(scheme, handler);
     for (const secret of extension.secrets) pi.registerSecret(secret);
     for (const wrapper of extension.shellWrappers) pi.wrapShell(wrapper);

@@ -8,8 +8,7 @@ import { withFileLists } from "../../runtime/compaction/summary/touched-files.ts
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import type { CompactionDraft, CompactionPreparation } from "../../runtime/extensions/api/events/session.ts";
 import type { AgentMessage } from "../../runtime/session/messages.ts";
-import { stream } from "./ai/requests.ts";
-import { collapseSystemMessages } from "./ai/transcript.ts";
+import { masked, stream } from "./ai/requests.ts";
 import type { StreamFn } from "./core/loop.ts";
 
 export async function generateSummaryWithUsage(
@@ -29,7 +28,7 @@ export async function generateSummaryWithUsage(
       models: {
         resolve: () => ({ model }),
         async complete(_model, context, options) {
-          const events = await streamFn(model, collapseSystemMessages(context), { ...options, apiKey, headers });
+          const events = await streamFn(model, masked(context), { ...options, apiKey, headers });
           const message = await events.result();
           return { message, failure: message.stopReason === "error" ? { kind: "invalid" } : undefined };
         },

@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { messageOf } from "../../platform/errors.ts";
 import type { Model, ModelChoice } from "../../providers/model.ts";
 import { ModelRuntime as OwnRuntime } from "../../providers/model-runtime.ts";
+import { currentSession } from "../../runtime/extensions/current-session.ts";
 import { ModelRegistry as OwnRegistry } from "../../runtime/extensions/models/model-registry.ts";
 import { claimedProviders } from "../../runtime/extensions/models/provider-claims.ts";
 import { ownAgentDir } from "./folders.ts";
@@ -30,24 +31,19 @@ export class ModelRegistry extends OwnRegistry {
   }
 
   constructor(source: AuthStorage | OwnRuntime) {
-    super(source instanceof AuthStorage ? source.runtime : source);
+    super(source instanceof AuthStorage ? source.runtime : source, () => currentSession()?.environment.secrets);
   }
 }
 
 export class ModelRuntime extends OwnRuntime {
-  static override async create({
-    agentDir,
-    authPath,
-  }: {
-    agentDir?: string;
-    authPath?: string;
-  } = {}): Promise<ModelRuntime> {
+  static override async create(options: { agentDir?: string; authPath?: string } = {}): Promise<ModelRuntime> {
+    const { agentDir, authPath } = options;
     return new ModelRuntime(ownAgentDir(agentDir ?? (authPath && dirname(authPath))));
   }
 
-  readonly #registry = new OwnRegistry(this);
-  readonly streamSimple = this.#registry.streamSimple.bind(this.#registry);
-  readonly completeSimple = this.#registry.complete.bind(this.#registry);
+  readonly #registry = new ModelRegistry(this);
+  readonly streamSimple = this.#registry.streamSimple;
+  readonly completeSimple = this.#registry.complete;
   readonly getAvailableSnapshot = this.getAvailable;
 
   getModel(provider: string, id: string): Model | undefined {
@@ -65,11 +61,8 @@ interface ModelQuery {
   modelRuntime: OwnRuntime;
 }
 
-export function resolveCliModel({
-  cliModel,
-  cliProvider,
-  modelRuntime,
-}: ModelQuery): Partial<ModelChoice> & { error?: string } {
+export function resolveCliModel(query: ModelQuery): Partial<ModelChoice> & { error?: string } {
+  const { cliModel, cliProvider, modelRuntime } = query;
   try {
     return cliModel ? modelRuntime.resolve(cliModel, cliProvider) : {};
   } catch (error) {

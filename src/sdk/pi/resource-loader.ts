@@ -2,8 +2,8 @@ import { resolve } from "node:path";
 import type { Diagnostic } from "../../platform/errors.ts";
 import { ModelRuntime } from "../../providers/model-runtime.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
-import { Extension, type ExtensionSource } from "../../runtime/extensions/extension.ts";
 import { ExtensionHost } from "../../runtime/extensions/host.ts";
+import type { ExtensionSource } from "../../runtime/extensions/source.ts";
 import type { ContextFile } from "../../runtime/resources/context-files.ts";
 import type { PromptTemplate } from "../../runtime/resources/prompts/prompt-templates.ts";
 import {
@@ -17,6 +17,8 @@ import type { Skill } from "../../runtime/resources/skills.ts";
 // biome-ignore lint/suspicious/noImportCycles: a session loads this file only when an extension imports it
 import { provideModules } from "../services.ts";
 import { ownAgentDir } from "./folders.ts";
+
+const LISTED_AS_THEY_ARE = ["commands", "flags", "shortcuts", "messageRenderers", "entryRenderers"] as const;
 
 type Override<Value> = (found: Value) => Value;
 type Skills = { skills: Skill[]; diagnostics: Diagnostic[] };
@@ -129,12 +131,12 @@ export function asOwnLoader(loader: ResourceLoader | PiResourceLoader): Resource
 function extensionsOf({ extensions, diagnostics }: Resources, host?: ExtensionHost): Extensions {
   const describe = (source: ExtensionSource): Extensions["extensions"][number] => {
     const { sourceInfo } = source;
-    const loaded = host?.extensions.find(({ path }) => path === sourceInfo.path) ?? new Extension(source);
-    const { path, commands, flags, shortcuts, messageRenderers, entryRenderers } = loaded;
-    const tools = new Map(loaded.tools.entries().map(([name, definition]) => [name, { definition, sourceInfo }]));
-    const handlers = new Map(Object.entries(loaded.handlers));
-    const registered = { tools, handlers, commands, flags, shortcuts, messageRenderers, entryRenderers };
-    return { ...source, ...registered, path, resolvedPath: path };
+    const { path } = sourceInfo;
+    const loaded = host?.extensions.find((each) => each.path === path);
+    const tools = new Map(loaded?.tools.entries().map(([name, { definition }]) => [name, { definition, sourceInfo }]));
+    const handlers = new Map(Object.entries(loaded?.handlers ?? {}));
+    const others = LISTED_AS_THEY_ARE.map((name) => [name, loaded?.[name] ?? new Map()]);
+    return { ...source, ...Object.fromEntries(others), tools, handlers, path, resolvedPath: path };
   };
   return {
     extensions: extensions.map(describe),

@@ -1,8 +1,8 @@
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { EventType, ExtensionEvent } from "../../runtime/extensions/api/events.ts";
 import type { PlainType } from "../../runtime/extensions/dispatch/rules.ts";
-import { inlineExtension } from "../../runtime/extensions/extension.ts";
 import type { ModelRegistry as OwnRegistry } from "../../runtime/extensions/models/model-registry.ts";
+import { inlineExtension } from "../../runtime/extensions/source.ts";
 import type { ResourceLoader } from "../../runtime/resources/resource-loader.ts";
 import {
   type CreateAgentSessionOptions,

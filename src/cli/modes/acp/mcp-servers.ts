@@ -1,6 +1,6 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import type { JsonObject } from "../../../platform/json-file.ts";
-import { type ExtensionSource, inlineExtension } from "../../../runtime/extensions/extension.ts";
+import { type ExtensionSource, inlineExtension } from "../../../runtime/extensions/source.ts";
 
 /** Hands the editor's MCP servers to whichever extension speaks MCP. */
 export function editorMcpServers(servers: readonly acp.McpServer[]): ExtensionSource {

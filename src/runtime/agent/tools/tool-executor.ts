@@ -26,6 +26,8 @@ import { executeNearSecrets, restoresSecrets } from "./tool-secrets.ts";
 interface Call {
   identity: CallIdentity;
   args: ToolInput;
+  /** One that the session does not have, such as a side agent's. */
+  tool?: Tool;
   /** Why it cannot be run, if that is known from the start. */
   fault?: string;
   signal: AbortSignal;
@@ -86,11 +88,11 @@ export class ToolExecutor {
     parentToolCallId: string,
     toolName: string,
     args: ToolInput,
-    options: NestedCallOptions,
+    options: NestedCallOptions & { tool?: Tool },
   ): Promise<ToolResult> {
     const identity = { toolCallId: `${parentToolCallId}/${++this.#nestedCalls}`, toolName, parentToolCallId };
     const signal = options.signal ?? new AbortController().signal;
-    return (await this.#run(await this.#prepare({ identity, args, signal, onUpdate: options.onUpdate }))).result;
+    return (await this.#run(await this.#prepare({ ...options, identity, args, signal }))).result;
   }
 
   #callOf(toolCall: ToolCall, signal: AbortSignal): Call {
@@ -117,7 +119,8 @@ export class ToolExecutor {
     if (fault) return { call, refusal: errorResult(fault) };
     try {
       this.#scope.log.flush();
-      const tool = this.#parts.registry.require(identity.toolName, identity.parentToolCallId ? "tool" : "model");
+      const tool =
+        call.tool ?? this.#parts.registry.require(identity.toolName, identity.parentToolCallId ? "tool" : "model");
       // A model's call that only reads runs without the arguments that the tool lacks, which often saves a request.
       const unused: string[] = [];
       // Guards may change the input in place, which must not rewrite history.

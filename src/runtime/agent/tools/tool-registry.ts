@@ -9,7 +9,7 @@ import { toolMeant } from "../../../tools/arguments/spellings.ts";
 import { CALL_TOOL, type NamedCall, unwrapCall } from "../../../tools/gateway.ts";
 import type { Tool, ToolInput } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
-import type { ActiveExtension } from "../../extensions/registry.ts";
+import type { Extension } from "../../extensions/extension.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { SessionScope } from "../scope.ts";
 import type { ToolPolicy } from "./tool-policy.ts";
@@ -31,7 +31,7 @@ export class ToolRegistry {
   #switched = new Map<string, boolean>();
   #selectedForRun: readonly string[] | undefined;
   /** Asked for several times in each turn, so kept until the extensions or their tools change. */
-  #allowed: { extensions: readonly ActiveExtension[]; tools: readonly RegisteredTool[] } | undefined;
+  #allowed: { extensions: readonly Extension[]; tools: readonly RegisteredTool[] } | undefined;
   #unwatch: Unsubscribe | undefined;
   readonly #active = new Memo<readonly RegisteredTool[]>();
 

@@ -60,7 +60,7 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
     secrets: scope.secrets,
     wrapShell: (operations, toolCallId) =>
       scope.host.registry.active
-        .flatMap(({ extension }) => extension.shellWrappers)
+        .flatMap(({ shellWrappers }) => shellWrappers)
         .reduce((inner, wrap) => wrap(inner, toolCallId), operations),
     isHidden: (path) => scope.host.registry.hides(path),
     isToolActive: (name) => registry.active.some((tool) => tool.name === name),

@@ -1,6 +1,10 @@
 // What an extension can draw with: line components, as pi has them, and Ink elements.
 
+import type { AutocompleteProvider, EditorTheme, OverlayHandle, OverlayOptions } from "@earendil-works/pi-tui";
 import type { Theme } from "../../../render/theme/theme.ts";
+
+export type { AutocompleteItem, OverlayAnchor, SizeValue as Size } from "@earendil-works/pi-tui";
+export type { AutocompleteProvider, EditorTheme, OverlayHandle, OverlayOptions };
 
 /** Anything that draws itself as lines. Every pi-tui widget is one. */
 export interface Component {
@@ -24,38 +28,6 @@ export interface InkElement {
 }
 
 export type View = Component | InkElement;
-
-/** A number of cells, or a share of the screen. */
-export type Size = number | `${number}%`;
-
-export type OverlayAnchor =
-  "center" | `${"top" | "bottom"}-${"left" | "center" | "right"}` | `${"left" | "right"}-center`;
-
-export interface OverlayOptions {
-  width?: Size;
-  minWidth?: number;
-  maxHeight?: Size;
-  anchor?: OverlayAnchor;
-  row?: Size;
-  col?: Size;
-  offsetX?: number;
-  offsetY?: number;
-  margin?: number | { top?: number; right?: number; bottom?: number; left?: number };
-  visible?(columns: number, rows: number): boolean;
-  /** Leaves the focus where it is. */
-  nonCapturing?: boolean;
-}
-
-export interface OverlayHandle {
-  /** Removes the overlay for good. */
-  hide(): void;
-  setHidden(hidden: boolean): void;
-  isHidden(): boolean;
-  focus(): void;
-  unfocus(options?: { target: Component | null }): void;
-  isFocused(): boolean;
-  getBounds(): { row: number; col: number; width: number; height: number } | undefined;
-}
 
 /** The screen, as a component's factory is given it. */
 export interface Tui {
@@ -81,37 +53,6 @@ export interface FooterData {
   onBranchChange(listener: () => void): () => void;
 }
 
-export interface AutocompleteItem {
-  value: string;
-  label: string;
-  description?: string;
-}
-
-export interface AutocompleteProvider {
-  triggerCharacters?: string[];
-  getSuggestions(
-    lines: string[],
-    cursorLine: number,
-    cursorCol: number,
-    options: { signal: AbortSignal; force?: boolean },
-  ): Promise<{ items: AutocompleteItem[]; prefix: string } | null>;
-  applyCompletion(
-    lines: string[],
-    cursorLine: number,
-    cursorCol: number,
-    item: AutocompleteItem,
-    prefix: string,
-  ): { lines: string[]; cursorLine: number; cursorCol: number };
-  shouldTriggerFileCompletion?(lines: string[], cursorLine: number, cursorCol: number): boolean;
-}
-
-type Style = (text: string) => string;
-
-export interface EditorTheme {
-  borderColor: Style;
-  selectList: Record<"selectedPrefix" | "selectedText" | "description" | "scrollInfo" | "noMatch", Style>;
-}
-
 /** A replacement for the prompt editor. The host moves the draft into it and sets the three callbacks. */
 export interface EditorComponent extends Component {
   getText(): string;
@@ -125,7 +66,7 @@ export interface EditorComponent extends Component {
   insertTextAtCursor?(text: string): void;
   addToHistory?(text: string): void;
   setAutocompleteProvider?(provider: AutocompleteProvider): void;
-  borderColor?: Style;
+  borderColor?: EditorTheme["borderColor"];
 }
 
 export type ViewFactory = (tui: Tui, theme: Theme) => View;

@@ -46,50 +46,56 @@ export interface CompactOptions {
   onError?(error: Error): void;
 }
 
+// A member of one of these classes needs no more than its implementation in agent/session-adapter.ts. They are classes
+// so that their names exist at run time, for `ctx` to forward.
+
 /** The state of a session, as an extension reads it. */
-export interface SessionView {
-  readonly sessionManager: ReadonlySessionManager;
+export class SessionView {
+  readonly sessionManager!: ReadonlySessionManager;
   readonly model: Model | undefined;
-  readonly thinkingLevel: ThinkingLevel;
-  readonly scopedModels: readonly ModelChoice[];
+  readonly thinkingLevel!: ThinkingLevel;
+  readonly scopedModels!: readonly ModelChoice[];
   /** Aborted with the current run; undefined when there is none. */
   readonly signal: AbortSignal | undefined;
   /** Runs child sessions. */
-  readonly tasks: Tasks;
+  readonly tasks!: Tasks;
+  readonly contextEditor!: ContextEditor;
 }
 
-export interface ExtensionContext extends SessionView {
+export class SessionMethods {
+  isIdle!: () => boolean;
+  hasPendingMessages!: () => boolean;
+  abort!: () => void;
+  getSystemPrompt!: () => string;
+  getContextUsage!: () => ContextUsage | undefined;
+  /**
+   * Creates, changes and deletes files as `edit` does: all of them or, rejecting, none. Each must still be as `before`
+   * says. In a tool, each file also meets the `tool_call` guards, as a `write` would.
+   */
+  changeFiles!: (changes: readonly FileChange[]) => Promise<void>;
+  /** Results and messages are masked for you. Call this before you cut text, log it or send it elsewhere. */
+  maskSecrets!: (text: string) => string;
+  /** Whether a guard, such as a `Read` rule, keeps this absolute path from the model. */
+  isPathHidden!: (path: string) => boolean;
+  /** Runs a shell command as the user's `!` does, but adds nothing to the conversation. */
+  runCommand!: (command: string, options?: { signal?: AbortSignal | undefined }) => Promise<BashResult>;
+  /** Sets part of what the current run reports when it settles, and so the exit code. It does not stop the run. */
+  setResult!: (patch: ResultPatch) => void;
+}
+
+export interface ExtensionContext extends SessionView, SessionMethods {
   readonly ui: ExtensionUI;
   readonly mode: ExtensionMode;
   /** Whether anybody can answer a dialog. */
   readonly hasUI: boolean;
   readonly cwd: string;
   readonly modelRegistry: ModelRegistry;
-  readonly contextEditor: ContextEditor;
-  isIdle(): boolean;
   isProjectTrusted(): boolean;
-  hasPendingMessages(): boolean;
-  abort(): void;
   /** Quits once the agent is idle. */
   shutdown(): void;
-  getSystemPrompt(): string;
-  getContextUsage(): ContextUsage | undefined;
   compact(options?: CompactOptions): void;
-  /**
-   * Creates, changes and deletes files as `edit` does: all of them or, rejecting, none. Each must still be as `before`
-   * says. In a tool, each file also meets the `tool_call` guards, as a `write` would.
-   */
-  changeFiles(changes: readonly FileChange[]): Promise<void>;
   /** Runs a tool on behalf of a call, past the same checks and guards. A failure is a result with `isError`. */
   executeTool(name: string, args: ToolInput, options: { parentToolCallId: string }): Promise<ToolResult>;
-  /** Results and messages are masked for you. Call this before you cut text, log it or send it elsewhere. */
-  maskSecrets(text: string): string;
-  /** Whether a guard, such as a `Read` rule, keeps this absolute path from the model. */
-  isPathHidden(path: string): boolean;
-  /** Runs a shell command as the user's `!` does, but adds nothing to the conversation. */
-  runCommand(command: string, options?: { signal?: AbortSignal | undefined }): Promise<BashResult>;
-  /** Sets part of what the current run reports when it settles, and so the exit code. It does not stop the run. */
-  setResult(patch: ResultPatch): void;
 }
 
 export interface Cancellable {
@@ -115,12 +121,12 @@ export interface NavigateOptions {
 }
 
 /** What only a command may do, since a handler that did it would wait for itself. */
-export interface SessionActions {
-  newSession(options?: NewSessionOptions): Promise<Cancellable>;
-  fork(entryId: string, options?: ReplacementOptions & { position?: "before" | "at" }): Promise<Cancellable>;
-  switchSession(sessionPath: string, options?: ReplacementOptions): Promise<Cancellable>;
-  navigateTree(targetId: string, options?: NavigateOptions): Promise<Cancellable>;
-  reload(): Promise<void>;
+export class SessionActions {
+  newSession!: (options?: NewSessionOptions) => Promise<Cancellable>;
+  fork!: (entryId: string, options?: ReplacementOptions & { position?: "before" | "at" }) => Promise<Cancellable>;
+  switchSession!: (sessionPath: string, options?: ReplacementOptions) => Promise<Cancellable>;
+  navigateTree!: (targetId: string, options?: NavigateOptions) => Promise<Cancellable>;
+  reload!: () => Promise<void>;
 }
 
 export interface ExtensionCommandContext extends ExtensionContext, SessionActions {

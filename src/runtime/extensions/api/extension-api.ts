@@ -161,26 +161,30 @@ export interface ExtensionEnvironment extends ConfigDirs {
   readonly events: EventBus;
 }
 
-/** Acts on the session, and so throws in the factory, when there is none yet. */
-export interface SessionControls {
+/**
+ * Acts on the session, and so throws in the factory, when there is none yet. It is a class so that its names exist at
+ * run time: `pi` forwards each to agent/session-adapter.ts.
+ */
+export class SessionControls {
+  /** Stores state in the session, hidden from the model. */
+  appendEntry!: (customType: string, data?: unknown) => void;
+  /** Counts spending that no message of this session carries. */
+  appendUsage!: (record: Omit<UsageEntry, "type" | keyof EntryLink>) => void;
+  setLabel!: (entryId: string, label?: string) => void;
+  getSessionName!: () => string | undefined;
+  setSessionName!: (name: string) => void;
+  getActiveTools!: () => string[];
+  setActiveTools!: (names: readonly string[]) => void;
+  getAllTools!: () => ToolInfo[];
+  getCommands!: () => CommandInfo[];
+  /** False if there are no credentials for the model. */
+  setModel!: (model: Model) => Promise<boolean>;
+  getThinkingLevel!: () => ThinkingLevel;
+  setThinkingLevel!: (level: ThinkingLevel) => void;
+}
+
+export interface ExtensionAPI extends Registrations, ExtensionEnvironment, SessionControls {
   sendMessage<Details = unknown>(message: CustomMessageDraft<Details>, options?: SendMessageOptions): void;
   sendMessages(messages: readonly CustomMessageDraft[], options?: SendMessageOptions): void;
   sendUserMessage(content: UserContent, options?: SendUserMessageOptions): void;
-  /** Stores state in the session, hidden from the model. */
-  appendEntry(customType: string, data?: unknown): void;
-  /** Counts spending that no message of this session carries. */
-  appendUsage(record: Omit<UsageEntry, "type" | keyof EntryLink>): void;
-  setLabel(entryId: string, label?: string): void;
-  getSessionName(): string | undefined;
-  setSessionName(name: string): void;
-  getActiveTools(): string[];
-  setActiveTools(names: readonly string[]): void;
-  getAllTools(): ToolInfo[];
-  getCommands(): CommandInfo[];
-  /** False if there are no credentials for the model. */
-  setModel(model: Model): Promise<boolean>;
-  getThinkingLevel(): ThinkingLevel;
-  setThinkingLevel(level: ThinkingLevel): void;
 }
-
-export interface ExtensionAPI extends Registrations, ExtensionEnvironment, SessionControls {}

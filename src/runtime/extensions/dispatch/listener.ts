@@ -1,55 +1,41 @@
 import { withAbortGrace } from "../../../platform/abort-grace.ts";
-import type { ExtensionContext } from "../api/context.ts";
 import type { EventHandler, EventResult, EventType, ExtensionEvent } from "../api/events.ts";
-import type { Bindings } from "../bindings.ts";
+import { contextOf } from "../contexts.ts";
 import type { Extension } from "../extension.ts";
 
 /** The events that a run waits for, as against those of the session and of the user's own input. */
 const RUN_EVENT = /^(before_|after_|agent_|turn_|message_|tool_|provider_|context)/;
 
 /** One handler, ready to be called. */
-export interface Listener<Type extends EventType> {
-  readonly extensionPath: string;
-  readonly bundled: boolean;
+export class Listener<Type extends EventType> {
+  constructor(
+    readonly extension: Extension,
+    private readonly type: Type,
+    private readonly handler: EventHandler<Type>,
+  ) {}
+
   /** For guards. Rejects with what the handler throws, or if an abort gives up on it. */
-  run(event: ExtensionEvent<Type>): Promise<EventResult<Type> | undefined>;
-  /** Reports what the handler throws, and goes on as if it had returned nothing. */
-  attempt(event: ExtensionEvent<Type>): Promise<EventResult<Type> | undefined>;
-  report(error: unknown): void;
-}
-
-export interface Subscriber {
-  extension: Extension;
-  ctx: ExtensionContext;
-}
-
-export function listenerOf<Type extends EventType>(
-  type: Type,
-  handler: EventHandler<Type>,
-  { extension, ctx }: Subscriber,
-  bindings: Bindings,
-): Listener<Type> {
-  /** `ifAbandoned` stands in for a handler that outlasts the abort of the run that waits for it. */
-  async function call(
-    event: ExtensionEvent<Type>,
-    ifAbandoned: () => undefined,
-  ): Promise<EventResult<Type> | undefined> {
-    // An earlier handler of the same event may have ended the session.
-    if (extension.state === "retired") return undefined;
-    const signal = RUN_EVENT.test(type) ? bindings.session?.signal : undefined;
-    const result = handler(event, ctx) as EventResult<Type> | undefined;
-    if (!signal || !(result instanceof Promise)) return result;
-    const settled = await withAbortGrace(Promise.all([result]), signal);
-    return settled ? settled[0] : ifAbandoned();
+  async run(event: ExtensionEvent<Type>): Promise<EventResult<Type> | undefined> {
+    const answer = await this.extension.run(() => this.call(event));
+    if (!answer) throw new Error("It had still not answered when the run was stopped.");
+    return answer[0];
   }
-  return {
-    extensionPath: extension.path,
-    bundled: extension.bundled,
-    run: (event) =>
-      call(event, () => {
-        throw new Error("It had still not answered when the run was stopped.");
-      }),
-    attempt: (event) => bindings.attempt(extension, type, () => call(event, () => undefined)),
-    report: (error) => bindings.report(extension.path, type, error),
-  };
+
+  /** Reports what the handler throws, and goes on as if it had returned nothing. */
+  async attempt(event: ExtensionEvent<Type>): Promise<EventResult<Type> | undefined> {
+    return (await this.extension.attempt(this.type, () => this.call(event)))?.[0];
+  }
+
+  report(error: unknown): void {
+    this.extension.report(this.type, error);
+  }
+
+  /** The result, in a list. Undefined if the handler outlasts the abort of the run that waits for it. */
+  private async call(event: ExtensionEvent<Type>): Promise<[EventResult<Type>?] | undefined> {
+    // An earlier handler of the same event may have ended the session.
+    if (this.extension.state === "retired") return [];
+    const signal = RUN_EVENT.test(this.type) ? this.extension.bindings.session?.signal : undefined;
+    const result = this.handler(event, contextOf(this.extension)) as EventResult<Type> | undefined;
+    return signal && result instanceof Promise ? withAbortGrace(Promise.all([result]), signal) : [await result];
+  }
 }

@@ -1,222 +1,152 @@
 // How the results of an event's handlers add up to one outcome. Undefined always means "carry on unchanged".
 
-import { messageOf } from "../../../platform/errors.ts";
+import { messageOf, UserError } from "../../../platform/errors.ts";
 import type { AgentMessage } from "../../session/messages.ts";
 import type { EventResult, EventType, ExtensionEvent } from "../api/events.ts";
 import type { CustomMessageDraft } from "../api/messages.ts";
-import type { Bindings } from "../bindings.ts";
-import {
-  checkContent,
-  checkMessageDraft,
-  checkMessages,
-  checkPaths,
-  checkReplacement,
-  checkStorable,
-  completeUsage,
-} from "../content-check.ts";
+import * as check from "../content-check.ts";
 import type { BoundaryType } from "./boundary.ts";
 import type { Listener } from "./listener.ts";
 
-interface MergedOutcomes {
-  before_agent_start: { messages: CustomMessageDraft[]; systemPrompt?: string };
-  context: { messages: AgentMessage[] };
-  context_with_system: { messages: AgentMessage[] };
-}
-
 export type PlainType = Exclude<EventType, BoundaryType>;
-export type Outcome<Type extends EventType> = Type extends keyof MergedOutcomes
-  ? MergedOutcomes[Type]
-  : EventResult<Type>;
+export type Outcome<Type extends EventType> = Type extends keyof Merged ? Merged[Type] : EventResult<Type>;
 
-type Rule<Type extends EventType> = (
-  event: ExtensionEvent<Type>,
-  listeners: readonly Listener<Type>[],
-  bindings: Pick<Bindings, "proposedSystemPrompt">,
-) => Promise<Outcome<Type> | undefined>;
-
-type CancellableType = Extract<EventType, `session_before_${string}`>;
-type ContextType = "context" | "context_with_system";
-type PathKind = (typeof PATH_KINDS)[number];
-
-const PATH_KINDS = ["skillPaths", "promptPaths", "themePaths"] as const;
-
-async function inform<Type extends EventType>(
-  event: ExtensionEvent<Type>,
-  listeners: readonly Listener<Type>[],
-): Promise<undefined> {
-  for (const listener of listeners) await listener.attempt(event);
+interface Merged extends Record<"context" | "context_with_system", { messages: AgentMessage[] }> {
+  before_agent_start: { messages: CustomMessageDraft[]; systemPrompt?: string };
 }
 
-async function lastUnlessCancelled<Type extends CancellableType>(
-  event: ExtensionEvent<Type>,
-  listeners: readonly Listener<Type>[],
-): Promise<EventResult<Type> | undefined> {
-  let last: EventResult<Type> | undefined;
-  for (const listener of listeners) {
-    last = (await listener.attempt(event)) ?? last;
-    if (last?.cancel) break;
-  }
-  return last;
+interface Rule<Type extends EventType, Result = EventResult<Type> | undefined, Sum = Outcome<Type> | undefined> {
+  start?(event: ExtensionEvent<Type>): Sum;
+  /** What the next handler's event has in place of the original's fields. */
+  carry?(soFar: NonNullable<Sum>): object;
+  /** The new outcome; undefined keeps the old one. It throws for a result that cannot be used. */
+  merge(result: Result, offered: ExtensionEvent<Type>, soFar: Sum): Sum;
+  /** No further handler is asked. */
+  isFinal?(outcome: NonNullable<Sum>): boolean;
+  /** For guards. One that fails has not said yes, so this stands for its result. */
+  refusal?(reason: string): Result;
 }
+
+const whole = (outcome: object): object => outcome;
+const always = (): boolean => true;
+
+const lastUnlessCancelled = {
+  merge: <Result>(result: Result): Result => result,
+  isFinal: ({ cancel }: { cancel?: boolean }): boolean => Boolean(cancel),
+};
 
 /** Handlers get a copy, which they may change in place without touching the session. */
-async function chainMessages<Type extends ContextType>(
-  event: ExtensionEvent<Type>,
-  listeners: readonly Listener<Type>[],
-): Promise<{ messages: AgentMessage[] }> {
-  let messages: AgentMessage[] = JSON.parse(JSON.stringify(event.messages));
-  for (const listener of listeners) {
-    const offered = { ...event, messages };
-    const returned = (await listener.attempt(offered))?.messages;
-    messages = (returned && checked(listener, () => checkMessages(returned))) ?? offered.messages;
-  }
-  return { messages };
-}
-
-const firstDecision: Rule<"project_trust"> = async (event, listeners) => {
-  for (const listener of listeners) {
-    const result = await listener.attempt(event);
-    if (result?.trusted === "yes" || result?.trusted === "no") return result;
-  }
-  return undefined;
+const chainMessages: Omit<Rule<"context" | "context_with_system">, "refusal"> = {
+  start: ({ messages }) => ({ messages: JSON.parse(JSON.stringify(messages)) }),
+  carry: whole,
+  merge: (result, { messages }) => ({ messages: result?.messages ? check.checkMessages(result.messages) : messages }),
 };
 
-const gatherPaths: Rule<"resources_discover"> = async (event, listeners) => {
-  const gathered: Record<PathKind, string[]> = { skillPaths: [], promptPaths: [], themePaths: [] };
-  for (const listener of listeners) {
-    const result = await listener.attempt(event);
-    for (const kind of PATH_KINDS) checked(listener, () => gathered[kind].push(...checkPaths(result?.[kind])));
-  }
-  return gathered;
+const firstBlock: Rule<"tool_call" | "before_file_change"> = {
+  merge: (result) =>
+    result?.block ? { ...result, reason: result.reason ? messageOf(result.reason) : undefined } : undefined,
+  isFinal: always,
+  refusal: (reason) => ({ block: true, reason }),
 };
-
-const chainInput: Rule<"input"> = async (event, listeners) => {
-  let current = event;
-  for (const listener of listeners) {
-    const result = await listener.attempt(current);
-    if (result?.action === "handled") return result;
-    if (result?.action !== "transform") continue;
-    const { text } = result;
-    const images = result.images ?? current.images;
-    if (typeof text === "string" && Array.isArray(images ?? [])) current = { ...current, text, images };
-    else listener.report('A "transform" result needs its text, and its images must be a list.');
-  }
-  return current === event ? undefined : { action: "transform", text: current.text, images: current.images };
-};
-
-const prepareRun: Rule<"before_agent_start"> = async (event, listeners, bindings) => {
-  const outcome: Outcome<"before_agent_start"> = { messages: [] };
-  for (const listener of listeners) {
-    const result = await listener.attempt({ ...event, systemPrompt: outcome.systemPrompt ?? event.systemPrompt });
-    const message = result?.message;
-    if (message) checked(listener, () => outcome.messages.push(checkMessageDraft(message)));
-    if (typeof result?.systemPrompt === "string") outcome.systemPrompt = result.systemPrompt;
-    bindings.proposedSystemPrompt = outcome.systemPrompt;
-  }
-  bindings.proposedSystemPrompt = undefined;
-  return outcome;
-};
-
-const chainMessage: Rule<"message_end"> = async (event, listeners) => {
-  let { message } = event;
-  for (const listener of listeners) {
-    const replacement = (await listener.attempt({ ...event, message }))?.message;
-    if (replacement) message = checked(listener, () => checkReplacement(message, replacement)) ?? message;
-  }
-  return message === event.message ? undefined : { message };
-};
-
-const chainPayload: Rule<"before_provider_request"> = async (event, listeners) => {
-  let { payload } = event;
-  for (const listener of listeners) {
-    const replacement = await listener.attempt({ ...event, payload });
-    if (replacement !== undefined) payload = replacement;
-  }
-  return payload;
-};
-
-async function firstBlock<Type extends "tool_call" | "before_file_change">(
-  event: ExtensionEvent<Type>,
-  listeners: readonly Listener<Type>[],
-): Promise<EventResult<"tool_call"> | undefined> {
-  for (const listener of listeners) {
-    const result = await listener.run(event).catch((error) => ({ block: true, reason: guardFailure(listener, error) }));
-    if (!result?.block) continue;
-    return { ...result, reason: result.reason ? messageOf(result.reason) : undefined };
-  }
-  return undefined;
-}
-
-const patchResult: Rule<"tool_result"> = async (event, listeners) => {
-  let patch: Outcome<"tool_result"> | undefined;
-  for (const listener of listeners) {
-    const result = await listener.attempt({ ...event, ...patch });
-    const own = result && checked(listener, () => patchOf(result));
-    if (own) patch = { ...patch, ...own };
-  }
-  return patch;
-};
-
-function patchOf(result: Outcome<"tool_result">): Outcome<"tool_result"> {
-  const { content, details, isError, structuredContent, usage } = result;
-  const fields = { details, isError, structuredContent, usage: usage && completeUsage(usage) };
-  checkStorable(fields);
-  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
-  // Data that described the old content would outlive a redaction of it.
-  const replaced = content && { content: checkContent(content), structuredContent: undefined };
-  return { ...replaced, ...Object.fromEntries(given) };
-}
-
-const firstTaker: Rule<"user_bash"> = async (event, listeners) => {
-  for (const listener of listeners) {
-    const result = await listener.run(event).catch(
-      (error): Outcome<"user_bash"> => ({
-        result: { output: guardFailure(listener, error), exitCode: 1, cancelled: false, truncated: false },
-      }),
-    );
-    if (result?.operations || result?.result) return result;
-  }
-  return undefined;
-};
-
-/** A guard that fails has not said yes, so what it guards does not run. */
-function guardFailure(listener: Pick<Listener<EventType>, "extensionPath" | "report">, error: unknown): string {
-  listener.report(error);
-  return `Blocked, because the extension ${listener.extensionPath} failed while checking this: ${messageOf(error)}`;
-}
-
-/** What `check` gives, unless it finds a fault in a handler's result, which is then reported. */
-function checked<Value>(listener: Pick<Listener<EventType>, "report">, check: () => Value): Value | undefined {
-  try {
-    return check();
-  } catch (error) {
-    listener.report(error);
-    return undefined;
-  }
-}
 
 const RULES: { [Type in PlainType]?: Rule<Type> } = {
-  project_trust: firstDecision,
-  resources_discover: gatherPaths,
+  project_trust: {
+    merge: (result) => (result?.trusted === "yes" || result?.trusted === "no" ? result : undefined),
+    isFinal: always,
+  },
+  resources_discover: {
+    merge: (result, _event, soFar) => ({
+      skillPaths: check.checkPaths(soFar?.skillPaths, result?.skillPaths),
+      promptPaths: check.checkPaths(soFar?.promptPaths, result?.promptPaths),
+      themePaths: check.checkPaths(soFar?.themePaths, result?.themePaths),
+    }),
+  },
   session_before_switch: lastUnlessCancelled,
   session_before_fork: lastUnlessCancelled,
   session_before_reload: lastUnlessCancelled,
   session_before_compact: lastUnlessCancelled,
   session_before_tree: lastUnlessCancelled,
-  input: chainInput,
-  before_agent_start: prepareRun,
+  input: {
+    carry: ({ action: _action, ...input }) => input,
+    merge(result, offered) {
+      if (result?.action !== "transform") return result?.action === "handled" ? result : undefined;
+      const images = result.images ?? offered.images;
+      if (typeof result.text === "string" && Array.isArray(images ?? [])) return { ...result, images };
+      throw new UserError('A "transform" result needs its text, and its images must be a list.');
+    },
+    isFinal: ({ action }) => action === "handled",
+  },
+  before_agent_start: {
+    carry: ({ messages: _messages, ...prompt }) => prompt,
+    merge: (result, _event, soFar) => ({
+      ...soFar,
+      ...(typeof result?.systemPrompt === "string" && { systemPrompt: result.systemPrompt }),
+      messages: [...(soFar?.messages ?? []), ...(result?.message ? [check.checkMessageDraft(result.message)] : [])],
+    }),
+  },
   context: chainMessages,
   context_with_system: chainMessages,
-  before_provider_request: chainPayload,
-  message_end: chainMessage,
-  // Our own plugins know the real names, and should not ask the user twice.
-  tool_call: (event, listeners) =>
-    firstBlock(event, event.aliasOf ? listeners.filter(({ bundled }) => !bundled) : listeners),
+  before_provider_request: { carry: (payload) => ({ payload }), merge: (payload) => payload },
+  message_end: {
+    carry: whole,
+    merge: (result, { message }) => result?.message && { message: check.checkReplacement(message, result.message) },
+  },
+  tool_call: firstBlock,
   before_file_change: firstBlock,
-  tool_result: patchResult,
-  user_bash: firstTaker,
+  tool_result: { carry: whole, merge: (result, _event, soFar) => result && { ...soFar, ...patchOf(result) } },
+  user_bash: {
+    merge: (result) => (result?.operations || result?.result ? result : undefined),
+    isFinal: always,
+    refusal: (output) => ({ result: { output, exitCode: 1, cancelled: false, truncated: false } }),
+  },
 };
 
-export function ruleFor<Type extends PlainType>(type: Type): Rule<Type> {
-  return RULES[type] ?? inform;
+function patchOf({
+  content,
+  details,
+  isError,
+  structuredContent,
+  usage,
+}: Outcome<"tool_result">): Outcome<"tool_result"> {
+  const fields = { details, isError, structuredContent, usage: usage && check.completeUsage(usage) };
+  check.checkStorable(fields);
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  // Data that described the old content would outlive a redaction of it.
+  const replaced = content && { content: check.checkContent(content), structuredContent: undefined };
+  return { ...replaced, ...Object.fromEntries(given) };
+}
+
+/** Runs the handlers in turn. It never rejects. */
+export async function dispatch<Type extends PlainType>(
+  event: ExtensionEvent<Type> & { type: Type },
+  listeners: readonly Listener<Type>[],
+): Promise<Outcome<Type> | undefined> {
+  const rule: Rule<Type> | undefined = RULES[event.type];
+  let outcome = rule?.start?.(event);
+  for (const listener of listeners) {
+    const offered = rule ? { ...event, ...(outcome && rule.carry?.(outcome)) } : event;
+    const { bindings } = listener.extension;
+    if ("systemPrompt" in offered) bindings.proposedSystemPrompt = String(offered.systemPrompt);
+    const result = await (rule?.refusal ? askGuard(listener, offered, rule.refusal) : listener.attempt(offered));
+    if ("systemPrompt" in offered) bindings.proposedSystemPrompt = undefined;
+    try {
+      outcome = rule?.merge(result, offered, outcome) ?? outcome;
+    } catch (error) {
+      listener.report(error);
+    }
+    if (outcome && rule?.isFinal?.(outcome)) break;
+  }
+  return outcome;
+}
+
+function askGuard<Type extends EventType>(
+  listener: Listener<Type>,
+  event: ExtensionEvent<Type>,
+  refusal: (reason: string) => EventResult<Type> | undefined,
+): Promise<EventResult<Type> | undefined> {
+  return listener.run(event).catch((error) => {
+    listener.report(error);
+    const { path } = listener.extension;
+    return refusal(`Blocked, because the extension ${path} failed while checking this: ${messageOf(error)}`);
+  });
 }

@@ -6,8 +6,8 @@ import { describeIssues } from "../../../platform/json-file.ts";
 import { canonicalPath } from "../../../platform/paths.ts";
 import { type Contributions, SUBCOMMAND_NAME, type Subcommand } from "../api/contributions.ts";
 import type { ExtensionFactory } from "../api/extension-api.ts";
-import type { ExtensionModule, ExtensionSource } from "../extension.ts";
-import type { HostOptions } from "../host-options.ts";
+import type { HostOptions } from "../bindings.ts";
+import type { ExtensionModule, ExtensionSource } from "../source.ts";
 import { notePiInstall } from "./pi-installs.ts";
 import { importUserModule, libraryOf } from "./user-modules.ts";
 

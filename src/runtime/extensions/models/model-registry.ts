@@ -15,13 +15,19 @@ export type Transcript = Omit<ModelContext, "messages"> & { messages: readonly (
 
 export type RequestAuth = { ok: true; apiKey?: string; headers: Record<string, string> } | { ok: false; error: string };
 
+/** What has been registered through any registry of a runtime. */
+const owners = new WeakMap<ModelRuntime, { providers: Map<string, ProviderRegistration> }>();
+
 /** `ctx.modelRegistry`: the session's models, and a way to ask them with the user's credentials. */
 export class ModelRegistry {
-  readonly runtime: ModelRuntime;
-  readonly #owner = { providers: new Map<string, ProviderRegistration>() };
+  readonly #secrets: () => SecretMasker | undefined;
 
-  constructor(runtime: ModelRuntime) {
-    this.runtime = runtime;
+  /** `secrets` gives the masker of the session that is asking, if one is. */
+  constructor(
+    readonly runtime: ModelRuntime,
+    secrets: () => SecretMasker | undefined,
+  ) {
+    this.#secrets = secrets;
   }
 
   find(provider: string, id: string): Model | undefined {
@@ -73,7 +79,7 @@ export class ModelRegistry {
     const entry = this.runtime.catalog.provider(provider);
     if (!entry) return undefined;
     const getModels = (): Model[] => this.runtime.catalog.modelsOf(entry);
-    const stream = this.stream.bind(this);
+    const { stream } = this;
     return {
       id: entry.id,
       name: entry.name,
@@ -86,12 +92,13 @@ export class ModelRegistry {
 
   /** Unlike `pi.registerProvider`, it outlasts a reload. */
   registerProvider(name: string, config: ProviderRegistration): void {
-    claimProvider(this.runtime, this.#owner, name, config);
-    this.#owner.providers.set(name, config);
+    const owner = owners.getOrInsert(this.runtime, { providers: new Map() });
+    claimProvider(this.runtime, owner, name, config);
+    owner.providers.set(name, config);
   }
 
   unregisterProvider(name: string): void {
-    this.#owner.providers.delete(name);
+    owners.get(this.runtime)?.providers.delete(name);
     this.runtime.unregisterProvider(name);
   }
 
@@ -139,25 +146,23 @@ export class ModelRegistry {
     return model && this.getApiKey(model);
   }
 
-  streamSimple(model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream {
-    return AssistantMessageEventStream.from(
-      this.runtime.stream(model, maskedContext(transcript, this.runtime), options),
-    );
-  }
-
-  stream(model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream {
-    return this.streamSimple(model, transcript, options);
-  }
+  streamSimple = (model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream => {
+    const context = maskedContext(transcript, this.runtime, this.#secrets());
+    return AssistantMessageEventStream.from(this.runtime.stream(model, context, options));
+  };
+  stream = this.streamSimple;
 
   /** A failure is a message whose stop reason is `error` or `aborted`. */
-  async complete(model: Model, transcript: Transcript, options?: StreamOptions): Promise<AssistantMessage> {
-    return (await this.runtime.complete(model, maskedContext(transcript, this.runtime), options)).message;
-  }
+  complete = async (...request: Parameters<typeof this.stream>): Promise<AssistantMessage> =>
+    this.stream(...request).result();
 }
 
-/** An extension's own request passes through no session. Answers stay whole, for the sake of their signatures. */
-export function maskedContext(transcript: Transcript, runtime: ModelRuntime): ModelContext {
-  const secrets = new SecretMasker({ cwd: process.cwd(), agentDir: getAgentDir(), held: () => runtime.secrets() });
+/** An extension's own request, as it may leave the machine. Answers stay whole, for the sake of their signatures. */
+export function maskedContext(
+  transcript: Transcript,
+  runtime: ModelRuntime,
+  secrets = new SecretMasker({ cwd: process.cwd(), agentDir: getAgentDir(), held: () => runtime.secrets() }),
+): ModelContext {
   secrets.known.learnProject();
   const mask = secrets.batch();
   const context = contextOf(transcript);

@@ -4,27 +4,43 @@ import type { EventHandler, EventType } from "../api/events.ts";
 import type { Registrations } from "../api/extension-api.ts";
 import type { EntryRenderer, MarkdownSurface, MessageRenderer } from "../api/renderers.ts";
 import type { AnyToolDefinition } from "../api/tools.ts";
+import { toolContextOf } from "../contexts.ts";
 import type { Extension, Handlers } from "../extension.ts";
 import { claimProvider } from "../models/provider-claims.ts";
-import type { ActiveExtension, RegistryChange } from "../registry.ts";
+import type { Registry, RegistryChange } from "../registry.ts";
 import { adaptTool } from "../tools/adapt-tool.ts";
-import type { HostParts } from "./host-parts.ts";
 
 const MCP_SERVER_NAME = /^[\w-]+$/;
 const CONVERSATION: readonly MarkdownSurface[] = ["user", "assistant", "assistant-thinking"];
 
-type Change = (kind: RegistryChange, apply: () => void) => void;
-
-export function createRegistrations(owner: ActiveExtension, parts: HostParts): Registrations {
-  const { extension } = owner;
-  const { registry } = parts;
-  const change: Change = (kind, apply) => {
+export function createRegistrations(extension: Extension, registry: Registry): Registrations {
+  const { bindings, tools, pendingNamespaces, providers, mcpServers, path } = extension;
+  const change = (kind: RegistryChange, apply: () => void): void => {
     extension.assertNotRetired();
     apply();
     if (extension.state === "active") registry.changes.emit(kind);
   };
   return {
     on: (type, handler) => subscribe(extension, type, handler),
+
+    registerTool(typed) {
+      // The schema has checked the arguments by the time that they reach the narrower type.
+      const definition = typed as AnyToolDefinition;
+      const tool = adaptTool(definition, extension.source.sourceInfo, (call, execute) =>
+        extension.run(() => execute(toolContextOf(extension, definition.name, call))),
+      );
+      change("tools", () => tools.set(tool.name, tool));
+    },
+    unregisterTool: (name) => change("tools", () => tools.delete(name)),
+    registerPendingNamespace(namespace, ready) {
+      const pending = { namespace, ready };
+      const drop = (): void => {
+        if (pendingNamespaces.get(namespace.name) === pending) pendingNamespaces.delete(namespace.name);
+      };
+      pendingNamespaces.set(namespace.name, pending);
+      ready.then(drop, drop);
+    },
+    getPendingNamespaces: () => registry.active.flatMap((each) => [...each.pendingNamespaces.values()]),
 
     registerCommand(name, command) {
       if (!/^[^\s/]\S*$/.test(name))
@@ -45,8 +61,9 @@ export function createRegistrations(owner: ActiveExtension, parts: HostParts): R
     },
     registerSettings(key, schema, options) {
       if (!schema?.safeParse) throw new UserError(`The setting "${key}" needs a zod schema.`);
-      const warn = (message: string): void => parts.bindings.warn(extension, message);
-      const read = sectionReader(parts.options.settings, key, schema, { ...options, warn });
+      const warn = (message: string): void => extension.warn(message);
+      const read = sectionReader(bindings.options.settings, key, schema, { ...options, warn });
+      extension.settings.set(key, schema);
       // So that a mistake shows at start-up and in `atomic doctor`.
       if (!options?.strict) read();
       return read;
@@ -72,9 +89,33 @@ export function createRegistrations(owner: ActiveExtension, parts: HostParts): R
     },
     wrapShell: (wrapper) => void extension.shellWrappers.push(wrapper),
     hidePaths: (isHidden) => void extension.pathFilters.push(isHidden),
-    ...toolRegistrations(owner, parts, change),
-    ...providerRegistrations(extension, parts),
-    ...mcpRegistrations(extension, parts),
+
+    // In a factory these only queue, so that one that goes on to throw leaves no provider behind.
+    registerProvider(name, config) {
+      extension.assertNotRetired();
+      if (typeof name !== "string")
+        throw new UserError("A provider object is not supported. Write registerProvider(name, config).");
+      const merged = { ...providers.get(name), ...config };
+      if (extension.state === "active") claimProvider(bindings.options.models, extension, name, merged);
+      providers.set(name, merged);
+    },
+    unregisterProvider(name) {
+      extension.assertNotRetired();
+      providers.delete(name);
+      if (extension.state === "active") bindings.options.models.unregisterProvider(name);
+    },
+
+    registerMcpServer(name, config) {
+      if (!MCP_SERVER_NAME.test(name))
+        throw new UserError(`"${name}" cannot name an MCP server. Use letters, digits, "_" and "-".`);
+      const rival = registry.active.find((other) => other !== extension && other.mcpServers.has(name));
+      if (rival) throw new UserError(`${rival.path} has registered the MCP server ${name}. Choose another name.`);
+      change("mcpServers", () => mcpServers.set(name, { name, config, extensionPath: path }));
+    },
+    unregisterMcpServer(name) {
+      if (mcpServers.has(name)) change("mcpServers", () => mcpServers.delete(name));
+    },
+    getMcpServers: () => registry.mcpServers,
   };
 }
 
@@ -87,88 +128,6 @@ function subscribe<Type extends EventType>(extension: Extension, type: Type, han
   handlers[type] = [...(handlers[type] ?? []), own];
   return () => {
     handlers[type] = handlers[type]?.filter((other) => other !== own);
-  };
-}
-
-function toolRegistrations(
-  { extension, contexts }: ActiveExtension,
-  { registry }: HostParts,
-  change: Change,
-): Pick<Registrations, "registerTool" | "unregisterTool" | "registerPendingNamespace" | "getPendingNamespaces"> {
-  const { tools, adaptedTools, pendingNamespaces, source } = extension;
-  return {
-    registerTool: (typed) =>
-      change("tools", () => {
-        // The schema has checked the arguments by the time that they reach the narrower type.
-        const definition = typed as AnyToolDefinition;
-        adaptedTools.set(
-          definition.name,
-          adaptTool(definition, source.sourceInfo, (invocation) => contexts.tool(definition.name, invocation)),
-        );
-        tools.set(definition.name, definition);
-      }),
-    unregisterTool: (name) =>
-      change("tools", () => {
-        adaptedTools.delete(name);
-        tools.delete(name);
-      }),
-    registerPendingNamespace(namespace, ready) {
-      const pending = { namespace, ready };
-      const drop = (): void => {
-        if (pendingNamespaces.get(namespace.name) === pending) pendingNamespaces.delete(namespace.name);
-      };
-      pendingNamespaces.set(namespace.name, pending);
-      ready.then(drop, drop);
-    },
-    getPendingNamespaces: () => registry.pendingNamespaces,
-  };
-}
-
-/** In a factory these only queue, so that one that goes on to throw leaves no provider behind. */
-function providerRegistrations(
-  extension: Extension,
-  { options }: HostParts,
-): Pick<Registrations, "registerProvider" | "unregisterProvider"> {
-  return {
-    registerProvider(name, config) {
-      extension.assertNotRetired();
-      if (typeof name !== "string")
-        throw new UserError("A provider object is not supported. Write registerProvider(name, config).");
-      const merged = { ...extension.providers.get(name), ...config };
-      if (extension.state === "active") claimProvider(options.models, extension, name, merged);
-      extension.providers.set(name, merged);
-    },
-    unregisterProvider(name) {
-      extension.assertNotRetired();
-      extension.providers.delete(name);
-      if (extension.state === "active") options.models.unregisterProvider(name);
-    },
-  };
-}
-
-function mcpRegistrations(
-  extension: Extension,
-  { registry, announceMcpServers }: HostParts,
-): Pick<Registrations, "registerMcpServer" | "unregisterMcpServer" | "getMcpServers"> {
-  const announce = (): void => {
-    if (extension.state === "active") announceMcpServers(registry.mcpServers);
-  };
-  return {
-    registerMcpServer(name, config) {
-      if (!MCP_SERVER_NAME.test(name))
-        throw new UserError(`"${name}" cannot name an MCP server. Use letters, digits, "_" and "-".`);
-      const rival = registry.mcpServers.find(
-        (server) => server.name === name && server.extensionPath !== extension.path,
-      );
-      if (rival)
-        throw new UserError(`${rival.extensionPath} has registered the MCP server ${name}. Choose another name.`);
-      extension.mcpServers.set(name, { name, config, extensionPath: extension.path });
-      announce();
-    },
-    unregisterMcpServer(name) {
-      if (extension.mcpServers.delete(name)) announce();
-    },
-    getMcpServers: () => registry.mcpServers,
   };
 }
 

@@ -12,6 +12,7 @@ const TOOL_NAME = /^[\w-]{1,64}$/;
 
 export interface ExtensionTool extends Tool, ToolTraits {
   sourceInfo: SourceInfo;
+  definition: AnyToolDefinition;
 }
 
 /** Refuses a definition that would fail every request, not just its own calls. */
@@ -27,7 +28,7 @@ function checkDefinition({ name, parameters, execute }: AnyToolDefinition): void
 export function adaptTool(
   definition: AnyToolDefinition,
   sourceInfo: SourceInfo,
-  contextFor: (invocation: ToolInvocation) => ExtensionToolContext,
+  withContext: <Result>(call: ToolInvocation, execute: (ctx: ExtensionToolContext) => Result) => Result,
 ): ExtensionTool {
   checkDefinition(definition);
   const { name, label = name, description = label, exposure = "direct" } = definition;
@@ -40,6 +41,7 @@ export function adaptTool(
     exposure,
     readOnly: definition.readOnly ?? definition.annotations?.readOnlyHint,
     sourceInfo,
+    definition,
     parameters: parameters.jsonSchema,
     parse(raw, unused) {
       const prepared = definition.prepareArguments ? definition.prepareArguments(raw) : raw;
@@ -50,7 +52,8 @@ export function adaptTool(
     async execute(input, invocation) {
       const { toolCallId, signal } = invocation;
       const onUpdate = (partial: ToolResult): void => invocation.onUpdate(checkResult(name, partial));
-      return checkResult(name, await definition.execute(toolCallId, input, signal, onUpdate, contextFor(invocation)));
+      const result = withContext(invocation, (ctx) => definition.execute(toolCallId, input, signal, onUpdate, ctx));
+      return checkResult(name, await result);
     },
   };
 }

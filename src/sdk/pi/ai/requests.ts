@@ -1,12 +1,14 @@
-// pi's free functions for asking a model. They know the user's files and environment, but no session.
+// pi's free functions for asking a model. They know the user's files and environment, and the session's secrets.
 
 import { getAgentDir } from "../../../platform/paths.ts";
 import type { AssistantMessage } from "../../../providers/messages.ts";
 import type { Model } from "../../../providers/model.ts";
 import { ModelRuntime } from "../../../providers/model-runtime.ts";
-import type { AssistantMessageEvent, StreamOptions } from "../../../providers/stream.ts";
+import type { StreamOptions } from "../../../providers/stream.ts";
+import { currentSession } from "../../../runtime/extensions/current-session.ts";
 import { AssistantMessageEventStream } from "../../../runtime/extensions/models/event-stream.ts";
 import { contextOf, maskedContext, type Transcript } from "../../../runtime/extensions/models/model-registry.ts";
+import { insideProvider } from "../../../runtime/extensions/models/provider-claims.ts";
 import { collapseSystemMessages } from "./transcript.ts";
 
 type Stream = (model: Model, transcript: Transcript, options?: StreamOptions) => AssistantMessageEventStream;
@@ -17,8 +19,13 @@ type Wire = { api: string; stream: Stream; streamSimple: Stream };
 const registeredWires = new Map<string, Wire>();
 
 export const stream: Stream = (model, transcript, options) =>
-  registeredWires.get(model.api)?.streamSimple(model, collapseSystemMessages(transcript), options) ??
-  AssistantMessageEventStream.from(request(maskedContext, model, transcript, options));
+  (registeredWires.get(model.api)?.streamSimple ?? send)(model, masked(transcript), options);
+
+/** A request as it may leave the machine, with one system message. */
+export function masked(transcript: Transcript): Transcript {
+  const secrets = currentSession()?.environment.secrets;
+  return collapseSystemMessages(maskedContext(transcript, new ModelRuntime(getAgentDir()), secrets));
+}
 
 export function registerApiProvider(wire: Wire): void {
   registeredWires.set(wire.api, wire);
@@ -34,9 +41,10 @@ export async function complete(...args: Parameters<Stream>): Promise<AssistantMe
   return stream(...args).result();
 }
 
-/** Speaks one wire, whatever the model says of itself. Providers pass a session's requests to it, masked already. */
+/** Speaks one wire, whatever the model says of itself. A provider passes on what the user typed unchanged. */
 export function streamOver(api: string): Stream {
-  return (model, ...rest) => AssistantMessageEventStream.from(request(contextOf, { ...model, api }, ...rest));
+  return (model, transcript, options) =>
+    send({ ...model, api }, insideProvider.getStore() ? transcript : masked(transcript), options);
 }
 
 export function getModel(provider: string, id: string): Model | undefined {
@@ -51,16 +59,10 @@ export function getProviders(): string[] {
   return new ModelRuntime(getAgentDir()).catalog.providers().map(({ id }) => id);
 }
 
-async function* request(
-  prepare: typeof maskedContext,
-  model: Model,
-  transcript: Transcript,
-  options?: StreamOptions,
-): AsyncGenerator<AssistantMessageEvent> {
+function send(model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream {
   const runtime = new ModelRuntime(getAgentDir());
-  try {
-    yield* runtime.stream(model, prepare(transcript, runtime), options);
-  } finally {
-    runtime.close();
-  }
+  const events = AssistantMessageEventStream.from(runtime.stream(model, contextOf(transcript), options));
+  const close = (): void => runtime.close();
+  events.result().then(close, close);
+  return events;
 }

@@ -1,4 +1,4 @@
-// pi's bare agent loop, on ours. It has no session, so no guards, retries or compaction.
+// pi's bare agent loop, on ours. It has no retries or compaction. Our tools ask the session's guards themselves.
 
 import { messageOf } from "../../../platform/errors.ts";
 import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
@@ -10,9 +10,9 @@ import { EventStream } from "../../../runtime/extensions/models/event-stream.ts"
 import { contextOf } from "../../../runtime/extensions/models/model-registry.ts";
 import { type AgentMessage, convertToLlm } from "../../../runtime/session/messages.ts";
 import { errorResult, type ToolResult } from "../../../tools/tool.ts";
-import { stream } from "../ai/requests.ts";
-import { collapseSystemMessages, toToolDeclaration, validateToolCall } from "../ai/transcript.ts";
-import type { WrappableTool } from "../tools/definition.ts";
+import { masked, stream } from "../ai/requests.ts";
+import { toToolDeclaration, validateToolCall } from "../ai/transcript.ts";
+import { unguardedCall, type WrappableTool } from "../tools/definition.ts";
 
 type Awaitable<Value> = Value | Promise<Value>;
 type Hook<Result> = (facts: object, signal: AbortSignal) => Awaitable<Result | undefined>;
@@ -66,7 +66,7 @@ export async function runAgentLoop(
 
   async function respond(): Promise<Recorded<AssistantMessage>> {
     const shown = (await config.transformContext?.(context.messages, signal)) ?? context.messages;
-    const transcript = collapseSystemMessages({
+    const transcript = masked({
       systemPrompt: context.systemPrompt ?? contextOf({ messages: shown.filter(isSystem) }).systemPrompt,
       tools: context.tools?.map(toToolDeclaration),
       messages: await (config.convertToLlm ?? convertToLlm)(shown.filter((message) => !isSystem(message))),
@@ -92,7 +92,9 @@ export async function runAgentLoop(
     const { block, reason = "The call was blocked.", terminate } = (await config.beforeToolCall?.(facts, signal)) ?? {};
     if (block) return { ...errorResult(reason), terminate };
     const tool = context.tools?.find(({ name }) => name === toolCall.name);
-    const result = await Promise.try(() => tool?.execute(toolCall.id, args, signal, onUpdate)).catch(asResult);
+    const result = await unguardedCall
+      .run(true, async () => tool?.execute(toolCall.id, args, signal, onUpdate))
+      .catch(asResult);
     const change = await config.afterToolCall?.({ ...facts, result, isError: result?.isError === true }, signal);
     return { content: [], ...result, ...change };
   }

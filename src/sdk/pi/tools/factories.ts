@@ -7,15 +7,8 @@ import type { WrappableTool } from "./definition.ts";
 import { createEditTool, createReadTool, createWriteTool } from "./file-tools.ts";
 
 export { localShell as createLocalBashOperations } from "../../../tools/shell/local-shell.ts";
-export {
-  createBashTool,
-  createEditTool,
-  createFindTool,
-  createGrepTool,
-  createLsTool,
-  createReadTool,
-  createWriteTool,
-};
+export * from "./borrowed-tools.ts";
+export * from "./file-tools.ts";
 
 export function createCodingTools(cwd: string): WrappableTool[] {
   return [createReadTool(cwd), createBashTool(cwd), createEditTool(cwd), createWriteTool(cwd)];
@@ -26,13 +19,8 @@ export function createReadOnlyTools(cwd: string): WrappableTool[] {
 }
 
 /** A tool that ends the run, with its arguments as the answer. */
-export function createStructuredOutputTool({
-  schema,
-  name = "structured_output",
-}: {
-  schema: JsonSchema;
-  name?: string;
-}): WrappableTool {
+export function createStructuredOutputTool(options: { schema: JsonSchema; name?: string }): WrappableTool {
+  const { schema, name = "structured_output" } = options;
   return {
     name,
     label: name,

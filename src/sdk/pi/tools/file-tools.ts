@@ -1,22 +1,19 @@
 // read, write and edit with pi's arguments, over operations that an extension may send to another machine.
 
-import { mkdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod";
 import { UserError } from "../../../platform/errors.ts";
-import { getAgentDir } from "../../../platform/paths.ts";
 import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
 import { textBlock } from "../../../providers/messages.ts";
-import type { ExtensionContext } from "../../../runtime/extensions/api/context.ts";
 import { replaceInBytes } from "../../../tools/edit/replace-bytes.ts";
 import { readFileVersion } from "../../../tools/files/file-change.ts";
 import { realPathOf, resolveToolPath } from "../../../tools/files/file-path.ts";
 import { withFilesLocked } from "../../../tools/files/file-queue.ts";
-import { FileWriter } from "../../../tools/files/writer.ts";
 import { prepareImage, sniffImageType } from "../../../tools/images.ts";
 import { splitLines } from "../../../tools/output/truncate.ts";
-import { type ToolResult, textResult } from "../../../tools/tool.ts";
-import { type WrappableTool, wrappableTool } from "./definition.ts";
+import { type ToolKind, type ToolResult, textResult } from "../../../tools/tool.ts";
+import { type ToolCall, type WrappableTool, wrappableTool } from "./definition.ts";
 import { truncateHead } from "./limits.ts";
 
 interface FileOperations {
@@ -36,43 +33,50 @@ const lineCount = z.int().positive().optional();
 
 export function createReadTool(cwd: string, { operations }: Options = {}): WrappableTool {
   const schema = z.object({ path, offset: lineCount.describe("The first line, from 1"), limit: lineCount });
-  return wrappableTool("read", "Read a text file or an image. Long text comes in pages.", schema, async (input) => {
-    const bytes = await read(resolveToolPath(input.path, cwd), operations);
-    if (!sniffImageType(bytes)) return pageOf(new TextDecoder().decode(bytes), input);
-    return { content: [textBlock(`The image ${input.path}`), (await prepareImage(bytes)).image] };
+  const description = "Read a text file or an image. Long text comes in pages.";
+  return wrappableTool(cwd, { name: "read", kind: "read", description, schema }, async (input, { environment }) => {
+    const file = resolveToolPath(input.path, cwd);
+    const bytes = await read(file, operations);
+    if (sniffImageType(bytes))
+      return { content: [textBlock(`The image ${input.path}`), (await prepareImage(bytes)).image] };
+    const text = new TextDecoder().decode(bytes);
+    // A page may hold a part of a secret that could not be recognised alone.
+    environment.secrets.known.learnText(file, text);
+    return pageOf(text, input);
   });
 }
 
 export function createWriteTool(cwd: string, { operations }: Options = {}): WrappableTool {
   const schema = z.object({ path, content: z.string() });
-  return wrappableTool(
-    "write",
-    "Create or replace a file, and any folders that it needs.",
-    schema,
-    async (input, _, ctx) => {
-      const file = resolveToolPath(input.path, cwd);
-      refusePlaceholders(input.content);
-      await withFilesLocked([file], async () => {
-        await (operations ? operations.mkdir?.(dirname(file)) : mkdirSync(dirname(file), { recursive: true }));
-        await write(file, Buffer.from(input.content), operations, ctx);
-      });
+  const description = "Create or replace a file, and any folders that it needs.";
+  return wrappableTool(cwd, { name: "write", kind: kindOf(operations), description, schema }, (input, call) => {
+    const file = resolveToolPath(input.path, cwd);
+    refusePlaceholders(input.content);
+    return withFilesLocked([file], async () => {
+      await operations?.mkdir?.(dirname(file));
+      await write(file, Buffer.from(input.content), operations, call);
       return textResult(`Wrote ${input.path}.`);
-    },
-  );
+    });
+  });
 }
 
 export function createEditTool(cwd: string, { operations }: Options = {}): WrappableTool {
   const schema = z.object({ path, edits: z.array(z.object({ oldText: z.string(), newText: z.string() })).min(1) });
   const description = "Replace text in a file. Each oldText must occur exactly once, and no two may overlap.";
-  return wrappableTool("edit", description, schema, (input, _, ctx) => {
+  return wrappableTool(cwd, { name: "edit", kind: kindOf(operations), description, schema }, (input, call) => {
     const file = resolveToolPath(input.path, cwd);
     for (const { newText } of input.edits) refusePlaceholders(newText);
     return withFilesLocked([file], async () => {
       const { bytes, details } = replaceInBytes(await read(file, operations), input.edits, input.path);
-      await write(file, bytes, operations, ctx);
+      await write(file, bytes, operations, call);
       return textResult(`Edited ${input.path}.`, details);
     });
   });
+}
+
+/** A guard may put off its question about an `edit` until the writer has the diff, so only the writer's users are that. */
+function kindOf(operations: Options["operations"]): ToolKind {
+  return operations ? "other" : "edit";
 }
 
 async function read(file: string, operations: Options["operations"]): Promise<Uint8Array> {
@@ -84,13 +88,11 @@ async function write(
   file: string,
   bytes: Uint8Array,
   operations: Options["operations"],
-  ctx?: ExtensionContext,
+  { ctx, environment: { writer }, toolCallId, signal }: ToolCall,
 ): Promise<unknown> {
   if (!operations?.writeFile) {
     const changes = [{ path: file, before: readFileVersion(realPathOf(file)), after: { bytes } }];
-    if (ctx) return ctx.changeFiles(changes);
-    const writer = new FileWriter(dirname(file), getAgentDir());
-    return writer.write(writer.locate(changes));
+    return ctx ? ctx.changeFiles(changes) : writer.write(writer.locate(changes), { toolCallId, signal });
   }
   const text = Buffer.from(bytes).toString();
   if (Buffer.from(text).equals(bytes)) return operations.writeFile(file, text);
