@@ -2,10 +2,9 @@
 
 import { UserError } from "atomic-agent/plugin";
 import { type Checkpoints, KEPT_DAYS } from "./checkpoints.ts";
-import { ignoredUnder } from "./git.ts";
-import { type Change, isSettled, JUST_CHANGED, reversed } from "./snapshots/file-state.ts";
+import { type Change, isSettled, JUST_CHANGED, reversed, type State } from "./snapshots/file-state.ts";
 import type { Command } from "./snapshots/ledger.ts";
-import type { StoredChange, Version } from "./snapshots/store.ts";
+import type { CheckpointStore, Version } from "./snapshots/store.ts";
 import type { Step } from "./timeline.ts";
 
 const ARRIVED = "older than the command that brought it here, so it may be the only copy";
@@ -57,17 +56,19 @@ async function commandChanges(
   const all = store.changesBetween(command.before, end);
   if (all.length === 0) return [];
   const isBack = direction === "back";
-  const hidden = await hiddenAt(checkpoints, isBack ? all.map(reversed) : all, isBack ? command.before : end);
+  // A file that a snapshot lacks may only have been ignored then, as .env is until somebody edits .gitignore.
+  const wasIgnored = store.wasIgnored(isBack ? command.before : end);
   const shared = await changedByOthers(checkpoints, span, command.before, end);
   const startedAt = store.timeOf(command.before);
   const sources = new Map(
     all.flatMap(({ path, before }) => (before ? marksOf(before).map((mark) => [mark, path]) : [])),
   );
 
-  const attribute = (change: StoredChange): AttributedChange => {
+  const attribute = (change: Change<Version>): AttributedChange => {
     const { path, before, after } = change;
     if (shared.has(path)) return { ...change, doubt: SHARED };
     if (!after) return change;
+    if (isBack && !before && wasIgnored(path)) return { ...change, doubt: ARRIVED };
     if (command.after === null && (after.changedMs === JUST_CHANGED || after.changedMs > command.aliveAt)) {
       return { ...change, doubt: AFTER_CRASH };
     }
@@ -78,7 +79,11 @@ async function commandChanges(
     const returnsTo = marks.map((mark) => sources.get(mark)).find(Boolean);
     return returnsTo ? { ...change, returnsTo } : { ...change, doubt: ARRIVED };
   };
-  return all.filter(({ path }) => !hidden.has(path)).map(attribute);
+  const isHidden = ({ path, before, after }: Change): boolean =>
+    isBack
+      ? !before && hidesItself(store, path, after)
+      : !after && (wasIgnored(path) || hidesItself(store, path, before));
+  return all.filter((change) => !isHidden(change)).map(attribute);
 }
 
 /** A file is known again by its identity on disk, or by its contents. */
@@ -104,21 +109,9 @@ async function changedByOthers(checkpoints: Checkpoints, span: string, from: num
   return paths;
 }
 
-/** A file that a snapshot lacks may only have been ignored then, as .env is until somebody edits .gitignore. */
-async function hiddenAt({ store, tree }: Checkpoints, changes: Change[], snapshot: number): Promise<Set<string>> {
-  const deleted = changes.filter(({ after }) => !after);
-  if (deleted.length === 0) return new Set();
-  const rules = new Map(
-    store
-      .ignoreFilesAt(snapshot)
-      .flatMap(({ path, kind, hash }) => (kind === "file" ? [[path, store.getBlob(hash)]] : [])),
+/** A tool's cache often holds a .gitignore that hides all of it. The cache stays, so that file must too. */
+function hidesItself(store: CheckpointStore, path: string, state: State): boolean {
+  return (
+    path.endsWith("/.gitignore") && state?.kind === "file" && /^\*\r?$/m.test(store.getBlob(state.hash).toString())
   );
-  // A tool's cache often holds a .gitignore that hides all of it. The cache stays, so that file must too.
-  const hidesItself = ({ path, before }: Change): boolean =>
-    path.endsWith("/.gitignore") && before?.kind === "file" && /^\*\r?$/m.test(store.getBlob(before.hash).toString());
-  const pathsOf = (some: Change[]): string[] => some.map(({ path }) => path);
-  return new Set([
-    ...(await ignoredUnder(tree.root, rules, pathsOf(deleted))),
-    ...pathsOf(deleted.filter(hidesItself)),
-  ]);
 }

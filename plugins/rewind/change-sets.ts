@@ -1,4 +1,4 @@
-// The sets of changes that a user can look at. `Rewinder.revert` takes any part of one back.
+// The sets of changes that a user can look at. `revert` takes any part of one back.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -28,9 +28,14 @@ export async function changeSet(
   if (scope === "uncommitted") for (const change of await uncommitted(checkpoints)) net.set(change.path, change);
   else {
     for (const span of spansOn(scope === "prompt" ? lastPrompt(branch) : branch)) {
-      for (const { path, before, after, doubt } of await changesOf(checkpoints, { span, direction: "forward" })) {
+      for (const { path, before, after, byWriter, doubt } of await changesOf(checkpoints, {
+        span,
+        direction: "forward",
+      })) {
+        const earlier = net.get(path) ?? { path, before, after: before, byWriter };
+        const isOwn = byWriter && earlier.byWriter && sameState(earlier.after, before);
         if (doubt) omitted.set(path, doubt);
-        else net.set(path, { ...(net.get(path) ?? { path, before }), after });
+        else net.set(path, { ...earlier, after, byWriter: isOwn });
       }
     }
   }
@@ -43,14 +48,15 @@ export async function changeSet(
   return { changes: changes.sort((a, b) => (a.path < b.path ? -1 : 1)), omitted };
 }
 
-async function uncommitted({ store, tree }: Checkpoints): Promise<Change[]> {
+async function uncommitted(checkpoints: Checkpoints): Promise<Change[]> {
+  const { store, tree } = checkpoints;
   if (!existsSync(join(tree.root, ".git"))) {
     throw new UserError(`${tree.root} is not in a git work tree. /diff session shows what the agent changed.`);
   }
   const files = (await Array.fromAsync(uncommittedFiles(tree.root))).filter(({ path }) => !tree.isOurs(path));
   return store.transact(() =>
     files.map(({ path, committed }) => {
-      const after = tree.stateOf(path, (bytes) => store.putBlob(bytes));
+      const after = checkpoints.stateOf(path);
       const before = store.stateOf(committed);
       // Of a file's permissions, git keeps only whether it may be run.
       const sameMode = before && after?.kind === before.kind && ((before.mode ^ after.mode) & 0o100) === 0;

@@ -4,11 +4,12 @@ import { errorCode } from "atomic-agent/internal";
 import { canonicalPath } from "atomic-agent/plugin";
 import { branchOf } from "./git.ts";
 import { canScan, workTreeOf } from "./locate.ts";
+import { type State, statusOf } from "./snapshots/file-state.ts";
 import { Scanner } from "./snapshots/scanner.ts";
 import { CheckpointStore } from "./snapshots/store.ts";
 import { WorkTree } from "./snapshots/work-tree.ts";
 
-export interface CheckpointPlace {
+interface CheckpointPlace {
   root: string;
   agentDir: string;
   sessionFile: string | undefined;
@@ -22,6 +23,7 @@ const SESSION_NAME = /(^|\/)\d{4}-\d\d-\d\dT[\d-]+Z_[^/]+\.jsonl$/;
 
 /** The checkpoints of one work tree. */
 export class Checkpoints {
+  readonly agentDir: string;
   readonly tree: WorkTree;
   readonly store: CheckpointStore;
   readonly #scanner: Scanner;
@@ -31,6 +33,7 @@ export class Checkpoints {
   constructor(place: CheckpointPlace) {
     const folder = join(place.agentDir, "checkpoints");
     const expiry = Date.now() - KEPT_DAYS * DAY_MS;
+    this.agentDir = place.agentDir;
     this.tree = new WorkTree(place.root, ownFiles(place));
     this.store = openStore(join(folder, storeName(place.root)), place);
     this.#scanner = new Scanner(this.tree, this.store);
@@ -47,6 +50,13 @@ export class Checkpoints {
     const taken = this.#queue.then(() => this.#scanner.take(alsoPaths, this.#closing.signal));
     this.#queue = Promise.allSettled([taken]);
     return taken;
+  }
+
+  /** Stores a file as it is now. Undefined if no file is there, or the way to it leads through a symlink. */
+  stateOf(path: string, maxBytes?: number): State {
+    const file = this.tree.absolute(path);
+    const status = this.tree.blockerOf(path) ? undefined : statusOf(file);
+    return status && this.store.putFile(file, status, maxBytes);
   }
 
   /** The work tree, and the repositories that snapshots have found in it. */

@@ -1,8 +1,8 @@
 import { plural } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
 import { changeSet, type Scope } from "./change-sets.ts";
+import type { Host } from "./commands.ts";
 import { diffLines, listChanges, listReasons } from "./report.ts";
-import type { ReviewHost } from "./review/review.ts";
 
 const MAX_DIFF_LINES = 20_000;
 
@@ -18,9 +18,9 @@ const SUBJECTS: Record<Scope, string> = {
   uncommitted: "Work since the last commit",
 };
 
-export async function showDiff(host: ReviewHost, args: string): Promise<void> {
+export async function showDiff(host: Host, args: string): Promise<void> {
   const { checkpoints, ctx } = host;
-  const scope = SCOPES.get(args.trim().toLowerCase());
+  const scope = SCOPES.get(args.toLowerCase());
   if (!scope) throw new UserError("Use /diff for the last prompt, /diff session, or /diff uncommitted.");
   if (ctx.mode === "tui") return (await import("./review/screen.tsx")).showReview(host, scope);
 

@@ -1,57 +1,25 @@
 // The little that is asked of git. Each of these commands only reads the user's repository.
 
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { NO_GIT_REPOSITORY } from "atomic-agent/internal";
 import { type FileVersion, type ProcessResult, runProcess, UserError } from "atomic-agent/plugin";
 
 const LINK_MODE = "120000";
 
-/**
- * Every tracked path, and every untracked one that is not ignored. A repository inside this one is
- * listed as a directory.
- */
-export async function listPaths(root: string): Promise<string[]> {
-  // An ignore file that ignores itself is still needed, to know later what was ignored now.
-  const exit = await git(root, [
-    "ls-files",
-    "-z",
-    "--cached",
-    "--others",
-    "--exclude-standard",
-    "--exclude=!.gitignore",
-  ]);
-  return pathsIn(exit, [0]);
+/** Every tracked path, and every untracked one that is not ignored. A repository inside this one is one path. */
+export async function listPaths(root: string, prefix = ""): Promise<string[]> {
+  // An ignore file that ignores itself is listed too, since the list changes when it does.
+  const options = ["-z", "--cached", "--others", "--exclude-standard", "--exclude=!.gitignore"];
+  return pathsIn(await git(root, ["ls-files", ...options]), [0]).map((path) => prefix + path);
 }
 
-/** The ignored files, but a folder that is wholly ignored is one path, which ends in a slash. */
-export async function listIgnored(root: string): Promise<string[]> {
-  return pathsIn(
-    await git(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]),
-    [0],
-  );
-}
-
-/** Those of `paths` that the repository would ignore if its .gitignore files were these. */
-export async function ignoredUnder(
-  root: string,
-  ignoreFiles: ReadonlyMap<string, Uint8Array>,
-  paths: readonly string[],
-): Promise<string[]> {
-  using scratch = scratchFolder(ignoreFiles);
-  const place = [`--git-dir=${join(root, ".git")}`, `--work-tree=${scratch.path}`];
-  return await checkIgnore(scratch.path, place, paths);
-}
-
-export async function ignoredNow(root: string, paths: readonly string[]): Promise<string[]> {
-  return paths.length === 0 ? [] : checkIgnore(root, [], paths);
-}
-
-async function checkIgnore(cwd: string, options: string[], paths: readonly string[]): Promise<string[]> {
+export async function ignoredAmong(root: string, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
   // "./" keeps a name that starts with a colon from being read as pathspec magic.
   const input = paths.map((path) => `./${path}\0`).join("");
-  const exit = await git(cwd, [...options, "check-ignore", "--no-index", "-z", "--stdin"], input);
+  const exit = await git(root, ["check-ignore", "--no-index", "-z", "--stdin"], input);
   return pathsIn(exit, [0, 1]).map((path) => path.slice("./".length));
 }
 
@@ -100,9 +68,10 @@ export async function mergeText(
   wanted: Uint8Array,
 ): Promise<Buffer | undefined> {
   if (!Bun.which("git")) return undefined;
-  const files = new Map(Object.entries({ current, base, wanted }));
-  using scratch = scratchFolder(files);
-  const { code, bytes } = await git(scratch.path, ["merge-file", "--stdout", ...files.keys()]);
+  const files = { current, base, wanted };
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "atomic-rewind-"));
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(scratch.path, name), content);
+  const { code, bytes } = await git(scratch.path, ["merge-file", "--stdout", ...Object.keys(files)]);
   return code === 0 ? bytes : undefined;
 }
 
@@ -115,13 +84,4 @@ function git(cwd: string, args: string[], input?: string): Promise<ProcessResult
   const env = { ...NO_GIT_REPOSITORY, GIT_OPTIONAL_LOCKS: "0" };
   // fsmonitor names a program to run, and the repository that sets it may not be trusted.
   return runProcess(["git", "-c", "core.fsmonitor=false", ...args], { cwd, env, input });
-}
-
-function scratchFolder(files: ReadonlyMap<string, Uint8Array>): Disposable & { path: string } {
-  const path = mkdtempSync(join(tmpdir(), "atomic-rewind-"));
-  for (const [name, bytes] of files) {
-    mkdirSync(dirname(join(path, name)), { recursive: true });
-    writeFileSync(join(path, name), bytes);
-  }
-  return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
 }

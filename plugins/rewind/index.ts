@@ -2,18 +2,17 @@
 
 import { type ExtensionAPI, type ExtensionCommandContext, type ExtensionContext, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
-import type { Checkpoints } from "./checkpoints.ts";
-import { Project } from "./project.ts";
+import type { Host } from "./commands.ts";
 import { Recorder } from "./recorder.ts";
-import type { Rewinder } from "./rewinder.ts";
 import { spansOn } from "./timeline.ts";
+
+type Commands = typeof import("./commands.ts");
 
 export default function rewind(pi: ExtensionAPI): void {
   const settings = pi.registerSettings("rewind", z.object({ enabled: z.boolean().default(true) }));
   if (!settings().enabled) return;
-  const project = new Project(pi);
   // What a child changes is part of its parent's prompt, so it has no checkpoints or commands of its own.
-  const recorder = pi.shared(Recorder, () => new Recorder(pi, project));
+  const recorder = pi.shared(Recorder, () => new Recorder(pi));
   recorder.follow(pi);
   if (pi.child) return;
 
@@ -22,59 +21,56 @@ export default function rewind(pi: ExtensionAPI): void {
     if (ctx.hasUI) recorder.warmUp(ctx);
   });
   pi.on("message_start", ({ message }) => (message.role === "user" ? recorder.endSpan() : undefined));
-  pi.on("session_shutdown", async () => {
-    await recorder.close();
-    await project.close();
-  });
-  offerRewinds(pi, project, recorder);
+  pi.on("session_shutdown", () => recorder.close());
+  offerRewinds(pi, recorder);
 }
 
-function offerRewinds(pi: ExtensionAPI, project: Project, recorder: Recorder): void {
-  let loaded: Rewinder | undefined;
-  const withRewinder = (
-    ctx: ExtensionContext,
-    work: (rewinder: Rewinder, checkpoints: Checkpoints) => Promise<void>,
+function offerRewinds(pi: ExtensionAPI, recorder: Recorder): void {
+  /** When one of our own commands moves the conversation, that must not set off the offer to restore. */
+  let running = 0;
+  const run = <Context extends ExtensionContext>(
+    ctx: Context,
+    work: (commands: Commands, host: Host<Context>) => Promise<void>,
   ): Promise<void> =>
-    project.withCheckpoints(ctx, async (checkpoints) => {
-      recorder.endSpan();
-      await recorder.settled;
-      const { Rewinder } = await import("./rewinder.ts");
-      loaded ??= new Rewinder(pi, checkpoints);
-      await work(loaded, checkpoints);
+    recorder.withCheckpoints(ctx, async (checkpoints) => {
+      await recorder.finishSpan();
+      const commands = await import("./commands.ts");
+      running++;
+      await work(commands, { pi, ctx, checkpoints }).finally(() => running--);
     });
+  const hasSpans = (ctx: ExtensionContext): boolean => spansOn(ctx.sessionManager.getEntries()).length > 0;
 
   pi.on("session_tree", async ({ oldLeafId, newLeafId }, ctx) => {
     recorder.endSpan();
-    if (!ctx.hasUI || spansOn(ctx.sessionManager.getEntries()).length === 0) return;
-    await explaining(ctx, () => withRewinder(ctx, (rewinder) => rewinder.offerRestore(ctx, oldLeafId, newLeafId)));
+    if (running > 0 || !ctx.hasUI || oldLeafId === null || !hasSpans(ctx)) return;
+    await explaining(ctx, () => run(ctx, ({ offerRestore }, host) => offerRestore(host, oldLeafId, newLeafId)));
   });
   pi.on("session_before_fork", async ({ entryId, position }, ctx) => {
-    if (ctx.mode !== "tui" || !ctx.isIdle() || spansOn(ctx.sessionManager.getEntries()).length === 0) return;
+    if (ctx.mode !== "tui" || !ctx.isIdle() || !hasSpans(ctx)) return;
     const targetId = position === "at" ? entryId : (ctx.sessionManager.getEntry(entryId)?.parentId ?? null);
-    await explaining(ctx, () => withRewinder(ctx, (rewinder) => rewinder.offerBeforeFork(ctx, targetId)));
+    await explaining(ctx, () => run(ctx, ({ offerBeforeFork }, host) => offerBeforeFork(host, targetId)));
   });
   pi.registerCommand("rewind", {
     description: "Go back to before an earlier prompt, with or without the files",
-    handler: whenIdle(async (_, ctx) => (await import("./rewind-command.ts")).rewindToPrompt(ctx)),
+    handler: whenIdle(async (_, ctx) => (await import("./commands.ts")).rewindToPrompt(ctx)),
   });
   pi.registerCommand("undo", {
     description: "Take back the last prompt and its changes, or its changes to one file",
     handler: whenIdle((file, ctx) =>
-      withRewinder(ctx, (rewinder) => (file.trim() ? rewinder.undoFile(ctx, file.trim()) : rewinder.undo(ctx))),
+      run(ctx, ({ undo, undoFile }, host) => (file ? undoFile(host, file) : undo(host))),
     ),
   });
   pi.registerCommand("redo", {
     description: "Bring back what /undo took",
-    handler: whenIdle((_, ctx) => withRewinder(ctx, (rewinder) => rewinder.redo(ctx))),
+    handler: whenIdle((_, ctx) => run(ctx, ({ redo }, host) => redo(host))),
   });
   pi.registerCommand("diff", {
     description: "Review the changes of the last prompt, of the session, or since the last commit",
     getArgumentCompletions: (prefix) =>
       ["session", "uncommitted"].filter((scope) => scope.startsWith(prefix)).map((value) => ({ value, label: value })),
-    handler: whenIdle(async (args, ctx) => {
-      const { showDiff } = await import("./diff-command.ts");
-      await withRewinder(ctx, (rewinder, checkpoints) => showDiff({ pi, ctx, rewinder, checkpoints }, args));
-    }),
+    handler: whenIdle((scope, ctx) =>
+      run(ctx, async (_, host) => (await import("./diff-command.ts")).showDiff(host, scope)),
+    ),
   });
 }
 
@@ -84,7 +80,7 @@ function whenIdle(handler: Handler): Handler {
   return (args, ctx) =>
     explaining(ctx, () => {
       if (!ctx.isIdle()) throw new UserError("The agent is still working. Wait for it, or interrupt it first.");
-      return handler(args, ctx);
+      return handler(args.trim(), ctx);
     });
 }
 

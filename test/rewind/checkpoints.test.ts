@@ -18,10 +18,10 @@ import * as fc from "fast-check";
 import { changesOf } from "../../plugins/rewind/attribution.ts";
 import { changeSet } from "../../plugins/rewind/change-sets.ts";
 import { Checkpoints } from "../../plugins/rewind/checkpoints.ts";
+import { revert } from "../../plugins/rewind/commands.ts";
 import { Recording } from "../../plugins/rewind/recording.ts";
 import { applyPlan } from "../../plugins/rewind/restore/apply.ts";
 import { planRestore } from "../../plugins/rewind/restore/plan.ts";
-import { Rewinder } from "../../plugins/rewind/rewinder.ts";
 import { CheckpointStore } from "../../plugins/rewind/snapshots/store.ts";
 import { rewindOf, spansOn } from "../../plugins/rewind/timeline.ts";
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
@@ -196,12 +196,9 @@ test("one hunk of a change set can be reverted, and the revert reversed", async 
   p.write("a", "one\n2\nlater\n4\nfive\n");
 
   const entries = new Map();
-  const rewinder = new Rewinder(
-    { appendEntry: (type, data) => entries.set(type, data), sendMessage() {} },
-    p.checkpoints,
-  );
+  const pi = { appendEntry: (type, data) => entries.set(type, data), sendMessage() {} };
   const ctx = { ...p.ctx, sessionManager: SessionManager.inMemory(), ui: { notify() {} } };
-  await rewinder.revert(ctx, [{ ...change, before: withoutHunk }], "a hunk");
+  await revert({ pi, ctx, checkpoints: p.checkpoints }, { ...change, before: withoutHunk }, "a hunk");
   expect(p.read("a")).toBe("1\n2\nlater\n4\nfive\n");
   await p.restore(entries.get("atomic.rewind").span);
   expect(p.read("a")).toBe("one\n2\nlater\n4\nfive\n");
@@ -277,7 +274,7 @@ test("a linked work tree, whose .git is a file, is covered", async () => {
   expect(changes).toMatchObject([{ path: "new", after: undefined }]);
 });
 
-test.each([1, 2])(
+test.each([1, 2, 3])(
   "a prompt in format %i can be undone, and a damaged store is named with the remedy",
   async (format) => {
     await using p = project();

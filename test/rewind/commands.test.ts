@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { Rpc } from "../support/rpc.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
-import { git } from "./support.ts";
+import { git, savedIn } from "./support.ts";
 
 const LINES = "1\n2\n3\n4\n5\n6\n7\n";
 
@@ -75,8 +75,8 @@ test("an overlapping change is refused with nobody to ask, overwritten only on a
   const rpc = new Rpc(w, ["-c"]);
   await command(rpc, "/undo", false);
   expect([w.text("a.txt"), await conversation(rpc)]).toEqual(["mine\n", expect.stringContaining("PROMPT")]);
-  await command(rpc, "/undo", true);
-  expect(w.text("a.txt")).toBe(LINES);
+  const [folder] = savedIn(await command(rpc, "/undo", true));
+  expect([w.text("a.txt"), w.text(`${folder}/a.txt`)]).toEqual([LINES, "mine\n"]);
   await command(rpc, "/redo");
   expect(w.text("a.txt")).toBe("mine\n");
 });

@@ -7,10 +7,10 @@ import { dirname, join } from "node:path";
 import * as fc from "fast-check";
 import { Rpc } from "../support/rpc.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
-import { git, treeOf } from "./support.ts";
+import { git, savedIn, treeOf } from "./support.ts";
 
 const COVERED = ["a", "b", "d/c"];
-const HIDDEN = ["secret.env", "../home/outside"];
+const HIDDEN = ["secret.env", "../home/outside", "data/deep/e"];
 const covered = fc.constantFrom(...COVERED);
 const anywhere = fc.constantFrom(...COVERED, ...HIDDEN);
 
@@ -19,7 +19,8 @@ const action = fc.oneof(
   save,
   fc.record({ does: fc.constant("write"), path: anywhere }),
   fc.record({ does: fc.constantFrom("append", "replace", "remove"), path: covered }),
-  fc.record({ does: fc.constant("move"), path: covered, from: anywhere }),
+  fc.record({ does: fc.constantFrom("move", "pack"), path: covered, from: anywhere }),
+  fc.record({ does: fc.constant("saveDuring"), path: anywhere }),
 );
 const event = fc.oneof(
   { weight: 1, arbitrary: save },
@@ -44,11 +45,14 @@ class World extends Workspace {
   #exact = true;
   /** A killed undo may have written its files, and the next one then only finishes it. */
   #unfinished = false;
+  /** The user's words that cannot be told from a command's work. An undo may move these to a folder that it names. */
+  readonly #mistakable = new Set<string>();
 
   constructor() {
     super();
-    this.write(".gitignore", "*.env\n");
+    this.write(".gitignore", "*.env\ndata/\n");
     for (const path of ["a", "d/c", ...HIDDEN]) this.save({ path });
+    for (let n = 0; n < 510; n++) this.write(`data/${n}`, "");
     git(this.project, "init", "-q");
     this.rpc = new Rpc(this);
   }
@@ -69,6 +73,8 @@ class World extends Workspace {
       record.agents.push(word);
       if (does === "save") return () => record.users.add(this.save({ path })) && call("read", { path });
       if (does === "write") return [call("read", { path }), call("write", { path, content: `${word}\n` })];
+      if (does === "saveDuring") return () => this.#saveDuringCommand(path, word);
+      if (does === "pack") return () => this.#pack(from, path);
       const commands = {
         append: `echo ${word} >> ${path}`,
         replace: `echo ${word} > ${path}`,
@@ -87,10 +93,36 @@ class World extends Workspace {
     await this.#restart();
   }
 
+  #saveDuringCommand(path: string, flag: string) {
+    void until("the command", () => existsSync(join(this.root, flag))).then(() => {
+      this.#mistakable.add(this.save({ path }));
+      this.write(`../${flag}saved`, "");
+    });
+    return call("bash", { command: `touch ../${flag}; until [ -e ../${flag}saved ]; do sleep 0.01; done` });
+  }
+
+  /** A script turns the source into a changed copy, so that neither the command line nor the contents give it away. */
+  #pack(from: string, to: string) {
+    for (const word of this.#wordsOf("user", this.#files()[from] ?? "")) this.#mistakable.add(word);
+    this.write(
+      "../pack.sh",
+      `mkdir -p d; [ -e ${from} -a ${from} != ${to} ] && sed 's/^/ /' ${from} >> ${to} && rm ${from}`,
+    );
+    return call("bash", { command: "sh ../pack.sh" });
+  }
+
+  #expectNoLoss(users: Iterable<string>, folders: string[]) {
+    const saved = this.#wordsOf(
+      "user",
+      folders.map((folder) => treeOf(folder)),
+    ).filter((word) => this.#mistakable.has(word));
+    expect([...this.#wordsOf("user"), ...saved]).toEqual(expect.arrayContaining([...users]));
+  }
+
   async undo({ redo }) {
     const [files, users] = [this.#files(), this.#wordsOf("user")];
     const report = await this.#command("/undo");
-    expect(this.#wordsOf("user")).toEqual(expect.arrayContaining(users));
+    this.#expectNoLoss(users, savedIn(report));
     if (!report.includes("Undid")) return expect(this.#files()).toEqual(files);
     const wasUnfinished = this.#unfinished;
     this.#unfinished = false;
@@ -101,7 +133,7 @@ class World extends Workspace {
     this.#exact &&= !report.includes("Kept:");
     if (!this.#exact) return;
     const undone = this.#prompts.get(report.match(/prompt\d+/)[0]);
-    expect(this.#wordsOf("user")).toEqual(expect.arrayContaining([...undone.users]));
+    this.#expectNoLoss(undone.users.difference(this.#mistakable), []);
     expect(this.#wordsOf("agent").filter((word) => undone.agents.includes(word))).toEqual([]);
   }
 
@@ -112,7 +144,7 @@ class World extends Workspace {
     await this.#restart();
     this.#exact = false;
     this.#unfinished = true;
-    expect(this.#wordsOf("user")).toEqual(expect.arrayContaining(users));
+    this.#expectNoLoss(users, [join(this.agentDir, "undone")].filter(existsSync));
     expect(Object.keys(this.#files()).filter((path) => path.endsWith(".tmp"))).toEqual([]);
   }
 
@@ -140,8 +172,8 @@ class World extends Workspace {
     return { ...treeOf(this.project), [outside]: existsSync(join(this.project, outside)) && this.text(outside) };
   }
 
-  #wordsOf(author: string): string[] {
-    return JSON.stringify(this.#files()).match(new RegExp(`${author}\\d+\\.`, "g")) ?? [];
+  #wordsOf(author: string, files: unknown = this.#files()): string[] {
+    return JSON.stringify(files).match(new RegExp(`${author}\\d+\\.`, "g")) ?? [];
   }
 }
 

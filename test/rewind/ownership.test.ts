@@ -2,11 +2,11 @@
 
 import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
-import { chmodSync, existsSync, linkSync, mkdirSync, readdirSync, utimesSync } from "node:fs";
+import { chmodSync, existsSync, linkSync, mkdirSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { Rpc } from "../support/rpc.ts";
 import { call, until, Workspace } from "../support/workspace.ts";
-import { git } from "./support.ts";
+import { git, savedIn } from "./support.ts";
 
 const bash = (command: string) => call("bash", { command });
 const rewrite = (path: string, content: string) => [call("read", { path }), call("write", { path, content })];
@@ -58,7 +58,6 @@ describe.concurrent("a file that a command brought in", () => {
   test.each([
     ["data/a.csv", ["tar czf data.tgz data && rm -r data"]],
     ["../Downloads/a.csv", ["cd ../Downloads; gzip -c a.csv > ../project/a.gz; rm *.csv"]],
-    ["data/a.csv", ["cp -r data copy", 'f=dat; rm -r "$f"a']],
     [".env", ["cp .env old.txt", "echo new > .env"]],
   ])("is removed only as %s comes back, after %p", async (source, commands) => {
     using w = new Repository({ ".gitignore": ".env\ndata/\n" });
@@ -66,6 +65,54 @@ describe.concurrent("a file that a command brought in", () => {
     await w.prompt(...commands.map(bash));
     await w.command("/undo");
     expect([w.text(source), w.status()]).toEqual(["only copy\n", ""]);
+  });
+
+  test.each([
+    ["data", ["cp -r data copy", 'f=dat; rm -r "$f"a']],
+    [".env", ["sh ../pack.sh .en v"]],
+    ["many", ["tar czf copy many && rm -r many"]],
+    ["a file in many/deep", ["sh ../pack.sh many/deep/ a"]],
+    ["large.bin", ["gzip -c large.bin > copy; rm large.bin"]],
+    ["/outside", ["tar czf copy ../outside && rm -r ../outside"]],
+  ])("is kept and named if it may be all that is left of %s", async (source, commands) => {
+    using w = new Repository({ ".gitignore": ".env\ndata/\nmany/\n" });
+    w.write("../pack.sh", 'gzip -c "$1$2" > copy; rm "$1$2"');
+    for (const path of [".env", "data/a.csv", "many/deep/a"]) w.write(path, "only copy\n");
+    for (let n = 0; n < 510; n++) w.write(`${source === "/outside" ? "../outside" : "many"}/${n}`, "only copy\n");
+    if (source === "large.bin") w.write(source, Buffer.alloc(11 * 1024 ** 2));
+    await w.prompt(...commands.map(bash));
+    expect((await w.command("/undo")).stdout).toMatch(
+      new RegExp(`copy.*: it may be all that is left of .*${source}\n`),
+    );
+    expect(w.has("copy")).toBe(true);
+  });
+
+  test("is removed if ignored folders only gained files, or were rebuilt", async () => {
+    using w = new Repository({ ".gitignore": "cache/\ndist/\n" });
+    for (const path of ["cache/old", "dist/old"]) w.write(path, "built\n");
+    await w.prompt(bash('echo new > new.txt; touch cache/new; d=dis; rm -r "$d"t; mkdir dist'));
+    await w.command("/undo");
+    expect(w.status()).toBe("");
+  });
+
+  test("is saved privately if its source vanished out of sight, and outlives the checkpoints", async () => {
+    using w = new Repository();
+    w.write("../Downloads/spec.md", "only copy\n");
+    w.write("../pack.sh", "mkdir docs; sed s/only/ONLY/ ../Downloads/spec.md > docs/copy; rm ../Downloads/spec.md");
+    await w.prompt(bash("sh ../pack.sh"));
+    const [folder] = savedIn((await w.command("/undo")).stdout);
+    await Bun.$`rm -r ${w.agentDir}/checkpoints`;
+    await w.prompt(bash("true"));
+    const modes = [folder, `${folder}/docs/copy`].map((path) => statSync(path).mode & 0o777);
+    expect([w.status(), w.text(`${folder}/docs/copy`), modes]).toEqual(["", "ONLY copy\n", [0o700, 0o600]]);
+  });
+
+  test("stays if it cannot be saved", async () => {
+    using w = new Repository();
+    await w.prompt(bash("echo new > new.txt"));
+    w.config("undone", "a file in the way");
+    expect(await w.command("/undo")).toMatchObject({ code: 1, stderr: expect.stringContaining("must be saved in") });
+    expect(w.status()).toBe("?? new.txt\n");
   });
 
   test("goes back where it came from, if that is in the project", async () => {
@@ -89,6 +136,17 @@ describe.concurrent("somebody else's work", () => {
     await w.command("/undo");
     expect([w.text("a.txt"), w.text("chapter.md")]).toEqual(["1\n2\nmine\n4\n5\n", "mine\n"]);
     expect(readdirSync(join(w.project, "empty"))).toEqual([]);
+  });
+
+  test("is saved, and the place named, if it was done while a command ran", async () => {
+    using w = new Repository({ "a.txt": "a\n" });
+    const command = bash("touch ../began; until [ -e ../done ]; do sleep 0.02; done");
+    const prompt = w.prompt(command, call("write", { path: "agent.txt", content: "x" }));
+    await until("the command", () => w.has("../began"));
+    for (const path of ["a.txt", "new.txt", "../done"]) w.write(path, "mine\n");
+    await prompt;
+    const [folder] = savedIn((await w.command("/undo")).stdout);
+    expect([readdirSync(folder).sort(), w.text(`${folder}/a.txt`)]).toEqual([["a.txt", "new.txt"], "mine\n"]);
   });
 
   test("comes back if the agent wrote over it", async () => {
@@ -189,7 +247,7 @@ describe.concurrent("what edit and write changed", () => {
     using w = new Repository({ "a.txt": "one\n" });
     linkSync(join(w.project, "a.txt"), join(w.root, "twin.txt"));
     await w.prompt(...rewrite("a.txt", "two\n"));
-    await w.command("/undo");
+    expect(savedIn((await w.command("/undo")).stdout)).toEqual([]);
     expect([w.text("a.txt"), w.text("../twin.txt")]).toEqual(["one\n", "one\n"]);
   });
 
@@ -242,7 +300,8 @@ describe.concurrent("an undo", () => {
       `export default (pi) => pi.on("file_change", () => process.kill(process.pid, 9));`,
     );
     await w.run(["-e", kill, "-c", "-p", "/undo"]);
-    expect([(await w.command("/undo")).code, w.text("a.txt")]).toEqual([0, "a\n"]);
+    const { code, stdout } = await w.command("/undo");
+    expect([code, w.text("a.txt"), w.text(`${savedIn(stdout)[0]}/a.txt`)]).toEqual([0, "a\n", "2\n"]);
     await w.command("/redo");
     expect(w.text("a.txt")).toBe("2\n");
   });
@@ -336,3 +395,15 @@ test("after /undo, write does not discard lines that the model read only in the 
   await rpc.prompt("shout");
   expect([w.model.last.result, w.text("a.txt")]).toEqual([expect.stringContaining("changed_since"), "one\nmine\n"]);
 });
+
+test.skipIf(process.getuid?.() === 0)(
+  "with a read-only agent directory, an undo saves its copies in .git",
+  async () => {
+    using w = new Repository();
+    chmodSync(w.agentDir, 0o500);
+    const { stdout } = await w.run(["--no-session", "-p", "go", "/undo"], [bash("echo x > a.txt")]);
+    chmodSync(w.agentDir, 0o700);
+    const [folder] = savedIn(stdout);
+    expect([w.status(), folder, w.text(`${folder}/a.txt`)]).toEqual(["", expect.stringContaining("/.git/"), "x\n"]);
+  },
+);

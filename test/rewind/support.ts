@@ -30,3 +30,8 @@ export function treeOf(root: string, { times = false } = {}, folder = ""): Recor
   });
   return Object.fromEntries(entries);
 }
+
+/** The folders in which a report says that files were saved. */
+export function savedIn(report: string): string[] {
+  return report.match(/\/[^\s"\\]+undone\/[\w.-]+/g) ?? [];
+}

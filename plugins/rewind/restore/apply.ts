@@ -4,6 +4,7 @@ import { ancestorsOf } from "atomic-agent/internal";
 import { canonicalPath, type ExtensionContext, type FileChange, isInside } from "atomic-agent/plugin";
 import type { Checkpoints } from "../checkpoints.ts";
 import { type Change, isSettled, statusOf } from "../snapshots/file-state.ts";
+import { backUp } from "./backup.ts";
 import { obstaclesTo, type RestorePlan } from "./plan.ts";
 
 /** Carries out a plan through the one writer, as the work of `span`, so that it can be reversed in its turn. */
@@ -20,7 +21,10 @@ export async function applyPlan(
       return { path: tree.absolute(path), before: store.versionOf(before), after: store.versionOf(after) };
     });
     for (const { path } of files) if (statusOf(path)?.isDirectory()) removeHollow(path);
-    const ids = store.ledger.addWrites(span, some);
+    const ids = store.ledger.addWrites(
+      span,
+      some.map((change) => ({ ...change, byWriter: true })),
+    );
     await ctx.changeFiles(files).catch((error: unknown) => {
       store.ledger.removeWrites(ids);
       throw error;
@@ -30,6 +34,7 @@ export async function applyPlan(
     ...new Set(some.map(({ path }) => dirname(tree.absolute(path)))),
   ];
 
+  backUp(checkpoints, changes, span);
   await checkpoints.noteBranches(span, foldersOf(changes));
   // Where a folder comes back, the one that it was renamed to may go, old as it is.
   const madeSince = foldersOf(changes).every(statusOf) ? since : 0;

@@ -6,17 +6,11 @@ import { isInside } from "atomic-agent/plugin";
 import { type AttributedChange, changesOf } from "../attribution.ts";
 import type { Checkpoints } from "../checkpoints.ts";
 import { branchOf, mergeText } from "../git.ts";
-import {
-  type Change,
-  type FileState,
-  LEFT_OUT,
-  MAX_WRITTEN_BYTES,
-  sameState,
-  statusOf,
-} from "../snapshots/file-state.ts";
+import { type Change, LEFT_OUT, MAX_WRITTEN_BYTES, type State, sameState, statusOf } from "../snapshots/file-state.ts";
 import type { CheckpointStore } from "../snapshots/store.ts";
 import type { WorkTree } from "../snapshots/work-tree.ts";
 import type { Step } from "../timeline.ts";
+import { findVanished } from "./vanished.ts";
 
 const OVERLAPPED = "somebody else changed it between the agent's changes";
 const IN_USE = "it is a SQLite database that a program has open, or left open, and a restore could corrupt it";
@@ -35,8 +29,6 @@ export interface RestorePlan {
   since: number;
 }
 
-type State = FileState | undefined;
-
 /** `wanted` picks the paths to restore. */
 export async function planRestore(
   checkpoints: Checkpoints,
@@ -44,16 +36,27 @@ export async function planRestore(
   wanted = (_path: string): boolean => true,
 ): Promise<RestorePlan> {
   const all = (await Array.fromAsync(steps, (step) => changesOf(checkpoints, step))).flat();
+  const { ledger } = checkpoints.store;
+  const [first] = steps
+    .toReversed()
+    .flatMap(({ span, direction }) => (direction === "back" ? ledger.commandsOf(span) : []));
+  const chosen = all.filter(({ path }) => wanted(path));
+  const removesAny = first && chosen.some(({ after, byWriter }) => !after && !byWriter);
   const plan = await planChanges(
     checkpoints,
-    all.filter(({ path }) => wanted(path)),
+    chosen,
+    removesAny ? findVanished(checkpoints, first.before, all) : undefined,
   );
-  const since = Math.min(plan.since, ...steps.map(({ span }) => checkpoints.store.ledger.startOf(span) ?? 0));
+  const since = Math.min(plan.since, ...steps.map(({ span }) => ledger.startOf(span) ?? 0));
   return { ...plan, since, switched: await switchedBranches(checkpoints, steps, plan.changes) };
 }
 
 /** Fits changes, which were made for earlier versions of the files, to what is on disk now. */
-export async function planChanges(checkpoints: Checkpoints, all: readonly AttributedChange[]): Promise<RestorePlan> {
+export async function planChanges(
+  checkpoints: Checkpoints,
+  all: readonly AttributedChange[],
+  vanished?: string,
+): Promise<RestorePlan> {
   const { tree, store } = checkpoints;
   const changes = new Map<string, Change>();
   const kept = new Map<string, string>();
@@ -64,7 +67,7 @@ export async function planChanges(checkpoints: Checkpoints, all: readonly Attrib
     if (doubt) kept.set(path, doubt);
     const steps = joined(history.filter((change) => !change.doubt));
     if (steps.length === 0) continue;
-    const before = tree.stateOf(path, (bytes) => store.putBlob(bytes), MAX_WRITTEN_BYTES);
+    const before = checkpoints.stateOf(path, MAX_WRITTEN_BYTES);
     if ([before, ...steps.flatMap((step) => [step.before, step.after])].some((state) => state?.kind === "left-out")) {
       kept.set(path, LEFT_OUT);
       continue;
@@ -72,9 +75,14 @@ export async function planChanges(checkpoints: Checkpoints, all: readonly Attrib
     const { after, overwrites, stopped } = await replay(store, before, steps, doubt === undefined);
     if (stopped) kept.set(path, doubt ?? OVERLAPPED);
     if (sameState(before, after)) continue;
+    const creation = history.at(-1);
+    if (vanished && !after && !creation?.byWriter && !creation?.returnsTo) {
+      kept.set(path, `it may be all that is left of ${vanished}`);
+      continue;
+    }
     // Throws if the store is damaged, which must be known before any file is written.
     if (after) store.getBlob(after.hash);
-    changes.set(path, { path, before, after });
+    changes.set(path, { path, before, after, byWriter: !overwrites && history.every(({ byWriter }) => byWriter) });
     if (overwrites) conflicts.push(path);
   }
 

@@ -1,19 +1,10 @@
 // What the review screen shows and does: one scope's files, the user's comments, and reverts.
 
 import type { HunkRow } from "atomic-agent/internal";
-import type { ExtensionAPI, ExtensionCommandContext } from "atomic-agent/plugin";
 import { changeSet, type Scope } from "../change-sets.ts";
-import type { Checkpoints } from "../checkpoints.ts";
+import { type Host, redo, revert } from "../commands.ts";
 import { type TextDiff, textDiffOf } from "../report.ts";
-import type { Rewinder } from "../rewinder.ts";
 import type { Change } from "../snapshots/file-state.ts";
-
-export interface ReviewHost {
-  pi: ExtensionAPI;
-  ctx: ExtensionCommandContext;
-  rewinder: Rewinder;
-  checkpoints: Checkpoints;
-}
 
 export interface ReviewFile {
   path: string;
@@ -33,15 +24,12 @@ export class Review {
   reverts = 0;
   /** By the place that each is about, as the model will read it. */
   readonly comments = new Map<string, string>();
-  readonly #host: ReviewHost;
-  readonly #diffs = new WeakMap<Change, TextDiff | undefined>();
+  private readonly diffs = new WeakMap<Change, TextDiff | undefined>();
 
-  constructor(host: ReviewHost) {
-    this.#host = host;
-  }
+  constructor(private readonly host: Host) {}
 
   async load(scope = this.scope): Promise<void> {
-    const { checkpoints, ctx } = this.#host;
+    const { checkpoints, ctx } = this.host;
     this.scope = scope;
     this.files = [];
     const { changes, omitted } = await changeSet(checkpoints, scope, ctx.sessionManager.getBranch());
@@ -52,12 +40,12 @@ export class Review {
 
   /** A file is compared when it first comes into sight. */
   diffOf({ change }: ReviewFile): TextDiff | undefined {
-    return change && this.#diffs.getOrInsertComputed(change, () => textDiffOf(this.#host.checkpoints.store, change));
+    return change && this.diffs.getOrInsertComputed(change, () => textDiffOf(this.host.checkpoints.store, change));
   }
 
   /** Reverts one hunk, or else the whole file. Returns what to tell the user. */
   async revert(file: ReviewFile, hunk?: readonly HunkRow[]): Promise<string> {
-    const { rewinder, checkpoints, ctx } = this.#host;
+    const { checkpoints, ctx } = this.host;
     if (!ctx.isIdle()) return BUSY;
     const [diff, first] = [this.diffOf(file), hunk?.find(({ sign }) => sign !== " ")];
     let { change } = file;
@@ -66,17 +54,17 @@ export class Review {
       change = { ...change, before: { ...change.after, hash: checkpoints.store.putBlob(withoutHunk(diff, hunk)) } };
       what = `the hunk at ${file.path}:${first.newNumber}`;
     }
-    if (!change || !(await rewinder.revert(ctx, [change], what))) return "No file was changed.";
+    if (!change || !(await revert(this.host, change, what))) return "No file was changed.";
     this.reverts++;
     await this.load();
     return `Reverted ${what}.`;
   }
 
   async undo(): Promise<string> {
-    const { rewinder, ctx } = this.#host;
+    const { ctx } = this.host;
     if (!ctx.isIdle()) return BUSY;
     const leaf = ctx.sessionManager.getLeafId();
-    await rewinder.redo(ctx);
+    await redo(this.host);
     if (ctx.sessionManager.getLeafId() === leaf) return "No file was changed.";
     this.reverts--;
     await this.load();
@@ -86,7 +74,7 @@ export class Review {
   get message(): string {
     // What the user sends is not masked, but they did not type these lines.
     const quote = (place: string): string =>
-      this.#host.ctx.maskSecrets(place).slice(0, MAX_QUOTED_LENGTH).toWellFormed();
+      this.host.ctx.maskSecrets(place).slice(0, MAX_QUOTED_LENGTH).toWellFormed();
     const comments = [...this.comments].map(([place, comment]) => `${quote(place)}\n${comment}`);
     return ["Please address my review comments.", ...comments].join("\n\n");
   }

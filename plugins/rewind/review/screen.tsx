@@ -21,9 +21,10 @@ import {
 import { Box, useWindowSize } from "ink";
 import { type ReactNode, useMemo, useState } from "react";
 import type { Scope } from "../change-sets.ts";
+import type { Host } from "../commands.ts";
 import { remarkOn } from "../report.ts";
 import { layOutDiff, type ScreenRow } from "./layout.ts";
-import { placeOf, Review, type ReviewFile, type ReviewHost } from "./review.ts";
+import { placeOf, Review, type ReviewFile } from "./review.ts";
 
 const TITLES: Record<Scope, string> = { prompt: "Last prompt", session: "Session", uncommitted: "Uncommitted" };
 const SCOPES = Object.keys(TITLES) as Scope[];
@@ -33,7 +34,7 @@ const SIDE_BY_SIDE_FROM_WIDTH = 120;
 /** What a list takes for its pointer and its margin. */
 const LIST_MARGINS = 4;
 
-export async function showReview(host: ReviewHost, scope: Scope): Promise<void> {
+export async function showReview(host: Host, scope: Scope): Promise<void> {
   const { ui } = host.ctx;
   const review = new Review(host);
   await review.load(scope);
@@ -46,7 +47,7 @@ export async function showReview(host: ReviewHost, scope: Scope): Promise<void> 
   else ui.setEditorText(`${ui.getEditorText()}\n\n${review.message}`.trim());
 }
 
-function ReviewScreen(props: { host: ReviewHost; review: Review; done(send: boolean): void }): ReactNode {
+function ReviewScreen(props: { host: Host; review: Review; done(send: boolean): void }): ReactNode {
   const { host, review, done } = props;
   const theme = useTheme();
   const openEditor = useExternalEditor();
@@ -146,9 +147,7 @@ function ReviewScreen(props: { host: ReviewHost; review: Review; done(send: bool
   ];
   const remarks = [file?.change && remarkOn(file.change), file?.omitted && `Not all shown: ${file.omitted}`];
   const heading = `${theme.bold(sanitizeLine(file?.path ?? ""))} ${theme.fg("muted", sanitizeLine(remarks.filter(Boolean).join(" ")))}`;
-  const nothing = file
-    ? "No lines to show."
-    : `No changes here. Tab tries the next scope. ${host.checkpoints.caveat ?? ""}`;
+  const nothing = file ? "No lines to show." : `No changes here. Tab tries the next scope. ${host.checkpoints.caveat}`;
   const listRows = Math.min(files.items.length, Math.floor(height / 7));
   return (
     <Dialog

@@ -1,15 +1,12 @@
-// One file, exactly as it is on disk. Nothing goes through git's filters, so nothing is converted.
-
-import { lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
-import { isMissingFile, tryOr } from "atomic-agent/internal";
+import { lstatSync, type Stats } from "node:fs";
+import { isMissingFile } from "atomic-agent/internal";
 
 /** A larger file is left out of snapshots. */
 export const MAX_FILE_BYTES = 10 * 1024 ** 2;
 /** The writer hands over what it replaces, so those files may be larger. */
 export const MAX_WRITTEN_BYTES = 512 * 1024 ** 2;
-export const LEFT_OUT = `no checkpoint holds it (over ${MAX_FILE_BYTES / 1024 ** 2} MB, or unreadable)`;
+export const LEFT_OUT = `no checkpoint holds it (over ${MAX_FILE_BYTES / 1024 ** 2} MB, unreadable, or in a large folder outside git)`;
 
-/** Where a state may be undefined, that means that there is no file. */
 export interface FileState {
   /** A file is `left-out` if it is too large or cannot be read. */
   kind: "file" | "link" | "left-out";
@@ -18,16 +15,17 @@ export interface FileState {
   hash: string;
 }
 
-export interface Change {
+/** Undefined where there is no file. */
+export type State = FileState | undefined;
+
+export interface Change<Side extends FileState = FileState> {
   path: string;
-  before: FileState | undefined;
-  after: FileState | undefined;
+  before: Side | undefined;
+  after: Side | undefined;
+  /** `edit`, `write` or a restore made it, and nobody else. Before any other change is taken back, its file is saved. */
+  byWriter?: boolean | undefined;
 }
 
-/** Stores bytes, and returns their hash. */
-export type Keep = (bytes: Uint8Array) => string;
-
-const PERMISSION_BITS = 0o7777;
 const FINE_TICK_MS = 20;
 const COARSE_TICK_MS = 2_000;
 
@@ -43,7 +41,7 @@ export function reversed<Kind extends Change>(change: Kind): Kind {
   return { ...change, before: change.after, after: change.before };
 }
 
-export function sameState(a: FileState | undefined, b: FileState | undefined): boolean {
+export function sameState(a: State, b: State): boolean {
   return a?.hash === b?.hash && a?.kind === b?.kind && a?.mode === b?.mode;
 }
 
@@ -54,19 +52,4 @@ export function statusOf(path: string): Stats | undefined {
     if (isMissingFile(error)) return undefined;
     throw error;
   }
-}
-
-/** Undefined unless it is a file or a symlink. */
-export function readState(path: string, status: Stats, keep: Keep, maxBytes = MAX_FILE_BYTES): FileState | undefined {
-  if (status.isSymbolicLink()) return { kind: "link", mode: 0, hash: keep(readlinkSync(path, "buffer")) };
-  if (!status.isFile()) return undefined;
-  const mode = status.mode & PERMISSION_BITS;
-  const bytes = status.size > maxBytes ? undefined : readIfAllowed(path);
-  return bytes
-    ? { kind: "file", mode, hash: keep(bytes) }
-    : { kind: "left-out", mode, hash: `${status.size}@${status.mtimeMs}` };
-}
-
-function readIfAllowed(path: string): Uint8Array | undefined {
-  return tryOr(() => readFileSync(path));
 }

@@ -1,61 +1,64 @@
 // Saves asking git for the list of files again. The list can change only if a folder, an ignore file or the index does.
 
-import { readdirSync } from "node:fs";
-import { ignoredNow, listingInputs } from "../git.ts";
+import { type Dirent, readdirSync } from "node:fs";
+import { tryOr } from "atomic-agent/internal";
+import { ignoredAmong, listingInputs } from "../git.ts";
 import { isSettled, JUST_CHANGED, statusOf } from "./file-state.ts";
-import { parentOf, type WorkTree } from "./work-tree.ts";
+import { parentOf, type WorkTree, withFolders } from "./work-tree.ts";
 
 type Times = [path: string, changedMs: number][];
 
 /** What the newest snapshot's list of files depends on. */
 export interface Listing {
-  alsoPaths: readonly string[];
+  /** Left out where the list must be made again each time. */
+  alsoPaths?: readonly string[] | undefined;
   files: Times;
   /** Every folder that git does not ignore, empty ones too. */
   folders: Times;
 }
 
-export function isCurrent(tree: WorkTree, listing: Listing, alsoPaths: readonly string[]): boolean {
-  return (
-    Bun.deepEquals(listing.alsoPaths, alsoPaths) && areCurrent(tree, listing.files) && areCurrent(tree, listing.folders)
-  );
+/** A listing, and what it leaves out. A folder stands for all that is in it. */
+export type Survey = Listing & { ignored: string[] };
+
+export function isCurrent(
+  tree: WorkTree,
+  { files, folders, ...listing }: Listing,
+  alsoPaths: readonly string[],
+): boolean {
+  return Bun.deepEquals(listing.alsoPaths, alsoPaths) && areCurrent(tree, files) && areCurrent(tree, folders);
 }
 
 /** Describes a list that git began to make at `listedAt`. Only folders that changed since `previous` are read. */
-export async function describeListing(
-  tree: WorkTree,
-  listed: readonly string[],
-  listedAt: number,
-  previous: Listing | undefined,
-): Promise<Omit<Listing, "alsoPaths">> {
+export async function survey(tree: WorkTree, listed: string[], listedAt: number, previous?: Survey): Promise<Survey> {
   const stamp = (path: string): Times[number] => {
     const time = timeOf(tree, path);
     return [path, isSettled(time, listedAt) ? time : JUST_CHANGED];
   };
   const ignoreFiles = listed.filter((path) => path.endsWith(".gitignore"));
   const files = [...(await listingInputs(tree.root)), ...ignoreFiles].map(stamp);
-  const isReusable = previous && Bun.deepEquals(previous.files, files) && areCurrent(tree, files);
-  const known = new Map(isReusable ? previous.folders : []);
-  const knownChildren = Map.groupBy(known.keys().filter(Boolean), parentOf);
-  const inUse = new Set(listed.map(parentOf));
+  const known = previous && Bun.deepEquals(previous.files, files) && areCurrent(tree, files) ? previous : undefined;
+  const knownTimes = new Map(known?.folders);
+  const knownFolders = Map.groupBy(knownTimes.keys().filter(Boolean), parentOf);
+  const knownIgnored = Map.groupBy(known?.ignored ?? [], parentOf);
+  const inUse = withFolders(listed);
 
-  const folders: Times = [];
+  const [folders, ignored]: [Times, string[][]] = [[], []];
   for (let level = [""]; level.length > 0; ) {
-    const found: string[] = [];
-    for (const [folder, time] of level.map(stamp)) {
+    const found = level.map(stamp).flatMap(([folder, time]) => {
       folders.push([folder, time]);
-      const isSame = time !== JUST_CHANGED && known.get(folder) === time;
-      for (const child of isSame ? (knownChildren.get(folder) ?? []) : subfolders(tree, folder)) found.push(child);
-    }
-    const ignored = new Set(
-      await ignoredNow(
-        tree.root,
-        found.filter((folder) => !inUse.has(folder) && !known.has(folder)),
-      ),
-    );
-    level = found.filter((folder) => !ignored.has(folder));
+      const isSame = time !== JUST_CHANGED && knownTimes.get(folder) === time;
+      const entries = isSame
+        ? { folders: knownFolders.get(folder), others: knownIgnored.get(folder) }
+        : read(tree, folder);
+      ignored.push(entries.others?.filter((path) => !inUse.has(path)) ?? []);
+      return entries.folders ?? [];
+    });
+    const unknown = found.filter((folder) => !inUse.has(folder) && !knownTimes.has(folder));
+    const skipped = new Set(await ignoredAmong(tree.root, unknown));
+    ignored.push([...skipped]);
+    level = found.filter((folder) => !skipped.has(folder));
   }
-  return { files, folders };
+  return { files, folders, ignored: ignored.flat() };
 }
 
 function areCurrent(tree: WorkTree, times: Times): boolean {
@@ -66,14 +69,16 @@ function timeOf(tree: WorkTree, path: string): number {
   return statusOf(tree.absolute(path))?.ctimeMs ?? 0;
 }
 
-function subfolders(tree: WorkTree, folder: string): string[] {
-  try {
-    return readdirSync(tree.absolute(folder), { withFileTypes: true })
-      .filter((entry) => entry.isDirectory() && entry.name !== ".git")
-      .map(({ name }) => (folder === "" ? name : `${folder}/${name}`))
-      .filter((path) => !tree.isOurs(`${path}/`));
-  } catch {
-    // Git passes over a folder that cannot be read, and so do we.
-    return [];
-  }
+/** Git passes over a folder that cannot be read, and so do we. A name that is not UTF-8 could not be found again. */
+function read(tree: WorkTree, folder: string): { folders?: string[] | undefined; others?: string[] | undefined } {
+  const pathOf = ({ name }: Dirent): string => (folder === "" ? name : `${folder}/${name}`);
+  const entries = tryOr(() => readdirSync(tree.absolute(folder), { withFileTypes: true }), []);
+  const { folders, others } = Object.groupBy(
+    entries.filter(({ name }) => name !== ".git" && !name.includes("\ufffd")),
+    (entry) => (entry.isDirectory() ? "folders" : "others"),
+  );
+  return {
+    folders: folders?.map(pathOf).filter((path) => !tree.isOurs(`${path}/`)),
+    others: others?.map(pathOf).filter((path) => !tree.isOurs(path)),
+  };
 }

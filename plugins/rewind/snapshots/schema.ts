@@ -39,7 +39,10 @@ const FORMAT_2 = `
   DROP TABLE pairs;
   DROP TABLE heartbeats;`;
 
-const FORMATS = [FORMAT_1, FORMAT_2];
+/** A snapshot names the blob that lists what it left out. The next one lists the files again, to find that. */
+const FORMAT_3 = "ALTER TABLE snapshots ADD COLUMN ignored TEXT; DELETE FROM listing;";
+
+const FORMATS = [FORMAT_1, FORMAT_2, FORMAT_3];
 
 export function migrate(database: Database): void {
   const version = (): number => Number(database.query("PRAGMA user_version").values()[0]?.[0]);

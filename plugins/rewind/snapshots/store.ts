@@ -4,14 +4,15 @@
 // so a snapshot costs only what changed.
 
 import { Database, SQLiteError } from "bun:sqlite";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, readlinkSync, type Stats, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, tryOr } from "atomic-agent/internal";
 import { type FileVersion, UserError } from "atomic-agent/plugin";
-import { type Change, type FileState, sameState } from "./file-state.ts";
+import { type Change, type FileState, MAX_FILE_BYTES, type State, sameState } from "./file-state.ts";
 import { Ledger } from "./ledger.ts";
-import type { Listing } from "./listing.ts";
+import type { Listing, Survey } from "./listing.ts";
 import { migrate } from "./schema.ts";
+import { withFolders } from "./work-tree.ts";
 
 /** What `lstat` said of a file. While it says the same, the file need not be read again. */
 export interface Stamp {
@@ -21,22 +22,10 @@ export interface Stamp {
   changedMs: number;
 }
 
-/** Where a file came from. Format 1 did not record it. */
-interface Origin {
-  inode: number | null;
-  bornMs: number | null;
-  modifiedMs: number | null;
-}
+/** Format 1 did not record where a file came from. */
+export type Version = FileState & Stamp & Record<"inode" | "bornMs" | "modifiedMs", number | null>;
 
-export type Version = FileState & Stamp & Origin;
-
-/** A change as two snapshots hold it. */
-export interface StoredChange extends Change {
-  before: Version | undefined;
-  after: Version | undefined;
-}
-
-export interface Retention {
+interface Retention {
   /** The time of the oldest span to keep. */
   since: number;
   count: number;
@@ -48,8 +37,6 @@ export interface Retention {
 const MIN_KEPT_SPANS = 5;
 const BUSY_TIMEOUT_MS = 10_000;
 const NEW_FILE_MODE = 0o666;
-
-const VERSIONS = "SELECT path, kind, mode, hash, size, changedMs, inode, bornMs, modifiedMs FROM versions";
 
 export class CheckpointStore implements Disposable {
   readonly ledger: Ledger;
@@ -74,6 +61,10 @@ export class CheckpointStore implements Disposable {
 
   [Symbol.dispose](): void {
     this.#database.close();
+  }
+
+  get isInMemory(): boolean {
+    return this.#database.filename === ":memory:";
   }
 
   /** The newest snapshot; 0 if there is none. */
@@ -107,28 +98,37 @@ export class CheckpointStore implements Disposable {
     return hash;
   }
 
-  hasBlob(hash: string): boolean {
-    return this.#database.query("SELECT 1 FROM blobs WHERE hash = ?").get(hash) !== null;
+  holds({ bytes }: FileVersion): boolean {
+    return this.#database.query("SELECT 1 FROM blobs WHERE hash = ?").get(hashOf(bytes)) !== null;
   }
 
   getBlob(hash: string): Buffer {
     const row = this.#database.query<{ data: Uint8Array }, [string]>("SELECT data FROM blobs WHERE hash = ?").get(hash);
     if (!row) throw this.#damaged("a file is missing");
-    const bytes = decompress(row.data);
+    const bytes = tryOr(() => Bun.zstdDecompressSync(row.data));
     // SQLite checks its own structure, but not what a row holds.
     if (!bytes || hashOf(bytes) !== hash) throw this.#damaged("a file's contents have changed");
     return bytes;
   }
 
+  /** Stores a file exactly as it is on disk, without git's filters. Undefined unless it is a file or a symlink. */
+  putFile(file: string, status: Stats, maxBytes = MAX_FILE_BYTES): State {
+    if (status.isSymbolicLink()) return this.stateOf({ bytes: readlinkSync(file, "buffer"), isLink: true });
+    if (!status.isFile()) return undefined;
+    const mode = status.mode & 0o7777;
+    const bytes = status.size > maxBytes ? undefined : tryOr(() => readFileSync(file));
+    return bytes ? this.stateOf({ bytes, mode }) : { kind: "left-out", mode, hash: `${status.size}@${status.mtimeMs}` };
+  }
+
   /** Stores a version that the writer deals in. If it has no mode, it gets that of the file it replaces. */
-  stateOf(version: FileVersion | undefined, replaced?: FileVersion): FileState | undefined {
+  stateOf(version: FileVersion | undefined, replaced?: FileVersion): State {
     if (!version) return undefined;
     const hash = this.putBlob(version.bytes);
     if (version.isLink) return { kind: "link", mode: 0, hash };
     return { kind: "file", mode: version.mode ?? replaced?.mode ?? NEW_FILE_MODE & ~process.umask(), hash };
   }
 
-  versionOf(state: FileState | undefined): FileVersion | undefined {
+  versionOf(state: State): FileVersion | undefined {
     if (!state) return undefined;
     const bytes = this.getBlob(state.hash);
     return state.kind === "link" ? { bytes, isLink: true } : { bytes, mode: state.mode };
@@ -137,10 +137,6 @@ export class CheckpointStore implements Disposable {
   get listing(): Listing | undefined {
     const json = this.#database.query<{ json: string | null }, []>("SELECT json FROM listing").get()?.json;
     return json ? JSON.parse(json) : undefined;
-  }
-
-  set listing(listing: Listing | undefined) {
-    this.#database.query("INSERT OR REPLACE INTO listing VALUES (1, ?)").run(listing ? JSON.stringify(listing) : null);
   }
 
   hasChangedSince(snapshot: number): boolean {
@@ -153,17 +149,30 @@ export class CheckpointStore implements Disposable {
     return this.#database.query<Stamp, []>("SELECT path, size, changedMs FROM versions WHERE until IS NULL").all();
   }
 
-  ignoreFilesAt(snapshot: number): Version[] {
-    const sql = `${VERSIONS} WHERE '/' || path GLOB '*/.gitignore' AND since <= ?1 AND (until IS NULL OR until > ?1)`;
-    return this.#database.query<Version, [number]>(sql).all(snapshot);
+  /** The files and folders that a snapshot left out, because git ignored them. */
+  ignoredAt(snapshot: number): string[] {
+    const sql = "SELECT ignored FROM snapshots WHERE id = ?";
+    const hash = this.#database.query<{ ignored: string | null }, [number]>(sql).get(snapshot)?.ignored;
+    return hash ? JSON.parse(this.getBlob(hash).toString()) : [];
+  }
+
+  /** A test for those, and for all that is in such a folder. */
+  wasIgnored(snapshot: number): (path: string) => boolean {
+    const ignored = new Set(this.ignoredAt(snapshot));
+    return (path) => !withFolders([path]).isDisjointFrom(ignored);
   }
 
   /** Records a snapshot as what differs from the head; undefined if `head` is no longer the head. */
-  addSnapshot(head: number, outdated: readonly string[], updated: readonly Version[]): number | undefined {
+  addSnapshot(head: number, outdated: Iterable<string>, updated: Version[], survey?: Survey): number | undefined {
     const database = this.#database;
     return this.transact(() => {
       if (this.head !== head) return undefined;
-      const id = Number(database.query("INSERT INTO snapshots (takenAt) VALUES (?)").run(Date.now()).lastInsertRowid);
+      const { ignored, ...listing } = survey ?? {};
+      if (survey) database.query("INSERT OR REPLACE INTO listing VALUES (1, ?)").run(JSON.stringify(listing));
+      const list = ignored ? this.putBlob(Buffer.from(JSON.stringify(ignored))) : null;
+      const add = database.query(`INSERT INTO snapshots (takenAt, ignored)
+        VALUES (?, coalesce(?, (SELECT ignored FROM snapshots WHERE id = ?)))`);
+      const id = Number(add.run(Date.now(), list, head).lastInsertRowid);
       const end = database.query("UPDATE versions SET until = ? WHERE path = ? AND until IS NULL");
       const begin = database.query("INSERT INTO versions VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)");
       for (const path of outdated) end.run(id, path);
@@ -175,11 +184,10 @@ export class CheckpointStore implements Disposable {
   }
 
   /** What differs between two snapshots, the earlier first. */
-  changesBetween(earlier: number, later: number): StoredChange[] {
+  changesBetween(earlier: number, later: number): Change<Version>[] {
     const byPath = (condition: string): Map<string, Version> => {
-      const rows = this.#database
-        .query<Version, [number, number]>(`${VERSIONS} WHERE ${condition}`)
-        .all(earlier, later);
+      const sql = `SELECT * FROM versions WHERE ${condition}`;
+      const rows = this.#database.query<Version, [number, number]>(sql).all(earlier, later);
       return new Map(rows.map((row) => [row.path, row]));
     };
     const ended = byPath("+since <= ?1 AND until > ?1 AND until <= ?2");
@@ -227,7 +235,8 @@ export class CheckpointStore implements Disposable {
         DELETE FROM snapshots WHERE id < coalesce((SELECT min(before) FROM commands), ${this.head});
         DELETE FROM versions WHERE until <= (SELECT min(id) FROM snapshots);
         DELETE FROM blobs WHERE usedAt <= ${settled} AND hash NOT IN (
-          SELECT hash FROM versions UNION SELECT atom FROM writes, json_tree(change) WHERE key = 'hash'
+          SELECT hash FROM versions UNION SELECT ignored FROM snapshots WHERE ignored IS NOT NULL
+          UNION SELECT atom FROM writes, json_tree(change) WHERE key = 'hash'
         );`),
     );
   }
@@ -243,10 +252,6 @@ export class CheckpointStore implements Disposable {
   }
 }
 
-export function hashOf(bytes: Uint8Array): string {
+function hashOf(bytes: Uint8Array): string {
   return Bun.SHA256.hash(bytes, "base64url");
-}
-
-function decompress(data: Uint8Array): Buffer | undefined {
-  return tryOr(() => Bun.zstdDecompressSync(data));
 }
