@@ -2,6 +2,7 @@ import { describeIssues } from "atomic-agent/internal";
 import { resolveConfigValue, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import { KEY_VARIABLES, PROVIDERS, type ProviderName, readConfigFile } from "./config-file.ts";
+import type { Invocation } from "./parameters.ts";
 
 const address = (byDefault: string): z.ZodType<string> =>
   z
@@ -31,26 +32,24 @@ const configSchema = z.object({
 export interface WebConfig extends z.infer<typeof configSchema> {
   /** Where it was read from, or where it would be. */
   file: string;
-  /** Keys of the file that have no effect here. */
-  ignored: string[];
   keyFor(provider: ProviderName): Promise<string | undefined>;
 }
 
-export function loadConfig(agentDir: string, registerSecret: (secret: string) => void): WebConfig {
-  const { file, contents } = readConfigFile(agentDir);
+/** Read for each call, so that a key that the user has just added works at once. */
+export function loadConfig({ pi, warned }: Invocation): WebConfig {
+  const { file, contents } = readConfigFile(pi.agentDir);
   const { data, error } = configSchema.safeParse(contents);
   if (error) throw new UserError(`${file}: ${describeIssues(error)}. Correct or remove that value.`);
-  return {
-    ...data,
-    file,
-    ignored: Object.keys(contents).filter((name) => !(name in configSchema.shape)),
-    async keyFor(provider) {
-      const written = data[`${provider}ApiKey`];
-      const found =
-        process.env[KEY_VARIABLES[provider]] ||
-        (written && (await resolveConfigValue(written, `${provider}ApiKey in ${file}`)));
-      if (found) registerSecret(found);
-      return found || undefined;
-    },
+  const ignored = Object.keys(contents).filter((name) => !(name in configSchema.shape) && !warned.has(name));
+  if (ignored.length > 0) pi.warn(`${file}: ignoring ${ignored.join(", ")}.`);
+  for (const name of ignored) warned.add(name);
+  const keyFor = async (provider: ProviderName): Promise<string | undefined> => {
+    const name = `${provider}ApiKey` as const;
+    const found =
+      process.env[KEY_VARIABLES[provider]] ||
+      (data[name] && (await resolveConfigValue(data[name], `${name} in ${file}`)));
+    if (found) pi.registerSecret(found);
+    return found || undefined;
   };
+  return { ...data, file, keyFor };
 }

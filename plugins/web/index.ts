@@ -5,6 +5,8 @@ import { knownKeys, readConfigFile } from "./config-file.ts";
 import { Checkouts } from "./fetch/checkouts.ts";
 import { fetchParameters, searchParameters, storedParameters } from "./parameters.ts";
 
+const READ_TIMEOUT_MS = 10_000;
+
 export default function web(pi: ExtensionAPI): void {
   maskKeys(pi);
   const session = { pi, checkouts: pi.shared(Checkouts, () => new Checkouts()), warned: new Set<string>() };
@@ -46,7 +48,8 @@ export default function web(pi: ExtensionAPI): void {
 
   for (const scheme of ["http", "https"]) {
     pi.registerResourceScheme(scheme, {
-      read: async (url, request) => (await import("./fetch/page.ts")).readUrl(url, request),
+      read: async (url, request) =>
+        (await import("./fetch/page.ts")).download(url, { ...request, timeoutMs: READ_TIMEOUT_MS }),
     });
   }
 }

@@ -1,5 +1,17 @@
+import type { ExtensionAPI, ExtensionToolContext } from "atomic-agent/plugin";
 import * as z from "zod";
 import { PROVIDERS } from "./config-file.ts";
+import type { Checkouts } from "./fetch/checkouts.ts";
+
+/** What a call has beside its arguments. */
+export interface Invocation {
+  pi: ExtensionAPI;
+  ctx: ExtensionToolContext;
+  signal: AbortSignal;
+  checkouts: Checkouts;
+  /** The keys of the configuration that the user has been told have no effect. */
+  warned: Set<string>;
+}
 
 const list = z.array(z.string());
 

@@ -1,34 +1,26 @@
 // What a search or a fetch found is kept whole in a file, and shown to the model in part.
 
 import { fairShare } from "atomic-agent/internal";
-import {
-  type ExtensionAPI,
-  type ExtensionToolContext,
-  type ToolResult,
-  textResult,
-  UserError,
-} from "atomic-agent/plugin";
+import { type ExtensionToolContext, type ToolResult, textResult, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
-import type { StoredInput } from "./parameters.ts";
+import type { Invocation, StoredInput } from "./parameters.ts";
 
 const ENTRY_TYPE = "web_response";
 const MAX_INLINE_CHARS = 30_000;
 
-const itemSchema = z.object({ kind: z.enum(["query", "url"]), key: z.string(), text: z.string() });
+const itemsSchema = z.array(z.object({ kind: z.enum(["query", "url"]), key: z.string(), text: z.string() }));
 /** The results of one query, or the content of one URL. */
-export type Item = z.infer<typeof itemSchema>;
+export type Item = z.infer<typeof itemsSchema>[number];
 
 const pointerSchema = z.object({ id: z.string(), file: z.string() });
 
 /** Stores the items, and gives their text within the inline limit. */
-export async function present(items: Item[], pi: ExtensionAPI, ctx: ExtensionToolContext): Promise<string> {
-  const file = await ctx.saveOutput(JSON.stringify(items), "json");
+export async function present(items: readonly Item[], { pi, ctx }: Invocation): Promise<string> {
+  const file = await ctx.saveOutput(JSON.stringify(itemsSchema.parse(items)), "json");
   const id = file && crypto.randomUUID().slice(0, 8);
   if (id) pi.appendEntry(ENTRY_TYPE, { id, file } satisfies z.infer<typeof pointerSchema>);
-  const share = fairShare(
-    items.map(({ text }) => text.length),
-    MAX_INLINE_CHARS,
-  );
+  const lengths = items.map(({ text }) => text.length);
+  const share = fairShare(lengths, MAX_INLINE_CHARS);
   const parts = items.map((item) => excerpt(item, id, 0, share));
   return [...parts, ...(id ? [`responseId: ${id}`] : [])].join("\n\n");
 }
@@ -51,7 +43,7 @@ async function loadItems(id: string, { sessionManager }: ExtensionToolContext): 
     .flatMap((entry) => (entry.type === "custom" && entry.customType === ENTRY_TYPE ? [entry.data] : []));
   const file = pointers.map((data) => pointerSchema.safeParse(data).data).find((pointer) => pointer?.id === id)?.file;
   const stored = file ? Bun.file(file).json() : undefined;
-  const { data: items } = z.array(itemSchema).safeParse(await stored?.catch(() => undefined));
+  const { data: items } = itemsSchema.safeParse(await stored?.catch(() => undefined));
   if (!items) throw new UserError(`Nothing is stored under "${id}". Search or fetch again.`);
   return items;
 }

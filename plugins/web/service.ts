@@ -15,10 +15,9 @@ export interface ServiceAccess {
 }
 
 interface ServiceRequest {
-  url: string;
-  /** POST by default. */
-  method?: "GET" | "POST" | "DELETE";
-  headers: Record<string, string>;
+  /** By default, a POST if it has a body, or else a GET. */
+  method?: "DELETE";
+  headers?: Record<string, string>;
   /** Sent as JSON, unless it is a Blob. */
   body?: object;
   signal?: AbortSignal;
@@ -26,12 +25,12 @@ interface ServiceRequest {
 }
 
 /** A status other than success is a UserError. */
-export async function requestService(request: ServiceRequest): Promise<Response> {
-  const { url, method = "POST", headers, body, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
+export async function requestService(url: string, request: ServiceRequest): Promise<Response> {
+  const { method, headers, body, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
   const isBlob = body instanceof Blob;
   const deadline = AbortSignal.timeout(timeoutMs);
   const response = await fetch(url, {
-    method,
+    method: method ?? (body ? "POST" : "GET"),
     headers: { "content-type": isBlob ? body.type : "application/json", "user-agent": USER_AGENT, ...headers },
     body: isBlob ? body : JSON.stringify(body),
     signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
@@ -43,9 +42,9 @@ export async function requestService(request: ServiceRequest): Promise<Response>
   throw new UserError(`HTTP ${response.status}${remedy}: ${(await response.text()).slice(0, MAX_ERROR_CHARS)}`);
 }
 
-export async function callService<Answer>(call: ServiceRequest & { answer: z.ZodType<Answer> }): Promise<Answer> {
-  const response = await requestService(call);
-  const { data, error } = call.answer.safeParse(await response.json().catch(messageOf));
+export async function callService<T>(url: string, schema: z.ZodType<T>, request: ServiceRequest): Promise<T> {
+  const response = await requestService(url, request);
+  const { data, error } = schema.safeParse(await response.json().catch(messageOf));
   if (error) throw new UserError(`its answer was not understood (${describeIssues(error).slice(0, MAX_ERROR_CHARS)})`);
   return data;
 }

@@ -1,79 +1,34 @@
 // `web_search` and `fetch_content`. Each takes a batch, which is an error only if all of it fails.
 
 import { Limiter } from "atomic-agent/internal";
-import {
-  type ExtensionAPI,
-  type ExtensionToolContext,
-  type ImageContent,
-  messageOf,
-  type ToolResult,
-  textBlock,
-  UserError,
-} from "atomic-agent/plugin";
-import { loadConfig, type WebConfig } from "./config.ts";
-import type { Checkouts } from "./fetch/checkouts.ts";
-import { type FetchJob, fetchOne } from "./fetch/fetch-one.ts";
-import type { FetchInput, SearchInput } from "./parameters.ts";
+import { type ImageContent, messageOf, type ToolResult, textBlock, UserError } from "atomic-agent/plugin";
+import { loadConfig } from "./config.ts";
+import { fetchOne } from "./fetch/fetch-one.ts";
+import type { FetchInput, Invocation, SearchInput } from "./parameters.ts";
 import { type Item, present } from "./responses.ts";
-import { describeResults, requestOf, search } from "./search/search.ts";
+import { search } from "./search/search.ts";
 
 const AT_ONCE = 3;
 const MAX_BATCH = 20;
 
-interface Invocation {
-  pi: ExtensionAPI;
-  ctx: ExtensionToolContext;
-  signal: AbortSignal;
-  checkouts: Checkouts;
-  /** The keys of the configuration that the user has been told have no effect. */
-  warned: Set<string>;
-}
-
-interface Outcome {
-  item: Item;
-  failed: boolean;
-  image?: ImageContent | undefined;
-  links?: string[];
-}
+type Outcome = Item & { failed?: true; image?: ImageContent; links?: string[] };
 
 export async function webSearch(input: SearchInput, invocation: Invocation): Promise<ToolResult> {
-  const { signal, checkouts } = invocation;
-  const config = configOf(invocation);
+  const job = { ...invocation, config: loadConfig(invocation), cloning: "never" } as const;
   const queries = batchOf([input.query ?? "", ...(input.queries ?? [])], "queries");
-  const searches = await runBatch("query", queries, signal, async (query) => {
-    const findings = await search(requestOf(query, input), input.provider, config, signal);
-    return { text: describeResults(findings), links: findings.hits.map(({ url }) => url) };
-  });
+  const searches = await runBatch("query", queries, job.signal, (query) => search(query, input, job));
   const links = input.includeContent ? [...new Set(searches.flatMap(({ links = [] }) => links))] : [];
-  const pages = await fetchAll(links.slice(0, MAX_BATCH), { config, signal, checkouts, cloning: "never" });
+  const pages = await runBatch("url", links.slice(0, MAX_BATCH), job.signal, (url) => fetchOne(url, job));
   return resultOf([...searches, ...pages], invocation);
 }
 
 export async function fetchContent(input: FetchInput, invocation: Invocation): Promise<ToolResult> {
-  const { ctx, signal, checkouts } = invocation;
-  const job: FetchJob = {
-    config: configOf(invocation),
-    signal,
-    checkouts,
-    cloning: input.forceClone ? "always" : "if-small",
-    // A session that may not read files may not upload them either.
-    cwd: ctx.tools.some(({ name }) => name === "read") ? ctx.cwd : undefined,
-    prompt: input.prompt,
-  };
-  return resultOf(await fetchAll(batchOf(input.urls, "urls"), job), invocation);
-}
-
-/** Read for each call, so that a key that the user has just added works at once. */
-function configOf({ pi, warned }: Invocation): WebConfig {
-  const config = loadConfig(pi.agentDir, pi.registerSecret);
-  const unreported = config.ignored.filter((key) => !warned.has(key));
-  if (unreported.length > 0) pi.warn(`${config.file}: ignoring ${unreported.join(", ")}.`);
-  for (const key of unreported) warned.add(key);
-  return config;
-}
-
-function fetchAll(urls: readonly string[], job: FetchJob): Promise<Outcome[]> {
-  return runBatch("url", urls, job.signal, (url) => fetchOne(url, job));
+  const { ctx, signal } = invocation;
+  // A session that may not read files may not upload them either.
+  const cwd = ctx.tools.some(({ name }) => name === "read") ? ctx.cwd : undefined;
+  const cloning = input.forceClone ? "always" : "if-small";
+  const job = { ...invocation, config: loadConfig(invocation), cloning, cwd, prompt: input.prompt } as const;
+  return resultOf(await runBatch("url", batchOf(input.urls, "urls"), signal, (url) => fetchOne(url, job)), invocation);
 }
 
 function batchOf(values: readonly string[], name: string): string[] {
@@ -86,25 +41,23 @@ function runBatch(
   kind: Item["kind"],
   keys: readonly string[],
   signal: AbortSignal,
-  work: (key: string) => Promise<Pick<Outcome, "image" | "links"> & { text: string }>,
+  work: (key: string) => Promise<Omit<Outcome, "kind" | "key">>,
 ): Promise<Outcome[]> {
   const limiter = new Limiter(AT_ONCE);
   const attempt = async (key: string): Promise<Outcome> => {
     try {
-      const { text, ...extras } = await limiter.run(() => work(key));
-      return { item: { kind, key, text }, failed: false, ...extras };
+      return { kind, key, ...(await limiter.run(() => work(key))) };
     } catch (error) {
       signal.throwIfAborted();
-      return { item: { kind, key, text: `Failed: ${messageOf(error)}` }, failed: true };
+      return { kind, key, text: `Failed: ${messageOf(error)}`, failed: true };
     }
   };
   return Promise.all(keys.map(attempt));
 }
 
-async function resultOf(outcomes: readonly Outcome[], { pi, ctx }: Invocation): Promise<ToolResult> {
-  const items = outcomes.map(({ item }) => item);
+async function resultOf(outcomes: readonly Outcome[], invocation: Invocation): Promise<ToolResult> {
   if (outcomes.every(({ failed }) => failed)) {
-    throw new UserError(items.map(({ key, text }) => `${key}: ${text}`).join("\n"));
+    throw new UserError(outcomes.map(({ key, text }) => `${key}: ${text}`).join("\n"));
   }
-  return { content: [textBlock(await present(items, pi, ctx)), ...outcomes.flatMap(({ image }) => image ?? [])] };
+  return { content: [textBlock(await present(outcomes, invocation)), ...outcomes.flatMap(({ image }) => image ?? [])] };
 }

@@ -28,7 +28,11 @@ const READERS = {
   "models.json": (path) => new ModelRuntime(dirname(path)).diagnostics,
   "auth.json": (path) => new ModelRuntime(dirname(path)).diagnostics,
   "keybindings.json": (path) => readKeybindingsFile(path).diagnostics,
-  "web-search.json": (path) => loadConfig(dirname(path), () => {}).ignored,
+  "web-search.json": (path) => {
+    const warnings = [];
+    loadConfig({ pi: { agentDir: dirname(path), warn: (text) => warnings.push(text) }, warned: new Set() });
+    return warnings;
+  },
   "package.json": (path) => (readManifest(dirname(path)) ? [] : ["no manifest"]),
   "theme.json": async (path) => themeFileSchema().safeParse(await Bun.file(path).json()).error?.issues ?? [],
   "mcp.json": (path) => {

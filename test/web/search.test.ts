@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { applyFilters, requestOf } from "../../plugins/web/search/filters.ts";
 import { Workspace } from "../support/workspace.ts";
 import { fakeWeb, typed } from "./fake-web.ts";
 
@@ -97,4 +98,49 @@ test("a broken configuration is named", async () => {
   using w = new Workspace();
   fakeWeb(w, {}, { provider: "bing" });
   expect(await w.tool("web_search", { query: "q" })).toContain(`${join(w.home, ".atomic/web-search.json")}: provider`);
+});
+
+const source = (title: string) => ({
+  web: { uri: `https://google.example/grounding-api-redirect/${title.length}`, title },
+});
+const passage = (text: string, index: number) => ({ segment: { text }, groundingChunkIndices: [index] });
+
+test("Gemini's sources are filtered by domain, with what it drew from them, and an unchecked date is named", async () => {
+  using w = new Workspace();
+  const grounded = {
+    content: { parts: [{ text: "GOOD FACT. SPAM FACT." }] },
+    groundingMetadata: {
+      groundingChunks: [source("docs.good.example"), source("spam.example")],
+      groundingSupports: [passage("GOOD FACT.", 0), passage("SPAM FACT.", 1)],
+    },
+  };
+  fakeWeb(w, { [GEMINI]: () => ({ candidates: [grounded] }) }, { provider: "gemini", geminiApiKey: "g" });
+  const result = await w.tool("web_search", { query: "q", domainFilter: ["good.example"], recencyFilter: "day" });
+  expect(result).toMatch(/recencyFilter could not be fully applied.*1\. docs\.good\.example\n.*\nGOOD FACT/s);
+  expect(result).not.toMatch(/spam|domainFilter/i);
+});
+
+const TODAY = new Date().toISOString();
+
+test.each([
+  [{ domainFilter: ["a.example/docs"] }, { url: "https://www.a.example/Docs/x" }, "kept"],
+  [{ domainFilter: ["a.example/docs"] }, { url: "https://a.example/docs-old" }, "dropped"],
+  [{ domainFilter: ["a.example"] }, { url: "https://not-a.example/a.example" }, "dropped"],
+  [{ domainFilter: ["www.a.example"] }, { url: "https://r.example/", site: "a.example" }, "kept"],
+  [{ domainFilter: ["-a.example"] }, { url: "https://a.example./" }, "dropped"],
+  [{ domainFilter: ["-bücher.example"] }, { url: "https://xn--bcher-kva.example/" }, "dropped"],
+  [{ domainFilter: [".edu", "-b.edu"] }, { url: "https://a.edu/" }, "kept"],
+  [{ domainFilter: ["a.example/docs"] }, { url: "https://r.example/", site: "a.example" }, "domainFilter"],
+  [{ domainFilter: ["-a.example"] }, { url: "https://r.example/", site: "" }, "domainFilter"],
+  [{ recencyFilter: "year" }, { url: "https://a.example/", date: "2001-01-01" }, "dropped"],
+  [{ recencyFilter: "day" }, { url: "https://a.example/", date: TODAY }, "kept"],
+  [{ recencyFilter: "day" }, { url: "https://a.example/", date: "N/A" }, "recencyFilter"],
+])("with %j, %j is %s", (input, hit, expected) => {
+  const { hits, notes } = applyFilters({ hits: [hit] }, requestOf("q", input));
+  expect(notes[0]?.split(" ")[0] ?? (hits.length > 0 ? "kept" : "dropped")).toBe(expected);
+});
+
+test("an answer that names no source is marked as unfiltered", () => {
+  const request = requestOf("q", { domainFilter: ["a.example"], recencyFilter: "day" });
+  expect(applyFilters({ answer: "prose", hits: [] }, request).notes).toHaveLength(2);
 });

@@ -2,21 +2,15 @@
 
 import { documentToText, documentTypeOf } from "atomic-agent/internal";
 import { formatSize, type ImageContent, messageOf, prepareImage, UserError } from "atomic-agent/plugin";
-import type { WebConfig } from "../config.ts";
-import type { Checkouts } from "./checkouts.ts";
-import { gitHubTargetOf, readFromClone } from "./github.ts";
+import { type CloneJob, gitHubTargetOf, readFromClone } from "./github.ts";
 import { download } from "./page.ts";
 import { namesLocalVideo, openLocalVideo, watch, youTubeVideoOf } from "./video.ts";
 
-export interface FetchJob {
-  config: WebConfig;
-  signal: AbortSignal;
-  checkouts: Checkouts;
-  cloning: "never" | "if-small" | "always";
+interface FetchJob extends CloneJob {
   /** Where a video's path starts. Absent if the job may open no file. */
-  cwd?: string | undefined;
+  cwd?: string;
   /** What to ask of a video. */
-  prompt?: string | undefined;
+  prompt?: string;
 }
 
 interface Content {
@@ -27,12 +21,12 @@ interface Content {
 export async function fetchOne(address: string, job: FetchJob): Promise<Content> {
   const url = URL.parse(address);
   const video = job.cwd && namesLocalVideo(address) ? openLocalVideo(address, job.cwd) : url && youTubeVideoOf(url);
-  if (video) return { text: await watch(video, job.prompt, job) };
+  if (video) return { text: await watch(video, job) };
 
   const target = url && job.cloning !== "never" && gitHubTargetOf(url, job.config);
   if (!target) return readPage(address, job);
   try {
-    return { text: await readFromClone(target, { ...job, force: job.cloning === "always" }) };
+    return { text: await readFromClone(target, job) };
   } catch (error) {
     // Many of GitHub's own pages have addresses like a repository's.
     job.signal.throwIfAborted();
@@ -50,13 +44,9 @@ async function readPage(address: string, job: FetchJob): Promise<Content> {
   const { url, bytes, mimeType = "" } = found;
   const type = await documentTypeOf(url.pathname, mimeType);
   if (type) return { text: await documentToText(bytes, type, address) };
-  if (mimeType.startsWith("image/")) {
-    const { image } = await prepareImage(bytes);
-    return { text: "An image, shown below.", image };
-  }
-  if (mimeType.startsWith("video/")) {
-    return { text: await watch(new Blob([bytes], { type: mimeType }), job.prompt, job) };
-  }
+  if (mimeType.startsWith("image/"))
+    return { text: "An image, shown below.", image: (await prepareImage(bytes)).image };
+  if (mimeType.startsWith("video/")) return { text: await watch(new Blob([bytes], { type: mimeType }), job) };
   const size = formatSize(bytes.length);
   throw new UserError(`It is ${size} of ${mimeType || "binary data"}. Download it to a file instead.`);
 }

@@ -4,31 +4,32 @@ import { readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import querystring from "node:querystring";
-import { USER_AGENT } from "atomic-agent/internal";
-import { formatSize, isInside, UserError } from "atomic-agent/plugin";
+import { NO_GIT_REPOSITORY, USER_AGENT } from "atomic-agent/internal";
+import { formatSize, isInside, runProcess, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import type { WebConfig } from "../config.ts";
 import type { Checkouts } from "./checkouts.ts";
-import { git } from "./git.ts";
 
 const MAX_CLONE_MB = 350;
 const MAX_LISTED = 200;
 const MAX_FILE_BYTES = 1024 * 1024;
 const API_TIMEOUT_MS = 10_000;
+const GIT_TIMEOUT_MS = 180_000;
+const UNATTENDED = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", GIT_LFS_SKIP_SMUDGE: "1" };
 const REPOSITORY_PATH = /^\/(\w[\w-]*\/[\w.-]+?)(?:\.git)?(?:\/(?:tree|blob)\/(.+?))?\/?$/;
 
-export interface GitHubTarget {
+interface GitHubTarget {
   /** `owner/name`. */
   repository: string;
   /** A ref and then a path. Either may hold slashes, so only the repository can say where one ends. */
   route: string;
 }
 
-interface CloneJob {
+export interface CloneJob {
   config: WebConfig;
   signal: AbortSignal;
   checkouts: Checkouts;
-  force: boolean;
+  cloning: "never" | "if-small" | "always";
 }
 
 export function gitHubTargetOf(url: URL, { githubUrl }: WebConfig): GitHubTarget | undefined {
@@ -38,11 +39,11 @@ export function gitHubTargetOf(url: URL, { githubUrl }: WebConfig): GitHubTarget
 }
 
 export async function readFromClone({ repository, route }: GitHubTarget, job: CloneJob): Promise<string> {
-  const { config, signal, checkouts, force } = job;
+  const { config, signal, checkouts, cloning } = job;
   const remote = `${config.githubUrl}/${repository}.git`;
   const ref = route ? await refAtStartOf(route, remote, signal) : "HEAD";
   const root = await checkouts.obtain(`${repository}@${ref}`, async (directory) => {
-    if (!force) await refuseIfLarge(repository, config, signal);
+    if (cloning !== "always") await refuseIfLarge(repository, config, signal);
     await git(["init", "--quiet"], directory, signal);
     await git(["fetch", "--quiet", "--depth=1", "--no-tags", "--", remote, ref], directory, signal);
     await git(["checkout", "--quiet", "FETCH_HEAD"], directory, signal);
@@ -54,6 +55,19 @@ export async function readFromClone({ repository, route }: GitHubTarget, job: Cl
   if (status?.isFile()) return `${heading}\n\n${await showFile(path)}`;
   const missing = status ? [] : [`It has no ${inside} at ${ref}.`];
   return [heading, ...missing, await showDirectory(status ? path : root)].join("\n\n");
+}
+
+/** Runs git on a stranger's repository: no prompts, no hooks, and no symlinks by which a read could leave it. */
+async function git(args: readonly string[], cwd: string, signal: AbortSignal): Promise<string> {
+  const program = Bun.which("git");
+  if (!program) throw new UserError("git is not installed");
+  const command = [program, "-c", "core.symlinks=false", "-c", "core.hooksPath=/dev/null", ...args];
+  const env = { ...NO_GIT_REPOSITORY, ...UNATTENDED };
+  const { code, stdout, stderr, killed } = await runProcess(command, { cwd, env, signal, timeoutMs: GIT_TIMEOUT_MS });
+  signal.throwIfAborted();
+  if (killed) throw new UserError(`git took more than ${GIT_TIMEOUT_MS / 1_000} seconds`);
+  if (code !== 0) throw new UserError(stderr.trim().split("\n").at(-1) || `git exited with code ${code}`);
+  return stdout;
 }
 
 async function refAtStartOf(route: string, remote: string, signal: AbortSignal): Promise<string> {

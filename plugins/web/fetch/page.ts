@@ -3,22 +3,16 @@
 import { documentTypeOf, tryOr } from "atomic-agent/internal";
 import { type Fetched, fetchGuarded, type Resource, UserError } from "atomic-agent/plugin";
 
-const READ_TIMEOUT_MS = 10_000;
 const ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8";
 const SNIFFED_BYTES = 1024;
 
-export type Download = Exclude<Resource, { kind: "file" }> & { url: URL };
+type Download = Exclude<Resource, { kind: "file" }> & { url: URL };
 
 interface DownloadOptions {
   signal: AbortSignal;
   /** Leaves HTML as it is. */
   raw?: boolean;
   timeoutMs?: number;
-}
-
-/** For the `read` tool. */
-export function readUrl(url: string, options: DownloadOptions): Promise<Resource> {
-  return download(url, { ...options, timeoutMs: READ_TIMEOUT_MS });
 }
 
 export async function download(address: string, { signal, raw, timeoutMs }: DownloadOptions): Promise<Download> {

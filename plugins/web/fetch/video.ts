@@ -2,8 +2,7 @@ import { statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { canonicalPath, formatSize, resolvePath, UserError } from "atomic-agent/plugin";
 import { KEY_VARIABLES } from "../config-file.ts";
-import { askGemini } from "../gemini/ask.ts";
-import { withUpload } from "../gemini/files.ts";
+import { askGemini, withUpload } from "../gemini.ts";
 import type { ServiceAccess } from "../service.ts";
 
 const DEFAULT_PROMPT =
@@ -12,9 +11,6 @@ const DEFAULT_PROMPT =
 const MAX_INLINE_BYTES = 10 * 1024 ** 2;
 const MAX_UPLOAD_BYTES = 2 * 1024 ** 3;
 const VIDEO_FILE = /\.(mp4|m4v|mov|webm|mkv|avi|wmv|flv|mpe?g|3gp)$/i;
-
-/** A YouTube address, which Gemini opens itself, or the video's bytes. */
-export type Video = URL | Blob;
 
 /** The plain address of the YouTube video that a URL names, if it does. */
 export function youTubeVideoOf({ hostname, pathname, searchParams }: URL): URL | undefined {
@@ -39,17 +35,15 @@ export function openLocalVideo(address: string, cwd: string): Blob {
   throw new UserError(`${path} is over the limit of ${formatSize(MAX_UPLOAD_BYTES)}. Cut or compress it.`);
 }
 
-export async function watch(
-  video: Video,
-  prompt: string | undefined,
-  { config, signal }: Omit<ServiceAccess, "key">,
-): Promise<string> {
+/** `video` is a YouTube address, which Gemini opens itself, or the video's bytes. */
+export async function watch(video: URL | Blob, job: Omit<ServiceAccess, "key"> & { prompt?: string }): Promise<string> {
+  const { config, signal, prompt } = job;
   const key = await config.keyFor("gemini");
   if (!key)
     throw new UserError(`A video needs a Gemini key: ${KEY_VARIABLES.gemini}, or geminiApiKey in ${config.file}.`);
   const access = { key, config, signal };
   const askAbout = async (media: object): Promise<string> =>
-    (await askGemini({ parts: [media, { text: prompt || DEFAULT_PROMPT }] }, access)).text;
+    (await askGemini(access, [media, { text: prompt || DEFAULT_PROMPT }])).answer;
 
   if (video instanceof URL) return askAbout({ fileData: { fileUri: video.href } });
   const mimeType = video.type;

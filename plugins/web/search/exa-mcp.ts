@@ -3,7 +3,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { APP_NAME } from "atomic-agent/internal";
 import { UserError, VERSION } from "atomic-agent/plugin";
-import { type Hit, queryWithFilters, type SearchRequest, type SearchResults } from "./provider.ts";
+import { type Hit, queryWithFilters, type SearchRequest, type SearchResults } from "./filters.ts";
 
 const TIMEOUT_MS = 30_000;
 
