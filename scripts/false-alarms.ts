@@ -1,7 +1,7 @@
 // Counts what would be masked in a folder that holds no secrets: bun scripts/false-alarms.ts [folder] [--list]
 
 import { join } from "node:path";
-import { detectSecrets } from "../src/platform/secrets/detect.ts";
+import { KnownSecrets } from "../src/platform/secrets/known-secrets.ts";
 
 const folder = Bun.argv.slice(2).find((word) => word !== "--list") ?? "node_modules";
 const totals = { files: 0, megabytes: 0, filesWithAlarms: 0, alarms: 0, milliseconds: 0 };
@@ -11,7 +11,9 @@ for await (const name of new Bun.Glob("**/*").scan({ cwd: folder, dot: true })) 
   if ((await file.slice(0, 8_192).bytes()).includes(0)) continue;
   const text = await file.text();
   const startedAt = performance.now();
-  const findings = new Map(detectSecrets(text).map((finding) => [finding.start, finding]));
+  const findings = new Map(
+    new KnownSecrets({ cwd: folder, agentDir: folder }).find(text).map((finding) => [finding.start, finding]),
+  );
   totals.milliseconds += performance.now() - startedAt;
   totals.files++;
   totals.megabytes += file.size / 1e6;

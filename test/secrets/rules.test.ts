@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { writeFileSync } from "node:fs";
+import { inspect } from "node:util";
 import * as fc from "fast-check";
 import { SecretMasker } from "../../src/platform/secrets/masker.ts";
 import { CapturedOutput } from "../../src/tools/shell/captured-output.ts";
@@ -130,5 +132,73 @@ test("a command's secrets are masked wherever its output is split", () => {
     for (let at = 0; at < text.length; at += size) output.append(Buffer.from(text.slice(at, at + size)));
     output.finish();
     expect(seen).toBe(mask(text));
+  }
+});
+
+const ODD = `p@ss w/${madeUp(12, "odd")}+&'é!`;
+const DOTENV = `PORT=3000\nSESSION=${R}\nDB_PASS="${ODD}"\nURL=redis://:hunter77@cache\n${"# Nothing here.\n".repeat(9)}`;
+
+test.each([
+  "base64 .env",
+  "base64 -w0 .env",
+  "base64 .env | sed 's/^/+/'",
+  "base64 .env | awk '{ print NR \":\" $0 }'",
+  "base64 .env | awk '{ printf \"%s\\\\n\", $0 }'",
+  "base64 -w0 .env | base64",
+  "xxd .env",
+  "xxd -u -g1 .env",
+  "xxd -p .env",
+  "xxd .env | head -n 3",
+  "hexdump .env",
+  "hexdump -C .env",
+  "od .env",
+  "od -c .env",
+  "od -xc .env",
+  "od -An -c .env",
+  "od -An -tx1 .env",
+])("what %s prints changes with no secret", (command) => {
+  // Were any part of a secret left, the output for another one of the same length would differ.
+  const [first, second] = ["a", "b"].map((seed) => {
+    using box = new Toolbox();
+    const text = DOTENV.replace(R.slice(3), madeUp(40, seed).slice(3)).replace("77", seed + seed);
+    writeFileSync(`${box.cwd}/.env`, text.replace(ODD.slice(10, 19), madeUp(12, seed + seed).slice(3)));
+    const { stdout } = Bun.spawnSync(["sh", "-c", command], { cwd: box.cwd });
+    let seen = "";
+    const output = new CapturedOutput({ maskSecrets: maskerIn(box).mask, onOutput: (delta) => (seen += delta) });
+    for (let at = 0; at < stdout.length; at += 50) output.append(stdout.subarray(at, at + 50));
+    output.finish();
+    expect(seen.split("\n").length).toBe(stdout.toString().split("\n").length);
+    return shape(seen);
+  });
+  expect(first).toContain("<SESSION>");
+  expect(first).toBe(second);
+});
+
+test.each([
+  [`> Proxy-Authorization: Basic ${btoa(`me:${R}`)}`, "> Proxy-Authorization: Basic <authorization>"],
+  [`data:\n  a: ${btoa(R)}\n  b: ${btoa("only a greeting")}`, `data:\n  a: <SESSION>\n  b: ${btoa("only a greeting")}`],
+  [`id=${Buffer.from(`x${ODD}`).toString("base64url")}&`, "id=<DB_PASS>&"],
+  [`\\x${Buffer.from(R).toHex()}`, "\\<SESSION>"],
+  [inspect(Buffer.from(DOTENV)), `<Buffer<SESSION> ... ${Buffer.byteLength(DOTENV) - 50} more bytes>`],
+  [`?a=${encodeURIComponent(ODD)}&b`, "?a=<DB_PASS>&b"],
+  [`${new URLSearchParams({ a: ODD })}`.replace("%2F", "%2f"), "a=<DB_PASS>"],
+  [`"${ODD.replace("/", "\\/").replace("&", "\\u0026").replace("é", "\\u00E9")}"`, '"<DB_PASS>"'],
+  [`<p>${Bun.escapeHTML(ODD)}</p>`, "<p><DB_PASS></p>"],
+  [ODD.replace(/[ &'!]/g, "\\$&"), "<DB_PASS>"],
+])("a known secret is masked where it is encoded or escaped, and restored: %#", (text, expected) => {
+  using box = new Toolbox();
+  writeFileSync(`${box.cwd}/.env`, DOTENV);
+  const [masker, file] = [maskerIn(box), { realPath: `${box.cwd}/a.yaml`, text }];
+  expect(shape(masker.maskFile(file))).toBe(expected);
+  expect(masker.restorerFor(file)(masker.maskFile(file))).toBe(text);
+});
+
+test("wrapped base64 hides a secret wherever the lines break", () => {
+  using box = new Toolbox();
+  writeFileSync(`${box.cwd}/.env`, DOTENV);
+  const { mask } = maskerIn(box);
+  for (let before = 0; before < 60; before++) {
+    const lines = btoa(" ".repeat(before) + R).replace(/.{76}(?=.)/g, "$&\n");
+    expect(shape(mask(lines))).toMatch(/^([ICAg]{76}\n)?<SESSION>(\n<SESSION>)?$/);
   }
 });

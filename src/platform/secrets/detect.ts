@@ -1,8 +1,10 @@
 // Finds secrets by their shape, in text of unknown origin. Each rule takes time in proportion to the text.
 // None looks behind, which would take the pattern off the engine's fast path.
 
+import { isEncodedLine } from "./encodings.ts";
 import { couldBeSecret, isPlain, isSecretName, isStandIn, looksRandom } from "./heuristics.ts";
 import { TOKEN_FORMATS } from "./token-formats.ts";
+import { generatedWords, type Span } from "./words.ts";
 
 export interface Finding {
   name: string;
@@ -13,9 +15,7 @@ export interface Finding {
 const FORMAT_NAMES = Object.keys(TOKEN_FORMATS);
 const FORMATS = Object.values(TOKEN_FORMATS).map(({ source }) => `(${source})`);
 const TOKEN = new RegExp(`(?:\\b|\\\\n)(?:${FORMATS.join("|")})`, "g");
-/** Tokens and generated values all hold such a run, and most lines of text do not. */
-const LONG_WORD = /(?:^|[^\w+/.=-])([\w+/.=-]{16,})/g;
-const NOT_ONLY_WORDS = /\d|[A-Z]{2}/;
+const SHORTEST_TOKEN = 16;
 const LABEL = /([\w.-]+)\\?["']?\]?\s*(?::=|=>|[:=])\s*\\?(["'`]?)$/;
 /** A bare `key` or `token` is as often a map's key or a parser's token. */
 const SPECIFIC_LABEL = /secret|passw|(?:api|access|auth|private|account|refresh|session|bot)[_-]?(?:key|token)/i;
@@ -31,12 +31,11 @@ const KEY_LINE = /(^|[^A-Za-z\d+/])([A-Za-z\d+/]+={0,2})(?:\\r)?["'`,;+\\\s]{0,2
 const KEY_HEADER = /(?:Proc-Type|DEK-Info|Version|Comment):|^[\d\W]{0,12}$/;
 const LONGEST_KEY = 16_384;
 
-export function detectSecrets(text: string): Finding[] {
+export function detectSecrets(text: string, words = generatedWords(text)): Finding[] {
   // Most texts are short and hold nothing, and setting the four searches up would cost more than running them.
   const hasMarker = text.includes(" PRIVATE KEY") || text.includes("://");
-  if (!hasMarker && text.search(VARIABLE) < 0 && !text.match(LONG_WORD)?.some((word) => NOT_ONLY_WORDS.test(word)))
-    return [];
-  return [...privateKeys(text), ...variables(text), ...urlPasswords(text), ...tokens(text)];
+  if (!hasMarker && words.length === 0 && text.search(VARIABLE) < 0) return [];
+  return [...privateKeys(text), ...variables(text), ...urlPasswords(text), ...tokens(text, words)];
 }
 
 /** Each line of a key is a finding of its own, so that lines keep their numbers and a part of a key is found too. */
@@ -68,8 +67,14 @@ export function unfinishedLength(text: string): number {
   const key = end.lastIndexOf("-----BEGIN");
   if (key >= 0 && !end.includes("-----END", key)) return end.length - key;
   const line = end.slice(Math.max(end.lastIndexOf("\n"), end.lastIndexOf("\r")) + 1);
+  const lines = end.slice(0, Math.max(0, end.length - line.length - 1));
+  let start = lines.length;
+  while (start > 0 && isEncodedLine(lines.slice(lines.lastIndexOf("\n", start - 1) + 1, start))) {
+    start = lines.lastIndexOf("\n", start - 1);
+  }
+  if (start < lines.length) return end.length - start - 1;
   // A test runner's row of dots would otherwise not show until it ended.
-  if (line.length < end.length || text.length === end.length) return line.replace(/^[.\s]+/, "").length;
+  if (line.length < end.length || text.length === end.length) return line.replace(/^\s*\.[.\s]*/, "").length;
   return Math.min(line.length - 1 - Math.max(line.lastIndexOf(" "), line.lastIndexOf(",")), LONGEST_KEY / 4);
 }
 
@@ -96,24 +101,26 @@ function* urlPasswords(text: string): Generator<Finding> {
 }
 
 /** Known formats, and generated values behind a name that says what they are. */
-function* tokens(text: string): Generator<Finding> {
-  for (const { 0: whole, 1: word = "", index: found } of text.matchAll(LONG_WORD)) {
-    if (!NOT_ONLY_WORDS.test(word)) continue;
-    const index = found + whole.length - word.length;
+function tokens(text: string, words: readonly Span[]): Finding[] {
+  const found: Finding[] = [];
+  for (const { text: word, start: index } of words) {
+    if (word.length < SHORTEST_TOKEN) continue;
     const offset = text[index - 1] === "\\" ? index - 1 : index;
-    for (const match of text.slice(offset, index + word.length).matchAll(TOKEN)) {
+    const candidate = text.slice(offset, index + word.length);
+    for (let match = TOKEN.exec(candidate); match; match = TOKEN.exec(candidate)) {
       const group = match.findIndex((value, position) => position > 0 && value !== undefined);
       const token = match[group] ?? "";
       const end = offset + match.index + match[0].length;
       if (!isPlain(token.slice(1)) || token.startsWith("A") || /\d{9}/.test(token)) {
-        if (!isStandIn(token)) yield { name: FORMAT_NAMES[group - 1] ?? "token", start: end - token.length, end };
+        if (!isStandIn(token)) found.push({ name: FORMAT_NAMES[group - 1] ?? "token", start: end - token.length, end });
       }
     }
     const start = index + (/^[\w.-]*=(?=[^=])/.exec(word)?.[0].length ?? 0);
     const end = index + word.length;
     const name = labelOf(text.slice(Math.max(0, start - LABEL_CHARS), start), text.slice(start, end + 1));
-    if (name && looksRandom(text.slice(start, end))) yield { name, start, end };
+    if (name && looksRandom(text.slice(start, end))) found.push({ name, start, end });
   }
+  return found;
 }
 
 function labelOf(before: string, value: string): string | undefined {

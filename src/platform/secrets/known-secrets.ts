@@ -15,11 +15,17 @@ import {
   usualCredentialFiles,
 } from "./credential-files.ts";
 import { detectSecrets, type Finding } from "./detect.ts";
+import { anySpelling, decodings } from "./encodings.ts";
 import { isPlain } from "./heuristics.ts";
+import { generatedWords } from "./words.ts";
 
 const MAX_FILE_BYTES = 1024 ** 2;
 /** More folders than a command names. The rest are in a script or a document that it quotes. */
 const MAX_FOLDERS = 8;
+/** Less of a secret than this tells nothing. */
+const SHORTEST_SECRET = 8;
+/** A longer value is known by its start. */
+const LONGEST_PATTERN = 1_000;
 const LONGEST_PATH = 1_000;
 /** Folders are listed again after this long, in case another program has changed them. */
 const FRESH_MS = 1_000;
@@ -33,10 +39,16 @@ export interface SecretSources {
   exempt?(): readonly string[];
 }
 
+interface Needle extends Secret {
+  /** The longest part of the value that no escaping changes. Only a text that has it is worth the pattern. */
+  anchor: string;
+  pattern?: RegExp;
+}
+
 export class KnownSecrets {
   readonly #sources: SecretSources;
-  /** By the text to look for. None is forgotten: a key that was replaced may still work. */
-  readonly #secrets = new Map<string, Secret>();
+  /** None is forgotten: a key that was replaced may still work. */
+  readonly #secrets = new Map<string, Needle>();
   /** What exempt files hold. */
   readonly #allowed = new Set<string>();
   readonly #versions = new Map<string, string>();
@@ -62,23 +74,12 @@ export class KnownSecrets {
   /** Every secret in `text`, known or recognised. They may overlap. */
   find(text: string): Finding[] {
     for (const [path, lines] of credentialFilesInDiff(text)) this.learnText(join(this.#sources.cwd, path), lines);
-    const found: Finding[] = [];
-    for (const [needle, { name, value }] of this.#secrets) {
-      for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + needle.length)) {
-        const end = at + needle.length;
-        const isPartOfWord = needle !== value && /\w/.test(text[end] ?? "");
-        if (!isPartOfWord) found.push({ name, start: end - value.length, end });
-      }
-    }
-    for (const finding of detectSecrets(text)) {
-      if (!this.#allowed.has(text.slice(finding.start, finding.end))) found.push(finding);
-    }
-    return found;
+    return this.#findIn(text);
   }
 
   learnText(path: string, text: string): void {
-    if (!this.#isExempt(path)) this.#add(secretsInFile(path, text));
-    else for (const { start, end } of detectSecrets(text)) this.#allowed.add(text.slice(start, end));
+    if (this.#isExempt(path)) this.#allow(text);
+    else this.#add(secretsInFile(path, text));
   }
 
   learnPath(written: string, folder = this.#sources.cwd): void {
@@ -109,6 +110,38 @@ export class KnownSecrets {
       this.#learnFolder(folder);
       for (const word of words) this.learnPath(word, folder);
     }
+  }
+
+  #findIn(text: string): Finding[] {
+    const words = generatedWords(text);
+    const found = detectSecrets(text, words).filter(({ start, end }) => !this.#allowed.has(text.slice(start, end)));
+    const known: Finding[] = [];
+    for (const needle of this.#secrets.values()) {
+      if (!text.includes(needle.anchor)) continue;
+      needle.pattern ??= patternOf(needle);
+      for (const { 0: whole, 1: value = "", index } of text.matchAll(needle.pattern)) {
+        known.push({ name: needle.name, start: index + whole.length - value.length, end: index + whole.length });
+      }
+    }
+    for (const decoded of decodings(text, words)) {
+      for (const { name, start, end } of [...this.#findIn(decoded.text), ...this.#cutShort(decoded.text)]) {
+        for (const piece of decoded.piecesOf(start, end)) found.push({ name, start: piece.start, end: piece.end });
+      }
+    }
+    return [...known, ...found];
+  }
+
+  /** The secret in which a text ends, as that of `xxd .env | head` may. */
+  *#cutShort(text: string): Generator<Finding> {
+    for (const { name, value, label } of this.#secrets.values()) {
+      const start = label ? -1 : text.indexOf(value.slice(0, SHORTEST_SECRET), text.length - value.length);
+      if (start >= 0 && value.startsWith(text.slice(start))) yield { name, start, end: text.length };
+    }
+  }
+
+  #allow(text: string): void {
+    for (const { start, end } of detectSecrets(text)) this.#allowed.add(text.slice(start, end));
+    for (const decoded of decodings(text, generatedWords(text))) this.#allow(decoded.text);
   }
 
   #scan(): void {
@@ -142,14 +175,11 @@ export class KnownSecrets {
 
   #add(secrets: readonly Secret[]): void {
     for (const { name, value, label } of secrets) {
-      const isDistinctive = value.length >= 16 || (value.length >= 8 && !isPlain(value));
+      const isDistinctive = value.length >= 16 || (value.length >= SHORTEST_SECRET && !isPlain(value));
       if (value === "" || (!isDistinctive && !label)) continue;
-      const forms = new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())]);
-      for (const form of forms) {
-        // A value is quoted in its file, and bare in `env`.
-        const needles = isDistinctive ? [form] : [label + form, `${name}=${form}`];
-        for (const needle of needles) this.#secrets.getOrInsert(needle, { name, value: form, label });
-      }
+      const anchor = value.split(/\W/).reduce((longest, part) => (part.length > longest.length ? part : longest));
+      const needle = { name, value, anchor, label: isDistinctive ? "" : label };
+      this.#secrets.getOrInsert(needle.label + value, needle);
     }
   }
 
@@ -164,6 +194,14 @@ export class KnownSecrets {
       return [...names, ...(written.includes("/") ? [] : [basename(path)])].some((name) => glob.match(name));
     });
   }
+}
+
+/** Its first group is the value. */
+function patternOf({ name, value, label }: Secret): RegExp {
+  const rest = value.length > LONGEST_PATTERN ? `.{0,${value.length - LONGEST_PATTERN}}` : "";
+  const spelt = `(${anySpelling(value.slice(0, LONGEST_PATTERN))}${rest})`;
+  // A value is quoted in its file, and bare in `env`.
+  return new RegExp(label ? `(?:${anySpelling(label)}|${anySpelling(`${name}=`)})${spelt}(?!\\w)` : spelt, "g");
 }
 
 /** The files that a shell would give for a path with `*` in it. */

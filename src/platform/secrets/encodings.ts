@@ -1,0 +1,136 @@
+// The forms that a secret takes by accident: escaped in a URL or a string, in base64 or hex, or in a dump of bytes.
+
+import type { Span } from "./words.ts";
+
+/** A pattern for `text` as it is, or with any of its signs escaped as URLs, JSON, HTML and shells do. */
+export function anySpelling(text: string): string {
+  return text.toWellFormed().replace(/\W/gu, (sign) => {
+    const bytes = Buffer.from(sign);
+    const units = sign.split("").map((unit) => `\\\\+u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    const literals = [sign, JSON.stringify(sign).slice(1, -1), bytes.toString("latin1"), ...(sign === " " ? "+" : "")];
+    const escapes = `(?i:${bytes.toHex().replace(/../g, "%$&")}|${units.join("")}${/[&<>"']/.test(sign) ? "|&#?\\w+;" : ""})`;
+    return `(?:${escapes}|\\\\{0,3}(?:${[...new Set(literals)].map(RegExp.escape).join("|")}))`;
+  });
+}
+
+/** The bytes of a word or of a dump's row, one to a character. It is empty if they are not in this encoding. */
+type Decoder = (piece: string) => string;
+
+const BASE64 = /[\w+/-]{10,}=*/g;
+/** Wrapped text has lines of this length, or more. */
+const WRAPPED_LINE = 60;
+const SHORT_LAST_LINE = /(?:\r?\n[ \t]*(?:\d+:)?|\\n)([\w+/=]{2,10})(?![\w+/=-])/y;
+/** What follows the offset in a row of `xxd`, `hexdump` or `od`, or a row that has none. */
+const ROW = /\n(?:(?:\d+:)?0[\da-f]{5,7}:?( .+)|(?: {7})?((?: [\da-f]{2})+|(?: (?: {2}.| \\.|\d{3}))+)$)/gm;
+const NODE_BUFFER = /<Buffer((?: [\da-f]{2})+)/g;
+
+/** Whether the next line may go on with what this one encodes. */
+export function isEncodedLine(line: string): boolean {
+  return /^0[\da-f]{5,7}:? |^(?: {7})?(?: ...){16}$|^(?: ..){16}$|^\s*(?:\d+:)?[\w+/-]{60,77}\r?$/.test(line);
+}
+
+export interface Decoding {
+  text: string;
+  /** The words or rows that encode a part of `text`. */
+  piecesOf(start: number, end: number): Span[];
+}
+
+/** For each encoding that `text` may hold, all that it says there. The pieces are joined, as a secret may span lines. */
+export function decodings(text: string, words: readonly Span[]): Decoding[] {
+  const found: Decoding[] = [];
+  if (words.length > 0) found.push(...decode(encodedWords(text, words), [fromBase64, fromHex]));
+  const rows = rowsIn(text);
+  if (rows.length > 0) found.push(...decode(rows, [fromHexCells, fromWordCells, fromCharacterCells]));
+  return found;
+}
+
+function decode(all: readonly Span[], decoders: readonly Decoder[]): Decoding[] {
+  return decoders.flatMap((decoder) => {
+    const pieces: Span[] = [];
+    const ends: number[] = [];
+    let text = "";
+    for (const piece of all) {
+      const bytes = decoder(piece.text);
+      if (!bytes) continue;
+      text += bytes;
+      pieces.push(piece);
+      ends.push(text.length);
+    }
+    const piecesOf: Decoding["piecesOf"] = (start, end) =>
+      pieces.slice(firstAbove(ends, start), firstAbove(ends, end - 1) + 1);
+    return text ? { text, piecesOf } : [];
+  });
+}
+
+function encodedWords(text: string, words: readonly Span[]): Span[] {
+  const pieces: Span[] = [];
+  for (const word of words) {
+    for (let match = BASE64.exec(word.text); match; match = BASE64.exec(word.text)) {
+      pieces.push(spanEndingAt(word.start + BASE64.lastIndex, match[0]));
+    }
+    SHORT_LAST_LINE.lastIndex = word.end;
+    const last = word.text.length >= WRAPPED_LINE && SHORT_LAST_LINE.exec(text)?.[1];
+    if (last) pieces.push(spanEndingAt(SHORT_LAST_LINE.lastIndex, last));
+  }
+  return pieces;
+}
+
+function rowsIn(text: string): Span[] {
+  // A pattern that starts with a line break is much faster than one that starts at a line's start.
+  const lines = `\n${text}`;
+  const rows: Span[] = [];
+  for (const pattern of [ROW, NODE_BUFFER]) {
+    for (let match = pattern.exec(lines); match; match = pattern.exec(lines)) {
+      rows.push(spanEndingAt(pattern.lastIndex - 1, match[1] ?? match[2] ?? ""));
+    }
+  }
+  return rows;
+}
+
+function spanEndingAt(end: number, text: string): Span {
+  return { start: end - text.length, end, text };
+}
+
+function firstAbove(sorted: readonly number[], value: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] ?? 0) > value) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+function fromBase64(word: string): string {
+  // Hashes and paths are most of the long words.
+  if (word.length > 10 && !/[A-Z]/.test(word)) return "";
+  const isPadded = word.endsWith("=");
+  // A diff's sign, the `n` of `\n` or a path may have come before it.
+  const extra = isPadded || word.length % 4 === 1 ? word.length % 4 : 0;
+  return Buffer.from(word.slice(extra), "base64").toString("latin1") + (isPadded ? "\n" : "");
+}
+
+function fromHex(word: string): string {
+  const digits = /^(?:0?x|[n+-])?([\da-f]+)$/i.exec(word)?.[1];
+  return digits ? Buffer.from(digits, "hex").toString("latin1") : "";
+}
+
+function fromHexCells(row: string): string {
+  return fromHex(/^(?: +(?:[\da-f]{2}){1,2}(?![^ >]))+/i.exec(row)?.[0].replaceAll(" ", "") ?? "");
+}
+
+/** `od` and `hexdump` show two bytes as one number, in octal or in hex, with the second byte first. */
+function fromWordCells(row: string): string {
+  const cells = /^(?: +(?:[0-7]{6}|[\da-f]{4}))+ *$/.test(row) ? row.trim().split(/ +/) : [];
+  const words = Uint16Array.from(cells, (cell) => Number.parseInt(cell, cell.length === 6 ? 8 : 16));
+  return Buffer.from(words.buffer).toString("latin1");
+}
+
+function fromCharacterCells(row: string): string {
+  if (!/^(?: (?: [ -~]{2}|[\da-z]{3}))+$/.test(row)) return "";
+  return row.replace(/.{4}/g, (cell) => {
+    if (/^ \d{3}/.test(cell)) return String.fromCharCode(Number.parseInt(cell, 8));
+    if (cell.startsWith("   ")) return cell.slice(3);
+    return cell === "  sp" ? " " : "\n";
+  });
+}
