@@ -6,7 +6,7 @@ import type { OptionSpec } from "../runtime/extensions/api/contributions.ts";
 import { OPTIONS, type Options } from "./options.ts";
 
 /** A word of the command line that is not one of our options. */
-export type Word = { kind: "text"; text: string } | { kind: "flag"; name: string; inline?: string } | { kind: "end" };
+type Word = { kind: "text"; text: string } | { kind: "flag"; name: string; inline?: string } | { kind: "end" };
 
 export interface Arguments {
   options: Options;
@@ -21,9 +21,10 @@ export interface Inputs {
   files: string[];
 }
 
-type Value = true | string | string[];
+type Flag = { name: string; type: "boolean" | "string" };
 
 const SPECS = new Map<string, OptionSpec>(Object.entries(OPTIONS));
+const OPTION_LIKE = /^--?[a-z][\w-]*(=|$)/i;
 const SEE_HELP = "See atomic --help.";
 
 const EXCLUSIVE: (keyof Options)[][] = [
@@ -33,19 +34,20 @@ const EXCLUSIVE: (keyof Options)[][] = [
 ];
 
 export function parseArguments(argv: readonly string[]): Arguments {
-  const values: Record<string, Value> = {};
+  const values: Record<string, unknown> = {};
   const words: Word[] = [];
   const rest = [...argv];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     if (word === "--") {
       words.push({ kind: "end" }, ...rest.splice(0).map((text): Word => ({ kind: "text", text })));
-    } else if (!isOptionLike(word)) {
+    } else if (!OPTION_LIKE.test(word)) {
       words.push({ kind: "text", text: word });
     } else {
       const { name, inline } = splitOption(word);
       const spec = SPECS.get(name);
-      if (spec) values[name] = combine(spec, values[name], takeValue(name, spec, inline, rest));
-      else words.push({ kind: "flag", name, inline });
+      if (!spec) words.push({ kind: "flag", name, inline });
+      else if (spec.repeatable) values[name] = [values[name] ?? [], takeValue(name, spec, inline, rest)].flat();
+      else values[name] = takeValue(name, spec, inline, rest);
     }
   }
   for (const group of EXCLUSIVE) {
@@ -55,16 +57,6 @@ export function parseArguments(argv: readonly string[]): Arguments {
   const options = values as Options;
   if (options.name?.trim() === "") throw new UserError("--name cannot be blank. Give a name, or leave it out.");
   return { options, words };
-}
-
-/** An option that is given again adds to its list, or else the last one counts. */
-function combine({ repeatable }: OptionSpec, earlier: Value | undefined, value: string | true): Value {
-  if (!repeatable || value === true) return value;
-  return Array.isArray(earlier) ? [...earlier, value] : [value];
-}
-
-function isOptionLike(word: string): boolean {
-  return /^--?[a-z][\w-]*(=|$)/i.test(word);
 }
 
 function splitOption(word: string): { name: string; inline: string | undefined } {
@@ -96,16 +88,16 @@ function isOurOption(word: string | undefined): boolean {
   return word === "--" || SPECS.entries().some(([name, { short }]) => word === `--${name}` || word === `-${short}`);
 }
 
-/** Sorts the remaining words, now that the extensions' flags are known. */
-export function resolveInputs(
-  words: readonly Word[],
-  flagType: (name: string) => "boolean" | "string" | undefined,
-): Inputs {
+/** Sorts the remaining words, now that the extensions' flags are known. If lenient, an unknown one is a switch. */
+export function resolveInputs(words: readonly Word[], known: readonly Flag[] = [], isLenient = false): Inputs {
   const inputs: Inputs = { flags: new Map(), messages: [], files: [] };
   const rest = [...words];
   for (let word = rest.shift(); word; word = rest.shift()) {
     if (word.kind === "flag") {
-      inputs.flags.set(word.name, flagValue(word, flagType(word.name), rest));
+      const { name, inline } = word;
+      const flag = known.find((each) => each.name === name);
+      if (!flag && !isLenient) throw new UserError(`Unknown option --${name}. ${SEE_HELP}`);
+      inputs.flags.set(name, flag?.type === "string" ? (inline ?? valueAfter(name, rest.shift())) : inline !== "false");
     } else if (word.kind === "text") {
       if (/^@./.test(word.text)) inputs.files.push(word.text.slice(1));
       else inputs.messages.push(word.text);
@@ -114,22 +106,7 @@ export function resolveInputs(
   return inputs;
 }
 
-function flagValue(
-  { name, inline }: Word & { kind: "flag" },
-  type: string | undefined,
-  rest: Word[],
-): string | boolean {
-  if (type === undefined) throw new UserError(`Unknown option --${name}. ${SEE_HELP}`);
-  if (type === "boolean") return inline !== "false";
-  if (inline !== undefined) return inline;
-  const next = rest.shift();
+function valueAfter(name: string, next: Word | undefined): string {
   if (next?.kind !== "text") throw new UserError(`--${name} needs a value.`);
   return next.text;
-}
-
-export function commaList(text: string | undefined): string[] | undefined {
-  return text
-    ?.split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
 }

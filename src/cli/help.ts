@@ -1,15 +1,17 @@
-import { APP_NAME } from "../platform/product.ts";
 import { sanitizeLine } from "../render/sanitize.ts";
 import type { OptionSpec } from "../runtime/extensions/api/contributions.ts";
-import type { Arguments } from "./arguments.ts";
-import { takeStdout } from "./modes/output.ts";
-import { OPTION_GROUPS } from "./options.ts";
+import { OPTION_GROUPS, type Options } from "./options.ts";
 import { loadForListing } from "./startup/session-options.ts";
+import { stdout, takeStdout } from "./stdout.ts";
 import { allSubcommands } from "./subcommands.ts";
 
 type Row = [term: string, meaning: string];
 
 const TERM_WIDTH = 36;
+const USAGE = `atomic: a coding agent for the terminal
+
+Usage: atomic [options] [--] [@files...] [messages...]
+       atomic <command> [--help]`;
 
 const EXAMPLES: Row[] = [
   ["atomic", "Open the terminal interface in this folder"],
@@ -34,38 +36,26 @@ const EXIT_CODES: Row[] = [
   ["129, 130, 143", "Ended by SIGHUP, SIGINT or SIGTERM"],
 ];
 
-export async function printHelp(args: Arguments, argv: readonly string[]): Promise<number> {
-  const output = takeStdout();
-  const groups = Object.entries(OPTION_GROUPS).map(([title, specs]) =>
-    section(title, Object.entries(specs).map(optionRow)),
-  );
-  const commands = [...(await allSubcommands(argv))].map(
-    ([name, { usage = "", summary }]): Row => [sanitizeLine(`${name} ${usage}`), sanitizeLine(summary)],
-  );
-  const page = [
-    `${APP_NAME}: a coding agent for the terminal\n\nUsage: ${APP_NAME} [options] [--] [@files...] [messages...]\n       ${APP_NAME} <command> [--help]\n`,
-    section("Examples", EXAMPLES),
-    section("Commands", commands),
-    ...groups,
-    section("From extensions", await extensionFlags(args)),
-    section("Environment", ENVIRONMENT),
-    section("Exit codes", EXIT_CODES),
-  ];
-  output.write(page.filter(Boolean).join("\n"));
-  await output.flush();
-  return 0;
-}
-
-/** Help must work when the configuration does not. */
-async function extensionFlags({ options }: Arguments): Promise<Row[]> {
-  try {
-    const { flags } = (await loadForListing(options)).host.registry;
-    return flags.map(({ name, type, description = "" }) => [
-      sanitizeLine(`    --${name}${type === "string" ? " <value>" : ""}`),
-      sanitizeLine(description),
-    ]);
-  } catch {
-    return [];
+export async function printHelp(options: Options, argv: readonly string[]): Promise<void> {
+  takeStdout();
+  const commands = [...(await allSubcommands(argv))];
+  // Help must work when the configuration does not.
+  const { flags = [] } = (await loadForListing(options).catch(() => undefined))?.host.registry ?? {};
+  const groups = Object.entries(OPTION_GROUPS).map(([title, specs]) => [title, Object.entries(specs).map(optionRow)]);
+  const sections: Record<string, Row[]> = {
+    Examples: EXAMPLES,
+    Commands: commands.map(([name, { usage = "", summary }]) => [`${name} ${usage}`, summary]),
+    ...Object.fromEntries(groups),
+    "From extensions": flags.map(({ name, type, description: summary = "" }) =>
+      optionRow([name, { summary, value: type === "string" ? "value" : undefined }]),
+    ),
+    Environment: ENVIRONMENT,
+    "Exit codes": EXIT_CODES,
+  };
+  stdout.print(USAGE);
+  for (const [title, rows] of Object.entries(sections)) {
+    const lines = rows.map(([term, meaning]) => sanitizeLine(`  ${term.padEnd(TERM_WIDTH)}  ${meaning}`));
+    if (lines.length > 0) stdout.print(`\n${title}:\n${lines.join("\n")}`);
   }
 }
 
@@ -73,9 +63,4 @@ function optionRow([name, { short, value, optional, summary }]: [string, OptionS
   const spellings = short ? `-${short}, --${name}` : `    --${name}`;
   if (value === undefined) return [spellings, summary];
   return [optional ? `${spellings} [${value}]` : `${spellings} <${value}>`, summary];
-}
-
-function section(title: string, rows: readonly Row[]): string {
-  if (rows.length === 0) return "";
-  return `${title}:\n${rows.map(([term, meaning]) => `  ${term.padEnd(TERM_WIDTH)}  ${meaning}\n`).join("")}`;
 }

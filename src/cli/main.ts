@@ -3,6 +3,7 @@
 import { APP_NAME } from "../platform/product.ts";
 import { dispatch } from "./dispatch.ts";
 import { reportFailure } from "./process.ts";
+import { stdout } from "./stdout.ts";
 
 /** Most of our code runs too few times to repay compiling it. What is really hot still gets there. */
 const JIT_THRESHOLD_SCALE = 200;
@@ -19,6 +20,8 @@ if (process.env.ATOMIC_EXTENSION_HOST === String(process.ppid) && script && SCRI
   process.argv.splice(1, Number.POSITIVE_INFINITY, ...words.slice(words.indexOf(script)));
   await import(script);
 } else {
+  const code = await dispatch(words).catch(reportFailure);
+  await stdout.flush();
   // Whatever is still open, such as an extension's timer, must not keep the process alive.
-  process.exit(await dispatch(words).catch(reportFailure));
+  process.exit(Number(code ?? 0));
 }

@@ -1,17 +1,16 @@
 // The one table of options. The parser, --help and the shell completions are all made from it.
 
 import { THINKING_LEVELS } from "../providers/model.ts";
-import type { OptionSpec } from "../runtime/extensions/api/contributions.ts";
 
 const MODES = ["text", "json", "rpc", "acp"] as const;
 
-const modes = {
+const Modes = {
   print: { short: "p", summary: "Print the answer and exit" },
   mode: { value: "mode", choices: MODES, summary: "text, json (an event stream), rpc, or acp (for editors)" },
   export: { value: "file", summary: "Export a session as HTML: --export <session> [out]" },
 } as const;
 
-const models = {
+const Models = {
   provider: { value: "name", summary: "The provider to use" },
   model: { value: "pattern", summary: "A model id or part of one, such as sonnet or sonnet:high" },
   "api-key": { value: "key", summary: "An API key for that model's provider, for this run only" },
@@ -20,7 +19,7 @@ const models = {
   "list-models": { value: "search", optional: true, summary: "List the models that you have credentials for" },
 } as const;
 
-const sessions = {
+const Sessions = {
   continue: { short: "c", summary: "Continue this project's latest session" },
   resume: { short: "r", summary: "Choose a session to continue" },
   session: { value: "id|file", summary: "Continue this session" },
@@ -33,14 +32,14 @@ const sessions = {
   "no-session": { summary: "Do not save the session" },
 } as const;
 
-const tools = {
+const Tools = {
   tools: { short: "t", value: "names", summary: "Enable only these tools, or change the defaults: +ls,-bash" },
   "exclude-tools": { short: "xt", value: "names", summary: "Disable these tools" },
   "no-builtin-tools": { short: "nbt", summary: "Start with the built-in tools off" },
   "no-tools": { short: "nt", summary: "Disable all tools except intercom" },
 } as const;
 
-const resources = {
+const Resources = {
   approve: { short: "a", summary: "Trust this project's files for this run" },
   "no-approve": { short: "na", summary: "Ignore this project's files for this run" },
   extension: { short: "e", value: "source", repeatable: true, summary: "Load an extension from a path, npm or git" },
@@ -57,23 +56,16 @@ const resources = {
   "append-system-prompt": { value: "text|file", repeatable: true, summary: "Add to the system prompt" },
 } as const;
 
-const other = {
+const Other = {
   offline: { summary: "Make only the network requests that your prompt needs" },
   verbose: { summary: "List everything loaded at start-up" },
   help: { short: "h", summary: "Show this help" },
   version: { short: "v", summary: "Show the version" },
 } as const;
 
-export const OPTION_GROUPS: Record<string, Record<string, OptionSpec>> = {
-  Modes: modes,
-  Models: models,
-  Sessions: sessions,
-  Tools: tools,
-  Resources: resources,
-  Other: other,
-};
-
-export const OPTIONS = { ...modes, ...models, ...sessions, ...tools, ...resources, ...other };
+/** By their headings in --help. */
+export const OPTION_GROUPS = { Modes, Models, Sessions, Tools, Resources, Other };
+export const OPTIONS = { ...Modes, ...Models, ...Sessions, ...Tools, ...Resources, ...Other };
 
 type ValueOf<Spec> = Spec extends { choices: readonly (infer Choice)[] }
   ? Choice
@@ -84,3 +76,7 @@ type ValueOf<Spec> = Spec extends { choices: readonly (infer Choice)[] }
       : true;
 
 export type Options = { -readonly [Name in keyof typeof OPTIONS]?: ValueOf<(typeof OPTIONS)[Name]> };
+
+export function trustOverrideOf(options: { approve?: boolean; "no-approve"?: boolean }): boolean | undefined {
+  return options["no-approve"] ? false : options.approve;
+}

@@ -9,8 +9,7 @@ export { padEnd, sliceColumns, spread, textWidth, truncate } from "../render/tex
 export { wrap } from "../render/text/wrap.ts";
 export type { TextStyle, Theme } from "../render/theme/theme.ts";
 export type { ThemeToken } from "../render/theme/tokens.ts";
-export { type Choice, ChoiceDialog } from "../ui/dialogs/choice.tsx";
-export { PickerDialog, type PickerItem } from "../ui/dialogs/picker.tsx";
+export { type Choice, ChoiceDialog, PickerDialog, type PickerItem } from "../ui/dialogs/choice.tsx";
 export { ConversationPane } from "../ui/kit/conversation-pane.tsx";
 export { Dialog, Gap, KeyHints, Line } from "../ui/kit/dialog.tsx";
 export { type KeyBinding, type KeyBindings, useExternalEditor, useKeys, useTheme, useTick } from "../ui/kit/host.ts";

@@ -80,7 +80,7 @@ test("the trust prompt lists what would load, ignores keys typed ahead, and /tru
   expect([existsSync(join(w.project, "ran")), w.model.last.system.includes("PROJECT-RULES")]).toEqual([false, false]);
 
   await t.submit("/trust");
-  await dialog(t, "Trust this project?", "is no longer trusted");
+  await dialog(t, "Trust this project?", "is not trusted now");
   t.press("enter");
   await t.shows("is trusted from now on");
   expect(existsSync(join(w.project, "ran"))).toBe(true);

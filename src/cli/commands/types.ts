@@ -7,9 +7,10 @@ import { getAgentDir, resolvePath } from "../../platform/paths.ts";
 import { APP_NAME } from "../../platform/product.ts";
 import { PRODUCT_ROOT } from "../../runtime/resources/product-root.ts";
 import { TYPED_MODULES, TYPES_ARCHIVE } from "../../sdk/editor-types.ts";
+import { stdout } from "../stdout.ts";
 
 const FOLDER = ".atomic-types";
-const USAGE = `Usage: ${APP_NAME} types [folder]
+export const HELP = `Usage: ${APP_NAME} types [folder]
 Writes the extension API's types to <folder>/${FOLDER}/, and adds a tsconfig.json if there is none.
 The default folder is the agent directory.`;
 
@@ -22,10 +23,9 @@ const LIBRARY_ENTRIES = {
   "react/jsx-runtime": "@types/react/jsx-runtime.d.ts",
 };
 
-export async function run(args: string[]): Promise<number> {
+export async function run(args: string[]): Promise<void> {
   const [given] = args;
-  if (given === "--help" || given === "-h") return print(USAGE);
-  if (args.length > 1 || given?.startsWith("-")) throw new UserError(USAGE);
+  if (args.length > 1 || given?.startsWith("-")) throw new UserError(HELP);
   const archive = Bun.file(join(PRODUCT_ROOT, TYPES_ARCHIVE.folder, TYPES_ARCHIVE.file));
   if (!(await archive.exists())) {
     throw new UserError(
@@ -41,9 +41,9 @@ export async function run(args: string[]): Promise<number> {
   writeJson(join(target, "tsconfig.json"), { compilerOptions: compilerOptions() });
 
   const [config, base] = [join(folder, "tsconfig.json"), `./${FOLDER}/tsconfig.json`];
-  if (existsSync(config)) return print(`Wrote ${target}. To use it, ${config} needs "extends": "${base}".`);
+  if (existsSync(config)) return stdout.print(`Wrote ${target}. To use it, ${config} needs "extends": "${base}".`);
   writeJson(config, { extends: base, exclude: ["git", "npm", "tmp", "**/node_modules"] });
-  return print(`Wrote ${target} and ${config}.`);
+  stdout.print(`Wrote ${target} and ${config}.`);
 }
 
 function compilerOptions(): object {
@@ -66,9 +66,4 @@ function compilerOptions(): object {
 
 function writeJson(path: string, value: object): void {
   writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`);
-}
-
-function print(text: string): number {
-  process.stdout.write(`${text}\n`);
-  return 0;
 }

@@ -15,46 +15,40 @@ import { unimportedPiConfig } from "../../runtime/config/unimported-pi-config.ts
 import { SessionManager } from "../../runtime/session/session-manager.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
 import { readKeybindingsFile } from "../../ui/keys/keybindings-file.ts";
-import { absent, attempt, type Finding, findingOf, good, type Topic } from "./finding.ts";
+import { absent, attempt, broken, type Finding, findingOf, good, type Topic, warning } from "./finding.ts";
 
-const FILES_TITLE = "Configuration";
+const UNCHECKED = "credentials, trust and extensions cannot be checked until that is fixed";
 
 /** In place of the services, it may be given the reason why they could not be made. */
 export async function checkConfiguration(services: AgentSessionServices | string): Promise<Topic[]> {
-  if (typeof services === "string") return [await checkAfterFailure(services)];
-  const files = { title: FILES_TITLE, findings: await checkFiles(services.settingsManager) };
+  if (typeof services === "string") {
+    // Only the files can be examined then. One of them is the usual cause.
+    const findings = uniqueBy([...(await checkFiles(SettingsManager.create())), broken(services)], ({ text }) => text);
+    return [["Configuration", [...findings, absent(UNCHECKED)]]];
+  }
   const reported: Topic[] = [];
   return [
-    files,
-    { title: "Credentials", findings: await attempt(() => checkCredentials(services)) },
-    { title: "Trust", findings: await attempt(() => checkTrust(services)) },
-    { title: "Extensions and resources", findings: await attempt(() => checkExtensions(services, reported)) },
+    ["Configuration", await checkFiles(services.settingsManager)],
+    ["Credentials", await attempt(() => checkCredentials(services))],
+    ["Trust", [checkTrust(services)]],
+    ["Extensions and resources", await attempt(() => checkExtensions(services, reported))],
     ...reported,
   ];
 }
 
-/** When atomic cannot start, only its files can be examined. One of them is the usual cause. */
-async function checkAfterFailure(cause: string): Promise<Topic> {
-  const findings = await checkFiles(SettingsManager.create());
-  if (!findings.some(({ text }) => text === cause)) findings.push({ status: "error", text: cause });
-  findings.push(absent("credentials, trust and extensions cannot be checked until that is fixed"));
-  return { title: FILES_TITLE, findings };
-}
-
 async function checkFiles(settings: SettingsManager): Promise<Finding[]> {
-  const cwd = process.cwd();
   const agentDir = getAgentDir();
   const inAgentDir = (name: string): string => join(agentDir, name);
   const problems = await Promise.all([
-    attempt(() => settings.diagnostics.map(findingOf)),
+    settings.diagnostics.map(findingOf),
     attempt(async () => {
       const models = await ModelRuntime.create({ agentDir });
       return [...models.diagnostics, ...unimportedPiConfig(agentDir, models)].map(findingOf);
     }),
     // Loading the models stops at a broken models.json, before it has read this.
-    attempt(() => silently(() => readJsonObject(inAgentDir("auth.json")))),
+    problemsOf(() => readJsonObject(inAgentDir("auth.json"))),
     attempt(() => readKeybindingsFile(inAgentDir("keybindings.json")).diagnostics.map(findingOf)),
-    attempt(() => silently(() => new TrustStore(agentDir).find(cwd))),
+    problemsOf(() => new TrustStore(agentDir).find(process.cwd())),
   ]).then((lists) => uniqueBy(lists.flat(), ({ text }) => text));
 
   const present = [
@@ -67,9 +61,8 @@ async function checkFiles(settings: SettingsManager): Promise<Finding[]> {
 }
 
 /** For a check that only throws. */
-function silently(check: () => unknown): Finding[] {
-  check();
-  return [];
+function problemsOf(check: () => unknown): Promise<Finding[]> {
+  return attempt(() => Promise.try(check).then(() => []));
 }
 
 function checkCredentials({ cwd, modelRuntime, settingsManager }: AgentSessionServices): Finding[] {
@@ -79,41 +72,28 @@ function checkCredentials({ cwd, modelRuntime, settingsManager }: AgentSessionSe
     if (!status || status.isKeyless) return [];
     return good(`${entry.id}: ${status.authType === "oauth" ? "login" : "key"} from ${status.source}`);
   });
-  const { model, fallbackMessage } = chooseInitialModel(
-    {},
-    modelRuntime,
-    settingsManager.values,
-    SessionManager.inMemory(cwd),
-  );
-  if (!model)
-    return [
-      ...present,
-      { status: "warning", text: "No model is ready. Set a provider's key, or run atomic and type /login." },
-    ];
-  return [
-    ...present,
-    fallbackMessage ? { status: "warning", text: fallbackMessage } : good(`starts with ${modelKey(model)}`),
-  ];
+  const log = SessionManager.inMemory(cwd);
+  const { model, fallbackMessage } = chooseInitialModel({}, modelRuntime, settingsManager.values, log);
+  if (!model) return [...present, warning("No model is ready. Set a provider's key, or run atomic and type /login.")];
+  return [...present, fallbackMessage ? warning(fallbackMessage) : good(`starts with ${modelKey(model)}`)];
 }
 
-function checkTrust({ cwd, settingsManager, withheld }: AgentSessionServices): Finding[] {
+function checkTrust({ cwd, settingsManager, withheld }: AgentSessionServices): Finding {
   const project = abbreviateHome(cwd);
-  if (settingsManager.projectTrusted) return [good(`${project} is trusted`)];
-  if (withheld.length === 0) return [absent(`${project} is not trusted, and has no files that need trust`)];
+  if (settingsManager.projectTrusted) return good(`${project} is trusted`);
+  if (withheld.length === 0) return absent(`${project} is not trusted, and has no files that need trust`);
   const names = withheld.map((path) => relative(cwd, path)).join(", ");
-  return [
-    { status: "warning", text: `${project} is not trusted, so these are left out: ${names}. Use /trust or --approve.` },
-  ];
+  return warning(`${project} is not trusted, so these are left out: ${names}. Use /trust or --approve.`);
 }
 
 async function checkExtensions(services: AgentSessionServices, reported: Topic[]): Promise<Finding[]> {
   const host = await services.takeHost();
-  await host.emit({ type: "doctor", report: (title, findings) => reported.push({ title, findings }) });
+  await host.emit({ type: "doctor", report: (title, findings) => reported.push([title, findings]) });
   const { skills, prompts, themePaths, contextFiles, diagnostics } = services.resourceLoader.current;
   const timed = (name: string, loadMs: number): string => `${name} (${loadMs.toFixed(1)} ms)`;
   const bundled = host.extensions.filter((extension) => extension.bundled);
   const installed = host.extensions.filter((extension) => !extension.bundled);
-  const themes = await Promise.all(themePaths.map(({ path }) => attempt(() => silently(() => readThemeFile(path)))));
+  const themes = await Promise.all(themePaths.map(({ path }) => problemsOf(() => readThemeFile(path))));
   return [
     good(`bundled: ${bundled.map(({ path, loadMs }) => timed(path.replace(/^<builtin:|>$/g, ""), loadMs)).join(", ")}`),
     ...installed.map(({ path, loadMs }) => good(timed(abbreviateHome(path), loadMs))),

@@ -3,13 +3,13 @@ import type { Finding } from "../../runtime/extensions/api/events/session.ts";
 
 export type { Finding };
 
-export interface Topic {
-  title: string;
-  findings: Finding[];
-}
+/** The findings under each heading. */
+export type Topic = [title: string, findings: Finding[]];
 
 export const good = (text: string): Finding => ({ status: "good", text });
 export const absent = (text: string): Finding => ({ status: "absent", text });
+export const warning = (text: string): Finding => ({ status: "warning", text });
+export const broken = (text: string): Finding => ({ status: "error", text });
 
 export function findingOf(diagnostic: Diagnostic): Finding {
   return { status: diagnostic.type, text: describeDiagnostic(diagnostic) };
@@ -20,6 +20,6 @@ export async function attempt(check: () => Finding[] | Promise<Finding[]>): Prom
   try {
     return await check();
   } catch (error) {
-    return [{ status: "error", text: messageOf(error) }];
+    return [broken(messageOf(error))];
   }
 }

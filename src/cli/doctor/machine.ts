@@ -2,15 +2,16 @@
 
 import { isatty } from "node:tty";
 import { childEnvironment } from "../../platform/environment.ts";
-import { tryOr, UserError } from "../../platform/errors.ts";
+import { tryOr } from "../../platform/errors.ts";
 import { detectColorMode } from "../../render/theme/color-support.ts";
 import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { rgPath } from "../../tools/search/ripgrep-path.ts";
 import { posixShell } from "../../tools/shell/shells.ts";
 import { detectPictureProtocol } from "../../ui/terminal/pictures.ts";
-import { absent, attempt, type Finding, good, type Topic } from "./finding.ts";
+import { absent, attempt, broken, good, type Topic, warning } from "./finding.ts";
 
 const PROBE_TIMEOUT_MS = 5_000;
+const NO_RIPGREP = "ripgrep does not run. The temporary directory must exist, and allow programs to run.";
 const COLORS = { truecolor: "true colour", "256color": "256 colours", none: "no colour" };
 
 export function checkTerminal(): Topic {
@@ -22,35 +23,24 @@ export function checkTerminal(): Topic {
     pictures ? good(`images use the ${pictures} protocol`) : absent("no inline images"),
   ];
   if (TMUX && firstLineOf(["tmux", "show-options", "-sv", "extended-keys"]) === "off") {
-    findings.push({
-      status: "warning",
-      text: "tmux cannot tell Shift+Enter from Enter. Add `set -s extended-keys on` to tmux.conf.",
-    });
+    findings.push(warning("tmux cannot tell Shift+Enter from Enter. Add `set -s extended-keys on` to tmux.conf."));
   }
-  return { title: "Terminal", findings };
+  return ["Terminal", findings];
 }
 
 export async function checkPrograms(): Promise<Topic> {
   const shell = await attempt(() => {
     const command = posixShell(SettingsManager.create().values.shellPath)("echo works");
-    if (firstLineOf(command) !== "works")
-      throw new UserError(`The shell ${command[0]} does not run. Set shellPath in settings.json.`);
-    return [good(`shell: ${command[0]}`)];
+    if (firstLineOf(command) === "works") return [good(`shell: ${command[0]}`)];
+    return [broken(`The shell ${command[0]} does not run. Set shellPath in settings.json.`)];
   });
+  const [ripgrep, git] = [rgPath, "git"].map((program) => firstLineOf([program, "--version"]));
   const findings = [
     ...shell,
-    versionOf(rgPath, {
-      status: "error",
-      text: "ripgrep does not run. The temporary directory must exist, and allow programs to run.",
-    }),
-    versionOf("git", absent("no git: /undo, worktrees and git packages need it")),
+    ripgrep ? good(ripgrep) : broken(NO_RIPGREP),
+    git ? good(git) : absent("no git: /undo, worktrees and git packages need it"),
   ];
-  return { title: "Programs", findings };
-}
-
-function versionOf(program: string, otherwise: Finding): Finding {
-  const version = firstLineOf([program, "--version"]);
-  return version ? good(version) : otherwise;
+  return ["Programs", findings];
 }
 
 function firstLineOf(command: string[]): string | undefined {

@@ -12,35 +12,34 @@ import { describeExtensionError, type ExtensionError } from "../../runtime/exten
 import type { Arguments } from "../arguments.ts";
 import { isTerminal, reportDiagnostic, STDIN, STDOUT, tellUser } from "../process.ts";
 import { initialPrompts, readPipedInput } from "../startup/initial-prompts.ts";
-import { diagnosticOf } from "./event-diagnostics.ts";
-import { handleSignals, startHeadless } from "./headless.ts";
-import { forwardEvents, type Output, takeStdout } from "./output.ts";
+import { start } from "../startup/start.ts";
+import { stdout, takeStdout } from "../stdout.ts";
+import { diagnosticOf, forwardEvents, handleSignals } from "./headless.ts";
 
 const EXIT_AT_LIMIT = 3;
 const NO_PROMPT_HELP = `There is no prompt. Give one, as in: ${APP_NAME} -p "explain this project"`;
 const CUT_OFF_HELP = `The answer was cut off at the model's output limit. To get the rest, run: ${APP_NAME} -c -p continue`;
 
 export async function runPrint(args: Arguments, mode: "print" | "json"): Promise<number> {
-  const output = takeStdout();
+  takeStdout();
   const piped = isTerminal(STDIN) ? "" : await readPipedInput();
-  const { runtime, inputs } = await startHeadless(args);
-  handleSignals({ sessions: () => [runtime.session], flush: () => output.flush() });
+  const { runtime, inputs } = await start(args);
+  handleSignals(() => [runtime.session]);
 
-  const status = new ExitStatus();
+  const outcome = new Outcome();
   const quit = Promise.withResolvers<void>();
-  const print = mode === "print" ? (text: string): void => printText(output, `${text}\n`) : undefined;
   const bind = (session: AgentSession): Promise<void> => {
-    session.subscribe((event) => status.observe(event));
+    session.subscribe((event) => outcome.observe(event));
     if (mode === "json") {
-      output.writeRecord(session.sessionManager.getHeader());
-      forwardEvents(session, output);
+      stdout.writeRecord(session.sessionManager.getHeader());
+      forwardEvents(session);
     }
     return session.bindExtensions({
       mode,
-      print,
+      print: mode === "print" ? printText : undefined,
       actions: runtime.actions,
       shutdown: quit.resolve,
-      onError: (error) => status.observeError(error),
+      onError: (error) => outcome.observeError(error),
     });
   };
   runtime.setRebindSession(bind);
@@ -53,48 +52,40 @@ export async function runPrint(args: Arguments, mode: "print" | "json"): Promise
       await runtime.session.waitForIdle();
       await runtime.session.prompt(text, { images });
       await Promise.race([runtime.session.waitForBackgroundWork(), quit.promise]);
-      if (status.failed) break;
+      if (outcome.failed) break;
     }
-    if (mode === "print") printAnswer(output, status);
+    if (mode === "print") outcome.printAnswer();
     // An extension may set the exit code, as a workflow does that stops to wait for approval.
-    return status.report(runtime.session, mode) || Number(process.exitCode ?? 0);
+    return (await outcome.report(runtime.session)) || Number(process.exitCode ?? 0);
   } finally {
     await runtime.dispose();
-    await output.flush();
   }
-}
-
-function printAnswer(output: Output, { answer, result }: ExitStatus): void {
-  if (result && "value" in result) {
-    if (result.status === "completed") printText(output, `${JSON.stringify(result.value)}\n`);
-    return;
-  }
-  if (!answer || answer.stopReason === "error" || answer.stopReason === "aborted") return;
-  printText(output, answer.content.map((block) => (block.type === "text" ? `${block.text}\n` : "")).join(""));
 }
 
 /** A program gets the text as it is; a terminal must not be driven by it. */
-function printText(output: Output, text: string): void {
-  output.write(isTerminal(STDOUT) ? sanitize(text) : text);
+function printText(text: string): void {
+  stdout.print(isTerminal(STDOUT) ? sanitize(text) : text);
 }
 
 /** Follows the events, says on stderr what the user should know, and decides the exit code. */
-class ExitStatus {
-  answer: AssistantMessage | undefined;
-  result: RunResult | undefined;
+class Outcome {
+  #answer: AssistantMessage | undefined;
+  #result: RunResult | undefined;
   #commandFailed = false;
+  #isCutOff = false;
   /** A limit stops each run that follows it, for the same reason. */
   #lastRemark: string | undefined;
   /** A failure to save comes as a notice first, and need not be told again at the end. */
   #lastError: string | undefined;
 
   observe(event: SessionEvent): void {
-    if (event.type === "message_end" && event.message.role === "assistant") this.answer = event.message;
-    if (event.type === "agent_settled") this.result = event.result;
+    if (event.type === "message_end" && event.message.role === "assistant") this.#answer = event.message;
+    if (event.type === "agent_settled") this.#result = event.result;
     const remark = diagnosticOf(event);
-    if (remark && remark.message !== this.#lastRemark) reportDiagnostic(remark);
-    this.#lastRemark = remark?.message ?? this.#lastRemark;
-    if (remark?.type === "error") this.#lastError = remark.message;
+    if (!remark) return;
+    if (remark.message !== this.#lastRemark) reportDiagnostic(remark);
+    this.#lastRemark = remark.message;
+    if (remark.type === "error") this.#lastError = remark.message;
   }
 
   observeError(error: ExtensionError): void {
@@ -103,28 +94,30 @@ class ExitStatus {
   }
 
   get failed(): boolean {
-    return this.#commandFailed || (this.result !== undefined && this.result.status !== "completed");
+    return this.#commandFailed || (this.#result !== undefined && this.#result.status !== "completed");
   }
 
-  report(session: AgentSession, mode: "print" | "json"): number {
-    const problems = new Set([this.#answerProblem(mode), savingProblem(session)].flatMap((text) => text ?? []));
+  printAnswer(): void {
+    const [answer, result] = [this.#answer, this.#result];
+    this.#isCutOff = answer?.stopReason === "length";
+    if (result && "value" in result) {
+      if (result.status === "completed") printText(JSON.stringify(result.value));
+    } else if (answer && answer.stopReason !== "error" && answer.stopReason !== "aborted") {
+      for (const block of answer.content) if (block.type === "text") printText(block.text);
+    }
+  }
+
+  async report({ sessionManager }: AgentSession): Promise<number> {
+    const savingProblem = await Promise.try(() => void sessionManager.flush()).catch(messageOf);
+    const problems = new Set([this.#answerProblem(), savingProblem].flatMap((text) => text ?? []));
     for (const problem of problems) if (problem !== this.#lastError) tellUser(`${APP_NAME}: ${problem}`);
-    if (this.result?.status === "limit") return EXIT_AT_LIMIT;
+    if (this.#result?.status === "limit") return EXIT_AT_LIMIT;
     return problems.size > 0 || this.failed ? 1 : 0;
   }
 
-  #answerProblem(mode: "print" | "json"): string | undefined {
-    if (this.result?.status === "aborted") return "The run was stopped.";
-    if (this.answer?.stopReason === "error") return this.answer.errorMessage;
-    return this.answer?.stopReason === "length" && mode === "print" ? CUT_OFF_HELP : undefined;
-  }
-}
-
-function savingProblem({ sessionManager }: AgentSession): string | undefined {
-  try {
-    sessionManager.flush();
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
+  #answerProblem(): string | undefined {
+    if (this.#result?.status === "aborted") return "The run was stopped.";
+    if (this.#answer?.stopReason === "error") return this.#answer.errorMessage;
+    return this.#isCutOff ? CUT_OFF_HELP : undefined;
   }
 }

@@ -17,10 +17,11 @@ import {
 } from "../../runtime/resources/packages/configured.ts";
 import { Installer } from "../../runtime/resources/packages/install/installer.ts";
 import { identityOf, parsePackageSource, withoutCredentials } from "../../runtime/resources/packages/source.ts";
+import { trustOverrideOf } from "../options.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
+import { stdout } from "../stdout.ts";
 
 const OPTIONS = {
-  help: { type: "boolean", short: "h" },
   approve: { type: "boolean", short: "a" },
   "no-approve": { type: "boolean" },
   local: { type: "boolean", short: "l" },
@@ -32,68 +33,48 @@ const OPTIONS = {
   extension: { type: "string", multiple: true },
 } satisfies ParseArgsOptionsConfig;
 
-const ALWAYS_ALLOWED = ["help", "approve", "no-approve"];
-const TRUST_HELP =
-  "  -a, --approve      Trust this project for this command\n  -na, --no-approve  Ignore this project's packages";
+type SourceCount = "none" | "some" | "any";
+type Parsed = ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>>;
 
-export type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];
-
-export interface PackageCommand {
-  /** Its first line is the synopsis. */
-  help: string;
-  flags: readonly (keyof Flags)[];
-  sources: "none" | "some" | "any";
-  run(invocation: Invocation): Promise<number>;
-}
-
-export async function runPackageCommand(command: PackageCommand, argv: readonly string[]): Promise<number> {
-  const wrong = (cause: string): UserError =>
-    new UserError(`${cause}\nUsage: ${APP_NAME} ${command.help.split("\n")[0]}`);
-  const { values: flags, positionals: sources } = parse(argv, wrong);
-  if (flags.help) {
-    say(`Usage: ${APP_NAME} ${command.help}\n${TRUST_HELP}`);
-    return 0;
-  }
-  const foreign = Object.keys(flags).find((name) => ![...ALWAYS_ALLOWED, ...command.flags].includes(name));
-  if (foreign) throw wrong(`--${foreign} is not an option of this command.`);
-  if (command.sources === "none" && sources.length > 0) throw wrong(`"${sources[0]}" was not expected.`);
-  if (command.sources === "some" && sources.length === 0) throw wrong("Name a package.");
-  return command.run(new Invocation(flags, sources));
-}
-
-function parse(argv: readonly string[], wrong: (cause: string) => Error): { values: Flags; positionals: string[] } {
-  try {
-    const args = argv.map((word) => (word === "-na" ? "--no-approve" : word));
-    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
-  } catch (error) {
-    throw wrong(messageOf(error).replace(/\. .*/s, "."));
-  }
+/** The first line of `text` is the synopsis. */
+export function helpOf(text: string): string {
+  return `Usage: ${APP_NAME} ${text}
+  -a, --approve      Trust this project for this command
+  -na, --no-approve  Ignore this project's packages`;
 }
 
 export function say(text: string): void {
-  process.stdout.write(`${sanitize(withoutCredentials(text))}\n`);
+  stdout.print(sanitize(withoutCredentials(text)));
+}
+
+/** A command takes the options that its help names. */
+function parse(argv: readonly string[], help: string, sources: SourceCount): Parsed {
+  try {
+    const args = argv.map((word) => (word === "-na" ? "--no-approve" : word));
+    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    const foreign = Object.keys(values).find((name) => !new RegExp(`--${name}\\b`).test(help));
+    if (foreign) throw new UserError(`--${foreign} is not an option of this command.`);
+    if (sources === "none" && positionals.length > 0) throw new UserError(`"${positionals[0]}" was not expected.`);
+    if (sources === "some" && positionals.length === 0) throw new UserError("Name a package.");
+    return { values, positionals };
+  } catch (error) {
+    throw new UserError(`${messageOf(error).replace(/\. .*/s, ".")}\n${help.split("\n")[0]}`);
+  }
 }
 
 export class Invocation {
-  readonly flags: Flags;
+  readonly flags: Parsed["values"];
   readonly sources: readonly string[];
   readonly roots: ResourceRoots;
   readonly settings: SettingsManager;
   #interruption: AbortSignal | undefined;
 
   /** No extension is loaded to decide trust, so that a broken one can always be removed. */
-  constructor(flags: Flags, sources: readonly string[]) {
+  constructor(argv: readonly string[], help: string, sources: SourceCount) {
     const [cwd, agentDir] = [process.cwd(), getAgentDir()];
-    this.flags = flags;
-    this.sources = sources;
-    this.settings = settingsWithSavedTrust(cwd, agentDir, flags["no-approve"] ? false : flags.approve);
+    ({ values: this.flags, positionals: this.sources } = parse(argv, help, sources));
+    this.settings = settingsWithSavedTrust(cwd, agentDir, trustOverrideOf(this.flags));
     this.roots = resourceRootsOf(cwd, agentDir, this.settings.projectTrusted);
-  }
-
-  /** Whether the project has a configuration folder that is being left out. */
-  get withholdsProject(): boolean {
-    const { trusted, cwd, agentDir } = this.roots;
-    return !trusted && projectDirsToRead(cwd).some((folder) => isDirectory(folder) && !agentDir.startsWith(folder));
   }
 
   /** The scope to change. The folders of an untrusted project could lead anywhere, so nothing is written in them. */
@@ -116,7 +97,10 @@ export class Invocation {
     const problems = new DiagnosticCollector(this.settings.diagnostics);
     configuredPackages(this.settings.layers, this.roots, problems);
     problems.diagnostics.forEach(reportDiagnostic);
-    if (this.withholdsProject) tellUser("This project is not trusted, so its packages are left out. Pass --approve.");
+    const { trusted, cwd, agentDir } = this.roots;
+    if (!trusted && projectDirsToRead(cwd).some((folder) => isDirectory(folder) && !agentDir.startsWith(folder))) {
+      tellUser("This project is not trusted, so its packages are left out. Pass --approve.");
+    }
     return problems.diagnostics.some(({ type }) => type === "error") ? 1 : 0;
   }
 

@@ -1,18 +1,15 @@
 // Makes each session of one process from its command line: the first, and those that take its place.
 
 import { relative } from "node:path";
-import type { Diagnostic } from "../../platform/errors.ts";
-import type { ModelRuntime } from "../../providers/model-runtime.ts";
-import type { ModelPreferences } from "../../runtime/agent/initial-model.ts";
+import { type Diagnostic, describeDiagnostic, UserError } from "../../platform/errors.ts";
 import { withCurrentModel } from "../../runtime/agent/model-selection.ts";
 import type { SessionRequest } from "../../runtime/agent/session-runtime.ts";
-import { SettingsManager } from "../../runtime/config/settings-manager.ts";
-import type { ExtensionHost } from "../../runtime/extensions/host.ts";
 import { type CreateAgentSessionResult, createAgentSessionFromServices } from "../../sdk/create-session.ts";
-import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
+import type { AgentSessionServices, ServicesOptions } from "../../sdk/services.ts";
 import { type Arguments, type Inputs, resolveInputs } from "../arguments.ts";
-import { applyProxy } from "../process.ts";
-import { modelPreferencesOf, toolChoiceOf, trustOverrideOf } from "./session-options.ts";
+import { trustOverrideOf } from "../options.ts";
+import { reportDiagnostic } from "../process.ts";
+import { createServices, type ModelOptions, modelOptionsOf, toolChoiceOf } from "./session-options.ts";
 
 export interface CreatedSession extends CreateAgentSessionResult {
   inputs: Inputs;
@@ -20,119 +17,92 @@ export interface CreatedSession extends CreateAgentSessionResult {
   warnings: Diagnostic[];
 }
 
-export class CliSessionFactory {
-  readonly #args: Arguments;
-  readonly #base: ServicesOptions;
-  /** Of each folder worked in so far, whose trust is not asked about again. */
-  readonly #settings = new Map<string, SettingsManager>();
-  #modelRuntime: ModelRuntime | undefined;
-  #preferences: ModelPreferences | undefined;
+export class SessionFactory {
+  /** The latest of each folder worked in so far, whose trust is not asked about again. */
+  private readonly services = new Map<string, AgentSessionServices>();
+  /** Read once: after a login the same `--model` could name another provider, which would be sent `--api-key`. */
+  private models: ModelOptions | undefined;
 
-  /** `base.cwd` is the folder that the command line was given in. */
-  constructor(args: Arguments, base: ServicesOptions) {
-    this.#args = args;
-    this.#base = base;
-  }
+  /** `base` is for the folder that the command line was given in. */
+  constructor(
+    private readonly args: Arguments,
+    private readonly base: ServicesOptions,
+  ) {}
 
   async servicesFor(cwd: string): Promise<AgentSessionServices> {
-    const settingsManager = SettingsManager.create(cwd, this.#base.agentDir);
-    // Before packages are installed and extensions run.
-    applyProxy(settingsManager.values.httpProxy);
-    const services = await createAgentSessionServices({
-      ...this.#base,
-      cwd,
-      settingsManager,
-      modelRuntime: this.#modelRuntime,
-      projectTrusted: this.#decidedTrust(cwd),
-    });
-    this.#settings.set(cwd, settingsManager);
-    this.#modelRuntime = services.modelRuntime;
+    const [first] = this.services.values();
+    const override = trustOverrideOf(this.args.options);
+    // `--approve` covers the folder that it was given in, and the first session's. `--no-approve` covers all.
+    const elsewhere = override === false || !first ? override : undefined;
+    const given = cwd === this.base.cwd ? (override ?? this.base.projectTrusted) : elsewhere;
+    const projectTrusted = this.services.get(cwd)?.settingsManager.projectTrusted ?? given;
+    const services = await createServices({ ...this.base, cwd, modelRuntime: first?.modelRuntime, projectTrusted });
+    this.services.set(cwd, services);
     return services;
   }
 
-  async make(services: AgentSessionServices, request: SessionRequest): Promise<CreatedSession> {
-    await services.modelRuntime.refreshIfUnlisted(this.#args.options.model, this.#args.options.provider);
-    const { diagnostics, ...preferences } = this.#modelPreferences(services.modelRuntime);
+  /** `remarks` join the warnings. */
+  async make(services: AgentSessionServices, request: SessionRequest, remarks: string[] = []): Promise<CreatedSession> {
+    const { options } = this.args;
+    const { modelRuntime } = services;
+    await modelRuntime.refreshIfUnlisted(options.model, options.provider);
+    const { model } = this.models ?? {};
+    this.models ??= modelOptionsOf(options, modelRuntime);
     const made = await createAgentSessionFromServices({
-      ...toolChoiceOf(this.#args.options),
-      ...preferences,
+      ...toolChoiceOf(options),
+      ...this.models,
+      ...(model && withCurrentModel({ model }, modelRuntime)),
       ...request,
       services,
     });
-    const { extensionHost, unknownToolNames } = made.session;
-    const inputs = this.#inputs(extensionHost, request);
-    extensionHost.registry.flagValues = inputs.flags;
-    for (const { name, check } of extensionHost.registry.flags) {
+    const inputs = this.resolveFlags(made, request);
+    const messages = [...this.models.warnings.splice(0), ...this.warningsAbout(made), ...remarks];
+    const created = {
+      ...made,
+      inputs,
+      warnings: messages.map((message): Diagnostic => ({ type: "warning", message })),
+    };
+    if (!this.base.askTrust) await admitHeadless(created);
+    return created;
+  }
+
+  private resolveFlags({ session }: CreateAgentSessionResult, { sessionStartEvent }: SessionRequest): Inputs {
+    const { registry, diagnostics } = session.extensionHost;
+    // The flag of an extension that failed to load must not hide that failure, nor end a change of session.
+    const isLenient = sessionStartEvent !== undefined || diagnostics.some(({ type }) => type === "error");
+    const inputs = resolveInputs(this.args.words, registry.flags, isLenient);
+    registry.flagValues = inputs.flags;
+    for (const { name, check } of registry.flags) {
       const value = inputs.flags.get(name);
       if (typeof value === "string") check?.(value);
     }
-    const warnings = [
-      ...diagnostics,
-      ...toolWarnings(unknownToolNames),
-      ...this.#trustWarnings(services),
-      ...loginWarnings(made),
-    ];
-    return { ...made, inputs, warnings };
+    return inputs;
   }
 
-  /** `--approve` covers the folder that it was given in, and the first session's. `--no-approve` covers all. */
-  #decidedTrust(cwd: string): boolean | undefined {
-    const override = trustOverrideOf(this.#args.options);
-    const isCovered = override === false || cwd === this.#base.cwd || this.#settings.size === 0;
-    return this.#settings.get(cwd)?.projectTrusted ?? (isCovered ? (override ?? this.#inheritedTrust(cwd)) : undefined);
-  }
-
-  #inheritedTrust(cwd: string): boolean | undefined {
-    return cwd === this.#base.cwd ? this.#base.projectTrusted : undefined;
-  }
-
-  /** Read once: after a login the same `--model` could name another provider, which would be sent `--api-key`. */
-  #modelPreferences(models: ModelRuntime): ModelPreferences & { diagnostics: Diagnostic[] } {
-    if (this.#preferences) {
-      const { model } = this.#preferences;
-      return { ...this.#preferences, ...(model && withCurrentModel({ model }, models)), diagnostics: [] };
+  private *warningsAbout({ session, services, modelFallbackMessage }: CreateAgentSessionResult): Generator<string> {
+    const { model, modelRuntime, unknownToolNames } = session;
+    // MCP servers connect later, so their tools' names cannot be checked yet.
+    for (const name of unknownToolNames.filter((each) => !each.startsWith("mcp__"))) {
+      yield `There is no tool named "${name}". Check its spelling in the tool options.`;
     }
-    const preferences = modelPreferencesOf(this.#args.options, models);
-    this.#preferences = preferences;
-    return preferences;
-  }
-
-  #inputs({ registry, diagnostics }: ExtensionHost, { sessionStartEvent }: SessionRequest): Inputs {
-    // The flag of an extension that failed to load must not hide that failure, nor end a change of session.
-    const isLenient = sessionStartEvent !== undefined || diagnostics.some(({ type }) => type === "error");
-    const typeOfUnknown = isLenient ? "boolean" : undefined;
-    return resolveInputs(
-      this.#args.words,
-      (name) => registry.flags.find((flag) => flag.name === name)?.type ?? typeOfUnknown,
-    );
-  }
-
-  #trustWarnings({ cwd, withheld }: AgentSessionServices): Diagnostic[] {
-    if (withheld.length === 0) return [];
-    const names = withheld.map((path) => relative(cwd, path)).join(", ");
-    const hasTrustCommand = this.#base.askTrust !== undefined || this.#args.options.mode === "acp";
+    const withheld = services.withheld.map((path) => relative(services.cwd, path)).join(", ");
+    const hasTrustCommand = this.base.askTrust || this.args.options.mode === "acp";
     const remedy = hasTrustCommand ? "Use /trust to change that." : "Pass --approve to load them.";
-    return [{ type: "warning", message: `This project is not trusted, so these were left out: ${names}. ${remedy}` }];
+    if (withheld) yield `This project is not trusted, so these were left out: ${withheld}. ${remedy}`;
+    // A login that only pi has may be why the user lacks the model that they expect.
+    const { piAdvice } = modelRuntime.credentials.store;
+    if (piAdvice && (!model || !modelRuntime.hasConfiguredAuth(model) || modelFallbackMessage)) yield piAdvice;
   }
 }
 
-/** A login that only pi has may be why the user lacks the model that they expect. */
-function loginWarnings({
-  session: { model, modelRuntime },
-  modelFallbackMessage,
-}: CreateAgentSessionResult): Diagnostic[] {
-  const message = modelRuntime.credentials.store.piAdvice;
-  if (!message) return [];
-  const isAsExpected = model && modelRuntime.hasConfiguredAuth(model) && !modelFallbackMessage;
-  return isAsExpected ? [] : [{ type: "warning", message }];
-}
-
-/** MCP servers connect later, so their tools' names cannot be checked yet. */
-function toolWarnings(unknownNames: readonly string[]): Diagnostic[] {
-  return unknownNames
-    .filter((name) => !name.startsWith("mcp__"))
-    .map((name) => ({
-      type: "warning",
-      message: `There is no tool named "${name}". Check its spelling in the tool options.`,
-    }));
+/** Without a screen: says what was left out, and refuses to go on without something that may be a guard. */
+async function admitHeadless({ session, warnings }: CreatedSession): Promise<void> {
+  const diagnostics = session.secrets.mask([...session.diagnostics, ...warnings]);
+  for (const diagnostic of diagnostics) if (diagnostic.type === "warning") reportDiagnostic(diagnostic);
+  const errors = diagnostics.filter(({ type }) => type === "error").map(describeDiagnostic);
+  if (errors.length === 0) return;
+  await session.dispose();
+  throw new UserError(
+    [...errors, "Not started, because the part that failed to load may be a guard on your tools."].join("\n"),
+  );
 }

@@ -1,32 +1,28 @@
 // What the command line's options mean to the SDK.
 
-import { type Diagnostic, UserError } from "../../platform/errors.ts";
+import { UserError } from "../../platform/errors.ts";
 import { resolvePath } from "../../platform/paths.ts";
 import { resolveScope } from "../../providers/catalog/patterns.ts";
-import type { ModelChoice } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ModelPreferences } from "../../runtime/agent/initial-model.ts";
 import type { ToolChoice } from "../../runtime/agent/tools/tool-policy.ts";
+import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import type { ExtensionHost } from "../../runtime/extensions/host.ts";
 import { isRemote } from "../../runtime/resources/packages/source.ts";
 import { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "../../sdk/services.ts";
-import { commaList } from "../arguments.ts";
-import type { Options } from "../options.ts";
-import { reportDiagnostic, tellUser } from "../process.ts";
+import { type Options, trustOverrideOf } from "../options.ts";
+import { applyProxy, reportDiagnostic, tellUser } from "../process.ts";
 
 /** Paths are made absolute here, since a resumed session may work in another folder. */
 export function servicesOptionsOf(options: Options, onPackageProgress = printProgress): ServicesOptions {
-  const absolute = (paths: string[] | undefined): string[] | undefined =>
-    paths?.map((path) => resolvePath(path, process.cwd()));
+  const absolute = (path: string): string => resolvePath(path, process.cwd());
   return {
     plugins: options["no-extensions"] ? false : { without: options["no-mcp"] ? ["mcp"] : [] },
     resourceLoaderOptions: {
-      additionalExtensionPaths: options.extension?.map((source) =>
-        isRemote(source) ? source : resolvePath(source, process.cwd()),
-      ),
-      additionalSkillPaths: absolute(options.skill),
-      additionalPromptTemplatePaths: absolute(options["prompt-template"]),
-      additionalThemePaths: absolute(options.theme),
+      additionalExtensionPaths: options.extension?.map((source) => (isRemote(source) ? source : absolute(source))),
+      additionalSkillPaths: options.skill?.map(absolute),
+      additionalPromptTemplatePaths: options["prompt-template"]?.map(absolute),
+      additionalThemePaths: options.theme?.map(absolute),
       installPackages: true,
       onPackageProgress,
       noExtensions: options["no-extensions"],
@@ -44,14 +40,17 @@ function printProgress(step: string | undefined): void {
   if (step) tellUser(step);
 }
 
-export function trustOverrideOf(options: Options): boolean | undefined {
-  return options["no-approve"] ? false : options.approve;
+export function createServices(options: ServicesOptions): Promise<AgentSessionServices> {
+  const settingsManager = SettingsManager.create(options.cwd);
+  // Before packages are installed, extensions run and logins are refreshed.
+  applyProxy(settingsManager.values.httpProxy);
+  return createAgentSessionServices({ ...options, settingsManager });
 }
 
 /** For a command that only looks. Extensions are loaded, since they may add providers and flags. */
-export function servicesWithoutSession(options: Options): Promise<AgentSessionServices> {
+export async function servicesWithoutSession(options: Options): Promise<AgentSessionServices> {
   const { plugins, resourceLoaderOptions } = servicesOptionsOf(options);
-  return createAgentSessionServices({
+  return createServices({
     plugins,
     // What -e names is wanted now, for its flags or its models.
     resourceLoaderOptions: { ...resourceLoaderOptions, installPackages: options.extension?.some(isRemote) },
@@ -68,26 +67,23 @@ export function toolChoiceOf(options: Options): ToolChoice {
   };
 }
 
+export type ModelOptions = ModelPreferences & { warnings: string[] };
+
 /** Call it once extensions have registered their providers. It also gives `--api-key` to the chosen one. */
-export function modelPreferencesOf(
-  options: Options,
-  models: ModelRuntime,
-): ModelPreferences & { diagnostics: Diagnostic[] } {
+export function modelOptionsOf(options: Options, models: ModelRuntime): ModelOptions {
   const { model: pattern, provider, "api-key": apiKey } = options;
-  const choice: ModelChoice | undefined =
-    (pattern ?? provider) === undefined ? undefined : models.resolve(pattern ?? "", provider);
+  const choice = (pattern ?? provider) === undefined ? undefined : models.resolve(pattern ?? "", provider);
   const patterns = commaList(options.models);
   if (apiKey !== undefined) models.setRuntimeApiKey(choice?.model.provider ?? onlyProviderOf(patterns, models), apiKey);
-  const scope = patterns && models.resolveScope(patterns);
-  return {
-    model: choice?.model,
-    thinkingLevel: options.thinking ?? choice?.thinkingLevel,
-    scopedModels: scope?.choices,
-    diagnostics: (scope?.unmatched ?? []).map((unmatched) => ({
-      type: "warning",
-      message: `--models: no model with credentials matches "${unmatched}". See atomic --list-models.`,
-    })),
-  };
+  const { choices: scopedModels, unmatched = [] } = patterns ? models.resolveScope(patterns) : {};
+  const warnings = unmatched.map(
+    (each) => `--models: no model with credentials matches "${each}". See atomic --list-models.`,
+  );
+  return { model: choice?.model, thinkingLevel: options.thinking ?? choice?.thinkingLevel, scopedModels, warnings };
+}
+
+function commaList(text: string | undefined): string[] | undefined {
+  return text?.split(",").flatMap((item) => item.trim() || []);
 }
 
 /** A key is never sent to a provider that was only guessed at. */

@@ -1,136 +1,125 @@
-// The one place where the parts of the interface are made and joined.
+// Joins the parts of the interface to each other, to the keyboard and to extensions.
 
-import { messageOf } from "../../platform/errors.ts";
-import { sanitize } from "../../render/sanitize.ts";
-import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
+import type { Unsubscribe } from "../../platform/emitter.ts";
 import type { SessionActions } from "../../runtime/extensions/api/context.ts";
+import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
 import { describeExtensionError, type Frontend } from "../../runtime/extensions/frontend.ts";
 import { terminalCommands } from "../commands/builtin-commands.ts";
 import { Footer } from "../dock/footer/footer.ts";
-import { FooterState } from "../dock/footer/footer-state.ts";
 import { QueueView } from "../dock/queue-view.ts";
-import { BuiltinCompletions } from "../editor/completion/builtin-completions.ts";
-import { EditorSlot } from "../editor/editor-slot.ts";
 import { ExtensionViews } from "../extensions/extension-views.ts";
-import { Transcript } from "../transcript/transcript.ts";
+import { pasteEvent } from "../terminal/input-event.ts";
 import type { App } from "./app.ts";
-import { createExtensionUI } from "./extension-ui.ts";
-import { ActionRunner } from "./input/action-runner.ts";
-import { KeyRouter } from "./input/key-router.ts";
+import { actionRunner } from "./input/actions.ts";
+import { keyRouter } from "./input/key-router.ts";
 import { paste } from "./input/paste.ts";
-import { Submitter } from "./input/submitter.ts";
-import { ConfigurationView } from "./session/configuration-view.ts";
-import { navigate } from "./session/navigate.ts";
-import { SessionChanges } from "./session/session-changes.ts";
-import { SessionView } from "./session/session-view.ts";
-import type { TerminalUI } from "./terminal-ui.ts";
+import type { Submitter } from "./input/submitter.ts";
+import { questionsOn } from "./questions.ts";
+import { showSession } from "./session-view.ts";
 
-export interface AssemblyOptions {
-  ui: TerminalUI;
-  runtime: AgentSessionRuntime;
-  verbose: boolean;
-  quit(): void;
-}
-
-export interface Assembly {
-  app: App;
-  submitter: Submitter;
-  /** What each session's extensions are connected to. */
-  frontend: Frontend;
-}
-
-export function assemble(options: AssemblyOptions): Assembly {
-  const { ui, runtime } = options;
-  const footer = new FooterState();
-  const app = createApp(options, footer);
-  const { transcript, editor } = app;
-  const submitter = new Submitter(app);
-  const actions = new ActionRunner(app, submitter);
-  const router = new KeyRouter(app, actions);
+/** Gives the function that shows the runtime's current session, and starts its extensions. */
+export function assemble(app: App, submitter: Submitter): () => Promise<void> {
+  const { ui, transcript, editor, footer } = app;
+  const runAction = actionRunner(app, submitter);
+  const routeKey = keyRouter(app, runAction);
   const views = new ExtensionViews({
     ...ui,
     transcript,
     editor,
     footerData: footer,
-    runAction: (id) => actions.run(id),
-    extensions: () => runtime.session.extensionHost,
-    cwd: () => runtime.session.cwd,
-    thinkingLevel: () => runtime.session.thinkingLevel,
+    runAction,
+    extensions: () => app.session.extensionHost,
+    cwd: () => app.session.cwd,
+    thinkingLevel: () => app.session.thinkingLevel,
   });
 
-  editor.submitted.subscribe((draft) => app.attempt(() => (draft ? submitter.submit(draft) : submitter.sendHeld())));
+  editor.submitted.subscribe((draft) => app.attempt(() => submitter.submit(draft)));
   footer.branch.changed.subscribe(ui.requestRender);
   ui.themes.problems.subscribe((problem) => app.configuration.report([problem]));
-  ui.screen.pasteRequested.subscribe(() => actions.run("app.clipboard.pasteImage"));
+  ui.screen.pasteRequested.subscribe(() => runAction("app.clipboard.pasteImage"));
   ui.screen.setTranscript(transcript);
   ui.dock.setParts({
     editor,
-    queue: new QueueView(ui, () => runtime.session.queue),
-    footer: new Footer(ui.theme, footer, () => runtime.session),
+    queue: new QueueView(ui, () => app.session.queue),
+    footer: new Footer(ui.theme, footer, () => app.session),
   });
   ui.attachSession({
-    settings: () => runtime.session.settingsManager.values,
+    settings: () => app.session.settingsManager.values,
     intercept: (event) => views.filterInput(event),
     handleInput(event) {
-      if (event.type === "key") app.attempt(() => router.handle(event));
+      if (event.type === "key") app.attempt(() => routeKey(event));
       else if (event.type === "paste") app.attempt(() => paste(app, event));
     },
   });
 
   const frontend: Frontend = {
     mode: "tui",
-    ui: createExtensionUI(app, footer, views),
+    ui: extensionUI(app, views),
     actions: sessionActions(app),
     commands: terminalCommands(app),
     shutdown: app.quit,
-    onError: (error) => transcript.notice("error", sanitize(describeExtensionError(error))),
+    onError: (error) => app.report(describeExtensionError(error)),
   };
-  return { app, submitter, frontend };
+  let leave: Unsubscribe | undefined;
+  return async () => {
+    const { session } = app;
+    leave?.();
+    leave = showSession(app, () => {
+      views.reset();
+      footer.statuses.clear();
+      editor.wrapCompletions(undefined);
+    });
+    const started = session.bindExtensions(frontend);
+    app.endChange();
+    await started;
+    if (session === app.session) app.configuration.showDiscovered(session);
+  };
 }
 
-function createApp({ ui, runtime, verbose, quit }: AssemblyOptions, footer: FooterState): App {
-  const transcript = new Transcript({
-    ...ui,
-    keyText: (action) => ui.keys.text(action),
-    get cwd() {
-      return runtime.session.cwd;
-    },
-  });
-  const report = (error: unknown): void => transcript.notice("error", sanitize(messageOf(error)));
-  const editor = new EditorSlot(ui, {
-    completions: new BuiltinCompletions({
-      cwd: () => runtime.session.cwd,
-      commands: () => runtime.session.extensionHost.commands,
-    }),
-    thinkingLevel: () => runtime.session.thinkingLevel,
-    onError: report,
-  });
-  const configuration = new ConfigurationView(ui, transcript, verbose);
-  const parts = { ui, transcript, editor, runtime, configuration, changes: new SessionChanges() };
+/** `ctx.ui` in the terminal. */
+function extensionUI({ ui, transcript, editor, footer }: App, views: ExtensionViews): ExtensionUI {
+  const shown =
+    <Args extends unknown[]>(change: (...args: Args) => unknown) =>
+    (...args: Args): void => {
+      change(...args);
+      ui.requestRender();
+    };
+  const calls = views.calls();
   return {
-    ...parts,
-    get session() {
-      return runtime.session;
+    ...calls,
+    ...questionsOn(ui, () => views.signal),
+    custom(factory, options) {
+      if (!options?.question) return calls.custom(factory, options);
+      const signal = AbortSignal.any([views.signal, options.signal ?? []].flat());
+      return ui.ask(import("../kit/ink-view.tsx"), () => calls.custom(factory, { ...options, signal }));
     },
-    view: new SessionView({ ...parts, footer }),
-    attempt: (work) => void Promise.try(work).catch(report).finally(ui.requestRender),
-    quit,
+    notify: (message, type = "info") => transcript.notice(type, message),
+    setStatus: shown((key, text) => (text ? footer.statuses.set(key, String(text)) : footer.statuses.delete(key))),
+    setTitle: (title) => ui.terminal.setTitle(title),
+    getToolsExpanded: () => transcript.toolsExpanded,
+    setToolsExpanded(expanded) {
+      transcript.toolsExpanded = expanded;
+    },
+    getEditorText: () => editor.draft.text,
+    setEditorText: shown((text) => editor.editor.setText(String(text))),
+    pasteToEditor: shown((text) => editor.editor.handleInput(pasteEvent(text))),
+    addAutocompleteProvider: (wrap) => editor.wrapCompletions(wrap),
   };
 }
 
 /** What an extension's command may do to the session, done so that the screen follows. */
 function sessionActions(app: App): SessionActions {
-  const { runtime, view, changes, editor } = app;
+  const { runtime, editor } = app;
   return {
-    newSession: (options) => changes.run(() => runtime.newSession(options)),
-    switchSession: (path, options) => changes.run(() => runtime.switchSession(path, options)),
+    newSession: (options) => app.changeSession(() => runtime.newSession(options)),
+    switchSession: (path, options) => app.changeSession(() => runtime.switchSession(path, options)),
     async fork(entryId, options) {
       const hadDraft = !editor.isEmpty;
-      const { cancelled, selectedText } = await changes.run(() => runtime.fork(entryId, options));
+      const { cancelled, selectedText } = await app.changeSession(() => runtime.fork(entryId, options));
       if (selectedText && !hadDraft) editor.restore({ text: selectedText, images: [] });
       return { cancelled };
     },
-    navigateTree: (targetId, options) => navigate(app, targetId, options),
-    reload: () => view.reload(),
+    navigateTree: (targetId, options) => app.navigate(targetId, options),
+    reload: () => app.reload(),
   };
 }

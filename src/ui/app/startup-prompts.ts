@@ -8,40 +8,41 @@ import { describeExtensionError, type Frontend } from "../../runtime/extensions/
 import { createHeadlessUI } from "../../runtime/extensions/ui/headless-ui.ts";
 import type { SessionStore } from "../../runtime/session/session-store.ts";
 import { INDENT } from "../widgets/rows.ts";
-import { questionsOn } from "./extension-ui.ts";
 import type { Notices } from "./notices.ts";
+import { questionsOn } from "./questions.ts";
 import type { TerminalUI } from "./terminal-ui.ts";
+
+const MISSING_FOLDER = {
+  title: "The session's folder no longer exists",
+  choices: [
+    { label: "Continue it in this folder", value: "continue" },
+    { label: "Copy it to a new session in this folder", value: "fork" },
+  ],
+} as const;
 
 export interface StartupPrompts {
   askTrust: TrustPrompt;
   /** Gives a session's file. */
-  pickSession(store: SessionStore): Promise<string | undefined>;
-  chooseForMissingCwd(missingCwd: string): Promise<"continue" | "fork" | undefined>;
+  pickSession(store: SessionStore): Promise<string>;
+  chooseForMissingCwd(missingCwd: string): Promise<"continue" | "fork">;
   /** Says what start-up or a reload is busy with; undefined once it is done. */
   showProgress(step: string | undefined): void;
   /** For extensions that have a say in trust. */
   trustFrontend: Frontend;
 }
 
-export function startupPrompts(ui: TerminalUI, notices: Notices): StartupPrompts {
-  const never = new AbortController().signal;
+/** If the user backs out of choosing a session, `quit` is called, and start-up goes no further. */
+export function startupPrompts(ui: TerminalUI, notices: Notices, quit: () => void): StartupPrompts {
+  const orQuit = async <Answer>(asking: Promise<Answer | undefined>): Promise<Answer> =>
+    (await asking) ?? new Promise(quit);
   return {
     askTrust: (cwd, gated) => ui.ask(import("../dialogs/trust-prompt.ts"), ({ askTrust }) => askTrust(ui, cwd, gated)),
-    async pickSession(store) {
-      const { pickSession } = await import("../dialogs/sessions/sessions-dialog.tsx");
-      return (await pickSession(ui, { store }))?.path;
+    pickSession: async (store) =>
+      orQuit((await import("../dialogs/sessions/sessions-dialog.tsx")).pickSession(ui, { store })),
+    chooseForMissingCwd(missingCwd) {
+      const text = `It was started in ${sanitizeLine(abbreviateHome(missingCwd))}.`;
+      return orQuit(ui.ask(import("../dialogs/choice.tsx"), ({ choose }) => choose(ui, { ...MISSING_FOLDER, text })));
     },
-    chooseForMissingCwd: (missingCwd) =>
-      ui.ask(import("../dialogs/choice.tsx"), ({ choose }) =>
-        choose<"continue" | "fork">(ui, {
-          title: "The session's folder no longer exists",
-          text: `It was started in ${sanitizeLine(abbreviateHome(missingCwd))}.`,
-          choices: [
-            { label: "Continue it in this folder", value: "continue" },
-            { label: "Copy it to a new session in this folder", value: "fork" },
-          ],
-        }),
-      ),
     showProgress(step) {
       const row = INDENT + ui.theme.fg("muted", sanitizeLine(step ?? ""));
       ui.dock.setWidget("start-up progress", step ? { render: (width) => [truncate(row, width)] } : undefined);
@@ -50,7 +51,7 @@ export function startupPrompts(ui: TerminalUI, notices: Notices): StartupPrompts
       mode: "tui",
       ui: {
         ...createHeadlessUI(),
-        ...questionsOn(ui, () => never),
+        ...questionsOn(ui),
         theme: ui.theme,
         notify: (message, type = "info") => notices.add(type, message),
       },

@@ -1,12 +1,14 @@
 import { UserError } from "../../platform/errors.ts";
-import { openBrowser } from "../../platform/open-browser.ts";
 import { type AuthType, LoginCancelled, type LoginOption } from "../../providers/login.ts";
 import type { App } from "../app/app.ts";
-import { confirm } from "../dialogs/choice.tsx";
-import { showLogin } from "../dialogs/login-dialog.tsx";
-import { type PickerItem, pick } from "../dialogs/picker.tsx";
+import { confirm, pick } from "../dialogs/choice.tsx";
+import { LoginDialog } from "../dialogs/login-dialog.tsx";
+import { showDialog } from "../dialogs/open-dialog.ts";
 import { adoptModel } from "./models.ts";
 import { copyToClipboard } from "./sharing.ts";
+
+/** Undefined if the user backed out. */
+type Chosen = LoginOption | undefined;
 
 const KIND_NAMES: Record<AuthType, string> = { api_key: "API key", oauth: "sign in" };
 
@@ -15,7 +17,7 @@ export async function login(app: App, search: string, kind?: AuthType): Promise<
   const options = app.session.modelRuntime.logins.options().filter(({ authType }) => authType === (kind ?? authType));
   const chosen = await pickOption(app, "Log in to a provider", options, search);
   const option = chosen?.unavailable ? await offerApiKey(app, chosen) : chosen;
-  if (option && (await runLogin(app, option))) await afterLogin(app, option);
+  if (option) await runLogin(app, option);
 }
 
 export async function logout(app: App, search: string): Promise<void> {
@@ -28,59 +30,40 @@ export async function logout(app: App, search: string): Promise<void> {
   if (option) app.transcript.notice("info", await logins.logout(option.provider));
 }
 
-function pickOption(
-  { ui }: App,
-  title: string,
-  options: LoginOption[],
-  query: string,
-): Promise<LoginOption | undefined> {
+async function pickOption({ ui }: App, title: string, options: LoginOption[], query: string): Promise<Chosen> {
   const named = options.filter(({ provider }) => provider === query.toLowerCase());
-  if (named.length === 1) return Promise.resolve(named[0]);
+  if (named.length === 1) return named[0];
   const usableFirst = (named.length > 0 ? named : options).toSorted(
     (a, b) => Number(!b.unavailable) - Number(!a.unavailable),
   );
-  const items = usableFirst.map(
-    (option): PickerItem<LoginOption> => ({
-      value: option,
-      label: option.name,
-      detail: option.unavailable ? "not available" : KIND_NAMES[option.authType],
-      keywords: `${option.name} ${option.provider}`,
-      aside: option.source && `✓ ${option.source}`,
-    }),
-  );
+  const items = usableFirst.map((option) => ({
+    value: option,
+    label: option.name,
+    detail: option.unavailable ? "not available" : KIND_NAMES[option.authType],
+    keywords: `${option.name} ${option.provider}`,
+    aside: option.source && `✓ ${option.source}`,
+  }));
   return pick(ui, { title, items, query: named.length > 0 ? "" : query });
 }
 
-async function offerApiKey(
-  { session, ui }: App,
-  { provider, name, unavailable }: LoginOption,
-): Promise<LoginOption | undefined> {
-  const options = session.modelRuntime.logins.options();
-  const byKey = options.find(
-    (option) => option.provider === provider && option.authType === "api_key" && !option.unavailable,
-  );
+async function offerApiKey({ session, ui }: App, { provider, name, unavailable }: LoginOption): Promise<Chosen> {
+  const options = session.modelRuntime.logins.options().filter((option) => option.provider === provider);
+  const byKey = options.find((option) => option.authType === "api_key" && !option.unavailable);
   if (!byKey) throw new UserError(`${name}: ${unavailable}`);
   const wanted = await confirm(ui, { title: name, text: `${unavailable}\n\nEnter an API key instead?` });
   return wanted ? byKey : undefined;
 }
 
-async function runLogin(app: App, { provider, name, authType }: LoginOption): Promise<boolean> {
-  try {
-    return await showLogin(app.ui, {
-      title: `Log in: ${name}`,
-      run: (interaction) => app.session.modelRuntime.logins.login(provider, authType, interaction),
-      openLink: openBrowser,
-      copy: (address) => app.attempt(() => copyToClipboard(app, address, "the address")),
-    });
-  } catch (error) {
-    if (error instanceof LoginCancelled) return false;
-    throw error;
-  }
-}
-
-/** A model that already works is kept. */
-async function afterLogin(app: App, { provider, name }: LoginOption): Promise<void> {
-  const { model, modelRuntime } = app.session;
+async function runLogin(app: App, { provider, name, authType }: LoginOption): Promise<void> {
+  const { modelRuntime } = app.session;
+  const succeeded = await showDialog(app.ui, LoginDialog, {
+    title: `Log in: ${name}`,
+    run: (interaction) => modelRuntime.logins.login(provider, authType, interaction),
+    copy: (address) => app.attempt(() => copyToClipboard(app, address, "the address")),
+  }).catch((error: unknown) => (error instanceof LoginCancelled ? false : Promise.reject(error)));
+  if (!succeeded) return;
+  // A model that already works is kept.
+  const { model } = app.session;
   const suggested = model && modelRuntime.hasConfiguredAuth(model) ? undefined : modelRuntime.defaultModel(provider);
   app.transcript.notice("info", `Logged in: ${name}. /model lists its models.`);
   if (suggested) await adoptModel(app, { model: suggested });

@@ -2,25 +2,23 @@ import { UserError } from "../../platform/errors.ts";
 import { textOf } from "../../providers/messages.ts";
 import type { NavigateOptions } from "../../runtime/extensions/api/context.ts";
 import type { App } from "../app/app.ts";
-import { navigate } from "../app/session/navigate.ts";
 import { formatAge } from "../dialogs/age.ts";
-import { choose } from "../dialogs/choice.tsx";
-import { pick } from "../dialogs/picker.tsx";
+import { choose, pick } from "../dialogs/choice.tsx";
+import { showDialog } from "../dialogs/open-dialog.ts";
 import { askText } from "../dialogs/text-prompt.tsx";
-import { pickTreeEntry } from "../dialogs/tree/tree-dialog.tsx";
+import { TreeDialog } from "../dialogs/tree/tree-dialog.tsx";
 import { whileWaiting } from "../dialogs/wait-dialog.tsx";
 import { draftOf } from "../editor/attachments.ts";
 import { excerpt } from "../widgets/excerpt.ts";
 import { replaceSession } from "./sessions.ts";
 
-export async function browseTree(app: App): Promise<void> {
+export async function browseTree(app: App): Promise<unknown> {
   const { sessionManager } = app.session;
   if (sessionManager.totals.totalMessages === 0) throw new UserError("This session has no messages yet.");
-  const setLabel = (id: string, label: string | undefined): unknown => sessionManager.appendLabelChange(id, label);
   let selectedId: string | undefined;
   for (;;) {
-    selectedId = await pickTreeEntry(app.ui, { session: sessionManager, selectedId, setLabel });
-    if (selectedId === undefined) return;
+    selectedId = await showDialog(app.ui, TreeDialog, { session: sessionManager, selectedId });
+    if (selectedId === undefined) return undefined;
     const options = await askAboutSummary(app, selectedId);
     if (options) return moveTo(app, selectedId, options);
   }
@@ -47,24 +45,18 @@ async function askAboutSummary({ session, ui }: App, targetId: string): Promise<
   return customInstructions === undefined ? undefined : { summarize: true, customInstructions };
 }
 
-async function moveTo(app: App, targetId: string, options: NavigateOptions): Promise<void> {
-  if (!options.summarize) {
-    await navigate(app, targetId, options);
-    return;
-  }
-  await whileWaiting(app.ui, "Summarizing the branch", (closed) => {
+function moveTo(app: App, targetId: string, options: NavigateOptions): Promise<unknown> {
+  if (!options.summarize) return app.navigate(targetId, options);
+  return whileWaiting(app.ui, "Summarizing the branch", (closed) => {
     const stop = (): void => app.attempt(() => app.session.abort());
     closed.addEventListener("abort", stop);
-    return navigate(app, targetId, options).finally(() => closed.removeEventListener("abort", stop));
+    return app.navigate(targetId, options).finally(() => closed.removeEventListener("abort", stop));
   });
 }
 
 export async function fork(app: App): Promise<void> {
-  const prompts = app.session.sessionManager
-    .getBranch()
-    .flatMap((entry) =>
-      entry.type === "message" && entry.message.role === "user" ? [{ entry, message: entry.message }] : [],
-    );
+  const entries = app.session.sessionManager.getBranch().filter((entry) => entry.type === "message");
+  const prompts = entries.flatMap((entry) => (entry.message.role === "user" ? { entry, message: entry.message } : []));
   if (prompts.length === 0) throw new UserError("There is no prompt to fork from yet.");
   const items = prompts.toReversed().map((prompt) => ({
     value: prompt,

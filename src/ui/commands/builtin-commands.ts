@@ -11,131 +11,90 @@ import type { AppActionId } from "../keys/actions.ts";
 
 type Handler = (app: App, args: string) => unknown;
 
-interface TerminalCommand {
-  description: string;
-  argumentHint?: string;
-  /** The action that runs it, whose key the palette shows. */
-  action?: AppActionId;
-  load(): Promise<Handler>;
-  /** What its argument may be. */
-  choices?(session: AgentSession): string[];
+interface TerminalCommand extends Pick<Command, "description" | "argumentHint"> {
+  run: Handler;
 }
 
-const models = () => import("./models.ts");
-const accounts = () => import("./accounts.ts");
-const branching = () => import("./branching.ts");
-const sessions = () => import("./sessions.ts");
-const sharing = () => import("./sharing.ts");
-const reports = () => import("./reports.ts");
-const configuration = () => import("./configuration.ts");
-const quit: TerminalCommand = { description: "Leave atomic", load: async () => (app) => app.quit() };
+/** Gives a module's handlers by name. Keys pressed while one loads are kept for its dialog. */
+function lazy<Module>(load: () => Promise<Module>): (name: HandlerName<Module>) => Handler {
+  return (name) => async (app, args) => ((await app.ui.input.hold(load()))[name] as Handler)(app, args);
+}
 
-const COMMANDS = new Map<string, TerminalCommand>(
-  Object.entries<TerminalCommand>({
-    model: {
-      description: "Switch model and save it as the default",
-      argumentHint: "[search]",
-      action: "app.model.select",
-      load: async () => (await models()).chooseModel,
-      choices: (session) => session.modelRuntime.getAvailable().map(modelKey),
-    },
-    thinking: {
-      description: "Set the thinking level and save it as default",
-      argumentHint: "[level]",
-      action: "app.thinking.select",
-      load: async () => (await models()).chooseThinkingLevel,
-      choices: (session) => session.getAvailableThinkingLevels(),
-    },
-    new: {
-      description: "Start a new session",
-      action: "app.session.new",
-      load: async () => (await sessions()).startNew,
-    },
-    resume: {
-      description: "Resume an earlier session",
-      argumentHint: "[id]",
-      action: "app.session.resume",
-      load: async () => (await sessions()).resume,
-    },
-    tree: {
-      description: "Go to any point in this session",
-      action: "app.session.tree",
-      load: async () => (await branching()).browseTree,
-    },
-    fork: {
-      description: "Start a new session from an earlier prompt",
-      action: "app.session.fork",
-      load: async () => (await branching()).fork,
-    },
-    clone: { description: "Copy this branch into a new session", load: async () => (await sessions()).clone },
-    compact: { ...BUILTIN_COMMANDS.compact, load: async () => (await sessions()).compact },
-    name: { ...BUILTIN_COMMANDS.name, load: async () => (await sessions()).rename },
-    copy: { description: "Copy the last answer", action: "app.message.copy", load: async () => (await sharing()).copy },
-    export: { ...BUILTIN_COMMANDS.export, load: async () => (await sharing()).exportToFile },
-    import: {
-      description: "Open a session from a JSONL export",
-      argumentHint: "<file>",
-      load: async () => (await sessions()).importSession,
-    },
-    share: { description: "Upload this session as a secret gist", load: async () => (await sharing()).share },
-    login: {
-      description: "Add an API key or sign in to a provider",
-      argumentHint: "[provider]",
-      load: async () => (await accounts()).login,
-    },
-    logout: {
-      description: "Remove a saved key or login",
-      argumentHint: "[provider]",
-      load: async () => (await accounts()).logout,
-    },
-    "scoped-models": {
-      description: "Choose the models to cycle through",
-      load: async () => (await models()).chooseScopedModels,
-    },
-    settings: {
-      description: "Change the theme and other settings",
-      load: async () => (await configuration()).openSettings,
-    },
-    trust: {
-      description: "Decide whether this project's files are loaded",
-      load: async () => (await configuration()).trust,
-    },
-    reload: { ...BUILTIN_COMMANDS.reload, load: async () => (await configuration()).reload },
-    help: {
-      description: "Show how to use atomic, and list the commands",
-      load: async () => (await reports()).showHelp,
-    },
-    hotkeys: { description: "List every key", load: async () => (await reports()).showHotkeys },
-    changelog: { description: "Show what each version changed", load: async () => (await reports()).showChangelog },
-    quit: { ...quit, action: "app.exit" },
-    exit: quit,
-    clear: { description: "Start a new session, as /new does", load: async () => (await sessions()).startNew },
-  }),
-);
+type HandlerName<Module> = { [Name in keyof Module]: Module[Name] extends Handler ? Name : never }[keyof Module];
 
-/** Runs a built-in command whatever has taken its name. Keys pressed while it loads are kept for its dialog. */
-export async function runCommand(app: App, name: string, args = ""): Promise<void> {
-  const command = COMMANDS.get(name);
-  const handler = command && (await app.ui.input.hold(command.load()));
-  await handler?.(app, args);
+const models = lazy(() => import("./models.ts"));
+const accounts = lazy(() => import("./accounts.ts"));
+const branching = lazy(() => import("./branching.ts"));
+const sessions = lazy(() => import("./sessions.ts"));
+const sharing = lazy(() => import("./sharing.ts"));
+const reports = lazy(() => import("./reports.ts"));
+const configuration = lazy(() => import("./configuration.ts"));
+
+function command(run: Handler, description: string, argumentHint?: string): TerminalCommand {
+  return { run, description, argumentHint };
+}
+
+const COMMANDS = {
+  model: command(models("chooseModel"), "Switch model and save it as the default", "[search]"),
+  thinking: command(models("chooseThinkingLevel"), "Set the thinking level and save it as default", "[level]"),
+  new: command(sessions("startNew"), "Start a new session"),
+  resume: command(sessions("resume"), "Resume an earlier session", "[id]"),
+  tree: command(branching("browseTree"), "Go to any point in this session"),
+  fork: command(branching("fork"), "Start a new session from an earlier prompt"),
+  clone: command(sessions("clone"), "Copy this branch into a new session"),
+  compact: { ...BUILTIN_COMMANDS.compact, run: sessions("compact") },
+  name: { ...BUILTIN_COMMANDS.name, run: sessions("rename") },
+  copy: command(sharing("copy"), "Copy the last answer"),
+  export: { ...BUILTIN_COMMANDS.export, run: sharing("exportToFile") },
+  import: command(sessions("importSession"), "Open a session from a JSONL export", "<file>"),
+  share: command(sharing("share"), "Upload this session as a secret gist"),
+  login: command(accounts("login"), "Add an API key or sign in to a provider", "[provider]"),
+  logout: command(accounts("logout"), "Remove a saved key or login", "[provider]"),
+  "scoped-models": command(models("chooseScopedModels"), "Choose the models to cycle through"),
+  settings: command(configuration("openSettings"), "Change the theme and other settings"),
+  trust: command(configuration("trust"), "Decide whether this project's files are loaded"),
+  reload: { ...BUILTIN_COMMANDS.reload, run: configuration("reload") },
+  help: command(reports("showHelp"), "Show how to use atomic, and list the commands"),
+  hotkeys: command(reports("showHotkeys"), "List every key"),
+  changelog: command(reports("showChangelog"), "Show what each version changed"),
+  quit: command((app) => app.quit(), "Leave atomic"),
+  exit: command((app) => app.quit(), "Leave atomic"),
+  clear: command(sessions("startNew"), "Start a new session, as /new does"),
+} satisfies Record<string, TerminalCommand>;
+
+/** The actions that only run a command. */
+export const ACTION_COMMANDS = {
+  "app.model.select": "model",
+  "app.thinking.select": "thinking",
+  "app.message.copy": "copy",
+  "app.session.new": "new",
+  "app.session.resume": "resume",
+  "app.session.tree": "tree",
+  "app.session.fork": "fork",
+} as const satisfies Partial<Record<AppActionId, keyof typeof COMMANDS>>;
+
+/** What a command's argument may be. */
+const CHOICES: Record<string, (session: AgentSession) => string[]> = {
+  model: (session) => session.modelRuntime.getAvailable().map(modelKey),
+  thinking: (session) => session.getAvailableThinkingLevels(),
+};
+
+/** Runs a built-in command whatever has taken its name. */
+export async function runCommand(app: App, name: keyof typeof COMMANDS, args = ""): Promise<void> {
+  await COMMANDS[name].run(app, args);
 }
 
 export function terminalCommands(app: App): Command[] {
-  return [...COMMANDS].map(([name, { description, argumentHint, choices }]) => ({
+  return Object.entries(COMMANDS).map(([name, { run, ...texts }]) => ({
+    ...texts,
     name,
-    description,
-    argumentHint,
     source: "builtin",
-    run: (args) => runCommand(app, name, args),
-    getArgumentCompletions: choices && ((typed) => matching(choices(app.session), typed)),
+    run: async (args) => run(app, args),
+    getArgumentCompletions: CHOICES[name] && ((typed) => matching(CHOICES[name]?.(app.session), typed)),
   }));
 }
 
-export function actionOf({ name, source }: Command): AppActionId | undefined {
-  return source === "builtin" ? COMMANDS.get(name.replace("builtin:", ""))?.action : undefined;
-}
-
-async function matching(values: string[], typed: string): Promise<AutocompleteItem[]> {
+async function matching(values: string[] = [], typed: string): Promise<AutocompleteItem[]> {
   const { fuzzyFilter } = await import("../widgets/fuzzy.ts");
   return fuzzyFilter(values, typed, (value) => value).map((value) => ({ value, label: value }));
 }

@@ -10,10 +10,10 @@ export async function openSettings({ ui, session }: App): Promise<void> {
   await editSettings(ui, session.settingsManager, ui.themes.names());
 }
 
-export async function reload({ session, view, transcript }: App): Promise<void> {
-  if (!(await mayReload(session))) return;
-  await view.reload();
-  transcript.notice("info", "Reloaded settings, keys, extensions, skills, prompts, themes and context files.");
+export async function reload(app: App): Promise<void> {
+  if (!(await mayReload(app.session))) return;
+  await app.reload();
+  app.transcript.notice("info", "Reloaded settings, keys, extensions, skills, prompts, themes and context files.");
 }
 
 export async function trust(app: App): Promise<void> {
@@ -22,7 +22,7 @@ export async function trust(app: App): Promise<void> {
   if (!session.isIdle) throw new UserError("The agent is working. Wait for it, or stop it, and then run /trust again.");
   const { askTrust } = await ui.input.hold(import("../dialogs/trust-prompt.ts"));
   const store = new TrustStore(agentDir);
-  const standing = settingsManager.projectTrusted ? "is trusted now" : "is no longer trusted";
+  const standing = settingsManager.projectTrusted ? "is trusted now" : "is not trusted now";
   const gated = filesNeedingTrust(cwd, agentDir, await session.extensionHost.contributions());
   const answer = await askTrust(ui, cwd, gated, standing);
   if (!answer) return;
@@ -34,7 +34,7 @@ export async function trust(app: App): Promise<void> {
   if (answer.saveFor !== undefined) await store.save(answer.saveFor, answer.trusted);
   if (changes) {
     settingsManager.setProjectTrusted(answer.trusted);
-    await app.view.reload();
+    await app.reload();
   }
   const verdict = `${abbreviateHome(answer.saveFor ?? cwd)} is ${answer.trusted ? "trusted" : "not trusted"}`;
   transcript.notice("info", `${verdict} ${answer.saveFor === undefined ? "for this run" : "from now on"}.`);

@@ -39,11 +39,7 @@ export async function guideFirstRun(app: App): Promise<void> {
   }
 }
 
-function askSetupChoice(
-  { ui }: App,
-  servers: readonly LocalServer[],
-  problem: string,
-): Promise<SetupChoice | undefined> {
+function askSetupChoice({ ui }: App, servers: LocalServer[], problem: string): Promise<SetupChoice | undefined> {
   const local = servers.map((server) => ({
     value: server,
     label: `Use ${server.name}`,

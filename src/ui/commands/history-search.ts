@@ -1,6 +1,6 @@
 import { promptsIn } from "../../runtime/session/catalog/search.ts";
 import type { App } from "../app/app.ts";
-import { type PickerItem, pick } from "../dialogs/picker.tsx";
+import { type PickerItem, pick } from "../dialogs/choice.tsx";
 import { excerpt } from "../widgets/excerpt.ts";
 
 const SEARCHED_SESSIONS = 100;
@@ -11,7 +11,7 @@ export async function searchHistory({ ui, editor, runtime }: App): Promise<void>
   const itemsOf = (prompts: readonly string[]): PickerItem<string>[] =>
     [...new Set(prompts)].filter(Boolean).map((text) => ({ value: text, label: excerpt(text), keywords: "" }));
   const stored = async (): Promise<string[]> => {
-    const sessions = (await runtime.store.list("project")).filter(({ internal }) => !internal);
+    const sessions = await runtime.store.list("project");
     return promptsIn(sessions.sort((a, b) => +b.modified - +a.modified).slice(0, SEARCHED_SESSIONS));
   };
   const all = stored()

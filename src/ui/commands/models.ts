@@ -1,14 +1,15 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
+import type { LocalServer } from "../../providers/local/local-servers.ts";
 import { isThinkingLevel, type Model, type ModelChoice, modelKey, type ThinkingLevel } from "../../providers/model.ts";
 import { formatCount } from "../../render/format.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import { isSameModel } from "../../runtime/agent/model-selection.ts";
 import type { SettingsPatch } from "../../runtime/config/settings.ts";
 import type { App } from "../app/app.ts";
-import { choose } from "../dialogs/choice.tsx";
-import { type PickerItem, pick } from "../dialogs/picker.tsx";
-import { editScopedModels } from "../dialogs/scoped-models-dialog.tsx";
-import { manageLocalModels } from "./local-models.ts";
+import { choose, type PickerItem, pick } from "../dialogs/choice.tsx";
+import { showDialog } from "../dialogs/open-dialog.ts";
+import { ScopedModelsDialog } from "../dialogs/scoped-models-dialog.tsx";
+import { whileWaiting } from "../dialogs/wait-dialog.tsx";
 
 const LEVEL_DESCRIPTIONS: Record<ThinkingLevel, string> = {
   off: "Answer at once",
@@ -20,7 +21,7 @@ const LEVEL_DESCRIPTIONS: Record<ThinkingLevel, string> = {
   max: "Think as long as the model allows",
 };
 
-const MANAGE_LOCAL = "manage-local-models";
+const MANAGE_LOCAL = { value: "manage", label: "Load or unload a local model…" } as const;
 
 export async function chooseModel(app: App, search: string): Promise<void> {
   // A broken models.json is reported, and leaves the models that are already known to choose from.
@@ -34,21 +35,16 @@ export async function chooseModel(app: App, search: string): Promise<void> {
 export async function adoptModel(app: App, { model, thinkingLevel }: ModelChoice): Promise<void> {
   await app.session.setModel(model);
   if (thinkingLevel) await app.session.setThinkingLevel(thinkingLevel);
-  const level = thinkingLevel && { defaultThinkingLevel: thinkingLevel };
-  await saveDefault(app, `Using ${modelKey(model)}`, {
-    defaultProvider: model.provider,
-    defaultModel: model.id,
-    ...level,
-  });
+  const patch: SettingsPatch = { defaultProvider: model.provider, defaultModel: model.id };
+  if (thinkingLevel) patch.defaultThinkingLevel = thinkingLevel;
+  await saveDefault(app, `Using ${modelKey(model)}`, patch);
 }
 
 /** The change is in force already, which the user must hear even if it cannot be saved. */
 async function saveDefault({ session, transcript }: App, change: string, patch: SettingsPatch): Promise<void> {
-  try {
-    await session.settingsManager.save(patch);
-  } catch (error) {
+  await session.settingsManager.save(patch).catch((error: unknown) => {
     throw new UserError(`${change}, for this session only. ${messageOf(error)}`);
-  }
+  });
   transcript.notice("info", `${change}, saved as the default.`);
 }
 
@@ -69,21 +65,36 @@ function exactChoice(session: AgentSession, search: string): ModelChoice | undef
 async function pickModel(app: App, query: string): Promise<ModelChoice | undefined> {
   const { session, ui } = app;
   const { modelRuntime } = session;
-  const local = modelRuntime.localServers.discover().then((servers): PickerItem<Model | typeof MANAGE_LOCAL>[] => {
-    const hasRouter = servers.some(({ models }) => models.some(({ canLoad }) => canLoad));
-    return hasRouter ? [{ value: MANAGE_LOCAL, label: "Load or unload a local model…" }] : [];
-  });
-  const everything = (): typeof local => local.then((extra) => [...modelItems(session), ...extra]);
-  const picked = await pick(ui, {
+  const hasRouter = modelRuntime.localServers.discover().then((servers) => loadableIn(servers).length > 0);
+  const everything = async (): Promise<PickerItem<Model | "manage">[]> =>
+    (await hasRouter) ? [...modelItems(session), MANAGE_LOCAL] : modelItems(session);
+  const picked = await pick<Model | "manage">(ui, {
     title: "Model",
     items: modelItems(session),
     query,
     empty: "No provider is set up. Use /login to add one.",
     later: [everything(), modelRuntime.refresh().then(everything)],
   });
-  if (picked !== MANAGE_LOCAL) return picked && { model: picked };
-  await manageLocalModels(app);
-  return undefined;
+  return picked === "manage" ? manageLocalModels(app) : picked && { model: picked };
+}
+
+function loadableIn(servers: readonly LocalServer[]): { provider: string; id: string; loaded?: boolean }[] {
+  return servers.flatMap(({ provider, models }) =>
+    models.flatMap((each) => (each.canLoad ? { ...each, provider } : [])),
+  );
+}
+
+/** Loads and unloads the models of a llama.cpp router, until the user closes the list. */
+async function manageLocalModels({ session, ui }: App): Promise<undefined> {
+  const { localServers } = session.modelRuntime;
+  for (;;) {
+    const models = loadableIn(await ui.input.hold(localServers.discover()));
+    const choices = models.map((value) => ({ value, label: value.id, detail: value.loaded ? "loaded" : "not loaded" }));
+    const model = await choose(ui, { title: "Load or unload a local model", choices });
+    if (!model) return undefined;
+    if (model.loaded) await whileWaiting(ui, `Unloading ${model.id}`, () => localServers.unload(model));
+    else await whileWaiting(ui, `Loading ${model.id}`, (signal) => localServers.load(model, signal));
+  }
 }
 
 /** The models to cycle through come first. */
@@ -129,7 +140,7 @@ export async function chooseScopedModels({ session, ui, transcript }: App): Prom
   const before = session.scopedModels;
   const withLevel = (model: Model): ModelChoice =>
     before.find((choice) => isSameModel(model, choice.model)) ?? { model };
-  const save = await editScopedModels(ui, {
+  const save = await showDialog(ui, ScopedModelsDialog, {
     available: session.modelRuntime.getAvailable(),
     chosen: before.map(({ model }) => model),
     onChange: (models) => session.setScopedModels(models.map(withLevel)),

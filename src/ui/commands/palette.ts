@@ -1,10 +1,10 @@
 import type { Command } from "../../runtime/extensions/commands.ts";
 import type { App } from "../app/app.ts";
 import { usableShortcuts } from "../app/input/extension-shortcuts.ts";
-import { type PickerItem, pick } from "../dialogs/picker.tsx";
+import { type PickerItem, pick } from "../dialogs/choice.tsx";
 import { ACTIONS, type ActionId, APP_ACTIONS, BROWSE_ACTIONS } from "../keys/actions.ts";
 import { formatKey } from "../keys/keybindings.ts";
-import { actionOf } from "./builtin-commands.ts";
+import { ACTION_COMMANDS } from "./builtin-commands.ts";
 
 /** These mean something only as a key. */
 const LEFT_OUT: readonly ActionId[] = ["app.palette", "app.interrupt", "app.clear"];
@@ -30,7 +30,7 @@ export async function openPalette(app: App, runAction: (id: ActionId) => void): 
       aside: keysOf(id),
       value: () => runAction(id),
     })),
-    ...usableShortcuts(session.extensionHost.registry.shortcuts, ui.keys).map((shortcut) => ({
+    ...usableShortcuts(app).map((shortcut) => ({
       label: shortcut.description ?? shortcut.extensionPath,
       keywords: "",
       aside: formatKey(shortcut.key),
@@ -38,6 +38,11 @@ export async function openPalette(app: App, runAction: (id: ActionId) => void): 
     })),
   ];
   await (await pick(ui, { title: "Commands", items }))?.();
+}
+
+function actionOf({ name, source }: Command): ActionId | undefined {
+  const own = source === "builtin" && name.replace("builtin:", "");
+  return own === "quit" ? "app.exit" : APP_ACTIONS.find((id) => Reflect.get(ACTION_COMMANDS, id) === own);
 }
 
 /** What needs more words is put before the draft, for the user to finish. */

@@ -5,7 +5,7 @@ import changelog from "../../../CHANGELOG.md" with { type: "text" };
 import { abbreviateHome } from "../../platform/paths.ts";
 import type { App } from "../app/app.ts";
 import { usableShortcuts } from "../app/input/extension-shortcuts.ts";
-import { ACTION_GROUPS, ACTIONS } from "../keys/actions.ts";
+import { ACTION_GROUPS, ACTIONS, type ActionId } from "../keys/actions.ts";
 import { formatKey } from "../keys/keybindings.ts";
 
 const FIRST_KEYS = [
@@ -20,9 +20,10 @@ function escapeMarkdown(text: string): string {
   return text.replace(/\s+/g, " ").replace(/[\\`*_~|<[\]&]/g, "\\$&");
 }
 
-function table(headings: readonly string[], rows: readonly (readonly string[])[]): string {
-  const cells = [headings, headings.map(() => "-"), ...rows.map((row) => row.map(escapeMarkdown))];
-  return cells.map((row) => `| ${row.join(" | ")} |`).join("\n");
+/** Rows whose first cell is empty are left out, and so is a table with no others. */
+function table(title: string, rows: readonly (readonly string[])[]): string {
+  const lines = rows.filter(([first]) => first).map((row) => `| ${row.map(escapeMarkdown).join(" | ")} |`);
+  return lines.length > 0 ? `| ${title} |  |\n| - | - |\n${lines.join("\n")}\n\n` : "";
 }
 
 function showFromStart({ transcript, ui }: App, markdown: string): void {
@@ -42,17 +43,7 @@ export function showHelp(app: App): void {
     description,
   ]);
   const more = "/hotkeys lists every key. For anything else, ask: the agent can read atomic's manual.";
-  showFromStart(
-    app,
-    [
-      table(
-        ["Keys", ""],
-        basics.filter(([key]) => key),
-      ),
-      table(["Commands", ""], commands),
-      more,
-    ].join("\n\n"),
-  );
+  showFromStart(app, table("Keys", basics) + table("Commands", commands) + more);
 }
 
 export function showChangelog(app: App): void {
@@ -61,18 +52,12 @@ export function showChangelog(app: App): void {
 
 export function showHotkeys(app: App): void {
   const { keys } = app.ui;
-  const shortcuts = usableShortcuts(app.session.extensionHost.registry.shortcuts, keys);
-  const groups = [
-    ...ACTION_GROUPS.map(({ title, ids }) => ({
-      title,
-      rows: ids.map((id) => [keys.keysOf(id).map(formatKey).join(", "), ACTIONS[id].description]),
-    })),
-    { title: "Extensions", rows: shortcuts.map(({ key, description = "" }) => [formatKey(key), description]) },
+  const rowOf = (id: ActionId): string[] => [keys.keysOf(id).map(formatKey).join(", "), ACTIONS[id].description];
+  const shortcuts = usableShortcuts(app).map(({ key, description = "" }) => [formatKey(key), description]);
+  const tables = [
+    ...ACTION_GROUPS.map(({ title, ids }) => table(title, ids.map(rowOf))),
+    table("Extensions", shortcuts),
   ];
-  const tables = groups
-    .map(({ title, rows }) => ({ title, rows: rows.filter(([bound]) => bound) }))
-    .filter(({ rows }) => rows.length > 0)
-    .map(({ title, rows }) => table([title, ""], rows));
   const file = escapeMarkdown(abbreviateHome(join(app.session.agentDir, "keybindings.json")));
-  showFromStart(app, [...tables, `To change a key, edit ${file} as docs/keybindings.md describes.`].join("\n\n"));
+  showFromStart(app, `${tables.join("")}To change a key, edit ${file} as docs/keybindings.md describes.`);
 }

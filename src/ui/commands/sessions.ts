@@ -9,9 +9,9 @@ import type { App } from "../app/app.ts";
 /** False if an extension refused the change, or the session asked for is the open one. */
 export async function replaceSession(app: App, replace: () => Promise<Cancellable>, outcome: string): Promise<boolean> {
   const previous = app.session;
-  await app.changes.run(replace);
+  await app.changeSession(replace);
   if (app.session === previous) return false;
-  app.ui.screen.status.flash(outcome);
+  app.flash(outcome);
   return true;
 }
 
@@ -25,32 +25,32 @@ export async function clone(app: App): Promise<void> {
 
 export async function importSession(app: App, args: string): Promise<void> {
   if (args === "") throw new UserError("Name the file, as in /import session.jsonl.");
-  await replaceSession(app, () => app.runtime.importFromJsonl(fileArgument(args)), "Imported the session");
+  await openStored(app, (cwd) => app.runtime.importFromJsonl(fileArgument(args), cwd), "Imported the session");
 }
 
 export async function resume(app: App, args: string): Promise<void> {
   const reference = fileArgument(args) || (await pickSessionFile(app));
   if (!reference) return;
-  const open = (cwdOverride?: string): Promise<boolean> =>
-    replaceSession(app, () => app.runtime.switchSession(reference, { cwdOverride }), "Resumed the session");
+  await openStored(app, (cwdOverride) => app.runtime.switchSession(reference, { cwdOverride }), "Resumed the session");
+}
+
+/** If the session's folder is gone, it offers this one. */
+async function openStored(app: App, open: (cwd?: string) => Promise<Cancellable>, outcome: string): Promise<void> {
   try {
-    await open();
+    await replaceSession(app, () => open(), outcome);
   } catch (error) {
     if (!(error instanceof MissingCwdError)) throw error;
     const { confirm } = await import("../dialogs/choice.tsx");
     const [gone, here] = [error.cwd, app.session.cwd].map((path) => sanitizeLine(abbreviateHome(path)));
-    const question = {
-      title: "The session's folder no longer exists",
-      text: `It was started in ${gone}.\nContinue it in ${here}?`,
-    };
-    if (await confirm(app.ui, question)) await open(app.session.cwd);
+    const text = `It was started in ${gone}.\nContinue it in ${here}?`;
+    const isWanted = await confirm(app.ui, { title: "The session's folder no longer exists", text });
+    if (isWanted) await replaceSession(app, () => open(app.session.cwd), outcome);
   }
 }
 
 async function pickSessionFile({ ui, runtime, session }: App): Promise<string | undefined> {
   const { pickSession } = await ui.input.hold(import("../dialogs/sessions/sessions-dialog.tsx"));
-  const current = { path: session.sessionFile, rename: (name: string) => session.setSessionName(name) };
-  return (await pickSession(ui, { store: runtime.store, current }))?.path;
+  return pickSession(ui, { store: runtime.store, current: session });
 }
 
 export async function rename({ session, ui }: App, args: string): Promise<void> {
@@ -67,12 +67,7 @@ export async function compact({ session }: App, focus: string): Promise<void> {
   const unsubscribe = session.subscribe(({ type }) => {
     reported ||= type === "compaction_end";
   });
-  try {
-    await session.compact(focus);
-  } catch (error) {
-    // The transcript has already shown a failure that came as an event.
-    if (!reported) throw error;
-  } finally {
-    unsubscribe();
-  }
+  // The transcript has already shown a failure that came as an event.
+  const unlessReported = (error: unknown): unknown => reported || Promise.reject(error);
+  await session.compact(focus).catch(unlessReported).finally(unsubscribe);
 }

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../../platform/errors.ts";
@@ -16,15 +16,15 @@ const SHARE_WARNING =
   "The whole session goes to your GitHub account, with every file and command output in it. " +
   "A secret gist is unlisted, but anyone who has its address can read it.";
 
-export async function copyToClipboard({ ui }: App, text: string, what: string): Promise<void> {
-  await copyText(ui.terminal, text);
-  ui.screen.status.flash(`Copied ${what}`);
+export async function copyToClipboard(app: App, text: string, what: string): Promise<void> {
+  await copyText(app.ui.terminal, text);
+  app.flash(`Copied ${what}`);
 }
 
 export async function copy(app: App): Promise<void> {
   const text = app.session.getLastAssistantText();
   if (text) await copyToClipboard(app, text, "the last answer");
-  else app.ui.screen.status.flash("There is no answer to copy yet");
+  else app.flash("There is no answer to copy yet");
 }
 
 export async function exportToFile({ session, ui, transcript }: App, args: string): Promise<void> {
@@ -51,21 +51,14 @@ export async function share({ session, ui, transcript }: App): Promise<void> {
 
 /** GitHub displays the Markdown itself; the HTML is there to download. */
 async function createGist(session: AgentSession, signal: AbortSignal): Promise<string> {
-  const directory = mkdtempSync(join(tmpdir(), `${APP_NAME}-`));
-  try {
-    // A gist lists its files by name, and the Markdown is to come first.
-    const files = [
-      await exportSession(session, join(directory, "conversation.md")),
-      await exportSession(session, join(directory, "session.html")),
-    ];
-    const description = `--desc=${session.sessionName ?? `An ${APP_NAME} session`}`;
-    const { code, stdout, stderr } = await runProcess(["gh", "gist", "create", description, ...files], { signal });
-    const address = /https?:\/\/\S+/.exec(stdout)?.[0];
-    if (code === 0 && address) return address;
-    throw new UserError(
-      `gh could not create the gist: ${stderr.trim() || `it ended with code ${code}`}\nCheck \`gh auth status\`.`,
-    );
-  } finally {
-    rmSync(directory, { recursive: true, force: true });
-  }
+  using directory = mkdtempDisposableSync(join(tmpdir(), `${APP_NAME}-`));
+  // A gist lists its files by name, and the Markdown is to come first.
+  const files = ["conversation.md", "session.html"].map((name) => join(directory.path, name));
+  for (const file of files) await exportSession(session, file);
+  const description = `--desc=${session.sessionName ?? `An ${APP_NAME} session`}`;
+  const { code, stdout, stderr } = await runProcess(["gh", "gist", "create", description, ...files], { signal });
+  const address = /https?:\/\/\S+/.exec(stdout)?.[0];
+  if (code === 0 && address) return address;
+  const cause = stderr.trim() || `it ended with code ${code}`;
+  throw new UserError(`gh could not create the gist: ${cause}\nCheck \`gh auth status\`.`);
 }

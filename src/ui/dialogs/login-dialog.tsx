@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useState } from "react";
+import { openBrowser } from "../../platform/open-browser.ts";
 import type { LoginInteraction, LoginPrompt } from "../../providers/login.ts";
 import { sanitize, sanitizeLine } from "../../render/sanitize.ts";
 import { END_LINK } from "../../render/text/open-styles.ts";
@@ -7,37 +8,20 @@ import { useHost } from "../kit/host.ts";
 import { Paragraph } from "../kit/scroll-pane.tsx";
 import { TextInput } from "../kit/text-input.tsx";
 import { choose } from "./choice.tsx";
-import { type DialogHost, openDialog } from "./open-dialog.ts";
+import type { Opened } from "./open-dialog.ts";
 
-export interface LoginOptions {
+interface LoginProps extends Opened<true> {
   title: string;
   run(interaction: LoginInteraction): Promise<unknown>;
-  openLink(url: string): void;
   copy(text: string): void;
 }
 
-/** Shows a login for as long as it runs. Resolves false if the user closed it, and throws what the login throws. */
-export async function showLogin(host: DialogHost, options: LoginOptions): Promise<boolean> {
-  return (await openDialog<true>(host, (done) => <LoginDialog host={host} options={options} done={done} />)) === true;
-}
-
-interface OpenPrompt extends LoginPrompt {
-  answer(text: string | undefined): void;
-}
-
-function LoginDialog({
-  host,
-  options,
-  done,
-}: {
-  host: DialogHost;
-  options: LoginOptions;
-  done(ok: true): void;
-}): ReactNode {
+/** Shows a login for as long as it runs, and fails with what the login throws. */
+export function LoginDialog({ title, run, copy, host, done }: LoginProps): ReactNode {
   const { theme, failed } = useHost();
   const [page, setPage] = useState<{ url: string; text: string }>();
   const [progress, setProgress] = useState("Starting…");
-  const [prompt, setPrompt] = useState<OpenPrompt>();
+  const [prompt, setPrompt] = useState<LoginPrompt & { answer(text: string | undefined): void }>();
   const [value, setValue] = useState("");
 
   useEffect(() => {
@@ -48,7 +32,7 @@ function LoginDialog({
       // A link, so that it can be clicked whole though it wraps.
       setPage({ url, text: `${instructions}\n\x1b]8;;${address}\x07${theme.fg("mdLink", address)}${END_LINK}` });
       setProgress("Waiting for you to sign in…");
-      options.openLink(url);
+      openBrowser(url);
     };
     const interaction: LoginInteraction = {
       signal,
@@ -58,9 +42,9 @@ function LoginDialog({
         showPage(verificationUri, `Enter the code ${code} at this address:`);
       },
       onProgress: (message) => setProgress(sanitize(message)),
-      onSelect({ message, options: offered }) {
-        const choices = offered.map(({ id, label }) => ({ value: id, label }));
-        return choose(host, { title: options.title, text: sanitize(message), choices }, { signal });
+      onSelect({ message, options }) {
+        const choices = options.map(({ id, label }) => ({ value: id, label }));
+        return choose(host, { title, text: sanitize(message), choices }, { signal });
       },
       onPrompt: (asked) =>
         new Promise((resolve) => {
@@ -76,28 +60,20 @@ function LoginDialog({
     };
     // Started outside the frame that mounts this, since it may open a menu at once.
     Promise.resolve(interaction)
-      .then(options.run)
+      .then(run)
       .then(() => done(true), failed);
     return () => closed.abort();
-  }, [host, options, theme, done, failed]);
+  }, [host, title, run, theme, done, failed]);
 
   const keys = [
     prompt && { key: "tui.select.confirm", label: "accept", run: () => prompt.answer(value) },
-    page && { key: "tui.input.tab", label: "copy the address", run: () => options.copy(page.url) },
+    page && { key: "tui.input.tab", label: "copy the address", run: () => copy(page.url) },
   ];
   const status = prompt ? sanitize(prompt.message) : theme.fg("muted", progress);
   return (
-    <Dialog title={options.title} keys={keys}>
+    <Dialog title={title} keys={keys}>
       <Paragraph gap={false}>{page ? `${page.text}\n\n${status}` : status}</Paragraph>
-      {prompt && (
-        <TextInput
-          key={prompt.message}
-          value={value}
-          onChange={setValue}
-          secret={prompt.secret}
-          placeholder={prompt.placeholder}
-        />
-      )}
+      {prompt && <TextInput key={prompt.message} {...prompt} value={value} onChange={setValue} />}
     </Dialog>
   );
 }

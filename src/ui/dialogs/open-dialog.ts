@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { createElement, type ReactNode } from "react";
 import type { DialogOptions } from "../../runtime/extensions/api/ui.ts";
 import { InkView } from "../kit/ink-view.tsx";
 import type { View } from "../screen/view.ts";
@@ -8,6 +8,21 @@ import type { ViewContext } from "../widgets/view-context.ts";
 export interface DialogHost extends ViewContext {
   readonly terminal: Terminal;
   readonly present: (view: View) => () => void;
+}
+
+/** What `showDialog` adds to a dialog's own props. `host` is for the dialogs that it opens in turn. */
+export interface Opened<Result> {
+  host: DialogHost;
+  done(result: Result): void;
+}
+
+export function showDialog<Props extends Opened<never>>(
+  host: DialogHost,
+  component: (props: Props) => ReactNode,
+  props: Omit<Props, keyof Opened<never>>,
+  options?: DialogOptions,
+): Promise<Parameters<Props["done"]>[0] | undefined> {
+  return openDialog(host, (done) => createElement(component, { ...props, host, done } as unknown as Props), options);
 }
 
 /** Shows a dialog in the editor's place. It resolves undefined if it is cancelled, aborted or timed out. */

@@ -4,24 +4,18 @@ import { Dialog } from "../kit/dialog.tsx";
 import { Menu, useList } from "../kit/list.tsx";
 import { SearchInput } from "../kit/text-input.tsx";
 import { fuzzyFilter } from "../widgets/fuzzy.ts";
-import { type DialogHost, openDialog } from "./open-dialog.ts";
+import type { Opened } from "./open-dialog.ts";
 
-export interface ScopedModelsOptions {
+interface ScopedModelsProps extends Opened<"save"> {
   available: readonly Model[];
   /** In cycling order. None means that every model is cycled. */
   chosen: readonly Model[];
   onChange(chosen: Model[]): void;
 }
 
-/** Changes hold for the session as they are made. Resolves true if the user also asked to save them. */
-export async function editScopedModels(host: DialogHost, options: ScopedModelsOptions): Promise<boolean> {
-  return (
-    (await openDialog<true>(host, (done) => <ScopedModelsDialog {...options} onSave={() => done(true)} />)) === true
-  );
-}
-
-function ScopedModelsDialog(props: ScopedModelsOptions & { onSave(): void }): ReactNode {
-  const { available, onChange, onSave } = props;
+/** Changes hold for the session as they are made. */
+export function ScopedModelsDialog(props: ScopedModelsProps): ReactNode {
+  const { available, onChange, done } = props;
   const [query, setQuery] = useState("");
   const [chosen, setChosen] = useState(() =>
     props.chosen.flatMap((model) => available.find((one) => modelKey(one) === modelKey(model)) ?? []),
@@ -34,12 +28,8 @@ function ScopedModelsDialog(props: ScopedModelsOptions & { onSave(): void }): Re
   );
   const items = found.map((model) => {
     const place = chosen.indexOf(model) + 1;
-    return {
-      model,
-      label: `${place ? "■" : "□"} ${model.id}`,
-      detail: model.provider,
-      aside: place ? `#${place}` : "",
-    };
+    const label = `${place ? "■" : "□"} ${model.id}`;
+    return { model, label, detail: model.provider, aside: place ? `#${place}` : "" };
   });
   const list = useList(items, { keyOf: ({ model }) => model, resetKey: query });
   const selected = list.selected?.model;
@@ -51,7 +41,8 @@ function ScopedModelsDialog(props: ScopedModelsOptions & { onSave(): void }): Re
   const untick = (models: Model[]): void => set(chosen.filter((model) => !models.includes(model)));
   const toggle = (models: Model[]): void =>
     models.every((model) => chosen.includes(model)) ? untick(models) : set([...chosen, ...models]);
-  const move = (step: number): void => {
+  const move = (nth: number): void => {
+    const step = nth ? 1 : -1;
     const index = selected ? chosen.indexOf(selected) : -1;
     const neighbour = chosen[index + step];
     if (!selected || index < 0 || !neighbour) return;
@@ -70,12 +61,8 @@ function ScopedModelsDialog(props: ScopedModelsOptions & { onSave(): void }): Re
     { key: "app.models.toggleProvider", label: "provider", run: () => toggle(available.filter(sameProvider)) },
     { key: "app.models.enableAll", label: "all", run: () => set([...chosen, ...found]) },
     { key: "app.models.clearAll", label: "none", run: () => untick(found) },
-    {
-      key: ["app.models.reorderUp", "app.models.reorderDown"],
-      label: "move",
-      run: (nth: number) => move(nth ? 1 : -1),
-    },
-    { key: "app.models.save", label: "save as default", run: onSave },
+    { key: ["app.models.reorderUp", "app.models.reorderDown"], label: "move", run: move },
+    { key: "app.models.save", label: "save as default", run: () => done("save") },
   ];
   const aside = chosen.length === 0 ? "none selected: all are used" : `${chosen.length} of ${available.length}`;
   return (

@@ -12,13 +12,11 @@ import { useScrolling } from "./scroll-pane.tsx";
 
 /** A transcript that is kept in step with a list of messages. */
 class Mirror {
-  readonly transcript: Transcript;
   viewport: Viewport;
   #count = 0;
   #last: AgentMessage | undefined;
 
-  constructor(transcript: Transcript) {
-    this.transcript = transcript;
+  constructor(readonly transcript: Transcript) {
     this.viewport = new Viewport(transcript.blocks);
   }
 

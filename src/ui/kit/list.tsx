@@ -89,8 +89,10 @@ export interface ListProps<Item> {
   /** Keeps the selection in the middle, with what surrounds it in sight. */
   centered?: boolean;
   /** One row of text. It is called only for the items in sight. */
-  children(item: Item, row: { selected: boolean; width: number; index: number }): ReactNode;
+  children(item: Item, place: RowPlace): ReactNode;
 }
+
+export type RowPlace = { selected: boolean; width: number; index: number };
 
 export function List<Item>(props: ListProps<Item>): ReactNode {
   const { list, maxRows = DEFAULT_ROWS, empty = "Nothing matches.", active = true, children } = props;

@@ -29,9 +29,14 @@ export function configOptionsOf(session: AgentSession): acp.SessionConfigOption[
   ];
 }
 
-export async function applyConfigOption(session: AgentSession, id: string, value: string): Promise<void> {
+export async function applyConfigOption(
+  session: AgentSession,
+  id: string,
+  value: string,
+): Promise<acp.SetSessionConfigOptionResponse> {
   const model = id === "model" && session.modelRuntime.getAvailable().find((each) => modelKey(each) === value);
   if (model) await session.setModel(model);
   else if (id === "thinking" && isThinkingLevel(value)) await session.setThinkingLevel(value);
   else throw new UserError(`"${value}" is not one of the choices for "${id}".`);
+  return { configOptions: configOptionsOf(session) };
 }

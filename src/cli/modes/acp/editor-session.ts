@@ -1,77 +1,95 @@
-// One conversation in an editor.
+// One conversation in an editor. Each has its own folder, extensions and MCP servers.
 
+import { isAbsolute } from "node:path";
 import * as acp from "@agentclientprotocol/sdk";
 import { describeDiagnostic, UserError } from "../../../platform/errors.ts";
+import type { JsonObject } from "../../../platform/json-file.ts";
+import { isDirectory } from "../../../platform/paths.ts";
 import type { AssistantMessage } from "../../../providers/messages.ts";
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import { BUILTIN_COMMANDS } from "../../../runtime/agent/builtin-commands.ts";
+import { NO_CREDENTIALS_HELP } from "../../../runtime/agent/model-selection.ts";
 import { TrustStore } from "../../../runtime/config/trust.ts";
-import type { ExtensionUI } from "../../../runtime/extensions/api/ui.ts";
 import type { Command } from "../../../runtime/extensions/commands.ts";
 import { describeExtensionError } from "../../../runtime/extensions/frontend.ts";
-import type { Started } from "../../startup/start.ts";
-import { applyConfigOption, configOptionsOf } from "./config-options.ts";
+import { inlineExtension } from "../../../runtime/extensions/source.ts";
+import type { Arguments } from "../../arguments.ts";
+import { type Started, start } from "../../startup/start.ts";
+import { configOptionsOf } from "./config-options.ts";
 import { createPermissionUI } from "./permissions.ts";
 import { promptOf } from "./prompt-content.ts";
 import { noticeUpdate, UpdateTranslator } from "./updates.ts";
 
-const { session: clientMethods } = acp.methods.client;
+const { session: methods } = acp.methods.client;
 
 interface Turn {
-  cancelled: boolean;
+  cancelled?: boolean;
   answer?: AssistantMessage;
   isAtLimit?: boolean;
 }
 
 export class EditorSession {
   readonly id: string;
-  readonly #runtime: Started["runtime"];
-  readonly #client: acp.AgentContext;
-  readonly #ui: ExtensionUI;
-  readonly #started: Promise<void>;
+  private readonly bound: Promise<void>;
   /** The last update that was sent. They go out in order. */
-  #sent: Promise<unknown> = Promise.resolve();
+  private sent: Promise<unknown> = Promise.resolve();
   /** The prompts that await a response. One that comes while the agent works steers it, and ends with the first. */
-  readonly #turns = new Set<Turn>();
+  private readonly turns = new Set<Turn>();
 
-  constructor({ runtime, warnings }: Started, client: acp.AgentContext) {
-    this.id = runtime.session.sessionId;
-    this.#runtime = runtime;
-    this.#client = client;
-    this.#ui = createPermissionUI({
-      request: (question) => client.request(clientMethods.requestPermission, { sessionId: this.id, ...question }),
-      send: (update) => this.#send(update),
-      notify: (message) => this.#send(noticeUpdate(message)),
+  static async start(
+    args: Arguments,
+    request: acp.NewSessionRequest,
+    client: acp.AgentContext,
+  ): Promise<EditorSession> {
+    const { cwd, mcpServers } = request;
+    if (!isAbsolute(cwd) || !isDirectory(cwd)) throw new UserError(`${cwd} is not the absolute path of a folder.`);
+    // It hands the editor's MCP servers to whichever extension speaks MCP.
+    const editor = inlineExtension("editor", (pi) => {
+      for (const server of mcpServers) pi.registerMcpServer(server.name.replace(/[^\w-]/g, "_"), mcpConfigOf(server));
     });
-    runtime.setRebindSession((session) => this.#bind(session));
+    const started = await start(args, { cwd, extensions: [editor] });
+    if (started.runtime.session.model) return new EditorSession(started, client);
+    await started.runtime.dispose();
+    throw acp.RequestError.authRequired(undefined, NO_CREDENTIALS_HELP);
+  }
+
+  private constructor(
+    private readonly started: Started,
+    private readonly client: acp.AgentContext,
+  ) {
+    this.id = this.agent.sessionId;
+    started.runtime.setRebindSession((session) => this.bind(session));
     // An editor drops whatever comes before the response that tells it the session's id.
-    this.#started = Bun.sleep(1).then(() => {
-      for (const warning of warnings) this.#send(noticeUpdate(describeDiagnostic(warning)));
-      return this.#bind(runtime.session);
+    this.bound = Bun.sleep(1).then(() => {
+      for (const warning of started.warnings) this.send(noticeUpdate(describeDiagnostic(warning)));
+      return this.bind(this.agent);
     });
   }
 
   get agent(): AgentSession {
-    return this.#runtime.session;
+    return this.started.runtime.session;
   }
 
   async replay(): Promise<void> {
-    for (const update of new UpdateTranslator(this.agent).history()) this.#send(update);
-    await this.#sent;
+    new UpdateTranslator(this.agent).history().forEach(this.send);
+    await this.sent;
   }
 
   async prompt(blocks: readonly acp.ContentBlock[]): Promise<acp.PromptResponse> {
-    const turn: Turn = { cancelled: false };
-    this.#turns.add(turn);
-    await this.#started;
+    const turn: Turn = {};
+    this.turns.add(turn);
+    await this.bound;
     try {
-      if (!turn.cancelled) await this.#submit(promptOf(blocks, this.agent.secrets));
+      if (turn.cancelled) return { stopReason: "cancelled" };
+      const { text, images } = promptOf(blocks, this.agent.secrets);
+      await this.agent.prompt(text, { images, source: "rpc", streamingBehavior: "steer" });
+      await this.agent.waitForIdle();
     } catch (error) {
       if (!turn.cancelled) throw error;
     } finally {
-      this.#turns.delete(turn);
+      this.turns.delete(turn);
     }
-    await this.#sent;
+    await this.sent;
     if (turn.isAtLimit && !turn.cancelled) return { stopReason: "max_turn_requests" };
     if (turn.cancelled || turn.answer?.stopReason === "aborted") return { stopReason: "cancelled" };
     if (turn.answer?.refusal) return { stopReason: "refusal" };
@@ -80,57 +98,42 @@ export class EditorSession {
   }
 
   cancel(): Promise<void> {
-    for (const turn of this.#turns) turn.cancelled = true;
+    for (const turn of this.turns) turn.cancelled = true;
     return this.agent.abort();
   }
 
-  async configure(id: string, value: string): Promise<acp.SetSessionConfigOptionResponse> {
-    await applyConfigOption(this.agent, id, value);
-    return { configOptions: configOptionsOf(this.agent) };
-  }
-
-  async #submit({ text, images }: ReturnType<typeof promptOf>): Promise<void> {
-    await this.agent.prompt(text, { images, source: "rpc", streamingBehavior: "steer" });
-    await this.agent.waitForIdle();
-  }
-
-  async #bind(session: AgentSession): Promise<void> {
+  private async bind(session: AgentSession): Promise<void> {
+    const { id: sessionId, client, send } = this;
     const translator = new UpdateTranslator(session);
     session.subscribe((event) => {
-      if (event.type === "agent_settled")
-        for (const turn of this.#turns) turn.isAtLimit = event.result.status === "limit";
-      if (event.type === "message_end" && event.message.role === "assistant") {
-        for (const turn of this.#turns) turn.answer = event.message;
+      for (const turn of this.turns) {
+        if (event.type === "agent_settled") turn.isAtLimit = event.result.status === "limit";
+        if (event.type === "message_end" && event.message.role === "assistant") turn.answer = event.message;
       }
-      for (const update of translator.live(event)) this.#send(update);
+      translator.live(event).forEach(send);
     });
-    const announceCommands = (): void =>
-      this.#send({ sessionUpdate: "available_commands_update", availableCommands: availableCommands(session) });
     const followCommands = (): void => {
-      session.extensionHost.registry.changes.subscribe((change) => change === "commands" && announceCommands());
-      announceCommands();
+      session.extensionHost.registry.changes.subscribe((what) => what === "commands" && send(commandsUpdate(session)));
+      send(commandsUpdate(session));
     };
     session.onExtensionsReplaced(followCommands);
     await session.bindExtensions({
       mode: "rpc",
-      ui: this.#ui,
+      ui: createPermissionUI((question) => client.request(methods.requestPermission, { sessionId, ...question }), send),
       commands: [trustCommand(session)],
-      actions: this.#runtime.actions,
-      onError: (error) => this.#send(noticeUpdate(describeExtensionError(error))),
+      actions: this.started.runtime.actions,
+      onError: (error) => send(noticeUpdate(describeExtensionError(error))),
     });
     followCommands();
-    void this.#refreshModels(session);
+    void session.modelRuntime.refresh().then(({ updated }) => {
+      if (updated) send({ sessionUpdate: "config_option_update", configOptions: configOptionsOf(session) });
+    });
   }
 
-  async #refreshModels(session: AgentSession): Promise<void> {
-    const { updated } = await session.modelRuntime.refresh();
-    if (updated) this.#send({ sessionUpdate: "config_option_update", configOptions: configOptionsOf(session) });
-  }
-
-  #send(update: acp.SessionUpdate): void {
+  private readonly send = (update: acp.SessionUpdate): void => {
     // A failure means that the editor has gone, which ends the process anyway.
-    this.#sent = Promise.allSettled([this.#client.notify(clientMethods.update, { sessionId: this.id, update })]);
-  }
+    this.sent = Promise.allSettled([this.client.notify(methods.update, { sessionId: this.id, update })]);
+  };
 }
 
 /** Not a command of every mode, since piped text must not be able to grant trust. */
@@ -148,10 +151,20 @@ function trustCommand(session: AgentSession): Command {
   };
 }
 
-function availableCommands({ extensionHost }: AgentSession): acp.AvailableCommand[] {
-  return extensionHost.commands.map(({ name, description = name, source, argumentHint }) => ({
+function commandsUpdate({ extensionHost }: AgentSession): acp.SessionUpdate {
+  const availableCommands = extensionHost.commands.map(({ name, description = name, source, argumentHint }) => ({
     name,
     description,
     ...((argumentHint || source !== "builtin") && { input: { hint: argumentHint ?? "" } }),
   }));
+  return { sessionUpdate: "available_commands_update", availableCommands };
+}
+
+function mcpConfigOf(server: acp.McpServer): JsonObject {
+  // The editor's values are final, where those of mcp.json may name a variable or a command.
+  const literals = (pairs: readonly { name: string; value: string }[]): JsonObject =>
+    Object.fromEntries(pairs.map(({ name, value }) => [name, value.replace(/^!|\$/g, "$$$&")]));
+  return "url" in server
+    ? { type: server.type, url: server.url, headers: literals(server.headers) }
+    : { command: server.command, args: server.args, env: literals(server.env) };
 }

@@ -2,57 +2,111 @@
 
 import * as acp from "@agentclientprotocol/sdk";
 import { settleWithin } from "../../../platform/concurrency.ts";
-import { messageOf } from "../../../platform/errors.ts";
+import { messageOf, UserError } from "../../../platform/errors.ts";
 import { APP_NAME, VERSION } from "../../../platform/product.ts";
+import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import type { Arguments } from "../../arguments.ts";
+import { storeBeforeTrust } from "../../startup/stored-session.ts";
+import { stdout, takeStdout } from "../../stdout.ts";
 import { handleSignals, SHUTDOWN_LIMIT_MS } from "../headless.ts";
-import { takeStdout } from "../output.ts";
-import { EditorSessions } from "./editor-sessions.ts";
+import { applyConfigOption, configOptionsOf } from "./config-options.ts";
+import { EditorSession } from "./editor-session.ts";
 
-const { agent: agentMethods } = acp.methods;
+const { initialize, authenticate, session: methods } = acp.methods.agent;
 /** JSON-RPC's "internal error", whose message editors show. */
 const FAILED = -32603;
 
-export async function serveAcp(args: Arguments): Promise<number> {
-  const output = takeStdout();
-  const sessions = new EditorSessions(args);
-  handleSignals({ sessions: () => sessions.agents, flush: () => output.flush() });
+export async function serveAcp({ options, words }: Arguments): Promise<void> {
+  takeStdout();
+  const sessions = new Map<string, EditorSession>();
+  const agents = (): AgentSession[] => [...sessions.values()].map(({ agent }) => agent);
+  handleSignals(agents);
 
+  function get({ sessionId }: { sessionId: string }): EditorSession {
+    const session = sessions.get(sessionId);
+    if (!session) throw new UserError(`The session ${sessionId} is not open. Load it first.`);
+    return session;
+  }
+
+  async function open(request: acp.NewSessionRequest, client: acp.AgentContext, id?: string): Promise<EditorSession> {
+    const args = { words, options: { ...options, session: id ?? options.session } };
+    const session = await EditorSession.start(args, request, client);
+    sessions.set(session.id, session);
+    return session;
+  }
+
+  async function create({ params, client }: Call<acp.NewSessionRequest>): Promise<acp.NewSessionResponse> {
+    const { id, agent } = await open(params, client);
+    return { sessionId: id, configOptions: configOptionsOf(agent) };
+  }
+
+  async function load({ params, client }: Call<acp.LoadSessionRequest>): Promise<acp.LoadSessionResponse> {
+    const session = sessions.get(params.sessionId) ?? (await open(params, client, params.sessionId));
+    await session.replay();
+    return { configOptions: configOptionsOf(session.agent) };
+  }
+
+  async function list({ params: { cwd } }: Call<acp.ListSessionsRequest>): Promise<acp.ListSessionsResponse> {
+    const stored = await storeBeforeTrust(options, cwd ?? process.cwd()).list(cwd ? "project" : "all");
+    return {
+      sessions: stored.map((info) => ({
+        sessionId: info.id,
+        cwd: info.cwd,
+        title: info.name ?? info.firstMessage,
+        updatedAt: info.modified.toISOString(),
+      })),
+    };
+  }
+
+  async function close({ params }: Call<acp.CloseSessionRequest>): Promise<void> {
+    const { agent } = get(params);
+    sessions.delete(params.sessionId);
+    await agent.dispose();
+  }
+
+  const prompt = ({ params }: Call<acp.PromptRequest>): Promise<acp.PromptResponse> =>
+    get(params).prompt(params.prompt);
+  const configure = ({
+    params,
+  }: Call<acp.SetSessionConfigOptionRequest>): Promise<acp.SetSessionConfigOptionResponse> =>
+    applyConfigOption(get(params).agent, params.configId, String(params.value));
   const outgoing = new WritableStream<Uint8Array>({
     write(bytes) {
-      output.write(bytes);
-      return output.backpressure();
+      stdout.write(bytes);
+      return stdout.backpressure();
     },
   });
   const connection = acp
     .agent({ name: APP_NAME })
-    .onRequest(agentMethods.initialize, ({ params }) => capabilities(params))
-    .onRequest(agentMethods.authenticate, () => ({}))
-    .onRequest(agentMethods.session.new, ({ params, client }) => explained(() => sessions.create(params, client)))
-    .onRequest(agentMethods.session.load, ({ params, client }) => explained(() => sessions.load(params, client)))
-    .onRequest(agentMethods.session.list, ({ params }) => explained(() => sessions.list(params)))
-    .onRequest(agentMethods.session.close, ({ params }) => explained(() => sessions.close(params.sessionId)))
-    .onRequest(agentMethods.session.prompt, ({ params }) =>
-      explained(() => sessions.get(params.sessionId).prompt(params.prompt)),
-    )
-    .onRequest(agentMethods.session.setConfigOption, ({ params }) =>
-      explained(() => sessions.get(params.sessionId).configure(params.configId, String(params.value))),
-    )
-    .onNotification(agentMethods.session.cancel, ({ params }) => sessions.get(params.sessionId).cancel())
+    .onRequest(initialize, ({ params }) => capabilities(params))
+    .onRequest(authenticate, () => ({}))
+    .onRequest(methods.new, explained(create))
+    .onRequest(methods.load, explained(load))
+    .onRequest(methods.list, explained(list))
+    .onRequest(methods.close, explained(close))
+    .onRequest(methods.prompt, explained(prompt))
+    .onRequest(methods.setConfigOption, explained(configure))
+    .onNotification(methods.cancel, ({ params }) => get(params).cancel())
     .connect(acp.ndJsonStream(outgoing, Bun.stdin.stream()));
 
   await Promise.allSettled([connection.closed]);
-  await settleWithin([sessions.closeAll()], SHUTDOWN_LIMIT_MS);
-  await output.flush();
-  return 0;
+  const closing = agents().map((agent) => agent.dispose());
+  await settleWithin(closing, SHUTDOWN_LIMIT_MS);
+}
+
+type Call<Params> = { params: Params; client: acp.AgentContext };
+
+/** The SDK would replace the message of any other error with "Internal error". */
+function explained<Input, Result>(handle: (call: Input) => Promise<Result>): typeof handle {
+  return (call) =>
+    Promise.try(() => handle(call)).catch((error: unknown) => {
+      throw error instanceof acp.RequestError ? error : new acp.RequestError(FAILED, messageOf(error));
+    });
 }
 
 function capabilities({ clientCapabilities }: acp.InitializeRequest): acp.InitializeResponse {
-  const login = {
-    id: "login",
-    name: "Log in to a model provider",
-    description: `Run ${APP_NAME} in a terminal, and type /login.`,
-  };
+  const description = `Run ${APP_NAME} in a terminal, and type /login.`;
+  const login = { id: "login", name: "Log in to a model provider", description };
   return {
     protocolVersion: acp.PROTOCOL_VERSION,
     agentInfo: { name: APP_NAME, version: VERSION },
@@ -66,13 +120,4 @@ function capabilities({ clientCapabilities }: acp.InitializeRequest): acp.Initia
       sessionCapabilities: { list: {}, close: {} },
     },
   };
-}
-
-/** The SDK would replace the message of any other error with "Internal error". */
-async function explained<Result>(work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
-    throw error instanceof acp.RequestError ? error : new acp.RequestError(FAILED, messageOf(error));
-  }
 }

@@ -3,23 +3,22 @@
 import { existsSync } from "node:fs";
 import type * as acp from "@agentclientprotocol/sdk";
 import { parsePatch } from "diff";
-import * as z from "zod";
+import { objectOf } from "../../../platform/json-file.ts";
 import { resolvePath } from "../../../platform/paths.ts";
 import type { InputContent } from "../../../providers/messages.ts";
 import { fenced } from "../../../runtime/session/messages.ts";
 import type { ToolInput, ToolKind, ToolResult } from "../../../tools/tool.ts";
-
-const patched = z.object({ patch: z.string() });
 
 export interface CallFacts {
   toolCallId: string;
   toolName: string;
   args: ToolInput;
   kind: ToolKind;
+  cwd: string;
   paths: readonly string[];
 }
 
-export function startedCall({ toolCallId, toolName, args, kind, paths: files }: CallFacts, cwd: string): acp.ToolCall {
+export function startedCall({ toolCallId, toolName, args, kind, cwd, paths: files }: CallFacts): acp.ToolCall {
   // As it was written, a path may name a line too.
   const paths = typeof args.path === "string" ? [args.path] : [...new Set(files)];
   const subject = [args.command, args.pattern, args.query, paths.join(", ")].find(
@@ -35,9 +34,9 @@ export function startedCall({ toolCallId, toolName, args, kind, paths: files }: 
   };
 }
 
-export function finishedCall(call: CallFacts, result: ToolResult, isError: boolean, cwd: string): acp.ToolCallUpdate {
+export function finishedCall(call: CallFacts, result: ToolResult, isError: boolean): acp.ToolCallUpdate {
   const { toolCallId } = call;
-  const changes = isError ? [] : changesOf(call, result, cwd);
+  const changes = isError ? [] : changesOf(call, result);
   if (changes.length === 0)
     return { toolCallId, status: isError ? "failed" : "completed", content: contentOf(result.content) };
   return {
@@ -63,10 +62,10 @@ function locationOf(path: string, cwd: string): acp.ToolCallLocation {
 }
 
 /** Made from the stored patch, hunk by hunk, so that a loaded session shows what a live one did. */
-function changesOf({ kind, args }: CallFacts, { details }: ToolResult, cwd: string): (acp.Diff & { line?: number })[] {
+function changesOf({ kind, args, cwd }: CallFacts, { details }: ToolResult): (acp.Diff & { line?: number })[] {
   if (kind !== "edit") return [];
-  const patch = patched.safeParse(details).data?.patch;
-  if (patch === undefined) {
+  const { patch } = objectOf(details);
+  if (typeof patch !== "string") {
     const { path, content } = args;
     const creates = typeof path === "string" && typeof content === "string" && !path.includes("://");
     return creates ? [{ path: resolvePath(path, cwd), oldText: null, newText: content }] : [];

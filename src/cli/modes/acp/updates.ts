@@ -8,18 +8,15 @@ import type { ToolEvent } from "../../../runtime/agent/output-events.ts";
 import { messageOfEntry } from "../../../runtime/session/entries.ts";
 import type { AgentMessage } from "../../../runtime/session/messages.ts";
 import { unwrapCall } from "../../../tools/gateway.ts";
-import { diagnosticOf } from "../event-diagnostics.ts";
+import { diagnosticOf } from "../headless.ts";
 import { configOptionsOf } from "./config-options.ts";
 import { type CallFacts, contentOf, finishedCall, startedCall } from "./tool-calls.ts";
 
 export class UpdateTranslator {
-  readonly #session: AgentSession;
   /** The calls that have no result yet. */
-  readonly #open = new Map<string, CallFacts>();
+  private readonly open = new Map<string, CallFacts>();
 
-  constructor(session: AgentSession) {
-    this.#session = session;
-  }
+  constructor(private readonly session: AgentSession) {}
 
   live(event: SessionEvent): acp.SessionUpdate[] {
     switch (event.type) {
@@ -29,14 +26,14 @@ export class UpdateTranslator {
         return change.type === "thinking_delta" ? [thought(change.delta)] : [];
       }
       case "message_end":
-        return event.message.role === "assistant" ? this.#usage() : shownNote(event.message);
+        return event.message.role === "assistant" ? this.usage() : shownNote(event.message);
       case "tool_execution_start":
       case "tool_execution_update":
       case "tool_execution_end":
-        return this.#tool(event);
+        return this.tool(event);
       case "model_changed":
       case "thinking_level_changed":
-        return [{ sessionUpdate: "config_option_update", configOptions: configOptionsOf(this.#session) }];
+        return [{ sessionUpdate: "config_option_update", configOptions: configOptionsOf(this.session) }];
       case "session_info_changed":
         return [{ sessionUpdate: "session_info_update", title: event.name ?? null }];
       default: {
@@ -48,15 +45,15 @@ export class UpdateTranslator {
 
   /** The whole of the current branch. */
   history(): acp.SessionUpdate[] {
-    const messages = this.#session.sessionManager.getBranch().flatMap((entry) => messageOfEntry(entry) ?? []);
-    const updates = messages.flatMap((message) => this.#stored(message));
-    const interrupted = [...this.#open.keys()].map(
+    const messages = this.session.sessionManager.getBranch().flatMap((entry) => messageOfEntry(entry) ?? []);
+    const updates = messages.flatMap((message) => this.stored(message));
+    const interrupted = [...this.open.keys()].map(
       (toolCallId): acp.SessionUpdate => ({ sessionUpdate: "tool_call_update", toolCallId, status: "failed" }),
     );
-    return [...updates, ...interrupted, ...this.#usage()];
+    return [...updates, ...interrupted, ...this.usage()];
   }
 
-  #stored(message: AgentMessage): acp.SessionUpdate[] {
+  private stored(message: AgentMessage): acp.SessionUpdate[] {
     switch (message.role) {
       case "user": {
         const blocks = typeof message.content === "string" ? [textBlock(message.content)] : message.content;
@@ -66,43 +63,37 @@ export class UpdateTranslator {
         return message.content.flatMap((block) => {
           if (block.type !== "toolCall") return block.type === "text" ? said(block.text) : thought(block.thinking);
           const { name: toolName, arguments: args } = unwrapCall(block);
-          return this.#tool({ type: "tool_execution_start", toolCallId: block.id, toolName, args });
+          return this.tool({ type: "tool_execution_start", toolCallId: block.id, toolName, args });
         });
       case "toolResult":
-        return this.#tool({ ...message, type: "tool_execution_end", result: message, durationMs: 0 });
+        return this.tool({ ...message, type: "tool_execution_end", result: message, durationMs: 0 });
       default:
         return shownNote(message);
     }
   }
 
-  #tool(event: ToolEvent): acp.SessionUpdate[] {
+  private tool(event: ToolEvent): acp.SessionUpdate[] {
     const { toolCallId } = event;
-    const { cwd } = this.#session;
+    const { cwd } = this.session;
     if (event.type === "tool_execution_start") {
-      const kind = this.#session.getAllTools().find(({ name }) => name === event.toolName)?.kind ?? "other";
-      const call = { ...event, kind, paths: this.#session.getToolPaths(event.toolName, event.args) };
-      this.#open.set(toolCallId, call);
-      return [{ sessionUpdate: "tool_call", ...startedCall(call, cwd) }];
+      const kind = this.session.getAllTools().find(({ name }) => name === event.toolName)?.kind ?? "other";
+      const call = { ...event, kind, cwd, paths: this.session.getToolPaths(event.toolName, event.args) };
+      this.open.set(toolCallId, call);
+      return [{ sessionUpdate: "tool_call", ...startedCall(call) }];
     }
     if (event.type === "tool_execution_update") {
       return [{ sessionUpdate: "tool_call_update", toolCallId, content: contentOf(event.partialResult.content) }];
     }
-    const call = this.#open.get(toolCallId);
-    this.#open.delete(toolCallId);
-    return call ? [{ sessionUpdate: "tool_call_update", ...finishedCall(call, event.result, event.isError, cwd) }] : [];
+    const call = this.open.get(toolCallId);
+    this.open.delete(toolCallId);
+    return call ? [{ sessionUpdate: "tool_call_update", ...finishedCall(call, event.result, event.isError) }] : [];
   }
 
-  #usage(): acp.SessionUpdate[] {
-    const { contextUsage, cost, costUnknown } = this.#session.getSessionStats();
+  private usage(): acp.SessionUpdate[] {
+    const { contextUsage, cost: amount, costUnknown } = this.session.getSessionStats();
     if (!contextUsage?.tokens) return [];
-    return [
-      {
-        sessionUpdate: "usage_update",
-        used: contextUsage.tokens,
-        size: contextUsage.contextWindow,
-        cost: costUnknown ? undefined : { amount: cost, currency: "USD" },
-      },
-    ];
+    const { tokens: used, contextWindow: size } = contextUsage;
+    return [{ sessionUpdate: "usage_update", used, size, cost: costUnknown ? undefined : { amount, currency: "USD" } }];
   }
 }
 

@@ -1,8 +1,10 @@
 import type { Diagnostic } from "../../../platform/errors.ts";
+import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import type { ExtensionShortcut } from "../../../runtime/extensions/registry.ts";
 import { ACTIONS, type ActionId } from "../../keys/actions.ts";
 import type { Keybindings } from "../../keys/keybindings.ts";
 import { normalizeChord } from "../../keys/keybindings-file.ts";
+import type { ViewContext } from "../../widgets/view-context.ts";
 
 /** An extension may take any key but theirs. */
 const CORE_ACTIONS: readonly ActionId[] = [
@@ -23,8 +25,8 @@ const CORE_ACTIONS: readonly ActionId[] = [
 ];
 
 /** The shortcuts that are in force, with their keys spelled as input is. Of two on one key, the later wins. */
-export function usableShortcuts(shortcuts: readonly ExtensionShortcut[], keys: Keybindings): ExtensionShortcut[] {
-  const usable = shortcuts.filter(({ key }) => conflictOf(key, keys) === undefined);
+export function usableShortcuts({ session, ui }: { session: AgentSession; ui: ViewContext }): ExtensionShortcut[] {
+  const usable = session.extensionHost.registry.shortcuts.filter(({ key }) => conflictOf(key, ui.keys) === undefined);
   const spelled = usable.map((shortcut) => ({ ...shortcut, key: normalizeChord(shortcut.key) ?? shortcut.key }));
   return [...new Map(spelled.map((shortcut) => [shortcut.key, shortcut])).values()];
 }

@@ -2,49 +2,47 @@ import type { InputEvent } from "../../terminal/input-event.ts";
 
 /** Keeps keys from landing in the wrong place while what they are meant for is still on its way. */
 export class InputQueue {
-  readonly #deliver: (event: InputEvent) => void;
-  readonly #afterRelease: () => void;
-  readonly #waiting: InputEvent[] = [];
-  #holds = 0;
+  private readonly waiting: InputEvent[] = [];
+  private holds = 0;
 
-  constructor(deliver: (event: InputEvent) => void, afterRelease: () => void) {
-    this.#deliver = deliver;
-    this.#afterRelease = afterRelease;
-  }
+  constructor(
+    private readonly deliver: (event: InputEvent) => void,
+    private readonly afterRelease: () => void,
+  ) {}
 
   readonly receive = (event: InputEvent): void => {
-    this.#waiting.push(event);
-    this.#drain();
+    this.waiting.push(event);
+    this.drain();
   };
 
   /** Puts back events that came too early, to be delivered first. */
   replay(events: readonly InputEvent[]): void {
-    this.#waiting.unshift(...events);
+    this.waiting.unshift(...events);
     void this.hold(Promise.resolve());
   }
 
   /** Holds input until `work`, which must not itself need any, is done and whatever awaits it has had its turn. */
   async hold<Result>(work: Promise<Result>): Promise<Result> {
-    this.#holds++;
+    this.holds++;
     try {
       return await work;
     } finally {
-      setImmediate(() => this.#release());
+      setImmediate(() => this.release());
     }
   }
 
-  #release(): void {
-    this.#holds--;
-    if (this.#waiting.length === 0) return;
-    this.#drain();
-    this.#afterRelease();
+  private release(): void {
+    this.holds--;
+    if (this.waiting.length === 0) return;
+    this.drain();
+    this.afterRelease();
   }
 
-  #drain(): void {
-    while (this.#holds === 0) {
-      const event = this.#waiting.shift();
+  private drain(): void {
+    while (this.holds === 0) {
+      const event = this.waiting.shift();
       if (!event) return;
-      this.#deliver(event);
+      this.deliver(event);
     }
   }
 }

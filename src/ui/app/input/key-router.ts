@@ -1,10 +1,8 @@
-import type { ExtensionShortcut } from "../../../runtime/extensions/registry.ts";
 import { ACTIONS, type ActionId, APP_ACTIONS, BROWSE_ACTIONS, EDITOR_ACTIONS } from "../../keys/actions.ts";
 import { formatKey } from "../../keys/keybindings.ts";
 import type { KeyEvent } from "../../terminal/input-event.ts";
 import { hintRows } from "../../widgets/rows.ts";
 import type { App } from "../app.ts";
-import type { ActionRunner } from "./action-runner.ts";
 import { usableShortcuts } from "./extension-shortcuts.ts";
 
 /** What a key may mean while the editor has the focus. */
@@ -21,58 +19,42 @@ const CHORD_LABELS: Partial<Record<ActionId, string>> = {
 };
 
 /** Gives each key to an extension's shortcut, an action or the editor, and joins the two keys of a chord. */
-export class KeyRouter {
-  readonly #app: App;
-  readonly #actions: ActionRunner;
-  #leader: string | undefined;
+export function keyRouter(app: App, runAction: (id: string) => boolean): (event: KeyEvent) => void {
+  const { keys, theme, terminal } = app.ui;
+  let leader: string | undefined;
 
-  constructor(app: App, actions: ActionRunner) {
-    this.#app = app;
-    this.#actions = actions;
+  function dispatch(event: KeyEvent): void {
+    const shortcut = usableShortcuts(app).find(({ key }) => key === event.key);
+    const action = keys.find(event.key, IN_REACH);
+    if (shortcut) app.attempt(shortcut.run);
+    else if (!action || !runAction(action)) app.editor.editor.handleInput(event);
   }
 
-  handle(event: KeyEvent): void {
-    const { editor } = this.#app.editor;
-    const leader = this.#leader;
-    if (leader !== undefined) {
-      this.#leader = undefined;
-      this.#app.ui.screen.status.flash(undefined);
-      this.#dispatch({ type: "key", key: `${leader} ${event.key}`, raw: "" });
-    } else if (editor.claims(event)) {
-      editor.handleInput(event);
-    } else if (!this.#beginChord(event.key)) {
-      this.#dispatch(event);
-    }
-  }
-
-  get #shortcuts(): ExtensionShortcut[] {
-    return usableShortcuts(this.#app.session.extensionHost.registry.shortcuts, this.#app.ui.keys);
-  }
-
-  #dispatch(event: KeyEvent): void {
-    const { ui, editor, attempt } = this.#app;
-    const shortcut = this.#shortcuts.find(({ key }) => key === event.key);
-    const action = ui.keys.find(event.key, IN_REACH);
-    if (shortcut) attempt(shortcut.run);
-    else if (!action || !this.#actions.run(action)) editor.editor.handleInput(event);
-  }
-
-  #beginChord(leader: string): boolean {
-    const { keys, theme, screen, terminal } = this.#app.ui;
+  function beginChord(first: string): boolean {
     const ours = keys
-      .chordsAfter(leader, IN_REACH)
-      .map(({ key, id }) => ({ key, label: CHORD_LABELS[id] ?? ACTIONS[id].description }));
-    const theirs = this.#shortcuts
-      .filter(({ key }) => key.startsWith(`${leader} `))
-      .map(({ key, description = "" }) => ({
-        key: key.slice(leader.length + 1),
-        label: description.replace(/ .*/, ""),
-      }));
-    const hints = [...ours, ...theirs].map(({ key, label }) => [formatKey(key), label.toLowerCase()] as const);
+      .chordsAfter(first, IN_REACH)
+      .map(({ key, id }) => [key, CHORD_LABELS[id] ?? ACTIONS[id].description]);
+    const theirs = usableShortcuts(app)
+      .filter(({ key }) => key.startsWith(`${first} `))
+      .map(({ key, description = "" }) => [key.slice(first.length + 1), description.replace(/ .*/, "")]);
+    const hints = [...ours, ...theirs].map(([key = "", label = ""]) => [formatKey(key), label.toLowerCase()] as const);
     if (hints.length === 0) return false;
-    this.#leader = leader;
+    leader = first;
     const [row] = hintRows(theme, hints, terminal.columns);
-    screen.status.flash(`${theme.fg("accent", formatKey(leader))}  ${row}`, CHORD_HINT_MS);
+    app.flash(`${theme.fg("accent", formatKey(first))}  ${row}`, CHORD_HINT_MS);
     return true;
   }
+
+  return (event) => {
+    if (leader !== undefined) {
+      const key = `${leader} ${event.key}`;
+      leader = undefined;
+      app.flash(undefined);
+      dispatch({ type: "key", key, raw: "" });
+    } else if (app.editor.editor.claims(event)) {
+      app.editor.editor.handleInput(event);
+    } else if (!beginChord(event.key)) {
+      dispatch(event);
+    }
+  };
 }

@@ -15,12 +15,12 @@ export function paste(app: App, event: PasteEvent): void {
 }
 
 export async function pasteFromClipboard(app: App): Promise<void> {
-  const { input, screen } = app.ui;
+  const { input } = app.ui;
   const image = await input.hold(readClipboardImage());
   if (image) return input.hold(attach(app, image));
   const text = await input.hold(readClipboardText());
   if (text) input.replay([pasteEvent(text)]);
-  else screen.status.flash("The clipboard is empty or unavailable; try your terminal's paste");
+  else app.flash("The clipboard is empty or unavailable; try your terminal's paste");
 }
 
 async function attachFiles(app: App, paths: readonly string[]): Promise<void> {

@@ -9,7 +9,7 @@ import { useBox, useHost } from "../../kit/host.ts";
 import { useList } from "../../kit/list.tsx";
 import { Paragraph, ScrollPane, SHRINKS_FIRST } from "../../kit/scroll-pane.tsx";
 import { emphasize, GUTTER_WIDTH } from "../../widgets/rows.ts";
-import { type DialogHost, openDialog } from "../open-dialog.ts";
+import { type DialogHost, type Opened, showDialog } from "../open-dialog.ts";
 import { askText } from "../text-prompt.tsx";
 import { Choices, type Draft, type Row, replyOf, rowsOf } from "./choices.tsx";
 
@@ -17,24 +17,21 @@ const SIDE_BY_SIDE_WIDTH = 76;
 const MAX_CHOICES_WIDTH = 56;
 const BLANK: Draft = { row: 0, ticked: new Set(), notes: "", custom: "", chat: "" };
 
-export function askQuestions(
+export async function askQuestions(
   host: DialogHost,
   questions: readonly Question[],
   options?: DialogOptions,
 ): Promise<Replies | undefined> {
-  if (questions.length === 0) return Promise.resolve([]);
-  const askNote: QuestionsProps["askNote"] = (initial) =>
-    askText(host, { title: "A note to go with your answer", initial }, options);
-  return openDialog(host, (done) => <QuestionsDialog {...{ questions, askNote, done }} />, options);
+  return questions.length === 0 ? [] : showDialog(host, QuestionsDialog, { questions, options }, options);
 }
 
-interface QuestionsProps {
+interface QuestionsProps extends Opened<Replies> {
   questions: readonly Question[];
-  askNote(initial: string): Promise<string | undefined>;
-  done(replies: Replies): void;
+  /** These close the dialog for a note too. */
+  options?: DialogOptions;
 }
 
-function QuestionsDialog({ questions, askNote, done }: QuestionsProps): ReactNode {
+function QuestionsDialog({ questions, options, host, done }: QuestionsProps): ReactNode {
   const { theme, width, height } = useHost();
   const [page, setPage] = useState(0);
   const [drafts, setDrafts] = useState(() => questions.map(() => BLANK));
@@ -70,7 +67,10 @@ function QuestionsDialog({ questions, askNote, done }: QuestionsProps): ReactNod
     list.select(index);
     if (row !== "custom" && row !== "chat") choose(row);
   };
-  const editNote = async (): Promise<unknown> => update({ notes: (await askNote(draft.notes))?.trim() ?? draft.notes });
+  const editNote = async (): Promise<void> => {
+    const typed = await askText(host, { title: "A note to go with your answer", initial: draft.notes }, options);
+    update({ notes: typed?.trim() ?? draft.notes });
+  };
   const keys = [
     { key: "tui.select.confirm", label: "choose", run: () => choose(selected) },
     question.multiSelect &&

@@ -20,19 +20,10 @@ type Excerpts = ReadonlyMap<SessionInfo, string>;
 
 /** Those whose title matches, and then those in which the words were said. */
 export function matching(sessions: readonly SessionInfo[], query: string, excerpts?: Excerpts): FoundSession[] {
-  const byTitle = new Set(
-    fuzzyFilter(
-      sessions,
-      query,
-      ({ name = "" }) => name,
-      ({ firstMessage, id }) => `${firstMessage} ${id}`,
-    ),
-  );
-  const byContent = sessions.filter((session) => excerpts?.has(session) && !byTitle.has(session));
-  return [
-    ...[...byTitle].map((session) => ({ session })),
-    ...byContent.map((session) => ({ session, excerpt: excerpts?.get(session) })),
-  ];
+  const opening = ({ firstMessage, id }: SessionInfo): string => `${firstMessage} ${id}`;
+  const byTitle = new Set(fuzzyFilter(sessions, query, ({ name = "" }) => name, opening));
+  const all = new Set([...byTitle, ...sessions.filter((session) => excerpts?.has(session))]);
+  return [...all].map((session) => ({ session, excerpt: byTitle.has(session) ? undefined : excerpts?.get(session) }));
 }
 
 /** The sessions in which the words of `query` were said, as they are found. */

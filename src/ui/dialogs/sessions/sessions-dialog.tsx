@@ -4,20 +4,21 @@ import { abbreviateHome } from "../../../platform/paths.ts";
 import { plural } from "../../../platform/plural.ts";
 import { sanitize, sanitizeLine } from "../../../render/sanitize.ts";
 import { spread } from "../../../render/text/width.ts";
+import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
 import type { SessionScope } from "../../../runtime/session/catalog/locations.ts";
 import type { SessionInfo } from "../../../runtime/session/catalog/session-info.ts";
 import { SessionBusyError } from "../../../runtime/session/file/lock.ts";
 import type { SessionStore } from "../../../runtime/session/session-store.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { useTheme } from "../../kit/host.ts";
-import { List, useList } from "../../kit/list.tsx";
+import { List, type RowPlace, useList } from "../../kit/list.tsx";
 import { Paragraph } from "../../kit/scroll-pane.tsx";
 import { SearchInput } from "../../kit/text-input.tsx";
 import { excerpt } from "../../widgets/excerpt.ts";
 import { emphasize } from "../../widgets/rows.ts";
 import { formatAge } from "../age.ts";
 import { confirm } from "../choice.tsx";
-import { type DialogHost, openDialog } from "../open-dialog.ts";
+import { type DialogHost, type Opened, showDialog } from "../open-dialog.ts";
 import { askText } from "../text-prompt.tsx";
 import { type FoundSession, matching, useContentSearch } from "./session-search.ts";
 import { inThreads } from "./threads.ts";
@@ -26,34 +27,32 @@ const BUSY = "This session is open in another atomic. Close that one first.";
 const DEEPEST_INDENT = 8;
 const NONE: SessionInfo[] = [];
 
-interface Order {
-  name: string;
-  compare(a: SessionInfo, b: SessionInfo): number;
-}
+type Order = { name: string; rank(session: SessionInfo): number };
 
-const RECENT: Order = { name: "recent first", compare: (a, b) => b.modified.getTime() - a.modified.getTime() };
+const RECENT: Order = { name: "recent first", rank: ({ modified }) => -modified.getTime() };
 const THREADED: Order = { ...RECENT, name: "threaded" };
 const ORDERS: readonly Order[] = [
   RECENT,
   THREADED,
-  { name: "oldest first", compare: (a, b) => a.created.getTime() - b.created.getTime() },
-  { name: "longest first", compare: (a, b) => b.messageCount - a.messageCount },
+  { name: "oldest first", rank: ({ created }) => created.getTime() },
+  { name: "longest first", rank: ({ messageCount }) => -messageCount },
 ];
 
-export interface SessionsOptions {
+interface SessionsOptions {
   store: SessionStore;
   /** The open session, which is renamed through its own writer and cannot be deleted. */
-  current?: { path: string | undefined; rename(name: string): void };
+  current?: AgentSession;
 }
 
-export function pickSession(host: DialogHost, options: SessionsOptions): Promise<SessionInfo | undefined> {
-  return openDialog<SessionInfo>(host, (done) => <SessionsDialog {...options} host={host} onChoose={done} />);
+type SessionsProps = SessionsOptions & Opened<string>;
+
+/** Resolves with the file of the session to open. */
+export function pickSession(host: DialogHost, options: SessionsOptions): Promise<string | undefined> {
+  return showDialog(host, SessionsDialog, options);
 }
 
-function SessionsDialog(
-  props: SessionsOptions & { host: DialogHost; onChoose(session: SessionInfo): void },
-): ReactNode {
-  const { store, current, host, onChoose } = props;
+function SessionsDialog(props: SessionsProps): ReactNode {
+  const { store, current, done } = props;
   const theme = useTheme();
   const [typed, setTyped] = useState("");
   const [order, setOrder] = useState(RECENT);
@@ -65,7 +64,7 @@ function SessionsDialog(
   const [stored, setStored] = useState(NONE);
   useEffect(() => {
     let wanted = true;
-    store.list(request.scope).then((all) => wanted && setStored(all.filter(({ internal }) => !internal)), setError);
+    store.list(request.scope).then((all) => wanted && setStored(all), setError);
     return () => {
       wanted = false;
     };
@@ -74,7 +73,7 @@ function SessionsDialog(
   const query = typed.trim();
   const excerpts = useContentSearch(stored, query, setError);
   const found = useMemo((): FoundSession[] => {
-    const listed = stored.filter(({ name }) => name || !namedOnly).sort(order.compare);
+    const listed = stored.filter(({ name }) => name || !namedOnly).sort((a, b) => order.rank(a) - order.rank(b));
     return order === THREADED && query === "" ? inThreads(listed) : matching(listed, query, excerpts);
   }, [stored, namedOnly, order, query, excerpts]);
   const list = useList(found, {
@@ -87,10 +86,10 @@ function SessionsDialog(
   const change = (action: typeof rename) => (): unknown => {
     setError(undefined);
     list.select(list.index);
-    return selected && action(host, props, selected).then(() => setRequest({ ...request }), setError);
+    return selected && action(props, selected).then(() => setRequest({ ...request }), setError);
   };
   const keys = [
-    { key: "tui.select.confirm", label: "resume", run: () => selected && onChoose(selected) },
+    { key: "tui.select.confirm", label: "resume", run: () => selected && done(selected.path) },
     {
       key: "tui.input.tab",
       label: everywhere ? "this folder" : "all folders",
@@ -104,9 +103,9 @@ function SessionsDialog(
     { key: "app.session.togglePath", label: "path", run: () => setShowsPath(!showsPath) },
   ];
 
-  const row = ({ session, excerpt: match, depth = 0 }: FoundSession, isSelected: boolean, width: number): string => {
-    const title = emphasize(theme, excerpt(session.name ?? session.firstMessage) || "(no messages)", isSelected);
-    const tick = session.path === current?.path ? theme.fg("success", " ✓") : "";
+  const row = ({ session, excerpt: match, depth = 0 }: FoundSession, { selected, width }: RowPlace): string => {
+    const title = emphasize(theme, excerpt(session.name ?? session.firstMessage) || "(no messages)", selected);
+    const tick = session.path === current?.sessionFile ? theme.fg("success", " ✓") : "";
     const opening = session.name ? session.firstMessage : "";
     const joint = depth > 0 ? theme.fg("dim", `${"  ".repeat(Math.min(depth, DEEPEST_INDENT) - 1)}└ `) : "";
     const facts = [
@@ -130,22 +129,22 @@ function SessionsDialog(
       <Paragraph>{problem || path}</Paragraph>
       <SearchInput value={typed} onChange={setTyped} />
       <List list={list} empty={stored === NONE && !error ? "Reading sessions…" : nothing}>
-        {(item, at) => row(item, at.selected, at.width)}
+        {row}
       </List>
     </Dialog>
   );
 }
 
-async function rename(host: DialogHost, { store, current }: SessionsOptions, session: SessionInfo): Promise<void> {
+async function rename({ host, store, current }: SessionsProps, session: SessionInfo): Promise<void> {
   const answer = await askText(host, { title: "Rename the session", initial: session.name });
   if (answer === undefined) return;
-  if (session.path === current?.path) current.rename(answer.trim());
+  if (session.path === current?.sessionFile) current.setSessionName(answer.trim());
   else store.rename(session.path, answer.trim());
 }
 
-async function remove(host: DialogHost, { store, current }: SessionsOptions, session: SessionInfo): Promise<void> {
+async function remove({ host, store, current }: SessionsProps, session: SessionInfo): Promise<void> {
   const { path, name, firstMessage, messageCount } = session;
-  if (path === current?.path) throw new UserError("This session is open. Leave it with /new, then delete it.");
+  if (path === current?.sessionFile) throw new UserError("This session is open. Leave it with /new, then delete it.");
   const text = `${excerpt(name ?? firstMessage)}\nIts ${plural(messageCount, "message")} cannot be recovered.`;
   if (await confirm(host, { title: "Delete this session?", text, initial: false })) store.delete(path);
 }

@@ -1,13 +1,8 @@
 import type { SessionInfo } from "../../../runtime/session/catalog/session-info.ts";
-
-export interface ThreadedSession {
-  session: SessionInfo;
-  /** How many forks lie between it and the first listed session of its thread. */
-  depth: number;
-}
+import type { FoundSession } from "./session-search.ts";
 
 /** Puts each fork under the session that it came from. A thread stands where the first of its sessions stood. */
-export function inThreads(sessions: readonly SessionInfo[]): ThreadedSession[] {
+export function inThreads(sessions: readonly SessionInfo[]): FoundSession[] {
   const byPath = new Map(sessions.map((session) => [session.path, session]));
   const forks = new Map<SessionInfo | undefined, SessionInfo[]>();
   const placed = new Set<SessionInfo>();
@@ -24,7 +19,7 @@ export function inThreads(sessions: readonly SessionInfo[]): ThreadedSession[] {
       forks.getOrInsert(next, []).push(child);
     }
   }
-  const below = (parent: SessionInfo | undefined, depth: number): ThreadedSession[] =>
+  const below = (parent: SessionInfo | undefined, depth: number): FoundSession[] =>
     (forks.get(parent) ?? []).flatMap((session) => [{ session, depth }, ...below(session, depth + 1)]);
   return below(undefined, 0);
 }

@@ -3,20 +3,21 @@ import { markdownGist } from "../../../render/format.ts";
 import { sanitizeLine } from "../../../render/sanitize.ts";
 import { spread } from "../../../render/text/width.ts";
 import type { ThemeToken } from "../../../render/theme/tokens.ts";
-import type { ReadonlySessionManager } from "../../../runtime/session/session-manager.ts";
+import type { SessionManager } from "../../../runtime/session/session-manager.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { useHost } from "../../kit/host.ts";
-import { List, useList } from "../../kit/list.tsx";
+import { List, type RowPlace, useList } from "../../kit/list.tsx";
 import { SearchInput } from "../../kit/text-input.tsx";
 import { excerpt } from "../../widgets/excerpt.ts";
 import { emphasize } from "../../widgets/rows.ts";
 import { formatAge } from "../age.ts";
-import { type DialogHost, openDialog } from "../open-dialog.ts";
+import type { Opened } from "../open-dialog.ts";
 import { askText } from "../text-prompt.tsx";
 import { itemsOf, type OutlineRow, outline, type TreeFilter, type TreeItem } from "./outline.ts";
 
 const MAX_ROWS = 24;
 
+const FOLD_KEYS = ["app.tree.foldOrUp", "app.tree.unfoldOrDown"];
 const FILTER_KEYS = {
   "app.tree.filter.default": "default",
   "app.tree.filter.noTools": "no-tools",
@@ -34,20 +35,14 @@ const TAG_COLORS: Record<TreeItem["kind"], ThemeToken> = {
   bookkeeping: "dim",
 };
 
-export interface TreeOptions {
-  session: ReadonlySessionManager;
+/** It gives the id of the entry to go to. */
+interface TreeProps extends Opened<string> {
+  session: SessionManager;
   /** Selected at first, in place of the session's position. */
   selectedId?: string;
-  setLabel(entryId: string, label: string | undefined): void;
 }
 
-/** Resolves with the id of the entry to go to. */
-export function pickTreeEntry(host: DialogHost, options: TreeOptions): Promise<string | undefined> {
-  return openDialog<string>(host, (done) => <TreeDialog {...options} host={host} onChoose={done} />);
-}
-
-function TreeDialog(props: TreeOptions & { host: DialogHost; onChoose(id: string): void }): ReactNode {
-  const { session, selectedId, setLabel, host, onChoose } = props;
+export function TreeDialog({ session, selectedId, host, done }: TreeProps): ReactNode {
   const { theme, settings } = useHost();
   const [items] = useState(() => itemsOf(session.getTree(), new Set(session.getBranch().map(({ id }) => id))));
   const [showsTimes, setShowsTimes] = useState(false);
@@ -87,20 +82,16 @@ function TreeDialog(props: TreeOptions & { host: DialogHost; onChoose(id: string
     const answer = await askText(host, prompt);
     if (answer === undefined) return;
     const label = answer.trim() || undefined;
-    setLabel(item.id, label);
+    session.appendLabelChange(item.id, label);
     item.node = { ...item.node, label, labelTimestamp: label && new Date().toISOString() };
     change({});
   };
   const page = list.box.height ?? 1;
   const keys = [
-    { key: "tui.select.confirm", label: "go", run: () => selected && onChoose(selected.item.id) },
+    { key: "tui.select.confirm", label: "go", run: () => selected && done(selected.item.id) },
     { key: "tui.editor.cursorLeft", run: () => select(index - page) },
     { key: "tui.editor.cursorRight", run: () => select(index + page) },
-    {
-      key: ["app.tree.foldOrUp", "app.tree.unfoldOrDown"],
-      label: "fold",
-      run: (nth: number) => (nth ? unfoldOrGoDown() : foldOrGoUp()),
-    },
+    { key: FOLD_KEYS, label: "fold", run: (nth: number) => (nth ? unfoldOrGoDown() : foldOrGoUp()) },
     { key: "app.tree.filter.cycleForward", label: "filter", run: () => cycleFilter(1) },
     { key: "app.tree.filter.cycleBackward", run: () => cycleFilter(-1) },
     { key: "app.tree.editLabel", label: "label", run: () => selected && editLabel(selected.item) },
@@ -111,7 +102,7 @@ function TreeDialog(props: TreeOptions & { host: DialogHost; onChoose(id: string
     })),
   ];
 
-  const row = ({ item, guides, hasChildren }: OutlineRow, isSelected: boolean, width: number): string => {
+  const row = ({ item, guides, hasChildren }: OutlineRow, { selected: isSelected, width }: RowPlace): string => {
     const { label, labelTimestamp } = item.node;
     const isFolded = hasChildren && folded.has(item.id) && !typed.trim();
     const dot = item.active ? "●" : "○";
@@ -131,7 +122,7 @@ function TreeDialog(props: TreeOptions & { host: DialogHost; onChoose(id: string
     <Dialog title="Session tree" aside={aside} keys={keys}>
       <SearchInput value={typed} onChange={(text) => change({ typed: text })} />
       <List list={list} maxRows={MAX_ROWS}>
-        {(item, at) => row(item, at.selected, at.width)}
+        {row}
       </List>
     </Dialog>
   );

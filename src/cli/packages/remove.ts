@@ -2,24 +2,20 @@ import { abbreviateHome } from "../../platform/paths.ts";
 import type { ConfiguredPackage } from "../../runtime/resources/packages/configured.ts";
 import { PackageList } from "../../runtime/resources/packages/package-list.ts";
 import { byKind } from "../../runtime/resources/source-info.ts";
-import { type Invocation, noSuchPackage, packagesNamed, runPackageCommand, say } from "../packages/invocation.ts";
+import { helpOf, Invocation, noSuchPackage, packagesNamed, say } from "./invocation.ts";
 
-const HELP = `remove <source>... [-l]
+export const HELP = helpOf(`remove <source>... [-l]
 Removes packages from the settings and deletes their installed files. A local folder is not deleted.
 
   -l, --local        Remove from this project
-  --force            Delete a clone even if it has been edited`;
+  --force            Delete a clone even if it has been edited`);
 
-export function run(argv: string[]): Promise<number> {
-  return runPackageCommand({ help: HELP, flags: ["local", "force"], sources: "some", run: removeAll }, argv);
-}
-
-async function removeAll(invocation: Invocation): Promise<number> {
+export async function run(argv: string[]): Promise<void> {
+  const invocation = new Invocation(argv, HELP, "some");
   const list = new PackageList(invocation.settings, invocation.scope(), invocation.roots);
   list.check();
   const targets = invocation.sources.map((word) => find(word, list, invocation));
   for (const target of targets) await remove(target, list, invocation);
-  return 0;
 }
 
 function find(word: string, { scope }: PackageList, invocation: Invocation): ConfiguredPackage {
@@ -28,10 +24,7 @@ function find(word: string, { scope }: PackageList, invocation: Invocation): Con
   if (found) return found;
   const other = scope === "user" ? "project" : "user";
   if (packagesNamed(word, invocation.packagesOf(other), cwd).length === 0) throw noSuchPackage(word);
-  throw noSuchPackage(
-    word,
-    other === "project" ? "It is installed for this project. Add -l." : "It is installed for your user. Remove -l.",
-  );
+  throw noSuchPackage(word, `It is installed for ${scope === "user" ? "this project. Add" : "your user. Remove"} -l.`);
 }
 
 async function remove({ source, entry }: ConfiguredPackage, list: PackageList, invocation: Invocation): Promise<void> {

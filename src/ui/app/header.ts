@@ -1,10 +1,10 @@
 import { relative } from "node:path";
-import { abbreviateHome, isInside } from "../../../platform/paths.ts";
-import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
-import { displayNameOf } from "../../../runtime/resources/source-info.ts";
-import { startupHeader } from "../../screen/header.ts";
-import type { View } from "../../screen/view.ts";
-import type { ViewContext } from "../../widgets/view-context.ts";
+import { abbreviateHome, isInside } from "../../platform/paths.ts";
+import type { AgentSession } from "../../runtime/agent/agent-session.ts";
+import { displayNameOf } from "../../runtime/resources/source-info.ts";
+import { startupHeader } from "../screen/header.ts";
+import type { View } from "../screen/view.ts";
+import type { ViewContext } from "../widgets/view-context.ts";
 
 /** The top of the transcript: the first keys to know, and what was loaded. */
 export function headerFor(session: AgentSession, { theme, keys }: ViewContext, verbose: boolean): View | undefined {

@@ -7,10 +7,11 @@ import {
   parsePackageSource,
   withoutCredentials,
 } from "../../runtime/resources/packages/source.ts";
-import { type Invocation, noSuchPackage, packagesNamed, runPackageCommand, say } from "../packages/invocation.ts";
 import { applyProxy, reportFailure, tellUser } from "../process.ts";
+import { helpOf, Invocation, noSuchPackage, packagesNamed, say } from "./invocation.ts";
+import { requireOnline, updateSelf } from "./update-self.ts";
 
-const HELP = `update [<source> | self] [--all | --extensions | --models] [--force]
+export const HELP = helpOf(`update [<source> | self] [--all | --extensions | --models] [--force]
 With no arguments, updates ${APP_NAME} itself.
 
   <source>, --extension <source>   One package
@@ -18,17 +19,13 @@ With no arguments, updates ${APP_NAME} itself.
   --self, self       ${APP_NAME} itself
   --all              The packages, then ${APP_NAME}
   --models           The providers' model lists
-  --force            Reinstall ${APP_NAME}, or a named package even if it has been edited`;
+  --force            Reinstall ${APP_NAME}, or a named package even if it has been edited`);
 
 const OWN_NAMES = ["self", APP_NAME];
 
-export function run(argv: string[]): Promise<number> {
-  const flags = ["all", "self", "models", "extensions", "extension", "force"] as const;
-  return runPackageCommand({ help: HELP, flags, sources: "any", run: update }, argv);
-}
-
 /** One part that fails does not keep the others from being tried. */
-async function update(invocation: Invocation): Promise<number> {
+export async function run(argv: string[]): Promise<number> {
+  const invocation = new Invocation(argv, HELP, "any");
   const { flags, sources, settings } = invocation;
   const named = [...sources.filter((word) => !OWN_NAMES.includes(word)), ...(flags.extension ?? [])];
   const every = flags.all || flags.extensions;
@@ -37,12 +34,23 @@ async function update(invocation: Invocation): Promise<number> {
 
   const codes: number[] = [];
   if (every || named.length > 0) codes.push(await updatePackages(every ? [] : named, invocation));
-  if (flags.models) codes.push(await (await import("./update-models.ts")).updateModels().catch(reportFailure));
-  if (askedForSelf || codes.length === 0) {
-    const { updateSelf } = await import("./update-self.ts");
-    codes.push(await updateSelf({ force: flags.force === true }).catch(reportFailure));
-  }
+  if (flags.models) codes.push(await updateModels().catch(reportFailure));
+  if (askedForSelf || codes.length === 0) codes.push(await updateSelf(flags.force).then(() => 0, reportFailure));
   return Math.max(...codes);
+}
+
+async function updateModels(): Promise<number> {
+  requireOnline("The model lists");
+  const runtime = await (await import("../../providers/model-runtime.ts")).ModelRuntime.create();
+  const [{ updated, errors }, servers] = await Promise.all([
+    runtime.refresh({ force: true }),
+    runtime.localServers.discover(),
+  ]);
+  for (const { name, baseUrl, models } of servers) say(`${name} at ${baseUrl}: ${models.length} listed.`);
+  errors.forEach(tellUser);
+  if (errors.length > 0) return 1;
+  say(updated ? "The model lists were updated." : "The model lists are up to date.");
+  return 0;
 }
 
 async function updatePackages(named: readonly string[], invocation: Invocation): Promise<number> {

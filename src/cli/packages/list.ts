@@ -3,15 +3,12 @@ import { type ConfiguredPackage, mayLoad } from "../../runtime/resources/package
 import { versionOf } from "../../runtime/resources/packages/manifest.ts";
 import { identityOf, isPinned } from "../../runtime/resources/packages/source.ts";
 import { RESOURCE_KINDS } from "../../runtime/resources/source-info.ts";
-import { type Invocation, runPackageCommand, say } from "../packages/invocation.ts";
+import { helpOf, Invocation, say } from "./invocation.ts";
 
-const HELP = "list\nLists your packages and a trusted project's, with their locations.\n";
+export const HELP = helpOf("list\nLists your packages and a trusted project's, with their locations.\n");
 
-export function run(argv: string[]): Promise<number> {
-  return runPackageCommand({ help: HELP, flags: [], sources: "none", run: list }, argv);
-}
-
-async function list(invocation: Invocation): Promise<number> {
+export async function run(argv: string[]): Promise<number> {
+  const invocation = new Invocation(argv, HELP, "none");
   const [user, project] = [invocation.packagesOf("user"), invocation.packagesOf("project")];
   const twinOf = ({ source }: ConfiguredPackage, among: ConfiguredPackage[]): ConfiguredPackage | undefined =>
     among.find((other) => identityOf(other.source) === identityOf(source));

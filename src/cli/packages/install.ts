@@ -8,10 +8,10 @@ import { installPathOf } from "../../runtime/resources/packages/locations.ts";
 import { PackageList } from "../../runtime/resources/packages/package-list.ts";
 import { identityOf, parsePackageSource, withoutCredentials } from "../../runtime/resources/packages/source.ts";
 import { RESOURCE_KINDS } from "../../runtime/resources/source-info.ts";
-import { type Invocation, runPackageCommand, say } from "../packages/invocation.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
+import { helpOf, Invocation, say } from "./invocation.ts";
 
-const HELP = `install <source>... [-l]
+export const HELP = helpOf(`install <source>... [-l]
 Installs packages and adds them to the settings. A package runs with all of your permissions.
 
   npm:@scope/name[@version]
@@ -19,19 +19,15 @@ Installs packages and adds them to the settings. A package runs with all of your
   ./folder or ./file.ts, which is used in place
 
   -l, --local        Install for this project, in .atomic/
-  --force            Replace what is installed, even if it has been edited`;
+  --force            Replace what is installed, even if it has been edited`);
 
-export function run(argv: string[]): Promise<number> {
-  return runPackageCommand({ help: HELP, flags: ["local", "force"], sources: "some", run: installAll }, argv);
-}
-
-async function installAll(invocation: Invocation): Promise<number> {
+export async function run(argv: string[]): Promise<void> {
+  const invocation = new Invocation(argv, HELP, "some");
   const { settings, roots, sources } = invocation;
   const list = new PackageList(settings, invocation.scope(), roots);
   list.check();
   for (const written of sources) await install(written, list, invocation);
   if (list.scope === "project" && !roots.trusted) tellUser("It will load once you trust this project.");
-  return 0;
 }
 
 async function install(written: string, list: PackageList, invocation: Invocation): Promise<void> {
