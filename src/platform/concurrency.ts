@@ -50,3 +50,8 @@ export async function sleep(milliseconds: number, signal?: AbortSignal): Promise
   const { promise: never } = Promise.withResolvers<never>();
   await settleWithin([never], milliseconds, signal);
 }
+
+/** Aborts with `signal`, or when the time is up. */
+export function withTimeout(signal: AbortSignal | undefined, timeoutMs: number): AbortSignal {
+  return AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+}

@@ -157,6 +157,10 @@ export function blocksOf(content: string | InputContent[]): InputContent[] {
   return typeof content === "string" ? [textBlock(content)] : content;
 }
 
+export function hasImage({ content }: Message): boolean {
+  return typeof content !== "string" && content.some(({ type }) => type === "image");
+}
+
 export function imagesOf(content: readonly InputContent[]): ImageContent[] {
   return content.filter((block) => block.type === "image");
 }

@@ -7,8 +7,8 @@ import { Logins } from "./auth/logins.ts";
 import { Secrets } from "./auth/secrets.ts";
 import { ModelCatalog } from "./catalog/model-catalog.ts";
 import { type ModelScope, resolvePattern, resolveScope } from "./catalog/patterns.ts";
+import type { ProviderEntry } from "./catalog/provider.ts";
 import type { ProviderRegistration } from "./catalog/provider-config.ts";
-import type { ProviderEntry } from "./catalog/provider-models.ts";
 import { canonicalProviderId } from "./catalog/providers.ts";
 import type { RefreshOptions, RefreshOutcome } from "./catalog/refresh.ts";
 import { LocalServers } from "./local/local-servers.ts";
@@ -47,12 +47,7 @@ export class ModelRuntime {
     this.logins = new Logins(this.catalog, this.credentials);
     this.#endpoints = new Endpoints(this.credentials, this.#secrets);
     this.localServers = new LocalServers(this.catalog, this.#endpoints);
-    this.#requests = new Requests({
-      catalog: this.catalog,
-      endpoints: this.#endpoints,
-      secrets: this.#secrets,
-      localServers: this.localServers,
-    });
+    this.#requests = new Requests(this.catalog, this.#endpoints, this.localServers);
   }
 
   get diagnostics(): Diagnostic[] {
@@ -164,7 +159,7 @@ export class ModelRuntime {
 
   /** Closes any connection that is kept between requests. */
   close(): void {
-    this.#requests.close();
+    this.#requests.wires.close();
   }
 
   #providersToAsk(pattern: string, provider: string | undefined): ProviderEntry[] {

@@ -1,6 +1,7 @@
 // One suite over every wire, against fakes that reject what the vendors reject.
 
 import { describe, expect, test } from "bun:test";
+import { HistoryGate } from "../../src/providers/gate/repair-history.ts";
 import { textOf, toolCallsOf } from "../../src/providers/messages.ts";
 import { until } from "../support/workspace.ts";
 import { connect, connectTo, TARGETS } from "./fakes/targets.ts";
@@ -61,6 +62,25 @@ describe.each(TARGETS)("$name", (target) => {
     });
     expect(vendor.rejections).toEqual([]);
     expect(vendor.last.seen?.images).toBe(3);
+  });
+
+  test("a conversation that keeps its gate sends what one that does not would", async () => {
+    using sandbox = new Sandbox();
+    const { vendor, complete } = connect(sandbox, target);
+    const gate = new HistoryGate();
+    let messages = [user([{ type: "text", text: "look $& 🦙" }, PNG])];
+    for (const turn of [0, 1, 2, 3, 4]) {
+      vendor.replies = [{ text: "Unused." }, { thinking: "Hm.", text: "Looking.", calls: [OSLO] }];
+      const options = { transport: target.transport === "auto" ? "websocket" : "sse" };
+      await complete({ ...WITH_TOOLS, messages }, options);
+      const fresh = vendor.last.body;
+      const { message } = await complete({ ...WITH_TOOLS, messages, gate }, options);
+      expect(vendor.last.body).toEqual(fresh);
+      // As after a compaction, an earlier message is replaced.
+      if (turn === 3) messages = messages.with(0, user("shorter"));
+      messages = [...messages, message, result(toolCallsOf(message)[0], turn === 1 ? [PNG] : `${turn}`), user("more")];
+    }
+    expect(vendor.rejections).toEqual([]);
   });
 
   test("accepts a damaged history, even with no tools left", async () => {

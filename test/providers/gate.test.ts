@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { HistoryGate } from "../../src/providers/gate/repair-history.ts";
+import { arrange, toTurns } from "../../src/providers/wires/turns.ts";
 import { Pairing } from "./fakes/vendor.ts";
 import { PNG, result, user } from "./sandbox.ts";
 
@@ -117,4 +118,43 @@ test("a gate that is kept gives what a new one would, as the history grows, is c
     }),
     { seed: 7, numRuns: 500 },
   );
+});
+
+const encodeTurns = (messages) =>
+  toTurns(
+    arrange(messages, () => true),
+    ({ content }) => [...content],
+  );
+
+test("a kept encoding gives the JSON that a new one would, whatever becomes of the history or the last turn", () => {
+  const step = fc.tuple(anyHistory, fc.nat(3), fc.constantFrom("a", "a", "a", "b"));
+  const property = fc.property(fc.array(step, { maxLength: 6 }), (steps) => {
+    const gate = new HistoryGate();
+    let history = [];
+    for (const [added, dropped, variant] of steps) {
+      history = [...history.slice(0, history.length - dropped), ...added];
+      const { messages } = gate.repair(history, { model: MODEL });
+      const encode = (part) => encodeTurns(part).map((turn) => ({ ...turn, variant }));
+      const [kept, fresh] = [gate.encoded.encode(messages, variant, encode), encode(messages)].map((turns) => {
+        turns.findLast(({ role }) => role === "user")?.content.push("mark");
+        return { model: "m", messages: ["system", ...turns] };
+      });
+      expect(gate.encoded.stringify(kept)).toBe(JSON.stringify(fresh));
+    }
+  });
+  fc.assert(property, { seed: 8, numRuns: 300 });
+});
+
+test("a request encodes and writes only the last exchanges, however long the history", () => {
+  const gate = new HistoryGate();
+  const history = [user("go")];
+  let work = 0;
+  const item = () => ({ toJSON: () => ++work });
+  for (let turn = 0; turn < 50; turn++) {
+    history.push(answer("own", [{ type: "text", text: "a" }]), user("b"));
+    const { messages } = gate.repair(history, { model: MODEL });
+    work = 0;
+    gate.encoded.stringify({ messages: gate.encoded.encode(messages, undefined, (part) => part.map(item)) });
+  }
+  expect(work).toBe(4);
 });

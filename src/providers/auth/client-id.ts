@@ -1,6 +1,6 @@
 // atomic ships nobody else's OAuth client id. A login that needs one starts once the user has configured their own.
 
-import type { ProviderEntry } from "../catalog/provider-models.ts";
+import type { ProviderEntry } from "../catalog/provider.ts";
 
 function variableFor(provider: string): string {
   return `ATOMIC_${provider.toUpperCase().replace(/\W/g, "_")}_OAUTH_CLIENT_ID`;

@@ -1,7 +1,7 @@
 import type { Environment } from "../../platform/environment.ts";
 import { UserError } from "../../platform/errors.ts";
 import { abbreviateHome } from "../../platform/paths.ts";
-import type { ProviderEntry } from "../catalog/provider-models.ts";
+import type { ProviderEntry } from "../catalog/provider.ts";
 import { isCommandValue, missingVariables, resolveConfigValue } from "../config-value.ts";
 import type { AuthType } from "../login.ts";
 import type { OAuthCredential } from "./credential.ts";

@@ -3,7 +3,7 @@ import { UserError } from "../../platform/errors.ts";
 import { describeIssues } from "../../platform/json-file.ts";
 import type { ModelCatalog } from "../catalog/model-catalog.ts";
 import { requireProvider } from "../catalog/patterns.ts";
-import type { ProviderEntry } from "../catalog/provider-models.ts";
+import type { ProviderEntry } from "../catalog/provider.ts";
 import { escapeConfigValue } from "../config-value.ts";
 import { type AuthType, answerTo, LoginCancelled, type LoginInteraction, type LoginOption } from "../login.ts";
 import { whyUnavailable } from "./client-id.ts";

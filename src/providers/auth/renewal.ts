@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { messageOf } from "../../platform/errors.ts";
-import type { ProviderEntry } from "../catalog/provider-models.ts";
+import type { ProviderEntry } from "../catalog/provider.ts";
 import { RequestError } from "../request/errors.ts";
 import type { OAuthCredential } from "./credential.ts";
 import type { CredentialStore } from "./credential-store.ts";

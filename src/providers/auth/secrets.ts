@@ -1,5 +1,5 @@
 import type { ModelCatalog } from "../catalog/model-catalog.ts";
-import type { ProviderEntry } from "../catalog/provider-models.ts";
+import type { ProviderEntry } from "../catalog/provider.ts";
 import { expandConfigValue } from "../config-value.ts";
 import type { StoredCredential } from "./credential-store.ts";
 import type { Credentials } from "./credentials.ts";

@@ -6,13 +6,14 @@ import type { Model } from "../model.ts";
 import type { ModelDefinition } from "./definition.ts";
 import { readDiscovered, saveDiscovered } from "./discovered.ts";
 import { Listing } from "./listing.ts";
+import type { ProviderEntry } from "./provider.ts";
 import {
   type ProviderConfig,
   type ProviderRegistration,
   parseRegistration,
   readModelsFile,
 } from "./provider-config.ts";
-import { assumedModel, awaitsExtension, buildModels, type ProviderEntry } from "./provider-models.ts";
+import { assumedModel, awaitsExtension, buildModels } from "./provider-models.ts";
 import { builtInProvider, canonicalProviderId, PROVIDERS } from "./providers.ts";
 
 /** Every provider and model that we know of, whether or not there is a credential for it. */
@@ -207,6 +208,7 @@ function entryFor(id: string, registered: ProviderRegistration = {}, configured:
   return {
     id,
     name: config.name ?? builtIn?.name ?? id,
+    baseUrl: config.baseUrl ?? builtIn?.baseUrl ?? "",
     builtIn,
     config,
     keyOrigin: configured.apiKey ? "models.json" : "its extension",

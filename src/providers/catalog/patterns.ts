@@ -3,7 +3,7 @@
 import { UserError } from "../../platform/errors.ts";
 import { isThinkingLevel, type Model, type ModelChoice, modelKey, type ThinkingLevel } from "../model.ts";
 import type { ModelCatalog } from "./model-catalog.ts";
-import type { ProviderEntry } from "./provider-models.ts";
+import type { ProviderEntry } from "./provider.ts";
 
 const PUNCTUATION = /[^\p{L}\p{N}]/gu;
 

@@ -5,22 +5,11 @@ import type { Compat } from "../compat.ts";
 import { claudeVersion, geminiVersion } from "../generations.ts";
 import type { Model } from "../model.ts";
 import { applyOverride, FREE, type ModelDefinition, plainModel, UNPRICED } from "./definition.ts";
-import type { Provider } from "./provider.ts";
-import type { ProviderRegistration } from "./provider-config.ts";
+import type { ProviderEntry } from "./provider.ts";
 import { PROVIDERS } from "./providers.ts";
 
 /** Ids that share this many letters, such as "gpt-", are of one family. */
 const FAMILY_PREFIX = 4;
-
-export interface ProviderEntry {
-  id: string;
-  name: string;
-  builtIn?: Provider;
-  /** An extension's registration with models.json laid over it. */
-  config: ProviderRegistration;
-  /** Where `config.apiKey` was written, for the user. */
-  keyOrigin: string;
-}
 
 /** `listed` comes from the catalogue or the provider's server; a configured model replaces one with its id. */
 export function buildModels(entry: ProviderEntry, listed: ModelDefinition[]): Model[] {
@@ -77,21 +66,23 @@ function listedModel(entry: ProviderEntry, definition: ModelDefinition): Model {
   return applyOverride(configuredModel(entry, definition), { compat: entry.config.compat });
 }
 
-function placeModel({ id: provider, builtIn, config }: ProviderEntry, definition: ModelDefinition): Model {
+function placeModel(
+  { id: provider, baseUrl: root, builtIn, config }: ProviderEntry,
+  definition: ModelDefinition,
+): Model {
   const route = builtIn?.route?.(definition);
   const api = definition.api ?? config.api ?? route?.api ?? builtIn?.api;
-  const root = config.baseUrl ?? builtIn?.baseUrl;
   const baseUrl = definition.baseUrl ?? (root && root.replace(/\/+$/, "") + (route?.path ?? ""));
   if (!api || (!baseUrl && !config.streamSimple)) {
     const missing = api ? '"baseUrl", such as "http://localhost:8000/v1"' : '"api", such as "openai-completions"';
     throw new UserError(`Model "${definition.id}" of provider "${provider}" needs ${missing}.`);
   }
   const compat = { ...(builtIn?.compat ?? compatOfHost(baseUrl)), ...route?.compat, ...config.compat };
-  const model = plainModel({ id: definition.id, provider, api, baseUrl: baseUrl ?? "", compat });
+  const model = plainModel({ id: definition.id, provider, api, baseUrl, compat });
   return builtIn?.discovery === "local" ? { ...model, cost: FREE } : model;
 }
 
 /** A provider of the user's own that points at a service we know, as for a second account, has its quirks. */
-function compatOfHost(baseUrl = ""): Compat | undefined {
+function compatOfHost(baseUrl: string): Compat | undefined {
   return PROVIDERS.find((provider) => !provider.discovery && baseUrl.startsWith(provider.baseUrl))?.compat;
 }

@@ -1,8 +1,9 @@
 import type { Environment } from "../../platform/environment.ts";
 import type { Compat } from "../compat.ts";
+import type { Message } from "../messages.ts";
 import type { Model } from "../model.ts";
-import type { ModelContext } from "../stream.ts";
 import type { ModelDefinition } from "./definition.ts";
+import type { ProviderRegistration } from "./provider-config.ts";
 
 export type Api =
   | "anthropic-messages"
@@ -46,7 +47,6 @@ export interface Provider {
   keyHeader?(api: string): string;
   /** Variables that `/login` asks for beside the key. */
   settings?: string[];
-  headers?: Record<string, string>;
   compat?: Compat;
   /** Its id at models.dev, where that differs. */
   listedAs?: string;
@@ -66,7 +66,20 @@ export interface Provider {
   address?(place: ModelAddress, caller: Caller): string;
   /** The name by which the server knows a model. */
   deployment?(modelId: string, env: Environment): string;
-  requestHeaders?(request: { context: ModelContext; sessionId?: string }): Record<string, string>;
+  headers?(messages: readonly Message[], sessionId?: string): Record<string, string>;
   /** Names the cloud credentials that the wire's SDK would find by itself, without looking at the network. */
   ambientCredentials?(env: Environment): string | undefined;
+}
+
+/** A provider as the user has it: built in, configured, or both. */
+export interface ProviderEntry {
+  id: string;
+  name: string;
+  /** Empty if only its models have addresses. */
+  baseUrl: string;
+  builtIn?: Provider;
+  /** An extension's registration with models.json laid over it. */
+  config: ProviderRegistration;
+  /** Where `config.apiKey` was written, for the user. */
+  keyOrigin: string;
 }

@@ -3,7 +3,7 @@
 
 import type { Compat } from "../compat.ts";
 import { gptVersion, isClaude } from "../generations.ts";
-import type { ModelContext } from "../stream.ts";
+import { hasImage, type Message } from "../messages.ts";
 import {
   AZURE_URL,
   awsCredentials,
@@ -54,13 +54,10 @@ function copilotRoute({ id, vendorApi }: ModelDefinition): Route {
   return vendorApi === "openai" || (gptVersion(id) ?? 0) >= 5 ? { api: RESPONSES } : {};
 }
 
-function copilotHeaders({ context: { messages } }: { context: ModelContext }): Record<string, string> {
-  const hasImage = messages.some(
-    ({ content }) => Array.isArray(content) && content.some(({ type }) => type === "image"),
-  );
+function copilotHeaders(messages: readonly Message[]): Record<string, string> {
   return {
     "x-initiator": messages.at(-1)?.role === "user" ? "user" : "agent",
-    ...(hasImage && { "copilot-vision-request": "true" }),
+    ...(messages.some(hasImage) && { "copilot-vision-request": "true" }),
   };
 }
 
@@ -87,7 +84,7 @@ const opencode: Details = {
       path: "/openai/v1",
       compat: /deepseek|kimi|mimo/.test(id) ? REPLAYS_REASONING : {},
     },
-  requestHeaders: ({ sessionId }) => ({ "x-opencode-session": sessionId ?? crypto.randomUUID() }),
+  headers: (_, sessionId) => ({ "x-opencode-session": sessionId ?? crypto.randomUUID() }),
 };
 const zai: Details = {
   compat: { ...OLDER_CHAT, thinkingFormat: "zai", zaiToolStream: true },
@@ -166,7 +163,7 @@ export const PROVIDERS: readonly Provider[] = [
     login: { name: "GitHub Copilot", needsClientId: true },
     address: copilotAddress,
     route: copilotRoute,
-    requestHeaders: copilotHeaders,
+    headers: copilotHeaders,
   }),
   row("azure-openai-responses", "Azure OpenAI", "azure-openai-responses", AZURE_URL, "AZURE_OPENAI_API_KEY", {
     aliases: ["azure"],
@@ -200,7 +197,7 @@ export const PROVIDERS: readonly Provider[] = [
   }),
   row("nvidia", "NVIDIA NIM", CHAT, "https://integrate.api.nvidia.com/v1", "NVIDIA_API_KEY", {
     compat: { ...OLDER_CHAT, ...NO_EFFORT },
-    headers: { "nvcf-poll-seconds": "3600" },
+    headers: () => ({ "nvcf-poll-seconds": "3600" }),
   }),
   row("ant-ling", "Ant Ling", CHAT, "https://api.ant-ling.com/v1", "ANT_LING_API_KEY", {
     compat: { ...OLDER_CHAT, ...NO_EFFORT, thinkingFormat: "deepseek" },

@@ -5,14 +5,14 @@ import { replaceFile } from "../../platform/atomic-write.ts";
 import { envSetting } from "../../platform/environment.ts";
 import { errorCode, messageOf } from "../../platform/errors.ts";
 import { USER_AGENT } from "../../platform/product.ts";
-import type { Endpoint, Endpoints } from "../request/endpoint.ts";
-import { fetchWithCredential, type HeaderMap, joinUrl } from "../request/http.ts";
+import { type Endpoint, type Endpoints, fetchJson } from "../request/endpoint.ts";
+import { type HeaderMap, joinUrl } from "../request/http.ts";
 import { MODEL_LISTS, type ModelList } from "./account-models.ts";
 import type { ModelDefinition } from "./definition.ts";
 import { downloadPath, downloadText, readDownload } from "./listing.ts";
 import type { ModelCatalog } from "./model-catalog.ts";
 import { toListing } from "./models-dev.ts";
-import type { ProviderEntry } from "./provider-models.ts";
+import type { ProviderEntry } from "./provider.ts";
 
 const CATALOG_URL = "https://models.dev/api.json";
 const CHECK_INTERVAL_MS = 3_600_000;
@@ -90,19 +90,14 @@ async function download(catalog: ModelCatalog, signal: AbortSignal): Promise<boo
   return true;
 }
 
-async function fetchList(
-  { baseUrl, access, keyHeaders, configuredHeaders }: Endpoint,
+function fetchList(
+  endpoint: Endpoint,
   { path, query, schema }: ModelList,
   signal: AbortSignal,
 ): Promise<ModelDefinition[]> {
-  const accountId = access.tokens?.accountId;
+  const accountId = endpoint.access.tokens?.accountId;
   const account: HeaderMap = typeof accountId === "string" ? { "chatgpt-account-id": accountId } : {};
-  const headers = { ...account, ...keyHeaders, ...configuredHeaders };
-  const url = new URL(joinUrl(baseUrl, path));
+  const url = new URL(joinUrl(endpoint.baseUrl, path));
   url.search ||= query ?? "";
-  const response = await fetchWithCredential(url, { headers, signal });
-  if (!response.ok) throw new Error(`it answered ${response.status}`);
-  const listed = schema.safeParse(await response.json().catch(() => undefined));
-  if (!listed.success) throw new Error("its answer is not a model list");
-  return listed.data;
+  return fetchJson({ ...endpoint, headers: { ...account, ...endpoint.headers } }, url.href, schema, { signal });
 }

@@ -1,6 +1,14 @@
 // Fits the images of a repaired history to one model. An image that it refuses would fail every later request.
 
-import { blocksOf, type ImageContent, type InputContent, imagesOf, type Message, textBlock } from "../messages.ts";
+import {
+  blocksOf,
+  hasImage,
+  type ImageContent,
+  type InputContent,
+  imagesOf,
+  type Message,
+  textBlock,
+} from "../messages.ts";
 import type { Model } from "../model.ts";
 import { LARGEST_IMAGE } from "./repair-content.ts";
 
@@ -11,26 +19,21 @@ const REFUSED = textBlock("(An image was left out: the provider refused it.)");
 export class ImageGate {
   /** Hashes of the images that the model has refused. */
   readonly #refused = new Set<number | bigint>();
-  readonly #fitted = new WeakMap<ImageContent, InputContent>();
+  #fitted = new WeakMap<Message, Promise<Message>>();
 
   /** Converts the formats that the model does not take, and puts a note in the place of what it has refused. */
-  async fit(messages: readonly Message[], model: Model): Promise<readonly Message[]> {
+  fit(messages: readonly Message[], model: Model): Promise<Message[]> {
     const fitBlock = async (block: InputContent): Promise<InputContent> => {
-      if (block.type === "text") return block;
-      const isTaken = TAKEN_BY[block.mimeType]?.test(model.id) ?? true;
-      const fitted = isTaken
-        ? block
-        : (this.#fitted.get(block) ?? this.#fitted.getOrInsert(block, await convert(block)));
-      return fitted.type === "image" && this.#refused.size > 0 && this.#refused.has(Bun.hash(fitted.data))
-        ? REFUSED
-        : fitted;
+      const fitted =
+        block.type === "image" && TAKEN_BY[block.mimeType]?.test(model.id) === false ? await convert(block) : block;
+      return fitted.type === "image" && this.#refused.has(Bun.hash(fitted.data)) ? REFUSED : fitted;
+    };
+    const fitMessage = async (message: Message): Promise<Message> => {
+      if (message.role === "assistant") return message;
+      return { ...message, content: await Promise.all(blocksOf(message.content).map(fitBlock)) };
     };
     return Promise.all(
-      messages.map(async (message) =>
-        message.role === "assistant" || !hasImage(message)
-          ? message
-          : { ...message, content: await Promise.all(blocksOf(message.content).map(fitBlock)) },
-      ),
+      messages.map((each) => (hasImage(each) ? this.#fitted.getOrInsertComputed(each, fitMessage) : each)),
     );
   }
 
@@ -40,19 +43,12 @@ export class ImageGate {
    */
   refuse(sent: readonly Message[], first: "newest" | "older"): void {
     const lastAnswer = sent.findLastIndex(({ role }) => role === "assistant") + 1;
-    const suspects = imagesIn(first === "newest" ? sent.slice(lastAnswer) : sent.slice(0, lastAnswer));
-    for (const { data } of suspects.length > 0 ? suspects : imagesIn(sent)) this.#refused.add(Bun.hash(data));
+    const suspects = first === "newest" ? sent.slice(lastAnswer) : sent.slice(0, lastAnswer);
+    for (const { role, content } of suspects.some(hasImage) ? suspects : sent) {
+      if (role !== "assistant") for (const { data } of imagesOf(blocksOf(content))) this.#refused.add(Bun.hash(data));
+    }
+    this.#fitted = new WeakMap();
   }
-}
-
-export function hasImage({ content }: Message): boolean {
-  return typeof content !== "string" && content.some(({ type }) => type === "image");
-}
-
-function imagesIn(messages: readonly Message[]): ImageContent[] {
-  return messages.flatMap(({ role, content }) =>
-    role === "assistant" || typeof content === "string" ? [] : imagesOf(content),
-  );
 }
 
 /** Of an animation, only the first frame is kept. */

@@ -1,5 +1,5 @@
-import { isJsonObject, type JsonObject } from "../../platform/json-file.ts";
-import { type ImageContent, type InputContent, type TextContent, textBlock } from "../messages.ts";
+import { isJsonObject, type JsonObject, objectOf } from "../../platform/json-file.ts";
+import { blocksOf, type ImageContent, type InputContent, type TextContent, textBlock } from "../messages.ts";
 import type { Model } from "../model.ts";
 
 const NOT_BLANK = /\S/;
@@ -15,9 +15,9 @@ const IMAGE_SIGNATURES = [
 ] as const;
 
 /** Drops blank text, mends lone surrogates, and puts a note in the place of an image that would be refused. */
-export function repairInput(content: string | readonly InputContent[], model: Model): InputContent[] {
+export function repairInput(content: string | InputContent[], model: Model): InputContent[] {
   const repaired: InputContent[] = [];
-  for (const block of typeof content === "string" ? [textBlock(content)] : content) {
+  for (const block of blocksOf(content)) {
     if (block.type === "image") repaired.push(repairImage(block, model));
     else if (block.type === "text" && hasText(block)) repaired.push(textBlock(block.text.toWellFormed()));
   }
@@ -38,15 +38,14 @@ function repairImage({ data }: ImageContent, model: Model): InputContent {
 }
 
 export function wellFormedArguments(args: unknown): JsonObject {
-  if (!isJsonObject(args)) return {};
-  if (isWellFormed(args)) return args;
-  return Object.fromEntries(Object.entries(args).map(([key, value]) => [key.toWellFormed(), mend(value)]));
+  return objectOf(isWellFormed(args) ? args : mend(args));
 }
 
 function mend(value: unknown): unknown {
   if (typeof value === "string") return value.toWellFormed();
   if (Array.isArray(value)) return value.map(mend);
-  return isJsonObject(value) ? wellFormedArguments(value) : value;
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key.toWellFormed(), mend(item)]));
 }
 
 function isWellFormed(value: unknown): boolean {

@@ -4,6 +4,7 @@
 import {
   type AssistantContent,
   type AssistantMessage,
+  hasImage,
   type Message,
   type ToolCall,
   type ToolResultMessage,
@@ -11,24 +12,25 @@ import {
 } from "../messages.ts";
 import type { Model } from "../model.ts";
 import { estimateMessageTokens } from "../tokens.ts";
-import { hasImage } from "./images.ts";
+import { continues, EncodedHistory } from "./encoded-history.ts";
 import { hasText, repairInput, wellFormedArguments } from "./repair-content.ts";
-import { ToolIds } from "./tool-ids.ts";
+import { claimToolId } from "./tool-ids.ts";
 
 const INTERRUPTED = "This call was interrupted before it gave a result. It may or may not have taken effect.";
 const NO_OUTPUT = "(no output)";
-const OPENING = "(The conversation so far.)";
-const TOOL_NAME = /^[\w-]{1,64}$/;
+const OPENING: Message = { role: "user", content: [textBlock("(The conversation so far.)")], timestamp: 0 };
+/** What most wires accept as a tool's name, and as the id of a call. */
+const IDENTIFIER = /^[\w-]{1,64}$/;
 
-export interface Target {
+interface Target {
   model: Model;
-  toolIdPattern: RegExp;
+  toolIdPattern?: RegExp;
   /** The model's answers from before this time go without their thinking. */
   thinkingValidFrom?: number;
 }
 
 /** With the facts that would otherwise take another pass over every message. */
-export interface RepairedHistory {
+interface RepairedHistory {
   messages: readonly Message[];
   tokens: number;
   hasImages: boolean;
@@ -36,42 +38,30 @@ export interface RepairedHistory {
 
 const NO_HISTORY: RepairedHistory = { messages: [], tokens: 0, hasImages: false };
 
-/** What came before a history's last answer. Nothing that is added later can change how it is repaired. */
-interface Settled {
-  target: Target;
-  source: readonly Message[];
-  repaired: RepairedHistory;
-  ids: ToolIds;
-}
-
 /** Remembers its work on the last history, so a conversation that keeps one gate pays only for what it has added. */
 export class HistoryGate {
-  #settled: Settled | undefined;
+  readonly encoded = new EncodedHistory();
+  /** What came before the last answer. Nothing that is added later can change how it is repaired. */
+  #settled: { target: Target; source: readonly Message[]; repaired: RepairedHistory; ids: Set<string> } | undefined;
 
   /**
    * A history that the target will accept: it opens with the user, no message is empty, and each tool call is
    * followed at once by its one result. Thinking and signatures are left only where this same model made them.
    */
   repair(history: readonly Message[], target: Target): RepairedHistory {
-    const settled = this.#settledFor(history, target);
+    if (!this.#settled || !isSameTarget(this.#settled.target, target) || !continues(history, this.#settled.source)) {
+      this.#settled = { target, source: [], repaired: NO_HISTORY, ids: new Set() };
+    }
+    const settled = this.#settled;
     const lastAnswer = Math.max(history.findLastIndex(isAnswer), 0);
     const added = repairMessages(history.slice(settled.source.length, lastAnswer), target, settled.ids);
     settled.repaired = extended(settled.repaired, added);
     settled.source = history.slice(0, lastAnswer);
 
-    const repaired = extended(settled.repaired, repairMessages(history.slice(lastAnswer), target, settled.ids.copy()));
-    if (repaired.messages[0]?.role !== "assistant") return repaired;
-    return {
-      ...repaired,
-      messages: [{ role: "user", content: [textBlock(OPENING)], timestamp: 0 }, ...repaired.messages],
-    };
-  }
-
-  #settledFor(history: readonly Message[], target: Target): Settled {
-    if (!this.#settled || !continues(this.#settled, history, target)) {
-      this.#settled = { target, source: [], repaired: NO_HISTORY, ids: new ToolIds(target.toolIdPattern) };
-    }
-    return this.#settled;
+    const unsettled = repairMessages(history.slice(lastAnswer), target, settled.ids);
+    for (const message of unsettled) if (message.role === "toolResult") settled.ids.delete(message.toolCallId);
+    const repaired = extended(settled.repaired, unsettled);
+    return isAnswer(repaired.messages[0]) ? { ...repaired, messages: [OPENING, ...repaired.messages] } : repaired;
   }
 }
 
@@ -83,41 +73,25 @@ function extended({ messages, tokens, hasImages }: RepairedHistory, added: Messa
   };
 }
 
-function continues({ source, target: earlier }: Settled, history: readonly Message[], target: Target): boolean {
-  return (
-    earlier.model === target.model &&
-    earlier.toolIdPattern === target.toolIdPattern &&
-    earlier.thinkingValidFrom === target.thinkingValidFrom &&
-    isAnswer(history[source.length]) &&
-    source.every((message, index) => message === history[index])
-  );
+function isSameTarget(a: Target, b: Target): boolean {
+  return a.model === b.model && a.toolIdPattern === b.toolIdPattern && a.thinkingValidFrom === b.thinkingValidFrom;
 }
 
 function isAnswer(message: Message | undefined): boolean {
   return message?.role === "assistant";
 }
 
-function repairMessages(
-  messages: readonly Message[],
-  { model, thinkingValidFrom = 0 }: Target,
-  ids: ToolIds,
-): Message[] {
+function repairMessages(messages: readonly Message[], target: Target, ids: Set<string>): Message[] {
   const repaired: Message[] = [];
   messages.forEach((message, index) => {
     if (message.role === "user") {
-      const content = repairInput(message.content, model);
+      const content = repairInput(message.content, target.model);
       if (content.length > 0) repaired.push({ role: "user", content, timestamp: message.timestamp });
     } else if (message.role === "assistant" && isFinished(message)) {
-      const isStale = message.timestamp < thinkingValidFrom;
-      const isOwn = isFrom(model, message) && !isStale;
-      repaired.push(...repairAnswer(message, resultsAfter(messages, index), model, ids, isOwn));
+      repaired.push(...repairAnswer(message, resultsAfter(messages, index), target, ids));
     }
   });
   return repaired;
-}
-
-function isFrom({ provider, api, id }: Model, answer: AssistantMessage): boolean {
-  return answer.provider === provider && answer.api === api && answer.model === id;
 }
 
 function isFinished({ stopReason }: AssistantMessage): boolean {
@@ -139,11 +113,13 @@ function resultsAfter(history: readonly Message[], answerIndex: number): ToolRes
 function repairAnswer(
   answer: AssistantMessage,
   results: ToolResultMessage[],
-  model: Model,
-  ids: ToolIds,
-  isOwn: boolean,
+  target: Target,
+  ids: Set<string>,
 ): Message[] {
+  const { model, toolIdPattern = IDENTIFIER, thinkingValidFrom = 0 } = target;
   const { provider, api, usage, stopReason, timestamp } = answer;
+  const isStale = timestamp < thinkingValidFrom;
+  const isOwn = provider === model.provider && api === model.api && answer.model === model.id && !isStale;
   const content: AssistantContent[] = [];
   const messages: Message[] = [
     { role: "assistant", content, provider, api, model: answer.model, usage, stopReason, timestamp },
@@ -151,12 +127,12 @@ function repairAnswer(
   let hasSpoken = false;
   for (const block of answer.content) {
     if (block.type === "toolCall") {
-      const call = repairCall(block, ids.assign(block.id, isOwn), isOwn);
+      // A model's own ids are trusted to suit its wire.
+      const call = repairCall(block, claimToolId(block.id, isOwn || toolIdPattern.test(block.id), ids), isOwn);
       content.push(call);
       messages.push(repairResult(call, takeResult(results, block.id), model));
-    } else if (block.type === "thinking") {
-      if (isOwn)
-        content.push(block.thinking.isWellFormed() ? block : { ...block, thinking: block.thinking.toWellFormed() });
+    } else if (block.type === "thinking" && isOwn) {
+      content.push({ ...block, thinking: block.thinking.toWellFormed() });
     } else if (block.type === "text") {
       const textSignature = isOwn ? block.textSignature : undefined;
       hasSpoken ||= hasText(block);
@@ -179,7 +155,7 @@ function repairCall(call: ToolCall, id: string, isOwn: boolean): ToolCall {
     type: "toolCall",
     id,
     // A model can make up a name that its own provider then refuses to be told of.
-    name: TOOL_NAME.test(call.name) ? call.name : call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
+    name: IDENTIFIER.test(call.name) ? call.name : call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
     arguments: wellFormedArguments(call.arguments),
     thoughtSignature: isOwn ? call.thoughtSignature : undefined,
     namespace: isOwn ? call.namespace : undefined,

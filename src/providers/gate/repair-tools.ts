@@ -1,6 +1,6 @@
 // Tools come from extensions and MCP servers too, and one schema that is refused fails every request.
 
-import { isJsonObject } from "../../platform/json-file.ts";
+import { isJsonObject, listOf, objectOf } from "../../platform/json-file.ts";
 import type { JsonSchema, ToolDeclaration } from "../messages.ts";
 
 export function repairTool(tool: ToolDeclaration): ToolDeclaration {
@@ -16,27 +16,22 @@ function asPlainObject(schema: JsonSchema): JsonSchema {
   const { allOf, anyOf, oneOf, ...root } = schema;
   const parts = [root, ...branchesOf(allOf)];
   const choices = [...branchesOf(anyOf), ...branchesOf(oneOf)];
-  const requiredByEveryChoice = choices
-    .flatMap(requiredBy)
-    .filter((name) => choices.every((choice) => requiredBy(choice).includes(name)));
-  const required = [...new Set([...parts.flatMap(requiredBy), ...requiredByEveryChoice])];
+  const requiredBy = (branch: JsonSchema): unknown[] => listOf(branch.required);
+  const common = choices.flatMap(requiredBy).filter((name) => choices.every((one) => requiredBy(one).includes(name)));
+  const required = [...new Set([...parts.flatMap(requiredBy), ...common])];
   const properties = mergeProperties([...parts, ...choices]);
   return { ...root, type: "object", properties, ...(required.length > 0 && { required }) };
 }
 
 function branchesOf(list: unknown): JsonSchema[] {
-  return Array.isArray(list) ? list.filter(isJsonObject).map(asPlainObject) : [];
-}
-
-function requiredBy({ required }: JsonSchema): unknown[] {
-  return Array.isArray(required) ? required : [];
+  return listOf(list).filter(isJsonObject).map(asPlainObject);
 }
 
 /** A property that the branches describe differently, such as the one that tells them apart, may be any of those. */
 function mergeProperties(schemas: JsonSchema[]): JsonSchema {
   const forms = new Map<string, unknown[]>();
   for (const { properties } of schemas) {
-    for (const [name, form] of Object.entries(isJsonObject(properties) ? properties : {})) {
+    for (const [name, form] of Object.entries(objectOf(properties))) {
       const known = forms.getOrInsert(name, []);
       if (!known.some((other) => Bun.deepEquals(other, form))) known.push(form);
     }

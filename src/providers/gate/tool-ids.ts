@@ -1,27 +1,12 @@
 /** Nine letters and digits is the one form that every wire accepts. */
 const REWRITTEN_LENGTH = 9;
 
-/** Gives each call of one request an id that the wire accepts and that no other call has. */
-export class ToolIds {
-  readonly #pattern: RegExp;
-  readonly #taken: Set<string>;
-
-  constructor(pattern: RegExp, taken = new Set<string>()) {
-    this.#pattern = pattern;
-    this.#taken = taken;
-  }
-
-  copy(): ToolIds {
-    return new ToolIds(this.#pattern, new Set(this.#taken));
-  }
-
-  /** A model's own ids are trusted to suit its wire, but some servers start again from `call_0` on every turn. */
-  assign(id: string, isOwn: boolean): string {
-    let assigned = id !== "" && (isOwn || this.#pattern.test(id)) ? id : hashed(id);
-    while (this.#taken.has(assigned)) assigned = hashed(`${assigned}#${this.#taken.size}`);
-    this.#taken.add(assigned);
-    return assigned;
-  }
+/** Takes an id that no other call has. Some servers start again from `call_0` on every turn. */
+export function claimToolId(id: string, isAccepted: boolean, taken: Set<string>): string {
+  let claimed = id !== "" && isAccepted ? id : hashed(id);
+  while (taken.has(claimed)) claimed = hashed(`${claimed}#${taken.size}`);
+  taken.add(claimed);
+  return claimed;
 }
 
 /** For a call that came without an id. */

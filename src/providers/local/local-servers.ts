@@ -1,10 +1,12 @@
+import { withTimeout } from "../../platform/concurrency.ts";
 import { isOffline } from "../../platform/environment.ts";
 import { errorCode, messageOf, UserError } from "../../platform/errors.ts";
 import type { ModelCatalog } from "../catalog/model-catalog.ts";
-import type { ProviderEntry } from "../catalog/provider-models.ts";
+import type { ProviderEntry } from "../catalog/provider.ts";
 import { type Model, modelKey } from "../model.ts";
-import type { Endpoints } from "../request/endpoint.ts";
-import { type Probe, type ServedModel, ServerClient } from "./probe.ts";
+import { type Endpoints, fetchJson } from "../request/endpoint.ts";
+import { withoutVersion } from "../request/http.ts";
+import type { Probe, ServedModel, ServerClient } from "./probe.ts";
 
 const DISCOVERY_LIMIT_MS = 3_000;
 /** By provider id. */
@@ -30,106 +32,102 @@ export interface LocalServer {
   models: LocalModel[];
 }
 
-interface ProbedServer {
+interface ProbedServer extends ServerClient {
   entry: ProviderEntry;
+  root: string;
   probe: Probe;
-  client: ServerClient;
 }
 
 type ModelName = Pick<Model, "provider" | "id">;
 
 /** Ollama, llama.cpp and LM Studio: what they serve, and with how much context. */
 export class LocalServers {
-  readonly #catalog: ModelCatalog;
-  readonly #endpoints: Endpoints;
   /** The models whose served window this process has asked for. */
-  readonly #measured = new Set<string>();
+  private readonly measured = new Set<string>();
 
-  constructor(catalog: ModelCatalog, endpoints: Endpoints) {
-    this.#catalog = catalog;
-    this.#endpoints = endpoints;
-  }
+  constructor(
+    private readonly catalog: ModelCatalog,
+    private readonly endpoints: Endpoints,
+  ) {}
 
   /** The servers that answer. Their models are remembered; a server that is down keeps those that it had. */
   async discover(signal?: AbortSignal): Promise<LocalServer[]> {
     if (isOffline()) return [];
-    const deadline = AbortSignal.any([AbortSignal.timeout(DISCOVERY_LIMIT_MS), ...(signal ? [signal] : [])]);
-    const local = this.#catalog.providers().filter(({ builtIn }) => builtIn?.discovery === "local");
+    const deadline = withTimeout(signal, DISCOVERY_LIMIT_MS);
+    const local = this.catalog.providers().filter(({ builtIn }) => builtIn?.discovery === "local");
     const results = await Promise.allSettled(
-      local.map(async (entry) => this.#listModels(await this.#connect(entry.id, deadline))),
+      local.map(async (entry) => this.listModels(await this.connect(entry.id, deadline))),
     );
     return results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
   }
 
   load(model: ModelName, signal?: AbortSignal): Promise<void> {
-    return this.#command("load", model, signal);
+    return this.command("load", model, signal);
   }
 
   unload(model: ModelName, signal?: AbortSignal): Promise<void> {
-    this.#measured.delete(modelKey(model));
-    return this.#command("unload", model, signal);
+    this.measured.delete(modelKey(model));
+    return this.command("unload", model, signal);
   }
 
   /** Before a model's first request, has it loaded and corrects its window in place. A failure is left to the request. */
   async prepare(model: Model, signal: AbortSignal): Promise<void> {
-    if (this.#catalog.entryOf(model).builtIn?.discovery !== "local" || this.#measured.has(modelKey(model))) return;
+    if (this.catalog.entryOf(model).builtIn?.discovery !== "local" || this.measured.has(modelKey(model))) return;
     try {
-      const server = await this.#connect(model.provider, signal, model.baseUrl);
+      const server = await this.connect(model.provider, signal, model.baseUrl);
       const served = async (): Promise<LocalModel | undefined> =>
-        (await this.#listModels(server)).models.find(({ id }) => id === model.id || id === `${model.id}:latest`);
+        (await this.listModels(server)).models.find(({ id }) => id === model.id || id === `${model.id}:latest`);
       let live = await served();
       if (live && !live.loaded) {
-        await server.probe.load?.(server.client, live.id);
+        await server.probe.load?.(server, live.id);
         live = await served();
       }
       if (live && !live.loaded) return;
-      if (live) this.#catalog.setServedWindow(model, live.contextWindow);
+      if (live) this.catalog.setServedWindow(model, live.contextWindow);
     } catch (error) {
       // A server that is down may be up next time. One that answers in another way, as behind a proxy, always will.
       if (signal.aborted || errorCode(error) !== undefined) return;
     }
-    this.#measured.add(modelKey(model));
+    this.measured.add(modelKey(model));
   }
 
-  async #command(
-    action: "load" | "unload",
-    { provider, id }: ModelName,
-    signal: AbortSignal | undefined,
-  ): Promise<void> {
-    const server = await this.#connect(provider, signal);
-    const { entry, probe, client } = server;
+  private async command(action: "load" | "unload", { provider, id }: ModelName, signal?: AbortSignal): Promise<void> {
+    const server = await this.connect(provider, signal);
+    const { entry, probe, root } = server;
     const command = probe[action];
     if (!command) throw new UserError(`${entry.name} does not ${action} models on request.`);
     try {
-      await command(client, id);
-      await this.#listModels(server);
+      await command(server, id);
+      await this.listModels(server);
     } catch (error) {
       signal?.throwIfAborted();
-      throw new UserError(
-        `${entry.name} at ${client.root} could not ${action} ${id}: ${errorCode(error) ?? messageOf(error)}. Check that it runs with --models-dir.`,
-      );
+      const problem = `${entry.name} at ${root} could not ${action} ${id}: ${errorCode(error) ?? messageOf(error)}.`;
+      throw new UserError(`${problem} Check that it runs with --models-dir.`);
     }
   }
 
-  async #connect(provider: string, signal: AbortSignal | undefined, baseUrl?: string): Promise<ProbedServer> {
-    const entry = this.#catalog.entryOf({ provider });
+  private async connect(provider: string, signal: AbortSignal | undefined, baseUrl?: string): Promise<ProbedServer> {
+    const entry = this.catalog.entryOf({ provider });
     const probe = await PROBES[entry.id]?.();
     if (!probe) throw new UserError(`${entry.name} is not a local server.`);
-    return { entry, probe, client: new ServerClient(await this.#endpoints.ofProvider(entry, baseUrl), signal) };
+    const endpoint = await this.endpoints.ofProvider(entry, baseUrl);
+    const root = withoutVersion(endpoint.baseUrl);
+    const call: ServerClient["call"] = (path, schema, body) =>
+      fetchJson(endpoint, root + path, schema, { body, signal });
+    return { entry, probe, root, signal, call };
   }
 
-  async #listModels({ entry, probe, client }: ProbedServer): Promise<LocalServer> {
-    const remembered = new Map(this.#catalog.discoveredModels(entry.id).map((model) => [model.id, model]));
+  private async listModels(server: ProbedServer): Promise<LocalServer> {
+    const { entry, probe, root } = server;
+    const remembered = new Map(this.catalog.discoveredModels(entry.id).map((model) => [model.id, model]));
     const complete = (model: ServedModel): ServedModel & LocalModel => {
       const known = remembered.get(model.id);
       const contextWindow = model.contextWindow ?? known?.contextWindow ?? probe.assumedWindow;
       return { ...(!model.loaded && known), ...model, contextWindow, canLoad: model.canLoad ?? false };
     };
-    const models = (await probe.list(client)).map(complete);
-    await this.#catalog.remember(
-      entry.id,
-      models.map(({ loaded: _loaded, canLoad: _canLoad, ...definition }) => definition),
-    );
-    return { provider: entry.id, name: entry.name, baseUrl: client.root, models };
+    const models = (await probe.list(server)).map(complete);
+    const definitions = models.map(({ loaded: _loaded, canLoad: _canLoad, ...definition }) => definition);
+    await this.catalog.remember(entry.id, definitions);
+    return { provider: entry.id, name: entry.name, baseUrl: root, models };
   }
 }

@@ -1,7 +1,5 @@
 import type * as z from "zod";
 import type { ModelDefinition } from "../catalog/definition.ts";
-import type { Endpoint } from "../request/endpoint.ts";
-import { withoutVersion } from "../request/http.ts";
 
 export interface ServedModel extends ModelDefinition {
   /** Undefined where the server will not say before it has loaded the model. */
@@ -23,27 +21,8 @@ export interface Probe {
 }
 
 /** JSON requests to a server's own API, which lies beside its OpenAI-style `/v1`. */
-export class ServerClient {
-  readonly root: string;
-  readonly signal: AbortSignal | undefined;
-  readonly #endpoint: Endpoint;
-
-  constructor(endpoint: Endpoint, signal: AbortSignal | undefined) {
-    this.root = withoutVersion(endpoint.baseUrl);
-    this.#endpoint = endpoint;
-    this.signal = signal;
-  }
-
+export interface ServerClient {
+  signal: AbortSignal | undefined;
   /** A POST if it has a body, else a GET. */
-  async call<T>(path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
-    const { http, keyHeaders, configuredHeaders } = this.#endpoint;
-    const response = await http.fetch(this.root + path, {
-      method: body ? "POST" : "GET",
-      body: body && JSON.stringify(body),
-      headers: { "content-type": "application/json", ...keyHeaders, ...configuredHeaders },
-      signal: this.signal,
-    });
-    if (!response.ok) throw new Error(`${path} answered ${response.status}`);
-    return schema.parse(await response.json());
-  }
+  call<T>(path: string, schema: z.ZodType<T>, body?: object): Promise<T>;
 }

@@ -1,6 +1,7 @@
 // Reads a provider's report of a failure. Every vendor words these in its own way, and many give no code.
 
-import { isJsonObject } from "../../platform/json-file.ts";
+import { tryOr } from "../../platform/errors.ts";
+import { isJsonObject, objectOf } from "../../platform/json-file.ts";
 import type { Failure } from "../stream.ts";
 import type { ProviderError } from "./errors.ts";
 
@@ -162,12 +163,7 @@ function durationMs(text: string): number {
 /** The provider's own sentence, on one line; empty for an error page. */
 export function detailOf(body: string): string {
   if (/^\s*<(!doctype|html)/i.test(body)) return "";
-  let detail = body;
-  try {
-    detail = sentenceIn(JSON.parse(body)) ?? body;
-  } catch {
-    // Plain text is its own detail.
-  }
+  const detail = tryOr(() => sentenceIn(JSON.parse(body))) ?? body;
   const line = detail.replace(/[\s\p{Cc}]+/gu, " ").trim();
   return line.length > LONGEST_DETAIL ? `${line.slice(0, LONGEST_DETAIL).toWellFormed()}…` : line;
 }
@@ -177,11 +173,8 @@ function sentenceIn(value: unknown): string | undefined {
   if (Array.isArray(value)) return sentenceIn(value[0]);
   if (!isJsonObject(value)) return undefined;
   // A gateway keeps the words of the vendor behind it in `metadata.raw`.
-  const relayed = isJsonObject(value.metadata) ? value.metadata.raw : undefined;
+  const relayed = objectOf(value.metadata).raw;
   if (typeof relayed === "string") return detailOf(relayed);
-  return sentenceIn(
-    isJsonObject(value.error)
-      ? value.error
-      : (value.message ?? value.Message ?? value.errorMessage ?? value.detail ?? value.error),
-  );
+  if (isJsonObject(value.error)) return sentenceIn(value.error);
+  return sentenceIn(value.message ?? value.Message ?? value.errorMessage ?? value.detail ?? value.error);
 }

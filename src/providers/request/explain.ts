@@ -2,88 +2,80 @@
 
 import { errorCode, messageOf, UserError } from "../../platform/errors.ts";
 import { socksAdvice } from "../../platform/fetch/proxy.ts";
-import type { ProviderEntry } from "../catalog/provider-models.ts";
-import type { Model } from "../model.ts";
+import type { Secrets } from "../auth/secrets.ts";
+import { hasImage } from "../messages.ts";
 import type { Failure } from "../stream.ts";
 import { BEYOND_RATE, classify, detailOf, requestedWait } from "./classify.ts";
 import { ProviderError, RequestError } from "./errors.ts";
 import { isLoopback } from "./http.ts";
+import type { RequestSpec, WireRequest } from "./prepare.ts";
 
 const UNKNOWN_MODEL = /model.{0,80}(not.found|not exist|not supported)|(unknown|invalid) model/i;
 
-interface ErrorContext {
-  provider: ProviderEntry;
-  model: Model;
-  /** Unset if the request failed before these were known. */
-  baseUrl?: string;
-  credentialSource?: string;
-  hasImages: boolean;
-  /** Servers quote the keys that they refuse. */
-  mask(text: string): string;
-}
+/** A request may fail before it has been prepared. */
+type Attempt = RequestSpec & Partial<WireRequest>;
 
-export function explain(error: unknown, context: ErrorContext): RequestError {
-  const { failure, message } = toRequestError(error, context);
-  return new RequestError(failure, context.mask(message));
-}
-
-function toRequestError(error: unknown, context: ErrorContext): RequestError {
-  if (error instanceof RequestError) return error;
-  if (error instanceof UserError) return new RequestError({ kind: "invalid" }, error.message);
+/** Secrets are masked, since servers quote the keys that they refuse. */
+export function explain(thrown: unknown, attempt: Attempt, secrets: Secrets): RequestError {
+  const { options, signal } = attempt;
+  if (options.signal?.aborted) return new RequestError({ kind: "aborted" }, "The request was aborted.");
+  const error = signal.aborted ? signal.reason : thrown;
   const report = reportIn(error);
-  if (report) return explainReport(report, context);
-  const { provider, baseUrl = "" } = context;
-  const host = URL.parse(baseUrl)?.host ?? provider.name;
-  const cause = errorCode(error) ?? "";
-  if (/CERT|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(cause)) {
-    const remedy =
-      "If your network has its own certificate authority, set NODE_EXTRA_CA_CERTS to its certificate file.";
-    return new RequestError({ kind: "invalid" }, `The certificate of ${host} is not trusted (${cause}). ${remedy}`);
-  }
-  const isUnreachable = /Refused|FailedToOpenSocket|ENOTFOUND|EAI_AGAIN|UNREACH|DNS/i.test(cause);
-  const socks = URL.canParse(baseUrl) && !isLoopback(baseUrl) && socksAdvice(process.env);
-  if (socks && (isUnreachable || cause === "UnsupportedProxyProtocol")) {
-    return new RequestError({ kind: isUnreachable ? "transient" : "invalid" }, `Cannot reach ${host}. ${socks}`);
-  }
-  if (isUnreachable) {
-    const remedy = "Check that the server is running, and your network, proxy and baseUrl.";
-    return new RequestError({ kind: "transient" }, `Cannot reach ${host} (${cause}). ${remedy}`);
-  }
-  if (!cause && (error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError)) {
-    const remedy = "That is a bug in atomic or in an extension; try with --no-extensions.";
-    return new RequestError({ kind: "invalid" }, `The request to ${host} failed: ${sentence(error.message)} ${remedy}`);
-  }
-  // Bun's advice to pass `verbose: true` is for programmers.
-  const detail = messageOf(error).replace(/\.? For more information, pass.*/s, "");
-  return new RequestError({ kind: "transient" }, `The request to ${host} failed: ${sentence(detail)} Try again.`);
+  const [failure, message] = report ? explainReport(report, attempt, secrets) : explainError(error, attempt);
+  return new RequestError(failure, secrets.mask(message));
 }
 
-/** The vendors' SDKs throw an error event of the stream with its body under `error`. */
+/** OpenAI's SDK throws an error event of the stream with its body under `error`. */
 function reportIn(error: unknown): ProviderError | undefined {
   if (error instanceof ProviderError) return error;
   return error instanceof Error && "error" in error && error.error ? new ProviderError(error.error) : undefined;
 }
 
-function explainReport(report: ProviderError, context: ErrorContext): RequestError {
-  const { body, status } = report;
-  // Cerebras reports overflow as a bare 400.
-  const isBareOverflow = context.provider.id === "cerebras" && status === 400 && !body.trim();
-  const failure: Failure = isBareOverflow ? { kind: "overflow" } : classify(report, context.hasImages);
-  const [headline, remedy] = wordingOf(failure, report, context);
-  // Masked before it is shortened, which could cut a key in two.
-  const detail = detailOf(context.mask(body));
-  const opening = status === undefined ? headline : `${headline} (${status})`;
-  return new RequestError(failure, `${sentence(detail ? `${opening}: ${detail}` : opening)} ${remedy}`);
+function explainError(error: unknown, { provider, baseUrl = "" }: Attempt): [Failure, string] {
+  if (error instanceof RequestError) return [error.failure, error.message];
+  if (error instanceof UserError) return [{ kind: "invalid" }, error.message];
+  const host = URL.parse(baseUrl)?.host ?? provider.name;
+  const cause = errorCode(error) ?? "";
+  if (/CERT|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(cause)) {
+    const remedy =
+      "If your network has its own certificate authority, set NODE_EXTRA_CA_CERTS to its certificate file.";
+    return [{ kind: "invalid" }, `The certificate of ${host} is not trusted (${cause}). ${remedy}`];
+  }
+  const isUnreachable = /Refused|FailedToOpenSocket|ENOTFOUND|EAI_AGAIN|UNREACH|DNS/i.test(cause);
+  const socks = URL.canParse(baseUrl) && !isLoopback(baseUrl) && socksAdvice(process.env);
+  if (socks && (isUnreachable || cause === "UnsupportedProxyProtocol")) {
+    return [{ kind: isUnreachable ? "transient" : "invalid" }, `Cannot reach ${host}. ${socks}`];
+  }
+  if (isUnreachable) {
+    const remedy = "Check that the server is running, and your network, proxy and baseUrl.";
+    return [{ kind: "transient" }, `Cannot reach ${host} (${cause}). ${remedy}`];
+  }
+  const isBug = !cause && [TypeError, RangeError, ReferenceError].some((type) => error instanceof type);
+  const remedy = isBug ? "That is a bug in atomic or in an extension; try with --no-extensions." : "Try again.";
+  // Bun's advice to pass `verbose: true` is for programmers.
+  const detail = messageOf(error).replace(/\.? For more information, pass.*/s, "");
+  return [{ kind: isBug ? "invalid" : "transient" }, `The request to ${host} failed: ${sentence(detail)} ${remedy}`];
 }
 
-function wordingOf(failure: Failure, report: ProviderError, context: ErrorContext): [string, string] {
-  const { provider, model, credentialSource } = context;
+function explainReport(report: ProviderError, attempt: Attempt, secrets: Secrets): [Failure, string] {
+  const { body, status } = report;
+  // Cerebras reports overflow as a bare 400.
+  const isBareOverflow = attempt.provider.id === "cerebras" && status === 400 && !body.trim();
+  const failure: Failure = isBareOverflow ? { kind: "overflow" } : classify(report, attempt.messages?.some(hasImage));
+  const [headline, remedy] = wordingOf(failure, report, attempt);
+  // Masked before it is shortened, which could cut a key in two.
+  const detail = detailOf(secrets.mask(body));
+  const opening = status === undefined ? headline : `${headline} (${status})`;
+  return [failure, `${sentence(detail ? `${opening}: ${detail}` : opening)} ${remedy}`];
+}
+
+function wordingOf(failure: Failure, report: ProviderError, { provider, model, access }: Attempt): [string, string] {
   const { name } = provider;
   const waitMs = requestedWait(report.body, report.headers);
   const when = waitMs ? `in ${describeWait(waitMs)}` : "later";
   switch (failure.kind) {
     case "auth":
-      return [`${name} refused the credential from ${credentialSource}`, "Correct it, or run /login."];
+      return [`${name} refused the credential from ${access?.source}`, "Correct it, or run /login."];
     case "quota":
       if (BEYOND_RATE.test(report.body)) {
         const remedy = "Lower the model's maxTokens in models.json, run /compact, or move to a higher plan.";

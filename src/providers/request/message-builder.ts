@@ -1,26 +1,20 @@
 import { calculateCost, inputTokensOf, type TokenCounts } from "../cost.ts";
 import { inventToolId } from "../gate/tool-ids.ts";
-import {
-  type AssistantContent,
-  type AssistantMessage,
-  emptyUsage,
-  type TextContent,
-  type ThinkingContent,
-  type ToolCall,
-} from "../messages.ts";
+import { type AssistantContent, type AssistantMessage, emptyUsage, type ToolCall } from "../messages.ts";
 import type { Model } from "../model.ts";
 import type { ContentEvent } from "../stream.ts";
+import { type Finish, finishKindOf } from "./stop-reason.ts";
 import { parseArguments } from "./tool-arguments.ts";
 
-/** What a provider's stop reason comes to. `transient` is a fault on its side that another try may not meet. */
-export type FinishKind = "stop" | "length" | "refusal" | "transient" | "unknown";
+const DELTA_TYPES = { text: "text_delta", thinking: "thinking_delta", toolCall: "toolcall_delta" } as const;
 
-interface OpenBlock {
+type Prose = Exclude<AssistantContent, ToolCall>;
+
+interface Progress {
   contentIndex: number;
-  /** A tool call's arguments so far. */
-  json: string;
-  /** The same as the model wrote it, which for a grammar tool is not JSON. */
-  given: string;
+  isOpen: boolean;
+  /** What the model has written in the block. */
+  text: string;
   /** Set for a grammar tool, whose plain text is this one argument. */
   textArgument?: string;
 }
@@ -28,47 +22,22 @@ interface OpenBlock {
 /** Builds one assistant message from what a wire decodes, and queues the events that tell of it. */
 export class MessageBuilder {
   readonly message: AssistantMessage;
-  finish: { kind: FinishKind; detail?: string } | undefined;
-  readonly #model: Model;
-  readonly #open = new Map<AssistantContent, OpenBlock>();
-  #events: ContentEvent[] = [];
+  readonly events: ContentEvent[] = [];
+  finish: Finish | undefined;
+  private readonly progress = new Map<AssistantContent | undefined, Progress>();
   /** The block that `write` is adding to. */
-  #run: TextContent | ThinkingContent | undefined;
-  /** The newest block, if it is a call that has been given no arguments. */
-  #bareCall: ToolCall | undefined;
+  private run: Prose | undefined;
 
-  constructor(model: Model) {
-    this.#model = model;
+  constructor(private readonly model: Model) {
     const origin = { api: model.api, provider: model.provider, model: model.id };
-    this.message = {
-      role: "assistant",
-      content: [],
-      ...origin,
-      usage: emptyUsage(),
-      stopReason: "pending",
-      timestamp: Date.now(),
-    };
+    const state = { usage: emptyUsage(), stopReason: "pending", timestamp: Date.now() } as const;
+    this.message = { role: "assistant", content: [], ...origin, ...state };
   }
 
-  get hasEvents(): boolean {
-    return this.#events.length > 0;
-  }
-
-  takeEvents(): ContentEvent[] {
-    const events = this.#events;
-    this.#events = [];
-    return events;
-  }
-
-  startText(): TextContent {
-    const block: TextContent = { type: "text", text: "" };
-    this.#events.push({ type: "text_start", contentIndex: this.#add(block), partial: this.message });
-    return block;
-  }
-
-  startThinking(): ThinkingContent {
-    const block: ThinkingContent = { type: "thinking", thinking: "" };
-    this.#events.push({ type: "thinking_start", contentIndex: this.#add(block), partial: this.message });
+  start(type: Prose["type"], text?: string): Prose {
+    const block: Prose = type === "text" ? { type, text: "" } : { type, thinking: "" };
+    this.events.push({ type: `${type}_start`, contentIndex: this.add(block), partial: this.message });
+    this.append(block, text);
     return block;
   }
 
@@ -76,95 +45,97 @@ export class MessageBuilder {
     const isTaken = this.message.content.some((other) => other.type === "toolCall" && other.id === givenId);
     const id = givenId && !isTaken ? givenId : inventToolId();
     const block: ToolCall = { type: "toolCall", id, name, arguments: {} };
-    const contentIndex = this.#add(block, textArgument);
-    this.#bareCall = block;
-    this.#events.push({ type: "toolcall_start", contentIndex, id, toolName: name, partial: this.message });
-    if (textArgument !== undefined) this.#appendJson(block, `{${JSON.stringify(textArgument)}:"`);
+    const place = { contentIndex: this.add(block, textArgument), partial: this.message };
+    this.events.push({ type: "toolcall_start", id, toolName: name, ...place });
+    if (textArgument)
+      this.events.push({ type: "toolcall_delta", delta: `{${JSON.stringify(textArgument)}:"`, ...place });
     return block;
   }
 
-  append(block: AssistantContent | undefined, delta: string | null | undefined): void {
-    const open = block && this.#open.get(block);
-    if (!open || !delta) return;
-    if (block.type === "toolCall") {
-      open.given += delta;
-      this.#appendJson(block, open.textArgument === undefined ? delta : JSON.stringify(delta).slice(1, -1));
-      return;
-    }
-    if (block.type === "text") block.text += delta;
-    else block.thinking += delta;
-    const type = block.type === "text" ? "text_delta" : "thinking_delta";
-    this.#events.push({ type, contentIndex: open.contentIndex, delta, partial: this.message });
+  append(block: AssistantContent | undefined, text: string | null | undefined): void {
+    const progress = this.progress.get(block);
+    if (!block || !progress?.isOpen || !text) return;
+    progress.text += text;
+    if (block.type === "text") block.text = progress.text;
+    if (block.type === "thinking") block.thinking = progress.text;
+    const delta = progress.textArgument ? JSON.stringify(text).slice(1, -1) : text;
+    this.events.push({
+      type: DELTA_TYPES[block.type],
+      contentIndex: progress.contentIndex,
+      delta,
+      partial: this.message,
+    });
   }
 
   /** For wires that do not mark blocks: goes on with the current run of this type, or starts a new one. */
-  write(type: "text" | "thinking", delta: string): TextContent | ThinkingContent {
-    if (this.#run?.type !== type) this.#run = type === "text" ? this.startText() : this.startThinking();
-    this.append(this.#run, delta);
-    return this.#run;
+  write(type: Prose["type"], text: string): Prose {
+    if (this.run?.type !== type) this.run = this.start(type);
+    this.append(this.run, text);
+    return this.run;
+  }
+
+  /** Adds to what the model wants back with this block. */
+  sign(block: AssistantContent | undefined, signature: string | undefined): void {
+    if (signature && block?.type === "thinking") block.thinkingSignature = (block.thinkingSignature ?? "") + signature;
+    if (signature && block?.type === "text") block.textSignature = signature;
+    if (signature && block?.type === "toolCall") block.thoughtSignature = signature;
   }
 
   /** What a block has been given so far. */
-  textOf(block: AssistantContent): string {
-    if (block.type === "toolCall") return this.#open.get(block)?.given ?? "";
-    return block.type === "text" ? block.text : block.thinking;
+  textOf(block: AssistantContent | undefined): string {
+    return this.progress.get(block)?.text ?? "";
   }
 
   end(block: AssistantContent | undefined): void {
-    const open = block && this.#open.get(block);
-    if (!open) return;
-    const place = { contentIndex: open.contentIndex, partial: this.message };
-    if (block.type === "toolCall") {
-      if (open.textArgument !== undefined) this.#appendJson(block, '"}');
-      if (!block.argumentsError && open.json.trim()) Object.assign(block, parseArguments(open.json));
-      this.#events.push({ type: "toolcall_end", toolCall: block, ...place });
-    } else {
-      this.#events.push({ type: `${block.type}_end`, content: this.textOf(block), ...place });
+    const progress = this.progress.get(block);
+    if (!block || !progress?.isOpen) return;
+    progress.isOpen = false;
+    if (this.run === block) this.run = undefined;
+    const { text, textArgument } = progress;
+    const place = { contentIndex: progress.contentIndex, partial: this.message };
+    if (block.type !== "toolCall") {
+      this.events.push({ type: `${block.type}_end`, content: text, ...place });
+      return;
     }
-    this.#open.delete(block);
-    if (this.#run === block) this.#run = undefined;
+    if (textArgument) this.events.push({ type: "toolcall_delta", delta: '"}', ...place });
+    const json = textArgument ? JSON.stringify({ [textArgument]: text }) : text;
+    if (!block.argumentsError && json.trim()) Object.assign(block, parseArguments(json));
+    this.events.push({ type: "toolcall_end", toolCall: block, ...place });
   }
 
   /** `reportedCost` is what the provider says it charged, which beats our price list. */
   setUsage(counts: TokenCounts, reportedCost?: number): void {
-    const listed = calculateCost(this.#model, counts);
+    const listed = calculateCost(this.model, counts);
     const cost = reportedCost ? { ...listed, total: reportedCost, unknown: undefined } : listed;
     this.message.usage = { ...counts, totalTokens: inputTokensOf(counts) + counts.output, cost };
   }
 
   setOrigin(responseId: string | undefined, responseModel?: string): void {
     if (responseId) this.message.responseId = responseId;
-    if (responseModel && responseModel !== this.#model.id) this.message.responseModel = responseModel;
+    if (responseModel && responseModel !== this.model.id) this.message.responseModel = responseModel;
   }
 
-  stop(rawReason: string, kind: FinishKind = "unknown", detail?: string): void {
+  stop(rawReason: string, detail?: string | null, kind: Finish["kind"] = finishKindOf(rawReason)): void {
     this.message.rawStopReason = rawReason;
     this.finish = { kind, detail };
   }
 
   /** Ends every block. A call that the stream broke off is marked, so that nothing runs it. */
   close(): void {
-    const whole = this.finish?.kind === "stop";
     const last = this.message.content.at(-1);
+    const progress = this.progress.get(last);
     // Empty arguments, or a grammar's text, would parse however early they were cut.
-    if (!whole && last?.type === "toolCall" && (last === this.#bareCall || this.#open.get(last)?.textArgument)) {
+    const mayBeCut = progress?.textArgument ? progress.isOpen : progress?.text === "";
+    if (last?.type === "toolCall" && mayBeCut && this.finish?.kind !== "stop") {
       last.argumentsError = "These arguments were cut off.";
     }
-    for (const block of [...this.#open.keys()]) this.end(block);
+    for (const block of this.progress.keys()) this.end(block);
   }
 
-  #add(block: AssistantContent, textArgument?: string): number {
-    this.end(this.#run);
+  private add(block: AssistantContent, textArgument?: string): number {
+    this.end(this.run);
     const contentIndex = this.message.content.push(block) - 1;
-    this.#open.set(block, { contentIndex, json: "", given: "", textArgument });
+    this.progress.set(block, { contentIndex, isOpen: true, text: "", textArgument });
     return contentIndex;
-  }
-
-  #appendJson(call: ToolCall, delta: string): void {
-    const open = this.#open.get(call);
-    if (!open) return;
-    open.json += delta;
-    if (this.#bareCall === call) this.#bareCall = undefined;
-    this.#events.push({ type: "toolcall_delta", contentIndex: open.contentIndex, delta, partial: this.message });
   }
 }

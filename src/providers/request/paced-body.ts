@@ -26,7 +26,7 @@ export function pacedBody(body: ReadableStream<Uint8Array>, onData: () => void):
       if (done) controller.close();
       else controller.enqueue(value);
     },
-    // An SDK stops at the last event, just before the response ends. Cancelling then would drop the connection,
+    // A reader stops at the last event, just before the response ends. Cancelling then would drop the connection,
     // and cost the next request a TLS handshake.
     cancel() {
       const hangUp = (): Promise<void> => reader.cancel().catch(() => {});

@@ -1,23 +1,21 @@
 // Decides how each tool is offered: with a strict schema, with a grammar, or plainly.
 
 import { UserError } from "../../platform/errors.ts";
-import { isJsonObject } from "../../platform/json-file.ts";
+import { isJsonObject, listOf, objectOf } from "../../platform/json-file.ts";
 import type { JsonSchema, ToolDeclaration } from "../messages.ts";
 import type { WireRequest } from "./wire.ts";
 
 interface Grammar {
   syntax: "lark" | "regex";
   definition: string;
-  /** The one argument that the grammar's text becomes. */
-  argument: string;
 }
 
-export interface OfferedTool extends Omit<ToolDeclaration, "constrainedSampling"> {
+interface OfferedTool extends Omit<ToolDeclaration, "constrainedSampling"> {
   strict: boolean;
   grammar?: Grammar;
 }
 
-export interface ToolAbilities {
+interface ToolAbilities {
   strict?: boolean;
   /** Its strict mode wants every property required, so an optional one is made nullable. */
   requiresAll?: boolean;
@@ -44,21 +42,20 @@ export function offerTools({ tools, model, avoidStrict }: WireRequest, abilities
     const cause = abilities.strict
       ? "its schema has open objects or keywords that strict mode lacks"
       : `${model.id} has none`;
-    throw new UserError(
-      `The tool ${name} requires strict sampling, but ${cause}. Choose another model, or leave the tool out.`,
-    );
+    const remedy = "Choose another model, or leave the tool out.";
+    throw new UserError(`The tool ${name} requires strict sampling, but ${cause}. ${remedy}`);
   });
 }
 
-/** The argument that takes each grammar tool's text, by tool name. */
-export function grammarArguments(request: WireRequest): Map<string, string> {
-  const tools = request.compat.supportsOpenAIGrammarTools ? request.tools : [];
-  return new Map(
-    tools.flatMap((tool) => {
-      const grammar = grammarOf(tool);
-      return grammar ? [[tool.name, grammar.argument]] : [];
-    }),
-  );
+export function offerOpenAiTools(request: WireRequest): OfferedTool[] {
+  const { supportsStrictMode: strict, supportsOpenAIGrammarTools: grammar } = request.compat;
+  return offerTools(request, { strict, grammar, requiresAll: true });
+}
+
+/** The one argument that each grammar tool's text becomes, by tool name. */
+export function grammarArguments({ compat, tools }: WireRequest): Map<string, string> {
+  const constrained = compat.supportsOpenAIGrammarTools ? tools.filter(grammarOf) : [];
+  return new Map(constrained.map(({ name, parameters }) => [name, String(listOf(parameters.required)[0])]));
 }
 
 function grammarOf({ name, parameters, constrainedSampling: constraint }: ToolDeclaration): Grammar | undefined {
@@ -66,11 +63,8 @@ function grammarOf({ name, parameters, constrainedSampling: constraint }: ToolDe
   const { openai_lark: lark, openai_regex: regex } = constraint.variants;
   const definition = lark ?? regex;
   if (definition === undefined) return undefined;
-  const [argument, ...others] = Array.isArray(parameters.required) ? parameters.required : [];
-  if (typeof argument !== "string" || others.length > 0) {
-    throw new UserError(`The tool ${name} has a grammar, so it must have exactly one required argument, a string.`);
-  }
-  return { syntax: lark === undefined ? "regex" : "lark", definition, argument };
+  if (listOf(parameters.required).length === 1) return { syntax: lark === undefined ? "regex" : "lark", definition };
+  throw new UserError(`The tool ${name} has a grammar, so it must have exactly one required argument, a string.`);
 }
 
 /** The schema with every object closed; undefined if that would change what it accepts. */
@@ -89,10 +83,10 @@ function strictSchema(schema: JsonSchema, { requiresAll, rejectsBounds }: ToolAb
     if (isJsonObject(node.$defs)) closed.$defs = closeEach(node.$defs);
     if (node.type !== "object") return closed;
     if (!isJsonObject(node.properties) && node !== schema) possible = false;
-    const properties = closeEach(isJsonObject(node.properties) ? node.properties : {});
+    const properties = closeEach(objectOf(node.properties));
     if (!requiresAll) return { ...closed, properties, additionalProperties: false };
     const names = Object.keys(properties);
-    for (const name of names.filter((name) => !(Array.isArray(node.required) && node.required.includes(name)))) {
+    for (const name of names.filter((name) => !listOf(node.required).includes(name))) {
       properties[name] = { anyOf: [properties[name], { type: "null" }] };
     }
     return { ...closed, properties, required: names, additionalProperties: false };

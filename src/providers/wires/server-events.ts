@@ -1,23 +1,29 @@
-import type { OpenAI } from "openai/client";
-import { Stream } from "openai/core/streaming";
+import { Stream } from "@anthropic-ai/sdk/core/streaming";
+import { tryOr } from "../../platform/errors.ts";
+import { ProviderError } from "../request/errors.ts";
 import type { HeaderMap } from "../request/http.ts";
-import type { RequestSender } from "../request/sender.ts";
-import { EVENT_STREAM_HEADERS } from "./sdk-route.ts";
+import { payloadOf, post } from "../request/send.ts";
+import type { WireRequest } from "./wire.ts";
 
-/** The reader wants only a logger of its client, and without any client it would print to the console. */
-const SILENT_CLIENT = { logLevel: "off" } as OpenAI;
-
-/** Posts JSON, and reads the answer with the part of OpenAI's SDK that takes any stream of server-sent JSON events. */
+/** Posts a body, after any hook has had it, and reads the answer. */
 export async function postForEvents<Event>(
-  sender: RequestSender,
+  request: WireRequest,
   url: string,
   body: object,
-  own: HeaderMap = {},
+  own?: HeaderMap,
 ): Promise<AsyncIterable<Event>> {
-  const response = await sender.send(
-    url,
-    await sender.headers({ ...EVENT_STREAM_HEADERS, ...own }),
-    JSON.stringify(body),
-  );
-  return Stream.fromSSEResponse(response, new AbortController(), SILENT_CLIENT);
+  return readEvents(await post(request, url, await payloadOf(request, body), own));
+}
+
+/** Anthropic's SDK splits any stream of server-sent events, and at a third of the cost of OpenAI's. */
+export async function* readEvents<Event>(response: Response): AsyncGenerator<Event> {
+  for await (const { event, data } of Stream.rawEvents(response)) {
+    if (data.startsWith("[DONE]")) return;
+    if (event === "error") throw new ProviderError(data);
+    if (event === "ping" || !data) continue;
+    const parsed = tryOr(() => JSON.parse(data));
+    if (!parsed) throw new Error("The server sent a malformed event");
+    if (parsed.error) throw new ProviderError(parsed.error);
+    yield parsed;
+  }
 }

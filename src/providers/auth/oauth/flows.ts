@@ -1,5 +1,5 @@
 import { UserError } from "../../../platform/errors.ts";
-import type { ProviderEntry } from "../../catalog/provider-models.ts";
+import type { ProviderEntry } from "../../catalog/provider.ts";
 import type { LoginInteraction } from "../../login.ts";
 import { clientIdOf, whyUnavailable } from "../client-id.ts";
 import { type Credential, credentialSchema, type OAuthCredential } from "../credential.ts";

@@ -2,7 +2,6 @@
 
 import type { BetaThinkingConfigParam } from "@anthropic-ai/sdk/resources/beta/messages";
 import { claudeAlwaysThinks, claudeVersion, isClaude } from "../../generations.ts";
-import type { Message } from "../../messages.ts";
 import type { WireRequest } from "../wire.ts";
 
 const LEAST_BUDGET = 1_024;
@@ -14,17 +13,17 @@ const BOUND_FROM = 5.1;
 /** Anthropic takes the field that prevents this for older models too. Other hosts reject it there. */
 const BINDING_FIELD_AT_ANTHROPIC_FROM = 4.7;
 
-export interface ClaudeThinking {
+interface ClaudeThinking {
   fields: { thinking?: BetaThinkingConfigParam; output_config?: { effort: string } };
   betas: string[];
   /** Undefined where the model would reject one. */
   temperature?: number;
-  /** The history, less any thinking that would be rejected. */
-  messages: readonly Message[];
+  /** Earlier thinking would be rejected. */
+  dropsThinking?: boolean;
 }
 
 export function claudeThinking(request: WireRequest): ClaudeThinking {
-  const { model, compat, thinking, messages } = request;
+  const { model, compat, thinking } = request;
   // An ARN or a deployment's name does not say what is behind it, but the model's name may.
   const id = claudeVersion(model.id) ? model.id : `${model.id} ${model.name.replaceAll(" ", "-")}`;
   const version = claudeVersion(id) ?? 0;
@@ -35,41 +34,27 @@ export function claudeThinking(request: WireRequest): ClaudeThinking {
     ? compat.thinkingConfig === "level" && !isOlder
     : mustThink || version >= ADAPTIVE_FROM;
   const isAdaptive = compat.forceAdaptiveThinking ?? byLevel;
+  const level = !thinking || thinking.effort === "minimal" ? "low" : thinking.effort;
+  const effort = compat.supportsReasoningEffort === false ? undefined : { effort: level };
 
-  if (isAdaptive && (thinking || mustThink)) return adaptive(request, id, version);
+  if (isAdaptive && (thinking || mustThink)) {
+    // Only Claude hides its thinking unless asked.
+    const display = isClaude(id) || compat.forceAdaptiveThinking ? "summarized" : undefined;
+    const isBound = version >= (model.provider === "anthropic" ? BINDING_FIELD_AT_ANTHROPIC_FROM : BOUND_FROM);
+    const block_binding = isBound ? ({ prefix_mismatch_behavior: "drop_block" } as const) : undefined;
+    const betas = isBound ? ["thinking-binding-controls-2026-08-01"] : [];
+    return { fields: { thinking: { type: "adaptive", display, block_binding }, output_config: effort }, betas };
+  }
   if (thinking && thinking.budgetTokens >= LEAST_BUDGET) {
     const enabled = { type: "enabled", budget_tokens: thinking.budgetTokens } as const;
-    const fields = { thinking: enabled, output_config: byLevel && !isClaude(id) ? effortOf(request) : undefined };
-    return { fields, betas: ["interleaved-thinking-2025-05-14"], messages };
+    const fields = { thinking: enabled, output_config: byLevel && !isClaude(id) ? effort : undefined };
+    return { fields, betas: ["interleaved-thinking-2025-05-14"] };
   }
   return {
     fields: model.reasoning ? { thinking: { type: "disabled" } } : {},
     betas: [],
     temperature: version >= NO_TEMPERATURE_FROM ? undefined : request.temperature,
     // Only a request that thinks can ask for stale thinking to be dropped.
-    messages: model.reasoning && version >= BOUND_FROM ? messages.map(withoutThinking) : messages,
+    dropsThinking: model.reasoning && version >= BOUND_FROM,
   };
-}
-
-function effortOf({ compat, thinking }: WireRequest): ClaudeThinking["fields"]["output_config"] {
-  if (compat.supportsReasoningEffort === false) return undefined;
-  return { effort: !thinking || thinking.effort === "minimal" ? "low" : thinking.effort };
-}
-
-function adaptive(request: WireRequest, id: string, version: number): ClaudeThinking {
-  const { model, compat, messages } = request;
-  const output_config = effortOf(request);
-  // Only Claude hides its thinking unless asked.
-  const display = isClaude(id) || compat.forceAdaptiveThinking ? "summarized" : undefined;
-  const plain = { type: "adaptive", display } as const;
-  if (version < (model.provider === "anthropic" ? BINDING_FIELD_AT_ANTHROPIC_FROM : BOUND_FROM)) {
-    return { fields: { thinking: plain, output_config }, betas: [], messages };
-  }
-  const bound = { ...plain, block_binding: { prefix_mismatch_behavior: "drop_block" } } as const;
-  return { fields: { thinking: bound, output_config }, betas: ["thinking-binding-controls-2026-08-01"], messages };
-}
-
-function withoutThinking(message: Message): Message {
-  if (message.role !== "assistant") return message;
-  return { ...message, content: message.content.filter(({ type }) => type !== "thinking") };
 }

@@ -1,16 +1,7 @@
 // Chat Completions as servers really speak it: OpenAI's types, with what others have added.
 
-import type {
-  ChatCompletionContentPartImage,
-  ChatCompletionContentPartText,
-  ChatCompletionCreateParamsStreaming,
-  ChatCompletionMessageToolCall,
-} from "openai/resources/chat/completions";
+import type * as Sdk from "openai/resources/chat/completions";
 import type { CompletionUsage } from "openai/resources/completions";
-
-export interface CacheMark {
-  cache_control?: { type: "ephemeral"; ttl?: "1h" };
-}
 
 /** Mistral's. */
 interface ThinkingPart {
@@ -18,7 +9,7 @@ interface ThinkingPart {
   thinking: { type: string; text?: string }[];
 }
 
-export type Part = (ChatCompletionContentPartText | ChatCompletionContentPartImage | ThinkingPart) & CacheMark;
+export type Part = Sdk.ChatCompletionContentPartText | Sdk.ChatCompletionContentPartImage | ThinkingPart;
 
 /** OpenRouter's. */
 export interface ReasoningDetail {
@@ -43,7 +34,7 @@ interface CallSignature {
   extra_content?: { google?: { thought_signature?: string } };
 }
 
-export type WireToolCall = ChatCompletionMessageToolCall & CallSignature;
+export type WireToolCall = Sdk.ChatCompletionMessageToolCall & CallSignature;
 
 export interface WireMessage extends Reasoning {
   role: "system" | "developer" | "user" | "assistant" | "tool";
@@ -53,10 +44,7 @@ export interface WireMessage extends Reasoning {
   name?: string;
 }
 
-export type Body = Omit<ChatCompletionCreateParamsStreaming, "messages"> & { messages: WireMessage[] } & Record<
-    string,
-    unknown
-  >;
+export type Body = Omit<Sdk.ChatCompletionCreateParamsStreaming, "messages"> & Record<string, unknown>;
 
 export interface ToolCallDelta extends CallSignature {
   index?: number;

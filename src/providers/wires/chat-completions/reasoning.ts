@@ -1,7 +1,7 @@
 // Reasoning is no part of Chat Completions, so each server has its own switch for it and its own way to take it back.
 
+import { tryOr } from "../../../platform/errors.ts";
 import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
-import type { ThinkingContent } from "../../messages.ts";
 import type { WireRequest } from "../wire.ts";
 import { REASONING_FIELDS, type Reasoning, type ReasoningDetail, type ReasoningField } from "./format.ts";
 
@@ -11,10 +11,8 @@ export function thinkingFields(request: WireRequest): JsonObject {
   if (!model.reasoning) return {};
   const budgetField =
     compat.thinkingTokenBudgetField ?? (compat.supportsThinkingTokenBudget ? "thinking_token_budget" : undefined);
-  return {
-    ...switchFields(request),
-    ...(budgetField && thinking?.budgetTokens ? { [budgetField]: thinking.budgetTokens } : {}),
-  };
+  const budget = budgetField && thinking?.budgetTokens ? { [budgetField]: thinking.budgetTokens } : {};
+  return { ...switchFields(request), ...budget };
 }
 
 function switchFields(request: WireRequest): JsonObject {
@@ -76,31 +74,21 @@ export function toSignature({ field, details, opaque }: ReasoningRecord): string
 }
 
 /** The fields that give an assistant message's thinking back in the form in which it came. */
-export function replayFields(blocks: ThinkingContent[]): Reasoning {
-  const { field, details, opaque } = fromSignature(
-    blocks.findLast((block) => block.thinkingSignature)?.thinkingSignature,
-  );
-  if (details) return { reasoning_details: details };
-  const text = blocks.map(({ thinking }) => thinking).join("");
-  return { ...(field && text ? { [field]: text } : {}), ...(opaque && { reasoning_opaque: opaque }) };
-}
-
-function fromSignature(signature = ""): ReasoningRecord {
-  if (!/^[{[]/.test(signature)) return { field: REASONING_FIELDS.find((field) => field === signature) };
-  try {
-    const stored: ReasoningRecord | ReasoningDetail[] = JSON.parse(signature);
-    return Array.isArray(stored) ? { details: stored } : stored;
-  } catch {
-    return {};
-  }
+export function replayFields(text: string, signature = ""): Reasoning {
+  const stored: ReasoningRecord | ReasoningDetail[] = /^[{[]/.test(signature)
+    ? tryOr(() => JSON.parse(signature), {})
+    : { field: REASONING_FIELDS.find((field) => field === signature) };
+  if (Array.isArray(stored)) return { reasoning_details: stored };
+  const { field, opaque } = stored;
+  return { ...(field && text && { [field]: text }), ...(opaque && { reasoning_opaque: opaque }) };
 }
 
 /** Text arrives in pieces that belong together; an encrypted entry arrives whole. */
-export function mergeDetail(details: ReasoningDetail[], piece: ReasoningDetail): void {
-  const last = details.at(-1);
+export function mergeDetail(record: ReasoningRecord, piece: ReasoningDetail): void {
+  const last = record.details?.at(-1);
   const key = piece.type === "reasoning.summary" ? "summary" : "text";
   if (last?.type !== piece.type || last.index !== piece.index || piece.type === "reasoning.encrypted") {
-    details.push({ ...piece });
+    record.details = [...(record.details ?? []), { ...piece }];
     return;
   }
   last[key] = (last[key] ?? "") + (piece[key] ?? "");

@@ -1,40 +1,24 @@
-import type { Content, FunctionDeclaration, Part } from "@google/genai";
+import type { Part } from "@google/genai";
 import { isJsonObject } from "../../../platform/json-file.ts";
 import { geminiThinksMinimally, geminiVersion } from "../../generations.ts";
-import { type AssistantContent, type InputContent, imagesOf, type ToolResultMessage, textOf } from "../../messages.ts";
+import { type AssistantContent, type InputContent, imagesOf, textOf } from "../../messages.ts";
 import { offerTools } from "../constrained-tools.ts";
-import { type Turn, toTurns } from "../turns.ts";
+import { arrange, type Entry, toTurns } from "../turns.ts";
 import type { WireRequest } from "../wire.ts";
 
 /** Google's documented stand-in for the signature of a call that another model made. */
 const UNSIGNED = "skip_thought_signature_validator";
 
-interface ThinkingConfig {
-  includeThoughts?: boolean;
-  thinkingLevel?: string;
-  thinkingBudget?: number;
-}
-
-interface Body {
-  contents: Content[];
-  systemInstruction?: Content;
-  tools?: { functionDeclarations: FunctionDeclaration[] }[];
-  toolConfig?: { functionCallingConfig: { mode: "VALIDATED" } };
-  generationConfig: { maxOutputTokens: number; temperature?: number; thinkingConfig?: ThinkingConfig };
-}
-
-/** What Gemini 3 brought. */
-interface Features {
-  signedCalls: boolean;
-  callIds: boolean;
-  imagesInResults: boolean;
-}
-
-export function encodeRequest(request: WireRequest): Body {
+export function encodeRequest(request: WireRequest): object {
   const { model, compat, systemPrompt, maxTokens, temperature } = request;
+  // Gemini 3 brought signed calls, call ids, images in results and strict schemas.
   const isRecent = (geminiVersion(model.id) ?? 0) >= 3;
-  const callIds = compat.requiresToolCallId ?? isRecent;
-  const features = { signedCalls: isRecent, callIds, imagesInResults: isRecent };
+  const encode = (entry: Entry): Part[] => encodeEntry(entry, compat.requiresToolCallId ?? isRecent, isRecent);
+  const contents = request.encoded.encode(request.messages, undefined, (part) => {
+    const entries = arrange(part, () => isRecent);
+    const turns = toTurns(entries, encode, { resultsApart: true });
+    return turns.map(({ role, content }) => ({ role: role === "user" ? role : "model", parts: content }));
+  });
   const tools = offerTools(request, { strict: compat.supportsStrictMode ?? isRecent });
   const functionDeclarations = tools.map(({ name, description, parameters }) => ({
     name,
@@ -42,7 +26,7 @@ export function encodeRequest(request: WireRequest): Body {
     parametersJsonSchema: withoutConst(parameters),
   }));
   return {
-    contents: toTurns(request.messages).flatMap((turn) => encodeTurn(turn, features)),
+    contents,
     systemInstruction: systemPrompt ? { parts: [{ text: systemPrompt }] } : undefined,
     tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
     toolConfig: tools.some(({ strict }) => strict) ? { functionCallingConfig: { mode: "VALIDATED" } } : undefined,
@@ -50,19 +34,16 @@ export function encodeRequest(request: WireRequest): Body {
   };
 }
 
-function thinkingConfig({ model, compat, thinking }: WireRequest, isRecent: boolean): ThinkingConfig | undefined {
+function thinkingConfig({ model, compat, thinking }: WireRequest, isRecent: boolean): object | undefined {
   if (!model.reasoning) return undefined;
+  const includeThoughts = thinking && true;
   const dial = compat.thinkingConfig ?? (isRecent || /gemma/i.test(model.id) ? "level" : "budget");
-  if (dial === "budget")
-    return thinking ? { includeThoughts: true, thinkingBudget: thinking.budgetTokens } : { thinkingBudget: 0 };
+  if (dial === "budget") return { includeThoughts, thinkingBudget: thinking?.budgetTokens ?? 0 };
   // A model that thinks by level cannot stop, so "off" is its lowest level.
   const listed = compat.thinkingConfig && model.thinkingLevelMap;
   const lowest = (listed ? listed.minimal !== null : geminiThinksMinimally(model.id)) ? "MINIMAL" : "LOW";
-  if (!thinking) return { thinkingLevel: lowest };
-  return {
-    includeThoughts: true,
-    thinkingLevel: thinking.effort === "minimal" ? lowest : thinking.effort.toUpperCase(),
-  };
+  const effort = thinking?.effort ?? "minimal";
+  return { includeThoughts, thinkingLevel: effort === "minimal" ? lowest : effort.toUpperCase() };
 }
 
 /** Gemini ignores `const`. The values of `properties` are schemas, but its keys are names and may be "const". */
@@ -76,40 +57,30 @@ function withoutConst(schema: unknown, isNameMap = false): unknown {
   return Object.fromEntries(entries);
 }
 
-/** The turn that answers calls may hold nothing but their results. */
-function encodeTurn(turn: Turn, features: Features): Content[] {
-  if (turn.role === "assistant") return [{ role: "model", parts: encodeAnswer(turn.content, features) }];
-  const images = features.imagesInResults ? [] : turn.results.flatMap(({ content }) => imagesOf(content));
-  return [turn.results.map((result) => encodeResult(result, features)), [...images, ...turn.content].map(encodeInput)]
-    .filter((parts) => parts.length > 0)
-    .map((parts) => ({ role: "user", parts }));
+function encodeEntry(entry: Entry, sendsIds: boolean, signsCalls: boolean): Part[] {
+  if (entry.role === "user") return entry.content.map(encodeInput);
+  if (entry.role === "toolResult") {
+    const images = imagesOf(entry.content).map(encodeInput);
+    const response = { [entry.isError ? "error" : "output"]: textOf(entry.content) };
+    const id = sendsIds ? entry.toolCallId : undefined;
+    return [
+      { functionResponse: { id, name: entry.toolName, response, parts: images.length > 0 ? images : undefined } },
+    ];
+  }
+  const parts = entry.content.map((block) => encodeOutput(block, sendsIds));
+  const firstCall = parts.find((part) => part.functionCall);
+  if (firstCall && signsCalls) firstCall.thoughtSignature ??= UNSIGNED;
+  return parts;
 }
 
 function encodeInput(block: InputContent): Part {
   return block.type === "text" ? { text: block.text } : { inlineData: { mimeType: block.mimeType, data: block.data } };
 }
 
-function encodeResult({ toolCallId, toolName, content, isError }: ToolResultMessage, features: Features): Part {
-  const images = features.imagesInResults ? imagesOf(content) : [];
-  return {
-    functionResponse: {
-      id: features.callIds ? toolCallId : undefined,
-      name: toolName,
-      response: { [isError ? "error" : "output"]: textOf(content) },
-      parts: images.length > 0 ? images.map(({ mimeType, data }) => ({ inlineData: { mimeType, data } })) : undefined,
-    },
-  };
-}
-
-function encodeAnswer(content: AssistantContent[], features: Features): Part[] {
-  const parts = content.map((block): Part => {
-    if (block.type === "text") return { text: block.text, thoughtSignature: block.textSignature };
-    if (block.type === "thinking")
-      return { text: block.thinking, thought: true, thoughtSignature: block.thinkingSignature };
-    const functionCall = { id: features.callIds ? block.id : undefined, name: block.name, args: block.arguments };
-    return { functionCall, thoughtSignature: block.thoughtSignature };
-  });
-  const firstCall = parts.find((part) => part.functionCall);
-  if (firstCall && features.signedCalls) firstCall.thoughtSignature ??= UNSIGNED;
-  return parts;
+function encodeOutput(block: AssistantContent, sendsIds: boolean): Part {
+  if (block.type === "text") return { text: block.text, thoughtSignature: block.textSignature };
+  if (block.type === "thinking")
+    return { text: block.thinking, thought: true, thoughtSignature: block.thinkingSignature };
+  const functionCall = { id: sendsIds ? block.id : undefined, name: block.name, args: block.arguments };
+  return { functionCall, thoughtSignature: block.thoughtSignature };
 }

@@ -1,21 +1,14 @@
-import type {
-  CustomTool,
-  FunctionTool,
-  ResponseCreateParamsStreaming,
-  ResponseInputItem,
-} from "openai/resources/responses/responses";
-import { offerTools } from "../constrained-tools.ts";
-import { promptCacheKey } from "../prompt-cache.ts";
-import { routingFields } from "../routing.ts";
+import type * as Sdk from "openai/resources/responses/responses";
+import { offerOpenAiTools } from "../constrained-tools.ts";
 import type { WireRequest } from "../wire.ts";
 import { encodeHistory } from "./history.ts";
 
 const LEAST_OUTPUT_TOKENS = 16;
 
-type Tool = FunctionTool | CustomTool;
+type Tool = Sdk.FunctionTool | Sdk.CustomTool;
 
-export type Body = Omit<ResponseCreateParamsStreaming, "input" | "reasoning"> & {
-  input: ResponseInputItem[];
+export type Body = Omit<Sdk.ResponseCreateParamsStreaming, "input" | "reasoning"> & {
+  input: Sdk.ResponseInputItem[];
   reasoning?: { effort?: string; summary?: "auto" };
 };
 
@@ -40,18 +33,18 @@ export function encodeRequest(request: WireRequest): Body {
     store: false,
     reasoning: reasoningOf(request),
     include: model.reasoning ? ["reasoning.encrypted_content"] : undefined,
-    prompt_cache_key: promptCacheKey(request),
+    prompt_cache_key: request.cacheKey,
     ...(isCodex(request) || isSignedIn(request) ? {} : meteredFields(request)),
-    ...routingFields(request),
+    ...request.routing,
     ...request.samplingParams,
   };
 }
 
 /** A ChatGPT sign-in rejects the system role, and takes tools outside a namespace only as an input item. */
-function openingItems(request: WireRequest, tools: Tool[]): ResponseInputItem[] {
+function openingItems(request: WireRequest, tools: Tool[]): Sdk.ResponseInputItem[] {
   const { model, compat, systemPrompt } = request;
   const isDeveloper = isSignedIn(request) || (model.reasoning && compat.supportsDeveloperRole !== false);
-  const items: ResponseInputItem[] = [];
+  const items: Sdk.ResponseInputItem[] = [];
   if (isSignedIn(request) && tools.length > 0) items.push({ type: "additional_tools", role: "developer", tools });
   if (systemPrompt && !isCodex(request))
     items.push({ role: isDeveloper ? "developer" : "system", content: systemPrompt });
@@ -76,16 +69,10 @@ function reasoningOf({ model, compat, thinking }: WireRequest): Body["reasoning"
 }
 
 function encodeTools(request: WireRequest): Tool[] {
-  const { supportsStrictMode, supportsOpenAIGrammarTools } = request.compat;
-  const abilities = { strict: supportsStrictMode, requiresAll: true, grammar: supportsOpenAIGrammarTools };
-  return offerTools(request, abilities).map(({ name, description, parameters, strict, grammar }) => {
-    // Left unsaid, `strict` is on, and the model fills in every optional argument.
-    if (!grammar) return { type: "function", name, description, parameters, strict };
-    return {
-      type: "custom",
-      name,
-      description,
-      format: { type: "grammar", syntax: grammar.syntax, definition: grammar.definition },
-    };
-  });
+  // Left unsaid, `strict` is on, and the model fills in every optional argument.
+  return offerOpenAiTools(request).map(({ name, description, parameters, strict, grammar }) =>
+    grammar
+      ? { type: "custom", name, description, format: { type: "grammar", ...grammar } }
+      : { type: "function", name, description, parameters, strict },
+  );
 }

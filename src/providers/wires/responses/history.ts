@@ -1,26 +1,25 @@
 import type { ResponseInputImage, ResponseInputItem, ResponseInputText } from "openai/resources/responses/responses";
-import {
-  type AssistantMessage,
-  blocksOf,
-  dataUrlOf,
-  type InputContent,
-  imagesOf,
-  type TextContent,
-  type ToolCall,
-  type ToolResultMessage,
-  textOf,
+import type {
+  AssistantContent,
+  InputContent,
+  Message,
+  TextContent,
+  ToolCall,
+  ToolResultMessage,
 } from "../../messages.ts";
+import { blocksOf, dataUrlOf, hasImage, textOf } from "../../messages.ts";
 import { grammarArguments } from "../constrained-tools.ts";
 import type { WireRequest } from "../wire.ts";
 import { messageOrigin, reasoningItem, splitCallId } from "./signatures.ts";
 
 export function encodeHistory(request: WireRequest): ResponseInputItem[] {
   const grammars = grammarArguments(request);
-  return request.messages.flatMap((message): ResponseInputItem[] => {
-    if (message.role === "assistant") return encodeAnswer(message, grammars);
+  const encode = (message: Message): ResponseInputItem[] => {
+    if (message.role === "assistant") return encodeAnswer(message.content, grammars);
     if (message.role === "toolResult") return [encodeResult(message, grammars.has(message.toolName))];
     return [{ role: "user", content: blocksOf(message.content).map(encodeInput) }];
-  });
+  };
+  return request.encoded.encode(request.messages, grammars, (part) => part.flatMap(encode));
 }
 
 function encodeInput(block: InputContent): ResponseInputText | ResponseInputImage {
@@ -28,14 +27,14 @@ function encodeInput(block: InputContent): ResponseInputText | ResponseInputImag
   return { type: "input_image", detail: "auto", image_url: dataUrlOf(block) };
 }
 
-function encodeResult({ toolCallId, content }: ToolResultMessage, isCustom: boolean): ResponseInputItem {
-  const output = imagesOf(content).length > 0 ? content.map(encodeInput) : textOf(content);
-  const result = { call_id: splitCallId(toolCallId).callId, output };
-  return isCustom ? { type: "custom_tool_call_output", ...result } : { type: "function_call_output", ...result };
+function encodeResult(result: ToolResultMessage, isCustom: boolean): ResponseInputItem {
+  const output = hasImage(result) ? result.content.map(encodeInput) : textOf(result.content);
+  const fields = { call_id: splitCallId(result.toolCallId).callId, output };
+  return isCustom ? { type: "custom_tool_call_output", ...fields } : { type: "function_call_output", ...fields };
 }
 
 /** OpenAI checks that reasoning and the item that it led to come as a pair, so an id goes only with its reasoning. */
-function encodeAnswer({ content }: AssistantMessage, grammars: Map<string, string>): ResponseInputItem[] {
+function encodeAnswer(content: AssistantContent[], grammars: Map<string, string>): ResponseInputItem[] {
   const blocks = content.slice(0, content.findLastIndex(({ type }) => type !== "thinking") + 1);
   const reasoning = blocks.map((block) => (block.type === "thinking" ? reasoningItem(block.thinkingSignature) : null));
   const keepIds = reasoning.some(Boolean) && !reasoning.includes(undefined);
@@ -57,7 +56,6 @@ function encodeCall(call: ToolCall, keepId: boolean, textArgument: string | unde
   // An id's prefix must fit the item's type, which changes if the tool gains or loses its grammar.
   const id = keepId && itemId?.startsWith("ctc") === (textArgument !== undefined) ? itemId : undefined;
   const common = { id, call_id: callId, name: call.name, namespace: call.namespace };
-  if (textArgument !== undefined)
-    return { type: "custom_tool_call", ...common, input: String(call.arguments[textArgument] ?? "") };
+  if (textArgument) return { type: "custom_tool_call", ...common, input: String(call.arguments[textArgument] ?? "") };
   return { type: "function_call", ...common, arguments: JSON.stringify(call.arguments), status: "completed" };
 }

@@ -2,7 +2,7 @@
 
 import type { ResponseOutputMessage, ResponseReasoningItem } from "openai/resources/responses/responses";
 import { tryOr } from "../../../platform/errors.ts";
-import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
+import { type JsonObject, objectOf } from "../../../platform/json-file.ts";
 
 type MessageOrigin = Partial<Pick<ResponseOutputMessage, "id" | "phase">>;
 
@@ -35,7 +35,5 @@ export function reasoningItem(signature: string | undefined): ResponseReasoningI
 }
 
 function parseObject(text = ""): JsonObject | undefined {
-  if (!text.startsWith("{")) return undefined;
-  const value: unknown = tryOr(() => JSON.parse(text));
-  return isJsonObject(value) ? value : undefined;
+  return text.startsWith("{") ? objectOf(tryOr(() => JSON.parse(text))) : undefined;
 }

@@ -1,43 +1,42 @@
+// OpenAI's Responses API, as OpenAI, Azure and the Codex endpoint serve it.
+
+import type { OpenAI } from "openai/client";
+import { Stream } from "openai/core/streaming";
 import type { ResponseStreamEvent } from "openai/resources/responses/responses";
 import { APP_NAME } from "../../../platform/product.ts";
 import { type HeaderMap, joinUrl } from "../../request/http.ts";
-import type { MessageBuilder } from "../../request/message-builder.ts";
-import { postForEvents } from "../server-events.ts";
+import { headersOf, payloadOf, post } from "../../request/send.ts";
 import type { Wire, WireRequest } from "../wire.ts";
-import { ResponsesDecoder } from "./decode.ts";
-import { encodeRequest, isCodex } from "./encode.ts";
-import { SocketPool } from "./socket-pool.ts";
+import { decoder } from "./decode.ts";
+import { type Body, encodeRequest, isCodex } from "./encode.ts";
+import { SocketPool } from "./sockets.ts";
 
-/** OpenAI's Responses API, as OpenAI, Azure and the Codex endpoint serve it. */
-export class ResponsesWire implements Wire<ResponseStreamEvent> {
-  readonly toolIdPattern = /^[\w-]{1,64}$/;
-  readonly #sockets = new SocketPool();
+/** The SDK's reader wants only a logger of its client, and without any client it would print to the console. */
+const SILENT_CLIENT = { logLevel: "off" } as OpenAI;
 
-  async open(request: WireRequest): Promise<AsyncIterable<ResponseStreamEvent>> {
-    const { sender } = request;
-    const body = await sender.payload(encodeRequest(request));
-    const url = urlOf(request);
-    if (wantsSocket(request)) {
-      const headers = await sender.headers(codexHeaders(request, "responses_websockets=2026-02-06"));
-      const events = await this.#sockets.open(request, url, headers, body);
-      if (events) return events;
-    }
-    return postForEvents(sender, url, body, codexHeaders(request, "responses=experimental"));
-  }
+type Events = AsyncIterable<ResponseStreamEvent>;
 
-  decoder(builder: MessageBuilder, request: WireRequest): ResponsesDecoder {
-    return new ResponsesDecoder(builder, request);
-  }
-
-  close(): void {
-    this.#sockets.close();
-  }
+export function createWire(): Wire<ResponseStreamEvent> {
+  const sockets = new SocketPool();
+  const open = async (request: WireRequest): Promise<Events> => {
+    const body = await payloadOf(request, encodeRequest(request));
+    const { transport = "auto" } = request.options;
+    // `auto` picks a socket only where one is known to be served.
+    const wantsSocket = transport === "auto" ? isCodex(request) : transport !== "sse";
+    return wantsSocket ? overSocket(sockets, request, body) : overHttp(request, body);
+  };
+  return { open, decoder, close: () => sockets.close() };
 }
 
-/** `auto` picks a socket only where one is known to be served. */
-function wantsSocket(request: WireRequest): boolean {
-  const { transport = "auto" } = request.options;
-  return transport === "auto" ? isCodex(request) : transport !== "sse";
+async function* overSocket(sockets: SocketPool, request: WireRequest, body: Body): Events {
+  const headers = headersOf(request, codexHeaders(request, "responses_websockets=2026-02-06"));
+  const wasAnswered = yield* sockets.respond(request, urlOf(request), headers, body);
+  if (!wasAnswered) yield* await overHttp(request, body);
+}
+
+async function overHttp(request: WireRequest, body: Body): Promise<Events> {
+  const response = await post(request, urlOf(request), body, codexHeaders(request, "responses=experimental"));
+  return Stream.fromSSEResponse(response, new AbortController(), SILENT_CLIENT);
 }
 
 function urlOf(request: WireRequest): string {

@@ -1,0 +1,64 @@
+import type { Message } from "../messages.ts";
+
+/** Stands in a body for the items whose JSON is already written. */
+const WRITTEN = crypto.randomUUID();
+
+/** A conversation in its wire's format and as JSON, kept between requests so that each pays only for what is new. */
+export class EncodedHistory {
+  /** The messages before the last exchange, and the items that they became. */
+  #settled = { source: [] as readonly Message[], variant: undefined as unknown, items: [] as unknown[] };
+  /** The JSON of the first `count` of those items. */
+  #written = { count: 0, json: "" };
+
+  /**
+   * `encode` is given whole exchanges. `variant` is whatever else its result depends on, beside the model.
+   * Only the items of the last exchange may be changed, since later requests share the others.
+   */
+  encode<Item>(messages: readonly Message[], variant: unknown, encode: (part: readonly Message[]) => Item[]): Item[] {
+    const start = startOfLastExchange(messages);
+    const { source } = this.#settled;
+    if (source.length > start || !continues(messages, source) || !Bun.deepEquals(variant, this.#settled.variant)) {
+      this.#settled = { source: [], variant, items: [] };
+      this.#written = { count: 0, json: "" };
+    }
+    const items = (this.#settled.items as Item[]).concat(encode(messages.slice(this.#settled.source.length, start)));
+    this.#settled = { source: messages.slice(0, start), variant, items };
+    return items.concat(encode(messages.slice(start)));
+  }
+
+  /** The same as `JSON.stringify`. */
+  stringify(body: object): string {
+    const { items } = this.#settled;
+    for (const [name, list] of Object.entries(body)) {
+      const start = Array.isArray(list) ? list.indexOf(items[0]) : -1;
+      if (start < 0 || !items.every((item, index) => item === list[start + index])) continue;
+      const shortened = JSON.stringify({ ...body, [name]: list.toSpliced(start, items.length, WRITTEN) });
+      const [before, after] = shortened.split(`"${WRITTEN}"`);
+      return before + this.#settledJson() + after;
+    }
+    return JSON.stringify(body);
+  }
+
+  #settledJson(): string {
+    const { items } = this.#settled;
+    const { count, json } = this.#written;
+    const added = JSON.stringify(items.slice(count)).slice(1, -1);
+    this.#written = { count: items.length, json: json && added ? `${json},${added}` : json + added };
+    return this.#written.json;
+  }
+}
+
+/** Whether `history` is the very messages of `settled`, and then an answer. */
+export function continues(history: readonly Message[], settled: readonly Message[]): boolean {
+  return history[settled.length]?.role === "assistant" && settled.every((message, index) => message === history[index]);
+}
+
+/** An exchange is the model's turn and what replies to it. No wire joins anything across the start of one. */
+function startOfLastExchange(messages: readonly Message[]): number {
+  const isAnswer = (index: number): boolean => messages[index]?.role === "assistant";
+  const lastReply = messages.findLastIndex((_, index) => !isAnswer(index));
+  return Math.max(
+    0,
+    messages.findLastIndex((_, index) => index < lastReply && isAnswer(index) && !isAnswer(index - 1)),
+  );
+}
