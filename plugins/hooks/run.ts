@@ -57,13 +57,15 @@ export async function runHooks(
   const shell = posixShell(pi.getSettings().shellPath);
   const options = { cwd: pi.cwd, env: { CLAUDE_PROJECT_DIR: pi.cwd }, input, signal: ctx.signal };
 
+  const warn = (text: string): void => pi.warn(shorten(text, ctx));
+
   const run = async ({ command, args, timeout }: Hook): Promise<Verdict> => {
     const argv = args && [command, ...args].map((arg) => arg.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => pi.cwd));
     const limits = { timeoutMs: timeout * 1000, maxBytes: MAX_OUTPUT_BYTES };
     const { code, stdout, stderr, killed } = await runProcess(argv ?? shell(command), { ...options, ...limits });
     if (killed) throw new Error(`it was stopped (${killed})`);
     if (code === 2) return { block: stderr.trim() || `The hook \`${command}\` refused this.` };
-    if (/^\s*\{[\s\S]*\}\s*$/.test(stdout)) return verdictOf(Output.parse(JSON.parse(stdout)), ctx);
+    if (/^\s*\{[\s\S]*\}\s*$/.test(stdout)) return verdictOf(Output.parse(JSON.parse(stdout)), warn);
     if (code !== 0) throw new Error(`it exited with code ${code}. ${stderr.trim()}`);
     return event === "SessionStart" || event === "UserPromptSubmit" ? { context: stdout.trim() } : {};
   };
@@ -71,7 +73,7 @@ export async function runHooks(
     run(hook).catch((error: unknown) => {
       const failure = `The ${event} hook \`${hook.command}\` failed: ${messageOf(error)}`;
       if (hook.onFailure === "block" && !hook.async && !event.endsWith("Stop")) return { block: failure };
-      if (!options.signal?.aborted) pi.warn(shorten(failure, ctx));
+      if (!options.signal?.aborted) warn(failure);
       return {};
     });
 
@@ -83,7 +85,7 @@ export async function runHooks(
   return { block: all("block"), ask: all("ask"), stop: all("stop"), context: all("context"), input: updated };
 }
 
-function verdictOf(output: z.infer<typeof Output>, ctx: ExtensionContext): Verdict {
+function verdictOf(output: z.infer<typeof Output>, warn: (text: string) => void): Verdict {
   const {
     permissionDecision: decision,
     permissionDecisionReason,
@@ -91,7 +93,7 @@ function verdictOf(output: z.infer<typeof Output>, ctx: ExtensionContext): Verdi
     additionalContext,
   } = output.hookSpecificOutput;
   const reason = permissionDecisionReason || output.reason;
-  if (output.systemMessage) ctx.ui.notify(output.systemMessage, "warning");
+  if (output.systemMessage) warn(output.systemMessage);
   return {
     block: decision === "deny" || output.decision === "block" ? reason || "A hook refused this." : undefined,
     ask: decision === "ask" || decision === "defer" ? reason || "A hook wants your approval." : undefined,

@@ -5,6 +5,7 @@ export interface ServerHost {
   cwd: string;
   agentDir: string;
   registerSecret(secret: string): void;
+  maskSecrets(text: string): string;
   /** Puts a server's question to the user. Absent where there is none. */
   elicit?: ((server: string, request: ElicitRequestParams, signal: AbortSignal) => Promise<ElicitResult>) | undefined;
 }

@@ -65,7 +65,7 @@ export class Server {
       return await connection.request(send, signal, onProgress);
     } catch (error) {
       signal.throwIfAborted();
-      const failure = classifyFailure(error);
+      const failure = classifyFailure(error, this.host.maskSecrets);
       if (this.#holds(connection)) await this.#recoverFrom(failure);
       throw this.#errorFor(failure);
     }
@@ -84,7 +84,7 @@ export class Server {
     try {
       await authorize(target, this.state.status === "needs-login" ? this.state.challenge : {}, prompt);
     } catch (error) {
-      throw new UserError(`The login to "${this.name}" failed: ${messageOf(error)}`);
+      throw new UserError(`The login to "${this.name}" failed: ${this.host.maskSecrets(messageOf(error))}`);
     }
     await this.reconnect();
   }
@@ -104,7 +104,7 @@ export class Server {
       await abortable(connection.open(signal), signal);
       this.#catalog = await connection.readCatalog(signal);
     } catch (error) {
-      const failure = classifyFailure(error);
+      const failure = classifyFailure(error, this.host.maskSecrets);
       if (!signal.aborted) this.#enter(stateAfter(failure));
       await connection.close();
       throw this.#errorFor(failure);

@@ -1,7 +1,8 @@
 // The process's own edges: what it tells the user on stderr, and how it ends.
 
 import { fstatSync, writeSync } from "node:fs";
-import { type Diagnostic, describeDiagnostic, errorCode, messageOf, UserError } from "../platform/errors.ts";
+import { type Diagnostic, describeDiagnostic, errorCode, messageOf, tryOr, UserError } from "../platform/errors.ts";
+import { getAgentDir } from "../platform/paths.ts";
 import { APP_NAME } from "../platform/product.ts";
 import { sanitize } from "../render/sanitize.ts";
 
@@ -31,9 +32,18 @@ export function reportDiagnostic(diagnostic: Diagnostic): void {
 export function reportFailure(error: unknown): number {
   const expected = error instanceof UserError || errorCode(error) !== undefined;
   if (expected) tellUser(`${APP_NAME}: ${messageOf(error)}`);
-  else if (process.env.ATOMIC_DEBUG && error instanceof Error) tellUser(error.stack ?? error.message);
-  else tellUser(`${APP_NAME}: unexpected error: ${messageOf(error)}\nSet ATOMIC_DEBUG=1 to see where it came from.`);
+  else if (process.env.ATOMIC_DEBUG && error instanceof Error) tellUser(masked(error.stack ?? error.message));
+  else
+    tellUser(
+      `${APP_NAME}: unexpected error: ${masked(messageOf(error))}\nSet ATOMIC_DEBUG=1 to see where it came from.`,
+    );
   return 1;
+}
+
+/** Such a message is pasted into bug reports, and may quote anything. */
+function masked(text: string): string {
+  const { SecretMasker } = require("../platform/secrets/masker.ts") as typeof import("../platform/secrets/masker.ts");
+  return tryOr(() => new SecretMasker({ cwd: process.cwd(), agentDir: getAgentDir() }).maskOutput(text), text);
 }
 
 /** Resolves once a pipe has taken what was written to `process.stdout`. Merely reading that property costs 9 ms. */

@@ -13,18 +13,18 @@ export type Failure =
   | { kind: "link"; reason: string }
   | { kind: "request"; reason: string };
 
-export function classifyFailure(error: unknown): Failure {
+export function classifyFailure(error: unknown, maskSecrets: (text: string) => string): Failure {
   if (error instanceof LoginRequired) return { kind: "login", challenge: error.challenge };
   if (error instanceof UnauthorizedError) return { kind: "login", challenge: {} };
   if (error instanceof InsufficientScopeError) {
     return { kind: "login", challenge: { scope: error.requiredScope, resourceMetadataUrl: error.resourceMetadataUrl } };
   }
-  const reason = messageOf(error)
+  const reason = maskSecrets(messageOf(error))
     .slice(0, MAX_REASON_CHARS)
     .replace(/[.\s]+$/, "");
   if (error instanceof SdkHttpError) {
     return { kind: SESSION_LOST.has(error.status) ? "link" : "request", reason: `HTTP ${error.status}: ${reason}` };
   }
-  const isNetwork = !(error instanceof ProtocolError) && /^(McpConnection|ECONN)/.test(errorCode(error) ?? "");
+  const isNetwork = !(error instanceof ProtocolError) && /^(Connection|ECONN)/.test(errorCode(error) ?? "");
   return { kind: isNetwork ? "link" : "request", reason };
 }

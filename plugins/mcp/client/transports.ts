@@ -8,7 +8,7 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { SecretMasker, USER_AGENT } from "atomic-agent/internal";
+import { USER_AGENT } from "atomic-agent/internal";
 import type { HttpConfig, StdioConfig } from "../config/entry.ts";
 import type { ServerDefinition } from "../config/load.ts";
 import { ValueResolver } from "../config/values.ts";
@@ -34,20 +34,17 @@ export async function transportsFor({ name, config }: ServerDefinition, host: Se
   return httpTransports(name, config, new ValueResolver(host.cwd, host.registerSecret), host);
 }
 
-async function stdioTransport(config: StdioConfig, { cwd, agentDir, registerSecret }: ServerHost): Promise<Transport> {
-  const held: string[] = [];
-  const resolver = new ValueResolver(cwd, (secret) => {
-    held.push(secret);
-    registerSecret(secret);
-  });
-  // A server's log is also shown where there is no session.
-  const { mask } = new SecretMasker({ cwd, agentDir, held: () => held });
+async function stdioTransport(
+  config: StdioConfig,
+  { cwd, registerSecret, maskSecrets }: ServerHost,
+): Promise<Transport> {
+  const resolver = new ValueResolver(cwd, registerSecret);
   const env = await resolver.values(config.env);
   const command = [config.command, ...config.args].map((word) => resolver.word(word, env));
   return new StdioTransport({
     command,
     env: serverEnvironment(command, env),
-    maskSecrets: mask,
+    maskSecrets,
     cwd: resolve(cwd, resolver.word(config.cwd ?? ".", env)),
   });
 }

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
+import { SecretMasker } from "atomic-agent/internal";
 import { CONFIG_DIR_NAME, type ConfigDirs } from "atomic-agent/plugin";
 import { loadConfiguration } from "../config/load.ts";
 import { configFiles } from "../config/locations.ts";
@@ -46,9 +47,18 @@ async function withServers(
 ): Promise<number> {
   const { servers, errors, warnings } = loadConfiguration(configFiles(dirs));
   for (const problem of [...untrustedFiles(dirs), ...errors, ...warnings]) print(problem, process.stderr);
+  const held: string[] = [];
+  const { maskOutput } = new SecretMasker({ ...dirs, held: () => held });
   const pool = new ServerPool();
   try {
-    return await work(await pool.configure(servers, { ...dirs, registerSecret() {} }), errors);
+    return await work(
+      await pool.configure(servers, {
+        ...dirs,
+        registerSecret: (secret) => held.push(secret),
+        maskSecrets: maskOutput,
+      }),
+      errors,
+    );
   } finally {
     await pool.close();
   }

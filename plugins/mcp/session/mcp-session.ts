@@ -30,7 +30,13 @@ export class McpSession {
     readonly pool: ServerPool,
   ) {
     const { cwd, agentDir, registerSecret } = pi;
-    this.#host = { cwd, agentDir, registerSecret, elicit: ctx.hasUI && !pi.child ? elicitThrough(ctx) : undefined };
+    this.#host = {
+      cwd,
+      agentDir,
+      registerSecret,
+      maskSecrets: ctx.maskSecrets,
+      elicit: ctx.hasUI && !pi.child ? elicitThrough(ctx) : undefined,
+    };
     this.#offers = [syncTools(pi), new ResourceTools(pi, pool)];
     if (!pi.child) this.#offers.push(syncPrompts(pi, pool));
     this.#unsubscribe = pool.changes.subscribe(() => this.#updateOffers());

@@ -21,7 +21,7 @@ interface InitialPrompt {
 export async function initialPrompts(inputs: Inputs, session: AgentSession, piped = ""): Promise<InitialPrompt[]> {
   const attachments = await Promise.all(inputs.files.map((file) => attach(file, session)));
   const [first = "", ...later] = inputs.messages;
-  const material = [piped && session.secrets.mask(piped.trimEnd()), ...attachments.map(({ text }) => text)];
+  const material = [piped && session.secrets.maskOutput(piped.trimEnd()), ...attachments.map(({ text }) => text)];
   // A command, a skill or a template is known by its place at the start.
   const text = (first.startsWith("/") ? [first, ...material] : [...material, first])
     .filter((part) => part.trim())

@@ -27,6 +27,12 @@ export class SecretMasker {
   /** `value` with the secrets masked in every string that it holds. What holds none is returned as it is. */
   readonly mask = <Value>(value: Value): Value => this.batch()(value);
 
+  /** For what a program printed, which may have read any file of the project. */
+  readonly maskOutput = (text: string): string => {
+    this.known.learnProject();
+    return this.mask(text);
+  };
+
   /** `mask` for many values in a row. It learns the secrets once, and looks at a text that repeats once. */
   batch(): <Value>(value: Value) => Value {
     this.known.refresh();

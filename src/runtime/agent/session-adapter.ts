@@ -86,7 +86,7 @@ export function createSessionAdapter(parts: SessionParts, shared: Shared): Exten
     runCommand: (command, options) => parts.shell.capture(command, options?.signal),
     setResult: (patch) => runner.setResult(patch),
     isPathHidden: (path) => scope.host.registry.hides(path),
-    maskSecrets: scope.secrets.mask,
+    maskSecrets: scope.secrets.maskOutput,
     saveOutput: async (output, extension) =>
       spills.save("output", typeof output === "string" ? scope.secrets.mask(output) : output, extension),
   };

@@ -24,7 +24,7 @@ export interface ShownOutput {
 
 /** The raw output of a command, as a model is shown it. */
 export function condenseOutput(command: string, raw: string, mask: (text: string) => string): string {
-  const { text, omission } = shownOutput(plainText(mask(raw)), isRunner(command));
+  const { text, omission } = shownOutput(mask(plainText(raw)), isRunner(command));
   return omission ? `${text}\n[${omission}]` : text;
 }
 

@@ -54,7 +54,8 @@ export class ExitHandler {
     this.exiting = true;
     this.ui.screen.dispose();
     this.ui.terminal.stop();
-    const details = sanitize((error instanceof Error && error.stack) || String(error));
+    const stack = (error instanceof Error && error.stack) || String(error);
+    const details = sanitize(this.app?.session.secrets.maskOutput(stack) ?? stack);
     process.stderr.write(
       `${APP_NAME} ${VERSION} stopped because of an internal error. Please report it:\n${details}\n`,
     );

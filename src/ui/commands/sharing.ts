@@ -55,7 +55,7 @@ async function createGist(session: AgentSession, signal: AbortSignal): Promise<s
   // A gist lists its files by name, and the Markdown is to come first.
   const files = ["conversation.md", "session.html"].map((name) => join(directory.path, name));
   for (const file of files) await exportSession(session, file);
-  const description = `--desc=${session.sessionName ?? `An ${APP_NAME} session`}`;
+  const description = `--desc=${session.secrets.mask(session.sessionName) ?? `An ${APP_NAME} session`}`;
   const { code, stdout, stderr } = await runProcess(["gh", "gist", "create", description, ...files], { signal });
   const address = /https?:\/\/\S+/.exec(stdout)?.[0];
   if (code === 0 && address) return address;

@@ -5,6 +5,7 @@ const ATTACHED_FILE = /<file name=.*?<\/file>/gs;
 
 /** Entries as they may leave the machine. Older sessions, and other agents', hold secrets that were never masked. */
 export function shareable(entries: readonly SessionEntry[], secrets: SecretMasker): SessionEntry[] {
+  secrets.known.learnProject();
   const mask = secrets.batch();
   return entries.map((entry) => shareableEntry(entry, mask));
 }

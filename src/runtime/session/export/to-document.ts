@@ -33,7 +33,8 @@ export function toDocument(session: SessionManager, secrets: SecretMasker): Sess
   const prompt = posts.find(({ author }) => author === "user")?.blocks[0];
   const opening = prompt?.kind === "text" ? subjectLine(prompt.text) : "Session";
   const title =
-    session.getSessionName() ?? (opening.length > MAX_TITLE_CHARS ? `${opening.slice(0, MAX_TITLE_CHARS)}…` : opening);
+    secrets.mask(session.getSessionName()) ??
+    (opening.length > MAX_TITLE_CHARS ? `${opening.slice(0, MAX_TITLE_CHARS)}…` : opening);
   return { title, facts: factsOf(session, posts), posts, leaf: postOf.get(session.getLeafId()) ?? -1 };
 }
 
