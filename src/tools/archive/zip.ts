@@ -21,32 +21,14 @@ interface Entry extends ArchiveEntry {
   offset: number;
 }
 
-interface Layout {
-  entries: Entry[];
-  /** The length of whatever was put before the archive, such as a launcher script. Stored offsets do not count it. */
-  prefix: number;
-  directoryStart: number;
-  endRecord: Buffer;
-  isZip64: boolean;
-}
-
-export function openZip(stored: Buffer): Archive {
-  const bytes = stored.length > 0 ? stored : emptyZip();
-  const layout = layoutOf(bytes);
-  return {
-    members: layout.entries,
-    size: bytes.length,
-    with: (name, content) => withMember(bytes, layout, name, content),
-  };
-}
-
 function emptyZip(): Buffer {
   const bytes = Buffer.alloc(END_RECORD.size);
   bytes.writeUInt32LE(END_RECORD.signature);
   return bytes;
 }
 
-function layoutOf(bytes: Buffer): Layout {
+export function openZip(stored: Buffer): Archive {
+  const bytes = stored.length > 0 ? stored : emptyZip();
   const end = bytes.length < END_RECORD.size ? -1 : bytes.lastIndexOf(emptyZip().subarray(0, 4), -END_RECORD.size);
   if (end < 0) throw new Error("it is not a zip file, or it is cut short");
   const hasZip64End =
@@ -55,6 +37,7 @@ function layoutOf(bytes: Buffer): Layout {
   const field = (short: number, long: number): number =>
     hasZip64End ? Number(bytes.readBigUInt64LE(directoryEnd + long)) : bytes.readUInt32LE(end + short);
   const directoryStart = directoryEnd - field(12, 40);
+  // Stored offsets do not count whatever was put before the archive, such as a launcher script.
   const prefix = directoryStart - field(16, 48);
 
   const entries: Entry[] = [];
@@ -64,8 +47,35 @@ function layoutOf(bytes: Buffer): Layout {
     entries.push(entryOf(bytes, bytes.subarray(at, at + length), prefix));
     at += length;
   }
-  const isZip64 = hasZip64End || entries.some(({ record }) => record.readUInt32LE(42) === IN_ZIP64_FIELD);
-  return { entries, prefix, directoryStart, endRecord: bytes.subarray(end), isZip64 };
+
+  function withMember(name: string, content: Uint8Array): Buffer {
+    const isZip64 = hasZip64End || entries.some(({ record }) => record.readUInt32LE(42) === IN_ZIP64_FIELD);
+    if (isZip64 || entries.length >= 0xfffe) throw new Error("it needs the Zip64 format, which is only read here");
+    const old = entries.findLast((entry) => entry.name === name);
+    if (old && old.record.readUInt16LE(8) & ENCRYPTED_FLAG) throw new Error("it is encrypted");
+    const directoryOffset = directoryStart - prefix;
+    const from = old?.offset ?? directoryOffset;
+    const to = entries.reduce((next, { offset }) => (offset > from ? Math.min(next, offset) : next), directoryOffset);
+    const [local, central] = recordsFor(name, content, from, old?.record);
+    const shift = local.length - (to - from);
+
+    const records = entries.map((entry) => {
+      if (entry === old) return central;
+      const record = Buffer.from(entry.record);
+      if (entry.offset > from) record.writeUInt32LE(entry.offset + shift, 42);
+      return record;
+    });
+    if (!old) records.push(central);
+    const directory = Buffer.concat(records);
+    const endRecord = Buffer.from(bytes.subarray(end));
+    endRecord.writeUInt16LE(records.length, 8);
+    endRecord.writeUInt16LE(records.length, 10);
+    endRecord.writeUInt32LE(directory.length, 12);
+    endRecord.writeUInt32LE(directoryOffset + shift, 16);
+    const [above, below] = [bytes.subarray(0, prefix + from), bytes.subarray(prefix + to, directoryStart)];
+    return Buffer.concat([above, local, below, directory, endRecord]);
+  }
+  return { members: entries, size: bytes.length, with: withMember };
 }
 
 function nameBytesOf(record: Buffer): Buffer {
@@ -111,46 +121,8 @@ function zip64Values(record: Buffer): number[] {
   return [];
 }
 
-function withMember(bytes: Buffer, layout: Layout, name: string, content: Uint8Array): Buffer {
-  const { entries, prefix, directoryStart, isZip64 } = layout;
-  if (isZip64 || entries.length >= 0xfffe) throw new Error("it needs the Zip64 format, which is only read here");
-  const old = entries.findLast((entry) => entry.name === name);
-  if (old && old.record.readUInt16LE(8) & ENCRYPTED_FLAG) throw new Error("it is encrypted");
-  const directoryOffset = directoryStart - prefix;
-  const from = old?.offset ?? directoryOffset;
-  const to = entries.reduce((next, { offset }) => (offset > from ? Math.min(next, offset) : next), directoryOffset);
-  const fresh = recordsFor(name, content, from, old?.record);
-  const shift = fresh.local.length - (to - from);
-
-  const records = entries.map((entry) => {
-    if (entry === old) return fresh.central;
-    const record = Buffer.from(entry.record);
-    if (entry.offset > from) record.writeUInt32LE(entry.offset + shift, 42);
-    return record;
-  });
-  if (!old) records.push(fresh.central);
-  const directory = Buffer.concat(records);
-  const endRecord = Buffer.from(layout.endRecord);
-  endRecord.writeUInt16LE(records.length, 8);
-  endRecord.writeUInt16LE(records.length, 10);
-  endRecord.writeUInt32LE(directory.length, 12);
-  endRecord.writeUInt32LE(directoryOffset + shift, 16);
-  return Buffer.concat([
-    bytes.subarray(0, prefix + from),
-    fresh.local,
-    bytes.subarray(prefix + to, directoryStart),
-    directory,
-    endRecord,
-  ]);
-}
-
 /** A replaced member keeps its stored name, its mode, and whether it is compressed. */
-function recordsFor(
-  name: string,
-  content: Uint8Array,
-  offset: number,
-  old?: Buffer,
-): { local: Buffer; central: Buffer } {
+function recordsFor(name: string, content: Uint8Array, offset: number, old?: Buffer): [local: Buffer, central: Buffer] {
   const nameBytes = old ? nameBytesOf(old) : Buffer.from(name);
   const method = old?.readUInt16LE(10) === STORED ? STORED : DEFLATED;
   const packed = method === STORED ? content : deflateRawSync(content);
@@ -174,5 +146,5 @@ function recordsFor(
   local.copy(central, 6, 4);
   central.writeUInt32LE(old?.readUInt32LE(38) ?? 0o100644 * 0x10000, 38);
   central.writeUInt32LE(offset, 42);
-  return { local: Buffer.concat([local, nameBytes, packed]), central: Buffer.concat([central, nameBytes]) };
+  return [Buffer.concat([local, nameBytes, packed]), Buffer.concat([central, nameBytes])];
 }

@@ -27,7 +27,7 @@ const LISTED_FILES = 30;
 export interface FileEdit extends TextChange {
   file: EditableFile;
   splices: readonly EditSplice[];
-  notes: string[];
+  notes?: string[];
   /** Lines of `file` that the model knows from an older version. */
   alreadyShown?: LineRange[] | undefined;
   /** Nothing is at its path yet. */
@@ -80,7 +80,7 @@ export async function applyEdits(
     const { file, after, splices } = edit;
     const snapshot = recordEdit(edit, session);
     const notice = await syntaxNotice({ name: file.name, before: file.text, after: after.text }, session);
-    const notes = notice ? [notice, ...edit.notes] : edit.notes;
+    const notes = [notice ?? [], edit.notes ?? []].flat();
     if (index >= LISTED_FILES && notes.length === 0 && splices.every(({ isComputed }) => isComputed)) {
       unlisted.push(edit);
     } else {

@@ -47,7 +47,7 @@ export async function withSubstitutions(
   const edits = new Map(planned.map((edit) => [edit.file.realPath, edit]));
   for (const { file, matches } of found.values()) {
     const { splices, endsWithNewline } = changeOfMatches(file, matches, file.name);
-    const own = edits.get(file.realPath) ?? { file, splices: [], notes: [] };
+    const own = edits.get(file.realPath) ?? { file, splices: [] };
     const computed = splices
       .filter((splice) => !own.splices.some((hunk) => findOverlap(inApplyOrder([hunk, splice]))))
       .map((splice) => ({ ...splice, isComputed: true }));
@@ -56,7 +56,7 @@ export async function withSubstitutions(
   }
   const [first, ...rest] = edits.values();
   if (!first) throw new UserError("No change: the replacement is the same as the text that it matches.");
-  return [{ ...first, notes: [...warnings(), ...first.notes] }, ...rest];
+  return [{ ...first, notes: [...warnings(), ...(first.notes ?? [])] }, ...rest];
 }
 
 function fail({ label }: Substitution, problem: string): never {

@@ -23,6 +23,10 @@ export function fileError(action: "open" | "read" | "write", name: string, error
   return new UserError(`Cannot ${action} ${name}: ${EXPLANATIONS[errorCode(error) ?? ""] ?? messageOf(error)}.`);
 }
 
+export function refusal(cause: string): UserError {
+  return new UserError(`Nothing was changed. ${cause}`);
+}
+
 type ConflictReason = "no_prior_observation" | "changed_since_observation" | "target_exists" | "target_unreadable";
 
 /** A refusal to overwrite what the model has not seen. */

@@ -37,7 +37,7 @@ export interface WriteOrigin {
   toolCallId?: string | undefined;
   signal?: AbortSignal | undefined;
   /** The files as the model sees them, where that is not their bytes: a notebook's cells, or an archive's member. */
-  texts?: readonly TextVersions[];
+  texts?: readonly TextVersions[] | undefined;
 }
 
 export class FileWriter {

@@ -1,5 +1,5 @@
 import type { Database } from "bun:sqlite";
-import { UserError } from "../../platform/errors.ts";
+import { tryOr, UserError } from "../../platform/errors.ts";
 import { select } from "./select.ts";
 import { keyCondition, locateRow, quoted, type Table, tablesOf } from "./table.ts";
 
@@ -16,7 +16,8 @@ export async function readRows(database: Database, inner: string, signal: AbortS
   if (inner === "") return tableSummaries(database);
   const path = database.filename;
   if (inner.startsWith("?q=")) {
-    const sql = withDistinctColumns(checkedQuery(decoded(inner.slice("?q=".length))));
+    // A row is an object, in which a join's second `id` would hide the first. A subquery renames it `id:1`.
+    const sql = `SELECT * FROM (${checkedQuery(decoded(inner.slice("?q=".length)))})`;
     const rows = await select({ path, sql, limit: QUERY_ROWS + 1 }, signal);
     return paged(rows, QUERY_ROWS, "Add LIMIT and OFFSET");
   }
@@ -26,12 +27,10 @@ export async function readRows(database: Database, inner: string, signal: AbortS
   const { table, key = options.id } = locateRow(database, reference);
   const all = `SELECT * FROM ${quoted(table.name)}`;
   if (key !== undefined) {
-    const { sql, parameters } = keyCondition(database, table, key);
-    const rows = await select({ path, sql: `${all} WHERE ${sql}`, parameters, limit: 1 }, signal);
-    if (rows.length === 0) {
-      throw new UserError(`${table.name} has no row with the key ${key}. Read the table to see its keys`);
-    }
-    return rows;
+    const sql = `${all} WHERE ${keyCondition(database, table, key)}`;
+    const rows = await select({ path, sql, parameters: [key], limit: 1 }, signal);
+    if (rows.length > 0) return rows;
+    throw new UserError(`${table.name} has no row with the key ${key}. Read the table to see its keys`);
   }
   const { where, order, limit, offset, schema } = options;
   if (schema !== undefined || (where ?? order ?? limit ?? offset) === undefined) {
@@ -53,22 +52,15 @@ export async function readRows(database: Database, inner: string, signal: AbortS
 function tableSummaries(database: Database): string[] {
   const summaryOf = ({ name, type }: Table): object => {
     if (type === "view") return { view: name };
-    try {
-      const [[rows] = []] = database
-        .query(`SELECT count(*) FROM (SELECT 1 FROM ${quoted(name)} LIMIT ${COUNT_LIMIT})`)
-        .values();
-      return { table: name, rows, ...(rows === COUNT_LIMIT && { orMore: true }) };
-    } catch {
-      // A virtual table may need a module that this SQLite lacks.
-      return { table: name, rows: null };
-    }
+    const sql = `SELECT count(*) FROM (SELECT 1 FROM ${quoted(name)} LIMIT ${COUNT_LIMIT})`;
+    // A virtual table may need a module that this SQLite lacks.
+    const rows = tryOr(() => database.query(sql).values()[0]?.[0], null);
+    return { table: name, rows, ...(rows === COUNT_LIMIT && { orMore: true }) };
   };
-  const tables = tablesOf(database).slice(0, MAX_TABLES + 1);
-  return paged(
-    tables.map((table) => JSON.stringify(summaryOf(table))),
-    MAX_TABLES,
-    "Use bash to list them all",
-  );
+  const summaries = tablesOf(database)
+    .slice(0, MAX_TABLES + 1)
+    .map((table) => JSON.stringify(summaryOf(table)));
+  return paged(summaries, MAX_TABLES, "Use bash to list them all");
 }
 
 function paged(rows: string[], count: number, remedy: string): string[] {
@@ -77,38 +69,27 @@ function paged(rows: string[], count: number, remedy: string): string[] {
 }
 
 function parseOptions(query: string): Record<string, string | undefined> {
-  const pairs = query
-    .split(/&(?=\w+(?:=|&|$))/)
-    .filter(Boolean)
-    .map((pair) => {
-      const [name = "", ...value] = pair.split("=");
-      if (!OPTIONS.includes(name)) {
-        throw new UserError(`${name} is not an option. Use ${OPTIONS.join(", ")}, or ?q=SELECT… with no table`);
-      }
-      return [name, decoded(value.join("="))];
-    });
-  return Object.fromEntries(pairs);
+  const options: Record<string, string> = {};
+  for (const pair of query.split(/&(?=\w+(?:=|&|$))/).filter(Boolean)) {
+    const [name = "", ...value] = pair.split("=");
+    if (!OPTIONS.includes(name)) {
+      throw new UserError(`${name} is not an option. Use ${OPTIONS.join(", ")}, or ?q=SELECT… with no table`);
+    }
+    options[name] = decoded(value.join("="));
+  }
+  return options;
 }
 
 /** Models write SQL both plainly and URL-encoded. A space or a quote shows it to be plain, as in `LIKE '%20%'`. */
 function decoded(text: string): string {
-  try {
-    if (/\s|'%/.test(text)) return text;
-    return decodeURIComponent(/^(select|with)\+/i.test(text) ? text.replaceAll("+", " ") : text);
-  } catch {
-    return text;
-  }
+  if (/\s|'%/.test(text)) return text;
+  return tryOr(() => decodeURIComponent(/^(select|with)\+/i.test(text) ? text.replaceAll("+", " ") : text), text);
 }
 
 function bounded(text: string | undefined, { usual, most }: { usual: number; most: number }): number {
   if (text === undefined) return usual;
   if (/^\d+$/.test(text)) return Math.min(Number(text), most);
   throw new UserError(`${text} is not a number of rows. Give a whole number`);
-}
-
-/** A row is an object, in which a join's second `id` would hide the first. A subquery renames it `id:1`. */
-function withDistinctColumns(sql: string): string {
-  return `SELECT * FROM (${sql})`;
 }
 
 /** The bare statement. The connection is read-only as well; this check is what gives a clear answer. */

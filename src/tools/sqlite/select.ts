@@ -8,7 +8,7 @@ import { runProcess } from "../../platform/run-process.ts";
 const TIME_LIMIT_MS = 30_000;
 const MAX_OUTPUT_BYTES = 32 * 1024 ** 2;
 
-export interface Select {
+interface Select {
   path: string;
   sql: string;
   parameters?: string[];

@@ -8,32 +8,26 @@ import type { SearchSource, Target, TargetContext } from "../targets/target.ts";
 import { textResult } from "../tool.ts";
 import { readRows } from "./read-rows.ts";
 import { select } from "./select.ts";
-import { locateRow, quoted, tablesOf } from "./table.ts";
-import { writeRow } from "./write-row.ts";
+import { locateRow, quoted, type Table, tablesOf } from "./table.ts";
+import { changeRow, insertRow } from "./write-row.ts";
 
 const MAX_SEARCHED_ROWS = 200_000;
 const BUSY_TIMEOUT_MS = 3_000;
 
-type Access = "read" | "write";
-
-/**
- * A read-only connection cannot remove the -wal and -shm files that it makes. One that may write does, but would also
- * merge a log that it finds into the database, so reading takes one only if there is none.
- */
-function openMode(path: string, access: Access): { readonly: true } | { readwrite: true } {
-  const hasLog = ["-wal", "-journal"].some((suffix) => existsSync(realPathOf(path) + suffix));
-  return access === "read" && hasLog ? { readonly: true } : { readwrite: true };
-}
-
 export function sqliteTarget(path: string, inner: string, { session, signal }: TargetContext): Target {
   const name = session.nameOf(path);
-  if (!existsSync(path)) {
+  if (!existsSync(path))
     throw new UserError(`${name} does not exist. Check the path, or create the database with bash.`);
-  }
+  const realPath = realPathOf(path);
+  const hashOf = (row: string): number | bigint => Bun.hash(`${realPath}\0${row}`);
 
-  async function withDatabase<T>(access: Access, work: (database: Database) => T | Promise<T>): Promise<T> {
+  /** If `work` rejects, closing the database undoes all that it did. */
+  async function withDatabase<T>(access: "read" | "write", work: (database: Database) => Promise<T>): Promise<T> {
+    // A read-only connection cannot remove the -wal and -shm files that it makes. One that may write does, but would
+    // also merge a log that it finds into the database, so reading takes one only if there is none.
+    const hasLog = ["-wal", "-journal"].some((suffix) => existsSync(realPath + suffix));
     try {
-      using database = new Database(path, openMode(path, access));
+      using database = new Database(path, access === "read" && hasLog ? { readonly: true } : { readwrite: true });
       database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA query_only = ${access === "read"}`);
       return await work(database);
     } catch (error) {
@@ -42,16 +36,12 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
     }
   }
 
-  async function tableHaystack(table: string): Promise<SearchSource> {
-    const lines = await select({ path, sql: `SELECT * FROM ${quoted(table)}`, limit: MAX_SEARCHED_ROWS + 1 }, signal);
-    if (lines.length > MAX_SEARCHED_ROWS) {
-      throw new UserError(`${table} has too many rows to search. Read it with ?where= instead`);
-    }
-    return { kind: "text", name: `${name}:${table}`, lines };
+  async function sourceOf(table: Table): Promise<SearchSource> {
+    const sql = `SELECT * FROM ${quoted(table.name)}`;
+    const lines = await select({ path, sql, limit: MAX_SEARCHED_ROWS + 1 }, signal);
+    if (lines.length <= MAX_SEARCHED_ROWS) return { kind: "text", name: `${name}:${table.name}`, lines };
+    throw new UserError(`${table.name} has too many rows to search. Read it with ?where= instead`);
   }
-
-  const realPath = realPathOf(path);
-  const hashOf = (row: string): number | bigint => Bun.hash(`${realPath}\0${row}`);
 
   /** A refusal shows the row, so the same call then succeeds. */
   async function seenRow(database: Database): Promise<string> {
@@ -68,37 +58,41 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
       for (const row of lines.slice(0, truncation.outputLines)) session.shownRows.add(hashOf(row));
       const meta = { source: "sqlite", sourcePath: path } as const;
       if (!truncation.truncated) return textResult(content, { meta });
-      return textResult(`${content}\n[Cut after line ${truncation.outputLines}. Ask for fewer rows or columns.]`, {
-        meta,
-        truncation,
-      });
+      const notice = `[Cut after line ${truncation.outputLines}. Ask for fewer rows or columns.]`;
+      return textResult(`${content}\n${notice}`, { meta, truncation });
     },
 
     searchSources: () =>
       withDatabase("read", async (database) => {
-        if (inner.includes("?") || (inner && locateRow(database, inner).key !== undefined)) {
-          return [{ kind: "text", name: `${name}:${inner}`, lines: await readRows(database, inner, signal) }];
-        }
-        const tables = inner
-          ? [locateRow(database, inner).table]
-          : tablesOf(database).filter(({ type }) => type === "table");
-        return Array.fromAsync(tables, (table) => tableHaystack(table.name));
+        if (!inner)
+          return Array.fromAsync(
+            tablesOf(database).filter(({ type }) => type === "table"),
+            sourceOf,
+          );
+        const located = inner.includes("?") ? undefined : locateRow(database, inner);
+        if (located && located.key === undefined) return [await sourceOf(located.table)];
+        return [{ kind: "text", name: `${name}:${inner}`, lines: await readRows(database, inner, signal) }];
       }),
 
     async write(content) {
       refusePlaceholders(content);
       signal.throwIfAborted();
-      const report = await withDatabase("write", async (database) => {
-        const report = await writeRow(database, { reference: inner, content, seenRow: () => seenRow(database) });
+      return withDatabase("write", async (database) => {
+        if (inner === "" || inner.includes("?")) {
+          throw new UserError("write takes a.db:table to insert, or a.db:table:key to update or delete");
+        }
+        const { table, key } = locateRow(database, inner);
+        database.run("PRAGMA foreign_keys = ON; BEGIN IMMEDIATE");
+        const report =
+          key === undefined
+            ? insertRow(database, table, content)
+            : await changeRow(database, { table, key, content }, () => seenRow(database));
+        database.run("COMMIT");
         // The model knows what it has just made of the row.
-        const made =
-          content.trim() && locateRow(database, inner).key !== undefined
-            ? await readRows(database, inner, signal).catch(() => [])
-            : [];
+        const made = key !== undefined && content.trim() ? await readRows(database, inner, signal).catch(() => []) : [];
         for (const row of made) session.shownRows.add(hashOf(row));
-        return report;
+        return textResult(report, { resolvedPath: path });
       });
-      return textResult(report, { resolvedPath: path });
     },
   };
 }

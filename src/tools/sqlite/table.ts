@@ -8,11 +8,6 @@ export interface Table {
   type: "table" | "view";
 }
 
-export interface Column {
-  name: string;
-  pk: number;
-}
-
 export function quoted(identifier: string): string {
   return `"${identifier.replaceAll('"', '""')}"`;
 }
@@ -23,26 +18,21 @@ export function tablesOf(database: Database): Table[] {
   return database.query<Table, []>(sql).all();
 }
 
-export function columnsOf(database: Database, { name }: Table): Column[] {
-  return database.query<Column, [string]>("SELECT name, pk FROM pragma_table_info(?)").all(name);
+export function columnsOf(database: Database, { name }: Table): { name: string; pk: number }[] {
+  return database.query<{ name: string; pk: number }, [string]>("SELECT name, pk FROM pragma_table_info(?)").all(name);
 }
 
 /** Reads `table` or `table:key`. A table whose own name holds a colon wins. */
 export function locateRow(database: Database, reference: string): { table: Table; key: string | undefined } {
   const tables = tablesOf(database);
   const table = tables.findLast(({ name }) => `${reference}:`.toLowerCase().startsWith(`${name}:`.toLowerCase()));
-  if (!table) {
-    const known = tables
-      .slice(0, 50)
-      .map(({ name }) => name)
-      .join(", ");
-    throw new UserError(`there is no table ${reference.split(":")[0]}. Its tables are: ${known || "none"}`);
-  }
-  return { table, key: reference.length > table.name.length ? reference.slice(table.name.length + 1) : undefined };
+  if (table) return { table, key: reference[table.name.length] && reference.slice(table.name.length + 1) };
+  const known = tables.slice(0, 50).map(({ name }) => name);
+  throw new UserError(`there is no table ${reference.split(":")[0]}. Its tables are: ${known.join(", ") || "none"}`);
 }
 
-/** The condition that picks one row, and its parameters. */
-export function keyCondition(database: Database, table: Table, key: string): { sql: string; parameters: string[] } {
+/** The condition that picks one row. Its one parameter is the key. */
+export function keyCondition(database: Database, table: Table, key: string): string {
   const [first, second] = columnsOf(database, table).filter(({ pk }) => pk > 0);
   if (second || table.type === "view") {
     throw new UserError(`${table.name} has no one-column key. Use ?where= to read it, and bash to change it`);
@@ -50,5 +40,5 @@ export function keyCondition(database: Database, table: Table, key: string): { s
   const column = first ? quoted(first.name) : "rowid";
   // A column without a declared type converts nothing, so a key that is stored as a number must be sought as one.
   const alsoAsNumber = /^(0|-?[1-9]\d*)$/.test(key) ? ` OR ${column} = ${key}` : "";
-  return { sql: `(${column} = ?${alsoAsNumber})`, parameters: [key] };
+  return `(${column} = ?${alsoAsNumber})`;
 }

@@ -2,60 +2,36 @@ import type { Database } from "bun:sqlite";
 import * as z from "zod";
 import { tryOr, UserError } from "../../platform/errors.ts";
 import { plural } from "../../platform/plural.ts";
-import { columnsOf, keyCondition, locateRow, quoted, type Table } from "./table.ts";
+import { columnsOf, keyCondition, quoted, type Table } from "./table.ts";
 
 const rowSchema = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
 type Row = z.infer<typeof rowSchema>;
 
 const BLOB_PLACEHOLDER = /^<blob, \d+ bytes>$/;
 
-export interface RowWrite {
-  /** `table` or `table:key`. */
-  reference: string;
-  content: string;
-  /** The row that is about to change, as `read` prints it. Rejects unless the model has seen it so. */
-  seenRow(): Promise<string>;
-}
-
-/** Inserts, updates or deletes exactly one row, and says which. If it rejects, closing the database undoes all. */
-export async function writeRow(database: Database, { reference, content, seenRow }: RowWrite): Promise<string> {
-  if (reference === "" || reference.includes("?")) {
-    throw new UserError("write takes a.db:table to insert, or a.db:table:key to update or delete");
-  }
-  const { table, key } = locateRow(database, reference);
-  const row = key !== undefined && content.trim() === "" ? undefined : parseRow(content);
-  database.run("PRAGMA foreign_keys = ON; BEGIN IMMEDIATE");
-  const report =
-    key === undefined
-      ? insert(database, table, row ?? {})
-      : await change(database, { table, key, row, content }, seenRow);
-  database.run("COMMIT");
-  return report;
-}
-
 // OR ABORT overrides a table's own ON CONFLICT REPLACE, which would delete other rows.
-function insert(database: Database, table: Table, row: Row): string {
+export function insertRow(database: Database, table: Table, content: string): string {
+  const row = parseRow(content);
   const names = checkedColumns(database, table, row);
-  const source =
-    names.length > 0 ? `(${names.join(", ")}) VALUES (${names.map(() => "?").join(", ")})` : "DEFAULT VALUES";
+  const source = names.length > 0 ? `(${names}) VALUES (${names.map(() => "?")})` : "DEFAULT VALUES";
   const { lastInsertRowid } = database.run(`INSERT OR ABORT INTO ${quoted(table.name)} ${source}`, Object.values(row));
   return `Inserted a row into ${table.name}${lastInsertRowid ? ` (rowid ${lastInsertRowid})` : ""}.`;
 }
 
-async function change(
+/** Updates one row or, with no content, deletes it. `seenRow` gives it as read prints it, if the model has seen that. */
+export async function changeRow(
   database: Database,
-  { table, key, row, content }: { table: Table; key: string; row: Row | undefined; content: string },
-  seenRow: RowWrite["seenRow"],
+  { table, key, content }: { table: Table; key: string; content: string },
+  seenRow: () => Promise<string>,
 ): Promise<string> {
+  const row = content.trim() ? parseRow(content) : undefined;
   if (row && Object.keys(row).length === 0) {
     throw new UserError("an update needs at least one column. To delete the row, send empty content");
   }
-  const { sql, parameters } = keyCondition(database, table, key);
-  const matches = database.query(`SELECT 1 FROM ${quoted(table.name)} WHERE ${sql} LIMIT 2`).all(...parameters);
-  if (matches.length !== 1) {
-    throw new UserError(
-      `${table.name} has ${matches.length > 0 ? "more than one row" : "no row"} with the key ${key}. Read the table to see its keys`,
-    );
+  const condition = keyCondition(database, table, key);
+  const matches = database.query(`SELECT 1 FROM ${quoted(table.name)} WHERE ${condition} LIMIT 2`).all(key);
+  if (matches.length > 1) {
+    throw new UserError(`${table.name} has more than one row with the key ${key}. Read the table to see its keys`);
   }
   // A column that is sent back as it was shown is left alone, since JSON cannot spell every value: a blob, for one.
   const line = await seenRow();
@@ -67,9 +43,9 @@ async function change(
   if (row && changed.length === 0) return `No change: row ${key} of ${table.name} already has these values.`;
   const names = checkedColumns(database, table, Object.fromEntries(changed));
   const statement = row
-    ? `UPDATE OR ABORT ${quoted(table.name)} SET ${names.map((name) => `${name} = ?`).join(", ")}`
+    ? `UPDATE OR ABORT ${quoted(table.name)} SET ${names.map((name) => `${name} = ?`)}`
     : `DELETE FROM ${quoted(table.name)}`;
-  database.run(`${statement} WHERE ${sql}`, [...changed.map(([, value]) => value), ...parameters]);
+  database.run(`${statement} WHERE ${condition}`, [...changed.map(([, value]) => value), key]);
   const changes = Number(database.query("SELECT total_changes()").values()[0]?.[0]);
   const others = changes > 1 ? ` Foreign keys or triggers changed ${plural(changes - 1, "other row")}.` : "";
   return `${row ? "Updated" : "Deleted"} row ${key} of ${table.name}.${others}`;

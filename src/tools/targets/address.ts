@@ -1,6 +1,8 @@
 // What the `path` of read, search or write refers to.
 
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
+import { tryOr } from "../../platform/errors.ts";
+import { statusOf } from "../../platform/paths.ts";
 import { exists, resolveToolPath } from "../files/file-path.ts";
 import { hasOutline } from "../syntax/outline.ts";
 import { resolveInside, schemeOf } from "./scheme-router.ts";
@@ -15,6 +17,7 @@ export type Address =
 
 const ARCHIVE_ENDING = /\.(zip|jar|tar|tgz|gz)(?=:|$)/gi;
 const SQLITE_ENDING = /\.(db3?|sqlite3?)(?=[:?]|$)/gi;
+const SQLITE_SIGNATURE = "SQLite format 3\0";
 
 export function parseAddress(written: string, cwd: string): Address {
   const scheme = schemeOf(written);
@@ -22,13 +25,10 @@ export function parseAddress(written: string, cwd: string): Address {
   if (scheme === "conflict") return { kind: "conflict", reference: route };
   if (scheme === "local") return localAddress(route, (name) => resolveInside(cwd, name));
   if (scheme === undefined || scheme === "file") return localAddress(written, (name) => resolveToolPath(name, cwd));
+  const isWeb = scheme.startsWith("http");
   // A bare number at the end of a web address is its port or a part of its path, as in /wiki/John_3:16.
-  const isWholeUrl = (url: string): boolean => scheme.startsWith("http") && /:\d+$/.test(url);
-  const { name: url, selector } = splitSelector(
-    written,
-    isWholeUrl,
-    (url) => !scheme.startsWith("http") && hasOutline(url),
-  );
+  const isWholeUrl = (url: string): boolean => isWeb && /:\d+$/.test(url);
+  const { name: url, selector } = splitSelector(written, isWholeUrl, (url) => !isWeb && hasOutline(url));
   return { kind: "resource", url, selector };
 }
 
@@ -49,25 +49,20 @@ function localAddress(written: string, resolve: (name: string) => string): Addre
   const { name, selector } = splitSelector(
     written,
     (candidate) => exists(resolve(candidate)),
-    (candidate) => hasOutline(candidate) || (exists(resolve(candidate)) && isFile(resolve(candidate))),
+    (candidate) => hasOutline(candidate) || isFile(resolve(candidate)),
   );
   return { kind: "file", path: resolve(name), selector };
 }
 
 function isFile(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+  return statusOf(path)?.isFile() === true;
 }
 
 function isSqlite(path: string): boolean {
-  const signature = "SQLite format 3\0";
-  try {
-    if (!isFile(path)) return false;
-    const start = Buffer.alloc(signature.length);
-    const descriptor = openSync(path, "r");
-    readSync(descriptor, start);
-    closeSync(descriptor);
-    return start.toString() === signature;
-  } catch {
-    return false;
-  }
+  const start = Buffer.alloc(SQLITE_SIGNATURE.length);
+  const descriptor = isFile(path) ? tryOr(() => openSync(path, "r")) : undefined;
+  if (descriptor === undefined) return false;
+  tryOr(() => readSync(descriptor, start));
+  closeSync(descriptor);
+  return start.toString() === SQLITE_SIGNATURE;
 }

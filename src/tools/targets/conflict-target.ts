@@ -1,15 +1,14 @@
 // conflict://ID names a region that `read file:conflicts` has shown. Writing to it is an edit of those lines.
 
 import { UserError } from "../../platform/errors.ts";
-import type { WriteDetails } from "../details.ts";
-import { applyEdits, type FileEdit, prepareEdit } from "../edit/apply-edits.ts";
+import { applyEdits, type PreparedEdit, prepareEdit } from "../edit/apply-edits.ts";
 import { driftSince } from "../edit/drift.ts";
 import { openEditable } from "../files/editable-file.ts";
+import { refusal } from "../files/file-errors.ts";
 import { isSnapshotOf } from "../hashline/snapshots.ts";
 import { splitLines } from "../output/truncate.ts";
 import { presentContent } from "../read/present-content.ts";
 import { inApplyOrder, type Splice } from "../text/splice.ts";
-import type { ToolResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import type { ConflictRegion } from "./conflict-regions.ts";
 import type { ShownConflict } from "./shown-conflicts.ts";
@@ -34,9 +33,13 @@ export function conflictTarget(reference: string, context: TargetContext): Targe
   return {
     read: (selector = {}) => presentContent(shown, { selector, source: "resource" }, session),
     searchSources: async () => [{ kind: "text", name, lines }],
-    write(content) {
+    async write(content) {
       if (side) throw new UserError(`${name} is read-only. To take that side, write @${side} to conflict://${wanted}.`);
-      return resolve(chosen, content, context);
+      const byFile = Map.groupBy(chosen, ({ path }) => path);
+      const edits = await Array.fromAsync(byFile, ([path, own]) => plan(path, own, content, session));
+      const result = await applyEdits({ edits }, context);
+      session.conflicts.forget(chosen);
+      return { ...result, details: { ...result.details, resolvedPath: [...byFile.keys()].join(", ") } };
     },
   };
 }
@@ -45,28 +48,12 @@ function allSides({ id, region }: ShownConflict): string[] {
   return SIDES.flatMap((side) => (region[side] ? [`[conflict://${id}/${side}]`, ...region[side]] : []));
 }
 
-async function resolve(
-  conflicts: ShownConflict[],
-  content: string,
-  context: TargetContext,
-): Promise<ToolResult<WriteDetails>> {
-  const { session } = context;
-  const byFile = Map.groupBy(conflicts, ({ path }) => path);
-  const paths = [...byFile.keys()];
-  const edits = await Array.fromAsync(byFile, async ([path, own]) =>
-    prepareEdit(await plan(path, own, content, session), session),
-  );
-  const result = await applyEdits({ edits }, context);
-  session.conflicts.forget(conflicts);
-  return { ...result, details: { ...result.details, resolvedPath: paths.join(", ") } };
-}
-
 async function plan(
   path: string,
   conflicts: ShownConflict[],
   content: string,
   session: ToolSession,
-): Promise<FileEdit> {
+): Promise<PreparedEdit> {
   const file = await openEditable(path, session.nameOf(path));
   const splices = conflicts.map(({ snapshot, region }): Splice => {
     const [first, last] = region.range;
@@ -75,11 +62,9 @@ async function plan(
       ? splice.start
       : driftSince(snapshot, file, session.snapshots)?.rebase(splice);
     if (start !== undefined) return { ...splice, start };
-    throw new UserError(
-      `Nothing was changed. A conflict in ${file.name} is no longer as shown. Read ${file.name}:conflicts again.`,
-    );
+    throw refusal(`A conflict in ${file.name} is no longer as shown. Read ${file.name}:conflicts again.`);
   });
-  return { file, splices: inApplyOrder(splices), notes: [] };
+  return prepareEdit({ file, splices: inApplyOrder(splices) }, session);
 }
 
 /** Content made only of side names, such as "@ours @theirs", stands for those sides in that order. */

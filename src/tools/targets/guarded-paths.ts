@@ -18,16 +18,8 @@ export function filesAddressed(written: string, session: ToolSession): string[] 
 /** The absolute paths of the files behind an address such as `.env:1-5`, `local://.env` or `conflict://*`. */
 export function pathsBehind(written: string, session: ToolSession): string[] {
   const address = parseAddress(written, session.environment.cwd);
-  switch (address.kind) {
-    case "file":
-    case "archive":
-    case "sqlite":
-      return [address.path];
-    case "conflict":
-      return session.conflicts.select(address.reference).map(({ path }) => path);
-    case "resource":
-      return [];
-  }
+  if (address.kind === "conflict") return session.conflicts.select(address.reference).map(({ path }) => path);
+  return address.kind === "resource" ? [] : [address.path];
 }
 
 function nameFor(path: string, written: string, session: ToolSession): string {

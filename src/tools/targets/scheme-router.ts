@@ -21,23 +21,21 @@ export interface SchemeHandler {
 }
 
 export class SchemeRouter {
-  #registrations: readonly { scheme: string; handler: SchemeHandler }[] = [];
+  readonly #registrations = new Set<{ scheme: string; handler: SchemeHandler }>();
 
   /** `scheme` is a bare name, such as "skill". The newest handler of a scheme wins. */
   register(scheme: string, handler: SchemeHandler): Unsubscribe {
     const registration = { scheme: scheme.toLowerCase(), handler };
-    this.#registrations = [registration, ...this.#registrations];
-    return () => {
-      this.#registrations = this.#registrations.filter((other) => other !== registration);
-    };
+    this.#registrations.add(registration);
+    return () => void this.#registrations.delete(registration);
   }
 
   handlerFor(url: string): SchemeHandler {
-    const wanted = schemeOf(url);
-    const found = this.#registrations.find(({ scheme }) => scheme === wanted);
-    if (found) return found.handler;
-    const known = new Set(["local", ...this.#registrations.map(({ scheme }) => scheme)]);
-    throw new UserError(`Nothing handles ${wanted}:// here. Use a file path, or one of: ${[...known].join(", ")}.`);
+    const handlers = new Map(this.#registrations.values().map(({ scheme, handler }) => [scheme, handler]));
+    const found = handlers.get(schemeOf(url) ?? "");
+    if (found) return found;
+    const known = ["local", ...handlers.keys()].join(", ");
+    throw new UserError(`Nothing handles ${schemeOf(url)}:// here. Use a file path, or one of: ${known}.`);
   }
 }
 

@@ -32,19 +32,10 @@ export function assertMayOverwrite(file: NamedText, snapshots: SnapshotStore, ne
   const unshown = subtractRanges([[1, lines.length]], seen.shown);
   if (unshown.length === 0) return;
   const discarded = subtractRanges(diffLines(lines, newLines).map(removedRange), seen.shown);
-  if (
-    discarded.some(
-      ([first, last]) =>
-        lines
-          .slice(first - 1, last)
-          .join("")
-          .trim() !== "",
-    )
-  ) {
-    const ranges = describeRanges(unshown.slice(0, MAX_NAMED_RANGES));
-    const explanation = `This would discard lines that you have not been shown. Read ${name}:${ranges} first, or use edit.`;
-    throw mutationConflict("changed_since_observation", explanation);
-  }
+  if (!discarded.some(([first, last]) => lines.slice(first - 1, last).some((line) => line.trim()))) return;
+  const ranges = describeRanges(unshown.slice(0, MAX_NAMED_RANGES));
+  const explanation = `This would discard lines that you have not been shown. Read ${name}:${ranges} first, or use edit.`;
+  throw mutationConflict("changed_since_observation", explanation);
 }
 
 export function assertNoUnseenChange({ name, realPath, text, lines }: NamedText, snapshots: SnapshotStore): void {

@@ -15,7 +15,7 @@ import { isCellText } from "../notebook/cell-text.ts";
 import { formatSize } from "../output/truncate.ts";
 import type { TargetContext } from "../targets/target.ts";
 import { decodeText } from "../text/encoding.ts";
-import { rewriteText, type TextView } from "../text/text-view.ts";
+import { rewriteText } from "../text/text-view.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import { assertMayOverwrite } from "./overwrite-check.ts";
 import { withoutPastedRows } from "./pasted-rows.ts";
@@ -49,10 +49,9 @@ export async function writeFile(
     assertMayOverwrite(jsonOf(existing.bytes), session.snapshots, jsonOf(after).lines);
   else if (existing) assertMayOverwrite(existing, session.snapshots, view?.lines ?? []);
   const mode = modeFor(realPath, content, existing);
-  await session.environment.writer.write(
-    [{ name, path: realPath, before: existing && { bytes: existing.bytes }, after: { bytes: after, mode } }],
-    { ...origin, ...(view && { texts: [{ name, before: existing?.text ?? "", after: view.text }] }) },
-  );
+  const change = { name, path: realPath, before: existing && { bytes: existing.bytes }, after: { bytes: after, mode } };
+  const text = view && { name, before: existing?.text ?? "", after: view.text };
+  await session.environment.writer.write([change], { ...origin, texts: text && [text] });
 
   const snapshot = view && recordShown({ ...view, name, realPath }, session.snapshots);
   const snapshots = [snapshot ?? [], isJson ? recordShown(jsonOf(after), session.snapshots) : []].flat();
@@ -60,14 +59,15 @@ export async function writeFile(
   const report = [
     snapshot && headerOf(name, snapshot),
     `${existing ? "Replaced" : "Created"} (${size}${mode ? ", executable" : ""}).`,
-    view && (await syntaxNotice({ name, before: existing?.text ?? "", after: view.text }, session)),
+    text && (await syntaxNotice(text, session)),
     content !== restored && "The content was read output, so its header and N: prefixes were stripped.",
     !Buffer.from(content).equals(after) && !isNotebookName(name) && "The file keeps its encoding and line ends.",
   ];
+  const patch = existing && text && describeChanges([text]).patch;
   return textResult(report.filter(Boolean).join("\n"), {
     resolvedPath: path,
     ...(mode !== undefined && { madeExecutable: true }),
-    ...(existing && view && patchOf(existing, view)),
+    ...(patch && patch.length <= MAX_PATCH_CHARS && { patch }),
     snapshots,
   });
 }
@@ -106,9 +106,4 @@ async function notebookBytes(content: string, name: string, existing: EditableFi
   throw new UserError(
     `${name} is a notebook. Start each cell with a line such as "# %% [code]", or send its whole JSON.`,
   );
-}
-
-function patchOf({ name, text }: EditableFile, after: TextView): Pick<WriteDetails, "patch"> {
-  const { patch } = describeChanges([{ name, before: text, after: after.text }]);
-  return patch.length <= MAX_PATCH_CHARS ? { patch } : {};
 }
