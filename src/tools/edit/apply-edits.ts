@@ -1,10 +1,10 @@
 // The last steps of every edit: new bytes, one commit for all the files, new tags, and the report.
 
-import { UserError } from "../../platform/errors.ts";
 import { plural } from "../../platform/plural.ts";
 import type { EditDetails, SnapshotRecord } from "../details.ts";
 import { type EditableFile, viewOf } from "../files/editable-file.ts";
 import type { NamedChange } from "../files/file-change.ts";
+import { refusal } from "../files/file-errors.ts";
 import { headerOf, markShown, type Snapshot } from "../hashline/snapshots.ts";
 import type { TargetContext } from "../targets/target.ts";
 import { diffLines, narrowSplices } from "../text/line-diff.ts";
@@ -15,7 +15,7 @@ import type { TextView } from "../text/text-view.ts";
 import { type ToolResult, textResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
 import { describeChanges, textVersionsOf } from "./change-details.ts";
-import { confirm, type EditSplice } from "./confirmation.ts";
+import { confirmComputed, confirmTyped, type EditSplice } from "./confirmation.ts";
 import { syntaxNotice } from "./syntax-notice.ts";
 
 const MAX_NOTES = 20;
@@ -55,9 +55,7 @@ export async function prepareEdit(edit: FileEdit, session: ToolSession): Promise
   const narrowed = narrowSplices(file.lines, splices);
   const bytes = file.bytesAfter({ splices: narrowed, endsWithNewline });
   const after = await viewOf(bytes, file.name);
-  if (!after) {
-    throw new UserError(`Nothing was changed. A NUL character would make ${file.name} binary. Write it as an escape.`);
-  }
+  if (!after) throw refusal(`A NUL character would make ${file.name} binary. Write it as an escape.`);
   // A notebook's cells are renumbered, so its text is not always what the splices alone would give.
   const isAsSpliced = Bun.deepEquals(after.lines, spliceLines(file.lines, splices));
   return { ...edit, bytes, after, splices: isAsSpliced ? splices : diffLines(file.lines, after.lines) };
@@ -67,11 +65,14 @@ export async function applyEdits(
   { edits, deletions = [], quotesContext = false }: EditPlan<PreparedEdit>,
   { session, ...origin }: TargetContext,
 ): Promise<ToolResult<EditDetails>> {
+  const changes = edits.map(({ file: { name, realPath, bytes: old }, bytes, isNew, mode }): NamedChange => {
+    return { name, path: realPath, before: isNew ? undefined : { bytes: old }, after: { bytes, mode } };
+  });
   const texts = [
     ...edits.map(({ file, after, isNew }) => ({ name: file.name, before: isNew ? "" : file.text, after: after.text })),
     ...deletions.map(textVersionsOf),
   ];
-  await session.environment.writer.write([...edits.map(changeOf), ...deletions], { ...origin, texts });
+  await session.environment.writer.write([...changes, ...deletions], { ...origin, texts });
 
   const page = session.newPage();
   const snapshots: SnapshotRecord[] = [];
@@ -88,7 +89,8 @@ export async function applyEdits(
       for (const note of notes.slice(0, MAX_NOTES)) page.note(note);
       if (notes.length > MAX_NOTES) page.note(`[${notes.length - MAX_NOTES} more notes are left out.]`);
       const samples = Math.max(Math.floor(SAMPLE_ROWS / edits.length), index < SAMPLE_ROWS ? 1 : 0);
-      confirm(page, { lines: after.lines, splices, showsJoins: !quotesContext, samples });
+      confirmTyped(page, after.lines, splices, quotesContext);
+      confirmComputed(page, after.lines, splices, samples);
     }
     snapshots.push(markShown(snapshot, page.takeShown()));
   }
@@ -96,15 +98,6 @@ export async function applyEdits(
     page.note(`[${plural(unlisted.length, "more file")} changed, up to ${unlisted.at(-1)?.file.name}.]`);
   for (const { name } of deletions) page.note(`Deleted ${name}.`);
   return textResult(page.text, { ...describeChanges(texts), snapshots });
-}
-
-function changeOf({ file, bytes, isNew, mode }: PreparedEdit): NamedChange {
-  return {
-    name: file.name,
-    path: file.realPath,
-    before: isNew ? undefined : { bytes: file.bytes },
-    after: { bytes, mode },
-  };
 }
 
 function recordEdit({ file, after, splices, alreadyShown = [] }: PreparedEdit, { snapshots }: ToolSession): Snapshot {

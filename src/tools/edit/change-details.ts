@@ -5,13 +5,13 @@ import type { FileVersion, NamedChange } from "../files/file-change.ts";
 import { splitLines } from "../output/truncate.ts";
 import { decodeText } from "../text/encoding.ts";
 import { diffLines } from "../text/line-diff.ts";
-import type { Splice } from "../text/splice.ts";
 
 const CONTEXT_LINES = 4;
 const NO_NEWLINE = "\n\\ No newline at end of file";
 
 export interface TextVersions {
   name: string;
+  /** Empty for a new file. */
   before: string;
   after: string;
 }
@@ -32,10 +32,7 @@ export function textVersionsOf({ name, before, after }: Omit<NamedChange, "path"
 }
 
 export function describeChanges(files: readonly TextVersions[]): Omit<EditDetails, "snapshots"> {
-  const described = files.map(({ name, before, after }) => ({
-    name,
-    hunks: hunksOf(before, after),
-  }));
+  const described = files.map(({ name, before, after }) => ({ name, hunks: hunksOf(before, after) }));
   const diffOf = (hunks: HunkRow[][]): string => hunks.map((rows) => rows.map(displayRow).join("\n")).join("\n ...\n");
   const firstChange = described[0]?.hunks[0]?.find(({ sign }) => sign !== " ");
   return {
@@ -66,28 +63,18 @@ export function hunksOf(oldText: string, newText: string, contextLines = CONTEXT
     }));
   const context = (end: number): HunkRow[] => take(" ", before.slice(oldNumber - 1, end));
 
-  return groupNearby(diffLines(before, after), 2 * contextLines).map((splices) => {
-    const skipped = Math.max(0, (splices[0]?.start ?? 0) - contextLines - (oldNumber - 1));
-    oldNumber += skipped;
-    newNumber += skipped;
-    const rows = splices.flatMap(({ start, removed, rows: added }) => [
-      ...context(start),
-      ...take("-", before.slice(start, start + removed)),
-      ...take("+", added),
-    ]);
-    return [...rows, ...context(oldNumber - 1 + contextLines)];
-  });
-}
-
-function groupNearby(splices: readonly Splice[], maxGap: number): Splice[][] {
-  const groups: Splice[][] = [];
-  for (const [index, splice] of splices.entries()) {
-    const previous = splices[index - 1];
-    const isNear = previous && splice.start - previous.start - previous.removed <= maxGap;
-    if (isNear) groups.at(-1)?.push(splice);
-    else groups.push([splice]);
+  const hunks: HunkRow[][][] = [];
+  const splices = diffLines(before, after);
+  for (const [index, { start, removed, rows }] of splices.entries()) {
+    const skipped = start - contextLines - (oldNumber - 1);
+    if (index === 0 || skipped > 0) hunks.push([]);
+    oldNumber += Math.max(0, skipped);
+    newNumber += Math.max(0, skipped);
+    const end = start + removed;
+    const trailingEnd = Math.min(end + contextLines, splices[index + 1]?.start ?? before.length);
+    hunks.at(-1)?.push(context(start), take("-", before.slice(start, end)), take("+", rows), context(trailingEnd));
   }
-  return groups;
+  return hunks.map((runs) => runs.flat());
 }
 
 function displayRow({ sign, oldNumber, newNumber, text }: HunkRow): string {

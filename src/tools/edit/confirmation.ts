@@ -15,29 +15,17 @@ export interface EditSplice extends Splice {
   isComputed?: boolean;
 }
 
-export interface Confirmation {
-  /** The file after the edit. */
-  lines: readonly string[];
-  splices: readonly EditSplice[];
-  /** False where the call itself quoted the lines around each change. */
-  showsJoins: boolean;
-  /** How many computed rows to show. */
-  samples: number;
+type Place = EditSplice & { range: LineRange };
+
+function placesOf(splices: readonly EditSplice[]): Place[] {
+  return writtenRanges(splices).map((range, index) => ({ ...(splices[index] as EditSplice), range }));
 }
 
-interface Place {
-  splice: EditSplice;
-  range: LineRange;
-}
-
-export function confirm(page: RowPage, { lines, splices, showsJoins, samples }: Confirmation): void {
-  const places = writtenRanges(splices).map((range, index) => ({ range, splice: splices[index] as EditSplice }));
-  const { typed = [], computed = [] } = Object.groupBy(places, ({ splice }) =>
-    splice.isComputed ? "computed" : "typed",
-  );
-  if (showsJoins) showJoins(page, lines, typed);
-  else if (typed.length > 0) page.note(`[${typed.map(describePlace).join("; ")}]`);
-  if (computed.length > 0) showComputed(page, lines, computed, samples);
+/** `lines` is the file after the edit. If the call itself quoted the lines around each change, they are not repeated. */
+export function confirmTyped(page: RowPage, lines: string[], splices: readonly EditSplice[], isQuoted: boolean): void {
+  const places = placesOf(splices).filter(({ isComputed }) => !isComputed);
+  if (!isQuoted) showJoins(page, lines, places);
+  else if (places.length > 0) page.note(`[${places.map(describePlace).join("; ")}]`);
 }
 
 function showJoins(page: RowPage, lines: readonly string[], places: readonly Place[]): void {
@@ -60,29 +48,25 @@ function showJoins(page: RowPage, lines: readonly string[], places: readonly Pla
   }
 }
 
-function describePlace({ splice, range }: Place): string {
-  return splice.rows.length > 0
-    ? `${describeRange(range)} written`
-    : `${plural(splice.removed, "line")} deleted after ${range[1]}`;
+function describePlace({ rows, removed, range }: Place): string {
+  return rows.length > 0 ? `${describeRange(range)} written` : `${plural(removed, "line")} deleted after ${range[1]}`;
 }
 
 function describeRange([first, last]: LineRange): string {
   return first === last ? `${first}` : `${first}-${last}`;
 }
 
-function showComputed(page: RowPage, lines: readonly string[], places: readonly Place[], samples: number): void {
+/** Shows up to `samples` of the rows that a pattern made, and says where the others lie. */
+export function confirmComputed(page: RowPage, lines: string[], splices: readonly EditSplice[], samples: number): void {
+  const places = placesOf(splices).filter(({ isComputed }) => isComputed);
   const ranges = mergeRanges(places.map(({ range }) => range));
   const numbers = ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, n) => first + n));
-  const lengthens = places.reduce((sum, { splice }) => sum + splice.rows.length - splice.removed, 0);
+  const lengthens = places.reduce((sum, { rows, removed }) => sum + rows.length - removed, 0);
   if (numbers.length > samples || lengthens !== 0) {
     const listed = ranges.slice(0, MAX_LISTED_RANGES).map(describeRange).join(",");
     const where = listed && `: ${listed}${ranges.length > MAX_LISTED_RANGES ? ",…" : ""}`;
     const length = lengthens === 0 ? "" : `; the file now has ${plural(lines.length, "line")}`;
     page.note(`[${plural(numbers.length, "line")} changed${where}${length}]`);
   }
-  page.addRanges(
-    lines,
-    numbers.slice(0, samples).map((number) => [number, number]),
-    STYLE,
-  );
+  for (const number of numbers.slice(0, samples)) page.add(number, lines[number - 1] ?? "", STYLE());
 }

@@ -1,3 +1,4 @@
+import type { ZodType } from "zod";
 import { UserError } from "../../platform/errors.ts";
 import type { JsonSchema } from "../../providers/messages.ts";
 import type { Model } from "../../providers/model.ts";
@@ -57,7 +58,7 @@ The result warns of broken syntax: no need to read again.`,
 };
 
 export function createEditTool(session: ToolSession): Tool<EditInput> {
-  const parameters: Partial<Record<keyof typeof OFFERS, JsonSchema>> = {};
+  const parameters = new Map<ZodType, JsonSchema>();
   const format = (): keyof typeof OFFERS => formatFor(session.environment.model);
   return {
     name: "edit",
@@ -70,17 +71,14 @@ export function createEditTool(session: ToolSession): Tool<EditInput> {
       return OFFERS[format()].description;
     },
     get parameters() {
-      const offered = parameters[format()] ?? parametersOf(OFFERS[format()].schema);
-      parameters[format()] = offered;
-      return offered;
+      return parameters.getOrInsertComputed(OFFERS[format()].schema, (schema) => parametersOf(schema));
     },
     parse: (raw) => parseEdit(raw, format(), session),
     paths: (input) => (input.path ? [input.path] : pathsIn(input)).map((path) => fileNamed(path, session)),
     execute(input, { signal, toolCallId }) {
       const paths = pathsIn(input).map((path) => session.resolve(path));
-      return session.change(paths, async () =>
-        (await import("./edit.ts")).edit(input, { session, signal, toolCallId }),
-      );
+      const context = { session, signal, toolCallId };
+      return session.change(paths, async () => (await import("./edit.ts")).edit(input, paths, context));
     },
   };
 }

@@ -1,8 +1,9 @@
 import { lstatSync } from "node:fs";
 import { UserError } from "../../platform/errors.ts";
-import { openEditable } from "../files/editable-file.ts";
+import { type EditableFile, openEditable } from "../files/editable-file.ts";
+import { refusal } from "../files/file-errors.ts";
 import { exists } from "../files/file-path.ts";
-import { parseScript, type Section } from "../hashline/script.ts";
+import { parseScript } from "../hashline/script.ts";
 import { isPatch, parsePatch } from "../patch/parse-patch.ts";
 import type { TargetContext } from "../targets/target.ts";
 import { type ToolResult, textResult } from "../tool.ts";
@@ -10,75 +11,59 @@ import type { ToolSession } from "../tool-session.ts";
 import { applyEdits, type EditPlan, type FileEdit, prepareEdit } from "./apply-edits.ts";
 import type { EditInput } from "./edit-input.ts";
 import { planSection } from "./plan-section.ts";
-import { type Rejection, rejectionResult } from "./rejection.ts";
+import { rejectionResult } from "./rejection.ts";
 import { type Replacement, replacementChange } from "./text-replacements.ts";
 
 /** A model that sends the same idle edit this many times is stuck, and a mere notice has not moved it. */
 const IDLE_EDITS_TO_ERROR = 3;
 
-/** The caller holds the lock of every file. */
-export async function edit(input: EditInput, context: TargetContext): Promise<ToolResult> {
+/** `named` are the paths that the input names. The caller holds the lock of each. */
+export async function edit(input: EditInput, named: string[], context: TargetContext): Promise<ToolResult> {
   const { session } = context;
   const finish = (plan: EditPlan): Promise<ToolResult> => commitUnlessIdle(plan, JSON.stringify(input), context);
-  if ("edits" in input) return finish({ edits: [await planReplacements(input.path, input.edits, session)] });
+  if ("edits" in input)
+    return finish({ edits: [planReplacements(await openNamed(input.path, session), input.edits, session)] });
   if (isPatch(input.input)) {
     return finish(await (await import("../patch/plan-patch.ts")).planPatch(parsePatch(input.input), session));
   }
   const { sections, substitutions } = parseScript(input.input);
-  const { edits, rejections } = await planSections(sections, session);
+  const plans = await Array.fromAsync(sections, async (section) =>
+    planSection(section, await openNamed(section.path, session), session.snapshots),
+  );
+  const rejections = plans.filter((plan) => "problem" in plan);
   if (rejections.length > 0) return rejectionResult(rejections, session);
+  const edits = plans.filter((plan) => "file" in plan);
   if (substitutions.length === 0) return finish({ edits });
 
   const all = await (await import("./replace-all.ts")).withSubstitutions(edits, substitutions, context);
-  const named = new Set(
-    [...sections.map(({ path }) => path), ...substitutions.flatMap(({ paths }) => paths)].map((path) =>
-      session.nameOf(session.resolve(path)),
-    ),
-  );
-  const reached = all.flatMap(({ file }) => (named.has(file.name) ? [] : [{ ...input, path: file.name }]));
+  const names = new Set(named.map((path) => session.nameOf(path)));
+  const reached = all.flatMap(({ file }) => (names.has(file.name) ? [] : [{ ...input, path: file.name }]));
   await session.environment.writer.askGuards("edit", reached, context.toolCallId);
   return finish({ edits: all });
 }
 
-async function planReplacements(written: string, masked: Replacement[], session: ToolSession): Promise<FileEdit> {
+function openNamed(written: string, session: ToolSession): Promise<EditableFile> {
   const path = session.resolve(written);
-  const file = await openEditable(path, session.nameOf(path));
-  const restore = session.environment.secrets.restorerFor(file);
-  const edits = masked.map((edit) => ({ ...edit, oldText: restore(edit.oldText), newText: restore(edit.newText) }));
-  const { splices, endsWithNewline } = replacementChange(
-    file,
-    edits,
-    file.name,
-    session.environment.secrets.hiddenIn(file),
-  );
-  const isComputed = edits.some(({ replaceAll }) => replaceAll);
-  return { file, splices: splices.map((splice) => ({ ...splice, isComputed })), endsWithNewline, notes: [] };
+  return openEditable(path, session.nameOf(path));
 }
 
-async function planSections(
-  sections: Section[],
-  session: ToolSession,
-): Promise<{ edits: FileEdit[]; rejections: Rejection[] }> {
-  const edits: FileEdit[] = [];
-  const rejections: Rejection[] = [];
-  for (const section of sections) {
-    const path = session.resolve(section.path);
-    const file = await openEditable(path, session.nameOf(path));
-    const plan = await planSection(section, file, session.snapshots);
-    if ("problem" in plan) rejections.push(plan);
-    else edits.push(plan);
-  }
-  return { edits, rejections };
+function planReplacements(
+  file: EditableFile,
+  masked: Replacement[],
+  { environment: { secrets } }: ToolSession,
+): FileEdit {
+  const restore = secrets.restorerFor(file);
+  const edits = masked.map((edit) => ({ ...edit, oldText: restore(edit.oldText), newText: restore(edit.newText) }));
+  const { splices, endsWithNewline } = replacementChange(file, edits, file.name, secrets.hiddenIn(file));
+  const isComputed = edits.some(({ replaceAll }) => replaceAll);
+  return { file, splices: splices.map((splice) => ({ ...splice, isComputed })), endsWithNewline };
 }
 
 function assertDistinct({ edits, deletions = [] }: EditPlan): void {
   const files = [...edits.map(({ file }) => ({ name: file.name, path: file.realPath })), ...deletions];
-  const [first, twin] =
-    [...Map.groupBy(files, ({ path }) => identityOf(path)).values()].find((same) => same.length > 1) ?? [];
-  if (!first || !twin) return;
-  throw new UserError(
-    `Nothing was changed. ${first.name} and ${twin.name} are one file. Put its hunks under one header.`,
-  );
+  for (const [first, twin] of Map.groupBy(files, ({ path }) => identityOf(path)).values()) {
+    if (twin) throw refusal(`${first?.name} and ${twin.name} are one file. Put its hunks under one header.`);
+  }
 }
 
 /** Hard links have different real paths. Some network file systems give every file the inode 0. */
@@ -91,9 +76,7 @@ async function commitUnlessIdle(plan: EditPlan, request: string, context: Target
   const { session } = context;
   assertDistinct(plan);
   const prepared = await Promise.all(plan.edits.map((fileEdit) => prepareEdit(fileEdit, session)));
-  const idle = prepared
-    .filter(({ file, after, isNew }) => !isNew && after.text === file.text)
-    .map(({ file }) => file.name);
+  const idle = prepared.flatMap(({ file, after, isNew }) => (!isNew && after.text === file.text ? file.name : []));
   const count = session.idleEdit?.request === request ? session.idleEdit.count + 1 : 1;
   session.idleEdit = idle.length > 0 ? { request, count } : undefined;
   if (idle.length === 0) return applyEdits({ ...plan, edits: prepared }, context);

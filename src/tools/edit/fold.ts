@@ -13,19 +13,15 @@ export interface Span {
   to: number;
 }
 
-/** A span of the folded text that stands for `extra` more units of the original. */
-interface Crease extends Span {
-  extra: number;
-}
-
-export interface Folded {
+interface Folded {
   text: string;
   /** Undefined if the span begins or ends inside one character, such as a ligature, and so would take too much. */
   originalOf(span: Span): Span | undefined;
 }
 
 export function fold(original: string): Folded {
-  const creases: Crease[] = [];
+  /** Spans of the folded text that each stand for `extra` more units of the original. */
+  const creases: (Span & { extra: number })[] = [];
   let dropped = 0;
   const text = original.replace(FOLDABLE, (found, trailingBlanks: string | undefined, offset: number) => {
     const plain = trailingBlanks ? "" : plainForm(found);
@@ -35,20 +31,17 @@ export function fold(original: string): Folded {
     dropped += extra;
     return plain;
   });
-  return { text, originalOf: (span) => unfold(span, creases) };
+  const isInsideCharacter = (at: number): boolean => creases.some(({ from, to }) => from < at && at < to);
+  const extraOf = (test: (crease: Span) => boolean): number =>
+    Math.sumPrecise(creases.filter(test).map(({ extra }) => extra));
+  const originalOf = ({ from, to }: Span): Span | undefined => {
+    if (isInsideCharacter(from) || isInsideCharacter(to)) return undefined;
+    // Blanks that were dropped at either edge of the span stay outside it.
+    return { from: from + extraOf((crease) => crease.to <= from), to: to + extraOf((crease) => crease.from < to) };
+  };
+  return { text, originalOf };
 }
 
 function plainForm(character: string): string {
   return LOOKALIKES.reduce((form, [like, plain]) => form.replace(like, plain), character.normalize("NFKC"));
-}
-
-/** Blanks that were dropped at either edge of the span stay outside it. */
-function unfold({ from, to }: Span, creases: readonly Crease[]): Span | undefined {
-  const splitsCharacter = (at: number): boolean => creases.some((crease) => crease.from < at && at < crease.to);
-  if (splitsCharacter(from) || splitsCharacter(to)) return undefined;
-  const extraOf = (some: Crease[]): number => some.reduce((total, { extra }) => total + extra, 0);
-  return {
-    from: from + extraOf(creases.filter((crease) => crease.to <= from)),
-    to: to + extraOf(creases.filter((crease) => crease.from < to)),
-  };
 }

@@ -2,14 +2,7 @@
 
 import { headerOf, markShown, type Snapshot } from "../hashline/snapshots.ts";
 import { MAX_OUTPUT_BYTES } from "../output/truncate.ts";
-import {
-  describeRanges,
-  includesLine,
-  intersectRanges,
-  type LineRange,
-  padRanges,
-  subtractRanges,
-} from "../text/line-ranges.ts";
+import { describeRanges, includesLine, type LineRange, padRanges, subtractRanges } from "../text/line-ranges.ts";
 import { CONTEXT_ROW_BYTES } from "../text/row-page.ts";
 import { errorResult, type ToolResult } from "../tool.ts";
 import type { ToolSession } from "../tool-session.ts";
@@ -36,7 +29,7 @@ export function rejectionResult(rejections: readonly Rejection[], session: ToolS
         : { marker: " ", maxBytes: CONTEXT_ROW_BYTES },
     );
     const record = markShown(snapshot, page.takeShown());
-    const left = subtractRanges(intersectRanges(marked, [1, lines.length]), record.shown).slice(0, 20);
+    const left = subtractRanges(padRanges(marked, 0, 0, lines.length), record.shown).slice(0, 20);
     if (left.length > 0) {
       page.note(
         `[Not everything fits: read ${name}:${describeRanges(left)}. To change a line too long to be shown, ` +

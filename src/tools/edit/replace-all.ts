@@ -4,13 +4,13 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { tryOr, UserError } from "../../platform/errors.ts";
 import { type EditableFile, MAX_EDITABLE_BYTES, openEditable, readWholeFile } from "../files/editable-file.ts";
+import { refusal } from "../files/file-errors.ts";
 import { realPathOf } from "../files/file-path.ts";
-import { findOverlap } from "../hashline/resolve.ts";
 import type { Substitution } from "../hashline/substitution.ts";
 import { listFiles } from "../search/list-files.ts";
 import { globScope, globScopeOf } from "../search/scope.ts";
 import type { TargetContext } from "../targets/target.ts";
-import { inApplyOrder } from "../text/splice.ts";
+import { findOverlap, inApplyOrder } from "../text/splice.ts";
 import type { FileEdit } from "./apply-edits.ts";
 import { changeOfMatches, type Match } from "./text-replacements.ts";
 
@@ -28,6 +28,7 @@ export async function withSubstitutions(
   const warnings = (): string[] =>
     [...skipped].slice(0, MAX_SKIPPED_NAMED).map((what) => `Warning: not replaced in ${what}.`);
   for (const substitution of substitutions) {
+    const fail = (problem: string): UserError => refusal(`\`${substitution.label}\` ${problem}.`);
     let count = 0;
     for await (const file of filesOf(substitution, context, skipped)) {
       const all = matchesIn(file, substitution);
@@ -38,10 +39,10 @@ export async function withSubstitutions(
       count += matches.length;
       if (matches.length === 0) continue;
       found.set(file.realPath, { file, matches: [...(found.get(file.realPath)?.matches ?? []), ...matches] });
-      if (found.size > MAX_CHANGED_FILES) fail(substitution, `matches in over ${MAX_CHANGED_FILES} files. Name fewer`);
+      if (found.size > MAX_CHANGED_FILES) throw fail(`matches in over ${MAX_CHANGED_FILES} files. Name fewer`);
     }
-    if (count > 0) continue;
-    fail(substitution, ["matches nothing.", ...warnings(), "Check the pattern and the paths with search"].join(" "));
+    if (count === 0)
+      throw fail(["matches nothing.", ...warnings(), "Check the pattern and the paths with search"].join(" "));
   }
 
   const edits = new Map(planned.map((edit) => [edit.file.realPath, edit]));
@@ -57,10 +58,6 @@ export async function withSubstitutions(
   const [first, ...rest] = edits.values();
   if (!first) throw new UserError("No change: the replacement is the same as the text that it matches.");
   return [{ ...first, notes: [...warnings(), ...(first.notes ?? [])] }, ...rest];
-}
-
-function fail({ label }: Substitution, problem: string): never {
-  throw new UserError(`Nothing was changed. \`${label}\` ${problem}.`);
 }
 
 /** Folders and globs give the files that search would look in. Those that cannot be edited, but may match, are `skipped`. */
@@ -81,11 +78,8 @@ async function* filesOf(
       continue;
     }
     const routes = (await Array.fromAsync(listFiles(scope.root, { ...scope.walk, signal, isHidden }))).flat();
-    for (const each of routes
-      .filter(scope.matches)
-      .sort()
-      .map((route) => join(scope.root, route))
-      .filter(isNew)) {
+    const paths = routes.filter(scope.matches).map((route) => join(scope.root, route));
+    for (const each of paths.sort().filter(isNew)) {
       signal.throwIfAborted();
       const name = session.nameOf(each);
       const file = await openEditable(each, name).catch(() => undefined);

@@ -1,6 +1,6 @@
 // pi's shape of edit: each names its place by quoting it.
 
-import { UserError } from "../../platform/errors.ts";
+import { refusal } from "../files/file-errors.ts";
 import { splitLines } from "../output/truncate.ts";
 import { narrowSplices } from "../text/line-diff.ts";
 import type { Splice } from "../text/splice.ts";
@@ -32,29 +32,22 @@ export function replacementChange(
   const matches = edits.flatMap(({ oldText, newText, replaceAll }, index) => {
     const label = `edits[${index}]`;
     const fail = (problem: string): never => {
-      throw new UserError(`Nothing was changed. ${name}, ${label}: ${problem}`);
+      throw refusal(`${name}, ${label}: ${problem}`);
     };
     const wanted = withLf(oldText);
     const all = replaceAll && wanted ? [...file.text.matchAll(new RegExp(RegExp.escape(wanted), "g"))] : [];
     const spans = all.map(({ index: from }) => ({ from, to: from + wanted.length })).filter((span) => !isHidden(span));
-    return (spans.length > 0 ? spans : [locate(file.text, wanted, fail)]).map((span) => ({
-      ...span,
-      newText: withLf(newText),
-      label,
-    }));
+    if (spans.length === 0) spans.push(locate(file.text, wanted, fail));
+    return spans.map((span) => ({ ...span, newText: withLf(newText), label }));
   });
   return changeOfMatches(file, matches, name);
 }
 
 export function changeOfMatches({ text, lines }: Text, unordered: readonly Match[], name: string): TextChange {
   const matches = unordered.toSorted((a, b) => a.from - b.from);
-  for (const [position, { from, label }] of matches.entries()) {
-    const previous = matches[position - 1];
-    if (previous && from < previous.to) {
-      throw new UserError(
-        `Nothing was changed. ${name}, ${label}: it overlaps ${previous.label}. Make the two one edit.`,
-      );
-    }
+  for (const [position, { to, label }] of matches.entries()) {
+    const next = matches[position + 1];
+    if (next && next.from < to) throw refusal(`${name}, ${next.label}: it overlaps ${label}. Make the two one edit.`);
   }
 
   let endsWithNewline: boolean | undefined;

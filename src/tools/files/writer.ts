@@ -8,6 +8,7 @@ import type { TextVersions } from "../edit/change-details.ts";
 import { ensureOwnDirectory, ownTemporaryRoot } from "../output/spill-store.ts";
 import type { ToolInput } from "../tool.ts";
 import type { FileChange, NamedChange } from "./file-change.ts";
+import { refusal } from "./file-errors.ts";
 import { displayPath, realPathOf } from "./file-path.ts";
 
 export interface FileChangeSet {
@@ -41,24 +42,20 @@ export interface WriteOrigin {
 }
 
 export class FileWriter {
-  readonly #cwd: string;
-  readonly #agentDir: string;
-  readonly #hooks: WriterHooks | undefined;
-
-  constructor(cwd: string, agentDir: string, hooks?: WriterHooks) {
-    this.#cwd = cwd;
-    this.#agentDir = agentDir;
-    this.#hooks = hooks;
-  }
+  constructor(
+    private readonly cwd: string,
+    private readonly agentDir: string,
+    private readonly hooks?: WriterHooks,
+  ) {}
 
   /** Gives each change its real path. A link is followed, unless the link itself is what changes. */
   locate(changes: readonly FileChange[]): NamedChange[] {
     const located = changes.map(({ path: written, before, after }) => {
-      const given = resolve(this.#cwd, written);
+      const given = resolve(this.cwd, written);
       if (!before && !after) throw new UserError(`The change of ${written} needs a \`before\` or an \`after\`.`);
       const follows = after && !after.isLink && !before?.isLink;
       const path = follows ? realPathOf(given) : join(realPathOf(dirname(given)), basename(given));
-      return { path, name: displayPath(given, this.#cwd), before, after };
+      return { path, name: displayPath(given, this.cwd), before, after };
     });
     const twins = [...Map.groupBy(located, ({ path }) => path).values()].find((group) => group.length > 1);
     if (twins) throw new UserError(`${twins.map(({ name }) => name).join(" and ")} are one file. Change it once.`);
@@ -73,8 +70,8 @@ export class FileWriter {
   ): Promise<void> {
     for (const [index, input] of inputs.entries()) {
       const toolCallId = `${parentToolCallId}/file-${index + 1}`;
-      const refusal = await this.#hooks?.guard({ toolName, toolCallId, parentToolCallId, input });
-      if (refusal !== undefined) throw new UserError(`Nothing was changed. ${refusal}`);
+      const reason = await this.hooks?.guard({ toolName, toolCallId, parentToolCallId, input });
+      if (reason !== undefined) throw refusal(reason);
     }
   }
 
@@ -88,11 +85,11 @@ export class FileWriter {
     };
     const changeSet = { toolCallId, changes, preview };
     signal?.throwIfAborted();
-    const refusal = await this.#hooks?.review(changeSet);
-    if (refusal !== undefined) throw new UserError(`Nothing was changed. ${refusal}`);
+    const reason = await this.hooks?.review(changeSet);
+    if (reason !== undefined) throw refusal(reason);
     signal?.throwIfAborted();
-    commitChanges(changes, journalDirOf(this.#agentDir));
-    await this.#hooks?.announce(changeSet);
+    commitChanges(changes, journalDirOf(this.agentDir));
+    await this.hooks?.announce(changeSet);
   }
 }
 

@@ -49,7 +49,8 @@ const NEAR_MISSES = [
   /^(re?pl|del|ins)[a-z]*\s+([a-z]+\s+){0,2}(\d+|head|tail)\s*:?$/i,
 ];
 
-/** Whether a line that did not parse was probably meant as a header, and must not end up in the file as text. */
-export function looksLikeHunkHeader(line: string): boolean {
-  return NEAR_MISSES.some((shape) => shape.test(line.trim()));
+/** A line that did not parse but was probably meant as a header must not end up in the file as text. */
+export function adviceOnNearMiss(line: string): string | undefined {
+  if (!NEAR_MISSES.some((shape) => shape.test(line.trim()))) return undefined;
+  return "This is not a hunk header. Use `replace N..M:`, `delete N..M`, `insert before|after N:`, `insert head|tail:` or `block N` for a range, with new lines on their own rows. If this is file text, put + before it.";
 }

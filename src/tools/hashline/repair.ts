@@ -4,55 +4,52 @@ import { plural } from "../../platform/plural.ts";
 import { inApplyOrder, type Splice, spliceLines } from "../text/splice.ts";
 import { bracketBalance, indentOf, isCloser } from "./brackets.ts";
 import type { Resolution, ResolvedHunk } from "./resolve.ts";
-import type { Syntax } from "./syntax.ts";
+import { firstError } from "./syntax.ts";
 
 /** Each repair that is tried alone costs a parse of the file. */
 const MAX_SINGLE_TRIALS = 8;
+const MAX_ECHO_LINES = 20;
 
-interface BoundaryMistake {
+/** A hunk in its file, with the number of lines above and below it that no other hunk touches. */
+type Site = ResolvedHunk & { lines: readonly string[]; above: number; below: number };
+
+interface Mistake {
   change: Partial<Splice>;
   symptom: string;
   remedy: string;
 }
 
-interface Repair extends BoundaryMistake {
-  original: ResolvedHunk;
-}
-
-/** How many lines above and below a hunk no other hunk touches. */
-interface FreeLines {
-  above: number;
-  below: number;
-}
+type Repair = Mistake & { original: ResolvedHunk };
 
 export async function repairBoundaries(
-  splices: ResolvedHunk[],
+  { splices, notes }: Resolution,
   lines: readonly string[],
-  syntax: Syntax,
+  name: string,
 ): Promise<Resolution> {
+  const endOf = (splice: Splice | undefined): number => (splice ? splice.start + splice.removed : 0);
   const suspects = splices.flatMap((original, index): Repair[] => {
-    const mistake = findMistake(original, lines, freeLinesOf(splices, index, lines.length));
+    const above = original.start - endOf(splices[index - 1]);
+    const below = (splices[index + 1]?.start ?? lines.length) - endOf(original);
+    const mistake = findMistake({ ...original, lines, above, below });
     return mistake ? [{ ...mistake, original }] : [];
   });
-  const proven = suspects.length > 0 ? await provenRepairs(suspects, splices, lines, syntax) : [];
-  const notes = suspects.map((repair) => {
+  const parses = async (text: readonly string[]): Promise<boolean> => !(await firstError(name, text.join("\n")));
+  const parsesWith = (repairs: Repair[]): Promise<boolean> => parses(spliceLines(lines, withRepairs(splices, repairs)));
+  const isBrokenByEdit = suspects.length > 0 && !(await parsesWith([])) && (await parses(lines));
+  const proven = isBrokenByEdit ? await provenRepairs(suspects, parsesWith) : [];
+  const warnings = suspects.map((repair) => {
     const outcome = proven.includes(repair)
       ? `The file would not have parsed, so ${repair.remedy}.`
       : "It was applied as written; check the result.";
     return `Warning: ${repair.original.hunk.label}: ${repair.symptom}. ${outcome}`;
   });
-  return { splices: withRepairs(splices, proven), notes };
+  return { splices: withRepairs(splices, proven), notes: [...notes, ...warnings] };
 }
 
 async function provenRepairs(
   suspects: Repair[],
-  splices: ResolvedHunk[],
-  lines: readonly string[],
-  syntax: Syntax,
+  parsesWith: (repairs: Repair[]) => Promise<boolean>,
 ): Promise<Repair[]> {
-  const parsesWith = (repairs: Repair[]): Promise<boolean | undefined> =>
-    syntax.parses(spliceLines(lines, withRepairs(splices, repairs)));
-  if ((await parsesWith([])) !== false || !(await syntax.parses(lines))) return [];
   // One repair before all, so that a hunk which was right is not changed along with one that was wrong.
   for (const repair of suspects.slice(0, MAX_SINGLE_TRIALS)) if (await parsesWith([repair])) return [repair];
   if (suspects.length === 1 || !(await parsesWith(suspects))) return [];
@@ -69,43 +66,24 @@ function withRepairs(splices: ResolvedHunk[], repairs: Repair[]): ResolvedHunk[]
   return inApplyOrder(splices.map((splice) => ({ ...splice, ...changes.get(splice) })));
 }
 
-function freeLinesOf(splices: readonly Splice[], index: number, lineCount: number): FreeLines {
-  const [previous, own, next] = [splices[index - 1], splices[index], splices[index + 1]];
-  const endOf = (splice: Splice | undefined): number => (splice ? splice.start + splice.removed : 0);
-  return { above: (own?.start ?? 0) - endOf(previous), below: (next?.start ?? lineCount) - endOf(own) };
+function findMistake(site: Site): Mistake | undefined {
+  const { verb, place } = site.hunk;
+  if (verb === "replace") return replacementMistake(site);
+  if (place.kind === "after") return insertedTooDeep(site);
+  return place.kind === "after block" && site.start > place.line ? insertedTooShallow(site) : undefined;
 }
 
-function findMistake(
-  splice: ResolvedHunk,
-  lines: readonly string[],
-  freeLines: FreeLines,
-): BoundaryMistake | undefined {
-  const { verb, place } = splice.hunk;
-  if (verb === "replace") return replacementMistake(splice, lines, freeLines);
-  if (place.kind === "after") return insertedTooDeep(splice, lines, freeLines);
-  if (place.kind === "after block" && splice.start > place.line) return insertedTooShallow(splice, lines, freeLines);
-  return undefined;
-}
-
-function replacementMistake(
-  { start, removed, rows }: Splice,
-  lines: readonly string[],
-  freeLines: FreeLines,
-): BoundaryMistake | undefined {
+function replacementMistake({ start, removed, rows, lines, above, below }: Site): Mistake | undefined {
   const end = start + removed;
   const old = lines.slice(start, end);
   const excess = bracketBalance(rows) - bracketBalance(old);
-  const leading = echoLengths(
-    Math.min(freeLines.above, rows.length - 1),
-    (count, at) => rows[at] === lines[start - count + at],
-  );
-  const trailing = echoLengths(
-    Math.min(freeLines.below, rows.length - 1),
-    (count, at) => rows.at(at - count) === lines[end + at],
-  );
+  // Every number of rows that repeats as many lines from just outside the range.
+  const counts = Array.from({ length: Math.min(rows.length - 1, MAX_ECHO_LINES) }, (_, index) => index + 1);
+  const leading = counts.filter((n) => n <= above && Bun.deepEquals(rows.slice(0, n), lines.slice(start - n, start)));
+  const trailing = counts.filter((n) => n <= below && Bun.deepEquals(rows.slice(-n), lines.slice(end, end + n)));
   const echoBalance = (head: number, tail: number): number =>
     bracketBalance([...rows.slice(0, head), ...rows.slice(rows.length - tail)]);
-  const dropping = (head: number, tail: number): BoundaryMistake => ({
+  const dropping = (head: number, tail: number): Mistake => ({
     change: { rows: rows.slice(head, rows.length - tail) },
     symptom: `it repeats ${plural(head + tail, "line")} from just outside its range`,
     remedy: "the repeats were dropped",
@@ -123,15 +101,7 @@ function replacementMistake(
   return extraHead ? dropping(extraHead, 0) : swallowedClosers(old, excess);
 }
 
-/** Every number of rows, up to `most`, that repeats as many lines of the file. */
-function echoLengths(most: number, matches: (count: number, at: number) => boolean): number[] {
-  const longestEcho = 20;
-  return Array.from({ length: Math.min(most, longestEcho) }, (_, index) => index + 1).filter((count) =>
-    Array.from({ length: count }).every((_, at) => matches(count, at)),
-  );
-}
-
-function swallowedClosers(old: readonly string[], excess: number): BoundaryMistake | undefined {
+function swallowedClosers(old: readonly string[], excess: number): Mistake | undefined {
   for (let count = 1; count < old.length && count <= excess && isCloser(old.at(-count)); count++) {
     if (bracketBalance(old.slice(-count)) !== -excess) continue;
     return {
@@ -147,11 +117,7 @@ function depthOf(rows: readonly string[]): number {
   return rows.reduce((least, row) => (row.trim() ? Math.min(least, indentOf(row)) : least), Number.POSITIVE_INFINITY);
 }
 
-function insertedTooDeep(
-  { start, rows }: Splice,
-  lines: readonly string[],
-  { below }: FreeLines,
-): BoundaryMistake | undefined {
+function insertedTooDeep({ start, rows, lines, below }: Site): Mistake | undefined {
   const depth = depthOf(rows);
   if (isCloser(rows[0]) || depth >= indentOf(lines[start - 1] ?? "")) return undefined;
   for (let line = start + 1; line <= start + below && isCloser(lines[line - 1]); line++) {
@@ -162,19 +128,12 @@ function insertedTooDeep(
   return undefined;
 }
 
-function insertedTooShallow(
-  { start, rows }: Splice,
-  lines: readonly string[],
-  { above }: FreeLines,
-): BoundaryMistake | undefined {
+function insertedTooShallow({ start, rows, lines, above }: Site): Mistake | undefined {
   const depth = depthOf(rows);
   const closesOutside = (line = ""): boolean => isCloser(line) && indentOf(line) < depth;
   let inside = start;
   while (start - inside < above && closesOutside(lines[inside - 1])) inside--;
   if (inside === start || !Number.isFinite(depth)) return undefined;
-  return {
-    change: { start: inside },
-    symptom: "its rows are indented as if inside the block",
-    remedy: "they were put there",
-  };
+  const symptom = "its rows are indented as if inside the block";
+  return { change: { start: inside }, symptom, remedy: "they were put there" };
 }

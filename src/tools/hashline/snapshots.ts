@@ -17,34 +17,30 @@ export interface Snapshot extends SnapshotRecord {
   text?: string | undefined;
 }
 
-/** One of our own edits, with its rows blanked: only their number matters. */
-interface Step {
-  from: Snapshot;
-  splices: Splice[];
-}
-
 interface History {
   byTag: Map<string, Snapshot>;
   latest?: Snapshot;
-  /** The unbroken run of our own edits that led to `latest`. */
-  steps: Step[];
+  /** The unbroken run of our own edits that led to `latest`. Their rows are blanked: only the number matters. */
+  steps: { from: Snapshot; splices: Splice[] }[];
 }
 
 export class SnapshotStore {
-  readonly #histories = new Map<string, History>();
+  private readonly histories = new Map<string, History>();
   /** Least recently used first. */
-  readonly #withText = new Set<Snapshot>();
-  #storedChars = 0;
-  readonly #onText: ((path: string, text: string) => void) | undefined;
+  private readonly withText = new Set<Snapshot>();
+  private storedChars = 0;
 
   /** `onText` is given each whole text before any part of it is shown. */
-  constructor(pastDetails: Iterable<unknown> = [], onText?: (path: string, text: string) => void) {
-    this.#onText = onText;
-    const records = z.array(recordSchema());
+  constructor(
+    pastDetails: Iterable<unknown>,
+    private readonly onText: (path: string, text: string) => void,
+  ) {
+    const shown = z.array(z.tuple([z.number(), z.number()]));
+    const records = z.array(z.object({ path: z.string(), tag: z.string(), hash: z.string(), shown }));
     for (const details of pastDetails) {
       if (!isJsonObject(details) || !details.snapshots) continue;
       for (const record of records.safeParse(details.snapshots).data ?? []) {
-        const history = this.#historyOf(record.path);
+        const history = this.historyOf(record.path);
         history.byTag.set(record.tag, record);
         history.latest = record;
       }
@@ -52,55 +48,53 @@ export class SnapshotStore {
   }
 
   find(path: string, tag: string): Snapshot | undefined {
-    return this.#histories.get(path)?.byTag.get(tag);
+    return this.histories.get(path)?.byTag.get(tag);
   }
 
   latest(path: string): Snapshot | undefined {
-    return this.#histories.get(path)?.latest;
+    return this.histories.get(path)?.latest;
   }
 
   /** The snapshot of a file as it is now. */
   observe(path: string, text: string): Snapshot {
-    const history = this.#historyOf(path);
+    const history = this.historyOf(path);
     const previous = history.latest;
-    const snapshot = this.#intern(path, text);
+    const snapshot = this.intern(path, text);
     if (snapshot !== previous) history.steps = [];
     return snapshot;
   }
 
   /** The snapshot of what our own edit made of `before`. */
   recordEdit(before: Snapshot, text: string, splices: readonly Splice[]): Snapshot {
-    const history = this.#historyOf(before.path);
+    const history = this.historyOf(before.path);
     const blanked = splices.map((splice) => ({ ...splice, rows: new Array<string>(splice.rows.length).fill("") }));
     history.steps = [...history.steps.slice(1 - MAX_STEPS), { from: before, splices: blanked }];
-    return this.#intern(before.path, text);
+    return this.intern(before.path, text);
   }
 
   /** Our own edits from `snapshot` to the latest version; undefined if anything else changed the file meanwhile. */
   editsSince(snapshot: Snapshot): Splice[][] | undefined {
-    const { steps } = this.#historyOf(snapshot.path);
+    const { steps } = this.historyOf(snapshot.path);
     const first = steps.findLastIndex(({ from }) => from === snapshot);
     return first < 0 ? undefined : steps.slice(first).map(({ splices }) => splices);
   }
 
-  #historyOf(path: string): History {
-    const history = this.#histories.get(path) ?? { byTag: new Map(), steps: [] };
-    this.#histories.set(path, history);
-    return history;
+  private historyOf(path: string): History {
+    return this.histories.getOrInsertComputed(path, () => ({ byTag: new Map(), steps: [] }));
   }
 
-  #intern(path: string, text: string): Snapshot {
-    this.#onText?.(path, text);
-    const history = this.#historyOf(path);
+  private intern(path: string, text: string): Snapshot {
+    this.onText(path, text);
+    const history = this.historyOf(path);
     const snapshot = history.latest?.text === text ? history.latest : snapshotFor(path, text, history.byTag);
     history.latest = snapshot;
-    if (!this.#withText.delete(snapshot)) this.#storedChars += text.length;
+    if (!this.withText.delete(snapshot)) this.storedChars += text.length;
     snapshot.text = text;
-    this.#withText.add(snapshot);
-    for (const oldest of this.#withText) {
-      if (this.#storedChars <= MAX_STORED_CHARS || oldest === snapshot) break;
-      this.#storedChars -= oldest.text?.length ?? 0;
-      this.#withText.delete(oldest);
+    this.withText.add(snapshot);
+    for (const oldest of this.withText) {
+      if (this.storedChars <= MAX_STORED_CHARS || oldest === snapshot) break;
+      this.storedChars -= oldest.text?.length ?? 0;
+      this.withText.delete(oldest);
       oldest.text = undefined;
     }
     return snapshot;
@@ -110,7 +104,8 @@ export class SnapshotStore {
 /** Two texts of one file never share a tag: on a collision, the next free tag is taken. */
 function snapshotFor(path: string, text: string, byTag: Map<string, Snapshot>): Snapshot {
   const hash = hashOf(text);
-  const preferred = Bun.hash.xxHash32(withoutTrailingBlanks(text));
+  // Trailing blanks are left out. The look-behind keeps a long run from being scanned again at each of its positions.
+  const preferred = Bun.hash.xxHash32(text.replace(/(?<![ \t])[ \t]+(?=\n|$)/g, ""));
   for (let probe = 0; ; probe++) {
     const tag = ((preferred + probe) % TAG_COUNT).toString(16).toUpperCase().padStart(4, "0");
     const holder = byTag.get(tag);
@@ -122,18 +117,8 @@ function snapshotFor(path: string, text: string, byTag: Map<string, Snapshot>): 
   }
 }
 
-function withoutTrailingBlanks(text: string): string {
-  // The look-behind keeps a long run of blanks from being scanned again at each of its positions.
-  return text.replace(/(?<![ \t])[ \t]+(?=\n|$)/g, "");
-}
-
 function hashOf(text: string): string {
   return Bun.SHA256.hash(text, "base64url").slice(0, 22);
-}
-
-function recordSchema(): z.ZodType<SnapshotRecord> {
-  const shown = z.array(z.tuple([z.number(), z.number()]));
-  return z.object({ path: z.string(), tag: z.string(), hash: z.string(), shown });
 }
 
 export function isSnapshotOf(snapshot: Snapshot, text: string): boolean {

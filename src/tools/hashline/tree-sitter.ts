@@ -6,10 +6,6 @@ import { indentOf } from "./brackets.ts";
 /** Nodes that start where their first statement does, so that climbing into one would take its siblings too. */
 const STATEMENT_LISTS = new Set(["block", "block_body", "body_statement", "statement_list", "then"]);
 
-export function parses(grammar: Grammar, lines: readonly string[]): Promise<boolean | undefined> {
-  return withSyntaxTree(grammar, lines, (root) => !root.hasError);
-}
-
 export function firstErrorLine(grammar: Grammar, lines: readonly string[]): Promise<number | undefined> {
   return withSyntaxTree(grammar, lines, (root) => {
     if (!root.hasError) return undefined;
@@ -21,22 +17,22 @@ export function firstErrorLine(grammar: Grammar, lines: readonly string[]): Prom
   });
 }
 
-export function blockEnds(
+export function parsedBlockEnds(
   grammar: Grammar,
   lines: readonly string[],
   openers: number[],
-): Promise<(number | undefined)[] | undefined> {
-  return withSyntaxTree(grammar, lines, (root) =>
-    openers.map((opener) => {
-      const node = outermostNodeAt(root, opener - 1, indentOf(lines[opener - 1] ?? ""));
-      if (!node || node.hasError) return undefined;
-      const { row, column } = lastNodeOfBlock(node).endPosition;
-      if (column > 0 && hasCodeFrom(root, row, column, lines[row] ?? "")) return undefined;
-      let end = column === 0 ? row : row + 1;
-      while (end > opener && !lines[end - 1]?.trim()) end--;
-      return end;
-    }),
-  );
+): Promise<[opener: number, end: number | undefined][] | undefined> {
+  return withSyntaxTree(grammar, lines, (root) => openers.map((opener) => [opener, blockEnd(root, lines, opener)]));
+}
+
+function blockEnd(root: Node, lines: readonly string[], opener: number): number | undefined {
+  const node = outermostNodeAt(root, opener - 1, indentOf(lines[opener - 1] ?? ""));
+  if (!node || node.hasError) return undefined;
+  const { row, column } = lastNodeOfBlock(node).endPosition;
+  if (column > 0 && hasCodeFrom(root, row, column, lines[row] ?? "")) return undefined;
+  let end = column === 0 ? row : row + 1;
+  while (end > opener && !lines[end - 1]?.trim()) end--;
+  return end;
 }
 
 /** Whether the line goes on with more than a separator and a comment, as `}, 1000);` does after a callback. */

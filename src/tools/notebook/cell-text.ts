@@ -1,6 +1,6 @@
 // A notebook's cells as editable text, each under a line such as `# %% [code] cell:0`.
 
-import { UserError } from "../../platform/errors.ts";
+import { refusal } from "../files/file-errors.ts";
 
 export interface TextCell {
   type: string;
@@ -26,11 +26,7 @@ export function linesToCells(lines: readonly string[], name: string): TextCell[]
     const open = cells.at(-1);
     if (percents === "%") cells.push({ type, index: index === undefined ? undefined : Number(index), lines: [] });
     else if (open) open.lines.push(percents ? line.replace("%", "") : line);
-    else if (line.trim()) {
-      throw new UserError(
-        `Nothing was changed. ${name} would have text outside any cell. Put a "# %% [code]" line above it.`,
-      );
-    }
+    else if (line.trim()) throw refusal(`${name} would have text outside any cell. Put a "# %% [code]" line above it.`);
   }
   return cells.map(({ lines: source, ...cell }) => ({ ...cell, source: source.join("\n") }));
 }

@@ -1,6 +1,6 @@
 // The patch format that OpenAI's models are trained on. It names places by their text, not by numbers.
 
-import { UserError } from "../../platform/errors.ts";
+import { refusal } from "../files/file-errors.ts";
 
 export interface PatchHunk {
   /** The lines after `@@`, such as a class and then its method, below which the hunk lies. */
@@ -34,9 +34,7 @@ export function parsePatch(input: string): FilePatch[] {
   let open: FilePatch | undefined;
   for (const [index, line] of lines.entries()) {
     const fail = (problem: string): never => {
-      throw new UserError(
-        `Nothing was changed. Patch line ${index + 1}, ${JSON.stringify(line.slice(0, 80))}: ${problem}`,
-      );
+      throw refusal(`Patch line ${index + 1}, ${JSON.stringify(line.slice(0, 80))}: ${problem}`);
     };
     const [, verb, path] = FILE.exec(line) ?? [];
     if (path) {

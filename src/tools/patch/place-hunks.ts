@@ -1,7 +1,8 @@
 // Finds a patch's hunks in a file. They come in order, and each must have only one place between its neighbours.
 
-import { UserError } from "../../platform/errors.ts";
 import { fold } from "../edit/fold.ts";
+import { refusal } from "../files/file-errors.ts";
+import { splicesOfRuns } from "../text/line-diff.ts";
 import type { Splice } from "../text/splice.ts";
 import type { PatchHunk } from "./parse-patch.ts";
 
@@ -21,7 +22,7 @@ interface Text {
 
 export function placeHunks(hunks: readonly PatchHunk[], lines: readonly string[], name: string): Splice[] {
   const fail = (index: number, problem: string): never => {
-    throw new UserError(`Nothing was changed. ${name}, hunk ${index + 1}: ${problem}`);
+    throw refusal(`${name}, hunk ${index + 1}: ${problem}`);
   };
   const indexOfAnchor = anchorFinder(lines);
   let folded: string[] | undefined;
@@ -37,19 +38,13 @@ export function placeHunks(hunks: readonly PatchHunk[], lines: readonly string[]
     // Hunks in one class or function repeat its anchor, which by then lies behind.
     const isBehind = (anchor: string): boolean =>
       hunks[index - 1]?.anchors.includes(anchor) === true && indexOfAnchor(anchor, next) < 0;
-    const hunk =
-      oldLinesOf(written).length > 0
-        ? { ...written, anchors: written.anchors.filter((anchor) => !isBehind(anchor)) }
-        : written;
+    const hasContext = oldLinesOf(written).length > 0;
+    const hunk = { ...written, anchors: written.anchors.filter((anchor) => !(hasContext && isBehind(anchor))) };
     const finder = finderFor(hunk, next);
     const place = finder(next) ?? fail(index, explainMiss(hunk, { lines, indexOfAnchor }, next));
     // The context that ends one hunk may open the next.
-    next =
-      place.end -
-      Math.max(
-        0,
-        hunk.rows.toReversed().findIndex(({ sign }) => sign !== " "),
-      );
+    const trailing = hunk.rows.toReversed().findIndex(({ sign }) => sign !== " ");
+    next = place.end - Math.max(0, trailing);
     return { hunk, place, rival: finder(place.lead + 1) };
   });
   return placed.flatMap(({ hunk, place, rival }, index) => {
@@ -116,14 +111,6 @@ function explainMiss(hunk: PatchHunk, { lines, indexOfAnchor }: Text, from: numb
 }
 
 function splicesOf({ rows }: PatchHunk, start: number): Splice[] {
-  const splices: (Splice & { rows: string[] })[] = [];
-  let at = start;
-  for (const [index, { sign, text }] of rows.entries()) {
-    if (sign !== " " && (rows[index - 1]?.sign ?? " ") === " ") splices.push({ start: at, removed: 0, rows: [] });
-    const open = splices.at(-1);
-    if (sign === "+") open?.rows.push(text);
-    else at++;
-    if (sign === "-" && open) open.removed++;
-  }
-  return splices;
+  const runs = rows.map(({ sign, text }) => ({ added: sign === "+", removed: sign === "-", value: [text] }));
+  return splicesOfRuns(runs, start);
 }

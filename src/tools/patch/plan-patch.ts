@@ -22,7 +22,7 @@ export async function planPatch(patches: readonly FilePatch[], session: ToolSess
     if (patch.kind === "add") edits.push(await addition(path, patch.rows, session));
     else if (patch.kind === "update") {
       const file = await openEditable(path, name);
-      const edit = { file, splices: placeHunks(unmasked(patch, file, session), file.lines, name), notes: [] };
+      const edit = { file, splices: placeHunks(unmasked(patch, file, session), file.lines, name) };
       const destination = session.resolve(patch.moveTo ?? patch.path);
       if (destination === path) edits.push(edit);
       else {
@@ -44,13 +44,10 @@ export async function planPatch(patches: readonly FilePatch[], session: ToolSess
 function unmasked({ hunks }: FilePatch & { kind: "update" }, file: EditableFile, session: ToolSession): typeof hunks {
   const restore = session.environment.secrets.restorerFor(file);
   // A secret may span several lines.
+  const linesOf = (text: string): string[] => restore(text).split("\n");
   return hunks.map((hunk) => ({
     ...hunk,
-    rows: hunk.rows.flatMap(({ sign, text }) =>
-      restore(text)
-        .split("\n")
-        .map((line) => ({ sign, text: line })),
-    ),
+    rows: hunk.rows.flatMap((row) => linesOf(row.text).map((text) => ({ ...row, text }))),
   }));
 }
 
@@ -63,7 +60,7 @@ async function addition(path: string, rows: string[], session: ToolSession): Pro
   if (!file) throw new UserError(`${name} cannot be created as text.`);
   const splices = [{ start: 0, removed: file.lines.length, rows }];
   const mode = modeFor(file.realPath, rows[0] ?? "", existing);
-  return { file, splices, endsWithNewline: true, notes: [], mode, isNew: !existing };
+  return { file, splices, endsWithNewline: true, mode, isNew: !existing };
 }
 
 function moved(edit: FileEdit, path: string, session: ToolSession): FileEdit {

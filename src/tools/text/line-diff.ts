@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { type ArrayChange, diffArrays } from "diff";
 import type { Splice } from "./splice.ts";
 
 /** The search is quadratic in the number of differing lines. Past this many, texts are first cut at unique lines. */
@@ -17,23 +17,21 @@ export function diffLines(before: readonly string[], after: readonly string[], o
   if (old.length === 0 && fresh.length === 0) return [];
   const whole = [{ start, removed: old.length, rows: fresh }];
   if (old.length === 0 || fresh.length === 0) return whole;
-  return shortestSplices(old, fresh, start) ?? splicesBetweenLandmarks(old, fresh, start) ?? whole;
+  const runs = diffArrays(old, fresh, { maxEditLength: MAX_EDIT_LENGTH });
+  return runs ? splicesOfRuns(runs, start) : (splicesBetweenLandmarks(old, fresh, start) ?? whole);
 }
 
-function shortestSplices(before: string[], after: string[], offset: number): Splice[] | undefined {
-  const parts = diffArrays(before, after, { maxEditLength: MAX_EDIT_LENGTH });
-  if (!parts) return undefined;
+/** The splices that runs of added, removed and unchanged lines stand for, where `offset` lines come before them. */
+export function splicesOfRuns(runs: readonly Omit<ArrayChange<string>, "count">[], offset: number): Splice[] {
   const splices: Splice[] = [];
   let position = offset;
-  for (const { added, removed, value } of parts) {
-    if (added || removed) {
-      const last = splices.at(-1);
-      const splice = last && last.start + last.removed === position ? last : { start: position, removed: 0, rows: [] };
-      if (splice !== last) splices.push(splice);
-      if (added) splice.rows = [...splice.rows, ...value];
-      else splice.removed += value.length;
-    }
-    if (!added) position += value.length;
+  let open: (Splice & { rows: string[] }) | undefined;
+  for (const { added, removed, value } of runs) {
+    open = added || removed ? (open ?? { start: position, removed: 0, rows: [] }) : undefined;
+    if (open && open !== splices.at(-1)) splices.push(open);
+    if (added) open?.rows.push(...value);
+    else position += value.length;
+    if (open) open.removed = position - open.start;
   }
   return splices;
 }

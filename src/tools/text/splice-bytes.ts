@@ -12,7 +12,7 @@ export interface TextChange {
 
 export function spliceBytes(file: DecodedText, { splices, endsWithNewline }: TextChange, name: string): Buffer {
   const { body, encode, toBytes } = codeUnitsOf(file);
-  const original = new StoredLines(body, file.endsLinesWithCr ? "\r" : "\n");
+  const original = storedLines(body, file.endsLinesWithCr ? "\r" : "\n");
   const refuse = (character: string): never => {
     throw new UserError(whyUnstorable(character, file, name));
   };
@@ -31,45 +31,31 @@ export function spliceBytes(file: DecodedText, { splices, endsWithNewline }: Tex
     }
     next = start + removed;
   }
-  const rest = original.slice(next, original.count);
+  const rest = original.slice(next, Infinity);
   if (endsWithNewline ?? (file.text === "" || file.text.endsWith("\n"))) return toBytes(result + rest);
   // The ending that the last line was lent is known; a pattern could take a CR of the line's own with it.
   return toBytes(
-    rest ? result + rest.slice(0, -original.endingOf(original.count).length) : result.replace(/(\r?\n|\r)$/, ""),
+    rest ? result + rest.slice(0, -original.endingOf(Infinity).length) : result.replace(/(\r?\n|\r)$/, ""),
   );
 }
 
-/** A file's lines with their endings. A last line without one is lent its neighbour's, in case lines follow it. */
-class StoredLines {
-  readonly #separator: string;
-  readonly #endings: string[] = [];
-  readonly #starts = [0];
-  readonly #body: string;
-
-  constructor(body: string, separator: "\n" | "\r") {
-    this.#separator = separator;
-    for (let at = body.indexOf(separator); at >= 0; at = body.indexOf(separator, at + 1)) {
-      this.#endings.push(separator === "\n" && body[at - 1] === "\r" ? "\r\n" : separator);
-      this.#starts.push(at + 1);
-    }
-    const isUnended = this.#starts.at(-1) !== body.length;
-    this.#body = isUnended ? body + this.endingOf(this.count) : body;
-    if (isUnended) this.#starts.push(this.#body.length);
-  }
-
-  get count(): number {
-    return this.#starts.length - 1;
-  }
-
+interface StoredLines {
   /** Counted from 0, without line `to`. */
-  slice(from: number, to: number): string {
-    return this.#body.slice(this.#starts[from], this.#starts[to]);
-  }
-
+  slice(from: number, to: number): string;
   /** The ending of this line, or of the nearest one that has its own. */
-  endingOf(line: number): string {
-    return this.#endings[Math.max(0, line)] ?? this.#endings.at(-1) ?? this.#separator;
-  }
+  endingOf(line: number): string;
+}
+
+/** A file's lines with their endings. A last line without one is lent its neighbour's, in case lines follow it. */
+function storedLines(body: string, separator: "\n" | "\r"): StoredLines {
+  const starts = [0];
+  for (let at = body.indexOf(separator); at >= 0; at = body.indexOf(separator, at + 1)) starts.push(at + 1);
+  const endingOf = (line: number): string => {
+    const end = starts[Math.max(0, line) + 1] ?? starts.at(-1);
+    return body.endsWith("\r\n", end) ? "\r\n" : separator;
+  };
+  const ended = starts.at(-1) === body.length ? body : body + endingOf(Infinity);
+  return { slice: (from, to) => ended.slice(starts[from] ?? ended.length, starts[to]), endingOf };
 }
 
 function whyUnstorable(character: string, { encoding }: DecodedText, name: string): string {

@@ -12,7 +12,7 @@ export interface Splice {
 }
 
 /** Lines that an edit leaves alone, with the number of lines before them in the old text and in the new. */
-export interface KeptRun {
+interface KeptRun {
   oldStart: number;
   newStart: number;
   length: number;
@@ -25,6 +25,11 @@ export function inApplyOrder<T extends Splice>(splices: readonly T[]): T[] {
     return leadsNext ? 1 : 0;
   };
   return splices.toSorted((a, b) => a.start - b.start || rank(a) - rank(b));
+}
+
+export function findOverlap<T extends Splice>(ordered: readonly T[]): T[] | undefined {
+  const index = ordered.findIndex(({ start, removed }, at) => (ordered[at + 1]?.start ?? Infinity) < start + removed);
+  return index < 0 ? undefined : ordered.slice(index, index + 2);
 }
 
 export function spliceLines(lines: readonly string[], splices: readonly Splice[]): string[] {
