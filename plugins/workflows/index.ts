@@ -1,12 +1,14 @@
 // Workflows in a session: the `workflow` tool, /workflow, /workflows and F2. All but their names loads on first use.
 
 import { type Contributions, type ExtensionAPI, type ExtensionContext, textResult } from "atomic-agent/plugin";
+import * as z from "zod";
 import { NOTICE_TYPE, renderNotice } from "./chat/cards.ts";
 import type { Chat } from "./chat/commands.ts";
 import { DESCRIPTION, PARAMETERS } from "./chat/declaration.ts";
 import type { SessionRuns } from "./chat/session-runs.ts";
 
 export const contributes: Contributions = {
+  resources: ["workflows"],
   subcommands: {
     workflow: {
       usage: "<verb>",
@@ -25,6 +27,7 @@ export const contributes: Contributions = {
 
 export default function workflows(pi: ExtensionAPI): void {
   if (pi.child) return;
+  pi.registerSettings("workflows", z.array(z.string()).default([]));
   let session: ExtensionContext | undefined;
   let opened: Promise<SessionRuns> | undefined;
   const commands = (): Promise<typeof import("./chat/commands.ts")> => import("./chat/commands.ts");

@@ -6,7 +6,7 @@ import { jsonSchemas } from "./json-schemas.ts";
 /** Each generated file's path and contents. A test fails when a committed one differs. */
 export async function generatedFiles(): Promise<Map<string, string>> {
   const files = new Map([[join(ROOT, "src/sdk/rpc-client.generated.js"), await withoutTypes("src/sdk/rpc-client.ts")]]);
-  for (const [name, schema] of jsonSchemas()) files.set(join(ROOT, "schemas", name), await formatted(schema));
+  for (const [name, schema] of await jsonSchemas()) files.set(join(ROOT, "schemas", name), await formatted(schema));
   return files;
 }
 

@@ -1,15 +1,22 @@
 // JSON Schemas of the files that users write, for their editors.
 
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import * as z from "zod";
+import { Settings as SubagentSettings } from "../../plugins/subagents/definitions/catalog.ts";
 import { modelsFileSchema } from "../../src/providers/catalog/provider-config.ts";
 import { themeFileSchema } from "../../src/render/theme/theme-file.ts";
 import { FALLBACK_TOKENS, REQUIRED_TOKENS } from "../../src/render/theme/tokens.ts";
 import { settingsSchema } from "../../src/runtime/config/settings.ts";
+import { SettingsManager } from "../../src/runtime/config/settings-manager.ts";
+import { createAgentSessionServices } from "../../src/sdk/services.ts";
 import { ACTIONS } from "../../src/ui/keys/actions.ts";
 
 /** By file name. */
-export function jsonSchemas(): Map<string, object> {
-  const schemas = { settings: settingsSchema, models: modelsFileSchema, theme: theme(), keybindings: keybindings() };
+export async function jsonSchemas(): Promise<Map<string, object>> {
+  const settings = settingsSchema.extend(await pluginSettings());
+  const schemas = { settings, models: modelsFileSchema, theme: theme(), keybindings: keybindings() };
   return new Map(
     Object.entries(schemas).map(([name, schema]) => [
       `${name}.schema.json`,
@@ -21,6 +28,24 @@ export function jsonSchemas(): Map<string, object> {
       }),
     ]),
   );
+}
+
+/** The keys that the bundled plugins register. */
+async function pluginSettings(): Promise<Record<string, z.ZodType>> {
+  const empty = mkdtempSync(join(tmpdir(), "atomic-schemas-"));
+  try {
+    const services = await createAgentSessionServices({
+      cwd: empty,
+      agentDir: empty,
+      settingsManager: SettingsManager.inMemory(),
+    });
+    const registered = (await services.takeHost()).extensions.flatMap(({ settings }) => [...settings]);
+    // This one is registered only when an agent is first looked for.
+    registered.push(["subagents", SubagentSettings]);
+    return Object.fromEntries(registered.map(([key, schema]) => [key, schema.optional()]));
+  } finally {
+    rmSync(empty, { recursive: true });
+  }
 }
 
 /** zod leaves out the default of a value that is transformed; ours are all things that a file may say too. */

@@ -13,16 +13,12 @@ export {
 export type { CompactionResult } from "../runtime/compaction/ports.ts";
 export type { SettingsPatch } from "../runtime/config/settings.ts";
 export { SettingsManager } from "../runtime/config/settings-manager.ts";
-export {
-  DefaultResourceLoader,
-  type ResourceLoader,
-  type ResourceLoaderOptions,
-  type Resources,
-} from "../runtime/resources/resource-loader.ts";
+export type { ResourceLoader, ResourceLoaderOptions, Resources } from "../runtime/resources/resource-loader.ts";
 export type { SessionInfo } from "../runtime/session/catalog/session-info.ts";
 export { SessionExistsError } from "../runtime/session/catalog/transfer.ts";
 export { SessionBusyError } from "../runtime/session/file/lock.ts";
 export { SessionManager } from "../runtime/session/session-manager.ts";
+export { DefaultResourceLoader } from "./bundled-plugins.ts";
 export {
   type CreateAgentSessionOptions,
   type CreateAgentSessionResult,

@@ -4,19 +4,14 @@ import { resolve } from "node:path";
 import { getAgentDir } from "../platform/paths.ts";
 import { ModelRuntime } from "../providers/model-runtime.ts";
 import { SettingsManager } from "../runtime/config/settings-manager.ts";
-import { decideTrust, type TrustPrompt, TrustStore } from "../runtime/config/trust.ts";
+import { decideTrust, type TrustPrompt } from "../runtime/config/trust.ts";
 import type { HostOptions } from "../runtime/extensions/bindings.ts";
 import type { Frontend } from "../runtime/extensions/frontend.ts";
 import { ExtensionHost } from "../runtime/extensions/host.ts";
 import type { ExtensionSource } from "../runtime/extensions/source.ts";
 import { filesNeedingTrust } from "../runtime/resources/files-needing-trust.ts";
-import {
-  DefaultResourceLoader,
-  NO_RESOURCES,
-  type ResourceLoader,
-  type ResourceLoaderOptions,
-} from "../runtime/resources/resource-loader.ts";
-import { bundledPlugins, type PluginChoice } from "./bundled-plugins.ts";
+import { NO_RESOURCES, type ResourceLoader, type ResourceLoaderOptions } from "../runtime/resources/resource-loader.ts";
+import { bundledPlugins, DefaultResourceLoader, type PluginChoice } from "./bundled-plugins.ts";
 import { lazily } from "./lazily.ts";
 
 export interface ServicesOptions extends Pick<HostOptions, "child" | "shared"> {
@@ -61,82 +56,56 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
     options.resourceLoader ??
     new DefaultResourceLoader({ ...options.resourceLoaderOptions, cwd, agentDir, settingsManager });
 
-  const { child, shared, extensions = [], plugins } = options;
-  const hostOptions = { cwd, agentDir, settings: settingsManager, models: modelRuntime, resources: resourceLoader };
-  const newHost = (): ExtensionHost => new ExtensionHost({ ...hostOptions, provideModules, child, shared });
+  const { child, shared, extensions = [], plugins, loadedHost } = options;
+  const parts = { cwd, agentDir, settings: settingsManager, models: modelRuntime, resources: resourceLoader };
+  const hostOptions = { ...parts, provideModules, child, shared };
   // A child is given its parent's plugins, in their order.
   const bundled = child ? [] : bundledPlugins(plugins);
-  let spare: ExtensionHost | undefined = options.loadedHost?.adopt({ ...hostOptions, provideModules }) ?? newHost();
+  const sources = (): ExtensionSource[] => [...resourceLoader.current.extensions, ...extensions, ...bundled];
+  let spare: ExtensionHost | undefined = loadedHost?.adopt(hostOptions) ?? new ExtensionHost(hostOptions);
 
-  const withheld = await settleTrust({ cwd, agentDir, settingsManager, resourceLoader, host: spare }, options);
-  await spare.load([...resourceLoader.current.extensions, ...extensions, ...bundled]);
+  const withheld = await settleTrust(spare, hostOptions, sources, options);
+  await spare.load(sources());
 
   async function takeHost(extra: readonly ExtensionSource[] = []): Promise<ExtensionHost> {
-    const ready = spare;
+    const host = spare ?? new ExtensionHost(hostOptions);
+    const isReady = host === spare && extra.length === 0;
     spare = undefined;
-    if (ready && extra.length === 0) return ready;
-    const host = ready ?? newHost();
-    await host.load([...extra, ...resourceLoader.current.extensions, ...extensions, ...bundled]);
+    if (!isReady) await host.load([...extra, ...sources()]);
     return host;
   }
-  return {
-    cwd,
-    agentDir,
-    modelRuntime,
-    settingsManager,
-    resourceLoader,
-    withheld,
-    isChild: child !== undefined,
-    takeHost,
-  };
+  const isChild = child !== undefined;
+  return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, withheld, isChild, takeHost };
 }
 
 /** Only a user's own file needs the module table. */
 export const provideModules = lazily(async () => (await import("./modules.ts")).provideModules);
 
-type TrustSubjects = Pick<AgentSessionServices, "cwd" | "agentDir" | "settingsManager" | "resourceLoader"> & {
-  host: ExtensionHost;
-};
-
 /** Decides whether the project is trusted, and has the resources found accordingly. Returns what is withheld. */
-async function settleTrust(subjects: TrustSubjects, options: ServicesOptions): Promise<string[]> {
-  const { cwd, agentDir, settingsManager: settings, resourceLoader, host } = subjects;
-  const findResources = async (): Promise<void> => {
-    if (resourceLoader.current === NO_RESOURCES) await resourceLoader.reload();
-  };
-  const override = options.projectTrusted ?? (settings.projectTrusted || undefined);
-  const contextFiles = !options.resourceLoaderOptions?.noContextFiles;
-  const findGated = async (): Promise<string[]> => {
-    await findResources();
-    const sources = [
-      ...resourceLoader.current.extensions,
-      ...(options.extensions ?? []),
-      ...bundledPlugins(options.plugins),
-    ];
-    return filesNeedingTrust(cwd, agentDir, await host.contributions(sources), { contextFiles });
-  };
-  const gated = override === undefined ? await findGated() : [];
-
-  // The user's own extensions may answer, so they load before anything of the project's.
-  const askExtensions: TrustPrompt = async () => {
-    await host.load(resourceLoader.current.extensions);
-    if (options.trustFrontend) host.attach(options.trustFrontend);
-    const answer = await host.emit({ type: "project_trust", cwd });
-    return answer && { trusted: answer.trusted === "yes", saveFor: answer.remember ? cwd : undefined };
-  };
-  const policy = settings.values.defaultProjectTrust;
-  const trusted = await decideTrust({
-    cwd,
-    gated,
-    store: new TrustStore(agentDir),
-    policy,
-    override,
-    askExtensions,
-    askUser: options.askTrust,
-  });
-
-  const changed = trusted !== settings.projectTrusted;
+async function settleTrust(
+  host: ExtensionHost,
+  place: HostOptions,
+  sources: () => ExtensionSource[],
+  { projectTrusted, resourceLoaderOptions, trustFrontend, askTrust }: ServicesOptions,
+): Promise<string[]> {
+  const { cwd, agentDir, settings, resources } = place;
+  const wasTrusted = settings.projectTrusted;
+  let trusted = projectTrusted ?? (wasTrusted || undefined);
+  let gated: string[] = [];
+  if (trusted === undefined) {
+    if (resources.current === NO_RESOURCES) await resources.reload();
+    const contextFiles = !resourceLoaderOptions?.noContextFiles;
+    gated = filesNeedingTrust(cwd, agentDir, await host.contributions(sources()), { contextFiles });
+    // The user's own extensions may answer, so they load before anything of the project's.
+    const askExtensions: TrustPrompt = async () => {
+      await host.load(resources.current.extensions);
+      if (trustFrontend) host.attach(trustFrontend);
+      const answer = await host.emit({ type: "project_trust", cwd });
+      return answer && { trusted: answer.trusted === "yes", saveFor: answer.remember ? cwd : undefined };
+    };
+    trusted = await decideTrust(place, gated, askExtensions, askTrust);
+  }
   settings.setProjectTrusted(trusted);
-  await (changed ? resourceLoader.reload() : findResources());
+  if (trusted !== wasTrusted || resources.current === NO_RESOURCES) await resources.reload();
   return trusted ? [] : gated;
 }

@@ -34,6 +34,30 @@ test("the files that extensions declare make a project need trust", async () => 
   expect(stderr).toContain("left out: .pi/targets/a.txt, .deploy, .mcp.json, .agents/a.md.");
 });
 
+test("an extension's own kind of resource is found in folders, settings and packages, and needs trust", async () => {
+  const off = { extensions: [], skills: [], prompts: [], themes: [], workflows: [] };
+  const packages = [
+    { source: "../../../pack", recipes: ["!old.ts"] },
+    { source: "../../../removed", ...off },
+  ];
+  using w = new Workspace({ settings: { recipes: ["listed.ts", "-recipes/off.ts"], packages } });
+  const list = 'console.error(pi.getResourcePaths("recipes").map(({ path }) => path.split("/").at(-1)).join(" "))';
+  install(w, "cook", `pi.on("session_start", () => ${list})`, contributing('{ resources: ["recipes"] }'));
+  for (const file of ["listed.ts", "recipes/own.ts", "recipes/off.ts", "recipes/notes.md"]) w.config(file, "");
+  w.write("../pack/package.json", '{ "atomic": { "recipes": ["lib"] } }');
+  for (const file of [
+    ".atomic/recipes/local.ts",
+    "../pack/lib/new.ts",
+    "../pack/lib/old.ts",
+    "../removed/recipes/gone.ts",
+  ])
+    w.write(file, "");
+  expect((await w.run(["-p", "go", "--approve"])).stderr).toBe("local.ts listed.ts own.ts new.ts\n");
+  const { stderr } = await w.run(["-p", "go"]);
+  expect(stderr).toContain("left out: .atomic/recipes.");
+  expect(stderr).not.toContain("local.ts");
+});
+
 test("wrong contributions are a failure to load", async () => {
   using w = new Workspace();
   install(w, "deploy", "", contributing('{ projectFiles: ".deploy" }'));

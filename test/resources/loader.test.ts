@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { SettingsManager } from "../../src/runtime/config/settings-manager.ts";
 import { filesNeedingTrust } from "../../src/runtime/resources/files-needing-trust.ts";
-import { DefaultResourceLoader } from "../../src/runtime/resources/resource-loader.ts";
+import { bundledPlugins, DefaultResourceLoader } from "../../src/sdk/bundled-plugins.ts";
 import { Workspace } from "../support/workspace.ts";
 
 const skill = (description: string, more = "") => `---\ndescription: ${description}\n${more}---\nBody`;
@@ -17,6 +17,7 @@ async function load(w: Workspace, { trusted = true, cwd = w.project, ...options 
   const { current } = loader;
   return {
     ...current,
+    workflowPaths: loader.find("workflows"),
     extensions: current.extensions.map(({ sourceInfo }) =>
       relative(w.root, sourceInfo.path).replace("home/.atomic/agent", "~"),
     ),
@@ -98,7 +99,8 @@ test("nothing of an untrusted project loads, and all of it is named as gated", a
     ].map(({ length }) => length);
   expect(counts(await load(w))).toEqual([2, 2, 1, 1, 1, 1, 1, 1]);
   expect(counts(await load(w, { trusted: false }))).toEqual([0, 0, 0, 0, 0, 0, 0, 0]);
-  const gated = filesNeedingTrust(w.project, w.agentDir, []);
+  const contributions = bundledPlugins().map(({ module }) => module.contributes ?? {});
+  const gated = filesNeedingTrust(w.project, w.agentDir, contributions);
   expect(Object.keys(files).filter((file) => !gated.some((path) => join(w.project, file).startsWith(path)))).toEqual(
     [],
   );

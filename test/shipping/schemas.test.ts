@@ -25,6 +25,8 @@ test.each([
   ["settings", {}],
   ["settings", settingsSchema.parse({})],
   ["settings", { httpIdleTimeoutMs: "5m", packages: ["npm:a", { source: "npm:b" }], anExtensionsKey: 1 }],
+  ["settings", { permissions: { deny: ["Bash(rm:*)"] }, verify: "npm test", subagents: { disableBuiltins: true } }],
+  ["settings", { hooks: { Stop: [{ hooks: [{ type: "command", command: "true" }] }] }, lsp: {}, workflows: ["a.ts"] }],
   ["models", { providers: { local: { baseUrl: "http://localhost/v1", models: [{ id: "a", cost: { input: 1 } }] } } }],
   ["keybindings", Object.fromEntries(Object.entries(ACTIONS).map(([id, { keys }]) => [id, keys]))],
   ["keybindings", { "app.exit": "ctrl+q" }],
@@ -36,12 +38,23 @@ test.each([
 test.each([
   ["settings", "/steeringMode", { steeringMode: "some" }],
   ["settings", "/retry/maxRetries", { retry: { maxRetries: -1 } }],
+  ["settings", "/permissions/mode", { permissions: { mode: "some" } }],
+  ["settings", "/hooks/Stop/0/hooks/0", { hooks: { Stop: [{ hooks: [{ type: "command" }] }] } }],
   ["models", "/providers/local/models/0", { providers: { local: { models: [{ name: "no id" }] } } }],
   ["keybindings", "/app.exit", { "app.exit": 4 }],
   ["theme", "/colors", { ...dark, colors: { accent: "#ffffff" } }],
   ["theme", "/colors/accent", { ...dark, colors: { ...dark.colors, accent: 256 } }],
 ])("a wrong %s file is caught at %s", (name, path, file) => {
   expect(fault(name, file)).toBe(path);
+});
+
+test("every key that a bundled plugin registers is in the settings schema", () => {
+  const sources = [...new Bun.Glob("plugins/**/*.ts").scanSync(ROOT)].map((path) =>
+    readFileSync(join(ROOT, path), "utf8"),
+  );
+  const keys = [...sources.join().matchAll(/registerSettings\(\s*"(\w+)"/g)].map(([, key]) => key);
+  expect(keys).toContain("permissions");
+  expect(Object.keys(json("schemas/settings.schema.json").properties)).toEqual(expect.arrayContaining(keys));
 });
 
 test("an editor is told the defaults", () => {

@@ -21,7 +21,7 @@ const MAX_DEPTH = 8;
 const SKIPPED = /^(\.|node_modules$)/;
 
 const Override = AgentConfig.extend({ systemPrompt: z.string().optional(), disabled: z.boolean().optional() });
-const Settings = z.object({
+export const Settings = z.object({
   disableBuiltins: z.boolean().default(false),
   agentOverrides: z.record(z.string(), Override).default({}),
 });

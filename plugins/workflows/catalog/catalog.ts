@@ -156,7 +156,7 @@ function workflowsIn(
 
 /** Strongest first. */
 function sourcesOf(pi: ExtensionAPI, { named }: Config): Source[] {
-  const found = pi.getWorkflowPaths().map((info) => ({ path: info.path, scope: scopeOf(info) }));
+  const found = pi.getResourcePaths("workflows").map((info) => ({ path: info.path, scope: scopeOf(info) }));
   const sources = [...named, ...found.filter(({ path }) => !named.some((other) => other.path === path))];
   return sources.sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope));
 }

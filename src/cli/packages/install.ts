@@ -7,7 +7,8 @@ import { contentsOf } from "../../runtime/resources/packages/contents.ts";
 import { installPathOf } from "../../runtime/resources/packages/locations.ts";
 import { PackageList } from "../../runtime/resources/packages/package-list.ts";
 import { identityOf, parsePackageSource, withoutCredentials } from "../../runtime/resources/packages/source.ts";
-import { RESOURCE_KINDS } from "../../runtime/resources/source-info.ts";
+import { listIn } from "../../runtime/resources/source-info.ts";
+import { RESOURCE_KINDS } from "../../sdk/bundled-plugins.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
 import { helpOf, Invocation, say } from "./invocation.ts";
 
@@ -54,17 +55,15 @@ async function install(written: string, list: PackageList, invocation: Invocatio
 
 /** Filters are kept, unless they leave nothing of the package, as they do after `remove` of one of pi's. */
 function choicesIn(entry: FullEntry | undefined): Partial<FullEntry> {
-  if (!entry || RESOURCE_KINDS.every((kind) => entry[kind]?.length === 0)) return {};
+  if (!entry || RESOURCE_KINDS.every((kind) => listIn(entry, kind)?.length === 0)) return {};
   return { ...entry, autoload: undefined };
 }
 
 function summarize(root: string): string {
   const problems = new DiagnosticCollector();
-  const contents = contentsOf(root, problems);
+  const contents = Map.groupBy(contentsOf(root, RESOURCE_KINDS, problems), ({ kind }) => kind);
   problems.diagnostics.forEach(reportDiagnostic);
-  const counts = RESOURCE_KINDS.filter((kind) => contents[kind].length > 0).map((kind) =>
-    plural(contents[kind].length, kind.slice(0, -1)),
-  );
+  const counts = [...contents].map(([kind, files]) => plural(files.length, kind.slice(0, -1)));
   return counts.join(", ") || "it contains no extension, skill, prompt, theme or workflow. Check the name.";
 }
 

@@ -18,6 +18,7 @@ import {
 import { Installer } from "../../runtime/resources/packages/install/installer.ts";
 import { identityOf, parsePackageSource, withoutCredentials } from "../../runtime/resources/packages/source.ts";
 import { trustOverrideOf } from "../options.ts";
+import { RESOURCE_KINDS } from "../../sdk/bundled-plugins.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
 import { stdout } from "../stdout.ts";
 
@@ -74,7 +75,7 @@ export class Invocation {
     const [cwd, agentDir] = [process.cwd(), getAgentDir()];
     ({ values: this.flags, positionals: this.sources } = parse(argv, help, sources));
     this.settings = settingsWithSavedTrust(cwd, agentDir, trustOverrideOf(this.flags));
-    this.roots = resourceRootsOf(cwd, agentDir, this.settings.projectTrusted);
+    this.roots = resourceRootsOf(cwd, agentDir, this.settings.projectTrusted, RESOURCE_KINDS);
   }
 
   /** The scope to change. The folders of an untrusted project could lead anywhere, so nothing is written in them. */

@@ -2,7 +2,6 @@ import { abbreviateHome } from "../../platform/paths.ts";
 import { type ConfiguredPackage, mayLoad } from "../../runtime/resources/packages/configured.ts";
 import { versionOf } from "../../runtime/resources/packages/manifest.ts";
 import { identityOf, isPinned } from "../../runtime/resources/packages/source.ts";
-import { RESOURCE_KINDS } from "../../runtime/resources/source-info.ts";
 import { helpOf, Invocation, say } from "./invocation.ts";
 
 export const HELP = helpOf("list\nLists your packages and a trusted project's, with their locations.\n");
@@ -28,7 +27,7 @@ export async function run(argv: string[]): Promise<number> {
 
 function describe(configured: ConfiguredPackage, remark?: string): string {
   const { source, entry, deltas, installed } = configured;
-  const filtered = [entry, ...deltas].some((each) => RESOURCE_KINDS.some((kind) => each[kind]));
+  const filtered = [entry, ...deltas].some((each) => configured.kinds.some((kind) => each[kind]));
   const notes = [
     installed ? versionOf(installed.root) : "not installed",
     installed?.fits === false && "not the requested version",

@@ -1,7 +1,6 @@
 import { abbreviateHome } from "../../platform/paths.ts";
 import type { ConfiguredPackage } from "../../runtime/resources/packages/configured.ts";
 import { PackageList } from "../../runtime/resources/packages/package-list.ts";
-import { byKind } from "../../runtime/resources/source-info.ts";
 import { helpOf, Invocation, noSuchPackage, packagesNamed, say } from "./invocation.ts";
 
 export const HELP = helpOf(`remove <source>... [-l]
@@ -33,7 +32,10 @@ async function remove({ source, entry }: ConfiguredPackage, list: PackageList, i
   const written = list.spell(source, entry.source);
   const [inherited] = packagesNamed(written, invocation.packagesOf(list.scope), list.home);
   if (!inherited) return say(`Removed ${entry.source}`);
-  await list.change(source, () => ({ source: written, ...byKind(() => []) }));
+  await list.change(source, () => ({
+    source: written,
+    ...Object.fromEntries(inherited.kinds.map((kind) => [kind, []])),
+  }));
   say(
     `Turned off ${entry.source}. It stays in ${abbreviateHome(inherited.listedIn)}, because atomic does not change pi's files.`,
   );

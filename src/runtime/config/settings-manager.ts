@@ -23,11 +23,15 @@ interface SettingsStore {
 
 /** The settings in force: the user's files, under those of the project once it is trusted. */
 export class SettingsManager {
-  readonly #store: SettingsStore;
-  readonly #changes = new Emitter<Settings>();
-  #projectTrusted: boolean;
-  #overrides: JsonObject = {};
-  #state: MergedSettings;
+  /** This and the next two are replaced by each `reload`. */
+  values!: Settings;
+  /** The merged files with every key, known or not. */
+  raw!: JsonObject;
+  /** The files that exist, weakest first. */
+  layers!: readonly SettingsLayer[];
+  /** What `applyOverrides` has set. */
+  overrides: JsonObject = {};
+  private readonly changes = new Emitter<Settings>();
 
   static create(cwd = process.cwd(), agentDir = getAgentDir(), { projectTrusted = false } = {}): SettingsManager {
     return new SettingsManager(fileStore(cwd, agentDir), projectTrusted);
@@ -37,24 +41,11 @@ export class SettingsManager {
     return new SettingsManager(memoryStore(settings), false);
   }
 
-  private constructor(store: SettingsStore, projectTrusted: boolean) {
-    this.#store = store;
-    this.#projectTrusted = projectTrusted;
-    this.#state = merge(store.read(projectTrusted), {});
-  }
-
-  get values(): Settings {
-    return this.#state.values;
-  }
-
-  /** The merged files with every key, known or not. */
-  get raw(): JsonObject {
-    return this.#state.raw;
-  }
-
-  /** The files that exist, weakest first. */
-  get layers(): readonly SettingsLayer[] {
-    return this.#state.layers;
+  private constructor(
+    private readonly store: SettingsStore,
+    private trusted: boolean,
+  ) {
+    this.reload();
   }
 
   get diagnostics(): Diagnostic[] {
@@ -62,27 +53,22 @@ export class SettingsManager {
   }
 
   get projectTrusted(): boolean {
-    return this.#projectTrusted;
-  }
-
-  /** What `applyOverrides` has set. */
-  get overrides(): JsonObject {
-    return this.#overrides;
+    return this.trusted;
   }
 
   subscribe(listener: (settings: Settings) => void): Unsubscribe {
-    return this.#changes.subscribe(listener);
+    return this.changes.subscribe(listener);
   }
 
   setProjectTrusted(trusted: boolean): void {
-    if (trusted === this.#projectTrusted) return;
-    this.#projectTrusted = trusted;
+    if (trusted === this.trusted) return;
+    this.trusted = trusted;
     this.reload();
   }
 
   /** Changes settings for this process alone, over every file. */
   applyOverrides(patch: SettingsPatch): void {
-    this.#overrides = mergeSettings(this.#overrides, patch);
+    this.overrides = mergeSettings(this.overrides, patch);
     this.reload();
   }
 
@@ -93,25 +79,16 @@ export class SettingsManager {
 
   /** Rewrites a file from its contents as they are under the lock. */
   async update(scope: SettingsScope, change: SettingsChange): Promise<void> {
-    await this.#store.update(scope, change);
+    await this.store.update(scope, change);
     this.reload();
   }
 
   reload(): void {
-    this.#state = merge(this.#store.read(this.#projectTrusted), this.#overrides);
-    this.#changes.emit(this.values);
+    this.layers = this.store.read(this.trusted);
+    this.raw = [...this.layers.map((layer) => layer.raw), this.overrides].reduce(stack, {});
+    this.values = settingsSchema.parse(this.raw);
+    this.changes.emit(this.values);
   }
-}
-
-interface MergedSettings {
-  layers: SettingsLayer[];
-  raw: JsonObject;
-  values: Settings;
-}
-
-function merge(layers: SettingsLayer[], overrides: JsonObject): MergedSettings {
-  const raw = [...layers.map((layer) => layer.raw), overrides].reduce(stack, {});
-  return { layers, raw, values: settingsSchema.parse(raw) };
 }
 
 /** A tool list of only `+name` and `-name` edits the list beneath it instead of replacing it. */

@@ -28,14 +28,13 @@ export type QueueMode = (typeof QUEUE_MODES)[number];
 
 const packageEntry = z.union([
   z.string(),
-  z.object({
+  z.looseObject({
     source: z.string(),
     autoload: z.boolean().optional(),
     extensions: list.optional(),
     skills: list.optional(),
     prompts: list.optional(),
     themes: list.optional(),
-    workflows: list.optional(),
   }),
 ]);
 export type PackageEntry = z.infer<typeof packageEntry>;
@@ -112,7 +111,6 @@ const resources = {
   skills: list.default([]),
   prompts: list.default([]),
   themes: list.default([]),
-  workflows: list.default([]),
   enableSkillCommands: flag(true),
   npmCommand: list.optional(),
 };

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import * as z from "zod";
 import { readJsonFile, updateJsonFile } from "../../platform/json-file.ts";
 import { ancestorsOf, canonicalPath } from "../../platform/paths.ts";
-import type { Settings } from "./settings.ts";
 import { SettingsManager } from "./settings-manager.ts";
 
 const decisionsSchema = z.record(z.string(), z.boolean().nullable());
@@ -51,17 +50,6 @@ export interface TrustAnswer {
 /** Asks whether to load `gated`, the project's files that need trust. Undefined is no answer. */
 export type TrustPrompt = (cwd: string, gated: readonly string[]) => Promise<TrustAnswer | undefined>;
 
-export interface TrustQuestion {
-  cwd: string;
-  gated: readonly string[];
-  store: TrustStore;
-  policy: Settings["defaultProjectTrust"];
-  /** `--approve` or `--no-approve`. */
-  override?: boolean;
-  askExtensions?: TrustPrompt;
-  askUser?: TrustPrompt;
-}
-
 /** For a command that asks nobody: only `override`, a saved decision or the user's policy makes the project count. */
 export function settingsWithSavedTrust(cwd: string, agentDir: string, override?: boolean): SettingsManager {
   const settings = SettingsManager.create(cwd, agentDir);
@@ -70,20 +58,22 @@ export function settingsWithSavedTrust(cwd: string, agentDir: string, override?:
   return settings;
 }
 
-export async function decideTrust(question: TrustQuestion): Promise<boolean> {
-  const { cwd, gated, store, policy, override, askExtensions, askUser } = question;
-  if (override !== undefined) return override;
-
-  // An empty project is not thereby trusted: files could arrive in it before the next reload.
+/** Extensions are asked first, then the saved decisions, the user's policy, and last the user. */
+export async function decideTrust(
+  { cwd, agentDir, settings }: { cwd: string; agentDir: string; settings: SettingsManager },
+  gated: readonly string[],
+  askExtensions: TrustPrompt,
+  askUser: TrustPrompt | undefined,
+): Promise<boolean> {
+  const store = new TrustStore(agentDir);
+  const policy = settings.values.defaultProjectTrust;
   const saved = store.find(cwd)?.trusted;
-  if (gated.length === 0) return saved ?? policy === "always";
-
-  const settle = async (answer: TrustAnswer | undefined): Promise<boolean | undefined> => {
+  const ask = async (prompt: TrustPrompt | undefined): Promise<boolean | undefined> => {
+    // An empty project is not thereby trusted: files could arrive in it before the next reload.
+    const answer = gated.length > 0 ? await prompt?.(cwd, gated) : undefined;
     if (answer?.saveFor !== undefined) await store.save(answer.saveFor, answer.trusted);
     return answer?.trusted;
   };
-  const decided = (await settle(await askExtensions?.(cwd, gated))) ?? saved;
-  if (decided !== undefined) return decided;
-  if (policy !== "ask") return policy === "always";
-  return (await settle(await askUser?.(cwd, gated))) ?? false;
+  const decided = (await ask(askExtensions)) ?? saved;
+  return decided ?? (await ask(policy === "ask" ? askUser : undefined)) ?? policy === "always";
 }

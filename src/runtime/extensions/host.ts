@@ -9,9 +9,8 @@ import { type Command, mergeCommands } from "./commands.ts";
 import { replacedContextOf } from "./contexts.ts";
 import { setTerminalHost } from "./current-session.ts";
 import { type BoundaryEvent, type BoundaryType, runBoundaryHandlers } from "./dispatch/boundary.ts";
-import { Listener } from "./dispatch/listener.ts";
 import { dispatch, type Outcome, type PlainType } from "./dispatch/rules.ts";
-import { Extension, type Handlers } from "./extension.ts";
+import { Extension } from "./extension.ts";
 import type { ExtensionSession } from "./extension-session.ts";
 import type { Frontend } from "./frontend.ts";
 import { ExtensionSet } from "./loading/extension-set.ts";
@@ -96,26 +95,23 @@ export class ExtensionHost {
 
   /** Ask first where building the event would cost something. */
   has(type: EventType): boolean {
-    return this.extensions.some(({ handlers }) => handlers[type]?.length);
+    return this.registry.listeners(type).length > 0;
   }
 
   /** Runs an event's handlers in turn and merges their results; undefined is no change. It never rejects. */
   emit<Type extends PlainType>(event: ExtensionEvent<Type> & { type: Type }): Promise<Outcome<Type> | undefined> {
-    const type: Type = event.type;
-    if (!this.has(type)) return NO_OUTCOME;
+    const listeners = this.registry.listeners<Type>(event.type);
+    if (listeners.length === 0) return NO_OUTCOME;
     // Our own plugins know the real names of tools, and should not ask the user twice.
     const isAlias = "aliasOf" in event && event.aliasOf !== undefined;
-    return dispatch(
-      event,
-      this.#listeners(type).filter(({ extension }) => !(isAlias && extension.bundled)),
-    );
+    return dispatch(event, isAlias ? listeners.filter(({ extension }) => !extension.bundled) : listeners);
   }
 
   /** Raises a boundary and stores the entries that its handlers propose. True asks for one more request. */
   async emitBoundary<Type extends BoundaryType>(facts: BoundaryEvent<Type>): Promise<boolean> {
     const { session } = this.#bindings;
-    const type: Type = facts.type;
-    return session !== undefined && this.has(type) && runBoundaryHandlers(facts, this.#listeners(type), session);
+    const listeners = this.registry.listeners<Type>(facts.type);
+    return session !== undefined && listeners.length > 0 && runBoundaryHandlers(facts, listeners, session);
   }
 
   /** Everything that may follow a slash. */
@@ -159,12 +155,5 @@ export class ExtensionHost {
       if (forgetFiles && extension.source.kind === "file") forgetModules(extension.path);
     }
     this.registry.active = [];
-  }
-
-  #listeners<Type extends EventType>(type: Type): Listener<Type>[] {
-    return this.extensions.flatMap((extension) => {
-      const handlers: Handlers<Type> = extension.handlers;
-      return handlers[type]?.map((handler) => new Listener(extension, type, handler)) ?? [];
-    });
   }
 }

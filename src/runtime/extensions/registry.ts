@@ -5,10 +5,12 @@ import { uniqueBy } from "../../platform/unique.ts";
 import type { SchemeHandler } from "../../tools/targets/scheme-router.ts";
 import type { AutocompleteItem } from "./api/components.ts";
 import type { RegisteredMcpServer } from "./api/events/session.ts";
+import type { EventType } from "./api/events.ts";
 import type { FlagDefinition, FlagValue } from "./api/extension-api.ts";
 import type { Command } from "./commands.ts";
 import { commandContextOf, contextOf } from "./contexts.ts";
-import type { Extension } from "./extension.ts";
+import { Listener } from "./dispatch/listener.ts";
+import type { Extension, Handlers } from "./extension.ts";
 import type { ExtensionTool } from "./tools/adapt-tool.ts";
 
 export interface ExtensionShortcut {
@@ -30,6 +32,22 @@ export class Registry {
   flagValues: ReadonlyMap<string, FlagValue> = new Map();
   /** In load order. */
   active: readonly Extension[] = [];
+  private readonly listenersOf = new WeakMap<object, Map<EventType, unknown>>();
+
+  /** It is asked for several times for each token, so it is kept until an extension or a subscription changes. */
+  listeners<Type extends EventType>(type: Type): readonly Listener<Type>[] {
+    const known = this.listenersOf.getOrInsertComputed(this.active, () => new Map());
+    return known.getOrInsertComputed(type, () =>
+      this.active.flatMap((extension) => {
+        const handlers: Handlers<Type> = extension.handlers;
+        return handlers[type]?.map((handler) => new Listener(extension, type, handler)) ?? [];
+      }),
+    ) as Listener<Type>[];
+  }
+
+  forgetListeners(): void {
+    this.listenersOf.delete(this.active);
+  }
 
   /** One for each name. A tool is the same object for as long as it stays registered. */
   get tools(): ExtensionTool[] {

@@ -2,21 +2,10 @@ import { type Diagnostic, messageOf } from "../../platform/errors.ts";
 
 /** Collects what goes wrong with single resources, so that one bad file costs only itself. */
 export class DiagnosticCollector {
-  readonly diagnostics: Diagnostic[];
-  readonly #lenient: boolean;
-
-  constructor(diagnostics: Diagnostic[] = [], lenient = false) {
-    this.diagnostics = diagnostics;
-    this.#lenient = lenient;
-  }
-
-  /** The same collection, to which errors are added as warnings. */
-  asWarnings(): DiagnosticCollector {
-    return new DiagnosticCollector(this.diagnostics, true);
-  }
+  constructor(readonly diagnostics: Diagnostic[] = []) {}
 
   add(type: Diagnostic["type"], path: string, message: string): void {
-    this.diagnostics.push({ type: this.#lenient ? "warning" : type, path, message });
+    this.diagnostics.push({ type, path, message });
   }
 
   /** What `read` gives, or undefined and a diagnostic if it throws. */

@@ -5,9 +5,7 @@ import { projectContextPaths } from "./context-files.ts";
 import { findFile } from "./discovery/directory.ts";
 import { projectSharedFolders } from "./discovery/roots.ts";
 import { APPEND_SYSTEM_FILE, SYSTEM_FILE } from "./prompts/system-prompt-files.ts";
-import { RESOURCE_KINDS } from "./source-info.ts";
-
-const IN_PROJECT_FOLDER = ["settings.json", ...RESOURCE_KINDS];
+import { CORE_KINDS } from "./source-info.ts";
 
 /** What a project would load if it were trusted. Nothing is opened to find out. */
 export function filesNeedingTrust(
@@ -16,10 +14,11 @@ export function filesNeedingTrust(
   contributions: readonly Contributions[],
   { contextFiles = true } = {},
 ): string[] {
+  const names = new Set(["settings.json", ...CORE_KINDS, ...contributions.flatMap(({ resources = [] }) => resources)]);
   const inFolders = projectDirsToRead(cwd)
     .filter(isDirectory)
     .flatMap((folder) => [
-      ...IN_PROJECT_FOLDER.map((name) => join(folder, name)),
+      ...names.values().map((name) => join(folder, name)),
       ...[SYSTEM_FILE, APPEND_SYSTEM_FILE].flatMap((name) => findFile(join(folder, name)) ?? []),
     ]);
   return [

@@ -15,7 +15,9 @@ import { Provisioner } from "./packages/provisioner.ts";
 import { loadPromptTemplates, type PromptTemplate } from "./prompts/prompt-templates.ts";
 import { type CustomPrompts, loadCustomPrompts, type PromptOverrides } from "./prompts/system-prompt-files.ts";
 import { loadSkills, type Skill } from "./skills.ts";
-import { byKind, type ResourceKind, type SourceInfo } from "./source-info.ts";
+import type { SourceInfo } from "./source-info.ts";
+
+type Discovered = EventResult<"resources_discover">;
 
 /** Every list is strongest first, except `contextFiles`, which is in the order of the prompt. */
 export interface Resources extends CustomPrompts {
@@ -23,7 +25,6 @@ export interface Resources extends CustomPrompts {
   skills: Skill[];
   prompts: PromptTemplate[];
   themePaths: SourceInfo[];
-  workflowPaths: SourceInfo[];
   contextFiles: ContextFile[];
   noContextFiles?: boolean | undefined;
   /** An error is something whose absence could be unsafe, such as an extension. */
@@ -34,10 +35,10 @@ export interface ResourceLoader {
   /** Empty until the first `reload`. */
   readonly current: Resources;
   reload(): Promise<void>;
-  /** Looks at the disk again, for a workflow that was written since the last `reload`. */
-  findWorkflows?(): SourceInfo[];
+  /** The files of one kind, as the disk has them now. */
+  find?(kind: string): SourceInfo[];
   /** Adds what extensions answered to `resources_discover`, until the next `reload`. */
-  extend(discovered: EventResult<"resources_discover">): void;
+  extend(discovered: Discovered): void;
 }
 
 /** The `additional` paths load even where their kind is turned off. */
@@ -46,6 +47,8 @@ export interface ResourceLoaderOptions extends PromptOverrides {
   agentDir?: string;
   /** It also says whether the project is trusted. Without one, the project is not. */
   settingsManager?: SettingsManager;
+  /** Every kind of resource to look for, if plugins add to the core's. */
+  kinds?: readonly string[];
   additionalExtensionPaths?: readonly string[];
   additionalSkillPaths?: readonly string[];
   additionalPromptTemplatePaths?: readonly string[];
@@ -69,7 +72,6 @@ export const NO_RESOURCES: Resources = {
   skills: [],
   prompts: [],
   themePaths: [],
-  workflowPaths: [],
   contextFiles: [],
   systemPrompt: undefined,
   appendSystemPrompt: [],
@@ -77,79 +79,69 @@ export const NO_RESOURCES: Resources = {
 };
 
 /** Finds resources in the user's folders, a trusted project's, the settings and the packages. */
-export class DefaultResourceLoader implements ResourceLoader {
-  readonly #options: ResourceLoaderOptions;
-  readonly #cwd: string;
-  readonly #agentDir: string;
-  readonly #settings: SettingsManager;
-  readonly #provisioner: Provisioner;
-  #current = NO_RESOURCES;
+export class DiskResourceLoader implements ResourceLoader {
+  current = NO_RESOURCES;
+  protected readonly cwd: string;
+  protected readonly agentDir: string;
+  protected readonly settings: SettingsManager;
+  private readonly provisioner: Provisioner;
 
-  constructor(options: ResourceLoaderOptions = {}) {
-    this.#options = options;
-    this.#cwd = options.cwd ?? process.cwd();
-    this.#agentDir = options.agentDir ?? getAgentDir();
-    this.#settings = options.settingsManager ?? SettingsManager.create(this.#cwd, this.#agentDir);
-    this.#provisioner = new Provisioner(this.#settings, options.onPackageProgress);
-  }
-
-  get current(): Resources {
-    return this.#current;
+  constructor(private readonly options: ResourceLoaderOptions = {}) {
+    this.cwd = options.cwd ?? process.cwd();
+    this.agentDir = options.agentDir ?? getAgentDir();
+    this.settings = options.settingsManager ?? SettingsManager.create(this.cwd, this.agentDir);
+    this.provisioner = new Provisioner(this.settings, options.onPackageProgress);
   }
 
   async reload(): Promise<void> {
-    const { installPackages, noExtensions, additionalExtensionPaths = [] } = this.#options;
+    const { installPackages, noExtensions, additionalExtensionPaths = [] } = this.options;
     if (installPackages && !isOffline()) {
-      await this.#provisioner.provide(this.#roots, { configured: !noExtensions, given: additionalExtensionPaths });
+      await this.provisioner.provide(this.roots, { configured: !noExtensions, given: additionalExtensionPaths });
     }
-    this.#load({});
+    this.load({});
   }
 
-  findWorkflows(): SourceInfo[] {
-    return this.#findFiles(this.#roots, {}, new DiagnosticCollector()).workflows;
+  find(kind: string): SourceInfo[] {
+    return this.findFiles({}, new DiagnosticCollector(), kind)(kind);
   }
 
-  extend(discovered: EventResult<"resources_discover">): void {
-    if (Object.values(discovered).some((paths) => paths.length > 0)) this.#load(discovered);
+  extend(discovered: Discovered): void {
+    if (Object.values(discovered).some((paths) => paths.length > 0)) this.load(discovered);
   }
 
-  get #roots(): ResourceRoots {
-    return resourceRootsOf(this.#cwd, this.#agentDir, this.#settings.projectTrusted);
+  private get roots(): ResourceRoots {
+    return resourceRootsOf(this.cwd, this.agentDir, this.settings.projectTrusted, this.options.kinds);
   }
 
-  #load(discovered: EventResult<"resources_discover">): void {
-    const { extensionFactories = [], noContextFiles, override } = this.#options;
-    const problems = new DiagnosticCollector(this.#provisioner.failures);
-    const roots = this.#roots;
-    const files = this.#findFiles(roots, discovered, problems);
+  private load(discovered: Discovered): void {
+    const { extensionFactories = [], noContextFiles, override } = this.options;
+    const problems = new DiagnosticCollector(this.provisioner.failures);
+    const { roots } = this;
+    const filesOf = this.findFiles(discovered, problems);
+    const inline = extensionFactories.map((each, index) =>
+      typeof each === "function" ? inlineExtension(String(index + 1), each) : inlineExtension(each.name, each.factory),
+    );
     const found: Resources = {
-      extensions: [
-        ...files.extensions.map((sourceInfo): ExtensionSource => ({ kind: "file", sourceInfo })),
-        ...extensionFactories.map((each, index) =>
-          typeof each === "function"
-            ? inlineExtension(String(index + 1), each)
-            : inlineExtension(each.name, each.factory),
-        ),
-      ],
-      skills: loadSkills(files.skills, problems),
-      prompts: loadPromptTemplates(files.prompts, problems),
-      themePaths: files.themes,
-      workflowPaths: files.workflows,
+      extensions: [...filesOf("extensions").map((sourceInfo) => ({ kind: "file", sourceInfo }) as const), ...inline],
+      skills: loadSkills(filesOf("skills"), problems),
+      prompts: loadPromptTemplates(filesOf("prompts"), problems),
+      themePaths: filesOf("themes"),
       contextFiles: noContextFiles ? [] : loadContextFiles(roots, problems),
       noContextFiles,
-      ...loadCustomPrompts(roots, this.#options, problems),
+      ...loadCustomPrompts(roots, this.options, problems),
       diagnostics: problems.diagnostics,
     };
-    this.#current = override ? override(found) : found;
+    this.current = override ? override(found) : found;
   }
 
-  #findFiles(
-    roots: ResourceRoots,
-    discovered: EventResult<"resources_discover">,
+  private findFiles(
+    discovered: Discovered,
     problems: DiagnosticCollector,
-  ): Record<ResourceKind, SourceInfo[]> {
-    const options = this.#options;
-    const turnedOff: Partial<Record<ResourceKind, boolean>> = {
+    ...more: string[]
+  ): (kind: string) => SourceInfo[] {
+    const { options, roots } = this;
+    const kinds = [...new Set([...roots.kinds, ...more])];
+    const turnedOff: Record<string, boolean | undefined> = {
       extensions: options.noExtensions,
       skills: options.noSkills,
       prompts: options.noPromptTemplates,
@@ -162,14 +154,18 @@ export class DefaultResourceLoader implements ResourceLoader {
       themes: options.additionalThemePaths,
     };
     const { skillPaths: skills, promptPaths: prompts, themePaths: themes } = discovered;
-    const given = explicitResources(additional, roots, "cli", problems);
+    const given = explicitResources(additional, { ...roots, kinds }, "cli", problems);
+    const faults = new DiagnosticCollector();
+    const usual = new Discovery(roots, this.settings.layers, faults).candidates(
+      kinds.filter((kind) => !turnedOff[kind]),
+    );
     // Turning extensions off is the way past a broken package, so then nothing that is found may stop the start.
-    const reporter = options.noExtensions ? problems.asWarnings() : problems;
-    const candidates = new Discovery(roots, this.#settings.layers, reporter).candidates((kind) => !turnedOff[kind]);
-    const added = explicitResources({ skills, prompts, themes }, roots, "extension", problems);
-    return byKind((kind) => {
-      const enabled = candidates[kind].filter((candidate) => candidate.enabled).map(({ sourceInfo }) => sourceInfo);
-      return uniqueBy([...given[kind], ...enabled, ...added[kind]], ({ path }) => canonicalPath(path));
-    });
+    for (const fault of faults.diagnostics)
+      problems.diagnostics.push(options.noExtensions ? { ...fault, type: "warning" } : fault);
+    const all = [...given, ...usual, ...explicitResources({ skills, prompts, themes }, roots, "extension", problems)];
+    return (wanted) => {
+      const files = all.flatMap(({ kind, enabled, sourceInfo }) => (kind === wanted && enabled ? sourceInfo : []));
+      return uniqueBy(files, ({ path }) => canonicalPath(path));
+    };
   }
 }

@@ -24,7 +24,8 @@ export interface Skill {
 export function loadSkills(sources: readonly SourceInfo[], problems: DiagnosticCollector): Skill[] {
   const skills = new Map<string, Skill>();
   for (const source of sources) {
-    const skill = problems.attempt(source.path, () => readSkill(source, problems));
+    const warn = (message: string): void => problems.add("warning", source.path, message);
+    const skill = problems.attempt(source.path, () => readSkill(source, warn));
     if (!skill) continue;
     const winner = skills.get(skill.name);
     if (!winner) {
@@ -33,16 +34,12 @@ export function loadSkills(sources: readonly SourceInfo[], problems: DiagnosticC
     }
     const name = `${skill.name}@${source.scope}`;
     if (!skills.has(name)) skills.set(name, { ...skill, name, disableModelInvocation: true });
-    problems.add(
-      "warning",
-      source.path,
-      `The skill ${skill.name} is hidden by ${winner.filePath}. Rename one of them.`,
-    );
+    warn(`The skill ${skill.name} is hidden by ${winner.filePath}. Rename one of them.`);
   }
   return [...skills.values()];
 }
 
-function readSkill(sourceInfo: SourceInfo, problems: DiagnosticCollector): Skill | undefined {
+function readSkill(sourceInfo: SourceInfo, warn: (message: string) => void): Skill | undefined {
   const { path } = sourceInfo;
   const { frontmatter, body } = parseFrontmatter(readPromptFile(path) ?? "");
   // Any other Markdown file, such as a README, is a skill only if it says so.
@@ -60,16 +57,10 @@ function readSkill(sourceInfo: SourceInfo, problems: DiagnosticCollector): Skill
   const written =
     (isTitle ? undefined : title) ?? (isSkillFile(path) ? basename(baseDir) : basename(path, extname(path)));
   const name = written.replace(/\s+/g, "-");
-  if (!STANDARD_NAME.test(written)) {
-    problems.add(
-      "warning",
-      path,
-      `The name "${written}" should be at most 64 characters: a-z, 0-9 and single hyphens.`,
-    );
-  }
-  if (description.length > LONGEST_DESCRIPTION) {
-    problems.add("warning", path, `The description is cut at ${LONGEST_DESCRIPTION} characters. Shorten it.`);
-  }
+  if (!STANDARD_NAME.test(written))
+    warn(`The name "${written}" should be at most 64 characters: a-z, 0-9 and single hyphens.`);
+  if (description.length > LONGEST_DESCRIPTION)
+    warn(`The description is cut at ${LONGEST_DESCRIPTION} characters. Shorten it.`);
   const disableModelInvocation = /^(true|yes)$/i.test(textField(frontmatter, "disable-model-invocation") ?? "");
   const shown = description.slice(0, LONGEST_DESCRIPTION).toWellFormed();
   return { name, description: shown, filePath: path, baseDir, disableModelInvocation, sourceInfo };

@@ -1,7 +1,12 @@
 import { basename, dirname } from "node:path";
 
-export const RESOURCE_KINDS = ["extensions", "skills", "prompts", "themes", "workflows"] as const;
-export type ResourceKind = (typeof RESOURCE_KINDS)[number];
+/** A plugin may add kinds, whose files are modules. */
+export const CORE_KINDS: readonly string[] = ["extensions", "skills", "prompts", "themes"];
+
+/** The list for one kind in a settings file, a package's item or a manifest. Only the core's have been checked. */
+export function listIn(lists: Record<string, unknown>, kind: string): string[] | undefined {
+  return lists[kind] === undefined ? undefined : [lists[kind]].flat().map(String);
+}
 
 /** A resource's file, and how it came to be loaded. */
 export interface SourceInfo {
@@ -12,18 +17,6 @@ export interface SourceInfo {
   scope: "user" | "project" | "temporary";
   origin: "top-level" | "package";
   baseDir?: string;
-}
-
-export type Provenance = Omit<SourceInfo, "path">;
-
-export function byKind<Value>(make: (kind: ResourceKind) => Value): Record<ResourceKind, Value> {
-  return {
-    extensions: make("extensions"),
-    skills: make("skills"),
-    prompts: make("prompts"),
-    themes: make("themes"),
-    workflows: make("workflows"),
-  };
 }
 
 const UNTELLING_NAME = /^(index|main|skill|src|lib|dist|build|bundle|extensions?)$/i;

@@ -1,19 +1,18 @@
 import { resolve } from "node:path";
 import type { Diagnostic } from "../../platform/errors.ts";
 import { ModelRuntime } from "../../providers/model-runtime.ts";
-import { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { ExtensionHost } from "../../runtime/extensions/host.ts";
 import type { ExtensionSource } from "../../runtime/extensions/source.ts";
 import type { ContextFile } from "../../runtime/resources/context-files.ts";
 import type { PromptTemplate } from "../../runtime/resources/prompts/prompt-templates.ts";
 import {
   NO_RESOURCES,
-  DefaultResourceLoader as OwnLoader,
   type ResourceLoader,
   type ResourceLoaderOptions,
   type Resources,
 } from "../../runtime/resources/resource-loader.ts";
 import type { Skill } from "../../runtime/resources/skills.ts";
+import { DefaultResourceLoader as OwnLoader } from "../bundled-plugins.ts";
 // biome-ignore lint/suspicious/noImportCycles: a session loads this file only when an extension imports it
 import { provideModules } from "../services.ts";
 import { ownAgentDir } from "./folders.ts";
@@ -50,31 +49,34 @@ interface LoaderOptions extends ResourceLoaderOptions {
 }
 
 export class DefaultResourceLoader extends OwnLoader implements PiResourceLoader {
-  readonly #place: { cwd: string; agentDir: string; settings: SettingsManager };
   /** Holds what the extensions have registered. Once a session has taken it, it is the session's. */
   #host: ExtensionHost | undefined;
   #session: (() => ExtensionHost | undefined) | undefined;
 
-  constructor({ cwd = process.cwd(), ...options }: LoaderOptions = {}) {
-    const agentDir = ownAgentDir(options.agentDir);
-    const settingsManager = options.settingsManager ?? SettingsManager.create(cwd, agentDir);
-    super({ override: (found) => overridden(found, options), ...options, cwd, agentDir, settingsManager });
-    this.#place = { cwd, agentDir, settings: settingsManager };
+  constructor(options: LoaderOptions = {}) {
+    super({ override: (found) => overridden(found, options), ...options, agentDir: ownAgentDir(options.agentDir) });
   }
 
   /** As in pi, this runs the extensions' factories. */
   override async reload(): Promise<void> {
     await super.reload();
     if (this.#session) return;
-    const models = new ModelRuntime(this.#place.agentDir);
+    const { cwd, agentDir, settings } = this;
     this.#host?.dispose();
-    this.#host = new ExtensionHost({ ...this.#place, models, resources: this, provideModules });
+    this.#host = new ExtensionHost({
+      cwd,
+      agentDir,
+      settings,
+      models: new ModelRuntime(agentDir),
+      resources: this,
+      provideModules,
+    });
     await this.#host.load(this.current.extensions);
   }
 
   /** Gives the loaded extensions to the first session that asks, so that no factory runs twice. */
   handOver(cwd: string, session: () => ExtensionHost | undefined): ExtensionHost | undefined {
-    const isFree = !this.#session && resolve(cwd) === resolve(this.#place.cwd);
+    const isFree = !this.#session && resolve(cwd) === resolve(this.cwd);
     this.#session = session;
     return isFree ? this.#host : undefined;
   }

@@ -13,6 +13,11 @@ export interface Contributions {
    * is asked whether to trust the project. A path in `.atomic` covers the same one in `.pi`.
    */
   projectFiles?: readonly string[];
+  /**
+   * Kinds of module that the extension loads, such as "recipes". They are found as extensions are: in folders, settings
+   * and packages under that name. `pi.getResourcePaths` lists them.
+   */
+  resources?: readonly string[];
   /** For a bundled plugin that the user's safety rests on: it stays when another extension takes one of its names. */
   guard?: boolean;
 }

@@ -148,7 +148,9 @@ export interface ExtensionEnvironment extends ConfigDirs {
   getSkills(): readonly Skill[];
   /** Undefined where they are turned off, as by `--no-context-files`. */
   getContextFiles(): readonly ContextFile[] | undefined;
-  /** The workflow files of the settings, the `workflows` folders and the packages, strongest first. */
+  /** The files of a kind that `contributes.resources` names, as the disk has them now, strongest first. */
+  getResourcePaths(kind: string): readonly SourceInfo[];
+  /** `getResourcePaths("workflows")`. */
   getWorkflowPaths(): readonly SourceInfo[];
   /** Imports a user's file as an extension is imported. `fresh` reads it and its imports again. */
   importModule(path: string, options?: { fresh?: boolean }): Promise<Record<string, unknown>>;

@@ -48,7 +48,8 @@ function parseContributions(exported: unknown): Contributions {
     run: z.custom<Subcommand["run"]>(isFunction, "expected a function"),
   });
   const name = z.string().regex(SUBCOMMAND_NAME);
-  const schema = z.object({ projectFiles: z.array(z.string()), subcommands: z.record(name, subcommand) }).partial();
+  const list = z.array(z.string());
+  const schema = z.object({ projectFiles: list, resources: list, subcommands: z.record(name, subcommand) }).partial();
   const parsed = schema.safeParse(exported);
   if (parsed.success) return parsed.data;
   throw new UserError(`Its "contributes" export is wrong: ${describeIssues(parsed.error)}.`);

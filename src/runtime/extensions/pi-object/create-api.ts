@@ -16,6 +16,7 @@ const NOT_OFFERED = refusals("registerVirtualModel unregisterVirtualModel");
 export function createApi(extension: Extension, registry: Registry): ExtensionAPI {
   const { options, shared } = extension.bindings;
   const { cwd, agentDir, settings, resources, child, provideModules } = options;
+  const getResourcePaths: ExtensionAPI["getResourcePaths"] = (kind) => resources.find?.(kind) ?? [];
   return {
     ...NOT_OFFERED,
     ...createRegistrations(extension, registry),
@@ -44,7 +45,8 @@ export function createApi(extension: Extension, registry: Registry): ExtensionAP
     getSettings: () => structuredClone({ ...settings.raw, ...settings.values }),
     getContextFiles: () => (resources.current.noContextFiles ? undefined : resources.current.contextFiles),
     getSkills: () => resources.current.skills,
-    getWorkflowPaths: () => resources.findWorkflows?.() ?? resources.current.workflowPaths,
+    getResourcePaths,
+    getWorkflowPaths: () => getResourcePaths("workflows"),
     async importModule(path, how) {
       await provideModules(agentDir);
       return importUserModule(resolvePath(path, cwd), how);

@@ -21,7 +21,19 @@ export function createRegistrations(extension: Extension, registry: Registry): R
     if (extension.state === "active") registry.changes.emit(kind);
   };
   return {
-    on: (type, handler) => subscribe(extension, type, handler),
+    on<Type extends EventType>(type: Type, handler: EventHandler<Type>) {
+      extension.assertNotRetired();
+      requireFunction(handler, `The handler of ${type}`);
+      const handlers: Handlers<Type> = extension.handlers;
+      // Its own identity, so that a function that is subscribed twice can be unsubscribed once.
+      const own: EventHandler<Type> = (event, ctx) => handler(event, ctx);
+      handlers[type] = [...(handlers[type] ?? []), own];
+      registry.forgetListeners();
+      return () => {
+        handlers[type] = handlers[type]?.filter((other) => other !== own);
+        registry.forgetListeners();
+      };
+    },
 
     registerTool(typed) {
       // The schema has checked the arguments by the time that they reach the narrower type.
@@ -116,18 +128,6 @@ export function createRegistrations(extension: Extension, registry: Registry): R
       if (mcpServers.has(name)) change("mcpServers", () => mcpServers.delete(name));
     },
     getMcpServers: () => registry.mcpServers,
-  };
-}
-
-function subscribe<Type extends EventType>(extension: Extension, type: Type, handler: EventHandler<Type>): () => void {
-  extension.assertNotRetired();
-  requireFunction(handler, `The handler of ${type}`);
-  const handlers: Handlers<Type> = extension.handlers;
-  // Its own identity, so that a function that is subscribed twice can be unsubscribed once.
-  const own: EventHandler<Type> = (event, ctx) => handler(event, ctx);
-  handlers[type] = [...(handlers[type] ?? []), own];
-  return () => {
-    handlers[type] = handlers[type]?.filter((other) => other !== own);
   };
 }
 

@@ -3,43 +3,41 @@
 import { UserError } from "../../../platform/errors.ts";
 import { statusOf } from "../../../platform/paths.ts";
 import type { DiagnosticCollector } from "../diagnostic-collector.ts";
-import { contentsOf, isEmpty, type PackageContents } from "../packages/contents.ts";
+import { contentsOf, filesOfKind, type ResourceFile } from "../packages/contents.ts";
 import { installedIn, temporaryInstallDir } from "../packages/locations.ts";
 import { parsePackageSource, withoutCredentials } from "../packages/source.ts";
-import { byKind, type ResourceKind, type SourceInfo } from "../source-info.ts";
+import type { Candidate } from "./candidates.ts";
 import type { ResourceRoots } from "./roots.ts";
 import { Scanner } from "./scan.ts";
 
-export type ExplicitPaths = Partial<Record<ResourceKind, readonly string[]>>;
-
-/** Each of `paths.extensions` may be a whole package, with resources of every kind. */
+/** By kind. Each of `extensions` may be a whole package, with resources of every kind. */
 export function explicitResources(
-  paths: ExplicitPaths,
+  { extensions = [], ...others }: Record<string, readonly string[] | undefined>,
   roots: ResourceRoots,
   source: string,
   problems: DiagnosticCollector,
-): Record<ResourceKind, SourceInfo[]> {
-  const packages = (paths.extensions ?? []).flatMap(
+): Candidate[] {
+  const named = Object.entries(others).flatMap(([kind, items = []]) =>
+    items.flatMap((item) => filesOfKind(kind, new Scanner(kind, problems).item(item, roots.cwd))),
+  );
+  const packaged = extensions.flatMap(
     (item) => problems.attempt(withoutCredentials(item), () => packageAt(item, roots, problems), "error") ?? [],
   );
-  return byKind((kind) => {
-    const named = kind === "extensions" ? [] : (paths[kind] ?? []);
-    const files = [
-      ...named.flatMap((item) => new Scanner(kind, problems).item(item, roots.cwd)),
-      ...packages.flatMap((contents) => contents[kind]),
-    ];
-    return files.map((path) => ({ path, source, scope: "temporary", origin: "top-level" }));
-  });
+  const provenance = { source, scope: "temporary", origin: "top-level" } as const;
+  return [...named, ...packaged].map(({ kind, path }) => ({
+    kind,
+    sourceInfo: { path, ...provenance },
+    enabled: true,
+  }));
 }
 
-function packageAt(item: string, roots: ResourceRoots, problems: DiagnosticCollector): PackageContents {
+function packageAt(item: string, roots: ResourceRoots, problems: DiagnosticCollector): ResourceFile[] {
   const root = rootOf(item, roots);
-  const contents = contentsOf(root, problems);
-  if (!isEmpty(contents)) return contents;
+  const contents = contentsOf(root, roots.kinds, problems);
+  if (contents.length > 0) return contents;
   const extensions = new Scanner("extensions", problems).folder(root);
-  if (extensions.length === 0)
-    throw new UserError(`${root} holds no extension. Name a .ts or .js file, or its folder.`);
-  return { ...contents, extensions };
+  if (extensions.length > 0) return filesOfKind("extensions", extensions);
+  throw new UserError(`${root} holds no extension. Name a .ts or .js file, or its folder.`);
 }
 
 function rootOf(item: string, { cwd, agentDir }: ResourceRoots): string {

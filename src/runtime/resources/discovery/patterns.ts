@@ -13,7 +13,7 @@ export function isGlob(item: string): boolean {
 }
 
 /** Applies adjustments to one file, in the order `!`, `+`, `-`. Without one that applies, `enabled` stands. */
-export function adjust(path: string, baseDir: string, items: readonly string[], enabled = true): boolean {
+export function adjust(path: string, baseDir: string, items: readonly string[] = [], enabled = true): boolean {
   const marked = (mark: string): string[] => items.filter((item) => item.startsWith(mark)).map((item) => item.slice(1));
   const isNamed = (item: string): boolean => namesFile(item, path, baseDir);
   if (marked("-").some(isNamed)) return false;

@@ -1,53 +1,44 @@
 // Which files of each kind a folder, or a list of paths, stands for. A part that cannot be read costs only itself.
 
 import { join } from "node:path";
+import { UserError } from "../../../platform/errors.ts";
 import { expandHome, isDirectory, resolvePath, statusOf } from "../../../platform/paths.ts";
 import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import { readManifest } from "../packages/manifest.ts";
-import type { ResourceKind } from "../source-info.ts";
+import { listIn } from "../source-info.ts";
 import { childrenOf, type DirectoryEntry } from "./directory.ts";
 import { adjust, isGlob, isOverridePattern } from "./patterns.ts";
 import { findSkillFiles } from "./skill-files.ts";
 
 const CODE = /(?<!\.d)\.([cm]?[jt]s|[jt]sx)$/i;
 const INDEX_FILES = ["index.ts", "index.tsx", "index.js", "index.mjs"];
-const FILE_TYPES: Record<ResourceKind, RegExp> = {
-  extensions: CODE,
-  workflows: CODE,
-  skills: /\.md$/i,
-  prompts: /\.md$/i,
-  themes: /\.json$/i,
-};
+/** The files of every other kind are code. */
+const FILE_TYPES: Record<string, RegExp> = { skills: /\.md$/i, prompts: /\.md$/i, themes: /\.json$/i };
 
 export class Scanner {
-  readonly #kind: ResourceKind;
-  readonly #problems: DiagnosticCollector;
-  /** A missing extension may be a guard; anything else can be done without. */
-  readonly #severity: "error" | "warning";
-
-  constructor(kind: ResourceKind, problems: DiagnosticCollector) {
-    this.#kind = kind;
-    this.#problems = problems;
-    this.#severity = kind === "extensions" ? "error" : "warning";
-  }
+  constructor(
+    private readonly kind: string,
+    private readonly problems: DiagnosticCollector,
+  ) {}
 
   /** Nothing, if there is no such folder. */
   folder(folder: string): string[] {
     if (!isDirectory(folder)) return [];
-    if (this.#kind === "skills") return findSkillFiles(folder, "top", this.#problems);
-    return this.#attempt(
-      folder,
-      () => this.#entryPoints(folder) ?? childrenOf(folder).flatMap((child) => this.#child(child)),
-    );
+    if (this.kind === "skills") return findSkillFiles(folder, "top", this.problems);
+    const inChild = ({ path, isDirectory }: DirectoryEntry): string[] =>
+      isDirectory ? this.attempt(path, () => this.entryPoints(path)) : this.file(path);
+    return this.attempt(folder, () => this.entryPoints(folder) ?? childrenOf(folder).flatMap(inChild));
   }
 
   /** The files that a path or a glob names. A glob may match nothing, but a path must exist. */
   item(item: string, baseDir: string): string[] {
     const path = resolvePath(item, baseDir);
     if (statusOf(path)) return isDirectory(path) ? this.folder(path) : [path];
-    if (isGlob(item)) return this.#attempt(path, () => this.#glob(item, baseDir));
-    this.#problems.add(this.#severity, path, `${path} does not exist. Correct the path, or remove it.`);
-    return [];
+    return this.attempt(path, () => {
+      if (!isGlob(item)) throw new UserError(`${path} does not exist. Correct the path, or remove it.`);
+      const matches = new Bun.Glob(expandHome(item)).scanSync({ cwd: baseDir, absolute: true, onlyFiles: false });
+      return [...matches].sort().flatMap((match) => (isDirectory(match) ? this.folder(match) : this.file(match)));
+    });
   }
 
   /** The files that a manifest lists. Published packages often name a folder that they do not ship. */
@@ -55,35 +46,27 @@ export class Scanner {
     const files = items.flatMap((item) => {
       const path = resolvePath(item, root);
       if (isOverridePattern(item) || (!isGlob(item) && !statusOf(path) && !CODE.test(item))) return [];
-      return this.#kind === "extensions" && path === root ? indexOf(root) : this.item(item, root);
+      return this.kind === "extensions" && path === root ? indexOf(root) : this.item(item, root);
     });
     return files.filter((file) => adjust(file, root, items));
   }
 
-  #child({ path, isDirectory }: DirectoryEntry): string[] {
-    if (isDirectory) return this.#attempt(path, () => this.#entryPoints(path) ?? []);
-    return FILE_TYPES[this.#kind].test(path) ? [path] : [];
-  }
-
-  #glob(pattern: string, baseDir: string): string[] {
-    const matches = new Bun.Glob(expandHome(pattern)).scanSync({ cwd: baseDir, absolute: true, onlyFiles: false });
-    return [...matches].sort().flatMap((path) => {
-      if (isDirectory(path)) return this.folder(path);
-      return FILE_TYPES[this.#kind].test(path) ? [path] : [];
-    });
+  private file(path: string): string[] {
+    return (FILE_TYPES[this.kind] ?? CODE).test(path) ? [path] : [];
   }
 
   /** The extensions of a folder that says what they are, by a manifest or an index file. */
-  #entryPoints(folder: string): string[] | undefined {
-    if (this.#kind !== "extensions") return undefined;
-    const listed = readManifest(folder)?.extensions;
+  private entryPoints(folder: string): string[] | undefined {
+    if (this.kind !== "extensions") return undefined;
+    const listed = listIn(readManifest(folder) ?? {}, "extensions");
     if (listed) return this.manifest(listed, folder);
     const index = indexOf(folder);
     return index.length > 0 ? index : undefined;
   }
 
-  #attempt(path: string, scan: () => string[]): string[] {
-    return this.#problems.attempt(path, scan, this.#severity) ?? [];
+  /** A missing extension may be a guard; anything else can be done without. */
+  private attempt(path: string, scan: () => string[] | undefined): string[] {
+    return this.problems.attempt(path, scan, this.kind === "extensions" ? "error" : "warning") ?? [];
   }
 }
 

@@ -5,7 +5,7 @@ import type { SettingsLayer } from "../../config/settings-layer.ts";
 import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import { adjust, passesFilter } from "../discovery/patterns.ts";
 import type { ResourceRoots } from "../discovery/roots.ts";
-import { RESOURCE_KINDS, type ResourceKind } from "../source-info.ts";
+import { listIn } from "../source-info.ts";
 import { findInstalled, type Installed } from "./locations.ts";
 import { identityOf, type PackageSource, parsePackageSource, withoutCredentials } from "./source.ts";
 
@@ -23,6 +23,8 @@ export interface ConfiguredPackage {
   /** Stronger items with `autoload: false`, which only turn some of its files on or off. Weakest first. */
   deltas: FullEntry[];
   installed: Installed | undefined;
+  /** The kinds of resource that it may hold. */
+  kinds: readonly string[];
 }
 
 /** The folder that a scope's settings are saved in, and its packages installed under. */
@@ -50,7 +52,15 @@ export function configuredPackages(
       if (stronger && stronger.entry.autoload !== false) return;
       const deltas = stronger ? [stronger.entry, ...stronger.deltas] : [];
       const installed = findInstalled(source, homes, { global: scope === "user" });
-      packages.set(identityOf(source), { source, scope, entry, listedIn: directory, deltas, installed });
+      packages.set(identityOf(source), {
+        source,
+        scope,
+        entry,
+        listedIn: directory,
+        deltas,
+        installed,
+        kinds: roots.kinds,
+      });
     };
     for (const item of values.packages) {
       problems.attempt(join(directory, "settings.json"), () => add(fullEntryOf(item)), "error");
@@ -60,27 +70,21 @@ export function configuredPackages(
 }
 
 /** Whether the settings let one of a package's files load. */
-export function isEnabled(
-  { entry, deltas }: ConfiguredPackage,
-  root: string,
-  kind: ResourceKind,
-  path: string,
-): boolean {
-  const filter = entry[kind];
+export function isEnabled(configured: ConfiguredPackage, root: string, kind: string, path: string): boolean {
+  const { entry, deltas } = configured;
+  // A package that is turned off is so for the kinds that only an installed extension knows, too.
+  const filter = listIn(entry, kind) ?? (mayLoad(configured) ? undefined : []);
   const byDefault = entry.autoload !== false;
-  const enabled = filter && byDefault ? passesFilter(path, root, filter) : adjust(path, root, filter ?? [], byDefault);
-  return deltas.reduce((soFar, delta) => adjust(path, root, delta[kind] ?? [], soFar), enabled);
+  const enabled = filter && byDefault ? passesFilter(path, root, filter) : adjust(path, root, filter, byDefault);
+  return deltas.reduce((soFar, delta) => adjust(path, root, listIn(delta, kind), soFar), enabled);
 }
 
 /** False when the settings rule out every file of these kinds, whatever the package holds. */
-export function mayLoad(
-  { entry, deltas }: ConfiguredPackage,
-  kinds: readonly ResourceKind[] = RESOURCE_KINDS,
-): boolean {
+export function mayLoad({ entry, deltas, kinds: all }: ConfiguredPackage, kinds = all): boolean {
   return kinds.some(
     (kind) =>
-      (entry.autoload !== false && entry[kind]?.length !== 0) ||
-      [entry, ...deltas].some((each) => each[kind]?.some((item) => item.startsWith("+"))),
+      (entry.autoload !== false && listIn(entry, kind)?.length !== 0) ||
+      [entry, ...deltas].some((each) => listIn(each, kind)?.some((item) => item.startsWith("+"))),
   );
 }
 

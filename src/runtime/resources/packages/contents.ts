@@ -4,38 +4,41 @@ import type { DiagnosticCollector } from "../diagnostic-collector.ts";
 import { findFile } from "../discovery/directory.ts";
 import { indexOf, Scanner } from "../discovery/scan.ts";
 import { isSkillFile } from "../discovery/skill-files.ts";
-import { byKind, type ResourceKind } from "../source-info.ts";
+import { CORE_KINDS, listIn } from "../source-info.ts";
 import { readManifest } from "./manifest.ts";
 
-export type PackageContents = Record<ResourceKind, string[]>;
+export interface ResourceFile {
+  kind: string;
+  path: string;
+}
+
+export function filesOfKind(kind: string, paths: readonly string[]): ResourceFile[] {
+  return paths.map((path) => ({ kind, path }));
+}
 
 /** The files that a package offers: those of its manifest, or else those in folders of the usual names. */
-export function contentsOf(root: string, problems: DiagnosticCollector): PackageContents {
-  const none = byKind<string[]>(() => []);
-  if (!isDirectory(root)) return { ...none, [isSkillFile(root) ? "skills" : "extensions"]: [root] };
+export function contentsOf(root: string, kinds: readonly string[], problems: DiagnosticCollector): ResourceFile[] {
+  if (!isDirectory(root)) return filesOfKind(isSkillFile(root) ? "skills" : "extensions", [root]);
   const manifest = readManifest(root);
-  if (manifest) return byKind((kind) => new Scanner(kind, problems).manifest(manifest[kind] ?? [], root));
-  const usual = inUsualFolders(root, problems);
-  const skill = findFile(join(root, "SKILL.md"));
+  const ofKind = (kind: string): string[] => {
+    const scanner = new Scanner(kind, problems);
+    if (manifest) return scanner.manifest(listIn(manifest, kind) ?? [], root);
+    // Atomic's packages name some folders in the singular.
+    const folders = new Set(CORE_KINDS.includes(kind) ? [kind] : [kind, kind.replace(/s$/, "")]);
+    const paths = [...folders].flatMap((name) => scanner.folder(join(root, name)));
+    return kind === "extensions" && paths.length === 0 ? indexOf(root) : paths;
+  };
+  const usual = kinds.flatMap((kind) => filesOfKind(kind, ofKind(kind)));
+  if (manifest) return usual;
+  const path = findFile(join(root, "SKILL.md"));
   // A skill's scripts are for the model to run, and must not be taken for extensions.
   const isPackage = ["package.json", "extensions", "skills"].some((name) => statusOf(join(root, name)));
-  if (skill) return isPackage ? { ...usual, skills: [skill, ...usual.skills] } : { ...none, skills: [skill] };
+  if (path) return [{ kind: "skills", path }, ...(isPackage ? usual : [])];
   // Beside a package.json, loose scripts are as likely to be its build tools.
-  if (!isEmpty(usual) || statusOf(join(root, "package.json"))) return usual;
+  if (usual.length > 0 || statusOf(join(root, "package.json"))) return usual;
   const skills = new Scanner("skills", problems).folder(root).filter(isSkillFile);
-  const scripts = new Scanner("extensions", problems).folder(root);
-  return { ...usual, skills, extensions: scripts.filter((path) => !findFile(join(dirname(path), "SKILL.md"))) };
-}
-
-export function isEmpty(contents: PackageContents): boolean {
-  return Object.values(contents).every((files) => files.length === 0);
-}
-
-function inUsualFolders(root: string, problems: DiagnosticCollector): PackageContents {
-  const contents = byKind((kind) => new Scanner(kind, problems).folder(join(root, kind)));
-  return {
-    ...contents,
-    extensions: contents.extensions.length > 0 ? contents.extensions : indexOf(root),
-    workflows: [...contents.workflows, ...new Scanner("workflows", problems).folder(join(root, "workflow"))],
-  };
+  const scripts = new Scanner("extensions", problems)
+    .folder(root)
+    .filter((path) => !findFile(join(dirname(path), "SKILL.md")));
+  return [...filesOfKind("extensions", scripts), ...filesOfKind("skills", skills)];
 }

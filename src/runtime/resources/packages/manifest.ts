@@ -3,9 +3,7 @@ import * as z from "zod";
 import { tryOr } from "../../../platform/errors.ts";
 import { readJsonFile } from "../../../platform/json-file.ts";
 import { statusOf } from "../../../platform/paths.ts";
-import { byKind, type ResourceKind } from "../source-info.ts";
-
-export type Manifest = Partial<Record<ResourceKind, string[]>>;
+import { CORE_KINDS } from "../source-info.ts";
 
 /** The `version` in a folder's package.json. Whatever is wrong with that file is reported with its manifest. */
 export function versionOf(root: string): string | undefined {
@@ -13,11 +11,11 @@ export function versionOf(root: string): string | undefined {
 }
 
 /** What a folder's package.json declares under `atomic`, or else under `pi`. */
-export function readManifest(root: string): Manifest | undefined {
+export function readManifest(root: string): Record<string, unknown> | undefined {
   const path = join(root, "package.json");
   if (!statusOf(path)) return undefined;
   const items = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string())).optional();
-  const manifest = z.object(byKind(() => items)).optional();
+  const manifest = z.looseObject(Object.fromEntries(CORE_KINDS.map((kind) => [kind, items]))).optional();
   const { atomic, pi } = readJsonFile(path, z.object({ atomic: manifest, pi: manifest })) ?? {};
   return atomic ?? pi;
 }

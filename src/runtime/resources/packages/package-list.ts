@@ -1,13 +1,12 @@
 // Changes the `packages` list in one scope's own settings file. pi's files are never written.
 
 import { join, relative } from "node:path";
-import { UserError } from "../../../platform/errors.ts";
-import { readJsonObject } from "../../../platform/json-file.ts";
+import { tryOr, UserError } from "../../../platform/errors.ts";
+import { type JsonObject, readJsonObject } from "../../../platform/json-file.ts";
 import { isInside } from "../../../platform/paths.ts";
 import type { PackageEntry } from "../../config/settings.ts";
 import { settingsLayerOf } from "../../config/settings-layer.ts";
 import type { SettingsManager } from "../../config/settings-manager.ts";
-import { DiagnosticCollector } from "../diagnostic-collector.ts";
 import type { ResourceRoots } from "../discovery/roots.ts";
 import { type FullEntry, fullEntryOf, homeOf, type PackageScope } from "./configured.ts";
 import { identityOf, type PackageSource, parsePackageSource } from "./source.ts";
@@ -17,15 +16,13 @@ type EntryChange = (entry: FullEntry | undefined) => FullEntry | undefined;
 
 export class PackageList {
   readonly home: string;
-  readonly #settings: SettingsManager;
-  readonly scope: PackageScope;
-  readonly #cwd: string;
 
-  constructor(settings: SettingsManager, scope: PackageScope, roots: ResourceRoots) {
+  constructor(
+    protected readonly settings: SettingsManager,
+    readonly scope: PackageScope,
+    protected readonly roots: ResourceRoots,
+  ) {
     this.home = homeOf(scope, roots);
-    this.#settings = settings;
-    this.scope = scope;
-    this.#cwd = roots.cwd;
   }
 
   get path(): string {
@@ -34,40 +31,39 @@ export class PackageList {
 
   /** Throws now what `change` would throw later. */
   check(): void {
-    this.#itemsOf(readJsonObject(this.path)?.packages);
+    this.itemsOf(readJsonObject(this.path)?.packages);
   }
 
   /** How to write a source in this file. A path within a project stays relative, since the file is shared. */
   spell(source: PackageSource, written: string): string {
     if (source.kind !== "local") return written.trim();
-    const portable = this.scope === "project" && isInside(this.#cwd, source.path);
+    const portable = this.scope === "project" && isInside(this.roots.cwd, source.path);
     return portable ? relative(this.home, source.path).replaceAll("\\", "/") || "." : source.path;
   }
 
   /** The item keeps its place in the list, and whatever keys we do not know. */
   change(source: PackageSource, change: EntryChange): Promise<void> {
-    return this.#settings.update(this.scope === "project" ? "project" : "global", (file) => {
-      const items = this.#itemsOf(file.packages);
-      const own = items.find((item) => this.#names(item, source));
+    const isOwn = (item: PackageEntry): boolean =>
+      tryOr(() => identityOf(parsePackageSource(fullEntryOf(item).source, this.home))) === identityOf(source);
+    return this.update((file) => {
+      const items = this.itemsOf(file.packages);
+      const own = items.find(isOwn);
       const changed = change(own === undefined ? undefined : fullEntryOf(own));
-      const kept = changed ? [shortFormOf(changed)] : [];
-      if (own === undefined) return { ...file, packages: [...items, ...kept] };
-      const place = items.indexOf(own);
-      return { ...file, packages: items.filter((item) => !this.#names(item, source)).toSpliced(place, 0, ...kept) };
+      const place = own === undefined ? items.length : items.indexOf(own);
+      const others = items.filter((item) => !isOwn(item));
+      return { ...file, packages: changed ? others.toSpliced(place, 0, shortFormOf(changed)) : others };
     });
   }
 
-  #names(item: PackageEntry, source: PackageSource): boolean {
-    const named = new DiagnosticCollector().attempt(this.path, () =>
-      parsePackageSource(fullEntryOf(item).source, this.home),
-    );
-    return named !== undefined && identityOf(named) === identityOf(source);
+  /** Rewrites the whole file. */
+  update(change: (file: JsonObject) => JsonObject): Promise<void> {
+    return this.settings.update(this.scope === "project" ? "project" : "global", change);
   }
 
-  #itemsOf(packages: unknown = []): PackageEntry[] {
+  private itemsOf(packages: unknown = []): PackageEntry[] {
     const { values, diagnostics } = settingsLayerOf("global", this.path, { packages });
-    if (diagnostics[0] || !Array.isArray(packages)) throw new UserError(`${this.path}: ${diagnostics[0]?.message}`);
-    return values.packages.map((item, index) => (typeof item === "string" ? item : { ...packages[index], ...item }));
+    if (diagnostics[0]) throw new UserError(`${this.path}: ${diagnostics[0].message}`);
+    return values.packages;
   }
 }
 

@@ -45,14 +45,7 @@ export async function ignoredFiles(folder: string, context: InstallContext): Pro
 }
 
 function git(args: readonly string[], cwd: string, context: InstallContext): Promise<string> {
-  return runProgram(
-    {
-      name: `git ${args[0]}`,
-      command: ["git", ...args],
-      cwd,
-      env: { ...NO_GIT_REPOSITORY, ...(!context.mayAsk && { GIT_TERMINAL_PROMPT: "0" }) },
-      ifMissing: "Install git to use packages from a repository.",
-    },
-    context,
-  );
+  const env = { ...NO_GIT_REPOSITORY, ...(!context.mayAsk && { GIT_TERMINAL_PROMPT: "0" }) };
+  const ifMissing = "Install git to use packages from a repository.";
+  return runProgram({ name: `git ${args[0]}`, command: ["git", ...args], cwd, env, ifMissing }, context);
 }

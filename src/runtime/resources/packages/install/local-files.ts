@@ -17,11 +17,7 @@ export async function recordBuildOutput(clone: string, context: InstallContext):
 }
 
 /** Copies them into the clone that replaces `old`. With `force`, the new version's file wins where both have one. */
-export async function carryLocalFiles(
-  old: string,
-  staged: string,
-  context: InstallContext & { force?: boolean },
-): Promise<void> {
+export async function carryLocalFiles(old: string, staged: string, context: InstallContext): Promise<void> {
   const files = await localFiles(old, context);
   const { free = [], taken = [] } = Object.groupBy(files, (file) => (isFree(staged, file) ? "free" : "taken"));
   if (taken.length > 0 && !context.force) throw wouldLose(old, taken);

@@ -2,7 +2,7 @@
 
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isJsonObject, readJsonObject } from "../../../../platform/json-file.ts";
+import { objectOf, readJsonObject } from "../../../../platform/json-file.ts";
 import type { NpmSource } from "../source.ts";
 import { type InstallContext, runProgram } from "./program.ts";
 
@@ -28,25 +28,18 @@ const HOST_PACKAGES = [
 const STAND_IN = ".atomic-host";
 
 /** Makes `folder` a project whose one dependency is the package. */
-export async function fetchFromNpm(
-  { name, version }: NpmSource,
-  folder: string,
-  context: InstallContext,
-): Promise<void> {
+export async function fetchFromNpm(source: NpmSource, folder: string, context: InstallContext): Promise<void> {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "package.json"), '{ "private": true }\n');
-  await install(folder, [`${name}@${version ?? "latest"}`], context);
+  await install(folder, [`${source.name}@${source.version ?? "latest"}`], context);
 }
 
 export async function installDependencies(folder: string, context: InstallContext): Promise<void> {
   const { dependencies, optionalDependencies, workspaces } = readJsonObject(join(folder, "package.json")) ?? {};
-  if (!workspaces && namesIn(dependencies).length + namesIn(optionalDependencies).length === 0) return;
+  if (!workspaces && [dependencies, optionalDependencies].every((list) => Object.keys(objectOf(list)).length === 0))
+    return;
   context.report?.("Installing its dependencies…");
   await install(folder, [], context);
-}
-
-function namesIn(dependencies: unknown): string[] {
-  return isJsonObject(dependencies) ? Object.keys(dependencies) : [];
 }
 
 async function install(cwd: string, specs: readonly string[], context: InstallContext): Promise<void> {
@@ -80,8 +73,7 @@ async function withStandIns(folder: string, work: () => Promise<void>): Promise<
   const original = join(standIn, "original.json");
   const manifest = readJsonObject(path) ?? {};
   const standIns = Object.fromEntries(HOST_PACKAGES.map((name) => [name, `file:./${STAND_IN}`]));
-  const own = manifest.overrides ?? manifest.resolutions;
-  const overrides = { ...standIns, ...(isJsonObject(own) && own) };
+  const overrides = { ...standIns, ...objectOf(manifest.overrides ?? manifest.resolutions) };
   mkdirSync(standIn);
   // Moved and not written over, since a clone's may be a link to a file outside it.
   renameSync(path, original);

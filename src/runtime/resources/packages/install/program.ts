@@ -11,6 +11,8 @@ export interface InstallContext {
   signal: AbortSignal;
   /** Whether git and ssh may use the terminal to ask for a password. */
   mayAsk: boolean;
+  /** Replaces what is installed even if it is current, or has been edited. */
+  force?: boolean;
   /** Told each step, and whatever else the user should know. */
   report?(line: string): void;
 }
