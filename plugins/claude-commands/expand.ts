@@ -1,4 +1,4 @@
-import { CODE_BLOCK, fillTemplate, readPromptFile, splitArguments } from "atomic-agent/internal";
+import { CODE_BLOCK, fillTemplate, mentionedFiles, readPromptFile, splitArguments, tryOr } from "atomic-agent/internal";
 import {
   canonicalPath,
   type ExtensionAPI,
@@ -6,7 +6,6 @@ import {
   isInside,
   messageOf,
   parseFrontmatter,
-  resolvePath,
 } from "atomic-agent/plugin";
 
 const COMMAND_TIMEOUT_MS = 120_000;
@@ -14,12 +13,12 @@ const COMMAND_TIMEOUT_MS = 120_000;
 const SHELL = new RegExp(`${/^```!\n([\s\S]*?)^```$/.source}|${/(?<=^|\s)!`([^`\n]+)`/.source}`, "gm");
 /** The last part is a numbered argument. The others pass over code blocks and awk's programs. */
 const NUMBERED = new RegExp(`${CODE_BLOCK.source}|${/'[^'\n]*\{[^'\n]*'|(?<!\\)\$(\d)(?![.,]?\d)/.source}`, "gm");
-const MENTION = /(?<=^|\s)@(\S*[^\s.,;:!?)])/g;
 
 export async function expandCommand(
   path: string,
   typed: string,
-  { pi, ctx }: { pi: ExtensionAPI; ctx: ExtensionContext },
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
 ): Promise<string> {
   const commands: string[] = [];
   // Commands are set aside, so that neither the arguments nor their output are read as part of the template.
@@ -35,9 +34,14 @@ export async function expandCommand(
     const denial = await query.denial;
     outputs.push(denial ? `(\`${command}\` was not run. ${denial})` : await outputOf(command, typed, ctx));
   }
-  const names = new Set(filled.matchAll(MENTION).map(([, name = ""]) => name));
+  // Any other file stays a name, for the model to read.
+  const attachments = [...mentionedFiles(filled, ctx.cwd)].flatMap(([name, file]) => {
+    const mayAttach = isInside(canonicalPath(ctx.cwd), canonicalPath(file)) && !ctx.isPathHidden(file);
+    const text = mayAttach && tryOr(() => readPromptFile(file));
+    return text ? `<file name=${JSON.stringify(name)}>\n${text.trimEnd()}\n</file>` : [];
+  });
   const prompt = filled.replace(/\0(\d+)\0/g, (whole, index) => outputs[index] ?? whole);
-  return [prompt, ...names.values().flatMap((name) => attachment(name, ctx))].join("\n\n");
+  return [prompt, ...attachments].join("\n\n");
 }
 
 /** Claude Code once counted from `$1`, and now counts from `$0`. Commands of both ages are in use. */
@@ -57,17 +61,5 @@ async function outputOf(command: string, typed: string, ctx: ExtensionContext): 
     return exitCode === 0 ? output.trimEnd() : `${output}(\`${command}\` failed)`;
   } catch (error) {
     return `(\`${command}\` could not be run: ${messageOf(error)})`;
-  }
-}
-
-/** Any other file stays a name, for the model to read. */
-function attachment(name: string, { cwd, isPathHidden }: ExtensionContext): string[] {
-  const path = resolvePath(name, cwd);
-  try {
-    const text =
-      isInside(canonicalPath(cwd), canonicalPath(path)) && !isPathHidden(path) ? readPromptFile(path) : undefined;
-    return text ? [`<file name=${JSON.stringify(name)}>\n${text.trimEnd()}\n</file>`] : [];
-  } catch {
-    return [];
   }
 }

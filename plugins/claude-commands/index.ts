@@ -10,9 +10,6 @@ export default function claudeCommands(pi: ExtensionAPI): void {
     const command = typed && pi.getCommands().find(({ name }) => name === typed.name);
     if (!typed || command?.source !== "prompt" || !CLAUDE_COMMAND.test(command.sourceInfo.path)) return undefined;
     const { expandCommand } = await import("./expand.ts");
-    return {
-      action: "transform",
-      text: await expandCommand(command.sourceInfo.path, typed.args, { pi, ctx }),
-    } as const;
+    return { action: "transform", text: await expandCommand(command.sourceInfo.path, typed.args, pi, ctx) } as const;
   });
 }

@@ -2,7 +2,9 @@
 
 import { appendFileSync, existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { canRunHooks } from "atomic-agent/hooks";
 import { abbreviateHome, contextFilesIn, listOf, objectOf, readJsonObject, SecretMasker } from "atomic-agent/internal";
+import { editMcpServer, readMcpServers } from "atomic-agent/mcp";
 import {
   CONFIG_DIR_NAME,
   type ConfigDirs,
@@ -11,9 +13,6 @@ import {
   UserError,
   updateJsonFile,
 } from "atomic-agent/plugin";
-import { EVENTS, group } from "../hooks/config.ts";
-import { editEntry } from "../mcp/config/edit.ts";
-import { serversOf } from "../mcp/config/formats.ts";
 
 interface Step {
   target: string;
@@ -27,16 +26,13 @@ export type Scope = "user" | "project";
 export class Plan {
   readonly steps: Step[] = [];
   readonly leftOut: string[] = [];
-  readonly #dirs: ConfigDirs;
-  #secrets: SecretMasker | undefined;
+  private secrets: SecretMasker | undefined;
 
-  constructor(dirs: ConfigDirs) {
-    this.#dirs = dirs;
-  }
+  constructor(private readonly dirs: ConfigDirs) {}
 
   /** As @imports, so that there is still one copy to edit. */
   instructions(paths: readonly string[]): void {
-    const { agentDir, agentDirs } = this.#dirs;
+    const { agentDir, agentDirs } = this.dirs;
     const [inUse] = agentDirs.flatMap(contextFilesIn);
     const target = inUse && dirname(inUse) === agentDir ? inUse : join(agentDir, "AGENTS.md");
     const found = paths.filter((path) => existsSync(path));
@@ -51,12 +47,12 @@ export class Plan {
   /** They are used where they are. */
   resources(scope: Scope, kind: "skills" | "prompts", folder: string, glob = ""): void {
     if (!hasFiles(folder)) return;
-    const name = join(scope === "user" ? abbreviateHome(folder) : relative(this.#folder(scope), folder), glob);
-    this.#setting(scope, kind, name, [kind], name);
+    const name = join(scope === "user" ? abbreviateHome(folder) : relative(this.folder(scope), folder), glob);
+    this.setting(scope, kind, name, [kind], name);
   }
 
   agents(folder: string, name: string): void {
-    const target = join(this.#dirs.agentDir, "agents", name);
+    const target = join(this.dirs.agentDir, "agents", name);
     if (!hasFiles(folder) || existsSync(target)) return;
     const apply = (): void => {
       mkdirSync(dirname(target), { recursive: true });
@@ -69,7 +65,7 @@ export class Plan {
     // Our names for a server's tools have `_` for its punctuation.
     const rule = String(written).replace(/^mcp__[^(]+/, (name) => name.replace(/[^\w*.-]/g, "_"));
     if (!/^[\w*:.-]+(\(.+\))?$/s.test(rule)) this.leftOut.push(`${JSON.stringify(rule)}, which is not a rule`);
-    else this.#setting(scope, `${list} rules`, rule, ["permissions", list], rule);
+    else this.setting(scope, `${list} rules`, rule, ["permissions", list], rule);
   }
 
   /** No mode of ours is the same as theirs, so the user chooses. Without a word, they would think it still held. */
@@ -85,8 +81,7 @@ export class Plan {
         for (const hook of listOf(list).map(objectOf)) {
           const own = { ...(matcher !== undefined && { matcher }), hooks: [hook] };
           const detail = [event, matcher, hook.command ?? hook.type, hook.args].flat().filter(Boolean).join(" ");
-          const canRun = EVENTS.some((name) => name === event) && group.safeParse(own).success;
-          if (canRun) this.#setting(scope, "hooks", detail, ["hooks", event], own);
+          if (canRunHooks(event, own)) this.setting(scope, "hooks", detail, ["hooks", event], own);
           else this.leftOut.push(`a hook that atomic cannot run: ${detail}`);
         }
       }
@@ -95,9 +90,9 @@ export class Plan {
 
   /** Its environment, headers and arguments are not shown, since they often hold tokens. */
   server(scope: Scope, name: string, entry: JsonObject): void {
-    const target = join(this.#folder(scope), "mcp.json");
+    const target = join(this.folder(scope), "mcp.json");
     const ignoreFile = join(dirname(target), ".gitignore");
-    if (name in serversOf(readJsonObject(target, { comments: true }) ?? {}, target)) return;
+    if (name in readMcpServers(target)) return;
     if (scope === "project" && existsSync(target) && !hasLine(ignoreFile, "mcp.json")) {
       this.leftOut.push(
         `the MCP server ${name}, whose tokens could be committed. Add mcp.json to ${ignoreFile} first.`,
@@ -106,20 +101,20 @@ export class Plan {
     }
     const apply = (): Promise<void> => {
       if (scope === "project" && !hasLine(ignoreFile, "mcp.json")) addLine(ignoreFile, "mcp.json");
-      return editEntry(target, name, () => JSON.parse(JSON.stringify(entry)));
+      return editMcpServer(target, name, () => JSON.parse(JSON.stringify(entry)));
     };
     const detail = `${name} (${entry.command ?? URL.parse(String(entry.url))?.host ?? "remote"})`;
     this.steps.push({ target, kind: "MCP servers", detail, apply });
   }
 
   /** Adds `item` to the list at `route`. */
-  #setting(scope: Scope, kind: string, detail: string, route: string[], item: unknown): void {
-    const target = join(this.#folder(scope), "settings.json");
+  private setting(scope: Scope, kind: string, detail: string, route: string[], item: unknown): void {
+    const target = join(this.folder(scope), "settings.json");
     const present = route.reduce<unknown>((value, key) => objectOf(value)[key], readJsonObject(target));
     const isPlanned = this.steps.some((step) => step.target === target && step.kind === kind && step.detail === detail);
     if ((isPlanned && kind !== "hooks") || listOf(present).some((each) => Bun.deepEquals(each, item))) return;
     // Rules saved by "always allow" often quote a token, and a project's settings get committed.
-    const masked = scope === "project" ? this.#mask(detail) : detail;
+    const masked = scope === "project" ? this.mask(detail) : detail;
     if (masked !== detail) {
       this.leftOut.push(
         `${masked}, because it contains a secret and ${CONFIG_DIR_NAME}/settings.json may be committed`,
@@ -133,14 +128,14 @@ export class Plan {
     this.steps.push({ target, kind, detail, apply: () => updateJsonFile(target, (file) => added(file, route)) });
   }
 
-  #mask(text: string): string {
-    const { cwd, agentDir } = this.#dirs;
-    this.#secrets ??= new SecretMasker({ cwd, agentDir, held: () => [] });
-    return this.#secrets.mask(text);
+  private mask(text: string): string {
+    const { cwd, agentDir } = this.dirs;
+    this.secrets ??= new SecretMasker({ cwd, agentDir, held: () => [] });
+    return this.secrets.mask(text);
   }
 
-  #folder(scope: Scope): string {
-    const { cwd, agentDir } = this.#dirs;
+  private folder(scope: Scope): string {
+    const { cwd, agentDir } = this.dirs;
     if (scope === "user") return agentDir;
     // Through a link, a project could have its hooks written into the user's own settings.
     const folder = join(cwd, CONFIG_DIR_NAME);

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
+import { hookSettings } from "../../plugins/hooks/config.ts";
 import { Settings as SubagentSettings } from "../../plugins/subagents/definitions/catalog.ts";
 import { modelsFileSchema } from "../../src/providers/catalog/provider-config.ts";
 import { themeFileSchema } from "../../src/render/theme/theme-file.ts";
@@ -40,8 +41,8 @@ async function pluginSettings(): Promise<Record<string, z.ZodType>> {
       settingsManager: SettingsManager.inMemory(),
     });
     const registered = (await services.takeHost()).extensions.flatMap(({ settings }) => [...settings]);
-    // This one is registered only when an agent is first looked for.
-    registered.push(["subagents", SubagentSettings]);
+    // These are registered only once they are needed.
+    registered.push(["hooks", hookSettings], ["subagents", SubagentSettings]);
     return Object.fromEntries(registered.map(([key, schema]) => [key, schema.optional()]));
   } finally {
     rmSync(empty, { recursive: true });

@@ -5,8 +5,7 @@ import { getAgentDir } from "../platform/paths.ts";
 import { settingsWithSavedTrust } from "../runtime/config/trust.ts";
 import { importExtension } from "../runtime/extensions/loading/load-extension.ts";
 import type { ExtensionModule } from "../runtime/extensions/source.ts";
-import { DefaultResourceLoader } from "../runtime/resources/resource-loader.ts";
-import { bundledPlugins } from "../sdk/bundled-plugins.ts";
+import { bundledPlugins, DefaultResourceLoader } from "../sdk/bundled-plugins.ts";
 import { provideModules } from "../sdk/services.ts";
 import { borrowStdout } from "./stdout.ts";
 

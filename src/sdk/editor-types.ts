@@ -8,5 +8,7 @@ export const TYPED_MODULES: Record<string, string> = {
   "atomic-agent/plugin": "src/sdk/plugin",
   "atomic-agent/ui": "src/sdk/ui",
   "atomic-agent/pi": "src/sdk/pi/agent-module",
+  "atomic-agent/hooks": "plugins/hooks/api",
+  "atomic-agent/mcp": "plugins/mcp/api",
   "atomic-agent/workflows": "plugins/workflows/authoring",
 };

@@ -30,6 +30,7 @@ export { quoteContextFile } from "../runtime/agent/prompt/system-prompt.ts";
 export { describeLoadFailure } from "../runtime/extensions/loading/describe-failure.ts";
 export { contextFilesIn } from "../runtime/resources/context-files.ts";
 export { parseSlashCommand } from "../runtime/resources/expand.ts";
+export { mentionedFiles } from "../runtime/resources/prompts/mentions.ts";
 export { readPromptFile } from "../runtime/resources/prompts/prompt-file.ts";
 export { CLAUDE_COMMAND } from "../runtime/resources/prompts/prompt-templates.ts";
 export { CODE_BLOCK, fillTemplate, splitArguments } from "../runtime/resources/prompts/template-arguments.ts";

@@ -32,6 +32,8 @@ const OURS: Table = [
   [["atomic-agent/plugin"], () => require("./plugin.ts")],
   [["atomic-agent/internal"], () => require("./internal.ts")],
   [["atomic-agent/ui"], () => import("./ui.ts")],
+  [["atomic-agent/hooks"], () => require("../../plugins/hooks/api.ts")],
+  [["atomic-agent/mcp"], () => require("../../plugins/mcp/api.ts")],
   [WORKFLOWS, () => require("../../plugins/workflows/authoring.ts")],
   [below(WORKFLOWS, "/builtin"), () => require("../../plugins/workflows/builtin/index.ts")],
   [["atomic:pi"], piAgent],

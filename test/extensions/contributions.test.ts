@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
 import { Workspace } from "../support/workspace.ts";
 import { install } from "./support.ts";
 
@@ -56,6 +58,23 @@ test("an extension's own kind of resource is found in folders, settings and pack
   const { stderr } = await w.run(["-p", "go"]);
   expect(stderr).toContain("left out: .atomic/recipes.");
   expect(stderr).not.toContain("local.ts");
+});
+
+test("no bundled plugin imports another's files, and any extension may use their public modules", async () => {
+  const plugins = join(import.meta.dir, "../../plugins");
+  const crossings = [...new Bun.Glob("*/**/*.{ts,tsx}").scanSync(plugins)].flatMap((file) =>
+    [...readFileSync(join(plugins, file), "utf8").matchAll(/(?:from |import\()"(\.\.\/[^"]+)"/g)]
+      .filter(([, target]) => join(dirname(file), target).split(sep)[0] !== file.split(sep)[0])
+      .map(([, target]) => `${file}: ${target}`),
+  );
+  expect(crossings).toEqual([]);
+
+  using w = new Workspace();
+  const body = `await editMcpServer("own.json", "a", () => ({ command: "b" }));
+    console.error(JSON.stringify([readMcpServers("own.json"), canRunHooks("Never", { hooks: [] })]));`;
+  const imports = `import { canRunHooks } from "atomic-agent/hooks"; import { editMcpServer, readMcpServers } from "atomic-agent/mcp";`;
+  install(w, "tidy", body, imports);
+  expect((await w.run(["-p", "go"])).stderr).toBe('[{"a":{"command":"b"}},false]\n');
 });
 
 test("wrong contributions are a failure to load", async () => {
