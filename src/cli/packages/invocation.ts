@@ -17,8 +17,8 @@ import {
 } from "../../runtime/resources/packages/configured.ts";
 import { Installer } from "../../runtime/resources/packages/install/installer.ts";
 import { identityOf, parsePackageSource, withoutCredentials } from "../../runtime/resources/packages/source.ts";
-import { trustOverrideOf } from "../options.ts";
 import { RESOURCE_KINDS } from "../../sdk/bundled-plugins.ts";
+import { trustOverrideOf } from "../options.ts";
 import { reportDiagnostic, tellUser } from "../process.ts";
 import { stdout } from "../stdout.ts";
 
