@@ -65,7 +65,7 @@ function reportOf(child: Subagent, maxBytes: number): string {
 function describeChanges({ summary, patchFile }: WorktreeChanges): string {
   // The model will hand this to a shell, and a home folder's name may hold a space.
   const path = /^[\w/.-]+$/.test(patchFile) ? patchFile : `'${patchFile.replaceAll("'", "'\\''")}'`;
-  return `Its changes (${summary}) are not applied. To take them: git apply --3way ${path}`;
+  return `Its changes (${summary}) are not applied. To take them, at the repository's root: git apply ${path}`;
 }
 
 function firstLine(text: string): string {

@@ -51,14 +51,43 @@ describe.concurrent("a temporary worktree", () => {
     expect(w.text(patch)).toContain("HALF_DONE");
   });
 
-  test("is refused for a checkout with changes, which stay", async () => {
+  test("starts from the uncommitted work, leaves it alone, and gives a patch that applies on top of it", async () => {
+    using w = new Family();
+    w.commit({ "a.txt": "a\n", "gone.txt": "x\n", "local.txt": "x\n", "skipped.txt": "x\n", ".gitignore": "*.log\n" });
+    w.write("a.txt", "staged\n");
+    w.git("add", "a.txt");
+    w.git("update-index", "--assume-unchanged", "local.txt");
+    w.git("update-index", "--skip-worktree", "skipped.txt");
+    w.git("init", "-q", "nested");
+    for (const name of ["a.txt", "new.txt", "local.txt", "skipped.txt", "debug.log"]) w.write(name, "unsure\n");
+    rmSync(join(w.project, "gone.txt"));
+    const state = () => [w.git("status", "--porcelain"), w.git("for-each-ref"), w.git("ls-files", "-sv")];
+    const before = state();
+
+    const command = "grep . *.*; echo child >> a.txt; echo child >> new.txt";
+    await w.delegate({ agent: "scout", task: "x", worktree: true }, calls("bash", { command }));
+    expect(w.notice.match(/\S+\.(txt|log):\w+/g)).toEqual(
+      ["a", "local", "new", "skipped"].map((name) => `${name}.txt:unsure`),
+    );
+    expect([state(), w.text("a.txt")]).toEqual([before, "unsure\n"]);
+
+    Bun.spawnSync(["sh", "-c", w.notice.match(/git apply .*/)[0]], { cwd: w.project, env: w.env });
+    expect([w.text("a.txt"), w.text("new.txt")]).toEqual(["unsure\nchild\n", "unsure\nchild\n"]);
+  });
+
+  test("comes back with its changes after git has pruned its base, and keeps a patch that does not apply", async () => {
     using w = new Family();
     w.commit({ "a.txt": "a\n" });
-    w.write("a.txt", "mine\n");
-    w.write(".atomic/workflows/new.ts", "");
-    await w.delegate({ agent: "scout", task: "x", worktree: true });
-    expect(w.model.last.result).toContain("lack the changes to a.txt. Commit");
-    expect([w.children, w.text("a.txt")]).toEqual([[], "mine\n"]);
+    w.write("a.txt", "b\n");
+    const first = await entered(w);
+    w.write(join(first.cwd, "a.txt"), "b\nchild\n");
+    const { patchFile } = await first.leave();
+    const patch = w.text(patchFile);
+    w.git("prune", "--expire=now");
+    w.write(patchFile, "damaged");
+    for (const _ of [1, 2]) await expect(entered(w)).rejects.toThrow("git apply failed");
+    w.write(patchFile, patch);
+    expect(w.text(join((await entered(w)).cwd, "a.txt"))).toBe("b\nchild\n");
   });
 
   test("is still made for a child that waited its turn while the checkout changed", async () => {
@@ -72,7 +101,7 @@ describe.concurrent("a temporary worktree", () => {
       concurrency: 1,
     });
     expect(w.notice.match(/status="\w+"/g)).toEqual(['status="completed"', 'status="completed"']);
-    expect(w.notice).toContain("lacks the changes to r-");
+    expect(w.notice).not.toContain("Note:");
   });
 
   test("comes back with its changes, after a clean end or a crash", async () => {
@@ -139,4 +168,19 @@ test("a reusable worktree is made once, keeps its changes, and must be outside t
   expect(w.text(join(path, "a.txt"))).toBe("kept\n");
   await expect(enter(join(w.project, "inside"))).rejects.toThrow("is inside the checkout");
   await expect(enter(w.home)).rejects.toThrow("is not a worktree of");
+});
+
+test("a new reusable worktree has the uncommitted work, still uncommitted, unless a base is named", async () => {
+  using w = new Family();
+  w.commit({ "a.txt": "a\n" });
+  w.write("a.txt", "b\n");
+  w.write("new.txt", "b\n");
+  for (const [baseBranch, status] of [
+    [undefined, " M a.txt\n?? new.txt\n"],
+    ["HEAD", ""],
+  ]) {
+    const path = join(w.root, `from-${baseBranch}`);
+    await (await ReusableWorktree.plan(w.project, { path, baseBranch })).enter();
+    expect(w.git("-C", path, "status", "--porcelain")).toBe(status);
+  }
 });

@@ -26,6 +26,21 @@ describe.concurrent("a workflow in a repository", () => {
     expect(existsSync(join(w.project, "one"))).toBe(false);
   });
 
+  test("a task in a worktree sees what an earlier task left uncommitted", async () => {
+    using w = repository();
+    w.define(
+      "flow",
+      `await ctx.task("a", { prompt: "A" }); return { out: await ctx.task("b", { prompt: "B", worktree: true }) };`,
+    );
+    w.model.play([
+      call("bash", { command: "echo 1 > one" }),
+      { text: "made" },
+      call("bash", { command: "cp one two" }),
+    ]);
+    const { json } = await w.cli("run", "flow");
+    expect(w.text(json.out.changes.patchFile).match(/^\+.*/gm)).toEqual(["+++ b/two", "+1"]);
+  });
+
   test("git_worktree_dir moves every task of a built-in, and a wrong base is refused before any model call", async () => {
     using w = repository();
     const inputs = ["run", "ralph", "prompt=x", "git_worktree_dir=../tree"];

@@ -24,7 +24,7 @@ export const tournament = workflow({
   },
   outputs: {
     winner: Type.String(),
-    patch_path: Type.String({ description: "It is not applied. Take it with git apply --3way" }),
+    patch_path: Type.String({ description: "It is not applied. Take it with git apply" }),
     matches: Type.Array(Match),
     result: Type.String(),
   },

@@ -29,7 +29,7 @@ export interface TaskToolChoice {
 }
 
 export type WorktreeChoice =
-  /** Made from HEAD, and removed once its changes are saved in `patchDir`. The same choice later brings them back. */
+  /** A copy of the checkout, removed once its changes are saved in `patchDir`. The same choice brings them back. */
   | { kind: "temporary"; name: string; patchDir: string }
   /** Made if it is missing, and left in place. */
   | { kind: "reusable"; path: string; baseBranch?: string };
@@ -91,7 +91,7 @@ export type TurnOutcome =
 
 /** What a task changed in its temporary worktree. */
 export interface WorktreeChanges {
-  /** For `git apply`. */
+  /** For `git apply`, at the top of the checkout. */
   patchFile: string;
   /** As `git diff --shortstat` puts it. */
   summary: string;
@@ -124,10 +124,7 @@ export interface Task {
 }
 
 export interface Tasks {
-  /**
-   * Throws what `open` and `prompt` would refuse, and starts nothing. It also refuses a temporary worktree of a
-   * checkout with changes. `open` only warns of that, since a task may wait its turn while others work.
-   */
+  /** Throws what `open` and `prompt` would refuse, and starts nothing. */
   check(options: TaskOptions, turn?: TurnOptions): Promise<void>;
   /** Makes a child session, which the caller must close. A child cannot open children of its own. */
   open(options: TaskOptions): Promise<Task>;

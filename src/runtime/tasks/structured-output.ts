@@ -11,7 +11,7 @@ const MAX_CORRECTIONS = 3;
 export class StructuredOutput {
   readonly tool: AnyToolDefinition;
   readonly instruction = `When you have finished, give your result by calling ${TOOL_NAME}. Nothing else is read.`;
-  #result: { value: unknown } | undefined;
+  result: { value: unknown } | undefined;
   #mistakes: string[] = [];
 
   constructor(schema: JsonSchema) {
@@ -24,24 +24,20 @@ export class StructuredOutput {
       description: "Hands in the result of your task, and ends your turn. Call it once, last.",
       parameters: wrapped ? { type: "object", properties: { value: schema }, required: ["value"] } : schema,
       execute: (_id, params: Record<string, unknown>) => {
-        this.#result = { value: wrapped ? params.value : params };
+        this.result = { value: wrapped ? params.value : params };
         return { ...textResult("Accepted."), terminate: true };
       },
     };
   }
 
-  get result(): { value: unknown } | undefined {
-    return this.#result;
-  }
-
   /** Why the task has failed, once it has had all its corrections. */
   get failure(): string | undefined {
-    if (this.#result || this.#mistakes.length <= MAX_CORRECTIONS) return undefined;
+    if (this.result || this.#mistakes.length <= MAX_CORRECTIONS) return undefined;
     return `It gave no valid ${TOOL_NAME} after ${MAX_CORRECTIONS} corrections. ${this.#mistakes.at(-1)}`;
   }
 
   reset(): void {
-    this.#result = undefined;
+    this.result = undefined;
     this.#mistakes = [];
   }
 

@@ -27,9 +27,10 @@ export function readingList({ reads = [] }: TurnOptions, cwd: string): string | 
 export function deliver(
   answer: string,
   { output, outputMode, maxOutput }: TurnOptions,
-  place: { cwd: string; sessionFile: string | undefined },
+  cwd: string,
+  sessionFile: string | undefined,
 ): { text: string; outputFile?: string } {
-  const outputFile = output ? resolvePath(output, place.cwd) : undefined;
+  const outputFile = output ? resolvePath(output, cwd) : undefined;
   if (outputFile) replaceFile(outputFile, answer);
   if (outputFile && outputMode === "file-only") {
     return { text: `The answer (${formatSize(Buffer.byteLength(answer))}) is in ${outputFile}`, outputFile };
@@ -37,7 +38,7 @@ export function deliver(
   const limits = { maxBytes: maxOutput?.bytes ?? MAX_REPORT.bytes, maxLines: maxOutput?.lines ?? MAX_REPORT.lines };
   const { content, truncated, totalBytes } = truncateHead(answer, limits);
   if (!truncated) return { text: answer, outputFile };
-  const whole = outputFile ?? place.sessionFile;
+  const whole = outputFile ?? sessionFile;
   const pointer = whole ? `; all of it is in ${whole}` : "";
   return { text: `${content}\n\n[Cut short: the answer is ${formatSize(totalBytes)}${pointer}.]`, outputFile };
 }

@@ -2,22 +2,18 @@
 
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { askGit, git } from "./git.ts";
+import { git, listFiles } from "./git.ts";
+import { untrackedRepositories, unwatchedFiles } from "./snapshot.ts";
 
 const GITLINK_MODE = "160000";
 /** Folders that a tool makes again when asked, by their name or by a file that marks them. */
 const CACHE_NAMES = ["node_modules", "__pycache__"];
 const CACHE_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
-/** Git lists a repository that it does not track as a folder, and anything else as files. */
-export async function untrackedRepositories(worktree: string): Promise<string[]> {
-  return (await listFiles(worktree, "--others", "--exclude-standard")).filter((path) => path.endsWith("/"));
-}
-
 /** Names the work that would be lost with the worktree and its branch. Call it once all that can be staged is. */
 export async function unsavedWork(worktree: string, branch: string): Promise<string[]> {
   const ignored = await listFiles(worktree, "--others", "--ignored", "--exclude-standard", "--directory");
-  const strayCommit = await askGit(worktree, "rev-list", "-1", `refs/heads/${branch}`, "--not", "HEAD");
+  const strayCommit = await git(worktree, ["rev-list", "-1", "--ignore-missing", `refs/heads/${branch}`, "^HEAD"]);
   return [
     ...(await untrackedRepositories(worktree)),
     ...(await trackedRepositories(worktree)),
@@ -26,12 +22,6 @@ export async function unsavedWork(worktree: string, branch: string): Promise<str
     ...ignored.filter((path, at) => !isParent(path, ignored[at + 1]) && !isCache(join(worktree, path))),
     ...(strayCommit ? [`commits on ${branch}`] : []),
   ];
-}
-
-/** Git stages no change to a file that is marked assume-unchanged or skip-worktree. A sparse checkout's are absent. */
-async function unwatchedFiles(worktree: string): Promise<string[]> {
-  const marked = (await listFiles(worktree, "-v")).filter((entry) => /^[a-zS] /.test(entry));
-  return marked.map((entry) => entry.slice(2)).filter((path) => existsSync(join(worktree, path)));
 }
 
 /** Submodules with anything in them, and tracked folders in which `git init` was run. */
@@ -56,8 +46,4 @@ function isParent(path: string, next: string | undefined): boolean {
 
 function isCache(path: string): boolean {
   return CACHE_NAMES.includes(basename(path)) || CACHE_MARKERS.some((marker) => existsSync(join(path, marker)));
-}
-
-async function listFiles(worktree: string, ...options: string[]): Promise<string[]> {
-  return (await git(worktree, "ls-files", "-z", ...options)).split("\0").slice(0, -1);
 }

@@ -1,0 +1,52 @@
+// A checkout's files as they are on disk, taken without touching them, its index or its branches.
+
+import { cpSync, existsSync, mkdtempDisposableSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Environment } from "../../../platform/environment.ts";
+import { git, listFiles } from "./git.ts";
+
+const AUTHOR = ["-c", "user.name=atomic", "-c", "user.email=atomic@localhost"];
+
+/** A commit of every file that git does not ignore. It is HEAD if nothing is uncommitted, and else a child of HEAD. */
+export async function commitWorkingTree(checkout: string): Promise<string> {
+  const tree = await writeWorkingTree(checkout);
+  if (tree === (await git(checkout, ["rev-parse", "HEAD^{tree}"]))) return git(checkout, ["rev-parse", "HEAD"]);
+  return git(checkout, [...AUTHOR, "commit-tree", "-p", "HEAD", "-m", "Uncommitted work in the main checkout", tree]);
+}
+
+async function writeWorkingTree(checkout: string): Promise<string> {
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "atomic-index-"));
+  const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
+  const index = await indexOf(checkout);
+  // Git goes by the index's own time to notice a file that changed in the second that it was staged.
+  if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+
+  const unwatched = await unwatchedFiles(checkout);
+  for (const unmark of unwatched.length > 0 ? ["--no-assume-unchanged", "--no-skip-worktree"] : []) {
+    await git(checkout, ["update-index", unmark, "-z", "--stdin"], { env, input: unwatched.join("\0") });
+  }
+
+  await stageAll(checkout, env);
+  return await git(checkout, ["write-tree"], { env });
+}
+
+export async function stageAll(checkout: string, env?: Environment): Promise<void> {
+  const repositories = (await untrackedRepositories(checkout)).map((folder) => `:(exclude,literal)${folder}`);
+  await git(checkout, ["add", "--all", "--", ".", ...repositories], { env });
+}
+
+export async function indexOf(checkout: string): Promise<string> {
+  return resolve(checkout, await git(checkout, ["rev-parse", "--git-path", "index"]));
+}
+
+/** Git lists a repository that it does not track as a folder, and anything else as files. */
+export async function untrackedRepositories(checkout: string): Promise<string[]> {
+  return (await listFiles(checkout, "--others", "--exclude-standard")).filter((path) => path.endsWith("/"));
+}
+
+/** Git stages no change to a file that is marked assume-unchanged or skip-worktree. A sparse checkout's are absent. */
+export async function unwatchedFiles(checkout: string): Promise<string[]> {
+  const marked = (await listFiles(checkout, "-v")).filter((entry) => /^[a-zS] /.test(entry));
+  return marked.map((entry) => entry.slice(2)).filter((path) => existsSync(join(checkout, path)));
+}
