@@ -14,13 +14,13 @@ export const contributes: Contributions = {
       usage: "<verb>",
       summary: "Run and manage durable workflows",
       verbs: ["list", "inputs", "run", "status", "resume", "answer", "pause", "quit"],
-      run: async (args, ctx) => (await import("./cli.ts")).run(args, ctx),
+      run: async (args, ctx) => (await import("./terminal/workflow-command.ts")).run(args, ctx),
     },
     worker: {
       usage: "start --db <url>",
       summary: "Run a worker for a workflow pool",
       verbs: ["start"],
-      run: async (args, ctx) => (await import("./worker-cli.ts")).run(args, ctx),
+      run: async (args, ctx) => (await import("./terminal/worker-command.ts")).run(args, ctx),
     },
   },
 };
@@ -31,15 +31,9 @@ export default function workflows(pi: ExtensionAPI): void {
   let session: ExtensionContext | undefined;
   let opened: Promise<SessionRuns> | undefined;
   const commands = (): Promise<typeof import("./chat/commands.ts")> => import("./chat/commands.ts");
-  const open = async (ctx: ExtensionContext): Promise<SessionRuns> => {
-    const runs = new (await import("./chat/session-runs.ts")).SessionRuns(pi, ctx);
-    const source = (await import("./chat/monitor.ts")).workSource(runs);
-    pi.events.on("tasks:sources", (sources) => Array.isArray(sources) && sources.push(source));
-    return runs;
-  };
   const chatIn = async (ctx: ExtensionContext): Promise<Chat> => {
-    opened ??= open(ctx);
-    return { pi, ctx, runs: await opened };
+    opened ??= import("./chat/monitor.ts").then(({ trackRuns }) => trackRuns(pi, ctx));
+    return { ctx, runs: await opened };
   };
 
   pi.registerTool({
@@ -72,8 +66,4 @@ export default function workflows(pi: ExtensionAPI): void {
   pi.on("session_start", (_event, ctx) => {
     session = ctx;
   });
-  pi.on("session_before_switch", async () => (await opened)?.confirmLeaving());
-  pi.on("session_before_fork", async () => (await opened)?.confirmLeaving());
-  pi.on("session_before_reload", async () => (await opened)?.confirmLeaving("Reload now?"));
-  pi.on("session_shutdown", async () => (await opened)?.close());
 }

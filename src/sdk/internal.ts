@@ -44,6 +44,7 @@ export { posixShell } from "../tools/shell/shells.ts";
 export { parseArguments } from "../tools/tool.ts";
 export { matchesTool, mcpNamespace } from "../tools/tool-matcher.ts";
 
+export { type BackgroundWork, panelWhileBusy, registerWork } from "../ui/tasks/background-work.ts";
 export { noticeRenderer } from "../ui/tasks/notice.ts";
 
 /** Required, not imported: it is needed synchronously, and must stay out of start-up. */

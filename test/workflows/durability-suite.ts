@@ -1,7 +1,7 @@
 // One suite for every database that a pool can run on.
 
 import { expect, test } from "bun:test";
-import { until } from "../support/workspace.ts";
+import { call, until } from "../support/workspace.ts";
 import { echo, eventually, Flows, promptOf, STALL } from "./support.ts";
 
 /** A short lease, so that its runs are soon taken over, and no free slot to take one over from itself. */
@@ -76,6 +76,22 @@ export function durabilitySuite(database: Database, { concurrent }: { concurrent
     expect(await outcome).toMatchObject({ code: 0, json: { out: [entries, true] } });
     expect(w.marks).toEqual(["odd"]);
     expect(w.model.requests).toHaveLength(3);
+  });
+
+  it("the budget counts what a killed task spent, on a worker that does not have its session", async () => {
+    using w = await Pool.on(database);
+    w.define("flow", `await ctx.task("one", { prompt: "ONE" });`);
+    w.model.play([call("bash", { command: "true" }), STALL]);
+    const first = w.worker(DOOMED);
+    const id = await w.enqueue("flow", "--budget", "maxTokens=1");
+    await until("the stall", () => w.model.requests.length === 2);
+    const tokens = await eventually("the spending to show", async () => (await w.runs(id)).tokens);
+    await first.kill();
+    w.env.ATOMIC_WORKFLOW_RUNS_DIR = `${w.root}/elsewhere`;
+    w.worker();
+
+    expect((await w.reaches(id, "blocked")).reason).toContain(`maxTokens is at ${tokens} of 1.`);
+    expect(w.model.requests).toHaveLength(2);
   });
 
   it("a gate outlives every worker, and is not asked again", async () => {

@@ -42,6 +42,20 @@ describe.concurrent("a local run", () => {
     expect(w.model.last.raw).toMatch(/HALF_WAY.*cut short.*TWO.*BE_QUICK/s);
   });
 
+  test("counts the time of a step that was killed", async () => {
+    using w = new Flows();
+    w.define(
+      "flow",
+      `await ctx.tool("slow", {}, async () => { await Bun.sleep(700); mark("begun"); await fileAppears("never"); });`,
+    );
+    const child = w.spawn(["workflow", "run", "flow", "--budget", "maxDurationMs=20000"]);
+    await until("the step", () => w.marks.length);
+    child.kill("SIGKILL");
+    await child.exited;
+    const { code, stderr } = await w.cli("resume", (await w.runs())[0].id, "--budget", "maxDurationMs=390");
+    expect([code, stderr, w.marks]).toEqual([3, expect.stringContaining("budget is used up"), ["begun"]]);
+  });
+
   test.each([
     ["prompt", `await ctx.task("t", { prompt: "DO " + file })`],
     ["reads", `await ctx.task("t", { prompt: "DO", reads: [file] })`],

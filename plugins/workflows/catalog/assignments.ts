@@ -1,12 +1,13 @@
-// Inputs as people type them: `key=value`.
+// Inputs and budgets as people type them: `key=value`.
 
-import { tryOr } from "atomic-agent/internal";
+import { describeIssues, tryOr } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
-import type { Values } from "../engine/records.ts";
+import { Budget, type Resumption, type Values } from "../engine/records.ts";
 import { fieldsOf, parseValue } from "./fields.ts";
 
 const NEXT_KEY = /(\s+)(?=[A-Za-z_][\w-]*=)/;
+const LIMIT = /(?<=^|\s)(maxDurationMs|maxTokens|maxCost|warnAtPercent)=\S+/g;
 
 /** From words that a shell has already split. */
 export function parseAssignments({ inputs }: Workflow, words: readonly string[]): Values {
@@ -20,6 +21,23 @@ export function parseAssignments({ inputs }: Workflow, words: readonly string[])
   const twice = pairs.find(([key], index) => pairs.findIndex(([other]) => other === key) < index);
   if (twice) throw new UserError(`The input "${twice[0]}" is given twice. Give it once.`);
   return Object.fromEntries(pairs);
+}
+
+/** From words such as `maxCost=5`. */
+export function parseBudget(words: readonly string[] = []): Budget | undefined {
+  if (words.length === 0) return undefined;
+  const pairs = words.map((word) => word.split("="));
+  const parsed = Budget.safeParse(
+    Object.fromEntries(pairs.map(([key, text]) => [key, text?.trim() ? Number(text) : text])),
+  );
+  if (parsed.success) return parsed.data;
+  const keys = Object.keys(Budget.shape).join(", ");
+  throw new UserError(`Invalid budget: ${describeIssues(parsed.error)}. Write key=number, with one of ${keys}.`);
+}
+
+/** From what is typed after a run's id: new limits, and any other words as a message for its agents. */
+export function parseResumption(text: string): Resumption {
+  return { budget: parseBudget(text.match(LIMIT) ?? []), message: text.replace(LIMIT, "").trim() || undefined };
 }
 
 /** Splits a typed line into such words. A value runs to the next `key=`, unless that is within its quotes or brackets. */

@@ -6,9 +6,8 @@ import type { Workflow } from "../authoring.ts";
 import * as builtins from "../builtin/index.ts";
 import { type Budget, FORMAT_VERSION, type Launch, type Values } from "../engine/records.ts";
 import { type Config, readConfig } from "./config.ts";
-import { isWorkflow, parseWorkflow, unsupportedKeys } from "./definition.ts";
+import { isWorkflow, normalizeName, parseWorkflow, unsupportedKeys } from "./definition.ts";
 import { checkInputs } from "./fields.ts";
-import { normalizeName } from "./names.ts";
 
 const SCOPES: readonly Launch["scope"][] = ["project", "user", "package"];
 

@@ -36,3 +36,9 @@ export function parseWorkflow(value: unknown, what: string): Workflow {
 export function unsupportedKeys(definition: Workflow): string[] {
   return Object.keys(definition).filter((key) => !(key in Shape.shape));
 }
+
+/** `Fan_Out & Merge`, `fan-out-merge` and the like are one name. */
+export function normalizeName(name: string): string {
+  const words = name.toLowerCase().replace(/[^\p{L}\p{N}\s_-]/gu, "");
+  return words.replace(/[\s_-]+/g, "-").replace(/^-|-$/g, "");
+}

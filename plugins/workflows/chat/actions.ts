@@ -1,7 +1,7 @@
 // What the `workflow` tool does.
 
 import { parseArguments, readTranscript } from "atomic-agent/internal";
-import { type ExtensionAPI, type ExtensionContext, type ToolInput, UserError } from "atomic-agent/plugin";
+import { type ToolInput, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import { describeWorkflow, describeWorkflows } from "../catalog/describe.ts";
 import { Budget, Values } from "../engine/records.ts";
@@ -9,8 +9,8 @@ import { describeQuestion, parseAnswer } from "../runs/answers.ts";
 import { describeRun, describeState, findStage, runLine, stageLine } from "../runs/describe.ts";
 import type { Run } from "../runs/run.ts";
 import { openQuestions, type RunView, type StageView } from "../runs/view.ts";
+import type { Chat } from "./commands.ts";
 import { ACTIONS } from "./declaration.ts";
-import type { SessionRuns } from "./session-runs.ts";
 
 const RECENT_RUNS = 20;
 
@@ -28,12 +28,7 @@ const Arguments = z.object({
 });
 type Arguments = z.output<typeof Arguments>;
 
-export interface Call {
-  pi: ExtensionAPI;
-  ctx: ExtensionContext;
-  runs: SessionRuns;
-  signal: AbortSignal;
-}
+type Call = Chat & { signal: AbortSignal };
 
 export async function perform(input: ToolInput, call: Call): Promise<string> {
   const args = parseArguments("workflow", Arguments, input);
@@ -50,7 +45,7 @@ export async function perform(input: ToolInput, call: Call): Promise<string> {
       return describeWorkflow((await runs.catalog()).get(needed(args, "workflow")));
     case "run": {
       const launch = (await runs.catalog()).launchOf(needed(args, "workflow"), inputs, { budget });
-      return reportStart(await runs.start(launch, "model", call.signal), call);
+      return reportStart(await runs.start(launch, call), call);
     }
     case "status":
       if (args.runId) return describeRun(await (await runs.store.find(args.runId)).view());
@@ -69,7 +64,7 @@ async function actOn(run: Run, args: Arguments, call: Call): Promise<string> {
     const body = action === "stage" ? JSON.stringify(stage.value) : await transcriptOf(stage, tail);
     return `${stageLine(stage)}\n${body ?? ""}`;
   }
-  if (action === "resume") return reportStart(await runs.resume(run, { message, budget }, "model", call.signal), call);
+  if (action === "resume") return reportStart(await runs.resume(run, { message, budget }, call), call);
   if (action === "answer") return answerWithConsent(run, args, call);
   await (action === "quit" ? runs.quit(run) : runs.pause(run));
   return describeState(await run.view());
@@ -86,14 +81,14 @@ async function answerWithConsent(run: Run, args: Arguments, { ctx, runs, signal 
   if (!(await ctx.ui.confirm(`Answer for you in the workflow ${view.name}?`, proposal, { signal }))) {
     throw new UserError("Only the user may answer, and did not approve. Tell them the question, and leave it to them.");
   }
-  await runs.answer(run, answer, gate.id, "model");
+  await runs.answer(run, answer, gate.id, { signal });
   return "The user agreed, and the answer is recorded.";
 }
 
-function reportStart(view: RunView, { pi, ctx }: Call): string {
+function reportStart(view: RunView, { runs, ctx }: Call): string {
   if (view.status === "running") return `${describeState(view)} A message will say how it ends, so do not poll.`;
   if (view.status === "awaiting_input" && !ctx.hasUI) {
-    pi.warn(`${describeState(view)}\nAnswer with: atomic workflow answer ${view.id} <response>`);
+    runs.pi.warn(`${describeState(view)}\nAnswer with: atomic workflow answer ${view.id} <response>`);
     process.exitCode = 1;
   }
   return describeRun(view);

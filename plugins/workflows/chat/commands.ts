@@ -1,10 +1,9 @@
 // `/workflow` and `/workflows`.
 
-import { type AutocompleteItem, type ExtensionAPI, type ExtensionContext, UserError } from "atomic-agent/plugin";
-import { parseAssignments, splitAssignments } from "../catalog/assignments.ts";
+import { type AutocompleteItem, type ExtensionContext, UserError } from "atomic-agent/plugin";
+import { parseAssignments, parseResumption, splitAssignments } from "../catalog/assignments.ts";
 import { describeWorkflow, describeWorkflows } from "../catalog/describe.ts";
-import { describeRun, describeState, findStage, runLine, stageLine } from "../runs/describe.ts";
-import { parseResumption } from "../runs/resumption.ts";
+import { describeRun, describeStages, describeState, findStage, runLine } from "../runs/describe.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunView } from "../runs/view.ts";
 import { browseRuns, monitorRun, openStage } from "./monitor.ts";
@@ -15,7 +14,6 @@ const HISTORY_LENGTH = 50;
 const RUN_ID = /^[0-9a-f]{8}[0-9a-f-]*$/i;
 
 export interface Chat {
-  pi: ExtensionAPI;
   ctx: ExtensionContext;
   runs: SessionRuns;
 }
@@ -35,9 +33,7 @@ const VERBS = new Map(
     pause,
     interrupt: pause,
     quit,
-    resume: onRun(async (chat, run, rest) =>
-      conclude(chat, await chat.runs.resume(run, parseResumption(rest), "user")),
-    ),
+    resume: onRun(async (chat, run, rest) => conclude(chat, await chat.runs.resume(run, parseResumption(rest)))),
   }),
 );
 
@@ -74,7 +70,7 @@ export async function connect(chat: Chat, id: string): Promise<void> {
 async function list(chat: Chat, reload: boolean): Promise<void> {
   const catalog = await chat.runs.catalog({ reload });
   chat.ctx.ui.notify(describeWorkflows(catalog));
-  for (const remark of catalog.remarks) chat.pi.warn(remark);
+  for (const remark of catalog.remarks) chat.runs.pi.warn(remark);
 }
 
 async function listRuns(chat: Chat): Promise<void> {
@@ -89,12 +85,11 @@ async function launch(chat: Chat, line: string): Promise<void> {
   const { definition } = catalog.get(name);
   const given = parseAssignments(definition, splitAssignments(rest));
   const inputs = ctx.hasUI ? await askMissingInputs(ctx.ui, definition, given) : given;
-  if (inputs) conclude(chat, await runs.start(catalog.launchOf(name, inputs), "user"));
+  if (inputs) conclude(chat, await runs.start(catalog.launchOf(name, inputs)));
 }
 
 async function showStatus(chat: Chat, run: Run): Promise<void> {
-  const view = await run.view();
-  chat.ctx.ui.notify([describeRun(view), ...view.stages.map(stageLine)].join("\n"));
+  chat.ctx.ui.notify(describeStages(await run.view()));
 }
 
 async function pause({ runs }: Chat, id: string): Promise<void> {
@@ -120,8 +115,8 @@ async function attach({ runs, ctx }: Chat, run: Run, reference: string): Promise
 }
 
 async function answer({ runs, ctx }: Chat, run: Run, response: string): Promise<void> {
-  if (response) return runs.answer(run, response, undefined, "user");
-  await askOpenQuestions(ctx.ui, await run.view(), (given, id) => runs.answer(run, given, id, "user"));
+  if (response) return runs.answer(run, response);
+  await askOpenQuestions(ctx.ui, await run.view(), (given, id) => runs.answer(run, given, id));
 }
 
 /** With nobody at the screen the run has been waited for, and anything but its completion fails the command. */

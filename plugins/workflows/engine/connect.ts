@@ -3,6 +3,7 @@
 import { abortable, errorCode, withFileLock } from "atomic-agent/internal";
 import { messageOf, resolvePath, UserError } from "atomic-agent/plugin";
 import type { Backend } from "openworkflow/internal";
+import { Database } from "./database.ts";
 import { retryThroughOutage } from "./retrying-backend.ts";
 
 const POSTGRES_URL = /^postgres(ql)?:\/\//;
@@ -15,34 +16,27 @@ const CLOSE_TIMEOUT_SECONDS = 1;
 const MIGRATION_LOCK = "atomic-workflow-migrations";
 const BUSY_TIMEOUT_MS = 10_000;
 
-export interface DatabaseConnection {
-  backend: Backend;
-  close(): Promise<void>;
-}
-
-export async function connect(url: string, pool: string): Promise<DatabaseConnection> {
+export async function connect(url: string, pool: string): Promise<Database> {
   const [, file] = SQLITE_URL.exec(url) ?? [];
   if (file) return connectSqlite(resolvePath(file, process.cwd()), pool);
   if (POSTGRES_URL.test(url)) return connectPostgres(url, pool);
   throw new UserError("The database must be written as postgres://user@host/name, or as sqlite:<file>.");
 }
 
-export async function connectSqlite(file: string, pool: string): Promise<DatabaseConnection> {
+export async function connectSqlite(file: string, pool: string): Promise<Database> {
   const { BackendSqlite } = await import("openworkflow/sqlite");
   try {
     const open = (): Backend => BackendSqlite.connect(file, { namespaceId: pool });
     const backend = await withFileLock(file, () => retryThroughOutage(BUSY_TIMEOUT_MS, open));
-    return { backend, close: () => backend.stop() };
+    return new Database(backend, () => backend.stop());
   } catch (error) {
     throw new UserError(`${file} cannot be opened (${rootCause(error)}). Check that it is a database of runs.`);
   }
 }
 
-async function connectPostgres(url: string, pool: string): Promise<DatabaseConnection> {
-  const [{ BackendPostgres }, { default: postgres }] = await Promise.all([
-    import("openworkflow/postgres"),
-    import("postgres"),
-  ]);
+async function connectPostgres(url: string, pool: string): Promise<Database> {
+  const { BackendPostgres } = await import("openworkflow/postgres");
+  const { default: postgres } = await import("postgres");
   // The parser's own error would quote the password.
   const address = URL.parse(url);
   if (!address) throw new UserError("The database URL is malformed. Percent-encode special characters in it.");
@@ -69,7 +63,7 @@ async function connectPostgres(url: string, pool: string): Promise<DatabaseConne
       `PostgreSQL at ${address.host}${address.pathname} cannot be used (${rootCause(error)}). Check the URL and the server.`,
     );
   }
-  return { backend: BackendPostgres.fromPool(sql, { namespaceId: pool }), close };
+  return new Database(BackendPostgres.fromPool(sql, { namespaceId: pool }), close);
 }
 
 function rootCause(error: unknown): string {

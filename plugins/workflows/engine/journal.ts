@@ -1,12 +1,12 @@
 // A run's journal is its OpenWorkflow step attempts. An entry opens, and later ends; some wait for a signal.
 
-import type { Backend, StepAttempt } from "openworkflow/internal";
+import type { Backend, PaginatedResponse, PaginationOptions, StepAttempt } from "openworkflow/internal";
 import * as z from "zod";
-import { decode, Ending, Opening } from "./records.ts";
+import { decode, Ending, Opening, type OpeningOf } from "./records.ts";
 
 const PAGE_SIZE = 500;
 const Delivery = z.object({ value: z.unknown().optional() });
-export type Delivery = z.infer<typeof Delivery>;
+type Delivery = z.infer<typeof Delivery>;
 
 export interface Entry<Head extends Opening = Opening> {
   readonly id: string;
@@ -20,7 +20,7 @@ export interface Entry<Head extends Opening = Opening> {
   endedAt?: Date;
 }
 
-export type EntryOf<Kind extends Opening["kind"]> = Entry<Extract<Opening, { kind: Kind }>>;
+export type EntryOf<Kind extends Opening["kind"]> = Entry<OpeningOf<Kind>>;
 
 export function entriesOf<Kind extends Opening["kind"]>(journal: readonly Entry[], ...kinds: Kind[]): EntryOf<Kind>[] {
   return journal.filter((entry): entry is EntryOf<Kind> => kinds.some((kind) => kind === entry.opening.kind));
@@ -31,21 +31,28 @@ export function isOpen(entry: Entry): boolean {
   return !entry.ending && !entry.delivery;
 }
 
-export async function readJournal(backend: Backend, workflowRunId: string): Promise<Entry[]> {
-  const attempts: StepAttempt[] = [];
-  let after: string | undefined;
-  do {
-    const { data, pagination } = await backend.listStepAttempts({ workflowRunId, limit: PAGE_SIZE, after });
-    attempts.push(...data);
-    after = pagination.next ?? undefined;
-  } while (after);
+/** The entries that wait for a signal, and have not been found to have one. */
+export function waitingIn(journal: readonly Entry[]): Entry[] {
+  return journal.filter((entry) => entry.signal && isOpen(entry));
+}
 
+export async function readJournal(backend: Backend, workflowRunId: string): Promise<Entry[]> {
+  const attempts = await Array.fromAsync(allPages((page) => backend.listStepAttempts({ workflowRunId, ...page })));
   // The backend's order is by the millisecond, which several entries may share.
   const journal = attempts.sort((a, b) => Number(a.stepName) - Number(b.stepName)).map(toEntry);
-  for (const entry of journal) {
-    if (entry.signal && !entry.ending) entry.delivery = await readDelivery(backend, entry);
-  }
+  for (const entry of waitingIn(journal)) entry.delivery = await readDelivery(backend, entry);
   return journal;
+}
+
+export async function* allPages<T>(
+  read: (page: PaginationOptions) => Promise<PaginatedResponse<T>>,
+): AsyncGenerator<T> {
+  let after: string | undefined;
+  do {
+    const { data, pagination } = await read({ limit: PAGE_SIZE, after });
+    yield* data;
+    after = pagination.next ?? undefined;
+  } while (after);
 }
 
 export async function readDelivery(backend: Backend, entry: Entry): Promise<Delivery | undefined> {

@@ -1,12 +1,14 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Emitter } from "atomic-agent/plugin";
 import type { Backend } from "openworkflow/internal";
-import { type Entry, readDelivery } from "./journal.ts";
-import { type Ending, encode, type Opening, type Result } from "./records.ts";
+import { type Entry, isOpen, readDelivery, waitingIn } from "./journal.ts";
+import type { Ending, Opening, Result } from "./records.ts";
 import type { RetryingBackend } from "./retrying-backend.ts";
 
 /** A result may have cost hours, so it is offered to an absent database for a long time. */
 const OUTAGE_TIMEOUT_MS = 60 * 60_000;
 const RENEWALS_PER_LEASE = 3;
+const WAITING_KINDS: Opening["kind"][] = ["gate", "shift", "halt"];
 /** Times for a run to come due at, on which all machines' clocks agree. */
 export const LONG_AGO = new Date(0);
 export const NEVER = new Date("9999-01-01");
@@ -17,144 +19,92 @@ export interface LeaseTerms {
   pollMs: number;
 }
 
-interface Holder {
-  workflowRunId: string;
-  workerId: string;
-}
-
 /** The right to work on one run and to write its journal. It renews itself until it is given up. */
 export class Lease {
-  readonly journal: Entry[];
   /** Entries whose signal has come. */
   readonly deliveries = new Emitter<Entry>();
-  readonly #retrying: RetryingBackend;
-  readonly #holder: Holder;
-  readonly #terms: LeaseTerms;
-  readonly #lost = new AbortController();
-  readonly #waiting: Set<Entry>;
-  #entryCount: number;
-  #renewedAt = performance.now();
-  #timer: Timer | undefined;
-
-  constructor(retrying: RetryingBackend, holder: Holder, terms: LeaseTerms, journal: Entry[]) {
-    this.#retrying = retrying;
-    this.#holder = holder;
-    this.#terms = terms;
-    this.journal = journal;
-    this.#entryCount = journal.length;
-    this.#waiting = new Set(journal.filter((entry) => entry.signal && !entry.ending && !entry.delivery));
-    this.#schedule();
-  }
-
+  private readonly losing = new AbortController();
   /** Aborts when the run was quit, was taken over, or can no longer be written. */
-  get lost(): AbortSignal {
-    return this.#lost.signal;
+  readonly lost: AbortSignal = this.losing.signal;
+  private readonly disposed = new AbortController();
+  private readonly backend: Backend;
+  private entryCount: number;
+
+  constructor(
+    retrying: RetryingBackend,
+    readonly holder: { workflowRunId: string; workerId: string },
+    terms: LeaseTerms,
+    readonly journal: Entry[],
+  ) {
+    this.backend = retrying.within(OUTAGE_TIMEOUT_MS);
+    this.entryCount = journal.length;
+    this.keep(terms).catch((error) => this.disposed.signal.aborted || this.losing.abort(error));
   }
 
-  /** Adds an entry for work that this process does. */
-  open<Head extends Opening>(opening: Head): Promise<Entry<Head>> {
-    return this.#add(opening, undefined);
-  }
-
-  /** Adds an entry that waits for a signal. Its name is known only once it waits, so no signal can come too early. */
-  async wait<Head extends Opening>(opening: Head): Promise<Entry<Head>> {
-    const entry = await this.#add(opening, crypto.randomUUID());
-    this.#waiting.add(entry);
-    return entry;
-  }
-
-  async end(entry: Entry, ending: Ending): Promise<void> {
-    const output = encode(ending);
-    this.#waiting.delete(entry);
-    await this.#write((backend) => backend.completeStepAttempt({ ...this.#holder, stepAttemptId: entry.id, output }));
-    // Parsed again, so that the code which goes on sees just what a replay would.
-    entry.ending = JSON.parse(output);
-    entry.endedAt = new Date();
-  }
-
-  /** Gives the run up until a signal comes. */
-  park(): Promise<void> {
-    return this.#giveUp((backend) => backend.sleepWorkflowRun({ ...this.#holder, availableAt: NEVER }));
-  }
-
-  /** Gives the run up for another worker to take at once. */
-  handBack(): Promise<void> {
-    return this.#giveUp((backend) => backend.sleepWorkflowRun({ ...this.#holder, availableAt: LONG_AGO }));
-  }
-
-  finish(result: Result): Promise<void> {
-    return this.#giveUp((backend) => backend.completeWorkflowRun({ ...this.#holder, output: encode(result) }));
-  }
-
-  /** Stops renewing. */
-  [Symbol.dispose](): void {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-  }
-
-  async #add<Head extends Opening>(opening: Head, signal: string | undefined): Promise<Entry<Head>> {
-    const attempt = {
-      ...this.#holder,
-      stepName: String(this.#entryCount++),
-      config: encode(opening),
-      ...(signal
-        ? ({ kind: "signal-wait", context: { kind: "signal-wait", signal, timeoutAt: NEVER.toISOString() } } as const)
-        : ({ kind: "function", context: null } as const)),
-    };
-    const { id } = await this.#write((backend) => backend.createStepAttempt(attempt));
+  /** Adds an entry. The name of its signal is known only once it waits for it, so no signal can come too early. */
+  async open<Head extends Opening>(opening: Head): Promise<Entry<Head>> {
+    const signal = WAITING_KINDS.includes(opening.kind) ? crypto.randomUUID() : undefined;
+    const context = signal ? ({ kind: "signal-wait", signal, timeoutAt: NEVER.toISOString() } as const) : null;
+    const attempt = { ...this.holder, stepName: String(this.entryCount++), config: JSON.stringify(opening), context };
+    const { id } = await this.write(() =>
+      this.backend.createStepAttempt({ ...attempt, kind: context?.kind ?? "function" }),
+    );
     const entry = { id, opening, openedAt: new Date(), signal };
     this.journal.push(entry);
     return entry;
   }
 
-  async #giveUp(request: (backend: Backend) => Promise<unknown>): Promise<void> {
+  async end(entry: Entry, ending: Ending): Promise<void> {
+    const output = JSON.stringify(ending);
+    await this.write(() => this.backend.completeStepAttempt({ ...this.holder, stepAttemptId: entry.id, output }));
+    // Parsed again, so that the code which goes on sees just what a replay would.
+    entry.ending = JSON.parse(output);
+    entry.endedAt = new Date();
+  }
+
+  /** Gives the run up: until a signal comes, or for another worker to take at once. */
+  async release(until: "signal" | "now"): Promise<void> {
     this[Symbol.dispose]();
-    await this.#write(request);
+    const availableAt = until === "signal" ? NEVER : LONG_AGO;
+    await this.write(() => this.backend.sleepWorkflowRun({ ...this.holder, availableAt }));
   }
 
-  async #write<T>(request: (backend: Backend) => Promise<T>): Promise<T> {
+  async finish(result: Result): Promise<void> {
+    this[Symbol.dispose]();
+    await this.write(() => this.backend.completeWorkflowRun({ ...this.holder, output: JSON.stringify(result) }));
+  }
+
+  /** Stops renewing. */
+  [Symbol.dispose](): void {
+    this.disposed.abort();
+  }
+
+  private async write<T>(request: () => Promise<T>): Promise<T> {
     this.lost.throwIfAborted();
-    try {
-      return await this.#retrying.write(OUTAGE_TIMEOUT_MS, request);
-    } catch (error) {
-      this.#lost.abort(error);
+    return request().catch((error) => {
+      this.losing.abort(error);
       throw error;
-    }
+    });
   }
 
-  #schedule(): void {
-    const interval = Math.min(this.#terms.pollMs, this.#terms.durationMs / RENEWALS_PER_LEASE);
-    this.#timer = setTimeout(async () => {
-      try {
-        await this.#retrying.read(OUTAGE_TIMEOUT_MS, (backend) => this.#poll(backend));
-        if (this.#timer) this.#schedule();
-      } catch (error) {
-        if (this.#timer) this.#lost.abort(error);
+  /** Renews the lease and takes in signals. It throws once the run is no longer ours. */
+  private async keep({ durationMs, pollMs }: LeaseTerms): Promise<never> {
+    const renewalMs = durationMs / RENEWALS_PER_LEASE;
+    let renewedAt = performance.now();
+    while (true) {
+      await sleep(Math.min(pollMs, renewalMs), undefined, { signal: this.disposed.signal });
+      const isDue = performance.now() - renewedAt >= renewalMs;
+      if (isDue) renewedAt = performance.now();
+      const run = isDue
+        ? await this.backend.extendWorkflowRunLease({ ...this.holder, leaseDurationMs: durationMs })
+        : await this.backend.getWorkflowRun(this.holder);
+      if (run?.workerId !== this.holder.workerId) throw new Error("Another process now owns the run.");
+      for (const entry of waitingIn(this.journal)) {
+        const delivery = await readDelivery(this.backend, entry);
+        if (!delivery || !isOpen(entry)) continue;
+        entry.delivery = delivery;
+        this.deliveries.emit(entry);
       }
-    }, interval);
-  }
-
-  async #poll(backend: Backend): Promise<void> {
-    if (!this.#timer) return;
-    await this.#confirm(backend);
-    for (const entry of this.#waiting) {
-      const delivery = await readDelivery(backend, entry);
-      if (!delivery || !this.#waiting.delete(entry)) continue;
-      entry.delivery = delivery;
-      this.deliveries.emit(entry);
     }
-  }
-
-  /** Throws unless the run is still ours. */
-  async #confirm(backend: Backend): Promise<void> {
-    const leaseDurationMs = this.#terms.durationMs;
-    const now = performance.now();
-    if (now - this.#renewedAt >= leaseDurationMs / RENEWALS_PER_LEASE) {
-      await backend.extendWorkflowRunLease({ ...this.#holder, leaseDurationMs });
-      this.#renewedAt = now;
-      return;
-    }
-    const run = await backend.getWorkflowRun(this.#holder);
-    if (run?.workerId !== this.#holder.workerId) throw new Error("Another process now owns the run.");
   }
 }

@@ -44,6 +44,9 @@ const call = { label: z.string(), name: z.string(), print: z.string() };
 
 const stop = { reason: z.string().optional(), outputs: Values.optional() };
 
+const Spent = z.object({ tokens: z.number(), cost: z.number() });
+export type Spent = z.infer<typeof Spent>;
+
 /** The head of a journal entry. */
 export const Opening = z.discriminatedUnion("kind", [
   z.object({
@@ -58,6 +61,8 @@ export const Opening = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("gate"), ...call, question: Question }),
   /** One process's time with the run. A signal to it asks for a pause. Its `budget` holds from then on. */
   z.object({ kind: z.literal("shift"), budget: Budget.optional() }),
+  /** The whole run's totals so far. `clock` is how long it has been at work, in milliseconds. It has no ending. */
+  z.object({ kind: z.literal("usage"), ...Spent.shape, clock: z.number() }),
   /** A stop that a signal lifts. `retry` lists the failed entries to try again then. */
   z.object({
     kind: z.literal("halt"),
@@ -67,11 +72,9 @@ export const Opening = z.discriminatedUnion("kind", [
   }),
 ]);
 export type Opening = z.infer<typeof Opening>;
+export type OpeningOf<Kind extends Opening["kind"]> = Extract<Opening, { kind: Kind }>;
 
-const Spent = z.object({ tokens: z.number(), cost: z.number() });
-export type Spent = z.infer<typeof Spent>;
-
-/** `clock` is how long the run had been at work, in milliseconds; it also puts the endings in order. */
+/** `clock` also puts the endings in order. Only runs of 0.1.0 have `spent`, which is what that one step used. */
 const ending = { clock: z.number(), spent: Spent.optional(), attempts: z.number().optional() };
 
 export const Ending = z.discriminatedUnion("outcome", [
@@ -90,10 +93,6 @@ export const Result = z.object({ status: z.enum(["completed", "skipped", "cancel
 export type Result = z.infer<typeof Result>;
 
 /** Records are stored as JSON text, since PostgreSQL's jsonb refuses NUL and reorders keys. */
-export function encode(record: Launch | Opening | Ending | Result | { value: unknown }): string {
-  return JSON.stringify(record);
-}
-
 export function decode<Record>(schema: z.ZodType<Record>, stored: unknown): Record {
   const parsed = schema.safeParse(typeof stored === "string" ? JSON.parse(stored) : stored);
   if (parsed.success) return parsed.data;

@@ -15,38 +15,40 @@ const SERVER_CODES = /^(08|57P0[123]|53300|40P01|25006)/;
 
 /** The way to a database that is sometimes busy, and sometimes away. */
 export class RetryingBackend {
-  readonly #backend: Backend;
-  #awaySince: number | undefined;
-  #recoveredAt = Number.NEGATIVE_INFINITY;
+  private awaySince: number | undefined;
+  private recoveredAt = Number.NEGATIVE_INFINITY;
 
-  constructor(backend: Backend) {
-    this.#backend = backend;
-  }
+  constructor(private readonly backend: Backend) {}
 
   /** Whether leases that have run out may have done so only because of an outage. */
   get recovering(): boolean {
-    return this.#awaySince !== undefined || performance.now() - this.#recoveredAt < RECOVERY_MS;
+    return this.awaySince !== undefined || performance.now() - this.recoveredAt < RECOVERY_MS;
   }
 
-  read<T>(timeoutMs: number, request: (backend: Backend) => Promise<T>): Promise<T> {
-    return retryThroughOutage(timeoutMs, async () => {
-      const askedAt = performance.now();
-      try {
-        return await request(this.#backend);
-      } catch (error) {
-        if (isOutage(error)) this.#awaySince ??= askedAt;
-        throw error;
-      }
+  /** The backend, with each of its calls repeated through an outage of up to `timeoutMs`. */
+  within(timeoutMs: number): Backend {
+    return new Proxy(this.backend, {
+      get: (_, method: keyof Backend) => (params: never) =>
+        retryThroughOutage(timeoutMs, () => this.call(method, params)),
     });
   }
 
-  /** Only a write shows that an outage is over: a locked file, or a standby, can still be read. */
-  async write<T>(timeoutMs: number, request: (backend: Backend) => Promise<T>): Promise<T> {
-    const answer = await this.read(timeoutMs, request);
-    const now = performance.now();
-    if (now - (this.#awaySince ?? now) > BLIP_MS) this.#recoveredAt = now;
-    this.#awaySince = undefined;
-    return answer;
+  private async call(method: keyof Backend, params: never): Promise<unknown> {
+    const askedAt = performance.now();
+    let isAway = false;
+    try {
+      return await this.backend[method](params);
+    } catch (error) {
+      isAway = isOutage(error);
+      throw error;
+    } finally {
+      if (isAway) this.awaySince ??= askedAt;
+      // Only the reply to a write shows that an outage is over: a locked file, or a standby, can still be read.
+      else if (this.awaySince !== undefined && !/^(get|list)/.test(method)) {
+        if (performance.now() - this.awaySince > BLIP_MS) this.recoveredAt = performance.now();
+        this.awaySince = undefined;
+      }
+    }
   }
 }
 

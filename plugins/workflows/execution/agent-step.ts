@@ -2,19 +2,12 @@
 
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { isJsonObject } from "atomic-agent/internal";
-import {
-  resolvePath,
-  type TaskOptions as SessionOptions,
-  type Task,
-  type TurnOptions,
-  UserError,
-  type WorktreeChoice,
-} from "atomic-agent/plugin";
+import { isJsonObject, Limiter } from "atomic-agent/internal";
+import { resolvePath, type TaskOptions as SessionOptions, UserError, type WorktreeChoice } from "atomic-agent/plugin";
 import type { AgentOptions, Stage, TaskOptions, TaskResult } from "../authoring.ts";
-import { normalizeName } from "../catalog/names.ts";
-import type { Opening } from "../engine/records.ts";
-import { AgentSettings, checkOptions } from "./options.ts";
+import { normalizeName } from "../catalog/definition.ts";
+import type { OpeningOf } from "../engine/records.ts";
+import { AgentSettings, checkOptions, SessionSettings } from "./options.ts";
 import { fingerprint } from "./replay.ts";
 import { labelIn, type Scope } from "./scope.ts";
 import type { Attempt } from "./steps.ts";
@@ -24,45 +17,38 @@ const SLUG_LENGTH = 40;
 const TAKING_OVER =
   "Your work on the request below was cut short. See what is already done, then finish it and answer in full.";
 
-type TaskOpening = Extract<Opening, { kind: "task" }>;
-
 interface Turn {
   name: string;
   prompt: string;
   options: TaskOptions;
-  /** The session of a stage's earlier turns. */
-  session?: string;
-  /** The prompts of a stage's earlier turns. */
-  history?: readonly string[];
+  /** A stage's earlier turns. */
+  earlier?: { session: string; prompts: readonly string[] };
 }
 
-export async function runTask(scope: Scope, name: string, options: TaskOptions, task?: string): Promise<TaskResult> {
+export async function runTask(
+  scope: Scope,
+  name: string,
+  options: TaskOptions = {},
+  task?: string,
+): Promise<TaskResult> {
   checkCall(scope, "task", name, options);
   const earlier = "previous" in options ? textOfPrevious(options.previous) : undefined;
   const prompt = fill(options.prompt ?? options.task ?? "", earlier, task);
   return (await runTurn(scope, { name, prompt, options })).result;
 }
 
-export function openStage(scope: Scope, name: string, options: AgentOptions): Stage<unknown> {
+/** Gives the stage's `prompt`, whose turns run one after the other. */
+export function openStage(scope: Scope, name: string, options: AgentOptions): Stage<unknown>["prompt"] {
   checkCall(scope, "stage", name, options);
-  let session: string | undefined;
-  let history: string[] = [];
-  let queue: Promise<unknown> = Promise.resolve();
-  return {
-    name,
-    prompt(prompt, output) {
-      const takeTurn = async (): Promise<unknown> => {
-        checkCall(scope, "stage", name, { ...output, prompt });
-        const turn = await runTurn(scope, { name, prompt, options: { ...options, ...output }, session, history });
-        session = turn.session;
-        history = [...history, prompt];
-        return options.schema ? turn.result.structured : turn.result.text;
-      };
-      const reply = queue.then(takeTurn, takeTurn);
-      queue = reply;
-      return reply;
-    },
-  };
+  const queue = new Limiter(1);
+  let earlier: Turn["earlier"];
+  return (prompt, output) =>
+    queue.run(async () => {
+      checkCall(scope, "stage", name, { ...output, prompt });
+      const { result, session } = await runTurn(scope, { name, prompt, options: { ...options, ...output }, earlier });
+      earlier = { session, prompts: [...(earlier?.prompts ?? []), prompt] };
+      return options.schema ? result.structured : result.text;
+    });
 }
 
 function checkCall(scope: Scope, kind: "task" | "stage", name: unknown, options: object): void {
@@ -91,39 +77,26 @@ function isResult(value: unknown): value is Pick<TaskResult, "name" | "text"> {
   return isJsonObject(value) && typeof value.name === "string" && typeof value.text === "string";
 }
 
-async function runTurn(scope: Scope, turn: Turn): Promise<{ result: TaskResult; session?: string }> {
-  const label = labelIn(scope, turn.name);
-  if (!turn.prompt.trim()) throw new UserError(`The task "${label}" has no prompt. Give it one.`);
-  const key = { name: fingerprint(scope.key, "task", turn.name), print: fingerprint(turn.prompt) };
+async function runTurn(scope: Scope, turn: Turn): Promise<{ result: TaskResult; session: string }> {
+  const { name, prompt, earlier } = turn;
+  const label = labelIn(scope, name);
+  if (!prompt.trim()) throw new UserError(`The task "${label}" has no prompt. Give it one.`);
+  const key = { name: fingerprint(scope.key, "task", name), print: fingerprint(prompt) };
   const setup = setupOf(turn);
-  const { opening, value } = await scope.run.steps.run<TaskOpening>(
-    {
-      ...key,
-      accepts: (saved) =>
-        saved.kind === "task" && (saved.setup ?? setup) === setup && (turn.session ?? saved.session) === saved.session,
-      open: (earlier) => ({
-        kind: "task",
-        ...key,
-        label,
-        setup,
-        session: turn.session ?? sessionOf(earlier) ?? newSession(label),
-      }),
-      run: (attempt) => perform(scope, turn, attempt),
-    },
+  const { opening, value } = await scope.steps.run<OpeningOf<"task">>(
+    { kind: "task", ...key, label, setup, session: earlier?.session ?? newSession(label) },
     scope.signal,
+    (attempt) => perform(scope, turn, attempt),
+    (saved) => (saved.setup ?? setup) === setup && (!earlier || saved.session === earlier.session),
   );
   // It is what `perform` returned, now or in an earlier execution.
-  return { result: value as TaskResult, session: sessionOf(opening) };
+  return { result: value as TaskResult, session: opening.session };
 }
 
 /** What decides the meaning of a prompt: "Review this" is another request with another file to read. */
-function setupOf({ options, history = [] }: Turn): string {
+function setupOf({ options, earlier }: Turn): string {
   const { reads, output, cwd, schema, worktree, gitWorktreeDir, forkFromSessionFile } = options;
-  return fingerprint(history, reads, output, cwd, schema, worktree, gitWorktreeDir, forkFromSessionFile);
-}
-
-function sessionOf(opening: Opening | undefined): string | undefined {
-  return opening?.kind === "task" ? opening.session : undefined;
+  return fingerprint(earlier?.prompts ?? [], reads, output, cwd, schema, worktree, gitWorktreeDir, forkFromSessionFile);
 }
 
 function newSession(label: string): string {
@@ -131,88 +104,67 @@ function newSession(label: string): string {
   return `sessions/${slug}-${crypto.randomUUID().slice(0, 8)}.jsonl`;
 }
 
-async function perform(scope: Scope, turn: Turn, attempt: Attempt<TaskOpening>): Promise<TaskResult> {
-  const { run } = scope;
+async function perform(scope: Scope, turn: Turn, attempt: Attempt<OpeningOf<"task">>): Promise<TaskResult> {
+  const { run, steps, resumption, agents } = scope;
+  const { name, options } = turn;
   const sessionFile = join(run.directory, attempt.opening.session);
   const begun = existsSync(sessionFile);
-  if (turn.session && !begun) {
+  if (turn.earlier && !begun) {
     throw new UserError(
       `The stage's earlier turns are not at ${sessionFile}. Every worker must reach the runs folder.`,
     );
   }
-  const note = run.note && `The user resumed this workflow, saying: ${run.note}`;
+  const note = resumption.message && `The user resumed this workflow, saying: ${resumption.message}`;
   const prompt = [attempt.repeated && begun && TAKING_OVER, turn.prompt, note].filter(Boolean).join("\n\n");
-  const { reads, output, outputMode, maxOutput } = turn.options;
 
-  const task = await run.tasks.open(sessionOptions(scope, attempt.opening.label, turn.options, sessionFile));
-  run.agents.set(sessionFile, task);
-  const unpriced = new AbortController();
-  const checkPrice = (): void => {
-    if (!run.limitsCost || task.isPriceKnown) return;
-    const remedy = 'Give it a "cost" in models.json, or resume with maxCost=0.';
-    unpriced.abort(new UserError(`maxCost cannot be enforced: the price of ${task.model} is unknown. ${remedy}`));
-  };
-  // A fallback may bring another model at any time.
-  task.subscribe(checkPrice);
+  const task = await scope.tasks.open(sessionOptions(scope, attempt.opening.label, options, sessionFile));
+  agents?.set(sessionFile, task);
   try {
-    checkPrice();
-    unpriced.signal.throwIfAborted();
-    const signal = AbortSignal.any([attempt.signal, unpriced.signal]);
-    return await converse(task, turn.name, prompt, { reads, output, outputMode, maxOutput, signal });
-  } catch (error) {
-    throw unpriced.signal.reason ?? error;
+    await using meter = steps.budget.meter(task);
+    const { reads, output, outputMode, maxOutput } = options;
+    const signal = AbortSignal.any([attempt.signal, meter.unpriced]);
+    const outcome = await task.prompt(prompt, { reads, output, outputMode, maxOutput, signal });
+    if (outcome.status === "aborted") throw meter.unpriced.reason ?? new Interruption("The task was stopped.");
+    if (outcome.status === "failed") throw new UserError(outcome.error);
+
+    const { text, structured, outputFile } = outcome;
+    const { sessionId, model } = task;
+    const changes = await task.close();
+    const artifacts: TaskResult["artifacts"] = [];
+    if (outputFile) artifacts.push({ kind: "output", path: outputFile });
+    if (changes) artifacts.push({ kind: "patch", path: changes.patchFile });
+    return { name, stageName: name, text, structured, sessionId, sessionFile, model, artifacts, changes };
   } finally {
-    if (!attempt.signal.aborted) run.note = undefined;
-    run.agents.delete(sessionFile);
-    attempt.spent = {
-      tokens: task.usage.input + task.usage.cacheWrite + task.usage.output,
-      cost: task.usage.cost.total,
-    };
+    if (!attempt.signal.aborted) resumption.message = undefined;
+    agents?.delete(sessionFile);
     await task.close().finally(() => {
-      for (const warning of task.warnings) run.warn(warning);
+      for (const warning of task.warnings) steps.warn(warning);
     });
   }
 }
 
-async function converse(task: Task, name: string, prompt: string, options: TurnOptions): Promise<TaskResult> {
-  const outcome = await task.prompt(prompt, options);
-  if (outcome.status === "aborted") throw new Interruption("The task was stopped.");
-  if (outcome.status === "failed") throw new UserError(outcome.error);
-  const changes = await task.close();
-  const artifacts: TaskResult["artifacts"] = [];
-  if (outcome.outputFile) artifacts.push({ kind: "output", path: outcome.outputFile });
-  if (changes) artifacts.push({ kind: "patch", path: changes.patchFile });
-  const { sessionId, sessionFile, model } = task;
-  const { text, structured } = outcome;
-  return { name, stageName: name, text, structured, sessionId, sessionFile, model, artifacts, changes };
-}
-
-function sessionOptions(scope: Scope, name: string, own: TaskOptions, sessionFile: string): SessionOptions {
-  const options = { ...(own.worktree ? {} : scope.agentDefaults), ...own };
+function sessionOptions(
+  { run, agentDefaults }: Scope,
+  name: string,
+  own: TaskOptions,
+  sessionFile: string,
+): SessionOptions {
+  const options = { ...(own.worktree ? {} : agentDefaults), ...own };
   return {
+    ...SessionSettings.parse(options),
     name,
     sessionFile,
-    context: options.context,
-    forkFromSessionFile: options.forkFromSessionFile,
-    model: options.model,
-    fallbackModels: options.fallbackModels,
-    thinkingLevel: options.thinkingLevel,
-    tools: options.tools,
-    excludedTools: options.excludedTools,
-    noTools: options.noTools,
     customTools: options.customTools,
-    mcp: options.mcp,
-    cwd: resolvePath(options.cwd ?? ".", scope.run.cwd),
+    cwd: resolvePath(options.cwd ?? ".", run.launch.cwd),
     schema: options.schema && { ...options.schema },
-    worktree: worktreeOf(scope, options, basename(sessionFile, ".jsonl")),
-    group: options.group ?? `workflow:${scope.run.runId}`,
-    supervised: false,
+    worktree: worktreeOf(run, options, basename(sessionFile, ".jsonl")),
+    group: options.group ?? `workflow:${run.id}`,
   };
 }
 
-function worktreeOf({ run }: Scope, options: AgentOptions, name: string): WorktreeChoice | undefined {
-  const { worktree, gitWorktreeDir, baseBranch } = options;
-  if (worktree && gitWorktreeDir) throw new UserError("Give a task either worktree or gitWorktreeDir, not both.");
+function worktreeOf(run: Scope["run"], options: AgentOptions, name: string): WorktreeChoice | undefined {
+  const { worktree, gitWorktreeDir: path, baseBranch } = options;
+  if (worktree && path) throw new UserError("Give a task either worktree or gitWorktreeDir, not both.");
   if (worktree) return { kind: "temporary", name, patchDir: join(run.directory, "patches") };
-  return gitWorktreeDir ? { kind: "reusable", path: resolvePath(gitWorktreeDir, run.cwd), baseBranch } : undefined;
+  return path ? { kind: "reusable", path: resolvePath(path, run.launch.cwd), baseBranch } : undefined;
 }

@@ -3,28 +3,16 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "atomic-agent/plugin";
-import type {
-  AgentOptions,
-  ChildResult,
-  ExitOptions,
-  ParallelOptions,
-  TaskOptions,
-  TaskStep,
-  ToolFunction,
-  ToolOptions,
-  Workflow,
-  WorkflowContext,
-} from "../authoring.ts";
+import type { AgentOptions, ChildResult, ExitOptions, Gates, Workflow, WorkflowContext } from "../authoring.ts";
 import { parseWorkflow } from "../catalog/definition.ts";
 import { checkInputs, checkOutputs } from "../catalog/fields.ts";
-import type { Values } from "../engine/records.ts";
+import type { Question, Values } from "../engine/records.ts";
 import { openStage, runTask } from "./agent-step.ts";
-import { gatesOf } from "./gates.ts";
 import { runChain, runParallel } from "./groups.ts";
 import { checkOptions, ExitSettings } from "./options.ts";
 import { fingerprint } from "./replay.ts";
 import { labelIn, type Scope } from "./scope.ts";
-import { shielded } from "./shield.ts";
+import { shield } from "./stops.ts";
 import { runTool } from "./tool-step.ts";
 
 const BLOCKED_STATUSES = ["blocked", "needs_human", "incomplete", "active", "auth_blocked"];
@@ -69,37 +57,48 @@ function agentDefaultsOf({ worktreeFromInputs: names }: Workflow, inputs: Values
 }
 
 function contextOf(scope: Scope, inputs: Values, exit: WorkflowContext["exit"]): WorkflowContext {
-  const childCounts = new Map<string, number>();
   const context = {
     inputs,
     exit,
-    cwd: scope.run.cwd,
-    runId: scope.run.runId,
+    cwd: scope.run.launch.cwd,
+    runId: scope.run.id,
     get artifactsDir() {
       const directory = join(scope.run.directory, "artifacts", scope.key);
       mkdirSync(directory, { recursive: true });
       return directory;
     },
     ui: gatesOf(scope),
-    task: (name: string, options: TaskOptions = {}) => shielded(() => runTask(scope, name, options)),
-    chain: (steps: TaskStep[], options: TaskOptions = {}) => shielded(() => runChain(scope, steps, options)),
-    parallel: (steps: TaskStep[], options: ParallelOptions = {}) => shielded(() => runParallel(scope, steps, options)),
-    tool: (name: string, args: unknown, fn: ToolFunction<unknown>, options?: ToolOptions) =>
-      shielded(() => runTool(scope, { name, args, fn, options })),
-    workflow: (child: unknown, options: ChildOptions = {}) =>
-      shielded(() => runChild(scope, childCounts, child, options)),
-    stage(name: string, options: AgentOptions = {}) {
-      const stage = openStage(scope, name, options);
-      return { name, prompt: (...turn: Parameters<typeof stage.prompt>) => shielded(() => stage.prompt(...turn)) };
-    },
+    task: shield((name: string, options?: object) => runTask(scope, name, options)),
+    chain: shield(runChain.bind(null, scope)),
+    parallel: shield(runParallel.bind(null, scope)),
+    tool: shield(runTool.bind(null, scope)),
+    workflow: shield(runChild.bind(null, scope, new Map())),
+    stage: (name: string, options: AgentOptions = {}) => ({ name, prompt: shield(openStage(scope, name, options)) }),
   };
   // The precise result types follow from the schemas, which every value has been checked against.
   return context as WorkflowContext;
 }
 
-interface ChildOptions {
-  inputs?: Values;
-  stageName?: string;
+function gatesOf(scope: Scope): Gates {
+  const ask = (question: Question): Promise<unknown> => {
+    // The whole question is its name, so that an approval never passes to a different one.
+    const key = { name: fingerprint(scope.key, "gate", question), print: "" };
+    return scope.steps.ask({ kind: "gate", ...key, label: labelIn(scope, question.type), question }, scope.signal);
+  };
+  return {
+    input: shield(async (prompt) => String(await ask({ type: "input", prompt: String(prompt) }))),
+    confirm: shield(async (message) => (await ask({ type: "confirm", prompt: String(message) })) === true),
+    editor: shield(async (initial = "") =>
+      String(await ask({ type: "editor", prompt: "Edit the text.", initial: String(initial) })),
+    ),
+    select: shield(async (message, options) => {
+      if (!options?.length) throw new UserError(`ctx.ui.select("${message}") has no options. Give at least one.`);
+      const answer = await ask({ type: "select", prompt: String(message), options: options.map(String) });
+      const chosen = options.find((option) => String(option) === answer);
+      if (chosen === undefined) throw new UserError(`The stored answer to "${message}" is none of its options.`);
+      return chosen;
+    }),
+  };
 }
 
 /** A child runs inline: its steps go in the parent's journal, and count against the parent's budget. */
@@ -107,11 +106,11 @@ async function runChild(
   scope: Scope,
   counts: Map<string, number>,
   child: unknown,
-  options: ChildOptions,
+  options: { inputs?: Values; stageName?: string } = {},
 ): Promise<ChildResult<Values>> {
   const definition = parseWorkflow(child, "The first argument of ctx.workflow");
   const name = options.stageName ?? definition.name ?? "workflow";
-  const { maxDepth } = scope.run.config;
+  const { maxDepth } = scope.catalog.config;
   if (scope.path.length >= maxDepth) {
     throw new UserError(`"${labelIn(scope, name)}" nests workflows more than ${maxDepth} deep. Raise maxDepth.`);
   }
@@ -121,11 +120,7 @@ async function runChild(
   counts.set(identity, count + 1);
 
   const key = fingerprint(identity, count);
-  const { status, exited, outputs, reason } = await runWorkflow(
-    { ...scope, key, path: [...scope.path, name] },
-    definition,
-    inputs,
-  );
-  const runId = `${scope.run.runId}/${key}`;
-  return { workflow: definition.name ?? name, runId, status, exited, outputs: outputs ?? {}, exitReason: reason };
+  const inner = { ...scope, key, path: [...scope.path, name] };
+  const { status, exited, outputs = {}, reason: exitReason } = await runWorkflow(inner, definition, inputs);
+  return { workflow: definition.name ?? name, runId: `${scope.run.id}/${key}`, status, exited, outputs, exitReason };
 }

@@ -8,7 +8,7 @@ import { checkOptions, GroupSettings } from "./options.ts";
 import type { Scope } from "./scope.ts";
 import { Interruption } from "./stops.ts";
 
-export async function runChain(scope: Scope, steps: readonly TaskStep[], shared: TaskOptions): Promise<TaskResult[]> {
+export async function runChain(scope: Scope, steps: readonly TaskStep[], shared?: TaskOptions): Promise<TaskResult[]> {
   assertList("ctx.chain", steps);
   const results: TaskResult[] = [];
   for (const step of steps) {
@@ -22,7 +22,7 @@ export async function runChain(scope: Scope, steps: readonly TaskStep[], shared:
 export async function runParallel(
   scope: Scope,
   steps: readonly TaskStep[],
-  { concurrency, failFast, ...shared }: ParallelOptions,
+  { concurrency, failFast, ...shared }: ParallelOptions = {},
 ): Promise<TaskResult[]> {
   assertList("ctx.parallel", steps);
   const settings = checkOptions(scope, "ctx.parallel", GroupSettings, { concurrency, failFast });
@@ -43,7 +43,7 @@ export async function runParallel(
       }
     }
   };
-  const lanes = Math.min(settings.concurrency ?? scope.run.config.defaultConcurrency, steps.length);
+  const lanes = Math.min(settings.concurrency ?? scope.catalog.config.defaultConcurrency, steps.length);
   await Promise.all(Array.from({ length: lanes }, workThroughQueue));
 
   const failures = errors.filter((error) => !(error instanceof Interruption));

@@ -1,50 +1,62 @@
-import type { Task } from "atomic-agent/plugin";
 import type { LeaseTerms } from "../engine/lease.ts";
 import type { Resumption } from "../engine/records.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunView } from "../runs/view.ts";
-import { Execution, type OpenEnvironment } from "./execution.ts";
+import { Execution, type OpenProject } from "./execution.ts";
 
 const TERMS: LeaseTerms = { durationMs: 30_000, pollMs: 100 };
+/** How often a parked run is looked at, since its question may be answered from another terminal. */
+const PARKED_POLL_MS = 250;
 
-export interface RunnerOptions {
-  openEnvironment: OpenEnvironment;
+interface RunnerOptions {
+  openProject: OpenProject;
   warn(message: string): void;
   resumption?: Resumption;
+  /** Puts the run's questions to the user, until `settled` aborts. Without it, a question ends the runner. */
+  ask?(view: RunView, settled: AbortSignal): void;
 }
 
 /** Executes a local run in this process, for as long as it has anything to do. */
 export class LocalRunner {
   /** The run as it is left. */
   readonly done: Promise<RunView>;
-  #execution: Execution | undefined;
-  #pause: { reason?: string } | undefined;
+  /** The run as it is now. Undefined until it has been claimed. */
+  view: () => RunView | undefined = () => undefined;
+  private execution: Execution | undefined;
+  private paused: { reason?: string } | undefined;
 
-  constructor(run: Run, options: RunnerOptions) {
-    this.done = this.#drive(run, options);
+  constructor(
+    private readonly run: Run,
+    options: RunnerOptions,
+  ) {
+    this.done = this.drive(options);
   }
 
-  /** Undefined until the run has been claimed. */
-  view(): RunView | undefined {
-    return this.#execution?.view();
+  /** One that waits for an answer is left waiting. */
+  pause(reason?: string): Promise<RunView> {
+    this.paused = { reason };
+    this.execution?.pause(reason);
+    return this.done;
   }
 
-  agentOf(sessionFile: string): Task | undefined {
-    return this.#execution?.agents.get(sessionFile);
-  }
-
-  pause(reason?: string): void {
-    this.#pause = { reason };
-    this.#execution?.pause(reason);
-  }
-
-  async #drive(run: Run, { openEnvironment, warn, resumption }: RunnerOptions): Promise<RunView> {
+  private async drive({ openProject, warn, resumption, ask }: RunnerOptions): Promise<RunView> {
+    const { run } = this;
     // It is due again at once if an answer came just as it was being parked.
     for (let claim = await run.database.claim(TERMS); claim; claim = await run.database.claim(TERMS)) {
-      this.#execution = new Execution(run, claim, warn);
-      if (this.#pause) this.#execution.pause(this.#pause.reason);
-      await this.#execution.perform(openEnvironment, resumption);
+      const execution = new Execution(run, claim.lease, warn);
+      this.execution = execution;
+      this.view = () => execution.view();
+      if (this.paused) execution.pause(this.paused.reason);
+      await execution.perform(openProject, resumption);
     }
-    return run.view();
+    const view = await run.view();
+    if (!ask || this.paused || view.status !== "awaiting_input" || view.live) return view;
+
+    const settled = new AbortController();
+    this.view = () => view;
+    ask(view, settled.signal);
+    while (!this.paused && (await run.isParked())) await Bun.sleep(PARKED_POLL_MS);
+    settled.abort();
+    return this.paused ? view : this.drive({ openProject, warn, ask });
   }
 }

@@ -3,19 +3,16 @@
 import { describeIssues, THINKING_LEVELS } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
 import * as z from "zod";
+import { Values } from "../engine/records.ts";
 import type { Scope } from "./scope.ts";
 
 const names = z.array(z.string());
-const anything = z.unknown();
 
-export const AgentSettings = z
+/** The options that a task's session takes as they are. */
+export const SessionSettings = z
   .object({
-    prompt: z.string(),
-    task: z.string(),
-    previous: anything,
     context: z.enum(["fresh", "fork"]),
     forkFromSessionFile: z.string(),
-    cwd: z.string(),
     group: z.string(),
     model: z.string(),
     fallbackModels: names,
@@ -23,18 +20,25 @@ export const AgentSettings = z
     tools: names,
     excludedTools: names,
     noTools: z.enum(["all", "builtin"]),
-    customTools: z.array(z.looseObject({ name: z.string(), execute: z.function() })),
     mcp: z.strictObject({ allow: names, deny: names }).partial(),
-    schema: z.looseObject({}),
-    reads: names,
-    output: z.string(),
-    outputMode: z.enum(["inline", "file-only"]),
-    maxOutput: z.strictObject({ bytes: z.int().positive(), lines: z.int().positive() }).partial(),
-    worktree: z.boolean(),
-    gitWorktreeDir: z.string(),
-    baseBranch: z.string(),
   })
   .partial();
+
+export const AgentSettings = SessionSettings.extend({
+  prompt: z.string(),
+  task: z.string(),
+  previous: z.unknown(),
+  cwd: z.string(),
+  customTools: z.array(z.looseObject({ name: z.string(), execute: z.function() })),
+  schema: z.looseObject({}),
+  reads: names,
+  output: z.string(),
+  outputMode: z.enum(["inline", "file-only"]),
+  maxOutput: z.strictObject({ bytes: z.int().positive(), lines: z.int().positive() }).partial(),
+  worktree: z.boolean(),
+  gitWorktreeDir: z.string(),
+  baseBranch: z.string(),
+}).partial();
 
 export const GroupSettings = z.object({
   concurrency: z.int().positive().optional(),
@@ -55,7 +59,7 @@ export const ExitSettings = z
   .object({
     status: z.enum(["completed", "skipped", "cancelled", "blocked", "failed"]).default("completed"),
     reason: z.string().optional(),
-    outputs: z.record(z.string(), anything).optional(),
+    outputs: Values.optional(),
     resumable: z.boolean().optional(),
   })
   .refine(({ status, resumable }) => resumable === undefined || status === "failed", {
@@ -73,7 +77,7 @@ export function checkOptions<Schema extends z.ZodObject>(
   const parsed = schema.safeParse(options);
   if (!parsed.success) throw new UserError(`${call} has wrong options: ${describeIssues(parsed.error)}.`);
   for (const key of Object.keys(options)) {
-    if (!(key in schema.shape)) scope.run.warn(`The option "${key}" is not supported, and is ignored.`);
+    if (!(key in schema.shape)) scope.steps.warn(`The option "${key}" is not supported, and is ignored.`);
   }
   return parsed.data;
 }

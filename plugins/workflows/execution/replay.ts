@@ -1,13 +1,7 @@
 import type { Entry } from "../engine/journal.ts";
 import { currentSteps, type StepEntry } from "../runs/view.ts";
 
-/** Which call this is. It takes only a record with the same `name` and `print`. */
-export interface CallKey {
-  name: string;
-  print: string;
-  /** A further test of a record. */
-  accepts?(opening: StepEntry["opening"]): boolean;
-}
+export type StepOpening = StepEntry["opening"];
 
 export function fingerprint(...parts: unknown[]): string {
   return new Bun.CryptoHasher("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 24);
@@ -26,8 +20,12 @@ export class Replay {
   }
 
   /** The call's record, if it has one. A call with no result yet goes on only after all those that have one. */
-  async claim({ name, print, accepts }: CallKey): Promise<StepEntry | undefined> {
-    const records = this.#unclaimed.get(name) ?? [];
+  async claim<Head extends StepOpening>(
+    { name, print }: Head,
+    accepts?: (saved: Head) => boolean,
+  ): Promise<Entry<Head> | undefined> {
+    // The name of a call is made from its kind too.
+    const records = (this.#unclaimed.get(name) ?? []) as Entry<Head>[];
     const index = records.findIndex(({ opening }) => opening.print === print && accepts?.(opening) !== false);
     const [record] = index < 0 ? [] : records.splice(index, 1);
     const ending = record?.ending?.outcome === "interrupted" ? undefined : record?.ending;

@@ -1,27 +1,24 @@
 import type { Task, Tasks } from "atomic-agent/plugin";
 import type { AgentOptions } from "../authoring.ts";
-import type { Config } from "../catalog/config.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Resumption } from "../engine/records.ts";
+import type { Run } from "../runs/run.ts";
 import type { Steps } from "./steps.ts";
 
-/** What every workflow of one execution shares. */
-interface RunResources {
-  readonly runId: string;
-  readonly directory: string;
-  readonly cwd: string;
-  readonly config: Pick<Config, "defaultConcurrency" | "maxDepth">;
-  readonly steps: Steps;
-  readonly limitsCost: boolean;
+/** What a run needs of the session that executes it. */
+export interface Project {
+  readonly catalog: Catalog;
   readonly tasks: Tasks;
-  /** The agents at work, by their session file. */
-  readonly agents: Map<string, Task>;
-  /** What the user said on resuming, for the agents that start first. */
-  note: string | undefined;
-  warn(message: string): void;
+  /** Where agents are listed while they work, by their session file. */
+  readonly agents?: Map<string, Task>;
 }
 
 /** Where in a run a call is made: in the workflow itself, in a child workflow, or in a parallel group. */
-export interface Scope {
-  readonly run: RunResources;
+export interface Scope extends Project {
+  readonly run: Run;
+  readonly steps: Steps;
+  /** Its message is for the agents that start first, and is then taken away. */
+  readonly resumption: Resumption;
   /** Keeps the steps of a child workflow apart from others of the same name. */
   readonly key: string;
   /** The names of the child workflows that lead here. */

@@ -2,228 +2,218 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { messageOf, UserError } from "atomic-agent/plugin";
 import { type Entry, entriesOf, isOpen } from "../engine/journal.ts";
 import type { Lease } from "../engine/lease.ts";
-import type { Ending, Opening, Question, Spent } from "../engine/records.ts";
-import type { StepEntry } from "../runs/view.ts";
-import type { BudgetTracker } from "./budget-tracker.ts";
-import { type CallKey, Replay } from "./replay.ts";
+import type { Ending, Opening, OpeningOf } from "../engine/records.ts";
+import { currentSteps } from "../runs/view.ts";
+import { BudgetTracker } from "./budget-tracker.ts";
+import { Replay, type StepOpening } from "./replay.ts";
 import { halted, Interruption, StepFailure, type Stop } from "./stops.ts";
 
 /** Far above real use; it ends a loop that would never end. */
-const MAX_JOURNAL_ENTRIES = 10_000;
-const WARN_AT_ENTRIES = 9_000;
+const MAX_STEPS = 10_000;
+const WARN_AT_STEPS = 9_000;
 /** How long only questions must be open before the run is parked. */
 const QUIET_MS = 50;
 
-type WorkOpening = Extract<Opening, { kind: "task" | "tool" }>;
-
-/** One go at a step. The work fills in what it used, whether or not it succeeds. */
+/** One go at a step. */
 export interface Attempt<Head> {
   readonly opening: Head;
   /** Whether it takes over from a go that was interrupted or that failed. */
   readonly repeated: boolean;
   readonly signal: AbortSignal;
-  spent?: Spent;
+  /** Set by work that tries several times. */
   attempts?: number;
 }
 
-export interface Work<Head extends WorkOpening> extends CallKey {
-  open(earlier: Opening | undefined): Head;
-  run(attempt: Attempt<Head>): Promise<unknown>;
-}
+type Unclocked<T> = T extends unknown ? Omit<T, "clock"> : never;
 
-export interface Saved {
-  opening: Opening;
+interface Saved<Head> {
+  opening: Head;
   value: unknown;
-  attempts: number;
-  cached: boolean;
+  tries: StepFailure["tries"];
 }
 
 /** Runs the steps of one execution: each is replayed from the journal, or else done and written to it. */
 export class Steps {
-  readonly #lease: Lease;
-  readonly #meter: BudgetTracker;
-  readonly #warn: (message: string) => void;
-  readonly #replay: Replay;
-  readonly #forgiven: ReadonlySet<string>;
-  readonly #stopped = Promise.withResolvers<Stop>();
-  readonly #interrupt = new AbortController();
-  readonly #active = new Set<Promise<unknown>>();
-  readonly #withinStep = new AsyncLocalStorage<string>();
-  #stopping = false;
-  #openQuestions = 0;
-  #quietTimer: Timer | undefined;
-  #latestFailures: StepFailure[] = [];
-
-  constructor(lease: Lease, meter: BudgetTracker, warn: (message: string) => void) {
-    this.#lease = lease;
-    this.#meter = meter;
-    this.#warn = warn;
-    this.#replay = new Replay(lease.journal);
-    this.#forgiven = new Set(entriesOf(lease.journal, "halt").flatMap(({ opening }) => opening.retry));
-  }
-
-  /** The first reason to stop that was given. */
-  get stopped(): Promise<Stop> {
-    return this.#stopped.promise;
-  }
-
+  readonly budget: BudgetTracker;
   /** The failures after which the workflow made no further call. */
-  get latestFailures(): readonly StepFailure[] {
-    return this.#latestFailures;
+  latestFailures: StepFailure[] = [];
+  private readonly replay: Replay;
+  private readonly forgiven: ReadonlySet<string>;
+  private readonly stopped = Promise.withResolvers<Stop>();
+  private readonly interruption = new AbortController();
+  private readonly active = new Set<Promise<unknown>>();
+  private readonly withinStep = new AsyncLocalStorage<string>();
+  private readonly warnings = new Set<string>();
+  private count: number;
+  private isStopping = false;
+  private openQuestions = 0;
+  private quietTimer: Timer | undefined;
+
+  constructor(
+    private readonly lease: Lease,
+    private readonly onWarning: (message: string) => void,
+  ) {
+    this.budget = new BudgetTracker(lease, onWarning);
+    this.replay = new Replay(lease.journal);
+    this.count = currentSteps(lease.journal).length;
+    this.forgiven = new Set(entriesOf(lease.journal, "halt").flatMap(({ opening }) => opening.retry));
   }
 
-  /** Lets no further step start. Those in hand go on, unless they are interrupted. */
+  /** Each warning is given once. */
+  warn(message: string): void {
+    if (!this.warnings.has(message)) this.onWarning(message);
+    this.warnings.add(message);
+  }
+
+  /** Lets no further step start. Those in hand go on. */
   stop(reason: Stop): void {
-    this.#stopping = true;
-    this.#stopped.resolve(reason);
+    this.isStopping = true;
+    this.stopped.resolve(reason);
   }
 
-  interrupt(): void {
-    this.#interrupt.abort();
+  /** Stops the steps in hand too. */
+  interrupt(reason: Stop): void {
+    this.stop(reason);
+    this.interruption.abort();
   }
 
-  /** Waits until what the steps in hand came to is in the journal. */
-  async settle(): Promise<void> {
-    while (this.#active.size > 0) await Promise.allSettled(this.#active);
-    clearTimeout(this.#quietTimer);
+  /** The first reason to stop that is given, once what the steps in hand came to is in the journal. */
+  async settled(): Promise<Stop> {
+    const stop = await this.stopped.promise;
+    while (this.active.size > 0) await Promise.allSettled(this.active);
+    clearTimeout(this.quietTimer);
+    // The questions of earlier executions that this one no longer asks.
+    const stale = stop.kind === "wait" ? entriesOf(this.replay.leftovers(), "gate").filter(isOpen) : [];
+    for (const gate of stale) await this.end(gate, { outcome: "interrupted" });
+    return stop;
   }
 
-  /** Closes the questions of earlier executions that this one no longer asks. */
-  async withdrawStaleQuestions(): Promise<void> {
-    for (const gate of entriesOf(this.#replay.leftovers(), "gate").filter(isOpen)) await this.#withdraw(gate);
-  }
-
-  run<Head extends WorkOpening>(work: Work<Head>, scope: AbortSignal): Promise<Saved> {
-    const signal = AbortSignal.any([scope, this.#interrupt.signal]);
-    return this.#track(async () => {
-      const record = await this.#claim(work, signal);
-      if (record && this.#stands(record)) return this.#resultOf(record, true);
-      this.#admit(signal);
-      const entry = await this.#write(this.#lease.open({ ...work.open(record?.opening), follows: record?.id }));
-      if (!record && this.#replay.hasUnusedResult(work.name)) {
-        this.#warn(`"${entry.opening.label}" runs again, because its saved answer was to another request.`);
+  /** A call takes a record with its `name` and `print`, if it `accepts` it. A repeat keeps that record's opening. */
+  run<Head extends OpeningOf<"task" | "tool">>(
+    call: Head,
+    scope: AbortSignal,
+    work: (attempt: Attempt<Head>) => Promise<unknown>,
+    accepts?: (saved: Head) => boolean,
+  ): Promise<Saved<Head>> {
+    const signal = AbortSignal.any([scope, this.interruption.signal]);
+    return this.track(async () => {
+      const record = await this.claim(call, signal, accepts);
+      if (record && this.stands(record)) return this.resultOf(record, true);
+      const entry = await this.begin({ ...call, ...record?.opening, follows: record?.id }, signal);
+      if (!record && this.replay.hasUnusedResult(call.name)) {
+        this.warn(`"${call.label}" runs again, because its saved answer was to another request.`);
       }
-      const attempt = { opening: entry.opening, repeated: record !== undefined, signal };
-      await this.#write(this.#lease.end(entry, await this.#perform(work, attempt)));
-      if (signal.aborted || this.#stopping) throw new Interruption();
-      return this.#resultOf(entry, false);
+      const attempt: Attempt<Head> = { opening: entry.opening, repeated: record !== undefined, signal };
+      try {
+        const value = await this.withinStep.run(call.label, work, attempt);
+        await this.end(entry, { outcome: "value", value, attempts: attempt.attempts });
+      } catch (thrown) {
+        const error = { name: thrown instanceof Error ? thrown.name : "Error", message: messageOf(thrown) };
+        const { attempts } = attempt;
+        await this.end(entry, signal.aborted ? { outcome: "interrupted" } : { outcome: "error", error, attempts });
+      }
+      this.throwIfStopped(signal);
+      return this.resultOf(entry, false);
     });
   }
 
-  async ask(key: CallKey, label: string, question: Question, scope: AbortSignal): Promise<unknown> {
-    const gate = await this.#track(async () => {
-      const record = await this.#claim(key, scope);
-      if (record && record.ending?.outcome !== "interrupted") return record;
-      this.#admit(scope);
-      return this.#write(this.#lease.wait({ kind: "gate", ...key, label, question }));
+  async ask(call: OpeningOf<"gate">, scope: AbortSignal): Promise<unknown> {
+    const gate = await this.track(async () => {
+      const record = await this.claim(call, scope);
+      return record && record.ending?.outcome !== "interrupted" ? record : this.begin(call, scope);
     });
     if (!gate.ending) {
-      const value = await this.#answerTo(gate, scope);
-      await this.#track(async () => {
-        if (this.#stopping) throw new Interruption();
-        await this.#write(this.#lease.end(gate, { outcome: "value", value, clock: this.#meter.clock }));
-      });
+      await this.answerOrAbort(gate, scope);
+      if (this.isStopping) throw new Interruption();
+      // With no answer, the workflow that asked has ended, and its parent may go on.
+      const { delivery } = gate;
+      await this.track(() => this.end(gate, delivery ? { outcome: "value", ...delivery } : { outcome: "interrupted" }));
     }
-    return this.#resultOf(gate, false).value;
+    return this.resultOf(gate, false).value;
   }
 
-  async #claim(key: CallKey, signal: AbortSignal): Promise<StepEntry | undefined> {
-    const outer = this.#withinStep.getStore();
+  private async claim<Head extends StepOpening>(
+    call: Head,
+    signal: AbortSignal,
+    accepts?: (saved: Head) => boolean,
+  ): Promise<Entry<Head> | undefined> {
+    const outer = this.withinStep.getStore();
     // A replay skips the outer step, and a stop would leave it waiting for the inner one for ever.
     if (outer !== undefined) {
       throw new UserError(`ctx cannot be called from within the step "${outer}". Call it afterwards.`);
     }
-    this.#latestFailures = [];
-    const record = await this.#replay.claim(key);
-    if (signal.aborted || this.#stopping) throw new Interruption();
+    this.latestFailures = [];
+    const record = await this.replay.claim(call, accepts);
+    this.throwIfStopped(signal);
     return record;
   }
 
   /** Whether a record is the last word on its step. */
-  #stands({ id, ending }: Entry): boolean {
-    return ending?.outcome === "value" || (ending?.outcome === "error" && !this.#forgiven.has(id));
+  private stands({ id, ending }: Entry): boolean {
+    return ending?.outcome === "value" || (ending?.outcome === "error" && !this.forgiven.has(id));
   }
 
-  #admit(signal: AbortSignal): void {
-    const count = this.#lease.journal.length;
-    if (count >= WARN_AT_ENTRIES) this.#warn(`The run is nearing its limit of ${MAX_JOURNAL_ENTRIES} steps.`);
-    if (count >= MAX_JOURNAL_ENTRIES) {
-      const reason = `The run has reached the limit of ${MAX_JOURNAL_ENTRIES} steps. Split the work over several runs.`;
+  /** Opens a step, unless a limit stops the run. */
+  private begin<Head extends Opening>(opening: Head, signal: AbortSignal): Promise<Entry<Head>> {
+    if (++this.count > WARN_AT_STEPS) this.warn(`The run is nearing its limit of ${MAX_STEPS} steps.`);
+    if (this.count > MAX_STEPS) {
+      const reason = `The run has reached the limit of ${MAX_STEPS} steps. Split the work over several runs.`;
       this.stop({ kind: "end", result: { status: "failed", reason } });
     }
-    const exhausted = this.#meter.check();
+    const exhausted = this.budget.check();
     if (exhausted) this.stop(halted("blocked", exhausted));
-    if (signal.aborted || this.#stopping) throw new Interruption();
+    this.throwIfStopped(signal);
+    return this.lease.open(opening).catch(leaseLost);
   }
 
-  async #perform<Head extends WorkOpening>(work: Work<Head>, attempt: Attempt<Head>): Promise<Ending> {
-    const outcome = await this.#withinStep
-      .run(attempt.opening.label, () => work.run(attempt))
-      .then(
-        (value) => ({ outcome: "value", value }) as const,
-        (error) => {
-          if (attempt.signal.aborted) return { outcome: "interrupted" } as const;
-          const name = error instanceof Error ? error.name : "Error";
-          return { outcome: "error", error: { name, message: messageOf(error) } } as const;
-        },
-      );
-    const { spent, attempts } = attempt;
-    if (spent) this.#meter.add(spent);
-    return { ...outcome, spent, attempts, clock: this.#meter.clock };
+  private end(entry: Entry, outcome: Unclocked<Ending>): Promise<void> {
+    return this.lease.end(entry, { ...outcome, clock: this.budget.clock }).catch(leaseLost);
   }
 
-  #resultOf({ id, opening, ending }: StepEntry, cached: boolean): Saved {
+  private throwIfStopped(signal: AbortSignal): void {
+    if (signal.aborted || this.isStopping) throw new Interruption();
+  }
+
+  private resultOf<Head extends StepOpening>({ id, opening, ending }: Entry<Head>, cached: boolean): Saved<Head> {
     if (!ending || ending.outcome === "interrupted") throw new Interruption();
-    const attempts = ending.attempts ?? 1;
+    const tries = { attempts: ending.attempts ?? 1, cached };
     // A copy, since the workflow may change what it is given.
-    if (ending.outcome === "value") return { opening, value: structuredClone(ending.value), attempts, cached };
-    const failure = new StepFailure(ending.error, { entryId: id, label: opening.label, attempts, cached });
-    this.#latestFailures.push(failure);
+    if (ending.outcome === "value") return { opening, value: structuredClone(ending.value), tries };
+    const failure = new StepFailure(ending.error, id, opening.label, tries);
+    this.latestFailures.push(failure);
     throw failure;
   }
 
-  async #answerTo(gate: Entry, scope: AbortSignal): Promise<unknown> {
-    const { promise, resolve } = Promise.withResolvers<void>();
-    const unsubscribe = this.#lease.deliveries.subscribe((entry) => entry === gate && resolve());
-    scope.addEventListener("abort", () => resolve(), { once: true });
-    this.#openQuestions++;
-    this.#parkWhenQuiet();
+  private async answerOrAbort(gate: Entry, scope: AbortSignal): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<unknown>();
+    const unsubscribe = this.lease.deliveries.subscribe((entry) => entry === gate && resolve(entry));
+    scope.addEventListener("abort", resolve, { once: true });
+    this.openQuestions++;
+    this.parkWhenQuiet();
     if (!gate.delivery && !scope.aborted) await promise;
-    this.#openQuestions--;
+    this.openQuestions--;
     unsubscribe();
-    if (gate.delivery) return gate.delivery.value;
-    // The workflow that asked has ended, and its parent may go on.
-    if (!this.#stopping) await this.#track(() => this.#write(this.#withdraw(gate)));
-    throw new Interruption();
   }
 
-  #withdraw(gate: Entry): Promise<void> {
-    return this.#lease.end(gate, { outcome: "interrupted", clock: this.#meter.clock });
-  }
-
-  async #track<T>(job: () => Promise<T>): Promise<T> {
+  private track<T>(job: () => Promise<T>): Promise<T> {
     const running = job();
-    this.#active.add(running);
-    try {
-      return await running;
-    } finally {
-      this.#active.delete(running);
-      this.#parkWhenQuiet();
-    }
-  }
-
-  #parkWhenQuiet(): void {
-    clearTimeout(this.#quietTimer);
-    if (this.#stopping || this.#openQuestions === 0) return;
-    this.#quietTimer = setTimeout(() => {
-      if (this.#active.size === 0 && this.#openQuestions > 0) this.stop({ kind: "wait" });
-    }, QUIET_MS);
-  }
-
-  /** A write fails only once the lease is lost, which is none of the workflow's business. */
-  #write<T>(request: Promise<T>): Promise<T> {
-    return request.catch((cause) => {
-      throw new Interruption("The run can no longer be written.", { cause });
+    this.active.add(running);
+    return running.finally(() => {
+      this.active.delete(running);
+      this.parkWhenQuiet();
     });
   }
+
+  private parkWhenQuiet(): void {
+    clearTimeout(this.quietTimer);
+    if (this.isStopping || this.openQuestions === 0) return;
+    this.quietTimer = setTimeout(() => {
+      if (this.active.size === 0 && this.openQuestions > 0) this.stop({ kind: "wait" });
+    }, QUIET_MS);
+  }
+}
+
+/** A write fails only once the lease is lost, which is none of the workflow's business. */
+function leaseLost(cause: unknown): never {
+  throw new Interruption("The run can no longer be written.", { cause });
 }

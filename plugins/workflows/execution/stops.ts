@@ -1,39 +1,32 @@
 // The ways in which a step, and an execution of a run, come to an end.
 
-import type { Opening, Result } from "../engine/records.ts";
+import type { OpeningOf, Result } from "../engine/records.ts";
 
-export type Halt = Omit<Extract<Opening, { kind: "halt" }>, "kind">;
+type Halt = OpeningOf<"halt">;
 
 export type Stop =
   | { kind: "end"; result: Result }
   /** It waits to be resumed. */
-  | { kind: "halt"; halt: Halt }
+  | Halt
   /** Nothing is left to do until a question is answered. */
   | { kind: "wait" }
   /** Another worker is to go on with it. */
   | { kind: "handBack" };
 
 export function halted(status: Halt["status"], reason: string | undefined, rest: Partial<Halt> = {}): Stop {
-  return { kind: "halt", halt: { status, reason, retry: [], ...rest } };
+  return { kind: "halt", status, reason, retry: [], ...rest };
 }
 
 /** What a `ctx` call throws when its step has failed, the same the first time and on every replay. */
 export class StepFailure extends Error {
-  readonly entryId: string;
-  readonly label: string;
-  readonly attempts: number;
-  readonly cached: boolean;
-
   constructor(
-    error: { name: string; message: string },
-    step: Pick<StepFailure, "entryId" | "label" | "attempts" | "cached">,
+    { name, message }: { name: string; message: string },
+    readonly entryId: string,
+    readonly label: string,
+    readonly tries: { attempts: number; cached: boolean },
   ) {
-    super(error.message);
-    this.name = error.name;
-    this.entryId = step.entryId;
-    this.label = step.label;
-    this.attempts = step.attempts;
-    this.cached = step.cached;
+    super(message);
+    this.name = name;
   }
 }
 
@@ -45,4 +38,22 @@ export function failuresBehind(error: unknown): StepFailure[] {
   if (error instanceof StepFailure) return [error];
   if (error instanceof AggregateError) return error.errors.flatMap(failuresBehind);
   return error instanceof Error && error.cause !== error ? failuresBehind(error.cause) : [];
+}
+
+/**
+ * Makes a function fit for a workflow's code to call. If the run stops its promise never settles, so that no `catch` or
+ * `finally` mistakes a pause for a failure. It may be awaited late, or not at all, without ending the process.
+ */
+export function shield<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
+  return (...args) => {
+    const callSite = new Error("Called from");
+    const { promise, resolve, reject } = Promise.withResolvers<T>();
+    call(...args).then(resolve, (error) => {
+      // So that the failure can be traced to a line of the workflow's file.
+      if (error instanceof Error) error.stack = `${error.stack}\n${callSite.stack}`;
+      if (!(error instanceof Interruption)) reject(error);
+    });
+    promise.catch(() => {});
+    return promise;
+  };
 }

@@ -1,5 +1,6 @@
 // `ctx.tool`: the workflow's own code, run once and remembered.
 
+import { addAbortListener } from "node:events";
 import { sleep } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
 import type { ToolFunction, ToolOptions, ToolOutcome } from "../authoring.ts";
@@ -15,31 +16,28 @@ const GRACE_MS = 5_000;
 
 export async function runTool(
   scope: Scope,
-  call: { name: string; args: unknown; fn: ToolFunction<unknown>; options?: ToolOptions },
+  name: string,
+  args: unknown,
+  fn: ToolFunction<unknown>,
+  options: ToolOptions = {},
 ): Promise<unknown> {
-  const label = labelIn(scope, call.name);
-  if (typeof call.fn !== "function") {
-    throw new UserError(`ctx.tool("${label}") takes a name, arguments and a function.`);
-  }
-  assertJson(call.args, `The arguments of ctx.tool("${label}")`);
-  const settings = checkOptions(scope, `ctx.tool("${label}")`, ToolSettings, call.options ?? {});
-  const key = { name: fingerprint(scope.key, "tool", call.name, call.args), print: "" };
-  const saved = scope.run.steps.run(
-    {
-      ...key,
-      open: () => ({ kind: "tool", ...key, label }),
-      run: (attempt) => withRetries(call.fn, settings, attempt),
-    },
-    scope.signal,
-  );
+  const label = labelIn(scope, name);
+  if (typeof fn !== "function") throw new UserError(`ctx.tool("${label}") takes a name, arguments and a function.`);
+  assertJson(args, `The arguments of ctx.tool("${label}")`);
+  const settings = checkOptions(scope, `ctx.tool("${label}")`, ToolSettings, options);
+  const call = { kind: "tool", label, name: fingerprint(scope.key, "tool", name, args), print: "" } as const;
+  const saved = scope.steps.run(call, scope.signal, async (attempt) => {
+    const value = await withRetries(fn, settings, attempt);
+    assertJson(value, "Its result");
+    return value;
+  });
   if (settings.failureMode === "throw") return (await saved).value;
-  return saved.then(({ value, attempts, cached }) => ({ ok: true, value, attempts, cached }), asOutcome);
+  return saved.then(({ value, tries }) => ({ ok: true, value, ...tries }), asOutcome);
 }
 
 function asOutcome(failure: unknown): ToolOutcome<never> {
   if (!(failure instanceof StepFailure)) throw failure;
-  const { name, message, attempts, cached } = failure;
-  return { ok: false, error: { name, message }, attempts, cached };
+  return { ok: false, error: { name: failure.name, message: failure.message }, ...failure.tries };
 }
 
 async function withRetries(
@@ -48,18 +46,13 @@ async function withRetries(
   attempt: Attempt<unknown>,
 ): Promise<unknown> {
   const { retriesAllowed, maxAttempts, intervalMs, backoffRate, timeoutMs } = settings;
-  for (let count = 1; ; count++) {
-    attempt.attempts = count;
-    let value: unknown;
+  for (attempt.attempts = 1; ; attempt.attempts++) {
     try {
-      value = await callOnce(fn, timeoutMs, attempt.signal);
+      return await callOnce(fn, timeoutMs, attempt.signal);
     } catch (error) {
-      if (!retriesAllowed || count >= maxAttempts) throw error;
-      await sleep(intervalMs * backoffRate ** (count - 1), attempt.signal);
-      continue;
+      if (!retriesAllowed || attempt.attempts >= maxAttempts) throw error;
+      await sleep(intervalMs * backoffRate ** (attempt.attempts - 1), attempt.signal);
     }
-    assertJson(value, "Its result");
-    return value;
   }
 }
 
@@ -72,22 +65,17 @@ async function callOnce(
   outer.throwIfAborted();
   const own = new AbortController();
   const abandoned = Promise.withResolvers<never>();
-  const timers: Timer[] = [];
   const onAbort = (): void => {
     own.abort(outer.reason);
-    timers.push(setTimeout(() => abandoned.reject(outer.reason), GRACE_MS));
+    timers.use(setTimeout(abandoned.reject, GRACE_MS, outer.reason));
   };
   const onTimeout = (): void => {
     const error = new DOMException(`It took longer than ${timeoutMs} ms.`, "TimeoutError");
     abandoned.reject(error);
     own.abort(error);
   };
-  outer.addEventListener("abort", onAbort);
-  if (timeoutMs) timers.push(setTimeout(onTimeout, timeoutMs));
-  try {
-    return await Promise.race([fn({ signal: own.signal }), abandoned.promise]);
-  } finally {
-    outer.removeEventListener("abort", onAbort);
-    for (const timer of timers) clearTimeout(timer);
-  }
+  using timers = new DisposableStack();
+  using _listener = addAbortListener(outer, onAbort);
+  if (timeoutMs) timers.use(setTimeout(onTimeout, timeoutMs));
+  return await Promise.race([fn({ signal: own.signal }), abandoned.promise]);
 }

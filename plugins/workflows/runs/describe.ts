@@ -13,10 +13,13 @@ export function describeSpending({ tokens, cost }: RunView): string {
   return `${formatCount(tokens)} tokens${cost > 0 ? `, $${cost.toFixed(2)}` : ""}`;
 }
 
+export function figuresOf(run: RunView): string {
+  return `${plural(run.stages.length, "step")}, ${describeSpending(run)}`;
+}
+
 export function runLine(run: RunView): string {
   const age = formatDuration(Date.now() - Date.parse(run.createdAt));
-  const figures = `${plural(run.stages.length, "step")}, ${describeSpending(run)}, begun ${age} ago`;
-  return `${shortId(run.id)} ${run.name}: ${describeStatus(run.status)} (${figures})`;
+  return `${shortId(run.id)} ${run.name}: ${describeStatus(run.status)} (${figuresOf(run)}, begun ${age} ago)`;
 }
 
 export function stageLine({ id, name, kind, status, durationMs, question, error }: StageView): string {
@@ -34,6 +37,11 @@ export function describeState(run: RunView): string {
 export function describeRun(run: RunView): string {
   const hasOutputs = run.outputs && Object.keys(run.outputs).length > 0;
   return hasOutputs ? `${describeState(run)}\nOutputs: ${JSON.stringify(run.outputs, null, 2)}` : describeState(run);
+}
+
+/** The run, and a line for each of its stages. */
+export function describeStages(run: RunView): string {
+  return [describeRun(run), ...run.stages.map(stageLine)].join("\n");
 }
 
 /** By its id, or else the latest of that name. */

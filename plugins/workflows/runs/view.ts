@@ -1,16 +1,15 @@
 // What a run looks like from outside, worked out from its row and its journal.
 
 import { join } from "node:path";
-import type { RunRow } from "../engine/database.ts";
+import { describeOwner, type RunRow, type RunState } from "../engine/database.ts";
 import { type Entry, type EntryOf, entriesOf, isOpen } from "../engine/journal.ts";
-import { describeOwner } from "../engine/owner.ts";
 import type { Question, Result, Spent, Values } from "../engine/records.ts";
 
 export const SHORT_ID_LENGTH = 8;
 
-export type RunStatus = Result["status"] | "queued" | "running" | "awaiting_input" | "paused" | "blocked" | "crashed";
+type RunStatus = Result["status"] | "queued" | "running" | "awaiting_input" | "paused" | "blocked" | "crashed";
 
-export type StageStatus = "running" | "awaiting_input" | "completed" | "failed" | "interrupted";
+type StageStatus = "running" | "awaiting_input" | "completed" | "failed" | "interrupted";
 
 export interface StageView {
   id: string;
@@ -45,33 +44,22 @@ export interface RunView extends Standing, Spent {
   stages: StageView[];
 }
 
-export interface RunPlace {
+interface RunPlace {
   id: string;
   directory: string;
-  /** Whether workers will take it up by themselves. */
   pooled: boolean;
+  row: RunRow;
 }
 
 export type StepEntry = EntryOf<"task" | "tool" | "gate">;
 
-export function viewOf({ id, directory, pooled }: RunPlace, row: RunRow, journal: readonly Entry[]): RunView {
-  const { launch, state } = row;
-  const live = state.kind === "owned" && !state.lost;
-  const ended = state.kind === "ended";
-  const stages = currentSteps(journal).map((entry) => stageOf(entry, directory, { live, ended }));
-  return {
-    id,
-    name: launch.name,
-    ...standingOf(row, journal, pooled),
-    live,
-    ended,
-    createdAt: row.createdAt.toISOString(),
-    cwd: launch.cwd,
-    directory,
-    inputs: launch.inputs,
-    ...spentBy(journal),
-    stages,
-  };
+export function viewOf({ id, directory, pooled, row }: RunPlace, state: RunState, journal: readonly Entry[]): RunView {
+  const { name, cwd, inputs } = row.launch;
+  const { tokens, cost } = usageOf(journal);
+  const progress = { live: state.kind === "owned" && !state.lost, ended: state.kind === "ended" };
+  const stages = currentSteps(journal).map((entry) => stageOf(entry, directory, progress));
+  const origin = { createdAt: row.createdAt.toISOString(), cwd, directory, inputs };
+  return { id, name, ...standingOf(state, journal, pooled), ...progress, ...origin, tokens, cost, stages };
 }
 
 /** The steps of a journal, less the tries that a later one has taken over from. */
@@ -80,13 +68,16 @@ export function currentSteps(journal: readonly Entry[]): StepEntry[] {
   return entriesOf(journal, "task", "tool", "gate").filter(({ id }) => !superseded.has(id));
 }
 
-export function spentBy(journal: readonly Entry[]): Spent {
-  const total = { tokens: 0, cost: 0 };
-  for (const { ending } of journal) {
-    total.tokens += ending?.spent?.tokens ?? 0;
-    total.cost += ending?.spent?.cost ?? 0;
+/** What a run has spent and how long it has been at work, over all its executions. */
+export function usageOf(journal: readonly Entry[]): Spent & { clock: number } {
+  const used = { tokens: 0, cost: 0, clock: 0 };
+  for (const { opening, ending } of journal) {
+    const total = opening.kind === "usage" ? opening : undefined;
+    used.tokens = Math.max(used.tokens + (ending?.spent?.tokens ?? 0), total?.tokens ?? 0);
+    used.cost = Math.max(used.cost + (ending?.spent?.cost ?? 0), total?.cost ?? 0);
+    used.clock = Math.max(used.clock, (total ?? ending)?.clock ?? 0);
   }
-  return total;
+  return used;
 }
 
 export function shortId(id: string): string {
@@ -99,7 +90,7 @@ export function openQuestions({ stages }: RunView): (StageView & { question: Que
   );
 }
 
-function standingOf({ state }: RunRow, journal: readonly Entry[], pooled: boolean): Standing {
+function standingOf(state: RunState, journal: readonly Entry[], pooled: boolean): Standing {
   if (state.kind === "ended") return state.result;
   if (state.kind === "owned" && state.lost) {
     return { status: "crashed", reason: `Its owner, ${describeOwner(state.owner)}, is gone.` };

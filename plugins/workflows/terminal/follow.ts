@@ -1,14 +1,14 @@
 // Seeing a run through from the command line, until it ends or needs somebody.
 
-import { UserError } from "atomic-agent/plugin";
+import { formatDuration } from "atomic-agent/internal";
+import { sanitizeLine, UserError } from "atomic-agent/plugin";
 import type { Resumption } from "../engine/records.ts";
-import type { OpenEnvironment } from "../execution/execution.ts";
 import { LocalRunner } from "../execution/local-runner.ts";
+import type { Project } from "../execution/scope.ts";
+import { describeQuestion } from "../runs/answers.ts";
 import type { Run } from "../runs/run.ts";
-import { type RunView, shortId } from "../runs/view.ts";
-import { Progress, tell } from "./progress.ts";
-import type { Project } from "./project.ts";
-import { onStopRequests } from "./signals.ts";
+import { type RunView, type StageView, shortId } from "../runs/view.ts";
+import { onStopRequests, tell } from "./shared.ts";
 import { divertStdout } from "./stdout.ts";
 
 const LOCAL_POLL_MS = 100;
@@ -19,18 +19,14 @@ const UNCLAIMED_WARNING_MS = 10_000;
 
 export async function driveHere(run: Run, project: Project, resumption?: Resumption): Promise<RunView> {
   using _diverted = divertStdout();
-  const progress = new Progress(await run.view());
-  const openEnvironment: OpenEnvironment = async (launch, warn) => project.environmentFor(launch, warn);
-  const drive = new LocalRunner(run, { openEnvironment, warn: tell, resumption });
-  const timer = setInterval(() => progress.show(drive.view()), LOCAL_POLL_MS);
-  onStopRequests(() => drive.pause("It was interrupted."));
+  const showProgress = progressSince(await run.view());
+  const runner = new LocalRunner(run, { openProject: async () => project, warn: tell, resumption });
+  using _ticker = setInterval(() => showProgress(runner.view()), LOCAL_POLL_MS);
+  onStopRequests(() => runner.pause("It was interrupted."));
   process.on("exit", failEarlyExit);
-  const view = await drive.done.finally(() => {
-    clearInterval(timer);
-    process.off("exit", failEarlyExit);
-  });
+  const view = await runner.done.finally(() => process.off("exit", failEarlyExit));
   if (view.live) throw new UserError(`Run ${shortId(run.id)} is running in another process.`);
-  progress.show(view);
+  showProgress(view);
   return view;
 }
 
@@ -44,8 +40,8 @@ function failEarlyExit(code: number): void {
 /** Stopping this process leaves the run to its pool. */
 export async function watchInPool(run: Run): Promise<RunView> {
   let view = await run.view();
-  const progress = new Progress(view);
-  const timer = setTimeout(() => {
+  const showProgress = progressSince(view);
+  using _warning = setTimeout(() => {
     if (view.status === "queued") tell("No worker has claimed the run yet. Start one with: atomic worker start");
   }, UNCLAIMED_WARNING_MS);
   let readMs = 0;
@@ -54,8 +50,25 @@ export async function watchInPool(run: Run): Promise<RunView> {
     const began = performance.now();
     view = await run.view();
     readMs = performance.now() - began;
-    progress.show(view);
+    showProgress(view);
   }
-  clearTimeout(timer);
   return view;
+}
+
+/** Says on stderr, a line each, what has become of a run's steps since it was last shown. */
+function progressSince(start: RunView): (now: RunView | undefined) => void {
+  const told = new Map(start.stages.map(({ id, status }) => [id, status]));
+  return (now) => {
+    for (const stage of now?.stages ?? []) {
+      if (told.get(stage.id) !== stage.status) tell(sanitizeLine(`[${stage.name}] ${newsOf(stage)}`));
+      told.set(stage.id, stage.status);
+    }
+  };
+}
+
+function newsOf({ status, durationMs, error, question }: StageView): string {
+  if (status === "interrupted") return status;
+  if (status === "failed") return `failed: ${error}`;
+  if (question) return status === "completed" ? "answered" : `asks: ${describeQuestion(question)}`;
+  return status === "completed" ? `done in ${formatDuration(durationMs)}` : "started";
 }

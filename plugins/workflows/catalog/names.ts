@@ -1,8 +1,0 @@
-/** `Fan_Out & Merge`, `fan-out-merge` and the like are one name. */
-export function normalizeName(name: string): string {
-  return name
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}\s_-]/gu, "")
-    .replace(/[\s_-]+/g, "-")
-    .replace(/^-|-$/g, "");
-}
