@@ -12,9 +12,6 @@ const STYLE_OR_UNSAFE = new RegExp(`(${STYLES.source})|${UNSAFE.source}|\\n`, "g
 const EACH_CONTROL = new RegExp(CONTROLS.source, "g");
 const LINE_BREAKS = /\r\n?|[\u2028\u2029]/g;
 const TAB = "    ";
-const TAB_STOP = 8;
-/** What stands between a tab and the one before it, or the start of its line. */
-const TABBED_FIELD = /(?<=^|[\t\n])([^\t\n]*)\t/g;
 const CONTROL_PICTURES = 0x2400;
 
 /** Printable text and LF only. */
@@ -22,7 +19,8 @@ export function sanitize(text: string): string {
   return withoutControls(text).replaceAll("\t", TAB);
 }
 
-function withoutControls(text: string): string {
+/** `sanitize`, but tabs stay, for a file that we write. */
+export function withoutControls(text: string): string {
   const lines = text.replace(LINE_BREAKS, "\n");
   return (CONTROLS.test(lines) ? lines.replace(UNSAFE, "") : lines).toWellFormed();
 }
@@ -32,15 +30,10 @@ export function sanitizeLine(text: string): string {
   return sanitize(text).replaceAll("\n", " ");
 }
 
-/** `sanitize` for a program's output: a carriage return starts the line again, as in a progress bar, and tabs line up. */
+/** For a program's output. A carriage return starts the line again, as in a progress bar, and tabs stay. */
 export function sanitizeOutput(text: string): string {
   const lastDrawn = (line: string): string => line.split("\r").findLast((drawn) => sanitize(drawn) !== "") ?? "";
-  const drawn = text.includes("\r") ? text.split("\n").map(lastDrawn).join("\n") : text;
-  if (!drawn.includes("\t")) return withoutControls(drawn);
-  return withoutControls(drawn).replace(
-    TABBED_FIELD,
-    (_all, field: string) => field + " ".repeat(TAB_STOP - (Bun.stringWidth(field) % TAB_STOP)),
-  );
+  return withoutControls(text.includes("\r") ? text.split("\n").map(lastDrawn).join("\n") : text);
 }
 
 /** `sanitize` for a command or a path, of which nothing may be hidden: controls are shown by their pictures. */

@@ -54,6 +54,10 @@ describe("Markdown", () => {
     expect(plain(source.replaceAll("\n", "\r\n"))).toEqual(plain(source));
   });
 
+  test("a tab after a list's or a heading's mark is only spacing", () => {
+    expect(plain("#\tTitle\n-\tone\n\t-\tinner\ttext")).toEqual(plain("# Title\n- one\n  - inner    text"));
+  });
+
   test("a table is aligned, wraps its widest column, and becomes fields where it cannot fit", () => {
     const table = "| Name | Size | Note |\n|-|-:|-|\n| 漢字 | 7 | a rather long remark |\n| b | 1200 | ok |";
     expect(plain(table)).toEqual([

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { formatCount, formatDuration } from "../../src/render/format.ts";
 import { sanitize, sanitizeOutput, sanitizeStyledRow, showControls } from "../../src/render/sanitize.ts";
+import { alignTabs, tabsAsSpaces } from "../../src/render/text/tabs.ts";
 import { sliceColumns, textWidth, truncate } from "../../src/render/text/width.ts";
 import { wrap, wrapLines } from "../../src/render/text/wrap.ts";
 
@@ -14,7 +15,7 @@ describe("the sanitiser", () => {
   test("leaves no control character but the line feed, whatever it is given", () => {
     fc.assert(
       fc.property(hostile, (text) => {
-        for (const clean of [sanitize(text), sanitizeOutput(text), showControls(text)]) {
+        for (const clean of [sanitize(text), alignTabs(sanitizeOutput(text)), showControls(text)]) {
           expect(clean).not.toMatch(/[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]/);
           expect(clean.isWellFormed()).toBe(true);
         }
@@ -95,7 +96,9 @@ test("durations and counts are short", () => {
 });
 
 test("the columns that a program made with tabs line up", () => {
-  expect(sanitizeOutput("a\tb\t\tc\n\x1b[1m漢字\x1b[0m\tx")).toBe("a       b               c\n漢字    x");
+  expect(tabsAsSpaces(alignTabs(sanitizeOutput("a\tb\t\tc\n\x1b[1m漢字\x1b[0m\tx")))).toBe(
+    "a       b               c\n漢字    x",
+  );
 });
 
 test("an ellipsis has the colour of the text that it ends", () => {

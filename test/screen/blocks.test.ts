@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Theme } from "../../src/render/theme/theme.ts";
 import { settingsSchema } from "../../src/runtime/config/settings.ts";
+import { Keybindings } from "../../src/ui/keys/keybindings.ts";
 import { BlockList } from "../../src/ui/transcript/block-list.ts";
 import { Viewport } from "../../src/ui/transcript/browse/viewport.ts";
-import { RowCounts } from "../../src/ui/transcript/row-counts.ts";
 import { Transcript } from "../../src/ui/transcript/transcript.ts";
 
 /** A transcript that counts the work done on it. */
@@ -68,16 +68,18 @@ test("a block that throws costs only its own rows", () => {
 test("row counts agree with plain sums", () => {
   fc.assert(
     fc.property(fc.array(fc.tuple(fc.nat(9), fc.nat(), fc.nat(9)), { minLength: 1, size: "medium" }), (steps) => {
-      const [counts, plain] = [new RowCounts(), [] as number[]];
+      const [blocks, plain] = [new BlockList(), [] as number[]];
       for (const [added, index, changed] of steps) {
-        counts.push(added);
-        plain.push(added);
-        counts.set(index % plain.length, changed);
+        const own = plain.push(added) - 1;
+        blocks.push({ estimatedRows: added, searchText: () => "", layOut: () => Array(plain[own]).fill({ text: "" }) });
         plain[index % plain.length] = changed;
+        blocks.redraw(blocks.at(index % plain.length));
+        blocks.prepare(80);
       }
-      const owners = plain.flatMap((count, index) => Array(count).fill(index));
-      expect(counts.total).toBe(owners.length);
-      expect(owners.map((_, row) => counts.indexAt(row))).toEqual(owners);
+      const positions = plain.flatMap((count, block) => Array.from({ length: count }, (_, row) => ({ block, row })));
+      expect(blocks.totalRows).toBe(positions.length);
+      expect(positions.map((_, offset) => blocks.positionAt(offset))).toEqual(positions);
+      expect(positions.map((position) => blocks.offsetOf(position))).toEqual([...positions.keys()]);
     }),
     { seed: 1, numRuns: 100 },
   );
@@ -111,7 +113,7 @@ test("no text at any width breaks a message or a card, or gets a control charact
           theme,
           cwd: "/",
           settings: () => settings,
-          keyText: () => "",
+          keys: new Keybindings(),
           requestRender() {},
         });
         const content = [{ type: "text", text: said }];

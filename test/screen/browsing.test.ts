@@ -141,6 +141,27 @@ describe("selection", () => {
     expect(t.cellOf("brown").isInverse()).toBeTruthy();
   });
 
+  const makefile = "first:\n\tcc -o  app\tmain.c # with a remark so long that it wraps\n\t\t  @echo last";
+  test.each([
+    ["a fenced block", [], `1. Run:\n   \`\`\`make\n${makefile.replace(/^/gm, "   ")}\n   \`\`\`\n\nEnd.`],
+    ["a command's output", [call("bash", { command: "cat Makefile" })], "End."],
+    ["a written file", [call("write", { path: "b.mk", content: makefile })], "End."],
+    ["a diff", [call("edit", { path: "b.go", edits: [{ oldText: "old", newText: makefile }] })], "End."],
+  ])("tabs in %s are drawn as blanks and copied as tabs", async (_where, steps, answer) => {
+    using w = new Workspace();
+    w.write("Makefile", makefile);
+    w.write("b.go", "old\n");
+    const t = await answered(w, answer, steps, { columns: 48, rows: 40 });
+    t.press("ctrl+o");
+    await t.shows("wraps");
+    const end = { ...t.locate("@echo last"), x: 46 };
+    t.mouse("press", t.locate("first:"));
+    t.mouse("drag", end);
+    t.mouse("release", end);
+    expect(await t.until("the copy", () => t.clipboard)).toBe(makefile);
+    expect(t.screen()).toMatch(/ {4}cc -o {2}app +main/);
+  });
+
   test("a double click takes a word or a path, and a triple click the whole wrapped line", async () => {
     using w = new Workspace();
     const t = await answered(w, sentence, [], { columns: 40 });

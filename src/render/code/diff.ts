@@ -2,7 +2,8 @@
 
 import { type Change, diffWordsWithSpace } from "diff";
 import { sanitize } from "../sanitize.ts";
-import { filled, type Line, withGutter } from "../text/line.ts";
+import { filled, type Line, withColors, withGutter } from "../text/line.ts";
+import { markTabs } from "../text/tabs.ts";
 import { sliceColumns, textWidth } from "../text/width.ts";
 import { wrapLines } from "../text/wrap.ts";
 import type { Theme } from "../theme/theme.ts";
@@ -32,7 +33,7 @@ const MAX_SEARCHED_RUN = 60;
 
 /** Reads the diff that an edit stores: rows of `+N text`, `-N text` and ` N text`. */
 export function parseDiff(diff: string): DiffRow[] {
-  return sanitize(diff)
+  return sanitize(markTabs(diff))
     .replace(/\n$/, "")
     .split("\n")
     .map((row) => {
@@ -93,14 +94,7 @@ export function diffPainter(
         : theme.inverse(theme.fg(token, words));
     // With no background to tell the three kinds of line apart, only the added ones get syntax colours.
     const code = (): string => (canTint || sign === "+" ? highlight(index) : theme.fg(token, text));
-    let colored: Line[] | undefined;
-    return layOut(theme.fg(token, text)).map((line, y) => ({
-      ...line,
-      colored() {
-        colored ??= layOut(markWords(code(), wordsAt(index), sign, mark));
-        return colored[y]?.text ?? line.text;
-      },
-    }));
+    return withColors(layOut(theme.fg(token, text)), () => layOut(markWords(code(), wordsAt(index), sign, mark)));
   };
 }
 

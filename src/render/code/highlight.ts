@@ -1,6 +1,5 @@
 import type { Theme } from "../theme/theme.ts";
 import type { ThemeToken } from "../theme/tokens.ts";
-import { type Language, languageOfPath } from "./languages.ts";
 
 /** Grammars take quadratic time on minified code, so past these sizes it stays plain. */
 const MAX_LINE_LENGTH = 1000;
@@ -26,24 +25,22 @@ const MARKUP = /<span class="(?:hljs-)?([^"]*)">|(<\/span>)|(\n)|[^<\n]+/g;
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
 
 /** Undefined if the language is unknown or the code is past the limits. */
-export function languageToHighlight(code: string, languageName: string | undefined): Language | undefined {
+export function languageToHighlight(code: string, languageName: string | undefined): string | undefined {
   if (!languageName || code.length > MAX_CODE_LENGTH) return undefined;
   const isMinified = code.length > MAX_LINE_LENGTH && code.split("\n").some((line) => line.length > MAX_LINE_LENGTH);
-  return isMinified ? undefined : languageOfPath(languageName);
+  return isMinified ? undefined : languages().languageOfPath(languageName);
 }
 
-function highlightMarkup(code: string, languageName: string | undefined): string | undefined {
-  const language = languageToHighlight(code, languageName);
-  if (!language) return undefined;
-  // The bundler gives a required ES module a chunk of its own, which keeps the grammars out of start-up.
-  const { markUp }: typeof import("./grammars.ts") = require("./grammars.ts");
-  return markUp(code, language);
+/** The bundler gives a required ES module a chunk of its own, which keeps the grammars out of start-up. */
+function languages(): typeof import("./languages.ts") {
+  return require("./languages.ts");
 }
 
 /** Sanitised code as coloured lines, each complete in itself. The language is a name or a path; an unknown one is plain. */
 export function highlightCode(code: string, languageName: string | undefined, theme: Theme): string[] {
-  const html = theme.getColorMode() === "none" ? undefined : highlightMarkup(code, languageName);
-  return html === undefined ? code.split("\n").map((line) => theme.fg("mdCodeBlock", line)) : paintMarkup(html, theme);
+  const language = theme.getColorMode() === "none" ? undefined : languageToHighlight(code, languageName);
+  if (language) return paintMarkup(languages().markUp(code, language), theme);
+  return code.split("\n").map((line) => theme.fg("mdCodeBlock", line));
 }
 
 /** Gives a line's colours by its index. A long file is highlighted in parts, each when it is first asked for. */

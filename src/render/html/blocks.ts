@@ -1,6 +1,7 @@
 import { parseDiff } from "../code/diff.ts";
 import { languageToHighlight } from "../code/highlight.ts";
-import { sanitize, sanitizeOutput, showControls } from "../sanitize.ts";
+import { sanitizeOutput, showControls, withoutControls } from "../sanitize.ts";
+import { restoreTabs } from "../text/tabs.ts";
 import type { Block } from "./document.ts";
 import { html, Markup } from "./markup.ts";
 
@@ -17,7 +18,7 @@ export function renderBlock(block: Block, languages: Set<string>): Markup {
     case "markdown":
       return html`<div class="prose">${renderMarkdown(block.text, languages)}</div>`;
     case "text":
-      return html`<div class="plain">${sanitize(block.text)}</div>`;
+      return html`<div class="plain">${withoutControls(block.text)}</div>`;
     case "code":
       return new Markup(codeElement(Bun.escapeHTML(sanitizeOutput(block.text)), block.language, languages));
     case "diff":
@@ -43,7 +44,7 @@ function codeElement(escaped: string, languageName: string | undefined, language
 function renderDiff(diff: string): Markup {
   const rows = parseDiff(diff).map(
     ({ sign, number, text }) =>
-      html`<span class="${sign ? DIFF_CLASSES[sign] : "file"}" data-line="${number} ${sign ?? " "}">${text}\n</span>`,
+      html`<span class="${sign ? DIFF_CLASSES[sign] : "file"}" data-line="${number} ${sign ?? " "}">${restoreTabs(text)}\n</span>`,
   );
   return html`<pre class="diff">${rows}</pre>`;
 }
@@ -54,7 +55,7 @@ function renderDiff(diff: string): Markup {
  */
 function renderMarkdown(text: string, languages: Set<string>): Markup {
   const rendered = Bun.markdown
-    .html(sanitize(text), MARKDOWN_OPTIONS)
+    .html(withoutControls(text), MARKDOWN_OPTIONS)
     .replace(FENCED_CODE, (_, language: string, code: string) => codeElement(code, language, languages));
   if (!/<(a|img) /.test(rendered)) return new Markup(rendered);
   const rewriter = new HTMLRewriter()

@@ -1,10 +1,6 @@
 /** HTML that is safe to put in a page. A plain string never is. */
 export class Markup {
-  readonly source: string;
-
-  constructor(source: string) {
-    this.source = source;
-  }
+  constructor(readonly source: string) {}
 }
 
 type Value = Markup | string | number | false | undefined | readonly Value[];

@@ -1,157 +1,137 @@
 import { sanitize } from "../sanitize.ts";
-import { BLANK_LINE, type Line, withGutter } from "../text/line.ts";
+import { BLANK_LINE, type Line, shownText, withColors, withGutter } from "../text/line.ts";
+import { markTabs, tabsAsSpaces } from "../text/tabs.ts";
 import { wrapLines } from "../text/wrap.ts";
 import type { Theme } from "../theme/theme.ts";
-import { layOutCode, layOutNodes, type MarkdownStyle } from "./layout.ts";
-import { parseMarkdown } from "./parse.ts";
-import { labelsIn, References } from "./references.ts";
-import { type Advance, advance, cutWithinLine, FIRST_SECTION, type Section } from "./sections.ts";
+import type { ThemeToken } from "../theme/tokens.ts";
+import { layOutCode, MarkdownParser, type MarkdownStyle } from "./parse.ts";
+import { advance, continuation, FIRST_SECTION, type Section } from "./sections.ts";
 
 /** A line longer than this is laid out in pieces. */
 const MAX_LINE_LENGTH = 6000;
 /** Shown, the start of a fence would flicker. */
 const FENCE_BEGINNING = /^\s*(`{1,2}|~{1,2})?$/;
+/** A reference link, `[text][label]`, has its address on a line of its own, usually in a later section. */
+const DEFINITION = /^ {0,3}\[([^[\]\n]{1,200})\]:[^\S\n]+(<?https?:\/\/\S+)/gm;
+const LABEL = /\[([^[\]\n]{1,200})\](?![(:])/g;
 
-/** Only this many of the latest sections with brackets in them are drawn again when a link is defined. */
-const MAX_CITING_SECTIONS = 200;
-
-/** A closed section that may use a link which is yet to be defined, and the rows that it has. */
-interface UnresolvedSection {
-  section: Section;
-  labels: ReadonlySet<string>;
-  firstRow: number;
-  rowCount: number;
-}
-
-/**
- * Lays out Markdown at one width as it arrives. Each call works only on the section that is still open, and on those
- * that use a link which has just been defined.
- */
+/** Lays out Markdown at one width as it arrives. Each call works only on what is new, and on the open section. */
 export class MarkdownLayout {
-  readonly #width: number;
-  readonly #style: MarkdownStyle;
-  readonly #gutter: string;
-  readonly #lines: Line[] = [];
-  readonly #references = new References();
-  readonly #citing: UnresolvedSection[] = [];
-  /** How many of `#lines` belong to closed sections. */
-  #settled = 0;
-  #open = FIRST_SECTION;
-  #partialLine = "";
+  private readonly parser: MarkdownParser;
+  private readonly closed: { section: Section; rows: Line[] }[] = [];
+  /** The address of each label. Its first definition stands. */
+  private readonly links = new Map<string, string>();
+  /** The rows of the closed sections, and after the first `settled` of them, those of the open one. */
+  private lines: Line[] = [];
+  private settled = 0;
+  private open = FIRST_SECTION;
+  private partialLine = "";
 
-  constructor(width: number, style: MarkdownStyle, gutter = "") {
-    this.#width = Math.max(1, width - Bun.stringWidth(gutter));
-    this.#style = style;
-    this.#gutter = gutter;
+  constructor(
+    private readonly width: number,
+    private readonly style: MarkdownStyle,
+    private readonly gutter = "",
+  ) {
+    this.parser = new MarkdownParser(style);
   }
 
   /** Adds text, and returns the rows of all that has been added, the first an empty one. The array is reused. */
   append(text: string): readonly Line[] {
-    this.#lines.length = this.#settled;
-    const pending = this.#partialLine + text;
-    let start = 0;
-    for (;;) {
-      const window = pending.slice(start, start + MAX_LINE_LENGTH);
-      const lineEnd = window.indexOf("\n");
-      if (lineEnd < 0 && window.length < MAX_LINE_LENGTH) break;
-      const length = lineEnd >= 0 ? lineEnd + 1 : window.lastIndexOf(" ") + 1 || wholeCharacters(window);
-      const line = clean(window.slice(0, length));
-      this.#take(lineEnd >= 0 ? advance(this.#open, line) : cutWithinLine(this.#open, line));
-      const defined = this.#open.fence ? undefined : this.#references.learn(line);
-      if (defined !== undefined) this.#redrawUsesOf(defined);
-      start += length;
+    const pending = this.partialLine + text;
+    const end = pending.lastIndexOf("\n") + 1;
+    const knownLinks = this.links.size;
+    this.lines.length = this.settled;
+    for (const line of clean(pending.slice(0, end)).split("\n").slice(0, -1)) {
+      const rest = this.cutIfLong(line);
+      this.open = advance(this.open, rest, this.close);
+      if (!this.open.fence && rest.includes("]:")) this.define(rest);
     }
-    this.#partialLine = pending.slice(start);
-    this.#settled = this.#lines.length;
+    this.partialLine = this.cutIfLong(pending.slice(end));
+    if (this.links.size > knownLinks) this.redrawUsesOf(new Set(this.links.keys().drop(knownLinks)));
+    this.settled = this.lines.length;
 
-    const { closed, open } = FENCE_BEGINNING.test(this.#partialLine)
-      ? { closed: [], open: this.#open }
-      : advance(this.#open, clean(this.#partialLine));
-    for (const line of [...closed, open].flatMap((section) => this.#draw(section))) this.#lines.push(line);
-    return this.#lines;
+    const show = (section: Section): unknown => this.lines.push(...this.draw(section));
+    const partial = clean(this.partialLine.replace(/\r$/, ""));
+    show(FENCE_BEGINNING.test(partial) ? this.open : advance(this.open, partial, show));
+    return this.lines;
   }
 
-  #take({ closed, open }: Advance): void {
-    for (const section of closed) this.#close(section);
-    this.#open = open;
+  private readonly close = (section: Section): void => {
+    const rows = this.draw(section);
+    this.closed.push({ section, rows });
+    this.lines.push(...rows);
+  };
+
+  /** Closes a section for each piece of a line that is too long to wait for, and returns the rest. */
+  private cutIfLong(line: string): string {
+    let rest = line;
+    while (rest.length >= MAX_LINE_LENGTH) {
+      const window = rest.slice(0, MAX_LINE_LENGTH).replace(/[\ud800-\udbff]$/, "");
+      const length = window.lastIndexOf(" ") + 1 || window.length;
+      const cut = advance(this.open, clean(rest.slice(0, length)), this.close);
+      this.close(cut);
+      this.open = continuation(cut, "word");
+      rest = rest.slice(length);
+    }
+    return rest;
   }
 
-  #close(section: Section): void {
-    const [rows, labels] = [this.#draw(section), labelsIn(section)];
-    if (labels.size > 0) this.#citing.push({ section, labels, firstRow: this.#lines.length, rowCount: rows.length });
-    if (this.#citing.length > MAX_CITING_SECTIONS) this.#citing.shift();
-    for (const row of rows) this.#lines.push(row);
-  }
-
-  #redrawUsesOf(label: string): void {
-    let shift = 0;
-    for (const citing of this.#citing) {
-      citing.firstRow += shift;
-      if (!citing.labels.has(label)) continue;
-      const rows = this.#draw(citing.section);
-      this.#lines.splice(citing.firstRow, citing.rowCount, ...rows);
-      shift += rows.length - citing.rowCount;
-      citing.rowCount = rows.length;
+  private define(line: string): void {
+    for (const [, label = "", address = ""] of line.matchAll(DEFINITION)) {
+      this.links.getOrInsert(label.toLowerCase(), address);
     }
   }
 
-  #draw(section: Section): Line[] {
-    const [first, ...rest] = section.fence ? this.#code(section) : this.#layOut(section);
-    if (!first) return [];
-    if (section.seam === "gap") return [BLANK_LINE, first, ...rest];
-    return [section.seam === "word" ? { ...first, joint: section.fence ? "" : " " } : first, ...rest];
+  private redrawUsesOf(labels: ReadonlySet<string>): void {
+    for (const closed of this.closed) {
+      if (labelsIn(closed.section).some((label) => labels.has(label))) closed.rows = this.draw(closed.section);
+    }
+    this.lines = this.closed.flatMap(({ rows }) => rows);
   }
 
-  /** Colours change no row's width, so code is measured plain and coloured when one of its rows is first shown. */
-  #code(section: Section): Line[] {
-    let colored: Line[] | undefined;
-    return this.#layOut(section).map((line, row) => ({
-      ...line,
-      colored: () => {
-        colored ??= this.#layOut(section, section.fence?.language);
-        return colored[row]?.text ?? line.text;
-      },
-    }));
-  }
-
-  #layOut(section: Section, language?: string): Line[] {
-    const { fence, text, indent } = section;
+  private draw(section: Section): Line[] {
+    const { fence, text, indent, seam } = section;
     if (fence ? text === "" : text.trim() === "") return [];
-    const inset = Math.min(indent, this.#width >> 1);
-    const [width, gutter] = [this.#width - inset, this.#gutter + " ".repeat(inset)];
-    const lines = fence
-      ? layOutCode(text.slice(0, -1), language, width, this.#style)
-      : layOutProse(text, this.#references.definitionsFor(section), width, this.#style);
-    return withGutter(lines, gutter, gutter);
+    const room = Math.max(1, this.width - this.gutter.length);
+    const inset = Math.min(indent, room >> 1);
+    const gutter = this.gutter + " ".repeat(inset);
+    const code = (language?: string): Line[] =>
+      layOutCode(text, language, room - inset - this.style.codeIndent, this.style, gutter);
+    const rows = fence
+      ? withColors(code(), () => code(fence.language))
+      : withGutter(this.prose(section, room - inset), gutter, gutter);
+    if (seam === "gap") rows.unshift(BLANK_LINE);
+    else if (seam === "word" && rows[0]) rows[0] = { ...rows[0], joint: fence ? "" : " " };
+    return rows;
+  }
+
+  private prose(section: Section, width: number): Line[] {
+    const used = this.links.size === 0 ? [] : labelsIn(section).filter((label) => this.links.has(label));
+    const definitions = used.map((label) => `\n[${label}]: ${this.links.get(label)}`).join("");
+    const rows = this.parser.layOut(section.text + definitions, width);
+    // Link definitions parse to nothing, but may be a list of sources that no link uses.
+    return rows.length > 0 ? rows : wrapLines(this.style.prose(section.text.trim()), width);
   }
 }
 
-function clean(line: string): string {
-  return sanitize(line.replace(/\r?\n?$/, ""));
+function clean(text: string): string {
+  return sanitize(markTabs(text));
 }
 
-function wholeCharacters(text: string): number {
-  return /[\ud800-\udbff]$/.test(text) ? text.length - 1 : text.length;
+/** Whatever in a section may be the label of a link. */
+function labelsIn({ fence, text }: Section): string[] {
+  return fence ? [] : Array.from(text.matchAll(LABEL), ([, label = ""]) => label.toLowerCase());
 }
 
-function layOutProse(text: string, definitions: string, width: number, style: MarkdownStyle): Line[] {
-  const nodes = parseMarkdown(text + definitions, style.theme);
-  // Link definitions parse to nothing, but may be a list of sources that no link uses.
-  return nodes.length > 0 ? layOutNodes(nodes, width, style) : wrapLines(style.prose(text.trim()), width);
-}
-
-export function plainStyle(theme: Theme, codeIndent = "  "): MarkdownStyle {
-  return { theme, codeIndent, prose: (text) => theme.fg("text", text) };
+export function plainStyle(theme: Theme, color: ThemeToken = "text"): MarkdownStyle {
+  return { theme, codeIndent: 2, prose: (text) => theme.fg(color, text) };
 }
 
 /** Finished Markdown as rows. */
 export function markdownLines(text: string, width: number, style: MarkdownStyle): Line[] {
-  return new MarkdownLayout(width, style)
-    .append(`${text}\n`)
-    .slice(1)
-    .map(({ colored, ...line }) => ({ ...line, text: colored?.() ?? line.text }));
+  return new MarkdownLayout(width, style).append(`${text}\n`).slice(1);
 }
 
 export function renderMarkdown(text: string, width: number, theme: Theme): string[] {
-  return markdownLines(text, width, plainStyle(theme)).map((line) => line.text);
+  return markdownLines(text, width, plainStyle(theme)).map((line) => tabsAsSpaces(shownText(line)));
 }

@@ -1,9 +1,11 @@
 // Cuts Markdown, line by line, into sections that can each be drawn alone. A section that has been
 // closed keeps its text, and an open one is bounded, so streaming costs the same however long the text.
 
+import { alignTabs, hasTabs, restoreTabs, tabsAsSpaces } from "../text/tabs.ts";
+
 export interface Section {
   /** Set on fenced code. */
-  readonly fence?: { marker: string; language: string };
+  readonly fence: { marker: string; language: string } | undefined;
   /** Its lines, each with its line end, less `indent`. */
   readonly text: string;
   readonly lineCount: number;
@@ -13,12 +15,7 @@ export interface Section {
   readonly seam: "gap" | "row" | "word";
 }
 
-export interface Advance {
-  closed: Section[];
-  open: Section;
-}
-
-export const FIRST_SECTION: Section = { text: "", lineCount: 0, indent: 0, seam: "gap" };
+export const FIRST_SECTION: Section = { fence: undefined, text: "", lineCount: 0, indent: 0, seam: "gap" };
 
 /** Past the first size a section ends at the next natural break; at the second, wherever it is. */
 const LONG_LINES = 30;
@@ -28,65 +25,61 @@ const MAX_CHARACTERS = 24_000;
 const FENCE = /^( *(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})\s*(?:\d+:\d+:)?([\w+#./\\-]*)/;
 const LIST_ITEM = /^(?:[-*+]|\d{1,9}[.)]) /;
 const TABLE_HEAD = /(?:^|\n)([^\n]*\n[ :|-]*\|[ :|-]*\n)/;
+/** Where the marks of lists, quotes, headings and tables stand. Among them a tab is only spacing. */
+const STRUCTURE = /^[\s\d.)#*+>|:-]+/;
 
-/** Adds one sanitised line to the open section. */
-export function advance(open: Section, line: string): Advance {
-  return open.fence ? advanceCode(open, open.fence.marker, line) : advanceProse(open, line);
-}
-
-/** Ends the open section in the middle of a line that is too long to wait for. */
-export function cutWithinLine(open: Section, start: string): Advance {
-  const advanced = advance(open, start);
-  return { closed: [...advanced.closed, advanced.open], open: continuation(advanced.open, "word") };
-}
-
-function advanceCode(open: Section, marker: string, line: string): Advance {
-  const bare = line.trim();
-  const closes = bare.startsWith(marker) && /^(`+|~+)$/.test(bare) && indentOf(line) < open.indent + 4;
-  if (closes) return { closed: [open], open: { ...FIRST_SECTION, indent: open.indent } };
-  // A highlighter starts each section afresh, which does least harm between two declarations.
-  const atDeclaration = open.text.endsWith("\n\n") && bare !== "" && indentOf(line) <= open.indent;
-  if (isFull(open) || (atDeclaration && open.lineCount >= LONG_LINES))
-    return begin(open, continuation(open, "row"), line);
-  return { closed: [], open: extended(open, line) };
-}
-
-function advanceProse(open: Section, line: string): Advance {
-  const [, lead, marker, language = ""] = FENCE.exec(line) ?? [];
-  if (lead !== undefined && marker !== undefined) {
-    const before = lead.trim() === "" ? open : extended(open, lead);
-    return { closed: [before], open: { ...FIRST_SECTION, fence: { marker, language }, indent: lead.length } };
+/** Adds one sanitised line to the open section, or closes that and starts another. Returns the one that is open now. */
+export function advance(open: Section, line: string, close: (section: Section) => void): Section {
+  if (open.fence && closesFence(open, open.fence.marker, line)) {
+    close(open);
+    return { ...FIRST_SECTION, indent: open.indent };
   }
-  if (line.trim() === "") return { closed: [], open: open.text.endsWith("\n\n") ? open : extended(open, "") };
+  const text = open.fence || !hasTabs(line) ? line : line.replace(STRUCTURE, asSpacing);
+  const opening = open.fence ? null : FENCE.exec(text);
+  if (opening) {
+    const [, lead = "", marker = "", language = ""] = opening;
+    close(lead.trim() === "" ? open : extended(open, lead));
+    return { ...FIRST_SECTION, fence: { marker, language }, indent: lead.length };
+  }
+  if (!open.fence && text.trim() === "") return open.text.endsWith("\n\n") ? open : extended(open, "");
+  const next = open.fence ? nextCodeSection(open, text) : nextProseSection(open, text);
+  if (next) close(open);
+  return extended(next ?? open, text);
+}
 
+/** Markdown has a tab stop at every fourth column. */
+function asSpacing(marks: string): string {
+  return tabsAsSpaces(alignTabs(restoreTabs(marks), 4));
+}
+
+function closesFence({ indent }: Section, marker: string, line: string): boolean {
+  return line.includes(marker) && /^\s*(`+|~+)\s*$/.test(line) && indentOf(line) < indent + 4;
+}
+
+/** A highlighter starts each section afresh, which does least harm between two declarations. */
+function nextCodeSection(open: Section, line: string): Section | undefined {
+  const atBreak =
+    open.lineCount >= LONG_LINES && open.text.endsWith("\n\n") && line.trim() !== "" && indentOf(line) <= open.indent;
+  return atBreak || isFull(open) ? continuation(open, "row") : undefined;
+}
+
+function nextProseSection(open: Section, line: string): Section | undefined {
   const indent = indentOf(line);
   const outermost = indent <= open.indent;
-  if (indent < open.indent || (outermost && open.text.endsWith("\n\n"))) {
-    return begin(open, { ...FIRST_SECTION, indent }, line);
-  }
-  if (outermost && open.lineCount >= LONG_LINES && LIST_ITEM.test(line.slice(indent))) {
-    return begin(open, continuation(open, "row"), line);
-  }
-  if (!isFull(open)) return { closed: [], open: extended(open, line) };
+  if (indent < open.indent || (outermost && open.text.endsWith("\n\n"))) return { ...FIRST_SECTION, indent };
+  if (outermost && open.lineCount >= LONG_LINES && LIST_ITEM.test(line.slice(indent))) return continuation(open, "row");
+  if (!isFull(open)) return undefined;
   const head = line.includes("|") ? TABLE_HEAD.exec(open.text)?.[1] : undefined;
-  return begin(
-    open,
-    head ? { ...continuation(open, "gap"), text: head } : { ...continuation(open, "row"), indent },
-    line,
-  );
+  return head ? { ...continuation(open, "gap"), text: head } : { ...continuation(open, "row"), indent };
 }
 
-function begin(closed: Section, next: Section, line: string): Advance {
-  return { closed: [closed], open: extended(next, line) };
-}
-
-function continuation(section: Section, seam: Section["seam"]): Section {
+export function continuation(section: Section, seam: Section["seam"]): Section {
   return { ...section, text: "", lineCount: 0, seam };
 }
 
-function extended(section: Section, line: string): Section {
-  const text = `${section.text}${line.slice(Math.min(section.indent, indentOf(line)))}\n`;
-  return { ...section, text, lineCount: section.lineCount + 1 };
+function extended({ fence, text, lineCount, indent, seam }: Section, line: string): Section {
+  const bare = indent === 0 ? line : line.slice(Math.min(indent, indentOf(line)));
+  return { fence, text: `${text}${bare}\n`, lineCount: lineCount + 1, indent, seam };
 }
 
 function isFull({ lineCount, text }: Section): boolean {

@@ -2,7 +2,7 @@ import { fairShare } from "../../platform/fair-share.ts";
 import { type Line, spaced } from "../text/line.ts";
 import { textWidth } from "../text/width.ts";
 import { wrap, wrapLines } from "../text/wrap.ts";
-import type { Theme } from "../theme/theme.ts";
+import type { Paint, Theme } from "../theme/theme.ts";
 
 export interface Cell {
   text: string;
@@ -16,7 +16,8 @@ const SHARE_BEFORE: Record<string, number> = { center: 0.5, right: 1 };
 const MIN_COLUMN_WIDTH = 8;
 
 /** The first row is the heading. */
-export function layOutTable([head = [], ...body]: Cell[][], width: number, theme: Theme): Line[] {
+export function layOutTable(table: Cell[][], width: number, theme: Theme, prose: Paint): Line[] {
+  const [head = [], ...body] = table.map((row) => row.map((cell) => ({ ...cell, text: prose(cell.text) })));
   const natural = head.map((title, column) =>
     body.reduce((widest, row) => Math.max(widest, textWidth(row[column]?.text ?? "")), textWidth(title.text) || 1),
   );

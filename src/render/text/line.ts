@@ -19,6 +19,16 @@ export function shownText(line: Line): string {
   return line.colored?.() ?? line.text;
 }
 
+/** Colours change no row's width, so code is measured plain, and drawn in colour when one of its rows is first shown. */
+export function withColors(plain: readonly Line[], drawColored: () => readonly Line[]): Line[] {
+  let colored: readonly Line[] | undefined;
+  const rowAt = (y: number): string => {
+    colored ??= drawColored();
+    return (colored[y] ?? plain[y] ?? BLANK_LINE).text;
+  };
+  return plain.map((line, y) => ({ ...line, colored: () => rowAt(y) }));
+}
+
 export const BLANK_LINE: Line = { text: "" };
 
 /** Puts decoration, which is never copied, before each row. */
@@ -58,4 +68,12 @@ export function contentOf(line: Line, start = 0, end = Number.POSITIVE_INFINITY)
   if (line.ornament) return "";
   const plain = Bun.stripANSI(line.text);
   return sliceColumns(plain.slice(0, plain.length - (line.padding ?? 0)), Math.max(start, line.margin ?? 0), end);
+}
+
+/** The first and last of the rows that one line was wrapped into, given any of them. */
+export function wrappedRange(rows: readonly Line[], row: number): [first: number, last: number] {
+  let [first, last] = [row, row];
+  while (first > 0 && rows[first]?.joint !== undefined) first--;
+  while (rows[last + 1]?.joint !== undefined) last++;
+  return [first, last];
 }

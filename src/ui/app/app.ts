@@ -28,7 +28,6 @@ export class App {
   ) {
     this.transcript = new Transcript({
       ...ui,
-      keyText: (action) => ui.keys.text(action),
       get cwd() {
         return runtime.session.cwd;
       },

@@ -8,16 +8,15 @@ const MAX_ROWS = 6;
 
 /** The messages that wait for the agent, in the order of delivery, each with when it will be sent. */
 export class QueueView implements View {
-  readonly #context: ViewContext;
-  readonly #queue: () => AgentSession["queue"];
+  readonly isCached = true;
 
-  constructor(context: ViewContext, queue: () => AgentSession["queue"]) {
-    this.#context = context;
-    this.#queue = queue;
-  }
+  constructor(
+    private readonly context: ViewContext,
+    private readonly queue: () => AgentSession["queue"],
+  ) {}
 
   render(columns: number, maxRows: number): string[] {
-    const { steering, followUp, held } = this.#queue();
+    const { steering, followUp, held } = this.queue();
     const waiting = [
       ...steering.map((text) => ({ text, when: held ? "held for your next message" : "after this step" })),
       ...followUp.map((text) => ({
@@ -26,7 +25,7 @@ export class QueueView implements View {
       })),
     ];
     if (waiting.length === 0) return [];
-    const { theme, keys } = this.#context;
+    const { theme, keys } = this.context;
     const width = columns - GUTTER_WIDTH - 1;
     const shown = waiting.slice(0, Math.max(1, Math.min(maxRows, MAX_ROWS) - 1));
     const rows = shown.map(({ text, when }) => {

@@ -36,6 +36,11 @@ export class EditorSlot implements View {
     return this.#editor;
   }
 
+  /** An extension's editor may animate. */
+  get isCached(): boolean {
+    return this.#editor === this.#builtin;
+  }
+
   get draft(): Draft {
     return this.expand(this.#editor.getText());
   }

@@ -25,33 +25,32 @@ export interface PromptEditorOptions {
 
 /** The prompt editor: a text field between two rules, with history and a completion menu. */
 export class PromptEditor implements Editor {
-  readonly #context: ViewContext;
-  readonly #options: PromptEditorOptions;
-  readonly #field: TextField;
-  readonly #menu: CompletionMenu;
+  private readonly field: TextField;
+  private readonly menu: CompletionMenu;
   readonly history = new History();
   /** Where the text was last drawn. */
-  #textRows = { top: 0, height: 0 };
+  private textRows = { top: 0, height: 0 };
 
-  constructor(context: ViewContext, options: PromptEditorOptions) {
-    this.#context = context;
-    this.#options = options;
-    this.#field = new TextField(context, { multiline: true, findAtoms: (text) => options.attachments.spansIn(text) });
-    this.#menu = new CompletionMenu(context, this.#field.buffer, options.completions, options.onError);
+  constructor(
+    private readonly context: ViewContext,
+    private readonly options: PromptEditorOptions,
+  ) {
+    this.field = new TextField(context, { multiline: true, findAtoms: (text) => options.attachments.spansIn(text) });
+    this.menu = new CompletionMenu(context, this.field.buffer, options.completions, options.onError);
   }
 
   getText(): string {
-    return this.#field.text;
+    return this.field.text;
   }
 
   setText(text: string): void {
-    this.#menu.close();
-    this.#field.buffer.setText(text);
+    this.menu.close();
+    this.field.buffer.setText(text);
   }
 
   insertText(text: string): void {
-    this.#menu.close();
-    this.#field.buffer.insert(text);
+    this.menu.close();
+    this.field.buffer.insert(text);
   }
 
   addToHistory(text: string): void {
@@ -59,45 +58,45 @@ export class PromptEditor implements Editor {
   }
 
   setCompletions(provider: AutocompleteProvider): void {
-    this.#menu.provider = provider;
+    this.menu.provider = provider;
   }
 
   setFocused(focused: boolean): void {
-    this.#field.focused = focused;
+    this.field.focused = focused;
   }
 
   claims({ key }: KeyEvent): boolean {
-    const { keys } = this.#context;
-    const closesMenu = this.#menu.isOpen && keys.matches(key, "tui.select.cancel") && !keys.matches(key, "app.clear");
-    return closesMenu || this.#field.isJumping || (this.#field.text !== "" && keys.matches(key, "app.exit"));
+    const { keys } = this.context;
+    const closesMenu = this.menu.isOpen && keys.matches(key, "tui.select.cancel") && !keys.matches(key, "app.clear");
+    return closesMenu || this.field.isJumping || (this.field.text !== "" && keys.matches(key, "app.exit"));
   }
 
   handleInput(event: InputEvent): void {
-    if (event.type === "paste") this.insertText(this.#options.attachments.fold(event.text));
-    else if (event.type === "key" && (this.#field.isJumping || !this.#handleOwnKey(event.key))) this.#edit(event);
+    if (event.type === "paste") this.insertText(this.options.attachments.fold(event.text));
+    else if (event.type === "key" && (this.field.isJumping || !this.handleOwnKey(event.key))) this.edit(event);
   }
 
   point(event: MouseEvent): boolean {
     if (!isClick(event)) return false;
-    const row = event.y - this.#textRows.top;
-    if (row < 0 || row >= this.#textRows.height) return this.#menu.acceptRow(event.y);
-    this.#menu.close();
-    this.#field.placeCaret(row, event.x - GUTTER_WIDTH - this.#context.settings().editorPaddingX);
+    const row = event.y - this.textRows.top;
+    if (row < 0 || row >= this.textRows.height) return this.menu.acceptRow(event.y);
+    this.menu.close();
+    this.field.placeCaret(row, event.x - GUTTER_WIDTH - this.context.settings().editorPaddingX);
     return true;
   }
 
   render(width: number, maxRows: number): string[] {
-    const { theme, settings } = this.#context;
+    const { theme, settings } = this.context;
     const { editorMaxHeight, editorPaddingX } = settings();
     const hasRules = maxRows > RULE_ROWS;
     const height = Math.min(editorMaxHeight, hasRules ? maxRows - RULE_ROWS : maxRows);
-    const { rows, hiddenAbove, hiddenBelow } = this.#field.render(width - GUTTER_WIDTH - 2 * editorPaddingX, height);
-    const { paint, caption } = this.#mode();
+    const { rows, hiddenAbove, hiddenBelow } = this.field.render(width - GUTTER_WIDTH - 2 * editorPaddingX, height);
+    const { paint, caption } = this.mode();
     const prompt = gutter(caption ? paint("❯") : theme.fg("accent", "❯"));
     const padding = " ".repeat(editorPaddingX);
     const body = rows.map((row, index) => padding + (index + hiddenAbove === 0 ? prompt : INDENT) + row);
-    const menu = this.#menu.render(width, maxRows - RULE_ROWS - body.length);
-    this.#textRows = { top: hasRules ? menu.length + 1 : 0, height: body.length };
+    const menu = this.menu.render(width, maxRows - RULE_ROWS - body.length);
+    this.textRows = { top: hasRules ? menu.length + 1 : 0, height: body.length };
     if (!hasRules) return body;
     const more = (arrow: string, count: number): string => (count > 0 ? theme.fg("dim", `${arrow} ${count} more`) : "");
     return [
@@ -108,61 +107,61 @@ export class PromptEditor implements Editor {
     ];
   }
 
-  #mode(): { paint: Paint; caption: string } {
-    const { theme } = this.#context;
-    const { text } = this.#field;
+  private mode(): { paint: Paint; caption: string } {
+    const { theme } = this.context;
+    const { text } = this.field;
     if (text.startsWith("!")) {
       return {
         paint: theme.getBashModeBorderColor(),
         caption: text.startsWith("!!") ? "shell · kept from the model" : "shell",
       };
     }
-    return { paint: theme.getThinkingBorderColor(this.#options.thinkingLevel()), caption: "" };
+    return { paint: theme.getThinkingBorderColor(this.options.thinkingLevel()), caption: "" };
   }
 
-  #handleOwnKey(key: string): boolean {
-    const { keys } = this.#context;
+  private handleOwnKey(key: string): boolean {
+    const { keys } = this.context;
     const is = (id: ActionId): boolean => keys.matches(key, id);
     const submits = keys.find(key, ["tui.input.submit", "tui.input.newLine"]) === "tui.input.submit";
-    if (this.#menu.navigate(key)) return true;
-    if (this.#menu.isOpen && is("tui.select.cancel")) this.#menu.close();
-    else if (is("tui.input.tab")) this.#menu.complete().catch(this.#options.onError);
-    else if (submits) this.#enter();
-    else if (is("tui.editor.historyPrevious")) return this.#recall("older");
-    else if (is("tui.editor.historyNext")) return this.#recall("newer");
-    else if (is("tui.editor.cursorUp")) return this.#field.isOnFirstRow && this.#recall("older");
-    else if (is("tui.editor.cursorDown")) return this.#field.isOnLastRow && this.#recall("newer");
+    if (this.menu.navigate(key)) return true;
+    if (this.menu.isOpen && is("tui.select.cancel")) this.menu.close();
+    else if (is("tui.input.tab")) this.menu.complete().catch(this.options.onError);
+    else if (submits) this.enter();
+    else if (is("tui.editor.historyPrevious")) return this.recall("older");
+    else if (is("tui.editor.historyNext")) return this.recall("newer");
+    else if (is("tui.editor.cursorUp")) return this.field.isOnFirstRow && this.recall("older");
+    else if (is("tui.editor.cursorDown")) return this.field.isOnLastRow && this.recall("newer");
     else return false;
     return true;
   }
 
-  #edit(event: KeyEvent): void {
-    const { text, cursor } = this.#field.buffer;
-    this.#field.handleInput(event);
-    if (this.#field.text !== text) this.#menu.update();
-    else if (this.#field.buffer.cursor !== cursor) this.#menu.close();
+  private edit(event: KeyEvent): void {
+    const { text, cursor } = this.field.buffer;
+    this.field.handleInput(event);
+    if (this.field.text !== text) this.menu.update();
+    else if (this.field.buffer.cursor !== cursor) this.menu.close();
   }
 
-  #enter(): void {
-    const { buffer } = this.#field;
+  private enter(): void {
+    const { buffer } = this.field;
     // For terminals that send Shift+Enter as plain Enter. A path such as C:\dir\ has no space before its backslash.
     if (/(?:^|\s)\\$/.test(buffer.text.slice(Math.max(0, buffer.cursor - 2), buffer.cursor))) {
       buffer.deleteTo(buffer.cursor - 1);
       this.insertText("\n");
-    } else if (this.#menu.confirm()) {
+    } else if (this.menu.confirm()) {
       const { text } = buffer;
-      this.#menu.close();
+      this.menu.close();
       buffer.reset();
-      this.#options.onSubmit(text);
+      this.options.onSubmit(text);
     }
   }
 
-  #recall(direction: "older" | "newer"): boolean {
-    const text = this.history[direction](this.#field.text);
+  private recall(direction: "older" | "newer"): boolean {
+    const text = this.history[direction](this.field.text);
     if (text === undefined) return false;
     this.setText(text);
     // The caret goes to the row from which the same key browses on.
-    if (direction === "older" && !this.#field.isOnFirstRow) this.#field.buffer.moveTo(0);
+    if (direction === "older" && !this.field.isOnFirstRow) this.field.buffer.moveTo(0);
     return true;
   }
 }

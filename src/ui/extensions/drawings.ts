@@ -1,18 +1,17 @@
 // Calls extensions' renderers for the transcript, and keeps the views that they return.
 
+import { Memo } from "../../platform/memo.ts";
+import type { Line } from "../../render/text/line.ts";
 import type { View as ExtensionView } from "../../runtime/extensions/api/components.ts";
 import type { ToolRenderContext, ToolRenderers } from "../../runtime/extensions/api/renderers.ts";
 import type { Renderers as ExtensionRenderers } from "../../runtime/extensions/renderers.ts";
-import type { ItemDrawing, Renderers, ToolDrawing } from "../transcript/renderers.ts";
-import type { ToolCallState } from "../transcript/tools/call-state.ts";
+import type { Renderers, ToolCallState, ToolDrawing } from "../transcript/renderers.ts";
 import { type MountedView, remount } from "./views/mount.ts";
 import type { MountContext } from "./views/mount-context.ts";
 
-export interface DrawingHost {
-  renderers(): Pick<ExtensionRenderers, "forTool" | "forMessage" | "forEntry" | "forMarkdown">;
-  mountContext(changed: () => void): MountContext;
+interface DrawingHost extends MountContext {
+  extensions(): { renderers: ExtensionRenderers };
   cwd(): string;
-  keyText(action: string): string;
 }
 
 /** The transcript has no lower edge. Ink wants a number, and does nothing with it. */
@@ -21,77 +20,61 @@ const UNBOUNDED_ROWS = 10_000;
 /** The view that one renderer last returned. The renderer is called again only when what it draws has changed. */
 class RendererSlot {
   content: ExtensionView | undefined;
-  readonly #context: MountContext;
-  #view: MountedView | undefined;
-  #drawnFor: readonly unknown[] | undefined;
-  #broken = false;
+  private view: MountedView | undefined;
+  private drawnFor = new Memo<void>();
+  private broken = false;
 
-  constructor(context: MountContext) {
-    const failed = (error: unknown): void => {
-      this.#broken = true;
-      context.failed(error);
-    };
-    this.#context = { ...context, failed };
-  }
+  constructor(private readonly context: MountContext) {}
 
   /** Undefined if the renderer declined or its view threw. */
-  draw(
-    inputs: readonly unknown[],
-    render: () => ExtensionView | undefined,
-    width: number,
-  ): readonly string[] | undefined {
-    if (!this.#broken && !this.#drawnFor?.every((input, index) => input === inputs[index])) {
-      this.#drawnFor = inputs;
+  draw(inputs: readonly unknown[], render: () => ExtensionView | undefined, width: number): Line[] | undefined {
+    if (this.broken) return undefined;
+    this.drawnFor.get(inputs, () => {
       this.content = render();
-      this.#view = remount(this.#view, this.content, this.#context);
-    }
-    const rows = this.#broken ? undefined : this.#view?.render(width, UNBOUNDED_ROWS);
-    return this.#broken ? undefined : rows;
+      this.view = remount(this.view, this.content, { ...this.context, failed: (error) => this.fail(error) });
+    });
+    const rows = this.view?.render(width, UNBOUNDED_ROWS);
+    return this.broken ? undefined : rows?.map((text) => ({ text }));
   }
 
   release(): void {
-    this.#view?.dispose();
-    this.#view = this.content = this.#drawnFor = undefined;
+    this.view?.dispose();
+    this.view = this.content = undefined;
+    this.drawnFor = new Memo();
+  }
+
+  private fail(error: unknown): void {
+    this.broken = true;
+    this.context.failed(error);
   }
 }
 
 export function transcriptRenderers(host: DrawingHost): Renderers {
-  function item(
-    render: (expanded: boolean, context: MountContext) => ExtensionView | undefined,
-    changed: () => void,
-  ): ItemDrawing {
-    const context = host.mountContext(changed);
-    const slot = new RendererSlot(context);
-    return {
-      draw: (expanded, width) => slot.draw([expanded], () => render(expanded, context), width),
-      release: () => slot.release(),
-    };
-  }
   return {
     forTool(name, changed) {
-      const renderers = host.renderers().forTool(name);
-      return renderers && toolDrawing(renderers, host, changed);
+      const renderers = host.extensions().renderers.forTool(name);
+      return renderers && toolDrawing(renderers, { ...host, changed });
     },
-    forMessage(message, changed) {
-      const render = host.renderers().forMessage(message.customType);
-      return render && item((expanded, { theme }) => render(message, { expanded }, theme), changed);
+    forItem(item, changed) {
+      const { renderers } = host.extensions();
+      const render =
+        "role" in item
+          ? renderers.forMessage(item.customType)?.bind(undefined, item)
+          : renderers.forEntry(item.customType)?.bind(undefined, item);
+      if (!render) return undefined;
+      const slot = new RendererSlot({ ...host, changed });
+      return {
+        draw: (expanded, width) => slot.draw([expanded], () => render({ expanded }, host.theme), width),
+        release: () => slot.release(),
+      };
     },
-    forEntry(entry, changed) {
-      const render = host.renderers().forEntry(entry.customType);
-      return render && item((expanded, { theme }) => render(entry, { expanded }, theme), changed);
-    },
-    forMarkdown: (surface) => host.renderers().forMarkdown(surface),
+    forMarkdown: (surface) => host.extensions().renderers.forMarkdown(surface),
   };
 }
 
-function toolDrawing(
-  { renderCall, renderResult, renderShell }: ToolRenderers,
-  host: DrawingHost,
-  changed: () => void,
-): ToolDrawing {
-  const context = host.mountContext(changed);
-  const { theme } = context;
-  const [callSlot, resultSlot] = [new RendererSlot(context), new RendererSlot(context)];
+function toolDrawing({ renderCall, renderResult, renderShell }: ToolRenderers, host: DrawingHost): ToolDrawing {
+  const { theme, keys } = host;
+  const [callSlot, resultSlot] = [new RendererSlot(host), new RendererSlot(host)];
   const state = {};
   let invalidations = 0;
 
@@ -106,30 +89,30 @@ function toolDrawing(
     isPartial: call.phase !== "done",
     isError: call.isError ?? false,
     expanded,
-    keyText: host.keyText,
-    keyHint: (action, description) => `${theme.fg("dim", host.keyText(action))} ${theme.fg("muted", description)}`,
+    keyText: (action) => keys.text(action),
+    keyHint: (action, description) => `${theme.fg("dim", keys.text(action))} ${theme.fg("muted", description)}`,
     invalidate() {
       invalidations++;
-      changed();
+      host.changed();
     },
   });
 
   return {
     framed: renderShell === "self",
-    drawCall(call, expanded, width) {
+    draw(call, expanded, width) {
+      const { args, result, phase } = call;
       // Until the arguments are whole there are none, and few renderers are ready for that.
-      if (call.phase === "writing") return undefined;
-      const render = (): ExtensionView | undefined =>
-        renderCall?.(call.args, theme, renderContext(call, expanded, callSlot));
-      return callSlot.draw([call, expanded, invalidations], render, width);
-    },
-    drawResult(call, expanded, width) {
-      const { result } = call;
-      if (!result) return undefined;
-      const options = { expanded, isPartial: call.phase !== "done" };
-      const render = (): ExtensionView | undefined =>
-        renderResult?.(result, options, theme, renderContext(call, expanded, resultSlot));
-      return resultSlot.draw([call, expanded, invalidations], render, width);
+      if (phase === "writing") return {};
+      const draw = (
+        slot: RendererSlot,
+        render: (context: ToolRenderContext) => ExtensionView | undefined,
+      ): Line[] | undefined =>
+        slot.draw([call, expanded, invalidations], () => render(renderContext(call, expanded, slot)), width);
+      const options = { expanded, isPartial: phase !== "done" };
+      return {
+        title: draw(callSlot, (context) => renderCall?.(args, theme, context)),
+        body: result && draw(resultSlot, (context) => renderResult?.(result, options, theme, context)),
+      };
     },
     release() {
       callSlot.release();

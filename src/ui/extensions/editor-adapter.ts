@@ -1,9 +1,9 @@
 import type { Paint, Theme } from "../../render/theme/theme.ts";
-import type { AutocompleteProvider, EditorComponent, EditorTheme } from "../../runtime/extensions/api/components.ts";
+import type { EditorComponent, EditorTheme } from "../../runtime/extensions/api/components.ts";
 import type { Editor } from "../editor/editor.ts";
-import type { Keybindings } from "../keys/keybindings.ts";
+import type { EditorSlot } from "../editor/editor-slot.ts";
 import { keepCaretInView } from "../screen/caret.ts";
-import { type KeyEvent, pasteEvent } from "../terminal/input-event.ts";
+import { pasteEvent } from "../terminal/input-event.ts";
 import { keyOf } from "../terminal/input-parser.ts";
 import { ComponentView } from "./views/component-view.ts";
 import type { MountContext } from "./views/mount-context.ts";
@@ -11,11 +11,10 @@ import type { MountContext } from "./views/mount-context.ts";
 /** An editor sees these before the application does, so that a modal one can keep Escape for itself. */
 const OFFERED_FIRST = ["app.interrupt", "app.exit"] as const;
 
-export interface EditorHost {
-  keys: Keybindings;
-  submit(text: string): void;
+interface EditorHost extends MountContext {
+  editor: EditorSlot;
   runAction(id: string): void;
-  borderColor: Paint;
+  thinkingLevel(): string;
 }
 
 export function editorTheme(theme: Theme): EditorTheme {
@@ -28,11 +27,11 @@ export function editorTheme(theme: Theme): EditorTheme {
 }
 
 /** Puts an extension's editor behind the interface that ours has. */
-export function adaptEditor(component: EditorComponent, host: EditorHost, context: MountContext): Editor {
-  const view = new ComponentView(component, context);
+export function adaptEditor(component: EditorComponent, host: EditorHost): Editor {
+  const view = new ComponentView(component, host);
   const passesKeysOn = "onAppKey" in component;
-  component.onSubmit = host.submit;
-  if (component.borderColor) component.borderColor = host.borderColor;
+  component.onSubmit = (text) => host.editor.submit(text);
+  component.borderColor &&= (text) => host.theme.getThinkingBorderColor(host.thinkingLevel())(text);
   component.onAppKey = (data) => {
     const action = host.keys.find(keyOf(data) ?? "", OFFERED_FIRST);
     if (!action || (action === "app.exit" && component.getText() !== "")) return false;
@@ -42,14 +41,14 @@ export function adaptEditor(component: EditorComponent, host: EditorHost, contex
 
   const change = (call: () => void): void => {
     view.attempt(call);
-    context.changed();
+    host.changed();
   };
   return {
     render: (width, maxRows) => keepCaretInView(view.render(width), maxRows),
     handleInput: (event) => view.handleInput(event),
     setFocused: (focused) => view.setFocused(focused),
     dispose: () => view.dispose(),
-    claims: ({ key }: KeyEvent) => passesKeysOn && host.keys.find(key, OFFERED_FIRST) !== undefined,
+    claims: ({ key }) => passesKeysOn && host.keys.find(key, OFFERED_FIRST) !== undefined,
     getText: () => view.attempt(() => component.getExpandedText?.() ?? component.getText()) ?? "",
     setText: (text) => change(() => component.setText(text)),
     insertText: (text) =>
@@ -57,6 +56,6 @@ export function adaptEditor(component: EditorComponent, host: EditorHost, contex
         component.insertTextAtCursor ? component.insertTextAtCursor(text) : view.handleInput(pasteEvent(text)),
       ),
     addToHistory: (text) => change(() => component.addToHistory?.(text)),
-    setCompletions: (provider: AutocompleteProvider) => change(() => component.setAutocompleteProvider?.(provider)),
+    setCompletions: (provider) => change(() => component.setAutocompleteProvider?.(provider)),
   };
 }

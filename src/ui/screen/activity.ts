@@ -7,12 +7,6 @@ const LONG_SILENCE_MS = 10_000;
 /** A tool that has run for this long gets a timer of its own. */
 const LONG_CALL_MS = 5000;
 
-interface Retry {
-  at: number;
-  attempt: number;
-  maxAttempts: number;
-}
-
 /** What the session is busy with, worked out from its events. Times are given to it, in milliseconds. */
 export class Activity {
   /** When the work began; undefined while the session is idle. */
@@ -20,7 +14,7 @@ export class Activity {
   #prompted = false;
   #running = false;
   #compacting = false;
-  #retry: Retry | undefined;
+  #retry: { at: number; attempt: number; maxAttempts: number } | undefined;
   #verb = "Working";
   #lastHeardAt = 0;
   readonly #calls = new Map<string, { name: string; startedAt: number }>();

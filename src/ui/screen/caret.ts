@@ -21,10 +21,15 @@ export function withoutCaret(rows: readonly string[]): string[] {
   return plain;
 }
 
+/** -1 if there is no caret. */
+export function caretRow(rows: readonly string[]): number {
+  return rows.findIndex((row) => splitAtCaret(row) !== undefined);
+}
+
 /** At most `height` of the rows: the last ones, or those around the caret if that would cut it off. */
 export function keepCaretInView(rows: readonly string[], height: number): readonly string[] {
   if (rows.length <= height) return rows;
-  const caretRow = rows.findIndex((row) => splitAtCaret(row) !== undefined);
-  const first = Math.min(rows.length - height, caretRow < 0 ? rows.length : caretRow);
+  const caret = caretRow(rows);
+  const first = Math.min(rows.length - height, caret < 0 ? rows.length : caret);
   return rows.slice(first, first + height);
 }

@@ -1,7 +1,9 @@
+import { Memo } from "../../platform/memo.ts";
 import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { sanitizeLine } from "../../render/sanitize.ts";
 import { textWidth, truncate } from "../../render/text/width.ts";
 import type { Theme } from "../../render/theme/theme.ts";
+import { hintRows, pack } from "../widgets/rows.ts";
 import type { View } from "./view.ts";
 
 export interface HeaderContent {
@@ -19,37 +21,24 @@ const MAX_HINTS_WIDTH = 50;
 const ROWS_PER_RESOURCE = 2;
 
 export function startupHeader(content: HeaderContent): View {
-  let drawn: { key: string; rows: string[] } | undefined;
-  return {
-    render(width) {
-      const key = `${width} ${content.theme.revision}`;
-      if (drawn?.key !== key) drawn = { key, rows: drawHeader(content, width - INDENT.length) };
-      return drawn.rows;
-    },
-  };
+  const drawn = new Memo<string[]>();
+  const draw = (width: number): string[] => drawHeader(content, width - INDENT.length);
+  return { render: (width) => drawn.get([width, content.theme.revision], () => draw(width)) };
 }
 
 function drawHeader({ theme, hints, resources }: HeaderContent, width: number): string[] {
-  const emblem = width < MIN_WIDTH_FOR_EMBLEM ? [] : EMBLEM.map((row) => `${paintEmblem(row, theme)}  `);
+  const paint = (row: string): string => row.replace(/[●∘]/g, (particle) => theme.fg("accent", particle));
+  const emblem = width < MIN_WIDTH_FOR_EMBLEM ? [] : EMBLEM.map((row) => `${theme.fg("dim", paint(row))}  `);
   const indent = textWidth(emblem[0] ?? "");
-  const keys = hints
-    .filter(({ key }) => key !== "")
-    .map(({ key, label }) => `${theme.fg("muted", key)} ${theme.fg("dim", label)}`);
+  const keys = hints.map(({ key, label }) => [key, label] as const);
   const beside = [
     `${theme.fg("text", theme.bold(APP_NAME))} ${theme.fg("dim", VERSION)}`,
-    ...pack(keys, theme.fg("dim", " · "), Math.min(width - indent, MAX_HINTS_WIDTH)).map(({ text }) => text),
+    ...hintRows(theme, keys, Math.min(width - indent, MAX_HINTS_WIDTH)),
   ];
   const height = Math.max(emblem.length, beside.length);
   const top = Array.from({ length: height }, (_, row) => (emblem[row] ?? " ".repeat(indent)) + (beside[row] ?? ""));
   const loaded = drawResources(resources, theme, width);
   return ["", ...top, ...(loaded.length > 0 ? ["", ...loaded] : [])].map((row) => row && INDENT + truncate(row, width));
-}
-
-function paintEmblem(row: string, theme: Theme): string {
-  return theme.fg(
-    "dim",
-    row.replace(/[●∘]/g, (particle) => theme.fg("accent", particle)),
-  );
 }
 
 function drawResources(resources: HeaderContent["resources"], theme: Theme, width: number): string[] {
@@ -58,26 +47,11 @@ function drawResources(resources: HeaderContent["resources"], theme: Theme, widt
   return kinds.flatMap(({ label, names }) => {
     const room = width - indent - " and 999 more".length;
     const rows = pack(names.map(sanitizeLine), ", ", room).slice(0, ROWS_PER_RESOURCE);
-    const left = names.length - rows.reduce((shown, { count }) => shown + count, 0);
+    const left = names.length - rows.flat().length;
     const closing = left > 0 ? ` and ${left} more` : "";
-    return rows.map(({ text }, row) => {
+    return rows.map((shown, row) => {
       const ending = row < rows.length - 1 ? "," : closing;
-      return theme.fg("dim", (row === 0 ? label : "").padEnd(indent)) + theme.fg("muted", text + ending);
+      return theme.fg("dim", (row === 0 ? label : "").padEnd(indent)) + theme.fg("muted", shown.join(", ") + ending);
     });
   });
-}
-
-/** Fills rows with whole items. */
-function pack(items: readonly string[], separator: string, width: number): { text: string; count: number }[] {
-  const rows: { text: string; count: number }[] = [];
-  for (const item of items) {
-    const last = rows.at(-1);
-    if (last && textWidth(last.text + separator + item) <= width) {
-      last.text += separator + item;
-      last.count++;
-    } else {
-      rows.push({ text: item, count: 1 });
-    }
-  }
-  return rows;
 }

@@ -4,6 +4,8 @@ import type { InputEvent, MouseEvent } from "../terminal/input-event.ts";
 export interface View {
   /** Styled rows of at most `width` cells. It is called for every frame, so a costly view keeps its result. */
   render(width: number, maxRows: number): readonly string[];
+  /** The dock keeps its rows for it until the next `requestRender`. */
+  readonly isCached?: boolean;
   handleInput?(event: InputEvent): void;
   /** `y` counts from the view's first row. False leaves the event to the transcript. */
   point?(event: MouseEvent): boolean;

@@ -1,4 +1,5 @@
 import { END_LINK, RESET } from "../../render/text/open-styles.ts";
+import { tabsAsSpaces } from "../../render/text/tabs.ts";
 import { textWidth, truncate } from "../../render/text/width.ts";
 import { PicturePainter, type Placement, samePlacements } from "./pictures.ts";
 
@@ -65,12 +66,16 @@ function placeCursor({ cursor }: Frame): string {
   return cursor ? moveTo(cursor.x, cursor.y) + (cursor.visible ? SHOW_CURSOR : "") : "";
 }
 
+/** A row as the terminal is sent it. It leaves no style or link open. */
+export function printable(row: string): string {
+  return tabsAsSpaces(row) + (row.includes("\x1b") ? RESET : "") + (row.includes("\x1b]8") ? END_LINK : "");
+}
+
 function paintRow(row: string, columns: number): string {
   const width = textWidth(row);
-  const end = row.includes("\x1b") ? RESET + (row.includes("\x1b]8") ? END_LINK : "") : "";
+  if (width > columns) return `\x1b[K${printable(truncate(row, columns, ""))}`;
   // Erasing after a full row would take its last cell too.
-  if (width === columns) return row + end;
-  return width < columns ? `${row}${end}\x1b[K` : `\x1b[K${truncate(row, columns, "")}${end}`;
+  return printable(row) + (width < columns ? "\x1b[K" : "");
 }
 
 /** Whether a row under a picture is about to be written, which wipes that strip of an iTerm2 picture. */
@@ -82,22 +87,15 @@ function overwritesPicture(frame: Frame, shown: readonly (string | undefined)[])
 function scroll(shown: (string | undefined)[], frame: Frame): string {
   const height = frame.scrollingRows;
   const [before, after] = [shown.slice(0, height), frame.rows.slice(0, height)];
-  const shifted = (shift: number): (string | undefined)[] => before.map((_, y) => before[y + shift] ?? "");
-  const kept = (shift: number): number => shifted(shift).filter((row, y) => row === after[y]).length;
-  const shift = bestScrollOffset(before, after);
+  const kept = (shift: number): number => after.filter((row, y) => row === (before[y + shift] ?? "")).length;
+  // Each row that was on screen exactly once suggests the distance that it has moved up.
+  const suggested = after.map((row, y) => {
+    const from = before.indexOf(row);
+    return from >= 0 && from === before.lastIndexOf(row) ? from - y : 0;
+  });
+  const [shift = 0] = [...new Set(suggested)].sort((a, b) => kept(b) - kept(a));
   if (shift === 0 || kept(shift) < kept(0) + MIN_ROWS_SAVED) return "";
-  shown.splice(0, height, ...shifted(shift));
+  shown.splice(0, height, ...before.map((_, y) => before[y + shift] ?? ""));
   // Deleting and inserting lines, unlike scrolling, never feeds a terminal's own scrollback.
   return `\x1b[1;${height}r\x1b[H\x1b[${Math.abs(shift)}${shift > 0 ? "M" : "L"}\x1b[r`;
-}
-
-/** Each row that was on screen exactly once votes for the distance that it has moved up. */
-function bestScrollOffset(before: readonly (string | undefined)[], after: readonly string[]): number {
-  const places = Map.groupBy(before.keys(), (y) => before[y]);
-  const moves = after.flatMap((row, y) => {
-    const [from, ...others] = places.get(row) ?? [];
-    return from === undefined || others.length > 0 ? [] : from - y;
-  });
-  const [winner] = [...Map.groupBy(moves, (move) => move)].sort(([, a], [, b]) => b.length - a.length);
-  return winner?.[0] ?? 0;
 }

@@ -13,50 +13,47 @@ export interface InputSink {
 
 /** Turns reads into events, and supplies the clock that the parser and the paste detector do without. */
 export class InputReader {
-  readonly #decoder = new TextDecoder();
-  readonly #parser = new InputParser();
-  readonly #burst = new PasteBurst();
-  readonly #sink: InputSink;
-  #timer: Timer | undefined;
+  private readonly decoder = new TextDecoder();
+  private readonly parser = new InputParser();
+  private readonly burst = new PasteBurst();
+  private timer: Timer | undefined;
 
-  constructor(sink: InputSink) {
-    this.#sink = sink;
-  }
+  constructor(private readonly sink: InputSink) {}
 
   read(bytes: Uint8Array): void {
     this.dispose();
-    const text = this.#decoder.decode(bytes, { stream: true });
+    const text = this.decoder.decode(bytes, { stream: true });
     // A terminal sends Alt and its key together, so an ESC that ended the last read was the Escape key.
-    const escapeKey = this.#parser.holdsEscapeBefore(text) ? this.#sort(this.#parser.flush()) : [];
-    const events = [...escapeKey, ...this.#sort(this.#parser.push(text))];
-    const waitingFor = this.#parser.waitingFor ?? (this.#burst.isHolding ? "burst" : undefined);
-    if (waitingFor) this.#flushAfter(TIMEOUT_MS[waitingFor]);
-    if (events.length > 0) this.#sink.input(events);
+    const escapeKey = this.parser.holdsEscapeBefore(text) ? this.sort(this.parser.flush()) : [];
+    const events = [...escapeKey, ...this.sort(this.parser.push(text))];
+    const waitingFor = this.parser.waitingFor ?? (this.burst.isHolding ? "burst" : undefined);
+    if (waitingFor) this.flushAfter(TIMEOUT_MS[waitingFor]);
+    if (events.length > 0) this.sink.input(events);
   }
 
   dispose(): void {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    clearTimeout(this.timer);
+    this.timer = undefined;
   }
 
-  #flushAfter(delayMs: number): void {
+  private flushAfter(delayMs: number): void {
     // If we were the busy party, the rest is already waiting to be read: it gets one turn of the loop first.
     const timer = setTimeout(() => {
       setImmediate(() => {
-        if (this.#timer !== timer) return;
-        const events = [...this.#sort(this.#parser.flush()), ...this.#burst.flush()];
-        if (events.length > 0) this.#sink.input(events);
+        if (this.timer !== timer) return;
+        const events = [...this.sort(this.parser.flush()), ...this.burst.flush()];
+        if (events.length > 0) this.sink.input(events);
       });
     }, delayMs);
-    this.#timer = timer;
+    this.timer = timer;
   }
 
-  #sort(parsed: Parsed[]): InputEvent[] {
+  private sort(parsed: Parsed[]): InputEvent[] {
     const events: InputEvent[] = [];
     for (const item of parsed) {
       if ("raw" in item) events.push(item);
-      else this.#sink.report(item);
+      else this.sink.report(item);
     }
-    return this.#burst.push(events);
+    return this.burst.push(events);
   }
 }

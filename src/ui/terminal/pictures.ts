@@ -4,6 +4,9 @@ import { type Environment, envSetting } from "../../platform/environment.ts";
 
 export type PictureProtocol = "kitty" | "iterm2";
 
+/** In pixels. */
+export type CellSize = { width: number; height: number };
+
 export interface Picture {
   /** Base64 of our own encoding, so it holds nothing that could end the sequence. */
   png: string;

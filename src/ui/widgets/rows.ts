@@ -30,12 +30,17 @@ export type Hint = readonly [key: string, label: string];
 
 /** Key hints on as few rows as hold them. One whose action has no key is left out. */
 export function hintRows(theme: Theme, hints: readonly Hint[], width: number): string[] {
-  const rows: string[] = [];
-  for (const [key, label] of hints.filter(([bound]) => bound)) {
-    const hint = `${theme.fg("muted", key)} ${theme.fg("dim", label)}`;
-    const joined = dotted(theme, [rows.at(-1), hint]);
-    if (rows.length > 0 && textWidth(joined) <= width) rows[rows.length - 1] = joined;
-    else rows.push(hint);
+  const bound = hints.flatMap(([key, label]) => (key ? `${theme.fg("muted", key)} ${theme.fg("dim", label)}` : []));
+  return pack(bound, " · ", width).map((row) => dotted(theme, row));
+}
+
+/** Fills rows with whole items. */
+export function pack(items: readonly string[], separator: string, width: number): string[][] {
+  const rows: string[][] = [];
+  for (const item of items) {
+    const last = rows.at(-1);
+    if (last && textWidth([...last, item].join(separator)) <= width) last.push(item);
+    else rows.push([item]);
   }
   return rows;
 }
@@ -52,11 +57,8 @@ export interface MenuItem {
 
 /** The width of a menu's first column: its longest label, unless that would leave the details no room. */
 export function labelColumn(items: readonly MenuItem[], width: number): number {
-  const described = items.filter(({ detail }) => detail);
-  const longest = described.reduce(
-    (most, { label, current }) => Math.max(most, textWidth(label) + (current ? 2 : 0)),
-    0,
-  );
+  const widths = items.map(({ label, detail, current }) => (detail ? textWidth(label) + (current ? 2 : 0) : 0));
+  const longest = widths.reduce((most, cells) => Math.max(most, cells), 0);
   return Math.min(longest, Math.floor(width * 0.55));
 }
 

@@ -15,44 +15,40 @@ const MIN_PATH_WIDTH = 12;
 
 /** Where the session is, what it talks to, and what it has used. It reads only running totals, whatever their size. */
 export class Footer implements View {
-  readonly #theme: Theme;
-  readonly #state: FooterState;
-  readonly #session: () => AgentSession;
+  readonly isCached = true;
 
-  constructor(theme: Theme, state: FooterState, session: () => AgentSession) {
-    this.#theme = theme;
-    this.#state = state;
-    this.#session = session;
-  }
+  constructor(
+    private readonly theme: Theme,
+    private readonly state: FooterState,
+    private readonly session: () => AgentSession,
+  ) {}
 
   render(columns: number): string[] {
     const width = Math.max(1, columns - GUTTER_WIDTH - 1);
-    const model = this.#model();
-    const statuses = [...this.#state.statuses.values()].map((status) =>
-      sanitizeStyledRow(status.replaceAll("\n", " ")),
-    );
+    const model = this.model();
+    const statuses = [...this.state.statuses.values()].map((status) => sanitizeStyledRow(status.replaceAll("\n", " ")));
     const rows = [
-      spread(this.#place(width - textWidth(model) - 2), model, width),
-      spread(this.#spending(), this.#context(), width),
-      ...(statuses.length > 0 ? [truncate(this.#theme.fg("muted", dotted(this.#theme, statuses)), width)] : []),
+      spread(this.place(width - textWidth(model) - 2), model, width),
+      spread(this.spending(), this.context(), width),
+      ...(statuses.length > 0 ? [truncate(this.theme.fg("muted", dotted(this.theme, statuses)), width)] : []),
     ];
     return rows.map((row) => INDENT + row);
   }
 
   /** The path gives way from its start, since its end is what tells projects apart. */
-  #place(width: number): string {
-    const { cwd, sessionName } = this.#session();
-    const theme = this.#theme;
-    const details = [this.#state.branch.name, sessionName].map((text) => theme.fg("muted", sanitizeLine(text ?? "")));
+  private place(width: number): string {
+    const { cwd, sessionName } = this.session();
+    const theme = this.theme;
+    const details = [this.state.branch.name, sessionName].map((text) => theme.fg("muted", sanitizeLine(text ?? "")));
     const rest = dotted(theme, details);
     const path = sanitizeLine(abbreviateHome(cwd));
     const excess = textWidth(path) - Math.max(MIN_PATH_WIDTH, width - (rest ? textWidth(rest) + 3 : 0));
     return dotted(theme, [theme.fg("dim", excess > 0 ? `…${sliceColumns(path, excess + 1)}` : path), rest]);
   }
 
-  #model(): string {
-    const { model, thinkingLevel } = this.#session();
-    const theme = this.#theme;
+  private model(): string {
+    const { model, thinkingLevel } = this.session();
+    const theme = this.theme;
     if (!model) return theme.fg("warning", "no model · /login");
     const level =
       thinkingLevel === "off"
@@ -61,26 +57,26 @@ export class Footer implements View {
     return dotted(theme, [theme.fg("muted", sanitizeLine(model.id)), model.reasoning && level]);
   }
 
-  #spending(): string {
-    const { sessionManager, model } = this.#session();
+  private spending(): string {
+    const { sessionManager, model } = this.session();
     const { tokens, cost, costUnknown } = sessionManager.totals;
     const sent = tokens.input + tokens.cacheRead + tokens.cacheWrite;
-    const speed = model && this.#state.speed.tokensPerSecond(model.id);
+    const speed = model && this.state.speed.tokensPerSecond(model.id);
     const parts = [
       tokens.total > 0 && `↑${formatCount(sent)} ↓${formatCount(tokens.output)}`,
       tokens.cacheRead + tokens.cacheWrite > 0 && `${Math.floor((100 * tokens.cacheRead) / sent)}% cached`,
       cost > 0 && `$${cost.toFixed(cost < 1 ? 3 : 2)}${costUnknown ? " + unknown" : ""}`,
       speed && `${formatCount(speed)} tok/s`,
     ];
-    return this.#theme.fg("dim", parts.filter(Boolean).join(" · "));
+    return this.theme.fg("dim", parts.filter(Boolean).join(" · "));
   }
 
-  #context(): string {
-    const usage = this.#session().getContextUsage();
+  private context(): string {
+    const usage = this.session().getContextUsage();
     if (!usage) return "";
     const { tokens, estimatedTokens = 0, contextWindow } = usage;
     const percent = (100 * (tokens ?? estimatedTokens)) / contextWindow;
-    return this.#theme.fg(contextColor(percent), `${Math.round(percent)}% of ${formatCount(contextWindow)} context`);
+    return this.theme.fg(contextColor(percent), `${Math.round(percent)}% of ${formatCount(contextWindow)} context`);
   }
 }
 

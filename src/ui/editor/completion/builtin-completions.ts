@@ -20,12 +20,9 @@ const EXPLICIT_PATH = /^(?:[/~]|\.\.?\/|\.\.$|[a-z]:)/i;
 /** Completes `/commands` and their arguments, `@files`, and on Tab any path. */
 export class BuiltinCompletions implements AutocompleteProvider {
   readonly triggerCharacters = ["@"];
-  readonly #sources: CompletionSources;
-  #index: FileIndex | undefined;
+  private index: FileIndex | undefined;
 
-  constructor(sources: CompletionSources) {
-    this.#sources = sources;
-  }
+  constructor(private readonly sources: CompletionSources) {}
 
   async getSuggestions(
     lines: string[],
@@ -37,8 +34,8 @@ export class BuiltinCompletions implements AutocompleteProvider {
     // To a shell, as in `!npm i @types/node`, an @ is no reference to a file.
     if (lines[0]?.startsWith("!") && !force) return null;
     const { name, argument } = (line === 0 && COMMAND.exec(before)?.groups) || {};
-    const forCommand = name === undefined ? null : await this.#suggestForCommand(name, argument);
-    return forCommand?.items.length ? forCommand : this.#suggestFiles(before, force === true, signal);
+    const forCommand = name === undefined ? null : await this.suggestForCommand(name, argument);
+    return forCommand?.items.length ? forCommand : this.suggestFiles(before, force === true, signal);
   }
 
   applyCompletion(
@@ -56,8 +53,8 @@ export class BuiltinCompletions implements AutocompleteProvider {
     return { lines: lines.with(line, before + inserted + after), cursorLine: line, cursorCol };
   }
 
-  async #suggestForCommand(name: string, argument: string | undefined): Promise<Suggestions> {
-    const commands = this.#sources.commands();
+  private async suggestForCommand(name: string, argument: string | undefined): Promise<Suggestions> {
+    const commands = this.sources.commands();
     if (argument !== undefined) {
       const items = await commands.find((command) => command.name === name)?.getArgumentCompletions?.(argument);
       return items ? { items, prefix: argument } : null;
@@ -71,21 +68,21 @@ export class BuiltinCompletions implements AutocompleteProvider {
     return { items, prefix: `/${name}` };
   }
 
-  async #suggestFiles(before: string, forced: boolean, signal: AbortSignal): Promise<Suggestions> {
+  private async suggestFiles(before: string, forced: boolean, signal: AbortSignal): Promise<Suggestions> {
     const word = WORD.exec(before);
     const { at = "", quoted, bare = "" } = word?.groups ?? {};
     if (!word || !(at || forced)) return null;
     const typed = quoted ?? bare;
-    const paths = await this.#findPaths(typed, at !== "" && !EXPLICIT_PATH.test(typed), signal);
+    const paths = await this.findPaths(typed, at !== "" && !EXPLICIT_PATH.test(typed), signal);
     return { items: paths.map((path) => ({ value: at + quote(path), label: path })), prefix: word[0] };
   }
 
-  async #findPaths(typed: string, fuzzy: boolean, signal: AbortSignal): Promise<string[]> {
-    const cwd = this.#sources.cwd();
+  private async findPaths(typed: string, fuzzy: boolean, signal: AbortSignal): Promise<string[]> {
+    const cwd = this.sources.cwd();
     if (fuzzy) {
       const { FileIndex } = await import("./file-index.ts");
-      if (this.#index?.root !== cwd) this.#index = new FileIndex(cwd);
-      const found = (await this.#index.search(typed, signal)).filter((path) => path !== typed || !path.endsWith("/"));
+      if (this.index?.root !== cwd) this.index = new FileIndex(cwd);
+      const found = (await this.index.search(typed, signal)).filter((path) => path !== typed || !path.endsWith("/"));
       if (found.length > 0) return found;
     }
     return (await import("./paths.ts")).completePath(typed, cwd);

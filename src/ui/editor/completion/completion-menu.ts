@@ -23,37 +23,28 @@ interface Menu {
 
 /** The suggestions for the word at the caret. */
 export class CompletionMenu {
-  provider: AutocompleteProvider;
-  readonly #context: ViewContext;
-  readonly #buffer: TextBuffer;
-  readonly #onError: (error: unknown) => void;
-  #menu: Menu | undefined;
-  #search: AbortController | undefined;
+  private menu: Menu | undefined;
+  private search: AbortController | undefined;
 
   constructor(
-    context: ViewContext,
-    buffer: TextBuffer,
-    provider: AutocompleteProvider,
-    onError: (error: unknown) => void,
-  ) {
-    this.#context = context;
-    this.#buffer = buffer;
-    this.provider = provider;
-    this.#onError = onError;
-  }
+    private readonly context: ViewContext,
+    private readonly buffer: TextBuffer,
+    public provider: AutocompleteProvider,
+    private readonly onError: (error: unknown) => void,
+  ) {}
 
   get isOpen(): boolean {
-    return this.#menu !== undefined;
+    return this.menu !== undefined;
   }
 
   close(): void {
-    this.#search?.abort();
-    this.#menu = undefined;
+    this.search?.abort();
+    this.menu = undefined;
   }
 
   navigate(key: string): boolean {
-    const menu = this.#menu;
-    const action = this.#context.keys.find(key, idsOf(MOVES));
+    const menu = this.menu;
+    const action = this.context.keys.find(key, idsOf(MOVES));
     if (!menu || !action) return false;
     const { length } = menu.items;
     const paged = Math.max(0, Math.min(menu.index + MOVES[action] * menu.height, length - 1));
@@ -63,46 +54,46 @@ export class CompletionMenu {
 
   /** Takes the suggestion that was drawn on a row. */
   acceptRow(row: number): boolean {
-    const menu = this.#currentMenu();
+    const menu = this.currentMenu();
     if (!menu || row < 0 || row >= menu.height) return false;
-    this.#accept({ ...menu, index: menu.top + row });
+    this.accept({ ...menu, index: menu.top + row });
     return true;
   }
 
   /** Follows a change to the text. */
   update(): void {
-    const before = this.#buffer.text.slice(0, this.#buffer.cursor);
+    const before = this.buffer.text.slice(0, this.buffer.cursor);
     const word = before.slice(Math.max(before.lastIndexOf(" "), before.lastIndexOf("\n")) + 1);
     const triggers = ["@", ...(this.provider.triggerCharacters ?? [])];
     const triggered = before.startsWith("/") || triggers.some((trigger) => word.includes(trigger));
-    if (triggered || (this.#menu && word !== "")) void this.#suggest(this.#menu?.forced === true && word !== "");
+    if (triggered || (this.menu && word !== "")) void this.suggest(this.menu?.forced === true && word !== "");
     else this.close();
   }
 
   /** Tab: takes the selected suggestion or the only one, and otherwise opens the menu. */
   async complete(): Promise<void> {
     const wasOpen = this.isOpen;
-    if (!this.#currentMenu()) await this.#suggest(this.#menu?.forced ?? true);
-    const menu = this.#currentMenu();
-    if (menu && (wasOpen || menu.items.length === 1)) this.#accept(menu);
+    if (!this.currentMenu()) await this.suggest(this.menu?.forced ?? true);
+    const menu = this.currentMenu();
+    if (menu && (wasOpen || menu.items.length === 1)) this.accept(menu);
   }
 
   /** Enter: takes the selected suggestion where the user can be meaning to. True if the text is then to be sent. */
   confirm(): boolean {
-    const menu = this.#currentMenu();
+    const menu = this.currentMenu();
     if (!menu || menu.items[menu.index]?.value === menu.prefix) return true;
     const namesCommand = /^\/[^\s/]*$/.test(menu.text);
     // An argument is free text, which its suggestions replace only once the user has moved among them.
     const isArgument = menu.text.startsWith("/") && !namesCommand && !menu.prefix.startsWith("@") && !menu.forced;
     if (isArgument && menu.index === 0) return true;
-    this.#accept(menu);
+    this.accept(menu);
     return namesCommand && !menu.forced;
   }
 
   render(width: number, maxRows: number): string[] {
-    const menu = this.#menu;
+    const menu = this.menu;
     if (!menu || maxRows < 1) return [];
-    const { theme, settings } = this.#context;
+    const { theme, settings } = this.context;
     const { items, index } = menu;
     menu.height = Math.min(maxRows, settings().autocompleteMaxVisible, items.length);
     menu.top = windowStart(menu.top, index, menu.height, items.length);
@@ -118,29 +109,29 @@ export class CompletionMenu {
   }
 
   /** The menu stays on screen while the next search runs, but is then no guide to what the user has typed. */
-  #currentMenu(): Menu | undefined {
-    const { text, cursor } = this.#buffer;
-    return this.#menu?.text === text && this.#menu.cursor === cursor ? this.#menu : undefined;
+  private currentMenu(): Menu | undefined {
+    const { text, cursor } = this.buffer;
+    return this.menu?.text === text && this.menu.cursor === cursor ? this.menu : undefined;
   }
 
-  async #suggest(forced: boolean): Promise<void> {
-    this.#search?.abort();
-    this.#search = new AbortController();
-    const { signal } = this.#search;
-    const { text, cursor } = this.#buffer;
+  private async suggest(forced: boolean): Promise<void> {
+    this.search?.abort();
+    this.search = new AbortController();
+    const { signal } = this.search;
+    const { text, cursor } = this.buffer;
     try {
       const found = await this.provider.getSuggestions(...positionOf(text, cursor), { signal, force: forced });
       if (signal.aborted) return;
-      this.#menu = found?.items.length ? { ...found, index: 0, top: 0, height: 1, text, cursor, forced } : undefined;
+      this.menu = found?.items.length ? { ...found, index: 0, top: 0, height: 1, text, cursor, forced } : undefined;
     } catch (error) {
       if (signal.aborted) return;
       this.close();
-      this.#onError(error);
+      this.onError(error);
     }
-    this.#context.requestRender();
+    this.context.requestRender();
   }
 
-  #accept({ items, index, prefix, text, cursor, forced }: Menu): void {
+  private accept({ items, index, prefix, text, cursor, forced }: Menu): void {
     this.close();
     const selected = items[index];
     if (!selected) return;
@@ -150,10 +141,10 @@ export class CompletionMenu {
       prefix,
     );
     const linesBefore = lines.slice(0, cursorLine).reduce((length, line) => length + line.length + 1, 0);
-    this.#buffer.setText(lines.join("\n"), linesBefore + cursorCol);
-    if (selected.value.endsWith("/")) void this.#suggest(forced);
-    else if (/^\/\S+ $/.test(this.#buffer.text)) void this.#suggest(false);
-    this.#context.requestRender();
+    this.buffer.setText(lines.join("\n"), linesBefore + cursorCol);
+    if (selected.value.endsWith("/")) void this.suggest(forced);
+    else if (/^\/\S+ $/.test(this.buffer.text)) void this.suggest(false);
+    this.context.requestRender();
   }
 }
 

@@ -18,18 +18,15 @@ interface IndexedPath {
 
 /** A project's files and folders, for `@`. */
 export class FileIndex {
-  readonly root: string;
   /** Shortest first, so that a search can stop collecting once it has enough of a kind. */
-  #paths: Promise<IndexedPath[]> | undefined;
-  #walkedAt = 0;
+  private paths: Promise<IndexedPath[]> | undefined;
+  private walkedAt = 0;
 
-  constructor(root: string) {
-    this.root = root;
-  }
+  constructor(readonly root: string) {}
 
   /** Names that start with the query, names that hold it, paths that hold it, then paths with its letters in order. */
   async search(query: string, signal: AbortSignal): Promise<string[]> {
-    const paths = await this.#current(query === "");
+    const paths = await this.current(query === "");
     if (query === "") return paths.flatMap(({ path }) => (nameStart(path) === 0 ? path : [])).sort();
     const folded = query.toLowerCase();
     const close: string[][] = [[], [], []];
@@ -50,17 +47,17 @@ export class FileIndex {
   }
 
   /** A stale list still answers at once, unless the user has only begun and so has not yet had to wait. */
-  #current(mayWait: boolean): Promise<IndexedPath[]> {
-    const known = this.#paths;
-    if (known && Date.now() - this.#walkedAt < FRESH_FOR_MS) return known;
-    this.#walkedAt = Date.now();
+  private current(mayWait: boolean): Promise<IndexedPath[]> {
+    const known = this.paths;
+    if (known && Date.now() - this.walkedAt < FRESH_FOR_MS) return known;
+    this.walkedAt = Date.now();
     const walking = walk(this.root);
     const adopt = (): void => {
-      this.#paths = walking;
+      this.paths = walking;
     };
     if (!known || mayWait) adopt();
     else walking.then(adopt, adopt);
-    return this.#paths ?? walking;
+    return this.paths ?? walking;
   }
 }
 

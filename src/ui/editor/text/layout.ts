@@ -15,20 +15,20 @@ function cellsOf(text: string): number {
 }
 
 export class Layout {
-  readonly text: string;
-  readonly width: number;
   readonly rows: Row[] = [];
   /** Where each line breaks. The next layout starts from these, so that a key costs only the line it changes. */
-  readonly #breaks = new Map<string, number[]>();
+  private readonly breaks = new Map<string, number[]>();
 
-  constructor(text: string, width: number, previous?: Layout) {
-    this.text = text;
-    this.width = width;
-    const known = previous?.width === width ? previous.#breaks : undefined;
+  constructor(
+    readonly text: string,
+    readonly width: number,
+    previous?: Layout,
+  ) {
+    const known = previous?.width === width ? previous.breaks : undefined;
     let offset = 0;
     for (const line of text.split("\n")) {
       const breaks = known?.get(line) ?? breaksOf(line, width);
-      this.#breaks.set(line, breaks);
+      this.breaks.set(line, breaks);
       for (const [index, start] of [0, ...breaks].entries()) {
         const end = breaks[index];
         this.rows.push({ start: offset + start, end: offset + (end ?? line.length), wraps: end !== undefined });

@@ -14,116 +14,113 @@ interface State {
 
 /** Text and a cursor, with undo and a kill ring. It knows nothing of keys or of the screen. */
 export class TextBuffer {
-  readonly #findAtoms: (text: string) => Span[];
-  readonly #kills = new KillRing();
-  #undo: State[] = [];
-  #state: State = { text: "", cursor: 0 };
+  private readonly kills = new KillRing();
+  private undoStack: State[] = [];
+  private state: State = { text: "", cursor: 0 };
   /** The step just taken, where the next one may continue it. */
-  #last: "typing" | "kill" | "yank" | undefined;
+  private last: "typing" | "kill" | "yank" | undefined;
 
   /** An atom is a span that is only ever crossed or deleted whole. */
-  constructor(findAtoms: (text: string) => Span[] = () => []) {
-    this.#findAtoms = findAtoms;
-  }
+  constructor(private readonly findAtoms: (text: string) => Span[] = () => []) {}
 
   get text(): string {
-    return this.#state.text;
+    return this.state.text;
   }
 
   get cursor(): number {
-    return this.#state.cursor;
+    return this.state.cursor;
   }
 
   get atoms(): Span[] {
-    return this.#findAtoms(this.text);
+    return this.findAtoms(this.text);
   }
 
   moveTo(offset: number): void {
-    this.#state = { text: this.text, cursor: this.#reach(offset) };
-    this.#last = undefined;
+    this.state = { text: this.text, cursor: this.reach(offset) };
+    this.last = undefined;
   }
 
   /** Inserts what a key typed. Undo takes typing back a word at a time. */
   type(text: string): void {
-    if (this.#last !== "typing" || /^\s/.test(text)) this.#remember();
-    this.#splice(this.cursor, this.cursor, text);
-    this.#last = "typing";
+    if (this.last !== "typing" || /^\s/.test(text)) this.remember();
+    this.splice(this.cursor, this.cursor, text);
+    this.last = "typing";
   }
 
   insert(text: string): void {
-    this.#remember();
-    this.#splice(this.cursor, this.cursor, text);
+    this.remember();
+    this.splice(this.cursor, this.cursor, text);
   }
 
   setText(text: string, cursor = text.length): void {
-    if (text !== this.text) this.#remember();
-    this.#state = { text, cursor };
-    this.#last = undefined;
+    if (text !== this.text) this.remember();
+    this.state = { text, cursor };
+    this.last = undefined;
   }
 
   /** Empties the buffer for good: undo does not bring the text back. */
   reset(): void {
     this.setText("");
-    this.#undo = [];
+    this.undoStack = [];
   }
 
   /** Deletes from the cursor to `offset`, and returns what was there. */
   deleteTo(offset: number): string {
-    const target = this.#reach(offset);
+    const target = this.reach(offset);
     const [start, end] = [Math.min(target, this.cursor), Math.max(target, this.cursor)];
     const deleted = this.text.slice(start, end);
     if (deleted === "") return "";
-    this.#remember();
-    this.#splice(start, end, "");
+    this.remember();
+    this.splice(start, end, "");
     return deleted;
   }
 
   killTo(offset: number): void {
-    const continues = this.#last === "kill";
+    const continues = this.last === "kill";
     const side = offset < this.cursor ? "front" : "back";
     const killed = this.deleteTo(offset);
     if (killed === "") return;
-    if (continues) this.#kills.extend(killed, side);
-    else this.#kills.push(killed);
-    this.#last = "kill";
+    if (continues) this.kills.extend(killed, side);
+    else this.kills.push(killed);
+    this.last = "kill";
   }
 
   yank(): void {
-    if (this.#kills.newest === undefined) return;
-    this.insert(this.#kills.newest);
-    this.#last = "yank";
+    if (this.kills.newest === undefined) return;
+    this.insert(this.kills.newest);
+    this.last = "yank";
   }
 
   /** Straight after a yank, swaps what it inserted for the cut before. */
   yankPop(): void {
-    if (this.#last !== "yank") return;
-    const start = this.cursor - (this.#kills.newest ?? "").length;
-    this.#kills.rotate();
-    this.#splice(start, this.cursor, this.#kills.newest ?? "");
-    this.#last = "yank";
+    if (this.last !== "yank") return;
+    const start = this.cursor - (this.kills.newest ?? "").length;
+    this.kills.rotate();
+    this.splice(start, this.cursor, this.kills.newest ?? "");
+    this.last = "yank";
   }
 
   undo(): void {
-    this.#state = this.#undo.pop() ?? this.#state;
-    this.#last = undefined;
+    this.state = this.undoStack.pop() ?? this.state;
+    this.last = undefined;
   }
 
   /** Where a move towards `offset` ends: within the text, and past any atom that it enters. */
-  #reach(offset: number): number {
+  private reach(offset: number): number {
     const target = Math.max(0, Math.min(offset, this.text.length));
     const atom = this.atoms.find(({ start, end }) => start < target && target < end);
     if (!atom) return target;
     return target < this.cursor ? atom.start : atom.end;
   }
 
-  #splice(start: number, end: number, inserted: string): void {
+  private splice(start: number, end: number, inserted: string): void {
     const text = this.text.slice(0, start) + inserted + this.text.slice(end);
-    this.#state = { text, cursor: start + inserted.length };
-    this.#last = undefined;
+    this.state = { text, cursor: start + inserted.length };
+    this.last = undefined;
   }
 
-  #remember(): void {
-    this.#undo.push(this.#state);
-    if (this.#undo.length > UNDO_LIMIT) this.#undo.shift();
+  private remember(): void {
+    this.undoStack.push(this.state);
+    if (this.undoStack.length > UNDO_LIMIT) this.undoStack.shift();
   }
 }

@@ -34,17 +34,16 @@ export interface FieldRows {
 export class TextField {
   readonly buffer: TextBuffer;
   focused = true;
-  readonly #context: ViewContext;
-  readonly #options: TextFieldOptions;
-  #layout = new Layout("", 80);
-  #firstRow = 0;
+  private layout = new Layout("", 80);
+  private firstRow = 0;
   /** The column that a run of vertical moves aims for, valid while the cursor stays where it left it. */
-  #goal: { column: number; cursor: number } | undefined;
-  #jump: "forward" | "backward" | undefined;
+  private goal: { column: number; cursor: number } | undefined;
+  private jump: "forward" | "backward" | undefined;
 
-  constructor(context: ViewContext, options: TextFieldOptions = {}) {
-    this.#context = context;
-    this.#options = options;
+  constructor(
+    private readonly context: ViewContext,
+    private readonly options: TextFieldOptions = {},
+  ) {
     this.buffer = new TextBuffer(options.findAtoms);
   }
 
@@ -54,90 +53,89 @@ export class TextField {
 
   /** Whether the next key names a character to jump to. */
   get isJumping(): boolean {
-    return this.#jump !== undefined;
+    return this.jump !== undefined;
   }
 
   get isOnFirstRow(): boolean {
-    return this.#laidOut().rowAt(this.buffer.cursor) === 0;
+    return this.laidOut().rowAt(this.buffer.cursor) === 0;
   }
 
   get isOnLastRow(): boolean {
-    const layout = this.#laidOut();
+    const layout = this.laidOut();
     return layout.rowAt(this.buffer.cursor) === layout.rows.length - 1;
   }
 
   /** False if the event means nothing to a text field. */
   handleInput(event: InputEvent): boolean {
-    if (event.type === "key") return this.#handleKey(event);
+    if (event.type === "key") return this.handleKey(event);
     if (event.type !== "paste") return false;
-    this.buffer.insert(this.#options.multiline ? event.text : event.text.replace(/^\n+|\n+$/g, "").replace(/\n/g, " "));
+    this.buffer.insert(this.options.multiline ? event.text : event.text.replace(/^\n+|\n+$/g, "").replace(/\n/g, " "));
     return true;
   }
 
   /** Puts the caret at a cell of the rows that were last drawn. */
   placeCaret(row: number, column: number): void {
-    this.buffer.moveTo(this.#laidOut().offsetAt(this.#firstRow + row, column));
+    this.buffer.moveTo(this.laidOut().offsetAt(this.firstRow + row, column));
   }
 
   /** At most `maxRows` rows, among them the caret's. */
   render(width: number, maxRows = 1): FieldRows {
-    const layout = this.#laidOut(Math.max(1, width - 1));
+    const layout = this.laidOut(Math.max(1, width - 1));
     const caretRow = layout.rowAt(this.buffer.cursor);
     const height = Math.max(1, Math.min(maxRows, layout.rows.length));
     const lowest = Math.min(caretRow, layout.rows.length - height);
-    this.#firstRow = Math.max(Math.min(this.#firstRow, lowest), caretRow - height + 1);
+    this.firstRow = Math.max(Math.min(this.firstRow, lowest), caretRow - height + 1);
     const { atoms } = this.buffer;
-    const rows = layout.rows.slice(this.#firstRow, this.#firstRow + height).map((row, index) => {
-      return this.#paint(layout.text, row, atoms, this.focused && this.#firstRow + index === caretRow);
+    const rows = layout.rows.slice(this.firstRow, this.firstRow + height).map((row, index) => {
+      return this.paint(layout.text, row, atoms, this.focused && this.firstRow + index === caretRow);
     });
-    const { placeholder = "" } = this.#options;
+    const { placeholder = "" } = this.options;
     return {
-      rows: this.text === "" && placeholder ? [this.#paintPlaceholder(placeholder)] : rows,
-      hiddenAbove: this.#firstRow,
-      hiddenBelow: layout.rows.length - this.#firstRow - height,
+      rows: this.text === "" && placeholder ? [this.paintPlaceholder(placeholder)] : rows,
+      hiddenAbove: this.firstRow,
+      hiddenBelow: layout.rows.length - this.firstRow - height,
     };
   }
 
-  #handleKey({ key, text }: KeyEvent): boolean {
-    const { keys } = this.#context;
+  private handleKey({ key, text }: KeyEvent): boolean {
+    const { keys } = this.context;
     const edit = keys.find(key, EDIT_ACTIONS);
-    const rowMove = this.#options.multiline ? keys.find(key, ROW_ACTIONS) : undefined;
-    if (this.#jump) this.#jumpTo(text);
+    const rowMove = this.options.multiline ? keys.find(key, ROW_ACTIONS) : undefined;
+    if (this.jump) this.jumpTo(text);
     else if (edit) EDITS[edit](this.buffer);
-    else if (rowMove) this.#moveRows(ROW_MOVES[rowMove]);
-    else if (this.#options.multiline && keys.matches(key, "tui.input.newLine")) this.buffer.insert("\n");
-    else if (keys.matches(key, "tui.editor.jumpForward")) this.#jump = "forward";
-    else if (keys.matches(key, "tui.editor.jumpBackward")) this.#jump = "backward";
+    else if (rowMove) this.moveRows(ROW_MOVES[rowMove]);
+    else if (this.options.multiline && keys.matches(key, "tui.input.newLine")) this.buffer.insert("\n");
+    else if (keys.matches(key, "tui.editor.jumpForward")) this.jump = "forward";
+    else if (keys.matches(key, "tui.editor.jumpBackward")) this.jump = "backward";
     else if (text !== undefined) this.buffer.type(text);
     else return false;
     return true;
   }
 
-  #jumpTo(character: string | undefined): void {
+  private jumpTo(character: string | undefined): void {
     const { text, cursor } = this.buffer;
-    const forward = this.#jump === "forward";
-    this.#jump = undefined;
+    const forward = this.jump === "forward";
+    this.jump = undefined;
     if (character === undefined) return;
     const found = forward ? text.indexOf(character, cursor + 1) : text.slice(0, cursor).lastIndexOf(character);
     if (found >= 0) this.buffer.moveTo(found);
   }
 
-  #moveRows(count: number): void {
-    const layout = this.#laidOut();
+  private moveRows(count: number): void {
+    const layout = this.laidOut();
     const { cursor } = this.buffer;
-    const column = this.#goal?.cursor === cursor ? this.#goal.column : layout.columnAt(cursor);
+    const column = this.goal?.cursor === cursor ? this.goal.column : layout.columnAt(cursor);
     this.buffer.moveTo(layout.offsetAt(layout.rowAt(cursor) + count, column));
-    this.#goal = { column, cursor: this.buffer.cursor };
+    this.goal = { column, cursor: this.buffer.cursor };
   }
 
-  #laidOut(width = this.#layout.width): Layout {
-    const text = this.#options.secret ? "•".repeat(this.text.length) : this.text;
-    if (this.#layout.text !== text || this.#layout.width !== width)
-      this.#layout = new Layout(text, width, this.#layout);
-    return this.#layout;
+  private laidOut(width = this.layout.width): Layout {
+    const text = this.options.secret ? "•".repeat(this.text.length) : this.text;
+    if (this.layout.text !== text || this.layout.width !== width) this.layout = new Layout(text, width, this.layout);
+    return this.layout;
   }
 
-  #paint(text: string, row: Row, atoms: readonly Span[], hasCaret: boolean): string {
+  private paint(text: string, row: Row, atoms: readonly Span[], hasCaret: boolean): string {
     const { cursor } = this.buffer;
     const caret = hasCaret ? [cursor, graphemeAfter(text, cursor)] : [];
     const edges = [...atoms.flatMap(({ start, end }) => [start, end]), ...caret];
@@ -147,14 +145,14 @@ export class TextField {
       const piece = showControls(text.slice(from, pieces[index + 1] ?? row.end));
       if (hasCaret && from === cursor && cursor < row.end) return markCaret(piece);
       return atoms.some(({ start, end }) => start <= from && from < end)
-        ? this.#context.theme.fg("accent", piece)
+        ? this.context.theme.fg("accent", piece)
         : piece;
     });
     return painted.join("") + (hasCaret && cursor === row.end ? markCaret(" ") : "");
   }
 
-  #paintPlaceholder(placeholder: string): string {
-    const { theme } = this.#context;
+  private paintPlaceholder(placeholder: string): string {
+    const { theme } = this.context;
     const cut = this.focused ? graphemeAfter(placeholder, 0) : 0;
     return (cut > 0 ? markCaret(placeholder.slice(0, cut)) : "") + theme.fg("dim", placeholder.slice(cut));
   }

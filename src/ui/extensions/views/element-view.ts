@@ -8,45 +8,46 @@ import type { MountContext } from "./mount-context.ts";
 /** Hosts a React element. It is empty for the moment that Ink takes to load. */
 export class ElementView implements View {
   readonly ready: Promise<void>;
-  #element: InkElement;
-  #mounted: InkView | undefined;
+  private mounted: InkView | undefined;
   /** It was removed, or it threw. */
-  #ended = false;
+  private ended = false;
 
-  constructor(element: InkElement, context: MountContext) {
-    this.#element = element;
+  constructor(
+    private element: InkElement,
+    context: MountContext,
+  ) {
     const failed = (error: unknown): void => {
       this.dispose();
       context.failed(error);
       context.changed();
     };
     this.ready = import("../../kit/ink-view.tsx").then(({ InkView }) => {
-      if (this.#ended) return;
-      this.#mounted = new InkView(this.#element, { ...context, failed });
+      if (this.ended) return;
+      this.mounted = new InkView(this.element, { ...context, failed });
       context.changed();
     }, failed);
   }
 
   update(element: InkElement): void {
-    this.#element = element;
-    this.#mounted?.update(element);
+    this.element = element;
+    this.mounted?.update(element);
   }
 
   render(width: number, maxRows: number): readonly string[] {
-    return this.#mounted?.render(width, maxRows).map(sanitizeStyledRow) ?? [];
+    return this.mounted?.render(width, maxRows).map(sanitizeStyledRow) ?? [];
   }
 
   handleInput(event: InputEvent): void {
-    this.#mounted?.handleInput(event);
+    this.mounted?.handleInput(event);
   }
 
   point(event: MouseEvent): boolean {
-    return this.#mounted?.point(event) ?? false;
+    return this.mounted?.point(event) ?? false;
   }
 
   dispose(): void {
-    this.#ended = true;
-    this.#mounted?.dispose();
-    this.#mounted = undefined;
+    this.ended = true;
+    this.mounted?.dispose();
+    this.mounted = undefined;
   }
 }

@@ -5,14 +5,20 @@ import type { MountContext } from "./mount-context.ts";
 
 export type MountedView = ComponentView | ElementView;
 
-export function isElement(content: object): content is InkElement {
-  return "$$typeof" in content;
+const NOT_A_VIEW: Component = {
+  render() {
+    throw new TypeError("A view must be a React element, or an object with a render(width) method.");
+  },
+};
+
+export function isElement(content: unknown): content is InkElement {
+  return content instanceof Object && "$$typeof" in content;
 }
 
 /** Makes either kind of extension view a part of the screen. */
-export function mount(content: ExtensionView, context: MountContext): MountedView {
-  if (typeof content === "object" && content !== null && isElement(content)) return new ElementView(content, context);
-  return new ComponentView(isComponent(content) ? content : refusal(), context);
+export function mount(content: ExtensionView | undefined, context: MountContext): MountedView {
+  if (isElement(content)) return new ElementView(content, context);
+  return new ComponentView(typeof content?.render === "function" ? content : NOT_A_VIEW, context);
 }
 
 /** Shows `content` where `view` was, keeping the view, and so React's state, if it can take it. */
@@ -22,22 +28,10 @@ export function remount(
   context: MountContext,
 ): MountedView | undefined {
   if (view instanceof ComponentView && view.component === content) return view;
-  if (view instanceof ElementView && content instanceof Object && isElement(content)) {
+  if (view instanceof ElementView && isElement(content)) {
     view.update(content);
     return view;
   }
   view?.dispose();
   return content ? mount(content, context) : undefined;
-}
-
-function isComponent(content: unknown): content is Component {
-  return content instanceof Object && "render" in content && typeof content.render === "function";
-}
-
-function refusal(): Component {
-  return {
-    render() {
-      throw new TypeError("A view must be a React element, or an object with a render(width) method.");
-    },
-  };
 }

@@ -2,7 +2,7 @@ import type { ImageContent, InputContent } from "../../../providers/messages.ts"
 import { formatCount } from "../../../render/format.ts";
 import { sanitizeLine } from "../../../render/sanitize.ts";
 import { detectPictureProtocol, type Picture } from "../../terminal/pictures.ts";
-import type { BlockContext, Row } from "../block.ts";
+import type { Block, BlockContext, Row } from "../block.ts";
 
 const MAX_ROWS = 20;
 /** Enough for the widest picture on a dense display. */
@@ -14,60 +14,53 @@ interface Decoded {
   height: number;
 }
 
-/** The images of one block: a caption each, and the picture where the terminal can show it. */
-export class Pictures {
-  readonly #context: BlockContext;
-  readonly #changed: () => void;
-  /** Undefined while an image is being decoded, and for good if it cannot be. */
-  readonly #decoded = new Map<ImageContent, Decoded | undefined>();
+/** The images of the blocks that are laid out. One is undefined while it is decoded, and for good if it cannot be. */
+const decodedImages = new WeakMap<Block, Map<ImageContent, Decoded | undefined>>();
 
-  constructor(context: BlockContext, changed: () => void) {
-    this.#context = context;
-    this.#changed = changed;
-  }
+export function releasePictures(block: Block): void {
+  decodedImages.delete(block);
+}
 
-  layOut(content: string | readonly InputContent[], width: number): Row[] {
-    const images = typeof content === "string" ? [] : content.filter((block) => block.type === "image");
-    return images.flatMap((image) => [this.#caption(image), ...this.#strips(image, width)]);
-  }
+/** The images in a block's content: a caption each, and the picture where the terminal can show it. */
+export function pictureRows(
+  context: BlockContext,
+  block: Block,
+  content: string | InputContent[],
+  width: number,
+): Row[] {
+  const { theme, settings } = context.view;
+  const { showImages, imageWidthCells } = settings().terminal;
+  const images = typeof content === "string" ? [] : content.filter((part) => part.type === "image");
+  return images.flatMap((image) => {
+    const size = formatCount(Buffer.byteLength(image.data, "base64"));
+    const caption = { text: theme.fg("dim", `[${sanitizeLine(image.mimeType)} · ${size}B]`) };
+    const decoded = showImages && detectPictureProtocol() && decodedFor(context, block, image);
+    return decoded ? [caption, ...strips(decoded, context, Math.min(width, imageWidthCells))] : caption;
+  });
+}
 
-  #caption({ mimeType, data }: ImageContent): Row {
-    const size = formatCount(Buffer.byteLength(data, "base64"));
-    return { text: this.#context.theme.fg("dim", `[${sanitizeLine(mimeType)} · ${size}B]`) };
-  }
+function decodedFor(context: BlockContext, block: Block, image: ImageContent): Decoded | undefined {
+  const known = decodedImages.getOrInsert(block, new Map());
+  return known.getOrInsertComputed(image, () => {
+    decode(image)
+      .then((decoded) => known.set(image, decoded) && context.redraw(block))
+      .catch(() => {}); // the caption stands for an image that cannot be decoded
+    return undefined;
+  });
+}
 
-  #strips(image: ImageContent, width: number): Row[] {
-    const { showImages, imageWidthCells } = this.#context.settings().terminal;
-    if (!showImages || !detectPictureProtocol()) return [];
-    if (!this.#decoded.has(image)) void this.#decode(image);
-    const decoded = this.#decoded.get(image);
-    if (!decoded) return [];
+async function decode({ data }: ImageContent): Promise<Decoded> {
+  const png = await new Bun.Image(Buffer.from(data, "base64"))
+    .resize(MAX_PIXELS, MAX_PIXELS, { fit: "inside", withoutEnlargement: true })
+    .png()
+    .bytes();
+  return { ...(await new Bun.Image(png).metadata()), png: png.toBase64() };
+}
 
-    const cell = this.#context.cellSize;
-    const [across, down] = [decoded.width / cell.width, decoded.height / cell.height];
-    const scale = Math.min(1, Math.min(width, imageWidthCells) / across, MAX_ROWS / down);
-    const cells = (natural: number): number => Math.max(1, Math.round(natural * scale));
-    const picture: Picture = {
-      png: decoded.png,
-      pixelHeight: decoded.height,
-      columns: cells(across),
-      rows: cells(down),
-    };
-    return Array.from({ length: picture.rows }, (_, row) => ({ text: "", ornament: true, strip: { picture, row } }));
-  }
-
-  async #decode(image: ImageContent): Promise<void> {
-    this.#decoded.set(image, undefined);
-    try {
-      const png = await new Bun.Image(Buffer.from(image.data, "base64"))
-        .resize(MAX_PIXELS, MAX_PIXELS, { fit: "inside", withoutEnlargement: true })
-        .png()
-        .bytes();
-      const { width, height } = await new Bun.Image(png).metadata();
-      this.#decoded.set(image, { png: png.toBase64(), width, height });
-      this.#changed();
-    } catch {
-      // The caption stands for an image that cannot be decoded.
-    }
-  }
+function strips({ png, width, height }: Decoded, { cellSize }: BlockContext, maxColumns: number): Row[] {
+  const [across, down] = [width / cellSize.width, height / cellSize.height];
+  const scale = Math.min(1, maxColumns / across, MAX_ROWS / down);
+  const cells = (natural: number): number => Math.max(1, Math.round(natural * scale));
+  const picture: Picture = { png, pixelHeight: height, columns: cells(across), rows: cells(down) };
+  return Array.from({ length: picture.rows }, (_, row) => ({ text: "", ornament: true, strip: { picture, row } }));
 }

@@ -1,10 +1,10 @@
 import { type InputContent, textOf } from "../../../providers/messages.ts";
 import { sanitize } from "../../../render/sanitize.ts";
 import { BLANK_LINE, filled, withGutter } from "../../../render/text/line.ts";
+import { markTabs } from "../../../render/text/tabs.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
-import { type Block, type BlockContext, estimateRows, Fold, GUTTER, type Row, transformed } from "../block.ts";
-import { foldHint } from "./fold-hint.ts";
-import { Pictures } from "./pictures.ts";
+import { type Block, type BlockContext, estimateRows, foldHint, GUTTER, type Row, transformed } from "../block.ts";
+import { pictureRows, releasePictures } from "./pictures.ts";
 
 const FOLDED_LINES = 12;
 const FOLDED_CHARACTERS = 3000;
@@ -13,49 +13,38 @@ const SKILL = /^<skill name="([^"\n]+)"[^\n]*>\n.*\n<\/skill>(?:\n\n)?/s;
 /** What the user said, shown as it was typed. A long paste is folded, and a skill is shown as its command. */
 export class PromptBlock implements Block {
   readonly isPrompt = true;
-  readonly fold: Fold;
-  readonly #context: BlockContext;
-  readonly #content: string | InputContent[];
-  #pictures: Pictures | undefined;
+  readonly fold = "details";
 
-  constructor(context: BlockContext, content: string | InputContent[]) {
-    this.#context = context;
-    this.#content = content;
-    this.fold = new Fold(context.details);
-  }
+  constructor(
+    private readonly context: BlockContext,
+    private readonly content: string | InputContent[],
+  ) {}
 
   get estimatedRows(): number {
     return Math.min(FOLDED_LINES, estimateRows(this.searchText()));
   }
 
   searchText(): string {
-    return textOf(this.#content);
+    return textOf(this.content);
   }
 
   release(): void {
-    this.#pictures = undefined;
+    releasePictures(this);
   }
 
-  layOut(width: number): readonly Row[] {
-    const { theme, changed } = this.#context;
+  layOut(width: number, isOpen: boolean): readonly Row[] {
+    const { view } = this.context;
     const room = width - GUTTER.length;
-    const { shown, hiddenLines } = this.#visibleText(room);
-    const lines = wrapLines(theme.fg("userMessageText", sanitize(shown)), room - 1);
-    if (hiddenLines > 0) lines.push(foldHint(this.#context, hiddenLines, "more"));
-    const band = (text: string): string => theme.bg("userMessageBg", text);
-    this.#pictures ??= new Pictures(this.#context, () => changed(this));
+    const whole = transformed(this.context, this.searchText(), "user", room).trimEnd();
+    const text = isOpen ? whole : whole.replace(SKILL, "/skill:$1 ");
+    const shown = isOpen ? text : text.slice(0, FOLDED_CHARACTERS).split("\n", FOLDED_LINES).join("\n");
+    const lines = wrapLines(view.theme.fg("userMessageText", sanitize(markTabs(shown))), room - 1);
+    if (shown !== text) lines.push(foldHint(view, text.slice(shown.length + 1).split("\n").length, "more"));
+    const band = (row: string): string => view.theme.bg("userMessageBg", row);
     return [
       BLANK_LINE,
-      ...withGutter(lines, theme.fg("accent", "❯ ")).map((line) => filled(line, width, band)),
-      ...withGutter(this.#pictures.layOut(this.#content, room), GUTTER),
+      ...withGutter(lines, view.theme.fg("accent", "❯ ")).map((line) => filled(line, width, band)),
+      ...withGutter(pictureRows(this.context, this, this.content, room), GUTTER),
     ];
-  }
-
-  #visibleText(width: number): { shown: string; hiddenLines: number } {
-    const whole = transformed(this.#context, this.searchText(), "user", width).trimEnd();
-    if (this.fold.isOpen) return { shown: whole, hiddenLines: 0 };
-    const text = whole.replace(SKILL, "/skill:$1 ");
-    const shown = text.slice(0, FOLDED_CHARACTERS).split("\n", FOLDED_LINES).join("\n");
-    return { shown, hiddenLines: shown === text ? 0 : text.slice(shown.length + 1).split("\n").length };
   }
 }

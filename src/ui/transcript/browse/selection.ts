@@ -1,10 +1,7 @@
-import { contentOf, type Line } from "../../../render/text/line.ts";
+import { contentOf, wrappedRange } from "../../../render/text/line.ts";
+import { restoreTabs } from "../../../render/text/tabs.ts";
 import { sliceColumns, textWidth } from "../../../render/text/width.ts";
-import { type BlockList, comparePositions, type PlacedRow, type Position } from "../block-list.ts";
-
-export interface Point extends Position {
-  column: number;
-}
+import { type BlockList, comparePoints, comparePositions, type PlacedRow, type Point } from "../block-list.ts";
 
 export type SelectionUnit = "character" | "word" | "line";
 
@@ -19,30 +16,27 @@ const WORD = /[\p{L}\p{M}\p{N}_~/\\@$.:%#?&=+-]*[\p{L}\p{M}\p{N}_/]|\s+/gu;
 
 /** A stretch of the transcript. It is held by position, so it stays on its text through scrolling and new output. */
 export class Selection {
-  readonly #blocks: BlockList;
-  readonly #unit: SelectionUnit;
-  readonly #origin: Range;
-  #range: Range;
+  private readonly origin: Range;
+  private range: Range;
 
-  constructor(blocks: BlockList, at: Point, unit: SelectionUnit) {
-    this.#blocks = blocks;
-    this.#unit = unit;
-    this.#origin = this.#unitAt(at);
-    this.#range = this.#origin;
+  constructor(
+    private readonly blocks: BlockList,
+    at: Point,
+    private readonly unit: SelectionUnit,
+  ) {
+    this.origin = this.unitAt(at);
+    this.range = this.origin;
   }
 
   extendTo(point: Point): void {
-    const reached = this.#unitAt(point);
-    const forwards =
-      (comparePositions(reached.start, this.#origin.start) || reached.start.column - this.#origin.start.column) >= 0;
-    this.#range = forwards
-      ? { start: this.#origin.start, end: reached.end }
-      : { start: reached.start, end: this.#origin.end };
+    const reached = this.unitAt(point);
+    const { start, end } = this.origin;
+    this.range = comparePoints(reached.start, start) >= 0 ? { ...reached, start } : { ...reached, end };
   }
 
   /** The selected cells of a row, less its decoration. */
   columnsOf(placed: PlacedRow): { from: number; to: number } | undefined {
-    const { start, end } = this.#range;
+    const { start, end } = this.range;
     const [afterStart, afterEnd] = [comparePositions(placed, start), comparePositions(placed, end)];
     if (afterStart < 0 || afterEnd > 0) return undefined;
     const margin = placed.line.margin ?? 0;
@@ -50,10 +44,10 @@ export class Selection {
     return { from, to: Math.min(margin + textWidth(contentOf(placed.line)), afterEnd === 0 ? end.column : Infinity) };
   }
 
-  /** The text as it was before it was wrapped, without gutters and padding. */
+  /** The text as it was before it was wrapped and its tabs were spread, without gutters and padding. */
   text(): string {
     const lines: string[] = [];
-    for (const placed of this.#blocks.rowsFrom(this.#range.start)) {
+    for (const placed of this.blocks.rowsFrom(this.range.start)) {
       const columns = this.columnsOf(placed);
       if (!columns) break;
       if (placed.line.ornament) continue;
@@ -61,37 +55,29 @@ export class Selection {
       const content = contentOf(placed.line, columns.from, columns.to);
       lines.push(joint !== undefined && lines.length > 0 ? lines.pop() + joint + content : content);
     }
-    return lines
-      .map((line) => line.trimEnd())
-      .join("\n")
+    return restoreTabs(lines.join("\n"))
+      .replace(/(?<! ) +$/gm, "")
       .replace(/^\n+|\n+$/g, "");
   }
 
-  #unitAt(point: Point): Range {
-    const rows = this.#blocks.rowsOf(point.block);
-    if (this.#unit === "line") return wholeLine(rows, point);
+  private unitAt(point: Point): Range {
+    const rows = this.blocks.rowsOf(point.block);
+    if (this.unit === "line") {
+      const [first, last] = wrappedRange(rows, point.row);
+      return { start: { ...point, row: first, column: 0 }, end: { ...point, row: last, column: Infinity } };
+    }
     const plain = Bun.stripANSI(rows[point.row]?.text ?? "");
-    const span = (this.#unit === "word" && wordAt(plain, point.column)) || characterAt(plain, point.column);
+    const span = (this.unit === "word" && wordAt(plain, point.column)) || characterAt(plain, point.column);
     return { start: { ...point, column: span.from }, end: { ...point, column: span.to } };
   }
 }
 
-/** Every row of the line that was wrapped. */
-function wholeLine(rows: readonly Line[], point: Point): Range {
-  let [first, last] = [point.row, point.row];
-  while (first > 0 && rows[first]?.joint !== undefined) first--;
-  while (rows[last + 1]?.joint !== undefined) last++;
-  return { start: { ...point, row: first, column: 0 }, end: { ...point, row: last, column: Infinity } };
-}
-
 function wordAt(plain: string, column: number): { from: number; to: number } | undefined {
-  return plain
-    .matchAll(WORD)
-    .map(({ 0: word, index }) => ({
-      from: textWidth(plain.slice(0, index)),
-      to: textWidth(plain.slice(0, index) + word),
-    }))
-    .find(({ from, to }) => from <= column && column < to);
+  for (const { 0: word, index } of plain.matchAll(WORD)) {
+    const from = textWidth(plain.slice(0, index));
+    if (from <= column && column < from + textWidth(word)) return { from, to: from + textWidth(word) };
+  }
+  return undefined;
 }
 
 /** Both cells of a wide character. */

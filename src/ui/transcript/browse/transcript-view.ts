@@ -1,15 +1,12 @@
 import { shownText } from "../../../render/text/line.ts";
 import { padEnd, truncate } from "../../../render/text/width.ts";
-import type { InputEvent, MouseEvent } from "../../terminal/input-event.ts";
+import type { InputEvent } from "../../terminal/input-event.ts";
 import type { Placement } from "../../terminal/pictures.ts";
-import type { Terminal } from "../../terminal/terminal.ts";
-import type { ViewContext } from "../../widgets/view-context.ts";
 import type { PlacedRow } from "../block-list.ts";
 import type { Transcript } from "../transcript.ts";
-import { MouseHandler } from "./mouse-handler.ts";
-import { thumbOf } from "./scrollbar.ts";
+import { type BrowseContext, MouseHandler } from "./mouse-handler.ts";
 import { SearchBar } from "./search-bar.ts";
-import { type Point, repaint } from "./selection.ts";
+import { repaint } from "./selection.ts";
 import { Viewport } from "./viewport.ts";
 
 /** Rows that stay in view across a page, for the eye to hold on to. */
@@ -22,7 +19,7 @@ const MOVES = {
   halfPageDown: (viewport) => viewport.scrollBy(Math.ceil(viewport.height / 2)),
   lineUp: (viewport) => viewport.scrollBy(-1),
   lineDown: (viewport) => viewport.scrollBy(1),
-  top: (viewport) => viewport.scrollToStart(),
+  top: (viewport) => viewport.scrollTo({ block: 0, row: 0 }),
   bottom: (viewport) => viewport.follow(),
   lastBlock: (viewport) => viewport.scrollTo({ block: viewport.blocks.length - 1, row: 0 }),
   previousPrompt: (viewport) => viewport.jumpToPrompt(-1),
@@ -31,147 +28,90 @@ const MOVES = {
 
 export type BrowseAction = keyof typeof MOVES | "search";
 
-export interface TranscriptViewHost extends ViewContext {
-  terminal: Pick<Terminal, "columns" | "cellSize">;
-  copy(text: string): void;
-  paste(): void;
-}
-
 /** The reader's view of one list of blocks: where it is scrolled to, what is selected and what is searched for. */
 export class TranscriptView {
   readonly viewport: Viewport;
+  readonly mouse: MouseHandler;
   searchBar: SearchBar | undefined;
-  readonly #transcript: Transcript;
-  readonly #host: TranscriptViewHost;
-  readonly #pointer: MouseHandler;
-  #shown: readonly PlacedRow[] = [];
-  #width = 0;
+  /** How many rows the transcript grew by for the last frame. */
+  rowsAdded = 0;
+  private width = 0;
   /** How many frames in succession have each added more rows than are in view. */
-  #floodedFrames = 0;
+  private floodedFrames = 0;
 
-  constructor(transcript: Transcript, host: TranscriptViewHost) {
-    this.#transcript = transcript;
-    this.#host = host;
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly context: BrowseContext,
+  ) {
     this.viewport = new Viewport(transcript.blocks);
-    this.#pointer = new MouseHandler(this.viewport, {
-      shownRows: () => this.#shown,
-      columns: () => ({
-        text: host.settings().outputPad,
-        scrollbar: host.settings().fullscreenScrollbar === "hidden" ? undefined : host.terminal.columns - 1,
-      }),
-      selected: () => host.settings().copyOnSelect && this.#copySelection(),
-      clicked: (point) => this.#toggleAt(point),
-      requestRender: () => host.requestRender(),
-    });
+    this.mouse = new MouseHandler(this.viewport, context);
   }
 
   run(action: BrowseAction): void {
-    if (action !== "search") MOVES[action](this.viewport);
-    else if (this.searchBar) this.#closeSearch();
-    else this.#openSearch();
+    if (action === "search") this.toggleSearch();
+    else MOVES[action](this.viewport);
   }
 
   /** Whether the event was used up here. */
   handleInput(event: InputEvent): boolean {
-    if (event.type === "mouse") {
-      this.#handleMouse(event);
-      return true;
-    }
-    if (this.searchBar) return this.searchBar.handleInput(event);
-    if (event.text !== undefined) this.#pointer.cancel();
-    return false;
+    if (event.type === "mouse") this.mouse.handle(event);
+    else if (this.searchBar) return this.searchBar.handleInput(event);
+    else if (event.text !== undefined) this.mouse.cancel();
+    return event.type === "mouse";
   }
 
   /** Fits the viewport to a frame, which is then drawn by `render`. */
   prepare(height: number): void {
-    const { terminal, settings } = this.#host;
+    const { viewport, transcript } = this;
+    const { terminal, settings } = this.context;
     const width = Math.max(1, terminal.columns - settings().outputPad - 1);
-    const rowsBefore = this.viewport.blocks.totalRows;
-    const prepare = (): void => this.#transcript.prepare(width, terminal.cellSize);
-    if (width === this.#width) {
-      prepare();
+    const rowsBefore = viewport.blocks.totalRows;
+    if (width !== this.width) {
+      this.mouse.cancel();
+      viewport.keepPlace(() => transcript.prepare(width, terminal.cellSize));
     } else {
-      this.#pointer.cancel();
-      this.viewport.keepPlace(prepare);
+      transcript.prepare(width, terminal.cellSize);
     }
-    this.#width = width;
-    this.viewport.height = Math.max(1, height);
-    const flooded = this.viewport.isFollowing && this.viewport.blocks.totalRows - rowsBefore > height;
-    this.#floodedFrames = flooded ? this.#floodedFrames + 1 : 0;
+    this.width = width;
+    viewport.height = Math.max(1, height);
+    this.rowsAdded = viewport.blocks.totalRows - rowsBefore;
+    this.floodedFrames = viewport.isFollowing && this.rowsAdded > height ? this.floodedFrames + 1 : 0;
     this.searchBar?.settle();
   }
 
   /** The rows in view, and `extra` more below them. */
   render(extra: number): { rows: string[]; pictures: Placement[] } {
-    const { theme, settings } = this.#host;
+    const { viewport, width } = this;
+    const { theme, settings } = this.context;
     const { outputPad, fullscreenScrollbar } = settings();
-    this.#shown = this.viewport.rows(extra);
-    const showBar = fullscreenScrollbar === "always" || (fullscreenScrollbar === "auto" && !this.viewport.isFollowing);
-    const thumb = showBar ? thumbOf(this.viewport) : undefined;
+    const pad = " ".repeat(outputPad);
+    const shown = viewport.rows(extra);
+    this.mouse.shown = shown;
+    const showBar = fullscreenScrollbar === "always" || (fullscreenScrollbar === "auto" && !viewport.isFollowing);
+    const thumb = showBar && viewport.rowsAbove + viewport.rowsBelow > 0 && viewport.thumb;
     // Code that is gone by the next frame is not worth its colours. If it stays, that frame gives them.
-    const fleeting = this.#floodedFrames > 1;
-    if (fleeting) this.#host.requestRender();
-    const rows = this.#shown.map((placed, y) => {
-      const text = fleeting ? placed.line.text : this.#marked(placed);
-      const pad = " ".repeat(outputPad);
-      if (!thumb || y >= this.viewport.height) return text === "" ? "" : pad + text;
+    const fleeting = this.floodedFrames > 1;
+    if (fleeting) this.transcript.changed.emit();
+    const rows = shown.map((placed, y) => {
+      const text = fleeting ? placed.line.text : this.marked(placed);
+      if (!thumb || y >= viewport.height) return text === "" ? "" : pad + text;
       const onThumb = y >= thumb.top && y < thumb.top + thumb.size;
       const bar = onThumb ? theme.fg("scrollbarThumb", "┃") : theme.fg("scrollbarTrack", "│");
-      return `${pad}${padEnd(truncate(text, this.#width, ""), this.#width)}\x1b[0m${bar}`;
+      return `${pad}${padEnd(truncate(text, width, ""), width)}\x1b[0m${bar}`;
     });
-    return { rows, pictures: placementsIn(this.#shown, outputPad) };
+    return { rows, pictures: placementsIn(shown, outputPad) };
   }
 
-  dispose(): void {
-    this.#pointer.cancel();
-  }
-
-  #openSearch(): void {
-    this.searchBar = new SearchBar(this.viewport, {
-      theme: this.#host.theme,
-      keys: this.#host.keys,
-      toggle: (block) => this.#transcript.toggle(block),
-      close: () => this.#closeSearch(),
-    });
-  }
-
-  #closeSearch(): void {
+  private toggleSearch(): void {
     this.searchBar?.settle();
-    this.searchBar = undefined;
+    this.searchBar = this.searchBar ? undefined : new SearchBar(this.viewport, this.context, () => this.toggleSearch());
   }
 
-  #marked(placed: PlacedRow): string {
+  private marked(placed: PlacedRow): string {
     const shown = shownText(placed.line);
     const text = this.searchBar?.mark(placed, shown) ?? shown;
-    const columns = this.#pointer.selection?.columnsOf(placed);
-    return columns ? repaint(text, columns.from, columns.to, (plain) => this.#host.theme.inverse(plain)) : text;
-  }
-
-  #handleMouse(event: MouseEvent): void {
-    if (event.action === "wheelUp" || event.action === "wheelDown") {
-      this.viewport.scrollBy(this.#host.settings().wheelScrollLines * (event.action === "wheelUp" ? -1 : 1));
-      this.#pointer.scrolled();
-    } else if (event.button === "left") {
-      this.#pointer.handle(event);
-    } else if (event.button === "right" && event.action === "press") {
-      if (this.#pointer.selection) this.#copySelection();
-      else this.#host.paste();
-      this.#pointer.cancel();
-    }
-  }
-
-  #copySelection(): void {
-    const text = this.#pointer.selection?.text();
-    if (text) this.#host.copy(text);
-  }
-
-  /** Only a block's first row and its hints are handles, so that clicking the window to focus it folds nothing. */
-  #toggleAt({ block: index, row }: Point): void {
-    const { blocks } = this.viewport;
-    const block = blocks.at(index);
-    const rows = blocks.rowsOf(index);
-    const isHandle = row === rows.findIndex(({ text }) => text !== "") || rows[row]?.ornament;
-    if (block?.fold && isHandle) this.viewport.keepTop(() => this.#transcript.toggle(block));
+    const columns = this.mouse.selection?.columnsOf(placed);
+    return columns ? repaint(text, columns.from, columns.to, (plain) => this.context.theme.inverse(plain)) : text;
   }
 }
 

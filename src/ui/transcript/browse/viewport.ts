@@ -1,24 +1,20 @@
+import type { Block } from "../block.ts";
 import { type BlockList, comparePositions, type PlacedRow, type Position } from "../block-list.ts";
-
-const START: Position = { block: 0, row: 0 };
 
 /** Which rows of the transcript are in view. It follows the end until the reader scrolls away. */
 export class Viewport {
-  readonly blocks: BlockList;
   height = 1;
   /** The top row while the reader is away from the end. Output that is added below it changes nothing here. */
-  #anchor: Position | undefined;
+  private anchor: Position | undefined;
 
-  constructor(blocks: BlockList) {
-    this.blocks = blocks;
-  }
+  constructor(readonly blocks: BlockList) {}
 
   get isFollowing(): boolean {
-    return this.#anchor === undefined;
+    return this.anchor === undefined;
   }
 
   get top(): Position {
-    return this.#anchor ?? this.#lastTop();
+    return this.anchor ?? this.blocks.move(this.blocks.end, -this.height);
   }
 
   get rowsAbove(): number {
@@ -26,14 +22,22 @@ export class Viewport {
   }
 
   get rowsBelow(): number {
-    return this.#anchor ? Math.max(0, this.blocks.totalRows - this.rowsAbove - this.height) : 0;
+    return this.anchor ? Math.max(0, this.blocks.totalRows - this.rowsAbove - this.height) : 0;
+  }
+
+  /** The scrollbar's thumb, in rows. It fills the bar while the whole transcript is in view. */
+  get thumb(): { top: number; size: number } {
+    const { height, rowsAbove, rowsBelow } = this;
+    const hidden = rowsAbove + rowsBelow;
+    const size = Math.max(1, Math.round((height * height) / (height + hidden)));
+    return { top: hidden && Math.round(((height - size) * rowsAbove) / hidden), size };
   }
 
   /** The rows in view, and `extra` more below them. */
   rows(extra = 0): PlacedRow[] {
-    if (this.#anchor) {
+    if (this.anchor) {
       // Its block may have been folded since, or the window made taller.
-      const { block, row } = this.#anchor;
+      const { block, row } = this.anchor;
       this.scrollTo({ block, row: Math.min(row, Math.max(0, this.blocks.rowsOf(block).length - 1)) });
     }
     return [...this.blocks.rowsFrom(this.top).take(this.height + extra)];
@@ -41,19 +45,15 @@ export class Viewport {
 
   scrollTo(position: Position): void {
     const beyond = this.blocks.move(position, this.height);
-    this.#anchor = comparePositions(beyond, this.blocks.end) < 0 ? position : undefined;
+    this.anchor = comparePositions(beyond, this.blocks.end) < 0 ? position : undefined;
   }
 
   scrollBy(rows: number): void {
     this.scrollTo(this.blocks.move(this.top, rows));
   }
 
-  scrollToStart(): void {
-    this.scrollTo(START);
-  }
-
   follow(): void {
-    this.#anchor = undefined;
+    this.anchor = undefined;
   }
 
   /** From 0, the start, to 1, the end. */
@@ -72,34 +72,24 @@ export class Viewport {
 
   jumpToPrompt(direction: -1 | 1): void {
     const { block, row } = this.top;
-    const first = direction < 0 && row > 0 ? block : block + direction;
-    for (let index = first; index >= 0 && index < this.blocks.length; index += direction) {
-      if (!this.blocks.at(index)?.isPrompt) continue;
-      this.scrollTo({ block: index, row: 0 });
-      return;
-    }
-    if (direction < 0) this.scrollToStart();
-    else this.follow();
+    let index = direction < 0 && row > 0 ? block : block + direction;
+    while (index > 0 && index < this.blocks.length && !this.blocks.at(index)?.isPrompt) index += direction;
+    this.scrollTo({ block: Math.max(0, index), row: 0 });
   }
 
-  /** Keeps the top row where it is while a block in view changes its height. */
-  keepTop(change: () => void): void {
-    const { top } = this;
-    change();
-    this.#anchor = top;
+  /** Folds or unfolds a block, and keeps the top row where it is. */
+  toggle(block: Block): void {
+    this.anchor = this.top;
+    this.blocks.toggle(block);
   }
 
   /** Keeps the reader's place, as a share of its block, while the text is wrapped anew. */
   keepPlace(rewrap: () => void): void {
-    const anchor = this.#anchor;
+    const anchor = this.anchor;
     const before = anchor ? this.blocks.rowsOf(anchor.block).length : 0;
     rewrap();
     if (!anchor || before === 0) return;
     const row = Math.floor((anchor.row * this.blocks.rowsOf(anchor.block).length) / before);
-    this.#anchor = { block: anchor.block, row };
-  }
-
-  #lastTop(): Position {
-    return this.blocks.move(this.blocks.end, -this.height);
+    this.anchor = { block: anchor.block, row };
   }
 }

@@ -2,140 +2,145 @@ import { textOf } from "../../../providers/messages.ts";
 import { formatCount, formatDuration } from "../../../render/format.ts";
 import { sanitizeLine, showControls } from "../../../render/sanitize.ts";
 import { BLANK_LINE, type Line, withGutter } from "../../../render/text/line.ts";
+import { markTabs } from "../../../render/text/tabs.ts";
 import { textWidth, truncate } from "../../../render/text/width.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
-import { type CardCall, cardCallOf } from "../../../tools/card.ts";
+import { toolCard } from "../../../tools/builtin-tools.ts";
+import { type Card, type CardBody, type CardCall, cardCallOf, FOLDED_OUTPUT_LINES } from "../../../tools/card.ts";
 import { withoutTags } from "../../../tools/hashline/header.ts";
-import { type Block, type BlockContext, Fold, GUTTER, type Row } from "../block.ts";
-import { Pictures } from "../blocks/pictures.ts";
-import type { ToolDrawing } from "../renderers.ts";
-import type { ToolCallState } from "./call-state.ts";
-import { bodyOf, cardOf, diffSize, drawBody } from "./cards.ts";
-import { failureOutput } from "./output.ts";
+import { shellCard } from "../../../tools/shell/shell-card.ts";
+import { type Block, type BlockContext, GUTTER, type Row } from "../block.ts";
+import { pictureRows, releasePictures } from "../blocks/pictures.ts";
+import type { ToolCallState, ToolDrawing } from "../renderers.ts";
+import { diffSize, drawBody, drawFailure } from "./card-body.ts";
 
 const FOLDED_TITLE_ROWS = 3;
 /** A call that was quicker than this does not say how long it took. */
 const NOTABLE_DURATION_MS = 1000;
+/** A streaming call's path is looked for in this much of its arguments. */
+const ARGUMENT_PREVIEW = 400;
+const PATH_ARGUMENT = /"path"\s*:\s*"([^"\\]*)"/;
+
+const ownCommandCard = shellCard(20);
 
 /** One tool call: a title row, and below it the output, live while the tool runs. */
 export class ToolCard implements Block {
   readonly estimatedRows = 6;
-  readonly fold: Fold;
-  readonly #context: BlockContext;
-  #call: ToolCallState;
-  #drawing: ToolDrawing | undefined;
-  #pictures: Pictures | undefined;
-  #continuesList = false;
+  readonly fold = "details";
+  private drawing: ToolDrawing | undefined;
+  private above: Block | undefined;
+  /** The start of the arguments, and their length so far, while the model is writing them. */
+  private written: { start: string; length: number } | undefined;
 
-  constructor(context: BlockContext, call: ToolCallState) {
-    this.#context = context;
-    this.#call = call;
-    this.fold = new Fold(context.details);
+  constructor(
+    private readonly context: BlockContext,
+    public call: ToolCallState,
+  ) {}
+
+  private get card(): Card {
+    return this.call.name.startsWith("!") ? ownCommandCard : toolCard(this.call.name);
   }
 
-  get call(): ToolCallState {
-    return this.#call;
+  private get shown(): CardCall {
+    return cardCallOf(this.call.args, this.call.result, this.context.view.cwd);
   }
 
   placeAfter(above: Block): void {
-    const isGlance = ({ call }: ToolCard): boolean => cardOf(call.name).isGlance ?? false;
-    this.#continuesList = above instanceof ToolCard && isGlance(above) && isGlance(this);
+    this.above = above;
   }
 
   update(change: Partial<ToolCallState>): void {
-    if (change.name && change.name !== this.#call.name) this.#drawing = undefined;
-    this.#call = { ...this.#call, ...change };
-    this.#context.changed(this);
+    if (change.name && change.name !== this.call.name) this.drawing = undefined;
+    this.call = { ...this.call, ...change };
+    this.context.redraw(this);
+  }
+
+  receiveArguments(delta: string): void {
+    const { start = "", length = 0 } = this.written ?? {};
+    this.written = { start: (start + delta).slice(0, ARGUMENT_PREVIEW), length: length + delta.length };
+    const path = PATH_ARGUMENT.exec(this.written.start)?.[1];
+    this.update({ args: path === undefined ? {} : { path } });
   }
 
   searchText(): string {
-    const { name, args } = this.#call;
+    const { args, output, details } = this.shown;
     const written = Object.values(args).map((value) => (typeof value === "string" ? value : JSON.stringify(value)));
-    const { output, details } = this.#shown();
-    return [name, ...written, output, details.diff ?? ""].join("\n");
+    return [this.call.name, ...written, output, details.diff ?? ""].join("\n");
   }
 
   release(): void {
-    this.#drawing?.release();
+    this.drawing?.release();
     // A running call's renderers keep their state; a finished one's may since have been reloaded.
-    if (this.#call.phase === "done") this.#drawing = undefined;
-    this.#pictures = undefined;
+    if (this.call.phase === "done") this.drawing = undefined;
+    releasePictures(this);
   }
 
-  layOut(width: number): readonly Row[] {
-    const call = this.#call;
-    const changed = (): void => this.#context.changed(this);
-    this.#drawing ??= this.#context.renderers?.forTool(call.name, changed);
-    this.#pictures ??= new Pictures(this.#context, changed);
-
-    const framed = this.#drawing?.framed ?? false;
+  layOut(width: number, isOpen: boolean): readonly Row[] {
+    const { call, context, above } = this;
+    this.drawing ??= context.renderers?.forTool(call.name, () => context.redraw(this));
+    const framed = this.drawing?.framed ?? false;
     const room = framed ? width : width - GUTTER.length;
-    const drawn = (rows: readonly string[] | undefined): Line[] | undefined => rows?.map((text) => ({ text }));
-    const title = drawn(this.#drawing?.drawCall(call, this.fold.isOpen, room)) ?? this.#title(room);
-    const body = drawn(this.#drawing?.drawResult(call, this.fold.isOpen, room)) ?? this.#body(room);
-    const rows: Row[] = [...title, ...body, ...this.#pictures.layOut(call.result?.content ?? [], room)];
+    const { title = this.title(room, isOpen), body = this.body(room, isOpen) } =
+      this.drawing?.draw(call, isOpen, room) ?? {};
+    const rows = [...title, ...body, ...pictureRows(context, this, call.result?.content ?? [], room)];
     if (rows.length === 0) return [];
-    const closeUp = this.#continuesList && !this.#drawing && !this.#context.details.open;
-    return [...(closeUp ? [] : [BLANK_LINE]), ...(framed ? rows : withGutter(rows, this.#mark()))];
+    const continuesList = above instanceof ToolCard && above.card.isGlance && this.card.isGlance;
+    const closeUp = continuesList && !this.drawing && !context.toolsExpanded;
+    return [...(closeUp ? [] : [BLANK_LINE]), ...(framed ? rows : withGutter(rows, this.mark()))];
   }
 
   /** The shape differs as well as the colour, for those who see none. */
-  #mark(): string {
-    const { theme } = this.#context;
-    const { phase, isError } = this.#call;
+  private mark(): string {
+    const { theme } = this.context.view;
+    const { phase, isError } = this.call;
     if (phase !== "done") return theme.fg(phase === "running" ? "accent" : "dim", "○ ");
     return isError ? theme.fg("error", "✗ ") : theme.fg("success", "● ");
   }
 
-  #title(width: number): Line[] {
-    const { theme } = this.#context;
-    const { name } = this.#call;
+  private title(width: number, isOpen: boolean): Line[] {
+    const { theme } = this.context.view;
+    const { name } = this.call;
     const label = theme.fg(name.startsWith("!") ? "bashMode" : "toolTitle", theme.bold(sanitizeLine(name)));
-    const subject = cardOf(name).subject(this.#shown()).trim();
-    const shown = this.fold.isOpen ? subject : subject.slice(0, (FOLDED_TITLE_ROWS + 1) * width);
-    const all = wrapLines(`${label} ${theme.fg("text", showControls(shown))}`, width);
-    const lines = this.fold.isOpen ? all : all.slice(0, FOLDED_TITLE_ROWS);
+    const subject = this.card.subject(this.shown).trim();
+    const shown = isOpen ? subject : subject.slice(0, (FOLDED_TITLE_ROWS + 1) * width);
+    const all = wrapLines(`${label} ${theme.fg("text", showControls(markTabs(shown)))}`, width);
+    const lines = isOpen ? all : all.slice(0, FOLDED_TITLE_ROWS);
 
-    const notes = this.#notes().map((note) => theme.fg("dim", ` · ${note}`));
+    const notes = this.notes(isOpen).map((note) => note && theme.fg("dim", ` · ${note}`));
     const ending = (lines.length < all.length ? " …" : "") + notes.join("");
     const last = lines.at(-1) ?? BLANK_LINE;
     if (textWidth(last.text + ending) <= width) return lines.with(-1, { ...last, text: last.text + ending });
     return [...lines, { text: truncate(ending.replace(" ", ""), width), ornament: true }];
   }
 
-  #notes(): string[] {
-    const { name, phase, isError, received = 0, durationMs = 0 } = this.#call;
-    if (phase === "writing") return received > 0 ? [`${formatCount(received)} characters so far`] : [];
+  private notes(isOpen: boolean): string[] {
+    const { card, shown, written } = this;
+    const { name, phase, isError, durationMs = 0 } = this.call;
+    if (phase === "writing" && written?.length) return [`${formatCount(written.length)} characters so far`];
     if (phase !== "done") return [];
+    const outcome = isError ? (card.failure?.(shown, isOpen).outcome ?? "") : card.outcome?.(shown);
     return [
-      isError ? this.#failure().outcome : this.#outcome(),
+      outcome ?? diffSize(this.cardBody(false), this.context.view.theme),
       name === "!!" ? "not sent to the model" : "",
       durationMs >= NOTABLE_DURATION_MS ? formatDuration(durationMs) : "",
-    ].filter(Boolean);
+    ];
   }
 
-  #shown(): CardCall {
-    return cardCallOf(this.#call.args, this.#call.result, this.#context.cwd);
+  private cardBody(isOpen: boolean): CardBody {
+    const { card, shown } = this;
+    const text = card.isGlance && !isOpen ? "" : shown.output;
+    return card.body?.(shown, isOpen) ?? { type: "text", text, folded: FOLDED_OUTPUT_LINES };
   }
 
-  #outcome(): string {
-    const card = cardOf(this.#call.name);
-    return card.outcome?.(this.#shown()) ?? diffSize(bodyOf(card, this.#shown(), false), this.#context.theme);
-  }
-
-  #failure(): { outcome: string; output: string } {
-    const call = this.#shown();
-    return cardOf(this.#call.name).failure?.(call, this.fold.isOpen) ?? { outcome: "", output: call.output };
-  }
-
-  #body(width: number): Line[] {
-    const call = this.#call;
-    const bar = this.#context.theme.fg("borderMuted", "│ ");
-    const panel = { context: this.#context, width: width - textWidth(bar), expanded: this.fold.isOpen };
-    if (call.isError) return withGutter(failureOutput(this.#failure().output, panel), bar, bar);
-    const body = bodyOf(cardOf(call.name), this.#shown(), panel.expanded);
+  private body(width: number, isOpen: boolean): Line[] {
+    const { call, card, shown } = this;
+    const { view } = this.context;
+    const bar = view.theme.fg("borderMuted", "│ ");
+    const panel = { view, width: width - textWidth(bar), isOpen };
+    if (call.isError) return withGutter(drawFailure((card.failure?.(shown, isOpen) ?? shown).output, panel), bar, bar);
+    const body = this.cardBody(isOpen);
     // A diff or a listing stands for the result's first block only. Extensions add others, such as new errors.
     const added = body.type === "text" ? "" : textOf(call.result?.content.slice(1) ?? []);
-    return withGutter([...drawBody(body, panel), ...failureOutput(withoutTags(added), panel)], bar, bar);
+    return withGutter([...drawBody(body, panel), ...drawFailure(withoutTags(added), panel)], bar, bar);
   }
 }
