@@ -1,13 +1,11 @@
 // Made from src/sdk/rpc-client.ts by `npm run generate`.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 const STDERR_KEPT_CHARS = 16000;
 
 export class RpcClient {
   #options;
-  #listeners = new Set;
-  #awaiting = new Map;
-  #watchers = new Set;
+  #records = new EventEmitter().setMaxListeners(0).on("error", () => {});
   #child;
   #stderr = "";
   #lastId = 0;
@@ -48,16 +46,17 @@ export class RpcClient {
     return this.#stderr;
   }
   onEvent(listener) {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    this.#records.on("event", listener);
+    return () => void this.#records.off("event", listener);
   }
-  request(type, parameters = {}) {
+  async request(type, parameters = {}) {
     const id = String(++this.#lastId);
-    return this.#unlessEnded((resolve, reject) => {
-      this.#awaiting.set(id, (response) => response.success ? resolve(response.data) : reject(new Error(response.error)));
-      this.#write({ ...parameters, id, type });
-      return () => this.#awaiting.delete(id);
-    });
+    const answer = this.#next(id);
+    this.#write({ ...parameters, id, type });
+    const [response] = await answer;
+    if (response.success)
+      return response.data;
+    throw new Error(response.error);
   }
   respondToDialog(id, answer) {
     this.#write({ ...answer, id, type: "extension_ui_response" });
@@ -108,38 +107,28 @@ export class RpcClient {
   async #field(name, type, parameters) {
     return (await this.request(type, parameters))[name];
   }
-  #eventsUntilSettled(isBusy, timeoutMs) {
-    return this.#unlessEnded((resolve, reject) => {
-      const events = [];
-      const timer = timeoutMs && setTimeout(() => reject(new Error(`The agent did not settle within ${timeoutMs} ms.`)), timeoutMs);
-      const unsubscribe = this.onEvent((event) => {
-        events.push(event);
-        if (event.type === "agent_settled")
-          resolve([...events]);
-      });
-      isBusy().then((busy) => busy || resolve(events), reject);
-      return () => {
-        clearTimeout(timer);
-        unsubscribe();
-      };
-    });
-  }
-  async #unlessEnded(begin) {
-    if (!this.#child)
-      throw new Error("The agent is not running. Call start() first.");
-    let cleanUp = () => {};
+  async #eventsUntilSettled(isBusy, timeoutMs) {
+    const over = new AbortController;
+    const settled = this.#next("agent_settled", over.signal);
+    const late = new Error(`The agent did not settle within ${timeoutMs} ms.`);
+    const timer = timeoutMs && setTimeout(() => over.abort(late), timeoutMs);
+    const events = [];
+    const unsubscribe = this.onEvent((event) => events.at(-1)?.type === "agent_settled" || events.push(event));
     try {
-      return await new Promise((resolve, reject) => {
-        const stop = begin(resolve, reject);
-        this.#watchers.add(reject);
-        cleanUp = () => {
-          this.#watchers.delete(reject);
-          stop();
-        };
-      });
+      await Promise.race([settled, isBusy().then(async (busy) => busy && settled)]);
+      return events;
+    } catch (error) {
+      throw over.signal.aborted ? late : error;
     } finally {
-      cleanUp();
+      clearTimeout(timer);
+      unsubscribe();
+      over.abort();
     }
+  }
+  #next(name, signal) {
+    if (this.#child)
+      return once(this.#records, name, { signal });
+    throw new Error("The agent is not running. Call start() first.");
   }
   #write(record) {
     this.#child?.stdin.write(`${JSON.stringify(record)}
@@ -147,14 +136,13 @@ export class RpcClient {
   }
   #receive(record) {
     if (record.type === "response")
-      this.#awaiting.get(record.id)?.(record);
-    else
-      for (const listener of [...this.#listeners])
-        listener(record);
+      return void this.#records.emit(String(record.id), record);
+    this.#records.emit("event", record);
+    if (record.type === "agent_settled")
+      this.#records.emit("agent_settled");
   }
   #ended(reason) {
     this.#child = undefined;
-    for (const reject of this.#watchers)
-      reject(new Error(reason.trim()));
+    this.#records.emit("error", new Error(reason.trim()));
   }
 }

@@ -1,7 +1,7 @@
 // Drives `atomic --mode rpc` in a child process. It runs on Node as well as on Bun, so it imports only types of ours.
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import type { JsonObject } from "../platform/json-file.ts";
 import type { ImageContent } from "../providers/messages.ts";
 import type { Model, ThinkingLevel } from "../providers/model.ts";
@@ -64,10 +64,8 @@ const STDERR_KEPT_CHARS = 16_000;
 
 export class RpcClient {
   readonly #options: RpcClientOptions;
-  readonly #listeners = new Set<(event: RpcEvent) => void>();
-  readonly #awaiting = new Map<string | undefined, (response: RpcResponse) => void>();
-  /** Each is told when the process ends. */
-  readonly #watchers = new Set<(error: Error) => void>();
+  /** Has each `event`, each response under its id, and an `error` when the process ends, which ends every wait. */
+  readonly #records = new EventEmitter().setMaxListeners(0).on("error", () => {});
   #child: ChildProcessWithoutNullStreams | undefined;
   #stderr = "";
   #lastId = 0;
@@ -115,20 +113,18 @@ export class RpcClient {
   }
 
   onEvent(listener: (event: RpcEvent) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    this.#records.on("event", listener);
+    return () => void this.#records.off("event", listener);
   }
 
   /** Sends any command of docs/rpc.md, and resolves with its `data`. */
-  request<Data = void>(type: string, parameters: object = {}): Promise<Data> {
+  async request<Data = void>(type: string, parameters: object = {}): Promise<Data> {
     const id = String(++this.#lastId);
-    return this.#unlessEnded((resolve, reject) => {
-      this.#awaiting.set(id, (response) =>
-        response.success ? resolve(response.data as Data) : reject(new Error(response.error)),
-      );
-      this.#write({ ...parameters, id, type });
-      return () => this.#awaiting.delete(id);
-    });
+    const answer = this.#next(id);
+    this.#write({ ...parameters, id, type });
+    const [response] = (await answer) as [RpcResponse];
+    if (response.success) return response.data as Data;
+    throw new Error(response.error);
   }
 
   /** Answers an `extension_ui_request`, with `value`, `confirmed` or `cancelled`. */
@@ -198,41 +194,28 @@ export class RpcClient {
   }
 
   /** `isBusy` runs once we are listening; false means that no `agent_settled` will come. */
-  #eventsUntilSettled(isBusy: () => Promise<boolean>, timeoutMs: number | undefined): Promise<RpcEvent[]> {
-    return this.#unlessEnded((resolve, reject) => {
-      const events: RpcEvent[] = [];
-      const timer =
-        timeoutMs && setTimeout(() => reject(new Error(`The agent did not settle within ${timeoutMs} ms.`)), timeoutMs);
-      const unsubscribe = this.onEvent((event) => {
-        events.push(event);
-        if (event.type === "agent_settled") resolve([...events]);
-      });
-      isBusy().then((busy) => busy || resolve(events), reject);
-      return () => {
-        clearTimeout(timer);
-        unsubscribe();
-      };
-    });
+  async #eventsUntilSettled(isBusy: () => Promise<boolean>, timeoutMs: number | undefined): Promise<RpcEvent[]> {
+    const over = new AbortController();
+    const settled = this.#next("agent_settled", over.signal);
+    const late = new Error(`The agent did not settle within ${timeoutMs} ms.`);
+    const timer = timeoutMs && setTimeout(() => over.abort(late), timeoutMs);
+    const events: RpcEvent[] = [];
+    const unsubscribe = this.onEvent((event) => events.at(-1)?.type === "agent_settled" || events.push(event));
+    try {
+      await Promise.race([settled, isBusy().then(async (busy) => busy && settled)]);
+      return events;
+    } catch (error) {
+      throw over.signal.aborted ? late : error;
+    } finally {
+      clearTimeout(timer);
+      unsubscribe();
+      over.abort();
+    }
   }
 
-  /** A promise that rejects if the process ends first. `begin` returns its own clean-up. */
-  async #unlessEnded<Value>(
-    begin: (resolve: (value: Value) => void, reject: (error: Error) => void) => () => void,
-  ): Promise<Value> {
-    if (!this.#child) throw new Error("The agent is not running. Call start() first.");
-    let cleanUp = (): void => {};
-    try {
-      return await new Promise<Value>((resolve, reject) => {
-        const stop = begin(resolve, reject);
-        this.#watchers.add(reject);
-        cleanUp = () => {
-          this.#watchers.delete(reject);
-          stop();
-        };
-      });
-    } finally {
-      cleanUp();
-    }
+  #next(name: string, signal?: AbortSignal): Promise<unknown[]> {
+    if (this.#child) return once(this.#records, name, { signal });
+    throw new Error("The agent is not running. Call start() first.");
   }
 
   #write(record: object): void {
@@ -240,12 +223,13 @@ export class RpcClient {
   }
 
   #receive(record: RpcEvent | RpcResponse): void {
-    if (record.type === "response") this.#awaiting.get(record.id)?.(record);
-    else for (const listener of [...this.#listeners]) listener(record);
+    if (record.type === "response") return void this.#records.emit(String(record.id), record);
+    this.#records.emit("event", record);
+    if (record.type === "agent_settled") this.#records.emit("agent_settled");
   }
 
   #ended(reason: string): void {
     this.#child = undefined;
-    for (const reject of this.#watchers) reject(new Error(reason.trim()));
+    this.#records.emit("error", new Error(reason.trim()));
   }
 }

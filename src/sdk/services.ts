@@ -62,9 +62,10 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
   // A child is given its parent's plugins, in their order.
   const bundled = child ? [] : bundledPlugins(plugins);
   const sources = (): ExtensionSource[] => [...resourceLoader.current.extensions, ...extensions, ...bundled];
-  let spare: ExtensionHost | undefined = loadedHost?.adopt(hostOptions) ?? new ExtensionHost(hostOptions);
+  if (loadedHost) loadedHost.options = hostOptions;
+  let spare: ExtensionHost | undefined = loadedHost ?? new ExtensionHost(hostOptions);
 
-  const withheld = await settleTrust(spare, hostOptions, sources, options);
+  const withheld = await settleTrust(spare, sources, options);
   await spare.load(sources());
 
   async function takeHost(extra: readonly ExtensionSource[] = []): Promise<ExtensionHost> {
@@ -84,11 +85,10 @@ export const provideModules = lazily(async () => (await import("./modules.ts")).
 /** Decides whether the project is trusted, and has the resources found accordingly. Returns what is withheld. */
 async function settleTrust(
   host: ExtensionHost,
-  place: HostOptions,
   sources: () => ExtensionSource[],
   { projectTrusted, resourceLoaderOptions, trustFrontend, askTrust }: ServicesOptions,
 ): Promise<string[]> {
-  const { cwd, agentDir, settings, resources } = place;
+  const { cwd, agentDir, settings, resources } = host.options;
   const wasTrusted = settings.projectTrusted;
   let trusted = projectTrusted ?? (wasTrusted || undefined);
   let gated: string[] = [];
@@ -103,7 +103,7 @@ async function settleTrust(
       const answer = await host.emit({ type: "project_trust", cwd });
       return answer && { trusted: answer.trusted === "yes", saveFor: answer.remember ? cwd : undefined };
     };
-    trusted = await decideTrust(place, gated, askExtensions, askTrust);
+    trusted = await decideTrust(host.options, gated, askExtensions, askTrust);
   }
   settings.setProjectTrusted(trusted);
   if (trusted !== wasTrusted || resources.current === NO_RESOURCES) await resources.reload();

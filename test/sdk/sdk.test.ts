@@ -93,12 +93,16 @@ test("RpcClient drives the agent from Node", async () => {
     await client.waitForIdle();
     const refusal = await client.setModel("no", "such").catch((error) => error.message);
     console.log(JSON.stringify([events.at(-1).type, await client.getLastAssistantText(), refusal]));
+    const late = await client.collectEvents(1).catch((error) => error.message);
+    const orphan = client.collectEvents().catch((error) => error.message);
     await client.stop();
+    console.log(JSON.stringify([late, await orphan, await client.abort().catch((error) => error.message)]));
     await new RpcClient({ cliPath: "/nonexistent" }).start().catch((error) => console.log(error.message));`;
-  const [answers, failure] = (
+  const [answers, waits, failure] = (
     await runProgram(w, ["node", w.write("../main.mjs", program)], [{ text: "a\u2028b" }])
   ).split("\n");
   expect(JSON.parse(answers)).toEqual(["agent_settled", "a\u2028b", "Model not found: no/such"]);
+  expect(waits).toMatch(/within 1 ms.*ended \(exit code 0\).*not running/);
   expect(failure).toContain("/nonexistent could not be started");
 });
 

@@ -39,7 +39,8 @@ const packageEntry = z.union([
 ]);
 export type PackageEntry = z.infer<typeof packageEntry>;
 
-const models = {
+export const settingsSchema = z.object({
+  // Models
   defaultProvider: text,
   defaultModel: text,
   enabledModels: list.optional(),
@@ -47,9 +48,8 @@ const models = {
   defaultThinkingLevel: thinkingLevel.default("medium"),
   modelThinkingLevels: z.record(z.string(), thinkingLevel).default({}),
   thinkingBudgets: z.partialRecord(z.enum(THINKING_LEVELS), count).optional(),
-};
 
-const network = {
+  // The network
   transport: oneOf(["auto", "sse", "websocket", "websocket-cached"]).default("auto"),
   httpProxy: text,
   httpIdleTimeoutMs: duration.default(300_000),
@@ -65,9 +65,8 @@ const network = {
     .prefault({}),
   enableInstallTelemetry: flag(true),
   lastChangelogVersion: text,
-};
 
-const conversation = {
+  // The conversation
   steeringMode: oneOf(QUEUE_MODES).default("one-at-a-time"),
   followUpMode: oneOf(QUEUE_MODES).default("one-at-a-time"),
   sessionDir: text,
@@ -92,9 +91,8 @@ const conversation = {
     })
     .prefault({}),
   branchSummary: z.object({ reserveTokens: count.default(16_384), skipPrompt: flag(false) }).prefault({}),
-};
 
-const tools = {
+  // Tools
   defaultTools: list.optional(),
   shellPath: text,
   shellCommandPrefix: text,
@@ -102,9 +100,8 @@ const tools = {
   search: z.object({ contextBefore: count.default(1), contextAfter: count.default(3) }).prefault({}),
   secrets: z.object({ exempt: list.default([]) }).prefault({}),
   images: z.object({ autoResize: flag(true), blockImages: flag(false) }).prefault({}),
-};
 
-const resources = {
+  // Resources
   defaultProjectTrust: oneOf(["ask", "always", "never"]).default("ask"),
   packages: z.array(packageEntry).default([]),
   extensions: list.default([]),
@@ -113,9 +110,8 @@ const resources = {
   themes: list.default([]),
   enableSkillCommands: flag(true),
   npmCommand: list.optional(),
-};
 
-const terminalInterface = {
+  // The terminal interface
   theme: z.string().default("light/dark"),
   quietStartup: z.union([z.boolean(), z.literal("header")]).default(false),
   collapseChangelog: flag(false),
@@ -142,15 +138,6 @@ const terminalInterface = {
       notifications: flag(true),
     })
     .prefault({}),
-};
-
-export const settingsSchema = z.object({
-  ...models,
-  ...network,
-  ...conversation,
-  ...tools,
-  ...resources,
-  ...terminalInterface,
 });
 
 export type Settings = z.output<typeof settingsSchema>;

@@ -25,25 +25,28 @@ export interface HostOptions {
   shared?: SharedValues;
 }
 
-/** What the extensions of one host act on. The session and the front end arrive after they have loaded. */
+/** The part of a host that its extensions act on. The session and the front end arrive after they have loaded. */
 export class Bindings {
   readonly background = new BackgroundWork();
   readonly shared: SharedValues;
+  readonly isChild: boolean;
   session: ExtensionSession | undefined;
   frontend: Frontend = { mode: "print" };
   ui = createHeadlessUI();
   isDisposed = false;
   /** What the running `before_agent_start` handler was offered. The session is told only once they have all run. */
   proposedSystemPrompt: string | undefined;
-  private readonly registry = new Memo<ModelRegistry>();
+  private readonly models = new Memo<ModelRegistry>();
 
+  /** `options` are replaced if a session takes over extensions that were loaded ahead of it. `load` must follow. */
   constructor(public options: HostOptions) {
     this.shared = options.shared ?? new SharedValues();
+    this.isChild = options.child !== undefined;
   }
 
   get modelRegistry(): ModelRegistry {
     const { models } = this.options;
-    return this.registry.get([models], () => new ModelRegistry(models, () => this.session?.environment.secrets));
+    return this.models.get([models], () => new ModelRegistry(models, () => this.session?.environment.secrets));
   }
 
   report(raw: ExtensionError): void {

@@ -2,7 +2,6 @@ import { type Diagnostic, messageOf } from "../../platform/errors.ts";
 import type { ReplacedSessionContext } from "./api/context.ts";
 import type { Contributions } from "./api/contributions.ts";
 import type { EventType, ExtensionEvent } from "./api/events.ts";
-import type { BackgroundWork } from "./background-work.ts";
 import { Bindings, type HostOptions } from "./bindings.ts";
 import { blame } from "./blame.ts";
 import { type Command, mergeCommands } from "./commands.ts";
@@ -17,38 +16,26 @@ import { ExtensionSet } from "./loading/extension-set.ts";
 import { forgetModules } from "./loading/user-modules.ts";
 import { Registry } from "./registry.ts";
 import { Renderers } from "./renderers.ts";
-import type { SharedValues } from "./session-singletons.ts";
 import { type ExtensionSource, inlineExtension } from "./source.ts";
 import { announcePrompts } from "./ui/announced-ui.ts";
 import { createHeadlessUI } from "./ui/headless-ui.ts";
 
 const NO_OUTCOME = Promise.resolve(undefined);
+const NOBODY = inlineExtension("withSession", () => {});
 
 /**
  * The extensions of one session: `load` them, `bind` the session, `attach` a frontend, then raise `session_start`.
  * A reload or a new session takes a new host.
  */
-export class ExtensionHost {
+export class ExtensionHost extends Bindings {
   readonly registry = new Registry();
   readonly renderers = new Renderers(this.registry);
-  readonly background: BackgroundWork;
-  readonly shared: SharedValues;
-  readonly isChild: boolean;
-  readonly #bindings: Bindings;
-  readonly #set: ExtensionSet;
+  private readonly set = new ExtensionSet(this, this.registry);
   /** Owns the contexts that belong to no extension of this host. */
-  readonly #guest: Extension;
+  private readonly guest = new Extension(NOBODY, this);
 
   constructor(options: HostOptions) {
-    this.#bindings = new Bindings(options);
-    this.background = this.#bindings.background;
-    this.shared = this.#bindings.shared;
-    this.isChild = options.child !== undefined;
-    this.#set = new ExtensionSet(this.#bindings, this.registry);
-    this.#guest = new Extension(
-      inlineExtension("withSession", () => {}),
-      this.#bindings,
-    );
+    super(options);
     this.registry.changes.subscribe((change) => {
       if (change === "mcpServers") void this.emit({ type: "mcp_servers_change", servers: this.registry.mcpServers });
     });
@@ -61,36 +48,30 @@ export class ExtensionHost {
 
   /** From the last `load`. An error is an extension that was left out. */
   get diagnostics(): readonly Diagnostic[] {
-    return this.#set.diagnostics;
+    return this.set.diagnostics;
   }
 
   /** Strongest first. It may be called again with a longer list, once the project is trusted. */
   load(sources: readonly ExtensionSource[]): Promise<void> {
-    return this.#set.load(sources);
+    return this.set.load(sources);
   }
 
   /** What `sources` declare, strongest first; by default, what the active extensions do. No factory is run. */
   async contributions(sources = this.extensions.map(({ source }) => source)): Promise<Contributions[]> {
     const found: Contributions[] = [];
-    for (const source of sources) found.push((await this.#set.import(source, sources)).module?.contributes ?? {});
+    for (const source of sources) found.push((await this.set.import(source, sources)).module?.contributes ?? {});
     return found;
   }
 
-  /** Moves extensions that were loaded ahead of their session over to its models and settings. `load` must follow. */
-  adopt(options: HostOptions): this {
-    this.#bindings.options = options;
-    return this;
-  }
-
   bind(session: ExtensionSession): void {
-    this.#bindings.session = session;
+    this.session = session;
   }
 
   attach(frontend: Frontend): void {
     const { ui, mode } = frontend;
-    this.#bindings.frontend = frontend;
-    this.#bindings.ui = ui ? announcePrompts(ui, (event) => void this.emit(event)) : createHeadlessUI();
-    if (mode === "tui") setTerminalHost(this.#bindings);
+    this.frontend = frontend;
+    this.ui = ui ? announcePrompts(ui, (event) => void this.emit(event)) : createHeadlessUI();
+    if (mode === "tui") setTerminalHost(this);
   }
 
   /** Ask first where building the event would cost something. */
@@ -109,49 +90,39 @@ export class ExtensionHost {
 
   /** Raises a boundary and stores the entries that its handlers propose. True asks for one more request. */
   async emitBoundary<Type extends BoundaryType>(facts: BoundaryEvent<Type>): Promise<boolean> {
-    const { session } = this.#bindings;
     const listeners = this.registry.listeners<Type>(facts.type);
-    return session !== undefined && listeners.length > 0 && runBoundaryHandlers(facts, listeners, session);
+    return this.session !== undefined && listeners.length > 0 && runBoundaryHandlers(facts, listeners, this.session);
   }
 
   /** Everything that may follow a slash. */
   get commands(): Command[] {
-    const { frontend, session, options } = this.#bindings;
-    const { resources, settings } = options;
+    const { frontend, session, registry } = this;
+    const { resources, settings } = this.options;
     return mergeCommands({
-      installed: this.registry.commands({ bundled: false }),
-      builtin: [
-        ...(frontend.commands ?? []),
-        ...(session?.commands ?? []),
-        ...this.registry.commands({ bundled: true }),
-      ],
+      installed: registry.commands({ bundled: false }),
+      builtin: [...(frontend.commands ?? []), ...(session?.commands ?? []), ...registry.commands({ bundled: true })],
       prompts: resources.current.prompts,
       skills: settings.values.enableSkillCommands ? resources.current.skills : [],
     });
   }
 
-  /** Shows a command's result. */
-  print(text: string): void {
-    this.#bindings.print(text);
-  }
-
   /** What `withSession` is given, once this host's session has started. */
   createReplacedContext(): ReplacedSessionContext {
-    return replacedContextOf(this.#guest);
+    return replacedContextOf(this.guest);
   }
 
   /** Reports an error that reached the top of the process, or the screen. False if no extension is to blame. */
   reportStrayError(error: unknown, during = "background work"): boolean {
-    const culprit = blame(error, [...this.#set.all.values()]);
-    if (culprit) this.#bindings.report({ extensionPath: culprit, event: during, error: messageOf(error) });
+    const culprit = blame(error, [...this.set.all.values()]);
+    if (culprit) this.report({ extensionPath: culprit, event: during, error: messageOf(error) });
     return culprit !== undefined;
   }
 
   /** Call it after `session_shutdown`. With `forgetFiles`, the next host reads the extensions from disk again. */
   dispose({ forgetFiles = false } = {}): void {
-    this.#bindings.isDisposed = true;
-    for (const extension of [this.#guest, ...this.#set.all.values()]) {
-      this.#set.retire(extension);
+    this.isDisposed = true;
+    for (const extension of [this.guest, ...this.set.all.values()]) {
+      this.set.retire(extension);
       if (forgetFiles && extension.source.kind === "file") forgetModules(extension.path);
     }
     this.registry.active = [];

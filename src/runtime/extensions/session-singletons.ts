@@ -5,10 +5,6 @@ export class SharedValues {
   readonly #values = new Map<SharedKind<unknown>, unknown>();
 
   get<Value>(kind: SharedKind<Value>, create: () => Value): Value {
-    const known = this.#values.get(kind);
-    if (known instanceof kind) return known;
-    const created = create();
-    this.#values.set(kind, created);
-    return created;
+    return this.#values.getOrInsertComputed(kind, () => create()) as Value;
   }
 }

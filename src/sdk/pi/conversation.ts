@@ -44,14 +44,8 @@ export function buildSessionContext(...tree: Tree): SessionContext {
 function branchOf(entries: readonly SessionEntry[], leafId?: string | null): SessionEntry[] {
   const unvisited = new Map<string | null | undefined, SessionEntry>(entries.map((entry) => [entry.id, entry]));
   const branch: SessionEntry[] = [];
-  for (
-    let entry = unvisited.get(leafId === undefined ? entries.at(-1)?.id : leafId);
-    entry;
-    entry = unvisited.get(entry.parentId)
-  ) {
-    unvisited.delete(entry.id);
-    branch.push(entry);
-  }
+  let entry = unvisited.get(leafId === undefined ? entries.at(-1)?.id : leafId);
+  for (; entry && unvisited.delete(entry.id); entry = unvisited.get(entry.parentId)) branch.push(entry);
   return branch.reverse();
 }
 

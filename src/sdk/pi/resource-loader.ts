@@ -29,15 +29,10 @@ type Extensions = {
 };
 
 /** What a resource loader is in pi. Extensions write their own, to give a child session a prompt and nothing else. */
-export interface PiResourceLoader {
-  getExtensions(): Extensions;
-  getSkills(): Skills;
-  getPrompts(): Prompts;
-  getAgentsFiles(): { agentsFiles: ContextFile[] };
-  getSystemPrompt(): string | undefined;
-  getAppendSystemPrompt(): string[];
-  reload(): Promise<void>;
-}
+export type PiResourceLoader = Pick<
+  DefaultResourceLoader,
+  Extract<keyof DefaultResourceLoader, `get${string}` | "reload">
+>;
 
 interface LoaderOptions extends ResourceLoaderOptions {
   extensionsOverride?: Override<Extensions>;
@@ -48,7 +43,7 @@ interface LoaderOptions extends ResourceLoaderOptions {
   appendSystemPromptOverride?: Override<string[]>;
 }
 
-export class DefaultResourceLoader extends OwnLoader implements PiResourceLoader {
+export class DefaultResourceLoader extends OwnLoader {
   /** Holds what the extensions have registered. Once a session has taken it, it is the session's. */
   #host: ExtensionHost | undefined;
   #session: (() => ExtensionHost | undefined) | undefined;

@@ -78,14 +78,10 @@ export function getSettingsListTheme(): SettingsListTheme {
 
 /** A rule as wide as its container. */
 export class DynamicBorder {
-  readonly #paint: Paint;
-
-  constructor(color: Paint = paint("border")) {
-    this.#paint = color;
-  }
+  constructor(private readonly color: Paint = paint("border")) {}
 
   render(width: number): string[] {
-    return [this.#paint("─".repeat(Math.max(width, 0)))];
+    return [this.color("─".repeat(Math.max(width, 0)))];
   }
 
   invalidate(): void {}

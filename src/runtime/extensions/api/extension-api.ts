@@ -20,13 +20,7 @@ import type { ExtensionCommandContext, ExtensionContext } from "./context.ts";
 import type { RegisteredMcpServer } from "./events/session.ts";
 import type { EventHandler, EventType } from "./events.ts";
 import type { CustomMessageDraft, SendMessageOptions, SendUserMessageOptions, UserContent } from "./messages.ts";
-import type {
-  EntryRenderer,
-  MarkdownSurface,
-  MarkdownTransformer,
-  MessageRenderer,
-  ToolRendererResolver,
-} from "./renderers.ts";
+import type * as renderers from "./renderers.ts";
 import type { ParameterSchema, ToolDefinition, ToolInfo, ToolNamespace } from "./tools.ts";
 
 /** An extension's default export. It runs once for each session, so keep a session's state inside it. */
@@ -102,13 +96,13 @@ export interface Registrations {
   getFlag(name: string): FlagValue | undefined;
   /** Gives a key of settings.json a schema. Returns a function that reads the checked value in force. */
   registerSettings<Value>(key: string, schema: ZodType<Value>, options?: SectionOptions): () => Value;
-  registerMessageRenderer<Details = unknown>(customType: string, renderer: MessageRenderer<Details>): void;
-  registerEntryRenderer<Data = unknown>(customType: string, renderer: EntryRenderer<Data>): void;
-  registerToolRenderer(resolver: ToolRendererResolver): void;
+  registerMessageRenderer<Details = unknown>(customType: string, renderer: renderers.MessageRenderer<Details>): void;
+  registerEntryRenderer<Data = unknown>(customType: string, renderer: renderers.EntryRenderer<Data>): void;
+  registerToolRenderer(resolver: renderers.ToolRendererResolver): void;
   /** An extension has one. By default it is given the user's messages, and the model's answers and thinking. */
   registerMarkdownTransformer(
-    transform: MarkdownTransformer,
-    options?: { messageTypes?: readonly MarkdownSurface[] },
+    transform: renderers.MarkdownTransformer,
+    options?: { messageTypes?: readonly renderers.MarkdownSurface[] },
   ): void;
   registerProvider(name: string, config: ProviderRegistration): void;
   unregisterProvider(name: string): void;

@@ -1,7 +1,7 @@
 import type { Static, TSchema } from "typebox";
 import type * as z from "zod";
-import type { ConstrainedSampling, JsonSchema } from "../../../providers/messages.ts";
-import type { ToolFacts, ToolInput, ToolKind, ToolResult } from "../../../tools/tool.ts";
+import type { JsonSchema } from "../../../providers/messages.ts";
+import type { Tool, ToolFacts, ToolInput, ToolKind, ToolResult } from "../../../tools/tool.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { ExtensionContext } from "./context.ts";
 import type { ToolRenderers } from "./renderers.ts";
@@ -60,16 +60,10 @@ export interface ToolTraits {
 export interface ToolDefinition<Schema extends ParameterSchema = JsonSchema, Details = unknown>
   extends ToolTraits,
     ToolFacts<ParametersOf<Schema>>,
-    ToolRenderers<ParametersOf<Schema>, Details> {
-  name: string;
+    ToolRenderers<ParametersOf<Schema>, Details>,
+    Pick<Tool, "name" | "description" | "constrainedSampling" | "promptGuidelines" | "executionMode"> {
   label?: string;
-  description: string;
   parameters: Schema;
-  constrainedSampling?: ConstrainedSampling | false;
-  /** Rules for the system prompt while the tool is active. */
-  promptGuidelines?: readonly string[];
-  /** `parallel` calls run together, as reads do. One `sequential` call makes its whole batch run in order. */
-  executionMode?: "parallel" | "sequential";
   /** For a tool that passes its input on as JSON: an integer above 2^53 is a `JSON.rawJSON` value, not a rounded number. */
   exactIntegers?: boolean;
   /** Reshapes the model's arguments before they are checked. */
@@ -93,11 +87,7 @@ export function defineTool<Schema extends ParameterSchema, Details = unknown>(
   return tool;
 }
 
-export interface ToolInfo extends ToolTraits {
-  name: string;
-  description: string;
-  parameters: JsonSchema;
-  promptGuidelines?: readonly string[];
+export interface ToolInfo extends ToolTraits, Pick<Tool, "name" | "description" | "parameters" | "promptGuidelines"> {
   sourceInfo: SourceInfo;
   kind: ToolKind;
   readOnly: boolean;

@@ -1,9 +1,11 @@
 // The end of a turn and the end of a run, where handlers may add entries and ask for one more request.
 
+import { messageOf } from "../../../platform/errors.ts";
+import type { EntryDraft } from "../../session/entries.ts";
 import type { BoundaryDraft, BoundaryProposal } from "../api/events/run.ts";
 import type { ExtensionEvent } from "../api/events.ts";
 import type { ExtensionSession } from "../extension-session.ts";
-import { checkDrafts, entryOf, previewDrafts } from "./drafts.ts";
+import { entriesOf, previewDrafts } from "./drafts.ts";
 import type { Listener } from "./listener.ts";
 
 export type BoundaryType = "turn_end" | "agent_before_settle";
@@ -32,12 +34,14 @@ export async function runBoundaryHandlers<Type extends BoundaryType>(
     else listener.report("entries must be a list.");
   }
 
-  const fault = checkDrafts(session.sessionManager, entries);
-  if (fault) {
-    author?.report(`${fault} No entry was stored.`);
+  let checked: EntryDraft[];
+  try {
+    checked = entriesOf(entries, session);
+  } catch (error) {
+    author?.report(`${messageOf(error)} No entry was stored.`);
     return false;
   }
-  for (const draft of entries) session.append(entryOf(draft, session));
+  for (const entry of checked) session.append(entry);
 
   if (!asker || facts.outcome !== "completed") return false;
   if (previewDrafts(session, []).canContinue) return true;

@@ -6,13 +6,12 @@ import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import * as z from "zod";
 import { PRIVATE_DIRECTORY_MODE } from "../../../platform/atomic-write.ts";
+import { tryOr } from "../../../platform/errors.ts";
 import { readJsonFile } from "../../../platform/json-file.ts";
 import { canonicalPath } from "../../../platform/paths.ts";
 import { VERSION } from "../../../platform/product.ts";
-import { bundle, META_GLOBAL } from "./bundle.ts";
+import { bundle, type IsProvided, META_GLOBAL } from "./bundle.ts";
 import { bundlesOf } from "./user-modules.ts";
-
-type IsProvided = (specifier: string) => boolean;
 
 const manifestSchema = z.object({ inputs: z.array(z.string()), stamp: z.string(), isBundled: z.boolean() });
 type Manifest = z.infer<typeof manifestSchema>;
@@ -29,7 +28,7 @@ export async function importBundled(
   const folder = join(cacheDir, Bun.hash(entry).toString(36));
   try {
     if (!bundlesOf.has(entry)) {
-      const cached = await Promise.try(() => readJsonFile(join(folder, MANIFEST), manifestSchema)).catch(() => {});
+      const cached = tryOr(() => readJsonFile(join(folder, MANIFEST), manifestSchema));
       const isCurrent = cached && cached.stamp === stampOf(cached.inputs);
       if (!(isCurrent ? cached : await rebuild(entry, folder, isProvided)).isBundled) return undefined;
       Object.assign(globalThis, { [META_GLOBAL]: (path: string) => importMetaOf(path, isProvided) });

@@ -2,13 +2,16 @@
 
 import { readFileSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
-import type { BunPlugin } from "bun";
+import type { PluginBuilder } from "bun";
 import { tryOr } from "../../../platform/errors.ts";
 import { readTextFile } from "../../../platform/text-file.ts";
 import { libraryOf } from "./user-modules.ts";
 
 /** The global that gives a bundled module its `import.meta`. */
 export const META_GLOBAL = "__atomicImportMeta";
+
+/** Whether the binary serves a module of this name. */
+export type IsProvided = (specifier: string) => boolean;
 
 const USES_LOCATION = /import\.meta|require\.resolve|\bimport\((?!\s*["'])/;
 const COMPUTED_IMPORT = /(?<![\w$.])import\((?!\s*["'])/g;
@@ -20,14 +23,28 @@ const LIVE_NODE_ENV = { "process.env.NODE_ENV": "process.env.NODE_ENV" };
  * Writes `outfile`, and returns the files that went into it. A library that cannot be bundled, such as a native one,
  * is loaded from where it is. If the extension's own files cannot be, the result is undefined.
  */
-export async function bundle(
-  entry: string,
-  outfile: string,
-  isProvided: (specifier: string) => boolean,
-): Promise<string[] | undefined> {
+export async function bundle(entry: string, outfile: string, isProvided: IsProvided): Promise<string[] | undefined> {
+  const own = libraryOf(entry);
   const keptOut = new Set<string | undefined>([undefined]);
+  const inputs: string[] = [];
+  const setup = (build: PluginBuilder): void => {
+    build.onResolve({ filter: /^[^./#]/ }, ({ path: specifier, importer, kind }) => {
+      const path = isProvided(specifier) ? undefined : tryOr(() => Bun.resolveSync(specifier, dirname(importer)));
+      if (path === undefined) return { path: specifier, external: true };
+      const library = libraryOf(path);
+      const stays = library !== own && (kind === "dynamic-import" || keptOut.has(library) || isShared(library));
+      return stays ? { path, external: true } : undefined;
+    });
+    build.onLoad({ filter: /./ }, ({ path }) => {
+      inputs.push(path);
+      if (extname(path) === ".json") return undefined;
+      if (!/\.[cm]?[jt]s$/.test(path)) throw new Error("Only scripts are bundled");
+      const source = readFileSync(path, "utf8");
+      return USES_LOCATION.test(source) ? { contents: relocate(source, path), loader: "js" } : undefined;
+    });
+  };
   for (;;) {
-    const inputs: string[] = [];
+    inputs.length = 0;
     const { success, logs } = await Bun.build({
       entrypoints: [entry],
       outdir: dirname(outfile),
@@ -40,50 +57,18 @@ export async function bundle(
       define: LIVE_NODE_ENV,
       allowUnresolved: [],
       throw: false,
-      plugins: [externals(libraryOf(entry), keptOut, isProvided), relocation(inputs)],
+      plugins: [{ name: "extension", setup }],
     });
     if (success) return inputs;
     const failed = logs.filter(({ level }) => level === "error").map(({ position }) => libraryOf(position?.file ?? ""));
-    if (failed.includes(libraryOf(entry)) || failed.every((library) => keptOut.has(library))) return undefined;
+    if (failed.includes(own) || failed.every((library) => keptOut.has(library))) return undefined;
     for (const library of failed) keptOut.add(library);
   }
 }
 
-function externals(
-  own: string | undefined,
-  keptOut: ReadonlySet<string | undefined>,
-  isProvided: (specifier: string) => boolean,
-): BunPlugin {
-  // Extensions may share state through a library that is written for them.
-  const isShared = (library = ""): boolean =>
-    /pi-coding-agent|atomic-agent/.test(readTextFile(join(library, "package.json")) ?? "");
-  return {
-    name: "externals",
-    setup(build) {
-      build.onResolve({ filter: /^[^./#]/ }, ({ path: specifier, importer, kind }) => {
-        const path = isProvided(specifier) ? undefined : tryOr(() => Bun.resolveSync(specifier, dirname(importer)));
-        if (path === undefined) return { path: specifier, external: true };
-        const library = libraryOf(path);
-        const stays = library !== own && (kind === "dynamic-import" || keptOut.has(library) || isShared(library));
-        return stays ? { path, external: true } : undefined;
-      });
-    },
-  };
-}
-
-function relocation(inputs: string[]): BunPlugin {
-  return {
-    name: "relocation",
-    setup(build) {
-      build.onLoad({ filter: /./ }, ({ path }) => {
-        inputs.push(path);
-        if (extname(path) === ".json") return undefined;
-        if (!/\.[cm]?[jt]s$/.test(path)) throw new Error("Only scripts are bundled");
-        const source = readFileSync(path, "utf8");
-        return USES_LOCATION.test(source) ? { contents: relocate(source, path), loader: "js" } : undefined;
-      });
-    },
-  };
+/** Extensions may share state through a library that is written for them. */
+function isShared(library = ""): boolean {
+  return /pi-coding-agent|atomic-agent/.test(readTextFile(join(library, "package.json")) ?? "");
 }
 
 function relocate(source: string, path: string): string {

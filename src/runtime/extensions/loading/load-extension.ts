@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { settleWithin } from "../../../platform/concurrency.ts";
 import { envSetting } from "../../../platform/environment.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { describeIssues } from "../../../platform/json-file.ts";
@@ -61,15 +62,9 @@ function isFunction<Type>(value: unknown): value is Type {
 
 export async function withinLimit<Result>(work: Result): Promise<Awaited<Result>> {
   const seconds = Number(envSetting("EXTENSION_LOAD_TIMEOUT")) || DEFAULT_LOAD_LIMIT_SECONDS;
-  const { promise: overdue, reject } = Promise.withResolvers<never>();
+  const outcome = Promise.resolve(work);
+  await settleWithin([outcome], seconds * 1_000);
+  if (Bun.peek.status(outcome) !== "pending") return outcome;
   const remedy = "Start long work in session_start, or raise ATOMIC_EXTENSION_LOAD_TIMEOUT.";
-  const timer = setTimeout(
-    () => reject(new UserError(`It did not finish within ${seconds} s. ${remedy}`)),
-    seconds * 1_000,
-  );
-  try {
-    return await Promise.race([work, overdue]);
-  } finally {
-    clearTimeout(timer);
-  }
+  throw new UserError(`It did not finish within ${seconds} s. ${remedy}`);
 }

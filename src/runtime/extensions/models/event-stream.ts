@@ -3,49 +3,44 @@ import type { AssistantMessageEvent } from "../../../providers/stream.ts";
 
 /** A stream as pi's extensions make and read it: pushed into at one end, iterated or awaited at the other. */
 export class EventStream<Event, Result = Event> implements AsyncIterable<Event> {
-  readonly #final = Promise.withResolvers<Result>();
-  readonly #waiting: Event[] = [];
-  readonly #isLast: ((event: Event) => boolean) | undefined;
-  readonly #resultOf: ((event: Event) => Result | undefined) | undefined;
-  #wake: (() => void) | undefined;
-  #ended = false;
+  private readonly final = Promise.withResolvers<Result>();
+  private readonly waiting: Event[] = [];
+  private arrival = Promise.withResolvers<void>();
+  private ended = false;
 
-  constructor(isLast?: (event: Event) => boolean, resultOf?: (event: Event) => Result | undefined) {
-    this.#isLast = isLast;
-    this.#resultOf = resultOf;
-  }
+  constructor(
+    private readonly isLast?: (event: Event) => boolean,
+    private readonly resultOf?: (event: Event) => Result | undefined,
+  ) {}
 
   push(event: Event): void {
-    if (this.#ended) return;
-    this.#waiting.push(event);
-    if (this.#isLast?.(event)) this.end(this.#resultOf?.(event));
-    else this.#wake?.();
+    if (this.ended) return;
+    this.waiting.push(event);
+    if (this.isLast?.(event)) this.end(this.resultOf?.(event));
+    else this.arrival.resolve();
   }
 
   end(result?: Result): void {
-    this.#ended = true;
-    if (result !== undefined) this.#final.resolve(result);
-    this.#wake?.();
+    this.ended = true;
+    if (result !== undefined) this.final.resolve(result);
+    this.arrival.resolve();
   }
 
   /** Ends when `work` does. Its failure is `result`'s. */
   endWith(work: Promise<Result | undefined>): this {
-    void work.catch((error: unknown) => void this.#final.reject(error)).then((result) => this.end(result));
+    void work.catch((error: unknown) => void this.final.reject(error)).then((result) => this.end(result));
     return this;
   }
 
   result(): Promise<Result> {
-    return this.#final.promise;
+    return this.final.promise;
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Event> {
-    while (this.#waiting.length > 0 || !this.#ended) {
-      if (this.#waiting.length === 0) {
-        await new Promise<void>((resolve) => {
-          this.#wake = resolve;
-        });
-      }
-      yield* this.#waiting.splice(0);
+    while (this.waiting.length > 0 || !this.ended) {
+      await this.arrival.promise;
+      this.arrival = Promise.withResolvers();
+      yield* this.waiting.splice(0);
     }
   }
 }

@@ -30,13 +30,13 @@ export class ModelRegistry {
     this.#secrets = secrets;
   }
 
-  find(provider: string, id: string): Model | undefined {
-    return this.runtime.find(provider, id);
-  }
-
-  getAll(): Model[] {
-    return this.runtime.getAll();
-  }
+  find = (provider: string, id: string): Model | undefined => this.runtime.find(provider, id);
+  getAll = (): Model[] => this.runtime.getAll();
+  /** Those that there are credentials for. */
+  getAvailable = (): Model[] => this.runtime.getAvailable();
+  hasConfiguredAuth = (model: Model): boolean => this.runtime.hasConfiguredAuth(model);
+  /** Reads models.json and auth.json again. */
+  refresh = async (): Promise<void> => this.runtime.reload();
 
   // pi also has models for images and for classifying. All of ours are for chat.
   findOfType = (type: string, provider: string, id: string): Model | undefined =>
@@ -46,15 +46,6 @@ export class ModelRegistry {
     type === "chat" ? this.getAll().filter((model) => model.provider === (provider ?? model.provider)) : [];
   getAvailableOfType = async (type: string, provider?: string): Promise<Model[]> =>
     this.getModelsOfType(type, provider).filter((model) => this.hasConfiguredAuth(model));
-
-  /** Those that there are credentials for. */
-  getAvailable(): Model[] {
-    return this.runtime.getAvailable();
-  }
-
-  hasConfiguredAuth(model: Model): boolean {
-    return this.runtime.hasConfiguredAuth(model);
-  }
 
   isUsingOAuth(model: Model): boolean {
     return this.runtime.credentials.status(this.runtime.catalog.entryOf(model))?.authType === "oauth";
@@ -122,11 +113,6 @@ export class ModelRegistry {
 
   /** pi's other kind of provider, which we do not take. */
   getRegisteredNativeProvider(): undefined {}
-
-  /** Reads models.json and auth.json again. */
-  async refresh(): Promise<void> {
-    this.runtime.reload();
-  }
 
   async getApiKeyAndHeaders(model: Model): Promise<RequestAuth> {
     try {

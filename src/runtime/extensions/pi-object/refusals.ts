@@ -7,10 +7,5 @@ export function refusals(names: string): Record<string, () => never> {
     function refuse(): never {
       throw new UserError(`${name} is part of pi that atomic does not have. See atomic://docs/pi-compatibility.md.`);
     };
-  return Object.fromEntries(
-    names
-      .trim()
-      .split(/\s+/)
-      .map((name) => [name, refusal(name)]),
-  );
+  return Object.fromEntries(names.matchAll(/\w+/g).map(([name]) => [name, refusal(name)]));
 }

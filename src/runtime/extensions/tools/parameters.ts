@@ -1,4 +1,3 @@
-import type { TLocalizedValidationError } from "typebox/error";
 import type * as z from "zod";
 import { tryOr, UserError } from "../../../platform/errors.ts";
 import { isJsonObject } from "../../../platform/json-file.ts";
@@ -43,8 +42,10 @@ function isZod(schema: ParameterSchema): schema is z.ZodType {
 }
 
 function validate(toolName: string, schema: JsonSchema, raw: unknown): unknown {
+  const { Errors } = require("typebox/schema") as typeof import("typebox/schema");
   const input = coerce(raw, schema, { root: schema });
-  const errors = errorsIn(input, schema);
+  // A schema that the validator cannot use, such as one with another language's regex, leaves the check to the tool.
+  const errors = tryOr(() => Errors(schema, input)[1], []);
   if (errors.length === 0) return input;
   const problems = errors.slice(0, MOST_PROBLEMS_SHOWN).map((error) => {
     const field = error.instancePath.slice(1).replaceAll("/", ".");
@@ -52,10 +53,4 @@ function validate(toolName: string, schema: JsonSchema, raw: unknown): unknown {
     return `${field && `${field}: `}${error.message}${allowed}`;
   });
   throw new ArgumentError(toolName, problems.join("; "));
-}
-
-/** A schema that the validator cannot use, such as one with another language's regex, leaves the check to the tool. */
-function errorsIn(input: unknown, schema: JsonSchema): TLocalizedValidationError[] {
-  const { Errors } = require("typebox/schema") as typeof import("typebox/schema");
-  return tryOr(() => Errors(schema, input)[1], []);
 }

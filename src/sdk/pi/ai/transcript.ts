@@ -42,12 +42,8 @@ export function validateToolCall(tools: readonly Validated[], call: ToolCall): T
 
 export const validateToolArguments = (tool: Validated, call: ToolCall): ToolInput => validateToolCall([tool], call);
 
-export function toToolDeclaration({
-  name,
-  description,
-  parameters,
-  constrainedSampling,
-}: ToolDeclaration): ToolDeclaration {
+export function toToolDeclaration(tool: ToolDeclaration): ToolDeclaration {
+  const { name, description, parameters, constrainedSampling } = tool;
   return JSON.parse(JSON.stringify({ name, description, parameters, constrainedSampling }));
 }
 
