@@ -73,9 +73,8 @@ async function commandChanges(
       return { ...change, doubt: AFTER_CRASH };
     }
     const marks = marksOf(after);
-    if (!isBack || !predates(after, startedAt) || (before && marksOf(before).some((mark) => marks.includes(mark)))) {
-      return change;
-    }
+    const wasHere = before && marksOf(before).some((mark) => marks.includes(mark));
+    if (!isBack || wasHere || !predates(after, startedAt)) return change;
     const returnsTo = marks.map((mark) => sources.get(mark)).find(Boolean);
     return returnsTo ? { ...change, returnsTo } : { ...change, doubt: ARRIVED };
   };

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type SessionEntry, UserError } from "atomic-agent/plugin";
-import { changesOf } from "./attribution.ts";
+import { type AttributedChange, changesOf } from "./attribution.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { uncommittedFiles } from "./git.ts";
 import { type Change, LEFT_OUT, sameState } from "./snapshots/file-state.ts";
@@ -11,44 +11,38 @@ import { lastPrompt, spansOn } from "./timeline.ts";
 
 export type Scope = "prompt" | "session" | "uncommitted";
 
-export interface ChangeSet {
-  /** One for each file, sorted by path. The store has the contents of both sides. */
-  changes: Change[];
-  /** Why each of the other changed files is not among them. */
-  omitted: Map<string, string>;
+export interface ChangedFile {
+  path: string;
+  /** The store has the contents of both sides. */
+  change?: Change;
+  /** Why some or all of what happened to it is not shown. */
+  omitted?: string | undefined;
 }
 
-export async function changeSet(
+/** Sorted by path, but those with nothing to show come last. */
+export async function changedFiles(
   checkpoints: Checkpoints,
   scope: Scope,
-  branch: readonly SessionEntry[],
-): Promise<ChangeSet> {
-  const omitted = new Map<string, string>();
-  const net = new Map<string, Change>();
-  if (scope === "uncommitted") for (const change of await uncommitted(checkpoints)) net.set(change.path, change);
-  else {
-    for (const span of spansOn(scope === "prompt" ? lastPrompt(branch) : branch)) {
-      for (const { path, before, after, byWriter, doubt } of await changesOf(checkpoints, {
-        span,
-        direction: "forward",
-      })) {
-        const earlier = net.get(path) ?? { path, before, after: before, byWriter };
-        const isOwn = byWriter && earlier.byWriter && sameState(earlier.after, before);
-        if (doubt) omitted.set(path, doubt);
-        else net.set(path, { ...earlier, after, byWriter: isOwn });
-      }
-    }
-  }
-  const changes: Change[] = [];
-  for (const change of net.values()) {
-    if (sameState(change.before, change.after)) continue;
-    if (change.before?.kind === "left-out" || change.after?.kind === "left-out") omitted.set(change.path, LEFT_OUT);
-    else changes.push(change);
-  }
-  return { changes: changes.sort((a, b) => (a.path < b.path ? -1 : 1)), omitted };
+  branch: SessionEntry[],
+): Promise<ChangedFile[]> {
+  const spans = spansOn(scope === "prompt" ? lastPrompt(branch) : branch);
+  const ofSpan = (span: string): Promise<AttributedChange[]> => changesOf(checkpoints, { span, direction: "forward" });
+  const all = scope === "uncommitted" ? await uncommitted(checkpoints) : (await Array.fromAsync(spans, ofSpan)).flat();
+  const files = [...Map.groupBy(all, ({ path }) => path)].flatMap(([path, history]): ChangedFile[] => {
+    const omitted = history.findLast(({ doubt }) => doubt)?.doubt;
+    const certain = history.filter(({ doubt }) => !doubt);
+    const [before, after] = [certain[0]?.before, certain.at(-1)?.after];
+    if (sameState(before, after)) return omitted ? [{ path, omitted }] : [];
+    if (before?.kind === "left-out" || after?.kind === "left-out") return [{ path, omitted: LEFT_OUT }];
+    const byWriter = history.every(
+      (each, at) => each.byWriter && sameState(history[at - 1]?.after ?? before, each.before),
+    );
+    return [{ path, change: { path, before, after, byWriter }, omitted }];
+  });
+  return files.sort((a, b) => Number(!a.change) - Number(!b.change) || (a.path < b.path ? -1 : 1));
 }
 
-async function uncommitted(checkpoints: Checkpoints): Promise<Change[]> {
+async function uncommitted(checkpoints: Checkpoints): Promise<AttributedChange[]> {
   const { store, tree } = checkpoints;
   if (!existsSync(join(tree.root, ".git"))) {
     throw new UserError(`${tree.root} is not in a git work tree. /diff session shows what the agent changed.`);

@@ -26,9 +26,9 @@ export class Checkpoints {
   readonly agentDir: string;
   readonly tree: WorkTree;
   readonly store: CheckpointStore;
-  readonly #scanner: Scanner;
-  readonly #closing = new AbortController();
-  #queue: Promise<unknown> = Promise.resolve();
+  private readonly scanner: Scanner;
+  private readonly closing = new AbortController();
+  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(place: CheckpointPlace) {
     const folder = join(place.agentDir, "checkpoints");
@@ -36,7 +36,7 @@ export class Checkpoints {
     this.agentDir = place.agentDir;
     this.tree = new WorkTree(place.root, ownFiles(place));
     this.store = openStore(join(folder, storeName(place.root)), place);
-    this.#scanner = new Scanner(this.tree, this.store);
+    this.scanner = new Scanner(this.tree, this.store);
     try {
       this.store.prune({ since: expiry, count: KEPT_SPANS, bytes: KEPT_BYTES });
     } catch (error) {
@@ -47,8 +47,8 @@ export class Checkpoints {
   }
 
   snapshot(alsoPaths: readonly string[] = []): Promise<number> {
-    const taken = this.#queue.then(() => this.#scanner.take(alsoPaths, this.#closing.signal));
-    this.#queue = Promise.allSettled([taken]);
+    const taken = this.queue.then(() => this.scanner.take(alsoPaths, this.closing.signal));
+    this.queue = Promise.allSettled([taken]);
     return taken;
   }
 
@@ -61,7 +61,7 @@ export class Checkpoints {
 
   /** The work tree, and the repositories that snapshots have found in it. */
   get repositories(): string[] {
-    return [this.tree.root, ...this.#scanner.nested.values().map((folder) => this.tree.absolute(folder))];
+    return [this.tree.root, ...this.scanner.nested.values().map((folder) => this.tree.absolute(folder))];
   }
 
   /** What a report must add, where it cannot be complete. */
@@ -80,8 +80,8 @@ export class Checkpoints {
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
-    await this.#queue;
+    this.closing.abort();
+    await this.queue;
     this.store[Symbol.dispose]();
   }
 }

@@ -196,15 +196,9 @@ function report({ checkpoints }: AnyHost, { changes, kept }: RestorePlan, span: 
 
 /** Asks before it writes to another branch or over the user's own changes, and refuses if there is nobody to ask. */
 async function approve(ctx: ExtensionContext, { conflicts, switched }: RestorePlan): Promise<boolean> {
-  const problems = switched.map(
-    ({ repository, from, to }) =>
-      `${repository} was on ${from} and is now on ${to}. The files of ${from} would be written over it.`,
-  );
-  if (conflicts.length > 0) {
-    problems.push(`Changes made since the agent finished overlap with the restore in:\n${listPaths(conflicts)}`);
-  }
-  if (problems.length === 0) return true;
-  const problem = problems.join("\n");
+  const overlap = `Changes made since the agent finished overlap with the restore in:\n${listPaths(conflicts)}`;
+  const problem = switched.concat(conflicts.length > 0 ? overlap : []).join("\n");
+  if (!problem) return true;
   if (!ctx.hasUI) {
     throw new UserError(
       `${problem}\nNothing was changed. Run the command in the terminal interface to go ahead anyway.`,

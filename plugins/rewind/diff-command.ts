@@ -1,6 +1,6 @@
 import { plural } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
-import { changeSet, type Scope } from "./change-sets.ts";
+import { changedFiles, type Scope } from "./change-sets.ts";
 import type { Host } from "./commands.ts";
 import { diffLines, listChanges, listReasons } from "./report.ts";
 
@@ -24,22 +24,19 @@ export async function showDiff(host: Host, args: string): Promise<void> {
   if (!scope) throw new UserError("Use /diff for the last prompt, /diff session, or /diff uncommitted.");
   if (ctx.mode === "tui") return (await import("./review/screen.tsx")).showReview(host, scope);
 
-  const { changes, omitted } = await changeSet(checkpoints, scope, ctx.sessionManager.getBranch());
-  const count = new Set([...changes.map(({ path }) => path), ...omitted.keys()]).size;
-  if (count === 0) return ctx.ui.notify([`${SUBJECTS[scope]} changed no files.`, checkpoints.caveat].join(" ").trim());
+  const files = await changedFiles(checkpoints, scope, ctx.sessionManager.getBranch());
+  if (files.length === 0) return ctx.ui.notify(`${SUBJECTS[scope]} changed no files. ${checkpoints.caveat}`.trim());
 
+  const changes = files.flatMap(({ change }) => change ?? []);
+  const omitted = new Map(files.flatMap(({ path, omitted }) => (omitted ? [[path, omitted]] : [])));
   const summary = [
-    `${SUBJECTS[scope]} changed ${plural(count, "file")}:`,
+    `${SUBJECTS[scope]} changed ${plural(files.length, "file")}:`,
     listChanges(checkpoints.store, changes),
     omitted.size > 0 && `Not shown:\n${listReasons(omitted)}`,
     checkpoints.caveat,
   ];
-  const diff = [
-    ...changes
-      .values()
-      .flatMap((change) => ["", ...diffLines(checkpoints.store, change)])
-      .take(MAX_DIFF_LINES),
-  ];
+  const lines = changes.values().flatMap((change) => ["", ...diffLines(checkpoints.store, change)]);
+  const diff = lines.take(MAX_DIFF_LINES).toArray();
   if (diff.length === MAX_DIFF_LINES) diff.push("", `The diff is cut here, at ${MAX_DIFF_LINES} lines.`);
   ctx.ui.notify([...summary.filter(Boolean), ...diff].join("\n"));
 }

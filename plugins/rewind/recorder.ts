@@ -28,7 +28,7 @@ export class Recorder {
       if (worker === this.pi) this.ctx = ctx;
       const typesIntoJob = toolName === "job" && input.action === "input";
       if (readOnly || kind === "delegate" || (kind === "control" && !typesIntoJob) || !this.holds(worker.cwd)) return;
-      const call = callOf(toolCallId);
+      const call = Object.assign(callOf(toolCallId), { toolName });
       const files = paths.map((path) => canonicalPath(resolvePath(path, worker.cwd)));
       if (kind === "edit" && files.length > 0) return this.record(ctx, (it) => it.watch(call, files));
       // Asked each time, since the user may run `git init` at any moment.

@@ -11,6 +11,7 @@ const HEARTBEAT_MS = 250;
 
 /** What is remembered of a tool call until it ends. */
 export interface Call {
+  toolName?: string;
   /** The files that it names, as they were last known to be. */
   watched: Map<string, State>;
   /** Writes that are in the ledger, in case of a crash, but are not known to have been made. */
@@ -59,11 +60,14 @@ export class Recording {
 
   async beginWrite(call: Call, files: readonly FileChange[]): Promise<void> {
     const { store, tree } = this.checkpoints;
+    // Another tool may have taken the content from anywhere, and a patch that deletes one file may have moved it.
+    const isAuthor = call.toolName === "edit" || call.toolName === "write";
+    const mayMove = files.some(({ after }) => !after);
     const changes = files.map(({ path, before, after }) => ({
       path: tree.pathOf(path),
       before: store.stateOf(before),
       after: store.stateOf(after, before),
-      byWriter: true,
+      byWriter: isAuthor && !(mayMove && !before),
     }));
     store.ledger.removeWrites(call.unconfirmed);
     call.unconfirmed = await this.add(changes);
@@ -111,10 +115,9 @@ export class Recording {
     for (const [file, version] of named) {
       const path = tree.pathOf(file);
       const isUnscanned = isIgnored(path) && !this.written.has(path);
-      if (statusOf(file)) {
-        if (version && isUnscanned && store.holds(version)) yield [path, store.stateOf(version)];
-      } else if (version) yield [path, store.stateOf(version)];
-      else if (isUnscanned || isAbsolute(path)) yield [path, { kind: "left-out", mode: 0, hash: "" }];
+      const isGone = !statusOf(file);
+      if (version && (isGone || (isUnscanned && store.holds(version)))) yield [path, store.stateOf(version)];
+      else if (isGone && (isUnscanned || isAbsolute(path))) yield [path, { kind: "left-out", mode: 0, hash: "" }];
     }
   }
 

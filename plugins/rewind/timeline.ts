@@ -1,6 +1,6 @@
 // Which spans lie between two points of a session. The session holds only their ids; the store holds the rest.
 
-import { isJsonObject } from "atomic-agent/internal";
+import { objectOf } from "atomic-agent/internal";
 import { type SessionEntry, textOf } from "atomic-agent/plugin";
 
 /** Appended once a prompt is about to change files. */
@@ -40,9 +40,7 @@ export function lastPrompt(branch: Branch): Branch {
 }
 
 export function stepsBack(branch: Branch): Step[] {
-  return spansOn(branch)
-    .reverse()
-    .map((span) => ({ span, direction: "back" }));
+  return spansOn(branch.toReversed()).map((span) => ({ span, direction: "back" }));
 }
 
 export function promptText(entry: SessionEntry): string {
@@ -72,9 +70,6 @@ export function stepsBetween(from: Branch, to: Branch, branchTo: (id: string) =>
 }
 
 function stringField(entry: SessionEntry, customType: string, field: string): string | undefined {
-  const value =
-    entry.type === "custom" && entry.customType === customType && isJsonObject(entry.data)
-      ? entry.data[field]
-      : undefined;
+  const value = entry.type === "custom" && entry.customType === customType && objectOf(entry.data)[field];
   return typeof value === "string" ? value : undefined;
 }

@@ -16,7 +16,7 @@ import {
 import { dirname, join } from "node:path";
 import * as fc from "fast-check";
 import { changesOf } from "../../plugins/rewind/attribution.ts";
-import { changeSet } from "../../plugins/rewind/change-sets.ts";
+import { changedFiles } from "../../plugins/rewind/change-sets.ts";
 import { Checkpoints } from "../../plugins/rewind/checkpoints.ts";
 import { revert } from "../../plugins/rewind/commands.ts";
 import { Recording } from "../../plugins/rewind/recording.ts";
@@ -191,7 +191,7 @@ test("one hunk of a change set can be reverted, and the revert reversed", async 
   git(p.root, "add", "-A");
   git(p.root, "commit", "-qm", "start");
   p.write("a", "one\n2\n3\n4\nfive\n");
-  const [change] = (await changeSet(p.checkpoints, "uncommitted", [])).changes;
+  const [{ change }] = await changedFiles(p.checkpoints, "uncommitted", []);
   const withoutHunk = { ...change.after, hash: p.checkpoints.store.putBlob(Buffer.from("1\n2\n3\n4\nfive\n")) };
   p.write("a", "one\n2\nlater\n4\nfive\n");
 

@@ -243,6 +243,25 @@ describe.concurrent("what edit and write changed", () => {
     expect(w.text("large.txt") === large).toBe(true);
   });
 
+  test("is saved too if a patch only moved it there, or another tool wrote it", async () => {
+    using w = new Repository({ "a.txt": "mine\n" });
+    w.config(
+      "extensions/fetch.ts",
+      `export default (pi) => pi.registerTool({ name: "fetch_in", label: "", description: "", parameters: { type: "object" },
+         execute: async (_id, _input, _signal, _update, ctx) => {
+           await ctx.changeFiles([{ path: "../c.txt", after: { bytes: Buffer.from("theirs") } }]);
+           return { content: [] };
+         } });`,
+    );
+    await w.prompt(call("edit", { input: "*** Update File: a.txt\n*** Move to: b.txt" }), call("fetch_in", {}));
+    const [moved] = savedIn((await w.command("/undo b.txt")).stdout);
+    const [other] = savedIn((await w.command("/undo")).stdout);
+    expect([w.text(`${moved}/b.txt`), w.text(`${other}/outside-project/${w.root}/c.txt`)]).toEqual([
+      "mine\n",
+      "theirs",
+    ]);
+  });
+
   test("comes back with its hard links", async () => {
     using w = new Repository({ "a.txt": "one\n" });
     linkSync(join(w.project, "a.txt"), join(w.root, "twin.txt"));

@@ -23,8 +23,8 @@ export interface RestorePlan {
   conflicts: string[];
   /** Why each file is not restored, or only in part. */
   kept: Map<string, string>;
-  /** The repositories that are no longer on the branch where the changes were made. */
-  switched: { repository: string; from: string; to: string }[];
+  /** A warning for each repository that is no longer on the branch where the changes were made. */
+  switched: string[];
   /** When the work began. A folder that is older was not made by it. */
   since: number;
 }
@@ -170,17 +170,19 @@ async function merge(store: CheckpointStore, current: State, base: State, wanted
 }
 
 async function switchedBranches(
-  { store, tree }: Checkpoints,
+  checkpoints: Checkpoints,
   steps: readonly Step[],
-  changes: readonly Change[],
-): Promise<RestorePlan["switched"]> {
-  const switched: RestorePlan["switched"] = [];
+  changes: Change[],
+): Promise<string[]> {
+  const { store, tree } = checkpoints;
+  const switched: string[] = [];
   const recorded = steps.flatMap(({ span }) => store.ledger.branchesOf(span));
   for (const [repository, branches] of Map.groupBy(recorded, (branch) => branch.repository)) {
     if (!changes.some(({ path }) => isInside(repository, tree.absolute(path)))) continue;
     const to = await branchOf(repository);
     const from = branches.find(({ name }) => name !== to)?.name;
-    if (from && to) switched.push({ repository, from, to });
+    if (!from || !to) continue;
+    switched.push(`${repository} was on ${from} and is now on ${to}. The files of ${from} would be written over it.`);
   }
   return switched;
 }

@@ -1,17 +1,10 @@
 // What the review screen shows and does: one scope's files, the user's comments, and reverts.
 
 import type { HunkRow } from "atomic-agent/internal";
-import { changeSet, type Scope } from "../change-sets.ts";
+import { type ChangedFile, changedFiles, type Scope } from "../change-sets.ts";
 import { type Host, redo, revert } from "../commands.ts";
 import { type TextDiff, textDiffOf } from "../report.ts";
 import type { Change } from "../snapshots/file-state.ts";
-
-export interface ReviewFile {
-  path: string;
-  change?: Change;
-  /** Why some or all of what happened to it is not shown. */
-  omitted?: string;
-}
 
 const MAX_QUOTED_LENGTH = 500;
 /** A subagent's report can start a run while the screen is open. */
@@ -19,7 +12,7 @@ const BUSY = "The agent is working. Try again when it has finished.";
 
 export class Review {
   scope: Scope = "prompt";
-  files: ReviewFile[] = [];
+  files: ChangedFile[] = [];
   /** How many reverts `undo` can reverse. */
   reverts = 0;
   /** By the place that each is about, as the model will read it. */
@@ -32,19 +25,16 @@ export class Review {
     const { checkpoints, ctx } = this.host;
     this.scope = scope;
     this.files = [];
-    const { changes, omitted } = await changeSet(checkpoints, scope, ctx.sessionManager.getBranch());
-    const byPath = new Map(changes.map((change) => [change.path, change]));
-    const paths = new Set([...byPath.keys(), ...omitted.keys()]);
-    this.files = [...paths].map((path) => ({ path, change: byPath.get(path), omitted: omitted.get(path) }));
+    this.files = await changedFiles(checkpoints, scope, ctx.sessionManager.getBranch());
   }
 
   /** A file is compared when it first comes into sight. */
-  diffOf({ change }: ReviewFile): TextDiff | undefined {
+  diffOf({ change }: ChangedFile): TextDiff | undefined {
     return change && this.diffs.getOrInsertComputed(change, () => textDiffOf(this.host.checkpoints.store, change));
   }
 
   /** Reverts one hunk, or else the whole file. Returns what to tell the user. */
-  async revert(file: ReviewFile, hunk?: readonly HunkRow[]): Promise<string> {
+  async revert(file: ChangedFile, hunk?: readonly HunkRow[]): Promise<string> {
     const { checkpoints, ctx } = this.host;
     if (!ctx.isIdle()) return BUSY;
     const [diff, first] = [this.diffOf(file), hunk?.find(({ sign }) => sign !== " ")];

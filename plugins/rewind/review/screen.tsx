@@ -20,11 +20,11 @@ import {
 } from "atomic-agent/ui";
 import { Box, useWindowSize } from "ink";
 import { type ReactNode, useMemo, useState } from "react";
-import type { Scope } from "../change-sets.ts";
+import type { ChangedFile, Scope } from "../change-sets.ts";
 import type { Host } from "../commands.ts";
 import { remarkOn } from "../report.ts";
 import { layOutDiff, type ScreenRow } from "./layout.ts";
-import { placeOf, Review, type ReviewFile } from "./review.ts";
+import { placeOf, Review } from "./review.ts";
 
 const TITLES: Record<Scope, string> = { prompt: "Last prompt", session: "Session", uncommitted: "Uncommitted" };
 const SCOPES = Object.keys(TITLES) as Scope[];
@@ -186,7 +186,7 @@ function ReviewScreen(props: { host: Host; review: Review; done(send: boolean): 
 }
 
 /** A long path loses its start, since the name says most. */
-function fileRow(review: Review, file: ReviewFile, selected: boolean, width: number, theme: Theme): string {
+function fileRow(review: Review, file: ChangedFile, selected: boolean, width: number, theme: Theme): string {
   const { added, removed } = review.diffOf(file) ?? {};
   const counts = [
     added && theme.fg("toolDiffAdded", `+${added}`),

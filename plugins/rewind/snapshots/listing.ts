@@ -1,6 +1,6 @@
 // Saves asking git for the list of files again. The list can change only if a folder, an ignore file or the index does.
 
-import { type Dirent, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { tryOr } from "atomic-agent/internal";
 import { ignoredAmong, listingInputs } from "../git.ts";
 import { isSettled, JUST_CHANGED, statusOf } from "./file-state.ts";
@@ -20,12 +20,8 @@ export interface Listing {
 /** A listing, and what it leaves out. A folder stands for all that is in it. */
 export type Survey = Listing & { ignored: string[] };
 
-export function isCurrent(
-  tree: WorkTree,
-  { files, folders, ...listing }: Listing,
-  alsoPaths: readonly string[],
-): boolean {
-  return Bun.deepEquals(listing.alsoPaths, alsoPaths) && areCurrent(tree, files) && areCurrent(tree, folders);
+export function isCurrent(tree: WorkTree, listing: Listing, alsoPaths: readonly string[]): boolean {
+  return Bun.deepEquals(listing.alsoPaths, alsoPaths) && areCurrent(tree, listing.files.concat(listing.folders));
 }
 
 /** Describes a list that git began to make at `listedAt`. Only folders that changed since `previous` are read. */
@@ -42,17 +38,19 @@ export async function survey(tree: WorkTree, listed: string[], listedAt: number,
   const knownIgnored = Map.groupBy(known?.ignored ?? [], parentOf);
   const inUse = withFolders(listed);
 
-  const [folders, ignored]: [Times, string[][]] = [[], []];
+  const folders: Times = [];
+  const ignored: string[][] = [];
+  const subfoldersOf = ([folder, time]: Times[number]): string[] => {
+    folders.push([folder, time]);
+    const isSame = time !== JUST_CHANGED && knownTimes.get(folder) === time;
+    const [inner = [], others = []] = isSame
+      ? [knownFolders.get(folder), knownIgnored.get(folder)]
+      : read(tree, folder);
+    ignored.push(others.filter((path) => !inUse.has(path)));
+    return inner;
+  };
   for (let level = [""]; level.length > 0; ) {
-    const found = level.map(stamp).flatMap(([folder, time]) => {
-      folders.push([folder, time]);
-      const isSame = time !== JUST_CHANGED && knownTimes.get(folder) === time;
-      const entries = isSame
-        ? { folders: knownFolders.get(folder), others: knownIgnored.get(folder) }
-        : read(tree, folder);
-      ignored.push(entries.others?.filter((path) => !inUse.has(path)) ?? []);
-      return entries.folders ?? [];
-    });
+    const found = level.map(stamp).flatMap(subfoldersOf);
     const unknown = found.filter((folder) => !inUse.has(folder) && !knownTimes.has(folder));
     const skipped = new Set(await ignoredAmong(tree.root, unknown));
     ignored.push([...skipped]);
@@ -70,15 +68,13 @@ function timeOf(tree: WorkTree, path: string): number {
 }
 
 /** Git passes over a folder that cannot be read, and so do we. A name that is not UTF-8 could not be found again. */
-function read(tree: WorkTree, folder: string): { folders?: string[] | undefined; others?: string[] | undefined } {
-  const pathOf = ({ name }: Dirent): string => (folder === "" ? name : `${folder}/${name}`);
-  const entries = tryOr(() => readdirSync(tree.absolute(folder), { withFileTypes: true }), []);
-  const { folders, others } = Object.groupBy(
-    entries.filter(({ name }) => name !== ".git" && !name.includes("\ufffd")),
-    (entry) => (entry.isDirectory() ? "folders" : "others"),
-  );
-  return {
-    folders: folders?.map(pathOf).filter((path) => !tree.isOurs(`${path}/`)),
-    others: others?.map(pathOf).filter((path) => !tree.isOurs(path)),
-  };
+function read(tree: WorkTree, folder: string): [folders: string[], others: string[]] {
+  const [folders, others]: [string[], string[]] = [[], []];
+  for (const entry of tryOr(() => readdirSync(tree.absolute(folder), { withFileTypes: true }), [])) {
+    const path = folder === "" ? entry.name : `${folder}/${entry.name}`;
+    if (entry.name === ".git" || path.includes("\ufffd") || tree.isOurs(entry.isDirectory() ? `${path}/` : path))
+      continue;
+    (entry.isDirectory() ? folders : others).push(path);
+  }
+  return [folders, others];
 }

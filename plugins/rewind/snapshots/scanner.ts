@@ -28,14 +28,6 @@ export class Scanner {
 
   /** Resolves with the snapshot's number. `alsoPaths` are included even if they are ignored. One at a time. */
   async take(alsoPaths: readonly string[], signal: AbortSignal): Promise<number> {
-    for (;;) {
-      const id = await this.attempt(alsoPaths, signal);
-      if (id !== undefined) return id;
-    }
-  }
-
-  /** Undefined if another process took a snapshot in the meantime. */
-  private async attempt(alsoPaths: readonly string[], signal: AbortSignal): Promise<number | undefined> {
     const { tree, store } = this;
     const { head, listing } = store;
     // Takes in the snapshots of other processes.
@@ -47,20 +39,22 @@ export class Scanner {
       isListed ? undefined : listPaths(tree.root),
       this.findStale(isListed, signal),
     ]);
-    const paths = new Set([...(listed ?? stale), ...alsoPaths]);
     // Most snapshots find nothing to do, and are spared every further pass over the files.
-    const known = paths.size === 0 && !listed ? [] : this.known.map(({ path }) => path);
+    const known = listed || stale.size + alsoPaths.length > 0 ? this.known.map(({ path }) => path) : [];
     const fresh = new Set(known.filter((path) => !stale.has(path)));
-    const updated = await this.read(await this.findUnknown(paths, fresh, signal), signal);
-    const outdated = listed ? new Set(known.filter((path) => stale.has(path) || !paths.has(path))) : stale;
+    const { unknown, inNested } = await this.findUnknown([...(listed ?? stale), ...alsoPaths], fresh, signal);
+    const updated = await this.read(unknown, signal);
 
-    const previous = listed && listing && { ...listing, ignored: store.ignoredAt(head) };
-    const all = listed && this.nested.size > 0 ? [...paths.difference(new Set(alsoPaths)), ...listed] : listed;
-    const surveyed = all && (await survey(tree, all, listedAt, previous));
+    const all = listed?.concat(inNested);
+    const covered = all && new Set(all.concat(alsoPaths));
+    const outdated = covered ? new Set(known.filter((path) => stale.has(path) || !covered.has(path))) : stale;
+    const surveyed =
+      all && (await survey(tree, all, listedAt, listing && { ...listing, ignored: store.ignoredAt(head) }));
     // A repository inside this one has an index and rules of its own, so it is listed every time.
     if (surveyed && this.nested.size === 0) surveyed.alsoPaths = alsoPaths;
     const id = store.addSnapshot(head, outdated, updated, surveyed);
-    if (id === undefined) return undefined;
+    // Another process has taken a snapshot in the meantime.
+    if (id === undefined) return this.take(alsoPaths, signal);
     this.head = id;
     if (outdated.size > 0) this.known = this.known.filter(({ path }) => !outdated.has(path));
     for (const { path, size, changedMs } of updated) this.known.push({ path, size, changedMs });
@@ -81,31 +75,34 @@ export class Scanner {
     return stale;
   }
 
-  /** Those of the paths that are not fresh. The files of any repository among them are added to `paths`. */
+  /** Those of the paths that are not fresh. Any repository among them is listed, and its files count too. */
   private async findUnknown(
-    paths: Set<string>,
+    paths: string[],
     fresh: ReadonlySet<string>,
     signal: AbortSignal,
-  ): Promise<[string, Stats][]> {
-    const isReal = this.tree.realFolders();
+  ): Promise<{ unknown: [string, Stats][]; inNested: string[] }> {
+    const { tree } = this;
+    const isReal = tree.realFolders();
     const unknown = new Map<string, Stats>();
-    for (let batch = [...paths]; batch.length > 0; ) {
-      if (paths.size > MAX_FILES) throw tooLarge(`more than ${MAX_FILES} files`);
+    const batches = [paths];
+    let count = 0;
+    for (const batch of batches) {
+      count += batch.length;
+      if (count > MAX_FILES) throw tooLarge(`more than ${MAX_FILES} files`);
       const repositories = new Set<string>();
       await inSlices(batch, signal, (listed) => {
         if (fresh.has(listed)) return;
         const path = listed.replace(/\/$/, "");
-        const status = this.tree.isOurs(path) ? undefined : this.tree.statusOf(path, isReal);
-        if (status?.isDirectory() && existsSync(this.tree.absolute(`${path}/.git`))) repositories.add(path);
+        const status = tree.isOurs(path) ? undefined : tree.statusOf(path, isReal);
+        if (status?.isDirectory() && existsSync(tree.absolute(`${path}/.git`))) repositories.add(path);
         else if (status) unknown.set(path, status);
       });
-      for (const folder of repositories) this.nested.add(folder);
-      batch = (
-        await Array.fromAsync(repositories, (folder) => listPaths(this.tree.absolute(folder), `${folder}/`))
-      ).flat();
-      for (const path of batch) paths.add(path);
+      for (const folder of repositories) {
+        this.nested.add(folder);
+        batches.push(await listPaths(tree.absolute(folder), `${folder}/`));
+      }
     }
-    return [...unknown];
+    return { unknown: [...unknown], inNested: batches.slice(1).flat() };
   }
 
   private async read(files: [string, Stats][], signal: AbortSignal): Promise<Version[]> {

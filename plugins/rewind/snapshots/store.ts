@@ -40,7 +40,7 @@ const NEW_FILE_MODE = 0o666;
 
 export class CheckpointStore implements Disposable {
   readonly ledger: Ledger;
-  readonly #database: Database;
+  private readonly database: Database;
 
   /** Without a path it is kept in memory. */
   constructor(path: string | undefined) {
@@ -48,50 +48,50 @@ export class CheckpointStore implements Disposable {
       mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
       writeFileSync(path, "", { flag: "a", mode: PRIVATE_FILE_MODE });
     }
-    this.#database = new Database(path ?? ":memory:");
-    this.ledger = new Ledger(this.#database);
+    this.database = new Database(path ?? ":memory:");
+    this.ledger = new Ledger(this.database);
     try {
-      this.#database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL`);
-      migrate(this.#database);
+      this.database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL`);
+      migrate(this.database);
     } catch (error) {
-      this.#database.close();
+      this.database.close();
       throw this.explain(error);
     }
   }
 
   [Symbol.dispose](): void {
-    this.#database.close();
+    this.database.close();
   }
 
   get isInMemory(): boolean {
-    return this.#database.filename === ":memory:";
+    return this.database.filename === ":memory:";
   }
 
   /** The newest snapshot; 0 if there is none. */
   get head(): number {
-    return this.#number("SELECT max(id) FROM snapshots");
+    return this.number("SELECT max(id) FROM snapshots");
   }
 
   /** SQLite's own errors name neither the file nor a remedy. Any other error is returned as it is. */
   explain(error: unknown): unknown {
     if (!(error instanceof SQLiteError)) return error;
-    if (/^SQLITE_(CORRUPT|NOTADB)/.test(error.code ?? "")) return this.#damaged(error.message);
+    if (/^SQLITE_(CORRUPT|NOTADB)/.test(error.code ?? "")) return this.damaged(error.message);
     return new UserError(
-      `${this.#database.filename} cannot be used (${error.message}). Check that it is writable and its disk has room, then try again.`,
+      `${this.database.filename} cannot be used (${error.message}). Check that it is writable and its disk has room, then try again.`,
     );
   }
 
   /** Runs `work` as one write. */
   transact<Result>(work: () => Result): Result {
-    return this.#database.transaction(work).immediate();
+    return this.database.transaction(work).immediate();
   }
 
   /** Stores the bytes and returns their hash. */
   putBlob(bytes: Uint8Array): string {
     const hash = hashOf(bytes);
-    const known = this.#database.query("UPDATE blobs SET usedAt = ? WHERE hash = ?").run(Date.now(), hash).changes > 0;
+    const known = this.database.query("UPDATE blobs SET usedAt = ? WHERE hash = ?").run(Date.now(), hash).changes > 0;
     if (!known) {
-      this.#database
+      this.database
         .query("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)")
         .run(hash, Date.now(), Bun.zstdCompressSync(bytes, { level: 1 }));
     }
@@ -99,15 +99,15 @@ export class CheckpointStore implements Disposable {
   }
 
   holds({ bytes }: FileVersion): boolean {
-    return this.#database.query("SELECT 1 FROM blobs WHERE hash = ?").get(hashOf(bytes)) !== null;
+    return this.database.query("SELECT 1 FROM blobs WHERE hash = ?").get(hashOf(bytes)) !== null;
   }
 
   getBlob(hash: string): Buffer {
-    const row = this.#database.query<{ data: Uint8Array }, [string]>("SELECT data FROM blobs WHERE hash = ?").get(hash);
-    if (!row) throw this.#damaged("a file is missing");
+    const row = this.database.query<{ data: Uint8Array }, [string]>("SELECT data FROM blobs WHERE hash = ?").get(hash);
+    if (!row) throw this.damaged("a file is missing");
     const bytes = tryOr(() => Bun.zstdDecompressSync(row.data));
     // SQLite checks its own structure, but not what a row holds.
-    if (!bytes || hashOf(bytes) !== hash) throw this.#damaged("a file's contents have changed");
+    if (!bytes || hashOf(bytes) !== hash) throw this.damaged("a file's contents have changed");
     return bytes;
   }
 
@@ -135,24 +135,24 @@ export class CheckpointStore implements Disposable {
   }
 
   get listing(): Listing | undefined {
-    const json = this.#database.query<{ json: string | null }, []>("SELECT json FROM listing").get()?.json;
+    const json = this.database.query<{ json: string | null }, []>("SELECT json FROM listing").get()?.json;
     return json ? JSON.parse(json) : undefined;
   }
 
   hasChangedSince(snapshot: number): boolean {
     const sql = `SELECT ?1 < (SELECT min(id) FROM snapshots)
       OR EXISTS (SELECT 1 FROM versions WHERE since > ?1) OR EXISTS (SELECT 1 FROM versions WHERE until > ?1)`;
-    return this.#number(sql, snapshot) === 1;
+    return this.number(sql, snapshot) === 1;
   }
 
   newestStamps(): Stamp[] {
-    return this.#database.query<Stamp, []>("SELECT path, size, changedMs FROM versions WHERE until IS NULL").all();
+    return this.database.query<Stamp, []>("SELECT path, size, changedMs FROM versions WHERE until IS NULL").all();
   }
 
   /** The files and folders that a snapshot left out, because git ignored them. */
   ignoredAt(snapshot: number): string[] {
     const sql = "SELECT ignored FROM snapshots WHERE id = ?";
-    const hash = this.#database.query<{ ignored: string | null }, [number]>(sql).get(snapshot)?.ignored;
+    const hash = this.database.query<{ ignored: string | null }, [number]>(sql).get(snapshot)?.ignored;
     return hash ? JSON.parse(this.getBlob(hash).toString()) : [];
   }
 
@@ -164,7 +164,7 @@ export class CheckpointStore implements Disposable {
 
   /** Records a snapshot as what differs from the head; undefined if `head` is no longer the head. */
   addSnapshot(head: number, outdated: Iterable<string>, updated: Version[], survey?: Survey): number | undefined {
-    const database = this.#database;
+    const database = this.database;
     return this.transact(() => {
       if (this.head !== head) return undefined;
       const { ignored, ...listing } = survey ?? {};
@@ -187,7 +187,7 @@ export class CheckpointStore implements Disposable {
   changesBetween(earlier: number, later: number): Change<Version>[] {
     const byPath = (condition: string): Map<string, Version> => {
       const sql = `SELECT * FROM versions WHERE ${condition}`;
-      const rows = this.#database.query<Version, [number, number]>(sql).all(earlier, later);
+      const rows = this.database.query<Version, [number, number]>(sql).all(earlier, later);
       return new Map(rows.map((row) => [row.path, row]));
     };
     const ended = byPath("+since <= ?1 AND until > ?1 AND until <= ?2");
@@ -198,36 +198,36 @@ export class CheckpointStore implements Disposable {
   }
 
   timeOf(snapshot: number): number {
-    return this.#number("SELECT takenAt FROM snapshots WHERE id = ?", snapshot);
+    return this.number("SELECT takenAt FROM snapshots WHERE id = ?", snapshot);
   }
 
   /** The first snapshot that is later than both another and a time. */
   snapshotAfter(snapshot: number, time: number): number | undefined {
-    return this.#number("SELECT min(id) FROM snapshots WHERE id > ? AND takenAt > ?", snapshot, time) || undefined;
+    return this.number("SELECT min(id) FROM snapshots WHERE id > ? AND takenAt > ?", snapshot, time) || undefined;
   }
 
   /** Forgets the oldest spans until the rest are within every limit. */
   prune({ since, count, bytes }: Retention): void {
-    this.#forget(since, count);
-    for (let kept = count >> 1; kept >= MIN_KEPT_SPANS && this.#historyExceeds(bytes); kept >>= 1) {
-      this.#forget(since, kept);
+    this.forget(since, count);
+    for (let kept = count >> 1; kept >= MIN_KEPT_SPANS && this.historyExceeds(bytes); kept >>= 1) {
+      this.forget(since, kept);
     }
   }
 
-  #historyExceeds(bytes: number): boolean {
-    if (this.#number("PRAGMA page_count") * this.#number("PRAGMA page_size") <= bytes) return false;
+  private historyExceeds(bytes: number): boolean {
+    if (this.number("PRAGMA page_count") * this.number("PRAGMA page_size") <= bytes) return false;
     const inHead = "SELECT hash FROM versions WHERE until IS NULL";
-    return this.#number(`SELECT sum(length(data)) FROM blobs WHERE hash NOT IN (${inHead})`) > bytes;
+    return this.number(`SELECT sum(length(data)) FROM blobs WHERE hash NOT IN (${inHead})`) > bytes;
   }
 
-  #forget(time: number, count: number): void {
+  private forget(time: number, count: number): void {
     const sql = "SELECT max(rowid) FROM spans WHERE startedAt < ? OR rowid <= (SELECT max(rowid) FROM spans) - ?";
-    const last = this.#number(sql, time, count);
-    if (last === 0 && this.#number("SELECT min(id) < max(id) AND min(takenAt) < ? FROM snapshots", time) === 0) return;
+    const last = this.number(sql, time, count);
+    if (last === 0 && this.number("SELECT min(id) < max(id) AND min(takenAt) < ? FROM snapshots", time) === 0) return;
     // Another process may be in the middle of a snapshot, with blobs stored that nothing refers to yet.
-    const settled = this.#number("SELECT min(startedAt) FROM spans WHERE rowid > ?", last) || time;
+    const settled = this.number("SELECT min(startedAt) FROM spans WHERE rowid > ?", last) || time;
     this.transact(() =>
-      this.#database.run(`
+      this.database.run(`
         DELETE FROM spans WHERE rowid <= ${last};
         DELETE FROM commands WHERE span NOT IN (SELECT id FROM spans);
         DELETE FROM writes WHERE span NOT IN (SELECT id FROM spans);
@@ -241,14 +241,14 @@ export class CheckpointStore implements Disposable {
     );
   }
 
-  #damaged(cause: string): UserError {
+  private damaged(cause: string): UserError {
     return new UserError(
-      `${this.#database.filename} is damaged (${cause}). Delete it and restart atomic; only this project's checkpoints are lost.`,
+      `${this.database.filename} is damaged (${cause}). Delete it and restart atomic; only this project's checkpoints are lost.`,
     );
   }
 
-  #number(sql: string, ...values: number[]): number {
-    return Number(this.#database.query(sql).values(...values)[0]?.[0] ?? 0);
+  private number(sql: string, ...values: number[]): number {
+    return Number(this.database.query(sql).values(...values)[0]?.[0] ?? 0);
   }
 }
 

@@ -4,7 +4,7 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, UserError } from "../../platform/errors.ts";
-import { ancestorsOf } from "../../platform/paths.ts";
+import { ancestorsOf, isDirectory } from "../../platform/paths.ts";
 import { hasSameContent, type NamedChange, readFileVersion } from "./file-change.ts";
 import { fileError, mutationConflict } from "./file-errors.ts";
 import { exists } from "./file-path.ts";
@@ -40,11 +40,8 @@ export function commitChanges(changes: readonly NamedChange[], journalDir: strin
 function stepOf(change: NamedChange): Step {
   const folder = dirname(change.path);
   const spare = join(folder, `.atomic-${crypto.randomUUID().slice(0, 8)}.tmp`);
-  return { ...change, spare, newFolders: change.before ? [] : ancestorsOf(folder).filter(isNoFolder) };
-}
-
-function isNoFolder(path: string): boolean {
-  return !exists(join(path, "/"));
+  const newFolders = change.before ? [] : ancestorsOf(folder).filter((path) => !isDirectory(path));
+  return { ...change, spare, newFolders };
 }
 
 function assertUnchanged({ name, path, before }: NamedChange): void {

@@ -28,12 +28,8 @@ function spelledAsOnDisk(path: string): string {
   if (!/[ '"\P{ASCII}]/u.test(path) || exists(path) || dirname(path) === path) return path;
   const folder = spelledAsOnDisk(dirname(path));
   const name = basename(path);
-  try {
-    const twins = readdirSync(folder).filter((entry) => foldLookalikes(entry) === foldLookalikes(name));
-    return join(folder, twins.length === 1 ? (twins[0] ?? name) : name);
-  } catch {
-    return join(folder, name);
-  }
+  const twins = tryOr(() => readdirSync(folder), []).filter((entry) => foldLookalikes(entry) === foldLookalikes(name));
+  return join(folder, twins.length === 1 ? (twins[0] ?? name) : name);
 }
 
 /** Users mention a file as `@src/a.ts`, but `@types/a.ts` may be a new file in a folder of that name. */

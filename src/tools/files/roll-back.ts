@@ -2,7 +2,7 @@
 // and run again.
 
 import { readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { isDirectory } from "../../platform/paths.ts";
 import { type FileVersion, hasSameContent, isRewrite, readFileVersion } from "./file-change.ts";
 import { exists } from "./file-path.ts";
 import { overwrite, type Step } from "./staged-write.ts";
@@ -22,9 +22,7 @@ export function rollBack(step: Step): boolean {
   if (now && !hasSameContent(now, after) && !(after && isOnTheWay(now, NO_BYTES, after.bytes))) return false;
   if (now) rmSync(path);
   if (before) renameSync(spare, path);
-  for (const folder of newFolders) {
-    if (exists(join(folder, "/")) && readdirSync(folder).length === 0) rmdirSync(folder);
-  }
+  for (const folder of newFolders) if (isDirectory(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
   return true;
 }
 

@@ -41,16 +41,3 @@ export function parseHunkHeader(line: string, fail: (problem: string) => never):
 export function isHunkHeader(line: string): boolean {
   return RANGE.test(line.trim()) || INSERTION.test(line.trim());
 }
-
-const NEAR_MISSES = [
-  /^(replace|delete|insert)(:|\s*\d|\s+(lines?|block|before|after|at|head|tail|top|end|start)\b)/i,
-  /^[a-z]+\s+(lines?\s+)?\d+\s*(\.\.+|-|…)\s*\d+\s*(:.*)?$/i,
-  /^[a-z]+\s+([a-z]+\s+)?(before|after|block)\s+\d+\s*:?$/i,
-  /^(re?pl|del|ins)[a-z]*\s+([a-z]+\s+){0,2}(\d+|head|tail)\s*:?$/i,
-];
-
-/** A line that did not parse but was probably meant as a header must not end up in the file as text. */
-export function adviceOnNearMiss(line: string): string | undefined {
-  if (!NEAR_MISSES.some((shape) => shape.test(line.trim()))) return undefined;
-  return "This is not a hunk header. Use `replace N..M:`, `delete N..M`, `insert before|after N:`, `insert head|tail:` or `block N` for a range, with new lines on their own rows. If this is file text, put + before it.";
-}

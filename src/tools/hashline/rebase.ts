@@ -2,7 +2,7 @@
 
 import { hasExtension } from "../syntax/grammars.ts";
 import { keptRuns, type Splice } from "../text/splice.ts";
-import { type Block, blocksOf } from "./nesting.ts";
+import { blocksOf } from "./nesting.ts";
 
 /** How many lines on each side of a target are checked for signs of a copy or a move. */
 const NEARBY_LINES = 6;
@@ -99,7 +99,8 @@ function gainedLookalike(old: readonly string[], drift: readonly Splice[], { fro
 function headerChecker(versions: Versions): (target: Target) => boolean {
   const { name, old, live } = versions;
   const [before = [], now = []] = [old, live].map((lines) => blocksOf(name, lines));
-  const repeated = new Set([before, now].flatMap(repeatedPaths));
+  const alike = [before, now].flatMap((blocks) => [...Map.groupBy(new Set(blocks), (block) => block?.path)]);
+  const repeated = new Set(alike.flatMap(([path, twins]) => (twins.length > 1 ? path : [])));
   const hasDocuments = hasExtension(name, "yaml yml") && [old, live].some((lines) => lines.lastIndexOf("---") > 0);
   return ({ from, to, shift }) => {
     if (before[from]?.path !== now[from + shift]?.path) return false;
@@ -111,11 +112,6 @@ function headerChecker(versions: Versions): (target: Target) => boolean {
     const document = { from: old.lastIndexOf("---", from) + 1, to: end < 0 ? old.length : end, shift };
     return !hasDocuments || isIntact(versions, document);
   };
-}
-
-function repeatedPaths(blocks: readonly (Block | undefined)[]): bigint[] {
-  const byPath = Map.groupBy(new Set(blocks.filter((block) => block !== undefined)), ({ path }) => path);
-  return [...byPath].flatMap(([path, twins]) => (twins.length > 1 ? [path] : []));
 }
 
 /**

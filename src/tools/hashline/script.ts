@@ -4,7 +4,7 @@ import { UserError } from "../../platform/errors.ts";
 import { refusal } from "../files/file-errors.ts";
 import { parseHeader } from "./header.ts";
 import { type BodyLine, readBody } from "./hunk-body.ts";
-import { adviceOnNearMiss, type HunkHeader, parseHunkHeader } from "./hunk-header.ts";
+import { type HunkHeader, parseHunkHeader } from "./hunk-header.ts";
 import { parseSubstitution, type Substitution } from "./substitution.ts";
 
 export interface Hunk extends HunkHeader {
@@ -36,9 +36,12 @@ const ENVELOPE = /^\*\*\* (Begin|End) Patch(?: \*\*\*)?$/i;
 const APPEND = /^append to (.+):$/i;
 const ABORT = /^\*\*\* Abort$/i;
 const HEADER_ADVICE = "Start each file with its [path#TAG] line, copied from read or search output.";
+const HUNK_ADVICE =
+  "This is not a hunk header. Use `replace N..M:`, `delete N..M`, `insert before|after N:`, `insert head|tail:` or `block N` for a range, with new lines on their own rows. If this is file text, put + before it.";
+const ROW_ADVICE = "A row needs a hunk above it, such as `replace 3..3:`.";
 
-/** Lines of other patch formats, and what to write instead. */
-const FOREIGN_LINES: [RegExp, string][] = [
+/** Lines of other patch formats and mistyped headers, which must not end up in the file, and what to write instead. */
+const STRAY_LINES: [RegExp, string][] = [
   [
     /^\*\*\* (Add|Delete) File:|^\*\*\* Move to:/i,
     "edit only changes files. Create one with write; move or delete one with bash.",
@@ -48,6 +51,10 @@ const FOREIGN_LINES: [RegExp, string][] = [
   [/^-/, "There are no - rows: the range names the old lines. To add a line that starts with -, write +- instead."],
   [/^\[.*\]$|^\[.*#\w*$/, `${HEADER_ADVICE} If this is file text, put + before it.`],
   [/^\d+(\s*(\.\.|-|…|\s)\s*\d+)?:?$/, "A hunk starts with a verb, as in `replace 3..5:` or `delete 3..5`."],
+  [/^\s*(replace|delete|insert)(:|\s*\d|\s+(lines?|block|before|after|at|head|tail|top|end|start)\b)/i, HUNK_ADVICE],
+  [/^\s*[a-z]+\s+(lines?\s+)?\d+\s*(\.\.+|-|…)\s*\d+\s*(:.*)?$/i, HUNK_ADVICE],
+  [/^\s*[a-z]+\s+([a-z]+\s+)?(before|after|block)\s+\d+\s*:?$/i, HUNK_ADVICE],
+  [/^\s*(re?pl|del|ins)[a-z]*\s+([a-z]+\s+){0,2}(\d+|head|tail)\s*:?$/i, HUNK_ADVICE],
 ];
 
 export function parseScript(script: string): Script {
@@ -64,10 +71,11 @@ export function parseScript(script: string): Script {
       const { path, tag } = header;
       section = sections.getOrInsert(path, { path, tag, hunks: [], warnings: [] });
       section.tag ??= tag;
-      if (tag && section.tag !== tag)
+      if (tag && section.tag !== tag) {
         fail(line, `This file already has the tag ${section.tag}. Use one tag for all its hunks.`);
-      if ("path" in (parts[index + 1]?.header ?? header))
-        fail(line, "No hunk follows this header. Add one, or drop the header.");
+      }
+      const next = parts[index + 1];
+      if (!next || "path" in next.header) fail(line, "No hunk follows this header. Add one, or drop the header.");
       continue;
     }
     const label = line.text.trim().replace(/\s*:$/, "");
@@ -79,8 +87,9 @@ export function parseScript(script: string): Script {
       continue;
     }
     if (!section || (!section.tag && header.place.kind !== "tail")) fail(line, HEADER_ADVICE);
-    if (header.verb === "delete" && rows.length > 0)
+    if (header.verb === "delete" && rows.length > 0) {
       fail(line, "delete takes no rows. To put new lines there, use replace.");
+    }
     if (header.verb !== "delete" && rows.length === 0) {
       fail(line, `${header.verb} needs at least one + row (a lone + is a blank line). To remove lines, use delete.`);
     }
@@ -107,12 +116,10 @@ function partsOf(lines: readonly string[]): Part[] {
     }
     const isComment = "path" in (parts.at(-1)?.header ?? {}) && text.trim().startsWith("#");
     if (isComment) continue;
-    const advice =
-      isBare && (FOREIGN_LINES.find(([shape]) => shape.test(text.trimEnd()))?.[1] ?? adviceOnNearMiss(text));
+    const advice = isBare && STRAY_LINES.find(([shape]) => shape.test(text.trimEnd()))?.[1];
     if (advice) fail(line, advice);
     if (body) body.push(line);
-    else if (text.trim())
-      fail(line, parts.length > 0 ? "A row needs a hunk above it, such as `replace 3..3:`." : HEADER_ADVICE);
+    else if (text.trim()) fail(line, parts.length > 0 ? ROW_ADVICE : HEADER_ADVICE);
   }
   return parts;
 }

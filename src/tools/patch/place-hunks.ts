@@ -24,24 +24,25 @@ export function placeHunks(hunks: readonly PatchHunk[], lines: readonly string[]
   const fail = (index: number, problem: string): never => {
     throw refusal(`${name}, hunk ${index + 1}: ${problem}`);
   };
-  const indexOfAnchor = anchorFinder(lines);
+  const exact = { lines, indexOfAnchor: anchorFinder(lines) };
   let folded: string[] | undefined;
+  /** Differences that a model cannot see are ignored only if there is no exact match. */
   const finderFor = (hunk: PatchHunk, from: number): ((from: number) => Place | undefined) => {
-    if (find(hunk, { lines, indexOfAnchor }, from)) return (next) => find(hunk, { lines, indexOfAnchor }, next);
+    if (find(hunk, exact, from)) return (next) => find(hunk, exact, next);
     folded ??= lines.map(foldLine);
-    const [text, rows] = [folded, hunk.rows.map((row) => ({ ...row, text: foldLine(row.text) }))];
-    return (next) => find({ ...hunk, rows }, { lines: text, indexOfAnchor }, next);
+    const [text, rows] = [{ ...exact, lines: folded }, hunk.rows.map((row) => ({ ...row, text: foldLine(row.text) }))];
+    return (next) => find({ ...hunk, rows }, text, next);
   };
 
   let next = 0;
   const placed = hunks.map((written, index) => {
     // Hunks in one class or function repeat its anchor, which by then lies behind.
     const isBehind = (anchor: string): boolean =>
-      hunks[index - 1]?.anchors.includes(anchor) === true && indexOfAnchor(anchor, next) < 0;
+      hunks[index - 1]?.anchors.includes(anchor) === true && exact.indexOfAnchor(anchor, next) < 0;
     const hasContext = oldLinesOf(written).length > 0;
     const hunk = { ...written, anchors: written.anchors.filter((anchor) => !(hasContext && isBehind(anchor))) };
     const finder = finderFor(hunk, next);
-    const place = finder(next) ?? fail(index, explainMiss(hunk, { lines, indexOfAnchor }, next));
+    const place = finder(next) ?? fail(index, explainMiss(hunk, exact, next));
     // The context that ends one hunk may open the next.
     const trailing = hunk.rows.toReversed().findIndex(({ sign }) => sign !== " ");
     next = place.end - Math.max(0, trailing);
@@ -99,15 +100,12 @@ function anchorFinder(lines: readonly string[]): Text["indexOfAnchor"] {
 function explainMiss(hunk: PatchHunk, { lines, indexOfAnchor }: Text, from: number): string {
   const absent = hunk.anchors.find((anchor) => indexOfAnchor(anchor, 0) < 0);
   if (absent) return `no line reads ${JSON.stringify(absent)}. After @@, copy a line from above the change.`;
-  if (from > 0 && find(hunk, { lines, indexOfAnchor }, 0))
-    return "it lies above the hunk before it. Put hunks in the order of the file.";
-  const known = new Set(lines);
-  const unknown = oldLinesOf(hunk).find((text) => !known.has(text));
-  const cause =
-    unknown === undefined
-      ? "its context and - rows do not follow one another there"
-      : `no line reads ${JSON.stringify(unknown)}`;
-  return `${cause}. Copy the lines exactly, without the N: prefixes.`;
+  const isAbove = from > 0 && find(hunk, { lines, indexOfAnchor }, 0);
+  if (isAbove) return "it lies above the hunk before it. Put hunks in the order of the file.";
+  const [unknown] = new Set(oldLinesOf(hunk)).difference(new Set(lines));
+  const remedy = "Copy the lines exactly, without the N: prefixes.";
+  if (unknown !== undefined) return `no line reads ${JSON.stringify(unknown)}. ${remedy}`;
+  return `its context and - rows do not follow one another there. ${remedy}`;
 }
 
 function splicesOf({ rows }: PatchHunk, start: number): Splice[] {

@@ -20,73 +20,55 @@ export interface RowStyle {
 }
 
 export class RowPage {
-  readonly #mask: (text: string) => string;
-  readonly #rows: string[] = [];
-  #whole: LineRange[] = [];
-  #previous: number | undefined;
-  #room = MAX_OUTPUT_BYTES;
-  #rowCount = 0;
+  /** The bytes that are left. */
+  room = MAX_OUTPUT_BYTES;
+  rowCount = 0;
+  /** The number of the last row, unless a note has followed it. */
+  lastNumber: number | undefined;
+  private readonly rows: string[] = [];
+  private readonly whole: LineRange[] = [];
 
   /** Clipping could cut a credential so that it is no longer recognised, so such a line is masked first. */
-  constructor(mask: (text: string) => string) {
-    this.#mask = mask;
-  }
-
-  /** The bytes that are left. */
-  get room(): number {
-    return this.#room;
-  }
-
-  get rowCount(): number {
-    return this.#rowCount;
-  }
+  constructor(private readonly mask: (text: string) => string) {}
 
   get isFull(): boolean {
-    return this.#rowCount >= MAX_OUTPUT_LINES;
-  }
-
-  /** The number of the last row, unless a note has followed it. */
-  get lastNumber(): number | undefined {
-    return this.#previous;
+    return this.rowCount >= MAX_OUTPUT_LINES;
   }
 
   get text(): string {
-    return this.#rows.join("\n");
+    return this.rows.join("\n");
   }
 
   /** Adds a header or a notice, whatever room is left. */
   note(text: string): void {
-    this.#rows.push(text);
-    this.#room -= Buffer.byteLength(text) + 1;
-    this.#previous = undefined;
+    this.rows.push(text);
+    this.room -= Buffer.byteLength(text) + 1;
+    this.lastNumber = undefined;
   }
 
   /** At most `maxBytes` of a line, around the offset `focus`. */
   clip(line: string, maxBytes: number, focus = 0): string {
     if (Buffer.byteLength(line) <= maxBytes) return line;
-    const masked = this.#mask(line);
+    const masked = this.mask(line);
     const size = Buffer.byteLength(masked);
     const start = focus < maxBytes / 2 ? 0 : Math.max(0, Math.min(focus - Math.floor(maxBytes / 3), size - maxBytes));
     return `${start > 0 ? "…" : ""}${cutToBytes(cutToBytes(masked, size - start, "tail"), maxBytes)}${CLIPPED}`;
   }
 
   /** False if the row does not fit. */
-  add(
-    number: number,
-    line: string,
-    { marker = "", maxBytes = Number.POSITIVE_INFINITY, focus, isListed, bare }: RowStyle = {},
-  ): boolean {
+  add(number: number, line: string, style: RowStyle = {}): boolean {
+    const { marker = "", maxBytes = Number.POSITIVE_INFINITY, focus, isListed, bare } = style;
     const isClipped = Buffer.byteLength(line) > maxBytes;
     const shown = isClipped ? this.clip(line, maxBytes, focus) : line;
-    const isAfterGap = !isListed && this.#previous !== undefined && number > this.#previous + 1;
+    const isAfterGap = !isListed && this.lastNumber !== undefined && number > this.lastNumber + 1;
     const row = bare ? shown : `${isAfterGap ? "...\n" : ""}${marker}${number}:${shown}`;
     const cost = Buffer.byteLength(row) + 1;
-    if (cost > this.#room || this.isFull) return false;
-    this.#rows.push(row);
-    this.#room -= cost;
-    this.#rowCount++;
-    this.#previous = number;
-    if (!isClipped) this.#whole.push([number, number]);
+    if (cost > this.room || this.isFull) return false;
+    this.rows.push(row);
+    this.room -= cost;
+    this.rowCount++;
+    this.lastNumber = number;
+    if (!isClipped) this.whole.push([number, number]);
     return true;
   }
 
@@ -102,8 +84,6 @@ export class RowPage {
 
   /** The lines shown whole since this was last asked. */
   takeShown(): LineRange[] {
-    const shown = mergeRanges(this.#whole);
-    this.#whole = [];
-    return shown;
+    return mergeRanges(this.whole.splice(0));
   }
 }
