@@ -5,7 +5,7 @@ import { existsSync, rmSync } from "node:fs";
 import * as acp from "@agentclientprotocol/sdk";
 import { call, header, until, Workspace } from "../support/workspace.ts";
 
-async function openEditor(w, answer = (options) => options[0].optionId, args = []) {
+async function openEditor(w, answer = (options) => options[0].optionId, args = [], readBuffer = undefined) {
   const child = w.spawn(["--mode", "acp", ...args]);
   const updates = [];
   const toAgent = new WritableStream({
@@ -20,8 +20,10 @@ async function openEditor(w, answer = (options) => options[0].optionId, args = [
     .onRequest("session/request_permission", ({ params }) => ({
       outcome: { outcome: "selected", optionId: answer(params.options) },
     }))
+    .onRequest("fs/read_text_file", ({ params }) => ({ content: readBuffer(params.path) }))
     .connect(acp.ndJsonStream(toAgent, child.stdout));
-  await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION });
+  const clientCapabilities = { fs: { readTextFile: readBuffer !== undefined } };
+  await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities });
   const place = { cwd: w.project, mcpServers: [] };
   return {
     agent,
@@ -181,4 +183,45 @@ test("a prompt that reaches a limit is not reported as cancelled", async () => {
   const { sessionId } = await editor.agent.request("session/new", editor.place);
   expect(await editor.prompt(sessionId, "go")).toEqual({ stopReason: "max_turn_requests" });
   expect(await editor.prompt(sessionId, "go on")).toEqual({ stopReason: "end_turn" });
+});
+
+test("a file with unsaved changes is neither read nor changed until the user agrees", async () => {
+  using w = new Workspace();
+  w.write("a.txt", "saved\n");
+  const answers = ["reject", "reject", "allow"];
+  const answer = () => {
+    if (answers.length === 1) w.write("a.txt", "typed\n");
+    return answers.shift();
+  };
+  const results = [];
+  const after = (reply) => (request) => results.push(request.result) && reply;
+  w.model.play([
+    call("write", { path: "a.txt", content: "ours" }),
+    after(call("read", { path: "a.txt:1-1" })),
+    after(call("read", { path: "a.txt" })),
+    after({ text: "done" }),
+  ]);
+  const editor = await openEditor(w, answer, [], () => "typed\n");
+  await editor.prompt((await editor.agent.request("session/new", editor.place)).sessionId, "go");
+  const refusal = expect.stringContaining("unsaved changes in the user's editor");
+  expect(results).toEqual([refusal, refusal, expect.stringContaining("typed")]);
+});
+
+test("a buffer that only lags behind the disk, or differs in its line ends, raises no question", async () => {
+  using w = new Workspace();
+  w.write("a.txt", "\uFEFFone\r\ntwo\r\n");
+  w.model.play([
+    call("read", { path: "a.txt" }),
+    ({ result }) => call("edit", { input: `${header(result)}\nreplace 2..2:\n+2` }),
+    call("read", { path: "a.txt" }),
+  ]);
+  const editor = await openEditor(
+    w,
+    () => "reject",
+    [],
+    () => "one\ntwo",
+  );
+  await editor.prompt((await editor.agent.request("session/new", editor.place)).sessionId, "go");
+  expect(w.text("a.txt")).toEndWith("one\r\n2\r\n");
+  expect(JSON.stringify(editor.updates)).not.toContain("unsaved");
 });

@@ -13,6 +13,7 @@ test.each([
   [["--model", "no-such-model", "go"], "no-such-model"],
   [["--api-key", "k", "go"], "--api-key needs to know its provider"],
   [["-p", "@missing.md", "go"], "@missing.md: there is no file"],
+  [["-p", "@/dev/zero", "go"], "is over 32 MB"],
   [["-r", "go"], "needs a terminal"],
   [["-p"], "There is no prompt"],
 ])("%j is refused with its cause and no stack", async (args, message) => {
@@ -165,4 +166,25 @@ test("doctor names an MCP file that is not JSON, and a server whose entry is wro
   const { stdout, code } = await w.run(["doctor", "--approve"]);
   expect(stdout).toMatch(/MCP\n.*"docs" is skipped: it needs a "command".*\n.*\.mcp\.json is not valid JSON/);
   expect(code).toBe(1);
+});
+
+test.skipIf(!existsSync("/dev/full"))("output that cannot be written is an error with its cause", async () => {
+  using w = new Workspace();
+  const child = Bun.spawn([...w.agent, "--version"], { env: w.env, stdout: Bun.file("/dev/full"), stderr: "pipe" });
+  expect(await child.stderr.text()).toMatch(/could not be written.*no space/i);
+  expect(await child.exited).toBe(1);
+});
+
+test("auth refreshes a login with the proxy of the settings in force", async () => {
+  using w = new Workspace({ settings: { httpProxy: "http://127.0.0.1:9" } });
+  const oauth = `{
+    name: "Corp",
+    login() {},
+    refreshToken: async (old) => ({ ...old, access: "via-" + process.env.HTTPS_PROXY, expires: Date.now() + 1e9 }),
+    getApiKey: ({ access }) => access,
+  }`;
+  const provider = `{ baseUrl: "${w.model.url}/v1", api: "openai-completions", models: [{ id: "c" }], oauth: ${oauth} }`;
+  w.config("extensions/corp.ts", `export default (pi) => pi.registerProvider("corp", ${provider});`);
+  w.config("auth.json", { corp: { type: "oauth", access: "old", refresh: "r", expires: 1 } });
+  expect((await w.run(["auth", "print-bearer-token", "--provider", "corp"])).stdout).toBe("via-http://127.0.0.1:9\n");
 });

@@ -130,3 +130,12 @@ test("a prompt with no model to go to opens the guide again, and is kept", async
   t.press("escape");
   await editorHolds(t, "my question");
 });
+
+test("in a small window the guide still shows what went wrong", async () => {
+  using w = new Workspace();
+  forgetModels(w);
+  const t = launch(w, [], { columns: 40, rows: 15 });
+  await dialog(t, "Welcome");
+  t.press("up", "enter");
+  await dialog(t, "Welcome", "offline");
+});

@@ -1,6 +1,6 @@
 // The /mcp command.
 
-import { type AutocompleteItem, type ExtensionContext, UserError } from "atomic-agent/plugin";
+import { type AutocompleteItem, type ExtensionContext, type ExtensionUI, UserError } from "atomic-agent/plugin";
 import { editEntry } from "../config/edit.ts";
 import { EXPOSURES, type ServerPatch } from "../config/entry.ts";
 import { configFileIn, configFiles } from "../config/locations.ts";
@@ -13,6 +13,15 @@ import type { McpSession } from "./mcp-session.ts";
 /** Gives what to tell the user. */
 type Action = (server: Server, ctx: ExtensionContext, session: McpSession) => Promise<string | undefined>;
 
+const MEANINGS: Record<string, string> = {
+  show: "its tools and prompts",
+  exposure: "how tools are offered",
+  direct: "listed in every request",
+  deferred: "found by searching",
+  codemode: "as deferred; the default",
+  hidden: "cannot be called",
+};
+
 const ACTIONS = new Map<string, Action>(
   Object.entries<Action>({
     show: async (server) => describeInFull(reportOn(server)),
@@ -23,10 +32,17 @@ const ACTIONS = new Map<string, Action>(
     async login(server, { ui, hasUI }) {
       if (!hasUI)
         throw new UserError(`Login needs a terminal. In a shell, run: atomic mcp login ${Bun.$.escape(server.name)}`);
-      await server.logIn({
-        show: (url) => ui.notify(`Log in to "${server.name}" at:\n${url}`),
-        askForAddress: (question, signal) => ui.input(question, "", { signal }),
+      const title = `Log in to "${server.name}"`;
+      let wasDismissed = false;
+      const loggingIn = server.logIn({
+        show: (url) => ui.notify(`${title} at:\n${url}`),
+        async askForAddress(question, signal) {
+          const pasted = await ui.input(`${title}\n${question}`, "", { signal });
+          wasDismissed = pasted === undefined && !signal.aborted;
+          return pasted;
+        },
       });
+      await loggingIn.catch((error: unknown) => wasDismissed || Promise.reject(error));
       return headline(reportOn(server));
     },
     async logout(server) {
@@ -37,8 +53,8 @@ const ACTIONS = new Map<string, Action>(
     enable: (server, _ctx, session) => save(server, { enabled: true }, session),
     disable: (server, _ctx, session) => save(server, { enabled: false }, session),
     async exposure(server, { ui }, session) {
-      const choice = await ui.select(`How should the tools of "${server.name}" be offered?`, EXPOSURES);
-      const exposure = EXPOSURES.find((candidate) => candidate === choice);
+      const title = `${server.name}\nHow should the model reach its tools?`;
+      const exposure = await choose(ui, title, EXPOSURES, server.definition.config.exposure);
       return exposure && save(server, { exposure }, session);
     },
   }),
@@ -77,7 +93,20 @@ async function pickAction(server: Server, { ui }: ExtensionContext): Promise<str
   const logins = type === "stdio" ? [] : ["login", "logout"];
   const usual = ["show", "reconnect", ...logins, "exposure", "disable"];
   const verbs = new Set(server.state.status === "needs-login" ? ["login", ...usual] : usual);
-  return (await ui.select(headline(reportOn(server)), enabled ? [...verbs] : ["enable"])) ?? "";
+  const title = headline(reportOn(server)).replace(`${server.name}: `, () => `${server.name}\n`);
+  return (await choose(ui, title, enabled ? [...verbs] : ["enable"])) ?? "";
+}
+
+/** Offers each word with what it means. */
+async function choose<Word extends string>(
+  ui: ExtensionUI,
+  title: string,
+  words: readonly Word[],
+  current?: Word,
+): Promise<Word | undefined> {
+  const labelOf = (word: Word): string => `${word.padEnd(9)}  ${MEANINGS[word] ?? ""}`.trimEnd();
+  const choice = await ui.select(title, words.map(labelOf), { initial: current && labelOf(current) });
+  return words.find((word) => labelOf(word) === choice);
 }
 
 /** Saves in the file that defines the server if that is ours to write, else as a patch in the next one that is. */

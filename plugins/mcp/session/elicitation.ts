@@ -48,7 +48,7 @@ async function elicit(
   request: ElicitRequestParams,
   signal: AbortSignal,
 ): Promise<ElicitResult> {
-  const title = `MCP server "${server}" asks: ${request.message}`;
+  const title = `MCP server "${server}" asks\n${request.message}`;
   const choice = await (request.mode === "url"
     ? ui.select(`${title}\n${request.url}`, [OPEN, DECLINE], { signal })
     : ui.select(title, [ANSWER, DECLINE], { signal }));
@@ -116,10 +116,13 @@ async function pickMany(
   options: Map<string, string>,
 ): Promise<Entry> {
   const chosen = new Set(Array.isArray(field.default) ? field.default : []);
+  let row = 0;
   while (true) {
     const rows = new Map([...options].map(([label, value]) => [`[${chosen.has(value) ? "x" : " "}] ${label}`, value]));
-    const choice = await ui.select(title, [DONE, ...rows.keys()], { signal });
+    const labels = [DONE, ...rows.keys()];
+    const choice = await ui.select(title, labels, { signal, initial: labels[row] });
     if (choice === undefined) return undefined;
+    row = labels.indexOf(choice);
     const value = rows.get(choice);
     if (value === undefined) return { value: chosen.size > 0 || required || field.default ? [...chosen] : undefined };
     if (!chosen.delete(value)) chosen.add(value);

@@ -31,7 +31,7 @@ export function questionsOn(ui: TerminalUI, lifetime?: () => AbortSignal): Dialo
   return {
     select: (title, options, dialog) =>
       ask(import("../dialogs/choice.tsx"), dialog, ({ choose, pick }, ending) => {
-        const question = heading(title);
+        const question = { ...heading(title), initial: dialog?.initial };
         const choices = options.map((option) => ({ value: option, label: String(option) }));
         return choices.length > LONGEST_PLAIN_LIST && question.text === ""
           ? pick(ui, { ...question, items: choices }, ending)

@@ -45,7 +45,8 @@ function askSetupChoice({ ui }: App, servers: LocalServer[], problem: string): P
     label: `Use ${server.name}`,
     detail: `${plural(server.models.length, "model")} at ${new URL(server.baseUrl).host}`,
   }));
-  const text = [INTRODUCTION, ui.theme.fg("warning", sanitize(problem))].filter(Boolean).join("\n\n");
+  // In place of the introduction, below which a low window would hide it.
+  const text = problem ? ui.theme.fg("warning", sanitize(problem)) : INTRODUCTION;
   return choose(ui, { title: "Welcome", text, choices: [...local, ...STANDING_ROUTES] });
 }
 

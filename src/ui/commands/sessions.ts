@@ -25,26 +25,22 @@ export async function clone(app: App): Promise<void> {
 
 export async function importSession(app: App, args: string): Promise<void> {
   if (args === "") throw new UserError("Name the file, as in /import session.jsonl.");
-  await openStored(app, (cwd) => app.runtime.importFromJsonl(fileArgument(args), cwd), "Imported the session");
+  await replaceSession(app, () => app.runtime.importFromJsonl(fileArgument(args)), "Imported the session");
 }
 
 export async function resume(app: App, args: string): Promise<void> {
   const reference = fileArgument(args) || (await pickSessionFile(app));
   if (!reference) return;
-  await openStored(app, (cwdOverride) => app.runtime.switchSession(reference, { cwdOverride }), "Resumed the session");
-}
-
-/** If the session's folder is gone, it offers this one. */
-async function openStored(app: App, open: (cwd?: string) => Promise<Cancellable>, outcome: string): Promise<void> {
+  const open = (cwdOverride?: string): Promise<boolean> =>
+    replaceSession(app, () => app.runtime.switchSession(reference, { cwdOverride }), "Resumed the session");
   try {
-    await replaceSession(app, () => open(), outcome);
+    await open();
   } catch (error) {
     if (!(error instanceof MissingCwdError)) throw error;
     const { confirm } = await import("../dialogs/choice.tsx");
     const [gone, here] = [error.cwd, app.session.cwd].map((path) => sanitizeLine(abbreviateHome(path)));
     const text = `It was started in ${gone}.\nContinue it in ${here}?`;
-    const isWanted = await confirm(app.ui, { title: "The session's folder no longer exists", text });
-    if (isWanted) await replaceSession(app, () => open(app.session.cwd), outcome);
+    if (await confirm(app.ui, { title: "The session's folder no longer exists", text })) await open(app.session.cwd);
   }
 }
 

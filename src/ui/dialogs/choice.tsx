@@ -47,9 +47,7 @@ export async function confirm(
 
 export function ChoiceDialog<Value>(props: ChoiceQuestion<Value> & { onChoose(value: Value): void }): ReactNode {
   const { title, text, choices, initial, onChoose } = props;
-  const list = useList(choices, {
-    initial: choices.findIndex(({ value, current }) => (initial === undefined ? current : value === initial)),
-  });
+  const list = useList(choices, { initial: initialIndex(choices, initial) });
   const keys = [
     { key: "tui.select.confirm", label: "choose", run: () => list.selected && onChoose(list.selected.value) },
     ...choices.map(({ shortcut = [], label, value }) => ({
@@ -66,13 +64,16 @@ export function ChoiceDialog<Value>(props: ChoiceQuestion<Value> & { onChoose(va
   );
 }
 
+function initialIndex<Value>(choices: readonly Choice<Value>[], initial: Value | undefined): number {
+  return choices.findIndex(({ value, current }) => (initial === undefined ? current : value === initial));
+}
+
 export interface PickerItem<Value> extends Choice<Value> {
   /** What a search is matched against loosely, in place of the label. Empty for prose, in which it finds only words. */
   keywords?: string;
 }
 
-interface PickerOptions<Value> {
-  title: string;
+interface PickerOptions<Value> extends Pick<ChoiceQuestion<Value>, "title" | "initial"> {
   items: readonly PickerItem<Value>[];
   query?: string;
   /** Shown when there are no items at all. */
@@ -102,7 +103,7 @@ export function PickerDialog<Value>(props: PickerOptions<Value> & { onChoose(val
   }, [later]);
   const found = useMemo(() => fuzzyFilter(items, query, keywordsOf, proseOf), [items, query]);
   const list = useList(found, {
-    initial: query ? 0 : found.findIndex(({ current }) => current),
+    initial: query ? 0 : initialIndex(found, props.initial),
     keyOf: ({ label, keywords, detail }) => `${label} ${keywords ?? detail}`,
     resetKey: query.trim(),
   });

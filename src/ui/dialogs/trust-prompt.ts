@@ -52,7 +52,7 @@ function choicesFor(cwd: string): Choice<TrustAnswer>[] {
     // Trusting the home folder, or one above it, would trust every download.
     ...(isInside(parent, homedir()) ? [] : [{ ...wider, value: { trusted: true, saveFor: parent } }]),
     { label: "Trust it once", detail: "until atomic exits", value: { trusted: true } },
-    { label: "Not now", detail: "work without its files, and ask next time", value: { trusted: false } },
-    { label: "Never", detail: "work without its files; /trust changes this", value: { trusted: false, saveFor: cwd } },
+    { label: "Not now", detail: "ask again next time", value: { trusted: false } },
+    { label: "Never", detail: "/trust changes this", value: { trusted: false, saveFor: cwd } },
   ];
 }

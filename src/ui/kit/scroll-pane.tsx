@@ -56,7 +56,8 @@ export function ScrollPane({ rows, top, onScroll, indent, grow = true }: ScrollP
   const end = page ? first + page : source.length;
   useScrolling(box, page, (distance) => (onScroll ?? setOwnTop)(clamp(first + distance)));
   const pageKeys = `${keys.text("tui.select.pageUp")}/${keys.text("tui.select.pageDown")}`;
-  const position = theme.fg("warning", `lines ${first + 1}-${end} of ${source.length} · ${pageKeys} for the rest`);
+  const hint = `lines ${first + 1}-${end} of ${source.length} · ${pageKeys} for the rest`;
+  const position = theme.fg("warning", hint.length > width ? hint.replace(" for the rest", "") : hint);
   return (
     <Box
       ref={box.ref}

@@ -18,6 +18,7 @@ import { type Started, start } from "../../startup/start.ts";
 import { configOptionsOf } from "./config-options.ts";
 import { createPermissionUI } from "./permissions.ts";
 import { promptOf } from "./prompt-content.ts";
+import { askAboutUnsavedChanges } from "./unsaved-changes.ts";
 import { noticeUpdate, UpdateTranslator } from "./updates.ts";
 
 const { session: methods } = acp.methods.client;
@@ -40,15 +41,20 @@ export class EditorSession {
     args: Arguments,
     request: acp.NewSessionRequest,
     client: acp.AgentContext,
+    sharesBuffers: boolean,
   ): Promise<EditorSession> {
     const { cwd, mcpServers } = request;
     if (!isAbsolute(cwd) || !isDirectory(cwd)) throw new UserError(`${cwd} is not the absolute path of a folder.`);
-    // It hands the editor's MCP servers to whichever extension speaks MCP.
+    const readBuffer = async (path: string): Promise<string> =>
+      (await client.request(acp.methods.client.fs.readTextFile, { sessionId, path })).content;
     const editor = inlineExtension("editor", (pi) => {
+      if (sharesBuffers) askAboutUnsavedChanges(pi, readBuffer);
+      // They go to whichever extension speaks MCP.
       for (const server of mcpServers) pi.registerMcpServer(server.name.replace(/[^\w-]/g, "_"), mcpConfigOf(server));
     });
     const started = await start(args, { cwd, extensions: [editor] });
-    if (started.runtime.session.model) return new EditorSession(started, client);
+    const { sessionId, model } = started.runtime.session;
+    if (model) return new EditorSession(started, client);
     await started.runtime.dispose();
     throw acp.RequestError.authRequired(undefined, NO_CREDENTIALS_HELP);
   }

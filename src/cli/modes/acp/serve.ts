@@ -20,6 +20,7 @@ export async function serveAcp({ options, words }: Arguments): Promise<void> {
   takeStdout();
   const sessions = new Map<string, EditorSession>();
   const agents = (): AgentSession[] => [...sessions.values()].map(({ agent }) => agent);
+  let sharesBuffers = false;
   handleSignals(agents);
 
   function get({ sessionId }: { sessionId: string }): EditorSession {
@@ -30,7 +31,7 @@ export async function serveAcp({ options, words }: Arguments): Promise<void> {
 
   async function open(request: acp.NewSessionRequest, client: acp.AgentContext, id?: string): Promise<EditorSession> {
     const args = { words, options: { ...options, session: id ?? options.session } };
-    const session = await EditorSession.start(args, request, client);
+    const session = await EditorSession.start(args, request, client, sharesBuffers);
     sessions.set(session.id, session);
     return session;
   }
@@ -78,7 +79,10 @@ export async function serveAcp({ options, words }: Arguments): Promise<void> {
   });
   const connection = acp
     .agent({ name: APP_NAME })
-    .onRequest(initialize, ({ params }) => capabilities(params))
+    .onRequest(initialize, ({ params }) => {
+      sharesBuffers = params.clientCapabilities?.fs?.readTextFile === true;
+      return capabilities(params);
+    })
     .onRequest(authenticate, () => ({}))
     .onRequest(methods.new, explained(create))
     .onRequest(methods.load, explained(load))

@@ -22,6 +22,11 @@ export interface ConfirmOptions extends DialogOptions {
   initial?: boolean;
 }
 
+export interface SelectOptions extends DialogOptions {
+  /** The option that is selected at first in the terminal. */
+  initial?: string;
+}
+
 export interface CustomDialogOptions extends DialogOptions {
   /** Takes the whole screen. */
   fullscreen?: boolean;
@@ -47,7 +52,7 @@ export type TerminalInputHandler = (data: string) => { consume?: boolean; data?:
 
 /** Questions for the user. A dismissed one gives undefined, and `confirm` false. */
 export interface Dialogs {
-  select(title: string, options: readonly string[], dialog?: DialogOptions): Promise<string | undefined>;
+  select(title: string, options: readonly string[], dialog?: SelectOptions): Promise<string | undefined>;
   confirm(title: string, message: string, dialog?: ConfirmOptions): Promise<boolean>;
   input(title: string, placeholder?: string, dialog?: DialogOptions): Promise<string | undefined>;
   editor(title: string, prefill?: string): Promise<string | undefined>;
