@@ -52,11 +52,3 @@ export async function answerTo(question: Promise<string | undefined>): Promise<s
   if (answer === undefined) throw new LoginCancelled();
   return answer.trim();
 }
-
-export async function prefersDeviceCode(interaction: LoginInteraction): Promise<boolean> {
-  const options = [
-    { id: "browser", label: "In a browser on this machine" },
-    { id: "device", label: "With a code, on any device" },
-  ];
-  return (await answerTo(interaction.onSelect({ message: "How do you want to log in?", options }))) === "device";
-}

@@ -70,7 +70,7 @@ export class ModelRuntime {
 
   /** For a saved choice: an id that nothing lists still works, as long as its provider is known. */
   findOrAssume(provider: string, id: string): Model | undefined {
-    return this.find(provider, id) ?? this.catalog.assume(this.catalog.entryOf({ provider }), id);
+    return this.catalog.findOrAssume(provider, id);
   }
 
   /** Reads `--model` and `--provider`; an empty pattern gives the provider's default. Throws a UserError. */

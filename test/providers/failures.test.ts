@@ -186,7 +186,7 @@ describe("overflow that is not reported as such", () => {
     expect((await ask(sandbox, answer, { provider })).failure?.kind).toBe("overflow");
   });
 
-  test("a window that the server names is believed from then on", async () => {
+  test.each(["m", "unlisted"])("a window that the server reports for %s is used from then on", async (id) => {
     using sandbox = new Sandbox();
     const baseUrl = sandbox.serve(() =>
       Response.json(
@@ -197,9 +197,10 @@ describe("overflow that is not reported as such", () => {
     const runtime = sandbox.runtime({
       mine: { baseUrl, api: "openai-completions", apiKey: "k", models: [{ id: "m" }] },
     });
-    await runtime.complete(runtime.find("mine", "m")!, HELLO);
+    await runtime.complete(runtime.findOrAssume("mine", id)!, HELLO);
+    expect(runtime.findOrAssume("mine", id)?.contextWindow).toBe(2_048);
     await runtime.refresh({ allowNetwork: false });
-    expect(runtime.find("mine", "m")?.contextWindow).toBe(2_048);
+    expect(runtime.findOrAssume("mine", id)?.contextWindow).toBe(2_048);
   });
 });
 
@@ -269,6 +270,23 @@ describe("servers that bend Chat Completions", () => {
     expect(
       (await ask(sandbox, answer, { model: { compat: { supportsFinishReason: false } } })).message.stopReason,
     ).toBe("stop");
+  });
+
+  test.each(["", "\n", "\r\n\r\n", "\n\ndata: [DONE]"])("a last event that ends in %j is read", async (ending) => {
+    using sandbox = new Sandbox();
+    const text = `: hello\n\ndata:\n\ndata: ${JSON.stringify(chunk({ content: "a" }, "stop"))}${ending}`;
+    for (const type of ["text/event-stream", "application/json"]) {
+      const { message } = await ask(sandbox, () => new Response(text, { headers: { "content-type": type } }));
+      expect(message).toMatchObject({ stopReason: "stop", content: [{ text: "a" }] });
+    }
+  });
+
+  test.each([
+    ["end_turn", "stop"],
+    ["MAX_TOKENS", "length"],
+  ])("another vendor's stop reason %s, which a gateway passed on, means %s", async (reason, expected) => {
+    using sandbox = new Sandbox();
+    expect((await ask(sandbox, () => sse(chunk({ content: "a" }, reason)))).message.stopReason).toBe(expected);
   });
 
   test("a reported cost beats the price list", async () => {

@@ -126,9 +126,9 @@ const encodeTurns = (messages) =>
     ({ content }) => [...content],
   );
 
-test("a kept encoding gives the JSON that a new one would, whatever becomes of the history or the last turn", () => {
+test("a kept encoding gives the JSON that a new one would, whatever becomes of the history or the last turn", async () => {
   const step = fc.tuple(anyHistory, fc.nat(3), fc.constantFrom("a", "a", "a", "b"));
-  const property = fc.property(fc.array(step, { maxLength: 6 }), (steps) => {
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 6 }), async (steps) => {
     const gate = new HistoryGate();
     let history = [];
     for (const [added, dropped, variant] of steps) {
@@ -139,10 +139,10 @@ test("a kept encoding gives the JSON that a new one would, whatever becomes of t
         turns.findLast(({ role }) => role === "user")?.content.push("mark");
         return { model: "m", messages: ["system", ...turns] };
       });
-      expect(gate.encoded.stringify(kept)).toBe(JSON.stringify(fresh));
+      expect(await gate.encoded.stringify(kept).text()).toBe(JSON.stringify(fresh));
     }
   });
-  fc.assert(property, { seed: 8, numRuns: 300 });
+  await fc.assert(property, { seed: 8, numRuns: 300 });
 });
 
 test("a request encodes and writes only the last exchanges, however long the history", () => {

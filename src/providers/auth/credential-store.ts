@@ -77,10 +77,8 @@ export class CredentialStore {
       .map(([name, value]) => {
         const parsed = credentialSchema.safeParse(value);
         if (parsed.success) return [canonicalProviderId(name), { credential: parsed.data, path }];
-        const example = '{ "type": "api_key", "key": "..." }';
-        throw new UserError(
-          `${path}: "${name}" is not valid (${describeIssues(parsed.error)}). Write it as ${example}.`,
-        );
+        const remedy = 'Write it as { "type": "api_key", "key": "..." }.';
+        throw new UserError(`${path}: "${name}" is not valid (${describeIssues(parsed.error)}). ${remedy}`);
       });
   }
 

@@ -11,23 +11,18 @@ import type { CredentialStore } from "./credential-store.ts";
 const RENEWAL_MARGIN_MS = 5 * 60_000;
 const NO_KEY = "nowhere (none is set)";
 
-/** Where a provider's credential comes from. `label` says so to the user. */
-type Source = { label: string } & (
-  | { kind: "literal"; key: string }
-  | { kind: "stored" | "configured"; value: string }
-  | { kind: "oauth"; tokens: OAuthCredential }
-  /** The wire's SDK finds cloud credentials, or a local server wants none. */
-  | { kind: "keyless" }
-);
-
 export interface Access {
   authType: AuthType;
   /** Such as "GROQ_API_KEY" or "models.json". */
   source: string;
+  /** Absent if the wire's SDK finds cloud credentials, or a local server wants none. */
   key?: string;
   tokens?: OAuthCredential;
   env: Environment;
 }
+
+/** An access before its tokens are renewed, or its key is worked out from what is `written` in a file. */
+type Found = Access & { written?: string; runsOnce?: true };
 
 export interface AccessOptions {
   /** False takes a login's token as it is. */
@@ -37,14 +32,11 @@ export interface AccessOptions {
 
 /** Picks each provider's credential: `--api-key`, then auth.json, then models.json, then the environment. */
 export class Credentials {
-  readonly store: CredentialStore;
   readonly #runtimeKeys = new Map<string, string>();
   /** The output of auth.json's commands, which often ask for a fingerprint and so run once. */
   readonly #commandOutputs = new Map<string, Promise<string>>();
 
-  constructor(store: CredentialStore) {
-    this.store = store;
-  }
+  constructor(readonly store: CredentialStore) {}
 
   runtimeKeys(): Iterable<string> {
     return this.#runtimeKeys.values();
@@ -57,92 +49,65 @@ export class Credentials {
 
   /** What would be used, found without running a command or using the network; undefined if nothing would. */
   status(entry: ProviderEntry): (Pick<Access, "authType" | "source"> & { isKeyless: boolean }) | undefined {
-    const source = this.#sourceOf(entry);
-    if (!source) return undefined;
-    if ("value" in source && missingVariables(source.value, this.#environmentOf(entry)).length > 0) return undefined;
-    return {
-      authType: source.kind === "oauth" ? "oauth" : "api_key",
-      source: source.label,
-      isKeyless: source.label === NO_KEY,
-    };
+    const found = this.#find(entry);
+    if (!found || missingVariables(found.written ?? "", found.env).length > 0) return undefined;
+    return { authType: found.authType, source: found.source, isKeyless: found.source === NO_KEY };
   }
 
   /** Whether a credential is named anywhere, even if it cannot be had. */
   isConfigured(entry: ProviderEntry): boolean {
-    return this.#sourceOf(entry) !== undefined;
+    return this.#find(entry) !== undefined;
   }
 
   /** A credential that fails is an error, and never a reason to try the next one. */
   async resolve(entry: ProviderEntry, options: AccessOptions = {}): Promise<Access> {
     this.store.sync();
-    const source = this.#sourceOf(entry);
-    if (!source) throw new UserError(describeMissing(entry));
-    const env = this.#environmentOf(entry);
-    const access = { authType: "api_key", source: source.label, env } as const;
-    const what = `The key for ${entry.id} in ${source.label}`;
-    switch (source.kind) {
-      case "keyless":
-        return access;
-      case "literal":
-        return { ...access, key: source.key };
-      case "configured":
-        return { ...access, key: await resolveConfigValue(source.value, what, env) };
-      case "stored":
-        return { ...access, key: await this.#resolveOnce(source.value, what, env) };
-      case "oauth": {
-        const tokens = await this.#freshTokens(entry, source.tokens, options);
-        return { ...access, authType: "oauth", tokens, key: entry.config.oauth?.getApiKey(tokens) ?? tokens.access };
-      }
+    const found = this.#find(entry);
+    if (!found) throw new UserError(describeMissing(entry));
+    const { written, runsOnce, ...access } = found;
+    if (access.tokens) {
+      const tokens = await this.#freshTokens(entry, access.tokens, options);
+      return { ...access, tokens, key: entry.config.oauth?.getApiKey(tokens) ?? tokens.access };
     }
-  }
-
-  #environmentOf({ id }: ProviderEntry): Environment {
-    const credential = this.store.get(id)?.credential;
-    return credential?.type === "api_key" && credential.env ? { ...process.env, ...credential.env } : process.env;
-  }
-
-  #sourceOf(entry: ProviderEntry): Source | undefined {
-    const { id, builtIn, config } = entry;
-    const runtimeKey = this.#runtimeKeys.get(id);
-    if (runtimeKey) return { kind: "literal", key: runtimeKey, label: "--api-key" };
-    const stored = this.store.get(id);
-    if (stored) {
-      const { credential } = stored;
-      const label = abbreviateHome(stored.path);
-      if (credential.type === "api_key" && credential.key) return { kind: "stored", value: credential.key, label };
-      // A token that another client got from a vendor who forbids that is not ours to use.
-      const usable = config.oauth !== undefined || !builtIn?.login?.forbidden;
-      if (credential.type === "oauth" && usable) return { kind: "oauth", tokens: credential, label };
-    }
-    if (config.apiKey) return { kind: "configured", value: config.apiKey, label: entry.keyOrigin };
-    const env = this.#environmentOf(entry);
-    for (const name of builtIn?.keyVariables ?? []) {
-      const key = env[name]?.trim();
-      if (key) return { kind: "literal", key, label: name };
-    }
-    const label = builtIn?.discovery === "local" ? NO_KEY : builtIn?.ambientCredentials?.(env);
-    return label === undefined ? undefined : { kind: "keyless", label };
-  }
-
-  #resolveOnce(value: string, what: string, env: Environment): Promise<string> {
-    if (!isCommandValue(value)) return resolveConfigValue(value, what, env);
-    const cacheKey = `${what}\n${value}`;
-    const output = this.#commandOutputs.get(cacheKey) ?? resolveConfigValue(value, what, env);
-    this.#commandOutputs.set(cacheKey, output);
+    if (written === undefined) return access;
+    const what = `The key for ${entry.id} in ${access.source}`;
+    const resolve = (): Promise<string> => resolveConfigValue(written, what, access.env);
+    if (!runsOnce || !isCommandValue(written)) return { ...access, key: await resolve() };
+    const cacheKey = `${what}\n${written}`;
+    const output = this.#commandOutputs.getOrInsertComputed(cacheKey, resolve);
     output.catch(() => this.#commandOutputs.delete(cacheKey));
-    return output;
+    return { ...access, key: await output };
+  }
+
+  #find({ id, builtIn, config, keyOrigin }: ProviderEntry): Found | undefined {
+    const { credential, path = "" } = this.store.get(id) ?? {};
+    const env = credential?.type === "api_key" && credential.env ? { ...process.env, ...credential.env } : process.env;
+    const byKey = { authType: "api_key", env } as const;
+    const runtimeKey = this.#runtimeKeys.get(id);
+    if (runtimeKey) return { ...byKey, source: "--api-key", key: runtimeKey };
+    if (credential?.type === "api_key" && credential.key) {
+      return { ...byKey, source: abbreviateHome(path), written: credential.key, runsOnce: true };
+    }
+    // A token that another client got from a vendor who forbids that is not ours to use.
+    if (credential?.type === "oauth" && (config.oauth || !builtIn?.login?.forbidden)) {
+      return { authType: "oauth", env, source: abbreviateHome(path), tokens: credential };
+    }
+    if (config.apiKey) return { ...byKey, source: keyOrigin, written: config.apiKey };
+    const variable = builtIn?.keyVariables.find((name) => env[name]?.trim());
+    if (variable) return { ...byKey, source: variable, key: env[variable]?.trim() };
+    const source = builtIn?.discovery === "local" ? NO_KEY : builtIn?.ambientCredentials?.(env);
+    return source === undefined ? undefined : { ...byKey, source };
   }
 
   async #freshTokens(entry: ProviderEntry, tokens: OAuthCredential, options: AccessOptions): Promise<OAuthCredential> {
     const { refresh = true, minValidityMs = RENEWAL_MARGIN_MS } = options;
-    const gateway = URL.parse(entry.config.baseUrl ?? entry.builtIn?.baseUrl ?? "")?.origin;
+    const gateway = URL.parse(entry.baseUrl)?.origin;
     if (tokens.gateway !== undefined && tokens.gateway !== gateway) {
-      throw new UserError(
-        `The login to ${entry.name} belongs to ${tokens.gateway}, not to ${gateway}. Run /login in atomic.`,
-      );
+      const problem = `The login to ${entry.name} belongs to ${tokens.gateway}, not to ${gateway}.`;
+      throw new UserError(`${problem} Run /login in atomic.`);
     }
     if (!refresh || tokens.expires - Date.now() > minValidityMs) return tokens;
-    const { renewTokens } = await import("./renewal.ts");
+    const { renewTokens } = await import("./oauth/flows.ts");
     return renewTokens(this.store, entry, tokens);
   }
 }

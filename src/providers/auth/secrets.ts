@@ -1,3 +1,4 @@
+import { Memo } from "../../platform/memo.ts";
 import type { ModelCatalog } from "../catalog/model-catalog.ts";
 import type { ProviderEntry } from "../catalog/provider.ts";
 import { expandConfigValue } from "../config-value.ts";
@@ -17,27 +18,23 @@ export class Secrets {
   readonly #credentials: Credentials;
   readonly #resolved = new Set<string>();
   /** Asked for on every tool result, so kept until the providers or the stored credentials change. */
-  #written: { stored: ReadonlyMap<string, StoredCredential>; secrets: string[] } | undefined;
+  readonly #written = new Memo<string[]>();
 
   constructor(catalog: ModelCatalog, credentials: Credentials) {
     this.#catalog = catalog;
     this.#credentials = credentials;
-    catalog.changes.subscribe(() => {
-      this.#written = undefined;
-    });
   }
 
   all(): string[] {
+    const providers = this.#catalog.providers();
     const stored = this.#credentials.store.all();
-    if (this.#written?.stored !== stored) {
-      const secrets = [
-        ...this.#catalog.providers().flatMap(writtenFor),
-        ...[...stored.values()].flatMap(secretsIn),
-        ...CLOUD_SECRETS.map((name) => process.env[name]),
-      ];
-      this.#written = { stored, secrets: secrets.flatMap((secret) => secret || []) };
-    }
-    return [...new Set([...this.#written.secrets, ...this.#credentials.runtimeKeys(), ...this.#resolved])];
+    const written = this.#written.get([providers, stored], () => {
+      const cloud = CLOUD_SECRETS.map((name) => process.env[name]);
+      return [...providers.flatMap(writtenFor), ...stored.values().flatMap(secretsIn), ...cloud].flatMap(
+        (text) => text || [],
+      );
+    });
+    return [...new Set([...written, ...this.#credentials.runtimeKeys(), ...this.#resolved])];
   }
 
   remember(key: string | undefined, headers: Record<string, string>): void {
@@ -67,10 +64,8 @@ function writtenFor({ builtIn, config }: ProviderEntry): (string | undefined)[] 
 
 function secretsIn({ credential }: StoredCredential): (string | undefined)[] {
   if (credential.type === "oauth") return [credential.access, credential.refresh];
-  return [
-    expandConfigValue(credential.key ?? "", { ...process.env, ...credential.env }),
-    ...secretValues(credential.env),
-  ];
+  const { key = "", env } = credential;
+  return [expandConfigValue(key, { ...process.env, ...env }), ...secretValues(env)];
 }
 
 /** The values of the headers or variables whose names say that they are secret. */

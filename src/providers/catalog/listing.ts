@@ -4,17 +4,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { tryOr } from "../../platform/errors.ts";
 import { VERSION } from "../../platform/product.ts";
 import { readTextFile } from "../../platform/text-file.ts";
 import type { ModelDefinition } from "./definition.ts";
 import snapshotPath from "./snapshot.generated.txt" with { type: "file" };
 
 const headerSchema = z.object({ version: z.literal(VERSION), etag: z.string().optional(), checksum: z.number() });
-
-export interface DownloadedListing {
-  etag?: string;
-  text: string;
-}
 
 export function listingLine(provider: string, model: ModelDefinition): string {
   return `\n${provider}\t${JSON.stringify(model)}`;
@@ -30,15 +26,13 @@ export function downloadText(lines: string, etag: string | undefined): string {
 }
 
 /** Undefined if there is none, if it is damaged, or if another release wrote it: ours may embed newer data. */
-export function readDownload(agentDir: string): DownloadedListing | undefined {
-  try {
+export function readDownload(agentDir: string): { text: string; etag?: string } | undefined {
+  return tryOr(() => {
     const text = readTextFile(downloadPath(agentDir)) ?? "";
     const bodyStart = text.indexOf("\n");
     const { etag, checksum } = headerSchema.parse(JSON.parse(text.slice(0, bodyStart)));
     return Bun.hash.crc32(text.slice(bodyStart)) === checksum ? { text, etag } : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** One provider's models in a listing; undefined if it has none. */
@@ -52,20 +46,14 @@ function modelsIn(text: string, provider: string): ModelDefinition[] | undefined
 }
 
 /** The last download, with the embedded snapshot behind it. Neither is read until it is needed. */
-export class Listing {
-  readonly #agentDir: string;
-  #download: string | undefined;
-  #snapshot: string | undefined;
-
-  constructor(agentDir: string) {
-    this.#agentDir = agentDir;
-  }
-
-  modelsOf(provider: string): ModelDefinition[] {
-    this.#download ??= readDownload(this.#agentDir)?.text ?? "";
-    const downloaded = modelsIn(this.#download, provider);
+export function openListing(agentDir: string): (provider: string) => ModelDefinition[] {
+  let download: string | undefined;
+  let snapshot: string | undefined;
+  return (provider) => {
+    download ??= readDownload(agentDir)?.text ?? "";
+    const downloaded = modelsIn(download, provider);
     if (downloaded) return downloaded;
-    this.#snapshot ??= readFileSync(snapshotPath, "utf8");
-    return modelsIn(this.#snapshot, provider) ?? [];
-  }
+    snapshot ??= readFileSync(snapshotPath, "utf8");
+    return modelsIn(snapshot, provider) ?? [];
+  };
 }

@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { Emitter } from "../../platform/emitter.ts";
 import { type Diagnostic, messageOf, UserError } from "../../platform/errors.ts";
 import { adviceOnPiFile } from "../../platform/pi-files.ts";
-import type { Model } from "../model.ts";
+import { type Model, modelKey } from "../model.ts";
 import type { ModelDefinition } from "./definition.ts";
 import { readDiscovered, saveDiscovered } from "./discovered.ts";
-import { Listing } from "./listing.ts";
+import { openListing } from "./listing.ts";
 import type { ProviderEntry } from "./provider.ts";
 import {
   type ProviderConfig,
@@ -18,25 +17,25 @@ import { builtInProvider, canonicalProviderId, PROVIDERS } from "./providers.ts"
 
 /** Every provider and model that we know of, whether or not there is a credential for it. */
 export class ModelCatalog {
-  readonly changes = new Emitter<void>();
   readonly agentDir: string;
-  #listing: Listing;
+  #listing: (provider: string) => ModelDefinition[] = () => [];
   #configured = new Map<string, ProviderConfig>();
   #discovered: Record<string, ModelDefinition[]> = {};
   /** Why the discovered models could not be read or saved. */
   #discoveryProblem: string | undefined;
   readonly #registered = new Map<string, ProviderRegistration>();
-  #entries = new Map<string, ProviderEntry>();
+  #entries: readonly ProviderEntry[] = [];
   /** By provider, then by model. */
   readonly #servedWindows = new Map<string, Map<string, number>>();
   /** Built on first use, a provider at a time. */
   readonly #models = new Map<string, Model[]>();
+  /** By model key. A session asks for its model many times a turn. */
+  readonly #chosen = new Map<string, Model | undefined>();
   readonly #isLoggedIn: (entry: ProviderEntry) => boolean;
 
   constructor(agentDir: string, isLoggedIn: (entry: ProviderEntry) => boolean) {
     this.#isLoggedIn = isLoggedIn;
     this.agentDir = agentDir;
-    this.#listing = new Listing(agentDir);
     this.reload();
   }
 
@@ -82,28 +81,25 @@ export class ModelCatalog {
     this.relist();
   }
 
-  /** The user's own providers come first. */
-  providers(): ProviderEntry[] {
-    return [...this.#entries.values()];
+  /** The user's own providers come first. It is the same array until one of them changes. */
+  providers(): readonly ProviderEntry[] {
+    return this.#entries;
   }
 
   /** By id or alias, in any letter case. */
   provider(name: string): ProviderEntry | undefined {
     const lower = canonicalProviderId(name.toLowerCase());
-    return this.#entries.get(name) ?? this.providers().find(({ id }) => id.toLowerCase() === lower);
+    return this.#entries.find(({ id }) => id === name) ?? this.#entries.find(({ id }) => id.toLowerCase() === lower);
   }
 
   /** The SDK may be handed a model whose provider is registered nowhere. */
   entryOf({ provider }: Pick<Model, "provider">): ProviderEntry {
-    return this.#entries.get(provider) ?? this.provider(provider) ?? entryFor(provider);
+    return this.provider(provider) ?? entryFor(provider);
   }
 
   modelsOf(entry: ProviderEntry): Model[] {
     return this.#models.getOrInsertComputed(entry.id, () =>
-      buildModels(entry, this.#listed(entry)).map((model) => {
-        const contextWindow = this.#servedWindows.get(entry.id)?.get(model.id);
-        return contextWindow ? { ...model, contextWindow } : model;
-      }),
+      buildModels(entry, this.#listed(entry)).map((model) => this.#asServed(model)),
     );
   }
 
@@ -112,12 +108,18 @@ export class ModelCatalog {
     return models.find(({ id }) => id === entry.builtIn?.defaultModel) ?? models[0];
   }
 
-  assume(entry: ProviderEntry, id: string): Model | undefined {
-    return assumedModel(entry, id, this.modelsOf(entry));
+  /** An id that nothing lists still works, as long as its provider is known. */
+  findOrAssume(provider: string, id: string): Model | undefined {
+    return this.#chosen.getOrInsertComputed(modelKey({ provider, id }), () => {
+      const entry = this.entryOf({ provider });
+      const listed = this.modelsOf(entry);
+      const model = listed.find((candidate) => candidate.id === id) ?? assumedModel(entry, id, listed);
+      return model && this.#asServed(model);
+    });
   }
 
   /**
-   * Believes a server about its window, though never beyond a size that the user has set.
+   * Uses the context window that a server reports, though never more than the user has set.
    * The model changes in place, so that all who hold it see the change.
    */
   setServedWindow(model: Model, servedWindow: number): void {
@@ -125,15 +127,14 @@ export class ModelCatalog {
     const { models, modelOverrides } = entry.config;
     const chosen =
       modelOverrides?.[model.id]?.contextWindow ?? models?.findLast(({ id }) => id === model.id)?.contextWindow;
-    const listed = this.modelsOf(entry).filter(({ id }) => id === model.id);
     const contextWindow = Math.min(servedWindow, chosen ?? servedWindow);
     this.#servedWindows.getOrInsert(entry.id, new Map()).set(model.id, contextWindow);
-    for (const copy of [model, ...listed]) copy.contextWindow = contextWindow;
+    for (const copy of [model, this.findOrAssume(entry.id, model.id)]) if (copy) copy.contextWindow = contextWindow;
   }
 
   /** Takes in a new download of the catalogue, or a new credential. */
   relist(): void {
-    this.#listing = new Listing(this.agentDir);
+    this.#listing = openListing(this.agentDir);
     this.#rebuild();
   }
 
@@ -171,21 +172,26 @@ export class ModelCatalog {
     return true;
   }
 
+  #asServed(model: Model): Model {
+    model.contextWindow = this.#servedWindows.get(model.provider)?.get(model.id) ?? model.contextWindow;
+    return model;
+  }
+
   #listed(entry: ProviderEntry): ModelDefinition[] {
     const { id, builtIn } = entry;
     if (!builtIn || this.#registered.get(id)?.models) return [];
     const discovered = this.discoveredModels(id);
     if (builtIn.discovery) return discovered;
-    const listed = builtIn.models ?? this.#listing.modelsOf(builtIn.listedAs ?? id);
+    const listed = builtIn.models ?? this.#listing(builtIn.listedAs ?? id);
     return discovered.length > 0 && this.usesAccountList(entry) ? narrowedTo(discovered, listed) : listed;
   }
 
   #rebuild(): void {
     const own = [...this.#configured.keys(), ...this.#registered.keys()].filter((id) => !builtInProvider(id));
     const ids = [...own, ...PROVIDERS.map(({ id }) => id)];
-    this.#entries = new Map(ids.map((id) => [id, entryFor(id, this.#registered.get(id), this.#configured.get(id))]));
+    this.#entries = [...new Set(ids)].map((id) => entryFor(id, this.#registered.get(id), this.#configured.get(id)));
     this.#models.clear();
-    this.changes.emit();
+    this.#chosen.clear();
   }
 }
 
@@ -205,12 +211,6 @@ function entryFor(id: string, registered: ProviderRegistration = {}, configured:
     compat: { ...registered.compat, ...configured.compat },
     models: [...(registered.models ?? []), ...(configured.models ?? [])],
   };
-  return {
-    id,
-    name: config.name ?? builtIn?.name ?? id,
-    baseUrl: config.baseUrl ?? builtIn?.baseUrl ?? "",
-    builtIn,
-    config,
-    keyOrigin: configured.apiKey ? "models.json" : "its extension",
-  };
+  const { name = builtIn?.name ?? id, baseUrl = builtIn?.baseUrl ?? "" } = config;
+  return { id, name, baseUrl, builtIn, config, keyOrigin: configured.apiKey ? "models.json" : "its extension" };
 }

@@ -29,7 +29,7 @@ export function resolvePattern(
   const prefixName = /^([^/]+)\//.exec(name)?.[1];
   const prefix = catalog.provider(prefixName ?? "");
   const named = providerName === undefined ? prefix : requireProvider(catalog, providerName);
-  const modelsOf = (entries: ProviderEntry[]): Model[] => entries.flatMap((entry) => catalog.modelsOf(entry));
+  const modelsOf = (entries: readonly ProviderEntry[]): Model[] => entries.flatMap((entry) => catalog.modelsOf(entry));
   const usable = (): Model[] => modelsOf(catalog.providers().filter(isUsable));
 
   if (named) {
@@ -53,7 +53,7 @@ function modelOfProvider(catalog: ModelCatalog, entry: ProviderEntry, id: string
     ? (exactMatch(models, `${id}:${level}`) ??
       exactMatch(models, id) ??
       fuzzyMatch(models, id) ??
-      catalog.assume(entry, id))
+      catalog.findOrAssume(entry.id, id))
     : catalog.defaultModelOf(entry);
   if (model) return model;
   throw new UserError(`${entry.name} has no known model. Look for some with --list-models, or add one to models.json.`);
@@ -80,9 +80,7 @@ export function resolveScope(available: Model[], patterns: readonly string[]): M
     const { name, thinkingLevel } = splitLevel(pattern);
     const matches = /[*?[{]/.test(name) ? globMatches(available, name) : bestMatch(available, name);
     if (matches.length === 0) unmatched.push(pattern);
-    for (const model of matches) {
-      if (!choices.has(modelKey(model))) choices.set(modelKey(model), { model, thinkingLevel });
-    }
+    for (const model of matches) choices.getOrInsert(modelKey(model), { model, thinkingLevel });
   }
   return { choices: [...choices.values()], unmatched };
 }

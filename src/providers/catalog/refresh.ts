@@ -2,6 +2,7 @@
 
 import { statSync } from "node:fs";
 import { replaceFile } from "../../platform/atomic-write.ts";
+import { withTimeout } from "../../platform/concurrency.ts";
 import { envSetting } from "../../platform/environment.ts";
 import { errorCode, messageOf } from "../../platform/errors.ts";
 import { USER_AGENT } from "../../platform/product.ts";
@@ -38,15 +39,14 @@ export async function refreshModels(
   usable: ProviderEntry[],
   { force = false, signal }: RefreshOptions,
 ): Promise<RefreshOutcome> {
-  const deadline = AbortSignal.any([AbortSignal.timeout(REQUEST_LIMIT_MS), ...(signal ? [signal] : [])]);
+  const deadline = withTimeout(signal, REQUEST_LIMIT_MS);
   const outcome: RefreshOutcome = { updated: false, errors: [] };
   const attempt = async (what: string, work: Promise<boolean>): Promise<void> => {
     try {
       if (await work) outcome.updated = true;
     } catch (error) {
-      outcome.errors.push(
-        `${what} was not updated: ${errorCode(error) ?? messageOf(error)}. The previous list is still in use.`,
-      );
+      const cause = errorCode(error) ?? messageOf(error);
+      outcome.errors.push(`${what} was not updated: ${cause}. The previous list is still in use.`);
     }
   };
   const isNeeded = usable.some(({ builtIn }) => builtIn && !builtIn.discovery);
@@ -77,10 +77,8 @@ async function download(catalog: ModelCatalog, signal: AbortSignal): Promise<boo
   replaceFile(stampPath(agentDir), "");
   const etag = readDownload(agentDir)?.etag;
   const url = envSetting("CATALOG_URL") ?? CATALOG_URL;
-  const response = await fetch(url, {
-    headers: { "user-agent": USER_AGENT, ...(etag && { "if-none-match": etag }) },
-    signal,
-  });
+  const headers = { "user-agent": USER_AGENT, ...(etag && { "if-none-match": etag }) };
+  const response = await fetch(url, { headers, signal });
   if (response.status === 304) return false;
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   const lines = toListing(await response.json().catch(() => undefined));

@@ -7,8 +7,8 @@ const WRITTEN = crypto.randomUUID();
 export class EncodedHistory {
   /** The messages before the last exchange, and the items that they became. */
   #settled = { source: [] as readonly Message[], variant: undefined as unknown, items: [] as unknown[] };
-  /** The JSON of the first `count` of those items. */
-  #written = { count: 0, json: "" };
+  /** The JSON of the first `count` of those items. It is kept only once a history is sent a second time. */
+  #written: { count: number; json: Buffer[] } | undefined;
 
   /**
    * `encode` is given whole exchanges. `variant` is whatever else its result depends on, beside the model.
@@ -19,32 +19,28 @@ export class EncodedHistory {
     const { source } = this.#settled;
     if (source.length > start || !continues(messages, source) || !Bun.deepEquals(variant, this.#settled.variant)) {
       this.#settled = { source: [], variant, items: [] };
-      this.#written = { count: 0, json: "" };
-    }
+      this.#written = undefined;
+    } else this.#written ??= { count: 0, json: [] };
     const items = (this.#settled.items as Item[]).concat(encode(messages.slice(this.#settled.source.length, start)));
     this.#settled = { source: messages.slice(0, start), variant, items };
     return items.concat(encode(messages.slice(start)));
   }
 
-  /** The same as `JSON.stringify`. */
-  stringify(body: object): string {
+  /** The same JSON as `JSON.stringify` gives. */
+  stringify(body: object): Blob {
     const { items } = this.#settled;
+    const written = this.#written;
     for (const [name, list] of Object.entries(body)) {
       const start = Array.isArray(list) ? list.indexOf(items[0]) : -1;
-      if (start < 0 || !items.every((item, index) => item === list[start + index])) continue;
+      if (!written || start < 0 || !items.every((item, index) => item === list[start + index])) continue;
+      const added = JSON.stringify(items.slice(written.count)).slice(1, -1);
+      if (added) written.json.push(Buffer.from(written.count > 0 ? `,${added}` : added));
+      written.count = items.length;
       const shortened = JSON.stringify({ ...body, [name]: list.toSpliced(start, items.length, WRITTEN) });
-      const [before, after] = shortened.split(`"${WRITTEN}"`);
-      return before + this.#settledJson() + after;
+      const [before = "", after = ""] = shortened.split(`"${WRITTEN}"`);
+      return new Blob([before, ...written.json, after]);
     }
-    return JSON.stringify(body);
-  }
-
-  #settledJson(): string {
-    const { items } = this.#settled;
-    const { count, json } = this.#written;
-    const added = JSON.stringify(items.slice(count)).slice(1, -1);
-    this.#written = { count: items.length, json: json && added ? `${json},${added}` : json + added };
-    return this.#written.json;
+    return new Blob([JSON.stringify(body)]);
   }
 }
 

@@ -11,7 +11,11 @@ const CLOSING_MS = 1_000;
  * Reads a long stream at intervals. Waking up for each token costs more CPU than handling it does, and whatever
  * arrives in between comes as one chunk.
  */
-export function pacedBody(body: ReadableStream<Uint8Array>, onData: () => void): ReadableStream<Uint8Array> {
+export function pacedBody(
+  body: ReadableStream<Uint8Array>,
+  onData: () => void,
+  ending: string,
+): ReadableStream<Uint8Array> {
   const reader = body.getReader();
   let reads = 0;
   let nextReadAt = 0;
@@ -23,8 +27,8 @@ export function pacedBody(body: ReadableStream<Uint8Array>, onData: () => void):
       onData();
       if (++reads >= UNPACED_READS && value && value.length < BULK_BYTES)
         nextReadAt = performance.now() + READ_INTERVAL_MS;
+      controller.enqueue(done ? Buffer.from(ending) : value);
       if (done) controller.close();
-      else controller.enqueue(value);
     },
     // A reader stops at the last event, just before the response ends. Cancelling then would drop the connection,
     // and cost the next request a TLS handshake.

@@ -24,23 +24,24 @@ export function headersOf(request: WireRequest, own: HeaderMap = {}): HeaderMap 
   return Object.fromEntries([...final].filter((header): header is [string, string] => typeof header[1] === "string"));
 }
 
-/** Sends JSON, and asks for server-sent events. */
+/** Sends JSON, and asks for server-sent events. Some servers leave out the blank line that ends the last of them. */
 export function post(request: WireRequest, url: string, body: object, own?: HeaderMap): Promise<Response> {
   const headers = { "content-type": "application/json", accept: "text/event-stream", ...own };
-  return send(request, url, request.encoded.stringify(body), headers);
+  return send(request, url, request.encoded.stringify(body), headers, "\n\n");
 }
 
-/** Resolves only to a stream; any other answer is thrown. */
+/** Resolves only to a stream, with `ending` added to it. Any other answer is thrown. */
 export async function send(
   request: WireRequest,
   url: string,
-  body: string | Uint8Array,
+  body: Blob,
   own: HeaderMap,
+  ending = "",
 ): Promise<Response> {
   const { http, signal, options, idle } = request;
   const responding = http.fetch(url, { method: "POST", headers: headersOf(request, own), body, signal });
   // While the model thinks, so that nobody waits for it.
-  collectOldRequests(body.length);
+  collectOldRequests(body.size);
   const response = await responding;
   const { status, headers } = response;
   await options.onResponse?.({ status, headers: headers.toJSON() });
@@ -56,10 +57,10 @@ export async function send(
   const type = headers.get("content-type") ?? "";
   if (type.startsWith("text/html")) throw invalid("answered with a web page. Check baseUrl, and any network sign-in.");
   if (!type.startsWith("application/json")) {
-    return new Response(response.body && pacedBody(response.body, idle.heard), { headers });
+    return new Response(response.body && pacedBody(response.body, idle.heard, ending), { headers });
   }
   const text = await response.text();
-  if (!/^\s*[{[]/.test(text)) return new Response(text, { headers });
+  if (!/^\s*[{[]/.test(text)) return new Response(text + ending, { headers });
   if (/"(error|code)"\s*:/.test(text)) throw new ProviderError(text);
   throw invalid("answered without a stream. Check baseUrl and api, and that the server can stream.");
 }

@@ -12,7 +12,7 @@ import {
   textOf,
 } from "../messages.ts";
 
-export type Answer = Pick<AssistantMessage, "role" | "content">;
+type Answer = Pick<AssistantMessage, "role" | "content">;
 export type Entry = Answer | ToolResultMessage | { role: "user"; content: InputContent[] };
 
 const BRIDGE: Answer = { role: "assistant", content: [textBlock("I have the results.")] };

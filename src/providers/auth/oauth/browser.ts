@@ -3,15 +3,17 @@
 
 import { calculatePKCECodeChallenge, generateRandomCodeVerifier, generateRandomState } from "oauth4webapi";
 import { abortable } from "../../../platform/concurrency.ts";
-import { UserError } from "../../../platform/errors.ts";
+import { tryOr, UserError } from "../../../platform/errors.ts";
 import { LoginCancelled, type LoginInteraction } from "../../login.ts";
+import type { Login } from "./flow.ts";
 
 const PASTE = "Finish in the browser. If it is on another machine, paste the final URL from its address bar:";
 const PASTE_AGAIN = "That URL is not from this login. Paste the whole URL from the browser's address bar:";
 
-export interface Authorization {
-  /** The page to open, with the vendor's own parameters. */
+interface Authorization {
   url: string;
+  /** The vendor's own parameters. */
+  query?: Record<string, string>;
   callback: { host?: "localhost"; port: number; path: string };
   /** OpenRouter names the redirect in its own way, and echoes no state. */
   dialect?: "openrouter";
@@ -25,64 +27,42 @@ export interface Grant {
 }
 
 export async function authorizeInBrowser(
-  interaction: LoginInteraction,
-  { url, callback, dialect }: Authorization,
+  login: Login,
+  { url, query, callback, dialect }: Authorization,
 ): Promise<Grant> {
+  const { interaction, port = callback.port } = login;
   const verifier = generateRandomCodeVerifier();
   const state = dialect === "openrouter" ? null : generateRandomState();
   const isOurs = (parameters: URLSearchParams): boolean =>
     parameters.get("state") === state && (parameters.has("code") || parameters.has("error"));
-  const finished = new AbortController();
-  const { port, arrival } = listen(callback, isOurs, finished.signal);
-  try {
-    const redirectUri = `http://${callback.host ?? "127.0.0.1"}:${port}${callback.path}`;
-    const own =
-      state === null ? { callback_url: redirectUri } : { response_type: "code", redirect_uri: redirectUri, state };
-    const challenge = { code_challenge: await calculatePKCECodeChallenge(verifier), code_challenge_method: "S256" };
-    interaction.onAuth({ url: withQuery(url, { ...own, ...challenge }) });
-    const returned = await abortable(
-      Promise.race([arrival, askForAddress(interaction, isOurs, finished.signal)]),
-      interaction.signal,
-    );
-    const code = returned.get("code");
-    if (!code)
-      throw new UserError(`The login was refused: ${returned.get("error_description") ?? returned.get("error")}.`);
-    return {
-      form: { grant_type: "authorization_code", code, code_verifier: verifier, redirect_uri: redirectUri },
-      returned,
-    };
-  } finally {
-    finished.abort();
-  }
-}
-
-export function withQuery(address: string, parameters: Record<string, string | undefined>): string {
-  const url = new URL(address);
-  for (const [name, value] of Object.entries(parameters)) if (value !== undefined) url.searchParams.set(name, value);
-  return url.href;
-}
-
-function listen(
-  { port, path }: Authorization["callback"],
-  isOurs: (parameters: URLSearchParams) => boolean,
-  finished: AbortSignal,
-): { port: number; arrival: Promise<URLSearchParams> } {
-  const { promise: arrival, resolve } = Promise.withResolvers<URLSearchParams>();
+  const arrival = Promise.withResolvers<URLSearchParams>();
   const answer = (request: Request): Response => {
     const { pathname, searchParams } = new URL(request.url);
     const headers = { connection: "close" };
-    if (pathname !== path || !isOurs(searchParams))
+    if (pathname !== callback.path || !isOurs(searchParams))
       return new Response("This is not the login that atomic is waiting for.", { status: 400, headers });
-    resolve(searchParams);
+    arrival.resolve(searchParams);
     return new Response("You can close this page and go back to atomic.", { headers });
   };
+  // If another program has the port, pasting the address still works.
+  const server = tryOr(() => Bun.serve({ hostname: "127.0.0.1", port, fetch: answer }));
+  const finished = new AbortController();
   try {
-    const server = Bun.serve({ hostname: "127.0.0.1", port, fetch: answer });
-    finished.addEventListener("abort", () => void server.stop());
-    return { port: server.port ?? port, arrival };
-  } catch {
-    // Another program has the port. Pasting the address still works.
-    return { port, arrival };
+    const redirect_uri = `http://${callback.host ?? "127.0.0.1"}:${server?.port ?? port}${callback.path}`;
+    const own = state === null ? { callback_url: redirect_uri } : { response_type: "code", redirect_uri, state };
+    const challenge = { code_challenge: await calculatePKCECodeChallenge(verifier), code_challenge_method: "S256" };
+    const page = new URL(url);
+    for (const [name, value] of Object.entries({ ...query, ...own, ...challenge })) page.searchParams.set(name, value);
+    interaction.onAuth({ url: page.href });
+    const pasted = askForAddress(interaction, isOurs, finished.signal);
+    const returned = await abortable(Promise.race([arrival.promise, pasted]), interaction.signal);
+    const code = returned.get("code");
+    if (code)
+      return { form: { grant_type: "authorization_code", code, code_verifier: verifier, redirect_uri }, returned };
+    throw new UserError(`The login was refused: ${returned.get("error_description") ?? returned.get("error")}.`);
+  } finally {
+    finished.abort();
+    void server?.stop();
   }
 }
 

@@ -3,8 +3,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { UserError } from "../../../platform/errors.ts";
-import type { LoginInteraction } from "../../login.ts";
-import { exchange, OAuthError, type Tokens, tokensSchema } from "./exchange.ts";
+import { answerTo, type LoginInteraction } from "../../login.ts";
+import { exchange, OAuthError, redeem, type Tokens } from "./exchange.ts";
+import type { Login } from "./flow.ts";
 
 const SLOW_DOWN_S = 5;
 
@@ -21,43 +22,35 @@ const deviceSchema = z.object({
   ...pollingFields,
 });
 
-export interface DeviceFlow {
-  codeUrl: string;
-  tokenUrl: string;
-  clientId: string;
-  scope?: string;
+export async function prefersDeviceCode({ interaction }: Login): Promise<boolean> {
+  const options = [
+    { id: "browser", label: "In a browser on this machine" },
+    { id: "device", label: "With a code, on any device" },
+  ];
+  return (await answerTo(interaction.onSelect({ message: "How do you want to log in?", options }))) === "device";
 }
 
-export async function authorizeDevice(
-  interaction: LoginInteraction,
-  { codeUrl, tokenUrl, clientId, scope }: DeviceFlow,
-): Promise<Tokens> {
-  const { signal } = interaction;
-  const device = await exchange(codeUrl, deviceSchema, {
-    form: { client_id: clientId, ...(scope && { scope }) },
-    signal,
-  });
-  const verificationUri = device.verification_uri_complete ?? device.verification_uri;
-  interaction.onDeviceCode({ userCode: device.user_code, verificationUri, expiresInSeconds: device.expires_in });
-  const form = {
-    grant_type: "urn:ietf:params:oauth:grant-type:device_code",
-    device_code: device.device_code,
-    client_id: clientId,
-  };
+export async function authorizeDevice(login: Login, codePath: string, scope?: string): Promise<Tokens> {
+  const form = { client_id: login.clientId, ...(scope && { scope }) };
+  const device = await exchange(login.at(codePath), deviceSchema, { form, signal: login.interaction.signal });
+  const grant = { grant_type: "urn:ietf:params:oauth:grant-type:device_code", device_code: device.device_code };
   const isPending = ({ reason }: OAuthError): boolean => reason === "authorization_pending";
-  return pollUntilApproved(() => exchange(tokenUrl, tokensSchema, { form, signal }), isPending, device, signal);
+  return pollUntilApproved(login.interaction, device, () => redeem(login, grant), isPending);
 }
 
+/** Shows the user the code, and asks until they have entered it. */
 export async function pollUntilApproved<T>(
+  interaction: LoginInteraction,
+  device: Omit<z.infer<typeof deviceSchema>, "device_code">,
   ask: () => Promise<T>,
   isPending: (error: OAuthError) => boolean,
-  timing: { interval: number; expires_in: number },
-  signal: AbortSignal | undefined,
 ): Promise<T> {
-  const deadline = Date.now() + timing.expires_in * 1_000;
-  let { interval } = timing;
+  const verificationUri = device.verification_uri_complete ?? device.verification_uri;
+  interaction.onDeviceCode({ userCode: device.user_code, verificationUri, expiresInSeconds: device.expires_in });
+  const deadline = Date.now() + device.expires_in * 1_000;
+  let { interval } = device;
   while (Date.now() < deadline) {
-    await sleep(interval * 1_000, undefined, { signal });
+    await sleep(interval * 1_000, undefined, { signal: interaction.signal });
     try {
       return await ask();
     } catch (error) {

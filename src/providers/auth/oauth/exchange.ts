@@ -2,25 +2,25 @@
 // with status 200, and several leave out required fields or take JSON.
 
 import * as z from "zod";
+import { withTimeout } from "../../../platform/concurrency.ts";
 import { errorCode, messageOf, tryOr, UserError } from "../../../platform/errors.ts";
-import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
+import { type JsonObject, objectOf } from "../../../platform/json-file.ts";
 import { fetchWithCredential, type HeaderMap } from "../../request/http.ts";
 import type { OAuthCredential } from "../credential.ts";
+import type { Client, Login } from "./flow.ts";
 
 /** Less than other processes will wait for the lock that a refresh holds. */
 const REQUEST_LIMIT_MS = 30_000;
 const DEFAULT_LIFETIME_S = 3_600;
 
+/** It has no `status` if the server was not reached. `reason` is the server's `error`, such as "invalid_grant". */
 export class OAuthError extends UserError {
-  /** The server's `error`, such as "invalid_grant". */
-  readonly reason: string | undefined;
-  /** Undefined if the server was not reached. */
-  readonly status: number | undefined;
-
-  constructor(message: string, status?: number, reason?: string) {
+  constructor(
+    message: string,
+    readonly status?: number,
+    readonly reason?: string,
+  ) {
     super(message);
-    this.status = status;
-    this.reason = reason;
   }
 
   get isTransient(): boolean {
@@ -37,37 +37,31 @@ interface Exchange {
 
 /** A POST if it has a body, else a GET. */
 export async function exchange<T>(url: string, schema: z.ZodType<T>, request: Exchange): Promise<T> {
+  const { form, json, signal } = request;
   const { host } = new URL(url);
-  const response = await send(url, request).catch((error: unknown) => {
-    request.signal?.throwIfAborted();
-    throw new OAuthError(
-      `Cannot reach ${host} (${errorCode(error) ?? messageOf(error)}). Check your network and proxy.`,
-    );
-  });
-  const body: unknown = await response.json().catch(() => undefined);
-  const { error, error_description: description = "" } = isJsonObject(body) ? body : {};
-  if (!response.ok || error) {
-    const reason = [isJsonObject(error) ? error.code : error].find((value) => typeof value === "string");
-    const detail = withoutSent(`${reason ?? ""} ${description}`.trim(), request);
-    throw new OAuthError(
-      `${host} refused (${[response.status, detail].filter(Boolean).join(" ")}).`,
-      response.status,
-      reason,
-    );
-  }
-  const parsed = schema.safeParse(body);
-  if (!parsed.success) throw new OAuthError(`${host} sent an unexpected response to this login.`, response.status);
-  return parsed.data;
-}
-
-function send(url: string, { form, json, headers, signal }: Exchange): Promise<Response> {
   const body = form ? new URLSearchParams(form) : json && JSON.stringify(json);
-  return fetchWithCredential(url, {
-    method: body ? "POST" : "GET",
-    body,
-    headers: { accept: "application/json", ...(json && { "content-type": "application/json" }), ...headers },
-    signal: AbortSignal.any([AbortSignal.timeout(REQUEST_LIMIT_MS), ...(signal ? [signal] : [])]),
+  const headers = {
+    accept: "application/json",
+    ...(json && { "content-type": "application/json" }),
+    ...request.headers,
+  };
+  const init = { method: body ? "POST" : "GET", body, headers, signal: withTimeout(signal, REQUEST_LIMIT_MS) };
+  const response = await fetchWithCredential(url, init).catch((error: unknown) => {
+    signal?.throwIfAborted();
+    const cause = errorCode(error) ?? messageOf(error);
+    throw new OAuthError(`Cannot reach ${host} (${cause}). Check your network and proxy.`);
   });
+  const { ok, status } = response;
+  const answer: unknown = await response.json().catch(() => undefined);
+  const { error, error_description: description } = objectOf(answer);
+  if (!ok || error) {
+    const reason = [error, objectOf(error).code].find((value) => typeof value === "string");
+    const detail = withoutSent([status, reason, description].filter(Boolean).join(" "), request);
+    throw new OAuthError(`${host} refused (${detail}).`, status, reason);
+  }
+  const parsed = schema.safeParse(answer);
+  if (!parsed.success) throw new OAuthError(`${host} sent an unexpected response to this login.`, status);
+  return parsed.data;
 }
 
 /** A server may quote the token that it refuses. */
@@ -76,7 +70,7 @@ function withoutSent(text: string, { form = {} }: Exchange): string {
   return secrets.reduce<string>((masked, secret) => (secret ? masked.replaceAll(secret, "[hidden]") : masked), text);
 }
 
-export const tokensSchema = z.object({
+const tokensSchema = z.object({
   access_token: z.string().min(1),
   refresh_token: z.string().nullish(),
   expires_in: z.coerce.number().optional(),
@@ -96,17 +90,18 @@ export function toCredential(tokens: Tokens, previous?: OAuthCredential): OAuthC
   };
 }
 
-export async function refreshGrant(
-  url: string,
-  previous: OAuthCredential,
-  fields: Record<string, string>,
-): Promise<OAuthCredential> {
-  const form = { grant_type: "refresh_token", refresh_token: previous.refresh, ...fields };
-  return toCredential(await exchange(url, tokensSchema, { form }), previous);
+/** Asks the token endpoint for the tokens that a grant earns. */
+export function redeem(client: Client & Partial<Login>, grant: Record<string, string>): Promise<Tokens> {
+  const form = { ...grant, client_id: client.clientId };
+  return exchange(client.at(client.tokenPath), tokensSchema, { form, signal: client.interaction?.signal });
+}
+
+export async function refreshGrant(client: Client, previous: OAuthCredential, fields = {}): Promise<OAuthCredential> {
+  const tokens = await redeem(client, { grant_type: "refresh_token", refresh_token: previous.refresh, ...fields });
+  return toCredential(tokens, previous);
 }
 
 /** A token's claims. The signature is not checked, as the token came straight from its issuer over TLS. */
 export function claimsOf(jwt: string | null | undefined): JsonObject {
-  const claims: unknown = tryOr(() => JSON.parse(Buffer.from(jwt?.split(".")[1] ?? "", "base64url").toString()));
-  return isJsonObject(claims) ? claims : {};
+  return objectOf(tryOr(() => JSON.parse(Buffer.from(jwt?.split(".")[1] ?? "", "base64url").toString())));
 }

@@ -65,7 +65,12 @@ function sendAs(request: WireRequest, { middlewareStack }: ConverseStreamCommand
     () => async (args) => {
       const { protocol, hostname, port, path, headers, body } = args.request as HttpRequest;
       const { "user-agent": _sdk, ...signed } = headers;
-      const response = await send(request, `${protocol}//${hostname}${port ? `:${port}` : ""}${path}`, body, signed);
+      const response = await send(
+        request,
+        `${protocol}//${hostname}${port ? `:${port}` : ""}${path}`,
+        new Blob([body]),
+        signed,
+      );
       return { response: { statusCode: response.status, headers: response.headers.toJSON(), body: response.body } };
     },
     { step: "deserialize", priority: "low" },

@@ -4,7 +4,7 @@ import { answerTo } from "../../../login.ts";
 import type { OAuthCredential } from "../../credential.ts";
 import { authorizeDevice } from "../device.ts";
 import { exchange, OAuthError } from "../exchange.ts";
-import { endpoint, type Flow, type FlowSettings } from "../flow.ts";
+import type { Client, Flow } from "../flow.ts";
 
 const PUBLIC_HOST = "github.com";
 const ASK_AGAIN_MS = 3_600_000;
@@ -13,25 +13,23 @@ const sessionSchema = z.object({ token: z.string(), expires_at: z.number() });
 
 /** GitHub's token is kept as `refresh`, and buys short-lived Copilot tokens. */
 export const copilotFlow: Flow = {
-  async login(interaction, settings) {
-    const message = "Your GitHub Enterprise domain, or nothing for github.com:";
-    const host = hostOf(await answerTo(interaction.onPrompt({ message, placeholder: "company.ghe.com" })));
-    const { access_token } = await authorizeDevice(interaction, {
-      codeUrl: endpoint(settings, `https://${host}`, "/login/device/code"),
-      tokenUrl: endpoint(settings, `https://${host}`, "/login/oauth/access_token"),
-      clientId: settings.clientId,
-      scope: "read:user",
-    });
-    const enterpriseUrl = host === PUBLIC_HOST ? undefined : host;
-    return startSession({ type: "oauth", access: "", expires: 0, refresh: access_token, enterpriseUrl }, settings);
-  },
-
+  origin: `https://${PUBLIC_HOST}`,
+  tokenPath: "/login/oauth/access_token",
   refresh: startSession,
+
+  async login(login) {
+    const message = "Your GitHub Enterprise domain, or nothing for github.com:";
+    const host = hostOf(await answerTo(login.interaction.onPrompt({ message, placeholder: "company.ghe.com" })));
+    const at = (path: string): string => login.at(path, `https://${host}`);
+    const { access_token } = await authorizeDevice({ ...login, at }, "/login/device/code", "read:user");
+    const enterpriseUrl = host === PUBLIC_HOST ? undefined : host;
+    return startSession(login, { type: "oauth", access: "", expires: 0, refresh: access_token, enterpriseUrl });
+  },
 };
 
-async function startSession(tokens: OAuthCredential, settings: FlowSettings): Promise<OAuthCredential> {
+async function startSession(client: Client, tokens: OAuthCredential): Promise<OAuthCredential> {
   const host = hostOf(String(tokens.enterpriseUrl ?? ""));
-  const url = endpoint(settings, `https://api.${host}`, "/copilot_internal/v2/token");
+  const url = client.at("/copilot_internal/v2/token", `https://api.${host}`);
   try {
     const session = await exchange(url, sessionSchema, { headers: { authorization: `Bearer ${tokens.refresh}` } });
     return { ...tokens, access: session.token, expires: session.expires_at * 1_000 };

@@ -6,55 +6,45 @@ import { replaceFile } from "../../../../platform/atomic-write.ts";
 import { UserError } from "../../../../platform/errors.ts";
 import { APP_NAME } from "../../../../platform/product.ts";
 import { readTextFile } from "../../../../platform/text-file.ts";
-import { authorizeInBrowser, withQuery } from "../browser.ts";
-import { claimsOf, exchange, refreshGrant, type Tokens, toCredential, tokensSchema } from "../exchange.ts";
-import { endpoint, type Flow } from "../flow.ts";
+import { authorizeInBrowser } from "../browser.ts";
+import { claimsOf, redeem, refreshGrant, type Tokens, toCredential } from "../exchange.ts";
+import type { Flow } from "../flow.ts";
 
-const ORIGIN = "https://auth.openai.com";
-const TOKEN_PATH = "/api/accounts/oauth/token";
 const REGISTERING_CLIENT = "dynamic_agent_client";
 const PLAN_SCOPE = "chatgpt.tokens.use.direct";
 const resource = "https://api.openai.com/v1";
 
 export const openAiFlow: Flow = {
-  async login(interaction, settings, previous) {
-    const registered = typeof previous?.clientId === "string" ? previous.clientId : undefined;
+  origin: "https://auth.openai.com",
+  tokenPath: "/api/accounts/oauth/token",
+  refresh: (client, tokens) => refreshGrant(client, tokens, { resource }),
+
+  async login(login) {
+    const registered = typeof login.previous?.clientId === "string" ? login.previous.clientId : undefined;
     const nonce = generateRandomNonce();
-    const url = withQuery(endpoint(settings, ORIGIN, "/api/accounts/authorize"), {
+    const query = {
       client_id: registered ?? REGISTERING_CLIENT,
-      agent_name_hint: registered ? undefined : APP_NAME,
-      ext_agent_host_id: hostId(settings.agentDir),
+      ...(!registered && { agent_name_hint: APP_NAME }),
+      ext_agent_host_id: hostId(login.agentDir),
       scope: `openid profile email offline_access resource.invoke ${PLAN_SCOPE}`,
       nonce,
       resource,
-    });
-    const grant = await authorizeInBrowser(interaction, {
-      url,
-      callback: { port: settings.port ?? 1455, path: "/auth/callback" },
-    });
+    };
+    const callback = { port: 1455, path: "/auth/callback" };
+    const grant = await authorizeInBrowser(login, { url: login.at("/api/accounts/authorize"), query, callback });
     const clientId = grant.returned.get("client_id") ?? registered;
     if (!clientId) throw new UserError("OpenAI sent back no client id. Start the login again.");
-    const form = { ...grant.form, client_id: clientId, resource };
-    const tokens = await exchange(endpoint(settings, ORIGIN, TOKEN_PATH), tokensSchema, {
-      form,
-      signal: interaction.signal,
-    });
-    checkIdToken(tokens, { issuer: endpoint(settings, ORIGIN, ""), clientId, nonce });
+    const tokens = await redeem({ ...login, clientId }, { ...grant.form, resource });
+    checkIdToken(tokens, { issuer: login.at(""), clientId, nonce });
     const scopes = (tokens.scope ?? grant.returned.get("scope") ?? "").split(" ");
-    if (!scopes.includes(PLAN_SCOPE))
-      throw new UserError(
-        "The use of your ChatGPT plan was not granted. Log in again and allow it, or use an API key.",
-      );
-    return { ...toCredential(tokens), clientId, scopes };
+    if (scopes.includes(PLAN_SCOPE)) return { ...toCredential(tokens), clientId, scopes };
+    throw new UserError("The use of your ChatGPT plan was not granted. Log in again and allow it, or use an API key.");
   },
-
-  refresh: (tokens, settings) =>
-    refreshGrant(endpoint(settings, ORIGIN, TOKEN_PATH), tokens, { client_id: String(tokens.clientId), resource }),
 };
 
 function checkIdToken({ id_token }: Tokens, expected: { issuer: string; clientId: string; nonce: string }): void {
   const { iss, aud, nonce, exp } = claimsOf(id_token);
-  const isFromIssuer = String(iss).replace(/\/$/, "") === expected.issuer;
+  const isFromIssuer = String(iss).replace(/\/$/, "") === expected.issuer.replace(/\/$/, "");
   const isForThisLogin = [aud].flat().includes(expected.clientId) && nonce === expected.nonce;
   if (isFromIssuer && isForThisLogin && Number(exp) * 1_000 > Date.now()) return;
   throw new UserError("OpenAI's ID token does not belong to this login. Check this machine's clock, and start again.");

@@ -1,42 +1,27 @@
 import * as z from "zod";
-import { type LoginInteraction, prefersDeviceCode } from "../../../login.ts";
-import { joinUrl } from "../../../request/http.ts";
-import { authorizeInBrowser, withQuery } from "../browser.ts";
-import { authorizeDevice } from "../device.ts";
-import { exchange, refreshGrant, type Tokens, toCredential, tokensSchema } from "../exchange.ts";
-import type { Flow, FlowSettings } from "../flow.ts";
+import { authorizeInBrowser } from "../browser.ts";
+import { authorizeDevice, prefersDeviceCode } from "../device.ts";
+import { exchange, redeem, type Tokens, toCredential } from "../exchange.ts";
+import type { Flow, Login } from "../flow.ts";
 
 const scope = "gateway offline_access";
 
 const discoverySchema = z.object({ authorizationEndpoint: z.url({ protocol: /^https?$/ }) });
 
-/** A gateway is its own authorization server, and its tokens are good for that gateway alone. */
+/** A gateway's tokens are good for that gateway alone. */
 export const radiusFlow: Flow = {
-  async login(interaction, settings) {
-    const { baseUrl, clientId } = settings;
-    const device = {
-      codeUrl: joinUrl(baseUrl, "/oauth/device"),
-      tokenUrl: joinUrl(baseUrl, "/oauth/token"),
-      clientId,
-      scope,
-    };
-    const tokens = (await prefersDeviceCode(interaction))
-      ? authorizeDevice(interaction, device)
-      : inBrowser(interaction, settings);
-    return { ...toCredential(await tokens), gateway: new URL(baseUrl).origin };
-  },
+  tokenPath: "/oauth/token",
 
-  refresh: (tokens, { baseUrl, clientId }) =>
-    refreshGrant(joinUrl(baseUrl, "/oauth/token"), tokens, { client_id: clientId }),
+  async login(login) {
+    const tokens = (await prefersDeviceCode(login)) ? authorizeDevice(login, "/oauth/device", scope) : inBrowser(login);
+    return { ...toCredential(await tokens), gateway: new URL(login.at("")).origin };
+  },
 };
 
-async function inBrowser(
-  interaction: LoginInteraction,
-  { baseUrl, clientId, port = 1456 }: FlowSettings,
-): Promise<Tokens> {
-  const { signal } = interaction;
-  const { authorizationEndpoint } = await exchange(joinUrl(baseUrl, "/oauth"), discoverySchema, { signal });
-  const url = withQuery(authorizationEndpoint, { client_id: clientId, scope });
-  const { form } = await authorizeInBrowser(interaction, { url, callback: { port, path: "/oauth/callback" } });
-  return exchange(joinUrl(baseUrl, "/oauth/token"), tokensSchema, { form: { ...form, client_id: clientId }, signal });
+async function inBrowser(login: Login): Promise<Tokens> {
+  const { signal } = login.interaction;
+  const { authorizationEndpoint: url } = await exchange(login.at("/oauth"), discoverySchema, { signal });
+  const callback = { port: 1456, path: "/oauth/callback" };
+  const { form } = await authorizeInBrowser(login, { url, query: { client_id: login.clientId, scope }, callback });
+  return redeem(login, form);
 }
