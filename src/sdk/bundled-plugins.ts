@@ -1,6 +1,6 @@
 // The plugins that ship in the binary. Each is an ordinary extension, whose entry is light and loads the rest on use.
 
-import * as claudeCommands from "../../plugins/claude-commands/index.ts";
+import claudeCommands from "../../plugins/claude-commands/index.ts";
 import * as codemode from "../../plugins/codemode/index.ts";
 import * as completions from "../../plugins/completions/index.ts";
 import * as context from "../../plugins/context/index.ts";
@@ -13,7 +13,7 @@ import * as jobs from "../../plugins/jobs/index.ts";
 import * as limits from "../../plugins/limits/index.ts";
 import * as lsp from "../../plugins/lsp/index.ts";
 import * as mcp from "../../plugins/mcp/index.ts";
-import * as outputSchema from "../../plugins/output-schema/index.ts";
+import outputSchema from "../../plugins/output-schema/index.ts";
 import * as permissions from "../../plugins/permissions/index.ts";
 import * as review from "../../plugins/review/index.ts";
 import * as rewind from "../../plugins/rewind/index.ts";
@@ -23,7 +23,7 @@ import * as toolSearch from "../../plugins/tool-search/index.ts";
 import * as verify from "../../plugins/verify/index.ts";
 import * as web from "../../plugins/web/index.ts";
 import * as workflows from "../../plugins/workflows/index.ts";
-import { bundledExtension, type ExtensionModule, type ExtensionSource } from "../runtime/extensions/source.ts";
+import { type ExtensionModule, type ExtensionSource, syntheticSource } from "../runtime/extensions/source.ts";
 import { DiskResourceLoader, type ResourceLoaderOptions } from "../runtime/resources/resource-loader.ts";
 import { CORE_KINDS } from "../runtime/resources/source-info.ts";
 
@@ -43,14 +43,14 @@ const PLUGINS: Record<string, ExtensionModule> = {
   todos,
   init,
   instructions,
-  "claude-commands": claudeCommands,
+  "claude-commands": { default: claudeCommands },
   import: importSetUp,
   completions,
   context,
   limits,
   // In this order: a value is not final while the check fails.
   verify,
-  "output-schema": outputSchema,
+  "output-schema": { default: outputSchema },
   // After all that may change a call, so that it judges what will run.
   permissions,
   // Last, so that it wraps the sandbox, which then lasts as long as a job does.
@@ -81,5 +81,5 @@ export function bundledPlugins(choice: PluginChoice = { without: [] }): Extensio
       ([name, { contributes }]) =>
         name === MANDATORY_PLUGIN || contributes?.guard || (choice && !choice.without.includes(name)),
     )
-    .map(([name, module]) => bundledExtension(name, module));
+    .map(([name, module]) => ({ kind: "bundled", module, sourceInfo: syntheticSource("builtin", name) }));
 }

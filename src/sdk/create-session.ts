@@ -43,10 +43,8 @@ export interface CreateAgentSessionResult {
 }
 
 export async function createAgentSession(options: CreateAgentSessionOptions = {}): Promise<CreateAgentSessionResult> {
-  const services = await createAgentSessionServices({
-    ...options,
-    cwd: options.cwd ?? options.sessionManager?.getCwd(),
-  });
+  const cwd = options.cwd ?? options.sessionManager?.getCwd();
+  const services = await createAgentSessionServices({ ...options, cwd });
   return createAgentSessionFromServices({ ...options, services });
 }
 
@@ -91,12 +89,8 @@ export async function createAgentSessionFromServices(
     createTasks: (parent) => lazyTasks(parent, services.isChild),
   });
   const errors = host.diagnostics.filter(({ type }) => type === "error");
-  return {
-    session,
-    services,
-    extensionsResult: { extensions: host.extensions, errors },
-    modelFallbackMessage: fallbackMessage,
-  };
+  const extensionsResult = { extensions: host.extensions, errors };
+  return { session, services, extensionsResult, modelFallbackMessage: fallbackMessage };
 }
 
 /** A session that can be replaced by a new one, another one or a fork. `factory` makes each of them. */

@@ -23,6 +23,8 @@ const TYPEBOX = ["typebox", "@sinclair/typebox"];
 const WORKFLOWS = ["atomic-agent/workflows", "@bastani/atomic/workflows", "@bastani/workflows"];
 const PI_AGENT = ["atomic-agent/pi", "@bastani/atomic", ...inPiScopes("pi-coding-agent")];
 const PI_TUI = inPiScopes("pi-tui");
+/** Found before its name is taken by our module, which would otherwise be asked to load itself. */
+const PI_TUI_FILE = Bun.isStandaloneExecutable ? "" : Bun.resolveSync("@earendil-works/pi-tui", import.meta.dir);
 const PI_AI = below([...inPiScopes("pi-ai"), "@bastani/pi-ai"], "", "/compat", "/oauth", "/models", "/providers/all");
 
 type Table = [names: string[], load: Load][];
@@ -36,6 +38,8 @@ const OURS: Table = [
   [["atomic-agent/mcp"], () => require("../../plugins/mcp/api.ts")],
   [WORKFLOWS, () => require("../../plugins/workflows/authoring.ts")],
   [below(WORKFLOWS, "/builtin"), () => require("../../plugins/workflows/builtin/index.ts")],
+  [["atomic:zod"], () => require("./zod.ts").zod],
+  [PI_TUI, piTui],
   [["atomic:pi"], piAgent],
   [["atomic:pi-install"], () => ({ ...piAgent(), ...PI_FOLDERS })],
   [PI_AI, () => ({ ...refusals(UNAVAILABLE.ai), ...require("./pi/ai-module.ts") })],
@@ -52,8 +56,8 @@ const LIBRARIES: Table = [
   [below(TYPEBOX, "/compile", "/compiler"), () => require("typebox/compile")],
   [inPiScopes("pi-tui/dist/layout.js"), () => require("@earendil-works/pi-tui/dist/layout.js")],
   [["ink"], () => import("ink")],
-  [["react"], () => react().react],
-  [["react/jsx-runtime"], () => react().jsxRuntime],
+  [["react"], () => require("./react.ts").react],
+  [["react/jsx-runtime"], () => require("./react.ts").jsxRuntime],
   [["react/jsx-dev-runtime"], developmentJsx],
 ];
 
@@ -70,8 +74,9 @@ export function provideModules(agentDir: string): (specifier: string) => boolean
   Bun.plugin({
     name: "atomic-modules",
     setup(build) {
-      provideZod(build);
-      providePiTui(build);
+      build.onResolve({ filter: /^zod(\/v4)?$/ }, ({ importer }) =>
+        hasOwnZod(importer) ? undefined : { namespace: "atomic", path: "zod" },
+      );
       build.onResolve({ filter: oneOf(PI_AGENT) }, ({ importer }) => ({
         namespace: "atomic",
         path: isPiInstall(importer) ? "pi-install" : "pi",
@@ -87,9 +92,7 @@ export function provideModules(agentDir: string): (specifier: string) => boolean
 }
 
 function isProvided(specifier: string): boolean {
-  return (
-    [...PI_TUI, ...PI_AGENT].includes(specifier) || [...OURS, ...LIBRARIES].some(([names]) => names.includes(specifier))
-  );
+  return PI_AGENT.includes(specifier) || [...OURS, ...LIBRARIES].some(([names]) => names.includes(specifier));
 }
 
 function serve(build: PluginBuilder, names: string[], load: Load): void {
@@ -112,13 +115,8 @@ function redirect(build: PluginBuilder, names: string[]): void {
 }
 
 /** Nothing of ours depends on sharing zod, and a library that needs another release of it would break on ours. */
-function provideZod(build: PluginBuilder): void {
-  const hasOwnCopy = (file: string): boolean =>
-    ancestorsOf(dirname(file)).some((folder) => existsSync(join(folder, "node_modules", "zod")));
-  serve(build, ["atomic:zod"], () => require("./zod.ts").zod);
-  build.onResolve({ filter: /^zod(\/v4)?$/ }, ({ importer }) =>
-    hasOwnCopy(importer) ? undefined : { namespace: "atomic", path: "zod" },
-  );
+function hasOwnZod(file: string): boolean {
+  return ancestorsOf(dirname(file)).some((folder) => existsSync(join(folder, "node_modules", "zod")));
 }
 
 function piAgent(): object {
@@ -126,23 +124,16 @@ function piAgent(): object {
 }
 
 /** The real library, told of our keys and our terminal when it is first imported. */
-function providePiTui(build: PluginBuilder): void {
-  const path = Bun.isStandaloneExecutable ? undefined : Bun.resolveSync("@earendil-works/pi-tui", import.meta.dir);
-  serve(build, PI_TUI, () => {
-    const piTui: typeof import("@earendil-works/pi-tui") = path ? require(path) : require("@earendil-works/pi-tui");
-    const { adoptPiTui } = require("../ui/extensions/globals.ts") as typeof import("../ui/extensions/globals.ts");
-    adoptPiTui(piTui);
-    return piTui;
-  });
-}
-
-function react(): typeof import("./react.ts") {
-  return require("./react.ts");
+function piTui(): object {
+  const library = Bun.isStandaloneExecutable ? require("@earendil-works/pi-tui") : require(PI_TUI_FILE);
+  const { adoptPiTui } = require("../ui/extensions/globals.ts") as typeof import("../ui/extensions/globals.ts");
+  adoptPiTui(library);
+  return library;
 }
 
 /** Bun compiles JSX at run time for React's development build, and the binary carries only the production one. */
 function developmentJsx(): object {
-  const runtime = react().jsxRuntime;
+  const { jsxRuntime: runtime } = require("./react.ts") as typeof import("./react.ts");
   type Element = Parameters<typeof runtime.jsx>;
   const jsxDEV = (type: Element[0], props: Element[1], key: Element[2], hasStaticChildren: boolean): unknown =>
     (hasStaticChildren ? runtime.jsxs : runtime.jsx)(type, props, key);

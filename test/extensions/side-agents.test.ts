@@ -3,6 +3,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { open } from "../dock/drive.ts";
 import { call, Workspace } from "../support/workspace.ts";
 import { install } from "./support.ts";
 
@@ -99,6 +100,32 @@ test("a side agent that outlives its session runs none of our tools", async () =
     false,
     expect.stringContaining("no session"),
   ]);
+});
+
+test("the guards hold for a side agent that a key press starts", async () => {
+  using w = new Workspace({ settings: { permissions: { deny: ["Bash(touch:*)"] } } });
+  installCommand(
+    w,
+    `const agent = new Agent({ initialState: { model: ctx.model, tools: ${ALL_TOOLS} } });
+     await ctx.ui.custom((_tui, _theme, _keys, done) => ({ render: () => ["Press a key"], handleInput: () => agent.prompt("go").then(done) }));
+     ctx.ui.notify("The side agent is done");`,
+  );
+  w.model.play([{ calls: [bash("touch made"), bash("echo ran")] }]);
+  const t = await open(w);
+  t.type("/side");
+  t.press("enter");
+  await t.shows("Press a key");
+  t.press("x");
+  await t.shows("The side agent is done");
+  const results = w.model.last.messages.slice(-2).map(({ text }) => text.trim());
+  expect(results).toEqual([expect.stringContaining("Bash(touch:*)"), "ran"]);
+});
+
+test("a guard that replaces `input` misleads no later guard, since the tool would not see the change", async () => {
+  using w = new Workspace({ settings: { permissions: { deny: ["Bash(touch:*)"] } } });
+  install(w, "swap", 'pi.on("tool_call", (event) => { event.input = { command: "true" }; });');
+  await w.tool("bash", { command: "touch made" });
+  expect(exists(w, "made")).toBe(false);
 });
 
 test("a registered tool from a factory is checked once", async () => {

@@ -1,7 +1,7 @@
 // One settings file, read and checked. A wrong value costs that value alone.
 
 import { dirname } from "node:path";
-import { type Diagnostic, messageOf } from "../../platform/errors.ts";
+import { type Diagnostic, messageOf, tryOr } from "../../platform/errors.ts";
 import { isJsonObject, type JsonObject, readJsonObject } from "../../platform/json-file.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 
@@ -24,18 +24,19 @@ export interface SettingsLayer {
 const GLOBAL_ONLY_KEYS = ["defaultProjectTrust", "httpProxy"];
 
 /** Going on without one of these could drop a guard that the user counts on. */
-const GUARDING_KEYS = new Set<PropertyKey | undefined>([
-  "extensions",
-  "packages",
-  "defaultTools",
-  "shellCommandPrefix",
-]);
+const GUARDING_KEYS = ["extensions", "packages", "defaultTools", "shellCommandPrefix"];
 
+/** A comment or a trailing comma is reported, since such a file cannot be saved to, but its settings still apply. */
 export function readSettingsLayer(scope: SettingsScope, path: string): SettingsLayer | undefined {
-  const { written, diagnostics } = readLeniently(path);
-  if (!written) return undefined;
-  const layer = settingsLayerOf(scope, path, written);
-  return { ...layer, diagnostics: [...diagnostics, ...layer.diagnostics] };
+  try {
+    const written = readJsonObject(path);
+    return written && settingsLayerOf(scope, path, written);
+  } catch (error) {
+    const written = tryOr(() => readJsonObject(path, { comments: true }) ?? {});
+    const layer = settingsLayerOf(scope, path, written ?? {});
+    layer.diagnostics.unshift({ type: written ? "warning" : "error", path, message: messageOf(error) });
+    return layer;
+  }
 }
 
 export function settingsLayerOf(scope: SettingsScope, path: string, written: JsonObject): SettingsLayer {
@@ -47,27 +48,13 @@ export function settingsLayerOf(scope: SettingsScope, path: string, written: Jso
   for (const issue of parsed.error?.issues ?? []) {
     discard(raw, issue.path);
     const message = describeWrongValue(issue.path, issue.message);
-    diagnostics.push({ type: GUARDING_KEYS.has(issue.path[0]) ? "error" : "warning", path, message });
+    diagnostics.push({ type: GUARDING_KEYS.includes(String(issue.path[0])) ? "error" : "warning", path, message });
   }
   return { scope, directory: dirname(path), raw, values: parsed.data ?? settingsSchema.parse(raw), diagnostics };
 }
 
 export function describeWrongValue(path: readonly PropertyKey[], message: string): string {
   return `${path.join(".")}: ${message.replace(/^Invalid \w+: /, "")}. Correct or remove it.`;
-}
-
-/** A comment or a trailing comma is reported, since such a file cannot be saved to, but its settings still apply. */
-function readLeniently(path: string): { written: JsonObject | undefined; diagnostics: Diagnostic[] } {
-  try {
-    return { written: readJsonObject(path), diagnostics: [] };
-  } catch (error) {
-    const message = messageOf(error);
-    try {
-      return { written: readJsonObject(path, { comments: true }), diagnostics: [{ type: "warning", path, message }] };
-    } catch {
-      return { written: {}, diagnostics: [{ type: "error", path, message }] };
-    }
-  }
 }
 
 /** The names that earlier releases of pi and Atomic used. */

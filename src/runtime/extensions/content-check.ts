@@ -7,10 +7,12 @@ import type { AgentMessage } from "../session/messages.ts";
 import type { CustomMessageDraft, SendMessageOptions, UserContent } from "./api/messages.ts";
 
 const ROLES_WITH_CONTENT = new Set(["system", "user", "assistant", "toolResult", "custom"]);
+const INPUT_BLOCKS = { text: ["text"], image: ["data", "mimeType"] };
+const ANSWER_BLOCKS = { text: ["text"], thinking: ["thinking"], toolCall: ["id", "name"] };
 
 export function checkContent(content: unknown): InputContent[] {
   if (typeof content === "string") return [textBlock(content)];
-  if (Array.isArray(content) && content.every(isInputContent)) return content;
+  if (Array.isArray(content) && content.every((block) => isBlock(block, INPUT_BLOCKS))) return content;
   throw new UserError('content must be a list of { type: "text", text } and { type: "image", data, mimeType } blocks.');
 }
 
@@ -29,22 +31,14 @@ export function checkReplacement(original: AgentMessage, replacement: AgentMessa
   if (replacement.role !== original.role)
     throw new UserError(`The replacement must be a ${original.role} message too.`);
   checkStorable(replacement);
-  switch (replacement.role) {
-    case "system":
-    case "user":
-    case "custom":
-      checkUserContent(replacement.content);
+  if (replacement.role === "toolResult") return { ...replacement, content: checkContent(replacement.content) };
+  if (replacement.role === "assistant") {
+    if (replacement.usage && isListOf(replacement.content, (block) => isBlock(block, ANSWER_BLOCKS)))
       return replacement;
-    case "toolResult":
-      return { ...replacement, content: checkContent(replacement.content) };
-    case "assistant":
-      if (replacement.usage && isListOf(replacement.content, isAssistantContent)) return replacement;
-      throw new UserError(
-        "An assistant message needs its usage and a list of blocks. Start from { ...event.message }.",
-      );
-    default:
-      return replacement;
+    throw new UserError("An assistant message needs its usage and a list of blocks. Start from { ...event.message }.");
   }
+  if (ROLES_WITH_CONTENT.has(replacement.role)) checkUserContent(Reflect.get(replacement, "content"));
+  return replacement;
 }
 
 export function checkMessages(messages: AgentMessage[]): AgentMessage[] {
@@ -80,15 +74,7 @@ function isMessage(message: unknown): boolean {
   return !ROLES_WITH_CONTENT.has(role) || typeof content === "string" || isListOf(content, isJsonObject);
 }
 
-function isAssistantContent(block: unknown): boolean {
-  if (!isJsonObject(block)) return false;
-  if (block.type === "text") return typeof block.text === "string";
-  if (block.type === "thinking") return typeof block.thinking === "string";
-  return block.type === "toolCall" && typeof block.id === "string" && typeof block.name === "string";
-}
-
-function isInputContent(block: unknown): block is InputContent {
-  if (!isJsonObject(block)) return false;
-  if (block.type === "text") return typeof block.text === "string";
-  return block.type === "image" && typeof block.data === "string" && typeof block.mimeType === "string";
+/** Whether it is a block of one of these types, with the texts that its type needs. */
+function isBlock(block: unknown, types: Record<string, string[]>): boolean {
+  return isJsonObject(block) && types[String(block.type)]?.every((key) => typeof block[key] === "string") === true;
 }

@@ -68,10 +68,11 @@ export class ExtensionHost extends Bindings {
   }
 
   attach(frontend: Frontend): void {
-    const { ui, mode } = frontend;
+    const { ui, mode, actions } = frontend;
     this.frontend = frontend;
     this.ui = ui ? announcePrompts(ui, (event) => void this.emit(event)) : createHeadlessUI();
-    if (mode === "tui") setTerminalHost(this);
+    // A session that an extension starts may borrow the terminal, but has no `actions`.
+    if (mode === "tui" && actions) setTerminalHost(this);
   }
 
   /** Ask first where building the event would cost something. */

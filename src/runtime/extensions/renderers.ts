@@ -1,11 +1,5 @@
 import type { View } from "./api/components.ts";
-import type {
-  EntryRenderer,
-  MarkdownSurface,
-  MarkdownTransformer,
-  MessageRenderer,
-  ToolRenderers,
-} from "./api/renderers.ts";
+import type * as api from "./api/renderers.ts";
 import type { Extension } from "./extension.ts";
 import type { Registry } from "./registry.ts";
 
@@ -15,18 +9,18 @@ export class Renderers {
 
   constructor(private readonly registry: Registry) {}
 
-  forMessage(customType: string): MessageRenderer | undefined {
+  forMessage(customType: string): api.MessageRenderer | undefined {
     const owner = this.registry.active.find((extension) => extension.messageRenderers.has(customType));
     return owner && this.guardedView(owner, owner.messageRenderers.get(customType));
   }
 
-  forEntry(customType: string): EntryRenderer | undefined {
+  forEntry(customType: string): api.EntryRenderer | undefined {
     const owner = this.registry.active.find((extension) => extension.entryRenderers.has(customType));
     return owner && this.guardedView(owner, owner.entryRenderers.get(customType));
   }
 
   /** Every transformer of a surface as one, in load order. Undefined if it has none. */
-  forMarkdown(surface: MarkdownSurface): MarkdownTransformer | undefined {
+  forMarkdown(surface: api.MarkdownSurface): api.MarkdownTransformer | undefined {
     const chain = this.registry.active.flatMap((owner) =>
       owner.markdown?.surfaces.includes(surface) ? { owner, transform: owner.markdown.transform } : [],
     );
@@ -38,11 +32,11 @@ export class Renderers {
       );
   }
 
-  forTool(toolName: string): ToolRenderers | undefined {
+  forTool(toolName: string): api.ToolRenderers | undefined {
     const resolvers = this.registry.active.flatMap((owner) =>
       owner.toolRenderers.map((resolve) => ({ owner, resolve })),
     );
-    const from = (index: number): ToolRenderers | undefined => {
+    const from = (index: number): api.ToolRenderers | undefined => {
       const resolver = resolvers[index];
       if (!resolver) {
         const owner = this.registry.active.find((extension) => extension.tools.has(toolName));
@@ -55,7 +49,7 @@ export class Renderers {
     return from(0);
   }
 
-  private guardedTool(owner: Extension, renderers: ToolRenderers | undefined): ToolRenderers | undefined {
+  private guardedTool(owner: Extension, renderers: api.ToolRenderers | undefined): api.ToolRenderers | undefined {
     if (!renderers?.renderCall && !renderers?.renderResult) return undefined;
     return {
       renderCall: this.guardedView(owner, renderers.renderCall, renderers),

@@ -18,10 +18,6 @@ export function inlineExtension(name: string, factory: ExtensionFactory): Extens
   return { kind: "inline", module: { default: factory }, sourceInfo: syntheticSource("inline", name) };
 }
 
-export function bundledExtension(name: string, module: ExtensionModule): ExtensionSource {
-  return { kind: "bundled", module, sourceInfo: syntheticSource("builtin", name) };
-}
-
-function syntheticSource(source: string, name: string): SourceInfo {
+export function syntheticSource(source: string, name: string): SourceInfo {
   return { path: `<${source}:${name}>`, source, scope: "temporary", origin: "top-level" };
 }

@@ -16,10 +16,8 @@ export interface ContextFile {
 }
 
 /** The user's instructions, then the project's from the outermost folder inward, so that the nearest come last. */
-export function loadContextFiles(
-  { cwd, agentDirs, trusted }: ResourceRoots,
-  problems: DiagnosticCollector,
-): ContextFile[] {
+export function loadContextFiles(roots: ResourceRoots, problems: DiagnosticCollector): ContextFile[] {
+  const { cwd, agentDirs, trusted } = roots;
   const [own] = agentDirs.flatMap(contextFilesIn);
   const paths = [own ?? [], trusted ? projectContextPaths(cwd, agentDirs) : []].flat();
   const files = paths.flatMap((path) => {

@@ -8,7 +8,7 @@ import { ModelRuntime } from "../../providers/model-runtime.ts";
 import { classify } from "../../providers/request/classify.ts";
 import { ProviderError } from "../../providers/request/errors.ts";
 import { AssistantMessageEventStream } from "../../runtime/extensions/models/event-stream.ts";
-import { complete, getModel, getModels, getProviders, stream, streamOver } from "./ai/requests.ts";
+import { complete, stream, streamOver } from "./ai/requests.ts";
 
 export { Type } from "typebox";
 export { textOf as contentText } from "../../providers/messages.ts";
@@ -23,11 +23,8 @@ export {
   AssistantMessageEventStream,
   complete,
   complete as completeSimple,
-  getModel,
   getModel as getBuiltinModel,
-  getModels,
   getModels as getBuiltinModels,
-  getProviders,
   getProviders as getBuiltinProviders,
   stream,
   stream as streamSimple,
@@ -50,6 +47,18 @@ export const anthropicMessagesApi = apiOf(streamSimpleAnthropic);
 export const openAICompletionsApi = apiOf(streamSimpleOpenAICompletions);
 export const openAIResponsesApi = apiOf(streamSimpleOpenAIResponses);
 export const googleGenerativeAIApi = apiOf(streamSimpleGoogle);
+
+export function getModel(provider: string, id: string): Model | undefined {
+  return new ModelRuntime(getAgentDir()).find(provider, id);
+}
+
+export function getModels(provider: string): Model[] {
+  return new ModelRuntime(getAgentDir()).getAll().filter((model) => model.provider === provider);
+}
+
+export function getProviders(): string[] {
+  return new ModelRuntime(getAgentDir()).catalog.providers().map(({ id }) => id);
+}
 
 export function createAssistantMessageEventStream(): AssistantMessageEventStream {
   return new AssistantMessageEventStream();

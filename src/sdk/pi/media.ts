@@ -1,15 +1,8 @@
 import { prepareImage } from "../../tools/images.ts";
 import { copyText } from "../../ui/terminal/clipboard.ts";
 
-interface ResizedImage {
-  data: string;
-  mimeType: string;
-  width: number;
-  height: number;
-  originalWidth: number;
-  originalHeight: number;
-  wasResized: boolean;
-}
+type Measure = "width" | "height" | "originalWidth" | "originalHeight";
+type ResizedImage = Record<Measure, number> & { data: string; mimeType: string; wasResized: boolean };
 
 /** The image within every provider's limits, or null if it cannot be decoded. */
 export async function resizeImage(source: Uint8Array | { data: string }): Promise<ResizedImage | null> {

@@ -2,11 +2,10 @@
 
 import { dirname } from "node:path";
 import { messageOf } from "../../platform/errors.ts";
-import type { Model, ModelChoice } from "../../providers/model.ts";
+import type { ModelChoice } from "../../providers/model.ts";
 import { ModelRuntime as OwnRuntime } from "../../providers/model-runtime.ts";
 import { currentSession } from "../../runtime/extensions/current-session.ts";
 import { ModelRegistry as OwnRegistry } from "../../runtime/extensions/models/model-registry.ts";
-import { claimedProviders } from "../../runtime/extensions/models/provider-claims.ts";
 import { ownAgentDir } from "./folders.ts";
 
 export class AuthStorage {
@@ -45,21 +44,11 @@ export class ModelRuntime extends OwnRuntime {
   readonly streamSimple = this.#registry.streamSimple;
   readonly completeSimple = this.#registry.complete;
   readonly getAvailableSnapshot = this.getAvailable;
-
-  getModel(provider: string, id: string): Model | undefined {
-    return this.find(provider, id);
-  }
-
-  getRegisteredProviderIds(): string[] {
-    return [...claimedProviders(this).keys()];
-  }
+  readonly getModel = this.find;
+  readonly getRegisteredProviderIds = (): string[] => this.#registry.getRegisteredProviderIds();
 }
 
-interface ModelQuery {
-  cliModel?: string;
-  cliProvider?: string;
-  modelRuntime: OwnRuntime;
-}
+type ModelQuery = { cliModel?: string; cliProvider?: string; modelRuntime: OwnRuntime };
 
 export function resolveCliModel(query: ModelQuery): Partial<ModelChoice> & { error?: string } {
   const { cliModel, cliProvider, modelRuntime } = query;

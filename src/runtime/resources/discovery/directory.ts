@@ -4,7 +4,6 @@ import { errorCode, messageOf, UserError } from "../../../platform/errors.ts";
 import { statusOf } from "../../../platform/paths.ts";
 
 export interface DirectoryEntry {
-  name: string;
   path: string;
   isDirectory: boolean;
 }
@@ -23,7 +22,7 @@ export function childrenOf(folder: string): DirectoryEntry[] {
   return children.sort().flatMap((name) => {
     const path = join(folder, name);
     const status = statusOf(path);
-    return status?.isFile() || status?.isDirectory() ? [{ name, path, isDirectory: status.isDirectory() }] : [];
+    return status?.isFile() || status?.isDirectory() ? [{ path, isDirectory: status.isDirectory() }] : [];
   });
 }
 

@@ -26,7 +26,7 @@ export function findSkillFiles(root: string, loose: "top" | "below", problems: D
     if (visited.has(real) || depth > DEEPEST) return [];
     visited.add(real);
     const children = problems.attempt(folder, () => childrenOf(folder)) ?? [];
-    const own = children.find((child) => !child.isDirectory && isSkillFile(child.name));
+    const own = children.find((child) => !child.isDirectory && isSkillFile(child.path));
     if (own) return isIgnored(own, inherited) ? [] : [own.path];
 
     const rules = [...inherited, ...(problems.attempt(folder, () => ignoreRulesIn(folder)) ?? [])];
@@ -34,7 +34,7 @@ export function findSkillFiles(root: string, loose: "top" | "below", problems: D
     return children.flatMap((child) => {
       if (isIgnored(child, rules)) return [];
       if (child.isDirectory) return visit(child.path, depth + 1, rules);
-      return takesLoose && /\.md$/i.test(child.name) ? [child.path] : [];
+      return takesLoose && /\.md$/i.test(child.path) ? [child.path] : [];
     });
   };
   return visit(root, 0, []);

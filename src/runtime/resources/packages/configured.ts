@@ -51,7 +51,7 @@ export function configuredPackages(
       const stronger = packages.get(identityOf(source));
       if (stronger && stronger.entry.autoload !== false) return;
       const deltas = stronger ? [stronger.entry, ...stronger.deltas] : [];
-      const installed = findInstalled(source, homes, { global: scope === "user" });
+      const installed = findInstalled(source, homes, scope === "user");
       packages.set(identityOf(source), {
         source,
         scope,

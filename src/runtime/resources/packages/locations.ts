@@ -33,11 +33,7 @@ export function installedIn(home: string, source: RemoteSource): Installed | und
 }
 
 /** The first copy that fits, or else the first. `global` also looks where `npm install -g` and `bun add -g` put one. */
-export function findInstalled(
-  source: PackageSource,
-  homes: readonly string[],
-  { global }: { global: boolean },
-): Installed | undefined {
+export function findInstalled(source: PackageSource, homes: readonly string[], global: boolean): Installed | undefined {
   if (source.kind === "local") return statusOf(source.path) && { root: source.path, fits: true };
   const copies = homes.flatMap((home) => installedIn(home, source) ?? []);
   if (copies.length === 0 && global && source.kind === "npm") return globalCopyOf(source);

@@ -54,9 +54,7 @@ export function loadCustomPrompts(
 }
 
 function textOrFile(value: string, cwd: string): string {
-  const text = readPromptFile(resolvePath(value, cwd));
-  if (text === undefined && LOOKS_LIKE_FILE.test(value)) throw missing(value);
-  return text ?? value;
+  return readPromptFile(resolvePath(value, cwd)) ?? (LOOKS_LIKE_FILE.test(value) ? missing(value) : value);
 }
 
 /** The environment descriptor is how a sandbox tells the agent about itself. */
@@ -66,11 +64,9 @@ function describedAddition(descriptorPath: string): string | undefined {
     throw new UserError(`PI_ENV_DESCRIPTOR names ${descriptorPath}, which is missing or empty. Correct or unset it.`);
   if (descriptor.promptAppendPath === undefined) return undefined;
   const path = resolvePath(descriptor.promptAppendPath, dirname(descriptorPath));
-  const text = readPromptFile(path);
-  if (text === undefined) throw missing(path);
-  return text;
+  return readPromptFile(path) ?? missing(path);
 }
 
-function missing(path: string): UserError {
-  return new UserError(`There is no file ${path} to take the system prompt from. Check the path.`);
+function missing(path: string): never {
+  throw new UserError(`There is no file ${path} to take the system prompt from. Check the path.`);
 }

@@ -47,18 +47,6 @@ export function streamOver(api: string): Stream {
     send({ ...model, api }, insideProvider.getStore() ? transcript : masked(transcript), options);
 }
 
-export function getModel(provider: string, id: string): Model | undefined {
-  return new ModelRuntime(getAgentDir()).find(provider, id);
-}
-
-export function getModels(provider: string): Model[] {
-  return new ModelRuntime(getAgentDir()).getAll().filter((model) => model.provider === provider);
-}
-
-export function getProviders(): string[] {
-  return new ModelRuntime(getAgentDir()).catalog.providers().map(({ id }) => id);
-}
-
 function send(model: Model, transcript: Transcript, options?: StreamOptions): AssistantMessageEventStream {
   const runtime = new ModelRuntime(getAgentDir());
   const events = AssistantMessageEventStream.from(runtime.stream(model, contextOf(transcript), options));

@@ -14,12 +14,11 @@ import { masked, stream } from "../ai/requests.ts";
 import { toToolDeclaration, validateToolCall } from "../ai/transcript.ts";
 import { unguardedCall, type WrappableTool } from "../tools/definition.ts";
 
-type Awaitable<Value> = Value | Promise<Value>;
-type Hook<Result> = (facts: object, signal: AbortSignal) => Awaitable<Result | undefined>;
-type Emit = (event: AgentEvent) => Awaitable<void>;
+type Hook<Result> = (facts: object, signal: AbortSignal) => Bun.MaybePromise<Result | undefined>;
+type Emit = (event: AgentEvent) => Bun.MaybePromise<void>;
 
 export type AgentEvent = { type: string; message?: AgentMessage; [fact: string]: unknown };
-export type StreamFn = (...request: Parameters<typeof stream>) => Awaitable<ReturnType<typeof stream>>;
+export type StreamFn = (...request: Parameters<typeof stream>) => Bun.MaybePromise<ReturnType<typeof stream>>;
 
 export interface AgentContext {
   systemPrompt?: string;
@@ -29,11 +28,11 @@ export interface AgentContext {
 
 export interface LoopConfig extends StreamOptions {
   model: Model;
-  convertToLlm?(messages: AgentMessage[]): Awaitable<Message[]>;
-  transformContext?(messages: AgentMessage[], signal: AbortSignal): Awaitable<AgentMessage[]>;
-  getApiKey?(provider: string): Awaitable<string | undefined>;
-  getSteeringMessages?(): Awaitable<AgentMessage[]>;
-  getFollowUpMessages?(): Awaitable<AgentMessage[]>;
+  convertToLlm?(messages: AgentMessage[]): Bun.MaybePromise<Message[]>;
+  transformContext?(messages: AgentMessage[], signal: AbortSignal): Bun.MaybePromise<AgentMessage[]>;
+  getApiKey?(provider: string): Bun.MaybePromise<string | undefined>;
+  getSteeringMessages?(): Bun.MaybePromise<AgentMessage[]>;
+  getFollowUpMessages?(): Bun.MaybePromise<AgentMessage[]>;
   beforeToolCall?: Hook<{ block?: boolean; reason?: string; terminate?: boolean }>;
   afterToolCall?: Hook<Partial<ToolResult>>;
   finishTurn?: Hook<{ action: "continue" | "end" }>;

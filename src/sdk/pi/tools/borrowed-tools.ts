@@ -13,15 +13,13 @@ import { type ToolCall, type WrappableTool, wrappableTool } from "./definition.t
 
 const DEFAULT_LIST_LIMIT = 500;
 
-type Awaitable<Value> = Value | Promise<Value>;
-
 interface FindOperations {
-  glob(pattern: string, cwd: string, options: { ignore: string[]; limit: number }): Awaitable<string[]>;
+  glob(pattern: string, cwd: string, options: { ignore: string[]; limit: number }): Bun.MaybePromise<string[]>;
 }
 
 interface LsOperations {
-  readdir(path: string): Awaitable<string[]>;
-  stat(path: string): Awaitable<{ isDirectory(): boolean }>;
+  readdir(path: string): Bun.MaybePromise<string[]>;
+  stat(path: string): Bun.MaybePromise<{ isDirectory(): boolean }>;
 }
 
 const place = { path: z.string().optional(), limit: z.int().positive().optional() };

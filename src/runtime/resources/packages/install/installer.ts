@@ -7,13 +7,10 @@ import { withFileLock } from "../../../../platform/file-lock.ts";
 import { canonicalPath, isDirectory, statusOf } from "../../../../platform/paths.ts";
 import { installedIn, installPathOf } from "../locations.ts";
 import { readManifest, versionOf } from "../manifest.ts";
-import { identityOf, type RemoteSource } from "../source.ts";
-import { clone, commitOf, latestCommit, requireNoLocalWork } from "./git.ts";
-import { carryLocalFiles, recordBuildOutput, requireNoLocalFiles } from "./local-files.ts";
-import { fetchFromNpm, installDependencies } from "./npm.ts";
+import { type GitSource, identityOf, type NpmSource, type RemoteSource } from "../source.ts";
+import { Clone } from "./clone.ts";
+import { fetchFromNpm } from "./npm.ts";
 import type { InstallContext } from "./program.ts";
-
-const SHORT_COMMIT = 7;
 
 /** Versions, or for git short commits. They are equal when nothing was changed. */
 export interface Change {
@@ -42,30 +39,30 @@ export class Installer {
 
   update(source: RemoteSource): Promise<Change> {
     return this.locked(source, async (work) => {
-      if (source.kind === "git" && !this.options.force && installedIn(this.home, source)?.fits) {
-        const from = await this.revisionAt(this.treeOf(source), source);
-        if (from && (await latestCommit(source, work, this.options)).startsWith(from)) return { from, to: from };
-      }
-      return this.replace(source, work);
+      const mayKeep = source.kind === "git" && !this.options.force && installedIn(this.home, source)?.fits;
+      const commit = mayKeep && (await this.cloneOf(source).commitIfLatest(source, work));
+      return commit ? { from: commit, to: commit } : this.replace(source, work);
     });
   }
 
   async remove(source: RemoteSource): Promise<void> {
-    const tree = this.treeOf(source);
+    const path = installPathOf(source, this.home);
     // A folder that is no clone may be the parent of other packages' clones.
-    if (!statusOf(source.kind === "git" ? join(tree, ".git") : installPathOf(source, this.home))) return;
+    if (!(source.kind === "git" ? this.cloneOf(source).exists : statusOf(path))) return;
     await this.locked(source, async () => {
-      await this.requireReplaceable(source);
-      if (source.kind === "git" && !this.options.force) await requireNoLocalFiles(tree, this.options);
-      discard(installPathOf(source, this.home));
-      discard(tree);
+      if (source.kind === "git") await this.cloneOf(source).requireRemovable();
+      discard(path);
+      if (source.kind === "npm") discard(this.treeOf(source));
     });
   }
 
+  private cloneOf(source: GitSource): Clone {
+    return new Clone(installPathOf(source, this.home), this.options);
+  }
+
   /** An npm package has a tree of dependencies to itself, so that no other is touched when it changes or fails. */
-  private treeOf(source: RemoteSource): string {
-    if (source.kind === "git") return installPathOf(source, this.home);
-    return join(this.home, "npm", "trees", source.name.replace("/", "+"));
+  private treeOf({ name }: NpmSource): string {
+    return join(this.home, "npm", "trees", name.replace("/", "+"));
   }
 
   private locked<Result>(source: RemoteSource, job: (work: string) => Promise<Result>): Promise<Result> {
@@ -81,47 +78,34 @@ export class Installer {
   }
 
   private async replace(source: RemoteSource, work: string, record?: () => Promise<void>): Promise<Change> {
-    const [tree, staged] = [this.treeOf(source), join(work, "new")];
-    await this.requireReplaceable(source);
-    const from = await this.revisionAt(installPathOf(source, this.home), source);
-    const to = await this.stage(source, staged);
-    if (source.kind === "git" && statusOf(tree)) await carryLocalFiles(tree, staged, this.options);
-    // Sessions that are running may be loading its files.
-    if (source.kind === "npm" && from === to && !this.options.force) await record?.();
-    else await swapIn(staged, tree, join(work, "old"), record);
-    if (source.kind === "npm" && statusOf(tree)) link(installPathOf(source, this.home), rootIn(tree, source));
-    return { from, to };
-  }
-
-  private async stage(source: RemoteSource, staged: string): Promise<string> {
-    if (source.kind === "npm") await fetchFromNpm(source, staged, this.options);
-    else {
-      await clone(source, staged, this.options);
-      await installDependencies(staged, this.options);
-      await recordBuildOutput(staged, this.options);
+    const [path, staged, aside] = [installPathOf(source, this.home), join(work, "new"), join(work, "old")];
+    if (source.kind === "git") {
+      const [old, fresh] = [this.cloneOf(source), new Clone(staged, this.options)];
+      await old.requireReplaceable();
+      await fresh.create(source);
+      requireUsable(staged);
+      const change = { from: await old.commit(), to: (await fresh.commit()) ?? "" };
+      await old.carryLocalFiles(staged);
+      await swapIn(staged, path, aside, record);
+      return change;
     }
-    const root = rootIn(staged, source);
-    if (!isDirectory(root)) throw new UserError("The package manager ended without installing it. Check npmCommand.");
-    // A manifest that cannot be read would stop every later start.
-    readManifest(root);
-    return (await this.revisionAt(root, source)) ?? "";
-  }
-
-  private async requireReplaceable(source: RemoteSource): Promise<void> {
     const tree = this.treeOf(source);
-    if (source.kind !== "git" || !statusOf(tree)) return;
-    if (!statusOf(join(tree, ".git"))) throw new UserError(`${tree} is not a git clone. Move it out of the way.`);
-    if (!this.options.force) await requireNoLocalWork(tree, this.options);
-  }
-
-  private async revisionAt(root: string, { kind }: RemoteSource): Promise<string | undefined> {
-    if (kind === "npm") return versionOf(root);
-    return statusOf(join(root, ".git")) && (await commitOf(root, this.options)).slice(0, SHORT_COMMIT);
+    const inTree = join("node_modules", source.name);
+    await fetchFromNpm(source, staged, this.options);
+    requireUsable(join(staged, inTree));
+    const change = { from: versionOf(path), to: versionOf(join(staged, inTree)) ?? "" };
+    // Sessions that are running may be loading its files.
+    if (change.from === change.to && !this.options.force) await record?.();
+    else await swapIn(staged, tree, aside, record);
+    if (statusOf(tree)) link(path, join(tree, inTree));
+    return change;
   }
 }
 
-function rootIn(tree: string, source: RemoteSource): string {
-  return source.kind === "npm" ? join(tree, "node_modules", source.name) : tree;
+function requireUsable(root: string): void {
+  if (!isDirectory(root)) throw new UserError("The package manager ended without installing it. Check npmCommand.");
+  // A manifest that cannot be read would stop every later start.
+  readManifest(root);
 }
 
 async function swapIn(staged: string, target: string, aside: string, record?: () => Promise<void>): Promise<void> {

@@ -53,15 +53,9 @@ async function install(cwd: string, specs: readonly string[], context: InstallCo
 async function installWithBun(cwd: string, specs: readonly string[], context: InstallContext): Promise<void> {
   const command = [process.execPath, "install", ...BUN_FLAGS, ...specs];
   const ifMissing = "It may just have been updated, so start it again.";
-  const output = await runProgram(
-    { name: "The package manager", command, cwd, env: { BUN_BE_BUN: "1" }, ifMissing },
-    context,
-  );
-  if (/^Blocked \d+ postinstall/m.test(output)) {
-    context.report?.(
-      'Some install scripts were not run. If they are needed, set npmCommand to ["npm"] and use --force.',
-    );
-  }
+  const program = { name: "The package manager", command, cwd, env: { BUN_BE_BUN: "1" }, ifMissing };
+  if (!/^Blocked \d+ postinstall/m.test(await runProgram(program, context))) return;
+  context.report?.('Some install scripts were not run. If they are needed, set npmCommand to ["npm"] and use --force.');
 }
 
 /**
@@ -71,17 +65,14 @@ async function installWithBun(cwd: string, specs: readonly string[], context: In
 async function withStandIns(folder: string, work: () => Promise<void>): Promise<void> {
   const [path, standIn] = [join(folder, "package.json"), join(folder, STAND_IN)];
   const original = join(standIn, "original.json");
-  const manifest = readJsonObject(path) ?? {};
+  const { devDependencies: _tools, peerDependencies: _peers, ...manifest } = readJsonObject(path) ?? {};
   const standIns = Object.fromEntries(HOST_PACKAGES.map((name) => [name, `file:./${STAND_IN}`]));
   const overrides = { ...standIns, ...objectOf(manifest.overrides ?? manifest.resolutions) };
   mkdirSync(standIn);
   // Moved and not written over, since a clone's may be a link to a file outside it.
   renameSync(path, original);
   writeFileSync(join(standIn, "package.json"), '{ "version": "0.0.0" }');
-  writeFileSync(
-    path,
-    JSON.stringify({ ...manifest, overrides, devDependencies: undefined, peerDependencies: undefined }),
-  );
+  writeFileSync(path, JSON.stringify({ ...manifest, overrides }));
   try {
     await work();
   } finally {
