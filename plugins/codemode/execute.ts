@@ -1,4 +1,4 @@
-import { clipMiddle, formatDuration } from "atomic-agent/internal";
+import { clipMiddle, describeIssues, formatDuration, tryOr } from "atomic-agent/internal";
 import {
   type ExtensionAPI,
   type ExtensionToolContext,
@@ -7,8 +7,9 @@ import {
   prepareImage,
   type ToolResult,
   textBlock,
+  UserError,
 } from "atomic-agent/plugin";
-import { optionsOf } from "./options.ts";
+import * as z from "zod";
 import { ScriptServices, summaryOf } from "./requests.ts";
 import { runScript } from "./sandbox/run-script.ts";
 import { loadStore, saveChanges } from "./store.ts";
@@ -16,14 +17,19 @@ import { loadStore, saveChanges } from "./store.ts";
 const BYTES_PER_TOKEN = 4;
 const MAX_IMAGES = 20;
 const MAX_ERROR_CHARS = 4_000;
+const DAY_MS = 86_400_000;
 
-interface Invocation {
-  pi: ExtensionAPI;
-  ctx: ExtensionToolContext;
-  signal: AbortSignal;
-}
+const Options = z.strictObject({
+  max_output_tokens: z.int().positive().default(10_000),
+  timeout_ms: z.int().positive().max(DAY_MS).optional(),
+});
 
-export async function execute(written: string, { pi, ctx, signal }: Invocation): Promise<ToolResult> {
+export async function execute(
+  written: string,
+  pi: ExtensionAPI,
+  ctx: ExtensionToolContext,
+  signal: AbortSignal,
+): Promise<ToolResult> {
   const code = /^\s*```\w*\n(.*)\n```\s*$/s.exec(written)?.[1] ?? written;
   const options = optionsOf(code);
   const services = new ScriptServices(pi, ctx);
@@ -48,6 +54,14 @@ export async function execute(written: string, { pi, ctx, signal }: Invocation):
   const images = await imageBlocks(output.flatMap((item) => (item.type === "image" ? item.data : [])));
   const content = [textBlock(report.filter(Boolean).join("\n")), ...images];
   return { content, details: { wallTimeMs }, isError: ending.type === "failed" };
+}
+
+function optionsOf(code: string): z.output<typeof Options> {
+  const written: unknown = tryOr(() => JSON.parse(/^\s*\/\/\s*@options:(.*)/.exec(code)?.[1] ?? "{}"));
+  const { data, error } = Options.safeParse(written);
+  if (data) return data;
+  const problem = written === undefined ? "it is not JSON" : describeIssues(error);
+  throw new UserError(`Invalid @options line: ${problem}. Write it as // @options: {"timeout_ms": 60000}`);
 }
 
 async function imageBlocks(images: readonly string[]): Promise<InputContent[]> {

@@ -27,7 +27,7 @@ export default function codemode(pi: ExtensionAPI): void {
     defaultActive: false,
     hidesCallableTools: isOnlyWay,
     async execute(_id, { code }, signal, _onUpdate, ctx) {
-      return (await import("./execute.ts")).execute(code, { pi, ctx, signal });
+      return (await import("./execute.ts")).execute(code, pi, ctx, signal);
     },
     renderCall: ({ code = "" }, theme, { expanded }) => ({
       render(width) {

@@ -5,7 +5,6 @@ import {
   type ExtensionAPI,
   type ExtensionToolContext,
   type ToolInfo,
-  type ToolInput,
   type ToolResult,
   textOf,
 } from "atomic-agent/plugin";
@@ -15,17 +14,10 @@ const MAX_CALLS_AT_ONCE = 16;
 const DEFAULT_HITS = 8;
 const ARRIVAL_WAIT_MS = 30_000;
 /** Each of these waits for a person or another agent, or starts one. */
-const NOT_CALLABLE = new Set([
-  "ask_user_question",
-  "codemode",
-  "contact_supervisor",
-  "intercom",
-  "subagent",
-  "workflow",
-]);
+const NOT_CALLABLE = ["ask_user_question", "codemode", "contact_supervisor", "intercom", "subagent", "workflow"];
 
 export class ScriptServices {
-  readonly #calls = new Limiter(MAX_CALLS_AT_ONCE);
+  private readonly calls = new Limiter(MAX_CALLS_AT_ONCE);
 
   constructor(
     private readonly pi: ExtensionAPI,
@@ -33,62 +25,59 @@ export class ScriptServices {
   ) {}
 
   get tools(): ToolInfo[] {
-    return this.ctx.tools.filter(({ name }) => !NOT_CALLABLE.has(name));
+    return this.ctx.tools.filter(({ name }) => !NOT_CALLABLE.includes(name));
   }
 
   /** `ALL_TOOLS` is fixed when a script starts, so one that reads it waits for the servers that are connecting. */
   async prepareFor(code: string, signal: AbortSignal): Promise<void> {
-    if (code.includes("ALL_TOOLS")) await this.#awaitArrivals(undefined, signal);
+    if (code.includes("ALL_TOOLS")) await this.awaitArrivals(undefined, signal);
   }
 
   async serve(request: ScriptRequest, signal: AbortSignal): Promise<unknown> {
-    await this.#awaitArrivals(request.kind === "searchTools" ? request.namespace : request.name, signal);
+    await this.awaitArrivals(request.kind === "searchTools" ? request.namespace : request.name, signal);
     switch (request.kind) {
       case "tool":
-        return this.#calls.run(() => this.#call(request.name, request.args, signal));
+        return this.calls.run(() => this.call(request, signal));
       case "searchTools": {
         const { query, namespace, limit = DEFAULT_HITS } = request;
-        const ranked = await rankTools(namespace === undefined ? this.tools : this.#toolsIn(namespace), query);
+        const ranked = await rankTools(namespace === undefined ? this.tools : this.toolsIn(namespace), query);
         return ranked.slice(0, limit).map(summaryOf);
       }
       case "describeTool": {
-        const tool = this.#find(request.name);
+        const tool = this.find(request.name);
         if (!tool) return undefined;
         return { ...summaryOf(tool), parameters: tool.parameters, guidelines: tool.promptGuidelines };
       }
       case "describeNamespace": {
-        const tools = this.#toolsIn(request.name);
+        const tools = this.toolsIn(request.name);
         return tools[0] && { ...tools[0].namespace, tools: tools.map(({ name }) => identifierOf(name)) };
       }
     }
   }
 
-  async #call(name: string, args: ToolInput, signal: AbortSignal): Promise<unknown> {
+  private async call({ name, args }: Extract<ScriptRequest, { kind: "tool" }>, signal: AbortSignal): Promise<unknown> {
     signal.throwIfAborted();
-    const tool = this.#find(name);
+    const tool = this.find(name);
     if (!tool) throw new Error(`A script has no tool "${name}". See ALL_TOOLS for the list.`);
     return scriptValueOf(await this.ctx.executeTool(tool.name, args, { signal }));
   }
 
-  #find(wanted: string): ToolInfo | undefined {
+  private find(wanted: string): ToolInfo | undefined {
     const { tools } = this;
     return tools.find(({ name }) => name === wanted) ?? tools.find(({ name }) => identifierOf(name) === wanted);
   }
 
-  #toolsIn(wanted: string): ToolInfo[] {
+  private toolsIn(wanted: string): ToolInfo[] {
     return this.tools.filter(({ namespace }) => namespace && isNamespace(namespace.name, wanted));
   }
 
   /** Waits for the groups of tools that are on their way and that `name` may mean; without one, for all. */
-  #awaitArrivals(name: string | undefined, signal: AbortSignal): Promise<void> {
+  private awaitArrivals(name: string | undefined, signal: AbortSignal): Promise<void> {
     const meant = this.pi
       .getPendingNamespaces()
       .filter(({ namespace }) => !name || name.startsWith(namespace.name) || isNamespace(namespace.name, name));
-    return settleWithin(
-      meant.map(({ ready }) => ready),
-      ARRIVAL_WAIT_MS,
-      signal,
-    );
+    const arrivals = meant.map(({ ready }) => ready);
+    return settleWithin(arrivals, ARRIVAL_WAIT_MS, signal);
   }
 }
 

@@ -2,12 +2,12 @@
 
 import { plural } from "atomic-agent/internal";
 import { UserError } from "atomic-agent/plugin";
-import { describePeer, nameOf, quoted, withAttachments } from "./format.ts";
+import { describePeer, listOf, nameOf, quoted, withAttachments } from "./format.ts";
 import type { Inbox } from "./inbox.ts";
 import type { IntercomInput, SupervisorInput } from "./parameters.ts";
 import type { Participant } from "./participant.ts";
-import { checkSize, findContact, listOf, type OutgoingMessage, reachableContacts, send } from "./send.ts";
-import type { Peer } from "./transport/protocol.ts";
+import { draft, findContact, type OutgoingMessage, reachableContacts, send } from "./send.ts";
+import type { Envelope, Peer } from "./transport/protocol.ts";
 
 type Action = (participant: Participant, input: IntercomInput, signal: AbortSignal) => string | Promise<string>;
 
@@ -24,7 +24,7 @@ export const ACTIONS: Record<IntercomInput["action"], Action> = {
   },
 
   async groups(participant) {
-    const names = (await participant.broker.contacts()).flatMap(({ peer }) => peer.groups);
+    const names = (await participant.broker.contacts()).flatMap(({ groups }) => groups);
     const rows = [...Map.groupBy(names, (name) => name)].map(
       ([name, { length }]) =>
         `- ${name}: ${plural(length, "session")}${participant.groups.has(name) ? ", joined" : ""}`,
@@ -51,15 +51,11 @@ export const ACTIONS: Record<IntercomInput["action"], Action> = {
   },
 };
 
-export function contactSupervisor(
-  participant: Participant,
-  input: SupervisorInput,
-  signal: AbortSignal,
-): Promise<string> {
-  const { parent, broker } = participant;
+export function contactSupervisor(child: Participant, input: SupervisorInput, signal: AbortSignal): Promise<string> {
+  const { parent } = child;
   if (!parent) throw new UserError("Your supervisor has ended. Use your own judgement, and say so.");
-  const outgoing = { text: input.message, expectsAnswer: input.reason === "need_decision" };
-  return send(participant, broker.localContact(parent.describe()), outgoing, signal);
+  const outgoing = draft(input.message, { expectsAnswer: input.reason === "need_decision" });
+  return send(child, parent.describe(), outgoing, signal);
 }
 
 function statusOf(participant: Participant): string {
@@ -72,30 +68,29 @@ function statusOf(participant: Participant): string {
 }
 
 async function write(participant: Participant, input: IntercomInput, signal: AbortSignal): Promise<string> {
-  const outgoing = { ...letterOf(input), expectsAnswer: input.action === "ask" };
+  const outgoing = draft(required(input, "message"), { ...input, expectsAnswer: input.action === "ask" });
   if (!outgoing.expectsAnswer && participant.inbox.questions.some(({ id }) => id === input.replyTo)) {
     return reply(participant, input, signal);
   }
   const contact = await findContact(participant, required(input, "to"));
-  await confirm(participant, contact.peer, outgoing, signal);
+  await confirm(participant, contact, outgoing, signal);
   return send(participant, contact, outgoing, signal);
 }
 
 async function reply(participant: Participant, input: IntercomInput, signal: AbortSignal): Promise<string> {
   const { id, from } = repliedTo(participant, input);
-  const outgoing = { ...letterOf(input), replyTo: id };
-  checkSize(outgoing);
+  const outgoing = draft(required(input, "message"), { ...input, replyTo: id });
   await confirm(participant, from, outgoing, signal);
-  if (
-    !participant.inbox.answer(id, { status: "answered", text: outgoing.text, attachments: outgoing.attachments ?? [] })
-  ) {
+  if (!participant.inbox.answer(id, { status: "answered", ...outgoing })) {
     return send(participant, await findContact(participant, from.id), outgoing, signal);
   }
   participant.pi.appendEntry("intercom_sent", { replyTo: id, to: from.id, name: from.name, text: outgoing.text });
   return `Answered ${nameOf(from)}.`;
 }
 
-function repliedTo({ inbox }: Participant, { replyTo, to }: IntercomInput): { id: string; from: Peer } {
+type Received = Pick<Envelope, "id" | "from">;
+
+function repliedTo({ inbox }: Participant, { replyTo, to }: IntercomInput): Received {
   const known = [...inbox.questions, ...inbox.recent];
   const found = replyTo ? known.find(({ id }) => id === replyTo) : impliedMessage(inbox, to);
   if (found) return found;
@@ -105,31 +100,21 @@ function repliedTo({ inbox }: Participant, { replyTo, to }: IntercomInput): { id
 }
 
 /** The message that began this run, else the only open question. An open question comes before a message that is none. */
-function impliedMessage(inbox: Inbox, to: string | undefined): { id: string; from: Peer } | undefined {
-  const isFromRecipient = ({ from }: { from: Peer }): boolean =>
+function impliedMessage(inbox: Inbox, to: string | undefined): Received | undefined {
+  const isFromRecipient = ({ from }: Received): boolean =>
     !to || from.name?.toLowerCase() === to.toLowerCase() || from.id.includes(to);
-  const beganRun = ({ id }: { id: string }): boolean => id === inbox.runOpener;
+  const beganRun = ({ id }: Received): boolean => id === inbox.runOpener;
   const questions = inbox.questions.filter(isFromRecipient);
   if (questions.length === 0) return inbox.recent.filter(isFromRecipient).find(beganRun);
   return questions.length === 1 ? questions[0] : questions.find(beganRun);
 }
 
-async function confirm(
-  participant: Participant,
-  peer: Peer,
-  outgoing: OutgoingMessage,
-  signal: AbortSignal,
-): Promise<void> {
-  if (!participant.config.confirmSend || participant.isFamily(peer)) return;
-  const { ui, hasUI } = participant.ctx;
+async function confirm(sender: Participant, peer: Peer, outgoing: OutgoingMessage, signal: AbortSignal): Promise<void> {
+  if (!sender.config.confirmSend || sender.isFamily(peer)) return;
+  const { ui, hasUI } = sender.ctx;
   if (!hasUI) throw new UserError("Not sent: confirmSend is set in intercom/config.json, and there is no user to ask.");
-  const text = withAttachments(outgoing.text, outgoing.attachments ?? []);
+  const text = withAttachments(outgoing);
   if (!(await ui.confirm(`Send to ${nameOf(peer)}?`, text, { signal }))) throw new UserError("The user declined.");
-}
-
-function letterOf(input: IntercomInput): OutgoingMessage {
-  const { attachments, delivery, replyTo } = input;
-  return { text: required(input, "message"), attachments, delivery, replyTo };
 }
 
 function required(input: IntercomInput, field: "to" | "message" | "group"): string {

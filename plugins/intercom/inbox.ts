@@ -9,40 +9,26 @@ interface OpenQuestion {
   settle(answer: PeerReply): void;
 }
 
-export interface Received {
-  id: string;
-  from: Peer;
-  at: number;
-}
-
 /** What a session has been sent lately, and the questions that still wait for its answer. */
 export class Inbox {
   /** The ids of the messages that wait for the user's next prompt. */
   readonly held = new Set<string>();
-  #recent: Received[] = [];
+  recent: readonly { id: string; from: Peer; at: number }[] = [];
+  /** The id of the first message that the model was shown in the current run. */
+  runOpener: string | undefined;
   readonly #open = new Map<string, OpenQuestion>();
-  #runOpener: string | undefined;
-
-  get recent(): readonly Received[] {
-    return this.#recent;
-  }
 
   get questions(): Envelope[] {
     return [...this.#open.values()].map(({ envelope }) => envelope);
   }
 
-  /** The id of the first message that the model was shown in the current run. */
-  get runOpener(): string | undefined {
-    return this.#runOpener;
-  }
-
-  remember({ id, from }: Envelope): void {
-    this.#recent = [...this.#recent, { id, from, at: Date.now() }].slice(-REMEMBERED_MESSAGES);
-  }
-
-  openQuestion(envelope: Envelope, withdrawn: AbortSignal): Promise<PeerReply> {
-    const withdraw = (): boolean => this.answer(envelope.id, { status: "unanswered", reason: "it was withdrawn" });
-    const answer = new Promise<PeerReply>((settle) => this.#open.set(envelope.id, { envelope, seen: false, settle }));
+  /** Gives the answer, if it is a question. */
+  add(envelope: Envelope, withdrawn: AbortSignal): Promise<PeerReply> | undefined {
+    const { id, from } = envelope;
+    this.recent = [...this.recent, { id, from, at: Date.now() }].slice(-REMEMBERED_MESSAGES);
+    if (!envelope.expectsAnswer) return undefined;
+    const withdraw = (): boolean => this.answer(id, { status: "unanswered", reason: "it was withdrawn" });
+    const answer = new Promise<PeerReply>((settle) => this.#open.set(id, { envelope, seen: false, settle }));
     if (withdrawn.aborted) withdraw();
     withdrawn.addEventListener("abort", withdraw);
     return answer.finally(() => withdrawn.removeEventListener("abort", withdraw));
@@ -56,14 +42,14 @@ export class Inbox {
 
   markSeen(id: string): void {
     this.held.delete(id);
-    this.#runOpener ??= id;
+    this.runOpener ??= id;
     const question = this.#open.get(id);
     if (question) question.seen = true;
   }
 
   /** Without a user to take it up, a question that the model passed over will never be answered. */
   endRun({ hasUser }: { hasUser: boolean }): void {
-    this.#runOpener = undefined;
+    this.runOpener = undefined;
     if (hasUser) return;
     for (const [id, { seen }] of this.#open) {
       if (seen) this.answer(id, { status: "unanswered", reason: "it ended its turn without replying" });

@@ -1,5 +1,6 @@
 // Messages and questions between the user's own sessions on one machine.
 
+import { join } from "node:path";
 import { isJsonObject } from "atomic-agent/internal";
 import { type ExtensionAPI, type ExtensionContext, messageOf, textResult, UserError } from "atomic-agent/plugin";
 import { Broker } from "./broker.ts";
@@ -31,8 +32,8 @@ export default function intercom(pi: ExtensionAPI): void {
 
 /** Keeps the session with the broker from its start to its end. */
 function followSession(pi: ExtensionAPI, config: IntercomConfig): () => Participant {
-  const create = () =>
-    new Broker<Participant>(pi.agentDir, async (...args) => (await import("./receive.ts")).receive(...args));
+  const create = (): Broker<Participant> =>
+    new Broker(join(pi.agentDir, "intercom"), async (...args) => (await import("./receive.ts")).receive(...args));
   const broker = pi.shared(Broker<Participant>, create);
   let participant: Participant | undefined;
 

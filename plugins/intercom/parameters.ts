@@ -6,7 +6,6 @@ export const attachmentSchema = z.object({
   content: z.string(),
   language: z.string().optional(),
 });
-export type Attachment = z.infer<typeof attachmentSchema>;
 
 export const deliverySchema = z.enum(["steer", "followUp", "interrupt"]);
 

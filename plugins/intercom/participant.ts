@@ -11,10 +11,10 @@ export class Participant {
   readonly inbox = new Inbox();
   /** The names of its running tools, by call. */
   readonly runningTools = new Map<string, string>();
-  /** The peers whose answer it is waiting for. */
-  readonly awaited: string[] = [];
-  #groups: Set<string> | undefined;
-  #project: string | undefined;
+  /** The peers whose answer it is waiting for, by question. */
+  readonly asking = new Map<string, string>();
+  private joined: Set<string> | undefined;
+  private knownProject: string | undefined;
 
   constructor(
     readonly pi: ExtensionAPI,
@@ -26,12 +26,12 @@ export class Participant {
   }
 
   get parent(): Participant | undefined {
-    return this.pi.child && this.broker.participant(this.pi.child.parentSessionId);
+    return this.pi.child && this.broker.participants.get(this.pi.child.parentSessionId);
   }
 
   get project(): string {
-    this.#project ??= this.parent?.project ?? checkoutOf(this.pi.cwd).main;
-    return this.#project;
+    this.knownProject ??= this.parent?.project ?? checkoutOf(this.pi.cwd).main;
+    return this.knownProject;
   }
 
   get homeGroup(): string {
@@ -40,8 +40,8 @@ export class Participant {
   }
 
   get groups(): Set<string> {
-    this.#groups ??= new Set([this.homeGroup]);
-    return this.#groups;
+    this.joined ??= new Set([this.homeGroup]);
+    return this.joined;
   }
 
   /** A parent and its children reach each other whatever their groups. */
@@ -62,7 +62,8 @@ export class Participant {
   }
 
   describe(): Peer {
-    const activity = this.#activity();
+    const [tool] = this.runningTools.values();
+    const activity = (tool && `tool:${tool}`) ?? (this.ctx.isIdle() ? "idle" : "thinking");
     return {
       id: this.id,
       name: this.pi.child?.name ?? this.pi.getSessionName(),
@@ -73,11 +74,5 @@ export class Participant {
       groups: [...this.groups],
       parentId: this.pi.child?.parentSessionId,
     };
-  }
-
-  #activity(): string {
-    const [tool] = this.runningTools.values();
-    if (tool) return `tool:${tool}`;
-    return this.ctx.isIdle() ? "idle" : "thinking";
   }
 }

@@ -13,23 +13,21 @@ const MINUTE_MS = 60_000;
 export function receive(participant: Participant, envelope: Envelope, withdrawn: AbortSignal): Delivery {
   const { pi, ctx, inbox } = participant;
   const holdReason = reasonToHold(participant, envelope);
-  const reason = reasonToRefuse(participant, envelope, holdReason);
+  const reason = reasonToRefuse(participant, envelope, Boolean(holdReason));
   if (reason) return { receipt: { status: "refused", reason } };
 
-  const ifDelivered = ctx.isIdle() ? "started" : "queued";
-  const status = holdReason ? "held" : ifDelivered;
-  const answer = envelope.expectsAnswer ? inbox.openQuestion(envelope, withdrawn) : undefined;
-  const { id, from, text, attachments, expectsAnswer, delivery } = envelope;
-  const details: MessageDetails = { id, from: nameOf(from), text: withAttachments(text, attachments), expectsAnswer };
-  const message = {
-    customType: MESSAGE_TYPE,
-    content: incomingText(envelope, participant.config),
-    display: true,
-    details,
-  };
-
-  inbox.remember(envelope);
-  pi.appendEntry("intercom_received", { messageId: id, from: from.id, name: from.name, text, held: status === "held" });
+  const { id, from, text, expectsAnswer, delivery } = envelope;
+  const answer = inbox.add(envelope, withdrawn);
+  const details: MessageDetails = { id, from: nameOf(from), text: withAttachments(envelope), expectsAnswer };
+  const content = incomingText(envelope, participant.config.replyHint);
+  const message = { customType: MESSAGE_TYPE, content, display: true, details };
+  pi.appendEntry("intercom_received", {
+    messageId: id,
+    from: from.id,
+    name: from.name,
+    text,
+    held: Boolean(holdReason),
+  });
   if (holdReason) {
     inbox.held.add(id);
     pi.sendMessage(message, { deliverAs: "nextTurn" });
@@ -37,10 +35,10 @@ export function receive(participant: Participant, envelope: Envelope, withdrawn:
       `Intercom: ${details.from} ${holdReason}, so this waits for your next prompt:\n${details.text}`,
       "warning",
     );
-  } else {
-    pi.sendMessage(message, { triggerTurn: true, deliverAs: delivery });
-    pi.events.emit("intercom:message", details);
+    return { receipt: { status: "held" }, answer };
   }
+  const status = ctx.isIdle() ? "started" : "queued";
+  pi.sendMessage(message, { triggerTurn: true, deliverAs: delivery });
   return { receipt: { status }, answer };
 }
 
@@ -52,19 +50,15 @@ function reasonToHold(participant: Participant, { from, tools }: Envelope): stri
   return lacked && `has fewer tools than this session (no ${lacked}${others.length > 0 ? ", among others" : ""})`;
 }
 
-function reasonToRefuse(
-  participant: Participant,
-  { from, expectsAnswer }: Envelope,
-  holdReason?: string,
-): string | undefined {
+function reasonToRefuse(participant: Participant, envelope: Envelope, mustHold: boolean): string | undefined {
+  const { ctx, inbox, asking } = participant;
+  const { from, expectsAnswer } = envelope;
   if (!participant.canReach(from)) return "you share no group with it";
-  if (holdReason && !participant.ctx.hasUI)
-    return "it has more tools or is in another project, and has no user to approve";
-  if (holdReason && participant.inbox.held.size >= MAX_HELD) return `${MAX_HELD} messages already wait for its user`;
-  if (expectsAnswer && participant.awaited.includes(from.id)) return "it is waiting for your answer; reply to it first";
-  const lately = participant.inbox.recent.filter(
-    (other) => other.from.id === from.id && other.at > Date.now() - MINUTE_MS,
-  );
+  if (mustHold && !ctx.hasUI) return "it has more tools or is in another project, and has no user to approve";
+  if (mustHold && inbox.held.size >= MAX_HELD) return `${MAX_HELD} messages already wait for its user`;
+  if (expectsAnswer && [...asking.values()].includes(from.id))
+    return "it is waiting for your answer; reply to it first";
+  const lately = inbox.recent.filter((other) => other.from.id === from.id && other.at > Date.now() - MINUTE_MS);
   if (lately.length < MAX_MESSAGES_PER_MINUTE) return undefined;
   return `you have sent it ${MAX_MESSAGES_PER_MINUTE} messages in a minute, which is the limit`;
 }

@@ -1,7 +1,7 @@
 // What the `subagent` tool does.
 
 import { parseArguments, plural } from "atomic-agent/internal";
-import { type ExtensionAPI, type ExtensionToolContext, type ToolInput, UserError } from "atomic-agent/plugin";
+import { type ExtensionToolContext, type ToolInput, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
 import type { Agent } from "./definitions/agent.ts";
 import { AgentCatalog } from "./definitions/catalog.ts";
@@ -17,15 +17,14 @@ const Arguments = LaunchRequest.extend({
   budgetMs: z.number().nonnegative().default(30_000),
 });
 
-export interface Call {
-  pi: ExtensionAPI;
+interface Call {
   ctx: ExtensionToolContext;
   manager: SubagentManager;
   signal: AbortSignal;
 }
 
 export async function perform(input: ToolInput, call: Call): Promise<string> {
-  const { pi, ctx, manager } = call;
+  const { ctx, manager } = call;
   const { action, id, message, budgetMs, ...request } = parseArguments("subagent", Arguments, input);
   const named = (): string => {
     if (!id) throw new UserError(`The action ${action} needs the id of a child.`);
@@ -34,18 +33,16 @@ export async function perform(input: ToolInput, call: Call): Promise<string> {
   switch (action) {
     case undefined: {
       const launch = await manager.plan(request, ctx);
-      await reserveOutputs(
-        launch.assignments.flatMap(({ namedOutput }) => namedOutput ?? []),
-        ctx,
-      );
+      const outputs = launch.assignments.flatMap(({ turn, isOutputNamed }) => (isOutputNamed && turn.output) || []);
+      await reserveOutputs(outputs, ctx);
       const children = manager.launch(launch, ctx);
       const ids = children.map((child) => `${child.id} (${child.agent})`).join(", ");
       return `Started ${plural(children.length, "child", "children")}: ${ids}. A message will bring the reports.`;
     }
     case "list":
-      return listAgents(new AgentCatalog(pi));
+      return listAgents(new AgentCatalog(manager.pi));
     case "get":
-      return describeAgent(new AgentCatalog(pi).get(request.agent ?? ""));
+      return describeAgent(new AgentCatalog(manager.pi).get(request.agent ?? ""));
     case "status":
       return (id ? [manager.find(id)] : manager.children).map(statusLine).join("\n") || "No child has been started.";
     case "wait":

@@ -31,10 +31,8 @@ export const PARAMETERS: JsonSchema = {
   },
 };
 
-export function summarizeTool(agents: readonly string[]): string {
-  return `{agent, task} Hand a self-contained task to a child agent; its report comes later. Agents: ${agents.join(", ")}`;
-}
-
-export function describeTool(agents: readonly string[]): string {
-  return `${ABOUT} More options: atomic://docs/subagents.md\nAgents: ${agents.join(", ")}`;
+export function describeTool(agents: readonly string[]): { description: string; summary: string } {
+  const list = `Agents: ${agents.join(", ")}`;
+  const summary = `{agent, task} Hand a self-contained task to a child agent; its report comes later. ${list}`;
+  return { description: `${ABOUT} More options: atomic://docs/subagents.md\n${list}`, summary };
 }

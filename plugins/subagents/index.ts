@@ -8,7 +8,7 @@ import {
   textResult,
 } from "atomic-agent/plugin";
 import { NOTICE_TYPE, renderCall, renderNotice } from "./cards.ts";
-import { describeTool, PARAMETERS, summarizeTool } from "./declaration.ts";
+import { describeTool, PARAMETERS } from "./declaration.ts";
 import { BUILTIN_AGENTS } from "./definitions/builtin.ts";
 import { agentFolders } from "./definitions/folders.ts";
 import type { SubagentManager } from "./manager.ts";
@@ -21,9 +21,9 @@ export const contributes: Contributions = { projectFiles: [".atomic/agents", ".a
 export default function subagents(pi: ExtensionAPI): void {
   if (pi.child) return;
   let loaded: Promise<SubagentManager> | undefined;
+  const commands = (): Promise<typeof import("./commands.ts")> => import("./commands.ts");
   const manager = (): Promise<SubagentManager> =>
     (loaded ??= import("./manager.ts").then(({ SubagentManager }) => new SubagentManager(pi)));
-  const commands = (): Promise<typeof import("./commands.ts")> => import("./commands.ts");
   let names = Object.keys(BUILTIN_AGENTS);
 
   const offerTool = (agents: readonly string[]): void =>
@@ -31,13 +31,12 @@ export default function subagents(pi: ExtensionAPI): void {
       name: "subagent",
       label: "Subagent",
       kind: "delegate",
-      description: describeTool(agents),
-      summary: summarizeTool(agents),
+      ...describeTool(agents),
       parameters: PARAMETERS,
       renderCall,
       async execute(_id, input, signal, _onUpdate, ctx) {
         const { perform } = await import("./actions.ts");
-        return textResult(await perform(input, { pi, ctx, signal, manager: await manager() }));
+        return textResult(await perform(input, { ctx, signal, manager: await manager() }));
       },
     });
 
@@ -74,13 +73,9 @@ export default function subagents(pi: ExtensionAPI): void {
   });
   pi.registerCommand("tasks", {
     description: "Watch, steer or stop this session's subagents, workflows and jobs",
-    handler: async (id, ctx) => (await commands()).showTasks(pi, await manager(), id, ctx),
+    handler: async (id, ctx) => (await commands()).showTasks(await manager(), id, ctx),
   });
   pi.on("session_start", async () => {
     if (agentFolders(pi).length > 0 || pi.getSettings().subagents) await offerOwnAgents();
   });
-  pi.on("session_before_switch", async (_event, ctx) => (await loaded)?.confirmLeaving(ctx));
-  pi.on("session_before_fork", async (_event, ctx) => (await loaded)?.confirmLeaving(ctx));
-  pi.on("session_before_reload", async (_event, ctx) => (await loaded)?.confirmLeaving(ctx, "Reload now?"));
-  pi.on("session_shutdown", async () => (await loaded)?.shutdown());
 }

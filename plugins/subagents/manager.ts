@@ -1,7 +1,6 @@
-import { Limiter, plural } from "atomic-agent/internal";
-import { type ExtensionAPI, type ExtensionContext, showPanel, UserError, type WorkRow } from "atomic-agent/plugin";
+import { type BackgroundWork, Limiter, panelWhileBusy, plural, registerWork } from "atomic-agent/internal";
+import { attachToTask, type ExtensionAPI, type ExtensionContext, UserError, type WorkRow } from "atomic-agent/plugin";
 import { NOTICE_TYPE, type NoticeDetails } from "./cards.ts";
-import { AgentCatalog } from "./definitions/catalog.ts";
 import { figuresOf, reportsOf, rowOf } from "./reports.ts";
 import { type Launch, type LaunchRequest, planLaunch } from "./requests.ts";
 import { Subagent } from "./subagent.ts";
@@ -14,20 +13,24 @@ const NOTICE_LEAD_IN = "Reports from subagents follow. They are not from the use
 const GO_ON = "You were paused. Continue your task.";
 
 /** A session's subagents: it starts them, shows them, and tells the parent when they have finished. */
-export class SubagentManager {
-  readonly #pi: ExtensionAPI;
-  readonly #children = new Map<string, Subagent>();
+export class SubagentManager implements BackgroundWork {
+  readonly canPause = true;
+  private readonly byId = new Map<string, Subagent>();
   /** The children whose reports a `wait` is about to return, once for each wait. */
-  readonly #awaited: Subagent[] = [];
-  #panel: AbortController | undefined;
-  #isShutDown = false;
+  private readonly awaited: Subagent[] = [];
+  private readonly showPanel = panelWhileBusy({
+    key: "subagents",
+    rows: () => this.busy.map(rowOf),
+    hint: "/tasks to watch, steer or stop",
+  });
+  private isShutDown = false;
 
-  constructor(pi: ExtensionAPI) {
-    this.#pi = pi;
+  constructor(readonly pi: ExtensionAPI) {
+    registerWork(pi, this);
   }
 
   get children(): Subagent[] {
-    return [...this.#children.values()];
+    return [...this.byId.values()];
   }
 
   get busy(): Subagent[] {
@@ -35,35 +38,29 @@ export class SubagentManager {
   }
 
   find(id: string): Subagent {
-    const child = this.#children.get(id.trim().slice(-8));
+    const child = this.byId.get(id.trim().slice(-8));
     if (child) return child;
     throw new UserError(`There is no child ${id} in this session. Use action status to list them.`);
   }
 
   /** Checks every child before any is started. */
   async plan(request: LaunchRequest, ctx: ExtensionContext): Promise<Launch> {
-    const canFork = ctx.sessionManager
-      .getBranch()
-      .some((entry) => entry.type === "message" && entry.message.role === "user");
-    const { assignments, concurrency } = planLaunch(this.#pi, request, {
-      catalog: new AgentCatalog(this.#pi),
-      canFork,
-    });
-    if (this.busy.length + assignments.length > MAX_BUSY_CHILDREN) {
+    const launch = planLaunch(this.pi, request, ctx);
+    if (this.busy.length + launch.assignments.length > MAX_BUSY_CHILDREN) {
       throw new UserError(`At most ${MAX_BUSY_CHILDREN} children may be unfinished. Wait for some to finish.`);
     }
-    for (const { session, turn } of assignments) await ctx.tasks.check(session, turn);
-    return { assignments, concurrency };
+    for (const { session, turn } of launch.assignments) await ctx.tasks.check(session, turn);
+    return launch;
   }
 
   launch({ assignments, concurrency }: Launch, ctx: ExtensionContext): Subagent[] {
     const limiter = new Limiter(concurrency);
     const children = assignments.map((assignment) => new Subagent(assignment));
     for (const child of children) {
-      this.#children.set(child.id, child);
+      this.byId.set(child.id, child);
       void limiter.run(() => child.run(ctx.tasks, child.assignment.prompt));
     }
-    this.#follow(children, ctx);
+    this.follow(children, ctx);
     return children;
   }
 
@@ -79,67 +76,72 @@ export class SubagentManager {
       child.record.length > 0 ? (message ?? GO_ON) : [child.assignment.prompt, message].join("\n\n").trim();
     child.requeue();
     void child.run(ctx.tasks, prompt);
-    this.#follow([child], ctx);
+    this.follow([child], ctx);
   }
 
   /** Returns early, and leaves the children at work, when `interrupted` says so. */
   async wait(children: readonly Subagent[], budgetMs: number, interrupted: () => boolean): Promise<void> {
     const deadline = performance.now() + budgetMs;
     const settled = Promise.all(children.map((child) => child.settled));
-    this.#awaited.push(...children);
+    this.awaited.push(...children);
     do await Promise.race([settled, Bun.sleep(WAIT_POLL_MS)]);
     while (children.some(({ busy }) => busy) && performance.now() < deadline && !interrupted());
     for (const child of children) {
       child.reported ||= !child.busy;
-      this.#awaited.splice(this.#awaited.indexOf(child), 1);
+      this.awaited.splice(this.awaited.indexOf(child), 1);
     }
   }
 
-  async confirmLeaving(
-    { mode, ui }: ExtensionContext,
-    title = "Leave this session?",
-  ): Promise<{ cancel: true } | undefined> {
-    const count = this.busy.length;
-    if (mode !== "tui" || count === 0) return undefined;
-    const leave = await ui.confirm(title, `That stops ${plural(count, "subagent")} for good.`, { initial: false });
-    return leave ? undefined : { cancel: true };
+  rows(): WorkRow[] {
+    return this.children.map(rowOf);
+  }
+
+  async act(action: string, id: string, ctx: ExtensionContext): Promise<void> {
+    const { ui } = ctx;
+    const child = this.find(id);
+    if (action === "open")
+      return attachToTask(ui, { title: child.agent, task: () => child.task, record: child.record });
+    if (action === "pause") return child.stop("paused");
+    if (action === "resume") {
+      const message = await ui.input(`What should ${child.agent} do next?`, "Leave empty to continue its task");
+      return message === undefined ? undefined : this.resume(child, message.trim() || undefined, ctx);
+    }
+    const isSure = await ui.confirm(`Quit ${child.agent} ${id}?`, "It cannot be resumed afterwards.", {
+      initial: false,
+    });
+    if (isSure) await child.stop("cancelled");
+  }
+
+  leavingWarning(): string | undefined {
+    return this.busy.length > 0 ? `That stops ${plural(this.busy.length, "subagent")} for good.` : undefined;
   }
 
   /** Stops every child, and waits until its worktree is saved. */
   async shutdown(): Promise<void> {
-    this.#isShutDown = true;
-    this.#panel?.abort();
+    this.isShutDown = true;
     await Promise.all(this.children.map((child) => child.stop("cancelled")));
     for (const { agent, changes, reported } of this.children) {
       if (!changes || reported) continue;
-      this.#pi.warn(`The subagent ${agent} left changes, which are saved in ${changes.patchFile}`);
+      this.pi.warn(`The subagent ${agent} left changes, which are saved in ${changes.patchFile}`);
     }
   }
 
-  #follow(children: readonly Subagent[], ctx: ExtensionContext): void {
-    if (!this.#panel) {
-      this.#panel = new AbortController();
-      const rows = (): WorkRow[] => this.busy.map(rowOf);
-      void showPanel(ctx, { key: "subagents", rows, hint: "/tasks to watch, steer or stop" }, this.#panel.signal);
-    }
-    this.#pi.keepAlive(Promise.all(children.map(({ settled }) => settled)).then(() => this.#announce(children)));
+  private follow(children: readonly Subagent[], ctx: ExtensionContext): void {
+    const settled = Promise.all(children.map((child) => child.settled));
+    void this.showPanel(ctx, settled);
+    this.pi.keepAlive(settled.then(() => this.announce(children)));
   }
 
   /** One notice for a launch, so that fifty children cost the parent one turn. */
-  #announce(launched: readonly Subagent[]): void {
-    if (this.#isShutDown) return;
-    if (this.busy.length === 0) {
-      this.#panel?.abort();
-      this.#panel = undefined;
-    }
-    const children = launched.filter((child) => !child.busy && !child.reported && !this.#awaited.includes(child));
-    if (children.length === 0) return;
+  private announce(launched: readonly Subagent[]): void {
+    const children = launched.filter((child) => !child.busy && !child.reported && !this.awaited.includes(child));
+    if (this.isShutDown || children.length === 0) return;
     for (const child of children) child.reported = true;
     const triggerTurn = children.some(({ state }) => state.status === "completed" || state.status === "failed");
     const heading = children.map(({ agent, state }) => `${agent} ${state.status}`).join(", ");
     const details: NoticeDetails = { heading, children: children.map(summaryOf) };
     const content = `${NOTICE_LEAD_IN}\n\n${reportsOf(children)}`;
-    this.#pi.sendMessage({ customType: NOTICE_TYPE, content, display: true, details }, { triggerTurn });
+    this.pi.sendMessage({ customType: NOTICE_TYPE, content, display: true, details }, { triggerTurn });
   }
 }
 

@@ -1,6 +1,7 @@
 // The model may name a file for a child's report. That must be no way round the limits on its own `write` tool.
 
 import { existsSync, rmSync } from "node:fs";
+import { tryOr } from "atomic-agent/internal";
 import { type ExtensionToolContext, readTextFile, textOf, UserError } from "atomic-agent/plugin";
 
 const PLACEHOLDER = "A subagent's report is to go here.\n";
@@ -19,9 +20,5 @@ export async function reserveOutputs(paths: readonly string[], ctx: ExtensionToo
 
 /** Removes a file that no report has reached, so that it does not pass for one, and its name can be used again. */
 export function releaseOutput(path: string): void {
-  try {
-    if (readTextFile(path) === PLACEHOLDER) rmSync(path);
-  } catch {
-    // Something else has been put there, which is not ours to remove.
-  }
+  tryOr(() => readTextFile(path) === PLACEHOLDER && rmSync(path));
 }

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import {
   type ExtensionAPI,
+  type ExtensionContext,
   readJsonFile,
   resolvePath,
   type TaskOptions,
@@ -11,7 +12,7 @@ import {
 } from "atomic-agent/plugin";
 import * as z from "zod";
 import type { Agent } from "./definitions/agent.ts";
-import type { AgentCatalog } from "./definitions/catalog.ts";
+import { AgentCatalog } from "./definitions/catalog.ts";
 
 const CONFIG_FILE = "extensions/subagent/config.json";
 const Config = z.object({
@@ -57,8 +58,8 @@ export interface SubagentTask {
   prompt: string;
   session: TaskOptions;
   turn: TurnOptions;
-  /** The full path of its output file, if the caller named that, and not the agent's author. */
-  namedOutput?: string;
+  /** Whether the caller named its output file, and not the agent's author. */
+  isOutputNamed: boolean;
 }
 
 export interface Launch {
@@ -66,13 +67,7 @@ export interface Launch {
   concurrency: number;
 }
 
-interface LaunchContext {
-  catalog: AgentCatalog;
-  /** Whether there is a conversation to fork. */
-  canFork: boolean;
-}
-
-export function planLaunch(pi: ExtensionAPI, request: LaunchRequest, context: LaunchContext): Launch {
+export function planLaunch(pi: ExtensionAPI, request: LaunchRequest, { sessionManager }: ExtensionContext): Launch {
   const { tasks, concurrency, worktree, ...shared } = request;
   const config = pi.agentDirs.map((folder) => readJsonFile(join(folder, CONFIG_FILE), Config, { comments: true }));
   const limits = (config.find(Boolean) ?? Config.parse({})).parallel;
@@ -82,73 +77,59 @@ export function planLaunch(pi: ExtensionAPI, request: LaunchRequest, context: La
     throw new UserError(`That is ${total} tasks, and the limit is ${limits.maxTasks}. Ask for fewer at a time.`);
   }
 
+  const catalog = new AgentCatalog(pi);
+  const canFork = sessionManager.getBranch().some((entry) => entry.type === "message" && entry.message.role === "user");
   const patchDir = worktree ? join(pi.agentDir, "subagents", "patches") : undefined;
   const assignments = wanted.flatMap(({ count, ...own }) => {
-    const choices = { ...shared, ...own, cwd: resolvePath(own.cwd ?? shared.cwd ?? ".", pi.cwd) };
-    return Array.from({ length: count }, () => assign(choices, context, patchDir));
+    const { agent: name, task, context, cwd = ".", ...rest } = { ...shared, ...own };
+    if (!name || !task?.trim()) throw new UserError("Give each child an agent and a task.");
+    const agent = catalog.get(name);
+    const resolved = {
+      task,
+      cwd: resolvePath(cwd, pi.cwd),
+      context: context ?? (canFork ? agent.defaultContext : undefined),
+    };
+    return Array.from({ length: count }, () => assign(agent, { ...rest, ...resolved }, patchDir));
   });
-  return { assignments: withOwnOutputs(assignments), concurrency: concurrency ?? limits.concurrency };
+  separateOutputs(assignments);
+  return { assignments, concurrency: concurrency ?? limits.concurrency };
 }
 
-function assign(
-  choices: Choices & { cwd: string },
-  { catalog, canFork }: LaunchContext,
-  patchDir: string | undefined,
-): SubagentTask {
-  if (!choices.agent || !choices.task?.trim()) throw new UserError("Give each child an agent and a task.");
-  const agent = catalog.get(choices.agent);
+function assign(agent: Agent, choices: Choices & { task: string; cwd: string }, patchDir?: string): SubagentTask {
+  const { task: prompt, cwd, context, group, outputMode, maxOutput } = choices;
   const id = crypto.randomUUID().slice(0, 8);
   const name = `${agent.name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-/, "")}-${id}`;
-  const wantedOutput = choices.output ?? agent.output;
-  const output = wantedOutput ? resolvePath(wantedOutput, choices.cwd) : undefined;
-  return {
-    id,
-    agent: agent.name,
-    prompt: choices.task,
-    namedOutput: choices.output ? output : undefined,
-    session: {
-      ...sessionOf(agent),
-      name,
-      cwd: choices.cwd,
-      confined: true,
-      group: choices.group,
-      model: choices.model || agent.model,
-      context: choices.context ?? (canFork ? agent.defaultContext : undefined),
-      skills: choices.skill ?? agent.skills,
-      worktree: patchDir ? { kind: "temporary", name, patchDir } : undefined,
-    },
-    turn: {
-      reads: choices.reads ?? agent.defaultReads,
-      output,
-      outputMode: choices.outputMode,
-      maxOutput: choices.maxOutput,
-    },
-  };
-}
-
-function sessionOf(agent: Agent): Omit<TaskOptions, "name"> {
-  return {
+  const session: TaskOptions = {
+    name,
+    cwd,
+    context,
+    group,
+    confined: true,
+    supervised: true,
+    worktree: patchDir ? { kind: "temporary", name, patchDir } : undefined,
+    model: choices.model || agent.model,
+    fallbackModels: agent.fallbackModels,
+    thinkingLevel: agent.thinking,
     systemPrompt: agent.systemPrompt
       ? { mode: agent.systemPromptMode ?? "replace", text: agent.systemPrompt }
       : undefined,
     projectContext: agent.inheritProjectContext ?? false,
     listSkills: agent.inheritSkills ?? false,
+    skills: choices.skill ?? agent.skills,
     tools: agent.tools,
     excludedTools: agent.disallowedTools,
     extensions: agent.extensions,
-    fallbackModels: agent.fallbackModels,
-    thinkingLevel: agent.thinking,
-    supervised: true,
   };
+  const file = choices.output ?? agent.output;
+  const output = file ? resolvePath(file, cwd) : undefined;
+  const turn = { reads: choices.reads ?? agent.defaultReads, output, outputMode, maxOutput };
+  return { id, agent: agent.name, prompt, session, turn, isOutputNamed: Boolean(choices.output) };
 }
 
 /** Children that were given one file would overwrite each other's reports, so each gets its id in the name. */
-function withOwnOutputs(assignments: SubagentTask[]): SubagentTask[] {
-  const users = Map.groupBy(assignments, ({ turn }) => turn.output);
-  return assignments.map((assignment) => {
-    const { id, turn, namedOutput } = assignment;
-    if (!turn.output || users.get(turn.output)?.length === 1) return assignment;
-    const output = turn.output.replace(/(\.\w+)?$/, `-${id}$&`);
-    return { ...assignment, turn: { ...turn, output }, namedOutput: namedOutput && output };
-  });
+function separateOutputs(assignments: readonly SubagentTask[]): void {
+  for (const sharers of Map.groupBy(assignments, ({ turn }) => turn.output).values()) {
+    if (sharers.length === 1) continue;
+    for (const { id, turn } of sharers) turn.output = turn.output?.replace(/(\.\w+)?$/, `-${id}$&`);
+  }
 }

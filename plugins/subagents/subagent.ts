@@ -1,11 +1,4 @@
-import {
-  type AgentMessage,
-  messageOf,
-  type Task,
-  type TaskOptions,
-  type Tasks,
-  type WorktreeChanges,
-} from "atomic-agent/plugin";
+import { type AgentMessage, messageOf, type Task, type Tasks, type WorktreeChanges } from "atomic-agent/plugin";
 import { releaseOutput } from "./output-files.ts";
 import type { SubagentTask } from "./requests.ts";
 
@@ -22,7 +15,6 @@ export type SubagentState =
 export class Subagent {
   readonly id: string;
   readonly agent: string;
-  readonly assignment: SubagentTask;
   state: SubagentState = { status: "queued" };
   /** Whether the parent's model has been told how its last turn ended. */
   reported = false;
@@ -30,15 +22,14 @@ export class Subagent {
   record: string | readonly AgentMessage[] = [];
   changes: WorktreeChanges | undefined;
   warnings: readonly string[] = [];
-  #stop = new AbortController();
-  #settled = Promise.withResolvers<void>();
-  #used = { tokens: 0, ms: 0 };
-  #startedAt = 0;
+  private stopping = new AbortController();
+  private settling = Promise.withResolvers<void>();
+  private usedEarlier = { tokens: 0, ms: 0 };
+  private startedAt = 0;
 
-  constructor(assignment: SubagentTask) {
+  constructor(readonly assignment: SubagentTask) {
     this.id = assignment.id;
     this.agent = assignment.agent;
-    this.assignment = assignment;
   }
 
   get busy(): boolean {
@@ -57,14 +48,14 @@ export class Subagent {
 
   /** Resolves once it is no longer busy. */
   get settled(): Promise<void> {
-    return this.#settled.promise;
+    return this.settling.promise;
   }
 
   get used(): { tokens: number; ms: number } {
     const usage = this.task?.usage;
     return {
-      tokens: this.#used.tokens + (usage ? usage.input + usage.cacheWrite + usage.output : 0),
-      ms: this.#used.ms + (this.state.status === "running" ? performance.now() - this.#startedAt : 0),
+      tokens: this.usedEarlier.tokens + (usage ? usage.input + usage.cacheWrite + usage.output : 0),
+      ms: this.usedEarlier.ms + (this.state.status === "running" ? performance.now() - this.startedAt : 0),
     };
   }
 
@@ -72,32 +63,33 @@ export class Subagent {
   requeue(): void {
     this.state = { status: "queued" };
     this.reported = false;
-    this.#stop = new AbortController();
-    this.#settled = Promise.withResolvers();
+    this.stopping = new AbortController();
+    this.settling = Promise.withResolvers();
   }
 
   /** Never rejects: a failure is a state, so that it cannot take its siblings with it. */
   async run(tasks: Tasks, prompt: string): Promise<void> {
     if (this.state.status !== "queued") return;
     this.state = { status: "running" };
-    this.#startedAt = performance.now();
-    const ending = await this.#work(tasks, prompt).catch(
-      (error): SubagentState => ({ status: "failed", error: messageOf(error) }),
+    this.startedAt = performance.now();
+    const ending = await this.work(tasks, prompt).catch(
+      (error) => ({ status: "failed", error: messageOf(error) }) as const,
     );
-    this.#used = this.used;
-    this.#settle(ending);
+    this.usedEarlier = this.used;
+    this.settle(ending);
   }
 
   stop(status: Stopped): Promise<void> {
-    if (this.state.status === "running") this.#stop.abort(status);
-    else if (this.state.status === "queued" || this.state.status === "paused") this.#settle({ status });
+    if (this.state.status === "running") this.stopping.abort(status);
+    else if (this.state.status === "queued" || this.state.status === "paused") this.settle({ status });
     return this.settled;
   }
 
-  async #work(tasks: Tasks, prompt: string): Promise<SubagentState> {
+  private async work(tasks: Tasks, prompt: string): Promise<SubagentState> {
     const { session, turn } = this.assignment;
-    const { signal } = this.#stop;
-    const earlier = this.#earlierTurns();
+    const { signal } = this.stopping;
+    const { record } = this;
+    const earlier = record.length > 0 && (typeof record === "string" ? { sessionFile: record } : { history: record });
     const task = await tasks.open({ ...session, ...earlier });
     this.state = { status: "running", task };
     this.warnings = task.warnings;
@@ -114,15 +106,9 @@ export class Subagent {
     }
   }
 
-  #earlierTurns(): Pick<TaskOptions, "sessionFile" | "history"> | undefined {
-    const { record } = this;
-    if (record.length === 0) return undefined;
-    return typeof record === "string" ? { sessionFile: record } : { history: record };
-  }
-
-  #settle(state: SubagentState): void {
-    if (this.assignment.namedOutput) releaseOutput(this.assignment.namedOutput);
+  private settle(state: SubagentState): void {
+    if (this.assignment.turn.output) releaseOutput(this.assignment.turn.output);
     this.state = state;
-    this.#settled.resolve();
+    this.settling.resolve();
   }
 }

@@ -4,6 +4,9 @@ import * as z from "zod";
 
 export const STORE_LIMITS = { valueChars: 256 * 1024, totalChars: 1024 * 1024 };
 
+/** The cells of shared memory by which the threads tell each other things while a script computes, when no message can pass. */
+export const FLAGS = { computing: 0, stopped: 1 };
+
 export interface ScriptJob {
   code: string;
   tools: { name: string; description: string }[];
@@ -14,7 +17,7 @@ export interface ScriptJob {
 export type Settlement = { id: number; value: unknown } | { id: number; error: string };
 
 export type ToSandbox =
-  { type: "start"; job: ScriptJob; flags: SharedArrayBuffer } | { type: "settle"; settlement: Settlement };
+  { type: "start"; job: ScriptJob; flags: Int32Array } | { type: "settle"; settlement: Settlement };
 
 const scriptRequest = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("tool"), name: z.string(), args: z.record(z.string(), z.unknown()) }),

@@ -1,8 +1,14 @@
 // Runs a script on a thread of its own, so that the interface stays alive and Escape can end it.
 
 import { messageOf } from "atomic-agent/plugin";
-import { SharedFlags } from "./flags.ts";
-import type { FromSandbox, ScriptJob, ScriptRequest, Settlement, ToSandbox } from "./protocol.ts";
+import {
+  FLAGS,
+  type FromSandbox,
+  type ScriptJob,
+  type ScriptRequest,
+  type Settlement,
+  type ToSandbox,
+} from "./protocol.ts";
 
 const DEFAULT_COMPUTE_MS = 10_000;
 const SAMPLE_MS = 100;
@@ -10,12 +16,7 @@ const SAMPLE_MS = 100;
 type OutputItem = Extract<FromSandbox, { type: "text" | "image" }>;
 type Ending = Extract<FromSandbox, { type: "completed" | "failed" }>;
 
-export interface ScriptRun {
-  output: OutputItem[];
-  ending: Ending;
-}
-
-export interface RunOptions {
+interface RunOptions {
   /** Answers a request of the script. `signal` is aborted when the script ends. */
   serve(request: ScriptRequest, signal: AbortSignal): Promise<unknown>;
   signal: AbortSignal;
@@ -24,7 +25,10 @@ export interface RunOptions {
   computeMs?: number;
 }
 
-export async function runScript(job: ScriptJob, options: RunOptions): Promise<ScriptRun> {
+export async function runScript(
+  job: ScriptJob,
+  options: RunOptions,
+): Promise<{ output: OutputItem[]; ending: Ending }> {
   const { serve, signal, timeoutMs, computeMs = DEFAULT_COMPUTE_MS } = options;
   signal.throwIfAborted();
   const worker = new Worker(new URL("./script.worker.ts", import.meta.url));
@@ -50,27 +54,26 @@ export async function runScript(job: ScriptJob, options: RunOptions): Promise<Sc
     else end(data);
   };
   signal.addEventListener("abort", () => fail("It was aborted."), { signal: ended.signal });
-  const flags = new SharedFlags();
-  const timer = timeoutMs
+  const flags = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+  using _timer = timeoutMs
     ? setTimeout(() => fail(`It hit its timeout_ms of ${timeoutMs}.`), timeoutMs)
     : limitComputing(flags, computeMs, fail);
 
-  send({ type: "start", job, flags: flags.buffer });
+  send({ type: "start", job, flags });
   try {
     return { output, ending: await ending };
   } finally {
-    clearTimeout(timer);
     ended.abort();
-    flags.stop();
+    Atomics.store(flags, FLAGS.stopped, 1);
     worker.terminate();
   }
 }
 
 /** Counted on this thread, since QuickJS looks at no clock while one of its built-in functions loops. */
-function limitComputing(flags: SharedFlags, limitMs: number, fail: (error: string) => void): Timer {
+function limitComputing(flags: Int32Array, limitMs: number, fail: (error: string) => void): Disposable {
   let spentMs = 0;
   return setInterval(() => {
-    if (flags.computing) spentMs += SAMPLE_MS;
+    if (Atomics.load(flags, FLAGS.computing)) spentMs += SAMPLE_MS;
     if (spentMs < limitMs) return;
     fail(`It computed for over ${limitMs / 1000} s and was stopped. If it needs longer, set timeout_ms.`);
   }, SAMPLE_MS);

@@ -5,17 +5,15 @@ const MAX_RECORD_CHARS = 8 * 1024 * 1024;
 
 /** One connection, as JSON records, a line each. */
 export class JsonSocket {
-  readonly #socket: Socket<JsonSocket>;
-  readonly #closed = new AbortController();
-  readonly #decoder = new TextDecoder();
-  readonly #lines: string[] = [];
-  #partial = "";
-  #unsent = Buffer.alloc(0);
-  #arrival = Promise.withResolvers<void>();
+  private readonly closing = new AbortController();
+  /** Aborted when either side hangs up or dies. */
+  readonly closed: AbortSignal = this.closing.signal;
+  private readonly decoder = new TextDecoder();
+  private received = "";
+  private unsent = Buffer.alloc(0);
+  private arrival = Promise.withResolvers<void>();
 
-  private constructor(socket: Socket<JsonSocket>) {
-    this.#socket = socket;
-  }
+  private constructor(private readonly socket: Socket<JsonSocket>) {}
 
   /** Bun's socket callbacks, for a listener or a client. */
   static handlers(onOpen: (link: JsonSocket) => void): SocketHandler<JsonSocket> {
@@ -24,55 +22,45 @@ export class JsonSocket {
         socket.data = new JsonSocket(socket);
         onOpen(socket.data);
       },
-      data: ({ data: link }, chunk) => link.#take(chunk),
-      drain: ({ data: link }) => link.#flush(),
+      data: ({ data: link }, chunk) => link.take(chunk),
+      drain: ({ data: link }) => link.flush(),
       close: ({ data: link }) => link.close(),
       error: ({ data: link }) => link.close(),
     };
   }
 
-  static connect(address: string): Promise<JsonSocket> {
-    return new Promise((resolve, reject) => {
-      Bun.connect({ unix: address, socket: JsonSocket.handlers(resolve) }).catch(reject);
-    });
-  }
-
-  /** Aborted when either side hangs up or dies. */
-  get closed(): AbortSignal {
-    return this.#closed.signal;
-  }
-
   send(record: object): void {
-    this.#unsent = Buffer.concat([this.#unsent, Buffer.from(`${JSON.stringify(record)}\n`)]);
-    this.#flush();
+    this.unsent = Buffer.concat([this.unsent, Buffer.from(`${JSON.stringify(record)}\n`)]);
+    this.flush();
   }
 
-  /** The next record, or undefined once the link has closed. */
+  /** The next record. It throws if the link closes first. */
   async next(): Promise<unknown> {
-    while (this.#lines.length === 0 && !this.closed.aborted) await this.#arrival.promise;
-    const line = this.#lines.shift();
-    return line === undefined ? undefined : JSON.parse(line);
+    while (!this.received.includes("\n")) {
+      this.closed.throwIfAborted();
+      this.arrival = Promise.withResolvers();
+      await this.arrival.promise;
+    }
+    const line = this.received.slice(0, this.received.indexOf("\n") + 1);
+    this.received = this.received.slice(line.length);
+    return JSON.parse(line);
   }
 
   close(): void {
     if (this.closed.aborted) return;
-    this.#closed.abort();
-    this.#socket.end();
-    this.#arrival.resolve();
+    this.closing.abort();
+    this.socket.end();
+    this.arrival.resolve();
   }
 
-  #take(chunk: Uint8Array): void {
-    const [first = "", ...others] = this.#decoder.decode(chunk, { stream: true }).split("\n");
-    const lines = [this.#partial + first, ...others];
-    this.#partial = lines.pop() ?? "";
-    for (const line of lines) this.#lines.push(line);
-    if (this.#partial.length > MAX_RECORD_CHARS) this.close();
-    this.#arrival.resolve();
-    this.#arrival = Promise.withResolvers();
+  private take(chunk: Uint8Array): void {
+    this.received += this.decoder.decode(chunk, { stream: true });
+    if (this.received.length > MAX_RECORD_CHARS) this.close();
+    this.arrival.resolve();
   }
 
-  #flush(): void {
-    if (this.closed.aborted || this.#unsent.length === 0) return;
-    this.#unsent = this.#unsent.subarray(Math.max(0, this.#socket.write(this.#unsent)));
+  private flush(): void {
+    if (this.closed.aborted || this.unsent.length === 0) return;
+    this.unsent = this.unsent.subarray(Math.max(0, this.socket.write(this.unsent)));
   }
 }

@@ -1,21 +1,22 @@
 // How processes find each other: each listens on a private socket, and leaves its address in a file.
 
-import { lstatSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { APP_NAME, errorCode, PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, readJsonObject } from "atomic-agent/internal";
+import {
+  APP_NAME,
+  errorCode,
+  isDirectory,
+  PRIVATE_DIRECTORY_MODE,
+  PRIVATE_FILE_MODE,
+  readJsonObject,
+  tryOr,
+} from "atomic-agent/internal";
 import { JsonSocket } from "./json-socket.ts";
 
 /** macOS allows 103 and Linux 107. */
 const MAX_SOCKET_PATH_BYTES = 100;
 const PRESENCE_FILE = /^[\da-f]{12}\.json$/;
-
-export interface Presence {
-  file: string;
-  address: string;
-  pid: number;
-  host: string;
-}
 
 export interface Listener {
   address: string;
@@ -25,49 +26,34 @@ export interface Listener {
 /** Makes this process reachable by the same user alone. Throws if no socket can be made. */
 export function listen(directory: string, onOpen: (link: JsonSocket) => void): Listener {
   const name = crypto.randomUUID().slice(-12);
-  const record = { address: socketAddress(name), pid: process.pid, host: hostname() };
-  const presence = { file: join(directory, `${name}.json`), ...record };
-  const server = Bun.listen({ unix: presence.address, socket: JsonSocket.handlers(onOpen) });
+  const file = join(directory, `${name}.json`);
+  const address = socketAddress(name);
+  mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+  const server = Bun.listen({ unix: address, socket: JsonSocket.handlers(onOpen) });
   server.unref();
   const close = (): void => {
     process.off("exit", close);
     server.stop(true);
-    remove(presence);
+    remove(file, address);
   };
-  try {
-    mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-    writeFileSync(presence.file, JSON.stringify(record), { mode: PRIVATE_FILE_MODE });
-  } catch (error) {
-    server.stop(true);
-    throw error;
-  }
   process.on("exit", close);
-  return { address: presence.address, close };
+  writeFileSync(file, JSON.stringify({ address, pid: process.pid, host: hostname() }), { mode: PRIVATE_FILE_MODE });
+  return { address, close };
 }
 
-/** The processes that may be listening. What a killed one left behind is removed. */
-export function findProcesses(directory: string): Presence[] {
-  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const files = readdirSync(directory).filter((name) => PRESENCE_FILE.test(name));
-  return files.flatMap((name) => {
-    const presence = readPresence(join(directory, name));
-    if (!presence) return [];
+/** Where processes may be listening. What a killed one left behind is removed. */
+export function findAddresses(directory: string): string[] {
+  const names = isDirectory(directory) ? readdirSync(directory).filter((name) => PRESENCE_FILE.test(name)) : [];
+  return names.flatMap((name) => {
+    const file = join(directory, name);
+    // One that cannot be read is being written, or is not ours.
+    const { address, pid, host } = tryOr(() => readJsonObject(file)) ?? {};
+    if (typeof address !== "string" || typeof pid !== "number") return [];
     // Another host name is a machine that shares this home, or this one on another network. Connecting will tell.
-    if (presence.host !== hostname() || isRunning(presence.pid)) return presence;
-    remove(presence);
+    if (host !== hostname() || isRunning(pid)) return address;
+    remove(file, address);
     return [];
   });
-}
-
-function readPresence(file: string): Presence | undefined {
-  try {
-    const { address, pid, host } = readJsonObject(file) ?? {};
-    const isWhole = typeof address === "string" && typeof pid === "number" && typeof host === "string";
-    if (isWhole) return { file, address, pid, host };
-  } catch {
-    // It is being written, or is not ours.
-  }
-  return undefined;
 }
 
 function isRunning(pid: number): boolean {
@@ -78,7 +64,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-function remove({ file, address }: Presence): void {
+function remove(file: string, address: string): void {
   rmSync(file, { force: true });
   if (process.platform !== "win32" && lstatSync(address, { throwIfNoEntry: false })?.isSocket()) {
     rmSync(address, { force: true });

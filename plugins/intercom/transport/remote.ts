@@ -5,10 +5,8 @@ import {
   type Delivery,
   type Envelope,
   type Peer,
-  type PeerReply,
   peerReplySchema,
   peersSchema,
-  type Receipt,
   type Request,
   receiptSchema,
   requestSchema,
@@ -21,8 +19,8 @@ interface LocalPeers {
 
 /** A process that is suspended accepts connections and never answers. */
 const RESPONSE_LIMIT_MS = 5_000;
-const SILENT: Receipt = { status: "refused", reason: "it does not respond" };
-const GONE: PeerReply = { status: "unanswered", reason: "it went away" };
+const SILENT = { status: "refused", reason: "it does not respond" } as const;
+const GONE = { status: "unanswered", reason: "it went away" } as const;
 
 export async function serve(link: JsonSocket, broker: LocalPeers): Promise<void> {
   const { data: request } = requestSchema.safeParse(await link.next());
@@ -35,23 +33,17 @@ export async function serve(link: JsonSocket, broker: LocalPeers): Promise<void>
 
 /** The sessions of the process at `address`; none if it does not answer. */
 export async function peersAt(address: string): Promise<Peer[]> {
-  try {
-    const { link, response } = await call(address, { type: "peers" });
-    link.close();
-    return peersSchema.parse(response).peers;
-  } catch {
-    return [];
-  }
+  const { link, response } = await call(address, { type: "peers" });
+  link?.close();
+  return peersSchema.safeParse(response).data?.peers ?? [];
 }
 
 /** Aborting `signal` withdraws a question. */
 export async function deliverTo(address: string, envelope: Envelope, signal: AbortSignal): Promise<Delivery> {
-  const called = await call(address, { type: "deliver", envelope }).catch(() => undefined);
-  if (!called) return { receipt: SILENT };
-  const { link, response } = called;
+  const { link, response } = await call(address, { type: "deliver", envelope });
   const receipt = receiptSchema.catch(SILENT).parse(response);
-  if (receipt.status === "refused" || !envelope.expectsAnswer || signal.aborted) {
-    link.close();
+  if (!link || receipt.status === "refused" || !envelope.expectsAnswer || signal.aborted) {
+    link?.close();
     return { receipt };
   }
   signal.addEventListener("abort", () => link.close(), { signal: link.closed });
@@ -59,11 +51,12 @@ export async function deliverTo(address: string, envelope: Envelope, signal: Abo
   return { receipt, answer: answer.finally(() => link.close()) };
 }
 
-async function call(address: string, request: Request): Promise<{ link: JsonSocket; response: unknown }> {
-  const link = await JsonSocket.connect(address);
-  const timer = setTimeout(() => link.close(), RESPONSE_LIMIT_MS);
-  link.send(request);
-  const response = await link.next().catch(() => undefined);
-  clearTimeout(timer);
-  return { link, response };
+/** Gives no response if the process cannot be reached, or does not answer in time. */
+async function call(address: string, request: Request): Promise<{ link?: JsonSocket; response?: unknown }> {
+  const link = await new Promise<JsonSocket | undefined>((resolve) => {
+    Bun.connect({ unix: address, socket: JsonSocket.handlers(resolve) }).catch(() => resolve(undefined));
+  });
+  using _limit = setTimeout(() => link?.close(), RESPONSE_LIMIT_MS);
+  link?.send(request);
+  return { link, response: await link?.next().catch(() => undefined) };
 }
