@@ -25,7 +25,6 @@ export async function printCompletions(args: string[], ctx: SubcommandContext): 
   }
   const script = SCRIPTS.get(args.join(" ").toLowerCase());
   if (!script) throw new UserError(USAGE);
-  const { options, subcommands } = await ctx.commandLine();
-  await Bun.stdout.write(script(completionSpecOf(options, subcommands)));
+  await Bun.stdout.write(script(completionSpecOf(await ctx.commandLine())));
   return 0;
 }

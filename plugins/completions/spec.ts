@@ -1,17 +1,14 @@
 // What can be typed, from the tables of options and subcommands, in the terms that a shell's completion needs.
 
-import type { OptionSpec, Subcommand } from "atomic-agent/plugin";
+import type { OptionSpec, SubcommandContext } from "atomic-agent/plugin";
 
+type CommandLine = Awaited<ReturnType<SubcommandContext["commandLine"]>>;
 export type Value = { kind: "none" | "text" | "file" | "directory" } | { kind: "choice"; choices: readonly string[] };
 
-export interface Option {
+export interface Option extends Omit<OptionSpec, "value"> {
   /** Without dashes. */
   long: string;
-  short?: string;
-  summary: string;
   value: Value;
-  /** Whether the next word may be something other than its value. */
-  optional: boolean;
 }
 
 export interface Command {
@@ -26,16 +23,10 @@ export interface CompletionSpec {
   commands: Command[];
 }
 
-export function completionSpecOf(
-  options: Record<string, OptionSpec>,
-  commands: Map<string, Subcommand>,
-): CompletionSpec {
+export function completionSpecOf({ options, subcommands }: CommandLine): CompletionSpec {
   return {
-    options: Object.entries(options).map(([long, spec]) => {
-      const { short, summary, optional = false } = spec;
-      return { long, short, summary, optional, value: valueTakenBy(spec) };
-    }),
-    commands: [...commands].map(([name, { summary, verbs: words = [] }]) => ({
+    options: Object.entries(options).map(([long, spec]) => ({ ...spec, long, value: valueTakenBy(spec) })),
+    commands: [...subcommands].map(([name, { summary, verbs: words = [] }]) => ({
       name,
       summary,
       verbs: words.filter((word) => !word.startsWith("-")),

@@ -9,6 +9,7 @@ import { sanitize } from "../render/sanitize.ts";
 export const STDIN = 0;
 export const STDOUT = 1;
 const STDERR = 2;
+const DEBUG_HINT = "Set ATOMIC_DEBUG=1 to see where it came from.";
 
 /** A pipe or a file is told apart without loading `node:tty`. */
 export function isTerminal(descriptor: number): boolean {
@@ -33,10 +34,7 @@ export function reportFailure(error: unknown): number {
   const expected = error instanceof UserError || errorCode(error) !== undefined;
   if (expected) tellUser(`${APP_NAME}: ${messageOf(error)}`);
   else if (process.env.ATOMIC_DEBUG && error instanceof Error) tellUser(masked(error.stack ?? error.message));
-  else
-    tellUser(
-      `${APP_NAME}: unexpected error: ${masked(messageOf(error))}\nSet ATOMIC_DEBUG=1 to see where it came from.`,
-    );
+  else tellUser(`${APP_NAME}: unexpected error: ${masked(messageOf(error))}\n${DEBUG_HINT}`);
   return 1;
 }
 

@@ -92,7 +92,7 @@ export function searchModels(models: Model[], query: string): Model[] {
 }
 
 /** Ids hold colons too, as in `qwen3:8b`, so only a known level is taken off. */
-function splitLevel(pattern: string): { name: string; thinkingLevel?: ThinkingLevel } {
+export function splitLevel(pattern: string): { name: string; thinkingLevel?: ThinkingLevel } {
   const colon = pattern.lastIndexOf(":");
   const suffix = pattern.slice(colon + 1).toLowerCase();
   return colon > 0 && isThinkingLevel(suffix)

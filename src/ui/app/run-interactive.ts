@@ -38,19 +38,19 @@ export async function runInteractive(
     const launch = await start(startupPrompts(ui, notices, quit));
     const app = new App(ui, launch.runtime, quit, verbose);
     exits.app = app;
-    app.attempt(() => begin(app, launch, notices));
+    const submitter = new Submitter(app);
+    const bind = assemble(app, submitter);
+    app.runtime.setRebindSession(bind);
+    const bound = bind();
+    app.configuration.report(launch.warnings);
+    notices.showIn(app.transcript);
+    ui.screen.drawNow();
+    app.attempt(() => begin(app, bound, submitter, launch));
     return exits.code;
   });
 }
 
-async function begin(app: App, launch: Launch, notices: Notices): Promise<void> {
-  const submitter = new Submitter(app);
-  const bind = assemble(app, submitter);
-  app.runtime.setRebindSession(bind);
-  const bound = bind();
-  app.configuration.report(launch.warnings);
-  notices.showIn(app.transcript);
-  app.ui.screen.drawNow();
+async function begin(app: App, bound: Promise<void>, submitter: Submitter, launch: Launch): Promise<void> {
   const later = () => import("./update-check.ts");
   setTimeout(() => app.attempt(async () => (await later()).runBackgroundTasks(app)), BACKGROUND_DELAY_MS).unref();
   const { lastChangelogVersion = VERSION } = app.ui.settings();

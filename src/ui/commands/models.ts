@@ -1,6 +1,7 @@
 import { messageOf, UserError } from "../../platform/errors.ts";
+import { splitLevel } from "../../providers/catalog/patterns.ts";
 import type { LocalServer } from "../../providers/local/local-servers.ts";
-import { isThinkingLevel, type Model, type ModelChoice, modelKey, type ThinkingLevel } from "../../providers/model.ts";
+import { type Model, type ModelChoice, modelKey, type ThinkingLevel } from "../../providers/model.ts";
 import { formatCount } from "../../render/format.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import { isSameModel } from "../../runtime/agent/model-selection.ts";
@@ -50,16 +51,13 @@ async function saveDefault({ session, transcript }: App, change: string, patch: 
 
 /** The one model that `id`, `provider/id` or either with `:level` names. */
 function exactChoice(session: AgentSession, search: string): ModelChoice | undefined {
-  const named = (name: string): Model | undefined => {
-    const available = session.modelRuntime.getAvailable();
-    const found = available.filter((model) => [model.id, modelKey(model)].some((id) => id.toLowerCase() === name));
-    return found.length === 1 ? found[0] : undefined;
-  };
-  const [whole = "", name = "", level = ""] = /^(.*?)(?::(\w+))?$/.exec(search.toLowerCase()) ?? [];
-  const model = named(whole);
-  if (model) return { model };
-  const withLevel = named(name);
-  return withLevel && isThinkingLevel(level) ? { model: withLevel, thinkingLevel: level } : undefined;
+  const available = session.modelRuntime.getAvailable();
+  for (const { name, thinkingLevel } of [{ name: search, thinkingLevel: undefined }, splitLevel(search)]) {
+    const isNamed = (id: string): boolean => id.toLowerCase() === name.toLowerCase();
+    const [model, another] = available.filter((each) => isNamed(each.id) || isNamed(modelKey(each)));
+    if (model && !another) return { model, thinkingLevel };
+  }
+  return undefined;
 }
 
 async function pickModel(app: App, query: string): Promise<ModelChoice | undefined> {

@@ -8,6 +8,8 @@ import type { Paint, Theme } from "../../render/theme/theme.ts";
 export const GUTTER_WIDTH = 3;
 export const INDENT = " ".repeat(GUTTER_WIDTH);
 const ASIDE_EDGE = 100;
+/** In less, only a letter and an ellipsis would be left of a detail. */
+const LEAST_DETAIL_ROOM = 10;
 
 export function gutter(glyph: string): string {
   return ` ${glyph} `;
@@ -81,7 +83,8 @@ export function menuRow(theme: Theme, item: MenuItem, selected: boolean, column:
   const { label, detail, aside, current } = item;
   const name = emphasize(theme, sanitizeLine(label), selected) + (current ? theme.fg("success", " ✓") : "");
   const secondary = (text: string): string => theme.fg(selected ? "muted" : "dim", sanitizeLine(text));
-  const left = detail ? `${padEnd(name, column)}  ${secondary(detail)}` : name;
   const fitsAside = aside && textWidth(aside) < width / 2;
+  const fitsDetail = detail && (!fitsAside || width - column - textWidth(aside) >= LEAST_DETAIL_ROOM);
+  const left = fitsDetail ? `${padEnd(name, column)}  ${secondary(detail)}` : name;
   return fitsAside ? withAside(left, ` ${secondary(aside)}`, width) : truncate(left, width);
 }

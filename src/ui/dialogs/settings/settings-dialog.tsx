@@ -22,21 +22,18 @@ export async function editSettings(host: DialogHost, settings: SettingsManager, 
 function SettingsDialog({ settings, rows }: { settings: SettingsManager; rows: SettingRow[] }): ReactNode {
   const theme = useTheme();
   const [query, setQuery] = useState("");
-  const [outcome, setOutcome] = useState<{ row: SettingRow; problem: string }>();
+  const [outcome, setOutcome] = useState<{ key: string; problem: string }>();
   // Changes run in turn, so that each starts from the value that the last one saved.
   const [saves] = useState(() => new Limiter(1));
-  const items = fuzzyFilter(
-    rows,
-    query,
-    ({ label }) => label,
-    ({ key, description }) => `${key} ${description}`,
-  ).map((row) => ({ row, label: row.label, detail: describe(settingValue(settings.values, row)) }));
-  const list = useList(items, { keyOf: ({ row }) => row, resetKey: query });
-  const row = list.selected?.row;
+  const proseOf = ({ key, description }: SettingRow): string => `${key} ${description}`;
+  const found = fuzzyFilter(rows, query, ({ label }) => label, proseOf);
+  const items = found.map((row) => ({ ...row, detail: describe(settingValue(settings.values, row)) }));
+  const list = useList(items, { keyOf: ({ key }) => key, resetKey: query });
+  const row = list.selected;
   const change = async (nth: number): Promise<void> => {
-    if (row) setOutcome({ row, problem: await saves.run(() => step(settings, row, nth ? 1 : -1).catch(messageOf)) });
+    if (row) setOutcome({ ...row, problem: await saves.run(() => step(settings, row, nth ? 1 : -1).catch(messageOf)) });
   };
-  const problem = outcome?.row === row && outcome?.problem;
+  const problem = outcome?.key === row?.key && outcome?.problem;
   return (
     <Dialog title="Settings" aside={list.position} keys={[{ key: CHANGE_KEYS, label: "change", run: change }]}>
       <SearchInput value={query} onChange={setQuery} />

@@ -1,7 +1,7 @@
 import { type ToolCall, textOf } from "../../../providers/messages.ts";
 import { formatCount, markdownGist } from "../../../render/format.ts";
 import type { SessionEntry } from "../../../runtime/session/entries.ts";
-import { type AgentMessage, type CustomMessage, headingOf } from "../../../runtime/session/messages.ts";
+import { type AgentMessage, headingOf } from "../../../runtime/session/messages.ts";
 import { toolCard } from "../../../tools/builtin-tools.ts";
 import { cardCallOf } from "../../../tools/card.ts";
 import { unwrapCall } from "../../../tools/gateway.ts";
@@ -20,7 +20,7 @@ export function summarizeEntry(entry: SessionEntry, calls: ReadonlyMap<string, T
     case "message":
       return summarizeMessage(entry.message, calls);
     case "custom_message":
-      return summarizeCustom(entry);
+      return summarizeMessage({ ...entry, role: "custom", timestamp: 0 }, calls);
     case "compaction":
       return { kind: "event", tag: "compacted", text: `from ${formatCount(entry.tokensBefore)} tokens` };
     case "branch_summary":
@@ -38,12 +38,6 @@ export function summarizeEntry(entry: SessionEntry, calls: ReadonlyMap<string, T
     default:
       return { kind: "bookkeeping", tag: entry.type, text: "" };
   }
-}
-
-function summarizeCustom(message: Omit<CustomMessage, "role" | "timestamp">): EntrySummary {
-  const heading = headingOf(message);
-  const kind = message.display ? "event" : "bookkeeping";
-  return { kind, tag: heading ? "note" : message.customType, text: heading ?? textOf(message.content) };
 }
 
 function summarizeMessage(message: AgentMessage, calls: ReadonlyMap<string, ToolCall>): EntrySummary {
@@ -65,8 +59,11 @@ function summarizeMessage(message: AgentMessage, calls: ReadonlyMap<string, Tool
     }
     case "bashExecution":
       return { kind: "tool", tag: "!", text: message.command };
-    case "custom":
-      return summarizeCustom(message);
+    case "custom": {
+      const heading = headingOf(message);
+      const kind = message.display ? "event" : "bookkeeping";
+      return { kind, tag: heading ? "note" : message.customType, text: heading ?? textOf(message.content) };
+    }
     default:
       return { kind: "bookkeeping", tag: message.role, text: "" };
   }

@@ -55,7 +55,7 @@ export function itemsOf(roots: readonly SessionTreeNode[], activeIds: ReadonlySe
   return items;
 }
 
-export interface OutlineView {
+interface OutlineView {
   filter: TreeFilter;
   query: string;
   /** Entries whose descendants are hidden, except from a search. */
@@ -64,38 +64,28 @@ export interface OutlineView {
 
 /** A hidden entry's children hang from its nearest ancestor that is shown. Only a fork indents. */
 export function outline(items: readonly TreeItem[], { filter, query, folded }: OutlineView): OutlineRow[] {
-  const words = query
-    .split(/\s+/)
-    .filter(Boolean)
-    .map((word) => new RegExp(RegExp.escape(word), "i"));
+  const words = (query.match(/\S+/g) ?? []).map((word) => new RegExp(RegExp.escape(word), "i"));
   const matches = ({ text, tag, node }: TreeItem): boolean =>
     words.every((word) => word.test(text) || word.test(tag) || word.test(node.label ?? ""));
 
+  /** For each entry, the nearest one at or above it that is shown. */
   const nearestShown = new Map<TreeItem | undefined, TreeItem | undefined>();
-  const children = new Map<TreeItem | undefined, TreeItem[]>();
   for (const item of items) {
-    const shown = FILTERS[filter](item) && matches(item);
-    const parent = nearestShown.get(item.parent);
-    nearestShown.set(item, shown ? item : parent);
-    if (shown) children.getOrInsert(parent, []).push(item);
+    nearestShown.set(item, FILTERS[filter](item) && matches(item) ? item : nearestShown.get(item.parent));
   }
+  const shown = items.filter((item) => nearestShown.get(item) === item);
+  const children = Map.groupBy(shown, ({ parent }) => nearestShown.get(parent));
 
-  const rows: OutlineRow[] = [];
-  const pending: { row: OutlineRow; guidesBelow: string }[] = [];
-  const descend = (parent: TreeItem | undefined, guides: string): void => {
-    const siblings = children.get(parent) ?? [];
+  /** The guides that run on below each row whose descendants are in sight. */
+  const guidesBelow = new Map<TreeItem | undefined, string>([[undefined, ""]]);
+  return shown.flatMap((item) => {
+    const parent = nearestShown.get(item.parent);
+    const [guides, siblings = []] = [guidesBelow.get(parent), children.get(parent)];
+    if (guides === undefined) return [];
     const forks = siblings.length > 1;
-    for (const item of siblings.toReversed()) {
-      const branch = item === siblings.at(-1) ? GUIDES.lastBranch : GUIDES.branch;
-      const { joint, below } = forks ? branch : GUIDES.trunk;
-      const row = { item, guides: guides + joint, startsBranch: forks || !parent, hasChildren: children.has(item) };
-      pending.push({ row, guidesBelow: guides + below });
-    }
-  };
-  descend(undefined, "");
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    rows.push(next.row);
-    if (words.length > 0 || !folded.has(next.row.item.id)) descend(next.row.item, next.guidesBelow);
-  }
-  return rows;
+    const branch = item === siblings.at(-1) ? GUIDES.lastBranch : GUIDES.branch;
+    const { joint, below } = forks ? branch : GUIDES.trunk;
+    if (words.length > 0 || !folded.has(item.id)) guidesBelow.set(item, guides + below);
+    return { item, guides: guides + joint, startsBranch: forks || !parent, hasChildren: children.has(item) };
+  });
 }
