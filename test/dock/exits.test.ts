@@ -67,8 +67,11 @@ test("a closed terminal ends the agent and its tools", async () => {
 test("a crash restores the terminal, and is printed where it can be read", async () => {
   using w = new Workspace();
   // Drawing needs it, so the next frame fails in our own code.
-  const crash = "Array.from = null;";
-  w.config("extensions/crash.ts", `export default (pi) => pi.registerCommand("crash", { handler() { ${crash} } });`);
+  const crash = "ui.theme.fg = null;";
+  w.config(
+    "extensions/crash.ts",
+    `export default (pi) => pi.registerCommand("crash", { handler(_, { ui }) { ${crash} } });`,
+  );
   const t = await open(w);
   await t.submit("/crash");
   expect(await t.exited).toBe(1);
