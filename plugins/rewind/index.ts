@@ -20,7 +20,7 @@ export default function rewind(pi: ExtensionAPI): void {
     stopWarming();
     if (ctx.hasUI) recorder.warmUp(ctx);
   });
-  pi.on("message_start", ({ message }) => (message.role === "user" ? recorder.endSpan() : undefined));
+  pi.on("message_start", ({ message }) => (message.role === "user" ? void recorder.endSpan() : undefined));
   pi.on("session_shutdown", () => recorder.close());
   offerRewinds(pi, recorder);
 }
@@ -33,7 +33,7 @@ function offerRewinds(pi: ExtensionAPI, recorder: Recorder): void {
     work: (commands: Commands, host: Host<Context>) => Promise<void>,
   ): Promise<void> =>
     recorder.withCheckpoints(ctx, async (checkpoints) => {
-      await recorder.finishSpan();
+      await recorder.endSpan();
       const commands = await import("./commands.ts");
       running++;
       await work(commands, { pi, ctx, checkpoints }).finally(() => running--);
@@ -41,7 +41,7 @@ function offerRewinds(pi: ExtensionAPI, recorder: Recorder): void {
   const hasSpans = (ctx: ExtensionContext): boolean => spansOn(ctx.sessionManager.getEntries()).length > 0;
 
   pi.on("session_tree", async ({ oldLeafId, newLeafId }, ctx) => {
-    recorder.endSpan();
+    void recorder.endSpan();
     if (running > 0 || !ctx.hasUI || oldLeafId === null || !hasSpans(ctx)) return;
     await explaining(ctx, () => run(ctx, ({ offerRestore }, host) => offerRestore(host, oldLeafId, newLeafId)));
   });

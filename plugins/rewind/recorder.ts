@@ -60,14 +60,9 @@ export class Recorder {
     if (canScan(this.pi.cwd)) this.withCheckpoints(ctx, (checkpoints) => checkpoints.snapshot()).catch(() => undefined);
   }
 
-  /** The next call, also of a child that is still at work, begins a new span. */
-  endSpan(): void {
+  /** Resolves once all of the span is recorded. The next call, also of a child that is still at work, begins a new one. */
+  endSpan(): Promise<void> {
     this.queue = this.queue.then(() => this.recording?.endSpan());
-  }
-
-  /** Ends the span, and resolves once all of it is recorded. */
-  finishSpan(): Promise<void> {
-    this.endSpan();
     return this.queue;
   }
 

@@ -42,19 +42,19 @@ export async function planRestore(
     .flatMap(({ span, direction }) => (direction === "back" ? ledger.commandsOf(span) : []));
   const chosen = all.filter(({ path }) => wanted(path));
   const removesAny = first && chosen.some(({ after, byWriter }) => !after && !byWriter);
-  const plan = await planChanges(
-    checkpoints,
-    chosen,
-    removesAny ? findVanished(checkpoints, first.before, all) : undefined,
-  );
+  const vanished = removesAny ? findVanished(checkpoints, first.before, all) : undefined;
+  const plan = await planChanges(checkpoints, chosen, vanished);
   const since = Math.min(plan.since, ...steps.map(({ span }) => ledger.startOf(span) ?? 0));
   return { ...plan, since, switched: await switchedBranches(checkpoints, steps, plan.changes) };
 }
 
-/** Fits changes, which were made for earlier versions of the files, to what is on disk now. */
+/**
+ * Fits changes, which were made for earlier versions of the files, to what is on disk now. If something has `vanished`,
+ * no file that a command created is removed.
+ */
 export async function planChanges(
   checkpoints: Checkpoints,
-  all: readonly AttributedChange[],
+  all: AttributedChange[],
   vanished?: string,
 ): Promise<RestorePlan> {
   const { tree, store } = checkpoints;

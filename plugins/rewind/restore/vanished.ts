@@ -1,6 +1,6 @@
 // A file that a command created may be all that is left of its source, as after `tar czf data.tgz data; rm -r data`.
 
-import { readdirSync } from "node:fs";
+import { readdirSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { tryOr } from "atomic-agent/internal";
 import type { Checkpoints } from "../checkpoints.ts";
@@ -8,14 +8,9 @@ import { type Change, isSettled, statusOf } from "../snapshots/file-state.ts";
 import { withFolders } from "../snapshots/work-tree.ts";
 
 /** A path that was there at `snapshot` and is gone, or a folder that has lost one, which `changes` do not bring back. */
-export function findVanished(
-  checkpoints: Checkpoints,
-  snapshot: number,
-  changes: readonly Change[],
-): string | undefined {
-  const { store, tree } = checkpoints;
-  const isGone = (path: string): boolean => !statusOf(tree.absolute(path));
-  const leftOut = changes.find(({ path, after }) => after?.kind === "left-out" && isGone(path));
+export function findVanished({ store, tree }: Checkpoints, snapshot: number, changes: Change[]): string | undefined {
+  const statusAt = (path: string): Stats | undefined => tryOr(() => statusOf(tree.absolute(path)));
+  const leftOut = changes.find(({ path, after }) => after?.kind === "left-out" && !statusAt(path));
   if (leftOut) return leftOut.path;
 
   const since = store.timeOf(snapshot);
@@ -23,7 +18,7 @@ export function findVanished(
   const [returning, refilled] = [withFolders(restored), new Set(restored.map(posix.dirname))];
   const paths = store.ignoredAt(snapshot);
   for (const path of paths) {
-    const status = statusOf(tree.absolute(path));
+    const status = statusAt(path);
     if (!status && !returning.has(path)) return path;
     // Installed packages are nobody's only copy, and are most of what there is to walk.
     if (!status?.isDirectory() || posix.basename(path) === "node_modules") continue;
@@ -31,8 +26,7 @@ export function findVanished(
     for (const entry of entries) if (entry.isDirectory()) paths.push(`${path}/${entry.name}`);
     if (isSettled(status.mtimeMs, since) || refilled.has(path)) continue;
     // What such a folder held was never listed. But if its last change added nothing, it removed something.
-    const isAsNew = (name: string): boolean =>
-      !isSettled(statusOf(tree.absolute(`${path}/${name}`))?.ctimeMs ?? 0, status.mtimeMs);
+    const isAsNew = (name: string): boolean => !isSettled(statusAt(`${path}/${name}`)?.ctimeMs ?? 0, status.mtimeMs);
     if (isSettled(status.birthtimeMs, since) && !entries.some(({ name }) => isAsNew(name))) return `a file in ${path}`;
   }
   return undefined;

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { formatSize, UserError } from "atomic-agent/plugin";
 import { listPaths } from "../git.ts";
-import { isSettled, JUST_CHANGED, MAX_FILE_BYTES } from "./file-state.ts";
+import { isSettled, JUST_CHANGED, MAX_FILE_BYTES, statusOf } from "./file-state.ts";
 import { isCurrent, survey } from "./listing.ts";
 import type { CheckpointStore, Stamp, Version } from "./store.ts";
 import { parentOf, type WorkTree } from "./work-tree.ts";
@@ -93,7 +93,7 @@ export class Scanner {
       await inSlices(batch, signal, (listed) => {
         if (fresh.has(listed)) return;
         const path = listed.replace(/\/$/, "");
-        const status = tree.isOurs(path) ? undefined : tree.statusOf(path, isReal);
+        const status = tree.isOurs(path) || !isReal(parentOf(path)) ? undefined : statusOf(tree.absolute(path));
         if (status?.isDirectory() && existsSync(tree.absolute(`${path}/.git`))) repositories.add(path);
         else if (status) unknown.set(path, status);
       });

@@ -90,11 +90,8 @@ export class CheckpointStore implements Disposable {
   putBlob(bytes: Uint8Array): string {
     const hash = hashOf(bytes);
     const known = this.database.query("UPDATE blobs SET usedAt = ? WHERE hash = ?").run(Date.now(), hash).changes > 0;
-    if (!known) {
-      this.database
-        .query("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)")
-        .run(hash, Date.now(), Bun.zstdCompressSync(bytes, { level: 1 }));
-    }
+    const insert = this.database.query("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)");
+    if (!known) insert.run(hash, Date.now(), Bun.zstdCompressSync(bytes, { level: 1 }));
     return hash;
   }
 

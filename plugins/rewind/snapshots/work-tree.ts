@@ -1,4 +1,3 @@
-import type { Stats } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import { ancestorsOf } from "atomic-agent/internal";
 import { isInside } from "atomic-agent/plugin";
@@ -27,16 +26,14 @@ export class WorkTree {
     return blocker && this.pathOf(blocker);
   }
 
-  /** Undefined if there is nothing there, or the way to it leads through a symlink. */
-  statusOf(path: string, isReal: (folder: string) => boolean): Stats | undefined {
-    return isReal(parentOf(path)) ? statusOf(this.absolute(path)) : undefined;
-  }
-
   /** A test for a folder that is reached by no symlink. It remembers its answers, so use it for one pass. */
   realFolders(): (folder: string) => boolean {
     const answers = new Map([["", true]]);
     const isReal = (folder: string): boolean =>
-      answers.getOrInsertComputed(folder, () => this.statusOf(folder, isReal)?.isDirectory() === true);
+      answers.getOrInsertComputed(
+        folder,
+        () => isReal(parentOf(folder)) && statusOf(this.absolute(folder))?.isDirectory() === true,
+      );
     return isReal;
   }
 }

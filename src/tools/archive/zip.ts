@@ -6,7 +6,8 @@ import { type Archive, type ArchiveEntry, memberName, unpackWithin } from "./arc
 
 const LOCAL_HEADER = { signature: 0x04034b50, size: 30 };
 const CENTRAL_HEADER = { signature: 0x02014b50, size: 46 };
-const END_RECORD = { signature: 0x06054b50, size: 22 };
+/** An end record with no entries is a whole archive. */
+const EMPTY_ZIP = Buffer.from("PK\x05\x06".padEnd(22, "\0"));
 const ZIP64_END_SIGNATURE = Buffer.from("PK\x06\x06");
 const ZIP64_LOCATOR = { signature: 0x07064b50, size: 20 };
 const IN_ZIP64_FIELD = 0xffffffff;
@@ -21,15 +22,9 @@ interface Entry extends ArchiveEntry {
   offset: number;
 }
 
-function emptyZip(): Buffer {
-  const bytes = Buffer.alloc(END_RECORD.size);
-  bytes.writeUInt32LE(END_RECORD.signature);
-  return bytes;
-}
-
 export function openZip(stored: Buffer): Archive {
-  const bytes = stored.length > 0 ? stored : emptyZip();
-  const end = bytes.length < END_RECORD.size ? -1 : bytes.lastIndexOf(emptyZip().subarray(0, 4), -END_RECORD.size);
+  const bytes = stored.length > 0 ? stored : EMPTY_ZIP;
+  const end = bytes.length < EMPTY_ZIP.length ? -1 : bytes.lastIndexOf(EMPTY_ZIP.subarray(0, 4), -EMPTY_ZIP.length);
   if (end < 0) throw new Error("it is not a zip file, or it is cut short");
   const hasZip64End =
     end >= ZIP64_LOCATOR.size && bytes.readUInt32LE(end - ZIP64_LOCATOR.size) === ZIP64_LOCATOR.signature;

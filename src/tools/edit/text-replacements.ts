@@ -29,16 +29,16 @@ export function replacementChange(
   name: string,
   isHidden = (_: Span): boolean => false,
 ): TextChange {
-  const matches = edits.flatMap(({ oldText, newText, replaceAll }, index) => {
+  const matches = edits.flatMap((edit, index) => {
     const label = `edits[${index}]`;
     const fail = (problem: string): never => {
       throw refusal(`${name}, ${label}: ${problem}`);
     };
-    const wanted = withLf(oldText);
-    const all = replaceAll && wanted ? [...file.text.matchAll(new RegExp(RegExp.escape(wanted), "g"))] : [];
+    const [wanted = "", newText = ""] = [edit.oldText, edit.newText].map((text) => text.replaceAll("\r\n", "\n"));
+    const all = edit.replaceAll && wanted ? [...file.text.matchAll(new RegExp(RegExp.escape(wanted), "g"))] : [];
     const spans = all.map(({ index: from }) => ({ from, to: from + wanted.length })).filter((span) => !isHidden(span));
     if (spans.length === 0) spans.push(locate(file.text, wanted, fail));
-    return spans.map((span) => ({ ...span, newText: withLf(newText), label }));
+    return spans.map((span) => ({ ...span, newText, label }));
   });
   return changeOfMatches(file, matches, name);
 }
@@ -61,10 +61,6 @@ export function changeOfMatches({ text, lines }: Text, unordered: readonly Match
     return { start, removed: lines.length - start, rows: splitLines(newText) };
   });
   return { splices: narrowSplices(lines, splices), endsWithNewline };
-}
-
-function withLf(text: string): string {
-  return text.replaceAll("\r\n", "\n");
 }
 
 function newlinesIn(text: string): number {

@@ -50,13 +50,15 @@ function withCells(json: string, notebook: Notebook, cells: TextCell[]): string 
   const breakAt = (depth: number): string => (indent ? `\n${indent.repeat(depth)}` : "");
   const print = (value: unknown, depth: number): string =>
     JSON.stringify(value, null, indent).replaceAll("\n", breakAt(depth));
+  const newId = (): string | undefined =>
+    notebook.nbformat_minor >= FIRST_MINOR_WITH_IDS ? crypto.randomUUID().slice(0, 8) : undefined;
   const unused = new Map(notebook.cells.entries());
 
   const printed = cells.map(({ type, index = -1, source }) => {
     const old = unused.get(index);
     unused.delete(index);
     const sourceLines = source.split(/(?<=\n)/).filter(Boolean);
-    if (old?.cell_type !== type) return print(cellOfType(type, sourceLines, old ?? newIdentity(notebook)), 2);
+    if (old?.cell_type !== type) return print(cellOfType(type, sourceLines, old ?? { id: newId() }), 2);
     const node = childOf(list, index);
     const own = json.slice(node.offset, node.offset + node.length);
     if (source === sourceOf(old)) return own;
@@ -74,16 +76,9 @@ function childOf(parent: Node | undefined, key: string | number): Node {
   throw new UserError("The notebook repeats a key, so it cannot be edited safely. Save it again from Jupyter.");
 }
 
-function newIdentity({ nbformat_minor }: Notebook): Record<string, unknown> {
-  return nbformat_minor >= FIRST_MINOR_WITH_IDS ? { id: crypto.randomUUID().slice(0, 8) } : {};
-}
-
 /** Keys are in the alphabetical order that Jupyter writes. */
-function cellOfType(
-  type: string,
-  source: string[],
-  { id, metadata = {}, attachments }: Record<string, unknown>,
-): object {
+function cellOfType(type: string, source: string[], old: Record<string, unknown>): object {
+  const { id, metadata = {}, attachments } = old;
   return type === "code"
     ? { cell_type: type, execution_count: null, id, metadata, outputs: [], source }
     : { attachments, cell_type: type, id, metadata, source };

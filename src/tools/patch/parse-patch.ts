@@ -38,21 +38,17 @@ export function parsePatch(input: string): FilePatch[] {
     };
     const [, verb, path] = FILE.exec(line) ?? [];
     if (path) {
-      open = newPatch(verb, path);
+      if (verb === "Add") open = { kind: "add", path, rows: [] };
+      else open = verb === "Delete" ? { kind: "delete", path } : { kind: "update", path, hunks: [] };
       patches.push(open);
     } else if (END.test(line)) open = undefined;
-    else if (!open) {
-      if (!WRAPPING.test(line))
-        fail("Start each file with `*** Update File: <path>`, `*** Add File:` or `*** Delete File:`.");
-    } else if (line === "" && separates(lines, index)) continue;
-    else take(open, line, fail);
+    else if (line === "" && separates(lines, index)) continue;
+    else if (open) take(open, line, fail);
+    else if (!WRAPPING.test(line)) {
+      fail("Start each file with `*** Update File: <path>`, `*** Add File:` or `*** Delete File:`.");
+    }
   }
   return patches;
-}
-
-function newPatch(verb: string | undefined, path: string): FilePatch {
-  if (verb === "Add") return { kind: "add", path, rows: [] };
-  return verb === "Delete" ? { kind: "delete", path } : { kind: "update", path, hunks: [] };
 }
 
 /** Whether an empty line only sets off the next header. Any other is a blank row that has lost its sign. */
