@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { HistoryGate } from "../../src/providers/gate/repair-history.ts";
-import { arrange, toTurns } from "../../src/providers/wires/turns.ts";
+import { toTurns } from "../../src/providers/wires/turns.ts";
 import { Pairing } from "./fakes/vendor.ts";
 import { PNG, result, user } from "./sandbox.ts";
 
@@ -120,11 +120,7 @@ test("a gate that is kept gives what a new one would, as the history grows, is c
   );
 });
 
-const encodeTurns = (messages) =>
-  toTurns(
-    arrange(messages, () => true),
-    ({ content }) => [...content],
-  );
+const encodeTurns = (messages) => toTurns(messages, { holdsImages: () => true }, ({ content }) => [...content]);
 
 test("a kept encoding gives the JSON that a new one would, whatever becomes of the history or the last turn", async () => {
   const step = fc.tuple(anyHistory, fc.nat(3), fc.constantFrom("a", "a", "a", "b"));

@@ -144,3 +144,7 @@ test("an answer that names no source is marked as unfiltered", () => {
   const request = requestOf("q", { domainFilter: ["a.example"], recencyFilter: "day" });
   expect(applyFilters({ answer: "prose", hits: [] }, request).notes).toHaveLength(2);
 });
+
+test("a filter that is no domain is refused", () => {
+  expect(() => requestOf("q", { domainFilter: ["site:a.example"] })).toThrow('"site:a.example" in domainFilter');
+});

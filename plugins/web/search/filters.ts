@@ -1,5 +1,6 @@
 // A search's filters. Providers heed them in part or not at all, so all results are checked here.
 
+import { UserError } from "atomic-agent/plugin";
 import type { SearchInput } from "../parameters.ts";
 
 const DEFAULT_RESULTS = 5;
@@ -39,9 +40,12 @@ export function requestOf(query: string, input: SearchInput): SearchRequest {
     domainFilter
       .map((item) => item.trim().toLowerCase())
       .flatMap((item) => (item.startsWith("-") === isExcluded && item.replace(AROUND_DOMAIN, "")) || []);
+  const [include, exclude] = [domains(false), domains(true)];
+  const invalid = [...include, ...exclude].find((domain) => !URL.canParse(`https://${domain}`));
+  if (invalid) throw new UserError(`"${invalid}" in domainFilter is not a domain. Write one such as example.com.`);
   const since = recency && new Date(Date.now() - DAYS_IN[recency] * DAY_MS).toISOString();
   const count = Math.min(Math.max(numResults, 1), MAX_RESULTS);
-  return { query, count, recency, since, include: domains(false), exclude: domains(true) };
+  return { query, count, recency, since, include, exclude };
 }
 
 /** For a provider with no fields for filters. */
@@ -81,8 +85,8 @@ export function applyFilters(results: SearchResults, request: SearchRequest): Se
 /** Undefined if too little is known of the hit's address. */
 function isUnder({ url, site }: Hit, domain: string): boolean | undefined {
   const page = URL.parse(site === undefined ? url : `https://${site}`);
-  const wanted = URL.parse(`https://${domain}`);
-  if (!page || !wanted) return undefined;
+  const wanted = new URL(`https://${domain}`);
+  if (!page) return undefined;
   const host = page.hostname.replace(/\.$/, "");
   if (!`.www.${host}`.endsWith(`.${wanted.hostname}`)) return false;
   if (wanted.pathname === "/") return true;

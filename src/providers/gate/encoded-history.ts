@@ -6,7 +6,7 @@ const WRITTEN = crypto.randomUUID();
 /** A conversation in its wire's format and as JSON, kept between requests so that each pays only for what is new. */
 export class EncodedHistory {
   /** The messages before the last exchange, and the items that they became. */
-  #settled = { source: [] as readonly Message[], variant: undefined as unknown, items: [] as unknown[] };
+  #settled: { source: readonly Message[]; variant?: unknown; items: unknown[] } = { source: [], items: [] };
   /** The JSON of the first `count` of those items. It is kept only once a history is sent a second time. */
   #written: { count: number; json: Buffer[] } | undefined;
 
@@ -16,12 +16,11 @@ export class EncodedHistory {
    */
   encode<Item>(messages: readonly Message[], variant: unknown, encode: (part: readonly Message[]) => Item[]): Item[] {
     const start = startOfLastExchange(messages);
-    const { source } = this.#settled;
-    if (source.length > start || !continues(messages, source) || !Bun.deepEquals(variant, this.#settled.variant)) {
-      this.#settled = { source: [], variant, items: [] };
-      this.#written = undefined;
-    } else this.#written ??= { count: 0, json: [] };
-    const items = (this.#settled.items as Item[]).concat(encode(messages.slice(this.#settled.source.length, start)));
+    const { source, variant: lastVariant } = this.#settled;
+    const stillHolds = source.length <= start && continues(messages, source) && Bun.deepEquals(variant, lastVariant);
+    this.#written = stillHolds ? (this.#written ?? { count: 0, json: [] }) : undefined;
+    const known = stillHolds ? (this.#settled.items as Item[]) : [];
+    const items = known.concat(encode(messages.slice(stillHolds ? source.length : 0, start)));
     this.#settled = { source: messages.slice(0, start), variant, items };
     return items.concat(encode(messages.slice(start)));
   }
@@ -53,8 +52,6 @@ export function continues(history: readonly Message[], settled: readonly Message
 function startOfLastExchange(messages: readonly Message[]): number {
   const isAnswer = (index: number): boolean => messages[index]?.role === "assistant";
   const lastReply = messages.findLastIndex((_, index) => !isAnswer(index));
-  return Math.max(
-    0,
-    messages.findLastIndex((_, index) => index < lastReply && isAnswer(index) && !isAnswer(index - 1)),
-  );
+  const start = messages.findLastIndex((_, index) => index < lastReply && isAnswer(index) && !isAnswer(index - 1));
+  return Math.max(start, 0);
 }

@@ -18,7 +18,7 @@ import { claimToolId } from "./tool-ids.ts";
 
 const INTERRUPTED = "This call was interrupted before it gave a result. It may or may not have taken effect.";
 const NO_OUTPUT = "(no output)";
-const OPENING: Message = { role: "user", content: [textBlock("(The conversation so far.)")], timestamp: 0 };
+const OPENING = "(The conversation so far.)";
 /** What most wires accept as a tool's name, and as the id of a call. */
 const IDENTIFIER = /^[\w-]{1,64}$/;
 
@@ -41,6 +41,7 @@ const NO_HISTORY: RepairedHistory = { messages: [], tokens: 0, hasImages: false 
 /** Remembers its work on the last history, so a conversation that keeps one gate pays only for what it has added. */
 export class HistoryGate {
   readonly encoded = new EncodedHistory();
+  readonly #opening: Message = { role: "user", content: [textBlock(OPENING)], timestamp: 0 };
   /** What came before the last answer. Nothing that is added later can change how it is repaired. */
   #settled: { target: Target; source: readonly Message[]; repaired: RepairedHistory; ids: Set<string> } | undefined;
 
@@ -61,7 +62,7 @@ export class HistoryGate {
     const unsettled = repairMessages(history.slice(lastAnswer), target, settled.ids);
     for (const message of unsettled) if (message.role === "toolResult") settled.ids.delete(message.toolCallId);
     const repaired = extended(settled.repaired, unsettled);
-    return isAnswer(repaired.messages[0]) ? { ...repaired, messages: [OPENING, ...repaired.messages] } : repaired;
+    return isAnswer(repaired.messages[0]) ? { ...repaired, messages: [this.#opening, ...repaired.messages] } : repaired;
   }
 }
 

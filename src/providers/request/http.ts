@@ -27,7 +27,6 @@ export function fetchWithCredential(url: string | URL, init: Init = {}): Promise
 }
 
 /**
-/**
  * Servers close a kept connection without notice, as llama.cpp's does after a stream. A request that meets that has
  * not been read, so it moves to a new connection. Any other fault is left to the agent, which alone retries.
  */

@@ -1,4 +1,4 @@
-// The changes that several APIs need in the order of a conversation.
+// The changes that several APIs need in the shape of a conversation.
 
 import {
   type AssistantMessage,
@@ -12,33 +12,39 @@ import {
   textOf,
 } from "../messages.ts";
 
-type Answer = Pick<AssistantMessage, "role" | "content">;
-export type Entry = Answer | ToolResultMessage | { role: "user"; content: InputContent[] };
+export type Entry =
+  Pick<AssistantMessage, "role" | "content"> | ToolResultMessage | { role: "user"; content: InputContent[] };
 
-const BRIDGE: Answer = { role: "assistant", content: [textBlock("I have the results.")] };
+interface Rules {
+  /** Where a result may not hold images, they wait until the answer's last result has been given. */
+  holdsImages(result: ToolResultMessage): boolean;
+  /** The user may not speak straight after a result, so something is said for the model. */
+  needsBridge?: boolean;
+  /** The turn that holds results may hold nothing else. */
+  resultsApart?: boolean;
+  dropsThinking?: boolean;
+}
 
-/**
- * Images that a result may not hold wait until the answer's last result has been given. With `needsBridge`, something
- * is said for the model wherever the user would speak straight after a result.
- */
-export function arrange(
-  messages: readonly Message[],
-  holdsImages: (result: ToolResultMessage) => boolean,
-  needsBridge = false,
-): Entry[] {
+type Turn<Block> = { role: "user" | "assistant"; content: Block[] };
+
+export function arrange(messages: readonly Message[], { holdsImages, needsBridge, dropsThinking }: Rules): Entry[] {
   const entries: Entry[] = [];
   const images: InputContent[] = [];
   const say = (content: InputContent[]): void => {
-    if (needsBridge && entries.at(-1)?.role === "toolResult") entries.push(BRIDGE);
+    if (needsBridge && entries.at(-1)?.role === "toolResult") {
+      entries.push({ role: "assistant", content: [textBlock("I have the results.")] });
+    }
     entries.push({ role: "user", content });
   };
   messages.forEach((message, index) => {
     if (message.role === "user") say(blocksOf(message.content));
-    else if (message.role === "assistant" || holdsImages(message) || !hasImage(message)) entries.push(message);
-    else {
+    else if (message.role === "assistant") {
+      const content = dropsThinking ? message.content.filter(({ type }) => type !== "thinking") : message.content;
+      entries.push({ role: "assistant", content });
+    } else if (hasImage(message) && !holdsImages(message)) {
       entries.push({ ...message, content: [textBlock(textOf(message.content) || "(see the images that follow)")] });
       images.push(...imagesOf(message.content));
-    }
+    } else entries.push(message);
     if (images.length > 0 && messages[index + 1]?.role !== "toolResult") {
       say([textBlock("The images from those results:"), ...images.splice(0)]);
     }
@@ -46,18 +52,18 @@ export function arrange(
   return entries;
 }
 
-/** For APIs in which the two sides alternate. Results are on the user's side, and may need a turn to themselves. */
+/** For APIs in which the two sides alternate. Results are on the user's side. */
 export function toTurns<Block>(
-  entries: Entry[],
+  messages: readonly Message[],
+  rules: Rules,
   encode: (entry: Entry) => Block[],
-  { resultsApart = false } = {},
-): { role: "user" | "assistant"; content: Block[] }[] {
-  const turns: ReturnType<typeof toTurns<Block>> = [];
-  entries.forEach((entry, index) => {
+): Turn<Block>[] {
+  const turns: Turn<Block>[] = [];
+  arrange(messages, rules).forEach((entry, index, entries) => {
     const role = entry.role === "assistant" ? "assistant" : "user";
     const last = turns.at(-1);
-    if (last?.role === role && (!resultsApart || entries[index - 1]?.role === entry.role))
-      last.content.push(...encode(entry));
+    const mayJoin = !rules.resultsApart || entries[index - 1]?.role === entry.role;
+    if (last?.role === role && mayJoin) last.content.push(...encode(entry));
     else turns.push({ role, content: encode(entry) });
   });
   return turns;

@@ -1,11 +1,11 @@
 // Anthropic's Messages API.
 
 import type * as Sdk from "@anthropic-ai/sdk/resources/messages";
-import type { AssistantContent, InputContent } from "../../messages.ts";
+import type { AssistantContent, InputContent, ToolResultMessage } from "../../messages.ts";
 import { joinUrl, withoutVersion } from "../../request/http.ts";
 import { offerTools } from "../constrained-tools.ts";
 import { postForEvents } from "../server-events.ts";
-import { arrange, type Entry, toTurns } from "../turns.ts";
+import { type Entry, toTurns } from "../turns.ts";
 import type { Wire, WireRequest } from "../wire.ts";
 import { decoder } from "./decode.ts";
 import { claudeThinking } from "./thinking.ts";
@@ -15,15 +15,10 @@ export const createWire = (): Wire<Sdk.RawMessageStreamEvent> => ({ open, decode
 function open(request: WireRequest): Promise<AsyncIterable<Sdk.RawMessageStreamEvent>> {
   const { compat, systemPrompt, cacheRetention } = request;
   const { fields, betas, temperature, dropsThinking } = claudeThinking(request);
-  const output = (block: AssistantContent): Sdk.ContentBlockParam[] =>
-    dropsThinking && block.type === "thinking" ? [] : encodeOutput(block, compat.allowEmptySignature);
   // An error result may hold only text.
-  const messages = request.encoded.encode(request.messages, dropsThinking, (part) =>
-    toTurns(
-      arrange(part, ({ isError }) => !isError),
-      (entry) => encodeEntry(entry, output),
-    ),
-  );
+  const rules = { holdsImages: ({ isError }: ToolResultMessage) => !isError, dropsThinking };
+  const encode = (entry: Entry): Sdk.ContentBlockParam[] => encodeEntry(entry, compat.allowEmptySignature);
+  const messages = request.encoded.encode(request.messages, dropsThinking, (part) => toTurns(part, rules, encode));
   const system: Sdk.TextBlockParam[] = systemPrompt.trim() ? [{ type: "text", text: systemPrompt }] : [];
   const tools = encodeTools(request);
 
@@ -63,11 +58,8 @@ function encodeTools(request: WireRequest): Sdk.Tool[] {
   }));
 }
 
-function encodeEntry(
-  entry: Entry,
-  output: (block: AssistantContent) => Sdk.ContentBlockParam[],
-): Sdk.ContentBlockParam[] {
-  if (entry.role === "assistant") return entry.content.flatMap(output);
+function encodeEntry(entry: Entry, takesUnsigned = false): Sdk.ContentBlockParam[] {
+  if (entry.role === "assistant") return entry.content.flatMap((block) => encodeOutput(block, takesUnsigned));
   const content = entry.content.map(encodeInput);
   if (entry.role === "user") return content;
   return [{ type: "tool_result", tool_use_id: entry.toolCallId, content, ...(entry.isError && { is_error: true }) }];
@@ -80,7 +72,7 @@ function encodeInput(block: InputContent): Sdk.TextBlockParam | Sdk.ImageBlockPa
   return { type: "image", source: { type: "base64", media_type, data: block.data } };
 }
 
-function encodeOutput(block: AssistantContent, takesUnsigned = false): Sdk.ContentBlockParam[] {
+function encodeOutput(block: AssistantContent, takesUnsigned: boolean): Sdk.ContentBlockParam[] {
   if (block.type === "text") return [{ type: "text", text: block.text }];
   if (block.type === "toolCall") return [{ type: "tool_use", id: block.id, name: block.name, input: block.arguments }];
   const { thinking, thinkingSignature: signature = "", redacted } = block;

@@ -1,9 +1,9 @@
 import type * as Sdk from "@aws-sdk/client-bedrock-runtime";
 import { isClaude } from "../../generations.ts";
-import type { AssistantContent, InputContent } from "../../messages.ts";
+import type { AssistantContent, InputContent, ToolResultMessage } from "../../messages.ts";
 import { claudeThinking } from "../anthropic/thinking.ts";
 import { offerTools } from "../constrained-tools.ts";
-import { arrange, type Entry, toTurns } from "../turns.ts";
+import { toTurns } from "../turns.ts";
 import type { WireRequest } from "../wire.ts";
 
 /** The SDK's name for any JSON value. */
@@ -15,23 +15,19 @@ export function encodeRequest(request: WireRequest): Sdk.ConverseStreamRequest {
   const claude = isClaude(model.id) || isClaude(model.name) ? claudeThinking(request) : undefined;
   // Only Claude and Nova take a result with a status or an image, or with anything else in its turn.
   const isRich = claude !== undefined || model.id.includes("nova");
-  const dropsThinking = claude?.dropsThinking || compat.supportsReasoningReplay === false;
-  const encode = (entry: Entry): Sdk.ContentBlock[] => {
-    if (entry.role === "assistant") {
-      const kept = entry.content.filter(({ type }) => !(dropsThinking && type === "thinking"));
-      return kept.flatMap((block) => encodeOutput(block, claude !== undefined));
-    }
+  const rules = {
+    // An error result may hold only text.
+    holdsImages: ({ isError }: ToolResultMessage) => isRich && !isError,
+    needsBridge: !isRich,
+    dropsThinking: claude?.dropsThinking || compat.supportsReasoningReplay === false,
+  };
+  const messages = toTurns(request.messages, rules, (entry): Sdk.ContentBlock[] => {
+    if (entry.role === "assistant") return entry.content.flatMap((block) => encodeOutput(block, claude !== undefined));
     const content = entry.content.map(encodeInput);
     if (entry.role === "user") return content;
-    return [
-      { toolResult: { toolUseId: entry.toolCallId, content, status: isRich && entry.isError ? "error" : undefined } },
-    ];
-  };
-  // An error result may hold only text.
-  const messages = toTurns(
-    arrange(request.messages, ({ isError }) => isRich && !isError, !isRich),
-    encode,
-  );
+    const status = isRich && entry.isError ? "error" : undefined;
+    return [{ toolResult: { toolUseId: entry.toolCallId, content, status } }];
+  });
   const cachePoint = { type: "default", ...(cacheRetention === "long" && { ttl: "1h" as const }) } as const;
   const mark = claude && cacheRetention !== "none" ? [{ cachePoint }] : [];
   messages.findLast(({ role }) => role === "user")?.content.push(...mark);

@@ -36,9 +36,8 @@ export function encodeHistory(request: WireRequest, richContent: boolean): WireM
     return { role: "tool", tool_call_id: entry.toolCallId, name, content };
   };
 
-  return request.encoded.encode(request.messages, grammars, (part) =>
-    arrange(part, () => richContent, compat.requiresAssistantAfterToolResult).map(encode),
-  );
+  const rules = { holdsImages: () => richContent, needsBridge: compat.requiresAssistantAfterToolResult };
+  return request.encoded.encode(request.messages, grammars, (part) => arrange(part, rules).map(encode));
 }
 
 /** Plain text goes as a string, which is all that some servers take. */

@@ -3,7 +3,7 @@ import { isJsonObject } from "../../../platform/json-file.ts";
 import { geminiThinksMinimally, geminiVersion } from "../../generations.ts";
 import { type AssistantContent, type InputContent, imagesOf, textOf } from "../../messages.ts";
 import { offerTools } from "../constrained-tools.ts";
-import { arrange, type Entry, toTurns } from "../turns.ts";
+import { type Entry, toTurns } from "../turns.ts";
 import type { WireRequest } from "../wire.ts";
 
 /** Google's documented stand-in for the signature of a call that another model made. */
@@ -15,8 +15,7 @@ export function encodeRequest(request: WireRequest): object {
   const isRecent = (geminiVersion(model.id) ?? 0) >= 3;
   const encode = (entry: Entry): Part[] => encodeEntry(entry, compat.requiresToolCallId ?? isRecent, isRecent);
   const contents = request.encoded.encode(request.messages, undefined, (part) => {
-    const entries = arrange(part, () => isRecent);
-    const turns = toTurns(entries, encode, { resultsApart: true });
+    const turns = toTurns(part, { holdsImages: () => isRecent, resultsApart: true }, encode);
     return turns.map(({ role, content }) => ({ role: role === "user" ? role : "model", parts: content }));
   });
   const tools = offerTools(request, { strict: compat.supportsStrictMode ?? isRecent });

@@ -1,13 +1,16 @@
 import type { ResponseInputImage, ResponseInputItem, ResponseInputText } from "openai/resources/responses/responses";
-import type {
-  AssistantContent,
-  InputContent,
-  Message,
-  TextContent,
-  ToolCall,
-  ToolResultMessage,
+import {
+  type AssistantContent,
+  blocksOf,
+  dataUrlOf,
+  hasImage,
+  type InputContent,
+  type Message,
+  type TextContent,
+  type ToolCall,
+  type ToolResultMessage,
+  textOf,
 } from "../../messages.ts";
-import { blocksOf, dataUrlOf, hasImage, textOf } from "../../messages.ts";
 import { grammarArguments } from "../constrained-tools.ts";
 import type { WireRequest } from "../wire.ts";
 import { messageOrigin, reasoningItem, splitCallId } from "./signatures.ts";
