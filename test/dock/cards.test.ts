@@ -61,3 +61,23 @@ test.each([
   expect(t.screen()).toContain(name.trim());
   expect(t.screen()).toContain(wanted);
 });
+
+test("a folded refusal shows its cause, and the remedy only if that is the user's to apply", async () => {
+  using w = new Workspace();
+  w.config(
+    "extensions/tracker.ts",
+    TRACKER.replace(/execute: .*/, 'execute() { throw new Error("No key. Set TRACKER_KEY."); },'),
+  );
+  w.model.play([
+    call("read", { path: "nope.ts" }),
+    call("call_tool", { name: "lsp", arguments: {} }),
+    call("call_tool", { name: "create_issue", arguments: {} }),
+    { text: "Finished." },
+  ]);
+  const t = await open(w, [], { rows: 50 });
+  await converse(t, "go", "Finished.");
+  expect(t.screen()).toMatch(/nope\.ts does not exist\. ….*No key\. Set TRACKER_KEY\./s);
+  expect(t.screen()).not.toMatch(/with find|call again|Arguments:/);
+  t.press("ctrl+o");
+  await t.shows("Arguments:");
+});

@@ -63,12 +63,15 @@ export class MarkdownParser {
   }
 
   private nodesIn(content: string): MarkdownNode[] {
-    const nodeOf = (part: string, place: number): MarkdownNode | undefined | "" =>
-      place % 2 === 1 ? this.nodes[Number(part)] : part && textNode(part, "tight");
-    return content
-      .split("\0")
-      .map(nodeOf)
-      .filter((node) => typeof node === "object");
+    const nodes: MarkdownNode[] = [];
+    const parts = content.split("\0");
+    for (let place = 0; place < parts.length; place += 2) {
+      const [text, index] = [parts[place], parts[place + 1]];
+      const node = index && this.nodes[Number(index)];
+      if (text) nodes.push(textNode(text, "tight"));
+      if (node) nodes.push(node);
+    }
+    return nodes;
   }
 
   private blocks(): Bun.markdown.RenderCallbacks {

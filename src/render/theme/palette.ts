@@ -19,8 +19,8 @@ export interface Palette {
   name: string;
   appearance: Appearance;
   colors: Partial<Record<ThemeToken, Color>>;
-  /** Backgrounds for the HTML export. */
-  export: { pageBg?: Color; cardBg?: Color; infoBg?: Color };
+  /** The background that tints are blended with. */
+  paper: Color | undefined;
   /** The shades through which the working indicator pulses; empty if the theme leaves them to us. */
   pulse: Color[];
 }
@@ -44,7 +44,7 @@ export function resolvePalette(file: ThemeFile): Palette {
     name: file.name,
     appearance: file.appearance === "light" || file.appearance === "dark" ? file.appearance : guessAppearance(colors),
     colors,
-    export: Object.fromEntries(["pageBg", "cardBg", "infoBg"].map((key) => [key, resolve("export", key)])),
+    paper: resolve("export", "pageBg"),
     pulse: PULSE_SHADES.flatMap((shade) => resolve("workingIndicator", shade) ?? []),
   };
 }

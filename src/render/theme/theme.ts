@@ -92,7 +92,7 @@ export class Theme {
   tint(token: ThemeToken, strength: number, text: string): string {
     const color = this.#palette.colors[token];
     if (!color || this.#mode !== "truecolor") return text;
-    const paper = this.#palette.export.pageBg ?? (this.appearance === "dark" ? BLACK : WHITE);
+    const paper = this.#palette.paper ?? (this.appearance === "dark" ? BLACK : WHITE);
     return this.bg(mix(paper, color, strength), text);
   }
 

@@ -95,11 +95,9 @@ export class Dock implements View {
     return [...queue, ...above, ...focused, ...widgets("belowEditor"), ...footer];
   }
 
-  /** Kept rows last a second at most, for figures that change without notice, such as a subagent's cost. */
   private rowsOf(view: View, width: number, maxRows: number): readonly string[] {
     const render = (): readonly string[] => view.render(width, maxRows);
-    const second = Math.floor(performance.now() / 1000);
-    return view.isCached ? this.cache.getOrInsert(view, new Memo()).get([width, maxRows, second], render) : render();
+    return view.isCached ? this.cache.getOrInsert(view, new Memo()).get([width, maxRows], render) : render();
   }
 
   private focused(): View | undefined {

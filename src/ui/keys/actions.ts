@@ -96,7 +96,7 @@ const lists = {
   "tui.select.cancel": action("Cancel", "escape", "ctrl+c"),
 };
 
-const sessionList = {
+const sessions = {
   "app.session.togglePath": action("Show file paths", "ctrl+p"),
   "app.session.toggleSort": action("Change the order", "ctrl+s"),
   "app.session.toggleNamedFilter": action("Named sessions only", "ctrl+n"),
@@ -119,7 +119,7 @@ const tree = {
   "app.tree.filter.all": action("Show everything", "ctrl+a"),
 };
 
-const scopedModels = {
+const models = {
   "app.models.save": action("Save the list", "ctrl+s"),
   "app.models.enableAll": action("Select all listed models", "ctrl+a"),
   "app.models.clearAll": action("Deselect all listed models", "ctrl+x"),
@@ -128,19 +128,9 @@ const scopedModels = {
   "app.models.reorderDown": action("Move down", "alt+down"),
 };
 
-export const ACTIONS = {
-  ...general,
-  ...browsing,
-  ...searching,
-  ...editing,
-  ...lists,
-  ...sessionList,
-  ...tree,
-  ...scopedModels,
-};
+export const ACTIONS = { ...general, ...browsing, ...searching, ...editing, ...lists, ...sessions, ...tree, ...models };
 
 export type ActionId = keyof typeof ACTIONS;
-type BrowseActionId = keyof typeof browsing;
 export type AppActionId = keyof typeof general;
 
 export function isActionId(id: string): id is ActionId {
@@ -152,8 +142,8 @@ export function idsOf<Id extends ActionId>(table: Partial<Record<Id, unknown>>):
   return Object.keys(table) as Id[];
 }
 
-export const APP_ACTIONS = idsOf<AppActionId>(general);
-export const BROWSE_ACTIONS = idsOf<BrowseActionId>(browsing);
+export const APP_ACTIONS = idsOf(general);
+export const BROWSE_ACTIONS = idsOf(browsing);
 export const EDITOR_ACTIONS = idsOf<ActionId>(editing);
 
 export const ACTION_GROUPS: readonly { title: string; ids: readonly ActionId[] }[] = [
@@ -162,7 +152,7 @@ export const ACTION_GROUPS: readonly { title: string; ids: readonly ActionId[] }
   { title: "While searching", ids: idsOf(searching) },
   { title: "Editor", ids: EDITOR_ACTIONS },
   { title: "Lists", ids: idsOf(lists) },
-  { title: "In /resume", ids: idsOf(sessionList) },
+  { title: "In /resume", ids: idsOf(sessions) },
   { title: "In /tree", ids: idsOf(tree) },
-  { title: "In /scoped-models", ids: idsOf(scopedModels) },
+  { title: "In /scoped-models", ids: idsOf(models) },
 ];

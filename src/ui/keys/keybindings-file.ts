@@ -34,28 +34,24 @@ const RENAMED: Record<string, ActionId> = {
 /** Accepted so that pi's files load quietly, though their keys are fixed here. */
 const IGNORED = /^(\$schema|copy|tui\.input\.copy)$/;
 
-export interface KeybindingsFile {
-  overrides: Map<ActionId, string[]>;
-  diagnostics: Diagnostic[];
-}
-
 /** Whatever is wrong in the file is reported, and keeps its default. */
-export function readKeybindingsFile(path: string): KeybindingsFile {
-  const file: KeybindingsFile = { overrides: new Map(), diagnostics: [] };
-  const warn = (message: string): void => void file.diagnostics.push({ type: "warning", path, message });
+export function readKeybindingsFile(path: string): { overrides: Map<ActionId, string[]>; diagnostics: Diagnostic[] } {
+  const overrides = new Map<ActionId, string[]>();
+  const diagnostics: Diagnostic[] = [];
+  const warn = (message: string): void => void diagnostics.push({ type: "warning", path, message });
   try {
     for (const [name, value] of Object.entries(readJsonObject(path, { comments: true }) ?? {})) {
       if (IGNORED.test(name)) continue;
       const id = actionNamed(name);
       const keys = [value].flat().map((key) => (typeof key === "string" ? normalizeChord(key) : undefined));
       if (!id) warn(`"${name}" is not an action. docs/keybindings.md lists them.`);
-      else if (keys.every((key) => key !== undefined)) file.overrides.set(id, keys);
+      else if (keys.every((key) => key !== undefined)) overrides.set(id, keys);
       else warn(`${name}: ${JSON.stringify(value)} is not a key. Write keys like "ctrl+shift+p" or "ctrl+x m".`);
     }
   } catch (error) {
     warn(messageOf(error));
   }
-  return file;
+  return { overrides, diagnostics };
 }
 
 function actionNamed(name: string): ActionId | undefined {

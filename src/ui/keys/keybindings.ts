@@ -20,13 +20,10 @@ export function formatKey(key: string): string {
 /** The keys in force: the defaults, under the user's keybindings.json. */
 export class Keybindings {
   #overrides = new Map<ActionId, string[]>();
-  /** Keys that the user has given to an action. */
-  #claimed = new Set<string>();
 
   load(path: string): Diagnostic[] {
     const { overrides, diagnostics } = readKeybindingsFile(path);
     this.#overrides = overrides;
-    this.#claimed = new Set([...overrides.values()].flat());
     return diagnostics;
   }
 
@@ -46,7 +43,7 @@ export class Keybindings {
 
   /** The chords among `ids` that begin with `key`. A key that the user has bound by itself begins none. */
   chordsAfter<Id extends ActionId>(key: string, ids: readonly Id[]): { key: string; id: Id }[] {
-    if (this.#claimed.has(key) && this.find(key, ids)) return [];
+    if (ids.some((id) => this.#overrides.get(id)?.includes(key))) return [];
     return ids.flatMap((id) =>
       this.keysOf(id)
         .filter((chord) => chord.startsWith(`${key} `))

@@ -4,11 +4,6 @@ import type { FileIndex } from "./file-index.ts";
 
 export type CompletableCommand = Pick<Command, "name" | "description" | "argumentHint" | "getArgumentCompletions">;
 
-export interface CompletionSources {
-  cwd(): string;
-  commands(): readonly CompletableCommand[];
-}
-
 type Suggestions = Awaited<ReturnType<AutocompleteProvider["getSuggestions"]>>;
 
 const COMMAND = /^\/(?<name>[^\s/]*)(?: +(?<argument>.*))?$/;
@@ -22,7 +17,7 @@ export class BuiltinCompletions implements AutocompleteProvider {
   readonly triggerCharacters = ["@"];
   private index: FileIndex | undefined;
 
-  constructor(private readonly sources: CompletionSources) {}
+  constructor(private readonly sources: { cwd(): string; commands(): readonly CompletableCommand[] }) {}
 
   async getSuggestions(
     lines: string[],

@@ -1,3 +1,4 @@
+import { setImmediate as yieldToInput } from "node:timers/promises";
 import { listFiles } from "../../../tools/search/list-files.ts";
 import { fuzzyFilter } from "../../widgets/fuzzy.ts";
 
@@ -80,10 +81,6 @@ async function walk(root: string): Promise<IndexedPath[]> {
     await yieldToInput();
   }
   return byLength.flat();
-}
-
-function yieldToInput(): Promise<void> {
-  return new Promise((resolve) => setImmediate(resolve));
 }
 
 function nameStart(path: string): number {

@@ -12,12 +12,9 @@ export async function completePath(typed: string, cwd: string): Promise<string[]
   const entries = await readdir(directory, { withFileTypes: true }).catch((): Dirent[] => []);
   const names = entries
     .filter(({ name }) => name.toLowerCase().startsWith(start) && (start !== "" || !name.startsWith(".")))
-    .map((entry) => (isFolder(entry, directory) ? `${entry.name}/` : entry.name))
-    .sort();
-  const folders = names.filter((name) => name.endsWith("/"));
-  return [...folders, ...names.filter((name) => !name.endsWith("/"))].map((name) => folder + name);
-}
-
-function isFolder(entry: Dirent, directory: string): boolean {
-  return entry.isSymbolicLink() ? isDirectory(join(directory, entry.name)) : entry.isDirectory();
+    .map((entry) => {
+      const isFolder = entry.isSymbolicLink() ? isDirectory(join(directory, entry.name)) : entry.isDirectory();
+      return folder + entry.name + (isFolder ? "/" : "");
+    });
+  return names.sort().sort((a, b) => Number(b.endsWith("/")) - Number(a.endsWith("/")));
 }

@@ -1,6 +1,5 @@
-import { KillRing } from "./kill-ring.ts";
-
 const UNDO_LIMIT = 200;
+const KILL_LIMIT = 60;
 
 export interface Span {
   start: number;
@@ -14,7 +13,8 @@ interface State {
 
 /** Text and a cursor, with undo and a kill ring. It knows nothing of keys or of the screen. */
 export class TextBuffer {
-  private readonly kills = new KillRing();
+  /** Text that was cut, newest first, as in Emacs and readline. */
+  private kills: string[] = [];
   private undoStack: State[] = [];
   private state: State = { text: "", cursor: 0 };
   /** The step just taken, where the next one may continue it. */
@@ -77,26 +77,27 @@ export class TextBuffer {
 
   killTo(offset: number): void {
     const continues = this.last === "kill";
-    const side = offset < this.cursor ? "front" : "back";
+    const isBackward = offset < this.cursor;
     const killed = this.deleteTo(offset);
     if (killed === "") return;
-    if (continues) this.kills.extend(killed, side);
-    else this.kills.push(killed);
+    // A run of cuts comes back in one piece.
+    const earlier = (continues && this.kills.shift()) || "";
+    this.kills = [isBackward ? killed + earlier : earlier + killed, ...this.kills].slice(0, KILL_LIMIT);
     this.last = "kill";
   }
 
   yank(): void {
-    if (this.kills.newest === undefined) return;
-    this.insert(this.kills.newest);
+    if (this.kills.length === 0) return;
+    this.insert(this.kills[0] ?? "");
     this.last = "yank";
   }
 
   /** Straight after a yank, swaps what it inserted for the cut before. */
   yankPop(): void {
     if (this.last !== "yank") return;
-    const start = this.cursor - (this.kills.newest ?? "").length;
-    this.kills.rotate();
-    this.splice(start, this.cursor, this.kills.newest ?? "");
+    const start = this.cursor - (this.kills[0] ?? "").length;
+    this.kills.push(...this.kills.splice(0, 1));
+    this.splice(start, this.cursor, this.kills[0] ?? "");
     this.last = "yank";
   }
 

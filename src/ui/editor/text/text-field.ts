@@ -24,12 +24,6 @@ export interface TextFieldOptions {
   findAtoms?(text: string): Span[];
 }
 
-export interface FieldRows {
-  rows: string[];
-  hiddenAbove: number;
-  hiddenBelow: number;
-}
-
 /** A text buffer that takes keys and draws itself: the inside of the prompt editor and of every dialog's field. */
 export class TextField {
   readonly buffer: TextBuffer;
@@ -79,16 +73,15 @@ export class TextField {
   }
 
   /** At most `maxRows` rows, among them the caret's. */
-  render(width: number, maxRows = 1): FieldRows {
+  render(width: number, maxRows = 1): { rows: string[]; hiddenAbove: number; hiddenBelow: number } {
     const layout = this.laidOut(Math.max(1, width - 1));
     const caretRow = layout.rowAt(this.buffer.cursor);
     const height = Math.max(1, Math.min(maxRows, layout.rows.length));
     const lowest = Math.min(caretRow, layout.rows.length - height);
     this.firstRow = Math.max(Math.min(this.firstRow, lowest), caretRow - height + 1);
     const { atoms } = this.buffer;
-    const rows = layout.rows.slice(this.firstRow, this.firstRow + height).map((row, index) => {
-      return this.paint(layout.text, row, atoms, this.focused && this.firstRow + index === caretRow);
-    });
+    const shown = layout.rows.slice(this.firstRow, this.firstRow + height);
+    const rows = shown.map((row) => this.paint(layout.text, row, atoms, this.focused && row === layout.rows[caretRow]));
     const { placeholder = "" } = this.options;
     return {
       rows: this.text === "" && placeholder ? [this.paintPlaceholder(placeholder)] : rows,

@@ -21,6 +21,11 @@ const NOTABLE_DURATION_MS = 1000;
 const ARGUMENT_PREVIEW = 400;
 const PATH_ARGUMENT = /"path"\s*:\s*"([^"\\]*)"/;
 
+/** A refusal is one line: its cause, and then what the model should do. After an empty line may come the tool's schema. */
+const REFUSAL = /^((?:Nothing was changed\. )?.*?\.) ([A-Z].*)(?:$|\n\n.*\nArguments: )/;
+/** A remedy that names a command, a variable or the settings is one that only the user can apply. */
+const FOR_THE_USER = /\s\/[a-z]+\b(?!\/)|\b[A-Z]+_[A-Z_]+\b|\batomic |settings/;
+
 const ownCommandCard = shellCard(20);
 
 /** One tool call: a title row, and below it the output, live while the tool runs. */
@@ -118,12 +123,19 @@ export class ToolCard implements Block {
     const { name, phase, isError, durationMs = 0 } = this.call;
     if (phase === "writing" && written?.length) return [`${formatCount(written.length)} characters so far`];
     if (phase !== "done") return [];
-    const outcome = isError ? (card.failure?.(shown, isOpen).outcome ?? "") : card.outcome?.(shown);
+    const outcome = isError ? this.failure(isOpen).outcome : card.outcome?.(shown);
     return [
       outcome ?? diffSize(this.cardBody(false), this.context.view.theme),
       name === "!!" ? "not sent to the model" : "",
       durationMs >= NOTABLE_DURATION_MS ? formatDuration(durationMs) : "",
     ];
+  }
+
+  private failure(isOpen: boolean): { outcome: string; output: string } {
+    const { card, shown } = this;
+    const { outcome = "", output } = card.failure?.(shown, isOpen) ?? { output: shown.output };
+    const [, cause, remedy = ""] = (!isOpen && !outcome && REFUSAL.exec(output)) || [];
+    return { outcome, output: cause && !FOR_THE_USER.test(remedy) ? `${cause} …` : output };
   }
 
   private cardBody(isOpen: boolean): CardBody {
@@ -133,11 +145,11 @@ export class ToolCard implements Block {
   }
 
   private body(width: number, isOpen: boolean): Line[] {
-    const { call, card, shown } = this;
+    const { call } = this;
     const { view } = this.context;
     const bar = view.theme.fg("borderMuted", "│ ");
     const panel = { view, width: width - textWidth(bar), isOpen };
-    if (call.isError) return withGutter(drawFailure((card.failure?.(shown, isOpen) ?? shown).output, panel), bar, bar);
+    if (call.isError) return withGutter(drawFailure(this.failure(isOpen).output, panel), bar, bar);
     const body = this.cardBody(isOpen);
     // A diff or a listing stands for the result's first block only. Extensions add others, such as new errors.
     const added = body.type === "text" ? "" : textOf(call.result?.content.slice(1) ?? []);
