@@ -70,7 +70,7 @@ test("a folded refusal shows its cause, and the remedy only if that is the user'
   );
   w.model.play([
     call("read", { path: "nope.ts" }),
-    call("call_tool", { name: "lsp", arguments: {} }),
+    call("call_tool", { name: "job", arguments: { action: "x" } }),
     call("call_tool", { name: "create_issue", arguments: {} }),
     { text: "Finished." },
   ]);
