@@ -10,7 +10,7 @@ export {
   type SessionFactory,
   type SessionRequest,
 } from "../runtime/agent/session-runtime.ts";
-export type { CompactionResult } from "../runtime/compaction/ports.ts";
+export type { CompactionResult } from "../runtime/compaction/types.ts";
 export type { SettingsPatch } from "../runtime/config/settings.ts";
 export { SettingsManager } from "../runtime/config/settings-manager.ts";
 export type { ResourceLoader, ResourceLoaderOptions, Resources } from "../runtime/resources/resource-loader.ts";

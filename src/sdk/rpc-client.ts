@@ -10,7 +10,7 @@ import type { WireEvent } from "../runtime/agent/events.ts";
 import type { Disposition } from "../runtime/agent/inbox.ts";
 import type { CycleResult } from "../runtime/agent/model-selection.ts";
 import type { QueueContents } from "../runtime/agent/run/queues.ts";
-import type { CompactionResult } from "../runtime/compaction/ports.ts";
+import type { CompactionResult } from "../runtime/compaction/types.ts";
 import type { QueueMode } from "../runtime/config/settings.ts";
 import type { Cancellable } from "../runtime/extensions/api/context.ts";
 import type { CommandInfo } from "../runtime/extensions/api/extension-api.ts";

@@ -13,16 +13,16 @@ function forked(options = {}) {
 
 test("choosing a prompt moves to just before it and hands back its text", async () => {
   const seen = [];
-  const { session, ports, answer, prompt, leaf } = forked({ hooks: { session_tree: (event) => seen.push(event) } });
-  expect(await navigateTree(ports, prompt, {}, never)).toEqual({ cancelled: false, editorText: "try A" });
+  const { session, scope, answer, prompt, leaf } = forked({ hooks: { session_tree: (event) => seen.push(event) } });
+  expect(await navigateTree(scope, prompt, {}, never)).toEqual({ cancelled: false, editorText: "try A" });
   expect(seen).toMatchObject([{ oldLeafId: leaf, newLeafId: answer }]);
-  await navigateTree(ports, session.getEntries()[0].id, {}, never);
+  await navigateTree(scope, session.getEntries()[0].id, {}, never);
   expect(contextTexts(session)).toEqual([]);
 });
 
 test("a summary covers only the branch that is left, and lands at the destination with its label", async () => {
-  const { session, ports, requests, answer, leaf } = forked({ reply: () => "A failed." });
-  const { summaryEntry } = await navigateTree(ports, answer, { summarize: true, label: "back" }, never);
+  const { session, scope, requests, answer, leaf } = forked({ reply: () => "A failed." });
+  const { summaryEntry } = await navigateTree(scope, answer, { summarize: true, label: "back" }, never);
   expect(contextTexts(session)).toEqual([
     "shared",
     "re: shared",
@@ -39,11 +39,11 @@ test("a summary covers only the branch that is left, and lands at the destinatio
 test("an interrupted summary, or an extension's veto, leaves the session where it was", async () => {
   const interrupt = new AbortController();
   const interrupted = forked({ reply: () => interrupt.abort() ?? "" });
-  expect(await navigateTree(interrupted.ports, interrupted.answer, { summarize: true }, interrupt.signal)).toEqual({
+  expect(await navigateTree(interrupted.scope, interrupted.answer, { summarize: true }, interrupt.signal)).toEqual({
     cancelled: true,
     aborted: true,
   });
   const vetoed = forked({ hooks: { session_before_tree: () => ({ cancel: true }) } });
-  expect(await navigateTree(vetoed.ports, vetoed.answer, {}, never)).toEqual({ cancelled: true });
+  expect(await navigateTree(vetoed.scope, vetoed.answer, {}, never)).toEqual({ cancelled: true });
   for (const { session, leaf } of [interrupted, vetoed]) expect(session.getLeafId()).toBe(leaf);
 });

@@ -30,16 +30,15 @@ export function rig({
     const { text = "", failure, ...fields } = typeof answer === "string" ? { text: answer } : answer;
     return { message: assistant(text, { usage: { ...emptyUsage(), output: 7 }, ...fields }), failure };
   };
-  const ports = {
-    session,
+  const scope = {
+    log: session,
     models: { complete, resolve: (id: string) => ({ model: modelNamed(id) }) },
-    hooks: () => ({ has: (type) => type in hooks, emit: async (event) => hooks[event.type]?.(event) }),
-    settings: () => parsed,
-    model: () => modelNamed("main"),
-    thinkingLevel: () => "max",
-    emit: (event) => events.push(event),
+    host: { has: (type) => type in hooks, emit: async (event) => hooks[event.type]?.(event) },
+    settings: { values: parsed },
+    selection: { model: modelNamed("main"), thinkingLevel: "max" },
+    announce: (event) => events.push(event),
   };
-  return { session, ports, compactor: new Compactor(ports), events, requests };
+  return { session, scope, compactor: new Compactor(scope), events, requests };
 }
 
 export const log = (name: string, lines: number) =>

@@ -5,7 +5,7 @@ import { type ImageContent, textOf } from "../../providers/messages.ts";
 import type { Model, ModelChoice, ThinkingLevel } from "../../providers/model.ts";
 import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import type { ToolInput } from "../../tools/tool.ts";
-import type { CompactionResult } from "../compaction/ports.ts";
+import type { CompactionResult } from "../compaction/types.ts";
 import type { SettingsManager } from "../config/settings-manager.ts";
 import type { ContextUsage, NavigateOptions } from "../extensions/api/context.ts";
 import type {
@@ -29,7 +29,7 @@ import type { ShutdownEvent } from "./extension-lifecycle.ts";
 import type { Disposition, InputSource, PromptOptions } from "./inbox.ts";
 import type { ChangeOptions, CycleResult } from "./model-selection.ts";
 import type { NavigationResult } from "./navigate-tree.ts";
-import { assembleParts, type PartsConfig, type SessionParts } from "./parts.ts";
+import { type PartsConfig, SessionParts } from "./parts.ts";
 import type { Outcome } from "./run/loop.ts";
 import type { MessageQueues, QueueContents } from "./run/queues.ts";
 import { createSessionAdapter } from "./session-adapter.ts";
@@ -79,28 +79,21 @@ export class AgentSession {
     this.settingsManager = config.settings;
     this.modelRuntime = config.models;
     this.resourceLoader = config.resources;
-    this.#parts = assembleParts(config);
+    this.#parts = new SessionParts(config);
     this.#notices = config.notices;
     this.tasks = config.createTasks(this);
-    const { extensions, tools, selection } = this.#parts;
-    const adapter = createSessionAdapter(this.#parts, {
-      tasks: this.tasks,
-      commands: config.createCommands(this),
-      compact: (focus) => this.compact(focus),
-      setSessionName: (name) => this.setSessionName(name),
-    });
-    extensions.connect(adapter, tools.environment.schemes);
-    if (config.log.getLeafId() === null) selection.record();
+    this.#parts.extensions.connect(createSessionAdapter(this.#parts, this, config.createCommands(this)));
+    if (config.log.getLeafId() === null) this.#parts.selection.record();
   }
 
   /** What a listener throws is announced as a `notice`. */
   subscribe(listener: (event: SessionEvent) => void): Unsubscribe {
-    return this.#parts.events.subscribe(listener);
+    return this.#parts.subscribe(listener);
   }
 
   /** While `wait` gives a promise, the model's stream is not read. A listener that cannot keep up uses this. */
   paceBy(wait: () => Promise<void> | undefined): void {
-    this.#parts.scope.pace = wait;
+    this.#parts.pace = wait;
   }
 
   // Prompting
@@ -135,14 +128,11 @@ export class AgentSession {
 
   /** Stops the work in hand. Queued messages are held until the next prompt. */
   abort(): Promise<void> {
-    this.#parts.inbox.abort();
-    this.#parts.runner.abort();
-    this.abortCompaction();
-    return this.waitForIdle();
+    return this.#parts.abort();
   }
 
   abortRetry(): void {
-    this.#parts.retry.cancel();
+    this.#parts.recovery.cancelRetry();
   }
 
   waitForIdle(): Promise<void> {
@@ -167,7 +157,7 @@ export class AgentSession {
   }
 
   get isRetrying(): boolean {
-    return this.#parts.retry.isRetrying;
+    return this.#parts.recovery.isRetrying;
   }
 
   get lastOutcome(): Outcome | undefined {
@@ -245,36 +235,36 @@ export class AgentSession {
   // Tools
 
   getActiveToolNames(): string[] {
-    return this.#parts.tools.registry.active.map(({ name }) => name);
+    return this.#parts.registry.active.map(({ name }) => name);
   }
 
   /** Every tool that this session is allowed, on or off. */
   getAllTools(): ToolInfo[] {
-    return this.#parts.tools.registry.all.map(infoOf);
+    return this.#parts.registry.all.map(infoOf);
   }
 
   /** The files and folders that a call names. */
   getToolPaths(toolName: string, args: ToolInput): readonly string[] {
-    return this.#parts.tools.registry.pathsOf(toolName, args);
+    return this.#parts.registry.pathsOf(toolName, args);
   }
 
   setActiveToolsByName(names: readonly string[]): void {
-    this.#parts.tools.registry.setActive(names);
+    this.#parts.registry.setActive(names);
   }
 
   /** Whether the session's tool options admit a name. */
   isToolAllowed(name: string): boolean {
-    return this.#parts.tools.registry.policy.allows(name);
+    return this.#parts.registry.policy.allows(name);
   }
 
   /** The names in the tool options that no tool has. */
   get unknownToolNames(): string[] {
-    return this.#parts.tools.registry.unknownNames;
+    return this.#parts.registry.unknownNames;
   }
 
   async executeBash(command: string, onChunk?: (delta: string) => void, options?: BashOptions): Promise<BashResult> {
     this.#parts.runner.requireOpen();
-    return this.#parts.shell.execute(command, onChunk, options);
+    return this.#parts.shell.execute(command, { ...options, onChunk });
   }
 
   abortBash(id?: string): void {
@@ -282,7 +272,7 @@ export class AgentSession {
   }
 
   get isBashRunning(): boolean {
-    return this.#parts.shell.isRunning;
+    return this.#parts.shell.running.size > 0;
   }
 
   // The conversation
@@ -301,9 +291,7 @@ export class AgentSession {
 
   setSessionName(name: string): void {
     this.sessionManager.appendSessionInfo(name);
-    const event = { type: "session_info_changed", name: this.sessionName } as const;
-    this.#parts.scope.announce(event);
-    void this.extensionHost.emit(event);
+    void this.#parts.publish({ type: "session_info_changed", name: this.sessionName });
   }
 
   /** What the model sees. */
@@ -317,7 +305,7 @@ export class AgentSession {
 
   get state(): AgentState {
     const { model, thinkingLevel, systemPrompt, messages, isStreaming } = this;
-    const tools = this.#parts.tools.registry.active.map(infoOf);
+    const tools = this.#parts.registry.active.map(infoOf);
     return { model, thinkingLevel, systemPrompt, tools, messages, isStreaming };
   }
 
@@ -338,20 +326,15 @@ export class AgentSession {
   }
 
   getSessionStats(): SessionStats {
-    const { sessionFile, sessionId } = this;
-    return {
-      sessionFile,
-      sessionId,
-      ...structuredClone(this.sessionManager.totals),
-      contextUsage: this.getContextUsage(),
-    };
+    const { sessionFile, sessionId, sessionManager } = this;
+    return { sessionFile, sessionId, ...structuredClone(sessionManager.totals), contextUsage: this.getContextUsage() };
   }
 
   /** Stops any run first. `focus` says what matters most. A call made before this one has ended shares its result. */
   compact(focus?: string): Promise<CompactionResult> {
     const { runner, compactor } = this.#parts;
     this.#manualCompaction ??= runner
-      .runExclusive(() => compactor.compact(focus))
+      .runExclusive((signal) => compactor.compact(focus, signal))
       .finally(() => {
         this.#manualCompaction = undefined;
       });
@@ -370,15 +353,15 @@ export class AgentSession {
   navigateTree(targetId: string, options: NavigateOptions = {}): Promise<NavigationResult> {
     return this.#parts.runner.runExclusive(async (signal) => {
       const { navigateTree } = await import("./navigate-tree.ts");
-      return navigateTree(this.#parts.compactionPorts, targetId, options, signal);
+      return navigateTree(this.#parts, targetId, options, signal);
     });
   }
 
-  /** Returns the path that was written. */
   get secrets(): SecretMasker {
-    return this.#parts.scope.secrets;
+    return this.#parts.secrets;
   }
 
+  /** Returns the path that was written. */
   async exportToHtml(outputPath?: string): Promise<string> {
     return (await import("../session/export/html.ts")).exportHtml(this.sessionManager, this.secrets, outputPath);
   }
@@ -391,7 +374,7 @@ export class AgentSession {
 
   /** A reload replaces it. */
   get extensionHost(): ExtensionHost {
-    return this.#parts.extensions.host;
+    return this.#parts.host;
   }
 
   /** Called on each reload, before the new extensions start. */
@@ -408,8 +391,7 @@ export class AgentSession {
 
   /** Connects extensions to an interface, and raises `session_start`. Without this, the first prompt raises it. */
   bindExtensions(frontend: Partial<Frontend> = {}): Promise<void> {
-    this.#parts.extensions.attach({ mode: "print", ...frontend });
-    return this.#parts.extensions.start();
+    return this.#parts.extensions.attach({ mode: "print", ...frontend });
   }
 
   /** Reads settings, resources, extensions and models again. */
@@ -421,17 +403,7 @@ export class AgentSession {
 
   /** Stops all work, shuts the extensions down and frees the session's file. */
   dispose(event: ShutdownEvent = { reason: "quit" }): Promise<void> {
-    this.#disposed ??= this.#shutDown(event);
+    this.#disposed ??= this.#parts.shutDown(event);
     return this.#disposed;
-  }
-
-  async #shutDown(event: ShutdownEvent): Promise<void> {
-    const { runner, shell, extensions, fallback, subscriptions } = this.#parts;
-    runner.close();
-    await Promise.all([this.abort(), shell.close()]);
-    await extensions.shutDown(event);
-    fallback.recordDisplaced();
-    this.sessionManager.close();
-    for (const unsubscribe of subscriptions) unsubscribe();
   }
 }

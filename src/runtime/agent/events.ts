@@ -4,11 +4,11 @@ import type { Diagnostic } from "../../platform/errors.ts";
 import type { AssistantMessage, ToolResultMessage, Usage } from "../../providers/messages.ts";
 import type { Model, ThinkingLevel } from "../../providers/model.ts";
 import type { ContentEvent } from "../../providers/stream.ts";
-import type { CompactionEvent } from "../compaction/ports.ts";
+import type { CompactionEvent, ScheduledRetry } from "../compaction/types.ts";
 import type { RunResult } from "../extensions/api/run-result.ts";
 import type { SessionEntry } from "../session/entries.ts";
 import type { AgentMessage } from "../session/messages.ts";
-import type { OutputEvent, ToolEvent } from "./output-events.ts";
+import type { OutputEvent } from "./output-events.ts";
 
 type RunEvent =
   | { type: "agent_start" }
@@ -19,7 +19,7 @@ type RunEvent =
   | { type: "agent_settled"; aborted: boolean; result: RunResult };
 
 type RecoveryEvent =
-  | { type: "auto_retry_start"; attempt: number; maxAttempts: number; delayMs: number; errorMessage: string }
+  | ({ type: "auto_retry_start" } & ScheduledRetry)
   | { type: "auto_retry_end"; success: boolean; attempt: number; finalError?: string }
   | { type: "model_fallback_start"; from: string; to: string; reason: string; attempt: number }
   | { type: "model_fallback_end"; success: boolean; from?: string; to?: string; finalError?: string };
@@ -37,12 +37,6 @@ type StateEvent =
   | { type: "notice"; notice: Diagnostic };
 
 export type SessionEvent = RunEvent | OutputEvent | RecoveryEvent | CompactionEvent | StateEvent;
-
-/** The events that extensions and subscribers get in the same form. */
-export type SharedEvent =
-  ToolEvent | Extract<SessionEvent, { type: `agent_${string}` | "message_start" | "message_update" }>;
-
-export type Announce = (event: SessionEvent) => void;
 
 type WithoutPartial<Event> = Event extends ContentEvent ? Omit<Event, "partial"> : never;
 

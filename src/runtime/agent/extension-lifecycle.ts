@@ -1,108 +1,89 @@
 // Takes a session's extensions from loaded to started, through each reload, to their shutdown.
 
 import { Emitter, type Unsubscribe } from "../../platform/emitter.ts";
-import type { SchemeRouter } from "../../tools/targets/scheme-router.ts";
-import type { SettingsManager } from "../config/settings-manager.ts";
+import type { ToolEnvironment } from "../../tools/environment.ts";
 import type { SessionPayloads } from "../extensions/api/events/session.ts";
 import type { ExtensionSession } from "../extensions/extension-session.ts";
 import type { Frontend } from "../extensions/frontend.ts";
 import type { ExtensionHost } from "../extensions/host.ts";
-import type { ResourceLoader } from "../resources/resource-loader.ts";
+import type { SessionScope } from "./scope.ts";
 
 export type StartEvent = SessionPayloads["session_start"];
 export type ShutdownEvent = SessionPayloads["session_shutdown"];
 
-export interface LifecycleParts {
-  cwd: string;
-  host: ExtensionHost;
+export interface LifecycleConfig {
   /** A new host, with the extensions that `resources` now lists. */
   loadHost(): Promise<ExtensionHost>;
-  settings: SettingsManager;
-  resources: ResourceLoader;
   startEvent: StartEvent;
 }
 
 export class ExtensionLifecycle {
   /** Tells of a reload's new host before it starts, which is the time to take down what the old one showed. */
   readonly replaced = new Emitter<ExtensionHost>();
-  readonly #parts: LifecycleParts;
-  #host: ExtensionHost;
-  #frontend: Frontend | undefined;
-  #connect: (host: ExtensionHost) => void = () => {};
-  #started: Promise<void> | undefined;
+  frontend: Frontend | undefined;
+  private session: ExtensionSession | undefined;
+  private routes: Unsubscribe[] = [];
+  private started: Promise<void> | undefined;
 
-  constructor(parts: LifecycleParts) {
-    this.#parts = parts;
-    this.#host = parts.host;
-  }
+  constructor(
+    private readonly scope: SessionScope & { environment: ToolEnvironment },
+    private readonly config: LifecycleConfig,
+  ) {}
 
-  get host(): ExtensionHost {
-    return this.#host;
-  }
-
-  get frontend(): Frontend | undefined {
-    return this.#frontend;
-  }
-
-  /** Gives this host, and each later one, the session to act on and the router for its address schemes. */
-  connect(session: ExtensionSession, router: SchemeRouter): void {
-    let routes: Unsubscribe[] = [];
+  /** Gives the host the session to act on, and keeps its address schemes routed. */
+  connect(session: ExtensionSession): void {
+    const { host, environment } = this.scope;
     const route = (): void => {
-      for (const remove of routes) remove();
-      routes = [...this.#host.registry.schemes].map(([scheme, handler]) => router.register(scheme, handler));
+      for (const remove of this.routes) remove();
+      this.routes = [...host.registry.schemes].map(([name, handler]) => environment.schemes.register(name, handler));
     };
-    this.#connect = (host) => {
-      host.bind(session);
-      host.registry.changes.subscribe((change) => change === "schemes" && route());
-      route();
-    };
-    this.#connect(this.#host);
+    this.session = session;
+    host.bind(session);
+    host.registry.changes.subscribe((change) => change === "schemes" && route());
+    route();
   }
 
-  attach(frontend: Frontend): void {
-    this.#frontend = frontend;
-    this.#host.attach(frontend);
+  attach(frontend: Frontend): Promise<void> {
+    this.frontend = frontend;
+    this.scope.host.attach(frontend);
+    return this.start();
   }
 
   /** Raises `session_start`, the first time. */
   start(): Promise<void> {
-    this.#started ??= this.#announceStart(this.#parts.startEvent);
-    return this.#started;
+    this.started ??= this.announceStart(this.config.startEvent);
+    return this.started;
   }
 
   async reload(): Promise<void> {
-    const { settings, resources } = this.#parts;
+    const { scope } = this;
     await this.shutDown({ reason: "reload" });
     try {
-      settings.reload();
-      await resources.reload();
+      scope.settings.reload();
+      await scope.resources.reload();
     } finally {
       // Whatever could not be read, the session must not go on without its extensions.
-      await this.#replaceHost();
+      const { flagValues } = scope.host.registry;
+      scope.host = await this.config.loadHost();
+      scope.host.registry.flagValues = flagValues;
+      if (this.session) this.connect(this.session);
+      if (this.frontend) scope.host.attach(this.frontend);
+      this.replaced.emit(scope.host);
+      this.started = this.announceStart({ reason: "reload" });
+      await this.started;
     }
   }
 
-  async #replaceHost(): Promise<void> {
-    const { flagValues } = this.#host.registry;
-    this.#host = await this.#parts.loadHost();
-    this.#host.registry.flagValues = flagValues;
-    this.#connect(this.#host);
-    if (this.#frontend) this.#host.attach(this.#frontend);
-    this.replaced.emit(this.#host);
-    this.#started = this.#announceStart({ reason: "reload" });
-    await this.#started;
-  }
-
   async shutDown(event: ShutdownEvent): Promise<void> {
-    if (this.#started) await this.#host.emit({ type: "session_shutdown", ...event });
-    this.#host.dispose({ forgetFiles: event.reason === "reload" });
+    if (this.started) await this.scope.host.emit({ type: "session_shutdown", ...event });
+    this.scope.host.dispose({ forgetFiles: event.reason === "reload" });
   }
 
-  async #announceStart(event: StartEvent): Promise<void> {
-    const host = this.#host;
+  private async announceStart(event: StartEvent): Promise<void> {
+    const { host, cwd, resources } = this.scope;
     await host.emit({ type: "session_start", ...event });
     const reason = event.reason === "reload" ? "reload" : "startup";
-    const discovered = await host.emit({ type: "resources_discover", cwd: this.#parts.cwd, reason });
-    if (discovered) this.#parts.resources.extend(discovered);
+    const discovered = await host.emit({ type: "resources_discover", cwd, reason });
+    if (discovered) resources.extend(discovered);
   }
 }

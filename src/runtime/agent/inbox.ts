@@ -1,7 +1,14 @@
 // Where all that is said to the agent arrives. Each message becomes a command, a new run, or an item in a queue.
 
 import { UserError } from "../../platform/errors.ts";
-import { type ImageContent, textBlock, textOf, type UserMessage } from "../../providers/messages.ts";
+import {
+  blocksOf,
+  type ImageContent,
+  imagesOf,
+  textBlock,
+  textOf,
+  type UserMessage,
+} from "../../providers/messages.ts";
 import type {
   CustomMessageDraft,
   SendMessageOptions,
@@ -12,7 +19,7 @@ import { type Invocation, parseInvocation } from "../extensions/commands.ts";
 import { expandPrompt } from "../resources/expand.ts";
 import type { AgentMessage, CustomMessage } from "../session/messages.ts";
 import type { ModelSelection } from "./model-selection.ts";
-import type { MessageQueues, QueuedMessage, QueueKind } from "./run/queues.ts";
+import type { MessageQueues, QueueKind } from "./run/queues.ts";
 import type { Recorder } from "./run/recorder.ts";
 import type { Runner } from "./run/runner.ts";
 import type { SessionScope } from "./scope.ts";
@@ -31,7 +38,7 @@ export interface PromptOptions {
   onAccepted?(disposition: Disposition): void;
 }
 
-interface InboxParts {
+interface InboxParts extends SessionScope {
   selection: ModelSelection;
   queues: MessageQueues;
   runner: Runner;
@@ -39,49 +46,40 @@ interface InboxParts {
 }
 
 export class Inbox {
-  readonly #scope: SessionScope;
-  readonly #parts: InboxParts;
   /** For the messages that are on their way to a run or a queue, perhaps held up by an extension. */
-  #inTransit = new AbortController();
+  private inTransit = new AbortController();
 
-  constructor(scope: SessionScope, parts: InboxParts) {
-    this.#scope = scope;
-    this.#parts = parts;
-  }
+  constructor(private readonly parts: InboxParts) {}
 
   /** Resolves once the command that it names has finished, it is queued, or the run that it starts has settled. */
   async prompt(text: string, options: PromptOptions = {}): Promise<void> {
-    this.#parts.runner.requireOpen();
-    const invocation = options.expandPromptTemplates === false ? undefined : this.#commandIn(text);
+    this.parts.runner.requireOpen();
+    const invocation = options.expandPromptTemplates === false ? undefined : this.commandIn(text);
     if (invocation) {
       await invocation.run();
       return options.onAccepted?.("handled");
     }
-    const { signal } = this.#inTransit;
-    const message = await this.#compose(text, options);
-    return message ? this.#submit(message, options, signal) : options.onAccepted?.("handled");
+    const { signal } = this.inTransit;
+    const message = await this.compose(text, options);
+    return message ? this.submit(message, options, signal) : options.onAccepted?.("handled");
   }
 
   /** What is still on its way will arrive as if it had come just before the stop: held, or with its run aborted. */
   abort(): void {
-    this.#inTransit.abort();
-    this.#inTransit = new AbortController();
+    this.inTransit.abort();
+    this.inTransit = new AbortController();
   }
 
   /** Queues a message without starting a run. */
-  async enqueue(
-    queue: QueueKind,
-    text: string,
-    options: Pick<PromptOptions, "images" | "source"> = {},
-  ): Promise<Disposition> {
-    this.#parts.runner.requireOpen();
-    const command = this.#commandIn(text)?.command;
+  async enqueue(queue: QueueKind, text: string, options: PromptOptions): Promise<Disposition> {
+    this.parts.runner.requireOpen();
+    const command = this.commandIn(text)?.command;
     if (command) throw new UserError(`/${command.name} is a command, and cannot be queued. Send it as a prompt.`);
-    const { signal } = this.#inTransit;
-    const message = await this.#compose(text, { ...options, streamingBehavior: queue });
+    const { signal } = this.inTransit;
+    const message = await this.compose(text, { ...options, streamingBehavior: queue });
     if (!message) return "handled";
-    this.#parts.queues.add(queue, message);
-    if (signal.aborted) this.#parts.queues.hold();
+    this.parts.queues.add(queue, message);
+    if (signal.aborted) this.parts.queues.hold();
     return "queued";
   }
 
@@ -89,15 +87,12 @@ export class Inbox {
     content: UserContent,
     { deliverAs, expandPromptTemplates = false }: SendUserMessageOptions = {},
   ): Promise<void> {
-    const { runner } = this.#parts;
     return this.prompt(textOf(content), {
-      images: typeof content === "string" ? undefined : content.filter((block) => block.type === "image"),
+      images: imagesOf(blocksOf(content)),
       streamingBehavior: deliverAs === "interrupt" ? "steer" : deliverAs,
       expandPromptTemplates,
       source: "extension",
-      onAccepted(disposition) {
-        if (disposition === "queued" && deliverAs === "interrupt") runner.interrupt();
-      },
+      onAccepted: (fate) => fate === "queued" && deliverAs === "interrupt" && this.parts.runner.interrupt(),
     });
   }
 
@@ -105,26 +100,29 @@ export class Inbox {
     draft: CustomMessageDraft,
     { triggerTurn, deliverAs = "steer" }: SendMessageOptions = {},
   ): Promise<void> {
-    const { queues, runner, selection } = this.#parts;
+    const { queues, runner, selection } = this.parts;
     const message: CustomMessage = { role: "custom", ...draft, timestamp: Date.now() };
     const canAnswer = selection.model !== undefined && !runner.isClosed;
     const wantsAnswer = (triggerTurn ?? runner.isRunning) && canAnswer;
     if (deliverAs === "nextTurn") queues.forNextPrompt.push(message);
     else if (!wantsAnswer) this.note(message);
     else if (runner.isIdle) await runner.start(message);
-    else this.#deliverWhileBusy(message, deliverAs);
+    else if (deliverAs !== "interrupt") queues.add(deliverAs, message);
+    else {
+      queues.add("steer", message, "first");
+      runner.interrupt();
+    }
   }
 
   /** Adds to the conversation without asking for an answer. */
   note(message: AgentMessage): void {
-    const { queues, runner, recorder } = this.#parts;
-    if (runner.isIdle) recorder.note(message);
-    else queues.pendingNotes.push(message);
+    this.parts.recorder.notes.push(message);
+    if (this.parts.runner.isIdle) this.parts.recorder.storeNotes();
   }
 
-  async #submit(message: UserMessage, options: PromptOptions, signal: AbortSignal): Promise<void> {
+  private async submit(message: UserMessage, options: PromptOptions, signal: AbortSignal): Promise<void> {
     const { streamingBehavior, onAccepted, source } = options;
-    const { queues, runner, selection } = this.#parts;
+    const { queues, runner, selection } = this.parts;
     while (!runner.isIdle && !streamingBehavior) {
       if (runner.isRunning) {
         const option = source === "extension" ? "deliverAs" : "streamingBehavior";
@@ -146,35 +144,28 @@ export class Inbox {
     await settled;
   }
 
-  #deliverWhileBusy(message: QueuedMessage, deliverAs: QueueKind | "interrupt"): void {
-    const { queues, runner } = this.#parts;
-    const interrupts = deliverAs === "interrupt";
-    queues.add(interrupts ? "steer" : deliverAs, message, interrupts ? "first" : "last");
-    if (interrupts) runner.interrupt();
-  }
-
-  #commandIn(text: string): Invocation | undefined {
-    return parseInvocation(text, () => this.#scope.host.commands);
+  private commandIn(text: string): Invocation | undefined {
+    return parseInvocation(text, () => this.parts.host.commands);
   }
 
   /** The message to send, once extensions, skills and templates have had their say; undefined if one took it over. */
-  async #compose(typed: string, options: PromptOptions): Promise<UserMessage | undefined> {
+  private async compose(typed: string, options: PromptOptions): Promise<UserMessage | undefined> {
     const { source = "interactive", expandPromptTemplates = true } = options;
-    const streamingBehavior = this.#parts.runner.isIdle ? undefined : options.streamingBehavior;
+    const streamingBehavior = this.parts.runner.isIdle ? undefined : options.streamingBehavior;
     const input = { text: typed, images: options.images?.length ? [...options.images] : undefined };
-    const result = await this.#scope.host.emit({ type: "input", ...input, source, streamingBehavior });
+    const result = await this.parts.host.emit({ type: "input", ...input, source, streamingBehavior });
     if (result?.action === "handled") return undefined;
     const { text, images = [] } = result?.action === "transform" ? result : input;
     if (text.trim() === "" && images.length === 0) throw new UserError("The prompt is empty. Say what you want done.");
-    const expanded = expandPromptTemplates ? expandPrompt(text, this.#scope.resources.current) : text;
-    const prepared = await Promise.all(images.map((image) => this.#prepare(image)));
-    const masked = this.#scope.secrets.maskAround(expanded, source === "extension" ? "" : typed);
+    const expanded = expandPromptTemplates ? expandPrompt(text, this.parts.resources.current) : text;
+    const prepared = await Promise.all(images.map((image) => this.prepare(image)));
+    const masked = this.parts.secrets.maskAround(expanded, source === "extension" ? "" : typed);
     return { role: "user", content: [textBlock(masked), ...prepared], timestamp: Date.now() };
   }
 
   /** An image that a provider refuses would fail every later request, so it is shrunk or refused before it is stored. */
-  async #prepare({ data }: ImageContent): Promise<ImageContent> {
+  private async prepare({ data }: ImageContent): Promise<ImageContent> {
     const { prepareImage } = await import("../../tools/images.ts");
-    return (await prepareImage(Buffer.from(data, "base64"), this.#scope.settings.values.images)).image;
+    return (await prepareImage(Buffer.from(data, "base64"), this.parts.settings.values.images)).image;
   }
 }

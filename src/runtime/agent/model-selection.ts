@@ -39,40 +39,41 @@ export interface CycleResult {
 export class ModelSelection {
   /** The models to cycle through; empty means all that have credentials. */
   scopedModels: readonly ModelChoice[];
-  readonly #scope: SessionScope;
-  #model: Model | undefined;
+  private current: Model | undefined;
   /** The catalogue's entry for the model when it was last looked at. A program may have chosen an altered copy. */
-  #listed: Model | undefined;
+  private listed: Model | undefined;
   /** Kept apart from the level in force, so that passing through a model that cannot think does not lose it. */
-  #wantedLevel: ThinkingLevel;
+  private wantedLevel: ThinkingLevel;
 
-  constructor(scope: SessionScope, { model, thinkingLevel, scopedModels }: InitialSelection) {
-    this.#scope = scope;
-    this.#model = model;
-    this.#listed = model && this.#lookUp(model);
-    this.#wantedLevel = thinkingLevel;
+  constructor(
+    private readonly scope: SessionScope,
+    { model, thinkingLevel, scopedModels }: InitialSelection,
+  ) {
+    this.current = model;
+    this.listed = model && this.lookUp(model);
+    this.wantedLevel = thinkingLevel;
     this.scopedModels = scopedModels;
   }
 
   /** It follows the catalogue, where an extension, a reload or a refresh may give it a new address or new limits. */
   get model(): Model | undefined {
-    const listed = this.#model && this.#lookUp(this.#model);
-    if (listed && !Bun.deepEquals(listed, this.#listed)) {
-      this.#model = listed;
-      this.#listed = listed;
+    const listed = this.current && this.lookUp(this.current);
+    if (listed && !Bun.deepEquals(listed, this.listed)) {
+      this.current = listed;
+      this.listed = listed;
     }
-    return this.#model;
+    return this.current;
   }
 
   get thinkingLevel(): ThinkingLevel {
     const { model } = this;
-    return model ? clampThinkingLevel(model, this.#wantedLevel) : "off";
+    return model ? clampThinkingLevel(model, this.wantedLevel) : "off";
   }
 
   /** With the level that was asked for, even if this model cannot give it. */
   get choice(): ModelChoice | undefined {
     const { model } = this;
-    return model && { model, thinkingLevel: this.#wantedLevel };
+    return model && { model, thinkingLevel: this.wantedLevel };
   }
 
   get thinkingLevels(): ThinkingLevel[] {
@@ -84,25 +85,25 @@ export class ModelSelection {
   requireModel(): Model {
     const { model } = this;
     if (!model) throw new UserError(NO_CREDENTIALS_HELP);
-    this.#requireCredentials(model);
+    this.requireCredentials(model);
     return model;
   }
 
   async setModel(model: Model, { persist }: ChangeOptions = {}): Promise<void> {
-    this.#requireCredentials(model);
+    this.requireCredentials(model);
     await this.switchTo({ model }, "set");
-    if (persist) await this.#scope.settings.save({ defaultProvider: model.provider, defaultModel: model.id });
+    if (persist) await this.scope.settings.save({ defaultProvider: model.provider, defaultModel: model.id });
   }
 
   async cycleModel(direction: "forward" | "backward" = "forward"): Promise<CycleResult | undefined> {
-    const { models } = this.#scope;
+    const { models } = this.scope;
     const isScoped = this.scopedModels.length > 0;
     const choices = isScoped
       ? this.scopedModels.filter(({ model }) => models.hasConfiguredAuth(model))
       : models.getAvailable().map((model) => ({ model }));
-    const at = choices.findIndex(({ model }) => isSameModel(model, this.#model));
+    const at = choices.findIndex(({ model }) => isSameModel(model, this.current));
     const next = direction === "forward" ? choices[(at + 1) % choices.length] : choices.at(Math.max(at, 0) - 1);
-    if (!next || isSameModel(next.model, this.#model)) return undefined;
+    if (!next || isSameModel(next.model, this.current)) return undefined;
     const choice = withCurrentModel(next, models);
     await this.switchTo(choice, "cycle");
     return { model: choice.model, thinkingLevel: this.thinkingLevel, isScoped };
@@ -110,24 +111,21 @@ export class ModelSelection {
 
   async switchTo({ model, thinkingLevel }: ModelChoice, source: ModelSource): Promise<void> {
     const { model: previousModel, thinkingLevel: previousLevel } = this;
-    this.#model = model;
-    this.#listed = this.#lookUp(model);
-    this.#wantedLevel =
-      thinkingLevel ?? this.#scope.settings.values.modelThinkingLevels[modelKey(model)] ?? this.#wantedLevel;
-    this.record();
-    this.#announceLevel(previousLevel);
+    this.current = model;
+    this.listed = this.lookUp(model);
+    this.wantedLevel =
+      thinkingLevel ?? this.scope.settings.values.modelThinkingLevels[modelKey(model)] ?? this.wantedLevel;
+    this.recordChange(previousLevel);
     if (isSameModel(model, previousModel)) return;
-    this.#scope.announce({ type: "model_changed", model, previousModel, source });
-    await this.#scope.host.emit({ type: "model_select", model, previousModel, source });
+    await this.scope.publish({ type: "model_select", model, previousModel, source });
   }
 
   /** The level is in force at once; the promise is that of saving it. */
   async setThinkingLevel(level: ThinkingLevel, { persist }: ChangeOptions = {}): Promise<void> {
     const previousLevel = this.thinkingLevel;
-    this.#wantedLevel = level;
-    this.record();
-    this.#announceLevel(previousLevel);
-    if (persist) await this.#scope.settings.save({ defaultThinkingLevel: level });
+    this.wantedLevel = level;
+    this.recordChange(previousLevel);
+    if (persist) await this.scope.settings.save({ defaultThinkingLevel: level });
   }
 
   cycleThinkingLevel(): ThinkingLevel | undefined {
@@ -140,28 +138,27 @@ export class ModelSelection {
 
   /** Notes the choices on the current branch, if it has others. */
   record(): void {
-    const { log } = this.#scope;
-    if (!this.#model) return;
-    const { provider, id } = this.#model;
+    const { log } = this.scope;
+    if (!this.current) return;
+    const { provider, id } = this.current;
     const isFresh = log.getLeafId() === null;
     const { model, thinkingLevel } = log.context;
     if (model?.provider !== provider || model.modelId !== id) log.appendModelChange(provider, id);
     if (isFresh || thinkingLevel !== this.thinkingLevel) log.appendThinkingLevelChange(this.thinkingLevel);
   }
 
-  #lookUp({ provider, id }: Model): Model | undefined {
-    return this.#scope.models.findOrAssume(provider, id);
+  private lookUp({ provider, id }: Model): Model | undefined {
+    return this.scope.models.findOrAssume(provider, id);
   }
 
-  #announceLevel(previousLevel: ThinkingLevel): void {
+  private recordChange(previousLevel: ThinkingLevel): void {
+    this.record();
     const level = this.thinkingLevel;
-    if (level === previousLevel) return;
-    this.#scope.announce({ type: "thinking_level_changed", level });
-    void this.#scope.host.emit({ type: "thinking_level_select", level, previousLevel });
+    if (level !== previousLevel) void this.scope.publish({ type: "thinking_level_select", level, previousLevel });
   }
 
-  #requireCredentials(model: Model): void {
-    if (this.#scope.models.hasConfiguredAuth(model)) return;
+  private requireCredentials(model: Model): void {
+    if (this.scope.models.hasConfiguredAuth(model)) return;
     throw new UserError(
       `There are no credentials for ${model.provider}, which ${model.id} needs. Set its key, or use /login in the terminal interface.`,
     );

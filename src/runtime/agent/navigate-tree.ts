@@ -1,18 +1,16 @@
 // Moving to another point of the session, with a summary of the branch that is left if the user wants one.
 
 import { UserError } from "../../platform/errors.ts";
-import { textOf, type Usage } from "../../providers/messages.ts";
-import { CompactionModels } from "../compaction/compaction-models.ts";
+import { textOf } from "../../providers/messages.ts";
+import { CompactionModels, type CompactionScope } from "../compaction/compaction-models.ts";
 import { budgetOf, indexOfLastTokens } from "../compaction/context-size.ts";
-import type { CompactionPorts } from "../compaction/ports.ts";
 import { summarize } from "../compaction/summary/summarize.ts";
 import { touchedFiles, withFileLists } from "../compaction/summary/touched-files.ts";
 import type { NavigateOptions } from "../extensions/api/context.ts";
-import type { TreePreparation } from "../extensions/api/events/session.ts";
+import type { SessionResults } from "../extensions/api/events/session.ts";
 import { collectEdits, editedMessage } from "../session/context-edits.ts";
 import { type BranchSummaryEntry, messageOfEntry, type SessionEntry } from "../session/entries.ts";
-import { type AgentMessage, toLlmMessage } from "../session/messages.ts";
-import type { SessionManager } from "../session/session-manager.ts";
+import { toLlmMessage } from "../session/messages.ts";
 
 export interface NavigationResult {
   cancelled: boolean;
@@ -23,37 +21,42 @@ export interface NavigationResult {
   summaryEntry?: BranchSummaryEntry;
 }
 
-interface BranchSummary {
-  summary: string;
-  details?: unknown;
-  usage?: Usage;
-}
+type BranchSummary = SessionResults["session_before_tree"]["summary"];
 
 /** The agent must be idle. Choosing a user's or an extension's message moves to just before it. */
 export async function navigateTree(
-  ports: CompactionPorts,
+  scope: CompactionScope,
   targetId: string,
   options: NavigateOptions,
   signal: AbortSignal,
 ): Promise<NavigationResult> {
-  const { session } = ports;
-  const { leafId, editorText } = destinationOf(session, targetId);
-  const oldLeafId = session.getLeafId();
+  const { log, host } = scope;
+  const target = log.requireEntry(targetId);
+  const message = messageOfEntry(target);
+  const editorText = message?.role === "user" || message?.role === "custom" ? textOf(message.content) : undefined;
+  const leafId = editorText === undefined ? targetId : target.parentId;
+  const oldLeafId = log.getLeafId();
   if (leafId === oldLeafId) return { cancelled: false, editorText };
 
-  const preparation = prepareMove(session, targetId, options.summarize === true);
-  const {
-    cancel,
-    summary: offered,
-    ...overrides
-  } = (await ports.hooks().emit({ type: "session_before_tree", preparation, signal })) ?? {};
+  const leaving = log.getBranch();
+  const arriving = log.getBranch(targetId);
+  const shared = leaving.findLastIndex((entry, depth) => entry === arriving[depth]);
+  const preparation = {
+    targetId,
+    oldLeafId,
+    commonAncestorId: leaving[shared]?.id ?? null,
+    entriesToSummarize: leaving.slice(shared + 1),
+    userWantsSummary: options.summarize === true,
+  };
+  const answer = await host.emit({ type: "session_before_tree", preparation, signal });
+  const { cancel, summary: offered, ...overrides } = answer ?? {};
   if (cancel) return { cancelled: true };
   const wanted = { ...options, ...overrides };
 
-  let summary: BranchSummary | undefined;
+  let summary: BranchSummary;
   try {
     if (options.summarize)
-      summary = offered ?? (await summarizeBranch(ports, preparation.entriesToSummarize, wanted, signal));
+      summary = offered ?? (await summarizeBranch(scope, preparation.entriesToSummarize, wanted, signal));
     signal.throwIfAborted();
   } catch (error) {
     if (signal.aborted) return { cancelled: true, aborted: true };
@@ -62,64 +65,34 @@ export async function navigateTree(
 
   const fromExtension = summary && summary === offered;
   const summaryId =
-    summary && session.branchWithSummary(leafId, summary.summary, summary.details, fromExtension, summary.usage);
-  if (summaryId === undefined) session.moveLeaf(leafId);
-  if (wanted.label) session.appendLabelChange(summaryId ?? targetId, wanted.label);
+    summary && log.branchWithSummary(leafId, summary.summary, summary.details, fromExtension, summary.usage);
+  if (summaryId === undefined) log.moveLeaf(leafId);
+  if (wanted.label) log.appendLabelChange(summaryId ?? targetId, wanted.label);
 
-  const stored = session.getEntry(summaryId ?? "");
+  const stored = log.getEntry(summaryId ?? "");
   const summaryEntry = stored?.type === "branch_summary" ? stored : undefined;
-  await ports
-    .hooks()
-    .emit({ type: "session_tree", newLeafId: session.getLeafId(), oldLeafId, summaryEntry, fromExtension });
+  await host.emit({ type: "session_tree", newLeafId: log.getLeafId(), oldLeafId, summaryEntry, fromExtension });
   return { cancelled: false, editorText, summaryEntry };
 }
 
-function destinationOf(session: SessionManager, targetId: string): { leafId: string | null; editorText?: string } {
-  const target = session.getEntry(targetId);
-  if (!target) throw new UserError(`This session has no entry with the id "${targetId}".`);
-  const message = messageOfEntry(target);
-  const isPrompt = message?.role === "user" || message?.role === "custom";
-  return isPrompt ? { leafId: target.parentId, editorText: textOf(message.content) } : { leafId: targetId };
-}
-
-function prepareMove(session: SessionManager, targetId: string, userWantsSummary: boolean): TreePreparation {
-  const leaving = session.getBranch();
-  const arriving = session.getBranch(targetId);
-  const shared = leaving.findLastIndex((entry, depth) => entry === arriving[depth]);
-  return {
-    targetId,
-    oldLeafId: session.getLeafId(),
-    commonAncestorId: leaving[shared]?.id ?? null,
-    entriesToSummarize: leaving.slice(shared + 1),
-    userWantsSummary,
-  };
-}
-
 async function summarizeBranch(
-  ports: CompactionPorts,
+  scope: CompactionScope,
   entries: SessionEntry[],
   options: NavigateOptions,
   signal: AbortSignal,
-): Promise<BranchSummary | undefined> {
-  const model = ports.model();
+): Promise<BranchSummary> {
+  const { model } = scope.selection;
   if (!model) throw new UserError("A branch summary needs a model. Choose one with /model, or move without a summary.");
-  const messages = newestWithin(entries, budgetOf(model.contextWindow, ports.settings().branchSummary.reserveTokens));
-  if (messages.length === 0) return undefined;
-  const models = new CompactionModels(ports, { source: "branchSummary" }, signal, model.contextWindow);
+  const edits = collectEdits(entries);
+  const shown = entries.flatMap((entry) => editedMessage(entry, edits) ?? []).filter(toLlmMessage);
+  if (shown.length === 0) return undefined;
+  const budget = budgetOf(model.contextWindow, scope.settings.values.branchSummary.reserveTokens);
+  const models = new CompactionModels(scope, { source: "branchSummary" }, signal, model.contextWindow);
   const note = await summarize(models, {
-    messages,
+    messages: shown.slice(Math.max(0, indexOfLastTokens(shown, budget))),
     focus: options.customInstructions,
     replaceOutline: options.replaceInstructions,
   });
   const details = touchedFiles(entries);
   return { summary: withFileLists(note, details), details, usage: models.usage };
-}
-
-/** The newest messages that the model was shown, up to about `tokens`. */
-function newestWithin(entries: SessionEntry[], tokens: number): AgentMessage[] {
-  const edits = collectEdits(entries);
-  const messages = entries
-    .flatMap((entry) => editedMessage(entry, edits) ?? [])
-    .filter((message) => toLlmMessage(message));
-  return messages.slice(Math.max(0, indexOfLastTokens(messages, tokens)));
 }

@@ -2,7 +2,7 @@
 
 import { UserError } from "../../platform/errors.ts";
 import { createContextEditor } from "../compaction/context-editor.ts";
-import { commandInfos } from "../extensions/commands.ts";
+import { type Command, commandInfos } from "../extensions/commands.ts";
 import { checkMessageDraft, checkUserContent, completeUsage } from "../extensions/content-check.ts";
 import type { ExtensionSession } from "../extensions/extension-session.ts";
 import type { EntryDraft } from "../session/entries.ts";
@@ -10,19 +10,22 @@ import { isBookkeeping, type SessionParts } from "./parts.ts";
 import { infoOf } from "./tools/tool-registry.ts";
 
 /** What the `AgentSession` does itself. */
-type Shared = Pick<ExtensionSession, "tasks" | "commands" | "compact" | "setSessionName">;
+type Owner = Pick<ExtensionSession, "tasks" | "compact" | "setSessionName">;
 
-export function createSessionAdapter(parts: SessionParts, shared: Shared): ExtensionSession {
-  const { scope, selection, runner, queues, inbox, promptBuilder, compactor, tools } = parts;
-  const { writer, spills } = tools.environment;
+export function createSessionAdapter(parts: SessionParts, owner: Owner, commands: Command[]): ExtensionSession {
+  const { log, secrets, selection, runner, queues, inbox, promptBuilder, compactor, registry } = parts;
+  const { writer, spills } = parts.environment;
   const append = (draft: EntryDraft): void => {
-    const entry = scope.log.append(draft);
-    if (!isBookkeeping(entry)) scope.announce({ type: "entry_appended", entry });
+    const entry = log.append(draft);
+    if (!isBookkeeping(entry)) parts.announce({ type: "entry_appended", entry });
   };
   return {
-    ...shared,
-    sessionManager: scope.log,
-    contextEditor: createContextEditor(scope.log, compactor),
+    commands,
+    tasks: owner.tasks,
+    compact: (focus) => owner.compact(focus),
+    setSessionName: (name) => owner.setSessionName(name),
+    sessionManager: log,
+    contextEditor: createContextEditor(log, compactor),
     get model() {
       return selection.model;
     },
@@ -39,10 +42,7 @@ export function createSessionAdapter(parts: SessionParts, shared: Shared): Exten
     isIdle: () => runner.isIdle,
     waitForIdle: () => runner.waitForIdle(),
     // Not the session's abort: an `input` handler that stops the run means its own prompt to go through.
-    abort() {
-      runner.abort();
-      compactor.abort();
-    },
+    abort: () => runner.abort(),
     pendingMessages: () => queues.messages,
     hasPendingMessages: () => queues.messages.length > 0,
     sendMessage: (message, options) => inbox.sendCustomMessage(checkMessageDraft(message, options), options),
@@ -56,17 +56,17 @@ export function createSessionAdapter(parts: SessionParts, shared: Shared): Exten
     },
     appendUsage: (record) => append({ ...record, type: "usage", usage: completeUsage(record.usage) }),
     setLabel(targetId, label) {
-      if (!scope.log.getEntry(targetId)) throw new UserError(`There is no entry ${targetId} to label.`);
+      if (!log.getEntry(targetId)) throw new UserError(`There is no entry ${targetId} to label.`);
       append({ type: "label", targetId, label });
     },
-    getSessionName: () => scope.log.getSessionName(),
+    getSessionName: () => log.getSessionName(),
 
     getSystemPrompt: () => promptBuilder.systemPrompt,
     getSystemPromptOptions: () => promptBuilder.options,
     getContextUsage: () => compactor.contextUsage(),
-    getCommands: () => commandInfos(scope.host.commands),
+    getCommands: () => commandInfos(parts.host.commands),
     async setModel(model) {
-      if (!scope.models.hasConfiguredAuth(model)) return false;
+      if (!parts.models.hasConfiguredAuth(model)) return false;
       await selection.setModel(model);
       return true;
     },
@@ -74,20 +74,20 @@ export function createSessionAdapter(parts: SessionParts, shared: Shared): Exten
     setThinkingLevel: (level) => void selection.setThinkingLevel(level),
 
     get tools() {
-      return tools.registry.callable.map(infoOf);
+      return registry.callable.map(infoOf);
     },
-    getActiveTools: () => tools.registry.active.map(({ name }) => name),
-    setActiveTools: (names) => tools.registry.setActive(names),
-    getAllTools: () => tools.registry.all.map(infoOf),
-    executeTool: (parentId, name, args, options) => tools.executor.runNested(parentId, name, args, options),
+    getActiveTools: () => registry.active.map(({ name }) => name),
+    setActiveTools: (names) => registry.setActive(names),
+    getAllTools: () => registry.all.map(infoOf),
+    executeTool: (parentId, name, args, options) => parts.executor.runNested(parentId, name, args, options),
 
-    environment: tools.environment,
+    environment: parts.environment,
     changeFiles: async (changes) => writer.write(writer.locate(changes)),
-    runCommand: (command, options) => parts.shell.capture(command, options?.signal),
+    runCommand: (command, options) => parts.shell.run(command, { signal: options?.signal }),
     setResult: (patch) => runner.setResult(patch),
-    isPathHidden: (path) => scope.host.registry.hides(path),
-    maskSecrets: scope.secrets.maskOutput,
+    isPathHidden: (path) => parts.host.registry.hides(path),
+    maskSecrets: secrets.maskOutput,
     saveOutput: async (output, extension) =>
-      spills.save("output", typeof output === "string" ? scope.secrets.mask(output) : output, extension),
+      spills.save("output", typeof output === "string" ? secrets.mask(output) : output, extension),
   };
 }

@@ -147,8 +147,7 @@ export class AgentSessionRuntime<
     { position = "before", withSession }: ReplacementOptions & { position?: "before" | "at" } = {},
   ): Promise<Cancellable & { selectedText?: string }> {
     const { sessionManager, extensionHost } = this.session;
-    const entry = sessionManager.getEntry(entryId);
-    if (!entry) throw new UserError(`This session has no entry with the id "${entryId}".`);
+    const entry = sessionManager.requireEntry(entryId);
     const prompt = entry.type === "message" && entry.message.role === "user" ? entry.message : undefined;
     if (position === "before" && !prompt) {
       throw new UserError(`"${entryId}" is not a user message. Fork from one that is.`);

@@ -11,10 +11,13 @@ import {
   THINKING_LEVELS,
   type ThinkingLevel,
 } from "../../providers/model.ts";
+import type { ModelRuntime } from "../../providers/model-runtime.ts";
 import { retryDelay } from "../../providers/retry-delay.ts";
 import type { Completion, ModelContext } from "../../providers/stream.ts";
 import { estimateTextTokens } from "../../providers/tokens.ts";
-import type { CompactionPorts, RetrySource } from "./ports.ts";
+import type { ModelSelection } from "../agent/model-selection.ts";
+import type { SessionScope } from "../agent/scope.ts";
+import type { RetrySource } from "./types.ts";
 import type { ModelFailure } from "./verbatim/details.ts";
 
 /** Counted from 1, with both ends included. */
@@ -31,7 +34,15 @@ export interface ChunkedTask {
   accept(reply: string, truncated: boolean, shown: Range): boolean;
 }
 
-type Ports = Omit<CompactionPorts, "session" | "hooks">;
+export type CompactionScope = SessionScope & { selection: ModelSelection };
+
+/** As little as will do, since an extension may ask for a summary with no session. */
+interface ModelAccess extends Pick<SessionScope, "settings" | "announce"> {
+  models: Pick<ModelRuntime, "complete" | "resolve">;
+  selection: Pick<ModelSelection, "model" | "thinkingLevel">;
+  secrets?: SessionScope["secrets"];
+}
+
 type Candidate = Required<ModelChoice>;
 
 // Shares of a model's window.
@@ -43,65 +54,59 @@ const MAX_DETAIL_CHARS = 300;
 /** A model that thinks harder than this may spend its whole output limit before it answers. */
 const DEFAULT_THINKING_LIMIT: ThinkingLevel = "low";
 
-/**
- * The models that one compaction may use, each until it fails: `compactionModel`, the session's, then
- * `fallbackModels`.
- */
+/** The models of one compaction, each until it fails: `compactionModel`, the session's, then `fallbackModels`. */
 export class CompactionModels {
   readonly failures: ModelFailure[] = [];
   /** The total over every request; undefined if none was made. */
   usage: Usage | undefined;
   lastUsed: { provider: string; id: string; thinkingLevel: ThinkingLevel } | undefined;
-  readonly #ports: Ports;
-  readonly #source: RetrySource;
-  readonly #signal: AbortSignal;
-  readonly #sessionWindow: number;
 
   /** `sessionWindow` is what the session's own model is really served with. */
-  constructor(ports: Ports, source: RetrySource, signal: AbortSignal, sessionWindow: number) {
-    this.#ports = ports;
-    this.#source = source;
-    this.#signal = signal;
-    this.#sessionWindow = sessionWindow;
-  }
+  constructor(
+    private readonly scope: ModelAccess,
+    private readonly source: RetrySource,
+    readonly signal: AbortSignal,
+    private readonly sessionWindow: number,
+  ) {}
 
   /** Shows the pieces to a model in order, as many at a time as fit. Resolves with whether it got to the end. */
   async workThrough(pieces: readonly string[], task: ChunkedTask): Promise<boolean> {
     let done = 0;
-    for (const candidate of this.#candidates()) {
-      done = await this.#workWith(candidate, pieces, done, task);
+    for (const candidate of this.candidates()) {
+      done = await this.workWith(candidate, pieces, done, task);
       if (done === pieces.length) return true;
     }
     return false;
   }
 
   describeFailures(): string {
-    return this.failures
-      .map(
-        ({ model, category, detail }) => `${model}: ${category === "unusable" ? "its reply was not usable" : detail}`,
-      )
-      .join("; ");
+    const causeOf = ({ category, detail }: ModelFailure): string =>
+      category === "unusable" ? "its reply was not usable" : detail;
+    return this.failures.map((failure) => `${failure.model}: ${causeOf(failure)}`).join("; ");
   }
 
   /** Returns the count of pieces that are done when the model finishes or fails. */
-  async #workWith(candidate: Candidate, pieces: readonly string[], from: number, task: ChunkedTask): Promise<number> {
+  private async workWith(
+    candidate: Candidate,
+    pieces: readonly string[],
+    from: number,
+    task: ChunkedTask,
+  ): Promise<number> {
     const { model, thinkingLevel } = candidate;
     let done = from;
     let halvings = 0;
     while (done < pieces.length) {
-      const shown = {
-        first: done + 1,
-        last: chunkEnd(pieces, done, (model.contextWindow * CHUNK_SHARE) / 2 ** halvings),
-      };
+      const room = (model.contextWindow * CHUNK_SHARE) / 2 ** halvings;
+      const shown = { first: done + 1, last: chunkEnd(pieces, done, room) };
       const content = task.prompt(pieces.slice(done, shown.last).join("\n"), shown);
-      const { message, failure } = await this.#ask(candidate, {
+      const { message, failure } = await this.ask(candidate, {
         systemPrompt: task.instructions,
         messages: [{ role: "user", content, timestamp: Date.now() }],
       });
       if (failure?.kind === "overflow" && halvings++ < MAX_HALVINGS) continue;
       const reply = textOf(message.content);
       if (failure || !task.accept(reply, message.stopReason === "length", shown)) {
-        this.#fail(modelKey(model), failure?.kind ?? "unusable", message.errorMessage ?? reply);
+        this.fail(modelKey(model), failure?.kind ?? "unusable", message.errorMessage ?? reply);
         break;
       }
       this.lastUsed = { provider: model.provider, id: model.id, thinkingLevel };
@@ -110,75 +115,66 @@ export class CompactionModels {
     return done;
   }
 
-  async #ask(candidate: Candidate, context: ModelContext): Promise<Completion> {
-    const { emit, settings } = this.#ports;
-    const { retry } = settings();
+  private async ask({ model, thinkingLevel }: Candidate, context: ModelContext): Promise<Completion> {
+    const { scope, signal } = this;
+    const { retry, httpIdleTimeoutMs, thinkingBudgets } = scope.settings.values;
+    // An older session may hold secrets that were never masked.
+    const masked = scope.secrets?.mask(context) ?? context;
     let attempt = 0;
     try {
       for (;;) {
-        const completion = await this.#askOnce(candidate, context);
+        const completion = await scope.models.complete(model, masked, {
+          signal,
+          reasoning: thinkingLevel,
+          thinkingBudgets,
+          maxTokens: Math.floor(Math.min(model.maxTokens, MAX_OUTPUT_TOKENS, model.contextWindow * OUTPUT_SHARE)),
+          idleTimeoutMs: httpIdleTimeoutMs,
+          // Nothing here is sent twice, so it must neither pay for the cache nor disturb the session's.
+          sessionId: crypto.randomUUID(),
+          cacheRetention: "none",
+        });
+        signal.throwIfAborted();
+        const { usage, errorMessage = "" } = completion.message;
+        this.usage ??= emptyUsage();
+        addUsage(this.usage, usage);
         const delayMs = completion.failure && retryDelay(retry, completion.failure, attempt + 1);
         if (delayMs === undefined) return completion;
-        const errorMessage = completion.message.errorMessage ?? "";
-        emit({
-          type: "summarization_retry_scheduled",
-          attempt: ++attempt,
-          maxAttempts: retry.maxRetries,
-          delayMs,
-          errorMessage,
-        });
-        await sleep(delayMs, this.#signal);
-        emit({ type: "summarization_retry_attempt_start", ...this.#source });
+        const scheduled = { attempt: ++attempt, maxAttempts: retry.maxRetries, delayMs, errorMessage };
+        scope.announce({ type: "summarization_retry_scheduled", ...scheduled });
+        await sleep(delayMs, signal);
+        scope.announce({ type: "summarization_retry_attempt_start", ...this.source });
       }
     } finally {
-      if (attempt > 0) emit({ type: "summarization_retry_finished" });
+      if (attempt > 0) scope.announce({ type: "summarization_retry_finished" });
     }
   }
 
-  async #askOnce({ model, thinkingLevel }: Candidate, context: ModelContext): Promise<Completion> {
-    const { httpIdleTimeoutMs, thinkingBudgets } = this.#ports.settings();
-    const completion = await this.#ports.models.complete(model, context, {
-      signal: this.#signal,
-      reasoning: thinkingLevel,
-      thinkingBudgets,
-      maxTokens: Math.floor(Math.min(model.maxTokens, MAX_OUTPUT_TOKENS, model.contextWindow * OUTPUT_SHARE)),
-      idleTimeoutMs: httpIdleTimeoutMs,
-      // Nothing here is sent twice, so it must neither pay for the cache nor disturb the session's.
-      sessionId: crypto.randomUUID(),
-      cacheRetention: "none",
-    });
-    this.#signal.throwIfAborted();
-    this.usage ??= emptyUsage();
-    addUsage(this.usage, completion.message.usage);
-    return completion;
-  }
-
-  *#candidates(): Generator<Candidate> {
-    const { compactionModel, fallbackModels } = this.#ports.settings();
-    const usual = lowerOf(this.#ports.thinkingLevel(), DEFAULT_THINKING_LIMIT);
+  private *candidates(): Generator<Candidate> {
+    const { compactionModel, fallbackModels } = this.scope.settings.values;
+    const usual = lowerOf(this.scope.selection.thinkingLevel, DEFAULT_THINKING_LIMIT);
     const tried = new Set<string>();
     for (const pattern of [compactionModel, "auto", ...fallbackModels]) {
-      const choice = this.#resolve(pattern);
+      const choice = this.resolve(pattern);
       if (!choice || tried.has(modelKey(choice.model))) continue;
       tried.add(modelKey(choice.model));
       yield { model: choice.model, thinkingLevel: clampThinkingLevel(choice.model, choice.thinkingLevel ?? usual) };
     }
   }
 
-  #resolve(pattern: string): ModelChoice | undefined {
+  private resolve(pattern: string): ModelChoice | undefined {
     if (pattern === "auto") {
-      const model = this.#ports.model();
-      return model && { model: { ...model, contextWindow: this.#sessionWindow } };
+      const { model } = this.scope.selection;
+      return model && { model: { ...model, contextWindow: this.sessionWindow } };
     }
     try {
-      return this.#ports.models.resolve(pattern);
+      return this.scope.models.resolve(pattern);
     } catch (error) {
-      this.#fail(pattern, "unknown-model", messageOf(error));
+      this.fail(pattern, "unknown-model", messageOf(error));
       return undefined;
     }
   }
 
-  #fail(model: string, category: ModelFailure["category"], detail: string): void {
+  private fail(model: string, category: ModelFailure["category"], detail: string): void {
     this.failures.push({ model, category, detail: detail.slice(0, MAX_DETAIL_CHARS).toWellFormed() });
   }
 }

@@ -6,7 +6,7 @@ import { PIN_MARKER, PRUNE_MARKER, type SessionEntry, UNPIN_MARKER } from "../se
 import type { ContextItem } from "../session/projection.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import type { Compactor } from "./compactor.ts";
-import { estimateContext, estimateMessage, measureContext } from "./context-size.ts";
+import { estimateContext, estimateFixed, estimateMessage, measureContext } from "./context-size.ts";
 
 export function createContextEditor(session: SessionManager, compactor: Compactor): ContextEditor {
   // A drop voids the provider's count. Its last scale is kept, so that the other items keep their sizes.
@@ -35,10 +35,15 @@ export function createContextEditor(session: SessionManager, compactor: Compacto
     },
     unpin: (entryId) => void session.appendCustomEntry(UNPIN_MARKER, withResults(session.getBranch(), entryId)),
     async previewCompaction() {
-      const preview = await compactor.preview();
-      const { tokens } = contents();
-      const tokensAfter = preview ? Math.round((preview.tokensAfter * tokens) / preview.tokensBefore) : 0;
-      return preview && { ...preview, tokensBefore: tokens, tokensAfter };
+      const [preparation, { compactVerbatim }] = await Promise.all([
+        compactor.prepare("manual"),
+        import("./verbatim/strategy.ts"),
+      ]);
+      if (!preparation.possible) return undefined;
+      const { summary: text } = await compactVerbatim(preparation);
+      const tokensBefore = contents().tokens;
+      const left = estimateFixed(session.context) + estimateTextTokens(text) + preparation.tail.tokens;
+      return { tokensBefore, tokensAfter: Math.round(scale * left), text };
     },
   };
 }

@@ -8,7 +8,8 @@ import { type AgentMessage, toLlmMessage } from "../session/messages.ts";
 import type { ProjectedContext } from "../session/projection.ts";
 import { replaySystem, type SystemState, systemPromptOf } from "../session/system-state.ts";
 
-export type Limits = Omit<Settings["compaction"], "modelOverrides"> & {
+export type Limits = Settings["compaction"] & {
+  model: Model;
   window: number;
   /** The context may grow to this many tokens, which leaves room for an answer. */
   budget: number;
@@ -22,9 +23,11 @@ export interface ContextSize {
 
 const DEFAULT_RESERVE_TOKENS = 16_384;
 
-export function limitsFor(model: Model, window: number, { modelOverrides, ...common }: Settings["compaction"]): Limits {
-  const settings = { ...common, ...modelOverrides[modelKey(model)] };
-  return { ...settings, window, budget: budgetOf(window, settings.reserveTokens) };
+/** `servedWindow` is what the model's server has said that it takes. */
+export function limitsFor(model: Model, servedWindow: number | undefined, common: Settings["compaction"]): Limits {
+  const settings = { ...common, ...common.modelOverrides[modelKey(model)] };
+  const window = Math.min(model.contextWindow, servedWindow ?? model.contextWindow);
+  return { ...settings, model, window, budget: budgetOf(window, settings.reserveTokens) };
 }
 
 /** The default reserve suits large windows. It would leave a small local model no room to work in. */
@@ -47,8 +50,10 @@ export function estimateContext({ system, messages }: ProjectedContext): number 
   return estimateSystem(system) + estimateMessages(messages);
 }
 
-export function estimatePinned({ items, pinned }: ProjectedContext): number {
-  return estimateMessages(items.filter(({ entry }) => pinned.has(entry.id)).map(({ message }) => message));
+/** What no compaction touches: the system prompt, the tools and pinned messages. */
+export function estimateFixed({ system, items, pinned }: ProjectedContext): number {
+  const kept = items.filter(({ entry }) => pinned.has(entry.id));
+  return estimateSystem(system) + estimateMessages(kept.map(({ message }) => message));
 }
 
 export function estimateSystem(system: SystemState): number {

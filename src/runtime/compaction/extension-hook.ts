@@ -1,57 +1,53 @@
 // Extensions may cancel a compaction or supply it, in pi's terms or in Atomic's.
 
+import type { SessionScope } from "../agent/scope.ts";
 import type { CompactionPreparation } from "../extensions/api/events/session.ts";
-import type { Draft } from "./draft.ts";
-import type { CompactionPorts } from "./ports.ts";
 import type { Preparation } from "./preparation.ts";
 import { touchedFiles } from "./summary/touched-files.ts";
-import { labelledLines } from "./verbatim/region.ts";
-import { acceptCompactedText } from "./verbatim/strategy.ts";
+import type { Draft } from "./types.ts";
+import { labelledLines, parseRegion } from "./verbatim/region.ts";
+import { describeCompaction } from "./verbatim/strategy.ts";
 
 export async function askExtensions(
-  { hooks, session }: CompactionPorts,
+  { host, log }: SessionScope,
   preparation: Preparation,
+  signal: AbortSignal,
 ): Promise<Draft | "cancel" | undefined> {
-  if (!hooks().has("session_before_compact")) return undefined;
-  const { reason, signal, focus, query, limits } = preparation;
-  const answer = await hooks().emit({
+  if (!host.has("session_before_compact")) return undefined;
+  const { reason, focus, query, limits } = preparation;
+  const answer = await host.emit({
     type: "session_before_compact",
     reason,
     willRetry: reason === "overflow",
     preparation: describeForExtensions(preparation),
     parameters: { compression_ratio: limits.compression_ratio, preserve_recent: limits.preserve_recent, query },
-    branchEntries: session.getBranch(),
+    branchEntries: log.getBranch(),
     customInstructions: focus,
     signal,
   });
   if (answer?.cancel) return "cancel";
   if (answer?.compaction?.summary?.trim()) {
     const { summary, firstKeptEntryId, details, usage } = answer.compaction;
-    return { summary, details, usage, fromExtension: true, ...tailStart(session, firstKeptEntryId) };
+    // An id that is not on the branch would drop the recent messages too. Only an empty one means that.
+    if (!firstKeptEntryId || log.getBranch().some(({ id }) => id === firstKeptEntryId))
+      return { summary, details, usage, firstKeptEntryId };
+    const warning = `An extension's firstKeptEntryId, "${firstKeptEntryId}", is not an entry of this branch, so the usual recent messages were kept.`;
+    return { summary, details, usage, warning };
   }
-  if (!answer?.compactedText?.trim()) return undefined;
-  return { ...acceptCompactedText(preparation, answer.compactedText), fromExtension: true };
+  const summary = answer?.compactedText;
+  if (!summary?.trim()) return undefined;
+  return { summary, verbatim: describeCompaction(preparation, parseRegion(summary, ""), "extension") };
 }
 
-/** An id that is not on the branch would drop the recent messages too. Only an empty one means that. */
-function tailStart(
-  session: CompactionPorts["session"],
-  id: string | null,
-): Pick<Draft, "firstKeptEntryId" | "warning"> {
-  if (!id || session.getBranch().some((entry) => entry.id === id)) return { firstKeptEntryId: id };
-  return {
-    warning: `An extension's firstKeptEntryId, "${id}", is not an entry of this branch, so the usual recent messages were kept.`,
-  };
-}
-
-function describeForExtensions({ items, tail, region, tokensBefore, limits }: Preparation): CompactionPreparation {
-  const older = items.slice(0, tail.start).map(({ message }) => message);
-  const previousSummary = older.find((message) => message.role === "compactionSummary")?.summary;
-  const messages = older.filter(({ role }) => role !== "compactionSummary");
+function describeForExtensions(preparation: Preparation): CompactionPreparation {
+  const { items, older, tail, region, tokensBefore, limits } = preparation;
+  const said = older.map(({ message }) => message);
+  const previousSummary = said.find((message) => message.role === "compactionSummary")?.summary;
+  const messages = said.filter(({ role }) => role !== "compactionSummary");
   const first = items[tail.start];
   const turnStart = first?.message.role === "assistant" ? messages.findLastIndex(({ role }) => role === "user") : -1;
   const split = turnStart < 0 ? messages.length : turnStart;
-  const { readFiles, modifiedFiles } = touchedFiles(items.slice(0, tail.start).map(({ entry }) => entry));
+  const { readFiles, modifiedFiles } = touchedFiles(older.map(({ entry }) => entry));
   const { enabled, reserveTokens, keepRecentTokens } = limits;
   return {
     messagesToSummarize: messages.slice(0, split),

@@ -3,17 +3,16 @@
 import { textOf } from "../../providers/messages.ts";
 import { toLlmMessage } from "../session/messages.ts";
 import type { ContextItem, ProjectedContext } from "../session/projection.ts";
-import { estimateContext, estimatePinned, estimateSystem, indexOfLastTokens, type Limits } from "./context-size.ts";
-import type { CompactionReason } from "./ports.ts";
+import { estimateContext, estimateFixed, indexOfLastTokens, type Limits } from "./context-size.ts";
 import { chooseTail, type Tail } from "./tail.ts";
+import type { CompactionReason } from "./types.ts";
 import { protectLines } from "./verbatim/protection.ts";
 import { buildRegion, divideLongUserLines, type Region, regionTokens, survivors } from "./verbatim/region.ts";
 
-export interface CompactionRequest {
+interface CompactionRequest {
   reason: CompactionReason;
   /** What the user wants kept. */
   focus?: string;
-  signal: AbortSignal;
   limits: Limits;
   tokensBefore: number;
 }
@@ -22,7 +21,9 @@ export interface Preparation extends CompactionRequest {
   /** All that the model sees, but for the system prompt and the tools. */
   items: readonly ContextItem[];
   tail: Tail;
-  /** The items before the tail, as lines. */
+  /** The items before the tail. */
+  older: readonly ContextItem[];
+  /** Those that are not pinned, as lines. */
   region: Region;
   protectedLines: ReadonlySet<number>;
   /** The size at which the region leaves half of the budget free. */
@@ -33,16 +34,6 @@ export interface Preparation extends CompactionRequest {
   possible: boolean;
   /** It would free enough that the next turn need not do it again. */
   worthwhile: boolean;
-}
-
-/** In estimated tokens. */
-interface Sizes {
-  estimate: number;
-  /** The budget, shrunk by as much as the estimate has proved too low. */
-  budget: number;
-  /** What no compaction touches: the system prompt, the tools and pinned messages. */
-  fixed: number;
-  pinned: ReadonlySet<string>;
 }
 
 // Shares of the budget.
@@ -64,60 +55,42 @@ export function prepare(context: ProjectedContext, request: CompactionRequest): 
   const estimate = estimateContext(context);
   const real =
     reason === "overflow" ? Math.max(tokensBefore, limits.window, OVERFLOW_DENSITY * estimate) : tokensBefore;
-  const sizes = {
-    estimate,
-    budget: limits.budget / Math.min(MAX_DENSITY, Math.max(1, real / Math.max(1, estimate))),
-    fixed: estimateSystem(context.system) + estimatePinned(context) + LEAD_IN_TOKENS,
-    pinned: context.pinned,
-  };
+  // In estimated tokens, so shrunk by as much as the estimate has proved too low.
+  const budget = limits.budget / Math.min(MAX_DENSITY, Math.max(1, real / Math.max(1, estimate)));
+  const fixed = estimateFixed(context) + LEAD_IN_TOKENS;
+  const { pinned } = context;
   const items = context.items.filter(({ message }) => toLlmMessage(message) !== undefined);
-  const wanted = wantedTailStart(items, limits, sizes.budget);
-  const preparation = splitAt(wanted, items, sizes, request);
-  if (preparation.possible || items[wanted]?.message.role !== "toolResult") return preparation;
-  // The tail reached back to a call, and took in all that could be deleted. It can start after the results instead.
-  const afterResults = items.findIndex(({ message }, index) => index > wanted && message.role !== "toolResult");
-  return afterResults < 0 ? preparation : splitAt(afterResults, items, sizes, request);
-}
-
-function splitAt(
-  wanted: number,
-  items: readonly ContextItem[],
-  { estimate, budget, fixed, pinned }: Sizes,
-  request: CompactionRequest,
-): Preparation {
-  const { limits, reason } = request;
+  const messages = items.map(({ message }) => message);
+  const query =
+    request.focus ?? limits.query ?? textOf(messages.findLast((message) => message.role === "user")?.content ?? "");
   // A server that refuses a context which seemed to fit has a smaller window than we were told.
   const results = TAIL_SHARE * (reason === "overflow" ? Math.min(budget, estimate) : budget);
-  const tail = chooseTail(items, wanted, { results, total: (1 - USER_TEXT_SHARE) * limits.budget - fixed, pinned });
-  const userTokens = Math.min(USER_TEXT_SHARE * budget, limits.window - fixed - tail.tokens);
-  const older = items.slice(0, tail.start).filter(({ entry }) => !pinned.has(entry.id));
-  const region = divideLongUserLines(buildRegion(older, MOST_WINDOWS_IN_LINES * limits.window), userTokens / 2);
-  const protectedLines = protectLines(region, userTokens);
 
-  const smallest = regionTokens(survivors(region, region.keys(), protectedLines));
-  const floor = fixed + smallest + tail.tokens;
-  const possible = smallest < regionTokens(region) || tail.cuts.length > 0;
-  const gainsRoom = floor <= limits.budget || estimate > limits.window || estimate - floor > WORTHWHILE_SHARE * budget;
-  return {
-    ...request,
-    items,
-    tail,
-    region,
-    protectedLines,
-    targetTokens: TARGET_SHARE * budget - fixed - tail.tokens,
-    query: request.focus ?? limits.query ?? lastUserText(items),
-    possible,
-    worthwhile: possible && gainsRoom && floor <= limits.window,
-  };
-}
+  function splitAt(wanted: number): Preparation {
+    const tail = chooseTail(items, wanted, { results, total: (1 - USER_TEXT_SHARE) * limits.budget - fixed, pinned });
+    const userTokens = Math.min(USER_TEXT_SHARE * budget, limits.window - fixed - tail.tokens);
+    const older = items.slice(0, tail.start);
+    const unpinned = older.filter(({ entry }) => !pinned.has(entry.id));
+    const region = divideLongUserLines(buildRegion(unpinned, MOST_WINDOWS_IN_LINES * limits.window), userTokens / 2);
+    const protectedLines = protectLines(region, userTokens);
 
-function wantedTailStart(items: readonly ContextItem[], limits: Limits, budget: number): number {
-  if (limits.strategy === "verbatim") return items.length - limits.preserve_recent;
-  const messages = items.map(({ message }) => message);
-  return indexOfLastTokens(messages, Math.min(limits.keepRecentTokens, TAIL_SHARE * budget));
-}
+    const smallest = regionTokens(survivors(region, region.keys(), protectedLines));
+    const floor = fixed + smallest + tail.tokens;
+    const possible = smallest < regionTokens(region) || tail.cuts.length > 0;
+    const gainsRoom =
+      floor <= limits.budget || estimate > limits.window || estimate - floor > WORTHWHILE_SHARE * budget;
+    const worthwhile = possible && gainsRoom && floor <= limits.window;
+    const targetTokens = TARGET_SHARE * budget - fixed - tail.tokens;
+    return { ...request, items, tail, older, region, protectedLines, targetTokens, query, possible, worthwhile };
+  }
 
-function lastUserText(items: readonly ContextItem[]): string {
-  const message = items.findLast((item) => item.message.role === "user")?.message;
-  return message?.role === "user" ? textOf(message.content) : "";
+  const wanted =
+    limits.strategy === "verbatim"
+      ? items.length - limits.preserve_recent
+      : indexOfLastTokens(messages, Math.min(limits.keepRecentTokens, TAIL_SHARE * budget));
+  const preparation = splitAt(wanted);
+  if (preparation.possible || messages[wanted]?.role !== "toolResult") return preparation;
+  // The tail reached back to a call, and took in all that could be deleted. It can start after the results instead.
+  const afterResults = messages.findIndex(({ role }, index) => index > wanted && role !== "toolResult");
+  return afterResults < 0 ? preparation : splitAt(afterResults);
 }

@@ -30,59 +30,56 @@ interface Candidate extends Position {
 
 /** Follows one context as it grows, and looks at each message once. */
 export class Pruner {
-  readonly #context: ProjectedContext;
-  readonly #candidates: Candidate[] = [];
-  readonly #end: Position = { answers: 0, tokens: 0 };
-  #seen = 0;
+  private readonly candidates: Candidate[] = [];
+  private readonly end: Position = { answers: 0, tokens: 0 };
+  private seen = 0;
 
-  constructor(context: ProjectedContext) {
-    this.#context = context;
-  }
+  constructor(private readonly context: ProjectedContext) {}
 
   /** The ids of the entries to prune before the next request, which is usually none. */
   resultsToPrune(model: Model, now: number): string[] {
-    this.#catchUp();
-    const { answers, tokens } = this.#end;
-    const old = this.#candidates.filter(
+    this.catchUp();
+    const { answers, tokens } = this.end;
+    const old = this.candidates.filter(
       (result) => answers - result.answers > RECENT_ANSWERS && tokens - result.tokens > RECENT_TOKENS,
     );
     const saved = old.reduce((sum, { size }) => sum + size, 0);
     const [first] = old;
     if (!first || saved < SMALLEST_BATCH_TOKENS) return [];
-    const recent = this.#recentAnswers();
+    const recent = this.recentAnswers();
     // Each result counts once for every request that has carried it since it grew old.
     const carried = old.reduce((sum, result) => sum + result.size * (answers - recent - result.answers + 1), 0);
     const rewritten = tokens - first.tokens + first.size - saved;
     // Nobody knows how long the session will go on. Paying for a rewrite once as much has been wasted costs least in the
     // long run, and at worst twice the best.
     const { read, write } = pricesOf(model);
-    const pays = !this.#isCached(model, now) || carried * read >= rewritten * (write - read);
+    const pays = !this.isCached(model, now) || carried * read >= rewritten * (write - read);
     return pays ? old.map(({ id }) => id).reverse() : [];
   }
 
-  #catchUp(): void {
-    const { items, pinned } = this.#context;
-    for (const { entry, message } of items.slice(this.#seen)) {
+  private catchUp(): void {
+    const { items, pinned } = this.context;
+    for (const { entry, message } of items.slice(this.seen)) {
       const size = estimateMessage(message);
-      this.#end.tokens += size;
-      if (message.role === "assistant") this.#end.answers++;
+      this.end.tokens += size;
+      if (message.role === "assistant") this.end.answers++;
       if (message.role !== "toolResult" || size < SMALLEST_RESULT_TOKENS) continue;
       const isEdited = entry.type === "message" && entry.message !== message;
       if (!isEdited && !pinned.has(entry.id) && !mustStay(message))
-        this.#candidates.push({ id: entry.id, size, ...this.#end });
+        this.candidates.push({ id: entry.id, size, ...this.end });
     }
-    this.#seen = items.length;
+    this.seen = items.length;
   }
 
   /** How many answers are not yet old. */
-  #recentAnswers(): number {
-    const { messages } = this.#context;
+  private recentAnswers(): number {
+    const { messages } = this.context;
     const recent = messages.slice(Math.max(0, indexOfLastTokens(messages, RECENT_TOKENS + 1)));
     return Math.max(RECENT_ANSWERS + 1, recent.filter(({ role }) => role === "assistant").length);
   }
 
-  #isCached(model: Model, now: number): boolean {
-    const last = this.#context.messages.findLast((message) => message.role === "assistant");
+  private isCached(model: Model, now: number): boolean {
+    const last = this.context.messages.findLast((message) => message.role === "assistant");
     return last?.model === model.id && now - last.timestamp < CACHE_LIFE_MS;
   }
 }

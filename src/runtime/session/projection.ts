@@ -33,6 +33,8 @@ export interface ProjectedContext extends Readonly<Omit<SessionContext, "message
   readonly messages: readonly AgentMessage[];
   /** One for each of `messages`. */
   readonly items: readonly ContextItem[];
+  /** The tool results among `messages`. */
+  readonly results: readonly ToolResultMessage[];
   readonly system: SystemState;
   /** The ids of the entries that must stay whole. */
   readonly pinned: ReadonlySet<string>;
@@ -43,6 +45,7 @@ export interface ProjectedContext extends Readonly<Omit<SessionContext, "message
 export class Projection implements ProjectedContext {
   readonly messages: AgentMessage[] = [];
   readonly items: ContextItem[] = [];
+  readonly results: ToolResultMessage[] = [];
   readonly pinned: ReadonlySet<string>;
   system = EMPTY_SYSTEM;
   thinkingLevel = "off";
@@ -110,9 +113,9 @@ export class Projection implements ProjectedContext {
 
   #add(entry: SessionEntry, stored: AgentMessage | undefined): void {
     if (!stored) return;
-    const results = (): ToolResultMessage[] => this.messages.filter((message) => message.role === "toolResult");
-    const message = stored.role === "toolResult" ? withoutDeadReferences(stored, results) : stored;
+    const message = stored.role === "toolResult" ? withoutDeadReferences(stored, () => this.results) : stored;
     if (message.role === "system") this.system = applySystemPatch(this.system, message);
+    if (message.role === "toolResult") this.results.push(message);
     this.messages.push(message);
     this.items.push({ entry, message });
   }

@@ -12,6 +12,7 @@ import type { SessionInfo } from "./catalog/session-info.ts";
 import { adopt, readFork, type SessionCopy, store } from "./catalog/transfer.ts";
 import {
   type EntryDraft,
+  type EntryLink,
   LEAF_MARKER,
   messageOfEntry,
   type Replacement,
@@ -226,6 +227,10 @@ export class SessionManager {
     return this.#log.tree.entries.get(id);
   }
 
+  requireEntry(id: string): SessionEntry {
+    return this.#log.tree.require(id);
+  }
+
   getLeafId(): string | null {
     return this.#log.tree.leafId;
   }
@@ -264,6 +269,7 @@ export class SessionManager {
     return projectionOf(this.getBranch());
   }
 
+  append<Draft extends EntryDraft>(draft: Draft): Draft & EntryLink;
   append(draft: EntryDraft): SessionEntry {
     if (draft.type === "context_edit") this.#requireEditable(draft.targetId);
     const entry = this.#log.append(

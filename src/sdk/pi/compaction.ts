@@ -33,10 +33,9 @@ export async function generateSummaryWithUsage(
           return { message, failure: message.stopReason === "error" ? { kind: "invalid" } : undefined };
         },
       },
-      settings: () => SettingsManager.inMemory().values,
-      model: () => model,
-      thinkingLevel: () => thinkingLevel,
-      emit: () => {},
+      settings: SettingsManager.inMemory(),
+      selection: { model, thinkingLevel },
+      announce: () => {},
     },
     { source: "compaction", reason: "manual" },
     signal,

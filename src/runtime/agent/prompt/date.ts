@@ -17,11 +17,11 @@ export function sessionDate({ system }: ProjectedContext): string {
 }
 
 /** The message to put before the user's next one, if the model was last told of another day. */
-export function dateNotice(context: ProjectedContext): CustomMessage | undefined {
+export function dateNotices(context: ProjectedContext): CustomMessage[] {
   const latest = context.messages.findLast(
     (message) => message.role === "custom" && message.customType === DATE_NOTICE,
   );
   const content = todaySentence();
-  if (content === (latest?.role === "custom" ? latest.content : sessionDate(context))) return undefined;
-  return { role: "custom", customType: DATE_NOTICE, content, display: false, timestamp: Date.now() };
+  if (content === (latest?.role === "custom" ? latest.content : sessionDate(context))) return [];
+  return [{ role: "custom", customType: DATE_NOTICE, content, display: false, timestamp: Date.now() }];
 }

@@ -2,8 +2,17 @@
 
 import { Memo } from "../../../platform/memo.ts";
 import { HistoryGate } from "../../../providers/gate/repair-history.ts";
-import { type Message, type SystemMessage, textBlock, textOf } from "../../../providers/messages.ts";
-import type { ModelContext } from "../../../providers/stream.ts";
+import {
+  blocksOf,
+  imagesOf,
+  type Message,
+  type SystemMessage,
+  textBlock,
+  textOf,
+  type UserMessage,
+} from "../../../providers/messages.ts";
+import type { Model } from "../../../providers/model.ts";
+import type { ModelContext, StreamOptions } from "../../../providers/stream.ts";
 import type { SystemPromptOptions } from "../../extensions/api/context.ts";
 import type { RunTrigger } from "../../extensions/api/events/run.ts";
 import { type AgentMessage, type CustomMessage, toLlmMessage } from "../../session/messages.ts";
@@ -21,34 +30,22 @@ import { sessionDate } from "./date.ts";
 import { describeProject } from "./orientation/orientation.ts";
 import { buildSections, PROJECT_SECTION } from "./system-prompt.ts";
 
-const PROCESS_START = performance.timeOrigin;
-
-/** What `before_agent_start` handlers changed, which holds until the run ends. */
-interface RunOverrides {
-  options: SystemPromptOptions;
-  systemPrompt?: string;
-}
-
 export class PromptBuilder {
-  readonly #scope: SessionScope;
-  readonly #tools: ToolRegistry;
-  readonly #gate = new HistoryGate();
-  readonly #converted = new WeakMap<AgentMessage, Message | undefined>();
-  readonly #patch = new Memo<SystemMessage | undefined>();
-  #overrides: RunOverrides | undefined;
-  #orientation = "";
+  private readonly gate = new HistoryGate();
+  private readonly converted = new Memo<{ count: number; messages: Message[] }>();
+  private readonly patch = new Memo<SystemMessage | undefined>();
+  /** What `before_agent_start` handlers changed, which holds until the run ends. */
+  private overrides: { options: SystemPromptOptions; systemPrompt?: string } | undefined;
+  private orientation = "";
 
-  constructor(scope: SessionScope, tools: ToolRegistry) {
-    this.#scope = scope;
-    this.#tools = tools;
-  }
+  constructor(private readonly scope: SessionScope & { registry: ToolRegistry }) {}
 
   get options(): SystemPromptOptions {
-    const { systemPrompt, appendSystemPrompt, contextFiles, skills } = this.#scope.resources.current;
+    const { systemPrompt, appendSystemPrompt, contextFiles, skills } = this.scope.resources.current;
     return {
-      cwd: this.#scope.cwd,
+      cwd: this.scope.cwd,
       customPrompt: systemPrompt,
-      selectedTools: this.#tools.active.map(({ name }) => name),
+      selectedTools: this.scope.registry.active.map(({ name }) => name),
       promptGuidelines: [],
       sections: {},
       appendSystemPrompt: appendSystemPrompt.join("\n\n"),
@@ -58,86 +55,104 @@ export class PromptBuilder {
   }
 
   get systemPrompt(): string {
-    return this.#overrides?.systemPrompt ?? systemPromptOf({ content: "", ...this.#currentState() });
+    return this.overrides?.systemPrompt ?? systemPromptOf({ content: "", ...this.currentState() });
   }
 
   /** Lets extensions shape a run. Returns the messages that they add to its prompt. */
-  async beginRun(starter: RunTrigger): Promise<CustomMessage[]> {
-    const { host } = this.#scope;
-    await this.#orient();
+  async beginRun(first: UserMessage | CustomMessage): Promise<CustomMessage[]> {
+    const { host } = this.scope;
+    await this.orient();
     if (!host.has("before_agent_start")) return [];
     const { options } = this;
     const offered = [...options.selectedTools];
-    this.#overrides = { options };
+    this.overrides = { options };
     const currentPrompt = (): string => this.systemPrompt;
     const outcome = await host.emit({
       type: "before_agent_start",
-      ...starter,
+      ...triggerOf(first),
       systemPromptOptions: options,
       get systemPrompt() {
         return currentPrompt();
       },
     });
-    this.#overrides = { options, systemPrompt: outcome?.systemPrompt };
-    if (!Bun.deepEquals(options.selectedTools, offered)) this.#tools.selectForRun(options.selectedTools);
+    this.overrides = { options, systemPrompt: outcome?.systemPrompt };
+    if (!Bun.deepEquals(options.selectedTools, offered)) this.scope.registry.selectForRun(options.selectedTools);
     return (outcome?.messages ?? []).map((draft) => ({ role: "custom", ...draft, timestamp: Date.now() }));
   }
 
   endRun(): void {
-    this.#overrides = undefined;
-    this.#tools.selectForRun(undefined);
+    this.overrides = undefined;
+    this.scope.registry.selectForRun(undefined);
   }
 
   /** The message that brings the stored prompt and tools up to date, if they are behind. */
   pendingPatch(): SystemMessage | undefined {
-    const { system } = this.#scope.log.context;
-    const { active } = this.#tools;
+    const { system } = this.scope.log.context;
+    const { active } = this.scope.registry;
     // A tool may describe itself differently to each model, as `edit` does.
     const descriptions = active.map(({ description }) => description);
-    const inputs = [system, this.#scope.resources.current, this.#overrides, active, ...descriptions];
-    return this.#patch.get(inputs, () => systemPatch(system, this.#currentState()));
+    const inputs = [system, this.scope.resources.current, this.overrides, active, ...descriptions];
+    return this.patch.get(inputs, () => systemPatch(system, this.currentState()));
   }
 
   async modelContext(): Promise<ModelContext> {
-    const { system, messages } = await this.#throughHooks();
-    this.#scope.secrets.known.refresh();
-    const llmMessages = messages
-      .map((message) => this.#toLlmMessage(message))
-      .filter((message) => message !== undefined);
+    const { system, messages } = await this.throughHooks();
+    const llmMessages = this.convert(messages);
     return {
       systemPrompt: systemPromptOf(system),
       tools: system.tools,
       // Such a handler may change the payload in place, and a payload may hold the gate's own messages.
-      gate: this.#scope.host.has("before_provider_request") ? undefined : this.#gate,
-      messages: this.#scope.settings.values.images.blockImages ? llmMessages.map(withoutImages) : llmMessages,
+      gate: this.scope.host.has("before_provider_request") ? undefined : this.gate,
+      messages: this.scope.settings.values.images.blockImages ? llmMessages.map(withoutImages) : llmMessages,
+    };
+  }
+
+  streamOptions({ provider, api, id: model }: Model): StreamOptions {
+    const { settings, log, host } = this.scope;
+    const { thinkingBudgets, transport, httpIdleTimeoutMs, websocketConnectTimeoutMs } = settings.values;
+    return {
+      sessionId: log.getSessionId(),
+      idleTimeoutMs: httpIdleTimeoutMs,
+      thinkingBudgets,
+      transport,
+      websocketConnectTimeoutMs,
+      onHeaders: async (headers) => void (await host.emit({ type: "before_provider_headers", headers })),
+      onPayload: (payload) => host.emit({ type: "before_provider_request", payload }),
+      onResponse: async (response) => void (await host.emit({ type: "after_provider_response", ...response })),
+      // This one would cost something for every chunk.
+      onProviderEvent: host.has("provider_stream_event")
+        ? async (data) => void (await host.emit({ type: "provider_stream_event", provider, api, model, data }))
+        : undefined,
     };
   }
 
   /** Only for a session's first request, and only for a model that can look at files. */
-  async #orient(): Promise<void> {
-    const { cwd, host, log, settings } = this.#scope;
-    const canLook = this.#tools.active.some(({ name }) => name === "read" || name === "bash");
+  private async orient(): Promise<void> {
+    const { cwd, host, log, settings } = this.scope;
+    const canLook = this.scope.registry.active.some(({ name }) => name === "read" || name === "bash");
     if (!settings.values.orientation || !canLook || log.context.system !== EMPTY_SYSTEM) return;
-    this.#orientation = await describeProject(cwd, settings.values.shellPath, (path) => host.registry.hides(path));
+    this.orientation = await describeProject(cwd, settings.values.shellPath, (path) => host.registry.hides(path));
   }
 
-  /** The same object each time, which is how the gate knows a message that it has seen. */
-  #toLlmMessage(message: AgentMessage): Message | undefined {
-    if (message.role === "user" || message.role === "assistant") return message;
-    // An earlier release, or another agent, may have stored it unmasked.
-    if (message.timestamp < PROCESS_START) return this.#converted.getOrInsertComputed(message, this.#toMasked);
-    return message.role === "toolResult" ? message : this.#converted.getOrInsertComputed(message, toLlmMessage);
+  /** A context only grows, so each message is converted once. The gate knows a message that it has seen by its identity. */
+  private convert(stored: readonly AgentMessage[]): Message[] {
+    const { secrets } = this.scope;
+    const done = this.converted.get([stored], () => ({ count: 0, messages: [] }));
+    if (done.count === 0) secrets.known.refresh();
+    for (const each of stored.slice(done.count)) {
+      const message = toLlmMessage(each);
+      if (!message) continue;
+      // An earlier release, or another agent, may have stored it unmasked.
+      const isSuspect = each.role !== "user" && each.role !== "assistant" && each.timestamp < performance.timeOrigin;
+      done.messages.push(isSuspect && secrets.holdsSecret(textOf(message.content)) ? secrets.mask(message) : message);
+    }
+    done.count = stored.length;
+    return done.messages.slice();
   }
 
-  readonly #toMasked = (stored: AgentMessage): Message | undefined => {
-    const message = toLlmMessage(stored);
-    if (!message || !this.#scope.secrets.holdsSecret(textOf(message.content))) return message;
-    return this.#scope.secrets.mask(message);
-  };
-
-  async #throughHooks(): Promise<{ system: SystemState; messages: readonly AgentMessage[] }> {
-    const { host, log } = this.#scope;
-    const content = this.#overrides?.systemPrompt && this.#scope.secrets.mask(this.#overrides.systemPrompt);
+  private async throughHooks(): Promise<{ system: SystemState; messages: readonly AgentMessage[] }> {
+    const { host, log } = this.scope;
+    const content = this.overrides?.systemPrompt && this.scope.secrets.mask(this.overrides.systemPrompt);
     const system =
       content === undefined ? log.context.system : { content, sections: {}, tools: log.context.system.tools };
     if (!host.has("context") && !host.has("context_with_system")) return { system, messages: log.context.messages };
@@ -150,7 +165,7 @@ export class PromptBuilder {
     });
     // What was stored is masked already, or was typed. An answer's signatures must stay as they are.
     const texts = new Set(stored.map(textIn));
-    const mask = this.#scope.secrets.batch();
+    const mask = this.scope.secrets.batch();
     const masked = (whole?.messages ?? messages).map((message) =>
       message.role === "assistant" || (message.role !== "system" && texts.has(textIn(message)))
         ? message
@@ -159,19 +174,25 @@ export class PromptBuilder {
     return { system: whole ? replaySystem(masked) : system, messages: masked };
   }
 
-  #currentState(): Omit<SystemState, "content"> {
-    const tools = this.#tools.active;
-    const { log, secrets } = this.#scope;
+  private currentState(): Omit<SystemState, "content"> {
+    const tools = this.scope.registry.active;
+    const { log, secrets } = this.scope;
     const { context } = log;
-    const project = context.system.sections[PROJECT_SECTION] ?? this.#orientation;
+    const project = context.system.sections[PROJECT_SECTION] ?? this.orientation;
     const facts = { date: sessionDate(context), project };
-    const options = this.#overrides?.options ?? this.options;
+    const options = this.overrides?.options ?? this.options;
     for (const { path } of options.contextFiles) secrets.known.learnPath(path);
     return secrets.mask({
       sections: buildSections(options, tools, facts),
-      tools: this.#tools.declared.map(declarationOf),
+      tools: this.scope.registry.declared.map(declarationOf),
     });
   }
+}
+
+function triggerOf(message: UserMessage | CustomMessage): RunTrigger {
+  if (message.role === "custom") return { messageType: "custom", message };
+  const images = imagesOf(blocksOf(message.content));
+  return { messageType: "user", prompt: textOf(message.content), images: images.length > 0 ? images : undefined };
 }
 
 function textIn(message: AgentMessage): string {

@@ -19,16 +19,11 @@ const MANUAL_POINTER = "For questions about atomic itself, read atomic://docs.";
 export const DATE_SECTION = "date";
 export const PROJECT_SECTION = "project";
 
-/** What was so when the session began. */
-interface Beginning {
-  date: string;
-  project: string;
-}
-
+/** `date` and `project` are as they were when the session began. */
 export function buildSections(
   options: SystemPromptOptions,
   tools: readonly RegisteredTool[],
-  { date, project }: Beginning,
+  { date, project }: { date: string; project: string },
 ): Record<string, string> {
   const { cwd, customPrompt, promptGuidelines, appendSystemPrompt, contextFiles, skills, sections } = options;
   const canRead = tools.some(({ name }) => name === "read");

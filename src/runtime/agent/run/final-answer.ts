@@ -19,10 +19,8 @@ const HIDES_FAILURE = /[|;\n]|(?<![&>])&(?![&>])/;
 const RAN_NO_TESTS =
   /\bno tests? (ran|found|to run)|\b(ran|running) 0 tests|(?<![\d.,])0 pass(ing|ed)?\b|\b(tests|pass) 0\b/i;
 
-export type FinalAnswer = { kind: "sent"; message: AssistantMessage } | { kind: "held"; notice: CustomMessage };
-
-/** Undefined unless the conversation ends in the results of a reply that offered an answer. */
-export function finalAnswerIn(messages: readonly AgentMessage[]): FinalAnswer | undefined {
+/** If the conversation ends in the results of a reply that offered an answer: that answer, or why it is held back. */
+export function finalAnswerIn(messages: readonly AgentMessage[]): AssistantMessage | CustomMessage | undefined {
   const at = messages.findLastIndex(({ role }) => role === "assistant" || role === "user");
   const reply = messages[at];
   if (reply?.role !== "assistant") return undefined;
@@ -36,32 +34,23 @@ export function finalAnswerIn(messages: readonly AgentMessage[]): FinalAnswer | 
 
   const results = later.filter((message) => message.role === "toolResult");
   const output = textOf(results.at(-1)?.content ?? "");
+  const command = String(check.arguments.command ?? check.arguments.cmd);
   const reasons: [boolean, string][] = [
     [results.some(({ isError }) => isError), "a call failed"],
     [results.some(hasWarning) || results.length < later.length, "there is something new to read"],
     [check !== calls.at(-1), "its command was not the last call"],
-    [
-      HIDES_FAILURE.test(
-        String(check.arguments.command ?? check.arguments.cmd)
-          .replace(QUOTED, "")
-          .trim(),
-      ),
-      "| ; or a new line can hide a failure",
-    ],
+    [HIDES_FAILURE.test(command.replace(QUOTED, "").trim()), "| ; or a new line can hide a failure"],
     [RAN_NO_TESTS.test(output), "it seems that no test ran"],
   ];
   const [, reason] = reasons.find(([applies]) => applies) ?? [];
   const timestamp = Date.now();
   if (reason) {
     const content = `[Your answer was not sent, since ${reason}.]`;
-    return { kind: "held", notice: { role: "custom", customType: HELD_NOTICE, content, display: false, timestamp } };
+    return { role: "custom", customType: HELD_NOTICE, content, display: false, timestamp };
   }
   const { api, provider, model } = reply;
   const content = [textBlock(String(check.arguments.answer))];
-  return {
-    kind: "sent",
-    message: { role: "assistant", content, api, provider, model, usage: emptyUsage(), stopReason: "stop", timestamp },
-  };
+  return { role: "assistant", content, api, provider, model, usage: emptyUsage(), stopReason: "stop", timestamp };
 }
 
 /** A file tool starts a line so. An extension, such as a linter, adds a block to the result. */

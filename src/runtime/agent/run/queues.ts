@@ -1,8 +1,7 @@
 // Messages that arrive while the agent is busy, each waiting for its moment.
 
 import { textOf, type UserMessage } from "../../../providers/messages.ts";
-import type { QueueMode } from "../../config/settings.ts";
-import type { AgentMessage, CustomMessage } from "../../session/messages.ts";
+import type { CustomMessage } from "../../session/messages.ts";
 import type { SessionScope } from "../scope.ts";
 
 export type QueuedMessage = UserMessage | CustomMessage;
@@ -23,25 +22,20 @@ export interface QueueContents {
 }
 
 export class MessageQueues {
-  /** Stored once the turn is over, without asking for an answer. Nothing may come between a call and its result. */
-  readonly pendingNotes: AgentMessage[] = [];
   /** Sent along with the user's next prompt. */
   readonly forNextPrompt: CustomMessage[] = [];
-  readonly #scope: Pick<SessionScope, "settings" | "announce">;
-  #waiting: Waiting[] = [];
-  #paused = false;
+  private waiting: Waiting[] = [];
+  private paused = false;
 
-  constructor(scope: Pick<SessionScope, "settings" | "announce">) {
-    this.#scope = scope;
-  }
+  constructor(private readonly scope: SessionScope) {}
 
   get messages(): QueuedMessage[] {
-    return this.#waiting.map(({ message }) => message);
+    return this.waiting.map(({ message }) => message);
   }
 
   get contents(): QueueContents {
     const textsIn = (wanted: QueueKind): string[] =>
-      this.#waiting.flatMap(({ queue, message }) =>
+      this.waiting.flatMap(({ queue, message }) =>
         queue === wanted && message.role === "user" ? [textOf(message.content)] : [],
       );
     return { steering: textsIn("steer"), followUp: textsIn("followUp") };
@@ -49,22 +43,23 @@ export class MessageQueues {
 
   /** Whether any message is waiting for `release`. */
   get isHolding(): boolean {
-    return this.#waiting.some(({ held }) => held);
+    return this.waiting.some(({ held }) => held);
   }
 
   get hasDeliverable(): boolean {
-    return this.#waiting.some(({ held }) => !held);
+    return this.waiting.some(({ held }) => !held);
   }
 
   add(queue: QueueKind, message: QueuedMessage, position: "first" | "last" = "last"): void {
-    const item = { queue, message, held: this.#paused && message.role === "user" };
-    this.#replace(position === "first" ? [item, ...this.#waiting] : [...this.#waiting, item]);
+    const item = { queue, message, held: this.paused && message.role === "user" };
+    this.replace(position === "first" ? [item, ...this.waiting] : [...this.waiting, item]);
   }
 
   take(queue: QueueKind): QueuedMessage[] {
-    const ready = this.#waiting.filter((item) => item.queue === queue && !item.held);
-    const taken = this.#modeOf(queue) === "all" ? ready : ready.slice(0, 1);
-    if (taken.length > 0) this.#replace(this.#waiting.filter((item) => !taken.includes(item)));
+    const ready = this.waiting.filter((item) => item.queue === queue && !item.held);
+    const mode = this.scope.settings.values[queue === "steer" ? "steeringMode" : "followUpMode"];
+    const taken = mode === "all" ? ready : ready.slice(0, 1);
+    if (taken.length > 0) this.replace(this.waiting.filter((item) => !taken.includes(item)));
     return taken.map(({ message }) => message);
   }
 
@@ -76,38 +71,34 @@ export class MessageQueues {
 
   /** Keeps what is waiting where it is, until `release`. */
   hold(): void {
-    for (const item of this.#waiting) item.held = true;
+    for (const item of this.waiting) item.held = true;
   }
 
   /** Holds the user's later messages too. */
   pause(): void {
-    this.#paused = true;
+    this.paused = true;
     this.hold();
   }
 
   /** Returns whether anything was being held. */
   release(): boolean {
     const { isHolding } = this;
-    this.#paused = false;
-    for (const item of this.#waiting) item.held = false;
+    this.paused = false;
+    for (const item of this.waiting) item.held = false;
     return isHolding;
   }
 
   /** Takes back the user's messages. An extension's, such as a child's report, are not the user's to lose. */
   clear(): QueueContents & { messages: UserMessage[] } {
     const cleared = { ...this.contents, messages: this.messages.filter((message) => message.role === "user") };
-    this.#replace(this.#waiting.filter(({ message }) => message.role !== "user"));
+    this.replace(this.waiting.filter(({ message }) => message.role !== "user"));
     return cleared;
   }
 
-  #modeOf(queue: QueueKind): QueueMode {
-    return this.#scope.settings.values[queue === "steer" ? "steeringMode" : "followUpMode"];
-  }
-
-  #replace(waiting: Waiting[]): void {
+  private replace(waiting: Waiting[]): void {
     const before = this.contents;
-    this.#waiting = waiting;
+    this.waiting = waiting;
     const after = this.contents;
-    if (!Bun.deepEquals(before, after)) this.#scope.announce({ type: "queue_update", ...after });
+    if (!Bun.deepEquals(before, after)) this.scope.announce({ type: "queue_update", ...after });
   }
 }

@@ -12,35 +12,32 @@ class Tally {
 }
 
 export class RunMeter {
-  readonly #scope: SessionScope;
-  readonly #own = new Tally();
-  #lastError: string | undefined;
+  private readonly own = new Tally();
+  private lastError: string | undefined;
 
-  constructor(scope: SessionScope) {
-    this.#scope = scope;
-  }
+  constructor(private readonly scope: SessionScope) {}
 
   countTurn(): void {
-    for (const tally of [this.#own, this.#family]) tally.turns++;
+    for (const tally of [this.own, this.family]) tally.turns++;
   }
 
   count(entry: SessionEntry): void {
-    if (entry.type === "message" && entry.message.role === "assistant") this.#lastError = entry.message.errorMessage;
+    if (entry.type === "message" && entry.message.role === "assistant") this.lastError = entry.message.errorMessage;
     // A child has counted that already, and sooner.
     const usage = entry.type === "usage" && entry.kind === "task" ? undefined : usageOf(entry);
-    if (usage) for (const tally of [this.#own, this.#family]) addUsage(tally.usage, usage);
+    if (usage) for (const tally of [this.own, this.family]) addUsage(tally.usage, usage);
   }
 
   finish(outcome: Outcome, patch: ResultPatch, durationMs: number): RunResult {
-    const tally = this.#scope.host.isChild ? this.#own : this.#family;
+    const tally = this.scope.host.isChild ? this.own : this.family;
     const { turns, usage } = tally;
     Object.assign(tally, new Tally());
     const cost = usage.cost.unknown ? null : usage.cost.total;
-    const reason = outcome === "error" && { reason: this.#lastError };
+    const reason = outcome === "error" && { reason: this.lastError };
     return { status: outcome, ...reason, ...patch, turns, usage, cost, durationMs };
   }
 
-  get #family(): Tally {
-    return this.#scope.host.shared.get(Tally, () => new Tally());
+  private get family(): Tally {
+    return this.scope.host.shared.get(Tally, () => new Tally());
   }
 }

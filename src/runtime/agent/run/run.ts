@@ -1,165 +1,169 @@
-// One run, from a prompt until the agent has nothing left to do: the loop, and each time that it must start again.
+// One run, from a prompt until the agent has nothing left to do: the steps of the loop, and each time that it restarts.
 
-import { toolCallsOf } from "../../../providers/messages.ts";
-import type { RunTrigger } from "../../extensions/api/events/run.ts";
+import { abortable } from "../../../platform/concurrency.ts";
+import { messageOf } from "../../../platform/errors.ts";
+import { emptyUsage, type ToolCall, toolCallsOf } from "../../../providers/messages.ts";
+import type { ModelContext } from "../../../providers/stream.ts";
+import type { Compactor } from "../../compaction/compactor.ts";
 import type { ResultPatch } from "../../extensions/api/run-result.ts";
 import type { AgentMessage } from "../../session/messages.ts";
-import { dateNotice } from "../prompt/date.ts";
+import type { ExtensionLifecycle } from "../extension-lifecycle.ts";
+import type { ModelSelection } from "../model-selection.ts";
+import { dateNotices } from "../prompt/date.ts";
+import type { PromptBuilder } from "../prompt/prompt-builder.ts";
 import type { SessionScope } from "../scope.ts";
 import type { ToolExecutor } from "../tools/tool-executor.ts";
-import { type LoopPorts, type Outcome, runLoop, type Turn } from "./loop.ts";
+import type { Fallback, Remedy } from "./fallback.ts";
+import { finalAnswerIn, streamOf } from "./final-answer.ts";
+import { type LoopPorts, type ModelResponse, type Outcome, runLoop, type ToolBatch, type Turn } from "./loop.ts";
 import { LoopDetector } from "./loop-detector.ts";
-import type { MessageQueues } from "./queues.ts";
+import type { MessageQueues, QueuedMessage } from "./queues.ts";
+import type { Recorder } from "./recorder.ts";
 import type { Recovery } from "./recovery.ts";
-import { answerSentAhead, type RequestParts, refuseRequest, requestResponse } from "./request.ts";
-import type { RecoveryAction } from "./retry.ts";
 import type { RunMeter } from "./run-meter.ts";
 
-export interface RunParts extends RequestParts {
+export interface RunParts extends SessionScope {
+  extensions: ExtensionLifecycle;
+  selection: ModelSelection;
+  promptBuilder: PromptBuilder;
+  compactor: Compactor;
+  recorder: Recorder;
   queues: MessageQueues;
   executor: ToolExecutor;
   recovery: Recovery;
-  /** Whether to make room after the last answer, which is wasted where no prompt will follow. */
-  compactsAhead(): boolean;
+  fallback: Fallback;
+  meter: RunMeter;
 }
 
-export interface RunInput {
-  starter: RunTrigger;
-  messages: readonly AgentMessage[];
-}
-
-export class Run {
+export class Run implements LoopPorts {
   /** What extensions have said of its result. */
   readonly patch: ResultPatch = {};
-  readonly #scope: SessionScope;
-  readonly #parts: RunParts;
-  readonly #meter: RunMeter;
-  readonly #whole = new AbortController();
-  readonly #loops = new LoopDetector();
-  #attempt = new AbortController();
-  #recoveryAction: RecoveryAction | undefined;
-
-  constructor(scope: SessionScope, parts: RunParts, meter: RunMeter) {
-    this.#meter = meter;
-    this.#scope = scope;
-    this.#parts = parts;
-  }
-
-  get signal(): AbortSignal {
-    return this.#whole.signal;
-  }
-
-  abort(): void {
-    this.#whole.abort();
-  }
-
+  readonly whole = new AbortController();
   /** Stops the turn in progress, but not the run, which goes on with what is queued. */
-  interrupt(): void {
-    this.#attempt.abort();
-  }
+  attempt = new AbortController();
+  private readonly loops = new LoopDetector();
+  private remedy: Remedy | undefined;
 
-  async perform({ starter, messages }: RunInput): Promise<Outcome> {
-    const { promptBuilder, recovery, selection } = this.#parts;
+  constructor(private readonly parts: RunParts) {}
+
+  /** `first` is the message that started it. */
+  async perform(first: QueuedMessage, others: readonly QueuedMessage[]): Promise<Outcome> {
+    const { promptBuilder, recovery, fallback, selection, queues, compactor, extensions, log } = this.parts;
+    const { signal } = this.whole;
     try {
-      await recovery.fallback.restore();
-      const added = await promptBuilder.beginRun(starter);
+      await fallback.restore();
+      const added = await promptBuilder.beginRun(first);
       selection.record();
-      const notice = dateNotice(this.#scope.log.context);
-      return await this.#untilSettled([...(notice ? [notice] : []), ...messages, ...added]);
+      let incoming = [...dateNotices(log.context), first, ...others, ...added, ...queues.take("steer")];
+      for (; ; incoming = queues.takeNext()) {
+        const outcome = await this.untilAnswered(incoming);
+        // Making room now is wasted where no prompt will follow.
+        if (outcome === "completed" && extensions.frontend?.ui) await compactor.compactIfFull(signal);
+        if (!(await this.hasMoreToDo(outcome))) return signal.aborted ? "aborted" : outcome;
+      }
     } finally {
       recovery.abandon();
       promptBuilder.endRun();
     }
   }
 
-  async #untilSettled(opening: readonly AgentMessage[]): Promise<Outcome> {
-    const { queues, compactor, compactsAhead } = this.#parts;
-    let incoming = [...opening, ...queues.take("steer")];
-    for (;;) {
-      const outcome = await this.#untilAnswered(incoming);
-      if (outcome === "completed" && compactsAhead()) await compactor.compactIfFull(this.signal);
-      if (!(await this.#hasMoreToDo(outcome))) return this.signal.aborted ? "aborted" : outcome;
-      incoming = queues.takeNext();
+  /** Runs the loop, and again after each remedy that works. */
+  private async untilAnswered(opening: readonly AgentMessage[]): Promise<Outcome> {
+    const { parts } = this;
+    this.attempt = new AbortController();
+    const signal = AbortSignal.any([this.whole.signal, this.attempt.signal]);
+    for (let incoming = opening; ; incoming = []) {
+      await parts.publish({ type: "agent_start" });
+      const { outcome } = await runLoop(incoming, this, signal);
+      const remedy = signal.aborted ? undefined : this.remedy;
+      await parts.publish({ type: "agent_end", messages: parts.recorder.recent.splice(0), willRetry: !!remedy });
+      if (!remedy) return outcome;
+      if (!(await remedy(signal))) return signal.aborted ? "aborted" : outcome;
     }
   }
 
   /** Extensions hear `agent_before_settle` only if the queue gives the run no reason to go on. */
-  async #hasMoreToDo(outcome: Outcome): Promise<boolean> {
-    const { queues } = this.#parts;
-    if (this.#mayGoOn(outcome) && queues.hasDeliverable) return true;
-    const asked = await this.#scope.host.emitBoundary({ type: "agent_before_settle", outcome });
-    return this.#mayGoOn(outcome) && (asked || queues.hasDeliverable);
+  private async hasMoreToDo(outcome: Outcome): Promise<boolean> {
+    const { queues, host } = this.parts;
+    // A failure or an abort ends a run; an interruption does not.
+    const mayGoOn = (): boolean =>
+      !this.whole.signal.aborted && (outcome === "completed" || this.attempt.signal.aborted);
+    if (mayGoOn() && queues.hasDeliverable) return true;
+    const asked = await host.emitBoundary({ type: "agent_before_settle", outcome });
+    return mayGoOn() && (asked || queues.hasDeliverable);
   }
 
-  /** A failure or an abort ends a run; an interruption does not. */
-  #mayGoOn(outcome: Outcome): boolean {
-    return !this.signal.aborted && (outcome === "completed" || this.#attempt.signal.aborted);
-  }
-
-  /** Runs the loop, and again after each remedy that works. */
-  async #untilAnswered(opening: readonly AgentMessage[]): Promise<Outcome> {
-    const { publish } = this.#scope;
-    this.#attempt = new AbortController();
-    const signal = AbortSignal.any([this.signal, this.#attempt.signal]);
-    for (let incoming = opening; ; incoming = []) {
-      await publish({ type: "agent_start" });
-      const { outcome } = await runLoop(incoming, this.#ports(), signal);
-      const recover = signal.aborted ? undefined : this.#recoveryAction;
-      const messages = this.#parts.recorder.takeRecent();
-      await publish({ type: "agent_end", messages, willRetry: recover !== undefined });
-      if (!recover) return outcome;
-      if (!(await recover(signal))) return signal.aborted ? "aborted" : outcome;
-    }
-  }
-
-  #ports(): LoopPorts {
-    const { queues, executor, recovery } = this.#parts;
-    return {
-      startTurn: (index, incoming) => this.#startTurn(index, incoming),
-      respond: async (signal) => {
-        this.#recoveryAction = undefined;
-        if (this.#loops.verdict) return refuseRequest(this.#parts, this.#loops.verdict);
-        const sentAhead = signal.aborted ? undefined : await answerSentAhead(this.#scope, this.#parts);
-        if (sentAhead) return sentAhead;
-        if (!signal.aborted) this.#meter.countTurn();
-        const answer = await requestResponse(this.#scope, this.#parts, signal);
-        this.#recoveryAction = recovery.judge(answer);
-        return { ...answer, superseded: this.#recoveryAction !== undefined };
-      },
-      runTools: (calls, signal) => executor.runBatch(calls, signal),
-      endTurn: (turn) => this.#endTurn(turn),
-      takeSteering: () => queues.take("steer"),
-      takeFollowUps: () => queues.take("followUp"),
-    };
-  }
-
-  async #startTurn(turnIndex: number, incoming: readonly AgentMessage[]): Promise<void> {
-    const { promptBuilder, recorder } = this.#parts;
-    await this.#scope.host.emit({ type: "turn_start", turnIndex, timestamp: Date.now() });
-    this.#scope.announce({ type: "turn_start" });
+  async startTurn(turnIndex: number, incoming: readonly AgentMessage[]): Promise<void> {
+    const { promptBuilder, recorder } = this.parts;
+    this.remedy = undefined;
+    await this.parts.publish({ type: "turn_start", turnIndex, timestamp: Date.now() });
     const patch = promptBuilder.pendingPatch();
     if (patch) await recorder.record(patch);
-    if (incoming.some(({ role }) => role === "user")) this.#loops.reset();
+    if (incoming.some(({ role }) => role === "user")) this.loops.reset();
     for (const message of incoming) await recorder.record(message);
   }
 
-  async #endTurn({ index, answer, results, outcome }: Turn): Promise<boolean> {
-    const { queues, recorder } = this.#parts;
-    const { message } = answer;
+  async respond(signal: AbortSignal): Promise<ModelResponse> {
+    const { recorder, recovery, meter, log } = this.parts;
+    if (this.loops.verdict) return this.recordUnsent("error", this.loops.verdict);
+    const final = signal.aborted ? undefined : finalAnswerIn(log.context.messages);
+    if (final?.role === "assistant") {
+      await recorder.relay(streamOf(final));
+      return recorder.record(final, { relayed: true });
+    }
+    if (final) await recorder.record(final);
+    if (!signal.aborted) meter.countTurn();
+    const answer = await this.request(signal);
+    this.remedy = recovery.judge(answer);
+    return { ...answer, superseded: this.remedy !== undefined };
+  }
+
+  /** Whatever goes wrong is an answer with a stop reason, so that every front end reports it in one way. */
+  private async request(signal: AbortSignal): Promise<ModelResponse> {
+    const { selection, promptBuilder, compactor, recorder, models, log } = this.parts;
+    const model = selection.requireModel();
+    let context: ModelContext;
+    try {
+      await compactor.prepareRequest(signal);
+      signal.throwIfAborted();
+      log.flush();
+      context = await abortable(promptBuilder.modelContext(), signal);
+    } catch (error) {
+      return this.recordUnsent(signal.aborted ? "aborted" : "error", messageOf(error));
+    }
+    const options = { ...promptBuilder.streamOptions(model), reasoning: selection.thinkingLevel, signal };
+    const startedAt = performance.now();
+    const { message, failure } = await recorder.relay(models.stream(model, context, options));
+    Object.assign(message, { thinkingLevel: options.reasoning, durationMs: Math.round(performance.now() - startedAt) });
+    return { ...(await recorder.record(message, { relayed: true })), failure };
+  }
+
+  private recordUnsent(stopReason: "error" | "aborted", errorMessage: string): Promise<ModelResponse> {
+    const { api, provider, id: model } = this.parts.selection.requireModel();
+    const empty = { content: [], api, provider, model, usage: emptyUsage() };
+    return this.parts.recorder.record({ role: "assistant", ...empty, stopReason, errorMessage, timestamp: Date.now() });
+  }
+
+  runTools(calls: readonly ToolCall[], signal: AbortSignal): Promise<ToolBatch> {
+    return this.parts.executor.runBatch(calls, signal);
+  }
+
+  async endTurn({ index, answer: { message, entryId }, results, outcome }: Turn): Promise<boolean> {
+    const { recorder } = this.parts;
     const toolResults = results.map((result) => result.message);
-    const asked = await this.#scope.host.emitBoundary({
-      type: "turn_end",
-      turnIndex: index,
-      outcome,
-      message,
-      toolResults,
-      messageEntryId: answer.entryId,
-      toolResultEntryIds: results.map(({ entryId }) => entryId),
-    });
-    this.#scope.announce({ type: "turn_end", message, toolResults });
-    const remark = this.#loops.observe(toolCallsOf(message), toolResults);
-    if (remark) recorder.note(remark);
-    for (const aside of queues.pendingNotes.splice(0)) recorder.note(aside);
+    const ids = { turnIndex: index, messageEntryId: entryId, toolResultEntryIds: results.map((each) => each.entryId) };
+    const asked = await this.parts.publish({ type: "turn_end", ...ids, outcome, message, toolResults });
+    const remark = this.loops.observe(toolCallsOf(message), toolResults);
+    if (remark) recorder.notes.unshift(remark);
+    recorder.storeNotes();
     return asked;
+  }
+
+  takeSteering(): AgentMessage[] {
+    return this.parts.queues.take("steer");
+  }
+
+  takeFollowUps(): AgentMessage[] {
+    return this.parts.queues.take("followUp");
   }
 }

@@ -5,8 +5,8 @@ import { messageOf } from "../../../platform/errors.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../../../platform/json-depth.ts";
 import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
 import { type ToolCall, type ToolResultMessage, textBlock } from "../../../providers/messages.ts";
+import type { ToolEnvironment } from "../../../tools/environment.ts";
 import { spillOversized } from "../../../tools/output/oversized-result.ts";
-import type { SpillStore } from "../../../tools/output/spill-store.ts";
 import {
   ArgumentError,
   errorResult,
@@ -17,7 +17,8 @@ import {
 } from "../../../tools/tool.ts";
 import type { NestedCallOptions } from "../../extensions/api/tools.ts";
 import type { CallIdentity } from "../output-events.ts";
-import type { Recorded, ToolBatch } from "../run/loop.ts";
+import type { ToolBatch } from "../run/loop.ts";
+import type { Recorder } from "../run/recorder.ts";
 import type { SessionScope } from "../scope.ts";
 import { oncePerPath } from "./guard-inputs.ts";
 import type { ToolRegistry } from "./tool-registry.ts";
@@ -42,42 +43,33 @@ interface Finished {
   durationMs: number;
 }
 
-export interface ExecutorParts {
-  registry: ToolRegistry;
-  spills: SpillStore;
-  record(message: ToolResultMessage): Promise<Recorded<ToolResultMessage>>;
-}
-
 export class ToolExecutor {
-  readonly #scope: SessionScope;
-  readonly #parts: ExecutorParts;
-  #nestedCalls = 0;
+  private nestedCalls = 0;
 
-  constructor(scope: SessionScope, parts: ExecutorParts) {
-    this.#scope = scope;
-    this.#parts = parts;
-  }
+  constructor(
+    private readonly parts: SessionScope & { registry: ToolRegistry; environment: ToolEnvironment; recorder: Recorder },
+  ) {}
 
   /** Results are recorded in the model's order, each as soon as it can be, so that a crash loses the fewest. */
   async runBatch(toolCalls: readonly ToolCall[], signal: AbortSignal): Promise<ToolBatch> {
-    const calls = toolCalls.map((toolCall) => this.#callOf(toolCall, signal));
+    const calls = toolCalls.map((toolCall) => this.callOf(toolCall, signal));
     const batch: ToolBatch = { results: [], terminate: true };
-    const kindOf = (toolName: string): ToolKind | undefined => this.#parts.registry.find(toolName)?.kind;
+    const kindOf = (toolName: string): ToolKind | undefined => this.parts.registry.find(toolName)?.kind;
     let hasFailedEdit = false;
-    for (const group of this.#groups(calls)) {
+    for (const group of this.groups(calls)) {
       const prepared: Prepared[] = [];
       for (const call of group) {
         // It would test, or commit, the files as they were.
         const isMoot = hasFailedEdit && kindOf(call.identity.toolName) === "execute";
         prepared.push(
-          await this.#prepare(isMoot ? { ...call, fault: "Not run, since an edit before it failed." } : call),
+          await this.prepare(isMoot ? { ...call, fault: "Not run, since an edit before it failed." } : call),
         );
       }
-      for (const running of prepared.map((each) => this.#run(each))) {
+      for (const running of prepared.map((each) => this.run(each))) {
         const finished = await running;
         hasFailedEdit ||= finished.result.isError === true && kindOf(finished.identity.toolName) === "edit";
         batch.terminate &&= finished.result.terminate === true;
-        batch.results.push(await this.#parts.record(resultMessage(finished, toolCalls[batch.results.length])));
+        batch.results.push(await this.parts.recorder.record(resultMessage(finished, toolCalls[batch.results.length])));
       }
     }
     return batch;
@@ -90,19 +82,19 @@ export class ToolExecutor {
     args: ToolInput,
     options: NestedCallOptions & { tool?: Tool },
   ): Promise<ToolResult> {
-    const identity = { toolCallId: `${parentToolCallId}/${++this.#nestedCalls}`, toolName, parentToolCallId };
+    const identity = { toolCallId: `${parentToolCallId}/${++this.nestedCalls}`, toolName, parentToolCallId };
     const signal = options.signal ?? new AbortController().signal;
-    return (await this.#run(await this.#prepare({ ...options, identity, args, signal }))).result;
+    return (await this.run(await this.prepare({ ...options, identity, args, signal }))).result;
   }
 
-  #callOf(toolCall: ToolCall, signal: AbortSignal): Call {
-    const { name, arguments: args } = this.#parts.registry.resolve(toolCall);
+  private callOf(toolCall: ToolCall, signal: AbortSignal): Call {
+    const { name, arguments: args } = this.parts.registry.resolve(toolCall);
     return { identity: { toolCallId: toolCall.id, toolName: name }, args, fault: toolCall.argumentsError, signal };
   }
 
   /** Calls take effect in the order sent, so only neighbours that cannot affect each other run together. */
-  #groups(calls: readonly Call[]): Call[][] {
-    const tools = calls.map(({ identity }) => this.#parts.registry.find(identity.toolName));
+  private groups(calls: readonly Call[]): Call[][] {
+    const tools = calls.map(({ identity }) => this.parts.registry.find(identity.toolName));
     const inOrder = tools.some((tool) => tool?.executionMode === "sequential");
     const overlaps = tools.map((tool) => !inOrder && (tool?.readOnly || tool?.executionMode === "parallel"));
     const groups: Call[][] = [];
@@ -113,32 +105,32 @@ export class ToolExecutor {
     return groups;
   }
 
-  async #prepare(call: Call): Promise<Prepared> {
+  private async prepare(call: Call): Promise<Prepared> {
     const { identity, args, fault } = call;
-    await this.#scope.publish({ type: "tool_execution_start", ...identity, args });
+    await this.parts.publish({ type: "tool_execution_start", ...identity, args });
     if (fault) return { call, refusal: errorResult(fault) };
     try {
-      this.#scope.log.flush();
+      this.parts.log.flush();
       const tool =
-        call.tool ?? this.#parts.registry.require(identity.toolName, identity.parentToolCallId ? "tool" : "model");
+        call.tool ?? this.parts.registry.require(identity.toolName, identity.parentToolCallId ? "tool" : "model");
       // A model's call that only reads runs without the arguments that the tool lacks, which often saves a request.
       const unused: string[] = [];
       // Guards may change the input in place, which must not rewrite history.
       const input = tool.parse(structuredClone(args), tool.readOnly && !identity.parentToolCallId ? unused : undefined);
       if (!restoresSecrets(tool)) refusePlaceholders(input);
-      const refusal = await this.#askGuards(call, tool, input);
+      const refusal = await this.askGuards(call, tool, input);
       return refusal ? { call, refusal } : { call, tool, input, unused };
     } catch (error) {
-      return { call, refusal: this.#failure(identity, error) };
+      return { call, refusal: this.failure(identity, error) };
     }
   }
 
   /** The result of a call that an extension blocks. A call that changes several files is shown once for each. */
-  async #askGuards({ identity, signal }: Call, tool: Tool, input: ToolInput): Promise<ToolResult | undefined> {
-    const { host } = this.#scope;
+  private async askGuards({ identity, signal }: Call, tool: Tool, input: ToolInput): Promise<ToolResult | undefined> {
+    const { host } = this.parts;
     if (!host.has("tool_call")) return undefined;
     const facts = factsOf(tool, input);
-    const twin = this.#parts.registry.twinOf(tool, facts.paths);
+    const twin = this.parts.registry.twinOf(tool, facts.paths);
     for (const guarded of oncePerPath(input, facts.paths)) {
       if (signal.aborted) break;
       const event = { type: "tool_call", ...identity, ...facts, input: guarded } as const;
@@ -151,23 +143,25 @@ export class ToolExecutor {
     return undefined;
   }
 
-  async #run(prepared: Prepared): Promise<Finished> {
+  private async run(prepared: Prepared): Promise<Finished> {
     const { identity } = prepared.call;
     const startedAt = performance.now();
     const raw =
       "refusal" in prepared
         ? prepared.refusal
-        : withUnused(await this.#execute(prepared.call, prepared.tool, prepared.input), prepared.unused);
+        : withUnused(await this.execute(prepared.call, prepared.tool, prepared.input), prepared.unused);
     const durationMs = Math.round(performance.now() - startedAt);
-    const masked = this.#scope.secrets.mask(raw);
-    const result = identity.parentToolCallId ? masked : spillOversized(masked, identity.toolName, this.#parts.spills);
+    const masked = this.parts.secrets.mask(raw);
+    const result = identity.parentToolCallId
+      ? masked
+      : spillOversized(masked, identity.toolName, this.parts.environment.spills);
     const { isError = false, ...shown } = result;
-    await this.#scope.publish({ type: "tool_execution_end", ...identity, result: shown, isError, durationMs });
+    await this.parts.publish({ type: "tool_execution_end", ...identity, result: shown, isError, durationMs });
     return { identity, result, durationMs };
   }
 
-  async #execute({ identity, args, signal, onUpdate }: Call, tool: Tool, input: ToolInput): Promise<ToolResult> {
-    const { host } = this.#scope;
+  private async execute({ identity, args, signal, onUpdate }: Call, tool: Tool, input: ToolInput): Promise<ToolResult> {
+    const { host } = this.parts;
     if (!signal.aborted && host.has("before_tool_run")) {
       await host.emit({ type: "before_tool_run", ...identity, ...factsOf(tool, input), input });
     }
@@ -175,29 +169,23 @@ export class ToolExecutor {
     let running = true;
     const report = (partial: ToolResult): void => {
       if (!running || isTooDeep(partial)) return;
-      const event = {
-        type: "tool_execution_update",
-        ...identity,
-        args,
-        partialResult: this.#scope.secrets.mask(partial),
-      } as const;
-      onUpdate?.(event.partialResult);
-      void this.#scope.host.emit(event);
-      this.#scope.announce(event);
+      const partialResult = this.parts.secrets.mask(partial);
+      onUpdate?.(partialResult);
+      void this.parts.publish({ type: "tool_execution_update", ...identity, args, partialResult });
     };
     const isForProgram = identity.parentToolCallId !== undefined;
     const invocation = { toolCallId: identity.toolCallId, signal, isForProgram, onUpdate: report };
-    const execution = async (): Promise<ToolResult> => executeNearSecrets(tool, input, invocation, this.#scope.secrets);
-    const result = await resultOf(execution(), signal).catch((error) => this.#failure(identity, error));
+    const execution = async (): Promise<ToolResult> => executeNearSecrets(tool, input, invocation, this.parts.secrets);
+    const result = await resultOf(execution(), signal).catch((error) => this.failure(identity, error));
     running = false;
     const isError = result.isError ?? false;
-    const patch = await this.#scope.host.emit({ type: "tool_result", ...identity, ...result, input, isError });
+    const patch = await this.parts.host.emit({ type: "tool_result", ...identity, ...result, input, isError });
     return { ...result, ...patch };
   }
 
   /** A model that has not been shown a tool's arguments is shown them with its mistake. */
-  #failure({ toolName, parentToolCallId }: CallIdentity, error: unknown): ToolResult {
-    const { registry } = this.#parts;
+  private failure({ toolName, parentToolCallId }: CallIdentity, error: unknown): ToolResult {
+    const { registry } = this.parts;
     const tool = error instanceof ArgumentError && !parentToolCallId ? registry.find(toolName) : undefined;
     if (!tool || registry.declared.some(({ name }) => name === toolName)) return errorResult(messageOf(error));
     return errorResult(`${messageOf(error)}\n\n${tool.description}\nArguments: ${JSON.stringify(tool.parameters)}`);

@@ -15,39 +15,37 @@ export interface ToolChoice {
 }
 
 export class ToolPolicy {
-  readonly #choice: ToolChoice;
-  readonly #chosen: readonly string[];
+  private readonly chosen: readonly string[];
 
-  constructor(choice: ToolChoice) {
-    this.#choice = choice;
-    this.#chosen = choice.tools ?? [];
+  constructor(private readonly choice: ToolChoice) {
+    this.chosen = choice.tools ?? [];
   }
 
   allows(name: string): boolean {
-    const { tools, excludeTools = [], noTools, allowTool } = this.#choice;
+    const { tools, excludeTools = [], noTools, allowTool } = this.choice;
     if (allowTool?.(name) === false || excludeTools.some((pattern) => matchesTool(pattern, name))) return false;
-    const reachesMcp = impliesGateway(this.#chosen.filter((item) => !item.startsWith("-")).map(withoutSign), name);
+    const reachesMcp = impliesGateway(this.chosen.filter((item) => !item.startsWith("-")).map(withoutSign), name);
     return (
-      verdict(this.#chosen, name) ?? (reachesMcp || !(noTools === "all" || (tools !== undefined && isAllowlist(tools))))
+      verdict(this.chosen, name) ?? (reachesMcp || !(noTools === "all" || (tools !== undefined && isAllowlist(tools))))
     );
   }
 
   /** Whether the user asked for this very tool, and not just for a pattern that covers it. */
   names(name: string, defaults: readonly string[] = []): boolean {
-    return [...this.#chosen, ...defaults].some((item) => item.replace(/^\+/, "").toLowerCase() === name.toLowerCase());
+    return [...this.chosen, ...defaults].some((item) => item.replace(/^\+/, "").toLowerCase() === name.toLowerCase());
   }
 
   /** `defaults` is the `defaultTools` setting. */
   startsActive(tool: { name: string; builtin: boolean; onByDefault: boolean }, defaults?: readonly string[]): boolean {
-    if (verdict(this.#chosen, tool.name)) return true;
-    if (tool.builtin && this.#choice.noTools === "builtin") return false;
+    if (verdict(this.chosen, tool.name)) return true;
+    if (tool.builtin && this.choice.noTools === "builtin") return false;
     const replacesBuiltins = tool.builtin && defaults !== undefined && isAllowlist(defaults);
     return verdict(defaults ?? [], tool.name) ?? (tool.onByDefault && !replacesBuiltins);
   }
 
   /** The plain names that the user gave and that no tool has. */
   unknownNames(known: readonly string[]): string[] {
-    return [...this.#chosen, ...(this.#choice.excludeTools ?? [])]
+    return [...this.chosen, ...(this.choice.excludeTools ?? [])]
       .map(withoutSign)
       .filter((item) => isPlainName(item) && !known.some((name) => matchesTool(item, name)));
   }

@@ -6,13 +6,15 @@ import { Memo } from "../../../platform/memo.ts";
 import { isDirectory, resolvePath } from "../../../platform/paths.ts";
 import type { ToolDeclaration } from "../../../providers/messages.ts";
 import { toolMeant } from "../../../tools/arguments/spellings.ts";
+import { createBuiltinTools, DEFAULT_TOOL_NAMES } from "../../../tools/builtin-tools.ts";
+import type { ToolEnvironment } from "../../../tools/environment.ts";
 import { CALL_TOOL, type NamedCall, unwrapCall } from "../../../tools/gateway.ts";
 import type { Tool, ToolInput } from "../../../tools/tool.ts";
 import type { ToolInfo, ToolTraits } from "../../extensions/api/tools.ts";
 import type { Extension } from "../../extensions/extension.ts";
 import type { SourceInfo } from "../../resources/source-info.ts";
 import type { SessionScope } from "../scope.ts";
-import type { ToolPolicy } from "./tool-policy.ts";
+import { type ToolChoice, ToolPolicy } from "./tool-policy.ts";
 
 export type RegisteredTool = Tool & ToolTraits & { sourceInfo?: SourceInfo };
 
@@ -24,57 +26,52 @@ const EQUIVALENTS = new Map([
 
 export class ToolRegistry {
   readonly policy: ToolPolicy;
-  readonly #scope: Pick<SessionScope, "host" | "settings" | "cwd">;
-  readonly #builtins: readonly Tool[];
-  readonly #defaultNames: readonly string[];
+  private readonly builtins: readonly Tool[];
   /** What `setActive` has decided. A tool that is registered later is not in here, and starts as it would have. */
-  #switched = new Map<string, boolean>();
-  #selectedForRun: readonly string[] | undefined;
+  private switched = new Map<string, boolean>();
+  private selectedForRun: readonly string[] | undefined;
   /** Asked for several times in each turn, so kept until the extensions or their tools change. */
-  #allowed: { extensions: readonly Extension[]; tools: readonly RegisteredTool[] } | undefined;
-  #unwatch: Unsubscribe | undefined;
-  readonly #active = new Memo<readonly RegisteredTool[]>();
+  private allowed: { extensions: readonly Extension[]; tools: readonly RegisteredTool[] } | undefined;
+  private unwatch: Unsubscribe | undefined;
+  private readonly activeMemo = new Memo<readonly RegisteredTool[]>();
 
   constructor(
-    scope: Pick<SessionScope, "host" | "settings" | "cwd">,
-    policy: ToolPolicy,
-    builtins: { tools: readonly Tool[]; defaultNames: readonly string[] },
+    private readonly scope: SessionScope & { environment: ToolEnvironment },
+    choice: ToolChoice,
   ) {
-    this.#scope = scope;
-    this.policy = policy;
-    this.#builtins = builtins.tools;
-    this.#defaultNames = builtins.defaultNames;
+    this.policy = new ToolPolicy(choice);
+    this.builtins = createBuiltinTools(scope.environment);
   }
 
   /** Every tool that the session is allowed. */
   get all(): readonly RegisteredTool[] {
-    const { active: extensions, changes } = this.#scope.host.registry;
-    if (this.#allowed?.extensions === extensions) return this.#allowed.tools;
-    this.#unwatch?.();
-    this.#unwatch = changes.subscribe(() => {
-      this.#allowed = undefined;
+    const { active: extensions, changes } = this.scope.host.registry;
+    if (this.allowed?.extensions === extensions) return this.allowed.tools;
+    this.unwatch?.();
+    this.unwatch = changes.subscribe(() => {
+      this.allowed = undefined;
     });
-    const tools = this.#known().filter((tool) => tool.mandatory || this.policy.allows(tool.name));
-    this.#allowed = { extensions, tools };
+    const tools = this.known().filter((tool) => tool.mandatory || this.policy.allows(tool.name));
+    this.allowed = { extensions, tools };
     return tools;
   }
 
   /** The same array for as long as nothing changes. */
   get active(): readonly RegisteredTool[] {
     const { all } = this;
-    const inputs = [all, this.#switched, this.#selectedForRun, this.#scope.settings.values];
-    return this.#active.get(inputs, () => all.filter((tool) => this.#isActive(tool)));
+    const inputs = [all, this.switched, this.selectedForRun, this.scope.settings.values];
+    return this.activeMemo.get(inputs, () => all.filter((tool) => this.isActive(tool)));
   }
 
   /** The tools that the model is told of in full: not those that it reaches through a script or the gateway. */
   get declared(): readonly RegisteredTool[] {
     const { active } = this;
     const isScripted = active.some((tool) => tool.hidesCallableTools);
-    const isNamed = ({ name }: Tool): boolean => this.policy.names(name, this.#scope.settings.values.defaultTools);
+    const isNamed = ({ name }: Tool): boolean => this.policy.names(name, this.scope.settings.values.defaultTools);
     const offered = active
       .filter((tool) => !isScripted || tool.hidesCallableTools || tool.exposure === "model-only")
       .filter((tool) => tool.isUsable?.() !== false || isNamed(tool));
-    const gateway = this.#gateway;
+    const gateway = this.gateway;
     const listed = gateway ? offered.filter((tool) => tool.summary && !isNamed(tool)) : [];
     const lines = listed.map(({ name, summary }) => `\n${name} ${summary}`).join("");
     return offered
@@ -83,26 +80,26 @@ export class ToolRegistry {
   }
 
   /** An installed extension's own `call_tool` may mean anything. */
-  get #gateway(): RegisteredTool | undefined {
+  private get gateway(): RegisteredTool | undefined {
     return this.active.find(({ name, sourceInfo }) => name === CALL_TOOL && sourceInfo?.source === "builtin");
   }
 
   /** The tools that another tool may call. */
   get callable(): RegisteredTool[] {
-    return this.all.filter((tool) => isOnRequest(tool) || (this.#isActive(tool) && tool.exposure !== "model-only"));
+    return this.all.filter((tool) => isOnRequest(tool) || (this.isActive(tool) && tool.exposure !== "model-only"));
   }
 
   get unknownNames(): string[] {
-    return this.policy.unknownNames(this.#knownNames());
+    return this.policy.unknownNames(this.knownNames());
   }
 
   setActive(names: readonly string[]): void {
-    this.#switched = new Map(this.#known().map(({ name }) => [name, names.includes(name)]));
+    this.switched = new Map(this.known().map(({ name }) => [name, names.includes(name)]));
   }
 
   /** Overrules `setActive` until it is called with undefined. */
   selectForRun(names: readonly string[] | undefined): void {
-    this.#selectedForRun = names && [...names];
+    this.selectedForRun = names && [...names];
   }
 
   /** The paths in a call as the model sent it; none if it cannot be run. */
@@ -120,14 +117,14 @@ export class ToolRegistry {
     if (tool.sourceInfo) return undefined;
     if (EQUIVALENTS.has(tool.name)) return this.active.includes(tool) ? undefined : EQUIVALENTS.get(tool.name);
     if (tool.name === "search") return "grep";
-    const isFolder = (path: string): boolean => isDirectory(resolvePath(path, this.#scope.cwd));
+    const isFolder = (path: string): boolean => isDirectory(resolvePath(path, this.scope.cwd));
     return tool.name === "read" && paths.some(isFolder) ? "ls" : undefined;
   }
 
   /** What a model's call stands for, so that guards and events see the tool that really runs. */
   resolve(call: NamedCall): NamedCall {
-    const carried = this.#gateway ? unwrapCall(call) : call;
-    const name = this.find(carried.name)?.name ?? toolMeant(carried.name, this.#knownNames());
+    const carried = this.gateway ? unwrapCall(call) : call;
+    const name = this.find(carried.name)?.name ?? toolMeant(carried.name, this.knownNames());
     // The gateway itself waits for a tool whose server is still connecting.
     return name ? { ...carried, name } : call;
   }
@@ -144,26 +141,26 @@ export class ToolRegistry {
     );
   }
 
-  #knownNames(): string[] {
-    return this.#known().map(({ name }) => name);
+  private knownNames(): string[] {
+    return this.known().map(({ name }) => name);
   }
 
   /** An extension's tool takes the place of a built-in one of its name. */
-  #known(): RegisteredTool[] {
-    const tools = [...this.#builtins, ...this.#scope.host.registry.tools];
+  private known(): RegisteredTool[] {
+    const tools = [...this.builtins, ...this.scope.host.registry.tools];
     return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
   }
 
-  #isActive(tool: RegisteredTool): boolean {
+  private isActive(tool: RegisteredTool): boolean {
     const { name, exposure, mandatory, sourceInfo, defaultActive = true } = tool;
     if (exposure === "hidden") return false;
     if (mandatory) return true;
-    const switched = this.#selectedForRun?.includes(name) ?? this.#switched.get(name);
+    const switched = this.selectedForRun?.includes(name) ?? this.switched.get(name);
     if (switched !== undefined) return switched;
     if (isOnRequest(tool)) return this.policy.names(name);
     const builtin = sourceInfo === undefined;
-    const onByDefault = builtin ? this.#defaultNames.includes(name) : defaultActive;
-    return this.policy.startsActive({ name, builtin, onByDefault }, this.#scope.settings.values.defaultTools);
+    const onByDefault = builtin ? DEFAULT_TOOL_NAMES.includes(name) : defaultActive;
+    return this.policy.startsActive({ name, builtin, onByDefault }, this.scope.settings.values.defaultTools);
   }
 }
 

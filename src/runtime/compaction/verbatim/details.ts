@@ -1,9 +1,9 @@
 // The record of a verbatim compaction. It has Atomic's fields, and ours after them.
 
 import type { Failure } from "../../../providers/stream.ts";
-import { VERBATIM_STRATEGY } from "../../session/entries.ts";
+import type { VERBATIM_STRATEGY } from "../../session/entries.ts";
 import type { Speaker } from "../../session/transcript.ts";
-import { type Region, regionTokens, type TextLine, textLines } from "./region.ts";
+import { type Region, regionTokens, textLines } from "./region.ts";
 
 export interface ModelFailure {
   model: string;
@@ -45,40 +45,26 @@ interface LinePlace {
   line: number;
 }
 
-/** The version of Atomic's transcript grammar that our text follows. */
-const PROMPT_VERSION = 3;
-
-export function describeCompaction(
-  before: Region,
-  after: Region,
-  facts: Pick<VerbatimDetails, "rung" | "parameters">,
-): VerbatimDetails {
+export function statsOf(before: Region, after: Region): VerbatimDetails["stats"] {
   const [linesBefore, linesKept] = [textLines(before).length, textLines(after).length];
   const [tokensBefore, tokensAfter] = [regionTokens(before), regionTokens(after)];
-  const stats = {
-    linesBefore,
-    linesDeleted: linesBefore - linesKept,
-    linesKept,
-    rangeCount: after.length - linesKept,
-    tokensBefore,
-    tokensAfter,
-    percentReduction: Math.round((100 * (tokensBefore - tokensAfter)) / Math.max(1, tokensBefore)),
-  };
-  return { strategy: VERBATIM_STRATEGY, promptVersion: PROMPT_VERSION, ...facts, stats };
+  const lines = { linesBefore, linesDeleted: linesBefore - linesKept, linesKept, rangeCount: after.length - linesKept };
+  const percentReduction = Math.round((100 * (tokensBefore - tokensAfter)) / Math.max(1, tokensBefore));
+  return { ...lines, tokensBefore, tokensAfter, percentReduction };
 }
 
 export function deletedRanges(before: Region, after: Region): DeletedRange[] {
   const kept = new Set(after);
-  const runs: { from: TextLine; to: TextLine }[] = [];
-  let open: (typeof runs)[number] | undefined;
+  const ranges: DeletedRange[] = [];
+  let open: DeletedRange | undefined;
   for (const line of textLines(before)) {
+    const place = { ...line.section, line: line.number };
     if (kept.has(line)) open = undefined;
-    else if (open) open.to = line;
+    else if (open) open.to = place;
     else {
-      open = { from: line, to: line };
-      runs.push(open);
+      open = { from: place, to: place };
+      ranges.push(open);
     }
   }
-  const placeOf = ({ section, number }: TextLine): LinePlace => ({ ...section, line: number });
-  return runs.map(({ from, to }) => ({ from: placeOf(from), to: placeOf(to) }));
+  return ranges;
 }

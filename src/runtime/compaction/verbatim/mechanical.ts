@@ -14,15 +14,12 @@ const MIN_DUPLICATE_CHARS = 200;
 export function supersededLines(region: Region, items: readonly ContextItem[]): number[] {
   const superseded = new Set<string>();
   const later = new Set<string>();
-  for (const { entryId, call, text } of successfulResults(items).reverse()) {
+  for (const [entryId, call, text] of successfulResults(items).reverse()) {
     const { outdatedBy, outdates } = factsOf(call, text);
     if (outdatedBy.some((fact) => later.has(fact))) superseded.add(entryId);
     for (const fact of outdates) later.add(fact);
   }
-  return [...region.keys()].filter((index) => {
-    const line = region[index];
-    return line?.kind === "text" && superseded.has(line.section.entryId);
-  });
+  return region.flatMap((line, index) => (line.kind === "text" && superseded.has(line.section.entryId) ? index : []));
 }
 
 /** A result is superseded if a later one `outdates` something that it is `outdatedBy`. */
@@ -35,25 +32,23 @@ function factsOf(call: ToolCall | undefined, text: string): { outdatedBy: string
   return { outdatedBy: [...sameText, sameRead, rewrite], outdates: [...sameText, sameRead] };
 }
 
-/** `deleted`, and as few further lines as bring the region down to `targetTokens`; all that may go, if nothing does. */
+/** The region without `deleted`, and without as few further lines as bring it down to `targetTokens`, if any do. */
 export function deleteToTarget(
   region: Region,
   deleted: readonly number[],
   protectedLines: ReadonlySet<number>,
   targetTokens: number,
-): readonly number[] {
-  const fitsWithout = (lines: readonly number[]): boolean =>
-    regionTokens(survivors(region, lines, protectedLines)) <= targetTokens;
-  if (fitsWithout(deleted)) return deleted;
+): Region {
+  const without = (more: number[]): Region => survivors(region, deleted.concat(more), protectedLines);
+  if (regionTokens(without([])) <= targetTokens) return without([]);
   const candidates = deletionOrder(region);
-  const withFirst = (count: number): number[] => deleted.concat(candidates.slice(0, count));
   let [tooFew, enough] = [0, candidates.length];
   while (enough - tooFew > 1) {
     const middle = (tooFew + enough) >> 1;
-    if (fitsWithout(withFirst(middle))) enough = middle;
+    if (regionTokens(without(candidates.slice(0, middle))) <= targetTokens) enough = middle;
     else tooFew = middle;
   }
-  return withFirst(enough);
+  return without(candidates.slice(0, enough));
 }
 
 /** Oldest first within each speaker, and each section from its end, since its opening says what it is. */
@@ -63,16 +58,12 @@ function deletionOrder(region: Region): number[] {
   );
 }
 
-function successfulResults(
-  items: readonly ContextItem[],
-): { entryId: string; call: ToolCall | undefined; text: string }[] {
+function successfulResults(items: readonly ContextItem[]): [entryId: string, ToolCall | undefined, text: string][] {
   // Only the newest message's calls are open, and some servers reuse their ids from turn to turn.
   let open: ToolCall[] = [];
   return items.flatMap(({ entry, message }) => {
     if (message.role === "assistant") open = toolCallsOf(message);
     if (message.role !== "toolResult" || message.isError) return [];
-    return [
-      { entryId: entry.id, call: open.find(({ id }) => id === message.toolCallId), text: textOf(message.content) },
-    ];
+    return [[entry.id, open.find(({ id }) => id === message.toolCallId), textOf(message.content)]];
   });
 }

@@ -1,10 +1,9 @@
 // Asks a model which lines to delete. It only proposes: nothing that it writes reaches the context.
 
 import type { CompactionModels, Range } from "../compaction-models.ts";
-import { parsePlan, toRanges } from "./plan.ts";
 import { labelledLines, type Region } from "./region.ts";
 
-export interface PlanRequest {
+interface PlanRequest {
   region: Region;
   protectedLines: ReadonlySet<number>;
   /** The share of the lines to keep. */
@@ -12,6 +11,8 @@ export interface PlanRequest {
   query: string;
 }
 
+const RECORD = /^(\d+)\s*[,-]\s*(\d+)$/;
+const FILLER = /^(```\w*|none)?$/i;
 const MAX_LINE_CHARS = 400;
 const MAX_QUERY_CHARS = 2_000;
 
@@ -37,7 +38,6 @@ export async function planDeletions(
 ): Promise<number[]> {
   const numbered = labelledLines(region).map((text, index) => `${index + 1}→${clip(text, MAX_LINE_CHARS)}`);
   const chosen: number[] = [];
-  const protectedNumbers = [...protectedLines].map((index) => index + 1).sort((a, b) => a - b);
 
   await models.workThrough(numbered, {
     instructions: INSTRUCTIONS,
@@ -46,7 +46,7 @@ export async function planDeletions(
       return [
         `<transcript>\n${text}\n</transcript>`,
         `The work in hand:\n<focus>\n${clip(query, MAX_QUERY_CHARS)}\n</focus>`,
-        `Lines that cannot be deleted: ${describeRanges(protectedNumbers, shown)}.`,
+        `Lines that cannot be deleted: ${describeRanges(protectedLines, shown)}.`,
         `Keep about ${Math.ceil(count * keep)} of these ${count} lines. List the ranges to delete.`,
       ].join("\n\n");
     },
@@ -59,9 +59,33 @@ export async function planDeletions(
   return chosen;
 }
 
-function describeRanges(numbers: readonly number[], shown: Range): string {
-  const ranges = toRanges(numbers.filter((number) => number >= shown.first && number <= shown.last));
-  return ranges.map(({ first, last }) => `${first}-${last}`).join(", ") || "none";
+/**
+ * The line numbers that a planner's reply deletes, within `shown`. Undefined if the reply is empty or any line of it
+ * is not a range, since a model that strays from the format has not understood the task.
+ */
+function parsePlan(reply: string, truncated: boolean, shown: Range): Set<number> | undefined {
+  // The last record of a reply that was cut may be the start of a larger number.
+  const whole = truncated ? reply.slice(0, reply.lastIndexOf("\n") + 1) : reply;
+  if (whole.trim() === "") return undefined;
+  const numbers = new Set<number>();
+  for (const line of whole.split("\n").map((text) => text.trim())) {
+    if (FILLER.test(line)) continue;
+    const ends = RECORD.exec(line)?.slice(1).map(Number);
+    if (!ends) return undefined;
+    const last = Math.min(shown.last, Math.max(...ends));
+    for (let number = Math.max(shown.first, Math.min(...ends)); number <= last; number++) numbers.add(number);
+  }
+  return numbers;
+}
+
+/** The line numbers of those `indexes` that are shown, as the fewest ranges. */
+function describeRanges(indexes: ReadonlySet<number>, shown: Range): string {
+  const ranges: string[] = [];
+  for (let number = shown.first, first = number; number <= shown.last; number++) {
+    if (!indexes.has(number - 1)) first = number + 1;
+    else if (number === shown.last || !indexes.has(number)) ranges.push(`${first}-${number}`);
+  }
+  return ranges.join(", ") || "none";
 }
 
 function clip(text: string, limit: number): string {

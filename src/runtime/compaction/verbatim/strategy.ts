@@ -1,13 +1,16 @@
 // Verbatim compaction: superseded results go first, then what a model proposes, then the oldest of what is left.
 
+import { VERBATIM_STRATEGY } from "../../session/entries.ts";
 import type { CompactionModels } from "../compaction-models.ts";
-import type { Draft } from "../draft.ts";
 import type { Preparation } from "../preparation.ts";
-import { deletedRanges, describeCompaction, type VerbatimDetails } from "./details.ts";
+import type { Draft } from "../types.ts";
+import { deletedRanges, statsOf, type VerbatimDetails } from "./details.ts";
 import { deleteToTarget, supersededLines } from "./mechanical.ts";
 import { planDeletions } from "./planner.ts";
-import { formatRegion, parseRegion, type Region, regionTokens, survivors, textLines } from "./region.ts";
+import { formatRegion, type Region, regionTokens, textLines } from "./region.ts";
 
+/** The version of Atomic's transcript grammar that our text follows. */
+const PROMPT_VERSION = 3;
 const MIN_PLANNED_LINES = 20;
 /** A history of many windows, such as an imported one, is cut down to this many before a model is paid to read it. */
 const MAX_PLANNED_WINDOWS = 1.5;
@@ -18,13 +21,8 @@ export async function compactVerbatim(preparation: Preparation, models?: Compact
   const { region, protectedLines, items, limits, targetTokens, reason, query } = preparation;
   const wantedTokens = Math.min(targetTokens, regionTokens(region) * limits.compression_ratio);
 
-  const unseen = deleteToTarget(
-    region,
-    supersededLines(region, items),
-    protectedLines,
-    MAX_PLANNED_WINDOWS * limits.window,
-  );
-  const shown = survivors(region, unseen, protectedLines);
+  const superseded = supersededLines(region, items);
+  const shown = deleteToTarget(region, superseded, protectedLines, MAX_PLANNED_WINDOWS * limits.window);
   const guarded = new Set([...protectedLines].map((index) => region[index]));
   const stillProtected = new Set(shown.keys().filter((index) => guarded.has(shown[index])));
 
@@ -36,7 +34,7 @@ export async function compactVerbatim(preparation: Preparation, models?: Compact
   // A plan is trusted to keep more than was asked, provided that the result fits. After an overflow,
   // nobody knows what fits.
   const goal = planned.length > 0 && reason !== "overflow" ? targetTokens : wantedTokens;
-  const kept = survivors(shown, deleteToTarget(shown, planned, stillProtected, goal), stillProtected);
+  const kept = deleteToTarget(shown, planned, stillProtected, goal);
   return describeOutcome(preparation, kept, planned.length > 0, models);
 }
 
@@ -45,30 +43,33 @@ function describeOutcome(preparation: Preparation, kept: Region, planned: boolea
   const failures = models?.failures ?? [];
   const fresh = !planned && textLines(kept).length === protectedLines.size && failures.length > 0;
   const verbatim = {
-    ...describeCompaction(region, kept, { rung: fresh ? "fresh" : "planned", parameters: parametersOf(preparation) }),
+    ...describeCompaction(preparation, kept, fresh ? "fresh" : "planned"),
     ...(planned && { plannerModel: models?.lastUsed }),
     ...(failures.length > 0 && { plannerFailures: failures }),
     deletedRanges: deletedRanges(region, kept),
   };
-  const fallback = fresh
+  const summary = formatRegion(kept);
+  if (planned || failures.length === 0) return { summary, verbatim };
+  const outcome = fresh
     ? "only your messages and the newest turn were kept"
     : "the oldest tool output was deleted first";
-  const warning =
-    !planned && failures.length > 0
-      ? `No model could plan the compaction (${models?.describeFailures()}), so ${fallback}.`
-      : undefined;
-  return { summary: formatRegion(kept), verbatim, warning };
+  return {
+    summary,
+    verbatim,
+    warning: `No model could plan the compaction (${models?.describeFailures()}), so ${outcome}.`,
+  };
 }
 
-/** Takes an extension's word for what survives. */
-export function acceptCompactedText(preparation: Preparation, summary: string): Draft {
-  const facts = { rung: "extension", parameters: parametersOf(preparation) } as const;
-  return { summary, verbatim: describeCompaction(preparation.region, parseRegion(summary, ""), facts) };
-}
-
-function parametersOf({
-  limits: { compression_ratio, preserve_recent },
-  query,
-}: Preparation): VerbatimDetails["parameters"] {
-  return { compression_ratio, preserve_recent, query: query.slice(0, MAX_STORED_QUERY_CHARS).toWellFormed() };
+export function describeCompaction(
+  { region, limits, query }: Preparation,
+  kept: Region,
+  rung: VerbatimDetails["rung"],
+): VerbatimDetails {
+  const { compression_ratio, preserve_recent } = limits;
+  const parameters = {
+    compression_ratio,
+    preserve_recent,
+    query: query.slice(0, MAX_STORED_QUERY_CHARS).toWellFormed(),
+  };
+  return { strategy: VERBATIM_STRATEGY, promptVersion: PROMPT_VERSION, rung, parameters, stats: statsOf(region, kept) };
 }

@@ -1,58 +1,46 @@
 // Fits the built-in tools to one session: its folder, its model, its credentials and its addresses.
 
-import { createBuiltinTools, DEFAULT_TOOL_NAMES } from "../../../tools/builtin-tools.ts";
 import type { ToolEnvironment } from "../../../tools/environment.ts";
 import { FileWriter } from "../../../tools/files/writer.ts";
 import { SpillStore } from "../../../tools/output/spill-store.ts";
 import { SchemeRouter } from "../../../tools/targets/scheme-router.ts";
-import type { Frontend } from "../../extensions/frontend.ts";
 import { docsScheme } from "../../resources/embedded-docs.ts";
 import { skillScheme } from "../../resources/skill-text.ts";
-import { isLeafMarker } from "../../session/entries.ts";
+import { isLeafMarker, type SessionEntry } from "../../session/entries.ts";
+import type { ExtensionLifecycle } from "../extension-lifecycle.ts";
 import type { ModelSelection } from "../model-selection.ts";
-import type { Recorder } from "../run/recorder.ts";
 import type { SessionScope } from "../scope.ts";
-import { ToolExecutor } from "./tool-executor.ts";
-import { type ToolChoice, ToolPolicy } from "./tool-policy.ts";
-import { ToolRegistry } from "./tool-registry.ts";
+import type { ToolRegistry } from "./tool-registry.ts";
 
-export interface Toolbox {
-  environment: ToolEnvironment;
-  registry: ToolRegistry;
-  executor: ToolExecutor;
-}
-
-interface ToolboxParts {
-  choice: ToolChoice;
+/** These are made after the environment, so read them at each use. */
+interface EnvironmentScope extends SessionScope {
   selection: ModelSelection;
-  recorder: Recorder;
-  frontend(): Frontend | undefined;
+  registry: ToolRegistry;
+  extensions: ExtensionLifecycle;
 }
 
-export function createToolbox(scope: SessionScope, { choice, selection, recorder, frontend }: ToolboxParts): Toolbox {
+export function createToolEnvironment(scope: EnvironmentScope): ToolEnvironment {
   const { log } = scope;
-  const spills = new SpillStore(log.getSessionId(), log.isPersisted() ? log.getSessionDir() : undefined);
-
-  const environment: ToolEnvironment = {
+  return {
     cwd: scope.cwd,
     writer: createWriter(scope),
-    spills,
+    spills: new SpillStore(log.getSessionId(), log.isPersisted() ? log.getSessionDir() : undefined),
     schemes: createSchemeRouter(scope),
     get sessionId() {
       return log.getSessionId();
     },
     get model() {
-      const { model } = selection;
-      const hasOwn = (wanted: string): boolean => registry.find(wanted)?.sourceInfo !== undefined;
+      const { model } = scope.selection;
+      const hasOwn = (wanted: string): boolean => scope.registry.find(wanted)?.sourceInfo !== undefined;
       // An extension's own `read` prints no tags, and line edits cannot do without them.
       if (model && hasOwn("read")) return { ...model, editFormat: "replace" as const };
       return model && hasOwn("apply_patch") ? { ...model, editFormat: "hashline" as const } : model;
     },
     get thinkingLevel() {
-      return selection.thinkingLevel;
+      return scope.selection.thinkingLevel;
     },
     get ui() {
-      return frontend()?.ui;
+      return scope.extensions.frontend?.ui;
     },
     get settings() {
       return scope.settings.values;
@@ -63,28 +51,18 @@ export function createToolbox(scope: SessionScope, { choice, selection, recorder
         .flatMap(({ shellWrappers }) => shellWrappers)
         .reduce((inner, wrap) => wrap(inner, toolCallId), operations),
     isHidden: (path) => scope.host.registry.hides(path),
-    isToolActive: (name) => registry.active.some((tool) => tool.name === name),
-    pastDetails: () =>
-      log
-        .getBranch()
-        .flatMap((entry) =>
-          entry.type === "message" && entry.message.role === "toolResult" ? [entry.message.details] : [],
-        ),
+    isToolActive: (name) => scope.registry.active.some((tool) => tool.name === name),
+    pastDetails: () => log.getBranch().flatMap(detailsOf),
     onBranchChange: (listener) =>
       void log.onAppend((entry) => (isLeafMarker(entry) || entry.type === "branch_summary") && listener()),
     // Such a handler may leave out any message.
     resultsInContext: () =>
-      scope.host.has("context") || scope.host.has("context_with_system")
-        ? []
-        : log.context.messages.filter((message) => message.role === "toolResult"),
+      scope.host.has("context") || scope.host.has("context_with_system") ? [] : log.context.results,
   };
+}
 
-  const registry: ToolRegistry = new ToolRegistry(scope, new ToolPolicy(choice), {
-    tools: createBuiltinTools(environment),
-    defaultNames: DEFAULT_TOOL_NAMES,
-  });
-  const executor = new ToolExecutor(scope, { registry, spills, record: (message) => recorder.record(message) });
-  return { environment, registry, executor };
+function detailsOf(entry: SessionEntry): unknown[] {
+  return entry.type === "message" && entry.message.role === "toolResult" ? [entry.message.details] : [];
 }
 
 function createWriter(scope: SessionScope): FileWriter {
