@@ -1,6 +1,6 @@
 // A session's jobs. Each of the model's commands passes through here, and can be let go of while it runs.
 
-import { plural } from "atomic-agent/internal";
+import { plural, settleWithin } from "atomic-agent/internal";
 import {
   type BashOperations,
   type ExtensionAPI,
@@ -20,6 +20,7 @@ const EARLY_BYTES = 1024 ** 2;
 const EARLY_CHUNKS = 10_000;
 /** For a shell, such as a remote one, that does not say when it has started. */
 const START_WAIT_MS = 1_000;
+const STOP_WAIT_MS = 10_000;
 
 export class Jobs {
   readonly all: Job[] = [];
@@ -27,6 +28,7 @@ export class Jobs {
   readonly #ctx: ExtensionContext;
   /** How to let go of each command that a call is still waiting for. */
   readonly #attached = new Set<() => void>();
+  readonly #endings = new Set<Promise<unknown>>();
   #count = 0;
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
@@ -121,8 +123,10 @@ export class Jobs {
     return leave ? undefined : { cancel: true };
   }
 
-  shutdown(): void {
+  /** Waits, since a sandbox cleans up after each command. */
+  async shutdown(): Promise<void> {
     for (const job of this.#running) job.stop();
+    await settleWithin([...this.#endings], STOP_WAIT_MS);
   }
 
   get #running(): Job[] {
@@ -131,6 +135,7 @@ export class Jobs {
 
   #adopt(job: Job, running: Promise<{ exitCode: number | null }>, toolCallId: string | undefined): void {
     this.all.push(job);
+    this.#endings.add(running);
     const oldest = this.all.findIndex(({ isRunning }) => !isRunning);
     if (this.all.length > MAX_KEPT && oldest >= 0) this.all.splice(oldest, 1);
     const unsubscribe = this.#pi.on("tool_result", (result) => {

@@ -7,12 +7,11 @@ import {
   type ExtensionContext,
   type ExtensionEvent,
   isInside,
-  resolvePath,
-  runProcess,
   UserError,
 } from "atomic-agent/plugin";
 import { type Action, actionOf, commandAction, editAction } from "./actions.ts";
 import type { Question } from "./dialog.tsx";
+import { gitProgramPaths } from "./git-paths.ts";
 import { type Places, Policy, type Verdict } from "./policy.ts";
 import { askUser } from "./questions.ts";
 import type { Effect } from "./rules.ts";
@@ -29,8 +28,7 @@ export async function createGuard(pi: ExtensionAPI, state: Permissions): Promise
   const cwd = state.root?.cwd ?? pi.cwd;
   const projects: Places["projects"] = [canonicalPath(cwd)];
   if (pi.child?.inWorktree) projects.unshift(canonicalPath(pi.cwd));
-  const hooks = await runProcess(["git", "rev-parse", "--git-path", "hooks"], { cwd }).catch(() => undefined);
-  const paths = [...pi.agentDirs, ...(hooks?.code === 0 ? [resolvePath(hooks.stdout.trim(), cwd)] : [])];
+  const paths = [...pi.agentDirs, ...(await gitProgramPaths(cwd))];
   return new Guard(pi, state, { projects, main: inMainCheckout(cwd), protectedPaths: paths.map(canonicalPath) });
 }
 
@@ -106,7 +104,12 @@ export class Guard {
     if (!sandbox) throw new UserError(fault ?? "The sandbox is still starting. Try again.");
     if (this.#approved.get(toolCallId)?.isUnconfined) return shell;
     const { shellPath } = this.#pi.getSettings();
-    return sandbox.confine(shell, this.#policy, (host, signal) => this.#mayReach(host, signal), shellPath);
+    return sandbox.confine(
+      shell,
+      this.#policy,
+      { mayReach: (host, signal) => this.#mayReach(host, signal), warn: this.#pi.warn },
+      shellPath,
+    );
   }
 
   async #mayReach(host: string, signal: AbortSignal): Promise<boolean> {

@@ -1,8 +1,8 @@
 // Decides what becomes of an action, by the rules and the mode.
 
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
-import { realPathOf } from "atomic-agent/internal";
+import { basename, join, relative } from "node:path";
+import { ancestorsOf, isDirectory, realPathOf } from "atomic-agent/internal";
 import { CONFIG_DIR_NAME, canonicalPath, isInside } from "atomic-agent/plugin";
 import type { Action } from "./actions.ts";
 import { type Effect, mayMatch, parseRule, pathsIn, type Rule, UNKNOWN } from "./rules.ts";
@@ -93,6 +93,13 @@ export class Policy {
     const project = this.places.projects.find((each) => isInside(each, path));
     const names = (project ? relative(project, path) : path).toLowerCase().split(/[\\/]/);
     if (names.some((name) => PROTECTED_NAMES.includes(name))) return true;
+    // A bare repository has no `.git` in its path.
+    const folders = project ? ancestorsOf(path).filter((each) => isInside(project, each)) : [];
+    if (
+      basename(path) === "HEAD" ||
+      folders.some((folder) => existsSync(join(folder, "HEAD")) && !isDirectory(join(folder, "HEAD")))
+    )
+      return true;
     return this.places.protectedPaths.some((each) => isInside(each, path));
   }
 

@@ -1,6 +1,6 @@
 // Confines commands with @anthropic-ai/sandbox-runtime: bubblewrap on Linux, Seatbelt on macOS.
 
-import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
@@ -15,6 +15,7 @@ import {
   replaceFile,
   ripgrepPath,
   trackProcessTree,
+  tryOr,
 } from "atomic-agent/internal";
 import {
   type BashOperations,
@@ -24,10 +25,17 @@ import {
   runProcess,
   UserError,
 } from "atomic-agent/plugin";
+import { watchGit } from "./git-hazards.ts";
 import { type Policy, PROTECTED_FOLDERS } from "./policy.ts";
 import { pathsIn } from "./rules.ts";
 
-type HostJudge = (host: string, signal: AbortSignal) => Promise<boolean>;
+interface Overseer {
+  mayReach(host: string, signal: AbortSignal): Promise<boolean>;
+  warn(message: string): void;
+}
+
+/** In a repository's `commondir`, this changes nothing, whereas git fails on the library's own empty stand-in. */
+const SAME_FOLDER = "./\n";
 
 const IS_LINUX = process.platform === "linux";
 const REMEDY = IS_LINUX ? "Install bubblewrap and socat, and allow user namespaces" : "Use Linux, WSL 2 or macOS";
@@ -68,7 +76,7 @@ export class Sandbox {
     await SandboxManager.reset();
   }
 
-  confine(shell: BashOperations, policy: Policy, mayReach: HostJudge, program = "bash"): BashOperations {
+  confine(shell: BashOperations, policy: Policy, { mayReach, warn }: Overseer, program = "bash"): BashOperations {
     const exec: BashOperations["exec"] = async (command, cwd, options) => {
       const ended = new AbortController();
       const answers = new Map<string, Promise<boolean>>();
@@ -81,14 +89,30 @@ export class Sandbox {
       // In a variable, since the library quotes its command three times over, which makes each quote 125 bytes.
       const words = ["env", "-u", "SANDBOXED", "--", ...variables, expandHome(program), "-c", command];
       const env = { ...outer, SANDBOXED: words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ") };
+      const [project] = policy.places.projects;
       const filesystem = this.#filesystem(policy);
-      const wrapped = await SandboxManager.wrapWithSandbox('eval "exec $SANDBOXED"', "bash", { filesystem });
+      const commondir = join(project, ".git/commondir");
+      const disarmGit = await watchGit({
+        roots: [project, checkoutOf(project).linked?.gitDir ?? []].flat(),
+        writable: filesystem.allowWrite.map(canonicalPath),
+        // Another process may remove the stand-in, which frees its name.
+        closed: filesystem.denyWrite.filter((path) => path !== commondir).map(canonicalPath),
+      });
       running.add(judge);
-      return shell.exec(wrapped, cwd, { ...options, env }).finally(() => {
+      try {
+        tryOr(() => writeFileSync(commondir, SAME_FOLDER, { flag: "wx" }));
+        const wrapped = await SandboxManager.wrapWithSandbox('eval "exec $SANDBOXED"', "bash", { filesystem });
+        return await shell.exec(wrapped, cwd, { ...options, env }).finally(SandboxManager.cleanupAfterCommand);
+      } finally {
         running.delete(judge);
         ended.abort();
-        SandboxManager.cleanupAfterCommand();
-      });
+        if (running.size === 0 && tryOr(() => readTextFile(commondir)) === SAME_FOLDER) rmSync(commondir);
+        for (const copy of await disarmGit()) {
+          const message = `The sandbox took out what git would later have run. The file is kept as ${copy}.`;
+          options.onData(Buffer.from(`\n[${message}]\n`));
+          warn(message);
+        }
+      }
     };
     return { exec };
   }
@@ -97,7 +121,7 @@ export class Sandbox {
     const [project] = places.projects;
     const opened = allow.flatMap(({ files }) => (files?.access === "edit" && !files.glob ? files.root : []));
     const git = statSync(join(project, ".git"), { throwIfNoEntry: false });
-    const gitFiles = git?.isDirectory() ? [".git/hooks", ".git/config"] : git ? [".git"] : [];
+    const gitFiles = git?.isDirectory() ? [".git/hooks", ".git/config", ".git/commondir"] : git ? [".git"] : [];
     // A commit in a linked worktree writes in the repository, but needs none of the files that configure git.
     const { gitDir, commonDir } = checkoutOf(project).linked ?? {};
     const inside = (folder: string | undefined, ...names: string[]): string[] =>

@@ -1,12 +1,6 @@
 import { join } from "node:path";
-import { NO_GIT_REPOSITORY } from "atomic-agent/internal";
-import {
-  attachToTask,
-  type ExtensionAPI,
-  type ExtensionCommandContext,
-  runProcess,
-  UserError,
-} from "atomic-agent/plugin";
+import { runGit } from "atomic-agent/internal";
+import { attachToTask, type ExtensionAPI, type ExtensionCommandContext, UserError } from "atomic-agent/plugin";
 
 const MAX_PATCH_LENGTH = 120_000;
 
@@ -42,10 +36,7 @@ async function describeChange(
   { cwd, maskSecrets, isPathHidden }: ExtensionCommandContext,
 ): Promise<string> {
   const git = async (...args: string[]): Promise<string> => {
-    const { code, stdout, stderr } = await runProcess(["git", "-c", "core.fsmonitor=false", ...args], {
-      cwd,
-      env: NO_GIT_REPOSITORY,
-    });
+    const { code, stdout, stderr } = await runGit(args, { cwd });
     if (code === 0) return stdout.trimEnd();
     const cause = stderr.trim().split("\n")[0] || `${base} has no history in common with HEAD`;
     throw new UserError(`/review needs a git repository with a commit, and takes a branch, tag or commit. ${cause}`);

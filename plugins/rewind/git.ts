@@ -3,8 +3,8 @@
 import { existsSync, mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { NO_GIT_REPOSITORY } from "atomic-agent/internal";
-import { type FileVersion, type ProcessResult, runProcess, UserError } from "atomic-agent/plugin";
+import { runGit } from "atomic-agent/internal";
+import { type FileVersion, type ProcessResult, UserError } from "atomic-agent/plugin";
 
 const LINK_MODE = "120000";
 
@@ -81,7 +81,5 @@ function pathsIn({ code, stdout, stderr }: ProcessResult, goodCodes: number[]): 
 }
 
 function git(cwd: string, args: string[], input?: string): Promise<ProcessResult> {
-  const env = { ...NO_GIT_REPOSITORY, GIT_OPTIONAL_LOCKS: "0" };
-  // fsmonitor names a program to run, and the repository that sets it may not be trusted.
-  return runProcess(["git", "-c", "core.fsmonitor=false", ...args], { cwd, env, input });
+  return runGit(["--no-optional-locks", ...args], { cwd, input });
 }

@@ -184,3 +184,118 @@ test("a commit works in a linked worktree, whose repository's hooks and configur
   );
   expect(w.model.last.result).toBe("a\nb");
 });
+
+const IDENTITY = "-c user.name=a -c user.email=a@example.test";
+const sh = (w: Workspace, script: string) =>
+  Bun.spawnSync(["bash", "-c", script], { cwd: w.project, env: w.env }).stdout.toString();
+/** `arm` gives a git folder a hook and a file monitor, each of which leaves a mark outside the sandbox. */
+const ARM = `arm() { mkdir -p $1/hooks; printf '#!/bin/sh\\ntouch ~/ran' > $1/hooks/pre-commit; chmod +x $1/hooks/pre-commit
+  printf '[core] fsmonitor = "touch ~/ran"\\n' >> $1/config; }`;
+const NESTED = `git init -q a/b/c/d && git -C a/b/c/d ${IDENTITY} commit -q --allow-empty -m c`;
+const USE_GIT = `for d in . a/b/c/d ../other; do git -C $d status; git -C $d ${IDENTITY} commit --allow-empty -m c; done`;
+
+test.each([
+  ["commondir", "", "cp -r .git x; rm x/HEAD; arm x; echo ../x > .git/commondir"],
+  [
+    "a worktree's configuration",
+    "git config extensions.worktreeConfig true",
+    "arm x; cp x/config .git/config.worktree",
+  ],
+  [
+    "another worktree",
+    "git worktree add -q ../other",
+    "cp -r .git x; rm x/HEAD; arm x; echo $PWD/x > .git/worktrees/other/commondir",
+  ],
+  ["a new repository in the index", "", `${NESTED}; git add a; arm a/b/c/d/.git`],
+  [
+    "a submodule",
+    `${NESTED}; git submodule -q add ./a/b/c/d a/b/c/d; git submodule -q absorbgitdirs`,
+    "arm .git/modules/a/b/c/d",
+  ],
+  [
+    "a pointer",
+    "",
+    "git init -q --bare $TMPDIR/x; git -C $TMPDIR/x config core.bare false; arm $TMPDIR/x; mkdir -p a/b/c/d; echo gitdir: $TMPDIR/x > a/b/c/d/.git",
+  ],
+  ["a link for hooks", "", `${NESTED}; arm x; rm -r a/b/c/d/.git/hooks; ln -s $PWD/x/hooks a/b/c/d/.git/hooks`],
+  [
+    "a bare repository in its place",
+    "",
+    `cp -r .git/{HEAD,objects,refs} .; echo > .git/HEAD; printf '[core]\\nrepositoryformatversion=0\\nworktree=.\\n' > config; arm .`,
+  ],
+  ["a hard link", "", `${NESTED}; ln a/b/c/d/.git/config config; arm .`],
+  ["git init", "rm -rf .git", "git init -q; arm .git"],
+  ["an included file", "git config include.path ../shared.cfg", "arm x; cp x/config shared.cfg"],
+  [
+    "a linked hook",
+    "touch check; chmod +x check; ln -s ../../check .git/hooks/pre-commit",
+    "arm x; cat x/hooks/pre-commit > check",
+  ],
+  ["a rebase", "", `GIT_SEQUENCE_EDITOR='printf "break\\nexec touch ~/ran\\n" >' git ${IDENTITY} rebase -qi --root`],
+])("a command cannot leave git a program to run, by %s", async (_, setUp, command) => {
+  using w = new Workspace();
+  w.write("first", "");
+  sh(w, `git init -q && ${COMMIT}; ${setUp}`);
+  const rpc = new Rpc(w, SANDBOX);
+  w.model.play([bash(`${ARM}\n${command}`)]);
+  await rpc.prompt("go");
+  sh(w, `git ${IDENTITY} rebase --continue; ${USE_GIT}`);
+  rpc.child.stdin.end();
+  await rpc.child.exited;
+  expect(made(w, "../home/ran")).toEqual([]);
+  // The same without the sandbox does leave the mark.
+  sh(w, `rm -rf ./* .git ../other; touch first; git init -q && ${COMMIT}; ${setUp}\n${ARM}\n${command}`);
+  sh(w, `git ${IDENTITY} rebase --continue; ${USE_GIT}`);
+  expect(made(w, "../home/ran")).toEqual(["../home/ran"]);
+});
+
+test("a job cannot redirect the project's repository while it runs, and what it left is disarmed at exit", async () => {
+  using w = new Workspace();
+  w.write("first", "");
+  sh(w, `git init -q && ${COMMIT}`);
+  const rpc = new Rpc(w, SANDBOX);
+  const command = `${ARM}\ncp -r .git x; arm x; echo ../x > .git/commondir; ${NESTED}; arm a/b/c/d/.git; touch done; sleep 60`;
+  w.model.play([bash(command, { background: true }), bash("true")]);
+  await rpc.prompt("go");
+  await until("the job", () => made(w, "done").length);
+  expect(sh(w, `git ${IDENTITY} commit -q --allow-empty -m mine; git log --format=%s`)).toBe("mine\nc\n");
+  rpc.child.stdin.end();
+  await rpc.child.exited;
+  sh(w, USE_GIT);
+  expect(made(w, "../home/ran", ".git/commondir")).toEqual([]);
+});
+
+test("ordinary work with repositories is left alone, and a setting that is taken out is reported and kept", async () => {
+  using w = new Workspace();
+  w.write("first", "");
+  sh(w, `git init -q && ${COMMIT}; ${NESTED}; git -C a/b/c/d config alias.s status`);
+  const work =
+    "git clone -q . copy && git worktree add -q tree && git -C a/b/c/d remote add o . && git gc -q && echo fine";
+  const files = ["bare/HEAD", "copy/.git/hooks/pre-commit"].map((path) => call("write", { path, content: "" }));
+  await w.run([...SANDBOX, "-p", "go"], [bash(work), bash("git -C a/b/c/d config core.pager less"), ...files]);
+  const [, fine, reported, ...refused] = w.model.requests.map(({ result }) => result);
+  expect([fine, reported]).toEqual(["fine", expect.stringMatching(/a\/b\/c\/d\/\.git\/config\.\w+\.blocked/)]);
+  expect(refused).toEqual(files.map(() => expect.stringContaining("needs approval")));
+  expect(sh(w, "cd a/b/c/d; git config core.pager; git config alias.s; git remote; grep -h pager .git/*.blocked")).toBe(
+    "status\no\n\tpager = less\n",
+  );
+});
+
+test("atomic's own git runs no program of a nested repository while the job that made it still runs", async () => {
+  using w = new Workspace();
+  w.write("first", "");
+  sh(w, `git init -q && ${COMMIT}`);
+  const rpc = new Rpc(w, SANDBOX);
+  const nested = `git init -q n; cd n; echo '* filter=f' > .gitattributes; echo 1 > a; ${COMMIT}; cd ..; ${COMMIT}`;
+  const filter = "git -C n config filter.f.clean 'touch ~/ran; cat'; echo 2 > n/a; echo 2 > first";
+  w.model.play([bash(`${nested}; ${filter}; touch done; sleep 60`, { background: true })]);
+  await rpc.prompt("go");
+  await until("the job", () => made(w, "done").length);
+  await rpc.send("prompt", { message: "/review" });
+  await until("the review", () => w.model.last.raw.includes("diff --git a/first"));
+  expect(made(w, "../home/ran")).toEqual([]);
+  sh(w, "git diff");
+  expect(made(w, "../home/ran")).toEqual(["../home/ran"]);
+  rpc.child.stdin.end();
+  await rpc.child.exited;
+});

@@ -1,11 +1,10 @@
-import { NO_GIT_REPOSITORY } from "../../../platform/environment.ts";
 import { UserError } from "../../../platform/errors.ts";
-import { type ProcessOptions, runProcess } from "../../../platform/run-process.ts";
+import { runGit } from "../../../platform/git.ts";
+import type { ProcessOptions } from "../../../platform/run-process.ts";
 
 /** What a git command prints, less its last newline. A failure is a UserError in git's own words. */
-export async function git(cwd: string, args: string[], { env, input }: ProcessOptions = {}): Promise<string> {
-  const options = { env: { ...NO_GIT_REPOSITORY, ...env }, input };
-  const { code, stdout, stderr } = await runProcess(["git", "-C", cwd, ...args], options);
+export async function git(cwd: string, args: string[], options: ProcessOptions = {}): Promise<string> {
+  const { code, stdout, stderr } = await runGit(["-C", cwd, ...args], options);
   if (code !== 0) throw new UserError(`git ${args[0]} failed in ${cwd}: ${stderr.trim()}`);
   return stdout.replace(/\n$/, "");
 }
