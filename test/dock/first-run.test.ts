@@ -92,7 +92,7 @@ test("a login that cannot be offered says why, and offers the API key", async ()
 
 test("a browser login shows, opens and copies its address, and takes a pasted code", async () => {
   using w = new Workspace();
-  const address = `${w.model.url}/authorize?state=${"s".repeat(90)}`;
+  const address = `${w.model.url}/authorize?state=${"s".repeat(330)}`;
   const oauth = `{
     name: "Corp SSO",
     async login({ onAuth, onPrompt }) {
@@ -104,7 +104,9 @@ test("a browser login shows, opens and copies its address, and takes a pasted co
   }`;
   const provider = `{ baseUrl: "${w.model.url}/v1", api: "openai-completions", models: [{ id: "corp-1" }], oauth: ${oauth} }`;
   w.config("extensions/corp.ts", `export default (pi) => pi.registerProvider("corp", ${provider});`);
-  const t = await open(w, [], { env: { ...fakeProgram(w, "browse", 'printf %s "$1" > opened'), BROWSER: "browse" } });
+  const env = { ...fakeProgram(w, "browse", 'printf %s "$1" > opened'), BROWSER: "browse" };
+  // Too small for the address, which must not push the question out of sight.
+  const t = await open(w, [], { env, columns: 40, rows: 15 });
   w.write("opened", "");
   await t.submit("/login sso");
   t.press("enter");

@@ -87,7 +87,7 @@ async function manageLocalModels({ session, ui }: App): Promise<undefined> {
   const { localServers } = session.modelRuntime;
   for (;;) {
     const models = loadableIn(await ui.input.hold(localServers.discover()));
-    const choices = models.map((value) => ({ value, label: value.id, detail: value.loaded ? "loaded" : "not loaded" }));
+    const choices = models.map((value) => ({ value, label: value.id, aside: value.loaded ? "loaded" : "not loaded" }));
     const model = await choose(ui, { title: "Load or unload a local model", choices });
     if (!model) return undefined;
     if (model.loaded) await whileWaiting(ui, `Unloading ${model.id}`, () => localServers.unload(model));

@@ -72,7 +72,8 @@ export function LoginDialog({ title, run, copy, host, done }: LoginProps): React
   const status = prompt ? sanitize(prompt.message) : theme.fg("muted", progress);
   return (
     <Dialog title={title} keys={keys}>
-      <Paragraph gap={false}>{page ? `${page.text}\n\n${status}` : status}</Paragraph>
+      <Paragraph>{page?.text}</Paragraph>
+      <Paragraph gap={false}>{status}</Paragraph>
       {prompt && <TextInput key={prompt.message} {...prompt} value={value} onChange={setValue} />}
     </Dialog>
   );

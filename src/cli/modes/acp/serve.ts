@@ -65,12 +65,14 @@ export async function serveAcp({ options, words }: Arguments): Promise<void> {
     await agent.dispose();
   }
 
-  const prompt = ({ params }: Call<acp.PromptRequest>): Promise<acp.PromptResponse> =>
-    get(params).prompt(params.prompt);
-  const configure = ({
-    params,
-  }: Call<acp.SetSessionConfigOptionRequest>): Promise<acp.SetSessionConfigOptionResponse> =>
-    applyConfigOption(get(params).agent, params.configId, String(params.value));
+  async function prompt({ params }: Call<acp.PromptRequest>): Promise<acp.PromptResponse> {
+    return get(params).prompt(params.prompt);
+  }
+
+  async function set({ params }: Call<acp.SetSessionConfigOptionRequest>): Promise<acp.SetSessionConfigOptionResponse> {
+    return applyConfigOption(get(params).agent, params.configId, String(params.value));
+  }
+
   const outgoing = new WritableStream<Uint8Array>({
     write(bytes) {
       stdout.write(bytes);
@@ -89,7 +91,7 @@ export async function serveAcp({ options, words }: Arguments): Promise<void> {
     .onRequest(methods.list, explained(list))
     .onRequest(methods.close, explained(close))
     .onRequest(methods.prompt, explained(prompt))
-    .onRequest(methods.setConfigOption, explained(configure))
+    .onRequest(methods.setConfigOption, explained(set))
     .onNotification(methods.cancel, ({ params }) => get(params).cancel())
     .connect(acp.ndJsonStream(outgoing, Bun.stdin.stream()));
 
@@ -103,7 +105,7 @@ type Call<Params> = { params: Params; client: acp.AgentContext };
 /** The SDK would replace the message of any other error with "Internal error". */
 function explained<Input, Result>(handle: (call: Input) => Promise<Result>): typeof handle {
   return (call) =>
-    Promise.try(() => handle(call)).catch((error: unknown) => {
+    handle(call).catch((error: unknown) => {
       throw error instanceof acp.RequestError ? error : new acp.RequestError(FAILED, messageOf(error));
     });
 }
