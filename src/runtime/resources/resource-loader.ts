@@ -8,8 +8,7 @@ import type { ExtensionFactory } from "../extensions/api/extension-api.ts";
 import { type ExtensionSource, inlineExtension } from "../extensions/source.ts";
 import { type ContextFile, loadContextFiles } from "./context-files.ts";
 import { DiagnosticCollector } from "./diagnostic-collector.ts";
-import { Discovery } from "./discovery/candidates.ts";
-import { explicitResources } from "./discovery/explicit.ts";
+import { type Candidate, Discovery } from "./discovery/candidates.ts";
 import { type ResourceRoots, resourceRootsOf } from "./discovery/roots.ts";
 import { Provisioner } from "./packages/provisioner.ts";
 import { loadPromptTemplates, type PromptTemplate } from "./prompts/prompt-templates.ts";
@@ -102,7 +101,7 @@ export class DiskResourceLoader implements ResourceLoader {
   }
 
   find(kind: string): SourceInfo[] {
-    return this.findFiles({}, new DiagnosticCollector(), kind)(kind);
+    return enabledOf(this.discover({}, new DiagnosticCollector(), kind), kind);
   }
 
   extend(discovered: Discovered): void {
@@ -117,7 +116,8 @@ export class DiskResourceLoader implements ResourceLoader {
     const { extensionFactories = [], noContextFiles, override } = this.options;
     const problems = new DiagnosticCollector(this.provisioner.failures);
     const { roots } = this;
-    const filesOf = this.findFiles(discovered, problems);
+    const candidates = this.discover(discovered, problems);
+    const filesOf = (kind: string): SourceInfo[] => enabledOf(candidates, kind);
     const inline = extensionFactories.map((each, index) =>
       typeof each === "function" ? inlineExtension(String(index + 1), each) : inlineExtension(each.name, each.factory),
     );
@@ -134,11 +134,7 @@ export class DiskResourceLoader implements ResourceLoader {
     this.current = override ? override(found) : found;
   }
 
-  private findFiles(
-    discovered: Discovered,
-    problems: DiagnosticCollector,
-    ...more: string[]
-  ): (kind: string) => SourceInfo[] {
+  private discover(discovered: Discovered, problems: DiagnosticCollector, ...more: string[]): Candidate[] {
     const { options, roots } = this;
     const kinds = [...new Set([...roots.kinds, ...more])];
     const turnedOff: Record<string, boolean | undefined> = {
@@ -147,25 +143,23 @@ export class DiskResourceLoader implements ResourceLoader {
       prompts: options.noPromptTemplates,
       themes: options.noThemes,
     };
-    const additional = {
+    const discovery = new Discovery(roots, this.settings.layers, problems, kinds);
+    const usual = discovery.candidates(kinds.filter((kind) => !turnedOff[kind]));
+    // Turning extensions off is the way past a broken package, so then nothing that is found may stop the start.
+    if (options.noExtensions) for (const problem of problems.diagnostics) problem.type = "warning";
+    const given = discovery.given("cli", {
       extensions: options.additionalExtensionPaths,
       skills: options.additionalSkillPaths,
       prompts: options.additionalPromptTemplatePaths,
       themes: options.additionalThemePaths,
-    };
+    });
     const { skillPaths: skills, promptPaths: prompts, themePaths: themes } = discovered;
-    const given = explicitResources(additional, { ...roots, kinds }, "cli", problems);
-    const faults = new DiagnosticCollector();
-    const usual = new Discovery(roots, this.settings.layers, faults).candidates(
-      kinds.filter((kind) => !turnedOff[kind]),
-    );
-    // Turning extensions off is the way past a broken package, so then nothing that is found may stop the start.
-    for (const fault of faults.diagnostics)
-      problems.diagnostics.push(options.noExtensions ? { ...fault, type: "warning" } : fault);
-    const all = [...given, ...usual, ...explicitResources({ skills, prompts, themes }, roots, "extension", problems)];
-    return (wanted) => {
-      const files = all.flatMap(({ kind, enabled, sourceInfo }) => (kind === wanted && enabled ? sourceInfo : []));
-      return uniqueBy(files, ({ path }) => canonicalPath(path));
-    };
+    return [...given, ...usual, ...discovery.given("extension", { skills, prompts, themes })];
   }
+}
+
+/** Each file once, however many ways lead to it. */
+function enabledOf(candidates: readonly Candidate[], wanted: string): SourceInfo[] {
+  const files = candidates.flatMap(({ kind, enabled, sourceInfo }) => (kind === wanted && enabled ? sourceInfo : []));
+  return uniqueBy(files, ({ path }) => canonicalPath(path));
 }

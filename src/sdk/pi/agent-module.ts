@@ -13,61 +13,22 @@ export { formatSkillsForPrompt } from "../../runtime/resources/skill-text.ts";
 export { SESSION_VERSION as CURRENT_SESSION_VERSION } from "../../runtime/session/entries.ts";
 export { convertToLlm } from "../../runtime/session/messages.ts";
 export * from "../index.ts";
+export * from "./compaction.ts";
 export * from "./conversation.ts";
 export * from "./helpers.ts";
+export * from "./media.ts";
 export { AuthStorage, ModelRegistry, ModelRuntime, resolveCliModel } from "./models.ts";
 export { createExtensionRuntime, DefaultResourceLoader } from "./resource-loader.ts";
 export { createAgentSession } from "./session.ts";
 export { SettingsManager } from "./settings.ts";
 export { StringEnum } from "./string-enum.ts";
+export * from "./styles.ts";
+export * from "./tools/factories.ts";
 export { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, truncateHead, truncateTail } from "./tools/limits.ts";
 
 export const { BorderedLoader, CustomEditor, truncateToVisualLines } = deferredExports<typeof import("./widgets.ts")>(
   () => require("./widgets.ts"),
 );
-
-export const { compact, generateSummary, generateSummaryWithUsage } = deferredExports<typeof import("./compaction.ts")>(
-  () => require("./compaction.ts"),
-);
-
-export const { copyToClipboard, resizeImage } = deferredExports<typeof import("./media.ts")>(() =>
-  require("./media.ts"),
-);
-
-export const {
-  DynamicBorder,
-  Theme,
-  getLanguageFromPath,
-  getMarkdownTheme,
-  getSelectListTheme,
-  getSettingsListTheme,
-  highlightCode,
-  keyHint,
-  keyText,
-  rawKeyHint,
-  renderDiff,
-} = deferredExports<typeof import("./styles.ts")>(() => require("./styles.ts"));
-
-export const {
-  createBashTool,
-  createBashTool: createBashToolDefinition,
-  createEditTool,
-  createEditTool: createEditToolDefinition,
-  createFindTool,
-  createFindTool: createFindToolDefinition,
-  createGrepTool,
-  createGrepTool: createGrepToolDefinition,
-  createLsTool,
-  createLsTool: createLsToolDefinition,
-  createReadTool,
-  createReadTool: createReadToolDefinition,
-  createWriteTool,
-  createWriteTool: createWriteToolDefinition,
-  createCodingTools,
-  createReadOnlyTools,
-  createLocalBashOperations,
-  createStructuredOutputTool,
-} = deferredExports<typeof import("./tools/factories.ts")>(() => require("./tools/factories.ts"));
 
 export const createCodemodeExtension = (): ExtensionFactory => codemode;
 export const createMcpExtension = (): ExtensionFactory => mcp;

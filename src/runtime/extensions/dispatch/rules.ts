@@ -23,7 +23,7 @@ interface Rule<Type extends EventType, Result = EventResult<Type> | undefined, S
   merge(result: Result, offered: ExtensionEvent<Type>, soFar: Sum): Sum;
   /** No further handler is asked. */
   isFinal?(outcome: NonNullable<Sum>): boolean;
-  /** For guards. One that fails has not said yes, so this stands for its result. */
+  /** For guards: what stands for the result of one that fails. */
   refusal?(reason: string): Result;
 }
 
@@ -71,7 +71,8 @@ const RULES: { [Type in PlainType]?: Rule<Type> } = {
     merge(result, offered) {
       if (result?.action !== "transform") return result?.action === "handled" ? result : undefined;
       const images = result.images ?? offered.images;
-      if (typeof result.text === "string" && Array.isArray(images ?? [])) return { ...result, images };
+      if (typeof result.text === "string" && Array.isArray(images ?? []))
+        return { action: "transform", text: result.text, images };
       throw new UserError('A "transform" result needs its text, and its images must be a list.');
     },
     isFinal: ({ action }) => action === "handled",
@@ -101,13 +102,8 @@ const RULES: { [Type in PlainType]?: Rule<Type> } = {
   },
 };
 
-function patchOf({
-  content,
-  details,
-  isError,
-  structuredContent,
-  usage,
-}: Outcome<"tool_result">): Outcome<"tool_result"> {
+function patchOf(result: Outcome<"tool_result">): Outcome<"tool_result"> {
+  const { content, details, isError, structuredContent, usage } = result;
   const fields = { details, isError, structuredContent, usage: usage && check.completeUsage(usage) };
   check.checkStorable(fields);
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
@@ -127,7 +123,7 @@ export async function dispatch<Type extends PlainType>(
     const offered = rule ? { ...event, ...(outcome && rule.carry?.(outcome)) } : event;
     const { bindings } = listener.extension;
     if ("systemPrompt" in offered) bindings.proposedSystemPrompt = String(offered.systemPrompt);
-    const result = await (rule?.refusal ? askGuard(listener, offered, rule.refusal) : listener.attempt(offered));
+    const result = await (rule?.refusal ? listener.ask(offered, rule.refusal) : listener.attempt(offered));
     if ("systemPrompt" in offered) bindings.proposedSystemPrompt = undefined;
     try {
       outcome = rule?.merge(result, offered, outcome) ?? outcome;
@@ -137,16 +133,4 @@ export async function dispatch<Type extends PlainType>(
     if (outcome && rule?.isFinal?.(outcome)) break;
   }
   return outcome;
-}
-
-function askGuard<Type extends EventType>(
-  listener: Listener<Type>,
-  event: ExtensionEvent<Type>,
-  refusal: (reason: string) => EventResult<Type> | undefined,
-): Promise<EventResult<Type> | undefined> {
-  return listener.run(event).catch((error) => {
-    listener.report(error);
-    const { path } = listener.extension;
-    return refusal(`Blocked, because the extension ${path} failed while checking this: ${messageOf(error)}`);
-  });
 }

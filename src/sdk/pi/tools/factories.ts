@@ -9,6 +9,15 @@ import { createEditTool, createReadTool, createWriteTool } from "./file-tools.ts
 export { localShell as createLocalBashOperations } from "../../../tools/shell/local-shell.ts";
 export * from "./borrowed-tools.ts";
 export * from "./file-tools.ts";
+export {
+  createBashTool as createBashToolDefinition,
+  createEditTool as createEditToolDefinition,
+  createFindTool as createFindToolDefinition,
+  createGrepTool as createGrepToolDefinition,
+  createLsTool as createLsToolDefinition,
+  createReadTool as createReadToolDefinition,
+  createWriteTool as createWriteToolDefinition,
+};
 
 export function createCodingTools(cwd: string): WrappableTool[] {
   return [createReadTool(cwd), createBashTool(cwd), createEditTool(cwd), createWriteTool(cwd)];
