@@ -321,8 +321,8 @@ describe.concurrent("an undo", () => {
     await w.run(["-e", kill, "-c", "-p", "/undo"]);
     const { code, stdout } = await w.command("/undo");
     expect([code, w.text("a.txt"), w.text(`${savedIn(stdout)[0]}/a.txt`)]).toEqual([0, "a\n", "2\n"]);
-    await w.command("/redo");
-    expect(w.text("a.txt")).toBe("2\n");
+    const [folder] = savedIn((await w.command("/redo")).stdout);
+    expect([w.text("a.txt"), w.text(`${folder}/a.txt`)]).toEqual(["2\n", "a\n"]);
   });
 
   test("of one file leaves the rest, shows in /diff, and can be redone", async () => {

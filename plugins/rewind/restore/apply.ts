@@ -21,10 +21,7 @@ export async function applyPlan(
       return { path: tree.absolute(path), before: store.versionOf(before), after: store.versionOf(after) };
     });
     for (const { path } of files) if (statusOf(path)?.isDirectory()) removeHollow(path);
-    const ids = store.ledger.addWrites(
-      span,
-      some.map((change) => ({ ...change, byWriter: true })),
-    );
+    const ids = store.ledger.addWrites(span, some);
     await ctx.changeFiles(files).catch((error: unknown) => {
       store.ledger.removeWrites(ids);
       throw error;

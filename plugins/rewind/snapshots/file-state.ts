@@ -22,7 +22,7 @@ export interface Change<Side extends FileState = FileState> {
   path: string;
   before: Side | undefined;
   after: Side | undefined;
-  /** `edit`, `write` or a restore made it, and nobody else. Before any other change is taken back, its file is saved. */
+  /** It is the work of `edit` or `write` alone, or the reverse of that. Any other is backed up before it is restored. */
   byWriter?: boolean | undefined;
 }
 
