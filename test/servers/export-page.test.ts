@@ -4,7 +4,7 @@ import { afterAll, expect, test } from "bun:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { LANGUAGES } from "../../src/render/code/languages.ts";
-import { exportHtml } from "../../src/runtime/session/export/html.ts";
+import { exportHtml } from "../../src/runtime/session/export/export-session.ts";
 import { hostileSession } from "../sessions/hostile-session.ts";
 import { fixture } from "../sessions/support.ts";
 import { NO_SECRETS } from "../support/secrets.ts";
@@ -50,7 +50,7 @@ test("the outline switches branches, search reaches folded text on any branch, a
 
 test("message text runs nothing and fetches nothing, even with the page's policy switched off", async () => {
   using w = new Workspace();
-  const { page, problems } = await visit(exportHtml(hostileSession(w.model.url), NO_SECRETS, w.project), {
+  const { page, problems } = await visit(await exportHtml(hostileSession(w.model.url), NO_SECRETS, w.project), {
     bypassCSP: true,
   });
   await page.click("#fold");

@@ -2,7 +2,7 @@ import { expect, spyOn, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { projectSessionDir } from "../../src/runtime/session/catalog/locations.ts";
 import { searchSessions } from "../../src/runtime/session/catalog/search.ts";
-import { exportJsonl } from "../../src/runtime/session/export/jsonl.ts";
+import { exportJsonl } from "../../src/runtime/session/export/export-session.ts";
 import { SessionStore } from "../../src/runtime/session/session-store.ts";
 import { NO_SECRETS } from "../support/secrets.ts";
 import { contextTexts, exchange, fixture, linesOf, scratch, toolTurn } from "./support.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { renderSessionHtml } from "../../src/runtime/session/export/html.ts";
+import { renderSessionHtml } from "../../src/runtime/session/export/document.ts";
 import { convertToLlm } from "../../src/runtime/session/messages.ts";
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
 import { NO_SECRETS } from "../support/secrets.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { parseHTML } from "linkedom";
-import { renderSessionHtml } from "../../src/runtime/session/export/html.ts";
+import { renderSessionHtml } from "../../src/runtime/session/export/document.ts";
 import { renderSessionMarkdown } from "../../src/runtime/session/export/markdown.ts";
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
 import { NO_SECRETS } from "../support/secrets.ts";

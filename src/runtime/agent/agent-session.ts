@@ -19,7 +19,7 @@ import type { Command } from "../extensions/commands.ts";
 import type { Frontend } from "../extensions/frontend.ts";
 import type { ExtensionHost } from "../extensions/host.ts";
 import type { ResourceLoader } from "../resources/resource-loader.ts";
-import { exportJsonl } from "../session/export/jsonl.ts";
+import { exportHtml, exportJsonl } from "../session/export/export-session.ts";
 import type { AgentMessage, BashResult } from "../session/messages.ts";
 import type { SessionManager } from "../session/session-manager.ts";
 import type { SessionTotals } from "../session/totals.ts";
@@ -362,8 +362,8 @@ export class AgentSession {
   }
 
   /** Returns the path that was written. */
-  async exportToHtml(outputPath?: string): Promise<string> {
-    return (await import("../session/export/html.ts")).exportHtml(this.sessionManager, this.secrets, outputPath);
+  exportToHtml(outputPath?: string): Promise<string> {
+    return exportHtml(this.sessionManager, this.secrets, outputPath);
   }
 
   exportToJsonl(outputPath?: string): string {

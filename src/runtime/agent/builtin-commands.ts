@@ -7,6 +7,7 @@ import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { modelKey } from "../../providers/model.ts";
 import type { Command } from "../extensions/commands.ts";
 import { fileArgument } from "../resources/expand.ts";
+import { exportSession } from "../session/export/export-session.ts";
 import type { AgentSession } from "./agent-session.ts";
 
 interface BuiltinCommand extends Pick<Command, "description" | "argumentHint"> {
@@ -41,7 +42,6 @@ export const BUILTIN_COMMANDS = {
     async run(session, file) {
       const path = file ? resolvePath(fileArgument(file), session.cwd) : undefined;
       if (path && (await Bun.file(path).exists())) throw new UserError(`${path} exists. Choose another name.`);
-      const { exportSession } = await import("../session/export/export-session.ts");
       return `Exported to ${abbreviateHome(await exportSession(session, path))}`;
     },
   },

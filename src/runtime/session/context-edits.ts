@@ -1,6 +1,5 @@
 import { textBlock, textOf } from "../../providers/messages.ts";
 import {
-  type ContextCompactionEntry,
   markedBy,
   messageOfEntry,
   PIN_MARKER,
@@ -54,7 +53,7 @@ export function collectEdits(entries: readonly SessionEntry[]): Map<string, Edit
   return edits;
 }
 
-function addDeletions(edits: Map<string, Edit>, { deletedTargets }: ContextCompactionEntry): void {
+function addDeletions(edits: Map<string, Edit>, { deletedTargets }: SessionEntry<"context_compaction">): void {
   for (const { kind, entryId, blockIndex } of deletedTargets) {
     const earlier = edits.get(entryId);
     if (kind === "entry") edits.set(entryId, { replacement: null });
@@ -67,10 +66,7 @@ function addDeletions(edits: Map<string, Edit>, { deletedTargets }: ContextCompa
 export function editedMessage(entry: SessionEntry, edits: ReadonlyMap<string, Edit>): AgentMessage | undefined {
   const message = messageOfEntry(entry);
   const edit = edits.get(entry.id);
-  return message && edit ? applyEdit(message, edit) : message;
-}
-
-function applyEdit(message: AgentMessage, edit: Edit): AgentMessage | undefined {
+  if (!message || !edit) return message;
   if ("deletedBlocks" in edit) return withoutBlocks(message, edit.deletedBlocks);
   if (edit.replacement === null) return undefined;
   const { content } = edit.replacement;

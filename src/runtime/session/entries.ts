@@ -1,5 +1,6 @@
 // The records of a session file, one to a line. docs/session-format.md describes them.
 
+import { isJsonObject } from "../../platform/json-file.ts";
 import type { InputContent, SystemMessage, Usage } from "../../providers/messages.ts";
 import type { AgentMessage, CustomMessage } from "./messages.ts";
 
@@ -29,120 +30,58 @@ export interface EntryLink {
   timestamp: string;
 }
 
-export interface MessageEntry extends EntryLink {
-  type: "message";
-  message: AgentMessage;
-}
-
-export interface ModelChangeEntry extends EntryLink {
-  type: "model_change";
-  provider: string;
-  modelId: string;
-}
-
-export interface ThinkingLevelChangeEntry extends EntryLink {
-  type: "thinking_level_change";
-  thinkingLevel: string;
-}
-
-export interface CompactionEntry<Details = unknown> extends EntryLink {
-  type: "compaction";
-  summary: string;
-  /** Where the messages that stay whole begin; null if there are none. */
-  firstKeptEntryId: string | null;
-  /** Atomic's: the last entry that `summary` accounts for. */
-  coveredThroughEntryId?: string;
-  tokensBefore: number;
-  details?: Details;
-  usage?: Usage;
-  /** An extension supplied it. */
-  fromHook?: boolean;
-  /** Every system patch before this entry, as one. */
-  systemMessage?: SystemMessage;
-}
-
-export interface BranchSummaryEntry<Details = unknown> extends EntryLink {
-  type: "branch_summary";
-  /** The leaf that was left, or "root". */
-  fromId: string;
-  summary: string;
-  details?: Details;
-  usage?: Usage;
-  fromHook?: boolean;
-}
-
 /** New content for a message, or null to leave it out. */
 export type Replacement = { content: string | InputContent[] } | null;
 
-/** Changes what the model sees of an earlier message. History, display and totals keep the original. */
-export interface ContextEditEntry extends EntryLink {
-  type: "context_edit";
-  targetId: string;
-  replacement: Replacement;
+interface Summary {
+  summary: string;
+  details?: unknown;
+  usage?: Usage;
+  /** An extension supplied it. */
+  fromHook?: boolean;
 }
 
-/** An extension's state, which the model never sees. */
-export interface CustomEntry<Data = unknown> extends EntryLink {
-  type: "custom";
-  customType: string;
-  data?: Data;
+/** What each type of entry holds. A file may hold other types too. They are kept, so give a switch a default. */
+interface EntryFields {
+  message: { message: AgentMessage };
+  model_change: { provider: string; modelId: string };
+  thinking_level_change: { thinkingLevel: string };
+  compaction: Summary & {
+    /** Where the messages that stay whole begin; null if there are none. */
+    firstKeptEntryId: string | null;
+    /** Atomic's: the last entry that `summary` accounts for. */
+    coveredThroughEntryId?: string;
+    tokensBefore: number;
+    /** Every system patch before this entry, as one. */
+    systemMessage?: SystemMessage;
+  };
+  /** `fromId` is the leaf that was left, or "root". */
+  branch_summary: Summary & { fromId: string };
+  /** Changes what the model sees of an earlier message. History, display and totals keep the original. */
+  context_edit: { targetId: string; replacement: Replacement };
+  /** An extension's state, which the model never sees. */
+  custom: { customType: string; data?: unknown };
+  custom_message: Omit<CustomMessage, "role" | "timestamp">;
+  label: { targetId: string; label?: string };
+  session_info: { name?: string };
+  /** Spending that belongs to no message. */
+  usage: { kind: string; provider: string; model: string; usage: Usage; note?: string };
+  /** How early Atomic compacted. It is read, never written. */
+  context_compaction: { deletedTargets: { kind: "entry" | "content_block"; entryId: string; blockIndex?: number }[] };
 }
 
-export interface CustomMessageEntry<Details = unknown>
-  extends EntryLink,
-    Omit<CustomMessage<Details>, "role" | "timestamp"> {
-  type: "custom_message";
-}
-
-export interface LabelEntry extends EntryLink {
-  type: "label";
-  targetId: string;
-  label?: string;
-}
-
-export interface SessionInfoEntry extends EntryLink {
-  type: "session_info";
-  name?: string;
-}
-
-/** Spending that belongs to no message. */
-export interface UsageEntry extends EntryLink {
-  type: "usage";
-  kind: string;
-  provider: string;
-  model: string;
-  usage: Usage;
-  note?: string;
-}
-
-/** How early Atomic compacted. It is read, never written. */
-export interface ContextCompactionEntry extends EntryLink {
-  type: "context_compaction";
-  deletedTargets: { kind: "entry" | "content_block"; entryId: string; blockIndex?: number }[];
-}
-
-/**
- * A file may also hold types that are not listed here. They are kept, as links in the tree, so give a
- * switch a default.
- */
-export type SessionEntry =
-  | MessageEntry
-  | ModelChangeEntry
-  | ThinkingLevelChangeEntry
-  | CompactionEntry
-  | BranchSummaryEntry
-  | ContextEditEntry
-  | CustomEntry
-  | CustomMessageEntry
-  | LabelEntry
-  | SessionInfoEntry
-  | UsageEntry
-  | ContextCompactionEntry;
-
-type Unlinked<Entry> = Entry extends EntryLink ? Omit<Entry, keyof EntryLink> : never;
+type EntryType = keyof EntryFields;
 
 /** An entry that has no place in the tree yet. */
-export type EntryDraft = Unlinked<SessionEntry>;
+export type EntryDraft<Type extends EntryType = EntryType> = {
+  [Each in Type]: { type: Each } & EntryFields[Each];
+}[Type];
+export type SessionEntry<Type extends EntryType = EntryType> = EntryDraft<Type> & EntryLink;
+
+export type CompactionEntry = SessionEntry<"compaction">;
+export type BranchSummaryEntry = SessionEntry<"branch_summary">;
+export type UsageEntry = SessionEntry<"usage">;
+export type CustomEntry<Data = unknown> = SessionEntry<"custom"> & { data?: Data };
 
 /** The `customType` of the entry that records a move in the tree. Its parent is the new leaf. */
 export const LEAF_MARKER = "atomic.leaf";
@@ -165,10 +104,6 @@ export function markedBy(entry: SessionEntry, ...markers: string[]): string[] {
 /** The `strategy` in the details of a compaction that only deleted lines. */
 export const VERBATIM_STRATEGY = "verbatim-lines";
 
-function isVerbatim({ details }: CompactionEntry): boolean {
-  return details instanceof Object && "strategy" in details && details.strategy === VERBATIM_STRATEGY;
-}
-
 /** The message that an entry adds to the conversation, if it adds one. */
 export function messageOfEntry(entry: SessionEntry): AgentMessage | undefined {
   if (entry.type === "message") return entry.message;
@@ -184,14 +119,9 @@ export function messageOfEntry(entry: SessionEntry): AgentMessage | undefined {
         ? { role: "branchSummary", summary: entry.summary, fromId: entry.fromId, timestamp }
         : undefined;
     case "compaction": {
-      const { summary, tokensBefore } = entry;
-      return {
-        role: "compactionSummary",
-        summary,
-        tokensBefore,
-        ...(isVerbatim(entry) && { verbatim: true }),
-        timestamp,
-      };
+      const { summary, tokensBefore, details } = entry;
+      const verbatim = isJsonObject(details) && details.strategy === VERBATIM_STRATEGY;
+      return { role: "compactionSummary", summary, tokensBefore, ...(verbatim && { verbatim }), timestamp };
     }
     default:
       return undefined;

@@ -13,8 +13,10 @@ import {
   UNPIN_MARKER,
 } from "./entries.ts";
 import type { AgentMessage } from "./messages.ts";
-import { applySystemPatch, EMPTY_SYSTEM, type SystemState } from "./system-state.ts";
+import { applySystemPatch, EMPTY_SYSTEM } from "./system-state.ts";
 import { serializeConversation } from "./transcript.ts";
+
+const REWRITING_TYPES = new Set(["compaction", "context_edit", "context_compaction"]);
 
 export interface SessionContext {
   messages: AgentMessage[];
@@ -29,27 +31,20 @@ export interface ContextItem {
 }
 
 /** The live context. Its arrays grow as entries are appended, so copy them to keep them. */
-export interface ProjectedContext extends Readonly<Omit<SessionContext, "messages">> {
-  readonly messages: readonly AgentMessage[];
-  /** One for each of `messages`. */
-  readonly items: readonly ContextItem[];
-  /** The tool results among `messages`. */
-  readonly results: readonly ToolResultMessage[];
-  readonly system: SystemState;
-  /** The ids of the entries that must stay whole. */
-  readonly pinned: ReadonlySet<string>;
-  /** The token counts of the messages before this index were taken of a context that has since been changed. */
-  readonly measuredFrom: number;
-}
+export type ProjectedContext = Omit<{ readonly [Key in keyof Projection]: Readonly<Projection[Key]> }, "extend">;
 
-export class Projection implements ProjectedContext {
+export class Projection {
   readonly messages: AgentMessage[] = [];
+  /** One for each of `messages`. */
   readonly items: ContextItem[] = [];
+  /** The tool results among `messages`. */
   readonly results: ToolResultMessage[] = [];
+  /** The ids of the entries that must stay whole. */
   readonly pinned: ReadonlySet<string>;
   system = EMPTY_SYSTEM;
   thinkingLevel = "off";
   model: SessionContext["model"] = null;
+  /** The token counts of the messages before this index were taken of a context that has since been changed. */
   measuredFrom = 0;
 
   /** `branch` runs from a root to the leaf. */
@@ -93,13 +88,10 @@ export class Projection implements ProjectedContext {
   }
 
   #startFrom(compaction: CompactionEntry, branch: readonly SessionEntry[]): void {
-    if (compaction.systemMessage) {
-      this.#add(compaction, compaction.systemMessage);
-    } else {
-      // Another writer's compaction may carry no copy of the system prompt, which must not vanish with the history.
-      const patches = branch.slice(0, branch.lastIndexOf(compaction)).filter(isSystemEntry);
-      for (const entry of patches) this.#add(entry, messageOfEntry(entry));
-    }
+    // Another writer's compaction may carry no copy of the system prompt, which must not vanish with the history.
+    const earlier = compaction.systemMessage ? [] : branch.slice(0, branch.lastIndexOf(compaction));
+    for (const entry of earlier) if (roleOf(entry) === "system") this.#add(entry, messageOfEntry(entry));
+    this.#add(compaction, compaction.systemMessage);
     this.#add(compaction, messageOfEntry(compaction));
   }
 
@@ -125,10 +117,8 @@ export class Projection implements ProjectedContext {
 function pinnedCopy(message: AgentMessage | undefined): AgentMessage | undefined {
   if (!message || message.role === "user") return message;
   const images = message.role === "toolResult" ? message.content.filter(({ type }) => type === "image") : [];
-  const content = [
-    textBlock(`Kept from earlier in this conversation:\n${serializeConversation([message])}`),
-    ...images,
-  ];
+  const quote = textBlock(`Kept from earlier in this conversation:\n${serializeConversation([message])}`);
+  const content = [quote, ...images];
   return { role: "custom", customType: PIN_MARKER, content, display: false, timestamp: message.timestamp };
 }
 
@@ -155,13 +145,7 @@ export function projectionOf(branch: readonly SessionEntry[]): SessionProjection
 }
 
 function rewritesContext(entry: SessionEntry): boolean {
-  const { type } = entry;
-  return (
-    type === "compaction" ||
-    type === "context_edit" ||
-    type === "context_compaction" ||
-    markedBy(entry, PRUNE_MARKER, PIN_MARKER, UNPIN_MARKER).length > 0
-  );
+  return REWRITING_TYPES.has(entry.type) || markedBy(entry, PRUNE_MARKER, PIN_MARKER, UNPIN_MARKER).length > 0;
 }
 
 /** Leaving out a failed attempt restores the very context that was measured before it. */
@@ -169,8 +153,8 @@ function isTrailingDrop(entry: SessionEntry): boolean {
   return entry.type === "context_edit" && entry.replacement === null && entry.targetId === entry.parentId;
 }
 
-function isSystemEntry(entry: SessionEntry): boolean {
-  return entry.type === "message" && entry.message.role === "system";
+function roleOf(entry: SessionEntry | undefined): AgentMessage["role"] | undefined {
+  return entry?.type === "message" ? entry.message.role : undefined;
 }
 
 /** The entries that the last compaction leaves in view: its tail, itself, and all that follow. */
@@ -179,21 +163,12 @@ function selectEntries(branch: readonly SessionEntry[]): readonly SessionEntry[]
   const compaction = branch[at];
   if (compaction?.type !== "compaction") return branch;
   const before = branch.slice(0, at);
-  const tail = before.slice(tailStart(before, compaction)).filter((entry) => !isSystemEntry(entry));
-  return [...tail, ...branch.slice(at)];
-}
-
-function tailStart(
-  before: readonly SessionEntry[],
-  { firstKeptEntryId, coveredThroughEntryId }: CompactionEntry,
-): number {
-  let start = before.findIndex(({ id }) => id === firstKeptEntryId);
-  if (start < 0) start = before.findIndex(({ id }) => id === coveredThroughEntryId) + 1 || before.length;
-  const first = before[start];
-  if (first?.type !== "message" || first.message.role !== "toolResult") return start;
-  // Atomic may cut between a call and its result, and a result without its call cannot be sent.
-  const call = before
-    .slice(0, start)
-    .findLastIndex((entry) => entry.type === "message" && entry.message.role === "assistant");
-  return call < 0 ? start : call;
+  let start = before.findIndex(({ id }) => id === compaction.firstKeptEntryId);
+  if (start < 0) start = before.findIndex(({ id }) => id === compaction.coveredThroughEntryId) + 1 || before.length;
+  if (roleOf(before[start]) === "toolResult") {
+    // Atomic may cut between a call and its result, and a result without its call cannot be sent.
+    const call = before.slice(0, start).findLastIndex((entry) => roleOf(entry) === "assistant");
+    if (call >= 0) start = call;
+  }
+  return [...before.slice(start).filter((entry) => roleOf(entry) !== "system"), ...branch.slice(at)];
 }

@@ -1,6 +1,5 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { PRIVATE_DIRECTORY_MODE } from "../../platform/atomic-write.ts";
 import { messageOf, UserError } from "../../platform/errors.ts";
 import { resolvePath } from "../../platform/paths.ts";
 import type { ListProgress } from "./catalog/listing.ts";
@@ -8,7 +7,7 @@ import { homeOf, type SessionLocation, type SessionScope } from "./catalog/locat
 import { findById, findByPrefix, findRecent } from "./catalog/lookup.ts";
 import type { SessionInfo } from "./catalog/session-info.ts";
 import { adopt, isForeignSession, readCopy, readFork, refuseTakenId } from "./catalog/transfer.ts";
-import { SessionBusyError, SessionLock } from "./file/lock.ts";
+import { lockSession, SessionBusyError } from "./file/lock.ts";
 import type { NewSessionOptions } from "./header.ts";
 import { SessionManager } from "./session-manager.ts";
 
@@ -31,7 +30,7 @@ export class SessionStore {
     const { cwd } = this.#place;
     if (!this.#persist) return SessionManager.inMemory(cwd, options);
     const session = SessionManager.create(cwd, homeOf(this.#place), options);
-    if (options?.id !== undefined) session.holdUntilClosed(this.#reserve(options.id));
+    if (options?.id !== undefined) session.reservation = this.#reserve(options.id);
     return session;
   }
 
@@ -65,7 +64,7 @@ export class SessionStore {
     if (id !== undefined) refuseTakenId(this.#place, id);
     const fork = readFork(this.locate(reference), this.#place.cwd, id);
     using _reservation = id !== undefined && this.#persist ? this.#reserve(id) : undefined;
-    return claimed(SessionManager.fromCopy(fork, this.#persist ? homeOf(this.#place) : undefined));
+    return SessionManager.fromCopy(fork, this.#persist ? homeOf(this.#place) : undefined).claim();
   }
 
   /** Copies a file into storage under its own id. If its directory is not on this machine, it joins this project. */
@@ -74,7 +73,7 @@ export class SessionStore {
     if (this.#persist) refuseTakenId(this.#place, copy.header.id);
     const cwd = cwdOverride ?? (existsSync(copy.header.cwd) ? copy.header.cwd : this.#place.cwd);
     const home = this.#persist ? homeOf({ ...this.#place, cwd }) : undefined;
-    return claimed(SessionManager.fromCopy({ ...copy, header: { ...copy.header, cwd } }, home));
+    return SessionManager.fromCopy({ ...copy, header: { ...copy.header, cwd } }, home).claim();
   }
 
   /** The file that a path, an id or an id prefix names. */
@@ -101,7 +100,7 @@ export class SessionStore {
   delete(path: string): void {
     if (isForeignSession(path, this.#place))
       throw new UserError(`${path} belongs to pi, and atomic never changes pi's files. Delete it in pi.`);
-    using _lock = new SessionLock(path);
+    using _lock = lockSession(path);
     rmSync(path, { force: true });
   }
 
@@ -109,10 +108,9 @@ export class SessionStore {
   #reserve(id: string): Disposable {
     const home = homeOf(this.#place);
     const taken = new UserError(`Another atomic has just started the session ${id}. Close it, or choose another id.`);
-    let lock: SessionLock;
+    let lock: Disposable;
     try {
-      mkdirSync(home, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-      lock = new SessionLock(join(home, id));
+      lock = lockSession(join(home, id));
     } catch (error) {
       if (error instanceof SessionBusyError) throw taken;
       throw new UserError(`The session cannot be saved in ${home} (${messageOf(error)}). Use --session-dir.`);
@@ -124,12 +122,9 @@ export class SessionStore {
 
   #openInPlace(path: string, cwdOverride: string | undefined): SessionManager {
     const cwd = cwdOverride ?? (existsSync(path) ? undefined : this.#place.cwd);
-    if (this.#persist) {
-      // A fork of a file among pi's must not be written beside it.
-      return claimed(
-        SessionManager.open(path, isForeignSession(path, this.#place) ? homeOf(this.#place) : undefined, cwd),
-      );
-    }
+    // A fork of a file among pi's must not be written beside it.
+    const forkDir = isForeignSession(path, this.#place) ? homeOf(this.#place) : undefined;
+    if (this.#persist) return SessionManager.open(path, forkDir, cwd).claim();
     const copy = readCopy(path, this.#place.cwd);
     return SessionManager.fromCopy({ ...copy, header: { ...copy.header, cwd: cwd ?? copy.header.cwd } });
   }
@@ -137,9 +132,4 @@ export class SessionStore {
 
 function isPath(reference: string): boolean {
   return /[\\/]|\.jsonl$/i.test(reference);
-}
-
-function claimed(session: SessionManager): SessionManager {
-  session.claim();
-  return session;
 }

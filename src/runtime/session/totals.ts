@@ -1,4 +1,3 @@
-import type { Usage } from "../../providers/messages.ts";
 import { type SessionEntry, usageOf } from "./entries.ts";
 
 /** What a session holds and has cost, over all of its branches. */
@@ -21,7 +20,14 @@ export function emptyTotals(): SessionTotals {
 
 export function addToTotals(totals: SessionTotals, entry: SessionEntry): void {
   const usage = usageOf(entry);
-  if (usage) addUsage(totals, usage);
+  if (usage) {
+    for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) {
+      totals.tokens[kind] += usage[kind];
+      totals.tokens.total += usage[kind];
+    }
+    totals.cost += usage.cost.total;
+    if (usage.cost.unknown) totals.costUnknown = true;
+  }
   if (entry.type !== "message") return;
   const { message } = entry;
   totals.totalMessages++;
@@ -30,14 +36,4 @@ export function addToTotals(totals: SessionTotals, entry: SessionEntry): void {
   if (message.role !== "assistant") return;
   totals.assistantMessages++;
   for (const block of message.content) if (block.type === "toolCall") totals.toolCalls++;
-}
-
-function addUsage(totals: SessionTotals, { input, output, cacheRead, cacheWrite, cost }: Usage): void {
-  totals.tokens.input += input;
-  totals.tokens.output += output;
-  totals.tokens.cacheRead += cacheRead;
-  totals.tokens.cacheWrite += cacheWrite;
-  totals.tokens.total += input + output + cacheRead + cacheWrite;
-  totals.cost += cost.total;
-  if (cost.unknown) totals.costUnknown = true;
 }

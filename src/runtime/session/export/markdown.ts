@@ -3,7 +3,7 @@ import { activeBranch, type Block, type Post } from "../../../render/html/docume
 import { sanitize, sanitizeLine, sanitizeOutput } from "../../../render/sanitize.ts";
 import { fenced } from "../messages.ts";
 import type { SessionManager } from "../session-manager.ts";
-import { toDocument } from "./to-document.ts";
+import { toDocument } from "./document.ts";
 
 /** The active branch, in the Markdown that GitHub displays. */
 export function renderSessionMarkdown(session: SessionManager, secrets: SecretMasker): string {

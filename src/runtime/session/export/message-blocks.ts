@@ -19,11 +19,7 @@ export function contentBlocks(content: string | InputContent[], textKind: "text"
   );
 }
 
-export function assistantBlocks(
-  message: AssistantMessage,
-  results: readonly ToolResultMessage[],
-  cwd: string,
-): Block[] {
+export function assistantBlocks(message: AssistantMessage, results: ToolResultMessage[], cwd: string): Block[] {
   const blocks = message.content.flatMap((block): Block[] => {
     switch (block.type) {
       case "text":
@@ -51,13 +47,8 @@ export function commandBlock({ command, output, exitCode, cancelled }: BashExecu
     { kind: "code", text: command, language: "bash" },
     { kind: "code", text: output },
   ];
-  return {
-    kind: "fold",
-    title: "!",
-    subject: subjectLine(command),
-    state: exitCode || cancelled ? "failed" : undefined,
-    blocks,
-  };
+  const state = exitCode || cancelled ? "failed" : undefined;
+  return { kind: "fold", title: "!", subject: subjectLine(command), state, blocks };
 }
 
 export function subjectLine(text: string): string {
@@ -81,13 +72,8 @@ function callBlock(made: ToolCall, result: ToolResultMessage | undefined, cwd: s
     body ? bodyBlock(body) : { kind: "code", text: result ? call.output : "The call has no result." },
     ...contentBlocks(result?.content.filter(({ type }) => type === "image" || showsInput) ?? [], "code"),
   ];
-  return {
-    kind: "fold",
-    title: name,
-    subject,
-    state: failed ? "failed" : body?.type === "diff" ? "open" : undefined,
-    blocks,
-  };
+  const state = body?.type === "diff" ? "open" : undefined;
+  return { kind: "fold", title: name, subject, state: failed ? "failed" : state, blocks };
 }
 
 function bodyBlock(body: CardBody): Block {

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { tryOr } from "../../../platform/errors.ts";
 
 export const LINE_FEED = 0x0a;
 const CHUNK_BYTES = 256 * 1024;
@@ -35,11 +36,7 @@ export function forEachLine(path: string, visit: LineVisitor, chunkBytes = CHUNK
 
 /** Undefined unless the line is JSON. A byte-order mark is allowed. */
 export function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line.charCodeAt(0) === 0xfeff ? line.slice(1) : line);
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => JSON.parse(line.charCodeAt(0) === 0xfeff ? line.slice(1) : line));
 }
 
 export function toLine(record: object): string {

@@ -1,5 +1,7 @@
 import { Database } from "bun:sqlite";
-import { rmSync, statSync } from "node:fs";
+import { mkdirSync, rmSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { PRIVATE_DIRECTORY_MODE } from "../../../platform/atomic-write.ts";
 import { errorCode, tryOr, UserError } from "../../../platform/errors.ts";
 import { canonicalPath } from "../../../platform/paths.ts";
 
@@ -21,24 +23,20 @@ export class SessionBusyError extends UserError {
  * The right to write one session file. Bun has no `flock`, but an empty SQLite database in an exclusive transaction
  * is the same thing on every platform: the kernel holds it, and frees it however the process ends.
  */
-export class SessionLock implements Disposable {
-  readonly #path: string;
-  readonly #database: Database;
-  readonly #release = (): void => this[Symbol.dispose]();
-
-  /** The session's directory must exist. */
-  constructor(sessionPath: string) {
-    this.#path = `${canonicalPath(sessionPath)}.lock`;
-    this.#database = acquire(this.#path, sessionPath);
-    process.on("exit", this.#release);
-  }
-
-  [Symbol.dispose](): void {
-    process.off("exit", this.#release);
+export function lockSession(sessionPath: string): Disposable {
+  mkdirSync(dirname(sessionPath), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+  const path = `${canonicalPath(sessionPath)}.lock`;
+  const database = acquire(path, sessionPath);
+  const lock = new DisposableStack();
+  const release = (): void => lock.dispose();
+  process.on("exit", release);
+  lock.defer(() => {
+    process.off("exit", release);
     // Windows keeps a file that is open. One that is left behind locks nothing.
-    tryOr(() => rmSync(this.#path));
-    this.#database.close();
-  }
+    tryOr(() => rmSync(path));
+    database.close();
+  });
+  return lock;
 }
 
 function acquire(path: string, sessionPath: string): Database {

@@ -1,6 +1,6 @@
 // Reads a session file of any version, and makes a sound tree of whatever in it is whole. It never changes the file.
 
-import { type Diagnostic, errorCode, isMissingFile, messageOf, UserError } from "../../../platform/errors.ts";
+import { type Diagnostic, errorCode, isMissingFile, messageOf, tryOr, UserError } from "../../../platform/errors.ts";
 import { isJsonObject, type JsonObject } from "../../../platform/json-file.ts";
 import { EXPORT_VERSION, type SessionEntry, type SessionHeader } from "../entries.ts";
 import { forEachLine, parseLine } from "./lines.ts";
@@ -43,124 +43,114 @@ export function readHeader(path: string): SessionHeader | undefined {
     line = bytes.toString("utf8", start, end).trim();
     return line !== "";
   };
-  try {
-    forEachLine(path, takeFirst, HEADER_CHUNK_BYTES);
-  } catch {
-    return undefined;
-  }
+  tryOr(() => forEachLine(path, takeFirst, HEADER_CHUNK_BYTES));
   return toHeader(parseLine(line));
 }
 
 class SessionReader {
-  readonly #path: string;
-  readonly #entries = new Map<string, SessionEntry>();
+  private readonly entries = new Map<string, SessionEntry>();
   /** An id that occurs twice means its newest holder from then on. */
-  readonly #renamed = new Map<unknown, string>();
-  readonly #faults = { damaged: new Set<number>(), orphaned: new Set<number>(), repeated: new Set<number>() };
-  #header: SessionHeader | undefined;
-  #firstText = "";
-  #previousId: string | null = null;
-  #lineNumber = 0;
+  private readonly renamed = new Map<unknown, string>();
+  private readonly faults = { damaged: new Set<number>(), orphaned: new Set<number>(), repeated: new Set<number>() };
+  private header: SessionHeader | undefined;
+  private firstText = "";
+  private previousId: string | null = null;
+  private lineNumber = 0;
 
-  constructor(path: string) {
-    this.#path = path;
-  }
+  constructor(private readonly path: string) {}
 
   readLine(line: string): void {
-    this.#lineNumber++;
-    this.#firstText ||= line.trim();
-    if (this.#accept(parseLine(line)) || line.trim() === "") return;
-    this.#faults.damaged.add(this.#lineNumber);
-    for (const piece of line.split(LOST_LINE_BREAK)) this.#accept(parseLine(piece));
+    this.lineNumber++;
+    this.firstText ||= line.trim();
+    if (this.accept(parseLine(line)) || line.trim() === "") return;
+    this.faults.damaged.add(this.lineNumber);
+    for (const piece of line.split(LOST_LINE_BREAK)) this.accept(parseLine(piece));
   }
 
   finish(bytes: number): SessionContents {
-    if (!this.#header && !this.#holdsMessages() && !this.#isBlankOrCutInHeader()) throw this.#notASession();
-    const { damaged, orphaned, repeated } = this.#faults;
+    // Many a log has lines with a `type`, and must not be taken for a session that has lost its header.
+    const holdsMessages = this.entries.values().some(({ type }) => type === "message");
+    if (!this.header && !holdsMessages && !this.isBlankOrCutInHeader()) throw this.notASession();
+    const { damaged, orphaned, repeated } = this.faults;
     const diagnostics = [
-      this.#report(damaged, "could not be read, and was skipped. The rest of the session is intact"),
-      this.#report(orphaned, "names a parent that is missing or comes later, so it now follows the entry before it"),
-      this.#report(repeated, "repeats an earlier id, and was given a new one"),
+      this.report(damaged, "could not be read, and was skipped. The rest of the session is intact"),
+      this.report(orphaned, "names a parent that is missing or comes later, so it now follows the entry before it"),
+      this.report(repeated, "repeats an earlier id, and was given a new one"),
     ].flat();
-    return { header: this.#header, entries: this.#entries, diagnostics, bytes };
+    return { header: this.header, entries: this.entries, diagnostics, bytes };
   }
 
-  /** Many a log has lines with a `type`, and must not be taken for a session that has lost its header. */
-  #holdsMessages(): boolean {
-    return this.#entries.values().some(({ type }) => type === "message");
-  }
-
-  #isBlankOrCutInHeader(): boolean {
-    const text = this.#firstText;
+  private isBlankOrCutInHeader(): boolean {
+    const text = this.firstText;
     const startsAsHeader = HEADER_START.startsWith(text.slice(0, HEADER_START.length));
-    return text === "" || (this.#lineNumber === 1 && startsAsHeader && !text.includes('"type"', HEADER_START.length));
+    return text === "" || (this.lineNumber === 1 && startsAsHeader && !text.includes('"type"', HEADER_START.length));
   }
 
-  #accept(record: unknown): boolean {
+  private accept(record: unknown): boolean {
     if (!isJsonObject(record)) return false;
-    if (!this.#header && this.#faults.damaged.size === 0) {
-      this.#header = this.#checkHeader(record);
+    if (!this.header && this.faults.damaged.size === 0) {
+      this.header = this.checkHeader(record);
       return true;
     }
-    if (record.id === undefined && (this.#header?.version ?? 1) === 1) this.#upgradeVersion1(record);
+    if (record.id === undefined && (this.header?.version ?? 1) === 1) this.upgradeVersion1(record);
     if (!completeEntry(record)) return false;
-    this.#link(record);
+    this.link(record);
     return true;
   }
 
-  #checkHeader(record: JsonObject): SessionHeader {
+  private checkHeader(record: JsonObject): SessionHeader {
     if (record.kind === "header") {
       throw new UserError(
-        `${this.#path} is a transaction log of pi's library, not a session. Export the session as JSONL and use that file.`,
+        `${this.path} is a transaction log of pi's library, not a session. Export the session as JSONL and use that file.`,
       );
     }
     const header = toHeader(record);
-    if (!header) throw this.#notASession();
+    if (!header) throw this.notASession();
     if ((header.version ?? 1) > EXPORT_VERSION) {
       throw new UserError(
-        `${this.#path} is a version ${header.version} session, and this release reads up to ${EXPORT_VERSION}. Update atomic.`,
+        `${this.path} is a version ${header.version} session, and this release reads up to ${EXPORT_VERSION}. Update atomic.`,
       );
     }
     return header;
   }
 
   /** Version 1 is a plain list. Ids come from positions, so that they are the same each time the file is read. */
-  #upgradeVersion1(record: JsonObject): void {
+  private upgradeVersion1(record: JsonObject): void {
     const idAt = (position: number): string => position.toString(16).padStart(8, "0");
-    record.id = idAt(this.#entries.size + 1);
-    record.parentId = this.#previousId;
+    record.id = idAt(this.entries.size + 1);
+    record.parentId = this.previousId;
     if (typeof record.firstKeptEntryIndex !== "number") return;
     record.firstKeptEntryId = idAt(record.firstKeptEntryIndex);
     delete record.firstKeptEntryIndex;
   }
 
-  #link(entry: SessionEntry): void {
-    if (this.#renamed.size > 0) entry.parentId = this.#renamed.get(entry.parentId) ?? entry.parentId;
-    if (entry.parentId !== null && !this.#entries.has(entry.parentId)) {
-      this.#faults.orphaned.add(this.#lineNumber);
-      entry.parentId = this.#previousId;
+  private link(entry: SessionEntry): void {
+    if (this.renamed.size > 0) entry.parentId = this.renamed.get(entry.parentId) ?? entry.parentId;
+    if (entry.parentId !== null && !this.entries.has(entry.parentId)) {
+      this.faults.orphaned.add(this.lineNumber);
+      entry.parentId = this.previousId;
     }
-    if (this.#entries.has(entry.id)) {
-      this.#faults.repeated.add(this.#lineNumber);
-      const id = `${entry.id}-${this.#entries.size}`;
-      this.#renamed.set(entry.id, id);
+    if (this.entries.has(entry.id)) {
+      this.faults.repeated.add(this.lineNumber);
+      const id = `${entry.id}-${this.entries.size}`;
+      this.renamed.set(entry.id, id);
       entry.id = id;
     }
-    this.#entries.set(entry.id, entry);
-    this.#previousId = entry.id;
+    this.entries.set(entry.id, entry);
+    this.previousId = entry.id;
   }
 
-  #report(lines: Set<number>, fault: string): Diagnostic[] {
+  private report(lines: Set<number>, fault: string): Diagnostic[] {
     if (lines.size === 0) return [];
     const more = lines.size > LINES_NAMED ? ` and ${lines.size - LINES_NAMED} more` : "";
     const subject = `${lines.size === 1 ? "Line" : "Each of lines"} ${[...lines].slice(0, LINES_NAMED).join(", ")}${more}`;
-    return [{ type: "warning", path: this.#path, message: `${subject} ${fault}.` }];
+    return [{ type: "warning", path: this.path, message: `${subject} ${fault}.` }];
   }
 
-  #notASession(): UserError {
-    const cause = this.#firstText.includes('\0"\0')
+  private notASession(): UserError {
+    const cause = this.firstText.includes('\0"\0')
       ? "it is UTF-16 text. Save it as UTF-8"
       : "its first line is not a session header. Check the path";
-    return new UserError(`${this.#path} is not a session file: ${cause}. It has not been changed.`);
+    return new UserError(`${this.path} is not a session file: ${cause}. It has not been changed.`);
   }
 }

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "../../../platform/atomic-write.ts";
 import { errorCode, messageOf, tryOr, UserError } from "../../../platform/errors.ts";
 import { LINE_FEED, toLine } from "./lines.ts";
-import { SessionLock } from "./lock.ts";
+import { lockSession } from "./lock.ts";
 
 const APPEND = fs.constants.O_RDWR | fs.constants.O_APPEND;
 /** The most that a power cut can take from a session that stays open. */
@@ -11,124 +11,119 @@ const SYNC_DELAY_MS = 1_000;
 
 /** Appends records to one session file. What the disk refuses is held, to the byte, until it can be written. */
 export class SessionWriter {
-  readonly path: string;
-  readonly #everyRecord: () => object[];
-  #lock: SessionLock | undefined;
-  #file: { descriptor: number; inode: number } | undefined;
-  #waiting: string[] = [];
+  private held: Disposable | undefined;
+  private file: { descriptor: number; inode: number } | undefined;
+  private waiting: string[] = [];
   /** The rest of a write that failed part of the way through. */
-  #unwritten: Buffer = Buffer.alloc(0);
-  /** The size of the file as we last knew it. */
-  #bytes: number;
-  #syncTimer: Timer | undefined;
+  private unwritten: Buffer = Buffer.alloc(0);
+  private syncTimer: Timer | undefined;
   /** How much of it is known to have reached the disk. */
-  #syncedBytes = 0;
+  private syncedBytes = 0;
 
-  /** `everyRecord` gives the whole session, header first, for when the file does not exist. */
-  constructor(path: string, bytes: number, everyRecord: () => object[]) {
-    this.path = path;
-    this.#bytes = bytes;
-    this.#everyRecord = everyRecord;
-  }
+  /** `bytes` is the size of the file as we last knew it. */
+  constructor(
+    readonly path: string,
+    private bytes: number,
+  ) {}
 
   /** Takes the lock if we lack it. Returns whether the file was written to while it was unlocked. */
   lock(): boolean {
-    if (this.#lock) return false;
+    if (this.held) return false;
     try {
-      fs.mkdirSync(dirname(this.path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-      this.#lock = new SessionLock(this.path);
-      process.on("exit", this.release);
+      this.held = lockSession(this.path);
+      process.prependListener("exit", this.release);
     } catch (error) {
-      throw this.#explain(error);
+      throw this.explain(error);
     }
-    const size = fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? this.#bytes;
-    const changed = size !== this.#bytes;
-    this.#bytes = size;
+    const size = fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? this.bytes;
+    const changed = size !== this.bytes;
+    this.bytes = size;
     return changed;
   }
 
   /** Lets go of the file and its lock, once what is written is on the disk. A later write takes them again. */
   readonly release = (): void => {
     process.off("exit", this.release);
-    this.#closeFile();
-    this.#lock?.[Symbol.dispose]();
-    this.#lock = undefined;
+    this.closeFile();
+    this.held?.[Symbol.dispose]();
+    this.held = undefined;
   };
 
   enqueue(line: string): void {
-    this.#waiting.push(line);
+    this.waiting.push(line);
   }
 
-  /** Writes all that is waiting, or throws a UserError and keeps it. */
-  flush(): void {
-    if (this.#bytes > 0 && this.#waiting.length === 0 && this.#unwritten.length === 0) return;
+  /** Writes all that is waiting, or throws a UserError and keeps it. `everyRecord` is for when the file is gone. */
+  flush(everyRecord: () => object[]): void {
+    if (this.bytes > 0 && this.waiting.length === 0 && this.unwritten.length === 0) return;
     this.lock();
     try {
-      this.#write(this.#intactFile() ?? this.#openFile());
+      this.write(this.intactFile() ?? this.openFile(everyRecord));
     } catch (error) {
-      throw this.#explain(error);
+      throw this.explain(error);
     }
-    this.#syncTimer ??= setTimeout(() => this.sync(), SYNC_DELAY_MS).unref();
+    this.syncTimer ??= setTimeout(() => this.sync(), SYNC_DELAY_MS).unref();
   }
 
   /** Forces what is written onto the disk, in the background: waiting for each entry would slow every tool call. */
   async sync(): Promise<void> {
-    const bytes = this.#bytes;
-    clearTimeout(this.#syncTimer);
-    this.#syncTimer = undefined;
-    if (!this.#file || bytes === this.#syncedBytes) return;
+    const bytes = this.bytes;
+    clearTimeout(this.syncTimer);
+    this.syncTimer = undefined;
+    if (!this.file || bytes === this.syncedBytes) return;
     try {
       await using file = await fs.promises.open(this.path, APPEND);
       await file.sync();
-      this.#syncedBytes = bytes;
+      this.syncedBytes = bytes;
     } catch {
       // The file has been deleted, or its file system cannot do this. A write that fails is reported by `flush`.
     }
   }
 
   /** The open descriptor, unless the file has been deleted, replaced or changed since our last write. */
-  #intactFile(): number | undefined {
-    if (!this.#file) return undefined;
+  private intactFile(): number | undefined {
+    if (!this.file) return undefined;
     const now = fs.statSync(this.path, { throwIfNoEntry: false });
-    return now?.ino === this.#file.inode && now.size === this.#bytes ? this.#file.descriptor : undefined;
+    return now?.ino === this.file.inode && now.size === this.bytes ? this.file.descriptor : undefined;
   }
 
   /** An empty file gets the whole session, and a line that somebody else left torn is ended first. */
-  #openFile(): number {
-    this.#closeFile();
-    const descriptor = openOrCreate(this.path);
+  private openFile(everyRecord: () => object[]): number {
+    this.closeFile();
+    fs.mkdirSync(dirname(this.path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+    const descriptor = fs.openSync(this.path, APPEND | fs.constants.O_CREAT, PRIVATE_FILE_MODE);
     const { ino, size } = fs.fstatSync(descriptor);
-    this.#file = { descriptor, inode: ino };
-    this.#bytes = size;
-    this.#syncedBytes = 0;
+    this.file = { descriptor, inode: ino };
+    this.bytes = size;
+    this.syncedBytes = 0;
     if (size === 0) {
-      this.#unwritten = Buffer.alloc(0);
-      this.#waiting = this.#everyRecord().map(toLine);
-    } else if (this.#unwritten.length === 0 && endsMidLine(descriptor, size)) {
-      this.#waiting.unshift("\n");
+      this.unwritten = Buffer.alloc(0);
+      this.waiting = everyRecord().map(toLine);
+    } else if (this.unwritten.length === 0 && endsMidLine(descriptor, size)) {
+      this.waiting.unshift("\n");
     }
     return descriptor;
   }
 
-  #closeFile(): void {
-    const file = this.#file;
-    this.#file = undefined;
+  private closeFile(): void {
+    const file = this.file;
+    this.file = undefined;
     if (!file) return;
-    if (this.#bytes !== this.#syncedBytes) tryOr(() => fs.fsyncSync(file.descriptor));
+    if (this.bytes !== this.syncedBytes) tryOr(() => fs.fsyncSync(file.descriptor));
     fs.closeSync(file.descriptor);
   }
 
-  #write(descriptor: number): void {
-    const lines = Buffer.from(this.#waiting.splice(0).join(""));
-    this.#unwritten = this.#unwritten.length === 0 ? lines : Buffer.concat([this.#unwritten, lines]);
-    while (this.#unwritten.length > 0) {
-      const written = fs.writeSync(descriptor, this.#unwritten);
-      this.#bytes += written;
-      this.#unwritten = this.#unwritten.subarray(written);
+  private write(descriptor: number): void {
+    const lines = Buffer.from(this.waiting.splice(0).join(""));
+    this.unwritten = this.unwritten.length === 0 ? lines : Buffer.concat([this.unwritten, lines]);
+    while (this.unwritten.length > 0) {
+      const written = fs.writeSync(descriptor, this.unwritten);
+      this.bytes += written;
+      this.unwritten = this.unwritten.subarray(written);
     }
   }
 
-  #explain(error: unknown): UserError {
+  private explain(error: unknown): UserError {
     if (error instanceof UserError) return error;
     const full = ["ENOSPC", "EDQUOT", "EFBIG"].includes(errorCode(error) ?? "");
     return new UserError(
@@ -137,11 +132,6 @@ export class SessionWriter {
         : `The session cannot be saved to ${this.path} (${messageOf(error)}). Make it writable, choose another folder with --session-dir, or use --no-session.`,
     );
   }
-}
-
-function openOrCreate(path: string): number {
-  fs.mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-  return fs.openSync(path, APPEND | fs.constants.O_CREAT, PRIVATE_FILE_MODE);
 }
 
 function endsMidLine(descriptor: number, size: number): boolean {

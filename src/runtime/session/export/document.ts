@@ -2,18 +2,25 @@
 
 import { plural } from "../../../platform/plural.ts";
 import type { SecretMasker } from "../../../platform/secrets/masker.ts";
-import type { ToolResultMessage, Usage } from "../../../providers/messages.ts";
+import { inputTokensOf } from "../../../providers/cost.ts";
+import { emptyUsage, type InputContent, type ToolResultMessage, type Usage } from "../../../providers/messages.ts";
 import { formatCount } from "../../../render/format.ts";
 import type { Block, Post, SessionDocument } from "../../../render/html/document.ts";
-import { messageOfEntry, type SessionEntry } from "../entries.ts";
-import { type AgentMessage, headingOf } from "../messages.ts";
+import { renderPage } from "../../../render/html/page.ts";
+import { messageOfEntry, type SessionEntry, usageOf } from "../entries.ts";
+import { headingOf } from "../messages.ts";
 import type { SessionManager } from "../session-manager.ts";
 import { assistantBlocks, commandBlock, contentBlocks, subjectLine } from "./message-blocks.ts";
 import { shareable } from "./shareable.ts";
 
-type Content = Pick<Post, "author" | "heading" | "blocks" | "footnote">;
+type Content = Pick<Post, "author" | "heading" | "blocks">;
 
 const MAX_TITLE_CHARS = 90;
+
+/** Every branch of the session, as one self-contained page. */
+export function renderSessionHtml(session: SessionManager, secrets: SecretMasker): string {
+  return renderPage(toDocument(session, secrets));
+}
 
 export function toDocument(session: SessionManager, secrets: SecretMasker): SessionDocument {
   const entries = shareable(session.getEntries(), secrets);
@@ -24,8 +31,9 @@ export function toDocument(session: SessionManager, secrets: SecretMasker): Sess
   const postOf = new Map<string | null, number>();
   for (const entry of entries) {
     const parent = postOf.get(entry.parentId) ?? -1;
-    const content = describeEntry(entry, results.get(entry.id) ?? [], parent >= 0, cwd);
-    if (content) posts.push({ ...content, parent, time: entry.timestamp });
+    const isOpeningChoice = parent < 0 && (entry.type === "model_change" || entry.type === "thinking_level_change");
+    const content = !isOpeningChoice && describeEntry(entry, results.get(entry.id) ?? [], cwd);
+    if (content) posts.push({ ...content, parent, time: entry.timestamp, footnote: describeUsage(usageOf(entry)) });
     postOf.set(entry.id, content ? posts.length - 1 : parent);
     const post = posts[postOf.get(entry.id) ?? -1];
     if (post) post.label ??= session.getLabel(entry.id);
@@ -50,52 +58,32 @@ function resultsByAnswer(entries: readonly SessionEntry[]): Map<string, ToolResu
   return results;
 }
 
-function describeEntry(
-  entry: SessionEntry,
-  results: readonly ToolResultMessage[],
-  underWay: boolean,
-  cwd: string,
-): Content | undefined {
-  if (entry.type === "model_change") return underWay ? note(`Model: ${entry.provider}/${entry.modelId}`) : undefined;
-  if (entry.type === "thinking_level_change") return underWay ? note(`Thinking: ${entry.thinkingLevel}`) : undefined;
+function describeEntry(entry: SessionEntry, results: ToolResultMessage[], cwd: string): Content | undefined {
+  if (entry.type === "model_change") return note(`Model: ${entry.provider}/${entry.modelId}`);
+  if (entry.type === "thinking_level_change") return note(`Thinking: ${entry.thinkingLevel}`);
   const message = messageOfEntry(entry);
-  const content = message && describeMessage(message, results, cwd);
-  return content && "usage" in entry && entry.usage ? { ...content, footnote: describeUsage(entry.usage) } : content;
-}
-
-function describeMessage(
-  message: AgentMessage,
-  results: readonly ToolResultMessage[],
-  cwd: string,
-): Content | undefined {
-  switch (message.role) {
+  switch (message?.role) {
     case "user":
       return { author: "user", heading: "User", blocks: contentBlocks(message.content, "text") };
     case "assistant":
       return {
         author: "assistant",
         heading: String(message.model ?? "Assistant"),
-        footnote: describeUsage(message.usage),
         blocks: assistantBlocks(message, results, cwd),
       };
     case "bashExecution":
       return { author: "user", heading: "User", blocks: [commandBlock(message)] };
     case "custom": {
       if (!message.display) return undefined;
-      const [heading, blocks] = [headingOf(message), contentBlocks(message.content, "markdown")];
-      return heading
-        ? note(heading, [{ kind: "fold", title: "What the agent was told", blocks }])
-        : note(String(message.customType), blocks);
+      const heading = headingOf(message);
+      if (heading) return folded(heading, "What the agent was told", message.content);
+      return note(String(message.customType), contentBlocks(message.content, "markdown"));
     }
     case "branchSummary":
-      return note("Returned from another branch", [
-        { kind: "fold", title: "Summary", blocks: contentBlocks(message.summary, "markdown") },
-      ]);
+      return folded("Returned from another branch", "Summary", message.summary);
     case "compactionSummary": {
-      const blocks = contentBlocks(message.summary, message.verbatim ? "code" : "markdown");
-      return note(`Compacted from ${formatCount(message.tokensBefore)} tokens`, [
-        { kind: "fold", title: "What the model kept", blocks },
-      ]);
+      const heading = `Compacted from ${formatCount(message.tokensBefore)} tokens`;
+      return folded(heading, "What the model kept", message.summary, message.verbatim && "code");
     }
     default:
       return undefined;
@@ -106,8 +94,13 @@ function note(heading: string, blocks: Block[] = []): Content {
   return { author: "note", heading, blocks };
 }
 
-function describeUsage({ input, output, cacheRead, cacheWrite, cost }: Usage): string | undefined {
-  const sent = input + cacheRead + cacheWrite;
+function folded(heading: string, title: string, content: string | InputContent[], kind?: "code"): Content {
+  return note(heading, [{ kind: "fold", title, blocks: contentBlocks(content, kind ?? "markdown") }]);
+}
+
+function describeUsage(usage: Usage = emptyUsage()): string | undefined {
+  const { output, cost } = usage;
+  const sent = inputTokensOf(usage);
   if (sent + output === 0) return undefined;
   return [`${formatCount(sent)} in`, `${formatCount(output)} out`, cost.total > 0 && dollars(cost.total)]
     .filter(Boolean)
