@@ -44,8 +44,9 @@ export const ACTIONS: Record<IntercomInput["action"], Action> = {
 
   leave(participant, { group }) {
     if (!group) participant.groups.clear();
-    else if (!participant.groups.delete(group.trim()))
+    else if (!participant.groups.delete(group.trim())) {
       throw new UserError(`You are not in ${group}.\n${statusOf(participant)}`);
+    }
     if (participant.groups.size === 0) participant.groups.add(participant.homeGroup);
     return statusOf(participant);
   },

@@ -7,8 +7,9 @@ import { draft, reachableContacts, send } from "./send.ts";
 /** Lets the user pick a peer and write to it. */
 export async function compose(participant: Participant, { ui }: ExtensionContext): Promise<void> {
   const contacts = await reachableContacts(participant);
-  if (contacts.length === 0)
+  if (contacts.length === 0) {
     return ui.notify(`No other session is running in ${[...participant.groups].join(" or ")}.`);
+  }
   const labels = contacts.map((peer) => `${nameOf(peer)} · ${abbreviateHome(peer.cwd)} · ${peer.state}`);
   const choice = await ui.select("Write to which session?", labels);
   const contact = contacts.find((_, index) => labels[index] === choice);

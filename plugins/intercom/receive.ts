@@ -56,8 +56,9 @@ function reasonToRefuse(participant: Participant, envelope: Envelope, mustHold: 
   if (!participant.canReach(from)) return "you share no group with it";
   if (mustHold && !ctx.hasUI) return "it has more tools or is in another project, and has no user to approve";
   if (mustHold && inbox.held.size >= MAX_HELD) return `${MAX_HELD} messages already wait for its user`;
-  if (expectsAnswer && [...asking.values()].includes(from.id))
+  if (expectsAnswer && [...asking.values()].includes(from.id)) {
     return "it is waiting for your answer; reply to it first";
+  }
   const lately = inbox.recent.filter((other) => other.from.id === from.id && other.at > Date.now() - MINUTE_MS);
   if (lately.length < MAX_MESSAGES_PER_MINUTE) return undefined;
   return `you have sent it ${MAX_MESSAGES_PER_MINUTE} messages in a minute, which is the limit`;

@@ -67,7 +67,7 @@ export function listAgents({ agents, problems }: AgentCatalog): string {
     ({ name, scope, description }) =>
       `${name.padEnd(NAME_WIDTH)}  ${description}${scope === "builtin" ? "" : ` (${scope})`}`,
   );
-  return [...lines, ...problems.map(({ message }) => message)].join("\n") || "There are no agents.";
+  return [...lines, ...problems].join("\n") || "There are no agents.";
 }
 
 export function describeAgent({ systemPrompt, ...config }: Agent): string {

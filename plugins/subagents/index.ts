@@ -44,7 +44,7 @@ export default function subagents(pi: ExtensionAPI): void {
     const { AgentCatalog } = await import("./definitions/catalog.ts");
     try {
       const { agents, problems } = new AgentCatalog(pi);
-      for (const { message } of problems) pi.warn(message);
+      for (const problem of problems) pi.warn(problem);
       names = agents.map(({ name }) => name);
       offerTool(
         agents.map(({ name, scope, description }) =>

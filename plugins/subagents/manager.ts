@@ -99,16 +99,14 @@ export class SubagentManager implements BackgroundWork {
   async act(action: string, id: string, ctx: ExtensionContext): Promise<void> {
     const { ui } = ctx;
     const child = this.find(id);
-    if (action === "open")
-      return attachToTask(ui, { title: child.agent, task: () => child.task, record: child.record });
+    const { agent, record } = child;
+    if (action === "open") return attachToTask(ui, { title: agent, task: () => child.task, record });
     if (action === "pause") return child.stop("paused");
     if (action === "resume") {
-      const message = await ui.input(`What should ${child.agent} do next?`, "Leave empty to continue its task");
+      const message = await ui.input(`What should ${agent} do next?`, "Leave empty to continue its task");
       return message === undefined ? undefined : this.resume(child, message.trim() || undefined, ctx);
     }
-    const isSure = await ui.confirm(`Quit ${child.agent} ${id}?`, "It cannot be resumed afterwards.", {
-      initial: false,
-    });
+    const isSure = await ui.confirm(`Quit ${agent} ${id}?`, "It cannot be resumed afterwards.", { initial: false });
     if (isSure) await child.stop("cancelled");
   }
 

@@ -1,5 +1,5 @@
 import { type AgentMessage, messageOf, type Task, type Tasks, type WorktreeChanges } from "atomic-agent/plugin";
-import { releaseOutput } from "./output-files.ts";
+import { backUpOutput, releaseOutput } from "./output-files.ts";
 import type { SubagentTask } from "./requests.ts";
 
 type Stopped = "paused" | "cancelled";
@@ -90,18 +90,19 @@ export class Subagent {
     const { signal } = this.stopping;
     const { record } = this;
     const earlier = record.length > 0 && (typeof record === "string" ? { sessionFile: record } : { history: record });
+    const notes = backUpOutput(turn.output);
     const task = await tasks.open({ ...session, ...earlier });
     this.state = { status: "running", task };
-    this.warnings = task.warnings;
     try {
       const outcome = await task.prompt(prompt, { ...turn, ...(earlier && { reads: [] }), signal });
       if (outcome.status === "aborted") return { status: signal.reason === "paused" ? "paused" : "cancelled" };
       return outcome.status === "failed" ? outcome : { status: "completed", report: outcome.text };
     } finally {
       this.changes = await task.close().catch((error) => {
-        this.warnings = [...this.warnings, messageOf(error)];
+        notes.push(messageOf(error));
         return undefined;
       });
+      this.warnings = [...task.warnings, ...notes];
       if (task.messages.length > 0) this.record = task.sessionFile ?? [...task.messages];
     }
   }

@@ -105,6 +105,20 @@ describe.concurrent("a child", () => {
 });
 
 describe.concurrent("several children", () => {
+  test("its report does not replace an output file that it wrote itself", async () => {
+    using w = new Family();
+    const args = { agent: "scout", task: "x", output: "r.md", outputMode: "file-only" };
+    await w.delegate(args, calls("bash", { command: "sleep 0.02; echo FINDINGS > r.md" }));
+    expect([w.text("r.md"), w.notice]).toEqual(["FINDINGS\n", expect.stringMatching(/GOT.*did not replace it/s)]);
+  });
+
+  test("a file that the agent's own output replaces is copied first", async () => {
+    using w = new Family("output: plan.md");
+    w.write("plan.md", "MINE");
+    await w.delegate({ agent: "scout", task: "x" });
+    expect([w.text("plan.md"), w.text(w.notice.match(/is saved in (.*)/)[1])]).toEqual(["REPORT", "MINE"]);
+  });
+
   test("one that fails takes no other's report with it, and each has its own output file", async () => {
     using w = new Family();
     const tasks = [

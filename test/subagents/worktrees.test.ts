@@ -6,9 +6,9 @@ import { TemporaryWorktree } from "../../src/runtime/tasks/worktrees/temporary.t
 import { call, until } from "../support/workspace.ts";
 import { calls, Family, taskOf } from "./support.ts";
 
-async function entered(w: Family): Promise<TemporaryWorktree> {
+async function entered(w: Family, warnings = []): Promise<TemporaryWorktree> {
   const worktree = await TemporaryWorktree.plan(w.project, { name: "one", patchDir: join(w.root, "patches") });
-  await worktree.enter();
+  await worktree.enter((warning) => warnings.push(warning));
   return worktree;
 }
 
@@ -75,19 +75,38 @@ describe.concurrent("a temporary worktree", () => {
     expect([w.text("a.txt"), w.text("new.txt")]).toEqual(["unsure\nchild\n", "unsure\nchild\n"]);
   });
 
-  test("comes back with its changes after git has pruned its base, and keeps a patch that does not apply", async () => {
+  test("comes back on the checkout as it is now, so a patch that was applied is not given twice", async () => {
     using w = new Family();
     w.commit({ "a.txt": "a\n" });
     w.write("a.txt", "b\n");
     const first = await entered(w);
-    w.write(join(first.cwd, "a.txt"), "b\nchild\n");
+    for (const name of ["a.txt", "new.txt"]) w.write(join(first.cwd, name), "first\n");
+    await first.leave();
+    w.git("prune", "--expire=now");
+    w.git("apply", (await (await entered(w)).leave()).patchFile);
+    w.write("mine.txt", "mine\n");
+
+    const second = await entered(w);
+    w.write(join(second.cwd, "new.txt"), `first\n${w.text(join(second.cwd, "mine.txt"))}`);
+    w.git("apply", (await second.leave()).patchFile);
+    expect([w.text("a.txt"), w.text("new.txt")]).toEqual(["first\n", "first\nmine\n"]);
+  });
+
+  test("comes back on its first base if its changes conflict, and never saves over a patch that does not apply", async () => {
+    using w = new Family();
+    w.commit({ "a.txt": "a\n" });
+    const first = await entered(w);
+    w.write(join(first.cwd, "a.txt"), "child\n");
     const { patchFile } = await first.leave();
     const patch = w.text(patchFile);
-    w.git("prune", "--expire=now");
+    w.write("a.txt", "mine\n");
     w.write(patchFile, "damaged");
-    for (const _ of [1, 2]) await expect(entered(w)).rejects.toThrow("git apply failed");
+    for (const _ of [1, 2]) await expect(entered(w)).rejects.toThrow("no longer apply");
     w.write(patchFile, patch);
-    expect(w.text(join((await entered(w)).cwd, "a.txt"))).toBe("b\nchild\n");
+
+    const warnings = [];
+    await (await entered(w, warnings)).leave();
+    expect([w.text(patchFile), warnings]).toEqual([patch, [expect.stringContaining("conflict")]]);
   });
 
   test("is still made for a child that waited its turn while the checkout changed", async () => {

@@ -2,7 +2,6 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import {
   canonicalPath,
-  type Diagnostic,
   type ExtensionAPI,
   isInside,
   messageOf,
@@ -28,7 +27,8 @@ export const Settings = z.object({
 
 /** The agents that can be run here. It is read afresh for each use, so that a new file needs no reload. */
 export class AgentCatalog {
-  readonly problems: Diagnostic[] = [];
+  /** Why files were skipped, and what was ignored in others. */
+  readonly problems: string[] = [];
   readonly #agents = new Map<string, Agent>();
 
   /** Wrong settings throw, since they may be what takes a tool away from an agent. */
@@ -54,8 +54,7 @@ export class AgentCatalog {
     const agent = this.#agents.get(name.trim().toLowerCase());
     if (agent) return agent;
     const names = this.agents.map((known) => known.name).join(", ") || "none";
-    const broken = this.problems.filter(({ type }) => type === "error").map(({ message }) => `\n${message}`);
-    throw new UserError(`There is no agent "${name}". The agents are: ${names}.${broken.join("")}`);
+    throw new UserError([`There is no agent "${name}". The agents are: ${names}.`, ...this.problems].join("\n"));
   }
 
   #add(agent: Agent): void {
@@ -70,7 +69,7 @@ export class AgentCatalog {
         if (/\.md$/i.test(item.name)) this.#readFile(folder, path);
         else if (depth < MAX_DEPTH && statSync(path).isDirectory()) this.#readFolder(folder, path, depth + 1);
       } catch (error) {
-        this.problems.push({ type: "error", path, message: `The agent in ${path} is skipped. ${messageOf(error)}` });
+        this.problems.push(`The agent in ${path} is skipped. ${messageOf(error)}`);
       }
     }
   }
@@ -85,10 +84,6 @@ export class AgentCatalog {
     const isClaudes = /[\\/]\.claude[\\/]agents[\\/]/.test(canonicalPath(path));
     this.#add(isClaudes ? { inheritProjectContext: true, ...agent } : agent);
     if (unsupported.length === 0 || isClaudes) return;
-    this.problems.push({
-      type: "warning",
-      path,
-      message: `${path}: not supported, so ignored: ${unsupported.join(", ")}.`,
-    });
+    this.problems.push(`${path}: not supported, so ignored: ${unsupported.join(", ")}.`);
   }
 }

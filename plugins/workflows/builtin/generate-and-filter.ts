@@ -42,8 +42,9 @@ export const generateAndFilter = workflow({
     const results = await ctx.parallel(generators, { ...JUDGE, concurrency: max_concurrency, failFast: false });
     const generated = results.map(({ text }) => text.trim()).filter(Boolean);
     const texts = [...new Set(generated)];
-    if (texts.length === 0)
+    if (texts.length === 0) {
       return ctx.exit({ status: "failed", reason: "No agent gave a candidate.", resumable: false });
+    }
 
     const candidates = Object.fromEntries(texts.map((text, index) => [`candidate_${index + 1}`, text]));
     const { structured } = await ctx.task("filter", {

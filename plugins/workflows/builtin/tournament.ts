@@ -24,7 +24,7 @@ export const tournament = workflow({
   },
   outputs: {
     winner: Type.String(),
-    patch_path: Type.String({ description: "It is not applied. Take it with git apply" }),
+    patch_path: Type.String({ description: "It is not applied. Use git apply at the repository's root" }),
     matches: Type.Array(Match),
     result: Type.String(),
   },

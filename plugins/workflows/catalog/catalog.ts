@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, extname, join } from "node:path";
+import { join, parse } from "node:path";
 import { describeLoadFailure } from "atomic-agent/internal";
 import { CONFIG_DIR_NAME, type ExtensionAPI, readTextFile, type SourceInfo, UserError } from "atomic-agent/plugin";
 import type { Workflow } from "../authoring.ts";
@@ -27,31 +27,28 @@ export type ImportedFiles = Map<string, string>;
 
 /** The workflows that can be run from one directory. */
 export class Catalog {
-  readonly config: Config;
   /** Why files were left out. */
   readonly problems: string[] = [];
-  readonly #cwd: string;
-  readonly #listed = new Map<string, CatalogEntry>();
-
+  private readonly listed = new Map<string, CatalogEntry>();
   /** A broken file keeps its name, so that no weaker workflow runs in its place. */
-  readonly #broken = new Map<string, string>();
+  private readonly broken = new Map<string, string>();
 
-  private constructor(cwd: string, config: Config) {
-    this.#cwd = cwd;
-    this.config = config;
-  }
+  private constructor(
+    private readonly cwd: string,
+    readonly config: Config,
+  ) {}
 
   /** A broken file is noted in `problems`, and the rest load. */
   static async load(pi: ExtensionAPI, imported: ImportedFiles = new Map()): Promise<Catalog> {
     const catalog = new Catalog(pi.cwd, readConfig(pi));
     for (const source of sourcesOf(pi, catalog.config)) {
       try {
-        await catalog.#read(pi, source, imported);
+        await catalog.read(pi, source, imported);
       } catch (error) {
         const message = `The workflow file ${source.path} is skipped: ${describeLoadFailure(error, source.path)}`;
         catalog.problems.push(message);
-        const name = normalizeName(source.name ?? nameOfFile(source.path));
-        if (!catalog.#listed.has(name)) catalog.#broken.set(name, message);
+        const name = normalizeName(source.name ?? parse(source.path).name);
+        if (!catalog.listed.has(name)) catalog.broken.set(name, message);
       }
     }
     if (!pi.isProjectTrusted() && existsSync(join(pi.cwd, CONFIG_DIR_NAME, "workflows"))) {
@@ -60,13 +57,13 @@ export class Catalog {
       );
     }
     for (const builtin of Object.values(builtins)) {
-      catalog.#add(parseWorkflow(builtin, "A built-in"), builtin.name ?? "", { scope: "builtin" });
+      catalog.add(parseWorkflow(builtin, "A built-in"), builtin.name ?? "", { scope: "builtin" });
     }
     return catalog;
   }
 
   get workflows(): CatalogEntry[] {
-    return [...this.#listed.values()];
+    return [...this.listed.values()];
   }
 
   /** All that is amiss, for a listing. A run is warned only of its own definition. */
@@ -76,26 +73,24 @@ export class Catalog {
 
   get(name: string): CatalogEntry {
     const wanted = normalizeName(name);
-    const broken = this.#broken.get(wanted);
-    const listed = this.#listed.get(wanted);
+    const broken = this.broken.get(wanted);
+    const listed = this.listed.get(wanted);
     if (broken) throw new UserError(broken);
     if (listed) return listed;
-    const skipped = this.problems.map((message) => `\n${message}`);
-    throw new UserError(
-      `There is no workflow "${name}". There are: ${[...this.#listed.keys()].join(", ")}.${skipped.join("")}`,
-    );
+    const missing = `There is no workflow "${name}". There are: ${[...this.listed.keys()].join(", ")}.`;
+    throw new UserError([missing, ...this.problems].join("\n"));
   }
 
   /** Checks the inputs, and gives what is stored to start a run. */
   launchOf(workflowName: string, given: Values, options: { budget?: Budget; model?: string } = {}): Launch {
     const { definition, ...origin } = this.get(workflowName);
-    return { version: FORMAT_VERSION, ...origin, ...options, inputs: checkInputs(definition, given), cwd: this.#cwd };
+    return { version: FORMAT_VERSION, ...origin, ...options, inputs: checkInputs(definition, given), cwd: this.cwd };
   }
 
   /** The code for a stored run. It is found by name, since the file may be elsewhere on another machine. */
   definitionFor(launch: Launch, warn: (message: string) => void): Workflow {
     const { name, scope, source, sourceHash } = launch;
-    if (scope === "project" && this.#listed.get(name)?.scope !== scope && !this.#broken.has(name)) {
+    if (scope === "project" && this.listed.get(name)?.scope !== scope && !this.broken.has(name)) {
       throw new UserError(
         `${source} is not loaded. Check that it is there, and that the project is trusted (--approve).`,
       );
@@ -113,44 +108,35 @@ export class Catalog {
     return listed.definition;
   }
 
-  async #read(pi: ExtensionAPI, { path, scope, name }: Source, imported: ImportedFiles): Promise<void> {
+  /** One with no name of its own is called after its file, if it is the default or only export, and else after its export. */
+  private async read(pi: ExtensionAPI, { path, scope, name: alias }: Source, imported: ImportedFiles): Promise<void> {
     const text = readTextFile(path);
     if (text === undefined) throw new UserError("It does not exist.");
     const sourceHash = Bun.hash(text).toString(16);
     const exports = await pi.importModule(path, { fresh: imported.get(path) !== sourceHash });
     imported.set(path, sourceHash);
 
-    for (const { definition, name: own } of workflowsIn(exports, nameOfFile(path), name)) {
-      this.#add(definition, own, { scope, source: path, sourceHash });
+    const named = Object.entries(exports).filter(([, value]) => value !== exports.default && isWorkflow(value));
+    const hasDefault = isWorkflow(exports.default) || (named.length === 0 && exports.default !== undefined);
+    const candidates = hasDefault ? [["default", exports.default] as const, ...named] : named;
+    const found = candidates.map(([key, value]) => [key, parseWorkflow(value, `Its export "${key}"`)] as const);
+    for (const [key, definition] of found) {
+      const isMain = key === "default" || found.length === 1;
+      const name = isMain ? (alias ?? definition.name ?? parse(path).name) : (definition.name ?? key);
+      this.add(definition, name, { scope, source: path, sourceHash });
     }
   }
 
-  #add(definition: Workflow, rawName: string, origin: Omit<CatalogEntry, "name" | "definition">): void {
+  private add(definition: Workflow, rawName: string, origin: Omit<CatalogEntry, "name" | "definition">): void {
     const name = normalizeName(rawName);
     if (!name) throw new UserError(`"${rawName}" is an invalid name. Use letters or digits.`);
-    if (!this.#listed.has(name)) this.#listed.set(name, { ...origin, name, definition: { ...definition, name } });
+    if (!this.listed.has(name)) this.listed.set(name, { ...origin, name, definition: { ...definition, name } });
   }
 }
 
 function remarksOn({ source, definition }: CatalogEntry): string[] {
   const ignored = unsupportedKeys(definition);
   return ignored.length > 0 ? [`${source}: not supported, so ignored: ${ignored.join(", ")}.`] : [];
-}
-
-/** One with no name of its own is called after its file, if it is the default or only export, and else after its export. */
-function workflowsIn(
-  exports: Record<string, unknown>,
-  fileName: string,
-  alias?: string,
-): { name: string; definition: Workflow }[] {
-  const named = Object.entries(exports).filter(([, value]) => value !== exports.default && isWorkflow(value));
-  const hasDefault = isWorkflow(exports.default) || (named.length === 0 && exports.default !== undefined);
-  const found = hasDefault ? [["default", exports.default] as const, ...named] : named;
-  return found.map(([key, value]) => {
-    const definition = parseWorkflow(value, `Its export "${key}"`);
-    const main = key === "default" || found.length === 1;
-    return { definition, name: main ? (alias ?? definition.name ?? fileName) : (definition.name ?? key) };
-  });
 }
 
 /** Strongest first. */
@@ -163,8 +149,4 @@ function sourcesOf(pi: ExtensionAPI, { named }: Config): Source[] {
 function scopeOf({ origin, scope }: SourceInfo): Launch["scope"] {
   if (origin === "package") return "package";
   return scope === "project" ? "project" : "user";
-}
-
-function nameOfFile(path: string): string {
-  return normalizeName(basename(path, extname(path)));
 }

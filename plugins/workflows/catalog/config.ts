@@ -14,33 +14,22 @@ const ConfigFile = z.object({
   budget: Budget.optional(),
 });
 
-export interface Config {
+export interface Config extends Required<Omit<z.output<typeof ConfigFile>, "workflows">> {
   /** Files that the configuration names, strongest first. */
   named: { name: string; path: string; scope: "project" | "user" }[];
-  defaultConcurrency: number;
-  maxDepth: number;
-  budget: Budget;
 }
 
 /** A broken file throws, since going on without it could mean going on without a budget. */
 export function readConfig({ projectDirs, agentDirs }: Pick<ExtensionAPI, "projectDirs" | "agentDirs">): Config {
-  const folders = [
-    ...projectDirs.map((folder) => ({ folder, base: dirname(folder), scope: "project" }) as const),
-    ...agentDirs.map((folder) => ({ folder, base: folder, scope: "user" }) as const),
-  ];
   const config: Config = { named: [], defaultConcurrency: 4, maxDepth: 4, budget: {} };
-  for (const { folder, base, scope } of folders.toReversed()) {
+  for (const folder of [...projectDirs, ...agentDirs].reverse()) {
     const file = readJsonFile(join(folder, CONFIG_FILE), ConfigFile, { comments: true });
     if (!file) continue;
-    const named = Object.entries(file.workflows).map(([name, { path }]) => ({
-      name,
-      path: resolvePath(path, base),
-      scope,
-    }));
-    config.named.unshift(...named);
-    config.defaultConcurrency = file.defaultConcurrency ?? config.defaultConcurrency;
-    config.maxDepth = file.maxDepth ?? config.maxDepth;
-    config.budget = { ...config.budget, ...file.budget };
+    const { workflows, budget, ...limits } = file;
+    const scope = projectDirs.includes(folder) ? "project" : "user";
+    const base = scope === "project" ? dirname(folder) : folder;
+    const named = Object.entries(workflows).map(([name, { path }]) => ({ name, path: resolvePath(path, base), scope }));
+    Object.assign(config, limits, { named: [...named, ...config.named], budget: { ...config.budget, ...budget } });
   }
   return config;
 }

@@ -20,6 +20,8 @@ export interface Chat {
 
 type Verb = (chat: Chat, rest: string) => Promise<unknown>;
 
+const pause: Verb = async ({ runs }, id) => runs.pause(await runs.find(id));
+
 const VERBS = new Map(
   Object.entries<Verb>({
     list: (chat) => list(chat, false),
@@ -90,10 +92,6 @@ async function launch(chat: Chat, line: string): Promise<void> {
 
 async function showStatus(chat: Chat, run: Run): Promise<void> {
   chat.ctx.ui.notify(describeStages(await run.view()));
-}
-
-async function pause({ runs }: Chat, id: string): Promise<void> {
-  await runs.pause(await runs.find(id));
 }
 
 async function quit(chat: Chat, id: string): Promise<void> {

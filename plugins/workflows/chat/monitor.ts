@@ -77,8 +77,9 @@ export async function monitorRun(runs: SessionRuns, ui: ExtensionUI, run: Run): 
 export async function openStage(runs: SessionRuns, ui: ExtensionUI, run: Run, stage: StageView): Promise<void> {
   const { sessionFile: record, name: title, status } = stage;
   if (record) return attachToTask(ui, { title, task: () => runs.agents.get(record), record });
-  if (status !== "awaiting_input")
+  if (status !== "awaiting_input") {
     return ui.notify(`${stageLine(stage)}\n${describeResult(stage).slice(0, RESULT_LENGTH)}`.trim());
+  }
   return askOpenQuestions(ui, await run.view(), (answer, id) => runs.answer(run, answer, id), { only: stage.id });
 }
 

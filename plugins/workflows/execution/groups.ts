@@ -1,6 +1,6 @@
 // `ctx.chain` and `ctx.parallel`.
 
-import { isJsonObject } from "atomic-agent/internal";
+import { isJsonObject, Limiter } from "atomic-agent/internal";
 import { messageOf, UserError } from "atomic-agent/plugin";
 import type { ParallelOptions, TaskOptions, TaskResult, TaskStep } from "../authoring.ts";
 import { runTask } from "./agent-step.ts";
@@ -28,31 +28,27 @@ export async function runParallel(
   const settings = checkOptions(scope, "ctx.parallel", GroupSettings, { concurrency, failFast });
   const group = new AbortController();
   const inner = { ...scope, signal: AbortSignal.any([scope.signal, group.signal]) };
-  const queue = steps.entries();
-  const results: TaskResult[] = [];
-  const errors: unknown[] = [];
-
-  const workThroughQueue = async (): Promise<void> => {
-    for (const [index, step] of queue) {
-      if (inner.signal.aborted) return;
-      try {
-        results[index] = await runMember(inner, step, { prompt: "{task}", ...shared });
-      } catch (error) {
-        errors.push(error);
-        if (settings.failFast && !(error instanceof Interruption)) group.abort();
-      }
+  const limiter = new Limiter(settings.concurrency ?? scope.catalog.config.defaultConcurrency);
+  const failures: unknown[] = [];
+  const attempt = async (step: TaskStep): Promise<TaskResult | undefined> => {
+    try {
+      return inner.signal.aborted ? undefined : await runMember(inner, step, { prompt: "{task}", ...shared });
+    } catch (error) {
+      if (error instanceof Interruption) return undefined;
+      failures.push(error);
+      if (settings.failFast) group.abort();
+      return undefined;
     }
   };
-  const lanes = Math.min(settings.concurrency ?? scope.catalog.config.defaultConcurrency, steps.length);
-  await Promise.all(Array.from({ length: lanes }, workThroughQueue));
+  const outcomes = await Promise.all(steps.map((step) => limiter.run(() => attempt(step))));
+  const results = outcomes.filter((result) => result !== undefined);
 
-  const failures = errors.filter((error) => !(error instanceof Interruption));
   if (settings.failFast && failures.length > 0) throw failures[0];
-  if (scope.signal.aborted || failures.length < errors.length) throw new Interruption();
+  if (scope.signal.aborted || results.length + failures.length < steps.length) throw new Interruption();
   if (failures.length === 0) return results;
   const summary = `${failures.length} of ${steps.length} parallel tasks failed: ${failures.map(messageOf).join("; ")}`;
   // The others' results are not lost with them.
-  throw Object.assign(new AggregateError(failures, summary), { results: results.filter(Boolean) });
+  throw Object.assign(new AggregateError(failures, summary), { results });
 }
 
 function assertList(call: string, steps: unknown): void {

@@ -79,8 +79,9 @@ export class Run {
   private async read(action?: string): Promise<{ state: RunState; journal: Entry[] }> {
     const state = (await this.database.get(this.row.id))?.state;
     if (!state) throw this.refusal("has been deleted from its database.");
-    if (action && state.kind === "ended")
+    if (action && state.kind === "ended") {
       throw this.refusal(`has ended (${state.result.status}), so it cannot be ${action}.`);
+    }
     return { state, journal: await this.database.journal(this.row.id) };
   }
 

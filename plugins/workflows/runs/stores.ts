@@ -29,8 +29,7 @@ export class LocalStore implements AsyncDisposable {
     mkdirSync(join(this.root, id), { mode: PRIVATE_DIRECTORY_MODE });
     const database = await this.connect(id);
     this.opened.set(id, database);
-    await database.create(launch);
-    return this.runIn(database, id);
+    return new Run(database, await database.create(launch), join(this.root, id), false);
   }
 
   async find(reference: string): Promise<Run> {

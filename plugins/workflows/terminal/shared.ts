@@ -52,14 +52,10 @@ export function parseCommandLine<const Options extends ParseArgsOptionsConfig>(
 }
 
 /** Undefined if no database is named. */
-export async function openPool(
-  { db, pool }: SharedFlags,
-  cleanup: AsyncDisposableStack,
-): Promise<PoolStore | undefined> {
-  const url = db ?? envSetting("WORKFLOW_DB");
-  return url === undefined
-    ? undefined
-    : new PoolStore(cleanup.use(await connect(url, pool)), runsDirectory(getAgentDir()));
+export async function openPool(flags: SharedFlags, cleanup: AsyncDisposableStack): Promise<PoolStore | undefined> {
+  const url = flags.db ?? envSetting("WORKFLOW_DB");
+  if (url === undefined) return undefined;
+  return new PoolStore(cleanup.use(await connect(url, flags.pool)), runsDirectory(getAgentDir()));
 }
 
 /**
@@ -71,8 +67,9 @@ export function projectOpener(host: SubcommandContext, flags: SharedFlags): Open
   const switches = (["approve", "no-approve", "offline"] as const).flatMap((name) => (flags[name] ? `--${name}` : []));
   const extensions = (flags.extension ?? []).flatMap((source) => ["--extension", source]);
   return async ({ cwd, model = flags.model }, cleanup) => {
-    if (!existsSync(cwd))
+    if (!existsSync(cwd)) {
       throw new UserError(`The run's directory, ${cwd}, is not on this machine. Check it out there.`);
+    }
     const args = ["--no-session", ...switches, ...extensions, ...(model ? ["--model", model] : [])];
     const { pi, ctx } = cleanup.use(await host.startSession({ cwd, args }));
     return { catalog: await Catalog.load(pi, imported), tasks: ctx.tasks };

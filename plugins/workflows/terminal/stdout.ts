@@ -10,11 +10,11 @@ const SYMBOLS = {
 
 /**
  * Points the stdout descriptor at stderr until it is disposed of. The programs that a workflow starts, as with `Bun.$`,
- * write straight to that descriptor, and would spoil the JSON that a script reads from it. Linux only.
+ * write straight to that descriptor, and would spoil the JSON that a script reads from it. Not on Windows.
  */
 export function divertStdout(): Disposable | undefined {
-  if (process.platform !== "linux") return undefined;
-  const { dup, dup2 } = dlopen("libc.so.6", SYMBOLS).symbols;
+  if (process.platform === "win32") return undefined;
+  const { dup, dup2 } = dlopen(process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6", SYMBOLS).symbols;
   const original = dup(STDOUT);
   dup2(STDERR, STDOUT);
   return {

@@ -83,8 +83,9 @@ export async function run(args: string[], host: SubcommandContext): Promise<numb
     return 0;
   }
   const verb = VERBS.get(name);
-  if (!verb)
+  if (!verb) {
     throw new UserError(`"${name}" is not a workflow command. To run it as a workflow: atomic workflow run ${name}`);
+  }
   const store = (await openPool(flags, cleanup)) ?? cleanup.use(new LocalStore(runsDirectory(getAgentDir()), tell));
   const openProject: Invocation["openProject"] = (cwd = process.cwd(), model) =>
     projectOpener(host, flags)({ cwd, model }, cleanup);
@@ -108,8 +109,9 @@ async function inputs(invocation: Invocation): Promise<void> {
 async function start(invocation: Invocation): Promise<number> {
   const { words, flags, store } = invocation;
   const name = first(invocation, "the name of a workflow");
-  if (flags.detach && store instanceof LocalStore)
+  if (flags.detach && store instanceof LocalStore) {
     throw new UserError("--detach hands the run to a worker pool, so it needs --db.");
+  }
   const project = await invocation.openProject();
   const { catalog } = project;
   const given = parseAssignments(catalog.get(name).definition, words.slice(1));
@@ -150,8 +152,9 @@ async function status(invocation: Invocation): Promise<void> {
 async function answer(invocation: Invocation): Promise<void> {
   const found = await invocation.store.find(first(invocation, "the id of a run"));
   const response = invocation.words.slice(1);
-  if (response.length === 0)
+  if (response.length === 0) {
     throw new UserError(`Give the response after the id.\n${describeState(await found.view())}`);
+  }
   const ready = await found.answer(response.join(" "), invocation.flags.stage);
   tell(ready && !found.pooled ? `Answered. Continue with: atomic workflow resume ${shortId(found.id)}` : "Answered.");
 }

@@ -13,7 +13,7 @@ import { activityAfter } from "./activity.ts";
 import type { Task, TurnOptions, TurnOutcome, WorktreeChanges } from "./api.ts";
 import type { ModelPlan } from "./model-plan.ts";
 import type { StructuredOutput } from "./structured-output.ts";
-import { checkTurn, deliver, readingList } from "./turn-files.ts";
+import { checkTurn, prepareDelivery, readingList } from "./turn-files.ts";
 import type { TemporaryWorktree } from "./worktrees/temporary.ts";
 
 /** Often enough for the footer to follow, and seldom enough that fifty children do not swell the parent's file. */
@@ -107,6 +107,7 @@ export class ChildTask implements Task {
   async #takeTurn(text: string, options: TurnOptions): Promise<TurnOutcome> {
     const { structured, filesDir } = this.#plan;
     const stopped = (): boolean => options.signal?.aborted === true || this.#closing !== undefined;
+    const deliver = prepareDelivery(options, filesDir, this.sessionFile);
     structured?.reset();
     this.#responses = [];
     let prompt: string | undefined = [readingList(options, filesDir), text, structured?.instruction]
@@ -122,7 +123,7 @@ export class ChildTask implements Task {
     if (error) return { status: "failed", error };
     const value = structured?.result?.value;
     const answer = structured ? JSON.stringify(value, null, 2) : this.#answer();
-    return { status: "completed", structured: value, ...deliver(answer, options, filesDir, this.sessionFile) };
+    return { status: "completed", structured: value, ...deliver(answer) };
   }
 
   /** A message that comes as the child is finishing gets an answer of its own, which must not displace the report. */

@@ -11,10 +11,14 @@ const STAND_INS = new Map([
 /** Whether a task's own options let it have a tool. Its parent's limits come on top, and `known` are its parent's tools. */
 export function choosesTool(choice: TaskToolChoice, name: string, builtin: boolean, known: readonly string[]): boolean {
   const { tools, excludedTools = [], noTools, mcp = {} } = choice;
-  const covers = (items: readonly string[]): boolean => items.some((item) => matchesTool(meant(item, known), name));
-  const allowedServers = mcp.allow?.map(serverItem);
+  // Agents' files that were written for other programs say `Glob` or `WebFetch`.
+  const covers = (items: readonly string[]): boolean =>
+    items.some((item) => matchesTool(toolMeant(item, known) ?? item, name));
+  const [allowedServers, deniedServers = []] = [mcp.allow, mcp.deny].map((servers) =>
+    servers?.map((id) => `mcp:${id}`),
+  );
   if (noTools === "all" || (noTools === "builtin" && builtin)) return false;
-  if (covers([...excludedTools, ...(mcp.deny ?? []).map(serverItem)])) return false;
+  if (covers([...excludedTools, ...deniedServers])) return false;
   if (allowedServers && name.startsWith(MCP_PREFIX)) return covers(allowedServers);
   return !tools || covers(tools.flatMap(withStandIn)) || impliesGateway([...tools, ...(allowedServers ?? [])], name);
 }
@@ -25,15 +29,6 @@ export function missingTools({ tools = [] }: TaskToolChoice, given: readonly str
   return plain.filter((item) => !withStandIn(item).some((name) => toolMeant(name, given)));
 }
 
-/** Agents' files that were written for other programs say `Glob` or `WebFetch`. */
-function meant(item: string, known: readonly string[]): string {
-  return toolMeant(item, known) ?? item;
-}
-
 function withStandIn(item: string): string[] {
   return [item, STAND_INS.get(item.toLowerCase()) ?? item];
-}
-
-function serverItem(server: string): string {
-  return `mcp:${server}`;
 }

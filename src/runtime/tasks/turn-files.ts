@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { replaceFile } from "../../platform/atomic-write.ts";
 import { UserError } from "../../platform/errors.ts";
-import { isDirectory, resolvePath } from "../../platform/paths.ts";
+import { isDirectory, resolvePath, statusOf } from "../../platform/paths.ts";
 import { formatSize, truncateHead } from "../../tools/output/truncate.ts";
 import type { TurnOptions } from "./api.ts";
 
@@ -23,22 +23,33 @@ export function readingList({ reads = [] }: TurnOptions, cwd: string): string | 
   return ["Read these first:", ...reads.map((path) => `- ${resolvePath(path, cwd)}`)].join("\n");
 }
 
-/** Writes the output file, if there is one, and gives what the caller is to see of the answer. */
-export function deliver(
-  answer: string,
-  { output, outputMode, maxOutput }: TurnOptions,
+/**
+ * Call it as a turn begins. Its result writes the output file, if there is one, and gives what the caller is to see of
+ * the answer. A file that was written meanwhile, as by the task itself, is kept.
+ */
+export function prepareDelivery(
+  options: TurnOptions,
   cwd: string,
   sessionFile: string | undefined,
-): { text: string; outputFile?: string } {
-  const outputFile = output ? resolvePath(output, cwd) : undefined;
-  if (outputFile) replaceFile(outputFile, answer);
-  if (outputFile && outputMode === "file-only") {
-    return { text: `The answer (${formatSize(Buffer.byteLength(answer))}) is in ${outputFile}`, outputFile };
-  }
+): (answer: string) => { text: string; outputFile?: string } {
+  const outputFile = options.output ? resolvePath(options.output, cwd) : undefined;
+  if (!outputFile) return (answer) => ({ text: clip(answer, options, sessionFile) });
+  const before = statusOf(outputFile)?.mtimeMs;
+  return (answer) => {
+    if ((statusOf(outputFile)?.mtimeMs ?? before) !== before) {
+      const note = `[${outputFile} was written during the task, so this answer did not replace it.]`;
+      return { text: `${clip(answer, options, sessionFile)}\n\n${note}`, outputFile };
+    }
+    replaceFile(outputFile, answer);
+    const pointer = `The answer (${formatSize(Buffer.byteLength(answer))}) is in ${outputFile}`;
+    return { text: options.outputMode === "file-only" ? pointer : clip(answer, options, outputFile), outputFile };
+  };
+}
+
+/** `whole` is a file that has all of it. */
+function clip(answer: string, { maxOutput }: TurnOptions, whole: string | undefined): string {
   const limits = { maxBytes: maxOutput?.bytes ?? MAX_REPORT.bytes, maxLines: maxOutput?.lines ?? MAX_REPORT.lines };
   const { content, truncated, totalBytes } = truncateHead(answer, limits);
-  if (!truncated) return { text: answer, outputFile };
-  const whole = outputFile ?? sessionFile;
   const pointer = whole ? `; all of it is in ${whole}` : "";
-  return { text: `${content}\n\n[Cut short: the answer is ${formatSize(totalBytes)}${pointer}.]`, outputFile };
+  return truncated ? `${content}\n\n[Cut short: the answer is ${formatSize(totalBytes)}${pointer}.]` : answer;
 }

@@ -52,26 +52,19 @@ export class TemporaryWorktree {
     return worktree;
   }
 
-  /** Makes it from the checkout's files as they are, or as it was left earlier. One that a crash left is used as it is. */
-  async enter(): Promise<void> {
-    const { root, path, patchFile } = this;
+  /** Makes it from the checkout's files as they are, plus its earlier changes. One that a crash left is used as it is. */
+  async enter(warn: (message: string) => void): Promise<void> {
     const earlier = readTextFile(this.baseFile);
     if (earlier && (await this.isCheckedOut())) return;
-    // In time, git prunes a commit that is on no branch.
-    const base = (earlier && (await findCommit(root, earlier))) || (await commitWorkingTree(root));
-    replaceFile(this.baseFile, base);
-
-    await this.withRegistry(async () => {
-      replaceFile(join(dirname(path), ".gitignore"), "*\n");
-      if (earlier) await git(root, ["worktree", "remove", "--force", path]).catch(() => {});
-      await git(root, ["worktree", "add", "--no-checkout", "-B", this.branch, path, base]);
+    const current = await commitWorkingTree(this.root);
+    if (!earlier) replaceFile(this.baseFile, current);
+    await this.checkOut(current, "--3way").catch(async (error) => {
+      if (!earlier) throw error;
+      await this.checkOut(earlier, "--index").catch((cause) => {
+        throw new UserError(`The task's earlier changes, in ${this.patchFile}, no longer apply. ${messageOf(cause)}`);
+      });
+      warn("Its earlier changes conflict with the checkout's, so it goes on from the files that it first had.");
     });
-    // It gets its index last. Half made, it would pass for one that a crash left, and be saved over its own patch.
-    const index = await indexOf(path);
-    const env = { GIT_INDEX_FILE: `${index}.new` };
-    await git(path, ["checkout", "--quiet", "--force"], { env });
-    if (existsSync(patchFile)) await git(path, ["apply", "--index", "--whitespace=nowarn", patchFile], { env });
-    renameSync(env.GIT_INDEX_FILE, index);
     mkdirSync(this.cwd, { recursive: true });
   }
 
@@ -86,6 +79,22 @@ export class TemporaryWorktree {
     if (named) warn(`The worktree ${this.path} is kept, because a patch cannot hold ${named}. ${remedy}`);
     else await this.remove();
     return changes;
+  }
+
+  private async checkOut(base: string, applyMode: "--3way" | "--index"): Promise<void> {
+    const { root, path, patchFile } = this;
+    await this.withRegistry(async () => {
+      replaceFile(join(dirname(path), ".gitignore"), "*\n");
+      await git(root, ["worktree", "remove", "--force", path]).catch(() => {});
+      await git(root, ["worktree", "add", "--no-checkout", "-B", this.branch, path, base]);
+    });
+    // It gets its index last. Half made, it would pass for one that a crash left, and be saved over its own patch.
+    const index = await indexOf(path);
+    const env = { GIT_INDEX_FILE: `${index}.new` };
+    await git(path, ["checkout", "--quiet", "--force"], { env });
+    if (existsSync(patchFile)) await git(path, ["apply", applyMode, "--whitespace=nowarn", patchFile], { env });
+    replaceFile(this.baseFile, base);
+    renameSync(env.GIT_INDEX_FILE, index);
   }
 
   /** Without this check, git would climb from a broken worktree to the user's own checkout, and act on that. */
