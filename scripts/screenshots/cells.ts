@@ -1,7 +1,7 @@
 // How a terminal cell looks, in CSS terms.
 
 import type { IBufferCell } from "@xterm/headless";
-import { toHex } from "../../src/render/theme/color.ts";
+import { toRgb } from "../../src/render/theme/color.ts";
 
 export interface Paper {
   foreground: string;
@@ -32,5 +32,5 @@ export function fontStylesOf(cell: IBufferCell): string[] {
 }
 
 function cssColor(value: number, isRgb: boolean): string {
-  return isRgb ? `#${value.toString(16).padStart(6, "0")}` : toHex({ kind: "indexed", index: value });
+  return isRgb ? `#${value.toString(16).padStart(6, "0")}` : `${Bun.color(toRgb({ kind: "indexed", index: value }), "hex")}`;
 }

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { renameSync } from "node:fs";
 import { colorToRgb, parseColor as peerParseColor } from "@earendil-works/pi-tui";
 import { BUILTIN_THEMES } from "../../src/render/theme/builtin.ts";
-import { parseColor, toHex, toRgb } from "../../src/render/theme/color.ts";
+import { parseColor, toRgb } from "../../src/render/theme/color.ts";
 import { detectColorMode } from "../../src/render/theme/color-support.ts";
 import { resolvePalette } from "../../src/render/theme/palette.ts";
 import { Theme } from "../../src/render/theme/theme.ts";
@@ -49,9 +49,9 @@ test("a file in pi's format loads, saved with a BOM and CRLF, in every spelling 
     w.config("themes/mine.json", `\ufeff${json.replaceAll("\n", "\r\n")}`),
   );
   expect([diagnostics, picker.select("mine")]).toEqual([[], undefined]);
-  expect(["accent", "error", "success", "thinkingMax"].map((token) => toHex(theme.colors[token]!))).toEqual([
-    ...["#00aaff", "#ff0000", "#1c989e", "#123456"],
-  ]);
+  expect(
+    ["accent", "error", "success", "thinkingMax"].map((token) => Bun.color(toRgb(theme.colors[token]!), "hex")),
+  ).toEqual([...["#00aaff", "#ff0000", "#1c989e", "#123456"]]);
   expect([theme.fg("muted", "x"), theme.fg("text", "x")]).toEqual(["\x1b[38;5;244mx\x1b[39m", "x"]);
 });
 

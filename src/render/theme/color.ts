@@ -45,11 +45,6 @@ export function toRgb(color: Color): Rgb {
   });
 }
 
-export function toHex(color: Color): string {
-  const { r, g, b } = toRgb(color);
-  return `#${[r, g, b].map((level) => level.toString(16).padStart(2, "0")).join("")}`;
-}
-
 /** `base` with a share of `tint` stirred in. */
 export function mix(base: Color, tint: Color, amount: number): Color {
   const [from, to] = [toRgb(base), toRgb(tint)];

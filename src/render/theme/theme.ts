@@ -38,6 +38,11 @@ const WHITE: Color = { kind: "rgb", r: 255, g: 255, b: 255 };
 /** Paints text by role. It changes in place when another palette is chosen, so whoever holds it stays current. */
 export class Theme {
   readonly changed = new Emitter<void>();
+  readonly bold = attribute("bold");
+  readonly italic = attribute("italic");
+  readonly underline = attribute("underline");
+  readonly inverse = attribute("inverse");
+  readonly strikethrough = attribute("strikethrough");
   /** Rises with each change of palette; a cache of painted text keys on it. */
   revision = 0;
   #palette: Palette;
@@ -96,26 +101,6 @@ export class Theme {
     return this.bg(mix(paper, color, strength), text);
   }
 
-  bold(text: string): string {
-    return attribute("bold", text);
-  }
-
-  italic(text: string): string {
-    return attribute("italic", text);
-  }
-
-  underline(text: string): string {
-    return attribute("underline", text);
-  }
-
-  inverse(text: string): string {
-    return attribute("inverse", text);
-  }
-
-  strikethrough(text: string): string {
-    return attribute("strikethrough", text);
-  }
-
   style(text: string, { fg, bg, ...attributes }: TextStyle): string {
     const chosen: Record<string, boolean | undefined> = attributes;
     let styled = text;
@@ -151,9 +136,9 @@ export class Theme {
   }
 }
 
-function attribute(name: Attribute, text: string): string {
+function attribute(name: Attribute): Paint {
   const [open, close] = ATTRIBUTES[name];
-  return enclose(text, open, close);
+  return (text) => enclose(text, open, close);
 }
 
 /** Styles nest: where an inner one ends, the outer one resumes. */

@@ -3,7 +3,7 @@ import { sanitize } from "../../render/sanitize.ts";
 import type { AgentSession } from "../../runtime/agent/agent-session.ts";
 import type { AgentSessionRuntime } from "../../runtime/agent/session-runtime.ts";
 import type { Cancellable, NavigateOptions } from "../../runtime/extensions/api/context.ts";
-import { FooterState } from "../dock/footer/footer-state.ts";
+import { Footer } from "../dock/footer/footer.ts";
 import { draftOf } from "../editor/attachments.ts";
 import { BuiltinCompletions } from "../editor/completion/builtin-completions.ts";
 import { EditorSlot } from "../editor/editor-slot.ts";
@@ -13,7 +13,7 @@ import type { TerminalUI } from "./terminal-ui.ts";
 
 /** The parts of the running interface, as commands and keys are handed them. */
 export class App {
-  readonly footer = new FooterState();
+  readonly footer: Footer;
   readonly transcript: Transcript;
   readonly editor: EditorSlot;
   readonly configuration: ConfigurationView;
@@ -26,6 +26,7 @@ export class App {
     readonly quit: () => void,
     verbose: boolean,
   ) {
+    this.footer = new Footer(ui.theme, () => this.session);
     this.transcript = new Transcript({
       ...ui,
       get cwd() {

@@ -5,7 +5,6 @@ import type { SessionActions } from "../../runtime/extensions/api/context.ts";
 import type { ExtensionUI } from "../../runtime/extensions/api/ui.ts";
 import { describeExtensionError, type Frontend } from "../../runtime/extensions/frontend.ts";
 import { terminalCommands } from "../commands/builtin-commands.ts";
-import { Footer } from "../dock/footer/footer.ts";
 import { QueueView } from "../dock/queue-view.ts";
 import { ExtensionViews } from "../extensions/extension-views.ts";
 import { pasteEvent } from "../terminal/input-event.ts";
@@ -26,7 +25,7 @@ export function assemble(app: App, submitter: Submitter): () => Promise<void> {
     ...ui,
     transcript,
     editor,
-    footerData: footer,
+    footerData: footer.data,
     runAction,
     extensions: () => app.session.extensionHost,
     cwd: () => app.session.cwd,
@@ -41,7 +40,7 @@ export function assemble(app: App, submitter: Submitter): () => Promise<void> {
   ui.dock.setParts({
     editor,
     queue: new QueueView(ui, () => app.session.queue),
-    footer: new Footer(ui.theme, footer, () => app.session),
+    footer,
   });
   ui.attachSession({
     settings: () => app.session.settingsManager.values,

@@ -6,7 +6,6 @@ import { Theme } from "../../render/theme/theme.ts";
 import { ThemeManager } from "../../render/theme/theme-manager.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
 import type { DialogHost } from "../dialogs/open-dialog.ts";
-import { Dock } from "../dock/dock.ts";
 import { Keybindings } from "../keys/keybindings.ts";
 import { Screen } from "../screen/screen.ts";
 import { WAITING } from "../screen/status-row.ts";
@@ -34,7 +33,7 @@ export class TerminalUI implements DialogHost {
   readonly settings = (): Settings => this.sessionInput?.settings() ?? this.startupSettings;
   readonly screen = new Screen(this.terminal, this.theme, this.settings, this.keys);
   readonly requestRender = this.screen.requestRender;
-  readonly dock = new Dock(this.requestRender);
+  readonly dock = this.screen.dock;
   readonly present = (view: View): (() => void) => this.dock.present(view);
   readonly input = new InputQueue(
     (event) => this.deliver(event),
@@ -56,7 +55,7 @@ export class TerminalUI implements DialogHost {
     this.keys.load(join(getAgentDir(), "keybindings.json"));
     this.terminal.start();
     this.terminal.input.subscribe(this.input.receive);
-    this.screen.setDock(this.dock);
+    this.screen.drawNow();
   }
 
   attachSession(sessionInput: SessionInput): void {
@@ -92,8 +91,6 @@ export class TerminalUI implements DialogHost {
       const { dialog } = this.dock;
       const key = event.type === "key" ? event.key : "";
       this.typing.observe(event);
-      const { overlays, dockTop } = this.screen;
-      if (event.type === "mouse" && !overlays.focused && this.dock.point({ ...event, y: event.y - dockTop })) continue;
       if (this.screen.handleInput(event)) continue;
       if (this.keys.matches(key, "app.suspend")) this.terminal.suspend();
       else if (dialog) this.deliverToDialog(dialog, event);

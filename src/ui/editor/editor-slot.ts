@@ -78,8 +78,7 @@ export class EditorSlot implements View {
 
   /** What an editor calls, once it has emptied itself, with the text that it held. */
   submit(text: string): void {
-    const draft = this.#finish(text);
-    this.submitted.emit(draft);
+    this.submitted.emit(this.#finish(text));
   }
 
   /** Empties the editor and gives its draft, unless that is blank. */

@@ -1,9 +1,7 @@
 import type { ThinkingLevel } from "../../providers/model.ts";
-import type { Paint } from "../../render/theme/theme.ts";
 import type { AutocompleteProvider } from "../../runtime/extensions/api/components.ts";
 import type { ActionId } from "../keys/actions.ts";
-import type { InputEvent, KeyEvent, MouseEvent } from "../terminal/input-event.ts";
-import { isClick } from "../terminal/input-event.ts";
+import { type InputEvent, isClick, type KeyEvent, type MouseEvent } from "../terminal/input-event.ts";
 import { GUTTER_WIDTH, gutter, INDENT, rule } from "../widgets/rows.ts";
 import type { ViewContext } from "../widgets/view-context.ts";
 import type { Attachments } from "./attachments.ts";
@@ -13,6 +11,7 @@ import { History } from "./history.ts";
 import { TextField } from "./text/text-field.ts";
 
 const RULE_ROWS = 2;
+const SHELL_CAPTIONS: Record<string, string> = { "!": "shell", "!!": "shell · kept from the model" };
 
 export interface PromptEditorOptions {
   attachments: Attachments;
@@ -91,7 +90,8 @@ export class PromptEditor implements Editor {
     const hasRules = maxRows > RULE_ROWS;
     const height = Math.min(editorMaxHeight, hasRules ? maxRows - RULE_ROWS : maxRows);
     const { rows, hiddenAbove, hiddenBelow } = this.field.render(width - GUTTER_WIDTH - 2 * editorPaddingX, height);
-    const { paint, caption } = this.mode();
+    const caption = SHELL_CAPTIONS[/^!!?/.exec(this.field.text)?.[0] ?? ""] ?? "";
+    const paint = caption ? theme.getBashModeBorderColor() : theme.getThinkingBorderColor(this.options.thinkingLevel());
     const prompt = gutter(caption ? paint("❯") : theme.fg("accent", "❯"));
     const padding = " ".repeat(editorPaddingX);
     const body = rows.map((row, index) => padding + (index + hiddenAbove === 0 ? prompt : INDENT) + row);
@@ -105,18 +105,6 @@ export class PromptEditor implements Editor {
       ...body,
       rule(width, paint, "", more("↓", hiddenBelow)),
     ];
-  }
-
-  private mode(): { paint: Paint; caption: string } {
-    const { theme } = this.context;
-    const { text } = this.field;
-    if (text.startsWith("!")) {
-      return {
-        paint: theme.getBashModeBorderColor(),
-        caption: text.startsWith("!!") ? "shell · kept from the model" : "shell",
-      };
-    }
-    return { paint: theme.getThinkingBorderColor(this.options.thinkingLevel()), caption: "" };
   }
 
   private handleOwnKey(key: string): boolean {

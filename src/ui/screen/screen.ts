@@ -4,7 +4,7 @@ import { plural } from "../../platform/plural.ts";
 import { shownText } from "../../render/text/line.ts";
 import type { Theme } from "../../render/theme/theme.ts";
 import type { Settings } from "../../runtime/config/settings.ts";
-import type { Dock } from "../dock/dock.ts";
+import { Dock } from "../dock/dock.ts";
 import type { Keybindings } from "../keys/keybindings.ts";
 import { copyText } from "../terminal/clipboard.ts";
 import { Differ, type Frame, printable } from "../terminal/differ.ts";
@@ -29,16 +29,16 @@ const MAX_SCROLLBACK_ROWS = 2000;
 
 /** Puts frames together: the transcript, the status row and the dock, with overlays above them. */
 export class Screen {
+  readonly dock = new Dock(() => this.requestRender());
   readonly status: StatusRow;
   readonly overlays: Overlays;
   /** The user clicked the right button with nothing selected. */
   readonly pasteRequested = new Emitter<void>();
   /** The row of the screen at which the dock was last drawn. */
-  dockTop = 0;
+  private dockTop = 0;
   private readonly context: ViewContext;
   private readonly differ = new Differ();
   private readonly scheduler = new FrameScheduler(() => this.draw());
-  private dock: Dock | undefined;
   private transcript: Transcript | undefined;
   private lastViewer: TranscriptView | undefined;
   private disposed = false;
@@ -59,13 +59,13 @@ export class Screen {
 
   /** Anything may have changed. The transcript and the spinner ask for their frames without this, and leave the dock be. */
   readonly requestRender = (): void => {
-    this.dock?.invalidate();
+    this.dock.invalidate();
     this.scheduler.request();
   };
 
   /** Draws without waiting for the next frame's turn, as after a key. */
   drawNow(): void {
-    this.dock?.invalidate();
+    this.dock.invalidate();
     this.scheduler.drawNow();
   }
 
@@ -73,11 +73,6 @@ export class Screen {
   repaint(): void {
     this.differ.reset();
     this.requestRender();
-  }
-
-  setDock(dock: Dock): void {
-    this.dock = dock;
-    this.drawNow();
   }
 
   setTranscript(transcript: Transcript): void {
@@ -91,14 +86,15 @@ export class Screen {
     this.requestRender();
   }
 
-  /** Takes the mouse, and the keys while an overlay or the search bar has them. False leaves the event to the dock. */
+  /** Takes the mouse, and the keys while an overlay or the search bar has them. False leaves a key to the caller. */
   handleInput(event: InputEvent): boolean {
     const overlay = this.overlays.focused;
     if (overlay && event.type !== "mouse") {
       overlay.view.handleInput?.(event);
       return true;
     }
-    const viewer = this.dock?.dialog?.fullscreen ? undefined : this.viewer;
+    if (!overlay && event.type === "mouse" && this.dock.point({ ...event, y: event.y - this.dockTop })) return true;
+    const viewer = this.dock.dialog?.fullscreen ? undefined : this.viewer;
     if (viewer?.handleInput(event) || event.type === "mouse") return true;
     // Typing brings back a dock that has scrolled away.
     if (event.text !== undefined && this.context.settings().editorDocking === "scroll") viewer?.run("bottom");
@@ -141,9 +137,9 @@ export class Screen {
   private draw(): { rowsAdded: number } {
     if (this.disposed || !this.terminal.isRunning) return { rowsAdded: 0 };
     const { columns, rows: height } = this.terminal;
-    const viewer = this.dock?.dialog?.fullscreen ? undefined : this.viewer;
+    const viewer = this.dock.dialog?.fullscreen ? undefined : this.viewer;
     const room = Math.max(Math.min(height, MIN_DOCK_ROWS), height - (viewer ? RESERVED_ROWS : 0));
-    const dock = keepCaretInView(this.dock?.render(columns, room) ?? [], room);
+    const dock = keepCaretInView(this.dock.render(columns, room), room);
     const above = viewer ? this.drawAboveDock(viewer, dock.length) : { rows: [], scrollingRows: 0, pictures: [] };
     this.dockTop = above.rows.length;
 
@@ -168,7 +164,7 @@ export class Screen {
     const rows = docked ? fit(transcript.rows, viewportRows) : transcript.rows;
     const width = Math.max(1, columns - outputPad - 1);
     const rowsBelow = Math.max(0, viewer.viewport.rowsBelow - Math.max(0, rows.length - viewportRows));
-    const interruptible = !this.dock?.dialog && !this.overlays.focused;
+    const interruptible = !this.dock.dialog && !this.overlays.focused;
     const status = viewer.searchBar?.render(width) ?? this.status.render(width, rowsBelow, interruptible);
     const statusRows = ["", status && " ".repeat(outputPad) + status].slice(2 - between);
     return { rows: [...rows, ...statusRows], scrollingRows: rows.length, pictures: transcript.pictures };

@@ -1,7 +1,7 @@
 import { END_LINK, RESET } from "../../render/text/open-styles.ts";
 import { tabsAsSpaces } from "../../render/text/tabs.ts";
 import { textWidth, truncate } from "../../render/text/width.ts";
-import { PicturePainter, type Placement, samePlacements } from "./pictures.ts";
+import { PicturePainter, type Placement } from "./pictures.ts";
 
 export interface Frame {
   columns: number;
@@ -40,7 +40,7 @@ export class Differ {
 
     const rows: (string | undefined)[] = shown ? [...shown.rows] : frame.rows.map(() => "");
     const placed = [...(shown?.pictures ?? []), ...frame.pictures];
-    const redrawPictures = !samePlacements(shown?.pictures ?? [], frame.pictures) || overwritesPicture(frame, rows);
+    const redrawPictures = !Bun.deepEquals(shown?.pictures ?? [], frame.pictures) || overwritesPicture(frame, rows);
     let output = shown ? "" : `${RESET}\x1b[2J`;
     if (shown && placed.length === 0) output += scroll(rows, frame);
     if (redrawPictures) {

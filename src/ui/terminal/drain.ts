@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync, readSync } from "node:fs";
-import { errorCode } from "../../platform/errors.ts";
+import { errorCode, tryOr } from "../../platform/errors.ts";
 
 /** Every terminal answers this, and does so after all that it sent before. */
 const QUERY_ATTRIBUTES = "\x1b[c";
@@ -9,12 +9,9 @@ const TIMEOUT_MS = 500;
 
 /** Reads and drops the mouse reports and answers that are still on their way, which the shell would take for typing. */
 export function drainInput(write: (text: string) => void): void {
-  let terminal: number;
-  try {
-    terminal = openSync("/dev/tty", constants.O_RDONLY | constants.O_NONBLOCK);
-  } catch {
-    return; // Windows has no such file, nor has a process that its terminal does not control
-  }
+  const terminal = tryOr(() => openSync("/dev/tty", constants.O_RDONLY | constants.O_NONBLOCK));
+  // Windows has no such file, nor has a process that its terminal does not control.
+  if (terminal === undefined) return;
   write(QUERY_ATTRIBUTES);
   const deadline = performance.now() + TIMEOUT_MS;
   const buffer = Buffer.alloc(4096);

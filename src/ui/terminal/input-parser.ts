@@ -11,19 +11,17 @@ const PASTE_START = "\x1b[200~";
 const PASTE_END = "\x1b[201~";
 
 /** CSI or SS3, after the second ESC with which some terminals say Alt. */
-const SEQUENCE = /(\x1b?)\x1b(?:\[([0-?]{0,64})[ -/]{0,2}([@-~])|O([\d;]{0,8})([A-Za-z]))/y;
+const SEQUENCE = /^(\x1b?)\x1b(?:\[([0-?]{0,64})[ -/]{0,2}([@-~])|O([\d;]{0,8})([A-Za-z]))/;
 /** A terminal's answer: OSC, DCS or APC. What follows the opener tells it from Alt and that same character. */
-const STRING = /\x1b(\]\d|P[>\d]|_G)([^\x07\x1b]{0,4096})(?:\x07|\x1b\\)/y;
+const STRING = /^\x1b(?:\]\d|P[>\d]|_G)[^\x07\x1b]{0,4096}(?:\x07|\x1b\\)/;
 const UNFINISHED =
-  /\x1b(?:\x1b?(?:\[[0-?]{0,64}[ -/]{0,2}|O[\d;]{0,8})?|[\]P_]|(?:\]\d|P[>\d]|_G)[^\x07\x1b]{0,4096}\x1b?)$/y;
+  /^\x1b(?:\x1b?(?:\[[0-?]{0,64}[ -/]{0,2}|O[\d;]{0,8})?|[\]P_]|(?:\]\d|P[>\d]|_G)[^\x07\x1b]{0,4096}\x1b?)$/;
 /** The old mouse report, which a terminal without the SGR one sends: three raw bytes follow. */
 const X10_MOUSE = "\x1b[M";
 const X10_MOUSE_LENGTH = X10_MOUSE.length + 3;
 
-interface Step {
-  length: number;
-  event?: Parsed;
-}
+/** How much input was read, and the event in it. */
+type Step = [length: number, event?: Parsed | undefined];
 
 export class InputParser {
   #rest = "";
@@ -42,58 +40,46 @@ export class InputParser {
     return !this.#paste && this.#rest === ESC && /^[^[O\]P_]/.test(text);
   }
 
-  push(text: string): Parsed[] {
-    return this.#parse(this.#rest + text, false);
+  push(text: string, isFinal = false): Parsed[] {
+    const events: Parsed[] = [];
+    this.#rest += text;
+    while (this.#rest !== "") {
+      const [length, event] = this.#paste ? this.#readPaste(this.#paste, this.#rest) : this.#read(this.#rest, isFinal);
+      if (length === 0) break;
+      if (event) events.push(event);
+      this.#rest = this.#rest.slice(length);
+    }
+    return events;
   }
 
   /** Stops waiting, and takes what has come for all there is. */
   flush(): Parsed[] {
-    if (!this.#paste) return this.#parse(this.#rest, true);
-    return this.push(PASTE_END);
+    return this.push(this.#paste ? PASTE_END : "", true);
   }
 
-  #parse(input: string, final: boolean): Parsed[] {
-    const events: Parsed[] = [];
-    let at = 0;
-    while (at < input.length) {
-      const step = this.#paste ? this.#readPaste(this.#paste, input, at) : this.#read(input, at, final);
-      if (!step) break;
-      if (step.event) events.push(step.event);
-      at += step.length;
-    }
-    this.#rest = input.slice(at);
-    return events;
+  #readPaste(pieces: string[], input: string): Step {
+    const end = input.indexOf(PASTE_END);
+    const length = end >= 0 ? end : Math.max(0, input.length - (PASTE_END.length - 1));
+    pieces.push(input.slice(0, length));
+    if (end < 0) return [length];
+    this.#paste = undefined;
+    return [end + PASTE_END.length, pasteEvent(pieces.join(""))];
   }
 
-  #readPaste(pieces: string[], input: string, at: number): Step | undefined {
-    const end = input.indexOf(PASTE_END, at);
-    if (end >= 0) {
-      this.#paste = undefined;
-      return { length: end + PASTE_END.length - at, event: pasteEvent(pieces.join("") + input.slice(at, end)) };
-    }
-    const length = input.length - at - (PASTE_END.length - 1);
-    if (length <= 0) return undefined;
-    pieces.push(input.slice(at, at + length));
-    return { length };
-  }
-
-  #read(input: string, at: number, final: boolean): Step | undefined {
-    if (input[at] !== ESC) {
-      const character = characterAt(input, at);
-      return { length: character.length, event: decodeCharacter(character, character) };
-    }
-    if (input.startsWith(PASTE_START, at)) {
+  #read(input: string, isFinal: boolean): Step {
+    const [first = "", next = ""] = input;
+    if (first !== ESC) return [first.length, decodeCharacter(first, first)];
+    if (input.startsWith(PASTE_START)) {
       this.#paste = [];
-      return { length: PASTE_START.length };
+      return [PASTE_START.length];
     }
-    if (input.startsWith(X10_MOUSE, at)) {
-      return final || input.length - at >= X10_MOUSE_LENGTH ? { length: X10_MOUSE_LENGTH } : undefined;
-    }
-    const unfinished = matchAt(UNFINISHED, input, at)?.[0];
-    if (unfinished !== undefined && !final) return undefined;
+    if (input.startsWith(X10_MOUSE)) return [isFinal || input.length >= X10_MOUSE_LENGTH ? X10_MOUSE_LENGTH : 0];
     // Half a report is dropped, never typed.
-    if (unfinished !== undefined && unfinished.length > 2) return { length: unfinished.length };
-    return readEscape(input, at);
+    if (UNFINISHED.test(input) && (!isFinal || input.length > 2)) return [isFinal ? input.length : 0];
+    const step = readSequence(input);
+    if (step) return step;
+    if (next === "" || next === ESC) return [1, decodeCharacter(ESC, ESC)];
+    return [1 + next.length, decodeCharacter(next, ESC + next, true)];
   }
 }
 
@@ -109,26 +95,14 @@ export function keyOf(data: string): string | undefined {
   return event?.type === "key" && more.length === 0 ? event.key : undefined;
 }
 
-function readEscape(input: string, at: number): Step {
-  const sequence = matchAt(SEQUENCE, input, at);
-  if (sequence) {
-    const [raw, alt] = sequence;
-    const [parameters = "", final = ""] = sequence.slice(2).filter((group) => group !== undefined);
-    if (!alt) return { length: raw.length, event: decodeReport(parameters, final, raw) ?? decodeKey(sequence) };
-    const event = /^[\d;]*$/.test(parameters) ? decodeKey(sequence) : undefined;
-    if (event) return { length: raw.length, event };
-  }
-  const string = matchAt(STRING, input, at);
-  if (string) return { length: string[0].length, event: decodeBackground(string[0]) };
-
-  const next = characterAt(input, at + 1);
-  if (next === "" || next === ESC) return { length: 1, event: decodeCharacter(ESC, ESC) };
-  return { length: 1 + next.length, event: decodeCharacter(next, ESC + next, true) };
-}
-
-function decodeKey([raw, alt, csi, csiFinal, ss3, ss3Final]: RegExpExecArray): Parsed | undefined {
-  if (/^[<=>?]/.test(csi ?? "")) return undefined;
-  return decodeSequence(csi ?? ss3 ?? "", csiFinal ?? ss3Final ?? "", raw, Boolean(alt));
+function readSequence(input: string): Step | undefined {
+  const [answer] = STRING.exec(input) ?? [];
+  if (answer) return [answer.length, decodeBackground(answer)];
+  const [raw, alt, parameters = "", final = ""] = SEQUENCE.exec(input)?.filter((group) => group !== undefined) ?? [];
+  if (!raw) return undefined;
+  const isKey = alt ? /^[\d;]*$/.test(parameters) : !/^[<=>?]/.test(parameters);
+  const key = isKey ? decodeSequence(parameters, final, raw, Boolean(alt)) : undefined;
+  return alt ? key && [raw.length, key] : [raw.length, decodeReport(parameters, final, raw) ?? key];
 }
 
 function decodeReport(parameters: string, final: string, raw: string): Parsed | undefined {
@@ -148,13 +122,9 @@ const [MOTION_BIT, WHEEL_BIT, EXTRA_BUTTON_BIT] = [32, 64, 128];
 
 function decodeMouse(code: number, x: number, y: number, final: string, raw: string): MouseEvent | undefined {
   const button = BUTTONS[code & 3] ?? "none";
-  if (code & EXTRA_BUTTON_BIT || !(x >= -1 && y >= -1)) return undefined;
-  if (code & WHEEL_BIT) {
-    const sideways = (code & 2) !== 0;
-    return sideways
-      ? undefined
-      : { type: "mouse", action: code & 1 ? "wheelDown" : "wheelUp", button: "none", x, y, raw };
-  }
+  const isSideways = code & WHEEL_BIT && code & 2;
+  if (code & EXTRA_BUTTON_BIT || isSideways || !(x >= -1 && y >= -1)) return undefined;
+  if (code & WHEEL_BIT) return { type: "mouse", action: code & 1 ? "wheelDown" : "wheelUp", button: "none", x, y, raw };
   const held = code & MOTION_BIT ? "drag" : "press";
   return { type: "mouse", action: final === "m" ? "release" : held, button, x, y, raw };
 }
@@ -164,14 +134,4 @@ function decodeBackground(raw: string): Report | undefined {
   if (!channels) return undefined;
   const [r = 0, g = 0, b = 0] = channels.map((hex) => (Number.parseInt(hex, 16) / (16 ** hex.length - 1)) * 255);
   return { type: "background", r, g, b };
-}
-
-function matchAt(pattern: RegExp, input: string, at: number): RegExpExecArray | null {
-  pattern.lastIndex = at;
-  return pattern.exec(input);
-}
-
-function characterAt(input: string, at: number): string {
-  const code = input.codePointAt(at);
-  return code === undefined ? "" : String.fromCodePoint(code);
 }

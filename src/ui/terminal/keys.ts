@@ -14,43 +14,31 @@ const CONTROL_KEYS: Record<string, string> = {
 /** Ctrl with these sends a control character that is usually written with another key. */
 const CTRL_SYMBOLS: Record<string, string> = { "\x00": " ", "\x1f": "-" };
 
-/** By the last character of `CSI 1 ; modifiers X` or `SS3 X`. */
-const LETTER_KEYS: Record<string, string> = {
-  A: "up",
-  B: "down",
-  C: "right",
-  D: "left",
-  E: "clear",
-  F: "end",
-  H: "home",
-  P: "f1",
-  Q: "f2",
-  R: "f3",
-  S: "f4",
-};
-
-/** By the number in `CSI number ; modifiers ~`. */
-const TILDE_KEYS: Record<string, string> = {
-  1: "home",
-  2: "insert",
-  3: "delete",
-  4: "end",
-  5: "pageUp",
-  6: "pageDown",
-  7: "home",
-  8: "end",
-  11: "f1",
-  12: "f2",
-  13: "f3",
-  14: "f4",
-  15: "f5",
-  17: "f6",
-  18: "f7",
-  19: "f8",
-  20: "f9",
-  21: "f10",
-  23: "f11",
-  24: "f12",
+/** How each key ends: the X of `CSI 1 ; modifiers X` or `SS3 X`, or the number in `CSI number ; modifiers ~`. */
+const ENDINGS = {
+  up: "A",
+  down: "B",
+  right: "C",
+  left: "D",
+  clear: "E",
+  home: "H 1 7",
+  end: "F 4 8",
+  insert: "2",
+  delete: "3",
+  pageUp: "5",
+  pageDown: "6",
+  f1: "P 11",
+  f2: "Q 12",
+  f3: "R 13",
+  f4: "S 14",
+  f5: "15",
+  f6: "17",
+  f7: "18",
+  f8: "19",
+  f9: "20",
+  f10: "21",
+  f11: "23",
+  f12: "24",
 };
 
 /** Kitty numbers the keypad from here, in the private use area where its other functional keys are too. */
@@ -89,7 +77,8 @@ export function decodeSequence(parameters: string, final: string, raw: string, a
   }
   if (final === "Z") return { type: "key", key: keyName("tab", { ...modifiers, shift: true }), raw };
   if (final === "M" && parameters === "") return characterKey("\r", modifiers, raw);
-  const name = final === "~" ? TILDE_KEYS[first] : LETTER_KEYS[final];
+  const [name] =
+    Object.entries(ENDINGS).find(([, ends]) => ends.split(" ").includes(final === "~" ? first : final)) ?? [];
   return name === undefined ? undefined : { type: "key", key: keyName(name, modifiers), raw };
 }
 
@@ -98,9 +87,8 @@ function modifiersOf(bits: number, alt: boolean): Modifiers {
 }
 
 function characterOf(digits: string | undefined): string | undefined {
-  return digits && /^\d+$/.test(digits) && Number(digits) <= MAX_CODE_POINT
-    ? String.fromCodePoint(Number(digits))
-    : undefined;
+  const code = /^\d+$/.test(digits ?? "") ? Number(digits) : Number.NaN;
+  return code <= MAX_CODE_POINT ? String.fromCodePoint(code) : undefined;
 }
 
 function kittyKey(

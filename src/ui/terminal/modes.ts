@@ -16,16 +16,8 @@ const MODES: Record<string, [on: string, off: string]> = {
 /** What a frame that was cut short may have left: a synchronized update, a style, a link. */
 const END_FRAME = "\x1b[?2026l\x1b[0m\x1b]8;;\x07";
 
-export const ENTER_MODES = Object.values(MODES)
-  .map(([on]) => on)
-  .join("");
-
-export const LEAVE_MODES =
-  END_FRAME +
-  Object.values(MODES)
-    .map(([, off]) => off)
-    .reverse()
-    .join("");
+export const ENTER_MODES = Object.values(MODES).reduce((sequences, [on]) => sequences + on, "");
+export const LEAVE_MODES = Object.values(MODES).reduceRight((sequences, [, off]) => sequences + off, END_FRAME);
 
 /** Kitty's flag 2, beside our usual ones. */
 export function reportKeyReleases(wanted: boolean): string {
@@ -33,5 +25,5 @@ export function reportKeyReleases(wanted: boolean): string {
 }
 
 export const QUERY_BACKGROUND = "\x1b]11;?\x07";
-export const QUERY_KITTY_KEYBOARD = "\x1b[?u";
-export const QUERY_CELL_SIZE = "\x1b[16t";
+/** Whether it speaks Kitty's keyboard protocol, and the size of its cells. */
+export const QUERY_FEATURES = "\x1b[?u\x1b[16t";

@@ -37,12 +37,6 @@ export function detectPictureProtocol(env: Environment = process.env): PicturePr
   return /iterm|wezterm/i.test(terminal) ? "iterm2" : undefined;
 }
 
-export function samePlacements(before: readonly Placement[], after: readonly Placement[]): boolean {
-  const same = (a: Placement, b: Placement | undefined): boolean =>
-    a.picture === b?.picture && a.x === b.x && a.y === b.y && a.firstRow === b.firstRow && a.rows === b.rows;
-  return before.length === after.length && before.every((placement, index) => same(placement, after[index]));
-}
-
 export class PicturePainter {
   readonly #protocol = detectPictureProtocol();
   /** Kitty's ids for the pictures that it has been sent, oldest first. */

@@ -5,14 +5,7 @@ import { type Appearance, appearanceOf } from "../../render/theme/color.ts";
 import { drainInput } from "./drain.ts";
 import type { InputEvent, Report } from "./input-event.ts";
 import { InputReader } from "./input-reader.ts";
-import {
-  ENTER_MODES,
-  LEAVE_MODES,
-  QUERY_BACKGROUND,
-  QUERY_CELL_SIZE,
-  QUERY_KITTY_KEYBOARD,
-  reportKeyReleases,
-} from "./modes.ts";
+import { ENTER_MODES, LEAVE_MODES, QUERY_BACKGROUND, QUERY_FEATURES, reportKeyReleases } from "./modes.ts";
 import { notificationSequence, progressSequence, titleSequence } from "./notifications.ts";
 
 const STDOUT = 1;
@@ -33,7 +26,6 @@ export class Terminal {
   readonly lost = new Emitter<void>();
 
   /** These are learnt from the terminal's reports, and unknown until then. */
-  appearance: Appearance | undefined;
   focused: boolean | undefined;
   kittyKeyboard = false;
   cellSize = { width: 9, height: 18 };
@@ -68,7 +60,7 @@ export class Terminal {
     process.stdout.on("resize", this.#onResize);
     process.stdin.setRawMode(true);
     process.stdin.on("data", this.#onData).on("end", this.#onLost).on("error", this.#onLost).resume();
-    this.write(ENTER_MODES + QUERY_BACKGROUND + QUERY_KITTY_KEYBOARD + QUERY_CELL_SIZE);
+    this.write(ENTER_MODES + QUERY_BACKGROUND + QUERY_FEATURES);
     if (this.#title !== undefined) this.setTitle(this.#title);
     this.invalidated.emit();
   }
@@ -188,8 +180,7 @@ export class Terminal {
         this.write(QUERY_BACKGROUND);
         break;
       case "background":
-        this.appearance = appearanceOf(report);
-        this.appearanceChanged.emit(this.appearance);
+        this.appearanceChanged.emit(appearanceOf(report));
         break;
     }
   }

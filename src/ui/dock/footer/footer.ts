@@ -5,9 +5,11 @@ import { sliceColumns, spread, textWidth, truncate } from "../../../render/text/
 import type { Theme } from "../../../render/theme/theme.ts";
 import type { ThemeToken } from "../../../render/theme/tokens.ts";
 import type { AgentSession } from "../../../runtime/agent/agent-session.ts";
+import type { FooterData } from "../../../runtime/extensions/api/components.ts";
 import type { View } from "../../screen/view.ts";
 import { dotted, GUTTER_WIDTH, INDENT } from "../../widgets/rows.ts";
-import type { FooterState } from "./footer-state.ts";
+import { GitBranch } from "./git-branch.ts";
+import { OutputSpeed } from "./output-speed.ts";
 
 const CONTEXT_WARNING_PERCENT = 70;
 const CONTEXT_ALARM_PERCENT = 90;
@@ -16,17 +18,25 @@ const MIN_PATH_WIDTH = 12;
 /** Where the session is, what it talks to, and what it has used. It reads only running totals, whatever their size. */
 export class Footer implements View {
   readonly isCached = true;
+  readonly branch = new GitBranch();
+  readonly speed = new OutputSpeed();
+  readonly statuses = new Map<string, string>();
+  /** What an extension's footer is given. */
+  readonly data: FooterData = {
+    getGitBranch: () => this.branch.name,
+    getExtensionStatuses: () => this.statuses,
+    onBranchChange: (listener) => this.branch.changed.subscribe(listener),
+  };
 
   constructor(
     private readonly theme: Theme,
-    private readonly state: FooterState,
     private readonly session: () => AgentSession,
   ) {}
 
   render(columns: number): string[] {
     const width = Math.max(1, columns - GUTTER_WIDTH - 1);
     const model = this.model();
-    const statuses = [...this.state.statuses.values()].map((status) => sanitizeStyledRow(status.replaceAll("\n", " ")));
+    const statuses = [...this.statuses.values()].map((status) => sanitizeStyledRow(status.replaceAll("\n", " ")));
     const rows = [
       spread(this.place(width - textWidth(model) - 2), model, width),
       spread(this.spending(), this.context(), width),
@@ -39,7 +49,7 @@ export class Footer implements View {
   private place(width: number): string {
     const { cwd, sessionName } = this.session();
     const theme = this.theme;
-    const details = [this.state.branch.name, sessionName].map((text) => theme.fg("muted", sanitizeLine(text ?? "")));
+    const details = [this.branch.name, sessionName].map((text) => theme.fg("muted", sanitizeLine(text ?? "")));
     const rest = dotted(theme, details);
     const path = sanitizeLine(abbreviateHome(cwd));
     const excess = textWidth(path) - Math.max(MIN_PATH_WIDTH, width - (rest ? textWidth(rest) + 3 : 0));
@@ -61,7 +71,7 @@ export class Footer implements View {
     const { sessionManager, model } = this.session();
     const { tokens, cost, costUnknown } = sessionManager.totals;
     const sent = tokens.input + tokens.cacheRead + tokens.cacheWrite;
-    const speed = model && this.state.speed.tokensPerSecond(model.id);
+    const speed = model && this.speed.tokensPerSecond(model.id);
     const parts = [
       tokens.total > 0 && `↑${formatCount(sent)} ↓${formatCount(tokens.output)}`,
       tokens.cacheRead + tokens.cacheWrite > 0 && `${Math.floor((100 * tokens.cacheRead) / sent)}% cached`,

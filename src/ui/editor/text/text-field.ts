@@ -2,6 +2,7 @@ import { showControls } from "../../../render/sanitize.ts";
 import { idsOf } from "../../keys/actions.ts";
 import { markCaret } from "../../screen/view.ts";
 import type { InputEvent, KeyEvent } from "../../terminal/input-event.ts";
+import { windowStart } from "../../widgets/list-window.ts";
 import type { ViewContext } from "../../widgets/view-context.ts";
 import { graphemeAfter } from "./boundaries.ts";
 import { EDIT_ACTIONS, EDITS } from "./editing-actions.ts";
@@ -77,8 +78,7 @@ export class TextField {
     const layout = this.laidOut(Math.max(1, width - 1));
     const caretRow = layout.rowAt(this.buffer.cursor);
     const height = Math.max(1, Math.min(maxRows, layout.rows.length));
-    const lowest = Math.min(caretRow, layout.rows.length - height);
-    this.firstRow = Math.max(Math.min(this.firstRow, lowest), caretRow - height + 1);
+    this.firstRow = windowStart(this.firstRow, caretRow, height, layout.rows.length, 0);
     const { atoms } = this.buffer;
     const shown = layout.rows.slice(this.firstRow, this.firstRow + height);
     const rows = shown.map((row) => this.paint(layout.text, row, atoms, this.focused && row === layout.rows[caretRow]));
