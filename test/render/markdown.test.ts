@@ -58,6 +58,10 @@ describe("Markdown", () => {
     expect(plain("#\tTitle\n-\tone\n\t-\tinner\ttext")).toEqual(plain("# Title\n- one\n  - inner    text"));
   });
 
+  test("an empty quote draws nothing", () => {
+    expect(plain("a\n\n> ")).toEqual(["a"]);
+  });
+
   test("a table is aligned, wraps its widest column, and becomes fields where it cannot fit", () => {
     const table = "| Name | Size | Note |\n|-|-:|-|\n| 漢字 | 7 | a rather long remark |\n| b | 1200 | ok |";
     expect(plain(table)).toEqual([

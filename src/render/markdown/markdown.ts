@@ -18,7 +18,7 @@ const LABEL = /\[([^[\]\n]{1,200})\](?![(:])/g;
 /** Lays out Markdown at one width as it arrives. Each call works only on what is new, and on the open section. */
 export class MarkdownLayout {
   private readonly parser: MarkdownParser;
-  private readonly closed: { section: Section; rows: Line[] }[] = [];
+  private readonly closed: { section: Section; rows: Line[]; labels?: string[] }[] = [];
   /** The address of each label. Its first definition stands. */
   private readonly links = new Map<string, string>();
   /** The rows of the closed sections, and after the first `settled` of them, those of the open one. */
@@ -84,7 +84,8 @@ export class MarkdownLayout {
 
   private redrawUsesOf(labels: ReadonlySet<string>): void {
     for (const closed of this.closed) {
-      if (labelsIn(closed.section).some((label) => labels.has(label))) closed.rows = this.draw(closed.section);
+      closed.labels ??= labelsIn(closed.section);
+      if (closed.labels.some((label) => labels.has(label))) closed.rows = this.draw(closed.section);
     }
     this.lines = this.closed.flatMap(({ rows }) => rows);
   }
@@ -110,7 +111,7 @@ export class MarkdownLayout {
     const definitions = used.map((label) => `\n[${label}]: ${this.links.get(label)}`).join("");
     const rows = this.parser.layOut(section.text + definitions, width);
     // Link definitions parse to nothing, but may be a list of sources that no link uses.
-    return rows.length > 0 ? rows : wrapLines(this.style.prose(section.text.trim()), width);
+    return rows ?? wrapLines(this.style.prose(section.text.trim()), width);
   }
 }
 

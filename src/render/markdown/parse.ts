@@ -42,13 +42,14 @@ export class MarkdownParser {
     this.callbacks = { ...this.blocks(), ...this.spans() };
   }
 
-  layOut(source: string, width: number): Line[] {
+  /** Undefined if the source holds no block. */
+  layOut(source: string, width: number): Line[] | undefined {
     this.source = source;
     this.nodes = [];
     // An entity such as &#27; becomes a control character only when it is parsed.
     this.callbacks.text = source.includes("&") ? sanitize : undefined;
     const parsed = Bun.markdown.render(source, this.callbacks, source.includes("~~") ? OPTIONS : WITHOUT_STRIKETHROUGH);
-    return stack(this.nodesIn(parsed), width, this.style.prose);
+    return parsed === "" ? undefined : stack(this.nodesIn(parsed), width, this.style.prose);
   }
 
   private add(node: MarkdownNode): string {
