@@ -101,7 +101,7 @@ export class MarkdownLayout {
     const rows = fence
       ? withColors(code(), () => code(fence.language))
       : withGutter(this.prose(section, room - inset), gutter, gutter);
-    if (seam === "gap") rows.unshift(BLANK_LINE);
+    if (seam === "gap" && rows[0]) rows.unshift(BLANK_LINE);
     else if (seam === "word" && rows[0]) rows[0] = { ...rows[0], joint: fence ? "" : " " };
     return rows;
   }
