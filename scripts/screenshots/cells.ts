@@ -32,5 +32,7 @@ export function fontStylesOf(cell: IBufferCell): string[] {
 }
 
 function cssColor(value: number, isRgb: boolean): string {
-  return isRgb ? `#${value.toString(16).padStart(6, "0")}` : `${Bun.color(toRgb({ kind: "indexed", index: value }), "hex")}`;
+  return isRgb
+    ? `#${value.toString(16).padStart(6, "0")}`
+    : `${Bun.color(toRgb({ kind: "indexed", index: value }), "hex")}`;
 }
