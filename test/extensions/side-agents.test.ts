@@ -128,6 +128,18 @@ test("a guard that replaces `input` misleads no later guard, since the tool woul
   expect(exists(w, "made")).toBe(false);
 });
 
+test("a side agent that repeats a refused call is stopped, with the reason", async () => {
+  using w = new Workspace({ settings: { permissions: { deny: ["Bash"] } } });
+  installCommand(
+    w,
+    `const agent = new Agent({ initialState: { model: ctx.model, tools: ${ALL_TOOLS} } });
+     await agent.prompt("go");
+     console.error(agent.state.errorMessage);`,
+  );
+  const { stderr } = await w.run(["-p", "/side"], Array(20).fill({ calls: [bash("true")] }));
+  expect([stderr, w.model.requests.length]).toEqual([expect.stringContaining("so the run was stopped"), 8]);
+});
+
 test("a registered tool from a factory is checked once", async () => {
   using w = new Workspace();
   const body = `pi.registerTool(sdk.createBashTool(pi.cwd)); pi.on("tool_call", ({ toolName }) => console.error(toolName));`;

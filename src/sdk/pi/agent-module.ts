@@ -38,10 +38,7 @@ export function isToolCallEventType(name: string, event: { toolName: string }): 
   return event.toolName === name;
 }
 
-const isResultOf =
-  (name: string) =>
-  (event: { toolName: string }): boolean =>
-    event.toolName === name;
+const isResultOf = (name: string) => isToolCallEventType.bind(undefined, name);
 export const isBashToolResult = isResultOf("bash");
 export const isEditToolResult = isResultOf("edit");
 export const isFindToolResult = isResultOf("find");

@@ -2,10 +2,18 @@
 
 import { messageOf } from "../../../platform/errors.ts";
 import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
-import type { AssistantMessage, Message, ToolCall, ToolResultMessage } from "../../../providers/messages.ts";
+import {
+  type AssistantMessage,
+  emptyUsage,
+  type Message,
+  type ToolCall,
+  type ToolResultMessage,
+  toolCallsOf,
+} from "../../../providers/messages.ts";
 import type { Model } from "../../../providers/model.ts";
 import type { StreamOptions } from "../../../providers/stream.ts";
 import { type Recorded, runLoop } from "../../../runtime/agent/run/loop.ts";
+import { LoopDetector } from "../../../runtime/agent/run/loop-detector.ts";
 import { EventStream } from "../../../runtime/extensions/models/event-stream.ts";
 import { contextOf } from "../../../runtime/extensions/models/model-registry.ts";
 import { type AgentMessage, convertToLlm } from "../../../runtime/session/messages.ts";
@@ -53,6 +61,7 @@ export async function runAgentLoop(
   const signal = AbortSignal.any(callerSignal ? [callerSignal, ended.signal] : [ended.signal]);
   const context = { ...given, messages: [...given.messages] };
   const newMessages: AgentMessage[] = [];
+  const loops = new LoopDetector();
   let assistantMessage: AssistantMessage | undefined;
 
   async function record<Kind extends AgentMessage>(message: Kind, isStarted = false): Promise<Recorded<Kind>> {
@@ -104,10 +113,12 @@ export async function runAgentLoop(
     await emit({ type: "tool_execution_start", ...started });
     const onUpdate = (partialResult: ToolResult): void =>
       void emit({ type: "tool_execution_update", ...started, partialResult });
+    const began = Date.now();
     const result = await execute(toolCall, onUpdate).catch(asResult);
+    const times = { durationMs: Date.now() - began, timestamp: Date.now() };
     const { terminate, isError = false, ...rest } = result;
     await emit({ type: "tool_execution_end", ...names, result, isError });
-    return { ...(await record({ role: "toolResult", ...names, ...rest, isError, timestamp: Date.now() })), terminate };
+    return { ...(await record({ role: "toolResult", ...names, ...rest, isError, ...times })), terminate };
   }
 
   await emit({ type: "agent_start" });
@@ -124,12 +135,16 @@ export async function runAgentLoop(
         for (const call of calls) results.push(await runTool(call));
         return { results, terminate: results.every(({ terminate }) => terminate) };
       },
-      async endTurn({ results }) {
-        const turn = { message: assistantMessage, toolResults: results.map(({ message }) => message) };
+      async endTurn({ answer: { message }, results }) {
+        const turn = { message, toolResults: results.map((result) => result.message) };
         const facts = { ...turn, context, newMessages };
         const action = (await config.finishTurn?.(facts, signal))?.action;
         await emit({ type: "turn_end", ...turn });
-        if (action === "end" || (await config.shouldStopAfterTurn?.(facts, signal))) ended.abort();
+        loops.observe(toolCallsOf(message), turn.toolResults);
+        const errorMessage = loops.verdict;
+        if (errorMessage)
+          await record({ ...message, content: [], usage: emptyUsage(), stopReason: "error", errorMessage });
+        if (errorMessage || action === "end" || (await config.shouldStopAfterTurn?.(facts, signal))) ended.abort();
         return action === "continue";
       },
       takeSteering: () => config.getSteeringMessages?.() ?? [],
