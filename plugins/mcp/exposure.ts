@@ -11,9 +11,9 @@ export function exposureOf(tool: ServerTool, { exposure, toolExposure }: ServerC
   return wanted === "direct" && !canBeDeclared(tool) ? "deferred" : wanted;
 }
 
-/** The exposures that a server's tools may have, before they are known. */
-export function possibleExposures({ exposure, toolExposure }: ServerConfig): Set<Exposure> {
-  return new Set([exposure, ...Object.values(toolExposure)]);
+/** Whether any of a server's tools may have such an exposure, before they are known. */
+export function mayExpose({ exposure, toolExposure }: ServerConfig, ...wanted: Exposure[]): boolean {
+  return [exposure, ...Object.values(toolExposure)].some((each) => wanted.includes(each));
 }
 
 function matches(pattern: string, name: string): boolean {

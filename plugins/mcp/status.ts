@@ -1,29 +1,18 @@
 // How servers are shown to the user, in a session and on the command line.
 
 import { abbreviateHome, plural } from "atomic-agent/internal";
-import { sanitize, UserError } from "atomic-agent/plugin";
-import type { Exposure } from "./config/entry.ts";
+import { type JsonObject, sanitize, UserError } from "atomic-agent/plugin";
 import { exposureOf } from "./exposure.ts";
-import type { Server, ServerState } from "./server.ts";
+import type { Server } from "./server.ts";
 
 export const NO_SERVERS = "No MCP servers are configured. Add one with: atomic mcp add <name> -- <command>";
 
-export interface ServerReport {
-  name: string;
-  status: ServerState["status"];
-  source: string;
-  transport: "stdio" | "http" | "sse";
-  exposure: Exposure;
-  tools: { name: string; exposure: Exposure }[];
-  prompts: string[];
-  error?: string | undefined;
-}
-
-export function reportOn({ name, state, catalog, definition: { config, source } }: Server): ServerReport {
+/** For `atomic mcp list --json`. */
+export function reportOn({ name, state, catalog, config, definition }: Server): JsonObject {
   return {
     name,
     status: state.status,
-    source,
+    source: definition.source,
     transport: config.type,
     exposure: config.exposure,
     tools: (catalog?.tools ?? []).map((tool) => ({ name: tool.name, exposure: exposureOf(tool, config) })),
@@ -32,20 +21,21 @@ export function reportOn({ name, state, catalog, definition: { config, source } 
   };
 }
 
-export function headline({ name, status, exposure, tools, source }: ServerReport): string {
-  const count = tools.length > 0 || status === "connected" ? [plural(tools.length, "tool")] : [];
-  return `${name}: ${[status.replace("-", " "), ...count, exposure, abbreviateHome(source)].join(" · ")}`;
+export function headline({ name, state: { status }, catalog, config, definition }: Server): string {
+  const count = catalog?.tools.length || status === "connected" ? [plural(catalog?.tools.length ?? 0, "tool")] : [];
+  return `${name}: ${[status.replace("-", " "), ...count, config.exposure, abbreviateHome(definition.source)].join(" · ")}`;
 }
 
-export function describeInFull(report: ServerReport): string {
-  const { tools, prompts, error, exposure } = report;
-  const names = tools.map((tool) => (tool.exposure === exposure ? tool.name : `${tool.name} (${tool.exposure})`));
+export function describeInFull(server: Server): string {
+  const { state, catalog, config } = server;
+  const tools = catalog?.tools.map((tool) => `${tool.name} (${exposureOf(tool, config)})`).join(", ");
+  const prompts = catalog?.prompts.map(({ name }) => name).join(", ");
   const details = [
-    error,
-    names.length > 0 && `tools: ${names.join(", ")}`,
-    prompts.length > 0 && `prompts: ${prompts.join(", ")}`,
+    "reason" in state && state.reason,
+    tools && `tools: ${tools.replaceAll(` (${config.exposure})`, "")}`,
+    prompts && `prompts: ${prompts}`,
   ];
-  return sanitize([headline(report), ...details].filter(Boolean).join("\n")).replaceAll("\n", "\n  ");
+  return sanitize([headline(server), ...details].filter(Boolean).join("\n")).replaceAll("\n", "\n  ");
 }
 
 export function serverNamed(name: string, servers: readonly Server[]): Server {

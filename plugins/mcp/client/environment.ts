@@ -20,7 +20,7 @@ export function serverEnvironment(command: readonly string[], own: Environment):
 }
 
 /** For a server whose last words name a variable that it was not given. */
-export function adviceOnVariables(log: string, env: Environment): string | undefined {
+export function adviceOnVariables(log: string, env: Environment): string {
   const name = log.match(/\b[A-Z\d]+_\w+/g)?.find((word) => process.env[word] && env[word] === undefined);
-  return name && `It was not given ${name}. To pass that on, add "env": {"${name}": "\${${name}}"} to its entry`;
+  return name ? `\nIt was not given ${name}. To pass that on, add "env": {"${name}": "\${${name}}"} to its entry` : "";
 }

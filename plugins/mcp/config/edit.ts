@@ -1,5 +1,6 @@
 import {
   isJsonObject,
+  objectOf,
   PRIVATE_FILE_MODE,
   readJsonObject,
   replaceFile,
@@ -7,10 +8,12 @@ import {
   withFileLock,
 } from "atomic-agent/internal";
 import { type JsonObject, readTextFile, UserError } from "atomic-agent/plugin";
-import { applyEdits, type JSONPath, modify } from "jsonc-parser";
+import { applyEdits, modify } from "jsonc-parser";
 import { serversKeyOf, serversOf } from "./formats.ts";
 
-/** Replaces one server's entry, or removes it if `change` gives undefined. The rest is kept, with its comments. */
+const FORMAT = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
+
+/** Replaces one entry, or removes it if `change` gives undefined, and keeps the comments. */
 export function editEntry(
   file: string,
   name: string,
@@ -26,20 +29,13 @@ export function editEntry(
     const source = text?.trim() ? text : "{}\n";
     // Taking out a list's only entry would leave its trailing comma behind.
     const isEmptied = !changed && Object.keys(others).length === 0;
-    const edited = isEmptied ? withValue(source, list, {}) : withValue(source, [...list, name], changed);
-    if (!holds(edited, { ...others, [name]: changed }, file)) {
+    const [path, value] = isEmptied ? [list, {}] : [[...list, name], changed];
+    const edited = applyEdits(source, modify(source, path, value, FORMAT));
+    const result = tryOr(() => serversOf(objectOf(Bun.JSONC.parse(edited)), file));
+    if (!Bun.deepEquals(result, { ...others, [name]: changed })) {
       throw new UserError(`${file} cannot be changed safely; it may have a duplicate key. Edit it by hand.`);
     }
     // Entries often hold tokens.
     replaceFile(file, edited, text === undefined ? PRIVATE_FILE_MODE : undefined);
   });
-}
-
-function withValue(text: string, path: JSONPath, value: JsonObject | undefined): string {
-  return applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
-}
-
-function holds(text: string, servers: JsonObject, file: string): boolean {
-  const contents = tryOr(() => Bun.JSONC.parse(text));
-  return isJsonObject(contents) && tryOr(() => Bun.deepEquals(serversOf(contents, file), servers), false);
 }

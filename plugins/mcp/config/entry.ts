@@ -73,25 +73,21 @@ export type HttpConfig = z.infer<typeof httpSchema>;
 
 export type ServerConfig = StdioConfig | HttpConfig;
 
-export interface ParsedEntry {
-  config: ServerConfig;
-  /** Keys that have no effect here. */
-  ignored: string[];
-}
-
 /** Keys about another agent's permission prompts, which nobody expects to work here. */
 const FOREIGN_KEYS = new Set(["alwaysAllow", "autoApprove", "trust", "name", "$schema"]);
 
-/** Whether an entry only changes how a server that is defined elsewhere is offered. */
-export function isPatch(entry: JsonObject): boolean {
-  return Object.keys(entry).length > 0 && Object.keys(entry).every((key) => key in patchSchema.shape);
+export function checkName(name: string): void {
+  if (!name.trim() || /\p{Cc}/u.test(name)) throw new UserError("a name cannot be blank or hold a control character");
 }
 
-export function parsePatch(entry: JsonObject): ServerPatch {
-  return parse(patchSchema, entry);
+/** Undefined unless the entry only changes how a server that is defined elsewhere is offered. */
+export function parsePatch(entry: JsonObject): ServerPatch | undefined {
+  const keys = Object.keys(entry);
+  return keys.length > 0 && keys.every((key) => key in patchSchema.shape) ? parse(patchSchema, entry) : undefined;
 }
 
-export function parseEntry(entry: JsonObject): ParsedEntry {
+/** `ignored` are the keys that have no effect here. */
+export function parseEntry(entry: JsonObject): { config: ServerConfig; ignored: string[] } {
   if (!("command" in entry || "url" in entry)) throw new UserError('it needs a "command" or a "url"');
   const isStdio = entry.type === undefined ? "command" in entry : entry.type === "stdio";
   const schema = isStdio ? stdioSchema : httpSchema;

@@ -1,7 +1,6 @@
-import { abbreviateHome, isJsonObject, readJsonObject } from "atomic-agent/internal";
+import { abbreviateHome, isJsonObject, mcpNamespace, readJsonObject } from "atomic-agent/internal";
 import { type Finding, messageOf, type RegisteredMcpServer, UserError } from "atomic-agent/plugin";
-import { namespaceOf } from "../names.ts";
-import { isPatch, parseEntry, parsePatch, type ServerConfig } from "./entry.ts";
+import { checkName, parseEntry, parsePatch, type ServerConfig } from "./entry.ts";
 import { normalizeEntry, serversOf } from "./formats.ts";
 
 export interface ServerDefinition {
@@ -25,14 +24,28 @@ export function loadConfiguration(files: readonly string[], registered: Register
   const warnings: string[] = [];
 
   const add = (name: string, written: unknown, source: string): void => {
-    const key = namespaceOf(name);
+    const key = mcpNamespace(name);
+    const earlier = servers.get(key);
     try {
-      const { definition, ignored } = define(name, written, source, servers.get(key));
-      if (definition) servers.set(key, definition);
-      if (ignored.length > 0) warnings.push(`${source}: MCP server "${name}": ignoring ${ignored.join(", ")}.`);
+      checkName(name);
+      if (!isJsonObject(written)) throw new UserError("its entry must be an object");
+      if (earlier?.source === source)
+        throw new UserError(`its tool names would collide with those of "${earlier.name}"`);
+      const entry = normalizeEntry(written);
+      const patch = parsePatch(entry);
+      // A project may patch a server that only some of its people have.
+      if (!patch) {
+        const { config, ignored } = parseEntry(entry);
+        servers.set(key, { name, config, source });
+        if (ignored.length > 0) warnings.push(`${source}: MCP server "${name}": ignoring ${ignored.join(", ")}.`);
+      } else if (earlier) {
+        // The first pattern that matches wins, so the patch's rules go first as well as last.
+        const toolExposure = { ...patch.toolExposure, ...earlier.config.toolExposure, ...patch.toolExposure };
+        servers.set(key, { ...earlier, config: { ...earlier.config, ...patch, toolExposure }, source });
+      }
     } catch (error) {
       // The broken entry may have been meant to turn off, or to hide the tools of, the one that it replaces.
-      if (servers.get(key)?.source !== source) servers.delete(key);
+      if (earlier?.source !== source) servers.delete(key);
       errors.push(`${source}: MCP server "${name}" is skipped: ${messageOf(error)}. Correct its entry.`);
     }
   };
@@ -58,30 +71,4 @@ export function checkFiles(files: readonly string[]): Finding[] {
     ...warnings.map((text): Finding => ({ status: "warning", text })),
     ...errors.map((text): Finding => ({ status: "error", text })),
   ];
-}
-
-export function checkName(name: string): void {
-  if (!name.trim() || /\p{Cc}/u.test(name)) throw new UserError("a name cannot be blank or hold a control character");
-}
-
-function define(
-  name: string,
-  written: unknown,
-  source: string,
-  earlier: ServerDefinition | undefined,
-): { definition: ServerDefinition | undefined; ignored: string[] } {
-  checkName(name);
-  if (!isJsonObject(written)) throw new UserError("its entry must be an object");
-  if (earlier?.source === source) throw new UserError(`its tool names would collide with those of "${earlier.name}"`);
-  const entry = normalizeEntry(written);
-  if (!isPatch(entry)) {
-    const { config, ignored } = parseEntry(entry);
-    return { definition: { name, config, source }, ignored };
-  }
-  // A project may patch a server that only some of its people have.
-  const patch = parsePatch(entry);
-  if (!earlier) return { definition: undefined, ignored: [] };
-  // The first pattern that matches wins, so the patch's rules go first as well as last.
-  const toolExposure = { ...patch.toolExposure, ...earlier.config.toolExposure, ...patch.toolExposure };
-  return { definition: { ...earlier, config: { ...earlier.config, ...patch, toolExposure }, source }, ignored: [] };
 }

@@ -1,13 +1,10 @@
 // mcp-auth.json: `{version: 1, logins: {"<server name> <url>": Login}}`.
 
-import { join } from "node:path";
 import { objectOf, PRIVATE_FILE_MODE, readJsonObject } from "atomic-agent/internal";
 import { type JsonObject, updateJsonFile } from "atomic-agent/plugin";
 import * as z from "zod";
 
-const VERSION = 1;
 const text = z.string().optional();
-
 const loginSchema = z.object({
   client: z.looseObject({ client_id: z.string(), client_secret: text, issuer: text }).optional(),
   tokens: z
@@ -21,29 +18,21 @@ export type Login = z.infer<typeof loginSchema>;
 
 /** The stored login of one server. */
 export class LoginStore {
-  readonly #file: string;
-  readonly #key: string;
+  constructor(
+    private readonly file: string,
+    private readonly key: string,
+  ) {}
 
-  constructor(agentDir: string, server: string, url: URL) {
-    this.#file = join(agentDir, "mcp-auth.json");
-    this.#key = `${server} ${url.href}`;
-  }
-
-  read(): Login {
-    return this.#loginIn(readJsonObject(this.#file) ?? {});
+  read(contents = readJsonObject(this.file)): Login {
+    return loginSchema.catch({}).parse(objectOf(contents?.logins)[this.key]);
   }
 
   /** `change` runs under a lock that other processes respect. Undefined removes the login. */
-  update(change: (login: Login) => Login | undefined | Promise<Login | undefined>): Promise<void> {
-    const edit = async (contents: JsonObject): Promise<JsonObject> => ({
-      ...contents,
-      version: VERSION,
-      logins: { ...objectOf(contents.logins), [this.#key]: await change(this.#loginIn(contents)) },
-    });
-    return updateJsonFile(this.#file, edit, PRIVATE_FILE_MODE);
-  }
-
-  #loginIn(contents: JsonObject): Login {
-    return loginSchema.catch({}).parse(objectOf(contents.logins)[this.#key]);
+  update(change: (login: Login) => Login | undefined | Promise<Login>): Promise<void> {
+    const edit = async (contents: JsonObject): Promise<JsonObject> => {
+      const logins = { ...objectOf(contents.logins), [this.key]: await change(this.read(contents)) };
+      return { ...contents, version: 1, logins };
+    };
+    return updateJsonFile(this.file, edit, PRIVATE_FILE_MODE);
   }
 }

@@ -1,7 +1,7 @@
 // A server's prompts, as slash commands.
 
 import type { Prompt } from "@modelcontextprotocol/client";
-import { settleWithin } from "atomic-agent/internal";
+import { mcpNamespace, settleWithin } from "atomic-agent/internal";
 import {
   type EventResult,
   type ExtensionAPI,
@@ -11,50 +11,41 @@ import {
   textOf,
   UserError,
 } from "atomic-agent/plugin";
-import { NAME_PREFIX, namespaceOf } from "../names.ts";
 import type { ServerPool } from "../pool.ts";
 import { convertBlocks } from "./content.ts";
-import { RegistrationSync, type ServerItem } from "./registration-sync.ts";
+import { type Offer, Offers } from "./offers.ts";
 
 const ARRIVAL_WAIT_MS = 30_000;
 const WORD = /(?:([\w-]+)=)?(?:"([^"]*)"|'([^']*)'|(\S+))/g;
 
-export function syncPrompts(pi: ExtensionAPI, pool: ServerPool): RegistrationSync<Prompt> {
-  const offers = new RegistrationSync<Prompt>({
-    itemsOf: ({ catalog }) => catalog?.prompts,
-    register: (name, offer) =>
-      pi.registerCommand(name, {
-        description: describePrompt(offer.item),
-        async handler(args, ctx) {
-          const content = await expand(offer, args, ctx);
-          if (content) pi.sendUserMessage(content, { deliverAs: "followUp" });
-        },
-      }),
-    unregister: (name) => pi.unregisterCommand(name),
-  });
+export function offerPrompts(pi: ExtensionAPI, pool: ServerPool): Offers<Prompt> {
+  const offers = new Offers<Prompt>((command, offer) => {
+    const { arguments: declared = [], description = "" } = offer.item;
+    const hints = declared.map(({ name, required }) => (required ? `<${name}>` : `[${name}]`));
+    pi.registerCommand(command, {
+      description: [...hints, description].join(" ").trim(),
+      async handler(args, ctx) {
+        const content = await expand(offer, args, ctx);
+        if (content) pi.sendUserMessage(content, { deliverAs: "followUp" });
+      },
+    });
+  }, pi.unregisterCommand);
 
-  /** On a command line, a prompt is named before its server has connected and made it a command. */
-  const expandEarly = async (text: string, ctx: ExtensionContext): Promise<EventResult<"input">> => {
-    const [command = ""] = text.slice(1).split(/\s/, 1);
-    const named = pool.servers.filter(({ name }) => command.startsWith(namespaceOf(name)));
-    const connecting = named.map((server) => server.connect());
+  // On a command line, a prompt is named before its server has connected and made it a command.
+  pi.on("input", async ({ text, source }, ctx): Promise<EventResult<"input"> | undefined> => {
+    const [, command, args = ""] = /^\/(mcp__\S*)(.*)/s.exec(text) ?? [];
+    if (!command || source === "extension") return undefined;
+    const connecting = pool.servers.flatMap((server) =>
+      command.startsWith(mcpNamespace(server.name)) ? server.connect() : [],
+    );
     await settleWithin(connecting, ARRIVAL_WAIT_MS);
-    const offer = offers.get(command);
-    if (!offer) return { action: "continue" };
-    const args = text.slice(command.length + 1);
+    const offer = offers.byName.get(command)?.offer;
+    if (!offer) return undefined;
     const content = await expand(offer, args, ctx).catch((error) => pi.warn(messageOf(error)));
     if (!content) return { action: "handled" };
     return { action: "transform", text: textOf(content), images: content.filter((block) => block.type === "image") };
-  };
-  pi.on("input", ({ text, source }, ctx) =>
-    source !== "extension" && text.startsWith(`/${NAME_PREFIX}`) ? expandEarly(text, ctx) : undefined,
-  );
+  });
   return offers;
-}
-
-function describePrompt({ arguments: declared = [], description = "" }: Prompt): string {
-  const hints = declared.map(({ name, required }) => (required ? `<${name}>` : `[${name}]`));
-  return [...hints, description].join(" ").trim();
 }
 
 /** Values come as `name=value` or in order; the last argument takes all the words that are left. */
@@ -76,7 +67,7 @@ export function parsePromptArguments(text: string, names: readonly string[]): Re
 
 /** Undefined if the user declines to give an argument. */
 async function expand(
-  { server, item: prompt }: ServerItem<Prompt>,
+  { server, item: prompt }: Offer<Prompt>,
   text: string,
   ctx: ExtensionContext,
 ): Promise<InputContent[] | undefined> {

@@ -1,23 +1,15 @@
 // A server's tools, as the session's.
 
-import type { CallToolResult, ContentBlock, Progress } from "@modelcontextprotocol/client";
-import { type ExtensionAPI, type ToolDefinition, textResult } from "atomic-agent/plugin";
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
+import { mcpNamespace } from "atomic-agent/internal";
+import { type ToolDefinition, textResult } from "atomic-agent/plugin";
 import type { ServerTool } from "../client/tool-list.ts";
 import { exposureOf } from "../exposure.ts";
-import { namespaceOf } from "../names.ts";
 import { toModelContent } from "./content.ts";
-import { RegistrationSync, type ServerItem } from "./registration-sync.ts";
+import type { Offer } from "./offers.ts";
 
-export function syncTools(pi: ExtensionAPI): RegistrationSync<ServerTool> {
-  return new RegistrationSync<ServerTool>({
-    itemsOf: ({ catalog }) => catalog?.tools,
-    register: (name, offer) => pi.registerTool(definitionOf(name, offer)),
-    unregister: (name) => pi.unregisterTool(name),
-  });
-}
-
-function definitionOf(name: string, { server, item: tool }: ServerItem<ServerTool>): ToolDefinition {
-  const { config } = server.definition;
+export function toolDefinition(name: string, { server, item: tool }: Offer<ServerTool>): ToolDefinition {
+  const { config, catalog } = server;
   const { $schema: _dialect, ...schema } = tool.inputSchema;
   return {
     name,
@@ -28,15 +20,16 @@ function definitionOf(name: string, { server, item: tool }: ServerItem<ServerToo
     exposure: exposureOf(tool, config),
     annotations: tool.annotations,
     namespace: {
-      name: namespaceOf(server.name),
+      name: mcpNamespace(server.name),
       description: config.description,
-      instructions: server.catalog?.instructions,
+      instructions: catalog?.instructions,
     },
     async execute(_id, args, signal, onUpdate, ctx) {
       const result = await server.request(
         (client, options) => client.callTool({ name: tool.name, arguments: args }, options),
         signal,
-        (progress) => onUpdate(textResult(describeProgress(progress))),
+        ({ progress, total, message }) =>
+          onUpdate(textResult(`${progress}${total ? ` of ${total}` : ""}${message ? `: ${message}` : ""}`)),
       );
       return {
         content: await toModelContent(blocksOf(result), server.name, ctx),
@@ -46,10 +39,6 @@ function definitionOf(name: string, { server, item: tool }: ServerItem<ServerToo
       };
     },
   };
-}
-
-function describeProgress({ progress, total, message }: Progress): string {
-  return [total ? `${progress} of ${total}` : `${progress}`, message].filter(Boolean).join(": ");
 }
 
 /** Most servers repeat their structured content as text, and the model needs it only once. Some give only a summary. */
