@@ -55,15 +55,12 @@ export function isSent({ state }: ContextRow): boolean {
 }
 
 function fixedRow(title: string, parts: readonly PromptPart[]): ContextRow {
-  const tokens = parts.reduce((sum, part) => sum + part.tokens, 0);
-  return {
-    key: title,
-    source: "",
-    title,
-    tokens,
-    state: "sent",
-    text: () => parts.map(({ text }) => text).join("\n\n"),
-  };
+  const text = (): string => parts.map((part) => part.text).join("\n\n");
+  return { key: title, source: "", title, tokens: totalTokens(parts), state: "sent", text };
+}
+
+export function totalTokens(parts: readonly { tokens: number }[]): number {
+  return parts.reduce((sum, { tokens }) => sum + tokens, 0);
 }
 
 function describe(message: AgentMessage, calls: readonly ToolCall[]): [source: string, title: string] {
@@ -94,12 +91,8 @@ function subjectOf(call: ToolCall | undefined): string {
   const [first = ""] = [pattern, command, path, title, ...Object.values(others)]
     .flat()
     .filter((value) => typeof value === "string");
-  return (
-    first
-      .trim()
-      .split("\n", 1)[0]
-      ?.replace(/^\[(.*)#\w{4}\]$/, "$1") ?? ""
-  );
+  const [line = ""] = first.trim().split("\n", 1);
+  return line.replace(/^\[(.*)#\w{4}\]$/, "$1");
 }
 
 function fullText(message: AgentMessage): string {

@@ -1,6 +1,6 @@
 import { formatCount, plural } from "atomic-agent/internal";
 import { type ExtensionCommandContext, truncate } from "atomic-agent/plugin";
-import { type ContextRow, costOf, isSent, rowsOf, summaryOf } from "./rows.ts";
+import { type ContextRow, costOf, isSent, rowsOf, summaryOf, totalTokens } from "./rows.ts";
 
 const MOST_ROWS = 40;
 const TITLE_COLUMNS = 70;
@@ -14,21 +14,13 @@ export function contextTable(ctx: ExtensionCommandContext): string {
     const cost = costOf(tokens, ctx.model);
     return `${formatCount(tokens).padStart(6)} ${share.padStart(4)}${cost && `  ${cost}`}  ${label}`;
   };
-  return [
-    summaryOf(contents.tokens, ctx),
-    "",
-    ...sent.slice(0, MOST_ROWS).map((row) => line(row.tokens, labelOf(row))),
-    ...(rest.length > 0 ? [line(total(rest), plural(rest.length, "smaller message"))] : []),
-    ...(gone.length > 0
-      ? ["", `Not sent: ${plural(gone.length, "message")}, ${formatCount(total(gone))} tokens.`]
-      : []),
-  ].join("\n");
+  const lines = sent.slice(0, MOST_ROWS).map((row) => line(row.tokens, labelOf(row)));
+  if (rest.length > 0) lines.push(line(totalTokens(rest), plural(rest.length, "smaller message")));
+  if (gone.length > 0)
+    lines.push("", `Not sent: ${plural(gone.length, "message")}, ${formatCount(totalTokens(gone))} tokens.`);
+  return [summaryOf(contents.tokens, ctx), "", ...lines].join("\n");
 }
 
 function labelOf({ source, title, state }: ContextRow): string {
   return truncate(source ? `${source}: ${title}` : title, TITLE_COLUMNS) + (state === "pinned" ? " (pinned)" : "");
-}
-
-function total(rows: readonly ContextRow[]): number {
-  return rows.reduce((sum, { tokens }) => sum + tokens, 0);
 }

@@ -1,11 +1,11 @@
 // --verify: a command that must pass before work that changed files is done. docs/scripting.md is the guide.
 
-import type { ExtensionAPI } from "atomic-agent/plugin";
+import { type ExtensionAPI, type ExtensionContext, messageOf } from "atomic-agent/plugin";
 import * as z from "zod";
-import { check } from "./check.ts";
 
 /** How many times a failure goes back to the model, for each prompt. */
 const MAX_REPAIRS = 3;
+const TIMEOUT_MINUTES = 30;
 
 /** Shared with children, whose changes count too. */
 class Changes {
@@ -51,4 +51,22 @@ function verifyRuns(pi: ExtensionAPI, command: string, changes: Changes): void {
     const message = { type: "custom_message", customType: "verify", content, display: true } as const;
     return { entries: [...entries, message], continue: true };
   });
+}
+
+/** Runs the command, and describes its failure if it fails. */
+async function check(command: string, ctx: ExtensionContext): Promise<string | undefined> {
+  const timeout = AbortSignal.timeout(TIMEOUT_MINUTES * 60_000);
+  const signal = ctx.signal ? AbortSignal.any([timeout, ctx.signal]) : timeout;
+  ctx.ui.setStatus("verify", "verifying");
+  try {
+    const { output, exitCode, fullOutputPath } = await ctx.runCommand(command, { signal });
+    if (exitCode === 0) return undefined;
+    const ending = timeout.aborted ? `did not end within ${TIMEOUT_MINUTES} minutes` : `exited with code ${exitCode}`;
+    const rest = fullOutputPath && `Full output: ${fullOutputPath}`;
+    return [`The check \`${command}\` ${ending}.`, output.trimEnd(), rest].filter(Boolean).join("\n");
+  } catch (error) {
+    return `The check \`${command}\` could not be run: ${messageOf(error)}`;
+  } finally {
+    ctx.ui.setStatus("verify", undefined);
+  }
 }

@@ -5,7 +5,7 @@ import { renderSessionMarkdown } from "../../src/runtime/session/export/markdown
 import { SessionManager } from "../../src/runtime/session/session-manager.ts";
 import { NO_SECRETS } from "../support/secrets.ts";
 import { hostileSession } from "./hostile-session.ts";
-import { fixture } from "./support.ts";
+import { assistant, fixture } from "./support.ts";
 
 const pageOf = (session: SessionManager) => parseHTML(renderSessionHtml(session, NO_SECRETS)).document;
 
@@ -42,4 +42,11 @@ test("Markdown holds the active branch alone", () => {
   expect(markdown).toContain("> Try approach B instead");
   expect(markdown).toContain("```diff\n-1 hello world\n+1 hello there\n```");
   expect(markdown).not.toContain("Approach A done");
+});
+
+test("a model with no known price is not shown as free", () => {
+  const session = SessionManager.inMemory();
+  const answer = assistant("hello");
+  session.appendMessage({ ...answer, usage: { ...answer.usage, cost: { total: 0, unknown: true } } });
+  expect(renderSessionMarkdown(session, NO_SECRETS)).toContain("- Cost: unknown\n");
 });

@@ -49,14 +49,9 @@ export interface SessionStats extends SessionTotals {
   contextUsage?: ContextUsage;
 }
 
-export interface AgentState {
-  model: Model | undefined;
-  thinkingLevel: ThinkingLevel;
-  systemPrompt: string;
+export type AgentState = Pick<AgentSession, "model" | "thinkingLevel" | "systemPrompt" | "messages" | "isStreaming"> & {
   tools: ToolInfo[];
-  messages: AgentMessage[];
-  isStreaming: boolean;
-}
+};
 
 /** One conversation with the agent. The terminal interface, print, RPC, ACP and the SDK all drive one of these. */
 export class AgentSession {
@@ -315,10 +310,8 @@ export class AgentSession {
   }
 
   getLastAssistantText(): string | undefined {
-    const last = this.sessionManager.context.messages.findLast(
-      (message) => message.role === "assistant" && message.content.length > 0,
-    );
-    return (last?.role === "assistant" && textOf(last.content)) || undefined;
+    const answers = this.messages.filter((message) => message.role === "assistant");
+    return textOf(answers.findLast(({ content }) => content.length > 0)?.content ?? "") || undefined;
   }
 
   getContextUsage(): ContextUsage | undefined {

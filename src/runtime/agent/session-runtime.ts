@@ -66,39 +66,32 @@ const CANCELLED: Cancellable = { cancelled: true };
 export class AgentSessionRuntime<
   CreatedSession extends { session: AgentSession; services?: unknown } = { session: AgentSession },
 > {
-  readonly #factory: SessionFactory<CreatedSession>;
-  readonly #storage: Omit<SessionStoreOptions, "cwd">;
-  #current: CreatedSession;
-  #rebind: ((session: AgentSession) => Promise<void> | void) | undefined;
-  #replacing: Promise<unknown> = Promise.resolve();
+  private rebind: ((session: AgentSession) => Promise<void> | void) | undefined;
+  private replacing: Promise<unknown> = Promise.resolve();
 
   constructor(
-    initial: CreatedSession,
-    factory: SessionFactory<CreatedSession>,
-    storage: Omit<SessionStoreOptions, "cwd">,
-  ) {
-    this.#current = initial;
-    this.#factory = factory;
-    this.#storage = storage;
-  }
+    private current: CreatedSession,
+    private readonly factory: SessionFactory<CreatedSession>,
+    private readonly storage: Omit<SessionStoreOptions, "cwd">,
+  ) {}
 
   /** Replaced by each of the methods below, so subscribe again in `setRebindSession`. */
   get session(): AgentSession {
-    return this.#current.session;
+    return this.current.session;
   }
 
   get services(): CreatedSession["services"] {
-    return this.#current.services;
+    return this.current.services;
   }
 
   /** Resolves once no replacement is under way, so that `session` is one that can be used. */
   async whenReady(): Promise<void> {
-    await this.#replacing;
+    await this.replacing;
   }
 
   /** The sessions of the current project. */
   get store(): SessionStore {
-    return new SessionStore({ ...this.#storage, cwd: this.session.cwd });
+    return new SessionStore({ ...this.storage, cwd: this.session.cwd });
   }
 
   /** What a frontend hands to `bindExtensions`, so that commands can change session. */
@@ -114,14 +107,14 @@ export class AgentSessionRuntime<
 
   /** `rebind` is given each later session, to subscribe to it and to call its `bindExtensions`. */
   setRebindSession(rebind: (session: AgentSession) => Promise<void> | void): void {
-    this.#rebind = rebind;
+    this.rebind = rebind;
   }
 
   async newSession({ parentSession, setup, withSession }: NewSessionOptions = {}): Promise<Cancellable> {
-    if (await this.#isRefused({ reason: "new" })) return CANCELLED;
+    if (await this.isRefused({ reason: "new" })) return CANCELLED;
     const log = this.store.create({ parentSession });
     await setup?.(log);
-    return this.#replace("new", () => log, withSession);
+    return this.replace("new", () => log, withSession);
   }
 
   /** `reference` is a file, an id or the start of one. */
@@ -130,15 +123,15 @@ export class AgentSessionRuntime<
     if (!existsSync(path)) throw new UserError(`There is no session at ${path}. Check the path.`);
     const { sessionFile } = this.session;
     if (sessionFile !== undefined && canonicalPath(path) === canonicalPath(sessionFile)) return { cancelled: false };
-    if (await this.#isRefused({ reason: "resume", targetSessionFile: path })) return CANCELLED;
+    if (await this.isRefused({ reason: "resume", targetSessionFile: path })) return CANCELLED;
     const log = requireCwd(this.store.resume(path, cwdOverride));
-    return this.#replace("resume", () => log, withSession);
+    return this.replace("resume", () => log, withSession);
   }
 
   async importFromJsonl(file: string, cwdOverride?: string): Promise<Cancellable> {
-    if (await this.#isRefused({ reason: "resume", targetSessionFile: file })) return CANCELLED;
+    if (await this.isRefused({ reason: "resume", targetSessionFile: file })) return CANCELLED;
     const log = requireCwd(this.store.import(file, cwdOverride));
-    return this.#replace("resume", () => log);
+    return this.replace("resume", () => log);
   }
 
   /** `before` takes a user message, and gives its text back to be changed; `at` takes any entry, and keeps it. */
@@ -154,7 +147,7 @@ export class AgentSessionRuntime<
     }
     if ((await extensionHost.emit({ type: "session_before_fork", entryId, position }))?.cancel) return CANCELLED;
     const leafId = position === "at" ? entryId : entry.parentId;
-    await this.#replace("fork", () => sessionManager.forkBranch(leafId), withSession);
+    await this.replace("fork", () => sessionManager.forkBranch(leafId), withSession);
     return { cancelled: false, selectedText: position === "before" && prompt ? textOf(prompt.content) : undefined };
   }
 
@@ -169,57 +162,49 @@ export class AgentSessionRuntime<
     await this.session.dispose();
   }
 
-  async #isRefused(event: { reason: "new" | "resume"; targetSessionFile?: string }): Promise<boolean> {
+  private async isRefused(event: { reason: "new" | "resume"; targetSessionFile?: string }): Promise<boolean> {
     return (await this.session.extensionHost.emit({ type: "session_before_switch", ...event }))?.cancel === true;
   }
 
   /** One at a time, since RPC commands run concurrently. */
-  async #replace(
+  private async replace(
     reason: ReplacementReason,
     open: () => SessionManager,
     withSession?: ReplacementOptions["withSession"],
   ): Promise<Cancellable> {
-    const swapping = this.#replacing.then(() => this.#swap(reason, open));
-    this.#replacing = Promise.allSettled([swapping]);
+    const swapping = this.replacing.then(() => this.swap(reason, open));
+    this.replacing = Promise.allSettled([swapping]);
     const { session, bound, failure } = await swapping;
     await bound;
     if (failure) throw failure;
     if (withSession) {
-      if (!this.#rebind) await session.bindExtensions({ actions: this.actions });
+      if (!this.rebind) await session.bindExtensions({ actions: this.actions });
       await withSession(session.extensionHost.createReplacedContext());
     }
     return { cancelled: false };
   }
 
   /** The old session must end before the new one is made. If the new one cannot be, the old one is opened again. */
-  async #swap(reason: ReplacementReason, open: () => SessionManager): Promise<Swap> {
+  private async swap(reason: ReplacementReason, open: () => SessionManager): Promise<Swap> {
     const previous = this.session;
     await previous.abort();
     const log = open();
-    const { agentDir, modelChoice, sessionFile: previousSessionFile } = previous;
+    const { agentDir, modelChoice, sessionManager: old, sessionFile: previousSessionFile } = previous;
     await previous.dispose({ reason, targetSessionFile: log.getSessionFile() });
 
-    const make = (
-      sessionManager: SessionManager,
-      why: ReplacementReason,
-      carriedModel?: ModelChoice,
-    ): Promise<CreatedSession> =>
-      this.#factory({
-        cwd: sessionManager.getCwd(),
-        agentDir,
-        sessionManager,
-        sessionStartEvent: { reason: why, previousSessionFile },
-        carriedModel,
-      });
+    const request = (sessionManager: SessionManager, why: ReplacementReason): SessionRequest => {
+      const sessionStartEvent = { reason: why, previousSessionFile };
+      return { cwd: sessionManager.getCwd(), agentDir, sessionManager, sessionStartEvent };
+    };
     let failure: UserError | undefined;
     try {
-      this.#current = await make(log, reason, reason === "resume" ? undefined : modelChoice);
+      const carriedModel = reason === "resume" ? undefined : modelChoice;
+      this.current = await this.factory({ ...request(log, reason), carriedModel });
     } catch (error) {
       log.close();
-      previous.sessionManager.claim();
       failure = new UserError(`${messageOf(error)}\nThe session has not been changed.`);
-      this.#current = await make(previous.sessionManager, "resume", modelChoice);
+      this.current = await this.factory({ ...request(old.claim(), "resume"), carriedModel: modelChoice });
     }
-    return { session: this.session, bound: this.#rebind?.(this.session), failure };
+    return { session: this.session, bound: this.rebind?.(this.session), failure };
   }
 }

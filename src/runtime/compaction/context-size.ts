@@ -65,7 +65,7 @@ export function estimateMessage(message: AgentMessage): number {
   return sent ? estimateMessageTokens(sent) : 0;
 }
 
-function estimateMessages(messages: readonly AgentMessage[]): number {
+export function estimateMessages(messages: readonly AgentMessage[]): number {
   return messages.reduce((total, message) => total + estimateMessage(message), 0);
 }
 

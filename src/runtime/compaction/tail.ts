@@ -5,7 +5,7 @@ import { textBlock, textOf } from "../../providers/messages.ts";
 import { estimateContentTokens } from "../../providers/tokens.ts";
 import { historyAddress } from "../session/context-edits.ts";
 import type { ContextItem } from "../session/projection.ts";
-import { estimateMessage } from "./context-size.ts";
+import { estimateMessages } from "./context-size.ts";
 
 export interface Tail {
   /** Its first index among the items. */
@@ -47,20 +47,11 @@ export function chooseTail(items: readonly ContextItem[], wanted: number, room: 
 function measureTail(items: readonly ContextItem[], start: number, room: TailRoom): Tail {
   const kept = items.slice(start).filter(({ entry }) => !room.pinned.has(entry.id));
   const results = kept.flatMap(({ entry, message }) =>
-    message.role === "toolResult" ? [{ entry, content: message.content }] : [],
+    message.role === "toolResult" ? { entry, content: message.content } : [],
   );
-  const allowance = Math.max(
-    MIN_RESULT_TOKENS,
-    fairShare(
-      results.map(({ content }) => estimateContentTokens(content)),
-      room.results,
-    ),
-  );
-  const tail: Tail = {
-    start,
-    tokens: kept.reduce((total, { message }) => total + estimateMessage(message), 0),
-    cuts: [],
-  };
+  const sizes = results.map(({ content }) => estimateContentTokens(content));
+  const allowance = Math.max(MIN_RESULT_TOKENS, fairShare(sizes, room.results));
+  const tail: Tail = { start, tokens: estimateMessages(kept.map(({ message }) => message)), cuts: [] };
   for (const { entry, content } of results) {
     const size = estimateContentTokens(content);
     if (size <= allowance) continue;

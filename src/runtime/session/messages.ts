@@ -1,17 +1,20 @@
 // The messages of a conversation: those that go over a wire, and those that must be put into words first.
 
 import { isJsonObject } from "../../platform/json-file.ts";
-import { type InputContent, type Message, type SystemMessage, textBlock } from "../../providers/messages.ts";
+import { blocksOf, type InputContent, type Message, type SystemMessage } from "../../providers/messages.ts";
 
-/** A command that the user ran with `!`. */
-export interface BashExecutionMessage {
-  role: "bashExecution";
-  command: string;
+export interface BashResult {
   output: string;
   exitCode?: number;
   cancelled: boolean;
   truncated: boolean;
   fullOutputPath?: string;
+}
+
+/** A command that the user ran with `!`. */
+export interface BashExecutionMessage extends BashResult {
+  role: "bashExecution";
+  command: string;
   /** Set by `!!`. */
   excludeFromContext?: boolean;
   timestamp: number;
@@ -80,7 +83,7 @@ export function toLlmMessage(message: AgentMessage): Message | undefined {
 }
 
 function fromUser(content: string | InputContent[], { timestamp }: AgentMessage): Message {
-  return { role: "user", content: typeof content === "string" ? [textBlock(content)] : content, timestamp };
+  return { role: "user", content: blocksOf(content), timestamp };
 }
 
 function quoted(leadIn: string, summary: string): string {
@@ -104,11 +107,6 @@ export function fenced(text: string, language = ""): string {
   const fence = "`".repeat(longestRun + 1);
   return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
 }
-
-export type BashResult = Pick<
-  BashExecutionMessage,
-  "output" | "exitCode" | "cancelled" | "truncated" | "fullOutputPath"
->;
 
 /** A custom message's text is written for the model. Its details may have a line that says it to the user. */
 export function headingOf({ details }: Pick<CustomMessage, "details">): string | undefined {

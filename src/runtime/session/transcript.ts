@@ -1,12 +1,6 @@
 // A conversation as plain text: what compaction deletes from, what a summarizer reads, and what history:// shows.
 
-import {
-  type AssistantMessage,
-  type InputContent,
-  type ToolCall,
-  textOf,
-  toolCallsOf,
-} from "../../providers/messages.ts";
+import { type AssistantMessage, blocksOf, type ToolCall, textOf, toolCallsOf } from "../../providers/messages.ts";
 import { type AgentMessage, toLlmMessage } from "./messages.ts";
 
 export const LABELS = {
@@ -47,7 +41,9 @@ export function passagesOf(message: AgentMessage): Passage[] {
   const sent = toLlmMessage(message);
   if (!sent) return [];
   if (sent.role === "assistant") return assistantPassages(sent);
-  const text = describeContent(sent.content);
+  const text = blocksOf(sent.content)
+    .map((block) => (block.type === "text" ? block.text : "[image]"))
+    .join("\n");
   if (sent.role === "toolResult") return [{ speaker: "result", text }];
   return [{ speaker: message.role === "user" ? "user" : "context", text }];
 }
@@ -58,6 +54,11 @@ export function formatPassage({ speaker, text }: Passage): string {
 
 export function serializeConversation(messages: readonly AgentMessage[]): string {
   return messages.flatMap(passagesOf).map(formatPassage).join("\n\n");
+}
+
+export function clip(text: string, limit: number): string {
+  const cut = text.length - limit;
+  return cut > 0 ? `${text.slice(0, limit).toWellFormed()}… (${cut} more characters)` : text;
 }
 
 function assistantPassages(message: AssistantMessage): Passage[] {
@@ -71,9 +72,4 @@ function assistantPassages(message: AssistantMessage): Passage[] {
 function describeCall(call: ToolCall): string {
   const parameters = Object.entries(call.arguments).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
   return `${call.name}(${parameters.join(", ")})`;
-}
-
-function describeContent(content: string | InputContent[]): string {
-  if (typeof content === "string") return content;
-  return content.map((block) => (block.type === "text" ? block.text : "[image]")).join("\n");
 }

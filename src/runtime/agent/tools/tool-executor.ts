@@ -4,7 +4,7 @@ import { withAbortGrace } from "../../../platform/abort-grace.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../../../platform/json-depth.ts";
 import { refusePlaceholders } from "../../../platform/secrets/masker.ts";
-import { type ToolCall, type ToolResultMessage, textBlock } from "../../../providers/messages.ts";
+import { type ToolCall, textBlock } from "../../../providers/messages.ts";
 import type { ToolEnvironment } from "../../../tools/environment.ts";
 import { spillOversized } from "../../../tools/output/oversized-result.ts";
 import {
@@ -20,7 +20,6 @@ import type { CallIdentity } from "../output-events.ts";
 import type { ToolBatch } from "../run/loop.ts";
 import type { Recorder } from "../run/recorder.ts";
 import type { SessionScope } from "../scope.ts";
-import { oncePerPath } from "./guard-inputs.ts";
 import type { ToolRegistry } from "./tool-registry.ts";
 import { executeNearSecrets, restoresSecrets } from "./tool-secrets.ts";
 
@@ -29,19 +28,12 @@ interface Call {
   args: ToolInput;
   /** One that the session does not have, such as a side agent's. */
   tool?: Tool;
-  /** Why it cannot be run, if that is known from the start. */
-  fault?: string;
   signal: AbortSignal;
   onUpdate?(partial: ToolResult): void;
 }
 
-type Prepared = { call: Call } & ({ tool: Tool; input: ToolInput; unused: string[] } | { refusal: ToolResult });
-
-interface Finished {
-  identity: CallIdentity;
-  result: ToolResult;
-  durationMs: number;
-}
+/** Runs the tool, or gives the reason why it may not run. */
+type Prepared = () => Promise<ToolResult> | ToolResult;
 
 export class ToolExecutor {
   private nestedCalls = 0;
@@ -52,24 +44,30 @@ export class ToolExecutor {
 
   /** Results are recorded in the model's order, each as soon as it can be, so that a crash loses the fewest. */
   async runBatch(toolCalls: readonly ToolCall[], signal: AbortSignal): Promise<ToolBatch> {
-    const calls = toolCalls.map((toolCall) => this.callOf(toolCall, signal));
+    const { registry, recorder } = this.parts;
+    const calls = toolCalls.map((sent) => {
+      const { name: toolName, arguments: args } = registry.resolve(sent);
+      return { sent, identity: { toolCallId: sent.id, toolName }, args, signal, found: registry.find(toolName) };
+    });
     const batch: ToolBatch = { results: [], terminate: true };
-    const kindOf = (toolName: string): ToolKind | undefined => this.parts.registry.find(toolName)?.kind;
     let hasFailedEdit = false;
-    for (const group of this.groups(calls)) {
-      const prepared: Prepared[] = [];
+    for (const group of inGroups(calls)) {
+      const ready: ((typeof calls)[number] & { prepared: Prepared })[] = [];
       for (const call of group) {
         // It would test, or commit, the files as they were.
-        const isMoot = hasFailedEdit && kindOf(call.identity.toolName) === "execute";
-        prepared.push(
-          await this.prepare(isMoot ? { ...call, fault: "Not run, since an edit before it failed." } : call),
-        );
+        const isMoot = hasFailedEdit && call.found?.kind === "execute";
+        const fault = isMoot ? "Not run, since an edit before it failed." : call.sent.argumentsError;
+        ready.push({ ...call, prepared: await this.prepare(call, fault) });
       }
-      for (const running of prepared.map((each) => this.run(each))) {
-        const finished = await running;
-        hasFailedEdit ||= finished.result.isError === true && kindOf(finished.identity.toolName) === "edit";
-        batch.terminate &&= finished.result.terminate === true;
-        batch.results.push(await this.parts.recorder.record(resultMessage(finished, toolCalls[batch.results.length])));
+      const started = ready.map((call) => ({ ...call, running: this.run(call.identity, call.prepared) }));
+      for (const { sent, found, running } of started) {
+        const [{ content, details, usage, isError = false, terminate }, durationMs] = await running;
+        hasFailedEdit ||= isError && found?.kind === "edit";
+        batch.terminate &&= terminate === true;
+        // It bears the name that the model sent, since some vendors pair a result with its call by that.
+        const answers = { role: "toolResult", toolCallId: sent.id, toolName: sent.name } as const;
+        const outcome = { content, ...(details !== undefined && { details }), ...(usage && { usage }), isError };
+        batch.results.push(await recorder.record({ ...answers, ...outcome, durationMs, timestamp: Date.now() }));
       }
     }
     return batch;
@@ -84,44 +82,27 @@ export class ToolExecutor {
   ): Promise<ToolResult> {
     const identity = { toolCallId: `${parentToolCallId}/${++this.nestedCalls}`, toolName, parentToolCallId };
     const signal = options.signal ?? new AbortController().signal;
-    return (await this.run(await this.prepare({ ...options, identity, args, signal }))).result;
+    const [result] = await this.run(identity, await this.prepare({ ...options, identity, args, signal }));
+    return result;
   }
 
-  private callOf(toolCall: ToolCall, signal: AbortSignal): Call {
-    const { name, arguments: args } = this.parts.registry.resolve(toolCall);
-    return { identity: { toolCallId: toolCall.id, toolName: name }, args, fault: toolCall.argumentsError, signal };
-  }
-
-  /** Calls take effect in the order sent, so only neighbours that cannot affect each other run together. */
-  private groups(calls: readonly Call[]): Call[][] {
-    const tools = calls.map(({ identity }) => this.parts.registry.find(identity.toolName));
-    const inOrder = tools.some((tool) => tool?.executionMode === "sequential");
-    const overlaps = tools.map((tool) => !inOrder && (tool?.readOnly || tool?.executionMode === "parallel"));
-    const groups: Call[][] = [];
-    for (const [index, call] of calls.entries()) {
-      if (overlaps[index] && overlaps[index - 1]) groups.at(-1)?.push(call);
-      else groups.push([call]);
-    }
-    return groups;
-  }
-
-  private async prepare(call: Call): Promise<Prepared> {
-    const { identity, args, fault } = call;
+  private async prepare(call: Call, fault?: string): Promise<Prepared> {
+    const { identity, args } = call;
+    const caller = identity.parentToolCallId ? "tool" : "model";
     await this.parts.publish({ type: "tool_execution_start", ...identity, args });
-    if (fault) return { call, refusal: errorResult(fault) };
+    if (fault) return () => errorResult(fault);
     try {
       this.parts.log.flush();
-      const tool =
-        call.tool ?? this.parts.registry.require(identity.toolName, identity.parentToolCallId ? "tool" : "model");
+      const tool = call.tool ?? this.parts.registry.require(identity.toolName, caller);
       // A model's call that only reads runs without the arguments that the tool lacks, which often saves a request.
       const unused: string[] = [];
       // Guards may change the input in place, which must not rewrite history.
-      const input = tool.parse(structuredClone(args), tool.readOnly && !identity.parentToolCallId ? unused : undefined);
+      const input = tool.parse(structuredClone(args), tool.readOnly && caller === "model" ? unused : undefined);
       if (!restoresSecrets(tool)) refusePlaceholders(input);
       const refusal = await this.askGuards(call, tool, input);
-      return refusal ? { call, refusal } : { call, tool, input, unused };
+      return async () => refusal ?? withUnused(await this.execute(call, tool, input), unused);
     } catch (error) {
-      return { call, refusal: this.failure(identity, error) };
+      return () => this.failure(identity, error);
     }
   }
 
@@ -143,21 +124,16 @@ export class ToolExecutor {
     return undefined;
   }
 
-  private async run(prepared: Prepared): Promise<Finished> {
-    const { identity } = prepared.call;
+  private async run(identity: CallIdentity, prepared: Prepared): Promise<[ToolResult, durationMs: number]> {
+    const { secrets, environment } = this.parts;
     const startedAt = performance.now();
-    const raw =
-      "refusal" in prepared
-        ? prepared.refusal
-        : withUnused(await this.execute(prepared.call, prepared.tool, prepared.input), prepared.unused);
+    const raw = await prepared();
     const durationMs = Math.round(performance.now() - startedAt);
-    const masked = this.parts.secrets.mask(raw);
-    const result = identity.parentToolCallId
-      ? masked
-      : spillOversized(masked, identity.toolName, this.parts.environment.spills);
+    const masked = secrets.mask(raw);
+    const result = identity.parentToolCallId ? masked : spillOversized(masked, identity.toolName, environment.spills);
     const { isError = false, ...shown } = result;
     await this.parts.publish({ type: "tool_execution_end", ...identity, result: shown, isError, durationMs });
-    return { identity, result, durationMs };
+    return [result, durationMs];
   }
 
   private async execute({ identity, args, signal, onUpdate }: Call, tool: Tool, input: ToolInput): Promise<ToolResult> {
@@ -175,8 +151,8 @@ export class ToolExecutor {
     };
     const isForProgram = identity.parentToolCallId !== undefined;
     const invocation = { toolCallId: identity.toolCallId, signal, isForProgram, onUpdate: report };
-    const execution = async (): Promise<ToolResult> => executeNearSecrets(tool, input, invocation, this.parts.secrets);
-    const result = await resultOf(execution(), signal).catch((error) => this.failure(identity, error));
+    const execution = executeNearSecrets(tool, input, invocation, this.parts.secrets);
+    const result = await resultOf(execution, signal).catch((error) => this.failure(identity, error));
     running = false;
     const isError = result.isError ?? false;
     const patch = await this.parts.host.emit({ type: "tool_result", ...identity, ...result, input, isError });
@@ -189,6 +165,29 @@ export class ToolExecutor {
     const tool = error instanceof ArgumentError && !parentToolCallId ? registry.find(toolName) : undefined;
     if (!tool || registry.declared.some(({ name }) => name === toolName)) return errorResult(messageOf(error));
     return errorResult(`${messageOf(error)}\n\n${tool.description}\nArguments: ${JSON.stringify(tool.parameters)}`);
+  }
+}
+
+/** Calls take effect in the order sent, so only neighbours that cannot affect each other run together. */
+function inGroups<Each extends { found: Tool | undefined }>(calls: readonly Each[]): Each[][] {
+  const inOrder = calls.some(({ found }) => found?.executionMode === "sequential");
+  const overlaps = calls.map(({ found }) => !inOrder && (found?.readOnly || found?.executionMode === "parallel"));
+  const groups: Each[][] = [];
+  for (const [index, call] of calls.entries()) {
+    if (overlaps[index] && overlaps[index - 1]) groups.at(-1)?.push(call);
+    else groups.push([call]);
+  }
+  return groups;
+}
+
+/** `input` once for each path. What a guard changes in it, other than a `path` that was filled in, reaches the tool. */
+function* oncePerPath(input: ToolInput, paths: readonly string[]): Generator<ToolInput> {
+  if (paths.length === 0) yield input;
+  for (const path of new Set(paths)) {
+    const shown = path === input.path ? input : { ...input, path };
+    yield shown;
+    const { path: _filledIn, ...rest } = shown;
+    Object.assign(input, rest);
   }
 }
 
@@ -207,21 +206,4 @@ async function resultOf(execution: Promise<ToolResult>, signal: AbortSignal): Pr
   const result = await withAbortGrace(execution, signal);
   if (isTooDeep(result)) return errorResult(`The tool ran, but its result is over ${MAX_JSON_DEPTH} levels deep.`);
   return result ?? errorResult("The user stopped this call. It did not end, so its effects are unknown.");
-}
-
-/** It bears the name that the model sent, since some vendors pair a result with its call by that. */
-function resultMessage({ identity, result, durationMs }: Finished, sent: ToolCall | undefined): ToolResultMessage {
-  const toolName = sent?.name ?? identity.toolName;
-  const { content, details, usage, isError = false } = result;
-  const optional = { ...(details !== undefined && { details }), ...(usage && { usage }) };
-  return {
-    role: "toolResult",
-    ...identity,
-    toolName,
-    content,
-    ...optional,
-    isError,
-    durationMs,
-    timestamp: Date.now(),
-  };
 }

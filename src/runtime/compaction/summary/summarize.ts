@@ -2,7 +2,7 @@
 
 import { UserError } from "../../../platform/errors.ts";
 import type { AgentMessage } from "../../session/messages.ts";
-import { formatPassage, type Passage, passagesOf } from "../../session/transcript.ts";
+import { clip, formatPassage, type Passage, passagesOf } from "../../session/transcript.ts";
 import type { CompactionModels } from "../compaction-models.ts";
 
 export interface SummaryRequest {
@@ -35,21 +35,15 @@ export async function summarize(
   { messages, focus, replaceOutline }: SummaryRequest,
 ): Promise<string> {
   const transcript = messages.flatMap(passagesOf).map(shorten).map(formatPassage).join("\n\n");
-  const task =
-    focus && replaceOutline
-      ? focus
-      : [OUTLINE, focus && `Give most room to this: ${focus}`].filter(Boolean).join("\n\n");
+  const outline = focus ? `${OUTLINE}\n\nGive most room to this: ${focus}` : OUTLINE;
+  const task = (replaceOutline && focus) || outline;
   let note = "";
   const finished = await models.workThrough(transcript.match(PIECE) ?? [], {
     instructions: INSTRUCTIONS,
-    prompt: (text) =>
-      [
-        note && `Your note on what came before, to be brought up to date:\n<note>\n${note}\n</note>`,
-        `<transcript>\n${text}\n</transcript>`,
-        task,
-      ]
-        .filter(Boolean)
-        .join("\n\n"),
+    prompt(text) {
+      const earlier = note && `Your note on what came before, to be brought up to date:\n<note>\n${note}\n</note>\n\n`;
+      return `${earlier}<transcript>\n${text}\n</transcript>\n\n${task}`;
+    },
     accept: (reply, truncated) => {
       const usable = !truncated && reply.trim() !== "";
       if (usable) note = reply.trim();
@@ -64,9 +58,5 @@ export async function summarize(
 }
 
 function shorten({ speaker, text }: Passage): Passage {
-  if (speaker !== "result" || text.length <= MAX_RESULT_CHARS) return { speaker, text };
-  return {
-    speaker,
-    text: `${text.slice(0, MAX_RESULT_CHARS).toWellFormed()}\n(${text.length - MAX_RESULT_CHARS} more characters)`,
-  };
+  return { speaker, text: speaker === "result" ? clip(text, MAX_RESULT_CHARS) : text };
 }

@@ -1,5 +1,6 @@
 // Asks a model which lines to delete. It only proposes: nothing that it writes reaches the context.
 
+import { clip } from "../../session/transcript.ts";
 import type { CompactionModels, Range } from "../compaction-models.ts";
 import { labelledLines, type Region } from "./region.ts";
 
@@ -86,10 +87,4 @@ function describeRanges(indexes: ReadonlySet<number>, shown: Range): string {
     else if (number === shown.last || !indexes.has(number)) ranges.push(`${first}-${number}`);
   }
   return ranges.join(", ") || "none";
-}
-
-function clip(text: string, limit: number): string {
-  return text.length <= limit
-    ? text
-    : `${text.slice(0, limit).toWellFormed()}… (${text.length - limit} more characters)`;
 }

@@ -4,9 +4,15 @@ import * as z from "zod";
 import { PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.ts";
 import { tryOr } from "../../../platform/errors.ts";
 import { readJsonFile } from "../../../platform/json-file.ts";
-import { belongsTo, type SessionLocation, type SessionScope, type StoredFile, storedFiles } from "./locations.ts";
+import {
+  belongsTo,
+  isForeignSession,
+  type SessionLocation,
+  type SessionScope,
+  type StoredFile,
+  storedFiles,
+} from "./locations.ts";
 import { readSessionInfo, type SessionInfo, sessionInfoSchema } from "./session-info.ts";
-import { isForeignSession } from "./transfer.ts";
 
 export type ListProgress = (done: number, total: number) => void;
 

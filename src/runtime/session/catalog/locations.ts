@@ -3,7 +3,7 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { tryOr } from "../../../platform/errors.ts";
-import { agentDirsToRead, canonicalPath } from "../../../platform/paths.ts";
+import { agentDirsToRead, canonicalPath, isInside } from "../../../platform/paths.ts";
 import type { SessionHeader } from "../entries.ts";
 
 export interface SessionLocation {
@@ -41,13 +41,10 @@ export function homeOf({ cwd, agentDir, sessionDir }: SessionLocation): string {
   return sessionDir === undefined ? projectSessionDir(cwd, agentDir) : resolve(sessionDir);
 }
 
-/** The roots of other agents, which are read and never written. */
-export function foreignSessionRoots({ agentDir, sessionDir }: SessionLocation): string[] {
-  return sessionDir === undefined
-    ? agentDirsToRead(agentDir)
-        .slice(1)
-        .map((directory) => join(directory, "sessions"))
-    : [];
+/** Whether it is in another agent's folder, which is read and never written. */
+export function isForeignSession(path: string, { agentDir, sessionDir }: SessionLocation): boolean {
+  const [, ...others] = agentDirsToRead(agentDir);
+  return sessionDir === undefined && others.some((directory) => isInside(join(directory, "sessions"), path));
 }
 
 export function fileNameOf({ timestamp, id }: SessionHeader): string {

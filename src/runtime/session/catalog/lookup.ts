@@ -13,12 +13,12 @@ const MATCHES_NAMED = 5;
 const PASSED_OVER =
   "This newer file has no readable header, so it was skipped. To open what is left of it, pass its path to --session.";
 
-/** Newest first. */
-function* sessionsIn(place: SessionLocation, scope: SessionScope): Generator<FoundSession> {
-  for (const file of storedFiles(place, scope)) {
+/** Those whose id fits, newest first. */
+function sessionsIn(place: SessionLocation, scope: SessionScope, fits: (id: string) => boolean): FoundSession[] {
+  return storedFiles(place, scope).flatMap((file) => {
     const header = readHeader(file.path);
-    if (header && (scope === "all" || belongsTo(header, place))) yield { ...file, header };
-  }
+    return header && fits(header.id) && (scope === "all" || belongsTo(header, place)) ? { ...file, header } : [];
+  });
 }
 
 /** The newest of the user's sessions in this project, and a warning for each newer file that has lost its header. */
@@ -34,18 +34,15 @@ export function findRecent(place: SessionLocation): { recent: StoredFile | undef
 
 /** Every file with exactly this id, newest first: there are two once a session of pi's has been continued here. */
 export function findById(place: SessionLocation, scope: SessionScope, id: string): FoundSession[] {
-  return [...sessionsIn(place, scope).filter(({ header }) => header.id === id)];
+  return sessionsIn(place, scope, (other) => other === id);
 }
 
 /** An exact id wins over a prefix, and this project over the others. */
 export function findByPrefix(place: SessionLocation, prefix: string): FoundSession {
-  const lowered = prefix.toLowerCase();
-  const matching = (scope: SessionScope): FoundSession[] => [
-    ...sessionsIn(place, scope).filter(({ header }) => lowered !== "" && header.id.toLowerCase().startsWith(lowered)),
-  ];
+  const fits = (id: string): boolean => prefix !== "" && id.toLowerCase().startsWith(prefix.toLowerCase());
   const isExact = ({ header }: FoundSession): boolean => header.id === prefix;
-  const here = matching("project");
-  const anywhere = here.some(isExact) ? here : matching("all");
+  const here = sessionsIn(place, "project", fits);
+  const anywhere = here.some(isExact) ? here : sessionsIn(place, "all", fits);
   const exact = anywhere.find(isExact);
   if (exact) return exact;
 

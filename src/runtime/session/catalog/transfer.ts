@@ -4,20 +4,15 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, replaceFile } from "../../../platform/atomic-write.ts";
 import { type Diagnostic, messageOf, UserError } from "../../../platform/errors.ts";
-import { isInside } from "../../../platform/paths.ts";
-import { SESSION_VERSION, type SessionEntry, type SessionHeader } from "../entries.ts";
+import { SESSION_VERSION, type SessionHeader } from "../entries.ts";
 import { toLine } from "../file/lines.ts";
-import { readSession } from "../file/read.ts";
+import { readSession, type SessionContents } from "../file/read.ts";
 import { forkedHeader, newHeader } from "../header.ts";
-import { fileNameOf, foreignSessionRoots, homeOf, type SessionLocation } from "./locations.ts";
+import { fileNameOf, homeOf, isForeignSession, type SessionLocation } from "./locations.ts";
 import { findById } from "./lookup.ts";
 
 /** A session that has been read, and perhaps given a new header, but is not yet in storage. */
-export interface SessionCopy {
-  header: SessionHeader;
-  entries: Map<string, SessionEntry>;
-  diagnostics: Diagnostic[];
-}
+export type SessionCopy = Omit<SessionContents, "bytes"> & { header: SessionHeader };
 
 export class SessionExistsError extends UserError {
   override readonly name = "SessionExistsError";
@@ -34,10 +29,6 @@ export function readCopy(path: string, cwd: string): SessionCopy {
 export function readFork(path: string, cwd: string, id?: string): SessionCopy {
   const copy = readCopy(path, cwd);
   return { ...copy, header: forkedHeader(copy.header, path, cwd, id) };
-}
-
-export function isForeignSession(path: string, place: SessionLocation): boolean {
-  return foreignSessionRoots(place).some((root) => isInside(root, path));
 }
 
 export function refuseTakenId(place: SessionLocation, id: string): void {

@@ -108,7 +108,7 @@ function describeUsage(usage: Usage = emptyUsage()): string | undefined {
 }
 
 function factsOf(session: SessionManager, posts: readonly Post[]): SessionDocument["facts"] {
-  const { userMessages, assistantMessages, toolCalls, tokens, cost } = session.totals;
+  const { userMessages, assistantMessages, toolCalls, tokens, cost, costUnknown } = session.totals;
   const models = new Set(posts.flatMap(({ author, heading }) => (author === "assistant" ? [heading] : [])));
   const { timestamp, cwd } = session.getHeader();
   return [
@@ -120,7 +120,7 @@ function factsOf(session: SessionManager, posts: readonly Post[]): SessionDocume
       "Tokens",
       `${formatCount(tokens.input + tokens.cacheWrite)} in, ${formatCount(tokens.cacheRead)} cached, ${formatCount(tokens.output)} out`,
     ],
-    ["Cost", dollars(cost)],
+    ["Cost", costUnknown ? `unknown${cost > 0 ? `, at least ${dollars(cost)}` : ""}` : dollars(cost)],
   ];
 }
 

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
+import { tryOr } from "../../../../platform/errors.ts";
 import { ancestorsOf, isInside } from "../../../../platform/paths.ts";
 import { posixShell } from "../../../../tools/shell/shells.ts";
 import { gitState } from "./git-state.ts";
@@ -44,11 +45,8 @@ function describeChanges(changed: readonly string[]): string {
 }
 
 function describeShell(shellPath: string | undefined): string | undefined {
-  try {
-    const name = basename(posixShell(shellPath)("")[0] ?? "").replace(/\.exe$/i, "");
-    return name === "bash" ? undefined : `The bash tool runs ${name}, not bash.`;
-  } catch {
-    // The tool says what is wrong when it is called.
-    return undefined;
-  }
+  // If there is no shell, the tool says so when it is called.
+  const [path = "bash"] = tryOr(() => posixShell(shellPath)(""), []);
+  const name = basename(path).replace(/\.exe$/i, "");
+  return name === "bash" ? undefined : `The bash tool runs ${name}, not bash.`;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { tryOr } from "../../../../platform/errors.ts";
 import { isJsonObject, readJsonObject } from "../../../../platform/json-file.ts";
 import { readTextFile } from "../../../../platform/text-file.ts";
 
@@ -26,18 +27,13 @@ const SIGNS: [file: string, holds: RegExp, command: string][] = [
 ];
 
 export function testCommand(cwd: string): string | undefined {
-  try {
-    const command =
-      packageScript(cwd) ??
-      SIGNS.find(([file, holds]) => {
-        const text = readTextFile(join(cwd, file));
-        return text !== undefined && holds.test(text);
-      })?.[2];
-    return command && `Tests: ${command}`;
-  } catch {
-    // A broken manifest may be the very thing that the user has come about.
-    return undefined;
-  }
+  const fits = ([file, holds]: (typeof SIGNS)[number]): boolean => {
+    const text = readTextFile(join(cwd, file));
+    return text !== undefined && holds.test(text);
+  };
+  // A broken manifest may be the very thing that the user has come about.
+  const command = tryOr(() => packageScript(cwd) ?? SIGNS.find(fits)?.[2]);
+  return command && `Tests: ${command}`;
 }
 
 function packageScript(cwd: string): string | undefined {
