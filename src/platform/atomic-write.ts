@@ -1,14 +1,4 @@
-import {
-  closeSync,
-  fchmodSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { canonicalPath } from "./paths.ts";
 
@@ -26,14 +16,8 @@ export function replaceFile(path: string, contents: string | Uint8Array, mode?: 
   const staged = join(dirname(target), `.atomic-${crypto.randomUUID().slice(0, 8)}.tmp`);
   mkdirSync(dirname(target), { recursive: true });
   try {
-    const descriptor = openSync(staged, "wx", finalMode);
-    try {
-      if (finalMode !== undefined) fchmodSync(descriptor, finalMode);
-      writeFileSync(descriptor, contents);
-      fsyncSync(descriptor);
-    } finally {
-      closeSync(descriptor);
-    }
+    writeFileSync(staged, contents, { flag: "wx", mode: finalMode, flush: true });
+    if (finalMode !== undefined) chmodSync(staged, finalMode);
     renameSync(staged, target);
   } catch (error) {
     rmSync(staged, { force: true });

@@ -19,10 +19,8 @@ export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-export interface JsonFileOptions {
-  /** Allow comments and trailing commas. Only for files that we never rewrite, which would lose them. */
-  comments?: boolean;
-}
+/** `comments` allows them and trailing commas. It is only for files that we never rewrite, which would lose them. */
+type JsonFileOptions = { comments?: boolean };
 
 /** The object in a JSON file; undefined if the file is missing or blank. A broken one is a UserError with its line. */
 export function readJsonObject(path: string, { comments = false }: JsonFileOptions = {}): JsonObject | undefined {

@@ -1,6 +1,7 @@
 // Children that must not outlive us. Spawn one with `...OWN_PROCESS_GROUP`, then hand its id to `trackProcessTree`.
 
 import { readdirSync, readFileSync } from "node:fs";
+import { onAbort } from "./concurrency.ts";
 import { tryOr } from "./errors.ts";
 
 /**
@@ -29,6 +30,23 @@ export function trackProcessTree(pid: number): () => void {
     if (tracked.size === 0) process.off("exit", killTrackedTrees);
     tellWatchdog();
   };
+}
+
+/** Waits for a child, and kills its tree on an abort, after `timeoutMs` or when we exit. Gives why it did, if it did. */
+export async function supervise(
+  child: Bun.Subprocess,
+  signal?: AbortSignal,
+  timeoutMs?: number,
+): Promise<"aborted" | "timeout" | undefined> {
+  let killed: "aborted" | "timeout" | undefined;
+  const kill = (reason: typeof killed): void => {
+    killed ??= reason;
+    killProcessTree(child.pid);
+  };
+  using _listener = onAbort(signal, () => kill("aborted"));
+  using _timer = timeoutMs ? setTimeout(kill, timeoutMs, "timeout") : undefined;
+  await child.exited.finally(trackProcessTree(child.pid));
+  return killed;
 }
 
 /** Call this before the first long-lived child is spawned, so that it is not unwatched while the watchdog starts. */
@@ -68,49 +86,31 @@ export function killProcessTree(pid: number, signal: NodeJS.Signals = "SIGKILL")
     outputOf([`${process.env.SystemRoot ?? "C:\\Windows"}\\System32\\taskkill.exe`, "/F", "/T", "/PID", `${pid}`]);
     return;
   }
-  for (const target of [-pid, ...familyOf(pid)]) {
-    try {
-      process.kill(target, signal);
-    } catch {
-      // It has ended already, or it never led a group.
-    }
-  }
-}
-
-interface ProcessRow {
-  pid: number;
-  parent: number;
-  /** The session (the group, where `ps` is the source), which still ties an orphan to its leader. */
-  leader: number;
+  // One may have ended already, and the child may never have led a group.
+  for (const target of [-pid, ...familyOf(pid)]) tryOr(() => process.kill(target, signal));
 }
 
 function familyOf(root: number): Set<number> {
-  const relatives = Map.groupBy(
-    processTable().flatMap(({ pid, parent, leader }) => [parent, leader].map((head) => ({ pid, head }))),
-    ({ head }) => head,
-  );
+  const relatives = new Map<number, number[]>();
+  for (const [pid = 0, ...heads] of processTable()) for (const head of heads) relatives.getOrInsert(head, []).push(pid);
   const family = new Set([root]);
-  for (const member of family) for (const { pid } of relatives.get(member) ?? []) family.add(pid);
+  for (const member of family) for (const pid of relatives.get(member) ?? []) family.add(pid);
   return family;
 }
 
-function processTable(): ProcessRow[] {
-  if (process.platform === "linux" || process.platform === "android") return procTable();
-  return outputOf(["/bin/ps", "-A", "-o", "pid=,ppid=,pgid="])
-    .split("\n")
-    .map((line) => line.trim().split(/\s+/).map(Number))
-    .flatMap(([pid, parent, leader]) => (pid && parent && leader ? [{ pid, parent, leader }] : []));
-}
-
-function procTable(): ProcessRow[] {
-  return tryOr(() => readdirSync("/proc"), [])
-    .filter((name) => /^\d+$/.test(name))
-    .map((name) => {
-      const stat = tryOr(() => readFileSync(`/proc/${name}/stat`, "latin1"), "");
-      // The command's name comes first, in brackets, and may itself hold spaces and brackets.
-      const [, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-      return { pid: Number(name), parent: Number(parent), leader: Number(session) };
-    });
+/** Each process, its parent, and its session (from `ps`, its group), which still ties an orphan to its leader. */
+function processTable(): number[][] {
+  if (process.platform !== "linux" && process.platform !== "android") {
+    const lines = outputOf(["/bin/ps", "-A", "-o", "pid=,ppid=,pgid="]).split("\n");
+    return lines.map((line) => line.trim().split(/\s+/).map(Number));
+  }
+  const pids = tryOr(() => readdirSync("/proc"), []).filter((name) => /^\d+$/.test(name));
+  return pids.map((pid) => {
+    const stat = tryOr(() => readFileSync(`/proc/${pid}/stat`, "latin1"), "");
+    // The command's name comes first, in brackets, and may itself hold spaces and brackets.
+    const [, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return [pid, parent, session].map(Number);
+  });
 }
 
 function outputOf(command: string[]): string {

@@ -1,6 +1,6 @@
 import { settleWithin } from "./concurrency.ts";
 import { childEnvironment, type Environment } from "./environment.ts";
-import { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "./process-tree.ts";
+import { killProcessTree, OWN_PROCESS_GROUP, supervise } from "./process-tree.ts";
 
 /** A program that left a child behind keeps its pipes open. They are read for this many short waits after it ends. */
 const DRAIN_WAITS = 5;
@@ -44,16 +44,6 @@ export async function runProcess(command: readonly string[], options: ProcessOpt
     windowsVerbatimArguments: options.windowsVerbatimArguments,
     ...(!options.mayUseTerminal && OWN_PROCESS_GROUP),
   });
-  const untrack = trackProcessTree(child.pid);
-  let killed: ProcessResult["killed"];
-  const kill = (reason: ProcessResult["killed"]): void => {
-    if (!killed) killProcessTree(child.pid);
-    killed ??= reason;
-  };
-  const abort = (): void => kill("aborted");
-  signal?.addEventListener("abort", abort);
-  const timer = timeoutMs ? setTimeout(kill, timeoutMs, "timeout") : undefined;
-
   let size = 0;
   const readers = [child.stdout.getReader(), child.stderr.getReader()];
   const output = Promise.all(
@@ -61,20 +51,18 @@ export async function runProcess(command: readonly string[], options: ProcessOpt
       const chunks: Uint8Array[] = [];
       for (let next = await reader.read(); !next.done; next = await reader.read()) {
         size += next.value.length;
-        if (size > maxBytes) kill("overflow");
-        else chunks.push(next.value);
+        if (size <= maxBytes) chunks.push(next.value);
+        else if (size - next.value.length <= maxBytes) killProcessTree(child.pid);
       }
       return Buffer.concat(chunks);
     }),
   );
 
-  const code = await child.exited;
-  clearTimeout(timer);
-  signal?.removeEventListener("abort", abort);
-  untrack();
+  const stopped = await supervise(child, signal, timeoutMs);
   // With one long wait, a busy event loop could reach the timer before it has read the last output.
   for (let wait = 0; wait < DRAIN_WAITS; wait++) await settleWithin([output], DRAIN_WAIT_MS);
   for (const reader of readers) void reader.cancel();
   const [bytes = Buffer.alloc(0), errors = ""] = await output;
-  return { code, stdout: bytes.toString(), stderr: errors.toString(), bytes, killed };
+  const killed = stopped ?? (size > maxBytes ? "overflow" : undefined);
+  return { code: await child.exited, stdout: bytes.toString(), stderr: errors.toString(), bytes, killed };
 }

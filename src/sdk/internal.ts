@@ -5,7 +5,7 @@ import { lazily } from "./lazily.ts";
 
 export { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, replaceFile } from "../platform/atomic-write.ts";
 export { checkoutOf } from "../platform/checkout.ts";
-export { abortable, Limiter, settleWithin, sleep } from "../platform/concurrency.ts";
+export { abortable, Limiter, onAbort, settleWithin, sleep } from "../platform/concurrency.ts";
 export { parseDuration } from "../platform/duration.ts";
 export { childEnvironment, type Environment, envSetting, NO_GIT_REPOSITORY } from "../platform/environment.ts";
 export { errorCode, isMissingFile, tryOr } from "../platform/errors.ts";

@@ -5,7 +5,7 @@ const NAT64 = ipaddr.IPv6.parseCIDR("64:ff9b::/96");
 /** Azure's host agent answers here, at an address that is otherwise public. */
 const AZURE_WIRE_SERVER = "168.63.129.16";
 
-export type AddressScope = "public" | "loopback" | "private" | "link-local" | "reserved";
+type AddressScope = "public" | "loopback" | "private" | "link-local" | "reserved";
 
 const SCOPE_OF_RANGE: Record<string, AddressScope> = {
   unicast: "public",
@@ -35,7 +35,8 @@ export function literalAddress({ hostname }: URL): string | undefined {
   return ipaddr.isValid(host) ? host : undefined;
 }
 
-/** Whether a name can only mean a machine on the asker's own network. */
-export function isLocalName(hostname: string): boolean {
-  return /^[^.]*\.?$|\.(localhost|local|localdomain|internal|home\.arpa)\.?$/.test(hostname);
+/** Some names can only mean a machine on the asker's own network. Any other still has to be resolved. */
+export function scopeOfName(hostname: string): AddressScope {
+  if (/(^|\.)localhost\.?$/.test(hostname)) return "loopback";
+  return /^[^.]*\.?$|\.(local|localdomain|internal|home\.arpa)\.?$/.test(hostname) ? "private" : "public";
 }

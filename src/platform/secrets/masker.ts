@@ -3,7 +3,7 @@
 import { isJsonObject, type JsonObject } from "../json-file.ts";
 import type { Finding } from "./detect.ts";
 import { KnownSecrets, type SecretSources } from "./known-secrets.ts";
-import { PLACEHOLDER, placeholderIn, placeholderRefusal, SecretIds } from "./placeholder.ts";
+import { loadIdKey, PLACEHOLDER, placeholderRefusal, secretId } from "./placeholder.ts";
 
 /** No secret, with its label, is shorter. */
 const SHORTEST_TEXT = 6;
@@ -15,13 +15,14 @@ export interface SecretFile {
 
 export class SecretMasker {
   readonly known: KnownSecrets;
-  readonly #ids: SecretIds;
+  readonly #agentDir: string;
+  #idKey: string | undefined;
   /** The secrets, by id, that each file held before a change. One edit may remove a line and the next put it back. */
   readonly #removable = new Map<string, Map<string, string>>();
 
   constructor(sources: SecretSources) {
     this.known = new KnownSecrets(sources);
-    this.#ids = new SecretIds(sources.agentDir);
+    this.#agentDir = sources.agentDir;
   }
 
   /** `value` with the secrets masked in every string that it holds. What holds none is returned as it is. */
@@ -37,8 +38,7 @@ export class SecretMasker {
   batch(): <Value>(value: Value) => Value {
     this.known.refresh();
     const texts = new Map<string, string>();
-    const maskText = (text: string): string => this.#maskText(text);
-    const remembered = (text: string): string => texts.getOrInsertComputed(text, maskText);
+    const remembered = (text: string): string => texts.get(text) ?? texts.getOrInsert(text, this.#maskText(text));
     return <Value>(value: Value) => mapStrings(value, remembered, new Map()) as Value;
   }
 
@@ -66,7 +66,7 @@ export class SecretMasker {
     const values = this.#removable.get(realPath) ?? new Map<string, string>();
     for (const { start, end } of this.#secretsIn(text)) {
       const value = text.slice(start, end);
-      values.set(this.#ids.of(value), value);
+      values.set(this.#idOf(value), value);
     }
     if (values.size > 0) this.#removable.set(realPath, values);
     return (written) =>
@@ -91,6 +91,11 @@ export class SecretMasker {
       });
   }
 
+  #idOf(value: string): string {
+    this.#idKey ??= loadIdKey(this.#agentDir);
+    return secretId(value, this.#idKey);
+  }
+
   #maskText(text: string, typed = ""): string {
     if (text.length < SHORTEST_TEXT) return text;
     let masked = "";
@@ -98,7 +103,7 @@ export class SecretMasker {
     for (const { name, start, end } of this.#secretsIn(text)) {
       const value = text.slice(start, end);
       if (typed.includes(value)) continue;
-      const id = this.#ids.of(value);
+      const id = this.#idOf(value);
       masked += `${text.slice(copied, start)}[secret:${name.replace(/[^\w.-]/g, "_").slice(0, 99)}:${id}]`;
       copied = end;
     }
@@ -120,7 +125,7 @@ export class SecretMasker {
 
 /** Throws if any string in `value` holds a placeholder. */
 export function refusePlaceholders(value: unknown): void {
-  const placeholder = placeholderIn(JSON.stringify(value) ?? "");
+  const placeholder = JSON.stringify(value)?.match(PLACEHOLDER)?.[0];
   if (placeholder) throw placeholderRefusal(placeholder);
 }
 

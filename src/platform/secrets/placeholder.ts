@@ -3,14 +3,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "../atomic-write.ts";
-import { errorCode, UserError } from "../errors.ts";
+import { tryOr, UserError } from "../errors.ts";
 
 /** Sessions of 0.1.0 hold the second form, which a model may still copy. */
 export const PLACEHOLDER = /\[secret:[\w.-]{1,99}:([\da-f]{6})\]|\[credential masked\]/g;
-
-export function placeholderIn(text: string): string | undefined {
-  return text.match(PLACEHOLDER)?.[0];
-}
 
 export function placeholderRefusal(placeholder: string): UserError {
   return new UserError(
@@ -21,29 +17,15 @@ export function placeholderRefusal(placeholder: string): UserError {
 }
 
 /** Ids are keyed, since a plain hash would let its reader test guesses at a password. */
-export class SecretIds {
-  readonly #agentDir: string;
-  #key: string | undefined;
+export function secretId(value: string, key: string): string {
+  return new Bun.CryptoHasher("sha256", key).update(value).digest("hex").slice(0, 6);
+}
 
-  constructor(agentDir: string) {
-    this.#agentDir = agentDir;
-  }
-
-  of(value: string): string {
-    this.#key ??= this.#loadKey();
-    return new Bun.CryptoHasher("sha256", this.#key).update(value).digest("hex").slice(0, 6);
-  }
-
-  #loadKey(): string {
-    const path = join(this.#agentDir, "placeholder.key");
-    const fresh = crypto.randomUUID();
-    try {
-      mkdirSync(this.#agentDir, { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-      writeFileSync(path, fresh, { flag: "wx", mode: PRIVATE_FILE_MODE });
-    } catch (error) {
-      // In a folder that cannot be written, ids last as long as the process.
-      if (errorCode(error) === "EEXIST") return readFileSync(path, "utf8") || fresh;
-    }
-    return fresh;
-  }
+export function loadIdKey(agentDir: string): string {
+  const path = join(agentDir, "placeholder.key");
+  const fresh = crypto.randomUUID();
+  tryOr(() => mkdirSync(agentDir, { recursive: true, mode: PRIVATE_DIRECTORY_MODE }));
+  tryOr(() => writeFileSync(path, fresh, { flag: "wx", mode: PRIVATE_FILE_MODE }));
+  // In a folder that cannot be written, ids last as long as the process.
+  return tryOr(() => readFileSync(path, "utf8")) || fresh;
 }

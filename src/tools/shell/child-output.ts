@@ -1,9 +1,10 @@
-// The three ways to start a command so that its stdout and stderr reach us as one stream.
+// The two ways to start a command so that its stdout and stderr reach us as one stream.
 
 import { closeSync } from "node:fs";
 import type { Environment } from "../../platform/environment.ts";
+import { tryOr } from "../../platform/errors.ts";
 import { OWN_PROCESS_GROUP } from "../../platform/process-tree.ts";
-import { openPipe, type Pipe } from "../libc.ts";
+import { openPipe } from "../libc.ts";
 
 /** Ctrl+D. */
 const END_OF_INPUT = "\x04";
@@ -49,37 +50,15 @@ export function startInTerminal({ argv, cwd, env, onData, hasInput }: Launch): C
 }
 
 /** Bun's own "pipes" are sockets, on which Linux fails every script that writes to /dev/stderr or /dev/stdout. */
-export function startPiped(launch: Launch): Child {
+export function startPiped({ argv, cwd, env, onData, hasInput }: Launch): Child {
   const pipe = openPipe();
-  return pipe ? startOnPipe(launch, pipe) : startOnSockets(launch);
-}
-
-function startOnSockets({ argv, cwd, env, onData, hasInput }: Launch): Child {
-  const child = Bun.spawn(argv, {
-    cwd,
-    env,
-    stdio: [hasInput ? "pipe" : "ignore", "pipe", "pipe"],
-    ...OWN_PROCESS_GROUP,
-  });
-  const drained = Promise.all([child.stdout, child.stderr].map((stream) => pump(stream.getReader(), onData)));
-  return { process: child, drained, release: () => child.unref() };
-}
-
-function startOnPipe({ argv, cwd, env, onData, hasInput }: Launch, { readEnd, writeEnd }: Pipe): Child {
-  let child: Bun.Subprocess;
-  try {
-    child = Bun.spawn(argv, {
-      cwd,
-      env,
-      stdio: [hasInput ? "pipe" : "ignore", writeEnd, writeEnd],
-      ...OWN_PROCESS_GROUP,
-    });
-  } catch (error) {
-    closeSync(readEnd);
-    throw error;
-  } finally {
-    closeSync(writeEnd);
+  const options = { ...OWN_PROCESS_GROUP, cwd, env, stdin: hasInput ? "pipe" : "ignore" } as const;
+  if (!pipe) {
+    const child = Bun.spawn(argv, { ...options, stdout: "pipe", stderr: "pipe" });
+    const drained = Promise.all([child.stdout, child.stderr].map((stream) => pump(stream.getReader(), onData)));
+    return { process: child, drained, release: () => child.unref() };
   }
+  const { readEnd, writeEnd } = pipe;
   const reader = Bun.file(readEnd).stream().getReader();
   let isOpen = true;
   const drained = pump(reader, onData).then(() => {
@@ -88,22 +67,17 @@ function startOnPipe({ argv, cwd, env, onData, hasInput }: Launch, { readEnd, wr
   });
   const release = (): void => {
     if (!isOpen) return;
-    discardFrom(readEnd);
+    // A background job would die of SIGPIPE at its next print, so `cat` takes over the pipe until the job ends.
+    tryOr(() => Bun.spawn(["cat"], { ...OWN_PROCESS_GROUP, cwd: "/", stdio: [readEnd, "ignore", "ignore"] }).unref());
     void reader.cancel();
   };
-  return { process: child, drained, release };
+  try {
+    return { process: Bun.spawn(argv, { ...options, stdout: writeEnd, stderr: writeEnd }), drained, release };
+  } finally {
+    closeSync(writeEnd);
+  }
 }
 
-/** A background job would die of SIGPIPE at its next print, so `cat` takes over the pipe until the job ends. */
-function discardFrom(readEnd: number): void {
-  const cat = Bun.which("cat");
-  if (cat) Bun.spawn([cat], { cwd: "/", stdio: [readEnd, "ignore", "ignore"], ...OWN_PROCESS_GROUP }).unref();
-}
-
-interface ChunkReader {
-  read(): Promise<{ value?: Uint8Array | undefined }>;
-}
-
-async function pump(reader: ChunkReader, onData: Launch["onData"]): Promise<void> {
+async function pump(reader: { read(): Promise<{ value?: Uint8Array }> }, onData: Launch["onData"]): Promise<void> {
   for (let chunk = await reader.read(); chunk.value; chunk = await reader.read()) onData(chunk.value);
 }

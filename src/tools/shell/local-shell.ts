@@ -1,9 +1,9 @@
-import { existsSync, statSync } from "node:fs";
 import { childEnvironment, envFlag } from "../../platform/environment.ts";
-import { errorCode, UserError } from "../../platform/errors.ts";
-import { killProcessTree, prepareWatchdog, trackProcessTree } from "../../platform/process-tree.ts";
+import { errorCode, tryOr, UserError } from "../../platform/errors.ts";
+import { isDirectory } from "../../platform/paths.ts";
+import { prepareWatchdog, supervise } from "../../platform/process-tree.ts";
 import { type Child, type Launch, startInTerminal, startPiped } from "./child-output.ts";
-import type { BashOperations, ExecOptions } from "./operations.ts";
+import type { BashOperations } from "./operations.ts";
 import { posixShell, type Shell } from "./shells.ts";
 
 /** How long output may still arrive after the shell has exited, if a background job holds the pipe open. */
@@ -21,7 +21,7 @@ export function localShell({ shellPath, shell = posixShell(shellPath), pty }: Lo
   return {
     async exec(command, cwd, options) {
       if (options.signal?.aborted) throw new Error("aborted");
-      if (!existsSync(cwd) || !statSync(cwd).isDirectory()) {
+      if (!isDirectory(cwd)) {
         throw new UserError(`The working directory ${cwd} does not exist, or is not a directory. Give another cwd.`);
       }
       let isListening = true;
@@ -31,16 +31,16 @@ export function localShell({ shellPath, shell = posixShell(shellPath), pty }: Lo
       prepareWatchdog();
       const env = childEnvironment({}, options.env);
       const child = start({ argv: shell(command), cwd, env, onData, hasInput: options.background }, pty);
-      options.onStart?.({
-        pid: child.process.pid,
-        write: options.background ? (text) => type(child, text) : undefined,
-      });
-      try {
-        return { exitCode: await supervise(child, options) };
-      } finally {
-        isListening = false;
-        child.release();
-      }
+      const write = options.background ? (text: string) => type(child, text) : undefined;
+      options.onStart?.({ pid: child.process.pid, write });
+      const killed = await supervise(child.process, options.signal, options.timeout && options.timeout * 1_000);
+      const overdue = Promise.withResolvers<void>();
+      // One more turn of the event loop, so that output which is waiting is read even if the timer came due first.
+      using _timer = setTimeout(() => setImmediate(overdue.resolve), DRAIN_MS);
+      await Promise.race([child.drained, overdue.promise]).finally(child.release);
+      isListening = false;
+      if (killed) throw new Error(killed === "timeout" ? `timeout:${options.timeout}` : killed);
+      return { exitCode: await child.process.exited };
     },
   };
 }
@@ -52,41 +52,12 @@ function type({ process: { terminal, stdin } }: Child, text: string): void {
 }
 
 function start(launch: Launch, pty = false): Child {
-  if (pty && !envFlag("NO_PTY")) {
-    try {
-      return startInTerminal(launch);
-    } catch {
-      // Some containers have no terminals to give out. Any other cause recurs below.
-    }
-  }
+  // Some containers have no terminals to give out. Any other cause recurs below.
+  const inTerminal = pty && !envFlag("NO_PTY") && tryOr(() => startInTerminal(launch));
   try {
-    return startPiped(launch);
+    return inTerminal || startPiped(launch);
   } catch (error) {
     if (errorCode(error) !== "E2BIG" && errorCode(error) !== "ENAMETOOLONG") throw error;
     throw new UserError("The command is longer than the system allows. Write it to a file and run that.");
   }
-}
-
-async function supervise({ process: child, drained }: Child, { signal, timeout }: ExecOptions): Promise<number> {
-  let stoppedBy: string | undefined;
-  const stop = (reason: string): void => {
-    stoppedBy ??= reason;
-    killProcessTree(child.pid);
-  };
-  const onAbort = (): void => stop("aborted");
-  const untrack = trackProcessTree(child.pid);
-  const deadline = timeout ? setTimeout(stop, timeout * 1_000, `timeout:${timeout}`) : undefined;
-  signal?.addEventListener("abort", onAbort);
-  await child.exited;
-  signal?.removeEventListener("abort", onAbort);
-  clearTimeout(deadline);
-  untrack();
-
-  const overdue = Promise.withResolvers<void>();
-  // One more turn of the event loop, so that output which is waiting is read even if the timer came due first.
-  const timer = setTimeout(() => setImmediate(overdue.resolve), DRAIN_MS);
-  await Promise.race([drained, overdue.promise]);
-  clearTimeout(timer);
-  if (stoppedBy) throw new Error(stoppedBy);
-  return child.exited;
 }

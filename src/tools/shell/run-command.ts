@@ -45,6 +45,8 @@ export interface CommandResult {
   exitCode: number | undefined;
   /** Plain text; only the tail if `truncation` is set. */
   output: string;
+  /** Its start and its end, masked but otherwise as they came. */
+  ends: string;
   truncation?: TruncationDetails;
   fullOutputPath?: string;
 }
@@ -63,7 +65,6 @@ export async function runCommand(request: CommandRequest): Promise<CommandResult
   };
 
   let outcome: Pick<CommandResult, "ending" | "exitCode">;
-  let ended: ReturnType<CapturedOutput["finish"]>;
   try {
     const { exitCode } = await operations.exec(command, cwd, { onData, signal, timeout, env, background });
     outcome = { ending: exitCode === null && signal?.aborted ? "aborted" : "exited", exitCode: exitCode ?? undefined };
@@ -73,11 +74,10 @@ export async function runCommand(request: CommandRequest): Promise<CommandResult
     outcome = { ending: timedOut ? "timeout" : "aborted", exitCode: undefined };
   } finally {
     clearTimeout(progress);
-    ended = captured.finish();
   }
-  const { content: output, ...truncation } = ended.tail;
-  if (!truncation.truncated) return { ...outcome, output };
-  return { ...outcome, output, truncation, ...(ended.logPath && { fullOutputPath: ended.logPath }) };
+  const { tail, ends, logPath } = captured.finish();
+  const { content: output, ...truncation } = tail;
+  return { ...outcome, output, ends, ...(truncation.truncated && { truncation, fullOutputPath: logPath }) };
 }
 
 type SessionFacts = Pick<ToolEnvironment, "sessionId" | "model" | "thinkingLevel">;

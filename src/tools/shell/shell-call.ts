@@ -5,14 +5,12 @@ import type { ShellDetails } from "../details.ts";
 import type { ToolEnvironment } from "../environment.ts";
 import { resolveToolPath } from "../files/file-path.ts";
 import { MAX_SPILL_BYTES } from "../output/spill-store.ts";
-import { formatSize } from "../output/truncate.ts";
+import { cutToBytes, formatSize } from "../output/truncate.ts";
 import { type ToolInvocation, type ToolResult, textResult } from "../tool.ts";
-import { BothEnds } from "./both-ends.ts";
-import { plainText } from "./captured-output.ts";
+import { GAP, plainText } from "./captured-output.ts";
 import { isRunner } from "./fold-output.ts";
 import { assertNotIntercepted } from "./interceptor.ts";
 import { localShell } from "./local-shell.ts";
-import type { BashOperations } from "./operations.ts";
 import { type CommandResult, commandEnvironment, runCommand, withCommandPrefix } from "./run-command.ts";
 import { exitNotice } from "./shell-card.ts";
 import type { ShellInput, ShellToolOptions } from "./shell-input.ts";
@@ -25,66 +23,48 @@ const MAX_PROGRAM_BYTES = 1024 ** 2;
 /** Enough for the passes of a very large test run. */
 const MAX_FOLDED_CHARS = 8 * 1024 ** 2;
 
-export function runBash(
-  input: ShellInput,
-  invocation: ToolInvocation,
-  environment: ToolEnvironment,
-  { operations, spawnHook }: ShellToolOptions,
-): Promise<ToolResult<ShellDetails>> {
-  const { shellPath, shellCommandPrefix, bashInterceptor } = environment.settings;
-  if (bashInterceptor.enabled) assertNotIntercepted(input.command, (name) => environment.isToolActive(name));
-  const command = withCommandPrefix(input.command, shellCommandPrefix);
-  const shell = { operations: operations ?? localShell({ shellPath, pty: input.pty }), spawnHook };
-  return run({ ...input, command }, invocation, environment, shell);
-}
-
-export function runPowerShell(
-  input: ShellInput,
-  invocation: ToolInvocation,
-  environment: ToolEnvironment,
-): Promise<ToolResult<ShellDetails>> {
-  return run(input, invocation, environment, { operations: localShell({ shell: powerShell, pty: input.pty }) });
-}
-
-async function run(
-  { command, cwd, env, background, timeout_ms, timeout = timeout_ms && timeout_ms / 1_000 }: ShellInput,
+export async function runShell(
+  kind: "bash" | "powershell",
+  { cwd, env, pty, background, timeout_ms, timeout = timeout_ms && timeout_ms / 1_000, ...input }: ShellInput,
   { toolCallId, signal, onUpdate, isForProgram }: ToolInvocation,
   environment: ToolEnvironment,
-  { operations, spawnHook = (request) => request }: ShellToolOptions & { operations: BashOperations },
+  { operations, spawnHook = (request) => request }: ShellToolOptions = {},
 ): Promise<ToolResult<ShellDetails>> {
+  const { settings, spills, secrets } = environment;
+  const isBash = kind === "bash";
+  if (isBash && settings.bashInterceptor.enabled)
+    assertNotIntercepted(input.command, (name) => environment.isToolActive(name));
   const timeoutSeconds = checkedTimeout(timeout);
   if (background && !environment.isToolActive("job")) {
     throw new UserError("background needs the job tool, which is off here. The command was not run.");
   }
-  const ends = new BothEnds(isRunner(command) ? MAX_FOLDED_CHARS : MAX_PROGRAM_BYTES);
+  const command = isBash ? withCommandPrefix(input.command, settings.shellCommandPrefix) : input.command;
+  const shell = operations ?? localShell(isBash ? { shellPath: settings.shellPath, pty } : { shell: powerShell, pty });
+  const folder = cwd ? resolveToolPath(cwd, environment.cwd) : environment.cwd;
+  const mayFold = isRunner(command);
   const startedAt = performance.now();
   const result = await runCommand({
-    ...spawnHook({
-      command,
-      cwd: cwd ? resolveToolPath(cwd, environment.cwd) : environment.cwd,
-      env: commandEnvironment(environment, env),
-    }),
-    operations: environment.wrapShell(operations, toolCallId),
+    ...spawnHook({ command, cwd: folder, env: commandEnvironment(environment, env) }),
+    operations: environment.wrapShell(shell, toolCallId),
     timeoutSeconds,
     background,
     signal,
-    spills: environment.spills,
-    maskSecrets: (text) => environment.secrets.mask(text),
-    onOutput: (delta) => ends.append(delta),
+    spills,
+    maskSecrets: secrets.mask,
+    endChars: (mayFold ? MAX_FOLDED_CHARS : MAX_PROGRAM_BYTES) / 2,
     onProgress: (output) => onUpdate(textResult(output)),
   });
 
   const wallTimeMs = Math.round(performance.now() - startedAt);
   const { ending, exitCode } = result;
-  const output = result.truncation ? plainText(ends.within().output) : result.output;
+  const output = result.truncation ? plainText(result.ends) : result.output;
   // In a run that was killed, the last lines of progress say where it hung.
-  const mayFold = ending === "exited" && isRunner(command);
-  const shown = isForProgram ? tailOf(result) : shownOutput(output, mayFold, result.truncation);
+  const shown = isForProgram ? tailOf(result) : shownOutput(output, mayFold && ending === "exited", result.truncation);
   const { omission, truncation } = shown;
-  // Output that was too long to hold is in a log already.
+  // Output that was too long to hold is in a log already. In the rest, a colour may have hidden a secret.
   const fullOutputPath = result.truncation
     ? result.fullOutputPath
-    : omission && environment.spills.save("shell", output);
+    : omission && spills.save("shell", secrets.mask(output));
   const note = omission && `[${omission}${describeSaving(fullOutputPath, result)}`;
   const failure = describeFailure(result, timeoutSeconds);
   const text = [shown.text.replace(/\n$/, ""), note, failure].filter(Boolean).join("\n\n");
@@ -97,7 +77,7 @@ async function run(
     ...(fullOutputPath && { fullOutputPath }),
   };
   const structuredContent = {
-    ...ends.within(MAX_PROGRAM_BYTES),
+    ...forProgram(result),
     ...(fullOutputPath && { full_output_path: fullOutputPath }),
     exit_code: exitCode,
     wall_time_seconds: wallTimeMs / 1_000,
@@ -107,6 +87,13 @@ async function run(
     ...(ending === "exited" && { structuredContent }),
     ...(failure && { isError: true }),
   };
+}
+
+/** Output that has lost its middle is always over the limit. */
+function forProgram({ ends }: CommandResult): { output: string; truncated: boolean } {
+  const truncated = Buffer.byteLength(ends) > MAX_PROGRAM_BYTES;
+  const half = MAX_PROGRAM_BYTES / 2 - GAP.length;
+  return { output: truncated ? cutToBytes(ends, half) + GAP + cutToBytes(ends, half, "tail") : ends, truncated };
 }
 
 function checkedTimeout(timeout = DEFAULT_TIMEOUT_SECONDS): number {

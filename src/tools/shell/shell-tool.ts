@@ -18,7 +18,7 @@ export function createBashTool({ environment }: ToolSession, options: ShellToolO
     schema: bashSchema.omit({ cwd: true, env: true }),
     accepts: () => bashInput,
     execute: async (input, invocation) =>
-      (await import("./shell-call.ts")).runBash(input, invocation, environment, options),
+      (await import("./shell-call.ts")).runShell("bash", input, invocation, environment, options),
   });
 }
 
@@ -29,6 +29,6 @@ export function createPowerShellTool({ environment }: ToolSession): Tool<ShellIn
     description: `Run a PowerShell command. ${BEHAVIOUR}`,
     schema: shellSchema,
     execute: async (input, invocation) =>
-      (await import("./shell-call.ts")).runPowerShell(input, invocation, environment),
+      (await import("./shell-call.ts")).runShell("powershell", input, invocation, environment),
   });
 }

@@ -1,6 +1,6 @@
 // Runs tool calls in three stages: prepare (find, parse, ask the guards), execute, finalize (hooks, mask, size limit).
 
-import { withAbortGrace } from "../../../platform/abort-grace.ts";
+import { withAbortGrace } from "../../../platform/concurrency.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../../../platform/json-depth.ts";
 import { refusePlaceholders } from "../../../platform/secrets/masker.ts";

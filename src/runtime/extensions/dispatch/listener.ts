@@ -1,4 +1,4 @@
-import { withAbortGrace } from "../../../platform/abort-grace.ts";
+import { withAbortGrace } from "../../../platform/concurrency.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import type { EventHandler, EventResult, EventType, ExtensionEvent } from "../api/events.ts";
 import { contextOf } from "../contexts.ts";
