@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { parseDiff, renderDiff } from "../../src/render/code/diff.ts";
 import { highlightCode, highlightOnDemand } from "../../src/render/code/highlight.ts";
+import { renderBlock } from "../../src/render/html/blocks.ts";
 import { MarkdownLayout, plainStyle, renderMarkdown } from "../../src/render/markdown/markdown.ts";
 import { shownText } from "../../src/render/text/line.ts";
 import { textWidth } from "../../src/render/text/width.ts";
@@ -185,4 +186,10 @@ test("a long file is coloured in parts as it is whole, where comments span lines
   const colored = highlightOnDemand(lines, "a.ts", theme);
   expect(colored(2)).not.toBe(lines[2]);
   expect(lines.map((_, index) => colored(index))).toEqual(highlightCode(lines.join("\n"), "a.ts", theme));
+});
+
+test("code in an exported page keeps its tabs", () => {
+  const texts = { markdown: "~~~\n\tmake\n~~~", text: "\tmake", code: "\tmake", diff: "+1 \tmake" };
+  for (const [kind, text] of Object.entries(texts))
+    expect(renderBlock({ kind, text }, new Set()).source).toContain("\tmake");
 });

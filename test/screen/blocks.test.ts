@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Theme } from "../../src/render/theme/theme.ts";
 import { settingsSchema } from "../../src/runtime/config/settings.ts";
+import { Dock } from "../../src/ui/dock/dock.ts";
 import { Keybindings } from "../../src/ui/keys/keybindings.ts";
 import { BlockList } from "../../src/ui/transcript/block-list.ts";
 import { Viewport } from "../../src/ui/transcript/browse/viewport.ts";
@@ -140,4 +141,17 @@ test("no text at any width breaks a message or a card, or gets a control charact
     ),
     { seed: 27, numRuns: 400 },
   );
+});
+
+test("the dock keeps a cached view's rows until it is invalidated or resized, and asks any other view every time", () => {
+  const drawn = [];
+  const view = (name, isCached) => ({ isCached, render: () => [`${drawn.push(name)}`] });
+  const dock = new Dock(() => {});
+  dock.setParts({ footer: view("footer", true), editor: view("editor", false), queue: { render: () => [] } });
+  dock.render(80, 20);
+  expect(dock.render(80, 20)).toEqual(["3", "1"]);
+  dock.render(60, 20);
+  dock.invalidate();
+  dock.render(60, 20);
+  expect(drawn.filter((name) => name === "footer")).toHaveLength(3);
 });

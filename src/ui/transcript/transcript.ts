@@ -16,6 +16,7 @@ import { ShellCard } from "./tools/shell-card.ts";
 
 /** What the session has said, as blocks. It is fed entries and events, and knows nothing of what is in view. */
 export class Transcript implements BlockContext {
+  /** It needs a frame. A block that only grows asks for no more than that, so the dock is not drawn again for it. */
   readonly changed = new Emitter<void>();
   readonly dispose: () => void;
   /** Replaced by `showEntries`. */
@@ -116,6 +117,7 @@ export class Transcript implements BlockContext {
   add(block: Block): void {
     this.blocks.push(block);
     this.redraw(block);
+    if (!this.restoring) this.view.requestRender();
   }
 
   redraw(block: Block): void {
@@ -128,6 +130,7 @@ export class Transcript implements BlockContext {
   refresh(): void {
     this.blocks.release();
     this.changed.emit();
+    this.view.requestRender();
   }
 
   /** Readies the blocks for a frame. */
