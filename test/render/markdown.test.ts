@@ -189,7 +189,7 @@ test("a long file is coloured in parts as it is whole, where comments span lines
 });
 
 test("code in an exported page keeps its tabs", () => {
-  const texts = { markdown: "~~~\n\tmake\n~~~", text: "\tmake", code: "\tmake", diff: "+1 \tmake" };
+  const texts = { markdown: "- a\n  ~~~\n  \tmake\n  ~~~", text: "\tmake", code: "\tmake", diff: "+1 \tmake" };
   for (const [kind, text] of Object.entries(texts))
     expect(renderBlock({ kind, text }, new Set()).source).toContain("\tmake");
 });

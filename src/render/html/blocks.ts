@@ -1,12 +1,14 @@
 import { parseDiff } from "../code/diff.ts";
 import { languageToHighlight } from "../code/highlight.ts";
 import { sanitizeOutput, showControls, withoutControls } from "../sanitize.ts";
-import { restoreTabs } from "../text/tabs.ts";
+import { markTabs, restoreTabs } from "../text/tabs.ts";
 import type { Block } from "./document.ts";
 import { html, Markup } from "./markup.ts";
 
 const MARKDOWN_OPTIONS = { noHtmlBlocks: true, noHtmlSpans: true, autolinks: { url: true } };
 const FENCED_CODE = /<pre><code class="language-([^"]*)">([^<]*)<\/code><\/pre>/g;
+/** A fence, as far as its lines are indented by as many spaces as its first. */
+const FENCE = /^( *)(`{3,}|~{3,})(?![`~])[^\t\n]*\n(?:(?:\1(?! *\2).*)?\n)*(?:\1 *\2)?/gm;
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 /** Not SVG, which is a document of its own. */
 const SAFE_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
@@ -54,9 +56,14 @@ function renderDiff(diff: string): Markup {
  * must be to the web.
  */
 function renderMarkdown(text: string, languages: Set<string>): Markup {
-  const rendered = Bun.markdown
-    .html(withoutControls(text), MARKDOWN_OPTIONS)
-    .replace(FENCED_CODE, (_, language: string, code: string) => codeElement(code, language, languages));
+  const clean = withoutControls(text);
+  // The parser would turn the tabs that indent code into spaces.
+  const source = clean.includes("\t") ? clean.replace(FENCE, markTabs) : clean;
+  const parsed = Bun.markdown.html(source, MARKDOWN_OPTIONS);
+  const rendered = (source === clean ? parsed : restoreTabs(parsed)).replace(
+    FENCED_CODE,
+    (_, language: string, code: string) => codeElement(code, language, languages),
+  );
   if (!/<(a|img) /.test(rendered)) return new Markup(rendered);
   const rewriter = new HTMLRewriter()
     .on("a", { element: (link) => restrictLink(link, link.getAttribute("href")) })

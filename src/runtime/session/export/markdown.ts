@@ -1,6 +1,6 @@
 import type { SecretMasker } from "../../../platform/secrets/masker.ts";
 import { activeBranch, type Block, type Post } from "../../../render/html/document.ts";
-import { sanitize, sanitizeLine, sanitizeOutput } from "../../../render/sanitize.ts";
+import { sanitizeLine, sanitizeOutput, withoutControls } from "../../../render/sanitize.ts";
 import { fenced } from "../messages.ts";
 import type { SessionManager } from "../session-manager.ts";
 import { toDocument } from "./document.ts";
@@ -21,7 +21,7 @@ function renderPost({ author, heading, blocks }: Post): string[] {
 function renderBlock(block: Block): string {
   switch (block.kind) {
     case "markdown":
-      return sanitize(block.text);
+      return withoutControls(block.text);
     case "text":
       return block.text
         .split("\n")
@@ -30,7 +30,7 @@ function renderBlock(block: Block): string {
     case "code":
       return fenced(sanitizeOutput(block.text), block.language);
     case "diff":
-      return fenced(sanitize(block.text), "diff");
+      return fenced(withoutControls(block.text), "diff");
     case "image":
       return "*(image)*";
     case "fold": {
