@@ -75,6 +75,19 @@ describe.concurrent("a temporary worktree", () => {
     expect([w.text("a.txt"), w.text("new.txt")]).toEqual(["unsure\nchild\n", "unsure\nchild\n"]);
   });
 
+  test("is made of a sparse checkout that has a file outside it, and one whose line endings git would refuse", async () => {
+    using w = new Family();
+    w.commit({ "in/a.txt": "a\n", "out/b.txt": "b\n" });
+    w.git("sparse-checkout", "set", "in");
+    w.git("config", "core.autocrlf", "input");
+    w.git("config", "core.safecrlf", "true");
+    w.write("in/a.txt", "a\nmixed\r\n");
+    w.write("stray/c.txt", "c\n");
+    const worktree = await entered(w);
+    expect(w.git("-C", worktree.cwd, "diff", "--name-status", "HEAD^", "HEAD")).toBe("M\tin/a.txt\nA\tstray/c.txt\n");
+    expect(await worktree.leave()).toBeUndefined();
+  });
+
   test("comes back on the checkout as it is now, so a patch that was applied is not given twice", async () => {
     using w = new Family();
     w.commit({ "a.txt": "a\n" });

@@ -7,6 +7,8 @@ import type { Environment } from "../../../platform/environment.ts";
 import { git, listFiles } from "./git.ts";
 
 const AUTHOR = ["-c", "user.name=atomic", "-c", "user.email=atomic@localhost"];
+/** These settings would refuse a file with mixed line endings, or one outside a sparse checkout. */
+const ANY_FILE = ["-c", "core.safecrlf=false", "-c", "core.sparseCheckout=false"];
 
 /** A commit of every file that git does not ignore. It is HEAD if nothing is uncommitted, and else a child of HEAD. */
 export async function commitWorkingTree(checkout: string): Promise<string> {
@@ -33,7 +35,7 @@ async function writeWorkingTree(checkout: string): Promise<string> {
 
 export async function stageAll(checkout: string, env?: Environment): Promise<void> {
   const repositories = (await untrackedRepositories(checkout)).map((folder) => `:(exclude,literal)${folder}`);
-  await git(checkout, ["add", "--all", "--", ".", ...repositories], { env });
+  await git(checkout, [...ANY_FILE, "add", "--all", "--", ".", ...repositories], { env });
 }
 
 export async function indexOf(checkout: string): Promise<string> {
