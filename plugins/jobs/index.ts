@@ -3,17 +3,13 @@
 import { type ExtensionAPI, type ExtensionContext, textResult } from "atomic-agent/plugin";
 import { Jobs, NOTICE_TYPE } from "./jobs.ts";
 import { parameters } from "./parameters.ts";
-import { renderNotice, workSource } from "./views.ts";
+import { renderNotice } from "./views.ts";
 
 export default function (pi: ExtensionAPI): void {
   let jobs: Jobs | undefined;
   pi.on("session_start", (_event, ctx: ExtensionContext) => {
     jobs ??= new Jobs(pi, ctx);
   });
-  pi.on("session_before_switch", () => jobs?.confirmLeaving());
-  pi.on("session_before_fork", () => jobs?.confirmLeaving());
-  pi.on("session_before_reload", () => jobs?.confirmLeaving("Reload now?"));
-  pi.on("session_shutdown", () => jobs?.shutdown());
   pi.wrapShell((operations, toolCallId) => jobs?.wrap(operations, toolCallId) ?? operations);
   pi.registerTool({
     name: "job",
@@ -33,5 +29,4 @@ export default function (pi: ExtensionAPI): void {
     },
   });
   pi.registerMessageRenderer(NOTICE_TYPE, renderNotice);
-  pi.events.on("tasks:sources", (sources) => Array.isArray(sources) && sources.push(workSource(jobs?.all ?? [])));
 }

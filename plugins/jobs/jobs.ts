@@ -1,6 +1,6 @@
 // A session's jobs. Each of the model's commands passes through here, and can be let go of while it runs.
 
-import { plural, settleWithin } from "atomic-agent/internal";
+import { plural, registerWork, settleWithin } from "atomic-agent/internal";
 import {
   type BashOperations,
   type ExtensionAPI,
@@ -11,6 +11,7 @@ import {
 } from "atomic-agent/plugin";
 import { Job } from "./job.ts";
 import { noteLeftovers } from "./leftovers.ts";
+import { workSource } from "./views.ts";
 
 export const NOTICE_TYPE = "job-ended";
 const MAX_RUNNING = 32;
@@ -34,6 +35,11 @@ export class Jobs {
   constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
     this.#pi = pi;
     this.#ctx = ctx;
+    registerWork(pi, {
+      ...workSource(this.all),
+      leavingWarning: () => this.leavingWarning(),
+      shutdown: () => this.shutdown(),
+    });
   }
 
   wrap(inner: BashOperations, toolCallId: string | undefined): BashOperations {
@@ -116,11 +122,8 @@ export class Jobs {
     return attached.length > 0;
   }
 
-  async confirmLeaving(title = "Leave this session?"): Promise<{ cancel: true } | undefined> {
-    const { length } = this.#running;
-    if (this.#ctx.mode !== "tui" || length === 0) return undefined;
-    const leave = await this.#ctx.ui.confirm(title, `That stops ${plural(length, "job")}.`, { initial: false });
-    return leave ? undefined : { cancel: true };
+  leavingWarning(): string | undefined {
+    return this.#running.length > 0 ? `That stops ${plural(this.#running.length, "job")}.` : undefined;
   }
 
   /** Waits, since a sandbox cleans up after each command. */

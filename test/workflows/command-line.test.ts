@@ -142,7 +142,7 @@ describe.concurrent("atomic workflow", () => {
     database.close();
     w.config("workflows/stored.ts", readFileSync(join(fixture, "stored.ts"), "utf8"));
 
-    expect((await w.runs(id)).status).toBe("awaiting_input");
+    expect(await w.runs(id)).toMatchObject({ status: "awaiting_input", tokens: 1924 });
     await w.cli("answer", id, "b");
     expect((await w.cli("resume", id)).json).toEqual({ out: ["first answer", 42, "stored failure", true, "b"] });
     expect(w.model.requests).toEqual([]);

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { dialog, open } from "../dock/drive.ts";
 import { TestTerminal } from "../support/terminal.ts";
 import { call } from "../support/workspace.ts";
-import { Flows, promptOf } from "./support.ts";
+import { eventually, Flows, promptOf } from "./support.ts";
 
 const F2 = "\x1bOQ";
 
@@ -27,6 +27,18 @@ test("a question waits below the editor until it is opened, and Escape does not 
   }
   await terminal.shows("out: true");
   await terminal.hides("F2 to watch");
+});
+
+test("/reload asks before it pauses a run", async () => {
+  using w = new Flows();
+  w.define("flow", `await ctx.tool("a", {}, ({ signal }) => fileAppears("never", signal));`);
+  const terminal = new TestTerminal(w, ["/workflow run flow"]);
+  await terminal.shows(/● flow {2}a/);
+  await terminal.submit("/reload");
+  await terminal.shows("That pauses flow.");
+  terminal.type("y");
+  await terminal.hides("F2 to watch");
+  await eventually("the pause", async () => (await w.runs())[0].status === "paused");
 });
 
 test("stages are drawn as a graph, and a gate shows its whole question and the results before it", async () => {
