@@ -78,7 +78,7 @@ export class SessionLog extends SessionTree {
 
   /** Starts to force what is written onto the disk, which otherwise happens within a second, and on closing. */
   sync(): void {
-    void this.#writer?.sync();
+    this.#writer?.sync();
   }
 
   close(): void {

@@ -1,11 +1,22 @@
-import * as fs from "node:fs";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  fsync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  statSync,
+  writeSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE } from "../../../platform/atomic-write.ts";
 import { errorCode, messageOf, tryOr, UserError } from "../../../platform/errors.ts";
 import { LINE_FEED, toLine } from "./lines.ts";
 import { lockSession } from "./lock.ts";
 
-const APPEND = fs.constants.O_RDWR | fs.constants.O_APPEND;
+const APPEND = constants.O_RDWR | constants.O_APPEND;
 /** The most that a power cut can take from a session that stays open. */
 const SYNC_DELAY_MS = 1_000;
 
@@ -35,7 +46,7 @@ export class SessionWriter {
     } catch (error) {
       throw this.explain(error);
     }
-    const size = fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? this.bytes;
+    const size = statSync(this.path, { throwIfNoEntry: false })?.size ?? this.bytes;
     const changed = size !== this.bytes;
     this.bytes = size;
     return changed;
@@ -66,33 +77,30 @@ export class SessionWriter {
   }
 
   /** Forces what is written onto the disk, in the background: waiting for each entry would slow every tool call. */
-  async sync(): Promise<void> {
-    const bytes = this.bytes;
+  sync(): void {
+    const { file, bytes } = this;
     clearTimeout(this.syncTimer);
     this.syncTimer = undefined;
-    if (!this.file || bytes === this.syncedBytes) return;
-    try {
-      await using file = await fs.promises.open(this.path, APPEND);
-      await file.sync();
-      this.syncedBytes = bytes;
-    } catch {
-      // The file has been deleted, or its file system cannot do this. A write that fails is reported by `flush`.
-    }
+    if (!file || bytes === this.syncedBytes) return;
+    // Some file systems cannot do this. A write that fails is reported by `flush`.
+    fsync(file.descriptor, (error) => {
+      if (!error && file === this.file) this.syncedBytes = bytes;
+    });
   }
 
   /** The open descriptor, unless the file has been deleted, replaced or changed since our last write. */
   private intactFile(): number | undefined {
     if (!this.file) return undefined;
-    const now = fs.statSync(this.path, { throwIfNoEntry: false });
+    const now = statSync(this.path, { throwIfNoEntry: false });
     return now?.ino === this.file.inode && now.size === this.bytes ? this.file.descriptor : undefined;
   }
 
   /** An empty file gets the whole session, and a line that somebody else left torn is ended first. */
   private openFile(everyRecord: () => object[]): number {
     this.closeFile();
-    fs.mkdirSync(dirname(this.path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
-    const descriptor = fs.openSync(this.path, APPEND | fs.constants.O_CREAT, PRIVATE_FILE_MODE);
-    const { ino, size } = fs.fstatSync(descriptor);
+    mkdirSync(dirname(this.path), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
+    const descriptor = openSync(this.path, APPEND | constants.O_CREAT, PRIVATE_FILE_MODE);
+    const { ino, size } = fstatSync(descriptor);
     this.file = { descriptor, inode: ino };
     this.bytes = size;
     this.syncedBytes = 0;
@@ -109,15 +117,15 @@ export class SessionWriter {
     const file = this.file;
     this.file = undefined;
     if (!file) return;
-    if (this.bytes !== this.syncedBytes) tryOr(() => fs.fsyncSync(file.descriptor));
-    fs.closeSync(file.descriptor);
+    if (this.bytes !== this.syncedBytes) tryOr(() => fsyncSync(file.descriptor));
+    closeSync(file.descriptor);
   }
 
   private write(descriptor: number): void {
     const lines = Buffer.from(this.waiting.splice(0).join(""));
     this.unwritten = this.unwritten.length === 0 ? lines : Buffer.concat([this.unwritten, lines]);
     while (this.unwritten.length > 0) {
-      const written = fs.writeSync(descriptor, this.unwritten);
+      const written = writeSync(descriptor, this.unwritten);
       this.bytes += written;
       this.unwritten = this.unwritten.subarray(written);
     }
@@ -136,6 +144,6 @@ export class SessionWriter {
 
 function endsMidLine(descriptor: number, size: number): boolean {
   const last = Buffer.alloc(1);
-  fs.readSync(descriptor, last, 0, 1, size - 1);
+  readSync(descriptor, last, 0, 1, size - 1);
   return last[0] !== LINE_FEED;
 }
