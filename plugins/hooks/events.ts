@@ -9,9 +9,9 @@ import {
   textBlock,
   textOf,
 } from "atomic-agent/plugin";
-import { type Hook, type HookEvent, type HookSettings, hookSettings, matcherOf, otherEvents } from "./config.ts";
-import { runHooks, type Verdict } from "./run.ts";
-import { type Call, describeCall, mayCover } from "./tool-call.ts";
+import { type HookSettings, hookSettings, otherEvents } from "./config.ts";
+import { hookRunner } from "./run.ts";
+import { describeCall } from "./tool-call.ts";
 
 /** How often in a row Stop hooks may send the model back to work. */
 const MAX_CONTINUATIONS = 8;
@@ -23,60 +23,31 @@ class Root {
 }
 
 export function subscribe(pi: ExtensionAPI): void {
-  const layers = readSettings(pi);
   const agent = pi.child?.name.replace(/-[\da-f]{8}$/, "");
+  const raise = hookRunner(pi, readSettings(pi), agent);
   const root = pi.shared(Root, () => new Root());
-  const spent = new Set<string>();
-
-  /** `subject` is what matchers are tried on. Without one, every hook of the event runs. */
-  const raise = async (
-    event: HookEvent,
-    ctx: ExtensionContext,
-    fields: JsonObject,
-    subject?: Call | string,
-  ): Promise<Verdict> => {
-    const call = typeof subject === "string" ? { names: [subject], input: {} } : subject;
-    const idOf = (hook: Hook): string => event + JSON.stringify(hook);
-    const matching = layers
-      .flatMap((layer) => layer[event])
-      .flatMap(({ matcher, hooks }) => (!call || call.names.some((name) => matcherOf(matcher).test(name)) ? hooks : []))
-      .filter((hook) => !spent.has(idOf(hook)) && (!hook.if || (call && mayCover(hook.if, call))));
-    if (matching.length === 0) return {};
-    for (const hook of matching) if (hook.once) spent.add(idOf(hook));
-    const verdict = await runHooks(
-      [...new Map(matching.map((hook) => [idOf(hook), hook])).values()],
-      event,
-      { agent_type: agent, ...fields },
-      { pi, ctx },
-    );
-    if (verdict.stop) pi.warn(verdict.stop);
-    if (verdict.stop && event.includes("Tool")) ctx.abort();
-    return verdict;
-  };
-  const raiseForCall = (event: HookEvent, ctx: ExtensionContext, id: string, call: Call, more = {}): Promise<Verdict> =>
-    raise(event, ctx, { tool_name: call.names[0], tool_input: call.input, tool_use_id: id, ...more }, call);
   const tell = (content: string | undefined, deliverAs?: "nextTurn"): void => {
     if (content) pi.sendMessage({ customType: "hook", content, display: false }, { triggerTurn: false, deliverAs });
   };
 
   /** The files that each call in progress names, or has changed. A result does not say. */
   const pathsOf = new Map<string, readonly string[]>();
-  pi.on(
-    "before_tool_run",
-    ({ toolName, toolCallId, paths }) => void pathsOf.set(toolCallId, toolName === "edit" ? paths : []),
-  );
+  pi.on("before_tool_run", (call) => void pathsOf.set(call.toolCallId, call.toolName === "edit" ? call.paths : []));
   pi.on("file_change", ({ toolCallId = "", changes }) => {
-    if (pathsOf.has(toolCallId))
-      pathsOf.set(
-        toolCallId,
-        changes.map(({ path }) => path),
-      );
+    const paths = changes.map(({ path }) => path);
+    if (pathsOf.has(toolCallId)) pathsOf.set(toolCallId, paths);
   });
 
   pi.on("tool_call", async ({ toolName, toolCallId, input, aliasOf }, ctx) => {
     if (aliasOf) return undefined;
     const call = describeCall(toolName, input, pi.cwd);
-    const { block, stop, ask, context, input: updated } = await raiseForCall("PreToolUse", ctx, toolCallId, call);
+    const {
+      block,
+      stop,
+      ask,
+      context,
+      input: updated,
+    } = await raise("PreToolUse", ctx, { tool_use_id: toolCallId }, call);
     tell(context);
     if (block ?? stop) return { block: true, reason: block ?? stop };
     if (updated && !Bun.deepEquals({ ...call.input, ...updated }, call.input)) {
@@ -87,29 +58,22 @@ export function subscribe(pi: ExtensionAPI): void {
     }
     if (!ask) return undefined;
     const question = revealControls(`${ask}\n\n${spelledOut(input)}`);
-    const isApproved =
-      root.ctx?.hasUI &&
-      (await root.ctx.ui.confirm(`Run ${toolName}?`, question, { initial: false, signal: ctx.signal }));
+    const dialog = { initial: false, signal: ctx.signal };
+    const isApproved = root.ctx?.hasUI && (await root.ctx.ui.confirm(`Run ${toolName}?`, question, dialog));
     return isApproved ? undefined : { block: true, reason: `The user has not approved this call. ${ask}` };
   });
 
   pi.on("tool_result", async ({ toolName, toolCallId, input, content, isError }, ctx) => {
-    const paths = pathsOf.get(toolCallId) ?? [];
+    const paths = new Set(toolName === "write" ? [] : pathsOf.get(toolCallId));
     pathsOf.delete(toolCallId);
     const text = textOf(content);
     const outcome = isError ? { error: text } : { tool_response: { stdout: text, success: true } };
+    const event = isError ? "PostToolUseFailure" : "PostToolUse";
     const remarks: string[] = [];
     // A hook that formats or checks edited files must also hear of those that a rename changed.
-    const edits =
-      toolName === "write" ? [] : [...new Set(paths)].map((path) => describeCall("edit", { ...input, path }, pi.cwd));
+    const edits = [...paths].map((path) => describeCall("edit", { ...input, path }, pi.cwd));
     for (const call of toolName === "edit" ? edits : [describeCall(toolName, input, pi.cwd), ...edits]) {
-      const { block, context } = await raiseForCall(
-        isError ? "PostToolUseFailure" : "PostToolUse",
-        ctx,
-        toolCallId,
-        call,
-        outcome,
-      );
+      const { block, context } = await raise(event, ctx, { tool_use_id: toolCallId, ...outcome }, call);
       remarks.push(...[block, context].filter((remark) => remark !== undefined));
     }
     return remarks.length > 0 ? { content: [...content, textBlock(`A hook says: ${remarks.join("\n")}`)] } : undefined;

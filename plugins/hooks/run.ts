@@ -1,108 +1,116 @@
 // Runs the hooks of one event, and reads what they decide.
 
 import { posixShell } from "atomic-agent/internal";
-import {
-  type ExtensionAPI,
-  type ExtensionContext,
-  type JsonObject,
-  messageOf,
-  runProcess,
-  truncateLine,
-} from "atomic-agent/plugin";
+import type { ExtensionAPI, ExtensionContext, JsonObject } from "atomic-agent/plugin";
+import { messageOf, runProcess, truncateLine } from "atomic-agent/plugin";
 import * as z from "zod";
-import type { Hook, HookEvent } from "./config.ts";
+import { type Hook, type HookEvent, type HookSettings, matcherOf } from "./config.ts";
+import { type Call, mayCover } from "./tool-call.ts";
 
 const MAX_OUTPUT_BYTES = 16 * 1024 ** 2;
 const MAX_TEXT = 10_000;
 
-const Output = z.object({
+const text = z.string().optional();
+const outputSchema = z.object({
   continue: z.boolean().optional(),
-  stopReason: z.string().optional(),
-  systemMessage: z.string().optional(),
+  stopReason: text,
+  systemMessage: text,
   decision: z.enum(["approve", "block"]).optional(),
-  reason: z.string().optional(),
+  reason: text,
   hookSpecificOutput: z
     .object({
       permissionDecision: z.enum(["allow", "deny", "ask", "defer"]).optional(),
-      permissionDecisionReason: z.string().optional(),
+      permissionDecisionReason: text,
       updatedInput: z.record(z.string(), z.unknown()).optional(),
-      additionalContext: z.string().optional(),
+      additionalContext: text,
     })
     .prefault({}),
 });
 
-/** Each text is a reason, or what the model is to be told. */
-export interface Verdict {
-  block?: string;
-  ask?: string;
-  /** Ends the run. */
-  stop?: string;
-  context?: string;
-  input?: JsonObject;
-}
+/** Each text is a reason, or what the model is told (`context`) or the user (`warning`). `stop` ends the run. */
+type Verdict = { [Key in "block" | "ask" | "stop" | "context" | "warning"]?: string } & { input?: JsonObject };
 
-export async function runHooks(
-  hooks: readonly Hook[],
-  event: HookEvent,
-  fields: JsonObject,
-  { pi, ctx }: { pi: ExtensionAPI; ctx: ExtensionContext },
-): Promise<Verdict> {
-  const input = JSON.stringify({
-    session_id: ctx.sessionManager.getSessionId(),
-    transcript_path: ctx.sessionManager.getSessionFile() ?? "",
-    cwd: pi.cwd,
-    hook_event_name: event,
-    ...fields,
-  });
-  const shell = posixShell(pi.getSettings().shellPath);
-  const options = { cwd: pi.cwd, env: { CLAUDE_PROJECT_DIR: pi.cwd }, input, signal: ctx.signal };
+/** `subject` is what matchers are tried on. Without one, every hook of the event runs. */
+type Raise = (event: HookEvent, ctx: ExtensionContext, fields: JsonObject, subject?: Call | string) => Promise<Verdict>;
 
-  const warn = (text: string): void => pi.warn(shorten(text, ctx));
-
-  const run = async ({ command, args, timeout }: Hook): Promise<Verdict> => {
-    const argv = args && [command, ...args].map((arg) => arg.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => pi.cwd));
-    const limits = { timeoutMs: timeout * 1000, maxBytes: MAX_OUTPUT_BYTES };
-    const { code, stdout, stderr, killed } = await runProcess(argv ?? shell(command), { ...options, ...limits });
-    if (killed) throw new Error(`it was stopped (${killed})`);
-    if (code === 2) return { block: stderr.trim() || `The hook \`${command}\` refused this.` };
-    if (/^\s*\{[\s\S]*\}\s*$/.test(stdout)) return verdictOf(Output.parse(JSON.parse(stdout)), warn);
-    if (code !== 0) throw new Error(`it exited with code ${code}. ${stderr.trim()}`);
-    return event === "SessionStart" || event === "UserPromptSubmit" ? { context: stdout.trim() } : {};
-  };
-  const attempt = (hook: Hook): Promise<Verdict> =>
-    run(hook).catch((error: unknown) => {
-      const failure = `The ${event} hook \`${hook.command}\` failed: ${messageOf(error)}`;
-      if (hook.onFailure === "block" && !hook.async && !event.endsWith("Stop")) return { block: failure };
-      if (!options.signal?.aborted) warn(failure);
-      return {};
+export function hookRunner(pi: ExtensionAPI, layers: readonly HookSettings[], agent: string | undefined): Raise {
+  const spent = new Set<string>();
+  return async (event, ctx, fields, subject) => {
+    const call = typeof subject === "string" ? { names: [subject], input: {} } : subject;
+    const matching = layers
+      .flatMap((layer) => layer[event])
+      .flatMap(({ matcher, hooks }) => (!call || call.names.some((name) => matcherOf(matcher).test(name)) ? hooks : []))
+      .filter((hook) => !hook.if || (call && mayCover(hook.if, call)));
+    // The user's hooks are in both layers.
+    const due = [...new Map(matching.map((hook) => [event + JSON.stringify(hook), hook]))].filter(
+      ([id]) => !spent.has(id),
+    );
+    if (due.length === 0) return {};
+    const input = JSON.stringify({
+      session_id: ctx.sessionManager.getSessionId(),
+      transcript_path: ctx.sessionManager.getSessionFile() ?? "",
+      cwd: pi.cwd,
+      hook_event_name: event,
+      agent_type: agent,
+      ...(typeof subject === "object" && { tool_name: subject.names[0], tool_input: subject.input }),
+      ...fields,
     });
-
-  for (const hook of hooks) if (hook.async) pi.keepAlive(attempt(hook).catch(() => {}));
-  const verdicts = await Promise.all(hooks.filter((hook) => !hook.async).map(attempt));
-  const all = (key: Exclude<keyof Verdict, "input">): string | undefined =>
-    shorten(verdicts.flatMap((verdict) => verdict[key] || []).join("\n"), ctx) || undefined;
-  const updated = verdicts.findLast((verdict) => verdict.input)?.input;
-  return { block: all("block"), ask: all("ask"), stop: all("stop"), context: all("context"), input: updated };
+    const { signal, maskSecrets } = ctx;
+    const shorten = (whole: string): string => truncateLine(maskSecrets(whole), MAX_TEXT).text;
+    const attempt = async (hook: Hook): Promise<Verdict> => {
+      const verdict = await run(hook, event, input, pi, signal).catch((error: unknown): Verdict => {
+        const failure = `The ${event} hook \`${hook.command}\` failed: ${messageOf(error)}`;
+        const blocks = hook.onFailure === "block" && !hook.async && !event.endsWith("Stop");
+        return blocks ? { block: failure } : { warning: failure };
+      });
+      if (verdict.warning && !signal?.aborted) pi.warn(shorten(verdict.warning));
+      return verdict;
+    };
+    for (const [id, hook] of due) {
+      if (hook.once) spent.add(id);
+      if (hook.async) pi.keepAlive(attempt(hook).catch(() => {}));
+    }
+    const verdicts = await Promise.all(due.flatMap(([, hook]) => (hook.async ? [] : attempt(hook))));
+    const [block, ask, stop, context] = (["block", "ask", "stop", "context"] as const).map((key) => {
+      const texts = verdicts.flatMap((verdict) => verdict[key] || []);
+      return texts.length > 0 ? shorten(texts.join("\n")) : undefined;
+    });
+    if (stop) pi.warn(stop);
+    if (stop && event.includes("Tool")) ctx.abort();
+    return { block, ask, stop, context, input: verdicts.findLast((verdict) => verdict.input)?.input };
+  };
 }
 
-function verdictOf(output: z.infer<typeof Output>, warn: (text: string) => void): Verdict {
-  const {
-    permissionDecision: decision,
-    permissionDecisionReason,
-    updatedInput,
-    additionalContext,
-  } = output.hookSpecificOutput;
-  const reason = permissionDecisionReason || output.reason;
-  if (output.systemMessage) warn(output.systemMessage);
+async function run(
+  hook: Hook,
+  event: HookEvent,
+  input: string,
+  pi: ExtensionAPI,
+  signal?: AbortSignal,
+): Promise<Verdict> {
+  const { command, args, timeout } = hook;
+  const argv = args
+    ? [command, ...args].map((arg) => arg.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => pi.cwd))
+    : posixShell(pi.getSettings().shellPath)(command);
+  const limits = { signal, timeoutMs: timeout * 1000, maxBytes: MAX_OUTPUT_BYTES };
+  const options = { ...limits, cwd: pi.cwd, env: { CLAUDE_PROJECT_DIR: pi.cwd }, input };
+  const { code, stdout, stderr, killed } = await runProcess(argv, options);
+  if (killed) throw new Error(`it was stopped (${killed})`);
+  if (code === 2) return { block: stderr.trim() || `The hook \`${command}\` refused this.` };
+  if (/^\s*\{[\s\S]*\}\s*$/.test(stdout)) return verdictOf(outputSchema.parse(JSON.parse(stdout)));
+  if (code !== 0) throw new Error(`it exited with code ${code}. ${stderr.trim()}`);
+  return event === "SessionStart" || event === "UserPromptSubmit" ? { context: stdout.trim() } : {};
+}
+
+function verdictOf({ hookSpecificOutput: own, ...output }: z.infer<typeof outputSchema>): Verdict {
+  const decision = own.permissionDecision;
+  const reason = own.permissionDecisionReason || output.reason;
   return {
     block: decision === "deny" || output.decision === "block" ? reason || "A hook refused this." : undefined,
     ask: decision === "ask" || decision === "defer" ? reason || "A hook wants your approval." : undefined,
     stop: output.continue === false ? output.stopReason || "A hook stopped the agent." : undefined,
-    context: additionalContext,
-    input: updatedInput,
+    context: own.additionalContext,
+    warning: output.systemMessage,
+    input: own.updatedInput,
   };
-}
-
-function shorten(text: string, ctx: ExtensionContext): string {
-  return truncateLine(ctx.maskSecrets(text), MAX_TEXT).text;
 }

@@ -6,13 +6,13 @@ import { ancestorsOf, isDirectory, isJsonObject, realPathOf } from "atomic-agent
 import { canonicalPath, type ExtensionEvent, resolvePath } from "atomic-agent/plugin";
 import { type Effect, UNKNOWN } from "./rules.ts";
 import { HARMLESS_VARIABLE, parseScript } from "./shell/parse.ts";
-import { expand, type FileUse, filesUsed, onlyReads, plainSpelling } from "./shell/programs.ts";
+import { expand, filesUsed, onlyReads, plainSpelling } from "./shell/programs.ts";
 
 type ToolCall = ExtensionEvent<"tool_call">;
 
 export interface Action {
   /** All that it may do. A deny or ask rule need match only one. */
-  effects: (Effect | FileUse)[];
+  effects: Effect[];
   /** What allow rules must cover. Undefined if it is not understood well enough for that. */
   needs: Effect[] | undefined;
   onlyReads: boolean;

@@ -1,25 +1,17 @@
 // Holds one session's calls to the policy, and asks the user where the policy says so.
 
-import {
-  type BashOperations,
-  canonicalPath,
-  type ExtensionAPI,
-  type ExtensionContext,
-  type ExtensionEvent,
-  isInside,
-  UserError,
-} from "atomic-agent/plugin";
+import type { BashOperations, ExtensionAPI, ExtensionContext, ExtensionEvent } from "atomic-agent/plugin";
+import { canonicalPath, isInside, UserError } from "atomic-agent/plugin";
 import { type Action, actionOf, commandAction, editAction } from "./actions.ts";
-import type { Question } from "./dialog.tsx";
+import type { Subject } from "./dialog.tsx";
 import { gitProgramPaths } from "./git-paths.ts";
 import { type Places, Policy, type Verdict } from "./policy.ts";
-import { askUser } from "./questions.ts";
+import { askApproval } from "./questions.ts";
 import type { Effect } from "./rules.ts";
 import { inMainCheckout, type Settings, saveAllowRules } from "./settings.ts";
 import type { Permissions } from "./state.ts";
 
-type Block = { block: true; reason: string };
-type Subject = Pick<Question<unknown>, "title" | "body" | "format" | "change">;
+type Block = { block: true; reason: string } | undefined;
 
 /** Database rows and addresses are not written as files, so there is no diff to wait for. */
 const BYPASSES_WRITER = /\.(db3?|sqlite3?)$|:\/\//i;
@@ -28,147 +20,122 @@ export async function createGuard(pi: ExtensionAPI, state: Permissions): Promise
   const cwd = state.root?.cwd ?? pi.cwd;
   const projects: Places["projects"] = [canonicalPath(cwd)];
   if (pi.child?.inWorktree) projects.unshift(canonicalPath(pi.cwd));
-  const paths = [...pi.agentDirs, ...(await gitProgramPaths(cwd))];
-  return new Guard(pi, state, { projects, main: inMainCheckout(cwd), protectedPaths: paths.map(canonicalPath) });
+  const protectedPaths = [...pi.agentDirs, ...(await gitProgramPaths(cwd))].map(canonicalPath);
+  return new Guard(pi, state, { projects, main: inMainCheckout(cwd), protectedPaths });
 }
 
 export class Guard {
-  readonly #pi: ExtensionAPI;
-  readonly #state: Permissions;
-  readonly #places: Places;
-  readonly #policies = new WeakMap<Settings, Policy>();
+  private readonly policies = new WeakMap<Settings, Policy>();
   /** The running calls that the user has approved. */
-  readonly #approved = new Map<string, Action>();
+  private readonly approved = new Map<string, Action>();
 
-  constructor(pi: ExtensionAPI, state: Permissions, places: Places) {
-    this.#pi = pi;
-    this.#state = state;
-    this.#places = places;
-    pi.on("tool_execution_end", ({ toolCallId }) => void this.#approved.delete(toolCallId));
+  constructor(
+    private readonly pi: ExtensionAPI,
+    private readonly state: Permissions,
+    private readonly places: Places,
+  ) {
+    pi.on("tool_execution_end", ({ toolCallId }) => void this.approved.delete(toolCallId));
   }
 
-  get #policy(): Policy {
-    return this.#policies.getOrInsertComputed(this.#state.settings, (settings) => new Policy(settings, this.#places));
-  }
-
-  async checkCall(call: ExtensionEvent<"tool_call">, ctx: ExtensionContext): Promise<Block | undefined> {
+  async checkCall(call: ExtensionEvent<"tool_call">, ctx: ExtensionContext): Promise<Block> {
     const { toolCallId, toolName, input } = call;
-    const isBuiltin = this.#pi.getAllTools().find(({ name }) => name === toolName)?.sourceInfo.source === "builtin";
+    const isBuiltin = this.pi.getAllTools().find(({ name }) => name === toolName)?.sourceInfo.source === "builtin";
     const action = await actionOf(call, ctx.cwd, isBuiltin);
-    const verdict = this.#judge(action);
+    const verdict = this.judge(action);
     if (verdict.kind === "ask") {
       // The writer will ask, with the diff. A call that names several paths comes here once for each.
       const willAsk = isBuiltin && call.kind === "edit" && !call.paths.some((path) => BYPASSES_WRITER.test(path));
-      const asksByName = this.#policy.ask.some((rule) => rule.matches({ kind: "tool", name: toolName }));
-      if ((willAsk && !asksByName) || this.#approved.has(toolCallId)) return undefined;
+      const asksByName = this.policy.ask.some((rule) => rule.matches({ kind: "tool", name: toolName }));
+      if ((willAsk && !asksByName) || this.approved.has(toolCallId)) return undefined;
     }
-    const block = await this.#enforce(verdict, ctx.signal, async () => describeCall(toolName, input));
-    if (!block && verdict.kind === "ask") this.#approved.set(toolCallId, action);
+    const block = await this.enforce(verdict, ctx.signal, () => describeCall(toolName, input));
+    if (!block && verdict.kind === "ask") this.approved.set(toolCallId, action);
     return block;
   }
 
-  async checkChange(change: ExtensionEvent<"before_file_change">, ctx: ExtensionContext): Promise<Block | undefined> {
+  async checkChange(change: ExtensionEvent<"before_file_change">, ctx: ExtensionContext): Promise<Block> {
     const { toolCallId, changes } = change;
     // With no call behind it, the change is the user's own, such as /undo.
     if (toolCallId === undefined) return undefined;
-    const verdict = this.#judge(editAction(changes.map(({ path }) => path)));
-    const isApproved = this.#approved.get(toolCallId)?.needs?.some(({ kind }) => kind === "edit");
+    const verdict = this.judge(editAction(changes.map(({ path }) => path)));
+    const isApproved = this.approved.get(toolCallId)?.needs?.some(({ kind }) => kind === "edit");
     if (verdict.kind === "ask" && isApproved) return undefined;
-    const title = `Change ${changes.length === 1 ? changes[0]?.name : `${changes.length} files`}?`;
-    return this.#enforce(verdict, ctx.signal, async () => {
-      const { patch, diff } = await change.preview();
-      return { title, body: patch, format: "text", change: { diff, path: changes[0]?.name ?? "" } };
+    const path = changes[0]?.name ?? "";
+    return this.enforce(verdict, ctx.signal, async () => {
+      const { patch: body, diff } = await change.preview();
+      return { title: `Change ${changes.length === 1 ? path : `${changes.length} files`}?`, body, diff, path };
     });
   }
 
   /** Why a deny rule forbids a command that the user set off without seeing it. The mode is for the model only. */
   async denial(command: string): Promise<string | undefined> {
-    const verdict = this.#policy.judge(await commandAction(command, {}, this.#pi.cwd), "full");
+    const verdict = this.policy.judge(await commandAction(command, {}, this.pi.cwd), "full");
     return verdict.kind === "deny" ? verdict.reason : undefined;
   }
 
   /** A search cannot ask about each file, so what needs approval is hidden too, unless the call was for it. */
   hides(path: string): boolean {
-    const { deny, ask } = this.#policy;
+    const { deny, ask } = this.policy;
     const rules = [...deny, ...ask].filter(({ files }) => files?.access === "read");
     if (rules.length === 0) return false;
     const effects = [...new Set([path, canonicalPath(path)])].map((each): Effect => ({ kind: "read", path: each }));
     const rule = rules.find((each) => effects.some(each.matches));
     if (!rule || deny.includes(rule)) return rule !== undefined;
-    const named = [...this.#approved.values()].flatMap((action) => action.effects);
+    const named = [...this.approved.values()].flatMap((action) => action.effects);
     return !named.some((effect) => "path" in effect && isInside(effect.path, path));
   }
 
   confine(shell: BashOperations, toolCallId = ""): BashOperations {
-    const { sandbox, fault } = this.#state;
+    const { sandbox, fault } = this.state;
     if (!sandbox) throw new UserError(fault ?? "The sandbox is still starting. Try again.");
-    if (this.#approved.get(toolCallId)?.isUnconfined) return shell;
-    const { shellPath } = this.#pi.getSettings();
-    return sandbox.confine(
-      shell,
-      this.#policy,
-      { mayReach: (host, signal) => this.#mayReach(host, signal), warn: this.#pi.warn },
-      shellPath,
-    );
+    if (this.approved.get(toolCallId)?.isUnconfined) return shell;
+    return sandbox.confine(shell, this.policy, this.pi, async (host, signal) => {
+      const effect: Effect = { kind: "host", host };
+      const verdict = this.judge({ effects: [effect], needs: [], onlyReads: true });
+      const isOutside = verdict.kind === "allow" && !this.policy.allows(effect);
+      const leaving: Verdict = { kind: "ask", why: "It is outside the sandbox.", rules: [`WebFetch(domain:${host})`] };
+      const subject = { title: "Let a command reach this host?", body: host };
+      return !(await this.enforce(isOutside ? leaving : verdict, signal, () => subject));
+    });
   }
 
-  async #mayReach(host: string, signal: AbortSignal): Promise<boolean> {
-    const effect: Effect = { kind: "host", host };
-    const verdict = this.#judge({ effects: [effect], needs: [], onlyReads: true });
-    const isOutside = verdict.kind === "allow" && !this.#policy.allows(effect);
-    const leaving: Verdict = { kind: "ask", why: "It is outside the sandbox.", rules: [`WebFetch(domain:${host})`] };
-    const subject = { title: "Let a command reach this host?", body: host, format: "text" } as const;
-    return !(await this.#enforce(isOutside ? leaving : verdict, signal, async () => subject));
+  private get policy(): Policy {
+    return this.policies.getOrInsertComputed(this.state.settings, (settings) => new Policy(settings, this.places));
   }
 
-  #judge(action: Action): Verdict {
-    return this.#policy.judge(action, this.#state.mode, this.#state.sandbox?.temporary);
+  private judge(action: Action): Verdict {
+    return this.policy.judge(action, this.state.mode, this.state.sandbox?.temporary);
   }
 
-  async #enforce(
+  private async enforce(
     verdict: Verdict,
     signal: AbortSignal | undefined,
-    describe: () => Promise<Subject>,
-  ): Promise<Block | undefined> {
-    if (verdict.kind === "allow") return undefined;
-    if (verdict.kind === "deny") return { block: true, reason: verdict.reason };
-    const { root } = this.#state;
+    describe: () => Promise<Subject> | Subject,
+  ): Promise<Block> {
+    if (verdict.kind !== "ask") return verdict.kind === "deny" ? { block: true, reason: verdict.reason } : undefined;
+    const { root } = this.state;
     const { why, rules } = verdict;
-    const detail = rules.join(", ");
     if (!root?.hasUI) {
-      const remedy = detail && `The user can add ${detail} to permissions.allow.`;
+      const remedy = rules.length > 0 ? `The user can add ${rules.join(", ")} to permissions.allow.` : "";
       return {
         block: true,
         reason: [why, "This needs approval, and there is nobody to ask.", remedy].join(" ").trim(),
       };
     }
-    const { child, agentDir } = this.#pi;
+    const { child, agentDir } = this.pi;
     const note = [child && `Asked by ${child.name}.`, why].join(" ").trim();
-    const lasting = [
-      { value: "session", label: "For this session", detail },
-      { value: "always", label: "Always", detail: "The same, saved for this project" },
-    ];
-    const choices = [
-      { value: "once", label: "Yes", shortcut: "y" },
-      ...(detail ? lasting : []),
-      { value: "no", label: "No", shortcut: "n" },
-    ];
-    const answer = (await askUser(root, { ...(await describe()), note, choices }, signal)) ?? "no";
+    const answer = await askApproval(root, { ...(await describe()), note }, rules, signal);
     if (answer === "no")
       return { block: true, reason: "The user refused this. Do not try another way; ask what to do." };
     if (answer === "always") await saveAllowRules(agentDir, root.cwd, rules);
-    const { settings } = this.#state;
-    if (answer !== "once") this.#state.settings = { ...settings, allow: [...settings.allow, ...rules] };
+    const { settings } = this.state;
+    if (answer !== "once") this.state.settings = { ...settings, allow: [...settings.allow, ...rules] };
     return undefined;
   }
 }
 
 function describeCall(toolName: string, input: ExtensionEvent<"tool_call">["input"]): Subject {
-  const { command, cwd, env } = input;
-  if (toolName !== "bash")
-    return { title: `Run ${toolName}?`, body: Bun.YAML.stringify(input, null, 2), format: "text" };
-  const context = Object.entries({ cwd, env }).flatMap(([key, value]) =>
-    value ? `# ${key}: ${JSON.stringify(value)}` : [],
-  );
-  return { title: "Run this command?", body: [...context, command].join("\n"), format: "text" };
+  if (toolName !== "bash") return { title: `Run ${toolName}?`, body: Bun.YAML.stringify(input, null, 2) };
+  const context = ["cwd", "env"].flatMap((key) => (input[key] ? `# ${key}: ${JSON.stringify(input[key])}` : []));
+  return { title: "Run this command?", body: [...context, input.command].join("\n") };
 }

@@ -1,18 +1,12 @@
 // How the mode is chosen, shown, remembered and told to the model.
 
-import { isJsonObject } from "atomic-agent/internal";
-import {
-  type CustomMessageDraft,
-  type ExtensionAPI,
-  type ExtensionContext,
-  messageOf,
-  textOf,
-  UserError,
-} from "atomic-agent/plugin";
+import { objectOf } from "atomic-agent/internal";
+import { type ExtensionAPI, type ExtensionContext, messageOf, textOf, UserError } from "atomic-agent/plugin";
 import { isMode, loadSettings, MODE_NAMES, MODES, type Mode, tightened } from "./settings.ts";
 import type { Permissions } from "./state.ts";
 
 const MESSAGE_TYPE = "permissions";
+const OWN_LOCALHOST = "Each has its own localhost, so start a server and its client in one command. ";
 
 /** These are messages, and no part of the system prompt, so that a change of mode keeps the provider's cache. */
 const NOTES: Record<Mode, string> = {
@@ -20,14 +14,14 @@ const NOTES: Record<Mode, string> = {
   ask: "Permissions: you may change files and run commands. The user is shown each for approval, so do not ask first.",
   sandbox:
     "Permissions: commands run in a sandbox. They write only in the project and $TMPDIR, and reach only allowed hosts. " +
-    (process.platform === "linux"
-      ? "Each has its own localhost, so start a server and its client in one command. "
-      : "") +
+    (process.platform === "linux" ? OWN_LOCALHOST : "") +
     "If the sandbox stops one that is needed, give it the first line `# unsandboxed`, and the user is asked.",
   plan: "Plan mode: read and search, and change nothing. End with a plan in numbered steps, for the user to approve.",
 };
 
 type Choice = Pick<Permissions, "mode" | "workMode">;
+type Note = { customType: string; content: string; display: boolean; details: Choice };
+
 /** What the user chose, on its way from one session to the next, as after /new. */
 let handedOver: Choice | undefined;
 
@@ -69,7 +63,7 @@ export function offerModes(pi: ExtensionAPI, state: Permissions): void {
   });
   pi.on("session_start", async (_, ctx) => {
     const flag = pi.getFlag("permissions");
-    const stored = storedChoice(ctx);
+    const stored = lastChoiceIn(ctx.sessionManager.getBranch());
     const mode = handedOver?.mode ?? (isMode(flag) ? flag : tightened(state.settings.mode, stored?.mode)) ?? "full";
     const workMode = handedOver?.workMode ?? tightened(state.settings.workMode, stored?.workMode) ?? "full";
     [isChosen, handedOver] = [handedOver !== undefined, undefined];
@@ -116,37 +110,19 @@ export function offerModes(pi: ExtensionAPI, state: Permissions): void {
 }
 
 /** The note for this mode, unless it is the last that the model has. A child is told only of the sandbox. */
-export function tellModel(
-  pi: ExtensionAPI,
-  state: Permissions,
-  ctx: ExtensionContext,
-): { message: CustomMessageDraft } | undefined {
-  const { messages } = ctx.sessionManager.buildSessionContext();
-  const last = messages.filter((message) => message.role === "custom").findLast(isNote);
-  const isNews = state.mode !== (choiceIn(last?.details)?.mode ?? "full");
-  return isNews && (!pi.child || state.mode === "sandbox") ? { message: noteOf(state) } : undefined;
+export function tellModel(pi: ExtensionAPI, state: Permissions, ctx: ExtensionContext): { message: Note } | undefined {
+  const told = lastChoiceIn(ctx.sessionManager.buildSessionContext().messages)?.mode ?? "full";
+  return state.mode !== told && (!pi.child || state.mode === "sandbox") ? { message: noteOf(state) } : undefined;
 }
 
-function noteOf({ mode, workMode }: Choice): {
-  customType: string;
-  content: string;
-  display: boolean;
-  details: Choice;
-} {
+function noteOf({ mode, workMode }: Choice): Note {
   return { customType: MESSAGE_TYPE, content: NOTES[mode], display: false, details: { mode, workMode } };
 }
 
-function storedChoice({ sessionManager }: ExtensionContext): Choice | undefined {
-  const messages = sessionManager.getBranch().filter((entry) => entry.type === "custom_message");
-  return choiceIn(messages.findLast(isNote)?.details);
-}
-
-function isNote({ customType }: { customType: string }): boolean {
-  return customType === MESSAGE_TYPE;
-}
-
-function choiceIn(details: unknown): Choice | undefined {
-  const { mode, workMode } = isJsonObject(details) ? details : {};
+/** `items` are messages, or a session's entries. */
+function lastChoiceIn(items: readonly object[]): Choice | undefined {
+  const note = items.findLast((item) => objectOf(item).customType === MESSAGE_TYPE);
+  const { mode, workMode } = objectOf(objectOf(note).details);
   return isMode(mode) && isMode(workMode) ? { mode, workMode } : undefined;
 }
 

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { ancestorsOf, isDirectory, realPathOf } from "atomic-agent/internal";
+import { ancestorsOf, isDirectory, realPathOf, tryOr } from "atomic-agent/internal";
 import { CONFIG_DIR_NAME, canonicalPath, isInside } from "atomic-agent/plugin";
 import type { Action } from "./actions.ts";
 import { type Effect, mayMatch, parseRule, pathsIn, type Rule, UNKNOWN } from "./rules.ts";
@@ -27,17 +27,18 @@ export interface Places {
 }
 
 export class Policy {
-  readonly places: Places;
   readonly allow: Rule[];
   readonly ask: Rule[];
   readonly deny: Rule[];
 
-  constructor({ allow, ask, deny }: Settings, places: Places) {
+  constructor(
+    { allow, ask, deny }: Settings,
+    readonly places: Places,
+  ) {
     const parse = (texts: string[], allows: boolean): Rule[] =>
       [...new Set([...places.projects, allows ? [] : (places.main ?? [])].flat())].flatMap((project) =>
         texts.map((text) => parseRule(text, project, allows)),
       );
-    this.places = places;
     this.allow = parse(allow, true);
     this.ask = parse(ask, false);
     this.deny = parse(deny, false);
@@ -63,33 +64,33 @@ export class Policy {
     if (asked) return ask(`The rule ${asked.text} asks for approval.`);
     const unsure = [...this.deny, ...this.ask].find((rule) => effects.some((effect) => mayMatch(rule, effect)));
     if (unsure) return ask(`Part of it is known only when it runs, so it could match ${unsure.text}.`);
-    if (mode === "sandbox") return this.#judgeInSandbox(action, temporary);
-    return mode === "ask" ? this.#judgeByAllowRules(action) : { kind: "allow" };
+    if (mode === "sandbox") return this.judgeInSandbox(action, temporary);
+    return mode === "ask" ? this.judgeByAllowRules(action) : { kind: "allow" };
   }
 
   allows(effect: Effect): boolean {
     return (
-      !(effect.kind === "edit" && this.#isProtected(effect.path)) && this.allow.some((rule) => rule.matches(effect))
+      !(effect.kind === "edit" && this.isProtected(effect.path)) && this.allow.some((rule) => rule.matches(effect))
     );
   }
 
-  #judgeInSandbox({ effects, needs = [] }: Action, temporary: string | undefined): Verdict {
+  private judgeInSandbox({ effects, needs = [] }: Action, temporary: string | undefined): Verdict {
     if (effects.some(({ kind }) => kind === "command")) return { kind: "allow" };
     const folders = [...this.places.projects, temporary ?? []].flat();
-    const isOpen = (path: string): boolean => !this.#isProtected(path) && folders.some((each) => isInside(each, path));
+    const isOpen = (path: string): boolean => !this.isProtected(path) && folders.some((each) => isInside(each, path));
     const outside = needs.filter((need) => need.kind === "edit" && !isOpen(need.path) && !this.allows(need));
-    return outside.length > 0 ? ask("It writes outside the sandbox.", this.#rulesFor(outside)) : { kind: "allow" };
+    return outside.length > 0 ? ask("It writes outside the sandbox.", this.rulesFor(outside)) : { kind: "allow" };
   }
 
-  #judgeByAllowRules({ effects, needs, onlyReads }: Action): Verdict {
+  private judgeByAllowRules({ effects, needs, onlyReads }: Action): Verdict {
     const isCommand = effects.some(({ kind }) => kind === "command");
     const isToolAllowed = effects.some((effect) => effect.kind === "tool" && this.allows(effect));
     const missing = needs?.filter((need) => !this.allows(need));
     if (isToolAllowed || missing?.length === 0 || (onlyReads && !isCommand)) return { kind: "allow" };
-    return ask(undefined, this.#rulesFor(missing ?? []));
+    return ask(undefined, this.rulesFor(missing ?? []));
   }
 
-  #isProtected(path: string): boolean {
+  private isProtected(path: string): boolean {
     const project = this.places.projects.find((each) => isInside(each, path));
     const names = (project ? relative(project, path) : path).toLowerCase().split(/[\\/]/);
     if (names.some((name) => PROTECTED_NAMES.includes(name))) return true;
@@ -104,14 +105,14 @@ export class Policy {
   }
 
   /** None, unless every need can be put as a rule that is no wider than it looks. */
-  #rulesFor(needs: readonly Effect[]): string[] {
+  private rulesFor(needs: readonly Effect[]): string[] {
     const rules = needs.map((need) => {
       if (need.kind === "tool") return need.name;
       if (need.kind === "command") {
         const prefix = HAS_SUBCOMMANDS.exec(need.text)?.[0];
         return prefix ? `Bash(${prefix}:*)` : /[*'"\n]/.test(need.text) ? UNKNOWN : `Bash(${need.text})`;
       }
-      if (need.kind !== "edit" || this.#isProtected(need.path)) return UNKNOWN;
+      if (need.kind !== "edit" || this.isProtected(need.path)) return UNKNOWN;
       const project = this.places.projects.findLast((each) => isInside(each, need.path));
       return `Edit(/${project ? join(project, "**") : need.path})`;
     });
@@ -122,18 +123,14 @@ export class Policy {
 const deny = (reason: string): Verdict => ({ kind: "deny", reason });
 const ask = (why: string | undefined, rules: string[] = []): Verdict => ({ kind: "ask", why, rules });
 
-function withRealPath(effect: Action["effects"][number]): Action["effects"] {
-  if (!("path" in effect)) return [effect];
-  try {
-    return [effect, { ...effect, path: realPathOf(effect.path) }];
-  } catch {
-    // A word of a command need not be a possible path.
-    return [effect];
-  }
+function withRealPath(effect: Effect): Effect[] {
+  // A word of a command need not be a possible path.
+  const path = "path" in effect && tryOr(() => realPathOf(effect.path));
+  return path ? [effect, { ...effect, path }] : [effect];
 }
 
 /** Whether a command that works through a whole folder would come upon the rule's files. */
-function reaches(effect: Action["effects"][number], { files }: Rule): boolean {
+function reaches(effect: Effect, { files }: Rule): boolean {
   if (!files || !("isRecursive" in effect) || !effect.isRecursive || !existsSync(join(effect.path, "/"))) return false;
   return (files.access === "read" || effect.kind === "edit") && !pathsIn(canonicalPath(effect.path), files).next().done;
 }

@@ -2,36 +2,46 @@
 
 import { revealControls } from "atomic-agent/internal";
 import type { ExtensionContext } from "atomic-agent/plugin";
-import type { Question } from "./dialog.tsx";
+import type { Choice, Subject } from "./dialog.tsx";
 import { MODE_NAMES, MODES, type Mode } from "./settings.ts";
 import type { Permissions } from "./state.ts";
 
-/** Undefined if the user dismisses it. */
-export async function askUser<Answer>(
-  { ui, mode }: ExtensionContext,
-  asked: Question<Answer>,
-  signal: AbortSignal | undefined,
+/** Undefined if the user dismisses it. What they approve must be what runs, in whichever program shows the question. */
+async function askUser<Answer>(
+  ctx: ExtensionContext,
+  subject: Subject,
+  choices: Choice<Answer>[],
+  signal?: AbortSignal,
 ): Promise<Answer | undefined> {
-  const question = revealed(asked);
-  if (mode === "tui") {
+  const [title, body] = [revealControls(subject.title), revealControls(subject.body)];
+  if (ctx.mode === "tui") {
     const { questionDialog } = await import("./dialog.tsx");
-    return ui.custom(questionDialog(question), { question: true, signal });
+    return ctx.ui.custom(questionDialog({ ...subject, title, body }, choices), { question: true, signal });
   }
-  const { title, body, note, choices } = question;
   const labels = choices.map(({ label, detail }) => (detail ? `${label}: ${detail}` : label));
-  const chosen = await ui.select([title, body, note].filter(Boolean).join("\n\n"), labels, { signal });
+  const chosen = await ctx.ui.select([title, body, subject.note].filter(Boolean).join("\n\n"), labels, { signal });
   return choices[labels.indexOf(chosen ?? "")]?.value;
 }
 
-/** What is approved must be what runs, in whichever program shows the question. */
-function revealed<Answer>({ title, body, change, choices, ...rest }: Question<Answer>): Question<Answer> {
-  return {
-    ...rest,
-    title: revealControls(title),
-    body: revealControls(body),
-    change: change && { ...change, diff: revealControls(change.diff.replaceAll("\r\n", "\n")) },
-    choices: choices.map((choice) => ({ ...choice, detail: choice.detail && revealControls(choice.detail) })),
-  };
+type Approval = "once" | "session" | "always" | "no";
+
+/** `rules` would allow the same again. */
+export async function askApproval(
+  ctx: ExtensionContext,
+  subject: Subject,
+  rules: readonly string[],
+  signal?: AbortSignal,
+): Promise<Approval> {
+  const lasting: Choice<Approval>[] = [
+    { value: "session", label: "For this session", detail: revealControls(rules.join(", ")) },
+    { value: "always", label: "Always", detail: "The same, saved for this project" },
+  ];
+  const choices: Choice<Approval>[] = [
+    { value: "once", label: "Yes", shortcut: "y" },
+    ...(rules.length > 0 ? lasting : []),
+    { value: "no", label: "No", shortcut: "n" },
+  ];
+  return (await askUser(ctx, subject, choices, signal)) ?? "no";
 }
 
 /** With nobody to ask, it only reports. */
@@ -40,7 +50,7 @@ export async function pickMode({ mode, settings }: Permissions, ctx: ExtensionCo
   const body = lists.map((list) => `${list}: ${settings[list].join(", ")}`).join("\n") || "There are no rules.";
   if (!ctx.hasUI) return void ctx.ui.notify(`Permissions: ${mode}. ${MODES[mode]}.\n${body}`);
   const choices = MODE_NAMES.map((value) => ({ value, label: value, detail: MODES[value], current: value === mode }));
-  return askUser(ctx, { title: "Permissions", body, format: "text", choices }, undefined);
+  return askUser(ctx, { title: "Permissions", body }, choices);
 }
 
 /** An answer to a plain question has no steps, and is not put up for approval. */
@@ -60,7 +70,7 @@ export async function reviewPlan(
     { value: "back", label: "Send back", detail: "say what to change" },
   ];
   for (let body = plan; ; ) {
-    const answer = await askUser(ctx, { title: "Start on this plan?", body, format: "markdown", choices }, ctx.signal);
+    const answer = await askUser(ctx, { title: "Start on this plan?", body, isMarkdown: true }, choices, ctx.signal);
     if (answer === undefined) return undefined;
     if (answer === "edit") {
       body = (await ctx.ui.editor("Edit the plan", body))?.trim() || body;

@@ -14,7 +14,8 @@ export type Effect =
   | { kind: "tool"; name: string; agents?: readonly unknown[] }
   | { kind: "command"; text: string }
   | { kind: "host"; host: string }
-  | { kind: "read" | "edit"; path: string };
+  /** If it is recursive, it also reaches all that is below the path. */
+  | { kind: "read" | "edit"; path: string; isRecursive?: boolean };
 
 /** A folder or file, and what must match below it. */
 export interface PathPattern {

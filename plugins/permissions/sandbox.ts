@@ -1,6 +1,6 @@
 // Confines commands with @anthropic-ai/sandbox-runtime: bubblewrap on Linux, Seatbelt on macOS.
 
-import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
@@ -12,14 +12,17 @@ import {
   childEnvironment,
   type Environment,
   expandHome,
+  isDirectory,
   replaceFile,
   ripgrepPath,
+  statusOf,
   trackProcessTree,
   tryOr,
 } from "atomic-agent/internal";
 import {
   type BashOperations,
   canonicalPath,
+  type ExtensionAPI,
   messageOf,
   readTextFile,
   runProcess,
@@ -29,43 +32,31 @@ import { watchGit } from "./git-hazards.ts";
 import { type Policy, PROTECTED_FOLDERS } from "./policy.ts";
 import { pathsIn } from "./rules.ts";
 
-interface Overseer {
-  mayReach(host: string, signal: AbortSignal): Promise<boolean>;
-  warn(message: string): void;
-}
-
-/** In a repository's `commondir`, this changes nothing, whereas git fails on the library's own empty stand-in. */
-const SAME_FOLDER = "./\n";
+type HostJudge = (host: string, signal: AbortSignal) => Promise<boolean>;
 
 const IS_LINUX = process.platform === "linux";
 const REMEDY = IS_LINUX ? "Install bubblewrap and socat, and allow user namespaces" : "Use Linux, WSL 2 or macOS";
+/** In a repository's `commondir`, this changes nothing, whereas git fails on the library's own empty stand-in. */
+const SAME_FOLDER = "./\n";
 
 /** The library has one proxy for the process. It does not say whose request it has, so all running commands must agree. */
 const running = new Set<(host: string) => Promise<boolean>>();
-let runtime: Promise<string> | undefined;
+let runtime: Promise<{ helpers: string; gitIgnores: string }> | undefined;
 let users = 0;
 let untrackBridges: (() => void)[] = [];
 
 export class Sandbox {
   readonly temporary = canonicalPath(mkdtempSync(join(tmpdir(), "atomic-sandbox-")));
-  #helpers = "";
-  #gitIgnores = "";
+  private shared = { helpers: "", gitIgnores: "" };
 
   async start(): Promise<this> {
     users++;
-    try {
-      runtime ??= startRuntime();
-      this.#helpers = await runtime;
-      const { stdout } = await runProcess(["git", "config", "--path", "core.excludesFile"]).catch(() => ({
-        stdout: "",
-      }));
-      const usual = join(process.env.XDG_CONFIG_HOME || expandHome("~/.config"), "git/ignore");
-      this.#gitIgnores = readTextFile(stdout.trim() || usual) ?? "";
-      return this;
-    } catch (error) {
+    runtime ??= startRuntime();
+    this.shared = await runtime.catch(async (error) => {
       await this.close();
       throw new UserError(`The sandbox cannot start: ${messageOf(error)}. ${REMEDY}, or choose another mode.`);
-    }
+    });
+    return this;
   }
 
   async close(): Promise<void> {
@@ -76,21 +67,22 @@ export class Sandbox {
     await SandboxManager.reset();
   }
 
-  confine(shell: BashOperations, policy: Policy, { mayReach, warn }: Overseer, program = "bash"): BashOperations {
+  confine(shell: BashOperations, policy: Policy, pi: ExtensionAPI, mayReach: HostJudge): BashOperations {
     const exec: BashOperations["exec"] = async (command, cwd, options) => {
       const ended = new AbortController();
       const answers = new Map<string, Promise<boolean>>();
       const judge = (host: string) => answers.getOrInsertComputed(host, () => mayReach(host, ended.signal));
       // The call's own variables are set inside. On the outer shell, one such as BASH_ENV would run code unconfined.
       const outer = childEnvironment();
-      const variables = Object.entries({ ...options.env, ...this.#gitVariables(policy), TMPDIR: this.temporary })
+      const variables = Object.entries({ ...options.env, ...this.gitVariables(policy), TMPDIR: this.temporary })
         .filter(([name, value]) => value !== undefined && value !== outer[name])
         .map(([name, value]) => `${name}=${value}`);
+      const program = expandHome(pi.getSettings().shellPath ?? "bash");
       // In a variable, since the library quotes its command three times over, which makes each quote 125 bytes.
-      const words = ["env", "-u", "SANDBOXED", "--", ...variables, expandHome(program), "-c", command];
+      const words = ["env", "-u", "SANDBOXED", "--", ...variables, program, "-c", command];
       const env = { ...outer, SANDBOXED: words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ") };
       const [project] = policy.places.projects;
-      const filesystem = this.#filesystem(policy);
+      const filesystem = this.filesystem(policy);
       const commondir = join(project, ".git/commondir");
       const disarmGit = await watchGit({
         roots: [project, checkoutOf(project).linked?.gitDir ?? []].flat(),
@@ -110,39 +102,32 @@ export class Sandbox {
         for (const copy of await disarmGit()) {
           const message = `The sandbox took out what git would later have run. The file is kept as ${copy}.`;
           options.onData(Buffer.from(`\n[${message}]\n`));
-          warn(message);
+          pi.warn(message);
         }
       }
     };
     return { exec };
   }
 
-  #filesystem({ places, allow, closedFiles }: Policy): SandboxRuntimeConfig["filesystem"] {
+  private filesystem({ places, allow, closedFiles }: Policy): SandboxRuntimeConfig["filesystem"] {
     const [project] = places.projects;
-    const opened = allow.flatMap(({ files }) => (files?.access === "edit" && !files.glob ? files.root : []));
-    const git = statSync(join(project, ".git"), { throwIfNoEntry: false });
-    const gitFiles = git?.isDirectory() ? [".git/hooks", ".git/config", ".git/commondir"] : git ? [".git"] : [];
-    // A commit in a linked worktree writes in the repository, but needs none of the files that configure git.
-    const { gitDir, commonDir } = checkoutOf(project).linked ?? {};
     const inside = (folder: string | undefined, ...names: string[]): string[] =>
       folder ? names.map((name) => join(folder, name)) : [];
-    // Named through a file, a missing folder is held by an empty folder, where atomic itself can still write.
-    const folders = PROTECTED_FOLDERS.map((name) =>
-      !IS_LINUX || existsSync(join(project, name)) ? name : `${name}/x`,
-    );
+    const opened = allow.flatMap(({ files }) => (files?.access === "edit" && !files.glob ? files.root : []));
+    const git = join(project, ".git");
+    // A commit in a linked worktree writes in the repository, but needs none of the files that configure git.
+    const { gitDir, commonDir } = checkoutOf(project).linked ?? {};
+    const forCommits = [...inside(gitDir, "."), ...inside(commonDir, "objects", "refs", "logs")];
     return {
-      allowWrite: [
-        project,
-        this.temporary,
-        ...opened,
-        ...inside(gitDir, "."),
-        ...inside(commonDir, "objects", "refs", "logs"),
-      ],
+      allowWrite: [project, this.temporary, ...opened, ...forCommits],
       denyWrite: [
-        ...[...folders, ...gitFiles, ".mcp.json"].map((name) => join(project, name)),
+        // Named through a file, a missing folder is held by an empty folder, where atomic itself can still write.
+        ...inside(project, ...PROTECTED_FOLDERS).map((path) => (!IS_LINUX || existsSync(path) ? path : `${path}/x`)),
+        join(project, ".mcp.json"),
+        ...(isDirectory(git) ? inside(git, "hooks", "config", "commondir") : [git].filter(existsSync)),
         ...inside(gitDir, "commondir", "gitdir", "config.worktree"),
         ...places.protectedPaths,
-        this.#helpers,
+        this.shared.helpers,
         ...closedFiles.flatMap((files) => (files.glob ? [...pathsIn(project, files)] : files.root)),
       ],
       denyRead: closedFiles.flatMap(({ access, root, glob }) => (access === "read" ? join(root, glob) : [])),
@@ -150,48 +135,45 @@ export class Sandbox {
   }
 
   /** On Linux, /dev/null stands in for a file that is hidden or must not be made. `git add -A` would fail on it. */
-  #gitVariables({ places, closedFiles }: Policy): Environment {
+  private gitVariables({ places, closedFiles }: Policy): Environment {
     const [project] = places.projects;
     const closed = closedFiles.filter(({ access, root }) => access === "read" || !existsSync(root));
+    const missing = places.protectedPaths.filter((path) => !statusOf(path)?.size);
     const standIns = [
-      ...[...DANGEROUS_FILES, ...DANGEROUS_DIRECTORIES].filter(
-        (name) => !statSync(join(project, name), { throwIfNoEntry: false })?.size,
-      ),
+      ...[...DANGEROUS_FILES, ...DANGEROUS_DIRECTORIES].filter((name) => !statusOf(join(project, name))?.size),
+      ...missing.map((path) => `/${relative(project, path)}`),
       ...closed.map(({ root, glob }) => `**/${glob.startsWith("**/") ? glob : relative(project, join(root, glob))}`),
     ];
-    const path = join(this.#helpers, `ignore-${Bun.hash(standIns.join())}`);
-    if (!existsSync(path)) replaceFile(path, [this.#gitIgnores, ...standIns, ""].join("\n"));
+    const path = join(this.shared.helpers, `ignore-${Bun.hash(standIns.join())}`);
+    if (!existsSync(path)) replaceFile(path, [this.shared.gitIgnores, ...standIns, ""].join("\n"));
     const at = Number(process.env.GIT_CONFIG_COUNT ?? 0);
-    return {
-      GIT_CONFIG_COUNT: `${at + 1}`,
-      [`GIT_CONFIG_KEY_${at}`]: "core.excludesFile",
-      [`GIT_CONFIG_VALUE_${at}`]: path,
-    };
+    const setting = { [`GIT_CONFIG_KEY_${at}`]: "core.excludesFile", [`GIT_CONFIG_VALUE_${at}`]: path };
+    return { ...setting, GIT_CONFIG_COUNT: `${at + 1}` };
   }
 }
 
-/** Gives the folder of the programs that it unpacks: a path inside the binary is of no use to another process. */
-async function startRuntime(): Promise<string> {
+/** It unpacks the `helpers`, since a path inside the binary is of no use to another process. */
+async function startRuntime(): NonNullable<typeof runtime> {
   if (process.platform === "win32") throw new Error("this is Windows");
-  const folder = mkdtempSync(join(tmpdir(), "atomic-helpers-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-  const [applyPath, command] = [join(folder, "apply-seccomp"), join(folder, "rg")];
+  const helpers = mkdtempSync(join(tmpdir(), "atomic-helpers-"));
+  process.once("exit", () => rmSync(helpers, { recursive: true, force: true }));
+  const [applyPath, command] = [join(helpers, "apply-seccomp"), join(helpers, "rg")];
   replaceFile(applyPath, await Bun.file(process.arch === "arm64" ? arm64Helper : x64Helper).bytes(), 0o700);
   replaceFile(command, await Bun.file(await ripgrepPath()).bytes(), 0o700);
   const network = { allowedDomains: [], deniedDomains: [], allowLocalBinding: true };
   const filesystem = { allowWrite: [], denyWrite: [], denyRead: [] };
-  await SandboxManager.initialize(
-    { network, filesystem, seccomp: { applyPath }, ripgrep: { command } },
-    async ({ host }) => {
-      for (const judge of [...running]) if (!(await judge(host))) return false;
-      return running.size > 0;
-    },
-  );
+  const config = { network, filesystem, seccomp: { applyPath }, ripgrep: { command } };
+  await SandboxManager.initialize(config, async ({ host }) => {
+    for (const judge of [...running]) if (!(await judge(host))) return false;
+    return running.size > 0;
+  });
   // The library ends its socat only if we get to exit, and does not give the id.
   const bridges = await runProcess(["pgrep", "-P", `${process.pid}`, "-x", "socat"]).catch(() => undefined);
   untrackBridges = bridges?.stdout.match(/\d+/g)?.map((pid) => trackProcessTree(Number(pid))) ?? [];
   const trial = await runProcess(["bash", "-c", await SandboxManager.wrapWithSandbox("true")]);
   SandboxManager.cleanupAfterCommand();
   if (trial.code !== 0) throw new Error(trial.stderr.trim());
-  return folder;
+  const ignores = await runProcess(["git", "config", "--path", "core.excludesFile"]).catch(() => undefined);
+  const usual = join(process.env.XDG_CONFIG_HOME || expandHome("~/.config"), "git/ignore");
+  return { helpers, gitIgnores: readTextFile(ignores?.stdout.trim() || usual) ?? "" };
 }

@@ -15,7 +15,7 @@ export { runGit } from "../platform/git.ts";
 export { isTooDeep, MAX_JSON_DEPTH } from "../platform/json-depth.ts";
 export { describeIssues, isJsonObject, listOf, objectOf, readJsonObject } from "../platform/json-file.ts";
 export { openBrowser } from "../platform/open-browser.ts";
-export { abbreviateHome, ancestorsOf, expandHome, isDirectory } from "../platform/paths.ts";
+export { abbreviateHome, ancestorsOf, expandHome, isDirectory, statusOf } from "../platform/paths.ts";
 export { plural } from "../platform/plural.ts";
 export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
 export { APP_NAME, USER_AGENT } from "../platform/product.ts";

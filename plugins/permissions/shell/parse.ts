@@ -63,14 +63,14 @@ class ScriptReader {
       waiting.push(...node.namedChildren.toReversed());
       if (!isPlain(node)) this.script.isClear = false;
       if (hidesCommand(node)) this.addUnknown();
-      if (node.type === "file_redirect") this.#addRedirect(node);
+      if (node.type === "file_redirect") this.addRedirect(node);
       if (node.type !== "command") continue;
-      this.#addCommand([...node.childrenForFieldName("name"), ...node.childrenForFieldName("argument")].map(wordOf));
+      this.addCommand([...node.childrenForFieldName("name"), ...node.childrenForFieldName("argument")].map(wordOf));
     }
     return !root.hasError;
   }
 
-  #addRedirect(node: Node): void {
+  private addRedirect(node: Node): void {
     const target = node.childForFieldName("destination");
     if (!target || target.type === "process_substitution") return;
     const path = wordOf(target);
@@ -79,34 +79,34 @@ class ScriptReader {
     this.script.redirects.push({ kind: /^\d*<(?!>)/.test(node.text) ? "read" : "edit", path });
   }
 
-  #addCommand(words: string[]): void {
+  private addCommand(words: string[]): void {
     const inner = words.slice(wrapperLength(words));
     if (inner.length > 0 && inner.length < words.length && this.script.possible.length < MOST_TRIED) {
       this.script.possible.push(words);
-      this.#addCommand(inner);
-    } else if (this.#addInnerScript(words)) {
+      this.addCommand(inner);
+    } else if (this.addInnerScript(words)) {
       this.script.possible.push(words);
     } else {
       this.script.commands.push(words);
       if (words[0]?.includes(UNKNOWN)) this.addUnknown();
-      if (runsItsArguments(words)) this.#addEveryTail(words);
+      if (runsItsArguments(words)) this.addEveryTail(words);
     }
   }
 
   /** Which word starts the command depends on each wrapper's own options, so every word is tried. */
-  #addEveryTail(words: string[]): void {
+  private addEveryTail(words: string[]): void {
     this.script.isClear = false;
     const starts = [...words.keys()].filter((at) => at > 0 && !/^-|^\w+=/.test(words[at] ?? ""));
     if (starts.length > MOST_TRIED || words.some((word) => /^(-S|--split-string)/.test(word))) this.addUnknown();
     const added = words.some((word) => /(^|\/)(xargs|parallel)$/.test(word)) ? [UNKNOWN] : [];
     for (const tail of starts.slice(0, MOST_TRIED).map((at) => words.slice(at))) {
       this.script.possible.push([...tail, ...added]);
-      this.#addInnerScript(tail);
+      this.addInnerScript(tail);
     }
   }
 
   /** True if the command does nothing but run a script, which will be read. */
-  #addInnerScript([program = "", ...args]: string[]): boolean {
+  private addInnerScript([program = "", ...args]: string[]): boolean {
     const isShell = SHELL.test(basename(program));
     const flag = args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(arg));
     const operands = args.slice(flag + 1).filter((arg) => !arg.startsWith("-"));

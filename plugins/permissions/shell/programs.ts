@@ -2,8 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { tryOr } from "atomic-agent/internal";
 import { resolvePath } from "atomic-agent/plugin";
-import { UNKNOWN } from "../rules.ts";
+import { type Effect, UNKNOWN } from "../rules.ts";
 
 const ONLY_READ = new Set(
   `basename cat cd cmp comm cut df diff dirname du echo egrep false fgrep grep head id jq ls md5sum nl od pwd readlink
@@ -53,15 +54,8 @@ export function plainSpelling([program = "", ...args]: readonly string[]): strin
   return [name, ...args];
 }
 
-export interface FileUse {
-  kind: "read" | "edit";
-  path: string;
-  /** It also reaches all that is below the path. */
-  isRecursive?: boolean;
-}
-
 /** The files that a command names. A program may always open others. */
-export function filesUsed([program = "", ...args]: readonly string[], folder: string): FileUse[] {
+export function filesUsed([program = "", ...args]: readonly string[], folder: string): Effect[] {
   if (/^(echo|printf)$/.test(program)) return [];
   const line = [program, ...args].join(" ");
   const paths = args
@@ -81,8 +75,8 @@ export function filesUsed([program = "", ...args]: readonly string[], folder: st
   const read = searches && !namesPlace ? [folder] : found;
   const written = /^(cp|ln|install|rsync|dd)$/.test(program) ? paths.slice(-1) : [];
   return [
-    ...read.map((path): FileUse => ({ kind: "read", path, isRecursive })),
-    ...written.map((path): FileUse => ({ kind: "edit", path })),
+    ...read.map((path): Effect => ({ kind: "read", path, isRecursive })),
+    ...written.map((path): Effect => ({ kind: "edit", path })),
   ];
 }
 
@@ -90,11 +84,7 @@ export function expand(word: string, folder: string): string[] {
   if (word === "" || word.includes(`${UNKNOWN}$`)) return [];
   const path = resolvePath(word.replaceAll(UNKNOWN, ""), folder);
   if (!word.includes(UNKNOWN)) return [path];
-  try {
-    // To bash, `**` is `*`.
-    return [path, ...new Bun.Glob(path.replace(/\*+/g, "*")).scanSync({ onlyFiles: false, followSymlinks: true })];
-  } catch {
-    // Its folder is missing or closed, so it names nothing.
-    return [path];
-  }
+  // To bash, `**` is `*`. In a folder that is missing or closed, it names nothing.
+  const glob = new Bun.Glob(path.replace(/\*+/g, "*"));
+  return [path, ...tryOr(() => [...glob.scanSync({ onlyFiles: false, followSymlinks: true })], [])];
 }
