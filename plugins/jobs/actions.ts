@@ -2,8 +2,8 @@
 
 import { settleWithin } from "atomic-agent/internal";
 import { messageOf, sanitize, UserError } from "atomic-agent/plugin";
+import * as z from "zod";
 import type { Job } from "./job.ts";
-import type { JobInput } from "./parameters.ts";
 
 const DEFAULT_WAIT_SECONDS = 300;
 /** A program usually answers a line of input within this. */
@@ -11,16 +11,29 @@ const REPLY_WAIT_SECONDS = 0.5;
 /** A match may begin in earlier output. */
 const OVERLAP_CHARS = 4_096;
 
-export async function perform(input: JobInput, jobs: readonly Job[], signal: AbortSignal): Promise<string> {
+export const jobParameters = z.object({
+  action: z.enum(["list", "output", "wait", "input", "stop"]),
+  id: z.coerce.string().optional(),
+  pattern: z.string().optional(),
+  timeout: z.number().positive().max(3_600).optional(),
+  text: z.string().optional(),
+});
+
+export async function perform(
+  input: z.infer<typeof jobParameters>,
+  jobs: readonly Job[],
+  signal: AbortSignal,
+): Promise<string> {
   const { action, id, pattern, text, timeout } = input;
   if (action === "list") return jobs.map(listRow).join("\n") || "There are no jobs.";
   const job = chosen(jobs, id);
   if (action === "stop") job.stop();
   if (action === "input") {
     if (text === undefined) throw new UserError("input needs text.");
-    if (!job.isRunning || !job.write(text.endsWith("\n") ? text : `${text}\n`)) {
+    if (!job.isRunning || !job.process.write) {
       throw new UserError(`Job ${job.id} takes no input: it has ended, or was not started with background: true.`);
     }
+    job.process.write(text.endsWith("\n") ? text : `${text}\n`);
   }
   if (action === "wait" || action === "input") {
     const usual = action === "wait" || pattern ? DEFAULT_WAIT_SECONDS : REPLY_WAIT_SECONDS;
@@ -29,8 +42,8 @@ export async function perform(input: JobInput, jobs: readonly Job[], signal: Abo
   return `${(await job.read()).trimEnd() || "(no new output)"}\n[Job ${job.id} ${job.status}]`;
 }
 
-function listRow({ id, status, command }: Job): string {
-  return `${id} ${status}: ${command}`;
+function listRow({ id, status, process }: Job): string {
+  return `${id} ${status}: ${process.command}`;
 }
 
 function chosen(jobs: readonly Job[], id: string | undefined): Job {

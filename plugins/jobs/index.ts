@@ -1,13 +1,13 @@
 // Jobs: commands that go on while the model works. docs/jobs.md is the guide.
 
-import { type ExtensionAPI, type ExtensionContext, textResult } from "atomic-agent/plugin";
+import { type ExtensionAPI, textResult } from "atomic-agent/plugin";
+import { jobParameters, perform } from "./actions.ts";
 import { Jobs, NOTICE_TYPE } from "./jobs.ts";
-import { parameters } from "./parameters.ts";
 import { renderNotice } from "./views.ts";
 
-export default function (pi: ExtensionAPI): void {
+export default function backgroundJobs(pi: ExtensionAPI): void {
   let jobs: Jobs | undefined;
-  pi.on("session_start", (_event, ctx: ExtensionContext) => {
+  pi.on("session_start", (_event, ctx) => {
     jobs ??= new Jobs(pi, ctx);
   });
   pi.wrapShell((operations, toolCallId) => jobs?.wrap(operations, toolCallId) ?? operations);
@@ -18,14 +18,14 @@ export default function (pi: ExtensionAPI): void {
     description:
       "Work with a command that bash started in the background. output gives what is new. wait returns when it exits or prints `pattern` (a regex), or after `timeout` seconds (300). input sends `text` as a line. `id` is optional if there is one job.",
     summary: "{action: list|output|wait|input|stop, id?, pattern?, text?} For background commands.",
-    parameters,
-    execute: async (_id, input, signal) =>
-      textResult(await (await import("./actions.ts")).perform(input, jobs?.all ?? [], signal)),
+    parameters: jobParameters,
+    execute: async (_id, input, signal) => textResult(await perform(input, jobs?.all ?? [], signal)),
   });
   pi.registerShortcut("ctrl+x b", {
     description: "Background the running command",
     handler(ctx) {
-      if (!jobs?.detachRunning()) ctx.ui.notify("No command of the model's is running.");
+      if (!jobs?.attached.size) ctx.ui.notify("No command of the model's is running.");
+      for (const detach of jobs?.attached ?? []) detach();
     },
   });
   pi.registerMessageRenderer(NOTICE_TYPE, renderNotice);

@@ -21,7 +21,7 @@ function LogScreen({ job }: { job: Job }): ReactNode {
   const [top, setTop] = useState<number>();
   const keys = [{ key: "f", label: "follow", run: () => setTop(undefined) }];
   return (
-    <Dialog title={job.command} aside={`job ${job.id} · ${job.status}`} keys={keys}>
+    <Dialog title={job.process.command} aside={`job ${job.id} · ${job.status}`} keys={keys}>
       <ScrollPane rows={rows} top={top ?? Number.MAX_SAFE_INTEGER} onScroll={setTop} indent />
     </Dialog>
   );

@@ -23,13 +23,13 @@ export function workSource(jobs: readonly Job[]): WorkSource {
       const job = jobs.find((each) => rowOf(each).id === rowId);
       if (job && action === "open") await (await import("./log-screen.tsx")).showLog(job, ui);
       else if (action !== "quit") ui.notify("A job can only be opened or quit.");
-      else if (job?.isRunning && (await ui.confirm(`Stop job ${job.id}?`, job.command, { initial: false }))) job.stop();
+      else if (job?.isRunning && (await ui.confirm(`Stop job ${job.id}?`, job.process.command, { initial: false })))
+        job.stop();
     },
   };
 }
 
-function rowOf({ id, command, state, status, duration, log }: Job): WorkRow {
-  const ending = state.status === "exited" ? (state.code === 0 ? "done" : "failed") : state.status;
+function rowOf({ id, process, state, status, duration, log }: Job): WorkRow {
   const text = sanitize(log.slice(-PREVIEW_CHARS)).trimEnd().split("\n").slice(-PREVIEW_LINES).join("\n");
-  return { id: `job ${id}`, state: ending, name: command, detail: status, figures: `${duration} · job ${id}`, text };
+  return { id: `job ${id}`, state, name: process.command, detail: status, figures: `${duration} · job ${id}`, text };
 }

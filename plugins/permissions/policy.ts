@@ -35,10 +35,11 @@ export class Policy {
     { allow, ask, deny }: Settings,
     readonly places: Places,
   ) {
-    const parse = (texts: string[], allows: boolean): Rule[] =>
-      [...new Set([...places.projects, allows ? [] : (places.main ?? [])].flat())].flatMap((project) =>
-        texts.map((text) => parseRule(text, project, allows)),
-      );
+    const parse = (texts: string[], allows: boolean): Rule[] => {
+      const checkouts = [...new Set([...places.projects, allows ? [] : (places.main ?? [])].flat())];
+      const rules = checkouts.flatMap((project) => texts.map((text) => parseRule(text, project, allows)));
+      return allows ? rules : rules.flatMap((rule) => [rule, ...copiesIn(checkouts, rule)]);
+    };
     this.allow = parse(allow, true);
     this.ask = parse(ask, false);
     this.deny = parse(deny, false);
@@ -122,6 +123,14 @@ export class Policy {
 
 const deny = (reason: string): Verdict => ({ kind: "deny", reason });
 const ask = (why: string | undefined, rules: string[] = []): Verdict => ({ kind: "ask", why, rules });
+
+/** A path in one checkout, however it was written, also closes its copy in the others. */
+function copiesIn(checkouts: readonly string[], { text, files }: Rule): Rule[] {
+  const home = files && checkouts.find((checkout) => isInside(checkout, canonicalPath(files.root)));
+  if (!files || !home || !/\((~|\/)\//.test(text)) return [];
+  const route = `${files.access}(./${join(relative(home, canonicalPath(files.root)), files.glob)})`;
+  return checkouts.flatMap((checkout) => (checkout === home ? [] : { ...parseRule(route, checkout, false), text }));
+}
 
 function withRealPath(effect: Effect): Effect[] {
   // A word of a command need not be a possible path.

@@ -20,6 +20,7 @@ export { plural } from "../platform/plural.ts";
 export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
 export { APP_NAME, USER_AGENT } from "../platform/product.ts";
 export { unfinishedLength } from "../platform/secrets/detect.ts";
+export { isSecretName } from "../platform/secrets/heuristics.ts";
 export { withheldVariables } from "../platform/secrets/inheritance.ts";
 export { SecretMasker } from "../platform/secrets/masker.ts";
 export { expandConfigValue } from "../providers/config-value.ts";

@@ -66,6 +66,11 @@ test("a wait finds what was printed before the call returned", async () => {
   expect(w.model.last.result).toContain("[Job 1 running]");
 });
 
+test("a script's model is told that a job ends with its run", async () => {
+  using w = new Workspace();
+  expect(await w.tool("bash", { command: "sleep 60", background: true })).toContain("stopped when you finish");
+});
+
 test("a job's end wakes an idle agent", async () => {
   using w = new Workspace();
   w.model.play([start("until [ -e go ]; do sleep 0.05; done; echo BUILD_$((6*7)); exit 3"), { text: "Waiting." }]);

@@ -133,7 +133,8 @@ test("references are expanded as each agent writes them, and only credentials be
   ];
   for (const written of spellings) expect(await resolver.value(written, "PLAIN")).toBe("v$1");
   expect(await resolver.value("Bearer ${MCP_TEST_VALUE}", "Authorization")).toBe("Bearer v$1");
-  expect(secrets).toEqual(["v$1"]);
+  await resolver.values({ DB_PASS: "!echo one" });
+  expect(secrets).toEqual(["v$1", "one"]);
   await expect(resolver.value("${MCP_TEST_UNSET}", "KEY")).rejects.toThrow(
     /KEY needs the environment variable MCP_TEST_UNSET/,
   );

@@ -3,7 +3,7 @@
 import { afterAll, expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import * as fc from "fast-check";
-import { actionOf } from "../../plugins/permissions/actions.ts";
+import { actionOf, editAction } from "../../plugins/permissions/actions.ts";
 import { Policy } from "../../plugins/permissions/policy.ts";
 import { Workspace } from "../support/workspace.ts";
 
@@ -261,4 +261,13 @@ test("starting a workflow is a change, and looking at one is not", async () => {
     verdict("full", "run"),
   ];
   expect(await Promise.all(verdicts)).toEqual(["deny", "allow", "ask", "allow"]);
+});
+
+test("a path from the top of the disk also closes its copy in a worktree, and allows nothing there", () => {
+  const rules = { allow: [`Edit(/${w.project}/docs/**)`], ask: [], deny: [`Read(/${w.project}/private/*.txt)`] };
+  const policy = new Policy(rules, { projects: [`${w.root}/tree`, w.project], protectedPaths: [] });
+  const verdicts = ["private/a.txt", "private/a.md", "docs/a.md"].map(
+    (name) => policy.judge(editAction([`${w.root}/tree/${name}`]), "ask").kind,
+  );
+  expect(verdicts).toEqual(["deny", "ask", "ask"]);
 });

@@ -1,12 +1,11 @@
 // Turns the references in an entry into values, when its server is about to be used.
 
 import { homedir } from "node:os";
-import { type Environment, expandHome } from "atomic-agent/internal";
+import { type Environment, expandHome, isSecretName } from "atomic-agent/internal";
 import { resolveConfigValue, UserError } from "atomic-agent/plugin";
 
 /** `${NAME}`, `${NAME:-default}`, and as other agents write it, `${env:NAME}`, `{env:NAME}` and `$env:NAME`. */
 const REFERENCE = /\$\$|\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}|\{env:(\w+)\}|\$env:(\w+)/g;
-const SECRET_NAME = /key|token|secret|password|authorization|cookie/i;
 
 export class ValueResolver {
   readonly #env: Environment;
@@ -27,7 +26,7 @@ export class ValueResolver {
           this.#env[variable] || fallback === undefined ? `\${${variable}}` : fallback.replace(/[$!]/g, "$$$&"),
         );
     const value = await resolveConfigValue(standard, name, this.#env);
-    if (SECRET_NAME.test(name) && !/^[/~.]/.test(value)) this.onSecret(value.replace(/^(Bearer|Basic|token) +/i, ""));
+    if (namesSecret(name) && !/^[/~.]/.test(value)) this.onSecret(value.replace(/^(Bearer|Basic|token) +/i, ""));
     return value;
   }
 
@@ -41,7 +40,7 @@ export class ValueResolver {
     const expanded = this.#substitute(written, (variable, fallback) => {
       const value = this.#env[variable] || fallback;
       if (value === undefined) throw new UserError(`url needs the environment variable ${variable}. Set it.`);
-      if (SECRET_NAME.test(variable)) this.onSecret(value);
+      if (namesSecret(variable)) this.onSecret(value);
       return value;
     });
     const url = URL.parse(expanded);
@@ -62,6 +61,10 @@ export class ValueResolver {
       return (variable && lookUp(variable, fallback)) ?? whole;
     });
   }
+}
+
+function namesSecret(name: string): boolean {
+  return /key|token|secret|password|authorization|cookie/i.test(name) || isSecretName(name);
 }
 
 function refuseInputs(written: string, name: string): void {
