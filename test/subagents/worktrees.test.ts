@@ -8,7 +8,10 @@ import { calls, Family, taskOf } from "./support.ts";
 
 async function entered(w: Family, warnings = []): Promise<TemporaryWorktree> {
   const worktree = await TemporaryWorktree.plan(w.project, { name: "one", patchDir: join(w.root, "patches") });
-  await worktree.enter((warning) => warnings.push(warning));
+  await worktree.enter(
+    () => false,
+    (warning) => warnings.push(warning),
+  );
   return worktree;
 }
 

@@ -41,6 +41,19 @@ describe.concurrent("a workflow in a repository", () => {
     expect(w.text(json.out.changes.patchFile).match(/^\+.*/gm)).toEqual(["+++ b/two", "+1"]);
   });
 
+  test("uncommitted files that the model may not read stay out of a worktree, and out of its history", async () => {
+    using w = repository();
+    w.write(".atomic/settings.json", JSON.stringify({ permissions: { deny: [`Read(/${w.project}/private/**)`] } }));
+    for (const name of ["staged", "new"]) w.write(`private/${name}.txt`, "HIDDEN_WORDS\n");
+    w.write("open.txt", "OPEN_WORDS\n");
+    w.write(".gitignore", "staged.txt\n");
+    Bun.spawnSync(["git", "add", "--force", "private/staged.txt"], { cwd: w.project, env: w.env });
+    w.define("flow", `await ctx.task("a", { prompt: "A", worktree: true });`);
+    w.model.play([call("bash", { command: "git show HEAD" })]);
+    await w.cli("run", "flow");
+    expect(w.model.last.result.match(/\w+_WORDS/g)).toEqual(["OPEN_WORDS"]);
+  });
+
   test("git_worktree_dir moves every task of a built-in, and a wrong base is refused before any model call", async () => {
     using w = repository();
     const inputs = ["run", "ralph", "prompt=x", "git_worktree_dir=../tree"];

@@ -44,7 +44,8 @@ export class TaskRunner implements Tasks {
     const plan = await planTask(this.parent, options);
     const { cwd, worktree, models, skills, structured, warnings } = plan;
     const ownTools = [...(options.customTools ?? []), ...(structured ? [structured.tool] : [])];
-    await worktree?.enter((warning) => warnings.push(warning));
+    const isHidden = (path: string): boolean => this.parent.extensionHost.registry.hides(path);
+    await worktree?.enter(isHidden, (warning) => warnings.push(warning));
     let sessionManager: SessionManager | undefined;
     try {
       sessionManager = openChildLog(this.parent.sessionManager, options, cwd);

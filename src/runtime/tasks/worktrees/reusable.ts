@@ -7,7 +7,7 @@ import { withFileLock } from "../../../platform/file-lock.ts";
 import { canonicalPath, isInside } from "../../../platform/paths.ts";
 import { realPathOf } from "../../../tools/files/file-path.ts";
 import { checkoutRoot, findCommit, git } from "./git.ts";
-import { commitWorkingTree } from "./snapshot.ts";
+import { commitWorkingTree, type IsHidden } from "./snapshot.ts";
 
 interface Choice {
   path: string;
@@ -35,11 +35,11 @@ export class ReusableWorktree {
     return new ReusableWorktree(root, { ...choice, path }, join(path, relative(root, canonicalPath(cwd))));
   }
 
-  async enter(): Promise<void> {
+  async enter(isHidden?: IsHidden): Promise<void> {
     const { path } = this.choice;
     const repository = await repositoryOf(this.root);
     await withFileLock(join(repository, "atomic-worktrees"), async () => {
-      if (!existsSync(path) || readdirSync(path).length === 0) return this.make();
+      if (!existsSync(path) || readdirSync(path).length === 0) return this.make(isHidden);
       if (existsSync(join(path, ".git")) && (await repositoryOf(path)) === repository) return;
       throw new UserError(`${path} exists, and is not a worktree of ${this.root}. Choose another folder.`);
     });
@@ -48,12 +48,12 @@ export class ReusableWorktree {
 
   async leave(): Promise<undefined> {}
 
-  private async make(): Promise<void> {
+  private async make(isHidden?: IsHidden): Promise<void> {
     const { path, baseBranch, branch } = this.choice;
     const base = baseBranch ?? "HEAD";
     const commit = await findCommit(this.root, base);
     if (!commit) throw new UserError(`${this.root} has no branch "${base}". Name another base branch.`);
-    const snapshot = baseBranch || branch ? commit : await commitWorkingTree(this.root);
+    const snapshot = baseBranch || branch ? commit : await commitWorkingTree(this.root, isHidden);
     const exists = branch && (await findCommit(this.root, `refs/heads/${branch}`));
     const target = exists ? [path, branch] : [...(branch ? ["-b", branch] : ["--detach"]), path, snapshot];
     await git(this.root, ["worktree", "add", ...target]);

@@ -9,7 +9,7 @@ import { canonicalPath, projectDir } from "../../../platform/paths.ts";
 import { readTextFile } from "../../../platform/text-file.ts";
 import type { WorktreeChanges } from "../api.ts";
 import { checkoutRoot, findCommit, git } from "./git.ts";
-import { commitWorkingTree, indexOf, stageAll } from "./snapshot.ts";
+import { commitWorkingTree, type IsHidden, indexOf, stageAll } from "./snapshot.ts";
 import { unsavedWork } from "./unsaved.ts";
 
 const SAFE_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u;
@@ -53,10 +53,10 @@ export class TemporaryWorktree {
   }
 
   /** Makes it from the checkout's files as they are, plus its earlier changes. One that a crash left is used as it is. */
-  async enter(warn: (message: string) => void): Promise<void> {
+  async enter(isHidden: IsHidden, warn: (message: string) => void): Promise<void> {
     const earlier = readTextFile(this.baseFile);
     if (earlier && (await this.isCheckedOut())) return;
-    const current = await commitWorkingTree(this.root);
+    const current = await commitWorkingTree(this.root, isHidden);
     if (!earlier) replaceFile(this.baseFile, current);
     await this.checkOut(current, "--3way").catch(async (error) => {
       if (!earlier) throw error;

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { git, listFiles } from "./git.ts";
-import { untrackedRepositories, unwatchedFiles } from "./snapshot.ts";
+import { unwatchedFiles } from "./snapshot.ts";
 
 const GITLINK_MODE = "160000";
 /** Folders that a tool makes again when asked, by their name or by a file that marks them. */
@@ -15,7 +15,8 @@ export async function unsavedWork(worktree: string, branch: string): Promise<str
   const ignored = await listFiles(worktree, "--others", "--ignored", "--exclude-standard", "--directory");
   const strayCommit = await git(worktree, ["rev-list", "-1", "--ignore-missing", `refs/heads/${branch}`, "^HEAD"]);
   return [
-    ...(await untrackedRepositories(worktree)),
+    // All that is left untracked is repositories.
+    ...(await listFiles(worktree, "--others", "--exclude-standard")),
     ...(await trackedRepositories(worktree)),
     ...(await unwatchedFiles(worktree)),
     // A folder that holds only ignored files is listed along with them.
