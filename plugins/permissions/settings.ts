@@ -53,9 +53,8 @@ export function loadSettings(pi: ExtensionAPI): Settings {
   const cwd = canonicalPath(pi.cwd);
   const { root } = checkoutOf(cwd);
   settings.allow.push(...(projects[inMainCheckout(cwd)] ?? []));
-  for (const folder of ancestorsOf(cwd)
-    .filter((each) => isInside(root, each))
-    .toReversed()) {
+  const folders = ancestorsOf(cwd).filter((each) => isInside(root, each));
+  for (const folder of folders.toReversed()) {
     const twins = [...new Set([inMainCheckout(folder), folder])];
     const anchored = (rule: string): string[] => (folder === cwd ? [rule] : twins.map((at) => anchoredAt(at, rule)));
     for (const source of twins) {

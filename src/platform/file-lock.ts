@@ -18,13 +18,8 @@ export async function withFileLock<T>(path: string, work: () => T | Promise<T>):
     await Bun.sleep(POLL_MS);
   }
   // It fails if the lock was taken from us while the process was suspended; the work in hand still finishes.
-  const heartbeat = setInterval(() => tryOr(() => utimesSync(lock, new Date(), new Date())), HEARTBEAT_MS);
-  try {
-    return await work();
-  } finally {
-    clearInterval(heartbeat);
-    remove(lock);
-  }
+  using _heartbeat = setInterval(() => tryOr(() => utimesSync(lock, new Date(), new Date())), HEARTBEAT_MS);
+  return await Promise.try(work).finally(() => remove(lock));
 }
 
 function tryAcquire(lock: string): boolean {

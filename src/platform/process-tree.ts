@@ -66,12 +66,8 @@ function tellWatchdog(): void {
 }
 
 function startWatchdog(): Bun.FileSink {
-  const shell = Bun.spawn(["/bin/sh", "-c", WATCHDOG], {
-    ...OWN_PROCESS_GROUP,
-    cwd: "/",
-    env: { PATH: process.env.PATH },
-    stdio: ["pipe", "ignore", "ignore"],
-  });
+  const options = { ...OWN_PROCESS_GROUP, cwd: "/", env: { PATH: process.env.PATH } };
+  const shell = Bun.spawn(["/bin/sh", "-c", WATCHDOG], { ...options, stdio: ["pipe", "ignore", "ignore"] });
   shell.unref();
   return shell.stdin;
 }

@@ -19,11 +19,9 @@ const scalar = z.union([z.string(), z.number(), z.boolean()], { error: "expected
 const values = z.record(z.string(), scalar).default({});
 const text = z.string().optional();
 
-const patchSchema = z.object({
-  enabled: z.boolean().optional(),
-  exposure: exposure.optional(),
-  toolExposure: z.record(z.string(), exposure).optional(),
-});
+const patchSchema = z
+  .object({ enabled: z.boolean(), exposure, toolExposure: z.record(z.string(), exposure) })
+  .partial();
 export type ServerPatch = z.infer<typeof patchSchema>;
 
 const commonSchema = z.object({

@@ -1,6 +1,6 @@
 // Other agents, and older versions of this format, spell a server's entry in their own ways.
 
-import { isJsonObject, listOf } from "atomic-agent/internal";
+import { isJsonObject, listOf, readJsonObject } from "atomic-agent/internal";
 import { type JsonObject, UserError } from "atomic-agent/plugin";
 
 const RENAMED_KEYS: Record<string, string> = {
@@ -10,11 +10,7 @@ const RENAMED_KEYS: Record<string, string> = {
   transportType: "type",
 };
 
-const RENAMED_TYPES: Record<string, string> = {
-  local: "stdio",
-  remote: "http",
-  streamablehttp: "http",
-};
+const RENAMED_TYPES: Record<string, string> = { local: "stdio", remote: "http", streamablehttp: "http" };
 
 /** The key that holds a file's servers; undefined if the file is the bare list. VS Code calls it `servers`. */
 export function serversKeyOf(file: JsonObject): string | undefined {
@@ -22,6 +18,10 @@ export function serversKeyOf(file: JsonObject): string | undefined {
     "mcpServers" in file ? "mcpServers" : Object.keys(file).find((name) => /^(mcp[-_]?)?servers$/i.test(name));
   const isBare = Object.values(file).some((value) => isJsonObject(value) && ("command" in value || "url" in value));
   return key ?? (isBare ? undefined : "mcpServers");
+}
+
+export function readServers(file: string): JsonObject {
+  return serversOf(readJsonObject(file, { comments: true }) ?? {}, file);
 }
 
 export function serversOf(contents: JsonObject, file: string): JsonObject {

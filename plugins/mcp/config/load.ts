@@ -1,7 +1,7 @@
-import { abbreviateHome, isJsonObject, mcpNamespace, readJsonObject } from "atomic-agent/internal";
+import { abbreviateHome, isJsonObject, mcpNamespace } from "atomic-agent/internal";
 import { type Finding, messageOf, type RegisteredMcpServer, UserError } from "atomic-agent/plugin";
 import { checkName, parseEntry, parsePatch, type ServerConfig } from "./entry.ts";
-import { normalizeEntry, serversOf } from "./formats.ts";
+import { normalizeEntry, readServers } from "./formats.ts";
 
 export interface ServerDefinition {
   name: string;
@@ -53,8 +53,7 @@ export function loadConfiguration(files: readonly string[], registered: Register
   for (const { name, config, extensionPath } of registered) add(name, config, extensionPath);
   for (const file of files) {
     try {
-      const entries = serversOf(readJsonObject(file, { comments: true }) ?? {}, file);
-      for (const [name, entry] of Object.entries(entries)) add(name, entry, file);
+      for (const [name, entry] of Object.entries(readServers(file))) add(name, entry, file);
     } catch (error) {
       errors.push(messageOf(error));
     }

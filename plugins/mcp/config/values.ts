@@ -8,24 +8,21 @@ import { resolveConfigValue, UserError } from "atomic-agent/plugin";
 const REFERENCE = /\$\$|\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}|\{env:(\w+)\}|\$env:(\w+)/g;
 
 export class ValueResolver {
-  readonly #env: Environment;
+  private readonly env: Environment;
 
   constructor(
     cwd: string,
     private readonly onSecret: (secret: string) => void,
   ) {
-    this.#env = { workspaceFolder: cwd, userHome: homedir(), ...process.env };
+    this.env = { workspaceFolder: cwd, userHome: homedir(), ...process.env };
   }
 
   /** A header, an environment variable or a credential, which may also be `$NAME` or a `!command`. */
   async value(written: string, name: string): Promise<string> {
-    refuseInputs(written, name);
-    const standard = written.startsWith("!")
-      ? written
-      : this.#substitute(written, (variable, fallback) =>
-          this.#env[variable] || fallback === undefined ? `\${${variable}}` : fallback.replace(/[$!]/g, "$$$&"),
-        );
-    const value = await resolveConfigValue(standard, name, this.#env);
+    const standard = substitute(written, name, (variable, fallback) =>
+      this.env[variable] || fallback === undefined ? `\${${variable}}` : fallback.replace(/[$!]/g, "$$$&"),
+    );
+    const value = await resolveConfigValue(written.startsWith("!") ? written : standard, name, this.env);
     if (namesSecret(name) && !/^[/~.]/.test(value)) this.onSecret(value.replace(/^(Bearer|Basic|token) +/i, ""));
     return value;
   }
@@ -36,9 +33,8 @@ export class ValueResolver {
   }
 
   url(written: string): URL {
-    refuseInputs(written, "url");
-    const expanded = this.#substitute(written, (variable, fallback) => {
-      const value = this.#env[variable] || fallback;
+    const expanded = substitute(written, "url", (variable, fallback) => {
+      const value = this.env[variable] || fallback;
       if (value === undefined) throw new UserError(`url needs the environment variable ${variable}. Set it.`);
       if (namesSecret(variable)) this.onSecret(value);
       return value;
@@ -50,24 +46,25 @@ export class ValueResolver {
 
   /** A command, an argument or a directory. A variable that is not set stays as written: it may be a shell's. */
   word(written: string, serverEnv: Environment): string {
-    refuseInputs(written, "args");
-    const env = { ...this.#env, ...serverEnv };
-    return expandHome(this.#substitute(written, (variable, fallback) => env[variable] || fallback));
+    const env = { ...this.env, ...serverEnv };
+    return expandHome(substitute(written, "args", (variable, fallback) => env[variable] || fallback));
   }
+}
 
-  #substitute(text: string, lookUp: (variable: string, fallback?: string) => string | undefined): string {
-    return text.replace(REFERENCE, (whole, braced?: string, fallback?: string, plain?: string, prefixed?: string) => {
-      const variable = braced ?? plain ?? prefixed;
-      return (variable && lookUp(variable, fallback)) ?? whole;
-    });
-  }
+/** `key` says where the text is in the entry. */
+function substitute(
+  text: string,
+  key: string,
+  lookUp: (variable: string, fallback?: string) => string | undefined,
+): string {
+  const input = /\$\{input:[^}]*\}/.exec(text)?.[0];
+  if (input) throw new UserError(`${key} uses ${input}, a VS Code input prompt. Use an environment variable there.`);
+  return text.replace(REFERENCE, (whole, braced?: string, fallback?: string, plain?: string, prefixed?: string) => {
+    const variable = braced ?? plain ?? prefixed;
+    return (variable && lookUp(variable, fallback)) ?? whole;
+  });
 }
 
 function namesSecret(name: string): boolean {
   return /key|token|secret|password|authorization|cookie/i.test(name) || isSecretName(name);
-}
-
-function refuseInputs(written: string, name: string): void {
-  const input = /\$\{input:[^}]*\}/.exec(written)?.[0];
-  if (input) throw new UserError(`${name} uses ${input}, a VS Code input prompt. Use an environment variable there.`);
 }

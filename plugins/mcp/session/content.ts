@@ -24,11 +24,11 @@ export async function toModelContent(
 ): Promise<InputContent[]> {
   const converted = await convertBlocks(blocks, server, save);
   const text = converted.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
-  const images = converted.filter(({ type }) => type === "image");
+  const images: InputContent[] = converted.filter(({ type }) => type === "image");
   const shown = await clipMiddle(maskSecrets(text), MAX_TEXT_BYTES, (whole) => save(whole, "txt"));
-  const rest =
-    images.length > MAX_IMAGES ? [textBlock(`[Only ${MAX_IMAGES} of ${images.length} images are shown.]`)] : [];
-  return [...(shown ? [textBlock(shown)] : []), ...images.slice(0, MAX_IMAGES), ...rest];
+  const note = textBlock(`[Only ${MAX_IMAGES} of ${images.length} images are shown.]`);
+  if (images.length > MAX_IMAGES) images.splice(MAX_IMAGES, Infinity, note);
+  return shown ? [textBlock(shown), ...images] : images;
 }
 
 export function convertBlocks(blocks: readonly ContentBlock[], server: string, save?: Save): Promise<InputContent[]> {

@@ -5,7 +5,7 @@ import { errorCode, UserError } from "../../platform/errors.ts";
 import { canonicalPath } from "../../platform/paths.ts";
 import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { BUILD, releasesUrl } from "../../platform/release/build-info.ts";
-import { ReleaseServer } from "../../platform/release/release-server.ts";
+import { downloadProgram, latestVersion } from "../../platform/release/release-server.ts";
 import { replaceProgram } from "../../platform/release/replace-program.ts";
 import { PRODUCT_ROOT } from "../../runtime/resources/product-root.ts";
 import { say } from "./invocation.ts";
@@ -24,14 +24,13 @@ export async function updateSelf(force = false): Promise<void> {
     );
   }
   requireOnline(APP_NAME);
-  const server = new ReleaseServer(url);
-  const latest = await server.latestVersion();
+  const latest = await latestVersion(url);
   if (!force && Bun.semver.order(latest, VERSION) <= 0) return say(`${APP_NAME} ${VERSION} is up to date.`);
 
   const path = canonicalPath(process.execPath);
   requireWritable(dirname(path));
   say(`Downloading ${APP_NAME} ${latest} for ${BUILD.target}...`);
-  replaceProgram(path, await server.program(latest, BUILD.target), latest);
+  replaceProgram(path, await downloadProgram(url, latest, BUILD.target), latest);
   say(`${path} is now ${latest}; it was ${VERSION}.`);
 }
 

@@ -13,7 +13,7 @@ export const BUILD = typeof BUILD_FACTS === "undefined" ? undefined : BUILD_FACT
 
 /** The variable that set it for the build also names a mirror afterwards. */
 export function releasesUrl(): string | undefined {
-  return process.env.ATOMIC_RELEASES_URL || BUILD?.releasesUrl;
+  return (process.env.ATOMIC_RELEASES_URL || BUILD?.releasesUrl)?.replace(/\/+$/, "");
 }
 
 export function versionPingUrl(): string | undefined {

@@ -4,13 +4,7 @@
 import { isEncodedLine } from "./encodings.ts";
 import { couldBeSecret, isPlain, isSecretName, isStandIn, looksRandom } from "./heuristics.ts";
 import { TOKEN_FORMATS } from "./token-formats.ts";
-import { generatedWords, type Span } from "./words.ts";
-
-export interface Finding {
-  name: string;
-  start: number;
-  end: number;
-}
+import { type Finding, generatedWords, type Span } from "./words.ts";
 
 const FORMAT_NAMES = Object.keys(TOKEN_FORMATS);
 const FORMATS = Object.values(TOKEN_FORMATS).map(({ source }) => `(${source})`);

@@ -1,6 +1,6 @@
 // The forms that a secret takes by accident: escaped in a URL or a string, in base64 or hex, or in a dump of bytes.
 
-import type { Span } from "./words.ts";
+import type { Finding, Span } from "./words.ts";
 
 /** A pattern for `text` as it is, or with any of its signs escaped as URLs, JSON, HTML and shells do. */
 export function anySpelling(text: string): string {
@@ -29,37 +29,25 @@ export function isEncodedLine(line: string): boolean {
   return /^0[\da-f]{5,7}:? |^(?: {7})?(?: ...){16}$|^(?: ..){16}$|^\s*(?:\d+:)?[\w+/-]{60,77}\r?$/.test(line);
 }
 
-export interface Decoding {
-  text: string;
-  /** The words or rows that encode a part of `text`. */
-  piecesOf(start: number, end: number): Span[];
-}
-
-/** For each encoding that `text` may hold, all that it says there. The pieces are joined, as a secret may span lines. */
-export function decodings(text: string, words: readonly Span[]): Decoding[] {
-  const found: Decoding[] = [];
-  if (words.length > 0) found.push(...decode(encodedWords(text, words), [fromBase64, fromHex]));
-  const rows = rowsIn(text);
-  if (rows.length > 0) found.push(...decode(rows, [fromHexCells, fromWordCells, fromCharacterCells]));
-  return found;
-}
-
-function decode(all: readonly Span[], decoders: readonly Decoder[]): Decoding[] {
-  return decoders.flatMap((decoder) => {
-    const pieces: Span[] = [];
-    const ends: number[] = [];
-    let text = "";
-    for (const piece of all) {
-      const bytes = decoder(piece.text);
-      if (!bytes) continue;
-      text += bytes;
-      pieces.push(piece);
-      ends.push(text.length);
+/** The words and rows of `text` that encode what `find` finds. It is given them joined, as a secret may span lines. */
+export function findEncoded(text: string, words: readonly Span[], find: (decoded: string) => Finding[]): Finding[] {
+  const found: Finding[] = [];
+  const search = (pieces: readonly Span[], ...decoders: Decoder[]): void => {
+    for (const decode of pieces.length > 0 ? decoders : []) {
+      const parts = pieces.map((piece) => decode(piece.text));
+      const decoded = parts.join("");
+      const secrets = decoded ? find(decoded).sort((a, b) => b.start - a.start) : [];
+      for (let index = 0, offset = 0; index < pieces.length && secrets.length > 0; index++) {
+        while ((secrets.at(-1)?.end ?? Infinity) <= offset) secrets.pop();
+        const [secret, piece, length] = [secrets.at(-1), pieces[index], parts[index]?.length ?? 0];
+        offset += length;
+        if (secret && piece && length > 0 && secret.start < offset) found.push({ ...piece, name: secret.name });
+      }
     }
-    const piecesOf: Decoding["piecesOf"] = (start, end) =>
-      pieces.slice(firstAbove(ends, start), firstAbove(ends, end - 1) + 1);
-    return text ? { text, piecesOf } : [];
-  });
+  };
+  search(encodedWords(text, words), fromBase64, fromHex);
+  search(rowsIn(text), fromHexCells, fromWordCells, fromCharacterCells);
+  return found;
 }
 
 function encodedWords(text: string, words: readonly Span[]): Span[] {
@@ -89,16 +77,6 @@ function rowsIn(text: string): Span[] {
 
 function spanEndingAt(end: number, text: string): Span {
   return { start: end - text.length, end, text };
-}
-
-function firstAbove(sorted: readonly number[], value: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] ?? 0) > value) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 function fromBase64(word: string): string {

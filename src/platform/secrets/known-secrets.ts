@@ -14,10 +14,10 @@ import {
   secretsOf,
   usualCredentialFiles,
 } from "./credential-files.ts";
-import { detectSecrets, type Finding } from "./detect.ts";
-import { anySpelling, decodings } from "./encodings.ts";
+import { detectSecrets } from "./detect.ts";
+import { anySpelling, findEncoded } from "./encodings.ts";
 import { isPlain } from "./heuristics.ts";
-import { generatedWords } from "./words.ts";
+import { type Finding, generatedWords } from "./words.ts";
 
 const MAX_FILE_BYTES = 1024 ** 2;
 /** More folders than a command names. The rest are in a script or a document that it quotes. */
@@ -114,21 +114,17 @@ export class KnownSecrets {
 
   #findIn(text: string): Finding[] {
     const words = generatedWords(text);
-    const found = detectSecrets(text, words).filter(({ start, end }) => !this.#allowed.has(text.slice(start, end)));
-    const known: Finding[] = [];
+    const found: Finding[] = [];
     for (const needle of this.#secrets.values()) {
       if (!text.includes(needle.anchor)) continue;
       needle.pattern ??= patternOf(needle);
       for (const { 0: whole, 1: value = "", index } of text.matchAll(needle.pattern)) {
-        known.push({ name: needle.name, start: index + whole.length - value.length, end: index + whole.length });
+        found.push({ name: needle.name, start: index + whole.length - value.length, end: index + whole.length });
       }
     }
-    for (const decoded of decodings(text, words)) {
-      for (const { name, start, end } of [...this.#findIn(decoded.text), ...this.#cutShort(decoded.text)]) {
-        for (const piece of decoded.piecesOf(start, end)) found.push({ name, start: piece.start, end: piece.end });
-      }
-    }
-    return [...known, ...found];
+    const byShape = detectSecrets(text, words).filter(({ start, end }) => !this.#allowed.has(text.slice(start, end)));
+    const encoded = findEncoded(text, words, (decoded) => [...this.#findIn(decoded), ...this.#cutShort(decoded)]);
+    return found.concat(byShape, encoded);
   }
 
   /** The secret in which a text ends, as that of `xxd .env | head` may. */
@@ -139,9 +135,9 @@ export class KnownSecrets {
     }
   }
 
-  #allow(text: string): void {
+  #allow(text: string): Finding[] {
     for (const { start, end } of detectSecrets(text)) this.#allowed.add(text.slice(start, end));
-    for (const decoded of decodings(text, generatedWords(text))) this.#allow(decoded.text);
+    return findEncoded(text, generatedWords(text), (decoded) => this.#allow(decoded));
   }
 
   #scan(): void {

@@ -1,9 +1,9 @@
 // Replaces secrets with placeholders, and puts them back into the file that they came from.
 
 import { isJsonObject, type JsonObject } from "../json-file.ts";
-import type { Finding } from "./detect.ts";
 import { KnownSecrets, type SecretSources } from "./known-secrets.ts";
 import { loadIdKey, PLACEHOLDER, placeholderRefusal, secretId } from "./placeholder.ts";
+import type { Finding } from "./words.ts";
 
 /** No secret, with its label, is shorter. */
 const SHORTEST_TEXT = 6;
@@ -61,10 +61,8 @@ export class SecretMasker {
 
   /** A function that gives real values to the placeholders in text meant for `file`. It refuses those of other files. */
   restorerFor({ realPath, text }: SecretFile): (written: string) => string {
-    this.known.refresh();
-    this.known.learnText(realPath, text);
     const values = this.#removable.get(realPath) ?? new Map<string, string>();
-    for (const { start, end } of this.#secretsIn(text)) {
+    for (const { start, end } of this.#secretsOfFile({ realPath, text })) {
       const value = text.slice(start, end);
       values.set(this.#idOf(value), value);
     }
@@ -80,15 +78,19 @@ export class SecretMasker {
   }
 
   /** A test for a match in `file` that the model cannot have meant, since a placeholder hides some or all of it. */
-  hiddenIn({ realPath, text }: SecretFile): (match: { from: number; to: number }) => boolean {
-    this.known.refresh();
-    this.known.learnText(realPath, text);
-    const secrets = this.#secretsIn(text);
+  hiddenIn(file: SecretFile): (match: { from: number; to: number }) => boolean {
+    const secrets = this.#secretsOfFile(file);
     return ({ from, to }) =>
       secrets.some(({ start, end }) => {
         const isAround = from <= start && to >= end && to - from > end - start;
         return from < end && to > start && !isAround;
       });
+  }
+
+  #secretsOfFile({ realPath, text }: SecretFile): Finding[] {
+    this.known.refresh();
+    this.known.learnText(realPath, text);
+    return this.#secretsIn(text);
   }
 
   #idOf(value: string): string {

@@ -1,10 +1,8 @@
 // The long words of a text that a program may have made. All output is searched for them, and little of it has any.
 
-export interface Span {
-  start: number;
-  end: number;
-  text: string;
-}
+export type Span = { start: number; end: number; text: string };
+/** Where a secret is in a text, and what it is called. */
+export type Finding = { start: number; end: number; name: string };
 
 const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/.=-]/.test(String.fromCharCode(code))));
 /** The shortest secret that is known without its name is this long in base64. */

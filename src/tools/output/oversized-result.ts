@@ -15,13 +15,7 @@ export function spillOversized(result: ToolResult, toolName: string, spills: Spi
   const remedy = path
     ? `Read or search it at: ${path}`
     : "It could not be saved, so ask for less if you need more than the preview.";
-  const notice = [
-    "<persisted-output>",
-    `The output is too large to show (${formatSize(Buffer.byteLength(text))}). ${remedy}`,
-    "",
-    "Preview:",
-    cutToBytes(text, PREVIEW_BYTES),
-    "</persisted-output>",
-  ].join("\n");
+  const size = `The output is too large to show (${formatSize(Buffer.byteLength(text))}).`;
+  const notice = `<persisted-output>\n${size} ${remedy}\n\nPreview:\n${cutToBytes(text, PREVIEW_BYTES)}\n</persisted-output>`;
   return { ...result, content: [textBlock(notice), ...result.content.filter((block) => block.type !== "text")] };
 }

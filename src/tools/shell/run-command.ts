@@ -55,13 +55,13 @@ export async function runCommand(request: CommandRequest): Promise<CommandResult
   const { command, cwd, operations, env, timeoutSeconds: timeout, signal, background, onProgress } = request;
   const captured = new CapturedOutput(request);
   let progress: Timer | undefined;
-  const reportProgress = (): void => {
-    progress = undefined;
-    onProgress?.(captured.tail().content);
-  };
   const onData = (data: Buffer): void => {
     captured.append(data);
-    if (onProgress) progress ??= setTimeout(reportProgress, PROGRESS_INTERVAL_MS);
+    if (!onProgress) return;
+    progress ??= setTimeout(() => {
+      progress = undefined;
+      onProgress(captured.tail().content);
+    }, PROGRESS_INTERVAL_MS);
   };
 
   let outcome: Pick<CommandResult, "ending" | "exitCode">;

@@ -13,25 +13,19 @@ const foundShell = new Memo<string>();
 
 export function posixShell(shellPath?: string): Shell {
   return (command) => {
-    const find = (): string => (shellPath ? configuredShell(shellPath) : installedShell());
-    const program = foundShell.get([shellPath, process.env.PATH], find);
+    const program = foundShell.get([shellPath, process.env.PATH], () => findShell(shellPath));
     return [program, "-c", process.platform === "win32" ? withoutNulRedirects(command) : command];
   };
 }
 
-function configuredShell(shellPath: string): string {
-  const found = Bun.which(expandHome(shellPath));
+function findShell(shellPath: string | undefined): string {
+  const isWindows = process.platform === "win32";
+  const candidates = isWindows ? gitBashCandidates() : [Bun.which("bash"), "/bin/bash", "/bin/sh", Bun.which("sh")];
+  const found = shellPath ? Bun.which(expandHome(shellPath)) : candidates.find((path) => path && existsSync(path));
   if (found) return found;
-  throw new UserError(`The shellPath setting names ${shellPath}, which is not a program. Correct or remove it.`);
-}
-
-function installedShell(): string {
-  const found =
-    process.platform === "win32"
-      ? gitBashCandidates().find((path) => path && existsSync(path))
-      : (Bun.which("bash") ?? ["/bin/bash", "/bin/sh"].find(existsSync) ?? Bun.which("sh"));
-  if (found) return found;
-  const remedy = process.platform === "win32" ? "Install Git for Windows" : "Install bash";
+  if (shellPath)
+    throw new UserError(`The shellPath setting names ${shellPath}, which is not a program. Correct or remove it.`);
+  const remedy = isWindows ? "Install Git for Windows" : "Install bash";
   throw new UserError(`No shell was found. ${remedy}, or set shellPath in settings.json.`);
 }
 

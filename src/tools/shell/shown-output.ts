@@ -46,13 +46,10 @@ export function shownOutput(output: string, mayFold: boolean, totals?: Truncatio
     .filter((line) => FAILURE_LINE.test(line))
     .slice(0, MOST_FAILURE_LINES);
   const gap = failures.length > 0 ? ["[… cut, except for these lines:", ...failures, "…]"] : ["[… cut …]"];
-  const truncation = {
-    ...size,
-    ...totals,
-    outputLines: Math.min(head.outputLines + tail.outputLines, size.totalLines),
-    outputBytes: head.outputBytes + tail.outputBytes,
-  };
-  const { outputLines, totalLines, outputBytes, totalBytes } = truncation;
+  const { totalLines, totalBytes } = totals ?? size;
+  const outputLines = Math.min(head.outputLines + tail.outputLines, size.totalLines);
+  const outputBytes = head.outputBytes + tail.outputBytes;
+  const truncation = { ...size, ...totals, outputLines, outputBytes };
   const cut = `Showing both ends: ${outputLines} of ${totalLines} lines, ${formatSize(outputBytes)} of ${formatSize(totalBytes)}.`;
   return { text: [head.content, ...gap, tail.content].join("\n"), omission: fold ? `${fold} ${cut}` : cut, truncation };
 }

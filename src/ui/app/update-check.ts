@@ -4,7 +4,7 @@ import changelog from "../../../CHANGELOG.md" with { type: "text" };
 import { envFlag, isOffline } from "../../platform/environment.ts";
 import { APP_NAME, USER_AGENT, VERSION } from "../../platform/product.ts";
 import { BUILD, releasesUrl, versionPingUrl } from "../../platform/release/build-info.ts";
-import { ReleaseServer } from "../../platform/release/release-server.ts";
+import { latestVersion } from "../../platform/release/release-server.ts";
 import type { SettingsManager } from "../../runtime/config/settings-manager.ts";
 import { unimportedPiConfig } from "../../runtime/config/unimported-pi-config.ts";
 import type { App } from "./app.ts";
@@ -43,7 +43,7 @@ export async function afterLaunch(settings: SettingsManager): Promise<string | u
 async function updateNotice(): Promise<string | undefined> {
   const url = releasesUrl();
   if (!url || isOffline() || envFlag("SKIP_VERSION_CHECK")) return undefined;
-  const latest = await new ReleaseServer(url).latestVersion();
+  const latest = await latestVersion(url);
   if (Bun.semver.order(latest, VERSION) <= 0) return undefined;
   return `Version ${latest} is available; this is ${VERSION}.${BUILD ? ` "${APP_NAME} update" installs it.` : ""}`;
 }
