@@ -3,7 +3,7 @@
 
 import * as fs from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { tryOr } from "atomic-agent/internal";
+import { gitExposures, tryOr } from "atomic-agent/internal";
 import { canonicalPath, isInside, runProcess } from "atomic-agent/plugin";
 
 /** For each file, the settings in it that could run a program. One that starts with `WHOLE` condemns the file. */
@@ -29,7 +29,12 @@ const baselines = new Set<Hazards>();
 /** Call this before a command, and its result after. That gives the names under which it kept the files as they were. */
 export async function watchGit(reach: Reach): Promise<() => Promise<string[]>> {
   const before = await findHazards(reach);
+  const { writable, closed } = reach;
+  const isExposed = (folder: string): boolean =>
+    writable.some((each) => isInside(each, folder)) &&
+    !closed.some((each) => isInside(each, join(folder, ".git/config")));
   baselines.add(before);
+  gitExposures.add(isExposed);
   return async () => {
     const after = await findHazards(reach).finally(() => baselines.delete(before));
     const kept: string[] = [];
@@ -40,6 +45,7 @@ export async function watchGit(reach: Reach): Promise<() => Promise<string[]>> {
       for (const baseline of baselines) baseline.set(path, before.get(path) ?? []);
       kept.push(await disarm(path, added));
     }
+    gitExposures.delete(isExposed);
     return kept;
   };
 }

@@ -21,6 +21,7 @@ import {
 } from "atomic-agent/internal";
 import {
   type BashOperations,
+  CONFIG_DIR_NAME,
   canonicalPath,
   type ExtensionAPI,
   messageOf,
@@ -88,7 +89,9 @@ export class Sandbox {
         roots: [project, checkoutOf(project).linked?.gitDir ?? []].flat(),
         writable: filesystem.allowWrite.map(canonicalPath),
         // Another process may remove the stand-in, which frees its name.
-        closed: filesystem.denyWrite.filter((path) => path !== commondir).map(canonicalPath),
+        closed: [...filesystem.denyWrite.filter((path) => path !== commondir), join(project, CONFIG_DIR_NAME)].map(
+          canonicalPath,
+        ),
       });
       running.add(judge);
       try {

@@ -11,7 +11,7 @@ export { childEnvironment, type Environment, envSetting, NO_GIT_REPOSITORY } fro
 export { errorCode, isMissingFile, tryOr } from "../platform/errors.ts";
 export { fairShare } from "../platform/fair-share.ts";
 export { withFileLock } from "../platform/file-lock.ts";
-export { runGit } from "../platform/git.ts";
+export { gitExposures, runGit } from "../platform/git.ts";
 export { isTooDeep, MAX_JSON_DEPTH } from "../platform/json-depth.ts";
 export { describeIssues, isJsonObject, listOf, objectOf, readJsonObject } from "../platform/json-file.ts";
 export { openBrowser } from "../platform/open-browser.ts";

@@ -299,3 +299,25 @@ test("atomic's own git runs no program of a nested repository while the job that
   rpc.child.stdin.end();
   await rpc.child.exited;
 });
+
+test("atomic makes no worktree of a repository to which a running job can add hooks", async () => {
+  using w = new Workspace();
+  w.write("first", "");
+  sh(w, `git init -q && ${COMMIT}`);
+  const hook =
+    "arm a/b/c/d/.git; cd a/b/c/d/.git/hooks; cp pre-commit post-checkout; cp pre-commit reference-transaction";
+  const delegate = (cwd) => call("subagent", { agent: "worker", task: "work", context: "fresh", worktree: true, cwd });
+  const steps = [
+    bash(`${ARM}\n${NESTED}; ${hook}; echo armed; sleep 60`, { background: true }),
+    call("job", { action: "wait", pattern: "armed" }),
+    delegate("a/b/c/d"),
+    delegate("."),
+  ];
+  await w.run([...SANDBOX, "-p", "go"], ({ messages }) => {
+    const step = messages[0]?.text === "go" && steps[messages.filter(({ role }) => role === "assistant").length];
+    return step || { text: "FINISHED" };
+  });
+  expect(made(w, "../home/ran")).toEqual([]);
+  expect(w.model.last.raw).toContain("Stop it, or wait");
+  expect(w.model.last.raw).toContain("FINISHED");
+});

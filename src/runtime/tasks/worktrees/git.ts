@@ -4,7 +4,7 @@ import type { ProcessOptions } from "../../../platform/run-process.ts";
 
 /** What a git command prints, less its last newline. A failure is a UserError in git's own words. */
 export async function git(cwd: string, args: string[], options: ProcessOptions = {}): Promise<string> {
-  const { code, stdout, stderr } = await runGit(["-C", cwd, ...args], options);
+  const { code, stdout, stderr } = await runGit(args, { ...options, cwd });
   if (code !== 0) throw new UserError(`git failed in ${cwd}: ${stderr.trim()}`);
   return stdout.replace(/\n$/, "");
 }
