@@ -49,6 +49,21 @@ test("each handler sees what the one before it made of the prompt, the request a
   expect([stored.includes("answerAB"), stored.includes("passing")]).toEqual([true, false]);
 });
 
+test("a message that a context handler keeps and changes in place is sent as it is now", async () => {
+  using w = new Workspace();
+  install(
+    w,
+    "window",
+    `const note = { role: "user", content: "", timestamp: 0 };
+     pi.on("context", ({ messages }) => {
+       note.content = messages.length + " so far";
+       return { messages: [note, ...messages.slice(1).slice(-2)] };
+     });`,
+  );
+  await w.run(["-p", "go"], [call("find", { paths: ["a"] }), call("find", { paths: ["b"] })]);
+  expect(w.model.requests.map(({ messages }) => messages[0].text)).toEqual(["1 so far", "3 so far", "5 so far"]);
+});
+
 test("handled input starts no run", async () => {
   using w = new Workspace();
   install(w, "a", 'pi.on("input", () => ({ action: "handled" }));');

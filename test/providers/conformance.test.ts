@@ -83,6 +83,37 @@ describe.each(TARGETS)("$name", (target) => {
     expect(vendor.rejections).toEqual([]);
   });
 
+  test("a gate that another API has used keeps nothing in that API's format", async () => {
+    using sandbox = new Sandbox();
+    const { vendor, complete } = connect(sandbox, target);
+    vendor.replies = [{ text: "Hello." }];
+    // It opens with an answer, so the gate adds a message of its own.
+    const messages = [(await complete({ messages: [user("hi")] })).message, user("more")];
+    for (const variant of [undefined, false, new Map()]) {
+      const gate = new HistoryGate();
+      const repaired = gate.repair(messages, { model: { id: "other", input: [] } });
+      gate.encoded.encode(repaired.messages, variant, (part) => part.map(() => ({ format: "another API's" })));
+      vendor.replies = [{ text: "Fine." }];
+      await complete({ messages, gate });
+      expect(JSON.stringify(vendor.last.body)).not.toContain("another API's");
+    }
+  });
+
+  test.skipIf(target.name === "Bedrock" || target.transport === "auto")("skips a gateway's keepalives", async () => {
+    using sandbox = new Sandbox();
+    const { vendor } = connect(sandbox, target);
+    vendor.replies = [{ text: "Hello." }];
+    const keepalives = "data: keep-alive\n\ndata:  \n\ndata: null\n\nevent: ping\n\nevent: keepalive\ndata: ok\n\n";
+    const gateway = sandbox.serve(async (request) => {
+      const { pathname, search } = new URL(request.url);
+      const init = { method: "POST", headers: request.headers, body: await request.text() };
+      const answer = await fetch(new URL(pathname + search, vendor.url), init);
+      return new Response(keepalives + (await answer.text()));
+    });
+    const { message } = await connectTo(sandbox, target, gateway).complete(HELLO);
+    expect([message.errorMessage, textOf(message.content)]).toEqual([undefined, "Hello."]);
+  });
+
   test("accepts a damaged history, even with no tools left", async () => {
     using sandbox = new Sandbox();
     const { vendor, complete } = connect(sandbox, target);

@@ -38,12 +38,21 @@ interface RepairedHistory {
 
 const NO_HISTORY: RepairedHistory = { messages: [], tokens: 0, hasImages: false };
 
+interface Settled {
+  target: Target;
+  source: readonly Message[];
+  repaired: RepairedHistory;
+  ids: Set<string>;
+  /** Said for the user, if the history starts with an answer. */
+  opening: Message;
+}
+
 /** Remembers its work on the last history, so a conversation that keeps one gate pays only for what it has added. */
 export class HistoryGate {
+  /** It knows messages by their identity, and each target gets new ones. */
   readonly encoded = new EncodedHistory();
-  readonly #opening: Message = { role: "user", content: [textBlock(OPENING)], timestamp: 0 };
   /** What came before the last answer. Nothing that is added later can change how it is repaired. */
-  #settled: { target: Target; source: readonly Message[]; repaired: RepairedHistory; ids: Set<string> } | undefined;
+  #settled: Settled | undefined;
 
   /**
    * A history that the target will accept: it opens with the user, no message is empty, and each tool call is
@@ -51,7 +60,8 @@ export class HistoryGate {
    */
   repair(history: readonly Message[], target: Target): RepairedHistory {
     if (!this.#settled || !isSameTarget(this.#settled.target, target) || !continues(history, this.#settled.source)) {
-      this.#settled = { target, source: [], repaired: NO_HISTORY, ids: new Set() };
+      const opening: Message = { role: "user", content: [textBlock(OPENING)], timestamp: 0 };
+      this.#settled = { target, source: [], repaired: NO_HISTORY, ids: new Set(), opening };
     }
     const settled = this.#settled;
     const lastAnswer = Math.max(history.findLastIndex(isAnswer), 0);
@@ -62,7 +72,8 @@ export class HistoryGate {
     const unsettled = repairMessages(history.slice(lastAnswer), target, settled.ids);
     for (const message of unsettled) if (message.role === "toolResult") settled.ids.delete(message.toolCallId);
     const repaired = extended(settled.repaired, unsettled);
-    return isAnswer(repaired.messages[0]) ? { ...repaired, messages: [this.#opening, ...repaired.messages] } : repaired;
+    if (!isAnswer(repaired.messages[0])) return repaired;
+    return { ...repaired, messages: [settled.opening, ...repaired.messages] };
   }
 }
 

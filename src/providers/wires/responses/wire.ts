@@ -1,18 +1,15 @@
 // OpenAI's Responses API, as OpenAI, Azure and the Codex endpoint serve it.
 
-import type { OpenAI } from "openai/client";
-import { Stream } from "openai/core/streaming";
+import { _iterSSEMessages as splitEvents } from "openai/core/streaming";
 import type { ResponseStreamEvent } from "openai/resources/responses/responses";
 import { APP_NAME } from "../../../platform/product.ts";
 import { type HeaderMap, joinUrl } from "../../request/http.ts";
 import { headersOf, payloadOf, post } from "../../request/send.ts";
+import { parseEvents } from "../server-events.ts";
 import type { Wire, WireRequest } from "../wire.ts";
 import { decoder } from "./decode.ts";
 import { type Body, encodeRequest, isCodex } from "./encode.ts";
 import { SocketPool } from "./sockets.ts";
-
-/** The SDK's reader wants only a logger of its client, and without any client it would print to the console. */
-const SILENT_CLIENT = { logLevel: "off" } as OpenAI;
 
 type Events = AsyncIterable<ResponseStreamEvent>;
 
@@ -36,7 +33,7 @@ async function* overSocket(sockets: SocketPool, request: WireRequest, body: Body
 
 async function overHttp(request: WireRequest, body: Body): Promise<Events> {
   const response = await post(request, urlOf(request), body, codexHeaders(request, "responses=experimental"));
-  return Stream.fromSSEResponse(response, new AbortController(), SILENT_CLIENT);
+  return parseEvents(splitEvents(response, new AbortController()));
 }
 
 function urlOf(request: WireRequest): string {

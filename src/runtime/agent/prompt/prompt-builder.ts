@@ -30,6 +30,9 @@ import { sessionDate } from "./date.ts";
 import { describeProject } from "./orientation/orientation.ts";
 import { buildSections, PROJECT_SECTION } from "./system-prompt.ts";
 
+/** Their handlers may change in place what the gate would take to be unchanged. */
+const EDITING_EVENTS = ["context", "context_with_system", "before_provider_request"] as const;
+
 export class PromptBuilder {
   private readonly gate = new HistoryGate();
   private readonly converted = new Memo<{ count: number; messages: Message[] }>();
@@ -101,8 +104,7 @@ export class PromptBuilder {
     return {
       systemPrompt: systemPromptOf(system),
       tools: system.tools,
-      // Such a handler may change the payload in place, and a payload may hold the gate's own messages.
-      gate: this.scope.host.has("before_provider_request") ? undefined : this.gate,
+      gate: EDITING_EVENTS.some((type) => this.scope.host.has(type)) ? undefined : this.gate,
       messages: this.scope.settings.values.images.blockImages ? llmMessages.map(withoutImages) : llmMessages,
     };
   }
