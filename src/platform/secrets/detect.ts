@@ -98,6 +98,8 @@ function* urlPasswords(text: string): Generator<Finding> {
 function tokens(text: string, words: readonly Span[]): Finding[] {
   const found: Finding[] = [];
   for (const { text: word, start: index } of words) {
+    const end = index + word.length;
+    if (isBasicLogin(text, index, word)) found.push({ name: "authorization", start: index, end });
     if (word.length < SHORTEST_TOKEN) continue;
     const offset = text[index - 1] === "\\" ? index - 1 : index;
     const candidate = text.slice(offset, index + word.length);
@@ -110,11 +112,17 @@ function tokens(text: string, words: readonly Span[]): Finding[] {
       }
     }
     const start = index + (/^[\w.-]*=(?=[^=])/.exec(word)?.[0].length ?? 0);
-    const end = index + word.length;
     const name = labelOf(text.slice(Math.max(0, start - LABEL_CHARS), start), text.slice(start, end + 1));
     if (name && looksRandom(text.slice(start, end))) found.push({ name, start, end });
   }
   return found;
+}
+
+/** As `curl -v` shows it. With a short password, it is too short to look random. */
+function isBasicLogin(text: string, start: number, word: string): boolean {
+  const login = text.endsWith("uthorization: Basic ", start) ? Buffer.from(word, "base64").toString() : "";
+  const password = /^[ -9;-~]+:([ -~]+)$/.exec(login)?.[1];
+  return password !== undefined && !SAMPLE_PASSWORD.test(password);
 }
 
 function labelOf(before: string, value: string): string | undefined {

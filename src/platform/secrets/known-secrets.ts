@@ -127,11 +127,14 @@ export class KnownSecrets {
     return found.concat(byShape, encoded);
   }
 
-  /** The secret in which a text ends, as that of `xxd .env | head` may. */
+  /** A secret in which a text ends or starts, as that of `xxd .env | head` or `| tail` may. */
   *#cutShort(text: string): Generator<Finding> {
     for (const { name, value, label } of this.#secrets.values()) {
-      const start = label ? -1 : text.indexOf(value.slice(0, SHORTEST_SECRET), text.length - value.length);
+      if (label) continue;
+      const start = text.indexOf(value.slice(0, SHORTEST_SECRET), text.length - value.length);
       if (start >= 0 && value.startsWith(text.slice(start))) yield { name, start, end: text.length };
+      const end = text.lastIndexOf(value.slice(-SHORTEST_SECRET), value.length) + SHORTEST_SECRET;
+      if (end >= SHORTEST_SECRET && value.endsWith(text.slice(0, end))) yield { name, start: 0, end };
     }
   }
 

@@ -6,7 +6,7 @@ export interface StartedCommand {
   write?: ((text: string) => void) | undefined;
 }
 
-export interface ExecOptions {
+interface ExecOptions {
   onData(data: Buffer): void;
   signal?: AbortSignal | undefined;
   /** In seconds. */
