@@ -8,6 +8,8 @@ import { reportFailure } from "./process.ts";
 const HIGH_WATER_BYTES = 1024 ** 2;
 /** What a shell gives a program whose reader has gone. */
 const BROKEN_PIPE_EXIT = 141;
+/** How the names of the console's methods that write to stdout begin. */
+const PRINTING_METHOD = /^(log|info|debug|dir|table|trace|count|group)/;
 
 /** A record's `data` that is JSON already. */
 export class Serialized {
@@ -18,6 +20,13 @@ class Stdout {
   #sink: Bun.FileSink | undefined;
   #waitingBytes = 0;
   #flushed: Promise<void> | undefined;
+  #defersFailure = false;
+  #failure: unknown;
+
+  /** For work that must not be left half done: a failed write then ends the process only at `flush`. */
+  deferFailure(): void {
+    this.#defersFailure = true;
+  }
 
   write(data: string | Uint8Array): void {
     this.#waitingBytes += data.length;
@@ -47,6 +56,7 @@ class Stdout {
 
   async flush(): Promise<void> {
     while (this.#flushed) await this.#flushed;
+    if (this.#failure) exitOnFailedWrite(this.#failure);
   }
 
   async #flush(first: Promise<unknown>): Promise<void> {
@@ -64,11 +74,16 @@ class Stdout {
       this.#sink ??= Bun.stdout.writer();
       await operation(this.#sink);
     } catch (error) {
-      const readerHasGone = errorCode(error) === "EPIPE" || errorCode(error) === "ECONNRESET";
-      if (readerHasGone) process.exit(BROKEN_PIPE_EXIT);
-      process.exit(reportFailure(new UserError(`The output could not be written: ${messageOf(error)}`)));
+      if (!this.#defersFailure) exitOnFailedWrite(error);
+      this.#failure ??= error;
     }
   }
+}
+
+function exitOnFailedWrite(error: unknown): never {
+  const readerHasGone = errorCode(error) === "EPIPE" || errorCode(error) === "ECONNRESET";
+  if (readerHasGone) process.exit(BROKEN_PIPE_EXIT);
+  process.exit(reportFailure(new UserError(`The output could not be written: ${messageOf(error)}`)));
 }
 
 export const stdout = new Stdout();
@@ -77,9 +92,7 @@ export const stdout = new Stdout();
 export function takeStdout(): void {
   // Neither touches a stream until something is printed: making one costs a fifth of start-up.
   let diverted: NodeConsole | undefined;
-  for (const method of Object.keys(console).filter((name) =>
-    /^(log|info|debug|dir|table|trace|count|group)/.test(name),
-  )) {
+  for (const method of Object.keys(console).filter((name) => PRINTING_METHOD.test(name))) {
     Reflect.set(console, method, (...values: unknown[]) => {
       diverted ??= new (process.getBuiltinModule("node:console").Console)(process.stderr);
       Reflect.apply(Reflect.get(diverted, method), diverted, values);

@@ -127,3 +127,12 @@ test("a token in an address is never printed", async () => {
   const { code, stderr } = await w.run(["install", "https://me:SECRET@git.test/u/r"]);
   expect([code, stderr.includes("SECRET")]).toEqual([1, false]);
 });
+
+test("every package is installed even if the reader of the output has gone", async () => {
+  using w = new PackageWorkspace();
+  const sources = ["one", "two", "three"].map((name) => `git:git.test/u/${name}`);
+  for (const name of ["one", "two", "three"]) w.commit(`u/${name}`, saying(name));
+  const piped = ["sh", "-c", '"$@" | true', "sh", ...w.agent, "install", ...sources];
+  await Bun.spawn(piped, { cwd: w.project, env: w.env, stderr: "ignore" }).exited;
+  expect(w.settings().packages).toEqual(sources);
+});

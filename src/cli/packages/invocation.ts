@@ -59,7 +59,9 @@ function parse(argv: readonly string[], help: string, sources: SourceCount): Par
     if (sources === "some" && positionals.length === 0) throw new UserError("Name a package.");
     return { values, positionals };
   } catch (error) {
-    throw new UserError(`${messageOf(error).replace(/\. .*/s, ".")}\n${help.split("\n")[0]}`);
+    // Only the first sentence of `parseArgs`'s own message applies here.
+    const cause = error instanceof UserError ? error.message : messageOf(error).replace(/\. .*/s, ".");
+    throw new UserError(`${cause}\n${help.split("\n")[0]}`);
   }
 }
 
@@ -72,6 +74,7 @@ export class Invocation {
 
   /** No extension is loaded to decide trust, so that a broken one can always be removed. */
   constructor(argv: readonly string[], help: string, sources: SourceCount) {
+    stdout.deferFailure();
     const [cwd, agentDir] = [process.cwd(), getAgentDir()];
     ({ values: this.flags, positionals: this.sources } = parse(argv, help, sources));
     this.settings = settingsWithSavedTrust(cwd, agentDir, trustOverrideOf(this.flags));
