@@ -3,6 +3,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, rmSync } from "node:fs";
 import * as acp from "@agentclientprotocol/sdk";
+import { Family } from "../subagents/support.ts";
 import { call, header, until, Workspace } from "../support/workspace.ts";
 
 async function openEditor(w, answer = (options) => options[0].optionId, args = [], readBuffer = undefined) {
@@ -224,4 +225,29 @@ test("a buffer that only lags behind the disk, or differs in its line ends, rais
   await editor.prompt((await editor.agent.request("session/new", editor.place)).sessionId, "go");
   expect(w.text("a.txt")).toEndWith("one\r\n2\r\n");
   expect(JSON.stringify(editor.updates)).not.toContain("unsaved");
+});
+
+test("each file of a change to several is fetched from the editor a few times, and a BOM is no change", async () => {
+  using w = new Workspace();
+  const names = Array.from({ length: 12 }, (_, index) => `f${index}.txt`);
+  for (const name of names) w.write(name, "\uFEFFold\n");
+  const hunks = names.map((name) => `*** Update File: ${name}\n@@\n-old\n+new\n`);
+  w.model.play([call("edit", { input: `*** Begin Patch\n${hunks.join("")}*** End Patch` })]);
+  let fetches = 0;
+  const readBuffer = () => ++fetches && "\uFEFFold\n";
+  const editor = await openEditor(w, () => "reject", [], readBuffer);
+  await editor.prompt((await editor.agent.request("session/new", editor.place)).sessionId, "go");
+  expect(fetches).toBeLessThanOrEqual(2 * names.length);
+  expect(w.text("f11.txt")).toEndWith("new\n");
+});
+
+test("a subagent may work outside the project, and is still kept from a file with unsaved changes", async () => {
+  using w = new Family();
+  const cwd = `${w.home}/other`;
+  w.write(`${cwd}/a.txt`, "saved\n");
+  const parent = [call("subagent", { agent: "scout", task: "look", cwd }), call("subagent", { action: "wait" })];
+  w.model.play(w.script(parent, ({ result }) => (result ? { text: "REPORT" } : call("read", { path: "a.txt" }))));
+  const editor = await openEditor(w, undefined, [], () => "typed\n");
+  await editor.prompt((await editor.agent.request("session/new", editor.place)).sessionId, "go");
+  expect(w.children.at(-1)?.result).toContain("unsaved changes in the user's editor");
 });

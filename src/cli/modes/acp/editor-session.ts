@@ -18,7 +18,7 @@ import { type Started, start } from "../../startup/start.ts";
 import { configOptionsOf } from "./config-options.ts";
 import { createPermissionUI } from "./permissions.ts";
 import { promptOf } from "./prompt-content.ts";
-import { askAboutUnsavedChanges } from "./unsaved-changes.ts";
+import { unsavedChangesGuard } from "./unsaved-changes.ts";
 import { noticeUpdate, UpdateTranslator } from "./updates.ts";
 
 const { session: methods } = acp.methods.client;
@@ -48,11 +48,11 @@ export class EditorSession {
     const readBuffer = async (path: string): Promise<string> =>
       (await client.request(acp.methods.client.fs.readTextFile, { sessionId, path })).content;
     const editor = inlineExtension("editor", (pi) => {
-      if (sharesBuffers) askAboutUnsavedChanges(pi, readBuffer);
       // They go to whichever extension speaks MCP.
       for (const server of mcpServers) pi.registerMcpServer(server.name.replace(/[^\w-]/g, "_"), mcpConfigOf(server));
     });
-    const started = await start(args, { cwd, extensions: [editor] });
+    const extensions = sharesBuffers ? [editor, unsavedChangesGuard(readBuffer)] : [editor];
+    const started = await start(args, { cwd, extensions });
     const { sessionId, model } = started.runtime.session;
     if (model) return new EditorSession(started, client);
     await started.runtime.dispose();
