@@ -97,7 +97,7 @@ test("a browser login shows, opens and copies its address, and takes a pasted co
     name: "Corp SSO",
     async login({ onAuth, onPrompt }) {
       onAuth({ url: "${address}" });
-      return { access: await onPrompt({ message: "Paste the code:" }), refresh: "r", expires: Date.now() + 1e9 };
+      return { access: await onPrompt({ message: "Paste the code: ${"and so on ".repeat(9)}" }), refresh: "r", expires: Date.now() + 1e9 };
     },
     refreshToken: async (credentials) => credentials,
     getApiKey: ({ access }) => access,
@@ -105,8 +105,8 @@ test("a browser login shows, opens and copies its address, and takes a pasted co
   const provider = `{ baseUrl: "${w.model.url}/v1", api: "openai-completions", models: [{ id: "corp-1" }], oauth: ${oauth} }`;
   w.config("extensions/corp.ts", `export default (pi) => pi.registerProvider("corp", ${provider});`);
   const env = { ...fakeProgram(w, "browse", 'printf %s "$1" > opened'), BROWSER: "browse" };
-  // Too small for the address, which must not push the question out of sight.
-  const t = await open(w, [], { env, columns: 40, rows: 15 });
+  // Too small for the address, which must not push the question or its field out of sight.
+  const t = await open(w, [], { env, columns: 40, rows: 12 });
   w.write("opened", "");
   await t.submit("/login sso");
   t.press("enter");
@@ -114,6 +114,7 @@ test("a browser login shows, opens and copies its address, and takes a pasted co
   t.press("tab");
   await t.until("the address", () => t.clipboard === address && w.text("opened") === address);
   t.type("code-123");
+  await t.shows("code-123");
   t.press("enter");
   await t.shows("Logged in: Corp SSO");
   expect(JSON.parse(w.text(join(w.agentDir, "auth.json"))).corp).toMatchObject({ type: "oauth", access: "code-123" });

@@ -33,8 +33,13 @@ export interface StartupPrompts {
 
 /** If the user backs out of choosing a session, `quit` is called, and start-up goes no further. */
 export function startupPrompts(ui: TerminalUI, notices: Notices, quit: () => void): StartupPrompts {
-  const orQuit = async <Answer>(asking: Promise<Answer | undefined>): Promise<Answer> =>
-    (await asking) ?? new Promise(quit);
+  async function orQuit<Answer>(asking: Promise<Answer | undefined>): Promise<Answer> {
+    const answer = await asking;
+    if (answer !== undefined) return answer;
+    quit();
+    // It never settles, so that nothing more is started while the process ends.
+    return new Promise(() => {});
+  }
   return {
     askTrust: (cwd, gated) => ui.ask(import("../dialogs/trust-prompt.ts"), ({ askTrust }) => askTrust(ui, cwd, gated)),
     pickSession: async (store) =>

@@ -63,7 +63,12 @@ export async function compact({ session }: App, focus: string): Promise<void> {
   const unsubscribe = session.subscribe(({ type }) => {
     reported ||= type === "compaction_end";
   });
-  // The transcript has already shown a failure that came as an event.
-  const unlessReported = (error: unknown): unknown => reported || Promise.reject(error);
-  await session.compact(focus).catch(unlessReported).finally(unsubscribe);
+  try {
+    await session.compact(focus);
+  } catch (error) {
+    // The transcript has already shown a failure that came as an event.
+    if (!reported) throw error;
+  } finally {
+    unsubscribe();
+  }
 }

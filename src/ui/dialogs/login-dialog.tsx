@@ -72,7 +72,8 @@ export function LoginDialog({ title, run, copy, host, done }: LoginProps): React
   const status = prompt ? sanitize(prompt.message) : theme.fg("muted", progress);
   return (
     <Dialog title={title} keys={keys}>
-      <Paragraph>{page?.text}</Paragraph>
+      {/* The empty row is part of the text, so that it gives way to the field in a low window. */}
+      <Paragraph gap={false}>{page && `${page.text}\n`}</Paragraph>
       <Paragraph gap={false}>{status}</Paragraph>
       {prompt && <TextInput key={prompt.message} {...prompt} value={value} onChange={setValue} />}
     </Dialog>

@@ -100,7 +100,8 @@ async function respond(request: JsonObject | string, connection: RpcConnection):
   };
   const reply = (data: unknown): void => answer({ success: true, data });
   try {
-    if (command !== type) throw new UserError(typeof request === "string" ? request : 'A command needs a "type".');
+    if (typeof request === "string") throw new UserError(request);
+    if (typeof type !== "string") throw new UserError('A command needs a "type".');
     const handle = COMMANDS.get(command);
     if (!handle) throw new UserError(`Unknown command: ${command}`);
     reply(await handle({ ...connection, session: connection.runtime.session, record, reply }));
