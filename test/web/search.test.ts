@@ -125,6 +125,8 @@ const TODAY = new Date().toISOString();
 test.each([
   [{ domainFilter: ["a.example/docs"] }, { url: "https://www.a.example/Docs/x" }, "kept"],
   [{ domainFilter: ["a.example/docs"] }, { url: "https://a.example/docs-old" }, "dropped"],
+  [{ domainFilter: ["a.example/docs/*"] }, { url: "https://a.example/docs/x" }, "kept"],
+  [{ domainFilter: ["-a.example/*"] }, { url: "https://a.example/docs/x" }, "dropped"],
   [{ domainFilter: ["a.example"] }, { url: "https://not-a.example/a.example" }, "dropped"],
   [{ domainFilter: ["www.a.example"] }, { url: "https://r.example/", site: "a.example" }, "kept"],
   [{ domainFilter: ["-a.example"] }, { url: "https://a.example./" }, "dropped"],
@@ -145,6 +147,6 @@ test("an answer that names no source is marked as unfiltered", () => {
   expect(applyFilters({ answer: "prose", hits: [] }, request).notes).toHaveLength(2);
 });
 
-test("a filter that is no domain is refused", () => {
-  expect(() => requestOf("q", { domainFilter: ["site:a.example"] })).toThrow('"site:a.example" in domainFilter');
+test.each(["site:a.example", "a.example,b.example", "docs.*.example"])("the filter %s is refused", (filter) => {
+  expect(() => requestOf("q", { domainFilter: [filter] })).toThrow(`"${filter}" in domainFilter is not a domain`);
 });

@@ -5,7 +5,8 @@ import type { SearchInput } from "../parameters.ts";
 
 const DEFAULT_RESULTS = 5;
 const MAX_RESULTS = 20;
-const AROUND_DOMAIN = /^-?(https?:\/\/)?(\*?\.)?|\/$/g;
+const AROUND_DOMAIN = /^-?(https?:\/\/)?(\*?\.)?|\/\*?$/g;
+const HOST_NAME = /^[\w-]+(\.[\w-]+)*$/;
 const DAY_MS = 86_400_000;
 const DAYS_IN = { day: 1, week: 7, month: 31, year: 366 };
 
@@ -41,7 +42,8 @@ export function requestOf(query: string, input: SearchInput): SearchRequest {
       .map((item) => item.trim().toLowerCase())
       .flatMap((item) => (item.startsWith("-") === isExcluded && item.replace(AROUND_DOMAIN, "")) || []);
   const [include, exclude] = [domains(false), domains(true)];
-  const invalid = [...include, ...exclude].find((domain) => !URL.canParse(`https://${domain}`));
+  const isDomain = (domain: string): boolean => HOST_NAME.test(URL.parse(`https://${domain}`)?.hostname ?? "");
+  const invalid = [...include, ...exclude].find((domain) => !isDomain(domain));
   if (invalid) throw new UserError(`"${invalid}" in domainFilter is not a domain. Write one such as example.com.`);
   const since = recency && new Date(Date.now() - DAYS_IN[recency] * DAY_MS).toISOString();
   const count = Math.min(Math.max(numResults, 1), MAX_RESULTS);
