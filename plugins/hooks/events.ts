@@ -10,6 +10,7 @@ import {
   textOf,
 } from "atomic-agent/plugin";
 import { type HookSettings, hookSettings, otherEvents } from "./config.ts";
+import { Root } from "./root.ts";
 import { hookRunner } from "./run.ts";
 import { describeCall } from "./tool-call.ts";
 
@@ -17,15 +18,11 @@ import { describeCall } from "./tool-call.ts";
 const MAX_CONTINUATIONS = 8;
 const START_SOURCES = { startup: "startup", new: "clear", resume: "resume", fork: "fork" };
 
-/** The session that has the user, who answers for the children too. */
-class Root {
-  ctx: ExtensionContext | undefined;
-}
-
-export function subscribe(pi: ExtensionAPI): void {
+/** The tool hooks of `callers` run too, whatever settings the extension that started this session gave it. */
+export function subscribe(pi: ExtensionAPI, callers: readonly Root[]): void {
   const agent = pi.child?.name.replace(/-[\da-f]{8}$/, "");
-  const raise = hookRunner(pi, readSettings(pi), agent);
   const root = pi.shared(Root, () => new Root());
+  const raise = hookRunner(pi, readSettings(pi, root, callers), agent);
   const tell = (content: string | undefined, deliverAs?: "nextTurn"): void => {
     if (content) pi.sendMessage({ customType: "hook", content, display: false }, { triggerTurn: false, deliverAs });
   };
@@ -59,7 +56,8 @@ export function subscribe(pi: ExtensionAPI): void {
     if (!ask) return undefined;
     const question = revealControls(`${ask}\n\n${spelledOut(input)}`);
     const dialog = { initial: false, signal: ctx.signal };
-    const isApproved = root.ctx?.hasUI && (await root.ctx.ui.confirm(`Run ${toolName}?`, question, dialog));
+    const user = [root, ...callers].find((each) => each.ctx?.hasUI)?.ctx;
+    const isApproved = await user?.ui.confirm(`Run ${toolName}?`, question, dialog);
     return isApproved ? undefined : { block: true, reason: `The user has not approved this call. ${ask}` };
   });
 
@@ -129,15 +127,14 @@ function spelledOut(input: JsonObject): string {
 }
 
 /** A project's list would replace the user's, so both are read. While either is wrong, the agent does no work. */
-function readSettings(pi: ExtensionAPI): HookSettings[] {
+function readSettings(pi: ExtensionAPI, root: Root, callers: readonly Root[]): HookSettings[] {
+  root.layers = [true, false].map((userOnly) => pi.registerSettings("hooks", hookSettings, { strict: true, userOnly }));
   try {
-    const layers = [true, false].map((userOnly) =>
-      pi.registerSettings("hooks", hookSettings, { strict: true, userOnly })(),
-    );
+    const layers = root.layers.map((read) => read());
     const others = otherEvents(layers[1] ?? {});
     if (others.length > 0 && !pi.child)
       pi.warn(`atomic has no such event, so these hooks never run: ${others.join(", ")}.`);
-    return layers;
+    return [...layers, ...callers.flatMap((caller) => caller.layers.map((read) => toolHooksOf(read())))];
   } catch (error) {
     const reason = messageOf(error);
     pi.warn(reason);
@@ -148,4 +145,8 @@ function readSettings(pi: ExtensionAPI): HookSettings[] {
     });
     return [];
   }
+}
+
+function toolHooksOf({ PreToolUse, PostToolUse, PostToolUseFailure }: HookSettings): HookSettings {
+  return hookSettings.parse({ PreToolUse, PostToolUse, PostToolUseFailure });
 }

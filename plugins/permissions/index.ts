@@ -10,6 +10,18 @@ export const contributes: Contributions = { guard: true };
 
 export default function permissions(pi: ExtensionAPI): void {
   const state = pi.shared(Permissions, () => new Permissions());
+  const callers = pi.inherited(Permissions, () => new Permissions());
+  if (!pi.child) offerModes(pi, state, callers);
+  pi.on("before_agent_start", (_, ctx) => tellModel(pi, state, callers, ctx));
+  if (callers.length > 0) {
+    const early = { block: true, reason: "No tool runs before the session that started this one has begun." };
+    pi.on("tool_call", () => (callers.every(({ root }) => root) ? undefined : early));
+  }
+  // A session that an extension starts can do only what its own settings and each of its callers allow.
+  for (const each of [state, ...callers]) enforce(pi, each);
+}
+
+function enforce(pi: ExtensionAPI, state: Permissions): void {
   let loading: Promise<Guard> | undefined;
   let guard: Guard | undefined;
   const loadGuard = async (): Promise<Guard> => {
@@ -18,9 +30,7 @@ export default function permissions(pi: ExtensionAPI): void {
     return guard;
   };
 
-  if (!pi.child) offerModes(pi, state);
   pi.on("session_start", async () => void (state.isInUse && (await loadGuard())));
-  pi.on("before_agent_start", (_, ctx) => tellModel(pi, state, ctx));
   // A factory that threw would leave the terminal interface running with no guard at all.
   pi.on("turn_start", (_, ctx) => {
     if (!state.fault) return;
@@ -39,7 +49,8 @@ export default function permissions(pi: ExtensionAPI): void {
   // The claude-commands plugin asks before it runs a command that a template holds.
   pi.events.on("permissions:query", (query) => {
     if (!isJsonObject(query)) return;
-    query.denial = state.fault ?? (state.isInUse && loadGuard().then((loaded) => loaded.denial(String(query.command))));
+    const own = state.fault ?? (state.isInUse && loadGuard().then((loaded) => loaded.denial(String(query.command))));
+    query.denial = Promise.all([query.denial, own]).then((denials) => denials.find(Boolean));
   });
   pi.hidePaths((path) => guard?.hides(path) ?? false);
   pi.wrapShell((shell, toolCallId) => {

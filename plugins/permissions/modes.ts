@@ -25,7 +25,7 @@ type Note = { customType: string; content: string; display: boolean; details: Ch
 /** What the user chose, on its way from one session to the next, as after /new. */
 let handedOver: Choice | undefined;
 
-export function offerModes(pi: ExtensionAPI, state: Permissions): void {
+export function offerModes(pi: ExtensionAPI, state: Permissions, callers: readonly Permissions[]): void {
   let isChosen = false;
   try {
     state.settings = loadSettings(pi);
@@ -61,12 +61,26 @@ export function offerModes(pi: ExtensionAPI, state: Permissions): void {
     description: `The permission mode: ${MODE_NAMES.join(", ")}`,
     check: parseMode,
   });
-  pi.on("session_start", async (_, ctx) => {
+
+  function firstChoice(ctx: ExtensionContext): Choice {
     const flag = pi.getFlag("permissions");
     const stored = lastChoiceIn(ctx.sessionManager.getBranch());
     const mode = handedOver?.mode ?? (isMode(flag) ? flag : tightened(state.settings.mode, stored?.mode)) ?? "full";
     const workMode = handedOver?.workMode ?? tightened(state.settings.workMode, stored?.workMode) ?? "full";
     [isChosen, handedOver] = [handedOver !== undefined, undefined];
+    return { mode, workMode };
+  }
+
+  /** What a caller's settings say too is left to that caller, who has the user and may have chosen otherwise. */
+  function leaveToCallers(): Choice {
+    const { mode = "full", workMode = "full", ask } = state.settings;
+    const theirs = callers.flatMap(({ root, settings }) => (root?.cwd === pi.cwd ? settings.ask : []));
+    state.settings = { ...state.settings, ask: ask.filter((rule) => !theirs.includes(rule)) };
+    return { mode: callers.some(({ settings }) => settings.mode === mode) ? "full" : mode, workMode };
+  }
+
+  pi.on("session_start", async (_, ctx) => {
+    const { mode, workMode } = callers.length > 0 ? leaveToCallers() : firstChoice(ctx);
     Object.assign(state, { root: ctx, mode, workMode });
     if (mode !== "full")
       await switchTo(mode, ctx).catch((error) => {
@@ -75,7 +89,8 @@ export function offerModes(pi: ExtensionAPI, state: Permissions): void {
     if (state.fault && ctx.hasUI) ctx.ui.notify(state.fault, "error");
   });
   pi.on("session_shutdown", async ({ reason }) => {
-    if (isChosen && reason !== "quit") handedOver = { mode: state.mode, workMode: state.workMode };
+    if (isChosen && reason !== "quit" && callers.length === 0)
+      handedOver = { mode: state.mode, workMode: state.workMode };
     await state.sandbox?.close();
   });
 
@@ -109,10 +124,17 @@ export function offerModes(pi: ExtensionAPI, state: Permissions): void {
   });
 }
 
-/** The note for this mode, unless it is the last that the model has. A child is told only of the sandbox. */
-export function tellModel(pi: ExtensionAPI, state: Permissions, ctx: ExtensionContext): { message: Note } | undefined {
+/** The note for this mode, unless it is the last that the model has. Of another's mode, only the sandbox is told. */
+export function tellModel(
+  pi: ExtensionAPI,
+  own: Permissions,
+  callers: readonly Permissions[],
+  ctx: ExtensionContext,
+): { message: Note } | undefined {
+  const state = [own, ...callers].find(({ mode }) => mode !== "full") ?? own;
+  const isOwn = state === own && !pi.child;
   const told = lastChoiceIn(ctx.sessionManager.buildSessionContext().messages)?.mode ?? "full";
-  return state.mode !== told && (!pi.child || state.mode === "sandbox") ? { message: noteOf(state) } : undefined;
+  return state.mode !== told && (isOwn || state.mode === "sandbox") ? { message: noteOf(state) } : undefined;
 }
 
 function noteOf({ mode, workMode }: Choice): Note {

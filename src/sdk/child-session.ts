@@ -39,6 +39,7 @@ async function createChild(parent: AgentSession, spec: ChildSpec, create: Create
     extensions: extensionHost.extensions.map(inheritExtension),
     child: { parentSessionId: parent.sessionId, name, group, supervised, inWorktree: Boolean(options.worktree) },
     shared: extensionHost.shared,
+    caller: extensionHost.options.caller,
     customTools: ownTools.map((tool) => ({ ...tool, mandatory: true })),
     allowTool: toolFilter(parent, spec),
   });

@@ -1,5 +1,6 @@
 // The one place where a session is assembled. The command line comes through here too.
 
+import { AsyncLocalStorage } from "node:async_hooks";
 import { envSetting } from "../platform/environment.ts";
 import { type Diagnostic, UserError } from "../platform/errors.ts";
 import { resolvePath } from "../platform/paths.ts";
@@ -102,7 +103,9 @@ export async function createAgentSessionRuntime<CreatedSession extends { session
   const { cwd, agentDir, sessionManager } = first;
   const usual = new SessionStore({ cwd, agentDir }).create().getSessionDir();
   const sessionDir = sessionManager.getSessionDir() === usual ? undefined : sessionManager.getSessionDir() || undefined;
-  return new AgentSessionRuntime(made, factory, { agentDir, sessionDir, persist: sessionManager.isPersisted() });
+  // The extension whose command asks for a new session is not that session's caller.
+  const replace = AsyncLocalStorage.bind(factory);
+  return new AgentSessionRuntime(made, replace, { agentDir, sessionDir, persist: sessionManager.isPersisted() });
 }
 
 /** The folder that the environment or the settings name for sessions, if either does. */

@@ -18,14 +18,14 @@ export type { SessionInfo } from "../runtime/session/catalog/session-info.ts";
 export { SessionExistsError } from "../runtime/session/catalog/transfer.ts";
 export { SessionBusyError } from "../runtime/session/file/lock.ts";
 export { SessionManager } from "../runtime/session/session-manager.ts";
+export { createAgentSession, createAgentSessionServices } from "./bound-session.ts";
 export { DefaultResourceLoader } from "./bundled-plugins.ts";
 export {
   type CreateAgentSessionOptions,
   type CreateAgentSessionResult,
-  createAgentSession,
   createAgentSessionFromServices,
   createAgentSessionRuntime,
 } from "./create-session.ts";
 export * from "./plugin.ts";
 export { RpcClient, type RpcClientOptions, type RpcEvent, type RpcState } from "./rpc-client.ts";
-export { type AgentSessionServices, createAgentSessionServices, type ServicesOptions } from "./services.ts";
+export type { AgentSessionServices, ServicesOptions } from "./services.ts";

@@ -14,7 +14,7 @@ import { NO_RESOURCES, type ResourceLoader, type ResourceLoaderOptions } from ".
 import { bundledPlugins, DefaultResourceLoader, type PluginChoice } from "./bundled-plugins.ts";
 import { lazily } from "./lazily.ts";
 
-export interface ServicesOptions extends Pick<HostOptions, "child" | "shared"> {
+export interface ServicesOptions extends Pick<HostOptions, "child" | "shared" | "caller"> {
   cwd?: string;
   agentDir?: string;
   modelRuntime?: ModelRuntime;
@@ -56,9 +56,9 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
     options.resourceLoader ??
     new DefaultResourceLoader({ ...options.resourceLoaderOptions, cwd, agentDir, settingsManager });
 
-  const { child, shared, extensions = [], plugins, loadedHost } = options;
+  const { child, shared, caller, extensions = [], plugins, loadedHost } = options;
   const parts = { cwd, agentDir, settings: settingsManager, models: modelRuntime, resources: resourceLoader };
-  const hostOptions = { ...parts, provideModules, child, shared };
+  const hostOptions = { ...parts, provideModules, child, shared, caller };
   // A child is given its parent's plugins, in their order.
   const bundled = child ? [] : bundledPlugins(plugins);
   const sources = (): ExtensionSource[] => [...resourceLoader.current.extensions, ...extensions, ...bundled];

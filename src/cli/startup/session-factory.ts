@@ -4,6 +4,7 @@ import { relative } from "node:path";
 import { type Diagnostic, describeDiagnostic, UserError } from "../../platform/errors.ts";
 import { withCurrentModel } from "../../runtime/agent/model-selection.ts";
 import type { SessionRequest } from "../../runtime/agent/session-runtime.ts";
+import { setMainSession } from "../../runtime/extensions/current-session.ts";
 import { type CreateAgentSessionResult, createAgentSessionFromServices } from "../../sdk/create-session.ts";
 import type { AgentSessionServices, ServicesOptions } from "../../sdk/services.ts";
 import { type Arguments, type Inputs, resolveInputs } from "../arguments.ts";
@@ -55,6 +56,7 @@ export class SessionFactory {
       ...request,
       services,
     });
+    setMainSession(made.session);
     const inputs = this.resolveFlags(made, request);
     const messages = [...this.models.warnings.splice(0), ...this.warningsAbout(made), ...remarks];
     const created = {

@@ -35,6 +35,8 @@ export interface SecretSources {
   agentDir: string;
   /** The credentials that atomic and its extensions hold now. */
   held?(): readonly string[];
+  /** What the session that started this one knows. */
+  inherited?(): KnownSecrets | undefined;
   /** Globs of the files that are shown as they are. */
   exempt?(): readonly string[];
 }
@@ -69,6 +71,11 @@ export class KnownSecrets {
       if (!this.#held.has(value)) this.#add(secretsOf("credential", value, ""));
       this.#held.add(value);
     }
+    const inherited = this.#sources.inherited?.();
+    if (!inherited) return;
+    inherited.refresh();
+    inherited.learnProject();
+    for (const [key, needle] of inherited.#secrets) this.#secrets.set(key, needle);
   }
 
   /** Every secret in `text`, known or recognised. They may overlap. */

@@ -58,8 +58,11 @@ export class SessionScope {
       cwd: this.cwd,
       agentDir: this.agentDir,
       held: () => [...this.models.secrets(), ...this.host.registry.secrets],
+      inherited: () => this.host.options.caller?.session?.environment.secrets.known,
       exempt: () => this.settings.values.secrets.exempt,
     });
+    // The caller's extensions may be gone by the first request, and their secrets with them.
+    if (this.host.options.caller) this.secrets.known.refresh();
   }
 
   /** A subscriber that throws stops neither the agent nor the others. */

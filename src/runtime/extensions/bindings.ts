@@ -23,6 +23,8 @@ export interface HostOptions {
   /** Set for a child session, which also shares its parent's values. */
   child?: ChildInfo;
   shared?: SharedValues;
+  /** Set for a session that an extension has started, and for its children: the host of that extension. */
+  caller?: Bindings;
 }
 
 /** The part of a host that its extensions act on. The session and the front end arrive after they have loaded. */
@@ -42,6 +44,12 @@ export class Bindings {
   constructor(public options: HostOptions) {
     this.shared = options.shared ?? new SharedValues();
     this.isChild = options.child !== undefined;
+  }
+
+  /** Nearest first. */
+  get callers(): Bindings[] {
+    const { caller } = this.options;
+    return caller ? [caller, ...caller.callers] : [];
   }
 
   get modelRegistry(): ModelRegistry {

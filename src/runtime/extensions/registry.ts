@@ -38,7 +38,7 @@ export class Registry {
   listeners<Type extends EventType>(type: Type): readonly Listener<Type>[] {
     const known = this.listenersOf.getOrInsertComputed(this.active, () => new Map());
     return known.getOrInsertComputed(type, () =>
-      this.active.flatMap((extension) => {
+      (type === "session_start" ? guardsFirst(this.active) : this.active).flatMap((extension) => {
         const handlers: Handlers<Type> = extension.handlers;
         return handlers[type]?.map((handler) => new Listener(extension, type, handler)) ?? [];
       }),
@@ -98,6 +98,12 @@ export class Registry {
   get schemes(): ReadonlyMap<string, SchemeHandler> {
     return new Map(this.active.toReversed().flatMap(({ schemes }) => [...schemes]));
   }
+}
+
+/** Another extension may set a model to work as soon as the session starts. */
+function guardsFirst(extensions: readonly Extension[]): Extension[] {
+  const rank = ({ module }: Extension): number => (module?.contributes?.guard ? 0 : 1);
+  return extensions.toSorted((a, b) => rank(a) - rank(b));
 }
 
 function commandsOf(extension: Extension): Command[] {

@@ -4,12 +4,10 @@ import type { PlainType } from "../../runtime/extensions/dispatch/rules.ts";
 import type { ModelRegistry as OwnRegistry } from "../../runtime/extensions/models/model-registry.ts";
 import { inlineExtension } from "../../runtime/extensions/source.ts";
 import type { ResourceLoader } from "../../runtime/resources/resource-loader.ts";
-import {
-  type CreateAgentSessionOptions,
-  type CreateAgentSessionResult,
-  createAgentSession as createOwnSession,
-  // biome-ignore lint/suspicious/noImportCycles: a session loads this file only when an extension imports it
-} from "../create-session.ts";
+// biome-ignore lint/suspicious/noImportCycles: a session loads this file only when an extension imports it
+import { createAgentSession as createOwnSession } from "../bound-session.ts";
+// biome-ignore lint/suspicious/noImportCycles: as above
+import type { CreateAgentSessionOptions, CreateAgentSessionResult } from "../create-session.ts";
 import type { LoopConfig } from "./core/loop.ts";
 import { ownAgentDir } from "./folders.ts";
 import type { AuthStorage } from "./models.ts";

@@ -136,6 +136,8 @@ export interface ExtensionEnvironment extends ConfigDirs {
   readonly child: ChildInfo | undefined;
   /** The one instance of a class that a session shares with all its children. `create` makes it on first use. */
   shared<Value>(kind: SharedKind<Value>, create: () => Value): Value;
+  /** If an extension started this session: the `shared` instance of that extension's session, then of its caller. */
+  inherited<Value>(kind: SharedKind<Value>, create: () => Value): Value[];
   isProjectTrusted(): boolean;
   /** A copy of the settings in force, with the keys that only extensions know. */
   getSettings(): Settings & JsonObject;

@@ -41,6 +41,7 @@ export function createApi(extension: Extension, registry: Registry): ExtensionAP
     },
     child,
     shared: (kind, create) => shared.get(kind, create),
+    inherited: (kind, create) => extension.bindings.callers.map((caller) => caller.shared.get(kind, create)),
     isProjectTrusted: () => settings.projectTrusted,
     getSettings: () => structuredClone({ ...settings.raw, ...settings.values }),
     getContextFiles: () => (resources.current.noContextFiles ? undefined : resources.current.contextFiles),
