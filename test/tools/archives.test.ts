@@ -56,6 +56,25 @@ describe.each(["sample.zip", "streamed.zip", "gnu.tar.gz", "pax.tgz"])("%s", (na
   });
 });
 
+test.each(["sparse-gnu.tgz", "sparse-pax.tgz"])(
+  "a sparse file in %s hides no member, and is left alone",
+  async (name) => {
+    using box = new Toolbox({ [name]: fixture(name) });
+    expect(await box.read(name)).toBe("holes  link\nz.txt  2B");
+    expect((await box.write(`${name}:holes`, "x")).isError).toBe(true);
+    await box.write(`${name}:new.txt`, "new");
+    expect(await contents(box.bytes(name))).toEqual({ ...(await contents(fixture(name))), "new.txt": "new" });
+  },
+);
+
+test("a replaced member gets the present time, also where a pax record holds it", async () => {
+  using box = new Toolbox({ "a.tgz": fixture("sparse-pax.tgz") });
+  await box.read("a.tgz:z.txt");
+  await box.write("a.tgz:z.txt", "y\n");
+  const files = await new Bun.Archive(box.bytes("a.tgz")).files();
+  expect(files.get("z.txt").lastModified).toBeGreaterThan(Date.now() - 60_000);
+});
+
 test("Zip64 is read, and left alone", async () => {
   using box = new Toolbox({ "a.zip": fixture("zip64.zip") });
   expect(await box.read("a.zip:a.txt")).toBe("one\ntwo");
