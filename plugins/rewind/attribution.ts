@@ -1,6 +1,7 @@
 // Which changes were a span's own work, and which only happened while it ran.
 
 import { UserError } from "atomic-agent/plugin";
+import ignore from "ignore";
 import { type Checkpoints, KEPT_DAYS } from "./checkpoints.ts";
 import { type Change, isSettled, JUST_CHANGED, reversed, type State } from "./snapshots/file-state.ts";
 import type { Command } from "./snapshots/ledger.ts";
@@ -57,7 +58,8 @@ async function commandChanges(
   if (all.length === 0) return [];
   const isBack = direction === "back";
   // A file that a snapshot lacks may only have been ignored then, as .env is until somebody edits .gitignore.
-  const wasIgnored = store.wasIgnored(isBack ? command.before : end);
+  const ignoredBefore = ignoredIn(store, command.before, all);
+  const ignoredAfter = isBack ? undefined : ignoredIn(store, end, all.map(reversed));
   const shared = await changedByOthers(checkpoints, span, command.before, end);
   const startedAt = store.timeOf(command.before);
   const sources = new Map(
@@ -68,7 +70,7 @@ async function commandChanges(
     const { path, before, after } = change;
     if (shared.has(path)) return { ...change, doubt: SHARED };
     if (!after) return change;
-    if (isBack && !before && wasIgnored(path)) return { ...change, doubt: ARRIVED };
+    if (!before && ignoredBefore(path)) return { ...change, doubt: ARRIVED };
     if (command.after === null && (after.changedMs === JUST_CHANGED || after.changedMs > command.aliveAt)) {
       return { ...change, doubt: AFTER_CRASH };
     }
@@ -81,8 +83,20 @@ async function commandChanges(
   const isHidden = ({ path, before, after }: Change): boolean =>
     isBack
       ? !before && hidesItself(store, path, after)
-      : !after && (wasIgnored(path) || hidesItself(store, path, before));
+      : !after && (ignoredAfter?.(path) || hidesItself(store, path, before));
   return all.filter((change) => !isHidden(change)).map(attribute);
+}
+
+/** Tests for the paths that a snapshot ignored. In an older one, the .gitignore files that then `changed` must tell. */
+function ignoredIn(store: CheckpointStore, snapshot: number, changed: Change[]): (path: string) => boolean {
+  if (store.listsIgnored(snapshot)) return store.wasIgnored(snapshot);
+  const tests = changed.flatMap(({ path, before }) => {
+    if (!`/${path}`.endsWith("/.gitignore") || before?.kind !== "file") return [];
+    const folder = path.slice(0, -".gitignore".length);
+    const rules = ignore({ allowRelativePaths: true }).add(store.getBlob(before.hash).toString());
+    return (other: string): boolean => other.startsWith(folder) && rules.ignores(other.slice(folder.length));
+  });
+  return (path) => tests.some((test) => test(path));
 }
 
 /** A file is known again by its identity on disk, or by its contents. */

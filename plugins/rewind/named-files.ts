@@ -4,7 +4,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { tryOr } from "atomic-agent/internal";
-import { canonicalPath, type FileVersion, readFileVersion, resolvePath } from "atomic-agent/plugin";
+import { canonicalPath, type FileVersion, isInside, readFileVersion, resolvePath } from "atomic-agent/plugin";
 import { MAX_FILE_BYTES, statusOf } from "./snapshots/file-state.ts";
 
 const WORD = /"([^"\n]*)"|'([^'\n]*)'|((?:\\ |[^\s"';&|<>()=])+)/g;
@@ -34,8 +34,13 @@ export function readNamedFiles(command: string, cwd: string): Map<string, FileVe
   let room = MAX_HELD_BYTES;
   for (const path of new Set(paths)) {
     const status = tryOr(() => statusOf(path));
-    // The kernel's own files have no size, and reading one may never end.
-    if (!status?.isDirectory() && !(status?.isFile() && status.size > 0)) continue;
+    if (!status?.isDirectory() && !status?.isFile()) continue;
+    if (status.isFile() && status.size === 0) {
+      // The kernel's own files have no size either, and reading one may never end.
+      if (removes && isInside(cwd, path))
+        files.set(canonicalPath(path), { bytes: Buffer.of(), mode: status.mode & 0o7777 });
+      continue;
+    }
     const fits = status.isFile() && status.size <= Math.min(room, MAX_FILE_BYTES);
     if (fits) room -= status.size;
     files.set(canonicalPath(path), fits ? tryOr(() => readFileVersion(path)) : undefined);

@@ -87,12 +87,14 @@ export class Recording {
 
   async end(call: Call, failed: boolean): Promise<void> {
     if (call.unconfirmed.length > 0) this.checkpoints.store.ledger.removeWrites(call.unconfirmed);
+    const { removed, ignored } = this.namedBy(call);
     // An edit often fails just because somebody else has changed its file.
-    const changes = [...(failed ? [] : call.watched), ...this.destroyedBy(call)]
-      .map(([path, before]) => ({ path, before, after: this.checkpoints.stateOf(path) }))
-      .filter(({ before, after }) => !sameState(before, after));
-    if (changes.length > 0) await this.add(changes);
+    await this.addChanged([...(failed ? [] : call.watched), ...removed]);
     if (this.running.delete(call) && this.running.size === 0) await this.close();
+    // After `cp .env x; echo > .env`, the snapshot just taken holds the only copy. Undoing x must then put .env back.
+    const { store } = this.checkpoints;
+    const copied = [...ignored].filter(([, version]) => store.holds(version));
+    await this.addChanged(copied.map(([path, version]) => [path, store.stateOf(version)]));
   }
 
   /** Ends the open command. */
@@ -107,18 +109,29 @@ export class Recording {
     }
   }
 
-  /** The named files that are gone, and the ignored ones that have a copy, as after `cp .env x` and `echo > .env`. */
-  private *destroyedBy({ named = new Map() }: Call): Generator<[string, State]> {
-    if (named.size === 0) return;
+  /** Of the files that a command named, those that are gone and the ignored ones that are not, as they were before. */
+  private namedBy({ named }: Call): { removed: Map<string, State>; ignored: Map<string, FileVersion> } {
+    const found = { removed: new Map<string, State>(), ignored: new Map<string, FileVersion>() };
+    if (!named?.size) return found;
     const { store, tree } = this.checkpoints;
     const isIgnored = store.wasIgnored(this.command?.before ?? 0);
     for (const [file, version] of named) {
       const path = tree.pathOf(file);
       const isUnscanned = isIgnored(path) && !this.written.has(path);
-      const isGone = !statusOf(file);
-      if (version && (isGone || (isUnscanned && store.holds(version)))) yield [path, store.stateOf(version)];
-      else if (isGone && (isUnscanned || isAbsolute(path))) yield [path, { kind: "left-out", mode: 0, hash: "" }];
+      if (statusOf(file)) {
+        if (isUnscanned && version?.bytes.length) found.ignored.set(path, version);
+      } else if (version) found.removed.set(path, store.stateOf(version));
+      else if (isUnscanned || isAbsolute(path)) found.removed.set(path, { kind: "left-out", mode: 0, hash: "" });
     }
+    return found;
+  }
+
+  /** Records those of the files that are no longer as given. */
+  private async addChanged(files: [string, State][]): Promise<void> {
+    const changes = files
+      .map(([path, before]) => ({ path, before, after: this.checkpoints.stateOf(path) }))
+      .filter(({ before, after }) => !sameState(before, after));
+    if (changes.length > 0) await this.add(changes);
   }
 
   private async open(span: string): Promise<void> {

@@ -303,6 +303,24 @@ test.each([1, 2, 3])(
   },
 );
 
+test.each([1, 3])("in format %i, a file that only stopped or began being ignored is left alone", async (format) => {
+  await using p = project({ ".gitignore": ".env\n", ".env": "1", "a/.gitignore": "/own/\n", "a/own/b": "2", log: "3" });
+  const span = await p.record(() => {
+    for (const path of [".gitignore", "a/.gitignore", "new"]) p.write(path, "log\n");
+  });
+  if (format === 1) {
+    const folder = join(p.place.agentDir, "checkpoints");
+    using database = new Database(join(folder, readdirSync(folder).sort()[0]));
+    database.run(
+      "UPDATE snapshots SET ignored = NULL; UPDATE versions SET inode = NULL, bornMs = NULL, modifiedMs = NULL",
+    );
+  }
+  const shown = (await changesOf(p.checkpoints, { span, direction: "forward" })).filter(({ doubt }) => !doubt);
+  expect(shown.map(({ path }) => path).sort()).toEqual([".gitignore", "a/.gitignore", "new"]);
+  await p.restore(span);
+  expect(Object.keys(treeOf(p.root)).sort()).toEqual([".env", ".gitignore", "a/.gitignore", "a/own/b", "log"]);
+});
+
 test("a history that outgrows its room loses its oldest checkpoints, however recent they are", async () => {
   await using p = project();
   const { store } = p.checkpoints;

@@ -59,6 +59,7 @@ describe.concurrent("a file that a command brought in", () => {
     ["data/a.csv", ["tar czf data.tgz data && rm -r data"]],
     ["../Downloads/a.csv", ["cd ../Downloads; gzip -c a.csv > ../project/a.gz; rm *.csv"]],
     [".env", ["cp .env old.txt", "echo new > .env"]],
+    [".env", ["cp .env old.txt; echo new > .env"]],
   ])("is removed only as %s comes back, after %p", async (source, commands) => {
     using w = new Repository({ ".gitignore": ".env\ndata/\n" });
     w.write(source, "only copy\n");
@@ -85,6 +86,22 @@ describe.concurrent("a file that a command brought in", () => {
       new RegExp(`copy.*: it may be all that is left of .*${source}\n`),
     );
     expect(w.has("copy")).toBe(true);
+  });
+
+  test("is removed if the ignored file that went was empty, and that comes back", async () => {
+    using w = new Repository({ ".gitignore": "*.log\n" });
+    w.write("empty.log", "");
+    await w.prompt(bash("rm empty.log; echo new > new.txt"));
+    await w.command("/undo");
+    expect([w.text("empty.log"), w.status()]).toEqual(["", ""]);
+  });
+
+  test("is saved first, though write made it, if its source may be gone", async () => {
+    using w = new Repository({ ".gitignore": "data/\n" });
+    w.write("data/notes.md", "only copy\n");
+    await w.prompt(call("write", { path: "notes.md", content: "only copy\n" }), bash("git clean -fdX"));
+    const [folder] = savedIn((await w.command("/undo")).stdout);
+    expect([w.status(), w.text(`${folder}/notes.md`)]).toEqual(["", "only copy\n"]);
   });
 
   test("is removed if ignored folders only gained files, or were rebuilt", async () => {

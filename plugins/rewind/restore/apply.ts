@@ -31,7 +31,7 @@ export async function applyPlan(
     ...new Set(some.map(({ path }) => dirname(tree.absolute(path)))),
   ];
 
-  backUp(checkpoints, changes, span);
+  await backUp(checkpoints, changes, span);
   await checkpoints.noteBranches(span, foldersOf(changes));
   // Where a folder comes back, the one that it was renamed to may go, old as it is.
   const madeSince = foldersOf(changes).every(statusOf) ? since : 0;

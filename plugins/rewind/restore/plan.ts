@@ -41,8 +41,8 @@ export async function planRestore(
     .toReversed()
     .flatMap(({ span, direction }) => (direction === "back" ? ledger.commandsOf(span) : []));
   const chosen = all.filter(({ path }) => wanted(path));
-  const removesAny = first && chosen.some(({ after, byWriter }) => !after && !byWriter);
-  const vanished = removesAny ? findVanished(checkpoints, first.before, all) : undefined;
+  const mayLoseSource = first && chosen.some(({ after, byWriter }) => !after || byWriter);
+  const vanished = mayLoseSource ? findVanished(checkpoints, first.before, all) : undefined;
   const plan = await planChanges(checkpoints, chosen, vanished);
   const since = Math.min(plan.since, ...steps.map(({ span }) => ledger.startOf(span) ?? 0));
   return { ...plan, since, switched: await switchedBranches(checkpoints, steps, plan.changes) };
@@ -50,7 +50,7 @@ export async function planRestore(
 
 /**
  * Fits changes, which were made for earlier versions of the files, to what is on disk now. If something has `vanished`,
- * no file that a command created is removed.
+ * no file that a command created is removed, and what the model wrote is backed up too, as it may be a copy of that.
  */
 export async function planChanges(
   checkpoints: Checkpoints,
@@ -82,7 +82,8 @@ export async function planChanges(
     }
     // Throws if the store is damaged, which must be known before any file is written.
     if (after) store.getBlob(after.hash);
-    changes.set(path, { path, before, after, byWriter: !overwrites && history.every(({ byWriter }) => byWriter) });
+    const byWriter = !overwrites && !vanished && history.every((change) => change.byWriter);
+    changes.set(path, { path, before, after, byWriter });
     if (overwrites) conflicts.push(path);
   }
 

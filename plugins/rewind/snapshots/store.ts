@@ -153,6 +153,11 @@ export class CheckpointStore implements Disposable {
     return hash ? JSON.parse(this.getBlob(hash).toString()) : [];
   }
 
+  /** Formats 1 and 2 kept no such list. */
+  listsIgnored(snapshot: number): boolean {
+    return this.number("SELECT ignored IS NOT NULL FROM snapshots WHERE id = ?", snapshot) === 1;
+  }
+
   /** A test for those, and for all that is in such a folder. */
   wasIgnored(snapshot: number): (path: string) => boolean {
     const ignored = new Set(this.ignoredAt(snapshot));
