@@ -70,6 +70,16 @@ test("write and edit put a secret back into its own file, also in a later proces
   expect(leaked(w.model.last.raw + stored(w), [A, "tiger"])).toEqual([]);
 });
 
+test("a secret that is learned late leaves the earlier results too", async () => {
+  using w = new Workspace();
+  w.write("log.txt", `logged in with ${A}\n`);
+  w.write("../other/.env", `DB_PASSWORD=${A}\n`);
+  const read = (path) => call("read", { path });
+  await w.run(["-p", "go"], [read("log.txt"), bash("true"), bash("echo"), read("../other/.env"), bash("true")]);
+  expect(w.model.requests.map(({ raw }) => raw.includes(A))).toEqual([false, true, true, true, false, false]);
+  expect(w.model.last.raw).toContain("logged in with [secret:DB_PASSWORD:");
+});
+
 test("anywhere else a placeholder is refused, with the remedy", async () => {
   using w = new Workspace();
   w.write(".env", `KEY=${A}\n`);

@@ -65,6 +65,11 @@ export class KnownSecrets {
     this.#sources = sources;
   }
 
+  /** It only grows. */
+  get count(): number {
+    return this.#secrets.size;
+  }
+
   refresh(): void {
     if (performance.now() - this.#scannedAt > FRESH_MS) this.#scan();
     for (const value of this.#sources.held?.() ?? []) {

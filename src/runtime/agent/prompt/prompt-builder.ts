@@ -36,6 +36,8 @@ const EDITING_EVENTS = ["context", "context_with_system", "before_provider_reque
 export class PromptBuilder {
   private readonly gate = new HistoryGate();
   private readonly converted = new Memo<{ count: number; messages: Message[] }>();
+  /** The time of the first request since the last secret was learned. */
+  private readonly learnedAt = new Memo<number>();
   private readonly patch = new Memo<SystemMessage | undefined>();
   /** What `before_agent_start` handlers changed, which holds until the run ends. */
   private overrides: { options: SystemPromptOptions; systemPrompt?: string } | undefined;
@@ -139,13 +141,14 @@ export class PromptBuilder {
   /** A context only grows, so each message is converted once. The gate knows a message that it has seen by its identity. */
   private convert(stored: readonly AgentMessage[]): Message[] {
     const { secrets } = this.scope;
-    const done = this.converted.get([stored], () => ({ count: 0, messages: [] }));
-    if (done.count === 0) secrets.known.refresh();
+    secrets.known.refresh();
+    const learnedAt = this.learnedAt.get([secrets.known.count], Date.now);
+    const done = this.converted.get([stored, secrets.known.count], () => ({ count: 0, messages: [] }));
     for (const each of stored.slice(done.count)) {
       const message = toLlmMessage(each);
       if (!message) continue;
-      // An earlier release, or another agent, may have stored it unmasked.
-      const isSuspect = each.role !== "user" && each.role !== "assistant" && each.timestamp < performance.timeOrigin;
+      // It may have been stored before a secret was known, or by an earlier release or another agent.
+      const isSuspect = each.role !== "user" && each.role !== "assistant" && each.timestamp <= learnedAt;
       done.messages.push(isSuspect && secrets.holdsSecret(textOf(message.content)) ? secrets.mask(message) : message);
     }
     done.count = stored.length;
