@@ -31,6 +31,7 @@ export function rig({
     return { message: assistant(text, { usage: { ...emptyUsage(), output: 7 }, ...fields }), failure };
   };
   const scope = {
+    secrets: { known: { refresh() {} }, holdsSecret: () => false, mask: (value) => value },
     log: session,
     models: { complete, resolve: (id: string) => ({ model: modelNamed(id) }) },
     host: { has: (type) => type in hooks, emit: async (event) => hooks[event.type]?.(event) },

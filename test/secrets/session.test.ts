@@ -149,6 +149,18 @@ test("what an older session stored unmasked is not sent again", async () => {
   expect([w.model.last.raw.includes(TOKEN), w.model.last.raw.includes("[secret:github-token:")]).toEqual([false, true]);
 });
 
+test("nor does a compaction bring it back", async () => {
+  using w = new Workspace();
+  await w.run(["-p", "go"], [bash("seq 3000"), bash("echo OLD_$((6*7))"), bash("echo a"), bash("echo b")]);
+  await Bun.write(w.sessionFiles()[0], stored(w).replaceAll("OLD_42", TOKEN));
+  const rpc = new Rpc(w, ["-c"]);
+  await rpc.prompt("again");
+  expect((await rpc.send("compact")).success).toBe(true);
+  await rpc.prompt("once more");
+  expect(w.model.requests.filter(({ raw }) => raw.includes(TOKEN)).length).toBe(0);
+  expect(w.model.last.messages[0].text).toContain("[secret:github-token:");
+});
+
 test.concurrent.each([
   ["grep -rh SMTP .", ""],
   ["for d in apps/*; do cat $d/.env; done", ""],

@@ -49,7 +49,7 @@ export class Compactor {
     const { prepare } = await import("./preparation.ts");
     const { limits, size } = this;
     if (!limits) throw new UserError("Compaction needs a model. Choose one with /model.");
-    return prepare(this.scope.log.context, { reason, focus, limits, tokensBefore: size.tokens });
+    return prepare(this.scope.log.context, { reason, focus, limits, tokensBefore: size.tokens }, this.scope.secrets);
   }
 
   /** Rejects if it fails or is cancelled. */

@@ -1,5 +1,6 @@
 // Splits a context into what is to be compacted and what stays, and works out how small the first must become.
 
+import type { SecretMasker } from "../../platform/secrets/masker.ts";
 import { textOf } from "../../providers/messages.ts";
 import { toLlmMessage } from "../session/messages.ts";
 import type { ContextItem, ProjectedContext } from "../session/projection.ts";
@@ -50,7 +51,7 @@ const MOST_WINDOWS_IN_LINES = 4;
 /** For the sentences that introduce the compacted text. */
 const LEAD_IN_TOKENS = 80;
 
-export function prepare(context: ProjectedContext, request: CompactionRequest): Preparation {
+export function prepare(context: ProjectedContext, request: CompactionRequest, secrets: SecretMasker): Preparation {
   const { limits, reason, tokensBefore } = request;
   const estimate = estimateContext(context);
   const real =
@@ -59,7 +60,7 @@ export function prepare(context: ProjectedContext, request: CompactionRequest): 
   const budget = limits.budget / Math.min(MAX_DENSITY, Math.max(1, real / Math.max(1, estimate)));
   const fixed = estimateFixed(context) + LEAD_IN_TOKENS;
   const { pinned } = context;
-  const items = context.items.filter(({ message }) => toLlmMessage(message) !== undefined);
+  const items = itemsAsSent(context, secrets);
   const messages = items.map(({ message }) => message);
   const query =
     request.focus ?? limits.query ?? textOf(messages.findLast((message) => message.role === "user")?.content ?? "");
@@ -93,4 +94,16 @@ export function prepare(context: ProjectedContext, request: CompactionRequest): 
   // The tail reached back to a call, and took in all that could be deleted. It can start after the results instead.
   const afterResults = messages.findIndex(({ role }, index) => index > wanted && role !== "toolResult");
   return afterResults < 0 ? preparation : splitAt(afterResults);
+}
+
+/** A result may have been stored before its secret was known, and compaction copies its lines into a new message. */
+function itemsAsSent({ items }: ProjectedContext, secrets: SecretMasker): ContextItem[] {
+  secrets.known.refresh();
+  return items.flatMap((item) => {
+    const { message } = item;
+    const sent = toLlmMessage(message);
+    if (!sent) return [];
+    const isSuspect = message.role !== "user" && message.role !== "assistant";
+    return isSuspect && secrets.holdsSecret(textOf(sent.content)) ? { ...item, message: secrets.mask(message) } : item;
+  });
 }
