@@ -43,6 +43,6 @@ export default function limits(pi: ExtensionAPI): void {
       const given: Limits = { turns: flag("max-turns"), dollars: flag("max-cost"), ms: flag("max-time") };
       if (Object.values(given).some(Boolean)) budget.open(given, pi, ctx);
     }
-    budget.join(pi, ctx);
+    for (const each of [budget, ...pi.inherited(Budget, () => new Budget())]) each.join(pi, ctx);
   });
 }

@@ -113,7 +113,10 @@ export class RpcClient {
     const late = new Error(`The agent did not settle within ${timeoutMs} ms.`);
     const timer = timeoutMs && setTimeout(() => over.abort(late), timeoutMs);
     const events = [];
-    const unsubscribe = this.onEvent((event) => events.at(-1)?.type === "agent_settled" || events.push(event));
+    const unsubscribe = this.onEvent((event) => {
+      if (events.at(-1)?.type !== "agent_settled")
+        events.push(event);
+    });
     try {
       await Promise.race([settled, isBusy().then(async (busy) => busy && settled)]);
       return events;

@@ -93,3 +93,17 @@ test("it masks the secrets that its caller knows, in another folder too", async 
   await w.run(["-p", "/side"], [call("read", { path: "notes.txt" })]);
   expect(results(w)[0]).toMatch(/\[secret:credential:\w+\] \[secret:SHOP_TOKEN:\w+\]/);
 });
+
+test("it spends its caller's budget", async () => {
+  using w = new Workspace();
+  installSide(w);
+  const { code } = await w.run(["--max-turns", "1", "-p", "/side"], [{ calls: [touch("a")] }, { calls: [touch("b")] }]);
+  expect([code, w.model.requests.length]).toEqual([3, 1]);
+});
+
+test("it runs no tool while its caller is still loading, and has no mode yet", async () => {
+  using w = new Workspace();
+  installSide(w, { factory: "await handler(undefined, {})" });
+  await w.run(["--permissions", "plan", "-p", "hello"], [{ calls: [touch("b")] }]);
+  expect([exists(w, "b"), w.model.requests[1].messages.at(-1).text]).toEqual([false, expect.stringContaining("begun")]);
+});

@@ -5,7 +5,7 @@ export const CORE_KINDS: readonly string[] = ["extensions", "skills", "prompts",
 
 /** The list for one kind in a settings file, a package's item or a manifest. Only the core's have been checked. */
 export function listIn(lists: Record<string, unknown>, kind: string): string[] | undefined {
-  return lists[kind] === undefined ? undefined : [lists[kind]].flat().map(String);
+  return lists[kind] === undefined ? undefined : [lists[kind]].flat().filter((item) => typeof item === "string");
 }
 
 /** A resource's file, and how it came to be loaded. */

@@ -45,7 +45,11 @@ function branchOf(entries: readonly SessionEntry[], leafId?: string | null): Ses
   const unvisited = new Map<string | null | undefined, SessionEntry>(entries.map((entry) => [entry.id, entry]));
   const branch: SessionEntry[] = [];
   let entry = unvisited.get(leafId === undefined ? entries.at(-1)?.id : leafId);
-  for (; entry && unvisited.delete(entry.id); entry = unvisited.get(entry.parentId)) branch.push(entry);
+  while (entry) {
+    branch.push(entry);
+    unvisited.delete(entry.id);
+    entry = unvisited.get(entry.parentId);
+  }
   return branch.reverse();
 }
 
