@@ -145,6 +145,14 @@ test("a row changes only once it has been seen as it is", async () => {
   expect((await box.write("a.db:users:3", "")).text).toBe("Deleted row 3 of users.");
 });
 
+test("a blob that was replaced by another of its size is an unseen change", async () => {
+  using box = withDatabase();
+  expect(await box.read("a.db:users:1")).toEndWith('"photo":"<blob, 2 bytes>"}');
+  rowsOf(box, "UPDATE users SET photo = x'0304' WHERE id = 1");
+  expect((await box.write("a.db:users:1", "")).text).toContain('"<blob, 2 bytes>"}. If it should still change');
+  expect((await box.write("a.db:users:1", "")).text).toBe("Deleted row 1 of users.");
+});
+
 test("foreign keys hold", async () => {
   using box = withDatabase();
   rowsOf(box, "CREATE TABLE orders (buyer REFERENCES users ON DELETE CASCADE, seller REFERENCES users)");

@@ -22,18 +22,25 @@ const plain = (_, value) => {
   if (value === Infinity || value === -Infinity) return String(value);
   return value instanceof Uint8Array ? "<blob, " + value.length + " bytes>" : value;
 };
+const digests = (row) => Object.values(row).map((value) => (value instanceof Uint8Array ? "\\0" + Bun.hash(value) : ""));
+const lineOf = (row) => JSON.stringify(row, plain) + digests(row).join("");
 try {
   const database = new (require("bun:sqlite").Database)(path, { readonly: true, safeIntegers: true });
   database.run("PRAGMA busy_timeout = 3000; PRAGMA query_only = ON");
   const rows = [];
-  for (const row of database.query(sql).iterate(...parameters)) if (rows.push(JSON.stringify(row, plain)) >= limit) break;
+  for (const row of database.query(sql).iterate(...parameters)) if (rows.push(lineOf(row)) >= limit) break;
   await Bun.write(Bun.stdout, rows.join("\\n"));
 } catch (error) {
   await Bun.write(Bun.stderr, error.message);
   process.exit(1);
 }`;
 
-/** The rows as JSON lines, with integers exact and blobs as their size. */
+/** What is shown of a row from `select`. */
+export function withoutDigests(row: string): string {
+  return row.replace(/\0.*/, "");
+}
+
+/** The rows as JSON lines, with integers exact and blobs as their size. A digest of each blob follows a NUL. */
 export async function select(request: Select, signal: AbortSignal): Promise<string[]> {
   // Run as Bun, the binary would otherwise load the bunfig.toml and .env of its directory.
   const command = [process.execPath, `--config=${devNull}`, "--no-env-file", "--eval", WORKER];

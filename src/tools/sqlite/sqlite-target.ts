@@ -7,7 +7,7 @@ import { truncateHead } from "../output/truncate.ts";
 import type { SearchSource, Target, TargetContext } from "../targets/target.ts";
 import { textResult } from "../tool.ts";
 import { readRows } from "./read-rows.ts";
-import { select } from "./select.ts";
+import { select, withoutDigests } from "./select.ts";
 import { locateRow, quoted, type Table, tablesOf } from "./table.ts";
 import { changeRow, insertRow } from "./write-row.ts";
 
@@ -38,7 +38,7 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
 
   async function sourceOf(table: Table): Promise<SearchSource> {
     const sql = `SELECT * FROM ${quoted(table.name)}`;
-    const lines = await select({ path, sql, limit: MAX_SEARCHED_ROWS + 1 }, signal);
+    const lines = (await select({ path, sql, limit: MAX_SEARCHED_ROWS + 1 }, signal)).map(withoutDigests);
     if (lines.length <= MAX_SEARCHED_ROWS) return { kind: "text", name: `${name}:${table.name}`, lines };
     throw new UserError(`${table.name} has too many rows to search. Read it with ?where= instead`);
   }
@@ -46,15 +46,17 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
   /** A refusal shows the row, so the same call then succeeds. */
   async function seenRow(database: Database): Promise<string> {
     const [row = ""] = await readRows(database, inner, signal);
-    if (session.shownRows.has(hashOf(row))) return row;
+    const shown = withoutDigests(row);
+    if (session.shownRows.has(hashOf(row))) return shown;
     session.shownRows.add(hashOf(row));
-    throw new UserError(`you have not seen this row as it is now: ${row}. If it should still change, call again`);
+    throw new UserError(`you have not seen this row as it is now: ${shown}. If it should still change, call again`);
   }
 
   return {
     async read() {
       const lines = await withDatabase("read", (database) => readRows(database, inner, signal));
-      const { content, ...truncation } = truncateHead(session.environment.secrets.mask(lines.join("\n")));
+      const text = lines.map(withoutDigests).join("\n");
+      const { content, ...truncation } = truncateHead(session.environment.secrets.mask(text));
       for (const row of lines.slice(0, truncation.outputLines)) session.shownRows.add(hashOf(row));
       const meta = { source: "sqlite", sourcePath: path } as const;
       if (!truncation.truncated) return textResult(content, { meta });
@@ -71,7 +73,8 @@ export function sqliteTarget(path: string, inner: string, { session, signal }: T
           );
         const located = inner.includes("?") ? undefined : locateRow(database, inner);
         if (located && located.key === undefined) return [await sourceOf(located.table)];
-        return [{ kind: "text", name: `${name}:${inner}`, lines: await readRows(database, inner, signal) }];
+        const lines = (await readRows(database, inner, signal)).map(withoutDigests);
+        return [{ kind: "text", name: `${name}:${inner}`, lines }];
       }),
 
     async write(content) {
