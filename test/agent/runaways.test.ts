@@ -76,6 +76,36 @@ test("progress among the noise is no loop, and a failure that counts for ever wi
   ]).toEqual([undefined, undefined, undefined, 100]);
 });
 
+test.each([(n) => `import ${n} failed`, (n) => `node ${n} of 900 is down`, (n) => `process: ${n}%`])(
+  "a failure that tells of progress is not the same failure: %p",
+  (text) => expect(turnsUntilStopped((n) => [{ text: text(n) }])).toBe(100),
+);
+
+test.each([
+  (n) => `${1e9 + n * 3e6} big.iso`,
+  () => `deleted ${crypto.randomUUID()}`,
+  (n) => `sent /tmp/job-${n}.json`,
+])("a success whose news looks like noise gets the highest limit: %p", (text) =>
+  expect(turnsUntilStopped((n) => [{ text: text(n), isError: false }])).toBe(101),
+);
+
+test("the noise of a call that succeeds does not excuse the failure beside it", () => {
+  const build = (n) => ({ text: `built in ${n}s`, args: { command: "make" }, isError: false, durationMs: 9_000 });
+  expect(turnsUntilStopped((n) => [build(n), { text: "1 failed", durationMs: 9_000 }])).toBe(9);
+});
+
+test("a model that sleeps between its tries is waiting, and one that reruns slow tests is not", () => {
+  const sleep = { text: "", args: { command: "sleep 30" }, isError: false, durationMs: 30_000 };
+  const slow = (command) => (n) => [{ text: `pending ${n}m3s`, args: { command }, durationMs: 60_000 }];
+  expect([
+    turnsUntilStopped(slow("cd app\nsleep 60; gh pr checks")),
+    turnsUntilStopped(() => [sleep, { text: "connection refused" }]),
+    turnsUntilStopped((n) => [n % 2 ? sleep : { text: "connection refused" }]),
+    turnsUntilStopped(slow("npm test")),
+    turnsUntilStopped(() => [{ text: "no", args: { command: "sleep 0; false" }, durationMs: 3 }]),
+  ]).toEqual([100, 100, undefined, 8, 8]);
+});
+
 test("a command and its children die with a killed atomic", async () => {
   using w = new Workspace();
   w.model.play([call("bash", { command: "sleep 0.2; sleep 60 & echo $$ $! > p; mv p pids; wait" })]);

@@ -16,6 +16,19 @@ test("nothing is written until somebody speaks, and then only the owner may read
   expect([fs.statSync(path).mode & 0o777, fs.readdirSync(folder.path).length]).toEqual([0o600, 1]);
 });
 
+test("a session that is turned into a new one reports that it cannot be saved either", () => {
+  using folder = scratch();
+  fs.writeFileSync(`${folder.path}/file`, "");
+  const session = SessionManager.create(folder.path, `${folder.path}/file/sessions`);
+  const reported = [];
+  session.onSaveError(({ path }) => reported.push(path));
+  const first = session.getSessionFile();
+  session.appendMessage(user("one"));
+  const second = session.newSession();
+  session.appendMessage(user("two"));
+  expect(reported).toEqual([first, second]);
+});
+
 test("a full disk is reported once, and when there is room the file holds every entry and no torn line", () => {
   using folder = scratch();
   const session = SessionManager.create(folder.path, folder.path);

@@ -92,7 +92,9 @@ export class Inbox {
       streamingBehavior: deliverAs === "interrupt" ? "steer" : deliverAs,
       expandPromptTemplates,
       source: "extension",
-      onAccepted: (fate) => fate === "queued" && deliverAs === "interrupt" && this.parts.runner.interrupt(),
+      onAccepted: (disposition) => {
+        if (disposition === "queued" && deliverAs === "interrupt") this.parts.runner.interrupt();
+      },
     });
   }
 

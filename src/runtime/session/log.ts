@@ -117,6 +117,7 @@ export class SessionLog extends SessionTree {
     this.#header = other.#header;
     this.#writer = other.#writer;
     this.#stage = other.#stage;
+    this.#failing = false;
     return this.getSessionFile();
   }
 

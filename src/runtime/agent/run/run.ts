@@ -55,11 +55,12 @@ export class Run implements LoopPorts {
       const added = await promptBuilder.beginRun(first);
       selection.record();
       let incoming = [...dateNotices(log.context), first, ...others, ...added, ...queues.take("steer")];
-      for (; ; incoming = queues.takeNext()) {
+      for (;;) {
         const outcome = await this.untilAnswered(incoming);
         // Making room now is wasted where no prompt will follow.
         if (outcome === "completed" && extensions.frontend?.ui) await compactor.compactIfFull(signal);
         if (!(await this.hasMoreToDo(outcome))) return signal.aborted ? "aborted" : outcome;
+        incoming = queues.takeNext();
       }
     } finally {
       recovery.abandon();

@@ -82,9 +82,11 @@ function parsePlan(reply: string, truncated: boolean, shown: Range): Set<number>
 /** The line numbers of those `indexes` that are shown, as the fewest ranges. */
 function describeRanges(indexes: ReadonlySet<number>, shown: Range): string {
   const ranges: string[] = [];
-  for (let number = shown.first, first = number; number <= shown.last; number++) {
-    if (!indexes.has(number - 1)) first = number + 1;
-    else if (number === shown.last || !indexes.has(number)) ranges.push(`${first}-${number}`);
+  const isListed = (number: number): boolean => number <= shown.last && indexes.has(number - 1);
+  let first = shown.first;
+  for (let number = shown.first; number <= shown.last; number++) {
+    if (!isListed(number)) first = number + 1;
+    else if (!isListed(number + 1)) ranges.push(`${first}-${number}`);
   }
   return ranges.join(", ") || "none";
 }
