@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import type { Contributions, ExtensionAPI, ExtensionContext } from "atomic-agent/plugin";
 import { configFiles } from "./config/locations.ts";
 import { ServerPool } from "./pool.ts";
+import type { Configure } from "./session/mcp-session.ts";
 
 export const contributes: Contributions = {
   projectFiles: [".atomic/mcp.json", ".mcp.json"],
@@ -19,8 +20,8 @@ export const contributes: Contributions = {
 
 export default function mcp(pi: ExtensionAPI): void {
   const pool = pi.shared(ServerPool, () => new ServerPool());
-  let session: Promise<() => Promise<void>> | undefined;
-  const start = (ctx: ExtensionContext): Promise<() => Promise<void>> => {
+  let session: Promise<Configure> | undefined;
+  const start = (ctx: ExtensionContext): Promise<Configure> => {
     session ??= import("./session/mcp-session.ts").then(({ startSession }) => startSession(pi, ctx, pool));
     return session;
   };

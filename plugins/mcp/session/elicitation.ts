@@ -1,6 +1,6 @@
 // Puts a server's questions to the user, one field at a time.
 
-import type { ElicitResult } from "@modelcontextprotocol/client";
+import type { ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/client";
 import { Limiter, openBrowser } from "atomic-agent/internal";
 import type { ExtensionContext } from "atomic-agent/plugin";
 import * as z from "zod";
@@ -11,6 +11,10 @@ const [SKIP, DONE] = ["(leave it out)", "(done)"];
 const DISMISSED = Symbol("dismissed");
 
 type Value = NonNullable<ElicitResult["content"]>[string];
+/** Undefined if the user leaves the field out. */
+type Answer = Value | typeof DISMISSED | undefined;
+type Form = ElicitRequestFormParams["requestedSchema"];
+type Dialogs = { ui: ExtensionContext["ui"]; signal: AbortSignal };
 
 const titledOptions = z.array(z.object({ const: z.string(), title: z.string() })).optional();
 const plainOptions = z.array(z.string()).optional();
@@ -24,7 +28,7 @@ const fieldSchema = z.looseObject({
   oneOf: titledOptions,
   items: z.looseObject({ enum: plainOptions, anyOf: titledOptions }).optional(),
 });
-type Field = z.infer<typeof fieldSchema>;
+type Field = z.infer<typeof fieldSchema> & { isRequired: boolean };
 
 export function elicitThrough(ctx: ExtensionContext): ServerHost["elicit"] {
   const oneAtATime = new Limiter(1);
@@ -34,40 +38,33 @@ export function elicitThrough(ctx: ExtensionContext): ServerHost["elicit"] {
       const [question, agree] = request.mode === "url" ? [`${title}\n${request.url}`, OPEN] : [title, ANSWER];
       const choice = await ctx.ui.select(question, [agree, DECLINE], { signal });
       if (choice !== agree) return { action: choice === undefined ? "cancel" : "decline" };
-      if (request.mode === "url") {
-        openBrowser(request.url);
-        return { action: "accept" };
-      }
-
-      const { properties, required = [] } = request.requestedSchema;
-      const content: Record<string, Value> = {};
-      for (const [name, schema] of Object.entries(properties)) {
-        const field = fieldSchema.parse(schema);
-        const rules = z.fromJSONSchema(z.looseObject({}).parse(field));
-        const isRequired = required.includes(name);
-        let problem: string | false | undefined;
-        do {
-          const lines = [`${server}: ${field.title ?? name}`, field.description, problem && `${problem}.`];
-          const value = (await ask(ctx, lines.filter(Boolean).join("\n"), field, isRequired, signal)) ?? field.default;
-          if (value === DISMISSED) return { action: "cancel" };
-          if (value !== undefined) content[name] = value;
-          else delete content[name];
-          problem =
-            value === undefined ? isRequired && "It is required" : rules.safeParse(value).error?.issues[0]?.message;
-        } while (problem);
-      }
-      return { action: "accept", content };
+      if (request.mode !== "url") return fillForm(server, request.requestedSchema, { ui: ctx.ui, signal });
+      openBrowser(request.url);
+      return { action: "accept" };
     });
 }
 
-/** Undefined if the user leaves the field out. */
-async function ask(
-  { ui }: ExtensionContext,
-  title: string,
-  field: Field,
-  isRequired: boolean,
-  signal: AbortSignal,
-): Promise<Value | typeof DISMISSED | undefined> {
+async function fillForm(server: string, { properties, required }: Form, dialogs: Dialogs): Promise<ElicitResult> {
+  const content: Record<string, Value> = {};
+  for (const [name, schema] of Object.entries(properties)) {
+    const field = { ...fieldSchema.parse(schema), isRequired: required?.includes(name) === true };
+    const title = [`${server}: ${field.title ?? name}`, field.description].filter(Boolean).join("\n");
+    const rules = z.fromJSONSchema(z.looseObject({}).parse(schema));
+    for (let remark = ""; ; ) {
+      const value = (await ask(title + remark, field, dialogs)) ?? field.default;
+      if (value === DISMISSED) return { action: "cancel" };
+      if (value === undefined && !field.isRequired) break;
+      const problem = value === undefined ? "It is required" : rules.safeParse(value).error?.issues[0]?.message;
+      remark = `\n${problem}.`;
+      if (problem || value === undefined) continue;
+      content[name] = value;
+      break;
+    }
+  }
+  return { action: "accept", content };
+}
+
+async function ask(title: string, field: Field, { ui, signal }: Dialogs): Promise<Answer> {
   const options = optionsOf(field);
   if (!options) {
     const text = await ui.input(title, field.default?.toString(), { signal });
@@ -77,22 +74,18 @@ async function ask(
   if (field.type !== "array") {
     const isDefault = (label: string): number => Number(options.get(label) === field.default);
     const labels = [...options.keys()].sort((a, b) => isDefault(b) - isDefault(a));
-    const choice = await ui.select(title, isRequired || field.default !== undefined ? labels : [...labels, SKIP], {
-      signal,
-    });
+    if (!field.isRequired && field.default === undefined) labels.push(SKIP);
+    const choice = await ui.select(title, labels, { signal });
     return choice === undefined ? DISMISSED : options.get(choice);
   }
   const chosen = new Set(Array.isArray(field.default) ? field.default : []);
   for (let row = 0; ; ) {
-    const rows = new Map(
-      [...options].map(([label, value]) => [`[${chosen.has(`${value}`) ? "x" : " "}] ${label}`, `${value}`]),
-    );
-    const labels = [DONE, ...rows.keys()];
+    const labels = [DONE, ...[...options].map(([label, value]) => `[${chosen.has(`${value}`) ? "x" : " "}] ${label}`)];
     const choice = await ui.select(title, labels, { signal, initial: labels[row] });
     if (choice === undefined) return DISMISSED;
     row = labels.indexOf(choice);
-    const value = rows.get(choice);
-    if (value === undefined) return chosen.size > 0 || isRequired || field.default ? [...chosen] : undefined;
+    if (row <= 0) return chosen.size > 0 || field.isRequired || field.default ? [...chosen] : undefined;
+    const value = `${[...options.values()][row - 1]}`;
     if (!chosen.delete(value)) chosen.add(value);
   }
 }

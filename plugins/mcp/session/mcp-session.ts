@@ -17,20 +17,13 @@ import { toolDefinition } from "./tools.ts";
 const DIRECT_TOOLS_WAIT_MS = 10_000;
 const CALLED_TOOL_WAIT_MS = 30_000;
 
-/** Gives a function that reads the configuration again, and connects what is new in it, in the background. */
-export async function startSession(
-  pi: ExtensionAPI,
-  ctx: ExtensionContext,
-  pool: ServerPool,
-): Promise<() => Promise<void>> {
+/** Reads the configuration again, and connects what is new in it, in the background. */
+export type Configure = () => Promise<void>;
+
+export async function startSession(pi: ExtensionAPI, ctx: ExtensionContext, pool: ServerPool): Promise<Configure> {
   const { cwd, agentDir, registerSecret } = pi;
-  const host = {
-    cwd,
-    agentDir,
-    registerSecret,
-    maskSecrets: ctx.maskSecrets,
-    elicit: ctx.hasUI ? elicitThrough(ctx) : undefined,
-  };
+  const elicit = ctx.hasUI ? elicitThrough(ctx) : undefined;
+  const host = { cwd, agentDir, registerSecret, elicit, maskSecrets: ctx.maskSecrets };
   const reported = new Set<string>();
   let hasRun = false;
   let isClosed = false;

@@ -3,6 +3,7 @@
 import { mcpNamespace } from "atomic-agent/internal";
 import { type ExtensionAPI, messageOf, type ToolExposure, UserError } from "atomic-agent/plugin";
 import * as z from "zod";
+import type { ServerRequest } from "../client/connection.ts";
 import type { ServerPool } from "../pool.ts";
 import type { Server } from "../server.ts";
 import { toModelContent } from "./content.ts";
@@ -64,14 +65,10 @@ function registerTools(pi: ExtensionAPI, exposure: ToolExposure, offering: () =>
       async execute(_id, { server: wanted, cursor }, signal, _onUpdate, ctx) {
         if (cursor && !wanted) throw new UserError('A cursor belongs to one server, so give "server" too.');
         const servers = wanted ? [find(wanted)] : offering();
+        const list: ServerRequest<z.infer<typeof pageSchema>> = (client, options) =>
+          client.request({ method, params: { cursor } }, pageSchema, options);
         const results = await Promise.allSettled(
-          servers.map(async (server) => ({
-            server: server.name,
-            ...(await server.request(
-              (client, options) => client.request({ method, params: { cursor } }, pageSchema, options),
-              signal,
-            )),
-          })),
+          servers.map(async (server) => ({ server: server.name, ...(await server.request(list, signal)) })),
         );
         // One server that fails does not take the others' pages with it.
         const errors = results.flatMap((result) => (result.status === "rejected" ? messageOf(result.reason) : []));
