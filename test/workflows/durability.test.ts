@@ -1,8 +1,9 @@
 import { Database as Sqlite } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
+import { cpSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { until } from "../support/workspace.ts";
-import { type Database, durabilitySuite } from "./durability-suite.ts";
+import { call, until } from "../support/workspace.ts";
+import { type Database, durabilitySuite, Pool } from "./durability-suite.ts";
 import { echo, Flows, STALL } from "./support.ts";
 
 const sqlite: Database = {
@@ -16,6 +17,63 @@ const sqlite: Database = {
 };
 
 describe("a pool on SQLite", () => durabilitySuite(sqlite, { concurrent: true }));
+
+describe.concurrent("a pool's run that has edited files", () => {
+  /** Leaves it at a question, with a copy of the checkout as it first was in `other`. */
+  async function waiting(w: Pool, start = "") {
+    for (const name of ["kept", "changed", "removed"]) w.write(name, "old");
+    w.write(".gitignore", "built");
+    cpSync(w.project, `${w.root}/other`, { recursive: true });
+    w.define(
+      "flow",
+      `${start} await ctx.task("edit", { prompt: "EDIT" });
+       await ctx.tool("make", {}, () => Bun.write(ctx.cwd + "/made", "new"));
+       await ctx.ui.confirm("Go on?");
+       await ctx.tool("next", {}, () => mark("next"));`,
+    );
+    w.model.play([call("bash", { command: "echo new > changed; rm removed; touch built" })]);
+    w.worker();
+    return (await w.cli("run", "flow")).id;
+  }
+
+  function moveToOtherMachine(w: Pool) {
+    renameSync(w.project, `${w.root}/first`);
+    renameSync(`${w.root}/other`, w.project);
+  }
+
+  test("stops on a machine that lacks the edits, until they are copied there", async () => {
+    using w = await Pool.on(sqlite);
+    const id = await waiting(w);
+    moveToOtherMachine(w);
+    await w.cli("answer", id, "yes");
+    expect((await w.reaches(id, "blocked")).reason).toMatch(
+      /edits to (changed, removed|removed, changed), made\. Copy/,
+    );
+    expect(w.marks).toEqual([]);
+
+    Bun.spawnSync(["sh", "-c", "cp ../first/changed ../first/made . && rm removed"], { cwd: w.project });
+    expect((await w.cli("resume", id)).code).toBe(0);
+    expect(w.marks).toEqual(["next"]);
+  });
+
+  test("goes on if the workflow fetches them as it starts", async () => {
+    using w = await Pool.on(sqlite);
+    const fetch = "cd ../first && cp changed made ../project && rm ../project/removed";
+    const id = await waiting(w, `Bun.spawnSync(["sh", "-c", "${fetch}"], { cwd: ctx.cwd });`);
+    moveToOtherMachine(w);
+    await w.cli("answer", id, "yes");
+    await w.reaches(id, "completed");
+  });
+
+  test("goes on in the same copy, though the user has changed those files", async () => {
+    using w = await Pool.on(sqlite);
+    const id = await waiting(w);
+    w.write("changed", "the user's");
+    await w.cli("answer", id, "yes");
+    await w.reaches(id, "completed");
+    expect(readdirSync(`${w.project}/.atomic/pool`)).toEqual([".gitignore"]);
+  });
+});
 
 describe.concurrent("a local run", () => {
   test("is resumed at once after a kill, in the session of its interrupted task", async () => {

@@ -63,6 +63,8 @@ export const Opening = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("shift"), budget: Budget.optional() }),
   /** The whole run's totals so far. `clock` is how long it has been at work, in milliseconds. It has no ending. */
   z.object({ kind: z.literal("usage"), ...Spent.shape, clock: z.number() }),
+  /** Files of a checkout that a pool's run has changed, each with its hash, or null if it is gone. It has no ending. */
+  z.object({ kind: z.literal("edits"), root: z.string(), files: z.record(z.string(), z.string().nullable()) }),
   /** A stop that a signal lifts. `retry` lists the failed entries to try again then. */
   z.object({
     kind: z.literal("halt"),

@@ -16,6 +16,7 @@ import { Interruption } from "./stops.ts";
 const SLUG_LENGTH = 40;
 const TAKING_OVER =
   "Your work on the request below was cut short. See what is already done, then finish it and answer in full.";
+const MAY_HAVE_MOVED = "You may now be on another machine, so check that your edits are there.";
 
 interface Turn {
   name: string;
@@ -115,11 +116,13 @@ async function perform(scope: Scope, turn: Turn, attempt: Attempt<OpeningOf<"tas
     );
   }
   const note = resumption.message && `The user resumed this workflow, saying: ${resumption.message}`;
-  const prompt = [attempt.repeated && begun && TAKING_OVER, turn.prompt, note].filter(Boolean).join("\n\n");
+  const takingOver = attempt.repeated && begun ? [TAKING_OVER, run.pooled && MAY_HAVE_MOVED] : [];
+  const prompt = [...takingOver, turn.prompt, note].filter(Boolean).join("\n\n");
 
   const task = await scope.tasks.open(sessionOptions(scope, attempt.opening.label, options, sessionFile));
   agents?.set(sessionFile, task);
   try {
+    if (!options.worktree) await steps.edits?.watch(task.cwd);
     await using meter = steps.budget.meter(task);
     const { reads, output, outputMode, maxOutput } = options;
     const signal = AbortSignal.any([attempt.signal, meter.unpriced]);

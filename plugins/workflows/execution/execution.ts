@@ -7,12 +7,14 @@ import { decode, type Launch, Resumption } from "../engine/records.ts";
 import type { Run } from "../runs/run.ts";
 import { type RunView, usageOf, viewOf } from "../runs/view.ts";
 import { runWorkflow, type WorkflowOutcome } from "./context.ts";
+import { EditTracker } from "./edit-tracker.ts";
 import type { Project } from "./scope.ts";
 import { Steps } from "./steps.ts";
 import { failuresBehind, halted, StepFailure, type Stop } from "./stops.ts";
 
 /** A run that takes down this many owners in a row, with no step finished between them, is not handed to another. */
 const MAX_CRASHES = 3;
+const NEVER_ENDED = ["usage", "edits"];
 
 /** What it puts in `cleanup` is disposed of when the execution ends. */
 export type OpenProject = (launch: Pick<Launch, "cwd" | "model">, cleanup: AsyncDisposableStack) => Promise<Project>;
@@ -26,7 +28,7 @@ export class Execution {
     private readonly lease: Lease,
     warn: (message: string) => void,
   ) {
-    this.steps = new Steps(lease, warn);
+    this.steps = new Steps(lease, warn, run.pooled ? new EditTracker(lease, run.launch.cwd) : undefined);
     lease.deliveries.subscribe(({ opening }) => opening.kind === "shift" && this.pause());
     lease.lost.addEventListener("abort", () => this.steps.interrupt({ kind: "handBack" }));
   }
@@ -54,6 +56,7 @@ export class Execution {
           : await this.work(openProject, resumption).catch((error) => halted("failed", messageOf(error)));
       await lease.end(shift, { outcome: "value", clock: usageOf(lease.journal).clock });
       if (stop.kind === "halt") await lease.open(stop);
+      if (stop.kind === "end") this.steps.edits?.removeMarkers();
       await (stop.kind === "end"
         ? lease.finish(stop.result)
         : lease.release(stop.kind === "handBack" ? "now" : "signal"));
@@ -68,7 +71,7 @@ export class Execution {
     const { journal } = this.lease;
     const { clock } = usageOf(journal);
     let resumption: Resumption | undefined;
-    for (const entry of journal.filter(({ opening, ending }) => !ending && opening.kind !== "usage")) {
+    for (const entry of journal.filter(({ opening, ending }) => !ending && !NEVER_ENDED.includes(opening.kind))) {
       const { kind } = entry.opening;
       if (kind !== "gate" && kind !== "halt") await this.lease.end(entry, { outcome: "interrupted", clock });
       else if (entry.delivery) await this.lease.end(entry, { outcome: "value", ...entry.delivery, clock });

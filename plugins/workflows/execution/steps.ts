@@ -5,6 +5,7 @@ import type { Lease } from "../engine/lease.ts";
 import type { Ending, Opening, OpeningOf } from "../engine/records.ts";
 import { currentSteps } from "../runs/view.ts";
 import { BudgetTracker } from "./budget-tracker.ts";
+import type { EditTracker } from "./edit-tracker.ts";
 import { Replay, type StepOpening } from "./replay.ts";
 import { halted, Interruption, StepFailure, type Stop } from "./stops.ts";
 
@@ -44,6 +45,7 @@ export class Steps {
   private readonly active = new Set<Promise<unknown>>();
   private readonly withinStep = new AsyncLocalStorage<string>();
   private readonly warnings = new Set<string>();
+  private editsChecked: Promise<void> | undefined;
   private count: number;
   private isStopping = false;
   private openQuestions = 0;
@@ -52,6 +54,7 @@ export class Steps {
   constructor(
     private readonly lease: Lease,
     private readonly onWarning: (message: string) => void,
+    readonly edits?: EditTracker,
   ) {
     this.budget = new BudgetTracker(lease, onWarning);
     this.replay = new Replay(lease.journal);
@@ -99,13 +102,16 @@ export class Steps {
     return this.track(async () => {
       const record = await this.claim(call, signal, accepts);
       if (record && this.stands(record)) return this.resultOf(record, true);
+      // No sooner, since the workflow may fetch its edits as it starts.
+      this.editsChecked ??= this.checkEdits();
+      await this.editsChecked;
       const entry = await this.begin({ ...call, ...record?.opening, follows: record?.id }, signal);
       if (!record && this.replay.hasUnusedResult(call.name)) {
         this.warn(`"${call.label}" runs again, because its saved answer was to another request.`);
       }
       const attempt: Attempt<Head> = { opening: entry.opening, repeated: record !== undefined, signal };
       try {
-        const value = await this.withinStep.run(call.label, work, attempt);
+        const value = await this.withinStep.run(call.label, work, attempt).finally(() => this.recordEdits());
         await this.end(entry, { outcome: "value", value, attempts: attempt.attempts });
       } catch (thrown) {
         const error = { name: thrown instanceof Error ? thrown.name : "Error", message: messageOf(thrown) };
@@ -146,6 +152,16 @@ export class Steps {
     const record = await this.replay.claim(call, accepts);
     this.throwIfStopped(signal);
     return record;
+  }
+
+  private async checkEdits(): Promise<void> {
+    const obstacle = await this.edits?.check().catch(messageOf);
+    if (obstacle) this.stop(halted("blocked", obstacle));
+  }
+
+  /** A failure here must not cost the step its result. The next step records what this one could not. */
+  private async recordEdits(): Promise<void> {
+    await this.edits?.record().catch((error) => this.warn(`Its edits could not be recorded: ${messageOf(error)}`));
   }
 
   /** Whether a record is the last word on its step. */
