@@ -59,6 +59,17 @@ describe("Markdown", () => {
     expect(plain("#\tTitle\n-\tone\n\t-\tinner\ttext")).toEqual(plain("# Title\n- one\n  - inner    text"));
   });
 
+  test.each([
+    "| a\t|\tb |\n|---|---|\n| x\t\t| y\t|",
+    "- [ ]\ttask",
+    "Title\n===\t",
+    "#\tHead\t#",
+    "line\t\nnext",
+    "2024\t12.5\t13\n2025\t1\t2",
+  ])("%j is drawn as it is with four spaces for each tab", (text) => {
+    expect(plain(text)).toEqual(plain(text.replaceAll("\t", "    ")));
+  });
+
   test("an empty quote draws nothing", () => {
     expect(plain("a\n\n> ")).toEqual(["a"]);
   });
@@ -192,4 +203,11 @@ test("code in an exported page keeps its tabs", () => {
   const texts = { markdown: "- a\n  ~~~\n  \tmake\n  ~~~", text: "\tmake", code: "\tmake", diff: "+1 \tmake" };
   for (const [kind, text] of Object.entries(texts))
     expect(renderBlock({ kind, text }, new Set()).source).toContain("\tmake");
+});
+
+test("no control character reaches an exported page through a tool's name or an entity", () => {
+  const blocks = [{ kind: "markdown", text: "a&#27;c &#x202e;b" }];
+  const { source } = renderBlock({ kind: "fold", title: "x\x1b]0;t\x07\u202e", state: "open", blocks }, new Set());
+  expect(source).toContain("<b>x</b>");
+  expect(source).toContain("a␛c \ufffdb");
 });

@@ -20,7 +20,7 @@ export function renderBlock(block: Block, languages: Set<string>): Markup {
     case "markdown":
       return html`<div class="prose">${renderMarkdown(block.text, languages)}</div>`;
     case "text":
-      return html`<div class="plain">${withoutControls(block.text)}</div>`;
+      return html`<div class="plain">${block.text}</div>`;
     case "code":
       return new Markup(codeElement(Bun.escapeHTML(sanitizeOutput(block.text)), block.language, languages));
     case "diff":
@@ -59,7 +59,9 @@ function renderMarkdown(text: string, languages: Set<string>): Markup {
   const clean = withoutControls(text);
   // The parser would turn the tabs that indent code into spaces.
   const source = clean.includes("\t") ? clean.replace(FENCE, markTabs) : clean;
-  const parsed = Bun.markdown.html(source, MARKDOWN_OPTIONS);
+  const markup = Bun.markdown.html(source, MARKDOWN_OPTIONS);
+  // An entity such as &#27; becomes a control character only when it is parsed.
+  const parsed = source.includes("&#") ? showControls(markup) : markup;
   const rendered = (source === clean ? parsed : restoreTabs(parsed)).replace(
     FENCED_CODE,
     (_, language: string, code: string) => codeElement(code, language, languages),

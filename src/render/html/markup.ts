@@ -1,3 +1,5 @@
+import { withoutControls } from "../sanitize.ts";
+
 /** HTML that is safe to put in a page. A plain string never is. */
 export class Markup {
   constructor(readonly source: string) {}
@@ -5,7 +7,7 @@ export class Markup {
 
 type Value = Markup | string | number | false | undefined | readonly Value[];
 
-/** A template in which every value is escaped, unless it is Markup already. */
+/** A template in which every value is escaped and loses its control characters, unless it is Markup already. */
 export function html(parts: TemplateStringsArray, ...values: Value[]): Markup {
   let source = parts[0] ?? "";
   for (let index = 0; index < values.length; index++) source += sourceOf(values[index]) + parts[index + 1];
@@ -18,5 +20,5 @@ function sourceOf(value: Value): string {
   if (value instanceof Markup) return value.source;
   return Array.isArray(value)
     ? value.reduce((source: string, item) => source + sourceOf(item), "")
-    : Bun.escapeHTML(String(value));
+    : Bun.escapeHTML(withoutControls(String(value)));
 }

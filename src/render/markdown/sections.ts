@@ -25,8 +25,10 @@ const MAX_CHARACTERS = 24_000;
 const FENCE = /^( *(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})\s*(?:\d+:\d+:)?([\w+#./\\-]*)/;
 const LIST_ITEM = /^(?:[-*+]|\d{1,9}[.)]) /;
 const TABLE_HEAD = /(?:^|\n)([^\n]*\n[ :|-]*\|[ :|-]*\n)/;
-/** Where the marks of lists, quotes, headings and tables stand. Among them a tab is only spacing. */
-const STRUCTURE = /^[\s\d.)#*+>|:-]+/;
+/** The marks of lists, tasks, quotes and headings, among which a tab is only spacing. */
+const OPENING_MARKS = /^(?:[\s#*+>-]|\d{1,9}[.)](?=\s)|\[[ xX]\])+/;
+/** So it is on either side of a table's bar, and at the end of a line. */
+const PADDING = /(?<=\|)\s+|(?<!\s)\s+(?=\||#*$)/g;
 
 /** Adds one sanitised line to the open section, or closes that and starts another. Returns the one that is open now. */
 export function advance(open: Section, line: string, close: (section: Section) => void): Section {
@@ -34,7 +36,7 @@ export function advance(open: Section, line: string, close: (section: Section) =
     close(open);
     return { ...FIRST_SECTION, indent: open.indent };
   }
-  const text = open.fence || !hasTabs(line) ? line : line.replace(STRUCTURE, asSpacing);
+  const text = open.fence || !hasTabs(line) ? line : withSpacing(line);
   const opening = open.fence ? null : FENCE.exec(text);
   if (opening) {
     const [, lead = "", marker = "", language = ""] = opening;
@@ -47,9 +49,11 @@ export function advance(open: Section, line: string, close: (section: Section) =
   return extended(next ?? open, text);
 }
 
-/** Markdown has a tab stop at every fourth column. */
-function asSpacing(marks: string): string {
-  return tabsAsSpaces(alignTabs(restoreTabs(marks), 4));
+/** Turns the tabs that are not text into spaces. Markdown has a tab stop at every fourth column. */
+function withSpacing(line: string): string {
+  return line
+    .replace(OPENING_MARKS, (marks) => tabsAsSpaces(alignTabs(restoreTabs(marks), 4)))
+    .replace(PADDING, tabsAsSpaces);
 }
 
 function closesFence({ indent }: Section, marker: string, line: string): boolean {
