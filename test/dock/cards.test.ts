@@ -62,6 +62,16 @@ test.each([
   expect(t.screen()).toContain(wanted);
 });
 
+test("an extension's error is shown whole, though it has two sentences", async () => {
+  using w = new Workspace();
+  const failing = 'execute() { throw new Error("Request failed. The token has expired."); },';
+  w.config("extensions/tracker.ts", TRACKER.replace(/execute: .*/, failing));
+  w.model.play([call("call_tool", { name: "create_issue", arguments: {} }), { text: "Finished." }]);
+  const t = await open(w);
+  await converse(t, "go", "Finished.");
+  expect(t.screen()).toContain("Request failed. The token has expired.");
+});
+
 test("a folded refusal shows its cause, and the remedy only if that is the user's to apply", async () => {
   using w = new Workspace();
   w.config(

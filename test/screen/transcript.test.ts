@@ -143,6 +143,19 @@ test("a silent model and a slow tool each get a timer", () => {
   expect(activity.describe(125_000)).toBe("Running bash for 1m 15s");
 });
 
+test("a style or link in a file or a session's name does not reach the terminal through a notice", async () => {
+  using w = new Workspace();
+  const styled = (word) => `\x1b[8m\x1b]8;;https://example.invalid\x07${word}`;
+  w.config("agents/helper.md", `---\nname: helper\ndescription: Helps\n---\n${styled("Instructions.")}`);
+  const t = new TestTerminal(w, ["--name", styled("Named")]);
+  await t.ready();
+  await t.submit("/agents helper");
+  await t.shows("Instructions.");
+  await t.submit("/session");
+  await t.shows(/Name +Named/);
+  expect(t.output).not.toMatch(/\x1b\[8m|example\.invalid/);
+});
+
 test("no escape sequence from a model, a command, its output or a file name reaches the terminal", async () => {
   using w = new Workspace();
   const attack = "\x1b]2;HIJACK\x07\x1b]52;c;aGk=\x07\x9b2J";

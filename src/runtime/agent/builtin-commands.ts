@@ -5,6 +5,7 @@ import { abbreviateHome, resolvePath } from "../../platform/paths.ts";
 import { plural } from "../../platform/plural.ts";
 import { APP_NAME, VERSION } from "../../platform/product.ts";
 import { modelKey } from "../../providers/model.ts";
+import { sanitize } from "../../render/sanitize.ts";
 import type { Command } from "../extensions/commands.ts";
 import { fileArgument } from "../resources/expand.ts";
 import { exportSession } from "../session/export/export-session.ts";
@@ -63,7 +64,7 @@ export function builtinCommandsOf(session: AgentSession): Command[] {
     async run(args) {
       const result = await command.run(session, args);
       // Only now, since a reload replaces the host.
-      session.extensionHost.print(result);
+      session.extensionHost.print(sanitize(result));
     },
   }));
 }

@@ -1,6 +1,8 @@
 // The `ctx` of handlers, tools and commands. Each looks through to the session on every use, so none goes out of date.
 
 import { UserError } from "../../platform/errors.ts";
+import { Memo } from "../../platform/memo.ts";
+import { sanitize } from "../../render/sanitize.ts";
 import type { ToolInput, ToolInvocation } from "../../tools/tool.ts";
 import {
   type CompactOptions,
@@ -25,6 +27,7 @@ export function contextOf(extension: Extension): ExtensionContext {
 
 function createContext(extension: Extension): ExtensionContext {
   const { bindings } = extension;
+  const plainUI = new Memo<ExtensionUI>();
   const quitAfter = (idle: Promise<void>): Promise<void> => idle.then(() => bindings.frontend.shutdown?.());
   return extend(
     delegateGetters(SessionView, () => extension.session),
@@ -45,7 +48,8 @@ function createContext(extension: Extension): ExtensionContext {
       },
       get ui() {
         extension.assertNotRetired();
-        return bindings.ui;
+        const { ui, frontend } = bindings;
+        return extension.bundled && frontend.mode === "tui" ? plainUI.get([ui], () => withPlainNotices(ui)) : ui;
       },
       get mode() {
         return bindings.frontend.mode;
@@ -55,6 +59,12 @@ function createContext(extension: Extension): ExtensionContext {
       },
     },
   );
+}
+
+/** A notice may carry colours and links. Our own plugins use neither, and quote models and files, which must not. */
+function withPlainNotices(ui: ExtensionUI): ExtensionUI {
+  const notify: ExtensionUI["notify"] = (text, type) => ui.notify(sanitize(text), type);
+  return extend(ui, { notify });
 }
 
 export function toolContextOf(extension: Extension, toolName: string, call: ToolInvocation): ExtensionToolContext {

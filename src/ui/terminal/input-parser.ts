@@ -20,7 +20,7 @@ const UNFINISHED =
 const X10_MOUSE = "\x1b[M";
 const X10_MOUSE_LENGTH = X10_MOUSE.length + 3;
 
-/** How much input was read, and the event in it. */
+/** How much input was read, and the event in it. A length of 0 waits for more. */
 type Step = [length: number, event?: Parsed | undefined];
 
 export class InputParser {
@@ -74,8 +74,10 @@ export class InputParser {
       return [PASTE_START.length];
     }
     if (input.startsWith(X10_MOUSE)) return [isFinal || input.length >= X10_MOUSE_LENGTH ? X10_MOUSE_LENGTH : 0];
+    const isUnfinished = UNFINISHED.test(input);
+    if (isUnfinished && !isFinal) return [0];
     // Half a report is dropped, never typed.
-    if (UNFINISHED.test(input) && (!isFinal || input.length > 2)) return [isFinal ? input.length : 0];
+    if (isUnfinished && input.length > 2) return [input.length];
     const step = readSequence(input);
     if (step) return step;
     if (next === "" || next === ESC) return [1, decodeCharacter(ESC, ESC)];
@@ -102,7 +104,9 @@ function readSequence(input: string): Step | undefined {
   if (!raw) return undefined;
   const isKey = alt ? /^[\d;]*$/.test(parameters) : !/^[<=>?]/.test(parameters);
   const key = isKey ? decodeSequence(parameters, final, raw, Boolean(alt)) : undefined;
-  return alt ? key && [raw.length, key] : [raw.length, decodeReport(parameters, final, raw) ?? key];
+  if (!alt) return [raw.length, decodeReport(parameters, final, raw) ?? key];
+  // Before anything but a key, the first ESC is no Alt but the Escape key.
+  return key && [raw.length, key];
 }
 
 function decodeReport(parameters: string, final: string, raw: string): Parsed | undefined {

@@ -43,7 +43,10 @@ function decodedFor(context: BlockContext, block: Block, image: ImageContent): D
   const known = decodedImages.getOrInsert(block, new Map());
   return known.getOrInsertComputed(image, () => {
     decode(image)
-      .then((decoded) => known.set(image, decoded) && context.redraw(block))
+      .then((decoded) => {
+        known.set(image, decoded);
+        context.redraw(block);
+      })
       .catch(() => {}); // the caption stands for an image that cannot be decoded
     return undefined;
   });

@@ -7,6 +7,7 @@ import { textWidth, truncate } from "../../../render/text/width.ts";
 import { wrapLines } from "../../../render/text/wrap.ts";
 import { toolCard } from "../../../tools/builtin-tools.ts";
 import { type Card, type CardBody, type CardCall, cardCallOf, FOLDED_OUTPUT_LINES } from "../../../tools/card.ts";
+import { generalCard } from "../../../tools/general-card.ts";
 import { withoutTags } from "../../../tools/hashline/header.ts";
 import { shellCard } from "../../../tools/shell/shell-card.ts";
 import { type Block, type BlockContext, GUTTER, type Row } from "../block.ts";
@@ -134,8 +135,9 @@ export class ToolCard implements Block {
   private failure(isOpen: boolean): { outcome: string; output: string } {
     const { card, shown } = this;
     const { outcome = "", output } = card.failure?.(shown, isOpen) ?? { output: shown.output };
-    const [, cause, remedy = ""] = (!isOpen && !outcome && REFUSAL.exec(output)) || [];
-    return { outcome, output: cause && !FOR_THE_USER.test(remedy) ? `${cause} …` : output };
+    // Only our own refusals are known to start with their cause. A server's error may start "Request failed."
+    const isOurs = card !== generalCard || output.includes("\nArguments: ");
+    return { outcome, output: isOurs && !isOpen && !outcome ? withoutRemedy(output) : output };
   }
 
   private cardBody(isOpen: boolean): CardBody {
@@ -155,4 +157,9 @@ export class ToolCard implements Block {
     const added = body.type === "text" ? "" : textOf(call.result?.content.slice(1) ?? []);
     return withGutter([...drawBody(body, panel), ...drawFailure(withoutTags(added), panel)], bar, bar);
   }
+}
+
+function withoutRemedy(refusal: string): string {
+  const [, cause, remedy = ""] = REFUSAL.exec(refusal) ?? [];
+  return cause && !FOR_THE_USER.test(remedy) ? `${cause} …` : refusal;
 }
