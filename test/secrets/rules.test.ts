@@ -204,3 +204,12 @@ test("wrapped base64 hides a secret wherever the lines break", () => {
     expect(shape(mask(lines))).toMatch(/^([ICAg]{76}\n)?<SESSION>(\n<SESSION>)?$/);
   }
 });
+
+test("a secret of many backslashes is found however they are escaped, after a long run of them too", () => {
+  using box = new Toolbox();
+  const value = `${"\\".repeat(16)}x1`;
+  writeFileSync(`${box.cwd}/.env`, `A_PASS='${value}'`);
+  const run = `${"\\".repeat(1_000)} `;
+  const masked = maskerIn(box).mask(`${run}${JSON.stringify(value)} ${encodeURIComponent(value)}`);
+  expect(shape(masked)).toBe(`${run}"<A_PASS>" <A_PASS>`);
+});

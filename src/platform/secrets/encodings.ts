@@ -4,9 +4,11 @@ import type { Finding, Span } from "./words.ts";
 
 /** A pattern for `text` as it is, or with any of its signs escaped as URLs, JSON, HTML and shells do. */
 export function anySpelling(text: string): string {
-  return text.toWellFormed().replace(/\W/gu, (sign) => {
+  return text.toWellFormed().replace(/\\+|\W/gu, (sign) => {
+    // One at a time, backslashes could be shared out among their escapes in ever more ways.
+    if (sign.startsWith("\\")) return `(?:\\\\{${sign.length},${4 * sign.length}}|(?:%5[cC]){${sign.length}})`;
     const bytes = Buffer.from(sign);
-    const units = sign.split("").map((unit) => `\\\\+u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    const units = sign.split("").map((unit) => `\\\\{1,4}u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
     const literals = [sign, JSON.stringify(sign).slice(1, -1), bytes.toString("latin1"), ...(sign === " " ? "+" : "")];
     const escapes = `(?i:${bytes.toHex().replace(/../g, "%$&")}|${units.join("")}${/[&<>"']/.test(sign) ? "|&#?\\w+;" : ""})`;
     return `(?:${escapes}|\\\\{0,3}(?:${[...new Set(literals)].map(RegExp.escape).join("|")}))`;
