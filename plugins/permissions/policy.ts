@@ -1,8 +1,8 @@
 // Decides what becomes of an action, by the rules and the mode.
 
 import { existsSync } from "node:fs";
-import { basename, join, relative } from "node:path";
-import { ancestorsOf, isDirectory, realPathOf, tryOr } from "atomic-agent/internal";
+import { basename, join, relative, sep } from "node:path";
+import { ancestorsOf, checkoutOf, isDirectory, realPathOf, tryOr } from "atomic-agent/internal";
 import { CONFIG_DIR_NAME, canonicalPath, isInside } from "atomic-agent/plugin";
 import type { Action } from "./actions.ts";
 import { type Effect, mayMatch, parseRule, pathsIn, type Rule, UNKNOWN } from "./rules.ts";
@@ -35,10 +35,11 @@ export class Policy {
     { allow, ask, deny }: Settings,
     readonly places: Places,
   ) {
+    const checkouts = [...new Set(places.projects.map(checkoutOf).flatMap(({ root, main }) => [root, main]))];
     const parse = (texts: string[], allows: boolean): Rule[] => {
-      const checkouts = [...new Set([...places.projects, allows ? [] : (places.main ?? [])].flat())];
-      const rules = checkouts.flatMap((project) => texts.map((text) => parseRule(text, project, allows)));
-      return allows ? rules : rules.flatMap((rule) => [rule, ...copiesIn(checkouts, rule)]);
+      const folders = [...new Set([...places.projects, allows ? [] : (places.main ?? [])].flat())];
+      const rules = folders.flatMap((folder) => texts.map((text) => parseRule(text, folder, allows)));
+      return allows ? rules : distinct(rules.flatMap((rule) => [rule, ...copiesIn(checkouts, rule)]));
     };
     this.allow = parse(allow, true);
     this.ask = parse(ask, false);
@@ -126,10 +127,33 @@ const ask = (why: string | undefined, rules: string[] = []): Verdict => ({ kind:
 
 /** A path in one checkout, however it was written, also closes its copy in the others. */
 function copiesIn(checkouts: readonly string[], { text, files }: Rule): Rule[] {
-  const home = files && checkouts.find((checkout) => isInside(checkout, canonicalPath(files.root)));
-  if (!files || !home || !/\((~|\/)\//.test(text)) return [];
-  const route = `${files.access}(./${join(relative(home, canonicalPath(files.root)), files.glob)})`;
-  return checkouts.flatMap((checkout) => (checkout === home ? [] : { ...parseRule(route, checkout, false), text }));
+  if (!files || checkouts.length < 2) return [];
+  const root = canonicalPath(files.root);
+  const home = checkouts.find((checkout) => isInside(checkout, root));
+  const routes = home
+    ? [join(relative(home, root), files.glob)]
+    : checkouts.flatMap((checkout) =>
+        isInside(root, checkout) ? globsBelow(relative(root, checkout), files.glob) : [],
+      );
+  return checkouts.flatMap((checkout) =>
+    checkout === home
+      ? []
+      : routes.map((route) => ({ ...parseRule(`${files.access}(./${route})`, checkout, false), text })),
+  );
+}
+
+/** What is left of a glob once its start has matched `folder`. */
+function globsBelow(folder: string, glob: string): string[] {
+  const parts = glob.split("/");
+  return parts.flatMap((part, at) => {
+    // `**` may match the end of the folder, and go on below it.
+    const start = parts.slice(0, part === "**" ? at + 1 : at).join("/");
+    return new Bun.Glob(start).match(folder.replaceAll(sep, "/")) ? parts.slice(at).join("/") : [];
+  });
+}
+
+function distinct(rules: readonly Rule[]): Rule[] {
+  return [...new Map(rules.map((rule) => [JSON.stringify([rule.text, rule.files]), rule])).values()];
 }
 
 function withRealPath(effect: Effect): Effect[] {

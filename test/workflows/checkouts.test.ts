@@ -26,6 +26,24 @@ describe.concurrent("a workflow in a repository", () => {
     expect(existsSync(join(w.project, "one"))).toBe(false);
   });
 
+  test.each([
+    ["Read(/ROOT/project/private/**)", "pkg"],
+    ["Read(./private/**)", "pkg"],
+    ["Read(/ROOT/*/private/*.txt)", "."],
+  ])("%s holds for the committed copy in the worktree of a task in %s", async (rule, cwd) => {
+    using w = repository();
+    for (const path of ["private/key.txt", "pkg/open.txt"]) w.write(path, "CONTENT");
+    const commit = "git add -A && git -c user.name=x -c user.email=x@example.com commit -qm files";
+    Bun.spawnSync(["sh", "-c", commit], { cwd: w.project, env: w.env });
+    w.write(".atomic/settings.json", JSON.stringify({ permissions: { deny: [rule.replace("ROOT", w.root)] } }));
+    w.define("flow", `await ctx.task("t", { prompt: "P", worktree: true, cwd: "${cwd}" });`);
+    const top = cwd === "." ? "." : "..";
+    w.model.play(["private/key.txt", "pkg/open.txt"].map((path) => call("read", { path: `${top}/${path}` })));
+    await w.cli("run", "flow");
+    expect(w.model.requests[1].result).toContain("denies this");
+    expect(w.model.requests[2].result).toContain("CONTENT");
+  });
+
   test("a task in a worktree sees what an earlier task left uncommitted", async () => {
     using w = repository();
     w.define(
