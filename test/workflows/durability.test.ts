@@ -1,6 +1,6 @@
 import { Database as Sqlite } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
-import { cpSync, readdirSync, renameSync } from "node:fs";
+import { cpSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { call, until } from "../support/workspace.ts";
 import { type Database, durabilitySuite, Pool } from "./durability-suite.ts";
@@ -61,6 +61,14 @@ describe.concurrent("a pool's run that has edited files", () => {
     const fetch = "cd ../first && cp changed made ../project && rm ../project/removed";
     const id = await waiting(w, `Bun.spawnSync(["sh", "-c", "${fetch}"], { cwd: ctx.cwd });`);
     moveToOtherMachine(w);
+    await w.cli("answer", id, "yes");
+    await w.reaches(id, "completed");
+  });
+
+  test("does not count its own database among them", async () => {
+    using w = await Pool.on({ ...sqlite, fresh: async (root) => `sqlite:${root}/project/pool.db` });
+    const id = await waiting(w);
+    rmSync(`${w.project}/.atomic/pool`, { recursive: true });
     await w.cli("answer", id, "yes");
     await w.reaches(id, "completed");
   });

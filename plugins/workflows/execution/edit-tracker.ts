@@ -1,7 +1,7 @@
 // A pool's run may move to a machine that lacks its edits. So the journal lists the files that its steps change, and a
 // marker in each checkout says how many of those entries that copy has seen. A copy that is behind is compared with them.
 
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { checkoutOf, Limiter, replaceFile, ripgrepRecords, statusOf, tryOr } from "atomic-agent/internal";
 import { CONFIG_DIR_NAME, readTextFile } from "atomic-agent/plugin";
@@ -19,6 +19,7 @@ type Stamps = Record<string, string>;
 export class EditTracker {
   private readonly watched = new Map<string, Stamps>();
   private readonly queue = new Limiter(1);
+  private nextScan: Promise<void> | undefined;
 
   constructor(
     private readonly lease: Lease,
@@ -44,22 +45,29 @@ export class EditTracker {
     });
   }
 
+  /** Steps that end while one scan runs share the next. */
   record(): Promise<void> {
-    return this.queue.run(async () => {
-      for (const [root, before] of this.watched) {
-        const now = await stampsOf(root);
-        const changed = Object.keys({ ...before, ...now }).filter((path) => before[path] !== now[path]);
-        if (changed.length === 0) continue;
-        const files: OpeningOf<"edits">["files"] = {};
-        for (const path of changed) files[path] = await digestOf(join(root, path));
-        await this.lease.open({ kind: "edits", root, files });
-        this.mark(root, now);
-      }
-    });
+    this.nextScan ??= Promise.resolve().then(() => this.queue.run(() => this.scan()));
+    return this.nextScan;
   }
 
   removeMarkers(): void {
     for (const root of this.watched.keys()) tryOr(() => rmSync(this.markerIn(root)));
+  }
+
+  private async scan(): Promise<void> {
+    this.nextScan = undefined;
+    for (const [root, before] of this.watched) {
+      const now = await stampsOf(root);
+      const changed = Object.keys({ ...before, ...now }).filter(
+        (path) => before[path] !== now[path] && !isOpenDatabase(join(root, path)),
+      );
+      if (changed.length === 0) continue;
+      const files: OpeningOf<"edits">["files"] = {};
+      for (const path of changed) files[path] = await digestOf(join(root, path));
+      await this.lease.open({ kind: "edits", root, files });
+      this.mark(root, now);
+    }
   }
 
   private async missingFrom(root: string): Promise<string[]> {
@@ -102,6 +110,11 @@ async function stampsOf(root: string): Promise<Stamps> {
     return [path, `${status?.ctimeMs} ${status?.size}`];
   };
   return Object.fromEntries(paths.map(stamp));
+}
+
+/** It may be the pool's own. To open and close it would drop this process's locks on it. */
+function isOpenDatabase(path: string): boolean {
+  return existsSync(path.replace(/(-shm|-wal)?$/, "-shm"));
 }
 
 async function digestOf(path: string): Promise<string | null> {
