@@ -162,7 +162,7 @@ test("a damaged archive gives its content or an explanation, never wrong text", 
   );
 });
 
-test("a search passes over a member that is too large, and reads a document that it names", async () => {
+test("a search names a member that is too large, and reads a document that it names", async () => {
   const document = readFileSync(join(import.meta.dir, "../fixtures/documents/sample.docx"));
   let zip = Buffer.of();
   for (const [name, content] of Object.entries({ "a.txt": "needle", "a.docx": document, "huge.bin": "x" })) {
@@ -171,6 +171,8 @@ test("a search passes over a member that is too large, and reads a document that
   // The last member declares a size over the limit.
   zip.writeUInt32LE(MAX_MEMBER_BYTES + 1, zip.lastIndexOf("PK\x01\x02") + 24);
   using box = new Toolbox({ "a.zip": zip });
-  expect((await box.call("search", { pattern: "needle", paths: "a.zip" })).text).toBe("[a.zip:a.txt]\n1:needle");
+  expect((await box.call("search", { pattern: "needle", paths: "a.zip" })).text).toBe(
+    "[a.zip:a.txt]\n1:needle\n[Not searched: a.zip:a.docx (binary), a.zip:huge.bin (over 64.0MB)]",
+  );
   expect((await box.call("search", { pattern: "Harbour", paths: "a.zip:a.docx" })).text).toContain("# Harbour report");
 });

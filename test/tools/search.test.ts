@@ -220,6 +220,13 @@ describe("search", () => {
     expect(text).toEndWith("[Not searched: a.bin (binary)]");
   });
 
+  test("a folder's search finds accented text in UTF-8 and in Windows-1252, once each", async () => {
+    using box = new Toolbox({ "new.txt": "café\n", "old.txt": latin1("caf\xE9\n"), "other.txt": "cafe\n" });
+    const { details } = await box.call("search", { pattern: "café|caf.!" });
+    expect(details.fileMatches).toEqual({ "new.txt": 1, "old.txt": 1 });
+    expect((await box.call("search", { pattern: "日本" })).text).toContain("Windows-1252");
+  });
+
   test("a long line is clipped around its match, by grep too", async () => {
     using box = new Toolbox({ "a.js": `${"é=1;".repeat(5_000)}retryLimit=7;${"b=2;".repeat(500)}\n` });
     for (const tool of ["search", "grep"]) {

@@ -68,15 +68,18 @@ export async function archiveTarget(
     },
 
     async searchSources() {
-      const source = (file: ArchiveEntry, lines: string[] = []): SearchSource => {
-        return { kind: "text", name: `${name}:${file.name}`, lines, ranges: selector.ranges };
+      const source = (file: ArchiveEntry, lines: string[] | undefined, why = "binary"): SearchSource => {
+        const whySkipped = lines ? undefined : why;
+        return { kind: "text", name: `${name}:${file.name}`, lines: lines ?? [], ranges: selector.ranges, whySkipped };
       };
       if (member) return [source(member, await linesOfContent({ name: label, bytes: contentOf(member) }, session))];
-      const files = folder().filter(({ kind, size }) => kind === "file" && size <= MAX_MEMBER_BYTES);
+      const all = folder().filter(({ kind }) => kind === "file");
+      const { files = [], huge = [] } = Object.groupBy(all, ({ size }) => (size > MAX_MEMBER_BYTES ? "huge" : "files"));
       if (files.reduce((total, { size }) => total + size, 0) > MAX_ARCHIVE_BYTES) {
         throw new UserError(`${name} unpacks to more than ${formatSize(MAX_ARCHIVE_BYTES)}. Search a part of it.`);
       }
-      return files.map((file) => source(file, decodeText(contentOf(file))?.lines));
+      const skipped = huge.map((file) => source(file, undefined, `over ${formatSize(MAX_MEMBER_BYTES)}`));
+      return [...skipped, ...files.map((file) => source(file, decodeText(contentOf(file))?.lines))];
     },
 
     async write(written) {

@@ -9,7 +9,7 @@ import type { SearchSource, TargetContext } from "../targets/target.ts";
 import { type FileRole, ROLES, roleOf } from "./file-role.ts";
 import { relativeName } from "./list-files.ts";
 import { matchTexts } from "./match-texts.ts";
-import { asDefinition, type Pattern, patternArguments } from "./pattern.ts";
+import { asDefinition, isAscii, type Pattern, patternArguments } from "./pattern.ts";
 import { type RipgrepPlace, ripgrepRecords } from "./ripgrep.ts";
 import { type GlobScope, globScope, globScopeOf, sortedByDirectory } from "./scope.ts";
 import { walkArguments } from "./walk.ts";
@@ -43,11 +43,14 @@ export async function findCandidates(query: Query, context: TargetContext): Prom
   for (const written of query.paths) {
     const place = await placeAt(written, context);
     const here = Array.isArray(place) ? place : place && (await walk(place, query, context, passedOver));
+    for (const source of here ?? []) {
+      if (source.kind === "text" && source.whySkipped) passedOver.push(`${source.name} (${source.whySkipped})`);
+    }
     if (here) found.push(await withoutMisses(here, query.pattern, context));
     else missing.push(written);
   }
   const byName = Map.groupBy(found.flat(), ({ name }) => name);
-  return { candidates: [...byName.values().flatMap(joinRanges)], missing, passedOver };
+  return { candidates: [...byName.values().flatMap(joinRanges)], missing, passedOver: [...new Set(passedOver)] };
 }
 
 /** A file may be named twice, with different lines. */
@@ -81,12 +84,16 @@ async function walk(
   const deadline = AbortSignal.timeout(WALK_LIMIT_SECONDS * 1_000);
   // Without --binary, ripgrep silently gives up on a file at its first NUL.
   const mode = ["--count", "--null", "--binary", ...walkArguments(root, { ...scope.walk, gitignore })];
-  const output = await ripgrepRecords([...mode, ...patternArguments(pattern), ANY_NOTEBOOK, "."], {
-    cwd: root,
-    separator: "\n",
-    signal: AbortSignal.any([signal, deadline]),
-    onUnreadable: (route, cause) => passedOver.push(`${session.nameOf(join(root, route))} (${cause})`),
-  });
+  const list = (encoding: string): Promise<string[]> =>
+    ripgrepRecords([...mode, `--encoding=${encoding}`, ...patternArguments(pattern), ANY_NOTEBOOK, "."], {
+      cwd: root,
+      separator: "\n",
+      signal: AbortSignal.any([signal, deadline]),
+      onUnreadable: (route, cause) => passedOver.push(`${session.nameOf(join(root, route))} (${cause})`),
+    });
+  // A file that is not Unicode is read as Windows-1252, where only ASCII has the same bytes.
+  const encodings = isAscii(pattern) ? ["auto"] : ["auto", "windows-1252"];
+  const output = (await Promise.all(encodings.map(list))).flat();
   // A name may hold a line break, so the output is split only at the counts.
   const rows = output.join("\n").matchAll(/(?:\r?\n)?([^\0]+)\0(\d+)/g);
   if (deadline.aborted) passedOver.push(`the rest of ${session.nameOf(root)} (over ${WALK_LIMIT_SECONDS} seconds)`);

@@ -24,6 +24,10 @@ export function asDefinition(pattern: Pattern): Pattern {
   return { ...pattern, literal: false, source: String.raw`\b(?:${keyword}) (?:\(.*\) )?\w*(?:${regexOf(pattern)})` };
 }
 
+export function isAscii({ source }: Pattern): boolean {
+  return /^[\0-\x7f]*$/.test(source);
+}
+
 /** Whether the pattern names a newline, alone or in a class, or has the flag by which a dot matches one. */
 export function spansLines(pattern: Pattern): boolean {
   const regex = regexOf(pattern);

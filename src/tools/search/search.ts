@@ -13,6 +13,7 @@ import type { ToolSession } from "../tool-session.ts";
 import { type Candidate, type Candidates, findCandidates, type Query } from "./candidates.ts";
 import { chooseRows } from "./choose-rows.ts";
 import { findHits, type Searched } from "./find-hits.ts";
+import { isAscii, type Pattern } from "./pattern.ts";
 import { searchedPaths } from "./scope.ts";
 import type { SearchInput } from "./search-input.ts";
 import { adviseOnMissing } from "./similar-paths.ts";
@@ -72,7 +73,7 @@ export async function search(input: SearchInput, context: TargetContext): Promis
     page.note(
       `[${plural(rest.length, "more file")}, at skip=${skip + taken.length}: ${tally(list, skip + taken.length)}]`,
     );
-  else if (matched.length === 0) page.note(whyNothing(skip, candidates.length));
+  else if (matched.length === 0) page.note(whyNothing(pattern, skip, candidates.length));
   if (unsearched.length > 0) page.note(`[Not searched: ${listed(unsearched)}]`);
   if (missing.length > 0) page.note(`[Not found: ${missing.join(", ")}]`);
   return textResult(page.text, {
@@ -179,7 +180,8 @@ function whyNot(name: string, problem: string): string {
   return /\bbinary\b/.test(problem) ? `${name} (binary)` : problem;
 }
 
-function whyNothing(skip: number, total: number): string {
+function whyNothing(pattern: Pattern, skip: number, total: number): string {
   if (skip > 0 && skip >= total) return `No more matches: skip=${skip} is past all ${plural(total, "file")}.`;
-  return "No matches. Ignored files need gitignore=false.";
+  const encodings = isAscii(pattern) ? "" : " Files are read as Unicode, or else as Windows-1252.";
+  return `No matches. Ignored files need gitignore=false, and symlinks their own path.${encodings}`;
 }

@@ -9,7 +9,7 @@ import type { Selector } from "./selector.ts";
 /** Something to search. `ranges` keeps only the hits on those lines. */
 export type SearchSource = { name: string; ranges?: LineRange[] | undefined } & (
   | { kind: "path"; path: string }
-  | { kind: "text"; lines: string[] }
+  | { kind: "text"; lines: string[]; whySkipped?: string | undefined }
 );
 
 export interface Target {
