@@ -73,6 +73,15 @@ export class Guard {
     return verdict.kind === "deny" ? verdict.reason : undefined;
   }
 
+  /** Why a fetch may not go on to `host`. Where a rule asks, the question is left to a call that names the host. */
+  hostDenial(host: string): string | undefined {
+    const verdict = this.policy.judge({ effects: [{ kind: "host", host }], needs: [], onlyReads: true }, "full");
+    if (verdict.kind !== "ask") return verdict.kind === "deny" ? verdict.reason : undefined;
+    const named = [...this.approved.values()].flatMap((action) => action.effects);
+    const isApproved = named.some((effect) => effect.kind === "host" && effect.host === host);
+    return isApproved ? undefined : `${verdict.why} To ask, fetch that address itself.`;
+  }
+
   /** A search cannot ask about each file, so what needs approval is hidden too, unless the call was for it. */
   hides(path: string): boolean {
     const { deny, ask } = this.policy;

@@ -46,10 +46,13 @@ function enforce(pi: ExtensionAPI, state: Permissions): void {
   pi.events.on("sandbox:query", (query) => {
     if (isJsonObject(query) && state.mode === "sandbox") query.isSandboxed = true;
   });
-  // The claude-commands plugin asks before it runs a command that a template holds.
+  // The claude-commands plugin asks before it runs a command that a template holds, and the web plugin before
+  // it goes to a host that the call did not name.
   pi.events.on("permissions:query", (query) => {
     if (!isJsonObject(query)) return;
-    const own = state.fault ?? (state.isInUse && loadGuard().then((loaded) => loaded.denial(String(query.command))));
+    const denialBy = (loaded: Guard): Promise<string | undefined> | string | undefined =>
+      typeof query.host === "string" ? loaded.hostDenial(query.host) : loaded.denial(String(query.command));
+    const own = state.fault ?? (state.isInUse && loadGuard().then(denialBy));
     query.denial = Promise.all([query.denial, own]).then((denials) => denials.find(Boolean));
   });
   pi.hidePaths((path) => guard?.hides(path) ?? false);

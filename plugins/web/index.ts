@@ -49,7 +49,7 @@ export default function web(pi: ExtensionAPI): void {
   for (const scheme of ["http", "https"]) {
     pi.registerResourceScheme(scheme, {
       read: async (url, request) =>
-        (await import("./fetch/page.ts")).download(url, { ...request, timeoutMs: READ_TIMEOUT_MS }),
+        (await import("./fetch/page.ts")).download(url, { ...request, pi, timeoutMs: READ_TIMEOUT_MS }),
     });
   }
 }

@@ -4,6 +4,7 @@ import { Limiter } from "atomic-agent/internal";
 import { type ImageContent, messageOf, type ToolResult, textBlock, UserError } from "atomic-agent/plugin";
 import { loadConfig } from "./config.ts";
 import { fetchOne } from "./fetch/fetch-one.ts";
+import { checkHost } from "./fetch/host-rules.ts";
 import type { FetchInput, Invocation, SearchInput } from "./parameters.ts";
 import { type Item, present } from "./responses.ts";
 import { search } from "./search/search.ts";
@@ -18,7 +19,10 @@ export async function webSearch(input: SearchInput, invocation: Invocation): Pro
   const queries = batchOf([input.query ?? "", ...(input.queries ?? [])], "queries");
   const searches = await runBatch("query", queries, job.signal, (query) => search(query, input, job));
   const links = input.includeContent ? [...new Set(searches.flatMap(({ links = [] }) => links))] : [];
-  const pages = await runBatch("url", links.slice(0, MAX_BATCH), job.signal, (url) => fetchOne(url, job));
+  const pages = await runBatch("url", links.slice(0, MAX_BATCH), job.signal, async (url) => {
+    await checkHost(job.pi, new URL(url));
+    return fetchOne(url, job);
+  });
   return resultOf([...searches, ...pages], invocation);
 }
 

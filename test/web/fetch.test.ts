@@ -215,3 +215,25 @@ test("YouTube's spellings of a video are one video, and its other pages are none
     undefined,
   ]);
 });
+
+test.each([
+  ["deny", "denies this"],
+  ["ask", "fetch that address itself"],
+])("a WebFetch %s rule holds for a redirect", async (list, reason) => {
+  using w = new Workspace({ settings: { permissions: { [list]: ["WebFetch(domain:localhost)"] } } });
+  const closed = fakeWeb(w, { "*": typed("text/plain", "CLOSED") });
+  const { url } = fakeWeb(w, {
+    "/away": () => Response.redirect(`${closed.url.replace("127.0.0.1", "localhost")}/page`),
+    "/near": () => Response.redirect(`${url}/page`),
+    "/page": typed("text/plain", "OPEN"),
+  });
+  const calls = [
+    call("fetch_content", { urls: [`${url}/away`] }),
+    call("read", { path: `${url}/away` }),
+    call("read", { path: `${url}/near` }),
+  ];
+  await w.run(["-p", "go"], calls);
+  const results = w.model.requests.slice(1).map(({ result }) => result);
+  expect(results).toEqual([reason, reason, "OPEN"].map((text) => expect.stringContaining(text)));
+  expect(closed.requests).toEqual([]);
+});

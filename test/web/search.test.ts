@@ -150,3 +150,11 @@ test("an answer that names no source is marked as unfiltered", () => {
 test.each(["site:a.example", "a.example,b.example", "docs.*.example"])("the filter %s is refused", (filter) => {
   expect(() => requestOf("q", { domainFilter: [filter] })).toThrow(`"${filter}" in domainFilter is not a domain`);
 });
+
+test("includeContent does not read a hit whose host a rule denies", async () => {
+  using w = new Workspace({ settings: { permissions: { deny: ["WebFetch(domain:127.0.0.1)"] } } });
+  const results = () => ({ results: [{ url: `${web.url}/hit`, title: "A hit" }] });
+  const web = fakeWeb(w, { "/exa/search": results }, { exaApiKey: "from-file" });
+  expect(await w.tool("web_search", { query: "q", includeContent: true })).toContain("denies this");
+  expect(web.requests.map(({ path }) => path)).toEqual(["/exa/search"]);
+});

@@ -1,12 +1,20 @@
 // Chooses how to read a URL: as a repository, a video, a document, an image or a page.
 
 import { documentToText, documentTypeOf } from "atomic-agent/internal";
-import { formatSize, type ImageContent, messageOf, prepareImage, UserError } from "atomic-agent/plugin";
+import {
+  type ExtensionAPI,
+  formatSize,
+  type ImageContent,
+  messageOf,
+  prepareImage,
+  UserError,
+} from "atomic-agent/plugin";
 import { type CloneJob, gitHubTargetOf, readFromClone } from "./github.ts";
 import { download } from "./page.ts";
 import { namesLocalVideo, openLocalVideo, watch, youTubeVideoOf } from "./video.ts";
 
 interface FetchJob extends CloneJob {
+  pi: ExtensionAPI;
   /** Where a video's path starts. Absent if the job may open no file. */
   cwd?: string;
   /** What to ask of a video. */

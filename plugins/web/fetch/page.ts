@@ -1,7 +1,8 @@
 // Downloads a URL through the guard, and says what it holds.
 
 import { documentTypeOf, tryOr } from "atomic-agent/internal";
-import { type Fetched, fetchGuarded, type Resource, UserError } from "atomic-agent/plugin";
+import { type ExtensionAPI, type Fetched, fetchGuarded, type Resource, UserError } from "atomic-agent/plugin";
+import { checkHost } from "./host-rules.ts";
 
 const ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8";
 const SNIFFED_BYTES = 1024;
@@ -9,14 +10,16 @@ const SNIFFED_BYTES = 1024;
 type Download = Exclude<Resource, { kind: "file" }> & { url: URL };
 
 interface DownloadOptions {
+  pi: ExtensionAPI;
   signal: AbortSignal;
   /** Leaves HTML as it is. */
   raw?: boolean;
   timeoutMs?: number;
 }
 
-export async function download(address: string, { signal, raw, timeoutMs }: DownloadOptions): Promise<Download> {
-  const fetched = await fetchGuarded(address, { signal, timeoutMs, accept: raw ? undefined : ACCEPT });
+export async function download(address: string, { pi, signal, raw, timeoutMs }: DownloadOptions): Promise<Download> {
+  const checkRedirect = (next: URL): Promise<void> => checkHost(pi, next);
+  const fetched = await fetchGuarded(address, { signal, timeoutMs, accept: raw ? undefined : ACCEPT, checkRedirect });
   const { url, status, headers, body } = fetched;
   if (status >= 300) throw new UserError(`${url.host} answered HTTP ${status}. ${adviceFor(status)}`);
   const mimeType = headers.get("content-type")?.split(";")[0]?.trim().toLowerCase() ?? "";

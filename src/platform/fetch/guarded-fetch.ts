@@ -20,6 +20,8 @@ export interface GuardedFetchOptions {
   /** Counted after decompression. */
   maxBytes?: number;
   accept?: string;
+  /** Called before a redirect to another host is followed. It throws to refuse. */
+  checkRedirect?(url: URL): Promise<void> | void;
 }
 
 export interface Fetched {
@@ -40,7 +42,7 @@ type Network = typeof systemNetwork;
 /** GETs a public http(s) URL. A refusal or a network failure is a UserError; an HTTP error status is a result. */
 export async function fetchGuarded(
   address: string | URL,
-  { signal, timeoutMs = 30_000, maxBytes = 10 * MIB, accept = "*/*" }: GuardedFetchOptions = {},
+  { signal, timeoutMs = 30_000, maxBytes = 10 * MIB, accept = "*/*", checkRedirect }: GuardedFetchOptions = {},
   network: Network = systemNetwork,
 ): Promise<Fetched> {
   let url = parseWebUrl(String(address));
@@ -60,7 +62,9 @@ export async function fetchGuarded(
         throw new UserError(`The response is over the limit of ${maxBytes / MIB} MiB. Download it to a file instead.`);
       }
       await response.body?.cancel();
-      url = parseWebUrl(location, url);
+      const next = parseWebUrl(location, url);
+      if (next.hostname !== url.hostname) await checkRedirect?.(next);
+      url = next;
     }
   } catch (error) {
     signal?.throwIfAborted();
