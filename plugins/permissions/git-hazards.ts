@@ -7,7 +7,7 @@ import { gitExposures, tryOr } from "atomic-agent/internal";
 import { canonicalPath, isInside, runProcess } from "atomic-agent/plugin";
 
 /** For each file, the settings in it that could run a program. One that starts with `WHOLE` condemns the file. */
-type Hazards = Map<string, string[]>;
+type Hazards = Map<string, { id: string; found: string[] }>;
 
 /** Real paths. Only `roots` are searched, so a pointer to any other folder that is `writable` is a hazard in itself. */
 export interface Reach {
@@ -18,10 +18,12 @@ export interface Reach {
 }
 
 const WHOLE = "\0";
+/** Under its other name, a file could be changed unseen. */
+const HARD_LINK = "hard link";
 const CONTROL_FILES = ["config", "config.worktree", "commondir", "hooks", "rebase-merge/git-rebase-todo"];
 /** What `git init`, `clone` and `submodule` write. Too many settings name a program to list those instead. */
 const HARMLESS_SETTING =
-  /^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|sparsecheckout\w*)|(extensions|user|init|push|color|advice|index)\.\w+|(commit|tag)\.gpgsign|pull\.(ff|rebase)|gc\.auto|lfs\.repositoryformatversion|branch\..*\.(remote|merge|rebase)|remote\..*\.(url|fetch|tagopt|mirror|promisor|partialclonefilter)|submodule\.(.*\.)?(url|active))(\n|$)/;
+  /^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol|quotepath|longpaths|sparsecheckout\w*)|(extensions|user|init|push|color|advice|index)\.\w+|(commit|tag)\.gpgsign|pull\.(ff|rebase)|merge\.(ff|conflictstyle)|fetch\.prune|gc\.auto|lfs\.repositoryformatversion|branch\..*\.(remote|merge|rebase)|remote\..*\.(url|pushurl|fetch|tagopt|mirror|promisor|partialclonefilter)|submodule\.(.*\.)?(url|active))(\n|$)/;
 
 /** What each running command found when it started. */
 const baselines = new Set<Hazards>();
@@ -38,12 +40,18 @@ export async function watchGit(reach: Reach): Promise<() => Promise<string[]>> {
   return async () => {
     const after = await findHazards(reach).finally(() => baselines.delete(before));
     const kept: string[] = [];
-    for (const [path, hazards] of after) {
-      const added = hazards.filter((hazard) => !before.get(path)?.includes(hazard));
+    for (const [path, { id, found }] of after) {
+      // A repository that was moved is still the user's own.
+      const known = [...before].flatMap(([place, old]) => (place === path || old.id === id ? old.found : []));
+      const added = found.filter((hazard) => !known.includes(hazard));
       if (added.length === 0 || !fs.lstatSync(path, { throwIfNoEntry: false })) continue;
       // A command that started meanwhile must not be free to put it back.
-      for (const baseline of baselines) baseline.set(path, before.get(path) ?? []);
-      kept.push(await disarm(path, added));
+      for (const baseline of baselines) {
+        for (const [place, old] of baseline) if (place === path || old.id === id) old.found = known;
+      }
+      const programs = added.filter((hazard) => hazard !== HARD_LINK);
+      if (programs.length > 0) kept.push(await disarm(path, programs));
+      else separate(path);
     }
     gitExposures.delete(isExposed);
     return kept;
@@ -58,9 +66,11 @@ async function findHazards(reach: Reach): Promise<Hazards> {
   for (const path of [...found.filter((each) => /\.git$/i.test(each)), ...[...gitDirs].flatMap(controlFilesIn)]) {
     const status = tryOr(() => fs.lstatSync(path));
     if (!status || status.isDirectory() || reach.closed.some((each) => isInside(each, path))) continue;
-    // Under its other name, a file could be changed unseen.
-    const isPlain = status.isFile() && status.nlink === 1;
-    hazards.set(path, isPlain ? await hazardsIn(path, gitDirs, reach) : [WHOLE + canonicalPath(path)]);
+    const held = status.isFile() ? await hazardsIn(path, gitDirs, reach) : [WHOLE + canonicalPath(path)];
+    // The folder's, since git replaces a file to change it.
+    const folder = tryOr(() => fs.statSync(dirname(path), { bigint: true }));
+    const id = folder ? `${folder.dev} ${folder.ino} ${basename(path)}` : path;
+    hazards.set(path, { id, found: status.isFile() && status.nlink > 1 ? [...held, HARD_LINK] : held });
   }
   return hazards;
 }
@@ -86,7 +96,7 @@ async function hazardsIn(path: string, gitDirs: ReadonlySet<string>, { roots, wr
   if (name === ".git" || name === "commondir") {
     const target = placeOf(text.replace(/^gitdir: |[\r\n]+$/g, ""));
     const isOutOfReach = fs.existsSync(target) && !writable.some((folder) => isInside(folder, target));
-    return gitDirs.has(target) || isOutOfReach ? [] : [WHOLE + text];
+    return gitDirs.has(target) || isOutOfReach ? [] : [WHOLE + target];
   }
   const listing = /^config(\.worktree)?$/.test(name) && (await gitConfig(path, "--list", "-z"));
   if (typeof listing !== "string") return [WHOLE + text];
@@ -96,9 +106,21 @@ async function hazardsIn(path: string, gitDirs: ReadonlySet<string>, { roots, wr
   });
 }
 
+/** Puts a copy in the place of a file that has other names. */
+function separate(path: string): void {
+  const staged = `${path}.${crypto.randomUUID().slice(0, 4)}.new`;
+  openFolderOf(path);
+  fs.copyFileSync(path, staged, fs.constants.COPYFILE_EXCL);
+  fs.renameSync(staged, path);
+}
+
+function openFolderOf(path: string): void {
+  tryOr(() => fs.chmodSync(dirname(path), fs.statSync(dirname(path)).mode | 0o700));
+}
+
 async function disarm(path: string, hazards: readonly string[]): Promise<string> {
   const kept = `${path}.${crypto.randomUUID().slice(0, 4)}.blocked`;
-  tryOr(() => fs.chmodSync(dirname(path), fs.statSync(dirname(path)).mode | 0o700));
+  openFolderOf(path);
   fs.renameSync(path, kept);
   if (hazards.some((hazard) => hazard.startsWith(WHOLE))) return kept;
   // The other settings go back, but only once git has taken out each of these.

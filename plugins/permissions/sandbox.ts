@@ -2,7 +2,7 @@
 
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import { DANGEROUS_DIRECTORIES, DANGEROUS_FILES } from "@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js";
 import arm64Helper from "@anthropic-ai/sandbox-runtime/vendor/seccomp/arm64/apply-seccomp" with { type: "file" };
@@ -24,6 +24,7 @@ import {
   CONFIG_DIR_NAME,
   canonicalPath,
   type ExtensionAPI,
+  isInside,
   messageOf,
   readTextFile,
   runProcess,
@@ -141,11 +142,19 @@ export class Sandbox {
   private gitVariables({ places, closedFiles }: Policy): Environment {
     const [project] = places.projects;
     const closed = closedFiles.filter(({ access, root }) => access === "read" || !existsSync(root));
-    const missing = places.protectedPaths.filter((path) => !statusOf(path)?.size);
+    const guarded = [...DANGEROUS_FILES, ...DANGEROUS_DIRECTORIES].flatMap((name) => [
+      resolve(name),
+      join(project, name),
+    ]);
+    const missing = [...guarded, ...places.protectedPaths].filter((path) => !statusOf(path)?.size);
+    // Anchored, or git would skip a user's file of the same name elsewhere, and `git clean -X` would delete it.
+    const top = checkoutOf(project).root;
+    const anchored = (path: string): string => `/${relative(top, path).replace(/[\\*?[]/g, "\\$&")}`;
     const standIns = [
-      ...[...DANGEROUS_FILES, ...DANGEROUS_DIRECTORIES].filter((name) => !statusOf(join(project, name))?.size),
-      ...missing.map((path) => `/${relative(project, path)}`),
-      ...closed.map(({ root, glob }) => `**/${glob.startsWith("**/") ? glob : relative(project, join(root, glob))}`),
+      ...missing.map(anchored),
+      ...closed.map(({ root, glob }) =>
+        glob.startsWith("**/") && !isInside(top, root) ? glob : join(anchored(root), glob),
+      ),
     ];
     const path = join(this.shared.helpers, `ignore-${Bun.hash(standIns.join())}`);
     if (!existsSync(path)) replaceFile(path, [this.shared.gitIgnores, ...standIns, ""].join("\n"));

@@ -321,3 +321,23 @@ test("atomic makes no worktree of a repository to which a running job can add ho
   expect(w.model.last.raw).toContain("Stop it, or wait");
   expect(w.model.last.raw).toContain("FINISHED");
 });
+
+test.each([
+  ["moved", "mv a/b/c/d a/b/c/e", "a/b/c/e"],
+  ["copied with hard links", "cp -al a/b/c/d a/b/c/e", "a/b/c/d"],
+])("a user's repository that is %s keeps its hooks and settings", async (_, command, place) => {
+  using w = new Workspace();
+  sh(w, `${NESTED}; cd a/b/c/d; git config alias.s status; echo mine > .git/hooks/pre-push`);
+  await w.run([...SANDBOX, "-p", "go"], [bash(command)]);
+  const check = "git config alias.s; cat .git/hooks/pre-push; find .git -name '*.blocked'; stat -c %h .git/config";
+  expect(sh(w, `cd ${place}; ${check}`)).toBe("status\nmine\n1\n");
+});
+
+test("git does not ignore a user's file that is only named like a closed one", async () => {
+  using w = new Workspace({ settings: { permissions: { deny: ["Read(./private/**)"] } } });
+  sh(w, "git init -q");
+  const files = ["src/app/.profile", "src/app/.vscode/tasks.json", "src/private/a.ts"];
+  for (const path of [...files, "private/key"]) w.write(path, "mine");
+  await w.run([...SANDBOX, "-p", "go"], [bash(`git clean -fdXq 2> /dev/null; ${COMMIT} && git ls-files`)]);
+  expect([w.model.last.result, w.text("private/key")]).toEqual([files.join("\n"), "mine"]);
+});
