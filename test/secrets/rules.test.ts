@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { inspect } from "node:util";
 import * as fc from "fast-check";
 import { SecretMasker } from "../../src/platform/secrets/masker.ts";
+import { secretId } from "../../src/platform/secrets/placeholder.ts";
 import { CapturedOutput } from "../../src/tools/shell/captured-output.ts";
 import { KEY_LINES, madeUp, PRIVATE_KEY } from "../support/secrets.ts";
 import { Toolbox } from "../tools/toolbox.ts";
@@ -212,4 +213,14 @@ test("a secret of many backslashes is found however they are escaped, after a lo
   const run = `${"\\".repeat(1_000)} `;
   const masked = maskerIn(box).mask(`${run}${JSON.stringify(value)} ${encodeURIComponent(value)}`);
   expect(shape(masked)).toBe(`${run}"<A_PASS>" <A_PASS>`);
+});
+
+test("a placeholder that two secrets of a file share is refused, not given the wrong value", () => {
+  using box = new Toolbox();
+  writeFileSync(`${box.root}/placeholder.key`, "key");
+  const tokens = Array.from({ length: 20_000 }, (_, n) => `ghp_${R}${n}`);
+  const pair = [...Map.groupBy(tokens, (token) => secretId(token, "key")).values()].find(({ length }) => length > 1);
+  const masker = maskerIn(box);
+  const file = { realPath: `${box.cwd}/tokens.txt`, text: pair.join("\n") };
+  expect(() => masker.restorerFor(file)(masker.maskFile(file))).toThrow("stands for two secrets");
 });

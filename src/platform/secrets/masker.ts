@@ -1,5 +1,6 @@
 // Replaces secrets with placeholders, and puts them back into the file that they came from.
 
+import { UserError } from "../errors.ts";
 import { isJsonObject, type JsonObject } from "../json-file.ts";
 import { KnownSecrets, type SecretSources } from "./known-secrets.ts";
 import { loadIdKey, PLACEHOLDER, placeholderRefusal, secretId } from "./placeholder.ts";
@@ -18,7 +19,7 @@ export class SecretMasker {
   readonly #agentDir: string;
   #idKey: string | undefined;
   /** The secrets, by id, that each file held before a change. One edit may remove a line and the next put it back. */
-  readonly #removable = new Map<string, Map<string, string>>();
+  readonly #removable = new Map<string, Map<string, Set<string>>>();
 
   constructor(sources: SecretSources) {
     this.known = new KnownSecrets(sources);
@@ -61,18 +62,22 @@ export class SecretMasker {
 
   /** A function that gives real values to the placeholders in text meant for `file`. It refuses those of other files. */
   restorerFor({ realPath, text }: SecretFile): (written: string) => string {
-    const values = this.#removable.get(realPath) ?? new Map<string, string>();
+    const values = this.#removable.get(realPath) ?? new Map<string, Set<string>>();
     for (const { start, end } of this.#secretsOfFile({ realPath, text })) {
       const value = text.slice(start, end);
-      values.set(this.#idOf(value), value);
+      values.getOrInsert(this.#idOf(value), new Set()).add(value);
     }
     if (values.size > 0) this.#removable.set(realPath, values);
     return (written) =>
       written.replace(PLACEHOLDER, (placeholder, id: string | undefined) => {
         // A document may quote a placeholder.
         if (text.includes(placeholder) && (id !== undefined || values.size === 0)) return placeholder;
-        const value = values.get(id ?? "");
+        const [value, other] = values.get(id ?? "") ?? [];
         if (value === undefined) throw placeholderRefusal(placeholder);
+        // Ids are short, so two of a file's thousands of secrets may share one.
+        if (other !== undefined) {
+          throw new UserError(`Nothing was done. ${placeholder} stands for two secrets here. Edit around those lines.`);
+        }
         return value;
       });
   }
