@@ -5,7 +5,7 @@ import { detectSecrets } from "./detect.ts";
 import { couldBeSecret, isSecretName } from "./heuristics.ts";
 
 /** They may hold a password, without which a program has no network. */
-const PROXY = /^(\w+_)?(https?|all)_proxy$/i;
+const PROXY = /^((\w+_)?(https?|all)|npm_config|pip)_proxy$/i;
 
 /**
  * Unsets each variable that holds a secret, or that is not `wanted`. One that `command` names is kept, as `TOKEN` is in
