@@ -22,7 +22,7 @@ const hook = z.object({
   args: z.array(z.string()).optional(),
   if: z.string().optional(),
   timeout: z.number().positive().max(86_400).default(600),
-  onFailure: z.enum(["continue", "block"]).default("continue"),
+  onFailure: z.enum(["continue", "block"]).optional(),
   async: z.boolean().optional(),
   once: z.boolean().optional(),
 });

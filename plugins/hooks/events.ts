@@ -6,10 +6,13 @@ import {
   type ExtensionContext,
   type JsonObject,
   messageOf,
+  readJsonFile,
   textBlock,
   textOf,
 } from "atomic-agent/plugin";
+import * as z from "zod";
 import { type HookSettings, hookSettings, otherEvents } from "./config.ts";
+import type { MainCheckout } from "./main-checkout.ts";
 import { Root } from "./root.ts";
 import { hookRunner } from "./run.ts";
 import { describeCall } from "./tool-call.ts";
@@ -19,10 +22,15 @@ const MAX_CONTINUATIONS = 8;
 const START_SOURCES = { startup: "startup", new: "clear", resume: "resume", fork: "fork" };
 
 /** The tool hooks of `callers` run too, whatever settings the extension that started this session gave it. */
-export function subscribe(pi: ExtensionAPI, callers: readonly Root[]): void {
+export function subscribe(pi: ExtensionAPI, callers: readonly Root[], main: MainCheckout | undefined): void {
   const agent = pi.child?.name.replace(/-[\da-f]{8}$/, "");
   const root = pi.shared(Root, () => new Root());
-  const raise = hookRunner(pi, readSettings(pi, root, callers), agent);
+  if (!pi.child || root.layers.length === 0) {
+    root.layers = layersOf(pi, main);
+    root.folders = main ? [pi.cwd, main.folder] : [pi.cwd];
+  }
+  const folders = [root, ...callers].flatMap((each) => each.folders);
+  const raise = hookRunner(pi, readSettings(pi, root, callers), folders, agent);
   const tell = (content: string | undefined, deliverAs?: "nextTurn"): void => {
     if (content) pi.sendMessage({ customType: "hook", content, display: false }, { triggerTurn: false, deliverAs });
   };
@@ -126,9 +134,17 @@ function spelledOut(input: JsonObject): string {
   return input.cwd || input.env ? JSON.stringify(input) : String(input.command ?? input.path ?? JSON.stringify(input));
 }
 
-/** A project's list would replace the user's, so both are read. While either is wrong, the agent does no work. */
+/** A project's list would replace the user's, so each is read by itself. */
+function layersOf(pi: ExtensionAPI, main: MainCheckout | undefined): Root["layers"] {
+  const own = [true, false].map((userOnly) => pi.registerSettings("hooks", hookSettings, { strict: true, userOnly }));
+  const schema = z.object({ hooks: hookSettings.optional() });
+  const inMain = (file: string): HookSettings =>
+    readJsonFile(file, schema, { comments: true })?.hooks ?? hookSettings.parse({});
+  return [...own, ...(main?.files ?? []).map((file) => () => inMain(file))];
+}
+
+/** While any layer is wrong, the agent does no work. */
 function readSettings(pi: ExtensionAPI, root: Root, callers: readonly Root[]): HookSettings[] {
-  root.layers = [true, false].map((userOnly) => pi.registerSettings("hooks", hookSettings, { strict: true, userOnly }));
   try {
     const layers = root.layers.map((read) => read());
     const others = otherEvents(layers[1] ?? {});

@@ -6,4 +6,6 @@ export class Root {
   ctx: ExtensionContext | undefined;
   /** Each reads one layer of its hooks, or throws. */
   layers: (() => HookSettings)[] = [];
+  /** Its working directory, and the main checkout's if it runs the hooks of that. */
+  folders: string[] = [];
 }

@@ -15,7 +15,14 @@ export { gitExposures, runGit } from "../platform/git.ts";
 export { isTooDeep, MAX_JSON_DEPTH } from "../platform/json-depth.ts";
 export { describeIssues, isJsonObject, listOf, objectOf, readJsonObject } from "../platform/json-file.ts";
 export { openBrowser } from "../platform/open-browser.ts";
-export { abbreviateHome, ancestorsOf, expandHome, isDirectory, statusOf } from "../platform/paths.ts";
+export {
+  abbreviateHome,
+  ancestorsOf,
+  expandHome,
+  isDirectory,
+  projectDirsToRead,
+  statusOf,
+} from "../platform/paths.ts";
 export { plural } from "../platform/plural.ts";
 export { killProcessTree, OWN_PROCESS_GROUP, trackProcessTree } from "../platform/process-tree.ts";
 export { APP_NAME, USER_AGENT } from "../platform/product.ts";
@@ -29,6 +36,7 @@ export { THINKING_LEVELS } from "../providers/model.ts";
 export { formatCount, formatDuration, markdownGist } from "../render/format.ts";
 export { revealControls } from "../render/sanitize.ts";
 export { quoteContextFile } from "../runtime/agent/prompt/system-prompt.ts";
+export { TrustStore } from "../runtime/config/trust.ts";
 export { describeLoadFailure } from "../runtime/extensions/loading/describe-failure.ts";
 export { contextFilesIn } from "../runtime/resources/context-files.ts";
 export { parseSlashCommand } from "../runtime/resources/expand.ts";

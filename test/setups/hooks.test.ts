@@ -19,8 +19,12 @@ test("what a PreToolUse hook does decides whether the call runs", async () => {
     ["allow", prints({ permissionDecision: "allow" }), {}, true],
     ["crash", "echo OOPS >&2; exit 1", {}, true],
     ["closed", "exit 1", { onFailure: "block" }, false],
-    ["garbled", "echo '{no}'", { onFailure: "block" }, false],
-    ["slow", "sleep 30", { onFailure: "block", timeout: 0.05 }, false],
+    ["garbled", "echo '{no}'", {}, false],
+    ["slow", "sleep 30", { timeout: 0.05 }, false],
+    ["missing", "./no-such-guard", {}, false],
+    ["unstarted", "./no-such-guard", { args: [] }, false],
+    ["killed", "kill -9 $$", {}, false],
+    ["optional", "./no-such-guard", { onFailure: "continue" }, true],
     ["renamed", prints({ updatedInput: { command: "touch other" } }), {}, false],
   ];
   const PreToolUse = cases.map(([name, command, more]) => on("Bash", command, { ...more, if: `Bash(touch ${name})` }));
@@ -34,6 +38,7 @@ test("what a PreToolUse hook does decides whether the call runs", async () => {
   expect(has(w, "other") && has(w, "project")).toBe(true);
   expect(w.model.requests[1]!.result).toContain("NOT_TODAY");
   expect(stderr).toContain("OOPS");
+  expect(stderr).toContain('set "onFailure": "continue"');
 });
 
 test("each event gets Claude Code's input, and what its hooks say reaches the model", async () => {
@@ -126,3 +131,35 @@ test("an Edit hook hears of each file that was changed, whatever the tool", asyn
   const names = ["a.txt", "b.txt", "a.txt", "b.txt"].map((name) => join(w.project, name));
   expect(jsonLines(w.text("log")).map(({ tool_input }) => tool_input.file_path)).toEqual(names);
 });
+
+test("a guard that gave no verdict has not had its one run, and one on prompts drops the prompt", async () => {
+  using w = new Workspace({ settings: { hooks: { PreToolUse: [on("", "./gone", { once: true })] } } });
+  await w.run(["-p", "go"], [call("bash", { command: "touch a" }), call("bash", { command: "touch b" })]);
+  expect([has(w, "a"), has(w, "b")]).toEqual([false, false]);
+  using other = new Workspace({ settings: { hooks: { UserPromptSubmit: [on("", "./gone")] } } });
+  expect([(await other.run(["-p", "go"])).code, other.model.requests.length]).toEqual([1, 0]);
+});
+
+test.each([true, false])(
+  "a worktree runs the main checkout's uncommitted hooks if that is trusted: %p",
+  async (trusted) => {
+    using w = new Workspace();
+    w.write("a.txt", "");
+    const commit = "git init -q && git add -A && git -c user.name=a -c user.email=a@example.test commit -qm c";
+    Bun.spawnSync(["sh", "-c", commit], { cwd: w.project, env: w.env });
+    w.config("trust.json", { [w.project]: trusted });
+    w.write("hooks/guard.sh", "if grep -q forbidden; then exit 2; fi");
+    const hooks = {
+      PreToolUse: [on("Bash", 'sh "$CLAUDE_PROJECT_DIR"/hooks/guard.sh')],
+      Stop: [on("", 'touch "$CLAUDE_PROJECT_DIR/stopped"')],
+    };
+    w.write(".atomic/settings.json", JSON.stringify({ hooks }));
+    const { stderr } = await w.run(
+      ["--worktree", "try", "-p", "go"],
+      ["forbidden", "free"].map((name) => call("bash", { command: `touch ${name}` })),
+    );
+    const made = ["forbidden", "free", "stopped"].filter((name) => existsSync(`${w.project}.worktrees/try/${name}`));
+    expect(made).toEqual(trusted ? ["free", "stopped"] : ["forbidden", "free"]);
+    expect(stderr.includes("its hooks do not run")).toBe(!trusted);
+  },
+);
