@@ -21,7 +21,7 @@ async function openEditor(w, answer = (options) => options[0].optionId, args = [
     .onRequest("session/request_permission", ({ params }) => ({
       outcome: { outcome: "selected", optionId: answer(params.options) },
     }))
-    .onRequest("fs/read_text_file", ({ params }) => ({ content: readBuffer(params.path) }))
+    .onRequest("fs/read_text_file", async ({ params }) => ({ content: await readBuffer(params.path) }))
     .connect(acp.ndJsonStream(toAgent, child.stdout));
   const clientCapabilities = { fs: { readTextFile: readBuffer !== undefined } };
   await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities });
@@ -207,6 +207,20 @@ test("a file with unsaved changes is neither read nor changed until the user agr
   const refusal = expect.stringContaining("unsaved changes in the user's editor");
   expect(results).toEqual([refusal, refusal, expect.stringContaining("typed")]);
 });
+
+test("if the editor does not answer about a file, the user is asked before it is changed", async () => {
+  using w = new Workspace();
+  w.write("a.txt", "saved\n");
+  w.model.play([call("edit", { input: "append to a.txt:\n+ours" })]);
+  const editor = await openEditor(
+    w,
+    () => "reject",
+    [],
+    () => new Promise(() => {}),
+  );
+  await editor.prompt((await editor.agent.request("session/new", editor.place)).sessionId, "go");
+  expect([w.text("a.txt"), w.model.last.result]).toEqual(["saved\n", expect.stringContaining("may have unsaved")]);
+}, 30_000);
 
 test("a buffer that only lags behind the disk, or differs in its line ends, raises no question", async () => {
   using w = new Workspace();

@@ -18,15 +18,19 @@ export function unsavedChangesGuard(readBuffer: (path: string) => Promise<string
   /** Texts that were once on disk, since an editor may be slow to load a change, and those that the user let pass. */
   const accepted = new Set<string>();
 
-  async function mayUse(path: string, { ui, signal }: ExtensionContext): Promise<boolean> {
+  /** Why the file may not be used, if that is so. */
+  async function obstacleTo(path: string, { ui, signal }: ExtensionContext): Promise<string | undefined> {
     const saved = Bun.file(path).size > LARGEST_FILE_BYTES ? undefined : tryOr(() => readTextFile(path));
-    if (saved === undefined) return true;
+    if (saved === undefined) return undefined;
     accepted.add(keyOf(path, saved));
-    const buffer = await abortable(readBuffer(path), withTimeout(signal, EDITOR_LIMIT_MS)).catch(() => saved);
-    if (accepted.has(keyOf(path, buffer))) return true;
-    const agreed = await ui.confirm(`${path} has unsaved changes`, ADVICE, { signal });
-    if (agreed) accepted.add(keyOf(path, buffer));
-    return agreed;
+    // An editor answers with an error for a file that it does not have. Silence tells nothing.
+    const answer = readBuffer(path).catch(() => saved);
+    const buffer = await abortable(answer, withTimeout(signal, EDITOR_LIMIT_MS)).catch(() => undefined);
+    if (buffer !== undefined && accepted.has(keyOf(path, buffer))) return undefined;
+    const obstacle = `${path} ${buffer === undefined ? "may have" : "has"} unsaved changes`;
+    if (!(await ui.confirm(obstacle, ADVICE, { signal }))) return obstacle;
+    if (buffer !== undefined) accepted.add(keyOf(path, buffer));
+    return undefined;
   }
 
   const factory: ExtensionFactory = (pi) => {
@@ -34,9 +38,9 @@ export function unsavedChangesGuard(readBuffer: (path: string) => Promise<string
       // A call on several files is shown once for each, as its `path`.
       const given = paths.find((each) => each === input.path);
       if (given === undefined || (kind !== "read" && kind !== "edit")) return undefined;
-      const path = resolvePath(given, ctx.cwd);
-      if (await mayUse(path, ctx)) return undefined;
-      return { block: true, reason: `${path} has unsaved changes in the user's editor. Ask them to save it.` };
+      const obstacle = await obstacleTo(resolvePath(given, ctx.cwd), ctx);
+      if (!obstacle) return undefined;
+      return { block: true, reason: `${obstacle} in the user's editor. Ask them to save it.` };
     });
   };
   // As a guard of the user's own, it would confine subagents to the project's folder.
