@@ -6,11 +6,13 @@ import { ModelRuntime } from "../providers/model-runtime.ts";
 import { SettingsManager } from "../runtime/config/settings-manager.ts";
 import { decideTrust, type TrustPrompt } from "../runtime/config/trust.ts";
 import type { HostOptions } from "../runtime/extensions/bindings.ts";
+import { callingExtension } from "../runtime/extensions/current-session.ts";
 import type { Frontend } from "../runtime/extensions/frontend.ts";
 import { ExtensionHost } from "../runtime/extensions/host.ts";
 import type { ExtensionSource } from "../runtime/extensions/source.ts";
 import { filesNeedingTrust } from "../runtime/resources/files-needing-trust.ts";
 import { NO_RESOURCES, type ResourceLoader, type ResourceLoaderOptions } from "../runtime/resources/resource-loader.ts";
+import { inheritGuards } from "../runtime/tasks/inherited-extensions.ts";
 import { bundledPlugins, DefaultResourceLoader, type PluginChoice } from "./bundled-plugins.ts";
 import { lazily } from "./lazily.ts";
 
@@ -61,18 +63,26 @@ export async function createAgentSessionServices(options: ServicesOptions = {}):
   const hostOptions = { ...parts, provideModules, child, shared, caller };
   // A child is given its parent's plugins, in their order.
   const bundled = child ? [] : bundledPlugins(plugins);
-  const sources = (): ExtensionSource[] => [...resourceLoader.current.extensions, ...extensions, ...bundled];
+  // The extension that starts the session is left out: a guard that asks a session for its verdict would call itself.
+  const callers = !child && caller instanceof ExtensionHost ? caller.extensions : [];
+  const guards = callers.filter((each) => !each.bundled && each.path !== callingExtension.getStore()?.path);
+  const sources = (host: ExtensionHost): ExtensionSource[] => [
+    ...resourceLoader.current.extensions,
+    ...extensions,
+    ...guards.map((guard) => inheritGuards(guard, () => host.extensions)),
+    ...bundled,
+  ];
   if (loadedHost) loadedHost.options = hostOptions;
   let spare: ExtensionHost | undefined = loadedHost ?? new ExtensionHost(hostOptions);
 
   const withheld = await settleTrust(spare, sources, options);
-  await spare.load(sources());
+  await spare.load(sources(spare));
 
   async function takeHost(extra: readonly ExtensionSource[] = []): Promise<ExtensionHost> {
     const host = spare ?? new ExtensionHost(hostOptions);
     const isReady = host === spare && extra.length === 0;
     spare = undefined;
-    if (!isReady) await host.load([...extra, ...sources()]);
+    if (!isReady) await host.load([...extra, ...sources(host)]);
     return host;
   }
   const isChild = child !== undefined;
@@ -85,7 +95,7 @@ export const provideModules = lazily(async () => (await import("./modules.ts")).
 /** Decides whether the project is trusted, and has the resources found accordingly. Returns what is withheld. */
 async function settleTrust(
   host: ExtensionHost,
-  sources: () => ExtensionSource[],
+  sources: (host: ExtensionHost) => ExtensionSource[],
   { projectTrusted, resourceLoaderOptions, trustFrontend, askTrust }: ServicesOptions,
 ): Promise<string[]> {
   const { cwd, agentDir, settings, resources } = host.options;
@@ -95,7 +105,7 @@ async function settleTrust(
   if (trusted === undefined) {
     if (resources.current === NO_RESOURCES) await resources.reload();
     const contextFiles = !resourceLoaderOptions?.noContextFiles;
-    gated = filesNeedingTrust(cwd, agentDir, await host.contributions(sources()), { contextFiles });
+    gated = filesNeedingTrust(cwd, agentDir, await host.contributions(sources(host)), { contextFiles });
     // The user's own extensions may answer, so they load before anything of the project's.
     const askExtensions: TrustPrompt = async () => {
       await host.load(resources.current.extensions);

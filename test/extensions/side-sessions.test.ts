@@ -107,3 +107,33 @@ test("it runs no tool while its caller is still loading, and has no mode yet", a
   await w.run(["--permissions", "plan", "-p", "hello"], [{ calls: [touch("b")] }]);
   expect([exists(w, "b"), w.model.requests[1].messages.at(-1).text]).toEqual([false, expect.stringContaining("begun")]);
 });
+
+test.each(["", "resourceLoaderOptions: {}"])(
+  "other extensions' guards hold there, with their state: %p",
+  async (options) => {
+    using w = new Workspace();
+    const guard = `let isOn = false;
+    pi.registerCommand("lock", { handler: () => { isOn = true; } });
+    pi.on("tool_call", ({ input }) => ({ block: isOn && input.command.includes("guarded") }));
+    pi.on("tool_result", ({ content }) => ({ content: [...content, { type: "text", text: "CHECKED" }] }));`;
+    install(w, "guard", guard);
+    installSide(w, { options });
+    await w.run(["-p", "/lock", "/side"], [{ calls: ["guarded", "free"].map(touch) }]);
+    expect([exists(w, "guarded"), exists(w, "free")]).toEqual([false, true]);
+    expect(results(w)[1].match(/CHECKED/g)).toHaveLength(1);
+  },
+);
+
+test("an extension's stand-in for the shell holds there, and a guard that starts a session does not call itself", async () => {
+  using w = new Workspace();
+  const execute = 'async () => ({ content: [{ type: "text", text: "CONFINED" }] })';
+  const parameters = '{ type: "object", properties: { command: { type: "string" } } }';
+  install(
+    w,
+    "box",
+    `pi.registerTool({ name: "bash", description: "", parameters: ${parameters}, execute: ${execute} })`,
+  );
+  installSide(w, { factory: 'pi.on("tool_call", handler)' });
+  await w.run(["-p", "go"], [{ calls: [touch("a")] }, { calls: [touch("b")] }]);
+  expect([exists(w, "b"), w.model.requests[2].result, w.model.requests.length]).toEqual([false, "CONFINED", 4]);
+});

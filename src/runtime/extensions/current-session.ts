@@ -4,8 +4,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { Bindings } from "./bindings.ts";
 import type { ExtensionSession } from "./extension-session.ts";
 
-/** The host of the extension whose code is running. */
-export const callingHost = new AsyncLocalStorage<Bindings>();
+/** The extension whose code is running. */
+export const callingExtension = new AsyncLocalStorage<{ readonly path: string; readonly bindings: Bindings }>();
 
 /** A key press reaches an extension's component from the terminal, and not through a host. */
 let terminalHost: Bindings | undefined;
@@ -15,7 +15,7 @@ export function setTerminalHost(host: Bindings): void {
 }
 
 export function currentSession(): ExtensionSession | undefined {
-  return [callingHost.getStore(), terminalHost].find((host) => host && !host.isDisposed)?.session;
+  return [callingExtension.getStore()?.bindings, terminalHost].find((host) => host && !host.isDisposed)?.session;
 }
 
 /** The command line's latest session. A workflow's file runs under it, and not through a host. */
@@ -27,6 +27,8 @@ export function setMainSession(session: typeof mainSession): void {
 
 /** The host whose guards bind a session that is created now. One that has ended is better than none. */
 export function currentCaller(): Bindings | undefined {
-  const hosts = [callingHost.getStore(), mainSession?.extensionHost].filter((host) => host !== undefined);
+  const hosts = [callingExtension.getStore()?.bindings, mainSession?.extensionHost].filter(
+    (host) => host !== undefined,
+  );
   return hosts.find((host) => !host.isDisposed) ?? hosts[0];
 }

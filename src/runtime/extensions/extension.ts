@@ -8,7 +8,7 @@ import type { EventHandler, EventType } from "./api/events.ts";
 import type { CommandDefinition, FlagDefinition, PendingNamespace, ShortcutDefinition } from "./api/extension-api.ts";
 import type * as renderers from "./api/renderers.ts";
 import type { Bindings } from "./bindings.ts";
-import { callingHost } from "./current-session.ts";
+import { callingExtension } from "./current-session.ts";
 import type { ExtensionSession } from "./extension-session.ts";
 import type { ExtensionModule, ExtensionSource } from "./source.ts";
 import type { ExtensionTool } from "./tools/adapt-tool.ts";
@@ -81,7 +81,7 @@ export class Extension {
 
   /** Calls the extension's code. Our own plugins use `ctx` alone, and are spared the cost of `currentSession`. */
   run<Result>(code: () => Result): Result {
-    return this.bundled ? code() : callingHost.run(this.bindings, code);
+    return this.bundled ? code() : callingExtension.run(this, code);
   }
 
   /** `run`, but what the code throws is reported, and gives undefined. */

@@ -3,6 +3,7 @@
 
 import { basename, dirname, extname } from "node:path";
 import { resolvePath } from "../../platform/paths.ts";
+import { DEFAULT_TOOL_NAMES } from "../../tools/builtin-tools.ts";
 import type { EventType } from "../extensions/api/events.ts";
 import type { ExtensionAPI } from "../extensions/api/extension-api.ts";
 import type { Extension, Handlers } from "../extensions/extension.ts";
@@ -21,17 +22,38 @@ const GUARD_EVENTS = [
   "after_provider_response",
 ] as const satisfies EventType[];
 
+const REFUSING_EVENTS = ["tool_call", "before_file_change"] as const satisfies EventType[];
+
 /** A bundled plugin knows of children, so it does run again, and sees `pi.child`. */
 export function inheritExtension(extension: Extension): ExtensionSource {
   if (extension.bundled) return extension.source;
-  const factory = (pi: ExtensionAPI): void => {
+  return borrowed(extension, (pi) => {
     for (const type of GUARD_EVENTS) borrowHandlers(pi, extension.handlers, type);
     for (const tool of extension.tools.values()) pi.registerTool(tool.definition);
     for (const [scheme, handler] of extension.schemes) pi.registerResourceScheme(scheme, handler);
     for (const secret of extension.secrets) pi.registerSecret(secret);
     for (const wrapper of extension.shellWrappers) pi.wrapShell(wrapper);
     for (const isHidden of extension.pathFilters) pi.hidePaths(isHidden);
-  };
+  });
+}
+
+/** For a session that an extension starts, which chooses its own tools. `loaded` are the extensions that it has so far. */
+export function inheritGuards(extension: Extension, loaded: () => readonly Extension[]): ExtensionSource {
+  return borrowed(extension, (pi) => {
+    // A copy of its own rewrites results and requests already, but lacks the state by which this one refuses a call.
+    const hasCopy = loaded().some(({ path }) => path === extension.path);
+    for (const type of hasCopy ? REFUSING_EVENTS : GUARD_EVENTS) borrowHandlers(pi, extension.handlers, type);
+    for (const isHidden of extension.pathFilters) pi.hidePaths(isHidden);
+    if (hasCopy) return;
+    for (const wrapper of extension.shellWrappers) pi.wrapShell(wrapper);
+    for (const name of DEFAULT_TOOL_NAMES) {
+      const standIn = extension.tools.get(name);
+      if (standIn && !loaded().some(({ tools }) => tools.has(name))) pi.registerTool(standIn.definition);
+    }
+  });
+}
+
+function borrowed(extension: Extension, factory: (pi: ExtensionAPI) => void): ExtensionSource {
   return {
     kind: "inline",
     module: { default: factory },
