@@ -124,3 +124,15 @@ test("/share masks an older session and its name, and the report of a crash is m
   await t.shows("bad [secret:");
   expectMasked((await w.run(["-p", "/crash"])).stderr, 1);
 });
+
+test("a value is masked however deep or hidden its file is, though no command names it", async () => {
+  using w = new Workspace();
+  for (let n = 0; n < 600; n++) w.write(`packages/p${n}/index.ts`, "");
+  const [deep, hidden, docker] = ["made-up-deep-4f81c2d9", "made-up-hidden-77a03be1", "made-up-docker-19be04c7"];
+  w.write("packages/p599/a/b/.env", `SMTP=${deep}\n`);
+  w.write(".deploy/prod.env", `SMTP=${hidden}\n`);
+  w.write("ci/.docker/config.json", JSON.stringify({ password: docker }));
+  w.write("show.sh", `echo ${deep} ${hidden} ${docker}`);
+  await w.run(["-p", "go"], [call("bash", { command: "sh show.sh" })]);
+  expect(w.model.last.result).toMatch(/\[secret:SMTP:\w+\] \[secret:SMTP:\w+\] \[secret:password:\w+\]/);
+});

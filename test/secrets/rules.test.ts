@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test";
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { inspect } from "node:util";
 import * as fc from "fast-check";
 import { SecretMasker } from "../../src/platform/secrets/masker.ts";
 import { secretId } from "../../src/platform/secrets/placeholder.ts";
 import { CapturedOutput } from "../../src/tools/shell/captured-output.ts";
 import { KEY_LINES, madeUp, PRIVATE_KEY } from "../support/secrets.ts";
+import { until } from "../support/workspace.ts";
 import { Toolbox } from "../tools/toolbox.ts";
 
 const R = madeUp(40);
@@ -223,4 +224,16 @@ test("a placeholder that two secrets of a file share is refused, not given the w
   const masker = maskerIn(box);
   const file = { realPath: `${box.cwd}/tokens.txt`, text: pair.join("\n") };
   expect(() => masker.restorerFor(file)(masker.maskFile(file))).toThrow("stands for two secrets");
+});
+
+test("a later search of the project finds a credential file that is new", async () => {
+  using box = new Toolbox();
+  const { known, maskOutput } = maskerIn(box);
+  const { signal } = new AbortController();
+  await known.projectLearned(signal);
+  mkdirSync(`${box.cwd}/api`);
+  writeFileSync(`${box.cwd}/api/.env`, "SMTP=made-up-later-4f81c2d9\n");
+  known.searchProject(signal, 0);
+  await until("the search", () => known.find("made-up-later-4f81c2d9").length > 0);
+  expect(shape(maskOutput("made-up-later-4f81c2d9"))).toBe("<SMTP>");
 });

@@ -36,8 +36,10 @@ const IN_HOME = [
   ".pypirc",
 ];
 
-/** They reach the packages of a monorepo in a few milliseconds. */
-const MOST_FOLDERS_SEARCHED = 500;
+/** The keys in other people's packages are their test data. */
+const NOT_SEARCHED = new Set([".git", "node_modules", "site-packages"]);
+/** These are credential files only in some folders. */
+const KNOWN_BY_FOLDER = new Set(["config", "config.json", "hosts.yml"]);
 const DIFF_HEADER = /^diff --git .* "?\w\/([^\n"]+)"?$/m;
 
 const QUOTED = String.raw`"((?:[^"\\]|\\.)*)"|'([^']*)'`;
@@ -60,18 +62,21 @@ export function usualCredentialFiles(agentDir: string): string[] {
   return [...own, ...IN_HOME.map((name) => join(homedir(), name))];
 }
 
-/** The credential files in a project's folders, the nearest first. */
-export function* credentialFilesUnder(root: string): Generator<string> {
+/** The credential files of each folder of a project, a folder at a time. */
+export function* credentialFilesUnder(root: string): Generator<string[]> {
   // Such a folder is no project, and macOS asks the user before a program lists what is below it.
   const folders = isInside(root, homedir()) ? [] : [root];
   for (const folder of folders) {
+    const files: string[] = [];
     for (const entry of tryOr(() => readdirSync(folder, { withFileTypes: true }), [])) {
-      if (!entry.isDirectory()) {
-        if (isCredentialFile(entry.name)) yield join(folder, entry.name);
-      } else if (folders.length < MOST_FOLDERS_SEARCHED && !/^\.|^node_modules$/.test(entry.name)) {
-        folders.push(join(folder, entry.name));
+      const { name } = entry;
+      if (entry.isDirectory()) {
+        if (!NOT_SEARCHED.has(name)) folders.push(join(folder, name));
+      } else if (isCredentialFile(KNOWN_BY_FOLDER.has(name) ? join(folder, name) : name)) {
+        files.push(join(folder, name));
       }
     }
+    yield files;
   }
 }
 

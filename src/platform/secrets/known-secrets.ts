@@ -29,6 +29,10 @@ const LONGEST_PATTERN = 1_000;
 const LONGEST_PATH = 1_000;
 /** Folders are listed again after this long, in case another program has changed them. */
 const FRESH_MS = 1_000;
+/** A search of the project lets other work run this often. */
+const SLICE_MS = 5;
+/** By then the request has gone out, and the process only waits for the model. */
+const IDLE_AFTER_MS = 300;
 
 export interface SecretSources {
   cwd: string;
@@ -57,8 +61,10 @@ export class KnownSecrets {
   /** The credential files of a folder, by its time of change and its path. */
   readonly #listings = new Map<string, string[]>();
   readonly #held = new Set<string>();
-  /** Looked for once, before the first tool or command. */
-  #projectFiles: string[] | undefined;
+  readonly #projectFiles = new Set<string>();
+  /** The rest of a search for them that has begun. */
+  #search: Iterator<string[]> | undefined;
+  #hasSearched = false;
   #scannedAt = Number.NEGATIVE_INFINITY;
 
   constructor(sources: SecretSources) {
@@ -103,9 +109,22 @@ export class KnownSecrets {
 
   /** A command can show a file without naming it, as `grep -rh` does. */
   learnProject(): void {
-    if (this.#projectFiles) return;
-    this.#projectFiles = [...credentialFilesUnder(this.#sources.cwd)];
-    for (const path of this.#projectFiles) this.#learnFile(path);
+    while (!this.#hasSearched) this.#searchSlice();
+  }
+
+  /** `learnProject`, without holding up the screen in a large project. */
+  async projectLearned(signal: AbortSignal): Promise<void> {
+    while (!this.#hasSearched && !this.#searchSlice()) {
+      await new Promise((resolve) => setImmediate(resolve));
+      signal.throwIfAborted();
+    }
+  }
+
+  /** Searches while the model answers, so that no tool has to wait, and finds what is new since the last prompt. */
+  searchProject(signal: AbortSignal, delayMs = IDLE_AFTER_MS): void {
+    setTimeout(() => {
+      if (!signal.aborted && !this.#searchSlice()) this.searchProject(signal, 0);
+    }, delayMs).unref();
   }
 
   /** Learns from the folders that a command enters, the files that it names, and those that its output names as grep does. */
@@ -161,8 +180,24 @@ export class KnownSecrets {
     this.#add(secretsInEnvironment());
     this.#learnFolder(cwd);
     for (const folder of ancestorsOf(cwd)) this.#learnFile(join(folder, ".env"));
-    for (const path of [...usualCredentialFiles(agentDir), ...(this.#projectFiles ?? [])]) this.#learnFile(path);
+    for (const path of [...usualCredentialFiles(agentDir), ...this.#projectFiles]) this.#learnFile(path);
     this.#scannedAt = performance.now();
+  }
+
+  /** True if the search has reached its end. */
+  #searchSlice(): boolean {
+    this.#search ??= credentialFilesUnder(this.#sources.cwd);
+    const deadline = performance.now() + SLICE_MS;
+    for (let folder = this.#search.next(); !folder.done; folder = this.#search.next()) {
+      for (const path of folder.value) {
+        this.#projectFiles.add(path);
+        this.#learnFile(path);
+      }
+      if (performance.now() > deadline) return false;
+    }
+    this.#search = undefined;
+    this.#hasSearched = true;
+    return true;
   }
 
   #learnFolder(folder: string): void {

@@ -50,6 +50,7 @@ export class Run implements LoopPorts {
   async perform(first: QueuedMessage, others: readonly QueuedMessage[]): Promise<Outcome> {
     const { promptBuilder, recovery, fallback, selection, queues, compactor, extensions, log } = this.parts;
     const { signal } = this.whole;
+    this.parts.secrets.known.searchProject(signal);
     try {
       await fallback.restore();
       const added = await promptBuilder.beginRun(first);

@@ -18,7 +18,7 @@ export async function executeNearSecrets(
   { known }: SecretMasker,
 ): Promise<ToolResult> {
   const { command, path, cwd } = input;
-  known.learnProject();
+  await known.projectLearned(invocation.signal);
   if (typeof path === "string") known.learnPath(path);
   if (typeof command !== "string") return tool.execute(input, invocation);
   const folder = typeof cwd === "string" ? cwd : ".";
