@@ -2,6 +2,7 @@
 
 import { UserError } from "../platform/errors.ts";
 import type { AgentSession } from "../runtime/agent/agent-session.ts";
+import { type ExtensionSource, inlineExtension } from "../runtime/extensions/source.ts";
 import type { ResourceLoader } from "../runtime/resources/resource-loader.ts";
 import { quoteSkill } from "../runtime/resources/skill-text.ts";
 import type { Tasks } from "../runtime/tasks/api.ts";
@@ -36,7 +37,7 @@ async function createChild(parent: AgentSession, spec: ChildSpec, create: Create
     fallbackModels: [...fallbackModels, ...settingsManager.values.fallbackModels],
     projectTrusted: settingsManager.projectTrusted,
     resourceLoader: resourcesFor(parent, spec),
-    extensions: extensionHost.extensions.map(inheritExtension),
+    extensions: [...extensionHost.extensions.map(inheritExtension), recordChanges(spec)],
     child: { parentSessionId: parent.sessionId, name, group, supervised, inWorktree: Boolean(options.worktree) },
     shared: extensionHost.shared,
     caller: extensionHost.options.caller,
@@ -53,6 +54,14 @@ async function createChild(parent: AgentSession, spec: ChildSpec, create: Create
   await session.bindExtensions();
   session.setActiveToolsByName([...session.getActiveToolNames(), ...parent.getActiveToolNames()]);
   return session;
+}
+
+function recordChanges({ changedFiles }: ChildSpec): ExtensionSource {
+  return inlineExtension("changed-files", (pi) => {
+    pi.on("file_change", ({ changes }) => {
+      for (const { path } of changes) changedFiles.add(path);
+    });
+  });
 }
 
 /** What the parent is denied, or has turned off, the child is denied too. */

@@ -56,6 +56,27 @@ describe.concurrent("a pool's run that has edited files", () => {
     expect(w.marks).toEqual(["next"]);
   });
 
+  test("stops on a machine that lacks what its tools wrote to an ignored file, as a later step left it", async () => {
+    using w = await Pool.on(sqlite);
+    w.write(".gitignore", "local");
+    cpSync(w.project, `${w.root}/other`, { recursive: true });
+    w.define(
+      "flow",
+      `await ctx.task("edit", { prompt: "EDIT" });
+       await ctx.tool("amend", {}, () => Bun.write(ctx.cwd + "/local/notes", "second"));
+       await ctx.ui.confirm("Go on?");
+       await ctx.tool("next", {}, () => mark("next"));`,
+    );
+    w.model.play([call("write", { path: "local/notes", content: "first" })]);
+    w.worker();
+    const { id } = await w.cli("run", "flow");
+    moveToOtherMachine(w);
+    await w.cli("answer", id, "yes");
+    expect((await w.reaches(id, "blocked")).reason).toContain("edits to local/notes.");
+    w.write("local/notes", "second");
+    expect([(await w.cli("resume", id)).code, w.marks]).toEqual([0, ["next"]]);
+  });
+
   test("goes on if the workflow fetches them as it starts", async () => {
     using w = await Pool.on(sqlite);
     const fetch = "cd ../first && cp changed made ../project && rm ../project/removed";

@@ -141,6 +141,7 @@ async function perform(scope: Scope, turn: Turn, attempt: Attempt<OpeningOf<"tas
     if (!attempt.signal.aborted) resumption.message = undefined;
     agents?.delete(sessionFile);
     await task.close().finally(() => {
+      if (!options.worktree) steps.edits?.include(task.changedFiles);
       for (const warning of task.warnings) steps.warn(warning);
     });
   }

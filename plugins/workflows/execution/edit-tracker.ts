@@ -2,9 +2,9 @@
 // marker in each checkout says how many of those entries that copy has seen. A copy that is behind is compared with them.
 
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { checkoutOf, Limiter, replaceFile, ripgrepRecords, statusOf, tryOr } from "atomic-agent/internal";
-import { CONFIG_DIR_NAME, readTextFile } from "atomic-agent/plugin";
+import { CONFIG_DIR_NAME, isInside, readTextFile } from "atomic-agent/plugin";
 import { entriesOf } from "../engine/journal.ts";
 import type { Lease } from "../engine/lease.ts";
 import type { OpeningOf } from "../engine/records.ts";
@@ -13,11 +13,13 @@ const MARKERS = join(CONFIG_DIR_NAME, "pool");
 const LISTING = ["--files", "--null", "--hidden", "--no-require-git", "--no-ignore-dot", "--glob=!.git"];
 const FILES_NAMED = 5;
 
-/** For each file that git does not ignore, a value that changes when the file does. */
+/** For each file that git does not ignore or that the run has edited, a value that changes when the file does. */
 type Stamps = Record<string, string>;
 
 export class EditTracker {
   private readonly watched = new Map<string, Stamps>();
+  /** What tools have changed since the last scan, which would not list a file that git ignores. */
+  private readonly written = new Set<string>();
   private readonly queue = new Limiter(1);
   private nextScan: Promise<void> | undefined;
 
@@ -41,8 +43,13 @@ export class EditTracker {
   watch(directory: string): Promise<void> {
     const { root } = checkoutOf(directory);
     return this.queue.run(async () => {
-      if (!this.watched.has(root)) this.mark(root, this.currentStamps(root) ?? (await stampsOf(root)));
+      if (!this.watched.has(root))
+        this.mark(root, this.currentStamps(root) ?? (await stampsOf(root, this.editedIn(root))));
     });
+  }
+
+  include(paths: Iterable<string>): void {
+    for (const path of paths) this.written.add(path);
   }
 
   /** Steps that end while one scan runs share the next. */
@@ -57,17 +64,19 @@ export class EditTracker {
 
   private async scan(): Promise<void> {
     this.nextScan = undefined;
+    const written = [...this.written];
     for (const [root, before] of this.watched) {
-      const now = await stampsOf(root);
-      const changed = Object.keys({ ...before, ...now }).filter(
-        (path) => before[path] !== now[path] && !isOpenDatabase(join(root, path)),
-      );
+      const own = written.filter((path) => isInside(root, path)).map((path) => relative(root, path));
+      const now = await stampsOf(root, [...this.editedIn(root), ...own]);
+      const differing = Object.keys({ ...before, ...now }).filter((path) => before[path] !== now[path]);
+      const changed = [...new Set([...differing, ...own])].filter((path) => !isOpenDatabase(join(root, path)));
       if (changed.length === 0) continue;
       const files: OpeningOf<"edits">["files"] = {};
       for (const path of changed) files[path] = await digestOf(join(root, path));
       await this.lease.open({ kind: "edits", root, files });
       this.mark(root, now);
     }
+    for (const path of written) this.written.delete(path);
   }
 
   private async missingFrom(root: string): Promise<string[]> {
@@ -98,18 +107,22 @@ export class EditTracker {
     return entriesOf(this.lease.journal, "edits").flatMap(({ opening }) => (opening.root === root ? opening : []));
   }
 
+  private editedIn(root: string): string[] {
+    return this.editsIn(root).flatMap(({ files }) => Object.keys(files));
+  }
+
   private markerIn(root: string): string {
     return join(root, MARKERS, `${this.lease.holder.workflowRunId}.json`);
   }
 }
 
-async function stampsOf(root: string): Promise<Stamps> {
+async function stampsOf(root: string, edited: readonly string[]): Promise<Stamps> {
   const paths = statusOf(root) ? await ripgrepRecords(LISTING, { cwd: root, separator: "\0" }) : [];
   const stamp = (path: string): [string, string] => {
     const status = statusOf(join(root, path));
     return [path, `${status?.ctimeMs} ${status?.size}`];
   };
-  return Object.fromEntries(paths.map(stamp));
+  return Object.fromEntries([...paths, ...edited.filter((path) => statusOf(join(root, path)))].map(stamp));
 }
 
 /** It may be the pool's own. To open and close it would drop this process's locks on it. */

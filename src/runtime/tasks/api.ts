@@ -111,6 +111,8 @@ export interface Task {
   /** A few words on what it is doing now. */
   readonly activity: string;
   readonly messages: readonly AgentMessage[];
+  /** The real paths that `edit`, `write` and `ctx.changeFiles` have changed since it was opened. */
+  readonly changedFiles: ReadonlySet<string>;
   /** What did not go as asked, such as a skill that does not exist, or a model that gave way to another. */
   readonly warnings: readonly string[];
   /** Hears its messages and tool calls from the start of the current answer, until the returned function is called. */

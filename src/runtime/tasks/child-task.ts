@@ -38,6 +38,7 @@ export class ChildTask implements Task {
   readonly cwd: string;
   readonly warnings: string[];
   readonly usage = emptyUsage();
+  readonly changedFiles: ReadonlySet<string>;
   activity = "starting";
   readonly #session: AgentSession;
   readonly #plan: TaskPlan;
@@ -51,7 +52,8 @@ export class ChildTask implements Task {
   #turn: Promise<TurnOutcome> | undefined;
   #closing: Promise<WorktreeChanges | undefined> | undefined;
 
-  constructor(session: AgentSession, plan: TaskPlan, parentLog: SessionManager) {
+  constructor(session: AgentSession, plan: TaskPlan, parentLog: SessionManager, changedFiles: ReadonlySet<string>) {
+    this.changedFiles = changedFiles;
     this.#session = session;
     this.#plan = plan;
     this.#parentLog = parentLog;

@@ -26,6 +26,8 @@ export interface ChildSpec extends ModelPlan {
   skills: readonly Skill[];
   /** The tools that only this child has. */
   ownTools: readonly AnyToolDefinition[];
+  /** The child adds to it. */
+  changedFiles: Set<string>;
 }
 
 export class TaskRunner implements Tasks {
@@ -49,11 +51,20 @@ export class TaskRunner implements Tasks {
     let sessionManager: SessionManager | undefined;
     try {
       sessionManager = openChildLog(this.parent.sessionManager, options, cwd);
-      const session = await this.createChild({ ...models, options, cwd, sessionManager, skills, ownTools });
+      const changedFiles = new Set<string>();
+      const session = await this.createChild({
+        ...models,
+        options,
+        cwd,
+        sessionManager,
+        skills,
+        ownTools,
+        changedFiles,
+      });
       const given = session.getAllTools().map(({ name }) => name);
       const missing = missingTools(options, given).join(", ");
       if (missing) warnings.push(`It runs without ${missing}, which this session does not offer it.`);
-      return new ChildTask(session, plan, this.parent.sessionManager);
+      return new ChildTask(session, plan, this.parent.sessionManager, changedFiles);
     } catch (error) {
       sessionManager?.close();
       await worktree?.leave(() => {});
