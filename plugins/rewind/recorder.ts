@@ -50,7 +50,8 @@ export class Recorder {
     worker.on("tool_execution_end", ({ toolCallId, isError }, ctx) => {
       const call = calls.get(toolCallId);
       calls.delete(toolCallId);
-      return call && this.record(ctx, (it) => it.end(call, isError));
+      // Outside git, a session that only runs commands never opens a store.
+      return call && this.checkpoints && this.record(ctx, (it) => it.end(call, isError));
     });
   }
 

@@ -48,7 +48,7 @@ export function findEncoded(text: string, words: readonly Span[], find: (decoded
     }
   };
   search(encodedWords(text, words), fromBase64, fromHex);
-  search(rowsIn(text), fromHexCells, fromWordCells, fromCharacterCells);
+  if (text.includes(" ")) search(rowsIn(text), fromHexCells, fromWordCells, fromCharacterCells);
   return found;
 }
 

@@ -17,6 +17,7 @@ export type Address =
 
 const ARCHIVE_ENDING = /\.(zip|jar|tar|tgz|gz)(?=:|$)/gi;
 const SQLITE_ENDING = /\.(db3?|sqlite3?)(?=[:?]|$)/gi;
+const CONTAINER = new RegExp(`${ARCHIVE_ENDING.source}|${SQLITE_ENDING.source}`, "i");
 const SQLITE_SIGNATURE = "SQLite format 3\0";
 
 export function parseAddress(written: string, cwd: string): Address {
@@ -33,7 +34,10 @@ export function parseAddress(written: string, cwd: string): Address {
 }
 
 function localAddress(written: string, resolve: (name: string) => string): Address {
-  const isLiteral = exists(resolve(written));
+  const literal = resolve(written);
+  // Most paths are plain, and each is looked at several times a call.
+  if (!/[:?]/.test(written) && !CONTAINER.test(written)) return { kind: "file", path: literal, selector: {} };
+  const isLiteral = exists(literal);
   const containers = (ending: RegExp): { path: string; inner: string }[] =>
     [...written.matchAll(ending)]
       .map(({ index, 0: { length } }) => ({

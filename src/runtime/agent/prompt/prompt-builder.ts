@@ -71,7 +71,10 @@ export class PromptBuilder {
     const { options } = this;
     const offered = [...options.selectedTools];
     this.overrides = { options };
-    const currentPrompt = (): string => this.systemPrompt;
+    // Every handler is shown it, and few change what it is made from.
+    const prompt = new Memo<string>();
+    const currentPrompt = (): string =>
+      prompt.get([JSON.stringify(options), this.scope.registry.active], () => this.systemPrompt);
     const outcome = await host.emit({
       type: "before_agent_start",
       ...triggerOf(first),
