@@ -31,7 +31,7 @@ export class EncodedHistory {
     const written = this.#written;
     for (const [name, list] of Object.entries(body)) {
       const start = Array.isArray(list) ? list.indexOf(items[0]) : -1;
-      if (!written || start < 0 || !items.every((item, index) => item === list[start + index])) continue;
+      if (!written || start < 0 || !holdsAt(list, items, start)) continue;
       const added = JSON.stringify(items.slice(written.count)).slice(1, -1);
       if (added) written.json.push(Buffer.from(written.count > 0 ? `,${added}` : added));
       written.count = items.length;
@@ -45,7 +45,13 @@ export class EncodedHistory {
 
 /** Whether `history` is the very messages of `settled`, and then an answer. */
 export function continues(history: readonly Message[], settled: readonly Message[]): boolean {
-  return history[settled.length]?.role === "assistant" && settled.every((message, index) => message === history[index]);
+  return history[settled.length]?.role === "assistant" && holdsAt(history, settled, 0);
+}
+
+/** A plain loop, since it passes over the whole conversation for each request. */
+function holdsAt(list: readonly unknown[], part: readonly unknown[], start: number): boolean {
+  for (let index = 0; index < part.length; index++) if (part[index] !== list[start + index]) return false;
+  return true;
 }
 
 /** An exchange is the model's turn and what replies to it. No wire joins anything across the start of one. */
