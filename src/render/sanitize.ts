@@ -11,6 +11,7 @@ const UNSAFE = new RegExp(`${ESCAPES.source}|${CONTROLS.source}`, "g");
 const STYLE_OR_UNSAFE = new RegExp(`(${STYLES.source})|${UNSAFE.source}|\\n`, "g");
 const EACH_CONTROL = new RegExp(CONTROLS.source, "g");
 const LINE_BREAKS = /\r\n?|[\u2028\u2029]/g;
+const NEEDS_CLEANING = new RegExp(`[${CONTROLS.source.slice(1, -1)}\\u2028\\u2029]`);
 const TAB = "    ";
 const CONTROL_PICTURES = 0x2400;
 
@@ -21,8 +22,7 @@ export function sanitize(text: string): string {
 
 /** `sanitize`, but tabs stay, for a file that we write. */
 export function withoutControls(text: string): string {
-  const lines = text.replace(LINE_BREAKS, "\n");
-  return (CONTROLS.test(lines) ? lines.replace(UNSAFE, "") : lines).toWellFormed();
+  return (NEEDS_CLEANING.test(text) ? text.replace(LINE_BREAKS, "\n").replace(UNSAFE, "") : text).toWellFormed();
 }
 
 /** `sanitize`, on one line. */

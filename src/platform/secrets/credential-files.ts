@@ -81,14 +81,16 @@ export function* credentialFilesUnder(root: string): Generator<string[]> {
 }
 
 /** The lines of credential files that a git diff shows. They may be in no file any longer. */
-export function* credentialFilesInDiff(text: string): Generator<[path: string, lines: string]> {
+export function credentialFilesInDiff(text: string): [path: string, lines: string][] {
   const parts = text.includes("diff --git ") ? text.split(DIFF_HEADER) : [];
+  const files: [string, string][] = [];
   for (let at = 1; at < parts.length; at += 2) {
     const [path = "", body = ""] = parts.slice(at, at + 2);
     if (!isCredentialFile(path)) continue;
     const [hunks = ""] = /^@@.*(?:\n[-+ @\\].*)*/m.exec(body.replaceAll("\r", "")) ?? [];
-    yield [path, hunks.replace(/^[-+ ]/gm, "")];
+    files.push([path, hunks.replace(/^[-+ ]/gm, "")]);
   }
+  return files;
 }
 
 /** The private keys in any file, and the values in a credential file. */

@@ -28,7 +28,7 @@ const LONGEST_KEY = 16_384;
 export function detectSecrets(text: string, words = generatedWords(text)): Finding[] {
   // Most texts are short and hold nothing, and setting the four searches up would cost more than running them.
   const hasMarker = text.includes(" PRIVATE KEY") || text.includes("://");
-  if (!hasMarker && words.length === 0 && text.search(VARIABLE) < 0) return [];
+  if (!hasMarker && text.search(VARIABLE) < 0) return words.length > 0 ? [...tokens(text, words)] : [];
   return [...privateKeys(text), ...variables(text), ...urlPasswords(text), ...tokens(text, words)];
 }
 

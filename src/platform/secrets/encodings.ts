@@ -24,6 +24,8 @@ const WRAPPED_LINE = 60;
 const SHORT_LAST_LINE = /(?:\r?\n[ \t]*(?:\d+:)?|\\n)([\w+/=]{2,10})(?![\w+/=-])/y;
 /** What follows the offset in a row of `xxd`, `hexdump` or `od`, or a row that has none. */
 const ROW = /\n(?:(?:\d+:)?0[\da-f]{5,7}:?( .+)|(?: {7})?((?: [\da-f]{2})+|(?: (?: {2}.| \\.|\d{3}))+)$)/gm;
+/** Three characters for each byte of the shortest secret. */
+const SHORTEST_DUMP = 24;
 const NODE_BUFFER = /<Buffer((?: [\da-f]{2})+)/g;
 
 /** Whether the next line may go on with what this one encodes. */
@@ -34,6 +36,7 @@ export function isEncodedLine(line: string): boolean {
 /** The words and rows of `text` that encode what `find` finds. It is given them joined, as a secret may span lines. */
 export function findEncoded(text: string, words: readonly Span[], find: (decoded: string) => Finding[]): Finding[] {
   const found: Finding[] = [];
+  if (words.length === 0 && text.length < SHORTEST_DUMP) return found;
   const search = (pieces: readonly Span[], ...decoders: Decoder[]): void => {
     for (const decode of pieces.length > 0 ? decoders : []) {
       const parts = pieces.map((piece) => decode(piece.text));
@@ -48,7 +51,7 @@ export function findEncoded(text: string, words: readonly Span[], find: (decoded
     }
   };
   search(encodedWords(text, words), fromBase64, fromHex);
-  if (text.includes(" ")) search(rowsIn(text), fromHexCells, fromWordCells, fromCharacterCells);
+  search(rowsIn(text), fromHexCells, fromWordCells, fromCharacterCells);
   return found;
 }
 

@@ -64,7 +64,7 @@ export class KnownSecrets {
   readonly #projectFiles = new Set<string>();
   /** The rest of a search for them that has begun. */
   #search: Iterator<string[]> | undefined;
-  #hasSearched = false;
+  #searches = 0;
   #scannedAt = Number.NEGATIVE_INFINITY;
 
   constructor(sources: SecretSources) {
@@ -109,12 +109,12 @@ export class KnownSecrets {
 
   /** A command can show a file without naming it, as `grep -rh` does. */
   learnProject(): void {
-    while (!this.#hasSearched) this.#searchSlice();
+    while (this.#searches === 0) this.#searchSlice();
   }
 
   /** `learnProject`, without holding up the screen in a large project. */
   async projectLearned(signal: AbortSignal): Promise<void> {
-    while (!this.#hasSearched && !this.#searchSlice()) {
+    while (this.#searches === 0 && !this.#searchSlice()) {
       await new Promise((resolve) => setImmediate(resolve));
       signal.throwIfAborted();
     }
@@ -122,8 +122,10 @@ export class KnownSecrets {
 
   /** Searches while the model answers, so that no tool has to wait, and finds what is new since the last prompt. */
   searchProject(signal: AbortSignal, delayMs = IDLE_AFTER_MS): void {
+    const searches = this.#searches;
     setTimeout(() => {
-      if (!signal.aborted && !this.#searchSlice()) this.searchProject(signal, 0);
+      // A tool that came sooner may have finished the search.
+      if (!signal.aborted && searches === this.#searches && !this.#searchSlice()) this.searchProject(signal, 0);
     }, delayMs).unref();
   }
 
@@ -196,7 +198,7 @@ export class KnownSecrets {
       if (performance.now() > deadline) return false;
     }
     this.#search = undefined;
-    this.#hasSearched = true;
+    this.#searches++;
     return true;
   }
 

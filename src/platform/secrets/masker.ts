@@ -144,6 +144,7 @@ function mapStrings(item: unknown, change: (text: string) => string, seen: Map<u
   let copy: object | undefined;
   for (const key of Object.keys(item)) {
     const child: unknown = (item as JsonObject)[key];
+    if (typeof child === "number") continue;
     const changed = mapStrings(child, change, seen);
     if (Object.is(changed, child)) continue;
     copy ??= Array.isArray(item) ? [...item] : { ...item };

@@ -3,7 +3,7 @@
 import { plural } from "../../../platform/plural.ts";
 import type { SecretMasker } from "../../../platform/secrets/masker.ts";
 import { inputTokensOf } from "../../../providers/cost.ts";
-import { emptyUsage, type InputContent, type ToolResultMessage, type Usage } from "../../../providers/messages.ts";
+import type { InputContent, ToolResultMessage, Usage } from "../../../providers/messages.ts";
 import { formatCount } from "../../../render/format.ts";
 import type { Block, Post, SessionDocument } from "../../../render/html/document.ts";
 import { renderPage } from "../../../render/html/page.ts";
@@ -98,7 +98,8 @@ function folded(heading: string, title: string, content: string | InputContent[]
   return note(heading, [{ kind: "fold", title, blocks: contentBlocks(content, kind ?? "markdown") }]);
 }
 
-function describeUsage(usage: Usage = emptyUsage()): string | undefined {
+function describeUsage(usage: Usage | undefined): string | undefined {
+  if (!usage) return undefined;
   const { output, cost } = usage;
   const sent = inputTokensOf(usage);
   if (sent + output === 0) return undefined;
