@@ -50,7 +50,7 @@ export function findEncoded(text: string, words: readonly Span[], find: (decoded
       }
     }
   };
-  search(encodedWords(text, words), fromBase64, fromHex);
+  if (words.length > 0) search(encodedWords(text, words), fromBase64, fromHex);
   search(rowsIn(text), fromHexCells, fromWordCells, fromCharacterCells);
   return found;
 }

@@ -4,27 +4,17 @@ export type Span = { start: number; end: number; text: string };
 /** Where a secret is in a text, and what it is called. */
 export type Finding = { start: number; end: number; name: string };
 
-const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/.=-]/.test(String.fromCharCode(code))));
 /** The shortest secret that is known without its name is this long in base64. */
-const SHORTEST = 11;
+const LONG_WORD = /[^\w+/.=-][\w+/.=-]{11,}/g;
 const NOT_ONLY_WORDS = /\d|[A-Z]{2}|=$/;
 
-/** It leaps by the shortest length and reads backwards, which is three times as fast as a pattern. */
 export function generatedWords(text: string): Span[] {
-  const isInWord = (at: number): boolean => at < text.length && IN_WORD[Math.min(text.charCodeAt(at), 127)] === 1;
   const words: Span[] = [];
-  for (let from = 0; from + SHORTEST <= text.length; ) {
-    let start = from + SHORTEST;
-    while (start > from && isInWord(start - 1)) start--;
-    if (start > from) {
-      from = start;
-      continue;
-    }
-    let end = start + SHORTEST;
-    while (isInWord(end)) end++;
-    const word = text.slice(start, end);
-    if (NOT_ONLY_WORDS.test(word)) words.push({ start, end, text: word });
-    from = end + 1;
+  // A pattern that starts before the word is not tried again at each of its letters.
+  const padded = ` ${text}`;
+  for (let match = LONG_WORD.exec(padded); match; match = LONG_WORD.exec(padded)) {
+    const word = match[0].slice(1);
+    if (NOT_ONLY_WORDS.test(word)) words.push({ start: match.index, end: match.index + word.length, text: word });
   }
   return words;
 }

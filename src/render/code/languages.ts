@@ -60,7 +60,7 @@ const BY_SPELLING = new Map(
 
 /** Goes by the extension, or else by the whole name: `Makefile`, or that of a language itself. */
 export function languageOfPath(path: string): string | undefined {
-  return BY_SPELLING.get(path.replace(/^.*[\\/.]/, "").toLowerCase());
+  return BY_SPELLING.get(path) ?? BY_SPELLING.get(path.replace(/^.*[\\/.]/, "").toLowerCase());
 }
 
 /** Code as HTML, in one of `LANGUAGES`. */

@@ -5,6 +5,9 @@ export class Markup {
   constructor(readonly source: string) {}
 }
 
+/** Most values are a name, a time or a count. */
+const PLAIN = /^[\w .:·-]*$/;
+
 type Value = Markup | string | number | false | undefined | readonly Value[];
 
 /** A template in which every value is escaped and loses its control characters, unless it is Markup already. */
@@ -15,10 +18,12 @@ export function html(parts: TemplateStringsArray, ...values: Value[]): Markup {
 }
 
 function sourceOf(value: Value): string {
+  if (typeof value === "string" && PLAIN.test(value)) return value;
   if (value === undefined || value === false) return "";
   if (typeof value === "number") return `${value}`;
   if (value instanceof Markup) return value.source;
-  return Array.isArray(value)
-    ? value.reduce((source: string, item) => source + sourceOf(item), "")
-    : Bun.escapeHTML(withoutControls(String(value)));
+  if (!Array.isArray(value)) return Bun.escapeHTML(withoutControls(String(value)));
+  let source = "";
+  for (const item of value) source += sourceOf(item);
+  return source;
 }

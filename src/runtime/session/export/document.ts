@@ -103,9 +103,7 @@ function describeUsage(usage: Usage | undefined): string | undefined {
   const { output, cost } = usage;
   const sent = inputTokensOf(usage);
   if (sent + output === 0) return undefined;
-  return [`${formatCount(sent)} in`, `${formatCount(output)} out`, cost.total > 0 && dollars(cost.total)]
-    .filter(Boolean)
-    .join(" · ");
+  return `${formatCount(sent)} in · ${formatCount(output)} out${cost.total > 0 ? ` · ${dollars(cost.total)}` : ""}`;
 }
 
 function factsOf(session: SessionManager, posts: readonly Post[]): SessionDocument["facts"] {
