@@ -1,14 +1,10 @@
 import type { Theme } from "../theme/theme.ts";
 import type { ThemeToken } from "../theme/tokens.ts";
 
+/** It is required where it is used. The bundler then gives it a chunk of its own, which keeps it out of start-up. */
 type Languages = typeof import("./languages.ts");
-let loaded: Languages | undefined;
-
-/** The bundler gives a required module a chunk of its own, which keeps it out of start-up. */
-function languages(): Languages {
-  loaded ??= require("./languages.ts") as Languages;
-  return loaded;
-}
+/** An export asks for thousands of blocks, and `require` is slow even for a module that is loaded. */
+let languages: Languages | undefined;
 
 /** Grammars take quadratic time on minified code, so past these sizes it stays plain. */
 const MAX_LINE_LENGTH = 1000;
@@ -37,14 +33,16 @@ const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">
 export function languageToHighlight(code: string, languageName: string | undefined): string | undefined {
   if (!languageName || code.length > MAX_CODE_LENGTH) return undefined;
   const isMinified = code.length > MAX_LINE_LENGTH && code.split("\n").some((line) => line.length > MAX_LINE_LENGTH);
-  return isMinified ? undefined : languages().languageOfPath(languageName);
+  languages ??= require("./languages.ts") as Languages;
+  return isMinified ? undefined : languages.languageOfPath(languageName);
 }
 
 /** Sanitised code as coloured lines, each complete in itself. The language is a name or a path; an unknown one is plain. */
 export function highlightCode(code: string, languageName: string | undefined, theme: Theme): string[] {
   const language = theme.getColorMode() === "none" ? undefined : languageToHighlight(code, languageName);
   if (!language) return code.split("\n").map((line) => theme.fg("mdCodeBlock", line));
-  return paintMarkup(languages().markUp(code, language), theme);
+  const { markUp }: Languages = require("./languages.ts");
+  return paintMarkup(markUp(code, language), theme);
 }
 
 /** Gives a line's colours by its index. A long file is highlighted in parts, each when it is first asked for. */
