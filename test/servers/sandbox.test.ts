@@ -225,7 +225,7 @@ test.each([
   ],
   ["a hard link", "", `${NESTED}; ln a/b/c/d/.git/config config; arm .`],
   ["git init", "rm -rf .git", "git init -q; arm .git"],
-  ["an included file", "git config include.path ../shared.cfg", "arm x; cp x/config shared.cfg"],
+  ["an included file", "git config include.path ../included.cfg", "arm x; cp x/config included.cfg"],
   [
     "a linked hook",
     "touch check; chmod +x check; ln -s ../../check .git/hooks/pre-commit",
